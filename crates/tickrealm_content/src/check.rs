@@ -1,0 +1,77 @@
+use std::{fmt::Display, ops::RangeInclusive};
+
+use tickrealm_core::prelude::*;
+
+use crate::{Content, Section, error::Fault, span::find_word};
+
+/// Collects the faults of one section, and points each at its place in the file.
+pub struct Check<'a> {
+    pub(crate) content: &'a Content,
+    /// The kind and index of the definition. Settings have none.
+    pub(crate) owner: Option<(&'static str, u32)>,
+    pub(crate) text: &'a str,
+    pub(crate) faults: Vec<Fault<'a>>,
+}
+
+impl<'a> Check<'a> {
+    /// All content. Faulty sections may be missing from it, and unknown ids lead nowhere; both are
+    /// reported already.
+    pub fn content(&self) -> &'a Content {
+        self.content
+    }
+
+    /// The definition being checked, if it is of kind `K`.
+    pub fn id<K: ContentKind>(&self) -> Option<Id<K>> {
+        let (kind, index) = self.owner?;
+        (kind == K::NAME).then(|| Id::from_index(index))
+    }
+
+    /// Another section of the same definition.
+    pub fn sibling<S: Section>(&self) -> Option<&'a S> {
+        self.content.get(self.id()?)
+    }
+
+    /// Reports `message` at the first place where `word` stands in the section, or else at its start.
+    pub fn fail(&mut self, word: &str, message: impl Into<String>) {
+        let at = find_word(self.text, word).unwrap_or(self.text);
+        self.faults.push(Fault::new(at, message));
+    }
+
+    /// Reports `message` at character number `column`, from 0, of the string `string` in the section.
+    pub fn fail_in_string(&mut self, string: &str, column: usize, message: impl Into<String>) {
+        let at = self.text.find(&format!("\"{string}\"")).and_then(|quote| {
+            let (offset, character) = string.char_indices().nth(column)?;
+            self.text[quote + 1 + offset..].get(..character.len_utf8())
+        });
+        self.faults.push(Fault::new(at.unwrap_or(self.text), message));
+    }
+
+    /// Reports the field `field` if `value` is below `least`.
+    pub fn at_least<T: PartialOrd + Display>(&mut self, field: &str, value: T, least: T) {
+        if value.partial_cmp(&least).is_none_or(|order| order.is_lt()) {
+            self.fail_value(field, &value, format!("at least {least}"));
+        }
+    }
+
+    /// Reports the field `field` if `value` is outside `range`.
+    pub fn within<T: PartialOrd + Display>(&mut self, field: &str, value: T, range: RangeInclusive<T>) {
+        if !range.contains(&value) {
+            self.fail_value(field, &value, format!("from {} to {}", range.start(), range.end()));
+        }
+    }
+
+    /// Reports the field `field` if its pair of numbers is not the least followed by the most.
+    pub fn ascending<T: PartialOrd + Display>(&mut self, field: &str, (least, most): (T, T)) {
+        if least > most {
+            let message = format!("`{field}` must give the least first: ({most}, {least})");
+            self.fail(field, message);
+        }
+    }
+
+    fn fail_value(&mut self, field: &str, value: &dyn Display, wanted: String) {
+        // A list may have the field many times over; the value tells which is meant.
+        let with_value = format!("{field}: {value}");
+        let word = find_word(self.text, &with_value).unwrap_or(field);
+        self.fail(word, format!("`{field}` must be {wanted}, not {value}"));
+    }
+}

@@ -1,0 +1,155 @@
+//! All of a game's files, merged and split into definitions that are not yet parsed.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::{
+    content::{Row, Tables},
+    error::Fault,
+    outline::{self, Part},
+    parse::find_repeated_keys,
+    schema::{SETTINGS_GROUP, Schema},
+    source::File,
+};
+
+#[derive(Default)]
+pub(crate) struct Document<'a> {
+    /// By kind, then by id.
+    pub(crate) definitions: BTreeMap<&'static str, BTreeMap<String, Definition<'a>>>,
+    pub(crate) settings: BTreeMap<&'a str, Part<'a>>,
+    /// Files and groups that could not be split.
+    unread: Vec<&'a str>,
+}
+
+pub(crate) struct Definition<'a> {
+    group: &'static str,
+    pub(crate) part: Part<'a>,
+    /// `None` if it is no struct.
+    pub(crate) fields: Option<Vec<Part<'a>>>,
+}
+
+struct Gatherer<'a, 'b> {
+    schema: &'b Schema,
+    files: &'a [File],
+    faults: &'b mut Vec<Fault<'a>>,
+    document: Document<'a>,
+}
+
+impl<'a> Document<'a> {
+    pub(crate) fn gather(schema: &Schema, files: &'a [File], faults: &mut Vec<Fault<'a>>) -> Self {
+        let mut gatherer = Gatherer {
+            schema,
+            files,
+            faults,
+            document: Self::default(),
+        };
+        for file in files.iter().filter(|file| !outline::is_blank(&file.text)) {
+            for group in gatherer.split(&file.text, outline::fields).unwrap_or_default() {
+                gatherer.add_group(group);
+            }
+        }
+        gatherer.document
+    }
+
+    pub(crate) fn tables(&self) -> Tables {
+        let rows = |definitions: &BTreeMap<String, Definition>| {
+            let row = |(id, definition): (&String, &Definition)| Row {
+                id: id.clone(),
+                group: definition.group,
+            };
+            definitions.iter().map(row).collect()
+        };
+        Tables(self.definitions.iter().map(|(&kind, all)| (kind, rows(all))).collect())
+    }
+
+    /// One slip in a file should not make every use of that file's ids an error too.
+    pub(crate) fn may_be_defined_in_unread_text(&self, id: &str) -> bool {
+        let key = format!("{id:?}:");
+        self.unread.iter().any(|text| text.contains(&key))
+    }
+
+    pub(crate) fn public_text(&self, schema: &Schema) -> String {
+        let mut groups = BTreeMap::<_, String>::new();
+        for (kind, definitions) in &self.definitions {
+            let is_public = |field: &&Part| {
+                let mut sections = schema.sections_of(kind);
+                sections.any(|section| !section.secret && section.keys.contains(&field.key))
+            };
+            for definition in definitions.values() {
+                let fields = join(definition.fields.iter().flatten().filter(is_public));
+                *groups.entry(definition.group).or_default() +=
+                    &format!("{}:({fields}),\n", definition.part.key);
+            }
+        }
+        let settings = join(self.settings.values());
+        let groups: String = groups.iter().map(|(key, all)| format!("{key}:{{{all}}},")).collect();
+        format!("({groups}{SETTINGS_GROUP}:({settings}))")
+    }
+}
+
+fn join<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> String {
+    parts.map(|part| format!("{}:{},", part.key, part.value)).collect()
+}
+
+impl<'a> Gatherer<'a, '_> {
+    fn split(
+        &mut self,
+        text: &'a str,
+        split: fn(&'a str) -> Result<Vec<Part<'a>>, Fault<'a>>,
+    ) -> Option<Vec<Part<'a>>> {
+        let parts = split(text).map_err(|fault| {
+            self.faults.push(fault);
+            self.document.unread.push(text);
+        });
+        parts.ok()
+    }
+
+    fn add_group(&mut self, group: Part<'a>) {
+        if group.key == SETTINGS_GROUP {
+            for settings in self.split(group.value, outline::fields).unwrap_or_default() {
+                self.add_settings(settings);
+            }
+        } else if let Some((&key, declared)) = self.schema.groups.get_key_value(group.key) {
+            for entry in self.split(group.value, outline::entries).unwrap_or_default() {
+                self.add_definition(key, declared.kind, entry);
+            }
+        } else {
+            let known: Vec<_> = self.schema.groups.keys().copied().chain([SETTINGS_GROUP]).collect();
+            self.faults.push(Fault::unknown(group.key, "group", group.key, &known));
+            self.document.unread.push(group.value);
+        }
+    }
+
+    fn add_settings(&mut self, part: Part<'a>) {
+        find_repeated_keys(part.value, self.faults);
+        if !self.schema.settings.contains_key(part.key) {
+            let known: Vec<_> = self.schema.settings.keys().copied().collect();
+            self.faults.push(Fault::unknown(part.key, "settings", part.key, &known));
+        } else if let Some(first) = self.document.settings.insert(part.key, part) {
+            self.repeated(part.key, first.key, format!("settings `{}`", part.key));
+        }
+    }
+
+    fn add_definition(&mut self, group: &'static str, kind: &'static str, part: Part<'a>) {
+        let id = outline::read(part.key, |parser| String::deserialize(parser)).unwrap_or_default();
+        if id.is_empty() || id.contains(|c: char| c.is_control() || c.is_whitespace()) {
+            let message = "an id is a word in quotes, with no spaces";
+            self.faults.push(Fault::new(part.key, message));
+            return;
+        }
+        find_repeated_keys(part.value, self.faults);
+        let fields = self.split(part.value, outline::fields);
+        let what = format!("{kind} `{id}`");
+        let definitions = self.document.definitions.entry(kind).or_default();
+        if let Some(first) = definitions.insert(id, Definition { group, part, fields }) {
+            self.repeated(part.key, first.part.key, what);
+        }
+    }
+
+    fn repeated(&mut self, at: &'a str, first: &'a str, what: String) {
+        let first = Fault::new(first, "").locate(self.files);
+        let help = format!("also at {}:{}", first.file.escape_debug(), first.line);
+        self.faults.push(Fault::new(at, format!("{what} is defined twice")).with_help(help));
+    }
+}

@@ -1,0 +1,128 @@
+//! Loads a game's RON files, checks them, and serves them as [`Content`].
+//!
+//! A file holds groups of definitions, each an id with fields. Files may be laid out in any way under
+//! the game's folder. Plugins declare the groups and the fields, so one definition can have parts that
+//! belong to several plugins, none of which knows the others.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use serde::Deserialize;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::{launch, prelude::*};
+//!
+//! #[derive(Deserialize)]
+//! struct Song {
+//!     verses: u32,
+//!     reprise_of: Option<Id<Song>>,
+//! }
+//!
+//! impl ContentKind for Song {
+//!     const NAME: &str = "song";
+//! }
+//!
+//! impl Section for Song {
+//!     type Of = Song;
+//!
+//!     fn check(&self, check: &mut Check) {
+//!         check.at_least("verses", self.verses, 1);
+//!     }
+//! }
+//!
+//! let file = r#"(songs: {
+//!     "dawn": (verses: 3),
+//!     "dusk": (verses: 1, reprise_of: "dawn"),
+//! })"#;
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CorePlugin::default()))
+//!     .add_plugins(ContentPlugin::new(ContentSource::default().with_file("songs.ron", file)))
+//!     .declare_content::<Song>("songs")
+//!     .declare_fields::<Song>();
+//! launch(app.world_mut()).unwrap();
+//!
+//! let content = app.world().resource::<Content>();
+//! let dusk = content.get::<Song>(content.id("dusk").unwrap()).unwrap();
+//! assert_eq!(dusk.reprise_of, content.id("dawn"));
+//! ```
+
+mod blueprint;
+mod check;
+mod content;
+mod document;
+mod error;
+mod load;
+mod outline;
+mod parse;
+mod schema;
+mod source;
+mod span;
+
+use bevy::prelude::*;
+use tickrealm_core::{LaunchError, prelude::*};
+
+pub use crate::{error::ContentError, load::load_public, prelude::*};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        ContentPlugin,
+        blueprint::{Blueprint, FromBlueprint, SpawnBlueprint},
+        check::Check,
+        content::Content,
+        schema::{DeclareContent, Section, Settings},
+        source::ContentSource,
+    };
+}
+
+/// The system that loads content on a server. Systems that run once and read content come after it.
+pub const LOAD_CONTENT: &str = "content.load";
+
+/// Loads [`Content`] when a server launches. A client ignores the source, and is sent its content.
+#[derive(Debug, Default)]
+pub struct ContentPlugin {
+    source: ContentSource,
+}
+
+impl ContentPlugin {
+    /// Loads from `source`.
+    pub fn new(source: ContentSource) -> Self {
+        Self { source }
+    }
+}
+
+impl Plugin for ContentPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Content>()
+            .insert_resource(self.source.clone())
+            .declare_settings::<Clocks>("clocks")
+            .declare_settings::<ActionLimits>("actions")
+            .add_plugins(blueprint::plugin)
+            .declare_system(
+                SystemSpec::once(LOAD_CONTENT, "Reads and checks the game's content.")
+                    .only_on(Role::Server)
+                    .priority(-100),
+                load_content,
+            );
+    }
+}
+
+fn load_content(world: &mut World) {
+    let source = world.resource::<ContentSource>().clone();
+    for error in load::load_source(world, &source).err().unwrap_or_default() {
+        LaunchError::raise(world, error);
+    }
+}
+
+impl Settings for Clocks {
+    fn check(&self, check: &mut Check) {
+        check.within("step_hz", self.step_hz, 1..=1_000);
+        check.at_least("tick_ms", self.tick_ms, 1);
+        check.at_least("send_hz", self.send_hz, 1);
+    }
+}
+
+impl Settings for ActionLimits {
+    fn check(&self, check: &mut Check) {
+        check.at_least("per_tick", self.per_tick, 1);
+        check.at_least("queued", self.queued, 1);
+    }
+}

@@ -1,0 +1,148 @@
+//! Splits RON text into its parts without interpreting them, so that each keeps its place in the file.
+
+use std::fmt;
+
+use ron::{Options, error::Error, extensions::Extensions, value::RawValue};
+use serde::{
+    Deserialize, Deserializer,
+    de::{IgnoredAny, MapAccess, Visitor},
+};
+
+use crate::{error::Fault, span::stretch};
+
+/// Counted in the parser's own steps, of which a level of brackets takes up to two.
+const RECURSION_LIMIT: usize = 64;
+
+/// A field of a struct, an entry of a map or an element of a list. All are slices of the text.
+#[derive(Clone, Copy)]
+pub(crate) struct Part<'a> {
+    /// Empty for an element.
+    pub(crate) key: &'a str,
+    pub(crate) value: &'a str,
+    /// The key and the value.
+    pub(crate) whole: &'a str,
+}
+
+/// The parser's error, and the offset at which it stopped.
+pub(crate) type Stopped = (Error, usize);
+
+pub(crate) fn read<'a, T>(
+    text: &'a str,
+    read: impl FnOnce(&mut ron::Deserializer<'a>) -> Result<T, Error>,
+) -> Result<T, Stopped> {
+    let options = Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)
+        .with_recursion_limit(RECURSION_LIMIT);
+    let mut parser =
+        ron::Deserializer::from_str_with_options(text, &options).map_err(|it| (it.code, 0))?;
+    read(&mut parser)
+        .and_then(|value| parser.end().map(|()| value))
+        .map_err(|error| (error, text.len() - parser.remainder().len()))
+}
+
+/// Whether `text` holds only space and comments.
+pub(crate) fn is_blank(text: &str) -> bool {
+    read(text, |_| Ok(())).is_ok()
+}
+
+/// The parts of `(key: value, …)`.
+pub(crate) fn fields(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
+    let pairs = read(text, |parser| {
+        parser.deserialize_struct("", &[], Pairs::<&str>(Vec::new()))
+    });
+    let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
+    Ok(pairs.into_iter().map(|(key, value)| part(text, key, value)).collect())
+}
+
+/// The parts of `{key: value, …}`.
+pub(crate) fn entries(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
+    let pairs = read(text, |parser| {
+        parser.deserialize_map(Pairs::<&RawValue>(Vec::new()))
+    });
+    let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
+    let parts = pairs
+        .into_iter()
+        .map(|(key, value)| part(text, bare(key), value));
+    Ok(parts.collect())
+}
+
+/// The parts of a struct, variant, map or list. Anything else has none.
+pub(crate) fn parts(text: &str) -> Vec<Part<'_>> {
+    let unnamed = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
+    match unnamed.trim_start().chars().next() {
+        Some('(') => fields(unnamed).unwrap_or_default(),
+        Some('{') => entries(unnamed).unwrap_or_default(),
+        Some('[') => read(unnamed, |parser| Vec::<&RawValue>::deserialize(parser))
+            .unwrap_or_default()
+            .into_iter()
+            .map(|value| part(text, &bare(value)[..0], value))
+            .collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
+    let value = bare(value);
+    Part {
+        key,
+        value,
+        whole: stretch(text, key, value),
+    }
+}
+
+/// A raw value without the space and comments around it.
+fn bare(raw: &RawValue) -> &str {
+    let text = raw.get_ron();
+    let uncommented = |parser: &mut ron::Deserializer<'_>| {
+        let start = text.len() - parser.remainder().len();
+        IgnoredAny::deserialize(&mut *parser)?;
+        Ok(&text[start..text.len() - parser.remainder().len()])
+    };
+    if text.contains('/') {
+        read(text, uncommented).unwrap_or(text).trim()
+    } else {
+        text.trim()
+    }
+}
+
+fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
+    let culprit = &text[at..text.ceil_char_boundary(at + 1)];
+    Fault::new(culprit, describe(&error))
+}
+
+/// The parser's message, in the style of ours.
+pub(crate) fn describe(error: &Error) -> String {
+    let mut message = match error {
+        Error::ExceededRecursionLimit => {
+            format!("nested deeper than the limit of {} levels", RECURSION_LIMIT / 2)
+        }
+        Error::MissingStructField { field, .. } => format!("missing field `{field}`"),
+        Error::DuplicateStructField { field, .. } => format!("`{field}` is given twice"),
+        Error::ExpectedStructLike
+        | Error::ExpectedNamedStructLike(_)
+        | Error::ExpectedDifferentStructName { .. } => "expected opening `(`".to_owned(),
+        other => other.to_string(),
+    };
+    if let Some(initial) = message.get_mut(..1) {
+        initial.make_ascii_lowercase();
+    }
+    message
+}
+
+/// Collects keys and raw values in the order written, repeats included.
+struct Pairs<'a, K>(Vec<(K, &'a RawValue)>);
+
+impl<'a, K: Deserialize<'a>> Visitor<'a> for Pairs<'a, K> {
+    type Value = Vec<(K, &'a RawValue)>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("names with values")
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self::Value, A::Error> {
+        while let Some(pair) = map.next_entry()? {
+            self.0.push(pair);
+        }
+        Ok(self.0)
+    }
+}

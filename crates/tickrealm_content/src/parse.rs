@@ -1,0 +1,159 @@
+//! Parses one section and finds all its faults. Serde stops at the first, so the faulty part is blanked
+//! out, which keeps every offset, and the rest is parsed again.
+
+use std::{any::Any, cell::RefCell, collections::BTreeSet, ops::Range, rc::Rc, sync::Arc};
+
+use ron::error::Error;
+use serde::de::DeserializeOwned;
+use tickrealm_core::with_id_resolver;
+
+use crate::{
+    content::Tables,
+    error::{Fault, closest},
+    outline::{self, Part, Stopped},
+    span::range_in,
+};
+
+/// Each retry parses the section again, so their number is bounded.
+const MOST_RETRIES: usize = 50;
+
+pub(crate) type Parsed = Arc<dyn Any + Send + Sync>;
+pub(crate) type Parser = fn(&str) -> Result<Parsed, Stopped>;
+
+pub(crate) fn parser<T: DeserializeOwned + Send + Sync + 'static>() -> Parser {
+    |text| Ok(Arc::new(outline::read(text, |parser| T::deserialize(parser))?))
+}
+
+/// A string that names no definition of its kind.
+pub(crate) struct UnknownId<'a> {
+    pub(crate) at: &'a str,
+    pub(crate) kind: &'static str,
+    pub(crate) name: String,
+}
+
+#[derive(Default)]
+pub(crate) struct Findings<'a> {
+    pub(crate) faults: Vec<Fault<'a>>,
+    pub(crate) unknown_ids: Vec<UnknownId<'a>>,
+}
+
+pub(crate) struct Job<'a> {
+    pub(crate) text: &'a str,
+    /// Parts of `text` that belong to others.
+    pub(crate) foreign: Vec<&'a str>,
+    /// Fields whose absence only follows from a fault that is already reported.
+    pub(crate) excused: BTreeSet<String>,
+}
+
+impl<'a> Job<'a> {
+    pub(crate) fn whole(text: &'a str) -> Self {
+        Self {
+            text,
+            foreign: Vec::new(),
+            excused: BTreeSet::new(),
+        }
+    }
+
+    /// The value, and whether it is whole or had faulty parts left out.
+    pub(crate) fn run(
+        mut self,
+        parser: Parser,
+        tables: &Arc<Tables>,
+        findings: &mut Findings<'a>,
+    ) -> Option<(Parsed, bool)> {
+        let mut scratch = self.text.to_owned();
+        for part in &self.foreign {
+            blank(&mut scratch, range_in(self.text, part)?);
+        }
+        for retry in 0..MOST_RETRIES {
+            let (error, at) = match self.attempt(&scratch, parser, tables, findings) {
+                Ok(value) => return Some((value, retry == 0)),
+                Err(stopped) => stopped,
+            };
+            let culprit = innermost_part(self.text, at, &error);
+            findings.faults.extend(self.fault(&error, at, culprit));
+            let culprit = culprit?;
+            self.excused.insert(culprit.key.to_owned());
+            blank(&mut scratch, range_in(self.text, culprit.whole)?);
+        }
+        None
+    }
+
+    fn attempt(
+        &self,
+        scratch: &str,
+        parser: Parser,
+        tables: &Arc<Tables>,
+        findings: &mut Findings<'a>,
+    ) -> Result<Parsed, Stopped> {
+        let misses = Rc::new(RefCell::new(Vec::new()));
+        let (noted, tables) = (misses.clone(), tables.clone());
+        let resolve = move |kind, name: &str| {
+            tables.index(kind, name).unwrap_or_else(|| {
+                noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
+                u32::MAX
+            })
+        };
+        let result = with_id_resolver(resolve, || parser(scratch));
+        for (kind, name, address) in misses.take() {
+            // The parser lends a slice of the text, unless the string has escapes.
+            let start = address.checked_sub(scratch.as_ptr().addr());
+            let at = start.and_then(|start| self.text.get(start..start + name.len()));
+            let at = at.unwrap_or(self.text);
+            findings.unknown_ids.push(UnknownId { at, kind, name });
+        }
+        result
+    }
+
+    fn fault(&mut self, error: &Error, at: usize, culprit: Option<Part<'a>>) -> Option<Fault<'a>> {
+        let value = culprit.map_or(self.text, |part| part.value);
+        let word = |word: &str| self.text.get(at.saturating_sub(word.len())..at).unwrap_or(value);
+        Some(match error {
+            Error::MissingStructField { field, .. } if self.excused.contains(*field) => return None,
+            Error::NoSuchStructField { expected, found, .. } => {
+                self.excused.extend(closest(found, expected).map(str::to_owned));
+                Fault::unknown(word(found), "field", found, expected)
+            }
+            Error::NoSuchEnumVariant { expected, found, .. } => {
+                Fault::unknown(word(found), "choice", found, expected)
+            }
+            _ => Fault::new(value, outline::describe(error)),
+        })
+    }
+}
+
+/// The smallest part of `text` in which the parser stopped at offset `at`.
+fn innermost_part<'a>(text: &'a str, at: usize, error: &Error) -> Option<Part<'a>> {
+    // A missing field is noticed just past the struct's last part, which is not to blame.
+    let slack = usize::from(!matches!(error, Error::MissingStructField { .. }));
+    let holds_stop = |part: &Part| {
+        range_in(text, part.whole).is_some_and(|range| (range.start..range.end + slack).contains(&at))
+    };
+    let within = |value| outline::parts(value).into_iter().find(holds_stop);
+    std::iter::successors(within(text), |part| within(part.value)).last()
+}
+
+/// Overwrites a part, and the comma after it, with spaces.
+fn blank(text: &mut String, part: Range<usize>) {
+    let rest = &text[part.end..];
+    let comma = rest
+        .match_indices([',', ')', ']', '}'])
+        .find(|(at, _)| outline::is_blank(&rest[..*at]))
+        .filter(|(_, found)| *found == ",");
+    let end = comma.map_or(part.end, |(at, _)| part.end + at + 1);
+    text.replace_range(part.start..end, &" ".repeat(end - part.start));
+}
+
+/// Serde lets a map's later entry replace an earlier one in silence.
+pub(crate) fn find_repeated_keys<'a>(text: &'a str, faults: &mut Vec<Fault<'a>>) {
+    if !text.contains('{') {
+        return;
+    }
+    let mut seen = BTreeSet::new();
+    for part in outline::parts(text) {
+        if text.starts_with('{') && !seen.insert(part.key) {
+            faults.push(Fault::new(part.key, format!("{} is given twice", part.key)));
+        }
+        find_repeated_keys(part.value, faults);
+    }
+}

@@ -1,0 +1,222 @@
+use std::{
+    any::{TypeId, type_name},
+    collections::BTreeMap,
+};
+
+use bevy::prelude::*;
+use serde::{
+    Deserializer,
+    de::{self, DeserializeOwned, Visitor},
+};
+use tickrealm_core::{LaunchError, prelude::*};
+
+use crate::{
+    Blueprint, Check, Content,
+    parse::{Parsed, Parser, parser},
+};
+
+/// One plugin's part of a definition.
+///
+/// Mark it, and the structs inside it, `#[serde(deny_unknown_fields)]`, so that slips are reported.
+pub trait Section: DeserializeOwned + Send + Sync + 'static {
+    /// The kind of definition that has it.
+    type Of: ContentKind;
+
+    /// Keeps it from clients. Only a secret section's [`check`](Self::check) may read another secret.
+    const SECRET: bool = false;
+
+    /// Reports what its types cannot rule out. It runs when all content is parsed.
+    fn check(&self, _check: &mut Check) {}
+
+    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server.
+    fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
+}
+
+/// A resource that content may set under `settings`, replacing any value given in Rust.
+///
+/// Mark it `#[serde(default, deny_unknown_fields)]`.
+pub trait Settings: Resource + Clone + Default + DeserializeOwned {
+    /// Reports what its types cannot rule out.
+    fn check(&self, _check: &mut Check) {}
+}
+
+/// Declares what content files may hold.
+pub trait DeclareContent {
+    /// Lets files define things of kind `K` under the key `group`.
+    fn declare_content<K: ContentKind>(&mut self, group: &'static str) -> &mut Self;
+
+    /// Lets files define [`Blueprint`]s under the key `group`. Their entities get the marker `M`.
+    fn declare_blueprints<M: Component + Default>(&mut self, group: &'static str) -> &mut Self;
+
+    /// Lets a definition have an `S` under `key`.
+    fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self;
+
+    /// Gives every definition an `S`, a struct whose fields stand directly in the definition.
+    fn declare_fields<S: Section>(&mut self) -> &mut Self;
+
+    /// Adds the resource `S`, and lets content set it under `key` in `settings`.
+    fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self;
+}
+
+pub(crate) const SETTINGS_GROUP: &str = "settings";
+
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Schema {
+    pub(crate) groups: BTreeMap<&'static str, Group>,
+    /// Sorted by kind and keys, whatever the order of plugins.
+    pub(crate) sections: Vec<SectionSchema>,
+    pub(crate) settings: BTreeMap<&'static str, SettingsSchema>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Group {
+    pub(crate) kind: &'static str,
+    pub(crate) mark: Option<fn(&mut EntityWorldMut)>,
+}
+
+#[derive(Clone)]
+pub(crate) struct SectionSchema {
+    pub(crate) kind: &'static str,
+    pub(crate) type_id: TypeId,
+    /// The keys of a definition that it claims: its fields if `inline`, otherwise its one key.
+    pub(crate) keys: Vec<&'static str>,
+    pub(crate) inline: bool,
+    pub(crate) secret: bool,
+    pub(crate) parser: Parser,
+    pub(crate) check: fn(&Parsed, &mut Check),
+    pub(crate) spawn: fn(&Parsed, &mut EntityWorldMut, &Content),
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SettingsSchema {
+    pub(crate) parser: Parser,
+    pub(crate) check: fn(&Parsed, &mut Check),
+    pub(crate) apply: fn(&Parsed, &mut World),
+}
+
+impl Schema {
+    pub(crate) fn sections_of(&self, kind: &str) -> impl Iterator<Item = &SectionSchema> {
+        self.sections.iter().filter(move |it| it.kind == kind)
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum SchemaError {
+    #[error("the content key `{key}` is declared twice for {within}")]
+    Taken { key: &'static str, within: String },
+    #[error("`{0}` must be a struct with named fields to be declared with `declare_fields`")]
+    NoFields(&'static str),
+}
+
+impl DeclareContent for App {
+    fn declare_content<K: ContentKind>(&mut self, group: &'static str) -> &mut Self {
+        add_group(self, group, K::NAME, None)
+    }
+
+    fn declare_blueprints<M: Component + Default>(&mut self, group: &'static str) -> &mut Self {
+        let mark = |entity: &mut EntityWorldMut| _ = entity.insert(M::default());
+        add_group(self, group, Blueprint::NAME, Some(mark))
+    }
+
+    fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self {
+        add_section::<S>(self, vec![key], false)
+    }
+
+    fn declare_fields<S: Section>(&mut self) -> &mut Self {
+        let mut fields = FieldNames(&[]);
+        _ = S::deserialize(&mut fields);
+        if fields.0.is_empty() {
+            LaunchError::raise(self.world_mut(), SchemaError::NoFields(type_name::<S>()));
+        }
+        add_section::<S>(self, fields.0.to_vec(), true)
+    }
+
+    fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self {
+        let settings = SettingsSchema {
+            parser: parser::<S>(),
+            check: |parsed, check| typed::<S>(parsed).check(check),
+            apply: |parsed, world| world.insert_resource(typed::<S>(parsed).clone()),
+        };
+        if schema(self).settings.insert(key, settings).is_some() {
+            taken(self, key, SETTINGS_GROUP.to_owned());
+        }
+        self.init_resource::<S>()
+    }
+}
+
+fn schema(app: &mut App) -> &mut Schema {
+    app.world_mut().get_resource_or_init::<Schema>().into_inner()
+}
+
+fn taken(app: &mut App, key: &'static str, within: String) {
+    LaunchError::raise(app.world_mut(), SchemaError::Taken { key, within });
+}
+
+fn typed<T: 'static>(parsed: &Parsed) -> &T {
+    parsed.downcast_ref().expect("its own parser made it")
+}
+
+fn add_group<'a>(
+    app: &'a mut App,
+    key: &'static str,
+    kind: &'static str,
+    mark: Option<fn(&mut EntityWorldMut)>,
+) -> &'a mut App {
+    if schema(app).groups.insert(key, Group { kind, mark }).is_some() || key == SETTINGS_GROUP {
+        taken(app, key, "files".to_owned());
+    }
+    app
+}
+
+fn add_section<'a, S: Section>(
+    app: &'a mut App,
+    keys: Vec<&'static str>,
+    inline: bool,
+) -> &'a mut App {
+    let kind = S::Of::NAME;
+    let clash = schema(app)
+        .sections_of(kind)
+        .find_map(|other| other.keys.iter().copied().find(|key| keys.contains(key)));
+    if let Some(key) = clash {
+        taken(app, key, format!("the kind `{kind}`"));
+    }
+    let sections = &mut schema(app).sections;
+    sections.push(SectionSchema {
+        kind,
+        type_id: TypeId::of::<S>(),
+        keys,
+        inline,
+        secret: S::SECRET,
+        parser: parser::<S>(),
+        check: |parsed, check| typed::<S>(parsed).check(check),
+        spawn: |parsed, entity, content| typed::<S>(parsed).spawn(entity, content),
+    });
+    sections.sort_by(|a, b| (a.kind, &a.keys).cmp(&(b.kind, &b.keys)));
+    app
+}
+
+/// Learns a struct's field names from what it asks of a deserializer.
+struct FieldNames(&'static [&'static str]);
+
+impl<'de> Deserializer<'de> for &mut FieldNames {
+    type Error = de::value::Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
+        Err(de::Error::custom("only field names are wanted"))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Self::Error> {
+        self.0 = fields;
+        self.deserialize_any(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
+        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}

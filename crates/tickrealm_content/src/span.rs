@@ -1,0 +1,24 @@
+use std::ops::Range;
+
+/// Where `inner` lies in `outer`, if it is a slice of it.
+pub(crate) fn range_in(outer: &str, inner: &str) -> Option<Range<usize>> {
+    let start = inner.as_ptr().addr().checked_sub(outer.as_ptr().addr())?;
+    let end = start + inner.len();
+    (end <= outer.len()).then_some(start..end)
+}
+
+/// The slice of `outer` from the start of `first` to the end of `last`, which are slices of it.
+pub(crate) fn stretch<'a>(outer: &'a str, first: &str, last: &str) -> &'a str {
+    match (range_in(outer, first), range_in(outer, last)) {
+        (Some(first), Some(last)) => &outer[first.start..last.end],
+        _ => outer,
+    }
+}
+
+/// The first place where `word` stands alone in `text`.
+pub(crate) fn find_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
+    let in_word = |c: char| c.is_alphanumeric() || c == '_';
+    text.match_indices(word)
+        .find(|(at, _)| !text[..*at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word))
+        .map(|(_, found)| found)
+}

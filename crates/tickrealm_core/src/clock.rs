@@ -1,0 +1,115 @@
+use std::time::Duration;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{GameTick, prelude::*};
+
+/// The rates at which a world runs. They may be changed at any time; a zero counts as 1.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Clocks {
+    /// Fixed steps a second, for physics and free movement. Default 30.
+    pub step_hz: u32,
+    /// The length of a tick. Default 600.
+    pub tick_ms: u32,
+    /// The most sends to a client in a second. Default 8.
+    pub send_hz: u32,
+    /// The most lost time that a server makes up after a stall; the rest is skipped. Default 3,000.
+    pub catch_up_ms: u32,
+}
+
+impl Default for Clocks {
+    fn default() -> Self {
+        Self {
+            step_hz: 30,
+            tick_ms: 600,
+            send_hz: 8,
+            catch_up_ms: 3_000,
+        }
+    }
+}
+
+impl Clocks {
+    /// The length of a fixed step.
+    pub fn step(&self) -> Duration {
+        Duration::from_secs(1) / self.step_hz.clamp(1, 1_000_000)
+    }
+
+    /// The length of a tick.
+    pub fn tick(&self) -> Duration {
+        Duration::from_millis(self.tick_ms.max(1).into())
+    }
+
+    /// The mean time between sends at the highest rate.
+    pub fn send_interval(&self) -> Duration {
+        Duration::from_secs(1) / self.send_hz.max(1)
+    }
+}
+
+/// The number of the running or latest tick; the first is 1. A client has the last one it was told of.
+#[derive(
+    Resource, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+)]
+pub struct CurrentTick(pub u64);
+
+impl CurrentTick {
+    /// The number of the tick that is `ticks` away.
+    pub fn after(self, ticks: u32) -> u64 {
+        self.0 + u64::from(ticks)
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<CurrentTick>()
+        .declare_state_resource::<CurrentTick>("core.tick")
+        .declare_system(
+            SystemSpec::once("core.start_clocks", "Gives Bevy's clocks their first rates.")
+                .priority(i32::MAX),
+            apply_clocks,
+        )
+        .declare_system(
+            SystemSpec::frame(
+                Phase::Logic,
+                "core.apply_clocks",
+                "Passes changed rates on to Bevy's clocks.",
+            ),
+            apply_clocks,
+        )
+        .declare_system(
+            SystemSpec::step(Phase::Logic, "core.tick", "Runs the tick when it is due.")
+                .only_on(Role::Server)
+                .priority(i32::MIN),
+            run_due_ticks,
+        );
+}
+
+fn apply_clocks(
+    clocks: Res<Clocks>,
+    role: Res<Role>,
+    mut fixed: ResMut<Time<Fixed>>,
+    mut game_time: ResMut<Time<Virtual>>,
+) {
+    if !clocks.is_changed() {
+        return;
+    }
+    fixed.set_timestep(clocks.step());
+    if *role == Role::Server {
+        let catch_up = Duration::from_millis(clocks.catch_up_ms.into());
+        game_time.set_max_delta(catch_up.max(clocks.step()));
+    }
+}
+
+/// Each tick runs in the step nearest its ideal time, which is counted from the ideal time of the
+/// one before. So rounding never adds up, even when a tick is no whole number of steps.
+fn run_due_ticks(world: &mut World, mut last_due: Local<Duration>, mut stepped: Local<Duration>) {
+    let step = world.resource::<Time<Fixed>>().delta();
+    let tick = world.resource::<Clocks>().tick();
+    *stepped += step;
+    while *last_due + tick <= *stepped + step / 2 {
+        *last_due += tick;
+        world.resource_mut::<CurrentTick>().0 += 1;
+        world.run_schedule(GameTick);
+    }
+}

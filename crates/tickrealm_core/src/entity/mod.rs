@@ -1,0 +1,35 @@
+//! What entities are, how they are found, and the components that many features share.
+
+mod identity;
+mod key_values;
+mod kinds;
+mod lifecycle;
+mod shared;
+
+use bevy::prelude::*;
+
+pub use self::{
+    identity::{EntityId, EntityIndex, EntityUuid},
+    key_values::{DataValue, KeyValues},
+    kinds::{
+        Combatant, GroundItem, Headstone, Interactable, LocalPlayer, Mob, Npc, Player, Prop,
+        RemotePlayer, ResourceNode,
+    },
+    lifecycle::{Despawned, Interrupted, Retire, Spawned},
+    shared::{
+        Gesture, Health, Level, Levels, Location, Model, Owner, Private, Scenery, Skill, Visual,
+    },
+};
+use crate::prelude::{Audience, DeclareState, Replicate};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins((identity::plugin, kinds::plugin, lifecycle::plugin))
+        .declare_shared_state::<Name>("core.name", Audience::Everyone)
+        .declare_shared_state::<Health>("core.health", Audience::Everyone)
+        .declare_shared_state::<Visual>("core.visual", Audience::Everyone)
+        .declare_shared_state::<Levels>("core.levels", Audience::Owner)
+        .declare_state::<KeyValues>("core.key_values")
+        .declare_state::<Owner>("core.owner")
+        .declare_state::<Private>("core.private")
+        .replicate_message::<Gesture>("core.gesture");
+}

@@ -1,0 +1,130 @@
+//! Components that several features read, and that would otherwise tie their crates in a circle.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::prelude::*;
+
+/// How much more damage an entity can take.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Health {
+    /// What is left. At 0 the entity is dead.
+    pub current: u32,
+    /// What it has when whole.
+    pub max: u32,
+}
+
+impl Default for Health {
+    fn default() -> Self {
+        Self::full(1)
+    }
+}
+
+impl Health {
+    /// Unhurt, with `max` points.
+    pub fn full(max: u32) -> Self {
+        Self { current: max, max }
+    }
+
+    /// Whether nothing is left.
+    pub fn is_dead(&self) -> bool {
+        self.current == 0
+    }
+
+    /// Adds `points`, up to the maximum.
+    pub fn heal(&mut self, points: u32) {
+        self.current = self.current.saturating_add(points).min(self.max);
+    }
+}
+
+/// The kind of content that is trained and has levels.
+#[derive(Debug)]
+pub enum Skill {}
+
+impl ContentKind for Skill {
+    const NAME: &'static str = "skill";
+}
+
+/// A character's level in one skill.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Level {
+    /// As earned.
+    pub base: u32,
+    /// As boosted or drained. Rolls use this one.
+    pub current: u32,
+}
+
+impl Level {
+    /// Neither boosted nor drained.
+    pub fn new(level: u32) -> Self {
+        Self {
+            base: level,
+            current: level,
+        }
+    }
+}
+
+/// A character's stats: its level in each skill.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Levels(BTreeMap<Id<Skill>, Level>);
+
+impl Levels {
+    /// The level in `skill`, which is 1 unless set.
+    pub fn get(&self, skill: Id<Skill>) -> Level {
+        self.0.get(&skill).copied().unwrap_or(Level::new(1))
+    }
+
+    /// Sets the level in `skill`.
+    pub fn set(&mut self, skill: Id<Skill>, level: Level) {
+        self.0.insert(skill, level);
+    }
+}
+
+/// The kind of content that says what something looks like.
+#[derive(Debug)]
+pub enum Model {}
+
+impl ContentKind for Model {
+    const NAME: &'static str = "model";
+}
+
+/// The model with which clients draw an entity.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Visual(pub Id<Model>);
+
+/// Tells viewers that an actor did something worth animating.
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Gesture {
+    /// Who did it.
+    pub actor: EntityId,
+    /// What it was, such as `"attack"`.
+    pub name: Cow<'static, str>,
+}
+
+/// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.
+///
+/// Whatever moves the entity keeps this up to date.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Location {
+    /// Tiles east.
+    pub x: i32,
+    /// Tiles north.
+    pub z: i32,
+    /// Only entities on the same floor see each other.
+    pub floor: i16,
+}
+
+/// Part of the landscape, and so seen from further away than actors and items are.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Scenery;
+
+/// The player to whom an entity belongs.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Owner(pub EntityId);
+
+/// Hides an entity from everyone but its [`Owner`].
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Private;

@@ -1,0 +1,122 @@
+use std::{cell::RefCell, cmp::Ordering, fmt, hash::Hash, marker::PhantomData};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A sort of content, such as items or skills. Implement it on an empty type.
+pub trait ContentKind: 'static {
+    /// What one of them is called in messages, such as `"item"`. Unique among kinds.
+    const NAME: &'static str;
+}
+
+/// A cheap handle to a definition of kind `K`: a string in content files, a number everywhere else.
+pub struct Id<K> {
+    index: u32,
+    kind: PhantomData<fn() -> K>,
+}
+
+impl<K> Id<K> {
+    /// The handle of the definition at `index` in its kind's table.
+    pub const fn from_index(index: u32) -> Self {
+        Self {
+            index,
+            kind: PhantomData,
+        }
+    }
+
+    /// Its place in its kind's table.
+    pub const fn index(self) -> usize {
+        self.index as usize
+    }
+}
+
+type Resolver = Box<dyn FnMut(&'static str, &str) -> u32>;
+
+thread_local! {
+    static RESOLVER: RefCell<Option<Resolver>> = const { RefCell::new(None) };
+}
+
+/// Runs `read`, during which each [`Id`] met in a text format gets its index from `resolve`, given the
+/// kind's name and the string. Serde has no other way to reach a value nested in a plugin's type.
+pub fn with_id_resolver<T>(
+    resolve: impl FnMut(&'static str, &str) -> u32 + 'static,
+    read: impl FnOnce() -> T,
+) -> T {
+    let outer = RESOLVER.replace(Some(Box::new(resolve)));
+    let value = read();
+    RESOLVER.set(outer);
+    value
+}
+
+impl<K> Serialize for Id<K> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_u32(self.index)
+    }
+}
+
+impl<'de, K: ContentKind> Deserialize<'de> for Id<K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let index = if deserializer.is_human_readable() {
+            deserializer.deserialize_str(NameVisitor(K::NAME))
+        } else {
+            u32::deserialize(deserializer)
+        };
+        index.map(Self::from_index)
+    }
+}
+
+struct NameVisitor(&'static str);
+
+impl de::Visitor<'_> for NameVisitor {
+    type Value = u32;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "the {} id, in quotes", self.0)
+    }
+
+    fn visit_str<E: de::Error>(self, name: &str) -> Result<u32, E> {
+        RESOLVER
+            .with_borrow_mut(|resolver| resolver.as_mut().map(|resolve| resolve(self.0, name)))
+            .ok_or_else(|| E::custom("content ids can be read only while content loads"))
+    }
+}
+
+// Derives would ask the same of `K`.
+impl<K> Clone for Id<K> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<K> Copy for Id<K> {}
+
+impl<K> PartialEq for Id<K> {
+    fn eq(&self, other: &Self) -> bool {
+        self.index == other.index
+    }
+}
+
+impl<K> Eq for Id<K> {}
+
+impl<K> PartialOrd for Id<K> {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<K> Ord for Id<K> {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.index.cmp(&other.index)
+    }
+}
+
+impl<K> Hash for Id<K> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.index.hash(state);
+    }
+}
+
+impl<K: ContentKind> fmt::Debug for Id<K> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "{}#{}", K::NAME, self.index)
+    }
+}

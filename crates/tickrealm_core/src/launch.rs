@@ -1,0 +1,69 @@
+use std::{error::Error, fmt, sync::Arc};
+
+use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
+
+use crate::registry;
+
+/// Holds the systems that run once.
+#[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Launch;
+
+/// Everything that keeps a world from starting.
+#[derive(Resource, Clone, Debug, Default)]
+pub struct LaunchError(Vec<Arc<dyn Error + Send + Sync>>);
+
+impl LaunchError {
+    /// Stops the launch of `world`. Call it while a plugin builds or from a system that runs once.
+    pub fn raise(world: &mut World, cause: impl Error + Send + Sync + 'static) {
+        world.get_resource_or_init::<Self>().0.push(Arc::new(cause));
+    }
+
+    /// The causes that are of type `E`.
+    pub fn causes<E: Error + 'static>(&self) -> impl Iterator<Item = &E> {
+        self.0.iter().filter_map(|cause| cause.downcast_ref())
+    }
+}
+
+impl fmt::Display for LaunchError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("the game cannot start")?;
+        self.0.iter().try_for_each(|cause| write!(out, "\n{cause}"))
+    }
+}
+
+impl Error for LaunchError {}
+
+#[derive(Resource)]
+pub(crate) struct Launched;
+
+/// Checks the declared systems, runs those that run once and schedules the rest.
+///
+/// The first `App::update` does this, and on an error logs it and exits. Call it earlier to handle
+/// the error yourself. Further calls repeat the first answer.
+pub fn launch(world: &mut World) -> Result<(), LaunchError> {
+    if !world.contains_resource::<Launched>() {
+        world.insert_resource(Launched);
+        registry::compile(world);
+    }
+    match world.get_resource::<LaunchError>() {
+        Some(error) => Err(error.clone()),
+        None => Ok(()),
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.add_systems(PreStartup, |world: &mut World| {
+        if let Err(error) = launch(world) {
+            error!("{error}");
+            world.write_message(AppExit::error());
+        }
+    });
+}
+
+/// Two declarations of one sort that share a name or a type.
+#[derive(Debug, thiserror::Error)]
+#[error("the {sort} `{name}` is declared twice")]
+pub(crate) struct DeclaredTwice {
+    pub(crate) sort: &'static str,
+    pub(crate) name: &'static str,
+}

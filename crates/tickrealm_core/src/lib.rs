@@ -1,0 +1,123 @@
+//! The ground that every Tickrealm plugin stands on: the [`Phase`]s of a frame, the game tick and its
+//! [`TickStage`]s, the [`SystemRegistry`], entity kinds and ids, timers, random streams, and the
+//! declarations through which a feature joins the game.
+//!
+//! A feature *declares* what it has, and other crates act on the declaration:
+//!
+//! | Declaration | Meaning |
+//! |---|---|
+//! | [`declare_system`](DeclareSystem::declare_system) | run this, in this place |
+//! | [`declare_action`](DeclareAction::declare_action) | players may ask for this |
+//! | [`replicate`](Replicate::replicate) | send this component to clients |
+//! | [`replicate_message`](Replicate::replicate_message) | send this message to clients |
+//! | [`declare_state`](DeclareState::declare_state) | this is part of the world's state |
+//!
+//! ```
+//! use bevy::{prelude::*, time::TimeUpdateStrategy};
+//! use tickrealm_core::prelude::*;
+//!
+//! fn heal(mut bodies: Query<&mut Health>) {
+//!     for mut health in &mut bodies {
+//!         health.heal(1);
+//!     }
+//! }
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CorePlugin::default()))
+//!     .declare_system(
+//!         SystemSpec::tick(TickStage::World, "my_game.heal", "Mends every body.").every(2),
+//!         heal,
+//!     );
+//! let body = app.world_mut().spawn(Health { current: 1, max: 10 }).id();
+//!
+//! // Four ticks are 72 fixed steps. The first update only starts the clock.
+//! app.insert_resource(TimeUpdateStrategy::FixedTimesteps(72));
+//! app.update();
+//! app.update();
+//! assert_eq!(app.world().get::<Health>(body).unwrap().current, 3);
+//! ```
+
+mod action;
+mod clock;
+mod entity;
+mod id;
+mod launch;
+mod motion;
+mod phase;
+mod random;
+mod registry;
+mod replicate;
+mod role;
+mod state;
+mod timer;
+mod turn;
+
+use bevy::prelude::*;
+
+pub use crate::{
+    id::with_id_resolver,
+    launch::{LaunchError, launch},
+    phase::{FrameStart, GameTick},
+    prelude::*,
+    random::Dice,
+    registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        CorePlugin,
+        action::{Act, ActionLimits, DeclareAction, Notice, Refusal, Request, Verdict},
+        clock::{Clocks, CurrentTick},
+        entity::*,
+        id::{ContentKind, Id},
+        motion::Motion,
+        phase::{Phase, TickStage},
+        random::Random,
+        registry::{DeclareSystem, SystemRegistry, SystemSpec},
+        replicate::{Audience, Outbox, Replicate},
+        role::Role,
+        state::{DeclareState, state_hash},
+        timer::{TimerFired, Timers},
+        turn::{Actor, Side, TurnOrder},
+    };
+}
+
+/// Declarations with their types erased, for the crates that carry them over a link.
+pub mod wire {
+    pub use crate::{
+        action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions},
+        replicate::{
+            ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
+            Replication,
+        },
+    };
+}
+
+/// Adds phases, clocks, the registry and entity bookkeeping. Every other plugin of the suite needs it.
+#[derive(Debug, Default)]
+pub struct CorePlugin {
+    /// The rates at which the world runs.
+    pub clocks: Clocks,
+    /// Seeds every random stream. The same seed and the same actions give the same world.
+    pub seed: u64,
+}
+
+impl Plugin for CorePlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Role>()
+            .insert_resource(self.clocks)
+            .insert_resource(Random::new(self.seed))
+            .declare_state_resource::<Random>("core.random")
+            .add_plugins((
+                phase::plugin,
+                launch::plugin,
+                clock::plugin,
+                entity::plugin,
+                turn::plugin,
+                action::plugin,
+                timer::plugin,
+                motion::plugin,
+            ));
+    }
+}

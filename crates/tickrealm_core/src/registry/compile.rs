@@ -1,0 +1,117 @@
+//! Turns declarations into ordinary Bevy sets, edges and run conditions.
+
+use std::borrow::Cow;
+
+use bevy::{
+    ecs::schedule::{InternedSystemSet, ScheduleLabel, SingleThreadedExecutor},
+    prelude::*,
+};
+
+use super::{
+    Rate, RegistryError, SystemEntry, SystemRegistry, SystemSpec,
+    declare::{Declaration, Declarations, Work},
+    plan::{Plan, plan},
+};
+use crate::{CurrentTick, LaunchError, Role, launch::Launch};
+
+/// The set that holds one declared system.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct Named(Cow<'static, str>);
+
+/// A failure is left in the [`LaunchError`] resource, and then no system is scheduled.
+pub(crate) fn compile(world: &mut World) {
+    let role = *world.resource::<Role>();
+    let mut declarations = world.remove_resource::<Declarations>().unwrap_or_default().0;
+    declarations.retain(|declared| declared.spec.runs_on(role));
+    let specs: Vec<_> = declarations.iter().map(|it| it.spec.clone()).collect();
+
+    let mut errors: Vec<_> = declarations.iter().filter_map(wrong_rate).collect();
+    let planned = plan(&specs).map_err(|found| errors.extend(found));
+    for error in errors {
+        LaunchError::raise(world, error);
+    }
+    let Ok(Plan {
+        order,
+        edges,
+        warnings,
+    }) = planned
+    else {
+        return;
+    };
+    for warning in &warnings {
+        warn!("{warning}");
+    }
+    let entries = order.into_iter().map(|index| SystemEntry {
+        spec: specs[index].clone(),
+        meter: declarations[index].meter.clone(),
+    });
+    world.insert_resource(SystemRegistry {
+        entries: entries.collect(),
+        warnings,
+    });
+
+    let mut schedules = world.resource_mut::<Schedules>();
+    for (first, second) in edges {
+        let (first, second) = (&specs[first], &specs[second]);
+        if let Some(schedule) = first.schedule() {
+            schedules.configure_sets(schedule, named(first).before(named(second)));
+        }
+    }
+    let (once, recurring) = declarations
+        .into_iter()
+        .partition::<Vec<_>, _>(|declared| declared.spec.rate == Rate::Once);
+    install_all(world, once);
+    world
+        .resource_mut::<Schedules>()
+        .entry(Launch)
+        .set_executor(SingleThreadedExecutor::new());
+    world.run_schedule(Launch.intern());
+    install_all(world, recurring);
+}
+
+fn wrong_rate(Declaration { spec, work, .. }: &Declaration) -> Option<RegistryError> {
+    let unplaced = spec.schedule().is_none() && !matches!(work, Work::Handler);
+    unplaced.then(|| RegistryError::WrongRate {
+        system: spec.name.to_string(),
+        phase: spec.phase,
+        rate: spec.rate,
+    })
+}
+
+fn named(spec: &SystemSpec) -> InternedSystemSet {
+    Named(spec.name.clone()).intern()
+}
+
+fn install_all(world: &mut World, declarations: Vec<Declaration>) {
+    if world.contains_resource::<LaunchError>() {
+        return;
+    }
+    let mut schedules = world.resource_mut::<Schedules>();
+    for declared in declarations {
+        if let Some(label) = declared.spec.schedule() {
+            install(schedules.entry(label), declared);
+        }
+    }
+}
+
+fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declaration) {
+    let name = named(&spec);
+    let mut set = name.run_if(move || meter.is_enabled());
+    set = match spec.rate {
+        Rate::Once => set.run_if(not(resource_exists::<LaunchError>)),
+        Rate::Tick { stage, every: 1 } => set.in_set(stage),
+        Rate::Tick { stage, every } => set
+            .in_set(stage)
+            .run_if(move |now: Res<CurrentTick>| now.0.is_multiple_of(every.into())),
+        _ => set.in_set(spec.phase),
+    };
+    if let Some(has_work) = spec.has_work {
+        set.run_if_dyn(has_work());
+    }
+    schedule.configure_sets(set);
+    match work {
+        Work::System(system) => schedule.add_systems(system.in_set(name)),
+        Work::Set(engine) => schedule.configure_sets(engine.in_set(name)),
+        Work::Handler => schedule,
+    };
+}

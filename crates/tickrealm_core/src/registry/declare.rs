@@ -1,0 +1,100 @@
+use std::sync::Arc;
+
+use bevy::{
+    ecs::{schedule::InternedSystemSet, system::ScheduleSystem},
+    prelude::*,
+};
+
+use super::{
+    Handler, Rate, SystemSpec,
+    meter::Meter,
+    spec::Standing,
+};
+use crate::launch::Launched;
+
+/// Adds systems to the [`SystemRegistry`](crate::SystemRegistry).
+///
+/// Every method panics after [launch](crate::launch), when the order is already fixed.
+pub trait DeclareSystem {
+    /// Runs `system` where `spec` says.
+    fn declare_system<M>(
+        &mut self,
+        spec: SystemSpec,
+        system: impl IntoSystem<(), (), M>,
+    ) -> &mut Self;
+
+    /// Nests a set of Bevy's, or of another library's, in a phase and gives it a name to order by.
+    /// It runs after ordinary systems of the same priority, and is not timed.
+    fn declare_engine_work(&mut self, spec: SystemSpec, set: impl SystemSet) -> &mut Self;
+
+    /// Registers a system that runs when the returned handler is called. Make `spec` with
+    /// [`SystemSpec::on_demand`].
+    fn declare_handler<I: SystemInput + 'static, O: 'static, M>(
+        &mut self,
+        spec: SystemSpec,
+        system: impl IntoSystem<I, O, M>,
+    ) -> Handler<I, O>;
+}
+
+impl DeclareSystem for App {
+    fn declare_system<M>(
+        &mut self,
+        spec: SystemSpec,
+        system: impl IntoSystem<(), (), M>,
+    ) -> &mut Self {
+        let meter = Arc::<Meter>::default();
+        let timed = meter.time(IntoSystem::into_system(system));
+        declare(self, spec, meter, Work::System(Box::new(timed)));
+        self
+    }
+
+    fn declare_engine_work(&mut self, mut spec: SystemSpec, set: impl SystemSet) -> &mut Self {
+        spec.standing = Standing::Engine;
+        declare(self, spec, default(), Work::Set(set.intern()));
+        self
+    }
+
+    fn declare_handler<I: SystemInput + 'static, O: 'static, M>(
+        &mut self,
+        mut spec: SystemSpec,
+        system: impl IntoSystem<I, O, M>,
+    ) -> Handler<I, O> {
+        let meter = Arc::<Meter>::default();
+        let timed = meter.time(IntoSystem::into_system(system));
+        let id = self.world_mut().register_system(timed);
+        spec.rate = Rate::OnDemand;
+        declare(self, spec, meter.clone(), Work::Handler);
+        Handler { id, meter }
+    }
+}
+
+pub(super) enum Work {
+    System(ScheduleSystem),
+    Set(InternedSystemSet),
+    Handler,
+}
+
+pub(super) struct Declaration {
+    pub(super) spec: SystemSpec,
+    pub(super) meter: Arc<Meter>,
+    pub(super) work: Work,
+}
+
+/// Declarations wait here until launch, so that the order of plugins does not matter.
+#[derive(Resource, Default)]
+pub(super) struct Declarations(pub(super) Vec<Declaration>);
+
+fn declare(app: &mut App, spec: SystemSpec, meter: Arc<Meter>, work: Work) {
+    let world = app.world_mut();
+    assert!(
+        !world.contains_resource::<Launched>(),
+        "`{}` was declared after launch; declare systems while plugins build",
+        spec.name
+    );
+    meter.set_enabled(spec.enabled);
+    let declaration = Declaration { spec, meter, work };
+    world
+        .get_resource_or_init::<Declarations>()
+        .0
+        .push(declaration);
+}

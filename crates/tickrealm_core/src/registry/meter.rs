@@ -1,0 +1,119 @@
+//! Switches and stopwatches. They are atomics because a resource would serialise every system.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use bevy::{
+    ecs::system::{Adapt, AdapterSystem, RunSystemError, SystemId},
+    prelude::*,
+};
+
+/// The time that a system has taken, not counting the commands it queued.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// How often it ran. Skipped runs do not count.
+    pub runs: u64,
+    /// The latest run.
+    pub last: Duration,
+    /// All runs together.
+    pub total: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Meter {
+    disabled: AtomicBool,
+    runs: AtomicU64,
+    last_nanos: AtomicU64,
+    total_nanos: AtomicU64,
+}
+
+impl Meter {
+    pub(super) fn is_enabled(&self) -> bool {
+        !self.disabled.load(Relaxed)
+    }
+
+    pub(super) fn set_enabled(&self, enabled: bool) {
+        self.disabled.store(!enabled, Relaxed);
+    }
+
+    pub(super) fn timing(&self) -> Timing {
+        Timing {
+            runs: self.runs.load(Relaxed),
+            last: Duration::from_nanos(self.last_nanos.load(Relaxed)),
+            total: Duration::from_nanos(self.total_nanos.load(Relaxed)),
+        }
+    }
+
+    /// Wraps `system` in a stopwatch that keeps its access and sets.
+    pub(super) fn time<S: System>(
+        self: &Arc<Self>,
+        system: S,
+    ) -> impl System<In = S::In, Out = S::Out> + use<S> {
+        let name = system.name();
+        AdapterSystem::new(Stopwatch(self.clone()), system, name)
+    }
+}
+
+struct Stopwatch(Arc<Meter>);
+
+impl<S: System> Adapt<S> for Stopwatch {
+    type In = S::In;
+    type Out = S::Out;
+
+    fn adapt(
+        &mut self,
+        input: SystemIn<'_, S>,
+        run_system: impl FnOnce(SystemIn<'_, S>) -> Result<S::Out, RunSystemError>,
+    ) -> Result<S::Out, RunSystemError> {
+        let start = Instant::now();
+        let result = run_system(input);
+        if !matches!(result, Err(RunSystemError::Skipped(_))) {
+            let nanos = start.elapsed().as_nanos() as u64;
+            self.0.runs.fetch_add(1, Relaxed);
+            self.0.last_nanos.store(nanos, Relaxed);
+            self.0.total_nanos.fetch_add(nanos, Relaxed);
+        }
+        result
+    }
+}
+
+/// A system that another one calls, such as the handler of an action. The registry lists, times and
+/// switches it like any other.
+pub struct Handler<I: SystemInput, O> {
+    pub(super) id: SystemId<I, O>,
+    pub(super) meter: Arc<Meter>,
+}
+
+impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
+    /// Runs it and applies its commands. `None` if it is switched off or could not run.
+    pub fn run(&self, world: &mut World, input: I::Inner<'_>) -> Option<O> {
+        use bevy::ecs::system::RegisteredSystemError::Skipped;
+
+        if !self.meter.is_enabled() {
+            return None;
+        }
+        match world.run_system_with(self.id, input) {
+            Ok(output) => Some(output),
+            Err(Skipped(_)) => None,
+            Err(error) => {
+                error!("a handler failed: {error}");
+                None
+            }
+        }
+    }
+}
+
+impl<I: SystemInput, O> Clone for Handler<I, O> {
+    fn clone(&self) -> Self {
+        Self {
+            id: self.id,
+            meter: self.meter.clone(),
+        }
+    }
+}

@@ -1,0 +1,101 @@
+//! Names, orders, switches and times systems. Bevy's scheduler still runs them.
+
+mod compile;
+mod declare;
+mod error;
+mod meter;
+mod plan;
+mod spec;
+mod tree;
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+
+pub(crate) use self::compile::compile;
+pub use self::{
+    declare::DeclareSystem,
+    error::{OrderWarning, RegistryError},
+    meter::{Handler, Timing},
+    spec::{Rate, SystemSpec},
+};
+use self::{meter::Meter, spec::Standing};
+use crate::Phase;
+
+/// The systems of this `App`, from [launch](crate::launch) on. It prints as a tree, in running order.
+#[derive(Resource, Debug)]
+pub struct SystemRegistry {
+    entries: Vec<SystemEntry>,
+    warnings: Vec<OrderWarning>,
+}
+
+impl SystemRegistry {
+    /// The system called `name`.
+    pub fn get(&self, name: &str) -> Option<&SystemEntry> {
+        self.iter().find(|entry| entry.name() == name)
+    }
+
+    /// Every system, in running order.
+    pub fn iter(&self) -> impl Iterator<Item = &SystemEntry> {
+        self.entries.iter()
+    }
+
+    /// The priorities that an explicit order overruled. They are also logged at launch.
+    pub fn warnings(&self) -> &[OrderWarning] {
+        &self.warnings
+    }
+}
+
+/// One system in the [`SystemRegistry`].
+#[derive(Debug)]
+pub struct SystemEntry {
+    spec: SystemSpec,
+    meter: Arc<Meter>,
+}
+
+impl SystemEntry {
+    /// Its unique name.
+    pub fn name(&self) -> &str {
+        &self.spec.name
+    }
+
+    /// What it does.
+    pub fn description(&self) -> &str {
+        &self.spec.description
+    }
+
+    /// The phase in which it runs.
+    pub fn phase(&self) -> Phase {
+        self.spec.phase
+    }
+
+    /// How often it runs.
+    pub fn rate(&self) -> Rate {
+        self.spec.rate
+    }
+
+    /// Lower runs first.
+    pub fn priority(&self) -> i32 {
+        self.spec.priority
+    }
+
+    /// Whether it is a set of Bevy's or of another library's.
+    pub fn is_engine_work(&self) -> bool {
+        self.spec.standing == Standing::Engine
+    }
+
+    /// Whether it is switched on.
+    pub fn is_enabled(&self) -> bool {
+        self.meter.is_enabled()
+    }
+
+    /// Switches it on or off, at once. While off it misses Bevy messages.
+    pub fn set_enabled(&self, enabled: bool) {
+        self.meter.set_enabled(enabled);
+    }
+
+    /// The time it has taken. Engine work is not timed.
+    pub fn timing(&self) -> Option<Timing> {
+        (!self.is_engine_work()).then(|| self.meter.timing())
+    }
+}

@@ -1,0 +1,202 @@
+//! Checks declarations and puts them in order. Nothing here touches a `World`.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::{
+    OrderWarning, Rate, RegistryError,
+    spec::{Standing, SystemSpec},
+};
+
+/// Pairs of indices into the specs: the first runs before the second.
+type Edges = BTreeSet<(usize, usize)>;
+
+pub(super) struct Plan {
+    /// Indices into the specs, in running order.
+    pub(super) order: Vec<usize>,
+    pub(super) edges: Edges,
+    pub(super) warnings: Vec<OrderWarning>,
+}
+
+pub(super) fn plan(specs: &[SystemSpec]) -> Result<Plan, Vec<RegistryError>> {
+    let mut errors = Vec::new();
+    let by_name = index_names(specs, &mut errors);
+    let mut edges = requested_edges(specs, &by_name, &mut errors);
+    // An order between places needs no edge: it either holds already or never can.
+    edges.retain(|&(first, second)| {
+        let (first, second) = (&specs[first], &specs[second]);
+        let possible = can_precede(first, second);
+        if !possible {
+            errors.push(RegistryError::PhaseViolation {
+                first: first.name.to_string(),
+                first_runs: first.whereabouts(),
+                second: second.name.to_string(),
+                second_runs: second.whereabouts(),
+            });
+        }
+        possible && first.place() == second.place()
+    });
+
+    let order = sort(specs, &edges);
+    if order.len() < specs.len() {
+        errors.extend(cycles(specs, &by_name, &edges));
+    }
+    if !errors.is_empty() {
+        return Err(errors);
+    }
+
+    let warnings = edges
+        .iter()
+        .filter(|&&(first, second)| specs[first].priority > specs[second].priority)
+        .map(|&(first, second)| OrderWarning {
+            first: specs[first].name.to_string(),
+            second: specs[second].name.to_string(),
+        })
+        .collect();
+    add_priority_edges(specs, &order, &mut edges);
+    Ok(Plan {
+        order,
+        edges,
+        warnings,
+    })
+}
+
+fn index_names<'a>(
+    specs: &'a [SystemSpec],
+    errors: &mut Vec<RegistryError>,
+) -> BTreeMap<&'a str, usize> {
+    let mut by_name = BTreeMap::new();
+    for (index, spec) in specs.iter().enumerate() {
+        if by_name.insert(&*spec.name, index).is_some() {
+            errors.push(RegistryError::DuplicateName {
+                name: spec.name.to_string(),
+            });
+        }
+    }
+    by_name
+}
+
+fn requested_edges(
+    specs: &[SystemSpec],
+    by_name: &BTreeMap<&str, usize>,
+    errors: &mut Vec<RegistryError>,
+) -> Edges {
+    let mut edges = Edges::new();
+    for (index, spec) in specs.iter().enumerate() {
+        for required in &spec.requires {
+            if !by_name.contains_key(&**required) {
+                errors.push(RegistryError::MissingDependency {
+                    system: spec.name.to_string(),
+                    required: required.to_string(),
+                });
+            }
+        }
+        let earlier = spec.after.iter().filter_map(|name| by_name.get(&**name));
+        edges.extend(earlier.map(|&other| (other, index)));
+        let later = spec.before.iter().filter_map(|name| by_name.get(&**name));
+        edges.extend(later.map(|&other| (index, other)));
+    }
+    edges
+}
+
+fn can_precede(first: &SystemSpec, second: &SystemSpec) -> bool {
+    let (early, late) = (first.place(), second.place());
+    if early.phase != late.phase {
+        return early < late;
+    }
+    // Systems of one phase that run at different rates take no regular turns.
+    early.slot == late.slot
+        && early <= late
+        && first.rate != Rate::OnDemand
+        && first.standing != Standing::Last
+}
+
+fn successors(edges: &Edges, index: usize) -> impl Iterator<Item = usize> {
+    edges.range((index, 0)..(index + 1, 0)).map(|edge| edge.1)
+}
+
+/// A topological sort that always takes the earliest free system. It leaves out whatever is in or
+/// behind a cycle.
+fn sort(specs: &[SystemSpec], edges: &Edges) -> Vec<usize> {
+    let key = |index: usize| {
+        let spec = &specs[index];
+        (spec.place(), spec.rank(), &spec.name, index)
+    };
+    let mut waiting_for = vec![0_usize; specs.len()];
+    for &(_, second) in edges {
+        waiting_for[second] += 1;
+    }
+    let mut free: BTreeSet<_> = (0..specs.len())
+        .filter(|&index| waiting_for[index] == 0)
+        .map(key)
+        .collect();
+    let mut order = Vec::new();
+    while let Some((.., index)) = free.pop_first() {
+        order.push(index);
+        for next in successors(edges, index) {
+            waiting_for[next] -= 1;
+            if waiting_for[next] == 0 {
+                free.insert(key(next));
+            }
+        }
+    }
+    order
+}
+
+/// Enough cycles that every system on one is named.
+fn cycles(
+    specs: &[SystemSpec],
+    by_name: &BTreeMap<&str, usize>,
+    edges: &Edges,
+) -> Vec<RegistryError> {
+    let mut named = BTreeSet::new();
+    let mut errors = Vec::new();
+    for &start in by_name.values() {
+        if !named.contains(&start)
+            && let Some(path) = shortest_cycle(edges, start)
+        {
+            named.extend(path.iter().copied());
+            let path = path.iter().map(|&index| specs[index].name.to_string());
+            errors.push(RegistryError::Cycle {
+                path: path.collect(),
+            });
+        }
+    }
+    errors
+}
+
+fn shortest_cycle(edges: &Edges, start: usize) -> Option<Vec<usize>> {
+    let mut seen = BTreeSet::new();
+    let mut paths = VecDeque::from([vec![start]]);
+    while let Some(path) = paths.pop_front() {
+        for next in successors(edges, *path.last()?) {
+            let longer = [&path[..], &[next]].concat();
+            if next == start {
+                return Some(longer);
+            }
+            if seen.insert(next) {
+                paths.push_back(longer);
+            }
+        }
+    }
+    None
+}
+
+/// Chains the runs of equal rank within each place. In the tick and at launch every system is a run
+/// of its own, which makes the order total.
+fn add_priority_edges(specs: &[SystemSpec], order: &[usize], edges: &mut Edges) {
+    for place in order.chunk_by(|&a, &b| specs[a].place() == specs[b].place()) {
+        let total = match specs[place[0]].rate {
+            Rate::OnDemand => continue,
+            Rate::Once | Rate::Tick { .. } => true,
+            Rate::Frame | Rate::Step => false,
+        };
+        let runs: Vec<_> = place
+            .chunk_by(|&a, &b| !total && specs[a].rank() == specs[b].rank())
+            .collect();
+        for pair in runs.windows(2) {
+            for &first in pair[0] {
+                edges.extend(pair[1].iter().map(|&second| (first, second)));
+            }
+        }
+    }
+}

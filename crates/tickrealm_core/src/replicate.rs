@@ -1,0 +1,203 @@
+use std::{
+    any::{TypeId, type_name},
+    collections::BTreeMap,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::{
+    EntityId, LaunchError,
+    launch::DeclaredTwice,
+    state::{encode, encode_into},
+};
+
+/// Who is sent a replicated component.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Audience {
+    /// Everyone who has the entity in view.
+    Everyone,
+    /// Only the player that the entity is, or that its [`Owner`](crate::Owner) names.
+    Owner,
+}
+
+/// Declares what a server sends to its clients. Both sides must declare the same names.
+pub trait Replicate {
+    /// Keeps clients' copies of `C` up to date, on every entity that has an [`EntityId`].
+    fn replicate<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        audience: Audience,
+    ) -> &mut Self;
+
+    /// Lets the server send `M` through the [`Outbox`]. Clients read it with a `MessageReader`.
+    fn replicate_message<M: Message + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self;
+}
+
+impl Replicate for App {
+    fn replicate<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        audience: Audience,
+    ) -> &mut Self {
+        let component = ReplicatedComponent {
+            audience,
+            watch: watch::<C>,
+            insert: |entity, bytes| {
+                entity.insert(postcard::from_bytes::<C>(bytes)?);
+                Ok(())
+            },
+            remove: |entity| _ = entity.remove::<C>(),
+        };
+        let world = self.world_mut();
+        let mut replication = world.get_resource_or_init::<Replication>();
+        if replication.components.insert(name, component).is_some() {
+            let sort = "replicated component";
+            LaunchError::raise(world, DeclaredTwice { sort, name });
+        }
+        self
+    }
+
+    fn replicate_message<M: Message + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self {
+        let message = ReplicatedMessage {
+            deliver: |world, bytes| {
+                world.write_message(postcard::from_bytes::<M>(bytes)?);
+                Ok(())
+            },
+        };
+        let world = self.add_message::<M>().world_mut();
+        let mut outbox = world.get_resource_or_init::<Outbox>();
+        let type_taken = outbox.names.insert(TypeId::of::<M>(), name).is_some();
+        let mut replication = world.get_resource_or_init::<Replication>();
+        if replication.messages.insert(name, message).is_some() || type_taken {
+            let sort = "replicated message";
+            LaunchError::raise(world, DeclaredTwice { sort, name });
+        }
+        self
+    }
+}
+
+/// Everything declared through [`Replicate`], by name.
+#[derive(Resource, Clone, Default)]
+#[non_exhaustive]
+pub struct Replication {
+    /// The components.
+    pub components: BTreeMap<&'static str, ReplicatedComponent>,
+    /// The messages.
+    pub messages: BTreeMap<&'static str, ReplicatedMessage>,
+}
+
+/// How to carry one type of component.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct ReplicatedComponent {
+    /// Who may be sent it.
+    pub audience: Audience,
+    /// Starts following its changes on a server.
+    pub watch: fn(&mut World) -> ChangeFeed,
+    /// Decodes it onto a client's entity.
+    pub insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
+    /// Takes it off a client's entity.
+    pub remove: fn(&mut EntityWorldMut),
+}
+
+/// How to carry one type of message.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct ReplicatedMessage {
+    /// Decodes it and writes it to a client's readers.
+    pub deliver: fn(&mut World, &[u8]) -> postcard::Result<()>,
+}
+
+/// Reports each entity whose component changed since the last call: its bytes, or `None` if removed.
+pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
+
+fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
+    // `RemovedComponents` would forget between sends.
+    let removals = Arc::new(Mutex::new(Vec::new()));
+    let noted = removals.clone();
+    world.add_observer(move |removed: On<Remove, C>, ids: Query<&EntityId>| {
+        let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+        noted.extend(ids.get(removed.entity).copied());
+    });
+
+    let mut changes =
+        SystemState::<Query<(&EntityId, &C), Or<(Changed<C>, Added<EntityId>)>>>::new(world);
+    let mut bytes = Vec::new();
+    Box::new(move |world, report| {
+        let mut removals = removals.lock().unwrap_or_else(PoisonError::into_inner);
+        // Removals go first, so a component that was put back ends up present.
+        for id in removals.drain(..) {
+            report(id, None);
+        }
+        for (&id, component) in changes.get(world).iter().flatten() {
+            bytes.clear();
+            encode_into(component, &mut bytes);
+            report(id, Some(&bytes));
+        }
+    })
+}
+
+/// Messages on their way from the server to clients.
+#[derive(Resource, Default)]
+pub struct Outbox {
+    names: HashMap<TypeId, &'static str>,
+    /// `None` while nothing would ever empty it.
+    waiting: Option<Vec<EncodedMessage>>,
+}
+
+impl Outbox {
+    /// Sends `message` to one player.
+    pub fn to_player<M: Message + Serialize>(&mut self, player: Entity, message: M) {
+        self.post(Recipients::Player(player), &message);
+    }
+
+    /// Sends `message` to everyone who has `entity` in view.
+    pub fn to_viewers<M: Message + Serialize>(&mut self, entity: Entity, message: M) {
+        self.post(Recipients::Viewers(entity), &message);
+    }
+
+    /// Takes what waits. Until a link first calls this, messages are dropped.
+    pub fn drain(&mut self) -> Vec<EncodedMessage> {
+        self.waiting.replace(Vec::new()).unwrap_or_default()
+    }
+
+    fn post<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
+        let Some(&name) = self.names.get(&TypeId::of::<M>()) else {
+            error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
+            return;
+        };
+        if let Some(waiting) = &mut self.waiting {
+            let bytes = encode(message);
+            waiting.push(EncodedMessage { name, to, bytes });
+        }
+    }
+}
+
+/// A message taken from the [`Outbox`].
+#[non_exhaustive]
+pub struct EncodedMessage {
+    /// Its declared name.
+    pub name: &'static str,
+    /// Who gets it.
+    pub to: Recipients,
+    /// The message.
+    pub bytes: Vec<u8>,
+}
+
+/// Who gets a message.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Recipients {
+    /// This player.
+    Player(Entity),
+    /// Everyone who has this entity in view.
+    Viewers(Entity),
+}

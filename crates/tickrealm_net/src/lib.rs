@@ -1,0 +1,67 @@
+//! Carries actions up from clients and replicates state down to them, over a [`Link`].
+//!
+//! It knows no gameplay type: it carries what plugins declare with `replicate`, `replicate_message` and
+//! `declare_action`. The server indexes entities by zone, encodes each change once, and copies those
+//! bytes to everyone who has the entity in [view](ViewSettings).
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::prelude::*;
+//! use tickrealm_net::prelude::*;
+//!
+//! let app = |role: Role| {
+//!     let mut app = App::new();
+//!     app.insert_resource(role).add_plugins((
+//!         MinimalPlugins,
+//!         CorePlugin::default(),
+//!         ContentPlugin::default(),
+//!         NetPlugin,
+//!     ));
+//!     app
+//! };
+//! let (mut server, mut client) = (app(Role::Server), app(Role::Client));
+//!
+//! let link = server.world().resource::<Listener>().connect();
+//! client.insert_resource(ServerLink::new(link, "Ada"));
+//! client.update();
+//! server.update();
+//!
+//! // `tickrealm_online` gives each arrival a character.
+//! let arrivals = server.world_mut().resource_mut::<Connections>().take_arrivals();
+//! assert_eq!(arrivals[0].1, "Ada");
+//! ```
+
+mod client;
+mod link;
+mod pace;
+mod protocol;
+mod server;
+
+use bevy::prelude::*;
+
+pub use crate::{
+    link::{Link, LinkError},
+    prelude::*,
+    server::ConnectionId,
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        NetPlugin,
+        client::{ConnectionStatus, NoticeLog, ServerLink},
+        link::Listener,
+        server::{Connections, ViewSettings},
+    };
+}
+
+/// Adds both ends of the link; the app's `Role` picks one.
+#[derive(Debug, Default)]
+pub struct NetPlugin;
+
+impl Plugin for NetPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((protocol::plugin, server::plugin, client::plugin));
+    }
+}

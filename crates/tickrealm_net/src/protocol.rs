@@ -1,0 +1,127 @@
+//! What crosses a link. A frame is a run of records, so encoded records can be copied into many frames.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::{
+    prelude::*,
+    wire::{DeclaredActions, ReplicatedComponent, ReplicatedMessage, Replication},
+};
+
+const VERSION: u32 = 1;
+
+/// Components, messages and actions are numbered by their place in the [`Protocol`].
+pub(crate) type Number = u16;
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ToServer<'a> {
+    Hello { manifest: Manifest, name: &'a str },
+    Action(Number, &'a [u8]),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) enum ToClient<'a> {
+    /// The last record before the server hangs up.
+    Goodbye(&'a str),
+    Welcome { content: &'a str, clocks: Clocks },
+    /// This entity is the client's character.
+    Control(EntityId),
+    Tick(CurrentTick),
+    /// The following `Set` and `Unset` are about this entity, which enters the view if it is new.
+    Select(EntityId),
+    Set(Number, &'a [u8]),
+    Unset(Number),
+    Leave(EntityId),
+    Message(Number, &'a [u8]),
+}
+
+pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
+    postcard::to_io(record, frame).expect("records always encode");
+}
+
+pub(crate) fn records<'a, R: Deserialize<'a>>(
+    mut frame: &'a [u8],
+) -> impl Iterator<Item = postcard::Result<R>> {
+    std::iter::from_fn(move || {
+        let bytes = std::mem::take(&mut frame);
+        let next = (!bytes.is_empty()).then(|| postcard::take_from_bytes(bytes))?;
+        Some(next.map(|(record, rest)| {
+            frame = rest;
+            record
+        }))
+    })
+}
+
+/// What one side has declared. Equal manifests give equal numbers.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Manifest {
+    version: u32,
+    names: Vec<String>,
+}
+
+impl Manifest {
+    /// Names what keeps `client` from talking to a server with this manifest.
+    pub(crate) fn accept(&self, client: &Self) -> Result<(), String> {
+        if client.version != self.version {
+            let (ours, theirs) = (self.version, client.version);
+            return Err(format!("The server speaks protocol {ours} and the client {theirs}."));
+        }
+        if client.names == self.names {
+            return Ok(());
+        }
+        let only_in = |one: &Self, other: &Self| {
+            let extra = one.names.iter().filter(|name| !other.names.contains(name));
+            let extra: Vec<_> = extra.map(|name| name.escape_debug().to_string()).collect();
+            if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
+        };
+        Err(format!(
+            "The plugins differ. Only the server has: {}. Only the client has: {}.",
+            only_in(self, client),
+            only_in(client, self),
+        ))
+    }
+}
+
+/// The declarations, sorted by name.
+#[derive(Resource)]
+pub(crate) struct Protocol {
+    pub(crate) components: Vec<ReplicatedComponent>,
+    pub(crate) messages: Vec<ReplicatedMessage>,
+    pub(crate) message_names: Vec<&'static str>,
+    pub(crate) action_names: Vec<&'static str>,
+    pub(crate) manifest: Manifest,
+}
+
+pub(crate) fn number_of(names: &[&str], name: &str) -> Option<Number> {
+    names.binary_search(&name).ok().map(|index| index as Number)
+}
+
+pub(crate) const AGREE_NUMBERS: &str = "net.number_declarations";
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_system(
+        SystemSpec::once(AGREE_NUMBERS, "Numbers what crosses the link, by name."),
+        number_declarations,
+    );
+}
+
+fn number_declarations(
+    mut commands: Commands,
+    replication: Res<Replication>,
+    actions: Res<DeclaredActions>,
+) {
+    let components = replication.components.keys().map(|name| format!("component {name}"));
+    let messages = replication.messages.keys().map(|name| format!("message {name}"));
+    let names = components
+        .chain(messages)
+        .chain(actions.names().map(|name| format!("action {name}")));
+    commands.insert_resource(Protocol {
+        components: replication.components.values().copied().collect(),
+        messages: replication.messages.values().copied().collect(),
+        message_names: replication.messages.keys().copied().collect(),
+        action_names: actions.names().collect(),
+        manifest: Manifest {
+            version: VERSION,
+            names: names.collect(),
+        },
+    });
+}

@@ -1,0 +1,147 @@
+use std::borrow::Cow;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use super::Movement;
+use crate::prelude::*;
+
+/// Nothing further away than a route can lead may be picked as a target.
+const FURTHEST_TARGET: u32 = 64;
+
+/// What an actor is trying to do. It holds one thing, so the newest always wins. It stays on the server.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[require(Movement, Trail, Focus)]
+#[non_exhaustive]
+pub enum Intent {
+    /// Nothing.
+    #[default]
+    Idle,
+    /// To stand on this tile.
+    Walk(Tile),
+    /// To stay a step behind this actor.
+    Follow(EntityId),
+    /// To walk up to an entity and use a [`Verb`] on it.
+    Interact(Interact),
+}
+
+impl Intent {
+    /// The entity that it is about.
+    pub fn target(&self) -> Option<EntityId> {
+        match self {
+            Self::Idle | Self::Walk(_) => None,
+            Self::Follow(target) | Self::Interact(Interact { target, .. }) => Some(*target),
+        }
+    }
+}
+
+/// The entity that an actor attends to, for clients to turn it that way.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Focus(pub Option<EntityId>);
+
+/// Action: walk to a tile, or as near as can be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Walk(pub Tile);
+
+/// Action: follow another actor.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Follow(pub EntityId);
+
+/// Action: walk up to an entity and use a [`Verb`] on it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Interact {
+    /// The entity.
+    pub target: EntityId,
+    /// The verb's declared name.
+    pub verb: Cow<'static, str>,
+}
+
+impl Interact {
+    /// Uses the verb called `verb` on `target`.
+    pub fn new(verb: &'static str, target: EntityId) -> Self {
+        let verb = verb.into();
+        Self { target, verb }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_state::<Intent>("tiles.intent")
+        .replicate::<Focus>("tiles.focus", Audience::Everyone)
+        .declare_action("tiles.walk", "Walks to a tile.", walk)
+        .declare_action("tiles.follow", "Follows another actor.", follow)
+        .declare_action("tiles.interact", "Sets out to use a verb on an entity.", interact)
+        .add_observer(give_intent)
+        .add_observer(stop_when_interrupted)
+        .declare_system(
+            SystemSpec::tick(TickStage::Expiry, "tiles.focus", "Shows clients whom actors attend to."),
+            show_focus,
+        );
+}
+
+fn give_intent(added: On<Add, Actor>, mut commands: Commands, role: Res<Role>) {
+    if *role == Role::Server {
+        commands.entity(added.entity).try_insert_if_new(Intent::Idle);
+    }
+}
+
+fn stop_when_interrupted(event: On<Interrupted>, mut intents: Query<&mut Intent>) {
+    if let Ok(mut intent) = intents.get_mut(event.entity) {
+        *intent = Intent::Idle;
+    }
+}
+
+fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
+    for (intent, mut focus) in &mut actors {
+        focus.set_if_neq(Focus(intent.target()));
+    }
+}
+
+fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
+    let Walk(tile) = request.action;
+    if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
+        return Err(Refusal::new("You cannot walk there from here."));
+    }
+    adopt(world, request.player, Intent::Walk(tile));
+    Ok(())
+}
+
+fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
+    let Follow(id) = request.action;
+    if !target_for(world, request.player, id)?.contains::<Actor>() {
+        return Err(Refusal::new("That is not going anywhere."));
+    }
+    adopt(world, request.player, Intent::Follow(id));
+    Ok(())
+}
+
+fn interact(In(request): In<Request<Interact>>, world: &mut World) -> Verdict {
+    let target = target_for(world, request.player, request.action.target)?;
+    let verb = world.resource::<Verbs>().offered(&request.action.verb, target, world.resource::<Content>());
+    let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
+    adopt(world, request.player, Intent::Interact(Interact::new(name, request.action.target)));
+    Ok(())
+}
+
+fn adopt(world: &mut World, player: Entity, new: Intent) {
+    if let Some(mut intent) = world.get_mut(player) {
+        *intent = new;
+    }
+}
+
+/// The entity `id`, if `actor` may take it as a target: near enough, not hidden, and not itself.
+pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityRef<'_>> {
+    let gone = || Refusal::new("That is no longer there.");
+    let target = world.resource::<EntityIndex>().get(id).ok_or_else(gone)?;
+    let (actor, target) = (world.entity(actor), world.entity(target));
+    if actor.id() == target.id() {
+        return Err(Refusal::new("You cannot do that to yourself."));
+    }
+    let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
+    let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
+    if distance.is_none_or(|it| it > FURTHEST_TARGET) || (target.contains::<Private>() && !is_owner) {
+        return Err(gone());
+    }
+    Ok(target)
+}

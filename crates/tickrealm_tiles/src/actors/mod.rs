@@ -1,0 +1,76 @@
+//! What actors mean to do, and how they go about it.
+
+mod energy;
+mod intent;
+mod movement;
+mod verbs;
+mod wander;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+
+pub(crate) use self::movement::{MOVE_PLAYERS, Movement};
+pub use self::{
+    energy::{RunEnergy, RunLoad, SetRunning},
+    intent::{Focus, Follow, Intent, Interact, Walk},
+    movement::Trail,
+    verbs::{Attempt, DeclareVerb, Offer, Progress, Verb, Verbs},
+    wander::Wander,
+};
+
+/// The numbers of walking and running.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct MovementSettings {
+    /// Steps in a tick at a walk, and for every mob. Default 1.
+    pub walk_steps: u8,
+    /// Steps in a tick at a run. Default 2.
+    pub run_steps: u8,
+    /// Energy spent on a tick of running with no load. Default 60.
+    pub run_cost: u32,
+    /// What a load of 64 kg or more adds to that. Default 67.
+    pub load_cost: u32,
+    /// Energy regained on any other tick, before agility. Default 15.
+    pub rest_gain: u32,
+    /// The most routes searched in a tick. Players past it wait for the next. Default 4,000.
+    pub routes_per_tick: u32,
+    /// Ticks after which a wanderer that cannot walk home is put there. Default 500.
+    pub stray_ticks: u32,
+}
+
+impl Default for MovementSettings {
+    fn default() -> Self {
+        Self {
+            walk_steps: 1,
+            run_steps: 2,
+            run_cost: 60,
+            load_cost: 67,
+            rest_gain: 15,
+            routes_per_tick: 4_000,
+            stray_ticks: 500,
+        }
+    }
+}
+
+impl Settings for MovementSettings {
+    fn check(&self, check: &mut Check) {
+        check.within("walk_steps", self.walk_steps, 1..=8);
+        check.within("run_steps", self.run_steps, self.walk_steps..=8);
+        check.within("run_cost", self.run_cost, 0..=RunEnergy::FULL);
+        check.within("load_cost", self.load_cost, 0..=RunEnergy::FULL);
+        check.within("rest_gain", self.rest_gain, 0..=RunEnergy::FULL);
+        check.at_least("routes_per_tick", self.routes_per_tick, 1);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<MovementSettings>("movement").add_plugins((
+        intent::plugin,
+        verbs::plugin,
+        movement::plugin,
+        energy::plugin,
+        wander::plugin,
+    ));
+}

@@ -1,0 +1,246 @@
+//! Carries out intents step by step: players by routes, mobs by heading straight for their aim.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+use tickrealm_core::prelude::*;
+
+use crate::{Route, position::Body, prelude::*, space::Flags};
+
+pub(crate) const MOVE_PLAYERS: &str = "tiles.move_players";
+
+/// The steps that led to an actor's [`Position`], in the last tick in which it moved. None after a
+/// teleport.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Trail(SmallVec<[Heading; 8]>);
+
+impl Trail {
+    /// The steps, in order.
+    pub fn steps(&self) -> &[Heading] {
+        &self.0
+    }
+
+    /// The tile from which the last step to `at` was taken.
+    fn tile_left(&self, at: Tile) -> Option<Tile> {
+        let (east, north) = self.0.last()?.delta();
+        Some(at.offset(-east, -north))
+    }
+}
+
+/// How far an actor has got with its intent.
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Movement {
+    route: Route,
+    /// What the route was found for.
+    plan: Option<(Intent, Goal)>,
+    /// What the current verb needs, as the act stage last worked it out.
+    pub(super) reach: Reach,
+    pub(super) acted_on: u64,
+    pub(crate) moved_on: u64,
+}
+
+impl Movement {
+    pub(super) fn forget_route(&mut self) {
+        self.route = Route::default();
+        self.plan = None;
+    }
+
+    fn needs_route(&self, intent: &Intent, goal: Goal) -> bool {
+        let Some((planned_intent, planned_goal)) = &self.plan else {
+            return true;
+        };
+        planned_intent != intent
+            || (*planned_goal != goal && self.route.is_on_last_leg())
+            || (matches!(intent, Intent::Interact(_)) && self.route.is_empty())
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_state::<Movement>("tiles.movement")
+        .declare_shared_state::<Trail>("tiles.trail", Audience::Everyone)
+        .add_observer(start_afresh)
+        .declare_system(
+            SystemSpec::tick(TickStage::MobMove, "tiles.move_mobs", "Steps mobs toward their aims."),
+            move_mobs,
+        )
+        .declare_system(
+            SystemSpec::tick(TickStage::PlayerMove, MOVE_PLAYERS, "Finds players' routes and walks them."),
+            move_players,
+        );
+}
+
+/// Steps change a position in place, so an insert is a teleport.
+fn start_afresh(teleport: On<Insert, Position>, mut actors: Query<(&mut Movement, &mut Trail)>) {
+    if let Ok((mut movement, mut trail)) = actors.get_mut(teleport.entity) {
+        movement.forget_route();
+        trail.0.clear();
+    }
+}
+
+#[derive(SystemParam)]
+struct Field<'w, 's> {
+    bodies: Query<'w, 's, (Body, Option<&'static mut Trail>)>,
+    collision: ResMut<'w, Collision>,
+    index: Res<'w, EntityIndex>,
+    now: Res<'w, CurrentTick>,
+}
+
+impl Field<'_, '_> {
+    fn area(&self, entity: Entity) -> Option<Area> {
+        Some(self.bodies.get(entity).ok()?.0.area())
+    }
+
+    /// `None` if there is nowhere to go.
+    fn goal(&self, mover: Area, intent: &Intent, reach: Reach) -> Option<Goal> {
+        let goal = match intent {
+            Intent::Idle => return None,
+            Intent::Walk(tile) => Goal::new(*tile, Reach::Upon),
+            Intent::Interact(wish) => Goal::new(self.area(self.index.get(wish.target)?)?, reach),
+            Intent::Follow(leader) => {
+                let (body, trail) = self.bodies.get(self.index.get(*leader)?).ok()?;
+                match trail.and_then(|trail| trail.tile_left(body.area().corner)) {
+                    Some(left) if body.area().size == default() => Goal::new(left, Reach::Upon),
+                    _ => Goal::new(body.area(), Reach::default()),
+                }
+            }
+        };
+        (goal.area.corner.floor == mover.corner.floor).then_some(goal)
+    }
+
+    /// Takes up to `most` steps, each chosen with the map as the one before left it. Whether any was.
+    fn walk(
+        &mut self,
+        actor: Entity,
+        most: u8,
+        mut choose: impl FnMut(&Collision, Area) -> Option<Heading>,
+    ) -> bool {
+        let Ok((mut body, Some(mut trail))) = self.bodies.get_mut(actor) else {
+            return false;
+        };
+        let mut steps = SmallVec::new();
+        while steps.len() < most.into()
+            && let Some(heading) = choose(&self.collision, body.area())
+        {
+            body.step(heading, &mut self.collision);
+            steps.push(heading);
+            if self.collision.has(body.area().corner, Flags::WARP) {
+                break;
+            }
+        }
+        let moved = !steps.is_empty();
+        if moved {
+            trail.0 = steps;
+        }
+        moved
+    }
+
+    /// Where `actor` is and where it wants to be, if it has a move to make this tick.
+    fn errand(
+        &self,
+        actor: Entity,
+        intent: &mut Mut<Intent>,
+        movement: &mut Mut<Movement>,
+    ) -> Option<(Area, Goal)> {
+        if movement.acted_on == self.now.0 || (**intent == Intent::Idle && movement.plan.is_none()) {
+            return None;
+        }
+        let area = self.area(actor)?;
+        let goal = self.goal(area, intent, movement.reach);
+        if goal.is_none() {
+            intent.set_if_neq(Intent::Idle);
+            movement.forget_route();
+        }
+        Some((area, goal?))
+    }
+}
+
+fn move_mobs(
+    mut field: Field,
+    mut mobs: Query<(&mut Intent, &mut Movement)>,
+    mut random: ResMut<Random>,
+    order: Res<TurnOrder>,
+    settings: Res<MovementSettings>,
+) {
+    let dice = random.stream("tiles.sidestep");
+    for mob in order.of(Side::Mobs) {
+        let Ok((mut intent, mut movement)) = mobs.get_mut(mob) else {
+            continue;
+        };
+        let Some((_, goal)) = field.errand(mob, &mut intent, &mut movement) else {
+            continue;
+        };
+        let moved = field.walk(mob, settings.walk_steps, |collision, area| {
+            if goal.reach == Reach::Upon {
+                collision.step_toward(area, goal.area.corner)
+            } else if area.distance(goal.area) == 0 {
+                let aside = *dice.pick(&Edge::ALL)?;
+                collision.step_toward(area, area.corner.step(aside))
+            } else {
+                collision.chase_step(area, goal.area)
+            }
+        });
+        if moved {
+            movement.moved_on = field.now.0;
+        }
+        let has_arrived = field.area(mob).is_some_and(|area| area.corner == goal.area.corner);
+        if matches!(*intent, Intent::Walk(_)) && (has_arrived || !moved) {
+            *intent = Intent::Idle;
+        }
+    }
+}
+
+fn move_players(
+    mut field: Field,
+    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>)>,
+    mut outbox: ResMut<Outbox>,
+    order: Res<TurnOrder>,
+    settings: Res<MovementSettings>,
+) {
+    let mut routes_left = settings.routes_per_tick;
+    for player in order.of(Side::Players) {
+        let Ok((mut intent, mut movement, energy)) = players.get_mut(player) else {
+            continue;
+        };
+        let Some((area, goal)) = field.errand(player, &mut intent, &mut movement) else {
+            continue;
+        };
+        if movement.needs_route(&intent, goal) {
+            let Some(left) = routes_left.checked_sub(1) else {
+                continue;
+            };
+            routes_left = left;
+            movement.route = field.collision.route(area, goal);
+            movement.plan = Some((intent.clone(), goal));
+            let is_stuck = movement.route.is_empty() && !field.collision.reaches(area, goal);
+            if is_stuck && matches!(*intent, Intent::Interact(_)) {
+                outbox.to_player(player, Notice("You cannot reach that.".to_owned()));
+                *intent = Intent::Idle;
+            }
+        }
+
+        let speed = match energy {
+            Some(energy) if energy.running => settings.run_steps,
+            _ => settings.walk_steps,
+        };
+        if field.walk(player, speed, |collision, area| next_step(&mut movement, collision, area)) {
+            movement.moved_on = field.now.0;
+        }
+        if matches!(*intent, Intent::Walk(_)) && movement.plan.is_some() && movement.route.is_empty() {
+            *intent = Intent::Idle;
+            movement.forget_route();
+        }
+    }
+}
+
+/// Each step is checked as it is taken. A changed map calls for a new route; a solid mob is waited for.
+fn next_step(movement: &mut Movement, collision: &Collision, area: Area) -> Option<Heading> {
+    let heading = movement.route.heading(area.corner)?;
+    if collision.can_step_among(area, heading, Flags::SOLID_ACTOR) {
+        movement.route.arrive(area.corner.step(heading));
+        return Some(heading);
+    }
+    if !collision.can_step(area, heading) {
+        movement.forget_route();
+    }
+    None
+}

@@ -1,0 +1,220 @@
+//! The things that an actor can walk up to an entity and do.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Handler, prelude::*};
+
+use super::{Movement, intent::target_for};
+use crate::{position::ClosedSides, prelude::*};
+
+type OfferFn = for<'a> fn(EntityRef, &'a Content) -> Option<&'a str>;
+type ReachFn = fn(EntityRef, EntityRef, &Content) -> Reach;
+
+/// Describes something to do to an entity, such as chopping or opening it.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Verb {
+    name: &'static str,
+    description: &'static str,
+    offer: OfferFn,
+    reach: ReachFn,
+    priority: i32,
+}
+
+impl Verb {
+    /// `offer` gives the word for a menu if the verb applies to a target. It runs on both sides, so it
+    /// may read only what is replicated. Once it returns `None`, actors give the target up.
+    pub fn new(name: &'static str, description: &'static str, offer: OfferFn) -> Self {
+        Self {
+            name,
+            description,
+            offer,
+            reach: |_, target, _| {
+                let closed = target.get::<ClosedSides>().map_or(default(), |sides| sides.0);
+                Reach::Beside { closed }
+            },
+            priority: 0,
+        }
+    }
+
+    /// Says, given the actor and the target, where the actor must stand. The default is beside it.
+    pub fn reach(mut self, reach: ReachFn) -> Self {
+        self.reach = reach;
+        self
+    }
+
+    /// Lower comes first in a menu, and the first is what a plain click does. The default is 0.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        self.name
+    }
+}
+
+/// An actor that is in reach of its target. Both exist, and the verb is on offer.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Attempt {
+    /// Who acts.
+    pub actor: Entity,
+    /// On what.
+    pub target: Entity,
+}
+
+/// Whether an actor keeps at it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Call the handler again next tick.
+    Continue,
+    /// The actor becomes idle.
+    Done,
+}
+
+/// A verb that applies to some entity.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Offer<'a> {
+    /// The verb's declared name, for an [`Interact`].
+    pub verb: &'static str,
+    /// The word for a menu.
+    pub label: &'a str,
+    /// Lower comes first.
+    pub priority: i32,
+}
+
+/// Everything declared through [`DeclareVerb`].
+#[derive(Resource, Clone, Default)]
+pub struct Verbs(Arc<Vec<(Verb, Handler<In<Attempt>, Verdict<Progress>>)>>);
+
+impl Verbs {
+    /// What can be done to `target`, in menu order.
+    pub fn offers<'a>(&self, target: EntityRef, content: &'a Content) -> Vec<Offer<'a>> {
+        let offer = |verb: &Verb| {
+            Some(Offer {
+                verb: verb.name,
+                label: (verb.offer)(target, content)?,
+                priority: verb.priority,
+            })
+        };
+        self.0.iter().filter_map(|(verb, _)| offer(verb)).collect()
+    }
+
+    pub(super) fn offered(&self, name: &str, target: EntityRef, content: &Content) -> Option<&Verb> {
+        let (verb, _) = self.find(name)?;
+        (verb.offer)(target, content).map(|_| verb)
+    }
+
+    fn find(&self, name: &str) -> Option<&(Verb, Handler<In<Attempt>, Verdict<Progress>>)> {
+        self.0.iter().find(|(verb, _)| verb.name == name)
+    }
+}
+
+/// Declares things to do to entities.
+pub trait DeclareVerb {
+    /// Lets actors use `verb`. The server calls `handler` once a tick while the actor is in reach. A
+    /// refusal ends the attempt, and a player is told why.
+    fn declare_verb<M>(
+        &mut self,
+        verb: Verb,
+        handler: impl IntoSystem<In<Attempt>, Verdict<Progress>, M>,
+    ) -> &mut Self;
+}
+
+impl DeclareVerb for App {
+    fn declare_verb<M>(
+        &mut self,
+        verb: Verb,
+        handler: impl IntoSystem<In<Attempt>, Verdict<Progress>, M>,
+    ) -> &mut Self {
+        let spec = SystemSpec::on_demand(Phase::Logic, verb.name, verb.description)
+            .only_on(Role::Server)
+            .requires(ACT_PLAYERS);
+        let handler = self.declare_handler(spec, handler);
+        let mut verbs = self.world_mut().get_resource_or_init::<Verbs>();
+        let verbs = Arc::make_mut(&mut verbs.0);
+        verbs.push((verb, handler));
+        verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
+        self
+    }
+}
+
+const ACT_PLAYERS: &str = "tiles.act_players";
+
+pub(super) fn plugin(app: &mut App) {
+    const FIRST: &str = "Uses each one's verb if its target is in reach.";
+    const AGAIN: &str = "Does the same for those that had to move.";
+    app.init_resource::<Verbs>();
+    for (stage, side, name, description) in [
+        (TickStage::MobAct, Side::Mobs, "tiles.act_mobs", FIRST),
+        (TickStage::MobActAgain, Side::Mobs, "tiles.act_mobs_again", AGAIN),
+        (TickStage::PlayerAct, Side::Players, ACT_PLAYERS, FIRST),
+        (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
+    ] {
+        let spec = SystemSpec::tick(stage, name, description);
+        app.declare_system(spec, move |world: &mut World| act(world, side));
+    }
+}
+
+fn act(world: &mut World, side: Side) {
+    let verbs = world.resource::<Verbs>().clone();
+    let now = world.resource::<CurrentTick>().0;
+    let actors: Vec<_> = world.resource::<TurnOrder>().of(side).collect();
+    for actor in actors {
+        let Some(Intent::Interact(wish)) = world.get::<Intent>(actor) else {
+            continue;
+        };
+        if world.get::<Movement>(actor).is_none_or(|it| it.acted_on == now) {
+            continue;
+        }
+        let wish = wish.clone();
+        let verdict = attempt(world, &verbs, actor, &wish).unwrap_or(Ok(Progress::Done));
+        if verdict == Ok(Progress::Continue) {
+            continue;
+        }
+        // The handler may have given the actor something else to do.
+        if let Some(mut intent) = world.get_mut::<Intent>(actor)
+            && *intent == Intent::Interact(wish)
+        {
+            *intent = Intent::Idle;
+        }
+        if let Err(refusal) = verdict {
+            world.resource_mut::<Outbox>().to_player(actor, Notice::from(refusal));
+        }
+    }
+}
+
+/// `None` if the target is gone, or no longer takes the verb.
+fn attempt(world: &mut World, verbs: &Verbs, actor: Entity, wish: &Interact) -> Option<Verdict<Progress>> {
+    let (content, collision) = (world.resource::<Content>(), world.resource::<Collision>());
+    let (verb, handler) = verbs.find(&wish.verb)?;
+    let (doer, target) = (world.entity(actor), target_for(world, actor, wish.target).ok()?);
+    (verb.offer)(target, content)?;
+
+    let (here, there) = (area_of(doer)?, area_of(target)?);
+    let reach = match (verb.reach)(doer, target, content) {
+        // Something on a table is taken from beside it.
+        Reach::Upon if !collision.is_walkable(there.corner) => Reach::default(),
+        reach => reach,
+    };
+    // Sight is not symmetric, so it is always tested from the player's end.
+    let in_reach = match reach {
+        Reach::Within(_) if !doer.contains::<Player>() => collision.reaches(there, Goal::new(here, reach)),
+        _ => collision.reaches(here, Goal::new(there, reach)),
+    };
+
+    let (target, now) = (target.id(), world.resource::<CurrentTick>().0);
+    let mut movement = world.get_mut::<Movement>(actor)?;
+    movement.reach = reach;
+    if !in_reach {
+        return Some(Ok(Progress::Continue));
+    }
+    movement.acted_on = now;
+    movement.forget_route();
+    let verdict = handler.run(world, Attempt { actor, target });
+    Some(verdict.unwrap_or_else(|| Err(Refusal::unavailable())))
+}

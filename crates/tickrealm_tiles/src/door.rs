@@ -1,0 +1,69 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::prelude::*;
+
+const CLOSE_TIMER: &str = "tiles.close_door";
+
+/// A wall that opens, on the [`Facing`] edge of its tile. Insert a new value to open or shut it.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[component(immutable)]
+pub struct Door {
+    /// Whether it can be passed.
+    pub open: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct DoorSection {
+    #[serde(default)]
+    open: bool,
+    shuts_after: Option<u32>,
+}
+
+impl Section for DoorSection {
+    type Of = Blueprint;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert((Door { open: self.open }, Timers::default()));
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new("tiles.door", "Opens or shuts a door.", |target, _| {
+        Some(if target.get::<Door>()?.open { "Shut" } else { "Open" })
+    });
+    let astride = |_: EntityRef, door: EntityRef, _: &Content| {
+        Reach::Astride(door.get::<Facing>().copied().unwrap_or_default().0)
+    };
+    app.declare_section::<DoorSection>("door")
+        .declare_shared_state::<Door>("tiles.door", Audience::Everyone)
+        .declare_verb(verb.reach(astride), swing)
+        .add_observer(shut_on_timer);
+}
+
+fn swing(
+    In(attempt): In<Attempt>,
+    mut commands: Commands,
+    mut doors: Query<(&Door, Option<(&FromBlueprint, &mut Timers)>)>,
+    content: Res<Content>,
+    now: Res<CurrentTick>,
+) -> Verdict<Progress> {
+    if let Ok((door, timed)) = doors.get_mut(attempt.target) {
+        commands.entity(attempt.target).insert(Door { open: !door.open });
+        if let Some((blueprint, mut timers)) = timed
+            && let Some(ticks) = content.get::<DoorSection>(blueprint.0).and_then(|it| it.shuts_after)
+        {
+            timers.start(CLOSE_TIMER, *now, ticks);
+        }
+    }
+    Ok(Progress::Done)
+}
+
+fn shut_on_timer(timer: On<TimerFired>, mut commands: Commands) {
+    if timer.label == CLOSE_TIMER {
+        commands.entity(timer.entity).try_insert(Door { open: false });
+    }
+}

@@ -1,0 +1,70 @@
+//! The world of tiles: maps, collision, routes, sight, movement, and walking up to things to use them.
+//!
+//! `x` grows east and `z` north. An actor does what its [`Intent`] says: each tick it tries to act,
+//! moves if it could not, and tries again. Plugins add things to do with
+//! [`declare_verb`](DeclareVerb::declare_verb).
+//!
+//! [`Collision`] answers questions about space, and works without an `App`:
+//!
+//! ```
+//! use tickrealm_tiles::prelude::*;
+//!
+//! let mut collision = Collision::default();
+//! for tile in Area::new(Tile::new(0, 0), Footprint::new(3, 2)).tiles() {
+//!     collision.set_ground(tile, true);
+//! }
+//! collision.add_wall(Tile::new(0, 0), Edge::East, Blocks::WalkingAndSight);
+//!
+//! let (start, end) = (Tile::new(0, 0), Tile::new(2, 0));
+//! let route = collision.route(start.into(), Goal::new(end, Reach::Upon));
+//! let steps: Vec<_> = route.tiles(start).map(|tile| (tile.x, tile.z)).collect();
+//! assert_eq!(steps, [(0, 1), (1, 1), (2, 0)]);
+//! assert!(!collision.sees(start.into(), end.into()));
+//! ```
+
+mod actors;
+mod door;
+mod map;
+mod passage;
+mod position;
+mod space;
+
+use bevy::prelude::*;
+
+pub use crate::{
+    actors::{Offer, RunLoad},
+    map::{BUILD_MAP, Ground, Surface, Wall},
+    prelude::*,
+    space::Route,
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        TilesPlugin,
+        actors::{
+            Attempt, DeclareVerb, Focus, Follow, Intent, Interact, MovementSettings, Progress,
+            RunEnergy, SetRunning, Trail, Verb, Verbs, Walk, Wander,
+        },
+        door::Door,
+        map::WorldMap,
+        position::{Facing, Home, Position, area_of},
+        space::{Area, Blocks, Collision, Edge, Edges, Footprint, Goal, Heading, Reach, Tile},
+    };
+}
+
+/// Adds maps, movement and interaction.
+#[derive(Debug, Default)]
+pub struct TilesPlugin;
+
+impl Plugin for TilesPlugin {
+    fn build(&self, app: &mut App) {
+        app.init_resource::<Collision>().add_plugins((
+            map::plugin,
+            position::plugin,
+            actors::plugin,
+            door::plugin,
+            passage::plugin,
+        ));
+    }
+}

@@ -1,0 +1,245 @@
+//! Builds the map from content: seeded terrain first, then drawn maps over it.
+
+mod drawn;
+mod terrain;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::{LOAD_CONTENT, prelude::*};
+use tickrealm_core::prelude::*;
+
+use self::{
+    drawn::{DrawnMap, Legend},
+    terrain::Terrain,
+};
+use crate::{position::Stamp, prelude::*, space::Grid};
+
+/// The system that builds the [`WorldMap`]: at launch on a server, and when content arrives on a client.
+pub const BUILD_MAP: &str = "tiles.build_map";
+
+/// A type of ground, such as grass or water.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Ground {
+    /// Whether actors can stand on it. Default true.
+    pub walkable: bool,
+}
+
+impl Default for Ground {
+    fn default() -> Self {
+        Self { walkable: true }
+    }
+}
+
+impl ContentKind for Ground {
+    const NAME: &str = "ground";
+}
+
+impl Section for Ground {
+    type Of = Self;
+}
+
+/// A type of wall or fence, which stands on the edge between two tiles.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Wall {
+    /// What it stops. The default is walking and sight.
+    pub blocks: Blocks,
+}
+
+impl Default for Wall {
+    fn default() -> Self {
+        let blocks = Blocks::WalkingAndSight;
+        Self { blocks }
+    }
+}
+
+impl ContentKind for Wall {
+    const NAME: &str = "wall";
+}
+
+impl Section for Wall {
+    type Of = Self;
+}
+
+/// The ground of one tile.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Surface {
+    /// Its type.
+    pub ground: Id<Ground>,
+    /// In tiles, above the floor's level. No rule depends on it.
+    pub height: f32,
+}
+
+/// The ground and walls of the world. Both sides build the same one from content.
+#[derive(Resource, Debug, Default)]
+pub struct WorldMap {
+    surfaces: Grid<Option<Surface>>,
+    /// Each wall is kept on the south or west edge of a tile.
+    walls: BTreeMap<(Tile, Edge), Id<Wall>>,
+    /// What the server spawns: at most one thing on a tile, and one on each of its edges.
+    placements: BTreeMap<(Tile, Option<Edge>), Placement>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Placement {
+    blueprint: Id<Blueprint>,
+    facing: Option<Edge>,
+}
+
+impl WorldMap {
+    /// The ground of `tile`, if it has any.
+    pub fn surface(&self, tile: Tile) -> Option<Surface> {
+        self.surfaces.get(tile)
+    }
+
+    /// The wall on one edge of `tile`.
+    pub fn wall(&self, tile: Tile, edge: Edge) -> Option<Id<Wall>> {
+        self.walls.get(&wall_key(tile, edge)).copied()
+    }
+
+    /// The height of the south-west corner of `tile`: the mean of the ground that meets there.
+    pub fn corner_height(&self, tile: Tile) -> f32 {
+        let around = [(0, 0), (-1, 0), (0, -1), (-1, -1)]
+            .map(|(east, north)| self.surface(tile.offset(east, north)));
+        let sum: f32 = around.iter().flatten().map(|surface| surface.height).sum();
+        sum / around.iter().flatten().count().max(1) as f32
+    }
+
+    /// The point on the ground at `east`, `north`, in Bevy's space, where north is `-Z`.
+    /// The centre of tile `(0, 0)` is at `0.5, 0.5`.
+    pub fn ground_point(&self, east: f32, north: f32, floor: i16) -> Vec3 {
+        let tile = Tile::new(east.floor() as i32, north.floor() as i32).on_floor(floor);
+        let row = |up| {
+            let corner = |along| self.corner_height(tile.offset(along, up));
+            corner(0).lerp(corner(1), east - east.floor())
+        };
+        Vec3::new(east, row(0).lerp(row(1), north - north.floor()), -north)
+    }
+
+    /// The point on the ground in the middle of `area`, in Bevy's space.
+    pub fn centre(&self, Area { corner, size }: Area) -> Vec3 {
+        let middle = |start: i32, tiles: u8| start as f32 + f32::from(tiles) / 2.0;
+        self.ground_point(middle(corner.x, size.width), middle(corner.z, size.length), corner.floor)
+    }
+
+    /// The tile of `floor` under a point in Bevy's space.
+    pub fn tile_under(point: Vec3, floor: i16) -> Tile {
+        Tile::new(point.x.floor() as i32, (-point.z).floor() as i32).on_floor(floor)
+    }
+}
+
+fn wall_key(tile: Tile, edge: Edge) -> (Tile, Edge) {
+    match edge {
+        Edge::South | Edge::West => (tile, edge),
+        Edge::North | Edge::East => (tile.step(edge), edge.opposite()),
+    }
+}
+
+/// The map as it is being laid down.
+struct Canvas<'a> {
+    content: &'a Content,
+    map: WorldMap,
+    collision: Collision,
+}
+
+impl Canvas<'_> {
+    /// Lays new ground, which clears away what a lower layer put on the tile.
+    fn paint(&mut self, tile: Tile, surface: Surface) {
+        let ground = self.content.get::<Ground>(surface.ground);
+        self.collision.set_ground(tile, ground.is_some_and(|it| it.walkable));
+        *self.map.surfaces.get_mut(tile) = Some(surface);
+        self.map.placements.remove(&(tile, None));
+    }
+
+    fn place(&mut self, tile: Tile, blueprint: Id<Blueprint>, facing: Option<Edge>) {
+        self.map.placements.insert((tile, None), Placement { blueprint, facing });
+    }
+
+    /// Puts a wall, an entity such as a door, or neither on an edge, in place of what was there.
+    fn set_edge(&mut self, tile: Tile, edge: Edge, wall: Option<Id<Wall>>, spawn: Option<Id<Blueprint>>) {
+        let WorldMap { walls, placements, .. } = &mut self.map;
+        walls.remove(&wall_key(tile, edge));
+        walls.extend(wall.map(|wall| (wall_key(tile, edge), wall)));
+        placements.remove(&(tile, Some(edge)));
+        placements.remove(&(tile.step(edge), Some(edge.opposite())));
+        let facing = Some(edge);
+        placements.extend(spawn.map(|blueprint| ((tile, facing), Placement { blueprint, facing })));
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    const BUILDS: &str = "Builds the map and its collision from content.";
+    app.init_resource::<WorldMap>()
+        .declare_content::<Ground>("grounds")
+        .declare_fields::<Ground>()
+        .declare_content::<Wall>("walls")
+        .declare_fields::<Wall>()
+        .declare_content::<Terrain>("terrains")
+        .declare_fields::<Terrain>()
+        .declare_content::<Legend>("legends")
+        .declare_fields::<Legend>()
+        .declare_content::<DrawnMap>("maps")
+        .declare_fields::<DrawnMap>()
+        .declare_system(
+            SystemSpec::once(BUILD_MAP, BUILDS).only_on(Role::Server).requires(LOAD_CONTENT),
+            build_map,
+        )
+        .declare_system(
+            SystemSpec::frame(Phase::Network, BUILD_MAP, BUILDS)
+                .only_on(Role::Client)
+                .after("net.sync"),
+            build_map,
+        )
+        .declare_system(
+            SystemSpec::once("tiles.populate", "Spawns what the map places.")
+                .only_on(Role::Server)
+                .after(BUILD_MAP),
+            populate,
+        );
+}
+
+fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp>) {
+    if !content.is_changed() {
+        return;
+    }
+    let mut canvas = Canvas {
+        content: &content,
+        map: default(),
+        collision: default(),
+    };
+    for (_, terrain) in content.iter::<Terrain>() {
+        terrain.paint(&mut canvas);
+    }
+    let mut drawn: Vec<_> = content.iter::<DrawnMap>().map(|(_, map)| map).collect();
+    drawn.sort_by_key(|map| map.layer);
+    for map in drawn {
+        map.paint(&mut canvas);
+    }
+
+    let Canvas { map, mut collision, .. } = canvas;
+    for (&(tile, edge), &wall) in &map.walls {
+        let blocks = content.get::<Wall>(wall).map_or(Blocks::Nothing, |wall| wall.blocks);
+        collision.add_wall(tile, edge, blocks);
+    }
+    for stamp in &stamps {
+        stamp.press(&mut collision);
+    }
+    commands.insert_resource(map);
+    commands.insert_resource(collision);
+}
+
+fn populate(mut commands: Commands, map: Res<WorldMap>) {
+    for (&(tile, _), &Placement { blueprint, facing }) in &map.placements {
+        let place = (Position::new(tile), Home(tile));
+        match facing {
+            Some(edge) => commands.spawn_blueprint(blueprint, (place, Facing(edge))),
+            None => commands.spawn_blueprint(blueprint, place),
+        };
+    }
+}

@@ -1,0 +1,109 @@
+//! Land that grows from a seed.
+
+use fastnoise_lite::{FastNoiseLite, FractalType};
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Dice, prelude::*};
+
+use super::{Canvas, Ground, Surface};
+use crate::prelude::*;
+
+const LONGEST_SIDE: u16 = 4_096;
+
+#[derive(Deserialize)]
+pub(super) struct Terrain {
+    seed: i32,
+    /// The south-west tile.
+    #[serde(default)]
+    origin: Tile,
+    /// Tiles from west to east, and from south to north.
+    size: (u16, u16),
+    /// Roughly the tiles from one hilltop to the next.
+    #[serde(default = "usual_scale")]
+    scale: f32,
+    /// The height of ground at elevation 1.
+    #[serde(default)]
+    relief: f32,
+    /// Lowest first.
+    bands: Vec<Band>,
+}
+
+fn usual_scale() -> f32 {
+    48.0
+}
+
+/// The ground for one range of elevation, which runs from -1 to 1.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Band {
+    /// The last band takes the rest, and needs none.
+    below: Option<f32>,
+    ground: Id<Ground>,
+    /// Lies flat at the band's upper limit, as water does.
+    #[serde(default)]
+    level: bool,
+    #[serde(default)]
+    scatter: Vec<Scatter>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Scatter {
+    spawn: Id<Blueprint>,
+    one_in: u32,
+}
+
+impl ContentKind for Terrain {
+    const NAME: &str = "terrain";
+}
+
+impl Section for Terrain {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.within("size", self.size.0, 1..=LONGEST_SIDE);
+        check.within("size", self.size.1, 1..=LONGEST_SIDE);
+        check.at_least("scale", self.scale, 1.0);
+        check.within("relief", self.relief, 0.0..=1_000.0);
+        let Some((_, lower)) = self.bands.split_last() else {
+            return check.fail("bands", "`bands` needs at least one band");
+        };
+        let limits: Option<Vec<_>> = lower.iter().map(|band| band.below).collect();
+        if !limits.is_some_and(|limits| limits.is_sorted()) {
+            check.fail("bands", "each band but the last needs a `below`, in rising order");
+        }
+        for scatter in self.bands.iter().flat_map(|band| &band.scatter) {
+            check.at_least("one_in", scatter.one_in, 1);
+        }
+    }
+}
+
+impl Terrain {
+    pub(super) fn paint(&self, canvas: &mut Canvas) {
+        let mut noise = FastNoiseLite::with_seed(self.seed);
+        noise.set_frequency(Some(self.scale.recip()));
+        noise.set_fractal_type(Some(FractalType::FBm));
+        for north in 0..self.size.1 {
+            for east in 0..self.size.0 {
+                let tile = self.origin.offset(east.into(), north.into());
+                self.paint_tile(canvas, tile, noise.get_noise_2d(tile.x as f32, tile.z as f32));
+            }
+        }
+    }
+
+    fn paint_tile(&self, canvas: &mut Canvas, tile: Tile, elevation: f32) {
+        let fits = |band: &&Band| band.below.is_none_or(|limit| elevation < limit);
+        let Some(band) = self.bands.iter().find(fits).or(self.bands.last()) else {
+            return;
+        };
+        let height = self.relief * band.below.filter(|_| band.level).unwrap_or(elevation);
+        canvas.paint(tile, Surface { ground: band.ground, height });
+
+        // Dice of the tile's own, so that resizing the terrain moves nothing.
+        let place = u64::from(tile.x.cast_unsigned()) << 32 | u64::from(tile.z.cast_unsigned());
+        let mut dice = Dice::new(place ^ u64::from(self.seed.cast_unsigned()).rotate_left(21));
+        if let Some(scatter) = band.scatter.iter().find(|it| dice.chance(1, it.one_in)) {
+            canvas.place(tile, scatter.spawn, dice.pick(&Edge::ALL).copied());
+        }
+    }
+}

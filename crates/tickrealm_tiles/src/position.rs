@@ -1,0 +1,237 @@
+//! Where entities are, and the marks that this leaves in [`Collision`].
+
+use bevy::{
+    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    prelude::*,
+};
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{passage::Warp, prelude::*, space::Flags};
+
+/// The south-west tile of an entity. To teleport it, insert a new one: collision and who sees it follow.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[require(EntityId, Location, Stamp)]
+#[component(on_insert = relocate)]
+pub struct Position(Tile);
+
+impl Position {
+    /// At `tile`.
+    pub const fn new(tile: Tile) -> Self {
+        Self(tile)
+    }
+
+    /// The tile.
+    pub const fn tile(self) -> Tile {
+        self.0
+    }
+}
+
+/// The way a fixed object is turned; south if it has none. A door is on this edge of its tile.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Facing(pub Edge);
+
+/// Where the map placed an entity.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Home(pub Tile);
+
+/// The sides from which an object cannot be used.
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct ClosedSides(pub(crate) Edges);
+
+/// The tiles that `entity` covers, if it has a [`Position`].
+pub fn area_of(entity: EntityRef) -> Option<Area> {
+    let size = entity.get().copied().unwrap_or_default();
+    Some(Area::new(entity.get::<Position>()?.tile(), size))
+}
+
+/// The marks that an entity has made, kept so that exactly those can be lifted.
+#[derive(Component, Clone, Copy, Debug, Default)]
+#[component(on_insert = press, on_discard = lift)]
+pub(crate) struct Stamp {
+    area: Area,
+    flags: Option<Flags>,
+    wall: Option<(Edge, Blocks)>,
+}
+
+impl Stamp {
+    fn of(entity: EntityRef) -> Option<Self> {
+        let blocks = entity.get::<Blocks>().copied().unwrap_or_default();
+        let mut stamp = Self {
+            area: area_of(entity)?,
+            ..default()
+        };
+        if let Some(door) = entity.get::<Door>() {
+            let Facing(edge) = entity.get().copied().unwrap_or_default();
+            stamp.wall = (!door.open).then_some((edge, blocks));
+        } else if entity.contains::<Warp>() {
+            stamp.flags = Some(Flags::WARP);
+        } else if !entity.contains::<Actor>() {
+            stamp.flags = Some(blocks.as_object());
+        } else if blocks == Blocks::Nothing {
+            stamp.flags = Some(Flags::ACTOR);
+        } else {
+            stamp.flags = Some(Flags::ACTOR | Flags::SOLID_ACTOR);
+        }
+        Some(stamp)
+    }
+
+    pub(crate) fn area(self) -> Area {
+        self.area
+    }
+
+    fn marks(self) -> impl Iterator<Item = (Tile, Flags)> {
+        let area = self.area;
+        let covered = self.flags.map(|flags| area.tiles().map(move |tile| (tile, flags)));
+        let wall = self.wall.map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
+        covered.into_iter().flatten().chain(wall.into_iter().flatten())
+    }
+
+    pub(crate) fn press(self, collision: &mut Collision) {
+        self.marks().for_each(|(tile, flags)| collision.mark(tile, flags));
+    }
+
+    fn lift(self, collision: &mut Collision) {
+        self.marks().for_each(|(tile, flags)| collision.unmark(tile, flags));
+    }
+}
+
+fn press(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&stamp) = world.get::<Stamp>(context.entity) {
+        stamp.press(&mut world.resource_mut());
+    }
+}
+
+fn lift(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&stamp) = world.get::<Stamp>(context.entity) {
+        stamp.lift(&mut world.resource_mut());
+    }
+}
+
+fn location(Tile { x, z, floor }: Tile) -> Location {
+    Location { x, z, floor }
+}
+
+fn relocate(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&Position(tile)) = world.get(context.entity)
+        && let Some(mut stored) = world.get_mut(context.entity)
+    {
+        *stored = location(tile);
+    }
+}
+
+/// Everything that must change together when an entity takes a step.
+#[derive(QueryData)]
+#[query_data(mutable)]
+pub(crate) struct Body {
+    position: &'static mut Position,
+    location: &'static mut Location,
+    stamp: &'static mut Stamp,
+}
+
+impl BodyItem<'_, '_> {
+    pub(crate) fn area(&self) -> Area {
+        self.stamp.area
+    }
+
+    pub(crate) fn step(&mut self, heading: Heading, collision: &mut Collision) {
+        let tile = self.position.step(heading);
+        self.stamp.lift(collision);
+        self.stamp.area.corner = tile;
+        self.stamp.press(collision);
+        self.position.0 = tile;
+        *self.location = location(tile);
+    }
+}
+
+impl BodyReadOnlyItem<'_, '_> {
+    pub(crate) fn area(&self) -> Area {
+        self.stamp.area
+    }
+}
+
+/// The fields of a blueprint that say how it takes up space, as if it faced south.
+#[derive(Deserialize)]
+#[serde(default)]
+struct Shape {
+    size: (u8, u8),
+    blocks: Option<Blocks>,
+    closed_sides: Vec<Edge>,
+}
+
+impl Default for Shape {
+    fn default() -> Self {
+        Self {
+            size: (1, 1),
+            blocks: None,
+            closed_sides: Vec::new(),
+        }
+    }
+}
+
+impl Section for Shape {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        check.within("size", self.size.0, 1..=16);
+        check.within("size", self.size.1, 1..=16);
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        let Facing(facing) = entity.get().copied().unwrap_or_default();
+        let size = match facing {
+            Edge::South | Edge::North => Footprint::new(self.size.0, self.size.1),
+            Edge::West | Edge::East => Footprint::new(self.size.1, self.size.0),
+        };
+        if size != Footprint::default() {
+            entity.insert(size);
+        }
+        let usual = entity.contains::<Scenery>().then_some(Blocks::WalkingAndSight);
+        if let Some(blocks) = self.blocks.or(usual) {
+            entity.insert(blocks);
+        }
+        if !self.closed_sides.is_empty() {
+            let sides = self.closed_sides.iter().map(|side| side.turned(facing));
+            entity.insert(ClosedSides(sides.collect()));
+        }
+    }
+}
+
+/// Where a blueprint appears when nothing else places it, as for a new character.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Start(Tile);
+
+impl Section for Start {
+    type Of = Blueprint;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert_if_new((Position(self.0), Home(self.0)));
+    }
+}
+
+type Shaping = (Position, Footprint, Facing, Blocks, Door, Warp, Actor);
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_fields::<Shape>()
+        .declare_section::<Start>("start")
+        .declare_shared_state::<Position>("tiles.position", Audience::Everyone)
+        .declare_shared_state::<Footprint>("tiles.footprint", Audience::Everyone)
+        .declare_shared_state::<Facing>("tiles.facing", Audience::Everyone)
+        .declare_shared_state::<Blocks>("tiles.blocks", Audience::Everyone)
+        .declare_state::<ClosedSides>("tiles.closed_sides")
+        .declare_state::<Home>("tiles.home")
+        .add_observer(restamp::<Insert>)
+        .add_observer(restamp::<Remove>);
+}
+
+/// Deferred, so that it sees the entity as it is after the change.
+fn restamp<E: EntityEvent>(change: On<E, Shaping>, mut commands: Commands) {
+    commands
+        .entity(change.event_target())
+        .queue_silenced(|mut entity: EntityWorldMut| match Stamp::of(entity.as_readonly()) {
+            Some(stamp) => _ = entity.insert(stamp),
+            None => _ = entity.remove::<Stamp>(),
+        });
+}

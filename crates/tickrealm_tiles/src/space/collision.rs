@@ -1,0 +1,146 @@
+use bevy::{platform::collections::HashMap, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use super::{Area, Edge, Grid, Tile};
+
+bitflags::bitflags! {
+    /// What is on a tile. A wall is recorded on both of its neighbours.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub(crate) struct Flags: u16 {
+        const WALL_SOUTH = 1 << 0;
+        const WALL_WEST = 1 << 1;
+        const WALL_NORTH = 1 << 2;
+        const WALL_EAST = 1 << 3;
+        const SCREEN_SOUTH = 1 << 4;
+        const SCREEN_WEST = 1 << 5;
+        const SCREEN_NORTH = 1 << 6;
+        const SCREEN_EAST = 1 << 7;
+        const NO_GROUND = 1 << 8;
+        const OBJECT = 1 << 9;
+        const OPAQUE = 1 << 10;
+        /// Any actor, which stops mobs.
+        const ACTOR = 1 << 11;
+        /// An actor that stops players too.
+        const SOLID_ACTOR = 1 << 12;
+        const WARP = 1 << 13;
+    }
+}
+
+/// Beyond the map there is no ground.
+impl Default for Flags {
+    fn default() -> Self {
+        Self::NO_GROUND
+    }
+}
+
+impl Flags {
+    pub(crate) const UNWALKABLE: Self = Self::NO_GROUND.union(Self::OBJECT);
+
+    /// A wall on `edge`.
+    pub(crate) const fn wall(edge: Edge) -> Self {
+        Self::from_bits_retain(Self::WALL_SOUTH.bits() << edge as u16)
+    }
+
+    /// A wall on `edge` that blocks sight.
+    pub(crate) const fn screen(edge: Edge) -> Self {
+        Self::from_bits_retain(Self::SCREEN_SOUTH.bits() << edge as u16)
+    }
+}
+
+/// What an object or wall stops. On a mob, anything but `Nothing` means that players cannot pass.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Blocks {
+    /// It is no obstacle.
+    #[default]
+    Nothing,
+    /// It is low enough to see and shoot over.
+    Walking,
+    /// It is solid.
+    WalkingAndSight,
+}
+
+impl Blocks {
+    fn pick(self, walking: Flags, sight: Flags) -> Flags {
+        match self {
+            Self::Nothing => Flags::empty(),
+            Self::Walking => walking,
+            Self::WalkingAndSight => walking | sight,
+        }
+    }
+
+    pub(crate) fn as_object(self) -> Flags {
+        self.pick(Flags::OBJECT, Flags::OPAQUE)
+    }
+
+    /// The marks of a wall on the two tiles that it parts.
+    pub(crate) fn as_wall(self, tile: Tile, edge: Edge) -> [(Tile, Flags); 2] {
+        [(tile, edge), (tile.step(edge), edge.opposite())]
+            .map(|(tile, edge)| (tile, self.pick(Flags::wall(edge), Flags::screen(edge))))
+    }
+}
+
+/// What stands in the way, on every tile. The map and the entities on it keep this up to date.
+#[derive(Resource, Debug, Default)]
+pub struct Collision {
+    pub(super) grid: Grid<Flags>,
+    /// How many more times a flag was marked on a tile than once, so that things may overlap.
+    surplus: HashMap<(Tile, Flags), u32>,
+}
+
+impl Collision {
+    /// Says whether the ground of `tile` can be walked on. At first none can.
+    pub fn set_ground(&mut self, tile: Tile, walkable: bool) {
+        self.grid.get_mut(tile).set(Flags::NO_GROUND, !walkable);
+    }
+
+    /// Adds a lasting obstacle. One that may go is an entity with a `Position` and [`Blocks`].
+    pub fn add_object(&mut self, area: Area, blocks: Blocks) {
+        for tile in area.tiles() {
+            self.mark(tile, blocks.as_object());
+        }
+    }
+
+    /// Adds a lasting wall on one edge of `tile`.
+    pub fn add_wall(&mut self, tile: Tile, edge: Edge, blocks: Blocks) {
+        for (tile, flags) in blocks.as_wall(tile, edge) {
+            self.mark(tile, flags);
+        }
+    }
+
+    /// Whether `tile` has walkable ground and no object.
+    pub fn is_walkable(&self, tile: Tile) -> bool {
+        !self.has(tile, Flags::UNWALKABLE)
+    }
+
+    /// The walkable tile nearest to `tile`, up to `radius` away, whether or not a route leads there.
+    pub fn nearest_walkable(&self, tile: Tile, radius: u8) -> Option<Tile> {
+        let span = -i32::from(radius)..=radius.into();
+        span.clone()
+            .flat_map(|east| span.clone().map(move |north| (east, north)))
+            .filter(|&(east, north)| self.is_walkable(tile.offset(east, north)))
+            .min_by_key(|&(east, north)| east * east + north * north)
+            .map(|(east, north)| tile.offset(east, north))
+    }
+
+    pub(crate) fn has(&self, tile: Tile, any: Flags) -> bool {
+        self.grid.get(tile).intersects(any)
+    }
+
+    pub(crate) fn mark(&mut self, tile: Tile, flags: Flags) {
+        let marked = self.grid.get_mut(tile);
+        for flag in marked.intersection(flags) {
+            *self.surplus.entry((tile, flag)).or_default() += 1;
+        }
+        marked.insert(flags);
+    }
+
+    pub(crate) fn unmark(&mut self, tile: Tile, flags: Flags) {
+        for flag in flags {
+            match self.surplus.get_mut(&(tile, flag)) {
+                None => self.grid.get_mut(tile).remove(flag),
+                Some(1) => _ = self.surplus.remove(&(tile, flag)),
+                Some(count) => *count -= 1,
+            }
+        }
+    }
+}

@@ -1,0 +1,17 @@
+//! Geometry and the rules of space, as plain functions with no ECS in them.
+
+mod collision;
+mod geometry;
+mod grid;
+mod reach;
+mod route;
+mod sight;
+mod step;
+
+pub(crate) use self::{collision::Flags, grid::Grid};
+pub use self::{
+    collision::{Blocks, Collision},
+    geometry::{Area, Edge, Edges, Footprint, Heading, Tile},
+    reach::{Goal, Reach},
+    route::Route,
+};
