@@ -1,1 +1,39 @@
-//! x
+#![doc = include_str!("../README.md")]
+
+mod groups;
+#[cfg(feature = "server")]
+mod harness;
+#[cfg(feature = "starter")]
+mod starter;
+
+pub use tickrealm_art as art;
+pub use tickrealm_combat as combat;
+pub use tickrealm_content as content;
+pub use tickrealm_core as core;
+#[cfg(feature = "client")]
+pub use tickrealm_input as input;
+pub use tickrealm_items as items;
+pub use tickrealm_net as net;
+pub use tickrealm_online as online;
+pub use tickrealm_physics as physics;
+#[cfg(feature = "client")]
+pub use tickrealm_presentation as presentation;
+pub use tickrealm_skills as skills;
+pub use tickrealm_story as story;
+pub use tickrealm_tiles as tiles;
+#[cfg(feature = "client")]
+pub use tickrealm_ui as ui;
+
+/// What most games need.
+pub mod prelude {
+    #[cfg(feature = "server")]
+    pub use crate::harness::{Harness, TestClient};
+    #[cfg(feature = "starter")]
+    pub use crate::starter::starter_content;
+    pub use crate::{
+        art::prelude::*, combat::prelude::*, content::prelude::*, core::prelude::*,
+        groups::GamePlugins, items::prelude::*, net::prelude::*, online::prelude::*,
+        physics::prelude::*, skills::prelude::*, story::prelude::*, tiles::prelude::*,
+    };
+    //CLIENT
+}

@@ -1,1 +1,125 @@
-//! x
+//! How a game looks, as content: models built from simple shapes, and the colours of ground.
+//!
+//! It draws nothing, so a server with no GPU can check this content and pass it on to clients.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_art::prelude::*;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::{launch, prelude::*};
+//!
+//! let file = r##"(models: {
+//!     "gatepost": (parts: [(shape: Box, size: (0.2, 1, 0.2), at: (0.4, 0.5, 0), mirror: true)]),
+//!     "red_gatepost": (base: "gatepost", tint: "#aa3322"),
+//! })"##;
+//! let content = ContentPlugin::new(ContentSource::default().with_file("models.ron", file));
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CorePlugin::default(), content, ArtPlugin));
+//! launch(app.world_mut()).unwrap();
+//!
+//! let content = app.world().resource::<Content>();
+//! let parts = Look::of(content.id("red_gatepost").unwrap()).parts(content);
+//! assert_eq!(parts.len(), 2);
+//! assert_eq!(parts[1].color, Some(Rgb([0xaa, 0x33, 0x22])));
+//! ```
+
+mod color;
+mod model;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::{Ground, Wall};
+
+pub use crate::prelude::*;
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        ArtPlugin, GroundLook, ItemLook, WallLook,
+        color::Rgb,
+        model::{Limb, Look, ModelPart, PartShape},
+    };
+}
+
+/// Lets content define models, and give looks to blueprints, items, ground and walls.
+#[derive(Debug, Default)]
+pub struct ArtPlugin;
+
+impl Plugin for ArtPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins(model::plugin)
+            .declare_section::<BlueprintModel>("model")
+            .declare_fields::<ItemLook>()
+            .declare_fields::<GroundLook>()
+            .declare_fields::<WallLook>();
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct BlueprintModel(Id<Model>);
+
+impl Section for BlueprintModel {
+    type Of = Blueprint;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert(Visual(self.0));
+    }
+}
+
+/// How an item looks on the ground, in the hand and as an icon.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct ItemLook {
+    model: Option<Id<Model>>,
+    tint: Option<Rgb>,
+}
+
+impl Section for ItemLook {
+    type Of = Item;
+}
+
+impl ItemLook {
+    /// The look of `item`.
+    pub fn of(item: Id<Item>, content: &Content) -> Look {
+        let Self { model, tint } = content.get(item).copied().unwrap_or_default();
+        Look { model, tint }
+    }
+}
+
+/// How a type of ground looks.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct GroundLook {
+    /// Its colour.
+    pub color: Rgb,
+    /// Whether its edge is crisp, as for paving, or fades into its neighbours.
+    pub sharp: bool,
+    /// How far its surface lies below its neighbours', as for water.
+    pub depth: f32,
+}
+
+impl Section for GroundLook {
+    type Of = Ground;
+
+    fn check(&self, check: &mut Check) {
+        check.within("depth", self.depth, 0.0..=4.0);
+    }
+}
+
+/// How a type of wall looks.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct WallLook {
+    /// One tile's length of it, running along `x`.
+    pub model: Option<Id<Model>>,
+}
+
+impl Section for WallLook {
+    type Of = Wall;
+}

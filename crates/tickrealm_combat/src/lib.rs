@@ -1,1 +1,69 @@
-//! x
+//! Fighting: melee, ranged and magic attacks, prayers, food, mobs' behaviour, and death.
+//!
+//! An attack is the verb [`ATTACK`]. It is rolled when it is launched, and waits in the victim's queue
+//! until it lands. The arithmetic is in [`formulas`], which are plain functions:
+//!
+//! ```
+//! use tickrealm_combat::{formulas, prelude::*};
+//!
+//! let strength = formulas::effective_strength(99, 100, Stance::Aggressive, DamageKind::Slash);
+//! assert_eq!(formulas::max_hit(strength, 82), 25);
+//! ```
+
+mod attack;
+mod consume;
+mod death;
+mod fighter;
+pub mod formulas;
+mod gear;
+mod headstone;
+mod hits;
+mod mobs;
+mod prayer;
+mod settings;
+mod zones;
+
+use bevy::prelude::*;
+
+pub use crate::{
+    gear::{ByDamage, FightingStyle},
+    prelude::*,
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        CombatPlugin,
+        attack::{ATTACK, Projectile},
+        death::{Died, Dying, Skulled},
+        fighter::{CombatAction, CombatLevel, CombatOptions},
+        gear::{Bonuses, DamageKind, Spell, Stance, WeaponType},
+        headstone::Remains,
+        hits::{CombatState, HitLanded},
+        prayer::{ActivePrayers, Prayer, SetPrayer},
+        settings::{CombatSettings, CombatSkills},
+        zones::CombatZone,
+    };
+}
+
+/// Adds combat.
+#[derive(Debug, Default)]
+pub struct CombatPlugin;
+
+impl Plugin for CombatPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((
+            settings::plugin,
+            gear::plugin,
+            zones::plugin,
+            fighter::plugin,
+            attack::plugin,
+            hits::plugin,
+            prayer::plugin,
+            consume::plugin,
+            mobs::plugin,
+            death::plugin,
+            headstone::plugin,
+        ));
+    }
+}

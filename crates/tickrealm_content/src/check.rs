@@ -43,7 +43,16 @@ impl<'a> Check<'a> {
             let (offset, character) = string.char_indices().nth(column)?;
             self.text[quote + 1 + offset..].get(..character.len_utf8())
         });
-        self.faults.push(Fault::new(at.unwrap_or(self.text), message));
+        self.faults
+            .push(Fault::new(at.unwrap_or(self.text), message));
+    }
+
+    /// Reports the string `name` if it is none of the `known` things of this `sort`, with a suggestion.
+    pub fn one_of(&mut self, sort: &str, name: &str, known: &[&str]) {
+        if !known.contains(&name) {
+            let at = find_word(self.text, &format!("{name:?}")).unwrap_or(self.text);
+            self.faults.push(Fault::unknown(at, sort, name, known));
+        }
     }
 
     /// Reports the field `field` if `value` is below `least`.
@@ -54,9 +63,18 @@ impl<'a> Check<'a> {
     }
 
     /// Reports the field `field` if `value` is outside `range`.
-    pub fn within<T: PartialOrd + Display>(&mut self, field: &str, value: T, range: RangeInclusive<T>) {
+    pub fn within<T: PartialOrd + Display>(
+        &mut self,
+        field: &str,
+        value: T,
+        range: RangeInclusive<T>,
+    ) {
         if !range.contains(&value) {
-            self.fail_value(field, &value, format!("from {} to {}", range.start(), range.end()));
+            self.fail_value(
+                field,
+                &value,
+                format!("from {} to {}", range.start(), range.end()),
+            );
         }
     }
 

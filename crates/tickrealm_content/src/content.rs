@@ -30,7 +30,9 @@ impl Tables {
     }
 
     pub(crate) fn index(&self, kind: &str, id: &str) -> Option<u32> {
-        let found = self.rows(kind).binary_search_by(|row| row.id.as_str().cmp(id));
+        let found = self
+            .rows(kind)
+            .binary_search_by(|row| row.id.as_str().cmp(id));
         found.ok().map(|index| index as u32)
     }
 }

@@ -44,9 +44,15 @@ impl fmt::Display for ContentError {
             Group::with_title(Level::ERROR.primary_title(format!("{file} {}", self.message)))
         } else {
             let (start, end) = self.marked_bytes;
-            let mark = AnnotationKind::Primary.span(start..end).label(self.help.as_deref());
-            let snippet = Snippet::source(&self.text).path(&file).line_start(self.line);
-            Level::ERROR.primary_title(&self.message).element(snippet.annotation(mark))
+            let mark = AnnotationKind::Primary
+                .span(start..end)
+                .label(self.help.as_deref());
+            let snippet = Snippet::source(&self.text)
+                .path(&file)
+                .line_start(self.line);
+            Level::ERROR
+                .primary_title(&self.message)
+                .element(snippet.annotation(mark))
         };
         out.write_str(&Renderer::plain().render(&[report]))
     }

@@ -50,9 +50,11 @@ mod content;
 mod document;
 mod error;
 mod load;
+mod logic;
 mod outline;
 mod parse;
 mod schema;
+mod skill;
 mod source;
 mod span;
 
@@ -68,7 +70,9 @@ pub mod prelude {
         blueprint::{Blueprint, FromBlueprint, SpawnBlueprint},
         check::Check,
         content::Content,
+        logic::{Condition, Conditions, DeclareWord, Effect, Effects, Plan},
         schema::{DeclareContent, Section, Settings},
+        skill::SkillInfo,
         source::ContentSource,
     };
 }
@@ -95,7 +99,9 @@ impl Plugin for ContentPlugin {
             .insert_resource(self.source.clone())
             .declare_settings::<Clocks>("clocks")
             .declare_settings::<ActionLimits>("actions")
-            .add_plugins(blueprint::plugin)
+            .declare_content::<Skill>("skills")
+            .declare_fields::<SkillInfo>()
+            .add_plugins((blueprint::plugin, logic::plugin))
             .declare_system(
                 SystemSpec::once(LOAD_CONTENT, "Reads and checks the game's content.")
                     .only_on(Role::Server)

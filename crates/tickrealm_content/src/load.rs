@@ -1,9 +1,6 @@
 //! From files to [`Content`]: outline, number the ids, parse each section, then check each.
 
-use std::{
-    collections::BTreeSet,
-    sync::Arc,
-};
+use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
@@ -56,6 +53,7 @@ fn load(
     files: &[File],
     mut errors: Vec<ContentError>,
 ) -> Result<(), Vec<ContentError>> {
+    let _words = schema.vocabulary.enter();
     let mut findings = Findings::default();
     let document = Document::gather(&schema, files, &mut findings.faults);
     let mut loader = Loader {
@@ -71,7 +69,8 @@ fn load(
             for section in schema.sections_of(kind) {
                 let job = job_for(section, definition, &excused);
                 let owner = Some((kind, index));
-                let value = job.and_then(|job| loader.parse(job, section.parser, section.check, owner));
+                let value =
+                    job.and_then(|job| loader.parse(job, section.parser, section.check, owner));
                 sections.entry(section.type_id).or_default().push(value);
             }
         }
@@ -79,7 +78,12 @@ fn load(
     let mut settings = Vec::new();
     for (key, part) in &document.settings {
         let declared = schema.settings[key];
-        let value = loader.parse(Job::whole(part.value), declared.parser, declared.check, None);
+        let value = loader.parse(
+            Job::whole(part.value),
+            declared.parser,
+            declared.check,
+            None,
+        );
         settings.extend(value.map(|value| (declared.apply, value)));
     }
 
@@ -131,15 +135,22 @@ impl<'a> Loader<'a> {
         kind: &str,
         definition: &Definition<'a>,
     ) -> BTreeSet<String> {
-        let known: Vec<_> = schema.sections_of(kind).flat_map(|it| it.keys.clone()).collect();
+        let known: Vec<_> = schema
+            .sections_of(kind)
+            .flat_map(|it| it.keys.clone())
+            .collect();
         let mut meant = BTreeSet::new();
         let mut seen = BTreeSet::new();
         for key in definition.fields.iter().flatten().map(|field| field.key) {
             if !known.contains(&key) {
-                self.findings.faults.push(Fault::unknown(key, "field", key, &known));
+                self.findings
+                    .faults
+                    .push(Fault::unknown(key, "field", key, &known));
                 meant.extend(closest(key, &known).map(str::to_owned));
             } else if !seen.insert(key) {
-                self.findings.faults.push(Fault::new(key, format!("`{key}` is given twice")));
+                self.findings
+                    .faults
+                    .push(Fault::new(key, format!("`{key}` is given twice")));
             }
         }
         meant

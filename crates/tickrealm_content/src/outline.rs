@@ -31,7 +31,11 @@ pub(crate) fn read<'a, T>(
     read: impl FnOnce(&mut ron::Deserializer<'a>) -> Result<T, Error>,
 ) -> Result<T, Stopped> {
     let options = Options::default()
-        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)
+        .with_default_extension(
+            Extensions::IMPLICIT_SOME
+                | Extensions::UNWRAP_NEWTYPES
+                | Extensions::UNWRAP_VARIANT_NEWTYPES,
+        )
         .with_recursion_limit(RECURSION_LIMIT);
     let mut parser =
         ron::Deserializer::from_str_with_options(text, &options).map_err(|it| (it.code, 0))?;
@@ -51,7 +55,10 @@ pub(crate) fn fields(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
         parser.deserialize_struct("", &[], Pairs::<&str>(Vec::new()))
     });
     let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
-    Ok(pairs.into_iter().map(|(key, value)| part(text, key, value)).collect())
+    Ok(pairs
+        .into_iter()
+        .map(|(key, value)| part(text, key, value))
+        .collect())
 }
 
 /// The parts of `{key: value, …}`.
@@ -91,7 +98,7 @@ fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
 }
 
 /// A raw value without the space and comments around it.
-fn bare(raw: &RawValue) -> &str {
+pub(crate) fn bare(raw: &RawValue) -> &str {
     let text = raw.get_ron();
     let uncommented = |parser: &mut ron::Deserializer<'_>| {
         let start = text.len() - parser.remainder().len();
@@ -114,7 +121,10 @@ fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
 pub(crate) fn describe(error: &Error) -> String {
     let mut message = match error {
         Error::ExceededRecursionLimit => {
-            format!("nested deeper than the limit of {} levels", RECURSION_LIMIT / 2)
+            format!(
+                "nested deeper than the limit of {} levels",
+                RECURSION_LIMIT / 2
+            )
         }
         Error::MissingStructField { field, .. } => format!("missing field `{field}`"),
         Error::DuplicateStructField { field, .. } => format!("`{field}` is given twice"),

@@ -11,7 +11,7 @@ use crate::{
     content::Tables,
     error::{Fault, closest},
     outline::{self, Part, Stopped},
-    span::range_in,
+    span::{find_word, range_in},
 };
 
 /// Each retry parses the section again, so their number is bounded.
@@ -21,7 +21,11 @@ pub(crate) type Parsed = Arc<dyn Any + Send + Sync>;
 pub(crate) type Parser = fn(&str) -> Result<Parsed, Stopped>;
 
 pub(crate) fn parser<T: DeserializeOwned + Send + Sync + 'static>() -> Parser {
-    |text| Ok(Arc::new(outline::read(text, |parser| T::deserialize(parser))?))
+    |text| {
+        Ok(Arc::new(outline::read(text, |parser| {
+            T::deserialize(parser)
+        })?))
+    }
 }
 
 /// A string that names no definition of its kind.
@@ -90,7 +94,9 @@ impl<'a> Job<'a> {
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
             tables.index(kind, name).unwrap_or_else(|| {
-                noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
+                noted
+                    .borrow_mut()
+                    .push((kind, name.to_owned(), name.as_ptr().addr()));
                 u32::MAX
             })
         };
@@ -107,16 +113,25 @@ impl<'a> Job<'a> {
 
     fn fault(&mut self, error: &Error, at: usize, culprit: Option<Part<'a>>) -> Option<Fault<'a>> {
         let value = culprit.map_or(self.text, |part| part.value);
-        let word = |word: &str| self.text.get(at.saturating_sub(word.len())..at).unwrap_or(value);
+        let word = |word: &str| {
+            let just_read = self.text.get(at.saturating_sub(word.len())..at);
+            let just_read = just_read.filter(|&read| read == word);
+            just_read.or(find_word(value, word)).unwrap_or(value)
+        };
         Some(match error {
-            Error::MissingStructField { field, .. } if self.excused.contains(*field) => return None,
-            Error::NoSuchStructField { expected, found, .. } => {
-                self.excused.extend(closest(found, expected).map(str::to_owned));
+            Error::MissingStructField { field, .. } if self.excused.contains(*field) => {
+                return None;
+            }
+            Error::NoSuchStructField {
+                expected, found, ..
+            } => {
+                self.excused
+                    .extend(closest(found, expected).map(str::to_owned));
                 Fault::unknown(word(found), "field", found, expected)
             }
-            Error::NoSuchEnumVariant { expected, found, .. } => {
-                Fault::unknown(word(found), "choice", found, expected)
-            }
+            Error::NoSuchEnumVariant {
+                expected, found, ..
+            } => Fault::unknown(word(found), "choice", found, expected),
             _ => Fault::new(value, outline::describe(error)),
         })
     }
@@ -127,7 +142,8 @@ fn innermost_part<'a>(text: &'a str, at: usize, error: &Error) -> Option<Part<'a
     // A missing field is noticed just past the struct's last part, which is not to blame.
     let slack = usize::from(!matches!(error, Error::MissingStructField { .. }));
     let holds_stop = |part: &Part| {
-        range_in(text, part.whole).is_some_and(|range| (range.start..range.end + slack).contains(&at))
+        range_in(text, part.whole)
+            .is_some_and(|range| (range.start..range.end + slack).contains(&at))
     };
     let within = |value| outline::parts(value).into_iter().find(holds_stop);
     std::iter::successors(within(text), |part| within(part.value)).last()

@@ -12,6 +12,7 @@ use tickrealm_core::{LaunchError, prelude::*};
 
 use crate::{
     Blueprint, Check, Content,
+    logic::Vocabulary,
     parse::{Parsed, Parser, parser},
 };
 
@@ -66,6 +67,7 @@ pub(crate) struct Schema {
     /// Sorted by kind and keys, whatever the order of plugins.
     pub(crate) sections: Vec<SectionSchema>,
     pub(crate) settings: BTreeMap<&'static str, SettingsSchema>,
+    pub(crate) vocabulary: Vocabulary,
 }
 
 #[derive(Clone, Copy)]
@@ -144,11 +146,13 @@ impl DeclareContent for App {
     }
 }
 
-fn schema(app: &mut App) -> &mut Schema {
-    app.world_mut().get_resource_or_init::<Schema>().into_inner()
+pub(crate) fn schema(app: &mut App) -> &mut Schema {
+    app.world_mut()
+        .get_resource_or_init::<Schema>()
+        .into_inner()
 }
 
-fn taken(app: &mut App, key: &'static str, within: String) {
+pub(crate) fn taken(app: &mut App, key: &'static str, within: String) {
     LaunchError::raise(app.world_mut(), SchemaError::Taken { key, within });
 }
 
@@ -162,7 +166,12 @@ fn add_group<'a>(
     kind: &'static str,
     mark: Option<fn(&mut EntityWorldMut)>,
 ) -> &'a mut App {
-    if schema(app).groups.insert(key, Group { kind, mark }).is_some() || key == SETTINGS_GROUP {
+    if schema(app)
+        .groups
+        .insert(key, Group { kind, mark })
+        .is_some()
+        || key == SETTINGS_GROUP
+    {
         taken(app, key, "files".to_owned());
     }
     app

@@ -19,6 +19,8 @@ pub(crate) fn stretch<'a>(outer: &'a str, first: &str, last: &str) -> &'a str {
 pub(crate) fn find_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word)
-        .find(|(at, _)| !text[..*at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word))
+        .find(|(at, _)| {
+            !text[..*at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)
+        })
         .map(|(_, found)| found)
 }

@@ -44,12 +44,6 @@ pub type Verdict<T = ()> = Result<T, Refusal>;
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice(pub String);
 
-impl From<Refusal> for Notice {
-    fn from(refusal: Refusal) -> Self {
-        Self(refusal.0.into_owned())
-    }
-}
-
 /// How many actions a player may send.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -217,7 +211,7 @@ fn apply_actions(world: &mut World) {
             && std::mem::take(&mut queue.overflowed)
         {
             let text = format!("Too many actions: at most {} can wait.", limits.queued);
-            world.resource_mut::<Outbox>().to_player(player, Notice(text));
+            world.resource_mut::<Outbox>().tell(player, text);
         }
         for _ in 0..limits.per_tick {
             let queue = world.get_mut::<ActionQueue>(player);
@@ -225,8 +219,7 @@ fn apply_actions(world: &mut World) {
                 break;
             };
             if let Err(refusal) = apply(world, player, &action) {
-                let mut outbox = world.resource_mut::<Outbox>();
-                outbox.to_player(player, Notice::from(refusal));
+                world.resource_mut::<Outbox>().tell(player, refusal);
             }
         }
     }

@@ -65,8 +65,11 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<CurrentTick>()
         .declare_state_resource::<CurrentTick>("core.tick")
         .declare_system(
-            SystemSpec::once("core.start_clocks", "Gives Bevy's clocks their first rates.")
-                .priority(i32::MAX),
+            SystemSpec::once(
+                "core.start_clocks",
+                "Gives Bevy's clocks their first rates.",
+            )
+            .priority(i32::MAX),
             apply_clocks,
         )
         .declare_system(

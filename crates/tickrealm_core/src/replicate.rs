@@ -8,7 +8,7 @@ use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*}
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    EntityId, LaunchError,
+    EntityId, LaunchError, Notice,
     launch::DeclaredTwice,
     state::{encode, encode_into},
 };
@@ -160,6 +160,11 @@ impl Outbox {
         self.post(Recipients::Player(player), &message);
     }
 
+    /// Adds a line to one player's message log.
+    pub fn tell(&mut self, player: Entity, text: impl ToString) {
+        self.to_player(player, Notice(text.to_string()));
+    }
+
     /// Sends `message` to everyone who has `entity` in view.
     pub fn to_viewers<M: Message + Serialize>(&mut self, entity: Entity, message: M) {
         self.post(Recipients::Viewers(entity), &message);
@@ -172,7 +177,10 @@ impl Outbox {
 
     fn post<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
         let Some(&name) = self.names.get(&TypeId::of::<M>()) else {
-            error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
+            error!(
+                "`{}` needs `replicate_message` to be sent",
+                type_name::<M>()
+            );
             return;
         };
         if let Some(waiting) = &mut self.waiting {

@@ -1,1 +1,149 @@
-//! x
+//! Items: inventories, equipment, things on the ground, loot, banks, shops and trade.
+//!
+//! Every move of an item is one [`Transaction`], which happens whole or not at all. The [`Ledger`]
+//! counts what is created and destroyed, each by a named [`Cause`], so that [`audit`] can show that
+//! nothing was lost or doubled.
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::{launch, prelude::*};
+//! use tickrealm_items::{audit, prelude::*};
+//! use tickrealm_tiles::prelude::*;
+//!
+//! let items = r#"(items: {"plum": (name: "Plum")})"#;
+//! let content = ContentPlugin::new(ContentSource::default().with_file("items.ron", items));
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CorePlugin::default(), content, TilesPlugin, ItemsPlugin));
+//! let world = app.world_mut();
+//! launch(world).unwrap();
+//!
+//! let plum = world.resource::<Content>().id("plum").unwrap();
+//! let picker = world.spawn(Inventory::with_slots(28)).id();
+//! let mut pick = |count| {
+//!     world.transact(|items| {
+//!         let plums = items.create(Cause::new("orchard"), Stack::new(plum, count));
+//!         items.put(Inventory::of(picker), plums)
+//!     })
+//! };
+//! assert!(pick(20).is_ok());
+//! assert!(pick(20).is_err(), "only 8 more would fit, so none are added");
+//!
+//! assert_eq!(world.get::<Inventory>(picker).unwrap().count(plum), 20);
+//! assert!(audit(world).is_empty());
+//! ```
+
+mod container;
+mod economy;
+mod equipment;
+mod ground;
+mod inventory;
+mod item;
+mod ledger;
+mod loot;
+mod transaction;
+mod usage;
+mod words;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+
+pub use crate::{
+    economy::{Prices, Shop, TradeStep},
+    ledger::{Discrepancy, Flow, audit},
+    loot::LootTable,
+    prelude::*,
+    transaction::{Goods, Holder},
+    usage::ItemOffer,
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        ItemSettings, ItemsPlugin,
+        container::{Container, DeclareContainer, Holds},
+        economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
+        equipment::{Equipment, Equippable, Slot, Unequip},
+        ground::{Pile, Terms},
+        inventory::{Inventory, Overflow, Reclaim, SwapSlots},
+        item::{Amount, Item, Stack},
+        ledger::{Cause, Ledger},
+        loot::drop_loot,
+        transaction::{Transact, Transaction},
+        usage::{
+            Combination, DeclareItemUse, Held, ItemUse, ItemVerb, ItemVerbs, UseItem, UseItemOn,
+            UseTarget,
+        },
+    };
+}
+
+/// Adds items and the economy.
+#[derive(Debug, Default)]
+pub struct ItemsPlugin;
+
+impl Plugin for ItemsPlugin {
+    fn build(&self, app: &mut App) {
+        app.declare_settings::<ItemSettings>("items")
+            .declare_content::<Item>("items")
+            .declare_fields::<Item>()
+            .add_plugins((
+                ledger::plugin,
+                inventory::plugin,
+                usage::plugin,
+                equipment::plugin,
+                ground::plugin,
+                loot::plugin,
+                economy::plugin,
+                words::plugin,
+            ));
+    }
+}
+
+/// The numbers of items. Times are in ticks.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ItemSettings {
+    /// In a new character's inventory. Default 28.
+    pub inventory_slots: u16,
+    /// In a new character's bank. Default 480.
+    pub bank_slots: u16,
+    /// How long only its owner sees something on the ground. Default 100.
+    pub private_ticks: u32,
+    /// How long loot lies. Default 200.
+    pub loot_ticks: u32,
+    /// How long something dropped by a player lies. Default 300.
+    pub dropped_ticks: u32,
+    /// The most piles on one tile. Default 128.
+    pub piles_per_tile: u32,
+    /// The most piles in the world. Default 65,536.
+    pub piles_per_world: u32,
+    /// How long a request to trade stands. Default 50.
+    pub trade_request_ticks: u32,
+    /// How long a trade may go unchanged. Default 500.
+    pub trade_idle_ticks: u32,
+}
+
+impl Default for ItemSettings {
+    fn default() -> Self {
+        Self {
+            inventory_slots: 28,
+            bank_slots: 480,
+            private_ticks: 100,
+            loot_ticks: 200,
+            dropped_ticks: 300,
+            piles_per_tile: 128,
+            piles_per_world: 65_536,
+            trade_request_ticks: 50,
+            trade_idle_ticks: 500,
+        }
+    }
+}
+
+impl Settings for ItemSettings {
+    fn check(&self, check: &mut Check) {
+        check.within("inventory_slots", self.inventory_slots, 1..=256);
+        check.within("bank_slots", self.bank_slots, 1..=10_000);
+    }
+}

@@ -22,7 +22,10 @@ pub(crate) enum ToServer<'a> {
 pub(crate) enum ToClient<'a> {
     /// The last record before the server hangs up.
     Goodbye(&'a str),
-    Welcome { content: &'a str, clocks: Clocks },
+    Welcome {
+        content: &'a str,
+        clocks: Clocks,
+    },
     /// This entity is the client's character.
     Control(EntityId),
     Tick(CurrentTick),
@@ -63,7 +66,9 @@ impl Manifest {
     pub(crate) fn accept(&self, client: &Self) -> Result<(), String> {
         if client.version != self.version {
             let (ours, theirs) = (self.version, client.version);
-            return Err(format!("The server speaks protocol {ours} and the client {theirs}."));
+            return Err(format!(
+                "The server speaks protocol {ours} and the client {theirs}."
+            ));
         }
         if client.names == self.names {
             return Ok(());
@@ -71,7 +76,11 @@ impl Manifest {
         let only_in = |one: &Self, other: &Self| {
             let extra = one.names.iter().filter(|name| !other.names.contains(name));
             let extra: Vec<_> = extra.map(|name| name.escape_debug().to_string()).collect();
-            if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
+            if extra.is_empty() {
+                "nothing".to_owned()
+            } else {
+                extra.join(", ")
+            }
         };
         Err(format!(
             "The plugins differ. Only the server has: {}. Only the client has: {}.",
@@ -109,8 +118,14 @@ fn number_declarations(
     replication: Res<Replication>,
     actions: Res<DeclaredActions>,
 ) {
-    let components = replication.components.keys().map(|name| format!("component {name}"));
-    let messages = replication.messages.keys().map(|name| format!("message {name}"));
+    let components = replication
+        .components
+        .keys()
+        .map(|name| format!("component {name}"));
+    let messages = replication
+        .messages
+        .keys()
+        .map(|name| format!("message {name}"));
     let names = components
         .chain(messages)
         .chain(actions.names().map(|name| format!("action {name}")));

@@ -32,12 +32,15 @@ impl Section for DoorSection {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new("tiles.door", "Opens or shuts a door.", |target, _| {
-        Some(if target.get::<Door>()?.open { "Shut" } else { "Open" })
+    let verb = Verb::new("tiles.door", "Opens or shuts a door.", |it| {
+        Some(if it.target.get::<Door>()?.open {
+            "Shut"
+        } else {
+            "Open"
+        })
     });
-    let astride = |_: EntityRef, door: EntityRef, _: &Content| {
-        Reach::Astride(door.get::<Facing>().copied().unwrap_or_default().0)
-    };
+    let astride =
+        |it: Encounter| Reach::Astride(it.target.get::<Facing>().copied().unwrap_or_default().0);
     app.declare_section::<DoorSection>("door")
         .declare_shared_state::<Door>("tiles.door", Audience::Everyone)
         .declare_verb(verb.reach(astride), swing)
@@ -52,9 +55,13 @@ fn swing(
     now: Res<CurrentTick>,
 ) -> Verdict<Progress> {
     if let Ok((door, timed)) = doors.get_mut(attempt.target) {
-        commands.entity(attempt.target).insert(Door { open: !door.open });
+        commands
+            .entity(attempt.target)
+            .insert(Door { open: !door.open });
         if let Some((blueprint, mut timers)) = timed
-            && let Some(ticks) = content.get::<DoorSection>(blueprint.0).and_then(|it| it.shuts_after)
+            && let Some(ticks) = content
+                .get::<DoorSection>(blueprint.0)
+                .and_then(|it| it.shuts_after)
         {
             timers.start(CLOSE_TIMER, *now, ticks);
         }
@@ -64,6 +71,8 @@ fn swing(
 
 fn shut_on_timer(timer: On<TimerFired>, mut commands: Commands) {
     if timer.label == CLOSE_TIMER {
-        commands.entity(timer.entity).try_insert(Door { open: false });
+        commands
+            .entity(timer.entity)
+            .try_insert(Door { open: false });
     }
 }

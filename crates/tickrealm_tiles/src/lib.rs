@@ -27,7 +27,9 @@ mod door;
 mod map;
 mod passage;
 mod position;
+mod region;
 mod space;
+mod spawner;
 
 use bevy::prelude::*;
 
@@ -43,12 +45,14 @@ pub mod prelude {
     pub use crate::{
         TilesPlugin,
         actors::{
-            Attempt, DeclareVerb, Focus, Follow, Intent, Interact, MovementSettings, Progress,
-            RunEnergy, SetRunning, Trail, Verb, Verbs, Walk, Wander,
+            Attempt, Attending, CloseScreen, DeclareScreen, DeclareVerb, Encounter, Focus, Follow,
+            Intent, Interact, Interacted, MovementSettings, Progress, RunEnergy, Screens,
+            SetRunning, Trail, Verb, Verbs, Walk, Wander,
         },
         door::Door,
         map::WorldMap,
         position::{Facing, Home, Position, area_of},
+        region::Region,
         space::{Area, Blocks, Collision, Edge, Edges, Footprint, Goal, Heading, Reach, Tile},
     };
 }
@@ -65,6 +69,8 @@ impl Plugin for TilesPlugin {
             actors::plugin,
             door::plugin,
             passage::plugin,
+            region::plugin,
+            spawner::plugin,
         ));
     }
 }

@@ -29,7 +29,9 @@ impl Destination {
             Self::At(tile) => tile,
         };
         let landing = collision.nearest_walkable(aim, LANDING_RADIUS);
-        landing.map(Position::new).ok_or(Refusal::new("The way is blocked."))
+        landing
+            .map(Position::new)
+            .ok_or(Refusal::new("The way is blocked."))
     }
 }
 
@@ -58,18 +60,40 @@ impl Section for Warp {
     }
 }
 
+/// Effect: puts the subject on a tile, or on a free one beside it.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Teleport(Tile);
+
+impl Effect for Teleport {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let landing = Destination::At(self.0).landing(self.0, plan.world().resource())?;
+        plan.then(move |subject| {
+            subject
+                .trigger(|entity| Interrupted { entity })
+                .insert(landing);
+        });
+        Ok(())
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
-    let climb = Verb::new("tiles.stairs", "Takes stairs or a ladder.", |target, content| {
-        Some(&content.of_entity::<Stairs>(target)?.verb)
+    let climb = Verb::new("tiles.stairs", "Takes stairs or a ladder.", |it| {
+        Some(&it.section::<Stairs>()?.verb)
     });
     app.declare_section::<Stairs>("stairs")
         .declare_section::<Warp>("warp")
         .declare_shared_state::<Warp>("tiles.warp", Audience::Everyone)
+        .declare_effect::<Teleport>("Teleport")
         .declare_verb(climb, take_stairs)
         .declare_system(
-            SystemSpec::tick(TickStage::PlayerMove, "tiles.warp", "Sends on players who stepped on a warp.")
-                .after(MOVE_PLAYERS)
-                .skip_when_empty::<With<Warp>>(),
+            SystemSpec::tick(
+                TickStage::PlayerMove,
+                "tiles.warp",
+                "Sends on players who stepped on a warp.",
+            )
+            .after(MOVE_PLAYERS)
+            .skip_when_empty::<With<Warp>>(),
             warp_players,
         );
 }
@@ -81,10 +105,13 @@ fn take_stairs(
     content: Res<Content>,
     collision: Res<Collision>,
 ) -> Verdict<Progress> {
-    if let Ok([(from, _), (_, Some(blueprint))]) = entities.get_many([attempt.actor, attempt.target])
+    if let Ok([(from, _), (_, Some(blueprint))]) =
+        entities.get_many([attempt.actor, attempt.target])
         && let Some(stairs) = content.get::<Stairs>(blueprint.0)
     {
-        commands.entity(attempt.actor).insert(stairs.to.landing(from.tile(), &collision)?);
+        commands
+            .entity(attempt.actor)
+            .insert(stairs.to.landing(from.tile(), &collision)?);
     }
     Ok(Progress::Done)
 }
@@ -106,12 +133,14 @@ fn warp_players(
         if movement.moved_on != now.0 || !collision.has(position.tile(), Flags::WARP) {
             continue;
         }
-        let underfoot = warps.iter().filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
+        let underfoot = warps
+            .iter()
+            .filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
         if let Some((.., warp)) = underfoot.min_by_key(|&(id, ..)| id) {
             commands.trigger(Interrupted { entity: player });
             match warp.to.landing(position.tile(), &collision) {
                 Ok(landing) => _ = commands.entity(player).insert(landing),
-                Err(refusal) => outbox.to_player(player, Notice::from(refusal)),
+                Err(refusal) => outbox.tell(player, refusal),
             }
         }
     }

@@ -67,6 +67,8 @@ impl Stamp {
             stamp.wall = (!door.open).then_some((edge, blocks));
         } else if entity.contains::<Warp>() {
             stamp.flags = Some(Flags::WARP);
+        } else if entity.contains::<Scenery>() {
+            stamp.flags = Some(blocks.as_object() | Flags::SCENERY);
         } else if !entity.contains::<Actor>() {
             stamp.flags = Some(blocks.as_object());
         } else if blocks == Blocks::Nothing {
@@ -83,17 +85,26 @@ impl Stamp {
 
     fn marks(self) -> impl Iterator<Item = (Tile, Flags)> {
         let area = self.area;
-        let covered = self.flags.map(|flags| area.tiles().map(move |tile| (tile, flags)));
-        let wall = self.wall.map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
-        covered.into_iter().flatten().chain(wall.into_iter().flatten())
+        let covered = self
+            .flags
+            .map(|flags| area.tiles().map(move |tile| (tile, flags)));
+        let wall = self
+            .wall
+            .map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
+        covered
+            .into_iter()
+            .flatten()
+            .chain(wall.into_iter().flatten())
     }
 
     pub(crate) fn press(self, collision: &mut Collision) {
-        self.marks().for_each(|(tile, flags)| collision.mark(tile, flags));
+        self.marks()
+            .for_each(|(tile, flags)| collision.mark(tile, flags));
     }
 
     fn lift(self, collision: &mut Collision) {
-        self.marks().for_each(|(tile, flags)| collision.unmark(tile, flags));
+        self.marks()
+            .for_each(|(tile, flags)| collision.unmark(tile, flags));
     }
 }
 
@@ -187,7 +198,9 @@ impl Section for Shape {
         if size != Footprint::default() {
             entity.insert(size);
         }
-        let usual = entity.contains::<Scenery>().then_some(Blocks::WalkingAndSight);
+        let usual = entity
+            .contains::<Scenery>()
+            .then_some(Blocks::WalkingAndSight);
         if let Some(blocks) = self.blocks.or(usual) {
             entity.insert(blocks);
         }
@@ -211,7 +224,16 @@ impl Section for Start {
     }
 }
 
-type Shaping = (Position, Footprint, Facing, Blocks, Door, Warp, Actor);
+type Shaping = (
+    Position,
+    Footprint,
+    Facing,
+    Blocks,
+    Door,
+    Warp,
+    Actor,
+    Scenery,
+);
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Shape>()
@@ -230,8 +252,10 @@ pub(crate) fn plugin(app: &mut App) {
 fn restamp<E: EntityEvent>(change: On<E, Shaping>, mut commands: Commands) {
     commands
         .entity(change.event_target())
-        .queue_silenced(|mut entity: EntityWorldMut| match Stamp::of(entity.as_readonly()) {
-            Some(stamp) => _ = entity.insert(stamp),
-            None => _ = entity.remove::<Stamp>(),
-        });
+        .queue_silenced(
+            |mut entity: EntityWorldMut| match Stamp::of(entity.as_readonly()) {
+                Some(stamp) => _ = entity.insert(stamp),
+                None => _ = entity.remove::<Stamp>(),
+            },
+        );
 }

@@ -31,6 +31,13 @@ use crate::prelude::*;
 #[component(on_add = enrol, on_remove = strike_off)]
 pub struct EntityId(u64);
 
+impl EntityId {
+    /// The id of `entity`, or one that names nothing if it has none.
+    pub fn of(world: &World, entity: Entity) -> Self {
+        world.get(entity).copied().unwrap_or_default()
+    }
+}
+
 /// An entity's identity outside its world. Only servers know it; on a client it is nil.
 ///
 /// Unless one is given at spawn, it follows from the world's seed and the [`EntityId`].
@@ -108,7 +115,7 @@ fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext)
 
 fn identity(world: &World, entity: Entity) -> (EntityId, EntityUuid) {
     (
-        world.get(entity).copied().unwrap_or_default(),
+        EntityId::of(world, entity),
         world.get(entity).copied().unwrap_or_default(),
     )
 }

@@ -30,6 +30,14 @@ pub struct Interrupted {
     pub entity: Entity,
 }
 
+/// Trigger this to close whatever a player has open, such as a bank or a conversation. It does not stop
+/// them walking or fighting. An [`Interrupted`] player is disturbed too.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+pub struct Disturbed {
+    /// The player.
+    pub entity: Entity,
+}
+
 /// Takes an entity out of the game.
 pub trait Retire {
     /// Removes its components and children, so that no query, index or client finds it. The `Entity`
@@ -53,7 +61,12 @@ impl Retire for EntityCommands<'_> {
 struct Retired;
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_system(
+    app.add_observer(|event: On<Interrupted>, mut commands: Commands| {
+        commands.trigger(Disturbed {
+            entity: event.entity,
+        });
+    })
+    .declare_system(
         SystemSpec::frame(Phase::PostRender, "core.cleanup", "Frees retired entities.")
             .last_of_all(),
         free_retired,

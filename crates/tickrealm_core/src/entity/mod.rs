@@ -15,9 +15,10 @@ pub use self::{
         Combatant, GroundItem, Headstone, Interactable, LocalPlayer, Mob, Npc, Player, Prop,
         RemotePlayer, ResourceNode,
     },
-    lifecycle::{Despawned, Interrupted, Retire, Spawned},
+    lifecycle::{Despawned, Disturbed, Interrupted, Retire, Spawned},
     shared::{
-        Gesture, Health, Level, Levels, Location, Model, Owner, Private, Scenery, Skill, Visual,
+        Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private, Scenery, Skill,
+        Visual,
     },
 };
 use crate::prelude::{Audience, DeclareState, Replicate};
@@ -29,7 +30,8 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_shared_state::<Visual>("core.visual", Audience::Everyone)
         .declare_shared_state::<Levels>("core.levels", Audience::Owner)
         .declare_state::<KeyValues>("core.key_values")
-        .declare_state::<Owner>("core.owner")
+        .declare_state::<InCombat>("core.in_combat")
+        .declare_shared_state::<Owner>("core.owner", Audience::Owner)
         .declare_state::<Private>("core.private")
         .replicate_message::<Gesture>("core.gesture");
 }

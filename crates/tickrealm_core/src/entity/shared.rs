@@ -39,6 +39,13 @@ impl Health {
     }
 }
 
+/// An actor that has lately attacked or been attacked.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct InCombat {
+    /// The tick on which this is taken off.
+    pub until: u64,
+}
+
 /// The kind of content that is trained and has levels.
 #[derive(Debug)]
 pub enum Skill {}
@@ -102,6 +109,17 @@ pub struct Gesture {
     pub actor: EntityId,
     /// What it was, such as `"attack"`.
     pub name: Cow<'static, str>,
+}
+
+impl Gesture {
+    /// Shows everyone who sees `actor` that it does `name`.
+    pub fn show(world: &mut World, actor: Entity, name: &'static str) {
+        let gesture = Self {
+            actor: EntityId::of(world, actor),
+            name: name.into(),
+        };
+        world.resource_mut::<Outbox>().to_viewers(actor, gesture);
+    }
 }
 
 /// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.

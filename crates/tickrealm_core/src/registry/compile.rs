@@ -21,7 +21,10 @@ struct Named(Cow<'static, str>);
 /// A failure is left in the [`LaunchError`] resource, and then no system is scheduled.
 pub(crate) fn compile(world: &mut World) {
     let role = *world.resource::<Role>();
-    let mut declarations = world.remove_resource::<Declarations>().unwrap_or_default().0;
+    let mut declarations = world
+        .remove_resource::<Declarations>()
+        .unwrap_or_default()
+        .0;
     declarations.retain(|declared| declared.spec.runs_on(role));
     let specs: Vec<_> = declarations.iter().map(|it| it.spec.clone()).collect();
 

@@ -5,11 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{
-    Handler, Rate, SystemSpec,
-    meter::Meter,
-    spec::Standing,
-};
+use super::{Handler, Rate, SystemSpec, meter::Meter, spec::Standing};
 use crate::launch::Launched;
 
 /// Adds systems to the [`SystemRegistry`](crate::SystemRegistry).

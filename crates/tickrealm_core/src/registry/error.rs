@@ -52,7 +52,9 @@ pub enum RegistryError {
 
 /// A priority that contradicts an explicit order. The explicit order wins.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{first}` is ordered before `{second}` although its priority puts it later; the order wins")]
+#[error(
+    "`{first}` is ordered before `{second}` although its priority puts it later; the order wins"
+)]
 #[non_exhaustive]
 pub struct OrderWarning {
     /// The one that runs first.

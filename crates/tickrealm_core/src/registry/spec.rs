@@ -129,7 +129,10 @@ impl SystemSpec {
     pub fn every(mut self, ticks: u32) -> Self {
         match &mut self.rate {
             Rate::Tick { every, .. } if ticks > 0 => *every = ticks,
-            _ => panic!("`{}`: `every` needs a tick system and at least 1", self.name),
+            _ => panic!(
+                "`{}`: `every` needs a tick system and at least 1",
+                self.name
+            ),
         }
         self
     }

@@ -20,7 +20,12 @@ fn path(entry: &SystemEntry) -> Vec<String> {
         Rate::Tick { stage, .. } => vec![phase, rate, format!("{stage:?}")],
         _ => vec![phase, rate],
     };
-    path.push(format!("{}{}: {}", entry.name(), notes(entry), entry.description()));
+    path.push(format!(
+        "{}{}: {}",
+        entry.name(),
+        notes(entry),
+        entry.description()
+    ));
     path
 }
 
@@ -33,7 +38,10 @@ fn notes(entry: &SystemEntry) -> String {
         (_, i32::MAX) => notes.push("last".to_owned()),
         (_, priority) => notes.push(format!("priority {priority}")),
     }
-    if let Rate::Tick { every: every @ 2.., .. } = entry.rate() {
+    if let Rate::Tick {
+        every: every @ 2.., ..
+    } = entry.rate()
+    {
         notes.push(format!("every {every} ticks"));
     }
     if entry.is_engine_work() {

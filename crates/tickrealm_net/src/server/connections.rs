@@ -81,12 +81,18 @@ impl Connections {
             if let Stage::Playing(view) = &mut connection.stage {
                 write(view, &mut frame);
             }
-            connection.link.send(frame).map_err(|error| error.to_string())
+            connection
+                .link
+                .send(frame)
+                .map_err(|error| error.to_string())
         });
     }
 
     /// Closes each connection for which `visit` gives a reason.
-    fn visit(&mut self, mut visit: impl FnMut(ConnectionId, &mut Connection) -> Result<(), String>) {
+    fn visit(
+        &mut self,
+        mut visit: impl FnMut(ConnectionId, &mut Connection) -> Result<(), String>,
+    ) {
         let failed: Vec<_> = self
             .open
             .iter_mut()
@@ -107,9 +113,10 @@ impl Connection {
 
     fn next_frame(&self) -> Result<Option<Vec<u8>>, String> {
         match self.link.receive().map_err(|error| error.to_string())? {
-            Some(frame) if frame.len() > MOST_FRAME_BYTES => {
-                Err(format!("A frame was over the limit of {} KiB.", MOST_FRAME_BYTES >> 10))
-            }
+            Some(frame) if frame.len() > MOST_FRAME_BYTES => Err(format!(
+                "A frame was over the limit of {} KiB.",
+                MOST_FRAME_BYTES >> 10
+            )),
             frame => Ok(frame),
         }
     }

@@ -40,9 +40,16 @@ impl Zone {
     }
 
     /// The zones that hold everything within `radius` of `centre`.
-    pub(super) fn around(layer: Layer, centre: Location, radius: u16) -> impl Iterator<Item = Self> {
+    pub(super) fn around(
+        layer: Layer,
+        centre: Location,
+        radius: u16,
+    ) -> impl Iterator<Item = Self> {
         let corner = |reach: i32| {
-            let (x, z) = (centre.x.saturating_add(reach), centre.z.saturating_add(reach));
+            let (x, z) = (
+                centre.x.saturating_add(reach),
+                centre.z.saturating_add(reach),
+            );
             Self::of(layer, Location { x, z, ..centre })
         };
         let (low, high) = (corner(-i32::from(radius)), corner(radius.into()));
@@ -114,7 +121,9 @@ impl Share {
         scratch.clear();
         let record = bytes.map_or(ToClient::Unset(number), |it| ToClient::Set(number, it));
         protocol::write(scratch, &record);
-        let known = self.components.binary_search_by_key(&number, |known| known.0);
+        let known = self
+            .components
+            .binary_search_by_key(&number, |known| known.0);
         match (known, bytes) {
             (Ok(at), Some(_)) if self.components[at].1 == *scratch => return false,
             (Ok(at), Some(_)) => self.components[at].1.clone_from(scratch),
@@ -168,7 +177,10 @@ impl Mirror {
         let components = world.resource::<Protocol>().components.clone();
         Self {
             index: ZoneIndex::default(),
-            feeds: components.iter().map(|it| (it.audience, (it.watch)(world))).collect(),
+            feeds: components
+                .iter()
+                .map(|it| (it.audience, (it.watch)(world)))
+                .collect(),
             moved: SystemState::new(world),
         }
     }
@@ -179,15 +191,18 @@ impl Mirror {
         moved.extend(self.moved.get(world).iter().flatten());
         let entities = world.resource::<EntityIndex>();
         for id in moved {
-            let placement = entities.get(id).map(|it| Placement::of(id, world.entity(it)));
+            let placement = entities
+                .get(id)
+                .map(|it| Placement::of(id, world.entity(it)));
             self.index.place(id, placement);
         }
 
         let mut scratch = Vec::new();
         for (number, (audience, feed)) in (0..).zip(&mut self.feeds) {
             feed(world, &mut |id, bytes| {
-                self.index
-                    .edit(id, *audience, |share| share.update(number, bytes, &mut scratch));
+                self.index.edit(id, *audience, |share| {
+                    share.update(number, bytes, &mut scratch)
+                });
             });
         }
     }

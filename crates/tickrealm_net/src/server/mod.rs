@@ -29,13 +29,21 @@ pub(crate) fn plugin(app: &mut App) {
             start_watching,
         )
         .declare_system(
-            SystemSpec::frame(Phase::Network, "net.receive", "Greets clients and queues their actions.")
-                .only_on(Role::Server),
+            SystemSpec::frame(
+                Phase::Network,
+                "net.receive",
+                "Greets clients and queues their actions.",
+            )
+            .only_on(Role::Server),
             connections::receive,
         )
         .declare_system(
-            SystemSpec::frame(Phase::PostRender, "net.send", "Sends each client what changed in its view.")
-                .only_on(Role::Server),
+            SystemSpec::frame(
+                Phase::PostRender,
+                "net.send",
+                "Sends each client what changed in its view.",
+            )
+            .only_on(Role::Server),
             send,
         );
 }
@@ -57,14 +65,16 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
         mirror.catch_up(world);
         route_messages(world, &mut mirror);
-        world.resource_mut::<Connections>().send_to_players(|view, frame| {
-            protocol::write(frame, &ToClient::Tick(tick));
-            let header = frame.len();
-            view.write_changes(&mirror, settings, frame);
-            if frame.len() == header {
-                frame.clear();
-            }
-        });
+        world
+            .resource_mut::<Connections>()
+            .send_to_players(|view, frame| {
+                protocol::write(frame, &ToClient::Tick(tick));
+                let header = frame.len();
+                view.write_changes(&mirror, settings, frame);
+                if frame.len() == header {
+                    frame.clear();
+                }
+            });
         mirror.forget_changes();
     });
 }

@@ -66,12 +66,23 @@ impl View {
         self.character
     }
 
-    pub(super) fn write_changes(&mut self, mirror: &Mirror, settings: ViewSettings, frame: &mut Vec<u8>) {
+    pub(super) fn write_changes(
+        &mut self,
+        mirror: &Mirror,
+        settings: ViewSettings,
+        frame: &mut Vec<u8>,
+    ) {
         if !std::mem::replace(&mut self.introduced, true) {
             write(frame, &ToClient::Control(self.character));
         }
-        let placement = mirror.index.records.get(&self.character).map(|it| it.placement);
-        let at = placement.filter(|it| it.layer != Layer::Everywhere).map(|it| it.location);
+        let placement = mirror
+            .index
+            .records
+            .get(&self.character)
+            .map(|it| it.placement);
+        let at = placement
+            .filter(|it| it.layer != Layer::Everywhere)
+            .map(|it| it.location);
         // All leaving comes first, since an entity may have moved from one layer to another.
         let mut updates = Vec::new();
         for view in &mut self.layers {
@@ -106,7 +117,11 @@ impl LayerView {
         updates: &mut Vec<u8>,
     ) {
         let layer = self.layer;
-        let zones = || window.into_iter().flat_map(|(at, radius)| Zone::around(layer, at, radius));
+        let zones = || {
+            window
+                .into_iter()
+                .flat_map(|(at, radius)| Zone::around(layer, at, radius))
+        };
         if window == self.window && !zones().any(|zone| index.touched.contains(&zone)) {
             return;
         }
@@ -116,7 +131,8 @@ impl LayerView {
         let in_sight = |record: &Record| {
             let at = record.placement.location;
             let distance = at.x.abs_diff(centre.x).max(at.z.abs_diff(centre.z));
-            distance <= radius.into() && (!record.placement.private || record.placement.owner == viewer)
+            distance <= radius.into()
+                && (!record.placement.private || record.placement.owner == viewer)
         };
         let mut visible: Vec<_> = zones()
             .flat_map(|zone| index.members(zone))
@@ -142,7 +158,13 @@ impl LayerView {
 }
 
 /// `was_owner` is `None` for an entity that enters the view.
-fn write_entity(out: &mut Vec<u8>, id: EntityId, record: &Record, was_owner: Option<bool>, is_owner: bool) {
+fn write_entity(
+    out: &mut Vec<u8>,
+    id: EntityId,
+    record: &Record,
+    was_owner: Option<bool>,
+    is_owner: bool,
+) {
     let Record { public, owned, .. } = record;
     let has_changes = !public.changes.is_empty() || (is_owner && !owned.changes.is_empty());
     if has_changes || was_owner != Some(is_owner) {

@@ -48,22 +48,33 @@ pub(super) fn plugin(app: &mut App) {
         .declare_action("tiles.set_running", "Turns running on or off.", set_running)
         .add_observer(give_energy)
         .declare_system(
-            SystemSpec::tick(TickStage::PlayerMove, "tiles.run_energy", "Spends and restores run energy.")
-                .after(MOVE_PLAYERS)
-                .before("tiles.warp"),
+            SystemSpec::tick(
+                TickStage::PlayerMove,
+                "tiles.run_energy",
+                "Spends and restores run energy.",
+            )
+            .after(MOVE_PLAYERS)
+            .before("tiles.warp"),
             update_energy,
         );
 }
 
 fn give_energy(added: On<Add, Player>, mut commands: Commands, role: Res<Role>) {
     if *role == Role::Server {
-        commands.entity(added.entity).try_insert_if_new(RunEnergy::default());
+        commands
+            .entity(added.entity)
+            .try_insert_if_new(RunEnergy::default());
     }
 }
 
-fn set_running(In(request): In<Request<SetRunning>>, mut players: Query<&mut RunEnergy>) -> Verdict {
+fn set_running(
+    In(request): In<Request<SetRunning>>,
+    mut players: Query<&mut RunEnergy>,
+) -> Verdict {
     let SetRunning(running) = request.action;
-    let mut energy = players.get_mut(request.player).map_err(|_| Refusal::unavailable())?;
+    let mut energy = players
+        .get_mut(request.player)
+        .map_err(|_| Refusal::unavailable())?;
     if running && energy.points == 0 {
         return Err(Refusal::new("You are too tired to run."));
     }

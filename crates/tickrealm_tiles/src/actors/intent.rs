@@ -2,7 +2,6 @@ use std::borrow::Cow;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use super::Movement;
@@ -64,6 +63,19 @@ impl Interact {
         let verb = verb.into();
         Self { target, verb }
     }
+
+    /// On a server, makes this the intent of `actor`, if the verb is on offer to it.
+    pub fn set_out(&self, world: &mut World, actor: Entity) -> Verdict {
+        let encounter = Encounter {
+            target: target_for(world, actor, self.target)?,
+            actor: world.entity(actor),
+            content: world.resource(),
+        };
+        let verb = world.resource::<Verbs>().offered(&self.verb, encounter);
+        let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
+        adopt(world, actor, Intent::Interact(Self::new(name, self.target)));
+        Ok(())
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -71,18 +83,28 @@ pub(super) fn plugin(app: &mut App) {
         .replicate::<Focus>("tiles.focus", Audience::Everyone)
         .declare_action("tiles.walk", "Walks to a tile.", walk)
         .declare_action("tiles.follow", "Follows another actor.", follow)
-        .declare_action("tiles.interact", "Sets out to use a verb on an entity.", interact)
+        .declare_action(
+            "tiles.interact",
+            "Sets out to use a verb on an entity.",
+            interact,
+        )
         .add_observer(give_intent)
         .add_observer(stop_when_interrupted)
         .declare_system(
-            SystemSpec::tick(TickStage::Expiry, "tiles.focus", "Shows clients whom actors attend to."),
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "tiles.focus",
+                "Shows clients whom actors attend to.",
+            ),
             show_focus,
         );
 }
 
 fn give_intent(added: On<Add, Actor>, mut commands: Commands, role: Res<Role>) {
     if *role == Role::Server {
-        commands.entity(added.entity).try_insert_if_new(Intent::Idle);
+        commands
+            .entity(added.entity)
+            .try_insert_if_new(Intent::Idle);
     }
 }
 
@@ -100,7 +122,10 @@ fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
 
 fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
     let Walk(tile) = request.action;
-    if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
+    if world
+        .get::<Position>(request.player)
+        .is_none_or(|at| at.floor != tile.floor)
+    {
         return Err(Refusal::new("You cannot walk there from here."));
     }
     adopt(world, request.player, Intent::Walk(tile));
@@ -117,15 +142,14 @@ fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
 }
 
 fn interact(In(request): In<Request<Interact>>, world: &mut World) -> Verdict {
-    let target = target_for(world, request.player, request.action.target)?;
-    let verb = world.resource::<Verbs>().offered(&request.action.verb, target, world.resource::<Content>());
-    let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
-    adopt(world, request.player, Intent::Interact(Interact::new(name, request.action.target)));
-    Ok(())
+    request.action.set_out(world, request.player)
 }
 
-fn adopt(world: &mut World, player: Entity, new: Intent) {
-    if let Some(mut intent) = world.get_mut(player) {
+fn adopt(world: &mut World, entity: Entity, new: Intent) {
+    if world.entity(entity).contains::<Attending>() {
+        world.entity_mut(entity).close_screen();
+    }
+    if let Some(mut intent) = world.get_mut(entity) {
         *intent = new;
     }
 }
@@ -139,8 +163,11 @@ pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<
         return Err(Refusal::new("You cannot do that to yourself."));
     }
     let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
-    let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
-    if distance.is_none_or(|it| it > FURTHEST_TARGET) || (target.contains::<Private>() && !is_owner) {
+    let distance = area_of(actor)
+        .zip(area_of(target))
+        .map(|(from, to)| from.distance(to));
+    if distance.is_none_or(|it| it > FURTHEST_TARGET) || (target.contains::<Private>() && !is_owner)
+    {
         return Err(gone());
     }
     Ok(target)

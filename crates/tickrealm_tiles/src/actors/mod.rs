@@ -3,6 +3,7 @@
 mod energy;
 mod intent;
 mod movement;
+mod screen;
 mod verbs;
 mod wander;
 
@@ -15,7 +16,8 @@ pub use self::{
     energy::{RunEnergy, RunLoad, SetRunning},
     intent::{Focus, Follow, Intent, Interact, Walk},
     movement::Trail,
-    verbs::{Attempt, DeclareVerb, Offer, Progress, Verb, Verbs},
+    screen::{Attending, CloseScreen, DeclareScreen, Screens},
+    verbs::{Attempt, DeclareVerb, Encounter, Interacted, Offer, Progress, Verb, Verbs},
     wander::Wander,
 };
 
@@ -66,11 +68,13 @@ impl Settings for MovementSettings {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_settings::<MovementSettings>("movement").add_plugins((
-        intent::plugin,
-        verbs::plugin,
-        movement::plugin,
-        energy::plugin,
-        wander::plugin,
-    ));
+    app.declare_settings::<MovementSettings>("movement")
+        .add_plugins((
+            intent::plugin,
+            verbs::plugin,
+            screen::plugin,
+            movement::plugin,
+            energy::plugin,
+            wander::plugin,
+        ));
 }

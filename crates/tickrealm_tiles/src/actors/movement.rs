@@ -60,11 +60,19 @@ pub(super) fn plugin(app: &mut App) {
         .declare_shared_state::<Trail>("tiles.trail", Audience::Everyone)
         .add_observer(start_afresh)
         .declare_system(
-            SystemSpec::tick(TickStage::MobMove, "tiles.move_mobs", "Steps mobs toward their aims."),
+            SystemSpec::tick(
+                TickStage::MobMove,
+                "tiles.move_mobs",
+                "Steps mobs toward their aims.",
+            ),
             move_mobs,
         )
         .declare_system(
-            SystemSpec::tick(TickStage::PlayerMove, MOVE_PLAYERS, "Finds players' routes and walks them."),
+            SystemSpec::tick(
+                TickStage::PlayerMove,
+                MOVE_PLAYERS,
+                "Finds players' routes and walks them.",
+            ),
             move_players,
         );
 }
@@ -141,7 +149,8 @@ impl Field<'_, '_> {
         intent: &mut Mut<Intent>,
         movement: &mut Mut<Movement>,
     ) -> Option<(Area, Goal)> {
-        if movement.acted_on == self.now.0 || (**intent == Intent::Idle && movement.plan.is_none()) {
+        if movement.acted_on == self.now.0 || (**intent == Intent::Idle && movement.plan.is_none())
+        {
             return None;
         }
         let area = self.area(actor)?;
@@ -182,7 +191,9 @@ fn move_mobs(
         if moved {
             movement.moved_on = field.now.0;
         }
-        let has_arrived = field.area(mob).is_some_and(|area| area.corner == goal.area.corner);
+        let has_arrived = field
+            .area(mob)
+            .is_some_and(|area| area.corner == goal.area.corner);
         if matches!(*intent, Intent::Walk(_)) && (has_arrived || !moved) {
             *intent = Intent::Idle;
         }
@@ -213,7 +224,7 @@ fn move_players(
             movement.plan = Some((intent.clone(), goal));
             let is_stuck = movement.route.is_empty() && !field.collision.reaches(area, goal);
             if is_stuck && matches!(*intent, Intent::Interact(_)) {
-                outbox.to_player(player, Notice("You cannot reach that.".to_owned()));
+                outbox.tell(player, "You cannot reach that.");
                 *intent = Intent::Idle;
             }
         }
@@ -222,10 +233,15 @@ fn move_players(
             Some(energy) if energy.running => settings.run_steps,
             _ => settings.walk_steps,
         };
-        if field.walk(player, speed, |collision, area| next_step(&mut movement, collision, area)) {
+        if field.walk(player, speed, |collision, area| {
+            next_step(&mut movement, collision, area)
+        }) {
             movement.moved_on = field.now.0;
         }
-        if matches!(*intent, Intent::Walk(_)) && movement.plan.is_some() && movement.route.is_empty() {
+        if matches!(*intent, Intent::Walk(_))
+            && movement.plan.is_some()
+            && movement.route.is_empty()
+        {
             *intent = Intent::Idle;
             movement.forget_route();
         }

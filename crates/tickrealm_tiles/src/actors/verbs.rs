@@ -9,8 +9,26 @@ use tickrealm_core::{Handler, prelude::*};
 use super::{Movement, intent::target_for};
 use crate::{position::ClosedSides, prelude::*};
 
-type OfferFn = for<'a> fn(EntityRef, &'a Content) -> Option<&'a str>;
-type ReachFn = fn(EntityRef, EntityRef, &Content) -> Reach;
+type OfferFn = fn(Encounter<'_>) -> Option<&str>;
+type ReachFn = fn(Encounter) -> Reach;
+
+/// An actor and something that it might act on.
+#[derive(Clone, Copy)]
+pub struct Encounter<'a> {
+    /// Who would act.
+    pub actor: EntityRef<'a>,
+    /// On what.
+    pub target: EntityRef<'a>,
+    /// The game's definitions.
+    pub content: &'a Content,
+}
+
+impl<'a> Encounter<'a> {
+    /// The section `S` of the target's blueprint.
+    pub fn section<S: Section<Of = Blueprint>>(self) -> Option<&'a S> {
+        self.content.of_entity(self.target)
+    }
+}
 
 /// Describes something to do to an entity, such as chopping or opening it.
 #[derive(Clone, Copy, Debug)]
@@ -31,15 +49,18 @@ impl Verb {
             name,
             description,
             offer,
-            reach: |_, target, _| {
-                let closed = target.get::<ClosedSides>().map_or(default(), |sides| sides.0);
+            reach: |it| {
+                let closed = it
+                    .target
+                    .get::<ClosedSides>()
+                    .map_or(default(), |sides| sides.0);
                 Reach::Beside { closed }
             },
             priority: 0,
         }
     }
 
-    /// Says, given the actor and the target, where the actor must stand. The default is beside it.
+    /// Says where the actor must stand. The default is beside it.
     pub fn reach(mut self, reach: ReachFn) -> Self {
         self.reach = reach;
         self
@@ -64,6 +85,18 @@ pub struct Attempt {
     pub actor: Entity,
     /// On what.
     pub target: Entity,
+}
+
+/// An actor used a verb, and was not refused. The target may be gone by now.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Interacted {
+    /// The actor.
+    pub entity: Entity,
+    /// What it acted on.
+    pub target: Entity,
+    /// The verb's declared name.
+    pub verb: &'static str,
 }
 
 /// Whether an actor keeps at it.
@@ -92,21 +125,21 @@ pub struct Offer<'a> {
 pub struct Verbs(Arc<Vec<(Verb, Handler<In<Attempt>, Verdict<Progress>>)>>);
 
 impl Verbs {
-    /// What can be done to `target`, in menu order.
-    pub fn offers<'a>(&self, target: EntityRef, content: &'a Content) -> Vec<Offer<'a>> {
+    /// What the actor can do to the target, in menu order.
+    pub fn offers<'a>(&self, encounter: Encounter<'a>) -> Vec<Offer<'a>> {
         let offer = |verb: &Verb| {
             Some(Offer {
                 verb: verb.name,
-                label: (verb.offer)(target, content)?,
+                label: (verb.offer)(encounter)?,
                 priority: verb.priority,
             })
         };
         self.0.iter().filter_map(|(verb, _)| offer(verb)).collect()
     }
 
-    pub(super) fn offered(&self, name: &str, target: EntityRef, content: &Content) -> Option<&Verb> {
+    pub(super) fn offered(&self, name: &str, encounter: Encounter) -> Option<&Verb> {
         let (verb, _) = self.find(name)?;
-        (verb.offer)(target, content).map(|_| verb)
+        (verb.offer)(encounter).map(|_| verb)
     }
 
     fn find(&self, name: &str) -> Option<&(Verb, Handler<In<Attempt>, Verdict<Progress>>)> {
@@ -151,9 +184,19 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Verbs>();
     for (stage, side, name, description) in [
         (TickStage::MobAct, Side::Mobs, "tiles.act_mobs", FIRST),
-        (TickStage::MobActAgain, Side::Mobs, "tiles.act_mobs_again", AGAIN),
+        (
+            TickStage::MobActAgain,
+            Side::Mobs,
+            "tiles.act_mobs_again",
+            AGAIN,
+        ),
         (TickStage::PlayerAct, Side::Players, ACT_PLAYERS, FIRST),
-        (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
+        (
+            TickStage::PlayerActAgain,
+            Side::Players,
+            "tiles.act_players_again",
+            AGAIN,
+        ),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
         app.declare_system(spec, move |world: &mut World| act(world, side));
@@ -168,7 +211,10 @@ fn act(world: &mut World, side: Side) {
         let Some(Intent::Interact(wish)) = world.get::<Intent>(actor) else {
             continue;
         };
-        if world.get::<Movement>(actor).is_none_or(|it| it.acted_on == now) {
+        if world
+            .get::<Movement>(actor)
+            .is_none_or(|it| it.acted_on == now)
+        {
             continue;
         }
         let wish = wish.clone();
@@ -183,27 +229,42 @@ fn act(world: &mut World, side: Side) {
             *intent = Intent::Idle;
         }
         if let Err(refusal) = verdict {
-            world.resource_mut::<Outbox>().to_player(actor, Notice::from(refusal));
+            world.resource_mut::<Outbox>().tell(actor, refusal);
         }
     }
 }
 
 /// `None` if the target is gone, or no longer takes the verb.
-fn attempt(world: &mut World, verbs: &Verbs, actor: Entity, wish: &Interact) -> Option<Verdict<Progress>> {
+fn attempt(
+    world: &mut World,
+    verbs: &Verbs,
+    actor: Entity,
+    wish: &Interact,
+) -> Option<Verdict<Progress>> {
     let (content, collision) = (world.resource::<Content>(), world.resource::<Collision>());
     let (verb, handler) = verbs.find(&wish.verb)?;
-    let (doer, target) = (world.entity(actor), target_for(world, actor, wish.target).ok()?);
-    (verb.offer)(target, content)?;
+    let (doer, target) = (
+        world.entity(actor),
+        target_for(world, actor, wish.target).ok()?,
+    );
+    let encounter = Encounter {
+        actor: doer,
+        target,
+        content,
+    };
+    (verb.offer)(encounter)?;
 
     let (here, there) = (area_of(doer)?, area_of(target)?);
-    let reach = match (verb.reach)(doer, target, content) {
+    let reach = match (verb.reach)(encounter) {
         // Something on a table is taken from beside it.
         Reach::Upon if !collision.is_walkable(there.corner) => Reach::default(),
         reach => reach,
     };
     // Sight is not symmetric, so it is always tested from the player's end.
     let in_reach = match reach {
-        Reach::Within(_) if !doer.contains::<Player>() => collision.reaches(there, Goal::new(here, reach)),
+        Reach::Within(_) if !doer.contains::<Player>() => {
+            collision.reaches(there, Goal::new(here, reach))
+        }
         _ => collision.reaches(here, Goal::new(there, reach)),
     };
 
@@ -216,5 +277,12 @@ fn attempt(world: &mut World, verbs: &Verbs, actor: Entity, wish: &Interact) -> 
     movement.acted_on = now;
     movement.forget_route();
     let verdict = handler.run(world, Attempt { actor, target });
+    if let Some(Ok(_)) = verdict {
+        world.trigger(Interacted {
+            entity: actor,
+            target,
+            verb: verb.name,
+        });
+    }
     Some(verdict.unwrap_or_else(|| Err(Refusal::unavailable())))
 }

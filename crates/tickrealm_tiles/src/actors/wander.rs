@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -52,9 +52,13 @@ pub(super) fn plugin(app: &mut App) {
         .declare_state::<Wander>("tiles.wander")
         .declare_state::<Strayed>("tiles.strayed")
         .declare_system(
-            SystemSpec::tick(TickStage::World, "tiles.wander", "Sends idle mobs strolling, or home.")
-                .priority(100)
-                .skip_when_empty::<With<Wander>>(),
+            SystemSpec::tick(
+                TickStage::World,
+                "tiles.wander",
+                "Sends idle mobs strolling, or home.",
+            )
+            .priority(100)
+            .skip_when_empty::<With<Wander>>(),
             wander,
         );
 }
@@ -62,15 +66,32 @@ pub(super) fn plugin(app: &mut App) {
 fn wander(
     mut commands: Commands,
     mut random: ResMut<Random>,
-    mut wanderers: Query<(&Wander, &Home, &Position, &mut Intent, &mut Strayed, Option<&Health>)>,
+    mut wanderers: Query<(
+        &EntityId,
+        &Wander,
+        &Home,
+        &Position,
+        &mut Intent,
+        &mut Strayed,
+        Option<&Health>,
+    )>,
+    screens: Query<&Attending>,
     order: Res<TurnOrder>,
     settings: Res<MovementSettings>,
 ) {
     let dice = random.stream("tiles.wander");
+    // Whoever a player is dealing with stands still.
+    let attended: HashSet<_> = screens.iter().filter_map(|screen| screen.anchor).collect();
     for mob in order.of(Side::Mobs) {
-        let Ok((wander, &Home(home), at, mut intent, mut strayed, health)) = wanderers.get_mut(mob) else {
+        let Ok((id, wander, &Home(home), at, mut intent, mut strayed, health)) =
+            wanderers.get_mut(mob)
+        else {
             continue;
         };
+        if attended.contains(id) {
+            intent.set_if_neq(Intent::Idle);
+            continue;
+        }
         let is_free = intent.target().is_none() && !health.is_some_and(Health::is_dead);
         let is_astray = is_free && at.distance(home) > wander.radius.into();
         let ticks = if is_astray { strayed.0 + 1 } else { 0 };
@@ -78,7 +99,8 @@ fn wander(
         if ticks > settings.stray_ticks {
             commands.entity(mob).insert(Position::new(home));
         } else if is_free && (wander.radius > 0 || is_astray) && dice.chance(1, wander.one_in) {
-            *intent = Intent::Walk(home.offset(dice.offset(wander.radius), dice.offset(wander.radius)));
+            *intent =
+                Intent::Walk(home.offset(dice.offset(wander.radius), dice.offset(wander.radius)));
         }
     }
 }

@@ -23,6 +23,8 @@ bitflags::bitflags! {
         /// An actor that stops players too.
         const SOLID_ACTOR = 1 << 12;
         const WARP = 1 << 13;
+        /// Any scenery, whether or not it is in the way.
+        const SCENERY = 1 << 14;
     }
 }
 
@@ -112,14 +114,15 @@ impl Collision {
         !self.has(tile, Flags::UNWALKABLE)
     }
 
+    /// Whether `tile` is walkable and holds no scenery at all.
+    pub fn is_clear(&self, tile: Tile) -> bool {
+        !self.has(tile, Flags::UNWALKABLE | Flags::SCENERY | Flags::WARP)
+    }
+
     /// The walkable tile nearest to `tile`, up to `radius` away, whether or not a route leads there.
     pub fn nearest_walkable(&self, tile: Tile, radius: u8) -> Option<Tile> {
-        let span = -i32::from(radius)..=radius.into();
-        span.clone()
-            .flat_map(|east| span.clone().map(move |north| (east, north)))
-            .filter(|&(east, north)| self.is_walkable(tile.offset(east, north)))
-            .min_by_key(|&(east, north)| east * east + north * north)
-            .map(|(east, north)| tile.offset(east, north))
+        let about = Area::around(tile, radius).tiles_from(tile);
+        about.into_iter().find(|&tile| self.is_walkable(tile))
     }
 
     pub(crate) fn has(&self, tile: Tile, any: Flags) -> bool {

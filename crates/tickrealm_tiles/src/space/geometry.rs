@@ -4,7 +4,9 @@ use serde::{Deserialize, Serialize};
 /// A square of the map. Content writes it `(x, z)` or `(x, z, floor)`.
 ///
 /// Read from content or a link, `x` and `z` must be within a million of 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[serde(try_from = "Coordinates", into = "Coordinates")]
 pub struct Tile {
     /// East.
@@ -101,13 +103,24 @@ impl Heading {
 
     /// The change in `x` and `z`.
     pub const fn delta(self) -> (i32, i32) {
-        [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)][self as usize]
+        [
+            (-1, 0),
+            (1, 0),
+            (0, -1),
+            (0, 1),
+            (-1, -1),
+            (1, -1),
+            (-1, 1),
+            (1, 1),
+        ][self as usize]
     }
 
     /// The heading with the signs of `east` and `north`, unless both are 0.
     pub fn along(east: i32, north: i32) -> Option<Self> {
         let signs = (east.signum(), north.signum());
-        Self::ALL.into_iter().find(|heading| heading.delta() == signs)
+        Self::ALL
+            .into_iter()
+            .find(|heading| heading.delta() == signs)
     }
 
     pub(crate) fn between(from: Tile, to: Tile) -> Option<Self> {
@@ -219,10 +232,25 @@ impl Area {
         Self { corner, size }
     }
 
+    /// The square that reaches `radius`, at most 127, from `centre` on every side.
+    pub fn around(centre: Tile, radius: u8) -> Self {
+        let radius = radius.min(127);
+        let (side, reach) = (2 * radius + 1, i32::from(radius));
+        Self::new(centre.offset(-reach, -reach), Footprint::new(side, side))
+    }
+
+    /// Every tile in it, the nearest to `start` first.
+    pub fn tiles_from(self, start: Tile) -> Vec<Tile> {
+        let mut tiles: Vec<_> = self.tiles().collect();
+        tiles.sort_by_key(|tile| (tile.x - start.x).pow(2) + (tile.z - start.z).pow(2));
+        tiles
+    }
+
     /// Its north-east tile.
     pub fn far_corner(self) -> Tile {
         let span = |tiles: u8| i32::from(tiles.max(1)) - 1;
-        self.corner.offset(span(self.size.width), span(self.size.length))
+        self.corner
+            .offset(span(self.size.width), span(self.size.length))
     }
 
     /// Every tile in it.

@@ -64,11 +64,12 @@ impl Collision {
             return false;
         }
         let gap = actor.gap(target);
-        let toward = Edge::ALL.into_iter().find(|&edge| Heading::from(edge).delta() == gap);
+        let toward = Edge::ALL
+            .into_iter()
+            .find(|&edge| Heading::from(edge).delta() == gap);
         toward.is_some_and(|edge| {
-            let touches = |tile: Tile| {
-                target.contains(tile.step(edge)) && !self.has(tile, Flags::wall(edge))
-            };
+            let touches =
+                |tile: Tile| target.contains(tile.step(edge)) && !self.has(tile, Flags::wall(edge));
             !closed.contains(edge.opposite()) && actor.tiles().any(touches)
         })
     }

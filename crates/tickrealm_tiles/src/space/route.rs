@@ -9,7 +9,7 @@ use super::{Area, Collision, Flags, Goal, Heading, Reach, Tile, step};
 const WINDOW: i32 = 128;
 const MOST_TURNS: usize = 25;
 /// How far from an unreachable goal a route may end instead.
-const FALLBACK_RADIUS: i32 = 10;
+const FALLBACK_RADIUS: u8 = 10;
 const FALLBACK_STEPS: u16 = 100;
 
 /// A way across the map, as its turning points and its end.
@@ -59,7 +59,12 @@ impl Collision {
         self.search(mover, goal, |_| None)
     }
 
-    fn search(&self, mover: Area, mut goal: Goal, fallback: impl Fn(&Search) -> Option<Tile>) -> Route {
+    fn search(
+        &self,
+        mover: Area,
+        mut goal: Goal,
+        fallback: impl Fn(&Search) -> Option<Tile>,
+    ) -> Route {
         // An archer heads for the target itself, and stops on the way once in range.
         if let Reach::Within(_) = goal.reach {
             goal.reach = Reach::default();
@@ -119,7 +124,10 @@ impl Search {
             }
             for heading in Heading::ALL {
                 let next = tile.step(heading);
-                let flags = |tile| self.slot(tile).map_or(Flags::NO_GROUND, |it| self.flags[it]);
+                let flags = |tile| {
+                    self.slot(tile)
+                        .map_or(Flags::NO_GROUND, |it| self.flags[it])
+                };
                 if let Some(slot) = self.slot(next)
                     && self.visits[slot].is_none()
                     && step::is_legal(flags, self.mover.at(tile), heading, Flags::UNWALKABLE)
@@ -135,9 +143,8 @@ impl Search {
 
     /// The visited tile closest to `goal`, then fewest steps away, then lowest in `x`, then in `z`.
     fn nearest(&self, goal: Area) -> Option<Tile> {
-        let span = || -FALLBACK_RADIUS..=FALLBACK_RADIUS;
-        span()
-            .flat_map(|east| span().map(move |north| goal.corner.offset(east, north)))
+        Area::around(goal.corner, FALLBACK_RADIUS)
+            .tiles()
             .filter_map(|tile| {
                 let steps = self.visit(tile)?.steps;
                 let (east, north) = Area::from(tile).gap(goal);

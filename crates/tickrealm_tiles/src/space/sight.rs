@@ -17,7 +17,11 @@ impl Collision {
             return false;
         }
         let enters = |tile: Tile, by: Edge| {
-            let opaque = if tile == end { Flags::empty() } else { Flags::OPAQUE };
+            let opaque = if tile == end {
+                Flags::empty()
+            } else {
+                Flags::OPAQUE
+            };
             !self.has(tile, Flags::screen(by.opposite()) | opaque)
         };
 

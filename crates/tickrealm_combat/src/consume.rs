@@ -1,0 +1,103 @@
+//! Items that are used up for their effects: food, potions, bones.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+
+use crate::prelude::*;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Consumable {
+    verb: String,
+    #[serde(default)]
+    heals: u32,
+    #[serde(default)]
+    effects: Effects,
+    /// The wait before the next; by default, that for food.
+    ticks: Option<u32>,
+}
+
+impl Section for Consumable {
+    type Of = Item;
+}
+
+/// The first tick on which a player may consume something again.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct NextBite(u64);
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(transparent)]
+struct Heal(u32);
+
+impl Effect for Heal {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let points = self.0;
+        plan.then(move |subject| {
+            if let Some(mut health) = subject.get_mut::<Health>().filter(|it| !it.is_dead()) {
+                health.heal(points);
+            }
+        });
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = ItemVerb::new(
+        "combat.consume",
+        "Eats, drinks or buries an item.",
+        |stack, content| Some(&content.get::<Consumable>(stack.item)?.verb),
+    );
+    app.declare_section::<Consumable>("consume")
+        .declare_state::<NextBite>("combat.next_bite")
+        .declare_effect::<Heal>("Heal")
+        .declare_item_verb(verb.priority(-1), consume);
+}
+
+fn consume(
+    In(ItemUse {
+        player,
+        slot,
+        stack,
+        ..
+    }): In<ItemUse>,
+    world: &mut World,
+) -> Verdict {
+    let (content, now) = (
+        world.resource::<Content>().clone(),
+        *world.resource::<CurrentTick>(),
+    );
+    let consumable = content
+        .get::<Consumable>(stack.item)
+        .ok_or_else(Refusal::unavailable)?;
+    if world
+        .get::<NextBite>(player)
+        .is_some_and(|next| next.0 > now.0)
+    {
+        return Err(Refusal::new("Not so fast."));
+    }
+    Plan::carry_out(world, player, |plan| {
+        plan.transact(|items| {
+            let portion = items.take_slot(Inventory::of(player), slot, 1)?;
+            items.destroy(Cause::new("consumed"), portion);
+            Ok(())
+        })?;
+        Heal(consumable.heals).stage(plan)?;
+        consumable.effects.stage(plan)
+    })?;
+
+    let eating_ticks = world.resource::<CombatSettings>().eating_ticks;
+    let mut player = world.entity_mut(player);
+    player.insert(NextBite(
+        now.after(consumable.ticks.unwrap_or(eating_ticks)),
+    ));
+    if let Some(mut state) = player.get_mut::<CombatState>()
+        && consumable.heals > 0
+        && state.next_attack > now.0
+    {
+        state.next_attack += u64::from(eating_ticks);
+    }
+    Ok(())
+}

@@ -1,0 +1,222 @@
+//! Falling, and what comes after: loot for a mob, a return for a player.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{headstone, mobs, prayer::Blessings, prelude::*};
+
+const RESPAWN_RADIUS: u8 = 2;
+
+/// A fighter that has fallen, and does nothing until it is gone or back.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Dying {
+    until: u64,
+    killer: Option<EntityId>,
+    /// Settled at the fall, before prayers end.
+    kept_items: u32,
+}
+
+/// A fighter's health reached 0.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Died {
+    /// Who fell.
+    pub entity: Entity,
+    /// Who did the most damage, and is owed the loot.
+    pub killer: Option<Entity>,
+}
+
+/// A player who lately started a fight with another, and so keeps nothing on death.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Skulled {
+    until: u64,
+}
+
+/// The players who have attacked this one, and until when hitting them back is no offence.
+#[derive(Component, Clone, Default, Serialize, Deserialize)]
+struct Provoked(Vec<(EntityId, u64)>);
+
+impl Skulled {
+    /// Marks `attacker` for attacking the player `victim`, unless that one started it.
+    pub(crate) fn earn(world: &mut World, attacker: Entity, victim: Entity) {
+        let now = *world.resource::<CurrentTick>();
+        let until = now.after(world.resource::<CombatSettings>().skull_ticks);
+        let (attacker_id, victim_id) = (EntityId::of(world, attacker), EntityId::of(world, victim));
+        let is_grudge = |&(id, until): &(EntityId, u64)| id == victim_id && until > now.0;
+        if world
+            .get::<Provoked>(attacker)
+            .is_some_and(|it| it.0.iter().any(is_grudge))
+        {
+            return;
+        }
+        world.entity_mut(attacker).insert(Self { until });
+        let mut victim = world.entity_mut(victim);
+        let mut provoked = victim.entry::<Provoked>().or_default().into_mut();
+        provoked
+            .0
+            .retain(|&(id, until)| id != attacker_id && until > now.0);
+        provoked.0.push((attacker_id, until));
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_shared_state::<Dying>("combat.dying", Audience::Everyone)
+        .declare_shared_state::<Skulled>("combat.skulled", Audience::Everyone)
+        .declare_state::<Provoked>("combat.provoked")
+        .declare_veto("combat.dying", |player| match player.get::<Health>() {
+            Some(health) if health.is_dead() => {
+                Err(Refusal::new("You are in no state to do that."))
+            }
+            _ => Ok(()),
+        })
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "combat.finish_dying",
+                "Turns fallen mobs into loot, and brings players back.",
+            )
+            .priority(-10)
+            .skip_when_empty::<With<Dying>>(),
+            finish_dying,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "combat.pardon",
+                "Lifts skulls that have run their time.",
+            )
+            .skip_when_empty::<With<Skulled>>(),
+            pardon,
+        );
+}
+
+pub(crate) fn fall(world: &mut World, entity: Entity) {
+    let (fighter, settings) = (world.entity(entity), world.resource::<CombatSettings>());
+    let (index, is_player) = (
+        world.resource::<EntityIndex>(),
+        fighter.contains::<Player>(),
+    );
+    let ticks = if is_player {
+        settings.player_dying_ticks
+    } else {
+        settings.mob_dying_ticks
+    };
+    let usually_kept = if fighter.contains::<Skulled>() {
+        0
+    } else {
+        settings.kept_items
+    };
+    let dying = Dying {
+        until: world.resource::<CurrentTick>().after(ticks),
+        killer: fighter
+            .get::<CombatState>()
+            .and_then(|state| state.chief_attacker(index)),
+        kept_items: usually_kept + u32::from(Blessings::of(fighter, world.resource()).keeps_item),
+    };
+    let killer = dying.killer.and_then(|id| index.get(id));
+
+    world
+        .entity_mut(entity)
+        .insert((dying, CombatState::default()));
+    if is_player {
+        world.entity_mut(entity).insert(ActivePrayers::default());
+        world
+            .resource_mut::<Outbox>()
+            .tell(entity, "You have died.");
+        // A mob's id dies with it, but a player's comes back.
+        let id = Some(EntityId::of(world, entity));
+        for mut intent in world
+            .query::<&mut Intent>()
+            .iter_mut(world)
+            .filter(|it| it.target() == id)
+        {
+            *intent = Intent::Idle;
+        }
+    }
+    world.trigger(Interrupted { entity });
+    world.trigger(Died { entity, killer });
+    world.flush();
+}
+
+fn finish_dying(
+    mut commands: Commands,
+    fallen: Query<(Entity, &EntityId, &Dying, Has<Player>)>,
+    now: Res<CurrentTick>,
+) {
+    for (entity, _, &dying, is_player) in fallen.iter().sort::<&EntityId>() {
+        if dying.until > now.0 {
+            continue;
+        }
+        commands.queue(move |world: &mut World| {
+            let is_a_player = |id: &EntityId| {
+                world
+                    .resource::<EntityIndex>()
+                    .get(*id)
+                    .is_some_and(|it| world.entity(it).contains::<Player>())
+            };
+            let killer = dying.killer.filter(is_a_player);
+            if is_player {
+                headstone::strip(world, entity, dying.kept_items, killer);
+                revive(world, entity);
+            } else {
+                drop_loot(world, entity, killer);
+                mobs::schedule_return(world, entity);
+                world.entity_mut(entity).retire();
+            }
+        });
+    }
+}
+
+fn revive(world: &mut World, player: Entity) {
+    let home = world.get::<Home>(player).map(|home| home.0);
+    let (collision, content) = (
+        world.resource::<Collision>(),
+        world.resource::<Content>().clone(),
+    );
+    // A tile behind a wall would be a poor place to wake.
+    let spots: Vec<_> = (home.into_iter())
+        .flat_map(|home| {
+            Area::around(home, RESPAWN_RADIUS)
+                .tiles()
+                .map(move |tile| (home, tile))
+        })
+        .filter(|&(home, tile)| {
+            collision.is_clear(tile) && collision.sees(home.into(), tile.into())
+        })
+        .map(|(_, tile)| tile)
+        .collect();
+    let spot = world
+        .resource_mut::<Random>()
+        .stream("combat.respawn")
+        .pick(&spots)
+        .copied()
+        .or(home);
+
+    let mut player = world.entity_mut(player);
+    let health = Health::full(player.get::<Health>().map_or(1, |health| health.max));
+    player
+        .remove::<(Dying, Skulled, Provoked, InCombat)>()
+        .insert((health, CombatState::default()));
+    if let Some(mut energy) = player.get_mut::<RunEnergy>() {
+        energy.points = RunEnergy::FULL;
+    }
+    if let Some(mut levels) = player.get_mut::<Levels>() {
+        for (skill, _) in content.iter::<SkillInfo>() {
+            let base = levels.get(skill).base;
+            levels.set(skill, Level::new(base));
+        }
+    }
+    if let Some(spot) = spot {
+        player.insert(Position::new(spot));
+    }
+}
+
+fn pardon(mut commands: Commands, players: Query<(Entity, &Skulled)>, now: Res<CurrentTick>) {
+    for (player, _) in players.iter().filter(|(_, skull)| skull.until <= now.0) {
+        commands.entity(player).remove::<Skulled>();
+    }
+}

@@ -1,0 +1,322 @@
+//! Works out how a player or mob fights right now, from its levels, gear, prayers and choices.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_skills::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{
+    formulas::{self, BaseLevels},
+    gear::LONGEST_REACH,
+    mobs::MobCombat,
+    prayer::Blessings,
+    prelude::*,
+    settings::level_in,
+};
+
+/// How a player has chosen to fight.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct CombatOptions {
+    /// Which of the weapon's styles.
+    pub style: u8,
+    /// Cast in place of using the weapon.
+    pub spell: Option<Id<Spell>>,
+    /// Whether casting trains defence too.
+    pub casts_defensively: bool,
+    /// Whether to hit back when idle.
+    pub retaliates: bool,
+}
+
+impl Default for CombatOptions {
+    fn default() -> Self {
+        Self {
+            style: 0,
+            spell: None,
+            casts_defensively: false,
+            retaliates: true,
+        }
+    }
+}
+
+/// Action: change the [`CombatOptions`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum CombatAction {
+    /// Uses this style of the weapon, and stops casting.
+    Style(u8),
+    /// Attacks with this spell from now on, or with the weapon.
+    Cast(Option<Id<Spell>>),
+    /// Says whether casting trains defence too.
+    CastDefensively(bool),
+    /// Says whether to hit back.
+    Retaliate(bool),
+}
+
+/// The number by which fighters are compared.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CombatLevel(pub u32);
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fighter<'a> {
+    pub(crate) entity: EntityRef<'a>,
+    pub(crate) content: &'a Content,
+}
+
+/// The attack that a fighter would make.
+#[derive(Clone, Copy)]
+pub(crate) struct Technique<'a> {
+    pub(crate) kind: DamageKind,
+    pub(crate) stance: Stance,
+    pub(crate) interval: u32,
+    pub(crate) reach: u8,
+    pub(crate) thrown: bool,
+    pub(crate) spell: Option<&'a Spell>,
+}
+
+impl Technique<'_> {
+    pub(crate) fn reach(self) -> Reach {
+        match self.reach {
+            1 => Reach::default(),
+            tiles => Reach::Within(tiles),
+        }
+    }
+}
+
+impl<'a> Fighter<'a> {
+    pub(crate) fn new(entity: EntityRef<'a>, content: &'a Content) -> Self {
+        Self { entity, content }
+    }
+
+    pub(crate) fn as_mob(self) -> Option<&'a MobCombat> {
+        self.content.of_entity(self.entity)
+    }
+
+    pub(crate) fn technique(self) -> Technique<'a> {
+        let plain = |kind, stance, interval, reach| Technique {
+            kind,
+            stance,
+            interval,
+            reach,
+            thrown: false,
+            spell: None,
+        };
+        if let Some(mob) = self.as_mob() {
+            return plain(mob.hits, Stance::Controlled, mob.interval, mob.reach);
+        }
+        let options = self
+            .entity
+            .get::<CombatOptions>()
+            .copied()
+            .unwrap_or_default();
+        if let Some(spell) = options
+            .spell
+            .and_then(|spell| self.content.get::<Spell>(spell))
+        {
+            let stance = if options.casts_defensively {
+                Stance::DefensiveSpell
+            } else {
+                Stance::Spell
+            };
+            return Technique {
+                spell: Some(spell),
+                ..plain(DamageKind::Magic, stance, spell.interval, spell.reach)
+            };
+        }
+        let bare = Equipment::default();
+        let weapon = WeaponType::of(self.entity.get().unwrap_or(&bare), self.content);
+        let style = weapon.style(options.style);
+        let (interval, reach) = match style.stance {
+            Stance::Rapid => (weapon.interval.saturating_sub(1).max(1), weapon.reach),
+            Stance::Longrange => (weapon.interval, LONGEST_REACH.min(weapon.reach + 2)),
+            _ => (weapon.interval, weapon.reach),
+        };
+        Technique {
+            thrown: weapon.thrown,
+            ..plain(style.hits, style.stance, interval, reach)
+        }
+    }
+
+    pub(crate) fn bonuses(self) -> Bonuses {
+        let worn = self
+            .entity
+            .get()
+            .map(|equipment| Bonuses::of(equipment, self.content));
+        self.as_mob()
+            .map(|mob| mob.bonuses)
+            .or(worn)
+            .unwrap_or_default()
+    }
+
+    pub(crate) fn blessings(self) -> Blessings {
+        Blessings::of(self.entity, self.content)
+    }
+
+    fn level(self, skill: Option<Id<Skill>>) -> u32 {
+        level_in(self.entity, skill).current
+    }
+
+    pub(crate) fn attack_roll(self, technique: Technique, skills: CombatSkills) -> i64 {
+        let boosts = self.blessings().boosts;
+        let (level, boost) = match technique.kind {
+            DamageKind::Ranged => (self.level(skills.ranged), boosts.ranged),
+            DamageKind::Magic => (self.level(skills.magic), boosts.magic),
+            _ => (self.level(skills.attack), boosts.attack),
+        };
+        let effective = match self.as_mob() {
+            Some(_) => formulas::effective_mob_level(level),
+            None => {
+                formulas::effective_attack(level, percent(boost), technique.stance, technique.kind)
+            }
+        };
+        formulas::roll(effective, self.bonuses().attack.against(technique.kind))
+    }
+
+    pub(crate) fn defence_roll(self, kind: DamageKind, skills: CombatSkills) -> i64 {
+        let (boosts, stance) = (self.blessings().boosts, self.technique().stance);
+        let defence = (self.level(skills.defence), percent(boosts.defence));
+        let magic = (self.level(skills.magic), percent(boosts.magic));
+        let effective = match (self.as_mob(), kind) {
+            (Some(_), DamageKind::Magic) => formulas::effective_mob_level(magic.0),
+            (Some(_), _) => formulas::effective_mob_level(defence.0),
+            (None, DamageKind::Magic) => formulas::effective_magic_defence(magic, defence, stance),
+            (None, _) => formulas::effective_defence(defence.0, defence.1, stance),
+        };
+        formulas::roll(effective, self.bonuses().defence.against(kind))
+    }
+
+    pub(crate) fn max_hit(self, technique: Technique, skills: CombatSkills) -> u32 {
+        let (bonuses, boosts) = (self.bonuses(), self.blessings().boosts);
+        if let Some(spell) = technique.spell {
+            return formulas::spell_max_hit(spell.max_hit.into(), bonuses.magic_damage.into());
+        }
+        let (level, boost, bonus) = match technique.kind {
+            DamageKind::Ranged => (
+                self.level(skills.ranged),
+                boosts.ranged_strength,
+                bonuses.ranged_strength,
+            ),
+            DamageKind::Magic => (self.level(skills.magic), 0, bonuses.magic_damage),
+            _ => (
+                self.level(skills.strength),
+                boosts.strength,
+                bonuses.strength,
+            ),
+        };
+        let effective = match self.as_mob() {
+            Some(MobCombat {
+                max_hit: Some(fixed),
+                ..
+            }) => return u32::from(*fixed),
+            Some(_) => formulas::effective_mob_level(level),
+            None => formulas::effective_strength(
+                level,
+                percent(boost),
+                technique.stance,
+                technique.kind,
+            ),
+        };
+        formulas::max_hit(effective, bonus.into())
+    }
+}
+
+fn percent(boost: u8) -> u32 {
+    100 + u32::from(boost)
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_shared_state::<CombatOptions>("combat.options", Audience::Owner)
+        .declare_shared_state::<CombatLevel>("combat.level", Audience::Everyone)
+        .declare_action("combat.choose", "Changes how the player fights.", choose)
+        .add_observer(prepare_fighter)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "combat.rate",
+                "Works out combat levels, and players' health.",
+            )
+            .priority(50),
+            rate_fighters,
+        );
+}
+
+fn prepare_fighter(
+    added: On<Add, Combatant>,
+    mut commands: Commands,
+    players: Query<(), With<Player>>,
+    role: Res<Role>,
+) {
+    if *role == Role::Server {
+        let mut fighter = commands.entity(added.entity);
+        fighter.try_insert_if_new((CombatState::default(), Levels::default()));
+        if players.contains(added.entity) {
+            fighter.try_insert_if_new((CombatOptions::default(), ActivePrayers::default()));
+        }
+    }
+}
+
+fn choose(
+    In(Request { player, action, .. }): In<Request<CombatAction>>,
+    world: &mut World,
+) -> Verdict {
+    let (content, skills) = (
+        world.resource::<Content>().clone(),
+        world.resource::<CombatSettings>().skills,
+    );
+    let mut player = world.entity_mut(player);
+    let mut options = player.get::<CombatOptions>().copied().unwrap_or_default();
+    match action {
+        CombatAction::Style(style) => {
+            let weapon = WeaponType::of(player.get().ok_or_else(Refusal::unavailable)?, &content);
+            weapon
+                .styles
+                .get(usize::from(style))
+                .ok_or(Refusal::new("Your weapon has no such style."))?;
+            (options.style, options.spell) = (style, None);
+        }
+        CombatAction::Cast(spell) => {
+            if let Some(spell) = spell {
+                let spell = content
+                    .get::<Spell>(spell)
+                    .ok_or(Refusal::new("There is no such spell."))?;
+                player.qualifies(skills.magic.ok_or_else(Refusal::unavailable)?, spell.level)?;
+            }
+            options.spell = spell;
+        }
+        CombatAction::CastDefensively(defensively) => options.casts_defensively = defensively,
+        CombatAction::Retaliate(retaliates) => options.retaliates = retaliates,
+    }
+    player.insert(options);
+    Ok(())
+}
+
+fn rate_fighters(
+    mut commands: Commands,
+    mut fighters: Query<(Entity, &Levels, &mut Health, Has<Player>), Changed<Levels>>,
+    settings: Res<CombatSettings>,
+) {
+    let skills = settings.skills;
+    for (fighter, levels, mut health, is_player) in &mut fighters {
+        let base = |skill: Option<Id<Skill>>| skill.map_or(1, |skill| levels.get(skill).base);
+        if is_player && skills.hitpoints.is_some() && health.max != base(skills.hitpoints) {
+            let gain = base(skills.hitpoints).saturating_sub(health.max);
+            health.max = base(skills.hitpoints);
+            if !health.is_dead() {
+                health.heal(gain);
+            }
+        }
+        let level = formulas::combat_level(BaseLevels {
+            attack: base(skills.attack),
+            strength: base(skills.strength),
+            defence: base(skills.defence),
+            hitpoints: health.max,
+            ranged: base(skills.ranged),
+            magic: base(skills.magic),
+            prayer: base(skills.prayer),
+        });
+        commands.entity(fighter).insert(CombatLevel(level.max(1)));
+    }
+}

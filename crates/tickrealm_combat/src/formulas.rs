@@ -1,0 +1,155 @@
+//! The arithmetic of combat. A `prayer` is a percentage, which is 100 for none.
+
+use tickrealm_core::Dice;
+
+use crate::{DamageKind, Stance};
+
+/// The base levels that make up a combat level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "each is the level of its name")]
+pub struct BaseLevels {
+    pub attack: u32,
+    pub strength: u32,
+    pub defence: u32,
+    pub hitpoints: u32,
+    pub ranged: u32,
+    pub magic: u32,
+    pub prayer: u32,
+}
+
+/// The one number by which fighters are compared.
+pub fn combat_level(levels: BaseLevels) -> u32 {
+    let offence = (levels.attack + levels.strength).max(3 * levels.ranged.max(levels.magic) / 2);
+    (10 * (levels.defence + levels.hitpoints + levels.prayer / 2) + 13 * offence) / 40
+}
+
+fn prayed(level: u32, prayer: u32) -> u32 {
+    level * prayer / 100
+}
+
+/// A player's level for accuracy, from their attack, ranged or magic level as `kind` calls for.
+pub fn effective_attack(level: u32, prayer: u32, stance: Stance, kind: DamageKind) -> u32 {
+    let bonus = match (kind, stance) {
+        (DamageKind::Magic, Stance::Accurate) => 3,
+        (DamageKind::Magic, _) => 1,
+        (_, Stance::Accurate) => 3,
+        (_, Stance::Controlled) => 1,
+        _ => 0,
+    };
+    prayed(level, prayer) + bonus + 8
+}
+
+/// A player's level for damage, from their strength or ranged level.
+pub fn effective_strength(level: u32, prayer: u32, stance: Stance, kind: DamageKind) -> u32 {
+    let bonus = match (kind, stance) {
+        (DamageKind::Ranged, Stance::Accurate) | (_, Stance::Aggressive) => 3,
+        (_, Stance::Controlled) => 1,
+        _ => 0,
+    };
+    // The weakest prayer would otherwise round to nothing at low levels.
+    let least = if prayer == 105 { level + 1 } else { 0 };
+    prayed(level, prayer).max(least) + bonus + 8
+}
+
+fn defence_bonus(stance: Stance) -> u32 {
+    match stance {
+        Stance::Defensive | Stance::Longrange => 3,
+        Stance::Controlled => 1,
+        _ => 0,
+    }
+}
+
+/// A player's level for defence against anything but magic.
+pub fn effective_defence(level: u32, prayer: u32, stance: Stance) -> u32 {
+    prayed(level, prayer) + defence_bonus(stance) + 8
+}
+
+/// A player's level for defence against magic. Each pair is a level and its prayer.
+pub fn effective_magic_defence(magic: (u32, u32), defence: (u32, u32), stance: Stance) -> u32 {
+    7 * prayed(magic.0, magic.1) / 10
+        + 3 * prayed(defence.0, defence.1) / 10
+        + defence_bonus(stance)
+        + 8
+}
+
+/// A mob's level for any purpose.
+pub fn effective_mob_level(level: u32) -> u32 {
+    level + 9
+}
+
+/// An attack roll or a defence roll. A bonus under -64 makes it negative.
+pub fn roll(effective_level: u32, bonus: i32) -> i64 {
+    i64::from(effective_level) * (i64::from(bonus) + 64)
+}
+
+/// The most damage of a blow or a shot.
+pub fn max_hit(effective_level: u32, strength_bonus: i32) -> u32 {
+    ((roll(effective_level, strength_bonus) + 320) / 640).max(0) as u32
+}
+
+/// The most damage of a spell, given a bonus in thousandths.
+pub fn spell_max_hit(base: u32, damage_bonus: i32) -> u32 {
+    (i64::from(base) + i64::from(base) * i64::from(damage_bonus) / 1_000).max(0) as u32
+}
+
+/// An exact chance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Odds {
+    /// The outcomes that succeed.
+    pub wins: u64,
+    /// All outcomes.
+    pub out_of: u64,
+}
+
+impl Odds {
+    /// Rolls them.
+    pub fn roll(self, dice: &mut Dice) -> bool {
+        u128::from(dice.roll(0..=u32::MAX)) * u128::from(self.out_of) < u128::from(self.wins) << 32
+    }
+}
+
+/// The chance that an attack lands: that a number up to the attack roll beats one up to the defence roll.
+pub fn hit_chance(attack: i64, defence: i64) -> Odds {
+    let softened = |roll: i64| if roll < 0 { (roll + 2).min(0) } else { roll };
+    let contest = |attack: i64, defence: i64| match attack > defence {
+        true => (2 * attack - defence, 2 * (attack + 1)),
+        false => (attack, 2 * (defence + 1)),
+    };
+    let (wins, out_of) = match (softened(attack), softened(defence)) {
+        (attack @ 0.., defence @ 0..) => contest(attack, defence),
+        (_, 0..) => (0, 1),
+        (attack @ 0.., defence) => {
+            let outcomes = (1 - defence).saturating_mul(attack + 1);
+            (outcomes - 1, outcomes)
+        }
+        (attack, defence) => contest(-defence, -attack),
+    };
+    Odds {
+        wins: wins as u64,
+        out_of: out_of as u64,
+    }
+}
+
+/// The ticks for which an attack is in flight over `distance` tiles.
+pub fn hit_delay(kind: DamageKind, thrown: bool, distance: u32) -> u32 {
+    match kind {
+        DamageKind::Ranged if thrown => 1 + distance / 6,
+        DamageKind::Ranged => 1 + (3 + distance) / 6,
+        DamageKind::Magic => 1 + (1 + distance) / 3,
+        _ => 0,
+    }
+}
+
+/// How much drain one prayer point withstands.
+pub fn prayer_resistance(prayer_bonus: i32) -> u32 {
+    (60 + 2 * prayer_bonus).max(1) as u32
+}
+
+/// The ticks for which `points` last under `drain`, give or take one. `None` if nothing drains them.
+pub fn prayer_ticks(points: u32, prayer_bonus: i32, drain: u32) -> Option<u32> {
+    (drain > 0).then(|| {
+        points
+            .saturating_mul(prayer_resistance(prayer_bonus))
+            .div_ceil(drain)
+    })
+}

@@ -1,0 +1,324 @@
+//! What content says about weapons, armour, ammunition and spells.
+
+use std::{borrow::Cow, ops::Add};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_skills::prelude::*;
+
+/// The furthest that any attack reaches.
+pub(crate) const LONGEST_REACH: u8 = 10;
+
+/// How an attack harms, which picks both the attacker's bonus and the victim's.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum DamageKind {
+    Stab,
+    Slash,
+    #[default]
+    Crush,
+    Ranged,
+    Magic,
+}
+
+/// How a player fights, which decides a small bonus and what is trained.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Stance {
+    /// More accurate. Trains attack, or ranged with a ranged weapon.
+    Accurate,
+    /// Harder. Trains strength.
+    Aggressive,
+    /// Safer. Trains defence.
+    Defensive,
+    /// A little of all three.
+    Controlled,
+    /// A tick sooner. Trains ranged.
+    Rapid,
+    /// Two tiles further, and safer. Trains ranged and defence.
+    Longrange,
+    /// Casting. Trains magic.
+    Spell,
+    /// Casting. Trains magic and defence.
+    DefensiveSpell,
+}
+
+/// A bonus for each [`DamageKind`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[expect(missing_docs, reason = "each is the bonus for its kind")]
+pub struct ByDamage {
+    pub stab: i16,
+    pub slash: i16,
+    pub crush: i16,
+    pub ranged: i16,
+    pub magic: i16,
+}
+
+impl ByDamage {
+    /// The bonus for `kind`.
+    pub fn against(self, kind: DamageKind) -> i32 {
+        [self.stab, self.slash, self.crush, self.ranged, self.magic][kind as usize].into()
+    }
+}
+
+impl Add for ByDamage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            stab: self.stab.saturating_add(other.stab),
+            slash: self.slash.saturating_add(other.slash),
+            crush: self.crush.saturating_add(other.crush),
+            ranged: self.ranged.saturating_add(other.ranged),
+            magic: self.magic.saturating_add(other.magic),
+        }
+    }
+}
+
+/// What an item adds while worn, or what a mob has by nature.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Bonuses {
+    /// To accuracy.
+    pub attack: ByDamage,
+    /// To defence.
+    pub defence: ByDamage,
+    /// To melee damage.
+    pub strength: i16,
+    /// To ranged damage.
+    pub ranged_strength: i16,
+    /// To spell damage, in thousandths.
+    pub magic_damage: i16,
+    /// To how long prayer points last.
+    pub prayer: i16,
+}
+
+impl Section for Bonuses {
+    type Of = Item;
+}
+
+impl Add for Bonuses {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            attack: self.attack + other.attack,
+            defence: self.defence + other.defence,
+            strength: self.strength.saturating_add(other.strength),
+            ranged_strength: self.ranged_strength.saturating_add(other.ranged_strength),
+            magic_damage: self.magic_damage.saturating_add(other.magic_damage),
+            prayer: self.prayer.saturating_add(other.prayer),
+        }
+    }
+}
+
+impl Bonuses {
+    /// The sum over everything worn. Ammunition counts only with a weapon that fires it.
+    pub fn of(equipment: &Equipment, content: &Content) -> Self {
+        let is_loaded = loaded_slot(equipment, content) == Some(Slot::Ammunition);
+        let counted = equipment
+            .iter()
+            .filter(|&(slot, _)| is_loaded || slot != Slot::Ammunition as usize);
+        let bonuses = counted.filter_map(|(_, stack)| content.get::<Self>(stack.item).copied());
+        bonuses.fold(Self::default(), Add::add)
+    }
+}
+
+/// A family of weapons, such as swords. The one with the id `"unarmed"`, if any, is for empty hands.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct WeaponType {
+    /// The ticks between attacks.
+    pub interval: u32,
+    /// In tiles. Default 1.
+    #[serde(default = "arms_length")]
+    pub reach: u8,
+    /// The ways to use it.
+    pub styles: Cow<'static, [FightingStyle]>,
+    /// Whether the weapon itself is the ammunition.
+    #[serde(default)]
+    pub thrown: bool,
+}
+
+pub(crate) fn arms_length() -> u8 {
+    1
+}
+
+/// One way to use a weapon.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FightingStyle {
+    /// What players see it called.
+    pub name: Cow<'static, str>,
+    /// What it favours.
+    pub stance: Stance,
+    /// How it harms.
+    pub hits: DamageKind,
+}
+
+impl ContentKind for WeaponType {
+    const NAME: &str = "weapon type";
+}
+
+impl Section for WeaponType {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("interval", self.interval, 1);
+        check.within("reach", self.reach, 1..=LONGEST_REACH);
+        check.within("styles", self.styles.len(), 1..=8);
+        if self
+            .styles
+            .iter()
+            .any(|style| style.hits == DamageKind::Magic)
+        {
+            check.fail(
+                "Magic",
+                "magic comes from spells, which any weapon can cast",
+            );
+        }
+    }
+}
+
+const fn bare_handed(name: &'static str, stance: Stance) -> FightingStyle {
+    FightingStyle {
+        name: Cow::Borrowed(name),
+        stance,
+        hits: DamageKind::Crush,
+    }
+}
+
+static FIST_STYLES: [FightingStyle; 3] = [
+    bare_handed("Punch", Stance::Accurate),
+    bare_handed("Kick", Stance::Aggressive),
+    bare_handed("Block", Stance::Defensive),
+];
+static FISTS: WeaponType = WeaponType {
+    interval: 4,
+    reach: 1,
+    styles: Cow::Borrowed(&FIST_STYLES),
+    thrown: false,
+};
+
+impl WeaponType {
+    /// The type of what is wielded.
+    pub fn of<'a>(equipment: &Equipment, content: &'a Content) -> &'a Self {
+        let id = wielded(equipment, content).or_else(|| content.id("unarmed"));
+        id.and_then(|id| content.get::<Self>(id)).unwrap_or(&FISTS)
+    }
+
+    /// The style with this number, or the last if there are fewer.
+    pub fn style(&self, number: u8) -> &FightingStyle {
+        self.styles
+            .get(usize::from(number))
+            .or(self.styles.last())
+            .unwrap_or(&FIST_STYLES[0])
+    }
+}
+
+/// The fields that make an item a weapon or ammunition.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Armament {
+    weapon: Option<Id<WeaponType>>,
+    ammunition_for: Vec<Id<WeaponType>>,
+    pub(crate) projectile: Option<Id<Model>>,
+    /// Spell costs that are waived while it is worn.
+    pub(crate) supplies: Vec<Id<Item>>,
+}
+
+impl Section for Armament {
+    type Of = Item;
+
+    fn check(&self, check: &mut Check) {
+        let slot = check.sibling::<Equippable>().map(|it| it.slot);
+        if self.weapon.is_some() && slot != Some(Slot::Weapon) {
+            check.fail("weapon", "a weapon needs `equip: (slot: Weapon)`");
+        }
+        if !self.ammunition_for.is_empty() && slot != Some(Slot::Ammunition) {
+            check.fail(
+                "ammunition_for",
+                "ammunition needs `equip: (slot: Ammunition)`",
+            );
+        }
+    }
+}
+
+fn wielded(equipment: &Equipment, content: &Content) -> Option<Id<WeaponType>> {
+    content
+        .get::<Armament>(equipment.worn(Slot::Weapon)?.item)?
+        .weapon
+}
+
+/// The slot from which the wielded weapon would shoot, if it has anything to shoot.
+pub(crate) fn loaded_slot(equipment: &Equipment, content: &Content) -> Option<Slot> {
+    let weapon = wielded(equipment, content)?;
+    if content.get::<WeaponType>(weapon)?.thrown {
+        return Some(Slot::Weapon);
+    }
+    let ammunition = content.get::<Armament>(equipment.worn(Slot::Ammunition)?.item)?;
+    ammunition
+        .ammunition_for
+        .contains(&weapon)
+        .then_some(Slot::Ammunition)
+}
+
+/// The definition of an attack spell.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Spell {
+    /// What players see it called.
+    pub name: String,
+    /// The magic level needed.
+    pub level: u32,
+    /// The most damage, before bonuses.
+    pub max_hit: u16,
+    /// What a cast earns, hit or miss.
+    pub xp: Xp,
+    /// What a cast uses up.
+    pub cost: Vec<Amount>,
+    /// The ticks between casts. Default 5.
+    #[serde(default = "casting_interval")]
+    pub interval: u32,
+    /// In tiles. Default 10.
+    #[serde(default = "longest_reach")]
+    pub reach: u8,
+    /// What flies to the target.
+    pub projectile: Option<Id<Model>>,
+}
+
+fn casting_interval() -> u32 {
+    5
+}
+
+fn longest_reach() -> u8 {
+    LONGEST_REACH
+}
+
+impl ContentKind for Spell {
+    const NAME: &str = "spell";
+}
+
+impl Section for Spell {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("interval", self.interval, 1);
+        check.within("reach", self.reach, 1..=LONGEST_REACH);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_section::<Bonuses>("bonuses")
+        .declare_fields::<Armament>()
+        .declare_content::<WeaponType>("weapon_types")
+        .declare_fields::<WeaponType>()
+        .declare_content::<Spell>("spells")
+        .declare_fields::<Spell>();
+}

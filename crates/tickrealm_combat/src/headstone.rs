@@ -1,0 +1,217 @@
+//! What becomes of a dead player's items.
+
+use std::cmp::Reverse;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::{Holder, prelude::*};
+use tickrealm_tiles::prelude::*;
+
+use crate::prelude::*;
+
+/// The id of the blueprint, if content has one, that gives headstones their name and look.
+const BLUEPRINT: &str = "headstone";
+
+/// What a headstone holds. Only its owner is sent this, and only they can take it.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[require(Headstone)]
+pub struct Remains {
+    #[deref]
+    goods: Container,
+    until: u64,
+}
+
+impl Remains {
+    /// The tick on which it crumbles, and what it holds falls to the ground.
+    pub fn until(&self) -> u64 {
+        self.until
+    }
+}
+
+impl Holds for Remains {
+    fn container(&self) -> &Container {
+        &self.goods
+    }
+
+    fn container_mut(&mut self) -> &mut Container {
+        &mut self.goods
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new(
+        "combat.recover",
+        "Takes back what a headstone holds.",
+        |it| {
+            let is_owner = it.target.get::<Owner>().map(|owner| &owner.0) == it.actor.get();
+            (is_owner && it.target.contains::<Remains>()).then_some("Recover")
+        },
+    );
+    app.declare_container::<Remains>("combat.remains", Audience::Owner)
+        .declare_verb(verb.reach(|_| Reach::Upon), recover)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "combat.crumble",
+                "Spills what old headstones hold.",
+            )
+            .skip_when_empty::<With<Remains>>(),
+            crumble,
+        );
+}
+
+/// Takes all but the `kept` most valuable single items from a dead player.
+pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option<EntityId>) {
+    let Some(at) = world.get::<Position>(player).map(|at| at.tile()) else {
+        return;
+    };
+    let is_lawless = CombatZone::around(world.entity(player), world.resource()).player_combat;
+    let (own_id, lasts) = (
+        EntityId::of(world, player),
+        world.resource::<ItemSettings>().loot_ticks,
+    );
+    let grave = grave_of(world, player, at);
+    // On a refusal nothing moves, and the player keeps everything.
+    _ = world.transact(|items| {
+        for (holder, slot, count) in losses(items, player, kept)? {
+            let mut lost = items.take_slot(holder, slot, count)?;
+            if is_lawless {
+                let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
+                lost = items.spill(
+                    lost,
+                    at,
+                    Terms {
+                        owner: claimant.or(Some(own_id)),
+                        lasts,
+                    },
+                );
+            }
+            let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
+            items.put(Remains::of(grave), buried)?;
+            items.put(Overflow::of(player), lost)?;
+        }
+        Ok(())
+    });
+    if !remove_if_empty(world, grave) {
+        world
+            .resource_mut::<Outbox>()
+            .tell(player, "A headstone holds what you lost.");
+    }
+}
+
+/// Each slot that loses something, and how many.
+fn losses(
+    items: &mut Transaction,
+    player: Entity,
+    mut kept: u32,
+) -> Verdict<Vec<(Holder, usize, u32)>> {
+    let mut slots = Vec::new();
+    for holder in [Inventory::of(player), Equipment::of(player)] {
+        slots.extend(
+            items
+                .view(holder)?
+                .iter()
+                .map(|(slot, stack)| (holder, slot, stack)),
+        );
+    }
+    let content = items.content();
+    // The sort is stable, so ties go to the earlier slot.
+    slots
+        .sort_by_key(|(.., stack)| Reverse(content.get::<Item>(stack.item).map(|item| item.value)));
+    let lose = |(holder, slot, stack): (Holder, usize, Stack)| {
+        let spared = kept.min(stack.count);
+        kept -= spared;
+        (holder, slot, stack.count - spared)
+    };
+    Ok(slots
+        .into_iter()
+        .map(lose)
+        .filter(|&(.., count)| count > 0)
+        .collect())
+}
+
+/// The player's headstone with its time renewed, or a new one on `at`.
+fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
+    let until = world
+        .resource::<CurrentTick>()
+        .after(world.resource::<CombatSettings>().headstone_ticks);
+    let owner = Owner(EntityId::of(world, player));
+    let mut graves = world.query::<(Entity, &Owner, &mut Remains)>();
+    if let Some((grave, _, mut remains)) = graves
+        .iter_mut(world)
+        .find(|(_, its_owner, _)| **its_owner == owner)
+    {
+        remains.until = until;
+        return grave;
+    }
+    let name = Name::new(format!(
+        "{}'s headstone",
+        world.get::<Name>(player).cloned().unwrap_or_default()
+    ));
+    let parts = (
+        Remains {
+            goods: Container::stacking(u16::MAX),
+            until,
+        },
+        owner,
+        name,
+        Position::new(at),
+    );
+    let grave = match world.resource::<Content>().id(BLUEPRINT) {
+        Some(blueprint) => world.spawn_blueprint(blueprint, parts),
+        None => world.spawn(parts).trigger(|entity| Spawned { entity }).id(),
+    };
+    world.entity_mut(grave).remove::<(Prop, Scenery, Blocks)>();
+    grave
+}
+
+fn remove_if_empty(world: &mut World, grave: Entity) -> bool {
+    let is_empty = world
+        .get::<Remains>(grave)
+        .is_some_and(|remains| remains.is_empty());
+    if is_empty {
+        world.entity_mut(grave).retire();
+    }
+    is_empty
+}
+
+fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
+    world.transact(|items| items.transfer_all(Remains::of(target), Inventory::of(actor), false))?;
+    if !remove_if_empty(world, target) {
+        world
+            .resource_mut::<Outbox>()
+            .tell(actor, "You have no room for the rest.");
+    }
+    Ok(Progress::Done)
+}
+
+fn crumble(
+    mut commands: Commands,
+    graves: Query<(Entity, &EntityId, &Remains, &Owner, &Position)>,
+    settings: Res<CombatSettings>,
+    now: Res<CurrentTick>,
+) {
+    for (grave, _, remains, owner, &at) in graves.iter().sort::<&EntityId>() {
+        if remains.until > now.0 {
+            continue;
+        }
+        let terms = Terms {
+            owner: Some(owner.0),
+            lasts: settings.spilled_ticks,
+        };
+        commands.queue(move |world: &mut World| {
+            // What the ground cannot take stays, and is tried again.
+            _ = world.transact(|items| {
+                for (slot, _) in items.view(Remains::of(grave))?.clone().iter() {
+                    let goods = items.take_slot(Remains::of(grave), slot, u32::MAX)?;
+                    let rest = items.spill(goods, at.tile(), terms);
+                    items.put(Remains::of(grave), rest)?;
+                }
+                Ok(())
+            });
+            remove_if_empty(world, grave);
+        });
+    }
+}

@@ -1,0 +1,224 @@
+//! What happens to a victim: queued hits land, it hits back, and it mends.
+
+use std::{cmp::Reverse, collections::BTreeMap};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{death, fighter::Fighter, prelude::*};
+
+/// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+pub struct CombatState {
+    /// It is kept across changes of target.
+    pub(crate) next_attack: u64,
+    hits: Vec<Hit>,
+    /// Who attacked it last, and until when that holds.
+    claim: Option<(EntityId, u64)>,
+    damage_by: BTreeMap<EntityId, u32>,
+    hurt_on: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Hit {
+    pub(crate) attacker: EntityId,
+    pub(crate) damage: u32,
+    pub(crate) due: u64,
+}
+
+/// Tells viewers that a hit landed. A miss does 0 damage.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct HitLanded {
+    /// On whom.
+    pub victim: EntityId,
+    /// How hard.
+    pub damage: u32,
+}
+
+impl CombatState {
+    /// The first tick on which it may attack again.
+    pub fn next_attack(&self) -> u64 {
+        self.next_attack
+    }
+
+    /// The living attacker to whom it belongs for now.
+    pub(crate) fn claimant(&self, world: &World) -> Option<Entity> {
+        let (id, _) = self
+            .claim
+            .filter(|&(_, until)| world.resource::<CurrentTick>().0 < until)?;
+        let claimant = world.resource::<EntityIndex>().get(id)?;
+        world
+            .get::<Health>(claimant)
+            .is_some_and(|it| !it.is_dead())
+            .then_some(claimant)
+    }
+
+    /// Who has done it the most damage, of those still in the world. A tie goes to the older.
+    pub(crate) fn chief_attacker(&self, index: &EntityIndex) -> Option<EntityId> {
+        let present = self
+            .damage_by
+            .iter()
+            .filter(|(id, _)| index.get(**id).is_some());
+        present
+            .max_by_key(|&(id, damage)| (damage, Reverse(id)))
+            .map(|(&id, _)| id)
+    }
+
+    /// Records a launched attack on both sides.
+    pub(crate) fn exchange(
+        world: &mut World,
+        attacker: Entity,
+        victim: Entity,
+        interval: u32,
+        hit: Hit,
+    ) {
+        let (now, settings) = (
+            *world.resource::<CurrentTick>(),
+            *world.resource::<CombatSettings>(),
+        );
+        if let Some(mut state) = world.get_mut::<Self>(attacker) {
+            state.next_attack = now.after(interval);
+        }
+        if let Some(mut state) = world.get_mut::<Self>(victim) {
+            state.hits.push(hit);
+            state.claim = Some((hit.attacker, now.after(settings.claim_ticks)));
+        }
+        let in_combat = InCombat {
+            until: now.after(settings.in_combat_ticks),
+        };
+        world.entity_mut(attacker).insert(in_combat);
+        if world
+            .entity_mut(victim)
+            .insert(in_combat)
+            .contains::<Attending>()
+        {
+            world.entity_mut(victim).close_screen();
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_state::<CombatState>("combat.state")
+        .replicate_message::<HitLanded>("combat.hit");
+    for (stage, side, name) in [
+        (TickStage::MobHits, Side::Mobs, "combat.hit_mobs"),
+        (TickStage::PlayerHits, Side::Players, "combat.hit_players"),
+    ] {
+        let spec = SystemSpec::tick(stage, name, "Lands the hits that are due.");
+        app.declare_system(spec, move |world: &mut World| land_hits(world, side));
+    }
+    app.declare_system(
+        SystemSpec::tick(
+            TickStage::World,
+            "combat.regenerate",
+            "Gives the living a point of health.",
+        ),
+        regenerate,
+    )
+    .declare_system(
+        SystemSpec::tick(
+            TickStage::Expiry,
+            "combat.calm_down",
+            "Notes who has stopped fighting.",
+        )
+        .skip_when_empty::<With<InCombat>>(),
+        calm_down,
+    );
+}
+
+fn land_hits(world: &mut World, side: Side) {
+    let now = world.resource::<CurrentTick>().0;
+    let is_due = |hit: &Hit| hit.due <= now;
+    // Health may also have been emptied by something that is no hit.
+    let needs_care = |&fighter: &Entity| {
+        world
+            .get::<CombatState>(fighter)
+            .is_some_and(|state| state.hits.iter().any(is_due))
+            || world.get::<Health>(fighter).is_some_and(Health::is_dead)
+    };
+    let victims: Vec<_> = world
+        .resource::<TurnOrder>()
+        .of(side)
+        .filter(needs_care)
+        .collect();
+    for victim in victims {
+        let Some(mut state) = world.get_mut::<CombatState>(victim) else {
+            continue;
+        };
+        let due: Vec<_> = state.hits.extract_if(.., |hit| is_due(hit)).collect();
+        for hit in due {
+            land(world, victim, hit);
+        }
+        let fighter = world.entity(victim);
+        if fighter.get::<Health>().is_some_and(Health::is_dead) && !fighter.contains::<Dying>() {
+            death::fall(world, victim);
+        }
+    }
+}
+
+fn land(world: &mut World, victim: Entity, hit: Hit) {
+    let now = *world.resource::<CurrentTick>();
+    let Some(mut health) = world.get_mut::<Health>(victim).filter(|it| !it.is_dead()) else {
+        return;
+    };
+    let damage = hit.damage.min(health.current);
+    health.current -= damage;
+    let landed = HitLanded {
+        victim: EntityId::of(world, victim),
+        damage,
+    };
+    world.resource_mut::<Outbox>().to_viewers(victim, landed);
+
+    let fighter = Fighter::new(world.entity(victim), world.resource());
+    let is_free = match fighter.entity.get::<CombatOptions>() {
+        Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
+        None => fighter
+            .entity
+            .get::<Intent>()
+            .is_some_and(|intent| intent.target().is_none()),
+    };
+    let flinch = now.after(fighter.technique().interval / 2);
+    let retaliates = is_free
+        && Interact::new(ATTACK, hit.attacker)
+            .set_out(world, victim)
+            .is_ok();
+    if let Some(mut state) = world.get_mut::<CombatState>(victim) {
+        if retaliates {
+            state.next_attack = state.next_attack.max(flinch);
+        }
+        if damage > 0 {
+            state.hurt_on = Some(now.0);
+            let dealt = state.damage_by.entry(hit.attacker).or_default();
+            *dealt = dealt.saturating_add(damage);
+        }
+    }
+}
+
+fn regenerate(
+    mut fighters: Query<(&mut Health, &mut CombatState)>,
+    settings: Res<CombatSettings>,
+    now: Res<CurrentTick>,
+) {
+    if !now.0.is_multiple_of(settings.regeneration_ticks.into()) {
+        return;
+    }
+    for (mut health, mut state) in &mut fighters {
+        let has_rested = state
+            .hurt_on
+            .is_none_or(|tick| now.0 - tick >= settings.regeneration_delay.into());
+        if health.current == health.max {
+            state.damage_by.clear();
+        } else if has_rested && !health.is_dead() {
+            health.heal(1);
+        }
+    }
+}
+
+fn calm_down(mut commands: Commands, fighters: Query<(Entity, &InCombat)>, now: Res<CurrentTick>) {
+    for (fighter, _) in fighters.iter().filter(|(_, it)| it.until <= now.0) {
+        commands.entity(fighter).remove::<InCombat>();
+    }
+}

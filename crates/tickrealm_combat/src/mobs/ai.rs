@@ -1,0 +1,216 @@
+//! How mobs choose and drop their targets, written in the words that content has too.
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use super::{Aggression, MobCombat, tolerance::Lingering};
+use crate::{attack::permit, prelude::*};
+
+const CELL_TILES: i32 = 16;
+
+fn combat_of<'a>(world: &'a World, mob: EntityRef) -> Option<&'a MobCombat> {
+    world.resource::<Content>().of_entity(mob)
+}
+
+fn target_of<'a>(world: &'a World, mob: EntityRef) -> Option<EntityRef<'a>> {
+    let target = world
+        .resource::<EntityIndex>()
+        .get(mob.get::<Intent>()?.target()?)?;
+    Some(world.entity(target))
+}
+
+fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {
+    let distance = mob
+        .get::<Home>()
+        .zip(target.get::<Position>())
+        .map(|(home, at)| at.distance(home.0));
+    distance
+        .zip(combat_of(world, mob))
+        .is_some_and(|(distance, it)| distance > u32::from(it.leash) + u32::from(it.reach))
+}
+
+#[derive(Deserialize)]
+struct IsIdle;
+
+impl Condition for IsIdle {
+    fn holds(&self, _: &World, mob: EntityRef) -> bool {
+        mob.get::<Intent>().is_some_and(|it| it.target().is_none()) && !mob.contains::<Dying>()
+    }
+}
+
+#[derive(Deserialize)]
+struct IsAggressive;
+
+impl Condition for IsAggressive {
+    fn holds(&self, world: &World, mob: EntityRef) -> bool {
+        combat_of(world, mob).is_some_and(|it| it.aggression.is_some())
+    }
+}
+
+#[derive(Deserialize)]
+struct TargetBeyondLeash;
+
+impl Condition for TargetBeyondLeash {
+    fn holds(&self, world: &World, mob: EntityRef) -> bool {
+        target_of(world, mob).is_some_and(|target| is_beyond_leash(world, mob, target))
+    }
+}
+
+#[derive(Deserialize)]
+struct DropTarget;
+
+impl Effect for DropTarget {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        plan.then(|mob| _ = mob.insert(Intent::Idle));
+        Ok(())
+    }
+}
+
+/// Attacks one of the players that the mob notices, if it notices any.
+#[derive(Deserialize)]
+struct AttackNearbyPlayer;
+
+impl Effect for AttackNearbyPlayer {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let prey = noticed_players(plan.world(), plan.subject()).unwrap_or_default();
+        if !prey.is_empty() {
+            plan.then(move |mob| {
+                if let Some(&victim) = mob
+                    .resource_mut::<Random>()
+                    .stream("combat.aggression")
+                    .pick(&prey)
+                {
+                    mob.insert(Intent::Interact(Interact::new(ATTACK, victim)));
+                }
+            });
+        }
+        Ok(())
+    }
+}
+
+fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
+    let Aggression {
+        range,
+        needs_sight,
+        any_level,
+    } = combat_of(world, mob)?.aggression.unwrap_or_default();
+    let (here, &CombatLevel(level)) = (area_of(mob)?, mob.get()?);
+    let now = world.resource::<CurrentTick>().0;
+    let patience = u64::from(world.resource::<CombatSettings>().tolerance_ticks);
+    let notices = |player: EntityRef| {
+        let there = area_of(player).filter(|&there| here.distance(there) <= range.into())?;
+        let is_too_strong = player.get::<CombatLevel>()?.0 > 2 * level
+            && !any_level
+            && !CombatZone::around(player, world.resource()).player_combat;
+        let is_tolerated = player
+            .get::<Lingering>()
+            .is_some_and(|it| now - it.since >= patience);
+        let is_hidden = needs_sight && !world.resource::<Collision>().sees(there, here);
+        let is_spared =
+            is_too_strong || is_tolerated || is_hidden || is_beyond_leash(world, mob, player);
+        (!is_spared && permit(world, mob, player).is_ok()).then(|| player.get().copied())?
+    };
+    let nearby = world.resource::<PlayerCells>().near(here, range.into());
+    Some(
+        nearby
+            .filter_map(|player| notices(world.get_entity(player).ok()?))
+            .collect(),
+    )
+}
+
+/// The living players by coarse cell, in turn order, so that a mob looks only at those near it.
+#[derive(Resource, Default)]
+struct PlayerCells(HashMap<Tile, Vec<Entity>>);
+
+impl PlayerCells {
+    fn cell(tile: Tile) -> Tile {
+        Tile {
+            x: tile.x.div_euclid(CELL_TILES),
+            z: tile.z.div_euclid(CELL_TILES),
+            ..tile
+        }
+    }
+
+    fn near(&self, area: Area, range: i32) -> impl Iterator<Item = Entity> {
+        let low = Self::cell(area.corner.offset(-range, -range));
+        let high = Self::cell(area.far_corner().offset(range, range));
+        let size = Footprint::new((high.x - low.x + 1) as u8, (high.z - low.z + 1) as u8);
+        Area::new(low, size)
+            .tiles()
+            .filter_map(|cell| self.0.get(&cell))
+            .flatten()
+            .copied()
+    }
+}
+
+/// Each tick, every mob follows each rule whose conditions hold.
+#[derive(Resource)]
+struct Rules(Vec<(Conditions, Effects)>);
+
+pub(super) fn plugin(app: &mut App) {
+    let (when, then) = (Conditions::default, Effects::default);
+    let rules = Rules(vec![
+        (when().and(TargetBeyondLeash), then().and(DropTarget)),
+        (
+            when().and(IsAggressive).and(IsIdle),
+            then().and(AttackNearbyPlayer),
+        ),
+    ]);
+    app.insert_resource(rules)
+        .init_resource::<PlayerCells>()
+        .declare_condition::<IsIdle>("IsIdle")
+        .declare_condition::<IsAggressive>("IsAggressive")
+        .declare_condition::<TargetBeyondLeash>("TargetBeyondLeash")
+        .declare_effect::<DropTarget>("DropTarget")
+        .declare_effect::<AttackNearbyPlayer>("AttackNearbyPlayer")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "combat.index_players",
+                "Notes where players are, for mobs to find.",
+            ),
+            index_players,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "combat.think",
+                "Has mobs pick and drop their targets.",
+            )
+            .priority(10),
+            think,
+        );
+}
+
+fn index_players(
+    mut cells: ResMut<PlayerCells>,
+    players: Query<&Position, Without<Dying>>,
+    order: Res<TurnOrder>,
+) {
+    cells.0.clear();
+    for player in order.of(Side::Players) {
+        if let Ok(at) = players.get(player) {
+            cells
+                .0
+                .entry(PlayerCells::cell(at.tile()))
+                .or_default()
+                .push(player);
+        }
+    }
+}
+
+fn think(world: &mut World) {
+    let rules = world.resource::<Rules>().0.clone();
+    let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
+    for mob in mobs {
+        for (when, then) in &rules {
+            if when.hold(world, mob) {
+                // A mob has nobody to be told of a refusal.
+                _ = Plan::carry_out(world, mob, |plan| then.stage(plan));
+            }
+        }
+    }
+}

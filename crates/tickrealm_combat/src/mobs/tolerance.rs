@@ -1,0 +1,51 @@
+//! Mobs lose interest in a player who stays in one place long enough.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+const SQUARE_RADIUS: u32 = 10;
+
+/// The centres of the last two squares that a player has been in, and since when.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Lingering {
+    centres: [Tile; 2],
+    pub(super) since: u64,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_state::<Lingering>("combat.lingering")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "combat.tolerance",
+                "Notes how long each player has stayed put.",
+            ),
+            track,
+        );
+}
+
+fn track(
+    mut commands: Commands,
+    players: Query<(Entity, &Position, Option<&Lingering>), (With<Player>, Changed<Position>)>,
+    now: Res<CurrentTick>,
+) {
+    for (player, at, lingering) in &players {
+        let older = match lingering.map(|it| it.centres) {
+            Some(centres)
+                if centres
+                    .iter()
+                    .any(|&centre| at.distance(centre) <= SQUARE_RADIUS) =>
+            {
+                continue;
+            }
+            Some([_, newer]) => newer,
+            None => at.tile(),
+        };
+        commands.entity(player).insert(Lingering {
+            centres: [older, at.tile()],
+            since: now.0,
+        });
+    }
+}

@@ -1,0 +1,276 @@
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{formulas, prelude::*, settings::level_in};
+
+/// The definition of a prayer. Prayers that boost the same thing, or that both protect, exclude each other.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Prayer {
+    /// What players see it called.
+    pub name: String,
+    /// What players are told that it does.
+    #[serde(default)]
+    pub description: String,
+    /// The base prayer level needed.
+    pub level: u32,
+    /// How fast it uses up points: at 60, with no bonus, one a tick.
+    pub drain: u16,
+    #[serde(default)]
+    boosts: Boosts,
+    protects_from: Option<Threat>,
+    #[serde(default)]
+    keeps_item: bool,
+}
+
+impl ContentKind for Prayer {
+    const NAME: &str = "prayer";
+}
+
+impl Section for Prayer {
+    type Of = Self;
+}
+
+impl Prayer {
+    fn excludes(&self, other: &Self) -> bool {
+        let overlap = self
+            .boosts
+            .all()
+            .into_iter()
+            .zip(other.boosts.all())
+            .any(|(a, b)| a > 0 && b > 0);
+        overlap || (self.protects_from.is_some() && other.protects_from.is_some())
+    }
+}
+
+/// Percentages added to levels.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Boosts {
+    pub(crate) attack: u8,
+    pub(crate) strength: u8,
+    pub(crate) defence: u8,
+    pub(crate) ranged: u8,
+    pub(crate) ranged_strength: u8,
+    pub(crate) magic: u8,
+}
+
+impl Boosts {
+    fn all(self) -> [u8; 6] {
+        [
+            self.attack,
+            self.strength,
+            self.defence,
+            self.ranged,
+            self.ranged_strength,
+            self.magic,
+        ]
+    }
+
+    fn max(self, other: Self) -> Self {
+        let [attack, strength, defence, ranged, ranged_strength, magic] =
+            std::array::from_fn(|at| self.all()[at].max(other.all()[at]));
+        Self {
+            attack,
+            strength,
+            defence,
+            ranged,
+            ranged_strength,
+            magic,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+enum Threat {
+    Melee,
+    Ranged,
+    Magic,
+}
+
+/// What a fighter's active prayers do together.
+#[derive(Default)]
+pub(crate) struct Blessings {
+    pub(crate) boosts: Boosts,
+    protection: Option<Threat>,
+    pub(crate) keeps_item: bool,
+}
+
+impl Blessings {
+    pub(crate) fn of(fighter: EntityRef, content: &Content) -> Self {
+        let active = fighter
+            .get::<ActivePrayers>()
+            .into_iter()
+            .flat_map(|it| it.definitions(content));
+        active.fold(Self::default(), |sum, prayer| Self {
+            boosts: sum.boosts.max(prayer.boosts),
+            protection: sum.protection.or(prayer.protects_from),
+            keeps_item: sum.keeps_item || prayer.keeps_item,
+        })
+    }
+
+    pub(crate) fn protects_from(&self, kind: DamageKind) -> bool {
+        self.protection
+            == Some(match kind {
+                DamageKind::Ranged => Threat::Ranged,
+                DamageKind::Magic => Threat::Magic,
+                _ => Threat::Melee,
+            })
+    }
+}
+
+/// The prayers that a player has on. Their points are the current level of the prayer skill.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[require(Drained)]
+pub struct ActivePrayers(BTreeSet<Id<Prayer>>);
+
+impl ActivePrayers {
+    /// Whether `prayer` is on.
+    pub fn contains(&self, prayer: Id<Prayer>) -> bool {
+        self.0.contains(&prayer)
+    }
+
+    /// The drain of them all.
+    pub fn drain(&self, content: &Content) -> u32 {
+        self.definitions(content)
+            .map(|prayer| u32::from(prayer.drain))
+            .sum()
+    }
+
+    fn definitions<'a>(&self, content: &'a Content) -> impl Iterator<Item = &'a Prayer> {
+        self.0.iter().filter_map(|&id| content.get::<Prayer>(id))
+    }
+}
+
+/// Drain that has not yet cost a point.
+#[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
+struct Drained(u32);
+
+/// Action: turn a prayer on or off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SetPrayer(pub Id<Prayer>, pub bool);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Altar {}
+
+impl Section for Altar {
+    type Of = Blueprint;
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let pray = Verb::new("combat.pray_at", "Refills prayer points.", |it| {
+        it.section::<Altar>().map(|_| "Pray at")
+    });
+    app.declare_content::<Prayer>("prayers")
+        .declare_fields::<Prayer>()
+        .declare_section::<Altar>("altar")
+        .declare_shared_state::<ActivePrayers>("combat.prayers", Audience::Owner)
+        .declare_state::<Drained>("combat.drained")
+        .declare_action("combat.set_prayer", "Turns a prayer on or off.", set_prayer)
+        .declare_verb(pray, refill)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::PlayerHits,
+                "combat.drain_prayer",
+                "Spends prayer points.",
+            )
+            .after("combat.hit_players"),
+            drain,
+        );
+}
+
+fn set_prayer(
+    In(Request { player, action, .. }): In<Request<SetPrayer>>,
+    world: &mut World,
+) -> Verdict {
+    let (SetPrayer(id, on), content) = (action, world.resource::<Content>().clone());
+    let prayer = content
+        .get::<Prayer>(id)
+        .ok_or(Refusal::new("There is no such prayer."))?;
+    let skill = world
+        .resource::<CombatSettings>()
+        .skills
+        .prayer
+        .ok_or_else(Refusal::unavailable)?;
+    let level = level_in(world.entity(player), Some(skill));
+    let mut active = world
+        .get_mut::<ActivePrayers>(player)
+        .ok_or_else(Refusal::unavailable)?;
+    if !on {
+        active.0.remove(&id);
+    } else if level.base < prayer.level {
+        return Err(SkillInfo::refusal(skill, prayer.level, &content));
+    } else if level.current == 0 {
+        return Err(Refusal::new("You have no prayer points. Pray at an altar."));
+    } else {
+        active.0.retain(|&other| {
+            content
+                .get::<Prayer>(other)
+                .is_some_and(|other| !prayer.excludes(other))
+        });
+        active.0.insert(id);
+    }
+    Ok(())
+}
+
+fn refill(
+    In(attempt): In<Attempt>,
+    mut players: Query<&mut Levels>,
+    mut outbox: ResMut<Outbox>,
+    settings: Res<CombatSettings>,
+) -> Verdict<Progress> {
+    let (mut levels, skill) = players
+        .get_mut(attempt.actor)
+        .ok()
+        .zip(settings.skills.prayer)
+        .ok_or_else(Refusal::unavailable)?;
+    let level = levels.get(skill);
+    if level.current >= level.base {
+        return Err(Refusal::new("Your prayer points are already full."));
+    }
+    levels.set(skill, Level::new(level.base));
+    outbox.tell(attempt.actor, "Your prayer points are restored.");
+    Ok(Progress::Done)
+}
+
+fn drain(
+    mut players: Query<(
+        Entity,
+        &mut ActivePrayers,
+        &mut Drained,
+        &mut Levels,
+        &Equipment,
+    )>,
+    mut outbox: ResMut<Outbox>,
+    content: Res<Content>,
+    settings: Res<CombatSettings>,
+) {
+    let Some(skill) = settings.skills.prayer else {
+        return;
+    };
+    for (player, mut active, mut drained, mut levels, worn) in &mut players {
+        if active.0.is_empty() {
+            continue;
+        }
+        let resistance = formulas::prayer_resistance(Bonuses::of(worn, &content).prayer.into());
+        let mut level = levels.get(skill);
+        drained.0 += active.drain(&content);
+        while drained.0 > resistance && level.current > 0 {
+            drained.0 -= resistance;
+            level.current -= 1;
+            levels.set(skill, level);
+        }
+        if level.current == 0 {
+            active.0.clear();
+            drained.0 = 0;
+            outbox.tell(player, "You have run out of prayer points.");
+        }
+    }
+}

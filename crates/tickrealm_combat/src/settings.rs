@@ -1,0 +1,114 @@
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+/// The numbers of combat and death. Times are in ticks.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CombatSettings {
+    /// Which skills combat uses.
+    pub skills: CombatSkills,
+    /// Whether a player's attack that lands does at least 1 damage. Default false.
+    pub lift_zero_hits: bool,
+    /// Experience for a point of damage, in hundredths, shared among the stance's skills. Default 400.
+    pub xp_per_damage: u32,
+    /// Hitpoints experience for a point of damage, in hundredths. Default 133.
+    pub hitpoints_xp_per_damage: u32,
+    /// How long a victim belongs to its attacker, outside multi-combat zones. Default 8.
+    pub claim_ticks: u32,
+    /// How long a fighter stays [`InCombat`]. Default 16.
+    pub in_combat_ticks: u32,
+    /// The time to regain a point of health. Default 100.
+    pub regeneration_ticks: u32,
+    /// How long after damage there is no regeneration. Default 0.
+    pub regeneration_delay: u32,
+    /// The time between bites, which is also added to a running attack cooldown. Default 3.
+    pub eating_ticks: u32,
+    /// One shot in this many breaks; the rest fall at the target. Default 5.
+    pub ammunition_breaks_one_in: u32,
+    /// The share of a player's max hit that gets through a protection prayer. Default 60.
+    pub protected_percent: u32,
+    /// How long a player must stay put before mobs ignore them. Default 1,000.
+    pub tolerance_ticks: u32,
+    /// From a mob's death to its loot. Default 3.
+    pub mob_dying_ticks: u32,
+    /// From a player's death to their return. Default 6.
+    pub player_dying_ticks: u32,
+    /// How many single items a player keeps on death. Default 3.
+    pub kept_items: u32,
+    /// How long starting a fight with a player forfeits those. Default 2,000.
+    pub skull_ticks: u32,
+    /// How long a headstone stands. Default 1,500.
+    pub headstone_ticks: u32,
+    /// How long what it held then lies on the ground. Default 6,000.
+    pub spilled_ticks: u32,
+}
+
+impl Default for CombatSettings {
+    fn default() -> Self {
+        Self {
+            skills: default(),
+            lift_zero_hits: false,
+            xp_per_damage: 400,
+            hitpoints_xp_per_damage: 133,
+            claim_ticks: 8,
+            in_combat_ticks: 16,
+            regeneration_ticks: 100,
+            regeneration_delay: 0,
+            eating_ticks: 3,
+            ammunition_breaks_one_in: 5,
+            protected_percent: 60,
+            tolerance_ticks: 1_000,
+            mob_dying_ticks: 3,
+            player_dying_ticks: 6,
+            kept_items: 3,
+            skull_ticks: 2_000,
+            headstone_ticks: 1_500,
+            spilled_ticks: 6_000,
+        }
+    }
+}
+
+impl Settings for CombatSettings {
+    fn check(&self, check: &mut Check) {
+        check.at_least("regeneration_ticks", self.regeneration_ticks, 1);
+        check.at_least("ammunition_breaks_one_in", self.ammunition_breaks_one_in, 1);
+        check.within("protected_percent", self.protected_percent, 0..=100);
+        check.within("kept_items", self.kept_items, 0..=1_000);
+    }
+}
+
+/// The skills that combat uses. One that is left out stays at level 1 and is not trained.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct CombatSkills {
+    /// Accuracy in melee.
+    pub attack: Option<Id<Skill>>,
+    /// Damage in melee.
+    pub strength: Option<Id<Skill>>,
+    /// Avoiding hits.
+    pub defence: Option<Id<Skill>>,
+    /// A player's health.
+    pub hitpoints: Option<Id<Skill>>,
+    /// Accuracy and damage of shots.
+    pub ranged: Option<Id<Skill>>,
+    /// Accuracy of spells, and defence against them.
+    pub magic: Option<Id<Skill>>,
+    /// Its current level is the prayer points.
+    pub prayer: Option<Id<Skill>>,
+}
+
+/// The level of `fighter` in one of the [`CombatSkills`].
+pub(crate) fn level_in(fighter: EntityRef, skill: Option<Id<Skill>>) -> Level {
+    fighter
+        .get::<Levels>()
+        .zip(skill)
+        .map_or(Level::new(1), |(levels, skill)| levels.get(skill))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<CombatSettings>("combat");
+}

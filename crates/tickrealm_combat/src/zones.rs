@@ -1,0 +1,43 @@
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+/// The rules of fighting in a region. Outside all regions, fights are one on one and against mobs only.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct CombatZone {
+    /// Nobody attacks or is attacked. It overrules the rest.
+    pub safe: bool,
+    /// Many may attack one.
+    pub multi_combat: bool,
+    /// Players may attack each other, mobs attack players of any level, and the dead leave no headstone.
+    pub player_combat: bool,
+}
+
+impl Section for CombatZone {
+    type Of = Region;
+}
+
+impl CombatZone {
+    /// The rules where `entity` is: those of all its regions together.
+    pub fn around(entity: EntityRef, content: &Content) -> Self {
+        let regions = entity
+            .get::<Position>()
+            .into_iter()
+            .flat_map(|at| Region::all_at(content, at.tile()));
+        let mut sum = Self::default();
+        for zone in regions.filter_map(|(id, _)| content.get::<Self>(id)) {
+            sum.safe |= zone.safe;
+            sum.multi_combat |= zone.multi_combat;
+            sum.player_combat |= zone.player_combat;
+        }
+        sum.player_combat &= !sum.safe;
+        sum
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_fields::<CombatZone>();
+}

@@ -1,0 +1,80 @@
+//! The words that need no other plugin.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_core::prelude::*;
+
+use super::words::Word;
+use crate::prelude::*;
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Not(Word<dyn Condition>);
+
+impl Condition for Not {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        !self.0.0.holds(world, subject)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct AnyOf(Vec<Word<dyn Condition>>);
+
+impl Condition for AnyOf {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        self.0.iter().any(|word| word.0.holds(world, subject))
+    }
+}
+
+impl Condition for Conditions {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        self.hold(world, subject.id())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Flag(String);
+
+impl Condition for Flag {
+    fn holds(&self, _: &World, subject: EntityRef) -> bool {
+        let values = subject.get::<KeyValues>();
+        values.and_then(|values| values.get(&self.0)) == Some(&DataValue::Bool(true))
+    }
+}
+
+#[derive(Clone, Deserialize)]
+struct SetFlag(String, bool);
+
+impl Effect for SetFlag {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let Self(key, value) = self.clone();
+        plan.then(move |subject| {
+            let mut values = subject.entry::<KeyValues>().or_default();
+            values.get_mut().insert(key, DataValue::Bool(value));
+        });
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Tell(String);
+
+impl Effect for Tell {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let (player, text) = (plan.subject().id(), self.0.clone());
+        plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_condition::<Not>("Not")
+        .declare_condition::<AnyOf>("AnyOf")
+        .declare_condition::<Conditions>("AllOf")
+        .declare_condition::<Flag>("Flag")
+        .declare_effect::<SetFlag>("SetFlag")
+        .declare_effect::<Tell>("Tell");
+}

@@ -1,0 +1,78 @@
+use std::any::Any;
+
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+
+/// Changes that are agreed but not yet made.
+///
+/// Each [`Effect`](crate::Effect) looks at the unchanged world, and either refuses or adds steps that
+/// cannot fail. Effects that compete for something, such as inventory space, share a [draft](Self::draft).
+pub struct Plan<'w> {
+    world: &'w World,
+    subject: Entity,
+    drafts: Vec<(Box<dyn Any>, fn(Box<dyn Any>, &mut World))>,
+    steps: Vec<Box<dyn FnOnce(&mut EntityWorldMut)>>,
+}
+
+impl<'w> Plan<'w> {
+    /// Makes every change that `stage` adds for `subject`, or none if it refuses.
+    pub fn carry_out(
+        world: &mut World,
+        subject: Entity,
+        stage: impl FnOnce(&mut Plan) -> Verdict,
+    ) -> Verdict {
+        world
+            .get_entity(subject)
+            .map_err(|_| Refusal::unavailable())?;
+        let mut plan = Plan {
+            world,
+            subject,
+            drafts: Vec::new(),
+            steps: Vec::new(),
+        };
+        stage(&mut plan)?;
+        let Plan { drafts, steps, .. } = plan;
+        for (draft, commit) in drafts {
+            commit(draft, world);
+        }
+        for step in steps {
+            if let Ok(mut subject) = world.get_entity_mut(subject) {
+                step(&mut subject);
+            }
+            world.flush();
+        }
+        Ok(())
+    }
+
+    /// The world, with none of the plan's changes.
+    pub fn world(&self) -> &'w World {
+        self.world
+    }
+
+    /// Whom the effects are about.
+    pub fn subject(&self) -> EntityRef<'w> {
+        self.world.entity(self.subject)
+    }
+
+    /// The plan's one value of type `D`, which is applied before any step.
+    pub fn draft<D: Default + Command<Out = ()>>(&mut self) -> &mut D {
+        if !self.drafts.iter().any(|(draft, _)| draft.is::<D>()) {
+            self.drafts.push((Box::<D>::default(), |draft, world| {
+                draft
+                    .downcast::<D>()
+                    .into_iter()
+                    .for_each(|draft| draft.apply(world));
+            }));
+        }
+        let found = self
+            .drafts
+            .iter_mut()
+            .find_map(|(draft, _)| draft.downcast_mut());
+        found.expect("it was just added")
+    }
+
+    /// Adds a step, to be done to the subject.
+    pub fn then(&mut self, step: impl FnOnce(&mut EntityWorldMut) + 'static) {
+        self.steps.push(Box::new(step));
+    }
+}

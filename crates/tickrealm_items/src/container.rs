@@ -1,0 +1,168 @@
+use bevy::{ecs::component::Mutable, prelude::*};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{Holder, ledger, prelude::*};
+
+/// Slots that hold items. Only a [`Transaction`] changes one.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Container {
+    /// Ends with its last filled slot.
+    slots: Vec<Option<Stack>>,
+    capacity: u16,
+    stacks_everything: bool,
+}
+
+impl Container {
+    /// Empty, with `capacity` slots.
+    pub const fn new(capacity: u16) -> Self {
+        Self {
+            slots: Vec::new(),
+            capacity,
+            stacks_everything: false,
+        }
+    }
+
+    /// Empty, with `capacity` slots, in each of which any item stacks, as in a bank.
+    pub const fn stacking(capacity: u16) -> Self {
+        Self {
+            slots: Vec::new(),
+            capacity,
+            stacks_everything: true,
+        }
+    }
+
+    /// How many slots it has.
+    pub fn capacity(&self) -> usize {
+        self.capacity.into()
+    }
+
+    /// What is in `slot`.
+    pub fn get(&self, slot: usize) -> Option<Stack> {
+        *self.slots.get(slot)?
+    }
+
+    /// Each filled slot, with what is in it.
+    pub fn iter(&self) -> impl Iterator<Item = (usize, Stack)> {
+        (0..)
+            .zip(&self.slots)
+            .filter_map(|(slot, stack)| Some((slot, (*stack)?)))
+    }
+
+    /// What it holds, slot by slot.
+    pub fn stacks(&self) -> impl Iterator<Item = Stack> {
+        self.slots.iter().flatten().copied()
+    }
+
+    /// Whether it holds nothing.
+    pub fn is_empty(&self) -> bool {
+        self.slots.is_empty()
+    }
+
+    /// How many slots are empty.
+    pub fn free_slots(&self) -> usize {
+        self.capacity().saturating_sub(self.stacks().count())
+    }
+
+    /// How many of `item` it holds, not counting notes.
+    pub fn count(&self, item: Id<Item>) -> u32 {
+        self.count_like(Stack::new(item, 1))
+    }
+
+    /// How many it holds of the same item in the same form as `sample`.
+    pub fn count_like(&self, sample: Stack) -> u32 {
+        let alike = self.stacks().filter(|stack| stack.is_like(sample));
+        alike.fold(0, |sum, stack| sum.saturating_add(stack.count))
+    }
+
+    /// The first slot that holds the same item in the same form as `sample`.
+    pub fn find(&self, sample: Stack) -> Option<usize> {
+        self.iter()
+            .find(|(_, stack)| stack.is_like(sample))
+            .map(|(slot, _)| slot)
+    }
+
+    /// How many more like `sample` would fit.
+    pub fn room_for(&self, sample: Stack, content: &Content) -> u32 {
+        if !self.would_stack(sample, content) {
+            return self.free_slots() as u32;
+        }
+        match self.find(sample).and_then(|slot| self.get(slot)) {
+            Some(held) => Stack::MAX.saturating_sub(held.count),
+            None if self.free_slots() > 0 => Stack::MAX,
+            None => 0,
+        }
+    }
+
+    pub(crate) fn would_stack(&self, sample: Stack, content: &Content) -> bool {
+        self.stacks_everything || sample.stacks(content)
+    }
+
+    pub(crate) fn first_free(&self) -> usize {
+        self.slots
+            .iter()
+            .position(Option::is_none)
+            .unwrap_or(self.slots.len())
+    }
+
+    /// A count of 0 empties the slot.
+    pub(crate) fn set(&mut self, slot: usize, stack: Stack) {
+        if slot >= self.slots.len() {
+            self.slots.resize(slot + 1, None);
+        }
+        self.slots[slot] = (stack.count > 0).then_some(stack);
+        while self.slots.pop_if(|last| last.is_none()).is_some() {}
+    }
+}
+
+/// A component that is a [`Container`] of items. Declare it with [`DeclareContainer`].
+pub trait Holds: Component<Mutability = Mutable> + Sized {
+    /// Its container.
+    fn container(&self) -> &Container;
+
+    /// Its container, for a transaction to replace. Changing it otherwise fails the [`audit`](crate::audit).
+    fn container_mut(&mut self) -> &mut Container;
+
+    /// Names this container of `entity` in a transaction.
+    fn of(entity: Entity) -> Holder {
+        Holder::new::<Self>(entity)
+    }
+}
+
+/// Implements [`Holds`] for a type of this crate, given the field that is its container.
+macro_rules! holds {
+    ($holder:ty, $field:tt) => {
+        impl $crate::Holds for $holder {
+            fn container(&self) -> &$crate::Container {
+                &self.$field
+            }
+
+            fn container_mut(&mut self) -> &mut $crate::Container {
+                &mut self.$field
+            }
+        }
+    };
+}
+pub(crate) use holds;
+
+/// Declares components that hold items.
+pub trait DeclareContainer {
+    /// Makes `C` state that `audience` is sent, and has the [`Ledger`] count what it holds.
+    fn declare_container<C: Holds + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        audience: Audience,
+    ) -> &mut Self;
+}
+
+impl DeclareContainer for App {
+    fn declare_container<C: Holds + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        audience: Audience,
+    ) -> &mut Self {
+        ledger::keep_count_of::<C>(self);
+        self.declare_shared_state::<C>(key, audience)
+    }
+}

@@ -1,0 +1,191 @@
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{container::holds, prelude::*};
+
+/// A character's savings, which every booth serves. Everything stacks, and notes become the item.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+pub struct Bank {
+    #[deref]
+    vault: Container,
+    /// The tab of each item that has a place, in the order shown.
+    layout: Vec<(Id<Item>, u8)>,
+    placeholders: bool,
+}
+holds!(Bank, vault);
+
+impl Bank {
+    /// The main tab is 0, and the others run up to this.
+    pub const LAST_TAB: u8 = 9;
+
+    /// An empty one.
+    pub const fn with_slots(slots: u16) -> Self {
+        Self {
+            vault: Container::stacking(slots),
+            layout: Vec::new(),
+            placeholders: false,
+        }
+    }
+
+    /// What it holds, with each one's tab, in the order shown. A placeholder has a count of 0.
+    pub fn entries(&self) -> Vec<(Stack, u8)> {
+        let mut counts: BTreeMap<_, _> =
+            self.vault.stacks().map(|it| (it.item, it.count)).collect();
+        let mut take = |item| Stack::new(item, counts.remove(&item).unwrap_or(0));
+        let mut entries: Vec<_> = self
+            .layout
+            .iter()
+            .map(|&(item, tab)| (take(item), tab))
+            .collect();
+        entries.extend(
+            self.vault
+                .stacks()
+                .filter(|it| counts.contains_key(&it.item))
+                .map(|it| (it, 0)),
+        );
+        entries.retain(|(stack, _)| stack.count > 0 || self.placeholders);
+        entries
+    }
+
+    /// Whether an item keeps its place when the last is withdrawn.
+    pub fn keeps_placeholders(&self) -> bool {
+        self.placeholders
+    }
+
+    fn tidy(&mut self) {
+        self.layout = self
+            .entries()
+            .into_iter()
+            .map(|(stack, tab)| (stack.item, tab))
+            .collect();
+    }
+}
+
+/// A player who has their bank open.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct BankScreen;
+
+/// Action: something done at an open bank. A count that is too large moves as many as it can.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum BankAction {
+    /// Pays in up to this many of what is in a slot.
+    Deposit(Held, u32),
+    /// Pays in everything carried.
+    DepositCarried,
+    /// Pays in everything worn.
+    DepositWorn,
+    /// Takes out up to this stack, as notes if it is noted and the item has them.
+    Withdraw(Stack),
+    /// Files an item last under a tab.
+    MoveToTab(Id<Item>, u8),
+    /// Moves the first item to the place and tab of the second.
+    MoveBefore(Id<Item>, Id<Item>),
+    /// Says whether items keep their places when the last is withdrawn.
+    KeepPlaceholders(bool),
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Booth {}
+
+impl Section for Booth {
+    type Of = Blueprint;
+}
+
+#[derive(Deserialize)]
+struct OpenBank;
+
+impl Effect for OpenBank {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        plan.then(|player| player.open_screen(BankScreen, None));
+        Ok(())
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let verb = Verb::new("items.open_bank", "Opens the bank.", |it| {
+        it.section::<Booth>().map(|_| "Bank")
+    });
+    app.declare_section::<Booth>("bank")
+        .declare_container::<Bank>("items.bank", Audience::Owner)
+        .declare_screen::<BankScreen>("items.bank_screen")
+        .declare_effect::<OpenBank>("OpenBank")
+        .declare_verb(verb.priority(1), open)
+        .declare_action("items.bank", "Uses an open bank.", use_bank);
+}
+
+fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
+    let booth = world.get(attempt.target).copied();
+    world
+        .entity_mut(attempt.actor)
+        .open_screen(BankScreen, booth);
+    Ok(Progress::Done)
+}
+
+fn use_bank(
+    In(Request { player, action, .. }): In<Request<BankAction>>,
+    world: &mut World,
+) -> Verdict {
+    if !world.entity(player).contains::<BankScreen>() {
+        return Err(Refusal::new("You are not at a bank."));
+    }
+    let (bag, vault) = (Inventory::of(player), Bank::of(player));
+    match action {
+        BankAction::Deposit(held, count) => {
+            let stack = held.confirm(world, player)?.with_count(count);
+            world.transact(|items| items.transfer(bag, vault, stack, false))?;
+        }
+        BankAction::DepositCarried => {
+            world.transact(|items| items.transfer_all(bag, vault, true))?
+        }
+        BankAction::DepositWorn => {
+            world.transact(|items| items.transfer_all(Equipment::of(player), vault, true))?;
+        }
+        BankAction::Withdraw(Stack { item, count, noted }) => world.transact(|items| {
+            let noted = noted
+                && items
+                    .content()
+                    .get::<Item>(item)
+                    .is_some_and(Item::has_note);
+            items.transfer(vault, bag, Stack::new(item, count), noted)
+        })?,
+        _ => {}
+    }
+    let mut bank = world
+        .get_mut::<Bank>(player)
+        .ok_or_else(Refusal::unavailable)?;
+    let mut arranged = bank.clone();
+    arranged.tidy();
+    arrange(&mut arranged, action).ok_or(Refusal::new("There is no such place in your bank."))?;
+    *bank = arranged;
+    Ok(())
+}
+
+fn arrange(bank: &mut Bank, action: BankAction) -> Option<()> {
+    let place = |item| bank.layout.iter().position(|entry| entry.0 == item);
+    match action {
+        BankAction::MoveToTab(item, tab) => {
+            bank.layout
+                .remove(place(item).filter(|_| tab <= Bank::LAST_TAB)?);
+            bank.layout.push((item, tab));
+        }
+        BankAction::MoveBefore(item, other) => {
+            let (from, to) = (place(item)?, place(other)?);
+            let tab = bank.layout[to].1;
+            bank.layout.remove(from);
+            bank.layout.insert(to, (item, tab));
+        }
+        BankAction::KeepPlaceholders(keep) => {
+            bank.placeholders = keep;
+            bank.tidy();
+        }
+        _ => {}
+    }
+    Some(())
+}

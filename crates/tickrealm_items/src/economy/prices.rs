@@ -1,0 +1,52 @@
+use serde::Deserialize;
+
+/// How a shop's prices follow its stock. All are in thousandths of an item's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Prices {
+    /// What it asks at its usual stock. Default 1,300.
+    pub asks: u32,
+    /// What it pays at its usual stock. Default 400.
+    pub pays: u32,
+    /// Added for each one it is short of, and taken off for each it has too many. Default 30.
+    pub change: u32,
+    /// The least that it asks, and never under one coin. Default 300.
+    pub asks_at_least: u32,
+    /// The least that it pays. Default 100.
+    pub pays_at_least: u32,
+}
+
+impl Default for Prices {
+    fn default() -> Self {
+        Self {
+            asks: 1_300,
+            pays: 400,
+            change: 30,
+            asks_at_least: 300,
+            pays_at_least: 100,
+        }
+    }
+}
+
+impl Prices {
+    /// What a player pays for each in turn of the `stock` that a shop has, when it usually has `usual`.
+    pub fn to_buy(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
+        (1..=stock).rev().map(move |left| {
+            self.unit(value, self.asks, self.asks_at_least, usual, left)
+                .max(1)
+        })
+    }
+
+    /// What a player gets for each in turn that they sell.
+    pub fn to_sell(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
+        (stock..=u32::MAX)
+            .map(move |held| self.unit(value, self.pays, self.pays_at_least, usual, held))
+    }
+
+    fn unit(self, value: u32, rate: u32, floor: u32, usual: u32, stock: u32) -> u64 {
+        let shortage = i128::from(usual) - i128::from(stock);
+        let rate = (i128::from(rate) + i128::from(self.change) * shortage).max(floor.into());
+        u64::try_from(i128::from(value) * rate / 1_000).unwrap_or(u64::MAX)
+    }
+}

@@ -1,0 +1,296 @@
+//! Offered items stay in their owner's inventory, locked, until one transaction swaps both offers.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::prelude::*;
+
+/// The two screens of a trade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum TradeStep {
+    /// Offers may change.
+    Offer,
+    /// Both have accepted once, and look the offers over.
+    Confirm,
+}
+
+/// One player's side of a trade. Closing the screen calls the trade off for both.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Trading {
+    /// The other player.
+    pub partner: EntityId,
+    /// Which screen both are on.
+    pub step: TradeStep,
+    /// Changes with every change of an offer or of the step. An acceptance names it.
+    pub revision: u64,
+    /// What this player offers.
+    pub offer: Vec<Stack>,
+    /// What the partner offers.
+    pub partner_offer: Vec<Stack>,
+    /// Whether this player has accepted this revision.
+    pub accepted: bool,
+    /// Whether the partner has.
+    pub partner_accepted: bool,
+    changed_on: u64,
+}
+
+impl Trading {
+    fn revise(&mut self, now: CurrentTick) {
+        self.revision += 1;
+        self.accepted = false;
+        self.partner_accepted = false;
+        self.changed_on = now.0;
+    }
+
+    /// The same trade as the partner sees it.
+    fn mirrored(&self, partner: EntityId) -> Self {
+        Self {
+            partner,
+            offer: self.partner_offer.clone(),
+            partner_offer: self.offer.clone(),
+            accepted: self.partner_accepted,
+            partner_accepted: self.accepted,
+            ..*self
+        }
+    }
+}
+
+/// Action: something done in a trade.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TradeAction {
+    /// Adds up to this many of what is in a slot to the offer.
+    Offer(Held, u32),
+    /// Takes up to this stack out of the offer.
+    Retract(Stack),
+    /// Accepts the trade as it stood at this [revision](Trading::revision).
+    Accept(u64),
+}
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct AskedToTrade {
+    with: EntityId,
+    until: u64,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let verb = Verb::new(
+        "items.ask_to_trade",
+        "Asks another player to trade.",
+        |it| it.target.contains::<Player>().then_some("Trade with"),
+    );
+    app.declare_screen::<Trading>("items.trading")
+        .declare_state::<AskedToTrade>("items.asked_to_trade")
+        .declare_verb(verb.priority(10), ask)
+        .declare_action("items.trade", "Changes or accepts an offer.", haggle)
+        .add_observer(call_off_for_partner)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "items.end_idle_trades",
+                "Calls off trades that have gone quiet.",
+            )
+            .skip_when_empty::<With<Trading>>(),
+            end_idle_trades,
+        );
+}
+
+fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
+    let (asker, other) = (world.entity(actor), world.entity(target));
+    if asker.contains::<InCombat>() || other.contains::<InCombat>() {
+        return Err(Refusal::new(
+            "There is no trading in the middle of a fight.",
+        ));
+    }
+    if other.contains::<Attending>() {
+        return Err(Refusal::new("They are busy."));
+    }
+    let (own_id, partner) = (EntityId::of(world, actor), EntityId::of(world, target));
+    let now = *world.resource::<CurrentTick>();
+    if other
+        .get::<AskedToTrade>()
+        .is_some_and(|asked| asked.with == own_id && now.0 <= asked.until)
+    {
+        let trading = Trading {
+            partner,
+            step: TradeStep::Offer,
+            // No revision of an earlier trade can match.
+            revision: now.0 << 24,
+            offer: Vec::new(),
+            partner_offer: Vec::new(),
+            accepted: false,
+            partner_accepted: false,
+            changed_on: now.0,
+        };
+        for (player, side) in [(target, trading.mirrored(own_id)), (actor, trading)] {
+            let anchor = Some(side.partner);
+            let mut player = world.entity_mut(player);
+            player
+                .remove::<AskedToTrade>()
+                .insert(Intent::Idle)
+                .open_screen(side, anchor);
+        }
+    } else {
+        let name = asker.get::<Name>().cloned().unwrap_or_default();
+        let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
+        world.entity_mut(actor).insert(AskedToTrade {
+            with: partner,
+            until,
+        });
+        let mut outbox = world.resource_mut::<Outbox>();
+        outbox.tell(actor, "You ask to trade.");
+        outbox.tell(target, format!("{name} would like to trade with you."));
+    }
+    Ok(Progress::Done)
+}
+
+fn haggle(
+    In(Request { player, action, .. }): In<Request<TradeAction>>,
+    world: &mut World,
+) -> Verdict {
+    let not_trading = || Refusal::new("You are not trading.");
+    let mut trading = world
+        .get::<Trading>(player)
+        .ok_or_else(not_trading)?
+        .clone();
+    let partner = world
+        .resource::<EntityIndex>()
+        .get(trading.partner)
+        .ok_or_else(not_trading)?;
+    let now = *world.resource::<CurrentTick>();
+    match action {
+        TradeAction::Accept(revision) if revision != trading.revision => {
+            return Err(Refusal::new("The trade has changed. Look it over again."));
+        }
+        TradeAction::Accept(_) if !trading.partner_accepted => trading.accepted = true,
+        TradeAction::Accept(_) if trading.step == TradeStep::Offer => {
+            trading.step = TradeStep::Confirm;
+            trading.revise(now);
+        }
+        TradeAction::Accept(_) => {
+            return settle(
+                world,
+                [(player, trading.offer), (partner, trading.partner_offer)],
+            );
+        }
+        _ if trading.step == TradeStep::Confirm => {
+            return Err(Refusal::new("The offers can no longer change."));
+        }
+        TradeAction::Offer(held, count) => {
+            let stack = held.confirm(world, player)?;
+            if !stack.is_tradeable(world.resource()) {
+                return Err(Refusal::new("That cannot be traded."));
+            }
+            let carried = world
+                .get::<Inventory>(player)
+                .map_or(0, |bag| bag.count_like(stack));
+            change_offer(&mut trading.offer, stack, |offered| {
+                offered.saturating_add(count).min(carried)
+            })?;
+            trading.revise(now);
+        }
+        TradeAction::Retract(stack) => {
+            change_offer(&mut trading.offer, stack, |offered| {
+                offered.saturating_sub(stack.count)
+            })?;
+            trading.revise(now);
+        }
+    }
+    let mirrored = trading.mirrored(EntityId::of(world, player));
+    world.entity_mut(partner).insert(mirrored);
+    world.entity_mut(player).insert(trading);
+    Ok(())
+}
+
+fn change_offer(offer: &mut Vec<Stack>, sample: Stack, change: impl FnOnce(u32) -> u32) -> Verdict {
+    let at = offer.iter().position(|stack| stack.is_like(sample));
+    let before = at.map_or(0, |at| offer[at].count);
+    match (at, change(before)) {
+        (_, count) if count == before => {
+            return Err(Refusal::new("That would not change your offer."));
+        }
+        (Some(at), 0) => _ = offer.remove(at),
+        (Some(at), count) => offer[at].count = count,
+        (None, count) => offer.push(sample.with_count(count)),
+    }
+    Ok(())
+}
+
+/// Ends the trade either way.
+fn settle(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
+    // The locks must be off for the items to move.
+    for (player, _) in &sides {
+        world.entity_mut(*player).insert(Settling);
+    }
+    world.entity_mut(sides[0].0).close_screen();
+    let swapped = world.transact(|items| {
+        let mut parcels = Vec::new();
+        for ((giver, offer), (taker, _)) in sides.iter().zip(sides.iter().rev()) {
+            for &stack in offer {
+                parcels.push((*taker, items.take(Inventory::of(*giver), stack)?));
+            }
+        }
+        parcels
+            .into_iter()
+            .try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
+    });
+    let outcome = match swapped {
+        Ok(()) => "The trade is done.",
+        Err(_) => "The trade is off: one of you has too little room.",
+    };
+    for (player, _) in sides {
+        world.entity_mut(player).remove::<Settling>();
+        world.resource_mut::<Outbox>().tell(player, outcome);
+    }
+    Ok(())
+}
+
+/// Keeps the end of a trade from being announced as a cancellation.
+#[derive(Component)]
+struct Settling;
+
+fn call_off_for_partner(
+    ended: On<Remove, Trading>,
+    mut commands: Commands,
+    sides: Query<&Trading>,
+    index: Res<EntityIndex>,
+    role: Res<Role>,
+) {
+    if *role == Role::Server
+        && let Some(partner) = sides
+            .get(ended.entity)
+            .ok()
+            .and_then(|side| index.get(side.partner))
+    {
+        commands
+            .entity(partner)
+            .queue_silenced(|mut partner: EntityWorldMut| {
+                if !partner.contains::<Trading>() {
+                    return;
+                }
+                let player = partner.id();
+                if !partner.contains::<Settling>() {
+                    partner
+                        .resource_mut::<Outbox>()
+                        .tell(player, "The trade is off.");
+                }
+                partner.close_screen();
+            });
+    }
+}
+
+fn end_idle_trades(
+    mut commands: Commands,
+    sides: Query<(Entity, &Trading)>,
+    settings: Res<ItemSettings>,
+    now: Res<CurrentTick>,
+) {
+    for (entity, trading) in &sides {
+        if now.0 >= trading.changed_on + u64::from(settings.trade_idle_ticks) {
+            commands.trigger(Disturbed { entity });
+        }
+    }
+}

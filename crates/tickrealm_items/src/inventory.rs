@@ -1,0 +1,158 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::RunLoad;
+
+use crate::{container::holds, prelude::*};
+
+/// What a character carries.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+pub struct Inventory(Container);
+holds!(Inventory, 0);
+
+impl Inventory {
+    /// An empty one.
+    pub const fn with_slots(slots: u16) -> Self {
+        Self(Container::new(slots))
+    }
+}
+
+/// What a player is owed but had no room for. It is safe here until they [`Reclaim`] it.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+pub struct Overflow(Container);
+holds!(Overflow, 0);
+
+/// Action: move what fits from the [`Overflow`] to the inventory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reclaim;
+
+/// Action: move what is in one slot of the inventory to another, and what is there back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SwapSlots {
+    /// What is dragged.
+    pub from: Held,
+    /// Where to.
+    pub to: usize,
+}
+
+/// What a new character has.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Kit {
+    carries: Vec<Amount>,
+    wears: Vec<Amount>,
+    banked: Vec<Amount>,
+}
+
+impl Section for Kit {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        for worn in &self.wears {
+            let content = check.content();
+            if content.get::<Item>(worn.item).is_some()
+                && content.get::<Equippable>(worn.item).is_none()
+            {
+                let id = content.id_text(worn.item);
+                check.fail(
+                    "wears",
+                    format!("`{id}` has no `equip`, so it cannot be worn"),
+                );
+            }
+        }
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, content: &Content) {
+        if !entity.contains::<Player>() {
+            return;
+        }
+        let (player, settings) = (entity.id(), *entity.resource::<ItemSettings>());
+        entity.insert((
+            Inventory::with_slots(settings.inventory_slots),
+            Equipment::default(),
+            Bank::with_slots(settings.bank_slots),
+            Overflow(Container::stacking(u16::MAX)),
+        ));
+        let given = entity
+            .world_scope(|world| world.transact(|items| self.hand_over(items, player, content)));
+        if let Err(refusal) = given {
+            error!("a new character's kit does not fit, and was not given: {refusal}");
+        }
+    }
+}
+
+impl Kit {
+    fn hand_over(&self, items: &mut Transaction, player: Entity, content: &Content) -> Verdict {
+        const CAUSE: Cause = Cause::new("starting kit");
+        for &amount in &self.carries {
+            let goods = items.create(CAUSE, amount);
+            items.give(player, goods)?;
+        }
+        for &amount in &self.wears {
+            let equippable = content
+                .get::<Equippable>(amount.item)
+                .ok_or_else(Refusal::unavailable)?;
+            let goods = items.create(CAUSE, amount);
+            items.put_slot(Equipment::of(player), equippable.slot as usize, goods)?;
+        }
+        for &amount in &self.banked {
+            items.produce(CAUSE, Bank::of(player), amount)?;
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_fields::<Kit>()
+        .declare_container::<Inventory>("items.inventory", Audience::Owner)
+        .declare_container::<Overflow>("items.overflow", Audience::Owner)
+        .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
+        .declare_action(
+            "items.reclaim",
+            "Collects what there was no room for.",
+            reclaim,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "items.weigh",
+                "Works out what each player's load weighs.",
+            )
+            .priority(50),
+            weigh,
+        );
+}
+
+fn swap_slots(In(request): In<Request<SwapSlots>>, world: &mut World) -> Verdict {
+    let (SwapSlots { from, to }, bag) = (request.action, Inventory::of(request.player));
+    from.confirm(world, request.player)?;
+    world.transact(|items| {
+        let dragged = items.take_slot(bag, from.slot, u32::MAX)?;
+        if let Ok(displaced) = items.take_slot(bag, to, u32::MAX) {
+            items.put_slot(bag, from.slot, displaced)?;
+        }
+        items.put_slot(bag, to, dragged)
+    })
+}
+
+fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) -> Verdict {
+    world.transact(|items| items.transfer_all(Overflow::of(player), Inventory::of(player), false))
+}
+
+fn weigh(
+    mut players: Query<
+        (&Inventory, &Equipment, &mut RunLoad),
+        Or<(Changed<Inventory>, Changed<Equipment>)>,
+    >,
+    content: Res<Content>,
+) {
+    for (inventory, equipment, mut load) in &mut players {
+        let grams: u64 = (inventory.stacks().chain(equipment.stacks()))
+            .filter(|stack| !stack.stacks(&content))
+            .filter_map(|stack| Some(u64::from(content.get::<Item>(stack.item)?.grams)))
+            .sum();
+        load.kilograms = (grams / 1_000) as u32;
+    }
+}

@@ -1,0 +1,134 @@
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+/// The definition of an item.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Item {
+    /// What players see it called.
+    pub name: String,
+    /// What players are told when they examine it.
+    #[serde(default)]
+    pub examine: String,
+    /// Its worth, from which shops work out prices.
+    #[serde(default)]
+    pub value: u32,
+    /// Whether any number fit in one slot.
+    #[serde(default)]
+    pub stackable: bool,
+    /// Whether it can pass to another player or a shop. Default true.
+    #[serde(default = "yes")]
+    pub tradeable: bool,
+    /// The weight of one, which makes running dearer. Stacks weigh nothing.
+    #[serde(default)]
+    pub grams: u32,
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Item {
+    /// The name of `item`, for a message.
+    pub fn name_of(item: Id<Self>, content: &Content) -> &str {
+        content
+            .get::<Self>(item)
+            .map_or("Unknown item", |item| &item.name)
+    }
+
+    /// Whether a bank gives notes for it.
+    pub fn has_note(&self) -> bool {
+        self.tradeable && !self.stackable
+    }
+}
+
+impl ContentKind for Item {
+    const NAME: &str = "item";
+}
+
+impl Section for Item {
+    type Of = Self;
+}
+
+/// Some number of one item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stack {
+    /// Which item.
+    pub item: Id<Item>,
+    /// How many.
+    pub count: u32,
+    /// Whether these are bank notes, which stack but cannot be used.
+    pub noted: bool,
+}
+
+impl Stack {
+    /// The most that one slot holds.
+    pub const MAX: u32 = i32::MAX as u32;
+
+    /// `count` of the item itself.
+    pub const fn new(item: Id<Item>, count: u32) -> Self {
+        Self {
+            item,
+            count,
+            noted: false,
+        }
+    }
+
+    /// The same thing in another number.
+    #[must_use]
+    pub const fn with_count(self, count: u32) -> Self {
+        Self { count, ..self }
+    }
+
+    /// Whether both are the same item in the same form.
+    pub fn is_like(self, other: Self) -> bool {
+        self.item == other.item && self.noted == other.noted
+    }
+
+    /// Whether it shares one slot of an inventory.
+    pub fn stacks(self, content: &Content) -> bool {
+        self.noted
+            || content
+                .get::<Item>(self.item)
+                .is_some_and(|item| item.stackable)
+    }
+
+    /// Whether it can pass to another player or a shop.
+    pub fn is_tradeable(self, content: &Content) -> bool {
+        content
+            .get::<Item>(self.item)
+            .is_some_and(|item| item.tradeable)
+    }
+}
+
+/// A number of an item, as content writes it: `(item: "coins", count: 5)`. The count defaults to 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Amount {
+    /// Which item.
+    pub item: Id<Item>,
+    /// How many, from 1 to [`Stack::MAX`].
+    #[serde(default = "one", deserialize_with = "count")]
+    pub count: u32,
+}
+
+fn one() -> u32 {
+    1
+}
+
+fn count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+    let count = u32::deserialize(deserializer)?;
+    if (1..=Stack::MAX).contains(&count) {
+        Ok(count)
+    } else {
+        let message = format!("`count` must be from 1 to {}, not {count}", Stack::MAX);
+        Err(serde::de::Error::custom(message))
+    }
+}
+
+impl From<Amount> for Stack {
+    fn from(amount: Amount) -> Self {
+        Self::new(amount.item, amount.count)
+    }
+}

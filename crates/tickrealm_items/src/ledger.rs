@@ -1,0 +1,116 @@
+use std::{borrow::Cow, collections::BTreeMap};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+
+use crate::prelude::*;
+
+/// Why items came into the world or left it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Cause(Cow<'static, str>);
+
+impl Cause {
+    /// The container that held them was removed, as when a character with no save logs out.
+    pub const DESPAWNED: Self = Self::new("despawned");
+
+    /// A cause called `name`.
+    pub const fn new(name: &'static str) -> Self {
+        Self(Cow::Borrowed(name))
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.0
+    }
+}
+
+/// How many of one item one cause has made and unmade.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Flow {
+    /// Made.
+    pub created: u64,
+    /// Unmade.
+    pub destroyed: u64,
+}
+
+/// Counts every item that is created or destroyed, by cause. A note counts as its item.
+#[derive(Resource, Debug, Default, Serialize, Deserialize)]
+pub struct Ledger(BTreeMap<Id<Item>, BTreeMap<Cause, Flow>>);
+
+impl Ledger {
+    /// Every item and cause with its flow.
+    pub fn iter(&self) -> impl Iterator<Item = (Id<Item>, &Cause, Flow)> {
+        self.0.iter().flat_map(|(&item, causes)| {
+            causes.iter().map(move |(cause, &flow)| (item, cause, flow))
+        })
+    }
+
+    pub(crate) fn flow(&mut self, item: Id<Item>, cause: Cause) -> &mut Flow {
+        self.0.entry(item).or_default().entry(cause).or_default()
+    }
+}
+
+/// An item whose number in the world is not what the [`Ledger`] says.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Discrepancy {
+    /// Which item.
+    pub item: Id<Item>,
+    /// How many more are held than were created and not destroyed. Below 0, some are lost.
+    pub surplus: i128,
+}
+
+/// Counts what every declared container holds, and compares it with the [`Ledger`].
+pub fn audit(world: &World) -> Vec<Discrepancy> {
+    let mut surplus = BTreeMap::<_, i128>::new();
+    for census in &world.resource::<Censuses>().0 {
+        for stack in census(world) {
+            *surplus.entry(stack.item).or_default() += i128::from(stack.count);
+        }
+    }
+    for (item, _, flow) in world.resource::<Ledger>().iter() {
+        *surplus.entry(item).or_default() -= i128::from(flow.created) - i128::from(flow.destroyed);
+    }
+    let off = surplus.into_iter().filter(|&(_, surplus)| surplus != 0);
+    off.map(|(item, surplus)| Discrepancy { item, surplus })
+        .collect()
+}
+
+#[derive(Resource, Default)]
+struct Censuses(Vec<fn(&World) -> Vec<Stack>>);
+
+pub(crate) fn keep_count_of<C: Holds>(app: &mut App) {
+    app.world_mut()
+        .get_resource_or_init::<Censuses>()
+        .0
+        .push(|world| {
+            let Some(mut holders) = world.try_query::<&C>() else {
+                return Vec::new();
+            };
+            holders
+                .iter(world)
+                .flat_map(|it| it.container().stacks())
+                .collect()
+        });
+    app.add_observer(write_off::<C>);
+}
+
+fn write_off<C: Holds>(
+    gone: On<Discard, C>,
+    holders: Query<&C>,
+    mut ledger: ResMut<Ledger>,
+    role: Res<Role>,
+) {
+    if let (Role::Server, Ok(holder)) = (*role, holders.get(gone.entity)) {
+        for stack in holder.container().stacks() {
+            ledger.flow(stack.item, Cause::DESPAWNED).destroyed += u64::from(stack.count);
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Ledger>()
+        .declare_state_resource::<Ledger>("items.ledger");
+}

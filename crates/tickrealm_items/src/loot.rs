@@ -1,0 +1,152 @@
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Dice, prelude::*};
+use tickrealm_tiles::prelude::*;
+
+use crate::prelude::*;
+
+/// Nested tables can multiply without end in sight, so one roll visits at most this many.
+const MOST_TABLES: usize = 1_000;
+
+/// What something leaves behind: sure drops, one weighted pick, and rare drops that each roll alone.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct LootTable {
+    always: Vec<Row>,
+    one_of: Vec<Row>,
+    rare: Vec<Row>,
+}
+
+/// An item, another table, or nothing.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Row {
+    item: Option<Id<Item>>,
+    count: Option<(u32, u32)>,
+    table: Option<Id<LootTable>>,
+    weight: u16,
+    one_in: u32,
+}
+
+impl ContentKind for LootTable {
+    const NAME: &str = "loot table";
+}
+
+impl Section for LootTable {
+    type Of = Self;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        for (least, most) in self.rows().filter_map(|row| row.count) {
+            check.ascending("count", (least, most));
+            check.within("count", most, 1..=Stack::MAX);
+        }
+        if self.one_of.iter().any(|row| row.weight == 0) {
+            check.fail(
+                "one_of",
+                "each row of `one_of` needs a `weight` of at least 1",
+            );
+        }
+        if self.rare.iter().any(|row| row.one_in == 0) {
+            check.fail("rare", "each row of `rare` needs a `one_in` of at least 1");
+        }
+        if check
+            .id()
+            .is_some_and(|own| self.leads_to(own, check.content()))
+        {
+            check.fail(
+                "table",
+                "this loot table contains itself, directly or through others",
+            );
+        }
+    }
+}
+
+impl LootTable {
+    /// One roll of the table.
+    pub fn roll(&self, content: &Content, dice: &mut Dice) -> Vec<Stack> {
+        let mut drops = Vec::new();
+        let mut tables = vec![self];
+        for _ in 0..MOST_TABLES {
+            let Some(table) = tables.pop() else { break };
+            for row in table.pick_rows(dice) {
+                let (least, most) = row.count.unwrap_or((1, 1));
+                drops.extend(
+                    row.item
+                        .map(|item| Stack::new(item, dice.roll(least..=most))),
+                );
+                tables.extend(row.table.and_then(|table| content.get::<Self>(table)));
+            }
+        }
+        drops
+    }
+
+    fn pick_rows(&self, dice: &mut Dice) -> Vec<&Row> {
+        let weight = |row: &Row| u32::from(row.weight);
+        let mut ticket = dice.roll(1..=self.one_of.iter().map(weight).sum());
+        let picked = self.one_of.iter().find(|row| {
+            ticket = ticket.saturating_sub(weight(row));
+            ticket == 0
+        });
+        let rare = self.rare.iter().filter(|row| dice.chance(1, row.one_in));
+        self.always.iter().chain(picked).chain(rare).collect()
+    }
+
+    fn rows(&self) -> impl Iterator<Item = &Row> {
+        self.always.iter().chain(&self.one_of).chain(&self.rare)
+    }
+
+    fn leads_to(&self, goal: Id<Self>, content: &Content) -> bool {
+        let mut seen = BTreeSet::new();
+        let mut tables = vec![self];
+        while let Some(table) = tables.pop() {
+            let unseen = table
+                .rows()
+                .filter_map(|row| row.table)
+                .filter(|&id| seen.insert(id));
+            tables.extend(unseen.filter_map(|id| content.get::<Self>(id)));
+        }
+        seen.contains(&goal)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Loot(Id<LootTable>);
+
+impl Section for Loot {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+}
+
+/// Rolls the `loot` of the blueprint of `source`, and lays it where `source` is, for `owner`.
+pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
+    const CAUSE: Cause = Cause::new("loot");
+    let content = world.resource::<Content>().clone();
+    let loot = content.of_entity::<Loot>(world.entity(source));
+    let table = loot.and_then(|loot| content.get::<LootTable>(loot.0));
+    let Some((table, at)) = table.zip(world.get::<Position>(source).copied()) else {
+        return;
+    };
+    let lasts = world.resource::<ItemSettings>().loot_ticks;
+    for stack in table.roll(
+        &content,
+        world.resource_mut::<Random>().stream("items.loot"),
+    ) {
+        // What the ground has no room for is never made.
+        _ = world.transact(|items| {
+            let goods = items.create(CAUSE, stack);
+            let rest = items.spill(goods, at.tile(), Terms { owner, lasts });
+            items.lay_down(rest, at.tile(), Terms { owner, lasts })
+        });
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<LootTable>("loot_tables")
+        .declare_fields::<LootTable>()
+        .declare_section::<Loot>("loot");
+}

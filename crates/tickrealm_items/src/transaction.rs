@@ -1,0 +1,385 @@
+//! The one place where items move. A transaction works on copies, which replace the originals only if
+//! every step of it succeeded.
+
+use std::{any::TypeId, collections::BTreeMap};
+
+use bevy::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{
+    ground::{self, NewPile, PileCounts},
+    prelude::*,
+};
+
+/// One container of one entity. Make it with [`Holds::of`].
+#[derive(Clone, Copy, Debug)]
+pub struct Holder {
+    entity: Entity,
+    component: TypeId,
+    read: fn(&World, Entity) -> Option<&Container>,
+    write: fn(&mut World, Entity, Container),
+}
+
+impl Holder {
+    pub(crate) fn new<C: Holds>(entity: Entity) -> Self {
+        Self {
+            entity,
+            component: TypeId::of::<C>(),
+            read: |world, entity| Some(world.get::<C>(entity)?.container()),
+            write: |world, entity, container| {
+                if let Some(mut holder) = world.get_mut::<C>(entity) {
+                    *holder.container_mut() = container;
+                }
+            },
+        }
+    }
+
+    fn is<C: Holds>(self) -> bool {
+        self.component == TypeId::of::<C>()
+    }
+
+    fn no_room(self) -> Refusal {
+        Refusal::new(if self.is::<Inventory>() {
+            "There is not enough room in your inventory."
+        } else if self.is::<Bank>() {
+            "There is not enough room in your bank."
+        } else {
+            "There is not enough room for that."
+        })
+    }
+}
+
+/// Items in the middle of a transaction. It fails unless all are put somewhere or destroyed.
+#[derive(Debug)]
+#[must_use = "goods must be put somewhere or destroyed"]
+pub struct Goods(Stack);
+
+impl Goods {
+    /// What they are.
+    pub fn stack(&self) -> Stack {
+        self.0
+    }
+
+    /// Splits off up to `count`.
+    pub fn split(&mut self, count: u32) -> Self {
+        let count = count.min(self.0.count);
+        self.0.count -= count;
+        Self(self.0.with_count(count))
+    }
+
+    /// The same goods as notes, or as the item itself.
+    pub fn noted(self, noted: bool) -> Self {
+        Self(Stack { noted, ..self.0 })
+    }
+}
+
+/// What a transaction will do. As a command it is the commit.
+#[derive(Clone, Default)]
+struct Draft {
+    copies: Vec<(Holder, Container)>,
+    created: Vec<(Cause, Stack)>,
+    destroyed: Vec<(Cause, Stack)>,
+    piles: Vec<NewPile>,
+    /// Goods that are out and have not come back in.
+    in_hand: BTreeMap<Id<Item>, i64>,
+}
+
+impl Command for Draft {
+    type Out = ();
+
+    fn apply(self, world: &mut World) {
+        let mut ledger = world.resource_mut::<Ledger>();
+        for (cause, stack) in self.created {
+            ledger.flow(stack.item, cause).created += u64::from(stack.count);
+        }
+        for (cause, stack) in self.destroyed {
+            ledger.flow(stack.item, cause).destroyed += u64::from(stack.count);
+        }
+        for (holder, container) in self.copies {
+            let is_spent_pile = holder.is::<Pile>() && container.is_empty();
+            (holder.write)(world, holder.entity, container);
+            if is_spent_pile {
+                world.entity_mut(holder.entity).retire();
+            }
+        }
+        for pile in self.piles {
+            pile.spawn(world);
+        }
+    }
+}
+
+/// Moves items.
+pub trait Transact {
+    /// Does everything that `moves` does, or nothing if it refuses.
+    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T>;
+}
+
+impl Transact for World {
+    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T> {
+        let mut draft = Draft::default();
+        let outcome = Transaction::run(self, &mut draft, moves)?;
+        draft.apply(self);
+        Ok(outcome)
+    }
+}
+
+/// All the item effects of a plan make up one transaction, which commits with the plan.
+impl Transact for Plan<'_> {
+    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T> {
+        // A copy, so that an effect that carries on after a refusal leaves nothing half done.
+        let mut draft = self.draft::<Draft>().clone();
+        let outcome = Transaction::run(self.world(), &mut draft, moves)?;
+        *self.draft() = draft;
+        Ok(outcome)
+    }
+}
+
+/// A set of item moves. See [`Transact`].
+pub struct Transaction<'a> {
+    world: &'a World,
+    draft: &'a mut Draft,
+}
+
+impl<'a> Transaction<'a> {
+    /// What `moves` would answer, with nothing changed.
+    pub fn rehearse<T>(
+        world: &World,
+        moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
+    ) -> Verdict<T> {
+        Transaction::run(world, &mut Draft::default(), moves)
+    }
+
+    fn run<T>(
+        world: &'a World,
+        draft: &'a mut Draft,
+        moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
+    ) -> Verdict<T> {
+        let mut transaction = Self { world, draft };
+        let outcome = moves(&mut transaction)?;
+        transaction.check_whole()?;
+        Ok(outcome)
+    }
+
+    fn check_whole(&self) -> Verdict {
+        if let Some((item, _)) = self.draft.in_hand.iter().find(|(_, count)| **count != 0) {
+            let item = self.content().id_text(*item);
+            error!("a transaction did not put or destroy all its `{item}`, and was undone");
+            return Err(Refusal::unavailable());
+        }
+        for (holder, copy) in self
+            .draft
+            .copies
+            .iter()
+            .filter(|(it, _)| it.is::<Inventory>())
+        {
+            let offer = self.world.get::<Trading>(holder.entity).map(|it| &it.offer);
+            if offer
+                .into_iter()
+                .flatten()
+                .any(|&it| copy.count_like(it) < it.count)
+            {
+                return Err(Refusal::new("That is on offer in a trade."));
+            }
+        }
+        Ok(())
+    }
+
+    /// The game's definitions.
+    pub fn content(&self) -> &'a Content {
+        self.world.resource()
+    }
+
+    /// What `holder` holds at this point of the transaction.
+    pub fn view(&mut self, holder: Holder) -> Verdict<&Container> {
+        self.copy(holder).map(|copy| &*copy)
+    }
+
+    /// How many more like `sample` would fit in `holder`.
+    pub fn room(&mut self, holder: Holder, sample: Stack) -> Verdict<u32> {
+        let content = self.content();
+        Ok(self.copy(holder)?.room_for(sample, content))
+    }
+
+    /// Brings new items into the world.
+    pub fn create(&mut self, cause: Cause, stack: impl Into<Stack>) -> Goods {
+        let stack = stack.into();
+        self.draft.created.push((cause, stack));
+        self.hand_out(stack)
+    }
+
+    /// Takes items out of the world.
+    pub fn destroy(&mut self, cause: Cause, goods: Goods) {
+        let stack = self.hand_in(goods);
+        self.draft.destroyed.push((cause, stack));
+    }
+
+    /// Creates `stack` in `holder`.
+    pub fn produce(&mut self, cause: Cause, holder: Holder, stack: impl Into<Stack>) -> Verdict {
+        let goods = self.create(cause, stack);
+        self.put(holder, goods)
+    }
+
+    /// Destroys exactly `stack` out of `holder`.
+    pub fn consume(&mut self, cause: Cause, holder: Holder, stack: impl Into<Stack>) -> Verdict {
+        self.take(holder, stack)
+            .map(|goods| self.destroy(cause, goods))
+    }
+
+    /// Takes exactly `stack` out of `holder`, from its earliest slots.
+    pub fn take(&mut self, holder: Holder, stack: impl Into<Stack>) -> Verdict<Goods> {
+        let (stack, content) = (stack.into(), self.content());
+        let copy = self.copy(holder)?;
+        if copy.count_like(stack) < stack.count {
+            let name = Item::name_of(stack.item, content);
+            return Err(Refusal::new(format!("You need {} × {name}.", stack.count)));
+        }
+        let mut wanted = stack.count;
+        for (slot, held) in copy.clone().iter().filter(|(_, held)| held.is_like(stack)) {
+            let part = wanted.min(held.count);
+            copy.set(slot, held.with_count(held.count - part));
+            wanted -= part;
+        }
+        Ok(self.hand_out(stack))
+    }
+
+    /// Takes up to `most` out of one slot, which must not be empty.
+    pub fn take_slot(&mut self, holder: Holder, slot: usize, most: u32) -> Verdict<Goods> {
+        let copy = self.copy(holder)?;
+        let held = copy
+            .get(slot)
+            .ok_or(Refusal::new("There is nothing there."))?;
+        let count = most.min(held.count);
+        copy.set(slot, held.with_count(held.count - count));
+        Ok(self.hand_out(held.with_count(count)))
+    }
+
+    /// Puts all of `goods` in `holder`.
+    pub fn put(&mut self, holder: Holder, mut goods: Goods) -> Verdict {
+        let (sample, content) = (goods.0, self.content());
+        if self.room(holder, sample)? < sample.count {
+            return Err(holder.no_room());
+        }
+        while goods.0.count > 0 {
+            let copy = self.copy(holder)?;
+            let (slot, count) = match copy.would_stack(sample, content) {
+                true => (copy.find(sample), sample.count),
+                false => (None, 1),
+            };
+            let slot = slot.unwrap_or(copy.first_free());
+            self.put_slot(holder, slot, goods.split(count))?;
+        }
+        Ok(())
+    }
+
+    /// Puts `goods` in one slot, which must be empty or hold a stack that they can join.
+    pub fn put_slot(&mut self, holder: Holder, slot: usize, goods: Goods) -> Verdict {
+        let (stack, content) = (goods.0, self.content());
+        let copy = self.copy(holder)?;
+        let most = if copy.would_stack(stack, content) {
+            Stack::MAX
+        } else {
+            1
+        };
+        let held = copy.get(slot).unwrap_or(stack.with_count(0));
+        let total = held.count.saturating_add(stack.count);
+        if slot >= copy.capacity() || !held.is_like(stack) || total > most {
+            return Err(holder.no_room());
+        }
+        copy.set(slot, stack.with_count(total));
+        self.hand_in(goods);
+        Ok(())
+    }
+
+    /// Moves up to `wanted` from one holder to another, as many as there are and as fit, turning them
+    /// into notes or back as `noted` says. Refuses if that is none.
+    pub fn transfer(&mut self, from: Holder, to: Holder, wanted: Stack, noted: bool) -> Verdict {
+        let held = self.view(from)?.count_like(wanted).min(wanted.count);
+        if held == 0 {
+            return Err(Refusal::new("There is nothing there."));
+        }
+        // A full holder is offered one, so that the refusal names the lack of room.
+        let count = held.min(self.room(to, Stack { noted, ..wanted })?.max(1));
+        let goods = self.take(from, wanted.with_count(count))?;
+        self.put(to, goods.noted(noted))
+    }
+
+    /// Moves as much as fits from one holder to another, with notes turned back into items if `unnote`.
+    /// Refuses if that is nothing.
+    pub fn transfer_all(&mut self, from: Holder, to: Holder, unnote: bool) -> Verdict {
+        let mut outcome = Err(Refusal::new("There is nothing there."));
+        for stack in self.view(from)?.clone().stacks() {
+            let noted = stack.noted && !unnote;
+            if self.room(to, Stack { noted, ..stack })? > 0 {
+                outcome = Ok(self.transfer(from, to, stack, noted)?);
+            } else if outcome.is_err() {
+                outcome = Err(to.no_room());
+            }
+        }
+        outcome
+    }
+
+    /// Gives `goods` to a player. What the inventory has no room for waits in their [`Overflow`].
+    pub fn give(&mut self, player: Entity, mut goods: Goods) -> Verdict {
+        let fitting = goods.split(self.room(Inventory::of(player), goods.0)?);
+        self.put(Inventory::of(player), fitting)?;
+        self.put(Overflow::of(player), goods)
+    }
+
+    /// Lays `goods` on one tile, or refuses if the ground there is full.
+    pub fn lay_down(&mut self, mut goods: Goods, tile: Tile, terms: Terms) -> Verdict {
+        self.lay_what_fits(&mut goods, tile, terms);
+        match goods.0.count {
+            0 => Ok(()),
+            _ => Err(Refusal::new("There is no room on the ground here.")),
+        }
+    }
+
+    /// Lays `goods` on `tile` and, when that is full, on the tiles about it. Returns what is left over.
+    pub fn spill(&mut self, mut goods: Goods, tile: Tile, terms: Terms) -> Goods {
+        self.lay_what_fits(&mut goods, tile, terms);
+        if goods.0.count > 0 {
+            for tile in ground::tiles_about(self.world.resource(), tile) {
+                self.lay_what_fits(&mut goods, tile, terms);
+            }
+        }
+        goods
+    }
+
+    fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
+        let counts = self.world.resource::<PileCounts>();
+        let room = counts.room(tile, &self.draft.piles, self.world.resource());
+        let per_pile = if goods.0.stacks(self.content()) {
+            Stack::MAX
+        } else {
+            1
+        };
+        for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
+            let stack = self.hand_in(goods.split(per_pile));
+            self.draft.piles.push(NewPile { stack, tile, terms });
+        }
+    }
+
+    fn copy(&mut self, holder: Holder) -> Verdict<&mut Container> {
+        let copies = &mut self.draft.copies;
+        let same =
+            |other: &Holder| (other.entity, other.component) == (holder.entity, holder.component);
+        if let Some(at) = copies.iter().position(|(other, _)| same(other)) {
+            return Ok(&mut copies[at].1);
+        }
+        let original = (holder.read)(self.world, holder.entity);
+        let original = original.ok_or(Refusal::new("That is no longer there."))?;
+        Ok(&mut copies.push_mut((holder, original.clone())).1)
+    }
+
+    fn hand_out(&mut self, stack: Stack) -> Goods {
+        *self.draft.in_hand.entry(stack.item).or_default() += i64::from(stack.count);
+        Goods(stack)
+    }
+
+    fn hand_in(&mut self, Goods(stack): Goods) -> Stack {
+        *self.draft.in_hand.entry(stack.item).or_default() -= i64::from(stack.count);
+        stack
+    }
+}

@@ -1,0 +1,332 @@
+//! Using what is in the inventory: by itself, on another item, or on something in the world.
+
+use std::{borrow::Cow, collections::BTreeMap};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Handler, prelude::*};
+use tickrealm_tiles::prelude::*;
+
+use crate::prelude::*;
+
+const USE_ON: &str = "items.use_on_entity";
+
+/// A slot of the inventory, and what the player believes is in it. If they are wrong, the action is
+/// refused, so a repeated click cannot fall on another item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Held {
+    /// The slot, from 0.
+    pub slot: usize,
+    /// The item.
+    pub item: Id<Item>,
+}
+
+impl Held {
+    /// What is in the slot of `player`, if it is that item.
+    pub fn confirm(self, world: &World, player: Entity) -> Verdict<Stack> {
+        let stack = world
+            .get::<Inventory>(player)
+            .and_then(|bag| bag.get(self.slot));
+        stack
+            .filter(|stack| stack.item == self.item)
+            .ok_or(Refusal::new("You no longer have that."))
+    }
+}
+
+/// Action: use an [`ItemVerb`] on something in the inventory.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UseItem {
+    /// The item.
+    pub held: Held,
+    /// The verb's declared name.
+    pub verb: Cow<'static, str>,
+}
+
+/// Action: use an item on another, or walk up to an entity and use it on that.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct UseItemOn {
+    /// The item.
+    pub held: Held,
+    /// What it is used on.
+    pub target: UseTarget,
+}
+
+/// What an item is used on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum UseTarget {
+    /// Another item of the inventory.
+    Item(Held),
+    /// Something in the world.
+    Entity(EntityId),
+}
+
+/// Describes something to do with an item in the inventory, such as eating it.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct ItemVerb {
+    name: &'static str,
+    description: &'static str,
+    offer: fn(Stack, &Content) -> Option<&str>,
+    priority: i32,
+}
+
+impl ItemVerb {
+    /// `offer` gives the word for a menu if the verb applies. It runs on both sides.
+    pub fn new(
+        name: &'static str,
+        description: &'static str,
+        offer: fn(Stack, &Content) -> Option<&str>,
+    ) -> Self {
+        Self {
+            name,
+            description,
+            offer,
+            priority: 0,
+        }
+    }
+
+    /// Lower comes first in a menu; the default is 0. A verb above 0 is never what a plain click does,
+    /// and only such a verb is offered on a note.
+    pub fn priority(mut self, priority: i32) -> Self {
+        self.priority = priority;
+        self
+    }
+
+    fn offer<'a>(&self, stack: Stack, content: &'a Content) -> Option<ItemOffer<'a>> {
+        let label = (self.offer)(stack, content).filter(|_| !stack.noted || self.priority > 0)?;
+        Some(ItemOffer {
+            verb: self.name,
+            label,
+            is_plain: self.priority <= 0,
+        })
+    }
+}
+
+/// A verb that applies to some item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ItemOffer<'a> {
+    /// The verb's declared name, for a [`UseItem`].
+    pub verb: &'static str,
+    /// The word for a menu.
+    pub label: &'a str,
+    /// Whether a plain click may do it.
+    pub is_plain: bool,
+}
+
+/// A player using an item that is in their inventory.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct ItemUse {
+    /// Who.
+    pub player: Entity,
+    /// Its slot.
+    pub slot: usize,
+    /// What is in the slot.
+    pub stack: Stack,
+}
+
+/// A player using an item that they carry on another that they carry, or on an entity in reach.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Combination {
+    /// Who.
+    pub player: Entity,
+    /// What is used. It is no note.
+    pub item: Id<Item>,
+    /// On what.
+    pub target: UseTarget,
+}
+
+/// Everything declared through [`DeclareItemUse`].
+#[derive(Resource, Default)]
+pub struct ItemVerbs {
+    verbs: Vec<(ItemVerb, Handler<In<ItemUse>, Verdict>)>,
+    combinations: BTreeMap<&'static str, Handler<In<Combination>, Option<Verdict>>>,
+}
+
+impl ItemVerbs {
+    /// What can be done with `stack`, in menu order.
+    pub fn offers<'a>(&self, stack: Stack, content: &'a Content) -> Vec<ItemOffer<'a>> {
+        self.verbs
+            .iter()
+            .filter_map(|(verb, _)| verb.offer(stack, content))
+            .collect()
+    }
+}
+
+/// Declares things to do with items.
+pub trait DeclareItemUse {
+    /// Lets players use `verb` on items in their inventory.
+    fn declare_item_verb<M>(
+        &mut self,
+        verb: ItemVerb,
+        handler: impl IntoSystem<In<ItemUse>, Verdict, M>,
+    ) -> &mut Self;
+
+    /// Asks `handler` whenever an item is used on something. It answers `None` if the pair means nothing
+    /// to it, and then the next by name is asked.
+    fn declare_combination<M>(
+        &mut self,
+        name: &'static str,
+        description: &'static str,
+        handler: impl IntoSystem<In<Combination>, Option<Verdict>, M>,
+    ) -> &mut Self;
+}
+
+fn handler_spec(name: &'static str, description: &'static str) -> SystemSpec {
+    SystemSpec::on_demand(Phase::Logic, name, description)
+        .only_on(Role::Server)
+        .requires("items.use")
+}
+
+impl DeclareItemUse for App {
+    fn declare_item_verb<M>(
+        &mut self,
+        verb: ItemVerb,
+        handler: impl IntoSystem<In<ItemUse>, Verdict, M>,
+    ) -> &mut Self {
+        let handler = self.declare_handler(handler_spec(verb.name, verb.description), handler);
+        let mut declared = self.world_mut().get_resource_or_init::<ItemVerbs>();
+        declared.verbs.push((verb, handler));
+        declared
+            .verbs
+            .sort_by_key(|(verb, _)| (verb.priority, verb.name));
+        self
+    }
+
+    fn declare_combination<M>(
+        &mut self,
+        name: &'static str,
+        description: &'static str,
+        handler: impl IntoSystem<In<Combination>, Option<Verdict>, M>,
+    ) -> &mut Self {
+        let handler = self.declare_handler(handler_spec(name, description), handler);
+        self.world_mut()
+            .get_resource_or_init::<ItemVerbs>()
+            .combinations
+            .insert(name, handler);
+        self
+    }
+}
+
+/// The item that a player is on their way to use. Clients lack it, so menus never show the verb.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct Bringing(Id<Item>);
+
+pub(crate) fn plugin(app: &mut App) {
+    let use_on = Verb::new(USE_ON, "Uses a carried item on the target.", |it| {
+        it.actor.contains::<Bringing>().then_some("Use")
+    });
+    app.init_resource::<ItemVerbs>()
+        .declare_state::<Bringing>("items.bringing")
+        .declare_action("items.use", "Uses a verb on a carried item.", use_item)
+        .declare_action(
+            "items.use_on",
+            "Uses a carried item on something.",
+            use_item_on,
+        )
+        .declare_verb(use_on, arrive_with_item);
+}
+
+fn use_item(
+    In(Request { player, action, .. }): In<Request<UseItem>>,
+    world: &mut World,
+) -> Verdict {
+    let (slot, stack) = (action.held.slot, action.held.confirm(world, player)?);
+    let applies =
+        |verb: &ItemVerb| verb.name == action.verb && verb.offer(stack, world.resource()).is_some();
+    let found = world
+        .resource::<ItemVerbs>()
+        .verbs
+        .iter()
+        .find(|(verb, _)| applies(verb));
+    let handler = found.ok_or(Refusal::new("You cannot do that."))?.1.clone();
+    let verdict = handler.run(
+        world,
+        ItemUse {
+            player,
+            slot,
+            stack,
+        },
+    );
+    verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
+}
+
+fn use_item_on(
+    In(Request { player, action, .. }): In<Request<UseItemOn>>,
+    world: &mut World,
+) -> Verdict {
+    let real = |held: Held| match held.confirm(world, player)? {
+        Stack { noted: true, .. } => Err(Refusal::new("That is only a note.")),
+        stack => Ok(stack.item),
+    };
+    let (item, target) = (real(action.held)?, action.target);
+    match target {
+        UseTarget::Item(other) if other.slot == action.held.slot => Err(nothing_happens()),
+        UseTarget::Item(other) => {
+            real(other)?;
+            combine(
+                world,
+                Combination {
+                    player,
+                    item,
+                    target,
+                },
+            )
+        }
+        UseTarget::Entity(id) => {
+            let before = world.entity_mut(player).take::<Bringing>();
+            world.entity_mut(player).insert(Bringing(item));
+            Interact::new(USE_ON, id)
+                .set_out(world, player)
+                .inspect_err(|_| match before {
+                    Some(before) => _ = world.entity_mut(player).insert(before),
+                    None => _ = world.entity_mut(player).remove::<Bringing>(),
+                })
+        }
+    }
+}
+
+fn arrive_with_item(
+    In(Attempt {
+        actor: player,
+        target,
+        ..
+    }): In<Attempt>,
+    world: &mut World,
+) -> Verdict<Progress> {
+    let brought = world.entity_mut(player).take::<Bringing>();
+    let is_carried = |item: &Id<Item>| {
+        world
+            .get::<Inventory>(player)
+            .is_some_and(|bag| bag.count(*item) > 0)
+    };
+    let item = brought
+        .map(|it| it.0)
+        .filter(is_carried)
+        .ok_or(Refusal::new("You no longer have that."))?;
+    let target = UseTarget::Entity(EntityId::of(world, target));
+    combine(
+        world,
+        Combination {
+            player,
+            item,
+            target,
+        },
+    )?;
+    Ok(Progress::Done)
+}
+
+fn combine(world: &mut World, combination: Combination) -> Verdict {
+    let handlers = world.resource::<ItemVerbs>().combinations.clone();
+    let verdict = handlers
+        .values()
+        .find_map(|handler| handler.run(world, combination).flatten());
+    verdict.unwrap_or_else(|| Err(nothing_happens()))
+}
+
+fn nothing_happens() -> Refusal {
+    Refusal::new("Nothing comes of that.")
+}

@@ -1,0 +1,36 @@
+use std::sync::Arc;
+
+use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
+use tickrealm_core::{LaunchError, launch, prelude::*};
+
+/// A function that adds a game's plugins to an `App`, whichever side of the link that is.
+#[derive(Clone)]
+pub struct Game(Arc<dyn Fn(&mut App) + Send + Sync>);
+
+impl Game {
+    /// The game that `add_plugins` sets up.
+    pub fn new(add_plugins: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
+        Self(Arc::new(add_plugins))
+    }
+
+    /// Makes `app` the given side of the game. Bevy's own plugins must be there already.
+    pub fn add_to(&self, app: &mut App, role: Role) {
+        app.insert_resource(role);
+        (self.0)(app);
+    }
+
+    /// A launched app with no window. It runs on the calling thread alone, whenever it is updated.
+    pub fn headless_app(&self, role: Role) -> Result<App, LaunchError> {
+        let mut app = App::new();
+        app.add_plugins((MinimalPlugins, TransformPlugin));
+        self.add_to(&mut app, role);
+        app.finish();
+        app.cleanup();
+        launch(app.world_mut())?;
+        // No tick may wait for Bevy's pools, which a window or another world may be keeping busy.
+        for (_, schedule) in app.world_mut().resource_mut::<Schedules>().iter_mut() {
+            schedule.set_executor(SingleThreadedExecutor::new());
+        }
+        Ok(app)
+    }
+}

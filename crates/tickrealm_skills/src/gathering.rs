@@ -1,0 +1,361 @@
+use std::cmp::Reverse;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{chance::is_time_to_roll, prelude::*};
+
+/// The verb that gathers from a resource node.
+pub const GATHER: &str = "skills.gather";
+const CAUSE: Cause = Cause::new("gathering");
+const DICE: &str = "skills.gathering";
+
+/// A sort of tool, such as an axe.
+#[derive(Deserialize)]
+struct ToolKind {
+    /// With its article, as in "You need an axe."
+    name: String,
+}
+
+impl ContentKind for ToolKind {
+    const NAME: &str = "tool kind";
+}
+
+impl Section for ToolKind {
+    type Of = Self;
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Tool {
+    kind: Id<ToolKind>,
+    #[serde(default)]
+    level: u32,
+    /// Scales the chance, in percent.
+    power: Option<u16>,
+    /// Replaces the node's period.
+    period: Option<u32>,
+}
+
+impl Section for Tool {
+    type Of = Item;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("period", self.period.unwrap_or(1), 1);
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Gather {
+    verb: String,
+    skill: Id<Skill>,
+    tool: Option<Id<ToolKind>>,
+    bait: Option<Id<Item>>,
+    #[serde(default = "usual_period")]
+    period: u32,
+    yields: Vec<Yield>,
+    depletes: Option<Depletion>,
+    moves: Option<Moves>,
+}
+
+pub(crate) fn usual_period() -> u32 {
+    4
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Yield {
+    item: Id<Item>,
+    #[serde(default)]
+    level: u32,
+    xp: Xp,
+    chance: SkillChance,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Depletion {
+    /// The chance that a success is the last.
+    one_in: Option<u32>,
+    /// The ticks of work before any success can be the last.
+    #[serde(default)]
+    after: u32,
+    respawn: (u32, u32),
+    model: Option<Id<Model>>,
+}
+
+/// Hops now and then to another tile of the same ground, as a shoal does.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Moves {
+    every: (u32, u32),
+    radius: u8,
+}
+
+impl Section for Gather {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("period", self.period, 1);
+        if self.yields.is_empty() {
+            check.fail("yields", "`yields` needs at least one item");
+        }
+        if let Some(depletion) = &self.depletes {
+            check.at_least("one_in", depletion.one_in.unwrap_or(1), 1);
+            check.ascending("respawn", depletion.respawn);
+        }
+        if let Some(moves) = &self.moves {
+            check.ascending("every", moves.every);
+            check.within("radius", moves.radius, 1..=32);
+        }
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        if self.moves.is_some() {
+            entity.insert(NextHop(None));
+        }
+    }
+}
+
+/// A resource node that has nothing to give for now.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Spent {
+    until: u64,
+    whole: Option<Visual>,
+}
+
+/// Counts up while anyone works a node, and back down otherwise.
+#[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
+struct Wear {
+    ticks: u32,
+    worked_on: u64,
+}
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct NextHop(Option<u64>);
+
+/// A player got an item from a resource node.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Gathered {
+    /// Who.
+    pub entity: Entity,
+    /// What.
+    pub item: Id<Item>,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
+        Some(
+            &it.section::<Gather>()
+                .filter(|_| !it.target.contains::<Spent>())?
+                .verb,
+        )
+    });
+    app.declare_content::<ToolKind>("tool_kinds")
+        .declare_fields::<ToolKind>()
+        .declare_section::<Tool>("tool")
+        .declare_section::<Gather>("gather")
+        .declare_shared_state::<Spent>("skills.spent", Audience::Everyone)
+        .declare_state::<Wear>("skills.wear")
+        .declare_state::<NextHop>("skills.next_hop")
+        .declare_verb(verb, gather)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "skills.regrow",
+                "Brings spent resource nodes back.",
+            )
+            .skip_when_empty::<With<Spent>>(),
+            regrow,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "skills.move_nodes",
+                "Moves fishing spots and their like.",
+            )
+            .skip_when_empty::<With<NextHop>>(),
+            move_nodes,
+        );
+}
+
+fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
+    let content = world.resource::<Content>().clone();
+    let node = content
+        .of_entity::<Gather>(world.entity(target))
+        .ok_or_else(Refusal::unavailable)?;
+    let easiest = node.yields.iter().map(|it| it.level).min().unwrap_or(0);
+    let level = world.entity_mut(actor).qualifies(node.skill, easiest)?;
+    let tool = node
+        .tool
+        .map(|kind| best_tool(world.entity(actor), kind, level, &content))
+        .transpose()?;
+    let bag = world
+        .get::<Inventory>(actor)
+        .ok_or_else(Refusal::unavailable)?;
+    if let Some(bait) = node.bait.filter(|&bait| bag.count(bait) == 0) {
+        return Err(Refusal::new(format!(
+            "You need {}.",
+            Item::name_of(bait, &content)
+        )));
+    }
+    if node
+        .yields
+        .iter()
+        .all(|it| bag.room_for(Stack::new(it.item, 1), &content) == 0)
+    {
+        return Err(Refusal::new("Your inventory is full."));
+    }
+
+    let wear = wear_down(
+        world.entity_mut(target),
+        node.depletes.as_ref().map_or(0, |it| it.after),
+    );
+    Gesture::show(world, actor, "gather");
+    let period = tool.and_then(|tool| tool.period).unwrap_or(node.period);
+    if !is_time_to_roll(&mut world.entity_mut(actor), period) {
+        return Ok(Progress::Continue);
+    }
+
+    let power = tool.and_then(|tool| tool.power).unwrap_or(100);
+    let mut within_level: Vec<_> = node.yields.iter().filter(|it| it.level <= level).collect();
+    within_level.sort_by_key(|it| Reverse(it.level));
+    let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
+    let Some(prize) = within_level
+        .into_iter()
+        .find(|it| it.chance.scaled(power).roll(level, dice))
+    else {
+        return Ok(Progress::Continue);
+    };
+    reward(world, actor, node, prize)?;
+    match &node.depletes {
+        Some(depletion) if wear >= depletion.after => {
+            Ok(deplete(world.entity_mut(target), depletion))
+        }
+        _ => Ok(Progress::Continue),
+    }
+}
+
+fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content) -> Verdict<Tool> {
+    let containers = [
+        actor.get().map(Inventory::container),
+        actor.get().map(Equipment::container),
+    ];
+    let stacks = containers.into_iter().flatten().flat_map(Container::stacks);
+    stacks
+        .filter(|stack| !stack.noted)
+        .filter_map(|stack| content.get::<Tool>(stack.item).copied())
+        .filter(|tool| tool.kind == kind && tool.level <= level)
+        .max_by_key(|tool| (tool.power, Reverse(tool.period.unwrap_or(u32::MAX))))
+        .ok_or_else(|| {
+            let name = content
+                .get::<ToolKind>(kind)
+                .map_or("a tool", |kind| &kind.name);
+            Refusal::new(format!("You need {name} that you have the level to use."))
+        })
+}
+
+/// Counts this tick as one of work, and returns the node's wear.
+fn wear_down(mut node: EntityWorldMut, limit: u32) -> u32 {
+    let now = node.resource::<CurrentTick>().0;
+    let mut wear = node.get::<Wear>().copied().unwrap_or_default();
+    if limit > 0 && wear.worked_on < now {
+        let rested = u32::try_from(now - wear.worked_on - 1).unwrap_or(u32::MAX);
+        wear = Wear {
+            ticks: limit.min(wear.ticks.saturating_sub(rested) + 1),
+            worked_on: now,
+        };
+        node.insert(wear);
+    }
+    wear.ticks
+}
+
+fn reward(world: &mut World, entity: Entity, node: &Gather, prize: &Yield) -> Verdict {
+    let (bag, item) = (Inventory::of(entity), prize.item);
+    world.transact(|items| {
+        if let Some(bait) = node.bait {
+            items.consume(CAUSE, bag, Stack::new(bait, 1))?;
+        }
+        items.produce(CAUSE, bag, Stack::new(item, 1))
+    })?;
+    let text = format!("You get: {}.", Item::name_of(item, world.resource()));
+    world.resource_mut::<Outbox>().tell(entity, text);
+    world.entity_mut(entity).train(node.skill, prize.xp);
+    world.trigger(Gathered { entity, item });
+    Ok(())
+}
+
+fn deplete(mut node: EntityWorldMut, depletion: &Depletion) -> Progress {
+    let (now, whole) = (*node.resource::<CurrentTick>(), node.get().copied());
+    let dice = node.resource_mut::<Random>().into_inner().stream(DICE);
+    if !dice.chance(1, depletion.one_in.unwrap_or(1)) {
+        return Progress::Continue;
+    }
+    let until = now.after(dice.roll(depletion.respawn.0..=depletion.respawn.1));
+    node.remove::<Wear>().insert(Spent { until, whole });
+    if let Some(model) = depletion.model {
+        node.insert(Visual(model));
+    }
+    Progress::Done
+}
+
+fn regrow(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<CurrentTick>) {
+    for (node, spent) in nodes.iter().filter(|(_, spent)| spent.until <= now.0) {
+        let mut node = commands.entity(node);
+        node.remove::<(Spent, Visual)>();
+        if let Some(whole) = spent.whole {
+            node.insert(whole);
+        }
+    }
+}
+
+fn move_nodes(
+    mut commands: Commands,
+    mut nodes: Query<(Entity, &EntityId, &FromBlueprint, &Home, &mut NextHop)>,
+    mut gatherers: Query<&mut Intent>,
+    mut random: ResMut<Random>,
+    content: Res<Content>,
+    map: Res<WorldMap>,
+    collision: Res<Collision>,
+    now: Res<CurrentTick>,
+) {
+    let dice = random.stream("skills.move_nodes");
+    for (node, &id, blueprint, &Home(home), mut next) in nodes.iter_mut().sort::<&EntityId>() {
+        let moves = content
+            .get::<Gather>(blueprint.0)
+            .and_then(|it| it.moves.as_ref());
+        let Some(moves) = moves.filter(|_| next.0.is_none_or(|tick| tick <= now.0)) else {
+            continue;
+        };
+        if next
+            .0
+            .replace(now.after(dice.roll(moves.every.0..=moves.every.1)))
+            .is_none()
+        {
+            continue;
+        }
+        let ground = |tile| map.surface(tile).map(|surface| surface.ground);
+        let has_bank = |tile: Tile| {
+            Edge::ALL
+                .iter()
+                .any(|&edge| collision.is_walkable(tile.step(edge)))
+        };
+        let mut spots: Vec<_> = Area::around(home, moves.radius).tiles().collect();
+        spots.retain(|&tile| ground(tile) == ground(home) && has_bank(tile));
+        commands
+            .entity(node)
+            .insert(Position::new(*dice.pick(&spots).unwrap_or(&home)));
+        for mut intent in gatherers
+            .iter_mut()
+            .filter(|intent| intent.target() == Some(id))
+        {
+            *intent = Intent::Idle;
+        }
+    }
+}

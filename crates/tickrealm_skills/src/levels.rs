@@ -1,0 +1,328 @@
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::RunLoad;
+
+use crate::Xp;
+
+/// The numbers of experience and levels.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SkillSettings {
+    /// Default 99, and at most 126.
+    pub highest_level: u32,
+    /// The most experience in one skill. Default 200 million.
+    pub most_xp: Xp,
+    /// The ticks in which a boosted or drained level moves one toward its base. Default 100.
+    pub restore_ticks: u32,
+    /// The skill that makes running cheaper, if there is one.
+    pub agility: Option<Id<Skill>>,
+}
+
+impl Default for SkillSettings {
+    fn default() -> Self {
+        Self {
+            highest_level: 99,
+            most_xp: Xp::whole(200_000_000),
+            restore_ticks: 100,
+            agility: None,
+        }
+    }
+}
+
+impl Settings for SkillSettings {
+    fn check(&self, check: &mut Check) {
+        check.within("highest_level", self.highest_level, 1..=Xp::HIGHEST_LEVEL);
+        check.at_least("restore_ticks", self.restore_ticks, 1);
+    }
+}
+
+/// A player's experience in each skill. Add to it with [`Train`].
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[require(Levels)]
+pub struct Experience(BTreeMap<Id<Skill>, Xp>);
+
+impl Experience {
+    /// The experience in `skill`.
+    pub fn get(&self, skill: Id<Skill>) -> Xp {
+        self.0.get(&skill).copied().unwrap_or_default()
+    }
+}
+
+/// A player's base level rose. It is triggered on the server, and sent to the player as a message.
+#[derive(Event, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct LevelUp {
+    /// Whose.
+    pub player: EntityId,
+    /// In which skill.
+    pub skill: Id<Skill>,
+    /// The new level.
+    pub level: u32,
+}
+
+/// Tells a player of experience gained.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct XpGained {
+    /// In which skill.
+    pub skill: Id<Skill>,
+    /// How much.
+    pub xp: Xp,
+}
+
+/// Gives experience, on a server.
+pub trait Train {
+    /// Adds `xp` to `skill`, and raises the level if that earns it. Only players learn.
+    fn train(&mut self, skill: Id<Skill>, xp: Xp);
+
+    /// The current level in `skill`, or a refusal that names the level `needed`.
+    fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32>;
+}
+
+impl Train for EntityWorldMut<'_> {
+    fn train(&mut self, skill: Id<Skill>, xp: Xp) {
+        let (entity, settings) = (self.id(), *self.resource::<SkillSettings>());
+        let Some(mut experience) = self.get_mut::<Experience>() else {
+            return;
+        };
+        let before = experience.get(skill);
+        let after =
+            Xp::tenths(before.in_tenths().saturating_add(xp.in_tenths())).min(settings.most_xp);
+        if after <= before {
+            return;
+        }
+        experience.0.insert(skill, after);
+        let xp = Xp::tenths(after.in_tenths() - before.in_tenths());
+        self.resource_mut::<Outbox>()
+            .to_player(entity, XpGained { skill, xp });
+
+        let level = after.level(settings.highest_level);
+        let Some(mut levels) = self
+            .get_mut::<Levels>()
+            .filter(|it| it.get(skill).base < level)
+        else {
+            return;
+        };
+        let old = levels.get(skill);
+        levels.set(
+            skill,
+            Level {
+                base: level,
+                current: old.current + level - old.base,
+            },
+        );
+        self.world_scope(|world| announce(world, entity, skill, level));
+    }
+
+    fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {
+        let level = self
+            .get::<Levels>()
+            .map_or(1, |levels| levels.get(skill).current);
+        if level < needed {
+            return Err(SkillInfo::refusal(skill, needed, self.resource()));
+        }
+        Ok(level)
+    }
+}
+
+fn announce(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
+    let level_up = LevelUp {
+        player: EntityId::of(world, entity),
+        skill,
+        level,
+    };
+    let text = format!(
+        "Your {} level is now {level}!",
+        SkillInfo::name_of(skill, world.resource())
+    );
+    let mut outbox = world.resource_mut::<Outbox>();
+    outbox.tell(entity, text);
+    outbox.to_player(entity, level_up);
+    world.trigger(level_up);
+}
+
+/// Effect: moves a current level by `flat` and by `percent` of the base level, but no further from the
+/// base than that, so boosts do not add up. Below 0 it drains.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Boost {
+    /// Which skill.
+    pub skill: Id<Skill>,
+    /// Whole levels.
+    #[serde(default)]
+    pub flat: i16,
+    /// A share of the base level.
+    #[serde(default)]
+    pub percent: i16,
+    /// Never goes above the base level.
+    #[serde(default)]
+    pub only_restores: bool,
+}
+
+impl Effect for Boost {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let boost = *self;
+        plan.then(move |subject| {
+            if let Some(mut levels) = subject.get_mut::<Levels>() {
+                let level = boost.applied_to(levels.get(boost.skill));
+                levels.set(boost.skill, level);
+            }
+        });
+        Ok(())
+    }
+}
+
+impl Boost {
+    fn applied_to(self, Level { base, current }: Level) -> Level {
+        let change = i32::from(self.flat) + base as i32 * i32::from(self.percent) / 100;
+        let furthest = if self.only_restores {
+            base
+        } else {
+            base.saturating_add_signed(change)
+        };
+        let moved = current.saturating_add_signed(change);
+        let current = moved.clamp(current.min(furthest), current.max(furthest));
+        Level { base, current }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+struct GiveXp(Id<Skill>, Xp);
+
+impl Effect for GiveXp {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let Self(skill, xp) = *self;
+        plan.then(move |subject| subject.train(skill, xp));
+        Ok(())
+    }
+}
+
+#[derive(Deserialize)]
+struct HasLevel(Id<Skill>, u32);
+
+impl Condition for HasLevel {
+    fn holds(&self, _: &World, subject: EntityRef) -> bool {
+        subject
+            .get::<Levels>()
+            .map_or(1, |levels| levels.get(self.0).base)
+            >= self.1
+    }
+}
+
+#[derive(Deserialize)]
+struct Recovery {
+    /// Off for a skill whose level is spent, as prayer is.
+    #[serde(default = "yes")]
+    recovers: bool,
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Section for Recovery {
+    type Of = Skill;
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct StartingLevels {
+    levels: BTreeMap<Id<Skill>, u32>,
+}
+
+impl Section for StartingLevels {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        for &level in self.levels.values() {
+            check.within("levels", level, 1..=10_000);
+        }
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        if entity.contains::<Player>() {
+            let xp = self
+                .levels
+                .iter()
+                .map(|(&skill, &level)| (skill, Xp::for_level(level)));
+            entity.insert(Experience(xp.collect()));
+        }
+        for (&skill, &level) in &self.levels {
+            entity
+                .entry::<Levels>()
+                .or_default()
+                .get_mut()
+                .set(skill, Level::new(level));
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<SkillSettings>("skills")
+        .declare_fields::<Recovery>()
+        .declare_fields::<StartingLevels>()
+        .declare_shared_state::<Experience>("skills.experience", Audience::Owner)
+        .replicate_message::<XpGained>("skills.xp_gained")
+        .replicate_message::<LevelUp>("skills.level_up")
+        .declare_condition::<HasLevel>("HasLevel")
+        .declare_effect::<GiveXp>("GiveXp")
+        .declare_effect::<Boost>("Boost")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "skills.recover",
+                "Moves levels back toward their base.",
+            ),
+            recover,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "skills.agility",
+                "Passes agility on to run energy.",
+            )
+            .priority(50),
+            pass_on_agility,
+        );
+}
+
+fn recover(
+    mut actors: Query<&mut Levels>,
+    content: Res<Content>,
+    settings: Res<SkillSettings>,
+    now: Res<CurrentTick>,
+) {
+    if !now.0.is_multiple_of(settings.restore_ticks.into()) {
+        return;
+    }
+    for (skill, _) in content.iter::<Recovery>().filter(|(_, it)| it.recovers) {
+        for mut levels in &mut actors {
+            let Level { base, current } = levels.get(skill);
+            if current != base {
+                let current = if current < base {
+                    current + 1
+                } else {
+                    current - 1
+                };
+                levels.set(skill, Level { base, current });
+            }
+        }
+    }
+}
+
+fn pass_on_agility(
+    mut players: Query<(&Levels, &mut RunLoad), Changed<Levels>>,
+    settings: Res<SkillSettings>,
+) {
+    for (levels, mut load) in &mut players {
+        load.agility = settings
+            .agility
+            .map_or(0, |skill| levels.get(skill).current);
+    }
+}

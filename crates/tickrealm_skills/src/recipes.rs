@@ -1,0 +1,462 @@
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{chance::is_time_to_roll, gathering::usual_period, prelude::*};
+
+const CAUSE: Cause = Cause::new("recipe");
+const DICE: &str = "skills.recipes";
+
+/// A sort of workplace, such as an anvil.
+#[derive(Clone, Debug, Deserialize)]
+pub struct Station {
+    verb: String,
+}
+
+impl ContentKind for Station {
+    const NAME: &str = "station";
+}
+
+impl Section for Station {
+    type Of = Self;
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct ServesAs(Id<Station>);
+
+impl Section for ServesAs {
+    type Of = Blueprint;
+}
+
+/// The definition of something to make.
+///
+/// With a station, it is offered there. Without, it is offered when two of its inputs and tools are
+/// used on each other.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Recipe {
+    /// The skill that it needs and trains.
+    pub skill: Id<Skill>,
+    /// The level needed.
+    #[serde(default)]
+    pub level: u32,
+    /// What a success earns.
+    pub xp: Xp,
+    /// What it uses up.
+    pub inputs: Vec<Amount>,
+    /// What must be carried, and is kept.
+    #[serde(default)]
+    pub tools: Vec<Id<Item>>,
+    /// What a success gives.
+    #[serde(default)]
+    pub outputs: Vec<Amount>,
+    /// Where it is made.
+    pub station: Option<Id<Station>>,
+    /// The ticks for each try. Default 4.
+    #[serde(default = "usual_period")]
+    pub period: u32,
+    chance: Option<SkillChance>,
+    /// What a failure gives, using up the inputs. Without it a failure costs only time.
+    spoils: Option<Vec<Amount>>,
+    places: Option<Places>,
+}
+
+/// Something that a recipe puts where the maker stands, such as a fire.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Places {
+    spawn: Id<Blueprint>,
+    lasts: (u32, u32),
+    leaves: Option<Id<Item>>,
+}
+
+impl ContentKind for Recipe {
+    const NAME: &str = "recipe";
+}
+
+impl Section for Recipe {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("period", self.period, 1);
+        if self.inputs.is_empty() {
+            check.fail("inputs", "`inputs` needs at least one item");
+        } else if self.station.is_none()
+            && self.inputs.len() + self.tools.len() < 2
+            && self.inputs[0].count < 2
+        {
+            check.fail(
+                "inputs",
+                "with no `station`, a recipe needs two things to use on each other",
+            );
+        }
+        if self.outputs.is_empty() && self.places.is_none() {
+            check.fail("inputs", "a recipe needs `outputs` or `places`");
+        }
+        if let Some(places) = self.places {
+            check.ascending("lasts", places.lasts);
+        }
+    }
+}
+
+impl Recipe {
+    /// What it makes, for a menu.
+    pub fn name<'a>(&self, content: &'a Content) -> &'a str {
+        let placed = self
+            .places
+            .and_then(|places| content.get::<Blueprint>(places.spawn));
+        let made = self
+            .outputs
+            .first()
+            .map(|output| Item::name_of(output.item, content));
+        made.or(placed.map(|it| &*it.name)).unwrap_or_default()
+    }
+
+    /// How many times over `bag` holds the inputs.
+    pub fn batches_in(&self, bag: &Container) -> u32 {
+        self.inputs
+            .iter()
+            .map(|input| bag.count(input.item) / input.count)
+            .min()
+            .unwrap_or(0)
+    }
+
+    fn needs(&self, item: Id<Item>) -> u32 {
+        let inputs = self
+            .inputs
+            .iter()
+            .filter(|input| input.item == item)
+            .map(|input| input.count);
+        inputs.fold(self.tools.contains(&item).into(), u32::saturating_add)
+    }
+
+    /// The maker's level, if they can make it now.
+    fn check_maker(&self, world: &mut World, maker: Entity) -> Verdict<u32> {
+        let level = world.entity_mut(maker).qualifies(self.skill, self.level)?;
+        let bag = world
+            .get::<Inventory>(maker)
+            .ok_or_else(Refusal::unavailable)?;
+        if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
+            return Err(Refusal::new(format!(
+                "You need {}.",
+                Item::name_of(tool, world.resource())
+            )));
+        }
+        Transaction::rehearse(world, |items| self.exchange(items, maker, &self.outputs))?;
+        let is_clear = |at: &Position| world.resource::<Collision>().is_clear(at.tile());
+        if self.places.is_some() && !world.get::<Position>(maker).is_some_and(is_clear) {
+            return Err(Refusal::new("You cannot do that here."));
+        }
+        Ok(level)
+    }
+
+    fn exchange(&self, items: &mut Transaction, maker: Entity, outputs: &[Amount]) -> Verdict {
+        let bag = Inventory::of(maker);
+        self.inputs
+            .iter()
+            .try_for_each(|&input| items.consume(CAUSE, bag, input))?;
+        outputs
+            .iter()
+            .try_for_each(|&output| items.produce(CAUSE, bag, output))
+    }
+}
+
+/// A player who is choosing what to make.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct RecipeMenu {
+    /// The choices, easiest first.
+    pub recipes: Vec<Id<Recipe>>,
+}
+
+/// Action: make a recipe of the open [`RecipeMenu`] this many times, or until the inputs run out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Make(pub Id<Recipe>, pub u32);
+
+/// A player succeeded at a recipe.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Made {
+    /// Who.
+    pub entity: Entity,
+    /// What.
+    pub recipe: Id<Recipe>,
+}
+
+/// It is a screen, so that whatever closes one stops the work.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct Making {
+    recipe: Id<Recipe>,
+    left: u32,
+}
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct BurnsOut {
+    on: u64,
+    leaves: Option<Id<Item>>,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new(
+        "skills.use_station",
+        "Offers what can be made at a station.",
+        |it| Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb),
+    );
+    app.declare_content::<Station>("stations")
+        .declare_fields::<Station>()
+        .declare_section::<ServesAs>("station")
+        .declare_content::<Recipe>("recipes")
+        .declare_fields::<Recipe>()
+        .declare_screen::<RecipeMenu>("skills.recipe_menu")
+        .declare_screen::<Making>("skills.making")
+        .declare_state::<BurnsOut>("skills.burns_out")
+        .declare_verb(verb, use_station)
+        .declare_combination(
+            "skills.combine",
+            "Offers the recipes that a pair of things suggests.",
+            combine,
+        )
+        .declare_action("skills.make", "Starts on a recipe.", make)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::PlayerAct,
+                "skills.work",
+                "Carries on with recipes.",
+            )
+            .after("tiles.act_players")
+            .skip_when_empty::<With<Making>>(),
+            work,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "skills.burn_out",
+                "Removes fires and their like.",
+            )
+            .skip_when_empty::<With<BurnsOut>>(),
+            burn_out,
+        );
+}
+
+fn menu(content: &Content, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
+    let mut recipes: Vec<_> = content
+        .iter::<Recipe>()
+        .filter(|(_, recipe)| fits(recipe))
+        .collect();
+    recipes.sort_by_key(|(_, recipe)| recipe.level);
+    let recipes: Vec<_> = recipes.into_iter().map(|(id, _)| id).collect();
+    (!recipes.is_empty()).then_some(RecipeMenu { recipes })
+}
+
+fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
+    Some(
+        world
+            .resource::<Content>()
+            .of_entity::<ServesAs>(world.entity(entity))?
+            .0,
+    )
+}
+
+fn use_station(
+    In(Attempt { actor, target, .. }): In<Attempt>,
+    world: &mut World,
+) -> Verdict<Progress> {
+    let (station, bag) = (station_of(world, target), world.get::<Inventory>(actor));
+    let is_carried = |input: &Amount| bag.is_some_and(|bag| bag.count(input.item) > 0);
+    let menu = menu(world.resource(), |it| {
+        it.station == station && it.inputs.iter().any(is_carried)
+    });
+    let (menu, anchor) = (
+        menu.ok_or(Refusal::new("You have nothing to use there."))?,
+        world.get(target).copied(),
+    );
+    world.entity_mut(actor).open_screen(menu, anchor);
+    Ok(Progress::Done)
+}
+
+fn combine(
+    In(Combination {
+        player,
+        item,
+        target,
+        ..
+    }): In<Combination>,
+    world: &mut World,
+) -> Option<Verdict> {
+    let content = world.resource::<Content>().clone();
+    let (menu, anchor) = match target {
+        UseTarget::Item(Held { item: other, .. }) => {
+            let least = if other == item { 2 } else { 1 };
+            let fits = |it: &Recipe| {
+                it.station.is_none() && it.needs(item) >= least && it.needs(other) > 0
+            };
+            (menu(&content, fits)?, None)
+        }
+        UseTarget::Entity(id) => {
+            let station = station_of(world, world.resource::<EntityIndex>().get(id)?)?;
+            (
+                menu(&content, |it| {
+                    it.station == Some(station) && it.needs(item) > 0
+                })?,
+                Some(id),
+            )
+        }
+    };
+    // Nobody wants to be asked how many fires to light on one tile.
+    if let [only] = menu.recipes[..]
+        && content.get::<Recipe>(only)?.places.is_some()
+    {
+        return Some(start(world, player, Make(only, 1), anchor));
+    }
+    world
+        .entity_mut(player)
+        .insert(Intent::Idle)
+        .open_screen(menu, anchor);
+    Some(Ok(()))
+}
+
+fn make(In(Request { player, action, .. }): In<Request<Make>>, world: &mut World) -> Verdict {
+    let is_offered = world
+        .get::<RecipeMenu>(player)
+        .is_some_and(|menu| menu.recipes.contains(&action.0));
+    if !is_offered || action.1 == 0 {
+        return Err(Refusal::new("You cannot make that here."));
+    }
+    let anchor = world.entity_mut(player).anchor();
+    start(world, player, action, anchor)
+}
+
+fn start(
+    world: &mut World,
+    player: Entity,
+    Make(recipe, left): Make,
+    anchor: Option<EntityId>,
+) -> Verdict {
+    let content = world.resource::<Content>().clone();
+    content
+        .get::<Recipe>(recipe)
+        .ok_or_else(Refusal::unavailable)?
+        .check_maker(world, player)?;
+    world
+        .entity_mut(player)
+        .insert(Intent::Idle)
+        .open_screen(Making { recipe, left }, anchor);
+    Ok(())
+}
+
+fn work(world: &mut World) {
+    let content = world.resource::<Content>().clone();
+    let is_making = |&player: &Entity| world.get::<Making>(player).is_some();
+    let makers: Vec<_> = world
+        .resource::<TurnOrder>()
+        .of(Side::Players)
+        .filter(is_making)
+        .collect();
+    for maker in makers {
+        if let Err(refusal) = work_on(world, maker, &content) {
+            world.resource_mut::<Outbox>().tell(maker, refusal);
+            world.entity_mut(maker).close_screen();
+        }
+    }
+}
+
+fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
+    let Making { recipe: id, left } = *world.get(entity).ok_or_else(Refusal::unavailable)?;
+    let recipe = content.get::<Recipe>(id).ok_or_else(Refusal::unavailable)?;
+    Gesture::show(world, entity, "make");
+    if !is_time_to_roll(&mut world.entity_mut(entity), recipe.period) {
+        return Ok(());
+    }
+    let level = recipe.check_maker(world, entity)?;
+    let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
+    let succeeds = recipe.chance.is_none_or(|chance| chance.roll(level, dice));
+    let Some(outputs) = succeeds
+        .then_some(&recipe.outputs)
+        .or(recipe.spoils.as_ref())
+    else {
+        return Ok(());
+    };
+    world.transact(|items| recipe.exchange(items, entity, outputs))?;
+
+    let has_inputs = world
+        .get::<Inventory>(entity)
+        .is_some_and(|bag| recipe.batches_in(bag) > 0);
+    let mut maker = world.entity_mut(entity);
+    maker.insert(Making {
+        recipe: id,
+        left: left - 1,
+    });
+    if left == 1 || !has_inputs || (succeeds && recipe.places.is_some()) {
+        maker.close_screen();
+    }
+    if !succeeds {
+        maker
+            .resource_mut::<Outbox>()
+            .tell(entity, "It goes wrong.");
+        return Ok(());
+    }
+    maker
+        .resource_mut::<Outbox>()
+        .tell(entity, format!("You make: {}.", recipe.name(content)));
+    maker.train(recipe.skill, recipe.xp);
+    if let Some((places, here)) = recipe.places.zip(area_of(maker.as_readonly())) {
+        place(world, entity, here, places);
+    }
+    world.trigger(Made { entity, recipe: id });
+    Ok(())
+}
+
+fn place(
+    world: &mut World,
+    maker: Entity,
+    here: Area,
+    Places {
+        spawn,
+        lasts,
+        leaves,
+    }: Places,
+) {
+    let ticks = world
+        .resource_mut::<Random>()
+        .stream(DICE)
+        .roll(lasts.0..=lasts.1);
+    let on = world.resource::<CurrentTick>().after(ticks);
+    world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
+    let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
+    if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
+        world
+            .entity_mut(maker)
+            .insert(Intent::Walk(here.corner.step(aside)));
+    }
+}
+
+fn burn_out(
+    mut commands: Commands,
+    placed: Query<(Entity, &EntityId, &BurnsOut, &Position)>,
+    settings: Res<ItemSettings>,
+    now: Res<CurrentTick>,
+) {
+    let terms = Terms {
+        owner: None,
+        lasts: settings.loot_ticks,
+    };
+    for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
+        if on > now.0 {
+            continue;
+        }
+        commands.entity(entity).retire();
+        if let Some(item) = leaves {
+            commands.queue(move |world: &mut World| {
+                // On full ground nothing is left.
+                _ = world.transact(|items| {
+                    let remains = items.create(CAUSE, Stack::new(item, 1));
+                    items.lay_down(remains, at.tile(), terms)
+                });
+            });
+        }
+    }
+}

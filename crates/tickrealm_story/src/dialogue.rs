@@ -1,0 +1,270 @@
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+/// The verb that starts a conversation.
+pub const TALK: &str = "story.talk";
+
+#[derive(Deserialize)]
+struct Dialogue {
+    /// The first whose conditions hold is where it begins.
+    start: Vec<Opening>,
+    nodes: BTreeMap<String, Node>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Opening {
+    #[serde(default)]
+    when: Conditions,
+    node: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Node {
+    says: String,
+    /// They happen as the node is reached.
+    #[serde(default)]
+    then: Effects,
+    #[serde(default)]
+    responses: Vec<Response>,
+    /// Where it goes on when no response is on offer.
+    next: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Response {
+    says: String,
+    #[serde(default)]
+    when: Conditions,
+    #[serde(default)]
+    then: Effects,
+    next: Option<String>,
+}
+
+impl ContentKind for Dialogue {
+    const NAME: &str = "dialogue";
+}
+
+impl Section for Dialogue {
+    type Of = Self;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        if self
+            .start
+            .last()
+            .is_none_or(|opening| !opening.when.is_empty())
+        {
+            check.fail(
+                "start",
+                "`start` must end with an opening that has no `when`",
+            );
+        }
+        let onward = self.nodes.values().flat_map(|node| {
+            node.responses
+                .iter()
+                .filter_map(|response| response.next.as_ref())
+                .chain(&node.next)
+        });
+        let known: Vec<_> = self.nodes.keys().map(String::as_str).collect();
+        for name in self.start.iter().map(|opening| &opening.node).chain(onward) {
+            check.one_of("node", name, &known);
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Speaks(Id<Dialogue>);
+
+impl Section for Speaks {
+    type Of = Blueprint;
+}
+
+/// What a player is being told, and may answer.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Conversation {
+    /// Who speaks.
+    pub speaker: String,
+    /// What they say.
+    pub text: String,
+    /// The answers on offer. With none, answer 0 goes on.
+    pub responses: Vec<String>,
+    /// Differs each time that something is said. A [`Respond`] names it.
+    pub serial: u64,
+    dialogue: Id<Dialogue>,
+    node: String,
+    /// The place of each offered response among those of the node.
+    offered: Vec<usize>,
+}
+
+/// Action: answer a [`Conversation`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Respond {
+    /// The conversation's serial, so that a repeated click answers nothing new.
+    pub serial: u64,
+    /// Which of its responses.
+    pub choice: usize,
+}
+
+/// How many things a player has been told.
+#[derive(Component, Default, Serialize, Deserialize)]
+struct LinesHeard(u64);
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new(TALK, "Starts a conversation.", |it| {
+        it.section::<Speaks>().map(|_| "Talk to")
+    });
+    app.declare_content::<Dialogue>("dialogues")
+        .declare_fields::<Dialogue>()
+        .declare_section::<Speaks>("dialogue")
+        .declare_screen::<Conversation>("story.conversation")
+        .declare_state::<LinesHeard>("story.lines_heard")
+        .declare_verb(verb.priority(-2), talk)
+        .declare_action("story.respond", "Answers in a conversation.", respond);
+}
+
+/// Carries out a plan so that a screen which it opens belongs to `anchor`. Whether it opened one.
+pub(crate) fn carry_out_near(
+    world: &mut World,
+    player: Entity,
+    anchor: Option<EntityId>,
+    stage: impl FnOnce(&mut Plan) -> Verdict,
+) -> Verdict<bool> {
+    Plan::carry_out(world, player, |plan| {
+        plan.then(|player| player.close_screen());
+        stage(plan)
+    })?;
+    let mut attending = world.get_mut::<Attending>(player);
+    Ok(attending
+        .as_mut()
+        .map(|attending| attending.anchor = anchor)
+        .is_some())
+}
+
+/// Who speaks which dialogue to whom.
+struct Meeting {
+    player: Entity,
+    anchor: Option<EntityId>,
+    speaker: String,
+    dialogue: Id<Dialogue>,
+}
+
+impl Meeting {
+    /// Carries out `effects` with those of the node `next`, all or none, and then says that node.
+    fn proceed(self, world: &mut World, effects: &Effects, next: Option<&String>) -> Verdict {
+        let content = world.resource::<Content>().clone();
+        let next = next.and_then(|name| {
+            content
+                .get::<Dialogue>(self.dialogue)?
+                .nodes
+                .get_key_value(name)
+        });
+        let opened_screen = carry_out_near(world, self.player, self.anchor, |plan| {
+            effects.stage(plan)?;
+            next.map_or(Ok(()), |(_, node)| node.then.stage(plan))
+        })?;
+        let Some((name, node)) = next.filter(|_| !opened_screen) else {
+            return Ok(());
+        };
+
+        let offered: Vec<_> = (0..node.responses.len())
+            .filter(|&at| node.responses[at].when.hold(world, self.player))
+            .collect();
+        let mut player = world.entity_mut(self.player);
+        let own_name = player.get::<Name>().cloned().unwrap_or_default();
+        let fill_in = |text: &str| text.replace("{name}", &own_name);
+        let mut heard = player.entry::<LinesHeard>().or_default().into_mut();
+        heard.0 += 1;
+        let conversation = Conversation {
+            speaker: self.speaker,
+            text: fill_in(&node.says),
+            responses: offered
+                .iter()
+                .map(|&at| fill_in(&node.responses[at].says))
+                .collect(),
+            serial: heard.0,
+            dialogue: self.dialogue,
+            node: name.clone(),
+            offered,
+        };
+        player.open_screen(conversation, self.anchor);
+        Ok(())
+    }
+}
+
+fn talk(
+    In(Attempt {
+        actor: player,
+        target,
+        ..
+    }): In<Attempt>,
+    world: &mut World,
+) -> Verdict<Progress> {
+    let (content, speaker) = (world.resource::<Content>().clone(), world.entity(target));
+    let dialogue = content
+        .of_entity::<Speaks>(speaker)
+        .ok_or_else(Refusal::unavailable)?
+        .0;
+    let openings = content
+        .get::<Dialogue>(dialogue)
+        .map_or(&[][..], |it| &it.start);
+    let opening = openings
+        .iter()
+        .find(|opening| opening.when.hold(world, player));
+    let meeting = Meeting {
+        player,
+        anchor: speaker.get().copied(),
+        speaker: speaker
+            .get::<Name>()
+            .map(Name::to_string)
+            .unwrap_or_default(),
+        dialogue,
+    };
+    meeting.proceed(
+        world,
+        &Effects::default(),
+        opening.map(|opening| &opening.node),
+    )?;
+    Ok(Progress::Done)
+}
+
+fn respond(In(Request { player, action, .. }): In<Request<Respond>>, world: &mut World) -> Verdict {
+    let too_late = || Refusal::new("That answer is no longer on offer.");
+    let said = world
+        .get::<Conversation>(player)
+        .filter(|it| it.serial == action.serial)
+        .ok_or_else(too_late)?
+        .clone();
+    let content = world.resource::<Content>().clone();
+    let node = content
+        .get::<Dialogue>(said.dialogue)
+        .and_then(|it| it.nodes.get(&said.node))
+        .ok_or_else(too_late)?;
+    let anchor = world.entity_mut(player).anchor();
+    let meeting = Meeting {
+        player,
+        anchor,
+        speaker: said.speaker,
+        dialogue: said.dialogue,
+    };
+    if said.offered.is_empty() && action.choice == 0 {
+        return meeting.proceed(world, &Effects::default(), node.next.as_ref());
+    }
+    let response = said
+        .offered
+        .get(action.choice)
+        .and_then(|&at| node.responses.get(at));
+    let response = response
+        .filter(|it| it.when.hold(world, player))
+        .ok_or_else(too_late)?;
+    meeting.proceed(world, &response.then, response.next.as_ref())
+}

@@ -1,0 +1,204 @@
+//! Turns what other plugins announce into one queue that quests and triggers listen to.
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use serde::{Deserialize, Serialize};
+use tickrealm_combat::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_skills::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{TALK, journal, trigger};
+
+/// Triggers can signal each other without end, so the queue is bounded.
+const MOST_WAITING: usize = 100_000;
+
+/// Something that a player did or met with.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Happening {
+    /// Came into the world.
+    Join,
+    /// Fell.
+    Die,
+    /// Came into a region, by any means.
+    Enter(Id<Region>),
+    /// Went out of a region.
+    Leave(Id<Region>),
+    /// Began a conversation.
+    Talk(Id<Blueprint>),
+    /// Used any verb on something. One that goes on, such as attacking, counts each tick.
+    Interact(Id<Blueprint>),
+    /// Did the most damage to something that fell.
+    Kill(Id<Blueprint>),
+    /// Got an item from a resource node.
+    Gather(Id<Item>),
+    /// Succeeded at a recipe.
+    Make(Id<Recipe>),
+    /// Gained a level.
+    LevelUp(Id<Skill>),
+    /// Had a timer with this label run out.
+    Timer(String),
+    /// Was the subject of the effect `Signal`, or of a plugin's report.
+    Signal(String),
+}
+
+/// What has happened since quests and triggers last looked, which they do at the end of each tick.
+#[derive(Resource, Default, Serialize, Deserialize)]
+pub struct Happenings(Vec<(EntityId, Happening)>);
+
+impl Happenings {
+    /// Adds to the queue, which holds 100,000.
+    pub fn report(&mut self, player: EntityId, happening: Happening) {
+        if self.0.len() < MOST_WAITING {
+            self.0.push((player, happening));
+        } else {
+            error_once!(
+                "over {MOST_WAITING} happenings in a tick; do triggers signal each other in a circle?"
+            );
+        }
+    }
+}
+
+#[derive(SystemParam)]
+struct Reporter<'w, 's> {
+    happenings: ResMut<'w, Happenings>,
+    players: Query<'w, 's, &'static EntityId, With<Player>>,
+    blueprints: Query<'w, 's, &'static FromBlueprint>,
+    role: Res<'w, Role>,
+}
+
+impl Reporter<'_, '_> {
+    fn report(&mut self, player: Entity, happening: Happening) {
+        if let (Role::Server, Ok(&id)) = (*self.role, self.players.get(player)) {
+            self.happenings.report(id, happening);
+        }
+    }
+
+    fn report_about(
+        &mut self,
+        player: Entity,
+        other: Entity,
+        happening: fn(Id<Blueprint>) -> Happening,
+    ) {
+        if let Ok(&FromBlueprint(blueprint)) = self.blueprints.get(other) {
+            self.report(player, happening(blueprint));
+        }
+    }
+}
+
+/// The regions that a player is in.
+#[derive(Component, Default, Serialize, Deserialize)]
+struct InRegions(Vec<Id<Region>>);
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Signal(String);
+
+impl Effect for Signal {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let (player, signal) = (
+            EntityId::of(plan.world(), plan.subject().id()),
+            Happening::Signal(self.0.clone()),
+        );
+        plan.then(move |subject| subject.resource_mut::<Happenings>().report(player, signal));
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Happenings>()
+        .declare_state_resource::<Happenings>("story.happenings")
+        .declare_state::<InRegions>("story.in_regions")
+        .declare_effect::<Signal>("Signal")
+        .add_observer(|it: On<Spawned>, mut to: Reporter| to.report(it.entity, Happening::Join))
+        .add_observer(|it: On<Gathered>, mut to: Reporter| {
+            to.report(it.entity, Happening::Gather(it.item))
+        })
+        .add_observer(|it: On<Made>, mut to: Reporter| {
+            to.report(it.entity, Happening::Make(it.recipe))
+        })
+        .add_observer(|it: On<TimerFired>, mut to: Reporter| {
+            to.report(it.entity, Happening::Timer(it.label.clone()))
+        })
+        .add_observer(|it: On<LevelUp>, mut to: ResMut<Happenings>| {
+            to.report(it.player, Happening::LevelUp(it.skill))
+        })
+        .add_observer(report_death)
+        .add_observer(report_interaction)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "story.regions",
+                "Notes who entered or left a region.",
+            )
+            .priority(20),
+            report_regions,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "story.advance",
+                "Advances quests and fires triggers.",
+            )
+            .priority(30),
+            advance,
+        );
+}
+
+fn report_death(death: On<Died>, mut reporter: Reporter) {
+    reporter.report(death.entity, Happening::Die);
+    if let Some(killer) = death.killer {
+        reporter.report_about(killer, death.entity, Happening::Kill);
+    }
+}
+
+fn report_interaction(event: On<Interacted>, mut reporter: Reporter) {
+    reporter.report_about(event.entity, event.target, Happening::Interact);
+    if event.verb == TALK {
+        reporter.report_about(event.entity, event.target, Happening::Talk);
+    }
+}
+
+fn report_regions(
+    mut commands: Commands,
+    mut happenings: ResMut<Happenings>,
+    moved: Query<
+        (Entity, &EntityId, &Position, Option<&InRegions>),
+        (With<Player>, Changed<Position>),
+    >,
+    content: Res<Content>,
+) {
+    for (player, &id, at, before) in moved.iter().sort::<&EntityId>() {
+        let before = before.map_or(&[][..], |it| &it.0);
+        let now: Vec<_> = Region::all_at(&content, at.tile())
+            .map(|(region, _)| region)
+            .collect();
+        if now == before {
+            continue;
+        }
+        for &region in before.iter().filter(|region| !now.contains(region)) {
+            happenings.report(id, Happening::Leave(region));
+        }
+        for &region in now.iter().filter(|region| !before.contains(region)) {
+            happenings.report(id, Happening::Enter(region));
+        }
+        commands.entity(player).insert(InRegions(now));
+    }
+}
+
+fn advance(world: &mut World) {
+    let content = world.resource::<Content>().clone();
+    for (id, happening) in std::mem::take(&mut world.resource_mut::<Happenings>().0) {
+        if let Some(player) = world.resource::<EntityIndex>().get(id) {
+            journal::count(world, player, &happening, &content);
+            trigger::fire_on(world, player, &happening, &content);
+        }
+    }
+    let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
+    for player in players {
+        journal::review(world, player, &content);
+        trigger::fire_periodic(world, player, &content);
+    }
+}

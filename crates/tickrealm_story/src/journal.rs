@@ -1,0 +1,227 @@
+//! How far a player has got with each quest.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{QuestGoal, QuestStage, prelude::*, quest::CompleteQuest};
+
+/// Where a player stands with a quest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum QuestStatus {
+    /// Not begun.
+    NotStarted,
+    /// At one of its stages.
+    InProgress,
+    /// Past its last stage, and yet to be handed in.
+    Ready,
+    /// Done and paid.
+    Completed,
+}
+
+/// A player's progress in one quest.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QuestProgress {
+    /// How many stages are done.
+    pub stage: usize,
+    counts: BTreeMap<usize, u32>,
+    completed: bool,
+}
+
+impl QuestProgress {
+    /// How many times the goal with this place in the current stage has been met.
+    pub fn count(&self, goal: usize) -> u32 {
+        self.counts.get(&goal).copied().unwrap_or(0)
+    }
+}
+
+/// A player's quests. A player who has begun none has no journal.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Journal {
+    quests: BTreeMap<Id<Quest>, QuestProgress>,
+    tracked: Option<Id<Quest>>,
+}
+
+/// Action: show this quest's goals on the screen, or none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TrackQuest(pub Option<Id<Quest>>);
+
+impl Journal {
+    /// Where the player stands with `quest`.
+    pub fn status(&self, quest: Id<Quest>, content: &Content) -> QuestStatus {
+        match self.progress(quest) {
+            None => QuestStatus::NotStarted,
+            Some(progress) if progress.completed => QuestStatus::Completed,
+            Some(_) if self.stage(quest, content).is_none() => QuestStatus::Ready,
+            Some(_) => QuestStatus::InProgress,
+        }
+    }
+
+    /// The progress in `quest`, once it is begun.
+    pub fn progress(&self, quest: Id<Quest>) -> Option<&QuestProgress> {
+        self.quests.get(&quest)
+    }
+
+    /// The stage of `quest` that the player is at.
+    pub fn stage<'a>(&self, quest: Id<Quest>, content: &'a Content) -> Option<&'a QuestStage> {
+        let progress = self
+            .progress(quest)
+            .filter(|progress| !progress.completed)?;
+        content.get::<Quest>(quest)?.stages.get(progress.stage)
+    }
+
+    /// The quest whose goals are shown on the screen.
+    pub fn tracked(&self) -> Option<Id<Quest>> {
+        self.tracked
+    }
+
+    /// The points of all completed quests.
+    pub fn points(&self, content: &Content) -> u32 {
+        let completed = self
+            .quests
+            .iter()
+            .filter(|(_, progress)| progress.completed);
+        completed
+            .filter_map(|(&id, _)| Some(u32::from(content.get::<Quest>(id)?.points)))
+            .sum()
+    }
+
+    pub(crate) fn start(&mut self, quest: Id<Quest>) {
+        self.quests.insert(quest, default());
+        self.tracked = Some(quest);
+    }
+
+    pub(crate) fn complete(&mut self, quest: Id<Quest>) {
+        self.quests.entry(quest).or_default().completed = true;
+        self.tracked.take_if(|tracked| *tracked == quest);
+    }
+
+    fn open_quests(&self) -> Vec<Id<Quest>> {
+        self.quests
+            .iter()
+            .filter(|(_, progress)| !progress.completed)
+            .map(|(&id, _)| id)
+            .collect()
+    }
+}
+
+/// Changes a player's journal, and tells them `text`.
+pub(crate) fn write(player: &mut EntityWorldMut, text: String, change: impl FnOnce(&mut Journal)) {
+    change(&mut player.entry::<Journal>().or_default().get_mut());
+    let entity = player.id();
+    player.resource_mut::<Outbox>().tell(entity, text);
+}
+
+/// Sets the count of each current goal for which `recount` gives one.
+fn recount(
+    world: &mut World,
+    player: Entity,
+    content: &Content,
+    recount: impl Fn(&World, &QuestGoal, u32) -> Option<u32>,
+) {
+    let Some(journal) = world.get::<Journal>(player) else {
+        return;
+    };
+    let mut changes = Vec::new();
+    for (&quest, progress) in &journal.quests {
+        let goals = journal
+            .stage(quest, content)
+            .into_iter()
+            .flat_map(|stage| &stage.goals);
+        for (at, goal) in goals.enumerate() {
+            let count =
+                recount(world, goal, progress.count(at)).filter(|&it| it != progress.count(at));
+            changes.extend(count.map(|count| (quest, at, count)));
+        }
+    }
+    for (quest, at, count) in changes {
+        if let Some(mut journal) = world.get_mut::<Journal>(player) {
+            journal
+                .quests
+                .entry(quest)
+                .or_default()
+                .counts
+                .insert(at, count);
+        }
+    }
+}
+
+pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
+    recount(world, player, content, |world, goal, count| {
+        let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
+        counts.then(|| goal.count.min(count + 1))
+    });
+}
+
+/// Looks at goals that are states, then moves on the quests whose goals are all met.
+pub(crate) fn review(world: &mut World, player: Entity, content: &Content) {
+    recount(world, player, content, |world, goal, _| {
+        goal.on
+            .is_none()
+            .then(|| goal.when.hold(world, player).into())
+    });
+    for id in world
+        .get::<Journal>(player)
+        .map(Journal::open_quests)
+        .unwrap_or_default()
+    {
+        // If the effects refuse, the quest waits as it is until they can happen.
+        _ = Plan::carry_out(world, player, |plan| {
+            move_on(plan, id, content).unwrap_or(Ok(()))
+        });
+    }
+}
+
+fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict> {
+    let (journal, quest) = (plan.subject().get::<Journal>()?, content.get::<Quest>(id)?);
+    let Some(stage) = journal.stage(id, content) else {
+        return quest
+            .hand_in
+            .is_none()
+            .then(|| CompleteQuest(id).stage(plan));
+    };
+    let progress = journal.progress(id)?;
+    if stage
+        .goals
+        .iter()
+        .enumerate()
+        .any(|(at, goal)| progress.count(at) < goal.count)
+    {
+        return None;
+    }
+    let next = QuestProgress {
+        stage: progress.stage + 1,
+        ..default()
+    };
+    let text = format!("Your journal has a new entry for {}.", quest.name);
+    plan.then(move |player| write(player, text, |journal| _ = journal.quests.insert(id, next)));
+    Some(stage.then.stage(plan))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_shared_state::<Journal>("story.journal", Audience::Owner)
+        .declare_action(
+            "story.track_quest",
+            "Chooses the quest that the tracker shows.",
+            track,
+        );
+}
+
+fn track(
+    In(Request { player, action, .. }): In<Request<TrackQuest>>,
+    mut journals: Query<&mut Journal>,
+) -> Verdict {
+    let is_open = |journal: &Mut<Journal>| {
+        action
+            .0
+            .is_none_or(|quest| journal.open_quests().contains(&quest))
+    };
+    let journal = journals.get_mut(player).ok().filter(is_open);
+    journal
+        .ok_or(Refusal::new("You are not on that quest."))?
+        .tracked = action.0;
+    Ok(())
+}

@@ -1,0 +1,67 @@
+//! Dialogue, quests and triggers, all written in content with conditions and effects.
+//!
+//! A plugin adds to their language by declaring words. After this, any dialogue, quest or trigger can
+//! ask `IsHurt`:
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use serde::Deserialize;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::prelude::*;
+//!
+//! #[derive(Deserialize)]
+//! struct IsHurt;
+//!
+//! impl Condition for IsHurt {
+//!     fn holds(&self, _: &World, subject: EntityRef) -> bool {
+//!         subject.get::<Health>().is_some_and(|health| health.current < health.max)
+//!     }
+//! }
+//!
+//! let mut app = App::new();
+//! app.add_plugins((MinimalPlugins, CorePlugin::default())).declare_condition::<IsHurt>("IsHurt");
+//!
+//! let patient = app.world_mut().spawn(Health { current: 3, max: 10 }).id();
+//! assert!(Conditions::default().and(IsHurt).hold(app.world(), patient));
+//! ```
+
+mod dialogue;
+mod happening;
+mod journal;
+mod quest;
+mod trigger;
+
+use bevy::prelude::*;
+
+pub use crate::{
+    journal::QuestProgress,
+    prelude::*,
+    quest::{QuestGoal, QuestStage},
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        StoryPlugin,
+        dialogue::{Conversation, Respond, TALK},
+        happening::{Happening, Happenings},
+        journal::{Journal, QuestStatus, TrackQuest},
+        quest::Quest,
+    };
+}
+
+/// Adds dialogue, quests and triggers.
+#[derive(Debug, Default)]
+pub struct StoryPlugin;
+
+impl Plugin for StoryPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((
+            happening::plugin,
+            dialogue::plugin,
+            quest::plugin,
+            journal::plugin,
+            trigger::plugin,
+        ));
+    }
+}

@@ -1,0 +1,212 @@
+//! The definition of a quest, and the words that start, test and complete one.
+
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{journal, prelude::*};
+
+/// The definition of a quest.
+#[derive(Clone, Deserialize)]
+#[non_exhaustive]
+pub struct Quest {
+    /// What players see it called.
+    pub name: String,
+    /// What the journal says before it is begun.
+    pub summary: String,
+    /// Done in order.
+    pub stages: Vec<QuestStage>,
+    /// What the journal says when all stages are done. Without it, the quest then completes by itself.
+    pub hand_in: Option<String>,
+    /// The quest points that it earns.
+    #[serde(default)]
+    pub points: u16,
+    /// Lower comes first in the journal.
+    #[serde(default)]
+    pub order: i32,
+    #[serde(default)]
+    requires: Conditions,
+    #[serde(default)]
+    on_start: Effects,
+    #[serde(default)]
+    rewards: Effects,
+}
+
+/// One part of a quest.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct QuestStage {
+    /// What the journal says during it.
+    pub journal: String,
+    /// Done in any order.
+    pub goals: Vec<QuestGoal>,
+    #[serde(default)]
+    pub(crate) then: Effects,
+}
+
+/// One thing to do.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct QuestGoal {
+    /// What the tracker says.
+    pub text: String,
+    /// How many times. Default 1.
+    #[serde(default = "once")]
+    pub count: u32,
+    /// What counts. Without it the goal is met for as long as `when` holds.
+    pub(crate) on: Option<Happening>,
+    #[serde(default)]
+    pub(crate) when: Conditions,
+}
+
+fn once() -> u32 {
+    1
+}
+
+impl ContentKind for Quest {
+    const NAME: &str = "quest";
+}
+
+impl Section for Quest {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("stages", self.stages.len(), 1);
+        for stage in &self.stages {
+            check.at_least("goals", stage.goals.len(), 1);
+        }
+        for goal in self.stages.iter().flat_map(|stage| &stage.goals) {
+            check.at_least("count", goal.count, 1);
+            if goal.on.is_none() && (goal.when.is_empty() || goal.count > 1) {
+                check.fail_in_string(
+                    &goal.text,
+                    0,
+                    "a goal needs `on`, or else `when` and no `count`",
+                );
+            }
+        }
+    }
+}
+
+fn status(subject: EntityRef, quest: Id<Quest>, content: &Content) -> QuestStatus {
+    subject
+        .get::<Journal>()
+        .map_or(QuestStatus::NotStarted, |journal| {
+            journal.status(quest, content)
+        })
+}
+
+#[derive(Deserialize)]
+struct QuestIs(Id<Quest>, QuestStatus);
+
+impl Condition for QuestIs {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        status(subject, self.0, world.resource()) == self.1
+    }
+}
+
+/// Stages count from 1.
+#[derive(Deserialize)]
+struct AtStage(Id<Quest>, usize);
+
+impl Condition for AtStage {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        let progress = subject
+            .get::<Journal>()
+            .and_then(|journal| journal.progress(self.0));
+        status(subject, self.0, world.resource()) == QuestStatus::InProgress
+            && progress.is_some_and(|progress| progress.stage + 1 == self.1)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct CanStart(Id<Quest>);
+
+impl Condition for CanStart {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        let content = world.resource::<Content>();
+        status(subject, self.0, content) == QuestStatus::NotStarted
+            && content
+                .get::<Quest>(self.0)
+                .is_some_and(|quest| quest.requires.hold(world, subject.id()))
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct QuestPoints(u32);
+
+impl Condition for QuestPoints {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        subject
+            .get::<Journal>()
+            .map_or(0, |journal| journal.points(world.resource()))
+            >= self.0
+    }
+}
+
+/// The quests that a plan starts or completes. It may do so to each only once.
+#[derive(Default)]
+struct Claimed(BTreeSet<Id<Quest>>);
+
+impl Command for Claimed {
+    type Out = ();
+
+    fn apply(self, _: &mut World) {}
+}
+
+fn claim<'w>(plan: &mut Plan<'w>, id: Id<Quest>) -> Option<&'w Quest> {
+    plan.draft::<Claimed>()
+        .0
+        .insert(id)
+        .then(|| plan.world().resource::<Content>().get(id))?
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct StartQuest(Id<Quest>);
+
+impl Effect for StartQuest {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let id = self.0;
+        let quest = claim(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
+        let quest = quest.ok_or(Refusal::new("You cannot start that quest now."))?;
+        let text = format!("Quest started: {}.", quest.name);
+        plan.then(move |player| journal::write(player, text, |journal| journal.start(id)));
+        quest.on_start.stage(plan)
+    }
+}
+
+/// Pays the rewards in the same plan that marks the quest done, so they are paid once.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(crate) struct CompleteQuest(pub(crate) Id<Quest>);
+
+impl Effect for CompleteQuest {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let id = self.0;
+        let quest = claim(plan, id)
+            .filter(|_| QuestIs(id, QuestStatus::Ready).holds(plan.world(), plan.subject()));
+        let quest = quest.ok_or(Refusal::new("That quest is not ready to be completed."))?;
+        let text = format!("Quest complete: {}!", quest.name);
+        plan.then(move |player| journal::write(player, text, |journal| journal.complete(id)));
+        quest.rewards.stage(plan)
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Quest>("quests")
+        .declare_fields::<Quest>()
+        .declare_condition::<QuestIs>("QuestIs")
+        .declare_condition::<AtStage>("AtStage")
+        .declare_condition::<CanStart>("CanStart")
+        .declare_condition::<QuestPoints>("QuestPoints")
+        .declare_effect::<StartQuest>("StartQuest")
+        .declare_effect::<CompleteQuest>("CompleteQuest");
+}

@@ -1,0 +1,173 @@
+//! Effects that follow from a happening, from the clock, or from using an object.
+
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{Happening, dialogue::carry_out_near};
+
+#[derive(Deserialize)]
+struct Trigger {
+    on: Option<Happening>,
+    /// Fires for every player, on each tick whose number is a multiple of this.
+    every: Option<u32>,
+    #[serde(default)]
+    when: Conditions,
+    then: Effects,
+    /// At most once for each character.
+    #[serde(default)]
+    once: bool,
+}
+
+impl ContentKind for Trigger {
+    const NAME: &str = "trigger";
+}
+
+impl Section for Trigger {
+    type Of = Self;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("every", self.every.unwrap_or(1), 1);
+        if self.on.is_some() == self.every.is_some() {
+            check.fail("then", "a trigger needs either `on` or `every`");
+        }
+    }
+}
+
+#[derive(Component, Default, Serialize, Deserialize)]
+struct FiredOnce(BTreeSet<Id<Trigger>>);
+
+pub(crate) fn fire_on(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
+    fire(world, player, content, |trigger| {
+        trigger.on.as_ref() == Some(happening)
+    });
+}
+
+pub(crate) fn fire_periodic(world: &mut World, player: Entity, content: &Content) {
+    let now = world.resource::<CurrentTick>().0;
+    fire(world, player, content, |trigger| {
+        trigger
+            .every
+            .is_some_and(|ticks| now.is_multiple_of(ticks.into()))
+    });
+}
+
+fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&Trigger) -> bool) {
+    for (id, trigger) in content
+        .iter::<Trigger>()
+        .filter(|(_, trigger)| is_due(trigger))
+    {
+        let is_spent = world
+            .get::<FiredOnce>(player)
+            .is_some_and(|fired| fired.0.contains(&id));
+        if is_spent || !trigger.when.hold(world, player) {
+            continue;
+        }
+        // The player asked for nothing, so a refusal is not theirs to hear.
+        _ = Plan::carry_out(world, player, |plan| {
+            if trigger.once {
+                plan.then(move |player| {
+                    _ = player
+                        .entry::<FiredOnce>()
+                        .or_default()
+                        .get_mut()
+                        .0
+                        .insert(id)
+                });
+            }
+            trigger.then.stage(plan)
+        });
+    }
+}
+
+/// Effect: has the happening `Timer(label)` follow after some ticks.
+#[derive(Clone, Deserialize)]
+struct StartTimer(String, u32);
+
+impl Effect for StartTimer {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let (Self(label, ticks), now) = (self.clone(), *plan.world().resource::<CurrentTick>());
+        plan.then(move |subject| {
+            subject
+                .entry::<Timers>()
+                .or_default()
+                .get_mut()
+                .start(label, now, ticks)
+        });
+        Ok(())
+    }
+}
+
+/// The word in the menu of an object that has `on_use`.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct UseVerb(String);
+
+impl Section for UseVerb {
+    type Of = Blueprint;
+}
+
+/// The first whose conditions hold is what happens.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct OnUse(Vec<Outcome>);
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Outcome {
+    #[serde(default)]
+    when: Conditions,
+    then: Effects,
+}
+
+impl Section for OnUse {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        if check.sibling::<UseVerb>().is_none() {
+            check.fail(
+                "then",
+                "`on_use` needs a `use_verb` beside it, for the menu",
+            );
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let verb = Verb::new(
+        "story.use_object",
+        "Does what content says of an object.",
+        |it| Some(&it.section::<UseVerb>()?.0),
+    );
+    app.declare_content::<Trigger>("triggers")
+        .declare_fields::<Trigger>()
+        .declare_section::<UseVerb>("use_verb")
+        .declare_section::<OnUse>("on_use")
+        .declare_state::<FiredOnce>("story.fired_once")
+        .declare_effect::<StartTimer>("StartTimer")
+        .declare_verb(verb, use_object);
+}
+
+fn use_object(
+    In(Attempt { actor, target, .. }): In<Attempt>,
+    world: &mut World,
+) -> Verdict<Progress> {
+    let content = world.resource::<Content>().clone();
+    let outcomes = content
+        .of_entity::<OnUse>(world.entity(target))
+        .map_or(&[][..], |it| &it.0);
+    if let Some(outcome) = outcomes
+        .iter()
+        .find(|outcome| outcome.when.hold(world, actor))
+    {
+        let anchor = world.get(target).copied();
+        carry_out_near(world, actor, anchor, |plan| outcome.then.stage(plan))?;
+    }
+    Ok(Progress::Done)
+}

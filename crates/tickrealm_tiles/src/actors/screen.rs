@@ -1,0 +1,120 @@
+//! What a player has open, such as a bank or a conversation. There is at most one such screen.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tickrealm_core::prelude::*;
+
+use crate::prelude::*;
+
+/// A screen closes when its player is further than this from what it belongs to.
+const FURTHEST: u32 = 2;
+
+/// A player who has a screen open.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Attending {
+    /// The entity that the player must stay near.
+    pub anchor: Option<EntityId>,
+}
+
+/// Action: close whatever is open.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CloseScreen;
+
+/// Declares components that stand for an open screen.
+pub trait DeclareScreen {
+    /// Makes `C` state that its player is sent, and that is removed when the player is [`Disturbed`]:
+    /// by moving, by being attacked, by opening something else, or by being over 2 tiles from its anchor.
+    fn declare_screen<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self;
+}
+
+impl DeclareScreen for App {
+    fn declare_screen<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self {
+        self.declare_shared_state::<C>(key, Audience::Owner)
+            .add_observer(
+                |event: On<Disturbed>, open: Query<(), With<C>>, mut commands: Commands| {
+                    if open.contains(event.entity) {
+                        commands.entity(event.entity).try_remove::<C>();
+                    }
+                },
+            )
+    }
+}
+
+/// Opens and closes a player's screen, on a server.
+pub trait Screens {
+    /// Closes what is open, and opens `screen`, which belongs to the entity `anchor`.
+    fn open_screen(&mut self, screen: impl Component, anchor: Option<EntityId>);
+
+    /// Closes what is open.
+    fn close_screen(&mut self);
+
+    /// The anchor of what is open.
+    fn anchor(&self) -> Option<EntityId>;
+}
+
+impl Screens for EntityWorldMut<'_> {
+    fn open_screen(&mut self, screen: impl Component, anchor: Option<EntityId>) {
+        self.close_screen();
+        self.insert((screen, Attending { anchor }));
+    }
+
+    fn close_screen(&mut self) {
+        let entity = self.id();
+        self.world_scope(|world| {
+            world.trigger(Disturbed { entity });
+            world.flush();
+        });
+    }
+
+    fn anchor(&self) -> Option<EntityId> {
+        self.get::<Attending>()?.anchor
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_screen::<Attending>("tiles.attending")
+        .declare_action("tiles.close_screen", "Closes whatever is open.", close)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "tiles.leave_screens",
+                "Closes the screens of players who are no longer near.",
+            )
+            .priority(100)
+            .skip_when_empty::<With<Attending>>(),
+            leave_screens,
+        );
+}
+
+fn close(In(request): In<Request<CloseScreen>>, world: &mut World) -> Verdict {
+    world.entity_mut(request.player).close_screen();
+    Ok(())
+}
+
+fn leave_screens(world: &mut World) {
+    let has_left = |&player: &Entity| {
+        let Some(anchor) = world.get::<Attending>(player).and_then(|it| it.anchor) else {
+            return false;
+        };
+        let area = |entity| area_of(world.entity(entity));
+        let there = world.resource::<EntityIndex>().get(anchor).and_then(area);
+        area(player)
+            .zip(there)
+            .is_none_or(|(here, there)| here.distance(there) > FURTHEST)
+    };
+    let leavers: Vec<_> = world
+        .resource::<TurnOrder>()
+        .of(Side::Players)
+        .filter(has_left)
+        .collect();
+    for player in leavers {
+        world.entity_mut(player).close_screen();
+    }
+}

@@ -1,0 +1,67 @@
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::prelude::*;
+
+/// A named rectangle of one floor. Regions may overlap, and other plugins add what holds in them.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Region {
+    /// What players see it called.
+    pub name: String,
+    /// Its south-west tile, and its floor.
+    pub from: Tile,
+    /// The `x` and `z` of its north-east tile.
+    pub to: (i32, i32),
+}
+
+impl Region {
+    /// Whether `tile` is in it.
+    pub fn contains(&self, tile: Tile) -> bool {
+        tile.floor == self.from.floor
+            && (self.from.x..=self.to.0).contains(&tile.x)
+            && (self.from.z..=self.to.1).contains(&tile.z)
+    }
+
+    /// The regions that `tile` is in, in the order of their ids.
+    pub fn all_at(content: &Content, tile: Tile) -> impl Iterator<Item = (Id<Self>, &Self)> {
+        content
+            .iter::<Self>()
+            .filter(move |(_, region)| region.contains(tile))
+    }
+}
+
+impl ContentKind for Region {
+    const NAME: &str = "region";
+}
+
+impl Section for Region {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        if self.to.0 < self.from.x || self.to.1 < self.from.z {
+            check.fail("to", "`to` must not be south or west of `from`");
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct InRegion(Id<Region>);
+
+impl Condition for InRegion {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        let region = world.resource::<Content>().get::<Region>(self.0);
+        region
+            .zip(subject.get::<Position>())
+            .is_some_and(|(region, at)| region.contains(at.tile()))
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Region>("regions")
+        .declare_fields::<Region>()
+        .declare_condition::<InRegion>("InRegion");
+}

@@ -1,0 +1,92 @@
+//! Spawning from content: a spawner on the map, or an effect.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{prelude::*, space::Flags};
+
+/// Scatters a group about an entity, once, when that entity appears. Each makes its spot its home.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Spawner {
+    spawn: Id<Blueprint>,
+    count: u8,
+    radius: u8,
+}
+
+impl Section for Spawner {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        check.within("radius", self.radius, 0..=32);
+        if check.content().get::<Self>(self.spawn).is_some() {
+            check.fail("spawn", "a spawner cannot spawn another spawner");
+        }
+    }
+}
+
+/// Effect: spawns something beside the subject. With no home, a mob does not come back when slain.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Spawn(Id<Blueprint>);
+
+impl Effect for Spawn {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let spots = plan
+            .subject()
+            .get::<Position>()
+            .map(|at| free_tiles(plan.world(), at.tile(), 2));
+        let spot = spots.and_then(|spots| spots.first().copied());
+        let (blueprint, spot) = (self.0, spot.ok_or(Refusal::new("There is no room here."))?);
+        plan.then(move |subject| {
+            subject.world_scope(|world| world.spawn_blueprint(blueprint, Position::new(spot)));
+        });
+        Ok(())
+    }
+}
+
+/// Nearest first.
+fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
+    let collision = world.resource::<Collision>();
+    let mut tiles = Area::around(centre, radius).tiles_from(centre);
+    tiles.retain(|&tile| collision.is_clear(tile) && !collision.has(tile, Flags::ACTOR));
+    tiles
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_section::<Spawner>("spawner")
+        .declare_effect::<Spawn>("Spawn")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "tiles.spawners",
+                "Fills spawners that have just appeared.",
+            ),
+            fill_spawners,
+        );
+}
+
+fn fill_spawners(
+    mut commands: Commands,
+    appeared: Query<(&EntityId, &FromBlueprint, &Position), Added<FromBlueprint>>,
+    content: Res<Content>,
+) {
+    for (_, blueprint, at) in appeared.iter().sort::<&EntityId>() {
+        let (Some(&spawner), centre) = (content.get::<Spawner>(blueprint.0), at.tile()) else {
+            continue;
+        };
+        commands.queue(move |world: &mut World| {
+            let mut spots = free_tiles(world, centre, spawner.radius);
+            world
+                .resource_mut::<Random>()
+                .stream("tiles.spawners")
+                .shuffle(&mut spots);
+            for spot in spots.into_iter().take(spawner.count.into()) {
+                world.spawn_blueprint(spawner.spawn, (Position::new(spot), Home(spot)));
+            }
+        });
+    }
+}

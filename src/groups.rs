@@ -1,0 +1,33 @@
+use bevy::app::{PluginGroup, PluginGroupBuilder};
+
+use crate::prelude::*;
+
+/// The rules of the game and the link. Both sides add these, and none needs a window.
+#[derive(Debug, Default)]
+pub struct GamePlugins {
+    content: ContentSource,
+}
+
+impl GamePlugins {
+    /// The game that `content` defines.
+    pub fn new(content: ContentSource) -> Self {
+        Self { content }
+    }
+}
+
+impl PluginGroup for GamePlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+            .add(CorePlugin::default())
+            .add(ContentPlugin::new(self.content))
+            .add(NetPlugin)
+            .add(TilesPlugin)
+            .add(PhysicsPlugin)
+            .add(ItemsPlugin)
+            .add(SkillsPlugin)
+            .add(CombatPlugin)
+            .add(StoryPlugin)
+            .add(ArtPlugin)
+            .add(LoginPlugin)
+    }
+}
