@@ -12,10 +12,8 @@ fn main() -> ExitCode {
     match game.headless_app(Role::Server) {
         Ok(app) => {
             let content = app.world().resource::<Content>();
-            let (items, blueprints) = (
-                content.iter::<Item>().count(),
-                content.iter::<Blueprint>().count(),
-            );
+            let (items, blueprints) =
+                (content.iter::<Item>().count(), content.iter::<Blueprint>().count());
             println!("No faults in {items} items, {blueprints} blueprints and the rest.");
             ExitCode::SUCCESS
         }

@@ -1,2 +1,16 @@
-//! x
-fn main() {}
+//! Plays the game in `assets/`, or in another folder: `cargo run --example play -- FOLDER`.
+
+use std::env;
+
+use bevy::prelude::*;
+use tickrealm::prelude::*;
+
+fn main() -> AppExit {
+    let folder = env::args_os()
+        .nth(1)
+        .unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
+    let game = move |app: &mut App| {
+        app.add_plugins(GamePlugins::new(ContentSource::folder(&folder)));
+    };
+    App::new().add_plugins((DefaultPlugins, SinglePlayerPlugin::new(game), ClientPlugins)).run()
+}

@@ -31,3 +31,18 @@ impl PluginGroup for GamePlugins {
             .add(LoginPlugin)
     }
 }
+
+/// The window's side of a game: controls, the 3D picture and the HUD. They need Bevy's `DefaultPlugins`.
+#[cfg(feature = "client")]
+#[derive(Debug, Default)]
+pub struct ClientPlugins;
+
+#[cfg(feature = "client")]
+impl PluginGroup for ClientPlugins {
+    fn build(self) -> PluginGroupBuilder {
+        PluginGroupBuilder::start::<Self>()
+            .add(ControlsPlugin)
+            .add(PresentationPlugin)
+            .add(HudPlugin)
+    }
+}

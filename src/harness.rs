@@ -45,11 +45,7 @@ impl Harness {
         let mut server = game.headless_app(Role::Server)?;
         // The first update only starts Bevy's clocks.
         advance(&mut server, Duration::ZERO);
-        Ok(Self {
-            game,
-            server,
-            clients: Vec::new(),
-        })
+        Ok(Self { game, server, clients: Vec::new() })
     }
 
     /// Adds a client, and runs the tick in which it gets its character.
@@ -57,23 +53,16 @@ impl Harness {
     pub fn join(&mut self, name: &str) -> TestClient {
         let client = self.connect(name, self.game.clone());
         self.tick();
-        assert_eq!(
-            self.client(client).resource::<ConnectionStatus>(),
-            &ConnectionStatus::Playing
-        );
+        assert_eq!(self.client(client).resource::<ConnectionStatus>(), &ConnectionStatus::Playing);
         client
     }
 
     /// Adds a client that runs `game`, which may differ from the server's, and does not wait for it.
     #[track_caller]
     pub fn connect(&mut self, name: &str, game: Game) -> TestClient {
-        let mut client = game
-            .headless_app(Role::Client)
-            .unwrap_or_else(|error| panic!("{error}"));
-        client.insert_resource(ServerLink::new(
-            self.server().resource::<Listener>().connect(),
-            name,
-        ));
+        let mut client = game.headless_app(Role::Client).unwrap_or_else(|error| panic!("{error}"));
+        client
+            .insert_resource(ServerLink::new(self.server().resource::<Listener>().connect(), name));
         self.clients.push(client);
         TestClient(self.clients.len() - 1)
     }
@@ -119,9 +108,8 @@ impl Harness {
             }
             self.tick();
         }
-        let heard: Vec<_> = (0..self.clients.len())
-            .map(|it| self.last_notice(TestClient(it)))
-            .collect();
+        let heard: Vec<_> =
+            (0..self.clients.len()).map(|it| self.last_notice(TestClient(it))).collect();
         panic!("still not done after {most} ticks; the clients last heard {heard:?}");
     }
 
@@ -179,22 +167,15 @@ impl Harness {
     pub fn seen<C: Component>(&self, client: TestClient) -> &C {
         let component = self.replica(client).get();
         component.unwrap_or_else(|| {
-            panic!(
-                "the client's character has no `{}`",
-                std::any::type_name::<C>()
-            )
+            panic!("the client's character has no `{}`", std::any::type_name::<C>())
         })
     }
 
     /// A client's character on the server, to arrange a test.
     #[track_caller]
     pub fn character(&mut self, client: TestClient) -> EntityWorldMut<'_> {
-        let character = self
-            .server()
-            .resource::<EntityIndex>()
-            .get(*self.seen(client));
-        self.server_mut()
-            .entity_mut(character.expect("the character is in the world"))
+        let character = self.server().resource::<EntityIndex>().get(*self.seen(client));
+        self.server_mut().entity_mut(character.expect("the character is in the world"))
     }
 
     /// The entities in a client's view that have a `C`, nearest first.
@@ -202,16 +183,10 @@ impl Harness {
     pub fn in_view<C: Component>(&self, client: TestClient) -> Vec<EntityRef<'_>> {
         let (world, here) = (self.client(client), area_of(self.replica(client)));
         let mut query = world.try_query_filtered::<Entity, (With<C>, With<EntityId>)>();
-        let mut found: Vec<_> = query
-            .iter_mut()
-            .flat_map(|it| it.iter(world))
-            .map(|it| world.entity(it))
-            .collect();
+        let mut found: Vec<_> =
+            query.iter_mut().flat_map(|it| it.iter(world)).map(|it| world.entity(it)).collect();
         found.sort_by_key(|&it| {
-            (
-                here.zip(area_of(it)).map(|(a, b)| a.distance(b)),
-                it.get::<EntityId>(),
-            )
+            (here.zip(area_of(it)).map(|(a, b)| a.distance(b)), it.get::<EntityId>())
         });
         found
     }
@@ -238,15 +213,10 @@ impl Harness {
 
     /// The latest line of a client's message log, or `""`.
     pub fn last_notice(&self, client: TestClient) -> &str {
-        self.client(client)
-            .resource::<NoticeLog>()
-            .iter()
-            .next_back()
-            .unwrap_or_default()
+        self.client(client).resource::<NoticeLog>().iter().next_back().unwrap_or_default()
     }
 }
 
 fn advance(app: &mut App, time: Duration) {
-    app.insert_resource(TimeUpdateStrategy::ManualDuration(time))
-        .update();
+    app.insert_resource(TimeUpdateStrategy::ManualDuration(time)).update();
 }

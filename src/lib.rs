@@ -35,5 +35,8 @@ pub mod prelude {
         groups::GamePlugins, items::prelude::*, net::prelude::*, online::prelude::*,
         physics::prelude::*, skills::prelude::*, story::prelude::*, tiles::prelude::*,
     };
-    //CLIENT
+    #[cfg(feature = "client")]
+    pub use crate::{
+        groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
+    };
 }

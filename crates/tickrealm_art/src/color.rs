@@ -16,13 +16,9 @@ impl TryFrom<String> for Rgb {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
-        let digits = text
-            .strip_prefix('#')
-            .filter(|it| it.len() == 6 && !it.starts_with('+'));
+        let digits = text.strip_prefix('#').filter(|it| it.len() == 6 && !it.starts_with('+'));
         let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let [_, rgb @ ..] = value
-            .ok_or("a colour is written \"#rrggbb\"")?
-            .to_be_bytes();
+        let [_, rgb @ ..] = value.ok_or("a colour is written \"#rrggbb\"")?.to_be_bytes();
         Ok(Self(rgb))
     }
 }

@@ -22,12 +22,7 @@ struct ModelParts {
 
 impl Default for ModelParts {
     fn default() -> Self {
-        Self {
-            base: None,
-            scale: 1.0,
-            tint: None,
-            parts: Vec::new(),
-        }
+        Self { base: None, scale: 1.0, tint: None, parts: Vec::new() }
     }
 }
 
@@ -91,10 +86,7 @@ impl Section for ModelParts {
         check.within("scale", self.scale, 0.01..=100.0);
         check.within("parts", self.parts.len(), 0..=MOST_PARTS);
         if self.lineage(check.content()).nth(MOST_BASES + 1).is_some() {
-            check.fail(
-                "base",
-                format!("`base` goes round in a circle, or over {MOST_BASES} deep"),
-            );
+            check.fail("base", format!("`base` goes round in a circle, or over {MOST_BASES} deep"));
         }
         for part in &self.parts {
             for axis in 0..3 {
@@ -145,18 +137,12 @@ pub struct Look {
 impl Look {
     /// `model` in its own colours.
     pub fn of(model: Id<Model>) -> Self {
-        Self {
-            model: Some(model),
-            tint: None,
-        }
+        Self { model: Some(model), tint: None }
     }
 
     /// Its shapes, with bases, mirrors, scales and tints worked in.
     pub fn parts(self, content: &Content) -> Vec<ModelPart> {
-        let Some(model) = self
-            .model
-            .and_then(|model| content.get::<ModelParts>(model))
-        else {
+        let Some(model) = self.model.and_then(|model| content.get::<ModelParts>(model)) else {
             return vec![ModelPart {
                 shape: PartShape::Ball,
                 size: [0.4, 0.3, 0.4],
@@ -188,6 +174,5 @@ impl Look {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_content::<Model>("models")
-        .declare_fields::<ModelParts>();
+    app.declare_content::<Model>("models").declare_fields::<ModelParts>();
 }

@@ -38,17 +38,10 @@ pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new(ATTACK, "Attacks until one side falls.", offer)
         .reach(|it| Fighter::new(it.actor, it.content).technique().reach())
         .priority(-1);
-    app.replicate_message::<Projectile>("combat.projectile")
-        .declare_verb(verb, attack);
+    app.replicate_message::<Projectile>("combat.projectile").declare_verb(verb, attack);
 }
 
-fn offer(
-    Encounter {
-        actor,
-        target,
-        content,
-    }: Encounter<'_>,
-) -> Option<&str> {
+fn offer(Encounter { actor, target, content }: Encounter<'_>) -> Option<&str> {
     let is_alive = target.contains::<Combatant>() && !target.get::<Health>()?.is_dead();
     let is_duel = actor.contains::<Player>() && target.contains::<Player>();
     let allows_duels = |fighter| CombatZone::around(fighter, content).player_combat;
@@ -61,9 +54,7 @@ pub(crate) fn permit(world: &World, attacker: EntityRef, victim: EntityRef) -> V
     if zone.safe || CombatZone::around(attacker, world.resource()).safe {
         return Err(Refusal::new("There is no fighting here."));
     }
-    let claimant = victim
-        .get::<CombatState>()
-        .and_then(|state| state.claimant(world));
+    let claimant = victim.get::<CombatState>().and_then(|state| state.claimant(world));
     if !zone.multi_combat && claimant.is_some_and(|claimant| claimant != attacker.id()) {
         return Err(Refusal::new("Someone else is fighting that."));
     }
@@ -73,34 +64,21 @@ pub(crate) fn permit(world: &World, attacker: EntityRef, victim: EntityRef) -> V
 fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     permit(world, world.entity(actor), world.entity(target))?;
     let now = *world.resource::<CurrentTick>();
-    if world
-        .get::<CombatState>(actor)
-        .is_none_or(|state| state.next_attack > now.0)
-    {
+    if world.get::<CombatState>(actor).is_none_or(|state| state.next_attack > now.0) {
         return Ok(Progress::Continue);
     }
-    let (content, settings) = (
-        world.resource::<Content>().clone(),
-        *world.resource::<CombatSettings>(),
-    );
+    let (content, settings) =
+        (world.resource::<Content>().clone(), *world.resource::<CombatSettings>());
     let attacker = Fighter::new(world.entity(actor), &content);
     let victim = Fighter::new(world.entity(target), &content);
     // The last arrow counts toward its own shot, so the odds are taken before it is spent.
     let prospect = Prospect::of(attacker, victim, settings);
-    let Technique {
-        kind,
-        stance,
-        interval,
-        thrown,
-        ..
-    } = attacker.technique();
+    let Technique { kind, stance, interval, thrown, .. } = attacker.technique();
     let distance = area_of(attacker.entity)
         .zip(area_of(victim.entity))
         .map_or(0, |(from, to)| from.distance(to));
-    let (is_player, is_duel) = (
-        attacker.entity.contains::<Player>(),
-        victim.entity.contains::<Player>(),
-    );
+    let (is_player, is_duel) =
+        (attacker.entity.contains::<Player>(), victim.entity.contains::<Player>());
 
     let model = match attacker.as_mob() {
         Some(mob) => mob.projectile,
@@ -112,15 +90,7 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let ticks = formulas::hit_delay(kind, thrown, distance);
     let (from, to) = (EntityId::of(world, actor), EntityId::of(world, target));
     if let Some(model) = model {
-        world.resource_mut::<Outbox>().to_viewers(
-            target,
-            Projectile {
-                from,
-                to,
-                model,
-                ticks,
-            },
-        );
+        world.resource_mut::<Outbox>().to_viewers(target, Projectile { from, to, model, ticks });
     }
     Gesture::show(world, actor, "attack");
     if is_player {
@@ -131,17 +101,7 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     }
     // Mobs have had their turn, so a player's hit waits a tick. Between players it waits as long.
     let due = now.after(ticks + u32::from(is_player));
-    CombatState::exchange(
-        world,
-        actor,
-        target,
-        interval,
-        Hit {
-            attacker: from,
-            damage,
-            due,
-        },
-    );
+    CombatState::exchange(world, actor, target, interval, Hit { attacker: from, damage, due });
     Ok(Progress::Continue)
 }
 
@@ -162,53 +122,35 @@ impl Prospect {
             true => 0,
             false => 100,
         };
-        let most = attacker
-            .max_hit(technique, settings.skills)
-            .saturating_mul(share)
-            / 100;
+        let most = attacker.max_hit(technique, settings.skills).saturating_mul(share) / 100;
         Self {
             odds: formulas::hit_chance(attack, defence),
             damage: (u32::from(is_player && settings.lift_zero_hits), most),
-            health: victim
-                .entity
-                .get::<Health>()
-                .map_or(0, |health| health.current),
+            health: victim.entity.get::<Health>().map_or(0, |health| health.current),
         }
     }
 
     fn roll(&self, world: &mut World) -> u32 {
         let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
         let (least, most) = self.damage;
-        if self.odds.roll(dice) {
-            dice.roll(0..=most).max(least).min(self.health)
-        } else {
-            0
-        }
+        if self.odds.roll(dice) { dice.roll(0..=most).max(least).min(self.health) } else { 0 }
     }
 }
 
 /// Pays for the chosen spell, and returns its projectile.
 fn cast(world: &mut World, caster: Entity, content: &Content) -> Verdict<Option<Id<Model>>> {
-    let spell = world
-        .get::<CombatOptions>(caster)
-        .and_then(|it| content.get::<Spell>(it.spell?));
+    let spell = world.get::<CombatOptions>(caster).and_then(|it| content.get::<Spell>(it.spell?));
     let magic = world.resource::<CombatSettings>().skills.magic;
     let (spell, magic) = spell.zip(magic).ok_or_else(Refusal::unavailable)?;
     world.entity_mut(caster).qualifies(magic, spell.level)?;
 
-    let worn = world
-        .get::<Equipment>(caster)
-        .into_iter()
-        .flat_map(|worn| worn.stacks());
+    let worn = world.get::<Equipment>(caster).into_iter().flat_map(|worn| worn.stacks());
     let supplied: Vec<_> = worn
         .filter_map(|it| content.get::<Armament>(it.item))
         .flat_map(|it| &it.supplies)
         .collect();
     world.transact(|items| {
-        let mut owed = spell
-            .cost
-            .iter()
-            .filter(|cost| !supplied.contains(&&cost.item));
+        let mut owed = spell.cost.iter().filter(|cost| !supplied.contains(&&cost.item));
         owed.try_for_each(|&cost| items.consume(Cause::new("spell"), Inventory::of(caster), cost))
     })?;
     world.entity_mut(caster).train(magic, spell.xp);
@@ -222,19 +164,11 @@ fn shoot(
     target: Entity,
     content: &Content,
 ) -> Verdict<Option<Id<Model>>> {
-    let slot = world
-        .get::<Equipment>(archer)
-        .and_then(|worn| loaded_slot(worn, content));
+    let slot = world.get::<Equipment>(archer).and_then(|worn| loaded_slot(worn, content));
     let slot = slot.ok_or(Refusal::new("You have nothing to shoot with that."))?;
     let one_in = world.resource::<CombatSettings>().ammunition_breaks_one_in;
-    let breaks = world
-        .resource_mut::<Random>()
-        .stream(DICE)
-        .chance(1, one_in);
-    let lands_on = world
-        .get::<Position>(target)
-        .map(|at| at.tile())
-        .filter(|_| !breaks);
+    let breaks = world.resource_mut::<Random>().stream(DICE).chance(1, one_in);
+    let lands_on = world.get::<Position>(target).map(|at| at.tile()).filter(|_| !breaks);
     let terms = Terms {
         owner: world.get(archer).copied(),
         lasts: world.resource::<ItemSettings>().loot_ticks,
@@ -257,33 +191,22 @@ fn teach(
     damage: u32,
     settings: CombatSettings,
 ) {
-    let CombatSkills {
-        attack,
-        strength,
-        defence,
-        hitpoints,
-        ranged,
-        magic,
-        ..
-    } = settings.skills;
+    let CombatSkills { attack, strength, defence, hitpoints, ranged, magic, .. } = settings.skills;
     let whole = settings.xp_per_damage;
     let lessons = match (kind, stance) {
         (_, Stance::Spell) => vec![(magic, whole / 2)],
         (_, Stance::DefensiveSpell) => vec![(magic, whole / 3), (defence, whole / 4)],
         (_, Stance::Longrange) => vec![(ranged, whole / 2), (defence, whole / 2)],
         (DamageKind::Ranged, _) => vec![(ranged, whole)],
-        (_, Stance::Controlled) => vec![
-            (attack, whole / 3),
-            (strength, whole / 3),
-            (defence, whole / 3),
-        ],
+        (_, Stance::Controlled) => {
+            vec![(attack, whole / 3), (strength, whole / 3), (defence, whole / 3)]
+        }
         (_, Stance::Aggressive) => vec![(strength, whole)],
         (_, Stance::Defensive) => vec![(defence, whole)],
         (_, Stance::Accurate | Stance::Rapid) => vec![(attack, whole)],
     };
-    for (skill, hundredths) in lessons
-        .into_iter()
-        .chain([(hitpoints, settings.hitpoints_xp_per_damage)])
+    for (skill, hundredths) in
+        lessons.into_iter().chain([(hitpoints, settings.hitpoints_xp_per_damage)])
     {
         if let Some(skill) = skill {
             player.train(skill, Xp::tenths(damage.saturating_mul(hundredths) / 10));

@@ -45,37 +45,20 @@ impl Effect for Heal {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = ItemVerb::new(
-        "combat.consume",
-        "Eats, drinks or buries an item.",
-        |stack, content| Some(&content.get::<Consumable>(stack.item)?.verb),
-    );
+    let verb =
+        ItemVerb::new("combat.consume", "Eats, drinks or buries an item.", |stack, content| {
+            Some(&content.get::<Consumable>(stack.item)?.verb)
+        });
     app.declare_section::<Consumable>("consume")
         .declare_state::<NextBite>("combat.next_bite")
         .declare_effect::<Heal>("Heal")
         .declare_item_verb(verb.priority(-1), consume);
 }
 
-fn consume(
-    In(ItemUse {
-        player,
-        slot,
-        stack,
-        ..
-    }): In<ItemUse>,
-    world: &mut World,
-) -> Verdict {
-    let (content, now) = (
-        world.resource::<Content>().clone(),
-        *world.resource::<CurrentTick>(),
-    );
-    let consumable = content
-        .get::<Consumable>(stack.item)
-        .ok_or_else(Refusal::unavailable)?;
-    if world
-        .get::<NextBite>(player)
-        .is_some_and(|next| next.0 > now.0)
-    {
+fn consume(In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut World) -> Verdict {
+    let (content, now) = (world.resource::<Content>().clone(), *world.resource::<CurrentTick>());
+    let consumable = content.get::<Consumable>(stack.item).ok_or_else(Refusal::unavailable)?;
+    if world.get::<NextBite>(player).is_some_and(|next| next.0 > now.0) {
         return Err(Refusal::new("Not so fast."));
     }
     Plan::carry_out(world, player, |plan| {
@@ -90,9 +73,7 @@ fn consume(
 
     let eating_ticks = world.resource::<CombatSettings>().eating_ticks;
     let mut player = world.entity_mut(player);
-    player.insert(NextBite(
-        now.after(consumable.ticks.unwrap_or(eating_ticks)),
-    ));
+    player.insert(NextBite(now.after(consumable.ticks.unwrap_or(eating_ticks))));
     if let Some(mut state) = player.get_mut::<CombatState>()
         && consumable.heals > 0
         && state.next_attack > now.0

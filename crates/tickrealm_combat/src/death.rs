@@ -47,18 +47,13 @@ impl Skulled {
         let until = now.after(world.resource::<CombatSettings>().skull_ticks);
         let (attacker_id, victim_id) = (EntityId::of(world, attacker), EntityId::of(world, victim));
         let is_grudge = |&(id, until): &(EntityId, u64)| id == victim_id && until > now.0;
-        if world
-            .get::<Provoked>(attacker)
-            .is_some_and(|it| it.0.iter().any(is_grudge))
-        {
+        if world.get::<Provoked>(attacker).is_some_and(|it| it.0.iter().any(is_grudge)) {
             return;
         }
         world.entity_mut(attacker).insert(Self { until });
         let mut victim = world.entity_mut(victim);
         let mut provoked = victim.entry::<Provoked>().or_default().into_mut();
-        provoked
-            .0
-            .retain(|&(id, until)| id != attacker_id && until > now.0);
+        provoked.0.retain(|&(id, until)| id != attacker_id && until > now.0);
         provoked.0.push((attacker_id, until));
     }
 }
@@ -96,43 +91,24 @@ pub(crate) fn plugin(app: &mut App) {
 
 pub(crate) fn fall(world: &mut World, entity: Entity) {
     let (fighter, settings) = (world.entity(entity), world.resource::<CombatSettings>());
-    let (index, is_player) = (
-        world.resource::<EntityIndex>(),
-        fighter.contains::<Player>(),
-    );
-    let ticks = if is_player {
-        settings.player_dying_ticks
-    } else {
-        settings.mob_dying_ticks
-    };
-    let usually_kept = if fighter.contains::<Skulled>() {
-        0
-    } else {
-        settings.kept_items
-    };
+    let (index, is_player) = (world.resource::<EntityIndex>(), fighter.contains::<Player>());
+    let ticks = if is_player { settings.player_dying_ticks } else { settings.mob_dying_ticks };
+    let usually_kept = if fighter.contains::<Skulled>() { 0 } else { settings.kept_items };
     let dying = Dying {
         until: world.resource::<CurrentTick>().after(ticks),
-        killer: fighter
-            .get::<CombatState>()
-            .and_then(|state| state.chief_attacker(index)),
+        killer: fighter.get::<CombatState>().and_then(|state| state.chief_attacker(index)),
         kept_items: usually_kept + u32::from(Blessings::of(fighter, world.resource()).keeps_item),
     };
     let killer = dying.killer.and_then(|id| index.get(id));
 
-    world
-        .entity_mut(entity)
-        .insert((dying, CombatState::default()));
+    world.entity_mut(entity).insert((dying, CombatState::default()));
     if is_player {
         world.entity_mut(entity).insert(ActivePrayers::default());
-        world
-            .resource_mut::<Outbox>()
-            .tell(entity, "You have died.");
+        world.resource_mut::<Outbox>().tell(entity, "You have died.");
         // A mob's id dies with it, but a player's comes back.
         let id = Some(EntityId::of(world, entity));
-        for mut intent in world
-            .query::<&mut Intent>()
-            .iter_mut(world)
-            .filter(|it| it.target() == id)
+        for mut intent in
+            world.query::<&mut Intent>().iter_mut(world).filter(|it| it.target() == id)
         {
             *intent = Intent::Idle;
         }
@@ -173,28 +149,17 @@ fn finish_dying(
 
 fn revive(world: &mut World, player: Entity) {
     let home = world.get::<Home>(player).map(|home| home.0);
-    let (collision, content) = (
-        world.resource::<Collision>(),
-        world.resource::<Content>().clone(),
-    );
+    let (collision, content) = (world.resource::<Collision>(), world.resource::<Content>().clone());
     // A tile behind a wall would be a poor place to wake.
     let spots: Vec<_> = (home.into_iter())
-        .flat_map(|home| {
-            Area::around(home, RESPAWN_RADIUS)
-                .tiles()
-                .map(move |tile| (home, tile))
-        })
+        .flat_map(|home| Area::around(home, RESPAWN_RADIUS).tiles().map(move |tile| (home, tile)))
         .filter(|&(home, tile)| {
             collision.is_clear(tile) && collision.sees(home.into(), tile.into())
         })
         .map(|(_, tile)| tile)
         .collect();
-    let spot = world
-        .resource_mut::<Random>()
-        .stream("combat.respawn")
-        .pick(&spots)
-        .copied()
-        .or(home);
+    let spot =
+        world.resource_mut::<Random>().stream("combat.respawn").pick(&spots).copied().or(home);
 
     let mut player = world.entity_mut(player);
     let health = Health::full(player.get::<Health>().map_or(1, |health| health.max));

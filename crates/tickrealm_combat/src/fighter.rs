@@ -33,12 +33,7 @@ pub struct CombatOptions {
 
 impl Default for CombatOptions {
     fn default() -> Self {
-        Self {
-            style: 0,
-            spell: None,
-            casts_defensively: false,
-            retaliates: true,
-        }
+        Self { style: 0, spell: None, casts_defensively: false, retaliates: true }
     }
 }
 
@@ -107,20 +102,10 @@ impl<'a> Fighter<'a> {
         if let Some(mob) = self.as_mob() {
             return plain(mob.hits, Stance::Controlled, mob.interval, mob.reach);
         }
-        let options = self
-            .entity
-            .get::<CombatOptions>()
-            .copied()
-            .unwrap_or_default();
-        if let Some(spell) = options
-            .spell
-            .and_then(|spell| self.content.get::<Spell>(spell))
-        {
-            let stance = if options.casts_defensively {
-                Stance::DefensiveSpell
-            } else {
-                Stance::Spell
-            };
+        let options = self.entity.get::<CombatOptions>().copied().unwrap_or_default();
+        if let Some(spell) = options.spell.and_then(|spell| self.content.get::<Spell>(spell)) {
+            let stance =
+                if options.casts_defensively { Stance::DefensiveSpell } else { Stance::Spell };
             return Technique {
                 spell: Some(spell),
                 ..plain(DamageKind::Magic, stance, spell.interval, spell.reach)
@@ -134,21 +119,12 @@ impl<'a> Fighter<'a> {
             Stance::Longrange => (weapon.interval, LONGEST_REACH.min(weapon.reach + 2)),
             _ => (weapon.interval, weapon.reach),
         };
-        Technique {
-            thrown: weapon.thrown,
-            ..plain(style.hits, style.stance, interval, reach)
-        }
+        Technique { thrown: weapon.thrown, ..plain(style.hits, style.stance, interval, reach) }
     }
 
     pub(crate) fn bonuses(self) -> Bonuses {
-        let worn = self
-            .entity
-            .get()
-            .map(|equipment| Bonuses::of(equipment, self.content));
-        self.as_mob()
-            .map(|mob| mob.bonuses)
-            .or(worn)
-            .unwrap_or_default()
+        let worn = self.entity.get().map(|equipment| Bonuses::of(equipment, self.content));
+        self.as_mob().map(|mob| mob.bonuses).or(worn).unwrap_or_default()
     }
 
     pub(crate) fn blessings(self) -> Blessings {
@@ -194,23 +170,14 @@ impl<'a> Fighter<'a> {
             return formulas::spell_max_hit(spell.max_hit.into(), bonuses.magic_damage.into());
         }
         let (level, boost, bonus) = match technique.kind {
-            DamageKind::Ranged => (
-                self.level(skills.ranged),
-                boosts.ranged_strength,
-                bonuses.ranged_strength,
-            ),
+            DamageKind::Ranged => {
+                (self.level(skills.ranged), boosts.ranged_strength, bonuses.ranged_strength)
+            }
             DamageKind::Magic => (self.level(skills.magic), 0, bonuses.magic_damage),
-            _ => (
-                self.level(skills.strength),
-                boosts.strength,
-                bonuses.strength,
-            ),
+            _ => (self.level(skills.strength), boosts.strength, bonuses.strength),
         };
         let effective = match self.as_mob() {
-            Some(MobCombat {
-                max_hit: Some(fixed),
-                ..
-            }) => return u32::from(*fixed),
+            Some(MobCombat { max_hit: Some(fixed), .. }) => return u32::from(*fixed),
             Some(_) => formulas::effective_mob_level(level),
             None => formulas::effective_strength(
                 level,
@@ -262,10 +229,8 @@ fn choose(
     In(Request { player, action, .. }): In<Request<CombatAction>>,
     world: &mut World,
 ) -> Verdict {
-    let (content, skills) = (
-        world.resource::<Content>().clone(),
-        world.resource::<CombatSettings>().skills,
-    );
+    let (content, skills) =
+        (world.resource::<Content>().clone(), world.resource::<CombatSettings>().skills);
     let mut player = world.entity_mut(player);
     let mut options = player.get::<CombatOptions>().copied().unwrap_or_default();
     match action {
@@ -279,9 +244,8 @@ fn choose(
         }
         CombatAction::Cast(spell) => {
             if let Some(spell) = spell {
-                let spell = content
-                    .get::<Spell>(spell)
-                    .ok_or(Refusal::new("There is no such spell."))?;
+                let spell =
+                    content.get::<Spell>(spell).ok_or(Refusal::new("There is no such spell."))?;
                 player.qualifies(skills.magic.ok_or_else(Refusal::unavailable)?, spell.level)?;
             }
             options.spell = spell;

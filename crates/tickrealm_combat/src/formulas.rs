@@ -124,10 +124,7 @@ pub fn hit_chance(attack: i64, defence: i64) -> Odds {
         }
         (attack, defence) => contest(-defence, -attack),
     };
-    Odds {
-        wins: wins as u64,
-        out_of: out_of as u64,
-    }
+    Odds { wins: wins as u64, out_of: out_of as u64 }
 }
 
 /// The ticks for which an attack is in flight over `distance` tiles.
@@ -147,9 +144,5 @@ pub fn prayer_resistance(prayer_bonus: i32) -> u32 {
 
 /// The ticks for which `points` last under `drain`, give or take one. `None` if nothing drains them.
 pub fn prayer_ticks(points: u32, prayer_bonus: i32, drain: u32) -> Option<u32> {
-    (drain > 0).then(|| {
-        points
-            .saturating_mul(prayer_resistance(prayer_bonus))
-            .div_ceil(drain)
-    })
+    (drain > 0).then(|| points.saturating_mul(prayer_resistance(prayer_bonus)).div_ceil(drain))
 }

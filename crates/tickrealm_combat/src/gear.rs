@@ -121,9 +121,8 @@ impl Bonuses {
     /// The sum over everything worn. Ammunition counts only with a weapon that fires it.
     pub fn of(equipment: &Equipment, content: &Content) -> Self {
         let is_loaded = loaded_slot(equipment, content) == Some(Slot::Ammunition);
-        let counted = equipment
-            .iter()
-            .filter(|&(slot, _)| is_loaded || slot != Slot::Ammunition as usize);
+        let counted =
+            equipment.iter().filter(|&(slot, _)| is_loaded || slot != Slot::Ammunition as usize);
         let bonuses = counted.filter_map(|(_, stack)| content.get::<Self>(stack.item).copied());
         bonuses.fold(Self::default(), Add::add)
     }
@@ -173,25 +172,14 @@ impl Section for WeaponType {
         check.at_least("interval", self.interval, 1);
         check.within("reach", self.reach, 1..=LONGEST_REACH);
         check.within("styles", self.styles.len(), 1..=8);
-        if self
-            .styles
-            .iter()
-            .any(|style| style.hits == DamageKind::Magic)
-        {
-            check.fail(
-                "Magic",
-                "magic comes from spells, which any weapon can cast",
-            );
+        if self.styles.iter().any(|style| style.hits == DamageKind::Magic) {
+            check.fail("Magic", "magic comes from spells, which any weapon can cast");
         }
     }
 }
 
 const fn bare_handed(name: &'static str, stance: Stance) -> FightingStyle {
-    FightingStyle {
-        name: Cow::Borrowed(name),
-        stance,
-        hits: DamageKind::Crush,
-    }
+    FightingStyle { name: Cow::Borrowed(name), stance, hits: DamageKind::Crush }
 }
 
 static FIST_STYLES: [FightingStyle; 3] = [
@@ -199,12 +187,8 @@ static FIST_STYLES: [FightingStyle; 3] = [
     bare_handed("Kick", Stance::Aggressive),
     bare_handed("Block", Stance::Defensive),
 ];
-static FISTS: WeaponType = WeaponType {
-    interval: 4,
-    reach: 1,
-    styles: Cow::Borrowed(&FIST_STYLES),
-    thrown: false,
-};
+static FISTS: WeaponType =
+    WeaponType { interval: 4, reach: 1, styles: Cow::Borrowed(&FIST_STYLES), thrown: false };
 
 impl WeaponType {
     /// The type of what is wielded.
@@ -215,10 +199,7 @@ impl WeaponType {
 
     /// The style with this number, or the last if there are fewer.
     pub fn style(&self, number: u8) -> &FightingStyle {
-        self.styles
-            .get(usize::from(number))
-            .or(self.styles.last())
-            .unwrap_or(&FIST_STYLES[0])
+        self.styles.get(usize::from(number)).or(self.styles.last()).unwrap_or(&FIST_STYLES[0])
     }
 }
 
@@ -242,18 +223,13 @@ impl Section for Armament {
             check.fail("weapon", "a weapon needs `equip: (slot: Weapon)`");
         }
         if !self.ammunition_for.is_empty() && slot != Some(Slot::Ammunition) {
-            check.fail(
-                "ammunition_for",
-                "ammunition needs `equip: (slot: Ammunition)`",
-            );
+            check.fail("ammunition_for", "ammunition needs `equip: (slot: Ammunition)`");
         }
     }
 }
 
 fn wielded(equipment: &Equipment, content: &Content) -> Option<Id<WeaponType>> {
-    content
-        .get::<Armament>(equipment.worn(Slot::Weapon)?.item)?
-        .weapon
+    content.get::<Armament>(equipment.worn(Slot::Weapon)?.item)?.weapon
 }
 
 /// The slot from which the wielded weapon would shoot, if it has anything to shoot.
@@ -263,10 +239,7 @@ pub(crate) fn loaded_slot(equipment: &Equipment, content: &Content) -> Option<Sl
         return Some(Slot::Weapon);
     }
     let ammunition = content.get::<Armament>(equipment.worn(Slot::Ammunition)?.item)?;
-    ammunition
-        .ammunition_for
-        .contains(&weapon)
-        .then_some(Slot::Ammunition)
+    ammunition.ammunition_for.contains(&weapon).then_some(Slot::Ammunition)
 }
 
 /// The definition of an attack spell.

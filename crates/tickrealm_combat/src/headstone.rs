@@ -41,14 +41,10 @@ impl Holds for Remains {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(
-        "combat.recover",
-        "Takes back what a headstone holds.",
-        |it| {
-            let is_owner = it.target.get::<Owner>().map(|owner| &owner.0) == it.actor.get();
-            (is_owner && it.target.contains::<Remains>()).then_some("Recover")
-        },
-    );
+    let verb = Verb::new("combat.recover", "Takes back what a headstone holds.", |it| {
+        let is_owner = it.target.get::<Owner>().map(|owner| &owner.0) == it.actor.get();
+        (is_owner && it.target.contains::<Remains>()).then_some("Recover")
+    });
     app.declare_container::<Remains>("combat.remains", Audience::Owner)
         .declare_verb(verb.reach(|_| Reach::Upon), recover)
         .declare_system(
@@ -68,10 +64,8 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
         return;
     };
     let is_lawless = CombatZone::around(world.entity(player), world.resource()).player_combat;
-    let (own_id, lasts) = (
-        EntityId::of(world, player),
-        world.resource::<ItemSettings>().loot_ticks,
-    );
+    let (own_id, lasts) =
+        (EntityId::of(world, player), world.resource::<ItemSettings>().loot_ticks);
     let grave = grave_of(world, player, at);
     // On a refusal nothing moves, and the player keeps everything.
     _ = world.transact(|items| {
@@ -79,14 +73,7 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
             let mut lost = items.take_slot(holder, slot, count)?;
             if is_lawless {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
-                lost = items.spill(
-                    lost,
-                    at,
-                    Terms {
-                        owner: claimant.or(Some(own_id)),
-                        lasts,
-                    },
-                );
+                lost = items.spill(lost, at, Terms { owner: claimant.or(Some(own_id)), lasts });
             }
             let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
             items.put(Remains::of(grave), buried)?;
@@ -95,9 +82,7 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
         Ok(())
     });
     if !remove_if_empty(world, grave) {
-        world
-            .resource_mut::<Outbox>()
-            .tell(player, "A headstone holds what you lost.");
+        world.resource_mut::<Outbox>().tell(player, "A headstone holds what you lost.");
     }
 }
 
@@ -109,12 +94,7 @@ fn losses(
 ) -> Verdict<Vec<(Holder, usize, u32)>> {
     let mut slots = Vec::new();
     for holder in [Inventory::of(player), Equipment::of(player)] {
-        slots.extend(
-            items
-                .view(holder)?
-                .iter()
-                .map(|(slot, stack)| (holder, slot, stack)),
-        );
+        slots.extend(items.view(holder)?.iter().map(|(slot, stack)| (holder, slot, stack)));
     }
     let content = items.content();
     // The sort is stable, so ties go to the earlier slot.
@@ -125,23 +105,17 @@ fn losses(
         kept -= spared;
         (holder, slot, stack.count - spared)
     };
-    Ok(slots
-        .into_iter()
-        .map(lose)
-        .filter(|&(.., count)| count > 0)
-        .collect())
+    Ok(slots.into_iter().map(lose).filter(|&(.., count)| count > 0).collect())
 }
 
 /// The player's headstone with its time renewed, or a new one on `at`.
 fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
-    let until = world
-        .resource::<CurrentTick>()
-        .after(world.resource::<CombatSettings>().headstone_ticks);
+    let until =
+        world.resource::<CurrentTick>().after(world.resource::<CombatSettings>().headstone_ticks);
     let owner = Owner(EntityId::of(world, player));
     let mut graves = world.query::<(Entity, &Owner, &mut Remains)>();
-    if let Some((grave, _, mut remains)) = graves
-        .iter_mut(world)
-        .find(|(_, its_owner, _)| **its_owner == owner)
+    if let Some((grave, _, mut remains)) =
+        graves.iter_mut(world).find(|(_, its_owner, _)| **its_owner == owner)
     {
         remains.until = until;
         return grave;
@@ -150,15 +124,8 @@ fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
         "{}'s headstone",
         world.get::<Name>(player).cloned().unwrap_or_default()
     ));
-    let parts = (
-        Remains {
-            goods: Container::stacking(u16::MAX),
-            until,
-        },
-        owner,
-        name,
-        Position::new(at),
-    );
+    let parts =
+        (Remains { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
     let grave = match world.resource::<Content>().id(BLUEPRINT) {
         Some(blueprint) => world.spawn_blueprint(blueprint, parts),
         None => world.spawn(parts).trigger(|entity| Spawned { entity }).id(),
@@ -168,9 +135,7 @@ fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
 }
 
 fn remove_if_empty(world: &mut World, grave: Entity) -> bool {
-    let is_empty = world
-        .get::<Remains>(grave)
-        .is_some_and(|remains| remains.is_empty());
+    let is_empty = world.get::<Remains>(grave).is_some_and(|remains| remains.is_empty());
     if is_empty {
         world.entity_mut(grave).retire();
     }
@@ -180,9 +145,7 @@ fn remove_if_empty(world: &mut World, grave: Entity) -> bool {
 fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     world.transact(|items| items.transfer_all(Remains::of(target), Inventory::of(actor), false))?;
     if !remove_if_empty(world, target) {
-        world
-            .resource_mut::<Outbox>()
-            .tell(actor, "You have no room for the rest.");
+        world.resource_mut::<Outbox>().tell(actor, "You have no room for the rest.");
     }
     Ok(Progress::Done)
 }
@@ -197,10 +160,7 @@ fn crumble(
         if remains.until > now.0 {
             continue;
         }
-        let terms = Terms {
-            owner: Some(owner.0),
-            lasts: settings.spilled_ticks,
-        };
+        let terms = Terms { owner: Some(owner.0), lasts: settings.spilled_ticks };
         commands.queue(move |world: &mut World| {
             // What the ground cannot take stays, and is tried again.
             _ = world.transact(|items| {

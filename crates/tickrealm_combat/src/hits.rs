@@ -46,25 +46,15 @@ impl CombatState {
 
     /// The living attacker to whom it belongs for now.
     pub(crate) fn claimant(&self, world: &World) -> Option<Entity> {
-        let (id, _) = self
-            .claim
-            .filter(|&(_, until)| world.resource::<CurrentTick>().0 < until)?;
+        let (id, _) = self.claim.filter(|&(_, until)| world.resource::<CurrentTick>().0 < until)?;
         let claimant = world.resource::<EntityIndex>().get(id)?;
-        world
-            .get::<Health>(claimant)
-            .is_some_and(|it| !it.is_dead())
-            .then_some(claimant)
+        world.get::<Health>(claimant).is_some_and(|it| !it.is_dead()).then_some(claimant)
     }
 
     /// Who has done it the most damage, of those still in the world. A tie goes to the older.
     pub(crate) fn chief_attacker(&self, index: &EntityIndex) -> Option<EntityId> {
-        let present = self
-            .damage_by
-            .iter()
-            .filter(|(id, _)| index.get(**id).is_some());
-        present
-            .max_by_key(|&(id, damage)| (damage, Reverse(id)))
-            .map(|(&id, _)| id)
+        let present = self.damage_by.iter().filter(|(id, _)| index.get(**id).is_some());
+        present.max_by_key(|&(id, damage)| (damage, Reverse(id))).map(|(&id, _)| id)
     }
 
     /// Records a launched attack on both sides.
@@ -75,10 +65,8 @@ impl CombatState {
         interval: u32,
         hit: Hit,
     ) {
-        let (now, settings) = (
-            *world.resource::<CurrentTick>(),
-            *world.resource::<CombatSettings>(),
-        );
+        let (now, settings) =
+            (*world.resource::<CurrentTick>(), *world.resource::<CombatSettings>());
         if let Some(mut state) = world.get_mut::<Self>(attacker) {
             state.next_attack = now.after(interval);
         }
@@ -86,23 +74,16 @@ impl CombatState {
             state.hits.push(hit);
             state.claim = Some((hit.attacker, now.after(settings.claim_ticks)));
         }
-        let in_combat = InCombat {
-            until: now.after(settings.in_combat_ticks),
-        };
+        let in_combat = InCombat { until: now.after(settings.in_combat_ticks) };
         world.entity_mut(attacker).insert(in_combat);
-        if world
-            .entity_mut(victim)
-            .insert(in_combat)
-            .contains::<Attending>()
-        {
+        if world.entity_mut(victim).insert(in_combat).contains::<Attending>() {
             world.entity_mut(victim).close_screen();
         }
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_state::<CombatState>("combat.state")
-        .replicate_message::<HitLanded>("combat.hit");
+    app.declare_state::<CombatState>("combat.state").replicate_message::<HitLanded>("combat.hit");
     for (stage, side, name) in [
         (TickStage::MobHits, Side::Mobs, "combat.hit_mobs"),
         (TickStage::PlayerHits, Side::Players, "combat.hit_players"),
@@ -119,12 +100,8 @@ pub(crate) fn plugin(app: &mut App) {
         regenerate,
     )
     .declare_system(
-        SystemSpec::tick(
-            TickStage::Expiry,
-            "combat.calm_down",
-            "Notes who has stopped fighting.",
-        )
-        .skip_when_empty::<With<InCombat>>(),
+        SystemSpec::tick(TickStage::Expiry, "combat.calm_down", "Notes who has stopped fighting.")
+            .skip_when_empty::<With<InCombat>>(),
         calm_down,
     );
 }
@@ -134,16 +111,10 @@ fn land_hits(world: &mut World, side: Side) {
     let is_due = |hit: &Hit| hit.due <= now;
     // Health may also have been emptied by something that is no hit.
     let needs_care = |&fighter: &Entity| {
-        world
-            .get::<CombatState>(fighter)
-            .is_some_and(|state| state.hits.iter().any(is_due))
+        world.get::<CombatState>(fighter).is_some_and(|state| state.hits.iter().any(is_due))
             || world.get::<Health>(fighter).is_some_and(Health::is_dead)
     };
-    let victims: Vec<_> = world
-        .resource::<TurnOrder>()
-        .of(side)
-        .filter(needs_care)
-        .collect();
+    let victims: Vec<_> = world.resource::<TurnOrder>().of(side).filter(needs_care).collect();
     for victim in victims {
         let Some(mut state) = world.get_mut::<CombatState>(victim) else {
             continue;
@@ -166,25 +137,16 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
     };
     let damage = hit.damage.min(health.current);
     health.current -= damage;
-    let landed = HitLanded {
-        victim: EntityId::of(world, victim),
-        damage,
-    };
+    let landed = HitLanded { victim: EntityId::of(world, victim), damage };
     world.resource_mut::<Outbox>().to_viewers(victim, landed);
 
     let fighter = Fighter::new(world.entity(victim), world.resource());
     let is_free = match fighter.entity.get::<CombatOptions>() {
         Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
-        None => fighter
-            .entity
-            .get::<Intent>()
-            .is_some_and(|intent| intent.target().is_none()),
+        None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),
     };
     let flinch = now.after(fighter.technique().interval / 2);
-    let retaliates = is_free
-        && Interact::new(ATTACK, hit.attacker)
-            .set_out(world, victim)
-            .is_ok();
+    let retaliates = is_free && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(flinch);
@@ -206,9 +168,8 @@ fn regenerate(
         return;
     }
     for (mut health, mut state) in &mut fighters {
-        let has_rested = state
-            .hurt_on
-            .is_none_or(|tick| now.0 - tick >= settings.regeneration_delay.into());
+        let has_rested =
+            state.hurt_on.is_none_or(|tick| now.0 - tick >= settings.regeneration_delay.into());
         if health.current == health.max {
             state.damage_by.clear();
         } else if has_rested && !health.is_dead() {

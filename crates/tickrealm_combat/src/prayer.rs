@@ -39,12 +39,8 @@ impl Section for Prayer {
 
 impl Prayer {
     fn excludes(&self, other: &Self) -> bool {
-        let overlap = self
-            .boosts
-            .all()
-            .into_iter()
-            .zip(other.boosts.all())
-            .any(|(a, b)| a > 0 && b > 0);
+        let overlap =
+            self.boosts.all().into_iter().zip(other.boosts.all()).any(|(a, b)| a > 0 && b > 0);
         overlap || (self.protects_from.is_some() && other.protects_from.is_some())
     }
 }
@@ -63,27 +59,13 @@ pub(crate) struct Boosts {
 
 impl Boosts {
     fn all(self) -> [u8; 6] {
-        [
-            self.attack,
-            self.strength,
-            self.defence,
-            self.ranged,
-            self.ranged_strength,
-            self.magic,
-        ]
+        [self.attack, self.strength, self.defence, self.ranged, self.ranged_strength, self.magic]
     }
 
     fn max(self, other: Self) -> Self {
         let [attack, strength, defence, ranged, ranged_strength, magic] =
             std::array::from_fn(|at| self.all()[at].max(other.all()[at]));
-        Self {
-            attack,
-            strength,
-            defence,
-            ranged,
-            ranged_strength,
-            magic,
-        }
+        Self { attack, strength, defence, ranged, ranged_strength, magic }
     }
 }
 
@@ -104,10 +86,8 @@ pub(crate) struct Blessings {
 
 impl Blessings {
     pub(crate) fn of(fighter: EntityRef, content: &Content) -> Self {
-        let active = fighter
-            .get::<ActivePrayers>()
-            .into_iter()
-            .flat_map(|it| it.definitions(content));
+        let active =
+            fighter.get::<ActivePrayers>().into_iter().flat_map(|it| it.definitions(content));
         active.fold(Self::default(), |sum, prayer| Self {
             boosts: sum.boosts.max(prayer.boosts),
             protection: sum.protection.or(prayer.protects_from),
@@ -138,9 +118,7 @@ impl ActivePrayers {
 
     /// The drain of them all.
     pub fn drain(&self, content: &Content) -> u32 {
-        self.definitions(content)
-            .map(|prayer| u32::from(prayer.drain))
-            .sum()
+        self.definitions(content).map(|prayer| u32::from(prayer.drain)).sum()
     }
 
     fn definitions<'a>(&self, content: &'a Content) -> impl Iterator<Item = &'a Prayer> {
@@ -176,12 +154,8 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_action("combat.set_prayer", "Turns a prayer on or off.", set_prayer)
         .declare_verb(pray, refill)
         .declare_system(
-            SystemSpec::tick(
-                TickStage::PlayerHits,
-                "combat.drain_prayer",
-                "Spends prayer points.",
-            )
-            .after("combat.hit_players"),
+            SystemSpec::tick(TickStage::PlayerHits, "combat.drain_prayer", "Spends prayer points.")
+                .after("combat.hit_players"),
             drain,
         );
 }
@@ -191,18 +165,11 @@ fn set_prayer(
     world: &mut World,
 ) -> Verdict {
     let (SetPrayer(id, on), content) = (action, world.resource::<Content>().clone());
-    let prayer = content
-        .get::<Prayer>(id)
-        .ok_or(Refusal::new("There is no such prayer."))?;
-    let skill = world
-        .resource::<CombatSettings>()
-        .skills
-        .prayer
-        .ok_or_else(Refusal::unavailable)?;
+    let prayer = content.get::<Prayer>(id).ok_or(Refusal::new("There is no such prayer."))?;
+    let skill =
+        world.resource::<CombatSettings>().skills.prayer.ok_or_else(Refusal::unavailable)?;
     let level = level_in(world.entity(player), Some(skill));
-    let mut active = world
-        .get_mut::<ActivePrayers>(player)
-        .ok_or_else(Refusal::unavailable)?;
+    let mut active = world.get_mut::<ActivePrayers>(player).ok_or_else(Refusal::unavailable)?;
     if !on {
         active.0.remove(&id);
     } else if level.base < prayer.level {
@@ -211,9 +178,7 @@ fn set_prayer(
         return Err(Refusal::new("You have no prayer points. Pray at an altar."));
     } else {
         active.0.retain(|&other| {
-            content
-                .get::<Prayer>(other)
-                .is_some_and(|other| !prayer.excludes(other))
+            content.get::<Prayer>(other).is_some_and(|other| !prayer.excludes(other))
         });
         active.0.insert(id);
     }
@@ -241,13 +206,7 @@ fn refill(
 }
 
 fn drain(
-    mut players: Query<(
-        Entity,
-        &mut ActivePrayers,
-        &mut Drained,
-        &mut Levels,
-        &Equipment,
-    )>,
+    mut players: Query<(Entity, &mut ActivePrayers, &mut Drained, &mut Levels, &Equipment)>,
     mut outbox: ResMut<Outbox>,
     content: Res<Content>,
     settings: Res<CombatSettings>,

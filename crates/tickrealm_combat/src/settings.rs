@@ -103,10 +103,7 @@ pub struct CombatSkills {
 
 /// The level of `fighter` in one of the [`CombatSkills`].
 pub(crate) fn level_in(fighter: EntityRef, skill: Option<Id<Skill>>) -> Level {
-    fighter
-        .get::<Levels>()
-        .zip(skill)
-        .map_or(Level::new(1), |(levels, skill)| levels.get(skill))
+    fighter.get::<Levels>().zip(skill).map_or(Level::new(1), |(levels, skill)| levels.get(skill))
 }
 
 pub(crate) fn plugin(app: &mut App) {

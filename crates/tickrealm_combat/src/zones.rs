@@ -23,10 +23,8 @@ impl Section for CombatZone {
 impl CombatZone {
     /// The rules where `entity` is: those of all its regions together.
     pub fn around(entity: EntityRef, content: &Content) -> Self {
-        let regions = entity
-            .get::<Position>()
-            .into_iter()
-            .flat_map(|at| Region::all_at(content, at.tile()));
+        let regions =
+            entity.get::<Position>().into_iter().flat_map(|at| Region::all_at(content, at.tile()));
         let mut sum = Self::default();
         for zone in regions.filter_map(|(id, _)| content.get::<Self>(id)) {
             sum.safe |= zone.safe;

@@ -43,8 +43,7 @@ impl<'a> Check<'a> {
             let (offset, character) = string.char_indices().nth(column)?;
             self.text[quote + 1 + offset..].get(..character.len_utf8())
         });
-        self.faults
-            .push(Fault::new(at.unwrap_or(self.text), message));
+        self.faults.push(Fault::new(at.unwrap_or(self.text), message));
     }
 
     /// Reports the string `name` if it is none of the `known` things of this `sort`, with a suggestion.
@@ -70,11 +69,7 @@ impl<'a> Check<'a> {
         range: RangeInclusive<T>,
     ) {
         if !range.contains(&value) {
-            self.fail_value(
-                field,
-                &value,
-                format!("from {} to {}", range.start(), range.end()),
-            );
+            self.fail_value(field, &value, format!("from {} to {}", range.start(), range.end()));
         }
     }
 

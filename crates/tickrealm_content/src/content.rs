@@ -30,9 +30,7 @@ impl Tables {
     }
 
     pub(crate) fn index(&self, kind: &str, id: &str) -> Option<u32> {
-        let found = self
-            .rows(kind)
-            .binary_search_by(|row| row.id.as_str().cmp(id));
+        let found = self.rows(kind).binary_search_by(|row| row.id.as_str().cmp(id));
         found.ok().map(|index| index as u32)
     }
 }
@@ -57,9 +55,7 @@ impl Content {
     /// Every definition that has the section `S`, in the order of their ids.
     pub fn iter<S: Section>(&self) -> impl Iterator<Item = (Id<S::Of>, &S)> {
         let count = self.tables.rows(S::Of::NAME).len() as u32;
-        (0..count)
-            .map(Id::from_index)
-            .filter_map(|id| Some((id, self.get(id)?)))
+        (0..count).map(Id::from_index).filter_map(|id| Some((id, self.get(id)?)))
     }
 
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).

@@ -38,17 +38,9 @@ struct Gatherer<'a, 'b> {
 
 impl<'a> Document<'a> {
     pub(crate) fn gather(schema: &Schema, files: &'a [File], faults: &mut Vec<Fault<'a>>) -> Self {
-        let mut gatherer = Gatherer {
-            schema,
-            files,
-            faults,
-            document: Self::default(),
-        };
+        let mut gatherer = Gatherer { schema, files, faults, document: Self::default() };
         for file in files.iter().filter(|file| !outline::is_blank(&file.text)) {
-            for group in gatherer
-                .split(&file.text, outline::fields)
-                .unwrap_or_default()
-            {
+            for group in gatherer.split(&file.text, outline::fields).unwrap_or_default() {
                 gatherer.add_group(group);
             }
         }
@@ -63,12 +55,7 @@ impl<'a> Document<'a> {
             };
             definitions.iter().map(row).collect()
         };
-        Tables(
-            self.definitions
-                .iter()
-                .map(|(&kind, all)| (kind, rows(all)))
-                .collect(),
-        )
+        Tables(self.definitions.iter().map(|(&kind, all)| (kind, rows(all))).collect())
     }
 
     /// One slip in a file should not make every use of that file's ids an error too.
@@ -91,18 +78,13 @@ impl<'a> Document<'a> {
             }
         }
         let settings = join(self.settings.values());
-        let groups: String = groups
-            .iter()
-            .map(|(key, all)| format!("{key}:{{{all}}},"))
-            .collect();
+        let groups: String = groups.iter().map(|(key, all)| format!("{key}:{{{all}}},")).collect();
         format!("({groups}{SETTINGS_GROUP}:({settings}))")
     }
 }
 
 fn join<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> String {
-    parts
-        .map(|part| format!("{}:{},", part.key, part.value))
-        .collect()
+    parts.map(|part| format!("{}:{},", part.key, part.value)).collect()
 }
 
 impl<'a> Gatherer<'a, '_> {
@@ -124,22 +106,13 @@ impl<'a> Gatherer<'a, '_> {
                 self.add_settings(settings);
             }
         } else if let Some((&key, declared)) = self.schema.groups.get_key_value(group.key) {
-            for entry in self
-                .split(group.value, outline::entries)
-                .unwrap_or_default()
-            {
+            for entry in self.split(group.value, outline::entries).unwrap_or_default() {
                 self.add_definition(key, declared.kind, entry);
             }
         } else {
-            let known: Vec<_> = self
-                .schema
-                .groups
-                .keys()
-                .copied()
-                .chain([SETTINGS_GROUP])
-                .collect();
-            self.faults
-                .push(Fault::unknown(group.key, "group", group.key, &known));
+            let known: Vec<_> =
+                self.schema.groups.keys().copied().chain([SETTINGS_GROUP]).collect();
+            self.faults.push(Fault::unknown(group.key, "group", group.key, &known));
             self.document.unread.push(group.value);
         }
     }
@@ -148,8 +121,7 @@ impl<'a> Gatherer<'a, '_> {
         find_repeated_keys(part.value, self.faults);
         if !self.schema.settings.contains_key(part.key) {
             let known: Vec<_> = self.schema.settings.keys().copied().collect();
-            self.faults
-                .push(Fault::unknown(part.key, "settings", part.key, &known));
+            self.faults.push(Fault::unknown(part.key, "settings", part.key, &known));
         } else if let Some(first) = self.document.settings.insert(part.key, part) {
             self.repeated(part.key, first.key, format!("settings `{}`", part.key));
         }
@@ -166,14 +138,7 @@ impl<'a> Gatherer<'a, '_> {
         let fields = self.split(part.value, outline::fields);
         let what = format!("{kind} `{id}`");
         let definitions = self.document.definitions.entry(kind).or_default();
-        if let Some(first) = definitions.insert(
-            id,
-            Definition {
-                group,
-                part,
-                fields,
-            },
-        ) {
+        if let Some(first) = definitions.insert(id, Definition { group, part, fields }) {
             self.repeated(part.key, first.part.key, what);
         }
     }
@@ -181,7 +146,6 @@ impl<'a> Gatherer<'a, '_> {
     fn repeated(&mut self, at: &'a str, first: &'a str, what: String) {
         let first = Fault::new(first, "").locate(self.files);
         let help = format!("also at {}:{}", first.file.escape_debug(), first.line);
-        self.faults
-            .push(Fault::new(at, format!("{what} is defined twice")).with_help(help));
+        self.faults.push(Fault::new(at, format!("{what} is defined twice")).with_help(help));
     }
 }

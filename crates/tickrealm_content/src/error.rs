@@ -44,15 +44,9 @@ impl fmt::Display for ContentError {
             Group::with_title(Level::ERROR.primary_title(format!("{file} {}", self.message)))
         } else {
             let (start, end) = self.marked_bytes;
-            let mark = AnnotationKind::Primary
-                .span(start..end)
-                .label(self.help.as_deref());
-            let snippet = Snippet::source(&self.text)
-                .path(&file)
-                .line_start(self.line);
-            Level::ERROR
-                .primary_title(&self.message)
-                .element(snippet.annotation(mark))
+            let mark = AnnotationKind::Primary.span(start..end).label(self.help.as_deref());
+            let snippet = Snippet::source(&self.text).path(&file).line_start(self.line);
+            Level::ERROR.primary_title(&self.message).element(snippet.annotation(mark))
         };
         out.write_str(&Renderer::plain().render(&[report]))
     }
@@ -69,11 +63,7 @@ pub(crate) struct Fault<'a> {
 
 impl<'a> Fault<'a> {
     pub(crate) fn new(at: &'a str, message: impl Into<String>) -> Self {
-        Self {
-            at,
-            message: message.into(),
-            help: None,
-        }
+        Self { at, message: message.into(), help: None }
     }
 
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
@@ -96,9 +86,7 @@ impl<'a> Fault<'a> {
     }
 
     pub(crate) fn locate(self, files: &[File]) -> ContentError {
-        let found = files
-            .iter()
-            .find_map(|file| Some((file, range_in(&file.text, self.at)?)));
+        let found = files.iter().find_map(|file| Some((file, range_in(&file.text, self.at)?)));
         let Some((file, range)) = found else {
             return ContentError::about_file("the content:".into(), self.message);
         };

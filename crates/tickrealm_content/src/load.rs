@@ -56,11 +56,8 @@ fn load(
     let _words = schema.vocabulary.enter();
     let mut findings = Findings::default();
     let document = Document::gather(&schema, files, &mut findings.faults);
-    let mut loader = Loader {
-        tables: Arc::new(document.tables()),
-        findings,
-        unchecked: Vec::new(),
-    };
+    let mut loader =
+        Loader { tables: Arc::new(document.tables()), findings, unchecked: Vec::new() };
 
     let mut sections = HashMap::<_, Vec<_>>::new();
     for (&kind, definitions) in &document.definitions {
@@ -78,12 +75,7 @@ fn load(
     let mut settings = Vec::new();
     for (key, part) in &document.settings {
         let declared = schema.settings[key];
-        let value = loader.parse(
-            Job::whole(part.value),
-            declared.parser,
-            declared.check,
-            None,
-        );
+        let value = loader.parse(Job::whole(part.value), declared.parser, declared.check, None);
         settings.extend(value.map(|value| (declared.apply, value)));
     }
 
@@ -113,10 +105,8 @@ fn job_for<'a>(
     excused: &BTreeSet<String>,
 ) -> Option<Job<'a>> {
     let fields = definition.fields.as_ref()?;
-    let (own, foreign): (Vec<_>, Vec<_>) = fields
-        .iter()
-        .copied()
-        .partition(|field| section.keys.contains(&field.key));
+    let (own, foreign): (Vec<_>, Vec<_>) =
+        fields.iter().copied().partition(|field| section.keys.contains(&field.key));
     if !section.inline {
         return Some(Job::whole(own.first()?.value));
     }
@@ -135,22 +125,15 @@ impl<'a> Loader<'a> {
         kind: &str,
         definition: &Definition<'a>,
     ) -> BTreeSet<String> {
-        let known: Vec<_> = schema
-            .sections_of(kind)
-            .flat_map(|it| it.keys.clone())
-            .collect();
+        let known: Vec<_> = schema.sections_of(kind).flat_map(|it| it.keys.clone()).collect();
         let mut meant = BTreeSet::new();
         let mut seen = BTreeSet::new();
         for key in definition.fields.iter().flatten().map(|field| field.key) {
             if !known.contains(&key) {
-                self.findings
-                    .faults
-                    .push(Fault::unknown(key, "field", key, &known));
+                self.findings.faults.push(Fault::unknown(key, "field", key, &known));
                 meant.extend(closest(key, &known).map(str::to_owned));
             } else if !seen.insert(key) {
-                self.findings
-                    .faults
-                    .push(Fault::new(key, format!("`{key}` is given twice")));
+                self.findings.faults.push(Fault::new(key, format!("`{key}` is given twice")));
             }
         }
         meant
@@ -166,12 +149,7 @@ impl<'a> Loader<'a> {
         let text = job.text;
         let (value, whole) = job.run(parser, &self.tables, &mut self.findings)?;
         if whole {
-            self.unchecked.push(Unchecked {
-                value: value.clone(),
-                check,
-                owner,
-                text,
-            });
+            self.unchecked.push(Unchecked { value: value.clone(), check, owner, text });
         }
         Some(value)
     }
@@ -185,12 +163,7 @@ impl<'a> Loader<'a> {
             }
         }
         for section in self.unchecked {
-            let mut check = Check {
-                content,
-                owner: section.owner,
-                text: section.text,
-                faults,
-            };
+            let mut check = Check { content, owner: section.owner, text: section.text, faults };
             (section.check)(&section.value, &mut check);
             faults = check.faults;
         }

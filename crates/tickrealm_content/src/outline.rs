@@ -51,25 +51,16 @@ pub(crate) fn is_blank(text: &str) -> bool {
 
 /// The parts of `(key: value, …)`.
 pub(crate) fn fields(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
-    let pairs = read(text, |parser| {
-        parser.deserialize_struct("", &[], Pairs::<&str>(Vec::new()))
-    });
+    let pairs = read(text, |parser| parser.deserialize_struct("", &[], Pairs::<&str>(Vec::new())));
     let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
-    Ok(pairs
-        .into_iter()
-        .map(|(key, value)| part(text, key, value))
-        .collect())
+    Ok(pairs.into_iter().map(|(key, value)| part(text, key, value)).collect())
 }
 
 /// The parts of `{key: value, …}`.
 pub(crate) fn entries(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
-    let pairs = read(text, |parser| {
-        parser.deserialize_map(Pairs::<&RawValue>(Vec::new()))
-    });
+    let pairs = read(text, |parser| parser.deserialize_map(Pairs::<&RawValue>(Vec::new())));
     let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
-    let parts = pairs
-        .into_iter()
-        .map(|(key, value)| part(text, bare(key), value));
+    let parts = pairs.into_iter().map(|(key, value)| part(text, bare(key), value));
     Ok(parts.collect())
 }
 
@@ -90,11 +81,7 @@ pub(crate) fn parts(text: &str) -> Vec<Part<'_>> {
 
 fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
     let value = bare(value);
-    Part {
-        key,
-        value,
-        whole: stretch(text, key, value),
-    }
+    Part { key, value, whole: stretch(text, key, value) }
 }
 
 /// A raw value without the space and comments around it.
@@ -105,11 +92,7 @@ pub(crate) fn bare(raw: &RawValue) -> &str {
         IgnoredAny::deserialize(&mut *parser)?;
         Ok(&text[start..text.len() - parser.remainder().len()])
     };
-    if text.contains('/') {
-        read(text, uncommented).unwrap_or(text).trim()
-    } else {
-        text.trim()
-    }
+    if text.contains('/') { read(text, uncommented).unwrap_or(text).trim() } else { text.trim() }
 }
 
 fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
@@ -121,10 +104,7 @@ fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
 pub(crate) fn describe(error: &Error) -> String {
     let mut message = match error {
         Error::ExceededRecursionLimit => {
-            format!(
-                "nested deeper than the limit of {} levels",
-                RECURSION_LIMIT / 2
-            )
+            format!("nested deeper than the limit of {} levels", RECURSION_LIMIT / 2)
         }
         Error::MissingStructField { field, .. } => format!("missing field `{field}`"),
         Error::DuplicateStructField { field, .. } => format!("`{field}` is given twice"),

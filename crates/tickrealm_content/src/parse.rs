@@ -21,11 +21,7 @@ pub(crate) type Parsed = Arc<dyn Any + Send + Sync>;
 pub(crate) type Parser = fn(&str) -> Result<Parsed, Stopped>;
 
 pub(crate) fn parser<T: DeserializeOwned + Send + Sync + 'static>() -> Parser {
-    |text| {
-        Ok(Arc::new(outline::read(text, |parser| {
-            T::deserialize(parser)
-        })?))
-    }
+    |text| Ok(Arc::new(outline::read(text, |parser| T::deserialize(parser))?))
 }
 
 /// A string that names no definition of its kind.
@@ -51,11 +47,7 @@ pub(crate) struct Job<'a> {
 
 impl<'a> Job<'a> {
     pub(crate) fn whole(text: &'a str) -> Self {
-        Self {
-            text,
-            foreign: Vec::new(),
-            excused: BTreeSet::new(),
-        }
+        Self { text, foreign: Vec::new(), excused: BTreeSet::new() }
     }
 
     /// The value, and whether it is whole or had faulty parts left out.
@@ -94,9 +86,7 @@ impl<'a> Job<'a> {
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
             tables.index(kind, name).unwrap_or_else(|| {
-                noted
-                    .borrow_mut()
-                    .push((kind, name.to_owned(), name.as_ptr().addr()));
+                noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
                 u32::MAX
             })
         };
@@ -122,16 +112,13 @@ impl<'a> Job<'a> {
             Error::MissingStructField { field, .. } if self.excused.contains(*field) => {
                 return None;
             }
-            Error::NoSuchStructField {
-                expected, found, ..
-            } => {
-                self.excused
-                    .extend(closest(found, expected).map(str::to_owned));
+            Error::NoSuchStructField { expected, found, .. } => {
+                self.excused.extend(closest(found, expected).map(str::to_owned));
                 Fault::unknown(word(found), "field", found, expected)
             }
-            Error::NoSuchEnumVariant {
-                expected, found, ..
-            } => Fault::unknown(word(found), "choice", found, expected),
+            Error::NoSuchEnumVariant { expected, found, .. } => {
+                Fault::unknown(word(found), "choice", found, expected)
+            }
             _ => Fault::new(value, outline::describe(error)),
         })
     }

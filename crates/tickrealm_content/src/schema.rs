@@ -147,9 +147,7 @@ impl DeclareContent for App {
 }
 
 pub(crate) fn schema(app: &mut App) -> &mut Schema {
-    app.world_mut()
-        .get_resource_or_init::<Schema>()
-        .into_inner()
+    app.world_mut().get_resource_or_init::<Schema>().into_inner()
 }
 
 pub(crate) fn taken(app: &mut App, key: &'static str, within: String) {
@@ -166,12 +164,7 @@ fn add_group<'a>(
     kind: &'static str,
     mark: Option<fn(&mut EntityWorldMut)>,
 ) -> &'a mut App {
-    if schema(app)
-        .groups
-        .insert(key, Group { kind, mark })
-        .is_some()
-        || key == SETTINGS_GROUP
-    {
+    if schema(app).groups.insert(key, Group { kind, mark }).is_some() || key == SETTINGS_GROUP {
         taken(app, key, "files".to_owned());
     }
     app

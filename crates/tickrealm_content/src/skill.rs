@@ -22,16 +22,11 @@ impl Section for SkillInfo {
 impl SkillInfo {
     /// The name of `skill`, for a message.
     pub fn name_of(skill: Id<Skill>, content: &Content) -> &str {
-        content
-            .get::<Self>(skill)
-            .map_or("Unknown skill", |info| &info.name)
+        content.get::<Self>(skill).map_or("Unknown skill", |info| &info.name)
     }
 
     /// Tells a player that they need `level` in `skill`.
     pub fn refusal(skill: Id<Skill>, level: u32, content: &Content) -> Refusal {
-        Refusal::new(format!(
-            "You need level {level} {}.",
-            Self::name_of(skill, content)
-        ))
+        Refusal::new(format!("You need level {level} {}.", Self::name_of(skill, content)))
     }
 }

@@ -30,10 +30,7 @@ pub(crate) struct File {
 impl ContentSource {
     /// Every `.ron` file in `folder` and below it. Names that start with a dot are passed over.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
-        Self {
-            folder: Some(folder.into()),
-            files: Vec::new(),
-        }
+        Self { folder: Some(folder.into()), files: Vec::new() }
     }
 
     /// Adds a file from memory. Errors call it `path`.
@@ -44,19 +41,10 @@ impl ContentSource {
     }
 
     pub(crate) fn read(&self, errors: &mut Vec<ContentError>) -> Vec<File> {
-        let on_disk = self
-            .folder
-            .iter()
-            .flat_map(|folder| find_files(folder, errors));
+        let on_disk = self.folder.iter().flat_map(|folder| find_files(folder, errors));
         let on_disk: Vec<_> = on_disk.collect();
-        let read = on_disk
-            .iter()
-            .map(|path| (path.display().to_string(), read_bounded(path)));
-        let held = self
-            .files
-            .iter()
-            .cloned()
-            .map(|(path, bytes)| (path, Ok(bytes)));
+        let read = on_disk.iter().map(|path| (path.display().to_string(), read_bounded(path)));
+        let held = self.files.iter().cloned().map(|(path, bytes)| (path, Ok(bytes)));
 
         let mut files = Vec::new();
         for (path, bytes) in read.chain(held) {
@@ -75,16 +63,12 @@ fn unreadable(error: impl ToString) -> String {
 
 fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
     let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-    let is_ron = |path: &Path| {
-        path.extension()
-            .is_some_and(|it| it.eq_ignore_ascii_case("ron"))
-    };
+    let is_ron = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
     let mut paths = Vec::new();
     let mut failures = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
-    for entry in walk
-        .into_iter()
-        .filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
+    for entry in
+        walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
     {
         match entry {
             Ok(entry) if entry.file_type().is_file() && is_ron(entry.path()) => {
@@ -94,10 +78,7 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
             // Some editors lock a file with a hidden link that leads nowhere.
             Err(error)
                 if error.depth() > 0
-                    && error
-                        .path()
-                        .and_then(Path::file_name)
-                        .is_some_and(is_hidden) => {}
+                    && error.path().and_then(Path::file_name).is_some_and(is_hidden) => {}
             Err(error) => {
                 let path = error.path().unwrap_or(folder).display().to_string();
                 let message = error.io_error().map_or(unreadable(&error), unreadable);
@@ -107,10 +88,7 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
     }
     if paths.is_empty() && failures.is_empty() {
         let folder = folder.display().to_string();
-        failures.push(ContentError::about_file(
-            folder,
-            "holds no `.ron` files".into(),
-        ));
+        failures.push(ContentError::about_file(folder, "holds no `.ron` files".into()));
     }
     errors.append(&mut failures);
     paths
@@ -141,9 +119,7 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
             str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-                let line = rest[..error.valid_up_to()]
-                    .split(|&byte| byte == b'\n')
-                    .count();
+                let line = rest[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
                 format!("is not UTF-8 text at line {line}; save it as UTF-8")
             })
         }

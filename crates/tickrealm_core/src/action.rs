@@ -57,10 +57,7 @@ pub struct ActionLimits {
 
 impl Default for ActionLimits {
     fn default() -> Self {
-        Self {
-            per_tick: 5,
-            queued: 40,
-        }
+        Self { per_tick: 5, queued: 40 }
     }
 }
 

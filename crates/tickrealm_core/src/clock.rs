@@ -22,12 +22,7 @@ pub struct Clocks {
 
 impl Default for Clocks {
     fn default() -> Self {
-        Self {
-            step_hz: 30,
-            tick_ms: 600,
-            send_hz: 8,
-            catch_up_ms: 3_000,
-        }
+        Self { step_hz: 30, tick_ms: 600, send_hz: 8, catch_up_ms: 3_000 }
     }
 }
 
@@ -65,11 +60,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<CurrentTick>()
         .declare_state_resource::<CurrentTick>("core.tick")
         .declare_system(
-            SystemSpec::once(
-                "core.start_clocks",
-                "Gives Bevy's clocks their first rates.",
-            )
-            .priority(i32::MAX),
+            SystemSpec::once("core.start_clocks", "Gives Bevy's clocks their first rates.")
+                .priority(i32::MAX),
             apply_clocks,
         )
         .declare_system(

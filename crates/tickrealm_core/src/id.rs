@@ -17,10 +17,7 @@ pub struct Id<K> {
 impl<K> Id<K> {
     /// The handle of the definition at `index` in its kind's table.
     pub const fn from_index(index: u32) -> Self {
-        Self {
-            index,
-            kind: PhantomData,
-        }
+        Self { index, kind: PhantomData }
     }
 
     /// Its place in its kind's table.

@@ -16,13 +16,9 @@ pub struct Motion {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<Motion>("core.motion").declare_system(
-        SystemSpec::step(
-            Phase::Logic,
-            "core.motion",
-            "Moves transforms by their velocity.",
-        )
-        .priority(10)
-        .skip_when_empty::<With<Motion>>(),
+        SystemSpec::step(Phase::Logic, "core.motion", "Moves transforms by their velocity.")
+            .priority(10)
+            .skip_when_empty::<With<Motion>>(),
         apply_motion,
     );
 }

@@ -91,9 +91,7 @@ pub struct GameTick;
 pub(crate) fn plugin(app: &mut App) {
     use Phase::*;
 
-    app.world_mut()
-        .resource_mut::<MainScheduleOrder>()
-        .insert_before(RunFixedMainLoop, FrameStart);
+    app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(RunFixedMainLoop, FrameStart);
     app.configure_sets(FrameStart, (Input, Network, Logic).chain())
         .configure_sets(PostUpdate, (Animation, Audio, Render).chain())
         .declare_engine_work(

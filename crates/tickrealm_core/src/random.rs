@@ -18,10 +18,7 @@ pub struct Random {
 impl Random {
     /// Streams that all follow from `seed`.
     pub fn new(seed: u64) -> Self {
-        Self {
-            seed,
-            streams: BTreeMap::new(),
-        }
+        Self { seed, streams: BTreeMap::new() }
     }
 
     /// The world's seed.

@@ -177,10 +177,7 @@ impl Outbox {
 
     fn post<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
         let Some(&name) = self.names.get(&TypeId::of::<M>()) else {
-            error!(
-                "`{}` needs `replicate_message` to be sent",
-                type_name::<M>()
-            );
+            error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
             return;
         };
         if let Some(waiting) = &mut self.waiting {

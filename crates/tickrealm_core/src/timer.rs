@@ -86,13 +86,9 @@ pub struct TimerFired {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<Timers>("core.timers").declare_system(
-        SystemSpec::tick(
-            TickStage::World,
-            "core.timers",
-            "Fires timers that are due.",
-        )
-        .priority(-100)
-        .skip_when_empty::<With<Timers>>(),
+        SystemSpec::tick(TickStage::World, "core.timers", "Fires timers that are due.")
+            .priority(-100)
+            .skip_when_empty::<With<Timers>>(),
         fire_timers,
     );
 }

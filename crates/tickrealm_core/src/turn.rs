@@ -76,11 +76,7 @@ fn order_turns(
         });
     }
     for (entity, &id, is_player) in newcomers.iter().sort::<&EntityId>() {
-        let turns = if is_player {
-            &mut order.players
-        } else {
-            &mut order.mobs
-        };
+        let turns = if is_player { &mut order.players } else { &mut order.mobs };
         let entity = Some(entity);
         turns.push(Turn { id, entity });
     }

@@ -1,1 +1,58 @@
-//! x
+//! Turns devices into actions.
+//!
+//! Each frame, in [`Phase::Input`](tickrealm_core::Phase::Input), it finds what is under the pointer
+//! ([`Pointed`]), lists what could be done there ([`Choices`]), and on a click takes the first choice or
+//! opens a [`Menu`] of them all. A plugin adds its own between the systems [`LIST_CHOICES`] and
+//! [`TAKE_CHOICE`]:
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_core::prelude::*;
+//! use tickrealm_input::prelude::*;
+//!
+//! fn offer_to_wave(pointed: Res<Pointed>, mut choices: ResMut<Choices>) {
+//!     if !pointed.entities.is_empty() {
+//!         choices.push(Choice::new("Wave", "", |world| {
+//!             world.write_message(Notice("You wave.".into()));
+//!         }));
+//!     }
+//! }
+//!
+//! let spec = SystemSpec::frame(Phase::Input, "my_game.wave", "Offers to wave.");
+//! App::new().declare_system(spec.after(LIST_CHOICES).before(TAKE_CHOICE), offer_to_wave);
+//! ```
+
+mod choices;
+mod controls;
+mod orbit;
+mod pointing;
+
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+
+pub use crate::prelude::*;
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        ControlsPlugin,
+        choices::{Choice, Choices, Errand, LIST_CHOICES, Menu, TAKE_CHOICE},
+        controls::{Control, HudFocus},
+        orbit::OrbitCamera,
+        pointing::{Clickable, FIND_POINTED, Pointed},
+    };
+}
+
+/// Adds the player's controls. It needs a window.
+#[derive(Debug, Default)]
+pub struct ControlsPlugin;
+
+impl Plugin for ControlsPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((controls::plugin, pointing::plugin, choices::plugin, orbit::plugin));
+    }
+}
+
+fn input_spec(name: &'static str, description: &'static str) -> SystemSpec {
+    SystemSpec::frame(Phase::Input, name, description).only_on(Role::Client)
+}

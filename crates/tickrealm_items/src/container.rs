@@ -17,20 +17,12 @@ pub struct Container {
 impl Container {
     /// Empty, with `capacity` slots.
     pub const fn new(capacity: u16) -> Self {
-        Self {
-            slots: Vec::new(),
-            capacity,
-            stacks_everything: false,
-        }
+        Self { slots: Vec::new(), capacity, stacks_everything: false }
     }
 
     /// Empty, with `capacity` slots, in each of which any item stacks, as in a bank.
     pub const fn stacking(capacity: u16) -> Self {
-        Self {
-            slots: Vec::new(),
-            capacity,
-            stacks_everything: true,
-        }
+        Self { slots: Vec::new(), capacity, stacks_everything: true }
     }
 
     /// How many slots it has.
@@ -45,9 +37,7 @@ impl Container {
 
     /// Each filled slot, with what is in it.
     pub fn iter(&self) -> impl Iterator<Item = (usize, Stack)> {
-        (0..)
-            .zip(&self.slots)
-            .filter_map(|(slot, stack)| Some((slot, (*stack)?)))
+        (0..).zip(&self.slots).filter_map(|(slot, stack)| Some((slot, (*stack)?)))
     }
 
     /// What it holds, slot by slot.
@@ -78,9 +68,7 @@ impl Container {
 
     /// The first slot that holds the same item in the same form as `sample`.
     pub fn find(&self, sample: Stack) -> Option<usize> {
-        self.iter()
-            .find(|(_, stack)| stack.is_like(sample))
-            .map(|(slot, _)| slot)
+        self.iter().find(|(_, stack)| stack.is_like(sample)).map(|(slot, _)| slot)
     }
 
     /// How many more like `sample` would fit.
@@ -100,10 +88,7 @@ impl Container {
     }
 
     pub(crate) fn first_free(&self) -> usize {
-        self.slots
-            .iter()
-            .position(Option::is_none)
-            .unwrap_or(self.slots.len())
+        self.slots.iter().position(Option::is_none).unwrap_or(self.slots.len())
     }
 
     /// A count of 0 empties the slot.

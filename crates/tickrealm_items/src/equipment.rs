@@ -62,10 +62,7 @@ impl Section for Equippable {
 
     fn check(&self, check: &mut Check) {
         if self.two_handed && self.slot != Slot::Weapon {
-            check.fail(
-                "two_handed",
-                "only something in the `Weapon` slot can be two-handed",
-            );
+            check.fail("two_handed", "only something in the `Weapon` slot can be two-handed");
         }
     }
 }
@@ -75,40 +72,23 @@ impl Section for Equippable {
 pub struct Unequip(pub Slot);
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = ItemVerb::new(
-        "items.equip",
-        "Wears or wields an item.",
-        |stack, content| {
-            Some(match content.get::<Equippable>(stack.item)?.slot {
-                Slot::Weapon | Slot::Shield | Slot::Ammunition => "Wield",
-                _ => "Wear",
-            })
-        },
-    );
+    let verb = ItemVerb::new("items.equip", "Wears or wields an item.", |stack, content| {
+        Some(match content.get::<Equippable>(stack.item)?.slot {
+            Slot::Weapon | Slot::Shield | Slot::Ammunition => "Wield",
+            _ => "Wear",
+        })
+    });
     app.declare_section::<Equippable>("equip")
         .declare_container::<Equipment>("items.equipment", Audience::Everyone)
         .declare_item_verb(verb, equip)
         .declare_action("items.unequip", "Takes something off.", unequip);
 }
 
-fn equip(
-    In(ItemUse {
-        player,
-        slot,
-        stack,
-    }): In<ItemUse>,
-    world: &mut World,
-) -> Verdict {
+fn equip(In(ItemUse { player, slot, stack }): In<ItemUse>, world: &mut World) -> Verdict {
     let content = world.resource::<Content>().clone();
-    let equippable = content
-        .get::<Equippable>(stack.item)
-        .ok_or_else(Refusal::unavailable)?;
+    let equippable = content.get::<Equippable>(stack.item).ok_or_else(Refusal::unavailable)?;
     for (&skill, &level) in &equippable.requires {
-        if world
-            .get::<Levels>(player)
-            .map_or(1, |levels| levels.get(skill).base)
-            < level
-        {
+        if world.get::<Levels>(player).map_or(1, |levels| levels.get(skill).base) < level {
             return Err(SkillInfo::refusal(skill, level, &content));
         }
     }

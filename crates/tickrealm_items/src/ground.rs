@@ -50,11 +50,7 @@ impl PileCounts {
         let here = self.by_tile.get(&tile).copied().unwrap_or(0);
         let planned_here = planned.iter().filter(|pile| pile.tile == tile).count() as u32;
         let on_tile = limits.piles_per_tile.saturating_sub(here + planned_here);
-        on_tile.min(
-            limits
-                .piles_per_world
-                .saturating_sub(self.total + planned.len() as u32),
-        )
+        on_tile.min(limits.piles_per_world.saturating_sub(self.total + planned.len() as u32))
     }
 }
 
@@ -75,16 +71,11 @@ pub(crate) struct NewPile {
 impl NewPile {
     pub(crate) fn spawn(self, world: &mut World) {
         let Self { stack, tile, terms } = self;
-        let (now, content) = (
-            *world.resource::<CurrentTick>(),
-            world.resource::<Content>(),
-        );
+        let (now, content) = (*world.resource::<CurrentTick>(), world.resource::<Content>());
         let private_ticks = world.resource::<ItemSettings>().private_ticks;
         let lying = Lying {
             tile,
-            public_on: stack
-                .is_tradeable(content)
-                .then(|| now.after(private_ticks)),
+            public_on: stack.is_tradeable(content).then(|| now.after(private_ticks)),
             gone_on: now.after(terms.lasts),
         };
         let name = Name::new(Item::name_of(stack.item, content).to_owned());
@@ -103,9 +94,7 @@ pub(crate) fn plugin(app: &mut App) {
     let take = Verb::new("items.take", "Picks something up.", |it| {
         it.target.contains::<Pile>().then_some("Take")
     });
-    let drop = ItemVerb::new("items.drop", "Puts an item on the ground.", |_, _| {
-        Some("Drop")
-    });
+    let drop = ItemVerb::new("items.drop", "Puts an item on the ground.", |_, _| Some("Drop"));
     app.init_resource::<PileCounts>()
         .declare_container::<Pile>("items.pile", Audience::Everyone)
         .declare_state::<Lying>("items.lying")
@@ -149,10 +138,7 @@ fn take_pile(
 }
 
 fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -> Verdict {
-    let at = world
-        .get::<Position>(player)
-        .ok_or_else(Refusal::unavailable)?
-        .tile();
+    let at = world.get::<Position>(player).ok_or_else(Refusal::unavailable)?.tile();
     let terms = Terms {
         owner: world.get(player).copied(),
         lasts: world.resource::<ItemSettings>().dropped_ticks,

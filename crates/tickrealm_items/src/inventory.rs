@@ -56,10 +56,7 @@ impl Section for Kit {
                 && content.get::<Equippable>(worn.item).is_none()
             {
                 let id = content.id_text(worn.item);
-                check.fail(
-                    "wears",
-                    format!("`{id}` has no `equip`, so it cannot be worn"),
-                );
+                check.fail("wears", format!("`{id}` has no `equip`, so it cannot be worn"));
             }
         }
     }
@@ -91,9 +88,8 @@ impl Kit {
             items.give(player, goods)?;
         }
         for &amount in &self.wears {
-            let equippable = content
-                .get::<Equippable>(amount.item)
-                .ok_or_else(Refusal::unavailable)?;
+            let equippable =
+                content.get::<Equippable>(amount.item).ok_or_else(Refusal::unavailable)?;
             let goods = items.create(CAUSE, amount);
             items.put_slot(Equipment::of(player), equippable.slot as usize, goods)?;
         }
@@ -109,11 +105,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
         .declare_container::<Overflow>("items.overflow", Audience::Owner)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
-        .declare_action(
-            "items.reclaim",
-            "Collects what there was no room for.",
-            reclaim,
-        )
+        .declare_action("items.reclaim", "Collects what there was no room for.", reclaim)
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,

@@ -32,9 +32,7 @@ fn yes() -> bool {
 impl Item {
     /// The name of `item`, for a message.
     pub fn name_of(item: Id<Self>, content: &Content) -> &str {
-        content
-            .get::<Self>(item)
-            .map_or("Unknown item", |item| &item.name)
+        content.get::<Self>(item).map_or("Unknown item", |item| &item.name)
     }
 
     /// Whether a bank gives notes for it.
@@ -68,11 +66,7 @@ impl Stack {
 
     /// `count` of the item itself.
     pub const fn new(item: Id<Item>, count: u32) -> Self {
-        Self {
-            item,
-            count,
-            noted: false,
-        }
+        Self { item, count, noted: false }
     }
 
     /// The same thing in another number.
@@ -88,17 +82,12 @@ impl Stack {
 
     /// Whether it shares one slot of an inventory.
     pub fn stacks(self, content: &Content) -> bool {
-        self.noted
-            || content
-                .get::<Item>(self.item)
-                .is_some_and(|item| item.stackable)
+        self.noted || content.get::<Item>(self.item).is_some_and(|item| item.stackable)
     }
 
     /// Whether it can pass to another player or a shop.
     pub fn is_tradeable(self, content: &Content) -> bool {
-        content
-            .get::<Item>(self.item)
-            .is_some_and(|item| item.tradeable)
+        content.get::<Item>(self.item).is_some_and(|item| item.tradeable)
     }
 }
 

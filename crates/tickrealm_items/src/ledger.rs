@@ -74,26 +74,19 @@ pub fn audit(world: &World) -> Vec<Discrepancy> {
         *surplus.entry(item).or_default() -= i128::from(flow.created) - i128::from(flow.destroyed);
     }
     let off = surplus.into_iter().filter(|&(_, surplus)| surplus != 0);
-    off.map(|(item, surplus)| Discrepancy { item, surplus })
-        .collect()
+    off.map(|(item, surplus)| Discrepancy { item, surplus }).collect()
 }
 
 #[derive(Resource, Default)]
 struct Censuses(Vec<fn(&World) -> Vec<Stack>>);
 
 pub(crate) fn keep_count_of<C: Holds>(app: &mut App) {
-    app.world_mut()
-        .get_resource_or_init::<Censuses>()
-        .0
-        .push(|world| {
-            let Some(mut holders) = world.try_query::<&C>() else {
-                return Vec::new();
-            };
-            holders
-                .iter(world)
-                .flat_map(|it| it.container().stacks())
-                .collect()
-        });
+    app.world_mut().get_resource_or_init::<Censuses>().0.push(|world| {
+        let Some(mut holders) = world.try_query::<&C>() else {
+            return Vec::new();
+        };
+        holders.iter(world).flat_map(|it| it.container().stacks()).collect()
+    });
     app.add_observer(write_off::<C>);
 }
 
@@ -111,6 +104,5 @@ fn write_off<C: Holds>(
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Ledger>()
-        .declare_state_resource::<Ledger>("items.ledger");
+    app.init_resource::<Ledger>().declare_state_resource::<Ledger>("items.ledger");
 }

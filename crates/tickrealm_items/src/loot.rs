@@ -45,22 +45,13 @@ impl Section for LootTable {
             check.within("count", most, 1..=Stack::MAX);
         }
         if self.one_of.iter().any(|row| row.weight == 0) {
-            check.fail(
-                "one_of",
-                "each row of `one_of` needs a `weight` of at least 1",
-            );
+            check.fail("one_of", "each row of `one_of` needs a `weight` of at least 1");
         }
         if self.rare.iter().any(|row| row.one_in == 0) {
             check.fail("rare", "each row of `rare` needs a `one_in` of at least 1");
         }
-        if check
-            .id()
-            .is_some_and(|own| self.leads_to(own, check.content()))
-        {
-            check.fail(
-                "table",
-                "this loot table contains itself, directly or through others",
-            );
+        if check.id().is_some_and(|own| self.leads_to(own, check.content())) {
+            check.fail("table", "this loot table contains itself, directly or through others");
         }
     }
 }
@@ -74,10 +65,7 @@ impl LootTable {
             let Some(table) = tables.pop() else { break };
             for row in table.pick_rows(dice) {
                 let (least, most) = row.count.unwrap_or((1, 1));
-                drops.extend(
-                    row.item
-                        .map(|item| Stack::new(item, dice.roll(least..=most))),
-                );
+                drops.extend(row.item.map(|item| Stack::new(item, dice.roll(least..=most))));
                 tables.extend(row.table.and_then(|table| content.get::<Self>(table)));
             }
         }
@@ -103,10 +91,7 @@ impl LootTable {
         let mut seen = BTreeSet::new();
         let mut tables = vec![self];
         while let Some(table) = tables.pop() {
-            let unseen = table
-                .rows()
-                .filter_map(|row| row.table)
-                .filter(|&id| seen.insert(id));
+            let unseen = table.rows().filter_map(|row| row.table).filter(|&id| seen.insert(id));
             tables.extend(unseen.filter_map(|id| content.get::<Self>(id)));
         }
         seen.contains(&goal)
@@ -132,10 +117,7 @@ pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
         return;
     };
     let lasts = world.resource::<ItemSettings>().loot_ticks;
-    for stack in table.roll(
-        &content,
-        world.resource_mut::<Random>().stream("items.loot"),
-    ) {
+    for stack in table.roll(&content, world.resource_mut::<Random>().stream("items.loot")) {
         // What the ground has no room for is never made.
         _ = world.transact(|items| {
             let goods = items.create(CAUSE, stack);

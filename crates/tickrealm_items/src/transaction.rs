@@ -168,18 +168,9 @@ impl<'a> Transaction<'a> {
             error!("a transaction did not put or destroy all its `{item}`, and was undone");
             return Err(Refusal::unavailable());
         }
-        for (holder, copy) in self
-            .draft
-            .copies
-            .iter()
-            .filter(|(it, _)| it.is::<Inventory>())
-        {
+        for (holder, copy) in self.draft.copies.iter().filter(|(it, _)| it.is::<Inventory>()) {
             let offer = self.world.get::<Trading>(holder.entity).map(|it| &it.offer);
-            if offer
-                .into_iter()
-                .flatten()
-                .any(|&it| copy.count_like(it) < it.count)
-            {
+            if offer.into_iter().flatten().any(|&it| copy.count_like(it) < it.count) {
                 return Err(Refusal::new("That is on offer in a trade."));
             }
         }
@@ -223,8 +214,7 @@ impl<'a> Transaction<'a> {
 
     /// Destroys exactly `stack` out of `holder`.
     pub fn consume(&mut self, cause: Cause, holder: Holder, stack: impl Into<Stack>) -> Verdict {
-        self.take(holder, stack)
-            .map(|goods| self.destroy(cause, goods))
+        self.take(holder, stack).map(|goods| self.destroy(cause, goods))
     }
 
     /// Takes exactly `stack` out of `holder`, from its earliest slots.
@@ -247,9 +237,7 @@ impl<'a> Transaction<'a> {
     /// Takes up to `most` out of one slot, which must not be empty.
     pub fn take_slot(&mut self, holder: Holder, slot: usize, most: u32) -> Verdict<Goods> {
         let copy = self.copy(holder)?;
-        let held = copy
-            .get(slot)
-            .ok_or(Refusal::new("There is nothing there."))?;
+        let held = copy.get(slot).ok_or(Refusal::new("There is nothing there."))?;
         let count = most.min(held.count);
         copy.set(slot, held.with_count(held.count - count));
         Ok(self.hand_out(held.with_count(count)))
@@ -277,11 +265,7 @@ impl<'a> Transaction<'a> {
     pub fn put_slot(&mut self, holder: Holder, slot: usize, goods: Goods) -> Verdict {
         let (stack, content) = (goods.0, self.content());
         let copy = self.copy(holder)?;
-        let most = if copy.would_stack(stack, content) {
-            Stack::MAX
-        } else {
-            1
-        };
+        let most = if copy.would_stack(stack, content) { Stack::MAX } else { 1 };
         let held = copy.get(slot).unwrap_or(stack.with_count(0));
         let total = held.count.saturating_add(stack.count);
         if slot >= copy.capacity() || !held.is_like(stack) || total > most {
@@ -350,11 +334,7 @@ impl<'a> Transaction<'a> {
     fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
         let counts = self.world.resource::<PileCounts>();
         let room = counts.room(tile, &self.draft.piles, self.world.resource());
-        let per_pile = if goods.0.stacks(self.content()) {
-            Stack::MAX
-        } else {
-            1
-        };
+        let per_pile = if goods.0.stacks(self.content()) { Stack::MAX } else { 1 };
         for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
             let stack = self.hand_in(goods.split(per_pile));
             self.draft.piles.push(NewPile { stack, tile, terms });

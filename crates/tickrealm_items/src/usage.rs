@@ -25,9 +25,7 @@ pub struct Held {
 impl Held {
     /// What is in the slot of `player`, if it is that item.
     pub fn confirm(self, world: &World, player: Entity) -> Verdict<Stack> {
-        let stack = world
-            .get::<Inventory>(player)
-            .and_then(|bag| bag.get(self.slot));
+        let stack = world.get::<Inventory>(player).and_then(|bag| bag.get(self.slot));
         stack
             .filter(|stack| stack.item == self.item)
             .ok_or(Refusal::new("You no longer have that."))
@@ -78,12 +76,7 @@ impl ItemVerb {
         description: &'static str,
         offer: fn(Stack, &Content) -> Option<&str>,
     ) -> Self {
-        Self {
-            name,
-            description,
-            offer,
-            priority: 0,
-        }
+        Self { name, description, offer, priority: 0 }
     }
 
     /// Lower comes first in a menu; the default is 0. A verb above 0 is never what a plain click does,
@@ -95,11 +88,7 @@ impl ItemVerb {
 
     fn offer<'a>(&self, stack: Stack, content: &'a Content) -> Option<ItemOffer<'a>> {
         let label = (self.offer)(stack, content).filter(|_| !stack.noted || self.priority > 0)?;
-        Some(ItemOffer {
-            verb: self.name,
-            label,
-            is_plain: self.priority <= 0,
-        })
+        Some(ItemOffer { verb: self.name, label, is_plain: self.priority <= 0 })
     }
 }
 
@@ -149,10 +138,7 @@ pub struct ItemVerbs {
 impl ItemVerbs {
     /// What can be done with `stack`, in menu order.
     pub fn offers<'a>(&self, stack: Stack, content: &'a Content) -> Vec<ItemOffer<'a>> {
-        self.verbs
-            .iter()
-            .filter_map(|(verb, _)| verb.offer(stack, content))
-            .collect()
+        self.verbs.iter().filter_map(|(verb, _)| verb.offer(stack, content)).collect()
     }
 }
 
@@ -190,9 +176,7 @@ impl DeclareItemUse for App {
         let handler = self.declare_handler(handler_spec(verb.name, verb.description), handler);
         let mut declared = self.world_mut().get_resource_or_init::<ItemVerbs>();
         declared.verbs.push((verb, handler));
-        declared
-            .verbs
-            .sort_by_key(|(verb, _)| (verb.priority, verb.name));
+        declared.verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
         self
     }
 
@@ -203,10 +187,7 @@ impl DeclareItemUse for App {
         handler: impl IntoSystem<In<Combination>, Option<Verdict>, M>,
     ) -> &mut Self {
         let handler = self.declare_handler(handler_spec(name, description), handler);
-        self.world_mut()
-            .get_resource_or_init::<ItemVerbs>()
-            .combinations
-            .insert(name, handler);
+        self.world_mut().get_resource_or_init::<ItemVerbs>().combinations.insert(name, handler);
         self
     }
 }
@@ -222,11 +203,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<ItemVerbs>()
         .declare_state::<Bringing>("items.bringing")
         .declare_action("items.use", "Uses a verb on a carried item.", use_item)
-        .declare_action(
-            "items.use_on",
-            "Uses a carried item on something.",
-            use_item_on,
-        )
+        .declare_action("items.use_on", "Uses a carried item on something.", use_item_on)
         .declare_verb(use_on, arrive_with_item);
 }
 
@@ -237,20 +214,9 @@ fn use_item(
     let (slot, stack) = (action.held.slot, action.held.confirm(world, player)?);
     let applies =
         |verb: &ItemVerb| verb.name == action.verb && verb.offer(stack, world.resource()).is_some();
-    let found = world
-        .resource::<ItemVerbs>()
-        .verbs
-        .iter()
-        .find(|(verb, _)| applies(verb));
+    let found = world.resource::<ItemVerbs>().verbs.iter().find(|(verb, _)| applies(verb));
     let handler = found.ok_or(Refusal::new("You cannot do that."))?.1.clone();
-    let verdict = handler.run(
-        world,
-        ItemUse {
-            player,
-            slot,
-            stack,
-        },
-    );
+    let verdict = handler.run(world, ItemUse { player, slot, stack });
     verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
 }
 
@@ -267,63 +233,38 @@ fn use_item_on(
         UseTarget::Item(other) if other.slot == action.held.slot => Err(nothing_happens()),
         UseTarget::Item(other) => {
             real(other)?;
-            combine(
-                world,
-                Combination {
-                    player,
-                    item,
-                    target,
-                },
-            )
+            combine(world, Combination { player, item, target })
         }
         UseTarget::Entity(id) => {
             let before = world.entity_mut(player).take::<Bringing>();
             world.entity_mut(player).insert(Bringing(item));
-            Interact::new(USE_ON, id)
-                .set_out(world, player)
-                .inspect_err(|_| match before {
-                    Some(before) => _ = world.entity_mut(player).insert(before),
-                    None => _ = world.entity_mut(player).remove::<Bringing>(),
-                })
+            Interact::new(USE_ON, id).set_out(world, player).inspect_err(|_| match before {
+                Some(before) => _ = world.entity_mut(player).insert(before),
+                None => _ = world.entity_mut(player).remove::<Bringing>(),
+            })
         }
     }
 }
 
 fn arrive_with_item(
-    In(Attempt {
-        actor: player,
-        target,
-        ..
-    }): In<Attempt>,
+    In(Attempt { actor: player, target, .. }): In<Attempt>,
     world: &mut World,
 ) -> Verdict<Progress> {
     let brought = world.entity_mut(player).take::<Bringing>();
-    let is_carried = |item: &Id<Item>| {
-        world
-            .get::<Inventory>(player)
-            .is_some_and(|bag| bag.count(*item) > 0)
-    };
+    let is_carried =
+        |item: &Id<Item>| world.get::<Inventory>(player).is_some_and(|bag| bag.count(*item) > 0);
     let item = brought
         .map(|it| it.0)
         .filter(is_carried)
         .ok_or(Refusal::new("You no longer have that."))?;
     let target = UseTarget::Entity(EntityId::of(world, target));
-    combine(
-        world,
-        Combination {
-            player,
-            item,
-            target,
-        },
-    )?;
+    combine(world, Combination { player, item, target })?;
     Ok(Progress::Done)
 }
 
 fn combine(world: &mut World, combination: Combination) -> Verdict {
     let handlers = world.resource::<ItemVerbs>().combinations.clone();
-    let verdict = handlers
-        .values()
-        .find_map(|handler| handler.run(world, combination).flatten());
+    let verdict = handlers.values().find_map(|handler| handler.run(world, combination).flatten());
     verdict.unwrap_or_else(|| Err(nothing_happens()))
 }
 

@@ -15,9 +15,7 @@ struct HasItem(Amount);
 
 impl Condition for HasItem {
     fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        subject
-            .get::<Inventory>()
-            .is_some_and(|bag| bag.count(self.0.item) >= self.0.count)
+        subject.get::<Inventory>().is_some_and(|bag| bag.count(self.0.item) >= self.0.count)
     }
 }
 
@@ -34,11 +32,7 @@ impl Condition for Owns {
             subject.get().map(Bank::container),
             subject.get().map(Overflow::container),
         ];
-        containers
-            .into_iter()
-            .flatten()
-            .flat_map(Container::stacks)
-            .any(|it| it.item == self.0)
+        containers.into_iter().flatten().flat_map(Container::stacks).any(|it| it.item == self.0)
     }
 }
 
@@ -48,9 +42,7 @@ struct Wears(Id<Item>);
 
 impl Condition for Wears {
     fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        subject
-            .get::<Equipment>()
-            .is_some_and(|worn| worn.count(self.0) > 0)
+        subject.get::<Equipment>().is_some_and(|worn| worn.count(self.0) > 0)
     }
 }
 

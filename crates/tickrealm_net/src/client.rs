@@ -24,13 +24,7 @@ pub struct ServerLink {
 impl ServerLink {
     /// Joins over `link`, as the character `name`.
     pub fn new(link: Link, name: impl Into<String>) -> Self {
-        Self {
-            link,
-            name: Some(name.into()),
-            inbox: Vec::new(),
-            failure: None,
-            character: None,
-        }
+        Self { link, name: Some(name.into()), inbox: Vec::new(), failure: None, character: None }
     }
 }
 
@@ -102,9 +96,7 @@ fn sync(world: &mut World) {
         return;
     };
     let (frames, failure) = (std::mem::take(&mut server.inbox), server.failure);
-    let applied = frames
-        .iter()
-        .try_for_each(|frame| apply_frame(world, frame));
+    let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame));
     let lost = failure.map(|error| format!("The connection was lost: {error}."));
     if let Some(reason) = applied.err().or(lost) {
         world.remove_resource::<ServerLink>();
@@ -117,10 +109,7 @@ fn garbled<E>(_: E) -> String {
 }
 
 fn numbered<T: Copy>(table: &[T], number: Number) -> Result<T, String> {
-    table
-        .get(usize::from(number))
-        .copied()
-        .ok_or_else(|| garbled(()))
+    table.get(usize::from(number)).copied().ok_or_else(|| garbled(()))
 }
 
 /// An error is the reason for closing the link.
@@ -170,10 +159,7 @@ fn apply_frame(world: &mut World, frame: &[u8]) -> Result<(), String> {
 fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Result<(), String> {
     load_public(world, content.to_owned()).map_err(|errors| {
         let messages: Vec<_> = errors.into_iter().map(|error| error.message).collect();
-        format!(
-            "The server's content does not fit this client: {}.",
-            messages.join("; ")
-        )
+        format!("The server's content does not fit this client: {}.", messages.join("; "))
     })?;
     world.insert_resource(clocks);
     Ok(())

@@ -43,14 +43,8 @@ fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Link {
     /// Two ends joined in memory. They may be on different threads.
     pub fn pair() -> (Self, Self) {
-        let near = Self {
-            outgoing: default(),
-            incoming: default(),
-        };
-        let far = Self {
-            outgoing: near.incoming.clone(),
-            incoming: near.outgoing.clone(),
-        };
+        let near = Self { outgoing: default(), incoming: default() };
+        let far = Self { outgoing: near.incoming.clone(), incoming: near.outgoing.clone() };
         (near, far)
     }
 

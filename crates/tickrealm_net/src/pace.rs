@@ -14,9 +14,7 @@ pub(crate) struct Pacer {
 impl Pacer {
     /// Call it once a frame. Whether something may be sent now.
     pub(crate) fn may_send(&mut self, world: &World) -> bool {
-        self.owed = self
-            .owed
-            .saturating_sub(world.resource::<Time<Real>>().delta());
+        self.owed = self.owed.saturating_sub(world.resource::<Time<Real>>().delta());
         let on_server = *world.resource::<Role>() == Role::Server;
         let has_ticked = on_server && *world.resource::<CurrentTick>() != self.sent_tick;
         let interval = world.resource::<Clocks>().send_interval();

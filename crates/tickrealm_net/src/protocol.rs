@@ -66,9 +66,7 @@ impl Manifest {
     pub(crate) fn accept(&self, client: &Self) -> Result<(), String> {
         if client.version != self.version {
             let (ours, theirs) = (self.version, client.version);
-            return Err(format!(
-                "The server speaks protocol {ours} and the client {theirs}."
-            ));
+            return Err(format!("The server speaks protocol {ours} and the client {theirs}."));
         }
         if client.names == self.names {
             return Ok(());
@@ -76,11 +74,7 @@ impl Manifest {
         let only_in = |one: &Self, other: &Self| {
             let extra = one.names.iter().filter(|name| !other.names.contains(name));
             let extra: Vec<_> = extra.map(|name| name.escape_debug().to_string()).collect();
-            if extra.is_empty() {
-                "nothing".to_owned()
-            } else {
-                extra.join(", ")
-            }
+            if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
         };
         Err(format!(
             "The plugins differ. Only the server has: {}. Only the client has: {}.",
@@ -118,25 +112,15 @@ fn number_declarations(
     replication: Res<Replication>,
     actions: Res<DeclaredActions>,
 ) {
-    let components = replication
-        .components
-        .keys()
-        .map(|name| format!("component {name}"));
-    let messages = replication
-        .messages
-        .keys()
-        .map(|name| format!("message {name}"));
-    let names = components
-        .chain(messages)
-        .chain(actions.names().map(|name| format!("action {name}")));
+    let components = replication.components.keys().map(|name| format!("component {name}"));
+    let messages = replication.messages.keys().map(|name| format!("message {name}"));
+    let names =
+        components.chain(messages).chain(actions.names().map(|name| format!("action {name}")));
     commands.insert_resource(Protocol {
         components: replication.components.values().copied().collect(),
         messages: replication.messages.values().copied().collect(),
         message_names: replication.messages.keys().copied().collect(),
         action_names: actions.names().collect(),
-        manifest: Manifest {
-            version: VERSION,
-            names: names.collect(),
-        },
+        manifest: Manifest { version: VERSION, names: names.collect() },
     });
 }

@@ -26,10 +26,7 @@ pub struct LoginSettings {
 
 impl Default for LoginSettings {
     fn default() -> Self {
-        Self {
-            character: None,
-            linger_ticks: 100,
-        }
+        Self { character: None, linger_ticks: 100 }
     }
 }
 
@@ -46,12 +43,9 @@ impl Plugin for LoginPlugin {
         app.declare_settings::<LoginSettings>("login")
             .declare_state::<Abandoned>("online.abandoned")
             .declare_system(
-                SystemSpec::once(
-                    "online.find_character",
-                    "Finds the blueprint of new characters.",
-                )
-                .only_on(Role::Server)
-                .requires(LOAD_CONTENT),
+                SystemSpec::once("online.find_character", "Finds the blueprint of new characters.")
+                    .only_on(Role::Server)
+                    .requires(LOAD_CONTENT),
                 find_character,
             )
             .declare_system(
@@ -103,11 +97,7 @@ fn log_out(world: &mut World) {
         let abandoned = world.get::<Abandoned>(player);
         abandoned.is_some_and(|it| it.gone_by <= now.0 || world.get::<InCombat>(player).is_none())
     };
-    let leavers: Vec<_> = world
-        .resource::<TurnOrder>()
-        .of(Side::Players)
-        .filter(may_go)
-        .collect();
+    let leavers: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).filter(may_go).collect();
     for player in leavers {
         world.entity_mut(player).retire();
     }
@@ -117,9 +107,9 @@ fn log_in(world: &mut World) {
     for (connection, name) in world.resource_mut::<Connections>().take_arrivals() {
         match new_character(world, name) {
             Ok(id) => world.resource_mut::<Connections>().admit(connection, id),
-            Err(refusal) => world
-                .resource_mut::<Connections>()
-                .close(connection, &refusal.to_string()),
+            Err(refusal) => {
+                world.resource_mut::<Connections>().close(connection, &refusal.to_string())
+            }
         }
     }
 }
@@ -131,9 +121,7 @@ fn new_character(world: &mut World, name: String) -> Verdict<EntityId> {
         || name.trim() != name
     {
         let rule = "letters, digits, `-`, `_` and inner spaces";
-        return Err(Refusal::new(format!(
-            "A name must be 1 to {LONGEST_NAME} {rule}."
-        )));
+        return Err(Refusal::new(format!("A name must be 1 to {LONGEST_NAME} {rule}.")));
     }
     let folded = name.to_lowercase();
     if world
@@ -143,10 +131,7 @@ fn new_character(world: &mut World, name: String) -> Verdict<EntityId> {
     {
         return Err(Refusal::new(format!("{name} is already in the world.")));
     }
-    let blueprint = world
-        .resource::<LoginSettings>()
-        .character
-        .ok_or_else(Refusal::unavailable)?;
+    let blueprint = world.resource::<LoginSettings>().character.ok_or_else(Refusal::unavailable)?;
     let character = world.spawn_blueprint(blueprint, (Player, Name::new(name)));
     Ok(EntityId::of(world, character))
 }

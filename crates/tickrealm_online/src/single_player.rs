@@ -20,10 +20,7 @@ pub struct SinglePlayerPlugin {
 impl SinglePlayerPlugin {
     /// Plays the game that `add_plugins` sets up. It is called once for each side.
     pub fn new(add_plugins: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
-        Self {
-            game: Game::new(add_plugins),
-            name: "Wanderer".to_owned(),
-        }
+        Self { game: Game::new(add_plugins), name: "Wanderer".to_owned() }
     }
 
     /// Names the player's character.
@@ -76,9 +73,7 @@ fn serve(game: &Game, report: &Sender<Result<Listener, LaunchError>>, stop: &Rec
         app.update();
         // Wakes as the next step falls due.
         let fixed = app.world().resource::<Time<Fixed>>();
-        let wait = fixed
-            .timestep()
-            .saturating_sub(fixed.overstep() + started.elapsed());
+        let wait = fixed.timestep().saturating_sub(fixed.overstep() + started.elapsed());
         if stop.recv_timeout(wait) != Err(RecvTimeoutError::Timeout) {
             return;
         }

@@ -41,11 +41,7 @@ struct RapierSystems;
 
 impl Plugin for PhysicsPlugin {
     fn build(&self, app: &mut App) {
-        let own_sets = (
-            PhysicsSet::SyncBackend,
-            PhysicsSet::StepSimulation,
-            PhysicsSet::Writeback,
-        );
+        let own_sets = (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback);
         app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(FixedPostUpdate))
             .configure_sets(FixedPostUpdate, own_sets.in_set(RapierSystems))
             // Rapier propagates transforms without this, and so would miss a parent that has just moved.
@@ -75,8 +71,5 @@ fn match_step(mut mode: ResMut<TimestepMode>, time: Res<Time>) {
         TimestepMode::Fixed { substeps, .. } => substeps,
         _ => 1,
     };
-    *mode = TimestepMode::Fixed {
-        dt: time.delta_secs(),
-        substeps,
-    };
+    *mode = TimestepMode::Fixed { dt: time.delta_secs(), substeps };
 }

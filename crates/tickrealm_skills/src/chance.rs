@@ -33,10 +33,7 @@ struct NextRoll(u64);
 /// Call it on each tick of work. True on every `period`th.
 pub(crate) fn is_time_to_roll(actor: &mut EntityWorldMut, period: u32) -> bool {
     let now = *actor.resource::<CurrentTick>();
-    let pending = actor
-        .get::<NextRoll>()
-        .map(|next| next.0)
-        .filter(|&tick| tick >= now.0);
+    let pending = actor.get::<NextRoll>().map(|next| next.0).filter(|&tick| tick >= now.0);
     let due = pending.unwrap_or(now.after(period.saturating_sub(1)));
     actor.insert(NextRoll(if due == now.0 { now.after(period) } else { due }));
     due == now.0

@@ -151,11 +151,7 @@ pub struct Gathered {
 
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
-        Some(
-            &it.section::<Gather>()
-                .filter(|_| !it.target.contains::<Spent>())?
-                .verb,
-        )
+        Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Spent>())?.verb)
     });
     app.declare_content::<ToolKind>("tool_kinds")
         .declare_fields::<ToolKind>()
@@ -187,36 +183,21 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     let content = world.resource::<Content>().clone();
-    let node = content
-        .of_entity::<Gather>(world.entity(target))
-        .ok_or_else(Refusal::unavailable)?;
+    let node =
+        content.of_entity::<Gather>(world.entity(target)).ok_or_else(Refusal::unavailable)?;
     let easiest = node.yields.iter().map(|it| it.level).min().unwrap_or(0);
     let level = world.entity_mut(actor).qualifies(node.skill, easiest)?;
-    let tool = node
-        .tool
-        .map(|kind| best_tool(world.entity(actor), kind, level, &content))
-        .transpose()?;
-    let bag = world
-        .get::<Inventory>(actor)
-        .ok_or_else(Refusal::unavailable)?;
+    let tool =
+        node.tool.map(|kind| best_tool(world.entity(actor), kind, level, &content)).transpose()?;
+    let bag = world.get::<Inventory>(actor).ok_or_else(Refusal::unavailable)?;
     if let Some(bait) = node.bait.filter(|&bait| bag.count(bait) == 0) {
-        return Err(Refusal::new(format!(
-            "You need {}.",
-            Item::name_of(bait, &content)
-        )));
+        return Err(Refusal::new(format!("You need {}.", Item::name_of(bait, &content))));
     }
-    if node
-        .yields
-        .iter()
-        .all(|it| bag.room_for(Stack::new(it.item, 1), &content) == 0)
-    {
+    if node.yields.iter().all(|it| bag.room_for(Stack::new(it.item, 1), &content) == 0) {
         return Err(Refusal::new("Your inventory is full."));
     }
 
-    let wear = wear_down(
-        world.entity_mut(target),
-        node.depletes.as_ref().map_or(0, |it| it.after),
-    );
+    let wear = wear_down(world.entity_mut(target), node.depletes.as_ref().map_or(0, |it| it.after));
     Gesture::show(world, actor, "gather");
     let period = tool.and_then(|tool| tool.period).unwrap_or(node.period);
     if !is_time_to_roll(&mut world.entity_mut(actor), period) {
@@ -227,9 +208,7 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let mut within_level: Vec<_> = node.yields.iter().filter(|it| it.level <= level).collect();
     within_level.sort_by_key(|it| Reverse(it.level));
     let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
-    let Some(prize) = within_level
-        .into_iter()
-        .find(|it| it.chance.scaled(power).roll(level, dice))
+    let Some(prize) = within_level.into_iter().find(|it| it.chance.scaled(power).roll(level, dice))
     else {
         return Ok(Progress::Continue);
     };
@@ -243,10 +222,7 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
 }
 
 fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content) -> Verdict<Tool> {
-    let containers = [
-        actor.get().map(Inventory::container),
-        actor.get().map(Equipment::container),
-    ];
+    let containers = [actor.get().map(Inventory::container), actor.get().map(Equipment::container)];
     let stacks = containers.into_iter().flatten().flat_map(Container::stacks);
     stacks
         .filter(|stack| !stack.noted)
@@ -254,9 +230,7 @@ fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content
         .filter(|tool| tool.kind == kind && tool.level <= level)
         .max_by_key(|tool| (tool.power, Reverse(tool.period.unwrap_or(u32::MAX))))
         .ok_or_else(|| {
-            let name = content
-                .get::<ToolKind>(kind)
-                .map_or("a tool", |kind| &kind.name);
+            let name = content.get::<ToolKind>(kind).map_or("a tool", |kind| &kind.name);
             Refusal::new(format!("You need {name} that you have the level to use."))
         })
 }
@@ -267,10 +241,7 @@ fn wear_down(mut node: EntityWorldMut, limit: u32) -> u32 {
     let mut wear = node.get::<Wear>().copied().unwrap_or_default();
     if limit > 0 && wear.worked_on < now {
         let rested = u32::try_from(now - wear.worked_on - 1).unwrap_or(u32::MAX);
-        wear = Wear {
-            ticks: limit.min(wear.ticks.saturating_sub(rested) + 1),
-            worked_on: now,
-        };
+        wear = Wear { ticks: limit.min(wear.ticks.saturating_sub(rested) + 1), worked_on: now };
         node.insert(wear);
     }
     wear.ticks
@@ -327,34 +298,20 @@ fn move_nodes(
 ) {
     let dice = random.stream("skills.move_nodes");
     for (node, &id, blueprint, &Home(home), mut next) in nodes.iter_mut().sort::<&EntityId>() {
-        let moves = content
-            .get::<Gather>(blueprint.0)
-            .and_then(|it| it.moves.as_ref());
+        let moves = content.get::<Gather>(blueprint.0).and_then(|it| it.moves.as_ref());
         let Some(moves) = moves.filter(|_| next.0.is_none_or(|tick| tick <= now.0)) else {
             continue;
         };
-        if next
-            .0
-            .replace(now.after(dice.roll(moves.every.0..=moves.every.1)))
-            .is_none()
-        {
+        if next.0.replace(now.after(dice.roll(moves.every.0..=moves.every.1))).is_none() {
             continue;
         }
         let ground = |tile| map.surface(tile).map(|surface| surface.ground);
-        let has_bank = |tile: Tile| {
-            Edge::ALL
-                .iter()
-                .any(|&edge| collision.is_walkable(tile.step(edge)))
-        };
+        let has_bank =
+            |tile: Tile| Edge::ALL.iter().any(|&edge| collision.is_walkable(tile.step(edge)));
         let mut spots: Vec<_> = Area::around(home, moves.radius).tiles().collect();
         spots.retain(|&tile| ground(tile) == ground(home) && has_bank(tile));
-        commands
-            .entity(node)
-            .insert(Position::new(*dice.pick(&spots).unwrap_or(&home)));
-        for mut intent in gatherers
-            .iter_mut()
-            .filter(|intent| intent.target() == Some(id))
-        {
+        commands.entity(node).insert(Position::new(*dice.pick(&spots).unwrap_or(&home)));
+        for mut intent in gatherers.iter_mut().filter(|intent| intent.target() == Some(id)) {
             *intent = Intent::Idle;
         }
     }

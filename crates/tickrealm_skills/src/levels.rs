@@ -98,31 +98,20 @@ impl Train for EntityWorldMut<'_> {
         }
         experience.0.insert(skill, after);
         let xp = Xp::tenths(after.in_tenths() - before.in_tenths());
-        self.resource_mut::<Outbox>()
-            .to_player(entity, XpGained { skill, xp });
+        self.resource_mut::<Outbox>().to_player(entity, XpGained { skill, xp });
 
         let level = after.level(settings.highest_level);
-        let Some(mut levels) = self
-            .get_mut::<Levels>()
-            .filter(|it| it.get(skill).base < level)
+        let Some(mut levels) = self.get_mut::<Levels>().filter(|it| it.get(skill).base < level)
         else {
             return;
         };
         let old = levels.get(skill);
-        levels.set(
-            skill,
-            Level {
-                base: level,
-                current: old.current + level - old.base,
-            },
-        );
+        levels.set(skill, Level { base: level, current: old.current + level - old.base });
         self.world_scope(|world| announce(world, entity, skill, level));
     }
 
     fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {
-        let level = self
-            .get::<Levels>()
-            .map_or(1, |levels| levels.get(skill).current);
+        let level = self.get::<Levels>().map_or(1, |levels| levels.get(skill).current);
         if level < needed {
             return Err(SkillInfo::refusal(skill, needed, self.resource()));
         }
@@ -131,15 +120,9 @@ impl Train for EntityWorldMut<'_> {
 }
 
 fn announce(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
-    let level_up = LevelUp {
-        player: EntityId::of(world, entity),
-        skill,
-        level,
-    };
-    let text = format!(
-        "Your {} level is now {level}!",
-        SkillInfo::name_of(skill, world.resource())
-    );
+    let level_up = LevelUp { player: EntityId::of(world, entity), skill, level };
+    let text =
+        format!("Your {} level is now {level}!", SkillInfo::name_of(skill, world.resource()));
     let mut outbox = world.resource_mut::<Outbox>();
     outbox.tell(entity, text);
     outbox.to_player(entity, level_up);
@@ -181,11 +164,7 @@ impl Effect for Boost {
 impl Boost {
     fn applied_to(self, Level { base, current }: Level) -> Level {
         let change = i32::from(self.flat) + base as i32 * i32::from(self.percent) / 100;
-        let furthest = if self.only_restores {
-            base
-        } else {
-            base.saturating_add_signed(change)
-        };
+        let furthest = if self.only_restores { base } else { base.saturating_add_signed(change) };
         let moved = current.saturating_add_signed(change);
         let current = moved.clamp(current.min(furthest), current.max(furthest));
         Level { base, current }
@@ -208,10 +187,7 @@ struct HasLevel(Id<Skill>, u32);
 
 impl Condition for HasLevel {
     fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        subject
-            .get::<Levels>()
-            .map_or(1, |levels| levels.get(self.0).base)
-            >= self.1
+        subject.get::<Levels>().map_or(1, |levels| levels.get(self.0).base) >= self.1
     }
 }
 
@@ -247,18 +223,11 @@ impl Section for StartingLevels {
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         if entity.contains::<Player>() {
-            let xp = self
-                .levels
-                .iter()
-                .map(|(&skill, &level)| (skill, Xp::for_level(level)));
+            let xp = self.levels.iter().map(|(&skill, &level)| (skill, Xp::for_level(level)));
             entity.insert(Experience(xp.collect()));
         }
         for (&skill, &level) in &self.levels {
-            entity
-                .entry::<Levels>()
-                .or_default()
-                .get_mut()
-                .set(skill, Level::new(level));
+            entity.entry::<Levels>().or_default().get_mut().set(skill, Level::new(level));
         }
     }
 }
@@ -305,11 +274,7 @@ fn recover(
         for mut levels in &mut actors {
             let Level { base, current } = levels.get(skill);
             if current != base {
-                let current = if current < base {
-                    current + 1
-                } else {
-                    current - 1
-                };
+                let current = if current < base { current + 1 } else { current - 1 };
                 levels.set(skill, Level { base, current });
             }
         }
@@ -321,8 +286,6 @@ fn pass_on_agility(
     settings: Res<SkillSettings>,
 ) {
     for (levels, mut load) in &mut players {
-        load.agility = settings
-            .agility
-            .map_or(0, |skill| levels.get(skill).current);
+        load.agility = settings.agility.map_or(0, |skill| levels.get(skill).current);
     }
 }

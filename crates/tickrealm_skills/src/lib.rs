@@ -55,11 +55,6 @@ pub struct SkillsPlugin;
 
 impl Plugin for SkillsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((
-            levels::plugin,
-            chance::plugin,
-            gathering::plugin,
-            recipes::plugin,
-        ));
+        app.add_plugins((levels::plugin, chance::plugin, gathering::plugin, recipes::plugin));
     }
 }

@@ -106,40 +106,25 @@ impl Section for Recipe {
 impl Recipe {
     /// What it makes, for a menu.
     pub fn name<'a>(&self, content: &'a Content) -> &'a str {
-        let placed = self
-            .places
-            .and_then(|places| content.get::<Blueprint>(places.spawn));
-        let made = self
-            .outputs
-            .first()
-            .map(|output| Item::name_of(output.item, content));
+        let placed = self.places.and_then(|places| content.get::<Blueprint>(places.spawn));
+        let made = self.outputs.first().map(|output| Item::name_of(output.item, content));
         made.or(placed.map(|it| &*it.name)).unwrap_or_default()
     }
 
     /// How many times over `bag` holds the inputs.
     pub fn batches_in(&self, bag: &Container) -> u32 {
-        self.inputs
-            .iter()
-            .map(|input| bag.count(input.item) / input.count)
-            .min()
-            .unwrap_or(0)
+        self.inputs.iter().map(|input| bag.count(input.item) / input.count).min().unwrap_or(0)
     }
 
     fn needs(&self, item: Id<Item>) -> u32 {
-        let inputs = self
-            .inputs
-            .iter()
-            .filter(|input| input.item == item)
-            .map(|input| input.count);
+        let inputs = self.inputs.iter().filter(|input| input.item == item).map(|input| input.count);
         inputs.fold(self.tools.contains(&item).into(), u32::saturating_add)
     }
 
     /// The maker's level, if they can make it now.
     fn check_maker(&self, world: &mut World, maker: Entity) -> Verdict<u32> {
         let level = world.entity_mut(maker).qualifies(self.skill, self.level)?;
-        let bag = world
-            .get::<Inventory>(maker)
-            .ok_or_else(Refusal::unavailable)?;
+        let bag = world.get::<Inventory>(maker).ok_or_else(Refusal::unavailable)?;
         if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
             return Err(Refusal::new(format!(
                 "You need {}.",
@@ -156,12 +141,8 @@ impl Recipe {
 
     fn exchange(&self, items: &mut Transaction, maker: Entity, outputs: &[Amount]) -> Verdict {
         let bag = Inventory::of(maker);
-        self.inputs
-            .iter()
-            .try_for_each(|&input| items.consume(CAUSE, bag, input))?;
-        outputs
-            .iter()
-            .try_for_each(|&output| items.produce(CAUSE, bag, output))
+        self.inputs.iter().try_for_each(|&input| items.consume(CAUSE, bag, input))?;
+        outputs.iter().try_for_each(|&output| items.produce(CAUSE, bag, output))
     }
 }
 
@@ -201,11 +182,9 @@ struct BurnsOut {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(
-        "skills.use_station",
-        "Offers what can be made at a station.",
-        |it| Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb),
-    );
+    let verb = Verb::new("skills.use_station", "Offers what can be made at a station.", |it| {
+        Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb)
+    });
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
         .declare_section::<ServesAs>("station")
@@ -222,43 +201,27 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .declare_action("skills.make", "Starts on a recipe.", make)
         .declare_system(
-            SystemSpec::tick(
-                TickStage::PlayerAct,
-                "skills.work",
-                "Carries on with recipes.",
-            )
-            .after("tiles.act_players")
-            .skip_when_empty::<With<Making>>(),
+            SystemSpec::tick(TickStage::PlayerAct, "skills.work", "Carries on with recipes.")
+                .after("tiles.act_players")
+                .skip_when_empty::<With<Making>>(),
             work,
         )
         .declare_system(
-            SystemSpec::tick(
-                TickStage::Expiry,
-                "skills.burn_out",
-                "Removes fires and their like.",
-            )
-            .skip_when_empty::<With<BurnsOut>>(),
+            SystemSpec::tick(TickStage::Expiry, "skills.burn_out", "Removes fires and their like.")
+                .skip_when_empty::<With<BurnsOut>>(),
             burn_out,
         );
 }
 
 fn menu(content: &Content, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
-    let mut recipes: Vec<_> = content
-        .iter::<Recipe>()
-        .filter(|(_, recipe)| fits(recipe))
-        .collect();
+    let mut recipes: Vec<_> = content.iter::<Recipe>().filter(|(_, recipe)| fits(recipe)).collect();
     recipes.sort_by_key(|(_, recipe)| recipe.level);
     let recipes: Vec<_> = recipes.into_iter().map(|(id, _)| id).collect();
     (!recipes.is_empty()).then_some(RecipeMenu { recipes })
 }
 
 fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
-    Some(
-        world
-            .resource::<Content>()
-            .of_entity::<ServesAs>(world.entity(entity))?
-            .0,
-    )
+    Some(world.resource::<Content>().of_entity::<ServesAs>(world.entity(entity))?.0)
 }
 
 fn use_station(
@@ -267,24 +230,16 @@ fn use_station(
 ) -> Verdict<Progress> {
     let (station, bag) = (station_of(world, target), world.get::<Inventory>(actor));
     let is_carried = |input: &Amount| bag.is_some_and(|bag| bag.count(input.item) > 0);
-    let menu = menu(world.resource(), |it| {
-        it.station == station && it.inputs.iter().any(is_carried)
-    });
-    let (menu, anchor) = (
-        menu.ok_or(Refusal::new("You have nothing to use there."))?,
-        world.get(target).copied(),
-    );
+    let menu =
+        menu(world.resource(), |it| it.station == station && it.inputs.iter().any(is_carried));
+    let (menu, anchor) =
+        (menu.ok_or(Refusal::new("You have nothing to use there."))?, world.get(target).copied());
     world.entity_mut(actor).open_screen(menu, anchor);
     Ok(Progress::Done)
 }
 
 fn combine(
-    In(Combination {
-        player,
-        item,
-        target,
-        ..
-    }): In<Combination>,
+    In(Combination { player, item, target, .. }): In<Combination>,
     world: &mut World,
 ) -> Option<Verdict> {
     let content = world.resource::<Content>().clone();
@@ -298,12 +253,7 @@ fn combine(
         }
         UseTarget::Entity(id) => {
             let station = station_of(world, world.resource::<EntityIndex>().get(id)?)?;
-            (
-                menu(&content, |it| {
-                    it.station == Some(station) && it.needs(item) > 0
-                })?,
-                Some(id),
-            )
+            (menu(&content, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
         }
     };
     // Nobody wants to be asked how many fires to light on one tile.
@@ -312,17 +262,13 @@ fn combine(
     {
         return Some(start(world, player, Make(only, 1), anchor));
     }
-    world
-        .entity_mut(player)
-        .insert(Intent::Idle)
-        .open_screen(menu, anchor);
+    world.entity_mut(player).insert(Intent::Idle).open_screen(menu, anchor);
     Some(Ok(()))
 }
 
 fn make(In(Request { player, action, .. }): In<Request<Make>>, world: &mut World) -> Verdict {
-    let is_offered = world
-        .get::<RecipeMenu>(player)
-        .is_some_and(|menu| menu.recipes.contains(&action.0));
+    let is_offered =
+        world.get::<RecipeMenu>(player).is_some_and(|menu| menu.recipes.contains(&action.0));
     if !is_offered || action.1 == 0 {
         return Err(Refusal::new("You cannot make that here."));
     }
@@ -337,25 +283,16 @@ fn start(
     anchor: Option<EntityId>,
 ) -> Verdict {
     let content = world.resource::<Content>().clone();
-    content
-        .get::<Recipe>(recipe)
-        .ok_or_else(Refusal::unavailable)?
-        .check_maker(world, player)?;
-    world
-        .entity_mut(player)
-        .insert(Intent::Idle)
-        .open_screen(Making { recipe, left }, anchor);
+    content.get::<Recipe>(recipe).ok_or_else(Refusal::unavailable)?.check_maker(world, player)?;
+    world.entity_mut(player).insert(Intent::Idle).open_screen(Making { recipe, left }, anchor);
     Ok(())
 }
 
 fn work(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let is_making = |&player: &Entity| world.get::<Making>(player).is_some();
-    let makers: Vec<_> = world
-        .resource::<TurnOrder>()
-        .of(Side::Players)
-        .filter(is_making)
-        .collect();
+    let makers: Vec<_> =
+        world.resource::<TurnOrder>().of(Side::Players).filter(is_making).collect();
     for maker in makers {
         if let Err(refusal) = work_on(world, maker, &content) {
             world.resource_mut::<Outbox>().tell(maker, refusal);
@@ -374,34 +311,22 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     let level = recipe.check_maker(world, entity)?;
     let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
     let succeeds = recipe.chance.is_none_or(|chance| chance.roll(level, dice));
-    let Some(outputs) = succeeds
-        .then_some(&recipe.outputs)
-        .or(recipe.spoils.as_ref())
-    else {
+    let Some(outputs) = succeeds.then_some(&recipe.outputs).or(recipe.spoils.as_ref()) else {
         return Ok(());
     };
     world.transact(|items| recipe.exchange(items, entity, outputs))?;
 
-    let has_inputs = world
-        .get::<Inventory>(entity)
-        .is_some_and(|bag| recipe.batches_in(bag) > 0);
+    let has_inputs = world.get::<Inventory>(entity).is_some_and(|bag| recipe.batches_in(bag) > 0);
     let mut maker = world.entity_mut(entity);
-    maker.insert(Making {
-        recipe: id,
-        left: left - 1,
-    });
+    maker.insert(Making { recipe: id, left: left - 1 });
     if left == 1 || !has_inputs || (succeeds && recipe.places.is_some()) {
         maker.close_screen();
     }
     if !succeeds {
-        maker
-            .resource_mut::<Outbox>()
-            .tell(entity, "It goes wrong.");
+        maker.resource_mut::<Outbox>().tell(entity, "It goes wrong.");
         return Ok(());
     }
-    maker
-        .resource_mut::<Outbox>()
-        .tell(entity, format!("You make: {}.", recipe.name(content)));
+    maker.resource_mut::<Outbox>().tell(entity, format!("You make: {}.", recipe.name(content)));
     maker.train(recipe.skill, recipe.xp);
     if let Some((places, here)) = recipe.places.zip(area_of(maker.as_readonly())) {
         place(world, entity, here, places);
@@ -410,27 +335,13 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     Ok(())
 }
 
-fn place(
-    world: &mut World,
-    maker: Entity,
-    here: Area,
-    Places {
-        spawn,
-        lasts,
-        leaves,
-    }: Places,
-) {
-    let ticks = world
-        .resource_mut::<Random>()
-        .stream(DICE)
-        .roll(lasts.0..=lasts.1);
+fn place(world: &mut World, maker: Entity, here: Area, Places { spawn, lasts, leaves }: Places) {
+    let ticks = world.resource_mut::<Random>().stream(DICE).roll(lasts.0..=lasts.1);
     let on = world.resource::<CurrentTick>().after(ticks);
     world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
     let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
     if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
-        world
-            .entity_mut(maker)
-            .insert(Intent::Walk(here.corner.step(aside)));
+        world.entity_mut(maker).insert(Intent::Walk(here.corner.step(aside)));
     }
 }
 
@@ -440,10 +351,7 @@ fn burn_out(
     settings: Res<ItemSettings>,
     now: Res<CurrentTick>,
 ) {
-    let terms = Terms {
-        owner: None,
-        lasts: settings.loot_ticks,
-    };
+    let terms = Terms { owner: None, lasts: settings.loot_ticks };
     for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
         if on > now.0 {
             continue;

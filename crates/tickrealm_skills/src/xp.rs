@@ -65,10 +65,8 @@ impl<'de> Deserialize<'de> for Xp {
         let tenths = f64::deserialize(deserializer)? * 10.0;
         let is_exact = (tenths - tenths.round()).abs() < 0.001;
         if !is_exact || !(0.0..=u32::MAX.into()).contains(&tenths) {
-            let message = format!(
-                "experience must be from 0 to {}, with at most one decimal",
-                Self::MAX
-            );
+            let message =
+                format!("experience must be from 0 to {}, with at most one decimal", Self::MAX);
             return Err(D::Error::custom(message));
         }
         Ok(Self::tenths(tenths.round() as u32))

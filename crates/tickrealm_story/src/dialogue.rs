@@ -57,21 +57,11 @@ impl Section for Dialogue {
     const SECRET: bool = true;
 
     fn check(&self, check: &mut Check) {
-        if self
-            .start
-            .last()
-            .is_none_or(|opening| !opening.when.is_empty())
-        {
-            check.fail(
-                "start",
-                "`start` must end with an opening that has no `when`",
-            );
+        if self.start.last().is_none_or(|opening| !opening.when.is_empty()) {
+            check.fail("start", "`start` must end with an opening that has no `when`");
         }
         let onward = self.nodes.values().flat_map(|node| {
-            node.responses
-                .iter()
-                .filter_map(|response| response.next.as_ref())
-                .chain(&node.next)
+            node.responses.iter().filter_map(|response| response.next.as_ref()).chain(&node.next)
         });
         let known: Vec<_> = self.nodes.keys().map(String::as_str).collect();
         for name in self.start.iter().map(|opening| &opening.node).chain(onward) {
@@ -120,9 +110,8 @@ pub struct Respond {
 struct LinesHeard(u64);
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(TALK, "Starts a conversation.", |it| {
-        it.section::<Speaks>().map(|_| "Talk to")
-    });
+    let verb =
+        Verb::new(TALK, "Starts a conversation.", |it| it.section::<Speaks>().map(|_| "Talk to"));
     app.declare_content::<Dialogue>("dialogues")
         .declare_fields::<Dialogue>()
         .declare_section::<Speaks>("dialogue")
@@ -144,10 +133,7 @@ pub(crate) fn carry_out_near(
         stage(plan)
     })?;
     let mut attending = world.get_mut::<Attending>(player);
-    Ok(attending
-        .as_mut()
-        .map(|attending| attending.anchor = anchor)
-        .is_some())
+    Ok(attending.as_mut().map(|attending| attending.anchor = anchor).is_some())
 }
 
 /// Who speaks which dialogue to whom.
@@ -162,12 +148,8 @@ impl Meeting {
     /// Carries out `effects` with those of the node `next`, all or none, and then says that node.
     fn proceed(self, world: &mut World, effects: &Effects, next: Option<&String>) -> Verdict {
         let content = world.resource::<Content>().clone();
-        let next = next.and_then(|name| {
-            content
-                .get::<Dialogue>(self.dialogue)?
-                .nodes
-                .get_key_value(name)
-        });
+        let next =
+            next.and_then(|name| content.get::<Dialogue>(self.dialogue)?.nodes.get_key_value(name));
         let opened_screen = carry_out_near(world, self.player, self.anchor, |plan| {
             effects.stage(plan)?;
             next.map_or(Ok(()), |(_, node)| node.then.stage(plan))
@@ -187,10 +169,7 @@ impl Meeting {
         let conversation = Conversation {
             speaker: self.speaker,
             text: fill_in(&node.says),
-            responses: offered
-                .iter()
-                .map(|&at| fill_in(&node.responses[at].says))
-                .collect(),
+            responses: offered.iter().map(|&at| fill_in(&node.responses[at].says)).collect(),
             serial: heard.0,
             dialogue: self.dialogue,
             node: name.clone(),
@@ -202,38 +181,20 @@ impl Meeting {
 }
 
 fn talk(
-    In(Attempt {
-        actor: player,
-        target,
-        ..
-    }): In<Attempt>,
+    In(Attempt { actor: player, target, .. }): In<Attempt>,
     world: &mut World,
 ) -> Verdict<Progress> {
     let (content, speaker) = (world.resource::<Content>().clone(), world.entity(target));
-    let dialogue = content
-        .of_entity::<Speaks>(speaker)
-        .ok_or_else(Refusal::unavailable)?
-        .0;
-    let openings = content
-        .get::<Dialogue>(dialogue)
-        .map_or(&[][..], |it| &it.start);
-    let opening = openings
-        .iter()
-        .find(|opening| opening.when.hold(world, player));
+    let dialogue = content.of_entity::<Speaks>(speaker).ok_or_else(Refusal::unavailable)?.0;
+    let openings = content.get::<Dialogue>(dialogue).map_or(&[][..], |it| &it.start);
+    let opening = openings.iter().find(|opening| opening.when.hold(world, player));
     let meeting = Meeting {
         player,
         anchor: speaker.get().copied(),
-        speaker: speaker
-            .get::<Name>()
-            .map(Name::to_string)
-            .unwrap_or_default(),
+        speaker: speaker.get::<Name>().map(Name::to_string).unwrap_or_default(),
         dialogue,
     };
-    meeting.proceed(
-        world,
-        &Effects::default(),
-        opening.map(|opening| &opening.node),
-    )?;
+    meeting.proceed(world, &Effects::default(), opening.map(|opening| &opening.node))?;
     Ok(Progress::Done)
 }
 
@@ -250,21 +211,11 @@ fn respond(In(Request { player, action, .. }): In<Request<Respond>>, world: &mut
         .and_then(|it| it.nodes.get(&said.node))
         .ok_or_else(too_late)?;
     let anchor = world.entity_mut(player).anchor();
-    let meeting = Meeting {
-        player,
-        anchor,
-        speaker: said.speaker,
-        dialogue: said.dialogue,
-    };
+    let meeting = Meeting { player, anchor, speaker: said.speaker, dialogue: said.dialogue };
     if said.offered.is_empty() && action.choice == 0 {
         return meeting.proceed(world, &Effects::default(), node.next.as_ref());
     }
-    let response = said
-        .offered
-        .get(action.choice)
-        .and_then(|&at| node.responses.get(at));
-    let response = response
-        .filter(|it| it.when.hold(world, player))
-        .ok_or_else(too_late)?;
+    let response = said.offered.get(action.choice).and_then(|&at| node.responses.get(at));
+    let response = response.filter(|it| it.when.hold(world, player)).ok_or_else(too_late)?;
     meeting.proceed(world, &response.then, response.next.as_ref())
 }

@@ -98,10 +98,8 @@ struct Signal(String);
 
 impl Effect for Signal {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (player, signal) = (
-            EntityId::of(plan.world(), plan.subject().id()),
-            Happening::Signal(self.0.clone()),
-        );
+        let (player, signal) =
+            (EntityId::of(plan.world(), plan.subject().id()), Happening::Signal(self.0.clone()));
         plan.then(move |subject| subject.resource_mut::<Happenings>().report(player, signal));
         Ok(())
     }
@@ -172,9 +170,7 @@ fn report_regions(
 ) {
     for (player, &id, at, before) in moved.iter().sort::<&EntityId>() {
         let before = before.map_or(&[][..], |it| &it.0);
-        let now: Vec<_> = Region::all_at(&content, at.tile())
-            .map(|(region, _)| region)
-            .collect();
+        let now: Vec<_> = Region::all_at(&content, at.tile()).map(|(region, _)| region).collect();
         if now == before {
             continue;
         }

@@ -67,9 +67,7 @@ impl Journal {
 
     /// The stage of `quest` that the player is at.
     pub fn stage<'a>(&self, quest: Id<Quest>, content: &'a Content) -> Option<&'a QuestStage> {
-        let progress = self
-            .progress(quest)
-            .filter(|progress| !progress.completed)?;
+        let progress = self.progress(quest).filter(|progress| !progress.completed)?;
         content.get::<Quest>(quest)?.stages.get(progress.stage)
     }
 
@@ -80,13 +78,8 @@ impl Journal {
 
     /// The points of all completed quests.
     pub fn points(&self, content: &Content) -> u32 {
-        let completed = self
-            .quests
-            .iter()
-            .filter(|(_, progress)| progress.completed);
-        completed
-            .filter_map(|(&id, _)| Some(u32::from(content.get::<Quest>(id)?.points)))
-            .sum()
+        let completed = self.quests.iter().filter(|(_, progress)| progress.completed);
+        completed.filter_map(|(&id, _)| Some(u32::from(content.get::<Quest>(id)?.points))).sum()
     }
 
     pub(crate) fn start(&mut self, quest: Id<Quest>) {
@@ -100,11 +93,7 @@ impl Journal {
     }
 
     fn open_quests(&self) -> Vec<Id<Quest>> {
-        self.quests
-            .iter()
-            .filter(|(_, progress)| !progress.completed)
-            .map(|(&id, _)| id)
-            .collect()
+        self.quests.iter().filter(|(_, progress)| !progress.completed).map(|(&id, _)| id).collect()
     }
 }
 
@@ -127,10 +116,7 @@ fn recount(
     };
     let mut changes = Vec::new();
     for (&quest, progress) in &journal.quests {
-        let goals = journal
-            .stage(quest, content)
-            .into_iter()
-            .flat_map(|stage| &stage.goals);
+        let goals = journal.stage(quest, content).into_iter().flat_map(|stage| &stage.goals);
         for (at, goal) in goals.enumerate() {
             let count =
                 recount(world, goal, progress.count(at)).filter(|&it| it != progress.count(at));
@@ -139,12 +125,7 @@ fn recount(
     }
     for (quest, at, count) in changes {
         if let Some(mut journal) = world.get_mut::<Journal>(player) {
-            journal
-                .quests
-                .entry(quest)
-                .or_default()
-                .counts
-                .insert(at, count);
+            journal.quests.entry(quest).or_default().counts.insert(at, count);
         }
     }
 }
@@ -159,55 +140,35 @@ pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, co
 /// Looks at goals that are states, then moves on the quests whose goals are all met.
 pub(crate) fn review(world: &mut World, player: Entity, content: &Content) {
     recount(world, player, content, |world, goal, _| {
-        goal.on
-            .is_none()
-            .then(|| goal.when.hold(world, player).into())
+        goal.on.is_none().then(|| goal.when.hold(world, player).into())
     });
-    for id in world
-        .get::<Journal>(player)
-        .map(Journal::open_quests)
-        .unwrap_or_default()
-    {
+    for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
         // If the effects refuse, the quest waits as it is until they can happen.
-        _ = Plan::carry_out(world, player, |plan| {
-            move_on(plan, id, content).unwrap_or(Ok(()))
-        });
+        _ = Plan::carry_out(world, player, |plan| move_on(plan, id, content).unwrap_or(Ok(())));
     }
 }
 
 fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict> {
     let (journal, quest) = (plan.subject().get::<Journal>()?, content.get::<Quest>(id)?);
     let Some(stage) = journal.stage(id, content) else {
-        return quest
-            .hand_in
-            .is_none()
-            .then(|| CompleteQuest(id).stage(plan));
+        return quest.hand_in.is_none().then(|| CompleteQuest(id).stage(plan));
     };
     let progress = journal.progress(id)?;
-    if stage
-        .goals
-        .iter()
-        .enumerate()
-        .any(|(at, goal)| progress.count(at) < goal.count)
-    {
+    if stage.goals.iter().enumerate().any(|(at, goal)| progress.count(at) < goal.count) {
         return None;
     }
-    let next = QuestProgress {
-        stage: progress.stage + 1,
-        ..default()
-    };
+    let next = QuestProgress { stage: progress.stage + 1, ..default() };
     let text = format!("Your journal has a new entry for {}.", quest.name);
     plan.then(move |player| write(player, text, |journal| _ = journal.quests.insert(id, next)));
     Some(stage.then.stage(plan))
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_shared_state::<Journal>("story.journal", Audience::Owner)
-        .declare_action(
-            "story.track_quest",
-            "Chooses the quest that the tracker shows.",
-            track,
-        );
+    app.declare_shared_state::<Journal>("story.journal", Audience::Owner).declare_action(
+        "story.track_quest",
+        "Chooses the quest that the tracker shows.",
+        track,
+    );
 }
 
 fn track(
@@ -215,13 +176,9 @@ fn track(
     mut journals: Query<&mut Journal>,
 ) -> Verdict {
     let is_open = |journal: &Mut<Journal>| {
-        action
-            .0
-            .is_none_or(|quest| journal.open_quests().contains(&quest))
+        action.0.is_none_or(|quest| journal.open_quests().contains(&quest))
     };
     let journal = journals.get_mut(player).ok().filter(is_open);
-    journal
-        .ok_or(Refusal::new("You are not on that quest."))?
-        .tracked = action.0;
+    journal.ok_or(Refusal::new("You are not on that quest."))?.tracked = action.0;
     Ok(())
 }

@@ -96,9 +96,7 @@ impl Section for Quest {
 fn status(subject: EntityRef, quest: Id<Quest>, content: &Content) -> QuestStatus {
     subject
         .get::<Journal>()
-        .map_or(QuestStatus::NotStarted, |journal| {
-            journal.status(quest, content)
-        })
+        .map_or(QuestStatus::NotStarted, |journal| journal.status(quest, content))
 }
 
 #[derive(Deserialize)]
@@ -116,9 +114,7 @@ struct AtStage(Id<Quest>, usize);
 
 impl Condition for AtStage {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        let progress = subject
-            .get::<Journal>()
-            .and_then(|journal| journal.progress(self.0));
+        let progress = subject.get::<Journal>().and_then(|journal| journal.progress(self.0));
         status(subject, self.0, world.resource()) == QuestStatus::InProgress
             && progress.is_some_and(|progress| progress.stage + 1 == self.1)
     }
@@ -144,10 +140,7 @@ struct QuestPoints(u32);
 
 impl Condition for QuestPoints {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        subject
-            .get::<Journal>()
-            .map_or(0, |journal| journal.points(world.resource()))
-            >= self.0
+        subject.get::<Journal>().map_or(0, |journal| journal.points(world.resource())) >= self.0
     }
 }
 
@@ -162,10 +155,7 @@ impl Command for Claimed {
 }
 
 fn claim<'w>(plan: &mut Plan<'w>, id: Id<Quest>) -> Option<&'w Quest> {
-    plan.draft::<Claimed>()
-        .0
-        .insert(id)
-        .then(|| plan.world().resource::<Content>().get(id))?
+    plan.draft::<Claimed>().0.insert(id).then(|| plan.world().resource::<Content>().get(id))?
 }
 
 #[derive(Deserialize)]

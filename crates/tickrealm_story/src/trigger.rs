@@ -43,28 +43,19 @@ impl Section for Trigger {
 struct FiredOnce(BTreeSet<Id<Trigger>>);
 
 pub(crate) fn fire_on(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
-    fire(world, player, content, |trigger| {
-        trigger.on.as_ref() == Some(happening)
-    });
+    fire(world, player, content, |trigger| trigger.on.as_ref() == Some(happening));
 }
 
 pub(crate) fn fire_periodic(world: &mut World, player: Entity, content: &Content) {
     let now = world.resource::<CurrentTick>().0;
     fire(world, player, content, |trigger| {
-        trigger
-            .every
-            .is_some_and(|ticks| now.is_multiple_of(ticks.into()))
+        trigger.every.is_some_and(|ticks| now.is_multiple_of(ticks.into()))
     });
 }
 
 fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&Trigger) -> bool) {
-    for (id, trigger) in content
-        .iter::<Trigger>()
-        .filter(|(_, trigger)| is_due(trigger))
-    {
-        let is_spent = world
-            .get::<FiredOnce>(player)
-            .is_some_and(|fired| fired.0.contains(&id));
+    for (id, trigger) in content.iter::<Trigger>().filter(|(_, trigger)| is_due(trigger)) {
+        let is_spent = world.get::<FiredOnce>(player).is_some_and(|fired| fired.0.contains(&id));
         if is_spent || !trigger.when.hold(world, player) {
             continue;
         }
@@ -72,12 +63,7 @@ fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&T
         _ = Plan::carry_out(world, player, |plan| {
             if trigger.once {
                 plan.then(move |player| {
-                    _ = player
-                        .entry::<FiredOnce>()
-                        .or_default()
-                        .get_mut()
-                        .0
-                        .insert(id)
+                    _ = player.entry::<FiredOnce>().or_default().get_mut().0.insert(id)
                 });
             }
             trigger.then.stage(plan)
@@ -93,11 +79,7 @@ impl Effect for StartTimer {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (Self(label, ticks), now) = (self.clone(), *plan.world().resource::<CurrentTick>());
         plan.then(move |subject| {
-            subject
-                .entry::<Timers>()
-                .or_default()
-                .get_mut()
-                .start(label, now, ticks)
+            subject.entry::<Timers>().or_default().get_mut().start(label, now, ticks)
         });
         Ok(())
     }
@@ -131,20 +113,15 @@ impl Section for OnUse {
 
     fn check(&self, check: &mut Check) {
         if check.sibling::<UseVerb>().is_none() {
-            check.fail(
-                "then",
-                "`on_use` needs a `use_verb` beside it, for the menu",
-            );
+            check.fail("then", "`on_use` needs a `use_verb` beside it, for the menu");
         }
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(
-        "story.use_object",
-        "Does what content says of an object.",
-        |it| Some(&it.section::<UseVerb>()?.0),
-    );
+    let verb = Verb::new("story.use_object", "Does what content says of an object.", |it| {
+        Some(&it.section::<UseVerb>()?.0)
+    });
     app.declare_content::<Trigger>("triggers")
         .declare_fields::<Trigger>()
         .declare_section::<UseVerb>("use_verb")
@@ -159,13 +136,8 @@ fn use_object(
     world: &mut World,
 ) -> Verdict<Progress> {
     let content = world.resource::<Content>().clone();
-    let outcomes = content
-        .of_entity::<OnUse>(world.entity(target))
-        .map_or(&[][..], |it| &it.0);
-    if let Some(outcome) = outcomes
-        .iter()
-        .find(|outcome| outcome.when.hold(world, actor))
-    {
+    let outcomes = content.of_entity::<OnUse>(world.entity(target)).map_or(&[][..], |it| &it.0);
+    if let Some(outcome) = outcomes.iter().find(|outcome| outcome.when.hold(world, actor)) {
         let anchor = world.get(target).copied();
         carry_out_near(world, actor, anchor, |plan| outcome.then.stage(plan))?;
     }

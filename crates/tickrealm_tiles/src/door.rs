@@ -33,11 +33,7 @@ impl Section for DoorSection {
 
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new("tiles.door", "Opens or shuts a door.", |it| {
-        Some(if it.target.get::<Door>()?.open {
-            "Shut"
-        } else {
-            "Open"
-        })
+        Some(if it.target.get::<Door>()?.open { "Shut" } else { "Open" })
     });
     let astride =
         |it: Encounter| Reach::Astride(it.target.get::<Facing>().copied().unwrap_or_default().0);
@@ -55,13 +51,10 @@ fn swing(
     now: Res<CurrentTick>,
 ) -> Verdict<Progress> {
     if let Ok((door, timed)) = doors.get_mut(attempt.target) {
-        commands
-            .entity(attempt.target)
-            .insert(Door { open: !door.open });
+        commands.entity(attempt.target).insert(Door { open: !door.open });
         if let Some((blueprint, mut timers)) = timed
-            && let Some(ticks) = content
-                .get::<DoorSection>(blueprint.0)
-                .and_then(|it| it.shuts_after)
+            && let Some(ticks) =
+                content.get::<DoorSection>(blueprint.0).and_then(|it| it.shuts_after)
         {
             timers.start(CLOSE_TIMER, *now, ticks);
         }
@@ -71,8 +64,6 @@ fn swing(
 
 fn shut_on_timer(timer: On<TimerFired>, mut commands: Commands) {
     if timer.label == CLOSE_TIMER {
-        commands
-            .entity(timer.entity)
-            .try_insert(Door { open: false });
+        commands.entity(timer.entity).try_insert(Door { open: false });
     }
 }

@@ -29,9 +29,7 @@ impl Destination {
             Self::At(tile) => tile,
         };
         let landing = collision.nearest_walkable(aim, LANDING_RADIUS);
-        landing
-            .map(Position::new)
-            .ok_or(Refusal::new("The way is blocked."))
+        landing.map(Position::new).ok_or(Refusal::new("The way is blocked."))
     }
 }
 
@@ -69,9 +67,7 @@ impl Effect for Teleport {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let landing = Destination::At(self.0).landing(self.0, plan.world().resource())?;
         plan.then(move |subject| {
-            subject
-                .trigger(|entity| Interrupted { entity })
-                .insert(landing);
+            subject.trigger(|entity| Interrupted { entity }).insert(landing);
         });
         Ok(())
     }
@@ -109,9 +105,7 @@ fn take_stairs(
         entities.get_many([attempt.actor, attempt.target])
         && let Some(stairs) = content.get::<Stairs>(blueprint.0)
     {
-        commands
-            .entity(attempt.actor)
-            .insert(stairs.to.landing(from.tile(), &collision)?);
+        commands.entity(attempt.actor).insert(stairs.to.landing(from.tile(), &collision)?);
     }
     Ok(Progress::Done)
 }
@@ -133,9 +127,7 @@ fn warp_players(
         if movement.moved_on != now.0 || !collision.has(position.tile(), Flags::WARP) {
             continue;
         }
-        let underfoot = warps
-            .iter()
-            .filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
+        let underfoot = warps.iter().filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
         if let Some((.., warp)) = underfoot.min_by_key(|&(id, ..)| id) {
             commands.trigger(Interrupted { entity: player });
             match warp.to.landing(position.tile(), &collision) {

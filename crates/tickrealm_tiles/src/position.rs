@@ -58,10 +58,7 @@ pub(crate) struct Stamp {
 impl Stamp {
     fn of(entity: EntityRef) -> Option<Self> {
         let blocks = entity.get::<Blocks>().copied().unwrap_or_default();
-        let mut stamp = Self {
-            area: area_of(entity)?,
-            ..default()
-        };
+        let mut stamp = Self { area: area_of(entity)?, ..default() };
         if let Some(door) = entity.get::<Door>() {
             let Facing(edge) = entity.get().copied().unwrap_or_default();
             stamp.wall = (!door.open).then_some((edge, blocks));
@@ -85,26 +82,17 @@ impl Stamp {
 
     fn marks(self) -> impl Iterator<Item = (Tile, Flags)> {
         let area = self.area;
-        let covered = self
-            .flags
-            .map(|flags| area.tiles().map(move |tile| (tile, flags)));
-        let wall = self
-            .wall
-            .map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
-        covered
-            .into_iter()
-            .flatten()
-            .chain(wall.into_iter().flatten())
+        let covered = self.flags.map(|flags| area.tiles().map(move |tile| (tile, flags)));
+        let wall = self.wall.map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
+        covered.into_iter().flatten().chain(wall.into_iter().flatten())
     }
 
     pub(crate) fn press(self, collision: &mut Collision) {
-        self.marks()
-            .for_each(|(tile, flags)| collision.mark(tile, flags));
+        self.marks().for_each(|(tile, flags)| collision.mark(tile, flags));
     }
 
     fn lift(self, collision: &mut Collision) {
-        self.marks()
-            .for_each(|(tile, flags)| collision.unmark(tile, flags));
+        self.marks().for_each(|(tile, flags)| collision.unmark(tile, flags));
     }
 }
 
@@ -173,11 +161,7 @@ struct Shape {
 
 impl Default for Shape {
     fn default() -> Self {
-        Self {
-            size: (1, 1),
-            blocks: None,
-            closed_sides: Vec::new(),
-        }
+        Self { size: (1, 1), blocks: None, closed_sides: Vec::new() }
     }
 }
 
@@ -198,9 +182,7 @@ impl Section for Shape {
         if size != Footprint::default() {
             entity.insert(size);
         }
-        let usual = entity
-            .contains::<Scenery>()
-            .then_some(Blocks::WalkingAndSight);
+        let usual = entity.contains::<Scenery>().then_some(Blocks::WalkingAndSight);
         if let Some(blocks) = self.blocks.or(usual) {
             entity.insert(blocks);
         }
@@ -224,16 +206,7 @@ impl Section for Start {
     }
 }
 
-type Shaping = (
-    Position,
-    Footprint,
-    Facing,
-    Blocks,
-    Door,
-    Warp,
-    Actor,
-    Scenery,
-);
+type Shaping = (Position, Footprint, Facing, Blocks, Door, Warp, Actor, Scenery);
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Shape>()
@@ -250,12 +223,10 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Deferred, so that it sees the entity as it is after the change.
 fn restamp<E: EntityEvent>(change: On<E, Shaping>, mut commands: Commands) {
-    commands
-        .entity(change.event_target())
-        .queue_silenced(
-            |mut entity: EntityWorldMut| match Stamp::of(entity.as_readonly()) {
-                Some(stamp) => _ = entity.insert(stamp),
-                None => _ = entity.remove::<Stamp>(),
-            },
-        );
+    commands.entity(change.event_target()).queue_silenced(|mut entity: EntityWorldMut| {
+        match Stamp::of(entity.as_readonly()) {
+            Some(stamp) => _ = entity.insert(stamp),
+            None => _ = entity.remove::<Stamp>(),
+        }
+    });
 }

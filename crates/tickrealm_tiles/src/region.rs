@@ -27,9 +27,7 @@ impl Region {
 
     /// The regions that `tile` is in, in the order of their ids.
     pub fn all_at(content: &Content, tile: Tile) -> impl Iterator<Item = (Id<Self>, &Self)> {
-        content
-            .iter::<Self>()
-            .filter(move |(_, region)| region.contains(tile))
+        content.iter::<Self>().filter(move |(_, region)| region.contains(tile))
     }
 }
 
@@ -54,9 +52,7 @@ struct InRegion(Id<Region>);
 impl Condition for InRegion {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
         let region = world.resource::<Content>().get::<Region>(self.0);
-        region
-            .zip(subject.get::<Position>())
-            .is_some_and(|(region, at)| region.contains(at.tile()))
+        region.zip(subject.get::<Position>()).is_some_and(|(region, at)| region.contains(at.tile()))
     }
 }
 

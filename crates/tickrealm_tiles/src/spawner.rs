@@ -35,10 +35,8 @@ struct Spawn(Id<Blueprint>);
 
 impl Effect for Spawn {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let spots = plan
-            .subject()
-            .get::<Position>()
-            .map(|at| free_tiles(plan.world(), at.tile(), 2));
+        let spots =
+            plan.subject().get::<Position>().map(|at| free_tiles(plan.world(), at.tile(), 2));
         let spot = spots.and_then(|spots| spots.first().copied());
         let (blueprint, spot) = (self.0, spot.ok_or(Refusal::new("There is no room here."))?);
         plan.then(move |subject| {
@@ -57,16 +55,14 @@ fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_section::<Spawner>("spawner")
-        .declare_effect::<Spawn>("Spawn")
-        .declare_system(
-            SystemSpec::tick(
-                TickStage::World,
-                "tiles.spawners",
-                "Fills spawners that have just appeared.",
-            ),
-            fill_spawners,
-        );
+    app.declare_section::<Spawner>("spawner").declare_effect::<Spawn>("Spawn").declare_system(
+        SystemSpec::tick(
+            TickStage::World,
+            "tiles.spawners",
+            "Fills spawners that have just appeared.",
+        ),
+        fill_spawners,
+    );
 }
 
 fn fill_spawners(
@@ -80,10 +76,7 @@ fn fill_spawners(
         };
         commands.queue(move |world: &mut World| {
             let mut spots = free_tiles(world, centre, spawner.radius);
-            world
-                .resource_mut::<Random>()
-                .stream("tiles.spawners")
-                .shuffle(&mut spots);
+            world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut spots);
             for spot in spots.into_iter().take(spawner.count.into()) {
                 world.spawn_blueprint(spawner.spawn, (Position::new(spot), Home(spot)));
             }

@@ -1,1 +1,73 @@
-//! x
+//! The HUD, made with egui.
+//!
+//! It is a set of [`Panel`]s. Each is a plain function of a `Ui`, the [`Hud`] and one component of the
+//! player's character, and shows while the character has that component. A game's own panel is
+//! declared as the suite's are:
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_ui::{egui, prelude::*};
+//!
+//! #[derive(Component)]
+//! struct Thirst(u32);
+//!
+//! fn show_thirst(ui: &mut egui::Ui, _: &mut Hud, thirst: &Thirst) {
+//!     ui.label(format!("Thirst {}", thirst.0));
+//! }
+//!
+//! App::new().declare_panel(Panel::status("my_game.thirst", "Shows thirst."), show_thirst);
+//! ```
+
+mod hud;
+mod icons;
+mod layout;
+mod menu;
+mod overhead;
+mod panel;
+mod panels;
+mod theme;
+mod widgets;
+
+use bevy::prelude::*;
+pub use bevy_egui::egui;
+use bevy_egui::{EguiPlugin, EguiPostUpdateSet};
+use tickrealm_core::prelude::*;
+
+pub use crate::prelude::*;
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{
+        HudPlugin,
+        hud::Hud,
+        panel::{DeclarePanel, Panel},
+    };
+}
+
+/// Adds the HUD, and egui unless the app has it already. It needs the `ControlsPlugin`.
+#[derive(Debug, Default)]
+pub struct HudPlugin;
+
+impl Plugin for HudPlugin {
+    fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<EguiPlugin>() {
+            app.add_plugins(EguiPlugin::default());
+        }
+        app.add_plugins((
+            layout::plugin,
+            icons::plugin,
+            menu::plugin,
+            overhead::plugin,
+            panels::plugin,
+        ))
+        .declare_engine_work(
+            client_spec(Phase::Render, "egui.pass", "Lays out the HUD, calling each panel.")
+                .priority(10),
+            EguiPostUpdateSet::EndPass,
+        );
+    }
+}
+
+fn client_spec(phase: Phase, name: &'static str, description: &'static str) -> SystemSpec {
+    SystemSpec::frame(phase, name, description).only_on(Role::Client)
+}

@@ -16,17 +16,13 @@ fn combat_of<'a>(world: &'a World, mob: EntityRef) -> Option<&'a MobCombat> {
 }
 
 fn target_of<'a>(world: &'a World, mob: EntityRef) -> Option<EntityRef<'a>> {
-    let target = world
-        .resource::<EntityIndex>()
-        .get(mob.get::<Intent>()?.target()?)?;
+    let target = world.resource::<EntityIndex>().get(mob.get::<Intent>()?.target()?)?;
     Some(world.entity(target))
 }
 
 fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {
-    let distance = mob
-        .get::<Home>()
-        .zip(target.get::<Position>())
-        .map(|(home, at)| at.distance(home.0));
+    let distance =
+        mob.get::<Home>().zip(target.get::<Position>()).map(|(home, at)| at.distance(home.0));
     distance
         .zip(combat_of(world, mob))
         .is_some_and(|(distance, it)| distance > u32::from(it.leash) + u32::from(it.reach))
@@ -78,10 +74,8 @@ impl Effect for AttackNearbyPlayer {
         let prey = noticed_players(plan.world(), plan.subject()).unwrap_or_default();
         if !prey.is_empty() {
             plan.then(move |mob| {
-                if let Some(&victim) = mob
-                    .resource_mut::<Random>()
-                    .stream("combat.aggression")
-                    .pick(&prey)
+                if let Some(&victim) =
+                    mob.resource_mut::<Random>().stream("combat.aggression").pick(&prey)
                 {
                     mob.insert(Intent::Interact(Interact::new(ATTACK, victim)));
                 }
@@ -92,11 +86,8 @@ impl Effect for AttackNearbyPlayer {
 }
 
 fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
-    let Aggression {
-        range,
-        needs_sight,
-        any_level,
-    } = combat_of(world, mob)?.aggression.unwrap_or_default();
+    let Aggression { range, needs_sight, any_level } =
+        combat_of(world, mob)?.aggression.unwrap_or_default();
     let (here, &CombatLevel(level)) = (area_of(mob)?, mob.get()?);
     let now = world.resource::<CurrentTick>().0;
     let patience = u64::from(world.resource::<CombatSettings>().tolerance_ticks);
@@ -105,20 +96,14 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
         let is_too_strong = player.get::<CombatLevel>()?.0 > 2 * level
             && !any_level
             && !CombatZone::around(player, world.resource()).player_combat;
-        let is_tolerated = player
-            .get::<Lingering>()
-            .is_some_and(|it| now - it.since >= patience);
+        let is_tolerated = player.get::<Lingering>().is_some_and(|it| now - it.since >= patience);
         let is_hidden = needs_sight && !world.resource::<Collision>().sees(there, here);
         let is_spared =
             is_too_strong || is_tolerated || is_hidden || is_beyond_leash(world, mob, player);
         (!is_spared && permit(world, mob, player).is_ok()).then(|| player.get().copied())?
     };
     let nearby = world.resource::<PlayerCells>().near(here, range.into());
-    Some(
-        nearby
-            .filter_map(|player| notices(world.get_entity(player).ok()?))
-            .collect(),
-    )
+    Some(nearby.filter_map(|player| notices(world.get_entity(player).ok()?)).collect())
 }
 
 /// The living players by coarse cell, in turn order, so that a mob looks only at those near it.
@@ -127,22 +112,14 @@ struct PlayerCells(HashMap<Tile, Vec<Entity>>);
 
 impl PlayerCells {
     fn cell(tile: Tile) -> Tile {
-        Tile {
-            x: tile.x.div_euclid(CELL_TILES),
-            z: tile.z.div_euclid(CELL_TILES),
-            ..tile
-        }
+        Tile { x: tile.x.div_euclid(CELL_TILES), z: tile.z.div_euclid(CELL_TILES), ..tile }
     }
 
     fn near(&self, area: Area, range: i32) -> impl Iterator<Item = Entity> {
         let low = Self::cell(area.corner.offset(-range, -range));
         let high = Self::cell(area.far_corner().offset(range, range));
         let size = Footprint::new((high.x - low.x + 1) as u8, (high.z - low.z + 1) as u8);
-        Area::new(low, size)
-            .tiles()
-            .filter_map(|cell| self.0.get(&cell))
-            .flatten()
-            .copied()
+        Area::new(low, size).tiles().filter_map(|cell| self.0.get(&cell)).flatten().copied()
     }
 }
 
@@ -154,10 +131,7 @@ pub(super) fn plugin(app: &mut App) {
     let (when, then) = (Conditions::default, Effects::default);
     let rules = Rules(vec![
         (when().and(TargetBeyondLeash), then().and(DropTarget)),
-        (
-            when().and(IsAggressive).and(IsIdle),
-            then().and(AttackNearbyPlayer),
-        ),
+        (when().and(IsAggressive).and(IsIdle), then().and(AttackNearbyPlayer)),
     ]);
     app.insert_resource(rules)
         .init_resource::<PlayerCells>()
@@ -193,11 +167,7 @@ fn index_players(
     cells.0.clear();
     for player in order.of(Side::Players) {
         if let Ok(at) = players.get(player) {
-            cells
-                .0
-                .entry(PlayerCells::cell(at.tile()))
-                .or_default()
-                .push(player);
+            cells.0.entry(PlayerCells::cell(at.tile())).or_default().push(player);
         }
     }
 }

@@ -59,11 +59,7 @@ struct Aggression {
 
 impl Default for Aggression {
     fn default() -> Self {
-        Self {
-            range: 5,
-            needs_sight: false,
-            any_level: false,
-        }
+        Self { range: 5, needs_sight: false, any_level: false }
     }
 }
 
@@ -101,10 +97,7 @@ pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
     if let Ok((&id, &FromBlueprint(blueprint), &Home(home))) =
         mob.get_components::<(&EntityId, &FromBlueprint, &Home)>()
     {
-        world
-            .resource_mut::<Respawns>()
-            .0
-            .insert((due, id), (blueprint, home));
+        world.resource_mut::<Respawns>().0.insert((due, id), (blueprint, home));
     }
 }
 
@@ -114,21 +107,13 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state_resource::<Respawns>("combat.respawns")
         .add_plugins((ai::plugin, tolerance::plugin))
         .declare_system(
-            SystemSpec::tick(
-                TickStage::Expiry,
-                "combat.respawn_mobs",
-                "Brings slain mobs back.",
-            ),
+            SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Brings slain mobs back."),
             respawn_mobs,
         );
 }
 
 fn respawn_mobs(mut commands: Commands, mut respawns: ResMut<Respawns>, now: Res<CurrentTick>) {
-    while let Some(next) = respawns
-        .0
-        .first_entry()
-        .filter(|next| next.key().0 <= now.0)
-    {
+    while let Some(next) = respawns.0.first_entry().filter(|next| next.key().0 <= now.0) {
         let (blueprint, home) = next.remove();
         commands.spawn_blueprint(blueprint, (Position::new(home), Home(home)));
     }

@@ -15,15 +15,14 @@ pub(super) struct Lingering {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_state::<Lingering>("combat.lingering")
-        .declare_system(
-            SystemSpec::tick(
-                TickStage::World,
-                "combat.tolerance",
-                "Notes how long each player has stayed put.",
-            ),
-            track,
-        );
+    app.declare_state::<Lingering>("combat.lingering").declare_system(
+        SystemSpec::tick(
+            TickStage::World,
+            "combat.tolerance",
+            "Notes how long each player has stayed put.",
+        ),
+        track,
+    );
 }
 
 fn track(
@@ -33,19 +32,12 @@ fn track(
 ) {
     for (player, at, lingering) in &players {
         let older = match lingering.map(|it| it.centres) {
-            Some(centres)
-                if centres
-                    .iter()
-                    .any(|&centre| at.distance(centre) <= SQUARE_RADIUS) =>
-            {
+            Some(centres) if centres.iter().any(|&centre| at.distance(centre) <= SQUARE_RADIUS) => {
                 continue;
             }
             Some([_, newer]) => newer,
             None => at.tile(),
         };
-        commands.entity(player).insert(Lingering {
-            centres: [older, at.tile()],
-            since: now.0,
-        });
+        commands.entity(player).insert(Lingering { centres: [older, at.tile()], since: now.0 });
     }
 }

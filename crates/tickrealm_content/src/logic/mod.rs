@@ -90,10 +90,7 @@ impl DeclareWord for App {
         name: &'static str,
     ) -> &mut Self {
         let words = &mut schema(self).vocabulary.conditions;
-        if words
-            .insert(name, |text| Ok(Arc::new(read_word::<C>(text)?)))
-            .is_some()
-        {
+        if words.insert(name, |text| Ok(Arc::new(read_word::<C>(text)?))).is_some() {
             taken(self, name, "conditions".to_owned());
         }
         self
@@ -101,10 +98,7 @@ impl DeclareWord for App {
 
     fn declare_effect<E: Effect + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
         let words = &mut schema(self).vocabulary.effects;
-        if words
-            .insert(name, |text| Ok(Arc::new(read_word::<E>(text)?)))
-            .is_some()
-        {
+        if words.insert(name, |text| Ok(Arc::new(read_word::<E>(text)?))).is_some() {
             taken(self, name, "effects".to_owned());
         }
         self

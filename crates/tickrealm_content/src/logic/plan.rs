@@ -21,15 +21,8 @@ impl<'w> Plan<'w> {
         subject: Entity,
         stage: impl FnOnce(&mut Plan) -> Verdict,
     ) -> Verdict {
-        world
-            .get_entity(subject)
-            .map_err(|_| Refusal::unavailable())?;
-        let mut plan = Plan {
-            world,
-            subject,
-            drafts: Vec::new(),
-            steps: Vec::new(),
-        };
+        world.get_entity(subject).map_err(|_| Refusal::unavailable())?;
+        let mut plan = Plan { world, subject, drafts: Vec::new(), steps: Vec::new() };
         stage(&mut plan)?;
         let Plan { drafts, steps, .. } = plan;
         for (draft, commit) in drafts {
@@ -58,16 +51,10 @@ impl<'w> Plan<'w> {
     pub fn draft<D: Default + Command<Out = ()>>(&mut self) -> &mut D {
         if !self.drafts.iter().any(|(draft, _)| draft.is::<D>()) {
             self.drafts.push((Box::<D>::default(), |draft, world| {
-                draft
-                    .downcast::<D>()
-                    .into_iter()
-                    .for_each(|draft| draft.apply(world));
+                draft.downcast::<D>().into_iter().for_each(|draft| draft.apply(world));
             }));
         }
-        let found = self
-            .drafts
-            .iter_mut()
-            .find_map(|(draft, _)| draft.downcast_mut());
+        let found = self.drafts.iter_mut().find_map(|(draft, _)| draft.downcast_mut());
         found.expect("it was just added")
     }
 

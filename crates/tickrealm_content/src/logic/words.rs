@@ -80,21 +80,19 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
         })
     })?;
     read(text).map(Word).map_err(|error| match error {
-        Error::NoSuchStructField {
-            expected, found, ..
-        } => de::Error::unknown_field(&found, expected),
-        Error::NoSuchEnumVariant {
-            expected, found, ..
-        } => de::Error::unknown_variant(&found, expected),
+        Error::NoSuchStructField { expected, found, .. } => {
+            de::Error::unknown_field(&found, expected)
+        }
+        Error::NoSuchEnumVariant { expected, found, .. } => {
+            de::Error::unknown_variant(&found, expected)
+        }
         other => de::Error::custom(outline::describe(&other)),
     })
 }
 
 /// Reads `Name`, `Name(value, …)` or `Name(field: value, …)` as a `T`.
 pub(super) fn read_word<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let word = outline::read(text, |parser| {
-        parser.deserialize_enum("", &[], Payload(PhantomData))
-    });
+    let word = outline::read(text, |parser| parser.deserialize_enum("", &[], Payload(PhantomData)));
     word.map_err(|(error, _)| error)
 }
 
@@ -123,8 +121,6 @@ struct Name;
 
 impl<'de> Deserialize<'de> for Name {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer
-            .deserialize_identifier(IgnoredAny)
-            .map(|_| Self)
+        deserializer.deserialize_identifier(IgnoredAny).map(|_| Self)
     }
 }

@@ -114,8 +114,5 @@ fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext)
 }
 
 fn identity(world: &World, entity: Entity) -> (EntityId, EntityUuid) {
-    (
-        EntityId::of(world, entity),
-        world.get(entity).copied().unwrap_or_default(),
-    )
+    (EntityId::of(world, entity), world.get(entity).copied().unwrap_or_default())
 }

@@ -62,9 +62,7 @@ struct Retired;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|event: On<Interrupted>, mut commands: Commands| {
-        commands.trigger(Disturbed {
-            entity: event.entity,
-        });
+        commands.trigger(Disturbed { entity: event.entity });
     })
     .declare_system(
         SystemSpec::frame(Phase::PostRender, "core.cleanup", "Frees retired entities.")

@@ -66,10 +66,7 @@ pub struct Level {
 impl Level {
     /// Neither boosted nor drained.
     pub fn new(level: u32) -> Self {
-        Self {
-            base: level,
-            current: level,
-        }
+        Self { base: level, current: level }
     }
 }
 
@@ -114,10 +111,7 @@ pub struct Gesture {
 impl Gesture {
     /// Shows everyone who sees `actor` that it does `name`.
     pub fn show(world: &mut World, actor: Entity, name: &'static str) {
-        let gesture = Self {
-            actor: EntityId::of(world, actor),
-            name: name.into(),
-        };
+        let gesture = Self { actor: EntityId::of(world, actor), name: name.into() };
         world.resource_mut::<Outbox>().to_viewers(actor, gesture);
     }
 }

@@ -21,10 +21,7 @@ struct Named(Cow<'static, str>);
 /// A failure is left in the [`LaunchError`] resource, and then no system is scheduled.
 pub(crate) fn compile(world: &mut World) {
     let role = *world.resource::<Role>();
-    let mut declarations = world
-        .remove_resource::<Declarations>()
-        .unwrap_or_default()
-        .0;
+    let mut declarations = world.remove_resource::<Declarations>().unwrap_or_default().0;
     declarations.retain(|declared| declared.spec.runs_on(role));
     let specs: Vec<_> = declarations.iter().map(|it| it.spec.clone()).collect();
 
@@ -33,12 +30,7 @@ pub(crate) fn compile(world: &mut World) {
     for error in errors {
         LaunchError::raise(world, error);
     }
-    let Ok(Plan {
-        order,
-        edges,
-        warnings,
-    }) = planned
-    else {
+    let Ok(Plan { order, edges, warnings }) = planned else {
         return;
     };
     for warning in &warnings {
@@ -48,10 +40,7 @@ pub(crate) fn compile(world: &mut World) {
         spec: specs[index].clone(),
         meter: declarations[index].meter.clone(),
     });
-    world.insert_resource(SystemRegistry {
-        entries: entries.collect(),
-        warnings,
-    });
+    world.insert_resource(SystemRegistry { entries: entries.collect(), warnings });
 
     let mut schedules = world.resource_mut::<Schedules>();
     for (first, second) in edges {
@@ -64,10 +53,7 @@ pub(crate) fn compile(world: &mut World) {
         .into_iter()
         .partition::<Vec<_>, _>(|declared| declared.spec.rate == Rate::Once);
     install_all(world, once);
-    world
-        .resource_mut::<Schedules>()
-        .entry(Launch)
-        .set_executor(SingleThreadedExecutor::new());
+    world.resource_mut::<Schedules>().entry(Launch).set_executor(SingleThreadedExecutor::new());
     world.run_schedule(Launch.intern());
     install_all(world, recurring);
 }

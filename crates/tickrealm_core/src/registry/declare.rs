@@ -89,8 +89,5 @@ fn declare(app: &mut App, spec: SystemSpec, meter: Arc<Meter>, work: Work) {
     );
     meter.set_enabled(spec.enabled);
     let declaration = Declaration { spec, meter, work };
-    world
-        .get_resource_or_init::<Declarations>()
-        .0
-        .push(declaration);
+    world.get_resource_or_init::<Declarations>().0.push(declaration);
 }

@@ -111,9 +111,6 @@ impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
 
 impl<I: SystemInput, O> Clone for Handler<I, O> {
     fn clone(&self) -> Self {
-        Self {
-            id: self.id,
-            meter: self.meter.clone(),
-        }
+        Self { id: self.id, meter: self.meter.clone() }
     }
 }

@@ -53,11 +53,7 @@ pub(super) fn plan(specs: &[SystemSpec]) -> Result<Plan, Vec<RegistryError>> {
         })
         .collect();
     add_priority_edges(specs, &order, &mut edges);
-    Ok(Plan {
-        order,
-        edges,
-        warnings,
-    })
+    Ok(Plan { order, edges, warnings })
 }
 
 fn index_names<'a>(
@@ -67,9 +63,7 @@ fn index_names<'a>(
     let mut by_name = BTreeMap::new();
     for (index, spec) in specs.iter().enumerate() {
         if by_name.insert(&*spec.name, index).is_some() {
-            errors.push(RegistryError::DuplicateName {
-                name: spec.name.to_string(),
-            });
+            errors.push(RegistryError::DuplicateName { name: spec.name.to_string() });
         }
     }
     by_name
@@ -125,10 +119,8 @@ fn sort(specs: &[SystemSpec], edges: &Edges) -> Vec<usize> {
     for &(_, second) in edges {
         waiting_for[second] += 1;
     }
-    let mut free: BTreeSet<_> = (0..specs.len())
-        .filter(|&index| waiting_for[index] == 0)
-        .map(key)
-        .collect();
+    let mut free: BTreeSet<_> =
+        (0..specs.len()).filter(|&index| waiting_for[index] == 0).map(key).collect();
     let mut order = Vec::new();
     while let Some((.., index)) = free.pop_first() {
         order.push(index);
@@ -156,9 +148,7 @@ fn cycles(
         {
             named.extend(path.iter().copied());
             let path = path.iter().map(|&index| specs[index].name.to_string());
-            errors.push(RegistryError::Cycle {
-                path: path.collect(),
-            });
+            errors.push(RegistryError::Cycle { path: path.collect() });
         }
     }
     errors
@@ -190,9 +180,8 @@ fn add_priority_edges(specs: &[SystemSpec], order: &[usize], edges: &mut Edges) 
             Rate::Once | Rate::Tick { .. } => true,
             Rate::Frame | Rate::Step => false,
         };
-        let runs: Vec<_> = place
-            .chunk_by(|&a, &b| !total && specs[a].rank() == specs[b].rank())
-            .collect();
+        let runs: Vec<_> =
+            place.chunk_by(|&a, &b| !total && specs[a].rank() == specs[b].rank()).collect();
         for pair in runs.windows(2) {
             for &first in pair[0] {
                 edges.extend(pair[1].iter().map(|&second| (first, second)));

@@ -129,10 +129,7 @@ impl SystemSpec {
     pub fn every(mut self, ticks: u32) -> Self {
         match &mut self.rate {
             Rate::Tick { every, .. } if ticks > 0 => *every = ticks,
-            _ => panic!(
-                "`{}`: `every` needs a tick system and at least 1",
-                self.name
-            ),
+            _ => panic!("`{}`: `every` needs a tick system and at least 1", self.name),
         }
         self
     }
@@ -201,11 +198,7 @@ impl SystemSpec {
             Rate::Step => (2, None),
             Rate::OnDemand => (3, None),
         };
-        Place {
-            phase: Some(self.phase),
-            slot,
-            stage,
-        }
+        Place { phase: Some(self.phase), slot, stage }
     }
 
     /// `None` for a handler, and where the phase does not run at this rate.

@@ -20,12 +20,7 @@ fn path(entry: &SystemEntry) -> Vec<String> {
         Rate::Tick { stage, .. } => vec![phase, rate, format!("{stage:?}")],
         _ => vec![phase, rate],
     };
-    path.push(format!(
-        "{}{}: {}",
-        entry.name(),
-        notes(entry),
-        entry.description()
-    ));
+    path.push(format!("{}{}: {}", entry.name(), notes(entry), entry.description()));
     path
 }
 
@@ -38,10 +33,7 @@ fn notes(entry: &SystemEntry) -> String {
         (_, i32::MAX) => notes.push("last".to_owned()),
         (_, priority) => notes.push(format!("priority {priority}")),
     }
-    if let Rate::Tick {
-        every: every @ 2.., ..
-    } = entry.rate()
-    {
+    if let Rate::Tick { every: every @ 2.., .. } = entry.rate() {
         notes.push(format!("every {every} ticks"));
     }
     if entry.is_engine_work() {
@@ -50,11 +42,7 @@ fn notes(entry: &SystemEntry) -> String {
     if !entry.is_enabled() {
         notes.push("off".to_owned());
     }
-    if notes.is_empty() {
-        String::new()
-    } else {
-        format!(" ({})", notes.join(", "))
-    }
+    if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) }
 }
 
 fn write_branches(

@@ -25,11 +25,7 @@ impl Bank {
 
     /// An empty one.
     pub const fn with_slots(slots: u16) -> Self {
-        Self {
-            vault: Container::stacking(slots),
-            layout: Vec::new(),
-            placeholders: false,
-        }
+        Self { vault: Container::stacking(slots), layout: Vec::new(), placeholders: false }
     }
 
     /// What it holds, with each one's tab, in the order shown. A placeholder has a count of 0.
@@ -37,16 +33,10 @@ impl Bank {
         let mut counts: BTreeMap<_, _> =
             self.vault.stacks().map(|it| (it.item, it.count)).collect();
         let mut take = |item| Stack::new(item, counts.remove(&item).unwrap_or(0));
-        let mut entries: Vec<_> = self
-            .layout
-            .iter()
-            .map(|&(item, tab)| (take(item), tab))
-            .collect();
+        let mut entries: Vec<_> =
+            self.layout.iter().map(|&(item, tab)| (take(item), tab)).collect();
         entries.extend(
-            self.vault
-                .stacks()
-                .filter(|it| counts.contains_key(&it.item))
-                .map(|it| (it, 0)),
+            self.vault.stacks().filter(|it| counts.contains_key(&it.item)).map(|it| (it, 0)),
         );
         entries.retain(|(stack, _)| stack.count > 0 || self.placeholders);
         entries
@@ -58,11 +48,7 @@ impl Bank {
     }
 
     fn tidy(&mut self) {
-        self.layout = self
-            .entries()
-            .into_iter()
-            .map(|(stack, tab)| (stack.item, tab))
-            .collect();
+        self.layout = self.entries().into_iter().map(|(stack, tab)| (stack.item, tab)).collect();
     }
 }
 
@@ -109,9 +95,8 @@ impl Effect for OpenBank {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let verb = Verb::new("items.open_bank", "Opens the bank.", |it| {
-        it.section::<Booth>().map(|_| "Bank")
-    });
+    let verb =
+        Verb::new("items.open_bank", "Opens the bank.", |it| it.section::<Booth>().map(|_| "Bank"));
     app.declare_section::<Booth>("bank")
         .declare_container::<Bank>("items.bank", Audience::Owner)
         .declare_screen::<BankScreen>("items.bank_screen")
@@ -122,9 +107,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     let booth = world.get(attempt.target).copied();
-    world
-        .entity_mut(attempt.actor)
-        .open_screen(BankScreen, booth);
+    world.entity_mut(attempt.actor).open_screen(BankScreen, booth);
     Ok(Progress::Done)
 }
 
@@ -148,18 +131,12 @@ fn use_bank(
             world.transact(|items| items.transfer_all(Equipment::of(player), vault, true))?;
         }
         BankAction::Withdraw(Stack { item, count, noted }) => world.transact(|items| {
-            let noted = noted
-                && items
-                    .content()
-                    .get::<Item>(item)
-                    .is_some_and(Item::has_note);
+            let noted = noted && items.content().get::<Item>(item).is_some_and(Item::has_note);
             items.transfer(vault, bag, Stack::new(item, count), noted)
         })?,
         _ => {}
     }
-    let mut bank = world
-        .get_mut::<Bank>(player)
-        .ok_or_else(Refusal::unavailable)?;
+    let mut bank = world.get_mut::<Bank>(player).ok_or_else(Refusal::unavailable)?;
     let mut arranged = bank.clone();
     arranged.tidy();
     arrange(&mut arranged, action).ok_or(Refusal::new("There is no such place in your bank."))?;
@@ -171,8 +148,7 @@ fn arrange(bank: &mut Bank, action: BankAction) -> Option<()> {
     let place = |item| bank.layout.iter().position(|entry| entry.0 == item);
     match action {
         BankAction::MoveToTab(item, tab) => {
-            bank.layout
-                .remove(place(item).filter(|_| tab <= Bank::LAST_TAB)?);
+            bank.layout.remove(place(item).filter(|_| tab <= Bank::LAST_TAB)?);
             bank.layout.push((item, tab));
         }
         BankAction::MoveBefore(item, other) => {

@@ -19,23 +19,16 @@ pub struct Prices {
 
 impl Default for Prices {
     fn default() -> Self {
-        Self {
-            asks: 1_300,
-            pays: 400,
-            change: 30,
-            asks_at_least: 300,
-            pays_at_least: 100,
-        }
+        Self { asks: 1_300, pays: 400, change: 30, asks_at_least: 300, pays_at_least: 100 }
     }
 }
 
 impl Prices {
     /// What a player pays for each in turn of the `stock` that a shop has, when it usually has `usual`.
     pub fn to_buy(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
-        (1..=stock).rev().map(move |left| {
-            self.unit(value, self.asks, self.asks_at_least, usual, left)
-                .max(1)
-        })
+        (1..=stock)
+            .rev()
+            .map(move |left| self.unit(value, self.asks, self.asks_at_least, usual, left).max(1))
     }
 
     /// What a player gets for each in turn that they sell.

@@ -56,26 +56,14 @@ impl Section for Shop {
     fn check(&self, check: &mut Check) {
         check.at_least("restock", self.restock, 1);
         check.within("stock", self.stock.len(), 0..=SHELVES.into());
-        let Prices {
-            asks,
-            pays,
-            change,
-            asks_at_least,
-            pays_at_least,
-        } = self.prices;
+        let Prices { asks, pays, change, asks_at_least, pays_at_least } = self.prices;
         if pays.saturating_add(change) > asks || pays_at_least > asks_at_least {
             check.fail("prices", "buying and selling back would make a profit: `asks` must cover `pays` and `change`");
         }
         for line in &self.stock {
             check.within("count", line.count, 0..=Stack::MAX);
             check.at_least("restock", line.restock.unwrap_or(1), 1);
-            if self
-                .stock
-                .iter()
-                .filter(|other| other.item == line.item)
-                .count()
-                > 1
-            {
+            if self.stock.iter().filter(|other| other.item == line.item).count() > 1 {
                 let id = check.content().id_text(line.item);
                 check.fail(id, format!("`{id}` is listed twice"));
             }
@@ -91,8 +79,7 @@ impl Shop {
         stock: u32,
         content: &Content,
     ) -> impl Iterator<Item = u64> + use<> {
-        self.prices
-            .to_buy(value_of(item, content), self.usual(item), stock)
+        self.prices.to_buy(value_of(item, content), self.usual(item), stock)
     }
 
     /// What a player gets for each in turn of `item`, if the shop takes it at all.
@@ -103,12 +90,8 @@ impl Shop {
         content: &Content,
     ) -> Option<impl Iterator<Item = u64> + use<>> {
         let is_wanted = self.buys_anything || self.line(item).is_some();
-        (is_wanted && item != self.currency && Stack::new(item, 1).is_tradeable(content)).then(
-            || {
-                self.prices
-                    .to_sell(value_of(item, content), self.usual(item), stock)
-            },
-        )
+        (is_wanted && item != self.currency && Stack::new(item, 1).is_tradeable(content))
+            .then(|| self.prices.to_sell(value_of(item, content), self.usual(item), stock))
     }
 
     fn line(&self, item: Id<Item>) -> Option<&Line> {
@@ -121,13 +104,8 @@ impl Shop {
 
     /// What it lists, even when sold out, and then whatever else it has.
     fn display(&self, shelves: &Container) -> Vec<Stack> {
-        let listed = self
-            .stock
-            .iter()
-            .map(|line| Stack::new(line.item, shelves.count(line.item)));
-        listed
-            .chain(shelves.stacks().filter(|it| self.line(it.item).is_none()))
-            .collect()
+        let listed = self.stock.iter().map(|line| Stack::new(line.item, shelves.count(line.item)));
+        listed.chain(shelves.stacks().filter(|it| self.line(it.item).is_none())).collect()
     }
 }
 
@@ -175,10 +153,7 @@ struct OpenShop(Id<Shop>);
 impl OpenShop {
     fn screen(self) -> ShopScreen {
         // It is filled before the tick ends.
-        ShopScreen {
-            shop: self.0,
-            stock: Vec::new(),
-        }
+        ShopScreen { shop: self.0, stock: Vec::new() }
     }
 }
 
@@ -236,12 +211,7 @@ pub(super) fn plugin(app: &mut App) {
 fn stock_shops(world: &mut World) {
     let content = world.resource::<Content>().clone();
     for (id, shop) in content.iter::<Shop>() {
-        let shelves = world
-            .spawn(Shelves {
-                shop: id,
-                goods: Container::stacking(SHELVES),
-            })
-            .id();
+        let shelves = world.spawn(Shelves { shop: id, goods: Container::stacking(SHELVES) }).id();
         world.resource_mut::<ShelvesByShop>().0.insert(id, shelves);
         for line in &shop.stock {
             deliver(world, shelves, Stack::new(line.item, line.count));
@@ -255,19 +225,13 @@ fn deliver(world: &mut World, shelves: Entity, stack: Stack) {
 }
 
 fn restock(world: &mut World) {
-    let (content, now) = (
-        world.resource::<Content>().clone(),
-        world.resource::<CurrentTick>().0,
-    );
+    let (content, now) = (world.resource::<Content>().clone(), world.resource::<CurrentTick>().0);
     for (id, shelves) in world.resource::<ShelvesByShop>().0.clone() {
         let Some((shop, held)) = content.get::<Shop>(id).zip(world.get::<Shelves>(shelves)) else {
             continue;
         };
         for Stack { item, count, .. } in shop.display(&held.goods) {
-            let period = shop
-                .line(item)
-                .and_then(|line| line.restock)
-                .unwrap_or(shop.restock);
+            let period = shop.line(item).and_then(|line| line.restock).unwrap_or(shop.restock);
             let (one, is_due) = (Stack::new(item, 1), now.is_multiple_of(period.into()));
             if is_due && count < shop.usual(item) {
                 deliver(world, shelves, one);
@@ -285,10 +249,7 @@ fn show_stock(
     content: Res<Content>,
 ) {
     for mut screen in &mut screens {
-        if let Some(shelves) = by_shop
-            .0
-            .get(&screen.shop)
-            .and_then(|&it| shelves.get(it).ok())
+        if let Some(shelves) = by_shop.0.get(&screen.shop).and_then(|&it| shelves.get(it).ok())
             && (shelves.is_changed() || screen.is_changed())
             && let Some(shop) = content.get::<Shop>(screen.shop)
         {
@@ -300,30 +261,17 @@ fn show_stock(
 fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     let keeper = world.entity(attempt.target);
     let shop = world.resource::<Content>().of_entity::<OpenShop>(keeper);
-    let (screen, anchor) = (
-        shop.ok_or_else(Refusal::unavailable)?.screen(),
-        keeper.get().copied(),
-    );
+    let (screen, anchor) = (shop.ok_or_else(Refusal::unavailable)?.screen(), keeper.get().copied());
     world.entity_mut(attempt.actor).open_screen(screen, anchor);
     Ok(Progress::Done)
 }
 
 fn deal(In(Request { player, action, .. }): In<Request<ShopAction>>, world: &mut World) -> Verdict {
-    let id = world
-        .get::<ShopScreen>(player)
-        .ok_or(Refusal::new("You are not at a shop."))?
-        .shop;
+    let id = world.get::<ShopScreen>(player).ok_or(Refusal::new("You are not at a shop."))?.shop;
     let content = world.resource::<Content>().clone();
     let shelves = world.resource::<ShelvesByShop>().0.get(&id).copied();
-    let (shop, shelves) = content
-        .get::<Shop>(id)
-        .zip(shelves)
-        .ok_or_else(Refusal::unavailable)?;
-    let counter = Counter {
-        shop,
-        shelves: Shelves::of(shelves),
-        bag: Inventory::of(player),
-    };
+    let (shop, shelves) = content.get::<Shop>(id).zip(shelves).ok_or_else(Refusal::unavailable)?;
+    let counter = Counter { shop, shelves: Shelves::of(shelves), bag: Inventory::of(player) };
     match action {
         ShopAction::Buy(_, 0) | ShopAction::Sell(_, 0) => {
             Err(Refusal::new("You must deal in at least one."))
@@ -363,11 +311,8 @@ impl Counter<'_> {
         let purse = items.view(self.bag)?.count(self.shop.currency);
         // One is tried even with no room, since paying may free a slot.
         let room = items.room(self.bag, Stack::new(item, 1))?.max(1);
-        let (count, cost) = within_budget(
-            self.shop.asks(item, stock, items.content()),
-            wanted.min(room),
-            purse,
-        );
+        let (count, cost) =
+            within_budget(self.shop.asks(item, stock, items.content()), wanted.min(room), purse);
         if count == 0 {
             return Err(Refusal::new("You cannot afford that."));
         }

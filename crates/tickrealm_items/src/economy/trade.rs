@@ -77,14 +77,12 @@ struct AskedToTrade {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let verb = Verb::new(
-        "items.ask_to_trade",
-        "Asks another player to trade.",
-        |it| it.target.contains::<Player>().then_some("Trade with"),
-    );
+    let verb = Verb::new("items.ask_to_trade", "Asks another player to trade.", |it| {
+        it.target.contains::<Player>().then_some("Trade with")
+    });
     app.declare_screen::<Trading>("items.trading")
         .declare_state::<AskedToTrade>("items.asked_to_trade")
-        .declare_verb(verb.priority(10), ask)
+        .declare_verb(verb.priority(Verb::MENU_ONLY), ask)
         .declare_action("items.trade", "Changes or accepts an offer.", haggle)
         .add_observer(call_off_for_partner)
         .declare_system(
@@ -101,18 +99,14 @@ pub(super) fn plugin(app: &mut App) {
 fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     let (asker, other) = (world.entity(actor), world.entity(target));
     if asker.contains::<InCombat>() || other.contains::<InCombat>() {
-        return Err(Refusal::new(
-            "There is no trading in the middle of a fight.",
-        ));
+        return Err(Refusal::new("There is no trading in the middle of a fight."));
     }
     if other.contains::<Attending>() {
         return Err(Refusal::new("They are busy."));
     }
     let (own_id, partner) = (EntityId::of(world, actor), EntityId::of(world, target));
     let now = *world.resource::<CurrentTick>();
-    if other
-        .get::<AskedToTrade>()
-        .is_some_and(|asked| asked.with == own_id && now.0 <= asked.until)
+    if other.get::<AskedToTrade>().is_some_and(|asked| asked.with == own_id && now.0 <= asked.until)
     {
         let trading = Trading {
             partner,
@@ -128,18 +122,12 @@ fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Ver
         for (player, side) in [(target, trading.mirrored(own_id)), (actor, trading)] {
             let anchor = Some(side.partner);
             let mut player = world.entity_mut(player);
-            player
-                .remove::<AskedToTrade>()
-                .insert(Intent::Idle)
-                .open_screen(side, anchor);
+            player.remove::<AskedToTrade>().insert(Intent::Idle).open_screen(side, anchor);
         }
     } else {
         let name = asker.get::<Name>().cloned().unwrap_or_default();
         let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
-        world.entity_mut(actor).insert(AskedToTrade {
-            with: partner,
-            until,
-        });
+        world.entity_mut(actor).insert(AskedToTrade { with: partner, until });
         let mut outbox = world.resource_mut::<Outbox>();
         outbox.tell(actor, "You ask to trade.");
         outbox.tell(target, format!("{name} would like to trade with you."));
@@ -152,14 +140,8 @@ fn haggle(
     world: &mut World,
 ) -> Verdict {
     let not_trading = || Refusal::new("You are not trading.");
-    let mut trading = world
-        .get::<Trading>(player)
-        .ok_or_else(not_trading)?
-        .clone();
-    let partner = world
-        .resource::<EntityIndex>()
-        .get(trading.partner)
-        .ok_or_else(not_trading)?;
+    let mut trading = world.get::<Trading>(player).ok_or_else(not_trading)?.clone();
+    let partner = world.resource::<EntityIndex>().get(trading.partner).ok_or_else(not_trading)?;
     let now = *world.resource::<CurrentTick>();
     match action {
         TradeAction::Accept(revision) if revision != trading.revision => {
@@ -171,10 +153,7 @@ fn haggle(
             trading.revise(now);
         }
         TradeAction::Accept(_) => {
-            return settle(
-                world,
-                [(player, trading.offer), (partner, trading.partner_offer)],
-            );
+            return settle(world, [(player, trading.offer), (partner, trading.partner_offer)]);
         }
         _ if trading.step == TradeStep::Confirm => {
             return Err(Refusal::new("The offers can no longer change."));
@@ -184,18 +163,14 @@ fn haggle(
             if !stack.is_tradeable(world.resource()) {
                 return Err(Refusal::new("That cannot be traded."));
             }
-            let carried = world
-                .get::<Inventory>(player)
-                .map_or(0, |bag| bag.count_like(stack));
+            let carried = world.get::<Inventory>(player).map_or(0, |bag| bag.count_like(stack));
             change_offer(&mut trading.offer, stack, |offered| {
                 offered.saturating_add(count).min(carried)
             })?;
             trading.revise(now);
         }
         TradeAction::Retract(stack) => {
-            change_offer(&mut trading.offer, stack, |offered| {
-                offered.saturating_sub(stack.count)
-            })?;
+            change_offer(&mut trading.offer, stack, |offered| offered.saturating_sub(stack.count))?;
             trading.revise(now);
         }
     }
@@ -233,9 +208,7 @@ fn settle(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
                 parcels.push((*taker, items.take(Inventory::of(*giver), stack)?));
             }
         }
-        parcels
-            .into_iter()
-            .try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
+        parcels.into_iter().try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
     });
     let outcome = match swapped {
         Ok(()) => "The trade is done.",
@@ -260,25 +233,18 @@ fn call_off_for_partner(
     role: Res<Role>,
 ) {
     if *role == Role::Server
-        && let Some(partner) = sides
-            .get(ended.entity)
-            .ok()
-            .and_then(|side| index.get(side.partner))
+        && let Some(partner) = sides.get(ended.entity).ok().and_then(|side| index.get(side.partner))
     {
-        commands
-            .entity(partner)
-            .queue_silenced(|mut partner: EntityWorldMut| {
-                if !partner.contains::<Trading>() {
-                    return;
-                }
-                let player = partner.id();
-                if !partner.contains::<Settling>() {
-                    partner
-                        .resource_mut::<Outbox>()
-                        .tell(player, "The trade is off.");
-                }
-                partner.close_screen();
-            });
+        commands.entity(partner).queue_silenced(|mut partner: EntityWorldMut| {
+            if !partner.contains::<Trading>() {
+                return;
+            }
+            let player = partner.id();
+            if !partner.contains::<Settling>() {
+                partner.resource_mut::<Outbox>().tell(player, "The trade is off.");
+            }
+            partner.close_screen();
+        });
     }
 }
 

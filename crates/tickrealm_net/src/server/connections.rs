@@ -81,10 +81,7 @@ impl Connections {
             if let Stage::Playing(view) = &mut connection.stage {
                 write(view, &mut frame);
             }
-            connection
-                .link
-                .send(frame)
-                .map_err(|error| error.to_string())
+            connection.link.send(frame).map_err(|error| error.to_string())
         });
     }
 
@@ -113,10 +110,9 @@ impl Connection {
 
     fn next_frame(&self) -> Result<Option<Vec<u8>>, String> {
         match self.link.receive().map_err(|error| error.to_string())? {
-            Some(frame) if frame.len() > MOST_FRAME_BYTES => Err(format!(
-                "A frame was over the limit of {} KiB.",
-                MOST_FRAME_BYTES >> 10
-            )),
+            Some(frame) if frame.len() > MOST_FRAME_BYTES => {
+                Err(format!("A frame was over the limit of {} KiB.", MOST_FRAME_BYTES >> 10))
+            }
             frame => Ok(frame),
         }
     }

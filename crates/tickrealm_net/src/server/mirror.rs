@@ -46,10 +46,7 @@ impl Zone {
         radius: u16,
     ) -> impl Iterator<Item = Self> {
         let corner = |reach: i32| {
-            let (x, z) = (
-                centre.x.saturating_add(reach),
-                centre.z.saturating_add(reach),
-            );
+            let (x, z) = (centre.x.saturating_add(reach), centre.z.saturating_add(reach));
             Self::of(layer, Location { x, z, ..centre })
         };
         let (low, high) = (corner(-i32::from(radius)), corner(radius.into()));
@@ -121,9 +118,7 @@ impl Share {
         scratch.clear();
         let record = bytes.map_or(ToClient::Unset(number), |it| ToClient::Set(number, it));
         protocol::write(scratch, &record);
-        let known = self
-            .components
-            .binary_search_by_key(&number, |known| known.0);
+        let known = self.components.binary_search_by_key(&number, |known| known.0);
         match (known, bytes) {
             (Ok(at), Some(_)) if self.components[at].1 == *scratch => return false,
             (Ok(at), Some(_)) => self.components[at].1.clone_from(scratch),
@@ -136,13 +131,8 @@ impl Share {
     }
 }
 
-type PlacementChanged = Or<(
-    Added<EntityId>,
-    Changed<Location>,
-    Changed<Owner>,
-    Added<Private>,
-    Added<Scenery>,
-)>;
+type PlacementChanged =
+    Or<(Added<EntityId>, Changed<Location>, Changed<Owner>, Added<Private>, Added<Scenery>)>;
 
 /// Entities that lost a component on which their placement depends.
 #[derive(Resource, Default)]
@@ -177,10 +167,7 @@ impl Mirror {
         let components = world.resource::<Protocol>().components.clone();
         Self {
             index: ZoneIndex::default(),
-            feeds: components
-                .iter()
-                .map(|it| (it.audience, (it.watch)(world)))
-                .collect(),
+            feeds: components.iter().map(|it| (it.audience, (it.watch)(world))).collect(),
             moved: SystemState::new(world),
         }
     }
@@ -191,18 +178,14 @@ impl Mirror {
         moved.extend(self.moved.get(world).iter().flatten());
         let entities = world.resource::<EntityIndex>();
         for id in moved {
-            let placement = entities
-                .get(id)
-                .map(|it| Placement::of(id, world.entity(it)));
+            let placement = entities.get(id).map(|it| Placement::of(id, world.entity(it)));
             self.index.place(id, placement);
         }
 
         let mut scratch = Vec::new();
         for (number, (audience, feed)) in (0..).zip(&mut self.feeds) {
             feed(world, &mut |id, bytes| {
-                self.index.edit(id, *audience, |share| {
-                    share.update(number, bytes, &mut scratch)
-                });
+                self.index.edit(id, *audience, |share| share.update(number, bytes, &mut scratch));
             });
         }
     }
@@ -265,10 +248,6 @@ impl ZoneIndex {
         self.records
             .entry(id)
             .and_modify(|record| record.placement = placement)
-            .or_insert_with(|| Record {
-                placement,
-                public: default(),
-                owned: default(),
-            });
+            .or_insert_with(|| Record { placement, public: default(), owned: default() });
     }
 }

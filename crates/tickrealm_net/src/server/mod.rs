@@ -65,16 +65,14 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
         mirror.catch_up(world);
         route_messages(world, &mut mirror);
-        world
-            .resource_mut::<Connections>()
-            .send_to_players(|view, frame| {
-                protocol::write(frame, &ToClient::Tick(tick));
-                let header = frame.len();
-                view.write_changes(&mirror, settings, frame);
-                if frame.len() == header {
-                    frame.clear();
-                }
-            });
+        world.resource_mut::<Connections>().send_to_players(|view, frame| {
+            protocol::write(frame, &ToClient::Tick(tick));
+            let header = frame.len();
+            view.write_changes(&mirror, settings, frame);
+            if frame.len() == header {
+                frame.clear();
+            }
+        });
         mirror.forget_changes();
     });
 }

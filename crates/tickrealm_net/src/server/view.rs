@@ -21,10 +21,7 @@ pub struct ViewSettings {
 
 impl Default for ViewSettings {
     fn default() -> Self {
-        Self {
-            actors: 15,
-            scenery: 44,
-        }
+        Self { actors: 15, scenery: 44 }
     }
 }
 
@@ -75,14 +72,8 @@ impl View {
         if !std::mem::replace(&mut self.introduced, true) {
             write(frame, &ToClient::Control(self.character));
         }
-        let placement = mirror
-            .index
-            .records
-            .get(&self.character)
-            .map(|it| it.placement);
-        let at = placement
-            .filter(|it| it.layer != Layer::Everywhere)
-            .map(|it| it.location);
+        let placement = mirror.index.records.get(&self.character).map(|it| it.placement);
+        let at = placement.filter(|it| it.layer != Layer::Everywhere).map(|it| it.location);
         // All leaving comes first, since an entity may have moved from one layer to another.
         let mut updates = Vec::new();
         for view in &mut self.layers {
@@ -100,11 +91,7 @@ impl View {
 /// Most steps leave this the same, and so cost nothing for scenery.
 fn coarse(at: Location) -> Location {
     let snap = |value: i32| (value & !7) + 4;
-    Location {
-        x: snap(at.x),
-        z: snap(at.z),
-        ..at
-    }
+    Location { x: snap(at.x), z: snap(at.z), ..at }
 }
 
 impl LayerView {
@@ -117,11 +104,7 @@ impl LayerView {
         updates: &mut Vec<u8>,
     ) {
         let layer = self.layer;
-        let zones = || {
-            window
-                .into_iter()
-                .flat_map(|(at, radius)| Zone::around(layer, at, radius))
-        };
+        let zones = || window.into_iter().flat_map(|(at, radius)| Zone::around(layer, at, radius));
         if window == self.window && !zones().any(|zone| index.touched.contains(&zone)) {
             return;
         }

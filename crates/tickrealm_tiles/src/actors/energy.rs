@@ -22,10 +22,7 @@ impl RunEnergy {
 
 impl Default for RunEnergy {
     fn default() -> Self {
-        Self {
-            points: Self::FULL,
-            running: false,
-        }
+        Self { points: Self::FULL, running: false }
     }
 }
 
@@ -61,9 +58,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn give_energy(added: On<Add, Player>, mut commands: Commands, role: Res<Role>) {
     if *role == Role::Server {
-        commands
-            .entity(added.entity)
-            .try_insert_if_new(RunEnergy::default());
+        commands.entity(added.entity).try_insert_if_new(RunEnergy::default());
     }
 }
 
@@ -72,9 +67,7 @@ fn set_running(
     mut players: Query<&mut RunEnergy>,
 ) -> Verdict {
     let SetRunning(running) = request.action;
-    let mut energy = players
-        .get_mut(request.player)
-        .map_err(|_| Refusal::unavailable())?;
+    let mut energy = players.get_mut(request.player).map_err(|_| Refusal::unavailable())?;
     if running && energy.points == 0 {
         return Err(Refusal::new("You are too tired to run."));
     }

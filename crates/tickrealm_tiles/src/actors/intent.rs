@@ -83,11 +83,7 @@ pub(super) fn plugin(app: &mut App) {
         .replicate::<Focus>("tiles.focus", Audience::Everyone)
         .declare_action("tiles.walk", "Walks to a tile.", walk)
         .declare_action("tiles.follow", "Follows another actor.", follow)
-        .declare_action(
-            "tiles.interact",
-            "Sets out to use a verb on an entity.",
-            interact,
-        )
+        .declare_action("tiles.interact", "Sets out to use a verb on an entity.", interact)
         .add_observer(give_intent)
         .add_observer(stop_when_interrupted)
         .declare_system(
@@ -102,9 +98,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn give_intent(added: On<Add, Actor>, mut commands: Commands, role: Res<Role>) {
     if *role == Role::Server {
-        commands
-            .entity(added.entity)
-            .try_insert_if_new(Intent::Idle);
+        commands.entity(added.entity).try_insert_if_new(Intent::Idle);
     }
 }
 
@@ -122,10 +116,7 @@ fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
 
 fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
     let Walk(tile) = request.action;
-    if world
-        .get::<Position>(request.player)
-        .is_none_or(|at| at.floor != tile.floor)
-    {
+    if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
         return Err(Refusal::new("You cannot walk there from here."));
     }
     adopt(world, request.player, Intent::Walk(tile));
@@ -163,9 +154,7 @@ pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<
         return Err(Refusal::new("You cannot do that to yourself."));
     }
     let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
-    let distance = area_of(actor)
-        .zip(area_of(target))
-        .map(|(from, to)| from.distance(to));
+    let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
     if distance.is_none_or(|it| it > FURTHEST_TARGET) || (target.contains::<Private>() && !is_owner)
     {
         return Err(gone());

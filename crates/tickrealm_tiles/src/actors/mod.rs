@@ -68,13 +68,12 @@ impl Settings for MovementSettings {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_settings::<MovementSettings>("movement")
-        .add_plugins((
-            intent::plugin,
-            verbs::plugin,
-            screen::plugin,
-            movement::plugin,
-            energy::plugin,
-            wander::plugin,
-        ));
+    app.declare_settings::<MovementSettings>("movement").add_plugins((
+        intent::plugin,
+        verbs::plugin,
+        screen::plugin,
+        movement::plugin,
+        energy::plugin,
+        wander::plugin,
+    ));
 }

@@ -191,9 +191,7 @@ fn move_mobs(
         if moved {
             movement.moved_on = field.now.0;
         }
-        let has_arrived = field
-            .area(mob)
-            .is_some_and(|area| area.corner == goal.area.corner);
+        let has_arrived = field.area(mob).is_some_and(|area| area.corner == goal.area.corner);
         if matches!(*intent, Intent::Walk(_)) && (has_arrived || !moved) {
             *intent = Intent::Idle;
         }
@@ -233,9 +231,7 @@ fn move_players(
             Some(energy) if energy.running => settings.run_steps,
             _ => settings.walk_steps,
         };
-        if field.walk(player, speed, |collision, area| {
-            next_step(&mut movement, collision, area)
-        }) {
+        if field.walk(player, speed, |collision, area| next_step(&mut movement, collision, area)) {
             movement.moved_on = field.now.0;
         }
         if matches!(*intent, Intent::Walk(_))

@@ -36,14 +36,13 @@ impl DeclareScreen for App {
         &mut self,
         key: &'static str,
     ) -> &mut Self {
-        self.declare_shared_state::<C>(key, Audience::Owner)
-            .add_observer(
-                |event: On<Disturbed>, open: Query<(), With<C>>, mut commands: Commands| {
-                    if open.contains(event.entity) {
-                        commands.entity(event.entity).try_remove::<C>();
-                    }
-                },
-            )
+        self.declare_shared_state::<C>(key, Audience::Owner).add_observer(
+            |event: On<Disturbed>, open: Query<(), With<C>>, mut commands: Commands| {
+                if open.contains(event.entity) {
+                    commands.entity(event.entity).try_remove::<C>();
+                }
+            },
+        )
     }
 }
 
@@ -105,15 +104,10 @@ fn leave_screens(world: &mut World) {
         };
         let area = |entity| area_of(world.entity(entity));
         let there = world.resource::<EntityIndex>().get(anchor).and_then(area);
-        area(player)
-            .zip(there)
-            .is_none_or(|(here, there)| here.distance(there) > FURTHEST)
+        area(player).zip(there).is_none_or(|(here, there)| here.distance(there) > FURTHEST)
     };
-    let leavers: Vec<_> = world
-        .resource::<TurnOrder>()
-        .of(Side::Players)
-        .filter(has_left)
-        .collect();
+    let leavers: Vec<_> =
+        world.resource::<TurnOrder>().of(Side::Players).filter(has_left).collect();
     for player in leavers {
         world.entity_mut(player).close_screen();
     }

@@ -42,6 +42,9 @@ pub struct Verb {
 }
 
 impl Verb {
+    /// A verb of this priority or more comes after walking, so a plain click never does it.
+    pub const MENU_ONLY: i32 = 10;
+
     /// `offer` gives the word for a menu if the verb applies to a target. It runs on both sides, so it
     /// may read only what is replicated. Once it returns `None`, actors give the target up.
     pub fn new(name: &'static str, description: &'static str, offer: OfferFn) -> Self {
@@ -50,10 +53,7 @@ impl Verb {
             description,
             offer,
             reach: |it| {
-                let closed = it
-                    .target
-                    .get::<ClosedSides>()
-                    .map_or(default(), |sides| sides.0);
+                let closed = it.target.get::<ClosedSides>().map_or(default(), |sides| sides.0);
                 Reach::Beside { closed }
             },
             priority: 0,
@@ -184,19 +184,9 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Verbs>();
     for (stage, side, name, description) in [
         (TickStage::MobAct, Side::Mobs, "tiles.act_mobs", FIRST),
-        (
-            TickStage::MobActAgain,
-            Side::Mobs,
-            "tiles.act_mobs_again",
-            AGAIN,
-        ),
+        (TickStage::MobActAgain, Side::Mobs, "tiles.act_mobs_again", AGAIN),
         (TickStage::PlayerAct, Side::Players, ACT_PLAYERS, FIRST),
-        (
-            TickStage::PlayerActAgain,
-            Side::Players,
-            "tiles.act_players_again",
-            AGAIN,
-        ),
+        (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
         app.declare_system(spec, move |world: &mut World| act(world, side));
@@ -211,10 +201,7 @@ fn act(world: &mut World, side: Side) {
         let Some(Intent::Interact(wish)) = world.get::<Intent>(actor) else {
             continue;
         };
-        if world
-            .get::<Movement>(actor)
-            .is_none_or(|it| it.acted_on == now)
-        {
+        if world.get::<Movement>(actor).is_none_or(|it| it.acted_on == now) {
             continue;
         }
         let wish = wish.clone();
@@ -243,15 +230,8 @@ fn attempt(
 ) -> Option<Verdict<Progress>> {
     let (content, collision) = (world.resource::<Content>(), world.resource::<Collision>());
     let (verb, handler) = verbs.find(&wish.verb)?;
-    let (doer, target) = (
-        world.entity(actor),
-        target_for(world, actor, wish.target).ok()?,
-    );
-    let encounter = Encounter {
-        actor: doer,
-        target,
-        content,
-    };
+    let (doer, target) = (world.entity(actor), target_for(world, actor, wish.target).ok()?);
+    let encounter = Encounter { actor: doer, target, content };
     (verb.offer)(encounter)?;
 
     let (here, there) = (area_of(doer)?, area_of(target)?);
@@ -278,11 +258,7 @@ fn attempt(
     movement.forget_route();
     let verdict = handler.run(world, Attempt { actor, target });
     if let Some(Ok(_)) = verdict {
-        world.trigger(Interacted {
-            entity: actor,
-            target,
-            verb: verb.name,
-        });
+        world.trigger(Interacted { entity: actor, target, verb: verb.name });
     }
     Some(verdict.unwrap_or_else(|| Err(Refusal::unavailable())))
 }

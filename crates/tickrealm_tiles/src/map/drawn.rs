@@ -44,10 +44,7 @@ impl Section for Legend {
 
     fn check(&self, check: &mut Check) {
         if self.tiles.contains_key(&CLEAR) || self.edges.contains_key(&CLEAR) {
-            check.fail(
-                "' '",
-                "a space always leaves what lies underneath, and takes no meaning",
-            );
+            check.fail("' '", "a space always leaves what lies underneath, and takes no meaning");
         }
     }
 }
@@ -92,24 +89,13 @@ impl Section for DrawnMap {
                 "with `edges`, the first and last rows are edges, so the count must be odd",
             );
         }
-        check.within(
-            "height",
-            self.height.unwrap_or_default(),
-            -1_000.0..=1_000.0,
-        );
+        check.within("height", self.height.unwrap_or_default(), -1_000.0..=1_000.0);
         let Some(legend) = check.content().get::<Legend>(self.legend) else {
             return;
         };
         let name = check.content().id_text(self.legend);
         let mut reported = BTreeSet::new();
-        for Cell {
-            row,
-            column,
-            key,
-            edge,
-            ..
-        } in self.cells()
-        {
+        for Cell { row, column, key, edge, .. } in self.cells() {
             let (known, part) = match edge {
                 Some(_) => (legend.edges.contains_key(&key), "edges"),
                 None => (legend.tiles.contains_key(&key), "tiles"),
@@ -124,62 +110,41 @@ impl Section for DrawnMap {
 
 impl DrawnMap {
     fn cells(&self) -> impl Iterator<Item = Cell> {
-        let width = self
-            .rows
-            .iter()
-            .map(|row| row.chars().count())
-            .max()
-            .unwrap_or(0);
+        let width = self.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
         let characters = self.rows.iter().enumerate().flat_map(|(row, text)| {
-            text.chars()
-                .enumerate()
-                .map(move |(column, key)| (row, column, key))
+            text.chars().enumerate().map(move |(column, key)| (row, column, key))
         });
-        characters
-            .filter(|&(.., key)| key != CLEAR)
-            .filter_map(move |(row, column, key)| {
-                let (east, north) = (column as i32, (self.rows.len() - 1 - row) as i32);
-                let (east, north, edge) = match (self.edges, east % 2 == 1, north % 2 == 1) {
-                    (false, ..) => (east, north, None),
-                    (true, true, true) => (east / 2, north / 2, None),
-                    // An edge goes to a tile inside the map, which is where a door then stands.
-                    (true, true, false) if row == 0 => (east / 2, north / 2 - 1, Some(Edge::North)),
-                    (true, true, false) => (east / 2, north / 2, Some(Edge::South)),
-                    (true, false, true) if column + 1 == width => {
-                        (east / 2 - 1, north / 2, Some(Edge::East))
-                    }
-                    (true, false, true) => (east / 2, north / 2, Some(Edge::West)),
-                    // Corners are decoration.
-                    (true, false, false) => return None,
-                };
-                let tile = self.origin.offset(east, north);
-                Some(Cell {
-                    row,
-                    column,
-                    key,
-                    tile,
-                    edge,
-                })
-            })
+        characters.filter(|&(.., key)| key != CLEAR).filter_map(move |(row, column, key)| {
+            let (east, north) = (column as i32, (self.rows.len() - 1 - row) as i32);
+            let (east, north, edge) = match (self.edges, east % 2 == 1, north % 2 == 1) {
+                (false, ..) => (east, north, None),
+                (true, true, true) => (east / 2, north / 2, None),
+                // An edge goes to a tile inside the map, which is where a door then stands.
+                (true, true, false) if row == 0 => (east / 2, north / 2 - 1, Some(Edge::North)),
+                (true, true, false) => (east / 2, north / 2, Some(Edge::South)),
+                (true, false, true) if column + 1 == width => {
+                    (east / 2 - 1, north / 2, Some(Edge::East))
+                }
+                (true, false, true) => (east / 2, north / 2, Some(Edge::West)),
+                // Corners are decoration.
+                (true, false, false) => return None,
+            };
+            let tile = self.origin.offset(east, north);
+            Some(Cell { row, column, key, tile, edge })
+        })
     }
 
     pub(super) fn paint(&self, canvas: &mut Canvas) {
         let Some(legend) = canvas.content.get::<Legend>(self.legend) else {
             return;
         };
-        for Cell {
-            key, tile, edge, ..
-        } in self.cells()
-        {
+        for Cell { key, tile, edge, .. } in self.cells() {
             if let Some((edge, meaning)) = edge.zip(legend.edges.get(&key)) {
                 canvas.set_edge(tile, edge, meaning.wall, meaning.spawn);
             } else if let Some(meaning) = legend.tiles.get(&key) {
                 let under = canvas.map.surface(tile);
                 if let Some(ground) = meaning.ground.or(under.map(|it| it.ground)) {
-                    let height = self
-                        .height
-                        .or(under.map(|it| it.height))
-                        .unwrap_or_default();
+                    let height = self.height.or(under.map(|it| it.height)).unwrap_or_default();
                     canvas.paint(tile, Surface { ground, height });
                 }
                 if let Some(blueprint) = meaning.spawn {

@@ -125,11 +125,7 @@ impl WorldMap {
     /// The point on the ground in the middle of `area`, in Bevy's space.
     pub fn centre(&self, Area { corner, size }: Area) -> Vec3 {
         let middle = |start: i32, tiles: u8| start as f32 + f32::from(tiles) / 2.0;
-        self.ground_point(
-            middle(corner.x, size.width),
-            middle(corner.z, size.length),
-            corner.floor,
-        )
+        self.ground_point(middle(corner.x, size.width), middle(corner.z, size.length), corner.floor)
     }
 
     /// The tile of `floor` under a point in Bevy's space.
@@ -156,16 +152,13 @@ impl Canvas<'_> {
     /// Lays new ground, which clears away what a lower layer put on the tile.
     fn paint(&mut self, tile: Tile, surface: Surface) {
         let ground = self.content.get::<Ground>(surface.ground);
-        self.collision
-            .set_ground(tile, ground.is_some_and(|it| it.walkable));
+        self.collision.set_ground(tile, ground.is_some_and(|it| it.walkable));
         *self.map.surfaces.get_mut(tile) = Some(surface);
         self.map.placements.remove(&(tile, None));
     }
 
     fn place(&mut self, tile: Tile, blueprint: Id<Blueprint>, facing: Option<Edge>) {
-        self.map
-            .placements
-            .insert((tile, None), Placement { blueprint, facing });
+        self.map.placements.insert((tile, None), Placement { blueprint, facing });
     }
 
     /// Puts a wall, an entity such as a door, or neither on an edge, in place of what was there.
@@ -176,9 +169,7 @@ impl Canvas<'_> {
         wall: Option<Id<Wall>>,
         spawn: Option<Id<Blueprint>>,
     ) {
-        let WorldMap {
-            walls, placements, ..
-        } = &mut self.map;
+        let WorldMap { walls, placements, .. } = &mut self.map;
         walls.remove(&wall_key(tile, edge));
         walls.extend(wall.map(|wall| (wall_key(tile, edge), wall)));
         placements.remove(&(tile, Some(edge)));
@@ -202,9 +193,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_content::<DrawnMap>("maps")
         .declare_fields::<DrawnMap>()
         .declare_system(
-            SystemSpec::once(BUILD_MAP, BUILDS)
-                .only_on(Role::Server)
-                .requires(LOAD_CONTENT),
+            SystemSpec::once(BUILD_MAP, BUILDS).only_on(Role::Server).requires(LOAD_CONTENT),
             build_map,
         )
         .declare_system(
@@ -225,11 +214,7 @@ fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp
     if !content.is_changed() {
         return;
     }
-    let mut canvas = Canvas {
-        content: &content,
-        map: default(),
-        collision: default(),
-    };
+    let mut canvas = Canvas { content: &content, map: default(), collision: default() };
     for (_, terrain) in content.iter::<Terrain>() {
         terrain.paint(&mut canvas);
     }
@@ -239,13 +224,9 @@ fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp
         map.paint(&mut canvas);
     }
 
-    let Canvas {
-        map, mut collision, ..
-    } = canvas;
+    let Canvas { map, mut collision, .. } = canvas;
     for (&(tile, edge), &wall) in &map.walls {
-        let blocks = content
-            .get::<Wall>(wall)
-            .map_or(Blocks::Nothing, |wall| wall.blocks);
+        let blocks = content.get::<Wall>(wall).map_or(Blocks::Nothing, |wall| wall.blocks);
         collision.add_wall(tile, edge, blocks);
     }
     for stamp in &stamps {

@@ -70,10 +70,7 @@ impl Section for Terrain {
         };
         let limits: Option<Vec<_>> = lower.iter().map(|band| band.below).collect();
         if !limits.is_some_and(|limits| limits.is_sorted()) {
-            check.fail(
-                "bands",
-                "each band but the last needs a `below`, in rising order",
-            );
+            check.fail("bands", "each band but the last needs a `below`, in rising order");
         }
         for scatter in self.bands.iter().flat_map(|band| &band.scatter) {
             check.at_least("one_in", scatter.one_in, 1);
@@ -89,11 +86,7 @@ impl Terrain {
         for north in 0..self.size.1 {
             for east in 0..self.size.0 {
                 let tile = self.origin.offset(east.into(), north.into());
-                self.paint_tile(
-                    canvas,
-                    tile,
-                    noise.get_noise_2d(tile.x as f32, tile.z as f32),
-                );
+                self.paint_tile(canvas, tile, noise.get_noise_2d(tile.x as f32, tile.z as f32));
             }
         }
     }
@@ -104,13 +97,7 @@ impl Terrain {
             return;
         };
         let height = self.relief * band.below.filter(|_| band.level).unwrap_or(elevation);
-        canvas.paint(
-            tile,
-            Surface {
-                ground: band.ground,
-                height,
-            },
-        );
+        canvas.paint(tile, Surface { ground: band.ground, height });
 
         // Dice of the tile's own, so that resizing the terrain moves nothing.
         let place = u64::from(tile.x.cast_unsigned()) << 32 | u64::from(tile.z.cast_unsigned());

@@ -54,11 +54,7 @@ impl Tile {
     /// The tile `east` and `north` of this one.
     #[must_use]
     pub const fn offset(self, east: i32, north: i32) -> Self {
-        Self {
-            x: self.x + east,
-            z: self.z + north,
-            floor: self.floor,
-        }
+        Self { x: self.x + east, z: self.z + north, floor: self.floor }
     }
 
     /// The neighbour in a direction.
@@ -103,24 +99,13 @@ impl Heading {
 
     /// The change in `x` and `z`.
     pub const fn delta(self) -> (i32, i32) {
-        [
-            (-1, 0),
-            (1, 0),
-            (0, -1),
-            (0, 1),
-            (-1, -1),
-            (1, -1),
-            (-1, 1),
-            (1, 1),
-        ][self as usize]
+        [(-1, 0), (1, 0), (0, -1), (0, 1), (-1, -1), (1, -1), (-1, 1), (1, 1)][self as usize]
     }
 
     /// The heading with the signs of `east` and `north`, unless both are 0.
     pub fn along(east: i32, north: i32) -> Option<Self> {
         let signs = (east.signum(), north.signum());
-        Self::ALL
-            .into_iter()
-            .find(|heading| heading.delta() == signs)
+        Self::ALL.into_iter().find(|heading| heading.delta() == signs)
     }
 
     pub(crate) fn between(from: Tile, to: Tile) -> Option<Self> {
@@ -249,8 +234,7 @@ impl Area {
     /// Its north-east tile.
     pub fn far_corner(self) -> Tile {
         let span = |tiles: u8| i32::from(tiles.max(1)) - 1;
-        self.corner
-            .offset(span(self.size.width), span(self.size.length))
+        self.corner.offset(span(self.size.width), span(self.size.length))
     }
 
     /// Every tile in it.
@@ -262,11 +246,7 @@ impl Area {
     /// Its tile that is nearest to `tile`.
     pub fn nearest(self, tile: Tile) -> Tile {
         let (near, far) = (self.corner, self.far_corner());
-        Tile {
-            x: tile.x.clamp(near.x, far.x),
-            z: tile.z.clamp(near.z, far.z),
-            ..near
-        }
+        Tile { x: tile.x.clamp(near.x, far.x), z: tile.z.clamp(near.z, far.z), ..near }
     }
 
     /// Whether `tile` is in it.

@@ -64,9 +64,7 @@ impl Collision {
             return false;
         }
         let gap = actor.gap(target);
-        let toward = Edge::ALL
-            .into_iter()
-            .find(|&edge| Heading::from(edge).delta() == gap);
+        let toward = Edge::ALL.into_iter().find(|&edge| Heading::from(edge).delta() == gap);
         toward.is_some_and(|edge| {
             let touches =
                 |tile: Tile| target.contains(tile.step(edge)) && !self.has(tile, Flags::wall(edge));

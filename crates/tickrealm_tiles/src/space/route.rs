@@ -124,10 +124,7 @@ impl Search {
             }
             for heading in Heading::ALL {
                 let next = tile.step(heading);
-                let flags = |tile| {
-                    self.slot(tile)
-                        .map_or(Flags::NO_GROUND, |it| self.flags[it])
-                };
+                let flags = |tile| self.slot(tile).map_or(Flags::NO_GROUND, |it| self.flags[it]);
                 if let Some(slot) = self.slot(next)
                     && self.visits[slot].is_none()
                     && step::is_legal(flags, self.mover.at(tile), heading, Flags::UNWALKABLE)

@@ -17,21 +17,14 @@ impl Collision {
             return false;
         }
         let enters = |tile: Tile, by: Edge| {
-            let opaque = if tile == end {
-                Flags::empty()
-            } else {
-                Flags::OPAQUE
-            };
+            let opaque = if tile == end { Flags::empty() } else { Flags::OPAQUE };
             !self.has(tile, Flags::screen(by.opposite()) | opaque)
         };
 
         let (east, north) = (end.x - start.x, end.z - start.z);
         let (x, z) = (Edge::along_x(east), Edge::along_z(north));
-        let (major, minor, ahead, aside) = if east.abs() > north.abs() {
-            (east, north, x, z)
-        } else {
-            (north, east, z, x)
-        };
+        let (major, minor, ahead, aside) =
+            if east.abs() > north.abs() { (east, north, x, z) } else { (north, east, z, x) };
         let slope = (i64::from(minor) << FRACTION) / i64::from(major.abs());
         let mut sideways = (1 << (FRACTION - 1)) - i64::from(minor < 0);
         let mut tile = start;

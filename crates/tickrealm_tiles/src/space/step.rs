@@ -43,9 +43,7 @@ fn is_legal_for_large(
             && (low.z - north.max(0)..=high.z - north.min(0)).contains(&tile.z)
     };
     new.tiles().filter(|&tile| !old.contains(tile)).all(|tile| {
-        let inner_edges = Edge::ALL
-            .into_iter()
-            .filter(|&edge| in_box(tile.step(edge)));
+        let inner_edges = Edge::ALL.into_iter().filter(|&edge| in_box(tile.step(edge)));
         !flags(tile).intersects(stops | inner_edges.map(Flags::wall).collect())
     })
 }
@@ -57,12 +55,7 @@ impl Collision {
     }
 
     pub(crate) fn can_step_among(&self, mover: Area, heading: Heading, actors: Flags) -> bool {
-        is_legal(
-            |tile| self.grid.get(tile),
-            mover,
-            heading,
-            Flags::UNWALKABLE | actors,
-        )
+        is_legal(|tile| self.grid.get(tile), mover, heading, Flags::UNWALKABLE | actors)
     }
 
     /// A mob's step toward `aim`: the diagonal, else along `x`, else along `z`. Actors stop it.

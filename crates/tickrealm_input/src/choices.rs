@@ -1,0 +1,171 @@
+//! What a click would do, and doing it.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use leafwing_input_manager::prelude::*;
+use serde::Serialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{input_spec, prelude::*};
+
+/// The system that fills [`Choices`].
+pub const LIST_CHOICES: &str = "input.list_choices";
+/// The system that takes the first of the [`Choices`] on a click, or opens the [`Menu`].
+pub const TAKE_CHOICE: &str = "input.take_choice";
+
+/// One line of a menu.
+#[derive(Clone)]
+pub struct Choice {
+    /// What is done, such as "Chop".
+    pub verb: String,
+    /// What it is done to, such as "Oak". It may be empty.
+    pub subject: String,
+    /// The entity that the subject names, if it is one.
+    pub about: Option<Entity>,
+    deed: Arc<dyn Fn(&mut World) + Send + Sync>,
+}
+
+impl Choice {
+    /// A choice that runs `deed` on the client.
+    pub fn new(
+        verb: impl Into<String>,
+        subject: impl Into<String>,
+        deed: impl Fn(&mut World) + Send + Sync + 'static,
+    ) -> Self {
+        Self { verb: verb.into(), subject: subject.into(), about: None, deed: Arc::new(deed) }
+    }
+
+    /// A choice that sends `action` to the server.
+    pub fn action(
+        verb: impl Into<String>,
+        subject: impl Into<String>,
+        action: impl Serialize + Clone + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(verb, subject, move |world| world.act(action.clone()))
+    }
+
+    /// A choice that sends `action`, which has the player go up to `target`.
+    pub fn errand(
+        verb: impl Into<String>,
+        target: EntityRef,
+        action: impl Serialize + Clone + Send + Sync + 'static,
+    ) -> Self {
+        let goal = area_of(target).map(|area| {
+            Goal::new(
+                area,
+                if target.contains::<GroundItem>() { Reach::Upon } else { Reach::default() },
+            )
+        });
+        let name = target.get::<Name>().map(Name::to_string).unwrap_or_default();
+        let choice = Self::new(verb, name, move |world| {
+            world.act(action.clone());
+            world.write_message_batch(goal.map(|goal| Errand { goal, is_walk: false }));
+        });
+        Self { about: Some(target.id()), ..choice }
+    }
+
+    /// A choice that puts `text` in the message log.
+    pub fn examine(subject: &str, text: &str) -> Self {
+        let text = if text.is_empty() { subject } else { text }.to_owned();
+        Self::new("Examine", subject, move |world| _ = world.write_message(Notice(text.clone())))
+    }
+
+    /// Does it.
+    pub fn take(&self, world: &mut World) {
+        (self.deed)(world);
+    }
+}
+
+/// What can be done under the pointer. A plain click takes the first.
+#[derive(Resource, Default, Deref, DerefMut)]
+pub struct Choices(pub Vec<Choice>);
+
+/// An open list of choices, for a HUD to show. Remove it to close it.
+#[derive(Resource, Clone)]
+pub struct Menu {
+    /// Where in the window.
+    pub at: Vec2,
+    /// Its lines.
+    pub choices: Vec<Choice>,
+}
+
+/// The player has just been sent somewhere. The server has yet to hear of it.
+#[derive(Message, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Errand {
+    /// Where.
+    pub goal: Goal,
+    /// Whether there is nothing to do on arrival.
+    pub is_walk: bool,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Choices>()
+        .add_message::<Errand>()
+        .declare_system(
+            input_spec(LIST_CHOICES, "Lists what can be done under the pointer.")
+                .after(FIND_POINTED),
+            list_choices,
+        )
+        .declare_system(
+            input_spec(TAKE_CHOICE, "Turns a click into an action, or a menu.").after(LIST_CHOICES),
+            take_choice,
+        );
+}
+
+fn list_choices(world: &mut World, players: &mut QueryState<Entity, With<LocalPlayer>>) {
+    let choices = players.single(world).map(|player| choices_for(world.entity(player), world));
+    world.insert_resource(Choices(choices.unwrap_or_default()));
+}
+
+fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
+    const FOLLOW: i32 = 100;
+    const EXAMINE: i32 = 101;
+    let (pointed, content) = (world.resource::<Pointed>(), world.resource::<Content>());
+    let mut ranked = Vec::new();
+    if let Some(tile) = pointed.tile {
+        let walk = Choice::new("Walk here", "", move |world| {
+            world.act(Walk(tile));
+            world.write_message(Errand { goal: Goal::new(tile, Reach::Upon), is_walk: true });
+        });
+        ranked.push((Verb::MENU_ONLY, walk));
+    }
+    for target in pointed.entities.iter().filter_map(|&it| world.get_entity(it).ok()) {
+        let Some((&id, name)) = target.get::<EntityId>().zip(target.get::<Name>()) else {
+            continue;
+        };
+        for offer in world.resource::<Verbs>().offers(Encounter { actor, target, content }) {
+            // Among plain verbs, the nearer entity wins.
+            let rank = if offer.priority < Verb::MENU_ONLY { 0 } else { offer.priority };
+            ranked.push((rank, Choice::errand(offer.label, target, Interact::new(offer.verb, id))));
+        }
+        if target.contains::<Player>() {
+            ranked.push((FOLLOW, Choice::errand("Follow", target, Follow(id))));
+        } else if let Some(blueprint) = content.of_entity::<Blueprint>(target) {
+            ranked.push((EXAMINE, Choice::examine(name, &blueprint.examine)));
+        }
+    }
+    ranked.sort_by_key(|&(rank, _)| rank);
+    ranked.into_iter().map(|(_, choice)| choice).collect()
+}
+
+fn take_choice(
+    mut commands: Commands,
+    controls: Single<&ActionState<Control>>,
+    choices: Res<Choices>,
+    pointed: Res<Pointed>,
+    menu: Option<Res<Menu>>,
+) {
+    let Some((at, first)) = pointed.at.zip(choices.first()) else { return };
+    if controls.just_pressed(&Control::OpenMenu) {
+        commands.insert_resource(Menu { at, choices: choices.clone() });
+    } else if controls.just_pressed(&Control::Choose) && menu.is_some() {
+        commands.remove_resource::<Menu>();
+    } else if controls.just_pressed(&Control::Choose) {
+        let first = first.clone();
+        commands.queue(move |world: &mut World| first.take(world));
+    }
+}

@@ -1,0 +1,111 @@
+//! Finds what is under the pointer.
+
+use std::sync::Arc;
+
+use bevy::{
+    math::bounding::{Aabb3d, BoundingVolume, RayCast3d},
+    prelude::*,
+    window::PrimaryWindow,
+};
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{input_spec, prelude::*};
+
+/// The system that fills [`Pointed`]. A HUD sets [`HudFocus`] before it.
+pub const FIND_POINTED: &str = "input.point";
+
+const FURTHEST: f32 = 100.0;
+/// Added around each box, so that thin things are easy to hit.
+const MARGIN: f32 = 0.1;
+
+/// The boxes, in an entity's own space, by which the pointer finds it.
+#[derive(Component, Clone, Debug)]
+pub struct Clickable {
+    bounds: Aabb3d,
+    boxes: Arc<[Aabb3d]>,
+}
+
+impl Clickable {
+    /// Found by any of `boxes`.
+    pub fn new(boxes: impl IntoIterator<Item = Aabb3d>) -> Self {
+        let boxes: Arc<[_]> = boxes.into_iter().map(|it| it.grow(Vec3A::splat(MARGIN))).collect();
+        let bounds = boxes.iter().copied().reduce(|all, next| all.merge(&next));
+        Self { bounds: bounds.unwrap_or(Aabb3d::new(Vec3::ZERO, Vec3::ZERO)), boxes }
+    }
+
+    /// How far it rises above the entity's origin.
+    pub fn height(&self) -> f32 {
+        self.bounds.max.y
+    }
+
+    fn distance_along(&self, ray: Ray3d, place: &GlobalTransform) -> Option<f32> {
+        let to_local = place.affine().inverse();
+        let direction = Dir3::new(to_local.transform_vector3(*ray.direction)).ok()?;
+        let cast = RayCast3d::new(to_local.transform_point3(ray.origin), direction, FURTHEST);
+        cast.aabb_intersection_at(&self.bounds)?;
+        self.boxes.iter().filter_map(|it| cast.aabb_intersection_at(it)).min_by(f32::total_cmp)
+    }
+}
+
+/// What the pointer is over in the world. It is empty while the pointer is on the HUD.
+#[derive(Resource, Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Pointed {
+    /// Where the pointer is in the window.
+    pub at: Option<Vec2>,
+    /// The entities, nearest first. The player's own character is left out.
+    pub entities: Vec<Entity>,
+    /// The ground.
+    pub tile: Option<Tile>,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Pointed>()
+        .declare_system(input_spec(FIND_POINTED, "Finds what is under the pointer."), point);
+}
+
+fn point(
+    mut pointed: ResMut<Pointed>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    camera: Single<(&Camera, &GlobalTransform), With<OrbitCamera>>,
+    player: Query<&Position, With<LocalPlayer>>,
+    targets: Query<(Entity, &Clickable, &GlobalTransform, &ViewVisibility), Without<LocalPlayer>>,
+    map: Res<WorldMap>,
+    hud: Res<HudFocus>,
+) {
+    *pointed = default();
+    let (camera, eye) = *camera;
+    let at = window.cursor_position().filter(|_| !hud.pointer);
+    let (Some(ray), Ok(player)) =
+        (at.and_then(|at| camera.viewport_to_world(eye, at).ok()), player.single())
+    else {
+        return;
+    };
+    let mut hits: Vec<_> = targets
+        .iter()
+        .filter(|(.., visibility)| visibility.get())
+        .filter_map(|(entity, shape, place, _)| Some((shape.distance_along(ray, place)?, entity)))
+        .collect();
+    hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    *pointed = Pointed {
+        at,
+        entities: hits.into_iter().map(|(_, entity)| entity).collect(),
+        tile: ground_along(ray, &map, player.floor),
+    };
+}
+
+/// Marches in steps that shorten as the ground comes near.
+fn ground_along(ray: Ray3d, map: &WorldMap, floor: i16) -> Option<Tile> {
+    let mut travelled = 0.0;
+    while travelled < FURTHEST {
+        let point = ray.get_point(travelled);
+        let clearance = point.y - map.ground_point(point.x, -point.z, floor).y;
+        let tile = WorldMap::tile_under(point, floor);
+        if clearance < 0.01 && map.surface(tile).is_some() {
+            return Some(tile);
+        }
+        travelled += (clearance.abs() / 2.0).max(0.05);
+    }
+    None
+}

@@ -1,0 +1,92 @@
+//! Flat-coloured triangles, from which every mesh is made.
+
+use std::sync::LazyLock;
+
+use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, prelude::*};
+use tickrealm_art::prelude::*;
+
+const SIDES: u32 = 8;
+
+/// One triangle of a model, anticlockwise from outside.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Facet {
+    /// Its corners.
+    pub corners: [Vec3; 3],
+    /// Its colour.
+    pub color: Rgb,
+}
+
+impl Facet {
+    /// The way it faces.
+    pub fn normal(&self) -> Vec3 {
+        let [a, b, c] = self.corners;
+        (b - a).cross(c - a).normalize_or(Vec3::Y)
+    }
+}
+
+/// The triangles of `part`, in its model's space.
+pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
+    let (place, color) = (part.transform(), part.color.unwrap_or_default());
+    unit_shape(part.shape)
+        .iter()
+        .map(move |it| Facet { corners: it.vertices.map(|corner| place * corner), color })
+}
+
+fn unit_shape(shape: PartShape) -> &'static [Triangle3d] {
+    static SHAPES: LazyLock<[Vec<Triangle3d>; 5]> = LazyLock::new(|| {
+        let gable = Triangle2d::new(vec2(0.0, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5));
+        let meshes = [
+            Cuboid::from_length(1.0).into(),
+            Sphere::new(0.5).mesh().ico(1).expect("one subdivision is within the limit"),
+            Cylinder::new(0.5, 1.0).mesh().resolution(SIDES).build(),
+            Cone::new(0.5, 1.0).mesh().resolution(SIDES).build(),
+            Extrusion::new(gable, 1.0).into(),
+        ];
+        meshes.map(|mesh: Mesh| mesh.triangles().into_iter().flatten().collect())
+    });
+    &SHAPES[match shape {
+        PartShape::Ball => 1,
+        PartShape::Cylinder => 2,
+        PartShape::Cone => 3,
+        PartShape::Wedge => 4,
+        _ => 0,
+    }]
+}
+
+pub(crate) fn linear(Rgb([red, green, blue]): Rgb) -> LinearRgba {
+    Color::srgb_u8(red, green, blue).into()
+}
+
+/// Collects triangles into a flat-shaded mesh with a colour at each corner.
+#[derive(Default)]
+pub(crate) struct Triangles {
+    positions: Vec<Vec3>,
+    colors: Vec<[f32; 4]>,
+}
+
+impl Triangles {
+    pub(crate) fn add(&mut self, corners: [(Vec3, LinearRgba); 3]) {
+        for (position, color) in corners {
+            self.positions.push(position);
+            self.colors.push(color.to_f32_array());
+        }
+    }
+
+    pub(crate) fn add_part(&mut self, part: &ModelPart, place: impl Fn(Vec3) -> Vec3) {
+        let color = linear(part.color.unwrap_or_default());
+        for facet in facets(part) {
+            self.add(facet.corners.map(|corner| (place(corner), color)));
+        }
+    }
+
+    /// `None` if there are no triangles.
+    pub(crate) fn into_mesh(self) -> Option<Mesh> {
+        (!self.positions.is_empty()).then(|| {
+            Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
+                .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, self.positions)
+                .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, self.colors)
+                .with_computed_flat_normals()
+        })
+    }
+}

@@ -1,0 +1,178 @@
+//! Puts the panels in their places, and keeps clicks on them from the world.
+
+use bevy::{prelude::*, window::PrimaryWindow};
+use bevy_egui::{
+    EguiContext, EguiPrimaryContextPass, PrimaryEguiContext,
+    egui::{self, Align2, Area, Context, Ui, pos2, vec2},
+};
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_net::prelude::*;
+use tickrealm_tiles::prelude::CloseScreen;
+
+use crate::{
+    client_spec,
+    panel::{DeclaredPanel, Panels, Place},
+    theme::{self, MARGIN},
+};
+
+pub(crate) const SIDE_WIDTH: f32 = 216.0;
+const SIDE_HEIGHT: f32 = 338.0;
+const TABS_IN_A_ROW: usize = 4;
+
+#[derive(Default)]
+struct Layout {
+    is_themed: bool,
+    tab: usize,
+    had_screen: bool,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Panels>().add_systems(EguiPrimaryContextPass, lay_out).declare_system(
+        client_spec(Phase::Input, "ui.shield", "Keeps what the HUD uses from reaching the world.")
+            .before(FIND_POINTED),
+        shield,
+    );
+}
+
+/// Egui's own answer is a frame old, which would let a quick click through.
+fn shield(
+    mut focus: ResMut<HudFocus>,
+    mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    window: Single<&Window, With<PrimaryWindow>>,
+) {
+    let context = egui.get_mut();
+    let at = window.cursor_position().map(|at| pos2(at.x, at.y) / context.zoom_factor());
+    let layer = at.and_then(|at| context.layer_id_at(at));
+    focus.pointer = context.dragged_id().is_some()
+        || layer.is_some_and(|it| it.order != egui::Order::Background);
+    focus.keyboard = context.egui_wants_keyboard_input();
+}
+
+fn lay_out(
+    world: &mut World,
+    contexts: &mut QueryState<&mut EguiContext, With<PrimaryEguiContext>>,
+    players: &mut QueryState<Entity, With<LocalPlayer>>,
+    mut layout: Local<Layout>,
+) {
+    let Ok(context) = contexts.single_mut(world).map(|mut it| it.get_mut().clone()) else { return };
+    if !std::mem::replace(&mut layout.is_themed, true) {
+        theme::apply(&context);
+    }
+    let status = world.resource::<ConnectionStatus>();
+    let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
+    else {
+        return show_connection(&context, status);
+    };
+
+    let (panels, registry) =
+        (world.resource::<Panels>().clone(), world.resource::<SystemRegistry>());
+    let is_on = |it: &&DeclaredPanel| {
+        (it.applies)(world.entity(player))
+            && registry.get(it.panel.name).is_some_and(|it| it.is_enabled())
+    };
+    let shown: Vec<_> = panels.0.iter().filter(is_on).collect();
+    let placed = |place| shown.iter().filter(move |it| it.panel.place == place);
+
+    let whole = egui::UiBuilder::new()
+        .layer_id(egui::LayerId::background())
+        .max_rect(context.content_rect());
+    let mut backdrop = Ui::new(context.clone(), "backdrop".into(), whole);
+    for overlay in placed(Place::Overlay) {
+        overlay.draw.run(world, &mut backdrop);
+    }
+    framed(&context, "status", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN), |ui| {
+        ui.set_width(SIDE_WIDTH);
+        for row in placed(Place::Status) {
+            row.draw.run(world, ui);
+        }
+    });
+
+    let screen = placed(Place::Screen).next();
+    // A bank, shop or trade is used together with the inventory, which is the first tab.
+    if !std::mem::replace(&mut layout.had_screen, screen.is_some()) && screen.is_some() {
+        layout.tab = 0;
+    }
+    show_side_panel(&context, world, &shown, &mut layout.tab);
+    if let Some(screen) = screen {
+        show_screen(&context, world, screen);
+    }
+}
+
+fn framed(
+    context: &Context,
+    name: &str,
+    align: Align2,
+    offset: egui::Vec2,
+    contents: impl FnOnce(&mut Ui),
+) -> egui::Rect {
+    let area = Area::new(egui::Id::new(name)).anchor(align, offset).fade_in(false);
+    area.show(context, |ui| theme::frame().show(ui, contents)).response.rect
+}
+
+fn show_connection(context: &Context, status: &ConnectionStatus) {
+    framed(context, "connection", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
+        ui.set_width(320.0);
+        ui.label(match status {
+            ConnectionStatus::Closed(reason) => reason,
+            _ => "Entering the world…",
+        });
+    });
+}
+
+fn show_side_panel(
+    context: &Context,
+    world: &mut World,
+    shown: &[&DeclaredPanel],
+    chosen: &mut usize,
+) {
+    let tabs: Vec<_> = shown
+        .iter()
+        .filter_map(|it| match it.panel.place {
+            Place::Tab(title) => Some((title, *it)),
+            _ => None,
+        })
+        .enumerate()
+        .collect();
+    let Some(&(open, (_, page))) = tabs.get(*chosen).or(tabs.first()) else { return };
+    framed(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
+        ui.set_width(SIDE_WIDTH);
+        for row in tabs.chunks(TABS_IN_A_ROW) {
+            ui.horizontal(|ui| {
+                ui.spacing_mut().button_padding.x = 0.0;
+                let width = (SIDE_WIDTH + ui.spacing().item_spacing.x) / row.len() as f32
+                    - ui.spacing().item_spacing.x;
+                for &(at, (title, _)) in row {
+                    if ui
+                        .add_sized([width, 24.0], egui::Button::new(title).selected(at == open))
+                        .clicked()
+                    {
+                        *chosen = at;
+                    }
+                }
+            });
+        }
+        ui.separator();
+        let scroll = egui::ScrollArea::vertical().id_salt(page.panel.name).auto_shrink(false);
+        scroll
+            .min_scrolled_height(SIDE_HEIGHT)
+            .max_height(SIDE_HEIGHT)
+            .show(ui, |ui| page.draw.run(world, ui));
+    });
+}
+
+fn show_screen(context: &Context, world: &mut World, screen: &DeclaredPanel) {
+    framed(
+        context,
+        screen.panel.name,
+        Align2::CENTER_CENTER,
+        vec2(-SIDE_WIDTH / 2.0, -40.0),
+        |ui| {
+            screen.draw.run(world, ui);
+            let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
+            if ui.place(corner, egui::Button::new("×")).on_hover_text("Close").clicked() {
+                world.act(CloseScreen);
+            }
+        },
+    );
+}

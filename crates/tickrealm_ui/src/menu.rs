@@ -1,0 +1,151 @@
+//! Says what a click would do, and shows the menu of everything that could be done.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{
+    self, Align2, Color32, Context, Pos2, TextFormat, Ui, pos2, text::LayoutJob,
+};
+use tickrealm_combat::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_items::prelude::*;
+
+use crate::{
+    client_spec,
+    prelude::*,
+    theme::{self, *},
+    widgets::{self, grouped, outlined},
+};
+
+/// The menu closes when the pointer is this far from it.
+const LEEWAY: f32 = 40.0;
+const MOST_LINES: usize = 24;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_panel(
+        Panel::overlay("ui.menu", "Shows the right-click menu.").order(-1),
+        show_menu,
+    )
+    .declare_panel(
+        Panel::overlay("ui.hover_text", "Says what a click would do.").order(-2),
+        show_hover_text,
+    )
+    .init_resource::<Hovered>()
+    .declare_system(
+        client_spec(
+            Phase::PostRender,
+            "ui.note_hovered",
+            "Keeps what the HUD offers under the pointer for a frame.",
+        ),
+        note_hovered,
+    )
+    .declare_system(
+        client_spec(Phase::Input, "ui.examine_piles", "Offers to examine ground items.")
+            .after(LIST_CHOICES)
+            .before(TAKE_CHOICE),
+        examine_piles,
+    );
+}
+
+/// Panels are drawn after the hover text, so it shows what they offered a frame ago.
+#[derive(Resource, Default)]
+struct Hovered(Vec<Choice>);
+
+fn note_hovered(choices: Res<Choices>, mut hovered: ResMut<Hovered>) {
+    hovered.0.clone_from(&choices);
+}
+
+pub(crate) fn to_window(at: Pos2, context: &Context) -> Vec2 {
+    vec2(at.x, at.y) * context.zoom_factor()
+}
+
+pub(crate) fn from_window(at: Vec2, context: &Context) -> Pos2 {
+    pos2(at.x, at.y) / context.zoom_factor()
+}
+
+fn examine_piles(
+    mut choices: ResMut<Choices>,
+    pointed: Res<Pointed>,
+    piles: Query<&Pile>,
+    content: Res<tickrealm_content::Content>,
+) {
+    choices.extend(
+        piles
+            .iter_many(&pointed.entities)
+            .filter_map(|pile| widgets::examine(pile.stack()?, &content)),
+    );
+}
+
+fn phrases(choice: &Choice, hud: &Hud) -> [(String, Color32); 3] {
+    let about = choice.about.and_then(|it| hud.world.get_entity(it).ok());
+    let own_level = hud.player.get::<CombatLevel>().map_or(0, |level| level.0);
+    let count = about.and_then(|it| it.get::<Pile>()?.stack()).map_or(1, |stack| stack.count);
+    let detail = match about.and_then(|it| it.get()) {
+        Some(&CombatLevel(level)) => {
+            (format!(" (level {level})"), if level > own_level { BAD } else { GOOD })
+        }
+        None if count > 1 => (format!(" × {}", grouped(count)), PARCHMENT),
+        None => default(),
+    };
+    [(format!("{} ", choice.verb), Color32::WHITE), (choice.subject.clone(), BRASS), detail]
+}
+
+fn show_hover_text(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let choices = &hud.world.resource::<Hovered>().0;
+    let Some(first) = choices.first().filter(|_| !hud.world.contains_resource::<Menu>()) else {
+        return;
+    };
+    let more = (choices.len() > 1).then(|| (format!("  +{} more", choices.len() - 1), PARCHMENT));
+    let mut at = pos2(MARGIN + 2.0, MARGIN);
+    for (text, color) in phrases(first, hud).into_iter().chain(more) {
+        at = outlined(ui.painter(), at, Align2::LEFT_TOP, text, 16.0, color).right_top();
+    }
+}
+
+fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let Some(menu) = hud.world.get_resource::<Menu>() else { return };
+    let at = from_window(menu.at, ui.ctx());
+    // A new id for each menu, so that none starts at the size of the last.
+    let id = egui::Id::new(("menu", at.x.to_bits(), at.y.to_bits(), menu.choices.len()));
+    let area = egui::Area::new(id)
+        .order(egui::Order::Foreground)
+        .fixed_pos(at - egui::vec2(24.0, 10.0))
+        .fade_in(false);
+    let mut taken = None;
+    let shown = area.show(ui.ctx(), |ui| {
+        theme::frame().inner_margin(4).show(ui, |ui| {
+            ui.spacing_mut().item_spacing.y = 0.0;
+            ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
+                for choice in menu.choices.iter().take(MOST_LINES) {
+                    let mut line = LayoutJob::default();
+                    for (text, color) in phrases(choice, hud) {
+                        line.append(
+                            &text,
+                            0.0,
+                            TextFormat::simple(egui::FontId::proportional(14.0), color),
+                        );
+                    }
+                    if ui
+                        .add(
+                            egui::Button::selectable(false, line)
+                                .wrap_mode(egui::TextWrapMode::Extend),
+                        )
+                        .clicked()
+                    {
+                        taken = Some(choice.clone());
+                    }
+                }
+            });
+        });
+    });
+    let near = shown.response.rect.union(egui::Rect::from_pos(at)).expand(LEEWAY);
+    let is_dismissed = ui.input(|input| {
+        input.key_pressed(egui::Key::Escape)
+            || input.pointer.latest_pos().is_some_and(|it| !near.contains(it))
+    });
+    if is_dismissed || taken.is_some() {
+        hud.queue(|world| {
+            world.remove_resource::<Menu>();
+            taken.inspect(|choice| choice.take(world));
+        });
+    }
+}

@@ -1,0 +1,169 @@
+//! What floats over the world: health bars, names, hit splats and experience.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Stroke, Ui};
+use tickrealm_combat::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_skills::prelude::*;
+
+use crate::{
+    client_spec,
+    menu::from_window,
+    prelude::*,
+    theme::*,
+    widgets::{outlined, paint_bar},
+};
+
+const SPLAT_SECONDS: f32 = 1.2;
+const BAR_SECONDS: f32 = 6.0;
+const DROP_SECONDS: f32 = 2.0;
+const BANNER_SECONDS: f32 = 4.0;
+
+/// Messages of late, each with its age in seconds.
+#[derive(Resource, Default)]
+struct Recent {
+    hits: Vec<(HitLanded, f32)>,
+    /// What was gained in one tick floats up together.
+    gains: Vec<(Vec<XpGained>, f32)>,
+    level_ups: Vec<(LevelUp, f32)>,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Recent>()
+        .declare_system(
+            client_spec(
+                Phase::Logic,
+                "ui.remember",
+                "Keeps hits and gains for as long as they show.",
+            ),
+            remember,
+        )
+        .declare_panel(
+            Panel::overlay("ui.overhead", "Shows health bars, names and hit splats.").order(-20),
+            show_overhead,
+        )
+        .declare_panel(
+            Panel::overlay("ui.xp_drops", "Shows experience and levels as they are gained.")
+                .order(-10),
+            show_gains,
+        );
+}
+
+fn age<T>(kept: &mut Vec<(T, f32)>, new: impl IntoIterator<Item = T>, seconds: f32, lifetime: f32) {
+    kept.retain_mut(|(_, age)| {
+        *age += seconds;
+        *age < lifetime
+    });
+    kept.extend(new.into_iter().map(|it| (it, 0.0)));
+}
+
+fn remember(
+    mut recent: ResMut<Recent>,
+    mut hits: MessageReader<HitLanded>,
+    mut gains: MessageReader<XpGained>,
+    mut level_ups: MessageReader<LevelUp>,
+    time: Res<Time>,
+) {
+    let gains: Vec<_> = gains.read().copied().collect();
+    age(&mut recent.hits, hits.read().copied(), time.delta_secs(), BAR_SECONDS);
+    age(&mut recent.gains, (!gains.is_empty()).then_some(gains), time.delta_secs(), DROP_SECONDS);
+    age(&mut recent.level_ups, level_ups.read().copied(), time.delta_secs(), BANNER_SECONDS);
+}
+
+/// Calls `draw` for each entity in front of the camera that has a `C`, with where its head and its middle are.
+pub(crate) fn over_each<C: Component>(
+    ui: &Ui,
+    world: &World,
+    mut draw: impl FnMut(EntityRef, &C, Pos2, Pos2),
+) -> Option<()> {
+    let (camera, eye) = world
+        .try_query_filtered::<(&Camera, &GlobalTransform), With<OrbitCamera>>()?
+        .single(world)
+        .ok()?;
+    for (entity, component, place, shape) in
+        world.try_query::<(Entity, &C, &GlobalTransform, &Clickable)>()?.iter(world)
+    {
+        let project = |share: f32| {
+            camera.world_to_viewport(eye, place.translation() + Vec3::Y * shape.height() * share)
+        };
+        if let (Ok(head), Ok(middle)) = (project(1.05), project(0.5)) {
+            draw(
+                world.entity(entity),
+                component,
+                from_window(head, ui.ctx()),
+                from_window(middle, ui.ctx()),
+            );
+        }
+    }
+    Some(())
+}
+
+fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let (recent, painter) = (hud.world.resource::<Recent>(), ui.painter());
+    over_each(ui, hud.world, |entity, health: &Health, head, middle| {
+        let hits = || recent.hits.iter().filter(|(hit, _)| entity.get() == Some(&hit.victim));
+        if health.current < health.max || hits().next().is_some() {
+            let bar = Rect::from_center_size(head, egui::vec2(42.0, 6.0));
+            painter.rect_filled(bar.expand(1.0), 3, Color32::BLACK);
+            paint_bar(painter, bar, health.current as f32 / health.max.max(1) as f32, GOOD, BLOOD);
+        }
+        let name = entity
+            .get::<Name>()
+            .filter(|_| entity.contains::<RemotePlayer>())
+            .map_or("", Name::as_str);
+        let (mark, color) =
+            if entity.contains::<Skulled>() { ("☠", BAD) } else { ("", Color32::WHITE) };
+        outlined(
+            painter,
+            head - egui::vec2(0.0, 5.0),
+            Align2::CENTER_BOTTOM,
+            format!("{mark}{name}"),
+            13.0,
+            color,
+        );
+
+        let spots = [(0.0, 0.0), (-20.0, 12.0), (20.0, 12.0), (0.0, -22.0)];
+        for ((hit, _), (x, y)) in hits().filter(|(_, age)| *age < SPLAT_SECONDS).zip(spots) {
+            let at = middle + egui::vec2(x, y);
+            painter.circle(
+                at,
+                11.0,
+                if hit.damage > 0 { BLOOD } else { SLATE },
+                Stroke::new(1.0, Color32::BLACK),
+            );
+            outlined(painter, at, Align2::CENTER_CENTER, hit.damage, 14.0, Color32::WHITE);
+        }
+    });
+}
+
+fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
+    let (recent, window) = (hud.world.resource::<Recent>(), ui.max_rect());
+    for (gains, age) in &recent.gains {
+        let done = age / DROP_SECONDS;
+        let mut at = window.center() + egui::vec2(70.0, -70.0 - 90.0 * done);
+        for gain in gains {
+            let points = f64::from(gain.xp.in_tenths()) / 10.0;
+            let text = format!("+{points} {}", SkillInfo::name_of(gain.skill, hud.content));
+            at = outlined(
+                ui.painter(),
+                at,
+                Align2::LEFT_TOP,
+                text,
+                15.0,
+                Color32::WHITE.gamma_multiply(1.0 - done.powi(4)),
+            )
+            .left_bottom();
+        }
+    }
+    let mut at = window.center_top() + egui::vec2(0.0, 70.0);
+    for (level_up, _) in &recent.level_ups {
+        let text = format!(
+            "{} level {}!",
+            SkillInfo::name_of(level_up.skill, hud.content),
+            level_up.level
+        );
+        at = outlined(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, BRASS).center_bottom();
+    }
+}

@@ -1,0 +1,108 @@
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+use tickrealm_core::{Handler, prelude::*};
+
+use crate::Hud;
+
+/// Names a part of the HUD, and says where it goes.
+#[derive(Clone, Copy, Debug)]
+#[must_use]
+pub struct Panel {
+    pub(crate) name: &'static str,
+    description: &'static str,
+    pub(crate) place: Place,
+    order: i32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    Tab(&'static str),
+    Status,
+    Screen,
+    Overlay,
+}
+
+impl Panel {
+    fn new(name: &'static str, description: &'static str, place: Place) -> Self {
+        Self { name, description, place, order: 0 }
+    }
+
+    /// A page of the side panel, behind a button that says `title`.
+    pub fn tab(name: &'static str, description: &'static str, title: &'static str) -> Self {
+        Self::new(name, description, Place::Tab(title))
+    }
+
+    /// A row among the bars at the top right.
+    pub fn status(name: &'static str, description: &'static str) -> Self {
+        Self::new(name, description, Place::Status)
+    }
+
+    /// A window in the middle, for a component declared with `declare_screen`. It gets a button that closes it.
+    pub fn screen(name: &'static str, description: &'static str) -> Self {
+        Self::new(name, description, Place::Screen)
+    }
+
+    /// Something that places itself. Its `Ui` spans the window, behind all else.
+    pub fn overlay(name: &'static str, description: &'static str) -> Self {
+        Self::new(name, description, Place::Overlay)
+    }
+
+    /// Lower comes first. The default is 0, which is after all of the suite's.
+    pub fn order(mut self, order: i32) -> Self {
+        self.order = order;
+        self
+    }
+}
+
+/// Adds to the HUD. Where there is none, as on a server, the declaration does nothing.
+pub trait DeclarePanel {
+    /// Shows `draw` while the player's character has a `C`. The registry lists, times and switches it.
+    fn declare_panel<C: Component>(
+        &mut self,
+        panel: Panel,
+        draw: fn(&mut Ui, &mut Hud, &C),
+    ) -> &mut Self;
+}
+
+#[derive(Clone)]
+pub(crate) struct DeclaredPanel {
+    pub(crate) panel: Panel,
+    pub(crate) applies: fn(EntityRef) -> bool,
+    pub(crate) draw: Handler<InMut<'static, Ui>, ()>,
+}
+
+#[derive(Resource, Clone, Default)]
+pub(crate) struct Panels(pub(crate) Arc<Vec<DeclaredPanel>>);
+
+impl DeclarePanel for App {
+    fn declare_panel<C: Component>(
+        &mut self,
+        panel: Panel,
+        draw: fn(&mut Ui, &mut Hud, &C),
+    ) -> &mut Self {
+        let spec = SystemSpec::on_demand(Phase::Render, panel.name, panel.description)
+            .only_on(Role::Client);
+        let system =
+            move |InMut(ui): InMut<Ui>,
+                  world: &mut World,
+                  players: &mut QueryState<Entity, With<LocalPlayer>>| {
+                Hud::run(world, players, |hud| {
+                    if let Some(component) = hud.player.get() {
+                        draw(ui, hud, component);
+                    }
+                });
+            };
+        let declared = DeclaredPanel {
+            panel,
+            applies: |player| player.contains::<C>(),
+            draw: self.declare_handler(spec, system),
+        };
+        let mut panels = self.world_mut().get_resource_or_init::<Panels>();
+        let panels = Arc::make_mut(&mut panels.0);
+        panels.push(declared);
+        panels.sort_by_key(|it| (it.panel.order, it.panel.name));
+        self
+    }
+}

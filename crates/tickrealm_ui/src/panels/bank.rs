@@ -1,0 +1,96 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Sense, Ui};
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+
+use crate::{
+    prelude::*,
+    theme::*,
+    widgets::{self, Quantity},
+};
+
+#[derive(Resource, Clone, Default)]
+struct BankView {
+    /// The main tab shows everything.
+    tab: u8,
+    search: String,
+    as_notes: bool,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<BankView>()
+        .declare_panel(Panel::screen("ui.bank", "Shows the bank."), show);
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
+    let Some(bank) = hud.player.get::<Bank>() else { return };
+    let (mut view, entries) = (hud.world.resource::<BankView>().clone(), bank.entries());
+    ui.set_width(500.0);
+    ui.horizontal(|ui| {
+        ui.label(heading("Bank"));
+        ui.label(note(format!("{} of {} slots", bank.stacks().count(), bank.capacity())));
+        ui.add(
+            egui::TextEdit::singleline(&mut view.search)
+                .hint_text("Search")
+                .desired_width(180.0)
+                .char_limit(40),
+        );
+    });
+    ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
+    widgets::scrolled(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
+    ui.horizontal(|ui| {
+        Quantity::picker(ui, hud);
+        ui.checkbox(&mut view.as_notes, "Withdraw as notes");
+    });
+    ui.horizontal(|ui| {
+        for (label, action) in [
+            ("Deposit pack", BankAction::DepositCarried),
+            ("Deposit gear", BankAction::DepositWorn),
+        ] {
+            if ui.button(label).clicked() {
+                hud.act(action);
+            }
+        }
+        let mut keeps = bank.keeps_placeholders();
+        if ui.checkbox(&mut keeps, "Keep placeholders").changed() {
+            hud.act(BankAction::KeepPlaceholders(keeps));
+        }
+    });
+    hud.queue(|world| world.insert_resource(view));
+}
+
+fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8) {
+    for tab in 0..=Bank::LAST_TAB {
+        let title = egui::RichText::new(if tab == 0 { "All".to_owned() } else { tab.to_string() });
+        let is_used = tab == 0 || entries.iter().any(|entry| entry.1 == tab);
+        let button = egui::Button::new(title.color(if is_used { BRASS } else { FADED }))
+            .selected(tab == *open);
+        let button =
+            ui.add_sized([46.0, 24.0], button).on_hover_text("Drag an item here to file it");
+        if button.clicked() {
+            *open = tab;
+        }
+        if let Some(item) = button.dnd_release_payload::<Id<Item>>() {
+            hud.act(BankAction::MoveToTab(*item, tab));
+        }
+    }
+}
+
+fn show_items(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], view: &BankView) {
+    let (search, content) = (view.search.trim().to_lowercase(), hud.content);
+    let is_shown = |&&(stack, tab): &&(Stack, u8)| match search.is_empty() {
+        true => view.tab == 0 || view.tab == tab,
+        false => Item::name_of(stack.item, content).to_lowercase().contains(&search),
+    };
+    widgets::grid(ui, 9, entries.iter().filter(is_shown), |ui, &(stack, _)| {
+        let response = widgets::slot(ui, hud, Some(stack), Sense::click_and_drag());
+        widgets::drag(&response, hud, stack, stack.item);
+        if let Some(item) = response.dnd_release_payload::<Id<Item>>() {
+            hud.act(BankAction::MoveBefore(*item, stack.item));
+        }
+        let withdraw = |count| BankAction::Withdraw(Stack { count, noted: view.as_notes, ..stack });
+        widgets::offer(&response, hud, stack, None, |hud| {
+            Quantity::choices(hud, "Withdraw", stack, withdraw)
+        });
+    });
+}

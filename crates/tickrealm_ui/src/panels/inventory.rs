@@ -1,0 +1,118 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Sense, Stroke, StrokeKind, Ui};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_items::prelude::*;
+
+use super::shop;
+use crate::{
+    client_spec,
+    prelude::*,
+    theme::BRASS,
+    widgets::{self, Quantity},
+};
+
+/// The item that the next click uses on something.
+#[derive(Resource, Clone, Copy)]
+struct Using(Held);
+
+impl Using {
+    fn verb(self, content: &Content) -> String {
+        format!("Use {} on", Item::name_of(self.0.item, content))
+    }
+
+    fn on(self, target: UseTarget) -> UseItemOn {
+        UseItemOn { held: self.0, target }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(Panel::tab("ui.inventory", "Shows the inventory.", "Pack").order(-70), show)
+        .declare_system(
+            client_spec(
+                Phase::Input,
+                "ui.use_on",
+                "Offers to use the picked item on what is under the pointer.",
+            )
+            .after("ui.examine_piles")
+            .before(TAKE_CHOICE),
+            offer_to_use,
+        );
+}
+
+fn offer_to_use(world: &mut World) {
+    let pointed = world.resource::<Pointed>();
+    let Some(&using) = world.get_resource::<Using>().filter(|_| pointed.at.is_some()) else {
+        return;
+    };
+    let use_on = |&target: &Entity| {
+        let target = world.get_entity(target).ok()?;
+        Some(Choice::errand(
+            using.verb(world.resource()),
+            target,
+            using.on(UseTarget::Entity(*target.get()?)),
+        ))
+    };
+    let choices =
+        pointed.entities.iter().filter_map(use_on).chain([Choice::new("Cancel", "", |_| {})]);
+    let choices = Choices(choices.map(then_put_away).collect());
+    world.insert_resource(choices);
+}
+
+fn then_put_away(choice: Choice) -> Choice {
+    Choice::new(choice.verb.clone(), choice.subject.clone(), move |world| {
+        world.remove_resource::<Using>();
+        choice.take(world);
+    })
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
+    let using = hud.world.get_resource::<Using>().copied();
+    let is_gone =
+        |Using(held): Using| inventory.get(held.slot).is_none_or(|stack| stack.item != held.item);
+    if using.is_some_and(is_gone) || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+        hud.queue(|world| _ = world.remove_resource::<Using>());
+    }
+    widgets::grid(ui, 4, 0..inventory.capacity(), |ui, slot| {
+        let stack = inventory.get(slot);
+        let response = widgets::slot(ui, hud, stack, Sense::click_and_drag());
+        if let Some(from) = response.dnd_release_payload::<Held>().filter(|from| from.slot != slot)
+        {
+            hud.act(SwapSlots { from: *from, to: slot });
+        }
+        let Some(stack) = stack else { return };
+        let held = Held { slot, item: stack.item };
+        widgets::drag(&response, hud, stack, held);
+        if using.is_some_and(|using| using.0 == held) {
+            ui.painter().rect_stroke(response.rect, 4, Stroke::new(2.0, BRASS), StrokeKind::Inside);
+        }
+        let remark = hud.player.get().map(|screen| shop::selling_price(screen, stack, hud.content));
+        widgets::offer(&response, hud, stack, remark, |hud| choices(hud, held, stack, using));
+    });
+}
+
+fn choices(hud: &Hud, held: Held, stack: Stack, using: Option<Using>) -> Vec<Choice> {
+    let name = Item::name_of(stack.item, hud.content);
+    if hud.player.contains::<BankScreen>() {
+        return Quantity::choices(hud, "Deposit", stack, |count| BankAction::Deposit(held, count));
+    } else if hud.player.contains::<ShopScreen>() {
+        return Quantity::choices(hud, "Sell", stack, |count| ShopAction::Sell(held, count));
+    } else if hud.player.contains::<Trading>() {
+        return Quantity::choices(hud, "Offer", stack, |count| TradeAction::Offer(held, count));
+    } else if let Some(using) = using {
+        return vec![then_put_away(match using.0 == held {
+            true => Choice::new("Cancel", "", |_| {}),
+            false => Choice::action(using.verb(hud.content), name, using.on(UseTarget::Item(held))),
+        })];
+    }
+    let offers = hud.world.resource::<ItemVerbs>().offers(stack, hud.content);
+    let mut choices: Vec<_> = offers
+        .iter()
+        .map(|it| Choice::action(it.label, name, UseItem { held, verb: it.verb.into() }))
+        .collect();
+    let plain = offers.iter().take_while(|it| it.is_plain).count();
+    choices
+        .insert(plain, Choice::new("Use", name, move |world| world.insert_resource(Using(held))));
+    choices
+}

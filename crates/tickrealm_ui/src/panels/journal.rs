@@ -1,0 +1,91 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, RichText, Ui, vec2};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_story::prelude::*;
+
+use crate::{
+    prelude::*,
+    theme::{self, *},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(
+        Panel::tab("ui.journal", "Shows the quests.", "Quests").order(-40),
+        show_journal,
+    )
+    .declare_panel(
+        Panel::overlay("ui.tracker", "Shows the goals of the tracked quest.").order(-5),
+        show_tracker,
+    );
+}
+
+fn show_journal(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let blank = Journal::default();
+    let journal = hud.player.get().unwrap_or(&blank);
+    let mut quests: Vec<_> = hud.content.iter::<Quest>().collect();
+    quests.sort_by_key(|(_, quest)| quest.order);
+    ui.label(note(format!("Quest points: {}", journal.points(hud.content))));
+    for (id, quest) in quests {
+        let status = journal.status(id, hud.content);
+        let (color, is_open) = match status {
+            QuestStatus::NotStarted => (PARCHMENT, false),
+            QuestStatus::InProgress | QuestStatus::Ready => (BRASS, true),
+            QuestStatus::Completed => (GOOD, false),
+        };
+        let header = egui::CollapsingHeader::new(RichText::new(&quest.name).color(color));
+        header.id_salt((id.index(), is_open)).default_open(is_open).show_unindented(ui, |ui| {
+            ui.label(note(&quest.summary));
+            let done = journal.progress(id).map_or(0, |progress| progress.stage);
+            if let Some(stage) = journal.stage(id, hud.content) {
+                ui.label(&stage.journal);
+            }
+            show_goals(ui, journal, id, hud.content);
+            let mut is_tracked = journal.tracked() == Some(id);
+            if is_open && ui.checkbox(&mut is_tracked, "Show on screen").changed() {
+                hud.act(TrackQuest(is_tracked.then_some(id)));
+            }
+            for stage in quest.stages.iter().take(done).rev() {
+                ui.label(note(&stage.journal).strikethrough());
+            }
+        });
+    }
+}
+
+fn show_goals(ui: &mut Ui, journal: &Journal, id: Id<Quest>, content: &Content) {
+    if let Some((stage, progress)) = journal.stage(id, content).zip(journal.progress(id)) {
+        for (at, goal) in stage.goals.iter().enumerate() {
+            let count = if goal.count > 1 {
+                format!(" ({}/{})", progress.count(at), goal.count)
+            } else {
+                String::new()
+            };
+            let (mark, color) = if progress.count(at) >= goal.count {
+                ("✔", GOOD)
+            } else {
+                ("•", Color32::WHITE)
+            };
+            ui.colored_label(color, format!("{mark} {}{count}", goal.text));
+        }
+    } else if journal.status(id, content) == QuestStatus::Ready
+        && let Some(hand_in) = content.get::<Quest>(id).and_then(|quest| quest.hand_in.as_ref())
+    {
+        ui.colored_label(Color32::WHITE, hand_in);
+    }
+}
+
+fn show_tracker(ui: &mut Ui, hud: &mut Hud, journal: &Journal) {
+    let Some((id, quest)) =
+        journal.tracked().and_then(|id| Some((id, hud.content.get::<Quest>(id)?)))
+    else {
+        return;
+    };
+    let area = egui::Area::new("tracker".into()).anchor(Align2::LEFT_TOP, vec2(MARGIN, 36.0));
+    area.order(egui::Order::Background).interactable(false).show(ui.ctx(), |ui| {
+        theme::frame().fill(WOOD.gamma_multiply(0.75)).stroke(egui::Stroke::NONE).show(ui, |ui| {
+            ui.set_width(230.0);
+            ui.colored_label(BRASS, &quest.name);
+            show_goals(ui, journal, id, hud.content);
+        });
+    });
+}

@@ -1,0 +1,33 @@
+//! The suite's own panels.
+
+mod bank;
+mod combat;
+mod dialogue;
+mod equipment;
+mod inventory;
+mod journal;
+mod log;
+mod recipes;
+mod shop;
+mod skills;
+mod status;
+mod trade;
+
+use bevy::prelude::*;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<crate::widgets::Quantity>().add_plugins((
+        status::plugin,
+        log::plugin,
+        inventory::plugin,
+        equipment::plugin,
+        skills::plugin,
+        combat::plugin,
+        journal::plugin,
+        dialogue::plugin,
+        bank::plugin,
+        shop::plugin,
+        trade::plugin,
+        recipes::plugin,
+    ));
+}

@@ -1,0 +1,59 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{Align2, Sense, Ui, vec2};
+use tickrealm_content::prelude::*;
+use tickrealm_items::{Shop, prelude::*};
+
+use crate::{
+    prelude::*,
+    theme::*,
+    widgets::{self, Quantity, grouped},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(Panel::screen("ui.shop", "Shows a shop."), show);
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
+    let Some(shop) = hud.content.get::<Shop>(screen.shop) else { return };
+    let purse = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(shop.currency));
+    let currency = Item::name_of(shop.currency, hud.content);
+    ui.set_width(445.0);
+    ui.label(heading(&shop.name));
+    ui.label(note(format!(
+        "Click here to buy, or in your pack to sell. You have {} {currency}.",
+        grouped(purse)
+    )));
+    widgets::scrolled(ui, "shelves", 188.0, |ui| {
+        widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
+            let response = widgets::slot(ui, hud, Some(stack), Sense::click());
+            let price = shop.asks(stack.item, stack.count, hud.content).next();
+            if let Some(price) = price {
+                let color = if price <= purse.into() { GOOD } else { BAD };
+                widgets::outlined(
+                    ui.painter(),
+                    response.rect.right_bottom() - vec2(2.0, 0.0),
+                    Align2::RIGHT_BOTTOM,
+                    grouped(price),
+                    11.0,
+                    color,
+                );
+            }
+            let remark = price.map_or("Sold out".to_owned(), |price| {
+                format!("Costs {} {currency}", grouped(price))
+            });
+            widgets::offer(&response, hud, stack, Some(remark), |hud| {
+                Quantity::choices(hud, "Buy", stack, |count| ShopAction::Buy(stack.item, count))
+            });
+        });
+    });
+    ui.horizontal(|ui| Quantity::picker(ui, hud));
+}
+
+pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content) -> String {
+    let stock = screen.stock.iter().find(|it| it.item == stack.item).map_or(0, |it| it.count);
+    let offer = content.get::<Shop>(screen.shop).and_then(|shop| {
+        let price = shop.pays(stack.item, stock, content)?.next()?;
+        Some(format!("Sells for {} {}", grouped(price), Item::name_of(shop.currency, content)))
+    });
+    offer.unwrap_or_else(|| "This shop does not buy it".to_owned())
+}

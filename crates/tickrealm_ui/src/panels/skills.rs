@@ -1,0 +1,90 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{Align2, FontId, Sense, Ui, vec2};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_skills::prelude::*;
+
+use crate::{
+    prelude::*,
+    theme::*,
+    widgets::{grouped, paint_bar},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(
+        Panel::tab("ui.skills", "Shows levels and experience.", "Skills").order(-50),
+        show,
+    );
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, experience: &Experience) {
+    let mut skills: Vec<_> = hud.content.iter::<SkillInfo>().collect();
+    skills.sort_by_key(|(_, info)| info.order);
+    let width = (ui.available_width() - ui.spacing().item_spacing.x) / 2.0;
+    for pair in skills.chunks(2) {
+        ui.horizontal(|ui| {
+            for &(skill, info) in pair {
+                let is_highest =
+                    hud.level(skill).base >= hud.world.resource::<SkillSettings>().highest_level;
+                show_skill(
+                    ui,
+                    width,
+                    &info.name,
+                    hud.level(skill),
+                    experience.get(skill),
+                    is_highest,
+                );
+            }
+        });
+    }
+    let total: u32 = skills.iter().map(|&(skill, _)| hud.level(skill).base).sum();
+    ui.vertical_centered(|ui| ui.label(note(format!("Total level {total}"))));
+}
+
+fn show_skill(
+    ui: &mut Ui,
+    width: f32,
+    name: &str,
+    Level { base, current }: Level,
+    xp: Xp,
+    is_highest: bool,
+) {
+    let (rect, response) = ui.allocate_exact_size(vec2(width, 40.0), Sense::hover());
+    let (painter, inner) = (ui.painter(), rect.shrink(5.0));
+    let [xp, start, next] =
+        [xp, Xp::for_level(base), Xp::for_level(base + 1)].map(|xp| xp.in_tenths() / 10);
+    let (level, color) = match current.cmp(&base) {
+        std::cmp::Ordering::Equal => (base.to_string(), BRASS),
+        order => (format!("{current}/{base}"), if order.is_gt() { GOOD } else { BAD }),
+    };
+    let share = if is_highest {
+        1.0
+    } else {
+        xp.saturating_sub(start) as f32 / (next - start).max(1) as f32
+    };
+
+    painter.rect_filled(rect, 4, RAISED);
+    painter.text(inner.left_top(), Align2::LEFT_TOP, name, FontId::proportional(12.0), PARCHMENT);
+    let figure = painter.text(
+        inner.right_bottom() + vec2(0.0, 3.0),
+        Align2::RIGHT_BOTTOM,
+        level,
+        FontId::proportional(16.0),
+        color,
+    );
+    paint_bar(
+        painter,
+        inner
+            .with_min_y(inner.bottom() - 6.0)
+            .with_max_x(figure.left().min(inner.right() - 18.0) - 5.0),
+        share,
+        MOSS,
+        HOLLOW,
+    );
+    response.on_hover_ui_at_pointer(|ui| {
+        ui.colored_label(BRASS, format!("{name}: {} XP", grouped(xp)));
+        if !is_highest {
+            ui.label(format!("{} more to level {}", grouped(next.saturating_sub(xp)), base + 1));
+        }
+    });
+}

@@ -1,0 +1,99 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{Align2, Ui, vec2};
+use tickrealm_combat::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{
+    prelude::*,
+    theme::*,
+    widgets::{gauge, outlined},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(Panel::status("ui.health", "Shows health.").order(-40), show_health)
+        .declare_panel(
+            Panel::status("ui.prayer_points", "Shows prayer points.").order(-30),
+            show_prayer_points,
+        )
+        .declare_panel(
+            Panel::status("ui.run_energy", "Shows run energy, and switches running.").order(-20),
+            show_energy,
+        )
+        .declare_panel(
+            Panel::status("ui.overflow", "Offers to reclaim what there was no room for.")
+                .order(-10),
+            show_overflow,
+        )
+        .declare_panel(
+            Panel::overlay("ui.region", "Names the region, and its rules of combat.").order(-15),
+            show_region,
+        );
+}
+
+fn show_health(ui: &mut Ui, _: &mut Hud, &Health { current, max }: &Health) {
+    gauge(ui, "Health", format!("{current} / {max}"), current as f32 / max.max(1) as f32, BLOOD);
+}
+
+fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
+    if let Some(skill) = hud.world.resource::<CombatSettings>().skills.prayer {
+        let Level { base, current } = hud.level(skill);
+        gauge(
+            ui,
+            "Prayer",
+            format!("{current} / {base}"),
+            current as f32 / base.max(1) as f32,
+            SLATE,
+        );
+    }
+}
+
+fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
+    let share = energy.points as f32 / RunEnergy::FULL as f32;
+    let (name, fill) = if energy.running { ("Running", MOSS) } else { ("Walking", TRIM) };
+    let bar = gauge(ui, name, format!("{:.0}%", share * 100.0), share, fill);
+    if bar.on_hover_text("Click to switch between walking and running").clicked() {
+        hud.act(SetRunning(!energy.running));
+    }
+}
+
+fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &Overflow) {
+    if overflow.is_empty() {
+        return;
+    }
+    let button =
+        gauge(ui, "Reclaim held items", overflow.stacks().count().to_string(), 1.0, RAISED)
+            .on_hover_ui(|ui| {
+                for stack in overflow.stacks() {
+                    ui.label(format!(
+                        "{} × {}",
+                        Item::name_of(stack.item, hud.content),
+                        stack.count
+                    ));
+                }
+            });
+    if button.clicked() {
+        hud.act(Reclaim);
+    }
+}
+
+fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
+    let size = |region: &Region| {
+        i64::from(region.to.0 - region.from.x + 1) * i64::from(region.to.1 - region.from.z + 1)
+    };
+    let Some((_, innermost)) =
+        Region::all_at(hud.content, at.tile()).min_by_key(|(_, region)| size(region))
+    else {
+        return;
+    };
+    let top = ui.max_rect().center_top() + vec2(0.0, MARGIN);
+    let name = outlined(ui.painter(), top, Align2::CENTER_TOP, &innermost.name, 18.0, PARCHMENT);
+    let (rule, color) = match CombatZone::around(hud.player, hud.content) {
+        CombatZone { safe: true, .. } => ("No fighting", GOOD),
+        CombatZone { player_combat: true, .. } => ("Players can attack you here", BAD),
+        CombatZone { multi_combat: true, .. } => ("Many can attack you at once", BRASS),
+        _ => return,
+    };
+    outlined(ui.painter(), name.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
+}

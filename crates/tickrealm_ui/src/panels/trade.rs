@@ -1,0 +1,86 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{Sense, Ui};
+use tickrealm_core::prelude::*;
+use tickrealm_items::{TradeStep, prelude::*};
+use tickrealm_tiles::prelude::CloseScreen;
+
+use crate::{
+    prelude::*,
+    theme::*,
+    widgets::{self, Quantity, grouped},
+};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(Panel::screen("ui.trade", "Shows both screens of a trade."), show);
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
+    let partner = hud
+        .world
+        .resource::<EntityIndex>()
+        .get(trade.partner)
+        .and_then(|it| hud.world.get::<Name>(it));
+    let partner = partner.map_or("They", Name::as_str);
+    let is_final = trade.step == TradeStep::Confirm;
+    ui.set_width(460.0);
+    ui.label(heading(if is_final {
+        "Are you sure of this trade?".to_owned()
+    } else {
+        format!("Trading with {partner}")
+    }));
+    ui.columns_const(|[own, other]| {
+        for (ui, title, offer, is_own) in [
+            (own, "You give".to_owned(), &trade.offer, true),
+            (other, format!("{partner} gives"), &trade.partner_offer, false),
+        ] {
+            ui.label(note(&title));
+            widgets::scrolled(ui, &title, 188.0, |ui| match is_final {
+                true => spell_out(ui, hud, offer),
+                false => show_offer(ui, hud, offer, is_own),
+            });
+        }
+    });
+    if !is_final {
+        ui.horizontal(|ui| Quantity::picker(ui, hud));
+    }
+    ui.horizontal(|ui| {
+        if ui.add_enabled(!trade.accepted, bevy_egui::egui::Button::new("Accept")).clicked() {
+            hud.act(TradeAction::Accept(trade.revision));
+        }
+        if ui.button("Decline").clicked() {
+            hud.act(CloseScreen);
+        }
+        if trade.accepted {
+            ui.label(note(format!("Waiting for {partner}…")));
+        } else if trade.partner_accepted {
+            ui.colored_label(GOOD, format!("{partner} has accepted."));
+        }
+    });
+}
+
+fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
+    widgets::grid(ui, 4, offer, |ui, &stack| {
+        let response = widgets::slot(ui, hud, Some(stack), Sense::click());
+        widgets::offer(&response, hud, stack, None, |hud| match is_own {
+            true => Quantity::choices(hud, "Take back", stack, |count| {
+                TradeAction::Retract(stack.with_count(count))
+            }),
+            false => Vec::new(),
+        });
+    });
+}
+
+/// In words, so that a look-alike cannot pass for the real thing.
+fn spell_out(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
+    if offer.is_empty() {
+        ui.colored_label(BAD, "Nothing at all");
+    }
+    for stack in offer {
+        let form = if stack.noted { " (note)" } else { "" };
+        ui.label(format!(
+            "{}{form} × {}",
+            Item::name_of(stack.item, hud.content),
+            grouped(stack.count)
+        ));
+    }
+}
