@@ -9,8 +9,8 @@ fn main() -> AppExit {
     let folder = env::args_os()
         .nth(1)
         .unwrap_or_else(|| concat!(env!("CARGO_MANIFEST_DIR"), "/assets").into());
-    let game = move |app: &mut App| {
+    let game = Game::new(move |app| {
         app.add_plugins(GamePlugins::new(ContentSource::folder(&folder)));
-    };
+    });
     App::new().add_plugins((DefaultPlugins, SinglePlayerPlugin::new(game), ClientPlugins)).run()
 }

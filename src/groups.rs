@@ -28,7 +28,7 @@ impl PluginGroup for GamePlugins {
             .add(CombatPlugin)
             .add(StoryPlugin)
             .add(ArtPlugin)
-            .add(LoginPlugin)
+            .add(OnlinePlugin)
     }
 }
 

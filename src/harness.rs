@@ -2,7 +2,11 @@ use std::time::Duration;
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 
-use crate::{core::LaunchError, prelude::*};
+use crate::{
+    core::LaunchError,
+    online::{Account, HostError, Visitors},
+    prelude::*,
+};
 
 /// A headless server with any number of clients, stepped by ticks on the calling thread. It never sleeps.
 ///
@@ -42,17 +46,38 @@ impl Harness {
         add_plugins: impl Fn(&mut App) + Send + Sync + 'static,
     ) -> Result<Self, LaunchError> {
         let game = Game::new(add_plugins);
-        let mut server = game.headless_app(Role::Server)?;
-        // The first update only starts Bevy's clocks.
-        advance(&mut server, Duration::ZERO);
-        Ok(Self { game, server, clients: Vec::new() })
+        Ok(Self::around(game.headless_app(Role::Server)?, game))
     }
 
-    /// Adds a client, and runs the tick in which it gets its character.
+    /// Launches the game from the last commit of a world, which is made if there is none, and saves it as
+    /// a server would, but on this thread. Dropping the harness is a crash, after which a clone of
+    /// `tenancy` can have the world again at once.
+    pub fn saved(game: &Game, mut store: Store, tenancy: &Tenancy) -> Result<Self, HostError> {
+        if let Err(StoreError::Missing(_)) = store.world(&tenancy.world) {
+            store.create_world(&NewWorld::new(&tenancy.world))?;
+        }
+        let mut tenancy = tenancy.clone();
+        tenancy.options.inline = true;
+        let server = game.headless_app_with(Role::Server, |app| {
+            Ok::<_, HostError>(Saves::attach(app, store, &tenancy).map(drop)?)
+        })?;
+        Ok(Self::around(server, game.clone()))
+    }
+
+    fn around(mut server: App, game: Game) -> Self {
+        // The first update only starts Bevy's clocks.
+        advance(&mut server, Duration::ZERO);
+        Self { game, server, clients: Vec::new() }
+    }
+
+    /// Adds a client, and ticks until it has its character: once, or twice in a world that is saved.
     #[track_caller]
     pub fn join(&mut self, name: &str) -> TestClient {
         let client = self.connect(name, self.game.clone());
         self.tick();
+        self.tick_until(10, |it| {
+            it.client(client).resource::<ConnectionStatus>() != &ConnectionStatus::Connecting
+        });
         assert_eq!(self.client(client).resource::<ConnectionStatus>(), &ConnectionStatus::Playing);
         client
     }
@@ -61,8 +86,12 @@ impl Harness {
     #[track_caller]
     pub fn connect(&mut self, name: &str, game: Game) -> TestClient {
         let mut client = game.headless_app(Role::Client).unwrap_or_else(|error| panic!("{error}"));
-        client
-            .insert_resource(ServerLink::new(self.server().resource::<Listener>().connect(), name));
+        let (near, far) = Link::pair();
+        match Account::named(name) {
+            Ok(account) => Visitors::admit(self.server_mut(), far, account),
+            Err(refusal) => far.close(Farewell::stop(refusal)),
+        }
+        client.insert_resource(ServerLink::new(near));
         self.clients.push(client);
         TestClient(self.clients.len() - 1)
     }

@@ -19,6 +19,8 @@ pub use tickrealm_physics as physics;
 #[cfg(feature = "client")]
 pub use tickrealm_presentation as presentation;
 pub use tickrealm_skills as skills;
+#[cfg(feature = "server")]
+pub use tickrealm_store as store;
 pub use tickrealm_story as story;
 pub use tickrealm_tiles as tiles;
 #[cfg(feature = "client")]
@@ -26,8 +28,6 @@ pub use tickrealm_ui as ui;
 
 /// What most games need.
 pub mod prelude {
-    #[cfg(feature = "server")]
-    pub use crate::harness::{Harness, TestClient};
     #[cfg(feature = "starter")]
     pub use crate::starter::starter_content;
     pub use crate::{
@@ -38,5 +38,10 @@ pub mod prelude {
     #[cfg(feature = "client")]
     pub use crate::{
         groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
+    };
+    #[cfg(feature = "server")]
+    pub use crate::{
+        harness::{Harness, TestClient},
+        store::prelude::*,
     };
 }

@@ -51,6 +51,7 @@ mod document;
 mod error;
 mod load;
 mod logic;
+mod names;
 mod outline;
 mod parse;
 mod schema;
@@ -61,7 +62,9 @@ mod span;
 use bevy::prelude::*;
 use tickrealm_core::{LaunchError, prelude::*};
 
-pub use crate::{error::ContentError, load::load_public, prelude::*};
+pub use crate::{
+    error::ContentError, load::load_public, names::SavedNames, prelude::*, source::decode_text,
+};
 
 /// What most plugins need.
 pub mod prelude {
@@ -99,6 +102,7 @@ impl Plugin for ContentPlugin {
             .insert_resource(self.source.clone())
             .declare_settings::<Clocks>("clocks")
             .declare_settings::<ActionLimits>("actions")
+            .declare_settings::<names::Renames>("renames")
             .declare_content::<Skill>("skills")
             .declare_fields::<SkillInfo>()
             .add_plugins((blueprint::plugin, logic::plugin))

@@ -107,6 +107,11 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         let limit = MAX_FILE_BYTES >> 20;
         return Err(format!("is larger than the limit of {limit} MiB"));
     }
+    decode_text(&bytes)
+}
+
+/// The text of a file as people save it: UTF-8, with or without a byte order mark, or UTF-16 with one.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd_byte) = bytes.as_chunks();
         let units: Vec<_> = pairs.iter().copied().map(unit).collect();
@@ -114,7 +119,7 @@ fn decode(bytes: Vec<u8>) -> Result<String, String> {
         text.filter(|_| odd_byte.is_empty())
             .ok_or_else(|| "starts as UTF-16 but is damaged; save it as UTF-8".to_owned())
     };
-    match &bytes[..] {
+    match bytes {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {

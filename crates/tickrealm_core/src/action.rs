@@ -44,6 +44,16 @@ pub type Verdict<T = ()> = Result<T, Refusal>;
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice(pub String);
 
+/// Tells a player what came of an action. A refusal's reason follows as a [`Notice`].
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Answered {
+    /// Which action. A client numbers its own from 1.
+    pub serial: u32,
+    /// Whether it was carried out, or set out upon.
+    pub accepted: bool,
+}
+
 /// How many actions a player may send.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -94,7 +104,8 @@ impl DeclareAction for App {
         let world = self.world_mut();
         let mut actions = world.get_resource_or_init::<DeclaredActions>();
         // The registry reports a repeated name.
-        actions.handlers.insert(name, apply);
+        let from_json = |json| serde_json::from_value::<A>(json).map(|action| encode(&action));
+        actions.handlers.insert(name, DeclaredAction { description, apply, from_json });
         if actions.names.insert(TypeId::of::<A>(), name).is_some() {
             let (sort, name) = ("action", type_name::<A>());
             LaunchError::raise(world, DeclaredTwice { sort, name });
@@ -121,13 +132,12 @@ pub trait Act {
 impl Act for World {
     fn act<A: Serialize + Send + 'static>(&mut self, action: A) {
         let declared = self.resource::<DeclaredActions>();
-        let Some(&name) = declared.names.get(&TypeId::of::<A>()) else {
+        let Some(name) = declared.name_of::<A>() else {
             error!("`{}` needs `declare_action` to be sent", type_name::<A>());
             return;
         };
         if let Some(mut outgoing) = self.get_resource_mut::<OutgoingActions>() {
-            let bytes = encode(&action);
-            outgoing.0.push(EncodedAction { name, bytes });
+            outgoing.push(name, encode(&action));
         }
     }
 }
@@ -140,11 +150,18 @@ impl Act for Commands<'_, '_> {
 
 type Apply = Arc<dyn Fn(&mut World, Entity, &[u8]) -> Verdict + Send + Sync>;
 
+#[derive(Clone)]
+struct DeclaredAction {
+    description: &'static str,
+    apply: Apply,
+    from_json: fn(serde_json::Value) -> serde_json::Result<Vec<u8>>,
+}
+
 /// Everything declared through [`DeclareAction`].
-#[derive(Resource, Default)]
+#[derive(Resource, Clone, Default)]
 pub struct DeclaredActions {
     names: HashMap<TypeId, &'static str>,
-    handlers: BTreeMap<&'static str, Apply>,
+    handlers: BTreeMap<&'static str, DeclaredAction>,
     vetoes: BTreeMap<&'static str, fn(EntityRef) -> Verdict>,
 }
 
@@ -153,6 +170,31 @@ impl DeclaredActions {
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.handlers.keys().copied()
     }
+
+    /// The name of the action `A`.
+    pub fn name_of<A: 'static>(&self) -> Option<&'static str> {
+        self.names.get(&TypeId::of::<A>()).copied()
+    }
+
+    /// What the action `name` does.
+    pub fn description(&self, name: &str) -> Option<&'static str> {
+        self.handlers.get(name).map(|it| it.description)
+    }
+
+    /// The action `name`, from its JSON, under the [`Spelling`](crate::wire::Spelling) in use.
+    pub fn from_json(
+        &self,
+        name: &str,
+        json: serde_json::Value,
+    ) -> Result<(&'static str, Vec<u8>), String> {
+        let (&name, action) = self
+            .handlers
+            .get_key_value(name)
+            .ok_or_else(|| format!("there is no action `{name}`"))?;
+        (action.from_json)(json)
+            .map(|bytes| (name, bytes))
+            .map_err(|error| format!("`{name}`: {error}"))
+    }
 }
 
 /// An action with its type erased.
@@ -160,13 +202,32 @@ impl DeclaredActions {
 pub struct EncodedAction {
     /// Its declared name.
     pub name: &'static str,
+    /// Its number among its client's actions.
+    pub serial: u32,
     /// The action.
     pub bytes: Vec<u8>,
 }
 
 /// A client's actions that the link has yet to send. Without this resource they are dropped.
 #[derive(Resource, Default)]
-pub struct OutgoingActions(pub Vec<EncodedAction>);
+pub struct OutgoingActions {
+    waiting: Vec<EncodedAction>,
+    numbered: u32,
+}
+
+impl OutgoingActions {
+    /// Adds an action, and returns its serial.
+    pub fn push(&mut self, name: &'static str, bytes: Vec<u8>) -> u32 {
+        self.numbered = self.numbered.wrapping_add(1);
+        self.waiting.push(EncodedAction { name, serial: self.numbered, bytes });
+        self.numbered
+    }
+
+    /// Takes what waits.
+    pub fn drain(&mut self) -> Vec<EncodedAction> {
+        std::mem::take(&mut self.waiting)
+    }
+}
 
 /// A player's actions that wait on the server for a tick.
 #[derive(Component, Default)]
@@ -190,12 +251,14 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<DeclaredActions>()
         .init_resource::<ActionLimits>()
         .replicate_message::<Notice>("core.notice")
+        .replicate_message::<Answered>("core.answered")
         .declare_system(
             SystemSpec::tick(
                 TickStage::Actions,
                 "core.apply_actions",
                 "Hands each player's queued actions to their handlers.",
-            ),
+            )
+            .even_when_paused(),
             apply_actions,
         );
 }
@@ -207,7 +270,10 @@ fn apply_actions(world: &mut World) {
         if let Some(mut queue) = world.get_mut::<ActionQueue>(player)
             && std::mem::take(&mut queue.overflowed)
         {
-            let text = format!("Too many actions: at most {} can wait.", limits.queued);
+            let text = format!(
+                "Too many actions: at most {} can wait (the setting `actions.queued`).",
+                limits.queued
+            );
             world.resource_mut::<Outbox>().tell(player, text);
         }
         for _ in 0..limits.per_tick {
@@ -215,8 +281,11 @@ fn apply_actions(world: &mut World) {
             let Some(action) = queue.and_then(|mut queue| queue.waiting.pop_front()) else {
                 break;
             };
-            if let Err(refusal) = apply(world, player, &action) {
-                world.resource_mut::<Outbox>().tell(player, refusal);
+            let verdict = apply(world, player, &action);
+            let mut outbox = world.resource_mut::<Outbox>();
+            outbox.to_player(player, Answered { serial: action.serial, accepted: verdict.is_ok() });
+            if let Err(refusal) = verdict {
+                outbox.tell(player, refusal);
             }
         }
     }
@@ -224,9 +293,13 @@ fn apply_actions(world: &mut World) {
 
 fn apply(world: &mut World, player: Entity, action: &EncodedAction) -> Verdict {
     let declared = world.resource::<DeclaredActions>();
-    for veto in declared.vetoes.values() {
-        veto(world.entity(player))?;
+    // An operator must be able to mend whatever stops everyone else.
+    if Some(action.name) != declared.name_of::<RunCommand>() {
+        world
+            .get_resource::<Paused>()
+            .map_or(Ok(()), |paused| Err(Refusal::new(paused.0.clone())))?;
+        declared.vetoes.values().try_for_each(|veto| veto(world.entity(player)))?;
     }
-    let handler = declared.handlers.get(action.name).cloned();
+    let handler = declared.handlers.get(action.name).map(|it| it.apply.clone());
     handler.ok_or_else(Refusal::unavailable)?(world, player, &action.bytes)
 }

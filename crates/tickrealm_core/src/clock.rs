@@ -56,6 +56,11 @@ impl CurrentTick {
     }
 }
 
+/// While a server has this, its ticks are not counted and only systems that are marked
+/// [`even_when_paused`](SystemSpec::even_when_paused) run in them. Players who act are told this reason.
+#[derive(Resource, Clone, Debug, PartialEq, Eq)]
+pub struct Paused(pub String);
+
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<CurrentTick>()
         .declare_state_resource::<CurrentTick>("core.tick")
@@ -75,7 +80,8 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::step(Phase::Logic, "core.tick", "Runs the tick when it is due.")
                 .only_on(Role::Server)
-                .priority(i32::MIN),
+                .priority(i32::MIN)
+                .even_when_paused(),
             run_due_ticks,
         );
 }
@@ -104,7 +110,9 @@ fn run_due_ticks(world: &mut World, mut last_due: Local<Duration>, mut stepped: 
     *stepped += step;
     while *last_due + tick <= *stepped + step / 2 {
         *last_due += tick;
-        world.resource_mut::<CurrentTick>().0 += 1;
+        if !world.contains_resource::<Paused>() {
+            world.resource_mut::<CurrentTick>().0 += 1;
+        }
         world.run_schedule(GameTick);
     }
 }

@@ -1,6 +1,8 @@
 use std::{cell::RefCell, cmp::Ordering, fmt, hash::Hash, marker::PhantomData};
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
+
+use crate::spelling::Spelling;
 
 /// A sort of content, such as items or skills. Implement it on an empty type.
 pub trait ContentKind: 'static {
@@ -8,7 +10,7 @@ pub trait ContentKind: 'static {
     const NAME: &'static str;
 }
 
-/// A cheap handle to a definition of kind `K`: a string in content files, a number everywhere else.
+/// A cheap handle to a definition of kind `K`: a string in text, and a number everywhere else.
 pub struct Id<K> {
     index: u32,
     kind: PhantomData<fn() -> K>,
@@ -44,9 +46,14 @@ pub fn with_id_resolver<T>(
     value
 }
 
-impl<K> Serialize for Id<K> {
+impl<K: ContentKind> Serialize for Id<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_u32(self.index)
+        if !serializer.is_human_readable() {
+            return serializer.serialize_u32(self.index);
+        }
+        let name = Spelling::current(|it| it.content.as_ref()?.name(K::NAME, self.index));
+        serializer
+            .serialize_str(&name.ok_or_else(|| ser::Error::custom(format!("{self:?} has no id")))?)
     }
 }
 
@@ -73,7 +80,8 @@ impl de::Visitor<'_> for NameVisitor {
     fn visit_str<E: de::Error>(self, name: &str) -> Result<u32, E> {
         RESOLVER
             .with_borrow_mut(|resolver| resolver.as_mut().map(|resolve| resolve(self.0, name)))
-            .ok_or_else(|| E::custom("content ids can be read only while content loads"))
+            .or_else(|| Spelling::current(|it| it.content.as_ref()?.index(self.0, name)))
+            .ok_or_else(|| E::custom(format!("unknown {} `{}`", self.0, name.escape_debug())))
     }
 }
 

@@ -10,7 +10,8 @@
 //! | [`declare_action`](DeclareAction::declare_action) | players may ask for this |
 //! | [`replicate`](Replicate::replicate) | send this component to clients |
 //! | [`replicate_message`](Replicate::replicate_message) | send this message to clients |
-//! | [`declare_state`](DeclareState::declare_state) | this is part of the world's state |
+//! | [`declare_state`](DeclareState::declare_state) | this is part of the world's state, and is saved |
+//! | [`declare_command`](DeclareCommand::declare_command) | operators may type this |
 //!
 //! ```
 //! use bevy::{prelude::*, time::TimeUpdateStrategy};
@@ -39,6 +40,7 @@
 
 mod action;
 mod clock;
+mod command;
 mod entity;
 mod id;
 mod launch;
@@ -48,7 +50,9 @@ mod random;
 mod registry;
 mod replicate;
 mod role;
+mod spelling;
 mod state;
+mod text;
 mod timer;
 mod turn;
 
@@ -67,8 +71,9 @@ pub use crate::{
 pub mod prelude {
     pub use crate::{
         CorePlugin,
-        action::{Act, ActionLimits, DeclareAction, Notice, Refusal, Request, Verdict},
-        clock::{Clocks, CurrentTick},
+        action::{Act, ActionLimits, Answered, DeclareAction, Notice, Refusal, Request, Verdict},
+        clock::{Clocks, CurrentTick, Paused},
+        command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
         entity::*,
         id::{ContentKind, Id},
         motion::Motion,
@@ -77,13 +82,15 @@ pub mod prelude {
         registry::{DeclareSystem, SystemRegistry, SystemSpec},
         replicate::{Audience, Outbox, Replicate},
         role::Role,
+        spelling::deadline,
         state::{DeclareState, state_hash},
+        text::{fold_name, plain_text, printable},
         timer::{TimerFired, Timers},
         turn::{Actor, Side, TurnOrder},
     };
 }
 
-/// Declarations with their types erased, for the crates that carry them over a link.
+/// Declarations with their types erased, for the crates that carry them over a link or to a save.
 pub mod wire {
     pub use crate::{
         action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions},
@@ -91,6 +98,8 @@ pub mod wire {
             ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
             Replication,
         },
+        spelling::{ContentNames, Spelling},
+        state::{DeclaredState, StatePart, Storage},
     };
 }
 
@@ -116,6 +125,8 @@ impl Plugin for CorePlugin {
                 entity::plugin,
                 turn::plugin,
                 action::plugin,
+                command::plugin,
+                state::plugin,
                 timer::plugin,
                 motion::plugin,
             ));

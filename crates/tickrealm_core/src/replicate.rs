@@ -21,6 +21,8 @@ pub enum Audience {
     Everyone,
     /// Only the player that the entity is, or that its [`Owner`](crate::Owner) names.
     Owner,
+    /// That player, and the entity's [`ChosenViewers`](crate::ChosenViewers).
+    Chosen,
 }
 
 /// Declares what a server sends to its clients. Both sides must declare the same names.
@@ -53,6 +55,8 @@ impl Replicate for App {
                 Ok(())
             },
             remove: |entity| _ = entity.remove::<C>(),
+            type_id: TypeId::of::<C>(),
+            to_json: |entity| serde_json::to_value(entity.get::<C>()?).ok(),
         };
         let world = self.world_mut();
         let mut replication = world.get_resource_or_init::<Replication>();
@@ -68,6 +72,8 @@ impl Replicate for App {
         name: &'static str,
     ) -> &mut Self {
         let message = ReplicatedMessage {
+            type_id: TypeId::of::<M>(),
+            to_json: |bytes| serde_json::to_value(postcard::from_bytes::<M>(bytes).ok()?).ok(),
             deliver: |world, bytes| {
                 world.write_message(postcard::from_bytes::<M>(bytes)?);
                 Ok(())
@@ -107,6 +113,10 @@ pub struct ReplicatedComponent {
     pub insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
     /// Takes it off a client's entity.
     pub remove: fn(&mut EntityWorldMut),
+    /// Its type.
+    pub type_id: TypeId,
+    /// It as JSON, if the entity has it and JSON can hold it.
+    pub to_json: fn(EntityRef) -> Option<serde_json::Value>,
 }
 
 /// How to carry one type of message.
@@ -115,12 +125,16 @@ pub struct ReplicatedComponent {
 pub struct ReplicatedMessage {
     /// Decodes it and writes it to a client's readers.
     pub deliver: fn(&mut World, &[u8]) -> postcard::Result<()>,
+    /// Its type.
+    pub type_id: TypeId,
+    /// It as JSON, if JSON can hold it.
+    pub to_json: fn(&[u8]) -> Option<serde_json::Value>,
 }
 
 /// Reports each entity whose component changed since the last call: its bytes, or `None` if removed.
 pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
 
-fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
+pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
     // `RemovedComponents` would forget between sends.
     let removals = Arc::new(Mutex::new(Vec::new()));
     let noted = removals.clone();
@@ -170,6 +184,11 @@ impl Outbox {
         self.post(Recipients::Viewers(entity), &message);
     }
 
+    /// Sends `message` to every player in the world.
+    pub fn to_everyone<M: Message + Serialize>(&mut self, message: M) {
+        self.post(Recipients::Everyone, &message);
+    }
+
     /// Takes what waits. Until a link first calls this, messages are dropped.
     pub fn drain(&mut self) -> Vec<EncodedMessage> {
         self.waiting.replace(Vec::new()).unwrap_or_default()
@@ -205,4 +224,6 @@ pub enum Recipients {
     Player(Entity),
     /// Everyone who has this entity in view.
     Viewers(Entity),
+    /// Every player.
+    Everyone,
 }

@@ -18,7 +18,7 @@ struct Countdown {
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Due {
-    At(u64),
+    At(#[serde(with = "deadline")] u64),
     Paused { remaining: u32 },
 }
 

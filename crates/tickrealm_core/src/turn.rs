@@ -1,10 +1,10 @@
-use bevy::prelude::*;
+use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
 
 /// An entity that takes a turn in each tick, from the tick after it appears.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[require(EntityId)]
 pub struct Actor;
 
@@ -28,6 +28,7 @@ pub struct TurnOrder {
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
 struct Turn {
     id: EntityId,
     #[serde(skip)]
@@ -47,6 +48,7 @@ impl TurnOrder {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<TurnOrder>()
+        .declare_state::<Actor>("core.actor")
         .declare_state_resource::<TurnOrder>("core.turns")
         .declare_system(
             SystemSpec::tick(
@@ -54,7 +56,8 @@ pub(crate) fn plugin(app: &mut App) {
                 "core.order_turns",
                 "Keeps the order in which actors take their turns.",
             )
-            .priority(i32::MIN),
+            .priority(i32::MIN)
+            .even_when_paused(),
             order_turns,
         );
 }
@@ -68,14 +71,21 @@ fn order_turns(
     newcomers: Query<(Entity, &EntityId, Has<Player>), Added<Actor>>,
 ) {
     let order = &mut *order;
+    // An actor from a save is new to this `World`, but has its place already.
+    let mut placed = HashSet::new();
     for turns in [&mut order.mobs, &mut order.players] {
         turns.retain_mut(|turn| {
             turn.entity = index.get(turn.id);
             let actor = turn.entity.and_then(|entity| actors.get(entity).ok());
-            actor.is_some_and(|actor| !actor.is_added())
+            placed.extend(actor.filter(Ref::is_added).map(|_| turn.id));
+            actor.is_some()
         });
     }
-    for (entity, &id, is_player) in newcomers.iter().sort::<&EntityId>() {
+    // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
+    let mut newcomers: Vec<_> =
+        newcomers.iter().filter(|(_, id, _)| !placed.contains(*id)).collect();
+    newcomers.sort_by_key(|&(_, id, _)| id);
+    for (entity, &id, is_player) in newcomers {
         let turns = if is_player { &mut order.players } else { &mut order.mobs };
         let entity = Some(entity);
         turns.push(Turn { id, entity });

@@ -1,5 +1,11 @@
+use std::hash::Hash;
+
 use bevy::prelude::*;
-use leafwing_input_manager::prelude::*;
+use leafwing_input_manager::{
+    buttonlike::ButtonValue,
+    plugin::InputManagerSystem,
+    prelude::{updating::CentralInputStore, *},
+};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -52,11 +58,27 @@ pub(crate) fn plugin(app: &mut App) {
         );
     app.add_plugins(InputManagerPlugin::<Control>::default())
         .init_resource::<HudFocus>()
+        .add_systems(
+            PreUpdate,
+            (hold_quick_presses::<MouseButton>, hold_quick_presses::<KeyCode>)
+                .after(InputManagerSystem::Unify)
+                .before(InputManagerSystem::Update),
+        )
         .declare_system(
             input_spec("input.shortcuts", "Sends the actions that have a key.").after(FIND_POINTED),
             use_shortcuts,
         );
     app.world_mut().spawn((Name::new("Controls"), bindings));
+}
+
+/// Leafwing misses a press that is released within one slow frame.
+fn hold_quick_presses<B: Buttonlike + Copy + Eq + Hash>(
+    buttons: Res<ButtonInput<B>>,
+    mut store: ResMut<CentralInputStore>,
+) {
+    for &button in buttons.get_just_pressed() {
+        store.update_buttonlike(button, ButtonValue::from_pressed(true));
+    }
 }
 
 fn use_shortcuts(

@@ -1,30 +1,44 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use tickrealm_content::load_public;
-use tickrealm_core::{prelude::*, wire::OutgoingActions};
+use tickrealm_content::{load_public, prelude::*};
+use tickrealm_core::{
+    prelude::*,
+    wire::{OutgoingActions, Spelling},
+};
 
 use crate::{
-    Link, LinkError,
+    Farewell, Link,
     pace::Pacer,
     protocol::{self, Number, Protocol, ToClient, ToServer},
 };
 
-/// A client's end of the link. Insert it to join a server; remove it to leave.
+/// A server that sends more is not believed.
+pub(crate) const MOST_ENTITIES: usize = 200_000;
+
+/// A client's end of the link to a world. Insert it to join; remove it to leave.
 #[derive(Resource, Debug)]
 pub struct ServerLink {
     link: Link,
-    /// Taken when the handshake is sent.
-    name: Option<String>,
+    has_greeted: bool,
     inbox: Vec<Vec<u8>>,
-    failure: Option<LinkError>,
+    farewell: Option<Farewell>,
     character: Option<EntityId>,
+    /// The replica of the link before, which goes when the new one starts to come.
+    has_old_replica: bool,
 }
 
 impl ServerLink {
-    /// Joins over `link`, as the character `name`.
-    pub fn new(link: Link, name: impl Into<String>) -> Self {
-        Self { link, name: Some(name.into()), inbox: Vec::new(), failure: None, character: None }
+    /// Joins over `link`, whose other end a world has been given.
+    pub fn new(link: Link) -> Self {
+        Self {
+            link,
+            has_greeted: false,
+            inbox: Vec::new(),
+            farewell: None,
+            character: None,
+            has_old_replica: true,
+        }
     }
 }
 
@@ -37,8 +51,8 @@ pub enum ConnectionStatus {
     Connecting,
     /// It has a [`LocalPlayer`].
     Playing,
-    /// The link has ended, for this reason.
-    Closed(String),
+    /// The link has ended.
+    Closed(Farewell),
 }
 
 /// The last 200 [`Notice`]s that a client has had, oldest first.
@@ -53,6 +67,10 @@ impl NoticeLog {
         self.0.iter().map(String::as_str)
     }
 }
+
+/// While a client has this, each message from the server is added to it, by name and as JSON.
+#[derive(Resource, Debug, Default)]
+pub struct MessageTap(pub Vec<(&'static str, serde_json::Value)>);
 
 pub(crate) fn plugin(app: &mut App) {
     let on_client = |phase, name, description| {
@@ -82,85 +100,110 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn receive(mut server: If<ResMut<ServerLink>>) {
-    loop {
+    const MOST_FRAMES_AT_ONCE: usize = 256;
+    for _ in 0..MOST_FRAMES_AT_ONCE {
         match server.link.receive() {
             Ok(Some(frame)) => server.inbox.push(frame),
             Ok(None) => return,
-            Err(error) => return server.failure = Some(error),
+            Err(farewell) => return server.farewell = Some(farewell),
         }
     }
 }
 
 fn sync(world: &mut World) {
-    let Some(mut server) = world.get_resource_mut::<ServerLink>() else {
-        return;
-    };
-    let (frames, failure) = (std::mem::take(&mut server.inbox), server.failure);
+    let Some(mut server) = world.get_resource_mut::<ServerLink>() else { return };
+    let (frames, farewell) = (std::mem::take(&mut server.inbox), server.farewell.take());
+    if !frames.is_empty() && std::mem::take(&mut server.has_old_replica) {
+        forget_replica(world);
+    }
     let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame));
-    let lost = failure.map(|error| format!("The connection was lost: {error}."));
-    if let Some(reason) = applied.err().or(lost) {
+    if let Some(farewell) = applied.err().or(farewell) {
         world.remove_resource::<ServerLink>();
-        world.insert_resource(ConnectionStatus::Closed(reason));
+        world.insert_resource(ConnectionStatus::Closed(farewell));
     }
 }
 
-fn garbled<E>(_: E) -> String {
-    "The server sent something that this client cannot read.".to_owned()
+/// Marks what the server sent, as against what a client has spawned for itself.
+#[derive(Component)]
+struct Replica;
+
+fn forget_replica(world: &mut World) {
+    for entity in world.query_filtered::<Entity, With<Replica>>().iter(world).collect::<Vec<_>>() {
+        world.entity_mut(entity).retire();
+    }
 }
 
-fn numbered<T: Copy>(table: &[T], number: Number) -> Result<T, String> {
+pub(crate) fn garbled<E>(_: E) -> Farewell {
+    Farewell::stop("The server sent something that this client cannot read.")
+}
+
+fn numbered<T: Copy>(table: &[T], number: Number) -> Result<T, Farewell> {
     table.get(usize::from(number)).copied().ok_or_else(|| garbled(()))
 }
 
-/// An error is the reason for closing the link.
-fn apply_frame(world: &mut World, frame: &[u8]) -> Result<(), String> {
-    let mut selected = Entity::PLACEHOLDER;
+fn apply_frame(world: &mut World, frame: &[u8]) -> Result<(), Farewell> {
+    let mut selected = None;
     let mut entered = Vec::new();
     for record in protocol::records(frame) {
-        let protocol = world.resource::<Protocol>();
+        let (protocol, index) = (world.resource::<Protocol>(), world.resource::<EntityIndex>());
+        let target = selected.and_then(|id| index.get(id)).ok_or_else(|| garbled(()));
         match record.map_err(garbled)? {
-            ToClient::Goodbye(reason) => return Err(reason.to_owned()),
             ToClient::Welcome { content, clocks } => welcome(world, content, clocks)?,
             ToClient::Control(id) => {
                 world.resource_mut::<ServerLink>().character = Some(id);
                 world.insert_resource(ConnectionStatus::Playing);
             }
             ToClient::Tick(tick) => world.insert_resource(tick),
+            ToClient::Select(_) if index.iter().len() > MOST_ENTITIES => return Err(garbled(())),
             ToClient::Select(id) => {
-                selected = world.resource::<EntityIndex>().get(id).unwrap_or_else(|| {
-                    let entity = world.spawn(id).id();
-                    entered.push(entity);
-                    entity
-                });
+                selected = Some(id);
+                entered.extend(index.get(id).is_none().then(|| world.spawn((id, Replica)).id()));
             }
-            ToClient::Set(number, bytes) => {
-                let component = numbered(&protocol.components, number)?;
-                let mut entity = world.get_entity_mut(selected).map_err(garbled)?;
-                (component.insert)(&mut entity, bytes).map_err(garbled)?;
-            }
+            ToClient::Set(number, bytes) => (numbered(&protocol.components, number)?.insert)(
+                &mut world.entity_mut(target?),
+                bytes,
+            )
+            .map_err(garbled)?,
             ToClient::Unset(number) => {
-                let component = numbered(&protocol.components, number)?;
-                (component.remove)(&mut world.get_entity_mut(selected).map_err(garbled)?);
+                (numbered(&protocol.components, number)?.remove)(&mut world.entity_mut(target?))
             }
             ToClient::Leave(id) => {
-                if let Some(entity) = world.resource::<EntityIndex>().get(id) {
+                if let Some(entity) = index.get(id) {
                     world.entity_mut(entity).retire();
                 }
             }
-            ToClient::Message(number, bytes) => {
-                (numbered(&protocol.messages, number)?.deliver)(world, bytes).map_err(garbled)?;
-            }
+            ToClient::Message(number, bytes) => deliver(world, number, bytes)?,
         }
     }
     announce(world, entered);
     Ok(())
 }
 
-fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Result<(), String> {
+fn deliver(world: &mut World, number: Number, bytes: &[u8]) -> Result<(), Farewell> {
+    let protocol = world.resource::<Protocol>();
+    let (message, name) =
+        (numbered(&protocol.messages, number)?, numbered(&protocol.message_names, number)?);
+    if world.contains_resource::<MessageTap>() {
+        let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
+        world
+            .resource_mut::<MessageTap>()
+            .0
+            .extend(spelling.during(|| (message.to_json)(bytes)).map(|json| (name, json)));
+    }
+    (message.deliver)(world, bytes).map_err(garbled)
+}
+
+pub(crate) fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Result<(), Farewell> {
     load_public(world, content.to_owned()).map_err(|errors| {
-        let messages: Vec<_> = errors.into_iter().map(|error| error.message).collect();
-        format!("The server's content does not fit this client: {}.", messages.join("; "))
+        let messages: Vec<_> = errors.into_iter().take(10).map(|error| error.message).collect();
+        Farewell::stop(format!(
+            "The server's content does not fit this client: {}.",
+            messages.join("; ")
+        ))
     })?;
+    // A client steps as often as it is told to, so it is not told just anything.
+    let mut clocks = clocks;
+    clocks.step_hz = clocks.step_hz.min(1_000);
     world.insert_resource(clocks);
     Ok(())
 }
@@ -168,7 +211,9 @@ fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Result<(), Strin
 fn announce(world: &mut World, entered: Vec<Entity>) {
     let character = world.resource::<ServerLink>().character;
     for entity in entered {
-        let Ok(mut entity) = world.get_entity_mut(entity) else {
+        let Some(mut entity) =
+            world.get_entity_mut(entity).ok().filter(|it| it.contains::<Replica>())
+        else {
             continue;
         };
         if entity.get().copied() == character {
@@ -193,26 +238,22 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     if !pacer.may_send(world) {
         return;
     }
-    let actions = std::mem::take(&mut world.resource_mut::<OutgoingActions>().0);
-    let Some(mut server) = world.get_resource_mut::<ServerLink>() else {
-        return;
-    };
-    let name = server.name.take();
-    let protocol = world.resource::<Protocol>();
+    let actions = world.resource_mut::<OutgoingActions>().drain();
+    let Some(mut server) = world.get_resource_mut::<ServerLink>() else { return };
+    let has_greeted = std::mem::replace(&mut server.has_greeted, true);
 
-    let mut frame = Vec::new();
-    if let Some(name) = &name {
-        let manifest = protocol.manifest.clone();
-        protocol::write(&mut frame, &ToServer::Hello { manifest, name });
+    let (protocol, mut frame) = (world.resource::<Protocol>(), Vec::new());
+    if !has_greeted {
+        protocol::write(&mut frame, &ToServer::Hello(protocol.manifest.clone()));
     }
     for action in actions {
         if let Some(number) = protocol::number_of(&protocol.action_names, action.name) {
-            protocol::write(&mut frame, &ToServer::Action(number, &action.bytes));
+            protocol::write(&mut frame, &ToServer::Action(number, action.serial, &action.bytes));
         }
     }
     if !frame.is_empty() {
         pacer.note_send(world);
-        let mut server = world.resource_mut::<ServerLink>();
-        server.failure = server.link.send(frame).err();
+        // Why a link has closed is learnt by receiving, after its last frames.
+        _ = world.resource::<ServerLink>().link.send(frame);
     }
 }

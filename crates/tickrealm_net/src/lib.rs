@@ -1,4 +1,5 @@
-//! Carries actions up from clients and replicates state down to them, over a [`Link`].
+//! Carries actions up from clients and replicates state down to them, over a [`Link`], which is a pair of
+//! queues in memory or a [`socket`].
 //!
 //! It knows no gameplay type: it carries what plugins declare with `replicate`, `replicate_message` and
 //! `declare_action`. The server indexes entities by zone, encodes each change once, and copies those
@@ -22,26 +23,32 @@
 //! };
 //! let (mut server, mut client) = (app(Role::Server), app(Role::Client));
 //!
-//! let link = server.world().resource::<Listener>().connect();
-//! client.insert_resource(ServerLink::new(link, "Ada"));
+//! let (near, far) = Link::pair();
+//! let connection = server.world_mut().resource_mut::<Connections>().open(far);
+//! client.insert_resource(ServerLink::new(near));
 //! client.update();
 //! server.update();
 //!
 //! // `tickrealm_online` gives each arrival a character.
 //! let arrivals = server.world_mut().resource_mut::<Connections>().take_arrivals();
-//! assert_eq!(arrivals[0].1, "Ada");
+//! assert_eq!(arrivals, [connection]);
 //! ```
 
 mod client;
+mod light;
 mod link;
 mod pace;
 mod protocol;
 mod server;
+pub mod socket;
+mod stream;
 
 use bevy::prelude::*;
 
 pub use crate::{
-    link::{Link, LinkError},
+    client::MessageTap,
+    light::{LightClient, LightClientKit},
+    link::{Receipt, Then},
     prelude::*,
     server::ConnectionId,
 };
@@ -51,8 +58,9 @@ pub mod prelude {
     pub use crate::{
         NetPlugin,
         client::{ConnectionStatus, NoticeLog, ServerLink},
-        link::Listener,
+        link::{Farewell, Link},
         server::{Connections, ViewSettings},
+        stream::Streamed,
     };
 }
 
@@ -62,6 +70,6 @@ pub struct NetPlugin;
 
 impl Plugin for NetPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((protocol::plugin, server::plugin, client::plugin));
+        app.add_plugins((protocol::plugin, server::plugin, client::plugin, stream::plugin));
     }
 }

@@ -1,102 +1,204 @@
 use std::{
+    any::Any,
     collections::VecDeque,
+    future::poll_fn,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    task::{Poll, Waker},
 };
 
-use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
-/// Room for the content at the handshake, which is by far the largest frame.
-const MOST_QUEUED_BYTES: usize = 64 << 20;
+/// The largest frame that a client takes. The content, at the handshake, is by far the largest.
+pub(crate) const MOST_CLIENT_BYTES: usize = 64 << 20;
 
 /// One end of an ordered, reliable stream of frames. Dropping either end closes it.
-///
-/// At most 64 MiB wait in each direction.
 #[derive(Debug)]
 pub struct Link {
     outgoing: Arc<Mutex<Pipe>>,
     incoming: Arc<Mutex<Pipe>>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Pipe {
-    frames: VecDeque<Vec<u8>>,
+    frames: VecDeque<Frame>,
     bytes: usize,
-    closed: bool,
+    limit: usize,
+    closed: Option<Farewell>,
+    reader: Option<Waker>,
 }
 
-/// Why a [`Link`] cannot be used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+/// It is dropped when the last frame that carries it has been written to its socket, or given up.
+pub type Receipt = Arc<dyn Any + Send + Sync>;
+
+pub(crate) type Frame = (Vec<u8>, Option<Receipt>);
+
+/// Why a [`Link`] ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[error("{reason}")]
 #[non_exhaustive]
-pub enum LinkError {
-    /// The other end is gone.
-    #[error("the link was closed")]
-    Closed,
-    /// The other end has stopped reading.
-    #[error("more than {} MiB were waiting on the link", MOST_QUEUED_BYTES >> 20)]
-    Full,
+pub struct Farewell {
+    /// In words for a player.
+    pub reason: String,
+    /// What a client should do next.
+    pub then: Then,
 }
 
-fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
+/// What a client should do when its link has ended.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Then {
+    /// Nothing: asking again would get the same answer.
+    Stop,
+    /// Come back in a moment.
+    Retry,
+    /// Go to this world at once.
+    Join {
+        /// Its name.
+        world: String,
+        /// Its server, if that is another.
+        address: Option<String>,
+    },
 }
 
-impl Link {
-    /// Two ends joined in memory. They may be on different threads.
-    pub fn pair() -> (Self, Self) {
-        let near = Self { outgoing: default(), incoming: default() };
-        let far = Self { outgoing: near.incoming.clone(), incoming: near.outgoing.clone() };
-        (near, far)
+impl Farewell {
+    /// One that gives `reason`, and says what to do next.
+    pub fn new(reason: impl ToString, then: Then) -> Self {
+        Self { reason: reason.to_string(), then }
     }
 
-    /// Queues `frame` for the other end. It never waits.
-    pub fn send(&self, frame: Vec<u8>) -> Result<(), LinkError> {
-        let mut pipe = lock(&self.outgoing);
-        if pipe.closed {
-            return Err(LinkError::Closed);
-        }
-        if pipe.bytes + frame.len() > MOST_QUEUED_BYTES {
-            return Err(LinkError::Full);
-        }
-        if !frame.is_empty() {
-            pipe.bytes += frame.len();
-            pipe.frames.push_back(frame);
-        }
-        Ok(())
+    /// One that is final.
+    pub fn stop(reason: impl ToString) -> Self {
+        Self::new(reason, Then::Stop)
     }
 
-    /// The next frame, if one waits. Frames sent before the link closed still arrive.
-    pub fn receive(&self) -> Result<Option<Vec<u8>>, LinkError> {
-        let mut pipe = lock(&self.incoming);
-        let frame = pipe.frames.pop_front();
-        match &frame {
-            Some(frame) => pipe.bytes -= frame.len(),
-            None if pipe.closed => return Err(LinkError::Closed),
-            None => {}
+    /// One that will pass.
+    pub fn retry(reason: impl ToString) -> Self {
+        Self::new(reason, Then::Retry)
+    }
+
+    pub(crate) fn lost() -> Self {
+        Self::retry("The connection was lost.")
+    }
+}
+
+fn lock(pipe: &Mutex<Pipe>) -> MutexGuard<'_, Pipe> {
+    pipe.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Pipe {
+    fn wake(&mut self) {
+        if let Some(reader) = self.reader.take() {
+            reader.wake();
+        }
+    }
+
+    fn pop(&mut self) -> Result<Option<Frame>, Farewell> {
+        let frame = self.frames.pop_front();
+        match (&frame, &self.closed) {
+            (Some((bytes, _)), _) => self.bytes -= bytes.len(),
+            (None, Some(farewell)) => return Err(farewell.clone()),
+            (None, None) => {}
         }
         Ok(frame)
     }
 }
 
-impl Drop for Link {
-    fn drop(&mut self) {
-        lock(&self.outgoing).closed = true;
-        lock(&self.incoming).closed = true;
+impl Link {
+    /// Two ends joined in memory. They may be on different threads. At most 64 MiB wait each way.
+    pub fn pair() -> (Self, Self) {
+        Self::bounded_pair(MOST_CLIENT_BYTES)
+    }
+
+    pub(crate) fn bounded_pair(limit: usize) -> (Self, Self) {
+        let pipe = || {
+            Arc::new(Mutex::new(Pipe {
+                frames: VecDeque::new(),
+                bytes: 0,
+                limit,
+                closed: None,
+                reader: None,
+            }))
+        };
+        let near = Self { outgoing: pipe(), incoming: pipe() };
+        let far = Self { outgoing: near.incoming.clone(), incoming: near.outgoing.clone() };
+        (near, far)
+    }
+
+    /// Queues `frame` for the other end. It never waits: if too much is queued already, the link closes.
+    pub fn send(&self, frame: Vec<u8>) -> Result<(), Farewell> {
+        self.send_with(frame, None)
+    }
+
+    pub(crate) fn send_with(
+        &self,
+        frame: Vec<u8>,
+        receipt: Option<&Receipt>,
+    ) -> Result<(), Farewell> {
+        let mut pipe = lock(&self.outgoing);
+        if let Some(farewell) = &pipe.closed {
+            return Err(farewell.clone());
+        }
+        if pipe.bytes > pipe.limit {
+            let farewell = Farewell::retry(format!(
+                "Over {} bytes were waiting on the connection (the limit `queued_bytes`).",
+                pipe.limit
+            ));
+            (pipe.frames, pipe.bytes) = Default::default();
+            drop(pipe);
+            self.close(farewell.clone());
+            return Err(farewell);
+        }
+        if !frame.is_empty() {
+            pipe.bytes += frame.len();
+            pipe.frames.push_back((frame, receipt.cloned()));
+            pipe.wake();
+        }
+        Ok(())
+    }
+
+    /// The next frame, if one waits. Frames sent before the link closed still arrive.
+    pub fn receive(&self) -> Result<Option<Vec<u8>>, Farewell> {
+        Ok(lock(&self.incoming).pop()?.map(|(bytes, _)| bytes))
+    }
+
+    /// The bytes that the other end has yet to take.
+    pub fn backlog(&self) -> usize {
+        lock(&self.outgoing).bytes
+    }
+
+    /// Ends the link, and tells the other end why. Only the first reason counts.
+    pub fn close(&self, farewell: Farewell) {
+        for pipe in [&self.outgoing, &self.incoming] {
+            let mut pipe = lock(pipe);
+            pipe.closed.get_or_insert_with(|| farewell.clone());
+            pipe.wake();
+        }
+    }
+
+    /// Only one task may wait on an end.
+    async fn wait<T>(&self, mut check: impl FnMut(&mut Pipe) -> Option<T>) -> T {
+        poll_fn(|context| {
+            let mut pipe = lock(&self.incoming);
+            let ready = check(&mut pipe);
+            if ready.is_none() {
+                pipe.reader = Some(context.waker().clone());
+            }
+            ready.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
+
+    pub(crate) async fn next_frame(&self) -> Result<Frame, Farewell> {
+        self.wait(|pipe| pipe.pop().transpose()).await
+    }
+
+    pub(crate) async fn closed(&self) -> Farewell {
+        self.wait(|pipe| pipe.closed.clone()).await
     }
 }
 
-/// The door of a server. Clones lead to the same server, from any thread.
-#[derive(Resource, Clone, Debug, Default)]
-pub struct Listener(Arc<Mutex<Vec<Link>>>);
-
-impl Listener {
-    /// Opens a link to the server, and returns the client's end.
-    pub fn connect(&self) -> Link {
-        let (client, server) = Link::pair();
-        lock(&self.0).push(server);
-        client
-    }
-
-    pub(crate) fn accept(&self) -> Vec<Link> {
-        std::mem::take(&mut lock(&self.0))
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.close(Farewell::lost());
     }
 }

@@ -8,20 +8,21 @@ use tickrealm_core::{
 };
 
 const VERSION: u32 = 1;
+/// How many differences a refusal lists.
+const MOST_NAMED: usize = 20;
 
 /// Components, messages and actions are numbered by their place in the [`Protocol`].
 pub(crate) type Number = u16;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToServer<'a> {
-    Hello { manifest: Manifest, name: &'a str },
-    Action(Number, &'a [u8]),
+    Hello(Manifest),
+    /// With its serial.
+    Action(Number, u32, &'a [u8]),
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToClient<'a> {
-    /// The last record before the server hangs up.
-    Goodbye(&'a str),
     Welcome {
         content: &'a str,
         clocks: Clocks,
@@ -73,7 +74,10 @@ impl Manifest {
         }
         let only_in = |one: &Self, other: &Self| {
             let extra = one.names.iter().filter(|name| !other.names.contains(name));
-            let extra: Vec<_> = extra.map(|name| name.escape_debug().to_string()).collect();
+            let extra: Vec<_> = extra
+                .take(MOST_NAMED)
+                .map(|name| name.escape_debug().take(80).collect::<String>())
+                .collect();
             if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
         };
         Err(format!(
@@ -85,7 +89,7 @@ impl Manifest {
 }
 
 /// The declarations, sorted by name.
-#[derive(Resource)]
+#[derive(Resource, Clone)]
 pub(crate) struct Protocol {
     pub(crate) components: Vec<ReplicatedComponent>,
     pub(crate) messages: Vec<ReplicatedMessage>,

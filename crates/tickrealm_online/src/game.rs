@@ -21,9 +21,19 @@ impl Game {
 
     /// A launched app with no window. It runs on the calling thread alone, whenever it is updated.
     pub fn headless_app(&self, role: Role) -> Result<App, LaunchError> {
+        self.headless_app_with(role, |_| Ok(()))
+    }
+
+    /// Like [`headless_app`](Self::headless_app), with `prepare` called just before the launch.
+    pub fn headless_app_with<E: From<LaunchError>>(
+        &self,
+        role: Role,
+        prepare: impl FnOnce(&mut App) -> Result<(), E>,
+    ) -> Result<App, E> {
         let mut app = App::new();
         app.add_plugins((MinimalPlugins, TransformPlugin));
         self.add_to(&mut app, role);
+        prepare(&mut app)?;
         app.finish();
         app.cleanup();
         launch(app.world_mut())?;

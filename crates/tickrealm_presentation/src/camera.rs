@@ -2,6 +2,7 @@
 
 use bevy::{
     core_pipeline::tonemapping::Tonemapping, light::CascadeShadowConfigBuilder, prelude::*,
+    render::renderer::RenderAdapterInfo,
 };
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -53,19 +54,23 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn set_stage(mut commands: Commands) {
+fn set_stage(mut commands: Commands, adapter: Option<Res<RenderAdapterInfo>>) {
+    // Drawing with no GPU is slow enough as it is.
+    let has_gpu = adapter.is_none_or(|it| format!("{:?}", it.device_type) != "Cpu");
+    let msaa = if has_gpu { Msaa::Sample4 } else { Msaa::Off };
     // Content's colours are meant as they are written.
     commands.spawn((
         Camera3d::default(),
         OrbitCamera::default(),
         Tonemapping::None,
         DistanceFog::default(),
+        msaa,
     ));
     commands.spawn((
         Sun,
         DirectionalLight {
             color: Color::srgb(1.0, 0.95, 0.85),
-            shadow_maps_enabled: true,
+            shadow_maps_enabled: has_gpu,
             ..default()
         },
         CascadeShadowConfigBuilder { num_cascades: 1, maximum_distance: 45.0, ..default() }.build(),

@@ -68,7 +68,10 @@ fn dress(
     >,
 ) {
     for (entity, visual, equipment, old, is_actor, is_door) in &changed {
-        let rig = rigs.get(visual.map(|it| Look::of(it.0)).unwrap_or_default());
+        let mut look = visual.map(|it| Look::of(it.0)).unwrap_or_default();
+        look.tint =
+            equipment.and_then(|it| ItemLook::of(it.worn(Slot::Body)?.item, &rigs.content).tint);
+        let rig = rigs.get(look);
         let root = new_root(&mut commands, entity, old);
         let mut limbs = Vec::new();
         for bone in &rig.bones {
@@ -113,10 +116,11 @@ fn socket(bone: &Bone) -> Option<(Slot, Transform)> {
     match bone.joint {
         None => Some((Slot::Head, Transform::from_xyz(0.0, max.y - BROW, 0.0))),
         Some(Joint { limb: Limb::Arm, is_right: true }) => {
-            let tilt = Quat::from_rotation_x(1.1);
+            let tilt = Quat::from_rotation_x(0.9);
             Some((
                 Slot::Weapon,
-                Transform::from_translation(hand - tilt * Vec3::Y * GRIP).with_rotation(tilt),
+                Transform::from_translation(hand - tilt * Vec3::Y * GRIP)
+                    .with_rotation(tilt * Quat::from_rotation_y(-FRAC_PI_2)),
             ))
         }
         Some(Joint { limb: Limb::Arm, is_right: false }) => {

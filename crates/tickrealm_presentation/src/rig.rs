@@ -33,6 +33,7 @@ pub(crate) struct Joint {
 /// The parts of a model that move as one.
 pub(crate) struct Bone {
     pub(crate) joint: Option<Joint>,
+    /// Of a limb, only its first part counts sideways, so that what it holds does not move the shoulder.
     pub(crate) bounds: Aabb3d,
     matte: Option<Handle<Mesh>>,
     glowing: Option<Handle<Mesh>>,
@@ -119,7 +120,10 @@ impl Rig {
         for joint in parts.iter().map(joint_of) {
             let members = || parts.iter().filter(|part| joint_of(part) == joint);
             if bones.iter().all(|bone| bone.joint != joint)
-                && let Some(bounds) = members().map(bounds_of).reduce(|all, next| all.merge(&next))
+                && let Some(bounds) = members().map(bounds_of).reduce(|all, next| match joint {
+                    Some(_) => Aabb3d { min: all.min.with_y(all.min.y.min(next.min.y)), ..all },
+                    None => all.merge(&next),
+                })
             {
                 let [matte, glowing] = [false, true].map(|glows| {
                     let mut triangles = Triangles::default();

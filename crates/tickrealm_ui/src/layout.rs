@@ -62,7 +62,7 @@ fn lay_out(
     let status = world.resource::<ConnectionStatus>();
     let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
     else {
-        return show_connection(&context, status);
+        return crate::login::show(&context, world);
     };
 
     let (panels, registry) =
@@ -99,7 +99,7 @@ fn lay_out(
     }
 }
 
-fn framed(
+pub(crate) fn framed(
     context: &Context,
     name: &str,
     align: Align2,
@@ -108,16 +108,6 @@ fn framed(
 ) -> egui::Rect {
     let area = Area::new(egui::Id::new(name)).anchor(align, offset).fade_in(false);
     area.show(context, |ui| theme::frame().show(ui, contents)).response.rect
-}
-
-fn show_connection(context: &Context, status: &ConnectionStatus) {
-    framed(context, "connection", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
-        ui.set_width(320.0);
-        ui.label(match status {
-            ConnectionStatus::Closed(reason) => reason,
-            _ => "Entering the world…",
-        });
-    });
 }
 
 fn show_side_panel(

@@ -21,6 +21,7 @@
 mod hud;
 mod icons;
 mod layout;
+mod login;
 mod menu;
 mod overhead;
 mod panel;
@@ -33,7 +34,7 @@ pub use bevy_egui::egui;
 use bevy_egui::{EguiPlugin, EguiPostUpdateSet};
 use tickrealm_core::prelude::*;
 
-pub use crate::prelude::*;
+pub use crate::{login::LoginForm, prelude::*};
 
 /// What most plugins need.
 pub mod prelude {

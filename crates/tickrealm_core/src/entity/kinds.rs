@@ -26,7 +26,7 @@ pub struct GroundItem;
 pub struct Npc;
 
 /// Something that fights: a [`Player`] or [`Mob`].
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 #[require(Actor, Name, Health)]
 pub struct Combatant;
 
@@ -69,5 +69,6 @@ pub(super) fn plugin(app: &mut App) {
         .declare_shared_state::<Player>("core.player", Everyone)
         .declare_shared_state::<Mob>("core.mob", Everyone)
         .declare_shared_state::<Headstone>("core.headstone", Everyone)
+        .declare_state::<Combatant>("core.combatant")
         .declare_shared_state::<Prop>("core.prop", Everyone);
 }

@@ -4,21 +4,23 @@ mod identity;
 mod key_values;
 mod kinds;
 mod lifecycle;
+mod persistence;
 mod shared;
 
 use bevy::prelude::*;
 
 pub use self::{
-    identity::{EntityId, EntityIndex, EntityUuid},
+    identity::{EntityId, EntityIndex, EntityNames, EntityUuid},
     key_values::{DataValue, KeyValues},
     kinds::{
         Combatant, GroundItem, Headstone, Interactable, LocalPlayer, Mob, Npc, Player, Prop,
         RemotePlayer, ResourceNode,
     },
     lifecycle::{Despawned, Disturbed, Interrupted, Retire, Spawned},
+    persistence::{Belonging, InTransit, Orphaned, Resumed},
     shared::{
-        Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private, Scenery, Skill,
-        Visual,
+        ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private,
+        Scenery, Skill, Visual,
     },
 };
 use crate::prelude::{Audience, DeclareState, Replicate};
@@ -33,5 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<InCombat>("core.in_combat")
         .declare_shared_state::<Owner>("core.owner", Audience::Owner)
         .declare_state::<Private>("core.private")
+        .declare_state::<ChosenViewers>("core.chosen_viewers")
+        .declare_state::<Belonging>("core.belonging")
         .replicate_message::<Gesture>("core.gesture");
 }

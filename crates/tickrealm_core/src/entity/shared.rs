@@ -1,6 +1,9 @@
 //! Components that several features read, and that would otherwise tie their crates in a circle.
 
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -43,6 +46,7 @@ impl Health {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InCombat {
     /// The tick on which this is taken off.
+    #[serde(with = "deadline")]
     pub until: u64,
 }
 
@@ -137,6 +141,13 @@ pub struct Scenery;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner(pub EntityId);
 
-/// Hides an entity from everyone but its [`Owner`].
+/// The players who, besides its [`Owner`], are sent an entity's [`Audience::Chosen`] components, and who
+/// see it though it is [`Private`].
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+)]
+pub struct ChosenViewers(pub BTreeSet<EntityId>);
+
+/// Hides an entity from everyone but its [`Owner`] and its [`ChosenViewers`].
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Private;

@@ -12,7 +12,7 @@ use super::{
     declare::{Declaration, Declarations, Work},
     plan::{Plan, plan},
 };
-use crate::{CurrentTick, LaunchError, Role, launch::Launch};
+use crate::{CurrentTick, LaunchError, Paused, Role, launch::Launch};
 
 /// The set that holds one declared system.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
@@ -94,6 +94,9 @@ fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declarati
             .run_if(move |now: Res<CurrentTick>| now.0.is_multiple_of(every.into())),
         _ => set.in_set(spec.phase),
     };
+    if spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step) {
+        set = set.run_if(not(resource_exists::<Paused>));
+    }
     if let Some(has_work) = spec.has_work {
         set.run_if_dyn(has_work());
     }

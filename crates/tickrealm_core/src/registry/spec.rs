@@ -63,6 +63,7 @@ pub struct SystemSpec {
     pub(super) after: Vec<Text>,
     pub(super) before: Vec<Text>,
     pub(super) enabled: bool,
+    pub(super) pausable: bool,
     pub(super) role: Option<Role>,
     pub(super) has_work: Option<fn() -> BoxedCondition>,
 }
@@ -88,6 +89,7 @@ impl SystemSpec {
             after: Vec::new(),
             before: Vec::new(),
             enabled: true,
+            pausable: true,
             role: None,
             has_work: None,
         }
@@ -161,6 +163,12 @@ impl SystemSpec {
     /// Whether the system starts switched on, as it does by default.
     pub fn enabled(mut self, enabled: bool) -> Self {
         self.enabled = enabled;
+        self
+    }
+
+    /// Lets a tick or step system run while the world is [`Paused`](crate::Paused).
+    pub fn even_when_paused(mut self) -> Self {
+        self.pausable = false;
         self
     }
 

@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
@@ -9,149 +9,184 @@ use tickrealm_core::{
 
 use super::view::View;
 use crate::{
-    Link, Listener,
+    Farewell, Link, Receipt,
     protocol::{self, Protocol, ToClient, ToServer},
 };
 
-const MOST_FRAME_BYTES: usize = 64 << 10;
 /// Further frames wait on the link, so one client cannot hold up a frame of the server's.
-const MOST_FRAMES_AT_ONCE: usize = 64;
+const BYTES_READ_AT_ONCE: usize = 8 << 10;
+const GREETING_TIME: Duration = Duration::from_secs(60);
 
 /// Names one client's link for as long as it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ConnectionId(u64);
 
-/// The clients of a server. A client that sends a frame over 64 KiB, or one that cannot be read, is
-/// told so and dropped.
+/// The clients of a world. One that sends what cannot be read is told so and dropped.
 #[derive(Resource, Default)]
 pub struct Connections {
     open: BTreeMap<ConnectionId, Connection>,
     opened: u64,
-    arrivals: Vec<(ConnectionId, String)>,
-    departures: Vec<EntityId>,
+    arrivals: Vec<ConnectionId>,
+    closures: Vec<ConnectionId>,
+    receipt: Option<Receipt>,
 }
 
 struct Connection {
     link: Link,
     stage: Stage,
+    inbox: Vec<Vec<u8>>,
 }
 
 enum Stage {
-    Greeting,
+    Greeting { waited: Duration },
     AwaitingCharacter,
     Playing(View),
 }
 
 impl Connections {
-    /// The clients that have finished the handshake since the last call, with the names they ask for.
-    /// Answer each with [`admit`](Self::admit) or [`close`](Self::close).
-    pub fn take_arrivals(&mut self) -> Vec<(ConnectionId, String)> {
+    /// Takes on a client, who must greet the world within a minute.
+    pub fn open(&mut self, link: Link) -> ConnectionId {
+        self.opened += 1;
+        let id = ConnectionId(self.opened);
+        self.open.insert(
+            id,
+            Connection {
+                link,
+                stage: Stage::Greeting { waited: Duration::ZERO },
+                inbox: Vec::new(),
+            },
+        );
+        id
+    }
+
+    /// The clients that have finished the handshake since the last call. Answer each with
+    /// [`admit`](Self::admit) or [`close`](Self::close).
+    pub fn take_arrivals(&mut self) -> Vec<ConnectionId> {
         let mut arrivals = std::mem::take(&mut self.arrivals);
-        arrivals.retain(|(id, _)| self.open.contains_key(id));
+        arrivals.retain(|id| self.open.contains_key(id));
         arrivals
     }
 
-    /// The characters whose clients have gone since the last call.
-    pub fn take_departures(&mut self) -> Vec<EntityId> {
-        std::mem::take(&mut self.departures)
+    /// The connections that have ended since the last call, whichever side ended them.
+    pub fn take_closures(&mut self) -> Vec<ConnectionId> {
+        std::mem::take(&mut self.closures)
     }
 
     /// Gives a client its character, whose view it is sent from now on.
     pub fn admit(&mut self, id: ConnectionId, character: EntityId) {
-        match self.open.get_mut(&id) {
-            Some(connection) => connection.stage = Stage::Playing(View::new(character)),
-            None => self.departures.push(character),
+        if let Some(connection) = self.open.get_mut(&id) {
+            connection.stage = Stage::Playing(View::new(character));
         }
     }
 
-    /// Tells a client `reason`, and hangs up.
-    pub fn close(&mut self, id: ConnectionId, reason: &str) {
+    /// Hangs up on a client.
+    pub fn close(&mut self, id: ConnectionId, farewell: Farewell) {
         if let Some(connection) = self.open.remove(&id) {
-            // It may be gone already.
-            _ = connection.send(&ToClient::Goodbye(reason));
-            if let Stage::Playing(view) = connection.stage {
-                self.departures.push(view.character());
-            }
+            connection.link.close(farewell);
+            self.closures.push(id);
         }
     }
 
-    pub(super) fn send_to_players(&mut self, mut write: impl FnMut(&mut View, &mut Vec<u8>)) {
+    /// Hangs up on every client.
+    pub fn close_all(&mut self, farewell: &Farewell) {
+        self.visit(|_, _| Err(farewell.clone()));
+    }
+
+    /// Has every frame of the next send carry `receipt`.
+    pub fn attach_receipt(&mut self, receipt: Receipt) {
+        self.receipt = Some(Arc::new((self.receipt.take(), receipt)));
+    }
+
+    /// The bytes that wait to be written, for all clients together.
+    pub fn backlog(&self) -> usize {
+        self.open.values().map(|it| it.link.backlog()).sum()
+    }
+
+    /// `write` is also given the bytes that already wait for that client.
+    pub(super) fn send_to_players(
+        &mut self,
+        mut write: impl FnMut(&mut View, usize, &mut Vec<u8>),
+    ) {
+        let receipt = self.receipt.take();
         self.visit(|_, connection| {
             let mut frame = Vec::new();
             if let Stage::Playing(view) = &mut connection.stage {
-                write(view, &mut frame);
+                write(view, connection.link.backlog(), &mut frame);
             }
-            connection.link.send(frame).map_err(|error| error.to_string())
+            connection.link.send_with(frame, receipt.as_ref())
         });
     }
 
     /// Closes each connection for which `visit` gives a reason.
     fn visit(
         &mut self,
-        mut visit: impl FnMut(ConnectionId, &mut Connection) -> Result<(), String>,
+        mut visit: impl FnMut(ConnectionId, &mut Connection) -> Result<(), Farewell>,
     ) {
         let failed: Vec<_> = self
             .open
             .iter_mut()
             .filter_map(|(&id, connection)| Some((id, visit(id, connection).err()?)))
             .collect();
-        for (id, reason) in failed {
-            self.close(id, &reason);
+        for (id, farewell) in failed {
+            self.close(id, farewell);
         }
     }
 }
 
-impl Connection {
-    fn send(&self, record: &ToClient) -> Result<(), String> {
-        let mut frame = Vec::new();
-        protocol::write(&mut frame, record);
-        self.link.send(frame).map_err(|error| error.to_string())
-    }
-
-    fn next_frame(&self) -> Result<Option<Vec<u8>>, String> {
-        match self.link.receive().map_err(|error| error.to_string())? {
-            Some(frame) if frame.len() > MOST_FRAME_BYTES => {
-                Err(format!("A frame was over the limit of {} KiB.", MOST_FRAME_BYTES >> 10))
+pub(super) fn receive(mut connections: ResMut<Connections>, time: Res<Time<Real>>) {
+    connections.visit(|_, connection| {
+        if let Stage::Greeting { waited } = &mut connection.stage {
+            *waited += time.delta();
+            if *waited > GREETING_TIME {
+                return Err(Farewell::retry("The client did not greet the world within a minute."));
             }
-            frame => Ok(frame),
         }
-    }
+        let mut bytes = 0;
+        while bytes < BYTES_READ_AT_ONCE {
+            match connection.link.receive() {
+                Ok(Some(frame)) => {
+                    bytes += frame.len();
+                    connection.inbox.push(frame);
+                }
+                Err(farewell) if bytes == 0 => return Err(farewell),
+                _ => break,
+            }
+        }
+        Ok(())
+    });
 }
 
-pub(super) fn receive(
+pub(super) fn sync(
     mut connections: ResMut<Connections>,
     mut queues: Query<&mut ActionQueue>,
-    listener: Res<Listener>,
     protocol: Res<Protocol>,
     content: Res<Content>,
     clocks: Res<Clocks>,
     limits: Res<ActionLimits>,
     index: Res<EntityIndex>,
 ) {
-    for link in listener.accept() {
-        connections.opened += 1;
-        let (id, stage) = (ConnectionId(connections.opened), Stage::Greeting);
-        connections.open.insert(id, Connection { link, stage });
-    }
-
-    let unreadable = || "The client sent something that the server cannot read.".to_owned();
+    let unreadable = || Farewell::stop("The client sent something that the server cannot read.");
     let mut arrivals = Vec::new();
     let mut handle = |id, connection: &mut Connection, record: ToServer| {
         match (record, &connection.stage) {
-            (ToServer::Hello { manifest, name }, Stage::Greeting) => {
-                protocol.manifest.accept(&manifest)?;
-                let (content, clocks) = (content.public_text(), *clocks);
-                connection.send(&ToClient::Welcome { content, clocks })?;
+            (ToServer::Hello(manifest), Stage::Greeting { .. }) => {
+                protocol.manifest.accept(&manifest).map_err(Farewell::stop)?;
+                let mut frame = Vec::new();
+                protocol::write(
+                    &mut frame,
+                    &ToClient::Welcome { content: content.public_text(), clocks: *clocks },
+                );
+                connection.link.send(frame)?;
                 connection.stage = Stage::AwaitingCharacter;
-                arrivals.push((id, name.to_owned()));
+                arrivals.push(id);
             }
-            (ToServer::Action(number, bytes), Stage::Playing(view)) => {
-                let name = protocol.action_names.get(usize::from(number));
-                let (name, bytes) = (*name.ok_or_else(unreadable)?, bytes.to_vec());
+            (ToServer::Action(number, serial, bytes), Stage::Playing(view)) => {
+                let name =
+                    *protocol.action_names.get(usize::from(number)).ok_or_else(unreadable)?;
                 if let Some(character) = index.get(view.character())
                     && let Ok(mut queue) = queues.get_mut(character)
                 {
-                    queue.push(EncodedAction { name, bytes }, &limits);
+                    queue.push(EncodedAction { name, serial, bytes: bytes.to_vec() }, &limits);
                 }
             }
             (ToServer::Action(..), Stage::AwaitingCharacter) => {}
@@ -160,10 +195,7 @@ pub(super) fn receive(
         Ok(())
     };
     connections.visit(|id, connection| {
-        for _ in 0..MOST_FRAMES_AT_ONCE {
-            let Some(frame) = connection.next_frame()? else {
-                break;
-            };
+        for frame in std::mem::take(&mut connection.inbox) {
             for record in protocol::records(&frame) {
                 handle(id, connection, record.map_err(|_| unreadable())?)?;
             }

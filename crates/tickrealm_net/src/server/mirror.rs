@@ -55,13 +55,15 @@ impl Zone {
 }
 
 /// What decides who sees an entity.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Placement {
     pub(super) layer: Layer,
     pub(super) location: Location,
     /// A player owns itself.
     pub(super) owner: EntityId,
+    pub(super) chosen: ChosenViewers,
     pub(super) private: bool,
+    pub(super) is_player: bool,
 }
 
 impl Placement {
@@ -75,7 +77,20 @@ impl Placement {
             },
             location: location.unwrap_or_default(),
             owner: entity.get::<Owner>().map_or(id, |owner| owner.0),
+            chosen: entity.get().cloned().unwrap_or_default(),
             private: entity.contains::<Private>(),
+            is_player: entity.contains::<Player>(),
+        }
+    }
+
+    /// How many of the entity's shares `viewer` is sent.
+    pub(super) fn clearance(&self, viewer: EntityId) -> u8 {
+        if self.owner == viewer {
+            3
+        } else if self.chosen.contains(&viewer) {
+            2
+        } else {
+            u8::from(!self.private)
         }
     }
 
@@ -86,10 +101,8 @@ impl Placement {
 
 pub(super) struct Record {
     pub(super) placement: Placement,
-    /// What everyone in view is sent.
-    pub(super) public: Share,
-    /// What the owner is sent besides.
-    pub(super) owned: Share,
+    /// What everyone in view is sent, what the chosen are sent besides, and what only the owner is.
+    pub(super) shares: [Share; 3],
 }
 
 #[derive(Default)]
@@ -105,10 +118,11 @@ pub(super) struct Share {
 
 impl Record {
     fn share(&mut self, audience: Audience) -> &mut Share {
-        match audience {
-            Audience::Everyone => &mut self.public,
-            _ => &mut self.owned,
-        }
+        &mut self.shares[match audience {
+            Audience::Everyone => 0,
+            Audience::Chosen => 1,
+            _ => 2,
+        }]
     }
 }
 
@@ -131,8 +145,14 @@ impl Share {
     }
 }
 
-type PlacementChanged =
-    Or<(Added<EntityId>, Changed<Location>, Changed<Owner>, Added<Private>, Added<Scenery>)>;
+type PlacementChanged = Or<(
+    Added<EntityId>,
+    Changed<Location>,
+    Changed<Owner>,
+    Changed<ChosenViewers>,
+    Added<Private>,
+    Added<Scenery>,
+)>;
 
 /// Entities that lost a component on which their placement depends.
 #[derive(Resource, Default)]
@@ -158,7 +178,7 @@ impl Mirror {
     pub(super) fn new(world: &mut World) -> Self {
         world.init_resource::<Displaced>();
         world.add_observer(
-            |removed: On<Remove, (EntityId, Location, Owner, Private, Scenery)>,
+            |removed: On<Remove, (EntityId, Location, Owner, ChosenViewers, Private, Scenery)>,
              ids: Query<&EntityId>,
              mut displaced: ResMut<Displaced>| {
                 displaced.0.extend(ids.get(removed.entity).copied());
@@ -202,7 +222,7 @@ impl Mirror {
         self.index.touched.clear();
         for id in self.index.with_news.drain(..) {
             if let Some(record) = self.index.records.get_mut(&id) {
-                for share in [&mut record.public, &mut record.owned] {
+                for share in &mut record.shares {
                     share.changes.clear();
                     share.messages.clear();
                 }
@@ -227,11 +247,11 @@ impl ZoneIndex {
 
     /// `None` for an entity that is gone.
     fn place(&mut self, id: EntityId, new: Option<Placement>) {
-        let old = self.records.get(&id).map(|record| record.placement);
-        if old == new {
+        let old = self.records.get(&id).map(|record| &record.placement);
+        if old == new.as_ref() {
             return;
         }
-        let (left, entered) = (old.map(|it| it.zone()), new.map(|it| it.zone()));
+        let (left, entered) = (old.map(|it| it.zone()), new.as_ref().map(|it| it.zone()));
         self.touched.extend(left.into_iter().chain(entered));
         if left != entered {
             if let Some(members) = left.and_then(|zone| self.members.get_mut(&zone)) {
@@ -245,9 +265,9 @@ impl ZoneIndex {
             self.records.remove(&id);
             return;
         };
-        self.records
-            .entry(id)
-            .and_modify(|record| record.placement = placement)
-            .or_insert_with(|| Record { placement, public: default(), owned: default() });
+        match self.records.get_mut(&id) {
+            Some(record) => record.placement = placement,
+            None => _ = self.records.insert(id, Record { placement, shares: default() }),
+        }
     }
 }

@@ -12,14 +12,12 @@ pub use self::{
     view::ViewSettings,
 };
 use crate::{
-    Listener,
     pace::Pacer,
     protocol::{self, AGREE_NUMBERS, Protocol, ToClient},
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Listener>()
-        .init_resource::<Connections>()
+    app.init_resource::<Connections>()
         .declare_settings::<ViewSettings>("view")
         .declare_system(
             SystemSpec::once("net.watch", "Starts following replicated components.")
@@ -29,13 +27,19 @@ pub(crate) fn plugin(app: &mut App) {
             start_watching,
         )
         .declare_system(
+            SystemSpec::frame(Phase::Network, "net.receive", "Takes frames off the links.")
+                .only_on(Role::Server),
+            connections::receive,
+        )
+        .declare_system(
             SystemSpec::frame(
                 Phase::Network,
-                "net.receive",
+                "net.sync",
                 "Greets clients and queues their actions.",
             )
-            .only_on(Role::Server),
-            connections::receive,
+            .only_on(Role::Server)
+            .after("net.receive"),
+            connections::sync,
         )
         .declare_system(
             SystemSpec::frame(
@@ -64,11 +68,12 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     let settings = *world.resource::<ViewSettings>();
     world.resource_scope(|world, mut mirror: Mut<Mirror>| {
         mirror.catch_up(world);
-        route_messages(world, &mut mirror);
-        world.resource_mut::<Connections>().send_to_players(|view, frame| {
+        let for_everyone = route_messages(world, &mut mirror);
+        world.resource_mut::<Connections>().send_to_players(|view, backlog, frame| {
             protocol::write(frame, &ToClient::Tick(tick));
             let header = frame.len();
-            view.write_changes(&mirror, settings, frame);
+            view.write_changes(&mirror, settings, backlog, frame);
+            frame.extend_from_slice(&for_everyone);
             if frame.len() == header {
                 frame.clear();
             }
@@ -77,17 +82,25 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     });
 }
 
-fn route_messages(world: &mut World, mirror: &mut Mirror) {
+/// Returns the records that go to every player.
+fn route_messages(world: &mut World, mirror: &mut Mirror) -> Vec<u8> {
+    let mut for_everyone = Vec::new();
     for message in world.resource_mut::<Outbox>().drain() {
-        let (entity, audience) = match message.to {
-            Recipients::Player(player) => (player, Audience::Owner),
-            Recipients::Viewers(entity) => (entity, Audience::Everyone),
+        let Some(number) =
+            protocol::number_of(&world.resource::<Protocol>().message_names, message.name)
+        else {
+            continue;
         };
-        let names = &world.resource::<Protocol>().message_names;
-        if let Some(&id) = world.get::<EntityId>(entity)
-            && let Some(number) = protocol::number_of(names, message.name)
-        {
-            mirror.attach(id, audience, &ToClient::Message(number, &message.bytes));
+        let record = ToClient::Message(number, &message.bytes);
+        match message.to {
+            Recipients::Player(player) => {
+                mirror.attach(EntityId::of(world, player), Audience::Owner, &record)
+            }
+            Recipients::Viewers(entity) => {
+                mirror.attach(EntityId::of(world, entity), Audience::Everyone, &record)
+            }
+            Recipients::Everyone => protocol::write(&mut for_everyone, &record),
         }
     }
+    for_everyone
 }

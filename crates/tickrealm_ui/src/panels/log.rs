@@ -1,34 +1,170 @@
+//! The message log, the line in which to chat, and speech overhead.
+
+use std::{collections::VecDeque, time::Duration};
+
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Ui, vec2};
+use bevy_egui::egui::{self, Align2, Color32, Key, Ui, vec2};
 use tickrealm_core::prelude::*;
-use tickrealm_net::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_online::prelude::*;
 
 use crate::{
+    client_spec,
+    overhead::over_each,
     prelude::*,
     theme::{self, *},
+    widgets::outlined,
 };
 
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
+const MOST_LINES: usize = 100;
+const SPEECH_TIME: Duration = Duration::from_secs(5);
+const NEARBY: Color32 = Color32::from_rgb(0xff, 0xee, 0x88);
+const WORLD: Color32 = Color32::from_rgb(0x9c, 0xcf, 0xff);
+const PRIVATE: Color32 = Color32::from_rgb(0xe6, 0xa8, 0xf0);
+const HINT: &str = "Enter to chat.  /all TEXT   /to NAME TEXT";
+
+#[derive(Resource, Default)]
+pub(super) struct Log {
+    lines: VecDeque<(String, Color32)>,
+    typed: String,
+    wants_focus: bool,
+}
+
+impl Log {
+    /// Starts a private message to `name`.
+    pub(super) fn address(world: &mut World, name: &str) {
+        let mut log = world.resource_mut::<Self>();
+        (log.typed, log.wants_focus) = (format!("/to {} ", name.replace(' ', "_")), true);
+    }
+}
+
+/// What a character has lately said, and until when it shows.
+#[derive(Component)]
+struct Speech(String, Duration);
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::overlay("ui.log", "Shows the message log.").order(-5), show);
+    app.init_resource::<Log>()
+        .add_message::<ChatLine>()
+        .declare_system(
+            client_spec(Phase::Logic, "ui.keep_log", "Keeps notices and chat for the log."),
+            keep_log,
+        )
+        .declare_panel(
+            Panel::overlay("ui.log", "Shows the message log, and takes chat.").order(-5),
+            show,
+        )
+        .declare_panel(
+            Panel::overlay("ui.speech", "Shows what is said nearby over the speaker.").order(-19),
+            show_speech,
+        );
+}
+
+fn keep_log(
+    mut commands: Commands,
+    mut log: ResMut<Log>,
+    mut notices: MessageReader<Notice>,
+    mut chat: MessageReader<ChatLine>,
+    own_name: Query<&Name, With<LocalPlayer>>,
+    index: Res<EntityIndex>,
+    time: Res<Time<Real>>,
+) {
+    log.lines.extend(notices.read().map(|notice| (notice.0.clone(), PARCHMENT)));
+    for ChatLine { channel, from, speaker, text, .. } in chat.read() {
+        log.lines.push_back(match channel {
+            Channel::World => (format!("[World] {from}: {text}"), WORLD),
+            Channel::Private(to) if own_name.iter().any(|it| it.as_str() == from) => {
+                (format!("[To {to}] {text}"), PRIVATE)
+            }
+            Channel::Private(_) => (format!("[From {from}] {text}"), PRIVATE),
+            _ => (format!("{from}: {text}"), NEARBY),
+        });
+        if let Some(speaker) = speaker.and_then(|id| index.get(id)) {
+            commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
+        }
+    }
+    let surplus = log.lines.len().saturating_sub(MOST_LINES);
+    log.lines.drain(..surplus);
+}
+
+fn show_speech(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let now = hud.world.resource::<Time<Real>>().elapsed();
+    over_each(ui, hud.world, |_, Speech(text, until), head, _| {
+        if now < *until {
+            outlined(
+                ui.painter(),
+                head - vec2(0.0, 22.0),
+                Align2::CENTER_BOTTOM,
+                text,
+                15.0,
+                NEARBY,
+            );
+        }
+    });
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let area = egui::Area::new("log".into()).anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN));
+    let area = egui::Area::new("log".into())
+        .anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN))
+        .fade_in(false);
     area.show(ui.ctx(), |ui| {
-        theme::frame().fill(WOOD.gamma_multiply(0.88)).show(ui, |ui| {
+        theme::frame().fill(WOOD.gamma_multiply(0.9)).show(ui, |ui| {
             ui.set_width(SIZE.x);
-            ui.spacing_mut().item_spacing.y = 1.0;
             let scroll = egui::ScrollArea::vertical()
                 .auto_shrink(false)
                 .stick_to_bottom(true)
                 .animated(false);
             scroll.min_scrolled_height(SIZE.y).max_height(SIZE.y).show(ui, |ui| {
-                for line in hud.world.resource::<NoticeLog>().iter() {
-                    ui.label(line);
+                ui.spacing_mut().item_spacing.y = 1.0;
+                for (line, color) in &hud.world.resource::<Log>().lines {
+                    ui.colored_label(*color, line);
                 }
             });
+            if hud.player.contains::<Contacts>() {
+                take_chat(ui, hud);
+            }
         });
     });
+}
+
+fn take_chat(ui: &mut Ui, hud: &mut Hud) {
+    let log = hud.world.resource::<Log>();
+    let mut typed = log.typed.clone();
+    let field = ui.add(
+        egui::TextEdit::singleline(&mut typed)
+            .hint_text(HINT)
+            .char_limit(300)
+            .desired_width(SIZE.x),
+    );
+    let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+    if is_entered && field.lost_focus() {
+        send(hud, std::mem::take(&mut typed).trim());
+    } else if log.wants_focus || (is_entered && !hud.world.resource::<HudFocus>().keyboard) {
+        field.request_focus();
+        // A new state puts the cursor at the end.
+        egui::TextEdit::store_state(ui.ctx(), field.id, default());
+    }
+    hud.queue(|world| {
+        let mut log = world.resource_mut::<Log>();
+        (log.typed, log.wants_focus) = (typed, false);
+    });
+}
+
+fn send(hud: &mut Hud, line: &str) {
+    let split = |text: &str| {
+        text.split_once(' ').map_or((text.to_owned(), String::new()), |(word, rest)| {
+            (word.to_owned(), rest.trim_start().to_owned())
+        })
+    };
+    let Some(command) = line.strip_prefix('/') else {
+        return if !line.is_empty() {
+            hud.act(Say(Channel::Nearby, line.to_owned()))
+        };
+    };
+    let (word, rest) = split(command);
+    match &*word {
+        "all" => hud.act(Say(Channel::World, rest)),
+        "to" => hud.act(Say(Channel::Private(split(&rest).0), split(&rest).1)),
+        _ => hud.act(RunCommand(command.to_owned())),
+    }
 }

@@ -4,6 +4,7 @@ mod bank;
 mod combat;
 mod dialogue;
 mod equipment;
+mod friends;
 mod inventory;
 mod journal;
 mod log;
@@ -24,6 +25,7 @@ pub(crate) fn plugin(app: &mut App) {
         skills::plugin,
         combat::plugin,
         journal::plugin,
+        friends::plugin,
         dialogue::plugin,
         bank::plugin,
         shop::plugin,

@@ -1,0 +1,143 @@
+//! Lets a program play. `docs/agents.md` has the lines that go each way.
+
+mod view;
+
+use std::{
+    io::{self, BufRead, Read},
+    sync::mpsc::{self, SyncSender, TryRecvError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use bevy::prelude::World;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use tickrealm::{
+    core::wire::{DeclaredActions, OutgoingActions, Spelling},
+    net::MessageTap,
+    prelude::*,
+};
+
+use crate::{
+    Maker, Result,
+    connect::{Connect, PATIENCE},
+    say,
+};
+
+const LONGEST_LINE: usize = 16 << 10;
+const NAP: Duration = Duration::from_millis(20);
+/// After its input ends, how long it waits for the answers to the last actions.
+const LAST_WAIT: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub(crate) struct Agent {
+    #[command(flatten)]
+    connect: Connect,
+    /// The account, which is registered if it is new
+    #[arg(long)]
+    name: String,
+    /// How many of the nearest entities a view lists
+    #[arg(long, default_value_t = 50, value_name = "N")]
+    entities: usize,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Order {
+    action: String,
+    #[serde(default)]
+    args: Value,
+    /// An offer may be sent back just as it came.
+    #[serde(rename = "label", default)]
+    _label: Value,
+}
+
+fn read_lines(lines: &SyncSender<std::result::Result<Vec<u8>, String>>) -> io::Result<()> {
+    let mut input = io::stdin().lock();
+    loop {
+        let mut line = Vec::new();
+        if input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+            return Ok(());
+        }
+        let is_too_long = line.len() > LONGEST_LINE;
+        if is_too_long && !line.ends_with(b"\n") {
+            input.skip_until(b'\n')?;
+        }
+        let line = if is_too_long {
+            Err(format!("a line is over the limit of {LONGEST_LINE} bytes"))
+        } else {
+            Ok(line)
+        };
+        if line.as_ref().is_ok_and(|it| it.trim_ascii().is_empty()) {
+            continue;
+        }
+        lines.send(line).map_err(io::Error::other)?;
+    }
+}
+
+fn spelling(world: &World) -> Spelling {
+    Spelling { content: Some(world.resource::<Content>().names()), ..Default::default() }
+}
+
+/// Returns the action's serial.
+fn send(world: &mut World, line: &[u8]) -> std::result::Result<u32, String> {
+    let order: Order =
+        serde_json::from_slice(line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line))
+            .map_err(|error| error.to_string())?;
+    let (name, bytes) = spelling(world)
+        .during(|| world.resource::<DeclaredActions>().from_json(&order.action, order.args))?;
+    Ok(world.resource_mut::<OutgoingActions>().push(name, bytes))
+}
+
+impl Agent {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        let mut client =
+            self.connect.client(maker, &self.name, self.connect.program_credentials()?)?;
+        client.insert_resource(MessageTap::default());
+        client.wait_for_character(PATIENCE)?;
+        let declared = client.resource::<DeclaredActions>();
+        let actions: Vec<_> = declared
+            .names()
+            .map(|name| json!({"action": name, "description": declared.description(name)}))
+            .collect();
+        say(json!({"type": "hello", "actions": actions}))?;
+
+        let (typed, lines) = mpsc::sync_channel(16);
+        thread::spawn(move || read_lines(&typed));
+        let (mut shown, mut unanswered, mut ended) = (None, None, None::<Instant>);
+        loop {
+            for (name, data) in std::mem::take(&mut client.resource_mut::<MessageTap>().0) {
+                unanswered.take_if(|serial: &mut u32| {
+                    name == "core.answered" && data["serial"] == *serial
+                });
+                let is_ignored = |from| {
+                    client
+                        .character()
+                        .and_then(|it| it.get::<Contacts>())
+                        .is_some_and(|it| it.ignores(from))
+                };
+                if name != "online.chat" || !data["from"].as_str().is_some_and(is_ignored) {
+                    say(json!({"type": "message", "name": name, "data": data}))?;
+                }
+            }
+            let now = *client.resource::<CurrentTick>();
+            if let Some(character) = client.character().filter(|_| shown.replace(now) != Some(now))
+            {
+                say(spelling(&client).during(|| view::describe(&client, character, self.entities)))?;
+            }
+            if ended.is_some_and(|since| unanswered.is_none() || since.elapsed() > LAST_WAIT) {
+                return Ok(());
+            }
+            match client.character().map_or(Err(TryRecvError::Empty), |_| lines.try_recv()) {
+                Ok(line) => say(match line.and_then(|line| send(&mut client, &line)) {
+                    Ok(serial) => json!({"type": "sent", "serial": unanswered.insert(serial)}),
+                    Err(error) => json!({"type": "error", "error": error}),
+                })?,
+                Err(TryRecvError::Disconnected) => _ = ended.get_or_insert_with(Instant::now),
+                Err(TryRecvError::Empty) => {}
+            }
+            thread::sleep(NAP);
+            client.update()?;
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Many players from one process.
+
+mod bot;
+mod brain;
+mod report;
+
+use std::{
+    sync::Arc,
+    thread,
+    time::{Duration, Instant},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use tickrealm::{net::LightClientKit, prelude::*};
+
+use self::{bot::Bot, brain::Lore, report::Report};
+use crate::{
+    Maker, Result,
+    connect::{Connect, PATIENCE},
+};
+
+/// Fewer than a server lets wait by default.
+const LOGINS_AT_ONCE: usize = 48;
+const ROUND: Duration = Duration::from_millis(20);
+
+#[derive(clap::Args)]
+pub(crate) struct Bots {
+    #[command(flatten)]
+    connect: Connect,
+    /// How many
+    #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100_000), value_name = "N")]
+    count: u32,
+    /// How long they play, once all are in
+    #[arg(long, default_value_t = 60, value_name = "S")]
+    seconds: u32,
+    /// Their accounts are this and a number, and are registered if they are new
+    #[arg(long, default_value = "bot")]
+    prefix: String,
+    /// Prints the report as one JSON line
+    #[arg(long)]
+    json: bool,
+}
+
+fn progress(length: u32, what: &'static str) -> Result<ProgressBar> {
+    Ok(ProgressBar::new(length.into())
+        .with_style(ProgressStyle::with_template("{prefix} {bar:30} {pos}/{len} {msg}")?)
+        .with_prefix(what))
+}
+
+impl Bots {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        let template = maker.client().headless_app(Role::Client)?;
+        let mut lore = Lore::new(template.world(), &self.prefix);
+        let kit = Arc::new(brain::keep_what_is_needed(LightClientKit::new(template)));
+        let (server, credentials) = (self.connect.server()?, self.connect.program_credentials()?);
+        let (mut bots, mut report) = (Vec::<Bot>::new(), Report::default());
+        let mut play_round = |bots: &mut [Bot], report: &mut Report| {
+            let started = Instant::now();
+            bots.iter_mut().for_each(|bot| bot.update(&kit, &mut lore, report));
+            thread::sleep(ROUND.saturating_sub(started.elapsed()));
+        };
+
+        let bar = progress(self.count, "Logging in")?;
+        while bots.len() < self.count as usize || bots.iter().any(Bot::is_arriving) {
+            // The first goes alone and has no patience, so that a wrong address is reported at once.
+            let is_proven = bots.first().is_some_and(|it| !it.is_arriving());
+            let arriving = bots.iter().filter(|it| it.is_arriving()).count();
+            let room = if is_proven {
+                LOGINS_AT_ONCE.saturating_sub(arriving)
+            } else {
+                usize::from(bots.is_empty())
+            };
+            bar.set_position((bots.len() - arriving) as u64);
+            for number in (bots.len() as u32..self.count).take(room) {
+                let login = Login::new(
+                    server.clone(),
+                    format!("{}{number}", self.prefix),
+                    credentials.clone(),
+                )
+                .in_world(self.connect.world.clone());
+                bots.push(Bot::new(
+                    number,
+                    login.with_patience(if is_proven { PATIENCE } else { Duration::ZERO }),
+                ));
+            }
+            play_round(&mut bots, &mut report);
+            if let Some(farewell) = bots.iter().find_map(Bot::refusal) {
+                return Err(format!("a bot could not log in: {farewell}").into());
+            }
+        }
+        bar.finish_and_clear();
+
+        let (bar, started) = (progress(self.seconds, "Playing")?, Instant::now());
+        report.start_afresh();
+        while started.elapsed().as_secs() < self.seconds.into() {
+            play_round(&mut bots, &mut report);
+            bar.set_position(started.elapsed().as_secs());
+            bar.set_message(report.brief());
+        }
+        bar.finish_and_clear();
+        report.print(self.count, started.elapsed().div_duration_f64(lore.tick()), self.json)
+    }
+}

@@ -1,0 +1,53 @@
+use std::{path::PathBuf, time::Duration};
+
+use tickrealm::{
+    net::socket::{Address, Dialer, Trust},
+    prelude::*,
+};
+
+use crate::{Maker, Result, home};
+
+pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+
+/// How to reach a server.
+#[derive(clap::Args)]
+pub(crate) struct Connect {
+    /// The server: HOST, HOST:PORT or a wss:// URL
+    #[arg(value_name = "ADDR")]
+    pub(crate) address: Address,
+    /// The world to enter [default: the server chooses]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) world: Option<String>,
+    /// Also trust the certificate authority in this PEM file
+    #[arg(long, value_name = "FILE")]
+    authority: Option<PathBuf>,
+    /// Let a ws:// address that is not loopback have your password in plain text
+    #[arg(long)]
+    allow_plain: bool,
+}
+
+impl Connect {
+    pub(crate) fn server(&self) -> Result<Server> {
+        let trust = Trust::new(home::folder()?.join("known_servers"));
+        let trust =
+            self.authority.iter().try_fold(trust, |trust, path| trust.with_authority(path))?;
+        Ok(Server::new(Dialer::new(trust).allowing_plain(self.allow_plain), self.address.clone()))
+    }
+
+    /// Logs in, registering the account if it is new.
+    pub(crate) fn program_credentials(&self) -> Result<Credentials> {
+        home::program_password(&self.address.to_string()).map(Credentials::Register)
+    }
+
+    pub(crate) fn client(
+        &self,
+        maker: &Maker,
+        name: &str,
+        credentials: Credentials,
+    ) -> Result<HeadlessClient> {
+        Ok(HeadlessClient::new(
+            &maker.client(),
+            Login::new(self.server()?, name, credentials).in_world(self.world.clone()),
+        )?)
+    }
+}

@@ -1,0 +1,48 @@
+//! What is kept for the user: pinned certificates, single-player saves, and the password of their bots.
+
+use std::{
+    env, fs,
+    io::{self, IsTerminal},
+    path::PathBuf,
+};
+
+use tickrealm::{net::socket::create_secret, prelude::*};
+
+use crate::Result;
+
+pub(crate) fn folder() -> Result<PathBuf> {
+    let chosen = env::var_os("TICKREALM_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
+    let folder = chosen
+        .or_else(|| Some(dirs::data_dir()?.join("tickrealm")))
+        .ok_or("there is no data folder; set TICKREALM_HOME")?;
+    fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+    Ok(folder)
+}
+
+/// An argument would show in the list of processes.
+pub(crate) fn given_password() -> Option<Secret> {
+    env::var("TICKREALM_PASSWORD").ok().map(Secret::from)
+}
+
+pub(crate) fn ask_password(prompt: &str) -> Result<Secret> {
+    match given_password() {
+        Some(password) => Ok(password),
+        None if io::stdin().is_terminal() => Ok(rpassword::prompt_password(prompt)?.into()),
+        None => Err("there is no terminal to ask for a password on; set TICKREALM_PASSWORD".into()),
+    }
+}
+
+/// The password of programs that play on `server`: the one given, or a random one that is kept.
+pub(crate) fn program_password(server: &str) -> Result<Secret> {
+    if let Some(password) = given_password() {
+        return Ok(password);
+    }
+    // One for each server, so that no server learns what another takes.
+    let path = folder()?
+        .join(format!("programs-{:016x}.password", xxhash_rust::xxh3::xxh3_64(server.as_bytes())));
+    create_secret(&path, Secret::random().reveal())?;
+    Ok(fs::read_to_string(&path)
+        .map_err(|error| format!("{}: {error}", path.display()))?
+        .trim()
+        .into())
+}

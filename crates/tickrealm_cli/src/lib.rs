@@ -1,0 +1,112 @@
+//! The `tickrealm` command as a library, so that a game with plugins of its own keeps every subcommand:
+//!
+//! ```no_run
+//! use bevy::prelude::*;
+//! use tickrealm::prelude::*;
+//!
+//! fn my_plugin(app: &mut App) {
+//!     app.declare_command("ping", "Answers.", |_: In<Invocation>| Ok("Pong.".to_owned()));
+//! }
+//!
+//! fn main() -> std::process::ExitCode {
+//!     tickrealm_cli::run(|app, content| {
+//!         app.add_plugins((GamePlugins::new(content), my_plugin));
+//!     })
+//! }
+//! ```
+
+mod admin;
+mod agent;
+mod bots;
+mod connect;
+mod home;
+mod saves;
+mod serve;
+#[cfg(feature = "window")]
+mod window;
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    path::Path,
+    process::ExitCode,
+    sync::Arc,
+};
+
+use bevy::prelude::App;
+use clap::Parser;
+use tickrealm::prelude::*;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+/// Plays and hosts online RPGs that run on ticks and tiles.
+#[derive(Parser)]
+#[command(name = "tickrealm", version)]
+enum Command {
+    /// Plays alone, keeping your progress
+    #[cfg(feature = "window")]
+    Play(window::Play),
+    /// Runs a server
+    Serve(serve::Serve),
+    /// Joins a server
+    #[cfg(feature = "window")]
+    Join(window::Join),
+    /// Fills a server with bots, and reports how it served them
+    Bots(bots::Bots),
+    /// Lets a program play, through JSON lines on standard input and output
+    Agent(agent::Agent),
+    /// Logs in as an operator and runs commands
+    Admin(admin::Admin),
+    #[command(flatten)]
+    Saves(saves::SaveCommand),
+}
+
+/// Makes the game for some content.
+#[derive(Clone)]
+struct Maker(Arc<dyn Fn(&mut App, ContentSource) + Send + Sync>);
+
+impl Maker {
+    /// The game in `folder`, or else the starter game.
+    fn server(&self, folder: Option<&Path>) -> Game {
+        self.with(folder.map_or_else(starter_content, ContentSource::folder))
+    }
+
+    /// A client is sent its content.
+    fn client(&self) -> Game {
+        self.with(ContentSource::default())
+    }
+
+    fn with(&self, content: ContentSource) -> Game {
+        let maker = self.clone();
+        Game::new(move |app| (maker.0)(app, content.clone()))
+    }
+}
+
+/// Runs the subcommand that the program's arguments name. `add_plugins` sets up each server world and each
+/// client, and is given the content that the user asked for.
+pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static) -> ExitCode {
+    let maker = Maker(Arc::new(add_plugins));
+    let outcome = match Command::parse() {
+        #[cfg(feature = "window")]
+        Command::Play(play) => play.run(&maker),
+        #[cfg(feature = "window")]
+        Command::Join(join) => join.run(&maker),
+        Command::Serve(serve) => serve.run(&maker),
+        Command::Bots(bots) => bots.run(&maker),
+        Command::Agent(agent) => agent.run(&maker),
+        Command::Admin(admin) => admin.run(&maker),
+        Command::Saves(command) => command.run(),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let lines: Vec<_> = error.to_string().lines().map(printable).collect();
+    eprintln!("error: {}", lines.join("\n"));
+    ExitCode::FAILURE
+}
+
+/// Prints one line that may hold other people's text.
+fn say(line: impl ToString) -> Result {
+    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
+}

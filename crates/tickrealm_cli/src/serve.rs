@@ -1,0 +1,167 @@
+use std::{
+    io::{self, IsTerminal},
+    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    path::PathBuf,
+    sync::mpsc,
+};
+
+use bevy::log::info;
+use serde::{Serialize, de::DeserializeOwned};
+use tickrealm::{
+    net::socket::{Address, DEFAULT_PORT, ListenOptions, SocketLimits, TlsIdentity},
+    online::LoginLimits,
+    prelude::*,
+    store::WorldStatus,
+};
+use tracing_subscriber::EnvFilter;
+
+use crate::{Maker, Result, saves::Db, say};
+
+#[derive(clap::Args)]
+pub(crate) struct Serve {
+    /// The game's folder [default: the starter game]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Where to listen; 0.0.0.0 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1", value_parser = socket_address)]
+    listen: SocketAddr,
+    #[command(flatten)]
+    db: Db,
+    /// A world to run, made if need be; may be repeated [default: those that it ran before, or "main"]
+    #[arg(long = "world", value_name = "NAME")]
+    worlds: Vec<String>,
+    /// A PEM certificate chain [default: one that the server makes and keeps]
+    #[arg(long, value_name = "FILE")]
+    cert: Option<PathBuf>,
+    /// Its PEM key [default: in the same file]
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    key: Option<PathBuf>,
+    /// No TLS: only on loopback, or behind a --trusted-proxy
+    #[arg(long, conflicts_with = "cert")]
+    plain: bool,
+    /// A proxy whose X-Forwarded-For is believed; may be repeated
+    #[arg(long = "trusted-proxy", value_name = "IP")]
+    trusted_proxies: Vec<IpAddr>,
+    /// A web page that may connect, such as https://example.org; may be repeated
+    #[arg(long = "origin", value_name = "URL")]
+    #[allow(rustdoc::bare_urls, reason = "this is help text")]
+    origins: Vec<String>,
+    /// Where players reach this server, for other servers of the same database to send them
+    #[arg(long, value_name = "ADDR")]
+    public_address: Option<Address>,
+    /// Sets a limit, such as connections_per_address=50; may be repeated
+    #[arg(long = "limit", value_name = "NAME=NUMBER")]
+    limits: Vec<String>,
+    /// Serves Prometheus metrics here, with no TLS or password
+    #[arg(long, value_name = "ADDR")]
+    metrics: Option<SocketAddr>,
+    /// Logs JSON lines. RUST_LOG sets the level
+    #[arg(long)]
+    #[allow(clippy::doc_markdown, reason = "this is help text")]
+    log_json: bool,
+}
+
+fn socket_address(text: &str) -> io::Result<SocketAddr> {
+    let mut found = text
+        .to_socket_addrs()
+        .or_else(|_| (text.trim_matches(['[', ']']), DEFAULT_PORT).to_socket_addrs())?;
+    found.next().ok_or_else(|| io::Error::other("it names no address"))
+}
+
+/// The defaults of `L`, with those of `given` that are its own. Those are taken out of `given`.
+fn take_limits<L: Default + Serialize + DeserializeOwned>(
+    given: &mut Vec<String>,
+    known: &mut Vec<String>,
+) -> Result<L> {
+    let mut limits = serde_json::to_value(L::default())?;
+    for (name, value) in limits.as_object_mut().into_iter().flatten() {
+        known.push(name.clone());
+        for pair in given.extract_if(.., |pair| pair.split('=').next() == Some(name)) {
+            let number = pair.split_once('=').and_then(|(_, number)| number.parse::<u64>().ok());
+            *value = number
+                .ok_or_else(|| {
+                    format!("the limit `{pair}` needs a whole number, as in `{name}={value}`")
+                })?
+                .into();
+        }
+    }
+    Ok(serde_json::from_value(limits).map_err(|error| format!("a limit is too large: {error}"))?)
+}
+
+impl Serve {
+    pub(crate) fn run(mut self, maker: &Maker) -> Result {
+        let mut known = Vec::new();
+        let sockets: SocketLimits = take_limits(&mut self.limits, &mut known)?;
+        let logins: LoginLimits = take_limits(&mut self.limits, &mut known)?;
+        if let Some(unknown) = self.limits.first() {
+            return Err(
+                format!("there is no limit `{unknown}`; there are: {}", known.join(", ")).into()
+            );
+        }
+        self.start_logging();
+        let (signal, signalled) = mpsc::channel();
+        ctrlc::set_handler(move || _ = signal.send(()))?;
+
+        let mut options = HostOptions::default();
+        (options.database, options.logins, options.public_address) =
+            (self.db.database()?, logins, self.public_address.as_ref().map(Address::to_string));
+        let mut host = Host::open(maker.server(self.folder.as_deref()), options.clone())?;
+        for world in self.worlds_to_run(&host, &options)? {
+            host.worlds().start(&world)?;
+        }
+
+        let mut listen = ListenOptions::default();
+        (listen.address, listen.tls, listen.limits) = (self.listen, self.identity()?, sockets);
+        (listen.origins, listen.trusted_proxies) = (self.origins, self.trusted_proxies);
+        let certificate = listen.tls.as_ref().map(|it| it.fingerprint().to_owned());
+        let address = host.listen(listen)?;
+        let metrics = self.metrics.map(|address| host.serve_metrics(address)).transpose()?;
+        info!(%address, certificate, database = %options.database, "listening");
+        say(format!("Listening on {}://{address}", if self.plain { "ws" } else { "wss" }))?;
+        metrics.iter().try_for_each(|address| say(format!("Metrics on http://{address}")))?;
+
+        signalled.recv()?;
+        info!("shutting down");
+        Ok(host.shut_down()?)
+    }
+
+    fn start_logging(&self) {
+        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+        let logs = tracing_subscriber::fmt()
+            .with_env_filter(filter)
+            .with_writer(io::stderr)
+            .with_ansi(io::stderr().is_terminal());
+        // A game may have set up logging of its own.
+        _ = if self.log_json { logs.json().try_init() } else { logs.try_init() };
+    }
+
+    fn worlds_to_run(&self, host: &Host, options: &HostOptions) -> Result<Vec<String>> {
+        if !self.worlds.is_empty() {
+            return Ok(self.worlds.clone());
+        }
+        let mut worlds = host.worlds().list()?;
+        worlds.retain(|it| {
+            it.status != WorldStatus::Saved
+                && (!options.database.is_shared() || it.server == options.public_address)
+        });
+        worlds.sort_by_key(|it| it.name != "main");
+        Ok(if worlds.is_empty() {
+            vec!["main".to_owned()]
+        } else {
+            worlds.into_iter().map(|it| it.name).collect()
+        })
+    }
+
+    fn identity(&self) -> Result<Option<TlsIdentity>> {
+        let beside = if self.db.database()?.is_shared() { "tickrealm" } else { &self.db.db };
+        Ok(match &self.cert {
+            _ if self.plain => None,
+            Some(chain) => {
+                Some(TlsIdentity::from_files(chain, self.key.as_ref().unwrap_or(chain))?)
+            }
+            None => {
+                Some(TlsIdentity::self_signed(&PathBuf::from(beside).with_added_extension("pem"))?)
+            }
+        })
+    }
+}

@@ -1,0 +1,76 @@
+use std::{fs, path::PathBuf};
+
+use bevy::prelude::*;
+use tickrealm::{prelude::*, ui::LoginForm};
+
+use crate::{Maker, Result, connect::Connect, home};
+
+#[derive(clap::Args)]
+pub(crate) struct Play {
+    /// The game's folder [default: the starter game]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// Your character's name
+    #[arg(long, default_value = "Wanderer")]
+    name: String,
+    /// Where progress is kept: a file or a postgres:// URL [default: in your data folder]
+    #[arg(long)]
+    db: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Join {
+    #[command(flatten)]
+    connect: Connect,
+    /// Fills in the name on the login screen
+    #[arg(long)]
+    name: Option<String>,
+}
+
+impl Play {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        let database = match &self.db {
+            Some(text) => text.parse()?,
+            None => Database::sqlite(home::folder()?.join("saves").join(self.save_name()?)),
+        };
+        eprintln!("Progress is kept in {database}.");
+        show(
+            SinglePlayerPlugin::new(maker.server(self.folder.as_deref()))
+                .with_name(self.name)
+                .saved_in(database),
+        )
+    }
+
+    /// Two games may have folders of one name, so the whole path counts.
+    fn save_name(&self) -> Result<String> {
+        let Some(folder) = &self.folder else { return Ok("starter.db".to_owned()) };
+        let path =
+            fs::canonicalize(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
+        let mark = xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()) as u32;
+        Ok(format!("{}-{mark:08x}.db", path.file_name().unwrap_or_default().display()))
+    }
+}
+
+impl Join {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        let mut form = LoginForm::default();
+        (form.name, form.world) =
+            (self.name.unwrap_or_default(), self.connect.world.clone().unwrap_or_default());
+        show((JoinPlugin::new(maker.client(), self.connect.server()?), move |app: &mut App| {
+            _ = app.insert_resource(form.clone())
+        }))
+    }
+}
+
+fn show<M>(side: impl bevy::app::Plugins<M>) -> Result {
+    let window = WindowPlugin {
+        primary_window: Some(Window { title: "Tickrealm".to_owned(), ..default() }),
+        ..default()
+    };
+    let mut app = App::new();
+    app.add_plugins(DefaultPlugins.set(window)).add_plugins(side).add_plugins(ClientPlugins);
+    if let Some(error) = app.world_mut().remove_resource::<tickrealm::core::LaunchError>() {
+        return Err(error.into());
+    }
+    if app.run().is_success() { Ok(()) } else { Err("the game stopped with an error".into()) }
+}

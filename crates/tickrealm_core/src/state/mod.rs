@@ -1,0 +1,141 @@
+//! What makes up a world: it is hashed to compare runs, and saved.
+
+mod part;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Serialize, de::DeserializeOwned};
+use xxhash_rust::xxh3::Xxh3;
+
+use self::part::Migration;
+pub use self::part::{StatePart, Storage};
+use crate::{Audience, LaunchError, Replicate, launch::DeclaredTwice};
+
+/// Declares what makes up a world's state, each part under a stable key. It is saved, and
+/// [`state_hash`] covers it.
+///
+/// State refers to entities by [`EntityId`](crate::EntityId) and keeps its collections in a fixed order,
+/// so it holds no `Entity` and no `HashMap`. Give a field that is added later `#[serde(default)]`.
+pub trait DeclareState {
+    /// The component `C` is state, on every entity that has an [`EntityId`](crate::EntityId).
+    fn declare_state<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self;
+
+    /// The component `C` is state, and is [replicated](Replicate::replicate) under the same key.
+    fn declare_shared_state<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+        audience: Audience,
+    ) -> &mut Self
+    where
+        Self: Replicate,
+    {
+        self.declare_state::<C>(key).replicate::<C>(key, audience)
+    }
+
+    /// The resource `R` is state.
+    fn declare_state_resource<R: Resource + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self;
+
+    /// Says how the state under `key` went from one version to the next. The first call is for version 1,
+    /// the next for version 2, and so on; the last `New` is the type that is declared now.
+    ///
+    /// # Panics
+    /// If `key` is not declared yet, or `Old` is not the `New` of the call before.
+    fn declare_migration<Old, New>(
+        &mut self,
+        key: &'static str,
+        migrate: fn(Old) -> New,
+    ) -> &mut Self
+    where
+        Old: Serialize + DeserializeOwned + 'static,
+        New: Serialize + 'static;
+}
+
+impl DeclareState for App {
+    fn declare_state<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self {
+        declare(self, key, StatePart::component::<C>())
+    }
+
+    fn declare_state_resource<R: Resource + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self {
+        declare(self, key, StatePart::resource::<R>())
+    }
+
+    #[track_caller]
+    fn declare_migration<Old, New>(
+        &mut self,
+        key: &'static str,
+        migrate: fn(Old) -> New,
+    ) -> &mut Self
+    where
+        Old: Serialize + DeserializeOwned + 'static,
+        New: Serialize + 'static,
+    {
+        let mut state = self.world_mut().get_resource_or_init::<DeclaredState>();
+        let Some(part) = state.0.get_mut(key) else {
+            panic!("declare the state `{key}` before its migrations")
+        };
+        assert!(
+            part.add_migration(Migration::new(migrate)),
+            "each migration of `{key}` must take what the one before gives"
+        );
+        self
+    }
+}
+
+/// Everything declared through [`DeclareState`], by key.
+#[derive(Resource, Clone, Default, Deref)]
+pub struct DeclaredState(BTreeMap<&'static str, StatePart>);
+
+fn declare<'a>(app: &'a mut App, name: &'static str, part: StatePart) -> &'a mut App {
+    let world = app.world_mut();
+    if world.get_resource_or_init::<DeclaredState>().0.insert(name, part).is_some() {
+        LaunchError::raise(world, DeclaredTwice { sort: "state key", name });
+    }
+    app
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    // Physics moves these between ticks, so they are saved but are no part of a tick's result.
+    declare(app, "core.transform", StatePart::component::<Transform>().unhashed());
+}
+
+/// A hash of all declared state but transforms. Worlds with the same content, seed and actions have the
+/// same hash.
+pub fn state_hash(world: &World) -> u64 {
+    let mut hash = Xxh3::new();
+    for (key, part) in world.get_resource::<DeclaredState>().into_iter().flat_map(|parts| &parts.0)
+    {
+        if let Some(bytes) = (part.hashed_bytes)(world) {
+            hash.update(key.as_bytes());
+            hash.update(&bytes);
+        }
+    }
+    hash.digest()
+}
+
+pub(crate) fn encode<T: Serialize>(value: &T) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    encode_into(value, &mut bytes);
+    bytes
+}
+
+/// # Panics
+/// If the type cannot be written in a binary format, which no input can cause.
+pub(crate) fn encode_into<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
+    if let Err(error) = postcard::to_io(value, bytes) {
+        let name = std::any::type_name::<T>();
+        panic!("`{name}` cannot be encoded ({error}); it must not use serde's `flatten`");
+    }
+}

@@ -1,0 +1,164 @@
+//! One type of state, with the type erased. The tick thread handles it only as compact bytes; turning
+//! those into text and back is left to whichever thread saves.
+
+use std::{any::TypeId, collections::BTreeMap, sync::Arc};
+
+use bevy::prelude::*;
+use ron::extensions::Extensions;
+use serde::{Serialize, de::DeserializeOwned};
+
+use super::encode;
+use crate::{
+    EntityId,
+    replicate::{ChangeFeed, watch},
+};
+
+/// How to save and restore one type of state.
+#[derive(Clone)]
+pub struct StatePart {
+    /// Where it lives in a `World`.
+    pub storage: Storage,
+    pub(super) hashed_bytes: fn(&World) -> Option<Vec<u8>>,
+    type_id: TypeId,
+    write: fn(&[u8]) -> Result<String, String>,
+    read: Reader,
+    migrations: Vec<Migration>,
+}
+
+/// How to reach one type of state in a `World`.
+#[derive(Clone, Copy)]
+pub enum Storage {
+    /// On entities.
+    Component {
+        /// Starts following its changes.
+        watch: fn(&mut World) -> ChangeFeed,
+        /// Its bytes, if the entity has it.
+        get: fn(EntityRef) -> Option<Vec<u8>>,
+        /// Puts it on an entity.
+        insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
+    },
+    /// In the world itself.
+    Resource {
+        /// Its bytes, if the world has it.
+        get: fn(&World) -> Option<Vec<u8>>,
+        /// Puts it in the world.
+        insert: fn(&mut World, &[u8]) -> postcard::Result<()>,
+    },
+}
+
+type Reader = fn(&str) -> Result<Vec<u8>, String>;
+
+#[derive(Clone)]
+pub(super) struct Migration {
+    from: TypeId,
+    to: TypeId,
+    read: Reader,
+    step: Arc<dyn Fn(&[u8]) -> postcard::Result<Vec<u8>> + Send + Sync>,
+}
+
+impl Migration {
+    pub(super) fn new<Old: Serialize + DeserializeOwned + 'static, New: Serialize + 'static>(
+        migrate: fn(Old) -> New,
+    ) -> Self {
+        let step = Arc::new(move |bytes: &[u8]| {
+            postcard::from_bytes(bytes).map(|old| encode(&migrate(old)))
+        });
+        Self { from: TypeId::of::<Old>(), to: TypeId::of::<New>(), read: read::<Old>, step }
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::UNWRAP_NEWTYPES)
+        .with_recursion_limit(512)
+}
+
+fn read<T: Serialize + DeserializeOwned>(text: &str) -> Result<Vec<u8>, String> {
+    options()
+        .from_str::<T>(text)
+        .map(|value| encode(&value))
+        .map_err(|error| error.code.to_string())
+}
+
+impl StatePart {
+    fn new<T: Serialize + DeserializeOwned + 'static>(
+        storage: Storage,
+        hashed_bytes: fn(&World) -> Option<Vec<u8>>,
+    ) -> Self {
+        let write = |bytes: &[u8]| {
+            let value: T = postcard::from_bytes(bytes).map_err(|error| error.to_string())?;
+            options().to_string(&value).map_err(|error| error.to_string())
+        };
+        Self {
+            storage,
+            hashed_bytes,
+            type_id: TypeId::of::<T>(),
+            write,
+            read: read::<T>,
+            migrations: Vec::new(),
+        }
+    }
+
+    pub(super) fn component<C: Component + Serialize + DeserializeOwned>() -> Self {
+        let storage = Storage::Component {
+            watch: watch::<C>,
+            get: |entity| entity.get::<C>().map(encode),
+            insert: |entity, bytes| {
+                postcard::from_bytes::<C>(bytes).map(|it| _ = entity.insert(it))
+            },
+        };
+        Self::new::<C>(storage, |world| {
+            let mut query = world.try_query::<(&EntityId, &C)>()?;
+            let by_id: BTreeMap<_, _> = query.iter(world).collect();
+            (!by_id.is_empty()).then(|| encode(&by_id))
+        })
+    }
+
+    pub(super) fn resource<R: Resource + Serialize + DeserializeOwned>() -> Self {
+        let get = |world: &World| world.get_resource::<R>().map(encode);
+        let insert = |world: &mut World, bytes: &[u8]| {
+            postcard::from_bytes::<R>(bytes).map(|it| world.insert_resource(it))
+        };
+        Self::new::<R>(Storage::Resource { get, insert }, get)
+    }
+
+    pub(super) fn unhashed(self) -> Self {
+        Self { hashed_bytes: |_| None, ..self }
+    }
+
+    /// Whether it follows on from the last.
+    pub(super) fn add_migration(&mut self, migration: Migration) -> bool {
+        let follows = self.migrations.last().is_none_or(|last| last.to == migration.from);
+        self.migrations.push(migration);
+        follows
+    }
+
+    /// The version that it is written in: one more than its migrations.
+    pub fn version(&self) -> u32 {
+        self.migrations.len() as u32 + 1
+    }
+
+    /// Turns its bytes into RON, under the [`Spelling`](crate::wire::Spelling) in use.
+    pub fn to_text(&self, bytes: &[u8]) -> Result<String, String> {
+        (self.write)(bytes)
+    }
+
+    /// Turns RON of any version so far into bytes of the latest.
+    pub fn from_text(&self, version: u32, text: &str) -> Result<Vec<u8>, String> {
+        let steps = version.checked_sub(1).and_then(|done| self.migrations.get(done as usize..));
+        match steps {
+            None => Err(format!(
+                "it is of version {version}, and this game knows only up to {}",
+                self.version()
+            )),
+            Some([]) => (self.read)(text),
+            Some([.., last]) if last.to != self.type_id => {
+                Err("its last migration does not give the declared type".to_owned())
+            }
+            Some(steps) => steps
+                .iter()
+                .try_fold((steps[0].read)(text)?, |bytes, it| (it.step)(&bytes))
+                .map_err(|error| error.to_string()),
+        }
+    }
+}

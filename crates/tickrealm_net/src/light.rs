@@ -1,0 +1,179 @@
+//! A client with no `App`, so that one process can run thousands.
+
+use std::{
+    any::TypeId,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use serde::{Serialize, de::DeserializeOwned};
+use tickrealm_content::prelude::*;
+use tickrealm_core::{prelude::*, wire::DeclaredActions};
+
+use crate::{
+    Farewell, Link,
+    client::{MOST_ENTITIES, garbled, welcome},
+    protocol::{self, Number, Protocol, ToClient, ToServer},
+};
+
+/// What the [`LightClient`]s of one game share: its declarations, and the content that the server sends.
+pub struct LightClientKit {
+    protocol: Protocol,
+    actions: DeclaredActions,
+    kept: HashMap<TypeId, Number>,
+    /// A client's world, in which content is loaded, and the text that it was last loaded from.
+    loader: Mutex<(World, String)>,
+}
+
+impl LightClientKit {
+    /// For the game that `client` is a launched client of.
+    pub fn new(mut client: App) -> Self {
+        let world = std::mem::take(client.world_mut());
+        Self {
+            protocol: world.resource::<Protocol>().clone(),
+            actions: world.resource::<DeclaredActions>().clone(),
+            kept: default(),
+            loader: Mutex::new((world, default())),
+        }
+    }
+
+    /// Has clients keep the component `C`. They pass over all others.
+    #[must_use]
+    pub fn keeping<C: Component>(mut self) -> Self {
+        let number = self.protocol.components.iter().position(|it| it.type_id == TypeId::of::<C>());
+        self.kept.extend(number.map(|number| (TypeId::of::<C>(), number as Number)));
+        self
+    }
+
+    fn content(&self, text: &str, clocks: Clocks) -> Result<Content, Farewell> {
+        let (world, loaded) = &mut *self.loader.lock().unwrap_or_else(PoisonError::into_inner);
+        if loaded != text {
+            welcome(world, text, clocks)?;
+            text.clone_into(loaded);
+        }
+        Ok(world.resource::<Content>().clone())
+    }
+}
+
+/// One player's view, kept as the bytes that came and decoded only when asked for.
+pub struct LightClient {
+    kit: Arc<LightClientKit>,
+    link: Link,
+    content: Content,
+    clocks: Clocks,
+    character: Option<EntityId>,
+    entities: HashMap<EntityId, Vec<(Number, Box<[u8]>)>>,
+    messages: Vec<(Number, Box<[u8]>)>,
+    numbered: u32,
+}
+
+impl LightClient {
+    /// Joins over `link`, whose other end a world has been given.
+    pub fn new(kit: Arc<LightClientKit>, link: Link) -> Self {
+        let client = Self {
+            kit,
+            link,
+            content: default(),
+            clocks: default(),
+            character: None,
+            entities: default(),
+            messages: Vec::new(),
+            numbered: 0,
+        };
+        client.send(&ToServer::Hello(client.kit.protocol.manifest.clone()));
+        client
+    }
+
+    fn send(&self, record: &ToServer) {
+        let mut frame = Vec::new();
+        protocol::write(&mut frame, record);
+        // Why a link has closed is learnt by receiving.
+        _ = self.link.send(frame);
+    }
+
+    /// Sends `action` and returns its serial, or `None` if no such action is declared.
+    pub fn act<A: Serialize + 'static>(&mut self, action: &A) -> Option<u32> {
+        let number =
+            protocol::number_of(&self.kit.protocol.action_names, self.kit.actions.name_of::<A>()?)?;
+        self.numbered = self.numbered.wrapping_add(1);
+        self.send(&ToServer::Action(number, self.numbered, &postcard::to_stdvec(action).ok()?));
+        Some(self.numbered)
+    }
+
+    /// Applies the next frame, if one has come, and says whether it had.
+    pub fn receive(&mut self) -> Result<bool, Farewell> {
+        self.messages.clear();
+        let Some(frame) = self.link.receive()? else { return Ok(false) };
+        let mut selected = EntityId::default();
+        for record in protocol::records(&frame) {
+            match record.map_err(garbled)? {
+                ToClient::Welcome { content, clocks } => {
+                    (self.content, self.clocks) = (self.kit.content(content, clocks)?, clocks)
+                }
+                ToClient::Control(id) => self.character = Some(id),
+                ToClient::Select(_) if self.entities.len() > MOST_ENTITIES => {
+                    return Err(garbled(()));
+                }
+                ToClient::Select(id) => selected = id,
+                ToClient::Set(number, bytes)
+                    if self.kit.kept.values().any(|&kept| kept == number) =>
+                {
+                    let components = self.entities.entry(selected).or_default();
+                    components.retain(|it| it.0 != number);
+                    components.push((number, bytes.into()));
+                }
+                ToClient::Unset(number) => {
+                    _ = self
+                        .entities
+                        .entry(selected)
+                        .and_modify(|it| it.retain(|it| it.0 != number))
+                }
+                ToClient::Leave(id) => _ = self.entities.remove(&id),
+                ToClient::Message(number, bytes) => self.messages.push((number, bytes.into())),
+                ToClient::Tick(_) | ToClient::Set(..) => {}
+            }
+        }
+        Ok(true)
+    }
+
+    /// The messages of type `M` in the frame that was last received.
+    pub fn messages<M: Message + DeserializeOwned>(&self) -> impl Iterator<Item = M> {
+        let is_wanted = |number: Number| {
+            self.kit
+                .protocol
+                .messages
+                .get(usize::from(number))
+                .is_some_and(|it| it.type_id == TypeId::of::<M>())
+        };
+        self.messages
+            .iter()
+            .filter(move |it| is_wanted(it.0))
+            .filter_map(|it| postcard::from_bytes(&it.1).ok())
+    }
+
+    /// The component `C` of an entity in view, if the kit keeps it.
+    pub fn get<C: Component + DeserializeOwned>(&self, id: EntityId) -> Option<C> {
+        let number = *self.kit.kept.get(&TypeId::of::<C>())?;
+        postcard::from_bytes(&self.entities.get(&id)?.iter().find(|it| it.0 == number)?.1).ok()
+    }
+
+    /// The entities in view that have a component that is kept, in no order.
+    pub fn entities(&self) -> impl Iterator<Item = EntityId> {
+        self.entities.keys().copied()
+    }
+
+    /// The player's character, once there is one.
+    pub fn character(&self) -> Option<EntityId> {
+        self.character
+    }
+
+    /// The server's public content.
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    /// The server's rates.
+    pub fn clocks(&self) -> Clocks {
+        self.clocks
+    }
+}

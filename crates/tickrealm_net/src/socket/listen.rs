@@ -1,0 +1,374 @@
+use std::{
+    collections::HashMap,
+    net::{IpAddr, Ipv6Addr, SocketAddr},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
+};
+
+use bevy::log::warn;
+use futures_util::StreamExt;
+use serde::{Deserialize, Serialize};
+use tokio::{
+    net::{TcpListener, TcpSocket, TcpStream},
+    sync::Semaphore,
+    task::JoinHandle,
+    time::{sleep, timeout_at},
+};
+use tokio_rustls::TlsAcceptor;
+use tokio_tungstenite::{
+    accept_hdr_async_with_config,
+    tungstenite::{
+        handshake::server::{Request, Response},
+        http::HeaderMap,
+    },
+};
+
+use super::{
+    DEFAULT_PORT, RUNTIME, SocketError, Stream, TlsIdentity,
+    pump::{self, Pump, Socket},
+};
+use crate::{Farewell, Link};
+
+/// Left alone, the kernel would hide megabytes for a client that has stopped reading.
+const KERNEL_SEND_BYTES: usize = 64 << 10;
+/// Telling a caller of a limit takes a handshake. Past this many at once, they are just hung up on.
+const MOST_REFUSALS: usize = 64;
+
+/// What one client may ask of a listener.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SocketLimits {
+    /// The largest frame from a client. Default 65,536.
+    pub frame_bytes: usize,
+    /// What may wait for one client, or from it. Default 262,144.
+    pub queued_bytes: usize,
+    /// Connections in all. Default 20,000.
+    pub connections: usize,
+    /// Connections from one address, or one IPv6 /64. Loopback is spared. Default 16.
+    pub connections_per_address: usize,
+    /// From connecting to the first frame. Default 10.
+    pub handshake_seconds: u16,
+    /// How long a client may be silent, or leave a write waiting. Default 30.
+    pub idle_seconds: u16,
+}
+
+impl Default for SocketLimits {
+    fn default() -> Self {
+        Self {
+            frame_bytes: 64 << 10,
+            queued_bytes: 256 << 10,
+            connections: 20_000,
+            connections_per_address: 16,
+            handshake_seconds: 10,
+            idle_seconds: 30,
+        }
+    }
+}
+
+/// How to listen.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ListenOptions {
+    /// Where. By default loopback, on the usual port.
+    pub address: SocketAddr,
+    /// Without it the link is plain text, which needs a loopback address or `trusted_proxies`.
+    pub tls: Option<TlsIdentity>,
+    /// The web pages that may connect, such as `https://example.org`. By default none.
+    pub origins: Vec<String>,
+    /// The proxies whose `X-Forwarded-For` is believed. By default none.
+    pub trusted_proxies: Vec<IpAddr>,
+    /// What one client may ask.
+    pub limits: SocketLimits,
+}
+
+impl Default for ListenOptions {
+    fn default() -> Self {
+        Self {
+            address: ([127, 0, 0, 1], DEFAULT_PORT).into(),
+            tls: None,
+            origins: Vec::new(),
+            trusted_proxies: Vec::new(),
+            limits: SocketLimits::default(),
+        }
+    }
+}
+
+/// Someone who has connected and spoken.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Caller {
+    /// The way to them.
+    pub link: Link,
+    /// What they sent first.
+    pub greeting: Vec<u8>,
+    /// Their address, or the network that it is in for IPv6.
+    pub network: IpAddr,
+}
+
+/// Counts of a listener's frames, in bytes, and of its connections.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// To clients, in all.
+    pub sent: AtomicU64,
+    /// From clients, in all.
+    pub received: AtomicU64,
+    /// Open now.
+    pub connections: AtomicU64,
+}
+
+/// An open port. Dropping it stops new connections.
+#[derive(Debug)]
+pub struct Listener {
+    address: SocketAddr,
+    traffic: Arc<Traffic>,
+    task: JoinHandle<()>,
+}
+
+struct Door {
+    options: ListenOptions,
+    traffic: Arc<Traffic>,
+    by_network: Mutex<HashMap<IpAddr, usize>>,
+    refusals: Semaphore,
+    answer: Box<dyn Fn(Caller) + Send + Sync>,
+}
+
+impl Listener {
+    /// Opens the port. `answer` is called for each caller, and must not wait.
+    pub fn open(
+        options: ListenOptions,
+        traffic: Arc<Traffic>,
+        answer: impl Fn(Caller) + Send + Sync + 'static,
+    ) -> Result<Self, SocketError> {
+        let address = options.address;
+        if options.tls.is_none()
+            && !address.ip().is_loopback()
+            && options.trusted_proxies.is_empty()
+        {
+            return Err(SocketError::Invalid(format!(
+                "plain text on {address} would show passwords to the network; use TLS, or name the proxy that does"
+            )));
+        }
+        let _runtime = RUNTIME.enter();
+        let bind = || {
+            let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+            socket.set_reuseaddr(cfg!(unix))?;
+            socket.bind(address)?;
+            let listener = socket.listen(4_096)?;
+            Ok((listener.local_addr()?, listener))
+        };
+        let (address, listener) =
+            bind().map_err(|source| SocketError::Listen { address, source })?;
+        let door = Door {
+            options,
+            traffic: traffic.clone(),
+            by_network: Mutex::default(),
+            refusals: Semaphore::new(MOST_REFUSALS),
+            answer: Box::new(answer),
+        };
+        Ok(Self { address, traffic, task: RUNTIME.spawn(accept(listener, Arc::new(door))) })
+    }
+
+    /// Where it listens, with the real port if 0 was asked for.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Closes the port, and gives links that are closing a moment to say their farewells.
+    pub fn close(self) {
+        self.task.abort();
+        let deadline = Instant::now() + Duration::from_secs(1);
+        while !self.task.is_finished()
+            || (self.traffic.connections.load(Relaxed) > 0 && Instant::now() < deadline)
+        {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+async fn accept(listener: TcpListener, door: Arc<Door>) {
+    let mut is_failing = false;
+    loop {
+        match listener.accept().await {
+            Ok((tcp, peer)) => {
+                is_failing = false;
+                tokio::spawn(door.clone().serve(tcp, peer.ip().to_canonical()));
+            }
+            // Most likely the process has run out of files, which passes as connections close.
+            Err(error) => {
+                if !std::mem::replace(&mut is_failing, true) {
+                    warn!(%error, "cannot accept connections for now");
+                }
+                sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+}
+
+fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(address) if !address.is_loopback() => {
+            Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into()
+        }
+        address => address,
+    }
+}
+
+/// One connection's share of a limit, which is given back when this is dropped.
+struct Seat<'a>(&'a Door, Option<IpAddr>);
+
+impl Drop for Seat<'_> {
+    fn drop(&mut self) {
+        let Some(network) = self.1 else {
+            self.0.traffic.connections.fetch_sub(1, Relaxed);
+            return;
+        };
+        let mut by_network = self.0.by_network.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(count @ 2..) = by_network.remove(&network) {
+            by_network.insert(network, count - 1);
+        }
+    }
+}
+
+impl Door {
+    fn seat(&self) -> Result<Seat<'_>, Farewell> {
+        let (seat, most) = (Seat(self, None), self.options.limits.connections);
+        match self.traffic.connections.fetch_add(1, Relaxed) < most as u64 {
+            true => Ok(seat),
+            false => Err(Farewell::retry(format!(
+                "The server is full, with {most} connections (the limit `connections`)."
+            ))),
+        }
+    }
+
+    fn seat_for(&self, address: IpAddr) -> Result<Seat<'_>, Farewell> {
+        let (network, most) = (network_of(address), self.options.limits.connections_per_address);
+        let mut by_network = self.by_network.lock().unwrap_or_else(PoisonError::into_inner);
+        let count = by_network.entry(network).or_default();
+        if *count >= most && !network.is_loopback() {
+            return Err(Farewell::retry(format!(
+                "Your address has {most} connections already (the limit `connections_per_address`)."
+            )));
+        }
+        *count += 1;
+        Ok(Seat(self, Some(network)))
+    }
+
+    async fn serve(self: Arc<Self>, tcp: TcpStream, peer: IpAddr) {
+        let limits = self.options.limits;
+        let deadline =
+            tokio::time::Instant::now() + Duration::from_secs(limits.handshake_seconds.into());
+        let is_proxy = self.options.trusted_proxies.contains(&peer);
+        let seats = self
+            .seat()
+            .and_then(|seat| Ok((seat, (!is_proxy).then(|| self.seat_for(peer)).transpose()?)));
+        let Ok(_turn) = seats.is_err().then(|| self.refusals.try_acquire()).transpose() else {
+            return;
+        };
+        // Boxed, so that an open connection does not keep the handshake's memory.
+        let Ok(Some((mut socket, headers))) =
+            timeout_at(deadline, Box::pin(self.shake_hands(tcp))).await
+        else {
+            return;
+        };
+
+        let admitted = async {
+            let seats = seats?;
+            let address = self.vet(&headers, peer, is_proxy)?;
+            let forwarded = is_proxy.then(|| self.seat_for(address)).transpose()?;
+            loop {
+                let late = |_| {
+                    Farewell::retry(format!(
+                        "No login came within {} s (the limit `handshake_seconds`).",
+                        limits.handshake_seconds
+                    ))
+                };
+                if let Some(greeting) =
+                    pump::unpack(timeout_at(deadline, socket.next()).await.map_err(late)?)?
+                {
+                    return Ok(((seats, forwarded), greeting, network_of(address)));
+                }
+            }
+        };
+        match admitted.await {
+            Ok((_seats, greeting, network)) => {
+                let (link, far) = Link::bounded_pair(limits.queued_bytes);
+                (self.answer)(Caller { link, greeting, network });
+                Pump {
+                    link: &far,
+                    traffic: &self.traffic,
+                    idle: Duration::from_secs(limits.idle_seconds.max(1).into()),
+                }
+                .run(socket)
+                .await;
+            }
+            Err(farewell) => pump::say_farewell(&mut socket, &farewell).await,
+        }
+    }
+
+    async fn shake_hands(&self, tcp: TcpStream) -> Option<(Socket, HeaderMap)> {
+        tcp.set_nodelay(true).ok()?;
+        socket2::SockRef::from(&tcp).set_send_buffer_size(KERNEL_SEND_BYTES).ok()?;
+        let stream: Box<dyn Stream> = match &self.options.tls {
+            Some(identity) => {
+                Box::new(TlsAcceptor::from(identity.config.clone()).accept(tcp).await.ok()?)
+            }
+            None => Box::new(tcp),
+        };
+        let mut headers = HeaderMap::new();
+
+        let keep_headers = |request: &Request, response: Response| {
+            headers = request.headers().clone();
+            Ok(response)
+        };
+        let socket = accept_hdr_async_with_config(
+            stream,
+            keep_headers,
+            Some(pump::config(self.options.limits.frame_bytes)),
+        )
+        .await
+        .ok()?;
+        Some((socket, headers))
+    }
+
+    /// The caller's own address, if they may come in this way.
+    fn vet(&self, headers: &HeaderMap, peer: IpAddr, is_proxy: bool) -> Result<IpAddr, Farewell> {
+        let is_listed = |origin: &[u8]| {
+            self.options
+                .origins
+                .iter()
+                .any(|it| it.trim_end_matches('/').as_bytes().eq_ignore_ascii_case(origin))
+        };
+        if !headers.get_all("origin").iter().all(|origin| is_listed(origin.as_bytes())) {
+            return Err(Farewell::stop("This web page is not among the server's `origins`."));
+        }
+        if !is_proxy {
+            return match self.options.tls.is_some() || peer.is_loopback() {
+                true => Ok(peer),
+                false => Err(Farewell::stop("This server takes plain text only from its proxy.")),
+            };
+        }
+        // A client can write anything at the start of the list. Each proxy adds to its end.
+        let hops = headers
+            .get_all("x-forwarded-for")
+            .iter()
+            .rev()
+            .flat_map(|it| it.to_str().unwrap_or_default().rsplit(','));
+        let mut hops = hops.map(|hop| hop.trim().parse::<IpAddr>().map(|it| it.to_canonical()));
+        let first_stranger = hops
+            .find(|hop| !hop.as_ref().is_ok_and(|it| self.options.trusted_proxies.contains(it)));
+        first_stranger
+            .unwrap_or(Ok(peer))
+            .map_err(|_| Farewell::stop("The proxy sent an `X-Forwarded-For` that is no address."))
+    }
+}

@@ -1,0 +1,82 @@
+//! Links over the network: WebSocket, inside TLS.
+
+mod dial;
+mod identity;
+mod listen;
+mod pump;
+mod trust;
+
+use std::{
+    io,
+    path::PathBuf,
+    sync::{Arc, LazyLock},
+    thread,
+};
+
+use rustls::crypto::CryptoProvider;
+use tokio::runtime::{Builder, Runtime};
+
+pub use self::{
+    dial::{Address, Dialer},
+    identity::{TlsIdentity, create_secret},
+    listen::{Caller, ListenOptions, Listener, SocketLimits, Traffic},
+    trust::Trust,
+};
+
+/// The port of a server, unless another is named.
+pub const DEFAULT_PORT: u16 = 7439;
+
+/// Why a socket could not be set up.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum SocketError {
+    /// A file could not be read or written.
+    #[error("{}: {source}", path.display())]
+    File {
+        /// Which.
+        path: PathBuf,
+        /// Why.
+        source: io::Error,
+    },
+    /// The address could not be listened on.
+    #[error("cannot listen on {address}: {source}")]
+    Listen {
+        /// Which.
+        address: std::net::SocketAddr,
+        /// Why.
+        source: io::Error,
+    },
+    /// A certificate, an address or a choice of options is not usable.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl SocketError {
+    fn file(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
+        move |source| Self::File { path: path.to_owned(), source }
+    }
+}
+
+/// Every socket of the process is served by these threads, apart from all ticks.
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(cores.min(8))
+        .thread_name("sockets")
+        .enable_all()
+        .build();
+    runtime.expect("the system can start a thread")
+});
+
+#[expect(
+    deprecated,
+    reason = "the other provider takes minutes to build; this one lacks only post-quantum key exchange"
+)]
+fn crypto() -> Arc<CryptoProvider> {
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
+/// A socket, with TLS or without.
+trait Stream: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin {}
+
+impl<S: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin> Stream for S {}

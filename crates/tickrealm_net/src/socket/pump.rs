@@ -1,0 +1,160 @@
+//! Moves frames between a link and a WebSocket. A binary message is a frame, and a text message is the
+//! farewell, as JSON.
+
+use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+
+use futures_util::{
+    FutureExt, SinkExt, StreamExt,
+    stream::{SplitSink, SplitStream},
+};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio_tungstenite::{
+    WebSocketStream,
+    tungstenite::{
+        Bytes, Error, Message,
+        protocol::{
+            WebSocketConfig,
+            frame::{
+                Frame,
+                coding::{Data, OpCode},
+            },
+        },
+    },
+};
+
+use super::{Stream, Traffic};
+use crate::{Farewell, Link};
+
+pub(super) type Socket = WebSocketStream<Box<dyn Stream>>;
+
+/// Large frames go in pieces of this size, or each socket would keep a buffer for its largest.
+const PIECE_BYTES: usize = 16 << 10;
+/// How long a closed link has to get its last frames out.
+const GRACE: Duration = Duration::from_secs(2);
+const LONGEST_REASON: usize = 2_000;
+
+pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
+    WebSocketConfig::default()
+        .read_buffer_size(2 << 10)
+        .write_buffer_size(0)
+        .max_write_buffer_size(4 * PIECE_BYTES)
+        .max_message_size(Some(frame_bytes))
+        .max_frame_size(Some(frame_bytes.min(1 << 20)))
+}
+
+pub(super) struct Pump<'a> {
+    pub(super) link: &'a Link,
+    pub(super) traffic: &'a Traffic,
+    pub(super) idle: Duration,
+}
+
+/// The next frame, or `None` for a sign of life.
+pub(super) fn unpack(message: Option<Result<Message, Error>>) -> Result<Option<Vec<u8>>, Farewell> {
+    match message {
+        Some(Ok(Message::Binary(frame))) => Ok(Some(frame.to_vec())),
+        Some(Ok(Message::Text(text))) => {
+            let farewell = serde_json::from_str::<Farewell>(&text)
+                .ok()
+                .filter(|it| it.reason.len() <= LONGEST_REASON);
+            Err(farewell.unwrap_or_else(|| Farewell::stop("Frames must be binary messages.")))
+        }
+        Some(Ok(Message::Ping(_) | Message::Pong(_))) => Ok(None),
+        Some(Err(Error::Capacity(error))) => {
+            Err(Farewell::stop(format!("A frame was over the limit `frame_bytes`. {error}.")))
+        }
+        _ => Err(Farewell::lost()),
+    }
+}
+
+pub(super) async fn say_farewell(socket: &mut Socket, farewell: &Farewell) {
+    let mut farewell = farewell.clone();
+    farewell.reason.truncate(farewell.reason.floor_char_boundary(LONGEST_REASON));
+    // The other side may be gone, or not listening.
+    _ = timeout(GRACE, async {
+        socket.send(Message::text(serde_json::to_string(&farewell).unwrap_or_default())).await?;
+        socket.close(None).await?;
+        // Closing with input unread would reset the connection, and lose the farewell.
+        tokio::io::AsyncWriteExt::shutdown(socket.get_mut()).await?;
+        tokio::io::copy(socket.get_mut(), &mut tokio::io::sink()).await?;
+        Ok::<_, Error>(())
+    })
+    .await;
+}
+
+impl Pump<'_> {
+    /// Runs until either the link or the socket ends, and then ends the other.
+    pub(super) async fn run(self, socket: Socket) {
+        let (mut sink, mut stream) = socket.split();
+        let farewell = tokio::select! {
+            farewell = self.read(&mut stream) => farewell,
+            farewell = self.write(&mut sink) => farewell,
+            farewell = async {
+                let farewell = self.link.closed().await;
+                sleep(GRACE).await;
+                farewell
+            } => farewell,
+        };
+        self.link.close(farewell.clone());
+        while let Ok(Some(_)) = self.link.receive() {}
+        if let Ok(mut socket) = stream.reunite(sink) {
+            say_farewell(&mut socket, &farewell).await;
+        }
+    }
+
+    fn too_quiet(&self) -> Farewell {
+        Farewell::retry(format!(
+            "The connection was still for {} s (the limit `idle_seconds`).",
+            self.idle.as_secs()
+        ))
+    }
+
+    async fn read(&self, stream: &mut SplitStream<Socket>) -> Farewell {
+        loop {
+            match timeout(self.idle, stream.next()).await.map(unpack) {
+                Ok(Ok(Some(frame))) => {
+                    self.traffic.received.fetch_add(frame.len() as u64, Relaxed);
+                    // If the link has closed, the writing side knows why, and has frames to finish.
+                    _ = self.link.send(frame);
+                }
+                Ok(Ok(None)) => {}
+                Ok(Err(farewell)) => return farewell,
+                Err(_) => return self.too_quiet(),
+            }
+        }
+    }
+
+    /// Both sides ping, so each hears from the other within its own limit.
+    async fn write(&self, sink: &mut SplitSink<Socket, Message>) -> Farewell {
+        let mut next_ping = Instant::now() + self.idle / 3;
+        loop {
+            let (messages, _receipt) = match timeout_at(next_ping, self.link.next_frame()).await {
+                Ok(Ok((frame, receipt))) => {
+                    self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
+                    (pieces(frame.into()), receipt)
+                }
+                Ok(Err(farewell)) => return farewell,
+                Err(_) => {
+                    next_ping = Instant::now() + self.idle / 3;
+                    (vec![Message::Ping(Bytes::new())], None)
+                }
+            };
+            for message in messages {
+                match timeout(self.idle, sink.send(message)).await {
+                    Ok(Ok(())) => {}
+                    // The reading side may yet find a farewell.
+                    Ok(Err(_)) => return sleep(GRACE).then(|()| async { Farewell::lost() }).await,
+                    Err(_) => return self.too_quiet(),
+                }
+            }
+        }
+    }
+}
+
+fn pieces(frame: Bytes) -> Vec<Message> {
+    let piece = |start: usize| {
+        let end = frame.len().min(start + PIECE_BYTES);
+        let code = OpCode::Data(if start == 0 { Data::Binary } else { Data::Continue });
+        Message::Frame(Frame::message(frame.slice(start..end), code, end == frame.len()))
+    };
+    (0..frame.len()).step_by(PIECE_BYTES).map(piece).collect()
+}

@@ -1,0 +1,120 @@
+//! Bodies that move freely, and so are sent more often than once a tick.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+
+/// Sends an entity's `Transform` as often as [`Clocks::send_hz`] allows. Clients move theirs smoothly after it.
+///
+/// If the entity has a [`Location`], that follows the transform, with north as `-Z`.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[require(EntityId, Transform)]
+pub struct Streamed {
+    teleports: u8,
+}
+
+impl Streamed {
+    /// Has clients jump to the entity's next place, where they would glide.
+    pub fn teleport(&mut self) {
+        self.teleports = self.teleports.wrapping_add(1);
+    }
+}
+
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Pose {
+    translation: Vec3,
+    rotation: Quat,
+    teleports: u8,
+}
+
+/// On a client: where a body was drawn when its latest pose came.
+#[derive(Component)]
+struct Approach {
+    from: Pose,
+    seconds: f32,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_state::<Streamed>("net.streamed")
+        .replicate::<Pose>("net.pose", Audience::Everyone)
+        .declare_system(
+            SystemSpec::frame(Phase::PostRender, "net.stream", "Notes where free bodies are.")
+                .only_on(Role::Server)
+                .before("net.send")
+                .skip_when_empty::<With<Streamed>>(),
+            note_poses,
+        )
+        .declare_system(
+            SystemSpec::frame(
+                Phase::Animation,
+                "net.interpolate",
+                "Moves free bodies smoothly between sends.",
+            )
+            .only_on(Role::Client)
+            .skip_when_empty::<With<Pose>>(),
+            interpolate,
+        );
+}
+
+fn note_poses(
+    mut commands: Commands,
+    mut bodies: Query<
+        (Entity, &Streamed, &Transform, Option<&mut Pose>, Option<&mut Location>),
+        Or<(Changed<Transform>, Changed<Streamed>)>,
+    >,
+) {
+    for (
+        entity,
+        &Streamed { teleports },
+        &Transform { translation, rotation, .. },
+        noted,
+        location,
+    ) in &mut bodies
+    {
+        let pose = Pose { translation, rotation, teleports };
+        match noted {
+            Some(mut noted) => _ = noted.set_if_neq(pose),
+            None => _ = commands.entity(entity).insert(pose),
+        }
+        if let Some(mut location) = location {
+            location.set_if_neq(Location {
+                x: translation.x.floor() as i32,
+                z: (-translation.z).floor() as i32,
+                floor: location.floor,
+            });
+        }
+    }
+}
+
+fn interpolate(
+    mut commands: Commands,
+    mut bodies: Query<(Entity, Ref<Pose>, Option<(&mut Approach, &mut Transform)>)>,
+    clocks: Res<Clocks>,
+    time: Res<Time<Real>>,
+) {
+    for (entity, pose, drawn) in &mut bodies {
+        let Some((mut approach, mut transform)) =
+            drawn.filter(|(approach, _)| approach.from.teleports == pose.teleports)
+        else {
+            commands.entity(entity).insert((
+                Approach { from: *pose, seconds: 0.0 },
+                Transform::from_translation(pose.translation).with_rotation(pose.rotation),
+            ));
+            continue;
+        };
+        if pose.is_changed() {
+            *approach = Approach {
+                from: Pose {
+                    translation: transform.translation,
+                    rotation: transform.rotation,
+                    ..*pose
+                },
+                seconds: 0.0,
+            };
+        }
+        approach.seconds += time.delta_secs();
+        let done = (approach.seconds / clocks.send_interval().as_secs_f32()).min(1.0);
+        transform.translation = approach.from.translation.lerp(pose.translation, done);
+        transform.rotation = approach.from.rotation.lerp(pose.rotation, done);
+    }
+}

@@ -1,0 +1,70 @@
+use std::time::SystemTime;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+
+const LONGEST_NAME: usize = 16;
+
+/// Who a client has shown itself to be.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Account {
+    /// The UUID of its character.
+    pub id: EntityUuid,
+    /// Its name.
+    pub name: String,
+    /// Whether it may run commands.
+    pub is_operator: bool,
+    /// It cannot chat until then.
+    pub muted_until: Option<SystemTime>,
+}
+
+impl Account {
+    /// One that no database knows, as in a test. Its id follows from its name, which must be 1 to 16
+    /// letters, digits, `-`, `_` and inner spaces.
+    pub fn named(name: &str) -> Verdict<Self> {
+        check_name(name)?;
+        let digest = ring::digest::digest(&ring::digest::SHA256, fold_name(name).as_bytes());
+        let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| digest.as_ref()[at]))
+            .into_uuid();
+        Ok(Self {
+            id: EntityUuid(id),
+            name: name.to_owned(),
+            is_operator: false,
+            muted_until: None,
+        })
+    }
+
+    /// Gives the account's character its rights, or takes them away.
+    pub(crate) fn apply(&self, character: &mut EntityWorldMut) {
+        character.remove::<(Operator, Muted)>().insert(Name::new(self.name.clone()));
+        if self.is_operator {
+            character.insert(Operator);
+        }
+        if let Some(until) = self.muted_until {
+            character.insert(Muted { until });
+        }
+    }
+}
+
+/// Chat is no part of a tick's result, so this goes by the wall clock.
+#[derive(Component)]
+pub(crate) struct Muted {
+    pub(crate) until: SystemTime,
+}
+
+pub(crate) fn check_name(name: &str) -> Verdict {
+    // Some letters are blank, and some turn into a whole phrase when they are folded.
+    let is_blank = |it| matches!(it, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}');
+    let is_allowed =
+        |it: char| (it.is_alphanumeric() && !is_blank(it)) || matches!(it, ' ' | '-' | '_');
+    let is_fit = plain_text(name, LONGEST_NAME) == Ok(name)
+        && name.chars().all(is_allowed)
+        && fold_name(name).chars().count() <= 2 * LONGEST_NAME;
+    is_fit.then_some(()).ok_or_else(|| {
+        Refusal::new(format!(
+            "A name must be 1 to {LONGEST_NAME} letters, digits, `-`, `_` and inner spaces."
+        ))
+    })
+}

@@ -1,0 +1,194 @@
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use bevy::prelude::*;
+use tickrealm_net::{
+    Then,
+    prelude::*,
+    socket::{Address, Dialer},
+};
+
+use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
+
+const FIRST_WAIT: Duration = Duration::from_millis(250);
+const LONGEST_WAIT: Duration = Duration::from_secs(5);
+/// How long a client that has been in keeps trying to get back in.
+const PATIENCE: Duration = Duration::from_secs(600);
+/// A link that lasts this long was a good one, and its loss starts the waits afresh.
+const STEADY: Duration = Duration::from_secs(10);
+
+/// A server that a client can log in to.
+#[derive(Resource, Clone)]
+pub struct Server(Route);
+
+#[derive(Clone)]
+enum Route {
+    Socket(Dialer, Address),
+    #[cfg_attr(not(feature = "host"), expect(dead_code, reason = "only a host makes one"))]
+    Local(Arc<dyn Fn(Link, Vec<u8>) + Send + Sync>),
+}
+
+impl Server {
+    /// The one at `address`.
+    pub fn new(dialer: Dialer, address: Address) -> Self {
+        Self(Route::Socket(dialer, address))
+    }
+
+    /// `answer` is given the server's end of a link, and the greeting.
+    #[cfg(feature = "host")]
+    pub(crate) fn local(answer: impl Fn(Link, Vec<u8>) + Send + Sync + 'static) -> Self {
+        Self(Route::Local(Arc::new(answer)))
+    }
+
+    /// Its address, unless it is in this process.
+    pub fn address(&self) -> Option<&Address> {
+        if let Route::Socket(_, address) = &self.0 { Some(address) } else { None }
+    }
+
+    fn call(&self, greeting: Vec<u8>) -> Link {
+        match &self.0 {
+            Route::Socket(dialer, address) => {
+                let link = dialer.dial(address);
+                // Why a link has closed is learnt by receiving.
+                _ = link.send(greeting);
+                link
+            }
+            Route::Local(answer) => {
+                let (near, far) = Link::pair();
+                answer(far, greeting);
+                near
+            }
+        }
+    }
+}
+
+/// Gets a client into a world, and back in when its link is lost or it hops.
+///
+/// As a resource it is worked by the client's `App`. The password is forgotten once there is a token.
+#[derive(Resource)]
+pub struct Login {
+    server: Server,
+    greeting: Greeting,
+    stage: Stage,
+    patience: Duration,
+    /// Since when it has been out, and how many tries it has made.
+    failing: Option<(Instant, u32)>,
+}
+
+enum Stage {
+    Waiting(Instant),
+    Asking(Link),
+    Granted(Instant),
+    Refused(Farewell),
+}
+
+impl Login {
+    /// Logs in to `server` as `name`.
+    pub fn new(server: Server, name: impl Into<String>, credentials: Credentials) -> Self {
+        let greeting = Greeting { name: name.into(), credentials, world: None };
+        Self {
+            server,
+            greeting,
+            stage: Stage::Waiting(Instant::now()),
+            patience: Duration::ZERO,
+            failing: None,
+        }
+    }
+
+    /// Asks for a world by name. Without it, the server chooses.
+    #[must_use]
+    pub fn in_world(mut self, world: Option<String>) -> Self {
+        self.greeting.world = world;
+        self
+    }
+
+    /// Keeps trying for this long if the server is at first busy or not there.
+    #[must_use]
+    pub fn with_patience(self, patience: Duration) -> Self {
+        Self { patience, ..self }
+    }
+
+    /// The world that it is in, or is asking for.
+    pub fn world(&self) -> Option<&str> {
+        self.greeting.world.as_deref()
+    }
+
+    /// The token that it has been given.
+    pub fn token(&self) -> Option<&Secret> {
+        if let Credentials::Token(token) = &self.greeting.credentials { Some(token) } else { None }
+    }
+
+    pub(super) fn has_link(&self) -> bool {
+        matches!(self.stage, Stage::Granted(_))
+    }
+
+    /// Call it often. It gives a link to a world each time that it gets in. An error is final.
+    pub fn poll(&mut self) -> Result<Option<Link>, Farewell> {
+        match &self.stage {
+            Stage::Refused(farewell) => return Err(farewell.clone()),
+            Stage::Waiting(until) if Instant::now() >= *until => {
+                self.stage =
+                    Stage::Asking(self.server.call(greeting::encode(&(VERSION, &self.greeting))))
+            }
+            Stage::Asking(link) => {
+                match link.receive().map(|frame| frame.map(|it| postcard::from_bytes(&it))) {
+                    Ok(Some(Ok(grant))) => return Ok(self.accept(grant)),
+                    Ok(Some(Err(_))) => {
+                        self.lost(Farewell::stop("The server's answer cannot be read."))
+                    }
+                    Ok(None) => {}
+                    Err(farewell) => self.lost(farewell),
+                }
+            }
+            Stage::Waiting(_) | Stage::Granted(_) => {}
+        }
+        Ok(None)
+    }
+
+    fn accept(&mut self, Grant { token, world }: Grant) -> Option<Link> {
+        if let Some(token) = token {
+            self.greeting.credentials = Credentials::Token(token);
+        }
+        (self.greeting.world, self.patience) = (Some(world), self.patience.max(PATIENCE));
+        match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
+            Stage::Asking(link) => Some(link),
+            _ => None,
+        }
+    }
+
+    /// Tells it that its link has ended. It tries again if `farewell` says so.
+    pub fn lost(&mut self, farewell: Farewell) {
+        const MOST_REDIRECTS: u32 = 3;
+        if matches!(self.stage, Stage::Granted(since) if since.elapsed() > STEADY) {
+            self.failing = None;
+        }
+        let (since, tries) = self.failing.get_or_insert((Instant::now(), 0));
+        *tries += 1;
+        let (is_patient, tries) = (since.elapsed() < self.patience, *tries);
+        let wait = match &farewell.then {
+            Then::Retry if is_patient => Some(back_off(tries)),
+            Then::Join { world, address } if is_patient || tries <= MOST_REDIRECTS => self
+                .redirect(world, address.as_deref())
+                .map(|()| if tries <= MOST_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
+            _ => None,
+        };
+        self.stage =
+            wait.map_or(Stage::Refused(farewell), |wait| Stage::Waiting(Instant::now() + wait));
+    }
+
+    fn redirect(&mut self, world: &str, elsewhere: Option<&str>) -> Option<()> {
+        self.greeting.world = Some(world.to_owned());
+        if let (Route::Socket(_, address), Some(elsewhere)) = (&mut self.server.0, elsewhere) {
+            *address = elsewhere.parse().ok()?;
+        }
+        Some(())
+    }
+}
+
+/// Doubles, with some chance in it so that a crowd does not come back all at once.
+fn back_off(tries: u32) -> Duration {
+    let chance = f32::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0;
+    LONGEST_WAIT.min(FIRST_WAIT * (1 << tries.min(8))).mul_f32(0.5 + chance / 2.0)
+}

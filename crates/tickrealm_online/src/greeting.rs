@@ -1,0 +1,77 @@
+//! The first frame each way, by which a client shows who it is. After them the link goes to a world.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Comes first in a greeting, in every version.
+pub(crate) const VERSION: u32 = 1;
+
+/// A password or a token. It never prints.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Secret(String);
+
+impl Secret {
+    /// 256 random bits, in hexadecimal.
+    pub fn random() -> Self {
+        let bits: [u8; 32] = ring::rand::generate(&ring::rand::SystemRandom::new())
+            .expect("the system gives random numbers")
+            .expose();
+        Self(hexadecimal(&bits))
+    }
+
+    /// The text.
+    pub fn reveal(&self) -> &str {
+        &self.0
+    }
+}
+
+pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+impl<T: Into<String>> From<T> for Secret {
+    fn from(text: T) -> Self {
+        Self(text.into())
+    }
+}
+
+impl fmt::Debug for Secret {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("Secret")
+    }
+}
+
+/// How a client shows that an account is its own.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Credentials {
+    /// Logs in.
+    Password(Secret),
+    /// Makes the account, or logs in if it exists with this password. That is 8 to 128 characters.
+    Register(Secret),
+    /// Logs in with the first password, and replaces it with the second. Every token is revoked.
+    ChangePassword(Secret, Secret),
+    /// Logs in with what an earlier login was given.
+    Token(Secret),
+    /// Nothing. It is believed only from inside the server's own process.
+    Local,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Greeting {
+    pub(crate) name: String,
+    pub(crate) credentials: Credentials,
+    /// Without it, the world that the character is in, or else the server's first.
+    pub(crate) world: Option<String>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Grant {
+    pub(crate) token: Option<Secret>,
+    pub(crate) world: String,
+}
+
+pub(crate) fn encode(frame: &impl Serialize) -> Vec<u8> {
+    postcard::to_stdvec(frame).expect("greetings always encode")
+}

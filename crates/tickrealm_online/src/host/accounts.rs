@@ -1,0 +1,85 @@
+//! Passwords, tokens, and changes to accounts that running worlds must hear of.
+
+use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
+use tickrealm_core::prelude::*;
+use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
+use unicode_normalization::UnicodeNormalization;
+
+use super::relay;
+use crate::{Account, Secret, greeting::hexadecimal, social::Bulletin};
+
+const PASSWORD_LENGTHS: std::ops::RangeInclusive<usize> = 8..=128;
+
+/// Keyboards differ in how they compose accents.
+fn password_bytes(password: &Secret) -> String {
+    password.reveal().nfkc().collect()
+}
+
+pub(super) fn check_password(password: &Secret) -> Verdict {
+    let (least, most) = PASSWORD_LENGTHS.into_inner();
+    let is_fit = PASSWORD_LENGTHS.contains(&password.reveal().chars().take(most + 1).count());
+    is_fit.then_some(()).ok_or_else(|| {
+        Refusal::new(format!("A password must be {least} to {most} characters long."))
+    })
+}
+
+/// The Argon2id hash of a password of 8 to 128 characters. It takes tens of milliseconds.
+pub fn hash_password(password: &Secret) -> Verdict<String> {
+    check_password(password)?;
+    Argon2::default()
+        .hash_password(password_bytes(password).as_bytes())
+        .map(|hash| hash.to_string())
+        .map_err(|_| Refusal::unavailable())
+}
+
+pub(super) fn is_password_of(account: &AccountRecord, password: &Secret) -> bool {
+    let hash = account
+        .password_hash
+        .as_deref()
+        .and_then(|hash| PasswordHash::new(hash).ok())
+        .filter(|_| check_password(password).is_ok());
+    hash.is_some_and(|hash| {
+        Argon2::default().verify_password(password_bytes(password).as_bytes(), &hash).is_ok()
+    })
+}
+
+/// A token is random and long, so a quick hash is enough.
+pub(super) fn hash_token(token: &Secret) -> String {
+    hexadecimal(ring::digest::digest(&ring::digest::SHA256, token.reveal().as_bytes()).as_ref())
+}
+
+impl From<AccountRecord> for Account {
+    fn from(AccountRecord { id, name, is_operator, muted_until, .. }: AccountRecord) -> Self {
+        Self { id, name, is_operator, muted_until }
+    }
+}
+
+/// Changes an account, and returns it with what worlds must be told.
+pub(super) fn change(
+    store: &mut Store,
+    name: &str,
+    change: AccountChange,
+) -> Result<(AccountRecord, Bulletin), StoreError> {
+    let reason = match change {
+        AccountChange::PasswordHash(_) => Some("Your password has been changed."),
+        AccountChange::Ban(time) if !time.is_zero() => Some("You have been banned."),
+        _ => None,
+    };
+    let account = store.change_account(name, change)?;
+    let bulletin = match reason {
+        Some(reason) => Bulletin::Kick { name: account.name.clone(), reason: reason.to_owned() },
+        None => Bulletin::Changed(account.clone().into()),
+    };
+    Ok((account, bulletin))
+}
+
+/// Changes an account from outside a server. Running servers put it into effect within a second.
+pub fn change_account(
+    store: &mut Store,
+    name: &str,
+    change: AccountChange,
+) -> Result<AccountRecord, StoreError> {
+    let (account, bulletin) = self::change(store, name, change)?;
+    relay::announce(store, uuid::Uuid::nil(), &bulletin)?;
+    Ok(account)
+}

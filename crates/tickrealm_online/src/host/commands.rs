@@ -1,0 +1,183 @@
+//! The operators' commands that need the database, or other worlds. Each runs on a thread of its own.
+
+use std::{
+    fmt::Write,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
+
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_store::{AccountChange, prelude::*};
+
+use super::{HostError, Worlds, accounts, lock};
+use crate::social::Grapevine;
+
+const MOST_AT_ONCE: usize = 8;
+
+type Errand = Box<dyn FnOnce(&Worlds) -> Result<String, HostError> + Send>;
+
+pub(super) fn declare(app: &mut App, worlds: Worlds) {
+    let under_way = Arc::new(AtomicUsize::new(0));
+    let mut declare = |usage, description, parse: fn(&mut Invocation) -> Verdict<Errand>| {
+        let (worlds, under_way) = (worlds.clone(), under_way.clone());
+        app.declare_command(
+            usage,
+            description,
+            move |In(mut call): In<Invocation>, world: &mut World| {
+                let errand = parse(&mut call)?;
+                if under_way.load(Relaxed) >= MOST_AT_ONCE {
+                    return Err(Refusal::new(format!(
+                        "{MOST_AT_ONCE} commands are still under way."
+                    )));
+                }
+                let (worlds, under_way) = (worlds.clone(), under_way.clone());
+                let (home, operator) = (
+                    world.resource::<Grapevine>().world.clone(),
+                    EntityId::of(world, call.operator),
+                );
+                under_way.fetch_add(1, Relaxed);
+                thread::spawn(move || {
+                    let outcome = errand(&worlds)
+                        .map_err(|error| Refusal::new(format!("That failed: {error}.")));
+                    info!(?outcome, "a command has finished");
+                    // The command may have closed the operator's own world.
+                    _ = worlds
+                        .with(&home, move |world| Invocation::answer(world, operator, outcome));
+                    under_way.fetch_sub(1, Relaxed);
+                });
+                Ok(String::new())
+            },
+        );
+    };
+    declare(
+        "ban PLAYER [MINUTES]",
+        "Bans an account, for ever by default. 0 lifts a ban.",
+        |call| for_a_time(call, AccountChange::Ban, "banned"),
+    );
+    declare(
+        "mute PLAYER [MINUTES]",
+        "Mutes an account, for ever by default. 0 lifts a mute.",
+        |call| for_a_time(call, AccountChange::Mute, "muted"),
+    );
+    declare(
+        "operator PLAYER on|off",
+        "Gives an account the operator's role, or takes it away.",
+        set_operator,
+    );
+    declare("worlds", "Lists the worlds and saves.", |_| Ok(Box::new(list_worlds)));
+    declare(
+        "world create NAME [SEED] [GAME] | start|stop|pause|resume|reset|delete NAME | save NAME SAVE | load SAVE NAME",
+        "Manages worlds.",
+        manage_world,
+    );
+}
+
+fn change_account(name: String, change: AccountChange, outcome: String) -> Errand {
+    Box::new(move |worlds| {
+        let (account, bulletin) = accounts::change(&mut lock(&worlds.shared.store), &name, change)?;
+        worlds.shared.spread(bulletin, None);
+        Ok(format!("{} {outcome}.", account.name))
+    })
+}
+
+fn for_a_time(
+    call: &mut Invocation,
+    change: fn(Duration) -> AccountChange,
+    state: &str,
+) -> Verdict<Errand> {
+    let (name, minutes) = (call.word()?, call.optional::<u32>()?);
+    let outcome = match minutes {
+        None => format!("is {state}"),
+        Some(0) => format!("is no longer {state}"),
+        Some(minutes) => format!("is {state} for {minutes} minutes"),
+    };
+    Ok(change_account(
+        name,
+        change(minutes.map_or(Duration::MAX, |it| Duration::from_mins(it.into()))),
+        outcome,
+    ))
+}
+
+fn set_operator(call: &mut Invocation) -> Verdict<Errand> {
+    let name = call.word()?;
+    match &*call.word::<String>()? {
+        "on" => {
+            Ok(change_account(name, AccountChange::Operator(true), "is an operator".to_owned()))
+        }
+        "off" => {
+            Ok(change_account(name, AccountChange::Operator(false), "is no operator".to_owned()))
+        }
+        _ => Err(call.misuse()),
+    }
+}
+
+fn list_worlds(worlds: &Worlds) -> Result<String, HostError> {
+    let (here, mut list) = (worlds.running(), String::new());
+    for world in worlds.list()? {
+        let place = match (here.contains(&world.name), world.is_live) {
+            (true, _) => "on this server",
+            (false, true) => world.server.as_deref().unwrap_or("on another server"),
+            (false, false) => "not running",
+        };
+        _ = writeln!(
+            list,
+            "{}: {}, {place}, tick {}, game {}, realm {}",
+            world.name, world.status, world.tick, world.game, world.realm
+        );
+    }
+    Ok(list)
+}
+
+fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
+    let (verb, name): (String, String) = (call.word()?, call.word()?);
+    let on_one =
+        |method: fn(&Worlds, &str) -> Result<(), HostError>, outcome: &'static str| -> Errand {
+            let name = name.clone();
+            Box::new(move |worlds| {
+                method(worlds, &name).map(|()| format!("The world {name} is {outcome}."))
+            })
+        };
+    let errand = match &*verb {
+        "start" => on_one(
+            |worlds, name| {
+                lock(&worlds.shared.store).world(name)?;
+                worlds.start(name)
+            },
+            "running",
+        ),
+        "stop" => on_one(Worlds::stop, "stopped"),
+        "pause" => on_one(Worlds::pause, "paused"),
+        "resume" => on_one(Worlds::resume, "resumed"),
+        "reset" => on_one(Worlds::reset, "reset"),
+        "delete" => on_one(Worlds::delete, "deleted"),
+        "create" => {
+            let mut world = NewWorld::new(name);
+            world.seed = call.optional()?;
+            world.game = call.optional()?.unwrap_or(world.game);
+            Box::new(move |worlds: &Worlds| {
+                worlds.create(&world).map(|()| format!("The world {} is running.", world.name))
+            })
+        }
+        "save" => {
+            let save: String = call.word()?;
+            Box::new(move |worlds: &Worlds| {
+                worlds
+                    .save_as(&name, &save)
+                    .map(|()| format!("The world {name} is saved as {save}."))
+            })
+        }
+        "load" => {
+            let new: String = call.word()?;
+            Box::new(move |worlds: &Worlds| {
+                worlds.load(&name, &new).map(|()| format!("The save {name} is running as {new}."))
+            })
+        }
+        _ => return Err(call.misuse()),
+    };
+    if call.rest().is_empty() { Ok(errand) } else { Err(call.misuse()) }
+}

@@ -1,0 +1,221 @@
+//! One login, from its credentials to its world.
+
+use std::{
+    net::IpAddr,
+    time::{Duration, Instant, SystemTime},
+};
+
+use bevy::log::{error, info};
+use tickrealm_net::{Then, prelude::*};
+use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
+
+use super::{
+    Call,
+    limits::{Throttled, Throttles},
+};
+use crate::{
+    greeting::{self, Credentials, Grant, Greeting, Secret},
+    host::{
+        Shared,
+        accounts::{self, hash_password, hash_token, is_password_of},
+        lock,
+        runner::Order,
+    },
+};
+
+fn unavailable(error: StoreError) -> Farewell {
+    error!(%error, "a login failed");
+    Farewell::retry("The server cannot reach its database just now.")
+}
+
+pub(super) struct Clerk<'a> {
+    pub(super) store: &'a mut Store,
+    pub(super) throttles: &'a Throttles,
+    pub(super) shared: &'a Shared,
+}
+
+impl Clerk<'_> {
+    pub(super) fn answer(mut self, Call { link, greeting, network }: Call) {
+        // No hash is spent on a caller who has hung up.
+        if link.send(Vec::new()).is_err() {
+            return;
+        }
+        let mut vouched_at = Instant::now();
+        let granted = self.identify(&greeting, network, &mut vouched_at).and_then(|mut account| {
+            if let Some(until) = account.banned_until {
+                return Err(Farewell::stop(describe_ban(until)));
+            }
+            account.is_operator |= network.is_none();
+            let world = self.choose_world(greeting.world, &account)?;
+            Ok((
+                Grant { token: self.issue_token(&greeting.credentials, &account)?, world },
+                account,
+            ))
+        });
+        match granted {
+            Ok((grant, account)) => {
+                _ = link.send(greeting::encode(&grant));
+                let running = lock(&self.shared.running);
+                if let Some(runner) = running.iter().find(|it| it.name == grant.world) {
+                    let missed = self.shared.relay.about_since(&account.name, vouched_at);
+                    runner.order(Order::Admit(link, account.into()));
+                    missed.into_iter().for_each(|bulletin| runner.order(Order::Hear(bulletin)));
+                }
+            }
+            Err(farewell) => {
+                info!(
+                    name = greeting.name,
+                    network = network.map(|it| it.to_string()),
+                    reason = farewell.reason,
+                    "login refused"
+                );
+                link.close(farewell);
+            }
+        }
+    }
+
+    fn identify(
+        &mut self,
+        Greeting { name, credentials, .. }: &Greeting,
+        network: Option<IpAddr>,
+        vouched_at: &mut Instant,
+    ) -> Result<AccountRecord, Farewell> {
+        let account = match credentials {
+            Credentials::Token(token) => self.store.account_by_token(&hash_token(token)),
+            _ => self.store.account(name),
+        };
+        match (credentials, account.map_err(unavailable)?) {
+            (Credentials::Local | Credentials::Token(_), Some(account)) => Ok(account),
+            (Credentials::Local, None) => {
+                self.store.create_account(name, None).map_err(unavailable)
+            }
+            (Credentials::Token(_), None) => {
+                network
+                    .iter()
+                    .try_for_each(|&it| self.throttles.spend(&Throttled::GuessesFrom(it)))?;
+                Err(Farewell::stop("Your login has expired. Please log in again."))
+            }
+            (Credentials::Register(password), None) => self.register(name, password, network),
+            (Credentials::Register(password), account) => {
+                self.verify(account, password, network, "That name is taken.")
+            }
+            (Credentials::Password(password), account) => {
+                self.verify(account, password, network, "Wrong name or password.")
+            }
+            (Credentials::ChangePassword(old, new), account) => {
+                let account = self.verify(account, old, network, "Wrong name or password.")?;
+                if account.banned_until.is_some() {
+                    return Ok(account);
+                }
+                let change =
+                    AccountChange::PasswordHash(hash_password(new).map_err(Farewell::stop)?);
+                let (account, bulletin) =
+                    accounts::change(self.store, name, change).map_err(unavailable)?;
+                self.shared.spread(bulletin, None);
+                *vouched_at = Instant::now();
+                Ok(account)
+            }
+        }
+    }
+
+    fn register(
+        &mut self,
+        name: &str,
+        password: &Secret,
+        network: Option<IpAddr>,
+    ) -> Result<AccountRecord, Farewell> {
+        network
+            .iter()
+            .filter(|it| !it.is_loopback())
+            .try_for_each(|&it| self.throttles.spend(&Throttled::Registrations(it)))?;
+        match self
+            .store
+            .create_account(name, Some(&hash_password(password).map_err(Farewell::stop)?))
+        {
+            Err(StoreError::Taken(_)) => Err(Farewell::stop("That name is taken.")),
+            created => created.inspect(|_| info!(name, "registered")).map_err(unavailable),
+        }
+    }
+
+    /// Each try is paid for before the hash, and paid back if it was right.
+    fn verify(
+        &self,
+        account: Option<AccountRecord>,
+        password: &Secret,
+        network: Option<IpAddr>,
+        refusal: &str,
+    ) -> Result<AccountRecord, Farewell> {
+        let charges = [
+            network.map(Throttled::GuessesFrom),
+            account.as_ref().map(|it| Throttled::GuessesAt(it.name.clone())),
+        ];
+        charges.iter().flatten().try_for_each(|it| self.throttles.spend(it))?;
+        let account = account
+            .filter(|it| is_password_of(it, password))
+            .ok_or_else(|| Farewell::stop(refusal))?;
+        charges.into_iter().flatten().for_each(|it| self.throttles.refund(it));
+        Ok(account)
+    }
+
+    fn issue_token(
+        &mut self,
+        credentials: &Credentials,
+        account: &AccountRecord,
+    ) -> Result<Option<Secret>, Farewell> {
+        if matches!(credentials, Credentials::Token(_) | Credentials::Local) {
+            return Ok(None);
+        }
+        let (token, lifetime) =
+            (Secret::random(), Duration::from_secs(self.throttles.limits.token_seconds.into()));
+        let is_added =
+            self.store.add_token(account, &hash_token(&token), lifetime).map_err(unavailable)?;
+        is_added
+            .then_some(Some(token))
+            .ok_or_else(|| Farewell::stop("Your account has just changed. Please log in again."))
+    }
+
+    fn choose_world(
+        &mut self,
+        asked: Option<String>,
+        account: &AccountRecord,
+    ) -> Result<String, Farewell> {
+        let here: Vec<_> = lock(&self.shared.running).iter().map(|it| it.name.clone()).collect();
+        let asked = asked
+            .map_or_else(|| self.store.whereabouts(account.id), |it| Ok(Some(it)))
+            .map_err(unavailable)?;
+        let name = asked
+            .or(here.first().cloned())
+            .ok_or_else(|| Farewell::retry("No world is open on this server."))?;
+        if here.contains(&name) {
+            return Ok(name);
+        }
+        match self.store.world(&name) {
+            Ok(world)
+                if world.is_live
+                    && world.server.is_some()
+                    && world.server != self.shared.options.public_address =>
+            {
+                Err(Farewell::new(
+                    format!("The world {name} is on another server."),
+                    Then::Join { world: name, address: world.server },
+                ))
+            }
+            Ok(world) if world.status != tickrealm_store::WorldStatus::Saved => {
+                Err(Farewell::retry(format!("The world {name} is not open just now.")))
+            }
+            Err(error @ StoreError::Database(_)) => Err(unavailable(error)),
+            _ => Err(Farewell::stop(format!(
+                "There is no such world. This server has: {}.",
+                here.join(", ")
+            ))),
+        }
+    }
+}
+
+fn describe_ban(until: SystemTime) -> String {
+    const YEAR_OF_MINUTES: u64 = 525_600;
+    match until.duration_since(SystemTime::now()).unwrap_or_default().as_secs().div_ceil(60) {
+        minutes @ ..YEAR_OF_MINUTES => format!("You are banned for {minutes} more minutes."),
+        _ => "You are banned.".to_owned(),
+    }
+}

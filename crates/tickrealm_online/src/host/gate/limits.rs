@@ -1,0 +1,105 @@
+use std::{
+    collections::HashMap,
+    net::IpAddr,
+    sync::Mutex,
+    time::{Duration, Instant},
+};
+
+use serde::{Deserialize, Serialize};
+use tickrealm_net::prelude::*;
+
+use crate::{
+    host::lock,
+    throttle::{Allowance, Rate},
+};
+
+/// The limits of logging in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoginLimits {
+    /// Wrong passwords and tokens from one address, loopback too, and wrong passwords for one account. Default 10.
+    pub guesses_per_minute: u32,
+    /// New accounts from one address. Loopback is spared. Default 5.
+    pub registrations_per_hour: u32,
+    /// Passwords that wait to be hashed. Default 128.
+    pub queued_logins: u16,
+    /// How long a token lasts. Default 604,800, which is a week.
+    pub token_seconds: u32,
+}
+
+impl Default for LoginLimits {
+    fn default() -> Self {
+        Self {
+            guesses_per_minute: 10,
+            registrations_per_hour: 5,
+            queued_logins: 128,
+            token_seconds: 7 * 24 * 60 * 60,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Throttled {
+    GuessesFrom(IpAddr),
+    GuessesAt(String),
+    Registrations(IpAddr),
+}
+
+pub(super) struct Throttles {
+    pub(super) limits: LoginLimits,
+    started: Instant,
+    allowances: Mutex<HashMap<Throttled, Allowance>>,
+}
+
+impl Throttles {
+    pub(super) fn new(limits: LoginLimits) -> Self {
+        Self { limits, started: Instant::now(), allowances: Mutex::default() }
+    }
+
+    fn rule(&self, what: &Throttled) -> (Rate, &'static str) {
+        let per = |count: u32, seconds| Rate {
+            burst: count,
+            every: Duration::from_secs(seconds) / count.max(1),
+        };
+        match what {
+            Throttled::Registrations(_) => (
+                per(self.limits.registrations_per_hour, 3_600),
+                "Too many accounts have been made from your address (the limit `registrations_per_hour`).",
+            ),
+            _ => (
+                per(self.limits.guesses_per_minute, 60),
+                "Too many wrong logins; wait a minute (the limit `guesses_per_minute`).",
+            ),
+        }
+    }
+
+    pub(super) fn check(&self, what: &Throttled) -> Result<(), Farewell> {
+        let ((rate, refusal), allowance) =
+            (self.rule(what), lock(&self.allowances).get(what).copied());
+        allowance
+            .unwrap_or_default()
+            .allows(self.started.elapsed(), rate)
+            .then_some(())
+            .ok_or_else(|| Farewell::stop(refusal))
+    }
+
+    pub(super) fn spend(&self, what: &Throttled) -> Result<(), Farewell> {
+        let ((rate, refusal), now, mut allowances) =
+            (self.rule(what), self.started.elapsed(), lock(&self.allowances));
+        if allowances.len() == allowances.capacity() {
+            allowances.retain(|_, it| !it.is_full(now));
+        }
+        allowances
+            .entry(what.clone())
+            .or_default()
+            .spend(now, rate)
+            .then_some(())
+            .ok_or_else(|| Farewell::stop(refusal))
+    }
+
+    pub(super) fn refund(&self, what: Throttled) {
+        let (rate, _) = self.rule(&what);
+        lock(&self.allowances).entry(what).and_modify(|it| it.refund(rate));
+    }
+}

@@ -1,0 +1,197 @@
+//! Runs worlds, each on a thread of its own, behind one gate.
+
+mod accounts;
+mod commands;
+mod gate;
+mod metrics;
+mod relay;
+mod runner;
+mod single_player;
+mod worlds;
+
+use std::{
+    collections::BTreeMap,
+    net::SocketAddr,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use tickrealm_core::LaunchError;
+use tickrealm_net::socket::{ListenOptions, Listener, SocketError};
+use tickrealm_store::{ServerLock, prelude::*};
+
+pub use self::{
+    accounts::{change_account, hash_password},
+    gate::LoginLimits,
+    single_player::SinglePlayerPlugin,
+    worlds::Worlds,
+};
+use self::{
+    gate::Gate,
+    metrics::{Exporter, Metrics},
+    relay::Relay,
+    runner::Runner,
+};
+use crate::prelude::*;
+
+/// How a [`Host`] is set up.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct HostOptions {
+    /// Where everything is saved. By default in memory, and so not for long.
+    pub database: Database,
+    /// The address at which players reach this server. Other servers send them here for its worlds.
+    pub public_address: Option<String>,
+    /// The limits of logging in.
+    pub logins: LoginLimits,
+    /// The timing of saving.
+    pub saves: SaveOptions,
+}
+
+impl Default for HostOptions {
+    fn default() -> Self {
+        Self {
+            database: Database::in_memory(),
+            public_address: None,
+            logins: LoginLimits::default(),
+            saves: SaveOptions::default(),
+        }
+    }
+}
+
+/// Why a host did not do something.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum HostError {
+    /// The database said no.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// The game, or its save, has faults.
+    #[error(transparent)]
+    Launch(#[from] LaunchError),
+    /// A port could not be opened.
+    #[error(transparent)]
+    Socket(#[from] SocketError),
+    /// This host does not run the world, or it is reloading.
+    #[error("the world {0:?} is not running on this server")]
+    NotRunning(String),
+    /// This host has no game of the name.
+    #[error("this server has no game called {0:?}")]
+    NoGame(String),
+    /// The game lacks what a host needs.
+    #[error("the game must add `OnlinePlugin`, as `GamePlugins` does")]
+    NotOnline,
+    /// A world stopped with changes that are not in the database.
+    #[error("the world {0:?} stopped with unsaved changes: {1}")]
+    Unsaved(String, StoreError),
+    /// A world panicked while it started.
+    #[error("the world {0:?} panicked")]
+    Panicked(String),
+}
+
+/// What a host's threads share.
+struct Shared {
+    options: HostOptions,
+    store: Mutex<Store>,
+    games: Mutex<BTreeMap<String, Game>>,
+    /// The first is where players go by default.
+    running: Mutex<Vec<Runner>>,
+    relay: Relay,
+    metrics: Metrics,
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A server: accounts, any number of worlds, and the ports to them. Dropping it shuts it down.
+pub struct Host {
+    worlds: Worlds,
+    gate: Gate,
+    listeners: Vec<Listener>,
+    exporter: Option<Exporter>,
+    _lock: ServerLock,
+}
+
+impl Host {
+    /// Opens the database, making it if need be. `game` is the one called `"main"`. No world runs yet.
+    pub fn open(game: Game, options: HostOptions) -> Result<Self, HostError> {
+        let mut store = Store::create(&options.database)?;
+        let server_lock = store.lock_for_serving()?;
+        let (relay, relay_threads) = Relay::new(&store)?;
+        let games = Mutex::new([(NewWorld::new("").game, game)].into());
+        let shared = Arc::new(Shared {
+            options,
+            store: Mutex::new(store),
+            games,
+            running: Mutex::default(),
+            relay,
+            metrics: Metrics::default(),
+        });
+        relay_threads.start(&shared);
+        Ok(Self {
+            gate: Gate::open(&shared)?,
+            worlds: Worlds::new(shared),
+            listeners: Vec::new(),
+            exporter: None,
+            _lock: server_lock,
+        })
+    }
+
+    /// Lets worlds run `game`, with plugins, content and clocks of its own, by naming `name`.
+    pub fn add_game(&self, name: impl Into<String>, game: Game) {
+        lock(&self.worlds.shared.games).insert(name.into(), game);
+    }
+
+    /// Its worlds.
+    pub fn worlds(&self) -> &Worlds {
+        &self.worlds
+    }
+
+    /// Opens a port for players, and returns its address.
+    pub fn listen(&mut self, options: ListenOptions) -> Result<SocketAddr, HostError> {
+        let (gate, traffic) = (self.gate.clone(), self.worlds.shared.metrics.traffic.clone());
+        let listener = Listener::open(options, traffic, move |caller| {
+            gate.greet(caller.link, &caller.greeting, Some(caller.network))
+        })?;
+        Ok(self.listeners.push_mut(listener).address())
+    }
+
+    /// Serves Prometheus metrics over plain HTTP, and returns the address.
+    pub fn serve_metrics(&mut self, address: SocketAddr) -> Result<SocketAddr, HostError> {
+        Ok(self.exporter.insert(Exporter::open(address, self.worlds.shared.clone())?).address)
+    }
+
+    /// The metrics, as Prometheus reads them.
+    pub fn metrics(&self) -> String {
+        self.worlds.shared.metrics.text()
+    }
+
+    /// A login from inside this process, as in single player. It needs no password, and is an operator.
+    pub fn local_login(&self, name: impl Into<String>) -> Login {
+        let gate = self.gate.clone();
+        Login::new(
+            Server::local(move |link, greeting| gate.greet(link, &greeting, None)),
+            name,
+            Credentials::Local,
+        )
+    }
+
+    /// Tells the players, saves every world and stops. An error means that something is unsaved.
+    pub fn shut_down(mut self) -> Result<(), HostError> {
+        self.stop()
+    }
+
+    fn stop(&mut self) -> Result<(), HostError> {
+        let outcome = self.worlds.stop_all();
+        self.listeners.drain(..).for_each(Listener::close);
+        outcome
+    }
+}
+
+impl Drop for Host {
+    fn drop(&mut self) {
+        if let Err(error) = self.stop() {
+            bevy::log::error!("{error}");
+        }
+    }
+}

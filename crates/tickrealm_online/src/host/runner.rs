@@ -1,0 +1,191 @@
+//! One world's thread. If the world panics or loses its lease, it is loaded again from its last commit.
+
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
+    thread::{self, JoinHandle},
+    time::{Duration, Instant},
+};
+
+use bevy::{log::info_span, prelude::*};
+use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
+use tickrealm_store::{WorldStatus, prelude::*};
+
+use super::{HostError, Worlds, commands, lock, metrics};
+use crate::{
+    Account, Game, Visitors,
+    login::empty_world,
+    social::{Bulletin, Grapevine},
+};
+
+pub(super) const PAUSED: &str = "An operator has paused the world.";
+const RELOAD_WAITS: std::ops::RangeInclusive<Duration> =
+    Duration::from_millis(250)..=Duration::from_secs(8);
+
+pub(super) enum Order {
+    Admit(Link, Account),
+    Hear(Bulletin),
+    Run(Box<dyn FnOnce(&mut World) + Send>),
+    Stop(Farewell),
+}
+
+pub(super) struct Runner {
+    pub(super) name: String,
+    orders: Sender<Order>,
+    thread: JoinHandle<Result<(), StoreError>>,
+}
+
+struct Tenant {
+    worlds: Worlds,
+    game: Game,
+    tenancy: Tenancy,
+    orders: Receiver<Order>,
+}
+
+impl Runner {
+    /// Returns once the world has loaded.
+    pub(super) fn start(worlds: &Worlds, name: &str, game: Game) -> Result<Self, HostError> {
+        let (options, mut tenancy) = (&worlds.shared.options, Tenancy::new(name));
+        (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
+        let ((orders, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
+        let tenant = Tenant { worlds: worlds.clone(), game, tenancy, orders: waiting };
+        let thread = thread::Builder::new()
+            .name(format!("world {name}"))
+            .spawn(move || tenant.live(&report));
+        let panicked = || HostError::Panicked(name.to_owned());
+        let thread = thread.map_err(|_| panicked())?;
+        launched.recv().map_err(|_| panicked())??;
+        Ok(Self { name: name.to_owned(), orders, thread })
+    }
+
+    pub(super) fn order(&self, order: Order) {
+        // If the thread has ended, dropping the order is the answer to it.
+        _ = self.orders.send(order);
+    }
+
+    /// Waits for the thread, which must have been ordered to stop.
+    pub(super) fn join(self) -> Result<(), HostError> {
+        let outcome = self.thread.join().map_err(|_| HostError::Panicked(self.name.clone()))?;
+        outcome.map_err(|error| HostError::Unsaved(self.name, error))
+    }
+}
+
+impl Tenant {
+    fn live(self, report: &Sender<Result<(), HostError>>) -> Result<(), StoreError> {
+        let _span = info_span!("world", name = self.tenancy.world).entered();
+        let mut app = match self.load() {
+            Ok(app) => Some(app),
+            Err(error) => {
+                _ = report.send(Err(error));
+                return Ok(());
+            }
+        };
+        _ = report.send(Ok(()));
+
+        let mut wait = *RELOAD_WAITS.start();
+        loop {
+            let started = Instant::now();
+            let lived = catch_unwind(AssertUnwindSafe(|| {
+                app.take().map_or_else(|| self.load(), Ok).and_then(|app| self.run(app))
+            }));
+            match lived {
+                Ok(Ok(stopped)) => return stopped,
+                Ok(Err(error)) => error!(%error, "the world is down; loading its last commit"),
+                Err(_) => error!("the world panicked, and is not saved; loading its last commit"),
+            }
+            self.worlds.shared.metrics.of(&self.tenancy.world).reloads.inc();
+            wait = if started.elapsed() > 4 * *RELOAD_WAITS.end() {
+                *RELOAD_WAITS.start()
+            } else {
+                (2 * wait).min(*RELOAD_WAITS.end())
+            };
+            if self.lie_low(wait) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// Turns callers away for a time. True if it was ordered to stop.
+    fn lie_low(&self, wait: Duration) -> bool {
+        let until = Instant::now() + wait;
+        loop {
+            match self.orders.recv_timeout(until.saturating_duration_since(Instant::now())) {
+                Ok(Order::Admit(link, _)) => {
+                    link.close(Farewell::retry("The world is starting again."))
+                }
+                Ok(Order::Stop(_)) | Err(RecvTimeoutError::Disconnected) => return true,
+                Ok(_) => {}
+                Err(RecvTimeoutError::Timeout) => return false,
+            }
+        }
+    }
+
+    fn load(&self) -> Result<App, HostError> {
+        let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
+        let store = lock(&shared.store).reconnect()?;
+        let app = self.game.headless_app_with(Role::Server, |app| {
+            if !app.is_plugin_added::<crate::OnlinePlugin>() {
+                return Err(HostError::NotOnline);
+            }
+            if Saves::attach(app, store, &self.tenancy)?.status == WorldStatus::Paused {
+                app.insert_resource(Paused(PAUSED.to_owned()));
+            }
+            app.insert_resource(Grapevine {
+                world: name.clone(),
+                incoming: Vec::new(),
+                outgoing: Some(Vec::new()),
+            });
+            commands::declare(app, self.worlds.clone());
+            metrics::declare(app, Arc::new(shared.metrics.of(name)));
+            Ok(())
+        });
+        app.inspect(|app| {
+            info!(tick = app.world().resource::<CurrentTick>().0, "the world is open")
+        })
+        .inspect_err(|_| _ = lock(&shared.store).release_world(&self.tenancy))
+    }
+
+    /// An error means that the world must be loaded again. Otherwise it was stopped, saved or not.
+    fn run(&self, mut app: App) -> Result<Result<(), StoreError>, HostError> {
+        let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
+        loop {
+            let started = Instant::now();
+            app.update();
+            let world = app.world_mut();
+            for bulletin in
+                world.resource_mut::<Grapevine>().outgoing.replace(Vec::new()).unwrap_or_default()
+            {
+                shared.spread(bulletin, Some(name));
+            }
+            if world.resource::<Saves>().status().error == Some(StoreError::Fenced) {
+                return Err(StoreError::Fenced.into());
+            }
+
+            // Orders are taken until the next step falls due, and a few are even if it is overdue.
+            let fixed = world.resource::<Time<Fixed>>();
+            let due = (started + fixed.timestep().saturating_sub(fixed.overstep()))
+                .max(Instant::now() + Duration::from_millis(1));
+            while let Some(left) = due.checked_duration_since(Instant::now()) {
+                match self.orders.recv_timeout(left) {
+                    Ok(Order::Admit(link, account)) => Visitors::admit(world, link, account),
+                    Ok(Order::Hear(bulletin)) => {
+                        world.resource_mut::<Grapevine>().incoming.push(bulletin)
+                    }
+                    Ok(Order::Run(work)) => work(world),
+                    Ok(Order::Stop(farewell)) => {
+                        empty_world(world, &farewell);
+                        shared.spread(Bulletin::Closed { world: name.clone() }, Some(name));
+                        return Ok(Saves::finish(world)
+                            .inspect(|()| info!("the world is saved and closed")));
+                    }
+                    Err(RecvTimeoutError::Timeout) => break,
+                    Err(RecvTimeoutError::Disconnected) => return Ok(Saves::finish(world)),
+                }
+            }
+        }
+    }
+}

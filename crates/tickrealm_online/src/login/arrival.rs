@@ -1,0 +1,48 @@
+use bevy::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
+
+use super::{LoggedIn, LoginSettings, Visitors, departure::Leaving, saved};
+use crate::{Account, social::Grapevine};
+
+pub(super) fn log_in(world: &mut World) {
+    saved::finish_loading(world);
+    for connection in world.resource_mut::<Connections>().take_arrivals() {
+        let mut visitors = world.resource_mut::<Visitors>();
+        let Some(account) = visitors.accounts.get(&connection).cloned() else { continue };
+        if let Some(earlier) = visitors.current.insert(account.id, connection) {
+            world
+                .resource_mut::<Connections>()
+                .close(earlier, Farewell::stop("You have logged in from somewhere else."));
+        }
+        if let Some(body) = world.resource::<EntityIndex>().by_uuid(account.id) {
+            hand_over(world, &account, body);
+        } else if !saved::start_loading(world, &account) {
+            let body = new_character(world, &account);
+            hand_over(world, &account, body);
+        }
+    }
+}
+
+pub(super) fn new_character(world: &mut World, account: &Account) -> Entity {
+    let blueprint = world.resource::<LoginSettings>().character.expect("it was found at launch");
+    world.spawn_blueprint(blueprint, (account.id, Player, Name::new(account.name.clone())))
+}
+
+/// Gives `body` to the account's client. If that has gone meanwhile, the body leaves again.
+pub(super) fn hand_over(world: &mut World, account: &Account, body: Entity) {
+    let (visitors, id) = (world.resource::<Visitors>(), EntityId::of(world, body));
+    let connection = visitors.current.get(&account.id).copied();
+    let account = connection.and_then(|it| visitors.accounts.get(&it)).unwrap_or(account).clone();
+    let leaving = Leaving::now(world);
+
+    let mut body = world.entity_mut(body);
+    account.apply(body.remove::<Leaving>().insert(LoggedIn));
+    match connection {
+        Some(connection) => world.resource_mut::<Connections>().admit(connection, id),
+        None => _ = body.insert(leaving),
+    }
+    info!(name = account.name, "logged in");
+    world.resource_mut::<Grapevine>().arrive(&account.name);
+}

@@ -1,0 +1,111 @@
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_net::{Then, prelude::*};
+
+use super::{Hop, LoggedIn, LoginSettings, Visitors, saved};
+use crate::social::{Directory, Grapevine};
+
+/// A character whose client has gone.
+#[derive(Component)]
+pub(super) struct Leaving {
+    /// It goes on this tick even if it is still in combat.
+    by: u64,
+}
+
+impl Leaving {
+    pub(super) fn now(world: &World) -> Self {
+        Self {
+            by: world
+                .resource::<CurrentTick>()
+                .after(world.resource::<LoginSettings>().linger_ticks),
+        }
+    }
+}
+
+pub(super) fn hop(
+    In(Request { player, action: Hop(name), .. }): In<Request<Hop>>,
+    world: &mut World,
+) -> Verdict {
+    if world.entity(player).contains::<InCombat>() {
+        return Err(Refusal::new("You cannot leave in the middle of a fight."));
+    } else if name == world.resource::<Grapevine>().world {
+        return Err(Refusal::new("You are in that world already."));
+    } else if !world.resource::<Directory>().has_world(&name) {
+        return Err(Refusal::new("There is no such world."));
+    }
+    let connection =
+        world.get(player).and_then(|uuid| world.resource::<Visitors>().current.get(uuid)).copied();
+    let farewell = Farewell::new(
+        format!("Going to the world {name}."),
+        Then::Join { world: name, address: None },
+    );
+    world
+        .resource_mut::<Connections>()
+        .close(connection.ok_or_else(Refusal::unavailable)?, farewell);
+    Ok(())
+}
+
+pub(super) fn log_out(world: &mut World) {
+    for connection in world.resource_mut::<Connections>().take_closures() {
+        let mut visitors = world.resource_mut::<Visitors>();
+        // A connection that was replaced, or never got in, has no hold to let go of.
+        let Some(account) = visitors
+            .accounts
+            .remove(&connection)
+            .filter(|it| visitors.current.get(&it.id) == Some(&connection))
+        else {
+            continue;
+        };
+        visitors.current.remove(&account.id);
+        if let Some(body) = world.resource::<EntityIndex>().by_uuid(account.id) {
+            let leaving = Leaving::now(world);
+            world.entity_mut(body).insert(leaving).trigger(|entity| Interrupted { entity });
+        }
+    }
+
+    // Pulling the cable is no way out of a fight, nor of dying.
+    let now = world.resource::<CurrentTick>().0;
+    take_away(world, |player| {
+        let is_held = player.contains::<InCombat>() || player.get().is_some_and(Health::is_dead);
+        player.get::<Leaving>().is_some_and(|leaving| leaving.by <= now || !is_held)
+    });
+}
+
+pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
+    if !std::mem::replace(&mut *has_run, true) && world.contains_resource::<Resumed>() {
+        let strays: Vec<_> = players(world)
+            .into_iter()
+            .filter(|&it| saved::is_kept(world, it) && !world.entity(it).contains::<LoggedIn>())
+            .collect();
+        take_away(world, |player| strays.contains(&player.id()));
+    }
+}
+
+/// Hangs up on everyone and takes their characters away, whatever they are doing.
+#[cfg(feature = "host")]
+pub(crate) fn empty_world(world: &mut World, farewell: &Farewell) {
+    world.resource_mut::<Connections>().close_all(farewell);
+    let kept: Vec<_> = players(world).into_iter().filter(|&it| saved::is_kept(world, it)).collect();
+    take_away(world, |player| kept.contains(&player.id()));
+}
+
+fn players(world: &mut World) -> Vec<Entity> {
+    let mut players: Vec<_> =
+        world.query_filtered::<(&EntityId, Entity), With<Player>>().iter(world).collect();
+    players.sort_unstable();
+    players.into_iter().map(|(_, entity)| entity).collect()
+}
+
+fn take_away(world: &mut World, may_go: impl Fn(EntityRef) -> bool) {
+    for entity in players(world) {
+        if !may_go(world.entity(entity)) {
+            continue;
+        }
+        world.trigger(Interrupted { entity });
+        world.flush();
+        let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
+        info!(name, "logged out");
+        world.resource_mut::<Grapevine>().depart(name);
+        saved::put_away(world, entity);
+    }
+}

@@ -1,0 +1,138 @@
+//! Gives arriving clients their characters, and takes away the characters of those who have gone.
+
+mod arrival;
+mod departure;
+mod saved;
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::{LOAD_CONTENT, prelude::*};
+use tickrealm_core::{LaunchError, prelude::*};
+use tickrealm_net::{ConnectionId, prelude::*};
+
+#[cfg(feature = "host")]
+pub(crate) use self::departure::empty_world;
+use crate::Account;
+
+const USUAL_CHARACTER: &str = "player";
+
+/// How characters come and go.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct LoginSettings {
+    /// The blueprint of a new character. By default, the one with the id `"player"`.
+    pub character: Option<Id<Blueprint>>,
+    /// The most ticks for which a character that is in combat outlasts its client. Default 100.
+    pub linger_ticks: u32,
+}
+
+impl Default for LoginSettings {
+    fn default() -> Self {
+        Self { character: None, linger_ticks: 100 }
+    }
+}
+
+impl Settings for LoginSettings {}
+
+/// Action: leave for the world with this name. It is refused in combat.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Hop(pub String);
+
+/// Whose each of a world's connections is.
+///
+/// An account has one body, and one connection to it: a new login takes the body over.
+#[derive(Resource, Default)]
+pub struct Visitors {
+    accounts: BTreeMap<ConnectionId, Account>,
+    /// The one connection of each account that has its character, or is waiting for it.
+    current: BTreeMap<EntityUuid, ConnectionId>,
+    /// The accounts whose characters are being loaded, with how often that has been tried.
+    #[cfg(feature = "host")]
+    loading: BTreeMap<EntityUuid, (Account, u32)>,
+}
+
+impl Visitors {
+    /// Lets the client at the other end of `link` into `world`, trusting that it is `account`.
+    pub fn admit(world: &mut World, link: Link, account: Account) {
+        let connection = world.resource_mut::<Connections>().open(link);
+        world.resource_mut::<Self>().accounts.insert(connection, account);
+    }
+
+    /// Hangs up on every connection of the account called `name`.
+    pub(crate) fn expel(world: &mut World, name: &str, farewell: &Farewell) {
+        let name = fold_name(name);
+        let accounts = world.resource::<Self>().accounts.iter();
+        for connection in accounts
+            .filter(|(_, it)| fold_name(&it.name) == name)
+            .map(|(&id, _)| id)
+            .collect::<Vec<_>>()
+        {
+            world.resource_mut::<Connections>().close(connection, farewell.clone());
+        }
+    }
+
+    /// Puts a change to an account into effect.
+    pub(crate) fn update(world: &mut World, account: &Account) {
+        let mut visitors = world.resource_mut::<Self>();
+        visitors
+            .accounts
+            .values_mut()
+            .filter(|it| it.id == account.id)
+            .for_each(|it| it.clone_from(account));
+        if let Some(character) = world.resource::<EntityIndex>().by_uuid(account.id) {
+            account.apply(&mut world.entity_mut(character));
+        }
+    }
+}
+
+/// A character that a client has had since this world was launched.
+#[derive(Component)]
+pub(crate) struct LoggedIn;
+
+pub(crate) fn plugin(app: &mut App) {
+    let at_logins = |name, description| {
+        SystemSpec::tick(TickStage::Logins, name, description).even_when_paused()
+    };
+    app.init_resource::<Visitors>()
+        .declare_settings::<LoginSettings>("login")
+        .declare_action("online.hop", "Leaves for another world.", departure::hop)
+        .declare_system(
+            SystemSpec::once("online.find_character", "Finds the blueprint of new characters.")
+                .only_on(Role::Server)
+                .requires(LOAD_CONTENT),
+            find_character,
+        )
+        .declare_system(
+            at_logins("online.logouts", "Takes away characters whose clients have gone.")
+                .requires("net.receive"),
+            departure::log_out,
+        )
+        .declare_system(
+            at_logins("online.logins", "Gives new clients their characters.")
+                .after("online.logouts"),
+            arrival::log_in,
+        )
+        .declare_system(
+            at_logins(
+                "online.log_out_strays",
+                "Puts away characters that were in the world when its server died.",
+            )
+            .after("online.logins"),
+            departure::log_out_strays,
+        );
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the content has no character to play: define \"{USUAL_CHARACTER}\" under `players`")]
+struct NoCharacter;
+
+fn find_character(world: &mut World) {
+    let usual = world.resource::<Content>().id(USUAL_CHARACTER);
+    match world.resource::<LoginSettings>().character.or(usual) {
+        Some(blueprint) => world.resource_mut::<LoginSettings>().character = Some(blueprint),
+        None => LaunchError::raise(world, NoCharacter),
+    }
+}

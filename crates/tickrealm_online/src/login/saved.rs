@@ -1,0 +1,107 @@
+//! Where logins meet the store. In a world that is not saved, each login makes a new character.
+
+#[cfg(feature = "host")]
+pub(super) use self::with_store::*;
+#[cfg(not(feature = "host"))]
+pub(super) use self::without_store::*;
+
+#[cfg(feature = "host")]
+mod with_store {
+    use bevy::prelude::*;
+    use tickrealm_core::prelude::*;
+    use tickrealm_net::prelude::*;
+    use tickrealm_store::prelude::*;
+
+    use crate::{
+        Account,
+        login::{
+            Visitors,
+            arrival::{hand_over, new_character},
+        },
+    };
+
+    /// A character that is hopping is let go by its old world within a tick or two.
+    const MOST_TRIES: u32 = 6;
+
+    /// False if the world is not saved.
+    pub(crate) fn start_loading(world: &mut World, account: &Account) -> bool {
+        let is_saved = world.contains_resource::<Saves>();
+        if is_saved
+            && world
+                .resource_mut::<Visitors>()
+                .loading
+                .insert(account.id, (account.clone(), 1))
+                .is_none()
+        {
+            world.resource_mut::<Saves>().load(account.id);
+        }
+        is_saved
+    }
+
+    pub(crate) fn finish_loading(world: &mut World) {
+        for (id, loaded) in
+            world.get_resource_mut::<Saves>().map(|mut it| it.take_loaded()).unwrap_or_default()
+        {
+            let mut visitors = world.resource_mut::<Visitors>();
+            let Some((account, tries)) = visitors.loading.remove(&id) else { continue };
+            match (loaded, visitors.current.get(&id).copied()) {
+                (Ok(character), _) => {
+                    let body = character.arrive(world, |world| new_character(world, &account));
+                    hand_over(world, &account, body);
+                }
+                (Err(StoreError::Elsewhere(_)), Some(_)) if tries < MOST_TRIES => {
+                    visitors.loading.insert(id, (account, tries + 1));
+                    world.resource_mut::<Saves>().load(id);
+                }
+                (Err(error), Some(connection)) => {
+                    world.resource_mut::<Connections>().close(connection, explain(error))
+                }
+                (Err(_), None) => {}
+            }
+        }
+    }
+
+    fn explain(error: StoreError) -> Farewell {
+        match error {
+            StoreError::Elsewhere(world) => {
+                Farewell::stop(format!("Your character is still in the world {world}."))
+            }
+            StoreError::Damaged(_) => Farewell::stop(
+                "Your character cannot be loaded. It is untouched; please tell an operator.",
+            ),
+            _ => Farewell::retry("The server cannot save just now, so nobody can log in."),
+        }
+    }
+
+    pub(crate) fn is_kept(world: &World, character: Entity) -> bool {
+        Saves::keeps(world, character)
+    }
+
+    pub(crate) fn put_away(world: &mut World, character: Entity) {
+        if is_kept(world, character) {
+            Saves::put_away(world, character)
+        } else {
+            world.entity_mut(character).retire()
+        }
+    }
+}
+
+#[cfg(not(feature = "host"))]
+mod without_store {
+    use bevy::prelude::*;
+    use tickrealm_core::prelude::*;
+
+    pub(crate) fn start_loading(_: &mut World, _: &crate::Account) -> bool {
+        false
+    }
+
+    pub(crate) fn finish_loading(_: &mut World) {}
+
+    pub(crate) fn is_kept(_: &World, _: Entity) -> bool {
+        false
+    }
+
+    pub(crate) fn put_away(world: &mut World, character: Entity) {
+        world.entity_mut(character).retire();
+    }
+}

@@ -1,0 +1,141 @@
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+
+use super::{Directory, Grapevine};
+use crate::account::check_name;
+
+const MOST_CONTACTS: usize = 200;
+
+/// A player's friends, and those whom they ignore: at most 200 together.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Contacts {
+    /// Each is kept under its folded name.
+    friends: BTreeMap<String, String>,
+    ignored: BTreeMap<String, String>,
+}
+
+impl Contacts {
+    /// The names of friends.
+    pub fn friends(&self) -> impl Iterator<Item = &str> {
+        self.friends.values().map(String::as_str)
+    }
+
+    /// The names of the ignored.
+    pub fn ignored(&self) -> impl Iterator<Item = &str> {
+        self.ignored.values().map(String::as_str)
+    }
+
+    /// Whether `name` is ignored, in any letter case.
+    pub fn ignores(&self, name: &str) -> bool {
+        !self.ignored.is_empty() && self.ignored.contains_key(&fold_name(name))
+    }
+}
+
+/// Action: change the [`Contacts`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ContactAction {
+    /// Makes this name a friend.
+    Befriend(String),
+    /// Hears no more from this name.
+    Ignore(String),
+    /// Takes this name off both lists.
+    Forget(String),
+}
+
+/// What a player is shown of other worlds and of friends.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct SocialView {
+    /// The world that they are in.
+    pub world: String,
+    /// Every running world.
+    pub worlds: Vec<String>,
+    /// The world of each friend who is online.
+    pub friends_online: BTreeMap<String, String>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_shared_state::<Contacts>("online.contacts", Audience::Owner)
+        .replicate::<SocialView>("online.social_view", Audience::Owner)
+        .declare_action("online.contact", "Befriends, ignores or forgets a name.", change_contacts)
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "online.presence",
+                "Shows players which friends are online.",
+            )
+            .even_when_paused(),
+            show_presence,
+        );
+}
+
+fn change_contacts(
+    In(Request { player, action, .. }): In<Request<ContactAction>>,
+    mut players: Query<(&Name, &mut Contacts)>,
+) -> Verdict {
+    let (own_name, mut contacts) = players.get_mut(player).map_err(|_| Refusal::unavailable())?;
+    let (ContactAction::Befriend(name) | ContactAction::Ignore(name) | ContactAction::Forget(name)) =
+        &action;
+    check_name(name)?;
+    let (key, mut changed) = (fold_name(name), contacts.clone());
+    let was_listed = changed.friends.remove(&key).or(changed.ignored.remove(&key)).is_some();
+    match &action {
+        ContactAction::Forget(_) if !was_listed => {
+            return Err(Refusal::new("That name is not on your lists."));
+        }
+        ContactAction::Forget(_) => {}
+        _ if key == fold_name(own_name) => return Err(Refusal::new("That is you.")),
+        _ if changed.friends.len() + changed.ignored.len() >= MOST_CONTACTS => {
+            return Err(Refusal::new(format!("Your lists hold at most {MOST_CONTACTS} names.")));
+        }
+        ContactAction::Befriend(_) => _ = changed.friends.insert(key, name.clone()),
+        ContactAction::Ignore(_) => _ = changed.ignored.insert(key, name.clone()),
+    }
+    *contacts = changed;
+    Ok(())
+}
+
+fn show_presence(
+    mut commands: Commands,
+    mut outbox: ResMut<Outbox>,
+    players: Query<(Entity, Option<&Contacts>, Option<&SocialView>), With<Player>>,
+    directory: Res<Directory>,
+    grapevine: Res<Grapevine>,
+) {
+    for (player, contacts, shown) in &players {
+        let online = || {
+            contacts
+                .iter()
+                .flat_map(|it| &it.friends)
+                .filter_map(|(key, name)| Some((name, directory.world_of(key)?)))
+        };
+        let is_current = |shown: &SocialView| {
+            shown.worlds.iter().eq(directory.worlds())
+                && online().count() == shown.friends_online.len()
+                && online().all(|(name, world)| {
+                    shown.friends_online.get(name).is_some_and(|it| it == world)
+                })
+        };
+        if shown.is_some_and(is_current) {
+            continue;
+        }
+        for (name, _) in online()
+            .filter(|(name, _)| shown.is_some_and(|it| !it.friends_online.contains_key(*name)))
+        {
+            outbox.tell(player, format!("{name} is online."));
+        }
+        let friends_online =
+            online().map(|(name, world)| (name.clone(), world.to_owned())).collect();
+        let view = SocialView {
+            world: grapevine.world.clone(),
+            worlds: directory.worlds().cloned().collect(),
+            friends_online,
+        };
+        commands.entity(player).insert(view).insert_if_new(Contacts::default());
+    }
+}

@@ -1,0 +1,164 @@
+//! Accounts and their tokens. Passwords and tokens come here hashed.
+
+use std::time::{Duration, SystemTime};
+
+use tickrealm_core::prelude::*;
+use uuid::Uuid;
+
+use crate::{
+    Result, Store, StoreError,
+    sql::{Access, Connection, Row, Value, values},
+};
+
+const COLUMNS: &str =
+    "id, name, password_hash, is_operator, banned_until - {now}, muted_until - {now}";
+const MOST_TOKENS: i64 = 16;
+
+/// One player's account. Its id is the UUID of its character in every realm.
+#[derive(Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AccountRecord {
+    /// Its id.
+    pub id: EntityUuid,
+    /// Its name, as it was registered.
+    pub name: String,
+    /// Without one it cannot be logged in to over a network.
+    pub password_hash: Option<String>,
+    /// Whether it may run commands.
+    pub is_operator: bool,
+    /// When its ban ends, if it is banned.
+    pub banned_until: Option<SystemTime>,
+    /// When its mute ends, if it is muted.
+    pub muted_until: Option<SystemTime>,
+}
+
+/// Something to change about an account.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum AccountChange {
+    /// Gives it a new password, and revokes its tokens.
+    PasswordHash(String),
+    /// Says whether it may run commands.
+    Operator(bool),
+    /// Bans it for this long, and revokes its tokens. Zero lifts a ban.
+    Ban(Duration),
+    /// Mutes it for this long. Zero lifts a mute.
+    Mute(Duration),
+}
+
+impl AccountRecord {
+    fn read(mut row: Row) -> Result<Self> {
+        let until = |left: u64| {
+            (left.cast_signed() > 0)
+                .then(|| SystemTime::now().checked_add(Duration::from_millis(left)))?
+        };
+        Ok(Self {
+            id: EntityUuid(row.uuid()?),
+            name: row.text()?,
+            password_hash: row.maybe_text()?,
+            is_operator: row.int()? != 0,
+            banned_until: until(row.int()?),
+            muted_until: until(row.int()?),
+        })
+    }
+}
+
+fn find(sql: &mut dyn Connection, filter: &str, value: Value) -> Result<Option<AccountRecord>> {
+    sql.first(&format!("SELECT {COLUMNS} FROM accounts WHERE {filter}"), &[value])?
+        .map(AccountRecord::read)
+        .transpose()
+}
+
+pub(crate) fn by_name(sql: &mut dyn Connection, name: &str) -> Result<Option<AccountRecord>> {
+    find(sql, "folded_name = $1", Value::Text(fold_name(name)))
+}
+
+pub(crate) fn insert(
+    sql: &mut dyn Connection,
+    id: Uuid,
+    name: &str,
+    password_hash: Option<&str>,
+) -> Result<AccountRecord> {
+    let statement = format!(
+        "INSERT INTO accounts (id, name, folded_name, password_hash) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
+    );
+    let row = sql.first(&statement, values![id, name, &fold_name(name), password_hash])?;
+    AccountRecord::read(
+        row.ok_or_else(|| StoreError::Taken(format!("an account called {name:?}")))?,
+    )
+}
+
+impl Store {
+    /// Makes an account, unless the name is taken in any letter case.
+    pub fn create_account(
+        &mut self,
+        name: &str,
+        password_hash: Option<&str>,
+    ) -> Result<AccountRecord> {
+        self.sql(|sql| insert(sql, Uuid::new_v4(), name, password_hash))
+    }
+
+    /// The account called `name`, in any letter case.
+    pub fn account(&mut self, name: &str) -> Result<Option<AccountRecord>> {
+        self.sql(|sql| by_name(sql, name))
+    }
+
+    /// The account whose token has this hash, unless that has expired.
+    pub fn account_by_token(&mut self, hash: &str) -> Result<Option<AccountRecord>> {
+        self.sql(|sql| {
+            find(
+                sql,
+                "id = (SELECT account FROM tokens WHERE hash = $1 AND expires > {now})",
+                hash.into(),
+            )
+        })
+    }
+
+    /// Changes the account called `name`, and returns it as it is then.
+    pub fn change_account(&mut self, name: &str, change: AccountChange) -> Result<AccountRecord> {
+        let (assignment, value, revokes) = match change {
+            AccountChange::PasswordHash(hash) => ("password_hash = $2", Value::Text(hash), true),
+            AccountChange::Operator(is_operator) => {
+                ("is_operator = $2", Value::Int(is_operator.into()), false)
+            }
+            AccountChange::Ban(time) => ("banned_until = {now} + $2", time.into(), !time.is_zero()),
+            AccountChange::Mute(time) => ("muted_until = {now} + $2", time.into(), false),
+        };
+        self.transaction(Access::Write, |sql| {
+            let row = sql.first(
+                &format!(
+                    "UPDATE accounts SET {assignment} WHERE folded_name = $1 RETURNING {COLUMNS}"
+                ),
+                &[Value::Text(fold_name(name)), value],
+            )?;
+            let account = AccountRecord::read(
+                row.ok_or_else(|| StoreError::Missing(format!("account called {name:?}")))?,
+            )?;
+            if revokes {
+                sql.run("DELETE FROM tokens WHERE account = $1", values![account.id.0])?;
+            }
+            Ok(account)
+        })
+    }
+
+    /// Lets the token with this hash stand for `account` for `lifetime`. An account keeps its 16 newest.
+    ///
+    /// It is false, and adds none, if the account has been banned or given a new password since it was read.
+    pub fn add_token(
+        &mut self,
+        account: &AccountRecord,
+        hash: &str,
+        lifetime: Duration,
+    ) -> Result<bool> {
+        self.transaction(Access::Write, |sql| {
+            let now = find(sql, "id = $1 {lock}", account.id.0.into())?;
+            if now.is_none_or(|now| now.password_hash != account.password_hash || now.banned_until.is_some()) {
+                return Ok(false);
+            }
+            let newest = "SELECT hash FROM tokens WHERE account = $1 AND expires > {now} ORDER BY expires DESC LIMIT $2";
+            sql.run(&format!("DELETE FROM tokens WHERE account = $1 AND hash NOT IN ({newest})"), values![account.id.0, MOST_TOKENS - 1])?;
+            sql.run("INSERT INTO tokens VALUES ($1, $2, {now} + $3)", values![hash, account.id.0, lifetime])?;
+            Ok(true)
+        })
+    }
+}

@@ -1,0 +1,128 @@
+//! Whole copies. A backup is an SQLite save, whichever database it was taken from.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use crate::{
+    Database, Result, ServerLock, Store, StoreError,
+    database::Kind,
+    schema::{self, MIGRATIONS},
+    sql::{Access, Connection, Value, values},
+    store::build_file,
+};
+
+fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
+    for table in to.tables()? {
+        to.script(&format!("DELETE FROM \"{table}\""))?;
+        // The one large table goes a keeper at a time, so that a copy needs little memory.
+        let (filter, parts): (_, Vec<Vec<Value>>) = match &*table {
+            "state" => (
+                "WHERE realm = $1 AND keeper = $2",
+                from.run("SELECT DISTINCT realm, keeper FROM state", &[])?
+                    .into_iter()
+                    .map(|row| row.0.collect())
+                    .collect(),
+            ),
+            _ => ("", vec![Vec::new()]),
+        };
+        for part in parts {
+            let rows = from.run(&format!("SELECT * FROM \"{table}\" {filter}"), &part)?;
+            let width = rows.first().map_or(1, |row| row.0.len());
+            to.run_many(
+                &format!("INSERT INTO \"{table}\" VALUES {{rows}}"),
+                width,
+                &rows.into_iter().flat_map(|row| row.0).collect::<Vec<_>>(),
+            )?;
+        }
+    }
+    to.run("UPDATE worlds SET holder = NULL, lease_until = $1", values![0_i64]).map(drop)
+}
+
+impl Store {
+    /// Copies everything, as of one moment, to a new file. Servers may keep running.
+    pub fn back_up(&mut self, path: &Path) -> Result {
+        self.copy_to_file(path, MIGRATIONS)
+    }
+
+    pub(crate) fn copy_to_file(&mut self, path: &Path, migrations: &[&str]) -> Result {
+        if path.exists() {
+            return Err(StoreError::Taken(path.display().to_string()));
+        }
+        build_file(path, |copy| {
+            copy.transaction(Access::Write, |to| {
+                schema::migrate(to, migrations)?;
+                self.transaction(Access::Read, |from| copy_tables(from, to))
+            })
+        })
+    }
+
+    /// Replaces all that is in `database` with the backup at `path`, unless a server is using it.
+    /// What it held is kept in a file, whose path is returned.
+    pub fn restore(database: &Database, path: &Path) -> Result<Option<PathBuf>> {
+        // Opening may migrate it, so the work is done on a copy.
+        let scratch = Scratch(
+            std::env::temp_dir().join(format!("tickrealm-restore-{}", uuid::Uuid::new_v4())),
+        );
+        let copy = scratch.0.join("backup.db");
+        fs::create_dir(&scratch.0).map_err(StoreError::file(&scratch.0))?;
+        fs::copy(path, &copy).map_err(StoreError::file(path))?;
+        if with_suffix(path, "-wal").exists() {
+            fs::copy(with_suffix(path, "-wal"), with_suffix(&copy, "-wal"))
+                .map_err(StoreError::file(path))?;
+        }
+        let mut backup = Self::open(&Database::sqlite(copy))?;
+
+        let Kind::Sqlite(file) = &database.0 else {
+            return Self::create(database)?.replace_with(&mut backup);
+        };
+        let _lock = ServerLock::take(database)?;
+        let (ready, kept) = (
+            file.with_added_extension(format!("{}.restored", std::process::id())),
+            Self { database: database.clone(), connection: None }.spare_path("replaced"),
+        );
+        backup.back_up(&ready)?;
+        // The old file is moved and never opened, since it may be the damage that is being mended.
+        let had_file = file.exists();
+        for suffix in ["-wal", "-shm", ""] {
+            if with_suffix(file, suffix).exists() {
+                fs::rename(with_suffix(file, suffix), with_suffix(&kept, suffix))
+                    .map_err(StoreError::file(file))?;
+            }
+        }
+        fs::rename(ready, file).map_err(StoreError::file(file))?;
+        Ok(had_file.then_some(kept))
+    }
+
+    fn replace_with(mut self, backup: &mut Self) -> Result<Option<PathBuf>> {
+        self.exclude_servers()?;
+        let kept = (!self.worlds()?.is_empty()).then(|| self.spare_path("replaced"));
+        kept.iter().try_for_each(|path| self.back_up(path))?;
+        let in_use = StoreError::InUse(self.database.to_string());
+        self.transaction(Access::Write, |to| {
+            // A server may have started meanwhile. Deleting its row keeps it out, or shows that it is live.
+            let mut leases = to.run("DELETE FROM worlds RETURNING CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END", &[])?;
+            if leases.iter_mut().any(|row| row.int() != Ok(0)) {
+                return Err(in_use);
+            }
+            backup.transaction(Access::Read, |from| copy_tables(from, to))
+        })?;
+        Ok(kept)
+    }
+}
+
+fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// A folder that goes when this does.
+struct Scratch(PathBuf);
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        _ = fs::remove_dir_all(&self.0);
+    }
+}

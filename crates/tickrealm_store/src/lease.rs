@@ -1,0 +1,198 @@
+//! A server's hold on one world. Every write of that world checks it, in the same transaction.
+
+use std::time::Duration;
+
+use uuid::Uuid;
+
+use crate::{
+    Result, Store, StoreError, Tenancy, WorldRecord, WorldStatus,
+    sql::{Access, Connection, Row, Value, values},
+    worlds,
+};
+
+/// One component or resource.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct StateRow {
+    pub(crate) keeper: Uuid,
+    /// Nil for a resource.
+    pub(crate) entity: Uuid,
+    pub(crate) key: String,
+    pub(crate) version: u32,
+    pub(crate) data: String,
+}
+
+/// Everything that changed in a world since the commit before.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Commit {
+    pub(crate) tick: u64,
+    pub(crate) written: Vec<StateRow>,
+    /// Keeper, entity and key.
+    pub(crate) removed: Vec<(Uuid, Uuid, &'static str)>,
+    /// Keeper and entity.
+    pub(crate) despawned: Vec<(Uuid, Uuid)>,
+    pub(crate) arrived: Vec<Uuid>,
+    /// Each with the tick on which it left.
+    pub(crate) departed: Vec<(Uuid, u64)>,
+}
+
+/// A character that a world has just taken.
+pub(crate) struct Claim {
+    pub(crate) rows: Vec<StateRow>,
+    pub(crate) left_on: u64,
+    /// The ids of all the realm's worlds.
+    pub(crate) worlds: Vec<Uuid>,
+}
+
+pub(crate) struct Lease {
+    pub(crate) world: WorldRecord,
+    holder: Uuid,
+    length: Duration,
+}
+
+pub(crate) fn rows_of(
+    sql: &mut dyn Connection,
+    realm: &str,
+    keeper: Uuid,
+) -> Result<Vec<StateRow>> {
+    let read = |mut row: Row| {
+        Ok(StateRow {
+            keeper,
+            entity: row.uuid()?,
+            key: row.text()?,
+            version: row.int()?.try_into().unwrap_or(u32::MAX),
+            data: row.text()?,
+        })
+    };
+    sql.run(
+        "SELECT entity, key, version, data FROM state WHERE realm = $1 AND keeper = $2",
+        values![realm, keeper],
+    )?
+    .into_iter()
+    .map(read)
+    .collect()
+}
+
+pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow]) -> Result {
+    let columns = |row: &StateRow| {
+        [
+            realm.into(),
+            row.keeper.into(),
+            row.entity.into(),
+            (&row.key).into(),
+            u64::from(row.version).into(),
+            (&row.data).into(),
+        ]
+    };
+    let statement = "INSERT INTO state VALUES {rows} ON CONFLICT (realm, keeper, entity, key) DO UPDATE SET version = excluded.version, data = excluded.data";
+    rows.chunks(4_096).try_for_each(|rows| {
+        sql.run_many(statement, 6, &rows.iter().flat_map(columns).collect::<Vec<Value>>())
+    })
+}
+
+impl Lease {
+    /// Takes the world, and reads it with the characters that have a body in it.
+    pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
+        let (name, holder, length) = (&tenancy.world, tenancy.holder, tenancy.options.lease);
+        store.transaction(Access::Write, |sql| {
+            if worlds::find(sql, name)?.status == WorldStatus::Saved {
+                return Err(StoreError::Invalid(format!("{name:?} is a save; load it as a new world to play in it")));
+            }
+            let statement = format!(
+                "UPDATE worlds SET holder = $2, lease_until = {{now}} + $3, server = $4
+                 WHERE name = $1 AND (holder IS NULL OR holder = $2 OR lease_until < {{now}}) RETURNING {}",
+                worlds::COLUMNS
+            );
+            let row = sql.first(&statement, values![name, holder, length, tenancy.server.as_ref()])?;
+            let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
+
+            sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
+            let mut rows = rows_of(sql, &world.realm, world.id)?;
+            for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
+                rows.extend(rows_of(sql, &world.realm, character.uuid()?)?);
+            }
+            Ok((Self { world, holder, length }, rows))
+        })
+    }
+
+    /// Locks the world's row, and returns how many commits it has had.
+    fn renew(&self, sql: &mut dyn Connection) -> Result<u64> {
+        let statement = "UPDATE worlds SET lease_until = {now} + $3 WHERE name = $1 AND holder = $2 RETURNING commits";
+        sql.first(statement, values![&self.world.name, self.holder, self.length])?
+            .ok_or(StoreError::Fenced)?
+            .int()
+    }
+
+    /// After an error, call it again with the same commit: one that did go through is not applied twice.
+    pub(crate) fn commit(&mut self, store: &mut Store, commit: &Commit) -> Result {
+        let (WorldRecord { name, realm, .. }, number) = (&self.world, self.world.commits + 1);
+        store.transaction(Access::Write, |sql| {
+            if self.renew(sql)? >= number {
+                return Ok(());
+            }
+            for &(keeper, entity, key) in &commit.removed {
+                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3 AND key = $4", values![realm, keeper, entity, key])?;
+            }
+            for &(keeper, entity) in &commit.despawned {
+                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3", values![realm, keeper, entity])?;
+            }
+            write_rows(sql, realm, &commit.written)?;
+            for &account in &commit.arrived {
+                sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
+            }
+            for &(account, tick) in &commit.departed {
+                sql.run("UPDATE characters SET world = NULL, left_on = $3 WHERE account = $1 AND world = $2", values![account, name, tick])?;
+            }
+            sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick]).map(drop)
+        })?;
+        self.world.commits = number;
+        Ok(())
+    }
+
+    /// Takes a character that no running world has. Taking it from a silent world fences that world.
+    pub(crate) fn claim(&self, store: &mut Store, account: Uuid) -> Result<Claim> {
+        let WorldRecord { name, realm, .. } = &self.world;
+        store.transaction(Access::Write, |sql| {
+            self.renew(sql)?;
+            sql.run("INSERT INTO characters VALUES ($1, $2, NULL, 0) ON CONFLICT DO NOTHING", values![realm, account])?;
+            let row = sql.first("SELECT world, left_on FROM characters WHERE realm = $1 AND account = $2 {lock}", values![realm, account])?;
+            let mut row = row.ok_or_else(|| StoreError::Missing("such character".to_owned()))?;
+            let (had_it, mut left_on) = (row.maybe_text()?, row.maybe_int()?);
+            if let Some(other) = had_it.filter(|other| other != name) {
+                let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick";
+                let tick = sql.first(fence, values![&other])?.ok_or(StoreError::Elsewhere(other))?.int()?;
+                left_on = left_on.or(Some(tick));
+            }
+            let left_on = left_on.unwrap_or(self.world.tick);
+            sql.run("UPDATE characters SET world = $3, left_on = $4 WHERE realm = $1 AND account = $2", values![realm, account, name, left_on])?;
+            let worlds = sql.run("SELECT id FROM worlds WHERE realm = $1", values![realm])?.iter_mut().map(Row::uuid).collect::<Result<_>>()?;
+            Ok(Claim { rows: rows_of(sql, realm, account)?, left_on, worlds })
+        })
+    }
+
+    /// Gives back a character that was claimed and never given a body.
+    pub(crate) fn unclaim(&self, store: &mut Store, account: Uuid) -> Result {
+        store.transaction(Access::Write, |sql| {
+            self.renew(sql)?;
+            sql.run("UPDATE characters SET world = NULL WHERE account = $1 AND world = $2 AND left_on IS NOT NULL", values![account, &self.world.name]).map(drop)
+        })
+    }
+
+    pub(crate) fn release(&self, store: &mut Store) -> Result {
+        store.sql(|sql| release(sql, &self.world.name, self.holder))
+    }
+}
+
+fn release(sql: &mut dyn Connection, world: &str, holder: Uuid) -> Result {
+    sql.run(
+        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder = $2",
+        values![world, holder],
+    )
+    .map(drop)
+}
+
+impl Store {
+    /// Gives up the lease of a world that did not launch, if `tenancy` has it.
+    pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
+        self.sql(|sql| release(sql, &tenancy.world, tenancy.holder))
+    }
+}

@@ -1,0 +1,70 @@
+//! Keeps accounts, characters and worlds in SQLite or PostgreSQL.
+//!
+//! It knows no gameplay type: it saves what plugins declare with `declare_state`. Everything that has
+//! changed in a world, its characters included, is committed in one transaction, off the tick thread.
+//! So a crash may lose seconds, but it cannot double an item or apply half of a trade.
+//!
+//! A [`Store`] is one connection. [`Saves`] ties a running world to its rows:
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::{launch, prelude::*};
+//! use tickrealm_store::prelude::*;
+//!
+//! let mut store = Store::create(&Database::in_memory())?;
+//! store.create_world(&NewWorld::new("main"))?;
+//! let start = |store: &Store| -> Result<App> {
+//!     let mut app = App::new();
+//!     app.add_plugins((MinimalPlugins, CorePlugin::default(), ContentPlugin::default()));
+//!     Saves::attach(&mut app, store.reconnect()?, &Tenancy::new("main"))?;
+//!     launch(app.world_mut())?;
+//!     Ok(app)
+//! };
+//!
+//! let mut first = start(&store)?;
+//! first.world_mut().spawn((EntityId::default(), Health::full(7)));
+//! Saves::finish(first.world_mut())?;
+//!
+//! let mut second = start(&store)?;
+//! let world = second.world_mut();
+//! assert_eq!(world.query::<&Health>().single(world)?.max, 7);
+//! # Ok::<(), BevyError>(())
+//! ```
+
+mod accounts;
+mod backup;
+mod database;
+mod error;
+mod export;
+mod lease;
+mod news;
+mod saves;
+mod schema;
+mod sql;
+mod store;
+#[cfg(test)]
+mod tests;
+mod worlds;
+
+pub use crate::{
+    accounts::{AccountChange, AccountRecord},
+    news::News,
+    prelude::*,
+    saves::{LoadReport, SaveStatus, SavedCharacter},
+    store::ServerLock,
+    worlds::{WorldRecord, WorldStatus},
+};
+
+/// What most games need.
+pub mod prelude {
+    pub use crate::{
+        database::Database,
+        error::StoreError,
+        saves::{SaveOptions, Saves, Tenancy},
+        store::Store,
+        worlds::NewWorld,
+    };
+}
+
+type Result<T = ()> = std::result::Result<T, StoreError>;

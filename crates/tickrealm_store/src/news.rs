@@ -1,0 +1,67 @@
+//! Short messages between the processes that share a database. They may be lost while it is down.
+
+use std::time::Duration;
+
+use postgres::fallible_iterator::FallibleIterator;
+
+use crate::{
+    Result, Store,
+    database::Kind,
+    sql::{Row, connect_postgres, values},
+};
+
+/// Hears what [`Store::announce`] says. With SQLite only one process, the server, may listen.
+pub struct News {
+    store: Store,
+    listener: Option<postgres::Client>,
+}
+
+impl Store {
+    /// Tells every listening server `text`, which must be under 8,000 bytes.
+    pub fn announce(&mut self, text: &str) -> Result {
+        let statement = if self.database.is_shared() {
+            "SELECT pg_notify('tickrealm', $1)"
+        } else {
+            "INSERT INTO news VALUES ({now}, $1)"
+        };
+        self.sql(|sql| sql.run(statement, values![text]).map(drop))
+    }
+
+    /// Starts to listen. What was announced before is not heard.
+    pub fn into_news(self) -> Result<News> {
+        let mut news = News { store: self, listener: None };
+        news.wait(Duration::ZERO)?;
+        Ok(news)
+    }
+}
+
+impl News {
+    /// What has been announced, waiting up to `patience` for something.
+    pub fn wait(&mut self, patience: Duration) -> Result<Vec<String>> {
+        let Kind::Postgres(target) = &self.store.database.0 else {
+            std::thread::sleep(patience);
+            return self.store.sql(|sql| match sql.first("SELECT 1 FROM news", &[])? {
+                Some(_) => sql
+                    .run("DELETE FROM news RETURNING text", &[])?
+                    .iter_mut()
+                    .map(Row::text)
+                    .collect(),
+                None => Ok(Vec::new()),
+            });
+        };
+        let mut client = match self.listener.take().filter(|it| !it.is_closed()) {
+            Some(client) => client,
+            None => {
+                let mut client = connect_postgres(target)?;
+                client.batch_execute("LISTEN tickrealm")?;
+                client
+            }
+        };
+        let mut notifications = client.notifications();
+        let first = notifications.timeout_iter(patience).next()?;
+        let rest: Vec<_> = notifications.iter().collect()?;
+        drop(notifications);
+        self.listener = Some(client);
+        Ok(first.into_iter().chain(rest).map(|it| it.payload().to_owned()).collect())
+    }
+}

@@ -1,0 +1,87 @@
+//! Characters coming out of the save, and going back in.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use tickrealm_core::{prelude::*, wire::DeclaredState};
+use uuid::Uuid;
+
+use super::{
+    LoadReport, Saves,
+    codec::{Decoded, materialise},
+    recorder::Recorder,
+};
+
+/// A character that a world has claimed. Nobody else can have it until it is put away.
+#[must_use = "the character stays claimed, so it must be given a body"]
+pub struct SavedCharacter {
+    pub(super) id: EntityId,
+    pub(super) world: Uuid,
+    pub(super) entities: Decoded,
+    pub(super) unknown: BTreeMap<String, usize>,
+}
+
+impl SavedCharacter {
+    /// Gives it its body and belongings. If it has never been saved, `make_new` must spawn the body,
+    /// with the [`EntityUuid`] of its account.
+    pub fn arrive(
+        mut self,
+        world: &mut World,
+        make_new: impl FnOnce(&mut World) -> Entity,
+    ) -> Entity {
+        world.resource_mut::<LoadReport>().add_unknown(self.unknown);
+        let mut recorder = world.resource_mut::<Recorder>();
+        recorder.next.arrived.push(self.id);
+        for &entity in self.entities.keys().chain([&self.id]) {
+            recorder.adopt(entity, self.id);
+        }
+
+        let saved =
+            self.entities.remove(&self.id).and_then(|parts| materialise(world, self.id, &parts));
+        let owner = saved.unwrap_or_else(|| make_new(world));
+        for (id, parts) in self.entities {
+            let uuid = world.resource::<EntityIndex>().names().uuid(id);
+            if let Some(entity) =
+                materialise(world, id, &parts).filter(|_| !EntityNames::is_native(uuid, self.world))
+            {
+                world.trigger(Orphaned { entity, owner });
+                world.flush();
+                world.entity_mut(entity).retire();
+            }
+        }
+        saved.inspect(|&entity| world.trigger(Spawned { entity }));
+        world.flush();
+        owner
+    }
+}
+
+impl Saves {
+    /// Takes a character and its belongings out of the world. The next commit, which is made at once,
+    /// saves them and lets other worlds have them.
+    pub fn put_away(world: &mut World, character: Entity) {
+        let (id, now) = (EntityId::of(world, character), world.resource::<CurrentTick>().0);
+        let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
+        let mut entities: Vec<_> = belongings
+            .iter(world)
+            .filter(|(_, owner)| owner.0 == id)
+            .map(|(entity, _)| entity)
+            .collect();
+        entities.push(character);
+        world.resource_scope(|world, mut recorder: Mut<Recorder>| {
+            entities.iter().for_each(|&entity| {
+                recorder.put_away(world.entity(entity), id, world.resource::<DeclaredState>())
+            });
+            recorder.next.departed.push((id, now));
+        });
+        for entity in entities {
+            world.entity_mut(entity).insert(InTransit).retire();
+        }
+    }
+
+    /// Whether `entity` is a character that this world has claimed.
+    pub fn keeps(world: &World, entity: Entity) -> bool {
+        world
+            .get_resource::<Recorder>()
+            .is_some_and(|it| it.has_character(EntityId::of(world, entity)))
+    }
+}

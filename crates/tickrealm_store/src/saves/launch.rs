@@ -1,0 +1,201 @@
+//! Ties a new `App` to its world's rows, and fills it from them.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, mpsc},
+    thread,
+    time::Duration,
+};
+
+use bevy::prelude::*;
+use tickrealm_content::{LOAD_CONTENT, SavedNames};
+use tickrealm_core::{LaunchError, prelude::*};
+use uuid::Uuid;
+
+use super::{
+    Saves, Worker,
+    codec::{Codec, materialise},
+    keeper::Keeper,
+    recorder::Recorder,
+};
+use crate::{
+    Result, Store, StoreError, WorldRecord,
+    lease::{Lease, StateRow},
+};
+
+/// The timing of saving.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct SaveOptions {
+    /// From one commit to the next. Default 2 s.
+    pub interval: Duration,
+    /// How long a world goes on with no commit before it pauses. Default 30 s.
+    pub pause_after: Duration,
+    /// How long after its last commit a world can be taken from its server. Default 15 s.
+    pub lease: Duration,
+    /// How long the last commit is tried for. Default 10 s.
+    pub last_try: Duration,
+    /// Commits on the world's own thread, as a test wants. Default false.
+    pub inline: bool,
+}
+
+impl Default for SaveOptions {
+    fn default() -> Self {
+        let seconds = Duration::from_secs;
+        Self {
+            interval: seconds(2),
+            pause_after: seconds(30),
+            lease: seconds(15),
+            last_try: seconds(10),
+            inline: false,
+        }
+    }
+}
+
+/// Who runs which world.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Tenancy {
+    /// The world's name.
+    pub world: String,
+    /// The address at which players reach this server, for other servers to send them to.
+    pub server: Option<String>,
+    /// The timing.
+    pub options: SaveOptions,
+    /// A clone can take the world back at once, with no wait for the lease.
+    pub(crate) holder: Uuid,
+}
+
+impl Tenancy {
+    /// A new tenant of `world`.
+    pub fn new(world: impl Into<String>) -> Self {
+        Self { world: world.into(), server: None, options: default(), holder: Uuid::new_v4() }
+    }
+}
+
+/// What a world's save holds that its game does not know. All of it is kept.
+#[derive(Resource)]
+pub struct LoadReport {
+    unknown: BTreeMap<String, usize>,
+    content: Arc<SavedNames>,
+}
+
+impl LoadReport {
+    /// Each key that no plugin declares, with how many times it was met.
+    pub fn unknown_keys(&self) -> &BTreeMap<String, usize> {
+        &self.unknown
+    }
+
+    /// The kind and id of each definition that is gone.
+    pub fn missing_content(&self) -> Vec<(&'static str, String)> {
+        self.content.missing()
+    }
+
+    pub(super) fn add_unknown(&mut self, unknown: BTreeMap<String, usize>) {
+        for (key, rows) in unknown {
+            if !self.unknown.contains_key(&key) {
+                warn!(?key, "the save holds state that no plugin declares; it is kept as it is");
+            }
+            *self.unknown.entry(key).or_default() += rows;
+        }
+    }
+}
+
+impl Saves {
+    /// Takes the lease of a world, which `app` is loaded from when it launches and saved to from then on.
+    /// Call it after the game's plugins are added.
+    pub fn attach(app: &mut App, mut store: Store, tenancy: &Tenancy) -> Result<WorldRecord> {
+        let (lease, rows) = Lease::take(&mut store, tenancy)?;
+        let (record, options) = (lease.world.clone(), tenancy.options);
+        if let Some(seed) = record.seed {
+            app.insert_resource(Random::new(seed));
+        }
+        let opening = Mutex::new(Some(Opening { store, lease, rows }));
+        let restore = move |world: &mut World| {
+            if let Some(Err(error)) = opening
+                .lock()
+                .ok()
+                .and_then(|mut it| it.take())
+                .map(|it| it.restore(world, options))
+            {
+                LaunchError::raise(world, error);
+            }
+        };
+        let saving = SystemSpec::frame(
+            Phase::PostRender,
+            "store.save",
+            "Hands what has changed to the database.",
+        );
+        app.declare_system(
+            SystemSpec::once("store.restore", "Loads the world's last commit.")
+                .requires(LOAD_CONTENT)
+                .priority(-50),
+            restore,
+        )
+        .declare_system(saving.priority(10), super::save);
+        Ok(record)
+    }
+}
+
+struct Opening {
+    store: Store,
+    lease: Lease,
+    rows: Vec<StateRow>,
+}
+
+impl Opening {
+    fn restore(self, world: &mut World, options: SaveOptions) -> Result {
+        let Self { store, lease, mut rows } = self;
+        let codec = fill(world, &lease.world, &mut rows)?;
+        let (reports, received) = mpsc::channel();
+        let keeper = Keeper { store, lease, codec, reports, job: None };
+        let worker = if options.inline {
+            Worker::Inline(Box::new(keeper))
+        } else {
+            let (jobs, waiting) = mpsc::channel();
+            thread::Builder::new()
+                .name("saves".to_owned())
+                .spawn(move || keeper.run(&waiting))
+                .map_err(|error| StoreError::Database(error.to_string()))?;
+            Worker::Thread(jobs)
+        };
+        world.insert_resource(Saves::new(worker, received, options));
+        Ok(())
+    }
+}
+
+fn fill(world: &mut World, record: &WorldRecord, rows: &mut Vec<StateRow>) -> Result<Codec> {
+    if world.resource::<EntityIndex>().iter().len() > 0 {
+        return Err(StoreError::Invalid("a plugin spawned an entity with an id before the save was loaded; spawn it from a system".to_owned()));
+    }
+    let codec = Codec::new(world, record.id, rows)?;
+    // A character's belongings in other worlds are not this one's to show.
+    rows.retain(|row| {
+        row.keeper == record.id
+            || row.keeper == row.entity
+            || EntityNames::is_native(EntityUuid(row.entity), record.id)
+    });
+    let (mut report, mut unknown) =
+        (LoadReport { unknown: default(), content: codec.content.clone() }, default());
+    let decoded = codec.decode(rows, 0, &mut unknown)?;
+    report.add_unknown(unknown);
+
+    world.insert_resource(report);
+    world.insert_resource(EntityIndex::new(codec.entities.clone()));
+    Recorder::install(world);
+    let id = |uuid| codec.entities.id(EntityUuid(uuid));
+    let mut recorder = world.resource_mut::<Recorder>();
+    for row in rows.iter().filter(|row| !row.entity.is_nil()) {
+        recorder.adopt(
+            id(row.entity),
+            if row.keeper == record.id { default() } else { id(row.keeper) },
+        );
+    }
+    for (&id, parts) in &decoded {
+        materialise(world, id, parts);
+    }
+    if !decoded.is_empty() {
+        world.insert_resource(Resumed);
+    }
+    Ok(codec)
+}

@@ -1,0 +1,224 @@
+//! Saves a running world.
+
+mod character;
+mod codec;
+mod keeper;
+mod launch;
+mod recorder;
+
+use std::{
+    sync::mpsc::{Receiver, Sender},
+    time::{Duration, Instant},
+};
+
+use bevy::{platform::cell::SyncCell, prelude::*};
+use tickrealm_core::prelude::*;
+
+pub use self::{
+    character::SavedCharacter,
+    launch::{LoadReport, SaveOptions, Tenancy},
+};
+use self::{
+    keeper::{Job, Keeper, Report},
+    recorder::Recorder,
+};
+use crate::{Result, StoreError};
+
+/// More characters than this wait for the next commit, so that loading never holds commits up for long.
+const LOADS_AT_ONCE: usize = 200;
+const PAUSED: &str = "The world is paused until it can be saved again.";
+
+/// A world's tie to its database.
+#[derive(Resource)]
+pub struct Saves {
+    worker: SyncCell<Worker>,
+    reports: SyncCell<Receiver<Report>>,
+    options: SaveOptions,
+    status: SaveStatus,
+    is_busy: bool,
+    /// `None` until the first.
+    since_capture: Option<Duration>,
+    wanted: Vec<EntityUuid>,
+    loaded: Vec<(EntityUuid, Result<SavedCharacter>)>,
+}
+
+enum Worker {
+    Thread(Sender<Job>),
+    Inline(Box<Keeper>),
+}
+
+/// How saving is going.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SaveStatus {
+    /// The commits since launch.
+    pub commits: u64,
+    /// The time since the last of them.
+    pub since_commit: Duration,
+    /// Why the commit in hand has failed so far. After [`StoreError::Fenced`] the world must be dropped.
+    pub error: Option<StoreError>,
+}
+
+impl Saves {
+    fn new(worker: Worker, reports: Receiver<Report>, options: SaveOptions) -> Self {
+        let (worker, reports) = (SyncCell::new(worker), SyncCell::new(reports));
+        Self {
+            worker,
+            reports,
+            options,
+            status: default(),
+            is_busy: false,
+            since_capture: None,
+            wanted: Vec::new(),
+            loaded: Vec::new(),
+        }
+    }
+
+    /// How saving is going.
+    pub fn status(&self) -> &SaveStatus {
+        &self.status
+    }
+
+    /// Asks for the character of `account`, which must not be in this world or asked for already.
+    /// The answer comes from [`take_loaded`](Self::take_loaded).
+    pub fn load(&mut self, account: EntityUuid) {
+        self.wanted.push(account);
+    }
+
+    /// The characters that have been loaded, or could not be, since the last call.
+    pub fn take_loaded(&mut self) -> Vec<(EntityUuid, Result<SavedCharacter>)> {
+        std::mem::take(&mut self.loaded)
+    }
+
+    /// Commits everything so far, and waits for that.
+    pub fn flush(world: &mut World) -> Result {
+        commit_and_wait(world, false)
+    }
+
+    /// Commits everything, gives the lease up, and stops saving. An error means that something is unsaved.
+    pub fn finish(world: &mut World) -> Result {
+        let outcome = commit_and_wait(world, true);
+        world.remove_resource::<Self>();
+        outcome
+    }
+
+    fn start(&mut self, world: &mut World, is_last: bool) {
+        let snapshot =
+            world.resource_scope(|world, mut recorder: Mut<Recorder>| recorder.capture(world));
+        let loads = if is_last { 0 } else { self.wanted.len().min(LOADS_AT_ONCE) };
+        let job = Job { snapshot, wanted: self.wanted.drain(..loads).collect(), is_last };
+        (self.is_busy, self.since_capture) = (true, Some(Duration::ZERO));
+        match self.worker.get() {
+            Worker::Thread(jobs) => _ = jobs.send(job),
+            Worker::Inline(keeper) => keeper.job = Some((job, None)),
+        }
+        self.hear(Duration::ZERO);
+    }
+
+    /// Takes in the keeper's reports, waiting up to `patience` for the first.
+    fn hear(&mut self, mut patience: Duration) {
+        if let Worker::Inline(keeper) = self.worker.get() {
+            keeper.attempt();
+        }
+        while let Ok(report) = self.reports.get().recv_timeout(std::mem::take(&mut patience)) {
+            match report {
+                Report::Loaded(account, character) => self.loaded.push((account, character)),
+                Report::Failed(error) => self.status.error = Some(error),
+                Report::Done => {
+                    (self.is_busy, self.status) =
+                        (false, SaveStatus { commits: self.status.commits + 1, ..default() })
+                }
+            }
+        }
+    }
+
+    fn wait_until_idle(&mut self, deadline: Instant) -> Result {
+        while self.is_busy {
+            let is_hopeless = self.options.inline || self.status.error == Some(StoreError::Fenced);
+            self.hear(if is_hopeless { Duration::ZERO } else { Duration::from_millis(50) });
+            if self.is_busy && (is_hopeless || Instant::now() > deadline) {
+                return Err(self.trouble());
+            }
+        }
+        Ok(())
+    }
+
+    fn trouble(&self) -> StoreError {
+        self.status
+            .error
+            .clone()
+            .unwrap_or_else(|| StoreError::Database("it does not answer".to_owned()))
+    }
+}
+
+fn commit_and_wait(world: &mut World, is_last: bool) -> Result {
+    let waited = world.try_resource_scope(|world, mut saves: Mut<Saves>| {
+        let deadline = Instant::now() + saves.options.last_try;
+        saves.wait_until_idle(deadline)?;
+        saves.start(world, is_last);
+        saves.wait_until_idle(deadline)
+    });
+    waited.unwrap_or_else(|| Err(StoreError::Invalid("this world is not being saved".to_owned())))
+}
+
+/// It runs between ticks, so a commit never holds half of one.
+fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
+    let elapsed = world.resource::<Time<Real>>().delta();
+    world.try_resource_scope(|world, mut saves: Mut<Saves>| {
+        saves.status.since_commit += elapsed;
+        saves.since_capture = saves.since_capture.map(|it| it + elapsed);
+        saves.hear(Duration::ZERO);
+
+        let is_awaited =
+            !saves.wanted.is_empty() || !world.resource::<Recorder>().next.departed.is_empty();
+        if !saves.is_busy
+            && (is_awaited || saves.since_capture.is_none_or(|it| it >= saves.options.interval))
+        {
+            saves.start(world, false);
+        }
+
+        let is_stalled = saves.is_busy && saves.status.since_commit >= saves.options.pause_after;
+        let is_slow = saves.is_busy && saves.status.since_commit >= 5 * saves.options.interval;
+        let trouble =
+            (is_stalled || is_slow || saves.status.error.is_some()).then(|| saves.trouble());
+        if let Some(error) = &trouble {
+            let refused: Vec<_> =
+                saves.wanted.drain(..).map(|account| (account, Err(error.clone()))).collect();
+            saves.loaded.extend(refused);
+        }
+        if std::mem::replace(&mut *was_in_trouble, trouble.is_some()) != trouble.is_some() {
+            tell_operators(world, trouble);
+        }
+        pause_or_resume(world, is_stalled);
+    });
+}
+
+fn tell_operators(world: &mut World, trouble: Option<StoreError>) {
+    match &trouble {
+        Some(error) => error!(%error, "the world cannot be saved; trying again"),
+        None => info!("the world is being saved again"),
+    }
+    let text = trouble.map_or("The world is being saved again.".to_owned(), |error| {
+        format!("The world cannot be saved: {error}.")
+    });
+    for operator in world.query_filtered::<Entity, With<Operator>>().iter(world).collect::<Vec<_>>()
+    {
+        world.resource_mut::<Outbox>().tell(operator, &text);
+    }
+}
+
+fn pause_or_resume(world: &mut World, is_stalled: bool) {
+    let news = match world.get_resource::<Paused>() {
+        None if is_stalled => {
+            world.insert_resource(Paused(PAUSED.to_owned()));
+            PAUSED
+        }
+        Some(paused) if paused.0 == PAUSED && !is_stalled => {
+            world.remove_resource::<Paused>();
+            "The world is saved, and goes on."
+        }
+        _ => return,
+    };
+    warn!("{news}");
+    world.resource_mut::<Outbox>().to_everyone(Notice(news.to_owned()));
+}

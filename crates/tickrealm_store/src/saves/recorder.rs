@@ -1,0 +1,129 @@
+//! Collects what has changed in a world. It runs on the tick thread, and only copies bytes.
+
+use std::collections::BTreeMap;
+
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
+use tickrealm_core::{
+    prelude::*,
+    wire::{ChangeFeed, DeclaredState, Storage},
+};
+
+/// The changes of one commit. A keeper is a character, or the default id for the world.
+#[derive(Default)]
+pub(super) struct Snapshot {
+    pub(super) tick: u64,
+    pub(super) changes: Vec<Change>,
+    /// Keeper and entity.
+    pub(super) despawned: Vec<(EntityId, EntityId)>,
+    pub(super) arrived: Vec<EntityId>,
+    pub(super) departed: Vec<(EntityId, u64)>,
+}
+
+pub(super) struct Change {
+    pub(super) keeper: EntityId,
+    pub(super) entity: EntityId,
+    pub(super) key: &'static str,
+    /// `None` if it was removed.
+    pub(super) bytes: Option<Vec<u8>>,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Recorder {
+    feeds: Vec<(&'static str, ChangeFeed)>,
+    resources: BTreeMap<&'static str, Option<Vec<u8>>>,
+    /// The keeper of each entity that has rows.
+    keepers: HashMap<EntityId, EntityId>,
+    /// The characters that this world has claimed.
+    characters: HashSet<EntityId>,
+    pub(super) next: Snapshot,
+}
+
+impl Recorder {
+    pub(super) fn install(world: &mut World) {
+        let mut recorder = Self::default();
+        for (&key, part) in world.resource::<DeclaredState>().clone().iter() {
+            if let Storage::Component { watch, .. } = part.storage {
+                recorder.feeds.push((key, watch(world)));
+            }
+        }
+        world.insert_resource(recorder);
+        world.add_observer(|gone: On<Despawned>, mut recorder: If<ResMut<Self>>| {
+            recorder.forget(gone.id)
+        });
+    }
+
+    /// Notes an entity whose rows are in the database.
+    pub(super) fn adopt(&mut self, entity: EntityId, keeper: EntityId) {
+        self.keepers.insert(entity, keeper);
+        if entity == keeper {
+            self.characters.insert(entity);
+        }
+    }
+
+    pub(super) fn has_character(&self, id: EntityId) -> bool {
+        self.characters.contains(&id)
+    }
+
+    /// Has the next commit delete the entity's rows.
+    pub(super) fn forget(&mut self, entity: EntityId) {
+        self.next.despawned.extend(self.keepers.remove(&entity).map(|keeper| (keeper, entity)));
+    }
+
+    /// Has the next commit write all of an entity, which then leaves the world with its rows kept.
+    pub(super) fn put_away(&mut self, entity: EntityRef, keeper: EntityId, parts: &DeclaredState) {
+        let Some(&id) = entity.get::<EntityId>() else { return };
+        if self.keepers.get(&id).is_some_and(|&it| it != keeper) {
+            self.forget(id);
+        }
+        self.keepers.remove(&id);
+        self.characters.remove(&id);
+        for (&key, part) in parts.iter() {
+            if let Storage::Component { get, .. } = part.storage {
+                self.next.changes.push(Change { keeper, entity: id, key, bytes: get(entity) });
+            }
+        }
+    }
+
+    pub(super) fn capture(&mut self, world: &World) -> Snapshot {
+        let mut snapshot =
+            Snapshot { tick: world.resource::<CurrentTick>().0, ..std::mem::take(&mut self.next) };
+        let index = world.resource::<EntityIndex>();
+        for &mut (key, ref mut feed) in &mut self.feeds {
+            let mut removed = HashSet::new();
+            feed(world, &mut |entity, bytes| {
+                let Some(present) = index.get(entity) else { return };
+                if bytes.is_none()
+                    && !(self.keepers.contains_key(&entity) && removed.insert(entity))
+                {
+                    return;
+                }
+                let keeper = *self.keepers.entry(entity).or_insert_with(|| {
+                    let owner = world.get::<Belonging>(present).and(world.get::<Owner>(present));
+                    owner
+                        .map(|owner| owner.0)
+                        .filter(|owner| self.characters.contains(owner))
+                        .unwrap_or_default()
+                });
+                snapshot.changes.push(Change {
+                    keeper,
+                    entity,
+                    key,
+                    bytes: bytes.map(<[u8]>::to_vec),
+                });
+            });
+        }
+        for (&key, part) in world.resource::<DeclaredState>().iter() {
+            if let Storage::Resource { get, .. } = part.storage
+                && let bytes = get(world)
+                && self.resources.get(key) != Some(&bytes)
+            {
+                self.resources.insert(key, bytes.clone());
+                snapshot.changes.push(Change { keeper: default(), entity: default(), key, bytes });
+            }
+        }
+        snapshot
+    }
+}

@@ -1,0 +1,86 @@
+//! The tables. A released script never changes: a new format is one more script.
+
+use crate::{
+    Result, StoreError,
+    sql::{Connection, values},
+};
+
+/// The script at index `n` takes a database from format `n` to the next. Times are milliseconds since 1970.
+pub(crate) const MIGRATIONS: &[&str] = &["
+    CREATE TABLE tickrealm (format BIGINT NOT NULL);
+    INSERT INTO tickrealm VALUES (0);
+    CREATE TABLE accounts (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        folded_name TEXT NOT NULL UNIQUE,
+        password_hash TEXT,
+        is_operator BIGINT NOT NULL DEFAULT 0,
+        banned_until BIGINT NOT NULL DEFAULT 0,
+        muted_until BIGINT NOT NULL DEFAULT 0
+    );
+    CREATE TABLE tokens (hash TEXT PRIMARY KEY, account TEXT NOT NULL, expires BIGINT NOT NULL);
+    CREATE INDEX tokens_by_account ON tokens (account);
+    CREATE TABLE worlds (
+        name TEXT PRIMARY KEY,
+        realm TEXT NOT NULL,
+        id TEXT NOT NULL,
+        game TEXT NOT NULL,
+        seed BIGINT,
+        status TEXT NOT NULL,
+        tick BIGINT NOT NULL DEFAULT 0,
+        commits BIGINT NOT NULL DEFAULT 0,
+        holder TEXT,
+        lease_until BIGINT NOT NULL DEFAULT 0,
+        server TEXT
+    );
+    -- `world` has the character. `left_on` is the tick from which its deadlines count, and is null
+    -- once it has a body there.
+    CREATE TABLE characters (
+        realm TEXT NOT NULL,
+        account TEXT NOT NULL,
+        world TEXT,
+        left_on BIGINT,
+        PRIMARY KEY (account, realm)
+    );
+    -- One component or resource, as RON. `keeper` is the id of a world or of an account.
+    CREATE TABLE state (
+        realm TEXT NOT NULL,
+        keeper TEXT NOT NULL,
+        entity TEXT NOT NULL,
+        key TEXT NOT NULL,
+        version BIGINT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (realm, keeper, entity, key)
+    );
+    CREATE TABLE news (posted BIGINT NOT NULL, text TEXT NOT NULL);
+"];
+
+/// 0 for a database with no tables.
+pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result<usize> {
+    let tables = sql.tables()?;
+    if tables.is_empty() {
+        return Ok(0);
+    } else if !tables.iter().any(|it| it == "tickrealm") {
+        return Err(StoreError::Invalid(
+            "the database holds something other than a Tickrealm save, and was left untouched"
+                .to_owned(),
+        ));
+    }
+    let row = sql.first("SELECT format FROM tickrealm", &[])?;
+    let (found, known) = (
+        row.map(|mut row| row.int()).transpose()?.unwrap_or(0).cast_signed(),
+        migrations.len() as i64,
+    );
+    match found {
+        ..=0 => Err(StoreError::Damaged("it does not say which format it is".to_owned())),
+        _ if found > known => Err(StoreError::NewerFormat { found, known }),
+        _ => Ok(found as usize),
+    }
+}
+
+/// Call it inside a transaction.
+pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
+    let format = format_of(sql, migrations)?;
+    migrations[format..].iter().try_for_each(|script| sql.script(script))?;
+    sql.run("UPDATE tickrealm SET format = $1", values![migrations.len() as u64]).map(drop)
+}

@@ -1,0 +1,165 @@
+//! One way to talk to both databases. Statements are written once, with `$1` for a parameter, `{now}` for
+//! the database's clock in milliseconds, and `{lock}` for a read that a write will follow.
+
+mod postgres;
+mod sqlite;
+
+use std::time::Duration;
+
+use uuid::Uuid;
+
+pub(crate) use self::postgres::{connect as connect_postgres, describe};
+use crate::{Database, Result, StoreError, database::Kind};
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Value {
+    Null,
+    Int(i64),
+    Text(String),
+}
+
+impl From<i64> for Value {
+    fn from(number: i64) -> Self {
+        Self::Int(number)
+    }
+}
+
+impl From<u64> for Value {
+    fn from(number: u64) -> Self {
+        Self::Int(number.cast_signed())
+    }
+}
+
+impl From<Duration> for Value {
+    fn from(time: Duration) -> Self {
+        // Far enough off to mean for ever, and safe to add to the clock.
+        Self::Int(time.as_millis().min(1 << 50) as i64)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl From<&String> for Value {
+    fn from(text: &String) -> Self {
+        Self::Text(text.clone())
+    }
+}
+
+impl From<Uuid> for Value {
+    fn from(uuid: Uuid) -> Self {
+        Self::Text(uuid.to_string())
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Null, Into::into)
+    }
+}
+
+macro_rules! values {
+    ($($value:expr),* $(,)?) => { &[$($crate::sql::Value::from($value)),*] };
+}
+pub(crate) use values;
+
+/// The columns of one row, taken in order.
+pub(crate) struct Row(pub(crate) std::vec::IntoIter<Value>);
+
+impl Row {
+    fn wrong<T>() -> Result<T> {
+        Err(StoreError::Damaged("a column holds the wrong type of value".to_owned()))
+    }
+
+    pub(crate) fn maybe_int(&mut self) -> Result<Option<u64>> {
+        match self.0.next() {
+            Some(Value::Int(number)) => Ok(Some(number.cast_unsigned())),
+            Some(Value::Null) => Ok(None),
+            _ => Self::wrong(),
+        }
+    }
+
+    pub(crate) fn maybe_text(&mut self) -> Result<Option<String>> {
+        match self.0.next() {
+            Some(Value::Text(text)) => Ok(Some(text)),
+            Some(Value::Null) => Ok(None),
+            _ => Self::wrong(),
+        }
+    }
+
+    pub(crate) fn int(&mut self) -> Result<u64> {
+        self.maybe_int()?.map_or_else(Self::wrong, Ok)
+    }
+
+    pub(crate) fn text(&mut self) -> Result<String> {
+        self.maybe_text()?.map_or_else(Self::wrong, Ok)
+    }
+
+    pub(crate) fn uuid(&mut self) -> Result<Uuid> {
+        self.text()?.parse().or_else(|_| Self::wrong())
+    }
+}
+
+/// What a transaction is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Access {
+    /// Reading, all of it from one moment.
+    Read,
+    Write,
+    /// Writing what it reads, all of that from one moment.
+    Copy,
+}
+
+pub(crate) trait Connection: Send {
+    fn begin(&mut self, access: Access) -> Result;
+    /// Runs statements that have no parameters.
+    fn script(&mut self, sql: &str) -> Result;
+    fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
+    /// The names of the tables there are.
+    fn tables(&mut self) -> Result<Vec<String>>;
+}
+
+pub(crate) fn connect(database: &Database) -> Result<Box<dyn Connection>> {
+    Ok(match &database.0 {
+        Kind::Sqlite(path) => Box::new(sqlite::open_file(path)?),
+        Kind::Memory(name) => Box::new(sqlite::open_memory(*name)?),
+        Kind::Postgres(target) => Box::new(postgres::Postgres::new(target)?),
+    })
+}
+
+impl dyn Connection + '_ {
+    pub(crate) fn first(&mut self, sql: &str, parameters: &[Value]) -> Result<Option<Row>> {
+        Ok(self.run(sql, parameters)?.into_iter().next())
+    }
+
+    /// Runs `sql` with `{rows}` replaced by many rows at a time, each of `width` of the `values`.
+    pub(crate) fn run_many(&mut self, sql: &str, width: usize, mut values: &[Value]) -> Result {
+        // Few sizes, so that few statements are prepared.
+        for count in [128, 16, 1] {
+            let chunks = values.chunks_exact(count * width);
+            values = chunks.remainder();
+            let row = |row: usize| {
+                format!(
+                    "({})",
+                    (1..=width)
+                        .map(|at| format!("${}", row * width + at))
+                        .collect::<Vec<_>>()
+                        .join(",")
+                )
+            };
+            let mut statement = None;
+            for chunk in chunks {
+                self.run(
+                    statement.get_or_insert_with(|| {
+                        sql.replace("{rows}", &(0..count).map(row).collect::<Vec<_>>().join(","))
+                    }),
+                    chunk,
+                )?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,131 @@
+use std::{collections::HashMap, error::Error, sync::Arc, time::Duration};
+
+use postgres::{
+    Client, Statement,
+    config::SslMode,
+    types::{ToSql, Type},
+};
+use rustls::{
+    ClientConfig, RootCertStore,
+    pki_types::{CertificateDer, pem::PemObject},
+};
+use tokio_postgres_rustls::MakeRustlsConnect;
+
+use super::{Access, Connection, Row, Value};
+use crate::{Result, StoreError, database::PostgresTarget};
+
+const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// The driver's errors say little without their causes.
+pub(crate) fn describe(error: &postgres::Error) -> String {
+    error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
+}
+
+impl From<postgres::Error> for StoreError {
+    fn from(error: postgres::Error) -> Self {
+        Self::Database(describe(&error))
+    }
+}
+
+pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
+    let mut roots = RootCertStore::empty();
+    if let Some(path) = &target.authority {
+        let text = std::fs::read(path).map_err(StoreError::file(path))?;
+        roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
+    } else if target.config.get_ssl_mode() != SslMode::Disable {
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    }
+    #[expect(deprecated, reason = "the other provider takes minutes to build")]
+    let tls =
+        ClientConfig::builder_with_provider(Arc::new(rustls::crypto::ring::default_provider()))
+            .with_safe_default_protocol_versions();
+    let tls = tls
+        .map_err(|error| StoreError::Database(error.to_string()))?
+        .with_root_certificates(roots)
+        .with_no_client_auth();
+
+    let mut config = target.config.clone();
+    config
+        .connect_timeout(PATIENCE)
+        .tcp_user_timeout(PATIENCE)
+        .keepalives_idle(PATIENCE)
+        .keepalives_interval(PATIENCE / 5);
+    let mut client = config.connect(MakeRustlsConnect::new(tls))?;
+    // A server that freezes in the middle of a commit must not keep its world's row locked.
+    client.batch_execute(
+        "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'",
+    )?;
+    Ok(client)
+}
+
+pub(super) struct Postgres {
+    client: Client,
+    statements: HashMap<String, Statement>,
+}
+
+impl Postgres {
+    pub(super) fn new(target: &PostgresTarget) -> Result<Self> {
+        Ok(Self { client: connect(target)?, statements: HashMap::new() })
+    }
+}
+
+fn bind<'a>((value, wanted): (&'a Value, &Type)) -> &'a (dyn ToSql + Sync) {
+    match value {
+        Value::Int(number) => number,
+        Value::Text(text) => text,
+        Value::Null if *wanted == Type::INT8 => &None::<i64>,
+        Value::Null => &None::<&str>,
+    }
+}
+
+fn read(row: &postgres::Row) -> Result<Row> {
+    let value = |(at, column): (usize, &postgres::Column)| match *column.type_() {
+        Type::INT8 => row.try_get::<_, Option<i64>>(at).map(Value::from),
+        Type::INT4 => row.try_get::<_, Option<i32>>(at).map(|it| it.map(i64::from).into()),
+        Type::VOID => Ok(Value::Null),
+        _ => row.try_get::<_, Option<&str>>(at).map(Value::from),
+    };
+    Ok(Row(row
+        .columns()
+        .iter()
+        .enumerate()
+        .map(value)
+        .collect::<std::result::Result<Vec<_>, _>>()?
+        .into_iter()))
+}
+
+impl Connection for Postgres {
+    fn begin(&mut self, access: Access) -> Result {
+        self.script(match access {
+            Access::Write => "BEGIN",
+            // It may be long between the statements of a copy, and it holds no world's row.
+            Access::Read | Access::Copy => "BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = 0",
+        })
+    }
+
+    fn script(&mut self, sql: &str) -> Result {
+        Ok(self.client.batch_execute(sql)?)
+    }
+
+    fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>> {
+        if !self.statements.contains_key(sql) {
+            let statement =
+                self.client.prepare(&sql.replace("{now}", NOW).replace("{lock}", "FOR UPDATE"))?;
+            self.statements.insert(sql.to_owned(), statement);
+        }
+        let statement = &self.statements[sql];
+        let parameters: Vec<_> = parameters.iter().zip(statement.params()).map(bind).collect();
+        self.client.query(statement, &parameters)?.iter().map(read).collect()
+    }
+
+    fn tables(&mut self) -> Result<Vec<String>> {
+        self.run(
+            "SELECT CAST(tablename AS TEXT) FROM pg_tables WHERE schemaname = current_schema()",
+            &[],
+        )?
+        .iter_mut()
+        .map(Row::text)
+        .collect()
+    }
+}

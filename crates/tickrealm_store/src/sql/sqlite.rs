@@ -1,0 +1,90 @@
+use std::{path::Path, time::Duration};
+
+use rusqlite::{ErrorCode, OpenFlags, types::ValueRef};
+use uuid::Uuid;
+
+use super::{Access, Connection, Row, Value};
+use crate::{Result, StoreError};
+
+const NOW: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
+
+impl From<rusqlite::Error> for StoreError {
+    fn from(error: rusqlite::Error) -> Self {
+        match error.sqlite_error_code() {
+            Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+                Self::Damaged(error.to_string())
+            }
+            _ => Self::Database(error.to_string()),
+        }
+    }
+}
+
+fn bind(value: &Value) -> ValueRef<'_> {
+    match value {
+        Value::Null => ValueRef::Null,
+        Value::Int(number) => ValueRef::Integer(*number),
+        Value::Text(text) => ValueRef::Text(text.as_bytes()),
+    }
+}
+
+/// It never makes the file, so one that vanishes is not replaced by an empty one.
+pub(super) fn open_file(path: &Path) -> Result<rusqlite::Connection> {
+    // A relative path could pass for one of SQLite's special names.
+    let path = std::path::absolute(path).map_err(StoreError::file(path))?;
+    prepare(rusqlite::Connection::open_with_flags(
+        path,
+        OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
+    )?)
+}
+
+pub(super) fn open_memory(name: Uuid) -> Result<rusqlite::Connection> {
+    prepare(rusqlite::Connection::open(format!("file:/{name}?vfs=memdb"))?)
+}
+
+fn prepare(connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
+    connection.busy_timeout(Duration::from_secs(5))?;
+    connection.set_prepared_statement_cache_capacity(64);
+    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")?;
+    Ok(connection)
+}
+
+impl Connection for rusqlite::Connection {
+    fn begin(&mut self, access: Access) -> Result {
+        self.script(if access == Access::Read { "BEGIN" } else { "BEGIN IMMEDIATE" })
+    }
+
+    fn script(&mut self, sql: &str) -> Result {
+        Ok(self.execute_batch(sql)?)
+    }
+
+    fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>> {
+        let mut statement = self
+            .prepare_cached(&sql.replace('$', "?").replace("{now}", NOW).replace("{lock}", ""))?;
+        let width = statement.column_count();
+        let read = |value: ValueRef| match value {
+            ValueRef::Null => Ok(Value::Null),
+            ValueRef::Integer(number) => Ok(Value::Int(number)),
+            other => other
+                .as_str()
+                .map(Value::from)
+                .map_err(|error| StoreError::Damaged(error.to_string())),
+        };
+        let rows = statement.query_and_then(
+            rusqlite::params_from_iter(parameters.iter().map(bind)),
+            |row| {
+                (0..width)
+                    .map(|at| read(row.get_ref(at)?))
+                    .collect::<Result<Vec<_>>>()
+                    .map(|values| Row(values.into_iter()))
+            },
+        );
+        rows?.collect()
+    }
+
+    fn tables(&mut self) -> Result<Vec<String>> {
+        self.run("SELECT name FROM sqlite_schema WHERE type = 'table'", &[])?
+            .iter_mut()
+            .map(Row::text)
+            .collect()
+    }
+}

@@ -1,0 +1,260 @@
+//! The list of worlds. Characters belong to a realm, and can hop between its worlds. Whatever copies a
+//! world makes a new realm, since two copies in one realm would double its items.
+
+use tickrealm_core::prelude::*;
+use uuid::Uuid;
+
+use crate::{
+    Result, Store, StoreError,
+    sql::{Access, Connection, Row, values},
+};
+
+pub(crate) const COLUMNS: &str = "name, realm, id, game, seed, status, tick, commits, CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END, server";
+const USUAL: &str = "main";
+
+/// What a world is to be.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct NewWorld {
+    /// 1 to 32 ASCII letters, digits, `-` and `_`.
+    pub name: String,
+    /// Default `"main"`.
+    pub realm: String,
+    /// Which of its host's games it runs. Default `"main"`.
+    pub game: String,
+    /// By default, the seed that the game gives its `CorePlugin`.
+    pub seed: Option<u64>,
+}
+
+impl NewWorld {
+    /// A world of the usual game, in the usual realm.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), realm: USUAL.to_owned(), game: USUAL.to_owned(), seed: None }
+    }
+}
+
+/// Whether a world is meant to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WorldStatus {
+    /// It ticks whenever a server has it.
+    Active,
+    /// A server lets players in, but it does not tick.
+    Paused,
+    /// It is a copy to load from, and never runs itself.
+    Saved,
+}
+
+impl WorldStatus {
+    pub(crate) fn word(self) -> &'static str {
+        ["active", "paused", "saved"][self as usize]
+    }
+}
+
+impl std::fmt::Display for WorldStatus {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.write_str(self.word())
+    }
+}
+
+/// A world as the store has it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WorldRecord {
+    /// Unique in the database.
+    pub name: String,
+    /// Its realm.
+    pub realm: String,
+    /// Unique in its realm. The UUIDs of its entities begin as this does.
+    pub id: Uuid,
+    /// Which of its host's games it runs.
+    pub game: String,
+    /// Its own seed, if it has one.
+    pub seed: Option<u64>,
+    /// Whether it is meant to run.
+    pub status: WorldStatus,
+    /// The tick of its last commit.
+    pub tick: u64,
+    /// How many commits it has had.
+    pub commits: u64,
+    /// Whether a server holds its lease.
+    pub is_live: bool,
+    /// The public address of the server that had it last.
+    pub server: Option<String>,
+}
+
+impl WorldRecord {
+    pub(crate) fn read(mut row: Row) -> Result<Self> {
+        let status = |word: String| {
+            let known = [WorldStatus::Active, WorldStatus::Paused, WorldStatus::Saved]
+                .into_iter()
+                .find(|it| it.word() == word);
+            known.ok_or_else(|| StoreError::Damaged(format!("a world has the status {word:?}")))
+        };
+        Ok(Self {
+            name: row.text()?,
+            realm: row.text()?,
+            id: row.uuid()?,
+            game: row.text()?,
+            seed: row.maybe_int()?,
+            status: status(row.text()?)?,
+            tick: row.int()?,
+            commits: row.int()?,
+            is_live: row.int()? != 0,
+            server: row.maybe_text()?,
+        })
+    }
+}
+
+fn missing(name: &str) -> StoreError {
+    StoreError::Missing(format!("world called {name:?}"))
+}
+
+fn check_name(name: &str) -> Result {
+    let is_fit = (1..=32).contains(&name.len())
+        && name.bytes().all(|it| it.is_ascii_alphanumeric() || b"-_".contains(&it));
+    is_fit.then_some(()).ok_or_else(|| {
+        StoreError::Invalid(format!(
+            "a world's name is 1 to 32 ASCII letters, digits, `-` and `_`, not {:?}",
+            printable(name)
+        ))
+    })
+}
+
+pub(crate) fn find(sql: &mut dyn Connection, name: &str) -> Result<WorldRecord> {
+    check_name(name)?;
+    WorldRecord::read(
+        sql.first(&format!("SELECT {COLUMNS} FROM worlds WHERE name = $1"), values![name])?
+            .ok_or_else(|| missing(name))?,
+    )
+}
+
+pub(crate) fn insert(
+    sql: &mut dyn Connection,
+    world: &NewWorld,
+    id: Uuid,
+    status: WorldStatus,
+    tick: u64,
+) -> Result<WorldRecord> {
+    check_name(&world.name)?;
+    let statement = format!(
+        "INSERT INTO worlds (name, realm, id, game, seed, status, tick) VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
+    );
+    let row = sql.first(
+        &statement,
+        values![&world.name, &world.realm, id, &world.game, world.seed, status.word(), tick],
+    )?;
+    WorldRecord::read(
+        row.ok_or_else(|| StoreError::Taken(format!("a world called {:?}", world.name)))?,
+    )
+}
+
+/// The tick from which the deadlines of the character `c` count, wherever it is.
+pub(crate) const LEFT_ON: &str =
+    "COALESCE(c.left_on, (SELECT tick FROM worlds WHERE name = c.world), 0)";
+
+impl Store {
+    /// Adds an empty world.
+    pub fn create_world(&mut self, world: &NewWorld) -> Result<WorldRecord> {
+        self.sql(|sql| insert(sql, world, Uuid::new_v4(), WorldStatus::Active, 0))
+    }
+
+    /// The world called `name`.
+    pub fn world(&mut self, name: &str) -> Result<WorldRecord> {
+        self.sql(|sql| find(sql, name))
+    }
+
+    /// Every world, by name.
+    pub fn worlds(&mut self) -> Result<Vec<WorldRecord>> {
+        self.sql(|sql| {
+            sql.run(&format!("SELECT {COLUMNS} FROM worlds ORDER BY name"), &[])?
+                .into_iter()
+                .map(WorldRecord::read)
+                .collect()
+        })
+    }
+
+    /// A running world that has a character of `account`, if there is one.
+    pub fn whereabouts(&mut self, account: EntityUuid) -> Result<Option<String>> {
+        let statement = "SELECT name FROM characters JOIN worlds ON name = world WHERE account = $1 AND holder IS NOT NULL AND lease_until >= {now} ORDER BY name";
+        self.sql(|sql| {
+            sql.first(statement, values![account.0])?.map(|mut row| row.text()).transpose()
+        })
+    }
+
+    /// Notes whether a world is paused, for when it next starts.
+    pub fn set_paused(&mut self, name: &str, is_paused: bool) -> Result {
+        let status = if is_paused { WorldStatus::Paused } else { WorldStatus::Active };
+        let statement =
+            "UPDATE worlds SET status = $2 WHERE name = $1 AND status <> 'saved' RETURNING 1";
+        self.sql(|sql| {
+            sql.first(statement, values![name, status.word()])?
+                .map(drop)
+                .ok_or_else(|| missing(name))
+        })
+    }
+
+    /// Copies the last commit of the world `from`, with all its realm's characters, into a new realm.
+    pub fn copy_world(&mut self, from: &str, to: &str, status: WorldStatus) -> Result<WorldRecord> {
+        self.transaction(Access::Copy, |sql| {
+            let old = find(sql, from)?;
+            let new = NewWorld { name: to.to_owned(), realm: Uuid::new_v4().to_string(), game: old.game, seed: old.seed };
+            let copy = insert(sql, &new, old.id, status, old.tick)?;
+            let characters = format!(
+                "INSERT INTO characters SELECT $1, account, CASE WHEN c.world = $3 THEN $4 END, CASE WHEN c.world = $3 THEN c.left_on ELSE {LEFT_ON} END
+                 FROM characters c WHERE realm = $2"
+            );
+            sql.run(&characters, values![&new.realm, &old.realm, from, to])?;
+            let state = "INSERT INTO state SELECT $1, keeper, entity, key, version, data FROM state
+                         WHERE realm = $2 AND (keeper = $3 OR keeper IN (SELECT account FROM characters WHERE realm = $2))";
+            sql.run(state, values![&new.realm, &old.realm, old.id])?;
+            Ok(copy)
+        })
+    }
+
+    /// Empties a world that no server runs. Its characters keep what is theirs.
+    pub fn reset_world(&mut self, name: &str) -> Result {
+        self.transaction(Access::Write, |sql| {
+            let old = remove(sql, name)?;
+            if old.status == WorldStatus::Saved {
+                return Err(StoreError::Invalid(format!(
+                    "{name:?} is a save; delete it, or load it"
+                )));
+            }
+            let new = NewWorld { name: old.name, realm: old.realm, game: old.game, seed: old.seed };
+            insert(sql, &new, Uuid::new_v4(), old.status, 0).map(drop)
+        })
+    }
+
+    /// Removes a world that no server runs. Its realm's characters stay, unless it was a save.
+    pub fn delete_world(&mut self, name: &str) -> Result {
+        self.transaction(Access::Write, |sql| {
+            let old = remove(sql, name)?;
+            if old.status == WorldStatus::Saved
+                && sql
+                    .first("SELECT 1 FROM worlds WHERE realm = $1", values![&old.realm])?
+                    .is_none()
+            {
+                sql.run("DELETE FROM state WHERE realm = $1", values![&old.realm])?;
+                sql.run("DELETE FROM characters WHERE realm = $1", values![&old.realm])?;
+            }
+            Ok(())
+        })
+    }
+}
+
+fn remove(sql: &mut dyn Connection, name: &str) -> Result<WorldRecord> {
+    check_name(name)?;
+    let row = sql
+        .first(&format!("DELETE FROM worlds WHERE name = $1 RETURNING {COLUMNS}"), values![name])?;
+    let old = WorldRecord::read(row.ok_or_else(|| missing(name))?)?;
+    if old.is_live {
+        return Err(StoreError::InUse(format!("the world {name:?}")));
+    }
+    sql.run(
+        "UPDATE characters SET world = NULL, left_on = COALESCE(left_on, $2) WHERE world = $1",
+        values![name, old.tick],
+    )?;
+    sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2", values![&old.realm, old.id])?;
+    Ok(old)
+}

@@ -1,0 +1,68 @@
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Ui};
+use tickrealm_online::prelude::*;
+
+use super::log::Log;
+use crate::{prelude::*, theme::*, widgets::row};
+
+#[derive(Resource, Default)]
+struct TypedName(String);
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<TypedName>().declare_panel(
+        Panel::tab("ui.friends", "Shows friends, the ignored and other worlds.", "Social")
+            .order(-5),
+        show,
+    );
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
+    let mut name = hud.world.resource::<TypedName>().0.clone();
+    ui.add(
+        egui::TextEdit::singleline(&mut name)
+            .hint_text("A player's name")
+            .char_limit(16)
+            .desired_width(f32::INFINITY),
+    );
+    ui.horizontal(|ui| {
+        for (label, action) in [
+            ("Add friend", ContactAction::Befriend as fn(_) -> _),
+            ("Ignore", ContactAction::Ignore),
+        ] {
+            if ui.add_enabled(!name.trim().is_empty(), egui::Button::new(label)).clicked() {
+                hud.act(action(std::mem::take(&mut name).trim().to_owned()));
+            }
+        }
+    });
+    hud.queue(|world| world.insert_resource(TypedName(name)));
+
+    let Some(contacts) = hud.player.get::<Contacts>() else { return };
+    for (name, is_friend) in
+        contacts.friends().map(|it| (it, true)).chain(contacts.ignored().map(|it| (it, false)))
+    {
+        let world = view.friends_online.get(name);
+        let remark = world.map_or(if is_friend { "offline" } else { "ignored" }, String::as_str);
+        ui.horizontal(|ui| {
+            if ui.button("×").on_hover_text("Take off the list").clicked() {
+                hud.act(ContactAction::Forget(name.to_owned()));
+            }
+            if row(ui, name, remark.to_owned(), false, world.is_some()).clicked() && world.is_some()
+            {
+                let name = name.to_owned();
+                hud.queue(move |world| Log::address(world, &name));
+            }
+        });
+    }
+
+    ui.separator();
+    ui.label(note("Worlds"));
+    for world in &view.worlds {
+        let is_here = *world == view.world;
+        if row(ui, world, if is_here { "you are here" } else { "go" }.to_owned(), is_here, true)
+            .clicked()
+            && !is_here
+        {
+            hud.act(Hop(world.clone()));
+        }
+    }
+}
