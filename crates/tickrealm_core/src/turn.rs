@@ -75,7 +75,10 @@ fn order_turns(
             actor.is_some_and(|actor| !actor.is_added())
         });
     }
-    for (entity, &id, is_player) in newcomers.iter().sort::<&EntityId>() {
+    // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
+    let mut newcomers: Vec<_> = newcomers.iter().collect();
+    newcomers.sort_by_key(|&(_, id, _)| id);
+    for (entity, &id, is_player) in newcomers {
         let turns = if is_player { &mut order.players } else { &mut order.mobs };
         let entity = Some(entity);
         turns.push(Turn { id, entity });
