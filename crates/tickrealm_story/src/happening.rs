@@ -168,7 +168,10 @@ fn report_regions(
     >,
     content: Res<Content>,
 ) {
-    for (player, &id, at, before) in moved.iter().sort::<&EntityId>() {
+    // A query's own `sort` judges `Changed` by the frame, and so would miss earlier frames.
+    let mut moved: Vec<_> = moved.iter().collect();
+    moved.sort_by_key(|&(_, id, ..)| id);
+    for (player, &id, at, before) in moved {
         let before = before.map_or(&[][..], |it| &it.0);
         let now: Vec<_> = Region::all_at(&content, at.tile()).map(|(region, _)| region).collect();
         if now == before {

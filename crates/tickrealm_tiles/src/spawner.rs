@@ -70,7 +70,10 @@ fn fill_spawners(
     appeared: Query<(&EntityId, &FromBlueprint, &Position), Added<FromBlueprint>>,
     content: Res<Content>,
 ) {
-    for (_, blueprint, at) in appeared.iter().sort::<&EntityId>() {
+    // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
+    let mut appeared: Vec<_> = appeared.iter().collect();
+    appeared.sort_by_key(|&(id, ..)| id);
+    for (_, blueprint, at) in appeared {
         let (Some(&spawner), centre) = (content.get::<Spawner>(blueprint.0), at.tile()) else {
             continue;
         };
