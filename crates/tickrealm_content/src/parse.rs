@@ -116,6 +116,10 @@ impl<'a> Job<'a> {
                 self.excused.extend(closest(found, expected).map(str::to_owned));
                 Fault::unknown(word(found), "field", found, expected)
             }
+            // At the key, where the loader reports it too, so that the two count as one.
+            Error::DuplicateStructField { .. } => {
+                Fault::new(culprit.map_or(value, |part| part.key), outline::describe(error))
+            }
             Error::NoSuchEnumVariant { expected, found, .. } => {
                 Fault::unknown(word(found), "choice", found, expected)
             }
