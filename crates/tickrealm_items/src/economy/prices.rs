@@ -24,20 +24,22 @@ impl Default for Prices {
 }
 
 impl Prices {
-    /// What a player pays for each in turn of the `stock` that a shop has, when it usually has `usual`.
+    /// What a player pays for each in turn, when a shop has `stock` and usually has `usual`. The curve
+    /// goes on past the last one in stock.
     pub fn to_buy(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
-        (1..=stock)
-            .rev()
-            .map(move |left| self.unit(value, self.asks, self.asks_at_least, usual, left).max(1))
+        (0..=u32::MAX).map(move |bought| {
+            let left = i64::from(stock) - i64::from(bought);
+            self.unit(value, self.asks, self.asks_at_least, usual, left).max(1)
+        })
     }
 
     /// What a player gets for each in turn that they sell.
     pub fn to_sell(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
         (stock..=u32::MAX)
-            .map(move |held| self.unit(value, self.pays, self.pays_at_least, usual, held))
+            .map(move |held| self.unit(value, self.pays, self.pays_at_least, usual, held.into()))
     }
 
-    fn unit(self, value: u32, rate: u32, floor: u32, usual: u32, stock: u32) -> u64 {
+    fn unit(self, value: u32, rate: u32, floor: u32, usual: u32, stock: i64) -> u64 {
         let shortage = i128::from(usual) - i128::from(stock);
         let rate = (i128::from(rate) + i128::from(self.change) * shortage).max(floor.into());
         u64::try_from(i128::from(value) * rate / 1_000).unwrap_or(u64::MAX)

@@ -79,7 +79,7 @@ impl Shop {
         stock: u32,
         content: &Content,
     ) -> impl Iterator<Item = u64> + use<> {
-        self.prices.to_buy(value_of(item, content), self.usual(item), stock)
+        self.prices.to_buy(value_of(item, content), self.usual(item), stock).take(stock as usize)
     }
 
     /// What a player gets for each in turn of `item`, if the shop takes it at all.
