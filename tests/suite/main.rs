@@ -1,2 +1,13 @@
-//! x
-fn main() {}
+//! Plays Tickrealm through its public API. Each module is one behaviour; `support` is what they share.
+
+mod combat;
+mod engine;
+mod items;
+mod random_play;
+mod reference;
+mod refusals;
+mod skills;
+mod starter;
+mod story;
+mod support;
+mod tiles;

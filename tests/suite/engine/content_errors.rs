@@ -1,0 +1,111 @@
+use tickrealm::content::ContentError;
+
+use crate::support::*;
+
+#[track_caller]
+fn only_error(ron: &str) -> ContentError {
+    let mut errors = content_errors(field(ron));
+    assert_eq!(errors.len(), 1, "{errors:#?}");
+    errors.remove(0)
+}
+
+#[test]
+fn an_unknown_id_is_pointed_at_with_a_suggestion() {
+    let line = r#"    "mouse": (name: "Möuse", loot: "ratt"),"#;
+    let error = only_error(&format!("(mobs: {{\n{line}\n}})"));
+
+    assert_eq!((&*error.file, error.line, error.column, &*error.text), ("test.ron", 2, 37, line));
+    assert_eq!(error.message, "unknown loot table `ratt`");
+    assert_eq!(error.help.as_deref(), Some("did you mean `rat`?"));
+    let printed = error.to_string();
+    assert!(printed.contains("test.ron:2:37") && printed.contains(line), "{printed}");
+}
+
+#[test]
+fn an_unknown_field_group_choice_or_word_gets_a_suggestion() {
+    let slips = [
+        (r#"(items: {"a": (nmae: "A")})"#, "nmae", "name"),
+        (r#"(mobs: {"a": (name: "A", combat: (helth: 3))})"#, "helth", "health"),
+        (r#"(itmes: {"a": (name: "A")})"#, "itmes", "items"),
+        (r#"(items: {"a": (name: "A", equip: (slot: Haed))})"#, "Haed", "Head"),
+        (r#"(triggers: {"a": (on: Join, then: [Tel("Hi")])})"#, "Tel", "Tell"),
+        (r#"(settings: (movement: (run_step: 3)))"#, "run_step", "run_steps"),
+    ];
+    for (ron, slip, meant) in slips {
+        let error = only_error(ron);
+        assert_eq!(error.column, ron.find(slip).unwrap() + 1, "{error}");
+        assert!(error.to_string().contains(&format!("did you mean `{meant}`?")), "{error}");
+    }
+}
+
+#[test]
+fn all_errors_come_at_once_in_the_order_of_the_files() {
+    let faulty = r#"(
+        items: {"a": (
+            name: 5,
+            value: "much",
+        )},
+        mobs: {"b": (name: "B", combat: (interval: 0))},
+        shops: {"c": (name: "C", currency: "conis", stock: [])},
+    )"#;
+    let errors = content_errors(field(faulty).with_file("broken.ron", "(items: {\n\"d\" ()})"));
+
+    let places: Vec<_> = errors.iter().map(|error| (&*error.file, error.line)).collect();
+    let expected =
+        [("broken.ron", 2), ("test.ron", 3), ("test.ron", 4), ("test.ron", 6), ("test.ron", 7)];
+    assert_eq!(places, expected, "{errors:#?}");
+}
+
+#[test]
+fn an_id_defined_twice_names_both_places() {
+    let error = only_error(r#"(items: {"gem": (name: "Another gem")})"#);
+    assert_eq!((&*error.file, &*error.message), ("test.ron", "item `gem` is defined twice"));
+    assert!(error.help.unwrap().starts_with("also at world.ron:"));
+}
+
+#[test]
+fn a_field_given_twice_is_an_error() {
+    let error = only_error(r#"(items: {"a": (name: "A", value: 1, value: 2)})"#);
+    assert_eq!((error.column, &*error.message), (37, "`value` is given twice"));
+}
+
+#[test]
+fn a_number_out_of_range_names_its_limits() {
+    let error = only_error(r#"(props: {"a": (name: "A", size: (17, 1))})"#);
+    assert_eq!(error.message, "`size` must be from 1 to 16, not 17");
+}
+
+#[test]
+fn a_character_that_the_legend_lacks_is_pointed_at() {
+    let ron = r#"(maps: {"a": (legend: "plain", rows: ["..?."])})"#;
+    assert_eq!(only_error(ron).column, ron.find('?').unwrap() + 1);
+}
+
+#[test]
+fn a_loot_table_cannot_contain_itself() {
+    let error = only_error(r#"(loot_tables: {"a": (always: [(table: "a")])})"#);
+    assert!(error.message.contains("contains itself"), "{error}");
+}
+
+#[test]
+fn nesting_without_end_is_refused_by_its_limit() {
+    let (open, close) = ("Not(".repeat(10_000), ")".repeat(10_000));
+    let ron =
+        format!(r#"(triggers: {{"a": (on: Join, then: [], when: [{open}Flag("a"){close}])}})"#);
+    assert!(only_error(&ron).message.contains("nested deeper than the limit"));
+}
+
+#[test]
+fn a_huge_or_garbled_file_is_refused_by_name() {
+    let content = field("")
+        .with_file("huge.ron", vec![b' '; (16 << 20) + 1])
+        .with_file("latin.ron", b"(\n// caf\xE9\n)");
+
+    let errors = content_errors(content);
+    let said: Vec<_> = errors.iter().map(|it| format!("{} {}", it.file, it.message)).collect();
+    let expected = [
+        "huge.ron is larger than the limit of 16 MiB",
+        "latin.ron is not UTF-8 text at line 2; save it as UTF-8",
+    ];
+    assert_eq!(said, expected);
+}

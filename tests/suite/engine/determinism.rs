@@ -1,0 +1,50 @@
+//! A world's state follows from its content, its seed and the actions taken.
+
+use crate::support::*;
+
+const BUSTLE: &str = r#"(
+    mobs: {"hornet": (name: "Hornet", wander: (), loot: "rat", combat: (health: 3, max_hit: 1, respawn: 5, aggression: ()))},
+    props: {"nest": (name: "Nest", spawner: (spawn: "hornet", count: 4, radius: 4))},
+)"#;
+
+fn in_the_usual_order(seed: u64) -> Harness {
+    Harness::new(move |app| {
+        app.add_plugins(rules(field(BUSTLE)).set(CorePlugin { seed, ..default() }));
+    })
+}
+
+/// Two players forage and fight among hornets for 120 ticks.
+fn hash_of(harness: Harness, ticks_in_a_frame: u32) -> u64 {
+    let mut game = TestGame(harness);
+    let (ada, bob) = (game.join("Ada"), game.join("Bob"));
+    let (bush, rat) = (game.spawn("bush", tile(-6, 0)), game.spawn("rat", tile(2, 5)));
+    game.spawn("nest", tile(5, 5));
+
+    game.act(ada, Interact::new(GATHER, bush));
+    game.act(bob, Interact::new(ATTACK, rat));
+    for _ in 0..120 / ticks_in_a_frame {
+        game.ticks_in_one_frame(ticks_in_a_frame);
+    }
+    assert!(game.carried(ada, "berry") > 0 && game.xp(bob, "attack") > Xp::default());
+    state_hash(game.server())
+}
+
+#[test]
+fn the_order_of_plugins_changes_nothing() {
+    let backwards = Harness::new(|app| {
+        app.add_plugins((LoginPlugin, ArtPlugin, StoryPlugin, CombatPlugin, SkillsPlugin))
+            .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(field(BUSTLE))))
+            .add_plugins(CorePlugin { seed: 7, ..default() });
+    });
+    assert_eq!(hash_of(backwards, 1), hash_of(in_the_usual_order(7), 1));
+}
+
+#[test]
+fn several_ticks_in_one_frame_change_nothing() {
+    assert_eq!(hash_of(in_the_usual_order(7), 5), hash_of(in_the_usual_order(7), 1));
+}
+
+#[test]
+fn another_seed_gives_another_world() {
+    assert_ne!(hash_of(in_the_usual_order(7), 5), hash_of(in_the_usual_order(8), 5));
+}
