@@ -235,17 +235,19 @@ fn call_off_for_partner(
     if *role == Role::Server
         && let Some(partner) = sides.get(ended.entity).ok().and_then(|side| index.get(side.partner))
     {
-        commands.entity(partner).queue_silenced(|mut partner: EntityWorldMut| {
-            if !partner.contains::<Trading>() {
-                return;
-            }
-            let player = partner.id();
-            if !partner.contains::<Settling>() {
-                partner.resource_mut::<Outbox>().tell(player, "The trade is off.");
-            }
-            partner.close_screen();
-        });
+        commands.entity(partner).queue_silenced(call_off);
     }
+}
+
+fn call_off(mut side: EntityWorldMut) {
+    if !side.contains::<Trading>() {
+        return;
+    }
+    let player = side.id();
+    if !side.contains::<Settling>() {
+        side.resource_mut::<Outbox>().tell(player, "The trade is off.");
+    }
+    side.close_screen();
 }
 
 fn end_idle_trades(
@@ -256,7 +258,8 @@ fn end_idle_trades(
 ) {
     for (entity, trading) in &sides {
         if now.0 >= trading.changed_on + u64::from(settings.trade_idle_ticks) {
-            commands.trigger(Disturbed { entity });
+            // Closing one side tells the other, whose trade is then gone already.
+            commands.entity(entity).queue_silenced(call_off);
         }
     }
 }
