@@ -3,6 +3,11 @@
 use super::*;
 
 impl TestGame {
+    /// As the harness's own, but `action` may be worked out from the game, which `Deref` would forbid.
+    pub(crate) fn act<A: Serialize + Send + 'static>(&mut self, client: TestClient, action: A) {
+        self.0.act(client, action);
+    }
+
     /// Sends `action`, and runs the tick that applies it.
     pub(crate) fn send<A: Serialize + Send + 'static>(&mut self, client: TestClient, action: A) {
         self.act(client, action);

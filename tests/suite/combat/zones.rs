@@ -1,0 +1,80 @@
+use super::*;
+
+/// Ada has struck a dummy at `place` once, and stepped back. Bob stands beside it.
+fn contested(place: Tile) -> (TestGame, TestClient, Interact) {
+    let (mut game, ada) = TestGame::start("");
+    game.teleport(ada, place.offset(1, 0));
+    let bob = game.join_at("Bob", place.offset(-1, 0));
+    let attack = Interact::new(ATTACK, game.spawn("dummy", place));
+    game.act(ada, CombatAction::Retaliate(false));
+    game.send(ada, attack.clone());
+    game.act(ada, Walk(place.offset(2, 0)));
+    (game, bob, attack)
+}
+
+#[test]
+fn a_victim_belongs_to_its_attacker_for_eight_ticks() {
+    let (mut game, bob, attack) = contested(tile(5, 5));
+    for _ in 1..8 {
+        assert_eq!(game.refused(bob, attack.clone()), "Someone else is fighting that.");
+    }
+    game.send(bob, attack.clone());
+    assert_eq!(landings(&mut game, bob, attack.target, 1), [1]);
+}
+
+#[test]
+fn in_a_multi_combat_zone_anyone_may_join_in() {
+    let (mut game, bob, attack) = contested(ARENA);
+    game.send(bob, attack.clone());
+    assert_eq!(landings(&mut game, bob, attack.target, 1), [1]);
+}
+
+#[test]
+fn mobs_gang_up_only_in_a_multi_combat_zone() {
+    for (place, hits) in [(tile(5, 5), 2), (ARENA, 4)] {
+        let (mut game, ada) = TestGame::start("");
+        game.spawn("ogre", place.offset(1, 0));
+        game.spawn("ogre", place.offset(-1, 0));
+        game.character(ada).insert(Position::new(place));
+
+        game.act(ada, CombatAction::Retaliate(false));
+        let victim = game.id_of(ada);
+        assert_eq!(landings(&mut game, ada, victim, 8).len(), hits);
+    }
+}
+
+#[test]
+fn nobody_fights_in_a_safe_zone_or_out_of_one() {
+    let (mut game, ada) = TestGame::start("");
+    game.teleport(ada, tile(-20, -25));
+    let (ogre, victim) = (game.spawn("ogre", tile(-19, -25)), game.id_of(ada));
+
+    assert_eq!(game.refused(ada, Interact::new(ATTACK, ogre)), "There is no fighting here.");
+    assert_eq!(game.hits_on(ada, victim, 10), []);
+}
+
+#[test]
+fn players_fight_each_other_only_while_both_are_in_the_wilds() {
+    let (mut game, ada, bob) = rivals();
+    let (attack, victim) = (Interact::new(ATTACK, game.id_of(bob)), game.id_of(bob));
+    game.act(ada, attack.clone());
+    assert_eq!(landings(&mut game, ada, victim, 2), [2]);
+
+    game.teleport(bob, tile(0, 19));
+    assert_eq!(game.target_of(game.id_of(ada)), None);
+    assert_eq!(game.refused(ada, attack), "You cannot do that.");
+}
+
+#[test]
+fn the_player_who_starts_a_fight_is_skulled_for_a_while() {
+    let (mut game, ada, bob) = rivals();
+    game.settings::<CombatSettings>().skull_ticks = 20;
+    let attacker = game.id_of(ada);
+
+    game.interact(ada, ATTACK, game.id_of(bob));
+    assert!(!game.hits_on(ada, attacker, 6).is_empty(), "Bob hits back");
+    assert!(game.sees::<Skulled>(bob, attacker).is_some() && !game.has::<Skulled>(bob));
+
+    game.teleport(ada, tile(0, 0));
+    game.until(20, |game| !game.has::<Skulled>(ada));
+}

@@ -1,0 +1,69 @@
+use super::*;
+
+fn drop_new(game: &mut TestGame, client: TestClient, item: &str) -> EntityId {
+    game.give(client, item, 1);
+    game.use_item(client, "items.drop", item);
+    game.piles(client, item)[0]
+}
+
+#[test]
+fn a_dropped_item_is_its_owners_for_100_ticks_and_gone_at_300() {
+    let (mut game, ada) = TestGame::start("");
+    let bob = game.join("Bob");
+    let gem = drop_new(&mut game, ada, "gem");
+
+    assert_eq!(game.refused(bob, Interact::new("items.take", gem)), "That is no longer there.");
+    assert_eq!(1 + game.until(100, |game| game.piles(bob, "gem") == [gem]), 100);
+    assert_eq!(game.until(300, |game| game.piles(ada, "gem").is_empty()), 200);
+    assert_eq!(audit(game.server()), []);
+}
+
+#[test]
+fn an_untradeable_item_never_becomes_public() {
+    let (mut game, ada) = TestGame::start("");
+    let bob = game.join("Bob");
+    game.settings::<ItemSettings>().private_ticks = 2;
+    let keepsake = drop_new(&mut game, ada, "keepsake");
+    let gem = drop_new(&mut game, ada, "gem");
+    game.ticks(5);
+
+    assert_eq!((game.piles(bob, "gem"), game.piles(bob, "keepsake")), (vec![gem], vec![]));
+    game.interact(ada, "items.take", keepsake);
+    assert_eq!(game.carried(ada, "keepsake"), 1);
+}
+
+#[test]
+fn of_two_players_who_grab_one_item_only_one_gets_it() {
+    let (mut game, ada) = TestGame::start("");
+    let bob = game.join("Bob");
+    game.settings::<ItemSettings>().private_ticks = 0;
+    let gem = drop_new(&mut game, ada, "gem");
+
+    game.act(ada, Interact::new("items.take", gem));
+    game.act(bob, Interact::new("items.take", gem));
+    game.ticks(2);
+    assert_eq!(game.carried(ada, "gem") + game.carried(bob, "gem"), 1);
+    assert_eq!(game.piles(ada, "gem"), []);
+}
+
+#[test]
+fn a_full_tile_or_world_refuses_a_drop() {
+    let (mut game, ada) = TestGame::start("");
+    game.settings::<ItemSettings>().piles_per_tile = 2;
+    game.settings::<ItemSettings>().piles_per_world = 3;
+    game.give(ada, "gem", 1);
+    let drop_gem = game.item_use(ada, "items.drop", "gem");
+    let full = "There is no room on the ground here.";
+
+    drop_new(&mut game, ada, "pebble");
+    drop_new(&mut game, ada, "pebble");
+    assert_eq!(game.refused(ada, drop_gem.clone()), full);
+
+    game.walk(ada, tile(1, 0));
+    let third = drop_new(&mut game, ada, "pebble");
+    assert_eq!(game.refused(ada, drop_gem.clone()), full);
+
+    game.interact(ada, "items.take", third);
+    game.send(ada, drop_gem);
+    assert_eq!(game.piles(ada, "gem").len(), 1);
+}

@@ -1,0 +1,88 @@
+use tickrealm::tiles::Ground;
+
+use super::*;
+
+fn marsh(seed: i32, maps: &str) -> String {
+    format!(
+        r#"(
+            terrains: {{"marsh": (seed: {seed}, origin: (100, 100), size: (24, 24), scale: 6, bands: [
+                (below: 0.0, ground: "water"),
+                (ground: "grass", scatter: [(spawn: "boulder", one_in: 4)]),
+            ])}},
+            maps: {{{maps}}},
+        )"#
+    )
+}
+
+/// Whether each tile of the marsh can be walked on, from its south-west corner.
+fn survey(world: &World) -> Vec<bool> {
+    let tiles = Area::new(tile(100, 100), Footprint::new(24, 24)).tiles();
+    tiles.map(|tile| world.resource::<Collision>().is_walkable(tile)).collect()
+}
+
+fn ground(game: &TestGame, at: Tile) -> Option<Id<Ground>> {
+    game.server().resource::<WorldMap>().surface(at).map(|surface| surface.ground)
+}
+
+#[test]
+fn terrain_follows_from_its_seed_and_is_the_same_on_a_client() {
+    let (mut game, ada) = TestGame::start(&marsh(1, ""));
+    game.teleport(ada, tile(112, 112));
+    let (other, _) = TestGame::start(&marsh(2, ""));
+
+    assert_eq!(survey(game.client(ada)), survey(game.server()));
+    assert_ne!(survey(other.server()), survey(game.server()));
+    assert!(game.nearest(ada, "boulder").is_some());
+}
+
+#[test]
+fn a_map_replaces_the_terrain_under_it_and_nothing_else() {
+    let road =
+        format!(r#""road": (origin: (100, 100), legend: "plain", rows: ["{}"])"#, ".".repeat(24));
+    let [wild, paved] = ["", &road].map(|maps| survey(TestGame::start(&marsh(1, maps)).0.server()));
+
+    assert!(wild[..24].contains(&false));
+    assert_eq!(paved[..24], [true; 24]);
+    assert_eq!(paved[24..], wild[24..]);
+}
+
+#[test]
+fn north_is_up_higher_layers_go_on_top_and_a_space_is_clear() {
+    let (game, _) = TestGame::start(
+        r#"(maps: {
+            "bridge": (origin: (-40, -40), legend: "plain", layer: 1, rows: [". ", "  "]),
+            "pond": (origin: (-40, -40), legend: "plain", rows: ["~~", "~ "]),
+        })"#,
+    );
+    let (grass, water) = (Some(game.id("grass")), Some(game.id("water")));
+    let corners = [(-40, -39), (-39, -39), (-40, -40), (-39, -40)];
+    assert_eq!(corners.map(|(x, z)| ground(&game, tile(x, z))), [grass, water, water, None]);
+}
+
+#[test]
+fn a_wall_stops_walking_and_sight_but_a_fence_only_walking() {
+    let (game, _) = TestGame::start(
+        r#"(maps: {"yard": (legend: "plain", edges: true, rows: ["+ +", "|.:", "+ +"])})"#,
+    );
+    let (collision, yard) = (game.server().resource::<Collision>(), Area::from(tile(0, 0)));
+    let across = |heading| {
+        (collision.can_step(yard, heading), collision.sees(yard, yard.corner.step(heading).into()))
+    };
+    assert_eq!(across(Heading::West), (false, false));
+    assert_eq!(across(Heading::East), (false, true));
+    assert_eq!(across(Heading::North), (true, true));
+}
+
+#[test]
+fn a_footprint_turns_with_its_object() {
+    let (game, _) = TestGame::start(
+        r#"(
+            props: {"bench": (name: "Bench", size: (3, 1))},
+            legends: {"park": (tiles: {'b': (spawn: "bench", facing: East)})},
+            maps: {"park": (origin: (5, 5), legend: "park", rows: ["b"])},
+        )"#,
+    );
+    let collision = game.server().resource::<Collision>();
+    let blocked = Area::around(tile(5, 5), 4).tiles().filter(|&it| !collision.is_walkable(it));
+    assert_eq!(blocked.collect::<Vec<_>>(), [tile(5, 5), tile(5, 6), tile(5, 7)]);
+}
