@@ -13,6 +13,7 @@ use crate::{chance::is_time_to_roll, prelude::*};
 pub const GATHER: &str = "skills.gather";
 const CAUSE: Cause = Cause::new("gathering");
 const DICE: &str = "skills.gathering";
+const HOP_DICE: &str = "skills.move_nodes";
 
 /// A sort of tool, such as an axe.
 #[derive(Deserialize)]
@@ -289,15 +290,12 @@ fn regrow(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<Curre
 fn move_nodes(
     mut commands: Commands,
     mut nodes: Query<(Entity, &EntityId, &FromBlueprint, &Home, &mut NextHop)>,
-    mut gatherers: Query<&mut Intent>,
     mut random: ResMut<Random>,
     content: Res<Content>,
-    map: Res<WorldMap>,
-    collision: Res<Collision>,
     now: Res<CurrentTick>,
 ) {
-    let dice = random.stream("skills.move_nodes");
-    for (node, &id, blueprint, &Home(home), mut next) in nodes.iter_mut().sort::<&EntityId>() {
+    let dice = random.stream(HOP_DICE);
+    for (node, _, blueprint, &Home(home), mut next) in nodes.iter_mut().sort::<&EntityId>() {
         let moves = content.get::<Gather>(blueprint.0).and_then(|it| it.moves.as_ref());
         let Some(moves) = moves.filter(|_| next.0.is_none_or(|tick| tick <= now.0)) else {
             continue;
@@ -305,14 +303,33 @@ fn move_nodes(
         if next.0.replace(now.after(dice.roll(moves.every.0..=moves.every.1))).is_none() {
             continue;
         }
-        let ground = |tile| map.surface(tile).map(|surface| surface.ground);
-        let has_bank =
-            |tile: Tile| Edge::ALL.iter().any(|&edge| collision.is_walkable(tile.step(edge)));
-        let mut spots: Vec<_> = Area::around(home, moves.radius).tiles().collect();
-        spots.retain(|&tile| ground(tile) == ground(home) && has_bank(tile));
-        commands.entity(node).insert(Position::new(*dice.pick(&spots).unwrap_or(&home)));
-        for mut intent in gatherers.iter_mut().filter(|intent| intent.target() == Some(id)) {
-            *intent = Intent::Idle;
-        }
+        let radius = moves.radius;
+        // Queued, so that each node sees where the one before it landed.
+        commands.queue(move |world: &mut World| hop(world, node, home, radius));
+    }
+}
+
+/// With nowhere to go, it stays.
+fn hop(world: &mut World, node: Entity, home: Tile, radius: u8) {
+    let (map, collision) = (world.resource::<WorldMap>(), world.resource::<Collision>());
+    let size = world.get(node).copied().unwrap_or_default();
+    let ground = |tile| map.surface(tile).map(|surface| surface.ground);
+    let is_free = |tile| ground(tile) == ground(home) && !collision.has_scenery(tile);
+    let has_bank = |spot: Area| {
+        let mut about = spot.tiles().flat_map(|tile| Edge::ALL.map(|edge| tile.step(edge)));
+        let goal = Goal::new(spot, Reach::default());
+        about.any(|bank| collision.is_walkable(bank) && collision.reaches(bank.into(), goal))
+    };
+    let spots: Vec<_> = Area::around(home, radius)
+        .tiles()
+        .map(|corner| Area::new(corner, size))
+        .filter(|&spot| spot.tiles().all(is_free) && has_bank(spot))
+        .collect();
+
+    let Some(spot) = world.resource_mut::<Random>().stream(HOP_DICE).pick(&spots) else { return };
+    world.entity_mut(node).insert(Position::new(spot.corner));
+    let id = Some(EntityId::of(world, node));
+    for mut intent in world.query::<&mut Intent>().iter_mut(world).filter(|it| it.target() == id) {
+        *intent = Intent::Idle;
     }
 }

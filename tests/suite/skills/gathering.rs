@@ -133,3 +133,32 @@ fn a_trees_timer_counts_up_while_it_is_chopped_and_down_while_it_is_not() {
     game.act(ada, chop);
     assert_eq!(successes(&mut game, ada, 20), [4, 8, 12]);
 }
+
+#[test]
+fn a_shoal_hops_only_to_free_tiles_that_can_be_reached() {
+    // Of the five tiles of water, the first is walled in and the last holds a rock.
+    let (mut game, _) = TestGame::start(
+        r#"(
+            resources: {"shoal": (name: "Shoal", blocks: Nothing, gather: (
+                verb: "Net", skill: "foraging", yields: [(item: "berry", xp: 1, chance: (1, 1))],
+                moves: (every: (1, 1), radius: 4),
+            ))},
+            maps: {"ditch": (origin: (0, 2), legend: "plain", edges: true, rows: [
+                "+-+ + + + +",
+                "|~ ~ ~ ~ ~ ",
+                "+-+ + + + +",
+            ])},
+        )"#,
+    );
+    game.spawn("boulder", tile(4, 2));
+    let shoals = [1, 2].map(|x| game.spawn("shoal", tile(x, 2)));
+
+    let mut visited = std::collections::BTreeSet::new();
+    for _ in 0..30 {
+        game.tick();
+        let columns = shoals.map(|shoal| game.tile_of(shoal).x);
+        assert_ne!(columns[0], columns[1]);
+        visited.extend(columns);
+    }
+    assert_eq!(visited, [1, 2, 3].into());
+}

@@ -119,6 +119,11 @@ impl Collision {
         !self.has(tile, Flags::UNWALKABLE | Flags::SCENERY | Flags::WARP)
     }
 
+    /// Whether any scenery stands on `tile`, in the way or not.
+    pub fn has_scenery(&self, tile: Tile) -> bool {
+        self.has(tile, Flags::SCENERY)
+    }
+
     /// The walkable tile nearest to `tile`, up to `radius` away, whether or not a route leads there.
     pub fn nearest_walkable(&self, tile: Tile, radius: u8) -> Option<Tile> {
         let about = Area::around(tile, radius).tiles_from(tile);
