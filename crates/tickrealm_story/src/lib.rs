@@ -25,6 +25,7 @@
 //! assert!(Conditions::default().and(IsHurt).hold(app.world(), patient));
 //! ```
 
+mod at_stage;
 mod dialogue;
 mod happening;
 mod journal;
@@ -60,6 +61,7 @@ impl Plugin for StoryPlugin {
             happening::plugin,
             dialogue::plugin,
             quest::plugin,
+            at_stage::plugin,
             journal::plugin,
             trigger::plugin,
         ));

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{journal, prelude::*};
+use crate::{at_stage::check_named_stages, journal, prelude::*};
 
 /// The definition of a quest.
 #[derive(Clone, Deserialize)]
@@ -77,6 +77,7 @@ impl Section for Quest {
 
     fn check(&self, check: &mut Check) {
         check.at_least("stages", self.stages.len(), 1);
+        check_named_stages(check, self.stages.len());
         for stage in &self.stages {
             check.at_least("goals", stage.goals.len(), 1);
         }
@@ -105,18 +106,6 @@ struct QuestIs(Id<Quest>, QuestStatus);
 impl Condition for QuestIs {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
         status(subject, self.0, world.resource()) == self.1
-    }
-}
-
-/// Stages count from 1.
-#[derive(Deserialize)]
-struct AtStage(Id<Quest>, usize);
-
-impl Condition for AtStage {
-    fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        let progress = subject.get::<Journal>().and_then(|journal| journal.progress(self.0));
-        status(subject, self.0, world.resource()) == QuestStatus::InProgress
-            && progress.is_some_and(|progress| progress.stage + 1 == self.1)
     }
 }
 
@@ -194,7 +183,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Quest>("quests")
         .declare_fields::<Quest>()
         .declare_condition::<QuestIs>("QuestIs")
-        .declare_condition::<AtStage>("AtStage")
         .declare_condition::<CanStart>("CanStart")
         .declare_condition::<QuestPoints>("QuestPoints")
         .declare_effect::<StartQuest>("StartQuest")

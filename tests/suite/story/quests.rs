@@ -153,3 +153,23 @@ fn a_quest_with_nobody_to_report_to_completes_by_itself() {
     game.ticks(3);
     assert_eq!((game.quest(ada, "arm"), game.carried(ada, "coins")), (QuestStatus::Completed, 5));
 }
+
+#[test]
+fn naming_a_stage_that_the_quest_lacks_is_a_content_error() {
+    let errors_for = |stage: u32| {
+        let ron = CHORES
+            .replace(r#"AtStage("chores", 2)"#, &format!(r#"Not(AtStage("chores", {stage}))"#));
+        content_errors(field(&ron)).into_iter().map(|error| error.message).collect::<Vec<_>>()
+    };
+    assert_eq!(errors_for(3), [r#"`AtStage("chores", 3)` is used, but the last stage is 2"#]);
+    assert_eq!(errors_for(0).len(), 1);
+}
+
+#[test]
+fn a_stage_named_in_a_failed_load_does_not_haunt_the_next() {
+    content_errors(field(
+        &CHORES.replace(r#""chores", 2"#, r#""chores", 9"#).replace("points: 2", "points: -2"),
+    ));
+    let (game, ada) = village();
+    assert_eq!(game.quest(ada, "chores"), QuestStatus::NotStarted);
+}
