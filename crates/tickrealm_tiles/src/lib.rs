@@ -54,6 +54,7 @@ pub mod prelude {
         position::{Facing, Home, Position, area_of},
         region::Region,
         space::{Area, Blocks, Collision, Edge, Edges, Footprint, Goal, Heading, Reach, Tile},
+        spawner::Summoned,
     };
 }
 

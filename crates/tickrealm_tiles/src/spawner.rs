@@ -1,7 +1,7 @@
 //! Spawning from content: a spawner on the map, or an effect.
 
 use bevy::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
@@ -28,10 +28,16 @@ impl Section for Spawner {
     }
 }
 
-/// Effect: spawns something beside the subject. With no home, a mob does not come back when slain.
+/// Something that the effect `Spawn` made. A mob is leashed to where it appeared, and does not come
+/// back when slain.
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Summoned {
+    gone_on: Option<u64>,
+}
+
+/// Effect: spawns something beside the subject, for good or for a number of ticks.
 #[derive(Deserialize)]
-#[serde(transparent)]
-struct Spawn(Id<Blueprint>);
+struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
 
 impl Effect for Spawn {
     fn stage(&self, plan: &mut Plan) -> Verdict {
@@ -39,8 +45,10 @@ impl Effect for Spawn {
             plan.subject().get::<Position>().map(|at| free_tiles(plan.world(), at.tile(), 2));
         let spot = spots.and_then(|spots| spots.first().copied());
         let (blueprint, spot) = (self.0, spot.ok_or(Refusal::new("There is no room here."))?);
+        let gone_on = self.1.map(|ticks| plan.world().resource::<CurrentTick>().after(ticks));
         plan.then(move |subject| {
-            subject.world_scope(|world| world.spawn_blueprint(blueprint, Position::new(spot)));
+            let parts = (Position::new(spot), Home(spot), Summoned { gone_on });
+            subject.world_scope(|world| world.spawn_blueprint(blueprint, parts));
         });
         Ok(())
     }
@@ -55,14 +63,39 @@ fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_section::<Spawner>("spawner").declare_effect::<Spawn>("Spawn").declare_system(
-        SystemSpec::tick(
-            TickStage::World,
-            "tiles.spawners",
-            "Fills spawners that have just appeared.",
-        ),
-        fill_spawners,
-    );
+    app.declare_section::<Spawner>("spawner")
+        .declare_effect::<Spawn>("Spawn")
+        .declare_state::<Summoned>("tiles.summoned")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "tiles.spawners",
+                "Fills spawners that have just appeared.",
+            ),
+            fill_spawners,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "tiles.dismiss",
+                "Removes what was summoned for a time.",
+            )
+            .skip_when_empty::<With<Summoned>>(),
+            dismiss,
+        );
+}
+
+/// A fight is seen through first, so that nobody is cheated of a kill.
+fn dismiss(
+    mut commands: Commands,
+    summoned: Query<(Entity, &EntityId, &Summoned), Without<InCombat>>,
+    now: Res<CurrentTick>,
+) {
+    for (entity, _, summoned) in summoned.iter().sort::<&EntityId>() {
+        if summoned.gone_on.is_some_and(|tick| tick <= now.0) {
+            commands.entity(entity).retire();
+        }
+    }
 }
 
 fn fill_spawners(

@@ -9,6 +9,7 @@ mod headstones;
 mod prayers;
 mod recovery;
 mod retaliation;
+mod summons;
 mod zones;
 
 use crate::support::*;

@@ -87,7 +87,7 @@ impl Section for MobCombat {
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Respawns(BTreeMap<(u64, EntityId), (Id<Blueprint>, Tile)>);
 
-/// Has `mob` come back at its home, if it has one.
+/// Has `mob` come back at its home, if it has one and was not summoned.
 pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
     let mob = world.entity(mob);
     let combat = world.resource::<Content>().of_entity::<MobCombat>(mob);
@@ -96,6 +96,7 @@ pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
         .after(combat.map_or(MobCombat::default().respawn, |it| it.respawn));
     if let Ok((&id, &FromBlueprint(blueprint), &Home(home))) =
         mob.get_components::<(&EntityId, &FromBlueprint, &Home)>()
+        && !mob.contains::<Summoned>()
     {
         world.resource_mut::<Respawns>().0.insert((due, id), (blueprint, home));
     }
