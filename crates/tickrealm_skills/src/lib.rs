@@ -30,6 +30,7 @@
 mod chance;
 mod gathering;
 mod levels;
+mod placing;
 mod recipes;
 mod xp;
 
@@ -55,6 +56,12 @@ pub struct SkillsPlugin;
 
 impl Plugin for SkillsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((levels::plugin, chance::plugin, gathering::plugin, recipes::plugin));
+        app.add_plugins((
+            levels::plugin,
+            chance::plugin,
+            gathering::plugin,
+            recipes::plugin,
+            placing::plugin,
+        ));
     }
 }

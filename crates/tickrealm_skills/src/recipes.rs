@@ -5,10 +5,15 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{chance::is_time_to_roll, gathering::usual_period, prelude::*};
+use crate::{
+    chance::is_time_to_roll,
+    gathering::usual_period,
+    placing::{Places, check_site},
+    prelude::*,
+};
 
-const CAUSE: Cause = Cause::new("recipe");
-const DICE: &str = "skills.recipes";
+pub(crate) const CAUSE: Cause = Cause::new("recipe");
+pub(crate) const DICE: &str = "skills.recipes";
 
 /// A sort of workplace, such as an anvil.
 #[derive(Clone, Debug, Deserialize)]
@@ -63,15 +68,6 @@ pub struct Recipe {
     /// What a failure gives, using up the inputs. Without it a failure costs only time.
     spoils: Option<Vec<Amount>>,
     places: Option<Places>,
-}
-
-/// Something that a recipe puts where the maker stands, such as a fire.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Places {
-    spawn: Id<Blueprint>,
-    lasts: (u32, u32),
-    leaves: Option<Id<Item>>,
 }
 
 impl ContentKind for Recipe {
@@ -132,9 +128,8 @@ impl Recipe {
             )));
         }
         Transaction::rehearse(world, |items| self.exchange(items, maker, &self.outputs))?;
-        let is_clear = |at: &Position| world.resource::<Collision>().is_clear(at.tile());
-        if self.places.is_some() && !world.get::<Position>(maker).is_some_and(is_clear) {
-            return Err(Refusal::new("You cannot do that here."));
+        if self.places.is_some() {
+            check_site(world, maker)?;
         }
         Ok(level)
     }
@@ -175,12 +170,6 @@ struct Making {
     left: u32,
 }
 
-#[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct BurnsOut {
-    on: u64,
-    leaves: Option<Id<Item>>,
-}
-
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new("skills.use_station", "Offers what can be made at a station.", |it| {
         Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb)
@@ -192,7 +181,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<Recipe>()
         .declare_screen::<RecipeMenu>("skills.recipe_menu")
         .declare_screen::<Making>("skills.making")
-        .declare_state::<BurnsOut>("skills.burns_out")
         .declare_verb(verb, use_station)
         .declare_combination(
             "skills.combine",
@@ -205,11 +193,6 @@ pub(crate) fn plugin(app: &mut App) {
                 .after("tiles.act_players")
                 .skip_when_empty::<With<Making>>(),
             work,
-        )
-        .declare_system(
-            SystemSpec::tick(TickStage::Expiry, "skills.burn_out", "Removes fires and their like.")
-                .skip_when_empty::<With<BurnsOut>>(),
-            burn_out,
         );
 }
 
@@ -328,43 +311,9 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     }
     maker.resource_mut::<Outbox>().tell(entity, format!("You make: {}.", recipe.name(content)));
     maker.train(recipe.skill, recipe.xp);
-    if let Some((places, here)) = recipe.places.zip(area_of(maker.as_readonly())) {
-        place(world, entity, here, places);
+    if let Some(places) = recipe.places {
+        places.place(world, entity);
     }
     world.trigger(Made { entity, recipe: id });
     Ok(())
-}
-
-fn place(world: &mut World, maker: Entity, here: Area, Places { spawn, lasts, leaves }: Places) {
-    let ticks = world.resource_mut::<Random>().stream(DICE).roll(lasts.0..=lasts.1);
-    let on = world.resource::<CurrentTick>().after(ticks);
-    world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
-    let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
-    if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
-        world.entity_mut(maker).insert(Intent::Walk(here.corner.step(aside)));
-    }
-}
-
-fn burn_out(
-    mut commands: Commands,
-    placed: Query<(Entity, &EntityId, &BurnsOut, &Position)>,
-    settings: Res<ItemSettings>,
-    now: Res<CurrentTick>,
-) {
-    let terms = Terms { owner: None, lasts: settings.loot_ticks };
-    for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
-        if on > now.0 {
-            continue;
-        }
-        commands.entity(entity).retire();
-        if let Some(item) = leaves {
-            commands.queue(move |world: &mut World| {
-                // On full ground nothing is left.
-                _ = world.transact(|items| {
-                    let remains = items.create(CAUSE, Stack::new(item, 1));
-                    items.lay_down(remains, at.tile(), terms)
-                });
-            });
-        }
-    }
 }

@@ -45,3 +45,10 @@ fn two_players_on_one_tile_light_one_fire() {
     assert_eq!(game.in_view::<Prop>(ada).len(), 1);
     assert_eq!(game.carried(ada, "berry") + game.carried(bob, "berry"), 3);
 }
+
+#[test]
+fn a_player_is_told_what_is_in_the_way_of_a_fire() {
+    let (mut game, ada, light) = camper();
+    game.spawn("daisies", tile(0, 0));
+    assert_eq!(game.refused(ada, light), "You need clear ground. In the way: Daisies.");
+}

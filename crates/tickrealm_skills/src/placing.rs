@@ -1,0 +1,89 @@
+//! What a recipe puts where its maker stands, such as a fire.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::recipes::{CAUSE, DICE};
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Places {
+    pub(crate) spawn: Id<Blueprint>,
+    pub(crate) lasts: (u32, u32),
+    leaves: Option<Id<Item>>,
+}
+
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct BurnsOut {
+    on: u64,
+    leaves: Option<Id<Item>>,
+}
+
+impl Places {
+    /// Puts it under `maker`, who then steps aside.
+    pub(crate) fn place(self, world: &mut World, maker: Entity) {
+        let Self { spawn, lasts, leaves } = self;
+        let Some(here) = area_of(world.entity(maker)) else { return };
+        let ticks = world.resource_mut::<Random>().stream(DICE).roll(lasts.0..=lasts.1);
+        let on = world.resource::<CurrentTick>().after(ticks);
+        world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
+        let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
+        if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
+            world.entity_mut(maker).insert(Intent::Walk(here.corner.step(aside)));
+        }
+    }
+}
+
+/// Refuses unless the tile under `maker` is clear. It names the obstacle, which may be easy to overlook.
+pub(crate) fn check_site(world: &mut World, maker: Entity) -> Verdict {
+    let site = world.get::<Position>(maker).ok_or_else(Refusal::unavailable)?.tile();
+    if world.resource::<Collision>().is_clear(site) {
+        return Ok(());
+    }
+    let mut scenery = world.query_filtered::<(EntityRef, &Name), With<Scenery>>();
+    let obstacle = scenery
+        .iter(world)
+        .filter(|&(entity, _)| area_of(entity).is_some_and(|area| area.contains(site)))
+        .map(|(_, name)| name.as_str())
+        .min();
+    Err(Refusal::new(match obstacle {
+        Some(name) => format!("You need clear ground. In the way: {name}."),
+        None => "You need clear ground.".to_owned(),
+    }))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_state::<BurnsOut>("skills.burns_out").declare_system(
+        SystemSpec::tick(TickStage::Expiry, "skills.burn_out", "Removes fires and their like.")
+            .skip_when_empty::<With<BurnsOut>>(),
+        burn_out,
+    );
+}
+
+fn burn_out(
+    mut commands: Commands,
+    placed: Query<(Entity, &EntityId, &BurnsOut, &Position)>,
+    settings: Res<ItemSettings>,
+    now: Res<CurrentTick>,
+) {
+    let terms = Terms { owner: None, lasts: settings.loot_ticks };
+    for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
+        if on > now.0 {
+            continue;
+        }
+        commands.entity(entity).retire();
+        if let Some(item) = leaves {
+            commands.queue(move |world: &mut World| {
+                // On full ground nothing is left.
+                _ = world.transact(|items| {
+                    let remains = items.create(CAUSE, Stack::new(item, 1));
+                    items.lay_down(remains, at.tile(), terms)
+                });
+            });
+        }
+    }
+}
