@@ -41,7 +41,7 @@ impl Section for ServesAs {
 ///
 /// With a station, it is offered there. Without, it is offered when two of its inputs and tools are
 /// used on each other.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[non_exhaustive]
 pub struct Recipe {
     /// The skill that it needs and trains.
@@ -64,6 +64,9 @@ pub struct Recipe {
     /// The ticks for each try. Default 4.
     #[serde(default = "usual_period")]
     pub period: u32,
+    /// It is offered, and can be made, only while these hold.
+    #[serde(default)]
+    when: Conditions,
     chance: Option<SkillChance>,
     /// What a failure gives, using up the inputs. Without it a failure costs only time.
     spoils: Option<Vec<Amount>>,
@@ -119,6 +122,9 @@ impl Recipe {
 
     /// The maker's level, if they can make it now.
     fn check_maker(&self, world: &mut World, maker: Entity) -> Verdict<u32> {
+        if !self.when.hold(world, maker) {
+            return Err(Refusal::new("You cannot make that now."));
+        }
         let level = world.entity_mut(maker).qualifies(self.skill, self.level)?;
         let bag = world.get::<Inventory>(maker).ok_or_else(Refusal::unavailable)?;
         if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
@@ -196,8 +202,10 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn menu(content: &Content, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
-    let mut recipes: Vec<_> = content.iter::<Recipe>().filter(|(_, recipe)| fits(recipe)).collect();
+fn menu(world: &World, maker: Entity, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
+    let all = world.resource::<Content>().iter::<Recipe>();
+    let mut recipes: Vec<_> =
+        all.filter(|(_, it)| fits(it) && it.when.hold(world, maker)).collect();
     recipes.sort_by_key(|(_, recipe)| recipe.level);
     let recipes: Vec<_> = recipes.into_iter().map(|(id, _)| id).collect();
     (!recipes.is_empty()).then_some(RecipeMenu { recipes })
@@ -213,8 +221,7 @@ fn use_station(
 ) -> Verdict<Progress> {
     let (station, bag) = (station_of(world, target), world.get::<Inventory>(actor));
     let is_carried = |input: &Amount| bag.is_some_and(|bag| bag.count(input.item) > 0);
-    let menu =
-        menu(world.resource(), |it| it.station == station && it.inputs.iter().any(is_carried));
+    let menu = menu(world, actor, |it| it.station == station && it.inputs.iter().any(is_carried));
     let (menu, anchor) =
         (menu.ok_or(Refusal::new("You have nothing to use there."))?, world.get(target).copied());
     world.entity_mut(actor).open_screen(menu, anchor);
@@ -232,11 +239,11 @@ fn combine(
             let fits = |it: &Recipe| {
                 it.station.is_none() && it.needs(item) >= least && it.needs(other) > 0
             };
-            (menu(&content, fits)?, None)
+            (menu(world, player, fits)?, None)
         }
         UseTarget::Entity(id) => {
             let station = station_of(world, world.resource::<EntityIndex>().get(id)?)?;
-            (menu(&content, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
+            (menu(world, player, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
         }
     };
     // Nobody wants to be asked how many fires to light on one tile.

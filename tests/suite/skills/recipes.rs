@@ -6,6 +6,7 @@ const COOKBOOK: &str = r#"(recipes: {
         inputs: [(item: "coins")], outputs: [(item: "rune")], chance: (127, 127), spoils: [(item: "arrow")],
     ),
     "feast": (skill: "cooking", level: 9, xp: 1, station: "stove", inputs: [(item: "berry")], outputs: [(item: "bread")]),
+    "relish": (skill: "cooking", xp: 1, station: "stove", when: [Wears("shield")], inputs: [(item: "berry")], outputs: [(item: "gem")]),
     "polish": (skill: "cooking", xp: 1, tools: ["sword"], inputs: [(item: "pebble")], outputs: [(item: "gem", count: 2)]),
 })"#;
 
@@ -101,4 +102,19 @@ fn an_item_used_on_a_station_must_still_be_there_on_arrival() {
     game.give(ada, "berry", 2);
     game.send(ada, UseItemOn { held: game.held(ada, "berry"), target });
     assert_eq!(game.seen::<RecipeMenu>(ada).recipes, [game.id("jam")]);
+}
+
+#[test]
+fn a_recipe_is_offered_and_made_only_while_its_conditions_hold() {
+    let (mut game, ada) = at_the_stove("berry", 5);
+    let (relish, stove) = (game.id("relish"), game.nearest(ada, "stove").unwrap());
+    assert!(!game.seen::<RecipeMenu>(ada).recipes.contains(&relish));
+
+    game.arm(ada, "shield", 1);
+    game.interact(ada, USE_STATION, stove);
+    game.act(ada, Make(relish, 5));
+    game.ticks(4);
+    game.act(ada, Unequip(Slot::Shield));
+    game.ticks(8);
+    assert_eq!((game.carried(ada, "gem"), game.last_notice(ada)), (1, "You cannot make that now."));
 }
