@@ -37,6 +37,21 @@ impl Section for ServesAs {
     type Of = Blueprint;
 }
 
+/// Scales the chance of what is made at this station, in percent, as a tool's `power` does.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct StationPower(u16);
+
+impl Section for StationPower {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        if check.sibling::<ServesAs>().is_none() {
+            check.fail("station_power", "`station_power` needs a `station` beside it");
+        }
+    }
+}
+
 /// The definition of something to make.
 ///
 /// With a station, it is offered there. Without, it is offered when two of its inputs and tools are
@@ -183,6 +198,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
         .declare_section::<ServesAs>("station")
+        .declare_section::<StationPower>("station_power")
         .declare_content::<Recipe>("recipes")
         .declare_fields::<Recipe>()
         .declare_screen::<RecipeMenu>("skills.recipe_menu")
@@ -213,6 +229,12 @@ fn menu(world: &World, maker: Entity, fits: impl Fn(&Recipe) -> bool) -> Option<
 
 fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
     Some(world.resource::<Content>().of_entity::<ServesAs>(world.entity(entity))?.0)
+}
+
+/// Of the station at which `maker` works.
+fn station_power(world: &World, maker: Entity) -> Option<u16> {
+    let station = world.resource::<EntityIndex>().get(world.get::<Attending>(maker)?.anchor?)?;
+    Some(world.resource::<Content>().of_entity::<StationPower>(world.entity(station))?.0)
 }
 
 fn use_station(
@@ -299,8 +321,9 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
         return Ok(());
     }
     let level = recipe.check_maker(world, entity)?;
+    let power = station_power(world, entity).unwrap_or(100);
     let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
-    let succeeds = recipe.chance.is_none_or(|chance| chance.roll(level, dice));
+    let succeeds = recipe.chance.is_none_or(|chance| chance.scaled(power).roll(level, dice));
     let Some(outputs) = succeeds.then_some(&recipe.outputs).or(recipe.spoils.as_ref()) else {
         return Ok(());
     };

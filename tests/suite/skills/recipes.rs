@@ -118,3 +118,18 @@ fn a_recipe_is_offered_and_made_only_while_its_conditions_hold() {
     game.ticks(8);
     assert_eq!((game.carried(ada, "gem"), game.last_notice(ada)), (1, "You cannot make that now."));
 }
+
+#[test]
+fn a_better_station_spoils_less() {
+    let (mut game, ada) = TestGame::start(&COOKBOOK.replace(
+        "(recipes:",
+        r#"(props: {"oven": (name: "Oven", station: "stove", station_power: 201)}, recipes:"#,
+    ));
+    game.give(ada, "coins", 20);
+    let oven = game.spawn("oven", tile(1, 0));
+
+    game.interact(ada, USE_STATION, oven);
+    game.act(ada, Make(game.id("toast"), 20));
+    game.ticks(20);
+    assert_eq!(game.carried(ada, "rune"), 20, "an even chance, doubled");
+}
