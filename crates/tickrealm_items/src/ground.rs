@@ -19,6 +19,10 @@ impl Pile {
     pub fn stack(&self) -> Option<Stack> {
         self.0.get(0)
     }
+
+    pub(crate) const fn empty() -> Self {
+        Self(Container::stacking(1))
+    }
 }
 
 /// Whose something on the ground is, and how long it stays.
@@ -79,10 +83,10 @@ impl NewPile {
             gone_on: now.after(terms.lasts),
         };
         let name = Name::new(Item::name_of(stack.item, content).to_owned());
-        let mut container = Container::stacking(1);
-        container.set(0, stack);
+        let mut pile = Pile::empty();
+        pile.0.set(0, stack);
 
-        let mut pile = world.spawn((Pile(container), name, Position::new(tile), lying));
+        let mut pile = world.spawn((pile, name, Position::new(tile), lying));
         if let Some(owner) = terms.owner {
             pile.insert((Owner(owner), Private));
         }

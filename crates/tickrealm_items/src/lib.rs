@@ -41,6 +41,7 @@ mod inventory;
 mod item;
 mod ledger;
 mod loot;
+mod supply;
 mod transaction;
 mod usage;
 mod words;
@@ -93,6 +94,7 @@ impl Plugin for ItemsPlugin {
                 usage::plugin,
                 equipment::plugin,
                 ground::plugin,
+                supply::plugin,
                 loot::plugin,
                 economy::plugin,
                 words::plugin,

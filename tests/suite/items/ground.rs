@@ -67,3 +67,23 @@ fn a_full_tile_or_world_refuses_a_drop() {
     game.send(ada, drop_gem);
     assert_eq!(game.piles(ada, "gem").len(), 1);
 }
+
+#[test]
+fn an_item_that_the_map_lays_out_waits_for_anyone_and_comes_back_when_taken() {
+    let (mut game, ada) = TestGame::start(
+        r#"(
+            props: {"table": (name: "Table", lays: (item: "coins", count: 3, respawn: 10))},
+            legends: {"inn": (tiles: {'t': (spawn: "table")})},
+            maps: {"inn": (origin: (1, 0), legend: "inn", rows: ["t"])},
+        )"#,
+    );
+    game.ticks(310);
+
+    for taken in [3, 6] {
+        let [coins] = game.piles(ada, "coins")[..] else { panic!("one pile was due") };
+        game.interact(ada, "items.take", coins);
+        assert_eq!(game.carried(ada, "coins"), taken);
+        assert_eq!(game.until(20, |game| !game.piles(ada, "coins").is_empty()), 10);
+    }
+    assert_eq!(audit(game.server()), []);
+}
