@@ -86,3 +86,18 @@ fn a_footprint_turns_with_its_object() {
     let blocked = Area::around(tile(5, 5), 4).tiles().filter(|&it| !collision.is_walkable(it));
     assert_eq!(blocked.collect::<Vec<_>>(), [tile(5, 5), tile(5, 6), tile(5, 7)]);
 }
+
+#[test]
+fn terrains_are_laid_by_layer_whatever_their_ids() {
+    let (game, _) = TestGame::start(
+        r#"(terrains: {
+            "a_lake": (seed: 1, origin: (5, 5), size: (1, 1), layer: 1, bands: [(ground: "water")]),
+            "the_sea": (seed: 1, origin: (47, 0), size: (2, 1), layer: -1, bands: [(ground: "water")]),
+        })"#,
+    );
+    let (grass, water) = (Some(game.id("grass")), Some(game.id("water")));
+    assert_eq!(
+        [(5, 5), (47, 0), (48, 0)].map(|(x, z)| ground(&game, tile(x, z))),
+        [water, grass, water]
+    );
+}

@@ -215,7 +215,9 @@ fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp
         return;
     }
     let mut canvas = Canvas { content: &content, map: default(), collision: default() };
-    for (_, terrain) in content.iter::<Terrain>() {
+    let mut terrains: Vec<_> = content.iter::<Terrain>().map(|(_, terrain)| terrain).collect();
+    terrains.sort_by_key(|terrain| terrain.layer);
+    for terrain in terrains {
         terrain.paint(&mut canvas);
     }
     let mut drawn: Vec<_> = content.iter::<DrawnMap>().map(|(_, map)| map).collect();

@@ -26,6 +26,9 @@ pub(super) struct Terrain {
     relief: f32,
     /// Lowest first.
     bands: Vec<Band>,
+    /// Higher layers are laid later. Drawn maps go over all of them.
+    #[serde(default)]
+    pub(super) layer: i32,
 }
 
 fn usual_scale() -> f32 {
