@@ -112,6 +112,7 @@ fn a_slain_mob_leaves_loot_and_comes_back_whole_at_home() {
     game.interact(ada, ATTACK, rat);
 
     game.until(60, |game| game.sees::<Dying>(ada, rat).is_some());
+    assert_eq!(game.messages::<Notice>(ada), [], "the victor needs no excuse");
     assert_eq!(game.refused(ada, Interact::new(ATTACK, rat)), "You cannot do that.");
     game.until(3, |game| game.nearest(ada, "rat").is_none());
     assert_eq!(game.tile_of(game.piles(ada, "bones")[0]), tile(1, 0));

@@ -42,7 +42,9 @@ fn of_two_players_who_grab_one_item_only_one_gets_it() {
     game.act(ada, Interact::new("items.take", gem));
     game.act(bob, Interact::new("items.take", gem));
     game.ticks(2);
-    assert_eq!(game.carried(ada, "gem") + game.carried(bob, "gem"), 1);
+    let mut outcomes = [ada, bob].map(|it| (game.carried(it, "gem"), game.last_notice(it)));
+    outcomes.sort();
+    assert_eq!(outcomes, [(0, "You are too late."), (1, "")]);
     assert_eq!(game.piles(ada, "gem"), []);
 }
 

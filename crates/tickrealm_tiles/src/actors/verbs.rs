@@ -201,11 +201,19 @@ fn act(world: &mut World, side: Side) {
         let Some(Intent::Interact(wish)) = world.get::<Intent>(actor) else {
             continue;
         };
-        if world.get::<Movement>(actor).is_none_or(|it| it.acted_on == now) {
+        let last_act = world.get::<Movement>(actor).map(|it| it.acted_on);
+        let Some(last_act) = last_act.filter(|&tick| tick != now) else {
             continue;
-        }
+        };
         let wish = wish.clone();
-        let verdict = attempt(world, &verbs, actor, &wish).unwrap_or(Ok(Progress::Done));
+        let verdict = attempt(world, &verbs, actor, &wish).unwrap_or_else(|| {
+            // Whoever was at work on the target has seen what became of it.
+            if last_act + 1 == now {
+                Ok(Progress::Done)
+            } else {
+                Err(Refusal::new("You are too late."))
+            }
+        });
         if verdict == Ok(Progress::Continue) {
             continue;
         }
