@@ -18,7 +18,8 @@ const MARKET: &str = r#"(
     ),
     players: {"pedlar": (
         name: "Pedlar", start: (0, 0), levels: {"hitpoints": 10, "prayer": 20},
-        carries: [(item: "coins", count: 900), (item: "berry", count: 4), (item: "bread", count: 3), (item: "rune", count: 40), (item: "sword"), (item: "keepsake")],
+        carries: [(item: "coins", count: 900), (item: "berry", count: 4), (item: "bread", count: 3),
+                  (item: "rune", count: 40), (item: "sword"), (item: "keepsake")],
         wears: [(item: "bow"), (item: "arrow", count: 40)],
         banked: [(item: "coins", count: 2147483000), (item: "shield", count: 40), (item: "berry", count: 99)],
     )},
@@ -37,7 +38,7 @@ const LAWFUL: [&str; 7] =
 #[test]
 fn random_actions_never_lose_or_double_an_item() {
     let config = Config {
-        cases: 4,
+        cases: 6,
         rng_seed: RngSeed::Fixed(1),
         max_shrink_iters: 20,
         failure_persistence: None,
@@ -95,12 +96,17 @@ fn play(script: &[[u64; 3]], witnessed: &mut BTreeSet<String>) {
 /// What the last tick showed of a player, who carried `before` until then.
 fn deeds(game: &TestGame, me: TestClient, before: &Inventory) -> Vec<&'static str> {
     let was_told = |text: &str| game.messages::<Notice>(me).contains(&Notice(text.into()));
-    let has_ever_died = game.times_told(me, "You have died.") > 0;
+    let has_just_left_the_bag = |pile: &EntityRef| {
+        let stack = pile.get::<Pile>().and_then(Pile::stack).unwrap();
+        pile.get() == Some(game.seen::<Position>(me))
+            && before.count_like(stack)
+                == game.seen::<Inventory>(me).count_like(stack) + stack.count
+    };
     let deeds = [
         ("traded", was_told("The trade is done.") && game.seen::<Inventory>(me) != before),
-        ("banked", game.seen::<Bank>(me).count(game.id("rune")) > 0),
+        ("banked", game.seen::<Bank>(me).stacks().count() > 3),
         ("withdrew", game.carried(me, "shield") > 0),
-        ("dropped", !game.piles(me, "keepsake").is_empty() && !has_ever_died),
+        ("dropped", game.in_view::<Pile>(me).iter().any(has_just_left_the_bag)),
         ("died", was_told("You have died.")),
         ("buried", was_told("A headstone holds what you lost.")),
         ("refused", was_told("You no longer have that.")),

@@ -5,9 +5,7 @@ const PESTS: &str = r#"(
         "gnat": (name: "Gnat", levels: {"defence": 4}, combat: (health: 2, max_hit: 0, aggression: ())),
         "boss": (name: "Boss", combat: (max_hit: 0, aggression: (any_level: true))),
         "owl": (name: "Owl", combat: (max_hit: 0, aggression: (any_level: true, needs_sight: true))),
-        "sheep": (name: "Sheep", wander: (radius: 2), combat: ()),
     },
-    props: {"fold": (name: "Fold", spawner: (spawn: "sheep", count: 4, radius: 2))},
 )"#;
 
 /// Whether a new `mob` at `at` goes for anyone.
@@ -69,8 +67,14 @@ fn mobs_tolerate_a_player_who_stays_until_that_player_has_left_two_squares() {
 
 #[test]
 fn a_spawner_scatters_mobs_that_wander_about_their_homes() {
-    let (mut game, ada) = TestGame::start(PESTS);
-    game.spawn("fold", tile(6, 6));
+    let (mut game, ada) = TestGame::start(
+        r#"(
+            mobs: {"sheep": (name: "Sheep", wander: (radius: 2), combat: ())},
+            props: {"fold": (name: "Fold", spawner: (spawn: "sheep", count: 4, radius: 2))},
+            legends: {"farm": (tiles: {'F': (spawn: "fold")})},
+            maps: {"farm": (origin: (6, 6), legend: "farm", rows: ["F"])},
+        )"#,
+    );
     let flock: Vec<EntityId> =
         game.in_view::<Mob>(ada).iter().map(|it| *it.get().unwrap()).collect();
     assert_eq!(flock.len(), 4);

@@ -37,3 +37,10 @@ fn a_newcomer_rounds_obstacles_chops_fights_loots_and_gains_a_level() {
     assert_eq!(ada.game.level(me, "woodcutting"), Level::new(2));
     assert_eq!(ada.game.times_told(me, "Your Woodcutting level is now 2!"), 1);
 }
+
+#[test]
+fn a_hungry_newcomer_finds_a_loaf_at_the_inn() {
+    let mut ada = Adventurer::new();
+    ada.game.interact(ada.me, "items.take", ada.game.piles(ada.me, "bread")[0]);
+    ada.wait(30, |game, me| game.carried(me, "bread") == 1);
+}
