@@ -5,10 +5,15 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{chance::is_time_to_roll, gathering::usual_period, prelude::*};
+use crate::{
+    chance::is_time_to_roll,
+    gathering::usual_period,
+    placing::{Places, check_site},
+    prelude::*,
+};
 
-const CAUSE: Cause = Cause::new("recipe");
-const DICE: &str = "skills.recipes";
+pub(crate) const CAUSE: Cause = Cause::new("recipe");
+pub(crate) const DICE: &str = "skills.recipes";
 
 /// A sort of workplace, such as an anvil.
 #[derive(Clone, Debug, Deserialize)]
@@ -32,11 +37,26 @@ impl Section for ServesAs {
     type Of = Blueprint;
 }
 
+/// Scales the chance of what is made at this station, in percent, as a tool's `power` does.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct StationPower(u16);
+
+impl Section for StationPower {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        if check.sibling::<ServesAs>().is_none() {
+            check.fail("station_power", "`station_power` needs a `station` beside it");
+        }
+    }
+}
+
 /// The definition of something to make.
 ///
 /// With a station, it is offered there. Without, it is offered when two of its inputs and tools are
 /// used on each other.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Deserialize)]
 #[non_exhaustive]
 pub struct Recipe {
     /// The skill that it needs and trains.
@@ -59,19 +79,13 @@ pub struct Recipe {
     /// The ticks for each try. Default 4.
     #[serde(default = "usual_period")]
     pub period: u32,
+    /// It is offered, and can be made, only while these hold.
+    #[serde(default)]
+    when: Conditions,
     chance: Option<SkillChance>,
     /// What a failure gives, using up the inputs. Without it a failure costs only time.
     spoils: Option<Vec<Amount>>,
     places: Option<Places>,
-}
-
-/// Something that a recipe puts where the maker stands, such as a fire.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Places {
-    spawn: Id<Blueprint>,
-    lasts: (u32, u32),
-    leaves: Option<Id<Item>>,
 }
 
 impl ContentKind for Recipe {
@@ -123,6 +137,9 @@ impl Recipe {
 
     /// The maker's level, if they can make it now.
     fn check_maker(&self, world: &mut World, maker: Entity) -> Verdict<u32> {
+        if !self.when.hold(world, maker) {
+            return Err(Refusal::new("You cannot make that now."));
+        }
         let level = world.entity_mut(maker).qualifies(self.skill, self.level)?;
         let bag = world.get::<Inventory>(maker).ok_or_else(Refusal::unavailable)?;
         if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
@@ -132,9 +149,8 @@ impl Recipe {
             )));
         }
         Transaction::rehearse(world, |items| self.exchange(items, maker, &self.outputs))?;
-        let is_clear = |at: &Position| world.resource::<Collision>().is_clear(at.tile());
-        if self.places.is_some() && !world.get::<Position>(maker).is_some_and(is_clear) {
-            return Err(Refusal::new("You cannot do that here."));
+        if self.places.is_some() {
+            check_site(world, maker)?;
         }
         Ok(level)
     }
@@ -175,12 +191,6 @@ struct Making {
     left: u32,
 }
 
-#[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct BurnsOut {
-    on: u64,
-    leaves: Option<Id<Item>>,
-}
-
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new("skills.use_station", "Offers what can be made at a station.", |it| {
         Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb)
@@ -188,11 +198,11 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
         .declare_section::<ServesAs>("station")
+        .declare_section::<StationPower>("station_power")
         .declare_content::<Recipe>("recipes")
         .declare_fields::<Recipe>()
         .declare_screen::<RecipeMenu>("skills.recipe_menu")
         .declare_screen::<Making>("skills.making")
-        .declare_state::<BurnsOut>("skills.burns_out")
         .declare_verb(verb, use_station)
         .declare_combination(
             "skills.combine",
@@ -205,16 +215,13 @@ pub(crate) fn plugin(app: &mut App) {
                 .after("tiles.act_players")
                 .skip_when_empty::<With<Making>>(),
             work,
-        )
-        .declare_system(
-            SystemSpec::tick(TickStage::Expiry, "skills.burn_out", "Removes fires and their like.")
-                .skip_when_empty::<With<BurnsOut>>(),
-            burn_out,
         );
 }
 
-fn menu(content: &Content, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
-    let mut recipes: Vec<_> = content.iter::<Recipe>().filter(|(_, recipe)| fits(recipe)).collect();
+fn menu(world: &World, maker: Entity, fits: impl Fn(&Recipe) -> bool) -> Option<RecipeMenu> {
+    let all = world.resource::<Content>().iter::<Recipe>();
+    let mut recipes: Vec<_> =
+        all.filter(|(_, it)| fits(it) && it.when.hold(world, maker)).collect();
     recipes.sort_by_key(|(_, recipe)| recipe.level);
     let recipes: Vec<_> = recipes.into_iter().map(|(id, _)| id).collect();
     (!recipes.is_empty()).then_some(RecipeMenu { recipes })
@@ -224,14 +231,19 @@ fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
     Some(world.resource::<Content>().of_entity::<ServesAs>(world.entity(entity))?.0)
 }
 
+/// Of the station at which `maker` works.
+fn station_power(world: &World, maker: Entity) -> Option<u16> {
+    let station = world.resource::<EntityIndex>().get(world.get::<Attending>(maker)?.anchor?)?;
+    Some(world.resource::<Content>().of_entity::<StationPower>(world.entity(station))?.0)
+}
+
 fn use_station(
     In(Attempt { actor, target, .. }): In<Attempt>,
     world: &mut World,
 ) -> Verdict<Progress> {
     let (station, bag) = (station_of(world, target), world.get::<Inventory>(actor));
     let is_carried = |input: &Amount| bag.is_some_and(|bag| bag.count(input.item) > 0);
-    let menu =
-        menu(world.resource(), |it| it.station == station && it.inputs.iter().any(is_carried));
+    let menu = menu(world, actor, |it| it.station == station && it.inputs.iter().any(is_carried));
     let (menu, anchor) =
         (menu.ok_or(Refusal::new("You have nothing to use there."))?, world.get(target).copied());
     world.entity_mut(actor).open_screen(menu, anchor);
@@ -249,11 +261,11 @@ fn combine(
             let fits = |it: &Recipe| {
                 it.station.is_none() && it.needs(item) >= least && it.needs(other) > 0
             };
-            (menu(&content, fits)?, None)
+            (menu(world, player, fits)?, None)
         }
         UseTarget::Entity(id) => {
             let station = station_of(world, world.resource::<EntityIndex>().get(id)?)?;
-            (menu(&content, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
+            (menu(world, player, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
         }
     };
     // Nobody wants to be asked how many fires to light on one tile.
@@ -309,8 +321,9 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
         return Ok(());
     }
     let level = recipe.check_maker(world, entity)?;
+    let power = station_power(world, entity).unwrap_or(100);
     let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
-    let succeeds = recipe.chance.is_none_or(|chance| chance.roll(level, dice));
+    let succeeds = recipe.chance.is_none_or(|chance| chance.scaled(power).roll(level, dice));
     let Some(outputs) = succeeds.then_some(&recipe.outputs).or(recipe.spoils.as_ref()) else {
         return Ok(());
     };
@@ -328,43 +341,9 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     }
     maker.resource_mut::<Outbox>().tell(entity, format!("You make: {}.", recipe.name(content)));
     maker.train(recipe.skill, recipe.xp);
-    if let Some((places, here)) = recipe.places.zip(area_of(maker.as_readonly())) {
-        place(world, entity, here, places);
+    if let Some(places) = recipe.places {
+        places.place(world, entity);
     }
     world.trigger(Made { entity, recipe: id });
     Ok(())
-}
-
-fn place(world: &mut World, maker: Entity, here: Area, Places { spawn, lasts, leaves }: Places) {
-    let ticks = world.resource_mut::<Random>().stream(DICE).roll(lasts.0..=lasts.1);
-    let on = world.resource::<CurrentTick>().after(ticks);
-    world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
-    let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
-    if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
-        world.entity_mut(maker).insert(Intent::Walk(here.corner.step(aside)));
-    }
-}
-
-fn burn_out(
-    mut commands: Commands,
-    placed: Query<(Entity, &EntityId, &BurnsOut, &Position)>,
-    settings: Res<ItemSettings>,
-    now: Res<CurrentTick>,
-) {
-    let terms = Terms { owner: None, lasts: settings.loot_ticks };
-    for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
-        if on > now.0 {
-            continue;
-        }
-        commands.entity(entity).retire();
-        if let Some(item) = leaves {
-            commands.queue(move |world: &mut World| {
-                // On full ground nothing is left.
-                _ = world.transact(|items| {
-                    let remains = items.create(CAUSE, Stack::new(item, 1));
-                    items.lay_down(remains, at.tile(), terms)
-                });
-            });
-        }
-    }
 }
