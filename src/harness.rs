@@ -92,6 +92,9 @@ impl Harness {
             Err(refusal) => far.close(Farewell::stop(refusal)),
         }
         client.insert_resource(ServerLink::new(near));
+        // The handshake takes no time, so the next tick finds the client ready.
+        advance(&mut client, Duration::ZERO);
+        advance(&mut self.server, Duration::ZERO);
         self.clients.push(client);
         TestClient(self.clients.len() - 1)
     }

@@ -3,9 +3,11 @@
 mod combat;
 mod engine;
 mod items;
+mod online;
 mod random_play;
 mod reference;
 mod refusals;
+mod saves;
 mod skills;
 mod starter;
 mod story;

@@ -48,7 +48,7 @@ fn actions_on_items_that_are_not_there_change_nothing() {
     twins.refuse(use_item(gem, "items.equip"), "You cannot do that.");
     twins.refuse(use_item(gem, "no such verb"), "You cannot do that.");
     twins.refuse(Unequip(Slot::Ring), "There is nothing there.");
-    twins.refuse(Reclaim, "There is nothing there.");
+    twins.refuse(Reclaim, "There is nothing that you can reclaim.");
 }
 
 #[test]
@@ -94,8 +94,14 @@ fn five_actions_are_applied_in_a_tick_and_a_flood_is_cut_off() {
     (0..45).for_each(|_| game.act(ada, Reclaim));
 
     game.tick();
-    assert_eq!(game.times_told(ada, "Too many actions: at most 40 can wait."), 1);
-    assert_eq!(game.times_told(ada, "There is nothing there."), 5);
+    assert_eq!(
+        game.times_told(
+            ada,
+            "Too many actions: at most 40 can wait (the setting `actions.queued`)."
+        ),
+        1
+    );
+    assert_eq!(game.times_told(ada, "There is nothing that you can reclaim."), 5);
     game.ticks(10);
-    assert_eq!(game.times_told(ada, "There is nothing there."), 40);
+    assert_eq!(game.times_told(ada, "There is nothing that you can reclaim."), 40);
 }

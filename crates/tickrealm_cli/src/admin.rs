@@ -17,9 +17,8 @@ use crate::{
 pub(crate) struct Admin {
     #[command(flatten)]
     connect: Connect,
-    /// An operator's account. The password is asked for, or taken from TICKREALM_PASSWORD
+    /// An operator's account. The password is asked for, or taken from `TICKREALM_PASSWORD`
     #[arg(long)]
-    #[allow(clippy::doc_markdown, reason = "this is help text")]
     name: String,
     /// One command, such as `help` [default: one from each line of standard input]
     #[arg(allow_negative_numbers = true)]

@@ -42,22 +42,20 @@ pub(crate) struct Serve {
     /// A proxy whose X-Forwarded-For is believed; may be repeated
     #[arg(long = "trusted-proxy", value_name = "IP")]
     trusted_proxies: Vec<IpAddr>,
-    /// A web page that may connect, such as https://example.org; may be repeated
+    /// A web page that may connect, such as `https://example.org`; may be repeated
     #[arg(long = "origin", value_name = "URL")]
-    #[allow(rustdoc::bare_urls, reason = "this is help text")]
     origins: Vec<String>,
     /// Where players reach this server, for other servers of the same database to send them
     #[arg(long, value_name = "ADDR")]
     public_address: Option<Address>,
-    /// Sets a limit, such as connections_per_address=50; may be repeated
+    /// Sets a limit, such as `connections_per_address=50`; may be repeated
     #[arg(long = "limit", value_name = "NAME=NUMBER")]
     limits: Vec<String>,
     /// Serves Prometheus metrics here, with no TLS or password
     #[arg(long, value_name = "ADDR")]
     metrics: Option<SocketAddr>,
-    /// Logs JSON lines. RUST_LOG sets the level
+    /// Logs JSON lines. `RUST_LOG` sets the level
     #[arg(long)]
-    #[allow(clippy::doc_markdown, reason = "this is help text")]
     log_json: bool,
 }
 

@@ -26,7 +26,7 @@ impl Section for Consumable {
 
 /// The first tick on which a player may consume something again.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct NextBite(u64);
+struct NextBite(#[serde(with = "deadline")] u64);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(transparent)]

@@ -7,13 +7,14 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{headstone, mobs, prayer::Blessings, prelude::*};
+use crate::{headstone, hits::Grudge, mobs, prayer::Blessings, prelude::*};
 
 const RESPAWN_RADIUS: u8 = 2;
 
 /// A fighter that has fallen, and does nothing until it is gone or back.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dying {
+    #[serde(with = "deadline")]
     until: u64,
     killer: Option<EntityId>,
     /// Settled at the fall, before prayers end.
@@ -33,12 +34,13 @@ pub struct Died {
 /// A player who lately started a fight with another, and so keeps nothing on death.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skulled {
+    #[serde(with = "deadline")]
     until: u64,
 }
 
 /// The players who have attacked this one, and until when hitting them back is no offence.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
-struct Provoked(Vec<(EntityId, u64)>);
+struct Provoked(Vec<Grudge>);
 
 impl Skulled {
     /// Marks `attacker` for attacking the player `victim`, unless that one started it.
@@ -46,15 +48,15 @@ impl Skulled {
         let now = *world.resource::<CurrentTick>();
         let until = now.after(world.resource::<CombatSettings>().skull_ticks);
         let (attacker_id, victim_id) = (EntityId::of(world, attacker), EntityId::of(world, victim));
-        let is_grudge = |&(id, until): &(EntityId, u64)| id == victim_id && until > now.0;
+        let is_grudge = |&Grudge(id, until): &Grudge| id == victim_id && until > now.0;
         if world.get::<Provoked>(attacker).is_some_and(|it| it.0.iter().any(is_grudge)) {
             return;
         }
         world.entity_mut(attacker).insert(Self { until });
         let mut victim = world.entity_mut(victim);
         let mut provoked = victim.entry::<Provoked>().or_default().into_mut();
-        provoked.0.retain(|&(id, until)| id != attacker_id && until > now.0);
-        provoked.0.push((attacker_id, until));
+        provoked.0.retain(|&Grudge(id, until)| id != attacker_id && until > now.0);
+        provoked.0.push(Grudge(attacker_id, until));
     }
 }
 

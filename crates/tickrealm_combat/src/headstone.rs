@@ -15,11 +15,14 @@ use crate::prelude::*;
 const BLUEPRINT: &str = "headstone";
 
 /// What a headstone holds. Only its owner is sent this, and only they can take it.
+///
+/// It leaves the world with its owner, and its time stands still while they are away.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
-#[require(Headstone)]
+#[require(Headstone, Belonging)]
 pub struct Remains {
     #[deref]
     goods: Container,
+    #[serde(with = "deadline")]
     until: u64,
 }
 
@@ -46,6 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
         (is_owner && it.target.contains::<Remains>()).then_some("Recover")
     });
     app.declare_container::<Remains>("combat.remains", Audience::Owner)
+        .add_observer(return_to_owner)
         .declare_verb(verb.reach(|_| Reach::Upon), recover)
         .declare_system(
             SystemSpec::tick(
@@ -56,6 +60,21 @@ pub(crate) fn plugin(app: &mut App) {
             .skip_when_empty::<With<Remains>>(),
             crumble,
         );
+}
+
+fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
+    let Orphaned { entity, owner } = *orphan;
+    commands.queue(move |world: &mut World| {
+        if world
+            .transact(|items| items.transfer_all(Remains::of(entity), Overflow::of(owner), false))
+            .is_ok()
+        {
+            world.resource_mut::<Outbox>().tell(
+                owner,
+                "The world of your headstone is no more. What it held is yours to reclaim.",
+            );
+        }
+    });
 }
 
 /// Takes all but the `kept` most valuable single items from a dead player.

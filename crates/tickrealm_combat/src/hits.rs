@@ -13,11 +13,13 @@ use crate::{death, fighter::Fighter, prelude::*};
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CombatState {
     /// It is kept across changes of target.
+    #[serde(with = "deadline")]
     pub(crate) next_attack: u64,
     hits: Vec<Hit>,
     /// Who attacked it last, and until when that holds.
-    claim: Option<(EntityId, u64)>,
+    claim: Option<Grudge>,
     damage_by: BTreeMap<EntityId, u32>,
+    #[serde(with = "deadline")]
     hurt_on: Option<u64>,
 }
 
@@ -25,8 +27,13 @@ pub struct CombatState {
 pub(crate) struct Hit {
     pub(crate) attacker: EntityId,
     pub(crate) damage: u32,
+    #[serde(with = "deadline")]
     pub(crate) due: u64,
 }
+
+/// An attacker, and the tick until which their attack counts.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Grudge(pub(crate) EntityId, #[serde(with = "deadline")] pub(crate) u64);
 
 /// Tells viewers that a hit landed. A miss does 0 damage.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +53,8 @@ impl CombatState {
 
     /// The living attacker to whom it belongs for now.
     pub(crate) fn claimant(&self, world: &World) -> Option<Entity> {
-        let (id, _) = self.claim.filter(|&(_, until)| world.resource::<CurrentTick>().0 < until)?;
+        let Grudge(id, _) =
+            self.claim.filter(|&Grudge(_, until)| world.resource::<CurrentTick>().0 < until)?;
         let claimant = world.resource::<EntityIndex>().get(id)?;
         world.get::<Health>(claimant).is_some_and(|it| !it.is_dead()).then_some(claimant)
     }
@@ -72,7 +80,7 @@ impl CombatState {
         }
         if let Some(mut state) = world.get_mut::<Self>(victim) {
             state.hits.push(hit);
-            state.claim = Some((hit.attacker, now.after(settings.claim_ticks)));
+            state.claim = Some(Grudge(hit.attacker, now.after(settings.claim_ticks)));
         }
         let in_combat = InCombat { until: now.after(settings.in_combat_ticks) };
         world.entity_mut(attacker).insert(in_combat);

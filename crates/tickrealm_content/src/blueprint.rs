@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
@@ -36,7 +38,10 @@ impl Section for KeyValues {
     const SECRET: bool = true;
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity.insert(self.clone());
+        let mut values = entity.entry::<Self>().or_default().into_mut();
+        self.iter().for_each(|(key, value)| {
+            _ = values.entry(key.clone()).or_insert_with(|| value.clone())
+        });
     }
 }
 
@@ -76,17 +81,42 @@ impl SpawnBlueprint for Commands<'_, '_> {
 }
 
 fn build(mut entity: EntityWorldMut, blueprint: Id<Blueprint>) {
+    apply_sections(&mut entity, blueprint);
+    entity.trigger(|entity| Spawned { entity });
+}
+
+fn apply_sections(entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {
     let content = entity.resource::<Content>().clone();
     let row = content.tables.rows(Blueprint::NAME).get(blueprint.index());
     if let Some(mark) = row.and_then(|row| content.schema.groups[row.group].mark) {
-        mark(&mut entity);
+        mark(entity);
     }
     for section in content.schema.sections_of(Blueprint::NAME) {
         if let Some(parsed) = content.parsed(section.type_id, blueprint.index()) {
-            (section.spawn)(parsed, &mut entity, &content);
+            (section.spawn)(parsed, entity, &content);
         }
     }
-    entity.trigger(|entity| Spawned { entity });
+}
+
+/// A hash of each blueprint's text when the world last ran.
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Editions(BTreeMap<Id<Blueprint>, u64>);
+
+/// Characters are left as they are: their blueprint says only how they began.
+fn apply_edits(world: &mut World) {
+    let rows = (0..).zip(world.resource::<Content>().tables.rows(Blueprint::NAME));
+    let now: BTreeMap<_, _> = rows.map(|(index, row)| (Id::from_index(index), row.mark)).collect();
+    let before = std::mem::replace(&mut world.resource_mut::<Editions>().0, now.clone());
+    let mut made = world.query_filtered::<(&EntityId, Entity, &FromBlueprint), (Without<Player>, Without<Belonging>)>();
+    let mut edited: Vec<_> =
+        made.iter(world).map(|(&id, entity, from)| (id, entity, from.0)).collect();
+    edited.retain(|(.., blueprint)| {
+        now.get(blueprint).zip(before.get(blueprint)).is_some_and(|(now, before)| now != before)
+    });
+    edited.sort_unstable();
+    for (_, entity, blueprint) in edited {
+        apply_sections(world.entity_mut(entity).insert(Name::default()), blueprint);
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -95,6 +125,17 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_blueprints::<Npc>("npcs")
         .declare_blueprints::<ResourceNode>("resources")
         .declare_blueprints::<Prop>("props")
+        .init_resource::<Editions>()
+        .declare_state_resource::<Editions>("content.editions")
+        .declare_system(
+            SystemSpec::once(
+                "content.apply_edits",
+                "Brings saved entities up to date with their blueprints.",
+            )
+            .only_on(Role::Server)
+            .priority(-30),
+            apply_edits,
+        )
         .declare_fields::<Blueprint>()
         .declare_section::<KeyValues>("data")
         .declare_shared_state::<FromBlueprint>("content.blueprint", Audience::Everyone);

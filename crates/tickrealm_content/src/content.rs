@@ -22,6 +22,8 @@ pub(crate) struct Tables(pub(crate) BTreeMap<&'static str, Vec<Row>>);
 pub(crate) struct Row {
     pub(crate) id: String,
     pub(crate) group: &'static str,
+    /// A hash of its text.
+    pub(crate) mark: u64,
 }
 
 impl Tables {
@@ -39,6 +41,16 @@ impl Content {
     /// The handle of the definition that files call `id`.
     pub fn id<K: ContentKind>(&self, id: &str) -> Option<Id<K>> {
         self.tables.index(K::NAME, id).map(Id::from_index)
+    }
+
+    /// Like [`id`](Self::id), for an id that someone typed. The refusal suggests what they meant.
+    pub fn find<K: ContentKind>(&self, id: &str) -> Verdict<Id<K>> {
+        self.id(id).ok_or_else(|| {
+            let known: Vec<_> = self.tables.rows(K::NAME).iter().map(|row| &*row.id).collect();
+            let help =
+                crate::error::closest(id, &known).map(|meant| format!(" Did you mean `{meant}`?"));
+            Refusal::new(format!("There is no {} `{id}`.{}", K::NAME, help.unwrap_or_default()))
+        })
     }
 
     /// What files call the definition, or `"?"` for a handle that is not from this content.

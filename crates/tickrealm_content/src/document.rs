@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     content::{Row, Tables},
@@ -52,6 +53,7 @@ impl<'a> Document<'a> {
             let row = |(id, definition): (&String, &Definition)| Row {
                 id: id.clone(),
                 group: definition.group,
+                mark: xxh3_64(definition.part.value.as_bytes()),
             };
             definitions.iter().map(row).collect()
         };

@@ -29,7 +29,8 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
     /// Reports what its types cannot rule out. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
 
-    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server.
+    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. It is called
+    /// again for a saved entity whose blueprint has been edited.
     fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
 }
 

@@ -58,6 +58,11 @@ impl Invocation {
         found.ok_or_else(|| Refusal::new(format!("Nobody called {name} is in this world.")))
     }
 
+    /// How many words are left.
+    pub fn words_left(&self) -> usize {
+        self.rest.split_whitespace().count()
+    }
+
     /// All that is left.
     pub fn rest(&mut self) -> String {
         std::mem::take(&mut self.rest)

@@ -104,6 +104,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Kit>()
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
         .declare_container::<Overflow>("items.overflow", Audience::Owner)
+        .add_observer(set_unknown_aside)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
         .declare_action("items.reclaim", "Collects what there was no room for.", reclaim)
         .declare_system(
@@ -130,7 +131,52 @@ fn swap_slots(In(request): In<Request<SwapSlots>>, world: &mut World) -> Verdict
 }
 
 fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) -> Verdict {
-    world.transact(|items| items.transfer_all(Overflow::of(player), Inventory::of(player), false))
+    let (held, bag) = (Overflow::of(player), Inventory::of(player));
+    world.transact(|items| {
+        let mut outcome = Err(Refusal::new("There is nothing that you can reclaim."));
+        for stack in items.view(held)?.clone().stacks() {
+            if items.content().get::<Item>(stack.item).is_none() {
+                continue;
+            }
+            if items.room(bag, stack)? > 0 {
+                outcome = Ok(items.transfer(held, bag, stack, stack.noted)?);
+            } else if outcome.is_err() {
+                outcome = Err(bag.no_room());
+            }
+        }
+        outcome
+    })
+}
+
+/// An item whose definition is gone waits in the overflow, where nothing can happen to it, until it is back.
+fn set_unknown_aside(
+    arrival: On<Spawned>,
+    mut commands: Commands,
+    players: Query<(), With<Overflow>>,
+    role: Res<Role>,
+) {
+    let player = arrival.entity;
+    if *role != Role::Server || !players.contains(player) {
+        return;
+    }
+    commands.queue(move |world: &mut World| {
+        // On a refusal it stays where it is, which loses nothing either.
+        _ = world.transact(|items| {
+            for holder in [Inventory::of(player), Equipment::of(player)] {
+                let content = items.content();
+                for (slot, _) in items
+                    .view(holder)?
+                    .clone()
+                    .iter()
+                    .filter(|(_, it)| content.get::<Item>(it.item).is_none())
+                {
+                    let goods = items.take_slot(holder, slot, u32::MAX)?;
+                    items.put(Overflow::of(player), goods)?;
+                }
+            }
+            Ok(())
+        });
+    });
 }
 
 fn weigh(
@@ -140,11 +186,12 @@ fn weigh(
     >,
     content: Res<Content>,
 ) {
-    for (inventory, equipment, mut load) in &mut players {
+    for (inventory, equipment, load) in &mut players {
         let grams: u64 = (inventory.stacks().chain(equipment.stacks()))
             .filter(|stack| !stack.stacks(&content))
             .filter_map(|stack| Some(u64::from(content.get::<Item>(stack.item)?.grams)))
             .sum();
-        load.kilograms = (grams / 1_000) as u32;
+        let kilograms = (grams / 1_000) as u32;
+        load.map_unchanged(|it| &mut it.kilograms).set_if_neq(kilograms);
     }
 }

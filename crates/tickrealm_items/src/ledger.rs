@@ -11,7 +11,7 @@ use crate::prelude::*;
 pub struct Cause(Cow<'static, str>);
 
 impl Cause {
-    /// The container that held them was removed, as when a character with no save logs out.
+    /// The container that held them was removed, as when a character logs out of a world that is not saved.
     pub const DESPAWNED: Self = Self::new("despawned");
 
     /// A cause called `name`.
@@ -62,9 +62,24 @@ pub struct Discrepancy {
     pub surplus: i128,
 }
 
-/// Counts what every declared container holds, and compares it with the [`Ledger`].
+/// What has come in from the save, less what has gone back to it. The ledger does not count these, so the
+/// ledgers of a realm's worlds add up to all that the realm holds.
+#[derive(Resource, Default)]
+struct Carried(BTreeMap<Id<Item>, i128>);
+
+impl Carried {
+    fn add(&mut self, container: &Container, sign: i128) {
+        container.stacks().for_each(|stack| {
+            *self.0.entry(stack.item).or_default() += sign * i128::from(stack.count)
+        });
+    }
+}
+
+/// Counts what every declared container holds, and compares it with the [`Ledger`] and with what
+/// characters have carried in and out.
 pub fn audit(world: &World) -> Vec<Discrepancy> {
-    let mut surplus = BTreeMap::<_, i128>::new();
+    let mut surplus: BTreeMap<_, _> =
+        world.resource::<Carried>().0.iter().map(|(&item, count)| (item, -count)).collect();
     for census in &world.resource::<Censuses>().0 {
         for stack in census(world) {
             *surplus.entry(stack.item).or_default() += i128::from(stack.count);
@@ -87,22 +102,52 @@ pub(crate) fn keep_count_of<C: Holds>(app: &mut App) {
         };
         holders.iter(world).flat_map(|it| it.container().stacks()).collect()
     });
-    app.add_observer(write_off::<C>);
+    app.add_observer(write_off::<C>).add_observer(carry_in::<C>);
+}
+
+fn carry_in<C: Holds>(
+    come: On<Insert, C>,
+    holders: Query<&C, With<InTransit>>,
+    mut carried: ResMut<Carried>,
+) {
+    if let Ok(holder) = holders.get(come.entity) {
+        carried.add(holder.container(), 1);
+    }
 }
 
 fn write_off<C: Holds>(
     gone: On<Discard, C>,
-    holders: Query<&C>,
+    holders: Query<(&C, Has<InTransit>)>,
     mut ledger: ResMut<Ledger>,
+    mut carried: ResMut<Carried>,
     role: Res<Role>,
 ) {
-    if let (Role::Server, Ok(holder)) = (*role, holders.get(gone.entity)) {
-        for stack in holder.container().stacks() {
-            ledger.flow(stack.item, Cause::DESPAWNED).destroyed += u64::from(stack.count);
+    match holders.get(gone.entity) {
+        Ok((holder, true)) => carried.add(holder.container(), -1),
+        Ok((holder, false)) if *role == Role::Server => {
+            for stack in holder.container().stacks() {
+                ledger.flow(stack.item, Cause::DESPAWNED).destroyed += u64::from(stack.count);
+            }
         }
+        _ => {}
+    }
+}
+
+/// What a resumed world's ledger has already counted has nothing to do with what it holds now.
+fn open_books(mut carried: ResMut<Carried>, ledger: Res<Ledger>, _: If<Res<Resumed>>) {
+    for (item, _, flow) in ledger.iter() {
+        *carried.0.entry(item).or_default() -=
+            i128::from(flow.created) - i128::from(flow.destroyed);
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Ledger>().declare_state_resource::<Ledger>("items.ledger");
+    let spec = SystemSpec::once(
+        "items.open_books",
+        "Starts the audit of a resumed world from what it holds.",
+    );
+    app.init_resource::<Ledger>()
+        .init_resource::<Carried>()
+        .declare_state_resource::<Ledger>("items.ledger")
+        .declare_system(spec.only_on(Role::Server).priority(-40), open_books);
 }

@@ -33,6 +33,7 @@
 //! assert!(audit(world).is_empty());
 //! ```
 
+mod commands;
 mod container;
 mod economy;
 mod equipment;
@@ -89,6 +90,7 @@ impl Plugin for ItemsPlugin {
             .declare_content::<Item>("items")
             .declare_fields::<Item>()
             .add_plugins((
+                commands::plugin,
                 ledger::plugin,
                 inventory::plugin,
                 usage::plugin,

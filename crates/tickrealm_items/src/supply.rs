@@ -26,7 +26,7 @@ impl Section for Lays {
     }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity.insert(Supply::DueOn(0));
+        entity.insert_if_new(Supply::DueOn(0));
     }
 }
 

@@ -40,7 +40,7 @@ impl Holder {
         self.component == TypeId::of::<C>()
     }
 
-    fn no_room(self) -> Refusal {
+    pub(crate) fn no_room(self) -> Refusal {
         Refusal::new(if self.is::<Inventory>() {
             "There is not enough room in your inventory."
         } else if self.is::<Bank>() {

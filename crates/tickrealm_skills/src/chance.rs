@@ -28,7 +28,7 @@ impl SkillChance {
 
 /// The tick of an actor's next roll. It outlasts the activity, so a new click never brings one forward.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct NextRoll(u64);
+struct NextRoll(#[serde(with = "deadline")] u64);
 
 /// Call it on each tick of work. True on every `period`th.
 pub(crate) fn is_time_to_roll(actor: &mut EntityWorldMut, period: u32) -> bool {

@@ -1,10 +1,9 @@
 use std::{fmt, sync::LazyLock};
 
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// An amount of experience, exact to a tenth. Content writes it as a number, such as `37.5`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Xp {
     tenths: u32,
 }
@@ -54,6 +53,15 @@ impl Xp {
 impl fmt::Display for Xp {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         (self.tenths / 10).fmt(out)
+    }
+}
+
+impl Serialize for Xp {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match serializer.is_human_readable() {
+            true => serializer.serialize_f64(f64::from(self.tenths) / 10.0),
+            false => serializer.serialize_u32(self.tenths),
+        }
     }
 }
 

@@ -59,6 +59,14 @@ impl Store {
             && !path.try_exists().map_err(StoreError::file(path))?
         {
             may_create.then_some(()).ok_or_else(missing)?;
+            // SQLite would play the old save's log into the new one.
+            let log = crate::backup::with_suffix(path, "-wal");
+            if log.metadata().is_ok_and(|it| it.len() > 0) {
+                return Err(StoreError::Damaged(format!(
+                    "{database} is gone, but {} is not; put the one back, or delete the other",
+                    log.display()
+                )));
+            }
             build_file(path, |store| {
                 store.transaction(Access::Write, |sql| schema::migrate(sql, migrations))
             })?;
@@ -145,6 +153,16 @@ impl Store {
             self.sql(|sql| sql.run("UPDATE worlds SET holder = NULL", &[]))?;
         }
         Ok(lock)
+    }
+
+    /// Moves all that SQLite has in its log into the file itself, so that the one file is the whole save.
+    pub fn settle(&mut self) -> Result {
+        match self.database.0 {
+            Kind::Sqlite(_) => {
+                self.sql(|sql| sql.run("PRAGMA wal_checkpoint(TRUNCATE)", &[]).map(drop))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Another connection to the same database.

@@ -23,6 +23,7 @@
 //! ```
 
 mod actors;
+mod commands;
 mod door;
 mod map;
 mod passage;
@@ -35,7 +36,7 @@ use bevy::prelude::*;
 
 pub use crate::{
     actors::{Offer, RunLoad},
-    map::{BUILD_MAP, Ground, Surface, Wall},
+    map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
     prelude::*,
     space::Route,
 };
@@ -68,6 +69,7 @@ impl Plugin for TilesPlugin {
             map::plugin,
             position::plugin,
             actors::plugin,
+            commands::plugin,
             door::plugin,
             passage::plugin,
             region::plugin,

@@ -179,7 +179,7 @@ impl Section for Shape {
             Edge::South | Edge::North => Footprint::new(self.size.0, self.size.1),
             Edge::West | Edge::East => Footprint::new(self.size.1, self.size.0),
         };
-        if size != Footprint::default() {
+        if size != entity.get().copied().unwrap_or_default() {
             entity.insert(size);
         }
         let usual = entity.contains::<Scenery>().then_some(Blocks::WalkingAndSight);

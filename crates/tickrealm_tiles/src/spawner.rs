@@ -28,11 +28,18 @@ impl Section for Spawner {
     }
 }
 
+/// What a spawner has spawned. They go when it does.
+#[derive(Component, Serialize, Deserialize)]
+struct Filled {
+    blueprint: Id<Blueprint>,
+    homes: Vec<Tile>,
+}
+
 /// Something that the effect `Spawn` made. A mob is leashed to where it appeared, and does not come
 /// back when slain.
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Summoned {
-    gone_on: Option<u64>,
+    pub(crate) gone_on: Option<u64>,
 }
 
 /// Effect: spawns something beside the subject, for good or for a number of ticks.
@@ -55,7 +62,7 @@ impl Effect for Spawn {
 }
 
 /// Nearest first.
-fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
+pub(crate) fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
     let collision = world.resource::<Collision>();
     let mut tiles = Area::around(centre, radius).tiles_from(centre);
     tiles.retain(|&tile| collision.is_clear(tile) && !collision.has(tile, Flags::ACTOR));
@@ -66,6 +73,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<Spawner>("spawner")
         .declare_effect::<Spawn>("Spawn")
         .declare_state::<Summoned>("tiles.summoned")
+        .declare_state::<Filled>("tiles.filled")
+        .add_observer(unplace_brood)
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
@@ -85,6 +94,14 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
+fn unplace_brood(gone: On<Remove, Filled>, mut commands: Commands, spawners: Query<&Filled>) {
+    if let Ok(Filled { blueprint, homes }) = spawners.get(gone.entity) {
+        homes
+            .iter()
+            .for_each(|&home| commands.trigger(crate::Unplaced { blueprint: *blueprint, home }));
+    }
+}
+
 /// A fight is seen through first, so that nobody is cheated of a kill.
 fn dismiss(
     mut commands: Commands,
@@ -100,22 +117,27 @@ fn dismiss(
 
 fn fill_spawners(
     mut commands: Commands,
-    appeared: Query<(&EntityId, &FromBlueprint, &Position), Added<FromBlueprint>>,
+    appeared: Query<
+        (&EntityId, Entity, &FromBlueprint, &Position),
+        (Added<FromBlueprint>, Without<Filled>),
+    >,
     content: Res<Content>,
 ) {
     // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
     let mut appeared: Vec<_> = appeared.iter().collect();
     appeared.sort_by_key(|&(id, ..)| id);
-    for (_, blueprint, at) in appeared {
+    for (_, entity, blueprint, at) in appeared {
         let (Some(&spawner), centre) = (content.get::<Spawner>(blueprint.0), at.tile()) else {
             continue;
         };
         commands.queue(move |world: &mut World| {
             let mut spots = free_tiles(world, centre, spawner.radius);
             world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut spots);
-            for spot in spots.into_iter().take(spawner.count.into()) {
+            spots.truncate(spawner.count.into());
+            for &spot in &spots {
                 world.spawn_blueprint(spawner.spawn, (Position::new(spot), Home(spot)));
             }
+            world.entity_mut(entity).insert(Filled { blueprint: spawner.spawn, homes: spots });
         });
     }
 }

@@ -60,10 +60,11 @@ impl Pair {
                     },
                 );
         });
-        let [server, mut client] =
+        let [mut server, mut client] =
             [Role::Server, Role::Client].map(|it| game.headless_app(it).unwrap());
-        let link = server.world().resource::<Listener>().connect();
-        client.insert_resource(ServerLink::new(link, "Ada"));
+        let (near, far) = Link::pair();
+        Visitors::admit(server.world_mut(), far, Account::named("Ada").unwrap());
+        client.insert_resource(ServerLink::new(near));
         let mut pair = Self { server, client };
         pair.run_to_tick(1);
         pair

@@ -68,7 +68,7 @@ fn a_client_with_other_plugins_is_told_which() {
     let bob = game.connect("Bob", other);
     game.tick();
 
-    let ConnectionStatus::Closed(reason) = game.client(bob).resource() else {
+    let ConnectionStatus::Closed(Farewell { reason, .. }) = game.client(bob).resource() else {
         panic!("the client was let in");
     };
     for name in ["test.hunger", "test.snack", "test.burp", "story.journal"] {

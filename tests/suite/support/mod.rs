@@ -2,10 +2,14 @@
 
 mod arrange;
 mod play;
+pub(crate) mod served;
 
 pub(crate) use bevy::prelude::*;
 pub(crate) use serde::{Deserialize, Serialize};
-pub(crate) use tickrealm::prelude::*;
+pub(crate) use tickrealm::{
+    online::{Account, Visitors},
+    prelude::*,
+};
 
 /// Tiles in the regions of `world.ron`.
 pub(crate) const SANCTUARY: Tile = tile(-25, -25);

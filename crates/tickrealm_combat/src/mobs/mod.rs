@@ -106,6 +106,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Respawns>()
         .declare_section::<MobCombat>("combat")
         .declare_state_resource::<Respawns>("combat.respawns")
+        .add_observer(|gone: On<tickrealm_tiles::Unplaced>, mut respawns: ResMut<Respawns>| {
+            respawns.0.retain(|_, due| *due != (gone.blueprint, gone.home));
+        })
         .add_plugins((ai::plugin, tolerance::plugin))
         .declare_system(
             SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Brings slain mobs back."),

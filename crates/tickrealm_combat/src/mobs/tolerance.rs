@@ -11,6 +11,7 @@ const SQUARE_RADIUS: u32 = 10;
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 pub(super) struct Lingering {
     centres: [Tile; 2],
+    #[serde(with = "deadline")]
     pub(super) since: u64,
 }
 

@@ -183,7 +183,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_verb(verb.priority(1), open)
         .declare_action("items.shop", "Buys or sells at an open shop.", deal)
         .declare_system(
-            SystemSpec::once("items.stock_shops", "Gives each shop its usual stock.")
+            SystemSpec::once("items.stock_shops", "Gives each new shop its usual stock.")
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT),
             stock_shops,
@@ -210,7 +210,16 @@ pub(super) fn plugin(app: &mut App) {
 
 fn stock_shops(world: &mut World) {
     let content = world.resource::<Content>().clone();
+    let saved = world
+        .query::<(Entity, &Shelves)>()
+        .iter(world)
+        .map(|(entity, it)| (it.shop, entity))
+        .collect();
+    world.insert_resource(ShelvesByShop(saved));
     for (id, shop) in content.iter::<Shop>() {
+        if world.resource::<ShelvesByShop>().0.contains_key(&id) {
+            continue;
+        }
         let shelves = world.spawn(Shelves { shop: id, goods: Container::stacking(SHELVES) }).id();
         world.resource_mut::<ShelvesByShop>().0.insert(id, shelves);
         for line in &shop.stock {

@@ -34,6 +34,7 @@ pub struct Trading {
     pub accepted: bool,
     /// Whether the partner has.
     pub partner_accepted: bool,
+    #[serde(with = "deadline")]
     changed_on: u64,
 }
 
@@ -73,6 +74,7 @@ pub enum TradeAction {
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct AskedToTrade {
     with: EntityId,
+    #[serde(with = "deadline")]
     until: u64,
 }
 

@@ -184,6 +184,8 @@ impl Host {
     fn stop(&mut self) -> Result<(), HostError> {
         let outcome = self.worlds.stop_all();
         self.listeners.drain(..).for_each(Listener::close);
+        // If this fails, all is still safe in the log.
+        _ = lock(&self.worlds.shared.store).settle();
         outcome
     }
 }

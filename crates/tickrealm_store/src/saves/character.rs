@@ -49,7 +49,13 @@ impl SavedCharacter {
                 world.entity_mut(entity).retire();
             }
         }
-        saved.inspect(|&entity| world.trigger(Spawned { entity }));
+        if let Some(entity) = saved {
+            // It may have been taken from a world that died, in the middle of anything.
+            world
+                .entity_mut(entity)
+                .trigger(|entity| Interrupted { entity })
+                .trigger(|entity| Spawned { entity });
+        }
         world.flush();
         owner
     }

@@ -27,7 +27,7 @@ impl Default for RunEnergy {
 }
 
 /// What makes running dearer or cheaper. The plugins for items and skills keep it up to date.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunLoad {
     /// The weight carried. Only the first 64 count.
@@ -42,6 +42,7 @@ pub struct SetRunning(pub bool);
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_shared_state::<RunEnergy>("tiles.run_energy", Audience::Owner)
+        .declare_state::<RunLoad>("tiles.run_load")
         .declare_action("tiles.set_running", "Turns running on or off.", set_running)
         .add_observer(give_energy)
         .declare_system(

@@ -35,7 +35,9 @@ pub(crate) struct Movement {
     plan: Option<(Intent, Goal)>,
     /// What the current verb needs, as the act stage last worked it out.
     pub(super) reach: Reach,
+    #[serde(with = "deadline")]
     pub(super) acted_on: u64,
+    #[serde(with = "deadline")]
     pub(crate) moved_on: u64,
 }
 
@@ -78,7 +80,10 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Steps change a position in place, so an insert is a teleport.
-fn start_afresh(teleport: On<Insert, Position>, mut actors: Query<(&mut Movement, &mut Trail)>) {
+fn start_afresh(
+    teleport: On<Insert, Position>,
+    mut actors: Query<(&mut Movement, &mut Trail), Without<InTransit>>,
+) {
     if let Ok((mut movement, mut trail)) = actors.get_mut(teleport.entity) {
         movement.forget_route();
         trail.0.clear();

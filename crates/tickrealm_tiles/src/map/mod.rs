@@ -1,6 +1,7 @@
 //! Builds the map from content: seeded terrain first, then drawn maps over it.
 
 mod drawn;
+mod populate;
 mod terrain;
 
 use std::collections::BTreeMap;
@@ -10,6 +11,7 @@ use serde::Deserialize;
 use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
 
+pub use self::populate::Unplaced;
 use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,
@@ -202,12 +204,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .after("net.sync"),
             build_map,
         )
-        .declare_system(
-            SystemSpec::once("tiles.populate", "Spawns what the map places.")
-                .only_on(Role::Server)
-                .after(BUILD_MAP),
-            populate,
-        );
+        .add_plugins(populate::plugin);
 }
 
 fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp>) {
@@ -236,14 +233,4 @@ fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp
     }
     commands.insert_resource(map);
     commands.insert_resource(collision);
-}
-
-fn populate(mut commands: Commands, map: Res<WorldMap>) {
-    for (&(tile, _), &Placement { blueprint, facing }) in &map.placements {
-        let place = (Position::new(tile), Home(tile));
-        match facing {
-            Some(edge) => commands.spawn_blueprint(blueprint, (place, Facing(edge))),
-            None => commands.spawn_blueprint(blueprint, place),
-        };
-    }
 }

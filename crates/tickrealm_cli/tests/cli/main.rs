@@ -1,0 +1,5 @@
+//! Runs the real `tickrealm` program, as a user would.
+
+mod saving;
+mod serving;
+mod support;

@@ -1,0 +1,1 @@
+//! The save tools, and a server that is killed.

@@ -1,0 +1,1 @@
+//! `serve`, and the commands that join it.

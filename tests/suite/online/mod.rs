@@ -1,0 +1,1 @@
+//! Real sockets: logins, chat, operators and limits.
