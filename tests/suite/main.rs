@@ -13,3 +13,5 @@ mod starter;
 mod story;
 mod support;
 mod tiles;
+#[cfg(feature = "client")]
+mod window;

@@ -6,6 +6,8 @@ use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, prelude::*};
 use tickrealm_art::prelude::*;
 
 const SIDES: u32 = 8;
+/// A ball under this size gets 20 faces, where a larger one has 80.
+const SMALL_BALL: f32 = 0.45;
 
 /// One triangle of a model, anticlockwise from outside.
 #[derive(Clone, Copy, Debug)]
@@ -28,13 +30,13 @@ impl Facet {
 /// The triangles of `part`, in its model's space.
 pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
     let (place, color) = (part.transform(), part.color.unwrap_or_default());
-    unit_shape(part.shape)
+    unit_shape(part)
         .iter()
         .map(move |it| Facet { corners: it.vertices.map(|corner| place * corner), color })
 }
 
-fn unit_shape(shape: PartShape) -> &'static [Triangle3d] {
-    static SHAPES: LazyLock<[Vec<Triangle3d>; 5]> = LazyLock::new(|| {
+fn unit_shape(part: &ModelPart) -> &'static [Triangle3d] {
+    static SHAPES: LazyLock<[Vec<Triangle3d>; 6]> = LazyLock::new(|| {
         let gable = Triangle2d::new(vec2(0.0, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5));
         let meshes = [
             Cuboid::from_length(1.0).into(),
@@ -42,10 +44,12 @@ fn unit_shape(shape: PartShape) -> &'static [Triangle3d] {
             Cylinder::new(0.5, 1.0).mesh().resolution(SIDES).build(),
             Cone::new(0.5, 1.0).mesh().resolution(SIDES).build(),
             Extrusion::new(gable, 1.0).into(),
+            Sphere::new(0.55).mesh().ico(0).expect("no subdivision is within the limit"),
         ];
         meshes.map(|mesh: Mesh| mesh.triangles().into_iter().flatten().collect())
     });
-    &SHAPES[match shape {
+    &SHAPES[match part.shape {
+        PartShape::Ball if Vec3::from(part.size).max_element() < SMALL_BALL => 5,
         PartShape::Ball => 1,
         PartShape::Cylinder => 2,
         PartShape::Cone => 3,

@@ -1,0 +1,164 @@
+//! The whole window's side, with no GPU and no display, driven by the events that a mouse would send.
+
+mod hud;
+mod world;
+
+use std::time::Duration;
+
+use bevy::{
+    input::{ButtonState, mouse::MouseButtonInput},
+    log::LogPlugin,
+    render::{RenderPlugin, settings::WgpuSettings},
+    time::TimeUpdateStrategy,
+    window::{PrimaryWindow, WindowEvent},
+    winit::WinitPlugin,
+};
+
+use crate::support::{served::field_game, *};
+
+const FRAME: Duration = Duration::from_millis(25);
+/// The test world's tick is 100 ms.
+const FRAMES_IN_A_TICK: usize = 4;
+
+/// Ada plays in the window, on the server of `game`, where Bob is a headless client.
+struct Screen {
+    game: TestGame,
+    bob: TestClient,
+    app: App,
+    window: Entity,
+}
+
+impl Screen {
+    fn open(ron: &str) -> Self {
+        let content = field(ron);
+        let mut game =
+            TestGame(Harness::new(move |app| _ = app.add_plugins(rules(content.clone()))));
+        let bob = game.join_at("Bob", tile(-6, 6));
+
+        let no_gpu = RenderPlugin {
+            render_creation: WgpuSettings { backends: None, ..default() }.into(),
+            ..default()
+        };
+        let mut app = App::new();
+        app.add_plugins(DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>());
+        field_game(ron).add_to(&mut app, Role::Client);
+        let (near, far) = Link::pair();
+        Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
+        app.add_plugins(ClientPlugins)
+            .insert_resource(ServerLink::new(near))
+            .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
+        app.finish();
+        app.cleanup();
+
+        let window = app
+            .world_mut()
+            .query_filtered::<Entity, With<PrimaryWindow>>()
+            .single(app.world())
+            .unwrap();
+        let mut screen = Self { game, bob, app, window };
+        screen.ticks(4);
+        screen
+    }
+
+    fn frames(&mut self, count: usize) {
+        (0..count).for_each(|_| self.app.update());
+    }
+
+    fn ticks(&mut self, count: u32) {
+        for _ in 0..count {
+            self.frames(FRAMES_IN_A_TICK / 2);
+            self.game.tick();
+            self.frames(FRAMES_IN_A_TICK / 2);
+        }
+    }
+
+    #[track_caller]
+    fn until(&mut self, is_done: impl Fn(&Self) -> bool) {
+        for _ in 0..40 {
+            if is_done(self) {
+                return;
+            }
+            self.ticks(1);
+        }
+        panic!("it never happened; the log says {:?}", self.world().resource::<NoticeLog>());
+    }
+
+    fn world(&self) -> &World {
+        self.app.world()
+    }
+
+    fn ada(&self) -> EntityRef<'_> {
+        let mut characters =
+            self.world().try_query_filtered::<Entity, With<LocalPlayer>>().unwrap();
+        self.world().entity(characters.single(self.world()).unwrap())
+    }
+
+    fn give(&mut self, item: &str, count: u32) {
+        let (stack, id) = (self.game.stack(item, count), *self.ada().get().unwrap());
+        let bag = Inventory::of(self.game.entity(id).id());
+        self.game
+            .server_mut()
+            .transact(|items| items.produce(Cause::new("test"), bag, stack))
+            .unwrap();
+        self.ticks(1);
+    }
+
+    fn carried(&self, item: &str) -> u32 {
+        self.ada().get::<Inventory>().unwrap().count(self.game.id(item))
+    }
+
+    fn send<M: Message + Clone>(&mut self, event: M)
+    where
+        WindowEvent: From<M>,
+    {
+        self.app.world_mut().write_message(WindowEvent::from(event.clone()));
+        self.app.world_mut().write_message(event);
+    }
+
+    fn point(&mut self, position: Vec2) {
+        self.app
+            .world_mut()
+            .get_mut::<Window>(self.window)
+            .unwrap()
+            .set_cursor_position(Some(position));
+        self.send(CursorMoved { window: self.window, position, delta: None });
+        self.frames(1);
+    }
+
+    /// Points at a place in the world, `height` above the ground.
+    fn point_at(&mut self, tile: Tile, height: f32) {
+        let place = self.world().resource::<WorldMap>().centre(tile.into()) + Vec3::Y * height;
+        let mut cameras = self.world().try_query::<(&Camera, &GlobalTransform)>().unwrap();
+        let (camera, eye) = cameras.single(self.world()).unwrap();
+        self.point(camera.world_to_viewport(eye, place).unwrap());
+    }
+
+    fn button(&mut self, button: MouseButton, state: ButtonState) {
+        self.send(MouseButtonInput { button, state, window: self.window });
+    }
+
+    /// Down and up within one frame.
+    fn click(&mut self, button: MouseButton) {
+        self.button(button, ButtonState::Pressed);
+        self.button(button, ButtonState::Released);
+        self.frames(2);
+    }
+
+    /// What the hover text says.
+    fn hovered(&self) -> Option<String> {
+        self.world().resource::<Choices>().first().map(phrase)
+    }
+
+    fn menu(&self) -> Vec<String> {
+        self.world()
+            .get_resource::<Menu>()
+            .iter()
+            .flat_map(|menu| &menu.choices)
+            .map(phrase)
+            .collect()
+    }
+}
+
+fn phrase(choice: &Choice) -> String {
+    format!("{} {}", choice.verb, choice.subject).trim().to_owned()
+}
