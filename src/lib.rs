@@ -1,5 +1,9 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(all(doctest, feature = "client", feature = "server", feature = "starter"))]
+#[doc = include_str!("../docs/plugins.md")]
+struct PluginsPage;
+
 mod groups;
 #[cfg(feature = "server")]
 mod harness;

@@ -1,8 +1,10 @@
 //! The camera, and the light by which it sees.
 
 use bevy::{
-    core_pipeline::tonemapping::Tonemapping, light::CascadeShadowConfigBuilder, prelude::*,
-    render::renderer::RenderAdapterInfo,
+    core_pipeline::tonemapping::Tonemapping,
+    light::{CascadeShadowConfigBuilder, cluster::GlobalClusterSettings},
+    prelude::*,
+    render::{renderer::RenderAdapterInfo, view::NoIndirectDrawing},
 };
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -54,18 +56,26 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn set_stage(mut commands: Commands, adapter: Option<Res<RenderAdapterInfo>>) {
+fn set_stage(
+    mut commands: Commands,
+    adapter: Option<Res<RenderAdapterInfo>>,
+    clusters: Option<ResMut<GlobalClusterSettings>>,
+) {
     // Drawing with no GPU is slow enough as it is.
     let has_gpu = adapter.is_none_or(|it| format!("{:?}", it.device_type) != "Cpu");
-    let msaa = if has_gpu { Msaa::Sample4 } else { Msaa::Off };
+    if let Some(mut clusters) = clusters.filter(|_| !has_gpu) {
+        clusters.gpu_clustering = None;
+    }
+
     // Content's colours are meant as they are written.
-    commands.spawn((
-        Camera3d::default(),
-        OrbitCamera::default(),
-        Tonemapping::None,
-        DistanceFog::default(),
-        msaa,
-    ));
+    commands
+        .spawn((
+            Camera3d::default(),
+            OrbitCamera::default(),
+            Tonemapping::None,
+            DistanceFog::default(),
+        ))
+        .insert_if((Msaa::Off, NoIndirectDrawing), || !has_gpu);
     commands.spawn((
         Sun,
         DirectionalLight {

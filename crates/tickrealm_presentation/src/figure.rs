@@ -62,7 +62,7 @@ fn dress(
     changed: Query<
         (Entity, Option<&Visual>, Option<&Equipment>, Option<&Figure>, Has<Actor>, Has<Door>),
         (
-            Or<(With<Visual>, With<Actor>, With<Headstone>)>,
+            Or<(With<Visual>, With<Actor>, With<Headstone>, With<ResourceNode>, With<Door>)>,
             Or<(Changed<Visual>, Changed<Equipment>, Without<Figure>)>,
         ),
     >,

@@ -54,9 +54,10 @@ fn show_styles(ui: &mut Ui, hud: &mut Hud, options: &CombatOptions) {
 
 fn lesson(stance: Stance, kind: DamageKind) -> &'static str {
     match (stance, kind) {
-        (Stance::Rapid, _) => "Shoots sooner. Trains ranged.",
+        (Stance::Rapid, DamageKind::Ranged) => "Shoots sooner. Trains ranged.",
         (Stance::Longrange, _) => "Shoots further. Trains ranged and defence.",
         (_, DamageKind::Ranged) => "Shoots truer. Trains ranged.",
+        (Stance::Rapid, _) => "Strikes sooner. Trains attack.",
         (Stance::Aggressive, _) => "Hits harder. Trains strength.",
         (Stance::Defensive, _) => "Takes fewer hits. Trains defence.",
         (Stance::Controlled, _) => "Trains attack, strength and defence alike.",
