@@ -88,11 +88,19 @@ impl Stamp {
     }
 
     pub(crate) fn press(self, collision: &mut Collision) {
-        self.marks().for_each(|(tile, flags)| collision.mark(tile, flags));
+        for (tile, flags) in self.marks() {
+            if collision.covers(tile) {
+                collision.mark(tile, flags);
+            }
+        }
     }
 
     fn lift(self, collision: &mut Collision) {
-        self.marks().for_each(|(tile, flags)| collision.unmark(tile, flags));
+        for (tile, flags) in self.marks() {
+            if collision.covers(tile) {
+                collision.unmark(tile, flags);
+            }
+        }
     }
 }
 

@@ -9,6 +9,10 @@ use super::{Canvas, Ground, Surface};
 use crate::prelude::*;
 
 const LONGEST_SIDE: u16 = 4_096;
+/// Of all terrains together, since a client grows whatever its server describes in a few bytes.
+const MOST_TILES: u64 = 40_000_000;
+/// Memory is taken in squares of this side, so even a sliver costs that much.
+const MARGIN: u64 = 32;
 
 #[derive(Deserialize)]
 pub(super) struct Terrain {
@@ -66,6 +70,14 @@ impl Section for Terrain {
     fn check(&self, check: &mut Check) {
         check.within("size", self.size.0, 1..=LONGEST_SIDE);
         check.within("size", self.size.1, 1..=LONGEST_SIDE);
+        let tiles = |Self { size: (east, north), .. }: &Self| {
+            (u64::from(*east) + MARGIN) * (u64::from(*north) + MARGIN)
+        };
+        let all = || check.content().iter::<Self>();
+        let is_first = all().next().map(|(id, _)| id) == check.id();
+        if is_first && all().map(|(_, it)| tiles(it)).sum::<u64>() > MOST_TILES {
+            check.fail("size", format!("the terrains together cover over {MOST_TILES} tiles"));
+        }
         check.at_least("scale", self.scale, 1.0);
         check.within("relief", self.relief, 0.0..=1_000.0);
         let Some((_, lower)) = self.bands.split_last() else {

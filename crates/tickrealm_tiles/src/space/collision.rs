@@ -134,6 +134,11 @@ impl Collision {
         self.grid.get(tile).intersects(any)
     }
 
+    /// Whether `tile` is on or near the map. Marking any other takes memory that is never given back.
+    pub(crate) fn covers(&self, tile: Tile) -> bool {
+        self.grid.covers(tile)
+    }
+
     pub(crate) fn mark(&mut self, tile: Tile, flags: Flags) {
         let marked = self.grid.get_mut(tile);
         for flag in marked.intersection(flags) {

@@ -26,6 +26,11 @@ impl<T: Copy + Default> Grid<T> {
         chunk.map_or_else(T::default, |chunk| chunk[place_in_chunk(tile)])
     }
 
+    /// Whether the chunk of `tile` has been written to.
+    pub(crate) fn covers(&self, tile: Tile) -> bool {
+        self.chunks.contains_key(&chunk_of(tile))
+    }
+
     pub(crate) fn get_mut(&mut self, tile: Tile) -> &mut T {
         let chunk = self.chunks.entry(chunk_of(tile));
         &mut chunk.or_insert_with(|| Box::new([T::default(); CHUNK_TILES]))[place_in_chunk(tile)]
