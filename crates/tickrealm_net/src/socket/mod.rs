@@ -1,4 +1,6 @@
 //! Links over the network: WebSocket, inside TLS.
+//!
+//! Once a socket is open, the `log` crate goes no finer than `debug`, so that no frame is ever logged.
 
 mod dial;
 mod identity;

@@ -34,6 +34,8 @@ const GRACE: Duration = Duration::from_secs(2);
 const LONGEST_REASON: usize = 2_000;
 
 pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
+    // At trace level tungstenite logs whole frames, with the passwords and tokens in them.
+    log::set_max_level(log::max_level().min(log::LevelFilter::Debug));
     WebSocketConfig::default()
         .read_buffer_size(2 << 10)
         .write_buffer_size(0)

@@ -1,12 +1,10 @@
-//! What a host measures about itself, and serving that to Prometheus.
+//! What a host measures about itself.
 
 use std::{
-    net::SocketAddr,
     sync::{
         Arc,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
-    thread,
     time::{Duration, Instant},
 };
 
@@ -22,13 +20,8 @@ use prometheus_client::{
     registry::Registry,
 };
 use tickrealm_core::prelude::*;
-use tickrealm_net::{
-    prelude::*,
-    socket::{SocketError, Traffic},
-};
+use tickrealm_net::{prelude::*, socket::Traffic};
 use tickrealm_store::prelude::*;
-
-use super::Shared;
 
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
 type Seconds = Gauge<f64, AtomicU64>;
@@ -193,43 +186,4 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
             }
         }
     });
-}
-
-/// Serves metrics until it is dropped.
-pub(super) struct Exporter {
-    pub(super) address: SocketAddr,
-    server: Arc<tiny_http::Server>,
-}
-
-impl Exporter {
-    pub(super) fn open(address: SocketAddr, shared: Arc<Shared>) -> Result<Self, SocketError> {
-        let server = tiny_http::Server::http(address).map_err(|error| SocketError::Listen {
-            address,
-            source: std::io::Error::other(error),
-        })?;
-        let exporter = Self {
-            address: server.server_addr().to_ip().unwrap_or(address),
-            server: Arc::new(server),
-        };
-        let server = exporter.server.clone();
-        thread::spawn(move || {
-            let kind = "Content-Type: application/openmetrics-text; version=1.0.0; charset=utf-8"
-                .parse::<tiny_http::Header>()
-                .expect("it is a header");
-            for request in server.incoming_requests() {
-                // A scraper that hangs up will come again.
-                _ = request.respond(
-                    tiny_http::Response::from_string(shared.metrics.text())
-                        .with_header(kind.clone()),
-                );
-            }
-        });
-        Ok(exporter)
-    }
-}
-
-impl Drop for Exporter {
-    fn drop(&mut self) {
-        self.server.unblock();
-    }
 }

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod commands;
+mod exporter;
 mod gate;
 mod metrics;
 mod relay;
@@ -25,12 +26,7 @@ pub use self::{
     single_player::SinglePlayerPlugin,
     worlds::Worlds,
 };
-use self::{
-    gate::Gate,
-    metrics::{Exporter, Metrics},
-    relay::Relay,
-    runner::Runner,
-};
+use self::{exporter::Exporter, gate::Gate, metrics::Metrics, relay::Relay, runner::Runner};
 use crate::prelude::*;
 
 /// How a [`Host`] is set up.
