@@ -52,7 +52,7 @@ pub struct CurrentTick(pub u64);
 impl CurrentTick {
     /// The number of the tick that is `ticks` away.
     pub fn after(self, ticks: u32) -> u64 {
-        self.0 + u64::from(ticks)
+        self.0.saturating_add(ticks.into())
     }
 }
 

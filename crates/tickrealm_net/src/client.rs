@@ -116,7 +116,9 @@ fn sync(world: &mut World) {
     if !frames.is_empty() && std::mem::take(&mut server.has_old_replica) {
         forget_replica(world);
     }
-    let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame));
+    // Those that leave are not freed until the app's frame ends, so only entering is counted.
+    let mut room = MOST_ENTITIES.saturating_sub(world.resource::<EntityIndex>().iter().len());
+    let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame, &mut room));
     if let Some(farewell) = applied.err().or(farewell) {
         world.remove_resource::<ServerLink>();
         world.insert_resource(ConnectionStatus::Closed(farewell));
@@ -141,7 +143,7 @@ fn numbered<T: Copy>(table: &[T], number: Number) -> Result<T, Farewell> {
     table.get(usize::from(number)).copied().ok_or_else(|| garbled(()))
 }
 
-fn apply_frame(world: &mut World, frame: &[u8]) -> Result<(), Farewell> {
+fn apply_frame(world: &mut World, frame: &[u8], room: &mut usize) -> Result<(), Farewell> {
     let mut selected = None;
     let mut entered = Vec::new();
     for record in protocol::records(frame) {
@@ -154,10 +156,12 @@ fn apply_frame(world: &mut World, frame: &[u8]) -> Result<(), Farewell> {
                 world.insert_resource(ConnectionStatus::Playing);
             }
             ToClient::Tick(tick) => world.insert_resource(tick),
-            ToClient::Select(_) if index.iter().len() > MOST_ENTITIES => return Err(garbled(())),
             ToClient::Select(id) => {
                 selected = Some(id);
-                entered.extend(index.get(id).is_none().then(|| world.spawn((id, Replica)).id()));
+                if index.get(id).is_none() {
+                    *room = room.checked_sub(1).ok_or_else(|| garbled(()))?;
+                    entered.push(world.spawn((id, Replica)).id());
+                }
             }
             ToClient::Set(number, bytes) => (numbered(&protocol.components, number)?.insert)(
                 &mut world.entity_mut(target?),

@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 /// The largest frame that a client takes. The content, at the handshake, is by far the largest.
 pub(crate) const MOST_CLIENT_BYTES: usize = 64 << 20;
 
+/// What a frame costs besides its bytes, so that a flood of tiny ones is held to the limit too.
+const FRAME_OVERHEAD: usize = 64;
+
 /// One end of an ordered, reliable stream of frames. Dropping either end closes it.
 #[derive(Debug)]
 pub struct Link {
@@ -92,6 +95,12 @@ impl Pipe {
         }
     }
 
+    /// The oldest frame is not counted: the content alone may be over the limit, and is not yet late.
+    fn is_overfull(&self) -> bool {
+        let oldest = self.frames.front().map_or(0, |(bytes, _)| bytes.len() + FRAME_OVERHEAD);
+        self.bytes + self.frames.len() * FRAME_OVERHEAD - oldest > self.limit
+    }
+
     fn pop(&mut self) -> Result<Option<Frame>, Farewell> {
         let frame = self.frames.pop_front();
         match (&frame, &self.closed) {
@@ -138,7 +147,7 @@ impl Link {
         if let Some(farewell) = &pipe.closed {
             return Err(farewell.clone());
         }
-        if pipe.bytes > pipe.limit {
+        if pipe.is_overfull() {
             let farewell = Farewell::retry(format!(
                 "Over {} bytes were waiting on the connection (the limit `queued_bytes`).",
                 pipe.limit

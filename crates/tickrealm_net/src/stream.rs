@@ -37,6 +37,9 @@ struct Approach {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<Streamed>("net.streamed")
         .replicate::<Pose>("net.pose", Audience::Everyone)
+        .add_observer(|stopped: On<Remove, Streamed>, mut commands: Commands| {
+            commands.entity(stopped.entity).try_remove::<Pose>();
+        })
         .declare_system(
             SystemSpec::frame(Phase::PostRender, "net.stream", "Notes where free bodies are.")
                 .only_on(Role::Server)
@@ -93,6 +96,10 @@ fn interpolate(
     time: Res<Time<Real>>,
 ) {
     for (entity, pose, drawn) in &mut bodies {
+        // Each glide starts where the last one was, so one bad number would stay for good.
+        if !pose.translation.is_finite() || !pose.rotation.normalize().is_normalized() {
+            continue;
+        }
         let Some((mut approach, mut transform)) =
             drawn.filter(|(approach, _)| approach.from.teleports == pose.teleports)
         else {

@@ -150,6 +150,7 @@ type PlacementChanged = Or<(
     Changed<Location>,
     Changed<Owner>,
     Changed<ChosenViewers>,
+    Added<Player>,
     Added<Private>,
     Added<Scenery>,
 )>;
