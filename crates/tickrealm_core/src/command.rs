@@ -186,13 +186,14 @@ fn list_systems(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) -> 
 }
 
 fn switch_system(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) -> Verdict<String> {
-    const LIFELINES: [&str; 8] = [
+    const LIFELINES: [&str; 9] = [
         "core.tick",
         "core.order_turns",
         "core.apply_actions",
         "core.command",
         "command.system",
         "net.",
+        "online.bulletins",
         "online.log",
         "store.",
     ];

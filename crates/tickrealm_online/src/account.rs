@@ -18,6 +18,9 @@ pub struct Account {
     pub is_operator: bool,
     /// It cannot chat until then.
     pub muted_until: Option<SystemTime>,
+    /// Logged in from inside the server's process, and so an operator whatever the database says.
+    #[serde(skip)]
+    pub(crate) is_local: bool,
 }
 
 impl Account {
@@ -33,13 +36,14 @@ impl Account {
             name: name.to_owned(),
             is_operator: false,
             muted_until: None,
+            is_local: false,
         })
     }
 
     /// Gives the account's character its rights, or takes them away.
     pub(crate) fn apply(&self, character: &mut EntityWorldMut) {
         character.remove::<(Operator, Muted)>().insert(Name::new(self.name.clone()));
-        if self.is_operator {
+        if self.is_operator || self.is_local {
             character.insert(Operator);
         }
         if let Some(until) = self.muted_until {

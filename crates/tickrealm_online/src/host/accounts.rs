@@ -50,7 +50,7 @@ pub(super) fn hash_token(token: &Secret) -> String {
 
 impl From<AccountRecord> for Account {
     fn from(AccountRecord { id, name, is_operator, muted_until, .. }: AccountRecord) -> Self {
-        Self { id, name, is_operator, muted_until }
+        Self { id, name, is_operator, muted_until, is_local: false }
     }
 }
 

@@ -81,7 +81,9 @@ impl Visitors {
             .accounts
             .values_mut()
             .filter(|it| it.id == account.id)
-            .for_each(|it| it.clone_from(account));
+            .for_each(|it| *it = Account { is_local: it.is_local, ..account.clone() });
+        let playing = visitors.current.get(&account.id).and_then(|it| visitors.accounts.get(it));
+        let account = playing.unwrap_or(account).clone();
         if let Some(character) = world.resource::<EntityIndex>().by_uuid(account.id) {
             account.apply(&mut world.entity_mut(character));
         }

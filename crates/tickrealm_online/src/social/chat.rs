@@ -14,6 +14,8 @@ use crate::{
     throttle::{Allowance, Rate},
 };
 
+const CHAT: &str = "online.chat";
+
 /// The limits of chat.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -96,9 +98,7 @@ struct Breath(Allowance);
 
 pub(super) fn plugin(app: &mut App) {
     let spec = |role, description| {
-        SystemSpec::frame(Phase::Network, "online.chat", description)
-            .only_on(role)
-            .after("net.sync")
+        SystemSpec::frame(Phase::Network, CHAT, description).only_on(role).after("net.sync")
     };
     app.init_resource::<Buffer>()
         .declare_settings::<ChatSettings>("chat")
@@ -123,6 +123,10 @@ fn say(
     In(Request { player, action: Say(channel, text), .. }): In<Request<Say>>,
     world: &mut World,
 ) -> Verdict {
+    // Nothing would empty the buffer.
+    if world.resource::<SystemRegistry>().get(CHAT).is_some_and(|it| !it.is_enabled()) {
+        return Err(Refusal::unavailable());
+    }
     let settings = *world.resource::<ChatSettings>();
     let text = plain_text(&text, settings.length.into())?.to_owned();
     if world.get::<Muted>(player).is_some_and(|it| SystemTime::now() < it.until) {

@@ -14,6 +14,7 @@ use super::{
     limits::{Throttled, Throttles},
 };
 use crate::{
+    Account,
     greeting::{self, Credentials, Grant, Greeting, Secret},
     host::{
         Shared,
@@ -41,12 +42,17 @@ impl Clerk<'_> {
             return;
         }
         let mut vouched_at = Instant::now();
-        let granted = self.identify(&greeting, network, &mut vouched_at).and_then(|mut account| {
-            if let Some(until) = account.banned_until {
+        let granted = self.identify(&greeting, network).and_then(|mut account| {
+            // In single player nobody else could lift a ban.
+            if let Some(until) = network.and(account.banned_until) {
                 return Err(Farewell::stop(describe_ban(until)));
             }
-            account.is_operator |= network.is_none();
             let world = self.choose_world(greeting.world, &account)?;
+            // Not sooner, since a client that is sent elsewhere greets again with its old password.
+            if let Credentials::ChangePassword(_, new) = &greeting.credentials {
+                account = self.change_password(&account.name, new)?;
+                vouched_at = Instant::now();
+            }
             Ok((
                 Grant { token: self.issue_token(&greeting.credentials, &account)?, world },
                 account,
@@ -58,7 +64,8 @@ impl Clerk<'_> {
                 let running = lock(&self.shared.running);
                 if let Some(runner) = running.iter().find(|it| it.name == grant.world) {
                     let missed = self.shared.relay.about_since(&account.name, vouched_at);
-                    runner.order(Order::Admit(link, account.into()));
+                    let account = Account { is_local: network.is_none(), ..account.into() };
+                    runner.order(Order::Admit(link, account));
                     missed.into_iter().for_each(|bulletin| runner.order(Order::Hear(bulletin)));
                 }
             }
@@ -78,7 +85,6 @@ impl Clerk<'_> {
         &mut self,
         Greeting { name, credentials, .. }: &Greeting,
         network: Option<IpAddr>,
-        vouched_at: &mut Instant,
     ) -> Result<AccountRecord, Farewell> {
         let account = match credentials {
             Credentials::Token(token) => self.store.account_by_token(&hash_token(token)),
@@ -99,23 +105,18 @@ impl Clerk<'_> {
             (Credentials::Register(password), account) => {
                 self.verify(account, password, network, "That name is taken.")
             }
-            (Credentials::Password(password), account) => {
-                self.verify(account, password, network, "Wrong name or password.")
-            }
-            (Credentials::ChangePassword(old, new), account) => {
-                let account = self.verify(account, old, network, "Wrong name or password.")?;
-                if account.banned_until.is_some() {
-                    return Ok(account);
-                }
-                let change =
-                    AccountChange::PasswordHash(hash_password(new).map_err(Farewell::stop)?);
-                let (account, bulletin) =
-                    accounts::change(self.store, name, change).map_err(unavailable)?;
-                self.shared.spread(bulletin, None);
-                *vouched_at = Instant::now();
-                Ok(account)
+            (Credentials::Password(old) | Credentials::ChangePassword(old, _), account) => {
+                self.verify(account, old, network, "Wrong name or password.")
             }
         }
+    }
+
+    fn change_password(&mut self, name: &str, new: &Secret) -> Result<AccountRecord, Farewell> {
+        let change = AccountChange::PasswordHash(hash_password(new).map_err(Farewell::stop)?);
+        let (account, bulletin) =
+            accounts::change(self.store, name, change).map_err(unavailable)?;
+        self.shared.spread(bulletin, None);
+        Ok(account)
     }
 
     fn register(
@@ -132,7 +133,11 @@ impl Clerk<'_> {
             .store
             .create_account(name, Some(&hash_password(password).map_err(Farewell::stop)?))
         {
-            Err(StoreError::Taken(_)) => Err(Farewell::stop("That name is taken.")),
+            // Another clerk was quicker, perhaps for the same person.
+            Err(StoreError::Taken(_)) => {
+                let account = self.store.account(name).map_err(unavailable)?;
+                self.verify(account, password, network, "That name is taken.")
+            }
             created => created.inspect(|_| info!(name, "registered")).map_err(unavailable),
         }
     }
