@@ -1,0 +1,65 @@
+use std::path::Path;
+
+use super::*;
+
+fn offer(view: &Value, label: &str) -> Option<Value> {
+    let entities = view["entities"].as_array()?.iter();
+    let mut offers = entities.flat_map(|it| it["offers"].as_array().unwrap());
+    offers.find(|it| it["label"] == label).cloned()
+}
+
+#[test]
+fn an_agent_is_shown_its_view_takes_an_offer_and_is_told_of_bad_lines() {
+    let home = village(100);
+    let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    assert_says(&ada.next_of("hello")["actions"].to_string(), "online.say");
+    let view = ada.next(|it| offer(it, "Pick").is_some());
+    assert_eq!(view["me"]["name"], "Ada");
+
+    for (line, complaint) in [
+        ("walk north".to_owned(), "expected value"),
+        (json!({"action": "fly"}).to_string(), "there is no action `fly`"),
+        (json!({"action": "online.say", "args": 7}).to_string(), "`online.say`: invalid type"),
+        ("[".repeat(20_000), "over the limit"),
+    ] {
+        ada.send(line);
+        assert_says(ada.next_of("error")["error"].as_str().unwrap(), complaint);
+    }
+
+    ada.send(offer(&view, "Pick").unwrap());
+    ada.next(|it| it["inventory"][0]["item"] == "berry");
+    ada.send(json!({"action": "online.say", "args": ["World", "Berries!"]}));
+    assert_eq!(ada.next(|it| it["name"] == "online.chat")["data"]["text"], "Berries!");
+
+    ada.send(json!({"action": "core.command", "args": "help"}));
+    ada.process.0.stdin = None;
+    ada.until_told("Only operators can do that.");
+    assert!(ada.process.0.wait().unwrap().success());
+}
+
+fn copy_folder(from: &Path, to: &Path) {
+    fs::create_dir(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {
+        match entry.path().is_dir() {
+            true => copy_folder(&entry.path(), &to.join(entry.file_name())),
+            false => _ = fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn the_python_example_chops_logs_in_the_starter_game() {
+    let (home, root) = (Home::new(), Path::new(env!("CARGO_MANIFEST_DIR")).join("../.."));
+    copy_folder(&root.join("assets"), &home.0.path().join("game"));
+    let haste = "(settings: (clocks: (step_hz: 10, tick_ms: 100, send_hz: 10)))";
+    fs::write(home.0.path().join("game/haste.ron"), haste).unwrap();
+    let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
+
+    let mut python = Command::new("python3");
+    python.arg(root.join("examples/agent.py")).args([&address, env!("CARGO_BIN_EXE_tickrealm")]);
+    let output = python.env("TICKREALM_HOME", home.0.path()).output().expect("Python is installed");
+    assert!(output.status.success(), "{output:?}");
+    assert_says(&String::from_utf8_lossy(&output.stdout), "Chopped");
+}

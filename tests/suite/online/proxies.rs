@@ -1,0 +1,91 @@
+//! Who a caller is taken to be. The addresses here are only ever text in a header.
+
+use super::*;
+
+const FORWARDED: &str = "x-forwarded-for";
+
+fn behind_proxy(options: &mut ListenOptions) {
+    (options.tls, options.trusted_proxies) = (None, vec![[127, 0, 0, 1].into()]);
+}
+
+#[test]
+fn a_web_page_must_be_listed() {
+    let port = Port::open(|it| it.origins = vec!["https://game.test/".into()]);
+    for page in ["https://game.test.evil.test", "http://game.test", "null"] {
+        let mut browser = Raw::connect(port.address, &[("origin", page)]).saying("unlisted");
+        assert_says(browser.answer().unwrap_err(), "`origins`");
+    }
+
+    let _browser = Raw::connect(port.address, &[("origin", "https://game.test")]).saying("listed");
+    assert_eq!(port.next_caller().greeting, b"listed");
+}
+
+#[test]
+fn only_a_listed_proxy_is_believed_and_only_for_the_hop_that_it_saw() {
+    let network = |port: &Port, hops| {
+        let _caller = Raw::connect(port.address, &[(FORWARDED, hops)]).saying("hi");
+        port.next_caller().network.to_string()
+    };
+    assert_eq!(network(&Port::open(|_| {}), "192.0.2.1"), "127.0.0.1");
+
+    let port = Port::open(behind_proxy);
+    assert_eq!(network(&port, "192.0.2.9, 192.0.2.1"), "192.0.2.1");
+    assert_eq!(network(&port, "192.0.2.1, 127.0.0.1"), "192.0.2.1");
+    assert_eq!(network(&port, "2001:db8:0:1:2:3:4:5"), "2001:db8:0:1::");
+    let mut garbled = Raw::connect(port.address, &[(FORWARDED, "nonsense")]);
+    assert_says(garbled.answer().unwrap_err(), "X-Forwarded-For");
+}
+
+#[test]
+fn connections_are_capped_for_each_address_but_loopback() {
+    let port = Port::open(|it| {
+        behind_proxy(it);
+        it.limits.connections_per_address = 2;
+    });
+    let from = |address| Raw::connect(port.address, &[(FORWARDED, address)]).saying(address);
+    let addresses = ["192.0.2.1", "192.0.2.1", "192.0.2.2", "::1", "::1", "::1"];
+    let mut held = Vec::from(addresses.map(|address| (from(address), port.next_caller())));
+
+    assert_says(from("192.0.2.1").answer().unwrap_err(), "the limit `connections_per_address`");
+
+    held.remove(0);
+    let mut retries = Vec::new();
+    eventually(|| {
+        retries.push(from("192.0.2.1"));
+        port.caller()
+    });
+}
+
+#[test]
+fn registrations_are_capped_for_each_address_but_loopback() {
+    let served = serve(|it| it.registrations_per_hour = 1, behind_proxy);
+    let join = |address, name| {
+        let caller = Raw::connect(served.address, &[(FORWARDED, address)]);
+        caller.saying(greeting(name, register())).answer()
+    };
+    join("192.0.2.1", "Ada").unwrap();
+    assert_says(join("192.0.2.1", "Bob").unwrap_err(), "the limit `registrations_per_hour`");
+
+    for (address, name) in [("192.0.2.1", "Ada"), ("192.0.2.2", "Bob"), ("::1", "C"), ("::1", "D")]
+    {
+        join(address, name).unwrap();
+    }
+}
+
+#[test]
+fn guessing_is_throttled_by_address_and_by_account() {
+    let served = serve(|it| it.guesses_per_minute = 1, behind_proxy);
+    let join = |address, name, credentials| {
+        let caller = Raw::connect(served.address, &[(FORWARDED, address)]);
+        caller.saying(greeting(name, credentials)).answer()
+    };
+    join("192.0.2.1", "Ada", register()).unwrap();
+    join("192.0.2.1", "Bob", register()).unwrap();
+    assert_says(join("192.0.2.2", "Ada", password("a wild guess")).unwrap_err(), "Wrong");
+
+    for (address, name) in [("192.0.2.2", "Bob"), ("192.0.2.3", "ADA")] {
+        let refusal = join(address, name, password("another guess")).unwrap_err();
+        assert_says(refusal, "the limit `guesses_per_minute`");
+    }
+    join("192.0.2.1", "Bob", password(PASSWORD)).unwrap();
+}
