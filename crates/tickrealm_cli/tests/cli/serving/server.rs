@@ -84,11 +84,15 @@ fn accepting_resumes_after_the_server_has_run_out_of_files() {
     shell.args(["-c", r#"ulimit -n 80 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_tickrealm")]);
     shell.args(SERVE).current_dir(home.0.path()).env_remove("TICKREALM_DB").env_remove("RUST_LOG");
     let (_server, address, metrics) = start(&home, &mut shell);
+    let mut bob = Agent::join(&home, &address, "Bob");
+    bob.next_of("view");
 
     let port = address.trim_start_matches("wss://");
     let crowd: Vec<_> = (0..100).map(|_| TcpStream::connect(port).unwrap()).collect();
     eventually(|| read(&home, "serve.log").contains("cannot accept connections").then_some(()));
     let unlucky = ask_for_metrics(&metrics);
+    bob.send(json!({"action": "tiles.walk", "args": [0, 5, 0]}));
+    bob.next(|it| it["me"]["at"] == json!([0, 5, 0]));
     drop((crowd, unlucky));
 
     Agent::join(&home, &address, "Ada").next_of("view");
