@@ -81,6 +81,17 @@ fn a_kicked_player_may_come_back_but_a_banned_one_must_wait() {
 }
 
 #[test]
+fn a_kick_does_not_catch_a_login_that_comes_after_it() {
+    let (mut game, ada, bob) = staffed();
+    run(&mut game, ada, "kick bob_lee");
+
+    let back = game.join("Bob Lee");
+    game.walk(back, tile(1, 0));
+    let kicked = ConnectionStatus::Closed(Farewell::stop("An operator has kicked you."));
+    assert_eq!(game.client(bob).resource::<ConnectionStatus>(), &kicked);
+}
+
+#[test]
 fn a_mute_covers_every_channel_and_outlasts_a_login() {
     let (served, mut boss) = with_boss();
     let mut ada = served.join("Ada");

@@ -14,7 +14,7 @@ use tickrealm_net::{ConnectionId, prelude::*};
 
 #[cfg(feature = "host")]
 pub(crate) use self::departure::empty_world;
-use crate::Account;
+use crate::{Account, social::Grapevine};
 
 const USUAL_CHARACTER: &str = "player";
 
@@ -57,6 +57,8 @@ pub struct Visitors {
 impl Visitors {
     /// Lets the client at the other end of `link` into `world`, trusting that it is `account`.
     pub fn admit(world: &mut World, link: Link, account: Account) {
+        // A kick that is still waiting, as for a new password, is meant for earlier connections.
+        Grapevine::catch_up(world);
         let connection = world.resource_mut::<Connections>().open(link);
         world.resource_mut::<Self>().accounts.insert(connection, account);
     }

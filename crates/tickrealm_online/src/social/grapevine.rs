@@ -43,6 +43,14 @@ impl Grapevine {
         self.incoming.push(bulletin);
     }
 
+    /// Acts on the bulletins that have come.
+    pub(crate) fn catch_up(world: &mut World) {
+        let now = world.resource::<Time<Real>>().elapsed();
+        for bulletin in std::mem::take(&mut world.resource_mut::<Self>().incoming) {
+            hear(world, bulletin, now);
+        }
+    }
+
     pub(crate) fn arrive(&mut self, name: &str) {
         self.post(Bulletin::Present { world: self.world.clone(), names: vec![name.to_owned()] });
     }
@@ -106,9 +114,7 @@ fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
     }
     last_roll_call.take_if(|last| now - *last >= ROLL_CALL);
     last_roll_call.get_or_insert(now);
-    for bulletin in std::mem::take(&mut world.resource_mut::<Grapevine>().incoming) {
-        hear(world, bulletin, now);
-    }
+    Grapevine::catch_up(world);
 }
 
 fn answer_roll_call(world: &mut World) {
