@@ -45,7 +45,9 @@ pub(crate) struct Claim {
 
 pub(crate) struct Lease {
     pub(crate) world: WorldRecord,
-    holder: Uuid,
+    /// Its tenant's id, then one of its own. A tenant that takes its world again fences its old lease, whose
+    /// last commit may still be on its way.
+    holder: String,
     length: Duration,
 }
 
@@ -92,17 +94,18 @@ pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow
 impl Lease {
     /// Takes the world, and reads it with the characters that have a body in it.
     pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
-        let (name, holder, length) = (&tenancy.world, tenancy.holder, tenancy.options.lease);
+        let (name, length) = (&tenancy.world, tenancy.options.lease);
+        let holder = format!("{}/{}", tenancy.holder, Uuid::new_v4());
         store.transaction(Access::Write, |sql| {
             if worlds::find(sql, name)?.status == WorldStatus::Saved {
                 return Err(StoreError::Invalid(format!("{name:?} is a save; load it as a new world to play in it")));
             }
             let statement = format!(
                 "UPDATE worlds SET holder = $2, lease_until = {{now}} + $3, server = $4
-                 WHERE name = $1 AND (holder IS NULL OR holder = $2 OR lease_until < {{now}}) RETURNING {}",
+                 WHERE name = $1 AND (holder IS NULL OR holder LIKE $5 OR lease_until < {{now}}) RETURNING {}",
                 worlds::COLUMNS
             );
-            let row = sql.first(&statement, values![name, holder, length, tenancy.server.as_ref()])?;
+            let row = sql.first(&statement, values![name, &holder, length, tenancy.server.as_ref(), &leases_of(tenancy)])?;
             let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
@@ -117,7 +120,7 @@ impl Lease {
     /// Locks the world's row, and returns how many commits it has had.
     fn renew(&self, sql: &mut dyn Connection) -> Result<u64> {
         let statement = "UPDATE worlds SET lease_until = {now} + $3 WHERE name = $1 AND holder = $2 RETURNING commits";
-        sql.first(statement, values![&self.world.name, self.holder, self.length])?
+        sql.first(statement, values![&self.world.name, &self.holder, self.length])?
             .ok_or(StoreError::Fenced)?
             .int()
     }
@@ -178,21 +181,26 @@ impl Lease {
     }
 
     pub(crate) fn release(&self, store: &mut Store) -> Result {
-        store.sql(|sql| release(sql, &self.world.name, self.holder))
+        store.sql(|sql| release(sql, &self.world.name, &self.holder))
     }
 }
 
-fn release(sql: &mut dyn Connection, world: &str, holder: Uuid) -> Result {
+/// A pattern for the holder of any lease that `tenancy` has taken.
+fn leases_of(tenancy: &Tenancy) -> String {
+    format!("{}/%", tenancy.holder)
+}
+
+fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
     sql.run(
-        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder = $2",
+        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder LIKE $2",
         values![world, holder],
     )
     .map(drop)
 }
 
 impl Store {
-    /// Gives up the lease of a world that did not launch, if `tenancy` has it.
+    /// Gives up the lease of a world that is not running, if `tenancy` has it.
     pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
-        self.sql(|sql| release(sql, &tenancy.world, tenancy.holder))
+        self.sql(|sql| release(sql, &tenancy.world, &leases_of(tenancy)))
     }
 }
