@@ -91,6 +91,15 @@ pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow
     })
 }
 
+/// Many at a time: each logout removes dozens, and a shutdown has only seconds for all its logouts.
+fn delete_rows(sql: &mut dyn Connection, realm: &str, commit: &Commit) -> Result {
+    let delete = |columns| format!("DELETE FROM state WHERE ({columns}) IN (SELECT * FROM (VALUES {{rows}}) AS gone)");
+    let removed = commit.removed.iter().flat_map(|&(keeper, entity, key)| [realm.into(), keeper.into(), entity.into(), key.into()]);
+    sql.run_many(&delete("realm, keeper, entity, key"), 4, &removed.collect::<Vec<_>>())?;
+    let despawned = commit.despawned.iter().flat_map(|&(keeper, entity)| [realm.into(), keeper.into(), entity.into()]);
+    sql.run_many(&delete("realm, keeper, entity"), 3, &despawned.collect::<Vec<_>>())
+}
+
 impl Lease {
     /// Takes the world, and reads it with the characters that have a body in it.
     pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
@@ -132,12 +141,7 @@ impl Lease {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
-            for &(keeper, entity, key) in &commit.removed {
-                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3 AND key = $4", values![realm, keeper, entity, key])?;
-            }
-            for &(keeper, entity) in &commit.despawned {
-                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3", values![realm, keeper, entity])?;
-            }
+            delete_rows(sql, realm, commit)?;
             write_rows(sql, realm, &commit.written)?;
             for &account in &commit.arrived {
                 sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
