@@ -1,7 +1,8 @@
 //! A server's hold on one world. Every write of that world checks it, in the same transaction.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
+use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
@@ -9,6 +10,10 @@ use crate::{
     sql::{Access, Connection, Row, Value, values},
     worlds,
 };
+
+/// The key of the row that says from which tick a belonging's deadlines count, once its owner has gone on
+/// to a world with another clock.
+pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 
 /// One component or resource.
 #[derive(Clone, Debug, PartialEq)]
@@ -172,8 +177,21 @@ impl Lease {
             let left_on = left_on.unwrap_or(self.world.tick);
             sql.run("UPDATE characters SET world = $3, left_on = $4 WHERE realm = $1 AND account = $2", values![realm, account, name, left_on])?;
             let worlds = sql.run("SELECT id FROM worlds WHERE realm = $1", values![realm])?.iter_mut().map(Row::uuid).collect::<Result<_>>()?;
-            Ok(Claim { rows: rows_of(sql, realm, account)?, left_on, worlds })
+            let rows = rows_of(sql, realm, account)?;
+            write_rows(sql, realm, &self.newly_left_behind(&rows, left_on))?;
+            Ok(Claim { rows, left_on, worlds })
         })
+    }
+
+    /// A [`LEFT_BEHIND`] row for each belonging that is in another world, and has none yet.
+    fn newly_left_behind(&self, rows: &[StateRow], left_on: u64) -> Vec<StateRow> {
+        let is_elsewhere = |row: &&StateRow| row.entity != row.keeper && !EntityNames::is_native(EntityUuid(row.entity), self.world.id);
+        let mut belongings: BTreeSet<_> = rows.iter().filter(is_elsewhere).map(|row| (row.keeper, row.entity)).collect();
+        for row in rows.iter().filter(|row| row.key == LEFT_BEHIND) {
+            belongings.remove(&(row.keeper, row.entity));
+        }
+        let note = |(keeper, entity)| StateRow { keeper, entity, key: LEFT_BEHIND.to_owned(), version: 1, data: left_on.to_string() };
+        belongings.into_iter().map(note).collect()
     }
 
     /// Gives back a character that was claimed and never given a body.

@@ -9,8 +9,9 @@ use uuid::Uuid;
 use super::{
     LoadReport, Saves,
     codec::{Decoded, materialise},
-    recorder::Recorder,
+    recorder::{Change, Recorder},
 };
+use crate::lease::LEFT_BEHIND;
 
 /// A character that a world has claimed. Nobody else can have it until it is put away.
 #[must_use = "the character stays claimed, so it must be given a body"]
@@ -34,6 +35,7 @@ impl SavedCharacter {
         recorder.next.arrived.push(self.id);
         for &entity in self.entities.keys().chain([&self.id]) {
             recorder.adopt(entity, self.id);
+            recorder.next.changes.push(Change { keeper: self.id, entity, key: LEFT_BEHIND, bytes: None });
         }
 
         let saved =

@@ -59,11 +59,15 @@ impl Codec {
         }
     }
 
+    pub(super) fn knows(&self, key: &str) -> bool {
+        self.parts.contains_key(key)
+    }
+
     /// Rows whose key no plugin declares are counted in `unknown`, and otherwise left alone.
     pub(super) fn decode(
         &self,
         rows: &[StateRow],
-        tick_shift: i64,
+        tick_shift: impl Fn(Uuid) -> i64,
         unknown: &mut BTreeMap<String, usize>,
     ) -> Result<Decoded> {
         let mut decoded = Decoded::new();
@@ -76,7 +80,7 @@ impl Codec {
                 *unknown.entry(row.key.clone()).or_default() += 1;
                 continue;
             };
-            let bytes = self.spelling(tick_shift).during(|| part.from_text(row.version, &row.data));
+            let bytes = self.spelling(tick_shift(row.entity)).during(|| part.from_text(row.version, &row.data));
             parts.push((
                 key,
                 bytes.map_err(|why| {
@@ -104,15 +108,11 @@ impl Codec {
         };
         self.spelling(0).during(|| {
             for change in &snapshot.changes {
-                let (keeper, entity, key, part) = (
-                    keeper(change.keeper),
-                    uuid(change.entity),
-                    change.key,
-                    &self.parts[change.key],
-                );
+                let (keeper, entity, key) = (keeper(change.keeper), uuid(change.entity), change.key);
                 match &change.bytes {
                     None => commit.removed.push((keeper, entity, key)),
                     Some(bytes) => {
+                        let part = &self.parts[key];
                         let data = part.to_text(bytes).map_err(|why| {
                             StoreError::Invalid(format!("`{key}` cannot be saved: {why}"))
                         })?;

@@ -177,7 +177,7 @@ fn fill(world: &mut World, record: &WorldRecord, rows: &mut Vec<StateRow>) -> Re
     });
     let (mut report, mut unknown) =
         (LoadReport { unknown: default(), content: codec.content.clone() }, default());
-    let decoded = codec.decode(rows, 0, &mut unknown)?;
+    let decoded = codec.decode(rows, |_| 0, &mut unknown)?;
     report.add_unknown(unknown);
 
     world.insert_resource(report);
