@@ -72,10 +72,10 @@ impl Store {
             })?;
         }
         let mut store = Self { database: database.clone(), connection: None };
-        let format = store.sql(|sql| schema::format_of(sql, migrations))?;
-        if let Kind::Sqlite(_) = database.0 {
-            store.check_file(format)?;
-        }
+        let format = match &database.0 {
+            Kind::Sqlite(path) => check_file(path, migrations)?,
+            _ => store.sql(|sql| schema::format_of(sql, migrations))?,
+        };
         if format == 0 && !may_create {
             return Err(missing());
         } else if format < migrations.len() {
@@ -85,19 +85,6 @@ impl Store {
             store.sql(|sql| sql.run("PRAGMA journal_mode = WAL", &[]))?;
         }
         Ok(store)
-    }
-
-    fn check_file(&mut self, format: usize) -> Result {
-        if format == 0 {
-            return Err(StoreError::Damaged(format!(
-                "{} is empty; restore a backup, or delete it to start a new game",
-                self.database
-            )));
-        }
-        let verdict = self.sql(|sql| {
-            sql.first("PRAGMA quick_check(1)", &[])?.map(|mut row| row.text()).transpose()
-        })?;
-        verdict.filter(|it| it != "ok").map_or(Ok(()), |fault| Err(StoreError::Damaged(fault)))
     }
 
     fn migrate(&mut self, format: usize, migrations: &[&str]) -> Result {
@@ -199,7 +186,10 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
+        let file = if let Kind::Sqlite(path) = &self.database.0 { Some(path.clone()) } else { None };
         self.sql(|sql| {
+            // SQLite would go on committing to a file that has been deleted, and report no fault.
+            file.iter().try_for_each(|path| path.metadata().map(drop).map_err(StoreError::file(path)))?;
             sql.begin(access)?;
             let outcome = work(sql).and_then(|value| sql.script("COMMIT").map(|()| value));
             if outcome.is_err() {
@@ -208,6 +198,23 @@ impl Store {
             }
             outcome
         })
+    }
+}
+
+/// The format of a file that is sound. Nothing is written to it, not even what its log holds.
+fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
+    let empty = || StoreError::Damaged(format!("{} is empty; restore a backup, or delete it to start a new game", path.display()));
+    // SQLite would delete the log of such a file.
+    if path.metadata().is_ok_and(|it| it.len() == 0) {
+        return Err(empty());
+    }
+    let mut sql = sql::inspect_file(path)?;
+    let format = schema::format_of(&mut *sql, migrations)?;
+    let verdict = sql.first("PRAGMA quick_check(1)", &[])?.map(|mut row| row.text()).transpose()?;
+    match verdict.filter(|it| it != "ok") {
+        Some(fault) => Err(StoreError::Damaged(fault)),
+        None if format == 0 => Err(empty()),
+        None => Ok(format),
     }
 }
 

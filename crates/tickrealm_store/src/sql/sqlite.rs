@@ -1,6 +1,6 @@
 use std::{path::Path, time::Duration};
 
-use rusqlite::{ErrorCode, OpenFlags, types::ValueRef};
+use rusqlite::{ErrorCode, OpenFlags, config::DbConfig, types::ValueRef};
 use uuid::Uuid;
 
 use super::{Access, Connection, Row, Value};
@@ -29,9 +29,20 @@ fn bind(value: &Value) -> ValueRef<'_> {
 
 /// It never makes the file, so one that vanishes is not replaced by an empty one.
 pub(super) fn open_file(path: &Path) -> Result<rusqlite::Connection> {
+    prepare(open_existing(path)?)
+}
+
+/// A connection that leaves the file's log where it is when it closes.
+pub(crate) fn inspect_file(path: &Path) -> Result<Box<dyn Connection>> {
+    let connection = open_existing(path)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
+    Ok(Box::new(prepare(connection)?))
+}
+
+fn open_existing(path: &Path) -> Result<rusqlite::Connection> {
     // A relative path could pass for one of SQLite's special names.
     let path = std::path::absolute(path).map_err(StoreError::file(path))?;
-    prepare(rusqlite::Connection::open_with_flags(
+    Ok(rusqlite::Connection::open_with_flags(
         path,
         OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX,
     )?)
