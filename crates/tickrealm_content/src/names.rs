@@ -99,9 +99,11 @@ impl ContentNames for SavedNames {
     }
 
     fn name(&self, kind: &'static str, index: u32) -> Option<String> {
-        match index.checked_sub(FIRST_TOMBSTONE) {
+        let name = match index.checked_sub(FIRST_TOMBSTONE) {
             Some(place) => self.tombstones().get(place as usize).map(|it| it.1.clone()),
             None => self.tables.name(kind, index),
-        }
+        };
+        // A plugin may have kept a number that a client made up. That must not stop the world's saving.
+        Some(name.unwrap_or_else(|| format!("#{index}")))
     }
 }
