@@ -7,6 +7,8 @@ pub(super) use self::without_store::*;
 
 #[cfg(feature = "host")]
 mod with_store {
+    use std::time::Duration;
+
     use bevy::prelude::*;
     use tickrealm_core::prelude::*;
     use tickrealm_net::prelude::*;
@@ -20,8 +22,10 @@ mod with_store {
         },
     };
 
-    /// A character that is hopping is let go by its old world within a tick or two.
-    const MOST_TRIES: u32 = 6;
+    /// A character that is hopping is let go within two ticks and a commit of its old world, whose clock
+    /// may be far slower than this one's. It is asked for once a tick.
+    const HOP_PATIENCE: Duration = Duration::from_secs(4);
+    const FEWEST_TRIES: u32 = 6;
 
     /// False if the world is not saved.
     pub(crate) fn start_loading(world: &mut World, account: &Account) -> bool {
@@ -39,6 +43,7 @@ mod with_store {
     }
 
     pub(crate) fn finish_loading(world: &mut World) {
+        let tick = world.resource::<Clocks>().tick();
         for (id, loaded) in
             world.get_resource_mut::<Saves>().map(|mut it| it.take_loaded()).unwrap_or_default()
         {
@@ -49,7 +54,7 @@ mod with_store {
                     let body = character.arrive(world, |world| new_character(world, &account));
                     hand_over(world, &account, body);
                 }
-                (Err(StoreError::Elsewhere(_)), Some(_)) if tries < MOST_TRIES => {
+                (Err(StoreError::Elsewhere(_)), Some(_)) if tries < FEWEST_TRIES || tick * tries < HOP_PATIENCE => {
                     visitors.loading.insert(id, (account, tries + 1));
                     world.resource_mut::<Saves>().load(id);
                 }
