@@ -1,6 +1,7 @@
 //! One world's thread. If the world panics or loses its lease, it is loaded again from its last commit.
 
 use std::{
+    cell::Cell,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::{
         Arc,
@@ -12,7 +13,7 @@ use std::{
 
 use bevy::{log::info_span, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_net::prelude::*;
+use tickrealm_net::{Then, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
 use super::{HostError, Worlds, commands, lock, metrics};
@@ -36,7 +37,7 @@ pub(super) enum Order {
 pub(super) struct Runner {
     pub(super) name: String,
     orders: Sender<Order>,
-    thread: JoinHandle<Result<(), StoreError>>,
+    thread: JoinHandle<Result<(), HostError>>,
 }
 
 struct Tenant {
@@ -44,6 +45,7 @@ struct Tenant {
     game: Game,
     tenancy: Tenancy,
     orders: Receiver<Order>,
+    is_stopping: Cell<bool>,
 }
 
 impl Runner {
@@ -52,7 +54,7 @@ impl Runner {
         let (options, mut tenancy) = (&worlds.shared.options, Tenancy::new(name));
         (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
         let ((orders, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
-        let tenant = Tenant { worlds: worlds.clone(), game, tenancy, orders: waiting };
+        let tenant = Tenant { worlds: worlds.clone(), game, tenancy, orders: waiting, is_stopping: Cell::new(false) };
         let thread = thread::Builder::new()
             .name(format!("world {name}"))
             .spawn(move || tenant.live(&report));
@@ -69,17 +71,19 @@ impl Runner {
 
     /// Waits for the thread, which must have been ordered to stop.
     pub(super) fn join(self) -> Result<(), HostError> {
-        let outcome = self.thread.join().map_err(|_| HostError::Panicked(self.name.clone()))?;
-        outcome.map_err(|error| HostError::Unsaved(self.name, error))
+        self.thread.join().map_err(|_| HostError::Panicked(self.name))?
     }
 }
 
 impl Tenant {
-    fn live(self, report: &Sender<Result<(), HostError>>) -> Result<(), StoreError> {
-        let _span = info_span!("world", name = self.tenancy.world).entered();
-        let mut app = match self.load() {
+    fn live(self, report: &Sender<Result<(), HostError>>) -> Result<(), HostError> {
+        let name = &self.tenancy.world;
+        let _span = info_span!("world", name).entered();
+        let panicked = || HostError::Panicked(name.clone());
+        let mut app = match catch_unwind(AssertUnwindSafe(|| self.load())).unwrap_or_else(|_| Err(panicked())) {
             Ok(app) => Some(app),
             Err(error) => {
+                self.release();
                 _ = report.send(Err(error));
                 return Ok(());
             }
@@ -92,8 +96,13 @@ impl Tenant {
             let lived = catch_unwind(AssertUnwindSafe(|| {
                 app.take().map_or_else(|| self.load(), Ok).and_then(|app| self.run(app))
             }));
+            let is_taken = matches!(lived, Ok(Err(HostError::Store(StoreError::InUse(_)))));
             match lived {
-                Ok(Ok(stopped)) => return stopped,
+                Ok(Ok(stopped)) => return stopped.map_err(|error| HostError::Unsaved(name.clone(), error)),
+                Err(_) if self.is_stopping.get() => {
+                    self.release();
+                    return Err(panicked());
+                }
                 Ok(Err(error)) => error!(%error, "the world is down; loading its last commit"),
                 Err(_) => error!("the world panicked, and is not saved; loading its last commit"),
             }
@@ -103,20 +112,34 @@ impl Tenant {
             } else {
                 (2 * wait).min(*RELOAD_WAITS.end())
             };
-            if self.lie_low(wait) {
+            if self.lie_low(wait, &self.directions(is_taken)) {
+                self.release();
                 return Ok(());
             }
         }
     }
 
+    /// If this fails, the lease expires by itself.
+    fn release(&self) {
+        _ = lock(&self.worlds.shared.store).release_world(&self.tenancy);
+    }
+
+    /// What callers are told while the world is down.
+    fn directions(&self, is_taken: bool) -> Farewell {
+        let world = self.tenancy.world.clone();
+        let server = is_taken.then(|| lock(&self.worlds.shared.store).world(&world).ok()?.server);
+        match server.flatten().filter(|it| Some(it) != self.tenancy.server.as_ref()) {
+            None => Farewell::retry("The world is starting again."),
+            address => Farewell::new(format!("The world {world} is on another server."), Then::Join { world, address }),
+        }
+    }
+
     /// Turns callers away for a time. True if it was ordered to stop.
-    fn lie_low(&self, wait: Duration) -> bool {
+    fn lie_low(&self, wait: Duration, farewell: &Farewell) -> bool {
         let until = Instant::now() + wait;
         loop {
             match self.orders.recv_timeout(until.saturating_duration_since(Instant::now())) {
-                Ok(Order::Admit(link, _)) => {
-                    link.close(Farewell::retry("The world is starting again."))
-                }
+                Ok(Order::Admit(link, _)) => link.close(farewell.clone()),
                 Ok(Order::Stop(_)) | Err(RecvTimeoutError::Disconnected) => return true,
                 Ok(_) => {}
                 Err(RecvTimeoutError::Timeout) => return false,
@@ -146,7 +169,7 @@ impl Tenant {
         app.inspect(|app| {
             info!(tick = app.world().resource::<CurrentTick>().0, "the world is open")
         })
-        .inspect_err(|_| _ = lock(&shared.store).release_world(&self.tenancy))
+        .inspect_err(|_| self.release())
     }
 
     /// An error means that the world must be loaded again. Otherwise it was stopped, saved or not.
@@ -177,6 +200,7 @@ impl Tenant {
                     }
                     Ok(Order::Run(work)) => work(world),
                     Ok(Order::Stop(farewell)) => {
+                        self.is_stopping.set(true);
                         empty_world(world, &farewell);
                         shared.spread(Bulletin::Closed { world: name.clone() }, Some(name));
                         return Ok(Saves::finish(world)
