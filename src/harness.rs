@@ -125,7 +125,7 @@ impl Harness {
         let clocks = *self.server().resource::<Clocks>();
         let last = self.now().after(count);
         advance(&mut self.server, clocks.tick() * count);
-        while self.now().0 < last {
+        while self.now().0 < last && !self.server().contains_resource::<Paused>() {
             advance(&mut self.server, clocks.step());
         }
         self.update_clients();
