@@ -169,8 +169,8 @@ impl Store {
         &mut self,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
-        let mut connection =
-            self.connection.take().map_or_else(|| sql::connect(&self.database), Ok)?;
+        let kept = self.connection.take().and_then(|mut it| it.is_alive().then_some(it));
+        let mut connection = kept.map_or_else(|| sql::connect(&self.database), Ok)?;
         let outcome = work(&mut *connection);
         // A database in memory would go with its last connection.
         if !matches!(outcome, Err(StoreError::Database(_)))

@@ -120,6 +120,10 @@ pub(crate) trait Connection: Send {
     fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
     /// The names of the tables there are.
     fn tables(&mut self) -> Result<Vec<String>>;
+    /// False if it was cut while it lay idle.
+    fn is_alive(&mut self) -> bool {
+        true
+    }
 }
 
 pub(crate) fn connect(database: &Database) -> Result<Box<dyn Connection>> {

@@ -1,4 +1,4 @@
-use std::{collections::HashMap, error::Error, sync::Arc, time::Duration};
+use std::{collections::HashMap, error::Error, sync::Arc, time::{Duration, Instant}};
 
 use postgres::{
     Client, Statement,
@@ -62,11 +62,12 @@ pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
 pub(super) struct Postgres {
     client: Client,
     statements: HashMap<String, Statement>,
+    checked: Instant,
 }
 
 impl Postgres {
     pub(super) fn new(target: &PostgresTarget) -> Result<Self> {
-        Ok(Self { client: connect(target)?, statements: HashMap::new() })
+        Ok(Self { client: connect(target)?, statements: HashMap::new(), checked: Instant::now() })
     }
 }
 
@@ -96,6 +97,11 @@ fn read(row: &postgres::Row) -> Result<Row> {
 }
 
 impl Connection for Postgres {
+    fn is_alive(&mut self) -> bool {
+        let idle = std::mem::replace(&mut self.checked, Instant::now()).elapsed();
+        idle < Duration::from_secs(1) || self.client.is_valid(PATIENCE).is_ok()
+    }
+
     fn begin(&mut self, access: Access) -> Result {
         self.script(match access {
             Access::Write => "BEGIN",
