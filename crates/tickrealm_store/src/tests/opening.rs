@@ -1,0 +1,99 @@
+use super::*;
+use crate::schema::MIGRATIONS;
+
+/// The files of backups that were taken before a migration from format 1. PostgreSQL's go where we run.
+fn backups(place: &Place) -> Vec<PathBuf> {
+    let folder = if place.database.is_shared() { ".".into() } else { place.file("") };
+    let files = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
+    files.filter(|it| it.to_string_lossy().contains(".format-1.")).collect()
+}
+
+/// Why the place's file is refused, having checked that neither it nor its log was written to.
+#[track_caller]
+fn refusal(place: &Place) -> String {
+    let bytes = || ["save.db", "save.db-wal"].map(|it| fs::read(place.file(it)).unwrap_or_default());
+    let before = bytes();
+    let error = Store::create(&place.database).err().expect("it is refused").to_string();
+    assert!(bytes() == before, "it was touched: {error}");
+    error
+}
+
+/// A save as a crash leaves it: with `script` and all before that still in its log.
+fn crashed_after(script: &str) -> Place {
+    let (live, crashed) = (Place::sqlite(), Place::sqlite());
+    let (mut store, ..) = live.played();
+    run(&mut store, script);
+    for name in ["save.db", "save.db-wal"] {
+        fs::copy(live.file(name), crashed.file(name)).unwrap();
+    }
+    crashed
+}
+
+on_both! {
+    fn only_creating_makes_a_save(place) {
+        assert!(matches!(Store::open(&place.database), Err(StoreError::Missing(_))));
+        drop(place.store());
+        assert_eq!(Store::open(&place.database).unwrap().worlds().unwrap().len(), 2);
+    }
+
+    fn a_newer_or_foreign_database_is_refused(place) {
+        let mut store = place.store();
+        run(&mut store, "UPDATE tickrealm SET format = 99");
+        assert_eq!(Store::create(&place.database).err(), Some(StoreError::NewerFormat { found: 99, known: 1 }));
+
+        run(&mut store, "DROP TABLE tickrealm");
+        assert!(matches!(Store::create(&place.database), Err(StoreError::Invalid(_))));
+    }
+
+    fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(place) {
+        let (mut store, east, _) = place.played();
+        let migrate = |script| Store::open_with(&place.database, &[MIGRATIONS[0], script], false).map(drop);
+        let lock = store.lock_for_serving().unwrap();
+        assert!(matches!(migrate("UPDATE state SET data = '0'"), Err(StoreError::InUse(_))));
+        east.release(&mut store).unwrap();
+        drop(lock);
+
+        assert!(migrate("UPDATE state SET data = '0'; DROP TABLE missing").is_err());
+        assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
+        backups(place).into_iter().try_for_each(fs::remove_file).unwrap();
+
+        migrate("UPDATE state SET data = '0'").unwrap();
+        let [backup] = &backups(place)[..] else { panic!("one backup was due") };
+        let kept = state(&mut Store::open(&Database::sqlite(backup)).unwrap(), "east");
+        fs::remove_file(backup).unwrap();
+        assert_eq!([state(&mut store, "east"), kept], [["purse=0", "rock=0"], ["purse=10", "rock=1"]]);
+    }
+}
+
+#[test]
+fn a_damaged_file_is_refused_and_left_untouched() {
+    let damages: [fn(&mut Vec<u8>); 4] = [
+        |bytes| bytes.clear(),
+        |bytes| bytes[..16].fill(b'x'),
+        |bytes| bytes.truncate(bytes.len() / 2),
+        |bytes| bytes[8_192..].fill(0xAB),
+    ];
+    for damage in damages {
+        let place = Place::sqlite();
+        drop(place.played());
+        let mut bytes = fs::read(place.file("save.db")).unwrap();
+        damage(&mut bytes);
+        fs::write(place.file("save.db"), bytes).unwrap();
+        assert!(refusal(&place).starts_with("the save is damaged, and was left untouched"));
+    }
+}
+
+#[test]
+fn a_newer_or_foreign_file_is_left_untouched_with_its_log() {
+    assert!(refusal(&crashed_after("UPDATE tickrealm SET format = 2")).starts_with("the save is of format 2"));
+    assert!(refusal(&crashed_after("DROP TABLE tickrealm")).contains("other than a Tickrealm save"));
+}
+
+#[test]
+fn a_log_whose_file_is_emptied_or_gone_is_kept() {
+    let place = crashed_after("");
+    fs::write(place.file("save.db"), "").unwrap();
+    assert!(refusal(&place).contains("is empty"));
+    fs::remove_file(place.file("save.db")).unwrap();
+    assert!(refusal(&place).contains("is gone"));
+}

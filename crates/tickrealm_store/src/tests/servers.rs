@@ -1,0 +1,65 @@
+use super::*;
+
+on_both! {
+    fn news_reaches_those_who_are_listening(place) {
+        let mut store = place.store();
+        store.announce("before").unwrap();
+        let mut news = store.reconnect().unwrap().into_news().unwrap();
+        store.announce("it's").unwrap();
+        store.announce("after").unwrap();
+
+        let patience = Duration::from_millis(10);
+        let heard: Vec<_> = (0..9_000).flat_map(|_| news.wait(patience).unwrap()).take(2).collect();
+        assert_eq!(heard, ["it's", "after"]);
+    }
+}
+
+#[test]
+fn a_file_has_one_server_which_voids_the_leases_of_the_one_before() {
+    let place = Place::sqlite();
+    let (mut store, ..) = place.played();
+    let _lock = store.lock_for_serving().unwrap();
+    take(&mut store, "east");
+
+    let second = Store::open(&place.database).unwrap().lock_for_serving();
+    assert!(matches!(second, Err(StoreError::InUse(_))));
+    assert!(store.world("east").unwrap().is_live);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; scripts/test runs it"]
+fn servers_that_start_at_once_make_one_schema() {
+    let place = Place::postgres();
+    std::thread::scope(|scope| {
+        for _ in 0..4 {
+            scope.spawn(|| Store::create(&place.database).unwrap().worlds().unwrap());
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL; scripts/test runs it"]
+fn postgres_is_reached_over_tls_only_if_its_authority_is_trusted() {
+    let (url, authority) = (new_postgres(), env::var("TICKREALM_TEST_POSTGRES_CA").unwrap());
+    let is_encrypted = |query: &str| {
+        let mut store = Store::create(&format!("{url}?{query}").parse()?)?;
+        let statement = "SELECT 1 FROM pg_stat_ssl WHERE pid = pg_backend_pid() AND ssl";
+        store.sql(|sql| sql.first(statement, &[])).map(|row| row.is_some())
+    };
+    assert_eq!(is_encrypted(""), Ok(false));
+    assert_eq!(is_encrypted(&format!("sslrootcert={authority}")), Ok(true));
+    assert_eq!(is_encrypted(&format!("sslmode=verify-full&sslrootcert={authority}")), Ok(true));
+
+    let stranger = env::var("TICKREALM_TEST_POSTGRES_WRONG_CA").unwrap();
+    for query in [&format!("sslrootcert={stranger}"), "sslmode=require"] {
+        let error = is_encrypted(query).unwrap_err().to_string();
+        assert!(error.contains("UnknownIssuer"), "{error}");
+    }
+}
+
+#[test]
+fn a_url_never_shows_its_password() {
+    let database: Database = "postgres://ada:hunter2@127.0.0.1/realm".parse().unwrap();
+    let error = "postgres://ada:hunter2@127.0.0.1/realm?nonsense=1".parse::<Database>().unwrap_err();
+    assert!(!format!("{database} {database:?} {error}").contains("hunter2"));
+}
