@@ -98,10 +98,17 @@ pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow
 
 /// Many at a time: each logout removes dozens, and a shutdown has only seconds for all its logouts.
 fn delete_rows(sql: &mut dyn Connection, realm: &str, commit: &Commit) -> Result {
-    let delete = |columns| format!("DELETE FROM state WHERE ({columns}) IN (SELECT * FROM (VALUES {{rows}}) AS gone)");
-    let removed = commit.removed.iter().flat_map(|&(keeper, entity, key)| [realm.into(), keeper.into(), entity.into(), key.into()]);
+    let delete = |columns| {
+        format!("DELETE FROM state WHERE ({columns}) IN (SELECT * FROM (VALUES {{rows}}) AS gone)")
+    };
+    let removed = commit.removed.iter().flat_map(|&(keeper, entity, key)| {
+        [realm.into(), keeper.into(), entity.into(), key.into()]
+    });
     sql.run_many(&delete("realm, keeper, entity, key"), 4, &removed.collect::<Vec<_>>())?;
-    let despawned = commit.despawned.iter().flat_map(|&(keeper, entity)| [realm.into(), keeper.into(), entity.into()]);
+    let despawned = commit
+        .despawned
+        .iter()
+        .flat_map(|&(keeper, entity)| [realm.into(), keeper.into(), entity.into()]);
     sql.run_many(&delete("realm, keeper, entity"), 3, &despawned.collect::<Vec<_>>())
 }
 
@@ -185,12 +192,22 @@ impl Lease {
 
     /// A [`LEFT_BEHIND`] row for each belonging that is in another world, and has none yet.
     fn newly_left_behind(&self, rows: &[StateRow], left_on: u64) -> Vec<StateRow> {
-        let is_elsewhere = |row: &&StateRow| row.entity != row.keeper && !EntityNames::is_native(EntityUuid(row.entity), self.world.id);
-        let mut belongings: BTreeSet<_> = rows.iter().filter(is_elsewhere).map(|row| (row.keeper, row.entity)).collect();
+        let is_elsewhere = |row: &&StateRow| {
+            row.entity != row.keeper
+                && !EntityNames::is_native(EntityUuid(row.entity), self.world.id)
+        };
+        let mut belongings: BTreeSet<_> =
+            rows.iter().filter(is_elsewhere).map(|row| (row.keeper, row.entity)).collect();
         for row in rows.iter().filter(|row| row.key == LEFT_BEHIND) {
             belongings.remove(&(row.keeper, row.entity));
         }
-        let note = |(keeper, entity)| StateRow { keeper, entity, key: LEFT_BEHIND.to_owned(), version: 1, data: left_on.to_string() };
+        let note = |(keeper, entity)| StateRow {
+            keeper,
+            entity,
+            key: LEFT_BEHIND.to_owned(),
+            version: 1,
+            data: left_on.to_string(),
+        };
         belongings.into_iter().map(note).collect()
     }
 

@@ -186,10 +186,12 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
-        let file = if let Kind::Sqlite(path) = &self.database.0 { Some(path.clone()) } else { None };
+        let file =
+            if let Kind::Sqlite(path) = &self.database.0 { Some(path.clone()) } else { None };
         self.sql(|sql| {
             // SQLite would go on committing to a file that has been deleted, and report no fault.
-            file.iter().try_for_each(|path| path.metadata().map(drop).map_err(StoreError::file(path)))?;
+            file.iter()
+                .try_for_each(|path| path.metadata().map(drop).map_err(StoreError::file(path)))?;
             sql.begin(access)?;
             let outcome = work(sql).and_then(|value| sql.script("COMMIT").map(|()| value));
             if outcome.is_err() {
@@ -203,7 +205,12 @@ impl Store {
 
 /// The format of a file that is sound. Nothing is written to it, not even what its log holds.
 fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
-    let empty = || StoreError::Damaged(format!("{} is empty; restore a backup, or delete it to start a new game", path.display()));
+    let empty = || {
+        StoreError::Damaged(format!(
+            "{} is empty; restore a backup, or delete it to start a new game",
+            path.display()
+        ))
+    };
     // SQLite would delete the log of such a file.
     if path.metadata().is_ok_and(|it| it.len() == 0) {
         return Err(empty());

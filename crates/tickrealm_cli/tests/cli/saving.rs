@@ -65,10 +65,13 @@ struct Server {
 impl Server {
     #[track_caller]
     fn start(home: &Home) -> Self {
-        let arguments = ["serve", "game", "--plain", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"];
+        let arguments =
+            ["serve", "game", "--plain", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"];
         let log = fs::File::create(path(home, "serve.log")).unwrap();
-        let mut process = Running(command(home, &arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap());
-        let mut lines = BufReader::new(process.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let mut process =
+            Running(command(home, &arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap());
+        let mut lines =
+            BufReader::new(process.0.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let mut after = |start| lines.find_map(|line| line.strip_prefix(start).map(str::to_owned));
         let found = after("Listening on ").zip(after("Metrics on http://"));
         let (address, metrics) = found.unwrap_or_else(|| panic!("{}", log_of(home)));

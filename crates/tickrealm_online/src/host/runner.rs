@@ -54,7 +54,13 @@ impl Runner {
         let (options, mut tenancy) = (&worlds.shared.options, Tenancy::new(name));
         (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
         let ((orders, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
-        let tenant = Tenant { worlds: worlds.clone(), game, tenancy, orders: waiting, is_stopping: Cell::new(false) };
+        let tenant = Tenant {
+            worlds: worlds.clone(),
+            game,
+            tenancy,
+            orders: waiting,
+            is_stopping: Cell::new(false),
+        };
         let thread = thread::Builder::new()
             .name(format!("world {name}"))
             .spawn(move || tenant.live(&report));
@@ -80,7 +86,9 @@ impl Tenant {
         let name = &self.tenancy.world;
         let _span = info_span!("world", name).entered();
         let panicked = || HostError::Panicked(name.clone());
-        let mut app = match catch_unwind(AssertUnwindSafe(|| self.load())).unwrap_or_else(|_| Err(panicked())) {
+        let mut app = match catch_unwind(AssertUnwindSafe(|| self.load()))
+            .unwrap_or_else(|_| Err(panicked()))
+        {
             Ok(app) => Some(app),
             Err(error) => {
                 self.release();
@@ -98,7 +106,9 @@ impl Tenant {
             }));
             let is_taken = matches!(lived, Ok(Err(HostError::Store(StoreError::InUse(_)))));
             match lived {
-                Ok(Ok(stopped)) => return stopped.map_err(|error| HostError::Unsaved(name.clone(), error)),
+                Ok(Ok(stopped)) => {
+                    return stopped.map_err(|error| HostError::Unsaved(name.clone(), error));
+                }
                 Err(_) if self.is_stopping.get() => {
                     self.release();
                     return Err(panicked());
@@ -130,7 +140,10 @@ impl Tenant {
         let server = is_taken.then(|| lock(&self.worlds.shared.store).world(&world).ok()?.server);
         match server.flatten().filter(|it| Some(it) != self.tenancy.server.as_ref()) {
             None => Farewell::retry("The world is starting again."),
-            address => Farewell::new(format!("The world {world} is on another server."), Then::Join { world, address }),
+            address => Farewell::new(
+                format!("The world {world} is on another server."),
+                Then::Join { world, address },
+            ),
         }
     }
 

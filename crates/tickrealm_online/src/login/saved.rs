@@ -54,7 +54,9 @@ mod with_store {
                     let body = character.arrive(world, |world| new_character(world, &account));
                     hand_over(world, &account, body);
                 }
-                (Err(StoreError::Elsewhere(_)), Some(_)) if tries < FEWEST_TRIES || tick * tries < HOP_PATIENCE => {
+                (Err(StoreError::Elsewhere(_)), Some(_))
+                    if tries < FEWEST_TRIES || tick * tries < HOP_PATIENCE =>
+                {
                     visitors.loading.insert(id, (account, tries + 1));
                     world.resource_mut::<Saves>().load(id);
                 }

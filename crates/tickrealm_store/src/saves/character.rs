@@ -35,7 +35,12 @@ impl SavedCharacter {
         recorder.next.arrived.push(self.id);
         for &entity in self.entities.keys().chain([&self.id]) {
             recorder.adopt(entity, self.id);
-            recorder.next.changes.push(Change { keeper: self.id, entity, key: LEFT_BEHIND, bytes: None });
+            recorder.next.changes.push(Change {
+                keeper: self.id,
+                entity,
+                key: LEFT_BEHIND,
+                bytes: None,
+            });
         }
 
         let saved =

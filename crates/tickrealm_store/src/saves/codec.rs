@@ -80,7 +80,9 @@ impl Codec {
                 *unknown.entry(row.key.clone()).or_default() += 1;
                 continue;
             };
-            let bytes = self.spelling(tick_shift(row.entity)).during(|| part.from_text(row.version, &row.data));
+            let bytes = self
+                .spelling(tick_shift(row.entity))
+                .during(|| part.from_text(row.version, &row.data));
             parts.push((
                 key,
                 bytes.map_err(|why| {
@@ -108,7 +110,8 @@ impl Codec {
         };
         self.spelling(0).during(|| {
             for change in &snapshot.changes {
-                let (keeper, entity, key) = (keeper(change.keeper), uuid(change.entity), change.key);
+                let (keeper, entity, key) =
+                    (keeper(change.keeper), uuid(change.entity), change.key);
                 match &change.bytes {
                     None => commit.removed.push((keeper, entity, key)),
                     Some(bytes) => {

@@ -91,28 +91,41 @@ impl Keeper {
         let claim = self.lease.claim(&mut self.store, account.0)?;
         // A plugin's migration may panic on one character, and must not end the saving of all.
         let decoded = catch_unwind(AssertUnwindSafe(|| self.decode(account, claim, now)));
-        decoded.unwrap_or_else(|_| Err(StoreError::Damaged("a plugin panicked on it".to_owned()))).inspect_err(|error| {
-            error!(account = %account.0, %error, "a character cannot be loaded");
-            _ = self.lease.unclaim(&mut self.store, account.0);
-        })
+        decoded
+            .unwrap_or_else(|_| Err(StoreError::Damaged("a plugin panicked on it".to_owned())))
+            .inspect_err(|error| {
+                error!(account = %account.0, %error, "a character cannot be loaded");
+                _ = self.lease.unclaim(&mut self.store, account.0);
+            })
     }
 
     fn decode(&self, account: EntityUuid, claim: Claim, now: u64) -> Result<SavedCharacter> {
         let Claim { mut rows, left_on, worlds } = claim;
-        let left_behind: BTreeMap<_, u64> = rows.extract_if(.., |row| row.key == LEFT_BEHIND).filter_map(|row| Some((row.entity, row.data.parse().ok()?))).collect();
+        let left_behind: BTreeMap<_, u64> = rows
+            .extract_if(.., |row| row.key == LEFT_BEHIND)
+            .filter_map(|row| Some((row.entity, row.data.parse().ok()?)))
+            .collect();
 
         // What was left in another world stays there while that world lasts, and then for as long as the
         // plugin that would hand it back is absent.
         let is_from = |row: &StateRow, world| EntityNames::is_native(EntityUuid(row.entity), world);
         let stays_away = |row: &&StateRow| {
-            row.entity != account.0 && !is_from(row, self.codec.world) && (!self.codec.knows(&row.key) || worlds.iter().any(|&world| is_from(row, world)))
+            row.entity != account.0
+                && !is_from(row, self.codec.world)
+                && (!self.codec.knows(&row.key) || worlds.iter().any(|&world| is_from(row, world)))
         };
         let away: BTreeSet<_> = rows.iter().filter(stays_away).map(|row| row.entity).collect();
         rows.retain(|row| !away.contains(&row.entity));
 
-        let tick_shift = |entity| now.wrapping_sub(*left_behind.get(&entity).unwrap_or(&left_on)).cast_signed();
+        let tick_shift =
+            |entity| now.wrapping_sub(*left_behind.get(&entity).unwrap_or(&left_on)).cast_signed();
         let mut unknown = BTreeMap::new();
         let entities = self.codec.decode(&rows, tick_shift, &mut unknown)?;
-        Ok(SavedCharacter { id: self.codec.entities.id(account), world: self.codec.world, entities, unknown })
+        Ok(SavedCharacter {
+            id: self.codec.entities.id(account),
+            world: self.codec.world,
+            entities,
+            unknown,
+        })
     }
 }

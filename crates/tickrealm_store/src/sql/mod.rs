@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-pub(crate) use self::{postgres::{connect as connect_postgres, describe}, sqlite::inspect_file};
+pub(crate) use self::{
+    postgres::{connect as connect_postgres, describe},
+    sqlite::inspect_file,
+};
 use crate::{Database, Result, StoreError, database::Kind};
 
 #[derive(Clone, Debug, PartialEq)]

@@ -1,4 +1,9 @@
-use std::{collections::HashMap, error::Error, sync::Arc, time::{Duration, Instant}};
+use std::{
+    collections::HashMap,
+    error::Error,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use postgres::{
     Client, Statement,

@@ -11,7 +11,8 @@ struct Faulty {
 impl Faulty {
     fn install(store: &mut Store, statements_left: usize, loses_reply: bool) {
         let inner = sql::connect(&store.database).unwrap();
-        store.connection = Some(Box::new(Self { inner, statements_left: Some(statements_left), loses_reply }));
+        store.connection =
+            Some(Box::new(Self { inner, statements_left: Some(statements_left), loses_reply }));
     }
 
     fn pass<T>(&mut self, work: impl FnOnce(&mut dyn Connection) -> Result<T>) -> Result<T> {
@@ -46,7 +47,8 @@ impl Connection for Faulty {
 
 /// All that a commit can change, but for its number.
 fn everything(store: &mut Store) -> (Vec<String>, Vec<Vec<Value>>, u64) {
-    let characters = store.sql(|sql| sql.run("SELECT * FROM characters ORDER BY account", &[])).unwrap();
+    let characters =
+        store.sql(|sql| sql.run("SELECT * FROM characters ORDER BY account", &[])).unwrap();
     let characters = characters.into_iter().map(|row| row.0.collect()).collect();
     (state(store, "east"), characters, store.world("east").unwrap().tick)
 }

@@ -53,7 +53,8 @@ struct Place {
 fn new_postgres() -> String {
     let server = env::var("TICKREALM_TEST_POSTGRES").expect("scripts/with-postgres sets it");
     let name = format!("test_{}", Uuid::new_v4().simple());
-    let mut admin = postgres::Client::connect(&format!("{server}/postgres"), postgres::NoTls).unwrap();
+    let mut admin =
+        postgres::Client::connect(&format!("{server}/postgres"), postgres::NoTls).unwrap();
     admin.batch_execute(&format!("CREATE DATABASE {name}")).unwrap();
     format!("{server}/{name}")
 }

@@ -11,7 +11,8 @@ fn backups(place: &Place) -> Vec<PathBuf> {
 /// Why the place's file is refused, having checked that neither it nor its log was written to.
 #[track_caller]
 fn refusal(place: &Place) -> String {
-    let bytes = || ["save.db", "save.db-wal"].map(|it| fs::read(place.file(it)).unwrap_or_default());
+    let bytes =
+        || ["save.db", "save.db-wal"].map(|it| fs::read(place.file(it)).unwrap_or_default());
     let before = bytes();
     let error = Store::create(&place.database).err().expect("it is refused").to_string();
     assert!(bytes() == before, "it was touched: {error}");
@@ -85,8 +86,13 @@ fn a_damaged_file_is_refused_and_left_untouched() {
 
 #[test]
 fn a_newer_or_foreign_file_is_left_untouched_with_its_log() {
-    assert!(refusal(&crashed_after("UPDATE tickrealm SET format = 2")).starts_with("the save is of format 2"));
-    assert!(refusal(&crashed_after("DROP TABLE tickrealm")).contains("other than a Tickrealm save"));
+    assert!(
+        refusal(&crashed_after("UPDATE tickrealm SET format = 2"))
+            .starts_with("the save is of format 2")
+    );
+    assert!(
+        refusal(&crashed_after("DROP TABLE tickrealm")).contains("other than a Tickrealm save")
+    );
 }
 
 #[test]

@@ -60,6 +60,7 @@ fn postgres_is_reached_over_tls_only_if_its_authority_is_trusted() {
 #[test]
 fn a_url_never_shows_its_password() {
     let database: Database = "postgres://ada:hunter2@127.0.0.1/realm".parse().unwrap();
-    let error = "postgres://ada:hunter2@127.0.0.1/realm?nonsense=1".parse::<Database>().unwrap_err();
+    let error =
+        "postgres://ada:hunter2@127.0.0.1/realm?nonsense=1".parse::<Database>().unwrap_err();
     assert!(!format!("{database} {database:?} {error}").contains("hunter2"));
 }

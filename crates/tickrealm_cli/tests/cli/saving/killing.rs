@@ -24,7 +24,8 @@ fn deeds(save: &Recount) -> [(&'static str, usize); 4] {
     save.rows.iter().for_each(|row| by_keeper.entry(&row.keeper).or_default().push(row));
     by_keeper.retain(|_, rows| rows.iter().any(|row| row.key == "core.player"));
     let owned = by_keeper.into_values().map(held);
-    let has_gained = |own: &recount::Totals| KIT.iter().any(|(item, count)| own.get(*item) > Some(count));
+    let has_gained =
+        |own: &recount::Totals| KIT.iter().any(|(item, count)| own.get(*item) > Some(count));
     [
         ("traded", owned.filter(has_gained).count()),
         ("dropped", save.under("items.pile").count()),
@@ -46,7 +47,8 @@ fn a_server_killed_at_random_restarts_with_every_item_and_at_most_five_seconds_l
         assert!(round < rounds + SPARE_ROUNDS, "the bots got only as far as {witnessed:?}");
         let server = Server::start(&home);
         let (count, prefix) = (BOTS.to_string(), format!("band{}-", round / ROUNDS_PER_BAND));
-        let mut bots = command(&home, &["bots", &server.address, "--count", &count, "--prefix", &prefix]);
+        let mut bots =
+            command(&home, &["bots", &server.address, "--count", &count, "--prefix", &prefix]);
         let mut bots = Running(bots.stdout(Stdio::null()).spawn().unwrap());
         wait_until(|| {
             assert_eq!(bots.0.try_wait().unwrap(), None, "the bots gave up: {}", log_of(&home));
@@ -65,7 +67,10 @@ fn a_server_killed_at_random_restarts_with_every_item_and_at_most_five_seconds_l
         let save = Recount::of(&home, "tickrealm.db");
         assert_eq!(held(&save.rows), save.booked(), "in round {round}");
         let lost = TICK * live_tick.saturating_sub(save.tick) as u32;
-        assert!(save.tick > saved_tick && lost <= Duration::from_secs(5), "round {round} lost {lost:?}");
+        assert!(
+            save.tick > saved_tick && lost <= Duration::from_secs(5),
+            "round {round} lost {lost:?}"
+        );
         (saved_tick, most_lost) = (save.tick, most_lost.max(lost));
         for (deed, count) in deeds(&save) {
             let most = witnessed.entry(deed).or_default();

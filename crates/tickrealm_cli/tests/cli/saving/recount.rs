@@ -39,13 +39,18 @@ impl Recount {
     /// It reads a copy, so that the server finds the file and its log as they were left.
     pub(super) fn of(home: &Home, file: &str) -> Self {
         let copy = tempfile::tempdir().unwrap();
-        for name in [file.to_owned(), format!("{file}-wal")].iter().filter(|it| path(home, it).exists()) {
+        for name in
+            [file.to_owned(), format!("{file}-wal")].iter().filter(|it| path(home, it).exists())
+        {
             fs::copy(path(home, name), copy.path().join(name)).unwrap();
         }
         let sql = rusqlite::Connection::open(copy.path().join(file)).unwrap();
-        let tick: i64 = sql.query_row("SELECT max(tick) FROM worlds", [], |row| row.get(0)).unwrap();
+        let tick: i64 =
+            sql.query_row("SELECT max(tick) FROM worlds", [], |row| row.get(0)).unwrap();
         let mut state = sql.prepare("SELECT keeper, key, data FROM state").unwrap();
-        let rows = state.query_map([], |row| Ok(Row { keeper: row.get(0)?, key: row.get(1)?, data: row.get(2)? }));
+        let rows = state.query_map([], |row| {
+            Ok(Row { keeper: row.get(0)?, key: row.get(1)?, data: row.get(2)? })
+        });
         Self { tick: tick as u64, rows: rows.unwrap().map(Result::unwrap).collect() }
     }
 
@@ -58,7 +63,8 @@ impl Recount {
         let mut totals = Totals::new();
         for entry in self.under("items.ledger").flat_map(|row| row.data.split("},")) {
             let Some(item) = entry.split('"').nth(1) else { continue };
-            *totals.entry(item.to_owned()).or_default() += sum_after(entry, "created:") - sum_after(entry, "destroyed:");
+            *totals.entry(item.to_owned()).or_default() +=
+                sum_after(entry, "created:") - sum_after(entry, "destroyed:");
         }
         totals.retain(|_, count| *count != 0);
         totals

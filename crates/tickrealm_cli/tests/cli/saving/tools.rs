@@ -32,7 +32,10 @@ fn a_backup_of_a_live_server_is_restored_once_that_has_stopped() {
 
     admin(&home, &server, "give Ada berry 4");
     assert!(home.fail(&["restore", "monday.db"]).contains("in use by a running server"));
-    assert!(home.fail(&["serve", "game", "--listen", "127.0.0.1:0"]).contains("in use by a running server"));
+    assert!(
+        home.fail(&["serve", "game", "--listen", "127.0.0.1:0"])
+            .contains("in use by a running server")
+    );
     assert!(server.shut_down().success());
     assert_eq!(berries(&home, "tickrealm.db"), Some(7));
 
@@ -50,12 +53,17 @@ fn an_export_is_edited_and_imported_into_another_database() {
     home.run(&["export", "main.ron"]);
     assert!(home.fail(&["export", "main.ron"]).contains("exists already"));
     assert!(home.fail(&["import", "save", "main.ron"]).contains("exists already"));
-    assert!(home.fail(&["import", "save", "game/yard.ron", "--world", "yard"]).contains("cannot be read"));
+    assert!(
+        home.fail(&["import", "save", "game/yard.ron", "--world", "yard"])
+            .contains("cannot be read")
+    );
 
     home.run(&["import", "save", "main.ron", "--db", "other.db"]);
     assert_eq!(home.run(&["export", "--db", "other.db"]), home.run(&["export"]));
 
-    let ada = home.run(&["export", "--character", "ada"]).replace("\"berry\",count:1", "\"berry\",count:9");
+    let ada = home
+        .run(&["export", "--character", "ada"])
+        .replace("\"berry\",count:1", "\"berry\",count:9");
     fs::write(path(&home, "ada.ron"), ada).unwrap();
     home.run(&["import", "save", "ada.ron", "--db", "ada.db"]);
     assert_eq!(berries(&home, "ada.db"), Some(9));
@@ -72,10 +80,16 @@ fn an_operator_manages_worlds_from_admin() {
     assert!(output.status.success(), "{output:?}");
 
     let said = String::from_utf8(output.stdout).unwrap();
-    let listed: Vec<_> = said.lines().filter_map(|line| Some(line.split_once(", tick")?.0)).collect();
+    let listed: Vec<_> =
+        said.lines().filter_map(|line| Some(line.split_once(", tick")?.0)).collect();
     assert_eq!(
         listed,
-        ["dawn: saved, not running", "isle: active, on this server", "main: active, on this server", "noon: paused, on this server"]
+        [
+            "dawn: saved, not running",
+            "isle: active, on this server",
+            "main: active, on this server",
+            "noon: paused, on this server"
+        ]
     );
 }
 
@@ -98,5 +112,7 @@ fn a_server_that_stops_with_unsaved_state_exits_with_an_error() {
     sql.execute_batch("CREATE TRIGGER fill BEFORE UPDATE ON worlds BEGIN SELECT RAISE(ABORT, 'disk is full'); END").unwrap();
 
     assert_eq!(server.shut_down().code(), Some(1));
-    assert!(log_of(&home).contains("stopped with unsaved changes: the database failed: disk is full"));
+    assert!(
+        log_of(&home).contains("stopped with unsaved changes: the database failed: disk is full")
+    );
 }
