@@ -74,7 +74,19 @@ fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
                 "The world of your headstone is no more. What it held is yours to reclaim.",
             );
         }
+        rebury(world, entity, owner);
     });
+}
+
+/// What even the overflow has no room for goes to a headstone at its owner's feet.
+fn rebury(world: &mut World, orphan: Entity, owner: Entity) {
+    let is_laden = world.get::<Remains>(orphan).is_some_and(|it| !it.is_empty());
+    if let Some(at) = world.get::<Position>(owner).map(|at| at.tile()).filter(|_| is_laden) {
+        world.entity_mut(orphan).remove::<Owner>();
+        let grave = grave_of(world, owner, at);
+        _ = world
+            .transact(|items| items.transfer_all(Remains::of(orphan), Remains::of(grave), false));
+    }
 }
 
 /// Takes all but the `kept` most valuable single items from a dead player.
