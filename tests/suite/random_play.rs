@@ -11,7 +11,7 @@ use tickrealm::{core::Dice, items::audit};
 
 use crate::support::*;
 
-const MARKET: &str = r#"(
+pub(crate) const MARKET: &str = r#"(
     settings: (
         items: (private_ticks: 4, loot_ticks: 25, dropped_ticks: 25, piles_per_tile: 3),
         login: (character: "pedlar"),
@@ -78,7 +78,7 @@ fn play(script: &[[u64; 3]], witnessed: &mut BTreeSet<String>) {
 
     for whims in script {
         for (me, &whim) in players.into_iter().zip(whims) {
-            Whim { game: &mut game, me, dice: Dice::new(whim) }.follow();
+            follow_whim(&mut game, me, whim);
         }
         let before = players.map(|me| (me, game.seen::<Inventory>(me).clone()));
         game.tick();
@@ -91,6 +91,11 @@ fn play(script: &[[u64; 3]], witnessed: &mut BTreeSet<String>) {
         assert!(flow.destroyed == 0 || LAWFUL.contains(&cause.name()), "{cause:?} destroyed items");
         witnessed.insert(cause.name().to_owned());
     }
+}
+
+/// Has a player in the market do what `whim` suggests, given what they see.
+pub(crate) fn follow_whim(game: &mut TestGame, me: TestClient, whim: u64) {
+    Whim { game, me, dice: Dice::new(whim) }.follow();
 }
 
 /// What the last tick showed of a player, who carried `before` until then.

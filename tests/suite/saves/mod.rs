@@ -1,1 +1,122 @@
 //! Saving, loading, and many worlds.
+
+mod absences;
+mod content_changes;
+mod declarations;
+mod format_1;
+mod hosted;
+mod logins;
+mod many_worlds;
+mod outages;
+mod resuming;
+mod single_player;
+mod two_servers;
+
+use std::time::Duration;
+
+use tempfile::TempDir;
+use tickrealm::{
+    items::audit,
+    store::{LoadReport, WorldStatus},
+};
+
+use crate::support::{served::field_game, *};
+
+const HOUR: Duration = Duration::from_secs(3_600);
+const GRAVE: Tile = tile(6, 0);
+
+/// An SQLite save whose worlds are run by harnesses. Dropping one of those is a crash.
+struct Save {
+    store: Store,
+    tenancy: Tenancy,
+    folder: TempDir,
+}
+
+impl Save {
+    fn new() -> Self {
+        Self::within(TempDir::new().unwrap())
+    }
+
+    fn within(folder: TempDir) -> Self {
+        let store = Store::create(&Database::sqlite(folder.path().join("save.db"))).unwrap();
+        let mut tenancy = Tenancy::new("main");
+        tenancy.options.lease = HOUR;
+        Self { store, tenancy, folder }
+    }
+
+    /// Runs the world "main".
+    #[track_caller]
+    fn run(&self, game: &Game) -> TestGame {
+        self.run_world(game, "main")
+    }
+
+    #[track_caller]
+    fn run_world(&self, game: &Game, world: &str) -> TestGame {
+        self.try_run(game, world).unwrap_or_else(|error| panic!("{error}"))
+    }
+
+    fn try_run(&self, game: &Game, world: &str) -> Result<TestGame, String> {
+        let mut tenancy = self.tenancy.clone();
+        world.clone_into(&mut tenancy.world);
+        let harness = Harness::saved(game, self.store.reconnect().unwrap(), &tenancy);
+        harness.map(TestGame).map_err(|error| error.to_string())
+    }
+
+    /// A connection that goes round the product.
+    fn sql(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.folder.path().join("save.db")).unwrap()
+    }
+
+    /// The one column of each row that `query` finds.
+    fn column<T: rusqlite::types::FromSql>(&self, query: &str) -> Vec<T> {
+        let sql = self.sql();
+        let mut statement = sql.prepare(query).unwrap();
+        statement.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+    }
+
+    /// The text of each row of state under `key`.
+    fn rows(&self, key: &str) -> Vec<String> {
+        self.column(&format!("SELECT data FROM state WHERE key = '{key}' ORDER BY data"))
+    }
+}
+
+/// The test world, with a plugin of the test's own.
+fn game_with(plugin: fn(&mut App)) -> Game {
+    Game::new(move |app| _ = app.add_plugins((rules(field("")), plugin)))
+}
+
+#[track_caller]
+fn commit(game: &mut TestGame) {
+    Saves::flush(game.server_mut()).unwrap();
+}
+
+/// Commits, and crashes.
+#[track_caller]
+fn stop(mut game: TestGame) {
+    commit(&mut game);
+}
+
+/// Cuts the link, and waits until the character has left.
+#[track_caller]
+fn log_out(game: &mut TestGame, client: TestClient) {
+    let id = game.id_of(client);
+    game.disconnect(client);
+    game.until(150, |game| game.on_server::<Player>(id).is_none());
+}
+
+/// Has the player die at the [`GRAVE`] with eight gems, of which they keep three.
+fn lose_five_gems(game: &mut TestGame, client: TestClient) {
+    game.teleport(client, GRAVE);
+    game.give(client, "gem", 8);
+    game.die(client);
+}
+
+#[track_caller]
+fn headstone(game: &TestGame, client: TestClient) -> (EntityId, Remains) {
+    let [stone] = game.in_view::<Remains>(client)[..] else { panic!("one headstone was due") };
+    (*stone.get().unwrap(), stone.get::<Remains>().unwrap().clone())
+}
+
+fn count_of<C: Component>(game: &mut TestGame) -> usize {
+    game.server_mut().query::<&C>().iter(game.server()).count()
+}

@@ -62,6 +62,9 @@ on_both! {
         assert!(!has_token(&mut store, "' OR '1'='1"));
         assert!(matches!(store.create_world(&NewWorld::new(hostile)), Err(StoreError::Invalid(_))));
         east.commit(&mut store, &writing([row(ada, hostile, hostile)])).unwrap();
-        assert_eq!(state(&mut store, "east"), [&format!("{hostile}={hostile}"), "purse=10", "rock=1"]);
+        assert_eq!(
+            state(&mut store, "east"),
+            [&format!("{hostile}={hostile}"), "purse=10", "rock=1"]
+        );
     }
 }

@@ -91,7 +91,10 @@ on_both! {
 
             assert_eq!(new.0, ["purse=12", "purse=3"]);
             assert_eq!(store.world("east").unwrap().commits, commits + 1);
-            assert!([&old, &new].contains(&&after_failure), "after {statements}: {after_failure:?}");
+            assert!(
+                [&old, &new].contains(&&after_failure),
+                "after {statements}: {after_failure:?}"
+            );
             *if after_failure == old { &mut stayed_old } else { &mut became_new } += 1;
         }
         assert!(stayed_old > 15 && became_new == 1, "{stayed_old} and {became_new}");
@@ -111,7 +114,8 @@ on_both! {
 
     fn thousands_of_rows_are_written_and_deleted_at_once(place) {
         let (mut store, mut east, ada) = place.played();
-        let rows: Vec<_> = (0..4_500).map(|_| StateRow { entity: Uuid::new_v4(), ..row(ada, "x", "1") }).collect();
+        let rows: Vec<_> =
+            (0..4_500).map(|_| StateRow { entity: Uuid::new_v4(), ..row(ada, "x", "1") }).collect();
         east.commit(&mut store, &writing(rows.clone())).unwrap();
         assert_eq!(state(&mut store, "east").len(), 4_502);
 

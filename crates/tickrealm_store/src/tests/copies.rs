@@ -22,7 +22,10 @@ on_both! {
         let taken = std::thread::scope(|scope| {
             scope.spawn(|| {
                 for gift in (2..).take_while(|_| !is_over.load(Relaxed)) {
-                    let rows = [row(ada, "purse", &(11 - gift).to_string()), row(east.world.id, "rock", &gift.to_string())];
+                    let rows = [
+                        row(ada, "purse", &(11 - gift).to_string()),
+                        row(east.world.id, "rock", &gift.to_string()),
+                    ];
                     east.commit(&mut live, &writing(rows)).unwrap();
                 }
             });
@@ -57,7 +60,10 @@ on_both! {
         let replaced = state(&mut Store::open(&Database::sqlite(&kept)).unwrap(), "east");
         fs::remove_file(kept).unwrap();
         let mut store = Store::open(&place.database).unwrap();
-        assert_eq!([state(&mut store, "east"), replaced], [["purse=10", "rock=1"], ["purse=99", "rock=1"]]);
+        assert_eq!(
+            [state(&mut store, "east"), replaced],
+            [["purse=10", "rock=1"], ["purse=99", "rock=1"]]
+        );
         assert!(store.account("Bob").unwrap().is_none());
     }
 
@@ -69,7 +75,10 @@ on_both! {
             let restored = Store::restore(&place.database, &place.file("backup.db"));
             assert!(matches!(restored, Err(StoreError::Damaged(_))), "{restored:?}");
         }
-        assert_eq!(state(&mut Store::open(&place.database).unwrap(), "east"), ["purse=10", "rock=1"]);
+        assert_eq!(
+            state(&mut Store::open(&place.database).unwrap(), "east"),
+            ["purse=10", "rock=1"]
+        );
     }
 
     fn an_export_moves_a_game_from_sqlite(place) {
@@ -97,7 +106,9 @@ on_both! {
         let mut refusal = |text: &str| store.import(text, "isle").unwrap_err().to_string();
         assert_eq!(refusal(&text), "another account called \"Ada\" exists already");
         assert!(refusal(&text[..text.len() / 2]).starts_with("the export cannot be read"));
-        assert!(refusal(&text.replace("format: 1", "format: 9, novelty: 1")).contains("of format 9"));
+        assert!(
+            refusal(&text.replace("format: 1", "format: 9, novelty: 1")).contains("of format 9")
+        );
         assert_eq!(store.worlds().unwrap().len(), 2);
     }
 }

@@ -43,14 +43,20 @@ on_both! {
     fn a_character_is_let_go_by_the_commit_that_saves_its_departure(place) {
         let (mut store, mut east, ada) = place.played();
         let west = take(&mut store, "west");
-        assert_eq!(west.claim(&mut store, ada).err(), Some(StoreError::Elsewhere("east".to_owned())));
+        assert_eq!(
+            west.claim(&mut store, ada).err(),
+            Some(StoreError::Elsewhere("east".to_owned()))
+        );
         assert_eq!(store.whereabouts(tickrealm_core::EntityUuid(ada)).unwrap().unwrap(), "east");
 
         east.commit(&mut store, &Commit { departed: vec![(ada, 55)], ..purse("7", ada) }).unwrap();
         let claim = west.claim(&mut store, ada).unwrap();
         assert_eq!((claim.rows, claim.left_on), (vec![row(ada, "purse", "7")], 55));
 
-        assert_eq!(east.claim(&mut store, ada).err(), Some(StoreError::Elsewhere("west".to_owned())));
+        assert_eq!(
+            east.claim(&mut store, ada).err(),
+            Some(StoreError::Elsewhere("west".to_owned()))
+        );
         west.unclaim(&mut store, ada).unwrap();
         assert_eq!(east.claim(&mut store, ada).unwrap().left_on, 55);
     }
@@ -68,7 +74,8 @@ on_both! {
 
     fn of_two_worlds_that_claim_a_character_at_once_one_gets_it(place) {
         let mut store = place.store();
-        let leases = ["east", "west"].map(|name| (take(&mut store, name), store.reconnect().unwrap()));
+        let leases =
+            ["east", "west"].map(|name| (take(&mut store, name), store.reconnect().unwrap()));
         let (accounts, start) = ([(); 20].map(|()| Uuid::new_v4()), std::sync::Barrier::new(2));
 
         let [east, west] = std::thread::scope(|scope| {

@@ -40,7 +40,10 @@ on_both! {
     fn a_newer_or_foreign_database_is_refused(place) {
         let mut store = place.store();
         run(&mut store, "UPDATE tickrealm SET format = 99");
-        assert_eq!(Store::create(&place.database).err(), Some(StoreError::NewerFormat { found: 99, known: 1 }));
+        assert_eq!(
+            Store::create(&place.database).err(),
+            Some(StoreError::NewerFormat { found: 99, known: 1 })
+        );
 
         run(&mut store, "DROP TABLE tickrealm");
         assert!(matches!(Store::create(&place.database), Err(StoreError::Invalid(_))));
@@ -48,7 +51,8 @@ on_both! {
 
     fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(place) {
         let (mut store, east, _) = place.played();
-        let migrate = |script| Store::open_with(&place.database, &[MIGRATIONS[0], script], false).map(drop);
+        let migrate =
+            |script| Store::open_with(&place.database, &[MIGRATIONS[0], script], false).map(drop);
         let lock = store.lock_for_serving().unwrap();
         assert!(matches!(migrate("UPDATE state SET data = '0'"), Err(StoreError::InUse(_))));
         east.release(&mut store).unwrap();
@@ -62,7 +66,10 @@ on_both! {
         let [backup] = &backups(place)[..] else { panic!("one backup was due") };
         let kept = state(&mut Store::open(&Database::sqlite(backup)).unwrap(), "east");
         fs::remove_file(backup).unwrap();
-        assert_eq!([state(&mut store, "east"), kept], [["purse=0", "rock=0"], ["purse=10", "rock=1"]]);
+        assert_eq!(
+            [state(&mut store, "east"), kept],
+            [["purse=0", "rock=0"], ["purse=10", "rock=1"]]
+        );
     }
 }
 

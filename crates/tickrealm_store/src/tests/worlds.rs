@@ -3,12 +3,17 @@ use super::*;
 on_both! {
     fn worlds_are_made_listed_and_paused(place) {
         let mut store = place.store();
-        let isle = NewWorld { seed: Some(u64::MAX), game: "flights".to_owned(), ..NewWorld::new("isle") };
+        let isle =
+            NewWorld { seed: Some(u64::MAX), game: "flights".to_owned(), ..NewWorld::new("isle") };
         store.create_world(&isle).unwrap();
         store.set_paused("isle", true).unwrap();
 
-        let listed: Vec<_> = store.worlds().unwrap().into_iter().map(|it| (it.name, it.seed, it.status)).collect();
-        assert_eq!((listed.len(), &listed[1]), (3, &("isle".to_owned(), Some(u64::MAX), WorldStatus::Paused)));
+        let listed: Vec<_> =
+            store.worlds().unwrap().into_iter().map(|it| (it.name, it.seed, it.status)).collect();
+        assert_eq!(
+            (listed.len(), &listed[1]),
+            (3, &("isle".to_owned(), Some(u64::MAX), WorldStatus::Paused))
+        );
         assert!(matches!(store.create_world(&isle), Err(StoreError::Taken(_))));
         assert!(matches!(store.set_paused("north", true), Err(StoreError::Missing(_))));
     }
@@ -52,7 +57,10 @@ on_both! {
         let (mut store, mut east, ada) = place.played();
         expire_leases(&mut store);
         store.reset_world("east").unwrap();
-        assert_eq!(east.commit(&mut store, &writing([row(ada, "purse", "0")])), Err(StoreError::Fenced));
+        assert_eq!(
+            east.commit(&mut store, &writing([row(ada, "purse", "0")])),
+            Err(StoreError::Fenced)
+        );
     }
 
     fn a_deleted_save_leaves_nothing(place) {
@@ -61,7 +69,9 @@ on_both! {
         assert!(matches!(store.reset_world("dawn"), Err(StoreError::Invalid(_))));
 
         store.delete_world("dawn").unwrap();
-        let rows = store.sql(|sql| sql.run("SELECT realm FROM state UNION ALL SELECT realm FROM characters", &[]));
+        let rows = store.sql(|sql| {
+            sql.run("SELECT realm FROM state UNION ALL SELECT realm FROM characters", &[])
+        });
         assert_eq!(rows.unwrap().len(), 3);
     }
 }
