@@ -1,7 +1,8 @@
 //! A server's hold on one world. Every write of that world checks it, in the same transaction.
 
-use std::time::Duration;
+use std::{collections::BTreeSet, time::Duration};
 
+use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
@@ -9,6 +10,10 @@ use crate::{
     sql::{Access, Connection, Row, Value, values},
     worlds,
 };
+
+/// The key of the row that says from which tick a belonging's deadlines count, once its owner has gone on
+/// to a world with another clock.
+pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 
 /// One component or resource.
 #[derive(Clone, Debug, PartialEq)]
@@ -45,7 +50,9 @@ pub(crate) struct Claim {
 
 pub(crate) struct Lease {
     pub(crate) world: WorldRecord,
-    holder: Uuid,
+    /// Its tenant's id, then one of its own. A tenant that takes its world again fences its old lease, whose
+    /// last commit may still be on its way.
+    holder: String,
     length: Duration,
 }
 
@@ -89,20 +96,37 @@ pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow
     })
 }
 
+/// Many at a time: each logout removes dozens, and a shutdown has only seconds for all its logouts.
+fn delete_rows(sql: &mut dyn Connection, realm: &str, commit: &Commit) -> Result {
+    let delete = |columns| {
+        format!("DELETE FROM state WHERE ({columns}) IN (SELECT * FROM (VALUES {{rows}}) AS gone)")
+    };
+    let removed = commit.removed.iter().flat_map(|&(keeper, entity, key)| {
+        [realm.into(), keeper.into(), entity.into(), key.into()]
+    });
+    sql.run_many(&delete("realm, keeper, entity, key"), 4, &removed.collect::<Vec<_>>())?;
+    let despawned = commit
+        .despawned
+        .iter()
+        .flat_map(|&(keeper, entity)| [realm.into(), keeper.into(), entity.into()]);
+    sql.run_many(&delete("realm, keeper, entity"), 3, &despawned.collect::<Vec<_>>())
+}
+
 impl Lease {
     /// Takes the world, and reads it with the characters that have a body in it.
     pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
-        let (name, holder, length) = (&tenancy.world, tenancy.holder, tenancy.options.lease);
+        let (name, length) = (&tenancy.world, tenancy.options.lease);
+        let holder = format!("{}/{}", tenancy.holder, Uuid::new_v4());
         store.transaction(Access::Write, |sql| {
             if worlds::find(sql, name)?.status == WorldStatus::Saved {
                 return Err(StoreError::Invalid(format!("{name:?} is a save; load it as a new world to play in it")));
             }
             let statement = format!(
                 "UPDATE worlds SET holder = $2, lease_until = {{now}} + $3, server = $4
-                 WHERE name = $1 AND (holder IS NULL OR holder = $2 OR lease_until < {{now}}) RETURNING {}",
+                 WHERE name = $1 AND (holder IS NULL OR holder LIKE $5 OR lease_until < {{now}}) RETURNING {}",
                 worlds::COLUMNS
             );
-            let row = sql.first(&statement, values![name, holder, length, tenancy.server.as_ref()])?;
+            let row = sql.first(&statement, values![name, &holder, length, tenancy.server.as_ref(), &leases_of(tenancy)])?;
             let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
@@ -117,7 +141,7 @@ impl Lease {
     /// Locks the world's row, and returns how many commits it has had.
     fn renew(&self, sql: &mut dyn Connection) -> Result<u64> {
         let statement = "UPDATE worlds SET lease_until = {now} + $3 WHERE name = $1 AND holder = $2 RETURNING commits";
-        sql.first(statement, values![&self.world.name, self.holder, self.length])?
+        sql.first(statement, values![&self.world.name, &self.holder, self.length])?
             .ok_or(StoreError::Fenced)?
             .int()
     }
@@ -129,12 +153,7 @@ impl Lease {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
-            for &(keeper, entity, key) in &commit.removed {
-                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3 AND key = $4", values![realm, keeper, entity, key])?;
-            }
-            for &(keeper, entity) in &commit.despawned {
-                sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2 AND entity = $3", values![realm, keeper, entity])?;
-            }
+            delete_rows(sql, realm, commit)?;
             write_rows(sql, realm, &commit.written)?;
             for &account in &commit.arrived {
                 sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
@@ -165,8 +184,31 @@ impl Lease {
             let left_on = left_on.unwrap_or(self.world.tick);
             sql.run("UPDATE characters SET world = $3, left_on = $4 WHERE realm = $1 AND account = $2", values![realm, account, name, left_on])?;
             let worlds = sql.run("SELECT id FROM worlds WHERE realm = $1", values![realm])?.iter_mut().map(Row::uuid).collect::<Result<_>>()?;
-            Ok(Claim { rows: rows_of(sql, realm, account)?, left_on, worlds })
+            let rows = rows_of(sql, realm, account)?;
+            write_rows(sql, realm, &self.newly_left_behind(&rows, left_on))?;
+            Ok(Claim { rows, left_on, worlds })
         })
+    }
+
+    /// A [`LEFT_BEHIND`] row for each belonging that is in another world, and has none yet.
+    fn newly_left_behind(&self, rows: &[StateRow], left_on: u64) -> Vec<StateRow> {
+        let is_elsewhere = |row: &&StateRow| {
+            row.entity != row.keeper
+                && !EntityNames::is_native(EntityUuid(row.entity), self.world.id)
+        };
+        let mut belongings: BTreeSet<_> =
+            rows.iter().filter(is_elsewhere).map(|row| (row.keeper, row.entity)).collect();
+        for row in rows.iter().filter(|row| row.key == LEFT_BEHIND) {
+            belongings.remove(&(row.keeper, row.entity));
+        }
+        let note = |(keeper, entity)| StateRow {
+            keeper,
+            entity,
+            key: LEFT_BEHIND.to_owned(),
+            version: 1,
+            data: left_on.to_string(),
+        };
+        belongings.into_iter().map(note).collect()
     }
 
     /// Gives back a character that was claimed and never given a body.
@@ -178,21 +220,26 @@ impl Lease {
     }
 
     pub(crate) fn release(&self, store: &mut Store) -> Result {
-        store.sql(|sql| release(sql, &self.world.name, self.holder))
+        store.sql(|sql| release(sql, &self.world.name, &self.holder))
     }
 }
 
-fn release(sql: &mut dyn Connection, world: &str, holder: Uuid) -> Result {
+/// A pattern for the holder of any lease that `tenancy` has taken.
+fn leases_of(tenancy: &Tenancy) -> String {
+    format!("{}/%", tenancy.holder)
+}
+
+fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
     sql.run(
-        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder = $2",
+        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder LIKE $2",
         values![world, holder],
     )
     .map(drop)
 }
 
 impl Store {
-    /// Gives up the lease of a world that did not launch, if `tenancy` has it.
+    /// Gives up the lease of a world that is not running, if `tenancy` has it.
     pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
-        self.sql(|sql| release(sql, &tenancy.world, tenancy.holder))
+        self.sql(|sql| release(sql, &tenancy.world, &leases_of(tenancy)))
     }
 }

@@ -8,7 +8,10 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-pub(crate) use self::postgres::{connect as connect_postgres, describe};
+pub(crate) use self::{
+    postgres::{connect as connect_postgres, describe},
+    sqlite::inspect_file,
+};
 use crate::{Database, Result, StoreError, database::Kind};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -120,6 +123,10 @@ pub(crate) trait Connection: Send {
     fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
     /// The names of the tables there are.
     fn tables(&mut self) -> Result<Vec<String>>;
+    /// False if it was cut while it lay idle.
+    fn is_alive(&mut self) -> bool {
+        true
+    }
 }
 
 pub(crate) fn connect(database: &Database) -> Result<Box<dyn Connection>> {
