@@ -1,6 +1,6 @@
 """A player in Python: it chops the nearest trees until it has some logs.
 
-    python3 examples/agent.py 127.0.0.1 [PATH_OF_TICKREALM]
+python3 examples/agent.py 127.0.0.1 [PATH_OF_TICKREALM]
 """
 
 import json

@@ -1,5 +1,7 @@
 //! What crosses a link. A frame is a run of records, so encoded records can be copied into many frames.
 
+use std::collections::HashSet;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{
@@ -73,7 +75,8 @@ impl Manifest {
             return Ok(());
         }
         let only_in = |one: &Self, other: &Self| {
-            let extra = one.names.iter().filter(|name| !other.names.contains(name));
+            let others: HashSet<_> = other.names.iter().collect();
+            let extra = one.names.iter().filter(|name| !others.contains(name));
             let extra: Vec<_> = extra
                 .take(MOST_NAMED)
                 .map(|name| name.escape_debug().take(80).collect::<String>())

@@ -114,6 +114,16 @@ impl Store {
         })
     }
 
+    /// The accounts whose characters the world called `world` has.
+    pub fn accounts_in(&mut self, world: &str) -> Result<Vec<AccountRecord>> {
+        let statement = format!(
+            "SELECT {COLUMNS} FROM characters JOIN accounts ON id = account WHERE world = $1"
+        );
+        self.sql(|sql| {
+            sql.run(&statement, values![world])?.into_iter().map(AccountRecord::read).collect()
+        })
+    }
+
     /// Changes the account called `name`, and returns it as it is then.
     pub fn change_account(&mut self, name: &str, change: AccountChange) -> Result<AccountRecord> {
         let (assignment, value, revokes) = match change {

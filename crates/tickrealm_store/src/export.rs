@@ -137,7 +137,7 @@ impl Store {
                 });
             let new = NewWorld {
                 name: name.to_owned(),
-                realm: Uuid::new_v4().to_string(),
+                realm: Some(Uuid::new_v4().to_string()),
                 game: export.game,
                 seed,
             };

@@ -18,8 +18,8 @@ const USUAL: &str = "main";
 pub struct NewWorld {
     /// 1 to 32 ASCII letters, digits, `-` and `_`.
     pub name: String,
-    /// Default `"main"`.
-    pub realm: String,
+    /// By default that of the world `"main"` if it runs the same game, and otherwise the game's name.
+    pub realm: Option<String>,
     /// Which of its host's games it runs. Default `"main"`.
     pub game: String,
     /// By default, the seed that the game gives its `CorePlugin`.
@@ -27,9 +27,9 @@ pub struct NewWorld {
 }
 
 impl NewWorld {
-    /// A world of the usual game, in the usual realm.
+    /// A world of the usual game.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), realm: USUAL.to_owned(), game: USUAL.to_owned(), seed: None }
+        Self { name: name.into(), realm: None, game: USUAL.to_owned(), seed: None }
     }
 }
 
@@ -138,11 +138,19 @@ pub(crate) fn insert(
 ) -> Result<WorldRecord> {
     check_name(&world.name)?;
     let statement = format!(
-        "INSERT INTO worlds (name, realm, id, game, seed, status, tick) VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
+        "INSERT INTO worlds (name, realm, id, game, seed, status, tick) VALUES ($1, COALESCE($2, (SELECT realm FROM worlds WHERE name = '{USUAL}' AND game = $4 AND status <> 'saved'), $4), $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
     );
     let row = sql.first(
         &statement,
-        values![&world.name, &world.realm, id, &world.game, world.seed, status.word(), tick],
+        values![
+            &world.name,
+            world.realm.as_ref(),
+            id,
+            &world.game,
+            world.seed,
+            status.word(),
+            tick
+        ],
     )?;
     WorldRecord::read(
         row.ok_or_else(|| StoreError::Taken(format!("a world called {:?}", world.name)))?,
@@ -198,16 +206,16 @@ impl Store {
     pub fn copy_world(&mut self, from: &str, to: &str, status: WorldStatus) -> Result<WorldRecord> {
         self.transaction(Access::Copy, |sql| {
             let old = find(sql, from)?;
-            let new = NewWorld { name: to.to_owned(), realm: Uuid::new_v4().to_string(), game: old.game, seed: old.seed };
+            let new = NewWorld { name: to.to_owned(), realm: Some(Uuid::new_v4().to_string()), game: old.game, seed: old.seed };
             let copy = insert(sql, &new, old.id, status, old.tick)?;
             let characters = format!(
                 "INSERT INTO characters SELECT $1, account, CASE WHEN c.world = $3 THEN $4 END, CASE WHEN c.world = $3 THEN c.left_on ELSE {LEFT_ON} END
                  FROM characters c WHERE realm = $2"
             );
-            sql.run(&characters, values![&new.realm, &old.realm, from, to])?;
+            sql.run(&characters, values![&copy.realm, &old.realm, from, to])?;
             let state = "INSERT INTO state SELECT $1, keeper, entity, key, version, data FROM state
                          WHERE realm = $2 AND (keeper = $3 OR keeper IN (SELECT account FROM characters WHERE realm = $2))";
-            sql.run(state, values![&new.realm, &old.realm, old.id])?;
+            sql.run(state, values![&copy.realm, &old.realm, old.id])?;
             Ok(copy)
         })
     }
@@ -221,7 +229,8 @@ impl Store {
                     "{name:?} is a save; delete it, or load it"
                 )));
             }
-            let new = NewWorld { name: old.name, realm: old.realm, game: old.game, seed: old.seed };
+            let new =
+                NewWorld { name: old.name, realm: Some(old.realm), game: old.game, seed: old.seed };
             insert(sql, &new, Uuid::new_v4(), old.status, 0).map(drop)
         })
     }

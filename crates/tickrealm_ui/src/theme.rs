@@ -29,7 +29,24 @@ pub(crate) fn note(text: impl Into<String>) -> RichText {
     RichText::new(text).small().color(FADED)
 }
 
+/// A glyph is missing for a frame when it is first drawn, and the whole HUD is when the font's texture
+/// grows. So the usual ones are made at the start.
+fn make_glyphs(context: &Context) {
+    let glyphs: String = (' '..='~').collect();
+    for size in [11.0, 12.0, 13.0, 14.0, 15.0, 16.0, 18.0, 28.0] {
+        // Each glyph is made anew for each fraction of a pixel that it starts on.
+        context.fonts_mut(|fonts| {
+            fonts.layout_no_wrap(
+                format!("{glyphs}i").repeat(8),
+                FontId::proportional(size),
+                PARCHMENT,
+            )
+        });
+    }
+}
+
 pub(crate) fn apply(context: &Context) {
+    make_glyphs(context);
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         for (text, size) in [

@@ -111,7 +111,8 @@ pub(crate) fn outlined(
             Color32::from_black_alpha(color.a()),
         );
     }
-    painter.galley(rect.min, galley, color);
+    // The font is thin, so its strokes need several coats to stand out.
+    (0..3).for_each(|_| painter.galley(rect.min, galley.clone(), color));
     rect
 }
 
@@ -162,11 +163,7 @@ pub(crate) fn slot(ui: &mut Ui, hud: &Hud, stack: Option<Stack>, sense: Sense) -
     let (rect, response) = ui.allocate_exact_size(SLOT, sense);
     if ui.is_rect_visible(rect) {
         let fill = if stack.is_some() && response.hovered() { TRIM } else { RAISED };
-        ui.painter().rect_filled(
-            rect,
-            4,
-            fill.gamma_multiply(if stack.is_some() { 1.0 } else { 0.4 }),
-        );
+        ui.painter().rect_filled(rect, 4, if stack.is_some() { fill } else { HOLLOW });
         if let Some(stack) = stack {
             paint_stack(ui.painter(), hud, stack, rect.center());
         }
@@ -317,11 +314,8 @@ pub(crate) fn row(
     is_chosen: bool,
     is_in_reach: bool,
 ) -> Response {
-    let name = egui::RichText::new(name).color(if is_in_reach {
-        PARCHMENT
-    } else {
-        FADED.gamma_multiply(0.7)
-    });
-    let button = egui::Button::new(name).right_text(note(remark)).selected(is_chosen).truncate();
+    let name = egui::RichText::new(name).color(if is_in_reach { PARCHMENT } else { FADED });
+    let remark = note(remark).color(if is_chosen { PARCHMENT } else { FADED });
+    let button = egui::Button::new(name).right_text(remark).selected(is_chosen).truncate();
     ui.add(button.min_size(vec2(ui.available_width(), 24.0)))
 }

@@ -171,3 +171,35 @@ fn an_operator_lists_and_switches_systems_but_not_those_that_switch_them_back() 
     run(&mut game, ada, "system online.chat off");
     assert_says(game.refused(bob, Say(Channel::Nearby, "Hello?".into())), "not available");
 }
+
+#[test]
+fn a_change_that_no_server_was_told_of_still_takes_effect() {
+    use tickrealm::store::AccountChange;
+
+    let mut options = HostOptions::default();
+    options.logins.recheck_seconds = 1;
+    let served = Served::start_with(field_game(""), options.clone(), "main", |_| {});
+    let (mut store, mut ada) = (Store::open(&options.database).unwrap(), served.join("Ada"));
+
+    for is_operator in [true, false] {
+        store.change_account("Ada", AccountChange::Operator(is_operator)).unwrap();
+        ada.wait_for(PATIENCE, |ada| {
+            (ada.character()?.contains::<Operator>() == is_operator).then_some(())
+        })
+        .unwrap();
+    }
+    store.change_account("Ada", AccountChange::Ban(PATIENCE)).unwrap();
+    assert_eq!(
+        ada.wait_for(PATIENCE, |_| None::<()>).unwrap_err().to_string(),
+        "You have been banned."
+    );
+}
+
+#[test]
+fn an_account_that_logs_in_too_often_is_told_the_limit() {
+    let mut options = HostOptions::default();
+    options.logins.logins_per_minute = 0;
+    let served = Served::start_with(field_game(""), options, "main", |_| {});
+    let refusal = log_in(&served, "Ada", Credentials::Register(PASSWORD.into())).unwrap_err();
+    assert!(refusal.contains("`logins_per_minute`"), "{refusal}");
+}

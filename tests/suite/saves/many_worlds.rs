@@ -175,3 +175,39 @@ fn drop_save_as_pick_up_and_load_duplicates_nothing() {
     hop(&mut ada, "main");
     assert_eq!(goods(&ada), (Some(1), 0));
 }
+
+#[test]
+fn a_new_world_joins_the_realm_of_main_unless_its_game_is_another() {
+    let mut save = Save::new();
+    save.store.create_world(&NewWorld::new("old")).unwrap();
+    let export = save.store.export("old", None).unwrap();
+    let imported = save.store.import(&export, "main").unwrap().realm;
+    assert_ne!(imported, "main");
+
+    assert_eq!(save.store.create_world(&NewWorld::new("west")).unwrap().realm, imported);
+    let mut flight = NewWorld::new("maiden");
+    flight.game = "flights".to_owned();
+    assert_eq!(save.store.create_world(&flight).unwrap().realm, "flights");
+}
+
+#[test]
+fn state_that_cannot_be_written_sends_the_world_back_to_its_last_commit() {
+    #[derive(Resource, Deserialize)]
+    struct Cursed(u8);
+
+    impl Serialize for Cursed {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            assert!(!serializer.is_human_readable(), "this is the test's own fault");
+            serializer.serialize_newtype_struct("Cursed", &self.0)
+        }
+    }
+
+    let game = game_with(|app| _ = app.declare_state_resource::<Cursed>("test.cursed"));
+    let served = Served::start_with(game, HostOptions::default(), "main", |_| {});
+    let (worlds, mut ada) = (served.host.worlds(), served.join("Ada"));
+    worlds.with("main", |world| world.insert_resource(Cursed(1))).unwrap();
+
+    let is_mended =
+        || worlds.with("main", |world| !world.contains_resource::<Cursed>()).is_ok_and(|it| it);
+    ada.wait_for(PATIENCE, |ada| (is_mended() && ada.character().is_some()).then_some(())).unwrap();
+}

@@ -92,7 +92,9 @@ impl Bots {
 
         let (bar, started) = (progress(self.seconds, "Playing")?, Instant::now());
         report.start_afresh();
-        while started.elapsed().as_secs() < self.seconds.into() {
+        while started.elapsed().as_secs() < self.seconds.into()
+            && bots.iter().any(|it| it.refusal().is_none())
+        {
             play_round(&mut bots, &mut report);
             bar.set_position(started.elapsed().as_secs());
             bar.set_message(report.brief());

@@ -19,7 +19,15 @@ use crate::social::Grapevine;
 
 const MOST_AT_ONCE: usize = 8;
 
-type Errand = Box<dyn FnOnce(&Worlds) -> Result<String, HostError> + Send>;
+/// The worlds, as an operator in one of them sees them.
+#[derive(Deref)]
+struct Desk {
+    #[deref]
+    worlds: Worlds,
+    home: String,
+}
+
+type Errand = Box<dyn FnOnce(&Desk) -> Result<String, HostError> + Send>;
 
 pub(super) fn declare(app: &mut App, worlds: Worlds) {
     let under_way = Arc::new(AtomicUsize::new(0));
@@ -42,12 +50,14 @@ pub(super) fn declare(app: &mut App, worlds: Worlds) {
                 );
                 under_way.fetch_add(1, Relaxed);
                 thread::spawn(move || {
+                    let worlds = Desk { worlds, home };
                     let outcome = errand(&worlds)
                         .map_err(|error| Refusal::new(format!("That failed: {error}.")));
                     info!(?outcome, "a command has finished");
                     // The command may have closed the operator's own world.
-                    _ = worlds
-                        .with(&home, move |world| Invocation::answer(world, operator, outcome));
+                    _ = worlds.with(&worlds.home, move |world| {
+                        Invocation::answer(world, operator, outcome)
+                    });
                     under_way.fetch_sub(1, Relaxed);
                 });
                 Ok(String::new())
@@ -116,7 +126,7 @@ fn set_operator(call: &mut Invocation) -> Verdict<Errand> {
     }
 }
 
-fn list_worlds(worlds: &Worlds) -> Result<String, HostError> {
+fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
     let (here, mut list) = (worlds.running(), String::new());
     for world in worlds.list()? {
         let place = match (here.contains(&world.name), world.is_live) {
@@ -159,13 +169,15 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
             let mut world = NewWorld::new(name);
             world.seed = call.optional()?;
             world.game = call.optional()?.unwrap_or(world.game);
-            Box::new(move |worlds: &Worlds| {
+            Box::new(move |worlds: &Desk| {
+                let home = lock(&worlds.shared.store).world(&worlds.home)?;
+                world.realm = (home.game == world.game).then_some(home.realm);
                 worlds.create(&world).map(|()| format!("The world {} is running.", world.name))
             })
         }
         "save" => {
             let save: String = call.word()?;
-            Box::new(move |worlds: &Worlds| {
+            Box::new(move |worlds: &Desk| {
                 worlds
                     .save_as(&name, &save)
                     .map(|()| format!("The world {name} is saved as {save}."))
@@ -173,7 +185,7 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
         }
         "load" => {
             let new: String = call.word()?;
-            Box::new(move |worlds: &Worlds| {
+            Box::new(move |worlds: &Desk| {
                 worlds.load(&name, &new).map(|()| format!("The save {name} is running as {new}."))
             })
         }

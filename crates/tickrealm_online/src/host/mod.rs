@@ -5,6 +5,7 @@ mod commands;
 mod exporter;
 mod gate;
 mod metrics;
+mod recheck;
 mod relay;
 mod runner;
 mod single_player;
@@ -124,6 +125,7 @@ impl Host {
             metrics: Metrics::default(),
         });
         relay_threads.start(&shared);
+        recheck::start(&shared);
         Ok(Self {
             gate: Gate::open(&shared)?,
             worlds: Worlds::new(shared),

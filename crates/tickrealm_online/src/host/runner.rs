@@ -197,8 +197,8 @@ impl Tenant {
             {
                 shared.spread(bulletin, Some(name));
             }
-            if world.resource::<Saves>().status().error == Some(StoreError::Fenced) {
-                return Err(StoreError::Fenced.into());
+            if let Some(error) = world.resource::<Saves>().status().fatal_error() {
+                return Err(error.clone().into());
             }
 
             // Orders are taken until the next step falls due, and a few are even if it is overdue.

@@ -156,10 +156,28 @@ impl Worlds {
     /// Copies a world as it is now, with its realm's characters, to a save that never changes.
     pub fn save_as(&self, name: &str, save: &str) -> Result<(), HostError> {
         if self.running().iter().any(|it| it == name) {
-            self.with(name, Saves::flush)??;
+            self.await_commit(name)?;
         }
         lock(&self.shared.store).copy_world(name, save, WorldStatus::Saved)?;
         Ok(())
+    }
+
+    /// The waiting is done on this thread, so the world ticks on.
+    fn await_commit(&self, name: &str) -> Result<(), HostError> {
+        let wanted = self.with(name, |world| world.resource_mut::<Saves>().hurry())?;
+        let deadline = Instant::now() + self.shared.options.saves.last_try;
+        loop {
+            let status = self.with(name, |world| world.resource::<Saves>().status().clone())?;
+            if status.commits >= wanted {
+                return Ok(());
+            } else if Instant::now() > deadline {
+                return Err(status
+                    .error
+                    .unwrap_or(StoreError::Database("it does not answer".to_owned()))
+                    .into());
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
     }
 
     /// Runs a copy of a save as the new world `name`, in a realm of its own.

@@ -63,6 +63,11 @@ impl Visitors {
         world.resource_mut::<Self>().accounts.insert(connection, account);
     }
 
+    /// The account of each connection.
+    pub fn accounts(&self) -> impl Iterator<Item = &Account> {
+        self.accounts.values()
+    }
+
     /// Hangs up on every connection of the account called `name`.
     pub(crate) fn expel(world: &mut World, name: &str, farewell: &Farewell) {
         let name = fold_name(name);

@@ -7,7 +7,7 @@ mod launch;
 mod recorder;
 
 use std::{
-    sync::mpsc::{Receiver, Sender},
+    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::{Duration, Instant},
 };
 
@@ -55,8 +55,15 @@ pub struct SaveStatus {
     pub commits: u64,
     /// The time since the last of them.
     pub since_commit: Duration,
-    /// Why the commit in hand has failed so far. After [`StoreError::Fenced`] the world must be dropped.
+    /// Why the commit in hand has failed so far.
     pub error: Option<StoreError>,
+}
+
+impl SaveStatus {
+    /// The error, if trying again cannot mend it. The world must then be dropped, and loaded again.
+    pub fn fatal_error(&self) -> Option<&StoreError> {
+        self.error.as_ref().filter(|it| matches!(it, StoreError::Fenced | StoreError::Invalid(_)))
+    }
 }
 
 impl Saves {
@@ -90,6 +97,12 @@ impl Saves {
         std::mem::take(&mut self.loaded)
     }
 
+    /// Has everything so far committed as soon as can be. Returns the [count](SaveStatus::commits) at which it is.
+    pub fn hurry(&mut self) -> u64 {
+        self.since_capture = None;
+        self.status.commits + 1 + u64::from(self.is_busy)
+    }
+
     /// Commits everything so far, and waits for that.
     pub fn flush(world: &mut World) -> Result {
         commit_and_wait(world, false)
@@ -120,7 +133,17 @@ impl Saves {
         if let Worker::Inline(keeper) = self.worker.get() {
             keeper.attempt();
         }
-        while let Ok(report) = self.reports.get().recv_timeout(std::mem::take(&mut patience)) {
+        loop {
+            let report = match self.reports.get().recv_timeout(std::mem::take(&mut patience)) {
+                Ok(report) => report,
+                Err(RecvTimeoutError::Timeout) => return,
+                Err(RecvTimeoutError::Disconnected) => {
+                    self.status.error = Some(StoreError::Invalid(
+                        "a plugin panicked while it was saved".to_owned(),
+                    ));
+                    return;
+                }
+            };
             match report {
                 Report::Loaded(account, character) => self.loaded.push((account, character)),
                 Report::Failed(error) => self.status.error = Some(error),
@@ -134,7 +157,7 @@ impl Saves {
 
     fn wait_until_idle(&mut self, deadline: Instant) -> Result {
         while self.is_busy {
-            let is_hopeless = self.options.inline || self.status.error == Some(StoreError::Fenced);
+            let is_hopeless = self.options.inline || self.status.fatal_error().is_some();
             self.hear(if is_hopeless { Duration::ZERO } else { Duration::from_millis(50) });
             if self.is_busy && (is_hopeless || Instant::now() > deadline) {
                 return Err(self.trouble());

@@ -55,9 +55,10 @@ fn a_server_killed_at_random_restarts_with_every_item_and_at_most_five_seconds_l
             server.metric("players") > 0
         });
 
-        // From the commits of logging in, which come thick and fast, until past a timed one.
+        // A login forces a commit, so only a kill long after the last shows that timed ones are made.
+        let lifetime = if round % ROUNDS_PER_BAND == 0 { 320..=400 } else { 5..=120 };
         let ticks = || server.metric("tick_seconds_count");
-        let fatal_tick = ticks() + u64::from(dice.roll(5..=170));
+        let fatal_tick = ticks() + u64::from(dice.roll(lifetime));
         wait_until(|| ticks() >= fatal_tick);
         thread::sleep(Duration::from_micros(dice.roll(0..=25_000).into()));
         assert_eq!(server.metric("reloads_total"), 0, "{}", log_of(&home));

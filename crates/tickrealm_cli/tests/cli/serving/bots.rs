@@ -9,7 +9,8 @@ fn bots_do_every_chore_briskly_and_report_it() {
     let limits = ["--limit", "connections_per_address=1", "--limit", "registrations_per_hour=1"];
     let (_server, address) = home.serve("127.0.0.1:0", &[&["game"], &limits[..]].concat());
 
-    let report = home.run(&["bots", &address, "--count", "16", "--seconds", "5", "--json"]);
+    // Eight pairs cover every chore at once, and in 60 ticks each gets through two.
+    let report = home.run(&["bots", &address, "--count", "16", "--seconds", "12", "--json"]);
     let report: Value = serde_json::from_str(&report).unwrap();
     for kind in ["walk", "fight", "gather", "bank", "chat"] {
         assert!(report["accepted"][kind].as_u64() > Some(0), "no {kind} in {report}");
@@ -28,7 +29,7 @@ fn bots_report_why_they_were_disconnected() {
     let mut boss = Agent::join(&home, &address, "Boss");
     boss.next_of("view");
 
-    let mut bots = home.command(&["bots", &address, "--count", "1", "--seconds", "5"]);
+    let mut bots = home.command(&["bots", &address, "--count", "1", "--seconds", "120"]);
     let mut bots = Running(bots.stdout(Stdio::piped()).spawn().unwrap());
     let has_set_off = |it: &Value| it["name"] == "bot0" && it["at"] != json!([0, 0, 0]);
     boss.next(|it| it["entities"].as_array().is_some_and(|all| all.iter().any(has_set_off)));

@@ -47,6 +47,11 @@ impl Clerk<'_> {
             if let Some(until) = network.and(account.banned_until) {
                 return Err(Farewell::stop(describe_ban(until)));
             }
+            if network.is_some() {
+                self.throttles
+                    .spend(&Throttled::Logins(account.name.clone()))
+                    .map_err(Farewell::retry)?;
+            }
             let world = self.choose_world(greeting.world, &account)?;
             // Not sooner, since a client that is sent elsewhere greets again with its old password.
             if let Credentials::ChangePassword(_, new) = &greeting.credentials {

@@ -22,10 +22,14 @@ pub struct LoginLimits {
     pub guesses_per_minute: u32,
     /// New accounts from one address. Loopback is spared. Default 5.
     pub registrations_per_hour: u32,
+    /// Logins of one account over the network, hops included. Default 60.
+    pub logins_per_minute: u32,
     /// Passwords that wait to be hashed. Default 128.
     pub queued_logins: u16,
     /// How long a token lasts. Default 604,800, which is a week.
     pub token_seconds: u32,
+    /// How often the accounts of those online are read again, in case word of a change was lost. Default 20.
+    pub recheck_seconds: u16,
 }
 
 impl Default for LoginLimits {
@@ -33,6 +37,8 @@ impl Default for LoginLimits {
         Self {
             guesses_per_minute: 10,
             registrations_per_hour: 5,
+            logins_per_minute: 60,
+            recheck_seconds: 20,
             queued_logins: 128,
             token_seconds: 7 * 24 * 60 * 60,
         }
@@ -44,6 +50,7 @@ pub(super) enum Throttled {
     GuessesFrom(IpAddr),
     GuessesAt(String),
     Registrations(IpAddr),
+    Logins(String),
 }
 
 pub(super) struct Throttles {
@@ -66,6 +73,10 @@ impl Throttles {
             Throttled::Registrations(_) => (
                 per(self.limits.registrations_per_hour, 3_600),
                 "Too many accounts have been made from your address (the limit `registrations_per_hour`).",
+            ),
+            Throttled::Logins(_) => (
+                per(self.limits.logins_per_minute, 60),
+                "This account is logging in too often (the limit `logins_per_minute`).",
             ),
             _ => (
                 per(self.limits.guesses_per_minute, 60),

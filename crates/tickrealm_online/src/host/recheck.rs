@@ -1,0 +1,65 @@
+//! Word of a ban or a lost role can go astray while the database is out of reach. This catches it up.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Weak},
+    thread,
+    time::{Duration, Instant},
+};
+
+use bevy::prelude::*;
+use tickrealm_net::prelude::*;
+use tickrealm_store::{AccountRecord, prelude::*};
+
+use super::{Shared, lock, runner::Order};
+use crate::Visitors;
+
+/// Its thread ends by itself when the host is gone.
+pub(super) fn start(shared: &Arc<Shared>) {
+    let (period, shared) = (
+        Duration::from_secs(shared.options.logins.recheck_seconds.max(1).into()),
+        Arc::downgrade(shared),
+    );
+    thread::spawn(move || {
+        loop {
+            thread::sleep(period);
+            let Some(shared) = Weak::upgrade(&shared) else { return };
+            // If the database is down, saving reports it.
+            _ = recheck(&shared);
+        }
+    });
+}
+
+fn recheck(shared: &Shared) -> Result<(), StoreError> {
+    let names: Vec<_> = lock(&shared.running).iter().map(|it| it.name.clone()).collect();
+    for name in names {
+        let read_at = Instant::now();
+        let mut accounts = lock(&shared.store).accounts_in(&name)?;
+        if let Some(runner) = lock(&shared.running).iter().find(|it| it.name == name) {
+            // A bulletin that has come meanwhile is newer.
+            accounts.retain(|it| shared.relay.about_since(&it.name, read_at).is_empty());
+            runner.order(Order::Run(Box::new(move |world| enforce(world, accounts))));
+        }
+    }
+    Ok(())
+}
+
+fn enforce(world: &mut World, accounts: Vec<AccountRecord>) {
+    let known: BTreeMap<_, _> = world
+        .resource::<Visitors>()
+        .accounts()
+        .filter(|it| !it.is_local)
+        .map(|it| (it.id, (it.is_operator, it.muted_until.is_some())))
+        .collect();
+    for account in accounts {
+        match known.get(&account.id) {
+            Some(_) if account.banned_until.is_some() => {
+                Visitors::expel(world, &account.name, &Farewell::stop("You have been banned."))
+            }
+            Some(&rights) if rights != (account.is_operator, account.muted_until.is_some()) => {
+                Visitors::update(world, &account.into())
+            }
+            _ => {}
+        }
+    }
+}
