@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{death, fighter::Fighter, prelude::*};
+use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
 
 /// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
@@ -154,7 +154,13 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
         None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),
     };
     let flinch = now.after(fighter.technique().interval / 2);
-    let retaliates = is_free && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
+    // A mob that answered from beyond its leash could be drawn out a step for each hit.
+    let attacker = world.resource::<EntityIndex>().get(hit.attacker);
+    let is_too_far =
+        attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
+    let retaliates = is_free
+        && !is_too_far
+        && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(flinch);

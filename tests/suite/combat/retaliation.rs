@@ -30,3 +30,19 @@ fn a_player_on_the_move_is_not_turned_round() {
     game.act(ada, Walk(tile(-7, 0)));
     assert_eq!(game.until(9, |game| game.at(ada) == tile(-7, 0)), 7);
 }
+
+#[test]
+fn a_mob_is_not_drawn_out_by_shots_from_beyond_its_leash() {
+    let (mut game, ada) =
+        TestGame::start(r#"(mobs: {"hound": (name: "Hound", combat: (health: 9000, leash: 2))})"#);
+    let hound = game.spawn("hound", tile(7, 0));
+    take_up_bow(&mut game, ada, 9);
+
+    game.act(ada, Interact::new(ATTACK, hound));
+    let mut hits = 0;
+    for _ in 0..20 {
+        hits += landings(&mut game, ada, hound, 1).len();
+        assert_eq!((game.tile_of(hound), game.target_of(hound)), (tile(7, 0), None));
+    }
+    assert!(hits > 2);
+}

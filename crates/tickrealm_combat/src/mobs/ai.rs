@@ -20,7 +20,7 @@ fn target_of<'a>(world: &'a World, mob: EntityRef) -> Option<EntityRef<'a>> {
     Some(world.entity(target))
 }
 
-fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {
+pub(crate) fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {
     let distance =
         mob.get::<Home>().zip(target.get::<Position>()).map(|(home, at)| at.distance(home.0));
     distance

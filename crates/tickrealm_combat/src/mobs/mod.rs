@@ -11,6 +11,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+pub(crate) use self::ai::is_beyond_leash;
 use crate::{
     gear::{LONGEST_REACH, arms_length},
     prelude::*,
