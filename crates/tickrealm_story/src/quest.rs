@@ -1,6 +1,6 @@
 //! The definition of a quest, and the words that start, test and complete one.
 
-use std::collections::BTreeSet;
+use std::{cell::RefCell, collections::BTreeSet};
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -113,13 +113,24 @@ impl Condition for QuestIs {
 #[serde(transparent)]
 struct CanStart(Id<Quest>);
 
+thread_local! {
+    // The quests whose requirements are being tested. A condition is handed nothing to carry them in.
+    static ASKED: RefCell<BTreeSet<Id<Quest>>> = RefCell::default();
+}
+
 impl Condition for CanStart {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
         let content = world.resource::<Content>();
-        status(subject, self.0, content) == QuestStatus::NotStarted
-            && content
-                .get::<Quest>(self.0)
-                .is_some_and(|quest| quest.requires.hold(world, subject.id()))
+        // Requirements that lead back to their own quest would otherwise be tested without end.
+        if status(subject, self.0, content) != QuestStatus::NotStarted
+            || !ASKED.with_borrow_mut(|asked| asked.insert(self.0))
+        {
+            return false;
+        }
+        let quest = content.get::<Quest>(self.0);
+        let holds = quest.is_some_and(|quest| quest.requires.hold(world, subject.id()));
+        ASKED.with_borrow_mut(|asked| asked.remove(&self.0));
+        holds
     }
 }
 

@@ -173,3 +173,22 @@ fn a_stage_named_in_a_failed_load_does_not_haunt_the_next() {
     let (game, ada) = village();
     assert_eq!(game.quest(ada, "chores"), QuestStatus::NotStarted);
 }
+
+#[test]
+fn requirements_that_lead_back_to_their_own_quest_come_to_an_end() {
+    let quest = |other: &str| {
+        format!(
+            r#"(name: "Feud", summary: "", requires: [Not(CanStart("{other}"))],
+                stages: [(journal: "", goals: [(text: "Wait", on: Die)])])"#
+        )
+    };
+    let (game, ada) = TestGame::start(&format!(
+        r#"(
+            quests: {{"red": {}, "blue": {}}},
+            triggers: {{"ask": (on: Join, when: [Not(CanStart("red"))], then: [Tell("Barred")])}},
+        )"#,
+        quest("blue"),
+        quest("red"),
+    ));
+    assert_eq!(game.times_told(ada, "Barred"), 1);
+}
