@@ -4,7 +4,8 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     prelude::*,
-    spawner::{Summoned, free_tiles},
+    spawner::Summoned,
+    vacancy::{Reserved, vacancies},
 };
 
 const FURTHEST: i32 = 1_000_000;
@@ -52,13 +53,14 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     let (blueprint, count) =
         (world.resource::<Content>().find(&id)?, call.optional()?.unwrap_or(1));
     let gone_on = call.optional()?.map(|ticks| world.resource::<CurrentTick>().after(ticks));
-    let spots = free_tiles(world, tile_of(world, call.operator)?, 5);
+    let room = vacancies(world, blueprint, tile_of(world, call.operator)?, 5);
+    let spots = Reserved::default().pick(room, count);
     if !(1..=MOST_SPAWNED).contains(&count) {
         return Err(call.misuse());
     } else if spots.len() < count {
         return Err(Refusal::new("There is no room here."));
     }
-    for &spot in &spots[..count] {
+    for spot in spots {
         world.spawn_blueprint(blueprint, (Position::new(spot), Home(spot), Summoned { gone_on }));
     }
     Ok(format!("Spawned {count} × {id}."))

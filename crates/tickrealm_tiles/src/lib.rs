@@ -31,6 +31,7 @@ mod position;
 mod region;
 mod space;
 mod spawner;
+mod vacancy;
 
 use bevy::prelude::*;
 

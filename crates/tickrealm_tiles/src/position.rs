@@ -173,6 +173,11 @@ impl Default for Shape {
     }
 }
 
+/// The size of what `blueprint` spawns, when nothing turns it.
+pub(crate) fn footprint_of(blueprint: Id<Blueprint>, content: &Content) -> Footprint {
+    content.get::<Shape>(blueprint).map_or_else(default, |it| Footprint::new(it.size.0, it.size.1))
+}
+
 impl Section for Shape {
     type Of = Blueprint;
 

@@ -5,7 +5,10 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{prelude::*, space::Flags};
+use crate::{
+    prelude::*,
+    vacancy::{Reserved, vacancies},
+};
 
 /// Scatters a group about an entity, once, when that entity appears. Each makes its spot its home.
 #[derive(Clone, Copy, Deserialize)]
@@ -48,10 +51,10 @@ struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
 
 impl Effect for Spawn {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let spots =
-            plan.subject().get::<Position>().map(|at| free_tiles(plan.world(), at.tile(), 2));
-        let spot = spots.and_then(|spots| spots.first().copied());
-        let (blueprint, spot) = (self.0, spot.ok_or(Refusal::new("There is no room here."))?);
+        let (blueprint, at) = (self.0, plan.subject().get::<Position>());
+        let room = at.map(|at| vacancies(plan.world(), blueprint, at.tile(), 2));
+        let spot = plan.draft::<Reserved>().pick(room.unwrap_or_default(), 1).pop();
+        let spot = spot.ok_or(Refusal::new("There is no room here."))?;
         let gone_on = self.1.map(|ticks| plan.world().resource::<CurrentTick>().after(ticks));
         plan.then(move |subject| {
             let parts = (Position::new(spot), Home(spot), Summoned { gone_on });
@@ -59,14 +62,6 @@ impl Effect for Spawn {
         });
         Ok(())
     }
-}
-
-/// Nearest first.
-pub(crate) fn free_tiles(world: &World, centre: Tile, radius: u8) -> Vec<Tile> {
-    let collision = world.resource::<Collision>();
-    let mut tiles = Area::around(centre, radius).tiles_from(centre);
-    tiles.retain(|&tile| collision.is_clear(tile) && !collision.has(tile, Flags::ACTOR));
-    tiles
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -131,9 +126,9 @@ fn fill_spawners(
             continue;
         };
         commands.queue(move |world: &mut World| {
-            let mut spots = free_tiles(world, centre, spawner.radius);
-            world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut spots);
-            spots.truncate(spawner.count.into());
+            let mut room = vacancies(world, spawner.spawn, centre, spawner.radius);
+            world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut room);
+            let spots = Reserved::default().pick(room, spawner.count.into());
             for &spot in &spots {
                 world.spawn_blueprint(spawner.spawn, (Position::new(spot), Home(spot)));
             }

@@ -5,6 +5,7 @@ mod occupancy;
 mod passages;
 mod reach;
 mod running;
+mod spawning;
 mod walking;
 
 use crate::support::*;
