@@ -84,6 +84,7 @@ fn rebury(world: &mut World, orphan: Entity, owner: Entity) {
     if let Some(at) = world.get::<Position>(owner).map(|at| at.tile()).filter(|_| is_laden) {
         world.entity_mut(orphan).remove::<Owner>();
         let grave = grave_of(world, owner, at);
+        renew(world, grave);
         _ = world
             .transact(|items| items.transfer_all(Remains::of(orphan), Remains::of(grave), false));
     }
@@ -99,22 +100,30 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
         (EntityId::of(world, player), world.resource::<ItemSettings>().loot_ticks);
     let grave = grave_of(world, player, at);
     // On a refusal nothing moves, and the player keeps everything.
-    _ = world.transact(|items| {
+    let moved = world.transact(|items| {
+        let (mut any_fell, mut any_buried) = (false, false);
         for (holder, slot, count) in losses(items, player, kept)? {
             let mut lost = items.take_slot(holder, slot, count)?;
             if is_lawless {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
                 lost = items.spill(lost, at, Terms { owner: claimant.or(Some(own_id)), lasts });
+                any_fell |= lost.stack().count < count;
             }
             let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
+            any_buried |= buried.stack().count > 0;
             items.put(Remains::of(grave), buried)?;
             items.put(Overflow::of(player), lost)?;
         }
-        Ok(())
+        Ok((any_fell, any_buried))
     });
-    if !remove_if_empty(world, grave) {
+    let (any_fell, any_buried) = moved.unwrap_or_default();
+    if any_buried {
+        renew(world, grave);
         world.resource_mut::<Outbox>().tell(player, "A headstone holds what you lost.");
+    } else if any_fell {
+        world.resource_mut::<Outbox>().tell(player, "What you lost fell to the ground.");
     }
+    remove_if_empty(world, grave);
 }
 
 /// Each slot that loses something, and how many.
@@ -139,16 +148,22 @@ fn losses(
     Ok(slots.into_iter().map(lose).filter(|&(.., count)| count > 0).collect())
 }
 
-/// The player's headstone with its time renewed, or a new one on `at`.
-fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
-    let until =
-        world.resource::<CurrentTick>().after(world.resource::<CombatSettings>().headstone_ticks);
-    let owner = Owner(EntityId::of(world, player));
-    let mut graves = world.query::<(Entity, &Owner, &mut Remains)>();
-    if let Some((grave, _, mut remains)) =
-        graves.iter_mut(world).find(|(_, its_owner, _)| **its_owner == owner)
-    {
+fn crumbles_on(world: &World) -> u64 {
+    world.resource::<CurrentTick>().after(world.resource::<CombatSettings>().headstone_ticks)
+}
+
+fn renew(world: &mut World, grave: Entity) {
+    let until = crumbles_on(world);
+    if let Some(mut remains) = world.get_mut::<Remains>(grave) {
         remains.until = until;
+    }
+}
+
+/// The player's headstone, or a new one on `at`.
+fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
+    let (owner, until) = (Owner(EntityId::of(world, player)), crumbles_on(world));
+    let mut graves = world.query_filtered::<(Entity, &Owner), With<Remains>>();
+    if let Some((grave, _)) = graves.iter(world).find(|(_, its_owner)| **its_owner == owner) {
         return grave;
     }
     let name = Name::new(format!(

@@ -74,3 +74,16 @@ fn a_player_who_loses_nothing_leaves_no_headstone() {
     game.die(ada);
     assert_eq!((game.carried(ada, "gem"), game.in_view::<Headstone>(ada).len()), (3, 0));
 }
+
+#[test]
+fn a_death_that_buries_nothing_neither_renews_nor_announces_an_older_headstone() {
+    let (mut game, ada) = TestGame::start("");
+    let headstone = lose_gems(&mut game, ada, GRAVE);
+    let until = game.sees::<Remains>(ada, headstone).unwrap().until();
+
+    game.die(ada);
+    lose_gems(&mut game, ada, WILDS);
+    assert_eq!(game.sees::<Remains>(ada, headstone).unwrap().until(), until);
+    assert_eq!(game.times_told(ada, "A headstone holds what you lost."), 1);
+    assert_eq!(game.times_told(ada, "What you lost fell to the ground."), 1);
+}
