@@ -94,7 +94,13 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     }
     Gesture::show(world, actor, "attack");
     if is_player {
-        teach(&mut world.entity_mut(actor), kind, stance, damage, settings);
+        teach(
+            &mut world.entity_mut(actor),
+            kind,
+            stance,
+            damage.min(prospect.unclaimed_health),
+            settings,
+        );
         if is_duel {
             Skulled::earn(world, actor, target);
         }
@@ -110,6 +116,9 @@ struct Prospect {
     odds: formulas::Odds,
     damage: (u32, u32),
     health: u32,
+    /// What the hits already on their way will leave. It caps experience but not damage, since the
+    /// victim may heal before they land.
+    unclaimed_health: u32,
 }
 
 impl Prospect {
@@ -123,10 +132,13 @@ impl Prospect {
             false => 100,
         };
         let most = attacker.max_hit(technique, settings.skills).saturating_mul(share) / 100;
+        let health = victim.entity.get::<Health>().map_or(0, |health| health.current);
+        let incoming = victim.entity.get::<CombatState>().map_or(0, CombatState::incoming_damage);
         Self {
             odds: formulas::hit_chance(attack, defence),
             damage: (u32::from(is_player && settings.lift_zero_hits), most),
-            health: victim.entity.get::<Health>().map_or(0, |health| health.current),
+            health,
+            unclaimed_health: health.saturating_sub(incoming),
         }
     }
 

@@ -51,6 +51,11 @@ impl CombatState {
         self.next_attack
     }
 
+    /// The damage of the hits that are on their way to it.
+    pub(crate) fn incoming_damage(&self) -> u32 {
+        self.hits.iter().map(|hit| hit.damage).fold(0, u32::saturating_add)
+    }
+
     /// The living attacker to whom it belongs for now.
     pub(crate) fn claimant(&self, world: &World) -> Option<Entity> {
         let Grudge(id, _) =

@@ -80,3 +80,21 @@ fn casting_earns_the_spells_own_experience_besides() {
 fn damage_beyond_the_victims_health_earns_nothing() {
     assert_eq!(Lesson::on(4, swordplay(0)).earned[0], 4 * 40);
 }
+
+#[test]
+fn health_that_hits_on_their_way_will_take_earns_nothing_again() {
+    let (mut game, ada) = TestGame::start("");
+    game.settings::<CombatSettings>().lift_zero_hits = true;
+    game.teleport(ada, ARENA);
+    let bob = game.join_at("Bob", ARENA.offset(2, 0));
+    let dummy = game.spawn("dummy", ARENA.offset(1, 0));
+    game.entity(dummy).insert(Health::full(1));
+
+    game.act(ada, Interact::new(ATTACK, dummy));
+    game.interact(bob, ATTACK, dummy);
+    assert_eq!(
+        [ada, bob].map(|it| game.on_server::<InCombat>(game.id_of(it)).is_some()),
+        [true; 2]
+    );
+    assert_eq!(game.xp(ada, "attack").in_tenths() + game.xp(bob, "attack").in_tenths(), 40);
+}
