@@ -186,12 +186,14 @@ fn shoot(
         lasts: world.resource::<ItemSettings>().loot_ticks,
     };
     world.transact(|items| {
-        let mut shot = items.take_slot(Equipment::of(archer), slot as usize, 1)?;
+        let shot = items.take_slot(Equipment::of(archer), slot as usize, 1)?;
         let item = shot.stack().item;
         if let Some(tile) = lands_on {
-            shot = items.spill(shot, tile, terms);
+            let unlanded = items.spill(shot, tile, terms);
+            items.put_slot(Equipment::of(archer), slot as usize, unlanded)?;
+        } else {
+            items.destroy(Cause::new("ammunition"), shot);
         }
-        items.destroy(Cause::new("ammunition"), shot);
         Ok(content.get::<Armament>(item).and_then(|it| it.projectile))
     })
 }

@@ -44,17 +44,50 @@ struct Lying {
 
 #[derive(Resource, Default)]
 pub(crate) struct PileCounts {
-    by_tile: HashMap<Tile, u32>,
+    by_tile: HashMap<Tile, Vec<Entity>>,
     total: u32,
 }
 
 impl PileCounts {
+    fn on(&self, tile: Tile) -> &[Entity] {
+        self.by_tile.get(&tile).map_or(&[][..], Vec::as_slice)
+    }
+
     /// How many more piles `tile` takes, after those that are `planned`.
     pub(crate) fn room(&self, tile: Tile, planned: &[NewPile], limits: &ItemSettings) -> u32 {
-        let here = self.by_tile.get(&tile).copied().unwrap_or(0);
+        let here = self.on(tile).len() as u32;
         let planned_here = planned.iter().filter(|pile| pile.tile == tile).count() as u32;
         let on_tile = limits.piles_per_tile.saturating_sub(here + planned_here);
         on_tile.min(limits.piles_per_world.saturating_sub(self.total + planned.len() as u32))
+    }
+}
+
+/// The piles on `tile` that more like `sample` may join, oldest first.
+pub(crate) fn piles_to_join(world: &World, tile: Tile, sample: Stack, terms: Terms) -> Vec<Entity> {
+    let now = world.resource::<CurrentTick>().0;
+    let needs_privacy = terms.owner.is_some() && world.resource::<ItemSettings>().private_ticks > 0;
+    let may_join = |&pile: &Entity| {
+        // One whose time is up may be about to go, and one that is public would expose what joins it.
+        let is_fresh = |lying: &Lying| {
+            lying.gone_on > now && (!needs_privacy || lying.public_on.is_none_or(|tick| tick > now))
+        };
+        world.get::<Pile>(pile).and_then(Pile::stack).is_some_and(|held| held.is_like(sample))
+            && world.get::<Owner>(pile).map(|owner| owner.0) == terms.owner
+            && world.get::<Lying>(pile).is_some_and(is_fresh)
+    };
+    let mut piles: Vec<_> =
+        world.resource::<PileCounts>().on(tile).iter().copied().filter(may_join).collect();
+    piles.sort_by_key(|&pile| EntityId::of(world, pile));
+    piles
+}
+
+/// Gives a pile at least the time that what has joined it would have had alone.
+pub(crate) fn renew(world: &mut World, pile: Entity, terms: Terms) {
+    let now = *world.resource::<CurrentTick>();
+    let public_on = now.after(world.resource::<ItemSettings>().private_ticks);
+    if let Some(mut lying) = world.get_mut::<Lying>(pile) {
+        lying.public_on = lying.public_on.map(|tick| tick.max(public_on));
+        lying.gone_on = lying.gone_on.max(now.after(terms.lasts));
     }
 }
 
@@ -119,7 +152,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn count_pile(added: On<Add, Lying>, piles: Query<&Lying>, mut counts: ResMut<PileCounts>) {
     if let Ok(lying) = piles.get(added.entity) {
-        *counts.by_tile.entry(lying.tile).or_default() += 1;
+        counts.by_tile.entry(lying.tile).or_default().push(added.entity);
         counts.total += 1;
     }
 }
@@ -127,8 +160,10 @@ fn count_pile(added: On<Add, Lying>, piles: Query<&Lying>, mut counts: ResMut<Pi
 fn uncount_pile(removed: On<Remove, Lying>, piles: Query<&Lying>, mut counts: ResMut<PileCounts>) {
     if let Ok(lying) = piles.get(removed.entity) {
         counts.total -= 1;
-        if let Some(count @ 2..) = counts.by_tile.remove(&lying.tile) {
-            counts.by_tile.insert(lying.tile, count - 1);
+        let mut others = counts.by_tile.remove(&lying.tile).unwrap_or_default();
+        others.retain(|&pile| pile != removed.entity);
+        if !others.is_empty() {
+            counts.by_tile.insert(lying.tile, others);
         }
     }
 }

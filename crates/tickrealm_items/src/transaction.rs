@@ -82,6 +82,7 @@ struct Draft {
     created: Vec<(Cause, Stack)>,
     destroyed: Vec<(Cause, Stack)>,
     piles: Vec<NewPile>,
+    joined_piles: Vec<(Entity, Terms)>,
     /// Goods that are out and have not come back in.
     in_hand: BTreeMap<Id<Item>, i64>,
 }
@@ -103,6 +104,9 @@ impl Command for Draft {
             if is_spent_pile {
                 world.entity_mut(holder.entity).retire();
             }
+        }
+        for (pile, terms) in self.joined_piles {
+            ground::renew(world, pile, terms);
         }
         for pile in self.piles {
             pile.spawn(world);
@@ -332,12 +336,41 @@ impl<'a> Transaction<'a> {
     }
 
     fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
+        if goods.0.stacks(self.content()) {
+            self.join_piles(goods, tile, terms);
+        }
         let counts = self.world.resource::<PileCounts>();
         let room = counts.room(tile, &self.draft.piles, self.world.resource());
         let per_pile = if goods.0.stacks(self.content()) { Stack::MAX } else { 1 };
         for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
             let stack = self.hand_in(goods.split(per_pile));
             self.draft.piles.push(NewPile { stack, tile, terms });
+        }
+    }
+
+    /// Adds what it can of `goods` to like piles of the same owner, both lying and planned.
+    fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
+        for pile in ground::piles_to_join(self.world, tile, goods.0, terms) {
+            let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
+            let held = copy.count_like(goods.0);
+            let part = goods.split(Stack::MAX.saturating_sub(held));
+            if part.0.count > 0 {
+                copy.set(0, part.0.with_count(held + part.0.count));
+                self.hand_in(part);
+                self.draft.joined_piles.push((pile, terms));
+            }
+        }
+        let sample = goods.0;
+        let planned = self.draft.piles.iter_mut().find(|it| {
+            (it.tile, it.terms.owner) == (tile, terms.owner)
+                && it.stack.is_like(sample)
+                && it.stack.count < Stack::MAX
+        });
+        if let Some(pile) = planned.filter(|_| sample.count > 0) {
+            let part = goods.split(Stack::MAX - pile.stack.count);
+            pile.stack.count += part.0.count;
+            pile.terms.lasts = pile.terms.lasts.max(terms.lasts);
+            self.hand_in(part);
         }
     }
 

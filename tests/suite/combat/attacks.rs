@@ -118,9 +118,21 @@ fn each_shot_spends_an_arrow_and_most_fall_at_the_target() {
 
     assert_eq!(assault(&mut game, ada, dummy, 130).len(), 30);
     assert_eq!(game.last_notice(ada), "You have nothing to shoot with that.");
-    let fallen = game.piles(ada, "arrow");
-    assert!((18..30).contains(&fallen.len()), "{} of 30 fell", fallen.len());
-    assert!(fallen.iter().all(|&arrow| game.tile_of(arrow) == tile(4, 0)));
+    let [pile] = game.piles(ada, "arrow")[..] else { panic!("one pile was due") };
+    let fallen = game.sees::<Pile>(ada, pile).and_then(Pile::stack).unwrap().count;
+    assert!((18..30).contains(&fallen), "{fallen} of 30 fell");
+    assert_eq!(game.tile_of(pile), tile(4, 0));
+}
+
+#[test]
+fn an_unbroken_arrow_that_the_ground_has_no_room_for_stays_in_the_quiver() {
+    let (mut game, ada, dummy) = range(4);
+    game.settings::<ItemSettings>().piles_per_world = 0;
+    game.settings::<CombatSettings>().ammunition_breaks_one_in = u32::MAX;
+    take_up_bow(&mut game, ada, 1);
+
+    assert!(assault(&mut game, ada, dummy, 12).len() > 1);
+    assert_eq!(game.seen::<Equipment>(ada).count(game.id("arrow")), 1);
 }
 
 #[test]

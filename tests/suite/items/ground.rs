@@ -89,3 +89,23 @@ fn an_item_that_the_map_lays_out_waits_for_anyone_and_comes_back_when_taken() {
     }
     assert_eq!(audit(game.server()), []);
 }
+
+#[test]
+fn a_stackable_joins_its_owners_private_pile_and_renews_it() {
+    let (mut game, ada) = TestGame::start("");
+    let bob = game.join("Bob");
+    game.settings::<ItemSettings>().private_ticks = 10;
+    game.settings::<ItemSettings>().dropped_ticks = 30;
+    let pile = drop_new(&mut game, ada, "coins");
+    assert_ne!(drop_new(&mut game, bob, "coins"), pile);
+
+    drop_new(&mut game, ada, "coins");
+    assert_eq!(game.sees::<Pile>(ada, pile).unwrap().stack(), Some(game.stack("coins", 2)));
+    assert_eq!(game.until(20, |game| game.sees::<Pile>(bob, pile).is_some()), 10);
+
+    drop_new(&mut game, ada, "coins");
+    let exposed = game.sees::<Pile>(bob, pile).unwrap().stack();
+    assert_eq!(exposed, Some(game.stack("coins", 2)), "nothing private joins a public pile");
+    assert_eq!(2 + game.until(30, |game| game.sees::<Pile>(ada, pile).is_none()), 20);
+    assert_eq!(audit(game.server()), []);
+}
