@@ -136,8 +136,10 @@ fn use_object(
     world: &mut World,
 ) -> Verdict<Progress> {
     let content = world.resource::<Content>().clone();
-    let outcomes = content.of_entity::<OnUse>(world.entity(target)).map_or(&[][..], |it| &it.0);
-    if let Some(outcome) = outcomes.iter().find(|outcome| outcome.when.hold(world, actor)) {
+    // An object with no `on_use` is there for triggers and goals, which a refusal would not reach.
+    if let Some(OnUse(outcomes)) = content.of_entity::<OnUse>(world.entity(target)) {
+        let outcome = outcomes.iter().find(|outcome| outcome.when.hold(world, actor));
+        let outcome = outcome.ok_or(Refusal::new("Nothing happens."))?;
         let anchor = world.get(target).copied();
         carry_out_near(world, actor, anchor, |plan| outcome.then.stage(plan))?;
     }

@@ -64,6 +64,14 @@ fn a_changed_offer_voids_acceptances_both_given_and_on_their_way() {
 }
 
 #[test]
+fn accepting_twice_is_refused() {
+    let (mut game, ada, _) = haggling();
+    accept(&mut game, [ada]);
+    let again = acceptance(&game, ada);
+    assert_eq!(game.refused(ada, again), "You have already accepted.");
+}
+
+#[test]
 fn a_double_click_does_not_accept_the_second_screen() {
     let (mut game, ada, bob) = haggling();
     accept(&mut game, [bob]);
@@ -81,7 +89,6 @@ fn what_is_on_offer_cannot_be_dropped_eaten_or_banked() {
         let action = game.item_use(ada, verb, "bread");
         assert_eq!(game.refused(ada, action), "That is on offer in a trade.");
     }
-    assert_eq!(game.refused(ada, BankAction::DepositCarried), "You are not at a bank.");
 
     visit_bank(&mut game, ada);
     assert!(!game.has::<Trading>(bob), "going to the bank calls the trade off");

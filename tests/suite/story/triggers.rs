@@ -73,3 +73,14 @@ fn a_trigger_whose_effects_are_refused_is_not_used_up() {
     game.ticks(3);
     assert_eq!(game.carried(ada, "coins"), 8);
 }
+
+#[test]
+fn an_object_with_no_outcome_that_holds_says_so() {
+    let (mut game, ada) = TestGame::start(
+        r#"(props: {"well": (name: "Well", use_verb: "Wish at", on_use: [
+            (when: [HasItem(item: "coins")], then: [Tell("Plink.")]),
+        ])})"#,
+    );
+    let well = game.spawn("well", tile(1, 0));
+    assert_eq!(game.refused(ada, Interact::new(USE_OBJECT, well)), "Nothing happens.");
+}

@@ -149,6 +149,9 @@ fn haggle(
         TradeAction::Accept(revision) if revision != trading.revision => {
             return Err(Refusal::new("The trade has changed. Look it over again."));
         }
+        TradeAction::Accept(_) if trading.accepted => {
+            return Err(Refusal::new("You have already accepted."));
+        }
         TradeAction::Accept(_) if !trading.partner_accepted => trading.accepted = true,
         TradeAction::Accept(_) if trading.step == TradeStep::Offer => {
             trading.step = TradeStep::Confirm;
