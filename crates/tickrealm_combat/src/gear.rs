@@ -175,6 +175,13 @@ impl Section for WeaponType {
         if self.styles.iter().any(|style| style.hits == DamageKind::Magic) {
             check.fail("Magic", "magic comes from spells, which any weapon can cast");
         }
+        for style in self.styles.iter() {
+            if matches!(style.stance, Stance::Spell | Stance::DefensiveSpell) {
+                let stance = format!("{:?}", style.stance);
+                check
+                    .fail(&stance, format!("`{stance}` is a stance for casting, not for a weapon"));
+            }
+        }
     }
 }
 

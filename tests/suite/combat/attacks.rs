@@ -154,3 +154,16 @@ fn a_spell_needs_its_level() {
     let storm = CombatAction::Cast(Some(game.id("storm")));
     assert_eq!(game.refused(ada, storm), "You need level 35 Magic.");
 }
+
+#[test]
+fn a_weapon_style_cannot_have_a_casting_stance() {
+    for stance in ["Spell", "DefensiveSpell"] {
+        let errors = content_errors(field(&format!(
+            r#"(weapon_types: {{"rod": (interval: 4, styles: [(name: "Poke", stance: {stance}, hits: Stab)])}})"#
+        )));
+        assert_eq!(
+            errors[0].message,
+            format!("`{stance}` is a stance for casting, not for a weapon")
+        );
+    }
+}
