@@ -3,7 +3,10 @@
 use std::{env, fs, iter};
 
 use serde_json::{Value, json};
-use tickrealm::{combat::formulas, items::Prices};
+use tickrealm::{
+    combat::{StanceBonuses, formulas},
+    items::Prices,
+};
 
 use crate::support::*;
 
@@ -68,13 +71,15 @@ fn failures(text: &str) -> Vec<String> {
 }
 
 fn answer(kind: &str, input: &Input) -> Outcome {
+    let settings = CombatSettings::default();
     let number = |name| input.get::<u32>(name);
     let bonus = || input.get::<i32>("bonus");
     let mob_level = || number("level").map(formulas::effective_mob_level);
-    let player_level = |effective: fn(u32, u32, Stance, DamageKind) -> u32| -> Outcome<u32> {
-        let (stance, kind) = (input.stance()?, input.damage("type")?);
-        Ok(effective(number("level")?, number("prayer_pct")?, stance, kind))
-    };
+    let player_level =
+        |effective: fn(u32, u32, Stance, DamageKind, StanceBonuses) -> u32| -> Outcome<u32> {
+            let (stance, kind) = (input.stance()?, input.damage("type")?);
+            Ok(effective(number("level")?, number("prayer_pct")?, stance, kind, settings.stances))
+        };
     Ok(match kind {
         "xp_for_level" => json!(Xp::for_level(number("level")?).in_tenths() / 10),
         "level_for_xp" => json!(Xp::whole(number("xp")?).level(number("max_level")?)),
@@ -91,7 +96,9 @@ fn answer(kind: &str, input: &Input) -> Outcome {
             json!(formulas::max_hit(player_level(formulas::effective_strength)?, bonus()?))
         }
         "attack_roll" => json!(formulas::roll(player_level(formulas::effective_attack)?, bonus()?)),
-        "player_defence_roll" => json!(formulas::roll(defence_level(input)?, bonus()?)),
+        "player_defence_roll" => {
+            json!(formulas::roll(defence_level(input, settings.stances)?, bonus()?))
+        }
         "mob_roll" => json!(formulas::roll(mob_level()?, bonus()?)),
         "mob_max_hit" => json!(formulas::max_hit(mob_level()?, bonus()?)),
         "spell_max_hit" => {
@@ -104,7 +111,8 @@ fn answer(kind: &str, input: &Input) -> Outcome {
         }
         "prayer_ticks" => {
             let bonus = input.get("prayer_bonus")?;
-            json!(formulas::prayer_ticks(number("points")?, bonus, number("drain")?))
+            let (points, drain) = (number("points")?, number("drain")?);
+            json!(formulas::prayer_ticks_with(points, bonus, drain, settings.prayer_resistance))
         }
         "skill_chance" => {
             let chance = SkillChance(input.get("low")?, input.get("high")?);
@@ -124,13 +132,13 @@ fn basis_points(wins: u64, out_of: u64) -> Value {
     json!(((20_000 * wins + out_of) / (2 * out_of)) as u64)
 }
 
-fn defence_level(input: &Input) -> Outcome<u32> {
+fn defence_level(input: &Input, stances: StanceBonuses) -> Outcome<u32> {
     let (level, prayer) = (input.get("defence")?, input.get("defence_prayer_pct")?);
     Ok(if input.damage("against")? == DamageKind::Magic {
         let magic = (input.get("magic")?, input.get_or("magic_prayer_pct", 100)?);
-        formulas::effective_magic_defence(magic, (level, prayer), input.stance()?)
+        formulas::effective_magic_defence(magic, (level, prayer), input.stance()?, stances)
     } else {
-        formulas::effective_defence(level, prayer, input.stance()?)
+        formulas::effective_defence(level, prayer, input.stance()?, stances)
     })
 }
 

@@ -36,7 +36,7 @@ pub struct Projectile {
 
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new(ATTACK, "Attacks until one side falls.", offer)
-        .reach(|it| Fighter::new(it.actor, it.content).technique().reach())
+        .reach_in_world(|it, world| Fighter::new(it.actor, world).technique().reach())
         .priority(-1);
     app.replicate_message::<Projectile>("combat.projectile").declare_verb(verb, attack);
 }
@@ -69,8 +69,8 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     }
     let (content, settings) =
         (world.resource::<Content>().clone(), *world.resource::<CombatSettings>());
-    let attacker = Fighter::new(world.entity(actor), &content);
-    let victim = Fighter::new(world.entity(target), &content);
+    let attacker = Fighter::new(world.entity(actor), world);
+    let victim = Fighter::new(world.entity(target), world);
     // The last arrow counts toward its own shot, so the odds are taken before it is spent.
     let prospect = Prospect::of(attacker, victim, settings);
     let Technique { kind, stance, interval, thrown, .. } = attacker.technique();
@@ -87,7 +87,7 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
         None => None,
     };
     let damage = prospect.roll(world);
-    let ticks = formulas::hit_delay(kind, thrown, distance);
+    let ticks = formulas::hit_delay(kind, thrown, distance, settings.hit_delays);
     let (from, to) = (EntityId::of(world, actor), EntityId::of(world, target));
     if let Some(model) = model {
         world.resource_mut::<Outbox>().to_viewers(target, Projectile { from, to, model, ticks });
@@ -124,14 +124,14 @@ struct Prospect {
 impl Prospect {
     fn of(attacker: Fighter, victim: Fighter, settings: CombatSettings) -> Self {
         let (technique, is_player) = (attacker.technique(), attacker.entity.contains::<Player>());
-        let attack = attacker.attack_roll(technique, settings.skills);
-        let defence = victim.defence_roll(technique.kind, settings.skills);
+        let attack = attacker.attack_roll(technique);
+        let defence = victim.defence_roll(technique.kind);
         let share = match victim.blessings().protects_from(technique.kind) {
             true if is_player => settings.protected_percent,
             true => 0,
             false => 100,
         };
-        let most = attacker.max_hit(technique, settings.skills).saturating_mul(share) / 100;
+        let most = attacker.max_hit(technique).saturating_mul(share) / 100;
         let health = victim.entity.get::<Health>().map_or(0, |health| health.current);
         let incoming = victim.entity.get::<CombatState>().map_or(0, CombatState::incoming_damage);
         Self {
@@ -206,14 +206,20 @@ fn teach(
     settings: CombatSettings,
 ) {
     let CombatSkills { attack, strength, defence, hitpoints, ranged, magic, .. } = settings.skills;
-    let whole = settings.xp_per_damage;
+    let (whole, shares) = (settings.xp_per_damage, settings.xp_shares);
+    let part = |twelfths: u32| whole.saturating_mul(twelfths) / 12;
     let lessons = match (kind, stance) {
-        (_, Stance::Spell) => vec![(magic, whole / 2)],
-        (_, Stance::DefensiveSpell) => vec![(magic, whole / 3), (defence, whole / 4)],
-        (_, Stance::Longrange) => vec![(ranged, whole / 2), (defence, whole / 2)],
+        (_, Stance::Spell) => vec![(magic, part(shares.spell_magic))],
+        (_, Stance::DefensiveSpell) => vec![
+            (magic, part(shares.defensive_spell_magic)),
+            (defence, part(shares.defensive_spell_defence)),
+        ],
+        (_, Stance::Longrange) => {
+            vec![(ranged, part(shares.longrange_ranged)), (defence, part(shares.longrange_defence))]
+        }
         (DamageKind::Ranged, _) => vec![(ranged, whole)],
         (_, Stance::Controlled) => {
-            vec![(attack, whole / 3), (strength, whole / 3), (defence, whole / 3)]
+            [attack, strength, defence].map(|skill| (skill, part(shares.controlled))).to_vec()
         }
         (_, Stance::Aggressive) => vec![(strength, whole)],
         (_, Stance::Defensive) => vec![(defence, whole)],

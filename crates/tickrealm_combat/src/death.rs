@@ -9,8 +9,6 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{headstone, hits::Grudge, mobs, prayer::Blessings, prelude::*};
 
-const RESPAWN_RADIUS: u8 = 2;
-
 /// A fighter that has fallen, and does nothing until it is gone or back.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Dying {
@@ -152,9 +150,10 @@ fn finish_dying(
 fn revive(world: &mut World, player: Entity) {
     let home = world.get::<Home>(player).map(|home| home.0);
     let (collision, content) = (world.resource::<Collision>(), world.resource::<Content>().clone());
+    let radius = world.resource::<CombatSettings>().respawn_radius;
     // A tile behind a wall would be a poor place to wake.
     let spots: Vec<_> = (home.into_iter())
-        .flat_map(|home| Area::around(home, RESPAWN_RADIUS).tiles().map(move |tile| (home, tile)))
+        .flat_map(|home| Area::around(home, radius).tiles().map(move |tile| (home, tile)))
         .filter(|&(home, tile)| {
             collision.is_clear(tile) && collision.sees(home.into(), tile.into())
         })

@@ -10,7 +10,6 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{
     formulas::{self, BaseLevels},
-    gear::LONGEST_REACH,
     mobs::MobCombat,
     prayer::Blessings,
     prelude::*,
@@ -58,7 +57,8 @@ pub struct CombatLevel(pub u32);
 #[derive(Clone, Copy)]
 pub(crate) struct Fighter<'a> {
     pub(crate) entity: EntityRef<'a>,
-    pub(crate) content: &'a Content,
+    content: &'a Content,
+    settings: &'a CombatSettings,
 }
 
 /// The attack that a fighter would make.
@@ -82,8 +82,8 @@ impl Technique<'_> {
 }
 
 impl<'a> Fighter<'a> {
-    pub(crate) fn new(entity: EntityRef<'a>, content: &'a Content) -> Self {
-        Self { entity, content }
+    pub(crate) fn new(entity: EntityRef<'a>, world: &'a World) -> Self {
+        Self { entity, content: world.resource(), settings: world.resource() }
     }
 
     pub(crate) fn as_mob(self) -> Option<&'a MobCombat> {
@@ -91,11 +91,11 @@ impl<'a> Fighter<'a> {
     }
 
     pub(crate) fn technique(self) -> Technique<'a> {
-        let plain = |kind, stance, interval, reach| Technique {
+        let plain = |kind, stance, interval, reach: u8| Technique {
             kind,
             stance,
             interval,
-            reach,
+            reach: reach.min(self.settings.longest_reach),
             thrown: false,
             spell: None,
         };
@@ -113,10 +113,14 @@ impl<'a> Fighter<'a> {
         }
         let bare = Equipment::default();
         let weapon = WeaponType::of(self.entity.get().unwrap_or(&bare), self.content);
-        let style = weapon.style(options.style);
+        let (style, stances) = (weapon.style(options.style), self.settings.stances);
         let (interval, reach) = match style.stance {
-            Stance::Rapid => (weapon.interval.saturating_sub(1).max(1), weapon.reach),
-            Stance::Longrange => (weapon.interval, LONGEST_REACH.min(weapon.reach + 2)),
+            Stance::Rapid => {
+                (weapon.interval.saturating_sub(stances.rapid_ticks).max(1), weapon.reach)
+            }
+            Stance::Longrange => {
+                (weapon.interval, weapon.reach.saturating_add(stances.longrange_tiles))
+            }
             _ => (weapon.interval, weapon.reach),
         };
         Technique { thrown: weapon.thrown, ..plain(style.hits, style.stance, interval, reach) }
@@ -135,7 +139,8 @@ impl<'a> Fighter<'a> {
         level_in(self.entity, skill).current
     }
 
-    pub(crate) fn attack_roll(self, technique: Technique, skills: CombatSkills) -> i64 {
+    pub(crate) fn attack_roll(self, technique: Technique) -> i64 {
+        let CombatSettings { skills, stances, .. } = *self.settings;
         let boosts = self.blessings().boosts;
         let (level, boost) = match technique.kind {
             DamageKind::Ranged => (self.level(skills.ranged), boosts.ranged),
@@ -144,27 +149,35 @@ impl<'a> Fighter<'a> {
         };
         let effective = match self.as_mob() {
             Some(_) => formulas::effective_mob_level(level),
-            None => {
-                formulas::effective_attack(level, percent(boost), technique.stance, technique.kind)
-            }
+            None => formulas::effective_attack(
+                level,
+                percent(boost),
+                technique.stance,
+                technique.kind,
+                stances,
+            ),
         };
         formulas::roll(effective, self.bonuses().attack.against(technique.kind))
     }
 
-    pub(crate) fn defence_roll(self, kind: DamageKind, skills: CombatSkills) -> i64 {
+    pub(crate) fn defence_roll(self, kind: DamageKind) -> i64 {
+        let CombatSettings { skills, stances, .. } = *self.settings;
         let (boosts, stance) = (self.blessings().boosts, self.technique().stance);
         let defence = (self.level(skills.defence), percent(boosts.defence));
         let magic = (self.level(skills.magic), percent(boosts.magic));
         let effective = match (self.as_mob(), kind) {
             (Some(_), DamageKind::Magic) => formulas::effective_mob_level(magic.0),
             (Some(_), _) => formulas::effective_mob_level(defence.0),
-            (None, DamageKind::Magic) => formulas::effective_magic_defence(magic, defence, stance),
-            (None, _) => formulas::effective_defence(defence.0, defence.1, stance),
+            (None, DamageKind::Magic) => {
+                formulas::effective_magic_defence(magic, defence, stance, stances)
+            }
+            (None, _) => formulas::effective_defence(defence.0, defence.1, stance, stances),
         };
         formulas::roll(effective, self.bonuses().defence.against(kind))
     }
 
-    pub(crate) fn max_hit(self, technique: Technique, skills: CombatSkills) -> u32 {
+    pub(crate) fn max_hit(self, technique: Technique) -> u32 {
+        let CombatSettings { skills, stances, .. } = *self.settings;
         let (bonuses, boosts) = (self.bonuses(), self.blessings().boosts);
         if let Some(spell) = technique.spell {
             return formulas::spell_max_hit(spell.max_hit.into(), bonuses.magic_damage.into());
@@ -184,6 +197,7 @@ impl<'a> Fighter<'a> {
                 percent(boost),
                 technique.stance,
                 technique.kind,
+                stances,
             ),
         };
         formulas::max_hit(effective, bonus.into())

@@ -2,7 +2,7 @@
 
 use tickrealm_core::Dice;
 
-use crate::{DamageKind, Stance};
+use crate::{DamageKind, HitDelays, PrayerResistance, Stance, StanceBonuses};
 
 /// The base levels that make up a combat level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,22 +28,34 @@ fn prayed(level: u32, prayer: u32) -> u32 {
 }
 
 /// A player's level for accuracy, from their attack, ranged or magic level as `kind` calls for.
-pub fn effective_attack(level: u32, prayer: u32, stance: Stance, kind: DamageKind) -> u32 {
+pub fn effective_attack(
+    level: u32,
+    prayer: u32,
+    stance: Stance,
+    kind: DamageKind,
+    bonuses: StanceBonuses,
+) -> u32 {
     let bonus = match (kind, stance) {
-        (DamageKind::Magic, Stance::Accurate) => 3,
-        (DamageKind::Magic, _) => 1,
-        (_, Stance::Accurate) => 3,
-        (_, Stance::Controlled) => 1,
+        (_, Stance::Accurate) => bonuses.accurate_levels,
+        (DamageKind::Magic, _) => bonuses.spell_levels,
+        (_, Stance::Controlled) => bonuses.controlled_levels,
         _ => 0,
     };
     prayed(level, prayer) + bonus + 8
 }
 
 /// A player's level for damage, from their strength or ranged level.
-pub fn effective_strength(level: u32, prayer: u32, stance: Stance, kind: DamageKind) -> u32 {
+pub fn effective_strength(
+    level: u32,
+    prayer: u32,
+    stance: Stance,
+    kind: DamageKind,
+    bonuses: StanceBonuses,
+) -> u32 {
     let bonus = match (kind, stance) {
-        (DamageKind::Ranged, Stance::Accurate) | (_, Stance::Aggressive) => 3,
-        (_, Stance::Controlled) => 1,
+        (DamageKind::Ranged, Stance::Accurate) => bonuses.accurate_levels,
+        (_, Stance::Aggressive) => bonuses.aggressive_levels,
+        (_, Stance::Controlled) => bonuses.controlled_levels,
         _ => 0,
     };
     // The weakest prayer would otherwise round to nothing at low levels.
@@ -51,24 +63,30 @@ pub fn effective_strength(level: u32, prayer: u32, stance: Stance, kind: DamageK
     prayed(level, prayer).max(least) + bonus + 8
 }
 
-fn defence_bonus(stance: Stance) -> u32 {
+fn defence_bonus(stance: Stance, bonuses: StanceBonuses) -> u32 {
     match stance {
-        Stance::Defensive | Stance::Longrange => 3,
-        Stance::Controlled => 1,
+        Stance::Defensive => bonuses.defensive_levels,
+        Stance::Longrange => bonuses.longrange_levels,
+        Stance::Controlled => bonuses.controlled_levels,
         _ => 0,
     }
 }
 
 /// A player's level for defence against anything but magic.
-pub fn effective_defence(level: u32, prayer: u32, stance: Stance) -> u32 {
-    prayed(level, prayer) + defence_bonus(stance) + 8
+pub fn effective_defence(level: u32, prayer: u32, stance: Stance, bonuses: StanceBonuses) -> u32 {
+    prayed(level, prayer) + defence_bonus(stance, bonuses) + 8
 }
 
 /// A player's level for defence against magic. Each pair is a level and its prayer.
-pub fn effective_magic_defence(magic: (u32, u32), defence: (u32, u32), stance: Stance) -> u32 {
+pub fn effective_magic_defence(
+    magic: (u32, u32),
+    defence: (u32, u32),
+    stance: Stance,
+    bonuses: StanceBonuses,
+) -> u32 {
     7 * prayed(magic.0, magic.1) / 10
         + 3 * prayed(defence.0, defence.1) / 10
-        + defence_bonus(stance)
+        + defence_bonus(stance, bonuses)
         + 8
 }
 
@@ -128,21 +146,34 @@ pub fn hit_chance(attack: i64, defence: i64) -> Odds {
 }
 
 /// The ticks for which an attack is in flight over `distance` tiles.
-pub fn hit_delay(kind: DamageKind, thrown: bool, distance: u32) -> u32 {
-    match kind {
-        DamageKind::Ranged if thrown => 1 + distance / 6,
-        DamageKind::Ranged => 1 + (3 + distance) / 6,
-        DamageKind::Magic => 1 + (1 + distance) / 3,
-        _ => 0,
-    }
+pub fn hit_delay(kind: DamageKind, thrown: bool, distance: u32, delays: HitDelays) -> u32 {
+    let flight = match kind {
+        DamageKind::Ranged if thrown => delays.thrown,
+        DamageKind::Ranged => delays.shot,
+        DamageKind::Magic => delays.spell,
+        _ => return 0,
+    };
+    flight.ticks + (flight.extra_tiles + distance) / flight.tiles_per_tick.max(1)
 }
 
 /// How much drain one prayer point withstands.
-pub fn prayer_resistance(prayer_bonus: i32) -> u32 {
-    (60 + 2 * prayer_bonus).max(1) as u32
+pub fn prayer_resistance(prayer_bonus: i32, resistance: PrayerResistance) -> u32 {
+    let added = prayer_bonus.saturating_mul(resistance.per_bonus.into());
+    added.saturating_add(resistance.base.into()).max(1) as u32
 }
 
 /// The ticks for which `points` last under `drain`, give or take one. `None` if nothing drains them.
+pub fn prayer_ticks_with(
+    points: u32,
+    prayer_bonus: i32,
+    drain: u32,
+    resistance: PrayerResistance,
+) -> Option<u32> {
+    let per_point = prayer_resistance(prayer_bonus, resistance);
+    (drain > 0).then(|| points.saturating_mul(per_point).div_ceil(drain))
+}
+
+/// [`prayer_ticks_with`] the default resistance.
 pub fn prayer_ticks(points: u32, prayer_bonus: i32, drain: u32) -> Option<u32> {
-    (drain > 0).then(|| points.saturating_mul(prayer_resistance(prayer_bonus)).div_ceil(drain))
+    prayer_ticks_with(points, prayer_bonus, drain, PrayerResistance::default())
 }

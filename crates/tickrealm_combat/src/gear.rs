@@ -9,8 +9,8 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
 
-/// The furthest that any attack reaches.
-pub(crate) const LONGEST_REACH: u8 = 10;
+/// The most that content may give as a reach. The setting `longest_reach` caps it further.
+pub(crate) const REACH_LIMIT: u8 = 32;
 
 /// How an attack harms, which picks both the attacker's bonus and the victim's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,9 +36,9 @@ pub enum Stance {
     Defensive,
     /// A little of all three.
     Controlled,
-    /// A tick sooner. Trains ranged.
+    /// Sooner. Trains ranged.
     Rapid,
-    /// Two tiles further, and safer. Trains ranged and defence.
+    /// Further, and safer. Trains ranged and defence.
     Longrange,
     /// Casting. Trains magic.
     Spell,
@@ -170,7 +170,7 @@ impl Section for WeaponType {
 
     fn check(&self, check: &mut Check) {
         check.at_least("interval", self.interval, 1);
-        check.within("reach", self.reach, 1..=LONGEST_REACH);
+        check.within("reach", self.reach, 1..=REACH_LIMIT);
         check.within("styles", self.styles.len(), 1..=8);
         if self.styles.iter().any(|style| style.hits == DamageKind::Magic) {
             check.fail("Magic", "magic comes from spells, which any weapon can cast");
@@ -267,7 +267,7 @@ pub struct Spell {
     #[serde(default = "casting_interval")]
     pub interval: u32,
     /// In tiles. Default 10.
-    #[serde(default = "longest_reach")]
+    #[serde(default = "casting_reach")]
     pub reach: u8,
     /// What flies to the target.
     pub projectile: Option<Id<Model>>,
@@ -277,8 +277,8 @@ fn casting_interval() -> u32 {
     5
 }
 
-fn longest_reach() -> u8 {
-    LONGEST_REACH
+fn casting_reach() -> u8 {
+    10
 }
 
 impl ContentKind for Spell {
@@ -290,7 +290,7 @@ impl Section for Spell {
 
     fn check(&self, check: &mut Check) {
         check.at_least("interval", self.interval, 1);
-        check.within("reach", self.reach, 1..=LONGEST_REACH);
+        check.within("reach", self.reach, 1..=REACH_LIMIT);
     }
 }
 

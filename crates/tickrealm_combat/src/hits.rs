@@ -153,7 +153,7 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
     let landed = HitLanded { victim: EntityId::of(world, victim), damage };
     world.resource_mut::<Outbox>().to_viewers(victim, landed);
 
-    let fighter = Fighter::new(world.entity(victim), world.resource());
+    let fighter = Fighter::new(world.entity(victim), world);
     let is_free = match fighter.entity.get::<CombatOptions>() {
         Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
         None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),

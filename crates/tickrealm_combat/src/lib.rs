@@ -6,7 +6,8 @@
 //! ```
 //! use tickrealm_combat::{formulas, prelude::*};
 //!
-//! let strength = formulas::effective_strength(99, 100, Stance::Aggressive, DamageKind::Slash);
+//! let stances = CombatSettings::default().stances;
+//! let strength = formulas::effective_strength(99, 100, Stance::Aggressive, DamageKind::Slash, stances);
 //! assert_eq!(formulas::max_hit(strength, 82), 25);
 //! ```
 
@@ -21,6 +22,7 @@ mod hits;
 mod mobs;
 mod prayer;
 mod settings;
+mod tuning;
 mod zones;
 
 use bevy::prelude::*;
@@ -28,6 +30,7 @@ use bevy::prelude::*;
 pub use crate::{
     gear::{ByDamage, FightingStyle},
     prelude::*,
+    tuning::{Flight, HitDelays, PrayerResistance, StanceBonuses, XpShares},
 };
 
 /// What most plugins need.

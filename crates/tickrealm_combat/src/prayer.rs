@@ -218,7 +218,8 @@ fn drain(
         if active.0.is_empty() {
             continue;
         }
-        let resistance = formulas::prayer_resistance(Bonuses::of(worn, &content).prayer.into());
+        let bonus = Bonuses::of(worn, &content).prayer;
+        let resistance = formulas::prayer_resistance(bonus.into(), settings.prayer_resistance);
         let mut level = levels.get(skill);
         drained.0 += active.drain(&content);
         while drained.0 > resistance && level.current > 0 {

@@ -3,6 +3,8 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
+use crate::{HitDelays, PrayerResistance, StanceBonuses, XpShares, gear::REACH_LIMIT};
+
 /// The numbers of combat and death. Times are in ticks.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -16,6 +18,16 @@ pub struct CombatSettings {
     pub xp_per_damage: u32,
     /// Hitpoints experience for a point of damage, in hundredths. Default 133.
     pub hitpoints_xp_per_damage: u32,
+    /// How stances share out `xp_per_damage`.
+    pub xp_shares: XpShares,
+    /// What stances add.
+    pub stances: StanceBonuses,
+    /// No attack reaches further, whatever its weapon, spell or mob says. Default 10.
+    pub longest_reach: u8,
+    /// How long missiles fly.
+    pub hit_delays: HitDelays,
+    /// How slowly prayer points go.
+    pub prayer_resistance: PrayerResistance,
     /// How long a victim belongs to its attacker, outside multi-combat zones. Default 8.
     pub claim_ticks: u32,
     /// How long a fighter stays [`InCombat`]. Default 16.
@@ -32,10 +44,16 @@ pub struct CombatSettings {
     pub protected_percent: u32,
     /// How long a player must stay put before mobs ignore them. Default 1,000.
     pub tolerance_ticks: u32,
+    /// How far a player may go and still be staying put. Default 10.
+    pub tolerance_radius: u8,
+    /// Aggressive mobs ignore players of over this many times their level. Default 2.
+    pub aggression_level_factor: u32,
     /// From a mob's death to its loot. Default 3.
     pub mob_dying_ticks: u32,
     /// From a player's death to their return. Default 6.
     pub player_dying_ticks: u32,
+    /// How far from their start they may return. Default 2.
+    pub respawn_radius: u8,
     /// How many single items a player keeps on death. Default 3.
     pub kept_items: u32,
     /// How long starting a fight with a player forfeits those. Default 2,000.
@@ -53,6 +71,11 @@ impl Default for CombatSettings {
             lift_zero_hits: false,
             xp_per_damage: 400,
             hitpoints_xp_per_damage: 133,
+            xp_shares: default(),
+            stances: default(),
+            longest_reach: 10,
+            hit_delays: default(),
+            prayer_resistance: default(),
             claim_ticks: 8,
             in_combat_ticks: 16,
             regeneration_ticks: 100,
@@ -61,8 +84,11 @@ impl Default for CombatSettings {
             ammunition_breaks_one_in: 5,
             protected_percent: 60,
             tolerance_ticks: 1_000,
+            tolerance_radius: 10,
+            aggression_level_factor: 2,
             mob_dying_ticks: 3,
             player_dying_ticks: 6,
+            respawn_radius: 2,
             kept_items: 3,
             skull_ticks: 2_000,
             headstone_ticks: 1_500,
@@ -77,6 +103,14 @@ impl Settings for CombatSettings {
         check.at_least("ammunition_breaks_one_in", self.ammunition_breaks_one_in, 1);
         check.within("protected_percent", self.protected_percent, 0..=100);
         check.within("kept_items", self.kept_items, 0..=1_000);
+        check.within("longest_reach", self.longest_reach, 1..=REACH_LIMIT);
+        check.within("tolerance_radius", self.tolerance_radius, 0..=128);
+        check.within("aggression_level_factor", self.aggression_level_factor, 1..=1_000);
+        check.within("respawn_radius", self.respawn_radius, 0..=32);
+        self.xp_shares.check(check);
+        self.stances.check(check);
+        self.hit_delays.check(check);
+        self.prayer_resistance.check(check);
     }
 }
 

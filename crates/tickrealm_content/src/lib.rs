@@ -134,5 +134,7 @@ impl Settings for ActionLimits {
     fn check(&self, check: &mut Check) {
         check.at_least("per_tick", self.per_tick, 1);
         check.at_least("queued", self.queued, 1);
+        check.at_least("reshuffle_ticks", self.reshuffle_ticks.0, 1);
+        check.ascending("reshuffle_ticks", self.reshuffle_ticks);
     }
 }

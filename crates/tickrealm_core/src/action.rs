@@ -54,7 +54,7 @@ pub struct Answered {
     pub accepted: bool,
 }
 
-/// How many actions a player may send.
+/// How many actions a player may send, and how long players keep their order.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -63,11 +63,13 @@ pub struct ActionLimits {
     pub per_tick: usize,
     /// Waiting at once; further ones are dropped, and the player is told. Default 40.
     pub queued: usize,
+    /// The least and most ticks between shuffles of the players' turns. Default 100 and 150.
+    pub reshuffle_ticks: (u32, u32),
 }
 
 impl Default for ActionLimits {
     fn default() -> Self {
-        Self { per_tick: 5, queued: 40 }
+        Self { per_tick: 5, queued: 40, reshuffle_ticks: (100, 150) }
     }
 }
 

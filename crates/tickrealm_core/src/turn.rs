@@ -19,7 +19,7 @@ pub enum Side {
 
 /// The order in which tick systems visit actors. Query order must never decide a result; this may.
 ///
-/// Mobs go oldest first. Players are shuffled every 100 to 150 ticks, so that none keeps an edge.
+/// Mobs go oldest first. Players are shuffled every so often, so that none keeps an edge.
 #[derive(Resource, Debug, Default, Serialize, Deserialize)]
 pub struct TurnOrder {
     mobs: Vec<Turn>,
@@ -65,6 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn order_turns(
     mut order: ResMut<TurnOrder>,
     mut random: ResMut<Random>,
+    limits: Res<ActionLimits>,
     now: Res<CurrentTick>,
     index: Res<EntityIndex>,
     actors: Query<Ref<Actor>>,
@@ -93,6 +94,7 @@ fn order_turns(
     if now.0 >= order.next_shuffle {
         let dice = random.stream("core.turns");
         dice.shuffle(&mut order.players);
-        order.next_shuffle = now.after(dice.roll(100..=150));
+        let (least, most) = limits.reshuffle_ticks;
+        order.next_shuffle = now.after(dice.roll(least..=most));
     }
 }

@@ -113,6 +113,8 @@ pub struct ItemSettings {
     pub inventory_slots: u16,
     /// In a new character's bank. Default 480.
     pub bank_slots: u16,
+    /// In every bank, besides the main one. Default 9.
+    pub bank_tabs: u8,
     /// How long only its owner sees something on the ground. Default 100.
     pub private_ticks: u32,
     /// How long loot lies. Default 200.
@@ -134,6 +136,7 @@ impl Default for ItemSettings {
         Self {
             inventory_slots: 28,
             bank_slots: 480,
+            bank_tabs: Bank::LAST_TAB,
             private_ticks: 100,
             loot_ticks: 200,
             dropped_ticks: 300,
@@ -149,5 +152,6 @@ impl Settings for ItemSettings {
     fn check(&self, check: &mut Check) {
         check.within("inventory_slots", self.inventory_slots, 1..=256);
         check.within("bank_slots", self.bank_slots, 1..=10_000);
+        check.within("bank_tabs", self.bank_tabs, 0..=Bank::LAST_TAB);
     }
 }

@@ -36,7 +36,7 @@ mod vacancy;
 use bevy::prelude::*;
 
 pub use crate::{
-    actors::{Offer, RunLoad},
+    actors::{Exertion, Offer, RunLoad},
     map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
     prelude::*,
     space::Route,

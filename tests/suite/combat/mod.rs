@@ -10,6 +10,7 @@ mod prayers;
 mod recovery;
 mod retaliation;
 mod summons;
+mod tuning;
 mod zones;
 
 use crate::support::*;

@@ -91,3 +91,16 @@ fn the_bank_closes_on_walking_on_being_carried_off_and_on_being_attacked() {
         assert_eq!(game.refused(ada, BankAction::DepositCarried), "You are not at a bank.");
     }
 }
+
+#[test]
+fn the_number_of_tabs_and_how_far_the_bank_stays_open_are_settings() {
+    let (mut game, ada) =
+        TestGame::start("(settings: (items: (bank_tabs: 2), movement: (screen_tiles: 5)))");
+    game.give(ada, "gem", 1);
+    visit_bank(&mut game, ada);
+    game.send(ada, BankAction::DepositCarried);
+    game.teleport(ada, tile(5, 0));
+
+    let file = BankAction::MoveToTab(game.id("gem"), 3);
+    assert_eq!(game.refused(ada, file), "There is no such place in your bank.");
+}

@@ -55,3 +55,12 @@ fn overlapping_objects_block_a_tile_until_both_are_gone() {
     });
     assert_eq!(is_walkable, [false, true]);
 }
+
+#[test]
+fn how_often_players_change_places_in_the_turn_order_is_a_setting() {
+    let (mut game, _) = TestGame::start("(settings: (actions: (reshuffle_ticks: (1, 1))))");
+    game.join("Bob");
+    let first = |game: &TestGame| game.server().resource::<TurnOrder>().of(Side::Players).next();
+    let before = first(&game);
+    game.until(20, |game| first(game) != before);
+}

@@ -90,10 +90,12 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
         combat_of(world, mob)?.aggression.unwrap_or_default();
     let (here, &CombatLevel(level)) = (area_of(mob)?, mob.get()?);
     let now = world.resource::<CurrentTick>().0;
-    let patience = u64::from(world.resource::<CombatSettings>().tolerance_ticks);
+    let settings = world.resource::<CombatSettings>();
+    let patience = u64::from(settings.tolerance_ticks);
     let notices = |player: EntityRef| {
         let there = area_of(player).filter(|&there| here.distance(there) <= range.into())?;
-        let is_too_strong = player.get::<CombatLevel>()?.0 > 2 * level
+        let is_too_strong = player.get::<CombatLevel>()?.0
+            > level.saturating_mul(settings.aggression_level_factor)
             && !any_level
             && !CombatZone::around(player, world.resource()).player_combat;
         let is_tolerated = player.get::<Lingering>().is_some_and(|it| now - it.since >= patience);

@@ -13,7 +13,7 @@ use tickrealm_tiles::prelude::*;
 
 pub(crate) use self::ai::is_beyond_leash;
 use crate::{
-    gear::{LONGEST_REACH, arms_length},
+    gear::{REACH_LIMIT, arms_length},
     prelude::*,
 };
 
@@ -54,7 +54,7 @@ impl Default for MobCombat {
 struct Aggression {
     range: u8,
     needs_sight: bool,
-    /// Exempt from ignoring players of over twice its level.
+    /// Exempt from ignoring players far above its level.
     any_level: bool,
 }
 
@@ -71,7 +71,7 @@ impl Section for MobCombat {
     fn check(&self, check: &mut Check) {
         check.at_least("health", self.health, 1);
         check.at_least("interval", self.interval, 1);
-        check.within("reach", self.reach, 1..=LONGEST_REACH);
+        check.within("reach", self.reach, 1..=REACH_LIMIT);
         if let Some(aggression) = self.aggression {
             check.within("range", aggression.range, 1..=32);
         }

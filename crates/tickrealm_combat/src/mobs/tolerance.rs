@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-const SQUARE_RADIUS: u32 = 10;
+use crate::CombatSettings;
 
 /// The centres of the last two squares that a player has been in, and since when.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
@@ -29,11 +29,13 @@ pub(super) fn plugin(app: &mut App) {
 fn track(
     mut commands: Commands,
     players: Query<(Entity, &Position, Option<&Lingering>), (With<Player>, Changed<Position>)>,
+    settings: Res<CombatSettings>,
     now: Res<CurrentTick>,
 ) {
+    let radius = u32::from(settings.tolerance_radius);
     for (player, at, lingering) in &players {
         let older = match lingering.map(|it| it.centres) {
-            Some(centres) if centres.iter().any(|&centre| at.distance(centre) <= SQUARE_RADIUS) => {
+            Some(centres) if centres.iter().any(|&centre| at.distance(centre) <= radius) => {
                 continue;
             }
             Some([_, newer]) => newer,

@@ -20,7 +20,7 @@ pub struct Bank {
 holds!(Bank, vault);
 
 impl Bank {
-    /// The main tab is 0, and the others run up to this.
+    /// The main tab is 0, and the others run up to the setting `bank_tabs`, which is at most this.
     pub const LAST_TAB: u8 = 9;
 
     /// An empty one.
@@ -136,19 +136,21 @@ fn use_bank(
         })?,
         _ => {}
     }
+    let last_tab = world.resource::<ItemSettings>().bank_tabs.min(Bank::LAST_TAB);
     let mut bank = world.get_mut::<Bank>(player).ok_or_else(Refusal::unavailable)?;
     let mut arranged = bank.clone();
     arranged.tidy();
-    arrange(&mut arranged, action).ok_or(Refusal::new("There is no such place in your bank."))?;
+    arrange(&mut arranged, action, last_tab)
+        .ok_or(Refusal::new("There is no such place in your bank."))?;
     *bank = arranged;
     Ok(())
 }
 
-fn arrange(bank: &mut Bank, action: BankAction) -> Option<()> {
+fn arrange(bank: &mut Bank, action: BankAction, last_tab: u8) -> Option<()> {
     let place = |item| bank.layout.iter().position(|entry| entry.0 == item);
     match action {
         BankAction::MoveToTab(item, tab) => {
-            bank.layout.remove(place(item).filter(|_| tab <= Bank::LAST_TAB)?);
+            bank.layout.remove(place(item).filter(|_| tab <= last_tab)?);
             bank.layout.push((item, tab));
         }
         BankAction::MoveBefore(item, other) => {

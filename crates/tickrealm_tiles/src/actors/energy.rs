@@ -1,5 +1,6 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use super::{MOVE_PLAYERS, Movement};
@@ -30,10 +31,37 @@ impl Default for RunEnergy {
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunLoad {
-    /// The weight carried. Only the first 64 count.
+    /// The weight carried.
     pub kilograms: u32,
-    /// A level that lowers the cost by a 300th each, and speeds up rest.
+    /// A level that lowers the cost, and speeds up rest.
     pub agility: u32,
+}
+
+/// How a [`RunLoad`] bears on energy.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Exertion {
+    /// The load that adds all of `load_cost`. Default 64.
+    pub heaviest_kg: u32,
+    /// The agility at which running would cost nothing. Default 300.
+    pub tireless_agility: u32,
+    /// The levels of agility that add 1 to `rest_gain`. Default 10.
+    pub agility_per_rest: u32,
+}
+
+impl Default for Exertion {
+    fn default() -> Self {
+        Self { heaviest_kg: 64, tireless_agility: 300, agility_per_rest: 10 }
+    }
+}
+
+impl Exertion {
+    pub(crate) fn check(&self, check: &mut Check) {
+        check.within("heaviest_kg", self.heaviest_kg, 1..=10_000);
+        check.within("tireless_agility", self.tireless_agility, 1..=10_000);
+        check.within("agility_per_rest", self.agility_per_rest, 1..=10_000);
+    }
 }
 
 /// Action: run or walk from now on.
@@ -81,17 +109,18 @@ fn update_energy(
     settings: Res<MovementSettings>,
     now: Res<CurrentTick>,
 ) {
-    const HEAVIEST: u32 = 64;
-    const NIMBLEST: u32 = 300;
+    let Exertion { heaviest_kg, tireless_agility, agility_per_rest } = settings.exertion;
     for (mut energy, load, movement, trail) in &mut players {
-        let agility = load.agility.min(NIMBLEST);
+        let agility = load.agility.min(tireless_agility);
         if movement.moved_on == now.0 && trail.steps().len() > settings.walk_steps.into() {
-            let burden = settings.load_cost * load.kilograms.min(HEAVIEST) / HEAVIEST;
-            let cost = (settings.run_cost + burden) * (NIMBLEST - agility) / NIMBLEST;
+            let burden = settings.load_cost * load.kilograms.min(heaviest_kg) / heaviest_kg;
+            let cost =
+                (settings.run_cost + burden) * (tireless_agility - agility) / tireless_agility;
             energy.points = energy.points.saturating_sub(cost);
             energy.running = energy.points > 0;
         } else if energy.points < RunEnergy::FULL {
-            energy.points = RunEnergy::FULL.min(energy.points + settings.rest_gain + agility / 10);
+            let gain = settings.rest_gain + agility / agility_per_rest;
+            energy.points = RunEnergy::FULL.min(energy.points + gain);
         }
     }
 }

@@ -13,7 +13,7 @@ use tickrealm_content::prelude::*;
 
 pub(crate) use self::movement::{MOVE_PLAYERS, Movement};
 pub use self::{
-    energy::{RunEnergy, RunLoad, SetRunning},
+    energy::{Exertion, RunEnergy, RunLoad, SetRunning},
     intent::{Focus, Follow, Intent, Interact, Walk},
     movement::Trail,
     screen::{Attending, CloseScreen, DeclareScreen, Screens},
@@ -32,10 +32,14 @@ pub struct MovementSettings {
     pub run_steps: u8,
     /// Energy spent on a tick of running with no load. Default 60.
     pub run_cost: u32,
-    /// What a load of 64 kg or more adds to that. Default 67.
+    /// What the heaviest load adds to that. Default 67.
     pub load_cost: u32,
     /// Energy regained on any other tick, before agility. Default 15.
     pub rest_gain: u32,
+    /// How load and agility bear on those.
+    pub exertion: Exertion,
+    /// A screen closes when its player is further than this from its anchor. Default 2.
+    pub screen_tiles: u8,
     /// The most routes searched in a tick. Players past it wait for the next. Default 4,000.
     pub routes_per_tick: u32,
     /// Ticks after which a wanderer that cannot walk home is put there. Default 500.
@@ -50,6 +54,8 @@ impl Default for MovementSettings {
             run_cost: 60,
             load_cost: 67,
             rest_gain: 15,
+            exertion: default(),
+            screen_tiles: 2,
             routes_per_tick: 4_000,
             stray_ticks: 500,
         }
@@ -64,6 +70,8 @@ impl Settings for MovementSettings {
         check.within("load_cost", self.load_cost, 0..=RunEnergy::FULL);
         check.within("rest_gain", self.rest_gain, 0..=RunEnergy::FULL);
         check.at_least("routes_per_tick", self.routes_per_tick, 1);
+        check.within("screen_tiles", self.screen_tiles, 1..=32);
+        self.exertion.check(check);
     }
 }
 

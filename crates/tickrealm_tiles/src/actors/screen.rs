@@ -6,9 +6,6 @@ use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
 
-/// A screen closes when its player is further than this from what it belongs to.
-const FURTHEST: u32 = 2;
-
 /// A player who has a screen open.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -24,7 +21,7 @@ pub struct CloseScreen;
 /// Declares components that stand for an open screen.
 pub trait DeclareScreen {
     /// Makes `C` state that its player is sent, and that is removed when the player is [`Disturbed`]:
-    /// by moving, by being attacked, by opening something else, or by being over 2 tiles from its anchor.
+    /// by moving, by being attacked, by opening something else, or by being too far from its anchor.
     fn declare_screen<C: Component + Serialize + DeserializeOwned>(
         &mut self,
         key: &'static str,
@@ -98,13 +95,14 @@ fn close(In(request): In<Request<CloseScreen>>, world: &mut World) -> Verdict {
 }
 
 fn leave_screens(world: &mut World) {
+    let furthest = u32::from(world.resource::<MovementSettings>().screen_tiles);
     let has_left = |&player: &Entity| {
         let Some(anchor) = world.get::<Attending>(player).and_then(|it| it.anchor) else {
             return false;
         };
         let area = |entity| area_of(world.entity(entity));
         let there = world.resource::<EntityIndex>().get(anchor).and_then(area);
-        area(player).zip(there).is_none_or(|(here, there)| here.distance(there) > FURTHEST)
+        area(player).zip(there).is_none_or(|(here, there)| here.distance(there) > furthest)
     };
     let leavers: Vec<_> =
         world.resource::<TurnOrder>().of(Side::Players).filter(has_left).collect();

@@ -10,7 +10,12 @@ use super::{Movement, intent::target_for};
 use crate::{position::ClosedSides, prelude::*};
 
 type OfferFn = fn(Encounter<'_>) -> Option<&str>;
-type ReachFn = fn(Encounter) -> Reach;
+
+#[derive(Clone, Copy, Debug)]
+enum ReachRule {
+    Plain(fn(Encounter) -> Reach),
+    InWorld(fn(Encounter, &World) -> Reach),
+}
 
 /// An actor and something that it might act on.
 #[derive(Clone, Copy)]
@@ -37,7 +42,7 @@ pub struct Verb {
     name: &'static str,
     description: &'static str,
     offer: OfferFn,
-    reach: ReachFn,
+    reach: ReachRule,
     priority: i32,
 }
 
@@ -52,17 +57,23 @@ impl Verb {
             name,
             description,
             offer,
-            reach: |it| {
+            reach: ReachRule::Plain(|it| {
                 let closed = it.target.get::<ClosedSides>().map_or(default(), |sides| sides.0);
                 Reach::Beside { closed }
-            },
+            }),
             priority: 0,
         }
     }
 
     /// Says where the actor must stand. The default is beside it.
-    pub fn reach(mut self, reach: ReachFn) -> Self {
-        self.reach = reach;
+    pub fn reach(mut self, reach: fn(Encounter) -> Reach) -> Self {
+        self.reach = ReachRule::Plain(reach);
+        self
+    }
+
+    /// Like [`reach`](Self::reach), for one that depends on more of the server's world, such as settings.
+    pub fn reach_in_world(mut self, reach: fn(Encounter, &World) -> Reach) -> Self {
+        self.reach = ReachRule::InWorld(reach);
         self
     }
 
@@ -243,7 +254,11 @@ fn attempt(
     (verb.offer)(encounter)?;
 
     let (here, there) = (area_of(doer)?, area_of(target)?);
-    let reach = match (verb.reach)(encounter) {
+    let wanted = match verb.reach {
+        ReachRule::Plain(reach) => reach(encounter),
+        ReachRule::InWorld(reach) => reach(encounter, world),
+    };
+    let reach = match wanted {
         // Something on a table is taken from beside it.
         Reach::Upon if !collision.is_walkable(there.corner) => Reach::default(),
         reach => reach,

@@ -1,0 +1,167 @@
+//! The groups of numbers inside [`CombatSettings`](crate::CombatSettings).
+
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+
+/// What each [`Stance`](crate::Stance) adds.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct StanceBonuses {
+    /// Levels of accuracy, and of ranged damage, for `Accurate`. Default 3.
+    pub accurate_levels: u32,
+    /// Levels of strength for `Aggressive`. Default 3.
+    pub aggressive_levels: u32,
+    /// Levels of defence for `Defensive`. Default 3.
+    pub defensive_levels: u32,
+    /// Levels of all three for `Controlled`. Default 1.
+    pub controlled_levels: u32,
+    /// Levels of defence for `Longrange`. Default 3.
+    pub longrange_levels: u32,
+    /// Levels of accuracy for casting. Default 1.
+    pub spell_levels: u32,
+    /// How much sooner `Rapid` attacks. Default 1.
+    pub rapid_ticks: u32,
+    /// How much further `Longrange` reaches. Default 2.
+    pub longrange_tiles: u8,
+}
+
+impl Default for StanceBonuses {
+    fn default() -> Self {
+        Self {
+            accurate_levels: 3,
+            aggressive_levels: 3,
+            defensive_levels: 3,
+            controlled_levels: 1,
+            longrange_levels: 3,
+            spell_levels: 1,
+            rapid_ticks: 1,
+            longrange_tiles: 2,
+        }
+    }
+}
+
+impl StanceBonuses {
+    pub(crate) fn check(&self, check: &mut Check) {
+        check.within("accurate_levels", self.accurate_levels, 0..=100);
+        check.within("aggressive_levels", self.aggressive_levels, 0..=100);
+        check.within("defensive_levels", self.defensive_levels, 0..=100);
+        check.within("controlled_levels", self.controlled_levels, 0..=100);
+        check.within("longrange_levels", self.longrange_levels, 0..=100);
+        check.within("spell_levels", self.spell_levels, 0..=100);
+        check.within("rapid_ticks", self.rapid_ticks, 0..=100);
+        check.within("longrange_tiles", self.longrange_tiles, 0..=32);
+    }
+}
+
+/// The twelfths of `xp_per_damage` that go to each skill. Other stances give all of it to one.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct XpShares {
+    /// To each of attack, strength and defence for `Controlled`. Default 4.
+    pub controlled: u32,
+    /// To ranged for `Longrange`. Default 6.
+    pub longrange_ranged: u32,
+    /// To defence for `Longrange`. Default 6.
+    pub longrange_defence: u32,
+    /// To magic for casting. Default 6.
+    pub spell_magic: u32,
+    /// To magic for casting defensively. Default 4.
+    pub defensive_spell_magic: u32,
+    /// To defence for casting defensively. Default 3.
+    pub defensive_spell_defence: u32,
+}
+
+impl Default for XpShares {
+    fn default() -> Self {
+        Self {
+            controlled: 4,
+            longrange_ranged: 6,
+            longrange_defence: 6,
+            spell_magic: 6,
+            defensive_spell_magic: 4,
+            defensive_spell_defence: 3,
+        }
+    }
+}
+
+impl XpShares {
+    pub(crate) fn check(&self, check: &mut Check) {
+        check.within("controlled", self.controlled, 0..=12);
+        check.within("longrange_ranged", self.longrange_ranged, 0..=12);
+        check.within("longrange_defence", self.longrange_defence, 0..=12);
+        check.within("spell_magic", self.spell_magic, 0..=12);
+        check.within("defensive_spell_magic", self.defensive_spell_magic, 0..=12);
+        check.within("defensive_spell_defence", self.defensive_spell_defence, 0..=12);
+    }
+}
+
+/// How much drain one prayer point withstands.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PrayerResistance {
+    /// With no prayer bonus. Default 60.
+    pub base: u16,
+    /// What each point of prayer bonus adds. Default 2.
+    pub per_bonus: u16,
+}
+
+impl Default for PrayerResistance {
+    fn default() -> Self {
+        Self { base: 60, per_bonus: 2 }
+    }
+}
+
+impl PrayerResistance {
+    pub(crate) fn check(&self, check: &mut Check) {
+        check.within("base", self.base, 1..=10_000);
+        check.within("per_bonus", self.per_bonus, 0..=1_000);
+    }
+}
+
+/// How long each sort of missile flies.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct HitDelays {
+    /// Ammunition. Default 1, 3 and 6.
+    pub shot: Flight,
+    /// A thrown weapon. Default 1, 0 and 6.
+    pub thrown: Flight,
+    /// Magic. Default 1, 1 and 3.
+    pub spell: Flight,
+}
+
+impl Default for HitDelays {
+    fn default() -> Self {
+        Self {
+            shot: Flight { ticks: 1, extra_tiles: 3, tiles_per_tick: 6 },
+            thrown: Flight { ticks: 1, extra_tiles: 0, tiles_per_tick: 6 },
+            spell: Flight { ticks: 1, extra_tiles: 1, tiles_per_tick: 3 },
+        }
+    }
+}
+
+impl HitDelays {
+    pub(crate) fn check(&self, check: &mut Check) {
+        for flight in [self.shot, self.thrown, self.spell] {
+            check.within("ticks", flight.ticks, 0..=100);
+            check.within("extra_tiles", flight.extra_tiles, 0..=100);
+            check.within("tiles_per_tick", flight.tiles_per_tick, 1..=100);
+        }
+    }
+}
+
+/// A flight lasts `ticks + (extra_tiles + distance) / tiles_per_tick`, rounded down.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Flight {
+    /// The least that it lasts.
+    pub ticks: u32,
+    /// Added to the distance.
+    pub extra_tiles: u32,
+    /// Its speed.
+    pub tiles_per_tick: u32,
+}
