@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{death, fighter::Fighter, prelude::*};
+use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
 
 /// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
@@ -49,6 +49,11 @@ impl CombatState {
     /// The first tick on which it may attack again.
     pub fn next_attack(&self) -> u64 {
         self.next_attack
+    }
+
+    /// The damage of the hits that are on their way to it.
+    pub(crate) fn incoming_damage(&self) -> u32 {
+        self.hits.iter().map(|hit| hit.damage).fold(0, u32::saturating_add)
     }
 
     /// The living attacker to whom it belongs for now.
@@ -148,13 +153,19 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
     let landed = HitLanded { victim: EntityId::of(world, victim), damage };
     world.resource_mut::<Outbox>().to_viewers(victim, landed);
 
-    let fighter = Fighter::new(world.entity(victim), world.resource());
+    let fighter = Fighter::new(world.entity(victim), world);
     let is_free = match fighter.entity.get::<CombatOptions>() {
         Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
         None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),
     };
     let flinch = now.after(fighter.technique().interval / 2);
-    let retaliates = is_free && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
+    // A mob that answered from beyond its leash could be drawn out a step for each hit.
+    let attacker = world.resource::<EntityIndex>().get(hit.attacker);
+    let is_too_far =
+        attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
+    let retaliates = is_free
+        && !is_too_far
+        && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(flinch);

@@ -31,11 +31,12 @@ mod position;
 mod region;
 mod space;
 mod spawner;
+mod vacancy;
 
 use bevy::prelude::*;
 
 pub use crate::{
-    actors::{Offer, RunLoad},
+    actors::{Exertion, Offer, RunLoad},
     map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
     prelude::*,
     space::Route,
