@@ -112,7 +112,7 @@ fn answer(kind: &str, input: &Input) -> Outcome {
         "prayer_ticks" => {
             let bonus = input.get("prayer_bonus")?;
             let (points, drain) = (number("points")?, number("drain")?);
-            json!(formulas::prayer_ticks_with(points, bonus, drain, settings.prayer_resistance))
+            json!(formulas::prayer_ticks(points, bonus, drain, settings.prayer_resistance))
         }
         "skill_chance" => {
             let chance = SkillChance(input.get("low")?, input.get("high")?);

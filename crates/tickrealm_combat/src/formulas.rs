@@ -163,7 +163,7 @@ pub fn prayer_resistance(prayer_bonus: i32, resistance: PrayerResistance) -> u32
 }
 
 /// The ticks for which `points` last under `drain`, give or take one. `None` if nothing drains them.
-pub fn prayer_ticks_with(
+pub fn prayer_ticks(
     points: u32,
     prayer_bonus: i32,
     drain: u32,
@@ -171,9 +171,4 @@ pub fn prayer_ticks_with(
 ) -> Option<u32> {
     let per_point = prayer_resistance(prayer_bonus, resistance);
     (drain > 0).then(|| points.saturating_mul(per_point).div_ceil(drain))
-}
-
-/// [`prayer_ticks_with`] the default resistance.
-pub fn prayer_ticks(points: u32, prayer_bonus: i32, drain: u32) -> Option<u32> {
-    prayer_ticks_with(points, prayer_bonus, drain, PrayerResistance::default())
 }

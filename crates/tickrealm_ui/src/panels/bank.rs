@@ -60,7 +60,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
 }
 
 fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8) {
-    for tab in 0..=Bank::LAST_TAB {
+    for tab in 0..=hud.world.resource::<ItemSettings>().bank_tabs {
         let title = egui::RichText::new(if tab == 0 { "All".to_owned() } else { tab.to_string() });
         let is_used = tab == 0 || entries.iter().any(|entry| entry.1 == tab);
         let button = egui::Button::new(title.color(if is_used { BRASS } else { FADED }))

@@ -69,8 +69,14 @@ fn show_prayers(ui: &mut Ui, hud: &mut Hud, active: &ActivePrayers) {
     let level = hud.level(hud.world.resource::<CombatSettings>().skills.prayer);
     let bonus = hud.player.get().map_or(0, |worn| Bonuses::of(worn, hud.content).prayer);
     let tick = hud.world.resource::<Clocks>().tick();
+    let resistance = hud.world.resource::<CombatSettings>().prayer_resistance;
     ui.label(note(
-        match formulas::prayer_ticks(level.current, bonus.into(), active.drain(hud.content)) {
+        match formulas::prayer_ticks(
+            level.current,
+            bonus.into(),
+            active.drain(hud.content),
+            resistance,
+        ) {
             Some(ticks) => {
                 format!("Your points will last about {} s.", tick.saturating_mul(ticks).as_secs())
             }
