@@ -27,6 +27,7 @@ impl PluginGroup for GamePlugins {
             .add(SkillsPlugin)
             .add(CombatPlugin)
             .add(StoryPlugin)
+            .add(BehaviorPlugin)
             .add(ArtPlugin)
             .add(OnlinePlugin)
     }

@@ -11,6 +11,7 @@ mod harness;
 mod starter;
 
 pub use tickrealm_art as art;
+pub use tickrealm_behavior as behavior;
 pub use tickrealm_combat as combat;
 pub use tickrealm_content as content;
 pub use tickrealm_core as core;
@@ -35,9 +36,10 @@ pub mod prelude {
     #[cfg(feature = "starter")]
     pub use crate::starter::starter_content;
     pub use crate::{
-        art::prelude::*, combat::prelude::*, content::prelude::*, core::prelude::*,
-        groups::GamePlugins, items::prelude::*, net::prelude::*, online::prelude::*,
-        physics::prelude::*, skills::prelude::*, story::prelude::*, tiles::prelude::*,
+        art::prelude::*, behavior::prelude::*, combat::prelude::*, content::prelude::*,
+        core::prelude::*, groups::GamePlugins, items::prelude::*, net::prelude::*,
+        online::prelude::*, physics::prelude::*, skills::prelude::*, story::prelude::*,
+        tiles::prelude::*,
     };
     #[cfg(feature = "client")]
     pub use crate::{

@@ -12,7 +12,7 @@ pub fn starter_content() -> ContentSource {
 fn add_folder(source: ContentSource, folder: &Dir) -> ContentSource {
     let source = folder
         .files()
-        .filter(|file| file.path().extension().is_some_and(|it| it == "ron"))
+        .filter(|file| file.path().extension().is_some_and(|it| it == "ron" || it == "rhai"))
         .fold(source, |source, file| {
             source.with_file(file.path().to_string_lossy(), file.contents())
         });

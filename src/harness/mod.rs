@@ -1,7 +1,10 @@
+mod delay;
+
 use std::time::Duration;
 
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 
+use self::delay::SlowLink;
 use crate::{
     core::LaunchError,
     online::{Account, HostError, Visitors},
@@ -28,6 +31,7 @@ pub struct Harness {
     game: Game,
     server: App,
     clients: Vec<App>,
+    slow_links: Vec<SlowLink>,
 }
 
 /// One of the clients of a [`Harness`].
@@ -67,13 +71,19 @@ impl Harness {
     fn around(mut server: App, game: Game) -> Self {
         // The first update only starts Bevy's clocks.
         advance(&mut server, Duration::ZERO);
-        Self { game, server, clients: Vec::new() }
+        Self { game, server, clients: Vec::new(), slow_links: Vec::new() }
     }
 
     /// Adds a client, and ticks until it has its character: once, or twice in a world that is saved.
     #[track_caller]
     pub fn join(&mut self, name: &str) -> TestClient {
-        let client = self.connect(name, self.game.clone());
+        self.join_with_delay(name, Duration::ZERO)
+    }
+
+    /// Like [`join`](Self::join), over a link on which each frame takes `delay` of the server's time.
+    #[track_caller]
+    pub fn join_with_delay(&mut self, name: &str, delay: Duration) -> TestClient {
+        let client = self.connect_with_delay(name, self.game.clone(), delay);
         self.tick();
         self.tick_until(10, |it| {
             it.client(client).resource::<ConnectionStatus>() != &ConnectionStatus::Connecting
@@ -85,8 +95,16 @@ impl Harness {
     /// Adds a client that runs `game`, which may differ from the server's, and does not wait for it.
     #[track_caller]
     pub fn connect(&mut self, name: &str, game: Game) -> TestClient {
+        self.connect_with_delay(name, game, Duration::ZERO)
+    }
+
+    #[track_caller]
+    fn connect_with_delay(&mut self, name: &str, game: Game, delay: Duration) -> TestClient {
         let mut client = game.headless_app(Role::Client).unwrap_or_else(|error| panic!("{error}"));
-        let (near, far) = Link::pair();
+        let (near, mut far) = Link::pair();
+        if !delay.is_zero() {
+            self.slow_links.push(SlowLink::before(&mut far, delay));
+        }
         match Account::named(name) {
             Ok(account) => Visitors::admit(self.server_mut(), far, account),
             Err(refusal) => far.close(Farewell::stop(refusal)),
@@ -131,6 +149,31 @@ impl Harness {
         self.update_clients();
     }
 
+    /// Runs one fixed step of every client and then of the server, with a tick when one is due. Free movement
+    /// needs this, since in [`tick`](Self::tick) a client's clock does not keep up.
+    pub fn step(&mut self) {
+        let step = self.server().resource::<Clocks>().step();
+        self.pass_frames();
+        self.clients.iter_mut().for_each(|client| advance(client, step));
+        self.pass_frames();
+        advance(&mut self.server, step);
+    }
+
+    /// Runs `count` fixed steps.
+    pub fn steps(&mut self, count: u32) {
+        (0..count).for_each(|_| self.step());
+    }
+
+    /// Runs one frame of a client alone, which takes `time`.
+    pub fn frame(&mut self, client: TestClient, time: Duration) {
+        advance(&mut self.clients[client.0], time);
+    }
+
+    fn pass_frames(&mut self) {
+        let now = self.server.world().resource::<Time<Real>>().elapsed();
+        self.slow_links.retain_mut(|link| link.pass(now).is_ok());
+    }
+
     /// Ticks until `is_done`, and returns how many ticks that took. Panics after `most`.
     #[track_caller]
     pub fn tick_until(&mut self, most: u32, mut is_done: impl FnMut(&Self) -> bool) -> u32 {
@@ -146,11 +189,13 @@ impl Harness {
     }
 
     fn update_clients(&mut self) {
+        self.pass_frames();
         for client in &mut self.clients {
             // Long enough to earn a send, and for old messages to expire.
             let clocks = *client.world().resource::<Clocks>();
             advance(client, clocks.send_interval().max(clocks.step()));
         }
+        self.pass_frames();
     }
 
     /// The server's latest tick.

@@ -1,9 +1,11 @@
 //! Plays Tickrealm through its public API. Each module is one behaviour; `support` is what they share.
 
+mod behavior;
 mod combat;
 mod engine;
 mod items;
 mod online;
+mod physics;
 mod random_play;
 mod reference;
 mod refusals;

@@ -24,7 +24,10 @@
 //! ```
 
 mod color;
+mod day;
 mod model;
+
+use std::borrow::Cow;
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -38,8 +41,9 @@ pub use crate::prelude::*;
 /// What most plugins need.
 pub mod prelude {
     pub use crate::{
-        ArtPlugin, GroundLook, ItemLook, WallLook,
+        ArtPlugin, Cue, GroundLook, ItemLook, WallLook,
         color::Rgb,
+        day::{DaySettings, TimeOfDay},
         model::{Limb, Look, ModelPart, PartShape},
     };
 }
@@ -50,12 +54,22 @@ pub struct ArtPlugin;
 
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(model::plugin)
+        app.add_plugins((model::plugin, day::plugin))
+            .add_message::<Cue>()
             .declare_section::<BlueprintModel>("model")
             .declare_fields::<ItemLook>()
             .declare_fields::<GroundLook>()
             .declare_fields::<WallLook>();
     }
+}
+
+/// On a client, an animation has come to a moment that sound and effects keep time with.
+#[derive(Message, Clone, Debug, PartialEq, Eq)]
+pub struct Cue {
+    /// Whose animation.
+    pub entity: Entity,
+    /// `"step"` as a foot lands, or the name of a [`Gesture`] as its blow falls.
+    pub name: Cow<'static, str>,
 }
 
 #[derive(Deserialize)]

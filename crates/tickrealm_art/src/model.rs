@@ -89,11 +89,7 @@ impl Section for ModelParts {
             check.fail("base", format!("`base` goes round in a circle, or over {MOST_BASES} deep"));
         }
         for part in &self.parts {
-            for axis in 0..3 {
-                check.within("size", part.size[axis], 0.001..=100.0);
-                check.within("at", part.at[axis], -100.0..=100.0);
-                check.within("turn", part.turn[axis], -360.0..=360.0);
-            }
+            part.check(check);
         }
     }
 }
@@ -114,6 +110,21 @@ impl ModelPart {
             rotation: Quat::from_euler(EulerRot::XYZEx, x, y, z),
             scale: self.size.into(),
         }
+    }
+
+    /// Reports numbers that are out of range.
+    pub fn check(&self, check: &mut Check) {
+        for axis in 0..3 {
+            check.within("size", self.size[axis], 0.001..=100.0);
+            check.within("at", self.at[axis], -100.0..=100.0);
+            check.within("turn", self.turn[axis], -360.0..=360.0);
+        }
+    }
+
+    /// It, and its reflection if it asks for one.
+    pub fn with_reflection(self) -> impl Iterator<Item = Self> {
+        let plain = Self { mirror: false, ..self };
+        std::iter::once(plain).chain(self.mirror.then(|| plain.reflected()))
     }
 
     fn reflected(mut self) -> Self {
@@ -165,8 +176,7 @@ impl Look {
                     color: part.color.or(tint),
                     ..*part
                 };
-                parts.push(part);
-                parts.extend(part.mirror.then(|| part.reflected()));
+                parts.extend(part.with_reflection());
             }
         }
         parts

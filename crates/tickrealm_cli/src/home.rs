@@ -6,15 +6,12 @@ use std::{
     path::PathBuf,
 };
 
-use tickrealm::{net::socket::create_secret, prelude::*};
+use tickrealm::{core::user_folder, net::socket::create_secret, prelude::*};
 
 use crate::Result;
 
 pub(crate) fn folder() -> Result<PathBuf> {
-    let chosen = env::var_os("TICKREALM_HOME").filter(|it| !it.is_empty()).map(PathBuf::from);
-    let folder = chosen
-        .or_else(|| Some(dirs::data_dir()?.join("tickrealm")))
-        .ok_or("there is no data folder; set TICKREALM_HOME")?;
+    let folder = user_folder().ok_or("there is no data folder; set TICKREALM_HOME")?;
     fs::create_dir_all(&folder).map_err(|error| format!("{}: {error}", folder.display()))?;
     Ok(folder)
 }

@@ -45,6 +45,18 @@ pub struct HitLanded {
     pub damage: u32,
 }
 
+/// On a server, a hit landed. A miss does 0 damage.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Struck {
+    /// On whom.
+    pub entity: Entity,
+    /// From whom. They may be gone by now.
+    pub attacker: EntityId,
+    /// How hard.
+    pub damage: u32,
+}
+
 impl CombatState {
     /// The first tick on which it may attack again.
     pub fn next_attack(&self) -> u64 {
@@ -84,13 +96,21 @@ impl CombatState {
             state.next_attack = now.after(interval);
         }
         if let Some(mut state) = world.get_mut::<Self>(victim) {
-            state.hits.push(hit);
             state.claim = Some(Grudge(hit.attacker, now.after(settings.claim_ticks)));
         }
-        let in_combat = InCombat { until: now.after(settings.in_combat_ticks) };
-        world.entity_mut(attacker).insert(in_combat);
-        if world.entity_mut(victim).insert(in_combat).contains::<Attending>() {
-            world.entity_mut(victim).close_screen();
+        world.entity_mut(attacker).insert(InCombat { until: now.after(settings.in_combat_ticks) });
+        Self::suffer(&mut world.entity_mut(victim), hit);
+    }
+
+    /// Puts `hit` on its way to `victim`.
+    pub(crate) fn suffer(victim: &mut EntityWorldMut, hit: Hit) {
+        if let Some(mut state) = victim.get_mut::<Self>() {
+            state.hits.push(hit);
+        }
+        let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
+        let until = victim.resource::<CurrentTick>().after(ticks);
+        if victim.insert(InCombat { until }).contains::<Attending>() {
+            victim.close_screen();
         }
     }
 }
@@ -176,6 +196,7 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
             *dealt = dealt.saturating_add(damage);
         }
     }
+    world.trigger(Struck { entity: victim, attacker: hit.attacker, damage });
 }
 
 fn regenerate(

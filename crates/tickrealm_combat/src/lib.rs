@@ -1,4 +1,4 @@
-//! Fighting: melee, ranged and magic attacks, prayers, food, mobs' behaviour, and death.
+//! Fighting: melee, ranged and magic attacks, prayers, food, mobs, and death.
 //!
 //! An attack is the verb [`ATTACK`]. It is rolled when it is launched, and waits in the victim's queue
 //! until it lands. The arithmetic is in [`formulas`], which are plain functions:
@@ -42,7 +42,7 @@ pub mod prelude {
         fighter::{CombatAction, CombatLevel, CombatOptions},
         gear::{Bonuses, DamageKind, Spell, Stance, WeaponType},
         headstone::Remains,
-        hits::{CombatState, HitLanded},
+        hits::{CombatState, HitLanded, Struck},
         prayer::{ActivePrayers, Prayer, SetPrayer},
         settings::{CombatSettings, CombatSkills},
         zones::CombatZone,

@@ -17,6 +17,9 @@ pub struct Blueprint {
     /// What players are told when they examine it.
     #[serde(default)]
     pub examine: String,
+    /// Whether it stays awake with no player near.
+    #[serde(default)]
+    pub tireless: bool,
 }
 
 impl ContentKind for Blueprint {
@@ -29,6 +32,9 @@ impl Section for Blueprint {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         if entity.get::<Name>().is_none_or(|name| name.is_empty()) {
             entity.insert(Name::new(self.name.clone()));
+        }
+        if self.tireless {
+            entity.insert(Tireless);
         }
     }
 }

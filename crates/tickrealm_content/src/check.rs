@@ -2,7 +2,11 @@ use std::{fmt::Display, ops::RangeInclusive};
 
 use tickrealm_core::prelude::*;
 
-use crate::{Content, Section, error::Fault, span::find_word};
+use crate::{
+    Content, Section,
+    error::Fault,
+    span::{find_word, word_at},
+};
 
 /// Collects the faults of one section, and points each at its place in the file.
 pub struct Check<'a> {
@@ -51,6 +55,13 @@ impl<'a> Check<'a> {
         if !known.contains(&name) {
             let at = find_word(self.text, &format!("{name:?}")).unwrap_or(self.text);
             self.faults.push(Fault::unknown(at, sort, name, known));
+        }
+    }
+
+    /// Like [`one_of`](Self::one_of), for a name at a line and a column of a [`TextFile`](crate::TextFile).
+    pub fn one_of_at(&mut self, at: (usize, usize), sort: &str, name: &str, known: &[&str]) {
+        if !known.contains(&name) {
+            self.faults.push(Fault::unknown(word_at(self.text, at), sort, name, known));
         }
     }
 

@@ -3,7 +3,7 @@ use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_core::prelude::*;
 
-use crate::{Section, parse::Parsed, schema::Schema};
+use crate::{Section, TextFile, media::MediaFiles, parse::Parsed, schema::Schema};
 
 /// A game's definitions. It is cheap to clone. On a client it is empty until the server has answered.
 #[derive(Resource, Clone, Default)]
@@ -12,6 +12,7 @@ pub struct Content {
     pub(crate) tables: Arc<Tables>,
     /// For each type of section, its value in each definition of its kind.
     pub(crate) sections: Arc<HashMap<TypeId, Vec<Option<Parsed>>>>,
+    pub(crate) media: Arc<MediaFiles>,
     pub(crate) public_text: Arc<str>,
 }
 
@@ -62,6 +63,11 @@ impl Content {
     /// The section `S` of a definition, if it has one.
     pub fn get<S: Section>(&self, id: Id<S::Of>) -> Option<&S> {
         self.parsed(TypeId::of::<S>(), id.index())?.downcast_ref()
+    }
+
+    /// The file `id`, as it was read.
+    pub fn file<F: TextFile>(&self, id: Id<F>) -> Option<&F> {
+        self.parsed(TypeId::of::<F>(), id.index())?.downcast_ref()
     }
 
     /// Every definition that has the section `S`, in the order of their ids.

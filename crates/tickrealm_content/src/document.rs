@@ -11,7 +11,7 @@ use crate::{
     outline::{self, Part},
     parse::find_repeated_keys,
     schema::{SETTINGS_GROUP, Schema},
-    source::File,
+    source::{File, FileSort},
 };
 
 #[derive(Default)]
@@ -34,15 +34,23 @@ struct Gatherer<'a, 'b> {
     schema: &'b Schema,
     files: &'a [File],
     faults: &'b mut Vec<Fault<'a>>,
+    /// Whether the file at hand yields to those before it.
+    gives_way: bool,
     document: Document<'a>,
 }
 
 impl<'a> Document<'a> {
     pub(crate) fn gather(schema: &Schema, files: &'a [File], faults: &mut Vec<Fault<'a>>) -> Self {
-        let mut gatherer = Gatherer { schema, files, faults, document: Self::default() };
-        for file in files.iter().filter(|file| !outline::is_blank(&file.text)) {
-            for group in gatherer.split(&file.text, outline::fields).unwrap_or_default() {
-                gatherer.add_group(group);
+        let mut gatherer =
+            Gatherer { schema, files, faults, gives_way: false, document: Self::default() };
+        for File { text, sort, .. } in files {
+            if let FileSort::Text(kind, id) = sort {
+                gatherer.add_text_file(kind, id, text);
+            } else if !outline::is_blank(text) {
+                gatherer.gives_way = matches!(sort, FileSort::Standard);
+                for group in gatherer.split(text, outline::fields).unwrap_or_default() {
+                    gatherer.add_group(group);
+                }
             }
         }
         gatherer.document
@@ -73,7 +81,7 @@ impl<'a> Document<'a> {
                 let mut sections = schema.sections_of(kind);
                 sections.any(|section| !section.secret && section.keys.contains(&field.key))
             };
-            for definition in definitions.values() {
+            for definition in definitions.values().filter(|it| it.fields.is_some()) {
                 let fields = join(definition.fields.iter().flatten().filter(is_public));
                 *groups.entry(definition.group).or_default() +=
                     &format!("{}:({fields}),\n", definition.part.key);
@@ -131,7 +139,9 @@ impl<'a> Gatherer<'a, '_> {
 
     fn add_definition(&mut self, group: &'static str, kind: &'static str, part: Part<'a>) {
         let id = outline::read(part.key, |parser| String::deserialize(parser)).unwrap_or_default();
-        if id.is_empty() || id.contains(|c: char| c.is_control() || c.is_whitespace()) {
+        let is_path = group == crate::media::GROUP;
+        if id.is_empty() || id.contains(|c: char| c.is_control() || (c.is_whitespace() && !is_path))
+        {
             let message = "an id is a word in quotes, with no spaces";
             self.faults.push(Fault::new(part.key, message));
             return;
@@ -140,8 +150,20 @@ impl<'a> Gatherer<'a, '_> {
         let fields = self.split(part.value, outline::fields);
         let what = format!("{kind} `{id}`");
         let definitions = self.document.definitions.entry(kind).or_default();
+        if self.gives_way && definitions.contains_key(&id) {
+            return;
+        }
         if let Some(first) = definitions.insert(id, Definition { group, part, fields }) {
             self.repeated(part.key, first.part.key, what);
+        }
+    }
+
+    fn add_text_file(&mut self, kind: &'static str, id: &str, text: &'a str) {
+        let part = Part { key: &text[..0], value: text, whole: text };
+        let definition = Definition { group: kind, part, fields: None };
+        let definitions = self.document.definitions.entry(kind).or_default();
+        if let Some(first) = definitions.insert(id.to_owned(), definition) {
+            self.repeated(part.key, first.part.key, format!("{kind} `{id}`"));
         }
     }
 

@@ -51,6 +51,7 @@ mod document;
 mod error;
 mod load;
 mod logic;
+mod media;
 mod names;
 mod outline;
 mod parse;
@@ -63,7 +64,8 @@ use bevy::prelude::*;
 use tickrealm_core::{LaunchError, prelude::*};
 
 pub use crate::{
-    error::ContentError, load::load_public, names::SavedNames, prelude::*, source::decode_text,
+    error::ContentError, load::load_public, logic::WordError, names::SavedNames, prelude::*,
+    schema::TextFault, source::decode_text,
 };
 
 /// What most plugins need.
@@ -74,7 +76,8 @@ pub mod prelude {
         check::Check,
         content::Content,
         logic::{Condition, Conditions, DeclareWord, Effect, Effects, Plan},
-        schema::{DeclareContent, Section, Settings},
+        media::Media,
+        schema::{DeclareContent, Section, Settings, TextFile},
         skill::SkillInfo,
         source::ContentSource,
     };
@@ -102,7 +105,10 @@ impl Plugin for ContentPlugin {
             .insert_resource(self.source.clone())
             .declare_settings::<Clocks>("clocks")
             .declare_settings::<ActionLimits>("actions")
+            .declare_settings::<Dormancy>("dormancy")
             .declare_settings::<names::Renames>("renames")
+            .declare_content::<Media>(media::GROUP)
+            .declare_fields::<Media>()
             .declare_content::<Skill>("skills")
             .declare_fields::<SkillInfo>()
             .add_plugins((blueprint::plugin, logic::plugin))
@@ -127,6 +133,12 @@ impl Settings for Clocks {
         check.within("step_hz", self.step_hz, 1..=1_000);
         check.at_least("tick_ms", self.tick_ms, 1);
         check.at_least("send_hz", self.send_hz, 1);
+    }
+}
+
+impl Settings for Dormancy {
+    fn check(&self, check: &mut Check) {
+        check.within("wake_tiles", self.wake_tiles, 1..=256);
     }
 }
 

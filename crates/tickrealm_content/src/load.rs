@@ -9,9 +9,11 @@ use crate::{
     content::Tables,
     document::{Definition, Document},
     error::{Fault, closest},
+    media::MediaFiles,
     parse::{Findings, Job, Parsed, Parser, UnknownId},
-    schema::{Schema, SectionSchema},
-    source::File,
+    schema::{Schema, SectionSchema, TextFileSchema},
+    source::{File, FileSort},
+    span::word_at,
 };
 
 /// Replaces a client's content with the [public text](Content::public_text) of a server's.
@@ -19,7 +21,7 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
     let path = "the server's content".to_owned();
     let mut schema = world.resource::<Schema>().clone();
     schema.sections.retain(|section| !section.secret);
-    load(world, schema, &[File { path, text }], Vec::new())
+    load(world, schema, &[File { path, text, sort: FileSort::Definitions }], default(), Vec::new())
 }
 
 pub(crate) fn load_source(
@@ -27,9 +29,9 @@ pub(crate) fn load_source(
     source: &ContentSource,
 ) -> Result<(), Vec<ContentError>> {
     let mut errors = Vec::new();
-    let files = source.read(&mut errors);
     let schema = world.resource::<Schema>().clone();
-    load(world, schema, &files, errors)
+    let (files, media) = source.read(&schema, &mut errors);
+    load(world, schema, &files, media, errors)
 }
 
 /// A section or settings that parsed without fault, and has yet to be checked.
@@ -51,6 +53,7 @@ fn load(
     world: &mut World,
     schema: Schema,
     files: &[File],
+    media: MediaFiles,
     mut errors: Vec<ContentError>,
 ) -> Result<(), Vec<ContentError>> {
     let _words = schema.vocabulary.enter();
@@ -70,6 +73,10 @@ fn load(
                     job.and_then(|job| loader.parse(job, section.parser, section.check, owner));
                 sections.entry(section.type_id).or_default().push(value);
             }
+            for files in schema.text_files.values().filter(|files| files.kind == kind) {
+                let value = loader.parse_file(files, index, definition.part.value);
+                sections.entry(files.type_id).or_default().push(value);
+            }
         }
     }
     let mut settings = Vec::new();
@@ -81,6 +88,7 @@ fn load(
 
     let content = Content {
         public_text: document.public_text(&schema).into(),
+        media: Arc::new(media),
         schema: Arc::new(schema),
         tables: loader.tables.clone(),
         sections: Arc::new(sections),
@@ -151,6 +159,15 @@ impl<'a> Loader<'a> {
         if whole {
             self.unchecked.push(Unchecked { value: value.clone(), check, owner, text });
         }
+        Some(value)
+    }
+
+    fn parse_file(&mut self, files: &TextFileSchema, index: u32, text: &'a str) -> Option<Parsed> {
+        let parsed = (files.parse)(text).map_err(|fault| {
+            self.findings.faults.push(Fault::new(word_at(text, fault.at), fault.message));
+        });
+        let (value, owner) = (parsed.ok()?, Some((files.kind, index)));
+        self.unchecked.push(Unchecked { value: value.clone(), check: files.check, owner, text });
         Some(value)
     }
 

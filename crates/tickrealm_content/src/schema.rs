@@ -1,6 +1,7 @@
 use std::{
     any::{TypeId, type_name},
     collections::BTreeMap,
+    sync::Arc,
 };
 
 use bevy::prelude::*;
@@ -42,6 +43,28 @@ pub trait Settings: Resource + Clone + Default + DeserializeOwned {
     fn check(&self, _check: &mut Check) {}
 }
 
+/// A kind of definition that is a whole file in a language of its own, such as a script. Its id is its path
+/// under the game's folder, with `/` between names. Clients are not sent it.
+pub trait TextFile: ContentKind + Sized + Send + Sync {
+    /// What such a file's name ends in, after the dot.
+    const EXTENSION: &'static str;
+
+    /// Reads one.
+    fn parse(text: &str) -> Result<Self, TextFault>;
+
+    /// Reports what reading cannot rule out. It runs when all content is parsed.
+    fn check(&self, _check: &mut Check) {}
+}
+
+/// What is wrong in a [`TextFile`].
+#[derive(Clone, Debug)]
+pub struct TextFault {
+    /// The line and the column, both from 1.
+    pub at: (usize, usize),
+    /// In words.
+    pub message: String,
+}
+
 /// Declares what content files may hold.
 pub trait DeclareContent {
     /// Lets files define things of kind `K` under the key `group`.
@@ -56,6 +79,15 @@ pub trait DeclareContent {
     /// Gives every definition an `S`, a struct whose fields stand directly in the definition.
     fn declare_fields<S: Section>(&mut self) -> &mut Self;
 
+    /// Makes each file that ends in the extension of `F` a definition, for [`Content::file`].
+    fn declare_text_files<F: TextFile>(&mut self) -> &mut Self;
+
+    /// Makes each file that ends in one of `extensions` a [`Media`](crate::Media), which any client may fetch.
+    fn declare_media(&mut self, extensions: &[&'static str]) -> &mut Self;
+
+    /// Adds the definitions in `ron` to every game. A game's own replace those that have the same id.
+    fn declare_standard_content(&mut self, path: &'static str, ron: &'static str) -> &mut Self;
+
     /// Adds the resource `S`, and lets content set it under `key` in `settings`.
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self;
 }
@@ -68,7 +100,18 @@ pub(crate) struct Schema {
     /// Sorted by kind and keys, whatever the order of plugins.
     pub(crate) sections: Vec<SectionSchema>,
     pub(crate) settings: BTreeMap<&'static str, SettingsSchema>,
+    pub(crate) text_files: BTreeMap<&'static str, TextFileSchema>,
+    pub(crate) media: Vec<&'static str>,
+    pub(crate) standard: BTreeMap<&'static str, &'static str>,
     pub(crate) vocabulary: Vocabulary,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct TextFileSchema {
+    pub(crate) kind: &'static str,
+    pub(crate) type_id: TypeId,
+    pub(crate) parse: fn(&str) -> Result<Parsed, TextFault>,
+    pub(crate) check: fn(&Parsed, &mut Check),
 }
 
 #[derive(Clone, Copy)]
@@ -132,6 +175,31 @@ impl DeclareContent for App {
             LaunchError::raise(self.world_mut(), SchemaError::NoFields(type_name::<S>()));
         }
         add_section::<S>(self, fields.0.to_vec(), true)
+    }
+
+    fn declare_text_files<F: TextFile>(&mut self) -> &mut Self {
+        let files = TextFileSchema {
+            kind: F::NAME,
+            type_id: TypeId::of::<F>(),
+            parse: |text| Ok(Arc::new(F::parse(text)?)),
+            check: |parsed, check| typed::<F>(parsed).check(check),
+        };
+        if schema(self).text_files.insert(F::EXTENSION, files).is_some() {
+            taken(self, F::EXTENSION, "extensions".to_owned());
+        }
+        self
+    }
+
+    fn declare_media(&mut self, extensions: &[&'static str]) -> &mut Self {
+        schema(self).media.extend(extensions);
+        self
+    }
+
+    fn declare_standard_content(&mut self, path: &'static str, ron: &'static str) -> &mut Self {
+        if schema(self).standard.insert(path, ron).is_some() {
+            taken(self, path, "standard content".to_owned());
+        }
+        self
     }
 
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self {

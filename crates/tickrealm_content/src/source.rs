@@ -2,19 +2,23 @@ use std::{
     ffi::OsStr,
     fs,
     io::{self, Read},
-    path::{Path, PathBuf},
+    path::{Component, Path, PathBuf},
 };
 
 use bevy::prelude::*;
 use walkdir::WalkDir;
 
-use crate::ContentError;
+use crate::{
+    ContentError,
+    media::{self, MOST_BYTES_IN_ALL, MOST_MEDIA_BYTES, MediaFiles},
+    schema::Schema,
+};
 
-const MAX_FILE_BYTES: usize = 16 << 20;
+const MOST_FILE_BYTES: usize = 16 << 20;
 
 /// Where a game's content comes from: a folder, files held in memory, or both, merged.
 ///
-/// Files are UTF-8, or UTF-16 with a byte order mark, and hold at most 16 MiB each.
+/// Text files are UTF-8, or UTF-16 with a byte order mark, and hold at most 16 MiB each.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ContentSource {
     folder: Option<PathBuf>,
@@ -25,10 +29,22 @@ pub struct ContentSource {
 pub(crate) struct File {
     pub(crate) path: String,
     pub(crate) text: String,
+    pub(crate) sort: FileSort,
+}
+
+pub(crate) enum FileSort {
+    /// The game's RON.
+    Definitions,
+    /// A plugin's RON, which the game's may replace.
+    Standard,
+    /// A [`TextFile`](crate::TextFile) of this kind, with its id.
+    Text(&'static str, String),
+    /// A [`Media`](crate::Media), with its id.
+    Media(String),
 }
 
 impl ContentSource {
-    /// Every `.ron` file in `folder` and below it. Names that start with a dot are passed over.
+    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with a dot are passed over.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), files: Vec::new() }
     }
@@ -40,21 +56,98 @@ impl ContentSource {
         self
     }
 
-    pub(crate) fn read(&self, errors: &mut Vec<ContentError>) -> Vec<File> {
-        let on_disk = self.folder.iter().flat_map(|folder| find_files(folder, errors));
-        let on_disk: Vec<_> = on_disk.collect();
-        let read = on_disk.iter().map(|path| (path.display().to_string(), read_bounded(path)));
-        let held = self.files.iter().cloned().map(|(path, bytes)| (path, Ok(bytes)));
-
-        let mut files = Vec::new();
-        for (path, bytes) in read.chain(held) {
-            match bytes.map_err(unreadable).and_then(decode) {
-                Ok(text) => files.push(File { path, text }),
-                Err(message) => errors.push(ContentError::about_file(path, message)),
-            }
-        }
-        files
+    /// The contents of the file whose id is `path`, if this source has it.
+    pub fn media(&self, path: &str) -> Option<Vec<u8>> {
+        let held = self.files.iter().find(|(name, _)| id_of(Path::new(name)) == path);
+        // The path may come from a server.
+        let stays_inside =
+            Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
+        let on_disk =
+            || Some(self.folder.as_ref()?.join(path)).filter(|it| stays_inside && it.is_file());
+        held.map(|(_, bytes)| bytes.clone())
+            .or_else(|| read_bounded(&on_disk()?, MOST_MEDIA_BYTES).ok())
     }
+
+    pub(crate) fn read(
+        &self,
+        schema: &Schema,
+        errors: &mut Vec<ContentError>,
+    ) -> (Vec<File>, MediaFiles) {
+        let limit_of = |sort: &FileSort| {
+            if let FileSort::Media(_) = sort { MOST_MEDIA_BYTES } else { MOST_FILE_BYTES }
+        };
+        let on_disk = self.folder.iter().flat_map(|folder| {
+            find_files(folder, errors).into_iter().filter_map(move |path| {
+                Some((sort_of(path.strip_prefix(folder).ok()?, schema)?, path))
+            })
+        });
+        let on_disk = on_disk.collect::<Vec<_>>().into_iter();
+        let read = on_disk.map(|(sort, path)| {
+            (path.display().to_string(), read_bounded(&path, limit_of(&sort)), sort)
+        });
+        let held = self.files.iter().map(|(path, bytes)| {
+            (
+                path.clone(),
+                Ok(bytes.clone()),
+                sort_of(Path::new(path), schema).unwrap_or(FileSort::Definitions),
+            )
+        });
+
+        let (mut files, mut media, mut media_bytes) = (Vec::new(), MediaFiles::new(), 0);
+        for (path, bytes, sort) in read.chain(held) {
+            let limit = limit_of(&sort);
+            let taken = bytes.map_err(unreadable).and_then(|bytes| match sort {
+                _ if bytes.len() > limit => {
+                    Err(format!("is larger than the limit of {} MiB", limit >> 20))
+                }
+                FileSort::Media(_) if media_bytes + bytes.len() > MOST_BYTES_IN_ALL => {
+                    Err(format!(
+                        "takes the game's media past the limit of {} MiB",
+                        MOST_BYTES_IN_ALL >> 20
+                    ))
+                }
+                FileSort::Media(id) => {
+                    media_bytes += bytes.len();
+                    media.insert(id, bytes.into());
+                    Ok(())
+                }
+                sort => decode_text(&bytes)
+                    .map(|text| files.push(File { path: path.clone(), text, sort })),
+            });
+            errors.extend(taken.err().map(|message| ContentError::about_file(path, message)));
+        }
+        let list = File {
+            path: "the list of media".into(),
+            text: media::list(&media),
+            sort: FileSort::Definitions,
+        };
+        let standard = schema.standard.iter().map(|(&path, &text)| File {
+            path: path.to_owned(),
+            text: text.to_owned(),
+            sort: FileSort::Standard,
+        });
+        (files.into_iter().chain([list]).chain(standard).collect(), media)
+    }
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(extension))
+}
+
+fn id_of(path: &Path) -> String {
+    path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")
+}
+
+/// `None` for a file that is no content.
+fn sort_of(path: &Path, schema: &Schema) -> Option<FileSort> {
+    if has_extension(path, "ron") {
+        return Some(FileSort::Definitions);
+    } else if schema.media.iter().any(|extension| has_extension(path, extension)) {
+        return Some(FileSort::Media(id_of(path)));
+    }
+    let (_, files) =
+        schema.text_files.iter().find(|(extension, _)| has_extension(path, extension))?;
+    Some(FileSort::Text(files.kind, id_of(path)))
 }
 
 fn unreadable(error: impl ToString) -> String {
@@ -63,7 +156,6 @@ fn unreadable(error: impl ToString) -> String {
 
 fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
     let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
-    let is_ron = |path: &Path| path.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
     let mut paths = Vec::new();
     let mut failures = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
@@ -71,7 +163,7 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
         walk.into_iter().filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.file_name()))
     {
         match entry {
-            Ok(entry) if entry.file_type().is_file() && is_ron(entry.path()) => {
+            Ok(entry) if entry.file_type().is_file() => {
                 paths.push(entry.into_path());
             }
             Ok(_) => {}
@@ -86,7 +178,7 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
             }
         }
     }
-    if paths.is_empty() && failures.is_empty() {
+    if !paths.iter().any(|path| has_extension(path, "ron")) && failures.is_empty() {
         let folder = folder.display().to_string();
         failures.push(ContentError::about_file(folder, "holds no `.ron` files".into()));
     }
@@ -95,19 +187,10 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
 }
 
 /// Stops one byte past the limit, so that a huge file is refused quickly.
-fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+fn read_bounded(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    let limit = MAX_FILE_BYTES as u64 + 1;
-    fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    fs::File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-fn decode(bytes: Vec<u8>) -> Result<String, String> {
-    if bytes.len() > MAX_FILE_BYTES {
-        let limit = MAX_FILE_BYTES >> 20;
-        return Err(format!("is larger than the limit of {limit} MiB"));
-    }
-    decode_text(&bytes)
 }
 
 /// The text of a file as people save it: UTF-8, with or without a byte order mark, or UTF-16 with one.

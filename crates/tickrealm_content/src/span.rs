@@ -15,6 +15,15 @@ pub(crate) fn stretch<'a>(outer: &'a str, first: &str, last: &str) -> &'a str {
     }
 }
 
+/// The word or character of `text` at a line and a column, both from 1.
+pub(crate) fn word_at(text: &str, (line, column): (usize, usize)) -> &str {
+    let line = text.lines().nth(line.saturating_sub(1)).unwrap_or(&text[text.len()..]);
+    let start = line.char_indices().nth(column.saturating_sub(1)).map_or(line.len(), |it| it.0);
+    let rest = &line[start..];
+    let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+    &rest[..end.max(rest.ceil_char_boundary(1))]
+}
+
 /// The first place where `word` stands alone in `text`.
 pub(crate) fn find_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
     let in_word = |c: char| c.is_alphanumeric() || c == '_';

@@ -41,7 +41,9 @@
 mod action;
 mod clock;
 mod command;
+mod dormancy;
 mod entity;
+mod home;
 mod id;
 mod launch;
 mod motion;
@@ -59,6 +61,7 @@ mod turn;
 use bevy::prelude::*;
 
 pub use crate::{
+    home::user_folder,
     id::with_id_resolver,
     launch::{LaunchError, launch},
     phase::{FrameStart, GameTick},
@@ -74,6 +77,7 @@ pub mod prelude {
         action::{Act, ActionLimits, Answered, DeclareAction, Notice, Refusal, Request, Verdict},
         clock::{Clocks, CurrentTick, Paused},
         command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
+        dormancy::{Dormancy, NearPlayers, Tireless},
         entity::*,
         id::{ContentKind, Id},
         motion::Motion,
@@ -93,7 +97,7 @@ pub mod prelude {
 /// Declarations with their types erased, for the crates that carry them over a link or to a save.
 pub mod wire {
     pub use crate::{
-        action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions},
+        action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions, PromptActions},
         replicate::{
             ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
             Replication,
@@ -123,6 +127,7 @@ impl Plugin for CorePlugin {
                 launch::plugin,
                 clock::plugin,
                 entity::plugin,
+                dormancy::plugin,
                 turn::plugin,
                 action::plugin,
                 command::plugin,

@@ -19,9 +19,11 @@ pub enum Side {
 
 /// The order in which tick systems visit actors. Query order must never decide a result; this may.
 ///
-/// Mobs go oldest first. Players are shuffled every so often, so that none keeps an edge.
+/// Mobs go oldest first, and [dormant](Dormancy) ones are left out. Players are shuffled every 100 to 150
+/// ticks, so that none keeps an edge.
 #[derive(Resource, Debug, Default, Serialize, Deserialize)]
 pub struct TurnOrder {
+    #[serde(skip)]
     mobs: Vec<Turn>,
     players: Vec<Turn>,
     next_shuffle: u64,
@@ -65,31 +67,34 @@ pub(crate) fn plugin(app: &mut App) {
 fn order_turns(
     mut order: ResMut<TurnOrder>,
     mut random: ResMut<Random>,
-    limits: Res<ActionLimits>,
     now: Res<CurrentTick>,
     index: Res<EntityIndex>,
-    actors: Query<Ref<Actor>>,
-    newcomers: Query<(Entity, &EntityId, Has<Player>), Added<Actor>>,
+    limits: Res<ActionLimits>,
+    near: Res<NearPlayers>,
+    players: Query<(Entity, &EntityId), With<Player>>,
+    mobs: Query<
+        (Entity, &EntityId, Option<&Location>, Has<InCombat>, Has<Tireless>),
+        (With<Actor>, Without<Player>),
+    >,
 ) {
-    let order = &mut *order;
-    // An actor from a save is new to this `World`, but has its place already.
-    let mut placed = HashSet::new();
-    for turns in [&mut order.mobs, &mut order.players] {
-        turns.retain_mut(|turn| {
-            turn.entity = index.get(turn.id);
-            let actor = turn.entity.and_then(|entity| actors.get(entity).ok());
-            placed.extend(actor.filter(Ref::is_added).map(|_| turn.id));
-            actor.is_some()
-        });
-    }
-    // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
-    let mut newcomers: Vec<_> =
-        newcomers.iter().filter(|(_, id, _)| !placed.contains(*id)).collect();
-    newcomers.sort_by_key(|&(_, id, _)| id);
-    for (entity, &id, is_player) in newcomers {
-        let turns = if is_player { &mut order.players } else { &mut order.mobs };
-        let entity = Some(entity);
-        turns.push(Turn { id, entity });
+    let turn = |entity, &id| Turn { id, entity: Some(entity) };
+    let awake = mobs.iter().filter(|&(_, _, place, is_fighting, is_tireless)| {
+        is_fighting || is_tireless || place.is_none_or(|&place| near.contains(place))
+    });
+    order.mobs.clear();
+    order.mobs.extend(awake.map(|(entity, id, ..)| turn(entity, id)));
+    order.mobs.sort_by_key(|turn| turn.id);
+
+    order.players.retain_mut(|turn| {
+        turn.entity = index.get(turn.id).filter(|&entity| players.contains(entity));
+        turn.entity.is_some()
+    });
+    let placed = order.players.len();
+    if placed < players.count() {
+        let known: HashSet<_> = order.players.iter().map(|turn| turn.id).collect();
+        let newcomers = players.iter().filter(|(_, id)| !known.contains(*id));
+        order.players.extend(newcomers.map(|(entity, id)| turn(entity, id)));
+        order.players[placed..].sort_by_key(|turn| turn.id);
     }
     if now.0 >= order.next_shuffle {
         let dice = random.stream("core.turns");

@@ -3,13 +3,12 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use leafwing_input_manager::prelude::*;
 use serde::Serialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{input_spec, prelude::*};
+use crate::{input_spec, prelude::*, targeting::AIM};
 
 /// The system that fills [`Choices`].
 pub const LIST_CHOICES: &str = "input.list_choices";
@@ -106,14 +105,32 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Choices>()
         .add_message::<Errand>()
         .declare_system(
-            input_spec(LIST_CHOICES, "Lists what can be done under the pointer.")
-                .after(FIND_POINTED),
+            input_spec(LIST_CHOICES, "Lists what can be done under the pointer.").after(AIM),
             list_choices,
         )
         .declare_system(
             input_spec(TAKE_CHOICE, "Turns a click into an action, or a menu.").after(LIST_CHOICES),
             take_choice,
+        )
+        .declare_system(
+            input_spec("input.cancel", "Closes the menu, or else the screen.")
+                .after(FIND_POINTED)
+                .before(AIM),
+            cancel,
         );
+}
+
+fn cancel(
+    mut commands: Commands,
+    mut controls: ResMut<Controls>,
+    menu: Option<Res<Menu>>,
+    screens: Query<(), (With<LocalPlayer>, With<Attending>)>,
+) {
+    if menu.is_some() && controls.take(Control::Cancel) {
+        commands.remove_resource::<Menu>();
+    } else if !screens.is_empty() && controls.take(Control::Cancel) {
+        commands.act(CloseScreen);
+    }
 }
 
 fn list_choices(world: &mut World, players: &mut QueryState<Entity, With<LocalPlayer>>) {
@@ -154,17 +171,17 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
 
 fn take_choice(
     mut commands: Commands,
-    controls: Single<&ActionState<Control>>,
+    controls: Res<Controls>,
     choices: Res<Choices>,
     pointed: Res<Pointed>,
     menu: Option<Res<Menu>>,
 ) {
     let Some((at, first)) = pointed.at.zip(choices.first()) else { return };
-    if controls.just_pressed(&Control::OpenMenu) {
+    if controls.just_pressed(Control::OpenMenu) {
         commands.insert_resource(Menu { at, choices: choices.clone() });
-    } else if controls.just_pressed(&Control::Choose) && menu.is_some() {
+    } else if controls.just_pressed(Control::Choose) && menu.is_some() {
         commands.remove_resource::<Menu>();
-    } else if controls.just_pressed(&Control::Choose) {
+    } else if controls.just_pressed(Control::Choose) {
         let first = first.clone();
         commands.queue(move |world: &mut World| first.take(world));
     }

@@ -1,37 +1,89 @@
+//! Merges every device into one account of what the player asks for in this frame.
+
 use std::hash::Hash;
 
-use bevy::prelude::*;
+use bevy::{
+    input::mouse::{AccumulatedMouseMotion, AccumulatedMouseScroll},
+    platform::collections::HashSet,
+    prelude::*,
+    window::PrimaryWindow,
+};
 use leafwing_input_manager::{
     buttonlike::ButtonValue,
     plugin::InputManagerSystem,
     prelude::{updating::CentralInputStore, *},
 };
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
 
-use crate::{FIND_POINTED, input_spec};
+use crate::{Button, Rebinding, input_spec, prelude::*, touch::TouchGesture};
 
-/// What a player can do with a device. To rebind one, change the one `InputMap<Control>` component.
-#[derive(Actionlike, Clone, Copy, Debug, PartialEq, Eq, Hash, Reflect)]
+/// The system that fills [`Controls`].
+pub const READ_DEVICES: &str = "input.read";
+
+const DEAD_ZONE: f32 = 0.2;
+const NOTCHES_PER_SECOND: f32 = 8.0;
+/// With one of these a player shows that they mean to play by keys. Walking goes with the mouse as well.
+const AIMING: [Control; 5] = [
+    Control::Choose,
+    Control::OpenMenu,
+    Control::NextTarget,
+    Control::PreviousTarget,
+    Control::UseHud,
+];
+
+/// What a player holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Device {
+    /// It points.
+    #[default]
+    Mouse,
+    /// It points while a finger is down.
+    Touch,
+    /// It cycles through targets.
+    Keyboard,
+    /// It cycles through targets.
+    Gamepad,
+}
+
+/// What the player asks for in this frame, on whichever device.
+#[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
-pub enum Control {
-    /// Takes the first choice under the pointer. The left button.
-    Choose,
-    /// Lists every choice under the pointer. The right button.
-    OpenMenu,
-    /// Turns the camera by a distance. The mouse, with the middle button held.
-    #[actionlike(DualAxis)]
-    DragCamera,
-    /// Turns the camera at a rate. The arrow keys.
-    #[actionlike(DualAxis)]
-    TurnCamera,
-    /// Moves the camera in and out. The wheel.
-    #[actionlike(Axis)]
-    Zoom,
-    /// Switches between running and walking. `R`.
-    ToggleRun,
-    /// Closes whatever is open. `Escape`.
-    Cancel,
+pub struct Controls {
+    /// The one that was last used to aim.
+    pub device: Device,
+    /// Where the mouse is in the window, or where a touch began.
+    pub pointer: Option<Vec2>,
+    /// Right and forward, no longer than 1.
+    pub travel: Vec2,
+    /// The rate at which to turn the camera, right and up.
+    pub look: Vec2,
+    /// The pixels by which the camera is dragged.
+    pub drag: Vec2,
+    /// In notches of a wheel. More is nearer.
+    pub zoom: f32,
+    held: HashSet<Control>,
+    pub(crate) just_pressed: HashSet<Control>,
+}
+
+impl Controls {
+    /// Whether a button of `control` is down.
+    pub fn pressed(&self, control: Control) -> bool {
+        self.held.contains(&control)
+    }
+
+    /// Whether a button of `control` went down in this frame, or a gesture for it was made.
+    pub fn just_pressed(&self, control: Control) -> bool {
+        self.just_pressed.contains(&control)
+    }
+
+    /// Keeps later systems from acting on a press. Whether there was one.
+    pub fn take(&mut self, control: Control) -> bool {
+        self.just_pressed.remove(&control)
+    }
+
+    fn axis(&self, less: Control, more: Control) -> f32 {
+        f32::from(self.pressed(more)) - f32::from(self.pressed(less))
+    }
 }
 
 /// Which devices a HUD is using. The world ignores those.
@@ -40,35 +92,40 @@ pub enum Control {
 pub struct HudFocus {
     /// The pointer is over the HUD, or dragging something of it.
     pub pointer: bool,
-    /// The player is typing.
+    /// The player is typing. Set it by the end of a frame, for the next.
     pub keyboard: bool,
+    /// Keys or a gamepad are working the HUD.
+    pub buttons: bool,
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let bindings = InputMap::default()
-        .with(Control::Choose, MouseButton::Left)
-        .with(Control::OpenMenu, MouseButton::Right)
-        .with(Control::ToggleRun, KeyCode::KeyR)
-        .with(Control::Cancel, KeyCode::Escape)
-        .with_axis(Control::Zoom, MouseScrollAxis::Y)
-        .with_dual_axis(Control::TurnCamera, VirtualDPad::arrow_keys())
-        .with_dual_axis(
-            Control::DragCamera,
-            DualAxislikeChord::new(MouseButton::Middle, MouseMove::default()),
-        );
     app.add_plugins(InputManagerPlugin::<Control>::default())
         .init_resource::<HudFocus>()
+        .init_resource::<Controls>()
         .add_systems(
             PreUpdate,
-            (hold_quick_presses::<MouseButton>, hold_quick_presses::<KeyCode>)
+            (
+                apply_bindings,
+                hold_quick_presses::<MouseButton>,
+                hold_quick_presses::<KeyCode>,
+                hold_quick_pads,
+                mute_typing,
+            )
+                .chain()
                 .after(InputManagerSystem::Unify)
                 .before(InputManagerSystem::Update),
         )
         .declare_system(
-            input_spec("input.shortcuts", "Sends the actions that have a key.").after(FIND_POINTED),
-            use_shortcuts,
+            input_spec(READ_DEVICES, "Merges keyboard, mouse, gamepad and touch."),
+            read,
         );
-    app.world_mut().spawn((Name::new("Controls"), bindings));
+    app.world_mut().spawn((Name::new("Controls"), InputMap::<Control>::default()));
+}
+
+fn apply_bindings(bindings: Res<Bindings>, mut map: Single<&mut InputMap<Control>>) {
+    if bindings.is_changed() {
+        **map = bindings.input_map();
+    }
 }
 
 /// Leafwing misses a press that is released within one slow frame.
@@ -81,20 +138,77 @@ fn hold_quick_presses<B: Buttonlike + Copy + Eq + Hash>(
     }
 }
 
-fn use_shortcuts(
-    mut commands: Commands,
-    controls: Single<&ActionState<Control>>,
-    player: Single<(&RunEnergy, Has<Attending>), With<LocalPlayer>>,
+fn hold_quick_pads(pads: Query<(Entity, &Gamepad)>, mut store: ResMut<CentralInputStore>) {
+    for (gamepad, buttons) in &pads {
+        for &button in buttons.get_just_pressed() {
+            store.update_buttonlike(
+                SpecificGamepadButton { gamepad, button },
+                ButtonValue::from_pressed(true),
+            );
+        }
+    }
+}
+
+/// A key that was typed stays mute until it is let go, so the `Escape` that ends a line closes nothing.
+fn mute_typing(
+    keys: Res<ButtonInput<KeyCode>>,
     hud: Res<HudFocus>,
+    mut store: ResMut<CentralInputStore>,
+    mut muted: Local<HashSet<KeyCode>>,
 ) {
-    let (energy, has_screen) = *player;
-    if hud.keyboard {
-        return;
+    muted.retain(|&key| keys.pressed(key) && !keys.just_pressed(key));
+    if hud.keyboard || keys.just_pressed(KeyCode::Enter) {
+        muted.extend(keys.get_pressed().chain(keys.get_just_pressed()));
     }
-    if controls.just_pressed(&Control::ToggleRun) {
-        commands.act(SetRunning(!energy.running));
+    muted.iter().for_each(|&key| store.update_buttonlike(key, ButtonValue::from_pressed(false)));
+}
+
+fn read(
+    mut controls: ResMut<Controls>,
+    mut gesture: Local<TouchGesture>,
+    mut cursor_moves: MessageReader<CursorMoved>,
+    (buttons, window): (Single<&ActionState<Control>>, Single<&Window, With<PrimaryWindow>>),
+    (keys, clicks): (Res<ButtonInput<KeyCode>>, Res<ButtonInput<MouseButton>>),
+    (motion, wheel): (Res<AccumulatedMouseMotion>, Res<AccumulatedMouseScroll>),
+    (pads, touches): (Query<&Gamepad>, Res<Touches>),
+    (bindings, rebinding, menu): (Res<Bindings>, Option<Res<Rebinding>>, Option<Res<Menu>>),
+    time: Res<Time<Real>>,
+) {
+    use Control::*;
+    let mut now = Controls { device: controls.device, ..default() };
+    if rebinding.is_none() {
+        now.held.extend(buttons.get_pressed());
+        now.just_pressed.extend(buttons.get_just_pressed());
     }
-    if controls.just_pressed(&Control::Cancel) && has_screen {
-        commands.act(CloseScreen);
+    let sticks = [Gamepad::left_stick, Gamepad::right_stick].map(|stick| {
+        let tilt: Vec2 = pads.iter().map(stick).sum();
+        tilt.normalize_or_zero() * ((tilt.length() - DEAD_ZONE) / (1.0 - DEAD_ZONE)).clamp(0.0, 1.0)
+    });
+    now.travel = (sticks[0] + vec2(now.axis(MoveLeft, MoveRight), now.axis(MoveBack, MoveForward)))
+        .clamp_length_max(1.0);
+    now.look = sticks[1] + vec2(now.axis(CameraLeft, CameraRight), now.axis(CameraDown, CameraUp));
+    now.drag = motion.delta * f32::from(now.pressed(DragCamera));
+    // A touchpad counts pixels where a wheel counts notches.
+    now.zoom = wheel.delta.y.clamp(-2.0, 2.0)
+        + now.axis(ZoomOut, ZoomIn) * NOTCHES_PER_SECOND * time.delta_secs();
+
+    let is_keyed = |control| {
+        let key = bindings.get(control).on(Device::Keyboard);
+        now.just_pressed(control) && matches!(key, Some(Button::Key(key)) if keys.just_pressed(key))
+    };
+    let has_moved_mouse = cursor_moves.read().count() > 0;
+    if touches.iter().next().is_some() || touches.any_just_released() {
+        now.device = Device::Touch;
+    } else if sticks != [Vec2::ZERO; 2]
+        || pads.iter().any(|pad| pad.get_just_pressed().next().is_some())
+    {
+        now.device = Device::Gamepad;
+    } else if AIMING.into_iter().any(is_keyed) {
+        now.device = Device::Keyboard;
+    } else if has_moved_mouse || clicks.get_just_pressed().len() > 0 {
+        now.device = Device::Mouse;
     }
+    now.pointer = window.cursor_position().filter(|_| now.device == Device::Mouse);
+    gesture.follow(&touches, time.delta(), menu.is_some(), &mut now);
+    *controls = now;
 }

@@ -1,9 +1,9 @@
 //! Turns devices into actions.
 //!
-//! Each frame, in [`Phase::Input`](tickrealm_core::Phase::Input), it finds what is under the pointer
-//! ([`Pointed`]), lists what could be done there ([`Choices`]), and on a click takes the first choice or
-//! opens a [`Menu`] of them all. A plugin adds its own between the systems [`LIST_CHOICES`] and
-//! [`TAKE_CHOICE`]:
+//! Each frame, in [`Phase::Input`](tickrealm_core::Phase::Input), it merges keyboard, mouse, gamepad and
+//! touch into [`Controls`], finds what the player points at or has targeted ([`Pointed`]), and lists what
+//! could be done there ([`Choices`]). Then it takes the first choice, or opens a [`Menu`] of them all. A
+//! plugin adds its own between the systems [`LIST_CHOICES`] and [`TAKE_CHOICE`]:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -22,24 +22,36 @@
 //! App::new().declare_system(spec.after(LIST_CHOICES).before(TAKE_CHOICE), offer_to_wave);
 //! ```
 
+mod bindings;
 mod choices;
 mod controls;
 mod orbit;
 mod pointing;
+mod preferences;
+mod rebinding;
+mod targeting;
+mod touch;
+mod travel;
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-pub use crate::prelude::*;
+pub use crate::{
+    bindings::{Binding, Button},
+    prelude::*,
+    rebinding::Rebinding,
+};
 
 /// What most plugins need.
 pub mod prelude {
     pub use crate::{
         ControlsPlugin,
+        bindings::{Bindings, Control},
         choices::{Choice, Choices, Errand, LIST_CHOICES, Menu, TAKE_CHOICE},
-        controls::{Control, HudFocus},
+        controls::{Controls, Device, HudFocus, READ_DEVICES},
         orbit::OrbitCamera,
         pointing::{Clickable, FIND_POINTED, Pointed},
+        preferences::{DeclarePreferences, PreferencesFolder},
     };
 }
 
@@ -49,7 +61,16 @@ pub struct ControlsPlugin;
 
 impl Plugin for ControlsPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((controls::plugin, pointing::plugin, choices::plugin, orbit::plugin));
+        app.add_plugins((
+            bindings::plugin,
+            rebinding::plugin,
+            controls::plugin,
+            pointing::plugin,
+            targeting::plugin,
+            choices::plugin,
+            travel::plugin,
+            orbit::plugin,
+        ));
     }
 }
 

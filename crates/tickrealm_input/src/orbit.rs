@@ -1,14 +1,13 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use leafwing_input_manager::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{input_spec, prelude::*};
 
 const RADIANS_PER_PIXEL: f32 = 0.006;
 const RADIANS_PER_SECOND: f32 = 2.0;
-const ZOOM_PER_NOTCH: f32 = 0.88;
+pub(crate) const ZOOM_PER_NOTCH: f32 = 0.88;
 
 /// The camera that circles the player, and through which the pointer is aimed.
 #[derive(Component, Clone, Debug, PartialEq)]
@@ -40,22 +39,18 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn steer(
-    controls: Single<&ActionState<Control>>,
+    controls: Res<Controls>,
     mut camera: Single<&mut OrbitCamera>,
     hud: Res<HudFocus>,
     time: Res<Time>,
 ) {
     let clamp =
         |value: f32, range: &RangeInclusive<f32>| value.max(*range.start()).min(*range.end());
-    let mut turn = Vec2::ZERO;
-    if !hud.keyboard {
-        turn += controls.axis_pair(&Control::TurnCamera) * RADIANS_PER_SECOND * time.delta_secs();
-    }
+    let mut turn = controls.look * RADIANS_PER_SECOND * time.delta_secs();
     if !hud.pointer {
-        turn += controls.axis_pair(&Control::DragCamera) * Vec2::new(-1.0, 1.0) * RADIANS_PER_PIXEL;
-        // A touchpad counts pixels where a wheel counts notches.
-        let notches = controls.value(&Control::Zoom).clamp(-2.0, 2.0);
-        camera.distance = clamp(camera.distance * ZOOM_PER_NOTCH.powf(notches), &camera.distances);
+        turn += controls.drag * Vec2::new(-1.0, 1.0) * RADIANS_PER_PIXEL;
+        camera.distance =
+            clamp(camera.distance * ZOOM_PER_NOTCH.powf(controls.zoom), &camera.distances);
     }
     camera.yaw += turn.x;
     camera.pitch = clamp(camera.pitch + turn.y, &camera.pitches);

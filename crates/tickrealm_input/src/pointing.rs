@@ -5,7 +5,6 @@ use std::sync::Arc;
 use bevy::{
     math::bounding::{Aabb3d, BoundingVolume, RayCast3d},
     prelude::*,
-    window::PrimaryWindow,
 };
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -48,11 +47,12 @@ impl Clickable {
     }
 }
 
-/// What the pointer is over in the world. It is empty while the pointer is on the HUD.
+/// What the pointer is over in the world, or the target of the keys or the gamepad. It is empty while the
+/// HUD is in use.
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pointed {
-    /// Where the pointer is in the window.
+    /// Where that is in the window.
     pub at: Option<Vec2>,
     /// The entities, nearest first. The player's own character is left out.
     pub entities: Vec<Entity>,
@@ -61,13 +61,15 @@ pub struct Pointed {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Pointed>()
-        .declare_system(input_spec(FIND_POINTED, "Finds what is under the pointer."), point);
+    app.init_resource::<Pointed>().declare_system(
+        input_spec(FIND_POINTED, "Finds what is under the pointer.").after(READ_DEVICES),
+        point,
+    );
 }
 
 fn point(
     mut pointed: ResMut<Pointed>,
-    window: Single<&Window, With<PrimaryWindow>>,
+    controls: Res<Controls>,
     camera: Single<(&Camera, &GlobalTransform), With<OrbitCamera>>,
     player: Query<&Position, With<LocalPlayer>>,
     targets: Query<(Entity, &Clickable, &GlobalTransform, &ViewVisibility), Without<LocalPlayer>>,
@@ -76,7 +78,7 @@ fn point(
 ) {
     *pointed = default();
     let (camera, eye) = *camera;
-    let at = window.cursor_position().filter(|_| !hud.pointer);
+    let at = controls.pointer.filter(|_| !hud.pointer);
     let (Some(ray), Ok(player)) =
         (at.and_then(|at| camera.viewport_to_world(eye, at).ok()), player.single())
     else {

@@ -37,6 +37,7 @@
 mod client;
 mod light;
 mod link;
+mod media;
 mod pace;
 mod protocol;
 mod server;
@@ -59,8 +60,9 @@ pub mod prelude {
         NetPlugin,
         client::{ConnectionStatus, NoticeLog, ServerLink},
         link::{Farewell, Link},
+        media::MediaLibrary,
         server::{Connections, ViewSettings},
-        stream::Streamed,
+        stream::{Streamed, StreamedPose},
     };
 }
 
@@ -70,6 +72,12 @@ pub struct NetPlugin;
 
 impl Plugin for NetPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((protocol::plugin, server::plugin, client::plugin, stream::plugin));
+        app.add_plugins((
+            protocol::plugin,
+            server::plugin,
+            client::plugin,
+            stream::plugin,
+            media::plugin,
+        ));
     }
 }

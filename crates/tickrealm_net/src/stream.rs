@@ -20,8 +20,9 @@ impl Streamed {
     }
 }
 
-#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Pose {
+/// The latest place of a [`Streamed`] entity. On a client, the `Transform` of what has this is taken care of.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamedPose {
     translation: Vec3,
     rotation: Quat,
     teleports: u8,
@@ -30,15 +31,18 @@ struct Pose {
 /// On a client: where a body was drawn when its latest pose came.
 #[derive(Component)]
 struct Approach {
-    from: Pose,
+    from: StreamedPose,
     seconds: f32,
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_state::<Streamed>("net.streamed")
-        .replicate::<Pose>("net.pose", Audience::Everyone)
+    app.declare_unhashed_state::<Streamed>("net.streamed")
+        .replicate::<StreamedPose>("net.pose", Audience::Everyone)
         .add_observer(|stopped: On<Remove, Streamed>, mut commands: Commands| {
-            commands.entity(stopped.entity).try_remove::<Pose>();
+            commands.entity(stopped.entity).try_remove::<StreamedPose>();
+        })
+        .add_observer(|stopped: On<Remove, StreamedPose>, mut commands: Commands| {
+            commands.entity(stopped.entity).try_remove::<Approach>();
         })
         .declare_system(
             SystemSpec::frame(Phase::PostRender, "net.stream", "Notes where free bodies are.")
@@ -54,7 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Moves free bodies smoothly between sends.",
             )
             .only_on(Role::Client)
-            .skip_when_empty::<With<Pose>>(),
+            .skip_when_empty::<With<StreamedPose>>(),
             interpolate,
         );
 }
@@ -62,7 +66,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn note_poses(
     mut commands: Commands,
     mut bodies: Query<
-        (Entity, &Streamed, &Transform, Option<&mut Pose>, Option<&mut Location>),
+        (Entity, &Streamed, &Transform, Option<&mut StreamedPose>, Option<&mut Location>),
         Or<(Changed<Transform>, Changed<Streamed>)>,
     >,
 ) {
@@ -74,7 +78,7 @@ fn note_poses(
         location,
     ) in &mut bodies
     {
-        let pose = Pose { translation, rotation, teleports };
+        let pose = StreamedPose { translation, rotation, teleports };
         match noted {
             Some(mut noted) => _ = noted.set_if_neq(pose),
             None => _ = commands.entity(entity).insert(pose),
@@ -91,7 +95,7 @@ fn note_poses(
 
 fn interpolate(
     mut commands: Commands,
-    mut bodies: Query<(Entity, Ref<Pose>, Option<(&mut Approach, &mut Transform)>)>,
+    mut bodies: Query<(Entity, Ref<StreamedPose>, Option<(&mut Approach, &mut Transform)>)>,
     clocks: Res<Clocks>,
     time: Res<Time<Real>>,
 ) {
@@ -111,7 +115,7 @@ fn interpolate(
         };
         if pose.is_changed() {
             *approach = Approach {
-                from: Pose {
+                from: StreamedPose {
                     translation: transform.translation,
                     rotation: transform.rotation,
                     ..*pose

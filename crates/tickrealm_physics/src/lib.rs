@@ -1,75 +1,78 @@
-//! Runs Rapier in [`Phase::Physics`], once each fixed step, on servers and clients alike.
+//! What tiles cannot do: free movement, loose bodies, joints, vehicles and trigger volumes, on Rapier.
 //!
-//! Tiles decide the rules of walking and sight. Rapier is for what tiles cannot do, such as loose props.
-//! Use its components as usual. To run before or after it, name the system [`RAPIER`]:
+//! Content asks for all of these, and the colliders of the map are built wherever they are needed. One
+//! unit is a tile, and north is `-Z`. A plugin may use Rapier's components too, and look about with a
+//! [`Probe`]:
 //!
 //! ```
 //! use bevy::prelude::*;
-//! use tickrealm_core::{launch, prelude::*};
+//! use tickrealm_core::prelude::*;
 //! use tickrealm_physics::prelude::*;
 //!
-//! let mut app = App::new();
-//! app.add_plugins((MinimalPlugins, TransformPlugin, CorePlugin::default(), PhysicsPlugin))
-//!     .declare_system(
-//!         SystemSpec::step(Phase::Physics, "my_game.read_contacts", "Reads contacts.").after(RAPIER).priority(1),
-//!         || {},
-//!     );
-//! launch(app.world_mut()).unwrap();
+//! fn mind_your_head(players: Query<(Entity, &Stride, &Location)>, probe: Probe, mut outbox: ResMut<Outbox>) {
+//!     for (player, stride, place) in &players {
+//!         let up = Ray3d::new(stride.position + Vec3::Y * 1.7, Dir3::Y);
+//!         if probe.ray(up, 0.5, place.floor).is_some() {
+//!             outbox.tell(player, "Mind your head.");
+//!         }
+//!     }
+//! }
 //!
-//! let registry = app.world().resource::<SystemRegistry>();
-//! assert_eq!(registry.get(RAPIER).unwrap().phase(), Phase::Physics);
+//! let spec = SystemSpec::tick(TickStage::World, "my_game.headroom", "Warns of low beams.");
+//! App::new().declare_system(spec, mind_your_head);
 //! ```
 
-use bevy::{prelude::*, transform::systems::mark_dirty_trees};
-use bevy_rapier3d::{plugin::RapierTransformPropagateSet, prelude::*};
+mod adrift;
+mod body;
+mod character;
+mod colliders;
+mod dormancy;
+mod joint;
+mod probe;
+mod stepping;
+mod vehicle;
+mod volume;
+
+use bevy::prelude::*;
+pub use bevy_rapier3d as rapier;
 use tickrealm_core::prelude::*;
+
+pub use crate::{colliders::floor_groups, prelude::*, probe::ProbeHit};
 
 /// What most plugins need.
 pub mod prelude {
-    pub use crate::{PhysicsPlugin, RAPIER};
+    pub use crate::{
+        PhysicsPlugin,
+        character::{FreeMovement, Steering, Stride},
+        colliders::NeedsGround,
+        joint::JointBroke,
+        probe::Probe,
+        stepping::{PhysicsSettings, RAPIER},
+        vehicle::{DRIVE, Dismount, Riding},
+        volume::{Visit, Visited},
+    };
 }
 
-/// The name of Rapier's work in the system registry.
-pub const RAPIER: &str = "rapier.step";
-
-/// Adds Rapier. It needs Bevy's `TransformPlugin`.
+/// Adds physics. It needs Bevy's `TransformPlugin`, and the plugins for content, the link and tiles.
 #[derive(Debug, Default)]
 pub struct PhysicsPlugin;
 
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct RapierSystems;
-
 impl Plugin for PhysicsPlugin {
     fn build(&self, app: &mut App) {
-        let own_sets = (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback);
-        app.add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(FixedPostUpdate))
-            .configure_sets(FixedPostUpdate, own_sets.in_set(RapierSystems))
-            // Rapier propagates transforms without this, and so would miss a parent that has just moved.
-            .add_systems(
-                FixedPostUpdate,
-                mark_dirty_trees
-                    .in_set(PhysicsSet::SyncBackend)
-                    .before(RapierTransformPropagateSet),
-            )
-            .declare_engine_work(
-                SystemSpec::step(Phase::Physics, RAPIER, "Steps Rapier's bodies."),
-                RapierSystems,
-            )
-            .declare_system(
-                SystemSpec::step(
-                    Phase::Physics,
-                    "physics.match_step",
-                    "Gives Rapier the length of the step.",
-                ),
-                match_step,
-            );
+        app.add_plugins((
+            stepping::plugin,
+            colliders::plugin,
+            adrift::plugin,
+            body::plugin,
+            dormancy::plugin,
+            joint::plugin,
+            character::plugin,
+            vehicle::plugin,
+            volume::plugin,
+        ));
     }
 }
 
-fn match_step(mut mode: ResMut<TimestepMode>, time: Res<Time>) {
-    let substeps = match *mode {
-        TimestepMode::Fixed { substeps, .. } => substeps,
-        _ => 1,
-    };
-    *mode = TimestepMode::Fixed { dt: time.delta_secs(), substeps };
+fn server_step(phase: Phase, name: &'static str, description: &'static str) -> SystemSpec {
+    SystemSpec::step(phase, name, description).only_on(Role::Server)
 }

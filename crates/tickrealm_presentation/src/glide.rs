@@ -1,10 +1,12 @@
 //! The server moves actors a tile at a time. Here they walk from each to the next.
 
-use std::{collections::VecDeque, f32::consts::FRAC_PI_2};
+use std::collections::VecDeque;
 
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
+use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{client_spec, figure::DRESS, terrain::water_drop};
@@ -20,6 +22,7 @@ const TURN_RATE: f32 = 10.0;
 pub(crate) struct Glide {
     waypoints: VecDeque<Vec3>,
     steps_per_tick: f32,
+    last_place: Option<Vec3>,
     /// Tiles a second.
     pub(crate) speed: f32,
 }
@@ -38,7 +41,26 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(Phase::Animation, GLIDE, "Moves and turns actors smoothly between ticks.")
             .after("presentation.place"),
         glide,
+    )
+    .declare_system(
+        client_spec(Phase::Animation, "presentation.pace", "Measures how fast free characters go.")
+            .after("net.interpolate")
+            .after("physics.place_player")
+            .before(GLIDE),
+        measure_pace,
     );
+}
+
+fn measure_pace(
+    mut actors: Query<(&Transform, &mut Glide, Has<Riding>), With<StreamedPose>>,
+    time: Res<Time<Real>>,
+) {
+    for (transform, mut glide, is_riding) in &mut actors {
+        let before = glide.last_place.replace(transform.translation).filter(|_| !is_riding);
+        let stride = before.map_or(0.0, |before| (transform.translation - before).xz().length());
+        glide.speed = stride / time.delta_secs().max(f32::EPSILON);
+        glide.waypoints.clear();
+    }
 }
 
 fn place(
@@ -51,6 +73,7 @@ fn place(
             Option<&Facing>,
             Option<&Trail>,
             Option<&mut Glide>,
+            Has<StreamedPose>,
         ),
         Or<(Changed<Position>, Changed<Facing>)>,
     >,
@@ -58,7 +81,13 @@ fn place(
     map: Res<WorldMap>,
     content: Res<Content>,
 ) {
-    for (entity, position, size, facing, trail, glide) in &mut moved {
+    for (entity, position, size, facing, trail, glide, is_streamed) in &mut moved {
+        if is_streamed {
+            if trail.is_some() {
+                commands.entity(entity).insert_if_new(Glide::default());
+            }
+            continue;
+        }
         let centre = |tile| map.centre(Area::new(tile, size.copied().unwrap_or_default()));
         let end = centre(position.tile()) - Vec3::Y * water_drop(position.tile(), &map, &content);
         let steps = trail.map_or(&[][..], Trail::steps);
@@ -80,12 +109,14 @@ fn place(
                 glide.waypoints.clear();
                 if let Ok(mut transform) = transforms.get_mut(entity) {
                     transform.translation = end;
+                    // A driver may have been left at a slant.
+                    transform.rotation =
+                        Quat::from_rotation_y(transform.rotation.to_euler(EulerRot::YXZ).0);
                 }
             }
             None => {
-                let quarters = facing.map_or(0, |facing| facing.0 as u8);
-                let transform = Transform::from_translation(end)
-                    .with_rotation(Quat::from_rotation_y(-FRAC_PI_2 * f32::from(quarters)));
+                let facing = facing.copied().unwrap_or_default();
+                let transform = map.stance(position.tile().into(), facing).with_translation(end);
                 commands
                     .entity(entity)
                     .insert(transform)
@@ -96,7 +127,7 @@ fn place(
 }
 
 fn glide(
-    mut actors: Query<(&mut Transform, &mut Glide, Option<&Focus>)>,
+    mut actors: Query<(&mut Transform, &mut Glide, Option<&Focus>), Without<StreamedPose>>,
     places: Query<&GlobalTransform>,
     index: Res<EntityIndex>,
     clocks: Res<Clocks>,

@@ -23,7 +23,30 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(Phase::Render, "presentation.marker", "Shows where a click sends the player."),
         show_marker,
+    )
+    .declare_system(
+        client_spec(
+            Phase::Render,
+            "presentation.target",
+            "Rings the target of the keys or the gamepad.",
+        ),
+        show_target,
     );
+}
+
+fn show_target(
+    mut gizmos: Gizmos,
+    targets: Query<(&Transform, Option<&Footprint>)>,
+    pointed: Res<Pointed>,
+    controls: Res<Controls>,
+) {
+    for (place, size) in targets.iter_many(&pointed.entities).filter(|_| controls.pointer.is_none())
+    {
+        let span = size.map_or(1, |size| size.width.max(size.length));
+        let flat =
+            Isometry3d::new(place.translation + Vec3::Y * 0.08, Quat::from_rotation_x(FRAC_PI_2));
+        gizmos.circle(flat, 0.6 * f32::from(span), WALK);
+    }
 }
 
 fn show_marker(

@@ -36,7 +36,7 @@ mod vacancy;
 use bevy::prelude::*;
 
 pub use crate::{
-    actors::{Exertion, Offer, RunLoad},
+    actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
     map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
     prelude::*,
     space::Route,

@@ -62,6 +62,10 @@ impl Effect for Spawn {
         });
         Ok(())
     }
+
+    fn spawns(&self) -> u32 {
+        1
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -1,9 +1,9 @@
 //! Puts the panels in their places, and keeps clicks on them from the world.
 
-use bevy::{prelude::*, window::PrimaryWindow};
+use bevy::prelude::*;
 use bevy_egui::{
     EguiContext, EguiPrimaryContextPass, PrimaryEguiContext,
-    egui::{self, Align2, Area, Context, Ui, pos2, vec2},
+    egui::{self, Align2, Area, Context, Ui, vec2},
 };
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -11,11 +11,16 @@ use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
-    client_spec,
+    client_spec, cursor, keypad,
+    menu::from_window,
     panel::{DeclaredPanel, Panels, Place},
+    settings,
     theme::{self, MARGIN},
 };
 
+pub(crate) const SHIELD: &str = "ui.shield";
+/// From the middle of the window to the middle of a screen.
+pub(crate) const SCREEN_OFFSET: egui::Vec2 = vec2(-SIDE_WIDTH / 2.0, -40.0);
 pub(crate) const SIDE_WIDTH: f32 = 216.0;
 const SIDE_HEIGHT: f32 = 338.0;
 const TABS_IN_A_ROW: usize = 4;
@@ -28,25 +33,37 @@ struct Layout {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Panels>().add_systems(EguiPrimaryContextPass, lay_out).declare_system(
-        client_spec(Phase::Input, "ui.shield", "Keeps what the HUD uses from reaching the world.")
-            .before(FIND_POINTED),
-        shield,
-    );
+    app.init_resource::<Panels>()
+        .add_systems(
+            EguiPrimaryContextPass,
+            (lay_out, keypad::show, cursor::show, note_typing).chain(),
+        )
+        .declare_system(
+            client_spec(Phase::Input, SHIELD, "Keeps what the HUD uses from reaching the world.")
+                .after(READ_DEVICES)
+                .before(FIND_POINTED),
+            shield,
+        );
 }
 
 /// Egui's own answer is a frame old, which would let a quick click through.
 fn shield(
     mut focus: ResMut<HudFocus>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
-    window: Single<&Window, With<PrimaryWindow>>,
+    controls: Res<Controls>,
 ) {
     let context = egui.get_mut();
-    let at = window.cursor_position().map(|at| pos2(at.x, at.y) / context.zoom_factor());
-    let layer = at.and_then(|at| context.layer_id_at(at));
-    focus.pointer = context.dragged_id().is_some()
+    let layer = controls.pointer.and_then(|at| context.layer_id_at(from_window(at, context)));
+    focus.pointer = focus.buttons
+        || context.dragged_id().is_some()
         || layer.is_some_and(|it| it.order != egui::Order::Background);
-    focus.keyboard = context.egui_wants_keyboard_input();
+}
+
+fn note_typing(
+    mut focus: ResMut<HudFocus>,
+    mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+) {
+    focus.keyboard = egui.get_mut().egui_wants_keyboard_input();
 }
 
 fn lay_out(
@@ -94,9 +111,10 @@ fn lay_out(
         layout.tab = 0;
     }
     show_side_panel(&context, world, &shown, &mut layout.tab);
-    if let Some(screen) = screen {
+    if let Some(screen) = screen.filter(|_| !settings::is_open(world)) {
         show_screen(&context, world, screen);
     }
+    settings::show(&context, world, &shown);
 }
 
 pub(crate) fn framed(
@@ -152,17 +170,16 @@ fn show_side_panel(
 }
 
 fn show_screen(context: &Context, world: &mut World, screen: &DeclaredPanel) {
-    framed(
-        context,
-        screen.panel.name,
-        Align2::CENTER_CENTER,
-        vec2(-SIDE_WIDTH / 2.0, -40.0),
-        |ui| {
-            screen.draw.run(world, ui);
-            let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
-            if ui.place(corner, egui::Button::new("×")).on_hover_text("Close").clicked() {
-                world.act(CloseScreen);
-            }
-        },
-    );
+    framed(context, screen.panel.name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
+        screen.draw.run(world, ui);
+        if is_closed(ui) {
+            world.act(CloseScreen);
+        }
+    });
+}
+
+/// Adds a button in the corner of what has been drawn. Whether it was clicked.
+pub(crate) fn is_closed(ui: &mut Ui) -> bool {
+    let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
+    ui.place(corner, egui::Button::new("×")).on_hover_text("Close").clicked()
 }

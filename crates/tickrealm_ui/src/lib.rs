@@ -18,14 +18,17 @@
 //! App::new().declare_panel(Panel::status("my_game.thirst", "Shows thirst."), show_thirst);
 //! ```
 
+mod cursor;
 mod hud;
 mod icons;
+mod keypad;
 mod layout;
 mod login;
 mod menu;
 mod overhead;
 mod panel;
 mod panels;
+mod settings;
 mod theme;
 mod widgets;
 
@@ -56,6 +59,9 @@ impl Plugin for HudPlugin {
         }
         app.add_plugins((
             layout::plugin,
+            cursor::plugin,
+            keypad::plugin,
+            settings::plugin,
             icons::plugin,
             menu::plugin,
             overhead::plugin,

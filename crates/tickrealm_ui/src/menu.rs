@@ -138,10 +138,8 @@ fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         });
     });
     let near = shown.response.rect.union(egui::Rect::from_pos(at)).expand(LEEWAY);
-    let is_dismissed = ui.input(|input| {
-        input.key_pressed(egui::Key::Escape)
-            || input.pointer.latest_pos().is_some_and(|it| !near.contains(it))
-    });
+    let is_dismissed = !hud.world.resource::<HudFocus>().buttons
+        && ui.input(|input| input.pointer.latest_pos().is_some_and(|it| !near.contains(it)));
     if is_dismissed || taken.is_some() {
         hud.queue(|world| {
             world.remove_resource::<Menu>();

@@ -19,6 +19,7 @@ pub struct Panel {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Place {
     Tab(&'static str),
+    Settings(&'static str),
     Status,
     Screen,
     Overlay,
@@ -32,6 +33,11 @@ impl Panel {
     /// A page of the side panel, behind a button that says `title`.
     pub fn tab(name: &'static str, description: &'static str, title: &'static str) -> Self {
         Self::new(name, description, Place::Tab(title))
+    }
+
+    /// A page of the settings window, behind a button that says `title`.
+    pub fn settings(name: &'static str, description: &'static str, title: &'static str) -> Self {
+        Self::new(name, description, Place::Settings(title))
     }
 
     /// A row among the bars at the top right.

@@ -84,6 +84,8 @@ fn a_mob_gets_home_with_its_target_gone_and_the_way_blocked() {
     game.settings::<LoginSettings>().linger_ticks = 0;
     game.ticks(6);
     game.spawn("boulder", tile(3, 0));
+    // With nobody near, the rat would lie dormant.
+    game.connect("Bob", served::field_game(""));
     game.disconnect(ada);
 
     game.ticks(39);

@@ -32,9 +32,16 @@ fn hash_of(harness: Harness, ticks_in_a_frame: u32) -> u64 {
 #[test]
 fn the_order_of_plugins_changes_nothing() {
     let backwards = Harness::new(|app| {
-        app.add_plugins((OnlinePlugin, ArtPlugin, StoryPlugin, CombatPlugin, SkillsPlugin))
-            .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(field(BUSTLE))))
-            .add_plugins(CorePlugin { seed: 7, ..default() });
+        app.add_plugins((
+            OnlinePlugin,
+            ArtPlugin,
+            BehaviorPlugin,
+            StoryPlugin,
+            CombatPlugin,
+            SkillsPlugin,
+        ))
+        .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(field(BUSTLE))))
+        .add_plugins(CorePlugin { seed: 7, ..default() });
     });
     assert_eq!(hash_of(backwards, 1), hash_of(in_the_usual_order(7), 1));
 }

@@ -5,6 +5,7 @@ mod content_errors;
 mod content_files;
 mod determinism;
 mod entities;
+mod media;
 mod own_plugin;
 mod phases;
 mod registry;

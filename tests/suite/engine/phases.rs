@@ -1,11 +1,17 @@
-use bevy_rapier3d::prelude::{Collider, GravityScale, PhysicsSet, RigidBody, Velocity};
+use tickrealm::physics::rapier::prelude::{
+    Collider, GravityScale, PhysicsSet, RigidBody, Velocity,
+};
 
 use super::*;
+
+fn add_physics(app: &mut App) {
+    app.add_plugins((ContentPlugin::default(), NetPlugin, TilesPlugin, PhysicsPlugin));
+}
 
 /// Declared last to first, with names that sort the wrong way too.
 fn log_every_phase(app: &mut App) {
     use Phase::*;
-    app.add_plugins(PhysicsPlugin);
+    add_physics(app);
     let specs = [
         ("PostRender", SystemSpec::frame(PostRender, "a", "")),
         ("Render, late", SystemSpec::frame(Render, "b", "").priority(1)),
@@ -77,8 +83,8 @@ fn a_body_with_a_child_that_logic_moves_is_stepped_from_there_in_the_same_frame(
     }
 
     let mut app = bare(|app| {
-        app.add_plugins(PhysicsPlugin)
-            .declare_system(SystemSpec::step(Phase::Logic, "shove", ""), shove);
+        add_physics(app);
+        app.declare_system(SystemSpec::step(Phase::Logic, "shove", ""), shove);
     });
     let rising = Velocity::linear(Vec3::Y * 30.0);
     let body = (RigidBody::Dynamic, Collider::ball(0.5), GravityScale(0.0), rising);

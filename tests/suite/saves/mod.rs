@@ -4,6 +4,7 @@ mod absences;
 mod content_changes;
 mod declarations;
 mod format_1;
+mod free_bodies;
 mod hosted;
 mod logins;
 mod many_worlds;

@@ -53,6 +53,14 @@ impl TestGame {
         Self::start_with(ron, |_| {})
     }
 
+    /// The game of `content`, and a player.
+    #[track_caller]
+    pub(crate) fn start_from(content: ContentSource) -> (Self, TestClient) {
+        let mut game = Self(Harness::new(move |app| _ = app.add_plugins(rules(content.clone()))));
+        let ada = game.join("Ada");
+        (game, ada)
+    }
+
     /// Like [`start`](Self::start), with a plugin of the test's own.
     #[track_caller]
     pub(crate) fn start_with(ron: &str, plugin: fn(&mut App)) -> (Self, TestClient) {

@@ -1,7 +1,7 @@
 use super::*;
 
 /// The middle of an inventory slot, in a window of 1280 by 720.
-fn slot(index: usize) -> Vec2 {
+pub(super) fn slot(index: usize) -> Vec2 {
     Vec2::new(1072.0 + 55.0 * (index % 4) as f32, 387.0 + 48.0 * (index / 4) as f32)
 }
 
@@ -10,12 +10,12 @@ fn tab(index: usize) -> Vec2 {
 }
 
 impl Screen {
-    fn click_at(&mut self, position: Vec2) {
+    pub(super) fn click_at(&mut self, position: Vec2) {
         self.point(position);
         self.click(MouseButton::Left);
     }
 
-    fn has_drawn(&self, panel: &str) -> bool {
+    pub(super) fn has_drawn(&self, panel: &str) -> bool {
         self.world().resource::<SystemRegistry>().get(panel).unwrap().timing().unwrap().runs > 0
     }
 }

@@ -1,12 +1,19 @@
-//! The whole window's side, with no GPU and no display, driven by the events that a mouse would send.
+//! The whole window's side, with no GPU and no display, driven by the events that devices would send.
 
+mod bindings;
+mod buttons;
 mod hud;
+mod touch;
 mod world;
 
 use std::time::Duration;
 
 use bevy::{
-    input::{ButtonState, mouse::MouseButtonInput},
+    input::{
+        ButtonState,
+        keyboard::{Key, KeyboardInput},
+        mouse::MouseButtonInput,
+    },
     log::LogPlugin,
     render::{RenderPlugin, settings::WgpuSettings},
     time::TimeUpdateStrategy,
@@ -30,6 +37,10 @@ struct Screen {
 
 impl Screen {
     fn open(ron: &str) -> Self {
+        Self::open_with(ron, PreferencesFolder(None))
+    }
+
+    fn open_with(ron: &str, preferences: PreferencesFolder) -> Self {
         let content = field(ron);
         let mut game =
             TestGame(Harness::new(move |app| _ = app.add_plugins(rules(content.clone()))));
@@ -45,6 +56,7 @@ impl Screen {
         let (near, far) = Link::pair();
         Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
         app.add_plugins(ClientPlugins)
+            .insert_resource(preferences)
             .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.finish();
@@ -125,12 +137,44 @@ impl Screen {
         self.frames(1);
     }
 
-    /// Points at a place in the world, `height` above the ground.
-    fn point_at(&mut self, tile: Tile, height: f32) {
+    /// Where in the window a place is, `height` above the ground.
+    fn pixel_of(&self, tile: Tile, height: f32) -> Vec2 {
         let place = self.world().resource::<WorldMap>().centre(tile.into()) + Vec3::Y * height;
         let mut cameras = self.world().try_query::<(&Camera, &GlobalTransform)>().unwrap();
         let (camera, eye) = cameras.single(self.world()).unwrap();
-        self.point(camera.world_to_viewport(eye, place).unwrap());
+        camera.world_to_viewport(eye, place).unwrap()
+    }
+
+    fn point_at(&mut self, tile: Tile, height: f32) {
+        self.point(self.pixel_of(tile, height));
+    }
+
+    fn at(&self) -> Tile {
+        self.ada().get::<Position>().unwrap().tile()
+    }
+
+    fn camera(&self) -> OrbitCamera {
+        self.world().try_query::<&OrbitCamera>().unwrap().single(self.world()).unwrap().clone()
+    }
+
+    fn set_key(&mut self, key_code: KeyCode, logical_key: Key, state: ButtonState) {
+        let text = if let Key::Character(text) = &logical_key { Some(text.clone()) } else { None };
+        self.send(KeyboardInput {
+            key_code,
+            logical_key,
+            state,
+            text,
+            repeat: false,
+            window: self.window,
+        });
+    }
+
+    /// Down for a frame, and up again.
+    fn strike(&mut self, key_code: KeyCode, logical_key: Key) {
+        for state in [ButtonState::Pressed, ButtonState::Released] {
+            self.set_key(key_code, logical_key.clone(), state);
+            self.frames(2);
+        }
     }
 
     fn button(&mut self, button: MouseButton, state: ButtonState) {

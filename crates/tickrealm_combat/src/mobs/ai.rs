@@ -1,4 +1,4 @@
-//! How mobs choose and drop their targets, written in the words that content has too.
+//! The words with which behavior trees have mobs choose and drop their targets.
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::Deserialize;
@@ -7,7 +7,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{Aggression, MobCombat, tolerance::Lingering};
-use crate::{attack::permit, prelude::*};
+use crate::{attack::permit, hits::Hit, prelude::*};
 
 const CELL_TILES: i32 = 16;
 
@@ -108,6 +108,69 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
     Some(nearby.filter_map(|player| notices(world.get_entity(player).ok()?)).collect())
 }
 
+/// The living players up to `tiles` from `subject`, other than itself.
+fn players_within<'a>(
+    world: &'a World,
+    subject: EntityRef<'a>,
+    tiles: u8,
+) -> impl Iterator<Item = EntityRef<'a>> {
+    area_of(subject).into_iter().flat_map(move |here| {
+        let is_near = move |player: &EntityRef| {
+            area_of(*player).is_some_and(|there| here.distance(there) <= tiles.into())
+        };
+        let nearby = world.resource::<PlayerCells>().near(here, tiles.into());
+        nearby
+            .filter(move |&it| it != subject.id())
+            .filter_map(|it| world.get_entity(it).ok())
+            .filter(is_near)
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct PlayerWithin(u8);
+
+impl Condition for PlayerWithin {
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        players_within(world, subject, self.0).next().is_some()
+    }
+}
+
+/// A blow that no armour stops, on each player in range and sight who is not in a safe place.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct HurtPlayers {
+    within: u8,
+    damage: (u16, u16),
+}
+
+impl Effect for HurtPlayers {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let (world, source, (least, most)) = (plan.world(), plan.subject(), self.damage);
+        let (attacker, due) = (EntityId::of(world, source.id()), world.resource::<CurrentTick>().0);
+        let is_exposed = |&player: &EntityRef| {
+            let sees = |(from, to)| world.resource::<Collision>().sees(from, to);
+            !CombatZone::around(player, world.resource()).safe
+                && area_of(player).zip(area_of(source)).is_some_and(sees)
+        };
+        for victim in players_within(world, source, self.within).filter(is_exposed) {
+            plan.about(victim.id(), |plan| {
+                plan.then(move |victim| {
+                    let dice = victim.resource_mut::<Random>().into_inner().stream("combat.blasts");
+                    let damage = dice.roll(least.into()..=most.into());
+                    CombatState::suffer(victim, Hit { attacker, damage, due });
+                });
+                Ok(())
+            })?;
+        }
+        plan.then(|source| {
+            let actor = source.id();
+            source.world_scope(|world| Gesture::show(world, actor, "attack"));
+        });
+        Ok(())
+    }
+}
+
 /// The living players by coarse cell, in turn order, so that a mob looks only at those near it.
 #[derive(Resource, Default)]
 struct PlayerCells(HashMap<Tile, Vec<Entity>>);
@@ -125,39 +188,23 @@ impl PlayerCells {
     }
 }
 
-/// Each tick, every mob follows each rule whose conditions hold.
-#[derive(Resource)]
-struct Rules(Vec<(Conditions, Effects)>);
-
 pub(super) fn plugin(app: &mut App) {
-    let (when, then) = (Conditions::default, Effects::default);
-    let rules = Rules(vec![
-        (when().and(TargetBeyondLeash), then().and(DropTarget)),
-        (when().and(IsAggressive).and(IsIdle), then().and(AttackNearbyPlayer)),
-    ]);
-    app.insert_resource(rules)
-        .init_resource::<PlayerCells>()
+    app.init_resource::<PlayerCells>()
         .declare_condition::<IsIdle>("IsIdle")
         .declare_condition::<IsAggressive>("IsAggressive")
         .declare_condition::<TargetBeyondLeash>("TargetBeyondLeash")
+        .declare_condition::<PlayerWithin>("PlayerWithin")
         .declare_effect::<DropTarget>("DropTarget")
         .declare_effect::<AttackNearbyPlayer>("AttackNearbyPlayer")
+        .declare_effect::<HurtPlayers>("HurtPlayers")
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
                 "combat.index_players",
                 "Notes where players are, for mobs to find.",
-            ),
-            index_players,
-        )
-        .declare_system(
-            SystemSpec::tick(
-                TickStage::World,
-                "combat.think",
-                "Has mobs pick and drop their targets.",
             )
-            .priority(10),
-            think,
+            .priority(-50),
+            index_players,
         );
 }
 
@@ -170,19 +217,6 @@ fn index_players(
     for player in order.of(Side::Players) {
         if let Ok(at) = players.get(player) {
             cells.0.entry(PlayerCells::cell(at.tile())).or_default().push(player);
-        }
-    }
-}
-
-fn think(world: &mut World) {
-    let rules = world.resource::<Rules>().0.clone();
-    let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
-    for mob in mobs {
-        for (when, then) in &rules {
-            if when.hold(world, mob) {
-                // A mob has nobody to be told of a refusal.
-                _ = Plan::carry_out(world, mob, |plan| then.stage(plan));
-            }
         }
     }
 }

@@ -70,11 +70,39 @@ impl Effect for Tell {
     }
 }
 
+/// Less than this percentage of its health is left.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct HealthBelow(u8);
+
+impl Condition for HealthBelow {
+    fn holds(&self, _: &World, subject: EntityRef) -> bool {
+        let is_below =
+            |it: &Health| u64::from(it.current) * 100 < u64::from(it.max) * u64::from(self.0);
+        subject.get().is_some_and(is_below)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Say(String);
+
+impl Effect for Say {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let speaker = plan.subject().id();
+        let remark = Remark { speaker: EntityId::of(plan.world(), speaker), text: self.0.clone() };
+        plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(speaker, remark));
+        Ok(())
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_condition::<Not>("Not")
         .declare_condition::<AnyOf>("AnyOf")
         .declare_condition::<Conditions>("AllOf")
         .declare_condition::<Flag>("Flag")
+        .declare_condition::<HealthBelow>("HealthBelow")
+        .declare_effect::<Say>("Say")
         .declare_effect::<SetFlag>("SetFlag")
         .declare_effect::<Tell>("Tell");
 }

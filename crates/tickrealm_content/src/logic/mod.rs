@@ -1,5 +1,6 @@
 //! Conditions and effects: the words with which content asks about a character and changes the world.
 
+mod arguments;
 mod basic;
 mod plan;
 mod words;
@@ -10,8 +11,8 @@ use bevy::prelude::*;
 use serde::{Deserialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 
-pub use self::plan::Plan;
-use self::words::{Word, read_word};
+use self::words::{Reader, Word, read_word};
+pub use self::{arguments::WordError, plan::Plan};
 pub(crate) use self::{basic::plugin, words::Vocabulary};
 use crate::schema::{schema, taken};
 
@@ -25,6 +26,11 @@ pub trait Condition: Send + Sync + 'static {
 pub trait Effect: Send + Sync + 'static {
     /// Adds the change to `plan`, or refuses. Nothing happens unless every effect of the plan agrees.
     fn stage(&self, plan: &mut Plan) -> Verdict;
+
+    /// How many entities it spawns. Scripts are held to a limit.
+    fn spawns(&self) -> u32 {
+        0
+    }
 }
 
 /// A list of conditions, all of which must hold. Use it as a field of a section.
@@ -64,6 +70,11 @@ impl Effects {
         self.0.push(Word(Arc::new(effect)));
         self
     }
+
+    /// Whether the list is empty.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
 }
 
 impl Effect for Effects {
@@ -90,7 +101,11 @@ impl DeclareWord for App {
         name: &'static str,
     ) -> &mut Self {
         let words = &mut schema(self).vocabulary.conditions;
-        if words.insert(name, |text| Ok(Arc::new(read_word::<C>(text)?))).is_some() {
+        let reader = Reader::<dyn Condition> {
+            text: |text| Ok(Arc::new(read_word::<C>(text)?)),
+            values: |values| Ok(Arc::new(arguments::read::<C>(values)?)),
+        };
+        if words.insert(name, reader).is_some() {
             taken(self, name, "conditions".to_owned());
         }
         self
@@ -98,7 +113,11 @@ impl DeclareWord for App {
 
     fn declare_effect<E: Effect + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
         let words = &mut schema(self).vocabulary.effects;
-        if words.insert(name, |text| Ok(Arc::new(read_word::<E>(text)?))).is_some() {
+        let reader = Reader::<dyn Effect> {
+            text: |text| Ok(Arc::new(read_word::<E>(text)?)),
+            values: |values| Ok(Arc::new(arguments::read::<E>(values)?)),
+        };
+        if words.insert(name, reader).is_some() {
             taken(self, name, "effects".to_owned());
         }
         self

@@ -11,7 +11,7 @@ pub struct Plan<'w> {
     world: &'w World,
     subject: Entity,
     drafts: Vec<(Box<dyn Any>, fn(Box<dyn Any>, &mut World))>,
-    steps: Vec<Box<dyn FnOnce(&mut EntityWorldMut)>>,
+    steps: Vec<(Entity, Box<dyn FnOnce(&mut EntityWorldMut)>)>,
 }
 
 impl<'w> Plan<'w> {
@@ -28,7 +28,7 @@ impl<'w> Plan<'w> {
         for (draft, commit) in drafts {
             commit(draft, world);
         }
-        for step in steps {
+        for (subject, step) in steps {
             if let Ok(mut subject) = world.get_entity_mut(subject) {
                 step(&mut subject);
             }
@@ -47,6 +47,15 @@ impl<'w> Plan<'w> {
         self.world.entity(self.subject)
     }
 
+    /// Has what `stage` adds be about `other`, in place of the subject.
+    pub fn about(&mut self, other: Entity, stage: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        self.world.get_entity(other).map_err(|_| Refusal::unavailable())?;
+        let subject = std::mem::replace(&mut self.subject, other);
+        let verdict = stage(self);
+        self.subject = subject;
+        verdict
+    }
+
     /// The plan's one value of type `D`, which is applied before any step.
     pub fn draft<D: Default + Command<Out = ()>>(&mut self) -> &mut D {
         if !self.drafts.iter().any(|(draft, _)| draft.is::<D>()) {
@@ -60,6 +69,6 @@ impl<'w> Plan<'w> {
 
     /// Adds a step, to be done to the subject.
     pub fn then(&mut self, step: impl FnOnce(&mut EntityWorldMut) + 'static) {
-        self.steps.push(Box::new(step));
+        self.steps.push((self.subject, Box::new(step)));
     }
 }

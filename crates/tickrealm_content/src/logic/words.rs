@@ -13,7 +13,19 @@ use serde::{
 use super::{Condition, Effect};
 use crate::{error::closest, outline};
 
-type Readers<T> = BTreeMap<&'static str, fn(&str) -> Result<Arc<T>, Error>>;
+pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
+
+/// Makes one word, from content's text or from a script's arguments.
+pub(super) struct Reader<T: ?Sized> {
+    pub(super) text: fn(&str) -> Result<Arc<T>, Error>,
+    pub(super) values: fn(&[serde_json::Value]) -> serde_json::Result<Arc<T>>,
+}
+
+impl<T: ?Sized> Clone for Reader<T> {
+    fn clone(&self) -> Self {
+        Self { text: self.text, values: self.values }
+    }
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Vocabulary {
@@ -70,7 +82,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
     let text = outline::bare(<&RawValue>::deserialize(deserializer)?);
     let name = text.split('(').next().unwrap_or(text).trim();
     let read = IN_USE.with_borrow(|words| {
-        readers(words).get(name).copied().ok_or_else(|| {
+        readers(words).get(name).map(|it| it.text).ok_or_else(|| {
             let known: Vec<_> = readers(words).keys().copied().collect();
             let help = match closest(name, &known) {
                 Some(meant) => format!("did you mean `{meant}`?"),

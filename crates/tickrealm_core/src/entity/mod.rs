@@ -20,7 +20,7 @@ pub use self::{
     persistence::{Belonging, InTransit, Orphaned, Resumed},
     shared::{
         ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private,
-        Scenery, Skill, Visual,
+        Remark, Scenery, Skill, Visual,
     },
 };
 use crate::prelude::{Audience, DeclareState, Replicate};
@@ -37,5 +37,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<Private>("core.private")
         .declare_state::<ChosenViewers>("core.chosen_viewers")
         .declare_state::<Belonging>("core.belonging")
-        .replicate_message::<Gesture>("core.gesture");
+        .replicate_message::<Gesture>("core.gesture")
+        .replicate_message::<Remark>("core.remark");
 }

@@ -120,10 +120,19 @@ impl Gesture {
     }
 }
 
+/// Tells viewers that something other than a player spoke aloud.
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Remark {
+    /// Who spoke.
+    pub speaker: EntityId,
+    /// What they said.
+    pub text: String,
+}
+
 /// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.
 ///
 /// Whatever moves the entity keeps this up to date.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Location {
     /// Tiles east.
     pub x: i32,

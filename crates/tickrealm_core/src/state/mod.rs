@@ -36,6 +36,12 @@ pub trait DeclareState {
         self.declare_state::<C>(key).replicate::<C>(key, audience)
     }
 
+    /// The component `C` is saved, but physics changes it between ticks, so [`state_hash`] leaves it out.
+    fn declare_unhashed_state<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self;
+
     /// The resource `R` is state.
     fn declare_state_resource<R: Resource + Serialize + DeserializeOwned>(
         &mut self,
@@ -63,6 +69,13 @@ impl DeclareState for App {
         key: &'static str,
     ) -> &mut Self {
         declare(self, key, StatePart::component::<C>())
+    }
+
+    fn declare_unhashed_state<C: Component + Serialize + DeserializeOwned>(
+        &mut self,
+        key: &'static str,
+    ) -> &mut Self {
+        declare(self, key, StatePart::component::<C>().unhashed())
     }
 
     fn declare_state_resource<R: Resource + Serialize + DeserializeOwned>(
@@ -107,11 +120,10 @@ fn declare<'a>(app: &'a mut App, name: &'static str, part: StatePart) -> &'a mut
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    // Physics moves these between ticks, so they are saved but are no part of a tick's result.
-    declare(app, "core.transform", StatePart::component::<Transform>().unhashed());
+    app.declare_unhashed_state::<Transform>("core.transform");
 }
 
-/// A hash of all declared state but transforms. Worlds with the same content, seed and actions have the
+/// A hash of all declared state but that of physics. Worlds with the same content, seed and actions have the
 /// same hash.
 pub fn state_hash(world: &World) -> u64 {
     let mut hash = Xxh3::new();

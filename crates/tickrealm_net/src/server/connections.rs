@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{ActionQueue, EncodedAction},
+    wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
 };
 
 use super::view::View;
@@ -159,6 +159,8 @@ pub(super) fn receive(mut connections: ResMut<Connections>, time: Res<Time<Real>
 pub(super) fn sync(
     mut connections: ResMut<Connections>,
     mut queues: Query<&mut ActionQueue>,
+    mut prompt: ResMut<PromptActions>,
+    declared: Res<DeclaredActions>,
     protocol: Res<Protocol>,
     content: Res<Content>,
     clocks: Res<Clocks>,
@@ -186,7 +188,12 @@ pub(super) fn sync(
                 if let Some(character) = index.get(view.character())
                     && let Ok(mut queue) = queues.get_mut(character)
                 {
-                    queue.push(EncodedAction { name, serial, bytes: bytes.to_vec() }, &limits);
+                    let action = EncodedAction { name, serial, bytes: bytes.to_vec() };
+                    if declared.is_prompt(name) {
+                        prompt.push(character, action);
+                    } else {
+                        queue.push(action, &limits);
+                    }
                 }
             }
             (ToServer::Action(..), Stage::AwaitingCharacter) => {}

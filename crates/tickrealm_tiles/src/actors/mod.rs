@@ -15,7 +15,7 @@ pub(crate) use self::movement::{MOVE_PLAYERS, Movement};
 pub use self::{
     energy::{Exertion, RunEnergy, RunLoad, SetRunning},
     intent::{Focus, Follow, Intent, Interact, Walk},
-    movement::Trail,
+    movement::{Course, Trail, drift_to, tiles_crossed},
     screen::{Attending, CloseScreen, DeclareScreen, Screens},
     verbs::{Attempt, DeclareVerb, Encounter, Interacted, Offer, Progress, Verb, Verbs},
     wander::Wander,
@@ -42,6 +42,8 @@ pub struct MovementSettings {
     pub screen_tiles: u8,
     /// The most routes searched in a tick. Players past it wait for the next. Default 4,000.
     pub routes_per_tick: u32,
+    /// The same for mobs that a behavior tree sends somewhere. Default 200.
+    pub mob_routes_per_tick: u32,
     /// Ticks after which a wanderer that cannot walk home is put there. Default 500.
     pub stray_ticks: u32,
 }
@@ -57,6 +59,7 @@ impl Default for MovementSettings {
             exertion: default(),
             screen_tiles: 2,
             routes_per_tick: 4_000,
+            mob_routes_per_tick: 200,
             stray_ticks: 500,
         }
     }
@@ -70,6 +73,7 @@ impl Settings for MovementSettings {
         check.within("load_cost", self.load_cost, 0..=RunEnergy::FULL);
         check.within("rest_gain", self.rest_gain, 0..=RunEnergy::FULL);
         check.at_least("routes_per_tick", self.routes_per_tick, 1);
+        check.at_least("mob_routes_per_tick", self.mob_routes_per_tick, 1);
         check.within("screen_tiles", self.screen_tiles, 1..=32);
         self.exertion.check(check);
     }

@@ -1,5 +1,7 @@
 //! Carries out intents step by step: players by routes, mobs by heading straight for their aim.
 
+use std::collections::VecDeque;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -24,6 +26,29 @@ impl Trail {
     fn tile_left(&self, at: Tile) -> Option<Tile> {
         let (east, north) = self.0.last()?.delta();
         Some(at.offset(-east, -north))
+    }
+}
+
+/// The tiles that `actor` has stepped on in the tick `now`, last first, or else the one that it stands on.
+pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item = Tile> {
+    let has_moved = actor.get::<Movement>().is_some_and(|it| it.moved_on == now.0);
+    let steps = actor.get::<Trail>().filter(|_| has_moved).map_or(&[][..], Trail::steps);
+    let mut back = steps.iter().skip(1).rev().map(|heading| heading.delta());
+    std::iter::successors(actor.get::<Position>().map(|at| at.tile()), move |tile| {
+        back.next().map(|(east, north)| tile.offset(-east, -north))
+    })
+}
+
+/// Has a player's routes found as usual, but leaves the walking to whoever inserted it, as physics does.
+/// It holds the tiles that lie ahead, as of the latest tick.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
+pub struct Course(pub VecDeque<Tile>);
+
+/// Notes that `mover`, which is not walked by tiles, has got to `tile` by itself. A warp there takes it.
+pub fn drift_to(mover: &mut EntityWorldMut, tile: Tile) {
+    let now = mover.resource::<CurrentTick>().0;
+    if let Some(mut movement) = mover.insert(Position::new(tile)).get_mut::<Movement>() {
+        movement.moved_on = now;
     }
 }
 
@@ -205,16 +230,19 @@ fn move_mobs(
 
 fn move_players(
     mut field: Field,
-    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>)>,
+    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>, Option<&mut Course>)>,
     mut outbox: ResMut<Outbox>,
     order: Res<TurnOrder>,
     settings: Res<MovementSettings>,
 ) {
     let mut routes_left = settings.routes_per_tick;
     for player in order.of(Side::Players) {
-        let Ok((mut intent, mut movement, energy)) = players.get_mut(player) else {
+        let Ok((mut intent, mut movement, energy, mut course)) = players.get_mut(player) else {
             continue;
         };
+        if let Some(course) = &mut course {
+            course.set_if_neq(default());
+        }
         let Some((area, goal)) = field.errand(player, &mut intent, &mut movement) else {
             continue;
         };
@@ -236,7 +264,11 @@ fn move_players(
             Some(energy) if energy.running => settings.run_steps,
             _ => settings.walk_steps,
         };
-        if field.walk(player, speed, |collision, area| next_step(&mut movement, collision, area)) {
+        if let Some(course) = &mut course {
+            course.extend(movement.route.tiles(area.corner));
+        } else if field
+            .walk(player, speed, |collision, area| next_step(&mut movement, collision, area))
+        {
             movement.moved_on = field.now.0;
         }
         if matches!(*intent, Intent::Walk(_))

@@ -1,11 +1,11 @@
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
 
-/// Makes an actor that has nothing else to do stroll about its [`Home`], and find its way back there.
+/// How far from its [`Home`] the effect `Stroll` takes an actor.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[require(Strayed)]
@@ -47,60 +47,62 @@ impl Section for Wander {
 #[derive(Component, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct Strayed(u32);
 
+/// Effect: one tick of wandering, for an actor that has nothing else to do.
+#[derive(Deserialize)]
+struct Stroll;
+
+impl Effect for Stroll {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        plan.then(|mob| _ = stroll(mob));
+        Ok(())
+    }
+}
+
+fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
+    let (&wander, &Home(home), at, intent) =
+        mob.get_components::<(&Wander, &Home, &Position, &Intent)>().ok()?;
+    let is_free = intent.target().is_none() && !mob.get().is_some_and(Health::is_dead);
+    let is_astray = is_free && at.distance(home) > wander.radius.into();
+    let mut strayed = mob.get_mut::<Strayed>()?;
+    let ticks = if is_astray { strayed.0 + 1 } else { 0 };
+    strayed.set_if_neq(Strayed(ticks));
+    if ticks > mob.resource::<MovementSettings>().stray_ticks {
+        mob.insert(Position::new(home));
+    } else if is_free && (wander.radius > 0 || is_astray) {
+        let dice = mob.resource_mut::<Random>().into_inner().stream("tiles.wander");
+        if dice.chance(1, wander.one_in) {
+            let aim = home.offset(dice.offset(wander.radius), dice.offset(wander.radius));
+            *mob.get_mut()? = Intent::Walk(aim);
+        }
+    }
+    Some(())
+}
+
 pub(super) fn plugin(app: &mut App) {
     app.declare_section::<Wander>("wander")
         .declare_state::<Wander>("tiles.wander")
         .declare_state::<Strayed>("tiles.strayed")
+        .declare_effect::<Stroll>("Stroll")
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
-                "tiles.wander",
-                "Sends idle mobs strolling, or home.",
+                "tiles.stand_still",
+                "Stops the stroll of whoever a player is dealing with.",
             )
             .priority(100)
-            .skip_when_empty::<With<Wander>>(),
-            wander,
+            .skip_when_empty::<With<Attending>>(),
+            stand_still,
         );
 }
 
-fn wander(
-    mut commands: Commands,
-    mut random: ResMut<Random>,
-    mut wanderers: Query<(
-        &EntityId,
-        &Wander,
-        &Home,
-        &Position,
-        &mut Intent,
-        &mut Strayed,
-        Option<&Health>,
-    )>,
+fn stand_still(
     screens: Query<&Attending>,
-    order: Res<TurnOrder>,
-    settings: Res<MovementSettings>,
+    mut mobs: Query<&mut Intent, Without<Player>>,
+    index: Res<EntityIndex>,
 ) {
-    let dice = random.stream("tiles.wander");
-    // Whoever a player is dealing with stands still.
-    let attended: HashSet<_> = screens.iter().filter_map(|screen| screen.anchor).collect();
-    for mob in order.of(Side::Mobs) {
-        let Ok((id, wander, &Home(home), at, mut intent, mut strayed, health)) =
-            wanderers.get_mut(mob)
-        else {
-            continue;
-        };
-        if attended.contains(id) {
+    for mob in screens.iter().filter_map(|screen| index.get(screen.anchor?)) {
+        if let Ok(mut intent) = mobs.get_mut(mob) {
             intent.set_if_neq(Intent::Idle);
-            continue;
-        }
-        let is_free = intent.target().is_none() && !health.is_some_and(Health::is_dead);
-        let is_astray = is_free && at.distance(home) > wander.radius.into();
-        let ticks = if is_astray { strayed.0 + 1 } else { 0 };
-        strayed.set_if_neq(Strayed(ticks));
-        if ticks > settings.stray_ticks {
-            commands.entity(mob).insert(Position::new(home));
-        } else if is_free && (wander.radius > 0 || is_astray) && dice.chance(1, wander.one_in) {
-            *intent =
-                Intent::Walk(home.offset(dice.offset(wander.radius), dice.offset(wander.radius)));
         }
     }
 }

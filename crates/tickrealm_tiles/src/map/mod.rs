@@ -4,7 +4,7 @@ mod drawn;
 mod populate;
 mod terrain;
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -128,6 +128,12 @@ impl WorldMap {
     pub fn centre(&self, Area { corner, size }: Area) -> Vec3 {
         let middle = |start: i32, tiles: u8| start as f32 + f32::from(tiles) / 2.0;
         self.ground_point(middle(corner.x, size.width), middle(corner.z, size.length), corner.floor)
+    }
+
+    /// Where something that covers `area` and faces `facing` stands, in Bevy's space.
+    pub fn stance(&self, area: Area, Facing(facing): Facing) -> Transform {
+        let turn = Quat::from_rotation_y(-FRAC_PI_2 * f32::from(facing as u8));
+        Transform::from_translation(self.centre(area)).with_rotation(turn)
     }
 
     /// The tile of `floor` under a point in Bevy's space.

@@ -32,6 +32,11 @@ impl Route {
         })
     }
 
+    /// Where it first turns, or else ends. The way there is straight.
+    pub fn first_turn(&self) -> Option<Tile> {
+        self.0.front().copied()
+    }
+
     pub(crate) fn heading(&self, from: Tile) -> Option<Heading> {
         Heading::between(from, *self.0.front()?)
     }

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Sense, Stroke, StrokeKind, Ui};
+use bevy_egui::egui::{Sense, Stroke, StrokeKind, Ui};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -71,7 +71,8 @@ fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
     let using = hud.world.get_resource::<Using>().copied();
     let is_gone =
         |Using(held): Using| inventory.get(held.slot).is_none_or(|stack| stack.item != held.item);
-    if using.is_some_and(is_gone) || ui.input(|input| input.key_pressed(egui::Key::Escape)) {
+    if using.is_some_and(is_gone) || hud.world.resource::<Controls>().just_pressed(Control::Cancel)
+    {
         hud.queue(|world| _ = world.remove_resource::<Using>());
     }
     widgets::grid(ui, 4, 0..inventory.capacity(), |ui, slot| {

@@ -65,6 +65,7 @@ fn keep_log(
     mut log: ResMut<Log>,
     mut notices: MessageReader<Notice>,
     mut chat: MessageReader<ChatLine>,
+    mut remarks: MessageReader<Remark>,
     own_name: Query<&Name, With<LocalPlayer>>,
     index: Res<EntityIndex>,
     time: Res<Time<Real>>,
@@ -80,6 +81,11 @@ fn keep_log(
             _ => (format!("{from}: {text}"), NEARBY),
         });
         if let Some(speaker) = speaker.and_then(|id| index.get(id)) {
+            commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
+        }
+    }
+    for Remark { speaker, text } in remarks.read() {
+        if let Some(speaker) = index.get(*speaker) {
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
     }

@@ -1,6 +1,7 @@
 //! The suite's own panels.
 
 mod bank;
+mod bindings;
 mod combat;
 mod dialogue;
 mod equipment;
@@ -31,5 +32,6 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         recipes::plugin,
+        bindings::plugin,
     ));
 }

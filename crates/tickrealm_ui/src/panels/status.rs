@@ -3,6 +3,7 @@ use bevy_egui::egui::{Align2, Ui, vec2};
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
+use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
@@ -25,6 +26,10 @@ pub(super) fn plugin(app: &mut App) {
             Panel::status("ui.overflow", "Offers to reclaim what there was no room for.")
                 .order(-10),
             show_overflow,
+        )
+        .declare_panel(
+            Panel::status("ui.jump", "Offers to jump, or to leave a vehicle.").order(-5),
+            show_jump,
         )
         .declare_panel(
             Panel::overlay("ui.region", "Names the region, and its rules of combat.").order(-15),
@@ -50,6 +55,10 @@ fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
 }
 
 fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
+    // A free character has one speed, and never tires.
+    if hud.player.contains::<Stride>() {
+        return;
+    }
     let share = energy.points as f32 / RunEnergy::FULL as f32;
     let (name, fill) = if energy.running { ("Running", MOSS) } else { ("Walking", TRIM) };
     let bar = gauge(ui, name, format!("{:.0}%", share * 100.0), share, fill);
@@ -75,6 +84,13 @@ fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &Overflow) {
             });
     if button.clicked() {
         hud.act(Reclaim);
+    }
+}
+
+fn show_jump(ui: &mut Ui, hud: &mut Hud, _: &Stride) {
+    let label = if hud.player.contains::<Riding>() { "Get out" } else { "Jump" };
+    if gauge(ui, label, String::new(), 1.0, RAISED).clicked() {
+        hud.queue(|world| world.resource_mut::<Steering>().jump = true);
     }
 }
 

@@ -1,13 +1,18 @@
+//! What players may ask for, and how it is answered.
+
+mod queue;
+
 use std::{
     any::{TypeId, type_name},
     borrow::Cow,
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, BTreeSet},
     sync::Arc,
 };
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
+pub use self::queue::{ActionQueue, EncodedAction, OutgoingActions, PromptActions};
 use crate::{LaunchError, launch::DeclaredTwice, prelude::*, state::encode};
 
 /// What a player asked for. Nothing in `action` can be trusted.
@@ -84,6 +89,17 @@ pub trait DeclareAction {
         handler: impl IntoSystem<In<Request<A>>, Verdict, M>,
     ) -> &mut Self;
 
+    /// Like [`declare_action`](Self::declare_action), for a stream of input that cannot wait for a tick.
+    ///
+    /// `handler` is called in the frame in which the action arrives, with no veto and no answer. It should
+    /// only keep the input for a step system, and change no declared state.
+    fn declare_prompt_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
+        &mut self,
+        name: &'static str,
+        description: &'static str,
+        handler: impl IntoSystem<In<Request<A>>, Verdict, M>,
+    ) -> &mut Self;
+
     /// Refuses every action of a player for whom `veto` returns an error.
     fn declare_veto(&mut self, name: &'static str, veto: fn(EntityRef) -> Verdict) -> &mut Self;
 }
@@ -112,6 +128,17 @@ impl DeclareAction for App {
             let (sort, name) = ("action", type_name::<A>());
             LaunchError::raise(world, DeclaredTwice { sort, name });
         }
+        self
+    }
+
+    fn declare_prompt_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
+        &mut self,
+        name: &'static str,
+        description: &'static str,
+        handler: impl IntoSystem<In<Request<A>>, Verdict, M>,
+    ) -> &mut Self {
+        self.declare_action(name, description, handler);
+        self.world_mut().resource_mut::<DeclaredActions>().prompt.insert(name);
         self
     }
 
@@ -164,6 +191,7 @@ struct DeclaredAction {
 pub struct DeclaredActions {
     names: HashMap<TypeId, &'static str>,
     handlers: BTreeMap<&'static str, DeclaredAction>,
+    prompt: BTreeSet<&'static str>,
     vetoes: BTreeMap<&'static str, fn(EntityRef) -> Verdict>,
 }
 
@@ -176,6 +204,16 @@ impl DeclaredActions {
     /// The name of the action `A`.
     pub fn name_of<A: 'static>(&self) -> Option<&'static str> {
         self.names.get(&TypeId::of::<A>()).copied()
+    }
+
+    /// Whether the action `name` goes to [`PromptActions`], and not to an [`ActionQueue`].
+    pub fn is_prompt(&self, name: &str) -> bool {
+        self.prompt.contains(name)
+    }
+
+    /// The first veto that `player` is under.
+    pub fn permit(&self, player: EntityRef) -> Verdict {
+        self.vetoes.values().try_for_each(|veto| veto(player))
     }
 
     /// What the action `name` does.
@@ -199,109 +237,10 @@ impl DeclaredActions {
     }
 }
 
-/// An action with its type erased.
-#[derive(Clone, Debug)]
-pub struct EncodedAction {
-    /// Its declared name.
-    pub name: &'static str,
-    /// Its number among its client's actions.
-    pub serial: u32,
-    /// The action.
-    pub bytes: Vec<u8>,
-}
-
-/// A client's actions that the link has yet to send. Without this resource they are dropped.
-#[derive(Resource, Default)]
-pub struct OutgoingActions {
-    waiting: Vec<EncodedAction>,
-    numbered: u32,
-}
-
-impl OutgoingActions {
-    /// Adds an action, and returns its serial.
-    pub fn push(&mut self, name: &'static str, bytes: Vec<u8>) -> u32 {
-        self.numbered = self.numbered.wrapping_add(1);
-        self.waiting.push(EncodedAction { name, serial: self.numbered, bytes });
-        self.numbered
-    }
-
-    /// Takes what waits.
-    pub fn drain(&mut self) -> Vec<EncodedAction> {
-        std::mem::take(&mut self.waiting)
-    }
-}
-
-/// A player's actions that wait on the server for a tick.
-#[derive(Component, Default)]
-pub struct ActionQueue {
-    waiting: VecDeque<EncodedAction>,
-    overflowed: bool,
-}
-
-impl ActionQueue {
-    /// Adds `action`, unless the queue is full.
-    pub fn push(&mut self, action: EncodedAction, limits: &ActionLimits) {
-        if self.waiting.len() < limits.queued {
-            self.waiting.push_back(action);
-        } else {
-            self.overflowed = true;
-        }
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<DeclaredActions>()
         .init_resource::<ActionLimits>()
         .replicate_message::<Notice>("core.notice")
         .replicate_message::<Answered>("core.answered")
-        .declare_system(
-            SystemSpec::tick(
-                TickStage::Actions,
-                "core.apply_actions",
-                "Hands each player's queued actions to their handlers.",
-            )
-            .even_when_paused(),
-            apply_actions,
-        );
-}
-
-fn apply_actions(world: &mut World) {
-    let limits = *world.resource::<ActionLimits>();
-    let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
-    for player in players {
-        if let Some(mut queue) = world.get_mut::<ActionQueue>(player)
-            && std::mem::take(&mut queue.overflowed)
-        {
-            let text = format!(
-                "Too many actions: at most {} can wait (the setting `actions.queued`).",
-                limits.queued
-            );
-            world.resource_mut::<Outbox>().tell(player, text);
-        }
-        for _ in 0..limits.per_tick {
-            let queue = world.get_mut::<ActionQueue>(player);
-            let Some(action) = queue.and_then(|mut queue| queue.waiting.pop_front()) else {
-                break;
-            };
-            let verdict = apply(world, player, &action);
-            let mut outbox = world.resource_mut::<Outbox>();
-            outbox.to_player(player, Answered { serial: action.serial, accepted: verdict.is_ok() });
-            if let Err(refusal) = verdict {
-                outbox.tell(player, refusal);
-            }
-        }
-    }
-}
-
-fn apply(world: &mut World, player: Entity, action: &EncodedAction) -> Verdict {
-    let declared = world.resource::<DeclaredActions>();
-    // An operator must be able to mend whatever stops everyone else.
-    if Some(action.name) != declared.name_of::<RunCommand>() {
-        world
-            .get_resource::<Paused>()
-            .map_or(Ok(()), |paused| Err(Refusal::new(paused.0.clone())))?;
-        declared.vetoes.values().try_for_each(|veto| veto(world.entity(player)))?;
-    }
-    let handler = declared.handlers.get(action.name).map(|it| it.apply.clone());
-    handler.ok_or_else(Refusal::unavailable)?(world, player, &action.bytes)
+        .add_plugins(queue::plugin);
 }

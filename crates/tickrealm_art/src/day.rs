@@ -1,0 +1,85 @@
+//! The time of day. It follows from the tick, so every client of a world has the same.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+/// How days pass.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DaySettings {
+    /// The length of a day and its night. At 0 the hour never changes. Default 3,000.
+    pub ticks: u32,
+    /// The hour at which a new world starts. Default 9.
+    pub first_hour: f32,
+}
+
+impl Default for DaySettings {
+    fn default() -> Self {
+        Self { ticks: 3_000, first_hour: 9.0 }
+    }
+}
+
+impl Settings for DaySettings {
+    fn check(&self, check: &mut Check) {
+        check.within("first_hour", self.first_hour, 0.0..=24.0);
+    }
+}
+
+/// On a client, the hour, from 0 to 24. The sun rises at 5 and sets at 21.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+pub struct TimeOfDay(pub f32);
+
+impl TimeOfDay {
+    const SUNRISE: f32 = 5.0;
+    const SUNSET: f32 = 21.0;
+
+    /// How far round the sun is: 0 as it rises, 1 as it sets, and 2 as it rises again.
+    pub fn sun_path(self) -> f32 {
+        let (since_sunrise, day) =
+            ((self.0 - Self::SUNRISE).rem_euclid(24.0), Self::SUNSET - Self::SUNRISE);
+        if since_sunrise < day {
+            since_sunrise / day
+        } else {
+            1.0 + (since_sunrise - day) / (24.0 - day)
+        }
+    }
+
+    /// Whether the sun is down.
+    pub fn is_night(self) -> bool {
+        self.sun_path() >= 1.0
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<DaySettings>("day").init_resource::<TimeOfDay>().declare_system(
+        SystemSpec::frame(Phase::Logic, "art.time_of_day", "Works out the hour.")
+            .only_on(Role::Client),
+        tell_time,
+    );
+}
+
+/// A client is told the tick only when something else has changed, so between times it counts on.
+fn tell_time(
+    mut hour: ResMut<TimeOfDay>,
+    mut ticks_since: Local<f32>,
+    (tick, settings, clocks, time): (
+        Res<CurrentTick>,
+        Res<DaySettings>,
+        Res<Clocks>,
+        Res<Time<Real>>,
+    ),
+) {
+    *ticks_since = if tick.is_changed() {
+        0.0
+    } else {
+        *ticks_since + time.delta().div_duration_f32(clocks.tick())
+    };
+    let passed = tick
+        .0
+        .checked_rem(settings.ticks.into())
+        .map(|it| (it as f32 + *ticks_since) / settings.ticks as f32);
+    hour.0 = (settings.first_hour + 24.0 * passed.unwrap_or(0.0)).rem_euclid(24.0);
+}

@@ -1,0 +1,60 @@
+//! What mobs and objects do of their own accord: behavior trees, state machines and Rhai scripts.
+//!
+//! All three speak in the conditions and effects that dialogue does, so a word that a plugin declares
+//! works in each. After this, a tree can say `Do([Glow(3)])` and a script `me.Glow(3)`:
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use serde::Deserialize;
+//! use tickrealm_content::prelude::*;
+//! use tickrealm_core::prelude::*;
+//!
+//! #[derive(Component, Clone, Copy, Deserialize)]
+//! #[serde(transparent)]
+//! struct Glow(u8);
+//!
+//! impl Effect for Glow {
+//!     fn stage(&self, plan: &mut Plan) -> Verdict {
+//!         let glow = *self;
+//!         plan.then(move |subject| _ = subject.insert(glow));
+//!         Ok(())
+//!     }
+//! }
+//!
+//! App::new().declare_effect::<Glow>("Glow");
+//! ```
+
+mod machine;
+mod script;
+mod tree;
+
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+
+pub use crate::{
+    prelude::*,
+    script::{ScriptFailure, ScriptFailures},
+};
+
+/// What most plugins need.
+pub mod prelude {
+    pub use crate::{BehaviorPlugin, machine::MachineState, script::ScriptLimits};
+}
+
+/// Adds behavior trees, state machines and scripts. Without it mobs neither wander nor pick fights.
+#[derive(Debug, Default)]
+pub struct BehaviorPlugin;
+
+impl Plugin for BehaviorPlugin {
+    fn build(&self, app: &mut App) {
+        app.add_plugins((tree::plugin, machine::plugin, script::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        tree::declare_standard_trees(app);
+    }
+}
+
+fn is_alive(world: &World, entity: Entity) -> bool {
+    world.get::<EntityId>(entity).is_some() && !world.get(entity).is_some_and(Health::is_dead)
+}

@@ -1,0 +1,155 @@
+//! State machines. Each state may have a behavior tree of its own.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{
+    is_alive,
+    tree::{Bookmarks, Tree},
+};
+
+#[derive(Deserialize)]
+struct Machine {
+    start: String,
+    states: BTreeMap<String, State>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct State {
+    enter: Effects,
+    leave: Effects,
+    tree: Option<Id<Tree>>,
+    /// The first that applies is taken.
+    next: Vec<Transition>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Transition {
+    to: String,
+    #[serde(default)]
+    when: Conditions,
+    /// The least ticks in the state.
+    #[serde(default)]
+    after: u32,
+}
+
+impl ContentKind for Machine {
+    const NAME: &str = "machine";
+}
+
+impl Section for Machine {
+    type Of = Self;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        let known: Vec<_> = self.states.keys().map(String::as_str).collect();
+        let onward = self.states.values().flat_map(|state| &state.next).map(|it| &it.to);
+        for name in onward.chain([&self.start]) {
+            check.one_of("state", name, &known);
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Runs(Id<Machine>);
+
+impl Section for Runs {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert_if_new(Actor);
+    }
+}
+
+/// The state that an entity's machine is in. It stays on the server.
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MachineState {
+    /// What content calls it.
+    pub name: String,
+    /// The tick on which it was entered.
+    pub since: u64,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct InState(String);
+
+impl Condition for InState {
+    fn holds(&self, _: &World, subject: EntityRef) -> bool {
+        subject.get::<MachineState>().is_some_and(|state| state.name == self.0)
+    }
+}
+
+fn machine_of<'a>(entity: EntityRef, content: &'a Content) -> Option<&'a Machine> {
+    content.get(content.of_entity::<Runs>(entity)?.0)
+}
+
+/// The tree of the state that `entity` is in, or is about to start in.
+pub(crate) fn tree_of(entity: EntityRef, content: &Content) -> Option<Id<Tree>> {
+    let machine = machine_of(entity, content)?;
+    machine.states.get(entity.get::<MachineState>().map_or(&machine.start, |it| &it.name))?.tree
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Machine>("machines")
+        .declare_fields::<Machine>()
+        .declare_section::<Runs>("machine")
+        .declare_state::<MachineState>("behavior.machine_state")
+        .declare_condition::<InState>("InState")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "behavior.machines",
+                "Moves each state machine on by at most one state.",
+            ),
+            run_machines,
+        );
+}
+
+fn run_machines(world: &mut World) {
+    let content = world.resource::<Content>().clone();
+    let machines: Vec<_> = (world.resource::<TurnOrder>().of(Side::Mobs))
+        .filter_map(|mob| Some((mob, machine_of(world.get_entity(mob).ok()?, &content)?)))
+        .collect();
+    for (mob, machine) in machines {
+        if is_alive(world, mob) {
+            advance(world, mob, machine);
+        }
+    }
+}
+
+fn advance(world: &mut World, mob: Entity, machine: &Machine) -> Option<()> {
+    let now = world.resource::<CurrentTick>().0;
+    // A saved state that content no longer has counts as none.
+    let current = world
+        .get::<MachineState>(mob)
+        .and_then(|it| Some((machine.states.get(&it.name)?, it.since)));
+    let name = match current {
+        Some((state, since)) => {
+            let applies = |it: &&Transition| {
+                now.saturating_sub(since) >= it.after.into() && it.when.hold(world, mob)
+            };
+            &state.next.iter().find(applies)?.to
+        }
+        None => &machine.start,
+    };
+    // The state changes even if effects are refused, so that a boss with no room to summon still rages.
+    if let Some((state, _)) = current {
+        _ = Plan::carry_out(world, mob, |plan| state.leave.stage(plan));
+    }
+    world
+        .entity_mut(mob)
+        .remove::<Bookmarks>()
+        .insert(MachineState { name: name.clone(), since: now });
+    let entered = machine.states.get(name)?;
+    Plan::carry_out(world, mob, |plan| entered.enter.stage(plan)).ok()
+}

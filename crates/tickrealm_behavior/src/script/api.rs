@@ -1,0 +1,153 @@
+//! The functions that scripts can call.
+
+use std::any::TypeId;
+
+use bevy::prelude::*;
+use rhai::{Dynamic, Engine, INT, ImmutableString};
+use tickrealm_content::prelude::*;
+use tickrealm_core::{
+    prelude::*,
+    wire::{ActionQueue, DeclaredActions, EncodedAction, Spelling},
+};
+use tickrealm_tiles::prelude::*;
+
+use super::{
+    call::{Deed, with_call},
+    sandbox::{self, Outcome},
+    values,
+};
+use crate::ScriptLimits;
+
+/// Scripts lack this word, with which they could call each other without end.
+pub(super) const RUN_SCRIPT: &str = "RunScript";
+const MOST_ARGUMENTS: usize = 6;
+
+/// An entity, as a script holds it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Handle(pub(super) Entity);
+
+impl Handle {
+    /// `()` if there is no such entity.
+    pub(super) fn find(world: &World, id: EntityId) -> Dynamic {
+        world.resource::<EntityIndex>().get(id).map_or(Dynamic::UNIT, |it| Dynamic::from(Self(it)))
+    }
+
+    /// `()` if the entity has no `C`.
+    fn read<C: Component, T: Into<Dynamic>>(self, read: impl Fn(&C) -> T) -> Dynamic {
+        with_call(|world, _| world.get(self.0).map_or(Dynamic::UNIT, |it| read(it).into()))
+    }
+}
+
+type Speak = fn(&str, Handle, &[serde_json::Value]) -> Outcome<Dynamic>;
+
+pub(super) fn words(content: &Content) -> impl Iterator<Item = (&'static str, Speak)> {
+    let effects = content.effect_names().filter(|&name| name != RUN_SCRIPT);
+    content
+        .condition_names()
+        .map(|name| (name, ask as Speak))
+        .chain(effects.map(|name| (name, want as Speak)))
+}
+
+pub(super) fn engine(content: &Content, limits: &ScriptLimits) -> Engine {
+    let mut engine = sandbox::engine();
+    engine
+        .set_max_operations(limits.operations.into())
+        .set_max_call_levels(limits.depth.into())
+        .on_progress(|operations| {
+            with_call(|_, call| call.operations = operations);
+            None
+        })
+        .on_print(|text| with_call(|_, call| call.print(text)))
+        .on_debug(|text, _, _| with_call(|_, call| call.print(text)))
+        .register_type_with_name::<Handle>("Entity")
+        .register_fn("==", |one: Handle, other: Handle| one == other)
+        .register_fn("!=", |one: Handle, other: Handle| one != other)
+        .register_fn("name", |it: Handle| it.read(Name::to_string))
+        .register_fn("id", |it: Handle| {
+            it.read(|id: &EntityId| serde_json::json!(id).as_i64().unwrap_or(0))
+        })
+        .register_fn("health", |it: Handle| it.read(|health: &Health| INT::from(health.current)))
+        .register_fn("max_health", |it: Handle| it.read(|health: &Health| INT::from(health.max)))
+        .register_fn("x", |it: Handle| it.read(|at: &Position| INT::from(at.x)))
+        .register_fn("z", |it: Handle| it.read(|at: &Position| INT::from(at.z)))
+        .register_fn("floor", |it: Handle| it.read(|at: &Position| INT::from(at.floor)))
+        .register_fn("is_player", |it: Handle| {
+            with_call(|world, _| world.get::<Player>(it.0).is_some())
+        })
+        .register_fn("target", target)
+        .register_fn("tick", || with_call(|world, _| world.resource::<CurrentTick>().0 as INT))
+        .register_fn("roll", roll)
+        .register_fn("act", act)
+        .register_fn("act", |it: Handle, name: &str| act(it, name, Dynamic::UNIT))
+        .register_indexer_get(|it: &mut Handle, key: ImmutableString| {
+            with_call(|world, call| {
+                call.stored(world, it.0, &key).map_or(Dynamic::UNIT, values::from_data)
+            })
+        })
+        .register_indexer_set(|it: &mut Handle, key: ImmutableString, value: Dynamic| {
+            let value = (!value.is_unit()).then(|| values::to_data(value)).transpose()?;
+            with_call(|world, call| call.store(world, it.0, &key, value))
+        });
+    for (name, speak) in words(content) {
+        register_word(&mut engine, name, speak);
+    }
+    engine
+}
+
+fn register_word(engine: &mut Engine, name: &'static str, speak: Speak) {
+    let mut types = vec![TypeId::of::<Handle>()];
+    for _ in 0..=MOST_ARGUMENTS {
+        engine.register_raw_fn(name, &types, move |_, arguments| {
+            let values = arguments[1..].iter().map(|it| values::to_json(it.flatten_clone()));
+            speak(name, arguments[0].clone_cast(), &values.collect::<Outcome<Vec<_>>>()?)
+        });
+        types.push(TypeId::of::<Dynamic>());
+    }
+}
+
+fn ask(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome<Dynamic> {
+    with_call(|world, _| {
+        let condition =
+            world.resource::<Content>().condition(name, arguments).map_err(|it| it.to_string())?;
+        Ok(condition.holds(world, world.entity(subject.0)).into())
+    })
+}
+
+fn want(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome<Dynamic> {
+    with_call(|world, call| {
+        let effect =
+            world.resource::<Content>().effect(name, arguments).map_err(|it| it.to_string())?;
+        call.add(subject.0, Deed::Effect(effect)).map(Dynamic::from)
+    })
+}
+
+fn target(of: Handle) -> Dynamic {
+    with_call(|world, _| {
+        let target = world.get::<Intent>(of.0).and_then(Intent::target);
+        target.map_or(Dynamic::UNIT, |id| Handle::find(world, id))
+    })
+}
+
+fn roll(least: INT, most: INT) -> Outcome<INT> {
+    let span = most.checked_sub(least).and_then(|span| u32::try_from(span).ok());
+    let span = span.ok_or("`roll` takes the least and then the most, up to 4 billion apart")?;
+    Ok(least + INT::from(with_call(|_, call| call.dice.roll(0..=span))))
+}
+
+/// Queues an action as if the player had sent it, so that it is checked as theirs are.
+fn act(player: Handle, name: &str, value: Dynamic) -> Outcome {
+    let json = values::to_json(value)?;
+    with_call(|world, call| {
+        let declared = world.resource::<DeclaredActions>();
+        if declared.name_of::<RunCommand>() == Some(name) {
+            return Err("scripts have no operator's rights, and cannot run commands".into());
+        } else if declared.is_prompt(name) {
+            return Err(format!("`{name}` can come only from a player's device").into());
+        } else if world.get::<ActionQueue>(player.0).is_none() {
+            return Err("only a player can `act`".into());
+        }
+        let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
+        let (name, bytes) = spelling.during(|| declared.from_json(name, json))?;
+        call.add(player.0, Deed::Action(EncodedAction { name, serial: 0, bytes }))
+    })
+}

@@ -1,0 +1,112 @@
+//! Tells the log and the operators of scripts that fail.
+
+use std::{collections::VecDeque, fmt};
+
+use bevy::prelude::*;
+use rhai::EvalAltResult;
+use tickrealm_core::prelude::*;
+
+use super::{ScriptLimits, call::Interpreter, hooks::Hook};
+
+const MOST_KEPT: usize = 100;
+const LONGEST_MESSAGE: usize = 300;
+
+/// A call that was stopped. Nothing that it asked for was done.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ScriptFailure {
+    /// The script's path in the game's folder.
+    pub file: String,
+    /// From 1, or 0 if it is not known.
+    pub line: usize,
+    /// The function that was called, such as `"on_tick"`.
+    pub hook: &'static str,
+    /// What went wrong.
+    pub message: String,
+}
+
+impl ScriptFailure {
+    pub(super) fn new(
+        file: &str,
+        hook: Hook,
+        mut error: &EvalAltResult,
+        limits: &ScriptLimits,
+    ) -> Self {
+        let mut line = error.position().line();
+        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {
+            (error, line) = (inner, inner.position().line().or(line));
+        }
+        let message = match error {
+            EvalAltResult::ErrorTooManyOperations(_) => {
+                format!("over {} operations (the setting `scripts.operations`)", limits.operations)
+            }
+            EvalAltResult::ErrorStackOverflow(_) => {
+                format!("calls nested over {} deep (the setting `scripts.depth`)", limits.depth)
+            }
+            EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
+            other => other.to_string().replace(&format!(" ({})", other.position()), ""),
+        };
+        Self {
+            file: file.to_owned(),
+            line: line.unwrap_or(0),
+            hook: hook.name(),
+            message: message.chars().take(LONGEST_MESSAGE).collect(),
+        }
+    }
+}
+
+impl fmt::Display for ScriptFailure {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let Self { file, line, hook, message } = self;
+        out.write_str(&printable(&format!("{file}:{line}: `{hook}` failed: {message}")))
+    }
+}
+
+/// The last 100 failures that were reported. One line's is reported at most once in
+/// [`rest_ticks`](ScriptLimits::rest_ticks).
+#[derive(Resource, Debug, Default)]
+pub struct ScriptFailures(VecDeque<(ScriptFailure, CurrentTick)>);
+
+impl ScriptFailures {
+    /// They, oldest first.
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = &ScriptFailure> {
+        self.0.iter().map(|(failure, _)| failure)
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<ScriptFailures>().declare_system(
+        SystemSpec::tick(
+            TickStage::Expiry,
+            "behavior.report_failures",
+            "Reports scripts that failed.",
+        )
+        .priority(1_000),
+        report,
+    );
+}
+
+fn report(
+    interpreter: If<Res<Interpreter>>,
+    mut reported: ResMut<ScriptFailures>,
+    mut outbox: ResMut<Outbox>,
+    operators: Query<Entity, With<Operator>>,
+    limits: Res<ScriptLimits>,
+    now: Res<CurrentTick>,
+) {
+    for failure in interpreter.tally().failures.drain(..) {
+        let is_repeat = |(old, tick): &(ScriptFailure, CurrentTick)| {
+            (&old.file, old.line) == (&failure.file, failure.line)
+                && now.0 < tick.after(limits.rest_ticks)
+        };
+        if reported.0.iter().any(is_repeat) {
+            continue;
+        }
+        error!("{failure}");
+        operators.iter().for_each(|operator| outbox.tell(operator, &failure));
+        if reported.0.len() == MOST_KEPT {
+            reported.0.pop_front();
+        }
+        reported.0.push_back((failure, *now));
+    }
+}

@@ -1,0 +1,247 @@
+//! When scripts are called.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use rhai::{Dynamic, INT};
+use serde::{Deserialize, Serialize};
+use tickrealm_combat::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_physics::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use super::{
+    Script, ScriptLimits, Scripted,
+    api::{self, Handle},
+    call::{self, Interpreter},
+};
+use crate::is_alive;
+
+/// Scripts can set each other off without end, so the queue is bounded.
+const MOST_WAITING: usize = 20_000;
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) enum Hook {
+    Spawn,
+    Tick,
+    Interact,
+    Hit,
+    Death,
+    Trigger,
+    Run,
+}
+
+impl Hook {
+    pub(super) const ALL: [Self; 7] =
+        [Self::Spawn, Self::Tick, Self::Interact, Self::Hit, Self::Death, Self::Trigger, Self::Run];
+
+    pub(super) fn name(self) -> &'static str {
+        ["on_spawn", "on_tick", "on_interact", "on_hit", "on_death", "on_trigger", "on_run"]
+            [self as usize]
+    }
+
+    pub(super) fn parameters(self) -> &'static [&'static str] {
+        match self {
+            Self::Spawn | Self::Tick => &["me"],
+            Self::Interact => &["me", "player", "verb"],
+            Self::Hit => &["me", "attacker", "damage"],
+            Self::Death => &["me", "killer"],
+            Self::Trigger => &["me", "visitor", "event"],
+            Self::Run => &["subject"],
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Event {
+    hook: Hook,
+    subject: EntityId,
+    other: EntityId,
+    detail: Detail,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Detail {
+    None,
+    Number(u32),
+    Text(String),
+}
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Agenda {
+    waiting: VecDeque<Event>,
+    /// The scripts whose `on_tick` has failed, and when each may try again.
+    resting: BTreeMap<Id<Script>, u64>,
+    /// Whose `on_tick` goes first, so that a tick that runs out does not always miss the same ones.
+    first: EntityId,
+}
+
+#[derive(SystemParam)]
+struct Notes<'w, 's> {
+    agenda: ResMut<'w, Agenda>,
+    entities: Query<'w, 's, (&'static EntityId, Option<&'static FromBlueprint>)>,
+    content: Res<'w, Content>,
+}
+
+impl Notes<'_, '_> {
+    fn id(&self, entity: impl Into<Option<Entity>>) -> EntityId {
+        entity.into().and_then(|it| self.entities.get(it).ok()).map_or(default(), |(&id, _)| id)
+    }
+
+    fn add(&mut self, hook: Hook, entity: Entity, other: EntityId, detail: Detail) {
+        if let Ok((&subject, Some(blueprint))) = self.entities.get(entity)
+            && let Some(&Scripted(script)) = self.content.get(blueprint.0)
+            && self.content.file(script).is_some_and(|script| script.has(hook))
+        {
+            if self.agenda.waiting.len() < MOST_WAITING {
+                self.agenda.waiting.push_back(Event { hook, subject, other, detail });
+            } else {
+                error_once!(
+                    "over {MOST_WAITING} calls of scripts wait, and further ones are dropped"
+                );
+            }
+        }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Agenda>()
+        .declare_state_resource::<Agenda>("behavior.agenda")
+        .add_observer(|it: On<Spawned>, mut notes: Notes| {
+            notes.add(Hook::Spawn, it.entity, default(), Detail::None)
+        })
+        .add_observer(|it: On<Interacted>, mut notes: Notes| {
+            if it.verb != ATTACK {
+                notes.add(
+                    Hook::Interact,
+                    it.target,
+                    notes.id(it.entity),
+                    Detail::Text(it.verb.into()),
+                );
+            }
+        })
+        .add_observer(|it: On<Struck>, mut notes: Notes| {
+            notes.add(Hook::Hit, it.entity, it.attacker, Detail::Number(it.damage))
+        })
+        .add_observer(|it: On<Died>, mut notes: Notes| {
+            notes.add(Hook::Death, it.entity, notes.id(it.killer), Detail::None)
+        })
+        .add_observer(|it: On<Visited>, mut notes: Notes| {
+            notes.add(Hook::Trigger, it.entity, it.visitor, Detail::Text(it.visit.name().into()))
+        })
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "behavior.budget_scripts",
+                "Gives scripts their budget for the tick.",
+            )
+            .priority(-200),
+            renew_budget,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "behavior.scripts",
+                "Calls each script's `on_tick`.",
+            )
+            .priority(-5),
+            call_each_tick,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "behavior.script_events",
+                "Tells scripts what has happened.",
+            )
+            .priority(-20),
+            call_for_events,
+        );
+}
+
+fn renew_budget(
+    mut commands: Commands,
+    interpreter: Option<Res<Interpreter>>,
+    summoned: Query<(), With<Summoned>>,
+    content: Res<Content>,
+    limits: Res<ScriptLimits>,
+) {
+    let tally = call::Tally { summoned: summoned.count() as u32, ..default() };
+    match interpreter.filter(|_| !content.is_changed() && !limits.is_changed()) {
+        Some(interpreter) => *interpreter.tally() = tally,
+        None => commands.insert_resource(Interpreter {
+            engine: api::engine(&content, &limits),
+            tally: tally.into(),
+        }),
+    }
+}
+
+fn script_of(world: &World, entity: Entity) -> Option<Id<Script>> {
+    Some(world.resource::<Content>().of_entity::<Scripted>(world.get_entity(entity).ok()?)?.0)
+}
+
+/// Operations used, and calls failed, so far in this tick.
+fn spent(world: &World) -> (u64, usize) {
+    let tally = world.get_resource::<Interpreter>().map(Interpreter::tally);
+    tally.map_or((u64::MAX, 0), |it| (it.operations, it.failures.len()))
+}
+
+fn call_each_tick(world: &mut World) {
+    call_for_events(world);
+    let (now, limits) = (*world.resource::<CurrentTick>(), *world.resource::<ScriptLimits>());
+    let (order, content) = (world.resource::<TurnOrder>(), world.resource::<Content>());
+    let mut due: Vec<_> = (order.of(Side::Mobs).chain(order.of(Side::Players)))
+        .filter_map(|entity| Some((EntityId::of(world, entity), entity, script_of(world, entity)?)))
+        .filter(|&(.., script)| content.file(script).is_some_and(|it| it.has(Hook::Tick)))
+        .collect();
+    let mut agenda = world.resource_mut::<Agenda>();
+    agenda.resting.retain(|_, until| now.0 < *until);
+    let first = std::mem::take(&mut agenda.first);
+    due.sort_by_key(|&(id, ..)| (id < first, id));
+
+    for (id, entity, script) in due {
+        let (operations, failures) = spent(world);
+        if operations >= u64::from(limits.operations_per_tick.div_ceil(2)) {
+            world.resource_mut::<Agenda>().first = id;
+            return;
+        }
+        if is_alive(world, entity) && !world.resource::<Agenda>().resting.contains_key(&script) {
+            _ = Plan::carry_out(world, entity, |plan| {
+                call::stage(plan, script, Hook::Tick, Vec::new())
+            });
+            if spent(world).1 > failures {
+                world.resource_mut::<Agenda>().resting.insert(script, now.after(limits.rest_ticks));
+            }
+        }
+    }
+}
+
+/// What these calls set off waits for the next round.
+fn call_for_events(world: &mut World) {
+    let budget = u64::from(world.resource::<ScriptLimits>().operations_per_tick);
+    for _ in 0..world.resource::<Agenda>().waiting.len() {
+        if spent(world).0 >= budget {
+            return;
+        }
+        if let Some(event) = world.resource_mut::<Agenda>().waiting.pop_front() {
+            call_for(world, event);
+        }
+    }
+}
+
+fn call_for(world: &mut World, Event { hook, subject, other, detail }: Event) -> Option<()> {
+    let entity = world.resource::<EntityIndex>().get(subject)?;
+    let script = script_of(world, entity)?;
+    let detail = match detail {
+        Detail::None => Dynamic::UNIT,
+        Detail::Number(number) => INT::from(number).into(),
+        Detail::Text(text) => text.into(),
+    };
+    let arguments = vec![Handle::find(world, other), detail];
+    let refusal =
+        Plan::carry_out(world, entity, |plan| call::stage(plan, script, hook, arguments)).err()?;
+    // Only a player who asked for something is owed the reason.
+    let player = world.resource::<EntityIndex>().get(other).filter(|_| hook == Hook::Interact)?;
+    world.resource_mut::<Outbox>().tell(player, refusal);
+    Some(())
+}

@@ -1,0 +1,100 @@
+//! Rhai scripts. A call reads the unchanged world and lists what it wants done, which then happens whole
+//! or not at all.
+
+mod api;
+mod call;
+mod failure;
+mod hooks;
+mod sandbox;
+mod source;
+mod values;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+pub use self::failure::{ScriptFailure, ScriptFailures};
+use self::source::Script;
+
+/// What scripts may use. Work is counted and not timed, so a script does the same on every machine.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ScriptLimits {
+    /// Rhai's operations in one call. Default 10,000.
+    pub operations: u32,
+    /// No call starts once a tick has used this many, and no `on_tick` after half. Default 400,000.
+    pub operations_per_tick: u32,
+    /// Functions within functions. Default 16.
+    pub depth: u8,
+    /// Effects, actions and printed lines in one call. Default 64.
+    pub effects: u16,
+    /// Entities that one call may spawn. Default 8.
+    pub spawns: u32,
+    /// Scripts spawn nothing while the world holds this many summoned things. Default 2,000.
+    pub summoned: u32,
+    /// What may be stored on one entity. Default 4,096.
+    pub stored_bytes: u32,
+    /// How long a script's `on_tick` is left out after it has failed. Default 100.
+    pub rest_ticks: u32,
+}
+
+impl Default for ScriptLimits {
+    fn default() -> Self {
+        Self {
+            operations: 10_000,
+            operations_per_tick: 400_000,
+            depth: 16,
+            effects: 64,
+            spawns: 8,
+            summoned: 2_000,
+            stored_bytes: 4_096,
+            rest_ticks: 100,
+        }
+    }
+}
+
+impl Settings for ScriptLimits {
+    fn check(&self, check: &mut Check) {
+        check.at_least("operations", self.operations, 1);
+        check.at_least("operations_per_tick", self.operations_per_tick, self.operations);
+        // Each level takes room on the thread's stack.
+        check.within("depth", self.depth, 1..=24);
+    }
+}
+
+/// The script of a blueprint.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Scripted(Id<Script>);
+
+impl Section for Scripted {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, content: &Content) {
+        if content.file(self.0).is_some_and(|script| script.has(hooks::Hook::Tick)) {
+            entity.insert_if_new(Actor);
+        }
+    }
+}
+
+/// Effect: calls a script's `on_run`, whose effects join those around this one.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct RunScript(Id<Script>);
+
+impl Effect for RunScript {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        call::stage(plan, self.0, hooks::Hook::Run, Vec::new())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<ScriptLimits>("scripts")
+        .declare_text_files::<Script>()
+        .declare_section::<Scripted>("script")
+        .declare_effect::<RunScript>(api::RUN_SCRIPT)
+        .add_plugins((hooks::plugin, failure::plugin));
+}

@@ -1,0 +1,107 @@
+//! A script's file: compiling it, and finding its slips before it runs.
+
+use std::sync::LazyLock;
+
+use rhai::{AST, ASTNode, Engine, Expr, ImmutableString, Position, Stmt};
+use tickrealm_content::{TextFault, prelude::*};
+use tickrealm_core::prelude::*;
+
+use super::{api, hooks::Hook, sandbox};
+
+pub(super) struct Script {
+    ast: AST,
+    hooks: [Option<Program>; Hook::ALL.len()],
+}
+
+/// The body of a hook, as a script of its own. Rhai reports a limit at the line of the outermost call, so
+/// one that was called from Rust would have none.
+pub(super) struct Program {
+    pub(super) parameters: Vec<ImmutableString>,
+    pub(super) body: AST,
+}
+
+impl Program {
+    fn of(hook: Hook, ast: &AST) -> Option<Self> {
+        let function = ast.iter_fn_def().find(|it| it.name == hook.name())?;
+        let span = function.body.start_position()..=function.body.end_position();
+        let mut statements = Vec::new();
+        ast.walk(&mut |path| {
+            if let &[ASTNode::Stmt(outermost)] = path
+                && span.contains(&outermost.position())
+            {
+                statements.push(outermost.clone());
+            }
+            true
+        });
+        let body = AST::new(statements, ast.shared_lib().clone());
+        Some(Self { parameters: function.params.to_vec(), body })
+    }
+}
+
+impl Script {
+    pub(super) fn hook(&self, hook: Hook) -> Option<&Program> {
+        self.hooks[hook as usize].as_ref()
+    }
+
+    pub(super) fn has(&self, hook: Hook) -> bool {
+        self.hook(hook).is_some()
+    }
+}
+
+fn line_and_column(at: Position) -> (usize, usize) {
+    (at.line().unwrap_or(1), at.position().unwrap_or(1))
+}
+
+impl ContentKind for Script {
+    const NAME: &str = "script";
+}
+
+impl TextFile for Script {
+    const EXTENSION: &str = "rhai";
+
+    fn parse(text: &str) -> Result<Self, TextFault> {
+        static COMPILER: LazyLock<Engine> = LazyLock::new(sandbox::engine);
+        let ast = COMPILER.compile(text).map_err(|error| TextFault {
+            at: line_and_column(error.position()),
+            message: error.err_type().to_string(),
+        })?;
+        if let Some(stray) = ast.statements().first() {
+            let message = "a script holds only functions, and this is outside any".to_owned();
+            return Err(TextFault { at: line_and_column(stray.position()), message });
+        }
+        Ok(Self { hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)), ast })
+    }
+
+    fn check(&self, check: &mut Check) {
+        let names = Hook::ALL.map(Hook::name);
+        for function in self.ast.iter_fn_def().filter(|it| it.name.starts_with("on_")) {
+            let Some(hook) = Hook::ALL.into_iter().find(|hook| function.name == hook.name()) else {
+                let hooks = names.join(", ");
+                check.fail(
+                    &function.name,
+                    format!("`{}` is no hook; they are {hooks}", function.name),
+                );
+                continue;
+            };
+            if function.params.len() > hook.parameters().len() {
+                let given = hook.parameters().join(", ");
+                check.fail(hook.name(), format!("`{}` is given only ({given})", hook.name()));
+            }
+        }
+
+        let own = self.ast.iter_fn_def().map(|it| it.name.as_str());
+        let words = api::words(check.content()).map(|(name, _)| name as &str);
+        let known: Vec<_> = words.chain(own).collect();
+        self.ast.walk(&mut |path| {
+            if let Some(
+                ASTNode::Expr(Expr::FnCall(call, at) | Expr::MethodCall(call, at))
+                | ASTNode::Stmt(Stmt::FnCall(call, at)),
+            ) = path.last()
+                && call.name.starts_with(char::is_uppercase)
+            {
+                check.one_of_at(line_and_column(*at), "word", &call.name, &known);
+            }
+            true
+        });
+    }
+}

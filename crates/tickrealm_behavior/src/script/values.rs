@@ -1,0 +1,86 @@
+//! Between Rhai's values and the game's.
+
+use std::collections::BTreeMap;
+
+use rhai::{Array, Dynamic, Map};
+use serde_json::Value;
+use tickrealm_core::prelude::*;
+
+use super::sandbox::Outcome;
+
+const MOST_LEVELS: usize = 8;
+/// What each value counts for, besides its text.
+const VALUE_BYTES: usize = 8;
+
+pub(super) fn to_data(value: Dynamic) -> Outcome<DataValue> {
+    nested_data(value, 0)
+}
+
+fn nested_data(value: Dynamic, level: usize) -> Outcome<DataValue> {
+    let inner = |value| nested_data(value, level + 1);
+    Ok(if level > MOST_LEVELS {
+        return Err(format!("a value is nested deeper than {MOST_LEVELS} levels").into());
+    } else if let Ok(truth) = value.as_bool() {
+        DataValue::Bool(truth)
+    } else if let Ok(number) = value.as_int() {
+        DataValue::Int(number)
+    } else if let Some(number) = value.as_float().ok().filter(|it| it.is_finite()) {
+        DataValue::Float(number)
+    } else if value.is_string() || value.is_char() {
+        DataValue::Text(value.to_string())
+    } else if value.is_array() {
+        DataValue::List(value.cast::<Array>().into_iter().map(inner).collect::<Outcome<_>>()?)
+    } else if value.is_map() {
+        let entries = value.cast::<Map>().into_iter().map(|(key, it)| Ok((key.into(), inner(it)?)));
+        DataValue::Map(entries.collect::<Outcome<_>>()?)
+    } else {
+        return Err(
+            "only truth values, finite numbers, text, arrays and maps can be kept or passed on"
+                .into(),
+        );
+    })
+}
+
+pub(super) fn from_data(value: &DataValue) -> Dynamic {
+    match value {
+        &DataValue::Bool(truth) => truth.into(),
+        &DataValue::Int(number) => number.into(),
+        &DataValue::Float(number) => number.into(),
+        DataValue::Text(text) => text.into(),
+        DataValue::List(all) => all.iter().map(from_data).collect::<Array>().into(),
+        DataValue::Map(all) => {
+            all.iter().map(|(key, it)| (key.into(), from_data(it))).collect::<Map>().into()
+        }
+        _ => Dynamic::UNIT,
+    }
+}
+
+pub(super) fn to_json(value: Dynamic) -> Outcome<Value> {
+    if value.is_unit() { Ok(Value::Null) } else { to_data(value).map(json_of) }
+}
+
+fn json_of(value: DataValue) -> Value {
+    match value {
+        DataValue::Bool(truth) => truth.into(),
+        DataValue::Int(number) => number.into(),
+        DataValue::Float(number) => number.into(),
+        DataValue::Text(text) => text.into(),
+        DataValue::List(all) => all.into_iter().map(json_of).collect(),
+        DataValue::Map(all) => all.into_iter().map(|(key, it)| (key, json_of(it))).collect(),
+        _ => Value::Null,
+    }
+}
+
+pub(super) fn stored_bytes(values: &BTreeMap<String, DataValue>) -> usize {
+    values.iter().map(|(key, value)| key.len() + bytes_of(value)).sum()
+}
+
+fn bytes_of(value: &DataValue) -> usize {
+    VALUE_BYTES
+        + match value {
+            DataValue::Text(text) => text.len(),
+            DataValue::List(all) => all.iter().map(bytes_of).sum(),
+            DataValue::Map(all) => stored_bytes(all),
+            _ => 0,
+        }
+}

@@ -1,0 +1,69 @@
+//! Behavior trees. They have no loops, so a tick of one costs no more than its size.
+
+mod node;
+mod walk;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_combat::CombatPlugin;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use self::walk::Walker;
+pub(crate) use self::{node::Tree, walk::Bookmarks};
+use crate::{is_alive, machine};
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Follows(Id<Tree>);
+
+impl Section for Follows {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert_if_new(Actor);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Tree>("trees")
+        .declare_fields::<Tree>()
+        .declare_section::<Follows>("tree")
+        .declare_state::<Bookmarks>("behavior.bookmarks")
+        .declare_system(
+            SystemSpec::tick(TickStage::World, "behavior.trees", "Runs each mob's behavior tree.")
+                .priority(-20),
+            run_trees,
+        );
+}
+
+/// A game with no combat lacks the words for fighting.
+pub(crate) fn declare_standard_trees(app: &mut App) {
+    let fighting = match app.is_plugin_added::<CombatPlugin>() {
+        true => include_str!("fighting.ron"),
+        false => r#"(trees: {"pick_fights": (root: All([]))})"#,
+    };
+    app.declare_standard_content("the standard tree", include_str!("standard.ron"))
+        .declare_standard_content("the standard tree for fights", fighting);
+}
+
+fn run_trees(world: &mut World) {
+    let content = world.resource::<Content>().clone();
+    let standard = content.id("standard");
+    let mut routes_left = world.resource::<MovementSettings>().mob_routes_per_tick;
+    let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
+    for mob in mobs {
+        if !is_alive(world, mob) {
+            continue;
+        }
+        let entity = world.entity(mob);
+        let tree = machine::tree_of(entity, &content)
+            .or_else(|| Some(content.of_entity::<Follows>(entity)?.0))
+            .or_else(|| standard.filter(|_| entity.contains::<Wander>()));
+        if let Some(tree) = tree {
+            Walker { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);
+        }
+    }
+}

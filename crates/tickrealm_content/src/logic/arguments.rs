@@ -1,0 +1,69 @@
+//! Makes words from values, for a script that calls them as functions.
+
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use tickrealm_core::wire::Spelling;
+
+use super::words::Readers;
+use crate::prelude::*;
+
+/// Why a word could not be made from its arguments.
+#[derive(Debug, thiserror::Error)]
+#[error("`{name}`: {problem}")]
+pub struct WordError {
+    name: String,
+    problem: String,
+}
+
+impl Content {
+    /// The names of the conditions that plugins have declared.
+    pub fn condition_names(&self) -> impl Iterator<Item = &'static str> {
+        self.schema.vocabulary.conditions.keys().copied()
+    }
+
+    /// The names of the effects that plugins have declared.
+    pub fn effect_names(&self) -> impl Iterator<Item = &'static str> {
+        self.schema.vocabulary.effects.keys().copied()
+    }
+
+    /// The condition `name`. Its `arguments` are its fields in order, or one map of them.
+    pub fn condition(
+        &self,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Arc<dyn Condition>, WordError> {
+        self.word(&self.schema.vocabulary.conditions, name, arguments)
+    }
+
+    /// The effect `name`. Its `arguments` are its fields in order, or one map of them.
+    pub fn effect(&self, name: &str, arguments: &[Value]) -> Result<Arc<dyn Effect>, WordError> {
+        self.word(&self.schema.vocabulary.effects, name, arguments)
+    }
+
+    fn word<T: ?Sized>(
+        &self,
+        readers: &Readers<T>,
+        name: &str,
+        arguments: &[Value],
+    ) -> Result<Arc<T>, WordError> {
+        let error = |problem| WordError { name: name.to_owned(), problem };
+        let reader = readers.get(name).ok_or_else(|| error("there is no such word".to_owned()))?;
+        let spelling = Spelling { content: Some(self.names()), ..Spelling::default() };
+        spelling.during(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
+    }
+}
+
+pub(super) fn read<T: DeserializeOwned>(arguments: &[Value]) -> serde_json::Result<T> {
+    let as_fields = || T::deserialize(Value::from(arguments));
+    match arguments {
+        [] => T::deserialize(Value::Null).or_else(|_| as_fields()),
+        // One argument may be the whole word, or its first field. The reading that got further explains a fault.
+        [only] => T::deserialize(only).or_else(|whole| {
+            let is_wrong_shape = whole.to_string().starts_with("invalid type");
+            as_fields().map_err(|first| if is_wrong_shape { first } else { whole })
+        }),
+        _ => as_fields(),
+    }
+}

@@ -1,0 +1,73 @@
+//! Files that clients need as they are, such as models and sounds. Content lists them, and the link
+//! brings each one when it is first wanted.
+
+use std::{collections::BTreeMap, fmt::Write, sync::Arc};
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_core::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::prelude::*;
+
+pub(crate) const MOST_MEDIA_BYTES: usize = 32 << 20;
+pub(crate) const MOST_BYTES_IN_ALL: usize = 256 << 20;
+pub(crate) const GROUP: &str = "media";
+
+/// A file of the game's folder whose extension was given to [`declare_media`](DeclareContent::declare_media).
+/// Its id is its path under the folder, with `/` between names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub struct Media {
+    /// Its size.
+    pub bytes: usize,
+    /// Of its contents.
+    pub hash: u64,
+}
+
+impl Media {
+    /// What content says of a file with these `contents`.
+    pub fn of(contents: &[u8]) -> Self {
+        Self { bytes: contents.len(), hash: xxh3_64(contents) }
+    }
+}
+
+impl ContentKind for Media {
+    const NAME: &str = "file";
+}
+
+impl Section for Media {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.within("bytes", self.bytes, 0..=MOST_MEDIA_BYTES);
+        let all = || check.content().iter::<Self>().map(|(_, it)| it.bytes.min(MOST_MEDIA_BYTES));
+        if check.id() == Some(Id::<Self>::from_index(0)) && all().sum::<usize>() > MOST_BYTES_IN_ALL
+        {
+            check.fail(
+                "bytes",
+                format!("the game's media come to over {} MiB", MOST_BYTES_IN_ALL >> 20),
+            );
+        }
+    }
+}
+
+/// The contents of media, by path.
+pub(crate) type MediaFiles = BTreeMap<String, Arc<[u8]>>;
+
+/// The definitions of `files`, as content would write them.
+pub(crate) fn list(files: &MediaFiles) -> String {
+    let mut text = format!("({GROUP}: {{\n");
+    for (path, contents) in files {
+        let Media { bytes, hash } = Media::of(contents);
+        _ = writeln!(text, "{path:?}: (bytes: {bytes}, hash: {hash}),");
+    }
+    text + "})"
+}
+
+impl Content {
+    /// The contents of a file, on a server. A client has them from the link's `MediaLibrary`.
+    pub fn media(&self, id: Id<Media>) -> Option<&Arc<[u8]>> {
+        self.media.get(self.id_text(id))
+    }
+}

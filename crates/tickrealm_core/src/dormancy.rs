@@ -1,0 +1,79 @@
+//! Which parts of the world have a player near. The rest lies dormant.
+
+use bevy::{platform::collections::HashSet, prelude::*};
+use serde::{Deserialize, Serialize};
+
+use crate::prelude::*;
+
+const CELL_TILES: i32 = 16;
+
+/// How far from players the world is awake. Beyond that mobs take no turns, and bodies stand still.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Dormancy {
+    /// All that is within this many tiles of a player is awake, and some things up to 30 further. Default 32.
+    pub wake_tiles: u16,
+}
+
+impl Default for Dormancy {
+    fn default() -> Self {
+        Self { wake_tiles: 32 }
+    }
+}
+
+/// Keeps an actor or a body awake with no player near.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct Tireless;
+
+/// The places that had a player near at the start of the latest tick. Only servers fill it.
+#[derive(Resource, Debug, Default)]
+pub struct NearPlayers {
+    cells: HashSet<Location>,
+    /// A player that has no location sees everything.
+    everywhere: bool,
+}
+
+impl NearPlayers {
+    /// Whether `place` is one of them.
+    pub fn contains(&self, place: Location) -> bool {
+        self.everywhere || self.cells.contains(&cell_of(place))
+    }
+}
+
+fn cell_of(Location { x, z, floor }: Location) -> Location {
+    Location { x: x.div_euclid(CELL_TILES), z: z.div_euclid(CELL_TILES), floor }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Dormancy>()
+        .init_resource::<NearPlayers>()
+        .declare_state::<Tireless>("core.tireless")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::World,
+                "core.wake",
+                "Notes which places have a player near.",
+            )
+            .priority(i32::MIN)
+            .before("core.order_turns")
+            .even_when_paused(),
+            wake,
+        );
+}
+
+fn wake(
+    mut near: ResMut<NearPlayers>,
+    players: Query<Option<&Location>, With<Player>>,
+    dormancy: Res<Dormancy>,
+) {
+    let reach = i32::from(dormancy.wake_tiles.div_ceil(CELL_TILES as u16));
+    let occupied: HashSet<_> = players.iter().flatten().copied().map(cell_of).collect();
+    near.everywhere = players.iter().any(|place| place.is_none());
+    near.cells.clear();
+    for cell in occupied {
+        for x in cell.x - reach..=cell.x + reach {
+            near.cells.extend((cell.z - reach..=cell.z + reach).map(|z| Location { x, z, ..cell }));
+        }
+    }
+}

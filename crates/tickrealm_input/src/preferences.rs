@@ -1,0 +1,119 @@
+//! What a player has set on this machine, each part in a RON file of its own.
+
+use std::{
+    fs,
+    io::{self, Read},
+    path::{Path, PathBuf},
+};
+
+use bevy::prelude::*;
+use ron::{extensions::Extensions, ser::PrettyConfig};
+use serde::{Serialize, de::DeserializeOwned};
+use tickrealm_content::decode_text;
+use tickrealm_core::{prelude::*, user_folder};
+
+const MOST_BYTES: u64 = 1 << 20;
+
+/// Where preferences are kept; with `None` they are not. The default is `preferences` in the user's folder.
+#[derive(Resource, Clone, Debug)]
+pub struct PreferencesFolder(pub Option<PathBuf>);
+
+impl Default for PreferencesFolder {
+    fn default() -> Self {
+        Self(user_folder().map(|folder| folder.join("preferences")))
+    }
+}
+
+/// Keeps a client's resources from one run to the next.
+pub trait DeclarePreferences {
+    /// Adds the resource `R`, reads it from `NAME.ron` at launch, and writes it there whenever it differs.
+    ///
+    /// A file that cannot be read is renamed to `NAME.broken.ron`, and the player is told why.
+    fn declare_preferences<R>(&mut self, name: &'static str) -> &mut Self
+    where
+        R: Resource + Clone + Default + PartialEq + Serialize + DeserializeOwned;
+}
+
+/// The value that its file holds.
+#[derive(Resource)]
+struct Kept<R>(R);
+
+impl DeclarePreferences for App {
+    fn declare_preferences<R>(&mut self, name: &'static str) -> &mut Self
+    where
+        R: Resource + Clone + Default + PartialEq + Serialize + DeserializeOwned,
+    {
+        let file =
+            move |folder: &PreferencesFolder| Some(folder.0.as_ref()?.join(format!("{name}.ron")));
+        let load = move |world: &mut World| {
+            if let Some(path) = file(world.resource()).filter(|path| path.exists()) {
+                match read::<R>(&path) {
+                    Ok(value) => world.insert_resource(value),
+                    Err(error) => _ = world.write_message(set_aside(&path, &error)),
+                }
+            }
+            world.insert_resource(Kept(world.resource::<R>().clone()));
+        };
+        let save = move |mut commands: Commands,
+                         value: Res<R>,
+                         kept: Res<Kept<R>>,
+                         folder: Res<PreferencesFolder>| {
+            if let Some(path) = file(&folder).filter(|_| value.is_changed() && *value != kept.0) {
+                commands.insert_resource(Kept(value.clone()));
+                if let Err(error) = write(&path, &*value) {
+                    commands.write_message(complain(format!(
+                        "{} cannot be written: {error}",
+                        path.display()
+                    )));
+                }
+            }
+        };
+        let loads =
+            SystemSpec::once(format!("preferences.load_{name}"), "Reads what the player has set.");
+        let saves = SystemSpec::frame(
+            Phase::PostRender,
+            format!("preferences.save_{name}"),
+            "Writes what the player changes.",
+        );
+        self.init_resource::<PreferencesFolder>()
+            .init_resource::<R>()
+            .declare_system(loads.only_on(Role::Client).priority(-100), load)
+            .declare_system(saves.only_on(Role::Client), save)
+    }
+}
+
+fn options() -> ron::Options {
+    ron::Options::default()
+        .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)
+}
+
+fn read<R: DeserializeOwned>(path: &Path) -> Result<R, String> {
+    let mut bytes = Vec::new();
+    let file =
+        fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    if file.map_err(|error| error.to_string())? as u64 > MOST_BYTES {
+        return Err("it is over 1 MiB".to_owned());
+    }
+    options().from_str(&decode_text(&bytes)?).map_err(|error| error.to_string())
+}
+
+/// By way of another file, so that a full disk leaves the old one whole.
+fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
+    let text = options().to_string_pretty(value, PrettyConfig::new().depth_limit(1));
+    let draft = path.with_extension("new");
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::write(&draft, text.map_err(io::Error::other)? + "\n")?;
+    fs::rename(draft, path)
+}
+
+fn set_aside(path: &Path, error: &str) -> Notice {
+    let aside = path.with_extension("broken.ron");
+    let fate = fs::rename(path, &aside).map(|()| format!(" It is kept as {}.", aside.display()));
+    complain(format!("{} cannot be read: {error}.{}", path.display(), fate.unwrap_or_default()))
+}
+
+fn complain(text: String) -> Notice {
+    let text = printable(&text);
+    warn!("{text}");
+    Notice(text)
+}

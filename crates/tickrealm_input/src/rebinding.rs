@@ -1,0 +1,61 @@
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{Button, input_spec, prelude::*};
+
+/// Insert this to bind a control to the next button that is let go on a device. `Escape`, or a button of
+/// another device, leaves it as it was. Until it is gone, no control is pressed.
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rebinding {
+    /// Which control.
+    pub control: Control,
+    /// On which device.
+    pub device: Device,
+    is_done: bool,
+}
+
+impl Rebinding {
+    /// Waits for a button of `device`.
+    pub fn new(control: Control, device: Device) -> Self {
+        Self { control, device, is_done: false }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_system(
+        input_spec("input.rebind", "Binds a control to the next button.").before(READ_DEVICES),
+        rebind,
+    );
+}
+
+/// It lasts one frame more, so that the HUD can tell the click that ended it from one that starts another.
+fn rebind(
+    mut commands: Commands,
+    mut rebinding: If<ResMut<Rebinding>>,
+    mut bindings: ResMut<Bindings>,
+    (keys, mouse, touches): (
+        Res<ButtonInput<KeyCode>>,
+        Res<ButtonInput<MouseButton>>,
+        Res<Touches>,
+    ),
+    pads: Query<&Gamepad>,
+) {
+    if rebinding.is_done {
+        return commands.remove_resource::<Rebinding>();
+    }
+    let released = (keys.get_just_released().map(|&it| (Device::Keyboard, Button::Key(it))))
+        .chain(mouse.get_just_released().map(|&it| (Device::Mouse, Button::Mouse(it))))
+        .chain(
+            pads.iter()
+                .flat_map(Gamepad::get_just_released)
+                .map(|&it| (Device::Gamepad, Button::Pad(it))),
+        )
+        .next();
+    rebinding.is_done = released.is_some() || touches.any_just_released();
+    if let Some((device, button)) = released
+        && device == rebinding.device
+        && button != Button::Key(KeyCode::Escape)
+    {
+        bindings.bind(rebinding.control, button);
+    }
+}

@@ -1,0 +1,68 @@
+//! A tap chooses, a long press lists the choices, a drag turns the camera and a pinch zooms.
+
+use std::time::Duration;
+
+use bevy::prelude::*;
+
+use crate::{orbit::ZOOM_PER_NOTCH, prelude::*};
+
+const LONG_PRESS: Duration = Duration::from_millis(500);
+/// A finger that strays further than this, in pixels, is dragging.
+const SLOP: f32 = 12.0;
+
+/// From the first finger down to the last one up.
+#[derive(Default)]
+pub(crate) struct TouchGesture {
+    began_at: Option<Vec2>,
+    held: Duration,
+    /// Whether it can no longer be a tap or a long press.
+    is_spent: bool,
+    /// The middle of the fingers in the last frame, the distance between them, and their number.
+    last: (Vec2, f32, usize),
+}
+
+impl TouchGesture {
+    pub(crate) fn follow(
+        &mut self,
+        touches: &Touches,
+        frame: Duration,
+        has_menu: bool,
+        controls: &mut Controls,
+    ) {
+        if self.began_at.is_some() {
+            self.held += frame;
+        } else if let Some(first) = touches.iter_just_pressed().next() {
+            // With a menu open, a touch is for that, or only closes it.
+            *self =
+                Self { began_at: Some(first.start_position()), is_spent: has_menu, ..default() };
+        } else {
+            return;
+        }
+        controls.pointer = self.began_at;
+
+        let fingers: Vec<_> = touches.iter().map(|it| it.position()).collect();
+        let has_strayed = touches
+            .iter()
+            .chain(touches.iter_just_released())
+            .any(|it| it.distance().length() > SLOP);
+        self.is_spent |= has_strayed || fingers.len() > 1 || touches.any_just_canceled();
+        let Some((&first, &last)) = fingers.first().zip(fingers.last()) else {
+            controls.just_pressed.extend((!self.is_spent).then_some(Control::Choose));
+            self.began_at = None;
+            return;
+        };
+        if !self.is_spent && self.held >= LONG_PRESS {
+            self.is_spent = true;
+            controls.just_pressed.insert(Control::OpenMenu);
+        }
+
+        let now = (first.midpoint(last), first.distance(last), fingers.len());
+        match (std::mem::replace(&mut self.last, now), now) {
+            ((before, _, 1), (after, _, 1)) if has_strayed => controls.drag += after - before,
+            ((_, before @ 1.0.., 2), (_, after @ 1.0.., 2)) => {
+                controls.zoom += (before / after).log(ZOOM_PER_NOTCH)
+            }
+            _ => {}
+        }
+    }
+}

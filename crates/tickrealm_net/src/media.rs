@@ -1,0 +1,137 @@
+//! Brings media to clients, a piece at a time so that the game's own frames never wait for long.
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+    time::Duration,
+};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+const PIECE_BYTES: usize = 128 << 10;
+/// A request is lost if the link is, so it is made again after this long.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A client's media. A file comes from its own [`ContentSource`] if that has the same one, as in single
+/// player, and otherwise from the server.
+#[derive(Resource, Default)]
+pub struct MediaLibrary {
+    /// By hash, so that they outlast a reconnection.
+    files: BTreeMap<u64, Arc<[u8]>>,
+    wanted: VecDeque<(Id<Media>, Media)>,
+    /// What has come of the first that is wanted.
+    partial: Vec<u8>,
+    asked_at: Option<Duration>,
+    finished_bytes: usize,
+}
+
+impl MediaLibrary {
+    /// The contents of a file. Until it has come, this asks for it and returns `None`.
+    pub fn get(&mut self, id: Id<Media>, content: &Content) -> Option<Arc<[u8]>> {
+        let &media = content.get::<Media>(id)?;
+        let file = self.files.get(&media.hash).cloned();
+        if file.is_none() && self.wanted.iter().all(|it| it.1 != media) {
+            self.wanted.push_back((id, media));
+        }
+        file
+    }
+
+    /// The bytes that have come, and those that are wanted in all, since nothing was last wanted.
+    pub fn progress(&self) -> (usize, usize) {
+        let wanted: usize = self.wanted.iter().map(|(_, media)| media.bytes).sum();
+        (self.finished_bytes + self.partial.len(), self.finished_bytes + wanted)
+    }
+
+    fn finish(&mut self, contents: Vec<u8>) {
+        if let Some((_, media)) = self.wanted.pop_front() {
+            self.finished_bytes =
+                if self.wanted.is_empty() { 0 } else { self.finished_bytes + media.bytes };
+            self.files.insert(media.hash, contents.into());
+        }
+    }
+}
+
+/// Action: ask for the piece of a file that starts at this byte.
+#[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Fetch(Id<Media>, usize);
+
+#[derive(Message, Serialize, Deserialize)]
+struct Piece(Fetch, Vec<u8>);
+
+pub(crate) fn plugin(app: &mut App) {
+    let each_frame = |role, description| {
+        SystemSpec::frame(Phase::Network, "net.media", description).only_on(role).after("net.sync")
+    };
+    app.init_resource::<MediaLibrary>()
+        .replicate_message::<Piece>("net.piece")
+        .declare_prompt_action("net.fetch", "Asks for a piece of a model or a sound.", note_request)
+        .declare_system(
+            each_frame(Role::Server, "Sends the pieces of media that are asked for.")
+                .skip_when_empty::<With<Fetch>>(),
+            serve,
+        )
+        .declare_system(each_frame(Role::Client, "Fetches the media that are wanted."), fetch);
+}
+
+fn note_request(In(request): In<Request<Fetch>>, mut commands: Commands) -> Verdict {
+    commands.entity(request.player).try_insert(request.action);
+    Ok(())
+}
+
+/// A client gets at most one piece for each send, however often it asks.
+fn serve(
+    mut commands: Commands,
+    mut outbox: ResMut<Outbox>,
+    mut next_round: Local<Duration>,
+    requests: Query<(Entity, &Fetch)>,
+    (content, clocks, time): (Res<Content>, Res<Clocks>, Res<Time<Real>>),
+) {
+    if time.elapsed() < *next_round {
+        return;
+    }
+    *next_round = time.elapsed() + clocks.send_interval();
+    for (player, &request @ Fetch(id, start)) in &requests {
+        commands.entity(player).remove::<Fetch>();
+        if let Some(rest) = content.media(id).and_then(|file| file.get(start..)) {
+            outbox.to_player(player, Piece(request, rest[..rest.len().min(PIECE_BYTES)].to_vec()));
+        }
+    }
+}
+
+fn fetch(
+    mut commands: Commands,
+    mut library: ResMut<MediaLibrary>,
+    mut pieces: MessageReader<Piece>,
+    (content, source, time): (Res<Content>, Res<ContentSource>, Res<Time<Real>>),
+) {
+    if content.is_changed() {
+        let mut files = std::mem::take(&mut library.files);
+        files.retain(|&hash, _| content.iter::<Media>().any(|(_, it)| it.hash == hash));
+        *library = MediaLibrary { files, ..default() };
+    }
+    for Piece(request, bytes) in pieces.read() {
+        if library.wanted.front().is_some_and(|it| *request == Fetch(it.0, library.partial.len())) {
+            library.partial.extend(bytes);
+            library.asked_at = None;
+        }
+    }
+    while let Some(&(id, media)) = library.wanted.front() {
+        let is_untried = library.partial.is_empty() && library.asked_at.is_none();
+        let own = is_untried.then(|| source.media(content.id_text(id))).flatten();
+        if let Some(own) = own.filter(|it| Media::of(it) == media) {
+            library.finish(own);
+        } else if library.partial.len() >= media.bytes {
+            let whole = std::mem::take(&mut library.partial);
+            library.finish(whole);
+        } else {
+            if library.asked_at.is_none_or(|then| time.elapsed() > then + PATIENCE) {
+                library.asked_at = Some(time.elapsed());
+                commands.act(Fetch(id, library.partial.len()));
+            }
+            return;
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Free movement. A client sends one input for each step and acts on it at once. The server takes the same
+//! steps, and has the last word.
+
+mod controller;
+mod inputs;
+mod prediction;
+mod stride;
+
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
+use tickrealm_tiles::{Course, prelude::*};
+
+pub(crate) use self::inputs::Inputs;
+pub use self::{prediction::Steering, stride::Stride};
+use crate::{adrift::Adrift, colliders::character_groups, prelude::*, server_step};
+
+const PLAYER_CONTROLLER: &str = "physics.player_controller";
+pub(crate) const CHARACTER_CONTROLLER: &str = "physics.character_controller";
+
+/// Lets a player move freely, and not from tile to tile. It comes from their blueprint at each login. A
+/// plugin may insert, change or remove it on the server.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct FreeMovement {
+    /// Tiles a second. Default 4.5.
+    pub speed: f32,
+    /// Speed gained or lost in a second. Default 40.
+    pub acceleration: f32,
+    /// How high a jump goes. Default 1.
+    pub jump: f32,
+    /// The highest ledge that needs no jump. Default 0.35.
+    pub step: f32,
+    /// The steepest slope that can be walked, in degrees. Default 45.
+    pub slope: f32,
+    /// Of the body, which is a capsule. Default 0.3.
+    pub radius: f32,
+    /// Of the body. Default 1.6.
+    pub height: f32,
+    /// What it pushes with. Default 70.
+    pub mass: f32,
+}
+
+impl Default for FreeMovement {
+    fn default() -> Self {
+        Self {
+            speed: 4.5,
+            acceleration: 40.0,
+            jump: 1.0,
+            step: 0.35,
+            slope: 45.0,
+            radius: 0.3,
+            height: 1.6,
+            mass: 70.0,
+        }
+    }
+}
+
+impl Section for FreeMovement {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        check.within("speed", self.speed, 0.1..=15.0);
+        check.within("acceleration", self.acceleration, 1.0..=1_000.0);
+        check.within("jump", self.jump, 0.0..=10.0);
+        check.within("slope", self.slope, 0.0..=85.0);
+        check.within("radius", self.radius, 0.05..=2.0);
+        check.within("height", self.height, 2.0 * self.radius..=10.0);
+        check.within("step", self.step, 0.0..=self.height);
+        check.within("mass", self.mass, 0.01..=100_000.0);
+    }
+}
+
+impl FreeMovement {
+    /// It stands on its origin.
+    fn capsule(&self) -> Collider {
+        Collider::capsule(Vec3::Y * self.radius, Vec3::Y * (self.height - self.radius), self.radius)
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_section::<FreeMovement>("free_movement")
+        .replicate::<FreeMovement>("physics.free_movement", Audience::Owner)
+        .replicate::<Stride>("physics.stride", Audience::Owner)
+        .add_plugins((inputs::plugin, controller::plugin, prediction::plugin))
+        .declare_system(
+            server_step(
+                Phase::Logic,
+                "physics.free_players",
+                "Lets players move freely if their blueprint says so.",
+            ),
+            free_players,
+        )
+        .declare_system(
+            server_step(
+                Phase::Logic,
+                "physics.embody",
+                "Gives a body to each player who is off the tiles.",
+            )
+            .priority(1),
+            embody,
+        );
+}
+
+fn free_players(
+    mut commands: Commands,
+    arrivals: Query<(Entity, &FromBlueprint), (With<Player>, Added<FromBlueprint>)>,
+    content: Res<Content>,
+) {
+    for (player, blueprint) in &arrivals {
+        if let Some(&movement) = content.get::<FreeMovement>(blueprint.0) {
+            commands.entity(player).insert_if_new(movement);
+        }
+    }
+}
+
+fn embody(
+    mut commands: Commands,
+    freed: Query<
+        (Entity, &Position, Option<&FreeMovement>, Option<&Transform>),
+        Or<(Changed<FreeMovement>, Added<Riding>)>,
+    >,
+    grounded: Query<
+        (Entity, &Position),
+        (With<Player>, With<Adrift>, Without<FreeMovement>, Without<Riding>),
+    >,
+) {
+    for (player, at, movement, transform) in &freed {
+        let stride = Stride::at(transform.map_or(Vec3::ZERO, |it| it.translation));
+        commands
+            .entity(player)
+            .insert_if_new((
+                Adrift::default(),
+                Inputs::default(),
+                Course::default(),
+                stride,
+                NeedsGround,
+            ))
+            .insert((
+                RigidBody::KinematicPositionBased,
+                movement.copied().unwrap_or_default().capsule(),
+                character_groups(at.floor),
+            ));
+    }
+    for (player, &at) in &grounded {
+        commands
+            .entity(player)
+            .remove::<(Adrift, Streamed, Inputs, Course, Stride, NeedsGround, RigidBody, Collider)>(
+            )
+            .insert(at);
+    }
+}

@@ -1,0 +1,120 @@
+//! Gives loose bodies their colliders, and stands one in for each piece of scenery on staged ground.
+
+use bevy::{
+    ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
+    prelude::*,
+};
+use bevy_rapier3d::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use super::{
+    StagedGround,
+    chunk::{WALL_THICKNESS, standing_boxes, usual_height},
+    floor_groups,
+    shapes::{Shapes, Solid},
+};
+use crate::body::Loose;
+
+/// Objects are a little smaller than their tiles, so that a walker does not catch on them in passing.
+const INSET: f32 = 0.2;
+
+/// The collider of a piece of scenery. It is an entity of its own, since the picture moves the scenery's transform.
+#[derive(Component)]
+#[component(on_discard = take_down)]
+pub(super) struct Obstacle(Option<Entity>);
+
+#[derive(Component)]
+pub(crate) struct StandsFor(pub(crate) Entity);
+
+fn take_down(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&Obstacle(Some(collider))) = world.get(context.entity) {
+        world.commands().entity(collider).try_despawn();
+    }
+}
+
+#[derive(QueryData)]
+pub(super) struct Piece {
+    entity: Entity,
+    position: &'static Position,
+    size: Option<&'static Footprint>,
+    facing: Option<&'static Facing>,
+    blocks: Option<&'static Blocks>,
+    door: Option<&'static Door>,
+    looks: (Option<&'static FromBlueprint>, Option<&'static Visual>),
+    is_staged: Has<Obstacle>,
+}
+
+impl PieceItem<'_, '_> {
+    fn area(&self) -> Area {
+        Area::new(self.position.tile(), self.size.copied().unwrap_or_default())
+    }
+
+    fn plain_shape(&self, turn: Quat) -> Option<Collider> {
+        let (height, size) = (usual_height(*self.blocks?)?, self.area().size);
+        Some(standing_boxes([match self.door {
+            Some(_) => (Vec3::Z / 2.0, vec3(1.0, height, WALL_THICKNESS)),
+            None => {
+                let size =
+                    vec3(f32::from(size.width) - INSET, height, f32::from(size.length) - INSET);
+                (Vec3::ZERO, (turn * size).abs())
+            }
+        }]))
+    }
+}
+
+type Reshaped = Or<(Changed<Position>, Changed<Door>, Changed<Blocks>, Changed<Visual>)>;
+
+pub(super) fn stage(
+    mut commands: Commands,
+    mut ground: ResMut<StagedGround>,
+    mut shapes: ResMut<Shapes>,
+    bodies: Query<
+        (Entity, &Location, (Option<&FromBlueprint>, Option<&Visual>)),
+        (With<Loose>, With<Transform>, Without<Collider>),
+    >,
+    scenery: Query<Piece, (With<Scenery>, Without<Loose>)>,
+    reshaped: Query<Piece, (With<Scenery>, Without<Loose>, Reshaped)>,
+    (map, content): (Res<WorldMap>, Res<Content>),
+) {
+    shapes.poll(&content);
+    for (body, place, looks) in &bodies {
+        if let Some(collider) = shapes.get(looks, true, &content) {
+            commands.entity(body).insert((collider, floor_groups(place.floor)));
+        }
+    }
+    if ground.is_empty() && !ground.has_changed {
+        return;
+    }
+
+    let all = ground.has_changed.then(|| scenery.iter()).into_iter().flatten();
+    let misplaced = all.filter(|piece| piece.is_staged != ground.touches(piece.area()));
+    let mut is_waiting = false;
+    for piece in reshaped.iter().chain(misplaced) {
+        let mut entity = commands.entity(piece.entity);
+        entity.remove::<Obstacle>();
+        if !ground.touches(piece.area()) {
+            continue;
+        }
+        let stance = map.stance(piece.area(), piece.facing.copied().unwrap_or_default());
+        let shape = if piece.door.is_some_and(|door| door.open) {
+            None
+        } else if piece.looks.0.is_none_or(|it| content.get::<Solid>(it.0).is_none()) {
+            piece.plain_shape(stance.rotation)
+        } else if let Some(shape) = shapes.get(piece.looks, false, &content) {
+            Some(shape)
+        } else {
+            is_waiting = true;
+            continue;
+        };
+        let place = (stance, floor_groups(piece.position.floor), StandsFor(piece.entity));
+        let collider = shape.map(|shape| entity.commands().spawn((shape, place)).id());
+        entity.insert(Obstacle(collider));
+    }
+    if is_waiting {
+        ground.has_changed = true;
+    } else {
+        ground.finish();
+    }
+}

@@ -1,0 +1,150 @@
+//! The shapes that content gives to scenery and bodies.
+
+use std::f32::consts::TAU;
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use bevy_rapier3d::prelude::*;
+use serde::Deserialize;
+use tickrealm_art::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use super::Preparation;
+
+const MOST_PARTS: usize = 256;
+const MOST_TRIANGLES: usize = 100_000;
+const SIDES: u8 = 12;
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) enum Solid {
+    /// The parts of the entity's own model.
+    Model,
+    Parts(Vec<ModelPart>),
+    Mesh {
+        points: Vec<[f32; 3]>,
+        triangles: Vec<[u32; 3]>,
+    },
+}
+
+impl Section for Solid {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        match self {
+            Self::Model => {}
+            Self::Parts(parts) => {
+                check.within("Parts", parts.len(), 1..=MOST_PARTS);
+                parts.iter().for_each(|part| part.check(check));
+            }
+            Self::Mesh { points, triangles } => {
+                check.within("triangles", triangles.len(), 1..=MOST_TRIANGLES);
+                if let Some(&far) =
+                    points.as_flattened().iter().find(|it| !(-100.0..=100.0).contains(*it))
+                {
+                    check.within("points", far, -100.0..=100.0);
+                }
+                if let Some(index) =
+                    triangles.as_flattened().iter().find(|&&it| it as usize >= points.len())
+                {
+                    check
+                        .fail("triangles", format!("there is no point {index}; they count from 0"));
+                }
+            }
+        }
+    }
+}
+
+impl Solid {
+    /// A loose mesh is filled out to its hull, since only what has an inside can have mass.
+    fn into_collider(self, is_loose: bool) -> Option<Collider> {
+        match self {
+            Self::Model => None,
+            Self::Parts(parts) => {
+                let parts: Vec<_> = parts
+                    .iter()
+                    .flat_map(|it| it.with_reflection())
+                    .filter_map(solid_part)
+                    .collect();
+                (!parts.is_empty()).then(|| Collider::compound(parts))
+            }
+            Self::Mesh { points, triangles } => {
+                let points: Vec<_> = points.into_iter().map(Vec3::from).collect();
+                if is_loose {
+                    Collider::convex_hull(&points)
+                } else {
+                    Collider::trimesh(points, triangles).ok()
+                }
+            }
+        }
+    }
+}
+
+fn solid_part(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
+    let Transform { translation, rotation, scale } = part.transform();
+    let half = scale / 2.0;
+    let ring = |radius: f32, y: f32| {
+        (0..SIDES).map(move |side| {
+            let around = Vec2::from_angle(TAU * f32::from(side) / f32::from(SIDES)) * radius;
+            vec3(around.x, y, around.y)
+        })
+    };
+    let hull = |points: &mut dyn Iterator<Item = Vec3>| {
+        Collider::convex_hull(&points.map(|point| point * half).collect::<Vec<_>>())
+    };
+    let gable = [vec2(-1.0, -1.0), vec2(1.0, -1.0), Vec2::Y];
+    let shape = match part.shape {
+        PartShape::Ball if half == Vec3::splat(half.x) => Collider::ball(half.x),
+        PartShape::Ball => hull(
+            &mut ring(1.0, 0.0)
+                .chain(ring(0.7, 0.7))
+                .chain(ring(0.7, -0.7))
+                .chain([Vec3::Y, Vec3::NEG_Y]),
+        )?,
+        PartShape::Cylinder if half.x == half.z => Collider::cylinder(half.y, half.x),
+        PartShape::Cylinder => hull(&mut ring(1.0, 1.0).chain(ring(1.0, -1.0)))?,
+        PartShape::Cone => hull(&mut ring(1.0, -1.0).chain([Vec3::Y]))?,
+        PartShape::Wedge => {
+            hull(&mut gable.into_iter().flat_map(|it| [it.extend(-1.0), it.extend(1.0)]))?
+        }
+        _ => Collider::cuboid(half.x, half.y, half.z),
+    };
+    Some((translation, rotation, shape))
+}
+
+/// One collider for each look of each blueprint, shared by all that have it.
+#[derive(Resource, Default)]
+pub(super) struct Shapes(HashMap<(Option<Id<Blueprint>>, Look, bool), Preparation<Collider>>);
+
+impl Shapes {
+    pub(super) fn poll(&mut self, content: &Res<Content>) {
+        if content.is_changed() {
+            self.0.clear();
+        }
+        self.0.values_mut().for_each(|shape| _ = shape.poll());
+    }
+
+    /// `None` while it is being built.
+    pub(super) fn get(
+        &mut self,
+        (blueprint, visual): (Option<&FromBlueprint>, Option<&Visual>),
+        is_loose: bool,
+        content: &Content,
+    ) -> Option<Collider> {
+        let (blueprint, look) =
+            (blueprint.map(|it| it.0), visual.map(|it| Look::of(it.0)).unwrap_or_default());
+        let shape = self.0.entry((blueprint, look, is_loose)).or_insert_with(|| {
+            let solid = match blueprint.and_then(|it| content.get::<Solid>(it)) {
+                None | Some(Solid::Model) => Solid::Parts(look.parts(content)),
+                Some(solid) => solid.clone(),
+            };
+            Preparation::start(move || {
+                solid.into_collider(is_loose).unwrap_or_else(|| {
+                    warn!(?blueprint, "a collider has no volume, so a ball stands in");
+                    Collider::ball(0.25)
+                })
+            })
+        });
+        shape.result().cloned()
+    }
+}

@@ -1,0 +1,196 @@
+//! Joints from content. Each follows from where the map put its bodies, so only a break needs saving.
+
+use bevy::prelude::*;
+use bevy_rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{body::Loose, prelude::*, server_step};
+
+/// The stiffness of a joint that can break, and how far it stretches first.
+const GRIP: f32 = 1e6;
+const GIVE: f32 = 0.05;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Joint {
+    kind: JointKind,
+    /// In the body's own space, as is the axis.
+    #[serde(default)]
+    at: [f32; 3],
+    #[serde(default = "upright")]
+    axis: [f32; 3],
+    /// In degrees for a hinge, and in tiles for a slider.
+    limits: Option<(f32, f32)>,
+    /// How hard it pulls back to where it started.
+    #[serde(default)]
+    spring: f32,
+    /// The tiles east and north to the other body, if this one faced south. Without it, the world holds it.
+    to: Option<(i8, i8)>,
+    breaks_at: Option<f32>,
+}
+
+fn upright() -> [f32; 3] {
+    Vec3::Y.into()
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+enum JointKind {
+    Fixed,
+    Hinge,
+    Slider,
+}
+
+impl Section for Joint {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        if check.sibling::<Loose>().is_none() {
+            check.fail("kind", "a `joint` needs a `body` beside it");
+        }
+        if Dir3::new(self.axis.into()).is_err() {
+            check.fail("axis", "`axis` must have a direction");
+        }
+        if self.to == Some((0, 0)) {
+            check.fail("to", "`to` must lead to another tile");
+        }
+        self.at.iter().for_each(|&length| check.within("at", length, -100.0..=100.0));
+        check.within("spring", self.spring, 0.0..=10_000.0);
+        check.at_least("breaks_at", self.breaks_at.unwrap_or(1.0), 0.01);
+        if let Some((least, most)) = self.limits {
+            check.within("limits", least, -180.0..=0.0);
+            check.within("limits", most, 0.0..=180.0);
+        }
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert(Jointed);
+    }
+}
+
+impl Joint {
+    /// `own` and `other` are where the two bodies were put.
+    fn between(&self, own: Transform, other: Transform) -> TypedJoint {
+        let (locked, free, unit) = match self.kind {
+            JointKind::Fixed => (JointAxesMask::LOCKED_FIXED_AXES, None, 1.0),
+            JointKind::Hinge => {
+                (JointAxesMask::LOCKED_REVOLUTE_AXES, Some(JointAxis::AngX), 1_f32.to_radians())
+            }
+            JointKind::Slider => (JointAxesMask::LOCKED_PRISMATIC_AXES, Some(JointAxis::LinX), 1.0),
+        };
+        let basis = Quat::from_rotation_arc(Vec3::X, Vec3::from(self.axis).normalize());
+        let unturn = other.rotation.inverse();
+        let mut joint = GenericJoint::new(locked);
+        joint
+            .set_local_anchor1(unturn * (own * Vec3::from(self.at) - other.translation))
+            .set_local_basis1(unturn * own.rotation * basis)
+            .set_local_anchor2(self.at.into())
+            .set_local_basis2(basis)
+            .set_contacts_enabled(false);
+        if let Some((axis, (least, most))) = free.zip(self.limits) {
+            joint.set_limits(axis, [least * unit, most * unit]);
+        }
+        if let Some(axis) = free.filter(|_| self.spring > 0.0) {
+            joint.set_motor_position(axis, 0.0, self.spring, 3.0 * self.spring.sqrt());
+        }
+        // Rapier forgets how hard a blow strained a rigid joint. So one that can break is held by motors
+        // of limited force, and breaks when they give way.
+        if let Some(force) = self.breaks_at {
+            for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
+                if Some(axis) != free {
+                    joint.raw.locked_axes.remove(axis.into());
+                    joint
+                        .set_motor_position(axis, 0.0, GRIP, GRIP / 100.0)
+                        .set_motor_max_force(axis, force);
+                }
+            }
+        }
+        TypedJoint::GenericJoint(joint)
+    }
+
+    fn has_given_way(&self, made: &GenericJoint, own: &Transform, other: &Transform) -> bool {
+        let gap = *own * made.local_anchor2() - *other * made.local_anchor1();
+        let free = own.rotation * Vec3::from(self.axis);
+        let strain = if self.kind == JointKind::Slider { gap.reject_from(free) } else { gap };
+        self.breaks_at.is_some() && strain.length() > GIVE
+    }
+}
+
+/// A body whose joint has not broken.
+#[derive(Component, Serialize, Deserialize)]
+struct Jointed;
+
+/// On a server, a joint was pulled harder than its `breaks_at`. It stays broken.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct JointBroke {
+    /// The body that had it.
+    pub entity: Entity,
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_section::<Joint>("joint")
+        .declare_unhashed_state::<Jointed>("physics.jointed")
+        .declare_system(
+            server_step(
+                Phase::Physics,
+                "physics.joints",
+                "Makes joints, and breaks those under too much force.",
+            )
+            .priority(5)
+            .after(RAPIER)
+            .skip_when_empty::<With<Jointed>>(),
+            maintain,
+        );
+}
+
+fn maintain(
+    mut commands: Commands,
+    mut anchor: Local<Option<Entity>>,
+    jointed: Query<(Entity, &FromBlueprint, Option<&ImpulseJoint>), With<Jointed>>,
+    bodies: Query<(Entity, &Home, Option<&Footprint>, Option<&Facing>), With<Loose>>,
+    transforms: Query<&Transform>,
+    (map, content): (Res<WorldMap>, Res<Content>),
+) {
+    let stance_of = |body| {
+        let (_, home, size, facing) = bodies.get(body).ok()?;
+        Some(map.stance(
+            Area::new(home.0, size.copied().unwrap_or_default()),
+            facing.copied().unwrap_or_default(),
+        ))
+    };
+    let mut join = |commands: &mut Commands, body, joint: &Joint| {
+        let (own, &Home(home)) = (stance_of(body)?, bodies.get(body).ok()?.1);
+        let Some((east, north)) = joint.to else {
+            let world = anchor.get_or_insert_with(|| {
+                commands.spawn((RigidBody::Fixed, Transform::IDENTITY)).id()
+            });
+            return Some(ImpulseJoint::new(*world, joint.between(own, Transform::IDENTITY)));
+        };
+        let way = (own.rotation * vec3(east.into(), 0.0, -f32::from(north))).round();
+        let (other, ..) =
+            bodies.iter().find(|it| it.1.0 == home.offset(way.x as i32, -way.z as i32))?;
+        Some(ImpulseJoint::new(other, joint.between(own, stance_of(other)?)))
+    };
+
+    for (body, blueprint, made) in &jointed {
+        let Some(joint) = content.get::<Joint>(blueprint.0) else { continue };
+        if let Some(made) = made {
+            let ends = transforms.get_many([body, made.parent]);
+            if ends.is_ok_and(|[own, other]| joint.has_given_way(made.data.as_ref(), own, other)) {
+                commands
+                    .entity(body)
+                    .remove::<(Jointed, ImpulseJoint)>()
+                    .trigger(|entity| JointBroke { entity });
+            }
+        } else if let Some(made) = join(&mut commands, body, joint) {
+            commands.entity(body).insert(made);
+        } else {
+            warn!(blueprint = content.id_text(blueprint.0), "a joint finds no body to hold on to");
+            commands.entity(body).remove::<Jointed>();
+        }
+    }
+}

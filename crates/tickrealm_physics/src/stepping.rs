@@ -1,0 +1,72 @@
+//! Puts Rapier in the fixed step.
+
+use bevy::{prelude::*, transform::systems::mark_dirty_trees};
+use bevy_rapier3d::{plugin::RapierTransformPropagateSet, prelude::*};
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+/// The name of Rapier's work in the system registry.
+pub const RAPIER: &str = "rapier.step";
+
+/// The numbers of physics.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct PhysicsSettings {
+    /// Tiles a second, gained in each second of a fall. Default 20.
+    pub gravity: f32,
+}
+
+impl Default for PhysicsSettings {
+    fn default() -> Self {
+        Self { gravity: 20.0 }
+    }
+}
+
+impl Settings for PhysicsSettings {
+    fn check(&self, check: &mut Check) {
+        check.within("gravity", self.gravity, 0.1..=100.0);
+    }
+}
+
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct RapierSystems;
+
+pub(crate) fn plugin(app: &mut App) {
+    let own_sets = (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback);
+    app.declare_settings::<PhysicsSettings>("physics")
+        .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(FixedPostUpdate))
+        .configure_sets(FixedPostUpdate, own_sets.in_set(RapierSystems))
+        // Rapier propagates transforms without this, and so would miss a parent that has just moved.
+        .add_systems(
+            FixedPostUpdate,
+            mark_dirty_trees.in_set(PhysicsSet::SyncBackend).before(RapierTransformPropagateSet),
+        )
+        .declare_engine_work(
+            SystemSpec::step(Phase::Physics, RAPIER, "Steps Rapier's bodies."),
+            RapierSystems,
+        )
+        .declare_system(
+            SystemSpec::step(
+                Phase::Physics,
+                "physics.configure",
+                "Gives Rapier the step's length, and gravity.",
+            ),
+            configure,
+        );
+}
+
+fn configure(
+    mut mode: ResMut<TimestepMode>,
+    mut configuration: Single<&mut RapierConfiguration, With<DefaultRapierContext>>,
+    settings: Res<PhysicsSettings>,
+    time: Res<Time>,
+) {
+    let substeps = match *mode {
+        TimestepMode::Fixed { substeps, .. } => substeps,
+        _ => 1,
+    };
+    *mode = TimestepMode::Fixed { dt: time.delta_secs(), substeps };
+    configuration.gravity = Vec3::NEG_Y * settings.gravity;
+}

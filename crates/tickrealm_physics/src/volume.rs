@@ -1,0 +1,268 @@
+//! Trigger volumes. Free bodies set them off by shape in each step, and walkers by tile in each tick.
+
+use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use bevy_rapier3d::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::{prelude::*, tiles_crossed};
+
+use crate::{adrift::Adrift, prelude::*, server_step};
+
+/// Covers the footprint of its entity.
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Volume {
+    height: f32,
+    /// Whether mobs and loose bodies set it off too.
+    anything: bool,
+    enter: Effects,
+    stay: Effects,
+    leave: Effects,
+}
+
+impl Default for Volume {
+    fn default() -> Self {
+        Self { height: 2.5, anything: false, enter: default(), stay: default(), leave: default() }
+    }
+}
+
+impl Section for Volume {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        check.within("height", self.height, 0.05..=100.0);
+    }
+
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        entity.insert_if_new(Visitors::default());
+    }
+}
+
+/// A part of a visit to a volume.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Visit {
+    /// Its start.
+    Enter,
+    /// Each later tick of it.
+    Stay,
+    /// Its end, also when the visitor or the volume is gone.
+    Leave,
+}
+
+impl Visit {
+    /// What content calls it.
+    pub fn name(self) -> &'static str {
+        ["enter", "stay", "leave"][self as usize]
+    }
+}
+
+/// On a server, something entered a volume, stayed in it or left it.
+#[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Visited {
+    /// The volume.
+    pub entity: Entity,
+    /// The visitor, who may be gone by now.
+    pub visitor: EntityId,
+    /// Which it was.
+    pub visit: Visit,
+}
+
+/// Who is inside, and whether a tick has yet to end since they entered.
+#[derive(Component, Default, Serialize, Deserialize)]
+struct Visitors(BTreeMap<EntityId, bool>);
+
+/// Only a tick may carry out effects, so they wait for the end of one.
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct DueEffects(Vec<(Id<Blueprint>, EntityId, Visit)>);
+
+pub(crate) fn plugin(app: &mut App) {
+    const BY_TILE: &str = "physics.volumes_by_tile";
+    app.init_resource::<DueEffects>()
+        .declare_section::<Volume>("volume")
+        .declare_state::<Visitors>("physics.visitors")
+        .declare_state_resource::<DueEffects>("physics.due_effects")
+        .add_observer(see_out)
+        .declare_system(
+            server_step(
+                Phase::Physics,
+                "physics.volumes",
+                "Notes the free bodies that enter and leave volumes.",
+            )
+            .priority(10)
+            .after(RAPIER)
+            .after("physics.joints")
+            .skip_when_empty::<With<Adrift>>(),
+            watch_bodies,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                BY_TILE,
+                "Notes the walkers that enter and leave volumes, and who stays.",
+            )
+            .priority(-40)
+            .skip_when_empty::<With<Visitors>>(),
+            watch_walkers,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "physics.volume_effects",
+                "Carries out the effects of visits.",
+            )
+            .priority(-30),
+            carry_out_effects,
+        );
+}
+
+fn announce(
+    commands: &mut Commands,
+    (entity, blueprint): (Entity, Id<Blueprint>),
+    visitor: EntityId,
+    visit: Visit,
+) {
+    commands.queue(move |world: &mut World| {
+        world.resource_mut::<DueEffects>().0.push((blueprint, visitor, visit));
+        world.trigger(Visited { entity, visitor, visit });
+    });
+}
+
+fn see_out(
+    gone: On<Remove, Visitors>,
+    mut commands: Commands,
+    volumes: Query<(&Visitors, &FromBlueprint)>,
+) {
+    if let Ok((visitors, blueprint)) = volumes.get(gone.entity) {
+        for &visitor in visitors.0.keys() {
+            announce(&mut commands, (gone.entity, blueprint.0), visitor, Visit::Leave);
+        }
+    }
+}
+
+fn watch_bodies(
+    mut commands: Commands,
+    mut volumes: Query<(
+        Entity,
+        &FromBlueprint,
+        (&Position, Option<&Footprint>, &Location),
+        &mut Visitors,
+    )>,
+    bodies: Query<
+        (&EntityId, Has<Player>),
+        (With<Adrift>, With<Collider>, Without<RigidBodyDisabled>),
+    >,
+    probe: Probe,
+    (near, index, map, content): (Res<NearPlayers>, Res<EntityIndex>, Res<WorldMap>, Res<Content>),
+) {
+    for (entity, &FromBlueprint(blueprint), (at, size, &place), mut visitors) in &mut volumes {
+        let is_watched = near.contains(place) || !visitors.0.is_empty();
+        let Some(volume) = content.get::<Volume>(blueprint).filter(|_| is_watched) else {
+            continue;
+        };
+        let size = size.copied().unwrap_or_default();
+        let half = vec3(size.width.into(), volume.height, size.length.into()) / 2.0;
+        let centre = map.centre(Area::new(at.tile(), size)) + Vec3::Y * half.y;
+        let mut found =
+            probe.overlapping(&Collider::cuboid(half.x, half.y, half.z), centre, at.floor);
+        found.retain(|&it| it != entity);
+        let counted =
+            bodies.iter_many(found).filter(|&(_, is_player)| is_player || volume.anything);
+        let inside: BTreeSet<_> = counted.map(|(&id, _)| id).collect();
+
+        let has_left = |id: &EntityId| {
+            !inside.contains(id) && index.get(*id).is_some_and(|it| bodies.contains(it))
+        };
+        for visitor in visitors.0.keys().copied().filter(has_left).collect::<Vec<_>>() {
+            visitors.0.remove(&visitor);
+            announce(&mut commands, (entity, blueprint), visitor, Visit::Leave);
+        }
+        for visitor in inside {
+            if let Entry::Vacant(place) = visitors.0.entry(visitor) {
+                place.insert(true);
+                announce(&mut commands, (entity, blueprint), visitor, Visit::Enter);
+            }
+        }
+    }
+}
+
+fn watch_walkers(
+    mut commands: Commands,
+    mut volumes: Query<(
+        Entity,
+        &EntityId,
+        &FromBlueprint,
+        (&Position, Option<&Footprint>),
+        &mut Visitors,
+    )>,
+    others: Query<EntityRef, (Without<Visitors>, Without<bevy::ecs::resource::IsResource>)>,
+    (order, index, content, now): (
+        Res<TurnOrder>,
+        Res<EntityIndex>,
+        Res<Content>,
+        Res<CurrentTick>,
+    ),
+) {
+    let mut volumes: Vec<_> = volumes.iter_mut().collect();
+    volumes.sort_by_key(|&(_, id, ..)| id);
+    let area = |(at, size): (&Position, Option<&Footprint>)| {
+        Area::new(at.tile(), size.copied().unwrap_or_default())
+    };
+    let mut by_tile = HashMap::<Tile, Vec<usize>>::new();
+    for (number, volume) in volumes.iter().enumerate() {
+        area(volume.3).tiles().for_each(|tile| by_tile.entry(tile).or_default().push(number));
+    }
+
+    let actors = others.iter_many(order.of(Side::Mobs).chain(order.of(Side::Players)));
+    for walker in actors.filter(|it| !it.contains::<Adrift>() && !it.contains::<Scenery>()) {
+        let Some((&visitor, Area { size, .. })) = walker.get::<EntityId>().zip(area_of(walker))
+        else {
+            continue;
+        };
+        let covered =
+            tiles_crossed(walker, *now).flat_map(|corner| Area::new(corner, size).tiles());
+        for &number in covered.filter_map(|tile| by_tile.get(&tile)).flatten() {
+            let (entity, _, blueprint, _, visitors) = &mut volumes[number];
+            let counts = |volume: &Volume| volume.anything || walker.contains::<Player>();
+            if content.get(blueprint.0).is_some_and(counts) && !visitors.0.contains_key(&visitor) {
+                visitors.0.insert(visitor, true);
+                announce(&mut commands, (*entity, blueprint.0), visitor, Visit::Enter);
+            }
+        }
+    }
+
+    for (entity, _, blueprint, place, mut visitors) in
+        volumes.into_iter().filter(|it| !it.4.0.is_empty())
+    {
+        visitors.0.retain(|&visitor, is_new| {
+            let is_inside =
+                index.get(visitor).and_then(|it| others.get(it).ok()).is_some_and(|it| {
+                    it.contains::<Adrift>()
+                        || area_of(it).is_some_and(|there| there.distance(area(place)) == 0)
+                });
+            if !is_inside {
+                announce(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
+            } else if !std::mem::take(is_new) {
+                announce(&mut commands, (entity, blueprint.0), visitor, Visit::Stay);
+            }
+            is_inside
+        });
+    }
+}
+
+fn carry_out_effects(world: &mut World) {
+    let content = world.resource::<Content>().clone();
+    for (blueprint, visitor, visit) in std::mem::take(&mut world.resource_mut::<DueEffects>().0) {
+        if let Some((volume, visitor)) =
+            content.get::<Volume>(blueprint).zip(world.resource::<EntityIndex>().get(visitor))
+        {
+            let effects = [&volume.enter, &volume.stay, &volume.leave][visit as usize];
+            // The visitor asked for nothing, so a refusal is not theirs to hear.
+            _ = Plan::carry_out(world, visitor, |plan| effects.stage(plan));
+        }
+    }
+}
