@@ -39,7 +39,11 @@ fn metrics_count_ticks_systems_players_bytes_and_queues() {
     ada.next_of("view");
 
     let system = r#"tickrealm_system_seconds_total{world="main",system="net.send"}"#;
-    let text = eventually(|| Some(scrape(&metrics)).filter(|it| it.contains(system)));
+    // A player is counted from their first whole tick, which is after their first view.
+    let wanted = [system, "\ntickrealm_players{world=\"main\"} 1\n"];
+    let text = eventually(|| {
+        Some(scrape(&metrics)).filter(|text| wanted.iter().all(|it| text.contains(it)))
+    });
     let value = |name: &str| {
         let found = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' '));
         found.unwrap_or_else(|| panic!("no {name} in {text}")).parse::<f64>().unwrap()
@@ -49,7 +53,6 @@ fn metrics_count_ticks_systems_players_bytes_and_queues() {
     {
         assert!(value(&format!("tickrealm_{name}")) > 0.0, "{name}");
     }
-    assert_eq!(value(r#"tickrealm_players{world="main"}"#), 1.0);
     assert_eq!(value("tickrealm_queued_logins"), 0.0);
     value(r#"tickrealm_queued_bytes{world="main"}"#);
 }
