@@ -1,8 +1,8 @@
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// A colour in sRGB. Content writes it `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
 pub struct Rgb(pub [u8; 3]);
 
 /// A mid grey.
@@ -20,5 +20,11 @@ impl TryFrom<String> for Rgb {
         let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
         let [_, rgb @ ..] = value.ok_or("a colour is written \"#rrggbb\"")?.to_be_bytes();
         Ok(Self(rgb))
+    }
+}
+
+impl From<Rgb> for String {
+    fn from(Rgb([red, green, blue]): Rgb) -> Self {
+        format!("#{red:02x}{green:02x}{blue:02x}")
     }
 }

@@ -1,4 +1,4 @@
-//! How a game looks, as content: models built from simple shapes, and the colours of ground.
+//! How a game looks, as content: models, ground, roofs, particles, light and players' appearance.
 //!
 //! It draws nothing, so a server with no GPU can check this content and pass it on to clients.
 //!
@@ -23,9 +23,13 @@
 //! assert_eq!(parts[1].color, Some(Rgb([0xaa, 0x33, 0x22])));
 //! ```
 
+mod appearance;
 mod color;
 mod day;
+mod land;
+mod lighting;
 mod model;
+mod particles;
 
 use std::borrow::Cow;
 
@@ -34,17 +38,24 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
-use tickrealm_tiles::{Ground, Wall};
 
-pub use crate::prelude::*;
+pub use crate::{
+    lighting::Mood,
+    model::{Emitter, Fittings, GltfMapping, ModelLight, Socket},
+    particles::Particles,
+    prelude::*,
+};
 
 /// What most plugins need.
 pub mod prelude {
     pub use crate::{
-        ArtPlugin, Cue, GroundLook, ItemLook, WallLook,
+        ArtPlugin, Cue, ItemLook,
+        appearance::{Appearance, AppearanceSettings, Dye, Restyle},
         color::Rgb,
         day::{DaySettings, TimeOfDay},
-        model::{Limb, Look, ModelPart, PartShape},
+        land::{GroundLook, Roof, WallLook},
+        lighting::Lighting,
+        model::{Limb, Look, ModelPart, PartShape, Pattern},
     };
 }
 
@@ -55,11 +66,11 @@ pub struct ArtPlugin;
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((model::plugin, day::plugin))
+            .add_plugins((land::plugin, particles::plugin, appearance::plugin))
+            .declare_settings::<Lighting>("lighting")
             .add_message::<Cue>()
             .declare_section::<BlueprintModel>("model")
-            .declare_fields::<ItemLook>()
-            .declare_fields::<GroundLook>()
-            .declare_fields::<WallLook>();
+            .declare_fields::<ItemLook>();
     }
 }
 
@@ -102,38 +113,4 @@ impl ItemLook {
         let Self { model, tint } = content.get(item).copied().unwrap_or_default();
         Look { model, tint }
     }
-}
-
-/// How a type of ground looks.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct GroundLook {
-    /// Its colour.
-    pub color: Rgb,
-    /// Whether its edge is crisp, as for paving, or fades into its neighbours.
-    pub sharp: bool,
-    /// How far its surface lies below its neighbours', as for water.
-    pub depth: f32,
-}
-
-impl Section for GroundLook {
-    type Of = Ground;
-
-    fn check(&self, check: &mut Check) {
-        check.within("depth", self.depth, 0.0..=4.0);
-    }
-}
-
-/// How a type of wall looks.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default)]
-#[non_exhaustive]
-pub struct WallLook {
-    /// One tile's length of it, running along `x`.
-    pub model: Option<Id<Model>>,
-}
-
-impl Section for WallLook {
-    type Of = Wall;
 }

@@ -92,7 +92,12 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     if let Some(model) = model {
         world.resource_mut::<Outbox>().to_viewers(target, Projectile { from, to, model, ticks });
     }
-    Gesture::show(world, actor, "attack");
+    let gesture = match kind {
+        DamageKind::Magic => "cast",
+        DamageKind::Ranged => "shoot",
+        _ => "attack",
+    };
+    Gesture::show(world, actor, gesture);
     if is_player {
         teach(
             &mut world.entity_mut(actor),

@@ -27,7 +27,7 @@ pub struct OrbitCamera {
 
 impl Default for OrbitCamera {
     fn default() -> Self {
-        Self { yaw: 0.0, pitch: 0.8, distance: 15.0, pitches: 0.3..=1.45, distances: 4.0..=28.0 }
+        Self { yaw: 0.0, pitch: 0.8, distance: 15.0, pitches: 0.12..=1.45, distances: 4.0..=28.0 }
     }
 }
 

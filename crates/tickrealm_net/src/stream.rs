@@ -57,6 +57,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "net.interpolate",
                 "Moves free bodies smoothly between sends.",
             )
+            .priority(-20)
             .only_on(Role::Client)
             .skip_when_empty::<With<StreamedPose>>(),
             interpolate,

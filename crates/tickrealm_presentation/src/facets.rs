@@ -5,6 +5,8 @@ use std::sync::LazyLock;
 use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, prelude::*};
 use tickrealm_art::prelude::*;
 
+use crate::paint::{Finish, linear};
+
 const SIDES: u32 = 8;
 /// A ball under this size gets 20 faces, where a larger one has 80.
 const SMALL_BALL: f32 = 0.45;
@@ -35,6 +37,12 @@ pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
         .map(move |it| Facet { corners: it.vertices.map(|corner| place * corner), color })
 }
 
+const SPIKE: [Triangle3d; 3] = {
+    let tip = vec3(0.0, 0.5, 0.0);
+    let [a, b, c] = [vec3(0.0, -0.5, 0.5), vec3(0.5, -0.5, -0.5), vec3(-0.5, -0.5, -0.5)];
+    [Triangle3d::new(a, b, tip), Triangle3d::new(b, c, tip), Triangle3d::new(c, a, tip)]
+};
+
 fn unit_shape(part: &ModelPart) -> &'static [Triangle3d] {
     static SHAPES: LazyLock<[Vec<Triangle3d>; 6]> = LazyLock::new(|| {
         let gable = Triangle2d::new(vec2(0.0, 0.5), vec2(-0.5, -0.5), vec2(0.5, -0.5));
@@ -49,6 +57,7 @@ fn unit_shape(part: &ModelPart) -> &'static [Triangle3d] {
         meshes.map(|mesh: Mesh| mesh.triangles().into_iter().flatten().collect())
     });
     &SHAPES[match part.shape {
+        PartShape::Spike => return &SPIKE,
         PartShape::Ball if Vec3::from(part.size).max_element() < SMALL_BALL => 5,
         PartShape::Ball => 1,
         PartShape::Cylinder => 2,
@@ -58,27 +67,32 @@ fn unit_shape(part: &ModelPart) -> &'static [Triangle3d] {
     }]
 }
 
-pub(crate) fn linear(Rgb([red, green, blue]): Rgb) -> LinearRgba {
-    Color::srgb_u8(red, green, blue).into()
-}
-
 /// Collects triangles into a flat-shaded mesh with a colour at each corner.
 #[derive(Default)]
 pub(crate) struct Triangles {
     positions: Vec<Vec3>,
+    normals: Vec<Vec3>,
     colors: Vec<[f32; 4]>,
 }
 
 impl Triangles {
+    /// Each colour has a [`Finish`].
     pub(crate) fn add(&mut self, corners: [(Vec3, LinearRgba); 3]) {
+        let facet = Facet { corners: corners.map(|it| it.0), color: default() };
+        self.add_facing(facet.normal(), corners);
+    }
+
+    /// Lit as if it faced along `normal`.
+    pub(crate) fn add_facing(&mut self, normal: Vec3, corners: [(Vec3, LinearRgba); 3]) {
         for (position, color) in corners {
             self.positions.push(position);
+            self.normals.push(normal);
             self.colors.push(color.to_f32_array());
         }
     }
 
     pub(crate) fn add_part(&mut self, part: &ModelPart, place: impl Fn(Vec3) -> Vec3) {
-        let color = linear(part.color.unwrap_or_default());
+        let color = Finish::of(part).over(linear(part.color.unwrap_or_default()));
         for facet in facets(part) {
             self.add(facet.corners.map(|corner| (place(corner), color)));
         }
@@ -89,8 +103,8 @@ impl Triangles {
         (!self.positions.is_empty()).then(|| {
             Mesh::new(PrimitiveTopology::TriangleList, RenderAssetUsages::default())
                 .with_inserted_attribute(Mesh::ATTRIBUTE_POSITION, self.positions)
+                .with_inserted_attribute(Mesh::ATTRIBUTE_NORMAL, self.normals)
                 .with_inserted_attribute(Mesh::ATTRIBUTE_COLOR, self.colors)
-                .with_computed_flat_normals()
         })
     }
 }

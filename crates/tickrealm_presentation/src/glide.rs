@@ -34,16 +34,19 @@ pub(crate) fn plugin(app: &mut App) {
             "presentation.place",
             "Places what is new, and queues the steps of what moved.",
         )
+        .priority(-20)
         .after(DRESS),
         place,
     )
     .declare_system(
         client_spec(Phase::Animation, GLIDE, "Moves and turns actors smoothly between ticks.")
+            .priority(-10)
             .after("presentation.place"),
         glide,
     )
     .declare_system(
         client_spec(Phase::Animation, "presentation.pace", "Measures how fast free characters go.")
+            .priority(-10)
             .after("net.interpolate")
             .after("physics.place_player")
             .before(GLIDE),

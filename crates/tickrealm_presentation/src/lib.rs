@@ -1,4 +1,4 @@
-//! Draws a client's replica in 3D: ground, walls, models, movement between ticks, and the camera.
+//! Draws a client's replica in 3D: land, water, sky, models, animation, particles and the camera.
 //!
 //! It decides nothing. Each entity that has a `Position` gets a `Transform` that glides after it, so a
 //! plugin adds to the picture with children of its own:
@@ -14,24 +14,37 @@
 //! App::new().add_observer(carry_lantern);
 //! ```
 
+mod animation;
 mod camera;
+mod chance;
 mod facets;
 mod figure;
 mod glide;
+mod graphics;
+mod lamp;
+mod loading;
 mod marker;
-mod pose;
+mod paint;
+mod particles;
 mod projectile;
-mod rig;
+mod roof;
+mod sky;
 mod terrain;
 
 use bevy::{app::AnimationSystems, camera::visibility::VisibilitySystems, prelude::*};
 use tickrealm_core::prelude::*;
 
-pub use crate::facets::{Facet, facets};
+pub use crate::{
+    animation::Animator,
+    facets::{Facet, facets},
+    figure::ModelWarnings,
+    particles::Particle,
+    roof::ShownRoof,
+};
 
 /// What most games need.
 pub mod prelude {
-    pub use crate::PresentationPlugin;
+    pub use crate::{PresentationPlugin, graphics::Quality, loading::Loading};
 }
 
 /// Draws the world. It needs Bevy's `DefaultPlugins` and the `ControlsPlugin`.
@@ -45,12 +58,18 @@ impl Plugin for PresentationPlugin {
     fn build(&self, app: &mut App) {
         use VisibilitySystems::*;
         app.add_plugins((
-            rig::plugin,
+            paint::plugin,
+            graphics::plugin,
+            loading::plugin,
+            sky::plugin,
+            lamp::plugin,
+            roof::plugin,
+            particles::plugin,
             camera::plugin,
             terrain::plugin,
             figure::plugin,
             glide::plugin,
-            pose::plugin,
+            animation::plugin,
             projectile::plugin,
             marker::plugin,
         ))

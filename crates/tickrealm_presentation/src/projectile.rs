@@ -5,7 +5,7 @@ use tickrealm_art::prelude::*;
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{client_spec, glide::GLIDE, rig::Rigs};
+use crate::{client_spec, figure::Rigs, glide::GLIDE};
 
 const CHEST: Vec3 = vec3(0.0, 0.9, 0.0);
 /// The height of the arc, as a share of its length.

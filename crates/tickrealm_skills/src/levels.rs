@@ -126,6 +126,7 @@ fn announce(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
     let mut outbox = world.resource_mut::<Outbox>();
     outbox.tell(entity, text);
     outbox.to_player(entity, level_up);
+    Gesture::show(world, entity, "cheer");
     world.trigger(level_up);
 }
 

@@ -23,6 +23,7 @@ mod hud;
 mod icons;
 mod keypad;
 mod layout;
+mod loading;
 mod login;
 mod menu;
 mod overhead;
@@ -63,6 +64,7 @@ impl Plugin for HudPlugin {
             keypad::plugin,
             settings::plugin,
             icons::plugin,
+            loading::plugin,
             menu::plugin,
             overhead::plugin,
             panels::plugin,

@@ -96,6 +96,7 @@ pub(super) fn plugin(app: &mut App) {
                 "Puts the player's character where it is predicted.",
             )
             .only_on(Role::Client)
+            .priority(-20)
             .after("net.interpolate"),
             place_player,
         );

@@ -1,27 +1,50 @@
-//! Keeps the ground about the player built, in square chunks.
+//! Keeps the ground about the player built, in square chunks that are made off the frame.
 
-mod chunk;
+mod dressing;
+mod ground;
+mod survey;
 
-use bevy::{light::NotShadowCaster, platform::collections::HashMap, prelude::*};
+use bevy::{
+    light::NotShadowCaster,
+    platform::collections::HashMap,
+    prelude::*,
+    tasks::{AsyncComputeTaskPool, Task, futures::check_ready},
+};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub(crate) use self::chunk::water_drop;
-use self::chunk::{Chunk, SIDE};
-use crate::{client_spec, rig::Materials};
+pub(crate) use self::survey::water_drop;
+use self::survey::{SIDE, Survey};
+use crate::{client_spec, facets::Triangles, graphics::Detail, paint::Paints, prelude::*};
 
 /// In chunks. One more is kept, so that pacing over a border builds nothing.
 const RADIUS: u8 = 3;
-/// How many are built in a frame, beyond those that touch the player's.
-const BUILDS_PER_FRAME: usize = 2;
+/// How many may be in the making at once. It also bounds what one frame sends to the GPU.
+const MOST_TASKS: usize = 6;
+
+#[derive(Default)]
+struct Layers {
+    /// What casts no shadow.
+    ground: Triangles,
+    water: Triangles,
+    walls: Triangles,
+}
+
+#[derive(Default)]
+struct Chunk {
+    shown: Option<Entity>,
+    /// Whether what is shown, or being made, has fine edges and cover.
+    is_fine: bool,
+    task: Option<Task<[Option<Mesh>; 3]>>,
+}
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(
             Phase::Render,
             "presentation.terrain",
-            "Builds the ground and walls near the player.",
+            "Builds the ground, water, plants and walls near the player.",
         ),
         stream,
     );
@@ -29,42 +52,64 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn stream(
     mut commands: Commands,
-    mut built: Local<HashMap<Tile, Entity>>,
-    mut meshes: ResMut<Assets<Mesh>>,
+    mut chunks: Local<HashMap<Tile, Chunk>>,
+    (mut meshes, mut loading): (ResMut<Assets<Mesh>>, ResMut<Loading>),
     player: Single<&Position, With<LocalPlayer>>,
-    map: Res<WorldMap>,
-    content: Res<Content>,
-    materials: Res<Materials>,
+    (map, content, paints, detail): (Res<WorldMap>, Res<Content>, Res<Paints>, Res<Detail>),
 ) {
     let centre =
         Tile::new(player.x.div_euclid(SIDE), player.z.div_euclid(SIDE)).on_floor(player.floor);
-    for (_, stale) in built
-        .extract_if(|chunk, _| map.is_changed() || chunk.distance(centre) > u32::from(RADIUS) + 1)
-    {
+    let is_stale = |key: &Tile| map.is_changed() || key.distance(centre) > u32::from(RADIUS) + 1;
+    for stale in chunks.extract_if(|key, _| is_stale(key)).filter_map(|(_, it)| it.shown) {
         commands.entity(stale).despawn();
     }
 
-    let mut missing = Area::around(centre, RADIUS).tiles_from(centre);
-    missing.retain(|chunk| !built.contains_key(chunk));
-    let urgent = missing.iter().filter(|chunk| chunk.distance(centre) <= 1).count();
-    for key in missing.into_iter().take(urgent + BUILDS_PER_FRAME) {
-        let chunk = Chunk::build(Tile { x: key.x * SIDE, z: key.z * SIDE, ..key }, &map, &content);
-        let root = commands.spawn((Transform::default(), Visibility::default())).id();
-        for (triangles, material, casts_shadow) in [
-            (chunk.ground, &materials.matte, false),
-            (chunk.walls, &materials.matte, true),
-            (chunk.water, &materials.water, false),
-        ] {
-            if let Some(mesh) = triangles.into_mesh() {
-                commands
-                    .spawn((
-                        Mesh3d(meshes.add(mesh)),
-                        MeshMaterial3d(material.clone()),
-                        ChildOf(root),
-                    ))
-                    .insert_if(NotShadowCaster, || !casts_shadow);
-            }
+    for chunk in chunks.values_mut() {
+        if let Some(layers) = chunk.task.as_mut().and_then(check_ready) {
+            chunk.task = None;
+            let root = show(&mut commands, layers.map(|it| Some(Mesh3d(meshes.add(it?)))), &paints);
+            chunk.shown.replace(root).into_iter().for_each(|old| commands.entity(old).despawn());
         }
-        built.insert(key, root);
     }
+
+    let mut busy = chunks.values().filter(|it| it.task.is_some()).count();
+    let (wanted, mut ready) = (Area::around(centre, RADIUS).tiles_from(centre), 0);
+    for &key in &wanted {
+        let chunk = chunks.entry(key).or_default();
+        let is_fine = key.distance(centre) < detail.fine_chunks + u32::from(chunk.is_fine)
+            && detail.fine_chunks > 0;
+        let is_due = chunk.shown.is_none() || chunk.is_fine != is_fine;
+        if is_due && chunk.task.is_none() && busy < MOST_TASKS {
+            let survey =
+                Survey::new(Tile { x: key.x * SIDE, z: key.z * SIDE, ..key }, &map, &content);
+            chunk.task =
+                Some(AsyncComputeTaskPool::get().spawn(async move { build(&survey, is_fine) }));
+            (chunk.is_fine, busy) = (is_fine, busy + 1);
+        }
+        ready += usize::from(!is_due && chunk.task.is_none());
+    }
+    loading.note_ground(ready, wanted.len(), chunks[&centre].shown.is_some());
+}
+
+fn build(survey: &Survey, is_fine: bool) -> [Option<Mesh>; 3] {
+    let mut layers = Layers::default();
+    ground::lay(survey, is_fine, &mut layers);
+    dressing::raise_walls(survey, &mut layers.walls);
+    if is_fine {
+        dressing::strew_cover(survey, &mut layers.ground);
+    }
+    [layers.ground, layers.water, layers.walls].map(Triangles::into_mesh)
+}
+
+fn show(commands: &mut Commands, meshes: [Option<Mesh3d>; 3], paints: &Paints) -> Entity {
+    let root = commands.spawn((Transform::default(), Visibility::default())).id();
+    let ways = [(&paints.solid, false), (&paints.water, false), (&paints.solid, true)];
+    for (mesh, (paint, casts_shadow)) in meshes.into_iter().zip(ways) {
+        if let Some(mesh) = mesh {
+            commands
+                .spawn((mesh, paint.clone(), ChildOf(root)))
+                .insert_if(NotShadowCaster, || !casts_shadow);
+        }
+    }
+    root
 }

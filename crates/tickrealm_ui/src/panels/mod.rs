@@ -1,11 +1,13 @@
 //! The suite's own panels.
 
+mod appearance;
 mod bank;
 mod bindings;
 mod combat;
 mod dialogue;
 mod equipment;
 mod friends;
+mod graphics;
 mod inventory;
 mod journal;
 mod log;
@@ -32,6 +34,6 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         recipes::plugin,
-        bindings::plugin,
+        (appearance::plugin, graphics::plugin, bindings::plugin),
     ));
 }

@@ -1,0 +1,92 @@
+//! How players choose to look.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::Rgb;
+
+const MOST_COLORS: usize = 16;
+const MOST_HAIRSTYLES: usize = 32;
+
+/// A part of a character that has a colour of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Dye {
+    /// The face.
+    Skin,
+    /// Hair and beard.
+    Hair,
+    /// It takes the tint of the `Body` item.
+    Top,
+    /// It takes the tint of the `Legs` item.
+    Legs,
+    /// It takes the tint of the `Hands` item, or else the colour of the skin.
+    Hands,
+    /// It takes the tint of the `Feet` item.
+    Feet,
+}
+
+/// What players may choose from.
+#[derive(Resource, Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AppearanceSettings {
+    /// The colours of each part.
+    pub colors: BTreeMap<Dye, Vec<Rgb>>,
+    /// Names, and models that go on a bare head. A player who has not chosen has the first.
+    pub hairstyles: Vec<(String, Id<Model>)>,
+}
+
+impl Settings for AppearanceSettings {
+    fn check(&self, check: &mut Check) {
+        self.colors.values().for_each(|it| check.within("colors", it.len(), 0..=MOST_COLORS));
+        check.within("hairstyles", self.hairstyles.len(), 0..=MOST_HAIRSTYLES);
+    }
+}
+
+/// What a player has chosen. The rest is as their model has it.
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Appearance {
+    /// The colour of each part.
+    pub colors: BTreeMap<Dye, Rgb>,
+    /// What is on their head when nothing is worn there.
+    pub hairstyle: Option<Id<Model>>,
+}
+
+/// Action: choose from the [`AppearanceSettings`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Restyle {
+    /// The colour of one part.
+    Color(Dye, Rgb),
+    /// A hairstyle.
+    Hairstyle(Id<Model>),
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_settings::<AppearanceSettings>("appearance")
+        .declare_shared_state::<Appearance>("art.appearance", Audience::Everyone)
+        .declare_action("art.restyle", "Changes a colour or the hairstyle.", restyle);
+}
+
+fn restyle(In(Request { player, action, .. }): In<Request<Restyle>>, world: &mut World) -> Verdict {
+    let AppearanceSettings { colors, hairstyles } = world.resource();
+    let mut appearance = world.get::<Appearance>(player).cloned().unwrap_or_default();
+    match action {
+        Restyle::Color(dye, color) if colors.get(&dye).is_some_and(|it| it.contains(&color)) => {
+            appearance.colors.insert(dye, color);
+        }
+        Restyle::Hairstyle(model) if hairstyles.iter().any(|it| it.1 == model) => {
+            appearance.hairstyle = Some(model);
+        }
+        _ => return Err(Refusal::new("That look is not on offer.")),
+    }
+    world.entity_mut(player).insert(appearance);
+    Ok(())
+}

@@ -1,0 +1,69 @@
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+
+use crate::Rgb;
+
+/// The light at each time of day. Between them it is blended.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Lighting {
+    /// With the sun well up.
+    pub day: Mood,
+    /// As it rises and sets.
+    pub twilight: Mood,
+    /// By the moon.
+    pub night: Mood,
+    /// On floors below 0, at any hour.
+    pub underground: Mood,
+}
+
+/// The sky and the light at one time.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Mood {
+    /// Overhead.
+    pub sky: Rgb,
+    /// At the horizon, and of the fog.
+    pub haze: Rgb,
+    /// The light of the sun or the moon, and its strength. At 1, what faces it has its own colour.
+    pub sun: (Rgb, f32),
+    /// The light from all sides, and its strength.
+    pub ambient: (Rgb, f32),
+    /// Where fog starts and where it is solid, in tiles beyond the player.
+    pub fog: (f32, f32),
+}
+
+impl Default for Lighting {
+    fn default() -> Self {
+        let rgb = |hex: u32| Rgb([16, 8, 0].map(|shift| (hex >> shift) as u8));
+        let mood = |sky, haze, (sun, direct), (ambient, diffuse), fog| Mood {
+            sky: rgb(sky),
+            haze: rgb(haze),
+            sun: (rgb(sun), direct),
+            ambient: (rgb(ambient), diffuse),
+            fog,
+        };
+        Self {
+            day: mood(0x4a8fe0, 0xc2def0, (0xfff0d2, 1.0), (0xcfe0ff, 0.55), (14.0, 36.0)),
+            twilight: mood(0x4d5a9e, 0xf2b488, (0xffa860, 1.0), (0xb4a8d8, 0.5), (10.0, 36.0)),
+            night: mood(0x070c24, 0x1a2648, (0x8ca8ff, 0.26), (0x7088e0, 0.24), (8.0, 34.0)),
+            underground: mood(0x08060c, 0x08060c, (0xa0a8e0, 0.1), (0x9890c8, 0.24), (3.0, 17.0)),
+        }
+    }
+}
+
+impl Settings for Lighting {
+    fn check(&self, check: &mut Check) {
+        for Mood { sun, ambient, fog, .. } in
+            [self.day, self.twilight, self.night, self.underground]
+        {
+            check.within("sun", sun.1, 0.0..=10.0);
+            check.within("ambient", ambient.1, 0.0..=10.0);
+            check.within("fog", fog.0, 0.0..=200.0);
+            check.within("fog", fog.1, fog.0 + 1.0..=201.0);
+        }
+    }
+}

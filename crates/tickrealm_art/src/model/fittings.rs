@@ -1,0 +1,169 @@
+//! What a model may have besides shapes.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+
+use super::part::{check_place, placed};
+use crate::{Limb, Particles, Rgb};
+
+/// All that a [`Look`](crate::Look) has besides shapes.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Fittings {
+    /// The file that is drawn in place of its shapes, and at what scale.
+    pub gltf: Option<(GltfMapping, f32)>,
+    /// Where equipment goes.
+    pub sockets: Vec<Socket>,
+    /// The light that it gives.
+    pub lights: Vec<ModelLight>,
+    /// What keeps coming from it, such as smoke.
+    pub emits: Vec<Emitter>,
+    /// What flies from it when it is hit or worked.
+    pub struck: Option<Id<Particles>>,
+    /// Above 0, each copy is turned its own way, and is larger or smaller by up to this share.
+    pub vary: f32,
+}
+
+/// How a glTF file is used as a model.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct GltfMapping {
+    /// A `.glb` or `.gltf` file.
+    pub file: Id<Media>,
+    /// Degrees about each axis that make it stand up and face `+z`.
+    #[serde(default)]
+    pub turn: [f32; 3],
+    /// The file's name for each motion, such as `"idle"`, and for each gesture.
+    #[serde(default)]
+    pub clips: BTreeMap<String, String>,
+    /// Nodes that are not drawn.
+    #[serde(default)]
+    pub hide: Vec<String>,
+    /// Nodes that go on walking under a gesture, with all below them.
+    #[serde(default)]
+    pub legs: Vec<String>,
+}
+
+impl GltfMapping {
+    /// The turn that makes it stand up and face `+z`.
+    pub fn rotation(&self) -> Quat {
+        placed([0.0; 3], self.turn).rotation
+    }
+
+    pub(super) fn check(&self, check: &mut Check) {
+        check_place([0.0; 3], self.turn, check);
+        check.within("clips", self.clips.len(), 0..=64);
+        let path = check.content().id_text(self.file).to_lowercase();
+        if !path.ends_with(".glb") && !path.ends_with(".gltf") {
+            check.fail("file", "`file` must be a .glb or .gltf file");
+        }
+    }
+}
+
+/// Where the item in one slot is drawn.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Socket {
+    /// Which slot.
+    pub slot: Slot,
+    /// The limb that it swings with; left or right goes by the sign of its `x`.
+    pub limb: Option<Limb>,
+    /// The node of a glTF model that it follows, and from which it is then measured, in tiles.
+    pub node: Option<String>,
+    #[serde(default)]
+    at: [f32; 3],
+    #[serde(default)]
+    turn: [f32; 3],
+    #[serde(default = "one")]
+    scale: f32,
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+impl Socket {
+    /// Takes an item's model to its place.
+    pub fn transform(&self) -> Transform {
+        placed(self.at, self.turn).with_scale(Vec3::splat(self.scale))
+    }
+
+    pub(super) fn scaled(&self, scale: f32) -> Self {
+        let scale = if self.node.is_some() { 1.0 } else { scale };
+        Self { at: self.at.map(|it| it * scale), scale: self.scale * scale, ..self.clone() }
+    }
+
+    pub(super) fn check(&self, check: &mut Check) {
+        check_place(self.at, self.turn, check);
+        check.within("scale", self.scale, 0.0001..=100.0);
+    }
+}
+
+/// A light, which shows at night and underground.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ModelLight {
+    /// Where it is.
+    pub at: [f32; 3],
+    /// Its colour.
+    pub color: Rgb,
+    /// At 1, it is as bright as day 2 tiles away.
+    pub strength: f32,
+    /// The tiles beyond which it lights nothing.
+    pub range: f32,
+    /// The share by which it wavers, as a flame does.
+    pub flicker: f32,
+}
+
+impl Default for ModelLight {
+    fn default() -> Self {
+        let color = Rgb([0xff, 0xb0, 0x60]);
+        Self { at: [0.0, 1.5, 0.0], color, strength: 1.0, range: 8.0, flicker: 0.0 }
+    }
+}
+
+impl ModelLight {
+    pub(super) fn scaled(self, scale: f32) -> Self {
+        Self { at: self.at.map(|it| it * scale), ..self }
+    }
+
+    pub(super) fn check(&self, check: &mut Check) {
+        check_place(self.at, [0.0; 3], check);
+        check.within("strength", self.strength, 0.0..=100.0);
+        check.within("range", self.range, 0.1..=32.0);
+        check.within("flicker", self.flicker, 0.0..=1.0);
+    }
+}
+
+/// A steady source of particles.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Emitter {
+    /// Which.
+    pub particles: Id<Particles>,
+    /// From where.
+    #[serde(default)]
+    pub at: [f32; 3],
+    /// How many.
+    pub per_second: f32,
+}
+
+impl Emitter {
+    pub(super) fn scaled(self, scale: f32) -> Self {
+        Self { at: self.at.map(|it| it * scale), ..self }
+    }
+
+    pub(super) fn check(&self, check: &mut Check) {
+        check_place(self.at, [0.0; 3], check);
+        check.within("per_second", self.per_second, 0.0..=200.0);
+    }
+}

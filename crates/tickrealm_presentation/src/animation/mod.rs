@@ -1,0 +1,212 @@
+//! Tells each actor's animation graph what the actor is doing.
+
+mod clips;
+mod repertoire;
+
+use std::{borrow::Cow, sync::Arc};
+
+use bevy::{animation::AnimatedBy, prelude::*};
+use tickrealm_art::prelude::*;
+use tickrealm_combat::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+
+use self::repertoire::{Beat, Motion};
+pub(crate) use self::repertoire::{Repertoire, Studio};
+use crate::{
+    client_spec,
+    figure::Figure,
+    glide::{GLIDE, Glide},
+};
+
+pub(crate) const SEND_CUES: &str = "presentation.cues";
+
+const DEATH: &str = "death";
+const EASE_RATE: f32 = 12.0;
+/// The steps in a tick at which a walk is whole, and between which it becomes a run.
+const WALKING: f32 = 0.5;
+const RUNNING: (f32, f32) = (1.45, 1.85);
+/// The tiles that two steps cover, walking and running, for each tile of height.
+const STRIDES: (f32, f32) = (0.85, 1.3);
+/// In seconds.
+const FADE_IN: f32 = 0.07;
+const FADE_OUT: f32 = 0.15;
+
+/// On a client, what an actor's model is doing.
+#[derive(Component)]
+pub struct Animator {
+    repertoire: Arc<Repertoire>,
+    /// Tiles a second, smoothed.
+    speed: f32,
+    blend: [f32; 3],
+    gesture: Option<(Cow<'static, str>, Motion, AnimationNodeIndex)>,
+}
+
+impl Animator {
+    /// The shares of idle, walk and run.
+    pub fn blend(&self) -> [f32; 3] {
+        self.blend
+    }
+
+    /// What plays over them, such as `"attack"` or `"death"`.
+    pub fn gesture(&self) -> Option<&str> {
+        self.gesture.as_ref().map(|it| &*it.0)
+    }
+
+    fn begin(&mut self, name: Cow<'static, str>, player: &mut AnimationPlayer) {
+        self.end(player);
+        let motion = self.repertoire.gesture(&name);
+        let node = if self.blend[0] > 0.5 || name == DEATH { motion.whole } else { motion.upper };
+        player.start(node).set_weight(0.0);
+        self.gesture = Some((name, motion, node));
+    }
+
+    fn end(&mut self, player: &mut AnimationPlayer) {
+        if let Some((.., node)) = self.gesture.take() {
+            player.stop(node);
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let early = |name, description, priority| {
+        client_spec(Phase::Animation, name, description).priority(priority)
+    };
+    app.add_message::<Beat>()
+        .declare_system(
+            early("presentation.animators", "Gives actors their animation graphs.", -15),
+            install,
+        )
+        .declare_system(
+            early("presentation.gestures", "Starts attacks, blocks, work and deaths.", -10),
+            gesture,
+        )
+        .declare_system(
+            early(
+                "presentation.locomotion",
+                "Blends idle, walk and run by speed, and gestures over them.",
+                -5,
+            )
+            .after(GLIDE),
+            blend,
+        )
+        .declare_system(
+            client_spec(
+                Phase::Animation,
+                SEND_CUES,
+                "Passes on the footsteps and impacts of clips.",
+            )
+            .priority(10)
+            .after("bevy.animation"),
+            send_cues,
+        );
+}
+
+fn install(
+    mut commands: Commands,
+    mut studio: Studio,
+    mut built_in: Local<[Option<Arc<Repertoire>>; 2]>,
+    actors: Query<(Entity, &Figure), (With<Actor>, Changed<Figure>)>,
+) {
+    for (entity, figure) in &actors {
+        let is_beast = figure.rig.is_beast;
+        let repertoire = figure.repertoire.clone().unwrap_or_else(|| {
+            built_in[usize::from(is_beast)]
+                .get_or_insert_with(|| Arc::new(studio.built_in(is_beast)))
+                .clone()
+        });
+        for (joint, target) in figure.joints.iter().copied().chain([(figure.root, clips::body())]) {
+            commands.entity(joint).insert((target, AnimatedBy(entity)));
+        }
+        let mut player = AnimationPlayer::default();
+        if figure.repertoire.is_some() {
+            // A file's clips leave the root alone, so this brings it back after a built-in gesture.
+            player.play(repertoire.motions["rest"].whole).set_weight(0.001).repeat();
+        }
+        // So that a crowd does not breathe as one.
+        let phase = (entity.index_u32() % 16) as f32 / 16.0;
+        for gait in repertoire.gaits() {
+            player.play(gait.whole).set_seek_time(phase * gait.seconds).repeat();
+        }
+        let graph = AnimationGraphHandle(repertoire.graph.clone());
+        let animator = Animator { repertoire, speed: 0.0, blend: [1.0, 0.0, 0.0], gesture: None };
+        commands.entity(entity).insert((player, graph, animator));
+    }
+}
+
+fn gesture(
+    (mut gestures, mut hits): (MessageReader<Gesture>, MessageReader<HitLanded>),
+    mut actors: Query<(&mut Animator, &mut AnimationPlayer, Has<Dying>)>,
+    index: Res<EntityIndex>,
+) {
+    let blocks = hits.read().map(|hit| (hit.victim, "block".into()));
+    for (actor, name) in gestures.read().map(|it| (it.actor, it.name.clone())).chain(blocks) {
+        let Some((mut animator, mut player, _)) =
+            index.get(actor).and_then(|it| actors.get_mut(it).ok())
+        else {
+            continue;
+        };
+        // Work is announced every tick, and a flinch interrupts nothing.
+        if animator
+            .gesture()
+            .is_none_or(|now| ![&*name, DEATH, "cheer"].contains(&now) && name != "block")
+        {
+            animator.begin(name, &mut player);
+        }
+    }
+    for (mut animator, mut player, is_dying) in &mut actors {
+        match (is_dying, animator.gesture() == Some(DEATH)) {
+            (true, false) => animator.begin(DEATH.into(), &mut player),
+            (false, true) => animator.end(&mut player),
+            _ => {}
+        }
+    }
+}
+
+fn blend(
+    mut actors: Query<(&mut Animator, &mut AnimationPlayer, Option<&Glide>, &Clickable)>,
+    (clocks, time): (Res<Clocks>, Res<Time>),
+) {
+    for (mut animator, mut player, glide, shape) in &mut actors {
+        animator.speed.smooth_nudge(
+            &glide.map_or(0.0, |it| it.speed),
+            EASE_RATE,
+            time.delta_secs(),
+        );
+        let steps = animator.speed * clocks.tick().as_secs_f32();
+        let moving = if steps < 0.01 { 0.0 } else { (steps / WALKING).min(1.0) };
+        let running = f32::inverse_lerp(RUNNING.0, RUNNING.1, steps).clamp(0.0, 1.0);
+        animator.blend = [1.0 - moving, moving * (1.0 - running), moving * running];
+
+        let stride = STRIDES.0.lerp(STRIDES.1, running) * shape.height().clamp(0.8, 3.0);
+        let cycles = (animator.speed / stride).min(4.0);
+        for (at, gait) in animator.repertoire.gaits().into_iter().enumerate() {
+            let speed = if at == 0 { 1.0 } else { cycles * gait.seconds };
+            player.play(gait.whole).set_weight(animator.blend[at]).set_speed(speed);
+        }
+
+        let Some((name, motion, node)) = &animator.gesture else { continue };
+        let clip = player.play(*node);
+        let (now, is_death) = (clip.seek_time() + time.delta_secs(), name == DEATH);
+        if clip.is_finished() && !is_death {
+            animator.end(&mut player);
+            continue;
+        }
+        let left = if is_death { 1.0 } else { (motion.seconds - now) / FADE_OUT };
+        let share = (now / FADE_IN).min(left).clamp(0.0, 0.995);
+        // The gaits weigh 1 together.
+        clip.set_weight(share / (1.0 - share));
+    }
+}
+
+fn send_cues(
+    mut beats: MessageReader<Beat>,
+    mut cues: MessageWriter<Cue>,
+    actors: Query<&Animator>,
+) {
+    cues.write_batch(beats.read().filter_map(|&Beat { entity, is_step }| {
+        let name =
+            if is_step { "step".into() } else { actors.get(entity).ok()?.gesture.clone()?.0 };
+        Some(Cue { entity, name })
+    }));
+}

@@ -1,0 +1,61 @@
+//! Shows what characters wear, and how they have chosen to look.
+
+use bevy::prelude::*;
+use tickrealm_art::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+
+use super::{DRESS, Figure, Rigs};
+use crate::{client_spec, paint::Palette};
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_system(
+        client_spec(Phase::Animation, "presentation.equip", "Shows equipment and appearance.")
+            .priority(-20)
+            .after(DRESS),
+        equip,
+    );
+}
+
+fn equip(
+    mut commands: Commands,
+    mut rigs: Rigs,
+    changed: Query<
+        (&Figure, Option<&Equipment>, Option<&Appearance>, Has<Player>),
+        (
+            Or<(With<Player>, With<Equipment>, With<Appearance>)>,
+            Or<(Changed<Figure>, Changed<Equipment>, Changed<Appearance>)>,
+        ),
+    >,
+    (palette, choices): (Res<Palette>, Res<AppearanceSettings>),
+) {
+    let content = rigs.content.clone();
+    for (figure, equipment, appearance, is_player) in &changed {
+        let worn = |slot| Some(ItemLook::of(equipment?.worn(slot)?.item, &content));
+        let Appearance { mut colors, hairstyle, .. } = appearance.cloned().unwrap_or_default();
+        if let Some(&skin) = colors.get(&Dye::Skin) {
+            colors.entry(Dye::Hands).or_insert(skin);
+        }
+        colors.extend(
+            Palette::CLOTHES.iter().filter_map(|&(slot, dye)| Some((dye, worn(slot)?.tint?))),
+        );
+        let tag = palette.tag(colors);
+        for entity in figure.joints.iter().map(|it| it.0).chain([figure.root]) {
+            commands.entity(entity).insert(tag.clone());
+        }
+
+        // A model from a file has hair of its own.
+        let usual = choices.hairstyles.first().filter(|_| is_player).map(|it| it.1);
+        let hair = hairstyle.or(usual).filter(|_| figure.rig.fittings.gltf.is_none()).map(Look::of);
+        for &(slot, socket) in &figure.sockets {
+            commands.entity(socket).despawn_children();
+            if let Some(look) = worn(slot).or(hair.filter(|_| slot == Slot::Head)) {
+                rigs.spawn(
+                    &mut commands,
+                    look,
+                    (Transform::default(), tag.clone(), ChildOf(socket)),
+                );
+            }
+        }
+    }
+}

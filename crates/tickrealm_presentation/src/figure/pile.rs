@@ -1,0 +1,57 @@
+//! Items on the ground.
+
+use std::f32::consts::FRAC_PI_2;
+
+use bevy::{
+    math::bounding::{Aabb3d, BoundingVolume},
+    prelude::*,
+};
+use tickrealm_art::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_items::prelude::*;
+
+use super::{Figure, Rigs, new_root};
+use crate::client_spec;
+
+const SCALE: f32 = 0.75;
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_system(
+        client_spec(
+            Phase::Animation,
+            "presentation.lay_out_piles",
+            "Builds the models of ground items.",
+        )
+        .priority(-30),
+        lay_out,
+    );
+}
+
+fn lay_out(
+    mut commands: Commands,
+    mut rigs: Rigs,
+    piles: Query<(Entity, &Pile, Option<&Figure>), Changed<Pile>>,
+) {
+    for (entity, pile, old) in &piles {
+        let Some(stack) = pile.stack() else { continue };
+        let rig = rigs.get(ItemLook::of(stack.item, &rigs.content));
+        let half = Vec3::from(rig.bounds.half_size());
+        let (tilt, rise) = if half.y > 1.5 * half.z { (-FRAC_PI_2, half.z) } else { (0.0, half.y) };
+        // Each item lies its own way, so that a heap shows them all.
+        let spin = Quat::from_rotation_y(stack.item.index() as f32 * 2.4);
+        let rotation = spin * Quat::from_rotation_x(tilt);
+        let middle = spin * Vec3::X * 0.15 + Vec3::Y * (rise * SCALE + 0.02);
+        let translation = middle - rotation * Vec3::from(rig.bounds.center()) * SCALE;
+
+        let root = new_root(
+            &mut commands,
+            entity,
+            old,
+            Transform { translation, rotation, scale: Vec3::splat(SCALE) },
+        );
+        rigs.show(&mut commands, rig.clone(), root, None);
+        let shape = Clickable::new([Aabb3d::new(Vec3::Y * 0.1, vec3(0.3, 0.1, 0.3))]);
+        commands.entity(entity).insert((Figure::new(rig, root), shape));
+    }
+}

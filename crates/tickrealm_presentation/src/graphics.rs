@@ -1,0 +1,117 @@
+//! How much the picture may cost.
+
+use bevy::{
+    camera::Hdr,
+    light::{DirectionalLightShadowMap, cluster::GlobalClusterSettings},
+    post_process::bloom::{Bloom, BloomCompositeMode, BloomPrefilter},
+    prelude::*,
+    render::{renderer::RenderAdapterInfo, view::NoIndirectDrawing},
+};
+use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+
+use crate::{client_spec, sky::Sun};
+
+/// The player's choice of picture. It is kept with their preferences.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Quality {
+    /// High, or Low where there is no GPU.
+    #[default]
+    Automatic,
+    /// No shadows, ground cover or smooth edges, and few lights.
+    Low,
+    /// Shadows, smooth edges, and ground cover near the player.
+    Medium,
+    /// Sharper shadows, glow, and more of everything.
+    High,
+}
+
+/// What the [`Quality`] comes to.
+#[derive(Resource, Clone, Copy)]
+pub(crate) struct Detail {
+    /// Chunks nearer than this have fine edges and cover.
+    pub(crate) fine_chunks: u32,
+    pub(crate) lamps: usize,
+    pub(crate) particles: usize,
+    /// 0 for none.
+    shadow_pixels: usize,
+    msaa: Msaa,
+    bloom: bool,
+}
+
+const LOW: Detail = Detail {
+    fine_chunks: 0,
+    lamps: 6,
+    particles: 150,
+    shadow_pixels: 0,
+    msaa: Msaa::Off,
+    bloom: false,
+};
+const MEDIUM: Detail = Detail {
+    fine_chunks: 2,
+    lamps: 24,
+    particles: 600,
+    shadow_pixels: 2_048,
+    msaa: Msaa::Sample4,
+    bloom: false,
+};
+const HIGH: Detail = Detail {
+    fine_chunks: 3,
+    lamps: 64,
+    particles: 1_500,
+    shadow_pixels: 4_096,
+    bloom: true,
+    ..MEDIUM
+};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.insert_resource(LOW).declare_preferences::<Quality>("graphics").declare_system(
+        client_spec(
+            Phase::Logic,
+            "presentation.quality",
+            "Applies the player's choice of quality.",
+        ),
+        apply,
+    );
+}
+
+fn apply(
+    mut commands: Commands,
+    mut sun: Single<&mut DirectionalLight, With<Sun>>,
+    camera: Single<Entity, With<OrbitCamera>>,
+    (quality, adapter): (Res<Quality>, Option<Res<RenderAdapterInfo>>),
+    clusters: Option<ResMut<GlobalClusterSettings>>,
+) {
+    if !quality.is_changed() {
+        return;
+    }
+    let has_gpu = adapter.is_some_and(|it| format!("{:?}", it.device_type) != "Cpu");
+    let detail = match *quality {
+        Quality::Automatic if has_gpu => HIGH,
+        Quality::Automatic | Quality::Low => LOW,
+        Quality::Medium => MEDIUM,
+        Quality::High => HIGH,
+    };
+    // What is meant to spare the CPU only slows it when it also stands in for the GPU.
+    if let Some(mut clusters) = clusters.filter(|_| !has_gpu) {
+        clusters.gpu_clustering = None;
+    }
+    let mut camera = commands.entity(*camera);
+    camera.insert(detail.msaa).insert_if(NoIndirectDrawing, || !has_gpu);
+    if detail.bloom {
+        // Only what glows is brighter than 1.
+        camera.insert(Bloom {
+            intensity: 0.3,
+            prefilter: BloomPrefilter { threshold: 1.0, threshold_softness: 0.05 },
+            composite_mode: BloomCompositeMode::Additive,
+            ..Bloom::NATURAL
+        });
+    } else {
+        camera.remove::<(Bloom, Hdr)>();
+    }
+    sun.shadow_maps_enabled = detail.shadow_pixels > 0;
+    commands.insert_resource(DirectionalLightShadowMap { size: detail.shadow_pixels.max(1) });
+    commands.insert_resource(detail);
+}

@@ -1,0 +1,142 @@
+//! The sky, the sun and the moon, and the light and fog of the hour.
+
+use std::f32::consts::PI;
+
+use bevy::{
+    asset::embedded_asset,
+    light::{CascadeShadowConfigBuilder, NotShadowCaster},
+    prelude::*,
+    render::render_resource::AsBindGroup,
+    shader::ShaderRef,
+};
+use tickrealm_art::{Mood, prelude::*};
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+use tickrealm_tiles::prelude::*;
+
+use crate::{camera::FOLLOW, client_spec, paint::linear};
+
+/// At the camera's exposure, this much light shows a colour as it is written.
+pub(crate) const FULL_LIGHT: f32 = 1_000.0;
+const DOME: Vec3 = vec3(600.0, 300.0, 600.0);
+/// Light never comes from lower than this, where shadows would streak.
+const LOWEST_LIGHT: f32 = 0.32;
+
+/// From 0 by day to 1 by night and underground.
+#[derive(Resource, Default)]
+pub(crate) struct Darkness(pub(crate) f32);
+
+#[derive(Component)]
+pub(crate) struct Sun;
+
+#[derive(Asset, AsBindGroup, Clone, Default, TypePath)]
+struct Sky {
+    #[uniform(0)]
+    overhead: LinearRgba,
+    #[uniform(0)]
+    haze: LinearRgba,
+    #[uniform(0)]
+    light: LinearRgba,
+    /// The way to the sun or the moon, and then the darkness.
+    #[uniform(0)]
+    body: Vec4,
+}
+
+impl Material for Sky {
+    fn fragment_shader() -> ShaderRef {
+        "embedded://tickrealm_presentation/sky/sky.wgsl".into()
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    embedded_asset!(app, "sky.wgsl");
+    app.add_plugins(MaterialPlugin::<Sky>::default())
+        .init_resource::<Darkness>()
+        .declare_system(
+            SystemSpec::once("presentation.raise_sky", "Spawns the sky and the sun.")
+                .only_on(Role::Client),
+            raise,
+        )
+        .declare_system(
+            client_spec(
+                Phase::Render,
+                "presentation.sky",
+                "Sets the sky, light and fog of the hour and the floor.",
+            )
+            .after(FOLLOW),
+            light,
+        );
+}
+
+fn raise(
+    mut commands: Commands,
+    mut meshes: ResMut<Assets<Mesh>>,
+    mut skies: ResMut<Assets<Sky>>,
+) -> Result {
+    // It starts at eye level, so that a camera that looks down pays nothing for it.
+    let dome = Mesh::from(Cuboid::from_size(DOME)).with_inverted_winding()?;
+    let dome = dome.translated_by(Vec3::Y * (DOME.y / 2.0 + 0.5));
+    commands.spawn((
+        Mesh3d(meshes.add(dome)),
+        MeshMaterial3d(skies.add(Sky::default())),
+        NotShadowCaster,
+    ));
+    let cascades = CascadeShadowConfigBuilder {
+        num_cascades: 2,
+        first_cascade_far_bound: 22.0,
+        maximum_distance: 56.0,
+        ..default()
+    };
+    commands.spawn((Sun, DirectionalLight::default(), cascades.build()));
+    Ok(())
+}
+
+fn light(
+    camera: Single<(&mut DistanceFog, &Transform, &OrbitCamera)>,
+    sun: Single<(&mut DirectionalLight, &mut Transform), (With<Sun>, Without<OrbitCamera>)>,
+    dome: Single<
+        (&MeshMaterial3d<Sky>, &mut Transform, &mut Visibility),
+        (Without<Sun>, Without<OrbitCamera>),
+    >,
+    player: Query<&Position, With<LocalPlayer>>,
+    (mut ambient, mut clear): (ResMut<GlobalAmbientLight>, ResMut<ClearColor>),
+    (mut skies, mut darkness): (ResMut<Assets<Sky>>, ResMut<Darkness>),
+    (lighting, hour): (Res<Lighting>, Res<TimeOfDay>),
+) {
+    let is_outdoors = player.iter().any(|at| at.floor >= 0);
+    let (height, east) = (hour.sun_path().fract() * PI).sin_cos();
+    let toward = vec3(east, 0.8 * height, 0.6 * height).normalize();
+    let ease =
+        |from: f32, to: f32| SmoothStepCurve.sample_clamped(f32::inverse_lerp(from, to, height));
+    let (edge, mood, share) = match is_outdoors {
+        false => (lighting.underground, lighting.underground, 1.0),
+        true if hour.is_night() => (lighting.twilight, lighting.night, ease(0.0, 0.45)),
+        true => (lighting.twilight, lighting.day, ease(0.15, 0.6)),
+    };
+    let color = |of: fn(&Mood) -> Rgb| linear(of(&edge)).mix(&linear(of(&mood)), share);
+    let number = |of: fn(&Mood) -> f32| of(&edge).lerp(of(&mood), share);
+    darkness.0 = 0.4.lerp(f32::from(hour.is_night() || !is_outdoors), share);
+
+    let ((mut fog, eye, orbit), (mut sun, mut aim)) = (camera.into_inner(), sun.into_inner());
+    let haze = color(|it| it.haze);
+    (fog.color, clear.0) = (haze.into(), haze.into());
+    let [start, end] = [number(|it| it.fog.0), number(|it| it.fog.1)].map(|it| it + orbit.distance);
+    fog.falloff = FogFalloff::Linear { start, end };
+    (ambient.color, ambient.brightness) =
+        (color(|it| it.ambient.0).into(), FULL_LIGHT * number(|it| it.ambient.1));
+
+    // The light goes out at the horizon, where the sun and the moon change places.
+    let (way, strength) =
+        if is_outdoors { (toward, ease(0.0, 0.12)) } else { (vec3(-0.4, 1.0, 0.5), 1.0) };
+    (sun.color, sun.illuminance) =
+        (color(|it| it.sun.0).into(), FULL_LIGHT * PI * strength * number(|it| it.sun.1));
+    aim.look_to(-way.with_y(way.y.max(LOWEST_LIGHT)), Vec3::Y);
+
+    let (material, mut place, mut visibility) = dome.into_inner();
+    place.translation = eye.translation;
+    visibility.set_if_neq(if is_outdoors { Visibility::Inherited } else { Visibility::Hidden });
+    if let Some(mut sky) = skies.get_mut(&material.0) {
+        let body = toward.extend(if hour.is_night() { share } else { 0.0 });
+        *sky = Sky { overhead: color(|it| it.sky), haze, light: sun.color.into(), body };
+    }
+}

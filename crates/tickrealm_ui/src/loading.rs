@@ -1,0 +1,32 @@
+//! Covers a world that is still being built.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, FontId, Rect, Ui, vec2};
+use tickrealm_core::prelude::*;
+use tickrealm_presentation::prelude::*;
+
+use crate::{prelude::*, theme::*, widgets::paint_bar};
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_panel(Panel::overlay("ui.loading", "Shows how far the world has loaded."), show);
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let Some(share) = hud.world.get_resource().and_then(Loading::progress) else { return };
+    let painter =
+        ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, "loading".into()));
+    let (whole, middle) = (ui.max_rect(), ui.max_rect().center());
+    painter.rect_filled(whole, 0, HOLLOW);
+    let write = |down, text: &str, size, color| {
+        painter.text(
+            middle + vec2(0.0, down),
+            Align2::CENTER_CENTER,
+            text,
+            FontId::proportional(size),
+            color,
+        );
+    };
+    write(-36.0, "Building the world", 26.0, BRASS);
+    paint_bar(&painter, Rect::from_center_size(middle, vec2(360.0, 14.0)), share, BRASS, RAISED);
+    write(26.0, &format!("{:.0}%", 100.0 * share), 15.0, FADED);
+}

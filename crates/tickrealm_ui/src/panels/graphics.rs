@@ -1,0 +1,31 @@
+use bevy::prelude::*;
+use bevy_egui::egui::Ui;
+use tickrealm_core::prelude::*;
+use tickrealm_presentation::prelude::*;
+
+use crate::{prelude::*, theme::*};
+
+const PRESETS: [(Quality, &str, &str); 4] = [
+    (Quality::Automatic, "Automatic", "High, or Low on a machine with no graphics card."),
+    (Quality::Low, "Low", "No shadows, grass or smooth edges, and few lights."),
+    (Quality::Medium, "Medium", "Shadows, smooth edges, and grass near you."),
+    (Quality::High, "High", "Sharper shadows, glow, and more grass, lights and particles."),
+];
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_panel(
+        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics")
+            .order(-20),
+        show,
+    );
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let Some(&chosen) = hud.world.get_resource::<Quality>() else { return };
+    for (quality, name, meaning) in PRESETS {
+        if ui.radio(quality == chosen, name).clicked() {
+            hud.queue(move |world| world.insert_resource(quality));
+        }
+        ui.indent(name, |ui| ui.label(note(meaning)));
+    }
+}
