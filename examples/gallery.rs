@@ -7,7 +7,12 @@ use bevy::{
     prelude::*,
     render::view::screenshot::{Screenshot, ScreenshotCaptured, save_to_disk},
 };
-use tickrealm::{combat::ATTACK, prelude::*, presentation::Particle};
+use tickrealm::{
+    combat::ATTACK,
+    core::Rate,
+    prelude::*,
+    presentation::{Animator, Particle},
+};
 
 #[derive(Clone, Copy)]
 struct Sight {
@@ -16,6 +21,7 @@ struct Sight {
     hour: f32,
     /// The camera's yaw, pitch and distance.
     view: [f32; 3],
+    has_hud: bool,
     /// A debug tool to switch on.
     tool: Option<&'static str>,
 }
@@ -26,15 +32,16 @@ fn sights() -> Vec<Sight> {
         at: Tile::new(x, z).on_floor(floor),
         hour,
         view,
+        has_hud: ["shop", "fight"].contains(&name),
         tool: None,
     };
     let mut all = vec![
-        sight("town", (0, 2, 0), 10.0, [0.35, 0.5, 19.0]),
+        sight("town", (-1, 0, 0), 10.0, [0.35, 0.5, 19.0]),
         sight("shop", (9, 4, 0), 12.0, [0.3, 0.75, 11.0]),
         sight("forest", (-33, 1, 0), 15.5, [1.1, 0.42, 13.0]),
         sight("river", (23, 0, 0), 16.0, [-0.5, 0.5, 14.0]),
         sight("sunset", (23, 0, 0), 19.9, [1.35, 0.16, 11.0]),
-        sight("night", (0, 2, 0), 0.5, [-0.4, 0.42, 16.0]),
+        sight("night", (-1, 0, 0), 0.5, [-0.4, 0.42, 16.0]),
         sight("dungeon", (13, 15, -1), 12.0, [0.25, 0.72, 13.0]),
         sight("fight", (3, -11, 0), 11.0, [0.3, 0.45, 7.0]),
     ];
@@ -46,12 +53,11 @@ fn sights() -> Vec<Sight> {
         "debug.network",
         "debug.inspector",
     ];
-    all.extend(
-        tools.map(|name| Sight {
-            tool: Some(name),
-            ..sight(name, (0, 2, 0), 10.0, [0.0, 0.8, 15.0])
-        }),
-    );
+    all.extend(tools.map(|name| Sight {
+        tool: Some(name),
+        has_hud: true,
+        ..sight(name, (-1, 0, 0), 10.0, [0.0, 0.8, 15.0])
+    }));
     all
 }
 
@@ -65,8 +71,10 @@ struct Tour {
 #[derive(Clone, Copy)]
 enum Stage {
     SettingOut,
-    /// With the frames for which all has been ready.
-    Settling(u32),
+    /// With the seconds since all was loaded.
+    Waiting(f32),
+    /// With the frames so far.
+    Drawing(u32),
     Exposing,
 }
 
@@ -134,9 +142,9 @@ fn dress_up(
 
 fn guide(
     mut commands: Commands,
-    (mut tour, mut day): (ResMut<Tour>, ResMut<DaySettings>),
-    mut camera: Single<&mut OrbitCamera>,
-    player: Single<(&Position, &Focus), (With<LocalPlayer>, With<Operator>)>,
+    (mut tour, mut day, mut time): (ResMut<Tour>, ResMut<DaySettings>, ResMut<Time<Virtual>>),
+    camera: Single<(&mut Camera, &mut OrbitCamera)>,
+    player: Single<(&Position, &Focus, &Animator), (With<LocalPlayer>, With<Operator>)>,
     (mobs, particles): (Query<(&EntityId, &Position), With<Mob>>, Query<&Particle>),
     (loading, registry, content): (Res<Loading>, Res<SystemRegistry>, Res<Content>),
 ) {
@@ -144,40 +152,57 @@ fn guide(
         commands.write_message(AppExit::Success);
         return;
     };
-    let (at, focus) = (player.0.tile(), player.1.0);
-    match tour.stage {
+    let ((mut camera, mut orbit), (at, focus, animator)) = (camera.into_inner(), *player);
+    let has_sparks = particles.iter().any(|it| content.id_text(it.kind) == "hit");
+    tour.stage = match tour.stage {
         Stage::SettingOut => {
             let Tile { x, z, floor } = sight.at;
             commands.act(RunCommand(format!("teleport Wanderer {x} {z} {floor}")));
             (day.ticks, day.first_hour) = (0, sight.hour);
-            [camera.yaw, camera.pitch, camera.distance] = sight.view;
+            [orbit.yaw, orbit.pitch, orbit.distance] = sight.view;
             for tool in registry.iter().filter(|it| it.name().starts_with("debug.")) {
                 tool.set_enabled(sight.tool == Some(tool.name()));
             }
-            tour.stage = Stage::Settling(0);
-        }
-        Stage::Settling(0) if at != sight.at || !loading.is_done() => {}
-        Stage::Settling(frames @ ..6) => tour.stage = Stage::Settling(frames + 1),
-        Stage::Settling(_)
-            if sight.name == "fight"
-                && particles.iter().all(|it| content.id_text(it.kind) != "hit") =>
-        {
-            if let Some((&foe, _)) =
-                mobs.iter().min_by_key(|it| it.1.tile().distance(at)).filter(|_| focus.is_none())
+            for panel in registry
+                .iter()
+                .filter(|it| it.name().starts_with("ui.") && it.rate() == Rate::OnDemand)
             {
+                panel.set_enabled(sight.has_hud);
+            }
+            // With no GPU a frame takes seconds, so none is drawn on the way.
+            camera.is_active = false;
+            time.unpause();
+            Stage::Waiting(0.0)
+        }
+        Stage::Waiting(0.0) if at.tile() != sight.at || !loading.is_done() => return,
+        Stage::Waiting(seconds @ ..2.0) => Stage::Waiting(seconds + time.delta_secs()),
+        Stage::Waiting(_)
+            if sight.name == "fight" && !(has_sparks && animator.gesture().is_some()) =>
+        {
+            let nearest = mobs.iter().min_by_key(|it| it.1.tile().distance(at.tile()));
+            if let Some((&foe, _)) = nearest.filter(|_| focus.0.is_none()) {
                 commands.act(Interact::new(ATTACK, foe));
             }
+            return;
         }
-        Stage::Settling(_) => {
+        Stage::Waiting(_) => {
+            camera.is_active = true;
+            time.pause();
+            Stage::Drawing(0)
+        }
+        Stage::Drawing(frames) if frames < 3 || !loading.is_done() => Stage::Drawing(frames + 1),
+        Stage::Drawing(_) => {
             let file = tour.folder.join(format!("{}.png", sight.name));
-            commands.spawn(Screenshot::primary_window()).observe(save_to_disk(file)).observe(
-                |_: On<ScreenshotCaptured>, mut tour: ResMut<Tour>| {
-                    tour.ahead.pop_front();
-                    tour.stage = Stage::SettingOut;
-                },
-            );
-            tour.stage = Stage::Exposing;
+            let move_on = |_: On<ScreenshotCaptured>, mut tour: ResMut<Tour>| {
+                tour.ahead.pop_front();
+                tour.stage = Stage::SettingOut;
+            };
+            commands
+                .spawn(Screenshot::primary_window())
+                .observe(save_to_disk(file))
+                .observe(move_on);
+            Stage::Exposing
         }
-        Stage::Exposing => {}
-    }
+        Stage::Exposing => return,
+    };
 }

@@ -37,7 +37,7 @@ use tickrealm_core::prelude::*;
 pub use crate::{
     animation::Animator,
     facets::{Facet, facets},
-    figure::ModelWarnings,
+    figure::{ModelWarnings, Outlines},
     particles::Particle,
     roof::ShownRoof,
 };

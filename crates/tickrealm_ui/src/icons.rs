@@ -7,7 +7,7 @@ use bevy_egui::egui::{self, Color32, ColorImage, TextureHandle, TextureId};
 use tickrealm_art::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_presentation::{Facet, facets};
+use tickrealm_presentation::{Facet, Outlines};
 
 use crate::client_spec;
 
@@ -19,11 +19,19 @@ const PADDING: f32 = 4.0;
 pub(crate) struct Icons(Mutex<HashMap<Look, TextureHandle>>);
 
 impl Icons {
-    pub(crate) fn get(&self, look: Look, content: &Content, context: &egui::Context) -> TextureId {
+    /// `None` while the model is on its way.
+    pub(crate) fn get(
+        &self,
+        look: Look,
+        world: &World,
+        context: &egui::Context,
+    ) -> Option<TextureId> {
         let mut made = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        made.entry(look)
-            .or_insert_with(|| context.load_texture("icon", draw(&look.parts(content)), default()))
-            .id()
+        if !made.contains_key(&look) {
+            let facets = world.get_resource::<Outlines>()?.get(look, world.resource())?;
+            made.insert(look, context.load_texture("icon", draw(facets.to_vec()), default()));
+        }
+        Some(made[&look].id())
     }
 }
 
@@ -43,8 +51,7 @@ fn extent(facets: &[Facet]) -> (Vec3, Vec3) {
     corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), corner| (low.min(corner), high.max(corner)))
 }
 
-fn draw(parts: &[ModelPart]) -> ColorImage {
-    let mut facets: Vec<_> = parts.iter().flat_map(facets).collect();
+fn draw(mut facets: Vec<Facet>) -> ColorImage {
     let (low, high) = extent(&facets);
     let size = high - low;
     // Something long fills a square best along its diagonal, and something flat when seen from above.

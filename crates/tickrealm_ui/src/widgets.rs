@@ -140,7 +140,8 @@ pub(crate) fn gauge(
 }
 
 pub(crate) fn paint_icon(painter: &Painter, hud: &Hud, look: Look, rect: Rect, tint: Color32) {
-    let texture = hud.world.resource::<Icons>().get(look, hud.content, painter.ctx());
+    let icons = hud.world.resource::<Icons>();
+    let Some(texture) = icons.get(look, hud.world, painter.ctx()) else { return };
     painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
 }
 

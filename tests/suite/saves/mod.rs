@@ -1,6 +1,7 @@
 //! Saving, loading, and many worlds.
 
 mod absences;
+mod appearance;
 mod content_changes;
 mod declarations;
 mod format_1;

@@ -76,6 +76,10 @@ impl GltfFiles<'_> {
     }
 }
 
+pub(super) fn scene_of(file: &Gltf) -> Option<&Handle<WorldAsset>> {
+    file.default_scene.as_ref().or(file.scenes.first())
+}
+
 /// Each must be among the game's media, so that a model can read nothing else on the player's machine.
 fn referred_to(bytes: &[u8], path: &str, content: &Content) -> Result<Vec<Id<Media>>, String> {
     // In the binary form, the JSON follows two headers.

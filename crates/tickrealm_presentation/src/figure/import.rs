@@ -18,7 +18,7 @@ use tickrealm_input::prelude::*;
 
 use super::{
     DRESS, Figure, Rig, Rigs,
-    files::{GltfFiles, Opened},
+    files::{GltfFiles, Opened, scene_of},
 };
 use crate::{
     animation::{Repertoire, Studio},
@@ -94,8 +94,7 @@ fn show_arrivals(
         let place = Transform::from_rotation(mapping.rotation()).with_scale(Vec3::splat(*scale));
         let Some(file) = files.get(mapping.file).transpose() else { continue };
         let scene = file.and_then(|file| {
-            let scene =
-                gltfs.get(&file).and_then(|it| it.default_scene.as_ref().or(it.scenes.first()));
+            let scene = gltfs.get(&file).and_then(scene_of);
             Ok((scene.ok_or("it has no scene")?.clone(), file))
         });
         match scene {

@@ -4,6 +4,7 @@ mod door;
 mod files;
 mod gear;
 mod import;
+mod outline;
 mod pile;
 mod rig;
 
@@ -15,11 +16,11 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub use self::import::ModelWarnings;
 pub(crate) use self::{
     import::Import,
     rig::{Joint, Rig, Rigs},
 };
+pub use self::{import::ModelWarnings, outline::Outlines};
 use crate::{
     animation::Repertoire,
     chance::{dice_of, fraction},
@@ -47,16 +48,19 @@ impl Figure {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((rig::plugin, import::plugin, gear::plugin, pile::plugin, door::plugin))
-        .declare_system(
-            client_spec(
-                Phase::Animation,
-                DRESS,
-                "Builds the models of entities whose looks changed.",
-            )
+    app.add_plugins((
+        rig::plugin,
+        import::plugin,
+        outline::plugin,
+        gear::plugin,
+        pile::plugin,
+        door::plugin,
+    ))
+    .declare_system(
+        client_spec(Phase::Animation, DRESS, "Builds the models of entities whose looks changed.")
             .priority(-30),
-            dress,
-        );
+        dress,
+    );
 }
 
 fn new_root(

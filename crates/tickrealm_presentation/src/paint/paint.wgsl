@@ -89,7 +89,7 @@ fn water(color: vec3<f32>, depth: f32, height: f32) -> vec4<f32> {
     let deep = smoothstep(0.0, 0.75, depth);
     let body = mix(color * vec3(1.3, 1.7, 1.15), color * 0.8, deep);
     let lap = depth + 0.08 * (height - 1.0) + 0.025 * sin(globals.time * 1.4);
-    let crests = 0.3 * smoothstep(1.42, 1.5, height);
+    let crests = 0.2 * (1.0 - smoothstep(0.015, 0.05, abs(height - 1.3)));
     let foam = max(0.85 - 0.85 * smoothstep(0.07, 0.1, lap), crests);
     return mix(vec4(body, mix(0.55, 0.94, deep)), vec4(0.9, 0.96, 1.0, 0.95), foam);
 }

@@ -1,0 +1,112 @@
+//! The triangles of a whole model, for drawing it on the CPU.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use bevy::{mesh::VertexAttributeValues, platform::collections::HashMap, prelude::*};
+use tickrealm_art::{GltfMapping, prelude::*};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use super::files::{GltfFiles, scene_of};
+use crate::{Facet, client_spec, facets};
+
+/// On a client, gives the facets of any look, as icons need them.
+#[derive(Resource, Default)]
+pub struct Outlines(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
+
+impl Outlines {
+    /// `None` until the look's glTF file, if it has one, has come.
+    pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[Facet]>> {
+        match look.fittings(content).gltf {
+            Some(_) => self.asked().entry(look).or_default().clone(),
+            None => Some(of_parts(look, content)),
+        }
+    }
+
+    fn asked(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[Facet]>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+fn of_parts(look: Look, content: &Content) -> Arc<[Facet]> {
+    look.parts(content).iter().flat_map(facets).collect()
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Outlines>().declare_system(
+        client_spec(
+            Phase::Logic,
+            "presentation.outlines",
+            "Reads the glTF models that icons are wanted of.",
+        ),
+        read_files,
+    );
+}
+
+fn read_files(
+    mut files: GltfFiles,
+    (outlines, content): (Res<Outlines>, Res<Content>),
+    (gltfs, scenes): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>),
+    assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>),
+) {
+    let mut asked = outlines.asked();
+    if content.is_changed() {
+        asked.clear();
+    }
+    for (&look, outline) in asked.iter_mut().filter(|it| it.1.is_none()) {
+        if let Some((mapping, _)) = look.fittings(&content).gltf
+            && let Some(file) = files.get(mapping.file).transpose()
+        {
+            let scene = file.ok().and_then(|file| scenes.get(scene_of(gltfs.get(&file)?)?));
+            let read = scene
+                .and_then(|it| of_scene(&it.world, &mapping, (&assets.0, &assets.1, &assets.2)));
+            *outline = Some(
+                read.filter(|it| !it.is_empty())
+                    .map_or_else(|| of_parts(look, &content), Arc::from),
+            );
+        }
+    }
+}
+
+fn of_scene(
+    world: &World,
+    mapping: &GltfMapping,
+    (meshes, materials, images): (&Assets<Mesh>, &Assets<StandardMaterial>, &Assets<Image>),
+) -> Option<Vec<Facet>> {
+    let mut all = Vec::new();
+    let mut drawn = world.try_query::<(Entity, &Mesh3d, &MeshMaterial3d<StandardMaterial>)>()?;
+    for (node, mesh, material) in drawn.iter(world) {
+        let line =
+            std::iter::successors(Some(node), |&it| Some(world.get::<ChildOf>(it)?.parent()));
+        let mut names = line.clone().filter_map(|it| world.get::<Name>(it));
+        if names.any(|name| mapping.hide.iter().any(|it| it == name.as_str())) {
+            continue;
+        }
+        let place = line
+            .filter_map(|it| world.get::<Transform>(it))
+            .fold(Transform::IDENTITY, |inner, &outer| outer * inner);
+        let (mesh, material) = (meshes.get(mesh)?, materials.get(material)?);
+        let points = mesh.attribute(Mesh::ATTRIBUTE_POSITION)?.as_float3()?;
+        let texture = material.base_color_texture.as_ref().and_then(|it| images.get(it));
+        let texel = |corner: usize| {
+            let VertexAttributeValues::Float32x2(uvs) = mesh.attribute(Mesh::ATTRIBUTE_UV_0)?
+            else {
+                return None;
+            };
+            let at = (Vec2::from(*uvs.get(corner)?).fract_gl() * texture?.size_f32()).as_uvec2();
+            texture?.get_color_at(at.x, at.y).ok()
+        };
+        let order: Vec<_> =
+            mesh.indices().map_or_else(|| (0..points.len()).collect(), |it| it.iter().collect());
+        for &corners in order.as_chunks::<3>().0 {
+            let [a, b, c] =
+                corners.map(|it| Some(mapping.rotation() * (place * Vec3::from(*points.get(it)?))));
+            let color = [material.base_color, texel(corners[0]).unwrap_or(Color::WHITE)]
+                .map(|it| it.to_linear().to_vec3());
+            let color =
+                Rgb(Srgba::from(LinearRgba::from_vec3(color[0] * color[1])).to_u8_array_no_alpha());
+            all.push(Facet { corners: [a?, b?, c?], color });
+        }
+    }
+    Some(all)
+}

@@ -1,0 +1,158 @@
+use std::{env, fs, path::Path};
+
+use serde_json::json;
+use tickrealm::{
+    combat::ATTACK,
+    presentation::{ModelWarnings, Outlines},
+};
+
+use super::*;
+
+/// A red triangle 100 units tall, a spare one, and a hand that the clip "Wave" lifts by 50.
+fn puppet(buffer: &str) -> ContentSource {
+    let floats = [[0., 0., 0., 40., 0., 0., 0., 100., 0.], [0., 1., 0., 0., 50., 0., 0., 100., 0.]];
+    let bytes: Vec<_> = floats.concat().into_iter().flat_map(f32::to_le_bytes).collect();
+    let view = |at, count, kind| json!({"bufferView": 0, "byteOffset": 4 * at, "componentType": 5126, "count": count, "type": kind});
+    let mut accessors = [view(0, 3, "VEC3"), view(9, 2, "SCALAR"), view(12, 2, "VEC3")];
+    (accessors[0]["min"], accessors[0]["max"]) = (json!([0, 0, 0]), json!([40, 100, 0]));
+    let file = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"name": "body", "mesh": 0, "children": [1, 2]}, {"name": "hand", "translation": [0, 50, 0]}, {"name": "spare", "mesh": 0}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}],
+        "animations": [{"name": "Wave", "samplers": [{"input": 1, "output": 2}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}],
+        "accessors": accessors,
+        "bufferViews": [{"buffer": 0, "byteLength": bytes.len()}],
+        "buffers": [{"uri": buffer, "byteLength": bytes.len()}],
+    });
+    let ron = r#"(
+        models: {"puppet": (
+            scale: 0.02,
+            gltf: (file: "art/puppet.gltf", hide: ["spare"], clips: {"attack": "Wave", "death": "Swoon"}),
+            sockets: [(slot: Weapon, node: "hand")],
+        )},
+        items: {"club": (name: "Club", model: "missile", equip: (slot: Weapon))},
+        mobs: {"puppet": (name: "Puppet", model: "puppet", combat: (health: 1))},
+    )"#;
+    field(ron).with_file("art/puppet.gltf", file.to_string()).with_file("data/its points.bin", bytes)
+}
+
+fn warnings(screen: &Screen) -> Vec<&str> {
+    screen.world().resource::<ModelWarnings>().iter().collect()
+}
+
+fn node<'a>(screen: &'a Screen, top: Entity, name: &str) -> EntityRef<'a> {
+    screen.tree(top).into_iter().find(|it| it.get::<Name>().is_some_and(|it| it.as_str() == name)).unwrap()
+}
+
+fn height(entity: EntityRef) -> f32 {
+    entity.get::<Clickable>().unwrap().height()
+}
+
+#[test]
+fn a_file_is_scaled_pruned_armed_and_animated_by_its_mapping() {
+    let mut screen = Screen::with_content(puppet("../data/its%20points.bin"));
+    screen.become_model("puppet");
+    screen.load();
+    screen.wield("club");
+    let ada = screen.ada().id();
+    assert!((2.0..2.2).contains(&height(screen.ada())));
+    assert!(is_shown(node(&screen, ada, "body")) && !is_shown(node(&screen, ada, "spare")));
+
+    let club = screen.meshes_of(node(&screen, ada, "hand").id())[0].id();
+    assert!(place(screen.world().entity(club)).scale.abs_diff_eq(Vec3::ONE, 0.001));
+    let (dummy, mut highest) = (screen.game.spawn("dummy", tile(1, 0)), 0.0_f32);
+    screen.ticks(1);
+    screen.app.world_mut().act(Interact::new(ATTACK, dummy));
+    let cues = screen.watch(15, |it| highest = highest.max(place(it.world().entity(club)).translation.y));
+    assert!(highest > 1.8 && cues.contains(&"attack".into()), "{highest} {cues:?}");
+
+    let (look, world) = (Look::of(screen.game.id("puppet")), screen.world());
+    world.resource::<Outlines>().get(look, world.resource());
+    screen.frames(1);
+    let icon = screen.world().resource::<Outlines>().get(look, screen.world().resource()).unwrap();
+    assert_eq!(icon.iter().map(|it| it.color).collect::<Vec<_>>(), [Rgb([255, 0, 0])]);
+}
+
+#[test]
+fn a_missing_clip_is_warned_of_once_and_a_built_in_one_plays() {
+    let mut screen = Screen::with_content(puppet("../data/its%20points.bin"));
+    screen.game.spawn("puppet", tile(3, 3));
+    screen.become_model("puppet");
+    screen.load();
+    assert_eq!(warnings(&screen), ["model `puppet`: its file has no clip `Swoon`"]);
+
+    let (id, mut lowest) = (screen.ada_id(), 1.0_f32);
+    screen.game.entity(id).get_mut::<Health>().unwrap().current = 0;
+    let upright = |it: &Screen| place(node(it, it.ada().id(), "body")).up().y;
+    screen.watch(20, |it| lowest = lowest.min(upright(it)));
+    assert!(lowest < 0.9 && upright(&screen) > 0.999, "{lowest} {}", upright(&screen));
+}
+
+#[test]
+fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
+    let good = || puppet("../data/its%20points.bin");
+    for (content, cause) in [
+        (puppet("../../outside.bin"), "`../../outside.bin`, which is not in the game's folder"),
+        (good().with_file("art/puppet.gltf", "<html>"), "it is not glTF"),
+        (good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}}"#), "it has no scene"),
+        (good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}, "scene": 7}"#), "cannot be shown"),
+    ] {
+        let mut screen = Screen::with_content(content);
+        screen.game.spawn("puppet", tile(3, 3));
+        screen.become_model("puppet");
+        screen.load();
+        let [warning] = warnings(&screen)[..] else { panic!("{:?}", warnings(&screen)) };
+        assert!(warning.contains(cause), "{warning}");
+        assert_eq!(screen.meshes_of(screen.ada().id()).len(), 1);
+    }
+}
+
+const SAMPLES: &str = include_str!("samples.ron");
+
+#[test]
+#[ignore = "needs the models that TICKREALM_SAMPLES names"]
+fn the_knight_and_the_fox_walk_and_fight_at_the_right_size() {
+    let Some(folder) = env::var_os("TICKREALM_SAMPLES") else {
+        return eprintln!("skipped: TICKREALM_SAMPLES is not set");
+    };
+    let mut content = field(SAMPLES);
+    for path in ["fox/Fox.glb", "kaykit/Knight.glb", "kaykit/knight_texture.png", "kaykit/sword_1handed.gltf", "kaykit/sword_1handed.bin"] {
+        content = content.with_file(path, fs::read(Path::new(&folder).join("gltf").join(path)).unwrap());
+    }
+    let mut screen = Screen::with_content(content);
+    screen.wield("knights_sword");
+    for (model, heights, foot, fist) in [
+        ("fox", 0.7..1.1, "b_LeftFoot02_018", "b_Head_05"),
+        ("knight", 1.4..1.9, "foot.l", "handslot.r"),
+    ] {
+        screen.put_ada(tile(0, 0));
+        screen.become_model(model);
+        screen.load();
+        let ada = screen.ada().id();
+        assert!(heights.contains(&height(screen.ada())), "{model}: {}", height(screen.ada()));
+        let travel = |screen: &mut Screen, name| {
+            let mut reach = Vec::new();
+            let cues = screen.watch(12, |it| {
+                let to_local = it.ada().get::<GlobalTransform>().unwrap().affine().inverse();
+                reach.push(to_local.transform_point3(place(node(it, ada, name)).translation));
+            });
+            (reach.iter().map(|it| it.distance(reach[0])).fold(0.0, f32::max), cues)
+        };
+
+        screen.app.world_mut().act(Walk(tile(10, 0)));
+        let (stride, cues) = travel(&mut screen, foot);
+        assert!(stride > 0.1 && cues.contains(&"step".into()), "{model}: {stride} {cues:?}");
+        let dummy = screen.game.spawn("dummy", tile(11, 0));
+        screen.ticks(8);
+        screen.app.world_mut().act(Interact::new(ATTACK, dummy));
+        let (blow, cues) = travel(&mut screen, fist);
+        assert!(blow > 0.3 && cues.contains(&"attack".into()), "{model}: {blow} {cues:?}");
+        screen.game.entity(dummy).despawn();
+    }
+    let hand = node(&screen, screen.ada().id(), "handslot.r").id();
+    let held: Vec<_> = screen.meshes_of(hand).into_iter().filter(|&it| is_shown(it)).collect();
+    assert_eq!(held.len(), 1, "the sword, and none of the Knight's own");
+    assert_eq!(warnings(&screen), [""; 0]);
+}
