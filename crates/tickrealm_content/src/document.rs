@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     content::{Row, Tables},
     error::Fault,
+    media,
     outline::{self, Part},
     parse::find_repeated_keys,
     schema::{SETTINGS_GROUP, Schema},
@@ -49,7 +50,15 @@ impl<'a> Document<'a> {
             } else if !outline::is_blank(text) {
                 gatherer.gives_way = matches!(sort, FileSort::Standard);
                 for group in gatherer.split(text, outline::fields).unwrap_or_default() {
-                    gatherer.add_group(group);
+                    if group.key == media::GROUP && !matches!(sort, FileSort::Made) {
+                        let fault =
+                            Fault::new(group.key, "the group `media` cannot be written by hand");
+                        let help =
+                            "put the files in the game's folder, and name them by their paths";
+                        gatherer.faults.push(fault.with_help(help));
+                    } else {
+                        gatherer.add_group(group);
+                    }
                 }
             }
         }
@@ -120,8 +129,8 @@ impl<'a> Gatherer<'a, '_> {
                 self.add_definition(key, declared.kind, entry);
             }
         } else {
-            let known: Vec<_> =
-                self.schema.groups.keys().copied().chain([SETTINGS_GROUP]).collect();
+            let groups = self.schema.groups.keys().copied().filter(|&key| key != media::GROUP);
+            let known: Vec<_> = groups.chain([SETTINGS_GROUP]).collect();
             self.faults.push(Fault::unknown(group.key, "group", group.key, &known));
             self.document.unread.push(group.value);
         }
@@ -139,7 +148,7 @@ impl<'a> Gatherer<'a, '_> {
 
     fn add_definition(&mut self, group: &'static str, kind: &'static str, part: Part<'a>) {
         let id = outline::read(part.key, |parser| String::deserialize(parser)).unwrap_or_default();
-        let is_path = group == crate::media::GROUP;
+        let is_path = group == media::GROUP;
         if id.is_empty() || id.contains(|c: char| c.is_control() || (c.is_whitespace() && !is_path))
         {
             let message = "an id is a word in quotes, with no spaces";

@@ -21,7 +21,7 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
     let path = "the server's content".to_owned();
     let mut schema = world.resource::<Schema>().clone();
     schema.sections.retain(|section| !section.secret);
-    load(world, schema, &[File { path, text, sort: FileSort::Definitions }], default(), Vec::new())
+    load(world, schema, &[File { path, text, sort: FileSort::Made }], default(), Vec::new())
 }
 
 pub(crate) fn load_source(

@@ -35,6 +35,8 @@ pub(crate) struct File {
 pub(crate) enum FileSort {
     /// The game's RON.
     Definitions,
+    /// RON that the loader wrote, which alone may list media.
+    Made,
     /// A plugin's RON, which the game's may replace.
     Standard,
     /// A [`TextFile`](crate::TextFile) of this kind, with its id.
@@ -119,7 +121,7 @@ impl ContentSource {
         let list = File {
             path: "the list of media".into(),
             text: media::list(&media),
-            sort: FileSort::Definitions,
+            sort: FileSort::Made,
         };
         let standard = schema.standard.iter().map(|(&path, &text)| File {
             path: path.to_owned(),

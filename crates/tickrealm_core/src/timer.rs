@@ -68,6 +68,11 @@ impl Timers {
         self.0.remove(label);
     }
 
+    /// The label of each timer.
+    pub fn labels(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
     /// The ticks left on `label`, if there is such a timer.
     pub fn remaining(&self, label: &str, now: CurrentTick) -> Option<u32> {
         self.0.get(label).map(|timer| timer.remaining(now))

@@ -12,6 +12,8 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 const PIECE_BYTES: usize = 128 << 10;
+/// For all clients together, in each send.
+const MOST_PIECES: usize = 8;
 /// A request is lost if the link is, so it is made again after this long.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -81,19 +83,23 @@ fn note_request(In(request): In<Request<Fetch>>, mut commands: Commands) -> Verd
     Ok(())
 }
 
-/// A client gets at most one piece for each send, however often it asks.
+/// A client gets at most one piece for each send, however often it asks. When too many ask, they take turns.
 fn serve(
     mut commands: Commands,
     mut outbox: ResMut<Outbox>,
     mut next_round: Local<Duration>,
-    requests: Query<(Entity, &Fetch)>,
+    mut last_served: Local<EntityId>,
+    requests: Query<(Entity, &EntityId, &Fetch)>,
     (content, clocks, time): (Res<Content>, Res<Clocks>, Res<Time<Real>>),
 ) {
     if time.elapsed() < *next_round {
         return;
     }
     *next_round = time.elapsed() + clocks.send_interval();
-    for (player, &request @ Fetch(id, start)) in &requests {
+    let mut waiting: Vec<_> = requests.iter().collect();
+    waiting.sort_by_key(|&(_, &asker, _)| (asker <= *last_served, asker));
+    for (player, &asker, &request @ Fetch(id, start)) in waiting.into_iter().take(MOST_PIECES) {
+        *last_served = asker;
         commands.entity(player).remove::<Fetch>();
         if let Some(rest) = content.media(id).and_then(|file| file.get(start..)) {
             outbox.to_player(player, Piece(request, rest[..rest.len().min(PIECE_BYTES)].to_vec()));

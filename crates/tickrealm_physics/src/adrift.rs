@@ -22,6 +22,10 @@ const DEEPEST: f32 = 3.0;
 #[require(Streamed)]
 pub(crate) struct Adrift(pub(crate) Option<Tile>);
 
+/// The first warp that a player has touched since the latest tick. They may be past it by the next.
+#[derive(Component)]
+struct Crossed(Tile);
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_unhashed_state::<Adrift>("physics.adrift")
         .declare_system(
@@ -43,18 +47,44 @@ pub(crate) fn plugin(app: &mut App) {
             .priority(2)
             .skip_when_empty::<With<Adrift>>(),
             teleport,
+        )
+        .declare_system(
+            server_step(
+                Phase::Physics,
+                "physics.find_warps",
+                "Notes the warps that free players cross.",
+            )
+            .priority(20)
+            .skip_when_empty::<With<Stride>>(),
+            find_warps,
         );
+}
+
+fn find_warps(
+    mut commands: Commands,
+    players: Query<(Entity, &Position, &Stride), Without<Crossed>>,
+    collision: Res<Collision>,
+) {
+    for (player, at, stride) in &players {
+        let under = WorldMap::tile_under(stride.position, at.floor);
+        if under != at.tile() && collision.has_warp(under) {
+            commands.entity(player).insert(Crossed(under));
+        }
+    }
 }
 
 fn find_tiles(
     mut commands: Commands,
     mut bodies: Query<
-        (Entity, &mut Adrift, &Position, &Transform, Option<&Footprint>),
+        (Entity, &mut Adrift, &Position, &Transform, Option<&Footprint>, Option<&Crossed>),
         Without<RigidBodyDisabled>,
     >,
     map: Res<WorldMap>,
 ) {
-    for (entity, mut adrift, at, &Transform { translation, .. }, size) in &mut bodies {
+    for (entity, mut adrift, at, &Transform { translation, .. }, size, crossed) in &mut bodies {
+        if crossed.is_some() {
+            commands.entity(entity).remove::<Crossed>();
+        }
         if adrift.0 != Some(at.tile()) {
             continue;
         }
@@ -66,7 +96,8 @@ fn find_tiles(
         }
         let Footprint { width, length, .. } = size.copied().unwrap_or_default();
         let to_corner = vec3(1.0 - f32::from(width), 0.0, f32::from(length) - 1.0) / 2.0;
-        let tile = WorldMap::tile_under(translation + to_corner, at.floor);
+        let tile =
+            crossed.map_or(WorldMap::tile_under(translation + to_corner, at.floor), |it| it.0);
         if tile != at.tile() {
             adrift.0 = Some(tile);
             commands.entity(entity).queue(move |mut it: EntityWorldMut| drift_to(&mut it, tile));
@@ -97,6 +128,7 @@ fn teleport(
         if adrift.0.replace(at.tile()).is_some() {
             entity.remove::<Riding>();
         }
+        entity.remove::<Crossed>();
         streamed.teleport();
         entity.insert(if is_player { character_groups(at.floor) } else { floor_groups(at.floor) });
         if let Some(mut velocity) = velocity {

@@ -87,6 +87,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<Visitors>("physics.visitors")
         .declare_state_resource::<DueEffects>("physics.due_effects")
         .add_observer(see_out)
+        .add_observer(see_off)
         .declare_system(
             server_step(
                 Phase::Physics,
@@ -116,7 +117,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Carries out the effects of visits.",
             )
             .priority(-30),
-            carry_out_effects,
+            |world: &mut World| carry_out_effects(world, |_| true),
         );
 }
 
@@ -142,6 +143,24 @@ fn see_out(
             announce(&mut commands, (gone.entity, blueprint.0), visitor, Visit::Leave);
         }
     }
+}
+
+/// A character that logs in on a volume enters it again, so it must leave before it is saved.
+fn see_off(
+    departure: On<Add, Departing>,
+    mut commands: Commands,
+    mut volumes: Query<(Entity, &EntityId, &FromBlueprint, &mut Visitors)>,
+    ids: Query<&EntityId>,
+) {
+    let Ok(&visitor) = ids.get(departure.entity) else { return };
+    let mut visited: Vec<_> =
+        volumes.iter_mut().filter(|it| it.3.0.contains_key(&visitor)).collect();
+    visited.sort_by_key(|&(_, id, ..)| id);
+    for (entity, _, blueprint, mut visitors) in visited {
+        visitors.0.remove(&visitor);
+        announce(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
+    }
+    commands.queue(move |world: &mut World| carry_out_effects(world, |id| id == visitor));
 }
 
 fn watch_bodies(
@@ -254,9 +273,11 @@ fn watch_walkers(
     }
 }
 
-fn carry_out_effects(world: &mut World) {
+fn carry_out_effects(world: &mut World, is_due: impl Fn(EntityId) -> bool) {
     let content = world.resource::<Content>().clone();
-    for (blueprint, visitor, visit) in std::mem::take(&mut world.resource_mut::<DueEffects>().0) {
+    let due: Vec<_> =
+        world.resource_mut::<DueEffects>().0.extract_if(.., |it| is_due(it.1)).collect();
+    for (blueprint, visitor, visit) in due {
         if let Some((volume, visitor)) =
             content.get::<Volume>(blueprint).zip(world.resource::<EntityIndex>().get(visitor))
         {

@@ -83,6 +83,11 @@ impl Effect for StartTimer {
         });
         Ok(())
     }
+
+    fn new_key(&self, subject: EntityRef) -> Option<&str> {
+        let mut labels = subject.get::<Timers>().into_iter().flat_map(Timers::labels);
+        labels.all(|label| label != self.0).then_some(self.0.as_str())
+    }
 }
 
 /// The word in the menu of an object that has `on_use`.

@@ -38,6 +38,7 @@ use bevy::prelude::*;
 pub use crate::{
     actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
     map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
+    passage::Warp,
     prelude::*,
     space::Route,
 };

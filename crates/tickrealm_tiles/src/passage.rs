@@ -44,9 +44,10 @@ impl Section for Stairs {
     type Of = Blueprint;
 }
 
+/// Sends on a player who steps on it. It is never in the way, whatever its [`Blocks`].
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Warp {
+pub struct Warp {
     to: Destination,
 }
 

@@ -1,3 +1,5 @@
+use std::sync::atomic::{AtomicU32, Ordering};
+
 use super::*;
 
 const FAR: Tile = tile(45, 45);
@@ -34,4 +36,41 @@ fn an_arrow_lands_and_kills_though_the_archer_has_gone_far_away() {
     game.interact(ada, ATTACK, dummy);
     game.teleport(ada, tile(0, 0).on_floor(3));
     game.until(10, |game| game.on_server::<Mob>(dummy).is_none());
+}
+
+#[test]
+fn a_crowd_far_from_every_player_has_no_tree_or_machine_run() {
+    #[derive(Resource, Default)]
+    struct Asked(AtomicU32);
+    #[derive(Deserialize)]
+    struct Counted;
+    impl Condition for Counted {
+        fn holds(&self, world: &World, _: EntityRef) -> bool {
+            world.resource::<Asked>().0.fetch_add(1, Ordering::Relaxed);
+            false
+        }
+    }
+    const CROWD: &str = r#"(
+        settings: (dormancy: (wake_tiles: 16)),
+        mobs: {"drone": (name: "Drone", tree: "ask", machine: "ask", combat: (health: 1))},
+        trees: {"ask": (root: If([Counted]))},
+        machines: {"ask": (start: "only", states: {"only": (next: [(when: [Counted], to: "only")])})},
+    )"#;
+
+    let (mut game, ada) = TestGame::start_with(CROWD, |app| {
+        app.init_resource::<Asked>().declare_condition::<Counted>("Counted");
+    });
+    let drone = game.id("drone");
+    for at in 0..200 {
+        game.server_mut().spawn_blueprint(drone, Position::new(FAR.offset(-(at % 10), -(at / 20))));
+    }
+    game.spawn("drone", tile(-15, -15));
+    let asked_in_a_tick = |game: &mut TestGame| {
+        game.server_mut().insert_resource(Asked::default());
+        game.tick();
+        game.server().resource::<Asked>().0.load(Ordering::Relaxed)
+    };
+    assert_eq!(asked_in_a_tick(&mut game), 2, "only the one that is near");
+    game.teleport(ada, FAR.offset(2, 2));
+    assert_eq!(asked_in_a_tick(&mut game), 400, "only the crowd");
 }

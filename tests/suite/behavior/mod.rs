@@ -2,6 +2,7 @@
 
 mod dormancy;
 mod machines;
+mod manual;
 mod script_limits;
 mod scripts;
 mod trees;

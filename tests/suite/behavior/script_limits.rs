@@ -26,6 +26,17 @@ fn a_call_past_a_limit_is_stopped_with_the_limits_name_and_does_nothing() {
         ("for n in 0..999 { me[`key${n}`] = n; }", "`scripts.stored_bytes`"),
         ("let s = \"x\"; loop { s += s; }", "Length of string"),
         ("let a = [1]; loop { a += a; }", "Size of array"),
+        ("let a = []; a.pad(1 << 62, [1, 2, 3]);", "Size of array"),
+        ("let s = \"x\"; s.pad(1 << 62, \"y\");", "Length of string"),
+        ("let m = #{}; for n in 0..300 { m[`${n}`] = n; }", "Size of object map"),
+        (
+            "let m = #{}; let k = \"\"; k.pad(2000, 'k'); for n in 0..4 { m[k + n] = n; }",
+            "Keys of object map",
+        ),
+        (
+            "let m = #{}; let k = \"\"; k.pad(2000, 'k'); m[k] = 1; [].pad(9, m);",
+            "Keys of object map",
+        ),
         ("let a = []; for n in 0..20 { a = [a]; } me[\"deep\"] = a;", "nested deeper than 8"),
     ] {
         let message = failure_of(deed);
@@ -43,6 +54,8 @@ fn a_fault_while_running_names_its_cause() {
         ("me[\"who\"] = player;", "can be kept"),
         ("sleep(100);", "no clock"),
         ("timestamp();", "no clock"),
+        ("let s = \"x\"; s.pad(5, \"\");", "no text to pad with"),
+        ("parse_json(\"{}\");", "no `parse_json`"),
     ] {
         let message = failure_of(deed);
         assert!(message.contains(expected), "{deed}: {message}");
@@ -57,11 +70,79 @@ fn what_could_reach_outside_or_grow_uncounted_does_not_load() {
         "let f = || 1;",
         r#"Fn("on_tick");"#,
         "me.curry(me);",
+        "this[0] = 1;",
         r#"me.RunScript("imp.rhai");"#,
     ] {
         let errors = content_errors(with_script(&format!("fn on_tick(me) {{\n{deed}\n}}")));
         assert_eq!((errors[0].file.as_str(), errors[0].line), ("imp.rhai", 2), "{deed}");
     }
+}
+
+#[test]
+fn text_and_arrays_are_padded_as_rhai_pads_them() {
+    let (mut game, ada, _) = beside_imp(
+        r#"fn on_tick(me) {
+            let s = "é"; s.pad(4, "ab"); s.pad(-1, "c");
+            let a = [1]; a.pad(3, 7); a.pad(2, 8);
+            me.Say(`${s} ${a}`);
+        }"#,
+    );
+    assert_eq!(texts(&game.remarks(ada, 1)), ["éaba [1, 7, 7]"]);
+}
+
+#[test]
+fn work_done_inside_a_map_or_a_sort_is_counted() {
+    for deed in ["let all = []; all.pad(200, 0); all.map(toil);", "[2, 1].sort(spin)"] {
+        let (mut game, ada, imp) = beside_imp(&format!(
+            r#"fn toil(n) {{ for step in 0..500 {{ n += step; }} }}
+            fn spin(a, b) {{ loop {{}} }}
+            fn on_interact(me, player) {{ player.GiveItem("gem"); {deed} }}"#
+        ));
+        game.interact(ada, USE, imp);
+        assert_eq!(game.carried(ada, "gem"), 0, "{deed}");
+        assert!(game.failures()[0].message.contains("`scripts.operations`"), "{deed}");
+    }
+}
+
+/// The flags and the timers of an imp that has done `deed` in each of 30 ticks, with room for ten of them.
+fn hoarded_by(deed: &str) -> (usize, Vec<ScriptFailure>) {
+    let script = format!(
+        "fn on_tick(me) {{ for n in 0..2 {{ let key = `${{n}}-${{1000 + tick()}}`; {deed} }} }}"
+    );
+    let limits = "(settings: (scripts: (flag_bytes: 150)))";
+    let (mut game, _) = TestGame::start_from(with_script(&script).with_file("limits.ron", limits));
+    let imp = game.spawn("imp", tile(1, 0));
+    game.ticks(30);
+    let flags = game.on_server::<KeyValues>(imp).map_or(0, |it| it.len());
+    (flags + game.on_server::<Timers>(imp).map_or(0, |it| it.labels().count()), game.failures())
+}
+
+#[test]
+fn a_script_cannot_hoard_flags_or_timers() {
+    for deed in [
+        "me.SetFlag(key, true);",
+        "me.StartTimer(key, 9999);",
+        "me[key] = true;",
+        "me[key] = 1; me.SetFlag(key, true);",
+    ] {
+        let (kept, failures) = hoarded_by(deed);
+        assert_eq!(kept, 10, "{deed}");
+        assert!(failures[0].message.contains("`scripts.flag_bytes`"), "{deed}: {failures:?}");
+    }
+}
+
+#[test]
+fn however_many_flags_a_character_has_a_script_can_store_on_it_and_change_them() {
+    let (mut game, ada, imp) = beside_imp(
+        r#"fn on_interact(me, player) { player["debt"] = 5; player.SetFlag("chapter 1", false); player["chapter 2"] = false; }"#,
+    );
+    let story = (0..3_000).map(|n| (format!("chapter {n}"), DataValue::Bool(true)));
+    game.character(ada).insert(KeyValues(story.collect()));
+    game.interact(ada, USE, imp);
+    assert_eq!(
+        ["debt", "chapter 1", "chapter 2"].map(|key| game.stored(game.id_of(ada), key)),
+        [DataValue::Int(5), DataValue::Bool(false), DataValue::Bool(false)].map(Some)
+    );
 }
 
 const COUNTER: &str = r#"fn on_tick(me) { me["ticks"] = (me["ticks"] ?? 0) + 1; }"#;
@@ -91,6 +172,36 @@ fn an_endless_script_is_stopped_alone_and_costs_one_call_however_many_have_it() 
     assert_eq!(game.failures().iter().map(ToString::to_string).collect::<Vec<_>>(), [report]);
     game.ticks(100);
     assert_eq!(game.failures().len(), 2, "it is tried again after its rest");
+}
+
+#[test]
+fn any_endless_hook_rests_alone_and_leaves_the_budget_to_others() {
+    let script = format!("fn on_spawn(me) {{ loop {{}} }}\n{COUNTER}");
+    let (mut game, _, first) = beside_imp(&script);
+    let imp = game.id("imp");
+    for _ in 0..3 {
+        // Called, their `on_spawn` would use more than the tick has.
+        for at in 0..50 {
+            game.server_mut().spawn_blueprint(imp, Position::new(tile(at % 20, 5 + at / 20)));
+        }
+        game.tick();
+    }
+    assert_eq!(game.stored(first, "ticks"), Some(DataValue::Int(4)));
+
+    game.ticks(100);
+    game.spawn("imp", tile(2, 0));
+    assert_eq!(game.failures().len(), 2, "it is tried again after its rest");
+}
+
+#[test]
+fn a_hook_that_only_throws_is_called_again_at_once() {
+    let (mut game, ada, imp) = beside_imp(
+        r#"fn on_interact(me, player) { if !player.HasItem("gem") { throw "no gem"; } me["paid"] = 1; }"#,
+    );
+    game.interact(ada, USE, imp);
+    game.give(ada, "gem", 1);
+    game.interact(ada, USE, imp);
+    assert_eq!((game.failures().len(), game.stored(imp, "paid")), (1, Some(DataValue::Int(1))));
 }
 
 #[test]

@@ -5,20 +5,36 @@ use crate::support::*;
 const BUSTLE: &str = r#"(
     mobs: {"hornet": (name: "Hornet", wander: (), loot: "rat", combat: (health: 3, max_hit: 1, respawn: 5, aggression: ()))},
     props: {"nest": (name: "Nest", spawner: (spawn: "hornet", count: 4, radius: 4))},
+    npcs: {"keeper": (name: "Keeper", machine: "keeper", script: "keeper.rhai")},
+    machines: {"keeper": (start: "resting", states: {
+        "resting": (next: [(after: 7, to: "working")]),
+        "working": (enter: [SetFlag("worked", true)], tree: "round", next: [(after: 20, to: "resting")]),
+    })},
+    trees: {"round": (root: Sequence([OneIn(2), GotoFromHome(3, 2), Wait(2), GotoFromHome(0, 0)]))},
 )"#;
+const KEEPER: &str = r#"fn on_tick(me) {
+    me["sum"] = (me["sum"] ?? 0) + roll(1, 1000);
+    if me.x() != -9 { me["strayed"] = true; }
+    if roll(1, 20) == 1 { me.Spawn("rat", 10); }
+}"#;
+
+fn bustle() -> ContentSource {
+    field(BUSTLE).with_file("keeper.rhai", KEEPER)
+}
 
 fn in_the_usual_order(seed: u64) -> Harness {
     Harness::new(move |app| {
-        app.add_plugins(rules(field(BUSTLE)).set(CorePlugin { seed, ..default() }));
+        app.add_plugins(rules(bustle()).set(CorePlugin { seed, ..default() }));
     })
 }
 
-/// Two players forage and fight among hornets for 120 ticks.
+/// Two players forage and fight among hornets for 120 ticks, while a keeper runs a machine, a tree and a script.
 fn hash_of(harness: Harness, ticks_in_a_frame: u32) -> u64 {
     let mut game = TestGame(harness);
     let (ada, bob) = (game.join("Ada"), game.join("Bob"));
     let (bush, rat) = (game.spawn("bush", tile(-6, 0)), game.spawn("rat", tile(2, 5)));
     game.spawn("nest", tile(5, 5));
+    let keeper = game.spawn("keeper", tile(-9, -9));
 
     game.act(ada, Interact::new(GATHER, bush));
     game.act(bob, Interact::new(ATTACK, rat));
@@ -26,6 +42,8 @@ fn hash_of(harness: Harness, ticks_in_a_frame: u32) -> u64 {
         game.ticks_in_one_frame(ticks_in_a_frame);
     }
     assert!(game.carried(ada, "berry") > 0 && game.xp(bob, "attack") > Xp::default());
+    let kept = game.on_server::<KeyValues>(keeper).unwrap();
+    assert_eq!(kept.keys().collect::<Vec<_>>(), ["strayed", "sum", "worked"]);
     state_hash(game.server())
 }
 
@@ -40,7 +58,7 @@ fn the_order_of_plugins_changes_nothing() {
             CombatPlugin,
             SkillsPlugin,
         ))
-        .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(field(BUSTLE))))
+        .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(bustle())))
         .add_plugins(CorePlugin { seed: 7, ..default() });
     });
     assert_eq!(hash_of(backwards, 1), hash_of(in_the_usual_order(7), 1));

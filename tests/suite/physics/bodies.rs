@@ -88,6 +88,26 @@ fn rays_and_shapes_find_ground_walls_scenery_and_bodies() {
 }
 
 #[test]
+fn scenery_is_solid_wherever_it_has_got_to_while_no_one_was_near() {
+    let mut yard = Yard::new("");
+    let ada = yard.ada;
+    let [_, moved, gone] = [100, 3, 104].map(|x| yard.put("boulder", tile(x, 3)));
+    yard.entity(moved).insert(Position::new(tile(102, 3)));
+    yard.entity(gone).retire();
+    for (stand, expected) in
+        [(100, [false, true, true, false]), (0, [false; 4]), (100, [false, true, true, false])]
+    {
+        yard.teleport(ada, tile(stand, 0));
+        yard.steps(2 * STEPS_IN_A_TICK);
+        let look = |probe: Probe| {
+            [3.5, 100.5, 102.5, 104.5]
+                .map(|x| probe.ray(Ray3d::new(vec3(x, 4.0, -3.5), Dir3::NEG_Y), 3.0, 0).is_some())
+        };
+        assert_eq!(yard.server_mut().run_system_once(look).unwrap(), expected, "from {stand}");
+    }
+}
+
+#[test]
 fn a_body_takes_the_shape_of_its_model() {
     let stool = r#"(
         props: {"stool": (name: "Stool", model: "stool", blocks: Nothing, body: ())},

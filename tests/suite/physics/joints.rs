@@ -67,11 +67,16 @@ fn joined_bodies_hold_each_other_and_sleep_and_wake_together() {
     let mut yard = Yard::new(&ron);
     // A player at (0, 0) keeps the world awake as far as x = 47.
     let (post, arm) = (yard.put("post", tile(47, 0)), yard.put("arm", tile(48, 0)));
-    assert!(yard.on_server::<RigidBodyDisabled>(arm).is_none());
-    assert_near(yard.place_of(arm).translation, vec3(48.5, 0.0, -0.5), 0.05);
+    let (ada, loner) = (yard.ada, yard.put("crate", tile(48, 3)));
+    for (x, expected) in [(0, [false, false, true]), (-20, [true; 3]), (0, [false, false, true])] {
+        yard.teleport(ada, tile(x, 0));
+        yard.steps(3 * STEPS_IN_A_TICK);
+        let is_asleep = |id| yard.on_server::<RigidBodyDisabled>(id).is_some();
+        assert_eq!([post, arm, loner].map(is_asleep), expected, "with Ada at {x}");
+        assert_near(yard.place_of(arm).translation, vec3(48.5, 0.0, -0.5), 0.05);
+    }
 
     yard.entity(post).retire();
-    let ada = yard.ada;
     yard.teleport(ada, tile(40, 0));
     yard.steps(60);
     assert!(yard.place_of(arm).translation.y < -1.5);

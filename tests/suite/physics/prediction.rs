@@ -80,6 +80,22 @@ fn a_character_whose_client_falls_silent_in_a_jump_still_lands() {
 }
 
 #[test]
+fn after_a_stall_of_the_link_inputs_do_not_go_on_lagging() {
+    let mut yard = Yard::new("");
+    let ada = yard.ada;
+    for (is_linked, steps) in [(true, 5), (false, 50), (true, 60)] {
+        let registry = yard.client(ada).resource::<SystemRegistry>();
+        registry.get("net.send").unwrap().set_enabled(is_linked);
+        yard.hold(EAST, steps);
+    }
+    // The server's patience is 12 steps, and a send waits for up to 4.
+    yard.hold(NORTH, 20);
+    assert!(yard.feet().z < -0.7, "{}", yard.feet());
+    yard.go(NORTH, 1);
+    assert_near(yard.drawn(), yard.feet(), 0.001);
+}
+
+#[test]
 fn another_player_sees_the_character_move_and_passes_through_it() {
     let mut yard = Yard::new("");
     let (bob, id) = (yard.join_at("Bob", tile(2, 0)), yard.id_of(yard.ada));

@@ -108,3 +108,22 @@ fn the_vehicle_system_is_skipped_while_there_is_none() {
     yard.put("cart", tile(2, 0));
     assert!(runs(&yard) > 0);
 }
+
+#[test]
+fn a_cart_is_not_boarded_over_a_fence() {
+    let pen = r#"(
+        legends: {"pen": (tiles: {'.': (ground: "grass")}, edges: {':': (wall: "kerb")})},
+        maps: {"pen": (origin: (1, -1), legend: "pen", edges: true, rows: [
+            " : : : ", ":. . .:", "       ", ":. . .:", "       ", ":. . .:", " : : : ",
+        ])},
+    )"#;
+    let mut yard = Yard::new(pen);
+    let (ada, cart) = (yard.ada, yard.put("cart", tile(2, 0)));
+    yard.interact(ada, DRIVE, cart);
+    yard.steps(3 * STEPS_IN_A_TICK);
+    assert_eq!((yard.has::<Riding>(ada), yard.last_notice(ada)), (false, "You cannot reach that."));
+
+    yard.teleport(ada, tile(1, 1));
+    yard.interact(ada, DRIVE, cart);
+    assert!(yard.has::<Riding>(ada));
+}

@@ -191,3 +191,28 @@ fn a_character_that_is_under_a_veto_does_not_move() {
     assert_eq!(yard.feet(), start);
     assert_near(yard.drawn(), start, 0.01);
 }
+
+#[test]
+fn a_warp_takes_a_character_that_crosses_it_between_two_ticks_and_not_one_that_lands_on_it() {
+    let warps = r#"(props: {
+        "there": (name: "There", warp: (to: At(20, 10, 0))),
+        "back": (name: "Back", warp: (to: At(2, 0, 0))),
+    })"#;
+    let mut yard = Yard::new(warps);
+    let ada = yard.ada;
+    yard.put("there", tile(2, 0));
+    yard.put("back", tile(20, 10));
+    // It is over the warp for 7 of a tick's 18 steps, so it sets out at each part of a tick.
+    for wait in [0, 6, 12] {
+        yard.teleport(ada, tile(0, 0));
+        yard.steps(2 * STEPS_IN_A_TICK + wait);
+        yard.steering().direction = EAST;
+        let steps = (0..60).find(|_| {
+            yard.step();
+            yard.feet().z < -9.0
+        });
+        assert!(steps.is_some(), "after {wait} steps it got to {}", yard.feet());
+        yard.go(Vec2::ZERO, STEPS_IN_A_TICK);
+        assert_eq!(yard.at(ada).z, 10);
+    }
+}

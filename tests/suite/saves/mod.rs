@@ -1,6 +1,7 @@
 //! Saving, loading, and many worlds.
 
 mod absences;
+mod behaviors;
 mod content_changes;
 mod declarations;
 mod format_1;
@@ -12,6 +13,7 @@ mod outages;
 mod resuming;
 mod single_player;
 mod two_servers;
+mod visits;
 
 use std::time::Duration;
 

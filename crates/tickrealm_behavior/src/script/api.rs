@@ -49,13 +49,15 @@ pub(super) fn words(content: &Content) -> impl Iterator<Item = (&'static str, Sp
 }
 
 pub(super) fn engine(content: &Content, limits: &ScriptLimits) -> Engine {
-    let mut engine = sandbox::engine();
+    let (mut engine, most_operations) = (sandbox::engine(), u64::from(limits.operations));
     engine
-        .set_max_operations(limits.operations.into())
         .set_max_call_levels(limits.depth.into())
-        .on_progress(|operations| {
-            with_call(|_, call| call.operations = operations);
-            None
+        // Rhai's own count forgets the work of a function that one of its own calls, as `map` does.
+        .on_progress(move |_| {
+            with_call(|_, call| {
+                call.operations += 1;
+                (call.operations > most_operations).then_some(Dynamic::UNIT)
+            })
         })
         .on_print(|text| with_call(|_, call| call.print(text)))
         .on_debug(|text, _, _| with_call(|_, call| call.print(text)))
@@ -117,7 +119,7 @@ fn want(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome
     with_call(|world, call| {
         let effect =
             world.resource::<Content>().effect(name, arguments).map_err(|it| it.to_string())?;
-        call.add(subject.0, Deed::Effect(effect)).map(Dynamic::from)
+        call.add(world, subject.0, Deed::Effect(effect)).map(Dynamic::from)
     })
 }
 
@@ -148,6 +150,6 @@ fn act(player: Handle, name: &str, value: Dynamic) -> Outcome {
         }
         let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
         let (name, bytes) = spelling.during(|| declared.from_json(name, json))?;
-        call.add(player.0, Deed::Action(EncodedAction { name, serial: 0, bytes }))
+        call.add(world, player.0, Deed::Action(EncodedAction { name, serial: 0, bytes }))
     })
 }

@@ -2,12 +2,12 @@
 
 use std::{
     cell::RefCell,
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
 use bevy::prelude::*;
-use rhai::{Dynamic, Engine, Scope};
+use rhai::{Dynamic, Engine, EvalAltResult, Position, Scope};
 use scoped_tls::scoped_thread_local;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
@@ -18,7 +18,8 @@ use tickrealm_core::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    Script, ScriptFailure, ScriptLimits, api::Handle, hooks::Hook, sandbox::Outcome, values,
+    Script, ScriptFailure, ScriptLimits, api::Handle, hooks::Hook, rest::Resting, sandbox::Outcome,
+    values,
 };
 
 /// What a call is charged before it does anything, so that many tiny ones are bounded too.
@@ -52,6 +53,8 @@ pub(super) struct Tally {
     /// With those from before.
     pub(super) summoned: u32,
     pub(super) failures: Vec<ScriptFailure>,
+    /// The hooks that are to join those that are [`Resting`].
+    pub(super) tired: BTreeSet<(Id<Script>, Hook)>,
 }
 
 pub(super) enum Deed {
@@ -69,10 +72,12 @@ pub(super) struct Call {
     lines: Vec<String>,
     /// Whole copies, for the entities whose values it has changed.
     values: BTreeMap<Entity, KeyValues>,
+    /// What its effects will add to each entity's flags and timers.
+    promised_bytes: BTreeMap<Entity, usize>,
 }
 
 impl Call {
-    pub(super) fn add(&mut self, subject: Entity, deed: Deed) -> Outcome {
+    pub(super) fn add(&mut self, world: &World, subject: Entity, deed: Deed) -> Outcome {
         let ScriptLimits { effects, spawns, summoned, .. } = self.limits;
         let more = if let Deed::Effect(effect) = &deed { effect.spawns() } else { 0 };
         if self.deeds.len() >= effects.into() {
@@ -83,8 +88,32 @@ impl Call {
             let limit = "the setting `scripts.summoned`";
             return Err(format!("over {summoned} summoned things in the world ({limit})").into());
         }
+        if let Deed::Effect(effect) = &deed
+            && let Some(key) = effect.new_key(world.entity(subject))
+        {
+            self.check_flags(world, subject, values::flag_bytes(key))?;
+            *self.promised_bytes.entry(subject).or_default() += values::flag_bytes(key);
+        }
         self.spawns += more;
         self.deeds.push((subject, deed));
+        Ok(())
+    }
+
+    /// Flags and timers have room of their own, so that a long story leaves scripts theirs.
+    fn check_flags(&self, world: &World, entity: Entity, more: usize) -> Outcome {
+        let kept = self.values.get(&entity).or_else(|| world.get(entity));
+        let flags = kept.into_iter().flat_map(|it| it.iter()).filter(|(_, it)| values::is_flag(it));
+        let timers = world.get::<Timers>(entity).into_iter().flat_map(Timers::labels);
+        let held: usize =
+            flags.map(|(key, _)| key.as_str()).chain(timers).map(values::flag_bytes).sum();
+        let limit = self.limits.flag_bytes;
+        if held + self.promised_bytes.get(&entity).unwrap_or(&0) + more > limit as usize {
+            let setting = "the setting `scripts.flag_bytes`";
+            return Err(format!(
+                "over {limit} bytes of flags and timers on one entity ({setting})"
+            )
+            .into());
+        }
         Ok(())
     }
 
@@ -110,6 +139,10 @@ impl Call {
         key: &str,
         value: Option<DataValue>,
     ) -> Outcome {
+        let is_flag = value.as_ref().is_some_and(values::is_flag);
+        if is_flag && !self.stored(world, entity, key).is_some_and(values::is_flag) {
+            self.check_flags(world, entity, values::flag_bytes(key))?;
+        }
         let kept = self
             .values
             .entry(entity)
@@ -119,7 +152,7 @@ impl Call {
             return Ok(());
         };
         let (before, limit) = (kept.insert(key.to_owned(), value), self.limits.stored_bytes);
-        if values::stored_bytes(kept) <= limit as usize {
+        if is_flag || values::stored_bytes(kept) <= limit as usize {
             return Ok(());
         }
         // The script may catch the error, and go on.
@@ -180,7 +213,9 @@ pub(super) fn stage(
     let interpreter = world.get_resource::<Interpreter>().ok_or_else(Refusal::unavailable)?;
     let script = content.file(id).ok_or_else(Refusal::unavailable)?;
     let mut tally = interpreter.tally();
-    if tally.operations >= limits.operations_per_tick.into() {
+    let is_resting = tally.tired.contains(&(id, hook))
+        || world.resource::<Resting>().has(id, hook, *world.resource());
+    if is_resting || tally.operations >= limits.operations_per_tick.into() {
         return Err(Refusal::unavailable());
     }
     let Some(program) = script.hook(hook) else {
@@ -206,6 +241,7 @@ pub(super) fn stage(
         deeds: Vec::new(),
         lines: Vec::new(),
         values: BTreeMap::new(),
+        promised_bytes: BTreeMap::new(),
     });
     let run = || interpreter.engine.run_ast_with_scope(&mut scope, &program.body);
     let outcome = WORLD.set(world, || CALL.set(&call, run));
@@ -213,7 +249,13 @@ pub(super) fn stage(
     let (call, file) = (call.into_inner(), content.id_text(id));
     tally.operations += CALL_OPERATIONS + call.operations;
     call.lines.iter().for_each(|line| info!(script = ?file, "{line}"));
-    if let Err(error) = outcome {
+    // Some of Rhai's functions, such as `sort`, drop the error that stopped what they called.
+    let has_overrun = call.operations > limits.operations.into();
+    let overrun = || EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into();
+    if let Some(error) = outcome.err().or_else(|| has_overrun.then(overrun)) {
+        if has_overrun || hook == Hook::Tick {
+            tally.tired.insert((id, hook));
+        }
         tally.failures.push(ScriptFailure::new(file, hook, &error, &limits));
         return Err(Refusal::unavailable());
     }

@@ -37,7 +37,7 @@ impl ScriptFailure {
             (error, line) = (inner, inner.position().line().or(line));
         }
         let message = match error {
-            EvalAltResult::ErrorTooManyOperations(_) => {
+            EvalAltResult::ErrorTerminated(..) => {
                 format!("over {} operations (the setting `scripts.operations`)", limits.operations)
             }
             EvalAltResult::ErrorStackOverflow(_) => {

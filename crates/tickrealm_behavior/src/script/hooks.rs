@@ -1,6 +1,6 @@
 //! When scripts are called.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use rhai::{Dynamic, INT};
@@ -21,7 +21,7 @@ use crate::is_alive;
 /// Scripts can set each other off without end, so the queue is bounded.
 const MOST_WAITING: usize = 20_000;
 
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Hook {
     Spawn,
     Tick,
@@ -71,8 +71,6 @@ enum Detail {
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Agenda {
     waiting: VecDeque<Event>,
-    /// The scripts whose `on_tick` has failed, and when each may try again.
-    resting: BTreeMap<Id<Script>, u64>,
     /// Whose `on_tick` goes first, so that a tick that runs out does not always miss the same ones.
     first: EntityId,
 }
@@ -127,9 +125,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(|it: On<Died>, mut notes: Notes| {
             notes.add(Hook::Death, it.entity, notes.id(it.killer), Detail::None)
         })
-        .add_observer(|it: On<Visited>, mut notes: Notes| {
-            notes.add(Hook::Trigger, it.entity, it.visitor, Detail::Text(it.visit.name().into()))
-        })
+        .add_observer(note_visit)
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
@@ -159,6 +155,25 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
+fn note_visit(
+    it: On<Visited>,
+    mut commands: Commands,
+    mut notes: Notes,
+    departing: Query<&EntityId, With<Departing>>,
+) {
+    let visitor = it.visitor;
+    notes.add(Hook::Trigger, it.entity, visitor, Detail::Text(it.visit.name().into()));
+    // By the end of the tick the character is in the save, and could not be asked to give anything back.
+    if departing.iter().any(|&id| id == visitor) {
+        commands.queue(move |world: &mut World| {
+            let waiting = &mut world.resource_mut::<Agenda>().into_inner().waiting;
+            let due: VecDeque<_>;
+            (due, *waiting) = waiting.drain(..).partition(|event| event.other == visitor);
+            due.into_iter().for_each(|event| _ = call_for(world, event));
+        });
+    }
+}
+
 fn renew_budget(
     mut commands: Commands,
     interpreter: Option<Res<Interpreter>>,
@@ -180,38 +195,31 @@ fn script_of(world: &World, entity: Entity) -> Option<Id<Script>> {
     Some(world.resource::<Content>().of_entity::<Scripted>(world.get_entity(entity).ok()?)?.0)
 }
 
-/// Operations used, and calls failed, so far in this tick.
-fn spent(world: &World) -> (u64, usize) {
-    let tally = world.get_resource::<Interpreter>().map(Interpreter::tally);
-    tally.map_or((u64::MAX, 0), |it| (it.operations, it.failures.len()))
+/// Operations used so far in this tick.
+fn spent(world: &World) -> u64 {
+    world.get_resource::<Interpreter>().map_or(u64::MAX, |it| it.tally().operations)
 }
 
 fn call_each_tick(world: &mut World) {
     call_for_events(world);
-    let (now, limits) = (*world.resource::<CurrentTick>(), *world.resource::<ScriptLimits>());
+    let limits = *world.resource::<ScriptLimits>();
     let (order, content) = (world.resource::<TurnOrder>(), world.resource::<Content>());
     let mut due: Vec<_> = (order.of(Side::Mobs).chain(order.of(Side::Players)))
         .filter_map(|entity| Some((EntityId::of(world, entity), entity, script_of(world, entity)?)))
         .filter(|&(.., script)| content.file(script).is_some_and(|it| it.has(Hook::Tick)))
         .collect();
-    let mut agenda = world.resource_mut::<Agenda>();
-    agenda.resting.retain(|_, until| now.0 < *until);
-    let first = std::mem::take(&mut agenda.first);
+    let first = std::mem::take(&mut world.resource_mut::<Agenda>().first);
     due.sort_by_key(|&(id, ..)| (id < first, id));
 
     for (id, entity, script) in due {
-        let (operations, failures) = spent(world);
-        if operations >= u64::from(limits.operations_per_tick.div_ceil(2)) {
+        if spent(world) >= u64::from(limits.operations_per_tick.div_ceil(2)) {
             world.resource_mut::<Agenda>().first = id;
             return;
         }
-        if is_alive(world, entity) && !world.resource::<Agenda>().resting.contains_key(&script) {
+        if is_alive(world, entity) {
             _ = Plan::carry_out(world, entity, |plan| {
                 call::stage(plan, script, Hook::Tick, Vec::new())
             });
-            if spent(world).1 > failures {
-                world.resource_mut::<Agenda>().resting.insert(script, now.after(limits.rest_ticks));
-            }
         }
     }
 }
@@ -220,7 +228,7 @@ fn call_each_tick(world: &mut World) {
 fn call_for_events(world: &mut World) {
     let budget = u64::from(world.resource::<ScriptLimits>().operations_per_tick);
     for _ in 0..world.resource::<Agenda>().waiting.len() {
-        if spent(world).0 >= budget {
+        if spent(world) >= budget {
             return;
         }
         if let Some(event) = world.resource_mut::<Agenda>().waiting.pop_front() {

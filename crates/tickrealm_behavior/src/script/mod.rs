@@ -5,6 +5,7 @@ mod api;
 mod call;
 mod failure;
 mod hooks;
+mod rest;
 mod sandbox;
 mod source;
 mod values;
@@ -34,9 +35,12 @@ pub struct ScriptLimits {
     pub spawns: u32,
     /// Scripts spawn nothing while the world holds this many summoned things. Default 2,000.
     pub summoned: u32,
-    /// What may be stored on one entity. Default 4,096.
+    /// What may be stored on one entity, besides flags. Default 4,096.
     pub stored_bytes: u32,
-    /// How long a script's `on_tick` is left out after it has failed. Default 100.
+    /// Scripts add no flag or timer that takes those of one entity past this. Default 32,768.
+    pub flag_bytes: u32,
+    /// How long a hook is left out after running out of operations, or `on_tick` after any failure.
+    /// Default 100.
     pub rest_ticks: u32,
 }
 
@@ -50,6 +54,7 @@ impl Default for ScriptLimits {
             spawns: 8,
             summoned: 2_000,
             stored_bytes: 4_096,
+            flag_bytes: 32_768,
             rest_ticks: 100,
         }
     }
@@ -96,5 +101,5 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_text_files::<Script>()
         .declare_section::<Scripted>("script")
         .declare_effect::<RunScript>(api::RUN_SCRIPT)
-        .add_plugins((hooks::plugin, failure::plugin));
+        .add_plugins((hooks::plugin, failure::plugin, rest::plugin));
 }

@@ -3,13 +3,16 @@
 use std::sync::LazyLock;
 
 use rhai::{
-    Engine, EvalAltResult, FLOAT, INT, OptimizationLevel,
+    Array, Dynamic, Engine, EvalAltResult, FLOAT, INT, ImmutableString, NativeCallContext,
+    OptimizationLevel, Position,
     packages::{Package, StandardPackage},
 };
 
 const STRING_BYTES: usize = 2_048;
 /// In one value, at all levels together.
 const ELEMENTS: usize = 256;
+/// Of the maps in one value.
+const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
 /// Outside a function, and inside one.
 const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
@@ -21,7 +24,7 @@ pub(super) fn engine() -> Engine {
     let mut engine = Engine::new_raw();
     LIBRARY.register_into_engine(&mut engine);
     // The optimiser would hide faults in code that it drops. Closures and curried functions can hold
-    // themselves, or each other without end.
+    // themselves, or each other without end. What `this` names would grow unweighed.
     engine
         .set_optimization_level(OptimizationLevel::None)
         .set_strict_variables(true)
@@ -31,13 +34,71 @@ pub(super) fn engine() -> Engine {
         .set_max_map_size(ELEMENTS)
         .set_max_variables(VARIABLES)
         .set_max_expr_depths(EXPRESSION_DEPTH.0, EXPRESSION_DEPTH.1);
-    for symbol in ["import", "eval", "Fn", "curry"] {
+    for symbol in ["import", "eval", "Fn", "curry", "this"] {
         engine.disable_symbol(symbol);
     }
     let no_clock = || -> Outcome { Err("scripts have no clock; count ticks with `tick()`".into()) };
     engine
         .register_fn("sleep", move |_: INT| no_clock())
         .register_fn("sleep", move |_: FLOAT| no_clock())
-        .register_fn("timestamp", no_clock);
+        .register_fn("timestamp", no_clock)
+        // It is `eval` by another name.
+        .register_fn("parse_json", |_: &str| -> Outcome {
+            Err("scripts have no `parse_json`".into())
+        })
+        .register_fn("pad", pad_text)
+        .register_fn("pad", pad_array);
+    // Rhai does not weigh what is assigned into by an index, so a variable is weighed whenever it is used.
+    #[expect(deprecated, reason = "Rhai marks it so only to say that it may change")]
+    engine.on_var(|name, _, context| {
+        let value = context.scope().get(name);
+        value.map_or(Ok(()), |value| weigh(context.engine(), value)).map(|()| None)
+    });
     engine
+}
+
+fn too_large(what: &str) -> Box<EvalAltResult> {
+    EvalAltResult::ErrorDataTooLarge(what.to_owned(), Position::NONE).into()
+}
+
+fn weigh(engine: &Engine, value: &Dynamic) -> Outcome {
+    engine.ensure_data_size_within_limits(value)?;
+    check_keys(key_bytes(value))
+}
+
+fn check_keys(bytes: usize) -> Outcome {
+    if bytes > KEY_BYTES { Err(too_large("Keys of object map")) } else { Ok(()) }
+}
+
+fn key_bytes(value: &Dynamic) -> usize {
+    if let Some(map) = value.read_lock::<rhai::Map>() {
+        map.iter().map(|(key, it)| key.len() + key_bytes(it)).sum()
+    } else {
+        value.read_lock::<Array>().map_or(0, |all| all.iter().map(key_bytes).sum())
+    }
+}
+
+/// Rhai's own never returns if `padding` is empty.
+fn pad_text(text: &mut ImmutableString, length: INT, padding: &str) -> Outcome {
+    let missing = usize::try_from(length).unwrap_or(0).saturating_sub(text.chars().count());
+    if padding.is_empty() {
+        return Err("`pad` has no text to pad with".into());
+    } else if missing > STRING_BYTES {
+        return Err(too_large("Length of string"));
+    }
+    *text = text.chars().chain(padding.chars().cycle().take(missing)).collect::<String>().into();
+    Ok(())
+}
+
+/// Rhai's own check overflows on a huge `length`, and leaves keys out.
+fn pad_array(context: NativeCallContext, all: &mut Array, length: INT, item: Dynamic) -> Outcome {
+    let missing = usize::try_from(length).unwrap_or(0).saturating_sub(all.len());
+    if missing > ELEMENTS {
+        return Err(too_large("Size of array"));
+    }
+    check_keys(missing * key_bytes(&item))?;
+    let padding = Dynamic::from_array(vec![item; missing]);
+    context.engine().ensure_data_size_within_limits(&padding)?;
+    all.extend(padding.cast::<Array>());
+    Ok(())
 }

@@ -1,7 +1,5 @@
 //! Between Rhai's values and the game's.
 
-use std::collections::BTreeMap;
-
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 use tickrealm_core::prelude::*;
@@ -71,8 +69,22 @@ fn json_of(value: DataValue) -> Value {
     }
 }
 
-pub(super) fn stored_bytes(values: &BTreeMap<String, DataValue>) -> usize {
-    values.iter().map(|(key, value)| key.len() + bytes_of(value)).sum()
+pub(super) fn is_flag(value: &DataValue) -> bool {
+    matches!(value, DataValue::Bool(_))
+}
+
+/// What a flag or a timer counts for.
+pub(super) fn flag_bytes(key: &str) -> usize {
+    key.len() + VALUE_BYTES
+}
+
+/// What an entity's values count for, without its flags.
+pub(super) fn stored_bytes(values: &KeyValues) -> usize {
+    values.iter().filter(|(_, value)| !is_flag(value)).map(entry_bytes).sum()
+}
+
+fn entry_bytes((key, value): (&String, &DataValue)) -> usize {
+    key.len() + bytes_of(value)
 }
 
 fn bytes_of(value: &DataValue) -> usize {
@@ -80,7 +92,7 @@ fn bytes_of(value: &DataValue) -> usize {
         + match value {
             DataValue::Text(text) => text.len(),
             DataValue::List(all) => all.iter().map(bytes_of).sum(),
-            DataValue::Map(all) => stored_bytes(all),
+            DataValue::Map(all) => all.iter().map(entry_bytes).sum(),
             _ => 0,
         }
 }

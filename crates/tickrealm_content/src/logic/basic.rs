@@ -56,6 +56,11 @@ impl Effect for SetFlag {
         });
         Ok(())
     }
+
+    fn new_key(&self, subject: EntityRef) -> Option<&str> {
+        let before = subject.get::<KeyValues>().and_then(|values| values.get(&self.0));
+        (!matches!(before, Some(DataValue::Bool(_)))).then_some(self.0.as_str())
+    }
 }
 
 #[derive(Deserialize)]

@@ -31,6 +31,12 @@ pub trait Effect: Send + Sync + 'static {
     fn spawns(&self) -> u32 {
         0
     }
+
+    /// The name of the flag or timer that it adds to `subject`, unless that has it already. Scripts are
+    /// held to a limit.
+    fn new_key(&self, _subject: EntityRef) -> Option<&str> {
+        None
+    }
 }
 
 /// A list of conditions, all of which must hold. Use it as a field of a section.

@@ -17,7 +17,7 @@ pub use self::{
         RemotePlayer, ResourceNode,
     },
     lifecycle::{Despawned, Disturbed, Interrupted, Retire, Spawned},
-    persistence::{Belonging, InTransit, Orphaned, Resumed},
+    persistence::{Belonging, Departing, InTransit, Orphaned, Resumed},
     shared::{
         ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private,
         Remark, Scenery, Skill, Visual,

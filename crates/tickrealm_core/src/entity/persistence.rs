@@ -12,6 +12,11 @@ pub struct Resumed;
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct InTransit;
 
+/// On a character that is about to leave the world, as by logging out or hopping. Observe `On<Add, Departing>`
+/// to settle up with it: what is done to it then is still saved.
+#[derive(Component, Clone, Copy, Debug, Default)]
+pub struct Departing;
+
 /// An entity that is saved with the player that its [`Owner`](crate::Owner) names, and that leaves the
 /// world and comes back with them. Give it at spawn.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]

@@ -103,6 +103,9 @@ fn take_away(world: &mut World, may_go: impl Fn(EntityRef) -> bool) {
         }
         world.trigger(Interrupted { entity });
         world.flush();
+        // What is done in parting may open a screen again.
+        world.entity_mut(entity).insert(Departing).trigger(|entity| Interrupted { entity });
+        world.flush();
         let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
         info!(name, "logged out");
         world.resource_mut::<Grapevine>().depart(name);

@@ -115,6 +115,10 @@ fn pick_inputs(
             continue;
         }
         inputs.owed += 1;
+        // Time that the character has gone on without cannot be made up, and its inputs would lag for good.
+        if inputs.waiting.len() as u32 > patience && inputs.owed <= 1 {
+            inputs.waiting.pop_front();
+        }
         let is_behind = inputs.waiting.len() as u32 > patience / 2;
         let count = inputs.waiting.len().min(if is_behind && inputs.owed > 1 { 2 } else { 1 });
         inputs.due.extend(inputs.waiting.drain(..count));

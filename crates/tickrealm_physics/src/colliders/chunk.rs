@@ -41,6 +41,12 @@ pub(super) fn chunk_of(tile: Tile) -> Tile {
     Tile { x: tile.x - tile.x.rem_euclid(SIDE), z: tile.z - tile.z.rem_euclid(SIDE), ..tile }
 }
 
+/// The chunk under each corner of `area`, which is no wider than one.
+pub(super) fn chunks_under(area: Area) -> [Tile; 4] {
+    let (near, far) = (area.corner, area.far_corner());
+    [near, far, Tile { x: far.x, ..near }, Tile { z: far.z, ..near }].map(chunk_of)
+}
+
 /// Where a chunk's own space starts.
 pub(super) fn origin_of(chunk: Tile) -> Vec3 {
     vec3(chunk.x as f32, 0.0, -chunk.z as f32)

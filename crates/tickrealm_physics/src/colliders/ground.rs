@@ -11,7 +11,7 @@ use tickrealm_tiles::prelude::*;
 
 use super::{
     Preparation,
-    chunk::{SIDE, Survey, chunk_of, origin_of},
+    chunk::{SIDE, Survey, chunk_of, chunks_under, origin_of},
     floor_groups,
 };
 
@@ -29,8 +29,8 @@ pub struct NeedsGround;
 #[derive(Resource, Default)]
 pub(crate) struct StagedGround {
     chunks: HashMap<Tile, Chunk>,
-    /// Whether a chunk has come or gone since scenery was last seen to.
-    pub(super) has_changed: bool,
+    /// The chunks that have come or gone, and whose scenery is not yet seen to.
+    pub(super) changed: HashSet<Tile>,
 }
 
 struct Chunk {
@@ -62,15 +62,12 @@ impl StagedGround {
 
     /// Whether scenery that covers `area` should have a collider.
     pub(super) fn touches(&self, area: Area) -> bool {
-        let (near, far) = (area.corner, area.far_corner());
-        [near, far, Tile { x: far.x, ..near }, Tile { z: far.z, ..near }]
-            .iter()
-            .any(|&tile| self.chunks.contains_key(&chunk_of(tile)))
+        chunks_under(area).iter().any(|chunk| self.chunks.contains_key(chunk))
     }
 
     /// Notes that all scenery is staged.
     pub(super) fn finish(&mut self) {
-        self.has_changed = false;
+        self.changed.clear();
         self.chunks.values_mut().for_each(|it| it.is_whole = it.colliders.result().is_some());
     }
 }
@@ -82,11 +79,12 @@ pub(super) fn stage(
     map: Res<WorldMap>,
     content: Res<Content>,
 ) {
-    let StagedGround { chunks, has_changed } = &mut *ground;
+    let StagedGround { chunks, changed } = &mut *ground;
     let kept: HashSet<_> = places.iter().flat_map(|place| chunks_about(place, KEPT)).collect();
-    for (_, stale) in chunks.extract_if(|corner, _| map.is_changed() || !kept.contains(corner)) {
+    for (corner, stale) in chunks.extract_if(|corner, _| map.is_changed() || !kept.contains(corner))
+    {
         stale.entities.into_iter().for_each(|entity| commands.entity(entity).despawn());
-        *has_changed = true;
+        changed.insert(corner);
     }
     for (&corner, chunk) in chunks.iter_mut() {
         if chunk.colliders.poll() {
@@ -94,7 +92,7 @@ pub(super) fn stage(
                 (Transform::from_translation(origin_of(corner)), floor_groups(corner.floor));
             let colliders = chunk.colliders.result().into_iter().flatten();
             chunk.entities = colliders.map(|it| commands.spawn((it.clone(), place)).id()).collect();
-            *has_changed = true;
+            changed.insert(corner);
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod chunk;
 mod ground;
+mod index;
 mod obstacles;
 mod shapes;
 
@@ -72,6 +73,8 @@ pub(crate) fn plugin(app: &mut App) {
     const GROUND: &str = "physics.stage_ground";
     app.init_resource::<StagedGround>()
         .init_resource::<shapes::Shapes>()
+        .init_resource::<index::SceneryIndex>()
+        .add_observer(index::forget)
         .declare_section::<shapes::Solid>("collider")
         .declare_fields::<chunk::WallHeight>()
         .declare_system(

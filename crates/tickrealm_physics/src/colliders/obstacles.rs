@@ -1,5 +1,7 @@
 //! Gives loose bodies their colliders, and stands one in for each piece of scenery on staged ground.
 
+use std::collections::BTreeSet;
+
 use bevy::{
     ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
     prelude::*,
@@ -7,12 +9,13 @@ use bevy::{
 use bevy_rapier3d::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{Warp, prelude::*};
 
 use super::{
     StagedGround,
-    chunk::{WALL_THICKNESS, standing_boxes, usual_height},
+    chunk::{WALL_THICKNESS, chunks_under, standing_boxes, usual_height},
     floor_groups,
+    index::SceneryIndex,
     shapes::{Shapes, Solid},
 };
 use crate::body::Loose;
@@ -43,6 +46,7 @@ pub(super) struct Piece {
     blocks: Option<&'static Blocks>,
     door: Option<&'static Door>,
     looks: (Option<&'static FromBlueprint>, Option<&'static Visual>),
+    is_warp: Has<Warp>,
     is_staged: Has<Obstacle>,
 }
 
@@ -52,7 +56,8 @@ impl PieceItem<'_, '_> {
     }
 
     fn plain_shape(&self, turn: Quat) -> Option<Collider> {
-        let (height, size) = (usual_height(*self.blocks?)?, self.area().size);
+        let (height, size) =
+            (usual_height(*self.blocks.filter(|_| !self.is_warp)?)?, self.area().size);
         Some(standing_boxes([match self.door {
             Some(_) => (Vec3::Z / 2.0, vec3(1.0, height, WALL_THICKNESS)),
             None => {
@@ -70,6 +75,7 @@ pub(super) fn stage(
     mut commands: Commands,
     mut ground: ResMut<StagedGround>,
     mut shapes: ResMut<Shapes>,
+    mut index: ResMut<SceneryIndex>,
     bodies: Query<
         (Entity, &Location, (Option<&FromBlueprint>, Option<&Visual>)),
         (With<Loose>, With<Transform>, Without<Collider>),
@@ -84,14 +90,25 @@ pub(super) fn stage(
             commands.entity(body).insert((collider, floor_groups(place.floor)));
         }
     }
-    if ground.is_empty() && !ground.has_changed {
+    if ground.is_empty() && ground.changed.is_empty() {
+        index.is_current = false;
         return;
     }
 
-    let all = ground.has_changed.then(|| scenery.iter()).into_iter().flatten();
-    let misplaced = all.filter(|piece| piece.is_staged != ground.touches(piece.area()));
+    if !std::mem::replace(&mut index.is_current, true) {
+        scenery.iter().for_each(|piece| index.place(piece.entity, piece.area()));
+    }
+    let mut due = BTreeSet::new();
+    for piece in &reshaped {
+        index.place(piece.entity, piece.area());
+        due.insert(piece.entity);
+    }
+    let affected = scenery.iter_many(ground.changed.iter().flat_map(|chunk| index.on(chunk)));
+    let misplaced = affected.filter(|piece| piece.is_staged != ground.touches(piece.area()));
+    due.extend(misplaced.map(|piece| piece.entity));
+
     let mut is_waiting = false;
-    for piece in reshaped.iter().chain(misplaced) {
+    for piece in scenery.iter_many(due) {
         let mut entity = commands.entity(piece.entity);
         entity.remove::<Obstacle>();
         if !ground.touches(piece.area()) {
@@ -106,15 +123,14 @@ pub(super) fn stage(
             Some(shape)
         } else {
             is_waiting = true;
+            ground.changed.extend(chunks_under(piece.area()));
             continue;
         };
         let place = (stance, floor_groups(piece.position.floor), StandsFor(piece.entity));
         let collider = shape.map(|shape| entity.commands().spawn((shape, place)).id());
         entity.insert(Obstacle(collider));
     }
-    if is_waiting {
-        ground.has_changed = true;
-    } else {
+    if !is_waiting {
         ground.finish();
     }
 }

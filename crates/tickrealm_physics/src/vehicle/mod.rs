@@ -85,7 +85,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<Wheels>("vehicle")
         .declare_shared_state::<Vehicle>("physics.vehicle", Audience::Everyone)
         .declare_shared_state::<Riding>("physics.riding", Audience::Everyone)
-        .declare_verb(verb.reach(|_| Reach::Within(2)), mount)
+        .declare_verb(verb.reach_in_world(reach_of_seat), mount)
         .declare_action("physics.dismount", "Leaves a vehicle.", dismount)
         .add_observer(|gone: On<Remove, Riding>, mut commands: Commands| {
             commands.entity(gone.entity).try_remove::<Sensor>();
@@ -100,6 +100,22 @@ pub(crate) fn plugin(app: &mut App) {
             .skip_when_empty::<Or<(With<Vehicle>, With<Riding>)>>(),
             unseat,
         );
+}
+
+/// A vehicle's body keeps a free character a tile or two off. That is near enough only if those are steps
+/// that could be walked, since sight passes over a fence.
+fn reach_of_seat(it: Encounter, world: &World) -> Reach {
+    let collision = world.resource::<Collision>();
+    let steps_from = |from: Area| {
+        let open = Heading::ALL.into_iter().filter(move |&way| collision.can_step(from, way));
+        open.map(move |way| Area::new(from.corner.step(way), from.size)).chain([from])
+    };
+    let is_near = area_of(it.actor).zip(area_of(it.target)).is_some_and(|(actor, vehicle)| {
+        let is_beside = |from| collision.reaches(from, Goal::new(vehicle, Reach::default()));
+        let is_a_step_off = |from| steps_from(from).any(|to| to.distance(vehicle) == 0);
+        steps_from(actor).any(|from| is_beside(from) || is_a_step_off(from))
+    });
+    if is_near { Reach::Within(2) } else { Reach::default() }
 }
 
 fn mount(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {

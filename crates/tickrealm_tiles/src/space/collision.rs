@@ -124,6 +124,11 @@ impl Collision {
         self.has(tile, Flags::SCENERY)
     }
 
+    /// Whether a warp is on `tile`.
+    pub fn has_warp(&self, tile: Tile) -> bool {
+        self.has(tile, Flags::WARP)
+    }
+
     /// The walkable tile nearest to `tile`, up to `radius` away, whether or not a route leads there.
     pub fn nearest_walkable(&self, tile: Tile, radius: u8) -> Option<Tile> {
         let about = Area::around(tile, radius).tiles_from(tile);
