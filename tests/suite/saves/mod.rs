@@ -2,6 +2,7 @@
 
 mod absences;
 mod appearance;
+mod behaviors;
 mod content_changes;
 mod declarations;
 mod format_1;
@@ -13,6 +14,7 @@ mod outages;
 mod resuming;
 mod single_player;
 mod two_servers;
+mod visits;
 
 use std::time::Duration;
 
