@@ -17,6 +17,7 @@
 mod animation;
 mod camera;
 mod chance;
+pub mod debug;
 mod facets;
 mod figure;
 mod glide;
@@ -72,6 +73,7 @@ impl Plugin for PresentationPlugin {
             animation::plugin,
             projectile::plugin,
             marker::plugin,
+            debug::plugin,
         ))
         .configure_sets(
             PostUpdate,

@@ -19,16 +19,21 @@
 //! ```
 
 mod cursor;
+mod debug;
 mod hud;
 mod icons;
+mod interface;
 mod keypad;
 mod layout;
 mod loading;
 mod login;
+mod map;
 mod menu;
+mod name_plates;
 mod overhead;
 mod panel;
 mod panels;
+mod plaque;
 mod settings;
 mod theme;
 mod widgets;
@@ -45,6 +50,7 @@ pub mod prelude {
     pub use crate::{
         HudPlugin,
         hud::Hud,
+        interface::{InterfaceSettings, NamePlates},
         panel::{DeclarePanel, Panel},
     };
 }
@@ -67,6 +73,10 @@ impl Plugin for HudPlugin {
             loading::plugin,
             menu::plugin,
             overhead::plugin,
+            name_plates::plugin,
+            interface::plugin,
+            map::plugin,
+            debug::plugin,
             panels::plugin,
         ))
         .declare_engine_work(
