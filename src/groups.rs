@@ -33,7 +33,7 @@ impl PluginGroup for GamePlugins {
     }
 }
 
-/// The window's side of a game: controls, the 3D picture and the HUD. They need Bevy's `DefaultPlugins`.
+/// The window's side of a game: controls, the 3D picture, sound and the HUD. They need Bevy's `DefaultPlugins`.
 #[cfg(feature = "client")]
 #[derive(Debug, Default)]
 pub struct ClientPlugins;
@@ -44,6 +44,7 @@ impl PluginGroup for ClientPlugins {
         PluginGroupBuilder::start::<Self>()
             .add(ControlsPlugin)
             .add(PresentationPlugin)
+            .add(SoundPlugin)
             .add(HudPlugin)
     }
 }

@@ -11,6 +11,8 @@ mod harness;
 mod starter;
 
 pub use tickrealm_art as art;
+#[cfg(feature = "client")]
+pub use tickrealm_audio as audio;
 pub use tickrealm_behavior as behavior;
 pub use tickrealm_combat as combat;
 pub use tickrealm_content as content;
@@ -43,7 +45,8 @@ pub mod prelude {
     };
     #[cfg(feature = "client")]
     pub use crate::{
-        groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
+        audio::prelude::*, groups::ClientPlugins, input::prelude::*, presentation::prelude::*,
+        ui::prelude::*,
     };
     #[cfg(feature = "server")]
     pub use crate::{

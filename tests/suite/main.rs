@@ -11,6 +11,8 @@ mod reference;
 mod refusals;
 mod saves;
 mod skills;
+#[cfg(feature = "client")]
+mod sound;
 mod starter;
 mod story;
 mod support;

@@ -26,6 +26,7 @@
 mod color;
 mod day;
 mod model;
+pub mod sound;
 
 use std::borrow::Cow;
 
@@ -45,6 +46,7 @@ pub mod prelude {
         color::Rgb,
         day::{DaySettings, TimeOfDay},
         model::{Limb, Look, ModelPart, PartShape},
+        sound::{PlaySound, Sound},
     };
 }
 
@@ -54,6 +56,7 @@ pub struct ArtPlugin;
 
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
+        app.add_plugins(sound::plugin);
         app.add_plugins((model::plugin, day::plugin))
             .add_message::<Cue>()
             .declare_section::<BlueprintModel>("model")

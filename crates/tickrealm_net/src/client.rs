@@ -26,6 +26,7 @@ pub struct ServerLink {
     character: Option<EntityId>,
     /// The replica of the link before, which goes when the new one starts to come.
     has_old_replica: bool,
+    is_hurried: bool,
 }
 
 impl ServerLink {
@@ -38,7 +39,13 @@ impl ServerLink {
             farewell: None,
             character: None,
             has_old_replica: true,
+            is_hurried: false,
         }
+    }
+
+    /// Has the actions that wait go out at the end of this frame, and not with the next send.
+    pub fn hurry(&mut self) {
+        self.is_hurried = true;
     }
 }
 
@@ -239,7 +246,9 @@ fn log_notices(mut notices: MessageReader<Notice>, mut log: ResMut<NoticeLog>) {
 }
 
 fn send(world: &mut World, mut pacer: Local<Pacer>) {
-    if !pacer.may_send(world) {
+    let is_due = pacer.may_send(world);
+    let server = world.get_resource_mut::<ServerLink>();
+    if !server.is_some_and(|mut it| std::mem::take(&mut it.is_hurried)) && !is_due {
         return;
     }
     let actions = world.resource_mut::<OutgoingActions>().drain();
@@ -256,7 +265,9 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
         }
     }
     if !frame.is_empty() {
-        pacer.note_send(world);
+        if is_due {
+            pacer.note_send(world);
+        }
         // Why a link has closed is learnt by receiving, after its last frames.
         _ = world.resource::<ServerLink>().link.send(frame);
     }

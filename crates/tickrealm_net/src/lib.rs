@@ -35,6 +35,7 @@
 //! ```
 
 mod client;
+mod express;
 mod light;
 mod link;
 mod media;
@@ -48,6 +49,7 @@ use bevy::prelude::*;
 
 pub use crate::{
     client::MessageTap,
+    express::Express,
     light::{LightClient, LightClientKit},
     link::{Receipt, Then},
     prelude::*,
@@ -78,6 +80,7 @@ impl Plugin for NetPlugin {
             client::plugin,
             stream::plugin,
             media::plugin,
+            express::plugin,
         ));
     }
 }

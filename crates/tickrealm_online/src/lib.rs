@@ -38,7 +38,13 @@ use bevy::prelude::*;
 
 #[cfg(feature = "host")]
 pub use crate::host::{HostError, LoginLimits, Worlds, change_account, hash_password};
-pub use crate::{account::Account, client::ClientError, login::Visitors, prelude::*};
+pub use crate::{
+    account::Account,
+    client::ClientError,
+    login::Visitors,
+    prelude::*,
+    social::{InVoiceChat, JoinVoice, Speak, Speech},
+};
 
 /// What most games need.
 pub mod prelude {
@@ -50,7 +56,10 @@ pub mod prelude {
         game::Game,
         greeting::{Credentials, Secret},
         login::{Hop, LoginSettings},
-        social::{Channel, ChatLine, ChatSettings, ContactAction, Contacts, Say, SocialView},
+        social::{
+            Channel, ChatLine, ChatSettings, ContactAction, Contacts, Say, SocialView,
+            VoiceSettings,
+        },
     };
 }
 

@@ -3,6 +3,7 @@
 mod bindings;
 mod buttons;
 mod hud;
+mod sound;
 mod touch;
 mod world;
 
@@ -57,6 +58,7 @@ impl Screen {
         Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
         app.add_plugins(ClientPlugins)
             .insert_resource(preferences)
+            .insert_resource(SoundOutput::Samples)
             .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.finish();

@@ -102,6 +102,14 @@ impl Connections {
         self.open.values().map(|it| it.link.backlog()).sum()
     }
 
+    /// The link of each client that has a character.
+    pub(crate) fn players(&self) -> impl Iterator<Item = (EntityId, &Link)> {
+        self.open.values().filter_map(|it| match &it.stage {
+            Stage::Playing(view) => Some((view.character(), &it.link)),
+            _ => None,
+        })
+    }
+
     /// `write` is also given the bytes that already wait for that client.
     pub(super) fn send_to_players(
         &mut self,

@@ -1,8 +1,9 @@
-//! Chat, friends, and word between worlds.
+//! Chat, voice, friends, and word between worlds.
 
 mod chat;
 mod contacts;
 mod grapevine;
+mod voice;
 
 use bevy::prelude::*;
 
@@ -10,8 +11,9 @@ pub(crate) use self::grapevine::{Bulletin, Directory, Grapevine};
 pub use self::{
     chat::{Channel, ChatLine, ChatSettings, Say},
     contacts::{ContactAction, Contacts, SocialView},
+    voice::{InVoiceChat, JoinVoice, Speak, Speech, VoiceSettings},
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((grapevine::plugin, chat::plugin, contacts::plugin));
+    app.add_plugins((grapevine::plugin, chat::plugin, contacts::plugin, voice::plugin));
 }

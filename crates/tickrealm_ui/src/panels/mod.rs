@@ -12,12 +12,14 @@ mod log;
 mod recipes;
 mod shop;
 mod skills;
+mod sound;
 mod status;
 mod trade;
 
 use bevy::prelude::*;
 
 pub(crate) fn plugin(app: &mut App) {
+    app.add_plugins(sound::plugin);
     app.init_resource::<crate::widgets::Quantity>().add_plugins((
         status::plugin,
         log::plugin,

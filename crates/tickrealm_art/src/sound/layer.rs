@@ -1,0 +1,134 @@
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+
+/// One wave of a sound, struck once or several times. Times are in seconds.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Layer {
+    /// Its shape.
+    pub wave: Wave,
+    /// Its pitch. An instrument is written for the note A4, which is 440.
+    pub hz: f32,
+    /// What is left of its spectrum.
+    pub filter: Option<Filter>,
+    /// What its pitch and its filter have been multiplied by at the end of a stroke.
+    pub glide: f32,
+    /// Its peak, against the other layers'.
+    pub volume: f32,
+    /// When its first stroke starts.
+    pub start: f32,
+    /// How long a stroke swells.
+    pub attack: f32,
+    /// How long it stays.
+    pub hold: f32,
+    /// Whether, in an instrument, it also stays for the length of the note.
+    pub held: bool,
+    /// How long it dies away.
+    pub decay: f32,
+    /// How often a second its pitch wavers, and by what fraction.
+    pub vibrato: (f32, f32),
+    /// How often a second its volume dips, and by what fraction.
+    pub tremolo: (f32, f32),
+    /// How many strokes there are.
+    pub times: u16,
+    /// The time from each to the next.
+    pub every: f32,
+    /// How far each strays in time, volume and side, from 0 to 1.
+    pub scatter: f32,
+    /// The fraction by which each strays in pitch.
+    pub vary: f32,
+}
+
+impl Default for Layer {
+    fn default() -> Self {
+        Self {
+            wave: Wave::Sine,
+            hz: 440.0,
+            filter: None,
+            glide: 1.0,
+            volume: 1.0,
+            start: 0.0,
+            attack: 0.003,
+            hold: 0.0,
+            held: false,
+            decay: 0.2,
+            vibrato: (0.0, 0.0),
+            tremolo: (0.0, 0.0),
+            times: 1,
+            every: 0.1,
+            scatter: 0.0,
+            vary: 0.0,
+        }
+    }
+}
+
+/// The shape of a [`Layer`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Wave {
+    /// Pure.
+    Sine,
+    /// Soft, like a flute.
+    Triangle,
+    /// Bright, like a string or brass.
+    Saw,
+    /// Hollow, like a reed.
+    Square,
+    /// A hiss, with no pitch.
+    Noise,
+}
+
+/// Keeps some of a [`Layer`], by a frequency in hertz.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+pub enum Filter {
+    /// What is below it.
+    Low(f32),
+    /// What is near it.
+    Band(f32),
+    /// What is above it.
+    High(f32),
+}
+
+impl Filter {
+    /// Its frequency.
+    pub fn hz(self) -> f32 {
+        let (Self::Low(hz) | Self::Band(hz) | Self::High(hz)) = self;
+        hz
+    }
+}
+
+impl Layer {
+    /// The length of one stroke, in a note of `note_seconds`.
+    pub fn stroke_seconds(&self, note_seconds: f32) -> f32 {
+        let held = if self.held { note_seconds } else { 0.0 };
+        (self.attack + self.hold).max(held) + self.decay
+    }
+
+    /// The latest that its last stroke ends.
+    pub(super) fn end_seconds(&self, note_seconds: f32) -> f32 {
+        let last = f32::from(self.times) - 1.0 + self.scatter;
+        self.start + last * self.every + self.stroke_seconds(note_seconds)
+    }
+
+    pub(super) fn check(&self, check: &mut Check) {
+        check.within("hz", self.hz, 10.0..=14_000.0);
+        check.within("filter", self.filter.map_or(20.0, Filter::hz), 20.0..=14_000.0);
+        check.within("glide", self.glide, 0.01..=100.0);
+        check.within("start", self.start, 0.0..=super::MOST_SECONDS);
+        check.within("times", self.times, 1..=1_000);
+        for (field, seconds) in [("attack", self.attack), ("decay", self.decay)] {
+            check.within(field, seconds, 0.001..=60.0);
+        }
+        for (field, seconds) in [("hold", self.hold), ("every", self.every)] {
+            check.within(field, seconds, 0.0..=60.0);
+        }
+        for (field, (rate, depth)) in [("vibrato", self.vibrato), ("tremolo", self.tremolo)] {
+            check.within(field, rate, 0.0..=1_000.0);
+            check.within(field, depth, 0.0..=1.0);
+        }
+        check.within("volume", self.volume, 0.0..=1.0);
+        check.within("scatter", self.scatter, 0.0..=1.0);
+        check.within("vary", self.vary, 0.0..=0.9);
+    }
+}

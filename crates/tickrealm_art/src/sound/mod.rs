@@ -1,0 +1,165 @@
+//! How a game sounds, as content. It plays nothing, so a server needs no sound library to check it.
+
+mod layer;
+mod rules;
+mod tune;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+pub use self::{
+    layer::{Filter, Layer, Wave},
+    rules::{Daytime, Occasion, SoundRule, SoundSource, Soundscape},
+    tune::{Note, Notes, Part},
+};
+
+const MOST_SECONDS: f32 = 300.0;
+const MOST_LAYERS: usize = 32;
+const MOST_PARTS: usize = 16;
+/// Of all strokes, laid end to end. It bounds the time that a client takes to make a sound.
+const MOST_STROKE_SECONDS: f32 = 10_000.0;
+
+/// A recording, layers of waves, or a tune.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Sound {
+    /// An Ogg Vorbis or WAV file.
+    pub file: Option<Id<Media>>,
+    /// Waves that sound together.
+    pub layers: Vec<Layer>,
+    /// The voices of a tune.
+    pub parts: Vec<Part>,
+    /// Of the tune, in beats a minute. Default 100.
+    pub tempo: f32,
+    /// When a loop of its layers starts again. What runs over is heard in the next round.
+    pub loop_seconds: Option<f32>,
+    /// How much of a hall is heard in layers or a tune, from 0 to 1.
+    pub echo: f32,
+    /// The peak of layers or a tune, or what a file is multiplied by. Default 0.5.
+    pub volume: f32,
+    /// The fraction by which its pitch strays each time that it is played.
+    pub vary: f32,
+    /// The tiles at which it fades to nothing. Default 16.
+    pub range: f32,
+}
+
+impl Default for Sound {
+    fn default() -> Self {
+        Self {
+            file: None,
+            layers: Vec::new(),
+            parts: Vec::new(),
+            tempo: 100.0,
+            loop_seconds: None,
+            echo: 0.0,
+            volume: 0.5,
+            vary: 0.0,
+            range: 16.0,
+        }
+    }
+}
+
+impl Sound {
+    /// The length of its tune, which is that of the longest part.
+    pub fn beats(&self) -> f32 {
+        self.parts.iter().map(Part::beats).fold(0.0, f32::max)
+    }
+
+    /// The length of one beat.
+    pub fn beat_seconds(&self) -> f32 {
+        60.0 / self.tempo
+    }
+
+    fn check_length(&self, check: &mut Check) {
+        let content = check.content();
+        let strokes = |layers: &[Layer], held: f32| {
+            layers.iter().map(|it| f32::from(it.times) * it.stroke_seconds(held)).sum::<f32>()
+        };
+        let of_part = |part: &Part| {
+            let layers = &content.get::<Self>(part.instrument)?.layers;
+            let notes = part.played_for(self.beats());
+            Some(notes.map(|it| strokes(layers, it.beats * self.beat_seconds())).sum::<f32>())
+        };
+        let ends = self.layers.iter().map(|it| it.end_seconds(0.0));
+        if ends.fold(self.beats() * self.beat_seconds(), f32::max) > MOST_SECONDS {
+            check.fail("tempo", format!("a sound may last at most {MOST_SECONDS} seconds"));
+        } else if strokes(&self.layers, 0.0) + self.parts.iter().filter_map(of_part).sum::<f32>()
+            > MOST_STROKE_SECONDS
+        {
+            let limit = format!("{MOST_STROKE_SECONDS} seconds");
+            check.fail("parts", format!("its strokes, laid end to end, come to over {limit}"));
+        }
+    }
+}
+
+impl ContentKind for Sound {
+    const NAME: &str = "sound";
+}
+
+impl Section for Sound {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        let given = [self.file.is_some(), !self.layers.is_empty(), !self.parts.is_empty()];
+        if given.into_iter().filter(|&it| it).count() != 1 {
+            check.fail("file", "a sound needs exactly one of `file`, `layers` and `parts`");
+        }
+        if self.file.and_then(|it| check.content().media(it)).is_some_and(|it| !is_recording(it)) {
+            check.fail("file", "this file is neither Ogg Vorbis nor WAV");
+        }
+        check.within("layers", self.layers.len(), 0..=MOST_LAYERS);
+        check.within("parts", self.parts.len(), 0..=MOST_PARTS);
+        check.within("tempo", self.tempo, 20.0..=400.0);
+        check.within("loop_seconds", self.loop_seconds.unwrap_or(1.0), 0.1..=MOST_SECONDS);
+        check.within("echo", self.echo, 0.0..=1.0);
+        check.within("volume", self.volume, 0.0..=1.0);
+        check.within("vary", self.vary, 0.0..=0.5);
+        check.within("range", self.range, 3.0..=64.0);
+        self.layers.iter().for_each(|layer| layer.check(check));
+        self.parts.iter().for_each(|part| part.check(check));
+        // Counting the notes of a tune whose numbers are wild could take for ever.
+        if (20.0..=400.0).contains(&self.tempo) && self.parts.iter().all(Part::has_a_fit_beat) {
+            self.check_length(check);
+        }
+    }
+}
+
+fn is_recording(file: &[u8]) -> bool {
+    let head = &file[..file.len().min(64)];
+    let has = |mark: &[u8]| head.windows(mark.len()).any(|it| it == mark);
+    (head.starts_with(b"RIFF") && has(b"WAVE")) || (head.starts_with(b"OggS") && has(b"\x01vorbis"))
+}
+
+/// Plays a sound once. A client may write it, and a server may send it through the `Outbox`.
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PlaySound {
+    /// Which.
+    pub sound: Id<Sound>,
+    /// Where it comes from. With none it is a sound of the interface.
+    pub at: Option<EntityId>,
+}
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct SoundOff(Id<Sound>);
+
+impl Effect for SoundOff {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let message = PlaySound { sound: self.0, at: plan.subject().get().copied() };
+        let entity = plan.subject().id();
+        plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(entity, message));
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_media(&["ogg", "wav"])
+        .declare_content::<Sound>("sounds")
+        .declare_fields::<Sound>()
+        .replicate_message::<PlaySound>("art.play_sound")
+        .declare_effect::<SoundOff>("PlaySound")
+        .add_plugins(rules::plugin);
+}

@@ -1,0 +1,194 @@
+//! What is heard when, and where.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_tiles::{Ground, prelude::*};
+
+use super::Sound;
+use crate::TimeOfDay;
+
+/// Something that can be given a sound.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
+pub enum Occasion {
+    /// A foot lands.
+    Step,
+    /// The blow of the gesture with this name falls.
+    Gesture(String),
+    /// A fighter looses a projectile.
+    Shot,
+    /// A fighter is hurt.
+    Hit,
+    /// A hit on a fighter does no harm.
+    Miss,
+    /// A fighter falls.
+    Death,
+    /// A resource runs out.
+    Spent,
+    /// A door opens.
+    Open,
+    /// A door shuts.
+    Shut,
+    /// The player's inventory gains an item.
+    Gain,
+    /// The player gains a level.
+    LevelUp,
+    /// The player clicks something of the HUD.
+    Click,
+}
+
+/// Gives an [`Occasion`] its sound. Of the rules that fit, the one with the most conditions wins.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct SoundRule {
+    /// When.
+    pub on: Occasion,
+    /// One of these is played. With none, the occasion is silent.
+    pub play: Vec<Id<Sound>>,
+    /// Only if it happens to one of these.
+    #[serde(default)]
+    pub by: Vec<Id<Blueprint>>,
+    /// Only if that attends to one of these or, attending to nothing, stands beside one.
+    #[serde(default)]
+    pub at: Vec<Id<Blueprint>>,
+    /// Only on one of these.
+    #[serde(default)]
+    pub grounds: Vec<Id<Ground>>,
+    /// Only if what is shot looks like one of these.
+    #[serde(default)]
+    pub projectiles: Vec<Id<Model>>,
+    /// Only if what is gained is one of these.
+    #[serde(default)]
+    pub items: Vec<Id<Item>>,
+}
+
+impl SoundRule {
+    /// Higher for a rule that asks more. Who it happens to counts for more than where.
+    pub fn rank(&self) -> (usize, bool) {
+        let (by, at, grounds) = (self.by.len(), self.at.len(), self.grounds.len());
+        let lists = [by, at, grounds, self.projectiles.len(), self.items.len()];
+        (lists.into_iter().filter(|&it| it > 0).count(), by > 0)
+    }
+}
+
+impl ContentKind for SoundRule {
+    const NAME: &str = "sound rule";
+}
+
+impl Section for SoundRule {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        if !self.projectiles.is_empty() && self.on != Occasion::Shot {
+            check.fail("projectiles", "only a rule with `on: Shot` can have `projectiles`");
+        }
+        if !self.items.is_empty() && self.on != Occasion::Gain {
+            check.fail("items", "only a rule with `on: Gain` can have `items`");
+        }
+    }
+}
+
+/// A loop that is heard from the nearest of some things or tiles.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct SoundSource {
+    /// The loop.
+    pub sound: Id<Sound>,
+    /// The things.
+    #[serde(default)]
+    pub blueprints: Vec<Id<Blueprint>>,
+    /// The tiles.
+    #[serde(default)]
+    pub grounds: Vec<Id<Ground>>,
+}
+
+impl ContentKind for SoundSource {
+    const NAME: &str = "sound source";
+}
+
+impl Section for SoundSource {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        if self.blueprints.is_empty() && self.grounds.is_empty() {
+            check.fail("sound", "a sound source needs `blueprints` or `grounds`");
+        }
+    }
+}
+
+/// A part of the day.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub enum Daytime {
+    /// The sun is up.
+    Day,
+    /// The sun is down.
+    Night,
+}
+
+/// The music and ambience of a place and time.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Soundscape {
+    /// Where. With none, everywhere.
+    pub regions: Vec<Id<Region>>,
+    /// When. With none, always.
+    pub time: Option<Daytime>,
+    /// A loop on the music bus.
+    pub music: Option<Id<Sound>>,
+    /// A loop on the effects bus.
+    pub ambience: Option<Id<Sound>>,
+    /// How long these take to replace what was playing. Default 3.
+    pub fade_seconds: f32,
+}
+
+impl Default for Soundscape {
+    fn default() -> Self {
+        Self { regions: Vec::new(), time: None, music: None, ambience: None, fade_seconds: 3.0 }
+    }
+}
+
+impl Soundscape {
+    /// The one for `tile` at `hour`: that of the smallest region, and then one that names a time.
+    pub fn at(content: &Content, tile: Tile, hour: TimeOfDay) -> Option<&Self> {
+        let now = if hour.is_night() { Daytime::Night } else { Daytime::Day };
+        let tiles_in = |it: &Region| {
+            (u64::from(it.to.0.abs_diff(it.from.x)) + 1)
+                .saturating_mul(u64::from(it.to.1.abs_diff(it.from.z)) + 1)
+        };
+        let extent = |scape: &Self| {
+            let regions = scape.regions.iter().filter_map(|&it| content.get::<Region>(it));
+            let smallest = regions.filter(|it| it.contains(tile)).map(tiles_in).min();
+            smallest.or(scape.regions.is_empty().then_some(u64::MAX))
+        };
+        (content.iter::<Self>())
+            .filter(|(_, it)| it.time.is_none_or(|time| time == now))
+            .filter_map(|(_, it)| Some((extent(it)?, it)))
+            .min_by_key(|(extent, it)| (*extent, it.time.is_none()))
+            .map(|(_, it)| it)
+    }
+}
+
+impl ContentKind for Soundscape {
+    const NAME: &str = "soundscape";
+}
+
+impl Section for Soundscape {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.within("fade_seconds", self.fade_seconds, 0.05..=60.0);
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_content::<SoundRule>("sound_rules")
+        .declare_fields::<SoundRule>()
+        .declare_content::<SoundSource>("sound_sources")
+        .declare_fields::<SoundSource>()
+        .declare_content::<Soundscape>("soundscapes")
+        .declare_fields::<Soundscape>();
+}

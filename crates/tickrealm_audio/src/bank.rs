@@ -1,0 +1,129 @@
+//! Has sounds made or decoded in the background, and keeps them.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
+
+use bevy::{
+    ecs::system::SystemParam,
+    prelude::*,
+    tasks::{Task, TaskPool, TaskPoolBuilder, block_on},
+};
+use kira::sound::static_sound::StaticSoundData;
+use tickrealm_art::{prelude::*, sound::SoundRule};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
+
+use crate::{Mixer, audio_spec, clip, mixer::decibels, prelude::*};
+
+/// When those that are kept come to more, the long ones that are not playing are let go.
+const BUDGET_BYTES: usize = 96 << 20;
+const LONG_BYTES: usize = 1 << 20;
+
+/// A tune takes seconds, for which Bevy's own pools would make the picture wait.
+static WORKERS: LazyLock<TaskPool> =
+    LazyLock::new(|| TaskPoolBuilder::new().num_threads(2).thread_name("sounds".into()).build());
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Use {
+    Once,
+    Loop,
+}
+
+enum Clip {
+    Making(Task<Result<StaticSoundData, String>>),
+    Ready(Box<StaticSoundData>),
+    Broken,
+}
+
+#[derive(Resource, Default)]
+struct Clips(BTreeMap<(Id<Sound>, Use), Clip>);
+
+impl Clips {
+    fn trim(&mut self) {
+        let bytes = |clip: &Clip| match clip {
+            Clip::Ready(data) => size_of_val(&*data.frames),
+            _ => 0,
+        };
+        let is_idle = |clip: &Clip| match clip {
+            Clip::Ready(data) => Arc::strong_count(&data.frames) == 1,
+            _ => false,
+        };
+        if self.0.values().map(bytes).sum::<usize>() > BUDGET_BYTES {
+            self.0.retain(|_, clip| bytes(clip) < LONG_BYTES || !is_idle(clip));
+        }
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Bank<'w> {
+    clips: ResMut<'w, Clips>,
+    library: ResMut<'w, MediaLibrary>,
+    notices: MessageWriter<'w, Notice>,
+    output: Res<'w, SoundOutput>,
+    content: Res<'w, Content>,
+}
+
+impl Bank<'_> {
+    /// The sound at its volume. Until it is ready, this asks for it and returns `None`.
+    pub(crate) fn get(&mut self, id: Id<Sound>, purpose: Use) -> Option<StaticSoundData> {
+        let key = (id, purpose);
+        self.prepare(id, purpose);
+        if let Clip::Making(task) = self.clips.0.get_mut(&key)?
+            && (task.is_finished() || *self.output == SoundOutput::Samples)
+        {
+            let made = block_on(task).map(Box::new);
+            let clip = made.map_or_else(|error| self.report(id, &error), Clip::Ready);
+            self.clips.trim();
+            self.clips.0.insert(key, clip);
+        }
+        let Clip::Ready(data) = self.clips.0.get(&key)? else { return None };
+        let data = data.volume(decibels(self.content.get::<Sound>(id)?.volume));
+        Some(if purpose == Use::Loop { data.loop_region(..) } else { data })
+    }
+
+    fn prepare(&mut self, id: Id<Sound>, purpose: Use) -> Option<()> {
+        if !self.clips.0.contains_key(&(id, purpose)) {
+            let sound = self.content.get::<Sound>(id)?;
+            let task = if let Some(file) = sound.file {
+                let bytes = self.library.get(file, &self.content)?;
+                WORKERS.spawn(async move { clip::decode(bytes) })
+            } else {
+                let (sound, content) = (sound.clone(), self.content.clone());
+                WORKERS.spawn(async move { Ok(clip::synthesise(&sound, &content, purpose)) })
+            };
+            self.clips.0.insert((id, purpose), Clip::Making(task));
+        }
+        Some(())
+    }
+
+    fn report(&mut self, id: Id<Sound>, error: &str) -> Clip {
+        let name = self.content.id_text(id);
+        let text = printable(&format!("The sound `{name}` cannot be played: {error}."));
+        warn!("{text}");
+        self.notices.write(Notice(text));
+        Clip::Broken
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Clips>().declare_system(
+        audio_spec("audio.stock", "Makes the sounds of a game's rules ahead of need.", -10),
+        stock,
+    );
+}
+
+fn stock(mut bank: Bank, _: If<Res<Mixer>>) {
+    if !bank.content.is_changed() {
+        return;
+    }
+    bank.clips.0.clear();
+    if *bank.output == SoundOutput::Device {
+        let content = bank.content.clone();
+        for &sound in content.iter::<SoundRule>().flat_map(|(_, rule)| &rule.play) {
+            bank.prepare(sound, Use::Once);
+        }
+    }
+}

@@ -1,0 +1,98 @@
+//! Lays strokes and notes out in time.
+
+use bevy::utils::default;
+use kira::{
+    Frame, Mix, Panning,
+    effect::{EffectBuilder, reverb::ReverbBuilder},
+    info::MockInfoBuilder,
+    sound::static_sound::StaticSoundData,
+};
+use tickrealm_art::sound::{Layer, Part, Sound};
+use tickrealm_content::prelude::*;
+use tickrealm_core::Dice;
+
+use super::{RATE, samples_in, stray, stroke::stroke};
+use crate::bank::Use;
+
+const ECHO_SECONDS: f32 = 2.5;
+/// How far a note's volume strays, as it does under a hand.
+const TOUCH: f32 = 0.12;
+
+/// The same definition always gives the same samples, with a peak of 1.
+pub(crate) fn synthesise(sound: &Sound, content: &Content, purpose: Use) -> StaticSoundData {
+    let (mut frames, dice) = (vec![Frame::ZERO], &mut Dice::new(0));
+    strike(&mut frames, &sound.layers, (1.0, 0.0), dice);
+    sound.parts.iter().for_each(|part| perform(&mut frames, part, sound, content, dice));
+
+    let tune = (!sound.parts.is_empty()).then(|| sound.beats() * sound.beat_seconds());
+    let round = tune.or(sound.loop_seconds).map_or(frames.len(), samples_in).max(1);
+    if sound.echo > 0.0 {
+        add_echo(&mut frames, sound.echo);
+    }
+    if purpose == Use::Loop {
+        wrap(&mut frames, round);
+    }
+    let peak =
+        frames.iter().fold(f32::EPSILON, |peak, it| peak.max(it.left.abs().max(it.right.abs())));
+    let frames = frames.into_iter().map(|it| it / peak).collect();
+    StaticSoundData { sample_rate: RATE, frames, settings: default(), slice: None }
+}
+
+/// The `count` frames from the time `start`, which are added if need be.
+fn span(frames: &mut Vec<Frame>, start: f32, count: usize) -> &mut [Frame] {
+    let start = samples_in(start);
+    frames.resize(frames.len().max(start + count), Frame::ZERO);
+    &mut frames[start..start + count]
+}
+
+fn strike(frames: &mut Vec<Frame>, layers: &[Layer], note: (f32, f32), dice: &mut Dice) {
+    for layer in layers {
+        for count in 0..layer.times {
+            let [late, soft, side] = [(); 3].map(|()| layer.scatter * stray(dice));
+            let start = layer.start + (f32::from(count) + late.abs()) * layer.every;
+            let volume = Frame::from_mono(layer.volume * (1.0 - 0.8 * soft.abs()));
+            let volume = volume.panned(Panning(0.8 * side));
+            let samples = stroke(layer, note, 1.0 + layer.vary * stray(dice), dice);
+            for (frame, sample) in span(frames, start, samples.len()).iter_mut().zip(samples) {
+                *frame += volume * sample;
+            }
+        }
+    }
+}
+
+fn perform(frames: &mut Vec<Frame>, part: &Part, tune: &Sound, content: &Content, dice: &mut Dice) {
+    let Some(instrument) = content.get::<Sound>(part.instrument) else { return };
+    let is_held = instrument.layers.iter().any(|it| it.held);
+    let mut notes: Vec<_> = part.played_for(tune.beats()).collect();
+    notes.sort_by(|a, b| a.semitones.cmp(&b.semitones).then(a.beats.total_cmp(&b.beats)));
+
+    // Notes that sound alike are made once.
+    for alike in
+        notes.chunk_by(|a, b| a.semitones == b.semitones && (!is_held || a.beats == b.beats))
+    {
+        let pitch = (f32::from(alike[0].semitones) / 12.0).exp2();
+        let mut made = Vec::new();
+        strike(&mut made, &instrument.layers, (pitch, alike[0].beats * tune.beat_seconds()), dice);
+        made.iter_mut().for_each(|it| *it = it.panned(Panning(part.pan)));
+        for note in alike {
+            let volume = part.volume * (1.0 + TOUCH * stray(dice));
+            let place = span(frames, note.start * tune.beat_seconds(), made.len());
+            place.iter_mut().zip(&made).for_each(|(frame, &it)| *frame += it * volume);
+        }
+    }
+}
+
+fn add_echo(frames: &mut Vec<Frame>, echo: f32) {
+    let (mut hall, _) = ReverbBuilder::new().feedback(0.86).damping(0.4).mix(Mix(echo)).build();
+    frames.resize(frames.len() + samples_in(ECHO_SECONDS), Frame::ZERO);
+    hall.init(RATE, frames.len());
+    hall.process(frames, 1.0 / f64::from(RATE), &MockInfoBuilder::new().build());
+}
+
+/// What runs past the end is heard at the start, so a loop has no seam.
+fn wrap(frames: &mut Vec<Frame>, round: usize) {
+    frames.resize(frames.len().max(round), Frame::ZERO);
+    for (at, frame) in frames.split_off(round).into_iter().enumerate() {
+        frames[at % round] += frame;
+    }
+}

@@ -1,0 +1,65 @@
+//! Where the mix goes.
+
+use bevy::prelude::*;
+use kira::backend::{
+    Backend, Renderer,
+    cpal::{self, CpalBackend},
+};
+use tickrealm_core::prelude::*;
+
+use crate::{Mixer, prelude::*};
+
+/// Where sound goes. It is read at launch.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SoundOutput {
+    /// The system's default devices, for playing and for recording.
+    #[default]
+    Device,
+    /// To [`Mixer::render`], for tests and recordings. No device is opened, and no sound is late for
+    /// being made in the background.
+    Samples,
+    /// Nowhere, as when there is no device.
+    Silence,
+}
+
+pub(crate) enum Outlet {
+    Device(CpalBackend),
+    Samples(Option<Box<Renderer>>),
+}
+
+impl Backend for Outlet {
+    type Settings = SoundOutput;
+    type Error = cpal::Error;
+
+    fn setup(output: SoundOutput, buffer_size: usize) -> Result<(Self, u32), Self::Error> {
+        if output == SoundOutput::Samples {
+            return Ok((Self::Samples(None), Mixer::SAMPLE_RATE));
+        }
+        CpalBackend::setup(default(), buffer_size).map(|(it, rate)| (Self::Device(it), rate))
+    }
+
+    fn start(&mut self, renderer: Renderer) -> Result<(), Self::Error> {
+        match self {
+            Self::Device(device) => device.start(renderer)?,
+            Self::Samples(kept) => *kept = Some(Box::new(renderer)),
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<SoundOutput>().declare_system(
+        SystemSpec::once("audio.open", "Opens the sound device.").only_on(Role::Client),
+        open,
+    );
+}
+
+fn open(mut commands: Commands, output: Res<SoundOutput>, preferences: Res<SoundPreferences>) {
+    if *output != SoundOutput::Silence {
+        match Mixer::open(*output, &preferences) {
+            Ok(mixer) => commands.insert_resource(mixer),
+            Err(error) => warn!("There will be no sound: {error}"),
+        }
+    }
+}

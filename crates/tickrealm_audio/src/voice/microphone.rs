@@ -1,0 +1,119 @@
+use std::{
+    sync::mpsc::{self, Receiver, Sender, SyncSender},
+    thread,
+};
+
+use bevy::{platform::cell::SyncCell, prelude::*};
+use kira::backend::cpal::cpal::{
+    self, FromSample, SampleFormat, SizedSample,
+    traits::{DeviceTrait, HostTrait, StreamTrait},
+};
+
+use super::RATE;
+
+/// Chunks that may wait for a frame. The device's thread drops any more.
+const MOST_CHUNKS: usize = 512;
+
+/// The player's side of voice chat. The device is open only while they hold the button to talk.
+#[derive(Resource, Default)]
+pub struct Microphone {
+    pub(super) is_held: bool,
+    pub(super) is_talking: bool,
+    /// Mono, at 48 kHz, and not yet sent.
+    pub(super) samples: Vec<f32>,
+    recording: Option<SyncCell<Recording>>,
+}
+
+struct Recording {
+    chunks: Receiver<Result<Vec<f32>, String>>,
+    /// Dropping it closes the device.
+    _keep_open: Sender<()>,
+}
+
+impl Microphone {
+    /// Counts as holding the button to talk, for the next frame.
+    pub fn hold(&mut self) {
+        self.is_held = true;
+    }
+
+    /// Adds mono samples at 48 kHz, as if they had been recorded. They are dropped unless the player is
+    /// talking in the next frame.
+    pub fn feed(&mut self, samples: &[f32]) {
+        self.samples.extend_from_slice(samples);
+    }
+
+    /// Whether the player is being recorded.
+    pub fn is_talking(&self) -> bool {
+        self.is_talking
+    }
+
+    /// Takes what the device has recorded, and opens it first if need be.
+    pub(super) fn record(&mut self) -> Result<(), String> {
+        let recording = self.recording.get_or_insert_with(|| SyncCell::new(Recording::start()));
+        for chunk in recording.get().chunks.try_iter() {
+            self.samples.extend(chunk?);
+        }
+        Ok(())
+    }
+
+    pub(super) fn close(&mut self) {
+        self.recording = None;
+        self.samples.clear();
+    }
+}
+
+impl Recording {
+    /// Opening a device can take longer than a frame, so it has a thread.
+    fn start() -> Self {
+        let ((sender, chunks), (_keep_open, closed)) =
+            (mpsc::sync_channel(MOST_CHUNKS), mpsc::channel());
+        thread::spawn(move || match open(sender.clone()) {
+            Ok(_stream) => _ = closed.recv(),
+            Err(error) => _ = sender.send(Err(error)),
+        });
+        Self { chunks, _keep_open }
+    }
+}
+
+type Chunks = SyncSender<Result<Vec<f32>, String>>;
+
+fn open(chunks: Chunks) -> Result<cpal::Stream, String> {
+    let device = cpal::default_host().default_input_device().ok_or("there is none")?;
+    let format = device.default_input_config().map_err(|error| error.to_string())?;
+    let stream = match format.sample_format() {
+        SampleFormat::I16 => listen::<i16>(&device, format.config(), chunks),
+        SampleFormat::I32 => listen::<i32>(&device, format.config(), chunks),
+        _ => listen::<f32>(&device, format.config(), chunks),
+    };
+    stream.and_then(|it| it.play().map(|()| it)).map_err(|error| error.to_string())
+}
+
+fn listen<T: SizedSample>(
+    device: &cpal::Device,
+    config: cpal::StreamConfig,
+    chunks: Chunks,
+) -> Result<cpal::Stream, cpal::Error>
+where
+    f32: FromSample<T>,
+{
+    let (channels, step) = (usize::from(config.channels), config.sample_rate as f32 / RATE as f32);
+    let (mut last, mut between, faults) = (0.0, 0.0, chunks.clone());
+    let on_samples = move |input: &[T], _: &cpal::InputCallbackInfo| {
+        let mut chunk = Vec::new();
+        for frame in input.chunks(channels) {
+            let next = frame.iter().map(|&it| f32::from_sample_(it)).sum::<f32>() / channels as f32;
+            while between < 1.0 {
+                chunk.push(last + (next - last) * between);
+                between += step;
+            }
+            (last, between) = (next, between - 1.0);
+        }
+        _ = chunks.try_send(Ok(chunk));
+    };
+    let on_fault = move |error: cpal::Error| {
+        if error.kind() == cpal::ErrorKind::DeviceNotAvailable {
+            _ = faults.try_send(Err(error.to_string()));
+        }
+    };
+    device.build_input_stream(config, on_samples, on_fault, None)
+}

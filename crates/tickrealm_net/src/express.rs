@@ -1,0 +1,71 @@
+//! Messages that do not wait for the next send, such as speech.
+
+use std::{
+    any::{TypeId, type_name},
+    collections::BTreeMap,
+};
+
+use bevy::{ecs::system::SystemParam, prelude::*};
+use serde::Serialize;
+use tickrealm_core::prelude::*;
+
+use crate::{
+    prelude::*,
+    protocol::{self, Number, Protocol, ToClient},
+};
+
+/// A client that is this far behind is sent none, so that they never cost it its link.
+const MOST_BACKLOG: usize = 32 << 10;
+
+/// The records that wait for the end of the frame, by character.
+#[derive(Resource, Default)]
+struct Waiting(BTreeMap<EntityId, Vec<u8>>);
+
+/// Sends messages from a server in this frame, ahead of the `Outbox`. They are dropped for a client that
+/// has 32 KiB waiting.
+#[derive(SystemParam)]
+pub struct Express<'w> {
+    waiting: ResMut<'w, Waiting>,
+    protocol: Res<'w, Protocol>,
+}
+
+impl Express<'_> {
+    /// Sends `message`, which `replicate_message` must have declared, to each of `players`.
+    pub fn send<M: Message + Serialize>(
+        &mut self,
+        players: impl IntoIterator<Item = EntityId>,
+        message: &M,
+    ) {
+        let number = self.protocol.messages.iter().position(|it| it.type_id == TypeId::of::<M>());
+        let Some(number) = number else {
+            return error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
+        };
+        let (mut bytes, mut record) = (Vec::new(), Vec::new());
+        protocol::write(&mut bytes, message);
+        protocol::write(&mut record, &ToClient::Message(number as Number, &bytes));
+        for player in players {
+            self.waiting.0.entry(player).or_default().extend_from_slice(&record);
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<Waiting>().declare_system(
+        SystemSpec::frame(Phase::PostRender, "net.express", "Sends what cannot wait.")
+            .only_on(Role::Server),
+        send,
+    );
+}
+
+fn send(mut waiting: ResMut<Waiting>, connections: Res<Connections>) {
+    let mut frames = std::mem::take(&mut waiting.0);
+    if frames.is_empty() {
+        return;
+    }
+    for (character, link) in connections.players() {
+        if let Some(frame) = frames.remove(&character).filter(|_| link.backlog() < MOST_BACKLOG) {
+            // Why a link has closed is learnt by receiving.
+            _ = link.send(frame);
+        }
+    }
+}

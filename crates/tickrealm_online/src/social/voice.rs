@@ -1,0 +1,169 @@
+//! Passes speech on to nearby players. The server never decodes it, and keeps none.
+
+use std::time::{Duration, SystemTime};
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_net::Express;
+
+use super::Contacts;
+use crate::{
+    account::Muted,
+    throttle::{Allowance, Rate},
+};
+
+/// A tenth faster than speech is made, with a second's worth at once.
+const RATE: Rate = Rate { burst: 25, every: Duration::from_millis(36) };
+/// A speaker who pauses for longer gives up their turn.
+const PAUSE: Duration = Duration::from_millis(600);
+const COMPLAINTS: Rate = Rate { burst: 1, every: Duration::from_secs(10) };
+
+/// The limits of voice chat.
+#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct VoiceSettings {
+    /// Whether the game has it. Default true.
+    pub enabled: bool,
+    /// How far a voice carries, in tiles. Default 12.
+    pub range: u16,
+    /// How many voices one player is sent at once. Default 6.
+    pub heard_at_once: u16,
+    /// How many players of a world may speak at once. Default 100.
+    pub speakers: u16,
+}
+
+impl Default for VoiceSettings {
+    fn default() -> Self {
+        Self { enabled: true, range: 12, heard_at_once: 6, speakers: 100 }
+    }
+}
+
+impl Settings for VoiceSettings {
+    fn check(&self, check: &mut Check) {
+        check.within("range", self.range, 1..=128);
+        check.within("heard_at_once", self.heard_at_once, 1..=16);
+        check.at_least("speakers", self.speakers, 1);
+    }
+}
+
+/// Action: join voice chat, or leave it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JoinVoice(pub bool);
+
+/// A player who has joined voice chat. No other is heard, or is sent speech.
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[require(Speaker, Turns)]
+pub struct InVoiceChat;
+
+/// Action: say this to those nearby. It is one packet of mono Opus.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Speak(pub Vec<u8>);
+
+impl Speak {
+    /// How much speech a packet holds.
+    pub const LENGTH: Duration = Duration::from_millis(40);
+    /// The largest packet.
+    pub const MOST_BYTES: usize = 200;
+}
+
+/// A packet of a nearby player's speech.
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Speech {
+    /// Whose.
+    pub speaker: EntityId,
+    /// As they sent it.
+    pub packet: Vec<u8>,
+}
+
+/// It outlasts leaving voice chat, so that joining again earns nothing.
+#[derive(Component, Default)]
+struct Speaker {
+    packets: Allowance,
+    complaints: Allowance,
+}
+
+/// Those who have a listener's ear, each with the time of their last packet.
+#[derive(Component, Default)]
+struct Turns(Vec<(Entity, Duration)>);
+
+impl Turns {
+    fn take(&mut self, speaker: Entity, now: Duration, most: u16) -> bool {
+        self.0.retain(|&(other, then)| other != speaker && now < then + PAUSE);
+        let has_room = self.0.len() < most.into();
+        self.0.extend(has_room.then_some((speaker, now)));
+        has_room
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.declare_settings::<VoiceSettings>("voice")
+        .replicate::<InVoiceChat>("online.in_voice_chat", Audience::Owner)
+        .replicate_message::<Speech>("online.speech")
+        .declare_prompt_action("online.join_voice", "Joins voice chat, or leaves it.", join)
+        .declare_prompt_action("online.speak", "Passes a packet of speech to those nearby.", speak);
+}
+
+fn join(
+    In(request): In<Request<JoinVoice>>,
+    mut commands: Commands,
+    settings: Res<VoiceSettings>,
+) -> Verdict {
+    match request.action.0 && settings.enabled {
+        true => commands.entity(request.player).try_insert(InVoiceChat),
+        false => commands.entity(request.player).try_remove::<InVoiceChat>(),
+    };
+    Ok(())
+}
+
+fn speak(
+    In(Request { player, action: Speak(packet), .. }): In<Request<Speak>>,
+    mut speakers: Query<
+        (&EntityId, &Name, &Location, &mut Speaker, Option<&Muted>),
+        With<InVoiceChat>,
+    >,
+    mut listeners: Query<(&EntityId, &Location, Option<&Contacts>, &mut Turns), With<InVoiceChat>>,
+    mut in_world: Local<Turns>,
+    (mut express, mut outbox): (Express, ResMut<Outbox>),
+    (settings, time): (Res<VoiceSettings>, Res<Time<Real>>),
+) -> Verdict {
+    let (&speaker, name, &here, mut limits, muted) =
+        speakers.get_mut(player).map_err(|_| Refusal::unavailable())?;
+    let now = time.elapsed();
+    let fault = if muted.is_some_and(|it| SystemTime::now() < it.until) {
+        Some("You are muted.".to_owned())
+    } else if !(1..=Speak::MOST_BYTES).contains(&packet.len()) {
+        Some(format!("A packet of speech must have 1 to {} bytes.", Speak::MOST_BYTES))
+    } else if !limits.packets.spend(now, RATE) {
+        Some("Your speech came too fast, and some was dropped.".to_owned())
+    } else if !in_world.take(player, now, settings.speakers) {
+        Some("Too many are speaking just now (the setting `voice.speakers`).".to_owned())
+    } else {
+        None
+    };
+    if let Some(fault) = fault {
+        // A prompt action has no answer, and there are many in a second.
+        if limits.complaints.spend(now, COMPLAINTS) {
+            outbox.tell(player, &fault);
+        }
+        return Err(Refusal::new(fault));
+    }
+
+    let hearers = listeners.iter_mut().filter_map(|(&id, &there, contacts, mut turns)| {
+        let hears = id != speaker
+            && is_within(here, there, settings.range)
+            && !contacts.is_some_and(|it| it.ignores(name))
+            && turns.take(player, now, settings.heard_at_once);
+        hears.then_some(id)
+    });
+    express.send(hearers, &Speech { speaker, packet });
+    Ok(())
+}
+
+fn is_within(a: Location, b: Location, range: u16) -> bool {
+    let apart = vec2(a.x.abs_diff(b.x) as f32, a.z.abs_diff(b.z) as f32);
+    a.floor == b.floor && apart.length() <= range.into()
+}
