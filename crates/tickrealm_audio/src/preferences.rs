@@ -13,7 +13,7 @@ pub struct SoundPreferences {
     /// Of everything. Default 90.
     #[serde(deserialize_with = "volume")]
     pub master: u8,
-    /// Of music. Default 70.
+    /// Of music. Default 55.
     #[serde(deserialize_with = "volume")]
     pub music: u8,
     /// Of the world, with its ambience. Default 100.
@@ -31,7 +31,7 @@ pub struct SoundPreferences {
 
 impl Default for SoundPreferences {
     fn default() -> Self {
-        Self { master: 90, music: 70, effects: 100, interface: 100, voice: 100, voice_chat: false }
+        Self { master: 90, music: 55, effects: 100, interface: 100, voice: 100, voice_chat: false }
     }
 }
 

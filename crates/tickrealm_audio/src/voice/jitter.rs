@@ -15,8 +15,8 @@ use super::RATE;
 const MILLISECOND: usize = RATE as usize / 1_000;
 const LEAST_DELAY: usize = 100 * MILLISECOND;
 const MOST_DELAY: usize = 500 * MILLISECOND;
-/// When this much more than the delay is waiting, the oldest is skipped.
-const SLACK: usize = 400 * MILLISECOND;
+/// When more than this is waiting, as after a stall, the oldest is skipped.
+const MOST_WAITING: usize = 900 * MILLISECOND;
 /// How fast the sound is faded in and out at a gap, for each sample.
 const EASE: f32 = 0.01;
 
@@ -65,13 +65,12 @@ impl Playout {
     fn next(&mut self) -> f32 {
         self.state = match self.state {
             State::Dry(time) if self.samples.is_empty() => State::Dry(time.saturating_add(1)),
-            // After a short gap the packet was late, and later ones may be as well.
-            State::Dry(time) => {
-                if time < MOST_DELAY {
-                    self.delay = (self.delay + time).min(MOST_DELAY);
-                }
-                State::Filling(self.delay)
+            // The packet was late. The gap has put this sentence back, and the next will start as late.
+            State::Dry(time) if time < MOST_DELAY => {
+                self.delay = (self.delay + time).min(MOST_DELAY);
+                State::Filling(LEAST_DELAY)
             }
+            State::Dry(_) => State::Filling(self.delay),
             State::Filling(0) => State::Playing,
             State::Filling(time) => State::Filling(time - 1),
             State::Playing => match self.samples.pop() {
@@ -90,8 +89,8 @@ impl Playout {
 impl Sound for Playout {
     fn on_start_processing(&mut self) {
         let waiting = self.samples.slots();
-        if waiting > self.delay + SLACK
-            && let Ok(stale) = self.samples.read_chunk(waiting - self.delay)
+        if waiting > MOST_WAITING
+            && let Ok(stale) = self.samples.read_chunk(waiting - MOST_DELAY)
         {
             stale.commit_all();
             self.gain = 0.0;

@@ -57,6 +57,7 @@ pub(super) fn talk(
                 link.hurry();
             }
             Err(error) => {
+                let error = error.trim_end_matches('.');
                 let text = printable(&format!("The microphone cannot be used: {error}."));
                 commands.write_message(Notice(text));
             }
