@@ -1,6 +1,6 @@
 //! The buses, and the tracks that are placed in space on them.
 
-use std::time::Duration;
+use std::{error::Error, time::Duration};
 
 use bevy::{platform::cell::SyncCell, prelude::*};
 use kira::{
@@ -35,7 +35,10 @@ impl Mixer {
     /// The samples in a second of [`render`](Self::render).
     pub const SAMPLE_RATE: u32 = 48_000;
 
-    pub(crate) fn open(output: SoundOutput, volumes: &SoundPreferences) -> Result<Self> {
+    pub(crate) fn open(
+        output: SoundOutput,
+        volumes: &SoundPreferences,
+    ) -> Result<Self, Box<dyn Error>> {
         // A melee can add up to more than a speaker takes.
         let limiter = CompressorBuilder::new()
             .threshold(-6.0)
