@@ -14,7 +14,10 @@ use bevy::{
 };
 use tickrealm::{
     prelude::*,
-    presentation::{Animator, RENDER_STATS, RenderStats},
+    presentation::{
+        Animator,
+        debug::{RENDER_STATS, RenderStats},
+    },
 };
 
 const SIDE: usize = 106;

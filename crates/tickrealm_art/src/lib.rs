@@ -30,6 +30,7 @@ mod land;
 mod lighting;
 mod model;
 mod particles;
+pub mod sound;
 
 use std::borrow::Cow;
 
@@ -56,6 +57,7 @@ pub mod prelude {
         land::{GroundLook, Roof, WallLook},
         lighting::Lighting,
         model::{Limb, Look, ModelPart, PartShape, Pattern},
+        sound::{PlaySound, Sound},
     };
 }
 
@@ -65,7 +67,7 @@ pub struct ArtPlugin;
 
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((model::plugin, day::plugin))
+        app.add_plugins((model::plugin, day::plugin, sound::plugin))
             .add_plugins((land::plugin, particles::plugin, appearance::plugin))
             .declare_settings::<Lighting>("lighting")
             .add_message::<Cue>()

@@ -27,6 +27,7 @@ pub struct ServerLink {
     /// The replica of the link before, which goes when the new one starts to come.
     has_old_replica: bool,
     traffic: Traffic,
+    is_hurried: bool,
 }
 
 /// What a [`ServerLink`] has carried, not counting what its transport adds.
@@ -56,12 +57,18 @@ impl ServerLink {
             character: None,
             has_old_replica: true,
             traffic: default(),
+            is_hurried: false,
         }
     }
 
     /// What it has carried so far.
     pub fn traffic(&self) -> Traffic {
         self.traffic
+    }
+
+    /// Has the actions that wait go out at the end of this frame, and not with the next send.
+    pub fn hurry(&mut self) {
+        self.is_hurried = true;
     }
 }
 
@@ -266,7 +273,9 @@ fn log_notices(mut notices: MessageReader<Notice>, mut log: ResMut<NoticeLog>) {
 }
 
 fn send(world: &mut World, mut pacer: Local<Pacer>) {
-    if !pacer.may_send(world) {
+    let is_due = pacer.may_send(world);
+    let server = world.get_resource_mut::<ServerLink>();
+    if !server.is_some_and(|mut it| std::mem::take(&mut it.is_hurried)) && !is_due {
         return;
     }
     let actions = world.resource_mut::<OutgoingActions>().drain();
@@ -284,7 +293,9 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
         }
     }
     if !frame.is_empty() {
-        pacer.note_send(world);
+        if is_due {
+            pacer.note_send(world);
+        }
         let mut server = world.resource_mut::<ServerLink>();
         server.traffic.frames_out += 1;
         server.traffic.bytes_out += frame.len() as u64;

@@ -55,6 +55,10 @@ pub struct PresentationPlugin;
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct CullingSystems;
 
+/// Stands for what Bevy does in its render world, which has schedules of its own.
+#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
+struct RenderWorld;
+
 impl Plugin for PresentationPlugin {
     fn build(&self, app: &mut App) {
         use VisibilitySystems::*;
@@ -97,6 +101,16 @@ impl Plugin for PresentationPlugin {
                 "Works out bounds, and what each camera sees.",
             ),
             CullingSystems,
+        )
+        .declare_engine_work(
+            client_spec(
+                Phase::Render,
+                "bevy.drawing",
+                "Sorts by material, and draws the copies of a mesh as instances.",
+            )
+            .priority(50)
+            .after("bevy.culling"),
+            RenderWorld,
         );
     }
 }

@@ -109,12 +109,14 @@ fn lay_out(
     }
     let has_minimap = shown.iter().any(|it| it.panel.name == MINIMAP);
     let inset = MARGIN + if has_minimap { MINIMAP_SIDE + 4.0 } else { 0.0 };
-    framed(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
-        ui.set_width(STATUS_WIDTH);
-        for row in placed(Place::Status) {
-            row.draw.run(world, ui);
-        }
-    });
+    if placed(Place::Status).next().is_some() {
+        framed(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
+            ui.set_width(STATUS_WIDTH);
+            for row in placed(Place::Status) {
+                row.draw.run(world, ui);
+            }
+        });
+    }
 
     let screen = placed(Place::Screen).next();
     // A bank, shop or trade is used together with the inventory, which is the first tab.

@@ -7,6 +7,8 @@ mod hud;
 mod interface;
 mod maps;
 mod painted;
+mod picture;
+mod sound;
 mod touch;
 mod world;
 
@@ -67,6 +69,7 @@ impl Screen {
         Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
         app.add_plugins((ClientPlugins, painted::plugin))
             .insert_resource(preferences)
+            .insert_resource(SoundOutput::Samples)
             .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.finish();

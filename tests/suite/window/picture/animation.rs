@@ -18,8 +18,17 @@ fn stage() -> Screen {
 
 /// How far the limb whose top is at `pivot` has swung.
 fn swing(screen: &Screen, pivot: Vec3) -> f32 {
-    let limbs = screen.meshes_of(screen.ada().id()).into_iter().filter_map(|it| it.get::<Transform>().copied());
-    limbs.into_iter().find(|it| it.translation.abs_diff_eq(pivot, 0.01)).unwrap().rotation.to_axis_angle().1
+    let limbs = screen
+        .meshes_of(screen.ada().id())
+        .into_iter()
+        .filter_map(|it| it.get::<Transform>().copied());
+    limbs
+        .into_iter()
+        .find(|it| it.translation.abs_diff_eq(pivot, 0.01))
+        .unwrap()
+        .rotation
+        .to_axis_angle()
+        .1
 }
 
 const RIGHT_ARM: Vec3 = vec3(-0.3, 1.15, 0.0);
@@ -58,7 +67,8 @@ fn a_gesture_plays_over_a_walk_and_its_blow_is_cued_once() {
     Gesture::show(screen.game.server_mut(), ada, "attack");
     let cues = screen.watch(10, |it| {
         if it.animator().gesture() == Some("attack") {
-            (highest, stride) = (highest.max(swing(it, RIGHT_ARM)), stride.max(swing(it, LEFT_LEG)));
+            (highest, stride) =
+                (highest.max(swing(it, RIGHT_ARM)), stride.max(swing(it, LEFT_LEG)));
         }
     });
     assert!(highest > 2.0 && stride > 0.4, "{highest} {stride}");
@@ -67,7 +77,11 @@ fn a_gesture_plays_over_a_walk_and_its_blow_is_cued_once() {
 }
 
 fn particles(screen: &Screen, kind: &str) -> usize {
-    screen.all::<Particle>().iter().filter(|it| it.get::<Particle>().unwrap().kind == screen.game.id(kind)).count()
+    screen
+        .all::<Particle>()
+        .iter()
+        .filter(|it| it.get::<Particle>().unwrap().kind == screen.game.id(kind))
+        .count()
 }
 
 #[test]
@@ -116,7 +130,8 @@ fn work_throws_what_its_target_is_made_of_and_a_new_level_is_cheered() {
     screen.app.world_mut().act(Interact::new("skills.gather", shrub));
     let (mut leaves, mut confetti) = (0, 0);
     let cues = screen.watch(40, |it| {
-        (leaves, confetti) = (leaves.max(particles(it, "leaves")), confetti.max(particles(it, "level_up")));
+        (leaves, confetti) =
+            (leaves.max(particles(it, "leaves")), confetti.max(particles(it, "level_up")));
     });
     assert!(cues.contains(&"gather".into()) && cues.contains(&"cheer".into()), "{cues:?}");
     assert_eq!(leaves, 3);

@@ -35,7 +35,9 @@ fn puppet(buffer: &str) -> ContentSource {
         items: {"club": (name: "Club", model: "missile", equip: (slot: Weapon))},
         mobs: {"puppet": (name: "Puppet", model: "puppet", combat: (health: 1))},
     )"#;
-    field(ron).with_file("art/puppet.gltf", file.to_string()).with_file("data/its points.bin", bytes)
+    field(ron)
+        .with_file("art/puppet.gltf", file.to_string())
+        .with_file("data/its points.bin", bytes)
 }
 
 fn warnings(screen: &Screen) -> Vec<&str> {
@@ -43,7 +45,11 @@ fn warnings(screen: &Screen) -> Vec<&str> {
 }
 
 fn node<'a>(screen: &'a Screen, top: Entity, name: &str) -> EntityRef<'a> {
-    screen.tree(top).into_iter().find(|it| it.get::<Name>().is_some_and(|it| it.as_str() == name)).unwrap()
+    screen
+        .tree(top)
+        .into_iter()
+        .find(|it| it.get::<Name>().is_some_and(|it| it.as_str() == name))
+        .unwrap()
 }
 
 fn height(entity: EntityRef) -> f32 {
@@ -65,7 +71,8 @@ fn a_file_is_scaled_pruned_armed_and_animated_by_its_mapping() {
     let (dummy, mut highest) = (screen.game.spawn("dummy", tile(1, 0)), 0.0_f32);
     screen.ticks(1);
     screen.app.world_mut().act(Interact::new(ATTACK, dummy));
-    let cues = screen.watch(15, |it| highest = highest.max(place(it.world().entity(club)).translation.y));
+    let cues =
+        screen.watch(15, |it| highest = highest.max(place(it.world().entity(club)).translation.y));
     assert!(highest > 1.8 && cues.contains(&"attack".into()), "{highest} {cues:?}");
 
     let (look, world) = (Look::of(screen.game.id("puppet")), screen.world());
@@ -96,8 +103,14 @@ fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
     for (content, cause) in [
         (puppet("../../outside.bin"), "`../../outside.bin`, which is not in the game's folder"),
         (good().with_file("art/puppet.gltf", "<html>"), "it is not glTF"),
-        (good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}}"#), "it has no scene"),
-        (good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}, "scene": 7}"#), "cannot be shown"),
+        (
+            good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}}"#),
+            "it has no scene",
+        ),
+        (
+            good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}, "scene": 7}"#),
+            "cannot be shown",
+        ),
     ] {
         let mut screen = Screen::with_content(content);
         screen.game.spawn("puppet", tile(3, 3));
@@ -118,8 +131,15 @@ fn the_knight_and_the_fox_walk_and_fight_at_the_right_size() {
         return eprintln!("skipped: TICKREALM_SAMPLES is not set");
     };
     let mut content = field(SAMPLES);
-    for path in ["fox/Fox.glb", "kaykit/Knight.glb", "kaykit/knight_texture.png", "kaykit/sword_1handed.gltf", "kaykit/sword_1handed.bin"] {
-        content = content.with_file(path, fs::read(Path::new(&folder).join("gltf").join(path)).unwrap());
+    for path in [
+        "fox/Fox.glb",
+        "kaykit/Knight.glb",
+        "kaykit/knight_texture.png",
+        "kaykit/sword_1handed.gltf",
+        "kaykit/sword_1handed.bin",
+    ] {
+        content =
+            content.with_file(path, fs::read(Path::new(&folder).join("gltf").join(path)).unwrap());
     }
     let mut screen = Screen::with_content(content);
     screen.wield("knights_sword");

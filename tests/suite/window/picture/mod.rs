@@ -20,7 +20,10 @@ const PERSON: &str = r##""person": (parts: [
 
 impl Screen {
     fn with_content(content: ContentSource) -> Self {
-        Self::open_game(move |app| _ = app.add_plugins(rules(content.clone())), PreferencesFolder(None))
+        Self::open_game(
+            move |app| _ = app.add_plugins(rules(content.clone())),
+            PreferencesFolder(None),
+        )
     }
 
     fn ada_id(&self) -> EntityId {
@@ -57,14 +60,19 @@ impl Screen {
     }
 
     fn all<C: Component>(&self) -> Vec<EntityRef<'_>> {
-        let Some(mut query) = self.world().try_query_filtered::<Entity, With<C>>() else { return Vec::new() };
+        let Some(mut query) = self.world().try_query_filtered::<Entity, With<C>>() else {
+            return Vec::new();
+        };
         query.iter(self.world()).map(|it| self.world().entity(it)).collect()
     }
 
     /// The entity, and all below it.
     fn tree(&self, top: Entity) -> Vec<EntityRef<'_>> {
         let children = self.world().get::<Children>(top).into_iter().flatten();
-        [self.world().entity(top)].into_iter().chain(children.flat_map(|&it| self.tree(it))).collect()
+        [self.world().entity(top)]
+            .into_iter()
+            .chain(children.flat_map(|&it| self.tree(it)))
+            .collect()
     }
 
     fn meshes_of(&self, top: Entity) -> Vec<EntityRef<'_>> {
@@ -77,14 +85,16 @@ impl Screen {
 
     /// Runs ticks, and calls `look` after each frame. Returns the names of Ada's cues.
     fn watch(&mut self, ticks: usize, mut look: impl FnMut(&Self)) -> Vec<String> {
-        let mut cursor: MessageCursor<Cue> = self.world().resource::<Messages<Cue>>().get_cursor_current();
+        let mut cursor: MessageCursor<Cue> =
+            self.world().resource::<Messages<Cue>>().get_cursor_current();
         let mut names = Vec::new();
         for _ in 0..ticks {
             self.game.tick();
             for _ in 0..FRAMES_IN_A_TICK {
                 self.frames(1);
                 look(self);
-                let cues = cursor.read(self.world().resource()).filter(|it| it.entity == self.ada().id());
+                let cues =
+                    cursor.read(self.world().resource()).filter(|it| it.entity == self.ada().id());
                 names.extend(cues.map(|it| it.name.to_string()));
             }
         }

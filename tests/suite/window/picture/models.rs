@@ -89,7 +89,9 @@ fn the_look_page_changes_the_hair_for_everyone() {
 
 #[test]
 fn faults_in_art_are_named() {
-    let box_with = |fields| format!(r#"(models: {{"m": (parts: [(shape: Box, size: (1, 1, 1), {fields})])}})"#);
+    let box_with = |fields| {
+        format!(r#"(models: {{"m": (parts: [(shape: Box, size: (1, 1, 1), {fields})])}})"#)
+    };
     for (ron, cause) in [
         (&*box_with("glows: true, dye: Top"), "takes only one of"),
         (r#"(models: {"m": (gltf: (file: "gone.glb"))})"#, "gone.glb"),
@@ -98,7 +100,10 @@ fn faults_in_art_are_named() {
         (r#"(grounds: {"g": (spans: "grass")})"#, "`spans` must name water"),
         (r#"(grounds: {"g": (cover: [("missile", 9)])})"#, "over 8 models"),
         (r#"(particles: {"p": (colors: [])})"#, "from 1 to 8 colours"),
-        (r##"(roofs: {"r": (from: (2, 2), to: (1, 2), color: "#000000", gable: "#000000")})"##, "north-east"),
+        (
+            r##"(roofs: {"r": (from: (2, 2), to: (1, 2), color: "#000000", gable: "#000000")})"##,
+            "north-east",
+        ),
     ] {
         let errors = content_errors(field(ron).with_file("skin.png", ""));
         assert!(errors.len() == 1 && errors[0].to_string().contains(cause), "{ron}: {errors:?}");

@@ -5,8 +5,12 @@ use super::*;
 
 #[test]
 fn a_roof_hides_while_the_player_is_under_it_or_behind_it() {
-    let mut screen = Screen::open(r##"(roofs: {"hut": (from: (-2, 3), to: (2, 6), color: "#aa5533", gable: "#eeeeee")})"##);
-    for (at, is_due) in [(tile(0, 0), true), (tile(0, 4), false), (tile(0, 7), false), (tile(0, 14), true)] {
+    let mut screen = Screen::open(
+        r##"(roofs: {"hut": (from: (-2, 3), to: (2, 6), color: "#aa5533", gable: "#eeeeee")})"##,
+    );
+    for (at, is_due) in
+        [(tile(0, 0), true), (tile(0, 4), false), (tile(0, 7), false), (tile(0, 14), true)]
+    {
         screen.put_ada(at);
         let [roof] = screen.all::<ShownRoof>()[..] else { panic!("one roof was due") };
         assert_eq!(is_shown(roof), is_due, "{at:?}");
@@ -28,7 +32,9 @@ fn clients_share_the_hour_and_lamps_shine_only_in_the_dark() {
         let lamps = screen.all::<PointLight>().into_iter().filter(|&it| is_shown(it));
         lamps.map(|it| place(it).translation.x).collect()
     };
-    let sunlight = |screen: &Screen| screen.all::<DirectionalLight>()[0].get::<DirectionalLight>().unwrap().illuminance;
+    let sunlight = |screen: &Screen| {
+        screen.all::<DirectionalLight>()[0].get::<DirectionalLight>().unwrap().illuminance
+    };
     let by_day = sunlight(&screen);
     assert_eq!(lit(&screen), [0.0; 0]);
     assert!(!screen.all::<Particle>().is_empty());
@@ -48,7 +54,12 @@ fn clients_share_the_hour_and_lamps_shine_only_in_the_dark() {
 
 fn corners(screen: &Screen) -> usize {
     let meshes = screen.world().resource::<Assets<Mesh>>();
-    screen.all::<Mesh3d>().iter().filter_map(|it| meshes.get(it.get::<Mesh3d>()?)).map(Mesh::count_vertices).sum()
+    screen
+        .all::<Mesh3d>()
+        .iter()
+        .filter_map(|it| meshes.get(it.get::<Mesh3d>()?))
+        .map(Mesh::count_vertices)
+        .sum()
 }
 
 #[test]
@@ -59,7 +70,9 @@ fn quality_is_chosen_in_the_settings_and_kept_and_brings_cover_and_shadows() {
     )"#;
     let folder = tempfile::TempDir::new().unwrap();
     let open = || Screen::open_with(ron, PreferencesFolder(Some(folder.path().into())));
-    let has_shadows = |screen: &Screen| screen.all::<DirectionalLight>()[0].get::<DirectionalLight>().unwrap().shadow_maps_enabled;
+    let has_shadows = |screen: &Screen| {
+        screen.all::<DirectionalLight>()[0].get::<DirectionalLight>().unwrap().shadow_maps_enabled
+    };
     let mut screen = open();
     screen.load();
     let bare = corners(&screen);
@@ -118,7 +131,10 @@ fn the_camera_keeps_out_of_a_hill_behind_the_player() {
     let camera = screen.all::<OrbitCamera>()[0].id();
     screen.app.world_mut().get_mut::<OrbitCamera>(camera).unwrap().pitch = 0.15;
     screen.frames(2);
-    let (eye, aim) = (place(screen.world().entity(camera)).translation, place(screen.ada()).translation + Vec3::Y);
+    let (eye, aim) = (
+        place(screen.world().entity(camera)).translation,
+        place(screen.ada()).translation + Vec3::Y,
+    );
     let map = screen.world().resource::<WorldMap>();
     for point in (0..=8).map(|step| aim.lerp(eye, step as f32 / 8.0)) {
         assert!(point.y > map.ground_point(point.x, -point.z, 0).y, "{point}");
