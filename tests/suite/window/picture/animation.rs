@@ -114,8 +114,8 @@ fn spells_are_cast_and_bows_are_shot() {
     game.give(ada, "rune", 20);
     let gestures = |game: &mut TestGame| {
         game.interact(ada, ATTACK, dummy);
-        let seen = game.record::<Gesture>(ada, 12).into_iter().map(|it| it.1);
-        seen.filter(|it| it.actor != dummy).next_back().unwrap().name
+        let mut seen = game.record::<Gesture>(ada, 12).into_iter().map(|it| it.1);
+        seen.rfind(|it| it.actor != dummy).unwrap().name
     };
     assert_eq!(gestures(&mut game), "shoot");
     game.act(ada, CombatAction::Cast(Some(game.id("spark"))));
