@@ -11,8 +11,8 @@ fn a_look_that_is_on_offer_is_kept_and_any_other_is_refused() {
     for unoffered in [Restyle::Color(Dye::Hair, skin), Restyle::Color(Dye::Skin, Rgb([0; 3]))] {
         assert_eq!(game.refused(ada, unoffered), "That look is not on offer.");
     }
-    game.act(ada, Restyle::Color(Dye::Skin, skin));
-    game.act(ada, Restyle::Hairstyle(game.id("missile")));
+    game.send(ada, Restyle::Color(Dye::Skin, skin));
+    game.send(ada, Restyle::Hairstyle(game.id("missile")));
     stop(game);
 
     let mut game = save.run(&rules);

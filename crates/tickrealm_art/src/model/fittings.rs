@@ -60,7 +60,8 @@ impl GltfMapping {
         check_place([0.0; 3], self.turn, check);
         check.within("clips", self.clips.len(), 0..=64);
         let path = check.content().id_text(self.file).to_lowercase();
-        if !path.ends_with(".glb") && !path.ends_with(".gltf") {
+        let is_known = check.content().get::<Media>(self.file).is_some();
+        if is_known && !path.ends_with(".glb") && !path.ends_with(".gltf") {
             check.fail("file", "`file` must be a .glb or .gltf file");
         }
     }
