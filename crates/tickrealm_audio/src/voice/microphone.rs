@@ -1,5 +1,5 @@
 use std::{
-    sync::mpsc::{self, Receiver, Sender, SyncSender},
+    sync::mpsc::{self, Receiver, Sender},
     thread,
 };
 
@@ -8,11 +8,12 @@ use kira::backend::cpal::cpal::{
     self, FromSample, SampleFormat, SizedSample,
     traits::{DeviceTrait, HostTrait, StreamTrait},
 };
+use rtrb::{Consumer, Producer, RingBuffer};
 
 use super::RATE;
 
-/// Chunks that may wait for a frame. The device's thread drops any more.
-const MOST_CHUNKS: usize = 512;
+/// Samples that may wait for a frame. The device's thread drops any more.
+const MOST_WAITING: usize = RATE as usize;
 
 /// The player's side of voice chat. The device is open only while they hold the button to talk.
 #[derive(Resource, Default)]
@@ -25,7 +26,8 @@ pub struct Microphone {
 }
 
 struct Recording {
-    chunks: Receiver<Result<Vec<f32>, String>>,
+    samples: Consumer<f32>,
+    faults: Receiver<String>,
     /// Dropping it closes the device.
     _keep_open: Sender<()>,
 }
@@ -50,10 +52,9 @@ impl Microphone {
     /// Takes what the device has recorded, and opens it first if need be.
     pub(super) fn record(&mut self) -> Result<(), String> {
         let recording = self.recording.get_or_insert_with(|| SyncCell::new(Recording::start()));
-        for chunk in recording.get().chunks.try_iter() {
-            self.samples.extend(chunk?);
-        }
-        Ok(())
+        let Recording { samples, faults, .. } = recording.get();
+        self.samples.extend(samples.read_chunk(samples.slots()).into_iter().flatten());
+        faults.try_iter().last().map_or(Ok(()), Err)
     }
 
     pub(super) fn close(&mut self) {
@@ -65,54 +66,52 @@ impl Microphone {
 impl Recording {
     /// Opening a device can take longer than a frame, so it has a thread.
     fn start() -> Self {
-        let ((sender, chunks), (_keep_open, closed)) =
-            (mpsc::sync_channel(MOST_CHUNKS), mpsc::channel());
-        thread::spawn(move || match open(sender.clone()) {
+        let (recorded, samples) = RingBuffer::new(MOST_WAITING);
+        let ((report, faults), (_keep_open, closed)) = (mpsc::channel(), mpsc::channel());
+        thread::spawn(move || match open(recorded, report.clone()) {
             Ok(_stream) => _ = closed.recv(),
-            Err(error) => _ = sender.send(Err(error)),
+            Err(error) => _ = report.send(error),
         });
-        Self { chunks, _keep_open }
+        Self { samples, faults, _keep_open }
     }
 }
 
-type Chunks = SyncSender<Result<Vec<f32>, String>>;
-
-fn open(chunks: Chunks) -> Result<cpal::Stream, String> {
+fn open(recorded: Producer<f32>, report: Sender<String>) -> Result<cpal::Stream, String> {
     let device = cpal::default_host().default_input_device().ok_or("there is none")?;
     let format = device.default_input_config().map_err(|error| error.to_string())?;
     let stream = match format.sample_format() {
-        SampleFormat::I16 => listen::<i16>(&device, format.config(), chunks),
-        SampleFormat::I32 => listen::<i32>(&device, format.config(), chunks),
-        _ => listen::<f32>(&device, format.config(), chunks),
+        SampleFormat::I16 => listen::<i16>(&device, format.config(), recorded, report),
+        SampleFormat::I32 => listen::<i32>(&device, format.config(), recorded, report),
+        _ => listen::<f32>(&device, format.config(), recorded, report),
     };
     stream.and_then(|it| it.play().map(|()| it)).map_err(|error| error.to_string())
 }
 
+/// Mixes the device's channels into one, at the rate of speech.
 fn listen<T: SizedSample>(
     device: &cpal::Device,
     config: cpal::StreamConfig,
-    chunks: Chunks,
+    mut recorded: Producer<f32>,
+    report: Sender<String>,
 ) -> Result<cpal::Stream, cpal::Error>
 where
     f32: FromSample<T>,
 {
     let (channels, step) = (usize::from(config.channels), config.sample_rate as f32 / RATE as f32);
-    let (mut last, mut between, faults) = (0.0, 0.0, chunks.clone());
+    let (mut last, mut between) = (0.0, 0.0);
     let on_samples = move |input: &[T], _: &cpal::InputCallbackInfo| {
-        let mut chunk = Vec::new();
         for frame in input.chunks(channels) {
             let next = frame.iter().map(|&it| f32::from_sample_(it)).sum::<f32>() / channels as f32;
             while between < 1.0 {
-                chunk.push(last + (next - last) * between);
+                _ = recorded.push(last + (next - last) * between);
                 between += step;
             }
             (last, between) = (next, between - 1.0);
         }
-        _ = chunks.try_send(Ok(chunk));
     };
     let on_fault = move |error: cpal::Error| {
         if error.kind() == cpal::ErrorKind::DeviceNotAvailable {
-            _ = faults.try_send(Err(error.to_string()));
+            _ = report.send(error.to_string());
         }
     };
     device.build_input_stream(config, on_samples, on_fault, None)
