@@ -2,7 +2,8 @@
 
 use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{
-    self, Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2,
+    self, Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, emath::GuiRounding,
+    pos2, vec2,
 };
 use serde::Serialize;
 use tickrealm_art::prelude::*;
@@ -102,7 +103,9 @@ pub(crate) fn outlined(
     color: Color32,
 ) -> Rect {
     let galley = painter.layout_no_wrap(text.to_string(), FontId::proportional(size), color);
-    let rect = align.anchor_size(at, galley.size());
+    let corner =
+        align.anchor_size(at, galley.size()).min.round_to_pixels(painter.pixels_per_point());
+    let rect = Rect::from_min_size(corner, galley.size());
     // A point is several pixels on a large screen, where so wide an outline would come apart.
     let reach = (2.0 / painter.pixels_per_point()).min(1.0);
     for offset in [vec2(1.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0)]
