@@ -84,6 +84,13 @@ impl Section for BlueprintModel {
     }
 }
 
+impl Look {
+    /// The look of what is made from `blueprint`, if that has a model.
+    pub fn of_blueprint(blueprint: Id<Blueprint>, content: &Content) -> Option<Self> {
+        content.get::<BlueprintModel>(blueprint).map(|model| Self::of(model.0))
+    }
+}
+
 /// How an item looks on the ground, in the hand and as an icon.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default)]

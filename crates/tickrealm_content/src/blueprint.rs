@@ -61,6 +61,11 @@ impl Content {
     pub fn of_entity<S: Section<Of = Blueprint>>(&self, entity: EntityRef) -> Option<&S> {
         self.get(entity.get::<FromBlueprint>()?.0)
     }
+
+    /// The group in which `blueprint` is defined, such as `"props"`.
+    pub fn group_of(&self, blueprint: Id<Blueprint>) -> Option<&'static str> {
+        self.tables.rows(Blueprint::NAME).get(blueprint.index()).map(|row| row.group)
+    }
 }
 
 /// Makes entities from blueprints, on a server.

@@ -41,6 +41,8 @@ pub enum Control {
     Jump,
     /// Switches between running and walking.
     ToggleRun,
+    /// Starts a line of chat.
+    Chat,
     /// Opens or closes the map of the world.
     WorldMap,
     /// While held, those nearby hear the player's microphone, if they have switched voice on.
@@ -86,6 +88,7 @@ const USUAL: &[Usual] = {
         (UseHud, "Use the HUD", Some(Key::KeyF), None, Some(Pad::Select)),
         (Jump, "Jump", Some(Key::Space), None, Some(Pad::North)),
         (ToggleRun, "Run or walk", Some(Key::KeyR), None, Some(Pad::LeftThumb)),
+        (Chat, "Chat", Some(Key::Enter), None, None),
         (WorldMap, "World map", Some(Key::KeyM), None, Some(Pad::Start)),
         (Talk, "Push to talk", Some(Key::KeyV), None, Some(Pad::RightThumb)),
         (DebugTools, "Debug tools", Some(Key::F3), None, None),

@@ -66,6 +66,14 @@ impl Choice {
         Self { about: Some(target.id()), ..choice }
     }
 
+    /// A choice that walks to `tile`.
+    pub fn walk(tile: Tile) -> Self {
+        Self::new("Walk here", "", move |world| {
+            world.act(Walk(tile));
+            world.write_message(Errand { goal: Goal::new(tile, Reach::Upon), is_walk: true });
+        })
+    }
+
     /// A choice that puts `text` in the message log.
     pub fn examine(subject: &str, text: &str) -> Self {
         let text = if text.is_empty() { subject } else { text }.to_owned();
@@ -144,11 +152,7 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
     let (pointed, content) = (world.resource::<Pointed>(), world.resource::<Content>());
     let mut ranked = Vec::new();
     if let Some(tile) = pointed.tile {
-        let walk = Choice::new("Walk here", "", move |world| {
-            world.act(Walk(tile));
-            world.write_message(Errand { goal: Goal::new(tile, Reach::Upon), is_walk: true });
-        });
-        ranked.push((Verb::MENU_ONLY, walk));
+        ranked.push((Verb::MENU_ONLY, Choice::walk(tile)));
     }
     for target in pointed.entities.iter().filter_map(|&it| world.get_entity(it).ok()) {
         let Some((&id, name)) = target.get::<EntityId>().zip(target.get::<Name>()) else {

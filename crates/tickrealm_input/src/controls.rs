@@ -152,13 +152,17 @@ fn hold_quick_pads(pads: Query<(Entity, &Gamepad)>, mut store: ResMut<CentralInp
 /// A key that was typed stays mute until it is let go, so the `Escape` that ends a line closes nothing.
 fn mute_typing(
     keys: Res<ButtonInput<KeyCode>>,
-    hud: Res<HudFocus>,
+    (hud, bindings): (Res<HudFocus>, Res<Bindings>),
     mut store: ResMut<CentralInputStore>,
     mut muted: Local<HashSet<KeyCode>>,
 ) {
     muted.retain(|&key| keys.pressed(key) && !keys.just_pressed(key));
-    if hud.keyboard || keys.just_pressed(KeyCode::Enter) {
-        muted.extend(keys.get_pressed().chain(keys.get_just_pressed()));
+    let chat = bindings.get(Control::Chat).on(Device::Keyboard);
+    let is_chat = |key: &KeyCode| Some(Button::Key(*key)) == chat;
+    // In a slow frame, the first letters come together with the key that starts the line.
+    if hud.keyboard || keys.get_just_pressed().any(is_chat) {
+        let down = keys.get_pressed().chain(keys.get_just_pressed());
+        muted.extend(down.filter(|key| hud.keyboard || !is_chat(key)));
     }
     muted.iter().for_each(|&key| store.update_buttonlike(key, ButtonValue::from_pressed(false)));
 }

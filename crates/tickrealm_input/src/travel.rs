@@ -30,10 +30,12 @@ fn steer(
     controls: Res<Controls>,
     hud: Res<HudFocus>,
     camera: Single<&OrbitCamera>,
+    screens: Query<(), (With<LocalPlayer>, With<Attending>)>,
 ) {
     steering.direction =
         Vec2::from_angle(camera.yaw).rotate(controls.travel) * f32::from(!hud.buttons);
-    steering.jump |= controls.just_pressed(Control::Jump) && !hud.buttons;
+    // In a conversation the usual key goes on to the next line.
+    steering.jump |= controls.just_pressed(Control::Jump) && !hud.buttons && screens.is_empty();
 }
 
 /// It asks for one tick's steps at a time, and again as soon as they are taken.

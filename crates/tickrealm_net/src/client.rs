@@ -26,6 +26,23 @@ pub struct ServerLink {
     character: Option<EntityId>,
     /// The replica of the link before, which goes when the new one starts to come.
     has_old_replica: bool,
+    traffic: Traffic,
+}
+
+/// What a [`ServerLink`] has carried, not counting what its transport adds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Traffic {
+    /// Bytes from the server.
+    pub bytes_in: u64,
+    /// Bytes to the server.
+    pub bytes_out: u64,
+    /// Frames from the server.
+    pub frames_in: u64,
+    /// Frames to the server.
+    pub frames_out: u64,
+    /// The serial of the last action that was sent, as its [`Answered`] will give it.
+    pub last_action: u32,
 }
 
 impl ServerLink {
@@ -38,7 +55,13 @@ impl ServerLink {
             farewell: None,
             character: None,
             has_old_replica: true,
+            traffic: default(),
         }
+    }
+
+    /// What it has carried so far.
+    pub fn traffic(&self) -> Traffic {
+        self.traffic
     }
 }
 
@@ -103,7 +126,11 @@ fn receive(mut server: If<ResMut<ServerLink>>) {
     const MOST_FRAMES_AT_ONCE: usize = 256;
     for _ in 0..MOST_FRAMES_AT_ONCE {
         match server.link.receive() {
-            Ok(Some(frame)) => server.inbox.push(frame),
+            Ok(Some(frame)) => {
+                server.traffic.frames_in += 1;
+                server.traffic.bytes_in += frame.len() as u64;
+                server.inbox.push(frame);
+            }
             Ok(None) => return,
             Err(farewell) => return server.farewell = Some(farewell),
         }
@@ -245,6 +272,7 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     let actions = world.resource_mut::<OutgoingActions>().drain();
     let Some(mut server) = world.get_resource_mut::<ServerLink>() else { return };
     let has_greeted = std::mem::replace(&mut server.has_greeted, true);
+    server.traffic.last_action = actions.last().map_or(server.traffic.last_action, |it| it.serial);
 
     let (protocol, mut frame) = (world.resource::<Protocol>(), Vec::new());
     if !has_greeted {
@@ -257,7 +285,10 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     }
     if !frame.is_empty() {
         pacer.note_send(world);
+        let mut server = world.resource_mut::<ServerLink>();
+        server.traffic.frames_out += 1;
+        server.traffic.bytes_out += frame.len() as u64;
         // Why a link has closed is learnt by receiving, after its last frames.
-        _ = world.resource::<ServerLink>().link.send(frame);
+        _ = server.link.send(frame);
     }
 }

@@ -47,7 +47,7 @@ mod stream;
 use bevy::prelude::*;
 
 pub use crate::{
-    client::MessageTap,
+    client::{MessageTap, Traffic},
     light::{LightClient, LightClientKit},
     link::{Receipt, Then},
     prelude::*,

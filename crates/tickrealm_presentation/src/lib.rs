@@ -15,6 +15,7 @@
 //! ```
 
 mod camera;
+pub mod debug;
 mod facets;
 mod figure;
 mod glide;
@@ -53,6 +54,7 @@ impl Plugin for PresentationPlugin {
             pose::plugin,
             projectile::plugin,
             marker::plugin,
+            debug::plugin,
         ))
         .configure_sets(
             PostUpdate,

@@ -13,7 +13,7 @@ use crate::{
     client_spec,
     layout::{SCREEN_OFFSET, SHIELD},
     settings::SettingsPage,
-    theme::BRASS,
+    theme::{BRASS, INK},
 };
 
 /// The seconds before a held direction hops again, and between later hops.
@@ -194,6 +194,7 @@ pub(crate) fn show(
 ) {
     if let Some(on) = cursor.on {
         let painter = egui.get_mut().layer_painter(LayerId::new(Order::Tooltip, "cursor".into()));
+        painter.rect_stroke(on, 4, (3.5, INK), egui::StrokeKind::Outside);
         painter.rect_stroke(on, 4, (2.5, BRASS), egui::StrokeKind::Outside);
     }
 }

@@ -8,7 +8,7 @@ use bevy_egui::{
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use crate::{client_spec, theme};
+use crate::{client_spec, layout::SCREEN_OFFSET, plaque::plaque, theme};
 
 const ROWS: [[&str; 2]; 4] = [
     ["1234567890-", "!@#$%^&*()_"],
@@ -74,8 +74,15 @@ pub(crate) fn show(
         return;
     }
     let area = egui::Area::new("keypad".into()).order(egui::Order::Foreground).fade_in(false);
-    area.anchor(Align2::CENTER_TOP, egui::vec2(0.0, theme::MARGIN)).show(context, |ui| {
-        theme::frame().show(ui, |ui| {
+    // It keeps out of the way of the field.
+    let field = context.memory(egui::Memory::focused).and_then(|it| context.read_response(it));
+    let (side, inset) =
+        match field.is_some_and(|it| it.rect.top() < context.content_rect().center().y) {
+            true => (Align2::CENTER_BOTTOM, -theme::MARGIN),
+            false => (Align2::CENTER_TOP, theme::MARGIN),
+        };
+    area.anchor(side, egui::vec2(SCREEN_OFFSET.x, inset)).show(context, |ui| {
+        plaque(ui, 1.0, |ui| {
             for row in ROWS {
                 ui.horizontal(|ui| {
                     for letter in row[usize::from(keypad.is_shifted)].chars().map(String::from) {
@@ -86,8 +93,11 @@ pub(crate) fn show(
                 });
             }
             ui.horizontal(|ui| {
-                let mut is_struck =
-                    |label| ui.add_sized([88.4, KEY.y], egui::Button::new(label)).clicked();
+                let is_shifted = keypad.is_shifted;
+                let mut is_struck = |label| {
+                    let button = egui::Button::new(label).selected(is_shifted && label == "Shift");
+                    ui.add_sized([88.4, KEY.y], button).clicked()
+                };
                 keypad.is_shifted ^= is_struck("Shift");
                 if is_struck("Space") {
                     keypad.typed.push(Event::Text(" ".to_owned()));

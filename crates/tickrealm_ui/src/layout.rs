@@ -11,23 +11,29 @@ use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
-    client_spec, cursor, keypad,
+    client_spec, cursor, debug, interface, keypad,
+    map::{MINIMAP, MINIMAP_SIDE, OpenMap},
     menu::from_window,
     panel::{DeclaredPanel, Panels, Place},
+    plaque::plaque,
     settings,
     theme::{self, MARGIN},
+    widgets,
 };
 
 pub(crate) const SHIELD: &str = "ui.shield";
 /// From the middle of the window to the middle of a screen.
 pub(crate) const SCREEN_OFFSET: egui::Vec2 = vec2(-SIDE_WIDTH / 2.0, -40.0);
 pub(crate) const SIDE_WIDTH: f32 = 216.0;
+const STATUS_WIDTH: f32 = 156.0;
 const SIDE_HEIGHT: f32 = 338.0;
 const TABS_IN_A_ROW: usize = 4;
 
 #[derive(Default)]
 struct Layout {
     is_themed: bool,
+    /// The pixels to a point for which glyphs were last made.
+    glyphs_for: f32,
     tab: usize,
     had_screen: bool,
 }
@@ -36,7 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Panels>()
         .add_systems(
             EguiPrimaryContextPass,
-            (lay_out, keypad::show, cursor::show, note_typing).chain(),
+            (interface::apply_scale, lay_out, keypad::show, cursor::show, note_typing).chain(),
         )
         .declare_system(
             client_spec(Phase::Input, SHIELD, "Keeps what the HUD uses from reaching the world.")
@@ -76,6 +82,9 @@ fn lay_out(
     if !std::mem::replace(&mut layout.is_themed, true) {
         theme::apply(&context);
     }
+    if std::mem::replace(&mut layout.glyphs_for, context.pixels_per_point()) != layout.glyphs_for {
+        theme::make_glyphs(&context);
+    }
     let status = world.resource::<ConnectionStatus>();
     let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
     else {
@@ -98,8 +107,10 @@ fn lay_out(
     for overlay in placed(Place::Overlay) {
         overlay.draw.run(world, &mut backdrop);
     }
-    framed(&context, "status", Align2::RIGHT_TOP, vec2(-MARGIN, MARGIN), |ui| {
-        ui.set_width(SIDE_WIDTH);
+    let has_minimap = shown.iter().any(|it| it.panel.name == MINIMAP);
+    let inset = MARGIN + if has_minimap { MINIMAP_SIDE + 4.0 } else { 0.0 };
+    framed(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
+        ui.set_width(STATUS_WIDTH);
         for row in placed(Place::Status) {
             row.draw.run(world, ui);
         }
@@ -111,10 +122,13 @@ fn lay_out(
         layout.tab = 0;
     }
     show_side_panel(&context, world, &shown, &mut layout.tab);
-    if let Some(screen) = screen.filter(|_| !settings::is_open(world)) {
+    if let Some(screen) =
+        screen.filter(|_| !settings::is_open(world) && !world.contains_resource::<OpenMap>())
+    {
         show_screen(&context, world, screen);
     }
     settings::show(&context, world, &shown);
+    debug::show(&context, world, &shown);
 }
 
 pub(crate) fn framed(
@@ -125,7 +139,7 @@ pub(crate) fn framed(
     contents: impl FnOnce(&mut Ui),
 ) -> egui::Rect {
     let area = Area::new(egui::Id::new(name)).anchor(align, offset).fade_in(false);
-    area.show(context, |ui| theme::frame().show(ui, contents)).response.rect
+    area.show(context, |ui| plaque(ui, 1.0, contents)).response.rect
 }
 
 fn show_side_panel(
@@ -134,32 +148,18 @@ fn show_side_panel(
     shown: &[&DeclaredPanel],
     chosen: &mut usize,
 ) {
-    let tabs: Vec<_> = shown
+    let (titles, pages): (Vec<_>, Vec<_>) = shown
         .iter()
         .filter_map(|it| match it.panel.place {
             Place::Tab(title) => Some((title, *it)),
             _ => None,
         })
-        .enumerate()
-        .collect();
-    let Some(&(open, (_, page))) = tabs.get(*chosen).or(tabs.first()) else { return };
+        .unzip();
+    let open = if *chosen < pages.len() { *chosen } else { 0 };
+    let Some(page) = pages.get(open) else { return };
     framed(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
         ui.set_width(SIDE_WIDTH);
-        for row in tabs.chunks(TABS_IN_A_ROW) {
-            ui.horizontal(|ui| {
-                ui.spacing_mut().button_padding.x = 0.0;
-                let width = (SIDE_WIDTH + ui.spacing().item_spacing.x) / row.len() as f32
-                    - ui.spacing().item_spacing.x;
-                for &(at, (title, _)) in row {
-                    if ui
-                        .add_sized([width, 24.0], egui::Button::new(title).selected(at == open))
-                        .clicked()
-                    {
-                        *chosen = at;
-                    }
-                }
-            });
-        }
+        *chosen = widgets::tabs(ui, &titles, TABS_IN_A_ROW, open).unwrap_or(*chosen);
         ui.separator();
         let scroll = egui::ScrollArea::vertical().id_salt(page.panel.name).auto_shrink(false);
         scroll

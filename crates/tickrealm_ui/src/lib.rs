@@ -19,15 +19,20 @@
 //! ```
 
 mod cursor;
+mod debug;
 mod hud;
 mod icons;
+mod interface;
 mod keypad;
 mod layout;
 mod login;
+mod map;
 mod menu;
+mod name_plates;
 mod overhead;
 mod panel;
 mod panels;
+mod plaque;
 mod settings;
 mod theme;
 mod widgets;
@@ -44,6 +49,7 @@ pub mod prelude {
     pub use crate::{
         HudPlugin,
         hud::Hud,
+        interface::{InterfaceSettings, NamePlates},
         panel::{DeclarePanel, Panel},
     };
 }
@@ -65,6 +71,10 @@ impl Plugin for HudPlugin {
             icons::plugin,
             menu::plugin,
             overhead::plugin,
+            name_plates::plugin,
+            interface::plugin,
+            map::plugin,
+            debug::plugin,
             panels::plugin,
         ))
         .declare_engine_work(

@@ -1,4 +1,4 @@
-//! What floats over the world: health bars, names, hit splats and experience.
+//! What floats over the world: health bars, hit splats and experience.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Stroke, Ui};
@@ -41,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
             remember,
         )
         .declare_panel(
-            Panel::overlay("ui.overhead", "Shows health bars, names and hit splats.").order(-20),
+            Panel::overlay("ui.overhead", "Shows health bars and hit splats.").order(-20),
             show_overhead,
         )
         .declare_panel(
@@ -109,20 +109,6 @@ fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             painter.rect_filled(bar.expand(1.0), 3, Color32::BLACK);
             paint_bar(painter, bar, health.current as f32 / health.max.max(1) as f32, GOOD, BLOOD);
         }
-        let name = entity
-            .get::<Name>()
-            .filter(|_| entity.contains::<RemotePlayer>())
-            .map_or("", Name::as_str);
-        let (mark, color) =
-            if entity.contains::<Skulled>() { ("☠", BAD) } else { ("", Color32::WHITE) };
-        outlined(
-            painter,
-            head - egui::vec2(0.0, 5.0),
-            Align2::CENTER_BOTTOM,
-            format!("{mark}{name}"),
-            13.0,
-            color,
-        );
 
         let spots = [(0.0, 0.0), (-20.0, 12.0), (20.0, 12.0), (0.0, -22.0)];
         for ((hit, _), (x, y)) in hits().filter(|(_, age)| *age < SPLAT_SECONDS).zip(spots) {

@@ -23,6 +23,8 @@ pub(crate) enum Place {
     Status,
     Screen,
     Overlay,
+    /// With the name of its system.
+    Tool(&'static str),
 }
 
 impl Panel {
@@ -53,6 +55,13 @@ impl Panel {
     /// Something that places itself. Its `Ui` spans the window, behind all else.
     pub fn overlay(name: &'static str, description: &'static str) -> Self {
         Self::new(name, description, Place::Overlay)
+    }
+
+    /// A window that shows while the system called `tool` is switched on. Closing it switches that off.
+    ///
+    /// The list of debug tools has a switch for each system whose name starts with `debug.`.
+    pub fn tool(name: &'static str, description: &'static str, tool: &'static str) -> Self {
+        Self::new(name, description, Place::Tool(tool))
     }
 
     /// Lower comes first. The default is 0, which is after all of the suite's.

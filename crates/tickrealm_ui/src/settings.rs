@@ -8,14 +8,18 @@ use tickrealm_input::prelude::*;
 use crate::{
     client_spec,
     layout::{SCREEN_OFFSET, SHIELD, framed, is_closed},
+    map::OpenMap,
     panel::{DeclaredPanel, Place},
     prelude::*,
     theme::*,
+    widgets,
 };
 
-const WIDTH: f32 = 470.0;
-/// What the window leaves of the height, for its own buttons and a margin.
-const SPARE_HEIGHT: f32 = 300.0;
+const WIDTH: f32 = 480.0;
+const TABS_IN_A_ROW: usize = 6;
+/// What a page leaves of the height, for the window's own buttons and the log.
+const SPARE_HEIGHT: f32 = 310.0;
+const TALLEST_PAGE: f32 = 460.0;
 
 /// The page that is open.
 #[derive(Resource)]
@@ -26,53 +30,54 @@ pub(crate) fn is_open(world: &World) -> bool {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::status("ui.settings", "Opens the settings.").order(100), offer)
-        .declare_system(
-            client_spec(Phase::Input, "ui.close_settings", "Closes the settings.")
-                .after(READ_DEVICES)
-                .before(SHIELD),
-            |mut commands: Commands,
-             mut controls: ResMut<Controls>,
-             page: Option<Res<SettingsPage>>| {
-                if page.is_some() && controls.take(Control::Cancel) {
-                    commands.remove_resource::<SettingsPage>();
-                }
-            },
-        );
+    app.declare_panel(
+        Panel::status("ui.settings", "Opens the map or the settings.").order(100),
+        offer,
+    )
+    .declare_system(
+        client_spec(Phase::Input, "ui.close_settings", "Closes the settings.")
+            .after(READ_DEVICES)
+            .before(SHIELD),
+        |mut commands: Commands,
+         mut controls: ResMut<Controls>,
+         page: Option<Res<SettingsPage>>| {
+            if page.is_some() && controls.take(Control::Cancel) {
+                commands.remove_resource::<SettingsPage>();
+            }
+        },
+    );
 }
 
 fn offer(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let is_open = is_open(hud.world);
-    if ui
-        .add_sized([ui.available_width(), 20.0], egui::Button::new("Settings").selected(is_open))
-        .clicked()
-    {
-        hud.queue(|world| {
+    let open = [hud.world.contains_resource::<OpenMap>(), is_open(hud.world)];
+    let open = open.iter().position(|&it| it).unwrap_or(open.len());
+    match widgets::tabs(ui, &["Map", "Settings"], 2, open) {
+        Some(0) => hud.queue(OpenMap::toggle),
+        Some(_) => hud.queue(|world| {
+            world.remove_resource::<OpenMap>();
             if world.remove_resource::<SettingsPage>().is_none() {
                 world.insert_resource(SettingsPage(0));
             }
-        });
+        }),
+        None => {}
     }
 }
 
 pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel]) {
     let Some(&SettingsPage(mut open)) = world.get_resource() else { return };
-    let pages: Vec<_> = (shown.iter())
+    let (titles, pages): (Vec<_>, Vec<&&DeclaredPanel>) = (shown.iter())
         .filter_map(|it| {
             if let Place::Settings(title) = it.panel.place { Some((title, it)) } else { None }
         })
-        .collect();
+        .unzip();
     framed(context, "settings", Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
         ui.set_width(WIDTH);
-        ui.horizontal(|ui| {
-            ui.label(heading("Settings"));
-            for (at, &(title, _)) in pages.iter().enumerate() {
-                ui.selectable_value(&mut open, at, title);
-            }
-        });
+        ui.label(heading("Settings"));
+        ui.add_space(2.0);
+        open = widgets::tabs(ui, &titles, TABS_IN_A_ROW, open).unwrap_or(open);
         ui.separator();
-        if let Some((_, page)) = pages.get(open) {
-            let height = context.content_rect().height() - SPARE_HEIGHT;
+        if let Some(page) = pages.get(open) {
+            let height = (context.content_rect().height() - SPARE_HEIGHT).min(TALLEST_PAGE);
             let scroll = egui::ScrollArea::vertical().id_salt(open).auto_shrink(false);
             scroll
                 .min_scrolled_height(height)

@@ -2,7 +2,8 @@
 
 use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{
-    self, Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2,
+    self, Align2, Color32, FontId, Painter, Pos2, Rect, Response, Sense, Ui, emath::GuiRounding,
+    pos2, vec2,
 };
 use serde::Serialize;
 use tickrealm_art::prelude::*;
@@ -102,24 +103,37 @@ pub(crate) fn outlined(
     color: Color32,
 ) -> Rect {
     let galley = painter.layout_no_wrap(text.to_string(), FontId::proportional(size), color);
-    let rect = align.anchor_size(at, galley.size());
+    let corner =
+        align.anchor_size(at, galley.size()).min.round_to_pixels(painter.pixels_per_point());
+    let rect = Rect::from_min_size(corner, galley.size());
+    // A point is several pixels on a large screen, where so wide an outline would come apart.
+    let reach = (2.0 / painter.pixels_per_point()).min(1.0);
     for offset in [vec2(1.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0)]
     {
         painter.galley_with_override_text_color(
-            rect.min + offset,
+            rect.min + offset * reach,
             galley.clone(),
             Color32::from_black_alpha(color.a()),
         );
     }
-    // The font is thin, so its strokes need several coats to stand out.
-    (0..3).for_each(|_| painter.galley(rect.min, galley.clone(), color));
+    // The font is thin, so its strokes need a second coat, which on a large screen also widens them.
+    for offset in [vec2(0.0, 0.0), vec2(0.4, 0.0)] {
+        painter.galley(rect.min + offset, galley.clone(), color);
+    }
     rect
 }
 
 pub(crate) fn paint_bar(painter: &Painter, rect: Rect, share: f32, fill: Color32, ground: Color32) {
     painter.rect_filled(rect, 3, ground);
     if share > 0.0 {
-        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * share.min(1.0)), 3, fill);
+        let full = rect.with_max_x(rect.left() + rect.width() * share.min(1.0));
+        let gloss = egui::CornerRadius { nw: 3, ne: 3, ..Default::default() };
+        painter.rect_filled(full, 3, fill);
+        painter.rect_filled(
+            full.with_max_y(full.center().y),
+            gloss,
+            fill.lerp_to_gamma(Color32::WHITE, 0.12),
+        );
     }
 }
 
@@ -133,9 +147,17 @@ pub(crate) fn gauge(
 ) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
     paint_bar(ui.painter(), rect, share, fill, HOLLOW);
-    let (inner, font) = (rect.shrink2(vec2(6.0, 0.0)), FontId::proportional(14.0));
-    ui.painter().text(inner.left_center(), Align2::LEFT_CENTER, name, font.clone(), Color32::WHITE);
-    ui.painter().text(inner.right_center(), Align2::RIGHT_CENTER, figure, font, Color32::WHITE);
+    ui.painter().rect_stroke(rect, 3, (1.0, INK), egui::StrokeKind::Inside);
+    let inner = rect.shrink2(vec2(6.0, 0.0));
+    outlined(ui.painter(), inner.left_center(), Align2::LEFT_CENTER, name, 13.0, Color32::WHITE);
+    outlined(
+        ui.painter(),
+        inner.right_center(),
+        Align2::RIGHT_CENTER,
+        figure,
+        13.0,
+        Color32::WHITE,
+    );
     response
 }
 
@@ -163,7 +185,8 @@ pub(crate) fn slot(ui: &mut Ui, hud: &Hud, stack: Option<Stack>, sense: Sense) -
     let (rect, response) = ui.allocate_exact_size(SLOT, sense);
     if ui.is_rect_visible(rect) {
         let fill = if stack.is_some() && response.hovered() { TRIM } else { RAISED };
-        ui.painter().rect_filled(rect, 4, if stack.is_some() { fill } else { HOLLOW });
+        let (fill, rim) = if stack.is_some() { (fill, TRIM) } else { (HOLLOW, RAISED) };
+        ui.painter().rect(rect, 3, fill, (1.0, rim.gamma_multiply(0.6)), egui::StrokeKind::Inside);
         if let Some(stack) = stack {
             paint_stack(ui.painter(), hud, stack, rect.center());
         }
@@ -298,6 +321,29 @@ pub(crate) fn grid<T>(
     while cells.peek().is_some() {
         ui.horizontal(|ui| cells.by_ref().take(columns).for_each(|it| cell(ui, it)));
     }
+}
+
+/// Buttons of one width, in even rows of at most `most_in_a_row`. Which was clicked.
+pub(crate) fn tabs(
+    ui: &mut Ui,
+    titles: &[&str],
+    most_in_a_row: usize,
+    open: usize,
+) -> Option<usize> {
+    let in_a_row = titles.len().div_ceil(titles.len().div_ceil(most_in_a_row).max(1)).max(1);
+    let (span, gap) = (ui.available_width(), ui.spacing().item_spacing.x);
+    let mut clicked = None;
+    for (first, row) in (0..).step_by(in_a_row).zip(titles.chunks(in_a_row)) {
+        ui.horizontal(|ui| {
+            ui.spacing_mut().button_padding.x = 0.0;
+            let width = (span + gap) / row.len() as f32 - gap;
+            for (at, &title) in (first..).zip(row) {
+                let button = egui::Button::new(title).selected(at == open).truncate();
+                clicked = ui.add_sized([width, 24.0], button).clicked().then_some(at).or(clicked);
+            }
+        });
+    }
+    clicked
 }
 
 /// A region of a fixed height that scrolls.

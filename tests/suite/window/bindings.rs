@@ -5,9 +5,7 @@ use tickrealm::input::Button;
 
 use super::*;
 
-const SETTINGS: Vec2 = vec2(1155.0, 98.0);
-
-fn open_in(folder: &TempDir) -> Screen {
+pub(super) fn open_in(folder: &TempDir) -> Screen {
     Screen::open_with("", PreferencesFolder(Some(folder.path().into())))
 }
 
@@ -20,7 +18,7 @@ fn a_key_is_rebound_in_the_panel_and_is_still_so_at_the_next_start() {
     use Control::*;
     let folder = TempDir::new().unwrap();
     let mut screen = open_in(&folder);
-    screen.click_at(SETTINGS);
+    screen.click_on("Settings");
     assert!(screen.has_drawn("ui.bindings") && fs::read_dir(&folder).unwrap().count() == 0);
     // The cursor comes to the first button, and goes on to the keyboard's cell for "Choose".
     screen.press(Device::Keyboard, &[UseHud, MoveBack, Choose]);

@@ -201,10 +201,49 @@ fn typing_in_chat_never_reaches_the_world() {
 }
 
 #[test]
+fn enter_can_be_bound_to_something_else_and_chat_takes_the_key_that_it_replaces() {
+    let mut screen = Screen::open("");
+    let mut bindings = screen.app.world_mut().resource_mut::<Bindings>();
+    bindings.bind(Control::ToggleRun, Button::Key(KeyCode::Enter));
+    screen.frames(1);
+    screen.strike(KeyCode::Enter, Key::Enter);
+    screen.until(|screen| screen.ada().get::<RunEnergy>().unwrap().running);
+    assert!(!screen.world().resource::<HudFocus>().keyboard);
+
+    screen.strike(KeyCode::KeyR, Key::Character("r".into()));
+    screen.strike(KeyCode::KeyO, Key::Character("o".into()));
+    screen.strike(KeyCode::Enter, Key::Enter);
+    assert_eq!(screen.game.record::<ChatLine>(screen.bob, 3)[0].1.text, "o");
+    screen.ticks(2);
+    assert!(screen.ada().get::<RunEnergy>().unwrap().running, "sending a line is only that");
+}
+
+#[test]
+fn space_goes_on_in_a_conversation_and_jumps_only_outside_one() {
+    let mut screen = Screen::open(
+        r#"(
+            npcs: {"hermit": (name: "Hermit", dialogue: "hermit")},
+            dialogues: {"hermit": (start: [(node: "hello")], nodes: {"hello": (says: "Go away.")})},
+        )"#,
+    );
+    screen.game.spawn("hermit", tile(2, 0));
+    screen.ticks(2);
+    screen.click_at(screen.pixel_of(tile(2, 0), 0.15));
+    screen.until(|screen| screen.shows("Go away."));
+
+    screen.strike(KeyCode::Space, Key::Space);
+    screen.until(|screen| !screen.ada().contains::<Conversation>());
+    assert!(!screen.world().resource::<Steering>().jump);
+    screen.strike(KeyCode::Space, Key::Space);
+    assert!(screen.world().resource::<Steering>().jump);
+}
+
+#[test]
 fn a_gamepad_types_on_the_screens_keyboard() {
     use Control::*;
     let mut screen = Screen::open("");
-    screen.press(Device::Gamepad, &[UseHud, MoveLeft, Choose]);
+    // By way of Settings and Map, to the line of chat.
+    screen.press(Device::Gamepad, &[UseHud, MoveLeft, MoveLeft, MoveLeft, Choose]);
     screen.press(Device::Gamepad, &[MoveBack, MoveRight, Choose, MoveRight, Choose]);
     screen.press(
         Device::Gamepad,

@@ -2,7 +2,11 @@
 
 mod bindings;
 mod buttons;
+mod debug;
 mod hud;
+mod interface;
+mod maps;
+mod painted;
 mod touch;
 mod world;
 
@@ -21,7 +25,7 @@ use bevy::{
     winit::WinitPlugin,
 };
 
-use crate::support::{served::field_game, *};
+use crate::support::*;
 
 const FRAME: Duration = Duration::from_millis(25);
 /// The test world's tick is 100 ms.
@@ -42,8 +46,14 @@ impl Screen {
 
     fn open_with(ron: &str, preferences: PreferencesFolder) -> Self {
         let content = field(ron);
-        let mut game =
-            TestGame(Harness::new(move |app| _ = app.add_plugins(rules(content.clone()))));
+        Self::open_game(move |app| _ = app.add_plugins(rules(content.clone())), preferences)
+    }
+
+    fn open_game(
+        add_plugins: impl Fn(&mut App) + Clone + Send + Sync + 'static,
+        preferences: PreferencesFolder,
+    ) -> Self {
+        let mut game = TestGame(Harness::new(add_plugins.clone()));
         let bob = game.join_at("Bob", tile(-6, 6));
 
         let no_gpu = RenderPlugin {
@@ -52,10 +62,10 @@ impl Screen {
         };
         let mut app = App::new();
         app.add_plugins(DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>());
-        field_game(ron).add_to(&mut app, Role::Client);
+        Game::new(add_plugins).add_to(&mut app, Role::Client);
         let (near, far) = Link::pair();
         Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
-        app.add_plugins(ClientPlugins)
+        app.add_plugins((ClientPlugins, painted::plugin))
             .insert_resource(preferences)
             .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));

@@ -3,3 +3,5 @@
 mod saving;
 mod serving;
 mod support;
+#[cfg(all(feature = "window", target_os = "linux"))]
+mod window;

@@ -105,6 +105,11 @@ impl WorldMap {
         self.walls.get(&wall_key(tile, edge)).copied()
     }
 
+    /// What the map places on `tile`, whether or not it is there now.
+    pub fn placed(&self, tile: Tile) -> Option<Id<Blueprint>> {
+        self.placements.get(&(tile, None)).map(|placement| placement.blueprint)
+    }
+
     /// The height of the south-west corner of `tile`: the mean of the ground that meets there.
     pub fn corner_height(&self, tile: Tile) -> f32 {
         let around = [(0, 0), (-1, 0), (0, -1), (-1, -1)]

@@ -114,6 +114,15 @@ impl Collision {
         !self.has(tile, Flags::UNWALKABLE)
     }
 
+    /// What the walls and shut doors on one edge of `tile` stop.
+    pub fn wall(&self, tile: Tile, edge: Edge) -> Blocks {
+        match (self.has(tile, Flags::wall(edge)), self.has(tile, Flags::screen(edge))) {
+            (false, _) => Blocks::Nothing,
+            (true, false) => Blocks::Walking,
+            (true, true) => Blocks::WalkingAndSight,
+        }
+    }
+
     /// Whether `tile` is walkable and holds no scenery at all.
     pub fn is_clear(&self, tile: Tile) -> bool {
         !self.has(tile, Flags::UNWALKABLE | Flags::SCENERY | Flags::WARP)

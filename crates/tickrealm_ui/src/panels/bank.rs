@@ -27,6 +27,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
     let (mut view, entries) = (hud.world.resource::<BankView>().clone(), bank.entries());
     ui.set_width(500.0);
     ui.horizontal(|ui| {
+        ui.spacing_mut().item_spacing.x = 10.0;
         ui.label(heading("Bank"));
         ui.label(note(format!("{} of {} slots", bank.stacks().count(), bank.capacity())));
         ui.add(

@@ -7,7 +7,7 @@ use crate::{prelude::*, theme::*};
 
 const DEVICES: [(Device, &str); 3] =
     [(Device::Keyboard, "Keyboard"), (Device::Mouse, "Mouse"), (Device::Gamepad, "Gamepad")];
-const CELL: [f32; 2] = [104.0, 22.0];
+const CELL: [f32; 2] = [108.0, 22.0];
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -47,7 +47,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     });
 }
 
-fn name_of(button: Button) -> String {
+pub(super) fn name_of(button: Button) -> String {
     use GamepadButton::*;
     let name = match button {
         Button::Key(key) => format!("{key:?}").replace("Key", "").replace("Digit", ""),

@@ -4,10 +4,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_story::prelude::*;
 
-use crate::{
-    prelude::*,
-    theme::{self, *},
-};
+use crate::{plaque::plaque, prelude::*, theme::*};
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -82,7 +79,7 @@ fn show_tracker(ui: &mut Ui, hud: &mut Hud, journal: &Journal) {
     };
     let area = egui::Area::new("tracker".into()).anchor(Align2::LEFT_TOP, vec2(MARGIN, 36.0));
     area.order(egui::Order::Background).interactable(false).show(ui.ctx(), |ui| {
-        theme::frame().fill(WOOD.gamma_multiply(0.75)).stroke(egui::Stroke::NONE).show(ui, |ui| {
+        plaque(ui, 0.94, |ui| {
             ui.set_width(230.0);
             ui.colored_label(BRASS, &quest.name);
             show_goals(ui, journal, id, hud.content);

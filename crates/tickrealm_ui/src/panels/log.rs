@@ -9,20 +9,17 @@ use tickrealm_input::prelude::*;
 use tickrealm_online::prelude::*;
 
 use crate::{
-    client_spec,
-    overhead::over_each,
-    prelude::*,
-    theme::{self, *},
-    widgets::outlined,
+    client_spec, overhead::over_each, plaque::plaque, prelude::*, theme::*, widgets::outlined,
 };
 
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
+/// In a low window the log gives way, to leave this much for a screen.
+const SPARE_HEIGHT: f32 = 540.0;
 const MOST_LINES: usize = 100;
 const SPEECH_TIME: Duration = Duration::from_secs(5);
 const NEARBY: Color32 = Color32::from_rgb(0xff, 0xee, 0x88);
 const WORLD: Color32 = Color32::from_rgb(0x9c, 0xcf, 0xff);
 const PRIVATE: Color32 = Color32::from_rgb(0xe6, 0xa8, 0xf0);
-const HINT: &str = "Enter to chat.  /all TEXT   /to NAME TEXT";
 
 #[derive(Resource, Default)]
 pub(super) struct Log {
@@ -99,7 +96,7 @@ fn show_speech(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         if now < *until {
             outlined(
                 ui.painter(),
-                head - vec2(0.0, 22.0),
+                head - vec2(0.0, 26.0),
                 Align2::CENTER_BOTTOM,
                 text,
                 15.0,
@@ -114,13 +111,15 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         .anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN))
         .fade_in(false);
     area.show(ui.ctx(), |ui| {
-        theme::frame().fill(WOOD.gamma_multiply(0.9)).show(ui, |ui| {
+        plaque(ui, 0.96, |ui| {
             ui.set_width(SIZE.x);
             let scroll = egui::ScrollArea::vertical()
                 .auto_shrink(false)
                 .stick_to_bottom(true)
                 .animated(false);
-            scroll.min_scrolled_height(SIZE.y).max_height(SIZE.y).show(ui, |ui| {
+            let height =
+                (ui.ctx().content_rect().height() - SPARE_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
+            scroll.min_scrolled_height(height).max_height(height).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for (line, color) in &hud.world.resource::<Log>().lines {
                     ui.colored_label(*color, line);
@@ -136,16 +135,18 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 fn take_chat(ui: &mut Ui, hud: &mut Hud) {
     let log = hud.world.resource::<Log>();
     let mut typed = log.typed.clone();
+    let key = hud.world.resource::<Bindings>().get(Control::Chat).on(Device::Keyboard);
+    let key = key.map_or("Click".to_owned(), super::bindings::name_of);
     let field = ui.add(
         egui::TextEdit::singleline(&mut typed)
-            .hint_text(HINT)
+            .hint_text(format!("{key} to chat.  /all TEXT   /to NAME TEXT"))
             .char_limit(300)
             .desired_width(SIZE.x),
     );
     let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
     if is_entered && field.lost_focus() {
         send(hud, std::mem::take(&mut typed).trim());
-    } else if log.wants_focus || (is_entered && !hud.world.resource::<HudFocus>().keyboard) {
+    } else if log.wants_focus || hud.world.resource::<Controls>().just_pressed(Control::Chat) {
         field.request_focus();
         // A new state puts the cursor at the end.
         egui::TextEdit::store_state(ui.ctx(), field.id, default());

@@ -1,5 +1,5 @@
 use bevy::prelude::*;
-use bevy_egui::egui::{Align2, Ui, vec2};
+use bevy_egui::egui::{Align2, Shape, Ui, vec2};
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
@@ -103,13 +103,17 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     else {
         return;
     };
-    let top = ui.max_rect().center_top() + vec2(0.0, MARGIN);
-    let name = outlined(ui.painter(), top, Align2::CENTER_TOP, &innermost.name, 18.0, PARCHMENT);
-    let (rule, color) = match CombatZone::around(hud.player, hud.content) {
-        CombatZone { safe: true, .. } => ("No fighting", GOOD),
-        CombatZone { player_combat: true, .. } => ("Players can attack you here", BAD),
-        CombatZone { multi_combat: true, .. } => ("Many can attack you at once", BRASS),
-        _ => return,
+    let rule = match CombatZone::around(hud.player, hud.content) {
+        CombatZone { safe: true, .. } => Some(("No fighting", GOOD)),
+        CombatZone { player_combat: true, .. } => Some(("Players can attack you here", BAD)),
+        CombatZone { multi_combat: true, .. } => Some(("Many can attack you at once", BRASS)),
+        _ => None,
     };
-    outlined(ui.painter(), name.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
+    let (painter, top) = (ui.painter(), ui.max_rect().center_top() + vec2(0.0, MARGIN + 3.0));
+    let behind = painter.add(Shape::Noop);
+    let mut rect = outlined(painter, top, Align2::CENTER_TOP, &innermost.name, 18.0, PARCHMENT);
+    if let Some((rule, color)) = rule {
+        rect |= outlined(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
+    }
+    painter.set(behind, Shape::rect_filled(rect.expand2(vec2(12.0, 3.0)), 5, VEIL));
 }

@@ -1,0 +1,119 @@
+//! What a player sets about the HUD itself.
+
+use std::ops::RangeInclusive;
+
+use bevy::{prelude::*, window::PrimaryWindow};
+use bevy_egui::{
+    EguiContext, PrimaryEguiContext,
+    egui::{self, Ui},
+};
+use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
+
+use crate::{prelude::*, theme::*, widgets};
+
+const PERCENTS: RangeInclusive<u16> = 50..=400;
+const OFFERED: [u16; 7] = [75, 100, 125, 150, 200, 250, 300];
+/// The least room in which the HUD's parts keep clear of each other.
+const SMALLEST: Vec2 = vec2(1024.0, 600.0);
+/// The room that the automatic scale leaves in a large window.
+const ROOMY: Vec2 = vec2(1440.0, 810.0);
+
+/// How the player likes the HUD. It is kept as the preferences `interface`.
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct InterfaceSettings {
+    /// In percent, from 50 to 400. With `None`, the default, it grows with the window.
+    #[serde(deserialize_with = "percent")]
+    pub scale: Option<u16>,
+    /// Whose names show over their heads.
+    pub name_plates: NamePlates,
+}
+
+/// Whose names show over their heads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum NamePlates {
+    /// Other players', and those of the people near.
+    #[default]
+    Everyone,
+    /// Other players'.
+    Players,
+    /// Nobody's.
+    Nobody,
+}
+
+fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> {
+    match Option::deserialize(from)? {
+        Some(scale) if !PERCENTS.contains(&scale) => Err(D::Error::custom(format!(
+            "`scale` must be from {} to {}",
+            PERCENTS.start(),
+            PERCENTS.end()
+        ))),
+        scale => Ok(scale),
+    }
+}
+
+impl InterfaceSettings {
+    /// The scale in a window of this logical size, which is never more than lets the HUD fit. 1 is 100%.
+    pub fn scale_in(&self, window: Vec2) -> f32 {
+        let automatic = (((window / ROOMY).min_element() * 4.0).floor() / 4.0).max(1.0);
+        let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
+        wanted.min(largest_in(window)).max(f32::from(*PERCENTS.start()) / 100.0)
+    }
+}
+
+/// In steps, since each new scale makes all glyphs anew.
+fn largest_in(window: Vec2) -> f32 {
+    ((window / SMALLEST).min_element() * 20.0).floor() / 20.0
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_preferences::<InterfaceSettings>("interface").declare_panel(
+        Panel::settings("ui.interface", "Sets the HUD's scale, and name plates.", "Interface")
+            .order(-9),
+        show,
+    );
+}
+
+pub(crate) fn apply_scale(
+    mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
+    window: Single<&Window, With<PrimaryWindow>>,
+    settings: Res<InterfaceSettings>,
+) {
+    egui.get_mut().set_zoom_factor(settings.scale_in(window.size()));
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let mut settings = hud.world.resource::<InterfaceSettings>().clone();
+    let zoom = ui.ctx().zoom_factor();
+    let room = ui.ctx().content_rect().size() * zoom;
+    let largest = largest_in(vec2(room.x, room.y).round());
+
+    ui.colored_label(BRASS, "Scale");
+    ui.horizontal(|ui| {
+        ui.spacing_mut().button_padding.x = 0.0;
+        for scale in [None].into_iter().chain(OFFERED.map(Some)) {
+            let (text, width) =
+                scale.map_or(("Automatic".to_owned(), 88.0), |it| (format!("{it}%"), 51.0));
+            let button = egui::Button::new(text).selected(settings.scale == scale);
+            let fits = scale.is_none_or(|it| f32::from(it) / 100.0 <= largest);
+            let button = ui.add_enabled_ui(fits, |ui| ui.add_sized([width, 24.0], button)).inner;
+            if button.on_disabled_hover_text("The window is too small for this").clicked() {
+                settings.scale = scale;
+            }
+        }
+    });
+    ui.label(note(format!("It is {:.0}% now. Automatic grows with the window.", zoom * 100.0)));
+
+    ui.add_space(8.0);
+    ui.colored_label(BRASS, "Name plates");
+    let kinds = [NamePlates::Everyone, NamePlates::Players, NamePlates::Nobody];
+    let chosen = kinds.iter().position(|&it| it == settings.name_plates).unwrap_or_default();
+    if let Some(at) = widgets::tabs(ui, &["Players and people", "Players", "Nobody"], 3, chosen) {
+        settings.name_plates = kinds[at];
+    }
+    hud.queue(move |world| _ = world.resource_mut::<InterfaceSettings>().set_if_neq(settings));
+}

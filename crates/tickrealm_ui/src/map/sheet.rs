@@ -1,0 +1,186 @@
+//! Square pictures of the map from above, drawn on the CPU when first needed.
+
+use std::sync::{Mutex, PoisonError};
+
+use bevy::{platform::collections::HashMap, prelude::*};
+use bevy_egui::egui::{self, Color32, ColorImage, TextureHandle, TextureId};
+use tickrealm_art::prelude::*;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::{Wall, prelude::*};
+
+use crate::{Hud, client_spec, theme::*};
+
+const PIXELS: i32 = 256;
+const DRAWN_IN_A_FRAME: usize = 4;
+/// Beyond this many, those that are out of view are dropped.
+const KEPT: usize = 128;
+/// Anything lower is a flower or a mat.
+const LEAST_HEIGHT: f32 = 0.55;
+const SOLID_WALL: Color32 = Color32::from_rgb(0xfb, 0xf3, 0xe0);
+const LOW_WALL: Color32 = Color32::from_rgb(0x55, 0x38, 0x1e);
+
+/// One square of the map, in some detail.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Sheet {
+    /// Its south-west tile.
+    pub(super) origin: Tile,
+    /// Pixels to a tile: a power of two.
+    detail: i32,
+}
+
+#[derive(Resource, Default)]
+pub(super) struct Sheets(Mutex<Drawn>);
+
+#[derive(Default)]
+struct Drawn {
+    /// Each with the pass in which it was last shown.
+    textures: HashMap<Sheet, (TextureHandle, u64)>,
+    /// The colour and the radius, in tiles, of each blueprint that shows.
+    marks: HashMap<Id<Blueprint>, Option<(Color32, f32)>>,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Sheets>().declare_system(
+        client_spec(Phase::Logic, "ui.forget_maps", "Drops the pictures of an old map."),
+        |map: Res<WorldMap>, mut sheets: ResMut<Sheets>| {
+            if map.is_changed() {
+                *sheets = default();
+            }
+        },
+    );
+}
+
+impl Sheet {
+    /// Those that cover `area`, the middle ones first, for a screen with this many pixels to a tile.
+    pub(super) fn covering(area: Rect, floor: i16, pixels: f32) -> Vec<Self> {
+        let detail = (pixels.ceil() as u32).clamp(2, 32).next_power_of_two() as i32;
+        let side = PIXELS / detail;
+        let [low, high] = [area.min, area.max].map(|it| (it / side as f32).floor().as_ivec2());
+        let places = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| (x, z)));
+        let mut sheets: Vec<_> = places
+            .map(|(x, z)| Self { origin: Tile::new(x * side, z * side).on_floor(floor), detail })
+            .collect();
+        sheets.sort_by_key(|it| it.area().center().distance(area.center()) as u32);
+        sheets
+    }
+
+    /// In tiles east and north.
+    pub(super) fn area(self) -> Rect {
+        let corner = vec2(self.origin.x as f32, self.origin.z as f32);
+        Rect::from_corners(corner, corner + (PIXELS / self.detail) as f32)
+    }
+}
+
+impl Sheets {
+    /// The textures of those of `wanted` that are ready. A few more are made at each call.
+    pub(super) fn ready(
+        hud: &Hud,
+        wanted: Vec<Sheet>,
+        context: &egui::Context,
+    ) -> Vec<(Sheet, TextureId)> {
+        let mut drawn =
+            hud.world.resource::<Self>().0.lock().unwrap_or_else(PoisonError::into_inner);
+        let (pass, mut budget) = (context.cumulative_pass_nr(), DRAWN_IN_A_FRAME);
+        let mut ready = Vec::new();
+        for sheet in wanted {
+            if budget > 0 && !drawn.textures.contains_key(&sheet) {
+                budget -= 1;
+                let image = drawn.draw(sheet, hud.world.resource(), hud.content);
+                drawn.textures.insert(sheet, (context.load_texture("map", image, default()), pass));
+            }
+            if let Some((texture, shown)) = drawn.textures.get_mut(&sheet) {
+                *shown = pass;
+                ready.push((sheet, texture.id()));
+            }
+        }
+        if drawn.textures.len() > KEPT {
+            drawn.textures.retain(|_, (_, shown)| *shown + 1 >= pass);
+        }
+        ready
+    }
+}
+
+impl Drawn {
+    fn draw(&mut self, sheet: Sheet, map: &WorldMap, content: &Content) -> ColorImage {
+        let mut canvas = Canvas { sheet, pixels: vec![HOLLOW; (PIXELS * PIXELS) as usize] };
+        // With a border, since walls and trees reach over from the next sheet.
+        let side = (PIXELS / sheet.detail) as u8 + 4;
+        let tiles: Vec<_> = (Area::new(sheet.origin.offset(-2, -2), Footprint::new(side, side))
+            .tiles())
+        .filter_map(|tile| Some((tile, vec2(tile.x as f32, tile.z as f32), map.surface(tile)?)))
+        .collect();
+
+        for &(tile, corner, surface) in &tiles {
+            // Slopes are lit from the north-west.
+            let rise = map.surface(tile.offset(-1, 1)).map_or(0.0, |it| surface.height - it.height);
+            let color = content.get::<GroundLook>(surface.ground).map(|it| it.color);
+            let color = shaded(color.unwrap_or_default(), 1.0 + (rise * 0.6).clamp(-0.15, 0.15));
+            canvas.fill(Rect::from_corners(corner, corner + 1.0), color);
+        }
+        for &(tile, corner, _) in &tiles {
+            let mark = map
+                .placed(tile)
+                .and_then(|it| *self.marks.entry(it).or_insert_with(|| mark_of(it, content)));
+            if let Some((color, radius)) = mark {
+                canvas.disc(corner + vec2(0.6, 0.4), radius + 0.06, color.lerp_to_gamma(INK, 0.55));
+                canvas.disc(corner + 0.5, radius, color);
+            }
+        }
+        let half = Vec2::splat((0.5 / sheet.detail as f32).max(0.125));
+        for &(tile, corner, _) in &tiles {
+            for (edge, along) in [(Edge::South, Vec2::X), (Edge::West, Vec2::Y)] {
+                if let Some(wall) = map.wall(tile, edge).and_then(|it| content.get::<Wall>(it)) {
+                    let color =
+                        if wall.blocks == Blocks::WalkingAndSight { SOLID_WALL } else { LOW_WALL };
+                    canvas.fill(Rect::from_corners(corner - half, corner + along + half), color);
+                }
+            }
+        }
+        ColorImage::new([PIXELS as usize; 2], canvas.pixels)
+    }
+}
+
+fn shaded(color: Rgb, light: f32) -> Color32 {
+    let [red, green, blue] = color.0.map(|channel| (f32::from(channel) * light) as u8);
+    Color32::from_rgb(red, green, blue)
+}
+
+/// Scenery shows as its bulkiest part: a tree's crown, or the body of a rock.
+fn mark_of(blueprint: Id<Blueprint>, content: &Content) -> Option<(Color32, f32)> {
+    content.group_of(blueprint).filter(|group| ["props", "resources"].contains(group))?;
+    let parts = Look::of_blueprint(blueprint, content)?.parts(content);
+    parts.iter().find(|part| part.at[1] + part.size[1] / 2.0 >= LEAST_HEIGHT)?;
+    let bulk = |part: &ModelPart| part.size.iter().product::<f32>();
+    let part = parts.iter().max_by(|a, b| bulk(a).total_cmp(&bulk(b)))?;
+    let radius = (part.size[0].max(part.size[2]) / 2.0).min(0.9);
+    (radius >= 0.25).then(|| (shaded(part.color.unwrap_or_default(), 0.9), radius))
+}
+
+/// It is drawn on in tiles east and north.
+struct Canvas {
+    sheet: Sheet,
+    /// From the south row up.
+    pixels: Vec<Color32>,
+}
+
+impl Canvas {
+    fn fill(&mut self, area: Rect, color: Color32) {
+        let [low, high] = [area.min, area.max].map(|point| {
+            let pixel = (point - self.sheet.area().min) * self.sheet.detail as f32;
+            (pixel + 0.5).floor().as_ivec2().clamp(IVec2::ZERO, IVec2::splat(PIXELS))
+        });
+        for row in (low.y..high.y).map(|row| row * PIXELS) {
+            self.pixels[(row + low.x) as usize..(row + high.x) as usize].fill(color);
+        }
+    }
+
+    fn disc(&mut self, centre: Vec2, radius: f32, color: Color32) {
+        let pixel = 1.0 / self.sheet.detail as f32;
+        let rows = (radius / pixel).round() as i32;
+        for north in (-rows..rows).map(|row| (row as f32 + 0.5) * pixel) {
+            let half = vec2((radius * radius - north * north).max(0.0).sqrt(), pixel / 2.0);
+            self.fill(Rect::from_center_half_size(centre + Vec2::Y * north, half), color);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Names over heads. The nearest come first, and one that would cover another is left out.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{self, Align2, Color32, FontId, Rect, Ui};
+use tickrealm_combat::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_online::prelude::*;
+
+use crate::{overhead::over_each, prelude::*, theme::*};
+
+const MOST: usize = 20;
+/// In tiles from the player: where the names of people begin to fade, and where they are gone.
+const PEOPLE_FADE: (f32, f32) = (8.0, 10.0);
+const STRANGER: Color32 = Color32::from_rgb(0xd6, 0xe9, 0xff);
+
+struct Plate {
+    text: String,
+    color: Color32,
+    opacity: f32,
+    foot: egui::Pos2,
+    /// Lower wins: a skull is a warning, and players matter more than people.
+    rank: (bool, bool, u32),
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_panel(
+        Panel::overlay("ui.name_plates", "Shows the names of players and people.").order(-21),
+        show,
+    );
+}
+
+fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
+    let place =
+        |entity: EntityRef| entity.get::<GlobalTransform>().map(GlobalTransform::translation);
+    let (name, distance) =
+        (entity.get::<Name>()?.as_str(), place(entity)?.distance(place(hud.player)?));
+    let (is_player, is_skulled) = (entity.contains::<RemotePlayer>(), entity.contains::<Skulled>());
+    let is_named = match hud.world.resource::<InterfaceSettings>().name_plates {
+        NamePlates::Everyone => is_player || entity.contains::<Npc>(),
+        NamePlates::Players => is_player,
+        NamePlates::Nobody => false,
+    };
+    let text = match (is_skulled, is_named) {
+        (true, true) => format!("☠ {name}"),
+        (true, false) => "☠".to_owned(),
+        (false, true) => name.to_owned(),
+        (false, false) => return None,
+    };
+    let is_friend =
+        |contacts: &Contacts| contacts.friends().any(|it| fold_name(it) == fold_name(name));
+    let (color, opacity) = match is_player {
+        _ if is_skulled => (BAD, 1.0),
+        true if hud.player.get().is_some_and(is_friend) => (GOOD, 1.0),
+        true => (STRANGER, 1.0),
+        false => (BRASS, egui::remap_clamp(distance, PEOPLE_FADE.0..=PEOPLE_FADE.1, 1.0..=0.0)),
+    };
+    let is_hidden = entity.get::<InheritedVisibility>().is_some_and(|shown| !shown.get());
+    let rank = (!is_skulled, !is_player, (distance * 100.0) as u32);
+    let foot = head - egui::vec2(0.0, 6.0);
+    (opacity > 0.0 && !is_hidden).then_some(Plate { text, color, opacity, foot, rank })
+}
+
+fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let mut plates = Vec::new();
+    over_each(ui, hud.world, |entity, _: &Actor, head, _| {
+        plates.extend(ui.max_rect().contains(head).then(|| plate_of(entity, head, hud)).flatten());
+    });
+    plates.sort_by(|a, b| (a.rank, &a.text).cmp(&(b.rank, &b.text)));
+
+    let mut taken: Vec<Rect> = Vec::new();
+    for Plate { text, color, opacity, foot, .. } in plates {
+        let mut painter = ui.painter().clone();
+        let galley = painter.layout_no_wrap(text, FontId::proportional(13.0), color);
+        let rect = Align2::CENTER_BOTTOM.anchor_size(foot, galley.size() + egui::vec2(12.0, 3.0));
+        if taken.iter().any(|it| it.intersects(rect)) {
+            continue;
+        }
+        painter.set_opacity(opacity);
+        painter.rect_filled(rect, 4, VEIL);
+        painter.galley(rect.center() - galley.size() / 2.0, galley, color);
+        taken.push(rect);
+        if taken.len() == MOST {
+            return;
+        }
+    }
+}

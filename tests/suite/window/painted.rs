@@ -1,0 +1,131 @@
+//! Reads what the HUD has painted, as a player would.
+
+use std::{
+    collections::HashMap,
+    sync::{Arc, Mutex},
+};
+
+use tickrealm::ui::egui::{self, Color32, ColorImage, ImageData, Shape, TextureId};
+
+use super::*;
+
+#[derive(Resource, Clone, Default)]
+struct Reader(Arc<Mutex<Painted>>);
+
+#[derive(Default)]
+struct Painted {
+    /// From the back to the front, each with what it is clipped to.
+    shapes: Vec<(Shape, egui::Rect)>,
+    textures: HashMap<TextureId, Arc<ColorImage>>,
+    zoom: f32,
+}
+
+impl egui::Plugin for Reader {
+    fn debug_name(&self) -> &'static str {
+        "reader"
+    }
+
+    fn output_hook(&mut self, context: &egui::Context, output: &mut egui::FullOutput) {
+        let mut painted = self.0.lock().unwrap();
+        painted.zoom = context.zoom_factor();
+        painted.shapes = output.shapes.iter().map(|it| (it.shape.clone(), it.clip_rect)).collect();
+        for (id, deltas) in &output.textures_delta.set {
+            for delta in deltas {
+                let ImageData::Color(image) = &delta.image;
+                painted.textures.insert(*id, image.clone());
+            }
+        }
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let panel = Panel::overlay("test.reader", "Notes what is painted.");
+    app.init_resource::<Reader>().declare_panel(panel, |ui, hud, _: &Player| {
+        ui.ctx().add_plugin(hud.world.resource::<Reader>().clone());
+    });
+}
+
+impl Screen {
+    fn painted<T>(&self, read: impl FnOnce(&Painted) -> T) -> T {
+        read(&self.world().resource::<Reader>().0.lock().unwrap())
+    }
+
+    /// Each text that is in view, from the back to the front, with its place in the window.
+    pub(super) fn texts(&self) -> Vec<(String, Rect)> {
+        self.painted(|painted| {
+            let read = |(shape, clip): &(Shape, egui::Rect)| {
+                let Shape::Text(text) = shape else { return None };
+                let rect = text.galley.rect.translate(text.pos.to_vec2());
+                let egui::Rect { min, max } = rect * painted.zoom;
+                let place = Rect::new(min.x, min.y, max.x, max.y);
+                clip.contains(rect.center()).then(|| (text.galley.text().to_owned(), place))
+            };
+            painted.shapes.iter().filter_map(read).collect()
+        })
+    }
+
+    pub(super) fn shows(&self, text: &str) -> bool {
+        self.texts().iter().any(|it| it.0 == text)
+    }
+
+    /// Where `text` is; the foremost, if there are several.
+    #[track_caller]
+    pub(super) fn place_of(&self, text: &str) -> Rect {
+        let texts = self.texts();
+        texts
+            .iter()
+            .rfind(|it| it.0 == text)
+            .unwrap_or_else(|| panic!("no {text:?} in {texts:?}"))
+            .1
+    }
+
+    #[track_caller]
+    pub(super) fn click_on(&mut self, text: &str) {
+        self.click_at(self.place_of(text).center());
+        self.frames(2);
+    }
+
+    /// The colour of the foremost dot within a pixel of `at`.
+    pub(super) fn dot_at(&self, at: Vec2) -> Option<Color32> {
+        self.painted(|painted| {
+            let at = egui::pos2(at.x, at.y) / painted.zoom;
+            painted.shapes.iter().rev().find_map(|(shape, _)| match shape {
+                Shape::Circle(dot) if dot.center.distance(at) < 1.0 => Some(dot.fill),
+                _ => None,
+            })
+        })
+    }
+
+    /// The colour of the foremost picture at `at`.
+    pub(super) fn picture_at(&self, at: Vec2) -> Option<[u8; 3]> {
+        self.painted(|painted| {
+            painted.shapes.iter().rev().find_map(|(shape, _)| {
+                let Shape::Mesh(mesh) = shape else { return None };
+                let image = painted
+                    .textures
+                    .get(&mesh.texture_id)
+                    .filter(|_| mesh.texture_id != default())?;
+                let uv = mesh.triangles().find_map(|corners| {
+                    let [a, b, c] = corners.map(|index| mesh.vertices[index as usize]);
+                    let [start, second, third] =
+                        [a, b, c].map(|it| vec2(it.pos.x, it.pos.y) * painted.zoom);
+                    let share =
+                        Mat2::from_cols(second - start, third - start).inverse() * (at - start);
+                    let is_inside = share.cmpge(Vec2::ZERO).all() && share.element_sum() <= 1.0;
+                    is_inside.then(|| a.uv + (b.uv - a.uv) * share.x + (c.uv - a.uv) * share.y)
+                })?;
+                let pixel =
+                    |share: f32, side: usize| ((share * side as f32) as usize).min(side - 1);
+                let color = image[(pixel(uv.x, image.width()), pixel(uv.y, image.height()))];
+                Some([color.r(), color.g(), color.b()])
+            })
+        })
+    }
+
+    pub(super) fn resize(&mut self, size: Vec2) {
+        let (window, Vec2 { x: width, y: height }) = (self.window, size);
+        self.app.world_mut().get_mut::<Window>(window).unwrap().resolution.set(width, height);
+        self.send(bevy::window::WindowResized { window, width, height });
+        self.frames(6);
+    }
+}
