@@ -102,12 +102,6 @@ fn main() -> AppExit {
             env!("CARGO_MANIFEST_DIR"),
             "/assets"
         ))));
-        app.declare_system(
-            SystemSpec::tick(TickStage::World, "gallery.empower", "Lets the guide use commands."),
-            |mut commands: Commands, players: Query<Entity, (With<Player>, Without<Operator>)>| {
-                players.iter().for_each(|player| _ = commands.entity(player).insert(Operator));
-            },
-        );
     });
     App::new()
         .add_plugins((DefaultPlugins, SinglePlayerPlugin::new(game), ClientPlugins))

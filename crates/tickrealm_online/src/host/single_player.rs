@@ -1,6 +1,6 @@
 use std::sync::Mutex;
 
-use bevy::prelude::*;
+use bevy::{ecs::system::NonSendMarker, prelude::*};
 use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_store::prelude::*;
 
@@ -63,7 +63,8 @@ impl Plugin for SinglePlayerPlugin {
     }
 }
 
-fn save_on_exit(mut exits: ResMut<Messages<AppExit>>, host: If<Res<LocalHost>>) {
+/// On the main thread, since a world's thread may take work from Bevy's pool, and cannot wait for itself.
+fn save_on_exit(_: NonSendMarker, mut exits: ResMut<Messages<AppExit>>, host: If<Res<LocalHost>>) {
     if let Some(Err(error)) = lock(&host.0.0).take_if(|_| !exits.is_empty()).map(Host::shut_down) {
         error!("{error}");
         exits.write(AppExit::error());
