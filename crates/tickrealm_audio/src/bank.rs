@@ -99,6 +99,10 @@ impl Bank<'_> {
         Some(())
     }
 
+    pub(crate) fn is_broken(&self, id: Id<Sound>, purpose: Use) -> bool {
+        matches!(self.clips.0.get(&(id, purpose)), Some(Clip::Broken))
+    }
+
     fn report(&mut self, id: Id<Sound>, error: &str) -> Clip {
         let name = self.content.id_text(id);
         let text = printable(&format!("The sound `{name}` cannot be played: {error}."));

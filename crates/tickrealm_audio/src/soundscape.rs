@@ -38,7 +38,7 @@ fn follow(
     ];
     for (playing, (bus, wanted)) in loops.iter_mut().zip(wanted) {
         // In new content an id may mean another sound.
-        let wanted = wanted.filter(|_| !content.is_changed());
+        let wanted = wanted.filter(|&id| !content.is_changed() && !bank.is_broken(id, Use::Loop));
         if playing.as_ref().map(|it| it.0) == wanted {
             continue;
         }

@@ -13,11 +13,14 @@ use bevy::{
     render::{Render, RenderApp, RenderSystems, render_resource::PipelineCache},
 };
 use tickrealm_core::prelude::*;
+use tickrealm_net::prelude::*;
 
 use crate::{client_spec, figure::Import};
 
 /// The renderer runs behind the game, so it may yet find work after this many frames with none.
 const QUIET_FRAMES: u8 = 3;
+/// How much of a download counts on the bar as one chunk of ground does.
+const BYTES_LIKE_A_CHUNK: usize = 64 << 10;
 /// A player is not kept from the game for longer than this by a model that is slow to come.
 const PATIENCE: Duration = Duration::from_secs(20);
 
@@ -62,7 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
             .after("presentation.terrain"),
         move |mut loading: ResMut<Loading>,
               imports: Query<(), With<Import>>,
-              time: Res<Time<Real>>| {
+              (media, time): (Res<MediaLibrary>, Res<Time<Real>>)| {
             let (ready, wanted) = loading.ground;
             let others = imports.count() + compiling.load(Relaxed);
             let is_quiet = wanted > 0 && ready == wanted && others == 0;
@@ -70,7 +73,10 @@ pub(crate) fn plugin(app: &mut App) {
                 if is_quiet { QUIET_FRAMES.min(loading.quiet_frames + 1) } else { 0 };
             // More work may turn up, but a bar that goes back looks broken.
             let least = if loading.arriving.is_some() { loading.share } else { 0.0 };
-            loading.share = least.max(ready as f32 / (wanted + others).max(1) as f32);
+            let (fetched, to_fetch) = if imports.is_empty() { (0, 0) } else { media.progress() };
+            let done = ready + fetched / BYTES_LIKE_A_CHUNK;
+            let all = wanted + others + to_fetch / BYTES_LIKE_A_CHUNK;
+            loading.share = least.max(done as f32 / all.max(1) as f32);
             loading.arriving = match loading.arriving {
                 _ if !loading.has_footing => Some(Duration::ZERO),
                 Some(waited) if !loading.is_done() => Some(waited + time.delta()),

@@ -13,9 +13,13 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(share) = hud.world.get_resource().and_then(Loading::progress) else { return };
-    let painter =
-        ui.ctx().layer_painter(egui::LayerId::new(egui::Order::Tooltip, "loading".into()));
     let (whole, middle) = (ui.max_rect(), ui.max_rect().center());
+    // As an area, it keeps clicks from what it covers.
+    let cover =
+        egui::Area::new("loading".into()).order(egui::Order::Foreground).fixed_pos(whole.min);
+    let layer =
+        cover.show(ui.ctx(), |ui| ui.allocate_rect(whole, egui::Sense::click())).response.layer_id;
+    let painter = ui.ctx().layer_painter(layer);
     painter.rect_filled(whole, 0, HOLLOW);
     let write = |down, text: &str, size, color| {
         painter.text(

@@ -107,6 +107,15 @@ fn a_game_can_do_without_voice_chat() {
 }
 
 #[test]
+fn a_hidden_speaker_is_relayed_only_to_those_who_see_them() {
+    let (mut game, ada, bob) = duet();
+    let cy = game.join_voice("Cy", tile(0, 3));
+    let viewers = ChosenViewers([game.id_of(cy)].into());
+    game.character(ada).insert((Private, viewers));
+    assert_eq!([bob, cy].map(|it| game.relayed(&[ada], (1, 50), it)), [0, 1]);
+}
+
+#[test]
 fn the_ignored_and_the_muted_are_not_relayed() {
     let (mut game, ada, bob) = duet();
     let cy = game.join_voice("Cy", tile(0, 3));

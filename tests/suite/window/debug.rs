@@ -165,12 +165,9 @@ fn the_profiler_finds_a_slow_system_and_its_phase() {
 fn render_stats_count_what_is_seen_culled_and_hidden() {
     let mut screen = Screen::open("");
     screen.switch(RENDER_STATS, true);
-    // Until the ground is all built.
+    screen.ticks(2);
     let stats = |screen: &Screen| *screen.world().resource::<RenderStats>();
-    let mut before = RenderStats::default();
-    while std::mem::replace(&mut before, stats(&screen)) != before {
-        screen.ticks(2);
-    }
+    let before = stats(&screen);
 
     let world = screen.app.world_mut();
     let cube = Mesh3d(world.resource_mut::<Assets<Mesh>>().add(Cuboid::default()));

@@ -12,7 +12,7 @@ mod sound;
 mod touch;
 mod world;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bevy::{
     input::{
@@ -82,7 +82,21 @@ impl Screen {
             .unwrap();
         let mut screen = Self { game, bob, app, window };
         screen.ticks(4);
+        screen.load();
         screen
+    }
+
+    /// Waits for what other threads build. The game's clock stands still, however long that takes.
+    fn load(&mut self) {
+        let started = Instant::now();
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
+        self.frames(2);
+        while !self.world().resource::<Loading>().is_done() {
+            assert!(started.elapsed() < Duration::from_secs(120), "it never loaded");
+            self.frames(1);
+        }
+        self.frames(2);
+        self.app.insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
     }
 
     fn frames(&mut self, count: usize) {

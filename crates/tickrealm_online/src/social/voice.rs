@@ -122,7 +122,15 @@ fn join(
 fn speak(
     In(Request { player, action: Speak(packet), .. }): In<Request<Speak>>,
     mut speakers: Query<
-        (&EntityId, &Name, &Location, &mut Speaker, Option<&Muted>),
+        (
+            &EntityId,
+            &Name,
+            &Location,
+            &mut Speaker,
+            Option<&Muted>,
+            Has<Private>,
+            Option<&ChosenViewers>,
+        ),
         With<InVoiceChat>,
     >,
     mut listeners: Query<(&EntityId, &Location, Option<&Contacts>, &mut Turns), With<InVoiceChat>>,
@@ -130,7 +138,7 @@ fn speak(
     (mut express, mut outbox): (Express, ResMut<Outbox>),
     (settings, time): (Res<VoiceSettings>, Res<Time<Real>>),
 ) -> Verdict {
-    let (&speaker, name, &here, mut limits, muted) =
+    let (&speaker, name, &here, mut limits, muted, is_hidden, chosen) =
         speakers.get_mut(player).map_err(|_| Refusal::unavailable())?;
     let now = time.elapsed();
     let fault = if muted.is_some_and(|it| SystemTime::now() < it.until) {
@@ -154,6 +162,7 @@ fn speak(
 
     let hearers = listeners.iter_mut().filter_map(|(&id, &there, contacts, mut turns)| {
         let hears = id != speaker
+            && (!is_hidden || chosen.is_some_and(|it| it.contains(&id)))
             && is_within(here, there, settings.range)
             && !contacts.is_some_and(|it| it.ignores(name))
             && turns.take(player, now, settings.heard_at_once);

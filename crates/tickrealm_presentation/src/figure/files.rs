@@ -1,10 +1,11 @@
 //! Hands glTF files from the game's media to Bevy's loader, with the files that they refer to.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use bevy::{
     asset::{AssetPath, RecursiveDependencyLoadState, io::embedded::EmbeddedAssetRegistry},
     ecs::system::SystemParam,
+    gltf::GltfLoaderSettings,
     platform::collections::HashMap,
     prelude::*,
 };
@@ -14,12 +15,38 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
+use crate::client_spec;
+
 /// `Ok(None)` while it is on its way.
 pub(super) type Arrival<T> = Result<Option<T>, String>;
 
-/// By the hash of the file.
 #[derive(Resource, Default)]
-pub(super) struct Opened(HashMap<u64, Handle<Gltf>>);
+struct Opened {
+    files: HashMap<Id<Media>, Handle<Gltf>>,
+    /// The copies that the loader has been given.
+    copies: Vec<PathBuf>,
+    /// Counts changes of content, since Bevy would take a path that it has seen for the same file.
+    edition: u32,
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Opened>().declare_system(
+        client_spec(
+            Phase::Logic,
+            "presentation.forget_files",
+            "Drops the glTF files of old content.",
+        )
+        .priority(-1),
+        |mut opened: ResMut<Opened>,
+         content: Res<Content>,
+         registry: Res<EmbeddedAssetRegistry>| {
+            if content.is_changed() {
+                opened.copies.iter().for_each(|path| _ = registry.remove_asset(path));
+                *opened = Opened { edition: opened.edition + 1, ..default() };
+            }
+        },
+    );
+}
 
 #[derive(SystemParam)]
 pub(super) struct GltfFiles<'w> {
@@ -44,10 +71,10 @@ struct Reference {
 
 impl GltfFiles<'_> {
     pub(super) fn get(&mut self, file: Id<Media>) -> Arrival<Handle<Gltf>> {
-        let hash = self.content.get::<Media>(file).ok_or("the file is gone")?.hash;
-        let Some(handle) = self.opened.0.get(&hash) else {
-            let handle = self.open(file, hash)?;
-            self.opened.0.extend(handle.map(|it| (hash, it)));
+        self.content.get::<Media>(file).ok_or("the file is gone")?;
+        let Some(handle) = self.opened.files.get(&file) else {
+            let handle = self.open(file)?;
+            self.opened.files.extend(handle.map(|it| (file, it)));
             return Ok(None);
         };
         match self.server.recursive_dependency_load_state(handle) {
@@ -57,7 +84,7 @@ impl GltfFiles<'_> {
         }
     }
 
-    fn open(&mut self, file: Id<Media>, hash: u64) -> Arrival<Handle<Gltf>> {
+    fn open(&mut self, file: Id<Media>) -> Arrival<Handle<Gltf>> {
         let Some(bytes) = self.library.get(file, &self.content) else { return Ok(None) };
         let mut files = referred_to(&bytes, self.content.id_text(file), &self.content)?;
         files.push(file);
@@ -67,12 +94,17 @@ impl GltfFiles<'_> {
         let Some(contents) = contents.into_iter().collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
-        let path =
-            |file| Path::new(&format!("tickrealm/{hash:x}")).join(self.content.id_text(file));
+        let folder = format!("tickrealm/{}", self.opened.edition);
+        let path = |file| Path::new(&folder).join(self.content.id_text(file));
         for (&file, bytes) in files.iter().zip(contents) {
             self.registry.insert_asset(default(), &path(file), bytes.to_vec());
+            self.opened.copies.push(path(file));
         }
-        Ok(Some(self.server.load(AssetPath::from_path_buf(path(file)).with_source("embedded"))))
+        // An exported scene often has both, and its camera would take over the window.
+        let loader = self.server.load_builder().with_settings(|it: &mut GltfLoaderSettings| {
+            (it.load_cameras, it.load_lights) = (false, false);
+        });
+        Ok(Some(loader.load(AssetPath::from_path_buf(path(file)).with_source("embedded"))))
     }
 }
 

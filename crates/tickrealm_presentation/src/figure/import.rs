@@ -18,7 +18,7 @@ use tickrealm_input::prelude::*;
 
 use super::{
     DRESS, Figure, Rig, Rigs,
-    files::{GltfFiles, Opened, scene_of},
+    files::{GltfFiles, scene_of},
 };
 use crate::{
     animation::{Repertoire, Studio},
@@ -63,10 +63,21 @@ impl ModelWarnings {
 struct Repertoires(HashMap<Look, Arc<Repertoire>>);
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Opened>()
-        .init_resource::<ModelWarnings>()
+    app.init_resource::<ModelWarnings>()
         .init_resource::<Repertoires>()
         .add_observer(fit)
+        .declare_system(
+            client_spec(
+                Phase::Logic,
+                "presentation.forget_clips",
+                "Drops the clips of old content.",
+            ),
+            |content: Res<Content>, mut repertoires: ResMut<Repertoires>| {
+                if content.is_changed() {
+                    repertoires.0.clear();
+                }
+            },
+        )
         .declare_system(
             client_spec(
                 Phase::Animation,
@@ -84,11 +95,8 @@ fn show_arrivals(
     mut commands: Commands,
     mut imports: Query<(Entity, &mut Import)>,
     (mut files, rigs, gltfs): (GltfFiles, Rigs, Res<Assets<Gltf>>),
-    (mut warnings, mut repertoires): (ResMut<ModelWarnings>, ResMut<Repertoires>),
+    mut warnings: ResMut<ModelWarnings>,
 ) {
-    if rigs.content.is_changed() {
-        repertoires.0.clear();
-    }
     for (root, mut import) in imports.iter_mut().filter(|it| it.1.file.is_none()) {
         let Some((mapping, scale)) = &import.rig.fittings.gltf else { continue };
         let place = Transform::from_rotation(mapping.rotation()).with_scale(Vec3::splat(*scale));

@@ -13,6 +13,7 @@ use std::{f32::consts::TAU, sync::Arc};
 use bevy::{animation::AnimationTargetId, prelude::*};
 use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -50,12 +51,14 @@ impl Figure {
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((
         rig::plugin,
+        files::plugin,
         import::plugin,
         outline::plugin,
         gear::plugin,
         pile::plugin,
         door::plugin,
     ))
+    .add_observer(undress)
     .declare_system(
         client_spec(Phase::Animation, DRESS, "Builds the models of entities whose looks changed.")
             .priority(-30),
@@ -74,6 +77,14 @@ fn new_root(
     }
     commands.entity(entity).insert_if_new((Transform::default(), Visibility::default()));
     commands.spawn((place, Visibility::default(), ChildOf(entity))).id()
+}
+
+/// Whatever needs a figure then gets the plain one.
+fn undress(gone: On<Remove, Visual>, mut commands: Commands, figures: Query<&Figure>) {
+    if let Ok(figure) = figures.get(gone.entity) {
+        commands.entity(figure.root).try_despawn();
+        commands.entity(gone.entity).try_remove::<(Figure, Clickable)>();
+    }
 }
 
 fn dress(

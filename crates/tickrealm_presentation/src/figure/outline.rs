@@ -54,12 +54,13 @@ fn read_files(
         asked.clear();
     }
     for (&look, outline) in asked.iter_mut().filter(|it| it.1.is_none()) {
-        if let Some((mapping, _)) = look.fittings(&content).gltf
+        if let Some((mapping, scale)) = look.fittings(&content).gltf
             && let Some(file) = files.get(mapping.file).transpose()
         {
             let scene = file.ok().and_then(|file| scenes.get(scene_of(gltfs.get(&file)?)?));
-            let read = scene
-                .and_then(|it| of_scene(&it.world, &mapping, (&assets.0, &assets.1, &assets.2)));
+            let read = scene.and_then(|it| {
+                of_scene(&it.world, (&mapping, scale), (&assets.0, &assets.1, &assets.2))
+            });
             *outline = Some(
                 read.filter(|it| !it.is_empty())
                     .map_or_else(|| of_parts(look, &content), Arc::from),
@@ -70,7 +71,7 @@ fn read_files(
 
 fn of_scene(
     world: &World,
-    mapping: &GltfMapping,
+    (mapping, scale): (&GltfMapping, f32),
     (meshes, materials, images): (&Assets<Mesh>, &Assets<StandardMaterial>, &Assets<Image>),
 ) -> Option<Vec<Facet>> {
     let mut all = Vec::new();
@@ -99,8 +100,9 @@ fn of_scene(
         let order: Vec<_> =
             mesh.indices().map_or_else(|| (0..points.len()).collect(), |it| it.iter().collect());
         for &corners in order.as_chunks::<3>().0 {
-            let [a, b, c] =
-                corners.map(|it| Some(mapping.rotation() * (place * Vec3::from(*points.get(it)?))));
+            let [a, b, c] = corners.map(|it| {
+                Some(mapping.rotation() * (place * Vec3::from(*points.get(it)?)) * scale)
+            });
             let color = [material.base_color, texel(corners[0]).unwrap_or(Color::WHITE)]
                 .map(|it| it.to_linear().to_vec3());
             let color =

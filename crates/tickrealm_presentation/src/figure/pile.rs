@@ -11,10 +11,14 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{Figure, Rigs, new_root};
+use super::{Figure, Outlines, Rigs, new_root};
 use crate::client_spec;
 
 const SCALE: f32 = 0.75;
+
+/// Its model is still on its way.
+#[derive(Component)]
+struct Unmeasured;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
@@ -31,18 +35,25 @@ pub(super) fn plugin(app: &mut App) {
 fn lay_out(
     mut commands: Commands,
     mut rigs: Rigs,
-    piles: Query<(Entity, &Pile, Option<&Figure>), Changed<Pile>>,
+    piles: Query<(Entity, &Pile, Option<&Figure>), Or<(Changed<Pile>, With<Unmeasured>)>>,
+    outlines: Res<Outlines>,
 ) {
     for (entity, pile, old) in &piles {
         let Some(stack) = pile.stack() else { continue };
         let rig = rigs.get(ItemLook::of(stack.item, &rigs.content));
-        let half = Vec3::from(rig.bounds.half_size());
+        let Some(facets) = outlines.get(rig.look, &rigs.content) else {
+            commands.entity(entity).insert(Unmeasured);
+            continue;
+        };
+        let bounds =
+            Aabb3d::from_point_cloud(Isometry3d::IDENTITY, facets.iter().flat_map(|it| it.corners));
+        let half = Vec3::from(bounds.half_size());
         let (tilt, rise) = if half.y > 1.5 * half.z { (-FRAC_PI_2, half.z) } else { (0.0, half.y) };
         // Each item lies its own way, so that a heap shows them all.
         let spin = Quat::from_rotation_y(stack.item.index() as f32 * 2.4);
         let rotation = spin * Quat::from_rotation_x(tilt);
         let middle = spin * Vec3::X * 0.15 + Vec3::Y * (rise * SCALE + 0.02);
-        let translation = middle - rotation * Vec3::from(rig.bounds.center()) * SCALE;
+        let translation = middle - rotation * Vec3::from(bounds.center()) * SCALE;
 
         let root = new_root(
             &mut commands,
@@ -52,6 +63,6 @@ fn lay_out(
         );
         rigs.show(&mut commands, rig.clone(), root, None);
         let shape = Clickable::new([Aabb3d::new(Vec3::Y * 0.1, vec3(0.3, 0.1, 0.3))]);
-        commands.entity(entity).insert((Figure::new(rig, root), shape));
+        commands.entity(entity).remove::<Unmeasured>().insert((Figure::new(rig, root), shape));
     }
 }

@@ -47,7 +47,6 @@ struct Bone {
 pub(crate) struct Rig {
     pub(crate) look: Look,
     pub(crate) fittings: Fittings,
-    pub(crate) bounds: Aabb3d,
     /// Whether its arms reach the ground.
     pub(crate) is_beast: bool,
     bones: Vec<Bone>,
@@ -82,7 +81,6 @@ impl Rig {
         Self {
             look,
             fittings: look.fittings(content),
-            bounds: boxes.iter().fold(boxes[0], |all, next| all.merge(next)),
             is_beast: parts
                 .iter()
                 .zip(&boxes)

@@ -44,7 +44,10 @@ pub(super) fn lay(survey: &Survey, is_fine: bool, layers: &mut Layers) {
         let own = linear(water.filter(|_| is_sunk).map_or(look.color, |it| it.color));
         let pattern = look.pattern.filter(|_| !is_sunk).or((!is_paved).then_some(Pattern::Mottled));
         let finish = pattern.map_or(Finish::Plain, Finish::Patterned);
-        for triangle in triangles {
+        let is_decked = is_sunk && look.depth == 0.0 && (look.sharp || look.spans.is_some());
+        // What is level with a deck would flicker through it.
+        let is_seen = |triangle: &[Node; 3]| !is_decked || triangle.iter().any(|it| it.sunk > 0.0);
+        for triangle in triangles.into_iter().filter(is_seen) {
             let shade = if is_paved { 1.0 } else { 1.0 + dice.offset(4) as f32 / 100.0 };
             layers.ground.add(triangle.map(|node| {
                 let color = if is_paved { own } else { node.blend.unwrap_or(own * 0.5) };
@@ -58,7 +61,7 @@ pub(super) fn lay(survey: &Survey, is_fine: bool, layers: &mut Layers) {
                 layers.water.add_facing(Vec3::Y, triangle.map(wet));
             }
         }
-        if is_sunk && look.depth == 0.0 && (look.sharp || look.spans.is_some()) {
+        if is_decked {
             add_deck(survey, at, look, &mut layers.walls);
         }
     }

@@ -17,8 +17,9 @@ fn puppet(buffer: &str) -> ContentSource {
     (accessors[0]["min"], accessors[0]["max"]) = (json!([0, 0, 0]), json!([40, 100, 0]));
     let file = json!({
         "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"name": "body", "mesh": 0, "children": [1, 2]}, {"name": "hand", "translation": [0, 50, 0]}, {"name": "spare", "mesh": 0}],
+        "scenes": [{"nodes": [0, 3]}],
+        "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 1}}],
+        "nodes": [{"name": "body", "mesh": 0, "children": [1, 2]}, {"name": "hand", "translation": [0, 50, 0]}, {"name": "spare", "mesh": 0}, {"camera": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
         "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [1, 0, 0, 1]}}],
         "animations": [{"name": "Wave", "samplers": [{"input": 1, "output": 2}], "channels": [{"sampler": 0, "target": {"node": 1, "path": "translation"}}]}],
@@ -63,6 +64,7 @@ fn a_file_is_scaled_pruned_armed_and_animated_by_its_mapping() {
     screen.load();
     screen.wield("club");
     let ada = screen.ada().id();
+    assert_eq!(screen.all::<Camera>().len(), 1, "the file's own is left out");
     assert!((2.0..2.2).contains(&height(screen.ada())));
     assert!(is_shown(node(&screen, ada, "body")) && !is_shown(node(&screen, ada, "spare")));
 

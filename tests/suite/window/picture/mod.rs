@@ -5,8 +5,6 @@ mod gltf;
 mod models;
 mod scenery;
 
-use std::time::Instant;
-
 use bevy::ecs::message::MessageCursor;
 use tickrealm::presentation::Animator;
 
@@ -47,16 +45,6 @@ impl Screen {
         let id = self.ada_id();
         self.game.entity(id).insert(Position::new(tile));
         self.ticks(2);
-    }
-
-    /// Waits for what other threads build.
-    fn load(&mut self) {
-        let started = Instant::now();
-        self.frames(2);
-        while !self.world().resource::<Loading>().is_done() {
-            assert!(started.elapsed() < Duration::from_secs(120), "it never loaded");
-            self.frames(1);
-        }
     }
 
     fn all<C: Component>(&self) -> Vec<EntityRef<'_>> {

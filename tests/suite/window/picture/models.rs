@@ -88,6 +88,17 @@ fn the_look_page_changes_the_hair_for_everyone() {
 }
 
 #[test]
+fn a_change_of_model_shows_and_so_does_its_loss() {
+    let mut screen = Screen::open(&wardrobe());
+    let (id, count) = (screen.ada_id(), |it: &Screen| it.meshes_of(it.ada().id()).len());
+    screen.become_model("person");
+    assert_eq!(count(&screen), 6);
+    screen.game.entity(id).remove::<Visual>();
+    screen.ticks(2);
+    assert_eq!(count(&screen), 1);
+}
+
+#[test]
 fn faults_in_art_are_named() {
     let box_with = |fields| {
         format!(r#"(models: {{"m": (parts: [(shape: Box, size: (1, 1, 1), {fields})])}})"#)

@@ -101,8 +101,9 @@ fn the_loading_screen_covers_an_arrival_and_never_a_walk() {
     screen.watch(2, |it| shares.extend(it.world().resource::<Loading>().progress()));
     assert!(shares[0] == 0.0 && shares.is_sorted(), "{shares:?}");
     assert!(screen.shows("Building the world"));
+    screen.point(vec2(500.0, 300.0));
+    assert!(screen.world().resource::<HudFocus>().pointer);
     screen.load();
-    screen.frames(2);
     assert!(!screen.shows("Building the world"));
 }
 
