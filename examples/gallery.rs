@@ -43,7 +43,7 @@ fn sights() -> Vec<Sight> {
         sight("sunset", (23, 0, 0), 19.9, [1.72, 0.17, 9.0]),
         sight("night", (-1, 0, 0), 0.5, [0.1, 0.36, 12.0]),
         sight("dungeon", (13, 21, -1), 12.0, [0.25, 0.72, 13.0]),
-        sight("fight", (3, -11, 0), 11.0, [0.3, 0.45, 7.0]),
+        sight("fight", (42, 0, 0), 11.0, [0.3, 0.42, 7.5]),
     ];
     let tools = [
         "debug.tiles",
@@ -138,7 +138,7 @@ fn guide(
     mut commands: Commands,
     (mut tour, mut day, mut time): (ResMut<Tour>, ResMut<DaySettings>, ResMut<Time<Virtual>>),
     camera: Single<(&mut Camera, &mut OrbitCamera)>,
-    player: Single<(&Position, &Focus, &Animator), (With<LocalPlayer>, With<Operator>)>,
+    player: Single<(&Position, &Focus, &Animator, &Transform), (With<LocalPlayer>, With<Operator>)>,
     (mobs, particles): (Query<(&EntityId, &Position), With<Mob>>, Query<&Particle>),
     (loading, registry, content): (Res<Loading>, Res<SystemRegistry>, Res<Content>),
 ) {
@@ -146,11 +146,12 @@ fn guide(
         commands.write_message(AppExit::Success);
         return;
     };
-    let ((mut camera, mut orbit), (at, focus, animator)) = (camera.into_inner(), *player);
+    let ((mut camera, mut orbit), (at, focus, animator, body)) = (camera.into_inner(), *player);
     let has_sparks = particles.iter().any(|it| content.id_text(it.kind) == "hit");
     tour.stage = match tour.stage {
         Stage::SettingOut => {
             let Tile { x, z, floor } = sight.at;
+            commands.act(RunCommand("world resume main".into()));
             commands.act(RunCommand(format!("teleport Wanderer {x} {z} {floor}")));
             (day.ticks, day.first_hour) = (0, sight.hour);
             [orbit.yaw, orbit.pitch, orbit.distance] = sight.view;
@@ -181,10 +182,18 @@ fn guide(
         }
         Stage::Waiting(_) => {
             camera.is_active = true;
+            // Drawing may take a minute, in which a fight would be lost.
+            commands.act(RunCommand("world pause main".into()));
             time.pause();
+            if sight.name == "fight" {
+                orbit.yaw = body.right().x.atan2(body.right().z) - 0.4;
+            }
             Stage::Drawing(0)
         }
-        Stage::Drawing(frames) if frames < 3 || !loading.is_done() => Stage::Drawing(frames + 1),
+        Stage::Drawing(frames) if frames < 3 || !loading.is_done() => {
+            commands.insert_resource(NoticeLog::default());
+            Stage::Drawing(frames + 1)
+        }
         Stage::Drawing(_) => {
             let file = tour.folder.join(format!("{}.png", sight.name));
             let move_on = |_: On<ScreenshotCaptured>, mut tour: ResMut<Tour>| {

@@ -50,7 +50,7 @@ impl Default for Lighting {
             day: mood(0x4a8fe0, 0xc2def0, (0xfff0d2, 1.0), (0xcfe0ff, 0.55), (20.0, 43.0)),
             twilight: mood(0x4d5a9e, 0xf2b488, (0xffa860, 1.0), (0xb4a8d8, 0.5), (16.0, 43.0)),
             night: mood(0x070c24, 0x1a2648, (0x8ca8ff, 0.26), (0x7088e0, 0.24), (12.0, 42.0)),
-            underground: mood(0x08060c, 0x08060c, (0xa0a8e0, 0.1), (0x9890c8, 0.24), (3.0, 17.0)),
+            underground: mood(0x08060c, 0x08060c, (0xa0a8e0, 0.1), (0x9890c8, 0.34), (3.0, 17.0)),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The triangles of land, water and bridges.
 
+use std::cell::OnceCell;
+
 use bevy::prelude::*;
 use tickrealm_art::prelude::*;
 
@@ -19,26 +21,30 @@ const NODES: i32 = 2 * SIDE + 1;
 const DECK: f32 = 0.14;
 
 pub(super) fn lay(survey: &Survey, is_fine: bool, layers: &mut Layers) {
-    let nodes: Vec<_> = square(0, NODES).map(|halves| survey.node(halves)).collect();
+    // Most tiles need only their corners.
+    let nodes = vec![OnceCell::new(); (NODES * NODES) as usize];
     for at in square(0, SIDE) {
         let Some(look) = survey.look(at) else { continue };
-        let node = |(east, north)| nodes[((2 * at.y + north) * NODES + 2 * at.x + east) as usize];
-        let (rim, middle) = (RIM.map(node), node((1, 1)));
+        let node = |step: (i32, i32)| {
+            let halves = 2 * at + IVec2::from(step);
+            *nodes[(halves.y * NODES + halves.x) as usize].get_or_init(|| survey.node(halves))
+        };
+        let rim = |number: usize| node(RIM[number % RIM.len()]);
         let around = square(-1, 3).map(|step| at + step);
         let water = around
             .clone()
             .filter_map(|it| survey.water(it))
             .max_by(|a, b| a.depth.total_cmp(&b.depth));
-        let is_sunk = rim.iter().any(|it| it.sunk > 0.0);
+        let is_sunk = water.is_some() && (0..8).any(|it| rim(it).sunk > 0.0);
         let is_border =
-            !look.sharp && around.clone().any(|it| survey.ground(it) != survey.ground(at));
+            || !look.sharp && around.clone().any(|it| survey.ground(it) != survey.ground(at));
 
         let mut dice = dice_of(survey.tile(at));
-        let triangles: Vec<[Node; 3]> = if is_sunk || (is_fine && is_border) {
-            (0..8).map(|side| [middle, rim[side], rim[(side + 1) % 8]]).collect()
+        let triangles: Vec<[Node; 3]> = if is_sunk || (is_fine && is_border()) {
+            (0..8).map(|side| [node((1, 1)), rim(side), rim(side + 1)]).collect()
         } else {
             let first = 2 * dice.roll(0..=1) as usize;
-            [[0, 2, 4], [4, 6, 0]].map(|half| half.map(|it| rim[(first + it) % 8])).into()
+            [[0, 2, 4], [4, 6, 0]].map(|half| half.map(|it| rim(first + it))).into()
         };
         let is_paved = look.sharp && !is_sunk;
         let own = linear(water.filter(|_| is_sunk).map_or(look.color, |it| it.color));

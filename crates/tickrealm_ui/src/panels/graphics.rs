@@ -14,8 +14,7 @@ const PRESETS: [(Quality, &str, &str); 4] = [
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics")
-            .order(-20),
+        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics").order(-8),
         show,
     );
 }
