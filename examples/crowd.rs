@@ -1,7 +1,7 @@
 //! Measures a client that has many props and walking characters in view:
 //! `cargo run --release --example crowd -- [PROPS] [CHARACTERS] [--unseen]`.
 //!
-//! With `--unseen` there is no window, and all but the drawing is done, 60 times a second. Use that
+//! With `--unseen` there is no window, and all but the drawing is done, up to 60 times a second. Use that
 //! for times on a machine with no GPU, where drawing would take the cores from what is measured.
 
 use std::{collections::BTreeMap, env, time::Duration};

@@ -162,7 +162,8 @@ fn guide(
                 .iter()
                 .filter(|it| it.name().starts_with("ui.") && it.rate() == Rate::OnDemand)
             {
-                panel.set_enabled(sight.has_hud);
+                // The log would be full of the guide's commands.
+                panel.set_enabled(sight.has_hud && panel.name() != "ui.log");
             }
             // With no GPU a frame takes seconds, so none is drawn on the way.
             camera.is_active = false;
@@ -190,10 +191,7 @@ fn guide(
             }
             Stage::Drawing(0)
         }
-        Stage::Drawing(frames) if frames < 3 || !loading.is_done() => {
-            commands.insert_resource(NoticeLog::default());
-            Stage::Drawing(frames + 1)
-        }
+        Stage::Drawing(frames) if frames < 3 || !loading.is_done() => Stage::Drawing(frames + 1),
         Stage::Drawing(_) => {
             let file = tour.folder.join(format!("{}.png", sight.name));
             let move_on = |_: On<ScreenshotCaptured>, mut tour: ResMut<Tour>| {

@@ -56,6 +56,7 @@ mod spelling;
 mod state;
 mod text;
 mod timer;
+mod transforms;
 mod turn;
 
 use bevy::prelude::*;
@@ -68,6 +69,7 @@ pub use crate::{
     prelude::*,
     random::Dice,
     registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
+    transforms::propagate_transforms,
 };
 
 /// What most plugins need.
@@ -134,6 +136,7 @@ impl Plugin for CorePlugin {
                 state::plugin,
                 timer::plugin,
                 motion::plugin,
+                transforms::plugin,
             ));
     }
 }

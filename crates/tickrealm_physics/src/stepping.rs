@@ -4,7 +4,7 @@ use bevy::{prelude::*, transform::systems::mark_dirty_trees};
 use bevy_rapier3d::{plugin::RapierTransformPropagateSet, prelude::*};
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, propagate_transforms};
 
 /// The name of Rapier's work in the system registry.
 pub const RAPIER: &str = "rapier.step";
@@ -38,10 +38,19 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_settings::<PhysicsSettings>("physics")
         .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(FixedPostUpdate))
         .configure_sets(FixedPostUpdate, own_sets.in_set(RapierSystems))
-        // Rapier propagates transforms without this, and so would miss a parent that has just moved.
+        .configure_sets(
+            FixedPostUpdate,
+            RapierTransformPropagateSet.run_if(resource_equals(Role::Client)),
+        )
         .add_systems(
             FixedPostUpdate,
-            mark_dirty_trees.in_set(PhysicsSet::SyncBackend).before(RapierTransformPropagateSet),
+            (
+                // Rapier propagates transforms without this, and so would miss a parent that has just moved.
+                mark_dirty_trees.run_if(resource_equals(Role::Client)),
+                propagate_transforms.run_if(resource_equals(Role::Server)),
+            )
+                .in_set(PhysicsSet::SyncBackend)
+                .before(RapierTransformPropagateSet),
         )
         .declare_engine_work(
             SystemSpec::step(Phase::Physics, RAPIER, "Steps Rapier's bodies."),

@@ -1,0 +1,34 @@
+//! Bevy propagates transforms on its shared pool, and a thread that waits there takes on other work, such
+//! as drawing a window's frame. So a server propagates them by itself.
+
+use bevy::prelude::*;
+
+use crate::prelude::*;
+
+/// Brings `GlobalTransform`s up to date on the calling thread, as a server must.
+pub fn propagate_transforms(
+    moved: Query<Entity, Or<(Changed<Transform>, Changed<ChildOf>)>>,
+    mut orphans: RemovedComponents<ChildOf>,
+    mut globals: Query<&mut GlobalTransform>,
+    (children, helper): (Query<&Children>, TransformHelper),
+) {
+    for top in moved.iter().chain(orphans.read()) {
+        for entity in std::iter::once(top).chain(children.iter_descendants(top)) {
+            if let (Ok(mut global), Ok(place)) =
+                (globals.get_mut(entity), helper.compute_global_transform(entity))
+            {
+                *global = place;
+            }
+        }
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let spec = |name| SystemSpec::frame(Phase::Render, name, "Propagates transforms.");
+    app.configure_sets(
+        PostUpdate,
+        TransformSystems::Propagate.run_if(resource_equals(Role::Client)),
+    )
+    .declare_engine_work(spec("bevy.transforms"), TransformSystems::Propagate)
+    .declare_system(spec("core.transforms").only_on(Role::Server), propagate_transforms);
+}
