@@ -20,6 +20,8 @@ mod agent;
 mod bots;
 mod connect;
 mod home;
+mod import;
+mod picture;
 mod saves;
 mod serve;
 #[cfg(feature = "window")]
@@ -57,6 +59,8 @@ enum Command {
     Agent(agent::Agent),
     /// Logs in as an operator and runs commands
     Admin(admin::Admin),
+    /// Draws a game's map, with its collision and spawns, as a PNG
+    Map(picture::Picture),
     #[command(flatten)]
     Saves(saves::SaveCommand),
 }
@@ -95,7 +99,8 @@ pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static
         Command::Bots(bots) => bots.run(&maker),
         Command::Agent(agent) => agent.run(&maker),
         Command::Admin(admin) => admin.run(&maker),
-        Command::Saves(command) => command.run(),
+        Command::Saves(command) => command.run(&maker),
+        Command::Map(picture) => picture.run(&maker),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {

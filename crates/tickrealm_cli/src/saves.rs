@@ -12,7 +12,7 @@ use tickrealm::{
     store::AccountChange,
 };
 
-use crate::{Result, home, say};
+use crate::{Maker, Result, home, import, say};
 
 const MOST_IMPORTED_BYTES: u64 = 2 << 30;
 
@@ -82,6 +82,10 @@ pub(crate) enum SaveCommand {
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Import {
+    /// Adds a Tiled map to a game
+    Map(import::ImportMap),
+    /// Adds a glTF model to a game
+    Model(import::ImportModel),
     /// Makes a new world, in a realm of its own, from an export
     Save {
         file: PathBuf,
@@ -93,7 +97,7 @@ pub(crate) enum Import {
 }
 
 impl SaveCommand {
-    pub(crate) fn run(self) -> Result {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
         match self {
             Self::Operator { name, revoke, db } => {
                 let account =
@@ -115,6 +119,8 @@ impl SaveCommand {
             Self::Export { file, world, character, db } => {
                 write_new(file.as_deref(), &db.open()?.export(&world, character.as_deref())?)
             }
+            Self::Import(Import::Map(map)) => map.run(maker),
+            Self::Import(Import::Model(model)) => model.run(maker),
             Self::Import(Import::Save { file, world, db }) => {
                 let text =
                     read_text(&file).map_err(|error| format!("{}: {error}", file.display()))?;

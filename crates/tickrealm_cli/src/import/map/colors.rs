@@ -1,0 +1,116 @@
+//! The mean colour of each tile's picture, and a few colours to stand for many.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
+
+use bevy::math::{Vec3, Vec4};
+use image::RgbaImage;
+use tickrealm::prelude::Rgb;
+
+use crate::{
+    Result,
+    import::{
+        about, read_bytes,
+        tiled::{Map, Tileset},
+    },
+};
+
+/// Along each side of a tile.
+const SAMPLES: u32 = 8;
+/// For tilesets whose pictures cannot be read.
+const PLAIN: [[f32; 3]; 4] =
+    [[150., 160., 120.], [170., 150., 120.], [140., 150., 165.], [165., 135., 130.]];
+
+/// Gives each of `gids` its red, green and blue from 0 to 255, and how much it covers from 0 to 1.
+pub(super) fn of_tiles(
+    map: &Map,
+    gids: BTreeSet<u32>,
+    ignored: &mut Vec<String>,
+) -> BTreeMap<u32, Vec4> {
+    // In order of their numbers, the tiles of one picture come together.
+    let mut open: Option<(&Path, Option<RgbaImage>)> = None;
+    let mut colors = BTreeMap::new();
+    for gid in gids {
+        let located = map.locate(gid);
+        let sampled = located.and_then(|(tileset, id)| {
+            let own = map.info(gid).and_then(|it| it.image.as_deref());
+            let path = own.or(tileset.image.as_deref())?;
+            if open.as_ref().is_none_or(|it| it.0 != path) {
+                let note = |error| ignored.push(format!("the colours of {error}"));
+                open = Some((path, decode(path).map_err(note).ok()));
+            }
+            sample(open.as_ref()?.1.as_ref()?, tileset, own.is_none().then_some(id))
+        });
+        let first = located.map_or(0, |it| it.0.firstgid);
+        let plain = PLAIN[map.tilesets.partition_point(|it| it.firstgid < first) % PLAIN.len()];
+        colors.insert(gid, sampled.unwrap_or(Vec3::from(plain).extend(1.0)));
+    }
+    colors
+}
+
+fn decode(path: &Path) -> Result<RgbaImage> {
+    let image = image::load_from_memory(&read_bytes(path)?);
+    Ok(image.map_err(|error| about(path, error))?.into_rgba8())
+}
+
+/// Of the tile `id` of a sheet, or else of the whole picture.
+fn sample(image: &RgbaImage, tileset: &Tileset, id: Option<u32>) -> Option<Vec4> {
+    let (mut left, mut top, (mut width, mut height)) = (0, 0, image.dimensions());
+    if let Some(id) = id {
+        let &Tileset { tilewidth, tileheight, margin, spacing, .. } = tileset;
+        let (across, down) = (tilewidth.checked_add(spacing)?, tileheight.checked_add(spacing)?);
+        let columns = width.checked_sub(margin)?.checked_add(spacing)?.checked_div(across)?;
+        left = id.checked_rem(columns)?.checked_mul(across)?.checked_add(margin)?;
+        top = (id / columns).checked_mul(down)?.checked_add(margin)?;
+        (width, height) = (tilewidth, tileheight);
+    }
+    let clear = Rgb::try_from(format!("#{}", tileset.transparentcolor.trim_start_matches('#')));
+    let along = |start: u32, length: u32, step: u32| {
+        start.checked_add(length.checked_mul(2 * step + 1)? / (2 * SAMPLES))
+    };
+    let mut sum = Vec4::ZERO;
+    for step in 0..SAMPLES * SAMPLES {
+        let (x, y) = (along(left, width, step % SAMPLES)?, along(top, height, step / SAMPLES)?);
+        let [red, green, blue, alpha] = image.get_pixel_checked(x, y)?.0;
+        if clear != Ok(Rgb([red, green, blue])) {
+            sum += Vec4::new(red.into(), green.into(), blue.into(), 1.0) * f32::from(alpha) / 255.0;
+        }
+    }
+    Some((sum.truncate() / sum.w.max(0.001)).extend(sum.w / (SAMPLES * SAMPLES) as f32))
+}
+
+/// The commonest of some colours.
+pub(super) struct Palette {
+    pub(super) colors: Vec<Vec3>,
+    nearest: BTreeMap<[u8; 3], usize>,
+}
+
+fn shade(color: Vec3) -> [u8; 3] {
+    color.to_array().map(|it| it as u8 / 24)
+}
+
+impl Palette {
+    pub(super) fn new(all: impl Iterator<Item = Vec3>, most: usize) -> Self {
+        let mut shades = BTreeMap::<_, (u32, Vec3)>::new();
+        for color in all {
+            let (count, mean) = shades.entry(shade(color)).or_default();
+            *count += 1;
+            *mean = mean.lerp(color, 1.0 / *count as f32);
+        }
+        let mut ranked: Vec<_> = shades.values().collect();
+        ranked.sort_by_key(|it| std::cmp::Reverse(it.0));
+        let colors: Vec<_> = ranked.iter().take(most).map(|it| it.1).collect();
+        let nearest = |to: Vec3| {
+            (0..colors.len()).min_by_key(|&it| colors[it].distance_squared(to) as u32).unwrap_or(0)
+        };
+        let nearest = shades.iter().map(|(&shade, it)| (shade, nearest(it.1))).collect();
+        Self { colors, nearest }
+    }
+
+    /// The place in `colors` for one of those that it was made from.
+    pub(super) fn pick(&self, color: Vec3) -> usize {
+        self.nearest[&shade(color)]
+    }
+}

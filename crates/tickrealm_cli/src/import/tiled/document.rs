@@ -1,0 +1,142 @@
+//! What Tiled's files hold, under the names that its JSON gives.
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Deserializer};
+use serde_json::{Value, value::RawValue};
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Map {
+    pub(super) orientation: String,
+    pub(crate) width: u32,
+    pub(crate) height: u32,
+    pub(crate) tilewidth: u32,
+    pub(crate) tileheight: u32,
+    pub(crate) infinite: bool,
+    pub(crate) layers: Vec<Layer>,
+    /// By `firstgid`.
+    pub(crate) tilesets: Vec<Tileset>,
+    pub(crate) properties: Vec<Property>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Layer {
+    #[serde(rename = "type")]
+    pub(crate) kind: String,
+    pub(crate) name: String,
+    pub(crate) visible: Option<bool>,
+    pub(crate) opacity: Option<f32>,
+    pub(crate) offsetx: f64,
+    pub(crate) offsety: f64,
+    pub(super) width: u32,
+    pub(super) height: u32,
+    pub(super) encoding: String,
+    pub(super) compression: String,
+    pub(super) data: Option<Data>,
+    pub(super) chunks: Vec<Chunk>,
+    pub(crate) layers: Vec<Layer>,
+    pub(crate) objects: Vec<Object>,
+    pub(crate) properties: Vec<Property>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Chunk {
+    pub(super) x: i32,
+    pub(super) y: i32,
+    pub(super) width: u32,
+    pub(super) height: u32,
+    pub(super) data: Data,
+}
+
+/// Numbers between commas, or Base64.
+pub(super) struct Data(pub(super) String);
+
+impl<'de> Deserialize<'de> for Data {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> std::result::Result<Self, D::Error> {
+        let raw = Box::<RawValue>::deserialize(from)?;
+        match raw.get().strip_prefix('[').and_then(|it| it.strip_suffix(']')) {
+            Some(numbers) => Ok(Self(numbers.to_owned())),
+            None => serde_json::from_str(raw.get()).map(Self).map_err(serde::de::Error::custom),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Tileset {
+    pub(crate) firstgid: u32,
+    pub(super) source: Option<PathBuf>,
+    pub(crate) tilewidth: u32,
+    pub(crate) tileheight: u32,
+    pub(crate) margin: u32,
+    pub(crate) spacing: u32,
+    pub(crate) image: Option<PathBuf>,
+    pub(crate) transparentcolor: String,
+    /// By `id`.
+    pub(crate) tiles: Vec<TileInfo>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct TileInfo {
+    pub(super) id: u32,
+    #[serde(rename = "type", alias = "class")]
+    pub(super) class: String,
+    pub(crate) image: Option<PathBuf>,
+    pub(crate) objectgroup: Option<Layer>,
+    pub(crate) properties: Vec<Property>,
+}
+
+/// What is `None` may come from a template.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct Object {
+    pub(crate) id: u32,
+    pub(crate) name: Option<String>,
+    #[serde(rename = "type", alias = "class")]
+    pub(crate) class: Option<String>,
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+    pub(crate) width: Option<f64>,
+    pub(crate) height: Option<f64>,
+    pub(crate) rotation: Option<f64>,
+    pub(crate) gid: Option<u32>,
+    pub(crate) ellipse: bool,
+    pub(crate) point: bool,
+    pub(crate) polygon: Option<Vec<Point>>,
+    pub(crate) polyline: Option<Vec<Point>>,
+    pub(super) template: Option<PathBuf>,
+    pub(crate) properties: Vec<Property>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+pub(crate) struct Point {
+    pub(crate) x: f64,
+    pub(crate) y: f64,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Template {
+    pub(super) object: Object,
+}
+
+#[derive(Clone, Deserialize)]
+pub(crate) struct Property {
+    pub(crate) name: String,
+    #[serde(default)]
+    pub(super) value: Value,
+}
+
+/// `name` in small letters, with nothing but letters and digits.
+pub(crate) fn folded(name: &str) -> String {
+    name.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect()
+}
+
+/// The value of the first of `names` that is set.
+pub(crate) fn property(properties: &[Property], names: &[impl AsRef<str>]) -> Option<String> {
+    let named = |name: String| properties.iter().find(|it| folded(&it.name) == name);
+    let value = &names.iter().find_map(|name| named(folded(name.as_ref())))?.value;
+    Some(value.as_str().map_or_else(|| value.to_string(), |it| it.trim().to_owned()))
+}

@@ -1,0 +1,92 @@
+//! `import map`, `import model` and `map`.
+
+mod edits;
+mod layers;
+mod models;
+mod objects;
+mod picture;
+mod refusals;
+mod samples;
+
+use std::{fs, path::PathBuf};
+
+use serde_json::Value;
+use tickrealm::prelude::*;
+
+use crate::support::Home;
+
+impl Home {
+    fn at(&self, path: &str) -> PathBuf {
+        self.0.path().join(path)
+    }
+
+    fn put(&self, path: &str, contents: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.at(path).parent().unwrap()).unwrap();
+        fs::write(self.at(path), contents).unwrap();
+    }
+
+    fn text_of(&self, path: &str) -> String {
+        fs::read_to_string(self.at(path)).unwrap()
+    }
+
+    #[track_caller]
+    fn edit(&self, path: &str, old: &str, new: &str) {
+        let text = self.text_of(path);
+        assert!(text.contains(old), "{text}");
+        self.put(path, text.replace(old, new));
+    }
+
+    /// Imports into the folder `game`, and returns the report.
+    #[track_caller]
+    fn import(&self, kind: &str, file: &str) -> Value {
+        serde_json::from_str(&self.run(&["import", kind, file, "game", "--json"])).unwrap()
+    }
+
+    /// Loads the folder `game`, and joins it.
+    #[track_caller]
+    fn enter(&self) -> (Harness, TestClient) {
+        let folder = self.at("game");
+        let mut game = Harness::new(move |app| {
+            app.add_plugins(GamePlugins::new(ContentSource::folder(&folder)));
+        });
+        let ada = game.join("Ada");
+        (game, ada)
+    }
+}
+
+/// A map of 4 by 3 tiles of 16 pixels, with a floor. Its tile 2 blocks by a property.
+fn tmx(body: &str) -> String {
+    format!(
+        r#"<?xml version="1.0" encoding="UTF-8"?>
+<map orientation="orthogonal" width="4" height="3" tilewidth="16" tileheight="16">
+ <tileset firstgid="1" tilewidth="16" tileheight="16">
+  <tile id="1"><properties><property name="Solid" type="bool" value="true"/></properties></tile>
+ </tileset>
+ {}{body}
+</map>"#,
+        layer(r#"name="Floor""#, "1,1,1,1,1,1,1,1,1,1,1,1")
+    )
+}
+
+fn layer(attributes: &str, cells: &str) -> String {
+    format!(
+        r#"<layer {attributes} width="4" height="3"><data encoding="csv">{cells}</data></layer>"#
+    )
+}
+
+/// The south-west corner of the world, with `#` for what cannot be walked on.
+fn plan(game: &Harness, width: i32, height: i32) -> Vec<String> {
+    let collision = game.server().resource::<Collision>();
+    let key = |x, z| if collision.is_walkable(Tile::new(x, z)) { '.' } else { '#' };
+    (0..height).rev().map(|z| (0..width).map(|x| key(x, z)).collect()).collect()
+}
+
+#[track_caller]
+fn walk(game: &mut Harness, ada: TestClient, to: Tile, ends_on: Tile) {
+    game.act(ada, Walk(to));
+    game.tick_until(80, |it| it.seen::<Position>(ada).tile() == ends_on);
+}
+
+fn ignored(report: &Value) -> String {
+    report["ignored"].to_string()
+}

@@ -1,0 +1,52 @@
+use super::*;
+
+const IMPORT: [&str; 4] = ["import", "map", "yard.tmx", "game"];
+
+fn yard(body: &str) -> Home {
+    let home = Home::new();
+    home.put("yard.tmx", tmx(body));
+    home.run(&IMPORT);
+    home
+}
+
+#[test]
+fn an_edited_map_is_replaced_only_by_force_which_keeps_a_copy() {
+    let home = yard("");
+    home.edit("game/maps/yard.ron", "height: 0", "height: 2");
+    let edited = home.text_of("game/maps/yard.ron");
+
+    let complaint = home.fail(&IMPORT);
+    assert!(complaint.contains("yard.ron") && complaint.contains("--force"), "{complaint}");
+    assert_eq!(home.text_of("game/maps/yard.ron"), edited);
+
+    assert!(home.run(&[&IMPORT[..], &["--force"]].concat()).contains("maps/yard.ron.1.bak"));
+    assert_eq!(home.text_of("game/maps/yard.ron.1.bak"), edited);
+    assert!(home.text_of("game/maps/yard.ron").contains("height: 0"));
+}
+
+#[test]
+fn a_file_that_no_import_wrote_is_left_alone() {
+    let home = yard("");
+    home.put("game/maps/mine.ron", "()");
+    assert!(home.fail(&[&IMPORT[..], &["--id", "mine"]].concat()).contains("mine.ron"));
+    assert_eq!(home.text_of("game/maps/mine.ron"), "()");
+    assert!(!home.at("game/maps/mine.mapping").exists());
+    assert!(home.fail(&[&IMPORT[..], &["--id", "../mine"]].concat()).contains("an id is"));
+}
+
+#[test]
+fn an_import_that_would_break_the_game_is_taken_back() {
+    let home = yard(r#"<objectgroup><object name="Rat" type="mob" x="8" y="8"/></objectgroup>"#);
+    let before = home.text_of("game/maps/yard.ron");
+    home.edit("game/maps/yard.mapping", r#""Rat": """#, r#""Rat": "dragon""#);
+    let complaint = home.fail(&IMPORT);
+    assert!(
+        complaint.contains("nothing was imported") && complaint.contains("`dragon`"),
+        "{complaint}"
+    );
+    assert_eq!(home.text_of("game/maps/yard.ron"), before);
+
+    home.edit("game/maps/yard.mapping", "border:", "bordre:");
+    let complaint = home.fail(&IMPORT);
+    assert!(complaint.contains("yard.mapping") && complaint.contains("bordre"), "{complaint}");
+}

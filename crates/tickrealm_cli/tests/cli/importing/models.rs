@@ -1,0 +1,150 @@
+use base64::{Engine, prelude::BASE64_STANDARD};
+use serde_json::json;
+use tickrealm::art::{Fittings, GltfMapping};
+
+use super::*;
+
+/// A triangle 300 tall, and then a matrix that halves it.
+fn buffer() -> Vec<u8> {
+    let triangle = [0.0_f32, 0., 0., 50., 0., 0., 0., 300., 20.];
+    let matrix = bevy::math::Mat4::from_scale(bevy::math::Vec3::splat(0.5)).to_cols_array();
+    triangle.iter().chain(&matrix).flat_map(|it| it.to_le_bytes()).collect()
+}
+
+fn puppet(buffer: Option<&str>) -> Value {
+    let clips =
+        ["Jump_Idle", "Rig|idle", "WalkBack", "Walking", "Block_Attack", "SwordSlash", "DIE"];
+    let channels = json!([{"sampler": 0, "target": {"node": 1, "path": "translation"}}]);
+    let clips = clips.map(
+        |it| json!({"name": it, "channels": channels, "samplers": [{"input": 2, "output": 0}]}),
+    );
+    json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0, 1]}],
+        "nodes": [
+            {"name": "Skin", "mesh": 0, "skin": 0},
+            {"name": "Hips", "children": [2, 4, 5, 8]},
+            {"name": "rig:LeftUpLeg", "children": [3]},
+            {"name": "rig:LeftLeg"},
+            {"name": "rig:RightUpLeg"},
+            {"name": "rig:RightHand", "children": [6, 7]},
+            {"name": "Axe", "mesh": 0},
+            {"name": "Club", "mesh": 0},
+            {"name": "rig:LeftHand"},
+        ],
+        "skins": [{"joints": [1], "inverseBindMatrices": 1}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}],
+        "animations": clips,
+        "accessors": [
+            {"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3",
+                "min": [0, 0, 0], "max": [50, 300, 20]},
+            {"bufferView": 0, "byteOffset": 36, "componentType": 5126, "count": 1, "type": "MAT4"},
+            {"bufferView": 0, "byteOffset": 4, "componentType": 5126, "count": 3, "type": "SCALAR"},
+        ],
+        "bufferViews": [{"buffer": 0, "byteLength": 100}],
+        "buffers": [{"byteLength": 100, "uri": buffer}],
+    })
+}
+
+fn glb(json: &Value) -> Vec<u8> {
+    let mut json = json.to_string().into_bytes();
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let word = |it: usize| (it as u32).to_le_bytes();
+    let header = [*b"glTF", word(2), word(128 + json.len()), word(json.len()), *b"JSON"];
+    [header.as_flattened(), &json, &word(100), b"BIN\0", &buffer()].concat()
+}
+
+pub(super) fn fittings(game: &Harness, id: &str) -> (GltfMapping, f32, Fittings) {
+    let look = Look::of(game.id(id));
+    let fittings = look.fittings(game.server().resource());
+    let (mapping, scale) = fittings.gltf.clone().unwrap();
+    (mapping, scale, fittings)
+}
+
+#[test]
+fn each_form_of_a_model_gets_the_same_guesses_and_plays() {
+    let inline =
+        format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(buffer()));
+    for (file, contents) in [
+        ("Puppet.glb", glb(&puppet(None))),
+        ("Puppet.gltf", puppet(Some(&inline)).to_string().into_bytes()),
+        ("Puppet.gltf", puppet(Some("my%20data.bin")).to_string().into_bytes()),
+    ] {
+        let home = Home::new();
+        home.put(file, contents);
+        home.put("my data.bin", buffer());
+        let clips = json!({
+            "idle": "Rig|idle", "walk": "Walking", "run": null, "attack": "SwordSlash", "death": "DIE",
+            "block": "Block_Attack",
+        });
+        assert_eq!(home.import("model", file)["clips"], clips);
+
+        let (mut game, ada) = home.enter();
+        let (mut mapping, scale, Fittings { sockets, .. }) = fittings(&game, "puppet");
+        mapping.hide.sort();
+        mapping.legs.sort();
+        assert_eq!(scale, 0.01);
+        assert_eq!(mapping.clips["attack"], "SwordSlash");
+        assert_eq!(mapping.hide, ["Axe", "Club"]);
+        assert_eq!(mapping.legs, ["rig:LeftUpLeg", "rig:RightUpLeg"]);
+        let sockets: Vec<_> = sockets.iter().map(|it| (it.slot, it.node.as_deref())).collect();
+        assert_eq!(
+            sockets,
+            [(Slot::Weapon, Some("rig:RightHand")), (Slot::Shield, Some("rig:LeftHand"))]
+        );
+        walk(&mut game, ada, Tile::new(2, 2), Tile::new(2, 2));
+    }
+}
+
+#[test]
+fn what_a_model_refers_to_is_copied_and_an_edited_mapping_is_kept() {
+    let home = Home::new();
+    let mut model = puppet(Some("data.bin"));
+    model["images"] = json!([{"uri": "../paint/skin.png"}]);
+    home.put("art/people/puppet.gltf", model.to_string());
+    home.put("art/people/data.bin", buffer());
+    home.put("art/paint/skin.png", "first");
+    home.import("model", "art/people/puppet.gltf");
+    assert_eq!(fs::read(home.at("game/models/puppet/people/data.bin")).unwrap(), buffer());
+
+    home.edit("game/models/puppet.ron", "scale: 0.01", "scale: 0.02");
+    home.put("art/paint/skin.png", "second");
+    assert_eq!(
+        home.import("model", "art/people/puppet.gltf")["kept"],
+        json!(["models/puppet.ron"])
+    );
+    assert_eq!(home.text_of("game/models/puppet/people/../paint/skin.png"), "second");
+    assert_eq!(fittings(&home.enter().0, "puppet").1, 0.02);
+}
+
+#[test]
+fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
+    let with = |key: &str, value| {
+        let mut model = puppet(None);
+        model[key] = value;
+        glb(&model)
+    };
+    let cases = [
+        (b"hello".to_vec(), "not valid glTF"),
+        (b"glTF\x02\0\0\0\0\0\0\0".to_vec(), "header is damaged"),
+        (glb(&puppet(None))[..200].to_vec(), "not valid glTF"),
+        (glb(&puppet(Some("lost.bin"))), "lost.bin"),
+        (glb(&puppet(Some("/data.bin"))), "not a relative path"),
+        (glb(&puppet(Some("notes.txt"))), "is not .bin"),
+        (with("buffers", json!([{"byteLength": 999}])), "cut short"),
+        (with("accessors", json!([])), "accessor"),
+        (with("scenes", json!([{"nodes": [1, 2]}])), "twice"),
+        (with("scenes", json!([{"nodes": [3]}])), "no mesh"),
+        (with("extensionsRequired", json!(["KHR_draco_mesh_compression"])), "KHR_draco"),
+    ];
+    let home = Home::new();
+    for (bytes, cause) in cases {
+        home.put("bad.glb", bytes);
+        let complaint = home.fail(&["import", "model", "bad.glb", "game"]);
+        assert!(
+            complaint.starts_with("error: bad.glb: ") && complaint.contains(cause),
+            "{complaint}"
+        );
+        assert!(!home.at("game").exists());
+    }
+}
