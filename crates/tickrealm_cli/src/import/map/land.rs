@@ -73,6 +73,10 @@ impl Land {
             let name = &sheet.layer.name;
             if !matches!(&*sheet.layer.kind, "tilelayer" | "objectgroup") {
                 ignored.push(format!("the image layer `{name}`"));
+            } else if mapping.passes_over(sheet) && !sheet.cells.is_empty() {
+                ignored.push(format!(
+                    "the collision in `{name}`, which is not in the mapping's `collision_layers`"
+                ));
             } else if !is_art && !is_start && solid.is_empty() && !sheet.cells.is_empty() {
                 ignored.push(format!("the hidden layer `{name}`"));
             }

@@ -152,6 +152,12 @@ impl Mapping {
         })
     }
 
+    /// Whether `sheet` is named as collision, but is not among the collision layers.
+    pub(super) fn passes_over(&self, sheet: &Sheet) -> bool {
+        !self.is_collision(sheet)
+            && sheet.line.iter().any(|it| is_among(&it.name, COLLISION_LAYERS))
+    }
+
     pub(super) fn blocks(&self, properties: &[Property]) -> bool {
         let is = |value: Option<String>, words| {
             value.is_some_and(|it| str::split(words, ' ').any(|word| it.eq_ignore_ascii_case(word)))

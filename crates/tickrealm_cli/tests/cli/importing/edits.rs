@@ -50,3 +50,12 @@ fn an_import_that_would_break_the_game_is_taken_back() {
     let complaint = home.fail(&IMPORT);
     assert!(complaint.contains("yard.mapping") && complaint.contains("bordre"), "{complaint}");
 }
+
+#[test]
+fn a_collision_layer_that_is_newer_than_the_mapping_is_pointed_out() {
+    let home = yard("");
+    home.put("yard.tmx", tmx(&layer(r#"name="Collision""#, "1,0,0,0,0,0,0,0,0,0,0,0")));
+    assert!(ignored(&home.import("map", "yard.tmx")).contains("the collision in `Collision`"));
+    home.edit("game/maps/yard.mapping", "layers: []", r#"layers: ["collision"]"#);
+    assert_eq!(home.import("map", "yard.tmx")["blocked"], 1);
+}
