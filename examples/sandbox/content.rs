@@ -8,6 +8,7 @@ pub(crate) fn yard() -> ContentSource {
         .with_file("bell.rhai", include_str!("bell.rhai"))
         .with_file("grounds.ron", include_str!("../../assets/world/grounds.ron"))
         .with_file("nature.ron", include_str!("../../assets/models/nature.ron"))
+        .with_file("particles.ron", include_str!("../../assets/models/particles.ron"))
         .with_file("people.ron", include_str!("../../assets/models/people.ron"))
         .with_file("town.ron", include_str!("../../assets/models/town.ron"))
         .with_file("walls.ron", include_str!("../../assets/models/walls.ron"))
