@@ -18,10 +18,14 @@
 mod admin;
 mod agent;
 mod bots;
+mod check;
+mod completions;
 mod connect;
 mod home;
+mod new;
 mod saves;
 mod serve;
+mod simulate;
 #[cfg(feature = "window")]
 mod window;
 
@@ -43,6 +47,14 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 #[derive(Parser)]
 #[command(name = "tickrealm", version)]
 enum Command {
+    /// Writes a small game to start from
+    New(new::New),
+    /// Reports the problems in a game's content, and fails if there are any
+    Check(check::Check),
+    /// Measures a fight or a gathering spot: time to kill, chance of dying, XP and loot an hour
+    Simulate(simulate::Simulate),
+    /// Prints a script that lets a shell complete these commands
+    Completions(completions::Completions),
     /// Plays alone, keeping your progress
     #[cfg(feature = "window")]
     Play(window::Play),
@@ -87,6 +99,10 @@ impl Maker {
 pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static) -> ExitCode {
     let maker = Maker(Arc::new(add_plugins));
     let outcome = match Command::parse() {
+        Command::New(new) => new.run(),
+        Command::Check(check) => check.run(&maker),
+        Command::Simulate(simulate) => simulate.run(&maker),
+        Command::Completions(completions) => completions.run(),
         #[cfg(feature = "window")]
         Command::Play(play) => play.run(&maker),
         #[cfg(feature = "window")]

@@ -62,6 +62,8 @@ pub(crate) struct Fault<'a> {
 }
 
 impl<'a> Fault<'a> {
+    pub(crate) const MOST_LISTED: usize = 16;
+
     pub(crate) fn new(at: &'a str, message: impl Into<String>) -> Self {
         Self { at, message: message.into(), help: None }
     }
@@ -73,12 +75,11 @@ impl<'a> Fault<'a> {
 
     /// `name` is none of the `known` things of this `sort`.
     pub(crate) fn unknown(at: &'a str, sort: &str, name: &str, known: &[&str]) -> Self {
-        const LISTED: usize = 16;
         let fault = Self::new(at, format!("unknown {sort} `{}`", name.escape_debug()));
         match closest(name, known) {
             Some(meant) => fault.with_help(format!("did you mean `{meant}`?")),
             None if known.is_empty() => fault.with_help("there are none"),
-            None if known.len() <= LISTED => {
+            None if known.len() <= Self::MOST_LISTED => {
                 fault.with_help(format!("expected one of: {}", known.join(", ")))
             }
             None => fault,

@@ -52,9 +52,11 @@ mod error;
 mod load;
 mod logic;
 mod media;
+mod mention;
 mod names;
 mod outline;
 mod parse;
+mod review;
 mod schema;
 mod skill;
 mod source;
@@ -64,8 +66,15 @@ use bevy::prelude::*;
 use tickrealm_core::{LaunchError, prelude::*};
 
 pub use crate::{
-    error::ContentError, load::load_public, logic::WordError, names::SavedNames, prelude::*,
-    schema::TextFault, source::decode_text,
+    error::ContentError,
+    load::load_public,
+    logic::WordError,
+    mention::Mention,
+    names::SavedNames,
+    prelude::*,
+    review::{Review, review},
+    schema::TextFault,
+    source::decode_text,
 };
 
 /// What most plugins need.

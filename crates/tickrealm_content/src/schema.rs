@@ -12,7 +12,7 @@ use serde::{
 use tickrealm_core::{LaunchError, prelude::*};
 
 use crate::{
-    Blueprint, Check, Content,
+    Blueprint, Check, Content, Review,
     logic::Vocabulary,
     parse::{Parsed, Parser, parser},
 };
@@ -90,6 +90,9 @@ pub trait DeclareContent {
 
     /// Adds the resource `S`, and lets content set it under `key` in `settings`.
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self;
+
+    /// Has `tickrealm check` call `find`, for problems that should not keep a game from starting.
+    fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self;
 }
 
 pub(crate) const SETTINGS_GROUP: &str = "settings";
@@ -104,6 +107,7 @@ pub(crate) struct Schema {
     pub(crate) media: Vec<&'static str>,
     pub(crate) standard: BTreeMap<&'static str, &'static str>,
     pub(crate) vocabulary: Vocabulary,
+    pub(crate) reviews: BTreeMap<&'static str, fn(&mut Review)>,
 }
 
 #[derive(Clone, Copy)]
@@ -212,6 +216,13 @@ impl DeclareContent for App {
             taken(self, key, SETTINGS_GROUP.to_owned());
         }
         self.init_resource::<S>()
+    }
+
+    fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self {
+        if schema(self).reviews.insert(name, find).is_some() {
+            taken(self, name, "reviews".to_owned());
+        }
+        self
     }
 }
 

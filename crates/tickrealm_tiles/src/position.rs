@@ -209,7 +209,7 @@ impl Section for Shape {
 /// Where a blueprint appears when nothing else places it, as for a new character.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Start(Tile);
+pub(crate) struct Start(pub(crate) Tile);
 
 impl Section for Start {
     type Of = Blueprint;

@@ -31,6 +31,12 @@ impl Section for Spawner {
     }
 }
 
+/// Whether `blueprint` is a spawner that would spawn nothing at `centre`.
+pub(crate) fn has_no_room(world: &World, blueprint: Id<Blueprint>, centre: Tile) -> bool {
+    let spawner = world.resource::<Content>().get::<Spawner>(blueprint);
+    spawner.is_some_and(|it| vacancies(world, it.spawn, centre, it.radius).is_empty())
+}
+
 /// What a spawner has spawned. They go when it does.
 #[derive(Component, Serialize, Deserialize)]
 struct Filled {

@@ -6,6 +6,7 @@ mod call;
 mod failure;
 mod hooks;
 mod rest;
+mod review;
 mod sandbox;
 mod source;
 mod values;
@@ -99,6 +100,7 @@ impl Effect for RunScript {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_settings::<ScriptLimits>("scripts")
         .declare_text_files::<Script>()
+        .declare_review("scripts", review::review_scripts)
         .declare_section::<Scripted>("script")
         .declare_effect::<RunScript>(api::RUN_SCRIPT)
         .add_plugins((hooks::plugin, failure::plugin, rest::plugin));

@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 use super::{api, hooks::Hook, sandbox};
 
 pub(super) struct Script {
-    ast: AST,
+    pub(super) ast: AST,
     hooks: [Option<Program>; Hook::ALL.len()],
 }
 
@@ -48,7 +48,7 @@ impl Script {
     }
 }
 
-fn line_and_column(at: Position) -> (usize, usize) {
+pub(super) fn line_and_column(at: Position) -> (usize, usize) {
     (at.line().unwrap_or(1), at.position().unwrap_or(1))
 }
 

@@ -1,5 +1,6 @@
 //! Runs the real `tickrealm` program, as a user would.
 
+mod making;
 mod saving;
 mod serving;
 mod support;

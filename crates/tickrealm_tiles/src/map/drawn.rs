@@ -134,6 +134,21 @@ impl DrawnMap {
         })
     }
 
+    /// What it places on which tile, each with the row and column of its character.
+    pub(super) fn spawns(
+        &self,
+        content: &Content,
+    ) -> impl Iterator<Item = ((Tile, Id<Blueprint>), usize, usize)> {
+        self.cells().filter_map(move |Cell { row, column, key, tile, edge }| {
+            let legend = content.get::<Legend>(self.legend)?;
+            let spawn = match edge {
+                Some(_) => legend.edges.get(&key)?.spawn,
+                None => legend.tiles.get(&key)?.spawn,
+            };
+            Some(((tile, spawn?), row, column))
+        })
+    }
+
     pub(super) fn paint(&self, canvas: &mut Canvas) {
         let Some(legend) = canvas.content.get::<Legend>(self.legend) else {
             return;

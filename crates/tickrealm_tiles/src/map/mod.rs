@@ -2,6 +2,7 @@
 
 mod drawn;
 mod populate;
+mod review;
 mod terrain;
 
 use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
@@ -205,6 +206,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<Legend>()
         .declare_content::<DrawnMap>("maps")
         .declare_fields::<DrawnMap>()
+        .declare_review("spawns", review::review_spawns)
         .declare_system(
             SystemSpec::once(BUILD_MAP, BUILDS).only_on(Role::Server).requires(LOAD_CONTENT),
             build_map,

@@ -1,3 +1,5 @@
+mod review;
+
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
@@ -10,7 +12,7 @@ use tickrealm_tiles::prelude::*;
 pub const TALK: &str = "story.talk";
 
 #[derive(Deserialize)]
-struct Dialogue {
+pub(crate) struct Dialogue {
     /// The first whose conditions hold is where it begins.
     start: Vec<Opening>,
     nodes: BTreeMap<String, Node>,
@@ -72,7 +74,7 @@ impl Section for Dialogue {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Speaks(Id<Dialogue>);
+pub(crate) struct Speaks(pub(crate) Id<Dialogue>);
 
 impl Section for Speaks {
     type Of = Blueprint;
@@ -115,6 +117,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Dialogue>("dialogues")
         .declare_fields::<Dialogue>()
         .declare_section::<Speaks>("dialogue")
+        .declare_review("dialogues", review::review_dialogues)
         .declare_screen::<Conversation>("story.conversation")
         .declare_state::<LinesHeard>("story.lines_heard")
         .declare_verb(verb.priority(-2), talk)

@@ -1,5 +1,7 @@
 //! The definition of a quest, and the words that start, test and complete one.
 
+mod review;
+
 use std::{cell::RefCell, collections::BTreeSet};
 
 use bevy::prelude::*;
@@ -193,6 +195,7 @@ impl Effect for CompleteQuest {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Quest>("quests")
         .declare_fields::<Quest>()
+        .declare_review("quests", review::review_quests)
         .declare_condition::<QuestIs>("QuestIs")
         .declare_condition::<CanStart>("CanStart")
         .declare_condition::<QuestPoints>("QuestPoints")

@@ -1,0 +1,27 @@
+use std::{
+    env,
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use crate::{Command, Result};
+
+#[derive(clap::Args)]
+pub(crate) struct Completions {
+    shell: Shell,
+}
+
+impl Completions {
+    pub(crate) fn run(self) -> Result {
+        // A game with plugins of its own has a program with a name of its own.
+        let program = PathBuf::from(env::args_os().next().unwrap_or_default());
+        let name = program.file_stem().and_then(|it| it.to_str()).unwrap_or("tickrealm");
+        // Gathered first, since `generate` panics at a closed pipe.
+        let mut script = Vec::new();
+        clap_complete::generate(self.shell, &mut Command::command(), name, &mut script);
+        Ok(io::stdout().write_all(&script)?)
+    }
+}

@@ -1,0 +1,48 @@
+//! Answers questions of balance by having a character fight or gather under the game's own rules.
+
+mod arena;
+mod outfit;
+mod tally;
+
+use std::{
+    io::{self, Write},
+    path::PathBuf,
+};
+
+use tickrealm::prelude::*;
+
+use self::{arena::Arena, outfit::Outfit};
+use crate::{Maker, Result, say};
+
+#[derive(clap::Args)]
+pub(crate) struct Simulate {
+    /// The id of a mob to fight, or of a resource to gather from
+    target: String,
+    /// The game's folder [default: the starter game]
+    #[arg(value_name = "DIR")]
+    folder: Option<PathBuf>,
+    #[command(flatten)]
+    outfit: Outfit,
+    /// How much play to simulate
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=6_000))]
+    minutes: u32,
+    /// The same seed gives the same figures
+    #[arg(long, default_value_t = 1)]
+    seed: u64,
+    /// Prints one JSON object
+    #[arg(long)]
+    json: bool,
+}
+
+impl Simulate {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        let content = self.folder.as_ref().map_or_else(starter_content, ContentSource::folder);
+        let arena = Arena::open(maker, content, self.seed)?;
+        let report = arena.simulate(&self.target, &self.outfit, self.minutes)?;
+        if self.json {
+            Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?)
+        } else {
+            report.lines().into_iter().try_for_each(say)
+        }
+    }
+}

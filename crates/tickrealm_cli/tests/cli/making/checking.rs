@@ -1,0 +1,231 @@
+use serde_json::{Value, json};
+use tickrealm::{content::review, prelude::*};
+
+use crate::support::Home;
+
+#[path = "../../../../../examples/sandbox/content.rs"]
+mod sandbox;
+
+impl Home {
+    /// Checks `game`, which must have exactly these problems: for each its kind, its place, and a piece of
+    /// its message or suggestion.
+    #[track_caller]
+    fn finds(&self, expected: &[(&str, &str, &str)]) -> Value {
+        let output = self.command(&["check", "game", "--json"]).output().unwrap();
+        let report: Value = serde_json::from_slice(&output.stdout).unwrap();
+        let problems = report["problems"].as_array().unwrap();
+        for (kind, place, piece) in expected {
+            let is_it = |it: &Value| {
+                it["kind"] == *kind
+                    && format!("{}:{}", it["file"].as_str().unwrap(), it["line"]).ends_with(place)
+                    && format!("{} {}", it["message"], it["suggestion"]).contains(piece)
+            };
+            assert!(problems.iter().any(is_it), "no {piece:?} at {place} in {report:#}");
+        }
+        assert_eq!(problems.len(), expected.len(), "{report:#}");
+        assert_eq!(output.status.code(), Some((!expected.is_empty()).into()));
+        assert_eq!(report["ok"], expected.is_empty());
+        report
+    }
+}
+
+#[test]
+fn the_starter_game_and_the_sandbox_have_no_problems() {
+    assert_eq!(Home::new().run(&["check"]), "No problems in the starter game.\n");
+
+    let game = Harness::new(|app| _ = app.add_plugins(GamePlugins::new(sandbox::yard())));
+    assert_eq!(review(game.server()).into_values().flatten().collect::<Vec<_>>(), []);
+}
+
+#[test]
+fn what_stops_a_launch_is_reported_together() {
+    let home = Home::with_game();
+    home.write("game/syntax.ron", "(\nitems: {\"a\" (name: \"A\")})");
+    home.write("game/bad.rhai", "fn on_tick(me) {\n let = 1; }");
+    home.write(
+        "game/x.ron",
+        r#"(items: {
+            "plum": (name: "Plum", valu: 1),
+            "logs": (name: "Logs"),
+            "hat": (name: "Hat", model: "swort"),
+        }, mobs: {"ant": (name: "Ant", combat: (health: 0))},
+        loot_tables: {"loop": (always: [(table: "loop")])},
+        models: {"gone": (gltf: (file: "gone.glb"))})"#,
+    );
+    let report = home.finds(&[
+        ("load", "syntax.ron:2", "expected"),
+        ("load", "bad.rhai:2", "variable"),
+        ("load", "x.ron:2", "did you mean `value`?"),
+        ("load", "x.ron:3", "defined twice"),
+        ("load", "x.ron:4", "did you mean `sword`?"),
+        ("load", "x.ron:5", "at least 1"),
+        ("load", "x.ron:6", "contains itself"),
+        ("load", "x.ron:7", "unknown file `gone.glb`"),
+    ]);
+    assert_eq!(report["loads"], false);
+}
+
+#[test]
+fn a_game_with_no_folder_or_no_player_fails() {
+    let home = Home::new();
+    home.finds(&[("load", "game:0", "cannot be read")]);
+    home.write("game/x.ron", "()");
+    home.finds(&[("load", "game:0", "player")]);
+}
+
+#[test]
+fn dialogue_that_is_never_reached_or_never_ends_is_found() {
+    let home = Home::with_game();
+    home.write(
+        "game/x.ron",
+        r#"(dialogues: {"maze": (start: [(node: "in"), (node: "late")], nodes: {
+            "in": (says: "", responses: [(says: "", next: "round"), (says: "", next: "buy")]),
+            "round": (says: "", responses: [(says: "", next: "round")]),
+            "late": (says: ""),
+            "buy": (says: "", then: [OpenShop("stall")], next: "buy"),
+        })})"#,
+    );
+    let report = home
+        .finds(&[("dialogues", "x.ron:3", "dead end"), ("dialogues", "x.ron:4", "never reached")]);
+    assert_eq!(report["loads"], true);
+
+    let shown =
+        String::from_utf8(home.command(&["check", "game"]).output().unwrap().stdout).unwrap();
+    assert!(shown.contains("x.ron:3:13") && shown.contains("add a response"), "{shown}");
+    home.run(&["check", "game", "--skip", "dialogues"]);
+    assert!(home.fail(&["check", "game", "--skip", "dialog"]).contains("these can: dialogues"));
+}
+
+#[test]
+fn quests_that_cannot_be_started_passed_or_handed_in_are_found() {
+    let home = Home::with_game();
+    let quest = |on: &str, more: &str| {
+        format!(
+            r#"(name: "", summary: "", stages: [(journal: "", goals: [(text: "", on: {on})])], {more})"#
+        )
+    };
+    let quests = [
+        ("unstarted", quest("Join", "")),
+        ("circular", quest("Join", r#"requires: [QuestIs("circular", Completed)]"#)),
+        ("kill", quest(r#"Kill("ghost")"#, "")),
+        ("talk", quest(r#"Talk("trader")"#, "")),
+        ("gather", quest(r#"Gather("bread")"#, "")),
+        ("signal", quest(r#"Signal("bell")"#, "")),
+        ("timer", quest(r#"Timer("egg")"#, "")),
+        ("hand_in", quest("Join", r#"hand_in: "Go back.""#)),
+        (
+            "sound",
+            quest(r#"Kill("imp")"#, r#"on_start: [Spawn("imp")], rewards: [StartQuest("sequel")]"#),
+        ),
+        ("sequel", quest(r#"Signal("horn")"#, r#"requires: [QuestIs("sound", Completed)]"#)),
+    ];
+    let lines: String = quests.iter().map(|(id, quest)| format!("{id:?}: {quest},\n")).collect();
+    home.write("game/x.ron", format!("(quests: {{{lines}}})"));
+    let starts: String =
+        quests[1..9].iter().map(|(id, _)| format!("StartQuest({id:?}),")).collect();
+    home.write(
+        "game/y.ron",
+        format!(
+            r#"(mobs: {{"ghost": (name: "Ghost"), "imp": (name: "Imp")}},
+            legends: {{"unused": (tiles: {{'"': (spawn: "ghost")}})}},
+            triggers: {{"all": (on: Join, then: [{starts} /* StartQuest("unstarted") */ RunScript("horn.rhai")])}})"#
+        ),
+    );
+    home.write("game/horn.rhai", r#"fn on_run(player) { player.Signal("horn"); }"#);
+    home.finds(&[
+        ("quests", "x.ron:1", "nothing starts it"),
+        ("quests", "x.ron:2", "can never be started"),
+        ("quests", "x.ron:3", "`ghost` is never spawned"),
+        ("quests", "x.ron:4", "nothing to say"),
+        ("quests", "x.ron:5", "yields `bread`"),
+        ("quests", "x.ron:6", "`Signal`"),
+        ("quests", "x.ron:7", "`StartTimer`"),
+        ("quests", "x.ron:8", "never be handed in"),
+    ]);
+}
+
+#[test]
+fn spawns_on_blocked_tiles_are_found_at_their_character() {
+    let home = Home::with_game();
+    home.write(
+        "game/x.ron",
+        r#"(players: {"diver": (name: "Diver", start: (8, 0))},
+        mobs: {"ox": (name: "Ox", size: (2, 1))},
+        props: {"nest": (name: "Nest", spawner: (spawn: "slime", count: 1, radius: 1))},
+        legends: {"x": (tiles: {
+            's': (ground: "water", spawn: "slime"), 'o': (ground: "grass", spawn: "ox"), 'n': (spawn: "nest"),
+            'T': (ground: "grass", spawn: "tree"), 'B': (ground: "water", spawn: "boulder"),
+        })},
+        maps: {"x": (origin: (200, 200), legend: "x", rows: [
+            "BBs",
+            "oT",
+            "      n",
+        ])},
+        terrains: {"sea": (seed: 1, origin: (300, 0), size: (2, 2), bands: [
+            (ground: "water", scatter: [(spawn: "king_slime", one_in: 1)]),
+        ])})"#,
+    );
+    let report = home.finds(&[
+        ("spawns", "x.ron:1", "`diver` starts at the blocked tile (8, 0)"),
+        ("spawns", "x.ron:9", "(202, 202): `water` is not walkable"),
+        ("spawns", "x.ron:10", "(201, 201): scenery stands on it"),
+        ("spawns", "x.ron:11", "no room"),
+        ("spawns", "x.ron:14", "`king_slime`"),
+    ]);
+    assert_eq!(report["problems"][1]["column"], 16);
+}
+
+#[test]
+fn clips_nodes_and_files_that_a_model_lacks_are_found() {
+    let home = Home::with_game();
+    let file = json!({
+        "scenes": [{}], "animations": [{"name": "Walking"}], "nodes": [{"name": "hand"}],
+        "images": [{"uri": "my%20skin.png"}, {"uri": "../lost.png"}],
+    })
+    .to_string();
+    let length = |more: usize| ((file.len() + more) as u32).to_le_bytes();
+    let binary =
+        [b"glTF\x02\0\0\0", &length(20)[..], &length(0), b"JSON", file.as_bytes()].concat();
+    home.write("game/art/knight.glb", &binary);
+    home.write("game/art/my skin.png", "");
+    home.write("game/short.glb", &binary[..30]);
+    home.write("game/junk.gltf", "solid cube");
+    home.write(
+        "game/x.ron",
+        r#"(models: {"knight": (gltf: (
+            file: "art/knight.glb",
+            clips: {"walk": "Walking", "run": "Walkin"},
+            hide: ["hand", "cape"],
+        )),
+        "squire": (base: "knight", sockets: [(slot: Weapon, node: "hnd")]),
+        "short": (gltf: (file: "short.glb")),
+        "junk": (gltf: (file: "junk.gltf"))})"#,
+    );
+    home.finds(&[
+        ("models", "x.ron:2", "needs lost.png"),
+        ("models", "x.ron:3", "did you mean `Walking`?"),
+        ("models", "x.ron:4", "unknown node `cape`"),
+        ("models", "x.ron:6", "did you mean `hand`?"),
+        ("models", "x.ron:7", "cut short"),
+        ("models", "x.ron:8", "not glTF"),
+    ]);
+}
+
+#[test]
+fn calls_that_a_script_is_sure_to_fail_at_are_found() {
+    let home = Home::with_game();
+    home.write(
+        "game/x.rhai",
+        r#"fn on_interact(me, player) {
+            player.GiveItem("coin", 1);
+            print(player.helth());
+            player.GiveItem("coins", twice([1, 2].len()));
+            if player.name().to_upper().contains("A") && roll(1, 6) in 0..3 { Heal(player, 1); }
+        }
+        fn twice(number) { number * 2 }"#,
+    );
+    home.finds(&[
+        ("scripts", "x.rhai:2", "coin"),
+        ("scripts", "x.rhai:3", "did you mean `health`?"),
+    ]);
+}

@@ -1,0 +1,94 @@
+//! Finds words in the text of content. Parsed effects are opaque and may stand in any plugin's section or in
+//! a script, but all are spelt alike.
+
+use tickrealm_core::prelude::*;
+
+/// One place where content writes `word(…)` or `word: …`.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Mention<'a> {
+    /// The word itself, to report at.
+    pub place: &'a str,
+    /// The fields, keys and words that it stands in, outermost first.
+    pub path: Vec<&'a str>,
+    /// Its value or first argument, if that is a plain string. A script may work one out instead.
+    pub string: Option<&'a str>,
+    /// Its second argument, if the first is a plain string.
+    pub second: Option<&'a str>,
+    owner: (&'static str, u32),
+}
+
+impl Mention<'_> {
+    /// The definition that has it, if that is of kind `K`.
+    pub fn owner<K: ContentKind>(&self) -> Option<Id<K>> {
+        (self.owner.0 == K::NAME).then(|| Id::from_index(self.owner.1))
+    }
+
+    /// Whether its value is `name`, or might be.
+    pub fn may_name(&self, name: &str) -> bool {
+        self.string.is_none_or(|string| string == name)
+    }
+}
+
+pub(crate) fn find<'a>(
+    word: &str,
+    text: &'a str,
+    owner: (&'static str, u32),
+    found: &mut Vec<Mention<'a>>,
+) {
+    if !text.contains(word) {
+        return;
+    }
+    let tokens: Vec<_> = tokens(text).collect();
+    // `depths` has the length of the path at each open bracket.
+    let (mut path, mut depths) = (Vec::new(), Vec::new());
+    for (at, &token) in tokens.iter().enumerate() {
+        let ahead = |by: usize| tokens.get(at + by).copied().unwrap_or_default();
+        match token {
+            "(" | "[" | "{" => depths.push(path.len()),
+            ")" | "]" | "}" => path.truncate(depths.pop().unwrap_or(0)),
+            "," | ";" => path.truncate(depths.last().copied().unwrap_or(0)),
+            _ if token != ":" && matches!(ahead(1), "(" | ":") => {
+                if token == word {
+                    let is_plain = matches!(ahead(3), "," | ")") && !ahead(2).contains('\\');
+                    let string = unquoted(ahead(2)).filter(|_| is_plain);
+                    let second = (string.is_some() && ahead(3) == ",").then(|| ahead(4));
+                    found.push(Mention { place: token, path: path.clone(), string, second, owner });
+                }
+                path.push(unquoted(token).unwrap_or(token));
+            }
+            _ => {}
+        }
+    }
+}
+
+fn unquoted(token: &str) -> Option<&str> {
+    token.strip_prefix('"')?.strip_suffix('"')
+}
+
+/// Names, quoted text and single marks, without space and comments.
+fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
+    let in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let all = std::iter::from_fn(move || {
+        rest = rest.trim_start();
+        let length = match rest.chars().next()? {
+            '/' if rest.starts_with("//") => rest.find('\n'),
+            '/' if rest.starts_with("/*") => rest[2..].find("*/").map(|at| at + 4),
+            quote @ ('"' | '\'' | '`') => {
+                let mut is_escaped = false;
+                let end = rest[1..].find(|c| {
+                    let closes = c == quote && !is_escaped;
+                    is_escaped = c == '\\' && !is_escaped;
+                    closes
+                });
+                end.map(|at| at + 2)
+            }
+            first if in_name(first) => rest.find(|c| !in_name(c)),
+            mark => Some(mark.len_utf8()),
+        };
+        let token;
+        (token, rest) = rest.split_at(length.unwrap_or(rest.len()));
+        Some(token)
+    });
+    all.filter(|token| !token.starts_with("//") && !token.starts_with("/*"))
+}

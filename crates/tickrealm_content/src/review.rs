@@ -1,0 +1,111 @@
+//! Finds what loads but cannot be what its author meant. A launch never waits for this; `tickrealm check` asks.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{
+    Content, ContentError, ContentSource,
+    document::Document,
+    error::{Fault, closest},
+    mention::{self, Mention},
+    outline::{self, Part},
+    span::word_at,
+};
+
+/// A launched server with the text of its content, and the problems found so far. A *place* is a slice
+/// of that text.
+pub struct Review<'a> {
+    world: &'a World,
+    document: &'a Document<'a>,
+    faults: Vec<Fault<'a>>,
+}
+
+/// What each [declared review](crate::DeclareContent::declare_review) finds, by its name. `world` is a
+/// server that has launched, and not yet ticked.
+pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
+    let schema = &world.resource::<Content>().schema;
+    let (files, _) = world.resource::<ContentSource>().read(schema, &mut Vec::new());
+    let document = Document::gather(schema, &files, &mut Vec::new());
+    let run = |find: fn(&mut Review)| {
+        let mut review = Review { world, document: &document, faults: Vec::new() };
+        find(&mut review);
+        let mut found: Vec<_> = review.faults.into_iter().map(|it| it.locate(&files)).collect();
+        found.sort();
+        found.dedup();
+        found
+    };
+    schema.reviews.iter().map(|(&name, &find)| (name, run(find))).collect()
+}
+
+impl<'a> Review<'a> {
+    /// The server, with all that its map places.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// All content. None of it is faulty.
+    pub fn content(&self) -> &'a Content {
+        self.world.resource()
+    }
+
+    /// Every definition of kind `K`.
+    pub fn ids<K: ContentKind>(&self) -> impl Iterator<Item = Id<K>> + use<K> {
+        (0..self.content().tables.rows(K::NAME).len() as u32).map(Id::from_index)
+    }
+
+    /// The part of a definition that `path` leads to, or as near as it leads. Each step is a field, a key
+    /// of a map, or a number from 0 in a list. A field or an entry starts with its key.
+    pub fn place<K: ContentKind>(&self, id: Id<K>, path: &[&str]) -> &'a str {
+        let Some(mut part) = self.definition(id) else { return "" };
+        for &step in path {
+            let is_meant = |(index, part): &(usize, Part)| match part.key {
+                "" => step.parse() == Ok(*index),
+                key => key.trim_matches('"') == step,
+            };
+            match outline::parts(part.value).into_iter().enumerate().find(is_meant) {
+                Some((_, inner)) => part = inner,
+                None => break,
+            }
+        }
+        part.whole
+    }
+
+    /// The word at a line and a column, both from 1, of a [`TextFile`](crate::TextFile).
+    pub fn place_in_file<K: ContentKind>(&self, id: Id<K>, at: (usize, usize)) -> &'a str {
+        self.definition(id).map_or("", |file| word_at(file.value, at))
+    }
+
+    /// Wherever a definition or a script writes `word(…)` or `word: …`.
+    pub fn mentions(&self, word: &str) -> Vec<Mention<'a>> {
+        let mut found = Vec::new();
+        for (&kind, definitions) in &self.document.definitions {
+            for (id, definition) in definitions {
+                if let Some(index) = self.content().tables.index(kind, id) {
+                    mention::find(word, definition.part.value, (kind, index), &mut found);
+                }
+            }
+        }
+        found
+    }
+
+    /// Reports a problem at `place`, and how to mend it.
+    pub fn report(&mut self, place: &'a str, message: impl Into<String>, help: impl Into<String>) {
+        self.faults.push(Fault::new(place, message).with_help(help));
+    }
+
+    /// Reports `name` if it is none of the `known` things of this `sort`, with a suggestion.
+    pub fn one_of(&mut self, place: &'a str, sort: &str, name: &str, known: &[&str]) {
+        if !known.contains(&name) {
+            let fault = Fault::unknown(place, sort, name, known);
+            let is_helped = closest(name, known).is_some() || known.len() <= Fault::MOST_LISTED;
+            let help = || format!("none of the {} that there are has a name like it", known.len());
+            self.faults.push(if is_helped { fault } else { fault.with_help(help()) });
+        }
+    }
+
+    fn definition<K: ContentKind>(&self, id: Id<K>) -> Option<Part<'a>> {
+        Some(self.document.definitions.get(K::NAME)?.get(self.content().id_text(id))?.part)
+    }
+}

@@ -1,0 +1,79 @@
+//! Finds nodes that no talk reaches, and those from which no talk ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tickrealm_content::Review;
+
+use super::{Dialogue, Node};
+
+impl Node {
+    /// Where the talk may go from here. `None` is its end.
+    fn onward(&self) -> impl Iterator<Item = Option<&str>> {
+        let may_offer_none = self.responses.iter().all(|response| !response.when.is_empty());
+        let answers = self.responses.iter().map(|response| response.next.as_deref());
+        answers.chain(may_offer_none.then_some(self.next.as_deref()))
+    }
+}
+
+impl Dialogue {
+    /// The nodes that a talk can come to, whatever conditions may hold.
+    pub(crate) fn reachable(&self) -> BTreeSet<&str> {
+        let last = self.start.iter().position(|opening| opening.when.is_empty()).unwrap_or(0);
+        let openings = self.start.iter().take(last + 1).map(|opening| opening.node.as_str());
+        spread(openings.collect(), |name| {
+            self.nodes.get(name).into_iter().flat_map(Node::onward).flatten().collect()
+        })
+    }
+
+    /// The nodes that lead to the end, or to one of `exits`.
+    fn ending<'a>(&'a self, mut exits: Vec<&'a str>) -> BTreeSet<&'a str> {
+        let mut sources = BTreeMap::<_, Vec<_>>::new();
+        for (name, node) in &self.nodes {
+            node.onward().for_each(|next| sources.entry(next).or_default().push(name.as_str()));
+        }
+        exits.extend(sources.remove(&None).unwrap_or_default());
+        spread(exits, |name| sources.get(&Some(name)).cloned().unwrap_or_default())
+    }
+}
+
+fn spread<'a>(mut open: Vec<&'a str>, next: impl Fn(&'a str) -> Vec<&'a str>) -> BTreeSet<&'a str> {
+    let mut seen = BTreeSet::new();
+    while let Some(name) = open.pop() {
+        if seen.insert(name) {
+            open.extend(next(name));
+        }
+    }
+    seen
+}
+
+pub(super) fn review_dialogues(review: &mut Review) {
+    let shops = review.mentions("OpenShop");
+    for (id, dialogue) in review.content().iter::<Dialogue>() {
+        // A screen ends the talk. `OpenBank` has no brackets, and so is no mention.
+        let opens_screen = |name: &&str| {
+            shops.iter().any(|it| it.owner() == Some(id) && it.path.get(1) == Some(name))
+                || review.place(id, &["nodes", name]).contains("OpenBank")
+        };
+        let (reachable, ending) = (dialogue.reachable(), dialogue.ending(Vec::new()));
+        let exits = reachable.difference(&ending).copied().filter(opens_screen).collect();
+        let ending = dialogue.ending(exits);
+        for name in dialogue.nodes.keys().map(String::as_str) {
+            let (problem, help) = if !reachable.contains(name) {
+                (
+                    "is never reached",
+                    "lead to it from `start` or a `next` that can be taken, or remove it",
+                )
+            } else if !ending.contains(name) {
+                (
+                    "is a dead end: no answer from here on ends the talk",
+                    "add a response with no `next`",
+                )
+            } else {
+                continue;
+            };
+            let message =
+                format!("node `{name}` of dialogue `{}` {problem}", review.content().id_text(id));
+            review.report(review.place(id, &["nodes", name]), message, help);
+        }
+    }
+}
