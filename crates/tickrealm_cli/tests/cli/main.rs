@@ -1,6 +1,7 @@
 //! Runs the real `tickrealm` program, as a user would.
 
 mod importing;
+mod making;
 mod saving;
 mod serving;
 mod support;
