@@ -136,7 +136,6 @@ impl Plugin for CorePlugin {
                 state::plugin,
                 timer::plugin,
                 motion::plugin,
-                transforms::plugin,
             ));
     }
 }

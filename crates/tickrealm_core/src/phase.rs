@@ -4,6 +4,8 @@ use bevy::{
     prelude::*,
 };
 
+use crate::{DeclareSystem, SystemSpec};
+
 /// The parts of a frame, in running order.
 ///
 /// A set orders systems only within one schedule, so give the phase to a
@@ -92,6 +94,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.world_mut().resource_mut::<MainScheduleOrder>().insert_before(RunFixedMainLoop, FrameStart);
     app.configure_sets(FrameStart, (Input, Network, Logic).chain())
         .configure_sets(PostUpdate, (Animation, Audio, Render).chain())
+        .declare_engine_work(
+            SystemSpec::frame(Render, "bevy.transforms", "Propagates transforms."),
+            TransformSystems::Propagate,
+        )
         .edit_schedule(GameTick, |tick| {
             tick.set_executor(SingleThreadedExecutor::new());
             for &stage in TickStage::ALL {

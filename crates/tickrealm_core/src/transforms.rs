@@ -3,8 +3,6 @@
 
 use bevy::prelude::*;
 
-use crate::prelude::*;
-
 /// Brings `GlobalTransform`s up to date on the calling thread, as a server must.
 pub fn propagate_transforms(
     moved: Query<Entity, Or<(Changed<Transform>, Changed<ChildOf>)>>,
@@ -21,14 +19,4 @@ pub fn propagate_transforms(
             }
         }
     }
-}
-
-pub(crate) fn plugin(app: &mut App) {
-    let spec = |name| SystemSpec::frame(Phase::Render, name, "Propagates transforms.");
-    app.configure_sets(
-        PostUpdate,
-        TransformSystems::Propagate.run_if(resource_equals(Role::Client)),
-    )
-    .declare_engine_work(spec("bevy.transforms"), TransformSystems::Propagate)
-    .declare_system(spec("core.transforms").only_on(Role::Server), propagate_transforms);
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
-use tickrealm_core::{LaunchError, launch, prelude::*};
+use tickrealm_core::{LaunchError, launch, prelude::*, propagate_transforms};
 
 /// A function that adds a game's plugins to an `App`, whichever side of the link that is.
 #[derive(Clone)]
@@ -31,7 +31,12 @@ impl Game {
         prepare: impl FnOnce(&mut App) -> Result<(), E>,
     ) -> Result<App, E> {
         let mut app = App::new();
-        app.add_plugins((MinimalPlugins, TransformPlugin));
+        app.add_plugins(MinimalPlugins);
+        match role {
+            Role::Client => app.add_plugins(TransformPlugin),
+            Role::Server => app
+                .add_systems(PostUpdate, propagate_transforms.in_set(TransformSystems::Propagate)),
+        };
         self.add_to(&mut app, role);
         prepare(&mut app)?;
         app.finish();

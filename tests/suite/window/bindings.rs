@@ -20,8 +20,8 @@ fn a_key_is_rebound_in_the_panel_and_is_still_so_at_the_next_start() {
     let mut screen = open_in(&folder);
     screen.click_on("Settings");
     assert!(screen.has_drawn("ui.bindings") && fs::read_dir(&folder).unwrap().count() == 0);
-    // The cursor comes to the first button, and goes on to the keyboard's cell for "Choose".
-    screen.press(Device::Keyboard, &[UseHud, MoveBack, Choose]);
+    // The cursor comes to the first tab, and goes by "Reset all" to the keyboard's cell for "Choose".
+    screen.press(Device::Keyboard, &[UseHud, MoveBack, MoveBack, Choose]);
     screen.tap(Button::Key(KeyCode::KeyD));
     screen.ticks(3);
     assert_eq!(

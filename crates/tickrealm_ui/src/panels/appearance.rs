@@ -9,7 +9,7 @@ const SWATCH: [f32; 2] = [30.0, 26.0];
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.appearance", "Chooses the character's look.", "Look").order(-9),
+        Panel::settings("ui.appearance", "Chooses the character's look.", "Look").order(-7),
         show,
     );
 }
