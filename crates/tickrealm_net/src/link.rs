@@ -26,6 +26,8 @@ struct Pipe {
     frames: VecDeque<Frame>,
     bytes: usize,
     limit: usize,
+    /// Otherwise a frame has arrived once it is queued, however slowly it is read.
+    feeds_socket: bool,
     closed: Option<Farewell>,
     reader: Option<Waker>,
 }
@@ -115,15 +117,21 @@ impl Pipe {
 impl Link {
     /// Two ends joined in memory. They may be on different threads. At most 64 MiB wait each way.
     pub fn pair() -> (Self, Self) {
-        Self::bounded_pair(MOST_CLIENT_BYTES)
+        Self::joined(MOST_CLIENT_BYTES, false)
     }
 
+    /// One end of it goes to a socket.
     pub(crate) fn bounded_pair(limit: usize) -> (Self, Self) {
+        Self::joined(limit, true)
+    }
+
+    fn joined(limit: usize, feeds_socket: bool) -> (Self, Self) {
         let pipe = || {
             Arc::new(Mutex::new(Pipe {
                 frames: VecDeque::new(),
                 bytes: 0,
                 limit,
+                feeds_socket,
                 closed: None,
                 reader: None,
             }))
@@ -159,7 +167,8 @@ impl Link {
         }
         if !frame.is_empty() {
             pipe.bytes += frame.len();
-            pipe.frames.push_back((frame, receipt.cloned()));
+            let receipt = receipt.filter(|_| pipe.feeds_socket).cloned();
+            pipe.frames.push_back((frame, receipt));
             pipe.wake();
         }
         Ok(())
