@@ -59,6 +59,13 @@ pub struct Appearance {
     pub hairstyle: Option<Id<Model>>,
 }
 
+impl Appearance {
+    /// What they have chosen for `dye`. Hands go with the skin.
+    pub fn color(&self, dye: Dye) -> Option<Rgb> {
+        self.colors.get(&dye).or(self.colors.get(&Dye::Skin).filter(|_| dye == Dye::Hands)).copied()
+    }
+}
+
 /// Action: choose from the [`AppearanceSettings`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -34,6 +34,7 @@ mod overhead;
 mod panel;
 mod panels;
 mod plaque;
+mod raster;
 mod settings;
 mod theme;
 mod widgets;

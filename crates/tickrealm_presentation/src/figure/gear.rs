@@ -33,9 +33,7 @@ fn equip(
     for (figure, equipment, appearance, is_player) in &changed {
         let worn = |slot| Some(ItemLook::of(equipment?.worn(slot)?.item, &content));
         let Appearance { mut colors, hairstyle, .. } = appearance.cloned().unwrap_or_default();
-        if let Some(&skin) = colors.get(&Dye::Skin) {
-            colors.entry(Dye::Hands).or_insert(skin);
-        }
+        colors.extend(appearance.and_then(|it| Some((Dye::Hands, it.color(Dye::Hands)?))));
         colors.extend(
             Palette::CLOTHES.iter().filter_map(|&(slot, dye)| Some((dye, worn(slot)?.tint?))),
         );

@@ -1,11 +1,17 @@
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Color32, Stroke, Ui};
+use bevy_egui::egui::{self, Color32, Stroke, TextureHandle, Ui};
 use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_items::prelude::*;
+use tickrealm_presentation::facets;
 
-use crate::{prelude::*, theme::*};
+use crate::{prelude::*, raster, theme::*};
 
+const PORTRAIT: f32 = 200.0;
 const SWATCH: [f32; 2] = [30.0, 26.0];
+
+/// What a portrait is of: a model, its hair and its colours.
+type Subject = (Look, Option<Id<Model>>, Appearance);
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -20,15 +26,53 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     if colors.is_empty() && hairstyles.is_empty() {
         ui.label(note("This game has no looks to choose from."));
     }
+    let worn = chosen.hairstyle.or(hairstyles.first().map(|it| it.1));
     ui.horizontal_wrapped(|ui| {
-        let worn = chosen.hairstyle.or(hairstyles.first().map(|it| it.1));
         for (name, model) in hairstyles {
             if ui.add(egui::Button::new(name).selected(worn == Some(*model))).clicked() {
                 hud.act(Restyle::Hairstyle(*model));
             }
         }
     });
-    for (&dye, offered) in colors {
+    ui.horizontal_top(|ui| {
+        show_portrait(ui, hud, &chosen, worn);
+        ui.vertical(|ui| offer_colors(ui, hud, &chosen));
+    });
+}
+
+/// The window covers the character, so the page has a picture of its own.
+fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Model>>) {
+    let Some(look) = hud.player.get().map(|&Visual(model)| Look::of(model)) else { return };
+    let fittings = look.fittings(hud.content);
+    if fittings.gltf.is_some() {
+        return;
+    }
+    let (slot, subject) = (ui.id().with("portrait"), (look, hair, chosen.clone()));
+    let kept = ui
+        .data(|data| data.get_temp::<(Subject, TextureHandle)>(slot))
+        .filter(|it| it.0 == subject);
+    let picture = kept.map(|it| it.1).unwrap_or_else(|| {
+        let head = fittings.sockets.iter().find(|it| it.slot == Slot::Head);
+        let hair = hair.zip(head).map(|(hair, head)| (Look::of(hair), head.transform()));
+        let mut all = Vec::new();
+        for (look, place) in [(look, Transform::IDENTITY)].into_iter().chain(hair) {
+            for mut part in look.parts(hud.content) {
+                part.color = part.dye.and_then(|dye| chosen.color(dye)).or(part.color);
+                all.extend(facets(&part).map(|mut facet| {
+                    facet.corners = facet.corners.map(|corner| place * corner);
+                    facet
+                }));
+            }
+        }
+        let view = Quat::from_euler(EulerRot::XYZ, 0.15, 0.45, 0.0);
+        ui.ctx().load_texture("portrait", raster::draw(all, view, 2 * PORTRAIT as usize), default())
+    });
+    ui.image((picture.id(), egui::Vec2::splat(PORTRAIT)));
+    ui.data_mut(|data| data.insert_temp(slot, (subject, picture)));
+}
+
+fn offer_colors(ui: &mut Ui, hud: &mut Hud, chosen: &Appearance) {
+    for (&dye, offered) in &hud.world.resource::<AppearanceSettings>().colors {
         ui.label(note(format!("{dye:?}")));
         ui.horizontal_wrapped(|ui| {
             for &color @ Rgb([red, green, blue]) in offered {

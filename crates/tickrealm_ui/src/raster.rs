@@ -1,0 +1,60 @@
+//! Draws facets on the CPU.
+
+use bevy::prelude::*;
+use bevy_egui::egui::{Color32, ColorImage};
+use tickrealm_presentation::Facet;
+
+const PADDING: f32 = 4.0;
+
+pub(crate) fn extent(facets: &[Facet]) -> (Vec3, Vec3) {
+    let corners = facets.iter().flat_map(|facet| facet.corners);
+    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), corner| (low.min(corner), high.max(corner)))
+}
+
+/// Turned by `view`, and as large as fits in a square of `side` pixels.
+pub(crate) fn draw(mut facets: Vec<Facet>, view: Quat, side: usize) -> ColorImage {
+    facets.iter_mut().for_each(|facet| facet.corners = facet.corners.map(|corner| view * corner));
+
+    let (low, high) = extent(&facets);
+    let scale = (side as f32 - 2.0 * PADDING) / (high - low).xy().max_element();
+    let to_pixels =
+        |corner: Vec3| (corner - low.midpoint(high)) * vec3(scale, -scale, 1.0) + side as f32 / 2.0;
+    let mut canvas = Canvas {
+        side,
+        colors: vec![Color32::TRANSPARENT; side * side],
+        depths: vec![f32::MIN; side * side],
+    };
+    for facet in facets.iter().filter(|facet| facet.normal().z > 0.0) {
+        let light = 0.78 + 0.42 * facet.normal().dot(vec3(-0.45, 0.7, 0.55));
+        let [red, green, blue] = facet.color.0.map(|channel| (f32::from(channel) * light) as u8);
+        canvas.fill(facet.corners.map(to_pixels), Color32::from_rgb(red, green, blue));
+    }
+    ColorImage::new([side; 2], canvas.colors)
+}
+
+struct Canvas {
+    side: usize,
+    colors: Vec<Color32>,
+    /// Greater is nearer.
+    depths: Vec<f32>,
+}
+
+impl Canvas {
+    fn fill(&mut self, [a, b, c]: [Vec3; 3], color: Color32) {
+        let side = self.side;
+        let area = (b - a).xy().perp_dot((c - a).xy());
+        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        for y in low.y as usize..side.min(high.y as usize + 1) {
+            for x in low.x as usize..side.min(high.x as usize + 1) {
+                let pixel = vec2(x as f32 + 0.5, y as f32 + 0.5);
+                let share =
+                    |from: Vec3, to: Vec3| (to - from).xy().perp_dot(pixel - from.xy()) / area;
+                let weights = vec3(share(b, c), share(c, a), share(a, b));
+                let (depth, at) = (weights.dot(vec3(a.z, b.z, c.z)), y * side + x);
+                if weights.min_element() >= 0.0 && depth > self.depths[at] {
+                    (self.depths[at], self.colors[at]) = (depth, color);
+                }
+            }
+        }
+    }
+}
