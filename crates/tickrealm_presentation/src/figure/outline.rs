@@ -17,10 +17,9 @@ pub struct Outlines(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
 impl Outlines {
     /// `None` until the look's glTF file, if it has one, has come.
     pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[Facet]>> {
-        match look.fittings(content).gltf {
-            Some(_) => self.asked().entry(look).or_default().clone(),
-            None => Some(of_parts(look, content)),
-        }
+        let unless_from_file =
+            || look.fittings(content).gltf.is_none().then(|| of_parts(look, content));
+        self.asked().entry(look).or_insert_with(unless_from_file).clone()
     }
 
     fn asked(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[Facet]>>>> {
