@@ -51,6 +51,18 @@ pub struct GltfMapping {
 }
 
 impl GltfMapping {
+    /// The path in the game's folder of what the file at `path` calls `relative`.
+    pub fn resolve(path: &str, relative: &str) -> String {
+        let mut names: Vec<_> = path.split('/').collect();
+        names.pop();
+        for name in relative.split('/').filter(|&name| name != ".") {
+            if name != ".." || names.pop().is_none() {
+                names.push(name);
+            }
+        }
+        names.join("/")
+    }
+
     /// The turn that makes it stand up and face `+z`.
     pub fn rotation(&self) -> Quat {
         placed([0.0; 3], self.turn).rotation

@@ -2,7 +2,7 @@
 
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
-use tickrealm::{content::Review, prelude::*};
+use tickrealm::{art::GltfMapping, content::Review, prelude::*};
 
 /// The parts of a file that content can name, and the files that it needs.
 #[derive(Deserialize)]
@@ -45,14 +45,7 @@ impl Outline {
         let uris = self.buffers.iter().chain(&self.images).filter_map(|it| it.uri.as_deref());
         uris.filter(|uri| !uri.starts_with("data:")).map(move |uri| {
             let uri = percent_decode_str(uri).decode_utf8_lossy();
-            let mut names: Vec<_> = path.split('/').collect();
-            names.pop();
-            for name in uri.split('/').filter(|&name| name != ".") {
-                if name != ".." || names.pop().is_none() {
-                    names.push(name);
-                }
-            }
-            names.join("/")
+            GltfMapping::resolve(path, &uri)
         })
     }
 }

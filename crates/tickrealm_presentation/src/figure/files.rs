@@ -11,6 +11,7 @@ use bevy::{
 };
 use percent_encoding::percent_decode_str;
 use serde::Deserialize;
+use tickrealm_art::GltfMapping;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
@@ -122,15 +123,8 @@ fn referred_to(bytes: &[u8], path: &str, content: &Content) -> Result<Vec<Id<Med
     let uris = buffers.into_iter().chain(images).filter_map(|it| it.uri);
     let find = |uri: String| {
         let uri = percent_decode_str(&uri).decode_utf8_lossy();
-        let mut names: Vec<_> = path.split('/').collect();
-        names.pop();
-        for name in uri.split('/').filter(|&name| name != ".") {
-            if name != ".." || names.pop().is_none() {
-                names.push(name);
-            }
-        }
         content
-            .id(&names.join("/"))
+            .id(&GltfMapping::resolve(path, &uri))
             .ok_or_else(|| format!("it refers to `{uri}`, which is not in the game's folder"))
     };
     uris.filter(|uri| !uri.starts_with("data:")).map(find).collect()
