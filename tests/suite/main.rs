@@ -9,6 +9,7 @@ mod physics;
 mod random_play;
 mod reference;
 mod refusals;
+mod reloading;
 mod saves;
 mod skills;
 #[cfg(feature = "client")]

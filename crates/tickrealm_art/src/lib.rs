@@ -95,6 +95,10 @@ impl Section for BlueprintModel {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         entity.insert(Visual(self.0));
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Visual>();
+    }
 }
 
 impl Look {

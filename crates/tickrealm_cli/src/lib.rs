@@ -87,6 +87,11 @@ impl Maker {
         self.with(folder.map_or_else(starter_content, ContentSource::folder))
     }
 
+    /// Like [`server`](Self::server), but a folder is reloaded when its files are saved.
+    fn watching(&self, folder: Option<&Path>) -> Game {
+        self.with(folder.map_or_else(starter_content, ContentSource::folder).watched())
+    }
+
     /// A client is sent its content.
     fn client(&self) -> Game {
         self.with(ContentSource::default())

@@ -22,6 +22,9 @@ pub(crate) struct Serve {
     /// The game's folder [default: the starter game]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
+    /// Reloads the folder when a file is saved
+    #[arg(long, requires = "folder")]
+    watch: bool,
     /// Where to listen; 0.0.0.0 lets other machines in
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1", value_parser = socket_address)]
     listen: SocketAddr,
@@ -103,7 +106,9 @@ impl Serve {
         let mut options = HostOptions::default();
         (options.database, options.logins, options.public_address) =
             (self.db.database()?, logins, self.public_address.as_ref().map(Address::to_string));
-        let mut host = Host::open(maker.server(self.folder.as_deref()), options.clone())?;
+        let folder = self.folder.as_deref();
+        let game = if self.watch { maker.watching(folder) } else { maker.server(folder) };
+        let mut host = Host::open(game, options.clone())?;
         for world in self.worlds_to_run(&host, &options)? {
             host.worlds().start(&world)?;
         }

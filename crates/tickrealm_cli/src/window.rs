@@ -7,7 +7,7 @@ use crate::{Maker, Result, connect::Connect, home};
 
 #[derive(clap::Args)]
 pub(crate) struct Play {
-    /// The game's folder [default: the starter game]
+    /// The game's folder, which is reloaded when a file is saved [default: the starter game]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Your character's name
@@ -35,7 +35,7 @@ impl Play {
         };
         eprintln!("Progress is kept in {database}.");
         show(
-            SinglePlayerPlugin::new(maker.server(self.folder.as_deref()))
+            SinglePlayerPlugin::new(maker.watching(self.folder.as_deref()))
                 .with_name(self.name)
                 .saved_in(database),
         )

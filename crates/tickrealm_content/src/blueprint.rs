@@ -64,7 +64,7 @@ impl Content {
 
     /// The group in which `blueprint` is defined, such as `"props"`.
     pub fn group_of(&self, blueprint: Id<Blueprint>) -> Option<&'static str> {
-        self.tables.rows(Blueprint::NAME).get(blueprint.index()).map(|row| row.group)
+        self.tables.row(blueprint).map(|row| row.group)
     }
 }
 
@@ -98,7 +98,7 @@ fn build(mut entity: EntityWorldMut, blueprint: Id<Blueprint>) {
 
 fn apply_sections(entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {
     let content = entity.resource::<Content>().clone();
-    let row = content.tables.rows(Blueprint::NAME).get(blueprint.index());
+    let row = content.tables.row(blueprint);
     if let Some(mark) = row.and_then(|row| content.schema.groups[row.group].mark) {
         mark(entity);
     }
@@ -115,8 +115,9 @@ struct Editions(BTreeMap<Id<Blueprint>, u64>);
 
 /// Characters are left as they are: their blueprint says only how they began.
 fn apply_edits(world: &mut World) {
-    let rows = (0..).zip(world.resource::<Content>().tables.rows(Blueprint::NAME));
-    let now: BTreeMap<_, _> = rows.map(|(index, row)| (Id::from_index(index), row.mark)).collect();
+    let content = world.resource::<Content>().clone();
+    let marks = content.tables.defined().filter_map(|id| Some((id, content.tables.row(id)?.mark)));
+    let now: BTreeMap<_, _> = marks.collect();
     let before = std::mem::replace(&mut world.resource_mut::<Editions>().0, now.clone());
     let mut made = world.query_filtered::<(&EntityId, Entity, &FromBlueprint), (Without<Player>, Without<Belonging>)>();
     let mut edited: Vec<_> =
@@ -126,7 +127,18 @@ fn apply_edits(world: &mut World) {
     });
     edited.sort_unstable();
     for (_, entity, blueprint) in edited {
-        apply_sections(world.entity_mut(entity).insert(Name::default()), blueprint);
+        // An edit of one entity may have done away with another.
+        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
+        if !entity.contains::<EntityId>() {
+            continue;
+        }
+        entity.insert((Name::default(), FromBlueprint(blueprint))).remove::<Tireless>();
+        for section in content.schema.sections_of(Blueprint::NAME) {
+            if content.parsed(section.type_id, blueprint.index()).is_none() {
+                (section.strip)(&mut entity);
+            }
+        }
+        apply_sections(&mut entity, blueprint);
     }
 }
 
@@ -141,8 +153,9 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::once(
                 "content.apply_edits",
-                "Brings saved entities up to date with their blueprints.",
+                "Brings entities up to date with their blueprints.",
             )
+            .and_on_reload()
             .only_on(Role::Server)
             .priority(-30),
             apply_edits,

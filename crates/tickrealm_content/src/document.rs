@@ -6,20 +6,26 @@ use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    content::{Row, Tables},
     error::Fault,
+    handles::Handles,
     media,
+    names::Renames,
     outline::{self, Part},
     parse::find_repeated_keys,
     schema::{SETTINGS_GROUP, Schema},
     source::{File, FileSort},
+    tables::{Row, Tables},
 };
+
+/// The group in which a server tells its clients the handle of each id.
+const HANDLES_GROUP: &str = "handles";
 
 #[derive(Default)]
 pub(crate) struct Document<'a> {
     /// By kind, then by id.
     pub(crate) definitions: BTreeMap<&'static str, BTreeMap<String, Definition<'a>>>,
     pub(crate) settings: BTreeMap<&'a str, Part<'a>>,
+    handles: Option<&'a str>,
     /// Files and groups that could not be split.
     unread: Vec<&'a str>,
 }
@@ -56,6 +62,8 @@ impl<'a> Document<'a> {
                         let help =
                             "put the files in the game's folder, and name them by their paths";
                         gatherer.faults.push(fault.with_help(help));
+                    } else if group.key == HANDLES_GROUP && matches!(sort, FileSort::Made) {
+                        gatherer.document.handles = Some(group.value);
                     } else {
                         gatherer.add_group(group);
                     }
@@ -65,16 +73,20 @@ impl<'a> Document<'a> {
         gatherer.document
     }
 
-    pub(crate) fn tables(&self) -> Tables {
-        let rows = |definitions: &BTreeMap<String, Definition>| {
-            let row = |(id, definition): (&String, &Definition)| Row {
-                id: id.clone(),
-                group: definition.group,
-                mark: xxh3_64(definition.part.value.as_bytes()),
-            };
-            definitions.iter().map(row).collect()
-        };
-        Tables(self.definitions.iter().map(|(&kind, all)| (kind, rows(all))).collect())
+    /// Gives the definitions their handles.
+    pub(crate) fn tables(&self, handles: &mut Handles) -> Tables {
+        if let Some(lists) = self.handles.and_then(|text| ron::from_str(text).ok()) {
+            *handles = Handles::from_lists(lists);
+        }
+        // Faults in them are reported with those of the other settings.
+        let renames = self.settings.get(Renames::KEY).and_then(|it| ron::from_str(it.value).ok());
+        handles.rename(renames.unwrap_or_default());
+        let row =
+            |it: &Definition| Row { group: it.group, mark: xxh3_64(it.part.value.as_bytes()) };
+        let tables = self.definitions.iter().map(|(&kind, definitions)| {
+            (kind, handles.table(kind, definitions.iter().map(|(id, it)| (&**id, row(it)))))
+        });
+        Tables(tables.collect())
     }
 
     /// One slip in a file should not make every use of that file's ids an error too.
@@ -83,7 +95,7 @@ impl<'a> Document<'a> {
         self.unread.iter().any(|text| text.contains(&key))
     }
 
-    pub(crate) fn public_text(&self, schema: &Schema) -> String {
+    pub(crate) fn public_text(&self, schema: &Schema, tables: &Tables) -> String {
         let mut groups = BTreeMap::<_, String>::new();
         for (kind, definitions) in &self.definitions {
             let is_public = |field: &&Part| {
@@ -98,7 +110,11 @@ impl<'a> Document<'a> {
         }
         let settings = join(self.settings.values());
         let groups: String = groups.iter().map(|(key, all)| format!("{key}:{{{all}}},")).collect();
-        format!("({groups}{SETTINGS_GROUP}:({settings}))")
+        let is_public = |kind| schema.groups.values().any(|group| group.kind == kind);
+        let public = tables.0.iter().filter(|&(&kind, _)| is_public(kind));
+        let lists: BTreeMap<_, _> = public.map(|(kind, table)| (kind, &table.ids)).collect();
+        let lists = ron::to_string(&lists).unwrap_or_default();
+        format!("({groups}{HANDLES_GROUP}:{lists},{SETTINGS_GROUP}:({settings}))")
     }
 }
 

@@ -49,6 +49,7 @@ mod check;
 mod content;
 mod document;
 mod error;
+mod handles;
 mod load;
 mod logic;
 mod media;
@@ -56,11 +57,16 @@ mod mention;
 mod names;
 mod outline;
 mod parse;
+mod reload;
 mod review;
 mod schema;
 mod skill;
 mod source;
 mod span;
+mod tables;
+mod watch;
+
+use std::sync::Arc;
 
 use bevy::prelude::*;
 use tickrealm_core::{LaunchError, prelude::*};
@@ -72,6 +78,7 @@ pub use crate::{
     mention::Mention,
     names::SavedNames,
     prelude::*,
+    reload::reload,
     review::{Review, review},
     schema::TextFault,
     source::decode_text,
@@ -86,6 +93,7 @@ pub mod prelude {
         content::Content,
         logic::{Condition, Conditions, DeclareWord, Effect, Effects, Plan},
         media::Media,
+        reload::Reloaded,
         schema::{DeclareContent, Section, Settings, TextFile},
         skill::SkillInfo,
         source::ContentSource,
@@ -115,12 +123,12 @@ impl Plugin for ContentPlugin {
             .declare_settings::<Clocks>("clocks")
             .declare_settings::<ActionLimits>("actions")
             .declare_settings::<Dormancy>("dormancy")
-            .declare_settings::<names::Renames>("renames")
+            .declare_settings::<names::Renames>(names::Renames::KEY)
             .declare_content::<Media>(media::GROUP)
             .declare_fields::<Media>()
             .declare_content::<Skill>("skills")
             .declare_fields::<SkillInfo>()
-            .add_plugins((blueprint::plugin, logic::plugin))
+            .add_plugins((blueprint::plugin, logic::plugin, watch::plugin))
             .declare_system(
                 SystemSpec::once(LOAD_CONTENT, "Reads and checks the game's content.")
                     .only_on(Role::Server)
@@ -132,8 +140,18 @@ impl Plugin for ContentPlugin {
 
 fn load_content(world: &mut World) {
     let source = world.resource::<ContentSource>().clone();
-    for error in load::load_source(world, &source).err().unwrap_or_default() {
-        LaunchError::raise(world, error);
+    let schema = Arc::new(world.resource::<schema::Schema>().clone());
+    let handles = handles::SharedHandles::default();
+    if source.is_watched {
+        world.insert_resource(watch::Watcher::start(
+            source.clone(),
+            schema.clone(),
+            handles.clone(),
+        ));
+    }
+    match load::load_source(&source, schema, handles) {
+        Ok(content) => load::install(world, content),
+        Err(errors) => errors.into_iter().for_each(|error| LaunchError::raise(world, error)),
     }
 }
 

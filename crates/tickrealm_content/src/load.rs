@@ -1,19 +1,25 @@
 //! From files to [`Content`]: outline, number the ids, parse each section, then check each.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    panic::resume_unwind,
+    sync::Arc,
+    thread,
+};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 
 use crate::{
     Check, Content, ContentError, ContentSource,
-    content::Tables,
     document::{Definition, Document},
     error::{Fault, closest},
+    handles::SharedHandles,
     media::MediaFiles,
     parse::{Findings, Job, Parsed, Parser, UnknownId},
     schema::{Schema, SectionSchema, TextFileSchema},
     source::{File, FileSort},
     span::word_at,
+    tables::Tables,
 };
 
 /// Replaces a client's content with the [public text](Content::public_text) of a server's.
@@ -21,17 +27,41 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
     let path = "the server's content".to_owned();
     let mut schema = world.resource::<Schema>().clone();
     schema.sections.retain(|section| !section.secret);
-    load(world, schema, &[File { path, text, sort: FileSort::Made }], default(), Vec::new())
+    let files = [File { path, text, sort: FileSort::Made }];
+    install(world, load(Arc::new(schema), default(), &files, default(), Vec::new())?);
+    Ok(())
 }
 
+/// Reads all of `source`, adding to `handles` only if there is no error.
 pub(crate) fn load_source(
-    world: &mut World,
     source: &ContentSource,
-) -> Result<(), Vec<ContentError>> {
+    schema: Arc<Schema>,
+    handles: SharedHandles,
+) -> Result<Content, Vec<ContentError>> {
     let mut errors = Vec::new();
-    let schema = world.resource::<Schema>().clone();
     let (files, media) = source.read(&schema, &mut errors);
-    load(world, schema, &files, media, errors)
+    // Words may take notes on their thread as they are parsed. Those of a failed load end with it.
+    thread::scope(|scope| scope.spawn(|| load(schema, handles, &files, media, errors)).join())
+        .unwrap_or_else(|panic| resume_unwind(panic))
+}
+
+/// The values from Rust of the settings that content has replaced.
+#[derive(Resource, Default)]
+struct Overridden(BTreeMap<&'static str, Parsed>);
+
+/// Makes `content` the world's. Settings that it no longer has go back to their values from Rust.
+pub(crate) fn install(world: &mut World, content: Content) {
+    let Overridden(mut overridden) = world.remove_resource().unwrap_or_default();
+    for (&key, declared) in &content.schema.settings {
+        if let Some(value) = content.settings.get(key) {
+            overridden.entry(key).or_insert_with(|| (declared.current)(world));
+            (declared.apply)(value, world);
+        } else if let Some(value) = overridden.remove(key) {
+            (declared.apply)(&value, world);
+        }
+    }
+    world.insert_resource(Overridden(overridden));
+    world.insert_resource(content);
 }
 
 /// A section or settings that parsed without fault, and has yet to be checked.
@@ -48,49 +78,57 @@ struct Loader<'a> {
     unchecked: Vec<Unchecked<'a>>,
 }
 
-/// The world changes only if there is no error.
 fn load(
-    world: &mut World,
-    schema: Schema,
+    schema: Arc<Schema>,
+    shared: SharedHandles,
     files: &[File],
     media: MediaFiles,
     mut errors: Vec<ContentError>,
-) -> Result<(), Vec<ContentError>> {
+) -> Result<Content, Vec<ContentError>> {
     let _words = schema.vocabulary.enter();
     let mut findings = Findings::default();
     let document = Document::gather(&schema, files, &mut findings.faults);
-    let mut loader =
-        Loader { tables: Arc::new(document.tables()), findings, unchecked: Vec::new() };
+    let mut settled = shared.lock();
+    let mut handles = settled.clone();
+    let tables = Arc::new(document.tables(&mut handles));
+    let mut loader = Loader { tables: tables.clone(), findings, unchecked: Vec::new() };
 
     let mut sections = HashMap::<_, Vec<_>>::new();
     for (&kind, definitions) in &document.definitions {
-        for (index, definition) in (0..).zip(definitions.values()) {
+        let table = &tables.0[kind];
+        for (&index, definition) in table.defined.iter().zip(definitions.values()) {
+            let mut keep = |section, value| {
+                let column = sections.entry(section).or_insert_with(|| vec![None; table.ids.len()]);
+                column[index as usize] = value;
+            };
             let excused = loader.report_unknown_fields(&schema, kind, definition);
             for section in schema.sections_of(kind) {
                 let job = job_for(section, definition, &excused);
                 let owner = Some((kind, index));
                 let value =
                     job.and_then(|job| loader.parse(job, section.parser, section.check, owner));
-                sections.entry(section.type_id).or_default().push(value);
+                keep(section.type_id, value);
             }
             for files in schema.text_files.values().filter(|files| files.kind == kind) {
                 let value = loader.parse_file(files, index, definition.part.value);
-                sections.entry(files.type_id).or_default().push(value);
+                keep(files.type_id, value);
             }
         }
     }
-    let mut settings = Vec::new();
+    let mut settings = BTreeMap::new();
     for (key, part) in &document.settings {
-        let declared = schema.settings[key];
+        let Some((&key, declared)) = schema.settings.get_key_value(*key) else { continue };
         let value = loader.parse(Job::whole(part.value), declared.parser, declared.check, None);
-        settings.extend(value.map(|value| (declared.apply, value)));
+        settings.extend(value.map(|value| (key, value)));
     }
 
     let content = Content {
-        public_text: document.public_text(&schema).into(),
+        public_text: document.public_text(&schema, &tables).into(),
         media: Arc::new(media),
-        schema: Arc::new(schema),
-        tables: loader.tables.clone(),
+        schema: schema.clone(),
+        tables,
+        handles: shared.clone(),
+        settings: Arc::new(settings),
         sections: Arc::new(sections),
     };
     let faults = loader.finish(&content, &document);
@@ -100,11 +138,8 @@ fn load(
         errors.dedup();
         return Err(errors);
     }
-    for (apply, value) in settings {
-        apply(&value, world);
-    }
-    world.insert_resource(content);
-    Ok(())
+    *settled = handles;
+    Ok(content)
 }
 
 fn job_for<'a>(
@@ -175,7 +210,7 @@ impl<'a> Loader<'a> {
         let mut faults = self.findings.faults;
         for UnknownId { at, kind, name } in self.findings.unknown_ids {
             if !document.may_be_defined_in_unread_text(&name) {
-                let known: Vec<_> = self.tables.rows(kind).iter().map(|row| &*row.id).collect();
+                let known = self.tables.ids(kind);
                 faults.push(Fault::unknown(at, kind, &name, &known));
             }
         }

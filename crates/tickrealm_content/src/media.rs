@@ -42,7 +42,8 @@ impl Section for Media {
     fn check(&self, check: &mut Check) {
         check.within("bytes", self.bytes, 0..=MOST_MEDIA_BYTES);
         let all = || check.content().iter::<Self>().map(|(_, it)| it.bytes.min(MOST_MEDIA_BYTES));
-        if check.id() == Some(Id::<Self>::from_index(0)) && all().sum::<usize>() > MOST_BYTES_IN_ALL
+        if check.id::<Self>() == check.content().tables.defined().next()
+            && all().sum::<usize>() > MOST_BYTES_IN_ALL
         {
             check.fail(
                 "bytes",

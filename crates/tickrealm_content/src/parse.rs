@@ -8,10 +8,10 @@ use serde::de::DeserializeOwned;
 use tickrealm_core::with_id_resolver;
 
 use crate::{
-    content::Tables,
     error::{Fault, closest},
     outline::{self, Part, Stopped},
     span::{find_word, range_in},
+    tables::Tables,
 };
 
 /// Each retry parses the section again, so their number is bounded.

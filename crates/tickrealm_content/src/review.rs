@@ -51,8 +51,8 @@ impl<'a> Review<'a> {
     }
 
     /// Every definition of kind `K`.
-    pub fn ids<K: ContentKind>(&self) -> impl Iterator<Item = Id<K>> + use<K> {
-        (0..self.content().tables.rows(K::NAME).len() as u32).map(Id::from_index)
+    pub fn ids<K: ContentKind>(&self) -> impl Iterator<Item = Id<K>> + use<'a, K> {
+        self.content().tables.defined()
     }
 
     /// The part of a definition that `path` leads to, or as near as it leads. Each step is a field, a key

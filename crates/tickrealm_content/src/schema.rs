@@ -31,8 +31,12 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
     fn check(&self, _check: &mut Check) {}
 
     /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. It is called
-    /// again for a saved entity whose blueprint has been edited.
+    /// again for an entity whose blueprint has been edited.
     fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
+
+    /// Takes back what [`spawn`](Self::spawn) added, from an entity whose blueprint has been edited and
+    /// lacks this section.
+    fn strip(_entity: &mut EntityWorldMut) {}
 }
 
 /// A resource that content may set under `settings`, replacing any value given in Rust.
@@ -135,6 +139,7 @@ pub(crate) struct SectionSchema {
     pub(crate) parser: Parser,
     pub(crate) check: fn(&Parsed, &mut Check),
     pub(crate) spawn: fn(&Parsed, &mut EntityWorldMut, &Content),
+    pub(crate) strip: fn(&mut EntityWorldMut),
 }
 
 #[derive(Clone, Copy)]
@@ -142,6 +147,7 @@ pub(crate) struct SettingsSchema {
     pub(crate) parser: Parser,
     pub(crate) check: fn(&Parsed, &mut Check),
     pub(crate) apply: fn(&Parsed, &mut World),
+    pub(crate) current: fn(&World) -> Parsed,
 }
 
 impl Schema {
@@ -211,6 +217,7 @@ impl DeclareContent for App {
             parser: parser::<S>(),
             check: |parsed, check| typed::<S>(parsed).check(check),
             apply: |parsed, world| world.insert_resource(typed::<S>(parsed).clone()),
+            current: |world| Arc::new(world.get_resource::<S>().cloned().unwrap_or_default()),
         };
         if schema(self).settings.insert(key, settings).is_some() {
             taken(self, key, SETTINGS_GROUP.to_owned());
@@ -272,6 +279,7 @@ fn add_section<'a, S: Section>(
         parser: parser::<S>(),
         check: |parsed, check| typed::<S>(parsed).check(check),
         spawn: |parsed, entity, content| typed::<S>(parsed).spawn(entity, content),
+        strip: S::strip,
     });
     sections.sort_by(|a, b| (a.kind, &a.keys).cmp(&(b.kind, &b.keys)));
     app

@@ -22,6 +22,7 @@ const MOST_FILE_BYTES: usize = 16 << 20;
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ContentSource {
     folder: Option<PathBuf>,
+    pub(crate) is_watched: bool,
     files: Vec<(String, Vec<u8>)>,
 }
 
@@ -48,7 +49,13 @@ pub(crate) enum FileSort {
 impl ContentSource {
     /// Every `.ron` file, script and media file in `folder` and below it. Names that start with a dot are passed over.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
-        Self { folder: Some(folder.into()), files: Vec::new() }
+        Self { folder: Some(folder.into()), ..default() }
+    }
+
+    /// Has a server [`reload`](crate::reload) whenever a file in the folder is saved, added or removed.
+    #[must_use]
+    pub fn watched(self) -> Self {
+        Self { is_watched: self.folder.is_some(), ..self }
     }
 
     /// Adds a file from memory. Errors call it `path`.
@@ -70,6 +77,18 @@ impl ContentSource {
             .or_else(|| read_bounded(&on_disk()?, MOST_MEDIA_BYTES).ok())
     }
 
+    /// The files of the folder that are content.
+    pub(crate) fn on_disk(
+        &self,
+        schema: &Schema,
+        errors: &mut Vec<ContentError>,
+    ) -> Vec<(FileSort, PathBuf)> {
+        let Some(folder) = &self.folder else { return Vec::new() };
+        let sorted =
+            |path: PathBuf| Some((sort_of(path.strip_prefix(folder).ok()?, schema)?, path));
+        find_files(folder, errors).into_iter().filter_map(sorted).collect()
+    }
+
     pub(crate) fn read(
         &self,
         schema: &Schema,
@@ -78,13 +97,7 @@ impl ContentSource {
         let limit_of = |sort: &FileSort| {
             if let FileSort::Media(_) = sort { MOST_MEDIA_BYTES } else { MOST_FILE_BYTES }
         };
-        let on_disk = self.folder.iter().flat_map(|folder| {
-            find_files(folder, errors).into_iter().filter_map(move |path| {
-                Some((sort_of(path.strip_prefix(folder).ok()?, schema)?, path))
-            })
-        });
-        let on_disk = on_disk.collect::<Vec<_>>().into_iter();
-        let read = on_disk.map(|(sort, path)| {
+        let read = self.on_disk(schema, errors).into_iter().map(|(sort, path)| {
             (path.display().to_string(), read_bounded(&path, limit_of(&sort)), sort)
         });
         let held = self.files.iter().map(|(path, bytes)| {

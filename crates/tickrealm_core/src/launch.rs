@@ -51,6 +51,16 @@ pub fn launch(world: &mut World) -> Result<(), LaunchError> {
     }
 }
 
+/// Runs the systems marked [`and_on_reload`](crate::SystemSpec::and_on_reload) again, until one raises a
+/// [`LaunchError`]. Its causes are returned, and do not stop the world.
+pub fn relaunch(world: &mut World) -> Result<(), Vec<String>> {
+    world.run_schedule(Launch);
+    match world.remove_resource::<LaunchError>() {
+        Some(error) => Err(error.0.iter().map(ToString::to_string).collect()),
+        None => Ok(()),
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.add_systems(PreStartup, |world: &mut World| {
         if let Err(error) = launch(world) {

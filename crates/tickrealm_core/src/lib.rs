@@ -100,6 +100,7 @@ pub mod prelude {
 pub mod wire {
     pub use crate::{
         action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions, PromptActions},
+        launch::relaunch,
         replicate::{
             ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
             Replication,

@@ -104,7 +104,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Kit>()
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
         .declare_container::<Overflow>("items.overflow", Audience::Owner)
-        .add_observer(set_unknown_aside)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
         .declare_action("items.reclaim", "Collects what there was no room for.", reclaim)
         .declare_system(
@@ -146,37 +145,6 @@ fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) 
         }
         outcome
     })
-}
-
-/// An item whose definition is gone waits in the overflow, where nothing can happen to it, until it is back.
-fn set_unknown_aside(
-    arrival: On<Spawned>,
-    mut commands: Commands,
-    players: Query<(), With<Overflow>>,
-    role: Res<Role>,
-) {
-    let player = arrival.entity;
-    if *role != Role::Server || !players.contains(player) {
-        return;
-    }
-    commands.queue(move |world: &mut World| {
-        // On a refusal it stays where it is, which loses nothing either.
-        _ = world.transact(|items| {
-            for holder in [Inventory::of(player), Equipment::of(player)] {
-                let content = items.content();
-                for (slot, _) in items
-                    .view(holder)?
-                    .clone()
-                    .iter()
-                    .filter(|(_, it)| content.get::<Item>(it.item).is_none())
-                {
-                    let goods = items.take_slot(holder, slot, u32::MAX)?;
-                    items.put(Overflow::of(player), goods)?;
-                }
-            }
-            Ok(())
-        });
-    });
 }
 
 fn weigh(

@@ -42,6 +42,7 @@ mod inventory;
 mod item;
 mod ledger;
 mod loot;
+mod misfits;
 mod supply;
 mod transaction;
 mod usage;
@@ -98,6 +99,7 @@ impl Plugin for ItemsPlugin {
                 ground::plugin,
                 supply::plugin,
                 loot::plugin,
+                misfits::plugin,
                 economy::plugin,
                 words::plugin,
             ));

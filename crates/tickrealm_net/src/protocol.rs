@@ -25,6 +25,7 @@ pub(crate) enum ToServer<'a> {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToClient<'a> {
+    /// The answer to a greeting, sent again when the content is reloaded.
     Welcome {
         content: &'a str,
         clocks: Clocks,

@@ -4,7 +4,7 @@ use std::{cell::RefCell, collections::BTreeSet, num::NonZeroUsize};
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_content::{LOAD_CONTENT, prelude::*};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
@@ -53,11 +53,5 @@ pub(crate) fn check_named_stages(check: &mut Check, last: usize) {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_condition::<AtStage>("AtStage").declare_system(
-        SystemSpec::once("story.forget_stages", "Forgets the stages that a failed load named.")
-            .only_on(Role::Server)
-            .priority(i32::MIN)
-            .before(LOAD_CONTENT),
-        || NAMED.with_borrow_mut(BTreeSet::clear),
-    );
+    app.declare_condition::<AtStage>("AtStage");
 }

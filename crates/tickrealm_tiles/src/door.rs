@@ -29,6 +29,10 @@ impl Section for DoorSection {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         entity.insert((Door { open: self.open }, Timers::default()));
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Door>();
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -57,6 +57,10 @@ impl Section for Warp {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         entity.insert(*self);
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Self>();
+    }
 }
 
 /// Effect: puts the subject on a tile, or on a free one beside it.

@@ -196,9 +196,11 @@ impl Section for Shape {
             entity.insert(size);
         }
         let usual = entity.contains::<Scenery>().then_some(Blocks::WalkingAndSight);
-        if let Some(blocks) = self.blocks.or(usual) {
-            entity.insert(blocks);
-        }
+        match self.blocks.or(usual) {
+            Some(blocks) => entity.insert(blocks),
+            None => entity.remove::<Blocks>(),
+        };
+        entity.remove::<ClosedSides>();
         if !self.closed_sides.is_empty() {
             let sides = self.closed_sides.iter().map(|side| side.turned(facing));
             entity.insert(ClosedSides(sides.collect()));

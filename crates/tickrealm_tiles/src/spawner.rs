@@ -29,6 +29,15 @@ impl Section for Spawner {
             check.fail("spawn", "a spawner cannot spawn another spawner");
         }
     }
+
+    /// An edited one starts afresh.
+    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
+        Self::strip(entity);
+    }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Filled>();
+    }
 }
 
 /// Whether `blueprint` is a spawner that would spawn nothing at `centre`.
@@ -124,11 +133,11 @@ fn fill_spawners(
     mut commands: Commands,
     appeared: Query<
         (&EntityId, Entity, &FromBlueprint, &Position),
-        (Added<FromBlueprint>, Without<Filled>),
+        (Changed<FromBlueprint>, Without<Filled>),
     >,
     content: Res<Content>,
 ) {
-    // A query's own `sort` judges `Added` by the frame, and so would miss earlier frames.
+    // A query's own `sort` judges `Changed` by the frame, and so would miss earlier frames.
     let mut appeared: Vec<_> = appeared.iter().collect();
     appeared.sort_by_key(|&(id, ..)| id);
     for (_, entity, blueprint, at) in appeared {

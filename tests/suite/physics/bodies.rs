@@ -158,3 +158,18 @@ fn a_flat_or_empty_mesh_panics_nothing() {
         assert!(yard.place_of(loose).translation.is_finite() && yard.feet().is_finite());
     }
 }
+
+#[test]
+fn a_reload_drops_nothing_through_the_ground_and_all_goes_on() {
+    let mut yard = Yard::new("");
+    let box_ = yard.put("crate", tile(2, 0));
+    let (feet, rest) = (yard.feet(), yard.place_of(box_).translation);
+
+    yard.try_reload(super::yard(r#"(items: {"ruby": (name: "Ruby")})"#)).unwrap();
+    yard.steps(2 * STEPS_IN_A_TICK);
+    assert_near(yard.feet(), feet, 0.05);
+    assert_near(yard.place_of(box_).translation, rest, 0.05);
+
+    yard.go(EAST, 45);
+    assert!(yard.place_of(box_).translation.x > 4.0);
+}

@@ -94,3 +94,34 @@ fn an_edited_blueprint_reaches_what_was_made_from_it() {
     assert_eq!(game.on_server::<Name>(hen).unwrap().as_str(), "Hen of 8");
     assert_eq!(game.on_server::<Health>(hen).unwrap().max, 8);
 }
+
+#[test]
+fn a_reload_brings_back_an_item_that_the_save_alone_knew_and_saves_new_ones_by_id() {
+    let save = with_rubies();
+    let mut game = save.run(&field_game(""));
+    let ada = game.join("Ada");
+    let both = r#"(items: {"ruby": (name: "Ruby"), "acorn": (name: "Acorn")})"#;
+    game.reload(both);
+    assert_eq!(game.server().resource::<LoadReport>().missing_content(), []);
+    game.send(ada, Reclaim);
+    game.give(ada, "acorn", 1);
+    log_out(&mut game, ada);
+
+    let mut game = save.run(&field_game(both));
+    let ada = game.join("Ada");
+    assert_eq!((game.carried(ada, "ruby"), game.carried(ada, "acorn")), (2, 1));
+}
+
+#[test]
+fn a_headstone_that_was_built_over_while_its_owner_was_away_is_moved() {
+    let save = Save::new();
+    let mut game = save.run(&field_game(""));
+    let ada = game.join("Ada");
+    lose_five_gems(&mut game, ada);
+    log_out(&mut game, ada);
+
+    let pond = r#"(maps: {"pond": (origin: (6, 0), legend: "plain", rows: ["~"])})"#;
+    let mut game = save.run(&field_game(pond));
+    let ada = game.join("Ada");
+    assert_eq!(game.tile_of(headstone(&game, ada).0).distance(GRAVE), 1);
+}

@@ -5,6 +5,21 @@ use bevy::ecs::component::Mutable;
 use super::*;
 
 impl TestGame {
+    /// Has the server reload with `content`, and ticks.
+    pub(crate) fn try_reload(&mut self, content: ContentSource) -> Result<(), String> {
+        self.server_mut().insert_resource(content);
+        let outcome = tickrealm::content::reload(self.server_mut());
+        self.tick();
+        outcome.map_err(|errors| errors[0].message.clone())
+    }
+
+    /// Replaces what the test has added to the field.
+    #[track_caller]
+    pub(crate) fn reload(&mut self, ron: &str) {
+        self.try_reload(field(ron)).unwrap();
+        assert_eq!(tickrealm::items::audit(self.server()), []);
+    }
+
     pub(crate) fn settings<R: Resource<Mutability = Mutable>>(&mut self) -> Mut<'_, R> {
         self.server_mut().resource_mut()
     }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use super::{Script, ScriptLimits, call::Interpreter, hooks::Hook};
@@ -29,7 +30,20 @@ pub(super) fn plugin(app: &mut App) {
             )
             .priority(1_000),
             rest,
+        )
+        .declare_system(
+            SystemSpec::once(
+                "behavior.wake_scripts",
+                "Gives scripts that a reload changes a new try.",
+            )
+            .and_on_reload()
+            .only_on(Role::Server),
+            wake_edited,
         );
+}
+
+fn wake_edited(reloaded: If<Res<Reloaded>>, mut resting: ResMut<Resting>) {
+    resting.0.retain(|&(script, _), _| !reloaded.changes(script));
 }
 
 fn rest(

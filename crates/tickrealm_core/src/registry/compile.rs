@@ -87,7 +87,8 @@ fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declarati
     let name = named(&spec);
     let mut set = name.run_if(move || meter.is_enabled());
     set = match spec.rate {
-        Rate::Once => set.run_if(not(resource_exists::<LaunchError>)),
+        Rate::Once if spec.on_reload => set.run_if(not(resource_exists::<LaunchError>)),
+        Rate::Once => set.run_if(not(resource_exists::<LaunchError>)).run_if(run_once),
         Rate::Tick { stage, every: 1 } => set.in_set(stage),
         Rate::Tick { stage, every } => set
             .in_set(stage)

@@ -64,6 +64,7 @@ pub struct SystemSpec {
     pub(super) before: Vec<Text>,
     pub(super) enabled: bool,
     pub(super) pausable: bool,
+    pub(super) on_reload: bool,
     pub(super) role: Option<Role>,
     pub(super) has_work: Option<fn() -> BoxedCondition>,
 }
@@ -90,6 +91,7 @@ impl SystemSpec {
             before: Vec::new(),
             enabled: true,
             pausable: true,
+            on_reload: false,
             role: None,
             has_work: None,
         }
@@ -169,6 +171,12 @@ impl SystemSpec {
     /// Lets a tick or step system run while the world is [`Paused`](crate::Paused).
     pub fn even_when_paused(mut self) -> Self {
         self.pausable = false;
+        self
+    }
+
+    /// Has a system that runs [`once`](Self::once) run again whenever a server reloads its content.
+    pub fn and_on_reload(mut self) -> Self {
+        self.on_reload = true;
         self
     }
 

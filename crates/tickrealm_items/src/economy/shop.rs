@@ -183,7 +183,8 @@ pub(super) fn plugin(app: &mut App) {
         .declare_verb(verb.priority(1), open)
         .declare_action("items.shop", "Buys or sells at an open shop.", deal)
         .declare_system(
-            SystemSpec::once("items.stock_shops", "Gives each new shop its usual stock.")
+            SystemSpec::once("items.stock_shops", "Gives each new or edited shop its usual stock.")
+                .and_on_reload()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT),
             stock_shops,
@@ -217,13 +218,16 @@ fn stock_shops(world: &mut World) {
         .collect();
     world.insert_resource(ShelvesByShop(saved));
     for (id, shop) in content.iter::<Shop>() {
-        if world.resource::<ShelvesByShop>().0.contains_key(&id) {
-            continue;
-        }
-        let shelves = world.spawn(Shelves { shop: id, goods: Container::stacking(SHELVES) }).id();
+        let is_edited = world.get_resource::<Reloaded>().is_some_and(|it| it.changes(id));
+        let shelves = match world.resource::<ShelvesByShop>().0.get(&id) {
+            Some(&shelves) if is_edited => shelves,
+            Some(_) => continue,
+            None => world.spawn(Shelves { shop: id, goods: Container::stacking(SHELVES) }).id(),
+        };
         world.resource_mut::<ShelvesByShop>().0.insert(id, shelves);
         for line in &shop.stock {
-            deliver(world, shelves, Stack::new(line.item, line.count));
+            let held = world.get::<Shelves>(shelves).map_or(0, |it| it.goods.count(line.item));
+            deliver(world, shelves, Stack::new(line.item, line.count.saturating_sub(held)));
         }
     }
 }
@@ -259,7 +263,7 @@ fn show_stock(
 ) {
     for mut screen in &mut screens {
         if let Some(shelves) = by_shop.0.get(&screen.shop).and_then(|&it| shelves.get(it).ok())
-            && (shelves.is_changed() || screen.is_changed())
+            && (shelves.is_changed() || screen.is_changed() || content.is_changed())
             && let Some(shop) = content.get::<Shop>(screen.shop)
         {
             screen.stock = shop.display(&shelves.goods);

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -87,6 +88,15 @@ pub(super) fn plugin(app: &mut App) {
         .declare_verb(verb.priority(Verb::MENU_ONLY), ask)
         .declare_action("items.trade", "Changes or accepts an offer.", haggle)
         .add_observer(call_off_for_partner)
+        .declare_system(
+            SystemSpec::once(
+                "items.end_stale_trades",
+                "Calls off trades of items that a reload changes.",
+            )
+            .and_on_reload()
+            .only_on(Role::Server),
+            end_stale_trades,
+        )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
@@ -253,6 +263,18 @@ fn call_off(mut side: EntityWorldMut) {
         side.resource_mut::<Outbox>().tell(player, "The trade is off.");
     }
     side.close_screen();
+}
+
+fn end_stale_trades(
+    reloaded: If<Res<Reloaded>>,
+    mut commands: Commands,
+    sides: Query<(Entity, &Trading)>,
+) {
+    for (entity, trading) in &sides {
+        if trading.offer.iter().any(|stack| reloaded.changes(stack.item)) {
+            commands.entity(entity).queue_silenced(call_off);
+        }
+    }
 }
 
 fn end_idle_trades(

@@ -176,17 +176,24 @@ pub(super) fn sync(
     index: Res<EntityIndex>,
 ) {
     let unreadable = || Farewell::stop("The client sent something that the server cannot read.");
+    let welcome = || {
+        let mut frame = Vec::new();
+        let welcome = ToClient::Welcome { content: content.public_text(), clocks: *clocks };
+        protocol::write(&mut frame, &welcome);
+        frame
+    };
+    if content.is_changed() {
+        connections.visit(|_, connection| match connection.stage {
+            Stage::Greeting { .. } => Ok(()),
+            _ => connection.link.send(welcome()),
+        });
+    }
     let mut arrivals = Vec::new();
     let mut handle = |id, connection: &mut Connection, record: ToServer| {
         match (record, &connection.stage) {
             (ToServer::Hello(manifest), Stage::Greeting { .. }) => {
                 protocol.manifest.accept(&manifest).map_err(Farewell::stop)?;
-                let mut frame = Vec::new();
-                protocol::write(
-                    &mut frame,
-                    &ToClient::Welcome { content: content.public_text(), clocks: *clocks },
-                );
-                connection.link.send(frame)?;
+                connection.link.send(welcome())?;
                 connection.stage = Stage::AwaitingCharacter;
                 arrivals.push(id);
             }

@@ -3,7 +3,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
-use super::{LoggedIn, LoginSettings, Visitors, departure::Leaving, saved};
+use super::{LoggedIn, Visitors, departure::Leaving, saved};
 use crate::{Account, social::Grapevine};
 
 pub(super) fn log_in(world: &mut World) {
@@ -26,7 +26,7 @@ pub(super) fn log_in(world: &mut World) {
 }
 
 pub(super) fn new_character(world: &mut World, account: &Account) -> Entity {
-    let blueprint = world.resource::<LoginSettings>().character.expect("it was found at launch");
+    let blueprint = super::blueprint_of_characters(world).expect("content without one is refused");
     world.spawn_blueprint(blueprint, (account.id, Player, Name::new(account.name.clone())))
 }
 

@@ -111,7 +111,9 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::once("online.find_character", "Finds the blueprint of new characters.")
                 .only_on(Role::Server)
-                .requires(LOAD_CONTENT),
+                .and_on_reload()
+                .requires(LOAD_CONTENT)
+                .priority(-90),
             find_character,
         )
         .declare_system(
@@ -139,9 +141,12 @@ pub(crate) fn plugin(app: &mut App) {
 struct NoCharacter;
 
 fn find_character(world: &mut World) {
-    let usual = world.resource::<Content>().id(USUAL_CHARACTER);
-    match world.resource::<LoginSettings>().character.or(usual) {
-        Some(blueprint) => world.resource_mut::<LoginSettings>().character = Some(blueprint),
-        None => LaunchError::raise(world, NoCharacter),
+    if blueprint_of_characters(world).is_none() {
+        LaunchError::raise(world, NoCharacter);
     }
+}
+
+fn blueprint_of_characters(world: &World) -> Option<Id<Blueprint>> {
+    let usual = || world.resource::<Content>().id(USUAL_CHARACTER);
+    world.resource::<LoginSettings>().character.or_else(usual)
 }

@@ -82,9 +82,13 @@ pub(super) fn stage(
     >,
     scenery: Query<Piece, (With<Scenery>, Without<Loose>)>,
     reshaped: Query<Piece, (With<Scenery>, Without<Loose>, Reshaped)>,
+    shaped: Query<Entity, Or<(With<Obstacle>, With<Loose>)>>,
     (map, content): (Res<WorldMap>, Res<Content>),
 ) {
     shapes.poll(&content);
+    if content.is_changed() {
+        shaped.iter().for_each(|it| _ = commands.entity(it).remove::<(Obstacle, Collider)>());
+    }
     for (body, place, looks) in &bodies {
         if let Some(collider) = shapes.get(looks, true, &content) {
             commands.entity(body).insert((collider, floor_groups(place.floor)));

@@ -121,7 +121,24 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_screen::<Conversation>("story.conversation")
         .declare_state::<LinesHeard>("story.lines_heard")
         .declare_verb(verb.priority(-2), talk)
-        .declare_action("story.respond", "Answers in a conversation.", respond);
+        .declare_action("story.respond", "Answers in a conversation.", respond)
+        .declare_system(
+            SystemSpec::once("story.end_stale_talks", "Ends conversations that a reload rewrites.")
+                .and_on_reload()
+                .only_on(Role::Server),
+            end_stale_talks,
+        );
+}
+
+/// A choice is a number, which may now stand for another answer than the one on the screen.
+fn end_stale_talks(
+    reloaded: If<Res<Reloaded>>,
+    mut commands: Commands,
+    talks: Query<(Entity, &Conversation)>,
+) {
+    for (player, _) in talks.iter().filter(|(_, talk)| reloaded.changes(talk.dialogue)) {
+        commands.entity(player).queue(|mut player: EntityWorldMut| player.close_screen());
+    }
 }
 
 /// Carries out a plan so that a screen which it opens belongs to `anchor`. Whether it opened one.

@@ -41,6 +41,10 @@ impl Section for Wander {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         entity.insert(*self);
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Self>();
+    }
 }
 
 /// The ticks for which a wanderer with no target has been out of its range.

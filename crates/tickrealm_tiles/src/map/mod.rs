@@ -3,6 +3,7 @@
 mod drawn;
 mod populate;
 mod review;
+mod stranded;
 mod terrain;
 
 use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
@@ -19,7 +20,7 @@ use self::{
 };
 use crate::{position::Stamp, prelude::*, space::Grid};
 
-/// The system that builds the [`WorldMap`]: at launch on a server, and when content arrives on a client.
+/// The system that builds the [`WorldMap`]: at launch and on a reload on a server, and when content arrives on a client.
 pub const BUILD_MAP: &str = "tiles.build_map";
 
 /// A type of ground, such as grass or water.
@@ -208,7 +209,10 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<DrawnMap>()
         .declare_review("spawns", review::review_spawns)
         .declare_system(
-            SystemSpec::once(BUILD_MAP, BUILDS).only_on(Role::Server).requires(LOAD_CONTENT),
+            SystemSpec::once(BUILD_MAP, BUILDS)
+                .and_on_reload()
+                .only_on(Role::Server)
+                .requires(LOAD_CONTENT),
             build_map,
         )
         .declare_system(
@@ -217,7 +221,7 @@ pub(crate) fn plugin(app: &mut App) {
                 .after("net.sync"),
             build_map,
         )
-        .add_plugins(populate::plugin);
+        .add_plugins((populate::plugin, stranded::plugin));
 }
 
 fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp>) {

@@ -1,4 +1,4 @@
-//! Spawns what the map places. A saved world gets only what has been added since, and loses what has gone.
+//! Spawns what the map places. A saved or reloaded world gets only what has been added since, and loses what has gone.
 
 use std::collections::BTreeSet;
 
@@ -10,8 +10,7 @@ use tickrealm_core::prelude::*;
 use super::BUILD_MAP;
 use crate::prelude::*;
 
-/// How far a character that wakes inside something is moved before it is sent home instead.
-const RESCUE_RADIUS: u8 = 2;
+pub(super) const POPULATE: &str = "tiles.populate";
 
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
@@ -29,9 +28,9 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Placed>()
         .declare_state_resource::<Placed>("tiles.placed")
         .add_observer(retire_unplaced)
-        .add_observer(rescue_stranded)
         .declare_system(
-            SystemSpec::once("tiles.populate", "Spawns what the map places.")
+            SystemSpec::once(POPULATE, "Spawns what the map places.")
+                .and_on_reload()
                 .only_on(Role::Server)
                 .after(BUILD_MAP),
             populate,
@@ -69,21 +68,5 @@ fn retire_unplaced(
         .filter(|(_, home, from)| home.0 == unplaced.home && from.0 == unplaced.blueprint)
     {
         commands.entity(entity).retire();
-    }
-}
-
-/// The map may have changed while a character was away, or they may come from a world with another.
-fn rescue_stranded(
-    arrival: On<Spawned>,
-    mut commands: Commands,
-    players: Query<(&Position, &Home), With<Player>>,
-    collision: Res<Collision>,
-) {
-    if let Ok((at, home)) = players.get(arrival.entity)
-        && !collision.is_walkable(at.tile())
-    {
-        commands.entity(arrival.entity).insert(Position::new(
-            collision.nearest_walkable(at.tile(), RESCUE_RADIUS).unwrap_or(home.0),
-        ));
     }
 }

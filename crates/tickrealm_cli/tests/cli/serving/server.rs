@@ -142,3 +142,22 @@ fn options_that_make_no_sense_are_explained() {
     let exposed = ["serve", "game", "--plain", "--listen", "0.0.0.0:0"];
     assert_says(&home.fail(&exposed), "would show passwords");
 }
+
+#[test]
+fn a_watching_server_takes_up_a_saved_file_and_logs_a_broken_one() {
+    let home = village(100);
+    let (_server, address) = home.serve("127.0.0.1:0", &["game", "--watch"]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    ada.next_of("view");
+
+    let file = home.0.path().join("game/more.ron");
+    fs::write(&file, "(props: {").unwrap();
+    eventually(|| read(&home, "serve.log").contains("more.ron:1").then_some(()));
+    let obelisk = r#"(
+        npcs: {"obelisk": (name: "Obelisk")},
+        legends: {"more": (tiles: {'o': (spawn: "obelisk")})},
+        maps: {"more": (origin: (2, 2), layer: 9, legend: "more", rows: ["o"])},
+    )"#;
+    fs::write(&file, obelisk).unwrap();
+    ada.next(|view| view["entities"].to_string().contains("Obelisk"));
+}

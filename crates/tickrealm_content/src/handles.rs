@@ -1,0 +1,96 @@
+//! Gives each id its handle. A world only ever adds to them, so its state keeps its meaning through a reload.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use bevy::platform::collections::HashMap;
+
+use crate::{
+    names::Renames,
+    tables::{Row, Table},
+};
+
+/// The ids of each kind, in the order of their handles.
+pub(crate) type HandleLists = BTreeMap<String, Vec<String>>;
+
+/// Loads add to it, and so does the thread that reads the save.
+#[derive(Clone, Default)]
+pub(crate) struct SharedHandles(Arc<Mutex<Handles>>);
+
+impl SharedHandles {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Handles> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Handles {
+    rolls: HashMap<String, Roll>,
+    pub(crate) renames: Renames,
+    /// Kinds and ids that the save uses and no file defines.
+    pub(crate) missing: BTreeSet<(&'static str, String)>,
+}
+
+#[derive(Clone, Default)]
+struct Roll {
+    ids: Vec<String>,
+    handles: HashMap<String, u32>,
+}
+
+impl Handles {
+    /// The handles that a server has given.
+    pub(crate) fn from_lists(lists: HandleLists) -> Self {
+        let roll = |ids: Vec<String>| Roll { handles: ids.iter().cloned().zip(0..).collect(), ids };
+        let rolls = lists.into_iter().map(|(kind, ids)| (kind, roll(ids))).collect();
+        Self { rolls, ..Self::default() }
+    }
+
+    pub(crate) fn get(&self, kind: &str, id: &str) -> Option<u32> {
+        self.rolls.get(kind)?.handles.get(id).copied()
+    }
+
+    pub(crate) fn id(&self, kind: &str, index: u32) -> Option<&String> {
+        self.rolls.get(kind)?.ids.get(index as usize)
+    }
+
+    pub(crate) fn get_or_add(&mut self, kind: &str, id: &str) -> u32 {
+        let Roll { ids, handles } = self.rolls.entry_ref(kind).or_default();
+        *handles.entry_ref(id).or_insert_with(|| {
+            ids.push(id.to_owned());
+            ids.len() as u32 - 1
+        })
+    }
+
+    /// An id that has no handle yet takes over that of the one which it replaces.
+    pub(crate) fn rename(&mut self, renames: Renames) {
+        for (kind, old, new) in renames.iter() {
+            if let Some(Roll { ids, handles }) = self.rolls.get_mut(kind)
+                && !handles.contains_key(new)
+                && let Some(index) = handles.remove(old)
+            {
+                handles.insert(new.to_owned(), index);
+                new.clone_into(&mut ids[index as usize]);
+            }
+        }
+        self.renames = renames;
+    }
+
+    /// `definitions` are sorted by id.
+    pub(crate) fn table<'a>(
+        &mut self,
+        kind: &'static str,
+        definitions: impl Iterator<Item = (&'a str, Row)>,
+    ) -> Table {
+        let numbered: Vec<_> =
+            definitions.map(|(id, row)| (self.get_or_add(kind, id), row)).collect();
+        let ids = self.rolls.get(kind).map_or_else(Vec::new, |roll| roll.ids.clone());
+        let mut rows = vec![None; ids.len()];
+        for &(index, row) in &numbered {
+            rows[index as usize] = Some(row);
+            self.missing.remove(&(kind, ids[index as usize].clone()));
+        }
+        Table { ids, rows, defined: numbered.into_iter().map(|(index, _)| index).collect() }
+    }
+}

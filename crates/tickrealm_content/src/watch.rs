@@ -1,0 +1,95 @@
+//! Reloads a watched folder. Its files are read and checked on a thread of their own, so no tick waits.
+
+use std::{
+    path::PathBuf,
+    sync::{
+        Arc,
+        mpsc::{self, Receiver, RecvTimeoutError, Sender},
+    },
+    thread,
+    time::{Duration, SystemTime},
+};
+
+use bevy::{platform::cell::SyncCell, prelude::*};
+use tickrealm_core::prelude::*;
+
+use crate::{
+    ContentError, handles::SharedHandles, load::load_source, prelude::*, reload::put_into_effect,
+    schema::Schema,
+};
+
+/// Looking works where a system's notifications do not, as on shared folders and in containers.
+const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
+/// The log has them all.
+const MOST_TOLD: usize = 3;
+
+type Load = Result<Content, Vec<ContentError>>;
+
+#[derive(Resource)]
+pub(crate) struct Watcher {
+    loads: SyncCell<Receiver<Load>>,
+    /// The thread ends when this is dropped.
+    _lifeline: Sender<()>,
+}
+
+impl Watcher {
+    /// Call it before the first load, so that no edit falls between the two.
+    pub(crate) fn start(
+        source: ContentSource,
+        schema: Arc<Schema>,
+        handles: SharedHandles,
+    ) -> Self {
+        let ((done, loads), (lifeline, dropped)) = (mpsc::channel(), mpsc::channel());
+        let mut loaded = look(&source, &schema);
+        thread::spawn(move || {
+            let mut seen = loaded.clone();
+            while dropped.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
+                let before = std::mem::replace(&mut seen, look(&source, &schema));
+                // An editor may be halfway through saving until two looks agree.
+                if seen == before && seen != loaded {
+                    loaded = before;
+                    _ = done.send(load_source(&source, schema.clone(), handles.clone()));
+                }
+            }
+        });
+        Self { loads: SyncCell::new(loads), _lifeline: lifeline }
+    }
+}
+
+fn look(source: &ContentSource, schema: &Schema) -> Vec<(Option<(u64, SystemTime)>, PathBuf)> {
+    let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+    let files = source.on_disk(schema, &mut Vec::new());
+    files.into_iter().map(|(_, path)| (stamp(&path), path)).collect()
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let spec = SystemSpec::frame(Phase::Network, "content.reload", "Puts saved files into effect.");
+    app.declare_system(spec.only_on(Role::Server).priority(-100), take_load);
+}
+
+fn take_load(world: &mut World) {
+    let watcher = world.get_resource_mut::<Watcher>();
+    let Some(load) = watcher.and_then(|mut it| it.loads.get().try_recv().ok()) else { return };
+    let lines = match load.and_then(|content| put_into_effect(world, content)) {
+        Ok(()) => {
+            info!("the content is reloaded");
+            vec!["The content is reloaded.".to_owned()]
+        }
+        Err(errors) => {
+            errors.iter().for_each(|error| error!("the content is not reloaded\n{error}"));
+            let count = errors.len();
+            let heading = format!("The old content runs on. Problems in the new: {count}.");
+            [heading].into_iter().chain(errors.iter().take(MOST_TOLD).map(one_line)).collect()
+        }
+    };
+    let mut operators = world.query_filtered::<Entity, With<Operator>>();
+    for operator in operators.iter(world).collect::<Vec<_>>() {
+        lines.iter().for_each(|line| world.resource_mut::<Outbox>().tell(operator, line));
+    }
+}
+
+fn one_line(ContentError { file, line, message, help, .. }: &ContentError) -> String {
+    let place = if *line == 0 { file.clone() } else { format!("{file}:{line}:") };
+    let help = help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
+    printable(&format!("{place} {message}{help}")).to_string()
+}
