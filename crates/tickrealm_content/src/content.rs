@@ -1,7 +1,7 @@
 use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{composed, prelude::*};
 
 use crate::{Section, TextFile, media::MediaFiles, parse::Parsed, schema::Schema};
 
@@ -41,7 +41,8 @@ impl Tables {
 impl Content {
     /// The handle of the definition that files call `id`.
     pub fn id<K: ContentKind>(&self, id: &str) -> Option<Id<K>> {
-        self.tables.index(K::NAME, id).map(Id::from_index)
+        let find = |id: &str| self.tables.index(K::NAME, id);
+        find(id).or_else(|| find(&composed(id))).map(Id::from_index)
     }
 
     /// Like [`id`](Self::id), for an id that someone typed. The refusal suggests what they meant.

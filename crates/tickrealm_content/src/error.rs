@@ -2,7 +2,7 @@ use std::{error::Error, fmt};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
-use crate::{source::File, span::range_in};
+use crate::{encoding::lookalike_help, source::File, span::range_in};
 
 /// One fault in a game's content. It prints with the line, and a mark under the fault.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -100,7 +100,7 @@ impl<'a> Fault<'a> {
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
             message: self.message,
-            help: self.help,
+            help: self.help.or_else(|| lookalike_help(&file.text, range.start)),
             text: text.to_owned(),
             marked_bytes: (in_line(range.start), in_line(range.end)),
         }

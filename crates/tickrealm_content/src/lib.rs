@@ -48,6 +48,7 @@ mod blueprint;
 mod check;
 mod content;
 mod document;
+mod encoding;
 mod error;
 mod load;
 mod logic;
@@ -66,6 +67,7 @@ use bevy::prelude::*;
 use tickrealm_core::{LaunchError, prelude::*};
 
 pub use crate::{
+    encoding::decode_text,
     error::ContentError,
     load::load_public,
     logic::WordError,
@@ -74,7 +76,6 @@ pub use crate::{
     prelude::*,
     review::{Review, review},
     schema::TextFault,
-    source::decode_text,
 };
 
 /// What most plugins need.

@@ -5,7 +5,7 @@ use std::{any::Any, cell::RefCell, collections::BTreeSet, ops::Range, rc::Rc, sy
 
 use ron::error::Error;
 use serde::de::DeserializeOwned;
-use tickrealm_core::with_id_resolver;
+use tickrealm_core::{composed, with_id_resolver};
 
 use crate::{
     content::Tables,
@@ -85,7 +85,9 @@ impl<'a> Job<'a> {
         let misses = Rc::new(RefCell::new(Vec::new()));
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
-            tables.index(kind, name).unwrap_or_else(|| {
+            // An escape can spell an accent apart from its letter.
+            let found = tables.index(kind, name).or_else(|| tables.index(kind, &composed(name)));
+            found.unwrap_or_else(|| {
                 noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
                 u32::MAX
             })

@@ -1,4 +1,5 @@
 use std::{
+    collections::BTreeMap,
     ffi::OsStr,
     fs,
     io::{self, Read},
@@ -6,10 +7,12 @@ use std::{
 };
 
 use bevy::prelude::*;
+use tickrealm_core::composed;
 use walkdir::WalkDir;
 
 use crate::{
     ContentError,
+    encoding::clean_text,
     media::{self, MOST_BYTES_IN_ALL, MOST_MEDIA_BYTES, MediaFiles},
     schema::Schema,
 };
@@ -18,7 +21,7 @@ const MOST_FILE_BYTES: usize = 16 << 20;
 
 /// Where a game's content comes from: a folder, files held in memory, or both, merged.
 ///
-/// Text files are UTF-8, or UTF-16 with a byte order mark, and hold at most 16 MiB each.
+/// Text files are UTF-8 or UTF-16, and hold at most 16 MiB each.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ContentSource {
     folder: Option<PathBuf>,
@@ -46,7 +49,8 @@ pub(crate) enum FileSort {
 }
 
 impl ContentSource {
-    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with a dot are passed over.
+    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with `.` or `~$` are
+    /// passed over.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), files: Vec::new() }
     }
@@ -96,8 +100,11 @@ impl ContentSource {
         });
 
         let (mut files, mut media, mut media_bytes) = (Vec::new(), MediaFiles::new(), 0);
+        let mut spellings = BTreeMap::new();
         for (path, bytes, sort) in read.chain(held) {
             let limit = limit_of(&sort);
+            let namesake = spellings.insert(composed(&path).into_owned(), path.clone());
+            let is_respelled = namesake.is_some_and(|it| it != path);
             let taken = bytes.map_err(unreadable).and_then(|bytes| match sort {
                 _ if bytes.len() > limit => {
                     Err(format!("is larger than the limit of {} MiB", limit >> 20))
@@ -108,12 +115,15 @@ impl ContentSource {
                         MOST_BYTES_IN_ALL >> 20
                     ))
                 }
+                FileSort::Media(_) if is_respelled => {
+                    Err("is named as another file is, but for how its accents are stored".into())
+                }
                 FileSort::Media(id) => {
                     media_bytes += bytes.len();
                     media.insert(id, bytes.into());
                     Ok(())
                 }
-                sort => decode_text(&bytes)
+                sort => clean_text(&bytes)
                     .map(|text| files.push(File { path: path.clone(), text, sort })),
             });
             errors.extend(taken.err().map(|message| ContentError::about_file(path, message)));
@@ -137,7 +147,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn id_of(path: &Path) -> String {
-    path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")
+    composed(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")).into_owned()
 }
 
 /// `None` for a file that is no content.
@@ -157,7 +167,8 @@ fn unreadable(error: impl ToString) -> String {
 }
 
 fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
-    let is_hidden = |name: &OsStr| name.as_encoded_bytes().starts_with(b".");
+    // Office programs lock a file with one whose name starts with `~$`.
+    let is_hidden = |name: &OsStr| matches!(name.as_encoded_bytes(), [b'.', ..] | [b'~', b'$', ..]);
     let mut paths = Vec::new();
     let mut failures = Vec::new();
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
@@ -193,25 +204,4 @@ fn read_bounded(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs::File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
-}
-
-/// The text of a file as people save it: UTF-8, with or without a byte order mark, or UTF-16 with one.
-pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd_byte) = bytes.as_chunks();
-        let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-        let text = String::from_utf16(&units).ok();
-        text.filter(|_| odd_byte.is_empty())
-            .ok_or_else(|| "starts as UTF-16 but is damaged; save it as UTF-8".to_owned())
-    };
-    match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-                let line = rest[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-                format!("is not UTF-8 text at line {line}; save it as UTF-8")
-            })
-        }
-    }
 }

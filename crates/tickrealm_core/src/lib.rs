@@ -69,6 +69,7 @@ pub use crate::{
     prelude::*,
     random::Dice,
     registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
+    text::composed,
     transforms::propagate_transforms,
 };
 

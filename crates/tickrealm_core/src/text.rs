@@ -1,6 +1,8 @@
 //! Keeps what people type from being anything but text.
 
-use unicode_normalization::UnicodeNormalization;
+use std::borrow::Cow;
+
+use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use crate::prelude::*;
 
@@ -25,6 +27,12 @@ pub fn plain_text(text: &str, longest: usize) -> Verdict<&str> {
 /// `text` with each character that could steer a terminal replaced.
 pub fn printable(text: &str) -> String {
     text.replace(is_unprintable, "\u{FFFD}")
+}
+
+/// `text` with each letter and its accents as one character, where Unicode has one. Systems differ in which
+/// form they save, and the two look the same.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
 /// What two names have in common if they differ only in letter case, form or the mark between words.

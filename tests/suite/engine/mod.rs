@@ -3,6 +3,7 @@
 mod clocks;
 mod content_errors;
 mod content_files;
+mod content_forms;
 mod determinism;
 mod entities;
 mod media;

@@ -15,7 +15,7 @@ const ELEMENTS: usize = 256;
 const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
 /// Outside a function, and inside one.
-const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
+pub(super) const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
 
 pub(super) type Outcome<T = ()> = Result<T, Box<EvalAltResult>>;
 

@@ -2,11 +2,15 @@
 
 use std::sync::LazyLock;
 
-use rhai::{AST, ASTNode, Engine, Expr, ImmutableString, Position, Stmt};
+use rhai::{AST, ASTNode, Engine, Expr, ImmutableString, ParseErrorType, Position, Stmt};
 use tickrealm_content::{TextFault, prelude::*};
 use tickrealm_core::prelude::*;
 
-use super::{api, hooks::Hook, sandbox};
+use super::{
+    api,
+    hooks::Hook,
+    sandbox::{self, EXPRESSION_DEPTH},
+};
 
 pub(super) struct Script {
     pub(super) ast: AST,
@@ -63,7 +67,12 @@ impl TextFile for Script {
         static COMPILER: LazyLock<Engine> = LazyLock::new(sandbox::engine);
         let ast = COMPILER.compile(text).map_err(|error| TextFault {
             at: line_and_column(error.position()),
-            message: error.err_type().to_string(),
+            message: match error.err_type() {
+                ParseErrorType::ExprTooDeep => {
+                    format!("nested deeper than the limit of {} steps", EXPRESSION_DEPTH.1)
+                }
+                other => other.to_string(),
+            },
         })?;
         if let Some(stray) = ast.statements().first() {
             let message = "a script holds only functions, and this is outside any".to_owned();

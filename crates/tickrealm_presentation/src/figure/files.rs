@@ -87,25 +87,26 @@ impl GltfFiles<'_> {
 
     fn open(&mut self, file: Id<Media>) -> Arrival<Handle<Gltf>> {
         let Some(bytes) = self.library.get(file, &self.content) else { return Ok(None) };
-        let mut files = referred_to(&bytes, self.content.id_text(file), &self.content)?;
-        files.push(file);
+        let name = self.content.id_text(file);
+        let mut files = referred_to(&bytes, name, &self.content)?;
+        files.push((file, name.to_owned()));
         // All are asked for before any is waited for.
         let contents: Vec<_> =
-            files.iter().map(|&it| self.library.get(it, &self.content)).collect();
+            files.iter().map(|it| self.library.get(it.0, &self.content)).collect();
         let Some(contents) = contents.into_iter().collect::<Option<Vec<_>>>() else {
             return Ok(None);
         };
         let folder = format!("tickrealm/{}", self.opened.edition);
-        let path = |file| Path::new(&folder).join(self.content.id_text(file));
-        for (&file, bytes) in files.iter().zip(contents) {
-            self.registry.insert_asset(default(), &path(file), bytes.to_vec());
-            self.opened.copies.push(path(file));
+        let path = |name: &str| Path::new(&folder).join(name);
+        for ((_, name), bytes) in files.iter().zip(contents) {
+            self.registry.insert_asset(default(), &path(name), bytes.to_vec());
+            self.opened.copies.push(path(name));
         }
         // An exported scene often has both, and its camera would take over the window.
         let loader = self.server.load_builder().with_settings(|it: &mut GltfLoaderSettings| {
             (it.load_cameras, it.load_lights) = (false, false);
         });
-        Ok(Some(loader.load(AssetPath::from_path_buf(path(file)).with_source("embedded"))))
+        Ok(Some(loader.load(AssetPath::from_path_buf(path(name)).with_source("embedded"))))
     }
 }
 
@@ -114,7 +115,12 @@ pub(super) fn scene_of(file: &Gltf) -> Option<&Handle<WorldAsset>> {
 }
 
 /// Each must be among the game's media, so that a model can read nothing else on the player's machine.
-fn referred_to(bytes: &[u8], path: &str, content: &Content) -> Result<Vec<Id<Media>>, String> {
+/// It comes with its path as the model spells it, which may differ from its id in accents.
+fn referred_to(
+    bytes: &[u8],
+    path: &str,
+    content: &Content,
+) -> Result<Vec<(Id<Media>, String)>, String> {
     // In the binary form, the JSON follows two headers.
     let json = if bytes.starts_with(b"glTF") { bytes.get(20..).unwrap_or_default() } else { bytes };
     let References { buffers, images } =
@@ -123,8 +129,10 @@ fn referred_to(bytes: &[u8], path: &str, content: &Content) -> Result<Vec<Id<Med
     let uris = buffers.into_iter().chain(images).filter_map(|it| it.uri);
     let find = |uri: String| {
         let uri = percent_decode_str(&uri).decode_utf8_lossy();
+        let name = GltfMapping::resolve(path, &uri);
         content
-            .id(&GltfMapping::resolve(path, &uri))
+            .id(&name)
+            .map(|file| (file, name))
             .ok_or_else(|| format!("it refers to `{uri}`, which is not in the game's folder"))
     };
     uris.filter(|uri| !uri.starts_with("data:")).map(find).collect()

@@ -38,6 +38,7 @@ fn puppet(buffer: &str) -> ContentSource {
     )"#;
     field(ron)
         .with_file("art/puppet.gltf", file.to_string())
+        .with_file("data/cafe\u{301}.bin", &bytes)
         .with_file("data/its points.bin", bytes)
 }
 
@@ -97,6 +98,16 @@ fn a_missing_clip_is_warned_of_once_and_a_built_in_one_plays() {
     let upright = |it: &Screen| place(node(it, it.ada().id(), "body")).up().y;
     screen.watch(20, |it| lowest = lowest.min(upright(it)));
     assert!(lowest < 0.9 && upright(&screen) > 0.999, "{lowest} {}", upright(&screen));
+}
+
+#[test]
+fn a_file_may_refer_to_another_with_its_accents_in_either_form() {
+    for buffer in ["../data/café.bin", "../data/cafe\u{301}.bin"] {
+        let mut screen = Screen::with_content(puppet(buffer));
+        screen.become_model("puppet");
+        screen.load();
+        assert!(is_shown(node(&screen, screen.ada().id(), "body")));
+    }
 }
 
 #[test]

@@ -1,0 +1,79 @@
+//! Makes files as people save them mean the same as clean ones.
+
+use tickrealm_core::composed;
+
+/// Characters that word processors and other keyboards put in place of plain ones.
+const LOOKALIKES: [(&str, &str, &str); 9] = [
+    (CURLY_QUOTES, "a curly quote", "`\"`"),
+    ("‘’", "a curly quote", "`'`"),
+    ("\u{A0}\u{202F}\u{3000}", "a special space", "a plain one"),
+    ("\u{200B}\u{FEFF}", "an invisible character", "the line again"),
+    ("–—−", "a dash", "`-`"),
+    ("，", "a wide comma", "`,`"),
+    ("：", "a wide colon", "`:`"),
+    ("（", "a wide bracket", "`(`"),
+    ("）", "a wide bracket", "`)`"),
+];
+const CURLY_QUOTES: &str = "“”„";
+
+/// The text of a file as people save it: UTF-8 or UTF-16, with or without a byte order mark.
+pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
+    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
+        let (pairs, odd_byte) = bytes.as_chunks();
+        let units: Vec<_> = pairs.iter().copied().map(unit).collect();
+        let text = String::from_utf16(&units).ok();
+        text.filter(|_| odd_byte.is_empty())
+            .ok_or_else(|| "starts as UTF-16 but is damaged; save it as UTF-8".to_owned())
+    };
+    match bytes {
+        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
+            Err("is UTF-32; save it as UTF-8".to_owned())
+        }
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
+        // Each language that we read starts with an ASCII character.
+        [b'\t'..=b'~', 0, ..] => utf16(bytes, u16::from_le_bytes),
+        [0, b'\t'..=b'~', ..] => utf16(bytes, u16::from_be_bytes),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
+            str::from_utf8(rest).map(str::to_owned).map_err(|error| {
+                let line = rest[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
+                format!("is not UTF-8 text at line {line}; save it as UTF-8")
+            })
+        }
+    }
+}
+
+/// The decoded text, with one form of line end and of accents.
+pub(crate) fn clean_text(bytes: &[u8]) -> Result<String, String> {
+    let text = decode_text(bytes)?;
+    if text.starts_with("{\\rtf") {
+        return Err("is rich text; save it as plain text".to_owned());
+    } else if text.contains('\0') {
+        return Err("holds zero bytes, so it is damaged or is not text".to_owned());
+    }
+    Ok(composed(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned())
+}
+
+/// Advice for a fault at the offset `at`, if a character that looks like another explains it.
+pub(crate) fn lookalike_help(text: &str, at: usize) -> Option<String> {
+    let (before, rest) = text.split_at(at);
+    let culprit = LOOKALIKES.iter().find(|(all, ..)| rest.starts_with(|it| all.contains(it)));
+    if let Some((_, name, plain)) = culprit {
+        return Some(format!("this is {name}; type {plain}"));
+    }
+    // A string that ends in a curly quote runs on, so its fault shows after the next plain one.
+    let line_start = before.rfind('\n').map_or(0, |it| it + 1);
+    let earlier = text[..line_start].rfind('"');
+    let start = [Some(at), earlier].into_iter().flatten().find_map(|within| {
+        let start = text[..within].rfind('\n').map_or(0, |it| it + 1);
+        text[start..].lines().next().is_some_and(ends_a_string_curly).then_some(start)
+    })?;
+    let line = text[..start].matches('\n').count() + 1;
+    Some(format!("line {line} ends a string with a curly quote; type `\"`"))
+}
+
+fn ends_a_string_curly(line: &str) -> bool {
+    let mut after_each = line.split(|it| CURLY_QUOTES.contains(it)).skip(1);
+    line.matches('"').count() % 2 == 1
+        && after_each.any(|rest| rest.starts_with([',', ':', ';', ')', ']', '}']))
+}
