@@ -1,41 +1,12 @@
 //! A whole mechanic: saved, sent only to its owner, shown in the HUD, and a word for dialogue.
-//! To try it, talk to the soup cook by the well.
+//! To try it, talk to the soup cook by the well, who is in `soup_cook.ron`.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm::prelude::*;
-
-const COOK: &str = r#"(
-    npcs: {"soup_cook": (name: "Soup cook", model: "ranger", dialogue: "soup")},
-    legends: {"soup": (tiles: {'C': (spawn: "soup_cook")})},
-    maps: {"soup": (origin: (2, 1), legend: "soup", layer: 4, rows: ["C"])},
-    dialogues: {"soup": (
-        start: [(when: [Hungry(3)], node: "serve"), (node: "wait")],
-        nodes: {"serve": (says: "Have some soup.", then: [Feed]), "wait": (says: "You look well fed.")},
-    )},
-)"#;
+use tickrealm::{prelude::*, ui::egui::Ui};
 
 #[derive(Component, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Hunger(pub(crate) u32);
-
-#[derive(Deserialize)]
-struct Hungry(u32);
-
-impl Condition for Hungry {
-    fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        subject.get::<Hunger>().is_some_and(|hunger| hunger.0 >= self.0)
-    }
-}
-
-#[derive(Deserialize)]
-struct Feed;
-
-impl Effect for Feed {
-    fn stage(&self, plan: &mut Plan) -> Verdict {
-        plan.then(|subject| _ = subject.insert(Hunger(0)));
-        Ok(())
-    }
-}
 
 fn starve(mut commands: Commands, players: Query<(Entity, Option<&Hunger>), With<Player>>) {
     for (player, hunger) in &players {
@@ -43,19 +14,19 @@ fn starve(mut commands: Commands, players: Query<(Entity, Option<&Hunger>), With
     }
 }
 
+fn show(ui: &mut Ui, _: &mut Hud, hunger: &Hunger) {
+    ui.label(format!("Hunger {}", hunger.0));
+}
+
 pub(crate) fn game(app: &mut App) {
+    let content = starter_content().with_file("soup_cook.ron", include_str!("soup_cook.ron"));
     let spec = SystemSpec::tick(TickStage::World, "hunger.starve", "Adds hunger.").every(10);
-    app.add_plugins(GamePlugins::new(starter_content().with_file("cook.ron", COOK)))
+    app.add_plugins(GamePlugins::new(content))
         .declare_shared_state::<Hunger>("hunger.level", Audience::Owner)
         .declare_system(spec, starve)
-        .declare_condition::<Hungry>("Hungry")
-        .declare_effect::<Feed>("Feed")
-        .declare_panel::<Hunger>(
-            Panel::status("hunger.panel", "Shows hunger."),
-            |ui, _, hunger| {
-                ui.label(format!("Hunger {}", hunger.0));
-            },
-        );
+        .declare_condition_on("Hungry", |hunger: &Hunger, least: &u32| hunger.0 >= *least)
+        .declare_effect_on("Feed", |hunger: &mut Hunger, (): &()| hunger.0 = 0)
+        .declare_panel(Panel::status("hunger.panel", "Shows hunger."), show);
 }
 
 fn main() -> AppExit {

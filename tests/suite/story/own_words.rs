@@ -39,3 +39,31 @@ fn content_uses_a_plugins_own_condition_and_effect() {
         assert_eq!(game.seen::<Name>(ada).as_str(), name);
     }
 }
+
+#[test]
+fn words_about_one_component_read_it_change_it_and_need_it() {
+    #[derive(Component)]
+    struct Karma(i32);
+
+    let ron = r#"(props: {"shrine": (name: "Shrine", use_verb: "Pray at", on_use: [
+        (when: [Blessed(5)], then: [Forget, Tell("Enough.")]),
+        (then: [Bless(3), Tell("More.")]),
+    ])})"#;
+    let (mut game, ada) = TestGame::start_with(ron, |app| {
+        app.declare_condition_on("Blessed", |karma: &Karma, least: &i32| karma.0 >= *least)
+            .declare_effect_on("Bless", |karma: &mut Karma, more: &i32| karma.0 += more)
+            .declare_effect_on("Forget", |karma: &mut Karma, (): &()| karma.0 = 0);
+    });
+    let shrine = game.spawn("shrine", tile(1, 0));
+    game.interact(ada, "story.use_object", shrine);
+    assert_eq!(game.last_notice(ada), Refusal::unavailable().to_string());
+
+    game.character(ada).insert(Karma(0));
+    for expected in [3, 6, 0] {
+        game.interact(ada, "story.use_object", shrine);
+        assert_eq!(game.character(ada).get::<Karma>().unwrap().0, expected);
+    }
+    let content = game.server().resource::<Content>();
+    assert!(content.effect("Bless", &[2.into()]).is_ok() && content.effect("Forget", &[]).is_ok());
+    assert!(content.condition("Blessed", &["five".into()]).is_err());
+}

@@ -2,18 +2,22 @@
 
 mod arguments;
 mod basic;
+mod on_component;
 mod plan;
 mod words;
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use bevy::{ecs::component::Mutable, prelude::*};
 use serde::{Deserialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 
-use self::words::{Reader, Word, read_word};
 pub use self::{arguments::WordError, plan::Plan};
 pub(crate) use self::{basic::plugin, words::Vocabulary};
+use self::{
+    on_component::{Change, Test},
+    words::{Reader, Word},
+};
 use crate::schema::{schema, taken};
 
 /// A question about a subject, such as `HasItem(item: "coins", count: 5)`.
@@ -99,6 +103,25 @@ pub trait DeclareWord {
 
     /// Lets content write the effect `E` as `name`.
     fn declare_effect<E: Effect + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self;
+
+    /// Lets content write `name` with an argument `A`, for a condition that holds when the subject has a `C`
+    /// and `holds` says so. With `()` for `A` it is written alone.
+    fn declare_condition_on<C: Component, A: DeserializeOwned + Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+        holds: fn(&C, &A) -> bool,
+    ) -> &mut Self;
+
+    /// Lets content write `name` with an argument `A`, for an effect that does `change` to the subject's `C`,
+    /// and refuses if it has none. With `()` for `A` it is written alone.
+    fn declare_effect_on<
+        C: Component<Mutability = Mutable>,
+        A: DeserializeOwned + Send + Sync + 'static,
+    >(
+        &mut self,
+        name: &'static str,
+        change: fn(&mut C, &A),
+    ) -> &mut Self;
 }
 
 impl DeclareWord for App {
@@ -106,26 +129,50 @@ impl DeclareWord for App {
         &mut self,
         name: &'static str,
     ) -> &mut Self {
-        let words = &mut schema(self).vocabulary.conditions;
-        let reader = Reader::<dyn Condition> {
-            text: |text| Ok(Arc::new(read_word::<C>(text)?)),
-            values: |values| Ok(Arc::new(arguments::read::<C>(values)?)),
-        };
-        if words.insert(name, reader).is_some() {
-            taken(self, name, "conditions".to_owned());
-        }
-        self
+        add_condition(self, name, Reader::new(|word: C| Arc::new(word) as Arc<dyn Condition>))
     }
 
     fn declare_effect<E: Effect + DeserializeOwned>(&mut self, name: &'static str) -> &mut Self {
-        let words = &mut schema(self).vocabulary.effects;
-        let reader = Reader::<dyn Effect> {
-            text: |text| Ok(Arc::new(read_word::<E>(text)?)),
-            values: |values| Ok(Arc::new(arguments::read::<E>(values)?)),
-        };
-        if words.insert(name, reader).is_some() {
-            taken(self, name, "effects".to_owned());
-        }
-        self
+        add_effect(self, name, Reader::new(|word: E| Arc::new(word) as Arc<dyn Effect>))
     }
+
+    fn declare_condition_on<C: Component, A: DeserializeOwned + Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+        holds: fn(&C, &A) -> bool,
+    ) -> &mut Self {
+        let make = move |argument: A| Arc::new(Test { holds, argument }) as Arc<dyn Condition>;
+        add_condition(self, name, Reader::new(make))
+    }
+
+    fn declare_effect_on<
+        C: Component<Mutability = Mutable>,
+        A: DeserializeOwned + Send + Sync + 'static,
+    >(
+        &mut self,
+        name: &'static str,
+        change: fn(&mut C, &A),
+    ) -> &mut Self {
+        let make =
+            move |it: A| Arc::new(Change { change, argument: Arc::new(it) }) as Arc<dyn Effect>;
+        add_effect(self, name, Reader::new(make))
+    }
+}
+
+fn add_condition<'a>(
+    app: &'a mut App,
+    name: &'static str,
+    reader: Reader<dyn Condition>,
+) -> &'a mut App {
+    if schema(app).vocabulary.conditions.insert(name, reader).is_some() {
+        taken(app, name, "conditions".to_owned());
+    }
+    app
+}
+
+fn add_effect<'a>(app: &'a mut App, name: &'static str, reader: Reader<dyn Effect>) -> &'a mut App {
+    if schema(app).vocabulary.effects.insert(name, reader).is_some() {
+        taken(app, name, "effects".to_owned());
+    }
+    app
 }

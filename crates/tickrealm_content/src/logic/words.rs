@@ -9,21 +9,34 @@ use serde::{
         self, DeserializeOwned, EnumAccess, IgnoredAny, IntoDeserializer, VariantAccess, Visitor,
     },
 };
+use serde_json::Value;
 
-use super::{Condition, Effect};
+use super::{Condition, Effect, arguments};
 use crate::{error::closest, outline};
 
 pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 
 /// Makes one word, from content's text or from a script's arguments.
 pub(super) struct Reader<T: ?Sized> {
-    pub(super) text: fn(&str) -> Result<Arc<T>, Error>,
-    pub(super) values: fn(&[serde_json::Value]) -> serde_json::Result<Arc<T>>,
+    pub(super) text: Arc<dyn Fn(&str) -> Result<Arc<T>, Error> + Send + Sync>,
+    pub(super) values: Arc<dyn Fn(&[Value]) -> serde_json::Result<Arc<T>> + Send + Sync>,
+}
+
+impl<T: ?Sized + 'static> Reader<T> {
+    /// Reads an `A`, and has `make` turn that into the word.
+    pub(super) fn new<A: DeserializeOwned>(
+        make: impl Fn(A) -> Arc<T> + Copy + Send + Sync + 'static,
+    ) -> Self {
+        Self {
+            text: Arc::new(move |text| read_word(text).map(make)),
+            values: Arc::new(move |values| arguments::read(values).map(make)),
+        }
+    }
 }
 
 impl<T: ?Sized> Clone for Reader<T> {
     fn clone(&self) -> Self {
-        Self { text: self.text, values: self.values }
+        Self { text: self.text.clone(), values: self.values.clone() }
     }
 }
 
@@ -42,6 +55,12 @@ thread_local! {
 pub(crate) struct InUse;
 
 impl Vocabulary {
+    /// Each word, after its sort.
+    pub(crate) fn names(&self) -> impl Iterator<Item = (&'static str, &&'static str)> {
+        let conditions = self.conditions.keys().map(|name| ("condition", name));
+        conditions.chain(self.effects.keys().map(|name| ("effect", name)))
+    }
+
     pub(crate) fn enter(&self) -> InUse {
         IN_USE.set(self.clone());
         InUse
@@ -82,7 +101,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
     let text = outline::bare(<&RawValue>::deserialize(deserializer)?);
     let name = text.split('(').next().unwrap_or(text).trim();
     let read = IN_USE.with_borrow(|words| {
-        readers(words).get(name).map(|it| it.text).ok_or_else(|| {
+        readers(words).get(name).map(|it| it.text.clone()).ok_or_else(|| {
             let known: Vec<_> = readers(words).keys().copied().collect();
             let help = match closest(name, &known) {
                 Some(meant) => format!("did you mean `{meant}`?"),
@@ -103,7 +122,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
 }
 
 /// Reads `Name`, `Name(value, …)` or `Name(field: value, …)` as a `T`.
-pub(super) fn read_word<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+fn read_word<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
     let word = outline::read(text, |parser| parser.deserialize_enum("", &[], Payload(PhantomData)));
     word.map_err(|(error, _)| error)
 }
