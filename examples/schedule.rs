@@ -22,7 +22,7 @@ fn main() -> Result {
     let mut client = App::new();
     client.add_plugins(DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>());
     game.add_to(&mut client, Role::Client);
-    client.add_plugins(ClientPlugins);
+    client.add_plugins(ClientPlugins).finish();
     launch(client.world_mut())?;
     println!("Client\n{}", client.world().resource::<SystemRegistry>());
     Ok(())

@@ -1,8 +1,10 @@
-use bevy::app::{PluginGroup, PluginGroupBuilder};
+use bevy::app::{App, PluginGroup, PluginGroupBuilder};
 
-use crate::prelude::*;
+use crate::{content::OptionalPlugins, prelude::*};
 
 /// The rules of the game and the link. Both sides add these, and none needs a window.
+///
+/// Leave one out with `.build().disable::<P>()`. The launch fails, naming it, if another needs it.
 #[derive(Debug, Default)]
 pub struct GamePlugins {
     content: ContentSource,
@@ -30,7 +32,15 @@ impl PluginGroup for GamePlugins {
             .add(BehaviorPlugin)
             .add(ArtPlugin)
             .add(OnlinePlugin)
+            .add(name_optional_plugins)
     }
+}
+
+fn name_optional_plugins(app: &mut App) {
+    let plugins = app.world_mut().remove_resource::<OptionalPlugins>().unwrap_or_default();
+    let plugins = plugins.with::<TilesPlugin>().with::<PhysicsPlugin>().with::<ItemsPlugin>();
+    let plugins = plugins.with::<SkillsPlugin>().with::<CombatPlugin>().with::<StoryPlugin>();
+    app.insert_resource(plugins.with::<BehaviorPlugin>().with::<ArtPlugin>());
 }
 
 /// The window's side of a game: controls, the 3D picture, sound and the HUD. They need Bevy's `DefaultPlugins`.

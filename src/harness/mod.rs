@@ -100,6 +100,7 @@ impl Harness {
 
     #[track_caller]
     fn connect_with_delay(&mut self, name: &str, game: Game, delay: Duration) -> TestClient {
+        assert!(self.server.is_plugin_added::<OnlinePlugin>(), "players need the `OnlinePlugin`");
         let mut client = game.headless_app(Role::Client).unwrap_or_else(|error| panic!("{error}"));
         let (near, mut far) = Link::pair();
         if !delay.is_zero() {

@@ -37,7 +37,7 @@ use std::borrow::Cow;
 use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Needs, prelude::*};
 use tickrealm_items::prelude::*;
 
 pub use crate::{
@@ -73,6 +73,10 @@ impl Plugin for ArtPlugin {
             .add_message::<Cue>()
             .declare_section::<BlueprintModel>("model")
             .declare_fields::<ItemLook>();
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ContentPlugin>();
     }
 }
 

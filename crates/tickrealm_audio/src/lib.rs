@@ -37,7 +37,10 @@ mod stage;
 mod voice;
 
 use bevy::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_art::ArtPlugin;
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_online::OnlinePlugin;
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     mixer::Mixer,
@@ -68,6 +71,10 @@ impl Plugin for SoundPlugin {
             sources::plugin,
             voice::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ArtPlugin>().plugin::<OnlinePlugin>().plugin::<TilesPlugin>();
     }
 }
 

@@ -29,7 +29,8 @@ mod script;
 mod tree;
 
 use bevy::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     prelude::*,
@@ -51,6 +52,7 @@ impl Plugin for BehaviorPlugin {
     }
 
     fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<TilesPlugin>();
         tree::declare_standard_trees(app);
     }
 }

@@ -26,6 +26,8 @@ mod tuning;
 mod zones;
 
 use bevy::prelude::*;
+use tickrealm_core::Needs;
+use tickrealm_skills::SkillsPlugin;
 
 pub use crate::{
     gear::{ByDamage, FightingStyle},
@@ -68,5 +70,9 @@ impl Plugin for CombatPlugin {
             death::plugin,
             headstone::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<SkillsPlugin>();
     }
 }

@@ -55,6 +55,7 @@ mod logic;
 mod media;
 mod mention;
 mod names;
+mod optional;
 mod outline;
 mod parse;
 mod review;
@@ -64,7 +65,7 @@ mod source;
 mod span;
 
 use bevy::prelude::*;
-use tickrealm_core::{LaunchError, prelude::*};
+use tickrealm_core::{LaunchError, Needs, prelude::*};
 
 pub use crate::{
     encoding::decode_text,
@@ -73,6 +74,7 @@ pub use crate::{
     logic::WordError,
     mention::Mention,
     names::SavedNames,
+    optional::OptionalPlugins,
     prelude::*,
     review::{Review, review},
     schema::TextFault,
@@ -129,11 +131,17 @@ impl Plugin for ContentPlugin {
                 load_content,
             );
     }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<CorePlugin>();
+    }
 }
 
 fn load_content(world: &mut World) {
     let source = world.resource::<ContentSource>().clone();
-    for error in load::load_source(world, &source).err().unwrap_or_default() {
+    let mut errors = load::load_source(world, &source).err().unwrap_or_default();
+    OptionalPlugins::explain(world, &mut errors);
+    for error in errors {
         LaunchError::raise(world, error);
     }
 }

@@ -2,7 +2,7 @@ use std::{error::Error, fmt, sync::Arc};
 
 use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
-use crate::registry;
+use crate::{Role, registry};
 
 /// Holds the systems that run once.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -51,13 +51,22 @@ pub fn launch(world: &mut World) -> Result<(), LaunchError> {
     }
 }
 
+#[derive(Resource)]
+struct WillLaunch;
+
 pub(crate) fn plugin(app: &mut App) {
-    app.add_systems(PreStartup, |world: &mut World| {
-        if let Err(error) = launch(world) {
-            error!("{error}");
-            world.write_message(AppExit::error());
-        }
-    });
+    if app.world().contains_resource::<WillLaunch>() {
+        return;
+    }
+    app.insert_resource(WillLaunch).init_resource::<Role>().add_systems(
+        PreStartup,
+        |world: &mut World| {
+            if let Err(error) = launch(world) {
+                error!("{error}");
+                world.write_message(AppExit::error());
+            }
+        },
+    );
 }
 
 /// Two declarations of one sort that share a name or a type.

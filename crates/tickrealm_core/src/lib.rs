@@ -47,6 +47,7 @@ mod home;
 mod id;
 mod launch;
 mod motion;
+mod needs;
 mod phase;
 mod random;
 mod registry;
@@ -59,12 +60,13 @@ mod timer;
 mod transforms;
 mod turn;
 
-use bevy::prelude::*;
+use bevy::{prelude::*, time::TimePlugin};
 
 pub use crate::{
     home::user_folder,
     id::with_id_resolver,
     launch::{LaunchError, launch},
+    needs::Needs,
     phase::{FrameStart, GameTick},
     prelude::*,
     random::Dice,
@@ -138,5 +140,9 @@ impl Plugin for CorePlugin {
                 timer::plugin,
                 motion::plugin,
             ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<TaskPoolPlugin>().plugin::<TimePlugin>();
     }
 }

@@ -33,8 +33,9 @@ mod targeting;
 mod touch;
 mod travel;
 
-use bevy::prelude::*;
-use tickrealm_core::prelude::*;
+use bevy::{input::InputPlugin, prelude::*};
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     bindings::{Binding, Button},
@@ -61,6 +62,10 @@ pub struct ControlsPlugin;
 
 impl Plugin for ControlsPlugin {
     fn build(&self, app: &mut App) {
+        let needs = Needs::of(self, app).earlier::<InputPlugin>().earlier::<WindowPlugin>();
+        if !needs.are_met() {
+            return;
+        }
         app.add_plugins((
             bindings::plugin,
             rebinding::plugin,
@@ -71,6 +76,10 @@ impl Plugin for ControlsPlugin {
             travel::plugin,
             orbit::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<TilesPlugin>();
     }
 }
 

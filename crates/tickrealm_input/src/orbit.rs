@@ -10,6 +10,8 @@ const RADIANS_PER_SECOND: f32 = 2.0;
 pub(crate) const ZOOM_PER_NOTCH: f32 = 0.88;
 
 /// The camera that circles the player, and through which the pointer is aimed.
+///
+/// Put it on one camera of your own to have that used. Otherwise the picture spawns one.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OrbitCamera {

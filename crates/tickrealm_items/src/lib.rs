@@ -50,6 +50,8 @@ mod words;
 use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
+use tickrealm_core::Needs;
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     economy::{Prices, Shop, TradeStep},
@@ -101,6 +103,10 @@ impl Plugin for ItemsPlugin {
                 economy::plugin,
                 words::plugin,
             ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<TilesPlugin>();
     }
 }
 

@@ -46,6 +46,8 @@ pub mod socket;
 mod stream;
 
 use bevy::prelude::*;
+use tickrealm_content::ContentPlugin;
+use tickrealm_core::Needs;
 
 pub use crate::{
     client::{MessageTap, Traffic},
@@ -82,5 +84,9 @@ impl Plugin for NetPlugin {
             media::plugin,
             express::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ContentPlugin>();
     }
 }

@@ -35,6 +35,8 @@ mod social;
 mod throttle;
 
 use bevy::prelude::*;
+use tickrealm_core::Needs;
+use tickrealm_net::NetPlugin;
 
 #[cfg(feature = "host")]
 pub use crate::host::{HostError, LoginLimits, Worlds, change_account, hash_password};
@@ -70,5 +72,9 @@ pub struct OnlinePlugin;
 impl Plugin for OnlinePlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((login::plugin, social::plugin, client::plugin));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<NetPlugin>();
     }
 }

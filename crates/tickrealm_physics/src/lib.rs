@@ -27,6 +27,7 @@ mod body;
 mod character;
 mod colliders;
 mod dormancy;
+mod installing;
 mod joint;
 mod probe;
 mod stepping;
@@ -35,7 +36,9 @@ mod volume;
 
 use bevy::prelude::*;
 pub use bevy_rapier3d as rapier;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_net::NetPlugin;
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{colliders::floor_groups, prelude::*, probe::ProbeHit};
 
@@ -53,13 +56,14 @@ pub mod prelude {
     };
 }
 
-/// Adds physics. It needs Bevy's `TransformPlugin`, and the plugins for content, the link and tiles.
+/// Adds physics, and Rapier unless the app adds that itself. It needs the plugins for the link and tiles.
 #[derive(Debug, Default)]
 pub struct PhysicsPlugin;
 
 impl Plugin for PhysicsPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
+            installing::plugin,
             stepping::plugin,
             colliders::plugin,
             adrift::plugin,
@@ -70,6 +74,15 @@ impl Plugin for PhysicsPlugin {
             vehicle::plugin,
             volume::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<NetPlugin>().plugin::<TilesPlugin>();
+        let role = app.world().get_resource::<Role>().copied().unwrap_or_default();
+        // A server propagates transforms by itself.
+        if role == Role::Server || Needs::of(self, app).plugin::<TransformPlugin>().are_met() {
+            installing::install(app, role);
+        }
     }
 }
 

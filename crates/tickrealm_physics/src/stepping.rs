@@ -6,6 +6,8 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{prelude::*, propagate_transforms};
 
+use crate::installing::Stepper;
+
 /// The name of Rapier's work in the system registry.
 pub const RAPIER: &str = "rapier.step";
 
@@ -36,7 +38,6 @@ struct RapierSystems;
 pub(crate) fn plugin(app: &mut App) {
     let own_sets = (PhysicsSet::SyncBackend, PhysicsSet::StepSimulation, PhysicsSet::Writeback);
     app.declare_settings::<PhysicsSettings>("physics")
-        .add_plugins(RapierPhysicsPlugin::<NoUserData>::default().in_schedule(FixedPostUpdate))
         .configure_sets(FixedPostUpdate, own_sets.in_set(RapierSystems))
         .configure_sets(
             FixedPostUpdate,
@@ -70,8 +71,11 @@ fn configure(
     mut mode: ResMut<TimestepMode>,
     mut configuration: Single<&mut RapierConfiguration, With<DefaultRapierContext>>,
     settings: Res<PhysicsSettings>,
-    time: Res<Time>,
+    (time, stepper): (Res<Time>, Res<Stepper>),
 ) {
+    if *stepper == Stepper::App {
+        return;
+    }
     let substeps = match *mode {
         TimestepMode::Fixed { substeps, .. } => substeps,
         _ => 1,

@@ -1,4 +1,4 @@
-//! The camera.
+//! The camera: the one that the app has marked with `OrbitCamera`, or else one of ours.
 
 use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
 use tickrealm_core::prelude::*;
@@ -15,20 +15,44 @@ const CLEARANCE: f32 = 0.6;
 const SAMPLES: u8 = 8;
 const ZOOM_RATE: f32 = 14.0;
 
+/// The camera of an app that has given none of its own.
+#[derive(Component)]
+struct StandIn;
+
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_system(
-        SystemSpec::once("presentation.camera", "Spawns the camera.").only_on(Role::Client),
-        |mut commands: Commands| {
-            // Content's colours are meant as they are written.
+    let spec = client_spec(Phase::Input, "presentation.camera", "Finds the camera, or spawns one.");
+    app.declare_system(spec.priority(-100), provide).declare_system(
+        client_spec(Phase::Render, FOLLOW, "Keeps the camera on the player."),
+        follow,
+    );
+}
+
+fn provide(
+    mut commands: Commands,
+    given: Query<(Entity, Has<DistanceFog>), (With<OrbitCamera>, Without<StandIn>)>,
+    stand_in: Option<Single<Entity, With<StandIn>>>,
+    cameras: Query<&Camera>,
+) {
+    for (camera, _) in given.iter().filter(|(_, has_fog)| !has_fog) {
+        commands.entity(camera).insert_if_new((Camera3d::default(), DistanceFog::default()));
+    }
+    match stand_in {
+        Some(stand_in) if !given.is_empty() => commands.entity(*stand_in).despawn(),
+        None if given.is_empty() => {
+            // Bevy draws cameras of one order in no fixed sequence.
+            let order = (0..).find(|&order| cameras.iter().all(|it| it.order != order));
             commands.spawn((
+                StandIn,
                 Camera3d::default(),
+                Camera { order: order.unwrap_or_default(), ..default() },
                 OrbitCamera::default(),
+                // Content's colours are meant as they are written.
                 Tonemapping::None,
                 DistanceFog::default(),
             ));
-        },
-    )
-    .declare_system(client_spec(Phase::Render, FOLLOW, "Keeps the camera on the player."), follow);
+        }
+        _ => {}
+    }
 }
 
 fn follow(

@@ -80,11 +80,11 @@ pub(crate) fn plugin(app: &mut App) {
 fn apply(
     mut commands: Commands,
     mut sun: Single<&mut DirectionalLight, With<Sun>>,
-    camera: Single<Entity, With<OrbitCamera>>,
+    camera: Single<(Entity, Ref<OrbitCamera>)>,
     (quality, adapter): (Res<Quality>, Option<Res<RenderAdapterInfo>>),
     clusters: Option<ResMut<GlobalClusterSettings>>,
 ) {
-    if !quality.is_changed() {
+    if !quality.is_changed() && !camera.1.is_added() {
         return;
     }
     let has_gpu = adapter.is_some_and(|it| format!("{:?}", it.device_type) != "Cpu");
@@ -98,7 +98,7 @@ fn apply(
     if let Some(mut clusters) = clusters.filter(|_| !has_gpu) {
         clusters.gpu_clustering = None;
     }
-    let mut camera = commands.entity(*camera);
+    let mut camera = commands.entity(camera.0);
     camera.insert(detail.msaa).insert_if(NoIndirectDrawing, || !has_gpu);
     if detail.bloom {
         // Only what glows is brighter than 1.

@@ -32,8 +32,15 @@ mod roof;
 mod sky;
 mod terrain;
 
-use bevy::{app::AnimationSystems, camera::visibility::VisibilitySystems, prelude::*};
-use tickrealm_core::prelude::*;
+use bevy::{
+    app::AnimationSystems, camera::visibility::VisibilitySystems, gizmos::GizmoPlugin,
+    gltf::GltfPlugin, pbr::PbrPlugin, prelude::*, render::RenderPlugin,
+    world_serialization::WorldSerializationPlugin,
+};
+use tickrealm_art::ArtPlugin;
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_input::ControlsPlugin;
+use tickrealm_net::NetPlugin;
 
 pub use crate::{
     animation::Animator,
@@ -48,7 +55,7 @@ pub mod prelude {
     pub use crate::{PresentationPlugin, graphics::Quality, loading::Loading};
 }
 
-/// Draws the world. It needs Bevy's `DefaultPlugins` and the `ControlsPlugin`.
+/// Draws the world. It needs Bevy's `DefaultPlugins` before it, and the plugins for controls and art.
 #[derive(Debug, Default)]
 pub struct PresentationPlugin;
 
@@ -62,6 +69,18 @@ struct RenderWorld;
 impl Plugin for PresentationPlugin {
     fn build(&self, app: &mut App) {
         use VisibilitySystems::*;
+        let needs = Needs::of(self, app)
+            .earlier::<AssetPlugin>()
+            .earlier::<WorldSerializationPlugin>()
+            .earlier::<RenderPlugin>()
+            .earlier::<PbrPlugin>()
+            .earlier::<GltfPlugin>()
+            .earlier::<AnimationPlugin>()
+            .earlier::<GizmoPlugin>()
+            .earlier::<TransformPlugin>();
+        if !needs.are_met() {
+            return;
+        }
         app.add_plugins((
             paint::plugin,
             graphics::plugin,
@@ -112,6 +131,10 @@ impl Plugin for PresentationPlugin {
             .after("bevy.culling"),
             RenderWorld,
         );
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ArtPlugin>().plugin::<ControlsPlugin>().plugin::<NetPlugin>();
     }
 }
 

@@ -20,16 +20,21 @@ struct Flight {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_system(
-        client_spec(Phase::Animation, "presentation.launch", "Spawns projectiles."),
-        launch,
-    )
-    .declare_system(
-        client_spec(Phase::Animation, "presentation.fly", "Flies projectiles to their targets.")
+    app.add_message::<Projectile>()
+        .declare_system(
+            client_spec(Phase::Animation, "presentation.launch", "Spawns projectiles."),
+            launch,
+        )
+        .declare_system(
+            client_spec(
+                Phase::Animation,
+                "presentation.fly",
+                "Flies projectiles to their targets.",
+            )
             .after(GLIDE)
             .skip_when_empty::<With<Flight>>(),
-        fly,
-    );
+            fly,
+        );
 }
 
 fn launch(

@@ -35,6 +35,8 @@ mod recipes;
 mod xp;
 
 use bevy::prelude::*;
+use tickrealm_core::Needs;
+use tickrealm_items::ItemsPlugin;
 
 pub use crate::{prelude::*, recipes::Station};
 
@@ -63,5 +65,9 @@ impl Plugin for SkillsPlugin {
             recipes::plugin,
             placing::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ItemsPlugin>();
     }
 }

@@ -33,6 +33,8 @@ mod quest;
 mod trigger;
 
 use bevy::prelude::*;
+use tickrealm_core::Needs;
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     journal::QuestProgress,
@@ -65,5 +67,9 @@ impl Plugin for StoryPlugin {
             journal::plugin,
             trigger::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<TilesPlugin>();
     }
 }

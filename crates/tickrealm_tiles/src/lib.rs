@@ -34,6 +34,8 @@ mod spawner;
 mod vacancy;
 
 use bevy::prelude::*;
+use tickrealm_content::ContentPlugin;
+use tickrealm_core::Needs;
 
 pub use crate::{
     actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
@@ -77,5 +79,9 @@ impl Plugin for TilesPlugin {
             region::plugin,
             spawner::plugin,
         ));
+    }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<ContentPlugin>();
     }
 }

@@ -5,7 +5,7 @@ use bevy_egui::{
     EguiContext, EguiPrimaryContextPass, PrimaryEguiContext,
     egui::{self, Align2, Area, Context, Ui, vec2},
 };
-use tickrealm_core::prelude::*;
+use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_input::prelude::*;
 use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
@@ -31,7 +31,8 @@ const TABS_IN_A_ROW: usize = 4;
 
 #[derive(Default)]
 struct Layout {
-    is_themed: bool,
+    /// The one that has the theme. A new camera brings another.
+    context: Option<Context>,
     /// The pixels to a point for which glyphs were last made.
     glyphs_for: f32,
     tab: usize,
@@ -42,7 +43,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Panels>()
         .add_systems(
             EguiPrimaryContextPass,
-            (interface::apply_scale, lay_out, keypad::show, cursor::show, note_typing).chain(),
+            (interface::apply_scale, lay_out, keypad::show, cursor::show, note_typing)
+                .chain()
+                .run_if(not(resource_exists::<LaunchError>)),
         )
         .declare_system(
             client_spec(Phase::Input, SHIELD, "Keeps what the HUD uses from reaching the world.")
@@ -79,7 +82,8 @@ fn lay_out(
     mut layout: Local<Layout>,
 ) {
     let Ok(context) = contexts.single_mut(world).map(|mut it| it.get_mut().clone()) else { return };
-    if !std::mem::replace(&mut layout.is_themed, true) {
+    if layout.context.as_ref() != Some(&context) {
+        *layout = Layout { context: Some(context.clone()), ..default() };
         theme::apply(&context);
     }
     if std::mem::replace(&mut layout.glyphs_for, context.pixels_per_point()) != layout.glyphs_for {
@@ -95,6 +99,7 @@ fn lay_out(
         (world.resource::<Panels>().clone(), world.resource::<SystemRegistry>());
     let is_on = |it: &&DeclaredPanel| {
         (it.applies)(world.entity(player))
+            && (it.panel.has_resource)(world)
             && registry.get(it.panel.name).is_some_and(|it| it.is_enabled())
     };
     let shown: Vec<_> = panels.0.iter().filter(is_on).collect();

@@ -36,13 +36,16 @@ mod panels;
 mod plaque;
 mod raster;
 mod settings;
+mod surface;
 mod theme;
 mod widgets;
 
-use bevy::prelude::*;
-pub use bevy_egui::egui;
-use bevy_egui::{EguiPlugin, EguiPostUpdateSet};
-use tickrealm_core::prelude::*;
+use bevy::{input::InputPlugin, prelude::*, render::RenderPlugin};
+use bevy_egui::EguiPostUpdateSet;
+pub use bevy_egui::{self, egui};
+use tickrealm_core::{Needs, prelude::*};
+use tickrealm_input::ControlsPlugin;
+use tickrealm_online::OnlinePlugin;
 
 pub use crate::{login::LoginForm, prelude::*};
 
@@ -56,16 +59,14 @@ pub mod prelude {
     };
 }
 
-/// Adds the HUD, and egui unless the app has it already. It needs the `ControlsPlugin`.
+/// Adds the HUD, and egui unless the app adds that itself. It needs the `ControlsPlugin`.
 #[derive(Debug, Default)]
 pub struct HudPlugin;
 
 impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
-        if !app.is_plugin_added::<EguiPlugin>() {
-            app.add_plugins(EguiPlugin::default());
-        }
         app.add_plugins((
+            surface::plugin,
             layout::plugin,
             cursor::plugin,
             keypad::plugin,
@@ -85,6 +86,14 @@ impl Plugin for HudPlugin {
                 .priority(10),
             EguiPostUpdateSet::EndPass,
         );
+    }
+
+    fn finish(&self, app: &mut App) {
+        let needs = Needs::of(self, app).plugin::<ControlsPlugin>().plugin::<OnlinePlugin>();
+        let needs = needs.plugin::<AssetPlugin>().plugin::<RenderPlugin>().plugin::<ImagePlugin>();
+        if needs.plugin::<InputPlugin>().plugin::<WindowPlugin>().are_met() {
+            surface::install_egui(app);
+        }
     }
 }
 

@@ -31,6 +31,8 @@ struct Recent {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    // A game may leave out the plugins that send these.
+    app.add_message::<HitLanded>().add_message::<XpGained>().add_message::<LevelUp>();
     app.init_resource::<Recent>()
         .declare_system(
             client_spec(

@@ -14,6 +14,7 @@ pub struct Panel {
     description: &'static str,
     pub(crate) place: Place,
     order: i32,
+    pub(crate) has_resource: fn(&World) -> bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +30,7 @@ pub(crate) enum Place {
 
 impl Panel {
     fn new(name: &'static str, description: &'static str, place: Place) -> Self {
-        Self { name, description, place, order: 0 }
+        Self { name, description, place, order: 0, has_resource: |_| true }
     }
 
     /// A page of the side panel, behind a button that says `title`.
@@ -67,6 +68,12 @@ impl Panel {
     /// Lower comes first. The default is 0, which is after all of the suite's.
     pub fn order(mut self, order: i32) -> Self {
         self.order = order;
+        self
+    }
+
+    /// Shows it only while the client has an `R`, such as one of a plugin that a game may leave out.
+    pub fn only_with<R: Resource>(mut self) -> Self {
+        self.has_resource = World::contains_resource::<R>;
         self
     }
 }

@@ -6,6 +6,7 @@ mod content_files;
 mod content_forms;
 mod determinism;
 mod entities;
+mod left_out;
 mod media;
 mod own_plugin;
 mod phases;

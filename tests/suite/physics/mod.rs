@@ -2,6 +2,7 @@
 
 mod bodies;
 mod joints;
+mod own_rapier;
 mod prediction;
 mod sandbox;
 mod vehicles;

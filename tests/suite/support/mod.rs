@@ -1,6 +1,7 @@
 //! A [`Harness`] with the words that tests are written in.
 
 mod arrange;
+pub(crate) mod parts;
 mod play;
 pub(crate) mod served;
 

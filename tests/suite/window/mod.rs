@@ -3,8 +3,10 @@
 mod bindings;
 mod buttons;
 mod debug;
+mod host_app;
 mod hud;
 mod interface;
+mod left_out;
 mod maps;
 mod painted;
 mod picture;
@@ -55,20 +57,26 @@ impl Screen {
         add_plugins: impl Fn(&mut App) + Clone + Send + Sync + 'static,
         preferences: PreferencesFolder,
     ) -> Self {
-        let mut game = TestGame(Harness::new(add_plugins.clone()));
+        let game = Game::new(add_plugins.clone());
+        Self::open_app(add_plugins, |app| {
+            game.add_to(app, Role::Client);
+            app.add_plugins(ClientPlugins).insert_resource(preferences);
+        })
+    }
+
+    /// The server has `add_plugins`. The window has Bevy's plugins, and what `set_up` adds.
+    fn open_app(
+        add_plugins: impl Fn(&mut App) + Send + Sync + 'static,
+        set_up: impl FnOnce(&mut App),
+    ) -> Self {
+        let mut game = TestGame(Harness::new(add_plugins));
         let bob = game.join_at("Bob", tile(-6, 6));
 
-        let no_gpu = RenderPlugin {
-            render_creation: WgpuSettings { backends: None, ..default() }.into(),
-            ..default()
-        };
         let mut app = App::new();
-        app.add_plugins(DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>());
-        Game::new(add_plugins).add_to(&mut app, Role::Client);
+        set_up(app.add_plugins(bevy_with_no_gpu()).insert_resource(PreferencesFolder(None)));
         let (near, far) = Link::pair();
         Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
-        app.add_plugins((ClientPlugins, painted::plugin))
-            .insert_resource(preferences)
+        app.add_plugins(painted::plugin)
             .insert_resource(SoundOutput::Samples)
             .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
@@ -91,7 +99,7 @@ impl Screen {
         let started = Instant::now();
         self.app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::ZERO));
         self.frames(2);
-        while !self.world().resource::<Loading>().is_done() {
+        while self.world().get_resource::<Loading>().is_some_and(|it| !it.is_done()) {
             assert!(started.elapsed() < Duration::from_secs(120), "it never loaded");
             self.frames(1);
         }
@@ -167,8 +175,9 @@ impl Screen {
     /// Where in the window a place is, `height` above the ground.
     fn pixel_of(&self, tile: Tile, height: f32) -> Vec2 {
         let place = self.world().resource::<WorldMap>().centre(tile.into()) + Vec3::Y * height;
-        let mut cameras = self.world().try_query::<(&Camera, &GlobalTransform)>().unwrap();
-        let (camera, eye) = cameras.single(self.world()).unwrap();
+        let mut cameras =
+            self.world().try_query::<(&Camera, &GlobalTransform, &OrbitCamera)>().unwrap();
+        let (camera, eye, _) = cameras.single(self.world()).unwrap();
         camera.world_to_viewport(eye, place).unwrap()
     }
 
@@ -228,6 +237,14 @@ impl Screen {
             .map(phrase)
             .collect()
     }
+}
+
+fn bevy_with_no_gpu() -> bevy::app::PluginGroupBuilder {
+    let no_gpu = RenderPlugin {
+        render_creation: WgpuSettings { backends: None, ..default() }.into(),
+        ..default()
+    };
+    DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>()
 }
 
 fn phrase(choice: &Choice) -> String {

@@ -73,6 +73,7 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(Phase::Animation, name, description).priority(priority)
     };
     app.add_message::<Beat>()
+        .add_message::<HitLanded>()
         .declare_system(
             early("presentation.animators", "Gives actors their animation graphs.", -15),
             install,

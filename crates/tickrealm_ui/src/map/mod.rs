@@ -9,6 +9,7 @@ use bevy::prelude::*;
 
 pub(crate) use self::{
     minimap::{MINIMAP, MINIMAP_SIDE},
+    sheet::Sheets,
     world_map::OpenMap,
 };
 

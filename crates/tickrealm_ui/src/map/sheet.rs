@@ -30,7 +30,7 @@ pub(super) struct Sheet {
 }
 
 #[derive(Resource, Default)]
-pub(super) struct Sheets(Mutex<Drawn>);
+pub(crate) struct Sheets(Mutex<Drawn>);
 
 #[derive(Default)]
 struct Drawn {

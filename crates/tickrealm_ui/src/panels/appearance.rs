@@ -15,7 +15,9 @@ type Subject = (Look, Option<Id<Model>>, Appearance);
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.appearance", "Chooses the character's look.", "Look").order(-7),
+        Panel::settings("ui.appearance", "Chooses the character's look.", "Look")
+            .order(-7)
+            .only_with::<AppearanceSettings>(),
         show,
     );
 }

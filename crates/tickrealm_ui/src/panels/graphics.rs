@@ -14,7 +14,9 @@ const PRESETS: [(Quality, &str, &str); 4] = [
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics").order(-8),
+        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics")
+            .order(-8)
+            .only_with::<Quality>(),
         show,
     );
 }

@@ -8,7 +8,9 @@ use crate::{plaque::plaque, prelude::*, theme::*};
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::tab("ui.journal", "Shows the quests.", "Quests").order(-40),
+        Panel::tab("ui.journal", "Shows the quests.", "Quests")
+            .order(-40)
+            .only_with::<Happenings>(),
         show_journal,
     )
     .declare_panel(

@@ -10,7 +10,9 @@ const STEP: u8 = 5;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.sound", "Sets volumes, and joins voice chat.", "Sound").order(-5),
+        Panel::settings("ui.sound", "Sets volumes, and joins voice chat.", "Sound")
+            .order(-5)
+            .only_with::<SoundPreferences>(),
         show_settings,
     )
     .declare_panel(Panel::status("ui.voice", "Shows who is talking.").order(110), show_voices)

@@ -1,0 +1,47 @@
+//! Explains content that is written for a plugin which the game leaves out.
+
+use std::{any::type_name, collections::BTreeSet};
+
+use bevy::prelude::*;
+
+use crate::{ContentError, schema::Schema};
+
+/// Plugins that a game may be without. An error about a group, field or word of one then names the plugin.
+#[derive(Resource, Clone, Default)]
+pub struct OptionalPlugins(Vec<(&'static str, fn(&mut App))>);
+
+impl OptionalPlugins {
+    /// Adds `P`, which must be able to build in an empty `App`.
+    #[must_use]
+    pub fn with<P: Plugin + Default>(mut self) -> Self {
+        self.0.push((type_name::<P>(), |app| _ = app.add_plugins(P::default())));
+        self
+    }
+
+    pub(crate) fn explain(world: &World, errors: &mut [ContentError]) {
+        let is_unknown = |it: &ContentError| it.message.starts_with("unknown ");
+        let plugins = world.get_resource::<Self>().filter(|_| errors.iter().any(is_unknown));
+        for &(name, add) in plugins.iter().flat_map(|it| &it.0) {
+            let mut alone = App::new();
+            add(&mut alone);
+            let lacking = &complaints(alone.world()) - &complaints(world);
+            for error in errors.iter_mut() {
+                if let Some(message) = lacking.iter().find(|it| error.message.starts_with(*it)) {
+                    error.message.clone_from(message);
+                    let name = ShortName(name);
+                    error.help = Some(format!("it needs `{name}`, which this game leaves out"));
+                }
+            }
+        }
+    }
+}
+
+/// What the loader would say of each name that is declared in `world`, were it not.
+fn complaints(world: &World) -> BTreeSet<String> {
+    let Some(schema) = world.get_resource::<Schema>() else { return default() };
+    let groups = schema.groups.keys().map(|key| ("group", key));
+    let fields = schema.sections.iter().flat_map(|it| &it.keys).map(|key| ("field", key));
+    let settings = schema.settings.keys().map(|key| ("settings", key));
+    let names = groups.chain(fields).chain(settings).chain(schema.vocabulary.names());
+    names.map(|(sort, name)| format!("unknown {sort} `{name}`")).collect()
+}
