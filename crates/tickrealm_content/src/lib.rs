@@ -48,6 +48,7 @@ mod blueprint;
 mod check;
 mod content;
 mod document;
+mod encoding;
 mod error;
 mod handles;
 mod load;
@@ -55,6 +56,7 @@ mod logic;
 mod media;
 mod mention;
 mod names;
+mod optional;
 mod outline;
 mod parse;
 mod reload;
@@ -69,19 +71,20 @@ mod watch;
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use tickrealm_core::{LaunchError, prelude::*};
+use tickrealm_core::{LaunchError, Needs, prelude::*};
 
 pub use crate::{
+    encoding::decode_text,
     error::ContentError,
     load::load_public,
     logic::WordError,
     mention::Mention,
     names::SavedNames,
+    optional::OptionalPlugins,
     prelude::*,
     reload::reload,
     review::{Review, review},
     schema::TextFault,
-    source::decode_text,
 };
 
 /// What most plugins need.
@@ -136,6 +139,10 @@ impl Plugin for ContentPlugin {
                 load_content,
             );
     }
+
+    fn finish(&self, app: &mut App) {
+        Needs::of(self, app).plugin::<CorePlugin>();
+    }
 }
 
 fn load_content(world: &mut World) {
@@ -151,7 +158,10 @@ fn load_content(world: &mut World) {
     }
     match load::load_source(&source, schema, handles) {
         Ok(content) => load::install(world, content),
-        Err(errors) => errors.into_iter().for_each(|error| LaunchError::raise(world, error)),
+        Err(mut errors) => {
+            OptionalPlugins::explain(world, &mut errors);
+            errors.into_iter().for_each(|error| LaunchError::raise(world, error));
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tickrealm_core::{prelude::*, wire::relaunch};
 
-use crate::{ContentError, load, prelude::*};
+use crate::{ContentError, OptionalPlugins, load, prelude::*};
 
 /// A resource that exists while a reload runs the systems marked
 /// [`and_on_reload`](SystemSpec::and_on_reload). The world has its new [`Content`] by then.
@@ -24,13 +24,17 @@ impl Reloaded {
 /// Call it between ticks. On an error the old content stays.
 pub fn reload(world: &mut World) -> Result<(), Vec<ContentError>> {
     let Content { schema, handles, .. } = world.resource::<Content>().clone();
-    put_into_effect(world, load::load_source(world.resource(), schema, handles)?)
+    put_into_effect(world, load::load_source(world.resource(), schema, handles))
 }
 
 pub(crate) fn put_into_effect(
     world: &mut World,
-    content: Content,
+    load: Result<Content, Vec<ContentError>>,
 ) -> Result<(), Vec<ContentError>> {
+    let content = load.map_err(|mut errors| {
+        OptionalPlugins::explain(world, &mut errors);
+        errors
+    })?;
     let before = world.resource::<Content>().clone();
     swap(world, content).map_err(|causes| {
         _ = swap(world, before);

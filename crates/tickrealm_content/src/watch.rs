@@ -70,7 +70,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn take_load(world: &mut World) {
     let watcher = world.get_resource_mut::<Watcher>();
     let Some(load) = watcher.and_then(|mut it| it.loads.get().try_recv().ok()) else { return };
-    let lines = match load.and_then(|content| put_into_effect(world, content)) {
+    let lines = match put_into_effect(world, load) {
         Ok(()) => {
             info!("the content is reloaded");
             vec!["The content is reloaded.".to_owned()]

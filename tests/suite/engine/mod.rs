@@ -3,8 +3,10 @@
 mod clocks;
 mod content_errors;
 mod content_files;
+mod content_forms;
 mod determinism;
 mod entities;
+mod left_out;
 mod media;
 mod own_plugin;
 mod phases;
