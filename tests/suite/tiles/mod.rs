@@ -3,7 +3,9 @@
 mod maps;
 mod occupancy;
 mod passages;
+mod plain_search;
 mod reach;
+mod routes;
 mod running;
 mod spawning;
 mod walking;

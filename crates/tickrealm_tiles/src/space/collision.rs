@@ -1,7 +1,7 @@
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Edge, Grid, Tile};
+use super::{Area, Edge, Grid, Tile, entrances::Entrances};
 
 bitflags::bitflags! {
     /// What is on a tile. A wall is recorded on both of its neighbours.
@@ -37,6 +37,8 @@ impl Default for Flags {
 
 impl Flags {
     pub(crate) const UNWALKABLE: Self = Self::NO_GROUND.union(Self::OBJECT);
+    const WALLS: Self =
+        Self::WALL_SOUTH.union(Self::WALL_WEST).union(Self::WALL_NORTH).union(Self::WALL_EAST);
 
     /// A wall on `edge`.
     pub(crate) const fn wall(edge: Edge) -> Self {
@@ -85,6 +87,8 @@ impl Blocks {
 #[derive(Resource, Debug, Default)]
 pub struct Collision {
     pub(super) grid: Grid<Flags>,
+    /// What routes need of the grid, kept in step with it.
+    pub(super) entrances: Entrances,
     /// How many more times a flag was marked on a tile than once, so that things may overlap.
     surplus: HashMap<(Tile, Flags), u32>,
 }
@@ -93,6 +97,7 @@ impl Collision {
     /// Says whether the ground of `tile` can be walked on. At first none can.
     pub fn set_ground(&mut self, tile: Tile, walkable: bool) {
         self.grid.get_mut(tile).set(Flags::NO_GROUND, !walkable);
+        self.update_entrances(tile, Flags::NO_GROUND);
     }
 
     /// Adds a lasting obstacle. One that may go is an entity with a `Position` and [`Blocks`].
@@ -159,6 +164,7 @@ impl Collision {
             *self.surplus.entry((tile, flag)).or_default() += 1;
         }
         marked.insert(flags);
+        self.update_entrances(tile, flags);
     }
 
     pub(crate) fn unmark(&mut self, tile: Tile, flags: Flags) {
@@ -168,6 +174,15 @@ impl Collision {
                 Some(1) => _ = self.surplus.remove(&(tile, flag)),
                 Some(count) => *count -= 1,
             }
+        }
+        self.update_entrances(tile, flags);
+    }
+
+    fn update_entrances(&mut self, tile: Tile, changed: Flags) {
+        if changed.intersects(Flags::UNWALKABLE | Flags::WALLS) {
+            let flags = self.grid.get(tile);
+            let is_open = |edge| !flags.intersects(Flags::UNWALKABLE | Flags::wall(edge));
+            self.entrances.set(tile, is_open);
         }
     }
 }

@@ -166,6 +166,10 @@ impl Edges {
     pub const fn contains(self, edge: Edge) -> bool {
         self.0 & (1 << edge as u8) != 0
     }
+
+    pub(crate) fn iter(self) -> impl Iterator<Item = Edge> {
+        Edge::ALL.into_iter().filter(move |&edge| self.contains(edge))
+    }
 }
 
 impl FromIterator<Edge> for Edges {

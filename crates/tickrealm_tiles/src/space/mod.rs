@@ -1,6 +1,8 @@
 //! Geometry and the rules of space, as plain functions with no ECS in them.
 
+mod chunks;
 mod collision;
+mod entrances;
 mod geometry;
 mod grid;
 mod reach;

@@ -1,50 +1,19 @@
 //! Whether one step is legal, and the searchless steps by which mobs close in.
 
-use super::{Area, Collision, Edge, Flags, Heading, Tile};
+use super::{Area, Collision, Edge, Edges, Flags, Heading, Tile};
 
-/// `flags` reads the map, and a tile with any of `stops` cannot be entered.
-pub(super) fn is_legal(
-    flags: impl Fn(Tile) -> Flags,
-    mover: Area,
-    heading: Heading,
-    stops: Flags,
-) -> bool {
-    if mover.size != Default::default() {
-        return is_legal_for_large(flags, mover, heading, stops);
-    }
-    let enters = |from: Tile, edge: Edge| {
-        !flags(from.step(edge)).intersects(stops | Flags::wall(edge.opposite()))
-    };
-    let from = mover.corner;
-    match heading.delta() {
-        (east, 0) => enters(from, Edge::along_x(east)),
-        (0, north) => enters(from, Edge::along_z(north)),
-        // Both ways round must be open, so that no corner is cut.
-        (east, north) => {
-            let (x, z) = (Edge::along_x(east), Edge::along_z(north));
-            enters(from, x) && enters(from.step(x), z) && enters(from, z) && enters(from.step(z), x)
-        }
-    }
-}
-
-/// Each newly covered tile must be free, with no wall toward a neighbour in the box that spans both
-/// footprints.
-fn is_legal_for_large(
-    flags: impl Fn(Tile) -> Flags,
-    old: Area,
-    heading: Heading,
-    stops: Flags,
-) -> bool {
+/// The tiles that a large mover newly covers by a step. Each must be free, with no wall on the edges
+/// given: those toward its neighbours in the box that spans both footprints.
+pub(super) fn newly_covered(old: Area, heading: Heading) -> impl Iterator<Item = (Tile, Edges)> {
     let new = old.at(old.corner.step(heading));
     let (low, high) = (new.corner, new.far_corner());
     let (east, north) = heading.delta();
-    let in_box = |tile: Tile| {
+    let in_box = move |tile: Tile| {
         (low.x - east.max(0)..=high.x - east.min(0)).contains(&tile.x)
             && (low.z - north.max(0)..=high.z - north.min(0)).contains(&tile.z)
     };
-    new.tiles().filter(|&tile| !old.contains(tile)).all(|tile| {
-        let inner_edges = Edge::ALL.into_iter().filter(|&edge| in_box(tile.step(edge)));
-        !flags(tile).intersects(stops | inner_edges.map(Flags::wall).collect())
+    new.tiles().filter(move |&tile| !old.contains(tile)).map(move |tile| {
+        (tile, Edge::ALL.into_iter().filter(|&edge| in_box(tile.step(edge))).collect())
     })
 }
 
@@ -55,7 +24,26 @@ impl Collision {
     }
 
     pub(crate) fn can_step_among(&self, mover: Area, heading: Heading, actors: Flags) -> bool {
-        is_legal(|tile| self.grid.get(tile), mover, heading, Flags::UNWALKABLE | actors)
+        let stops = Flags::UNWALKABLE | actors;
+        if mover.size != Default::default() {
+            return newly_covered(mover, heading).all(|(tile, edges)| {
+                !self.has(tile, stops | edges.iter().map(Flags::wall).collect())
+            });
+        }
+        let enters = |from: Tile, edge: Edge| {
+            !self.has(from.step(edge), stops | Flags::wall(edge.opposite()))
+        };
+        let from = mover.corner;
+        match heading.delta() {
+            (east, 0) => enters(from, Edge::along_x(east)),
+            (0, north) => enters(from, Edge::along_z(north)),
+            // Both ways round must be open, so that no corner is cut.
+            (east, north) => {
+                let (x, z) = (Edge::along_x(east), Edge::along_z(north));
+                let by = |first, second| enters(from, first) && enters(from.step(first), second);
+                by(x, z) && by(z, x)
+            }
+        }
     }
 
     /// A mob's step toward `aim`: the diagonal, else along `x`, else along `z`. Actors stop it.

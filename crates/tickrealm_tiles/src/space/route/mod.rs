@@ -1,0 +1,89 @@
+//! Players' routes, searched in a window around the start.
+//!
+//! Of the shortest routes, the one taken is that whose headings come first in [`Heading::ALL`]. It is what
+//! a plain breadth-first search finds. These searches find the same over rows of bits, a whole row of
+//! tiles at a time.
+
+mod distances;
+mod flood;
+mod moves;
+mod search;
+mod way;
+mod window;
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+
+use self::search::Search;
+use super::{Area, Collision, Goal, Heading, Tile};
+
+const MOST_TURNS: usize = 25;
+
+/// A way across the map, as its turning points and its end.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Route(VecDeque<Tile>);
+
+impl Route {
+    fn along(start: Tile, steps: impl IntoIterator<Item = Heading>) -> Self {
+        let (mut at, mut steps) = (start, steps.into_iter().peekable());
+        let mut turns = VecDeque::new();
+        while let Some(heading) = steps.next()
+            && turns.len() < MOST_TURNS
+        {
+            at = at.step(heading);
+            if steps.peek() != Some(&heading) {
+                turns.push_back(at);
+            }
+        }
+        Self(turns)
+    }
+
+    /// Whether no step is left.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Every tile stepped on, for a mover that starts at `start`.
+    pub fn tiles(&self, start: Tile) -> impl Iterator<Item = Tile> + use<> {
+        let (mut route, mut at) = (self.clone(), start);
+        std::iter::from_fn(move || {
+            at = at.step(route.heading(at)?);
+            route.arrive(at);
+            Some(at)
+        })
+    }
+
+    /// Where it first turns, or else ends. The way there is straight.
+    pub fn first_turn(&self) -> Option<Tile> {
+        self.0.front().copied()
+    }
+
+    pub(crate) fn heading(&self, from: Tile) -> Option<Heading> {
+        Heading::between(from, *self.0.front()?)
+    }
+
+    pub(crate) fn arrive(&mut self, at: Tile) {
+        self.0.pop_front_if(|turn| *turn == at);
+    }
+
+    pub(crate) fn is_on_last_leg(&self) -> bool {
+        self.0.len() <= 1
+    }
+}
+
+impl Collision {
+    /// The shortest route to `goal`, or failing that to the best tile within 10 of it. Empty if the mover
+    /// is there already or can get no nearer.
+    ///
+    /// It ignores actors, stays within 64 tiles of the start, and ends at its 25th turn.
+    pub fn route(&self, mover: Area, goal: Goal) -> Route {
+        let search = Search::new(self, mover, goal);
+        search.as_ref().and_then(Search::reach_or_approach).unwrap_or_default()
+    }
+
+    /// Like [`route`](Self::route), but empty unless the goal itself can be reached.
+    pub fn exact_route(&self, mover: Area, goal: Goal) -> Route {
+        Search::new(self, mover, goal).as_ref().and_then(Search::reach).unwrap_or_default()
+    }
+}
