@@ -150,6 +150,22 @@ fn systems_are_switched_on_and_off_while_running() {
 }
 
 #[test]
+fn a_tick_system_runs_only_if_it_is_switched_on_and_not_paused() {
+    let tick = |name| SystemSpec::tick(TickStage::World, name, "");
+    let mut app = app_of([
+        ("off", tick("off").enabled(false)),
+        ("tireless", tick("tireless").even_when_paused()),
+        ("usual", tick("usual")),
+    ]);
+    ticks(&mut app, 1);
+    assert_eq!(Log::take(app.world()), ["tireless", "usual"]);
+
+    app.insert_resource(Paused("For a test.".to_owned()));
+    ticks(&mut app, 1);
+    assert_eq!(Log::take(app.world()), ["tireless"]);
+}
+
+#[test]
 fn a_system_is_skipped_while_its_query_is_empty() {
     let mut app = app_of([("herd", logic("herd").skip_when_empty::<With<Mob>>())]);
     assert!(next_frame(&mut app).is_empty());

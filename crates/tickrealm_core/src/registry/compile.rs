@@ -85,7 +85,12 @@ fn install_all(world: &mut World, declarations: Vec<Declaration>) {
 
 fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declaration) {
     let name = named(&spec);
-    let mut set = name.run_if(move || meter.is_enabled());
+    // Each condition is a system to run, so the two that most systems have are one.
+    let mut set = if spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step) {
+        name.run_if(move |paused: Option<Res<Paused>>| meter.is_enabled() && paused.is_none())
+    } else {
+        name.run_if(move || meter.is_enabled())
+    };
     set = match spec.rate {
         Rate::Once => set.run_if(not(resource_exists::<LaunchError>)),
         Rate::Tick { stage, every: 1 } => set.in_set(stage),
@@ -94,9 +99,6 @@ fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declarati
             .run_if(move |now: Res<CurrentTick>| now.0.is_multiple_of(every.into())),
         _ => set.in_set(spec.phase),
     };
-    if spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step) {
-        set = set.run_if(not(resource_exists::<Paused>));
-    }
     if let Some(has_work) = spec.has_work {
         set.run_if_dyn(has_work());
     }

@@ -50,6 +50,14 @@ impl Meter {
         }
     }
 
+    /// Only the one stopwatch writes, so a load and a store do for the dearer `fetch_add`.
+    #[inline]
+    fn record(&self, nanos: u64) {
+        self.runs.store(self.runs.load(Relaxed) + 1, Relaxed);
+        self.last_nanos.store(nanos, Relaxed);
+        self.total_nanos.store(self.total_nanos.load(Relaxed) + nanos, Relaxed);
+    }
+
     /// Wraps `system` in a stopwatch that keeps its access and sets.
     pub(super) fn time<S: System>(
         self: &Arc<Self>,
@@ -74,10 +82,7 @@ impl<S: System> Adapt<S> for Stopwatch {
         let start = Instant::now();
         let result = run_system(input);
         if !matches!(result, Err(RunSystemError::Skipped(_))) {
-            let nanos = start.elapsed().as_nanos() as u64;
-            self.0.runs.fetch_add(1, Relaxed);
-            self.0.last_nanos.store(nanos, Relaxed);
-            self.0.total_nanos.fetch_add(nanos, Relaxed);
+            self.0.record(start.elapsed().as_nanos() as u64);
         }
         result
     }
