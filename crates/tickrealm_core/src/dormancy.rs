@@ -36,6 +36,7 @@ pub struct NearPlayers {
 
 impl NearPlayers {
     /// Whether `place` is one of them.
+    #[inline]
     pub fn contains(&self, place: Location) -> bool {
         self.everywhere || self.cells.contains(&cell_of(place))
     }

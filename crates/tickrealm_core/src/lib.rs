@@ -109,7 +109,7 @@ pub mod wire {
             Replication,
         },
         spelling::{ContentNames, Spelling},
-        state::{DeclaredState, StatePart, Storage},
+        state::{DeclaredState, StatePart, Storage, encode_into},
     };
 }
 

@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::{borrow::Cow, collections::BTreeMap, ops::RangeInclusive};
 
 use bevy::prelude::*;
 use rand_pcg::{
@@ -12,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 #[derive(Resource, Debug, Serialize, Deserialize)]
 pub struct Random {
     seed: u64,
-    streams: BTreeMap<String, Dice>,
+    streams: BTreeMap<Cow<'static, str>, Dice>,
 }
 
 impl Random {
@@ -27,13 +27,9 @@ impl Random {
     }
 
     /// The stream called `name`.
-    pub fn stream(&mut self, name: &str) -> &mut Dice {
-        // `entry` would allocate the name on every roll.
-        if !self.streams.contains_key(name) {
-            let dice = Dice::new(xxh3_64_with_seed(name.as_bytes(), self.seed));
-            self.streams.insert(name.to_owned(), dice);
-        }
-        self.streams.get_mut(name).expect("it was just inserted")
+    pub fn stream(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Dice {
+        let fresh = |name: &Cow<str>| Dice::new(xxh3_64_with_seed(name.as_bytes(), self.seed));
+        self.streams.entry(name.into()).or_insert_with_key(fresh)
     }
 }
 
@@ -48,6 +44,7 @@ impl Dice {
     }
 
     /// A number in `range`, or its start if it is empty.
+    #[inline]
     pub fn roll(&mut self, range: RangeInclusive<u32>) -> u32 {
         // Scaled here, because `rand` may change how it samples ranges from one version to the next.
         let sides = u128::from(range.end().saturating_sub(*range.start())) + 1;
@@ -60,6 +57,7 @@ impl Dice {
     }
 
     /// True `wins` times out of `out_of`.
+    #[inline]
     pub fn chance(&mut self, wins: u32, out_of: u32) -> bool {
         self.roll(1..=out_of) <= wins
     }

@@ -152,11 +152,13 @@ pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
         for id in removals.drain(..) {
             report(id, None);
         }
-        for (&id, component) in changes.get(world).iter().flatten() {
+        let Ok(changed) = changes.get(world) else { return };
+        // Bevy runs this table by table, several times as fast as a `for` loop.
+        changed.iter().for_each(|(&id, component)| {
             bytes.clear();
             encode_into(component, &mut bytes);
             report(id, Some(&bytes));
-        }
+        });
     })
 }
 

@@ -35,6 +35,7 @@
 //! ```
 
 mod client;
+mod encoded;
 mod express;
 mod light;
 mod link;
@@ -55,7 +56,7 @@ pub use crate::{
     light::{LightClient, LightClientKit},
     link::{Receipt, Then},
     prelude::*,
-    server::ConnectionId,
+    server::{ConnectionId, SendThreads},
 };
 
 /// What most plugins need.

@@ -13,6 +13,7 @@ use tickrealm_core::{prelude::*, wire::DeclaredActions};
 use crate::{
     Farewell, Link,
     client::{MOST_ENTITIES, garbled, welcome},
+    encoded::EncodedComponents,
     protocol::{self, Number, Protocol, ToClient, ToServer},
 };
 
@@ -20,7 +21,7 @@ use crate::{
 pub struct LightClientKit {
     protocol: Protocol,
     actions: DeclaredActions,
-    kept: HashMap<TypeId, Number>,
+    kept: Vec<(TypeId, Number)>,
     /// A client's world, in which content is loaded, and the text that it was last loaded from.
     loader: Mutex<(World, String)>,
 }
@@ -45,6 +46,14 @@ impl LightClientKit {
         self
     }
 
+    fn keeps(&self, number: Number) -> bool {
+        self.kept.iter().any(|it| it.1 == number)
+    }
+
+    fn number_of<C: Component>(&self) -> Option<Number> {
+        self.kept.iter().find(|it| it.0 == TypeId::of::<C>()).map(|it| it.1)
+    }
+
     fn content(&self, text: &str, clocks: Clocks) -> Result<Content, Farewell> {
         let (world, loaded) = &mut *self.loader.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded != text {
@@ -62,7 +71,7 @@ pub struct LightClient {
     content: Content,
     clocks: Clocks,
     character: Option<EntityId>,
-    entities: HashMap<EntityId, Vec<(Number, Box<[u8]>)>>,
+    entities: HashMap<EntityId, EncodedComponents>,
     messages: Vec<(Number, Box<[u8]>)>,
     numbered: u32,
 }
@@ -115,18 +124,11 @@ impl LightClient {
                     return Err(garbled(()));
                 }
                 ToClient::Select(id) => selected = id,
-                ToClient::Set(number, bytes)
-                    if self.kit.kept.values().any(|&kept| kept == number) =>
-                {
-                    let components = self.entities.entry(selected).or_default();
-                    components.retain(|it| it.0 != number);
-                    components.push((number, bytes.into()));
+                ToClient::Set(number, bytes) if self.kit.keeps(number) => {
+                    self.entities.entry(selected).or_default().set(number, Some(bytes));
                 }
                 ToClient::Unset(number) => {
-                    _ = self
-                        .entities
-                        .entry(selected)
-                        .and_modify(|it| it.retain(|it| it.0 != number))
+                    self.entities.entry(selected).and_modify(|it| _ = it.set(number, None));
                 }
                 ToClient::Leave(id) => _ = self.entities.remove(&id),
                 ToClient::Message(number, bytes) => self.messages.push((number, bytes.into())),
@@ -151,15 +153,25 @@ impl LightClient {
             .filter_map(|it| postcard::from_bytes(&it.1).ok())
     }
 
+    /// The name of each message in the frame that was last received.
+    pub fn message_names(&self) -> impl Iterator<Item = &'static str> {
+        let names = &self.kit.protocol.message_names;
+        self.messages.iter().filter_map(|it| names.get(usize::from(it.0)).copied())
+    }
+
     /// The component `C` of an entity in view, if the kit keeps it.
     pub fn get<C: Component + DeserializeOwned>(&self, id: EntityId) -> Option<C> {
-        let number = *self.kit.kept.get(&TypeId::of::<C>())?;
-        postcard::from_bytes(&self.entities.get(&id)?.iter().find(|it| it.0 == number)?.1).ok()
+        postcard::from_bytes(self.entities.get(&id)?.get(self.kit.number_of::<C>()?)?).ok()
     }
 
     /// The entities in view that have a component that is kept, in no order.
     pub fn entities(&self) -> impl Iterator<Item = EntityId> {
         self.entities.keys().copied()
+    }
+
+    /// See [`Link::stop_reading`].
+    pub fn stop_reading(&self) {
+        self.link.stop_reading();
     }
 
     /// The player's character, once there is one.

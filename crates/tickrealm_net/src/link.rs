@@ -28,6 +28,7 @@ struct Pipe {
     limit: usize,
     /// Otherwise a frame has arrived once it is queued, however slowly it is read.
     feeds_socket: bool,
+    is_unread: bool,
     closed: Option<Farewell>,
     reader: Option<Waker>,
 }
@@ -132,6 +133,7 @@ impl Link {
                 bytes: 0,
                 limit,
                 feeds_socket,
+                is_unread: false,
                 closed: None,
                 reader: None,
             }))
@@ -179,9 +181,29 @@ impl Link {
         Ok(lock(&self.incoming).pop()?.map(|(bytes, _)| bytes))
     }
 
+    /// Like [`receive`](Self::receive). If no frame waits, `waker` is woken by the next, or by the link's end.
+    pub(crate) fn receive_or_wake(&self, waker: &Waker) -> Result<Option<Vec<u8>>, Farewell> {
+        let mut pipe = lock(&self.incoming);
+        let frame = pipe.pop()?;
+        if frame.is_none() {
+            pipe.reader = Some(waker.clone());
+        }
+        Ok(frame.map(|(bytes, _)| bytes))
+    }
+
     /// The bytes that the other end has yet to take.
     pub fn backlog(&self) -> usize {
         lock(&self.outgoing).bytes
+    }
+
+    /// Has a dialled link leave all that comes from now on in its socket, as a client that hangs would. It
+    /// can still send. This is for load tests.
+    pub fn stop_reading(&self) {
+        lock(&self.incoming).is_unread = true;
+    }
+
+    pub(crate) fn is_unread(&self) -> bool {
+        lock(&self.outgoing).is_unread
     }
 
     /// Ends the link, and tells the other end why. Only the first reason counts.

@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use tickrealm_core::{
     prelude::*,
-    wire::{DeclaredActions, ReplicatedComponent, ReplicatedMessage, Replication},
+    wire::{DeclaredActions, ReplicatedComponent, ReplicatedMessage, Replication, encode_into},
 };
 
 const VERSION: u32 = 1;
@@ -20,7 +20,7 @@ pub(crate) type Number = u16;
 pub(crate) enum ToServer<'a> {
     Hello(Manifest),
     /// With its serial.
-    Action(Number, u32, &'a [u8]),
+    Action(Number, u32, #[serde(serialize_with = "at_once")] &'a [u8]),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,14 +35,31 @@ pub(crate) enum ToClient<'a> {
     Tick(CurrentTick),
     /// The following `Set` and `Unset` are about this entity, which enters the view if it is new.
     Select(EntityId),
-    Set(Number, &'a [u8]),
+    Set(Number, #[serde(serialize_with = "at_once")] &'a [u8]),
     Unset(Number),
     Leave(EntityId),
-    Message(Number, &'a [u8]),
+    Message(Number, #[serde(serialize_with = "at_once")] &'a [u8]),
+}
+
+/// Serde would write a slice byte by byte.
+fn at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_bytes(bytes)
 }
 
 pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
-    postcard::to_io(record, frame).expect("records always encode");
+    encode_into(record, frame);
+}
+
+/// The number, the bytes and the whole length of the [`ToClient::Set`] that `records` start with.
+#[inline]
+pub(crate) fn leading_set(records: &[u8]) -> Option<(Number, &[u8], usize)> {
+    // Most numbers and lengths take one byte each.
+    if let [_, number @ ..0x80, length @ ..0x80, rest @ ..] = records {
+        let bytes = rest.get(..usize::from(*length))?;
+        return Some(((*number).into(), bytes, 3 + bytes.len()));
+    }
+    let ((number, bytes), rest) = postcard::take_from_bytes(records.get(1..)?).ok()?;
+    Some((number, bytes, records.len() - rest.len()))
 }
 
 pub(crate) fn records<'a, R: Deserialize<'a>>(

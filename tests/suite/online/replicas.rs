@@ -218,7 +218,7 @@ fn in_a_crowd_the_view_shrinks_to_the_nearest() {
             .collect::<Vec<_>>()
     };
     assert_eq!(crowd_at(&mut game, 9, 3), [9; 3]);
-    assert_eq!(crowd_at(&mut game, 2, 2), [2; 2]);
+    assert_eq!(crowd_at(&mut game, 2, 2), [2, 2, 9, 9]);
     assert_eq!(crowd_at(&mut game, 0, 9), [0; 4]);
 }
 

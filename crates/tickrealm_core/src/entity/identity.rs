@@ -23,6 +23,7 @@ pub struct EntityId(u64);
 
 impl EntityId {
     /// The id of `entity`, or one that names nothing if it has none.
+    #[inline]
     pub fn of(world: &World, entity: Entity) -> Self {
         world.get(entity).copied().unwrap_or_default()
     }
@@ -147,6 +148,7 @@ impl EntityIndex {
     }
 
     /// The entity with this id. A client knows only those in view.
+    #[inline]
     pub fn get(&self, id: EntityId) -> Option<Entity> {
         self.by_id.get(&id).copied()
     }

@@ -32,6 +32,7 @@ impl Health {
     }
 
     /// Whether nothing is left.
+    #[inline]
     pub fn is_dead(&self) -> bool {
         self.current == 0
     }

@@ -143,11 +143,41 @@ pub(crate) fn encode<T: Serialize>(value: &T) -> Vec<u8> {
     bytes
 }
 
+/// Adds `value` to `bytes`, as links and saves carry it.
+///
 /// # Panics
 /// If the type cannot be written in a binary format, which no input can cause.
-pub(crate) fn encode_into<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
-    if let Err(error) = postcard::to_io(value, bytes) {
+pub fn encode_into<T: Serialize>(value: &T, bytes: &mut Vec<u8>) {
+    if let Err(error) = postcard::serialize_with_flavor(value, Append(bytes)) {
         let name = std::any::type_name::<T>();
         panic!("`{name}` cannot be encoded ({error}); it must not use serde's `flatten`");
+    }
+}
+
+struct Append<'a>(&'a mut Vec<u8>);
+
+impl postcard::ser_flavors::Flavor for Append<'_> {
+    type Output = ();
+
+    #[inline]
+    fn try_push(&mut self, byte: u8) -> postcard::Result<()> {
+        self.0.push(byte);
+        Ok(())
+    }
+
+    #[inline]
+    fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
+        // Most are numbers of a byte or two, for which a call to copy them costs more than the copy.
+        match *bytes {
+            [only] => self.0.push(only),
+            [low, high] => self.0.extend([low, high]),
+            [low, middle, high] => self.0.extend([low, middle, high]),
+            _ => self.0.extend_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    fn finalize(self) -> postcard::Result<()> {
+        Ok(())
     }
 }

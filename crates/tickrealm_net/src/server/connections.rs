@@ -1,4 +1,4 @@
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, task::Waker, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
@@ -7,7 +7,7 @@ use tickrealm_core::{
     wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
 };
 
-use super::view::View;
+use super::{doorbell::Doorbell, view::View};
 use crate::{
     Farewell, Link, Receipt,
     protocol::{self, Protocol, ToClient, ToServer},
@@ -29,18 +29,21 @@ pub struct Connections {
     arrivals: Vec<ConnectionId>,
     closures: Vec<ConnectionId>,
     receipt: Option<Receipt>,
+    doorbell: Doorbell,
+    inbox: Vec<(ConnectionId, Vec<u8>)>,
 }
 
 struct Connection {
     link: Link,
     stage: Stage,
-    inbox: Vec<Vec<u8>>,
+    /// Has the link read in the next frame.
+    button: Waker,
 }
 
 enum Stage {
     Greeting { waited: Duration },
     AwaitingCharacter,
-    Playing(View),
+    Playing(Box<View>),
 }
 
 impl Connections {
@@ -48,14 +51,10 @@ impl Connections {
     pub fn open(&mut self, link: Link) -> ConnectionId {
         self.opened += 1;
         let id = ConnectionId(self.opened);
-        self.open.insert(
-            id,
-            Connection {
-                link,
-                stage: Stage::Greeting { waited: Duration::ZERO },
-                inbox: Vec::new(),
-            },
-        );
+        let (stage, button) =
+            (Stage::Greeting { waited: Duration::ZERO }, self.doorbell.button(id));
+        button.wake_by_ref();
+        self.open.insert(id, Connection { link, stage, button });
         id
     }
 
@@ -75,7 +74,7 @@ impl Connections {
     /// Gives a client its character, whose view it is sent from now on.
     pub fn admit(&mut self, id: ConnectionId, character: EntityId) {
         if let Some(connection) = self.open.get_mut(&id) {
-            connection.stage = Stage::Playing(View::new(character));
+            connection.stage = Stage::Playing(Box::new(View::new(character)));
         }
     }
 
@@ -110,19 +109,15 @@ impl Connections {
         })
     }
 
-    /// `write` is also given the bytes that already wait for that client.
-    pub(super) fn send_to_players(
-        &mut self,
-        mut write: impl FnMut(&mut View, usize, &mut Vec<u8>),
-    ) {
-        let receipt = self.receipt.take();
-        self.visit(|_, connection| {
-            let mut frame = Vec::new();
-            if let Stage::Playing(view) = &mut connection.stage {
-                write(view, connection.link.backlog(), &mut frame);
-            }
-            connection.link.send_with(frame, receipt.as_ref())
-        });
+    pub(super) fn views(&mut self) -> impl Iterator<Item = (&mut View, &Link)> {
+        self.open.values_mut().filter_map(|it| match &mut it.stage {
+            Stage::Playing(view) => Some((&mut **view, &it.link)),
+            _ => None,
+        })
+    }
+
+    pub(super) fn take_receipt(&mut self) -> Option<Receipt> {
+        self.receipt.take()
     }
 
     /// Closes each connection for which `visit` gives a reason.
@@ -142,26 +137,40 @@ impl Connections {
 }
 
 pub(super) fn receive(mut connections: ResMut<Connections>, time: Res<Time<Real>>) {
-    connections.visit(|_, connection| {
-        if let Stage::Greeting { waited } = &mut connection.stage {
-            *waited += time.delta();
+    let Connections { open, doorbell, inbox, .. } = &mut *connections;
+    let mut ended = Vec::new();
+    for id in doorbell.answer() {
+        let read =
+            open.get_mut(&id).map(|it| it.read(time.delta(), |frame| inbox.push((id, frame))));
+        ended.extend(read.and_then(Result::err).map(|farewell| (id, farewell)));
+    }
+    ended.into_iter().for_each(|(id, farewell)| connections.close(id, farewell));
+}
+
+impl Connection {
+    fn read(&mut self, elapsed: Duration, mut keep: impl FnMut(Vec<u8>)) -> Result<(), Farewell> {
+        if let Stage::Greeting { waited } = &mut self.stage {
+            *waited += elapsed;
             if *waited > GREETING_TIME {
                 return Err(Farewell::retry("The client did not greet the world within a minute."));
             }
+            self.button.wake_by_ref();
         }
         let mut bytes = 0;
         while bytes < BYTES_READ_AT_ONCE {
-            match connection.link.receive() {
+            match self.link.receive_or_wake(&self.button) {
                 Ok(Some(frame)) => {
                     bytes += frame.len();
-                    connection.inbox.push(frame);
+                    keep(frame);
                 }
+                Ok(None) => return Ok(()),
                 Err(farewell) if bytes == 0 => return Err(farewell),
-                _ => break,
+                Err(_) => break,
             }
         }
+        self.button.wake_by_ref();
         Ok(())
-    });
+    }
 }
 
 pub(super) fn sync(
@@ -216,13 +225,13 @@ pub(super) fn sync(
         }
         Ok(())
     };
-    connections.visit(|id, connection| {
-        for frame in std::mem::take(&mut connection.inbox) {
-            for record in protocol::records(&frame) {
-                handle(id, connection, record.map_err(|_| unreadable())?)?;
-            }
+    for (id, frame) in std::mem::take(&mut connections.inbox) {
+        let Some(connection) = connections.open.get_mut(&id) else { continue };
+        let handled = protocol::records(&frame)
+            .try_for_each(|record| handle(id, connection, record.map_err(|_| unreadable())?));
+        if let Err(farewell) = handled {
+            connections.close(id, farewell);
         }
-        Ok(())
-    });
+    }
     connections.arrivals.append(&mut arrivals);
 }

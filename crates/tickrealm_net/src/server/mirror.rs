@@ -2,150 +2,51 @@
 //! whoever sees it.
 
 use bevy::{
-    ecs::system::SystemState,
-    platform::collections::{HashMap, HashSet},
+    ecs::{query::QueryData, system::SystemState},
+    platform::collections::HashMap,
     prelude::*,
 };
 use tickrealm_core::{prelude::*, wire::ChangeFeed};
 
-use crate::protocol::{self, Number, Protocol, ToClient};
+use super::{
+    record::{Access, FULL, Placement, Record, Share, level_of},
+    zones::{Layer, Member, Slot, Zones, zone_at},
+};
+use crate::protocol::{self, Protocol, ToClient};
 
-const ZONE_TILES: i32 = 16;
-
-/// Each layer is seen from its own distance.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Layer {
-    Actors,
-    Scenery,
-    /// Entities with no location, all in one zone.
-    Everywhere,
+#[derive(QueryData)]
+struct Placed {
+    id: &'static EntityId,
+    location: Option<&'static Location>,
+    owner: Option<&'static Owner>,
+    chosen: Option<&'static ChosenViewers>,
+    is_private: Has<Private>,
+    is_player: Has<Player>,
+    is_scenery: Has<Scenery>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Zone {
-    layer: Layer,
-    x: i32,
-    z: i32,
-    floor: i16,
-}
-
-impl Zone {
-    fn of(layer: Layer, at: Location) -> Self {
-        Self {
-            layer,
-            x: at.x.div_euclid(ZONE_TILES),
-            z: at.z.div_euclid(ZONE_TILES),
-            floor: at.floor,
-        }
-    }
-
-    /// The zones that hold everything within `radius` of `centre`.
-    pub(super) fn around(
-        layer: Layer,
-        centre: Location,
-        radius: u16,
-    ) -> impl Iterator<Item = Self> {
-        let corner = |reach: i32| {
-            let (x, z) = (centre.x.saturating_add(reach), centre.z.saturating_add(reach));
-            Self::of(layer, Location { x, z, ..centre })
+impl PlacedItem<'_, '_> {
+    fn placement(&self) -> Placement {
+        let is_guarded = self.is_private || self.owner.is_some() || self.chosen.is_some();
+        let access = || Access {
+            owner: self.owner.map_or(*self.id, |owner| owner.0),
+            chosen: self.chosen.cloned().unwrap_or_default(),
+            is_private: self.is_private,
         };
-        let (low, high) = (corner(-i32::from(radius)), corner(radius.into()));
-        (low.x..=high.x).flat_map(move |x| (low.z..=high.z).map(move |z| Self { x, z, ..low }))
-    }
-}
-
-/// What decides who sees an entity.
-#[derive(Clone, PartialEq)]
-pub(super) struct Placement {
-    pub(super) layer: Layer,
-    pub(super) location: Location,
-    /// A player owns itself.
-    pub(super) owner: EntityId,
-    pub(super) chosen: ChosenViewers,
-    pub(super) private: bool,
-    pub(super) is_player: bool,
-}
-
-impl Placement {
-    fn of(id: EntityId, entity: EntityRef) -> Self {
-        let location = entity.get::<Location>().copied();
-        Self {
-            layer: match location {
+        Placement {
+            layer: match self.location {
                 None => Layer::Everywhere,
-                Some(_) if entity.contains::<Scenery>() => Layer::Scenery,
+                Some(_) if self.is_scenery => Layer::Scenery,
                 Some(_) => Layer::Actors,
             },
-            location: location.unwrap_or_default(),
-            owner: entity.get::<Owner>().map_or(id, |owner| owner.0),
-            chosen: entity.get().cloned().unwrap_or_default(),
-            private: entity.contains::<Private>(),
-            is_player: entity.contains::<Player>(),
+            location: self.location.copied().unwrap_or_default(),
+            is_player: self.is_player,
+            access: is_guarded.then(|| Box::new(access())),
         }
     }
-
-    /// How many of the entity's shares `viewer` is sent.
-    pub(super) fn clearance(&self, viewer: EntityId) -> u8 {
-        if self.owner == viewer {
-            3
-        } else if self.chosen.contains(&viewer) {
-            2
-        } else {
-            u8::from(!self.private)
-        }
-    }
-
-    fn zone(&self) -> Zone {
-        Zone::of(self.layer, self.location)
-    }
 }
 
-pub(super) struct Record {
-    pub(super) placement: Placement,
-    /// What everyone in view is sent, what the chosen are sent besides, and what only the owner is.
-    pub(super) shares: [Share; 3],
-}
-
-#[derive(Default)]
-pub(super) struct Share {
-    /// The `Set` record of each component. It is empty for one that was removed, which a former owner
-    /// may yet have to be told.
-    pub(super) components: Vec<(Number, Vec<u8>)>,
-    /// `Set` and `Unset` records since the last send.
-    pub(super) changes: Vec<u8>,
-    /// `Message` records since the last send.
-    pub(super) messages: Vec<u8>,
-}
-
-impl Record {
-    fn share(&mut self, audience: Audience) -> &mut Share {
-        &mut self.shares[match audience {
-            Audience::Everyone => 0,
-            Audience::Chosen => 1,
-            _ => 2,
-        }]
-    }
-}
-
-impl Share {
-    /// Whether this differs from what clients were last told.
-    fn update(&mut self, number: Number, bytes: Option<&[u8]>, scratch: &mut Vec<u8>) -> bool {
-        scratch.clear();
-        let record = bytes.map_or(ToClient::Unset(number), |it| ToClient::Set(number, it));
-        protocol::write(scratch, &record);
-        let known = self.components.binary_search_by_key(&number, |known| known.0);
-        match (known, bytes) {
-            (Ok(at), Some(_)) if self.components[at].1 == *scratch => return false,
-            (Ok(at), Some(_)) => self.components[at].1.clone_from(scratch),
-            (Err(at), Some(_)) => self.components.insert(at, (number, scratch.clone())),
-            (Ok(at), None) if !self.components[at].1.is_empty() => self.components[at].1.clear(),
-            (_, None) => return false,
-        }
-        self.changes.extend_from_slice(scratch);
-        true
-    }
-}
-
-type PlacementChanged = Or<(
+type Moved = Or<(
     Added<EntityId>,
     Changed<Location>,
     Changed<Owner>,
@@ -159,23 +60,13 @@ type PlacementChanged = Or<(
 #[derive(Resource, Default)]
 struct Displaced(Vec<EntityId>);
 
-#[derive(Resource)]
-pub(super) struct Mirror {
-    pub(super) index: ZoneIndex,
-    feeds: Vec<(Audience, ChangeFeed)>,
-    moved: SystemState<Query<'static, 'static, &'static EntityId, PlacementChanged>>,
+/// Keeps a [`Mirror`] up to date with its world.
+pub(super) struct Watchers {
+    feeds: Vec<(usize, ChangeFeed)>,
+    places: SystemState<(Query<'static, 'static, Placed>, Query<'static, 'static, Placed, Moved>)>,
 }
 
-#[derive(Default)]
-pub(super) struct ZoneIndex {
-    pub(super) records: HashMap<EntityId, Record>,
-    members: HashMap<Zone, Vec<EntityId>>,
-    /// Zones in which anything happened since the last send.
-    pub(super) touched: HashSet<Zone>,
-    with_news: Vec<EntityId>,
-}
-
-impl Mirror {
+impl Watchers {
     pub(super) fn new(world: &mut World) -> Self {
         world.init_resource::<Displaced>();
         world.add_observer(
@@ -186,89 +77,182 @@ impl Mirror {
             },
         );
         let components = world.resource::<Protocol>().components.clone();
-        Self {
-            index: ZoneIndex::default(),
-            feeds: components.iter().map(|it| (it.audience, (it.watch)(world))).collect(),
-            moved: SystemState::new(world),
-        }
+        let feeds = components.iter().map(|it| (level_of(it.audience), (it.watch)(world)));
+        Self { feeds: feeds.collect(), places: SystemState::new(world) }
     }
 
     /// Encodes whatever changed in `world` since the last call.
-    pub(super) fn catch_up(&mut self, world: &mut World) {
-        let mut moved = std::mem::take(&mut world.resource_mut::<Displaced>().0);
-        moved.extend(self.moved.get(world).iter().flatten());
-        let entities = world.resource::<EntityIndex>();
-        for id in moved {
-            let placement = entities.get(id).map(|it| Placement::of(id, world.entity(it)));
-            self.index.place(id, placement);
+    pub(super) fn catch_up(&mut self, world: &mut World, mirror: &mut Mirror) {
+        let displaced = std::mem::take(&mut world.resource_mut::<Displaced>().0);
+        let (world, entities) = (&*world, world.resource::<EntityIndex>());
+        if let Ok((all, moved)) = self.places.get(world) {
+            for id in displaced {
+                match entities.get(id).and_then(|entity| all.get(entity).ok()) {
+                    Some(placed) => mirror.place(id, placed.placement()),
+                    None => mirror.remove(id),
+                }
+            }
+            moved.iter().for_each(|placed| mirror.place(*placed.id, placed.placement()));
         }
+        for (number, (level, feed)) in (0..).zip(&mut self.feeds) {
+            feed(world, &mut |id, bytes| mirror.edit(id, *level, |it| it.update(number, bytes)));
+        }
+    }
+}
 
-        let mut scratch = Vec::new();
-        for (number, (audience, feed)) in (0..).zip(&mut self.feeds) {
-            feed(world, &mut |id, bytes| {
-                self.index.edit(id, *audience, |share| share.update(number, bytes, &mut scratch));
-            });
+#[derive(Default)]
+pub(super) struct Mirror {
+    pub(super) zones: Zones,
+    /// By slot.
+    pub(super) records: Vec<Record>,
+    pub(super) ids: Vec<EntityId>,
+    /// For each entity that has public news: its `Select`, its changes and its messages.
+    pub(super) news: Vec<u8>,
+    /// For each level of share, an `Unset` of every component that it may hold.
+    pub(super) unsets: [Vec<u8>; FULL as usize],
+    slots: HashMap<EntityId, Slot>,
+    with_news: Vec<Slot>,
+    /// Views may still know of those that are `gone`.
+    gone: Vec<Slot>,
+    free: Vec<Slot>,
+    is_stirred: bool,
+}
+
+impl Mirror {
+    pub(super) fn new(protocol: &Protocol) -> Self {
+        let mut mirror = Self::default();
+        for (number, component) in (0..).zip(&protocol.components) {
+            let unsets = &mut mirror.unsets[level_of(component.audience)];
+            protocol::write(unsets, &ToClient::Unset(number));
         }
+        mirror
+    }
+
+    pub(super) fn record(&self, slot: Slot) -> &Record {
+        &self.records[slot as usize]
+    }
+
+    /// The tile of an entity that has one.
+    pub(super) fn location(&self, id: EntityId) -> Option<Location> {
+        let seat = self.record(*self.slots.get(&id)?).seat;
+        let (zone, &Member { x, z, .. }) =
+            (&self.zones[seat.zone as usize], self.zones.member(seat));
+        (zone.layer != Layer::Everywhere).then_some(Location { x, z, floor: zone.at.floor })
+    }
+
+    /// Whether nothing has happened since the last send.
+    pub(super) fn is_still(&self) -> bool {
+        !self.is_stirred && self.with_news.is_empty()
     }
 
     /// Sends `message` along with the entity's changes.
     pub(super) fn attach(&mut self, id: EntityId, audience: Audience, message: &ToClient) {
-        self.index.edit(id, audience, |share| {
+        self.edit(id, level_of(audience), |share| {
             protocol::write(&mut share.messages, message);
             true
         });
     }
 
-    pub(super) fn forget_changes(&mut self) {
-        self.index.touched.clear();
-        for id in self.index.with_news.drain(..) {
-            if let Some(record) = self.index.records.get_mut(&id) {
-                for share in &mut record.shares {
-                    share.changes.clear();
-                    share.messages.clear();
-                }
+    /// Lays the public news out, ready to be copied.
+    pub(super) fn publish(&mut self) {
+        for &slot in &self.with_news {
+            let (record, start) = (&self.records[slot as usize], self.news.len() as u32);
+            let Share { changes, messages, .. } = &record.shares[0];
+            if !changes.is_empty() {
+                protocol::write(&mut self.news, &ToClient::Select(self.ids[slot as usize]));
             }
-        }
-    }
-}
-
-impl ZoneIndex {
-    pub(super) fn members(&self, zone: Zone) -> &[EntityId] {
-        self.members.get(&zone).map_or(&[], Vec::as_slice)
-    }
-
-    fn edit(&mut self, id: EntityId, audience: Audience, edit: impl FnOnce(&mut Share) -> bool) {
-        if let Some(record) = self.records.get_mut(&id)
-            && edit(record.share(audience))
-        {
-            self.touched.insert(record.placement.zone());
-            self.with_news.push(id);
+            self.news.extend_from_slice(changes);
+            self.news.extend_from_slice(messages);
+            self.zones[record.seat.zone as usize].has_news = true;
+            let member = self.zones.member_mut(record.seat);
+            (member.news, member.has_news) = (start..self.news.len() as u32, true);
         }
     }
 
-    /// `None` for an entity that is gone.
-    fn place(&mut self, id: EntityId, new: Option<Placement>) {
-        let old = self.records.get(&id).map(|record| &record.placement);
-        if old == new.as_ref() {
-            return;
-        }
-        let (left, entered) = (old.map(|it| it.zone()), new.as_ref().map(|it| it.zone()));
-        self.touched.extend(left.into_iter().chain(entered));
-        if left != entered {
-            if let Some(members) = left.and_then(|zone| self.members.get_mut(&zone)) {
-                members.retain(|&member| member != id);
+    pub(super) fn forget_news(&mut self) {
+        for slot in self.with_news.drain(..) {
+            let record = &mut self.records[slot as usize];
+            for share in &mut record.shares {
+                share.changes.clear();
+                share.messages.clear();
             }
-            if let Some(zone) = entered {
-                self.members.entry(zone).or_default().push(id);
-            }
+            let member = self.zones.member_mut(record.seat);
+            (record.has_news, member.has_news, member.news) = (false, false, 0..0);
         }
-        let Some(placement) = new else {
-            self.records.remove(&id);
-            return;
+        self.zones.iter_mut().for_each(|zone| (zone.is_stirred, zone.has_news) = (false, false));
+        self.news.clear();
+        self.free.append(&mut self.gone);
+        self.is_stirred = false;
+    }
+
+    fn edit(&mut self, id: EntityId, level: usize, edit: impl FnOnce(&mut Share) -> bool) {
+        let Some(&slot) = self.slots.get(&id) else { return };
+        let record = &mut self.records[slot as usize];
+        if edit(&mut record.shares[level]) && !std::mem::replace(&mut record.has_news, true) {
+            self.with_news.push(slot);
+        }
+    }
+
+    fn place(&mut self, id: EntityId, Placement { layer, location, is_player, access }: Placement) {
+        let known = self.slots.get(&id).copied();
+        let slot = known.or_else(|| self.free.pop()).unwrap_or(self.records.len() as Slot);
+        let member = Member {
+            id,
+            slot,
+            x: location.x,
+            z: location.z,
+            news: 0..0,
+            has_news: false,
+            is_player,
+            is_guarded: access.is_some(),
+            is_private: access.as_ref().is_some_and(|it| it.is_private),
         };
-        match self.records.get_mut(&id) {
-            Some(record) => record.placement = placement,
-            None => _ = self.records.insert(id, Record { placement, shares: default() }),
+        if known.is_none() {
+            let seat = self.zones.add(layer, location, member);
+            return self.enrol(
+                id,
+                slot,
+                Record { shares: default(), access, seat, has_news: false },
+            );
         }
+
+        let record = &mut self.records[slot as usize];
+        let (seat, has_same_access) = (record.seat, record.access == access);
+        record.access = access;
+        let zone = &self.zones[seat.zone as usize];
+        if (zone.layer, zone.at) != (layer, zone_at(location)) {
+            self.unseat(slot);
+            self.records[slot as usize].seat = self.zones.add(layer, location, member);
+        } else if *self.zones.member(seat) != member || !has_same_access {
+            *self.zones.member_mut(seat) = member;
+            (self.zones[seat.zone as usize].is_stirred, self.is_stirred) = (true, true);
+        }
+    }
+
+    fn enrol(&mut self, id: EntityId, slot: Slot, record: Record) {
+        self.slots.insert(id, slot);
+        self.is_stirred = true;
+        if slot as usize == self.records.len() {
+            self.records.push(record);
+            self.ids.push(id);
+        } else {
+            (self.records[slot as usize], self.ids[slot as usize]) = (record, id);
+        }
+    }
+
+    fn remove(&mut self, id: EntityId) {
+        if let Some(slot) = self.slots.remove(&id) {
+            self.unseat(slot);
+            self.records[slot as usize].shares = default();
+            self.gone.push(slot);
+        }
+    }
+
+    fn unseat(&mut self, slot: Slot) {
+        let seat = self.record(slot).seat;
+        if let Some(successor) = self.zones.remove(seat) {
+            self.records[successor as usize].seat = seat;
+        }
+        self.is_stirred = true;
     }
 }

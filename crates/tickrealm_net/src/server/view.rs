@@ -5,11 +5,16 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::mirror::{Layer, Mirror, Record, Zone, ZoneIndex};
+use super::{
+    mirror::Mirror,
+    record::{Clearance, FULL, PUBLIC},
+    survey::Survey,
+    zones::{Cover, Layer, Member, Slot, Window},
+};
 use crate::protocol::{ToClient, write};
 
 /// How far a player sees, in tiles.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ViewSettings {
@@ -17,7 +22,7 @@ pub struct ViewSettings {
     pub actors: u16,
     /// [`Scenery`], give or take 4 tiles. Default 44.
     pub scenery: u16,
-    /// In a crowd the view of actors shrinks until at most this many other players show. Default 250.
+    /// In a crowd the view of actors shrinks to this many of the nearest other players. Default 250.
     pub players: u16,
 }
 
@@ -36,81 +41,145 @@ impl Settings for ViewSettings {
 
 /// What enters a view in one send, at most. A larger burst is spread over several.
 const ENTRY_BYTES: usize = 64 << 10;
+const LAYERS: [Layer; 3] = [Layer::Actors, Layer::Scenery, Layer::Everywhere];
 
 pub(super) struct View {
     character: EntityId,
-    introduced: bool,
-    layers: [LayerView; 3],
+    is_introduced: bool,
+    layers: [LayerView; LAYERS.len()],
 }
 
+#[derive(Default)]
 struct LayerView {
-    layer: Layer,
-    /// The centre and radius for which `known` was worked out.
-    window: Option<(Location, u16)>,
-    /// Sorted by id, each with the client's clearance for it.
-    known: Vec<(EntityId, u8)>,
+    /// What `known` was worked out for.
+    window: Option<Window>,
+    cover: Cover,
+    known: Vec<(Slot, Clearance)>,
     /// Something in sight has yet to be sent.
     is_behind: bool,
-}
-
-/// One client's part of one send.
-struct Flush<'a> {
-    index: &'a ZoneIndex,
-    viewer: EntityId,
-    most_players: usize,
-    /// No more entities enter once `updates` is this long.
-    budget: usize,
-    leaves: &'a mut Vec<u8>,
-    updates: Vec<u8>,
+    is_crowded: bool,
 }
 
 impl View {
     pub(super) fn new(character: EntityId) -> Self {
-        let layers = [Layer::Actors, Layer::Scenery, Layer::Everywhere].map(|layer| LayerView {
-            layer,
-            window: None,
-            known: Vec::new(),
-            is_behind: false,
-        });
-        Self { character, introduced: false, layers }
+        Self { character, is_introduced: false, layers: default() }
     }
 
     pub(super) fn character(&self) -> EntityId {
         self.character
     }
 
-    pub(super) fn write_changes(
-        &mut self,
-        mirror: &Mirror,
-        settings: ViewSettings,
-        backlog: usize,
-        frame: &mut Vec<u8>,
-    ) {
-        if !std::mem::replace(&mut self.introduced, true) {
-            write(frame, &ToClient::Control(self.character));
-        }
-        let placement = mirror.index.records.get(&self.character).map(|it| &it.placement);
-        let at = placement.filter(|it| it.layer != Layer::Everywhere).map(|it| it.location);
+    /// Whether it has something to be sent even if nothing happens.
+    pub(super) fn is_owed(&self) -> bool {
+        !self.is_introduced || self.layers.iter().any(|it| it.is_behind)
+    }
+}
 
-        // All leaving comes first, since an entity may have moved from one layer to another.
-        let budget = ENTRY_BYTES.saturating_sub(backlog);
-        let mut flush = Flush {
-            index: &mirror.index,
-            viewer: self.character,
-            most_players: settings.players.into(),
-            budget,
-            leaves: frame,
+/// Writes one thread's part of a send, client by client.
+pub(super) struct Scribe<'a> {
+    mirror: &'a Mirror,
+    settings: ViewSettings,
+    has_new_settings: bool,
+    surveys: [Survey<'a>; LAYERS.len()],
+    /// By slot: what the client in hand had. All 0 between clients.
+    had: Vec<Clearance>,
+    known: Vec<(Slot, Clearance)>,
+    leaves: Vec<u8>,
+    updates: Vec<u8>,
+}
+
+impl<'a> Scribe<'a> {
+    pub(super) fn new(mirror: &'a Mirror, settings: ViewSettings, has_new_settings: bool) -> Self {
+        Self {
+            mirror,
+            settings,
+            has_new_settings,
+            surveys: default(),
+            had: vec![0; mirror.records.len()],
+            known: Vec::new(),
+            leaves: Vec::new(),
             updates: Vec::new(),
-        };
-        for view in &mut self.layers {
-            let window = match view.layer {
-                Layer::Actors => at.map(|at| (at, settings.actors)),
-                Layer::Scenery => at.map(|at| (coarse(at), settings.scenery)),
+        }
+    }
+
+    /// The records for a client whose character is `at`, and for whom `backlog` bytes wait already. All
+    /// leaving comes first, since an entity may have moved from one layer to another.
+    pub(super) fn write(
+        &mut self,
+        view: &mut View,
+        at: Option<Location>,
+        backlog: usize,
+    ) -> [&[u8]; 2] {
+        self.leaves.clear();
+        self.updates.clear();
+        if !std::mem::replace(&mut view.is_introduced, true) {
+            write(&mut self.leaves, &ToClient::Control(view.character));
+        }
+        let (ViewSettings { actors, scenery, .. }, zones) = (self.settings, &self.mirror.zones);
+        for (layer, seen) in LAYERS.into_iter().zip(&mut view.layers) {
+            let window = match layer {
+                Layer::Actors => at.map(|centre| Window { centre, radius: actors }),
+                Layer::Scenery => at.map(|at| Window { centre: coarse(at), radius: scenery }),
                 Layer::Everywhere => Some(default()),
             };
-            view.refresh(window, &mut flush);
+            let has_moved = std::mem::replace(&mut seen.window, window) != window;
+            seen.cover.update(layer, window, zones);
+            let is_unsettled =
+                has_moved || seen.is_behind || seen.is_crowded || self.has_new_settings;
+            if is_unsettled || seen.cover.zones(zones).any(|zone| zone.is_stirred) {
+                self.write_afresh(layer, seen, view.character, ENTRY_BYTES.saturating_sub(backlog));
+            } else {
+                self.write_news(seen, view.character);
+            }
         }
-        flush.leaves.append(&mut flush.updates);
+        [&self.leaves, &self.updates]
+    }
+
+    /// For a client that knows of just what is in its window.
+    fn write_news(&mut self, seen: &LayerView, viewer: EntityId) {
+        let (mirror, window) = (self.mirror, seen.window.unwrap_or_default());
+        for zone in seen.cover.zones(&mirror.zones).filter(|zone| zone.has_news) {
+            for member in zone.members.iter().filter(|it| it.has_news && window.holds(it)) {
+                let clearance = clearance_of(mirror, member, viewer);
+                write_entity(&mut self.updates, mirror, member, clearance, clearance);
+            }
+        }
+    }
+
+    /// No more entities enter once the updates are `budget` bytes long.
+    fn write_afresh(
+        &mut self,
+        layer: Layer,
+        seen: &mut LayerView,
+        viewer: EntityId,
+        budget: usize,
+    ) {
+        let (mirror, survey) = (self.mirror, &mut self.surveys[layer as usize]);
+        let most_players =
+            if layer == Layer::Scenery { usize::MAX } else { self.settings.players.into() };
+        survey.update(seen.window, seen.cover.zones(&mirror.zones), most_players);
+        (seen.is_behind, seen.is_crowded) = (false, survey.is_crowded);
+
+        seen.known.iter().for_each(|&(slot, clearance)| self.had[slot as usize] = clearance);
+        self.known.clear();
+        survey.seen_by(viewer).for_each(|member| {
+            let (had, clearance) =
+                (self.had[member.slot as usize], clearance_of(mirror, member, viewer));
+            if clearance == 0 {
+                return;
+            } else if had == 0 && member.id != viewer && self.updates.len() >= budget {
+                return seen.is_behind = true;
+            }
+            write_entity(&mut self.updates, mirror, member, had, clearance);
+            self.had[member.slot as usize] = 0;
+            self.known.push((member.slot, clearance));
+        });
+        for &(slot, _) in &seen.known {
+            if std::mem::take(&mut self.had[slot as usize]) != 0 {
+                write(&mut self.leaves, &ToClient::Leave(mirror.ids[slot as usize]));
+            }
+        }
+        seen.known.clone_from(&self.known);
     }
 }
 
@@ -120,98 +189,52 @@ fn coarse(at: Location) -> Location {
     Location { x: snap(at.x), z: snap(at.z), ..at }
 }
 
-struct Sighting<'a> {
-    id: EntityId,
-    record: &'a Record,
-    distance: u32,
-    clearance: u8,
-}
-
-impl LayerView {
-    fn refresh(&mut self, window: Option<(Location, u16)>, flush: &mut Flush) {
-        let (layer, index, viewer) = (self.layer, flush.index, flush.viewer);
-        let zones = || window.into_iter().flat_map(|(at, radius)| Zone::around(layer, at, radius));
-        if window == self.window
-            && !self.is_behind
-            && !zones().any(|zone| index.touched.contains(&zone))
-        {
-            return;
-        }
-        (self.window, self.is_behind) = (window, false);
-
-        let (centre, radius) = window.unwrap_or_default();
-        let sight = |&id: &EntityId| {
-            let record = &index.records[&id];
-            let (at, clearance) = (record.placement.location, record.placement.clearance(viewer));
-            let distance = at.x.abs_diff(centre.x).max(at.z.abs_diff(centre.z));
-            (distance <= radius.into() && clearance > 0).then_some(Sighting {
-                id,
-                record,
-                distance,
-                clearance,
-            })
-        };
-        let mut visible: Vec<_> =
-            zones().flat_map(|zone| index.members(zone)).filter_map(sight).collect();
-        visible.sort_unstable_by_key(|it| it.id);
-        thin_crowd(&mut visible, viewer, flush.most_players);
-
-        let mut before = std::mem::take(&mut self.known).into_iter().peekable();
-        for Sighting { id, record, clearance, .. } in visible {
-            while let Some((gone, _)) = before.next_if(|known| known.0 < id) {
-                write(flush.leaves, &ToClient::Leave(gone));
-            }
-            let had = before.next_if(|known| known.0 == id).map_or(0, |known| known.1);
-            if had == 0 && id != viewer && flush.updates.len() >= flush.budget {
-                self.is_behind = true;
-                continue;
-            }
-            write_entity(&mut flush.updates, id, record, had, clearance);
-            self.known.push((id, clearance));
-        }
-        for (gone, _) in before {
-            write(flush.leaves, &ToClient::Leave(gone));
-        }
-    }
-}
-
-/// Shrinks the view until it holds at most `most` other players. Those on the viewer's own tile are
-/// taken by id.
-fn thin_crowd(visible: &mut Vec<Sighting>, viewer: EntityId, most: usize) {
-    let is_other = |it: &Sighting| it.record.placement.is_player && it.id != viewer;
-    if visible.len() <= most {
-        return;
-    }
-    let mut distances: Vec<_> =
-        visible.iter().filter(|it| is_other(it)).map(|it| it.distance).collect();
-    if distances.len() > most {
-        let radius = distances.select_nth_unstable(most).1.saturating_sub(1);
-        let mut shown = 0;
-        visible.retain(|it| {
-            shown += usize::from(it.distance <= radius && is_other(it));
-            it.distance <= radius && (!is_other(it) || shown <= most)
-        });
-    }
+#[inline]
+fn clearance_of(mirror: &Mirror, member: &Member, viewer: EntityId) -> Clearance {
+    let access = member.is_guarded.then(|| mirror.record(member.slot).access.as_ref()).flatten();
+    let usual = if member.id == viewer { FULL } else { PUBLIC };
+    access.map_or(usual, |access| access.clearance(viewer))
 }
 
 /// Takes a client that `had` some of an entity's shares, or none, to its `clearance`.
-fn write_entity(out: &mut Vec<u8>, id: EntityId, record: &Record, had: u8, clearance: u8) {
-    let shown = &record.shares[..clearance.into()];
+#[inline]
+fn write_entity(
+    out: &mut Vec<u8>,
+    mirror: &Mirror,
+    member: &Member,
+    had: Clearance,
+    clearance: Clearance,
+) {
+    if (had, clearance) != (PUBLIC, PUBLIC) {
+        write_shares(out, mirror, member, had, clearance);
+    } else if member.has_news {
+        out.extend_from_slice(&mirror.news[member.news.start as usize..member.news.end as usize]);
+    }
+}
+
+fn write_shares(
+    out: &mut Vec<u8>,
+    mirror: &Mirror,
+    member: &Member,
+    had: Clearance,
+    clearance: Clearance,
+) {
+    if had == clearance && !member.has_news {
+        return;
+    }
+    let shares = &mirror.record(member.slot).shares;
+    let shown = &shares[..clearance.into()];
     if had != clearance || shown.iter().any(|share| !share.changes.is_empty()) {
-        write(out, &ToClient::Select(id));
-        for (level, share) in (0..).zip(&record.shares) {
-            match (level < had, level < clearance) {
-                (true, true) => out.extend_from_slice(&share.changes),
-                (false, true) => {
-                    share.components.iter().for_each(|(_, set)| out.extend_from_slice(set))
-                }
-                (true, false) => share
-                    .components
-                    .iter()
-                    .for_each(|&(number, _)| write(out, &ToClient::Unset(number))),
-                (false, false) => {}
-            }
+        write(out, &ToClient::Select(member.id));
+        for (level, share) in (0..had.max(clearance)).zip(shares) {
+            out.extend_from_slice(match (level < had, level < clearance) {
+                (true, true) => &share.changes,
+                (false, _) => share.state.records(),
+                (true, false) => &mirror.unsets[usize::from(level)],
+            });
         }
     }
-    shown.iter().for_each(|share| out.extend_from_slice(&share.messages));
+    if member.has_news {
+        shown.iter().for_each(|share| out.extend_from_slice(&share.messages));
+    }
 }

@@ -52,7 +52,7 @@ pub struct SocketLimits {
     pub connections_per_address: usize,
     /// From connecting to the first frame. Default 10.
     pub handshake_seconds: u16,
-    /// How long a client may be silent, or leave a write waiting. Default 30.
+    /// How long a client may be silent, or leave a write or a ping waiting. Default 30.
     pub idle_seconds: u16,
 }
 

@@ -111,8 +111,21 @@ impl Pump<'_> {
     }
 
     async fn read(&self, stream: &mut SplitStream<Socket>) -> Farewell {
-        loop {
-            match timeout(self.idle, stream.next()).await.map(unpack) {
+        let mut answered = Instant::now();
+        while !self.link.is_unread() {
+            let message = timeout(self.idle, stream.next()).await;
+            // Buffers would hide a quiet game's frames for minutes from a side that talks and does not read.
+            if let Ok(Some(Ok(Message::Pong(_)))) = message {
+                answered = Instant::now();
+            } else if matches!(message, Ok(Some(Ok(Message::Binary(_) | Message::Ping(_)))))
+                && answered.elapsed() > self.idle
+            {
+                return Farewell::retry(format!(
+                    "No ping was answered for {} s (the limit `idle_seconds`).",
+                    self.idle.as_secs()
+                ));
+            }
+            match message.map(unpack) {
                 Ok(Ok(Some(frame))) => {
                     self.traffic.received.fetch_add(frame.len() as u64, Relaxed);
                     // If the link has closed, the writing side knows why, and has frames to finish.
@@ -123,9 +136,10 @@ impl Pump<'_> {
                 Err(_) => return self.too_quiet(),
             }
         }
+        std::future::pending().await
     }
 
-    /// Both sides ping, so each hears from the other within its own limit.
+    /// Both sides ping, between the pieces of a large frame too, so each hears from the other within its own limit.
     async fn write(&self, sink: &mut SplitSink<Socket, Message>) -> Farewell {
         let mut next_ping = Instant::now() + self.idle / 3;
         loop {
@@ -135,12 +149,15 @@ impl Pump<'_> {
                     (pieces(frame.into()), receipt)
                 }
                 Ok(Err(farewell)) => return farewell,
-                Err(_) => {
-                    next_ping = Instant::now() + self.idle / 3;
-                    (vec![Message::Ping(Bytes::new())], None)
-                }
+                Err(_) => (Vec::new(), None),
             };
-            for message in messages {
+            let mut messages = messages.into_iter();
+            while let Some(message) = if Instant::now() >= next_ping {
+                next_ping = Instant::now() + self.idle / 3;
+                Some(Message::Ping(Bytes::new()))
+            } else {
+                messages.next()
+            } {
                 match timeout(self.idle, sink.send(message)).await {
                     Ok(Ok(())) => {}
                     // The reading side may yet find a farewell.

@@ -89,7 +89,6 @@ struct Heard(ChatLine);
 
 #[derive(Resource, Default)]
 struct Buffer {
-    nearby: Vec<(Entity, ChatLine)>,
     world: VecDeque<ChatLine>,
 }
 
@@ -106,7 +105,7 @@ pub(super) fn plugin(app: &mut App) {
         .replicate_message::<Heard>("online.chat")
         .declare_action("online.say", "Says something nearby, to the world or in private.", say)
         .declare_system(
-            spec(Role::Server, "Sends the chat that is waiting, within its budget."),
+            spec(Role::Server, "Sends the world chat that is waiting, within its budget."),
             flush,
         )
         .declare_system(
@@ -165,7 +164,7 @@ fn say(
     let line =
         ChatLine { channel: channel.clone(), from: from.clone(), speaker, text: text.clone() };
     match channel {
-        Channel::Nearby => world.resource_mut::<Buffer>().nearby.push((player, line)),
+        Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, Heard(line)),
         Channel::World => world.resource_mut::<Buffer>().world.push_back(line),
         Channel::Private(to) => {
             tell_privately(world, player, line);
@@ -182,9 +181,6 @@ fn flush(
     now: Res<CurrentTick>,
     mut flushed_on: Local<CurrentTick>,
 ) {
-    for (speaker, line) in buffer.nearby.drain(..) {
-        outbox.to_viewers(speaker, Heard(line));
-    }
     if std::mem::replace(&mut *flushed_on, *now) != *now {
         let lines = buffer.world.len().min(settings.world_lines_per_tick.into());
         buffer.world.drain(..lines).for_each(|line| outbox.to_everyone(Heard(line)));
