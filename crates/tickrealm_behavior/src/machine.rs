@@ -94,9 +94,13 @@ fn machine_of<'a>(entity: EntityRef, content: &'a Content) -> Option<&'a Machine
 }
 
 /// The tree of the state that `entity` is in, or is about to start in.
-pub(crate) fn tree_of(entity: EntityRef, content: &Content) -> Option<Id<Tree>> {
-    let machine = machine_of(entity, content)?;
-    machine.states.get(entity.get::<MachineState>().map_or(&machine.start, |it| &it.name))?.tree
+pub(crate) fn tree_of(
+    blueprint: Id<Blueprint>,
+    state: Option<&MachineState>,
+    content: &Content,
+) -> Option<Id<Tree>> {
+    let machine = content.get::<Machine>(content.get::<Runs>(blueprint)?.0)?;
+    machine.states.get(state.map_or(&machine.start, |it| &it.name))?.tree
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use bevy::prelude::*;
+use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -122,7 +122,9 @@ pub(crate) fn plugin(app: &mut App) {
         (TickStage::PlayerHits, Side::Players, "combat.hit_players"),
     ] {
         let spec = SystemSpec::tick(stage, name, "Lands the hits that are due.");
-        app.declare_system(spec, move |world: &mut World| land_hits(world, side));
+        app.declare_system(spec, move |world: &mut World, fighters: &mut Fighters| {
+            land_hits(world, fighters, side)
+        });
     }
     app.declare_system(
         SystemSpec::tick(
@@ -139,15 +141,18 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn land_hits(world: &mut World, side: Side) {
+type Fighters = QueryState<(Entity, &'static CombatState, Option<&'static Health>)>;
+
+fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     let now = world.resource::<CurrentTick>().0;
     let is_due = |hit: &Hit| hit.due <= now;
     // Health may also have been emptied by something that is no hit.
-    let needs_care = |&fighter: &Entity| {
-        world.get::<CombatState>(fighter).is_some_and(|state| state.hits.iter().any(is_due))
-            || world.get::<Health>(fighter).is_some_and(Health::is_dead)
-    };
-    let victims: Vec<_> = world.resource::<TurnOrder>().of(side).filter(needs_care).collect();
+    let hurt = fighters.iter(world).filter(|(_, state, health)| {
+        state.hits.iter().any(is_due) || health.is_some_and(Health::is_dead)
+    });
+    let hurt: EntityHashSet = hurt.map(|it| it.0).collect();
+    let turns = world.resource::<TurnOrder>().of(side);
+    let victims: Vec<_> = turns.filter(|it| hurt.contains(it)).collect();
     for victim in victims {
         let Some(mut state) = world.get_mut::<CombatState>(victim) else {
             continue;

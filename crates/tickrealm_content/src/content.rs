@@ -63,6 +63,7 @@ impl Content {
         &self.public_text
     }
 
+    #[inline]
     pub(crate) fn parsed(&self, section: TypeId, index: usize) -> Option<&Parsed> {
         self.sections.get(&section)?.get(index)?.as_ref()
     }

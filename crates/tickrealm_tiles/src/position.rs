@@ -41,6 +41,7 @@ pub struct Home(pub Tile);
 pub(crate) struct ClosedSides(pub(crate) Edges);
 
 /// The tiles that `entity` covers, if it has a [`Position`].
+#[inline]
 pub fn area_of(entity: EntityRef) -> Option<Area> {
     let size = entity.get().copied().unwrap_or_default();
     Some(Area::new(entity.get::<Position>()?.tile(), size))

@@ -12,7 +12,7 @@ use tickrealm_tiles::prelude::*;
 
 use self::walk::Walker;
 pub(crate) use self::{node::Tree, walk::Bookmarks};
-use crate::{is_alive, machine};
+use crate::machine::{self, MachineState};
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -49,19 +49,27 @@ pub(crate) fn declare_standard_trees(app: &mut App) {
         .declare_standard_content("the standard tree for fights", fighting);
 }
 
-fn run_trees(world: &mut World) {
+fn run_trees(
+    world: &mut World,
+    minds: &mut QueryState<
+        (Option<&FromBlueprint>, Option<&MachineState>, Option<&Health>, Has<Wander>),
+        With<EntityId>,
+    >,
+) {
     let content = world.resource::<Content>().clone();
     let standard = content.id("standard");
     let mut routes_left = world.resource::<MovementSettings>().mob_routes_per_tick;
     let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
     for mob in mobs {
-        if !is_alive(world, mob) {
+        let Ok((blueprint, state, health, wanders)) = minds.get(world, mob) else { continue };
+        if health.is_some_and(Health::is_dead) {
             continue;
         }
-        let entity = world.entity(mob);
-        let tree = machine::tree_of(entity, &content)
-            .or_else(|| Some(content.of_entity::<Follows>(entity)?.0))
-            .or_else(|| standard.filter(|_| entity.contains::<Wander>()));
+        let own = |&FromBlueprint(blueprint)| {
+            machine::tree_of(blueprint, state, &content)
+                .or_else(|| Some(content.get::<Follows>(blueprint)?.0))
+        };
+        let tree = blueprint.and_then(own).or(standard.filter(|_| wanders));
         if let Some(tree) = tree {
             Walker { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);
         }

@@ -16,8 +16,8 @@ fn combat_of<'a>(world: &'a World, mob: EntityRef) -> Option<&'a MobCombat> {
 }
 
 fn target_of<'a>(world: &'a World, mob: EntityRef) -> Option<EntityRef<'a>> {
-    let target = world.resource::<EntityIndex>().get(mob.get::<Intent>()?.target()?)?;
-    Some(world.entity(target))
+    let target = mob.get::<Intent>()?.target()?;
+    Some(world.entity(world.resource::<EntityIndex>().get(target)?))
 }
 
 pub(crate) fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {

@@ -131,6 +131,8 @@ impl Codec {
             }
             Ok::<_, StoreError>(())
         })?;
+        // In the order of the database's index, where the rows of an entity lie together.
+        commit.written.sort_by_key(|row| (row.keeper, row.entity));
         for guest in self.entities.guests_after(self.guests_saved) {
             commit.written.push(StateRow {
                 keeper: self.world,

@@ -55,6 +55,8 @@ pub struct SaveStatus {
     pub commits: u64,
     /// The time since the last of them.
     pub since_commit: Duration,
+    /// The time between the last two of them.
+    pub between_commits: Duration,
     /// Why the commit in hand has failed so far.
     pub error: Option<StoreError>,
 }
@@ -148,8 +150,9 @@ impl Saves {
                 Report::Loaded(account, character) => self.loaded.push((account, character)),
                 Report::Failed(error) => self.status.error = Some(error),
                 Report::Done => {
-                    (self.is_busy, self.status) =
-                        (false, SaveStatus { commits: self.status.commits + 1, ..default() })
+                    let SaveStatus { commits, since_commit: between_commits, .. } = self.status;
+                    self.status = SaveStatus { commits: commits + 1, between_commits, ..default() };
+                    self.is_busy = false;
                 }
             }
         }

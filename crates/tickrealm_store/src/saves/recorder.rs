@@ -94,14 +94,14 @@ impl Recorder {
         for &mut (key, ref mut feed) in &mut self.feeds {
             let mut removed = HashSet::new();
             feed(world, &mut |entity, bytes| {
-                let Some(present) = index.get(entity) else { return };
-                if bytes.is_none()
-                    && !(self.keepers.contains_key(&entity) && removed.insert(entity))
-                {
+                let has_row = || index.get(entity).is_some() && self.keepers.contains_key(&entity);
+                if bytes.is_none() && !(has_row() && removed.insert(entity)) {
                     return;
                 }
                 let keeper = *self.keepers.entry(entity).or_insert_with(|| {
-                    let owner = world.get::<Belonging>(present).and(world.get::<Owner>(present));
+                    let belonging =
+                        index.get(entity).filter(|&it| world.get::<Belonging>(it).is_some());
+                    let owner = belonging.and_then(|it| world.get::<Owner>(it));
                     owner
                         .map(|owner| owner.0)
                         .filter(|owner| self.characters.contains(owner))

@@ -55,7 +55,12 @@ pub(super) fn open_memory(name: Uuid) -> Result<rusqlite::Connection> {
 fn prepare(connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
     connection.busy_timeout(Duration::from_secs(5))?;
     connection.set_prepared_statement_cache_capacity(64);
-    connection.execute_batch("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = 67108864")?;
+    // Each commit of a busy world rewrites the same pages. They stay in memory, up to 192 MiB, and are copied
+    // from the log to the file only when that has 16,000 pages, which is 64 MiB.
+    connection.execute_batch(
+        "PRAGMA synchronous = FULL; PRAGMA cache_size = -196608;
+         PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728",
+    )?;
     Ok(connection)
 }
 

@@ -28,6 +28,7 @@ pub enum Intent {
 
 impl Intent {
     /// The entity that it is about.
+    #[inline]
     pub fn target(&self) -> Option<EntityId> {
         match self {
             Self::Idle | Self::Walk(_) => None,

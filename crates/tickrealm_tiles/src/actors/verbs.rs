@@ -187,6 +187,8 @@ impl DeclareVerb for App {
     }
 }
 
+type Doers = QueryState<(&'static Intent, &'static Movement)>;
+
 const ACT_PLAYERS: &str = "tiles.act_players";
 
 pub(super) fn plugin(app: &mut App) {
@@ -200,22 +202,25 @@ pub(super) fn plugin(app: &mut App) {
         (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
-        app.declare_system(spec, move |world: &mut World| act(world, side));
+        app.declare_system(spec, move |world: &mut World, doers: &mut Doers| {
+            act(world, doers, side)
+        });
     }
 }
 
-fn act(world: &mut World, side: Side) {
+fn act(world: &mut World, doers: &mut Doers, side: Side) {
     let verbs = world.resource::<Verbs>().clone();
     let now = world.resource::<CurrentTick>().0;
     let actors: Vec<_> = world.resource::<TurnOrder>().of(side).collect();
     for actor in actors {
-        let Some(Intent::Interact(wish)) = world.get::<Intent>(actor) else {
+        let Ok((Intent::Interact(wish), &Movement { acted_on: last_act, .. })) =
+            doers.get(world, actor)
+        else {
             continue;
         };
-        let last_act = world.get::<Movement>(actor).map(|it| it.acted_on);
-        let Some(last_act) = last_act.filter(|&tick| tick != now) else {
+        if last_act == now {
             continue;
-        };
+        }
         let wish = wish.clone();
         let verdict = attempt(world, &verbs, actor, &wish).unwrap_or_else(|| {
             // Whoever was at work on the target has seen what became of it.
@@ -273,7 +278,7 @@ fn attempt(
 
     let (target, now) = (target.id(), world.resource::<CurrentTick>().0);
     let mut movement = world.get_mut::<Movement>(actor)?;
-    movement.reach = reach;
+    movement.reborrow().map_unchanged(|it| &mut it.reach).set_if_neq(reach);
     if !in_reach {
         return Some(Ok(Progress::Continue));
     }

@@ -63,14 +63,14 @@ impl Effect for Stroll {
 }
 
 fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
-    let (&wander, &Home(home), at, intent) =
-        mob.get_components::<(&Wander, &Home, &Position, &Intent)>().ok()?;
-    let is_free = intent.target().is_none() && !mob.get().is_some_and(Health::is_dead);
+    let is_free =
+        mob.get::<Intent>()?.target().is_none() && !mob.get().is_some_and(Health::is_dead);
+    let (&wander, &Home(home), &at) = (mob.get::<Wander>()?, mob.get()?, mob.get::<Position>()?);
     let is_astray = is_free && at.distance(home) > wander.radius.into();
     let mut strayed = mob.get_mut::<Strayed>()?;
     let ticks = if is_astray { strayed.0 + 1 } else { 0 };
     strayed.set_if_neq(Strayed(ticks));
-    if ticks > mob.resource::<MovementSettings>().stray_ticks {
+    if is_astray && ticks > mob.resource::<MovementSettings>().stray_ticks {
         mob.insert(Position::new(home));
     } else if is_free && (wander.radius > 0 || is_astray) {
         let dice = mob.resource_mut::<Random>().into_inner().stream("tiles.wander");
