@@ -4,6 +4,9 @@ use std::process::ExitCode;
 
 use tickrealm::prelude::*;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     tickrealm_cli::run(|app, content| {
         app.add_plugins(GamePlugins::new(content));

@@ -17,6 +17,7 @@ pub(super) struct Bot {
     client: Option<LightClient>,
     brain: Brain,
     has_played: bool,
+    is_deaf: bool,
     refusal: Option<Farewell>,
     next_action: Instant,
     /// Serial, kind and time of sending.
@@ -30,6 +31,7 @@ impl Bot {
             client: None,
             brain: Brain::new(number),
             has_played: false,
+            is_deaf: false,
             refusal: None,
             next_action: Instant::now(),
             unanswered: VecDeque::new(),
@@ -45,6 +47,13 @@ impl Bot {
         self.refusal.as_ref()
     }
 
+    /// It acts blindly from now on, and does not come back once it is dropped.
+    pub(super) fn go_deaf(&mut self, report: &mut Report) {
+        self.client.iter().for_each(LightClient::stop_reading);
+        self.is_deaf = true;
+        report.deaf += 1;
+    }
+
     pub(super) fn update(
         &mut self,
         kit: &Arc<LightClientKit>,
@@ -57,8 +66,11 @@ impl Bot {
             Err(farewell) => self.refusal = Some(farewell),
         }
         if let Err(farewell) = self.play(lore, report) {
-            report.disconnected(&farewell.reason);
             self.client = None;
+            if self.is_deaf {
+                return report.deaf_dropped += 1;
+            }
+            report.disconnected(&farewell.reason);
             self.unanswered.clear();
             self.login.lost(farewell);
         }
@@ -81,6 +93,9 @@ impl Bot {
         }
         let Some(character) = client.character() else { return Ok(()) };
         self.has_played = true;
+        if self.is_deaf {
+            self.unanswered.clear();
+        }
         if Instant::now() >= self.next_action && self.unanswered.is_empty() {
             lore.learn(client);
             self.unanswered.extend(
@@ -88,7 +103,7 @@ impl Bot {
                     .act(client, character, lore)
                     .map(|(kind, serial)| (serial, kind, Instant::now())),
             );
-            self.next_action = Instant::now() + self.brain.pause(lore.tick());
+            self.next_action = Instant::now() + self.brain.pause(lore);
         }
         Ok(())
     }

@@ -42,18 +42,21 @@ pub(super) struct Lore {
     prefix: String,
     started: Instant,
     tick: Duration,
+    /// The mean number of ticks from one action to the next.
+    pace: f32,
     /// Each blueprint with each verb that it takes, once the content has come.
     offers: Option<HashSet<(Id<Blueprint>, &'static str)>>,
 }
 
 impl Lore {
-    pub(super) fn new(client: &World, prefix: &str) -> Self {
+    pub(super) fn new(client: &World, prefix: &str, pace: f32) -> Self {
         let verbs = client.get_resource().cloned().unwrap_or_default();
         Self {
             verbs,
             prefix: prefix.to_owned(),
             started: Instant::now(),
             tick: Clocks::default().tick(),
+            pace,
             offers: None,
         }
     }
@@ -115,8 +118,8 @@ impl Brain {
         Self { number, dice: Dice::new(number.into()), home: None, target: None }
     }
 
-    pub(super) fn pause(&mut self, tick: Duration) -> Duration {
-        tick * self.dice.roll(150..=350) / 100
+    pub(super) fn pause(&mut self, lore: &Lore) -> Duration {
+        lore.tick.mul_f32(lore.pace) * self.dice.roll(60..=140) / 100
     }
 
     /// Bots go in pairs that keep one timetable, so that they can trade.

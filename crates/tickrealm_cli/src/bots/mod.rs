@@ -11,7 +11,11 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tickrealm::{net::LightClientKit, prelude::*};
+use tickrealm::{
+    net::LightClientKit,
+    online::{Account, issue_token},
+    prelude::*,
+};
 
 use self::{bot::Bot, brain::Lore, report::Report};
 use crate::{
@@ -21,6 +25,8 @@ use crate::{
 
 /// Fewer than a server lets wait by default.
 const LOGINS_AT_ONCE: usize = 48;
+const TOKENS_AT_ONCE: usize = 400;
+const TOKEN_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const ROUND: Duration = Duration::from_millis(20);
 
 #[derive(clap::Args)]
@@ -33,12 +39,28 @@ pub(crate) struct Bots {
     /// How long they play, once all are in
     #[arg(long, default_value_t = 60, value_name = "S")]
     seconds: u32,
+    /// The mean number of ticks from one of a bot's actions to its next
+    #[arg(long, default_value_t = 2.5, value_parser = pace, value_name = "TICKS")]
+    pace: f32,
     /// Their accounts are this and a number, and are registered if they are new
     #[arg(long, default_value = "bot")]
     prefix: String,
+    /// The server's save. Accounts and tokens are made in it beforehand, so no password is hashed
+    #[arg(long)]
+    db: Option<String>,
+    /// This many in each hundred stop reading their sockets once all are in, and go on sending
+    #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=100), value_name = "PERCENT")]
+    deaf: u32,
     /// Prints the report as one JSON line
     #[arg(long)]
     json: bool,
+}
+
+fn pace(text: &str) -> std::result::Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|it| (1.0..=1_000.0).contains(it))
+        .ok_or("give a number from 1 to 1000")
 }
 
 fn progress(length: u32, what: &'static str) -> Result<ProgressBar> {
@@ -48,11 +70,45 @@ fn progress(length: u32, what: &'static str) -> Result<ProgressBar> {
 }
 
 impl Bots {
+    fn name(&self, number: u32) -> String {
+        format!("{}{number}", self.prefix)
+    }
+
+    /// Those of each bot, and how many may log in at once.
+    fn credentials(&self) -> Result<(Vec<Credentials>, usize)> {
+        let Some(database) = &self.db else {
+            return Ok((
+                vec![self.connect.program_credentials()?; self.count as usize],
+                LOGINS_AT_ONCE,
+            ));
+        };
+        let (mut store, bar) =
+            (Store::open(&database.parse()?)?, progress(self.count, "Making accounts")?);
+        let token = |number| -> Result<_> {
+            let name = self.name(number);
+            Account::named(&name)?;
+            let account =
+                store.account(&name)?.map_or_else(|| store.create_account(&name, None), Ok)?;
+            if account.password_hash.is_some() {
+                return Err(format!(
+                    "{name} has a password, and may be a player's; choose another --prefix"
+                )
+                .into());
+            }
+            bar.inc(1);
+            let token = issue_token(&mut store, &account, TOKEN_LIFETIME)?;
+            Ok(Credentials::Token(token.ok_or_else(|| format!("{name} is banned"))?))
+        };
+        let tokens = (0..self.count).map(token).collect::<Result<_>>()?;
+        bar.finish_and_clear();
+        Ok((tokens, TOKENS_AT_ONCE))
+    }
+
     pub(crate) fn run(self, maker: &Maker) -> Result {
         let template = maker.client().headless_app(Role::Client)?;
-        let mut lore = Lore::new(template.world(), &self.prefix);
+        let mut lore = Lore::new(template.world(), &self.prefix, self.pace);
         let kit = Arc::new(brain::keep_what_is_needed(LightClientKit::new(template)));
-        let (server, credentials) = (self.connect.server()?, self.connect.program_credentials()?);
+        let (server, (credentials, at_once)) = (self.connect.server()?, self.credentials()?);
         let (mut bots, mut report) = (Vec::<Bot>::new(), Report::default());
         let mut play_round = |bots: &mut [Bot], report: &mut Report| {
             let started = Instant::now();
@@ -66,7 +122,7 @@ impl Bots {
             let is_proven = bots.first().is_some_and(|it| !it.is_arriving());
             let arriving = bots.iter().filter(|it| it.is_arriving()).count();
             let room = if is_proven {
-                LOGINS_AT_ONCE.saturating_sub(arriving)
+                at_once.saturating_sub(arriving)
             } else {
                 usize::from(bots.is_empty())
             };
@@ -74,8 +130,8 @@ impl Bots {
             for number in (bots.len() as u32..self.count).take(room) {
                 let login = Login::new(
                     server.clone(),
-                    format!("{}{number}", self.prefix),
-                    credentials.clone(),
+                    self.name(number),
+                    credentials[number as usize].clone(),
                 )
                 .in_world(self.connect.world.clone());
                 bots.push(Bot::new(
@@ -92,6 +148,9 @@ impl Bots {
 
         let (bar, started) = (progress(self.seconds, "Playing")?, Instant::now());
         report.start_afresh();
+        for (_, bot) in (0..).zip(&mut bots).filter(|(number, _)| number % 100 < self.deaf) {
+            bot.go_deaf(&mut report);
+        }
         while started.elapsed().as_secs() < self.seconds.into()
             && bots.iter().any(|it| it.refusal().is_none())
         {

@@ -11,6 +11,9 @@ pub(super) struct Report {
     /// How many accepted actions took each number of milliseconds.
     latencies: BTreeMap<u128, u64>,
     disconnects: BTreeMap<String, u64>,
+    pub(super) deaf: u32,
+    /// They are not among the disconnects.
+    pub(super) deaf_dropped: u32,
 }
 
 impl Report {
@@ -53,11 +56,12 @@ impl Report {
     pub(super) fn print(&self, bots: u32, ticks: f64, as_json: bool) -> Result {
         let ((accepted, disconnects), [median, slow, slowest]) =
             (self.totals(), [50, 99, 100].map(|it| self.latency(it)));
-        let ticks_per_action = f64::from(bots) * ticks / accepted as f64;
+        let ticks_per_action = f64::from(bots - self.deaf) * ticks / accepted as f64;
         if as_json {
             return say(json!({
                 "bots": bots, "ticks": ticks.round(), "accepted": self.accepted, "refused": self.refused, "ticks_per_action": ticks_per_action,
                 "latency_ms": {"p50": median, "p99": slow, "max": slowest}, "disconnects": disconnects, "disconnect_reasons": self.disconnects,
+                "deaf": self.deaf, "deaf_dropped": self.deaf_dropped,
             }));
         }
         say(format!(
@@ -70,6 +74,9 @@ impl Report {
             ))?;
         }
         say(format!("Latency: median {median} ms, 99th percentile {slow} ms, most {slowest} ms"))?;
+        if self.deaf > 0 {
+            say(format!("Dropped for not reading: {} of {}", self.deaf_dropped, self.deaf))?;
+        }
         say(format!("Disconnects: {disconnects}"))?;
         self.disconnects.iter().try_for_each(|(reason, count)| say(format!("  {count} × {reason}")))
     }

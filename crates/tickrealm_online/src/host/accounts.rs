@@ -1,5 +1,7 @@
 //! Passwords, tokens, and changes to accounts that running worlds must hear of.
 
+use std::time::Duration;
+
 use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
 use tickrealm_core::prelude::*;
 use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
@@ -46,6 +48,16 @@ pub(super) fn is_password_of(account: &AccountRecord, password: &Secret) -> bool
 /// A token is random and long, so a quick hash is enough.
 pub(super) fn hash_token(token: &Secret) -> String {
     hexadecimal(ring::digest::digest(&ring::digest::SHA256, token.reveal().as_bytes()).as_ref())
+}
+
+/// A new token that logs `account` in for `lifetime`. `None` if it has been banned, or its password has changed.
+pub fn issue_token(
+    store: &mut Store,
+    account: &AccountRecord,
+    lifetime: Duration,
+) -> Result<Option<Secret>, StoreError> {
+    let token = Secret::random();
+    Ok(store.add_token(account, &hash_token(&token), lifetime)?.then_some(token))
 }
 
 impl From<AccountRecord> for Account {

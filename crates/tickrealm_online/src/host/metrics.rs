@@ -24,6 +24,7 @@ use tickrealm_net::{prelude::*, socket::Traffic};
 use tickrealm_store::prelude::*;
 
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
+type Histograms = Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>;
 type Seconds = Gauge<f64, AtomicU64>;
 type BySystem = Family<[(&'static str, String); 2], Counter<f64, AtomicU64>>;
 
@@ -34,7 +35,8 @@ pub(super) struct Metrics {
     sent: Counter,
     received: Counter,
     connections: Gauge,
-    tick_seconds: Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>,
+    tick_seconds: Histograms,
+    commit_gaps: Histograms,
     late_ticks: ByWorld<Counter>,
     reloads: ByWorld<Counter>,
     players: ByWorld<Gauge>,
@@ -48,6 +50,7 @@ pub(super) struct WorldMetrics {
     name: String,
     pub(super) reloads: Counter,
     tick_seconds: Histogram,
+    commit_gaps: Histogram,
     late_ticks: Counter,
     players: Gauge,
     queued_bytes: Gauge,
@@ -80,6 +83,14 @@ impl Default for Metrics {
                 "tick_seconds",
                 "From when a tick was due until its updates were all written",
                 Family::new_with_constructor(histogram),
+            ),
+            commit_gaps: add(
+                to,
+                "commit_gap_seconds",
+                "From one commit to the next",
+                Histograms::new_with_constructor(|| {
+                    Histogram::new([1.0, 2.5, 3.0, 5.0, 10.0, 30.0])
+                }),
             ),
             late_ticks: add(
                 to,
@@ -114,6 +125,7 @@ impl Metrics {
             name: world.to_owned(),
             reloads: self.reloads.get_or_create_owned(&labels),
             tick_seconds: self.tick_seconds.get_or_create_owned(&labels),
+            commit_gaps: self.commit_gaps.get_or_create_owned(&labels),
             late_ticks: self.late_ticks.get_or_create_owned(&labels),
             players: self.players.get_or_create_owned(&labels),
             queued_bytes: self.queued_bytes.get_or_create_owned(&labels),
@@ -160,7 +172,7 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
     let spec = SystemSpec::tick(TickStage::Expiry, "online.measure", "Keeps the host's metrics.")
         .priority(i32::MAX)
         .even_when_paused();
-    app.declare_system(spec, move |world: &mut World| {
+    app.declare_system(spec, move |world: &mut World, mut commits: Local<u64>| {
         // What is left to step through is how long ago this step fell due.
         let frame = world.resource::<Time<Real>>().last_update().unwrap_or_else(Instant::now);
         let due = frame.checked_sub(world.resource::<Time<Fixed>>().overstep()).unwrap_or(frame);
@@ -170,7 +182,11 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
 
         metrics.players.set(world.resource::<TurnOrder>().of(Side::Players).count() as i64);
         metrics.queued_bytes.set(world.resource::<Connections>().backlog() as i64);
-        metrics.since_commit.set(world.resource::<Saves>().status().since_commit.as_secs_f64());
+        let saves = world.resource::<Saves>().status();
+        metrics.since_commit.set(saves.since_commit.as_secs_f64());
+        if std::mem::replace(&mut *commits, saves.commits) != saves.commits {
+            metrics.commit_gaps.observe(saves.between_commits.as_secs_f64());
+        }
         if world.resource::<CurrentTick>().0.is_multiple_of(TICKS_BETWEEN_SAMPLES) {
             for (system, timing) in world
                 .resource::<SystemRegistry>()

@@ -22,7 +22,7 @@ use tickrealm_net::socket::{ListenOptions, Listener, SocketError};
 use tickrealm_store::{ServerLock, prelude::*};
 
 pub use self::{
-    accounts::{change_account, hash_password},
+    accounts::{change_account, hash_password, issue_token},
     gate::LoginLimits,
     single_player::SinglePlayerPlugin,
     worlds::Worlds,

@@ -175,12 +175,10 @@ impl Clerk<'_> {
         if matches!(credentials, Credentials::Token(_) | Credentials::Local) {
             return Ok(None);
         }
-        let (token, lifetime) =
-            (Secret::random(), Duration::from_secs(self.throttles.limits.token_seconds.into()));
-        let is_added =
-            self.store.add_token(account, &hash_token(&token), lifetime).map_err(unavailable)?;
-        is_added
-            .then_some(Some(token))
+        let lifetime = Duration::from_secs(self.throttles.limits.token_seconds.into());
+        crate::issue_token(self.store, account, lifetime)
+            .map_err(unavailable)?
+            .map(Some)
             .ok_or_else(|| Farewell::stop("Your account has just changed. Please log in again."))
     }
 
