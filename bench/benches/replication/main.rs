@@ -1,0 +1,51 @@
+//! What a send costs: beside `bevy_replicon` where players are spread out, and in a crowd.
+
+mod crowd;
+mod ours;
+mod replicon;
+mod scene;
+
+use tickrealm_bench::{Report, Samples};
+
+use self::{
+    ours::Ours,
+    replicon::Replicon,
+    scene::{CLIENTS, Scene},
+};
+
+const WARM_UP: usize = 5;
+const SENDS: usize = 100;
+
+/// Times the sends of one side, and returns them with the scene as it ends.
+fn play(mut send: impl FnMut(&Scene, &[usize]) -> std::time::Duration) -> (Samples, Scene) {
+    let mut scene = Scene::new();
+    let times = (0..WARM_UP + SENDS).map(|_| {
+        let movers = scene.step();
+        send(&scene, &movers)
+    });
+    (times.collect::<Vec<_>>().into_iter().skip(WARM_UP).collect(), scene)
+}
+
+fn main() {
+    let (mut ours, mut peer) = (Ours::new(&Scene::new()), Replicon::new(&Scene::new()));
+    let (our_times, _) = play(|scene, movers| ours.send(scene, movers));
+    let (peer_times, scene) = play(|scene, movers| peer.send(scene, movers));
+    let mut in_view = 0;
+    for client in 0..CLIENTS {
+        let view = scene.view(client);
+        assert_eq!(ours.view(client), view);
+        assert_eq!(peer.view(client), view);
+        in_view += view.len();
+    }
+    drop((ours, peer));
+
+    let [crowd_sends, crowd_frames] = crowd::measure();
+    Report::new("replication")
+        .figure("in_view", in_view as f64 / CLIENTS as f64)
+        .millis("ours_ms", our_times.median())
+        .millis("replicon_ms", peer_times.median())
+        .ratio("speedup", peer_times.median(), our_times.median())
+        .millis("crowd_ms", crowd_sends.median())
+        .millis("crowd_whole_tick_ms", crowd_frames.median())
+        .print();
+}

@@ -1,0 +1,140 @@
+//! `tickrealm serve` with TLS and SQLite, and `tickrealm bots` in another process, over loopback.
+//!
+//! Arguments: any of `spread`, `deaf` and `town` (all by default), `seconds=N`, and `bots=N` for the first two.
+
+mod server;
+
+use std::{
+    env,
+    io::Read,
+    process::{Command, ExitCode, Stdio},
+    thread,
+    time::{Duration, Instant},
+};
+
+use serde_json::Value;
+use tickrealm::prelude::*;
+use tickrealm_bench::{Province, Report};
+
+use self::server::{Running, Server, loopback_bytes};
+
+/// Set for a process that is to be the `tickrealm` command: the players that its province has room for.
+const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
+/// With those that are refused, this leaves each bot an accepted action in every 5 ticks.
+const PACE: &str = "4.5";
+const LOGIN_PATIENCE: Duration = Duration::from_secs(900);
+const BETWEEN_SAMPLES: Duration = Duration::from_secs(1);
+
+struct Scene {
+    name: &'static str,
+    bots: u32,
+    has_province: bool,
+    deaf_percent: u32,
+}
+
+fn argument(name: &str) -> Option<u32> {
+    env::args()
+        .find_map(|it| Some(it.strip_prefix(name)?.strip_prefix('=')?.parse().expect("a number")))
+}
+
+fn main() -> ExitCode {
+    if let Ok(players) = env::var(PROVINCE) {
+        return tickrealm_cli::run(move |app, content| match players.parse() {
+            Ok(players @ 1..) => Province::new(players).add_to(app),
+            _ => _ = app.add_plugins(GamePlugins::new(content)),
+        });
+    }
+    let bots = argument("bots").unwrap_or(10_000);
+    let scenes = [
+        Scene { name: "spread", bots, has_province: true, deaf_percent: 0 },
+        Scene { name: "deaf", bots, has_province: true, deaf_percent: 5 },
+        Scene { name: "town", bots: 2_000, has_province: false, deaf_percent: 0 },
+    ];
+    let is_named = |scene: &&Scene| env::args().any(|it| it == scene.name);
+    let runs_all = !scenes.iter().any(|it| is_named(&it));
+    for scene in scenes.iter().filter(|it| runs_all || is_named(it)) {
+        scene.run(argument("seconds").unwrap_or(600)).print();
+    }
+    ExitCode::SUCCESS
+}
+
+impl Scene {
+    fn run(&self, seconds: u32) -> Report {
+        let folder = tempfile::tempdir().expect("a folder");
+        let program = || {
+            let mut program = Command::new(env::current_exe().expect("its own path"));
+            program.env(PROVINCE, if self.has_province { self.bots } else { 0 }.to_string());
+            program
+                .current_dir(folder.path())
+                .env("TICKREALM_HOME", folder.path())
+                .env_remove("TICKREALM_DB");
+            program
+        };
+        let (server, mut bots) = (Server::start(program()), program());
+        bots.args(["bots", &server.address, "--db", "tickrealm.db", "--pace", PACE, "--json"])
+            .stdout(Stdio::piped());
+        for (flag, value) in
+            [("--count", self.bots), ("--seconds", seconds), ("--deaf", self.deaf_percent)]
+        {
+            bots.arg(flag).arg(value.to_string());
+        }
+        let (mut bots, called) = (Running(bots.spawn().expect("it starts")), Instant::now());
+        while server.metrics().get("players", "") != f64::from(self.bots) {
+            let is_running = matches!(bots.0.try_wait(), Ok(None));
+            assert!(is_running && called.elapsed() < LOGIN_PATIENCE, "the bots did not all get in");
+            thread::sleep(BETWEEN_SAMPLES / 5);
+        }
+        eprintln!("{}: all {} are in after {:.0?}", self.name, self.bots, called.elapsed());
+
+        let report = self.watch(&server, &bots, seconds);
+        let mut output = String::new();
+        bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
+        let played: Value = serde_json::from_str(&output).expect("the bots report");
+        let keys =
+            ["ticks_per_action", "latency_ms", "accepted", "disconnects", "deaf", "deaf_dropped"];
+        keys.into_iter().fold(report, |report, key| report.with(key, played[key].clone()))
+    }
+
+    /// The server's side of the run, up to just before the bots leave.
+    fn watch(&self, server: &Server, bots: &Running, seconds: u32) -> Report {
+        let counters =
+            || [server.process.processor_seconds(), bots.processor_seconds(), loopback_bytes()];
+        let (first, before, started) = (server.metrics(), counters(), Instant::now());
+        let mut memory = Vec::new();
+        while started.elapsed() + 3 * BETWEEN_SAMPLES < Duration::from_secs(seconds.into()) {
+            thread::sleep(BETWEEN_SAMPLES);
+            memory.push(server.process.resident_mib());
+        }
+        let (last, after, seconds) =
+            (server.metrics(), counters(), started.elapsed().as_secs_f64());
+        let gain = |name, label| last.get(name, label) - first.get(name, label);
+        let [server_cores, bot_cores, loopback] =
+            [0, 1, 2].map(|it| (after[it] - before[it]) / seconds);
+        let (ticks, commits) =
+            (gain("tick_seconds_count", ""), gain("commit_gap_seconds_count", ""));
+        let fifths = memory.chunks(memory.len().div_ceil(5));
+        Report::new("sockets")
+            .with("scene", self.name)
+            .with("bots", self.bots)
+            .figure("seconds", seconds)
+            .figure("ticks", ticks)
+            .figure("late_ticks", gain("late_ticks_total", ""))
+            .figure("mean_tick_ms", 1e3 * gain("tick_seconds_sum", "") / ticks)
+            .figure("commits", commits)
+            .figure(
+                "commits_over_3_s_apart",
+                commits - gain("commit_gap_seconds_bucket", r#"le="3.0""#),
+            )
+            .with(
+                "most_mib_by_fifth",
+                fifths.map(|it| it.iter().copied().fold(0.0, f64::max).round()).collect::<Vec<_>>(),
+            )
+            .figure(
+                "sent_bytes_per_bot_second",
+                gain("sent_bytes_total", "") / seconds / f64::from(self.bots),
+            )
+            .figure("loopback_bytes_per_bot_second", loopback / f64::from(self.bots))
+            .figure("server_cores", server_cores)
+            .figure("bot_cores", bot_cores)
+    }
+}
