@@ -24,6 +24,7 @@
 //! ```
 
 mod appearance;
+mod blueprint;
 mod color;
 mod day;
 mod land;
@@ -67,11 +68,10 @@ pub struct ArtPlugin;
 
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((model::plugin, day::plugin, sound::plugin))
+        app.add_plugins((model::plugin, blueprint::plugin, day::plugin, sound::plugin))
             .add_plugins((land::plugin, particles::plugin, appearance::plugin))
             .declare_settings::<Lighting>("lighting")
             .add_message::<Cue>()
-            .declare_section::<BlueprintModel>("model")
             .declare_fields::<ItemLook>();
     }
 
@@ -87,29 +87,6 @@ pub struct Cue {
     pub entity: Entity,
     /// `"step"` as a foot lands, or the name of a [`Gesture`] as its blow falls.
     pub name: Cow<'static, str>,
-}
-
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct BlueprintModel(Id<Model>);
-
-impl Section for BlueprintModel {
-    type Of = Blueprint;
-
-    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity.insert(Visual(self.0));
-    }
-
-    fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<Visual>();
-    }
-}
-
-impl Look {
-    /// The look of what is made from `blueprint`, if that has a model.
-    pub fn of_blueprint(blueprint: Id<Blueprint>, content: &Content) -> Option<Self> {
-        content.get::<BlueprintModel>(blueprint).map(|model| Self::of(model.0))
-    }
 }
 
 /// How an item looks on the ground, in the hand and as an icon.

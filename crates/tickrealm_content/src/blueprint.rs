@@ -133,10 +133,12 @@ fn apply_edits(world: &mut World) {
             continue;
         }
         entity.insert((Name::default(), FromBlueprint(blueprint))).remove::<Tireless>();
-        for section in content.schema.sections_of(Blueprint::NAME) {
-            if content.parsed(section.type_id, blueprint.index()).is_none() {
-                (section.strip)(&mut entity);
-            }
+        content.schema.sections_of(Blueprint::NAME).for_each(|it| (it.strip)(&mut entity));
+        // Only the keys that the blueprint gives: the others are what scripts have stored.
+        if let (Some(given), Some(mut held)) =
+            (content.get::<KeyValues>(blueprint), entity.get_mut::<KeyValues>())
+        {
+            held.retain(|key, _| !given.contains_key(key));
         }
         apply_sections(&mut entity, blueprint);
     }

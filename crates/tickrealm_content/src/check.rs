@@ -38,7 +38,15 @@ impl<'a> Check<'a> {
     /// Reports `message` at the first place where `word` stands in the section, or else at its start.
     pub fn fail(&mut self, word: &str, message: impl Into<String>) {
         let at = find_word(self.text, word).unwrap_or(self.text);
-        self.faults.push(Fault::new(at, message));
+        let help = format!("change `{}`", word.trim_matches('"'));
+        self.faults.push(Fault::new(at, message, help));
+    }
+
+    /// Says how to mend the fault that was reported last.
+    pub fn suggest(&mut self, help: impl Into<String>) {
+        if let Some(fault) = self.faults.last_mut() {
+            fault.help = help.into();
+        }
     }
 
     /// Reports `message` at character number `column`, from 0, of the string `string` in the section.
@@ -47,7 +55,7 @@ impl<'a> Check<'a> {
             let (offset, character) = string.char_indices().nth(column)?;
             self.text[quote + 1 + offset..].get(..character.len_utf8())
         });
-        self.faults.push(Fault::new(at.unwrap_or(self.text), message));
+        self.faults.push(Fault::new(at.unwrap_or(self.text), message, "change this character"));
     }
 
     /// Reports the string `name` if it is none of the `known` things of this `sort`, with a suggestion.
@@ -87,8 +95,8 @@ impl<'a> Check<'a> {
     /// Reports the field `field` if its pair of numbers is not the least followed by the most.
     pub fn ascending<T: PartialOrd + Display>(&mut self, field: &str, (least, most): (T, T)) {
         if least > most {
-            let message = format!("`{field}` must give the least first: ({most}, {least})");
-            self.fail(field, message);
+            self.fail(field, format!("`{field}` must give the least first: ({most}, {least})"));
+            self.suggest("swap the two");
         }
     }
 
@@ -97,5 +105,6 @@ impl<'a> Check<'a> {
         let with_value = format!("{field}: {value}");
         let word = find_word(self.text, &with_value).unwrap_or(field);
         self.fail(word, format!("`{field}` must be {wanted}, not {value}"));
+        self.suggest(format!("make it {wanted}"));
     }
 }

@@ -57,8 +57,11 @@ impl<'a> Document<'a> {
                 gatherer.gives_way = matches!(sort, FileSort::Standard);
                 for group in gatherer.split(text, outline::fields).unwrap_or_default() {
                     if group.key == media::GROUP && !matches!(sort, FileSort::Made) {
-                        let fault =
-                            Fault::new(group.key, "the group `media` cannot be written by hand");
+                        let fault = Fault::new(
+                            group.key,
+                            "the group `media` cannot be written by hand",
+                            "put the file in the game's folder",
+                        );
                         let help =
                             "put the files in the game's folder, and name them by their paths";
                         gatherer.faults.push(fault.with_help(help));
@@ -168,7 +171,7 @@ impl<'a> Gatherer<'a, '_> {
         if id.is_empty() || id.contains(|c: char| c.is_control() || (c.is_whitespace() && !is_path))
         {
             let message = "an id is a word in quotes, with no spaces";
-            self.faults.push(Fault::new(part.key, message));
+            self.faults.push(Fault::new(part.key, message, "write it like `\"bronze_sword\"`"));
             return;
         }
         find_repeated_keys(part.value, self.faults);
@@ -193,8 +196,8 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     fn repeated(&mut self, at: &'a str, first: &'a str, what: String) {
-        let first = Fault::new(first, "").locate(self.files);
+        let first = Fault::new(first, "", "").locate(self.files);
         let help = format!("also at {}:{}", first.file.escape_debug(), first.line);
-        self.faults.push(Fault::new(at, format!("{what} is defined twice")).with_help(help));
+        self.faults.push(Fault::new(at, format!("{what} is defined twice"), help));
     }
 }

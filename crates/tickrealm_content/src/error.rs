@@ -17,7 +17,7 @@ pub struct ContentError {
     /// What is wrong.
     pub message: String,
     /// How to mend it.
-    pub help: Option<String>,
+    pub help: String,
     /// The text of the line.
     pub text: String,
     marked_bytes: (usize, usize),
@@ -25,15 +25,9 @@ pub struct ContentError {
 
 impl ContentError {
     pub(crate) fn about_file(file: String, message: String) -> Self {
-        Self {
-            file,
-            line: 0,
-            column: 0,
-            message,
-            help: None,
-            text: String::new(),
-            marked_bytes: (0, 0),
-        }
+        let help =
+            message.rsplit_once("; ").map_or("mend it, or take it out", |it| it.1).to_owned();
+        Self { file, line: 0, column: 0, message, help, text: String::new(), marked_bytes: (0, 0) }
     }
 }
 
@@ -44,7 +38,7 @@ impl fmt::Display for ContentError {
             Group::with_title(Level::ERROR.primary_title(format!("{file} {}", self.message)))
         } else {
             let (start, end) = self.marked_bytes;
-            let mark = AnnotationKind::Primary.span(start..end).label(self.help.as_deref());
+            let mark = AnnotationKind::Primary.span(start..end).label(&self.help);
             let snippet = Snippet::source(&self.text).path(&file).line_start(self.line);
             Level::ERROR.primary_title(&self.message).element(snippet.annotation(mark))
         };
@@ -58,32 +52,37 @@ impl Error for ContentError {}
 pub(crate) struct Fault<'a> {
     at: &'a str,
     message: String,
-    help: Option<String>,
+    pub(crate) help: String,
+    /// A character that looks like another may explain it.
+    is_syntax: bool,
 }
 
 impl<'a> Fault<'a> {
-    pub(crate) const MOST_LISTED: usize = 16;
+    const MOST_LISTED: usize = 16;
 
-    pub(crate) fn new(at: &'a str, message: impl Into<String>) -> Self {
-        Self { at, message: message.into(), help: None }
+    pub(crate) fn new(at: &'a str, message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self { at, message: message.into(), help: help.into(), is_syntax: false }
     }
 
-    pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
-        self.help = Some(help.into());
-        self
+    pub(crate) fn syntax(at: &'a str, message: String, help: impl Into<String>) -> Self {
+        Self { is_syntax: true, ..Self::new(at, message, help) }
+    }
+
+    pub(crate) fn twice(at: &'a str, what: &str) -> Self {
+        Self::new(at, format!("{what} is given twice"), "take out one of them")
     }
 
     /// `name` is none of the `known` things of this `sort`.
     pub(crate) fn unknown(at: &'a str, sort: &str, name: &str, known: &[&str]) -> Self {
-        let fault = Self::new(at, format!("unknown {sort} `{}`", name.escape_debug()));
-        match closest(name, known) {
-            Some(meant) => fault.with_help(format!("did you mean `{meant}`?")),
-            None if known.is_empty() => fault.with_help("there are none"),
+        let help = match closest(name, known) {
+            Some(meant) => format!("did you mean `{meant}`?"),
+            None if known.is_empty() => "there are none".to_owned(),
             None if known.len() <= Self::MOST_LISTED => {
-                fault.with_help(format!("expected one of: {}", known.join(", ")))
+                format!("expected one of: {}", known.join(", "))
             }
-            None => fault,
-        }
+            None => format!("none of the {} that there are has a name like it", known.len()),
+        };
+        Self::new(at, format!("unknown {sort} `{}`", name.escape_debug()), help)
     }
 
     pub(crate) fn locate(self, files: &[File]) -> ContentError {
@@ -100,7 +99,9 @@ impl<'a> Fault<'a> {
             line: before.matches('\n').count() + 1,
             column: before[line_start..].chars().count() + 1,
             message: self.message,
-            help: self.help.or_else(|| lookalike_help(&file.text, range.start)),
+            help: lookalike_help(&file.text, range.start)
+                .filter(|_| self.is_syntax)
+                .unwrap_or(self.help),
             text: text.to_owned(),
             marked_bytes: (in_line(range.start), in_line(range.end)),
         }

@@ -176,7 +176,7 @@ impl<'a> Loader<'a> {
                 self.findings.faults.push(Fault::unknown(key, "field", key, &known));
                 meant.extend(closest(key, &known).map(str::to_owned));
             } else if !seen.insert(key) {
-                self.findings.faults.push(Fault::new(key, format!("`{key}` is given twice")));
+                self.findings.faults.push(Fault::twice(key, &format!("`{key}`")));
             }
         }
         meant
@@ -199,7 +199,8 @@ impl<'a> Loader<'a> {
 
     fn parse_file(&mut self, files: &TextFileSchema, index: u32, text: &'a str) -> Option<Parsed> {
         let parsed = (files.parse)(text).map_err(|fault| {
-            self.findings.faults.push(Fault::new(word_at(text, fault.at), fault.message));
+            let help = "check the brackets, quotes and semicolons up to here";
+            self.findings.faults.push(Fault::syntax(word_at(text, fault.at), fault.message, help));
         });
         let (value, owner) = (parsed.ok()?, Some((files.kind, index)));
         self.unchecked.push(Unchecked { value: value.clone(), check: files.check, owner, text });

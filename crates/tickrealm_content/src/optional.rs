@@ -29,7 +29,7 @@ impl OptionalPlugins {
                 if let Some(message) = lacking.iter().find(|it| error.message.starts_with(*it)) {
                     error.message.clone_from(message);
                     let name = ShortName(name);
-                    error.help = Some(format!("it needs `{name}`, which this game leaves out"));
+                    error.help = format!("it needs `{name}`, which this game leaves out");
                 }
             }
         }

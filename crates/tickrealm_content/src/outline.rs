@@ -97,17 +97,39 @@ pub(crate) fn bare(raw: &RawValue) -> &str {
 
 fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
     let culprit = &text[at..text.ceil_char_boundary(at + 1)];
-    Fault::new(culprit, describe(&error))
+    fault(culprit, &error)
+}
+
+pub(crate) fn fault<'a>(at: &'a str, error: &Error) -> Fault<'a> {
+    let help = match error {
+        Error::MissingStructField { field, .. } => &format!("add `{field}: …`"),
+        Error::ExceededRecursionLimit => "move a part into a definition of its own",
+        Error::ExpectedComma => "put a comma before this, or close the bracket above",
+        Error::ExpectedMapColon => "put a colon after the name",
+        Error::ExpectedString | Error::ExpectedStringEnd => "put the text between two `\"`",
+        Error::ExpectedInteger | Error::FloatUnderscore => "write a whole number, without quotes",
+        Error::ExpectedFloat => "write a number, without quotes",
+        Error::IntegerOutOfBounds | Error::InvalidIntegerDigit { .. } => {
+            "write a whole number that is not so large, and not below 0 unless that makes sense"
+        }
+        Error::ExpectedBoolean => "write `true` or `false`",
+        Error::ExpectedArray => "write a list: `[…]`",
+        Error::ExpectedMap => "write ids and their values: `{\"id\": …}`",
+        Error::ExpectedStructLike | Error::ExpectedNamedStructLike(_) => "write `(field: …)`",
+        Error::InvalidValueForType { expected, .. } => &format!("write {expected}"),
+        Error::Message(_) => "change this value",
+        _ => "check the brackets, commas and quotes up to here",
+    };
+    Fault::syntax(at, describe(error), help)
 }
 
 /// The parser's message, in the style of ours.
-pub(crate) fn describe(error: &Error) -> String {
+fn describe(error: &Error) -> String {
     let mut message = match error {
         Error::ExceededRecursionLimit => {
             format!("nested deeper than the limit of {} levels", RECURSION_LIMIT / 2)
         }
         Error::MissingStructField { field, .. } => format!("missing field `{field}`"),
-        Error::DuplicateStructField { field, .. } => format!("`{field}` is given twice"),
         Error::ExpectedStructLike
         | Error::ExpectedNamedStructLike(_)
         | Error::ExpectedDifferentStructName { .. } => "expected opening `(`".to_owned(),

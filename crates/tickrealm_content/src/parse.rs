@@ -119,13 +119,13 @@ impl<'a> Job<'a> {
                 Fault::unknown(word(found), "field", found, expected)
             }
             // At the key, where the loader reports it too, so that the two count as one.
-            Error::DuplicateStructField { .. } => {
-                Fault::new(culprit.map_or(value, |part| part.key), outline::describe(error))
+            Error::DuplicateStructField { field, .. } => {
+                Fault::twice(culprit.map_or(value, |part| part.key), &format!("`{field}`"))
             }
             Error::NoSuchEnumVariant { expected, found, .. } => {
                 Fault::unknown(word(found), "choice", found, expected)
             }
-            _ => Fault::new(value, outline::describe(error)),
+            _ => outline::fault(value, error),
         })
     }
 }
@@ -161,7 +161,7 @@ pub(crate) fn find_repeated_keys<'a>(text: &'a str, faults: &mut Vec<Fault<'a>>)
     let mut seen = BTreeSet::new();
     for part in outline::parts(text) {
         if text.starts_with('{') && !seen.insert(part.key) {
-            faults.push(Fault::new(part.key, format!("{} is given twice", part.key)));
+            faults.push(Fault::twice(part.key, part.key));
         }
         find_repeated_keys(part.value, faults);
     }

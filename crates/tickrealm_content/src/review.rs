@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 use crate::{
     Content, ContentError, ContentSource,
     document::Document,
-    error::{Fault, closest},
+    error::Fault,
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
@@ -92,16 +92,13 @@ impl<'a> Review<'a> {
 
     /// Reports a problem at `place`, and how to mend it.
     pub fn report(&mut self, place: &'a str, message: impl Into<String>, help: impl Into<String>) {
-        self.faults.push(Fault::new(place, message).with_help(help));
+        self.faults.push(Fault::new(place, message, help));
     }
 
     /// Reports `name` if it is none of the `known` things of this `sort`, with a suggestion.
     pub fn one_of(&mut self, place: &'a str, sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
-            let fault = Fault::unknown(place, sort, name, known);
-            let is_helped = closest(name, known).is_some() || known.len() <= Fault::MOST_LISTED;
-            let help = || format!("none of the {} that there are has a name like it", known.len());
-            self.faults.push(if is_helped { fault } else { fault.with_help(help()) });
+            self.faults.push(Fault::unknown(place, sort, name, known));
         }
     }
 

@@ -30,12 +30,12 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
     /// Reports what its types cannot rule out. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
 
-    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. It is called
-    /// again for an entity whose blueprint has been edited.
+    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. When the
+    /// blueprint is edited, its entities go through [`strip`](Self::strip) and then this again.
     fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
 
-    /// Takes back what [`spawn`](Self::spawn) added, from an entity whose blueprint has been edited and
-    /// lacks this section.
+    /// Takes back what [`spawn`](Self::spawn) added, from an entity whose blueprint has been edited. It is
+    /// called whether or not the blueprint had this section.
     fn strip(_entity: &mut EntityWorldMut) {}
 }
 

@@ -4,7 +4,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{container::holds, prelude::*};
+use crate::{container::holds, misfits::set_aside, prelude::*};
 
 const SPILL_RADIUS: u8 = 8;
 
@@ -173,6 +173,7 @@ fn take_pile(
     world: &mut World,
 ) -> Verdict<Progress> {
     world.transact(|items| items.transfer_all(Pile::of(target), Inventory::of(actor), false))?;
+    set_aside(world, actor);
     Ok(Progress::Done)
 }
 
@@ -188,6 +189,15 @@ fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -
     })
 }
 
+pub(crate) fn destroy_pile(world: &mut World, pile: Entity, cause: Cause) {
+    // An emptied pile is retired, and this one holds its one stack.
+    _ = world.transact(|items| {
+        let goods = items.take_slot(Pile::of(pile), 0, u32::MAX)?;
+        items.destroy(cause, goods);
+        Ok(())
+    });
+}
+
 fn age_piles(
     mut commands: Commands,
     piles: Query<(Entity, &Lying, Has<Private>)>,
@@ -195,14 +205,8 @@ fn age_piles(
 ) {
     for (pile, lying, is_private) in &piles {
         if lying.gone_on <= now.0 {
-            commands.queue(move |world: &mut World| {
-                // An emptied pile is retired, and this one holds its one stack.
-                _ = world.transact(|items| {
-                    let goods = items.take_slot(Pile::of(pile), 0, u32::MAX)?;
-                    items.destroy(Cause::new("expired"), goods);
-                    Ok(())
-                });
-            });
+            commands
+                .queue(move |world: &mut World| destroy_pile(world, pile, Cause::new("expired")));
         } else if is_private && lying.public_on.is_some_and(|tick| tick <= now.0) {
             commands.entity(pile).remove::<Private>();
         }

@@ -50,8 +50,13 @@ impl Section for LootTable {
         if self.rare.iter().any(|row| row.one_in == 0) {
             check.fail("rare", "each row of `rare` needs a `one_in` of at least 1");
         }
-        if check.id().is_some_and(|own| self.leads_to(own, check.content())) {
+        let (Some(own), content) = (check.id::<Self>(), check.content()) else { return };
+        let leads_back = |&next: &Id<Self>| {
+            next == own || content.get::<Self>(next).is_some_and(|it| it.leads_to(own, content))
+        };
+        if let Some(next) = self.rows().filter_map(|row| row.table).find(leads_back) {
             check.fail("table", "this loot table contains itself, directly or through others");
+            check.suggest(format!("take out the row for `{}`", content.id_text(next)));
         }
     }
 }

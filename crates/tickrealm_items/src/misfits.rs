@@ -13,10 +13,12 @@ pub(crate) fn plugin(app: &mut App) {
         SystemSpec::once("items.refit", "Sets aside the items that a reload has made unfit.");
     let salvages =
         SystemSpec::once("items.salvage", "Returns dropped items that a reload has walled in.");
+    let names = SystemSpec::once("items.rename_piles", "Gives piles the names of edited items.");
     let late = |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).priority(10);
     app.add_observer(refit_arrival)
         .declare_system(late(spec), refit_all)
-        .declare_system(late(salvages), salvage);
+        .declare_system(late(salvages), salvage)
+        .declare_system(late(names), rename_piles);
 }
 
 fn refit_arrival(
@@ -40,6 +42,19 @@ fn refit_all(
         // What is worked out from it, such as its weight, may differ now.
         inventory.set_changed();
         commands.queue(move |world: &mut World| set_aside(world, player));
+    }
+}
+
+fn rename_piles(
+    mut commands: Commands,
+    piles: Query<(Entity, &Pile, &Name)>,
+    content: Res<Content>,
+) {
+    for (entity, pile, name) in &piles {
+        let item = pile.stack().and_then(|stack| content.get::<Item>(stack.item));
+        if let Some(item) = item.filter(|item| item.name != name.as_str()) {
+            commands.entity(entity).insert(Name::new(item.name.clone()));
+        }
     }
 }
 
@@ -76,7 +91,7 @@ fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -
     equippable(stack).is_some_and(|it| it.slot as usize == slot) && !hands_are_full
 }
 
-fn set_aside(world: &mut World, player: Entity) {
+pub(crate) fn set_aside(world: &mut World, player: Entity) {
     let (bag, body) = (Inventory::of(player), Equipment::of(player));
     // On a refusal all stays where it is, which loses nothing either.
     let moved = world.transact(|items| {

@@ -4,9 +4,11 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{Unplaced, prelude::*};
 
-use crate::prelude::*;
+use crate::{ground::destroy_pile, prelude::*};
+
+const CAUSE: Cause = Cause::new("supply");
 
 /// The section `lays`: what lies on the entity's tile, for anyone to take.
 #[derive(Clone, Copy, Deserialize)]
@@ -28,6 +30,11 @@ impl Section for Lays {
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         entity.insert_if_new(Supply::DueOn(0));
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        let supply = entity.take::<Supply>();
+        entity.world_scope(|world| withdraw(world, supply));
+    }
 }
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
@@ -46,6 +53,27 @@ pub(crate) fn plugin(app: &mut App) {
         .skip_when_empty::<With<Supply>>(),
         resupply,
     );
+    app.add_observer(withdraw_unplaced);
+}
+
+fn withdraw_unplaced(
+    gone: On<Unplaced>,
+    mut commands: Commands,
+    sources: Query<(&Home, &FromBlueprint, &Supply)>,
+) {
+    for (home, from, &supply) in &sources {
+        if (from.0, home.0) == (gone.blueprint, gone.home) {
+            commands.queue(move |world: &mut World| withdraw(world, Some(supply)));
+        }
+    }
+}
+
+fn withdraw(world: &mut World, supply: Option<Supply>) {
+    if let Some(Supply::Laid(pile)) = supply
+        && let Some(pile) = world.resource::<EntityIndex>().get(pile)
+    {
+        destroy_pile(world, pile, CAUSE);
+    }
 }
 
 fn resupply(
@@ -75,7 +103,7 @@ fn lay(world: &mut World, stack: Stack, at: Position) -> EntityId {
     let name = Name::new(Item::name_of(stack.item, world.resource()).to_owned());
     let entity = world.spawn((Pile::empty(), name, at)).id();
     // An empty pile takes any one stack.
-    _ = world.transact(|items| items.produce(Cause::new("supply"), Pile::of(entity), stack));
+    _ = world.transact(|items| items.produce(CAUSE, Pile::of(entity), stack));
     world.trigger(Spawned { entity });
     EntityId::of(world, entity)
 }

@@ -121,6 +121,10 @@ impl Section for Gather {
             entity.insert(NextHop(None));
         }
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<(Spent, Wear, NextHop)>();
+    }
 }
 
 /// A resource node that has nothing to give for now.

@@ -231,6 +231,12 @@ impl Section for StartingLevels {
             entity.entry::<Levels>().or_default().get_mut().set(skill, Level::new(level));
         }
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        if let Some(mut levels) = entity.get_mut::<Levels>() {
+            *levels = default();
+        }
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -30,11 +30,6 @@ impl Section for Spawner {
         }
     }
 
-    /// An edited one starts afresh.
-    fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        Self::strip(entity);
-    }
-
     fn strip(entity: &mut EntityWorldMut) {
         entity.remove::<Filled>();
     }

@@ -26,7 +26,7 @@ fn a_machine_changes_state_by_condition_and_by_time_and_runs_the_tree_of_its_sta
 fn a_way_to_a_state_that_is_not_there_is_refused() {
     let errors = content_errors(field(&LAMP.replace(r#"to: "lit""#, r#"to: "lid""#)));
     assert_eq!((errors[0].message.as_str(), errors[0].line), ("unknown state `lid`", 4));
-    assert_eq!(errors[0].help.as_deref(), Some("did you mean `lit`?"));
+    assert_eq!(errors[0].help, "did you mean `lit`?");
 }
 
 #[test]

@@ -16,7 +16,7 @@ fn an_unknown_id_is_pointed_at_with_a_suggestion() {
 
     assert_eq!((&*error.file, error.line, error.column, &*error.text), ("test.ron", 2, 37, line));
     assert_eq!(error.message, "unknown loot table `ratt`");
-    assert_eq!(error.help.as_deref(), Some("did you mean `rat`?"));
+    assert_eq!(error.help, "did you mean `rat`?");
     let printed = error.to_string();
     assert!(printed.contains("test.ron:2:37") && printed.contains(line), "{printed}");
 }
@@ -60,7 +60,7 @@ fn all_errors_come_at_once_in_the_order_of_the_files() {
 fn an_id_defined_twice_names_both_places() {
     let error = only_error(r#"(items: {"gem": (name: "Another gem")})"#);
     assert_eq!((&*error.file, &*error.message), ("test.ron", "item `gem` is defined twice"));
-    assert!(error.help.unwrap().starts_with("also at world.ron:"));
+    assert!(error.help.starts_with("also at world.ron:"));
 }
 
 #[test]

@@ -155,7 +155,7 @@ fn a_copy_of_a_file_is_named_with_its_original() {
     assert_eq!(errors.len(), 5, "{errors:#?}");
     for error in errors {
         assert!(error.message.ends_with("is defined twice") && error.file.ends_with("a.ron"));
-        assert!(error.help.unwrap().ends_with(&format!("a - Copy.ron:{}", error.line)));
+        assert!(error.help.ends_with(&format!("a - Copy.ron:{}", error.line)));
     }
 }
 
@@ -173,7 +173,7 @@ fn curly_quotes_and_other_lookalikes_are_named() {
         ("b.rhai", "fn on_tick(me) {\n me.Say(\"Hi”);\n}", "line 2 ends a string with a curly"),
     ] {
         let error = only_error(name, text);
-        assert!(error.help.as_ref().is_some_and(|it| it.starts_with(help)), "{error}");
+        assert!(error.help.starts_with(help), "{error}");
     }
     let quoting = "(items: {\"gem\": (name: \"A “gem”, they say\")})";
     assert_plays_as_the_clean_game(&with_others(&[("b.ron", quoting.as_bytes())]));

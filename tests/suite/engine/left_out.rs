@@ -70,7 +70,7 @@ fn content_for_a_plugin_that_is_left_out_names_the_plugin() {
         let error = launched.err().unwrap();
         let said: Vec<_> =
             error.causes().map(|it: &ContentError| (&*it.message, &it.help)).collect();
-        let help = Some(format!("it needs `{plugin}`, which this game leaves out"));
+        let help = format!("it needs `{plugin}`, which this game leaves out");
         assert_eq!(said, [(message, &help)]);
     }
 }

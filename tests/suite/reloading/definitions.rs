@@ -101,3 +101,48 @@ fn an_edited_script_runs_at_once_even_if_the_old_one_had_failed() {
     game.try_reload(imp(r#"fn on_tick(me) { me.SetFlag("mended", true); }"#)).unwrap();
     assert!(game.on_server::<KeyValues>(id).unwrap().contains_key("mended"));
 }
+
+#[test]
+fn a_script_that_gains_a_tick_hook_gets_its_turns() {
+    let urn = |body: &str| {
+        field(r#"(props: {"urn": (name: "Urn", script: "urn.rhai")})"#).with_file("urn.rhai", body)
+    };
+    let (mut game, _) = TestGame::start_from(urn("fn on_spawn(me) {}"));
+    let id = game.spawn("urn", tile(1, 0));
+    game.try_reload(urn(r#"fn on_tick(me) { me.SetFlag("woke", true); }"#)).unwrap();
+    assert!(game.on_server::<KeyValues>(id).unwrap().contains_key("woke"));
+}
+
+#[test]
+fn fields_that_are_edited_or_taken_out_do_not_linger() {
+    let (mut game, _) = TestGame::start(
+        r#"(npcs: {"monk": (name: "Monk", data: {"age": Int(1)}, levels: {"attack": 9}, combat: (health: 9))})"#,
+    );
+    let monk = game.spawn("monk", tile(1, 0));
+    game.entity(monk).get_mut::<KeyValues>().unwrap().insert("met".into(), DataValue::Int(5));
+
+    game.reload(r#"(npcs: {"monk": (name: "Monk", data: {"age": Int(2)})})"#);
+    let data = game.on_server::<KeyValues>(monk).unwrap();
+    assert_eq!((&data["age"], &data["met"]), (&DataValue::Int(2), &DataValue::Int(5)));
+    assert!(game.on_server::<Combatant>(monk).is_none());
+    assert_ne!(game.on_server::<Levels>(monk).unwrap().get(game.id("attack")).base, 9);
+}
+
+#[test]
+fn characters_get_a_new_model_but_keep_one_that_the_game_gave_them() {
+    let with = |model: &str, extra: &str| {
+        let ron = format!(
+            r#"(models: {{"a": (), "b": (), "frog": ()}}, items: {{{extra}}},
+            players: {{"hero": (name: "Hero", model: "{model}")}})"#
+        );
+        ContentSource::default().with_file("game.ron", ron)
+    };
+    let (mut game, ada) = TestGame::start_from(with("a", ""));
+    let frog = Visual(game.id("frog"));
+    game.character(ada).insert(frog);
+
+    game.try_reload(with("a", r#""x": (name: "X")"#)).unwrap();
+    assert_eq!(game.seen::<Visual>(ada), &frog);
+    game.try_reload(with("b", "")).unwrap();
+    assert_eq!(game.seen::<Visual>(ada), &Visual(game.id("b")));
+}

@@ -86,3 +86,38 @@ fn an_edited_shop_shows_its_new_stock_at_once() {
     game.reload(&shop(r#"(item: "jam", count: 3), (item: "gem", count: 4)"#));
     assert_eq!(game.seen::<ShopScreen>(ada).stock, [game.stack("jam", 3), game.stack("gem", 4)]);
 }
+
+#[test]
+fn what_the_map_lays_out_follows_its_blueprint_and_its_item() {
+    let nest = |name: &str, fields: &str| {
+        format!(
+            r#"(items: {{"egg": (name: "{name}")}}, props: {{"nest": (name: "Nest", {fields})}})"#
+        )
+    };
+    let lays = r#"lays: (item: "egg", respawn: 5)"#;
+    let (mut game, ada) = TestGame::start(&nest("Egg", lays));
+    game.spawn("nest", tile(1, 0));
+    game.ticks(2);
+    let piles = |game: &TestGame| -> Vec<_> {
+        game.in_view::<Pile>(ada).iter().map(|it| it.get::<Name>().unwrap().to_string()).collect()
+    };
+
+    game.reload(&nest("Blue egg", lays));
+    assert_eq!(piles(&game), ["Blue egg"]);
+    game.reload(&nest("Blue egg", ""));
+    assert_eq!(piles(&game), [""; 0]);
+}
+
+#[test]
+fn a_removed_item_that_is_picked_up_is_held() {
+    let (mut game, ada) = TestGame::start(&ruby(""));
+    let id = game.id("ruby");
+    game.give(ada, "ruby", 1);
+    game.send(ada, UseItem { held: game.held(ada, "ruby"), verb: "items.drop".into() });
+    game.reload("()");
+
+    let pile = *game.in_view::<Pile>(ada)[0].get::<EntityId>().unwrap();
+    game.interact(ada, "items.take", pile);
+    assert!(game.seen::<Inventory>(ada).is_empty());
+    assert_eq!(held(&game, ada, id), 1);
+}

@@ -96,3 +96,16 @@ fn each_tab_opens_its_own_panel() {
         assert!(screen.has_drawn(page), "{page}");
     }
 }
+
+#[expect(dead_code, reason = "its `main` opens a window")]
+#[path = "../../../examples/hunger.rs"]
+mod hunger;
+
+#[test]
+fn the_hunger_example_shows_in_the_hud() {
+    let mut screen = Screen::open_game(hunger::game, PreferencesFolder(None));
+    let ada = screen.ada().get::<EntityId>().copied().unwrap();
+    screen.game.entity(ada).insert(hunger::Hunger(100));
+    screen.ticks(12);
+    assert!(screen.shows("Hunger 100"));
+}

@@ -75,12 +75,18 @@ impl Settings for ScriptLimits {
 #[serde(transparent)]
 struct Scripted(Id<Script>);
 
+impl Scripted {
+    fn ticks(&self, content: &Content) -> bool {
+        content.file(self.0).is_some_and(|script| script.has(hooks::Hook::Tick))
+    }
+}
+
 impl Section for Scripted {
     type Of = Blueprint;
     const SECRET: bool = true;
 
     fn spawn(&self, entity: &mut EntityWorldMut, content: &Content) {
-        if content.file(self.0).is_some_and(|script| script.has(hooks::Hook::Tick)) {
+        if self.ticks(content) {
             entity.insert_if_new(Actor);
         }
     }
@@ -103,5 +109,23 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_review("scripts", review::review_scripts)
         .declare_section::<Scripted>("script")
         .declare_effect::<RunScript>(api::RUN_SCRIPT)
-        .add_plugins((hooks::plugin, failure::plugin, rest::plugin));
+        .add_plugins((hooks::plugin, failure::plugin, rest::plugin))
+        .declare_system(
+            SystemSpec::once("behavior.enlist", "Gives turns to what has gained an `on_tick`.")
+                .and_on_reload()
+                .only_on(Role::Server),
+            enlist,
+        );
+}
+
+fn enlist(
+    mut commands: Commands,
+    idle: Query<(&EntityId, Entity, &FromBlueprint), Without<Actor>>,
+    content: Res<Content>,
+) {
+    for (_, entity, from) in idle.iter().sort::<&EntityId>() {
+        if content.get::<Scripted>(from.0).is_some_and(|it| it.ticks(&content)) {
+            commands.entity(entity).insert(Actor);
+        }
+    }
 }

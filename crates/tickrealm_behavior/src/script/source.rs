@@ -90,6 +90,7 @@ impl TextFile for Script {
                     &function.name,
                     format!("`{}` is no hook; they are {hooks}", function.name),
                 );
+                check.suggest("give it one of those names, or one that does not start with `on_`");
                 continue;
             };
             if function.params.len() > hook.parameters().len() {

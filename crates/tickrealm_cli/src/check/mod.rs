@@ -39,7 +39,7 @@ struct Problem {
     line: usize,
     column: usize,
     message: String,
-    suggestion: Option<String>,
+    suggestion: String,
     #[serde(skip)]
     shown: String,
 }
@@ -103,7 +103,7 @@ impl Check {
                 line: 0,
                 column: 0,
                 message: error.to_string(),
-                suggestion: None,
+                suggestion: "add what is missing to one of the game's files".to_owned(),
                 shown: format!("error: {error}"),
             });
         }

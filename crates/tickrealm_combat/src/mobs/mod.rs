@@ -82,6 +82,14 @@ impl Section for MobCombat {
             .insert((Combatant, Health::full(self.health.into())))
             .insert_if_new(Wander::within(0));
     }
+
+    fn strip(entity: &mut EntityWorldMut) {
+        if entity.contains::<Mob>() {
+            entity.insert(Health::default());
+        } else {
+            entity.remove::<(Combatant, Health)>();
+        }
+    }
 }
 
 /// Slain mobs, by the tick of their return and the id that they had.

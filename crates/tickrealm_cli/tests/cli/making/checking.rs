@@ -23,6 +23,9 @@ impl Home {
             assert!(problems.iter().any(is_it), "no {piece:?} at {place} in {report:#}");
         }
         assert_eq!(problems.len(), expected.len(), "{report:#}");
+        assert!(
+            problems.iter().all(|it| it["suggestion"].as_str().is_some_and(|it| !it.is_empty()))
+        );
         assert_eq!(output.status.code(), Some((!expected.is_empty()).into()));
         assert_eq!(report["ok"], expected.is_empty());
         report

@@ -89,6 +89,12 @@ impl Reader {
 }
 
 impl Play {
+    /// As the window does when a file is saved.
+    fn reload(&mut self) {
+        tickrealm::content::reload(self.game.server_mut()).unwrap();
+        self.game.tick();
+    }
+
     fn type_in(&mut self, lines: &[&str]) {
         for line in lines {
             self.game.act(self.me, RunCommand(line.strip_prefix('/').unwrap().to_owned()));
@@ -128,8 +134,10 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     let page = &mut PAGE.split("\n## ");
     reader.follow(page, "# Tutorial");
 
-    let chat = reader.follow(page, "An item");
     let mut play = reader.play();
+
+    let chat = reader.follow(page, "An item");
+    play.reload();
     play.type_in(&chat);
     play.game.character(play.me).get_mut::<Health>().unwrap().current = 1;
     let honey = play.game.id("honey");
@@ -141,7 +149,7 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     assert_eq!(play.game.seen::<Health>(play.me).current, 6);
 
     let chat = reader.follow(page, "A mob");
-    let mut play = reader.play();
+    play.reload();
     play.game.act(play.me, Walk(Tile::new(5, 0)));
     play.game.ticks(8);
     play.type_in(&chat);
@@ -155,7 +163,7 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
 
     for title in ["A skill", "A quest"] {
         reader.follow(page, title);
-        reader.play();
+        play.reload();
     }
     reader.follow(page, "A map");
     assert!(reader.home.0.path().join("map.png").is_file());
@@ -176,7 +184,9 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     assert_eq!(play.carried("coins"), 50);
 
     reader.follow(page, "A model");
-    let Play { game, me } = reader.play();
+    play.reload();
+    play.until(|it| it.game.nearest(it.me, "wasp").is_some());
+    let Play { game, me } = play;
     let wasp = game.client(me).resource::<EntityIndex>().get(game.nearest(me, "wasp").unwrap());
     assert_eq!(game.client(me).get(wasp.unwrap()), Some(&Visual(game.id("wasp"))));
 
