@@ -19,6 +19,7 @@ pub struct Content {
     pub(crate) settings: Arc<BTreeMap<&'static str, Parsed>>,
     pub(crate) media: Arc<MediaFiles>,
     pub(crate) public_text: Arc<str>,
+    pub(crate) fingerprint: u64,
 }
 
 impl Content {
@@ -61,6 +62,11 @@ impl Content {
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).
     pub fn public_text(&self) -> &str {
         &self.public_text
+    }
+
+    /// A hash of the text of all the files that it was read from.
+    pub fn fingerprint(&self) -> u64 {
+        self.fingerprint
     }
 
     #[inline]

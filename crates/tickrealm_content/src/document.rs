@@ -60,11 +60,9 @@ impl<'a> Document<'a> {
                         let fault = Fault::new(
                             group.key,
                             "the group `media` cannot be written by hand",
-                            "put the file in the game's folder",
+                            "put the files in the game's folder, and name them by their paths",
                         );
-                        let help =
-                            "put the files in the game's folder, and name them by their paths";
-                        gatherer.faults.push(fault.with_help(help));
+                        gatherer.faults.push(fault);
                     } else if group.key == HANDLES_GROUP && matches!(sort, FileSort::Made) {
                         gatherer.document.handles = Some(group.value);
                     } else {

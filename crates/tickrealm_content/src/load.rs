@@ -8,6 +8,7 @@ use std::{
 };
 
 use bevy::{platform::collections::HashMap, prelude::*};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     Check, Content, ContentError, ContentSource,
@@ -124,6 +125,7 @@ fn load(
 
     let content = Content {
         public_text: document.public_text(&schema, &tables).into(),
+        fingerprint: files.iter().map(|it| xxh3_64(it.text.as_bytes())).fold(0, u64::wrapping_add),
         media: Arc::new(media),
         schema: schema.clone(),
         tables,

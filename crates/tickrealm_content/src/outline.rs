@@ -124,7 +124,7 @@ pub(crate) fn fault<'a>(at: &'a str, error: &Error) -> Fault<'a> {
 }
 
 /// The parser's message, in the style of ours.
-fn describe(error: &Error) -> String {
+pub(crate) fn describe(error: &Error) -> String {
     let mut message = match error {
         Error::ExceededRecursionLimit => {
             format!("nested deeper than the limit of {} levels", RECURSION_LIMIT / 2)

@@ -89,7 +89,9 @@ fn take_load(world: &mut World) {
 }
 
 fn one_line(ContentError { file, line, message, help, .. }: &ContentError) -> String {
-    let place = if *line == 0 { file.clone() } else { format!("{file}:{line}:") };
-    let help = help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-    printable(&format!("{place} {message}{help}")).to_string()
+    let text = match line {
+        0 => format!("{file} {message}"),
+        _ => format!("{file}:{line}: {message}; {help}"),
+    };
+    printable(&text).to_string()
 }

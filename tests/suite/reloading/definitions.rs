@@ -133,7 +133,7 @@ fn characters_get_a_new_model_but_keep_one_that_the_game_gave_them() {
     let with = |model: &str, extra: &str| {
         let ron = format!(
             r#"(models: {{"a": (), "b": (), "frog": ()}}, items: {{{extra}}},
-            players: {{"hero": (name: "Hero", model: "{model}")}})"#
+            players: {{"player": (name: "Hero", model: "{model}")}})"#
         );
         ContentSource::default().with_file("game.ron", ron)
     };
