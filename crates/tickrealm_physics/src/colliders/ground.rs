@@ -21,8 +21,8 @@ const BUILT: i32 = 8;
 const KEPT: i32 = 16;
 const STARTS_PER_STEP: usize = 8;
 
-/// Has the colliders of the map built within 8 tiles of the entity's [`Location`], which takes up to half a
-/// second. Free characters and bodies that are awake get it by themselves.
+/// Has the colliders of the map built within 8 tiles of the entity's [`Location`], which takes a few
+/// steps. Free characters and bodies that are awake get it by themselves.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct NeedsGround;
 

@@ -6,10 +6,9 @@ mod index;
 mod obstacles;
 mod shapes;
 
-use bevy::{
-    prelude::*,
-    tasks::{AsyncComputeTaskPool, Task, block_on},
-};
+use std::sync::{Arc, LazyLock};
+
+use bevy::{prelude::*, tasks::AsyncComputeTaskPool};
 use bevy_rapier3d::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -19,8 +18,7 @@ pub(crate) use self::{ground::StagedGround, obstacles::StandsFor};
 use crate::RAPIER;
 
 const FLOOR_GROUPS: i16 = 16;
-/// After this many steps a collider is waited for, so that a busy pool cannot hold bodies still for long.
-const PATIENCE: u8 = 15;
+const PREPARATION_STEPS: u8 = 4;
 
 /// Floors share one space, so a collider needs these to touch only its own. They repeat every 16 floors.
 pub fn floor_groups(floor: i16) -> CollisionGroups {
@@ -39,33 +37,31 @@ fn groups_of(floor: i16) -> (Group, Group) {
     (Group::from_bits_retain(bit), Group::from_bits_retain(bit << FLOOR_GROUPS))
 }
 
-/// Work that is done off the frame.
-enum Preparation<T> {
-    Busy(Task<T>, u8),
-    Done(T),
+/// Work that is done off the frame. It counts as finished after a fixed number of steps, so that a run
+/// can be repeated. If the pool has not got to it by then, the step does it.
+struct Preparation<T> {
+    work: Arc<LazyLock<T, Box<dyn FnOnce() -> T + Send>>>,
+    steps_left: u8,
 }
 
-impl<T: Send + 'static> Preparation<T> {
+impl<T: Send + Sync + 'static> Preparation<T> {
     fn start(work: impl FnOnce() -> T + Send + 'static) -> Self {
-        Self::Busy(AsyncComputeTaskPool::get().spawn(async { work() }), PATIENCE)
+        let work = Arc::new(LazyLock::new(Box::new(work) as _));
+        let wanted = Arc::downgrade(&work);
+        let early = async move { wanted.upgrade().iter().for_each(|it| _ = LazyLock::force(it)) };
+        AsyncComputeTaskPool::get().spawn(early).detach();
+        Self { work, steps_left: PREPARATION_STEPS }
     }
 
     /// Call it once a step. Whether it has just finished.
     fn poll(&mut self) -> bool {
-        let Self::Busy(task, patience) = self else { return false };
-        *patience -= 1;
-        let is_due = task.is_finished() || *patience == 0;
-        if is_due {
-            *self = Self::Done(block_on(task));
-        }
+        let is_due = self.steps_left == 1;
+        self.steps_left = self.steps_left.saturating_sub(1);
         is_due
     }
 
     fn result(&self) -> Option<&T> {
-        match self {
-            Self::Done(result) => Some(result),
-            Self::Busy(..) => None,
-        }
+        (self.steps_left == 0).then(|| &**self.work)
     }
 }
 
