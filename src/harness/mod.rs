@@ -107,7 +107,7 @@ impl Harness {
             self.slow_links.push(SlowLink::before(&mut far, delay));
         }
         match Account::named(name) {
-            Ok(account) => Visitors::admit(self.server_mut(), far, account),
+            Ok(account) => _ = Visitors::admit(self.server_mut(), far, account),
             Err(refusal) => far.close(Farewell::stop(refusal)),
         }
         client.insert_resource(ServerLink::new(near));

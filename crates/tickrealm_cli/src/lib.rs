@@ -25,6 +25,7 @@ mod home;
 mod import;
 mod new;
 mod picture;
+mod replay;
 mod saves;
 mod serve;
 mod simulate;
@@ -41,7 +42,7 @@ use std::{
 
 use bevy::prelude::App;
 use clap::Parser;
-use tickrealm::prelude::*;
+use tickrealm::{net::SendThreads, prelude::*};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -62,6 +63,8 @@ enum Command {
     Play(window::Play),
     /// Runs a server
     Serve(serve::Serve),
+    /// Repeats what `serve --record` recorded, and fails unless the state comes out the same
+    Replay(replay::Replay),
     /// Joins a server
     #[cfg(feature = "window")]
     Join(window::Join),
@@ -92,6 +95,14 @@ impl Maker {
         self.with(folder.map_or_else(starter_content, ContentSource::folder).watched())
     }
 
+    fn on_threads(&self, threads: Option<u16>) -> Self {
+        let maker = self.clone();
+        Self(Arc::new(move |app, content| {
+            (maker.0)(app, content);
+            threads.inspect(|&it| _ = app.insert_resource(SendThreads(it.into())));
+        }))
+    }
+
     /// A client is sent its content.
     fn client(&self) -> Game {
         self.with(ContentSource::default())
@@ -117,6 +128,7 @@ pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static
         #[cfg(feature = "window")]
         Command::Join(join) => join.run(&maker),
         Command::Serve(serve) => serve.run(&maker),
+        Command::Replay(replay) => replay.run(&maker),
         Command::Bots(bots) => bots.run(&maker),
         Command::Agent(agent) => agent.run(&maker),
         Command::Admin(admin) => admin.run(&maker),

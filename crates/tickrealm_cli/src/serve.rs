@@ -57,6 +57,15 @@ pub(crate) struct Serve {
     /// Serves Prometheus metrics here, with no TLS or password
     #[arg(long, value_name = "ADDR")]
     metrics: Option<SocketAddr>,
+    /// Records all that comes into the worlds in this new file, for `replay`
+    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    record: Option<PathBuf>,
+    /// The recording ends before it grows past this
+    #[arg(long, value_name = "MIB", default_value_t = 1_024, requires = "record", value_parser = clap::value_parser!(u32).range(1..))]
+    record_limit: u32,
+    /// The most threads that put a world's updates together [default: one for each core, up to 4]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    threads: Option<u16>,
     /// Logs JSON lines. `RUST_LOG` sets the level
     #[arg(long)]
     log_json: bool,
@@ -106,7 +115,9 @@ impl Serve {
         let mut options = HostOptions::default();
         (options.database, options.logins, options.public_address) =
             (self.db.database()?, logins, self.public_address.as_ref().map(Address::to_string));
-        let folder = self.folder.as_deref();
+        (options.record, options.record_bytes) =
+            (self.record.take(), u64::from(self.record_limit) << 20);
+        let (folder, maker) = (self.folder.as_deref(), maker.on_threads(self.threads));
         let game = if self.watch { maker.watching(folder) } else { maker.server(folder) };
         let mut host = Host::open(game, options.clone())?;
         for world in self.worlds_to_run(&host, &options)? {

@@ -56,7 +56,7 @@ pub use crate::{
     light::{LightClient, LightClientKit},
     link::{Receipt, Then},
     prelude::*,
-    server::{ConnectionId, SendThreads},
+    server::{ConnectionId, SendThreads, Wiretap},
 };
 
 /// What most plugins need.

@@ -39,7 +39,10 @@ use tickrealm_core::Needs;
 use tickrealm_net::NetPlugin;
 
 #[cfg(feature = "host")]
-pub use crate::host::{HostError, LoginLimits, Worlds, change_account, hash_password, issue_token};
+pub use crate::host::{
+    HostError, LoginLimits, Replay, ReplayError, Replayed, Worlds, change_account, hash_password,
+    issue_token,
+};
 pub use crate::{
     account::Account,
     client::ClientError,

@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeSet, time::Duration};
 
+use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
@@ -16,7 +17,7 @@ use crate::{
 pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 
 /// One component or resource.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StateRow {
     pub(crate) keeper: Uuid,
     /// Nil for a resource.
@@ -41,6 +42,7 @@ pub(crate) struct Commit {
 }
 
 /// A character that a world has just taken.
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Claim {
     pub(crate) rows: Vec<StateRow>,
     pub(crate) left_on: u64,

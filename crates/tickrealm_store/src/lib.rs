@@ -51,7 +51,7 @@ pub use crate::{
     accounts::{AccountChange, AccountRecord},
     news::News,
     prelude::*,
-    saves::{LoadReport, SaveStatus, SavedCharacter},
+    saves::{LoadReport, SaveStatus, SaveTape, SavedCharacter},
     store::ServerLock,
     worlds::{WorldRecord, WorldStatus},
 };

@@ -3,6 +3,7 @@
 mod admin;
 mod agents;
 mod bots;
+mod replays;
 mod server;
 
 use std::{

@@ -1,13 +1,14 @@
 use std::{collections::BTreeMap, sync::Arc, task::Waker, time::Duration};
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
     wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
 };
 
-use super::{doorbell::Doorbell, view::View};
+use super::{Wiretap, doorbell::Doorbell, view::View};
 use crate::{
     Farewell, Link, Receipt,
     protocol::{self, Protocol, ToClient, ToServer},
@@ -18,7 +19,7 @@ const BYTES_READ_AT_ONCE: usize = 8 << 10;
 const GREETING_TIME: Duration = Duration::from_secs(60);
 
 /// Names one client's link for as long as it lasts.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ConnectionId(u64);
 
 /// The clients of a world. One that sends what cannot be read is told so and dropped.
@@ -136,13 +137,21 @@ impl Connections {
     }
 }
 
-pub(super) fn receive(mut connections: ResMut<Connections>, time: Res<Time<Real>>) {
+pub(super) fn receive(
+    mut connections: ResMut<Connections>,
+    mut wiretap: Option<ResMut<Wiretap>>,
+    time: Res<Time<Real>>,
+) {
     let Connections { open, doorbell, inbox, .. } = &mut *connections;
     let mut ended = Vec::new();
     for id in doorbell.answer() {
         let read =
             open.get_mut(&id).map(|it| it.read(time.delta(), |frame| inbox.push((id, frame))));
         ended.extend(read.and_then(Result::err).map(|farewell| (id, farewell)));
+    }
+    if let Some(wiretap) = &mut wiretap {
+        wiretap.frames.extend_from_slice(inbox);
+        wiretap.ended.extend(ended.iter().map(|it| it.0));
     }
     ended.into_iter().for_each(|(id, farewell)| connections.close(id, farewell));
 }
@@ -177,6 +186,7 @@ pub(super) fn sync(
     mut connections: ResMut<Connections>,
     mut queues: Query<&mut ActionQueue>,
     mut prompt: ResMut<PromptActions>,
+    mut wiretap: Option<ResMut<Wiretap>>,
     declared: Res<DeclaredActions>,
     protocol: Res<Protocol>,
     content: Res<Content>,
@@ -230,6 +240,7 @@ pub(super) fn sync(
         let handled = protocol::records(&frame)
             .try_for_each(|record| handle(id, connection, record.map_err(|_| unreadable())?));
         if let Err(farewell) = handled {
+            wiretap.iter_mut().for_each(|it| it.ended.push(id));
             connections.close(id, farewell);
         }
     }

@@ -5,6 +5,7 @@ mod record;
 mod send;
 mod survey;
 mod view;
+mod wiretap;
 mod zones;
 
 use bevy::prelude::*;
@@ -15,6 +16,7 @@ pub use self::{
     connections::{ConnectionId, Connections},
     send::SendThreads,
     view::ViewSettings,
+    wiretap::Wiretap,
 };
 use crate::protocol::AGREE_NUMBERS;
 

@@ -6,6 +6,7 @@ mod exporter;
 mod gate;
 mod metrics;
 mod recheck;
+mod recording;
 mod relay;
 mod runner;
 mod single_player;
@@ -14,6 +15,7 @@ mod worlds;
 use std::{
     collections::BTreeMap,
     net::SocketAddr,
+    path::PathBuf,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -24,10 +26,14 @@ use tickrealm_store::{ServerLock, prelude::*};
 pub use self::{
     accounts::{change_account, hash_password, issue_token},
     gate::LoginLimits,
+    recording::{Replay, ReplayError, Replayed},
     single_player::SinglePlayerPlugin,
     worlds::Worlds,
 };
-use self::{exporter::Exporter, gate::Gate, metrics::Metrics, relay::Relay, runner::Runner};
+use self::{
+    exporter::Exporter, gate::Gate, metrics::Metrics, recording::Recording, relay::Relay,
+    runner::Runner,
+};
 use crate::prelude::*;
 
 /// How a [`Host`] is set up.
@@ -42,6 +48,10 @@ pub struct HostOptions {
     pub logins: LoginLimits,
     /// The timing of saving.
     pub saves: SaveOptions,
+    /// A new file in which to record all that comes into the worlds, for a [`Replay`].
+    pub record: Option<PathBuf>,
+    /// The recording ends before it grows past this. Default 1 GiB.
+    pub record_bytes: u64,
 }
 
 impl Default for HostOptions {
@@ -51,6 +61,8 @@ impl Default for HostOptions {
             public_address: None,
             logins: LoginLimits::default(),
             saves: SaveOptions::default(),
+            record: None,
+            record_bytes: 1 << 30,
         }
     }
 }
@@ -80,6 +92,9 @@ pub enum HostError {
     /// A world stopped with changes that are not in the database.
     #[error("the world {0:?} stopped with unsaved changes: {1}")]
     Unsaved(String, StoreError),
+    /// The file for the recording could not be made.
+    #[error("the recording {0} cannot be made: {1}")]
+    Recording(PathBuf, std::io::Error),
     /// A world panicked while it started.
     #[error("the world {0:?} panicked")]
     Panicked(String),
@@ -94,6 +109,7 @@ struct Shared {
     running: Mutex<Vec<Runner>>,
     relay: Relay,
     metrics: Metrics,
+    recording: Option<Recording>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -116,7 +132,12 @@ impl Host {
         let server_lock = store.lock_for_serving()?;
         let (relay, relay_threads) = Relay::new(&store)?;
         let games = Mutex::new([(NewWorld::new("").game, game)].into());
+        let record = |path: &PathBuf| {
+            Recording::create(path, options.record_bytes)
+                .map_err(|error| HostError::Recording(path.clone(), error))
+        };
         let shared = Arc::new(Shared {
+            recording: options.record.as_ref().map(record).transpose()?,
             options,
             store: Mutex::new(store),
             games,
@@ -182,6 +203,7 @@ impl Host {
     fn stop(&mut self) -> Result<(), HostError> {
         let outcome = self.worlds.stop_all();
         self.listeners.drain(..).for_each(Listener::close);
+        self.worlds.shared.recording.iter().for_each(Recording::flush);
         // If this fails, all is still safe in the log.
         _ = lock(&self.worlds.shared.store).settle();
         outcome

@@ -2,7 +2,7 @@
 
 use std::{
     cell::Cell,
-    panic::{AssertUnwindSafe, catch_unwind},
+    panic::{AssertUnwindSafe, catch_unwind, resume_unwind},
     sync::{
         Arc,
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
@@ -16,7 +16,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{Then, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
-use super::{HostError, Worlds, commands, lock, metrics};
+use super::{HostError, Worlds, commands, lock, metrics, recording::Tape};
 use crate::{
     Account, Game, Visitors,
     login::empty_world,
@@ -163,26 +163,28 @@ impl Tenant {
     fn load(&self) -> Result<App, HostError> {
         let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
         let store = lock(&shared.store).reconnect()?;
+        let mut game = String::new();
         let app = self.game.headless_app_with(Role::Server, |app| {
             if !app.is_plugin_added::<crate::OnlinePlugin>() {
                 return Err(HostError::NotOnline);
             }
-            if Saves::attach(app, store, &self.tenancy)?.status == WorldStatus::Paused {
+            shared.recording.iter().for_each(|_| Tape::prepare(app));
+            let record = Saves::attach(app, store, &self.tenancy)?;
+            game = record.game;
+            if record.status == WorldStatus::Paused {
                 app.insert_resource(Paused(PAUSED.to_owned()));
             }
-            app.insert_resource(Grapevine {
-                world: name.clone(),
-                incoming: Vec::new(),
-                outgoing: Some(Vec::new()),
-            });
+            app.insert_resource(Grapevine { outgoing: Some(Vec::new()), ..Grapevine::of(name) });
             commands::declare(app, self.worlds.clone());
             metrics::declare(app, Arc::new(shared.metrics.of(name)));
             Ok(())
         });
-        app.inspect(|app| {
-            info!(tick = app.world().resource::<CurrentTick>().0, "the world is open")
-        })
-        .inspect_err(|_| self.release())
+        let mut app = app.inspect_err(|_| self.release())?;
+        if let Some(recording) = &shared.recording {
+            Tape::start(app.world_mut(), recording, name, game);
+        }
+        info!(tick = app.world().resource::<CurrentTick>().0, "the world is open");
+        Ok(app)
     }
 
     /// An error means that the world must be loaded again. Otherwise it was stopped, saved or not.
@@ -190,7 +192,7 @@ impl Tenant {
         let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
         loop {
             let started = Instant::now();
-            app.update();
+            run_frame(&mut app);
             let world = app.world_mut();
             for bulletin in
                 world.resource_mut::<Grapevine>().outgoing.replace(Vec::new()).unwrap_or_default()
@@ -198,7 +200,9 @@ impl Tenant {
                 shared.spread(bulletin, Some(name));
             }
             if let Some(error) = world.resource::<Saves>().status().fatal_error() {
-                return Err(error.clone().into());
+                let error = error.clone();
+                Tape::close(world);
+                return Err(error.into());
             }
 
             // Orders are taken until the next step falls due, and a few are even if it is overdue.
@@ -207,13 +211,18 @@ impl Tenant {
                 .max(Instant::now() + Duration::from_millis(1));
             while let Some(left) = due.checked_duration_since(Instant::now()) {
                 match self.orders.recv_timeout(left) {
-                    Ok(Order::Admit(link, account)) => Visitors::admit(world, link, account),
+                    Ok(Order::Admit(link, account)) => {
+                        Tape::note_admission(world, &account);
+                        Visitors::admit(world, link, account);
+                    }
                     Ok(Order::Hear(bulletin)) => {
+                        Tape::note_bulletin(world, &bulletin);
                         world.resource_mut::<Grapevine>().incoming.push(bulletin)
                     }
                     Ok(Order::Run(work)) => work(world),
                     Ok(Order::Stop(farewell)) => {
                         self.is_stopping.set(true);
+                        Tape::close(world);
                         empty_world(world, &farewell);
                         shared.spread(Bulletin::Closed { world: name.clone() }, Some(name));
                         return Ok(Saves::finish(world)
@@ -225,4 +234,11 @@ impl Tenant {
             }
         }
     }
+}
+
+fn run_frame(app: &mut App) {
+    Tape::before_frame(app.world_mut());
+    let outcome = catch_unwind(AssertUnwindSafe(|| app.update()));
+    Tape::after_frame(app.world_mut(), outcome.is_err());
+    outcome.unwrap_or_else(|panic| resume_unwind(panic));
 }

@@ -56,11 +56,12 @@ pub struct Visitors {
 
 impl Visitors {
     /// Lets the client at the other end of `link` into `world`, trusting that it is `account`.
-    pub fn admit(world: &mut World, link: Link, account: Account) {
+    pub fn admit(world: &mut World, link: Link, account: Account) -> ConnectionId {
         // A kick that is still waiting, as for a new password, is meant for earlier connections.
         Grapevine::catch_up(world);
         let connection = world.resource_mut::<Connections>().open(link);
         world.resource_mut::<Self>().accounts.insert(connection, account);
+        connection
     }
 
     /// The account of each connection.

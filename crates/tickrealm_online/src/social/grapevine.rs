@@ -38,6 +38,11 @@ pub(crate) struct Grapevine {
 }
 
 impl Grapevine {
+    /// That of a world which is on its own.
+    pub(crate) fn of(world: &str) -> Self {
+        Self { world: world.to_owned(), incoming: Vec::new(), outgoing: None }
+    }
+
     pub(crate) fn post(&mut self, bulletin: Bulletin) {
         self.outgoing.iter_mut().for_each(|outgoing| outgoing.push(bulletin.clone()));
         self.incoming.push(bulletin);
@@ -88,16 +93,12 @@ pub(super) fn plugin(app: &mut App) {
         "online.bulletins",
         "Acts on word from this world and others.",
     );
-    app.insert_resource(Grapevine {
-        world: "main".to_owned(),
-        incoming: Vec::new(),
-        outgoing: None,
-    })
-    .init_resource::<Directory>()
-    .declare_system(spec.only_on(Role::Server).after("net.sync").before("online.chat"), listen)
-    .declare_command("players", "Lists who is in each world.", list_players)
-    .declare_command("kick PLAYER [REASON]", "Hangs up on a player, in whichever world.", kick)
-    .declare_command("broadcast TEXT", "Tells everyone in every world.", broadcast);
+    app.insert_resource(Grapevine::of("main"))
+        .init_resource::<Directory>()
+        .declare_system(spec.only_on(Role::Server).after("net.sync").before("online.chat"), listen)
+        .declare_command("players", "Lists who is in each world.", list_players)
+        .declare_command("kick PLAYER [REASON]", "Hangs up on a player, in whichever world.", kick)
+        .declare_command("broadcast TEXT", "Tells everyone in every world.", broadcast);
 }
 
 fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {

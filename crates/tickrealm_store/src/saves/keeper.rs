@@ -2,8 +2,6 @@
 //! database is, nothing piles up: changes wait in the world itself.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
-    panic::{AssertUnwindSafe, catch_unwind},
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
     time::Duration,
 };
@@ -11,10 +9,10 @@ use std::{
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{SavedCharacter, codec::Codec, recorder::Snapshot};
+use super::{SavedCharacter, codec::Codec, recorder::Snapshot, reply::Reply};
 use crate::{
     Result, Store, StoreError,
-    lease::{Claim, Commit, LEFT_BEHIND, Lease, StateRow},
+    lease::{Commit, Lease},
 };
 
 const RETRY: Duration = Duration::from_millis(500);
@@ -28,7 +26,8 @@ pub(super) struct Job {
 }
 
 pub(super) enum Report {
-    Loaded(EntityUuid, Result<SavedCharacter>),
+    /// With a copy of what the database said, if that is to be taped.
+    Loaded(EntityUuid, Result<SavedCharacter>, Option<Reply>),
     Failed(StoreError),
     Done,
 }
@@ -38,6 +37,7 @@ pub(super) struct Keeper {
     pub(super) lease: Lease,
     pub(super) codec: Codec,
     pub(super) reports: Sender<Report>,
+    pub(super) is_taped: bool,
     /// With its commit, once that is encoded.
     pub(super) job: Option<(Job, Option<Commit>)>,
 }
@@ -60,8 +60,8 @@ impl Keeper {
         let Some((mut job, mut commit)) = self.job.take() else { return };
         let committed = self.commit(&job.snapshot, &mut commit);
         for account in std::mem::take(&mut job.wanted) {
-            let character = committed.clone().and_then(|()| self.load(account, job.snapshot.tick));
-            self.report(Report::Loaded(account, character));
+            let loaded = self.load(account, job.snapshot.tick, committed.clone());
+            self.report(loaded);
         }
         if let Err(error) = committed {
             self.job = Some((job, commit));
@@ -87,45 +87,15 @@ impl Keeper {
         self.lease.commit(&mut self.store, commit)
     }
 
-    fn load(&mut self, account: EntityUuid, now: u64) -> Result<SavedCharacter> {
-        let claim = self.lease.claim(&mut self.store, account.0)?;
-        // A plugin's migration may panic on one character, and must not end the saving of all.
-        let decoded = catch_unwind(AssertUnwindSafe(|| self.decode(account, claim, now)));
-        decoded
-            .unwrap_or_else(|_| Err(StoreError::Damaged("a plugin panicked on it".to_owned())))
-            .inspect_err(|error| {
-                error!(account = %account.0, %error, "a character cannot be loaded");
-                _ = self.lease.unclaim(&mut self.store, account.0);
-            })
-    }
-
-    fn decode(&self, account: EntityUuid, claim: Claim, now: u64) -> Result<SavedCharacter> {
-        let Claim { mut rows, left_on, worlds } = claim;
-        let left_behind: BTreeMap<_, u64> = rows
-            .extract_if(.., |row| row.key == LEFT_BEHIND)
-            .filter_map(|row| Some((row.entity, row.data.parse().ok()?)))
-            .collect();
-
-        // What was left in another world stays there while that world lasts, and then for as long as the
-        // plugin that would hand it back is absent.
-        let is_from = |row: &StateRow, world| EntityNames::is_native(EntityUuid(row.entity), world);
-        let stays_away = |row: &&StateRow| {
-            row.entity != account.0
-                && !is_from(row, self.codec.world)
-                && (!self.codec.knows(&row.key) || worlds.iter().any(|&world| is_from(row, world)))
-        };
-        let away: BTreeSet<_> = rows.iter().filter(stays_away).map(|row| row.entity).collect();
-        rows.retain(|row| !away.contains(&row.entity));
-
-        let tick_shift =
-            |entity| now.wrapping_sub(*left_behind.get(&entity).unwrap_or(&left_on)).cast_signed();
-        let mut unknown = BTreeMap::new();
-        let entities = self.codec.decode(&rows, tick_shift, &mut unknown)?;
-        Ok(SavedCharacter {
-            id: self.codec.entities.id(account),
-            world: self.codec.world,
-            entities,
-            unknown,
-        })
+    fn load(&mut self, account: EntityUuid, now: u64, committed: Result) -> Report {
+        let claim = committed.and_then(|()| self.lease.claim(&mut self.store, account.0));
+        let reply = Reply { account, now, claim };
+        let (is_claimed, copy) = (reply.claim.is_ok(), self.is_taped.then(|| reply.clone()));
+        let character = reply.decode(&self.codec);
+        if let (true, Err(error)) = (is_claimed, &character) {
+            error!(account = %account.0, %error, "a character cannot be loaded");
+            _ = self.lease.unclaim(&mut self.store, account.0);
+        }
+        Report::Loaded(account, character, copy)
     }
 }

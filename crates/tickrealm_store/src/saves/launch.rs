@@ -2,12 +2,12 @@
 
 use std::{
     collections::BTreeMap,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, mpsc},
     thread,
     time::Duration,
 };
 
-use bevy::prelude::*;
+use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_content::{LOAD_CONTENT, SavedNames};
 use tickrealm_core::{LaunchError, prelude::*};
 use uuid::Uuid;
@@ -17,6 +17,7 @@ use super::{
     codec::{Codec, materialise},
     keeper::Keeper,
     recorder::Recorder,
+    tape::{Origin, SaveTape},
 };
 use crate::{
     Result, Store, StoreError, WorldRecord,
@@ -107,73 +108,69 @@ impl Saves {
     pub fn attach(app: &mut App, mut store: Store, tenancy: &Tenancy) -> Result<WorldRecord> {
         let (lease, rows) = Lease::take(&mut store, tenancy)?;
         let (record, options) = (lease.world.clone(), tenancy.options);
-        if let Some(seed) = record.seed {
-            app.insert_resource(Random::new(seed));
+        let origin = Origin { world: record.id, seed: record.seed, rows };
+        if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveTape>() {
+            tape.origin = Some(origin.clone());
         }
-        let opening = Mutex::new(Some(Opening { store, lease, rows }));
-        let restore = move |world: &mut World| {
-            if let Some(Err(error)) = opening
-                .lock()
-                .ok()
-                .and_then(|mut it| it.take())
-                .map(|it| it.restore(world, options))
-            {
-                LaunchError::raise(world, error);
-            }
-        };
+        declare_restore(app, origin, move |world, codec| {
+            let (is_taped, (reports, received)) =
+                (world.contains_resource::<SaveTape>(), mpsc::channel());
+            let keeper = Keeper { store, lease, codec, reports, is_taped, job: None };
+            world.insert_resource(Saves::new(employ(keeper, options)?, received, options));
+            Ok(())
+        });
         let saving = SystemSpec::frame(
             Phase::PostRender,
             "store.save",
             "Hands what has changed to the database.",
         );
-        app.declare_system(
-            SystemSpec::once("store.restore", "Loads the world's last commit.")
-                .requires(LOAD_CONTENT)
-                .priority(-50),
-            restore,
-        )
-        .declare_system(saving.priority(10), super::save);
+        app.declare_system(saving.priority(10), super::save);
         Ok(record)
     }
 }
 
-struct Opening {
-    store: Store,
-    lease: Lease,
-    rows: Vec<StateRow>,
-}
-
-impl Opening {
-    fn restore(self, world: &mut World, options: SaveOptions) -> Result {
-        let Self { store, lease, mut rows } = self;
-        let codec = fill(world, &lease.world, &mut rows)?;
-        let (reports, received) = mpsc::channel();
-        let keeper = Keeper { store, lease, codec, reports, job: None };
-        let worker = if options.inline {
-            Worker::Inline(Box::new(keeper))
-        } else {
-            let (jobs, waiting) = mpsc::channel();
-            thread::Builder::new()
-                .name("saves".to_owned())
-                .spawn(move || keeper.run(&waiting))
-                .map_err(|error| StoreError::Database(error.to_string()))?;
-            Worker::Thread(jobs)
-        };
-        world.insert_resource(Saves::new(worker, received, options));
-        Ok(())
+/// Has the launch fill the world from `origin`, and `then` go on.
+pub(super) fn declare_restore(
+    app: &mut App,
+    mut origin: Origin,
+    then: impl FnOnce(&mut World, Codec) -> Result + Send + 'static,
+) {
+    if let Some(seed) = origin.seed {
+        app.insert_resource(Random::new(seed));
     }
+    let mut once = SyncCell::new(Some(move |world: &mut World| {
+        fill(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
+    }));
+    let spec = SystemSpec::once("store.restore", "Loads the world's last commit.");
+    app.declare_system(spec.requires(LOAD_CONTENT).priority(-50), move |world: &mut World| {
+        if let Some(Err(error)) = once.get().take().map(|restore| restore(world)) {
+            LaunchError::raise(world, error);
+        }
+    });
 }
 
-fn fill(world: &mut World, record: &WorldRecord, rows: &mut Vec<StateRow>) -> Result<Codec> {
+fn employ(keeper: Keeper, options: SaveOptions) -> Result<Worker> {
+    if options.inline {
+        return Ok(Worker::Inline(Box::new(keeper)));
+    }
+    let (jobs, waiting) = mpsc::channel();
+    thread::Builder::new()
+        .name("saves".to_owned())
+        .spawn(move || keeper.run(&waiting))
+        .map_err(|error| StoreError::Database(error.to_string()))?;
+    Ok(Worker::Thread(jobs))
+}
+
+fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Codec> {
     if world.resource::<EntityIndex>().iter().len() > 0 {
         return Err(StoreError::Invalid("a plugin spawned an entity with an id before the save was loaded; spawn it from a system".to_owned()));
     }
-    let codec = Codec::new(world, record.id, rows)?;
+    let codec = Codec::new(world, own_id, rows)?;
     // A character's belongings in other worlds are not this one's to show.
     rows.retain(|row| {
-        row.keeper == record.id
+        row.keeper == own_id
             || row.keeper == row.entity
-            || EntityNames::is_native(EntityUuid(row.entity), record.id)
+            || EntityNames::is_native(EntityUuid(row.entity), own_id)
     });
     let (mut report, mut unknown) =
         (LoadReport { unknown: default(), content: codec.content.clone() }, default());
@@ -186,10 +183,8 @@ fn fill(world: &mut World, record: &WorldRecord, rows: &mut Vec<StateRow>) -> Re
     let id = |uuid| codec.entities.id(EntityUuid(uuid));
     let mut recorder = world.resource_mut::<Recorder>();
     for row in rows.iter().filter(|row| !row.entity.is_nil()) {
-        recorder.adopt(
-            id(row.entity),
-            if row.keeper == record.id { default() } else { id(row.keeper) },
-        );
+        recorder
+            .adopt(id(row.entity), if row.keeper == own_id { default() } else { id(row.keeper) });
     }
     for (&id, parts) in &decoded {
         materialise(world, id, parts);

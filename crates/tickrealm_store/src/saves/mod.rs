@@ -5,6 +5,8 @@ mod codec;
 mod keeper;
 mod launch;
 mod recorder;
+mod reply;
+mod tape;
 
 use std::{
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
@@ -17,10 +19,13 @@ use tickrealm_core::prelude::*;
 pub use self::{
     character::SavedCharacter,
     launch::{LoadReport, SaveOptions, Tenancy},
+    tape::SaveTape,
 };
 use self::{
+    codec::Codec,
     keeper::{Job, Keeper, Report},
     recorder::Recorder,
+    reply::Reply,
 };
 use crate::{Result, StoreError};
 
@@ -40,11 +45,13 @@ pub struct Saves {
     since_capture: Option<Duration>,
     wanted: Vec<EntityUuid>,
     loaded: Vec<(EntityUuid, Result<SavedCharacter>)>,
+    untaped: Vec<Reply>,
 }
 
 enum Worker {
     Thread(Sender<Job>),
     Inline(Box<Keeper>),
+    Tape(Box<Codec>),
 }
 
 /// How saving is going.
@@ -80,6 +87,7 @@ impl Saves {
             since_capture: None,
             wanted: Vec::new(),
             loaded: Vec::new(),
+            untaped: Vec::new(),
         }
     }
 
@@ -126,6 +134,7 @@ impl Saves {
         match self.worker.get() {
             Worker::Thread(jobs) => _ = jobs.send(job),
             Worker::Inline(keeper) => keeper.job = Some((job, None)),
+            Worker::Tape(_) => {}
         }
         self.hear(Duration::ZERO);
     }
@@ -147,7 +156,10 @@ impl Saves {
                 }
             };
             match report {
-                Report::Loaded(account, character) => self.loaded.push((account, character)),
+                Report::Loaded(account, character, reply) => {
+                    self.loaded.push((account, character));
+                    self.untaped.extend(reply);
+                }
                 Report::Failed(error) => self.status.error = Some(error),
                 Report::Done => {
                     let SaveStatus { commits, since_commit: between_commits, .. } = self.status;
@@ -208,9 +220,14 @@ fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
         let trouble =
             (is_stalled || is_slow || saves.status.error.is_some()).then(|| saves.trouble());
         if let Some(error) = &trouble {
-            let refused: Vec<_> =
-                saves.wanted.drain(..).map(|account| (account, Err(error.clone()))).collect();
-            saves.loaded.extend(refused);
+            for account in std::mem::take(&mut saves.wanted) {
+                saves.loaded.push((account, Err(error.clone())));
+                saves.untaped.push(Reply { account, now: 0, claim: Err(error.clone()) });
+            }
+        }
+        let untaped = std::mem::take(&mut saves.untaped);
+        if let Some(mut tape) = world.get_resource_mut::<SaveTape>() {
+            tape.replies.extend(untaped);
         }
         if std::mem::replace(&mut *was_in_trouble, trouble.is_some()) != trouble.is_some() {
             tell_operators(world, trouble);

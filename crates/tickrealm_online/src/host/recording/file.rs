@@ -1,0 +1,118 @@
+use std::{
+    fs::File,
+    io::{self, Read, Write},
+    path::Path,
+    sync::{
+        Arc,
+        atomic::{AtomicU32, AtomicU64, Ordering::Relaxed},
+        mpsc::{self, Sender},
+    },
+    thread,
+};
+
+use bevy::log::error;
+use xxhash_rust::xxh3::xxh3_64;
+
+/// Only the release that wrote a recording can be trusted to repeat it.
+pub(super) const MAGIC: &str = concat!("Tickrealm recording ", env!("CARGO_PKG_VERSION"), "\n");
+/// A slow disk ends the recording, and holds up no tick.
+const MOST_UNWRITTEN_BYTES: u64 = 64 << 20;
+const HEADER_BYTES: usize = 16;
+
+/// A file that worlds add blocks to. A thread of its own writes it.
+#[derive(Clone)]
+pub(crate) struct Recording {
+    jobs: Sender<Job>,
+    counts: Arc<Counts>,
+    most_bytes: u64,
+}
+
+enum Job {
+    Write(Vec<u8>),
+    /// It is dropped once all before it is written.
+    Mark(#[expect(dead_code, reason = "its end is the message")] Sender<()>),
+}
+
+#[derive(Default)]
+struct Counts {
+    runs: AtomicU32,
+    accepted: AtomicU64,
+    written: AtomicU64,
+}
+
+impl Recording {
+    /// It never replaces a file.
+    pub(crate) fn create(path: &Path, most_bytes: u64) -> io::Result<Self> {
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let mut file = options.write(true).create_new(true).open(path)?;
+        file.write_all(MAGIC.as_bytes())?;
+
+        let ((jobs, waiting), counts) = (mpsc::channel(), Arc::<Counts>::default());
+        let most_bytes = most_bytes.saturating_sub(MAGIC.len() as u64);
+        let recording = Self { jobs, counts: counts.clone(), most_bytes };
+        thread::Builder::new().name("recording".to_owned()).spawn(move || {
+            for job in waiting {
+                let Job::Write(block) = job else { continue };
+                if let Err(error) = write_block(&mut file, &block) {
+                    return error!(%error, "the recording cannot be written");
+                }
+                counts.written.fetch_add(length_of(&block), Relaxed);
+            }
+        })?;
+        Ok(recording)
+    }
+
+    pub(super) fn next_run(&self) -> u32 {
+        self.counts.runs.fetch_add(1, Relaxed)
+    }
+
+    /// Whether only enough room is left for runs to close.
+    pub(super) fn is_nearly_full(&self) -> bool {
+        self.counts.accepted.load(Relaxed) >= self.most_bytes / 16 * 15
+    }
+
+    /// An error says why it was not taken.
+    pub(super) fn add(&self, block: Vec<u8>) -> Result<(), &'static str> {
+        let Counts { accepted, written, .. } = &*self.counts;
+        if accepted.load(Relaxed).saturating_sub(written.load(Relaxed)) > MOST_UNWRITTEN_BYTES {
+            return Err("the disk is too slow");
+        }
+        let fits = |before| Some(before + length_of(&block)).filter(|&it| it <= self.most_bytes);
+        accepted.fetch_update(Relaxed, Relaxed, fits).map_err(|_| "the file is at its limit")?;
+        self.jobs.send(Job::Write(block)).map_err(|_| "the file cannot be written")
+    }
+
+    /// Waits until all that was added is written.
+    pub(crate) fn flush(&self) {
+        let (mark, passed) = mpsc::channel();
+        _ = self.jobs.send(Job::Mark(mark));
+        _ = passed.recv();
+    }
+}
+
+fn length_of(block: &[u8]) -> u64 {
+    (HEADER_BYTES + block.len()) as u64
+}
+
+fn write_block(file: &mut File, block: &[u8]) -> io::Result<()> {
+    file.write_all([block.len() as u64, xxh3_64(block)].map(u64::to_le_bytes).as_flattened())?;
+    file.write_all(block)
+}
+
+/// `None` at the end of the file, which a crash may have left in the middle of a block.
+pub(super) fn read_block(file: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
+    let mut header = [[0; 8]; 2];
+    match file.read_exact(header.as_flattened_mut()) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
+        read => read?,
+    }
+    let ([length, checksum], mut block) = (header.map(u64::from_le_bytes), Vec::new());
+    if (file.take(length).read_to_end(&mut block)? as u64) < length {
+        return Ok(None);
+    } else if xxh3_64(&block) != checksum {
+        return Err(io::Error::other("it is damaged"));
+    }
+    Ok(Some(block))
+}

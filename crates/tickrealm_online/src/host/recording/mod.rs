@@ -1,0 +1,44 @@
+//! Records all that comes into a host's worlds, so that they can be run again to the same state.
+//!
+//! A file is [`MAGIC`] and then blocks. A block is a length, a checksum, the number of a run, and events.
+
+mod file;
+mod replay;
+mod tape;
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+use tickrealm_net::Wiretap;
+use tickrealm_store::SaveTape;
+
+pub use self::replay::{Replay, ReplayError, Replayed};
+pub(super) use self::{file::Recording, tape::Tape};
+use crate::{Account, social::Bulletin};
+
+/// What happened to a world, in its order.
+#[derive(Serialize, Deserialize)]
+enum Event {
+    /// It was launched, which starts a run.
+    Opened {
+        world: String,
+        game: String,
+        content: u64,
+        save: SaveTape,
+    },
+    Admitted {
+        account: Account,
+        is_local: bool,
+    },
+    Heard(Bulletin),
+    Paused(Option<String>),
+    Frame {
+        time: Duration,
+        links: Wiretap,
+        save: SaveTape,
+    },
+    /// Its state had this hash.
+    Hashed(u64),
+    /// The run is recorded no further.
+    Closed,
+}
