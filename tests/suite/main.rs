@@ -3,6 +3,7 @@
 mod behavior;
 mod combat;
 mod engine;
+mod faults;
 mod items;
 mod online;
 mod physics;

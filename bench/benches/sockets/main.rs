@@ -5,8 +5,9 @@
 mod server;
 
 use std::{
-    env,
+    env, fs,
     io::Read,
+    path::Path,
     process::{Command, ExitCode, Stdio},
     thread,
     time::{Duration, Instant},
@@ -86,7 +87,7 @@ impl Scene {
         }
         eprintln!("{}: all {} are in after {:.0?}", self.name, self.bots, called.elapsed());
 
-        let report = self.watch(&server, &bots, seconds);
+        let report = self.watch(&server, &bots, seconds, folder.path());
         let mut output = String::new();
         bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
         let played: Value = serde_json::from_str(&output).expect("the bots report");
@@ -96,14 +97,16 @@ impl Scene {
     }
 
     /// The server's side of the run, up to just before the bots leave.
-    fn watch(&self, server: &Server, bots: &Running, seconds: u32) -> Report {
+    fn watch(&self, server: &Server, bots: &Running, seconds: u32, folder: &Path) -> Report {
         let counters =
             || [server.process.processor_seconds(), bots.processor_seconds(), loopback_bytes()];
         let (first, before, started) = (server.metrics(), counters(), Instant::now());
-        let mut memory = Vec::new();
+        let (mut memory, mut most_log_bytes) = (Vec::new(), 0);
         while started.elapsed() + 3 * BETWEEN_SAMPLES < Duration::from_secs(seconds.into()) {
             thread::sleep(BETWEEN_SAMPLES);
             memory.push(server.process.resident_mib());
+            let log = fs::metadata(folder.join("tickrealm.db-wal"));
+            most_log_bytes = most_log_bytes.max(log.map_or(0, |it| it.len()));
         }
         let (last, after, seconds) =
             (server.metrics(), counters(), started.elapsed().as_secs_f64());
@@ -134,6 +137,7 @@ impl Scene {
                 gain("sent_bytes_total", "") / seconds / f64::from(self.bots),
             )
             .figure("loopback_bytes_per_bot_second", loopback / f64::from(self.bots))
+            .with("most_write_ahead_log_mib", most_log_bytes >> 20)
             .figure("server_cores", server_cores)
             .figure("bot_cores", bot_cores)
     }

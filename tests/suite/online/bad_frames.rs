@@ -11,6 +11,9 @@ use tickrealm::{
 };
 
 use super::*;
+use crate::support::fuzz::Rounds;
+
+const LARGEST: [u64; 5] = [0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFE, 0xFFFF_FFFF, u64::MAX];
 
 /// What a server sends, as the protocol has it.
 #[derive(Serialize)]
@@ -37,7 +40,7 @@ fn frame(records: &[Record]) -> Vec<u8> {
 fn noise(dice: &mut Dice) -> Vec<u8> {
     let piece = |dice: &mut Dice| match dice.roll(0..=9) {
         0 => vec![dice.roll(0..=255) as u8],
-        1 => encode(dice.pick(&[0xFFFF, 0x7FFF_FFFF, 0xFFFF_FFFF, u64::MAX]).unwrap()),
+        1 => encode(dice.pick(&LARGEST).unwrap()),
         _ => vec![dice.roll(0..=4) as u8],
     };
     (0..dice.roll(1..=14)).flat_map(|_| piece(dice)).collect()
@@ -46,13 +49,18 @@ fn noise(dice: &mut Dice) -> Vec<u8> {
 /// One of `frames`, cut off, changed, spliced or replaced.
 fn mangle(frames: &[Vec<u8>], dice: &mut Dice) -> Vec<u8> {
     let mut frame = dice.pick(frames).unwrap().clone();
-    let at = dice.roll(0..=frame.len() as u32 - 1) as usize;
-    match dice.roll(0..=4) {
-        0 => frame.truncate(at.max(1)),
-        1 => frame[at] ^= 1 << dice.roll(0..=7),
-        2 => frame[at] = dice.roll(0..=255) as u8,
-        3 => _ = frame.splice(at..at, noise(dice)),
-        _ => frame = noise(dice),
+    for _ in 0..dice.roll(1..=6).saturating_sub(3).max(1) {
+        let (at, other) =
+            (dice.roll(0..=frame.len() as u32 - 1) as usize, dice.pick(frames).unwrap());
+        match dice.roll(0..=6) {
+            0 => frame.truncate(at.max(1)),
+            1 => frame[at] ^= 1 << dice.roll(0..=7),
+            2 => frame[at] = dice.roll(0..=255) as u8,
+            3 => _ = frame.splice(at..at, noise(dice)),
+            4 => _ = frame.splice(at..=at, encode(dice.pick(&LARGEST).unwrap())),
+            5 => _ = frame.splice(at.., other[at % other.len()..].iter().copied()),
+            _ => frame = noise(dice),
+        }
     }
     frame
 }
@@ -117,9 +125,9 @@ impl Clients {
 }
 
 #[test]
-fn a_world_survives_mangled_frames_and_nonsense_in_every_action() {
+fn fuzz_a_world_survives_mangled_frames_and_nonsense_in_every_action() {
     let (mut game, ada, sent, _) = recording();
-    let (hello, dice) = (sent[0].clone(), &mut Dice::new(1));
+    let hello = &sent[0];
     let connect = |game: &mut TestGame, name: &str, frames: &[Vec<u8>]| {
         let (near, far) = Link::pair();
         Visitors::admit(game.server_mut(), far, Account::named(name).unwrap());
@@ -128,27 +136,25 @@ fn a_world_survives_mangled_frames_and_nonsense_in_every_action() {
     };
     let has_ended = |link: &Link| link.send(Vec::new()).is_err();
 
-    let mut refused = 0;
-    for _ in 0..25 {
-        let first = connect(&mut game, "Eve", &[mangle(&sent[..1], dice)]);
-        let later = connect(&mut game, "Fay", std::slice::from_ref(&hello));
-        game.ticks(2);
-        (0..3).for_each(|_| _ = later.send(mangle(&sent[1..], dice)));
-        game.tick();
-        refused += usize::from(has_ended(&first)) + usize::from(has_ended(&later));
-    }
-    assert!(refused > 25, "only {refused} were refused");
-
-    let eve = connect(&mut game, "Eve", &[hello]);
+    let gus = connect(&mut game, "Gus", std::slice::from_ref(hello));
     let actions = game.server().resource::<DeclaredActions>().names().count();
     game.settings::<ActionLimits>().per_tick = actions;
-    game.ticks(2);
-    for _ in 0..100 {
-        (0..actions)
-            .for_each(|number| eve.send(encode(&(1_u8, number, 0_u8, noise(dice)))).unwrap());
-        game.tick();
+
+    let mut refused = 0;
+    for mut dice in Rounds::at_least(35) {
+        let dice = &mut dice;
+        let first = connect(&mut game, "Eve", &[mangle(&sent[..1], dice)]);
+        let later = connect(&mut game, "Fay", std::slice::from_ref(hello));
+        for is_in in [false, false, true] {
+            (0..3).filter(|_| is_in).for_each(|_| _ = later.send(mangle(&sent[1..], dice)));
+            (0..actions)
+                .for_each(|number| gus.send(encode(&(1_u8, number, 0_u8, noise(dice)))).unwrap());
+            game.tick();
+        }
+        while gus.receive().expect("well-formed frames end no link").is_some() {}
+        refused += usize::from(has_ended(&first)) + usize::from(has_ended(&later));
     }
-    assert!(!has_ended(&eve));
+    assert!(refused > 35, "only {refused} were refused");
     game.walk(ada, tile(5, 5));
     assert_eq!(tickrealm::items::audit(game.server()), []);
 }
@@ -179,7 +185,7 @@ fn the_gate_answers_every_mangled_greeting_and_survives_what_is_no_frame_at_all(
 }
 
 #[test]
-fn clients_survive_mangled_frames() {
+fn fuzz_clients_survive_mangled_frames() {
     let (.., got) = recording();
     let (mut clients, dice) = (Clients::new(), &mut Dice::new(3));
     for _ in 0..20 {
@@ -187,9 +193,12 @@ fn clients_survive_mangled_frames() {
     }
     assert_eq!(clients.hear(&got.iter().map(Vec::as_slice).collect::<Vec<_>>()), None);
 
-    let mut hear = |_| clients.hear(&[&got[1], &mangle(&got[1..], dice)]);
-    let refused = (0..300).filter_map(&mut hear).count();
-    assert!((30..270).contains(&refused), "{refused} were refused");
+    let mut outcomes = [0; 2];
+    for mut dice in Rounds::at_least(300) {
+        outcomes[usize::from(clients.hear(&[&got[1], &mangle(&got[1..], &mut dice)]).is_some())] +=
+            1;
+    }
+    assert!(outcomes.iter().all(|&it| it >= 30), "believed and refused: {outcomes:?}");
 }
 
 #[test]

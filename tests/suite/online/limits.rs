@@ -94,3 +94,15 @@ fn actions_wait_their_turn_and_those_beyond_the_queue_are_dropped() {
     assert_says(game.last_notice(ada), "the setting `actions.queued`");
     assert_eq!((game.seen::<RunEnergy>(bob).running, game.last_notice(bob)), (true, ""));
 }
+
+#[test]
+fn a_client_that_talks_and_never_reads_is_dropped_though_little_is_sent_to_it() {
+    let port = Port::open(|it| it.limits.idle_seconds = 1);
+    let (near, far) = port.link();
+    near.stop_reading();
+    let farewell = eventually(|| {
+        _ = (near.send("chatter".into()), far.send("news".into()));
+        far.receive().err()
+    });
+    assert_says(farewell, "No ping was answered");
+}

@@ -1,22 +1,18 @@
 //! A replica is the server's view for that client, no less and no more.
 
-use std::collections::BTreeMap;
-
 use proptest::{
     collection::vec,
     prelude::any,
     test_runner::{Config, RngSeed, TestRunner},
 };
-use serde_json::{Value, json};
+use serde_json::json;
 use tickrealm::core::{
     Dice,
-    wire::{DeclaredActions, OutgoingActions, Replication, Spelling},
+    wire::{DeclaredActions, OutgoingActions},
 };
 
 use super::*;
-
-const ACTORS: i32 = 6;
-const SCENERY: i32 = 12;
+use crate::support::views::{Picture, spelling};
 
 #[derive(Component, Serialize, Deserialize)]
 struct Banner(String);
@@ -47,45 +43,6 @@ fn plugin(app: &mut App) {
         .replicate::<Diary>("test.diary", Audience::Owner)
         .replicate::<Points>("test.points", Audience::Everyone)
         .declare_action("test.point", "Points at something.", point);
-}
-
-type Picture = BTreeMap<EntityId, BTreeMap<&'static str, Value>>;
-
-fn spelling(world: &World) -> Spelling {
-    Spelling { content: Some(world.resource::<Content>().names()), ..default() }
-}
-
-/// The replicated components in `world` that `shows` lets through.
-fn picture(world: &World, shows: impl Fn(EntityRef, Audience) -> bool) -> Picture {
-    let components = |entity| {
-        let all = world.resource::<Replication>().components.iter();
-        let shown = all.filter(|(_, it)| shows(entity, it.audience));
-        shown.filter_map(|(&name, it)| Some((name, (it.to_json)(entity)?))).collect()
-    };
-    let all = world.resource::<EntityIndex>().iter().map(|(id, it)| (id, world.entity(it)));
-    let shown = all.filter(|&(_, it)| shows(it, Audience::Everyone));
-    spelling(world).during(|| shown.map(|(id, it)| (id, components(it))).collect())
-}
-
-/// The rules of who sees what, worked out the slow way.
-fn is_shown(entity: EntityRef, audience: Audience, viewer: EntityId, eye: Tile) -> bool {
-    let is_in_sight =
-        entity.get::<Position>().is_none_or(|at| match entity.contains::<Scenery>() {
-            true => {
-                at.distance(Tile { x: (eye.x & !7) + 4, z: (eye.z & !7) + 4, ..eye })
-                    <= SCENERY as u32
-            }
-            false => at.distance(eye) <= ACTORS as u32,
-        });
-    let is_owner = entity.get() == Some(&viewer) || entity.get() == Some(&Owner(viewer));
-    let is_chosen =
-        is_owner || entity.get::<ChosenViewers>().is_some_and(|it| it.contains(&viewer));
-    is_in_sight
-        && match audience {
-            Audience::Everyone => is_chosen || !entity.contains::<Private>(),
-            Audience::Chosen => is_chosen,
-            _ => is_owner,
-        }
 }
 
 /// How many coins a player has in their inventory (0) or bank (1). No other number is near it.
@@ -140,8 +97,8 @@ fn meddle(game: &mut TestGame, players: [TestClient; 3], things: &mut Vec<Entity
 }
 
 fn play(script: &[Vec<u64>]) {
-    let view = format!("(settings: (view: (actors: {ACTORS}, scenery: {SCENERY})))");
-    let (mut game, ada) = TestGame::start_with(&view, plugin);
+    let view = "(settings: (view: (actors: 6, scenery: 12)))";
+    let (mut game, ada) = TestGame::start_with(view, plugin);
     let (players, mut things) = ([ada, game.join("Bob"), game.join("Cy")], Vec::new());
     let taps = players.map(|player| Tap::on(&mut game, player));
     let fortunes = || (0..3).flat_map(|player| [(player, 0), (player, 1)]);
@@ -153,12 +110,8 @@ fn play(script: &[Vec<u64>]) {
         seeds.iter().for_each(|&seed| meddle(&mut game, players, &mut things, seed));
         game.ticks_in_one_frame(1 + u32::from(seeds.len() == 1));
         for player in players {
-            let (viewer, replica) = (game.id_of(player), picture(game.client(player), |_, _| true));
-            let eye = game.tile_of(viewer);
-            let view = picture(game.server(), |it, audience| is_shown(it, audience, viewer, eye));
-            assert!(replica[&viewer].contains_key("items.inventory"));
-            assert_eq!(replica.keys().collect::<Vec<_>>(), view.keys().collect::<Vec<_>>());
-            view.iter().for_each(|(id, components)| assert_eq!(&replica[id], components));
+            let viewer = game.character(player).id();
+            Picture::due_to(game.server(), viewer).assert_is_replica_in(game.client(player));
         }
     }
 
@@ -256,4 +209,32 @@ fn a_plugins_action_is_taken_from_json_and_its_reference_holds_as_the_target_com
     game.entity(rat).retire();
     game.spawn("rat", tile(20, 0));
     assert_eq!(pointed_at(&game), None);
+}
+
+#[test]
+fn frames_are_the_same_on_any_number_of_threads() {
+    let frames_on = |threads| {
+        let (mut game, ada) = TestGame::start_with("(settings: (view: (players: 9)))", plugin);
+        let hello = Tap::on(&mut game, ada).take_sent().remove(0);
+        game.server_mut().insert_resource(tickrealm::net::SendThreads(threads));
+        let join = |number| {
+            let (near, far) = Link::pair();
+            Visitors::admit(game.server_mut(), far, Account::named(&format!("p{number}")).unwrap());
+            near.send(hello.clone()).map(|()| near).unwrap()
+        };
+        let (links, mut dice): (Vec<_>, _) = ((0..620).map(join).collect(), Dice::new(1));
+        for _ in 0..4 {
+            game.tick();
+            let mut players = game.server_mut().query_filtered::<Entity, With<Player>>();
+            for player in players.iter(game.server()).collect::<Vec<_>>() {
+                let spot = tile(dice.offset(20), dice.offset(20));
+                game.server_mut().entity_mut(player).insert(Position::new(spot));
+            }
+        }
+        let drain = |link: &Link| std::iter::from_fn(|| link.receive().unwrap()).collect();
+        links.iter().map(drain).collect::<Vec<Vec<_>>>()
+    };
+    let alone = frames_on(1);
+    assert!(alone.iter().all(|frames| frames.len() >= 3));
+    assert!(alone == frames_on(3));
 }

@@ -4,11 +4,11 @@ use std::{env, fs, path::PathBuf};
 
 use super::*;
 
-fn fixture(name: &str) -> PathBuf {
+pub(super) fn fixture(name: &str) -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "fixtures", "format-1", name].iter().collect()
 }
 
-fn village() -> Game {
+pub(super) fn village() -> Game {
     Game::new(|app| _ = app.add_plugins(rules(ContentSource::folder(fixture("content")))))
 }
 

@@ -1,9 +1,13 @@
 //! A [`Harness`] with the words that tests are written in.
 
 mod arrange;
+pub(crate) mod fuzz;
 pub(crate) mod parts;
 mod play;
+#[expect(dead_code, reason = "the command's tests use the rest")]
+pub(crate) mod recount;
 pub(crate) mod served;
+pub(crate) mod views;
 
 pub(crate) use bevy::prelude::*;
 pub(crate) use serde::{Deserialize, Serialize};

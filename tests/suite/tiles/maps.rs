@@ -101,3 +101,28 @@ fn terrains_are_laid_by_layer_whatever_their_ids() {
         [water, grass, water]
     );
 }
+
+#[test]
+fn fuzz_a_damaged_map_is_refused_or_plays() {
+    const LAND: &str = r#"(
+        terrains: {"moor": (seed: 3, scale: 9, origin: (60, 60), size: (12, 10), bands: [
+            (below: -0.2, ground: "bog", level: true), (ground: "bog", scatter: [(spawn: "boulder", one_in: 9)]),
+        ])},
+        grounds: {"bog": ()},
+        regions: {"pen": (name: "Pen", from: (2, 2), to: (5, 4))},
+        legends: {"farm": (tiles: {'r': (spawn: "rat"), 'o': (spawn: "boulder"), '~': (ground: "bog")})},
+        maps: {"farm": (origin: (2, 2), legend: "farm", rows: ["r o~", " ~~o", "o  r"])},
+    )"#;
+    let play = |ron: &str| {
+        let content = field(ron);
+        let launched = Harness::try_new(move |app| _ = app.add_plugins(rules(content.clone())));
+        launched.map(|mut game| game.ticks(2)).map_err(|error| error.to_string())
+    };
+    play(LAND).unwrap();
+    let mut outcomes = [0; 2];
+    for mut dice in fuzz::Rounds::at_least(40) {
+        let ron = fuzz::garble(LAND, include_str!("../support/world.ron"), &mut dice);
+        outcomes[usize::from(play(&String::from_utf8_lossy(&ron)).is_err())] += 1;
+    }
+    assert!(outcomes.iter().all(|&it| it >= 2), "played and refused: {outcomes:?}");
+}

@@ -1,6 +1,7 @@
 //! The save tools, and a server that is killed.
 
 mod killing;
+#[path = "../../../../tests/suite/support/recount.rs"]
 mod recount;
 mod tools;
 
@@ -100,4 +101,14 @@ impl Server {
 
 fn log_of(home: &Home) -> String {
     fs::read_to_string(path(home, "serve.log")).unwrap()
+}
+
+/// It reads a copy, so that the server finds the file and its log as they were left.
+fn recount_of(home: &Home, file: &str) -> recount::Recount {
+    let copy = tempfile::tempdir().unwrap();
+    for name in [file.to_owned(), format!("{file}-wal")].iter().filter(|it| path(home, it).exists())
+    {
+        fs::copy(path(home, name), copy.path().join(name)).unwrap();
+    }
+    recount::Recount::of(&rusqlite::Connection::open(copy.path().join(file)).unwrap())
 }

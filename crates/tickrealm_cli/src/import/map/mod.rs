@@ -1,6 +1,8 @@
 //! `tickrealm import map`.
 
 mod colors;
+#[cfg(test)]
+mod fuzz;
 mod land;
 mod mapping;
 mod shape;
@@ -10,7 +12,7 @@ mod writing;
 
 use std::path::PathBuf;
 
-use serde_json::json;
+use serde_json::{Value, json};
 use tickrealm::prelude::{Content, Tile};
 
 use self::{
@@ -44,6 +46,12 @@ pub(crate) struct ImportMap {
 
 impl ImportMap {
     pub(crate) fn run(self, maker: &Maker) -> Result {
+        let (delivery, figures, lines) = self.convert(maker)?;
+        self.to.report(figures, &lines, delivery.deliver(&self.to, maker)?)
+    }
+
+    /// The files to write, and the report as figures and as lines.
+    fn convert(&self, maker: &Maker) -> Result<(Delivery, Value, Vec<String>)> {
         let (id, folder) = (self.to.id(&self.file)?, &self.to.folder);
         let in_file = |error| about(&self.file, error);
         let map = Map::read(&self.file)?;
@@ -79,7 +87,6 @@ impl ImportMap {
             let start = start.ok_or_else(|| about(&self.file, "has no open tile to start on"))?;
             delivery.add("player.ron".to_owned(), player(start), IfEdited::Keep);
         }
-        let files = delivery.deliver(&self.to, maker)?;
 
         let (width, height) = (frame.size.x, frame.size.y);
         let blocked = land.blocked.iter().filter(|&&it| it).count();
@@ -99,7 +106,7 @@ impl ImportMap {
             "tiles": tiles, "objects": found, "spawns": spawns, "warps": warps, "areas": areas,
             "origin": origin, "start": start, "ignored": ignored,
         });
-        self.to.report(figures, &lines, files)
+        Ok((delivery, figures, lines))
     }
 
     /// Puts the map east of all the land that there is.

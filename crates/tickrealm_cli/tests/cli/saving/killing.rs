@@ -65,7 +65,7 @@ fn a_server_killed_at_random_restarts_with_every_item_and_at_most_five_seconds_l
         let live_tick = saved_tick + ticks();
         drop((server, bots));
 
-        let save = Recount::of(&home, "tickrealm.db");
+        let save = recount_of(&home, "tickrealm.db");
         assert_eq!(held(&save.rows), save.booked(), "in round {round}");
         let lost = TICK * live_tick.saturating_sub(save.tick) as u32;
         assert!(
@@ -80,9 +80,9 @@ fn a_server_killed_at_random_restarts_with_every_item_and_at_most_five_seconds_l
         println!("round {round}: tick {saved_tick}, {lost:?} lost, {:?}", deeds(&save));
     }
 
-    let before = Recount::of(&home, "tickrealm.db").booked();
+    let before = recount_of(&home, "tickrealm.db").booked();
     assert!(Server::start(&home).shut_down().success(), "{}", log_of(&home));
-    let save = Recount::of(&home, "tickrealm.db");
+    let save = recount_of(&home, "tickrealm.db");
     assert_eq!(held(&save.rows), save.booked());
     assert!(before["coins"] > 0 && save.tick >= saved_tick);
     println!("at most {most_lost:?} lost; {witnessed:?}");

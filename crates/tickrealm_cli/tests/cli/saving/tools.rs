@@ -1,7 +1,4 @@
-use super::{
-    recount::{Recount, held},
-    *,
-};
+use super::{recount::held, *};
 
 /// Runs one command as the operator Ada, who is made if need be.
 #[track_caller]
@@ -19,7 +16,7 @@ fn served_home() -> (Home, Server) {
 }
 
 fn berries(home: &Home, file: &str) -> Option<i64> {
-    held(&Recount::of(home, file).rows).get("berry").copied()
+    held(&recount_of(home, file).rows).get("berry").copied()
 }
 
 #[test]

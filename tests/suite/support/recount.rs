@@ -2,19 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use super::*;
+pub(crate) type Totals = BTreeMap<String, i64>;
 
-pub(super) type Totals = BTreeMap<String, i64>;
-
-pub(super) struct Row {
-    pub(super) keeper: String,
-    pub(super) key: String,
+pub(crate) struct Row {
+    pub(crate) keeper: String,
+    pub(crate) key: String,
     data: String,
 }
 
-pub(super) struct Recount {
-    pub(super) tick: u64,
-    pub(super) rows: Vec<Row>,
+pub(crate) struct Recount {
+    pub(crate) tick: u64,
+    pub(crate) rows: Vec<Row>,
 }
 
 /// The sum of the numbers that follow `label` in `text`.
@@ -24,7 +22,7 @@ fn sum_after(text: &str, label: &str) -> i64 {
 }
 
 /// What the containers among `rows` hold.
-pub(super) fn held<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Totals {
+pub(crate) fn held<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Totals {
     let mut totals = Totals::new();
     for container in rows.into_iter().filter(|row| row.data.contains("slots:[")) {
         for stack in container.data.split("(item:\"").skip(1) {
@@ -36,15 +34,7 @@ pub(super) fn held<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Totals {
 }
 
 impl Recount {
-    /// It reads a copy, so that the server finds the file and its log as they were left.
-    pub(super) fn of(home: &Home, file: &str) -> Self {
-        let copy = tempfile::tempdir().unwrap();
-        for name in
-            [file.to_owned(), format!("{file}-wal")].iter().filter(|it| path(home, it).exists())
-        {
-            fs::copy(path(home, name), copy.path().join(name)).unwrap();
-        }
-        let sql = rusqlite::Connection::open(copy.path().join(file)).unwrap();
+    pub(crate) fn of(sql: &rusqlite::Connection) -> Self {
         let tick: i64 =
             sql.query_row("SELECT max(tick) FROM worlds", [], |row| row.get(0)).unwrap();
         let mut state = sql.prepare("SELECT keeper, key, data FROM state").unwrap();
@@ -54,12 +44,12 @@ impl Recount {
         Self { tick: tick as u64, rows: rows.unwrap().map(Result::unwrap).collect() }
     }
 
-    pub(super) fn under(&self, key: &str) -> impl Iterator<Item = &Row> {
+    pub(crate) fn under(&self, key: &str) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(move |row| row.key == key)
     }
 
     /// What was created and not destroyed, by the ledgers of all worlds.
-    pub(super) fn booked(&self) -> Totals {
+    pub(crate) fn booked(&self) -> Totals {
         let mut totals = Totals::new();
         for entry in self.under("items.ledger").flat_map(|row| row.data.split("},")) {
             let Some(item) = entry.split('"').nth(1) else { continue };

@@ -1,0 +1,216 @@
+//! Two worlds of one realm and their clients, with delays, cut links, double logins, failed writes and
+//! crashes. All of it follows from one seed, and after each tick all is checked.
+//!
+//! `TICKREALM_FAULT_SEED` is the first seed, and `TICKREALM_FAULT_TICKS` how long to go on.
+
+mod checks;
+mod seat;
+
+use std::{collections::BTreeMap, env, panic, time::Duration};
+
+use tempfile::TempDir;
+use tickrealm::core::Dice;
+
+use self::{checks::Secret, seat::Seat};
+use crate::{random_play::MARKET, support::*};
+
+const PLAYERS: [&str; 3] = ["Ada", "Bob", "Cy"];
+const WORLDS: [&str; 2] = ["main", "east"];
+const SEATS: usize = 3;
+/// Of both worlds together.
+const TICKS_PER_SEED: u64 = 1_600;
+/// Where a write may fail: at the start of any transaction, at the end of a commit, or at a login or logout.
+const FAILURES: [&str; 3] =
+    ["UPDATE ON worlds", "UPDATE OF commits ON worlds", "UPDATE ON characters"];
+
+/// How often each thing has happened.
+#[derive(Debug, Default, PartialEq)]
+struct Tally(BTreeMap<&'static str, u64>);
+
+impl Tally {
+    fn add(&mut self, what: &'static str) {
+        *self.0.entry(what).or_default() += 1;
+    }
+}
+
+struct Hosted {
+    game: TestGame,
+    seats: Vec<Seat>,
+    commits: u64,
+}
+
+struct Realm<'a> {
+    worlds: Vec<Hosted>,
+    rules: Game,
+    store: Store,
+    tenancy: Tenancy,
+    /// Goes round the product.
+    sql: rusqlite::Connection,
+    is_failing: bool,
+    dice: Dice,
+    tally: &'a mut Tally,
+    _folder: TempDir,
+}
+
+fn add_rules(app: &mut App) {
+    app.add_plugins((rules(field(MARKET)), Secret::plugin));
+}
+
+impl<'a> Realm<'a> {
+    fn new(seed: u64, tally: &'a mut Tally) -> Self {
+        let folder = TempDir::new().unwrap();
+        let file = folder.path().join("save.db");
+        let mut store = Store::create(&Database::sqlite(&file)).unwrap();
+        let sql = rusqlite::Connection::open(file).unwrap();
+        for (number, name) in (1..).zip(WORLDS) {
+            let mut world = NewWorld::new(name);
+            (world.realm, world.seed) = (Some("realm".to_owned()), Some(seed + number));
+            store.create_world(&world).unwrap();
+            // Ids are random, and decide the order of rows.
+            let id = format!("0000000{number}-0000-4000-8000-000000000000");
+            sql.execute("UPDATE worlds SET id = ?1 WHERE name = ?2", [&id, name]).unwrap();
+        }
+        let mut tenancy = Tenancy::new("");
+        tenancy.options.lease = Duration::from_hours(1);
+        tenancy.options.interval = Duration::from_millis(700);
+        tenancy.options.pause_after = Duration::from_secs(2);
+        let (worlds, rules, dice) = (Vec::new(), Game::new(add_rules), Dice::new(seed));
+        let mut realm = Self {
+            worlds,
+            rules,
+            store,
+            tenancy,
+            sql,
+            is_failing: false,
+            dice,
+            tally,
+            _folder: folder,
+        };
+        realm.worlds = WORLDS.map(|name| realm.launch(name)).into();
+        realm
+    }
+
+    fn launch(&mut self, name: &str) -> Hosted {
+        self.mend_database();
+        name.clone_into(&mut self.tenancy.world);
+        let store = self.store.reconnect().unwrap();
+        let mut game = TestGame(Harness::saved(&self.rules, store, &self.tenancy).unwrap());
+        game.settings::<CombatSettings>().headstone_ticks = 60;
+        game.settings::<CombatSettings>().in_combat_ticks = 4;
+        let seats = (0..SEATS).map(|_| Seat::new(&mut game, &self.rules)).collect();
+        Hosted { game, seats, commits: 0 }
+    }
+
+    fn mend_database(&mut self) {
+        if std::mem::take(&mut self.is_failing) {
+            self.sql.execute_batch("DROP TRIGGER fail").unwrap();
+        }
+    }
+
+    fn meddle(&mut self) {
+        if self.is_failing && self.dice.chance(1, 15) {
+            self.mend_database();
+        } else if !self.is_failing && self.dice.chance(1, 100) {
+            let place = self.dice.pick(&FAILURES).unwrap();
+            let trigger = format!(
+                "CREATE TRIGGER fail BEFORE {place} BEGIN SELECT RAISE(ABORT, 'no room'); END"
+            );
+            self.sql.execute_batch(&trigger).unwrap();
+            self.is_failing = true;
+        }
+        for (number, name) in WORLDS.into_iter().enumerate() {
+            if self.dice.chance(1, 250) {
+                // The old one is dropped with whatever it had not committed.
+                self.worlds[number] = self.launch(name);
+                self.tally.add("crashes");
+            }
+        }
+
+        // Most logins go to the first world, so that players meet.
+        let is_online =
+            |name| self.worlds.iter().flat_map(|it| &it.seats).any(|it| it.player() == Some(name));
+        let player = *self.dice.pick(&PLAYERS).unwrap();
+        let (is_double, place) = (is_online(player), usize::from(self.dice.chance(1, 4)));
+        let Hosted { game, seats, .. } = &mut self.worlds[place];
+        let free = seats.iter_mut().find(|it| it.player().is_none());
+        if let Some(seat) = free.filter(|_| !is_double || self.dice.chance(1, 25)) {
+            seat.log_in(game, player, self.dice.roll(0..=5).saturating_sub(2));
+            self.tally.add(if is_double { "double logins" } else { "logins" });
+        }
+    }
+
+    fn tick(&mut self) {
+        self.meddle();
+        for number in 0..WORLDS.len() {
+            let Hosted { game, seats, commits } = &mut self.worlds[number];
+            seats.iter_mut().for_each(|it| it.before_tick(game, &mut self.dice, self.tally));
+            game.tick();
+            seats.iter_mut().for_each(|it| it.after_tick(game, &mut self.dice, self.tally));
+
+            let status = game.server().resource::<Saves>().status();
+            assert_eq!(status.fatal_error(), None);
+            status.error.iter().for_each(|_| self.tally.add("ticks with a failed write"));
+            game.server()
+                .get_resource::<Paused>()
+                .iter()
+                .for_each(|_| self.tally.add("paused ticks"));
+            checks::items_in_memory(game.server());
+            if std::mem::replace(commits, status.commits) != status.commits {
+                checks::items_in_the_save(&self.sql);
+                self.tally.add("commits");
+            }
+            checks::one_body_each(self.worlds.iter().map(|it| it.game.server()));
+            self.tally.add("ticks");
+        }
+    }
+}
+
+/// Returns the hash of each world at the end.
+fn simulate(seed: u64, ticks: u64, tally: &mut Tally) -> Vec<u64> {
+    let run = panic::AssertUnwindSafe(|| {
+        let mut realm = Realm::new(seed, tally);
+        (0..ticks / WORLDS.len() as u64).for_each(|_| realm.tick());
+        realm.worlds.iter().map(|it| state_hash(it.game.server())).collect()
+    });
+    panic::catch_unwind(run)
+        .unwrap_or_else(|_| panic!("repeat this with TICKREALM_FAULT_SEED={seed}"))
+}
+
+#[test]
+fn no_fault_doubles_an_item_or_a_body_or_shows_a_secret() {
+    let number =
+        |name, usual: u64| env::var(name).map_or(usual, |it| it.parse().expect("a number"));
+    let (first, ticks) =
+        (number("TICKREALM_FAULT_SEED", 1), number("TICKREALM_FAULT_TICKS", 3_200));
+    let mut tally = Tally::default();
+    for seed in (first..).take(ticks.div_ceil(TICKS_PER_SEED) as usize) {
+        simulate(seed, TICKS_PER_SEED, &mut tally);
+    }
+    println!("{tally:?}");
+    let wanted = [
+        "commits",
+        "crashes",
+        "cut links",
+        "deaths",
+        "delayed frames",
+        "double logins",
+        "paused ticks",
+        "replicas checked",
+        "secrets told to their owners",
+        "ticks with a failed write",
+        "trades",
+    ];
+    let missing: Vec<_> = wanted.iter().filter(|it| !tally.0.contains_key(**it)).collect();
+    assert!(missing.is_empty(), "there were no {missing:?}");
+}
+
+#[test]
+fn a_seed_repeats_its_run() {
+    let run = |seed| {
+        let mut tally = Tally::default();
+        (simulate(seed, 240, &mut tally), tally)
+    };
+    let first = run(77);
+    assert_eq!(first, run(77));
+    assert_ne!(first.0, run(78).0);
+}
