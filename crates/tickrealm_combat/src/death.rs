@@ -11,6 +11,7 @@ use crate::{headstone, hits::Grudge, mobs, prayer::Blessings, prelude::*};
 
 /// A fighter that has fallen, and does nothing until it is gone or back.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 pub struct Dying {
     #[serde(with = "deadline")]
     until: u64,

@@ -56,7 +56,9 @@ impl Content {
 
     /// Every definition that has the section `S`, in the order of their ids.
     pub fn iter<S: Section>(&self) -> impl Iterator<Item = (Id<S::Of>, &S)> {
-        self.tables.defined().filter_map(|id| Some((id, self.get(id)?)))
+        let column = self.sections.get(&TypeId::of::<S>()).map_or(&[][..], Vec::as_slice);
+        let section = |id: Id<_>| column.get(id.index())?.as_ref()?.downcast_ref();
+        self.tables.defined().filter_map(move |id| Some((id, section(id)?)))
     }
 
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).

@@ -191,6 +191,11 @@ impl Outbox {
         self.post(Recipients::Everyone, &message);
     }
 
+    /// Whether nothing waits.
+    pub fn is_empty(&self) -> bool {
+        self.waiting.as_ref().is_none_or(Vec::is_empty)
+    }
+
     /// Takes what waits. Until a link first calls this, messages are dropped.
     pub fn drain(&mut self) -> Vec<EncodedMessage> {
         self.waiting.replace(Vec::new()).unwrap_or_default()

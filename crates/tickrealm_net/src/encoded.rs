@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use crate::protocol::{self, Number, ToClient};
+use smallvec::SmallVec;
 
-/// The `Set` record of each component, in the order of their numbers.
+use crate::protocol::{self, Number};
+
+/// The `Set` record of each component, in the order of their numbers. Most fit with no memory of their own,
+/// which saves a miss of the processor's cache.
 #[derive(Default)]
-pub(crate) struct EncodedComponents(Vec<u8>);
+pub(crate) struct EncodedComponents(SmallVec<[u8; 38]>);
 
 impl EncodedComponents {
     pub(crate) fn records(&self) -> &[u8] {
@@ -27,9 +30,12 @@ impl EncodedComponents {
             }
             _ => {
                 self.0.drain(place.clone());
-                let end = self.0.len();
-                bytes.inspect(|it| protocol::write(&mut self.0, &ToClient::Set(number, it)));
-                self.0[place.start..].rotate_left(end - place.start);
+                if let Some(bytes) = bytes {
+                    let mut room = [0; 16];
+                    let header = protocol::set_header(number, bytes.len(), &mut room);
+                    self.0.insert_from_slice(place.start, header);
+                    self.0.insert_from_slice(place.start + header.len(), bytes);
+                }
             }
         }
         true

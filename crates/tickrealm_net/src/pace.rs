@@ -15,10 +15,13 @@ impl Pacer {
     /// Call it once a frame. Whether something may be sent now.
     pub(crate) fn may_send(&mut self, world: &World) -> bool {
         self.owed = self.owed.saturating_sub(world.resource::<Time<Real>>().delta());
-        let on_server = *world.resource::<Role>() == Role::Server;
-        let has_ticked = on_server && *world.resource::<CurrentTick>() != self.sent_tick;
+        let has_ticked = *world.resource::<Role>() == Role::Server && self.has_ticked(world);
         let interval = world.resource::<Clocks>().send_interval();
         self.owed.is_zero() || (has_ticked && self.owed <= interval)
+    }
+
+    pub(crate) fn has_ticked(&self, world: &World) -> bool {
+        *world.resource::<CurrentTick>() != self.sent_tick
     }
 
     pub(crate) fn note_send(&mut self, world: &World) {

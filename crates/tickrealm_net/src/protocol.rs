@@ -50,6 +50,15 @@ pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
     encode_into(record, frame);
 }
 
+/// The place of [`ToClient::Set`] among its variants.
+const SET: u8 = 4;
+
+/// What comes before the bytes in a [`ToClient::Set`].
+#[inline]
+pub(crate) fn set_header(number: Number, length: usize, room: &mut [u8; 16]) -> &[u8] {
+    postcard::to_slice(&(SET, number, length), room).expect("three numbers take at most 14 bytes")
+}
+
 /// The number, the bytes and the whole length of the [`ToClient::Set`] that `records` start with.
 #[inline]
 pub(crate) fn leading_set(records: &[u8]) -> Option<(Number, &[u8], usize)> {

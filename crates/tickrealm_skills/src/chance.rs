@@ -28,6 +28,7 @@ impl SkillChance {
 
 /// The tick of an actor's next roll. It outlasts the activity, so a new click never brings one forward.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 struct NextRoll(#[serde(with = "deadline")] u64);
 
 /// Call it on each tick of work. True on every `period`th.

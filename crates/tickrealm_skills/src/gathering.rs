@@ -129,6 +129,7 @@ impl Section for Gather {
 
 /// A resource node that has nothing to give for now.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 pub struct Spent {
     until: u64,
     whole: Option<Visual>,
@@ -136,6 +137,7 @@ pub struct Spent {
 
 /// Counts up while anyone works a node, and back down otherwise.
 #[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 struct Wear {
     ticks: u32,
     worked_on: u64,

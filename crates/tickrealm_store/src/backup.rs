@@ -16,16 +16,20 @@ use crate::{
 fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
     for table in to.tables()? {
         to.script(&format!("DELETE FROM \"{table}\""))?;
-        // The one large table goes a keeper at a time, so that a copy needs little memory.
-        let (filter, parts): (_, Vec<Vec<Value>>) = match &*table {
-            "state" => (
-                "WHERE realm = $1 AND keeper = $2",
-                from.run("SELECT DISTINCT realm, keeper FROM state", &[])?
-                    .into_iter()
-                    .map(|row| row.0.collect())
-                    .collect(),
-            ),
-            _ => ("", vec![Vec::new()]),
+        // The large tables go a part at a time, so that a copy needs little memory.
+        let (filter, columns) = match &*table {
+            "state" => ("WHERE realm = $1 AND keeper = $2", Some("realm, keeper")),
+            "journal" => {
+                ("WHERE realm = $1 AND world = $2 AND bucket = $3", Some("realm, world, bucket"))
+            }
+            _ => ("", None),
+        };
+        let parts: Vec<Vec<Value>> = match columns {
+            Some(columns) => (from.run(&format!("SELECT DISTINCT {columns} FROM {table}"), &[])?)
+                .into_iter()
+                .map(|row| row.0.collect())
+                .collect(),
+            None => vec![Vec::new()],
         };
         for part in parts {
             let rows = from.run(&format!("SELECT * FROM \"{table}\" {filter}"), &part)?;

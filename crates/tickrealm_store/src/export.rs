@@ -9,7 +9,8 @@ use uuid::Uuid;
 
 use crate::{
     NewWorld, Result, Store, StoreError, WorldRecord, WorldStatus, accounts,
-    lease::{StateRow, rows_of, write_rows},
+    journal::{Journal, Overlay},
+    rows::{self, StateRow},
     schema::MIGRATIONS,
     sql::{Access, Connection, values},
     worlds::{self, LEFT_ON},
@@ -52,9 +53,15 @@ fn options() -> ron::Options {
     ron::Options::default().with_recursion_limit(512)
 }
 
-fn gather(sql: &mut dyn Connection, realm: &str, keeper: Uuid) -> Result<Entities> {
-    let mut entities = Entities::new();
-    for StateRow { entity, key, version, data, .. } in rows_of(sql, realm, keeper)? {
+fn gather(
+    sql: &mut dyn Connection,
+    realm: &str,
+    keeper: Uuid,
+    newer: &Overlay,
+) -> Result<Entities> {
+    let (mut entities, mut rows) = (Entities::new(), rows::of(sql, realm, keeper)?);
+    newer.amend(keeper, &mut rows);
+    for StateRow { entity, key, version, data, .. } in rows {
         let data = RawValue::from_boxed_ron(data.into())
             .map_err(|error| StoreError::Damaged(format!("`{key}` of {entity}: {error}")))?;
         entities.entry(entity).or_default().insert(key, (version, data));
@@ -72,7 +79,7 @@ fn scatter(sql: &mut dyn Connection, realm: &str, keeper: Uuid, entities: Entiti
             data: data.get_ron().trim().to_owned(),
         })
     });
-    write_rows(sql, realm, &rows.collect::<Vec<_>>())
+    rows::write(sql, realm, &rows.collect::<Vec<_>>())
 }
 
 impl Store {
@@ -85,16 +92,16 @@ impl Store {
                 "SELECT name, id, password_hash, banned_until, muted_until, {LEFT_ON} FROM characters c JOIN accounts ON id = account
                  WHERE realm = $1 AND folded_name = COALESCE($2, folded_name) ORDER BY folded_name"
             );
-            let mut characters = Vec::new();
+            let (mut characters, newer) = (Vec::new(), Journal::overlay_of(sql, &realm)?);
             for mut row in sql.run(&statement, values![&realm, character.map(fold_name).as_ref()])? {
                 let (name, account) = (row.text()?, row.uuid()?);
                 let (password_hash, banned_until, muted_until, left_on) = (row.maybe_text()?, row.int()?, row.int()?, row.int()?);
-                characters.push(ExportedCharacter { name, account, password_hash, banned_until, muted_until, left_on, entities: gather(sql, &realm, account)? });
+                characters.push(ExportedCharacter { name, account, password_hash, banned_until, muted_until, left_on, entities: gather(sql, &realm, account, &newer)? });
             }
             let world = match character {
                 Some(name) if characters.is_empty() => return Err(StoreError::Missing(format!("character called {name:?} in that world's realm"))),
                 Some(_) => None,
-                None => Some(ExportedWorld { id, seed, tick, entities: gather(sql, &realm, id)? }),
+                None => Some(ExportedWorld { id, seed, tick, entities: gather(sql, &realm, id, &newer)? }),
             };
             Ok(Export { format: MIGRATIONS.len() as i64, game, world, characters })
         })?;

@@ -7,25 +7,16 @@ use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
-    Result, Store, StoreError, Tenancy, WorldRecord, WorldStatus,
-    sql::{Access, Connection, Row, Value, values},
+    Result, SaveOptions, Store, StoreError, Tenancy, WorldRecord, WorldStatus,
+    journal::{Edit, Entry, Filing, Filled, Journal},
+    rows::{self, StateRow},
+    sql::{Access, Connection, Row, values},
     worlds,
 };
 
 /// The key of the row that says from which tick a belonging's deadlines count, once its owner has gone on
 /// to a world with another clock.
 pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
-
-/// One component or resource.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct StateRow {
-    pub(crate) keeper: Uuid,
-    /// Nil for a resource.
-    pub(crate) entity: Uuid,
-    pub(crate) key: String,
-    pub(crate) version: u32,
-    pub(crate) data: String,
-}
 
 /// Everything that changed in a world since the commit before.
 #[derive(Clone, Debug, Default)]
@@ -56,68 +47,30 @@ pub(crate) struct Lease {
     /// last commit may still be on its way.
     holder: String,
     length: Duration,
+    journal_above: usize,
+    filled: Filled,
 }
 
-pub(crate) fn rows_of(
-    sql: &mut dyn Connection,
-    realm: &str,
-    keeper: Uuid,
-) -> Result<Vec<StateRow>> {
-    let read = |mut row: Row| {
-        Ok(StateRow {
-            keeper,
-            entity: row.uuid()?,
-            key: row.text()?,
-            version: row.int()?.try_into().unwrap_or(u32::MAX),
-            data: row.text()?,
-        })
-    };
-    sql.run(
-        "SELECT entity, key, version, data FROM state WHERE realm = $1 AND keeper = $2",
-        values![realm, keeper],
-    )?
-    .into_iter()
-    .map(read)
-    .collect()
-}
-
-pub(crate) fn write_rows(sql: &mut dyn Connection, realm: &str, rows: &[StateRow]) -> Result {
-    let columns = |row: &StateRow| {
-        [
-            realm.into(),
-            row.keeper.into(),
-            row.entity.into(),
-            (&row.key).into(),
-            u64::from(row.version).into(),
-            (&row.data).into(),
-        ]
-    };
-    let statement = "INSERT INTO state VALUES {rows} ON CONFLICT (realm, keeper, entity, key) DO UPDATE SET version = excluded.version, data = excluded.data";
-    rows.chunks(4_096).try_for_each(|rows| {
-        sql.run_many(statement, 6, &rows.iter().flat_map(columns).collect::<Vec<Value>>())
-    })
-}
-
-/// Many at a time: each logout removes dozens, and a shutdown has only seconds for all its logouts.
-fn delete_rows(sql: &mut dyn Connection, realm: &str, commit: &Commit) -> Result {
-    let delete = |columns| {
-        format!("DELETE FROM state WHERE ({columns}) IN (SELECT * FROM (VALUES {{rows}}) AS gone)")
-    };
-    let removed = commit.removed.iter().flat_map(|&(keeper, entity, key)| {
-        [realm.into(), keeper.into(), entity.into(), key.into()]
-    });
-    sql.run_many(&delete("realm, keeper, entity, key"), 4, &removed.collect::<Vec<_>>())?;
-    let despawned = commit
-        .despawned
-        .iter()
-        .flat_map(|&(keeper, entity)| [realm.into(), keeper.into(), entity.into()]);
-    sql.run_many(&delete("realm, keeper, entity"), 3, &despawned.collect::<Vec<_>>())
+impl Commit {
+    /// In the order in which they take effect.
+    fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
+        let despawned = self.despawned.iter().map(|&about| Entry { about, edit: Edit::Despawn });
+        let removed = (self.removed.iter()).map(|&(keeper, entity, key)| Entry {
+            about: (keeper, entity),
+            edit: Edit::Remove { key },
+        });
+        let written = self.written.iter().map(|StateRow { keeper, entity, key, version, data }| {
+            Entry { about: (*keeper, *entity), edit: Edit::Write { key, version: *version, data } }
+        });
+        despawned.chain(removed).chain(written)
+    }
 }
 
 impl Lease {
     /// Takes the world, and reads it with the characters that have a body in it.
     pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
-        let (name, length) = (&tenancy.world, tenancy.options.lease);
+        let (name, SaveOptions { lease: length, journal_above, .. }) =
+            (&tenancy.world, tenancy.options);
         let holder = format!("{}/{}", tenancy.holder, Uuid::new_v4());
         store.transaction(Access::Write, |sql| {
             if worlds::find(sql, name)?.status == WorldStatus::Saved {
@@ -132,11 +85,12 @@ impl Lease {
             let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
-            let mut rows = rows_of(sql, &world.realm, world.id)?;
+            world.journal().fold(sql)?;
+            let mut rows = rows::of(sql, &world.realm, world.id)?;
             for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
-                rows.extend(rows_of(sql, &world.realm, character.uuid()?)?);
+                rows.extend(rows::of(sql, &world.realm, character.uuid()?)?);
             }
-            Ok((Self { world, holder, length }, rows))
+            Ok((Self { world, holder, length, journal_above, filled: Filled::default() }, rows))
         })
     }
 
@@ -150,13 +104,15 @@ impl Lease {
 
     /// After an error, call it again with the same commit: one that did go through is not applied twice.
     pub(crate) fn commit(&mut self, store: &mut Store, commit: &Commit) -> Result {
-        let (WorldRecord { name, realm, .. }, number) = (&self.world, self.world.commits + 1);
+        let (WorldRecord { name, id, .. }, number) = (&self.world, self.world.commits + 1);
+        let is_small = commit.entries().count() <= self.journal_above;
+        let departed = commit.departed.iter().map(|it| it.0);
+        let filing = Filing::new((*id, number), self.filled, commit.entries(), departed, is_small);
         store.transaction(Access::Write, |sql| {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
-            delete_rows(sql, realm, commit)?;
-            write_rows(sql, realm, &commit.written)?;
+            filing.carry_out(sql, self.world.journal())?;
             for &account in &commit.arrived {
                 sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
             }
@@ -165,7 +121,7 @@ impl Lease {
             }
             sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick]).map(drop)
         })?;
-        self.world.commits = number;
+        (self.world.commits, self.filled) = (number, filing.filled());
         Ok(())
     }
 
@@ -179,15 +135,16 @@ impl Lease {
             let mut row = row.ok_or_else(|| StoreError::Missing("such character".to_owned()))?;
             let (had_it, mut left_on) = (row.maybe_text()?, row.maybe_int()?);
             if let Some(other) = had_it.filter(|other| other != name) {
-                let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick";
-                let tick = sql.first(fence, values![&other])?.ok_or(StoreError::Elsewhere(other))?.int()?;
-                left_on = left_on.or(Some(tick));
+                let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick, id";
+                let mut fenced = sql.first(fence, values![&other])?.ok_or(StoreError::Elsewhere(other))?;
+                left_on = left_on.or(Some(fenced.int()?));
+                Journal { realm, world: fenced.uuid()? }.fold_character(sql, account)?;
             }
             let left_on = left_on.unwrap_or(self.world.tick);
             sql.run("UPDATE characters SET world = $3, left_on = $4 WHERE realm = $1 AND account = $2", values![realm, account, name, left_on])?;
             let worlds = sql.run("SELECT id FROM worlds WHERE realm = $1", values![realm])?.iter_mut().map(Row::uuid).collect::<Result<_>>()?;
-            let rows = rows_of(sql, realm, account)?;
-            write_rows(sql, realm, &self.newly_left_behind(&rows, left_on))?;
+            let rows = rows::of(sql, realm, account)?;
+            rows::write(sql, realm, &self.newly_left_behind(&rows, left_on))?;
             Ok(Claim { rows, left_on, worlds })
         })
     }

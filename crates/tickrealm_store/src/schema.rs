@@ -52,6 +52,15 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         data TEXT NOT NULL,
         PRIMARY KEY (realm, keeper, entity, key)
     );
+    -- Changes that are newer than `state`. `world` is an id, and `number` that of a commit.
+    CREATE TABLE journal (
+        realm TEXT NOT NULL,
+        world TEXT NOT NULL,
+        bucket BIGINT NOT NULL,
+        number BIGINT NOT NULL,
+        changes TEXT NOT NULL,
+        PRIMARY KEY (realm, world, bucket, number)
+    );
     CREATE TABLE news (posted BIGINT NOT NULL, text TEXT NOT NULL);
 "];
 

@@ -6,6 +6,7 @@ use uuid::Uuid;
 
 use crate::{
     Result, Store, StoreError,
+    journal::Journal,
     sql::{Access, Connection, Row, values},
 };
 
@@ -84,6 +85,10 @@ pub struct WorldRecord {
 }
 
 impl WorldRecord {
+    pub(crate) fn journal(&self) -> Journal<'_> {
+        Journal { realm: &self.realm, world: self.id }
+    }
+
     pub(crate) fn read(mut row: Row) -> Result<Self> {
         let status = |word: String| {
             let known = [WorldStatus::Active, WorldStatus::Paused, WorldStatus::Saved]
@@ -216,7 +221,10 @@ impl Store {
             let state = "INSERT INTO state SELECT $1, keeper, entity, key, version, data FROM state
                          WHERE realm = $2 AND (keeper = $3 OR keeper IN (SELECT account FROM characters WHERE realm = $2))";
             sql.run(state, values![&copy.realm, &old.realm, old.id])?;
-            Ok(copy)
+            let others = sql.run("SELECT id FROM worlds WHERE realm = $1 AND name <> $2", values![&old.realm, from])?.iter_mut().map(Row::uuid).collect::<Result<Vec<_>>>()?;
+            let mut newer = Journal::overlay_of(sql, &old.realm)?;
+            newer.retain_keepers(|keeper| !others.contains(&keeper));
+            newer.apply(sql, &copy.realm).map(|()| copy)
         })
     }
 
@@ -264,6 +272,7 @@ fn remove(sql: &mut dyn Connection, name: &str) -> Result<WorldRecord> {
         "UPDATE characters SET world = NULL, left_on = COALESCE(left_on, $2) WHERE world = $1",
         values![name, old.tick],
     )?;
+    old.journal().fold(sql)?;
     sql.run("DELETE FROM state WHERE realm = $1 AND keeper = $2", values![&old.realm, old.id])?;
     Ok(old)
 }

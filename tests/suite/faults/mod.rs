@@ -74,6 +74,8 @@ impl<'a> Realm<'a> {
         tenancy.options.lease = Duration::from_hours(1);
         tenancy.options.interval = Duration::from_millis(700);
         tenancy.options.pause_after = Duration::from_secs(2);
+        // Commits here have about 20 changes.
+        tenancy.options.journal_above = [usize::MAX, 20, 0][seed as usize % 3];
         let (worlds, rules, dice) = (Vec::new(), Game::new(add_rules), Dice::new(seed));
         let mut realm = Self {
             worlds,

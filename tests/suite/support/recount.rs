@@ -15,6 +15,28 @@ pub(crate) struct Recount {
     pub(crate) rows: Vec<Row>,
 }
 
+/// By keeper and entity, and then by key.
+type Rows = BTreeMap<(String, String), String>;
+
+/// No data in these tests has a line break.
+fn follow(changes: &str, rows: &mut Rows) {
+    let (mut lines, mut about) = (changes.lines(), "");
+    while let Some(line) = lines.next() {
+        let place = |key: &str| (about.to_owned(), key.to_owned());
+        match line.split_once(' ').unwrap_or((line, "")) {
+            ("entity", ids) => about = ids,
+            ("despawn", _) => rows.retain(|it, _| it.0 != about),
+            ("remove", key) => _ = rows.remove(&place(key)),
+            (_, header) => {
+                _ = rows.insert(
+                    place(header.rsplit(' ').next().unwrap()),
+                    lines.next().unwrap().to_owned(),
+                )
+            }
+        }
+    }
+}
+
 /// The sum of the numbers that follow `label` in `text`.
 fn sum_after(text: &str, label: &str) -> i64 {
     let number = |rest: &str| rest[..rest.find([',', ')']).unwrap()].parse::<i64>().unwrap();
@@ -37,11 +59,20 @@ impl Recount {
     pub(crate) fn of(sql: &rusqlite::Connection) -> Self {
         let tick: i64 =
             sql.query_row("SELECT max(tick) FROM worlds", [], |row| row.get(0)).unwrap();
-        let mut state = sql.prepare("SELECT keeper, key, data FROM state").unwrap();
-        let rows = state.query_map([], |row| {
-            Ok(Row { keeper: row.get(0)?, key: row.get(1)?, data: row.get(2)? })
-        });
-        Self { tick: tick as u64, rows: rows.unwrap().map(Result::unwrap).collect() }
+        let mut state =
+            sql.prepare("SELECT keeper || ' ' || entity, key, data FROM state").unwrap();
+        let rows = state.query_map([], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)));
+        let mut rows: Rows = rows.unwrap().map(Result::unwrap).collect();
+        let mut journal = sql.prepare("SELECT changes FROM journal ORDER BY number").unwrap();
+        for changes in journal.query_map([], |row| row.get::<_, String>(0)).unwrap() {
+            follow(&changes.unwrap(), &mut rows);
+        }
+        let row = |((about, key), data): ((String, _), _)| Row {
+            keeper: about[..36].to_owned(),
+            key,
+            data,
+        };
+        Self { tick: tick as u64, rows: rows.into_iter().map(row).collect() }
     }
 
     pub(crate) fn under(&self, key: &str) -> impl Iterator<Item = &Row> {

@@ -28,6 +28,8 @@ const LOGINS_AT_ONCE: usize = 48;
 const TOKENS_AT_ONCE: usize = 400;
 const TOKEN_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 const ROUND: Duration = Duration::from_millis(20);
+/// Looking in on thousands takes a core's time from the server. Reported latency includes the wait.
+const ROUND_PER_BOT: Duration = Duration::from_micros(6);
 
 #[derive(clap::Args)]
 pub(crate) struct Bots {
@@ -113,7 +115,7 @@ impl Bots {
         let mut play_round = |bots: &mut [Bot], report: &mut Report| {
             let started = Instant::now();
             bots.iter_mut().for_each(|bot| bot.update(&kit, &mut lore, report));
-            thread::sleep(ROUND.saturating_sub(started.elapsed()));
+            thread::sleep(ROUND.max(ROUND_PER_BOT * self.count).saturating_sub(started.elapsed()));
         };
 
         let bar = progress(self.count, "Logging in")?;

@@ -45,6 +45,7 @@ impl Health {
 
 /// An actor that has lately attacked or been attacked.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 pub struct InCombat {
     /// The tick on which this is taken off.
     #[serde(with = "deadline")]

@@ -1,9 +1,13 @@
 //! One type of state, with the type erased. The tick thread handles it only as compact bytes; turning
 //! those into text and back is left to whichever thread saves.
 
-use std::{any::TypeId, collections::BTreeMap, sync::Arc};
+use std::{
+    any::TypeId,
+    collections::BTreeMap,
+    sync::{Arc, LazyLock},
+};
 
-use bevy::prelude::*;
+use bevy::{ecs::change_detection::Tick, prelude::*};
 use ron::extensions::Extensions;
 use serde::{Serialize, de::DeserializeOwned};
 
@@ -41,6 +45,8 @@ pub enum Storage {
     Resource {
         /// Its bytes, if the world has it.
         get: fn(&World) -> Option<Vec<u8>>,
+        /// When it was last touched, if the world has it.
+        last_changed: fn(&World) -> Option<Tick>,
         /// Puts it in the world.
         insert: fn(&mut World, &[u8]) -> postcard::Result<()>,
     },
@@ -67,17 +73,14 @@ impl Migration {
     }
 }
 
-fn options() -> ron::Options {
+static OPTIONS: LazyLock<ron::Options> = LazyLock::new(|| {
     ron::Options::default()
         .with_default_extension(Extensions::UNWRAP_NEWTYPES)
         .with_recursion_limit(512)
-}
+});
 
 fn read<T: Serialize + DeserializeOwned>(text: &str) -> Result<Vec<u8>, String> {
-    options()
-        .from_str::<T>(text)
-        .map(|value| encode(&value))
-        .map_err(|error| error.code.to_string())
+    OPTIONS.from_str::<T>(text).map(|value| encode(&value)).map_err(|error| error.code.to_string())
 }
 
 impl StatePart {
@@ -87,7 +90,8 @@ impl StatePart {
     ) -> Self {
         let write = |bytes: &[u8]| {
             let value: T = postcard::from_bytes(bytes).map_err(|error| error.to_string())?;
-            options().to_string(&value).map_err(|error| error.to_string())
+            let mut text = String::with_capacity(16 + 8 * bytes.len().min(64));
+            OPTIONS.to_writer(&mut text, &value).map(|()| text).map_err(|error| error.to_string())
         };
         Self {
             storage,
@@ -119,7 +123,9 @@ impl StatePart {
         let insert = |world: &mut World, bytes: &[u8]| {
             postcard::from_bytes::<R>(bytes).map(|it| world.insert_resource(it))
         };
-        Self::new::<R>(Storage::Resource { get, insert }, get)
+        let last_changed =
+            |world: &World| world.get_resource_change_ticks::<R>().map(|it| it.changed);
+        Self::new::<R>(Storage::Resource { get, last_changed, insert }, get)
     }
 
     pub(super) fn unhashed(self) -> Self {

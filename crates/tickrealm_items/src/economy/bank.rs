@@ -54,6 +54,7 @@ impl Bank {
 
 /// A player who has their bank open.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 pub struct BankScreen;
 
 /// Action: something done at an open bank. A count that is too large moves as many as it can.

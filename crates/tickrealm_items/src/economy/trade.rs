@@ -19,6 +19,7 @@ pub enum TradeStep {
 
 /// One player's side of a trade. Closing the screen calls the trade off for both.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct Trading {
     /// The other player.
@@ -73,6 +74,7 @@ pub enum TradeAction {
 }
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 struct AskedToTrade {
     with: EntityId,
     #[serde(with = "deadline")]

@@ -153,8 +153,9 @@ impl Mirror {
         });
     }
 
-    /// Lays the public news out, ready to be copied.
+    /// Lays the public news out zone by zone, as it will be read.
     pub(super) fn publish(&mut self) {
+        self.with_news.sort_by_cached_key(|&slot| self.records[slot as usize].seat);
         for &slot in &self.with_news {
             let (record, start) = (&self.records[slot as usize], self.news.len() as u32);
             let Share { changes, messages, .. } = &record.shares[0];

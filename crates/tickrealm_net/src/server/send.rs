@@ -16,6 +16,7 @@ use super::{
     zones::zone_at,
 };
 use crate::{
+    Streamed,
     pace::Pacer,
     protocol::{self, Protocol, ToClient},
 };
@@ -24,6 +25,7 @@ use crate::{
 const BATCH: usize = 64;
 /// Fewer would not repay the start of a thread.
 const CLIENTS_PER_THREAD: usize = 200;
+const ENTITIES_WATCHED_BETWEEN_TICKS: usize = 10_000;
 
 /// The most threads on which a server puts its clients' frames together, the world's own among them. No
 /// frame depends on it. By default one for each core, up to 4.
@@ -51,8 +53,21 @@ pub(super) fn start_watching(world: &mut World) {
     world.resource_mut::<Outbox>().drain();
 }
 
-pub(super) fn send(world: &mut World, mut pacer: Local<Pacer>) {
-    if !pacer.may_send(world) {
+/// Finding what has changed takes a look at every entity. Between ticks a large world does that only if it
+/// has a reason to.
+fn is_worth_a_look(world: &mut World, streamed: &mut QueryState<(), With<Streamed>>) -> bool {
+    world.resource::<EntityIndex>().iter().len() <= ENTITIES_WATCHED_BETWEEN_TICKS
+        || world.contains_resource::<Paused>()
+        || !world.resource::<Outbox>().is_empty()
+        || streamed.iter(world).next().is_some()
+}
+
+pub(super) fn send(
+    world: &mut World,
+    mut pacer: Local<Pacer>,
+    streamed: &mut QueryState<(), With<Streamed>>,
+) {
+    if !(pacer.may_send(world) && (pacer.has_ticked(world) || is_worth_a_look(world, streamed))) {
         return;
     }
     pacer.note_send(world);

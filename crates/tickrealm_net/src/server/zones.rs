@@ -77,7 +77,7 @@ pub(super) struct Zone {
 }
 
 /// Where a [`Member`] is.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Seat {
     pub(super) zone: u32,
     place: u32,

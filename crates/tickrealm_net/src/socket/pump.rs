@@ -1,13 +1,13 @@
 //! Moves frames between a link and a WebSocket. A binary message is a frame, and a text message is the
 //! farewell, as JSON.
 
-use std::{sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{pin::pin, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use futures_util::{
     FutureExt, SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
 };
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::{
     WebSocketStream,
     tungstenite::{
@@ -111,29 +111,41 @@ impl Pump<'_> {
     }
 
     async fn read(&self, stream: &mut SplitStream<Socket>) -> Farewell {
-        let mut answered = Instant::now();
+        let (mut heard, mut answered) = (Instant::now(), Instant::now());
+        // A timer for each message would cost about as much as reading it.
+        let mut alarm = pin!(sleep(self.idle));
         while !self.link.is_unread() {
-            let message = timeout(self.idle, stream.next()).await;
+            let message = tokio::select! {
+                biased;
+                message = stream.next() => message,
+                () = &mut alarm => match heard + self.idle {
+                    due if due <= Instant::now() => return self.too_quiet(),
+                    due => {
+                        alarm.as_mut().reset(due);
+                        continue;
+                    }
+                },
+            };
+            heard = Instant::now();
             // Buffers would hide a quiet game's frames for minutes from a side that talks and does not read.
-            if let Ok(Some(Ok(Message::Pong(_)))) = message {
-                answered = Instant::now();
-            } else if matches!(message, Ok(Some(Ok(Message::Binary(_) | Message::Ping(_)))))
-                && answered.elapsed() > self.idle
+            if let Some(Ok(Message::Pong(_))) = message {
+                answered = heard;
+            } else if matches!(message, Some(Ok(Message::Binary(_) | Message::Ping(_))))
+                && heard - answered > self.idle
             {
                 return Farewell::retry(format!(
                     "No ping was answered for {} s (the limit `idle_seconds`).",
                     self.idle.as_secs()
                 ));
             }
-            match message.map(unpack) {
-                Ok(Ok(Some(frame))) => {
+            match unpack(message) {
+                Ok(Some(frame)) => {
                     self.traffic.received.fetch_add(frame.len() as u64, Relaxed);
                     // If the link has closed, the writing side knows why, and has frames to finish.
                     _ = self.link.send(frame);
                 }
-                Ok(Ok(None)) => {}
-                Ok(Err(farewell)) => return farewell,
-                Err(_) => return self.too_quiet(),
+                Ok(None) => {}
+                Err(farewell) => return farewell,
             }
         }
         std::future::pending().await
@@ -141,19 +153,20 @@ impl Pump<'_> {
 
     /// Both sides ping, between the pieces of a large frame too, so each hears from the other within its own limit.
     async fn write(&self, sink: &mut SplitSink<Socket, Message>) -> Farewell {
-        let mut next_ping = Instant::now() + self.idle / 3;
+        let mut next_ping = pin!(sleep(self.idle / 3));
         loop {
-            let (messages, _receipt) = match timeout_at(next_ping, self.link.next_frame()).await {
-                Ok(Ok((frame, receipt))) => {
-                    self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
-                    (pieces(frame.into()), receipt)
-                }
-                Ok(Err(farewell)) => return farewell,
-                Err(_) => (Vec::new(), None),
+            let (frame, _receipt) = tokio::select! {
+                biased;
+                frame = self.link.next_frame() => match frame {
+                    Ok(frame) => frame,
+                    Err(farewell) => return farewell,
+                },
+                () = &mut next_ping => (Vec::new(), None),
             };
-            let mut messages = messages.into_iter();
-            while let Some(message) = if Instant::now() >= next_ping {
-                next_ping = Instant::now() + self.idle / 3;
+            self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
+            let mut messages = pieces(frame.into());
+            while let Some(message) = if Instant::now() >= next_ping.deadline() {
+                next_ping.as_mut().reset(Instant::now() + self.idle / 3);
                 Some(Message::Ping(Bytes::new()))
             } else {
                 messages.next()
@@ -169,11 +182,12 @@ impl Pump<'_> {
     }
 }
 
-fn pieces(frame: Bytes) -> Vec<Message> {
-    let piece = |start: usize| {
+fn pieces(frame: Bytes) -> impl Iterator<Item = Message> {
+    let starts = (0..frame.len()).step_by(PIECE_BYTES);
+    let piece = move |start: usize| {
         let end = frame.len().min(start + PIECE_BYTES);
         let code = OpCode::Data(if start == 0 { Data::Binary } else { Data::Continue });
         Message::Frame(Frame::message(frame.slice(start..end), code, end == frame.len()))
     };
-    (0..frame.len()).step_by(PIECE_BYTES).map(piece).collect()
+    starts.map(piece)
 }

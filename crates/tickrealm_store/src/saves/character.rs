@@ -9,7 +9,7 @@ use uuid::Uuid;
 use super::{
     LoadReport, Saves,
     codec::{Decoded, materialise},
-    recorder::{Change, Recorder},
+    recorder::Recorder,
 };
 use crate::lease::LEFT_BEHIND;
 
@@ -35,12 +35,7 @@ impl SavedCharacter {
         recorder.next.arrived.push(self.id);
         for &entity in self.entities.keys().chain([&self.id]) {
             recorder.adopt(entity, self.id);
-            recorder.next.changes.push(Change {
-                keeper: self.id,
-                entity,
-                key: LEFT_BEHIND,
-                bytes: None,
-            });
+            recorder.next.note(self.id, entity, LEFT_BEHIND, None);
         }
 
         let saved =

@@ -11,10 +11,7 @@ use tickrealm_core::{
 use uuid::Uuid;
 
 use super::recorder::Snapshot;
-use crate::{
-    Result, StoreError,
-    lease::{Commit, StateRow},
-};
+use crate::{Result, StoreError, lease::Commit, rows::StateRow};
 
 /// The key of the rows that number a world's guests.
 const GUEST: &str = "core.guest";
@@ -42,6 +39,9 @@ impl Codec {
         let guests = guests.ok_or_else(|| {
             StoreError::Damaged(format!("the rows `{GUEST}` do not count up from 0"))
         })?;
+        if let Some(key) = world.resource::<DeclaredState>().keys().find(|it| it.contains('\n')) {
+            return Err(StoreError::Invalid(format!("the state key {key:?} has a line break")));
+        }
         Ok(Self {
             world: id,
             guests_saved: guests.len(),
@@ -108,11 +108,14 @@ impl Codec {
             departed: snapshot.departed.iter().map(|&(id, tick)| (uuid(id), tick)).collect(),
             ..default()
         };
+        // A journal names an entity once for each run of its changes.
+        let mut changes: Vec<_> = snapshot.changes.iter().collect();
+        changes.sort_by_key(|it| it.entity);
         self.spelling(0).during(|| {
-            for change in &snapshot.changes {
+            for change in changes {
                 let (keeper, entity, key) =
                     (keeper(change.keeper), uuid(change.entity), change.key);
-                match &change.bytes {
+                match snapshot.bytes_of(change) {
                     None => commit.removed.push((keeper, entity, key)),
                     Some(bytes) => {
                         let part = &self.parts[key];
@@ -131,8 +134,6 @@ impl Codec {
             }
             Ok::<_, StoreError>(())
         })?;
-        // In the order of the database's index, where the rows of an entity lie together.
-        commit.written.sort_by_key(|row| (row.keeper, row.entity));
         for guest in self.entities.guests_after(self.guests_saved) {
             commit.written.push(StateRow {
                 keeper: self.world,

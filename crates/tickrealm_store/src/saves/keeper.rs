@@ -42,9 +42,17 @@ pub(super) struct Keeper {
     pub(super) job: Option<(Job, Option<Commit>)>,
 }
 
+/// A tick and its sends have a deadline, so where cores are few, this thread takes what they leave.
+fn give_way() {
+    // Elsewhere this would slow the whole process. If it is refused, saving merely competes.
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(6);
+}
+
 impl Keeper {
     /// Works until the sender of `jobs` is dropped.
     pub(super) fn run(mut self, jobs: &Receiver<Job>) {
+        give_way();
         loop {
             match jobs.recv_timeout(RETRY) {
                 Ok(job) => self.job = Some((job, None)),

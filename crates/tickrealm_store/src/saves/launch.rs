@@ -19,10 +19,7 @@ use super::{
     recorder::Recorder,
     tape::{Origin, SaveTape},
 };
-use crate::{
-    Result, Store, StoreError, WorldRecord,
-    lease::{Lease, StateRow},
-};
+use crate::{Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow};
 
 /// The timing of saving.
 #[derive(Clone, Copy, Debug)]
@@ -36,6 +33,8 @@ pub struct SaveOptions {
     pub lease: Duration,
     /// How long the last commit is tried for. Default 10 s.
     pub last_try: Duration,
+    /// A commit of more changes than this goes to the world's journal. Default 10,000.
+    pub journal_above: usize,
     /// Commits on the world's own thread, as a test wants. Default false.
     pub inline: bool,
 }
@@ -48,6 +47,7 @@ impl Default for SaveOptions {
             pause_after: seconds(30),
             lease: seconds(15),
             last_try: seconds(10),
+            journal_above: 10_000,
             inline: false,
         }
     }

@@ -1,8 +1,9 @@
 //! Collects what has changed in a world. It runs on the tick thread, and only copies bytes.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use bevy::{
+    ecs::change_detection::Tick,
     platform::collections::{HashMap, HashSet},
     prelude::*,
 };
@@ -16,6 +17,7 @@ use tickrealm_core::{
 pub(super) struct Snapshot {
     pub(super) tick: u64,
     pub(super) changes: Vec<Change>,
+    bytes: Vec<u8>,
     /// Keeper and entity.
     pub(super) despawned: Vec<(EntityId, EntityId)>,
     pub(super) arrived: Vec<EntityId>,
@@ -26,8 +28,31 @@ pub(super) struct Change {
     pub(super) keeper: EntityId,
     pub(super) entity: EntityId,
     pub(super) key: &'static str,
-    /// `None` if it was removed.
-    pub(super) bytes: Option<Vec<u8>>,
+    /// Its place in the snapshot's bytes, or `None` if it was removed.
+    bytes: Option<Range<usize>>,
+}
+
+impl Snapshot {
+    pub(super) fn note(
+        &mut self,
+        keeper: EntityId,
+        entity: EntityId,
+        key: &'static str,
+        bytes: Option<&[u8]>,
+    ) {
+        let start = self.bytes.len();
+        self.bytes.extend_from_slice(bytes.unwrap_or_default());
+        self.changes.push(Change {
+            keeper,
+            entity,
+            key,
+            bytes: bytes.map(|_| start..self.bytes.len()),
+        });
+    }
+
+    pub(super) fn bytes_of(&self, change: &Change) -> Option<&[u8]> {
+        change.bytes.clone().map(|place| &self.bytes[place])
+    }
 }
 
 #[derive(Resource, Default)]
@@ -38,6 +63,7 @@ pub(super) struct Recorder {
     keepers: HashMap<EntityId, EntityId>,
     /// The characters that this world has claimed.
     characters: HashSet<EntityId>,
+    captured_on: Option<Tick>,
     pub(super) next: Snapshot,
 }
 
@@ -82,7 +108,7 @@ impl Recorder {
         self.characters.remove(&id);
         for (&key, part) in parts.iter() {
             if let Storage::Component { get, .. } = part.storage {
-                self.next.changes.push(Change { keeper, entity: id, key, bytes: get(entity) });
+                self.next.note(keeper, id, key, get(entity).as_deref());
             }
         }
     }
@@ -107,21 +133,21 @@ impl Recorder {
                         .filter(|owner| self.characters.contains(owner))
                         .unwrap_or_default()
                 });
-                snapshot.changes.push(Change {
-                    keeper,
-                    entity,
-                    key,
-                    bytes: bytes.map(<[u8]>::to_vec),
-                });
+                snapshot.note(keeper, entity, key, bytes);
             });
         }
+        let now = world.read_change_tick();
+        let since = self.captured_on.replace(now);
         for (&key, part) in world.resource::<DeclaredState>().iter() {
-            if let Storage::Resource { get, .. } = part.storage
+            if let Storage::Resource { get, last_changed, .. } = part.storage
+                && last_changed(world)
+                    .zip(since)
+                    .is_none_or(|(changed, since)| !since.is_newer_than(changed, now))
                 && let bytes = get(world)
                 && self.resources.get(key) != Some(&bytes)
             {
-                self.resources.insert(key, bytes.clone());
-                snapshot.changes.push(Change { keeper: default(), entity: default(), key, bytes });
+                snapshot.note(default(), default(), key, bytes.as_deref());
+                self.resources.insert(key, bytes);
             }
         }
         snapshot

@@ -11,7 +11,8 @@ use tickrealm_core::prelude::*;
 use super::{SavedCharacter, codec::Codec};
 use crate::{
     Result, StoreError,
-    lease::{Claim, LEFT_BEHIND, StateRow},
+    lease::{Claim, LEFT_BEHIND},
+    rows::StateRow,
 };
 
 /// The database's answer to a world that asked for a character.

@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use super::{Saves, Worker, launch::declare_restore, recorder::Recorder, reply::Reply};
-use crate::lease::StateRow;
+use crate::rows::StateRow;
 
 /// If an app has this before [`Saves::attach`], all that the database tells its world is added to it.
 #[derive(Resource, Default, Serialize, Deserialize)]

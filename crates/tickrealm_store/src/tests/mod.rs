@@ -25,6 +25,7 @@ macro_rules! on_both {
 mod accounts;
 mod commits;
 mod copies;
+mod journals;
 mod leases;
 mod opening;
 mod servers;
@@ -36,7 +37,8 @@ use tempfile::TempDir;
 use uuid::Uuid;
 
 use crate::{
-    lease::{Commit, Lease, StateRow},
+    lease::{Commit, Lease},
+    rows::StateRow,
     sql::{Row, values},
     *,
 };

@@ -8,6 +8,7 @@ use crate::prelude::*;
 
 /// A player who has a screen open.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct Attending {
     /// The entity that the player must stay near.

@@ -1,0 +1,152 @@
+//! Spares a busy world from rewriting most of its rows in each commit.
+//!
+//! A large commit is appended to the world's journal, which is split into buckets by entity. Each commit also
+//! folds a few buckets into the rows, where many changes to one row then cost one write. The state of a world
+//! is its rows with its journal laid over them.
+//!
+//! All of a character's changes are in one bucket, which is folded before any other world can have it.
+
+mod entry;
+mod overlay;
+
+use uuid::Uuid;
+
+pub(crate) use self::{
+    entry::{Edit, Entry},
+    overlay::Overlay,
+};
+use crate::{
+    Result,
+    sql::{Connection, Row, Value, values},
+};
+
+const BUCKETS: usize = 1_024;
+/// Each bucket is folded once in this many commits.
+const ROUND: u64 = 32;
+
+/// That of one world.
+#[derive(Clone, Copy)]
+pub(crate) struct Journal<'a> {
+    pub(crate) realm: &'a str,
+    pub(crate) world: Uuid,
+}
+
+/// Which of a journal's buckets hold something.
+#[derive(Clone, Copy)]
+pub(crate) struct Filled([bool; BUCKETS]);
+
+impl Default for Filled {
+    fn default() -> Self {
+        Self([false; BUCKETS])
+    }
+}
+
+/// What one commit does with its changes.
+pub(crate) struct Filing<'a> {
+    number: u64,
+    /// Each bucket's changes, and whether it is folded.
+    buckets: Vec<(Vec<Entry<'a>>, bool)>,
+    before: Filled,
+}
+
+fn bucket_of(id: Uuid) -> usize {
+    // The numbers of a world's own entities are all odd.
+    (id.as_u128() >> 1) as usize % BUCKETS
+}
+
+impl<'a> Filing<'a> {
+    /// For the commit `number` of `world`. If it `is_small`, only what must be journalled is.
+    pub(crate) fn new(
+        (world, number): (Uuid, u64),
+        before: Filled,
+        entries: impl Iterator<Item = Entry<'a>>,
+        departed: impl Iterator<Item = Uuid>,
+        is_small: bool,
+    ) -> Self {
+        let is_due = |(bucket, is_filled): (u64, bool)| {
+            bucket % ROUND == number % ROUND || (is_small && !is_filled)
+        };
+        let mut buckets: Vec<_> = (0..).zip(before.0).map(|it| (Vec::new(), is_due(it))).collect();
+        departed.for_each(|character| buckets[bucket_of(character)].1 = true);
+        for entry @ Entry { about: (keeper, entity), .. } in entries {
+            buckets[bucket_of(if keeper == world { entity } else { keeper })].0.push(entry);
+        }
+        Self { number, buckets, before }
+    }
+
+    /// Once it is carried out.
+    pub(crate) fn filled(&self) -> Filled {
+        Filled(std::array::from_fn(|bucket| {
+            let (entries, is_folded) = &self.buckets[bucket];
+            !is_folded && (self.before.0[bucket] || !entries.is_empty())
+        }))
+    }
+
+    pub(crate) fn carry_out(&self, sql: &mut dyn Connection, journal: Journal) -> Result {
+        let (mut overlay, mut appended) = (Overlay::default(), Vec::new());
+        for (bucket, (entries, is_folded)) in self.buckets.iter().enumerate() {
+            if *is_folded {
+                overlay.lay_under(entries);
+                if self.before.0[bucket] {
+                    journal.take(sql, bucket as u64, &mut overlay)?;
+                }
+            } else if !entries.is_empty() {
+                appended.extend_from_slice(values![
+                    journal.realm,
+                    journal.world,
+                    bucket as u64,
+                    self.number
+                ]);
+                appended.push(Value::Text(entry::write(entries)));
+            }
+        }
+        overlay.apply(sql, journal.realm)?;
+        sql.run_many("INSERT INTO journal VALUES {rows}", 5, &appended)
+    }
+}
+
+impl Journal<'_> {
+    /// Writes the changes of `character` to its rows.
+    pub(crate) fn fold_character(self, sql: &mut dyn Connection, character: Uuid) -> Result {
+        self.fold_bucket(sql, bucket_of(character) as u64)
+    }
+
+    /// Writes all of it to the rows.
+    pub(crate) fn fold(self, sql: &mut dyn Connection) -> Result {
+        let statement = "SELECT DISTINCT bucket FROM journal WHERE realm = $1 AND world = $2";
+        let mut buckets = sql.run(statement, values![self.realm, self.world])?;
+        buckets.iter_mut().try_for_each(|row| self.fold_bucket(sql, row.int()?))
+    }
+
+    /// What the journals of all the worlds of `realm` come to. They stay as they are.
+    pub(crate) fn overlay_of(sql: &mut dyn Connection, realm: &str) -> Result<Overlay> {
+        let mut overlay = Overlay::default();
+        let statement = "SELECT DISTINCT world, bucket FROM journal WHERE realm = $1";
+        for mut row in sql.run(statement, values![realm])? {
+            Journal { realm, world: row.uuid()? }.read(sql, row.int()?, &mut overlay)?;
+        }
+        Ok(overlay)
+    }
+
+    fn fold_bucket(self, sql: &mut dyn Connection, bucket: u64) -> Result {
+        let mut overlay = Overlay::default();
+        self.take(sql, bucket, &mut overlay)?;
+        overlay.apply(sql, self.realm)
+    }
+
+    fn take(self, sql: &mut dyn Connection, bucket: u64, overlay: &mut Overlay) -> Result {
+        self.read(sql, bucket, overlay)?;
+        let statement = "DELETE FROM journal WHERE realm = $1 AND world = $2 AND bucket = $3";
+        sql.run(statement, values![self.realm, self.world, bucket]).map(drop)
+    }
+
+    fn read(self, sql: &mut dyn Connection, bucket: u64, overlay: &mut Overlay) -> Result {
+        let statement = "SELECT changes FROM journal WHERE realm = $1 AND world = $2 AND bucket = $3 ORDER BY number DESC";
+        for text in
+            sql.run(statement, values![self.realm, self.world, bucket])?.iter_mut().map(Row::text)
+        {
+            overlay.lay_under(&entry::read(&text?)?);
+        }
+        Ok(())
+    }
+}

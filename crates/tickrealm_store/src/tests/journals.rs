@@ -1,0 +1,122 @@
+//! Whatever reads a save sees what is in its journals.
+
+use std::collections::BTreeMap;
+
+use tickrealm_core::Dice;
+
+use super::*;
+
+fn take_journalling(store: &mut Store, world: &str, above: usize) -> Lease {
+    let mut tenancy = tenancy(world);
+    tenancy.options.journal_above = above;
+    Lease::take(store, &tenancy).unwrap().0
+}
+
+fn journalled(store: &mut Store) -> u64 {
+    store.sql(|sql| sql.first("SELECT count(*) FROM journal", &[])?.unwrap().int()).unwrap()
+}
+
+/// As [`Place::played`], and then Ada has spent 7 and lost her hat, and the rock has worn down to 2. The rows
+/// show none of that.
+fn busy(place: &Place) -> (Store, Lease, Uuid) {
+    let (mut store, mut east, ada) = place.played();
+    east.commit(&mut store, &writing([row(ada, "hat", "0")])).unwrap();
+    expire_leases(&mut store);
+    let mut east = take_journalling(&mut store, "east", 0);
+    let rows = [row(ada, "purse", "3"), row(east.world.id, "rock", "2")];
+    let commit = Commit { removed: vec![(ada, ada, "hat")], ..writing(rows) };
+    // One of the two buckets may be due in a commit, but not in each.
+    for _ in 0..3 {
+        east.commit(&mut store, &commit).unwrap();
+    }
+    assert!(journalled(&mut store) > 0);
+    (store, east, ada)
+}
+
+const LATEST: [&str; 2] = ["purse=3", "rock=2"];
+
+on_both! {
+    fn a_restart_folds_the_journal(place) {
+        let (mut store, ..) = busy(place);
+        expire_leases(&mut store);
+        take(&mut store, "east");
+        assert_eq!(state(&mut store, "east"), LATEST);
+        assert_eq!(journalled(&mut store), 0);
+    }
+
+    fn a_character_is_up_to_date_when_it_leaves_or_is_taken_from_a_silent_world(place) {
+        let (mut store, mut east, ada) = busy(place);
+        let mut west = take_journalling(&mut store, "west", 0);
+        let purse = |claim: crate::lease::Claim| claim.rows.into_iter().map(|it| it.data).collect::<Vec<_>>();
+        east.commit(&mut store, &Commit { departed: vec![(ada, 60)], ..Commit::default() }).unwrap();
+        assert_eq!(purse(west.claim(&mut store, ada).unwrap()), ["3"]);
+
+        west.commit(&mut store, &Commit { arrived: vec![ada], ..writing([row(ada, "purse", "1")]) }).unwrap();
+        run(&mut store, "UPDATE worlds SET lease_until = 1 WHERE name = 'west'");
+        assert_eq!(purse(east.claim(&mut store, ada).unwrap()), ["1"]);
+
+        east.commit(&mut store, &Commit { departed: vec![(ada, 61)], ..writing([row(ada, "purse", "0")]) }).unwrap();
+        take(&mut store, "west");
+        assert!(state(&mut store, "east").contains(&"purse=0".to_owned()), "nothing old comes back");
+    }
+
+    fn copies_exports_and_backups_hold_it_and_no_other_worlds_own(place) {
+        let (mut store, ..) = busy(place);
+        let mut west = take_journalling(&mut store, "west", 0);
+        west.commit(&mut store, &writing([row(west.world.id, "tree", "1")])).unwrap();
+
+        store.copy_world("east", "copy", WorldStatus::Saved).unwrap();
+        let export = store.export("east", None).unwrap();
+        store.import(&export, "imported").unwrap();
+        assert_eq!([state(&mut store, "copy"), state(&mut store, "imported")], [LATEST; 2]);
+
+        store.back_up(&place.file("backup.db")).unwrap();
+        let mut backup = Store::open(&Database::sqlite(place.file("backup.db"))).unwrap();
+        assert_eq!(backup.export("east", None).unwrap(), export);
+    }
+
+    fn characters_keep_their_latest_when_their_world_is_reset(place) {
+        let (mut store, ..) = busy(place);
+        expire_leases(&mut store);
+        store.reset_world("east").unwrap();
+        assert_eq!((state(&mut store, "east"), journalled(&mut store)), (vec!["purse=3".to_owned()], 0));
+    }
+
+    fn a_damaged_journal_is_refused_and_left_as_it_is(place) {
+        let (mut store, ..) = busy(place);
+        expire_leases(&mut store);
+        run(&mut store, "UPDATE journal SET changes = changes || 'write 1 99 x'");
+        let before = (journalled(&mut store), state(&mut store, "east"));
+        assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::Damaged(_))));
+        assert_eq!((journalled(&mut store), state(&mut store, "east")), before);
+    }
+
+    fn commits_of_any_size_come_to_what_plain_writes_would_and_the_journal_stays_short(place) {
+        let (mut store, dice) = (place.store(), &mut Dice::new(1));
+        let mut east = take_journalling(&mut store, "east", 12);
+        let (world, mut model) = (east.world.id, BTreeMap::new());
+        for number in 0..140 {
+            let mut commit = Commit::default();
+            let mut any = || (Uuid::from_u128(dice.roll(1..=90).into()), *dice.pick(&["a", "b b", "é"]).unwrap());
+            let size = if number < 100 { number % 7 } else { 0 };
+            commit.despawned = (0..size / 3).map(|_| (world, any().0)).collect();
+            commit.removed = (0..size).map(|_| any()).map(|(entity, key)| (world, entity, key)).collect();
+            let write = |(entity, key)| StateRow { entity, ..row(world, key, &format!("{entity}\nremove {number}")) };
+            commit.written = (0..3 * size).map(|_| write(any())).collect();
+
+            model.retain(|&(entity, _), _| !commit.despawned.contains(&(world, entity)));
+            commit.removed.iter().for_each(|&(_, entity, key)| _ = model.remove(&(entity, key.to_owned())));
+            model.extend(commit.written.iter().map(|it| ((it.entity, it.key.clone()), format!("{}={}", it.key, it.data))));
+            east.commit(&mut store, &commit).unwrap();
+            if number % 35 == 34 {
+                let name = format!("copy{number}");
+                store.copy_world("east", &name, WorldStatus::Saved).unwrap();
+                let (mut found, mut wanted) = (state(&mut store, &name), model.values().cloned().collect::<Vec<_>>());
+                found.sort();
+                wanted.sort();
+                assert_eq!(found, wanted);
+                assert_eq!(journalled(&mut store) == 0, number == 139);
+            }
+        }
+    }
+}
