@@ -13,22 +13,29 @@ const MOBS: [&str; 6] = ["chicken", "cow", "rat", "goblin", "boar", "spider"];
 #[derive(Resource, Clone, Copy, Debug)]
 pub struct Province {
     players: u32,
+    mobs: u32,
 }
 
 impl Province {
     /// For this many `players`.
     pub fn new(players: u32) -> Self {
-        Self { players }
+        Self { players, mobs: MOBS_PER_PLAYER * players }
+    }
+
+    /// The same land with another number of mobs.
+    #[must_use]
+    pub fn with_mobs(self, mobs: u32) -> Self {
+        Self { mobs, ..self }
     }
 
     /// How many mobs it has.
     pub fn mobs(self) -> u32 {
-        MOBS_PER_PLAYER * self.players
+        self.mobs
     }
 
     /// Its width, in tiles.
     pub fn side(self) -> u32 {
-        (f64::from(self.players + self.mobs()) * TILES_PER_ACTOR).sqrt() as u32
+        (f64::from(self.players * (1 + MOBS_PER_PLAYER)) * TILES_PER_ACTOR).sqrt() as u32
     }
 
     /// Adds the whole game to `app`. New characters start in the province.

@@ -1,6 +1,7 @@
 //! `tickrealm serve` with TLS and SQLite, and `tickrealm bots` in another process, over loopback.
 //!
-//! Arguments: any of `spread`, `deaf` and `town` (all by default), `seconds=N`, and `bots=N` for the first two.
+//! Arguments: any of `spread`, `deaf` and `town` (all by default), `seconds=N`, and `bots=N` and
+//! `mobs=N` for the first two.
 
 mod server;
 
@@ -21,6 +22,7 @@ use self::server::{Running, Server, loopback_bytes};
 
 /// Set for a process that is to be the `tickrealm` command: the players that its province has room for.
 const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
+const MOBS: &str = "TICKREALM_BENCH_MOBS";
 /// With those that are refused, this leaves each bot an accepted action in every 5 ticks.
 const PACE: &str = "4.5";
 const LOGIN_PATIENCE: Duration = Duration::from_secs(900);
@@ -41,7 +43,11 @@ fn argument(name: &str) -> Option<u32> {
 fn main() -> ExitCode {
     if let Ok(players) = env::var(PROVINCE) {
         return tickrealm_cli::run(move |app, content| match players.parse() {
-            Ok(players @ 1..) => Province::new(players).add_to(app),
+            Ok(players @ 1..) => {
+                let usual = Province::new(players);
+                let mobs = env::var(MOBS).map_or(usual.mobs(), |it| it.parse().expect("a number"));
+                usual.with_mobs(mobs).add_to(app)
+            }
             _ => _ = app.add_plugins(GamePlugins::new(content)),
         });
     }
@@ -65,6 +71,7 @@ impl Scene {
         let program = || {
             let mut program = Command::new(env::current_exe().expect("its own path"));
             program.env(PROVINCE, if self.has_province { self.bots } else { 0 }.to_string());
+            program.envs(argument("mobs").map(|it| (MOBS, it.to_string())));
             program
                 .current_dir(folder.path())
                 .env("TICKREALM_HOME", folder.path())

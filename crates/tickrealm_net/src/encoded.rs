@@ -9,9 +9,9 @@ use crate::protocol::{self, Number};
 /// The `Set` record of each component, in the order of their numbers. Most fit with no memory of their own,
 /// which saves a miss of the processor's cache.
 #[derive(Default)]
-pub(crate) struct EncodedComponents(SmallVec<[u8; 38]>);
+pub(crate) struct EncodedComponents<const INLINE: usize>(SmallVec<[u8; INLINE]>);
 
-impl EncodedComponents {
+impl<const INLINE: usize> EncodedComponents<INLINE> {
     pub(crate) fn records(&self) -> &[u8] {
         &self.0
     }
@@ -32,7 +32,7 @@ impl EncodedComponents {
                 self.0.drain(place.clone());
                 if let Some(bytes) = bytes {
                     let mut room = [0; 16];
-                    let header = protocol::set_header(number, bytes.len(), &mut room);
+                    let header = protocol::change_header(number, Some(bytes), &mut room);
                     self.0.insert_from_slice(place.start, header);
                     self.0.insert_from_slice(place.start + header.len(), bytes);
                 }

@@ -7,6 +7,7 @@ use std::{
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
+use smallvec::SmallVec;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{prelude::*, wire::DeclaredActions};
 
@@ -71,8 +72,8 @@ pub struct LightClient {
     content: Content,
     clocks: Clocks,
     character: Option<EntityId>,
-    entities: HashMap<EntityId, EncodedComponents>,
-    messages: Vec<(Number, Box<[u8]>)>,
+    entities: HashMap<EntityId, EncodedComponents<32>>,
+    messages: Vec<(Number, SmallVec<[u8; 16]>)>,
     numbered: u32,
 }
 

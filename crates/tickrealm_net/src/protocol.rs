@@ -50,13 +50,22 @@ pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
     encode_into(record, frame);
 }
 
-/// The place of [`ToClient::Set`] among its variants.
+/// The places of [`ToClient::Set`] and [`ToClient::Unset`] among the variants.
 const SET: u8 = 4;
+const UNSET: u8 = 5;
 
-/// What comes before the bytes in a [`ToClient::Set`].
+/// What comes before the `bytes` of a [`ToClient::Set`], or with none, all of a [`ToClient::Unset`].
 #[inline]
-pub(crate) fn set_header(number: Number, length: usize, room: &mut [u8; 16]) -> &[u8] {
-    postcard::to_slice(&(SET, number, length), room).expect("three numbers take at most 14 bytes")
+pub(crate) fn change_header<'a>(
+    number: Number,
+    bytes: Option<&[u8]>,
+    room: &'a mut [u8; 16],
+) -> &'a [u8] {
+    let header = match bytes {
+        Some(bytes) => postcard::to_slice(&(SET, number, bytes.len()), room),
+        None => postcard::to_slice(&(UNSET, number), room),
+    };
+    header.expect("three numbers take at most 14 bytes")
 }
 
 /// The number, the bytes and the whole length of the [`ToClient::Set`] that `records` start with.

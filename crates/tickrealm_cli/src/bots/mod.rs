@@ -107,6 +107,9 @@ impl Bots {
     }
 
     pub(crate) fn run(self, maker: &Maker) -> Result {
+        // Real players take no time from a server's cores, so on its machine these take only what it leaves.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(6);
         let template = maker.client().headless_app(Role::Client)?;
         let mut lore = Lore::new(template.world(), &self.prefix, self.pace);
         let kit = Arc::new(brain::keep_what_is_needed(LightClientKit::new(template)));

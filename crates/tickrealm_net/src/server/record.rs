@@ -1,12 +1,13 @@
 //! The encoded form of one replicated entity.
 
 use bevy::prelude::*;
+use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
 use super::zones::{Layer, Seat};
 use crate::{
     encoded::EncodedComponents,
-    protocol::{self, Number, ToClient},
+    protocol::{self, Number},
 };
 
 /// How many of an entity's shares a client is sent: 0 if it does not see the entity at all.
@@ -43,12 +44,14 @@ impl Access {
     }
 }
 
+/// In this order, all that most sends touch lies together.
+#[repr(C)]
 pub(super) struct Record {
-    /// What everyone in view is sent, what the chosen are sent besides, and what only the owner is.
-    pub(super) shares: [Share; FULL as usize],
     pub(super) access: Option<Box<Access>>,
     pub(super) seat: Seat,
     pub(super) has_news: bool,
+    /// What everyone in view is sent, what the chosen are sent besides, and what only the owner is.
+    pub(super) shares: [Share; FULL as usize],
 }
 
 /// The place among a record's shares of the one that `audience` is sent.
@@ -62,9 +65,9 @@ pub(super) fn level_of(audience: Audience) -> usize {
 
 #[derive(Default)]
 pub(super) struct Share {
-    pub(super) state: EncodedComponents,
+    pub(super) state: EncodedComponents<72>,
     /// `Set` and `Unset` records since the last send.
-    pub(super) changes: Vec<u8>,
+    pub(super) changes: SmallVec<[u8; 24]>,
     /// `Message` records since the last send.
     pub(super) messages: Vec<u8>,
 }
@@ -74,8 +77,9 @@ impl Share {
     pub(super) fn update(&mut self, number: Number, bytes: Option<&[u8]>) -> bool {
         let is_news = self.state.set(number, bytes);
         if is_news {
-            let record = bytes.map_or(ToClient::Unset(number), |it| ToClient::Set(number, it));
-            protocol::write(&mut self.changes, &record);
+            let mut room = [0; 16];
+            self.changes.extend_from_slice(protocol::change_header(number, bytes, &mut room));
+            self.changes.extend_from_slice(bytes.unwrap_or_default());
         }
         is_news
     }

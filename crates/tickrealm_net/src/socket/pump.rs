@@ -5,7 +5,7 @@ use std::{pin::pin, sync::atomic::Ordering::Relaxed, time::Duration};
 
 use futures_util::{
     FutureExt, SinkExt, StreamExt,
-    stream::{SplitSink, SplitStream},
+    stream::{FuturesUnordered, SplitSink, SplitStream},
 };
 use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::{
@@ -87,14 +87,18 @@ impl Pump<'_> {
     /// Runs until either the link or the socket ends, and then ends the other.
     pub(super) async fn run(self, socket: Socket) {
         let (mut sink, mut stream) = socket.split();
-        let farewell = tokio::select! {
-            farewell = self.read(&mut stream) => farewell,
-            farewell = self.write(&mut sink) => farewell,
-            farewell = async {
-                let farewell = self.link.closed().await;
-                sleep(GRACE).await;
-                farewell
-            } => farewell,
+        let farewell = {
+            // This polls the reading only when its own turn has come, and not for each frame that is written.
+            let mut reading = FuturesUnordered::from_iter([self.read(&mut stream)]);
+            tokio::select! {
+                farewell = reading.next() => farewell.unwrap_or_else(Farewell::lost),
+                farewell = self.write(&mut sink) => farewell,
+                farewell = async {
+                    let farewell = self.link.closed().await;
+                    sleep(GRACE).await;
+                    farewell
+                } => farewell,
+            }
         };
         self.link.close(farewell.clone());
         while let Ok(Some(_)) = self.link.receive() {}
