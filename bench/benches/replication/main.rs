@@ -5,6 +5,8 @@ mod ours;
 mod replicon;
 mod scene;
 
+use std::time::Duration;
+
 use tickrealm_bench::{Report, Samples};
 
 use self::{
@@ -15,9 +17,11 @@ use self::{
 
 const WARM_UP: usize = 5;
 const SENDS: usize = 100;
+/// One run of ours is over so soon that a moment's load on the machine would decide it.
+const OUR_RUNS: usize = 20;
 
 /// Times the sends of one side, and returns them with the scene as it ends.
-fn play(mut send: impl FnMut(&Scene, &[usize]) -> std::time::Duration) -> (Samples, Scene) {
+fn play(mut send: impl FnMut(&Scene, &[usize]) -> Duration) -> (Vec<Duration>, Scene) {
     let mut scene = Scene::new();
     let times = (0..WARM_UP + SENDS).map(|_| {
         let movers = scene.step();
@@ -28,8 +32,13 @@ fn play(mut send: impl FnMut(&Scene, &[usize]) -> std::time::Duration) -> (Sampl
 
 fn main() {
     let (mut ours, mut peer) = (Ours::new(&Scene::new()), Replicon::new(&Scene::new()));
-    let (our_times, _) = play(|scene, movers| ours.send(scene, movers));
+    let mut our_times = Vec::new();
+    for _ in 0..OUR_RUNS {
+        ours = Ours::new(&Scene::new());
+        our_times.extend(play(|scene, movers| ours.send(scene, movers)).0);
+    }
     let (peer_times, scene) = play(|scene, movers| peer.send(scene, movers));
+    let [our_times, peer_times] = [our_times, peer_times].map(Samples::from_iter);
     let mut in_view = 0;
     for client in 0..CLIENTS {
         let view = scene.view(client);

@@ -30,6 +30,8 @@ pub(crate) struct Commit {
     pub(crate) arrived: Vec<Uuid>,
     /// Each with the tick on which it left.
     pub(crate) departed: Vec<(Uuid, u64)>,
+    /// A world that is closed leaves nothing in its journal.
+    pub(crate) is_last: bool,
 }
 
 /// A character that a world has just taken.
@@ -107,7 +109,11 @@ impl Lease {
         let (WorldRecord { name, id, .. }, number) = (&self.world, self.world.commits + 1);
         let is_small = commit.entries().count() <= self.journal_above;
         let departed = commit.departed.iter().map(|it| it.0);
-        let filing = Filing::new((*id, number), self.filled, commit.entries(), departed, is_small);
+        let mut filing =
+            Filing::new((*id, number), self.filled, commit.entries(), departed, is_small);
+        if commit.is_last {
+            filing.fold_everything();
+        }
         store.transaction(Access::Write, |sql| {
             if self.renew(sql)? >= number {
                 return Ok(());
@@ -134,7 +140,10 @@ impl Lease {
             let row = sql.first("SELECT world, left_on FROM characters WHERE realm = $1 AND account = $2 {lock}", values![realm, account])?;
             let mut row = row.ok_or_else(|| StoreError::Missing("such character".to_owned()))?;
             let (had_it, mut left_on) = (row.maybe_text()?, row.maybe_int()?);
-            if let Some(other) = had_it.filter(|other| other != name) {
+            if had_it.as_ref() == Some(name) {
+                // Its body was taken away, and it was never put away.
+                self.world.journal().fold_character(sql, account)?;
+            } else if let Some(other) = had_it {
                 let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick, id";
                 let mut fenced = sql.first(fence, values![&other])?.ok_or(StoreError::Elsewhere(other))?;
                 left_on = left_on.or(Some(fenced.int()?));

@@ -2,6 +2,7 @@
 
 use crate::{
     Result, StoreError,
+    journal::Journal,
     sql::{Connection, values},
 };
 
@@ -90,6 +91,10 @@ pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result
 /// Call it inside a transaction.
 pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
     let format = format_of(sql, migrations)?;
+    if (1..migrations.len()).contains(&format) {
+        // A script changes rows, over which a journal would lay old ones.
+        Journal::fold_all(sql)?;
+    }
     migrations[format..].iter().try_for_each(|script| sql.script(script))?;
     sql.run("UPDATE tickrealm SET format = $1", values![migrations.len() as u64]).map(drop)
 }

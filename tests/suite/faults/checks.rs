@@ -40,9 +40,11 @@ pub(super) fn items_in_memory(server: &World) {
 }
 
 /// The audit of a world starts afresh when it is loaded, so only this sees what a crash or a login doubles.
-pub(super) fn items_in_the_save(sql: &rusqlite::Connection) {
+/// Whether there were any.
+pub(super) fn items_in_the_save(sql: &rusqlite::Connection) -> bool {
     let recount = Recount::of(sql);
     assert_eq!(held(&recount.rows), recount.booked(), "the save holds other than was made");
+    !recount.booked().is_empty()
 }
 
 pub(super) fn one_body_each<'a>(servers: impl Iterator<Item = &'a World>) {

@@ -1,5 +1,5 @@
-//! Two worlds of one realm and their clients, with delays, cut links, double logins, failed writes and
-//! crashes. All of it follows from one seed, and after each tick all is checked.
+//! Two worlds of one realm and their clients, with delays, cut links, double logins, failed writes, crashes
+//! and frozen servers. All of it follows from one seed, and after each tick all is checked.
 //!
 //! `TICKREALM_FAULT_SEED` is the first seed, and `TICKREALM_FAULT_TICKS` how long to go on.
 
@@ -28,6 +28,10 @@ const FAILURES: [&str; 3] =
 struct Tally(BTreeMap<&'static str, u64>);
 
 impl Tally {
+    fn of(&self, what: &str) -> u64 {
+        self.0.get(what).copied().unwrap_or_default()
+    }
+
     fn add(&mut self, what: &'static str) {
         *self.0.entry(what).or_default() += 1;
     }
@@ -37,6 +41,9 @@ struct Hosted {
     game: TestGame,
     seats: Vec<Seat>,
     commits: u64,
+    frozen_ticks: u32,
+    /// Its lease has run out since its last commit, so its memory may be of no account.
+    is_in_doubt: bool,
 }
 
 struct Realm<'a> {
@@ -100,7 +107,7 @@ impl<'a> Realm<'a> {
         game.settings::<CombatSettings>().headstone_ticks = 60;
         game.settings::<CombatSettings>().in_combat_ticks = 4;
         let seats = (0..SEATS).map(|_| Seat::new(&mut game, &self.rules)).collect();
-        Hosted { game, seats, commits: 0 }
+        Hosted { game, seats, commits: 0, frozen_ticks: 0, is_in_doubt: false }
     }
 
     fn mend_database(&mut self) {
@@ -121,19 +128,35 @@ impl<'a> Realm<'a> {
             self.is_failing = true;
         }
         for (number, name) in WORLDS.into_iter().enumerate() {
-            if self.dice.chance(1, 250) {
+            let error =
+                self.worlds[number].game.server().resource::<Saves>().status().fatal_error();
+            assert!(
+                error.is_none_or(|it| *it == StoreError::Fenced && self.worlds[number].is_in_doubt)
+            );
+            let is_fenced = error.is_some();
+            if is_fenced || self.dice.chance(1, 250) {
                 // The old one is dropped with whatever it had not committed.
                 self.worlds[number] = self.launch(name);
-                self.tally.add("crashes");
+                self.tally.add(if is_fenced { "fenced worlds" } else { "crashes" });
+            } else if !self.is_failing && self.dice.chance(1, 300) {
+                self.sql
+                    .execute("UPDATE worlds SET lease_until = 0 WHERE name = ?1", [name])
+                    .unwrap();
+                (self.worlds[number].frozen_ticks, self.worlds[number].is_in_doubt) = (30, true);
             }
         }
 
         // Most logins go to the first world, so that players meet.
-        let is_online =
-            |name| self.worlds.iter().flat_map(|it| &it.seats).any(|it| it.player() == Some(name));
+        let is_online = |name| {
+            self.worlds
+                .iter()
+                .filter(|it| it.frozen_ticks == 0)
+                .flat_map(|it| &it.seats)
+                .any(|it| it.player() == Some(name))
+        };
         let player = *self.dice.pick(&PLAYERS).unwrap();
         let (is_double, place) = (is_online(player), usize::from(self.dice.chance(1, 4)));
-        let Hosted { game, seats, .. } = &mut self.worlds[place];
+        let Hosted { game, seats, frozen_ticks: 0, .. } = &mut self.worlds[place] else { return };
         let free = seats.iter_mut().find(|it| it.player().is_none());
         if let Some(seat) = free.filter(|_| !is_double || self.dice.chance(1, 25)) {
             seat.log_in(game, player, self.dice.roll(0..=5).saturating_sub(2));
@@ -144,13 +167,17 @@ impl<'a> Realm<'a> {
     fn tick(&mut self) {
         self.meddle();
         for number in 0..WORLDS.len() {
-            let Hosted { game, seats, commits } = &mut self.worlds[number];
+            let Hosted { game, seats, commits, frozen_ticks, is_in_doubt } =
+                &mut self.worlds[number];
+            if *frozen_ticks > 0 {
+                *frozen_ticks -= 1;
+                continue;
+            }
             seats.iter_mut().for_each(|it| it.before_tick(game, &mut self.dice, self.tally));
             game.tick();
             seats.iter_mut().for_each(|it| it.after_tick(game, &mut self.dice, self.tally));
 
             let status = game.server().resource::<Saves>().status();
-            assert_eq!(status.fatal_error(), None);
             status.error.iter().for_each(|_| self.tally.add("ticks with a failed write"));
             game.server()
                 .get_resource::<Paused>()
@@ -158,10 +185,12 @@ impl<'a> Realm<'a> {
                 .for_each(|_| self.tally.add("paused ticks"));
             checks::items_in_memory(game.server());
             if std::mem::replace(commits, status.commits) != status.commits {
-                checks::items_in_the_save(&self.sql);
-                self.tally.add("commits");
+                *is_in_doubt = false;
+                let holds_items = checks::items_in_the_save(&self.sql);
+                self.tally.add(if holds_items { "commits" } else { "commits with no items" });
             }
-            checks::one_body_each(self.worlds.iter().map(|it| it.game.server()));
+            let trusted = self.worlds.iter().filter(|it| !it.is_in_doubt);
+            checks::one_body_each(trusted.map(|it| it.game.server()));
             self.tally.add("ticks");
         }
     }
@@ -171,7 +200,10 @@ impl<'a> Realm<'a> {
 fn simulate(seed: u64, ticks: u64, tally: &mut Tally) -> Vec<u64> {
     let run = panic::AssertUnwindSafe(|| {
         let mut realm = Realm::new(seed, tally);
-        (0..ticks / WORLDS.len() as u64).for_each(|_| realm.tick());
+        let end = realm.tally.of("ticks") + ticks;
+        while realm.tally.of("ticks") < end {
+            realm.tick();
+        }
         realm.worlds.iter().map(|it| state_hash(it.game.server())).collect()
     });
     panic::catch_unwind(run)
@@ -196,13 +228,14 @@ fn no_fault_doubles_an_item_or_a_body_or_shows_a_secret() {
         "deaths",
         "delayed frames",
         "double logins",
+        "fenced worlds",
         "paused ticks",
         "replicas checked",
         "secrets told to their owners",
         "ticks with a failed write",
         "trades",
     ];
-    let missing: Vec<_> = wanted.iter().filter(|it| !tally.0.contains_key(**it)).collect();
+    let missing: Vec<_> = wanted.iter().filter(|it| tally.of(it) == 0).collect();
     assert!(missing.is_empty(), "there were no {missing:?}");
 }
 

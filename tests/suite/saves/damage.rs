@@ -19,6 +19,12 @@ fn play(export: &str, hello: &[u8]) -> Result<(), String> {
     let accounts = ["Ada", "Bob"].map(|name| Account::named(name).unwrap());
     let launched = Harness::saved(&village(), store, &Tenancy::new("main"));
     let mut game = launched.map_err(|error| error.to_string())?;
+    // A login would only say that the character cannot be loaded.
+    accounts.iter().for_each(|it| game.server_mut().resource_mut::<Saves>().load(it.id));
+    Saves::flush(game.server_mut()).map_err(|error| error.to_string())?;
+    for (_, loaded) in game.server_mut().resource_mut::<Saves>().take_loaded() {
+        assert!(!loaded.is_err_and(|error| error.to_string().contains("panicked")));
+    }
     let links = accounts.map(|account| {
         let (near, far) = Link::pair();
         Visitors::admit(game.server_mut(), far, account);

@@ -7,7 +7,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickrealm::core::Dice;
+use super::Dice;
 
 const NUMBERS: [&str; 16] = [
     "0",

@@ -11,6 +11,7 @@ pub(crate) mod views;
 
 pub(crate) use bevy::prelude::*;
 pub(crate) use serde::{Deserialize, Serialize};
+use tickrealm::core::Dice;
 pub(crate) use tickrealm::{
     online::{Account, Visitors},
     prelude::*,

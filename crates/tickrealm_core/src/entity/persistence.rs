@@ -18,7 +18,7 @@ pub struct InTransit;
 pub struct Departing;
 
 /// An entity that is saved with the player that its [`Owner`](crate::Owner) names, and that leaves the
-/// world and comes back with them. Give it at spawn.
+/// world and comes back with them. Give both at spawn, and never another owner: to hand its goods over, move them.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Belonging;
 

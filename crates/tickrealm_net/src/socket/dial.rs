@@ -94,7 +94,14 @@ impl Dialer {
         RUNTIME.spawn(async move {
             match timeout(HANDSHAKE, dialer.connect(&address)).await {
                 Ok(Ok(socket)) => {
-                    Pump { link: &far, traffic: &Traffic::default(), idle: IDLE }.run(socket).await
+                    Pump {
+                        link: &far,
+                        traffic: &Traffic::default(),
+                        idle: IDLE,
+                        wants_answers: false,
+                    }
+                    .run(socket)
+                    .await
                 }
                 Ok(Err(farewell)) => far.close(farewell),
                 Err(_) => far.close(Farewell::retry(format!("{address} did not answer in time."))),

@@ -308,6 +308,7 @@ impl Door {
                     link: &far,
                     traffic: &self.traffic,
                     idle: Duration::from_secs(limits.idle_seconds.max(1).into()),
+                    wants_answers: true,
                 }
                 .run(socket)
                 .await;

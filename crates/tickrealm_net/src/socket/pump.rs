@@ -1,11 +1,15 @@
 //! Moves frames between a link and a WebSocket. A binary message is a frame, and a text message is the
 //! farewell, as JSON.
 
-use std::{pin::pin, sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{
+    pin::pin,
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    time::Duration,
+};
 
 use futures_util::{
     FutureExt, SinkExt, StreamExt,
-    stream::{FuturesUnordered, SplitSink, SplitStream},
+    stream::{SplitSink, SplitStream},
 };
 use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::{
@@ -38,7 +42,8 @@ pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
     log::set_max_level(log::max_level().min(log::LevelFilter::Debug));
     WebSocketConfig::default()
         .read_buffer_size(2 << 10)
-        .write_buffer_size(0)
+        // Room for a ping, which then goes out with the frame after it.
+        .write_buffer_size(16)
         .max_write_buffer_size(4 * PIECE_BYTES)
         .max_message_size(Some(frame_bytes))
         .max_frame_size(Some(frame_bytes.min(1 << 20)))
@@ -48,6 +53,9 @@ pub(super) struct Pump<'a> {
     pub(super) link: &'a Link,
     pub(super) traffic: &'a Traffic,
     pub(super) idle: Duration,
+    /// Whether the other end must show that it reads, by answering pings. Otherwise this end pings only
+    /// when it hears nothing.
+    pub(super) wants_answers: bool,
 }
 
 /// The next frame, or `None` for a sign of life.
@@ -86,20 +94,16 @@ pub(super) async fn say_farewell(socket: &mut Socket, farewell: &Farewell) {
 impl Pump<'_> {
     /// Runs until either the link or the socket ends, and then ends the other.
     pub(super) async fn run(self, socket: Socket) {
-        let (mut sink, mut stream) = socket.split();
-        let farewell = {
-            // This polls the reading only when its own turn has come, and not for each frame that is written.
-            let mut reading = FuturesUnordered::from_iter([self.read(&mut stream)]);
-            tokio::select! {
-                farewell = reading.next() => farewell.unwrap_or_else(Farewell::lost),
-                farewell = self.write(&mut sink) => farewell,
-                farewell = async {
-                    let farewell = self.link.closed().await;
-                    sleep(GRACE).await;
-                    farewell
-                } => farewell,
-            }
-        };
+        let ((mut sink, mut stream), has_heard) = (socket.split(), AtomicBool::new(false));
+        let farewell = tokio::select! {
+                        farewell = self.read(&mut stream, &has_heard) => farewell,
+                        farewell = self.write(&mut sink, &has_heard) => farewell,
+                        farewell = async {
+                            let farewell = self.link.closed().await;
+                            sleep(GRACE).await;
+                            farewell
+        } => farewell,
+                };
         self.link.close(farewell.clone());
         while let Ok(Some(_)) = self.link.receive() {}
         if let Ok(mut socket) = stream.reunite(sink) {
@@ -114,7 +118,7 @@ impl Pump<'_> {
         ))
     }
 
-    async fn read(&self, stream: &mut SplitStream<Socket>) -> Farewell {
+    async fn read(&self, stream: &mut SplitStream<Socket>, has_heard: &AtomicBool) -> Farewell {
         let (mut heard, mut answered) = (Instant::now(), Instant::now());
         // A timer for each message would cost about as much as reading it.
         let mut alarm = pin!(sleep(self.idle));
@@ -131,10 +135,12 @@ impl Pump<'_> {
                 },
             };
             heard = Instant::now();
+            has_heard.store(true, Relaxed);
             // Buffers would hide a quiet game's frames for minutes from a side that talks and does not read.
             if let Some(Ok(Message::Pong(_))) = message {
                 answered = heard;
             } else if matches!(message, Some(Ok(Message::Binary(_) | Message::Ping(_))))
+                && self.wants_answers
                 && heard - answered > self.idle
             {
                 return Farewell::retry(format!(
@@ -155,8 +161,12 @@ impl Pump<'_> {
         std::future::pending().await
     }
 
-    /// Both sides ping, between the pieces of a large frame too, so each hears from the other within its own limit.
-    async fn write(&self, sink: &mut SplitSink<Socket, Message>) -> Farewell {
+    /// It pings between the pieces of a large frame too, so each side hears from the other within its own limit.
+    async fn write(
+        &self,
+        sink: &mut SplitSink<Socket, Message>,
+        has_heard: &AtomicBool,
+    ) -> Farewell {
         let mut next_ping = pin!(sleep(self.idle / 3));
         loop {
             let (frame, _receipt) = tokio::select! {
@@ -168,14 +178,25 @@ impl Pump<'_> {
                 () = &mut next_ping => (Vec::new(), None),
             };
             self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
-            let mut messages = pieces(frame.into());
-            while let Some(message) = if Instant::now() >= next_ping.deadline() {
-                next_ping.as_mut().reset(Instant::now() + self.idle / 3);
-                Some(Message::Ping(Bytes::new()))
-            } else {
-                messages.next()
-            } {
-                match timeout(self.idle, sink.send(message)).await {
+            let mut pieces = pieces(frame.into()).peekable();
+            loop {
+                // One that is nearly due rides with a frame, which saves a packet.
+                let (now, piece) = (Instant::now(), pieces.next());
+                let is_due = now + self.idle / 12 >= next_ping.deadline();
+                if is_due {
+                    next_ping.as_mut().reset(now + self.idle / 3);
+                }
+                let pings = is_due && (self.wants_answers || !has_heard.swap(false, Relaxed));
+                let send = async {
+                    for message in
+                        pings.then(|| Message::Ping(Bytes::new())).into_iter().chain(piece)
+                    {
+                        sink.feed(message).await?;
+                    }
+                    sink.flush().await
+                };
+                match timeout(self.idle, send).await {
+                    Ok(Ok(())) if pieces.peek().is_none() => break,
                     Ok(Ok(())) => {}
                     // The reading side may yet find a farewell.
                     Ok(Err(_)) => return sleep(GRACE).then(|()| async { Farewell::lost() }).await,

@@ -8,11 +8,13 @@ use std::{
 };
 
 use bevy::prelude::*;
-use tickrealm_net::prelude::*;
 use tickrealm_store::{AccountRecord, prelude::*};
 
-use super::{Shared, lock, runner::Order};
-use crate::Visitors;
+use super::{Shared, lock, recording::Tape, runner::Order};
+use crate::{
+    Visitors,
+    social::{Bulletin, Grapevine},
+};
 
 /// Its thread ends by itself when the host is gone.
 pub(super) fn start(shared: &Arc<Shared>) {
@@ -52,14 +54,16 @@ fn enforce(world: &mut World, accounts: Vec<AccountRecord>) {
         .map(|it| (it.id, (it.is_operator, it.muted_until.is_some())))
         .collect();
     for account in accounts {
-        match known.get(&account.id) {
+        let bulletin = match known.get(&account.id) {
             Some(_) if account.banned_until.is_some() => {
-                Visitors::expel(world, &account.name, &Farewell::stop("You have been banned."))
+                Bulletin::Kick { name: account.name, reason: "You have been banned.".to_owned() }
             }
             Some(&rights) if rights != (account.is_operator, account.muted_until.is_some()) => {
-                Visitors::update(world, &account.into())
+                Bulletin::Changed(account.into())
             }
-            _ => {}
-        }
+            _ => continue,
+        };
+        Tape::note_bulletin(world, &bulletin);
+        world.resource_mut::<Grapevine>().incoming.push(bulletin);
     }
 }

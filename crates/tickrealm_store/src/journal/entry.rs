@@ -7,8 +7,6 @@ use std::fmt::Write;
 
 use uuid::Uuid;
 
-use crate::{Result, StoreError};
-
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
     /// The keeper and the entity.
@@ -40,11 +38,7 @@ pub(super) fn write(entries: &[Entry]) -> String {
     text
 }
 
-pub(super) fn read(text: &str) -> Result<Vec<Entry<'_>>> {
-    parse(text).ok_or_else(|| StoreError::Damaged("a world's journal cannot be read".to_owned()))
-}
-
-fn parse(mut rest: &str) -> Option<Vec<Entry<'_>>> {
+pub(super) fn read(mut rest: &str) -> Option<Vec<Entry<'_>>> {
     let (mut entries, mut about) = (Vec::new(), None);
     while !rest.is_empty() {
         let line;

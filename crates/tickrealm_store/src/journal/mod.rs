@@ -16,7 +16,7 @@ pub(crate) use self::{
     overlay::Overlay,
 };
 use crate::{
-    Result,
+    Result, StoreError,
     sql::{Connection, Row, Value, values},
 };
 
@@ -74,6 +74,10 @@ impl<'a> Filing<'a> {
         Self { number, buckets, before }
     }
 
+    pub(crate) fn fold_everything(&mut self) {
+        self.buckets.iter_mut().for_each(|(_, is_folded)| *is_folded = true);
+    }
+
     /// Once it is carried out.
     pub(crate) fn filled(&self) -> Filled {
         Filled(std::array::from_fn(|bucket| {
@@ -118,6 +122,14 @@ impl Journal<'_> {
         buckets.iter_mut().try_for_each(|row| self.fold_bucket(sql, row.int()?))
     }
 
+    /// Writes those of all worlds to the rows.
+    pub(crate) fn fold_all(sql: &mut dyn Connection) -> Result {
+        for mut row in sql.run("SELECT DISTINCT realm, world FROM journal", &[])? {
+            Journal { realm: &row.text()?, world: row.uuid()? }.fold(sql)?;
+        }
+        Ok(())
+    }
+
     /// What the journals of all the worlds of `realm` come to. They stay as they are.
     pub(crate) fn overlay_of(sql: &mut dyn Connection, realm: &str) -> Result<Overlay> {
         let mut overlay = Overlay::default();
@@ -145,7 +157,13 @@ impl Journal<'_> {
         for text in
             sql.run(statement, values![self.realm, self.world, bucket])?.iter_mut().map(Row::text)
         {
-            overlay.lay_under(&entry::read(&text?)?);
+            let damaged = || {
+                StoreError::Damaged(format!(
+                    "bucket {bucket} of the journal of the world {} cannot be read",
+                    self.world
+                ))
+            };
+            overlay.lay_under(&entry::read(&text?).ok_or_else(damaged)?);
         }
         Ok(())
     }

@@ -66,7 +66,7 @@ impl Keeper {
     /// Tries the job once. It is kept if the commit fails.
     pub(super) fn attempt(&mut self) {
         let Some((mut job, mut commit)) = self.job.take() else { return };
-        let committed = self.commit(&job.snapshot, &mut commit);
+        let committed = self.commit(&job, &mut commit);
         for account in std::mem::take(&mut job.wanted) {
             let loaded = self.load(account, job.snapshot.tick, committed.clone());
             self.report(loaded);
@@ -87,10 +87,12 @@ impl Keeper {
         _ = self.reports.send(report);
     }
 
-    fn commit(&mut self, snapshot: &Snapshot, encoded: &mut Option<Commit>) -> Result {
+    fn commit(&mut self, job: &Job, encoded: &mut Option<Commit>) -> Result {
         let commit = match encoded {
             Some(commit) => commit,
-            None => encoded.insert(self.codec.encode(snapshot)?),
+            None => {
+                encoded.insert(Commit { is_last: job.is_last, ..self.codec.encode(&job.snapshot)? })
+            }
         };
         self.lease.commit(&mut self.store, commit)
     }

@@ -31,7 +31,7 @@ pub struct SaveOptions {
     pub pause_after: Duration,
     /// How long after its last commit a world can be taken from its server. Default 15 s.
     pub lease: Duration,
-    /// How long the last commit is tried for. Default 10 s.
+    /// How long a last commit that fails is tried for. One that is only slow has six times this. Default 10 s.
     pub last_try: Duration,
     /// A commit of more changes than this goes to the world's journal. Default 10,000.
     pub journal_above: usize,

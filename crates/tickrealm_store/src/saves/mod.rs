@@ -174,7 +174,13 @@ impl Saves {
         while self.is_busy {
             let is_hopeless = self.options.inline || self.status.fatal_error().is_some();
             self.hear(if is_hopeless { Duration::ZERO } else { Duration::from_millis(50) });
-            if self.is_busy && (is_hopeless || Instant::now() > deadline) {
+            // Writing out thousands of characters is slow, but is no failure.
+            let grace = if self.status.error.is_none() {
+                5 * self.options.last_try
+            } else {
+                Duration::ZERO
+            };
+            if self.is_busy && (is_hopeless || Instant::now() > deadline + grace) {
                 return Err(self.trouble());
             }
         }

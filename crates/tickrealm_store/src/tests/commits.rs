@@ -141,3 +141,15 @@ fn a_commit_to_a_file_that_has_gone_fails_until_it_is_back() {
     east.commit(&mut store, &commit).unwrap();
     assert_eq!(state(&mut store, "east"), ["purse=3", "rock=1"]);
 }
+
+#[test]
+fn the_write_ahead_log_holds_at_most_64_mib_and_one_commit() {
+    let place = Place::sqlite();
+    let (mut store, mut east, ada) = place.played();
+    for letter in 'a'..='z' {
+        let four_mib = letter.to_string().repeat(4 << 20);
+        east.commit(&mut store, &writing([row(ada, "diary", &four_mib)])).unwrap();
+    }
+    let mib = fs::metadata(place.file("save.db-wal")).unwrap().len() >> 20;
+    assert!((60..=69).contains(&mib), "{mib} MiB, after 104 were written");
+}

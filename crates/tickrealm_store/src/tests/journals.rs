@@ -1,9 +1,13 @@
 //! Whatever reads a save sees what is in its journals.
 
+#[path = "../../../../tests/suite/support/fuzz.rs"]
+mod rounds;
+
 use std::collections::BTreeMap;
 
 use tickrealm_core::Dice;
 
+use self::rounds::{Rounds, garble};
 use super::*;
 
 fn take_journalling(store: &mut Store, world: &str, above: usize) -> Lease {
@@ -42,6 +46,23 @@ on_both! {
         take(&mut store, "east");
         assert_eq!(state(&mut store, "east"), LATEST);
         assert_eq!(journalled(&mut store), 0);
+    }
+
+    fn so_do_a_last_commit_and_a_migration(place) {
+        let (mut store, mut east, ada) = busy(place);
+        east.commit(&mut store, &Commit { is_last: true, ..Commit::default() }).unwrap();
+        assert_eq!((state(&mut store, "east"), journalled(&mut store)), (LATEST.map(String::from).into(), 0));
+
+        (0..2).for_each(|_| east.commit(&mut store, &writing([row(ada, "purse", "4")])).unwrap());
+        east.release(&mut store).unwrap();
+        let scripts = [schema::MIGRATIONS[0], "UPDATE state SET data = data || '0'"];
+        store.transaction(sql::Access::Write, |sql| schema::migrate(sql, &scripts)).unwrap();
+        assert_eq!((state(&mut store, "east")[0].as_str(), journalled(&mut store)), ("purse=40", 0));
+    }
+
+    fn a_character_that_was_never_put_away_is_claimed_as_it_was_last_saved(place) {
+        let (mut store, east, ada) = busy(place);
+        assert_eq!(east.claim(&mut store, ada).unwrap().rows, [row(ada, "purse", "3")]);
     }
 
     fn a_character_is_up_to_date_when_it_leaves_or_is_taken_from_a_silent_world(place) {
@@ -119,4 +140,31 @@ on_both! {
             }
         }
     }
+}
+
+#[test]
+fn fuzz_a_damaged_journal_is_refused_or_read() {
+    let mut store = Store::create(&Database::in_memory()).unwrap();
+    let world = store.create_world(&NewWorld::new("east")).unwrap();
+    let mut east = take_journalling(&mut store, "east", 0);
+    let id = Uuid::from_u128(0x40);
+    let written = vec![row(id, "purse", "(coins:12)"), row(id, "név", "\"é\"")];
+    let commit = Commit {
+        despawned: vec![(id, world.id)],
+        removed: vec![(id, id, "hat")],
+        ..writing(written)
+    };
+    east.commit(&mut store, &commit).unwrap();
+    let text =
+        store.sql(|sql| sql.first("SELECT changes FROM journal", &[])?.unwrap().text()).unwrap();
+
+    let mut outcomes = [0; 2];
+    for mut dice in Rounds::at_least(300) {
+        let damaged = String::from_utf8_lossy(&garble(&text, &text, &mut dice)).into_owned();
+        store.sql(|sql| sql.run("UPDATE journal SET changes = $1", values![&damaged])).unwrap();
+        let read = store.sql(|sql| journal::Journal::overlay_of(sql, &world.realm));
+        assert!(matches!(read, Ok(_) | Err(StoreError::Damaged(_))));
+        outcomes[usize::from(read.is_err())] += 1;
+    }
+    assert!(outcomes.iter().all(|&it| it >= 5), "read and refused: {outcomes:?}");
 }

@@ -5,7 +5,7 @@ mod rounds;
 
 use std::{fs, sync::Arc};
 
-use tickrealm::prelude::GamePlugins;
+use tickrealm::{core::Dice, prelude::GamePlugins};
 
 use self::rounds::{Rounds, garble};
 use super::*;

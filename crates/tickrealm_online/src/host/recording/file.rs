@@ -17,7 +17,7 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(super) const MAGIC: &str = concat!("Tickrealm recording ", env!("CARGO_PKG_VERSION"), "\n");
 /// A slow disk ends the recording, and holds up no tick.
 const MOST_UNWRITTEN_BYTES: u64 = 64 << 20;
-const HEADER_BYTES: usize = 16;
+const HEADER_BYTES: usize = 24;
 
 /// A file that worlds add blocks to. A thread of its own writes it.
 #[derive(Clone)]
@@ -97,21 +97,22 @@ fn length_of(block: &[u8]) -> u64 {
 }
 
 fn write_block(file: &mut File, block: &[u8]) -> io::Result<()> {
-    file.write_all([block.len() as u64, xxh3_64(block)].map(u64::to_le_bytes).as_flattened())?;
+    let length = block.len() as u64;
+    file.write_all([length, !length, xxh3_64(block)].map(u64::to_le_bytes).as_flattened())?;
     file.write_all(block)
 }
 
 /// `None` at the end of the file, which a crash may have left in the middle of a block.
 pub(super) fn read_block(file: &mut impl Read) -> io::Result<Option<Vec<u8>>> {
-    let mut header = [[0; 8]; 2];
+    let mut header = [[0; 8]; 3];
     match file.read_exact(header.as_flattened_mut()) {
         Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => return Ok(None),
         read => read?,
     }
-    let ([length, checksum], mut block) = (header.map(u64::from_le_bytes), Vec::new());
-    if (file.take(length).read_to_end(&mut block)? as u64) < length {
+    let ([length, inverse, checksum], mut block) = (header.map(u64::from_le_bytes), Vec::new());
+    if length == !inverse && (file.take(length).read_to_end(&mut block)? as u64) < length {
         return Ok(None);
-    } else if xxh3_64(&block) != checksum {
+    } else if length != !inverse || xxh3_64(&block) != checksum {
         return Err(io::Error::other("it is damaged"));
     }
     Ok(Some(block))

@@ -1,6 +1,7 @@
 //! Records all that comes into a host's worlds, so that they can be run again to the same state.
 //!
-//! A file is [`MAGIC`] and then blocks. A block is a length, a checksum, the number of a run, and events.
+//! A file is a line that names the release, and then blocks. A block is a length, its inverse, a checksum,
+//! the number of a run, and events.
 
 mod file;
 mod replay;
