@@ -98,8 +98,15 @@ impl Scene {
         let mut output = String::new();
         bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
         let played: Value = serde_json::from_str(&output).expect("the bots report");
-        let keys =
-            ["ticks_per_action", "latency_ms", "accepted", "disconnects", "disconnect_reasons", "deaf", "deaf_dropped"];
+        let keys = [
+            "ticks_per_action",
+            "latency_ms",
+            "accepted",
+            "disconnects",
+            "disconnect_reasons",
+            "deaf",
+            "deaf_dropped",
+        ];
         keys.into_iter().fold(report, |report, key| report.with(key, played[key].clone()))
     }
 

@@ -4,6 +4,9 @@ use tickrealm_core::Dice;
 
 use crate::{DamageKind, HitDelays, PrayerResistance, Stance, StanceBonuses};
 
+/// A higher level counts as this, which keeps all the arithmetic in range.
+const HIGHEST_LEVEL: u32 = 1_000_000;
+
 /// The base levels that make up a combat level.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "each is the level of its name")]
@@ -19,12 +22,16 @@ pub struct BaseLevels {
 
 /// The one number by which fighters are compared.
 pub fn combat_level(levels: BaseLevels) -> u32 {
-    let offence = (levels.attack + levels.strength).max(3 * levels.ranged.max(levels.magic) / 2);
-    (10 * (levels.defence + levels.hitpoints + levels.prayer / 2) + 13 * offence) / 40
+    let BaseLevels { attack, strength, defence, hitpoints, ranged, magic, prayer } = levels;
+    let [attack, strength, defence, hitpoints, ranged, magic, prayer] =
+        [attack, strength, defence, hitpoints, ranged, magic, prayer]
+            .map(|it| it.min(HIGHEST_LEVEL));
+    let offence = (attack + strength).max(3 * ranged.max(magic) / 2);
+    (10 * (defence + hitpoints + prayer / 2) + 13 * offence) / 40
 }
 
 fn prayed(level: u32, prayer: u32) -> u32 {
-    level * prayer / 100
+    level.min(HIGHEST_LEVEL).saturating_mul(prayer) / 100
 }
 
 /// A player's level for accuracy, from their attack, ranged or magic level as `kind` calls for.
@@ -59,7 +66,7 @@ pub fn effective_strength(
         _ => 0,
     };
     // The weakest prayer would otherwise round to nothing at low levels.
-    let least = if prayer == 105 { level + 1 } else { 0 };
+    let least = if prayer == 105 { level.min(HIGHEST_LEVEL) + 1 } else { 0 };
     prayed(level, prayer).max(least) + bonus + 8
 }
 
@@ -92,7 +99,7 @@ pub fn effective_magic_defence(
 
 /// A mob's level for any purpose.
 pub fn effective_mob_level(level: u32) -> u32 {
-    level + 9
+    level.min(HIGHEST_LEVEL) + 9
 }
 
 /// An attack roll or a defence roll. A bonus under -64 makes it negative.

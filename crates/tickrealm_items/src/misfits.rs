@@ -80,7 +80,7 @@ fn surplus(stack: Stack, content: &Content) -> u32 {
     match content.get::<Item>(stack.item) {
         None => stack.count,
         Some(_) if stack.stacks(content) => 0,
-        Some(_) => stack.count - 1,
+        Some(_) => stack.count.saturating_sub(1),
     }
 }
 

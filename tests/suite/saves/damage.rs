@@ -62,3 +62,19 @@ fn fuzz_a_damaged_save_is_refused_or_plays() {
     }
     assert!(outcomes.iter().all(|&it| it >= 4), "played and refused: {outcomes:?}");
 }
+
+#[test]
+fn numbers_that_no_game_would_save_play_or_are_refused() {
+    let (export, hello) = (export_of_the_fixture(), hello());
+    let with = |good: &str, bad: &str| {
+        assert!(export.contains(good));
+        play(&export.replace(good, bad), &hello)
+    };
+    assert_eq!(with("base:1,", "base:4294967295,"), Ok(()));
+    assert_eq!(with("max:9000", "max:4294967295"), Ok(()));
+    assert_eq!(with(r#""sword",count:1"#, r#""sword",count:0"#), Ok(()));
+
+    let tick = export.lines().find(|it| it.contains("core.tick")).unwrap();
+    let refusal = with(tick, r#""core.tick": (1, 18446744073709551615),"#).unwrap_err();
+    assert!(refusal.contains("no world can have run to tick"), "{refusal}");
+}

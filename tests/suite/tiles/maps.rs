@@ -126,3 +126,11 @@ fn fuzz_a_damaged_map_is_refused_or_plays() {
     }
     assert!(outcomes.iter().all(|&it| it >= 2), "played and refused: {outcomes:?}");
 }
+
+#[test]
+fn the_largest_seed_makes_a_terrain() {
+    let ron = r#"(grounds: {"bog": ()},
+        terrains: {"moor": (seed: 2147483647, origin: (60, 60), size: (2, 2), bands: [(ground: "bog")])})"#;
+    let (game, _) = TestGame::start(ron);
+    assert!(game.server().resource::<Collision>().is_walkable(tile(61, 61)));
+}

@@ -21,6 +21,9 @@ use super::{
 };
 use crate::{Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow};
 
+/// Deadlines are counted on from the tick, so it must leave them room.
+const LAST_TICK: u64 = 1 << 62;
+
 /// The timing of saving.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -188,6 +191,9 @@ fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Cod
     }
     for (&id, parts) in &decoded {
         materialise(world, id, parts);
+    }
+    if let &CurrentTick(tick @ LAST_TICK..) = world.resource() {
+        return Err(StoreError::Damaged(format!("no world can have run to tick {tick}")));
     }
     if !decoded.is_empty() {
         world.insert_resource(Resumed);

@@ -95,7 +95,8 @@ impl Section for Terrain {
 
 impl Terrain {
     pub(super) fn paint(&self, canvas: &mut Canvas) {
-        let mut noise = FastNoiseLite::with_seed(self.seed);
+        // The library adds 1 for each of its three octaves, and does not wrap.
+        let mut noise = FastNoiseLite::with_seed(self.seed.min(i32::MAX - 3));
         noise.set_frequency(Some(self.scale.recip()));
         noise.set_fractal_type(Some(FractalType::FBm));
         for north in 0..self.size.1 {
