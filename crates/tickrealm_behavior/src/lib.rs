@@ -39,7 +39,7 @@ pub use crate::{
 
 /// What most plugins need.
 pub mod prelude {
-    pub use crate::{BehaviorPlugin, machine::MachineState, script::ScriptLimits};
+    pub use crate::{BehaviorPlugin, machine::MachineState, script::ScriptSettings};
 }
 
 /// Adds behavior trees, state machines and scripts. Without it mobs neither wander nor pick fights.

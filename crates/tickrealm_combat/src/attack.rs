@@ -41,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.replicate_message::<Projectile>("combat.projectile").declare_verb(verb, attack);
 }
 
-fn offer(Encounter { actor, target, content }: Encounter<'_>) -> Option<&str> {
+fn offer(Encounter { actor, target, content, .. }: Encounter<'_>) -> Option<&str> {
     let is_alive = target.contains::<Combatant>() && !target.get::<Health>()?.is_dead();
     let is_duel = actor.contains::<Player>() && target.contains::<Player>();
     let allows_duels = |fighter| CombatZone::around(fighter, content).player_combat;
@@ -186,10 +186,8 @@ fn shoot(
     let one_in = world.resource::<CombatSettings>().ammunition_breaks_one_in;
     let breaks = world.resource_mut::<Random>().stream(DICE).chance(1, one_in);
     let lands_on = world.get::<Position>(target).map(|at| at.tile()).filter(|_| !breaks);
-    let terms = Terms {
-        owner: world.get(archer).copied(),
-        lasts: world.resource::<ItemSettings>().loot_ticks,
-    };
+    let terms =
+        PileTerms::new(world.get(archer).copied(), world.resource::<ItemSettings>().loot_ticks);
     world.transact(|items| {
         let shot = items.take_slot(Equipment::of(archer), slot as usize, 1)?;
         let item = shot.stack().item;

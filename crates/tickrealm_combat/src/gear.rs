@@ -15,6 +15,7 @@ pub(crate) const REACH_LIMIT: u8 = 32;
 /// How an attack harms, which picks both the attacker's bonus and the victim's.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum DamageKind {
     Stab,
     Slash,
@@ -50,6 +51,7 @@ pub enum Stance {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "each is the bonus for its kind")]
+#[non_exhaustive]
 pub struct ByDamage {
     pub stab: i16,
     pub slash: i16,

@@ -106,7 +106,7 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
             let mut lost = items.take_slot(holder, slot, count)?;
             if is_lawless {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
-                lost = items.spill(lost, at, Terms { owner: claimant.or(Some(own_id)), lasts });
+                lost = items.spill(lost, at, PileTerms::new(claimant.or(Some(own_id)), lasts));
                 any_fell |= lost.stack().count < count;
             }
             let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
@@ -206,7 +206,7 @@ fn crumble(
         if remains.until > now.0 {
             continue;
         }
-        let terms = Terms { owner: Some(owner.0), lasts: settings.spilled_ticks };
+        let terms = PileTerms::new(Some(owner.0), settings.spilled_ticks);
         commands.queue(move |world: &mut World| {
             // What the ground cannot take stays, and is tried again.
             _ = world.transact(|items| {

@@ -157,6 +157,7 @@ impl HitDelays {
 /// A flight lasts `ticks + (extra_tiles + distance) / tiles_per_tick`, rounded down.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Flight {
     /// The least that it lasts.
     pub ticks: u32,

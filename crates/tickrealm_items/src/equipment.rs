@@ -10,6 +10,7 @@ use crate::{container::holds, prelude::*};
 /// Where on the body something is worn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[non_exhaustive]
 pub enum Slot {
     Head,
     Cape,

@@ -27,11 +27,19 @@ impl Pile {
 
 /// Whose something on the ground is, and how long it stays.
 #[derive(Clone, Copy, Debug)]
-pub struct Terms {
+#[non_exhaustive]
+pub struct PileTerms {
     /// Only this player sees it at first, or ever if it cannot be traded.
     pub owner: Option<EntityId>,
     /// The ticks until it is gone.
     pub lasts: u32,
+}
+
+impl PileTerms {
+    /// For `owner` or for anyone, and gone after `lasts` ticks.
+    pub const fn new(owner: Option<EntityId>, lasts: u32) -> Self {
+        Self { owner, lasts }
+    }
 }
 
 /// Where a pile is counted, and the ticks on which it changes.
@@ -63,7 +71,12 @@ impl PileCounts {
 }
 
 /// The piles on `tile` that more like `sample` may join, oldest first.
-pub(crate) fn piles_to_join(world: &World, tile: Tile, sample: Stack, terms: Terms) -> Vec<Entity> {
+pub(crate) fn piles_to_join(
+    world: &World,
+    tile: Tile,
+    sample: Stack,
+    terms: PileTerms,
+) -> Vec<Entity> {
     let now = world.resource::<CurrentTick>().0;
     let needs_privacy = terms.owner.is_some() && world.resource::<ItemSettings>().private_ticks > 0;
     let may_join = |&pile: &Entity| {
@@ -82,7 +95,7 @@ pub(crate) fn piles_to_join(world: &World, tile: Tile, sample: Stack, terms: Ter
 }
 
 /// Gives a pile at least the time that what has joined it would have had alone.
-pub(crate) fn renew(world: &mut World, pile: Entity, terms: Terms) {
+pub(crate) fn renew(world: &mut World, pile: Entity, terms: PileTerms) {
     let now = *world.resource::<CurrentTick>();
     let public_on = now.after(world.resource::<ItemSettings>().private_ticks);
     if let Some(mut lying) = world.get_mut::<Lying>(pile) {
@@ -102,7 +115,7 @@ pub(crate) fn tiles_about(collision: &Collision, centre: Tile) -> Vec<Tile> {
 pub(crate) struct NewPile {
     pub(crate) stack: Stack,
     pub(crate) tile: Tile,
-    pub(crate) terms: Terms,
+    pub(crate) terms: PileTerms,
 }
 
 impl NewPile {
@@ -179,7 +192,7 @@ fn take_pile(
 
 fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -> Verdict {
     let at = world.get::<Position>(player).ok_or_else(Refusal::unavailable)?.tile();
-    let terms = Terms {
+    let terms = PileTerms {
         owner: world.get(player).copied(),
         lasts: world.resource::<ItemSettings>().dropped_ticks,
     };

@@ -70,7 +70,7 @@ pub mod prelude {
         container::{Container, DeclareContainer, Holds},
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
         equipment::{Equipment, Equippable, Slot, Unequip},
-        ground::{Pile, Terms},
+        ground::{Pile, PileTerms},
         inventory::{Inventory, Overflow, Reclaim, SwapSlots},
         item::{Amount, Item, Stack},
         ledger::{Cause, Ledger},

@@ -126,8 +126,8 @@ pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
         // What the ground has no room for is never made.
         _ = world.transact(|items| {
             let goods = items.create(CAUSE, stack);
-            let rest = items.spill(goods, at.tile(), Terms { owner, lasts });
-            items.lay_down(rest, at.tile(), Terms { owner, lasts })
+            let rest = items.spill(goods, at.tile(), PileTerms { owner, lasts });
+            items.lay_down(rest, at.tile(), PileTerms { owner, lasts })
         });
     }
 }

@@ -82,7 +82,7 @@ struct Draft {
     created: Vec<(Cause, Stack)>,
     destroyed: Vec<(Cause, Stack)>,
     piles: Vec<NewPile>,
-    joined_piles: Vec<(Entity, Terms)>,
+    joined_piles: Vec<(Entity, PileTerms)>,
     /// Goods that are out and have not come back in.
     in_hand: BTreeMap<Id<Item>, i64>,
 }
@@ -316,7 +316,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Lays `goods` on one tile, or refuses if the ground there is full.
-    pub fn lay_down(&mut self, mut goods: Goods, tile: Tile, terms: Terms) -> Verdict {
+    pub fn lay_down(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Verdict {
         self.lay_what_fits(&mut goods, tile, terms);
         match goods.0.count {
             0 => Ok(()),
@@ -325,7 +325,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Lays `goods` on `tile` and, when that is full, on the tiles about it. Returns what is left over.
-    pub fn spill(&mut self, mut goods: Goods, tile: Tile, terms: Terms) -> Goods {
+    pub fn spill(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
         self.lay_what_fits(&mut goods, tile, terms);
         if goods.0.count > 0 {
             for tile in ground::tiles_about(self.world.resource(), tile) {
@@ -335,7 +335,7 @@ impl<'a> Transaction<'a> {
         goods
     }
 
-    fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
+    fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
         if goods.0.stacks(self.content()) {
             self.join_piles(goods, tile, terms);
         }
@@ -349,7 +349,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Adds what it can of `goods` to like piles of the same owner, both lying and planned.
-    fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: Terms) {
+    fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
         for pile in ground::piles_to_join(self.world, tile, goods.0, terms) {
             let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
             let held = copy.count_like(goods.0);

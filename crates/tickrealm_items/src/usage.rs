@@ -52,6 +52,7 @@ pub struct UseItemOn {
 
 /// What an item is used on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum UseTarget {
     /// Another item of the inventory.
     Item(Held),

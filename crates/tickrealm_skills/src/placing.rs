@@ -70,7 +70,7 @@ fn burn_out(
     settings: Res<ItemSettings>,
     now: Res<CurrentTick>,
 ) {
-    let terms = Terms { owner: None, lasts: settings.loot_ticks };
+    let terms = PileTerms::new(None, settings.loot_ticks);
     for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
         if on > now.0 {
             continue;

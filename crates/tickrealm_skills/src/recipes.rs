@@ -267,6 +267,7 @@ fn combine(
             let station = station_of(world, world.resource::<EntityIndex>().get(id)?)?;
             (menu(world, player, |it| it.station == Some(station) && it.needs(item) > 0)?, Some(id))
         }
+        _ => return None,
     };
     // Nobody wants to be asked how many fires to light on one tile.
     if let [only] = menu.recipes[..]

@@ -11,6 +11,7 @@ use crate::{QuestGoal, QuestStage, prelude::*, quest::CompleteQuest};
 
 /// Where a player stands with a quest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
 pub enum QuestStatus {
     /// Not begun.
     NotStarted,

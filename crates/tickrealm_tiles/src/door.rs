@@ -10,9 +10,17 @@ const CLOSE_TIMER: &str = "tiles.close_door";
 /// A wall that opens, on the [`Facing`] edge of its tile. Insert a new value to open or shut it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[component(immutable)]
+#[non_exhaustive]
 pub struct Door {
     /// Whether it can be passed.
     pub open: bool,
+}
+
+impl Door {
+    /// One that is `open`, or shut.
+    pub const fn new(open: bool) -> Self {
+        Self { open }
+    }
 }
 
 #[derive(Deserialize)]

@@ -9,7 +9,7 @@ fn a_slain_player_is_back_near_home_six_ticks_later_and_rested() {
     let (mut game, ada) = TestGame::start("");
     game.train_to(ada, "prayer", 50);
     game.act(ada, SetPrayer(game.id("ward"), true));
-    game.character(ada).insert(RunEnergy { points: 0, running: false });
+    game.character(ada).insert(RunEnergy::new(0, false));
     game.walk(ada, tile(14, 0));
     game.act(ada, SetPrayer(game.id("ward"), false));
     game.act(ada, SetPrayer(game.id("cling"), true));

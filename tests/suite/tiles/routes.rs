@@ -53,7 +53,7 @@ impl Scene {
 
     fn stir(&mut self, world: &mut World) {
         for &door in &self.doors {
-            world.entity_mut(door).insert(Door { open: self.dice.chance(1, 2) });
+            world.entity_mut(door).insert(Door::new(self.dice.chance(1, 2)));
         }
         let obstacle = (Position::new(self.tile()), self.size(), Blocks::Walking);
         self.crates.push(world.spawn(obstacle).id());

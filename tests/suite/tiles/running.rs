@@ -37,7 +37,7 @@ fn a_load_makes_running_dearer_and_agility_makes_it_cheaper() {
 #[test]
 fn a_runner_out_of_energy_drops_to_a_walk() {
     let (mut game, ada) = TestGame::start("");
-    game.character(ada).insert(RunEnergy { points: 100, running: true });
+    game.character(ada).insert(RunEnergy::new(100, true));
 
     assert_eq!(trace(&mut game, ada, Walk(tile(9, 0)), 4), [(2, 0), (4, 0), (5, 0), (6, 0)]);
     assert!(!game.seen::<RunEnergy>(ada).running);

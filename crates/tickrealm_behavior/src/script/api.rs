@@ -16,7 +16,7 @@ use super::{
     sandbox::{self, Outcome},
     values,
 };
-use crate::ScriptLimits;
+use crate::ScriptSettings;
 
 /// Scripts lack this word, with which they could call each other without end.
 pub(super) const RUN_SCRIPT: &str = "RunScript";
@@ -48,7 +48,7 @@ pub(super) fn words(content: &Content) -> impl Iterator<Item = (&'static str, Sp
         .chain(effects.map(|name| (name, want as Speak)))
 }
 
-pub(super) fn engine(content: &Content, limits: &ScriptLimits) -> Engine {
+pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
     let (mut engine, most_operations) = (sandbox::engine(), u64::from(limits.operations));
     engine
         .set_max_call_levels(limits.depth.into())

@@ -18,8 +18,8 @@ use tickrealm_core::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    Script, ScriptFailure, ScriptLimits, api::Handle, hooks::Hook, rest::Resting, sandbox::Outcome,
-    values,
+    Script, ScriptFailure, ScriptSettings, api::Handle, hooks::Hook, rest::Resting,
+    sandbox::Outcome, values,
 };
 
 /// What a call is charged before it does anything, so that many tiny ones are bounded too.
@@ -65,7 +65,7 @@ pub(super) enum Deed {
 pub(super) struct Call {
     pub(super) operations: u64,
     pub(super) dice: Dice,
-    limits: ScriptLimits,
+    limits: ScriptSettings,
     summoned_before: u32,
     spawns: u32,
     deeds: Vec<(Entity, Deed)>,
@@ -78,7 +78,7 @@ pub(super) struct Call {
 
 impl Call {
     pub(super) fn add(&mut self, world: &World, subject: Entity, deed: Deed) -> Outcome {
-        let ScriptLimits { effects, spawns, summoned, .. } = self.limits;
+        let ScriptSettings { effects, spawns, summoned, .. } = self.limits;
         let more = if let Deed::Effect(effect) = &deed { effect.spawns() } else { 0 };
         if self.deeds.len() >= effects.into() {
             return Err(format!("over {effects} effects (the setting `scripts.effects`)").into());
@@ -209,7 +209,7 @@ pub(super) fn stage(
     arguments: Vec<Dynamic>,
 ) -> Verdict {
     let world = plan.world();
-    let (content, limits) = (world.resource::<Content>(), *world.resource::<ScriptLimits>());
+    let (content, limits) = (world.resource::<Content>(), *world.resource::<ScriptSettings>());
     let interpreter = world.get_resource::<Interpreter>().ok_or_else(Refusal::unavailable)?;
     let script = content.file(id).ok_or_else(Refusal::unavailable)?;
     let mut tally = interpreter.tally();

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use rhai::EvalAltResult;
 use tickrealm_core::prelude::*;
 
-use super::{ScriptLimits, call::Interpreter, hooks::Hook};
+use super::{ScriptSettings, call::Interpreter, hooks::Hook};
 
 const MOST_KEPT: usize = 100;
 const LONGEST_MESSAGE: usize = 300;
@@ -30,7 +30,7 @@ impl ScriptFailure {
         file: &str,
         hook: Hook,
         mut error: &EvalAltResult,
-        limits: &ScriptLimits,
+        limits: &ScriptSettings,
     ) -> Self {
         let mut line = error.position().line();
         while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {
@@ -63,7 +63,7 @@ impl fmt::Display for ScriptFailure {
 }
 
 /// The last 100 failures that were reported. One line's is reported at most once in
-/// [`rest_ticks`](ScriptLimits::rest_ticks).
+/// [`rest_ticks`](ScriptSettings::rest_ticks).
 #[derive(Resource, Debug, Default)]
 pub struct ScriptFailures(VecDeque<(ScriptFailure, CurrentTick)>);
 
@@ -91,7 +91,7 @@ fn report(
     mut reported: ResMut<ScriptFailures>,
     mut outbox: ResMut<Outbox>,
     operators: Query<Entity, With<Operator>>,
-    limits: Res<ScriptLimits>,
+    limits: Res<ScriptSettings>,
     now: Res<CurrentTick>,
 ) {
     for failure in interpreter.tally().failures.drain(..) {

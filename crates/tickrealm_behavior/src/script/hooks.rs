@@ -12,7 +12,7 @@ use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    Script, ScriptLimits, Scripted,
+    Script, ScriptSettings, Scripted,
     api::{self, Handle},
     call::{self, Interpreter},
 };
@@ -179,7 +179,7 @@ fn renew_budget(
     interpreter: Option<Res<Interpreter>>,
     summoned: Query<(), With<Summoned>>,
     content: Res<Content>,
-    limits: Res<ScriptLimits>,
+    limits: Res<ScriptSettings>,
 ) {
     let tally = call::Tally { summoned: summoned.count() as u32, ..default() };
     match interpreter.filter(|_| !content.is_changed() && !limits.is_changed()) {
@@ -202,7 +202,7 @@ fn spent(world: &World) -> u64 {
 
 fn call_each_tick(world: &mut World) {
     call_for_events(world);
-    let limits = *world.resource::<ScriptLimits>();
+    let limits = *world.resource::<ScriptSettings>();
     let (order, content) = (world.resource::<TurnOrder>(), world.resource::<Content>());
     let mut due: Vec<_> = (order.of(Side::Mobs).chain(order.of(Side::Players)))
         .filter_map(|entity| Some((EntityId::of(world, entity), entity, script_of(world, entity)?)))
@@ -226,7 +226,7 @@ fn call_each_tick(world: &mut World) {
 
 /// What these calls set off waits for the next round.
 fn call_for_events(world: &mut World) {
-    let budget = u64::from(world.resource::<ScriptLimits>().operations_per_tick);
+    let budget = u64::from(world.resource::<ScriptSettings>().operations_per_tick);
     for _ in 0..world.resource::<Agenda>().waiting.len() {
         if spent(world) >= budget {
             return;

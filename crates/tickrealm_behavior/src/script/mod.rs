@@ -23,7 +23,7 @@ use self::source::Script;
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct ScriptLimits {
+pub struct ScriptSettings {
     /// Rhai's operations in one call. Default 10,000.
     pub operations: u32,
     /// No call starts once a tick has used this many, and no `on_tick` after half. Default 400,000.
@@ -45,7 +45,7 @@ pub struct ScriptLimits {
     pub rest_ticks: u32,
 }
 
-impl Default for ScriptLimits {
+impl Default for ScriptSettings {
     fn default() -> Self {
         Self {
             operations: 10_000,
@@ -61,7 +61,7 @@ impl Default for ScriptLimits {
     }
 }
 
-impl Settings for ScriptLimits {
+impl Settings for ScriptSettings {
     fn check(&self, check: &mut Check) {
         check.at_least("operations", self.operations, 1);
         check.at_least("operations_per_tick", self.operations_per_tick, self.operations);
@@ -104,7 +104,7 @@ impl Effect for RunScript {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_settings::<ScriptLimits>("scripts")
+    app.declare_settings::<ScriptSettings>("scripts")
         .declare_text_files::<Script>()
         .declare_review("scripts", review::review_scripts)
         .declare_section::<Scripted>("script")

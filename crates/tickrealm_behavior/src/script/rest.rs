@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{Script, ScriptLimits, call::Interpreter, hooks::Hook};
+use super::{Script, ScriptSettings, call::Interpreter, hooks::Hook};
 
 /// The tick on which each may be called again.
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -49,7 +49,7 @@ fn wake_edited(reloaded: If<Res<Reloaded>>, mut resting: ResMut<Resting>) {
 fn rest(
     interpreter: If<Res<Interpreter>>,
     mut resting: ResMut<Resting>,
-    limits: Res<ScriptLimits>,
+    limits: Res<ScriptSettings>,
     now: Res<CurrentTick>,
 ) {
     let tired = std::mem::take(&mut interpreter.tally().tired);

@@ -8,7 +8,7 @@ use super::{
     api,
     source::{Script, line_and_column},
 };
-use crate::ScriptLimits;
+use crate::ScriptSettings;
 
 /// Functions that Rhai has without listing them.
 const BUILT_IN: [&str; 10] = [
@@ -26,7 +26,7 @@ const BUILT_IN: [&str; 10] = [
 
 pub(super) fn review_scripts(review: &mut Review) {
     let content = review.content();
-    let engine = api::engine(content, review.world().resource::<ScriptLimits>());
+    let engine = api::engine(content, review.world().resource::<ScriptSettings>());
     let offered = engine.collect_fn_metadata(None, |it| Some(it.metadata.name.to_string()), true);
     for id in review.ids::<Script>() {
         let Some(Script { ast, .. }) = content.file(id) else { continue };

@@ -10,6 +10,7 @@ use crate::prelude::*;
 
 /// The two screens of a trade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum TradeStep {
     /// Offers may change.
     Offer,

@@ -9,6 +9,7 @@ use crate::prelude::*;
 /// A player's breath for running.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[require(RunLoad)]
+#[non_exhaustive]
 pub struct RunEnergy {
     /// From 0 to [`FULL`](Self::FULL).
     pub points: u32,
@@ -19,11 +20,16 @@ pub struct RunEnergy {
 impl RunEnergy {
     /// The points of a rested player.
     pub const FULL: u32 = 10_000;
+
+    /// That of a player who has `points`, and is `running` or not.
+    pub const fn new(points: u32, running: bool) -> Self {
+        Self { points, running }
+    }
 }
 
 impl Default for RunEnergy {
     fn default() -> Self {
-        Self { points: Self::FULL, running: false }
+        Self::new(Self::FULL, false)
     }
 }
 

@@ -30,6 +30,7 @@ impl Trail {
 }
 
 /// The tiles that `actor` has stepped on in the tick `now`, last first, or else the one that it stands on.
+#[doc(hidden)]
 pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item = Tile> {
     let has_moved = actor.get::<Movement>().is_some_and(|it| it.moved_on == now.0);
     let steps = actor.get::<Trail>().filter(|_| has_moved).map_or(&[][..], Trail::steps);
@@ -41,10 +42,12 @@ pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item =
 
 /// Has a player's routes found as usual, but leaves the walking to whoever inserted it, as physics does.
 /// It holds the tiles that lie ahead, as of the latest tick.
+#[doc(hidden)]
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
 pub struct Course(pub VecDeque<Tile>);
 
 /// Notes that `mover`, which is not walked by tiles, has got to `tile` by itself. A warp there takes it.
+#[doc(hidden)]
 pub fn drift_to(mover: &mut EntityWorldMut, tile: Tile) {
     let now = mover.resource::<CurrentTick>().0;
     if let Some(mut movement) = mover.insert(Position::new(tile)).get_mut::<Movement>() {

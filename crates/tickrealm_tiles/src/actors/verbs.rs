@@ -19,6 +19,7 @@ enum ReachRule {
 
 /// An actor and something that it might act on.
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Encounter<'a> {
     /// Who would act.
     pub actor: EntityRef<'a>,
@@ -29,6 +30,11 @@ pub struct Encounter<'a> {
 }
 
 impl<'a> Encounter<'a> {
+    /// `actor` before `target`.
+    pub fn new(actor: EntityRef<'a>, target: EntityRef<'a>, content: &'a Content) -> Self {
+        Self { actor, target, content }
+    }
+
     /// The section `S` of the target's blueprint.
     pub fn section<S: Section<Of = Blueprint>>(self) -> Option<&'a S> {
         self.content.of_entity(self.target)
@@ -112,6 +118,7 @@ pub struct Interacted {
 
 /// Whether an actor keeps at it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Progress {
     /// Call the handler again next tick.
     Continue,

@@ -17,11 +17,19 @@ struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 
 /// The map no longer has this. Whatever was made from the blueprint and has this [`Home`] is retired.
 #[derive(Event, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Unplaced {
     /// What it was.
     pub blueprint: Id<Blueprint>,
     /// Where.
     pub home: Tile,
+}
+
+impl Unplaced {
+    /// The end of the `blueprint` that was placed at `home`.
+    pub const fn new(blueprint: Id<Blueprint>, home: Tile) -> Self {
+        Self { blueprint, home }
+    }
 }
 
 pub(super) fn plugin(app: &mut App) {

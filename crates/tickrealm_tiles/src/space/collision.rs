@@ -53,6 +53,7 @@ impl Flags {
 
 /// What an object or wall stops. On a mob, anything but `Nothing` means that players cannot pass.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Blocks {
     /// It is no obstacle.
     #[default]

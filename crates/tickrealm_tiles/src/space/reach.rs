@@ -29,6 +29,7 @@ impl Default for Reach {
 
 /// Something to reach.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Goal {
     /// Where it is.
     pub area: Area,

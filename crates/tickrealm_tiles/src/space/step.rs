@@ -57,6 +57,7 @@ impl Collision {
 
     /// A mob's step toward the near side of `target`. It searches for nothing, so a single obstacle can
     /// hold it off.
+    #[doc(hidden)]
     pub fn chase_step(&self, mob: Area, target: Area) -> Option<Heading> {
         let (east, north) = mob.gap(target);
         let (near, far) = (target.corner, target.far_corner());
