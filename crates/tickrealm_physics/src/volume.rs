@@ -44,6 +44,7 @@ impl Section for Volume {
 
 /// A part of a visit to a volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub enum Visit {
     /// Its start.
     Enter,

@@ -160,6 +160,32 @@ fn a_flat_or_empty_mesh_panics_nothing() {
 }
 
 #[test]
+fn a_model_scaled_out_of_all_measure_gets_a_collider_that_is_not() {
+    let mut yard = Yard::new(
+        r#"(
+            props: {
+                "vast": (name: "It", model: "vast", blocks: Nothing, body: ()),
+                "speck": (name: "It", model: "speck", blocks: Nothing, body: ()),
+            },
+            models: {
+                "cube": (parts: [(shape: Box, size: (100, 100, 100), at: (0, 60, 0))]),
+                "large": (base: "cube", scale: 100),
+                "vast": (base: "large", scale: 100),
+                "small": (base: "cube", scale: 0.0001),
+                "speck": (base: "small", scale: 0.0001),
+            },
+        )"#,
+    );
+    for (blueprint, expected) in [("speck", 0.001), ("vast", 1_000.0)] {
+        let body = yard.put(blueprint, tile(3, 0));
+        let bounds = yard.on_server::<Collider>(body).unwrap().raw.compute_local_aabb();
+        let width = bounds.maxs.x - bounds.mins.x;
+        assert!((width / expected - 1.0).abs() < 0.01, "{blueprint}: {width}");
+        assert!(yard.place_of(body).translation.is_finite());
+    }
+}
+
+#[test]
 fn a_reload_drops_nothing_through_the_ground_and_all_goes_on() {
     let mut yard = Yard::new("");
     let box_ = yard.put("crate", tile(2, 0));

@@ -1,6 +1,9 @@
 //! The shapes that content gives to scenery and bodies.
 
-use std::f32::consts::TAU;
+use std::{
+    f32::consts::TAU,
+    panic::{AssertUnwindSafe, catch_unwind},
+};
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_rapier3d::prelude::*;
@@ -14,6 +17,9 @@ use super::Preparation;
 const MOST_PARTS: usize = 256;
 const MOST_TRIANGLES: usize = 100_000;
 const SIDES: u8 = 12;
+/// The scales of a model and its bases multiply, and could leave Rapier an inertia of zero or infinity.
+const THINNEST: Vec3 = Vec3::splat(0.001);
+const LARGEST: Vec3 = Vec3::splat(1_000.0);
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -82,7 +88,7 @@ impl Solid {
 
 fn solid_part(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
     let Transform { translation, rotation, scale } = part.transform();
-    let half = scale / 2.0;
+    let half = scale.clamp(THINNEST, LARGEST) / 2.0;
     let ring = |radius: f32, y: f32| {
         (0..SIDES).map(move |side| {
             let around = Vec2::from_angle(TAU * f32::from(side) / f32::from(SIDES)) * radius;
@@ -109,7 +115,7 @@ fn solid_part(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
         }
         _ => Collider::cuboid(half.x, half.y, half.z),
     };
-    Some((translation, rotation, shape))
+    Some((translation.clamp(-LARGEST, LARGEST), rotation, shape))
 }
 
 /// One collider for each look of each blueprint, shared by all that have it.
@@ -139,7 +145,9 @@ impl Shapes {
                 Some(solid) => solid.clone(),
             };
             Preparation::start(move || {
-                solid.into_collider(is_loose).unwrap_or_else(|| {
+                // Parry asserts on the topology of a hull, which rounding can break.
+                let made = catch_unwind(AssertUnwindSafe(|| solid.into_collider(is_loose)));
+                made.ok().flatten().unwrap_or_else(|| {
                     warn!(?blueprint, "a collider has no volume, so a ball stands in");
                     Collider::ball(0.25)
                 })
