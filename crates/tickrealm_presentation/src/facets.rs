@@ -14,6 +14,7 @@ const SMALL_BALL: f32 = 0.45;
 /// One triangle of a model, anticlockwise from outside.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
+#[doc(hidden)]
 pub struct Facet {
     /// Its corners.
     pub corners: [Vec3; 3],
@@ -30,6 +31,7 @@ impl Facet {
 }
 
 /// The triangles of `part`, in its model's space.
+#[doc(hidden)]
 pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
     let (place, color) = (part.transform(), part.color.unwrap_or_default());
     unit_shape(part)

@@ -13,7 +13,7 @@ use tickrealm_input::prelude::*;
 
 use crate::{client_spec, sky::Sun};
 
-/// The player's choice of picture. It is kept with their preferences.
+/// The player's choice of picture. It is kept as the preferences `graphics`.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Quality {

@@ -42,10 +42,11 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_input::ControlsPlugin;
 use tickrealm_net::NetPlugin;
 
+pub use crate::{animation::Animator, figure::ModelWarnings, prelude::*};
+#[doc(hidden)]
 pub use crate::{
-    animation::Animator,
     facets::{Facet, facets},
-    figure::{ModelWarnings, Outlines},
+    figure::Outlines,
     particles::Particle,
     roof::ShownRoof,
 };

@@ -22,6 +22,7 @@ const FADE: f32 = 0.3;
 
 /// A particle in flight.
 #[derive(Component, Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct Particle {
     /// Its kind.
     pub kind: Id<Particles>,

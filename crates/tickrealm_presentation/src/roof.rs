@@ -21,6 +21,7 @@ const OVERHANG: f32 = 0.4;
 
 /// On a client, a [`Roof`] that is near enough to draw.
 #[derive(Component, Clone, Copy, Debug)]
+#[doc(hidden)]
 pub struct ShownRoof {
     area: Area,
     bounds: Aabb3d,

@@ -44,11 +44,12 @@ pub struct Animator {
 
 impl Animator {
     /// The shares of idle, walk and run.
+    #[doc(hidden)]
     pub fn blend(&self) -> [f32; 3] {
         self.blend
     }
 
-    /// What plays over them, such as `"attack"` or `"death"`.
+    /// What plays over its standing, walking or running, such as `"attack"` or `"death"`.
     pub fn gesture(&self) -> Option<&str> {
         self.gesture.as_ref().map(|it| &*it.0)
     }

@@ -8,6 +8,8 @@ use super::clips::{self, IMPACT};
 
 const GAITS: [&str; 3] = ["idle", "walk", "run"];
 const LEGS: u32 = 0;
+/// In seconds. A clip of one key has no length to loop over, and Bevy panics once a seek time overflows.
+const CLIP_LENGTH: (f32, f32) = (0.1, 3_600.0);
 /// What a file's clip stands in for, if the file has none for that.
 const UNDERSTUDIES: [(&str, &str); 5] = [
     ("walk", "run"),
@@ -70,9 +72,10 @@ impl Studio<'_> {
         legs: impl IntoIterator<Item = AnimationTargetId>,
     ) -> Repertoire {
         let own = own.filter_map(|(name, clip)| Some((name, self.clips.get(clip)?.clone())));
-        // A clip of one key has no length to loop over.
         let mut own: BTreeMap<_, _> = own.collect();
-        own.values_mut().for_each(|clip| clip.set_duration(clip.duration().max(0.1)));
+        for clip in own.values_mut() {
+            clip.set_duration(clip.duration().clamp(CLIP_LENGTH.0, CLIP_LENGTH.1));
+        }
         for (understudy, part) in UNDERSTUDIES {
             if let Some(clip) = own.get(understudy).cloned() {
                 own.entry(part).or_insert(clip);

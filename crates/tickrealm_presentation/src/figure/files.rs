@@ -18,6 +18,8 @@ use tickrealm_net::prelude::*;
 
 use crate::client_spec;
 
+const DEEPEST: usize = 256;
+
 /// `Ok(None)` while it is on its way.
 pub(super) type Arrival<T> = Result<Option<T>, String>;
 
@@ -63,6 +65,13 @@ pub(super) struct GltfFiles<'w> {
 struct References {
     buffers: Vec<Reference>,
     images: Vec<Reference>,
+    nodes: Vec<NodeLinks>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct NodeLinks {
+    children: Vec<usize>,
 }
 
 #[derive(Deserialize)]
@@ -123,9 +132,10 @@ fn referred_to(
 ) -> Result<Vec<(Id<Media>, String)>, String> {
     // In the binary form, the JSON follows two headers.
     let json = if bytes.starts_with(b"glTF") { bytes.get(20..).unwrap_or_default() } else { bytes };
-    let References { buffers, images } =
+    let References { buffers, images, nodes } =
         References::deserialize(&mut serde_json::Deserializer::from_slice(json))
             .map_err(|error| format!("it is not glTF: {error}"))?;
+    check_trees(&nodes)?;
     let uris = buffers.into_iter().chain(images).filter_map(|it| it.uri);
     let find = |uri: String| {
         let uri = percent_decode_str(&uri).decode_utf8_lossy();
@@ -136,4 +146,25 @@ fn referred_to(
             .ok_or_else(|| format!("it refers to `{uri}`, which is not in the game's folder"))
     };
     uris.filter(|uri| !uri.starts_with("data:")).map(find).collect()
+}
+
+/// Bevy's loader recurses through nodes, and builds one again for each of its parents. So a small file could
+/// use up the stack or the memory.
+fn check_trees(nodes: &[NodeLinks]) -> Result<(), String> {
+    let mut parents: Vec<Option<usize>> = vec![None; nodes.len()];
+    for (parent, node) in nodes.iter().enumerate() {
+        for &child in &node.children {
+            let slot = parents.get_mut(child).ok_or_else(|| format!("it has no node {child}"))?;
+            if slot.replace(parent).is_some() {
+                return Err(format!("its node {child} has two parents"));
+            }
+        }
+    }
+    let is_too_deep = |node: usize| {
+        std::iter::successors(parents[node], |&it| parents[it]).nth(DEEPEST).is_some()
+    };
+    if (0..nodes.len()).any(is_too_deep) {
+        return Err(format!("its nodes are nested past the limit of {DEEPEST}"));
+    }
+    Ok(())
 }

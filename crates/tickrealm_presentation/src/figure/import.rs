@@ -45,7 +45,7 @@ impl Import {
 pub struct ModelWarnings(HashSet<String>);
 
 impl ModelWarnings {
-    /// They, in no order.
+    /// The warnings, in no order.
     pub fn iter(&self) -> impl Iterator<Item = &str> {
         self.0.iter().map(String::as_str)
     }

@@ -12,6 +12,7 @@ use crate::{Facet, client_spec, facets};
 
 /// On a client, gives the facets of any look, as icons need them.
 #[derive(Resource, Default)]
+#[doc(hidden)]
 pub struct Outlines(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
 
 impl Outlines {

@@ -113,6 +113,11 @@ fn a_file_may_refer_to_another_with_its_accents_in_either_form() {
 #[test]
 fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
     let good = || puppet("../data/its%20points.bin");
+    let with_nodes = |nodes: serde_json::Value| {
+        let file = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": nodes});
+        good().with_file("art/puppet.gltf", file.to_string())
+    };
+    let chain = (1..50_000).map(|next| json!({"children": [next]})).chain([json!({})]);
     for (content, cause) in [
         (puppet("../../outside.bin"), "`../../outside.bin`, which is not in the game's folder"),
         (good().with_file("art/puppet.gltf", "<html>"), "it is not glTF"),
@@ -124,6 +129,8 @@ fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
             good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}, "scene": 7}"#),
             "cannot be shown",
         ),
+        (with_nodes(json!([{"children": [1, 1]}, {}])), "its node 1 has two parents"),
+        (with_nodes(chain.collect()), "nested past the limit of 256"),
     ] {
         let mut screen = Screen::with_content(content);
         screen.game.spawn("puppet", tile(3, 3));
