@@ -5,9 +5,9 @@ use tickrealm_input::prelude::*;
 
 use crate::{Mixer, audio_spec};
 
-/// What the player has set. Volumes are from 0 to 100.
+/// How the player likes the sound. It is kept as the preferences `sound`. Volumes are from 0 to 100.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[non_exhaustive]
 pub struct SoundPreferences {
     /// Of everything. Default 90.

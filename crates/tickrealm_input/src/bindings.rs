@@ -1,10 +1,13 @@
 //! Which button does what.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, fmt};
 
 use bevy::prelude::*;
 use leafwing_input_manager::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, value::StrDeserializer},
+};
 
 use crate::prelude::*;
 
@@ -113,36 +116,55 @@ impl Control {
     }
 }
 
-/// A button of any device.
+/// A button of any device. It displays as what players call it, such as "Page up".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Button {
+#[non_exhaustive]
+pub enum DeviceButton {
     /// By its place on the keyboard, whatever the layout.
     Key(KeyCode),
     /// Of the mouse.
     Mouse(MouseButton),
     /// Of a gamepad.
-    Pad(GamepadButton),
+    Gamepad(GamepadButton),
+}
+
+impl fmt::Display for DeviceButton {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = match *self {
+            Self::Key(key) => format!("{key:?}").replace("Key", "").replace("Digit", ""),
+            Self::Mouse(button) => format!("{button:?}"),
+            Self::Gamepad(GamepadButton::LeftTrigger) => "LeftBumper".to_owned(),
+            Self::Gamepad(GamepadButton::RightTrigger) => "RightBumper".to_owned(),
+            Self::Gamepad(button) => {
+                format!("{button:?}").replace("DPad", "Pad").replace("Trigger2", "Trigger")
+            }
+        };
+        name.char_indices().try_for_each(|(at, letter)| match letter.is_uppercase() && at > 0 {
+            true => write!(f, " {}", letter.to_lowercase()),
+            false => write!(f, "{letter}"),
+        })
+    }
 }
 
 /// The buttons of one control, at most one on each device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 pub struct Binding {
     #[serde(skip_serializing_if = "Option::is_none")]
     key: Option<KeyCode>,
     #[serde(skip_serializing_if = "Option::is_none")]
     mouse: Option<MouseButton>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pad: Option<GamepadButton>,
+    gamepad: Option<GamepadButton>,
 }
 
 impl Binding {
     /// Its button on `device`.
-    pub fn on(self, device: Device) -> Option<Button> {
+    pub fn on(self, device: Device) -> Option<DeviceButton> {
         match device {
-            Device::Keyboard => self.key.map(Button::Key),
-            Device::Mouse => self.mouse.map(Button::Mouse),
-            Device::Gamepad => self.pad.map(Button::Pad),
+            Device::Keyboard => self.key.map(DeviceButton::Key),
+            Device::Mouse => self.mouse.map(DeviceButton::Mouse),
+            Device::Gamepad => self.gamepad.map(DeviceButton::Gamepad),
             Device::Touch => None,
         }
     }
@@ -151,14 +173,45 @@ impl Binding {
         match device {
             Device::Keyboard => self.key = from.key,
             Device::Mouse => self.mouse = from.mouse,
-            _ => self.pad = from.pad,
+            _ => self.gamepad = from.gamepad,
         }
     }
 }
 
 /// The bindings that differ from the usual ones. They are kept as the preferences `bindings`.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Bindings(BTreeMap<Control, Binding>);
+pub struct Bindings(#[serde(deserialize_with = "known_controls")] BTreeMap<Control, Binding>);
+
+/// `None` for a control that only a later release has.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct ControlName(Option<Control>);
+
+impl<'de> Deserialize<'de> for ControlName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct NameVisitor;
+
+        impl de::Visitor<'_> for NameVisitor {
+            type Value = ControlName;
+
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("the name of a control")
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<ControlName, E> {
+                Ok(ControlName(Control::deserialize(StrDeserializer::<E>::new(name)).ok()))
+            }
+        }
+
+        deserializer.deserialize_identifier(NameVisitor)
+    }
+}
+
+fn known_controls<'de, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<BTreeMap<Control, Binding>, D::Error> {
+    let all = BTreeMap::<ControlName, Binding>::deserialize(deserializer)?;
+    Ok(all.into_iter().filter_map(|(name, binding)| Some((name.0?, binding))).collect())
+}
 
 impl Bindings {
     /// The buttons of `control`.
@@ -166,16 +219,20 @@ impl Bindings {
         let usual = USUAL
             .iter()
             .find(|it| it.0 == control)
-            .map(|&(_, _, key, mouse, pad)| Binding { key, mouse, pad });
+            .map(|&(_, _, key, mouse, gamepad)| Binding { key, mouse, gamepad });
         self.0.get(&control).copied().or(usual).unwrap_or_default()
     }
 
     /// Gives `button` to `control`. A control that had it gets the one that it replaces.
-    pub fn bind(&mut self, control: Control, button: Button) {
+    pub fn bind(&mut self, control: Control, button: DeviceButton) {
         let (device, new) = match button {
-            Button::Key(key) => (Device::Keyboard, Binding { key: Some(key), ..default() }),
-            Button::Mouse(mouse) => (Device::Mouse, Binding { mouse: Some(mouse), ..default() }),
-            Button::Pad(pad) => (Device::Gamepad, Binding { pad: Some(pad), ..default() }),
+            DeviceButton::Key(key) => (Device::Keyboard, Binding { key: Some(key), ..default() }),
+            DeviceButton::Mouse(mouse) => {
+                (Device::Mouse, Binding { mouse: Some(mouse), ..default() })
+            }
+            DeviceButton::Gamepad(gamepad) => {
+                (Device::Gamepad, Binding { gamepad: Some(gamepad), ..default() })
+            }
         };
         let rival =
             Control::all().map(|it| it.0).find(|&it| self.get(it).on(device) == Some(button));
@@ -191,10 +248,10 @@ impl Bindings {
     pub(crate) fn input_map(&self) -> InputMap<Control> {
         let mut map = InputMap::default();
         for (control, _) in Control::all() {
-            let Binding { key, mouse, pad } = self.get(control);
+            let Binding { key, mouse, gamepad } = self.get(control);
             map.insert_one_to_many(control, key)
                 .insert_one_to_many(control, mouse)
-                .insert_one_to_many(control, pad);
+                .insert_one_to_many(control, gamepad);
         }
         map
     }

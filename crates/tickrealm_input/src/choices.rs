@@ -92,11 +92,19 @@ pub struct Choices(pub Vec<Choice>);
 
 /// An open list of choices, for a HUD to show. Remove it to close it.
 #[derive(Resource, Clone)]
+#[non_exhaustive]
 pub struct Menu {
     /// Where in the window.
     pub at: Vec2,
     /// Its lines.
     pub choices: Vec<Choice>,
+}
+
+impl Menu {
+    /// Lists `choices` at a point of the window, in logical pixels.
+    pub fn new(at: Vec2, choices: Vec<Choice>) -> Self {
+        Self { at, choices }
+    }
 }
 
 /// The player has just been sent somewhere. The server has yet to hear of it.

@@ -15,7 +15,7 @@ use leafwing_input_manager::{
 };
 use tickrealm_core::prelude::*;
 
-use crate::{Button, Rebinding, input_spec, prelude::*, touch::TouchGesture};
+use crate::{DeviceButton, Rebinding, input_spec, prelude::*, touch::TouchGesture};
 
 /// The system that fills [`Controls`].
 pub const READ_DEVICES: &str = "input.read";
@@ -33,6 +33,7 @@ const AIMING: [Control; 5] = [
 
 /// What a player holds.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Device {
     /// It points.
     #[default]
@@ -158,7 +159,7 @@ fn mute_typing(
 ) {
     muted.retain(|&key| keys.pressed(key) && !keys.just_pressed(key));
     let chat = bindings.get(Control::Chat).on(Device::Keyboard);
-    let is_chat = |key: &KeyCode| Some(Button::Key(*key)) == chat;
+    let is_chat = |key: &KeyCode| Some(DeviceButton::Key(*key)) == chat;
     // In a slow frame, the first letters come together with the key that starts the line.
     if hud.keyboard || keys.get_just_pressed().any(is_chat) {
         let down = keys.get_pressed().chain(keys.get_just_pressed());
@@ -198,7 +199,8 @@ fn read(
 
     let is_keyed = |control| {
         let key = bindings.get(control).on(Device::Keyboard);
-        now.just_pressed(control) && matches!(key, Some(Button::Key(key)) if keys.just_pressed(key))
+        now.just_pressed(control)
+            && matches!(key, Some(DeviceButton::Key(key)) if keys.just_pressed(key))
     };
     let has_moved_mouse = cursor_moves.read().count() > 0;
     if touches.iter().next().is_some() || touches.any_just_released() {

@@ -38,7 +38,7 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
-    bindings::{Binding, Button},
+    bindings::{Binding, DeviceButton},
     prelude::*,
     rebinding::Rebinding,
 };

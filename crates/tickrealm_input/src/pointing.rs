@@ -26,9 +26,11 @@ pub struct Clickable {
 }
 
 impl Clickable {
-    /// Found by any of `boxes`.
+    /// Found by any of `boxes`. One that is inside out or not finite is left out.
     pub fn new(boxes: impl IntoIterator<Item = Aabb3d>) -> Self {
-        let boxes: Arc<[_]> = boxes.into_iter().map(|it| it.grow(Vec3A::splat(MARGIN))).collect();
+        let is_sound = |it: &Aabb3d| (it.max - it.min).is_finite() && it.min.cmple(it.max).all();
+        let boxes: Arc<[_]> =
+            boxes.into_iter().filter(is_sound).map(|it| it.grow(Vec3A::splat(MARGIN))).collect();
         let bounds = boxes.iter().copied().reduce(|all, next| all.merge(&next));
         Self { bounds: bounds.unwrap_or(Aabb3d::new(Vec3::ZERO, Vec3::ZERO)), boxes }
     }

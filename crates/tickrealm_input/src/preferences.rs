@@ -29,6 +29,9 @@ pub trait DeclarePreferences {
     /// Adds the resource `R`, reads it from `NAME.ron` at launch, and writes it there whenever it differs.
     ///
     /// A file that cannot be read is renamed to `NAME.broken.ron`, and the player is told why.
+    ///
+    /// All games on a machine share the folder, whichever release they are built on. So start `name` with
+    /// your game's, and give `R` `#[serde(default)]` and no `deny_unknown_fields`.
     fn declare_preferences<R>(&mut self, name: &'static str) -> &mut Self
     where
         R: Resource + Clone + Default + PartialEq + Serialize + DeserializeOwned;
@@ -94,7 +97,8 @@ fn read<R: DeserializeOwned>(path: &Path) -> Result<R, String> {
     if file.map_err(|error| error.to_string())? as u64 > MOST_BYTES {
         return Err("it is over 1 MiB".to_owned());
     }
-    options().from_str(&decode_text(&bytes)?).map_err(|error| error.to_string())
+    let text = decode_text(&bytes).map_err(|error| error.to_string())?;
+    options().from_str(&text).map_err(|error| error.to_string())
 }
 
 /// By way of another file, so that a full disk leaves the old one whole.

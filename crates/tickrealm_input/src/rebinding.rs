@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{Button, input_spec, prelude::*};
+use crate::{DeviceButton, input_spec, prelude::*};
 
 /// Insert this to bind a control to the next button that is let go on a device. `Escape`, or a button of
 /// another device, leaves it as it was. Until it is gone, no control is pressed.
@@ -43,18 +43,18 @@ fn rebind(
     if rebinding.is_done {
         return commands.remove_resource::<Rebinding>();
     }
-    let released = (keys.get_just_released().map(|&it| (Device::Keyboard, Button::Key(it))))
-        .chain(mouse.get_just_released().map(|&it| (Device::Mouse, Button::Mouse(it))))
+    let released = (keys.get_just_released().map(|&it| (Device::Keyboard, DeviceButton::Key(it))))
+        .chain(mouse.get_just_released().map(|&it| (Device::Mouse, DeviceButton::Mouse(it))))
         .chain(
             pads.iter()
                 .flat_map(Gamepad::get_just_released)
-                .map(|&it| (Device::Gamepad, Button::Pad(it))),
+                .map(|&it| (Device::Gamepad, DeviceButton::Gamepad(it))),
         )
         .next();
     rebinding.is_done = released.is_some() || touches.any_just_released();
     if let Some((device, button)) = released
         && device == rebinding.device
-        && button != Button::Key(KeyCode::Escape)
+        && button != DeviceButton::Key(KeyCode::Escape)
     {
         bindings.bind(rebinding.control, button);
     }

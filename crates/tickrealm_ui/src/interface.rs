@@ -22,9 +22,9 @@ const ROOMY: Vec2 = vec2(1440.0, 810.0);
 
 /// How the player likes the HUD. It is kept as the preferences `interface`.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
+#[serde(default)]
 #[non_exhaustive]
-pub struct InterfaceSettings {
+pub struct InterfacePreferences {
     /// In percent, from 50 to 400. With `None`, the default, it grows with the window.
     #[serde(deserialize_with = "percent")]
     pub scale: Option<u16>,
@@ -56,8 +56,9 @@ fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> 
     }
 }
 
-impl InterfaceSettings {
+impl InterfacePreferences {
     /// The scale in a window of this logical size, which is never more than lets the HUD fit. 1 is 100%.
+    #[doc(hidden)]
     pub fn scale_in(&self, window: Vec2) -> f32 {
         let automatic = (((window / ROOMY).min_element() * 4.0).floor() / 4.0).max(1.0);
         let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
@@ -71,7 +72,7 @@ fn largest_in(window: Vec2) -> f32 {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_preferences::<InterfaceSettings>("interface").declare_panel(
+    app.declare_preferences::<InterfacePreferences>("interface").declare_panel(
         Panel::settings("ui.interface", "Sets the HUD's scale, and name plates.", "Interface")
             .order(-9),
         show,
@@ -81,13 +82,13 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) fn apply_scale(
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     window: Single<&Window, With<PrimaryWindow>>,
-    settings: Res<InterfaceSettings>,
+    settings: Res<InterfacePreferences>,
 ) {
     egui.get_mut().set_zoom_factor(settings.scale_in(window.size()));
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let mut settings = hud.world.resource::<InterfaceSettings>().clone();
+    let mut settings = hud.world.resource::<InterfacePreferences>().clone();
     let zoom = ui.ctx().zoom_factor();
     let room = ui.ctx().content_rect().size() * zoom;
     let largest = largest_in(vec2(room.x, room.y).round());
@@ -115,5 +116,5 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     if let Some(at) = widgets::tabs(ui, &["Players and people", "Players", "Nobody"], 3, chosen) {
         settings.name_plates = kinds[at];
     }
-    hud.queue(move |world| _ = world.resource_mut::<InterfaceSettings>().set_if_neq(settings));
+    hud.queue(move |world| _ = world.resource_mut::<InterfacePreferences>().set_if_neq(settings));
 }

@@ -54,7 +54,7 @@ pub mod prelude {
     pub use crate::{
         HudPlugin,
         hud::Hud,
-        interface::{InterfaceSettings, NamePlates},
+        interface::{InterfacePreferences, NamePlates},
         panel::{DeclarePanel, Panel},
     };
 }

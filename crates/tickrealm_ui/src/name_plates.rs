@@ -35,7 +35,7 @@ fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
     let (name, distance) =
         (entity.get::<Name>()?.as_str(), place(entity)?.distance(place(hud.player)?));
     let (is_player, is_skulled) = (entity.contains::<RemotePlayer>(), entity.contains::<Skulled>());
-    let is_named = match hud.world.resource::<InterfaceSettings>().name_plates {
+    let is_named = match hud.world.resource::<InterfacePreferences>().name_plates {
         NamePlates::Everyone => is_player || entity.contains::<Npc>(),
         NamePlates::Players => is_player,
         NamePlates::Nobody => false,

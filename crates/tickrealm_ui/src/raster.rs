@@ -44,8 +44,8 @@ impl Canvas {
         let side = self.side;
         let area = (b - a).xy().perp_dot((c - a).xy());
         let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-        for y in low.y as usize..side.min(high.y as usize + 1) {
-            for x in low.x as usize..side.min(high.x as usize + 1) {
+        for y in low.y as usize..side.min((high.y as usize).saturating_add(1)) {
+            for x in low.x as usize..side.min((high.x as usize).saturating_add(1)) {
                 let pixel = vec2(x as f32 + 0.5, y as f32 + 0.5);
                 let share =
                     |from: Vec3, to: Vec3| (to - from).xy().perp_dot(pixel - from.xy()) / area;

@@ -19,6 +19,7 @@ const WIDTH: f32 = 480.0;
 const TABS_IN_A_ROW: usize = 6;
 /// What a page leaves of the height, for the window's own buttons and the log.
 const SPARE_HEIGHT: f32 = 310.0;
+const LOWEST_PAGE: f32 = 40.0;
 const TALLEST_PAGE: f32 = 460.0;
 
 /// The page that is open.
@@ -77,7 +78,8 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
         open = widgets::tabs(ui, &titles, TABS_IN_A_ROW, open).unwrap_or(open);
         ui.separator();
         if let Some(page) = pages.get(open) {
-            let height = (context.content_rect().height() - SPARE_HEIGHT).min(TALLEST_PAGE);
+            let height =
+                (context.content_rect().height() - SPARE_HEIGHT).clamp(LOWEST_PAGE, TALLEST_PAGE);
             let scroll = egui::ScrollArea::vertical().id_salt(open).auto_shrink(false);
             scroll
                 .min_scrolled_height(height)

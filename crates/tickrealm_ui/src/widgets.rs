@@ -237,7 +237,7 @@ pub(crate) fn offer(
         });
     } else if let Some(at) = slot.interact_pointer_pos().filter(|_| slot.secondary_clicked()) {
         let at = menu::to_window(at, &slot.ctx);
-        hud.queue(move |world| world.insert_resource(Menu { at, choices }));
+        hud.queue(move |world| world.insert_resource(Menu::new(at, choices)));
     } else {
         hud.queue(move |world: &mut World| world.insert_resource(Choices(choices)));
     }

@@ -4,7 +4,7 @@ use bevy::input::gamepad::{
     GamepadConnection, GamepadConnectionEvent, RawGamepadAxisChangedEvent,
     RawGamepadButtonChangedEvent, RawGamepadEvent,
 };
-use tickrealm::input::Button;
+use tickrealm::input::DeviceButton;
 
 use super::*;
 
@@ -35,12 +35,12 @@ impl Screen {
         self.app.world_mut().write_message(RawGamepadEvent::Axis(event));
     }
 
-    fn set(&mut self, button: Button, state: ButtonState) {
+    fn set(&mut self, button: DeviceButton, state: ButtonState) {
         match button {
-            Button::Key(KeyCode::Tab) => self.set_key(KeyCode::Tab, Key::Tab, state),
-            Button::Key(key) => self.set_key(key, Key::Dead(None), state),
-            Button::Mouse(button) => self.button(button, state),
-            Button::Pad(button) => {
+            DeviceButton::Key(KeyCode::Tab) => self.set_key(KeyCode::Tab, Key::Tab, state),
+            DeviceButton::Key(key) => self.set_key(key, Key::Dead(None), state),
+            DeviceButton::Mouse(button) => self.button(button, state),
+            DeviceButton::Gamepad(button) => {
                 let event = RawGamepadButtonChangedEvent::new(
                     self.pad(),
                     button,
@@ -48,10 +48,11 @@ impl Screen {
                 );
                 self.app.world_mut().write_message(RawGamepadEvent::Button(event));
             }
+            other => panic!("no event is known for {other:?}"),
         }
     }
 
-    pub(super) fn tap(&mut self, button: Button) {
+    pub(super) fn tap(&mut self, button: DeviceButton) {
         for state in [ButtonState::Pressed, ButtonState::Released] {
             self.set(button, state);
             self.frames(3);
@@ -204,7 +205,7 @@ fn typing_in_chat_never_reaches_the_world() {
 fn enter_can_be_bound_to_something_else_and_chat_takes_the_key_that_it_replaces() {
     let mut screen = Screen::open("");
     let mut bindings = screen.app.world_mut().resource_mut::<Bindings>();
-    bindings.bind(Control::ToggleRun, Button::Key(KeyCode::Enter));
+    bindings.bind(Control::ToggleRun, DeviceButton::Key(KeyCode::Enter));
     screen.frames(1);
     screen.strike(KeyCode::Enter, Key::Enter);
     screen.until(|screen| screen.ada().get::<RunEnergy>().unwrap().running);

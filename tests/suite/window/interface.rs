@@ -47,7 +47,7 @@ fn a_scale_is_chosen_in_the_settings_kept_and_held_to_what_fits() {
     let usual = screen.text_height();
     screen.resize(vec2(2560.0, 1440.0));
     ["Settings", "Interface", "300%"].into_iter().for_each(|it| screen.click_on(it));
-    assert_eq!(screen.world().resource::<InterfaceSettings>().scale, None, "it would not fit");
+    assert_eq!(screen.world().resource::<InterfacePreferences>().scale, None, "it would not fit");
     screen.click_on("200%");
     screen.frames(2);
     assert!((screen.text_height() / usual - 2.0).abs() < 0.1);
@@ -68,7 +68,7 @@ fn a_scale_out_of_range_is_reported() {
         log.contains("interface.ron") && log.contains("`scale` must be from 50 to 400"),
         "{log}"
     );
-    assert_eq!(screen.world().resource::<InterfaceSettings>().scale, None);
+    assert_eq!(screen.world().resource::<InterfacePreferences>().scale, None);
 }
 
 #[test]

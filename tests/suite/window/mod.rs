@@ -10,6 +10,7 @@ mod left_out;
 mod maps;
 mod painted;
 mod picture;
+mod preferences;
 mod sound;
 mod touch;
 mod world;

@@ -74,3 +74,12 @@ fn the_wheel_zooms_within_limits() {
     assert_eq!(camera.distance, *camera.distances.start());
     assert!(eye.translation.distance(Vec3::new(0.5, 0.0, -0.5)) < camera.distance + 1.0);
 }
+
+#[test]
+fn a_box_that_is_no_number_is_left_out_of_what_can_be_clicked() {
+    use bevy::math::bounding::Aabb3d;
+    let sound = Aabb3d::new(Vec3::ZERO, Vec3::ONE);
+    let unsound = [Vec3A::NAN, Vec3A::INFINITY].map(|max| Aabb3d { min: Vec3A::ZERO, max });
+    let shape = Clickable::new(unsound.into_iter().chain([sound]));
+    assert_eq!(shape.height(), Clickable::new([sound]).height());
+}

@@ -1,6 +1,6 @@
 //! Decodes recordings. Kira's own loader has no limit, and a small file can hold hours of silence.
 
-use std::{io::Cursor, sync::Arc};
+use std::{io::Cursor, panic::catch_unwind, sync::Arc};
 
 use bevy::utils::default;
 use kira::{Frame, sound::static_sound::StaticSoundData};
@@ -13,6 +13,11 @@ use symphonia::{
 const MOST_SAMPLES: usize = 8 * 60 * 48_000;
 
 pub(crate) fn decode(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
+    // The file comes from a server, and a task hands its panic on to the frame that awaits it.
+    catch_unwind(move || read(bytes)).unwrap_or_else(|_| Err("it is damaged".to_owned()))
+}
+
+fn read(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
     let in_words = |error: Error| error.to_string();
     let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), default());
     let mut file = get_probe().probe(&default(), stream, default(), default()).map_err(in_words)?;

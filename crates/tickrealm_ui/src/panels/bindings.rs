@@ -1,7 +1,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
 use tickrealm_core::prelude::*;
-use tickrealm_input::{Button, Rebinding, prelude::*};
+use tickrealm_input::{Rebinding, prelude::*};
 
 use crate::{prelude::*, theme::*};
 
@@ -34,7 +34,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 let text = if is_waiting {
                     "Press one…".to_owned()
                 } else {
-                    bound.map(name_of).unwrap_or_default()
+                    bound.map(|it| it.to_string()).unwrap_or_default()
                 };
                 if ui.add_sized(CELL, egui::Button::new(text).selected(is_waiting)).clicked()
                     && rebinding.is_none()
@@ -45,22 +45,4 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             ui.end_row();
         }
     });
-}
-
-pub(super) fn name_of(button: Button) -> String {
-    use GamepadButton::*;
-    let name = match button {
-        Button::Key(key) => format!("{key:?}").replace("Key", "").replace("Digit", ""),
-        Button::Mouse(button) => format!("{button:?}"),
-        Button::Pad(LeftTrigger) => "LeftBumper".to_owned(),
-        Button::Pad(RightTrigger) => "RightBumper".to_owned(),
-        Button::Pad(button) => {
-            format!("{button:?}").replace("DPad", "Pad").replace("Trigger2", "Trigger")
-        }
-    };
-    let words = name.char_indices().map(|(at, letter)| match letter.is_uppercase() && at > 0 {
-        true => format!(" {}", letter.to_lowercase()),
-        false => letter.to_string(),
-    });
-    words.collect()
 }

@@ -136,7 +136,7 @@ fn take_chat(ui: &mut Ui, hud: &mut Hud) {
     let log = hud.world.resource::<Log>();
     let mut typed = log.typed.clone();
     let key = hud.world.resource::<Bindings>().get(Control::Chat).on(Device::Keyboard);
-    let key = key.map_or("Click".to_owned(), super::bindings::name_of);
+    let key = key.map_or("Click".to_owned(), |it| it.to_string());
     let field = ui.add(
         egui::TextEdit::singleline(&mut typed)
             .hint_text(format!("{key} to chat.  /all TEXT   /to NAME TEXT"))

@@ -21,7 +21,6 @@ mod trade;
 use bevy::prelude::*;
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins(sound::plugin);
     app.init_resource::<crate::widgets::Quantity>().add_plugins((
         status::plugin,
         log::plugin,
@@ -36,6 +35,6 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         recipes::plugin,
-        (appearance::plugin, graphics::plugin, bindings::plugin),
+        (appearance::plugin, graphics::plugin, bindings::plugin, sound::plugin),
     ));
 }

@@ -37,7 +37,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, experience: &Experience) {
             }
         });
     }
-    let total: u32 = skills.iter().map(|&(skill, _)| hud.level(skill).base).sum();
+    let total: u64 = skills.iter().map(|&(skill, _)| u64::from(hud.level(skill).base)).sum();
     ui.vertical_centered(|ui| ui.label(note(format!("Total level {total}"))));
 }
 
@@ -51,8 +51,9 @@ fn show_skill(
 ) {
     let (rect, response) = ui.allocate_exact_size(vec2(width, 40.0), Sense::hover());
     let (painter, inner) = (ui.painter(), rect.shrink(5.0));
+    let next_level = base.saturating_add(1);
     let [xp, start, next] =
-        [xp, Xp::for_level(base), Xp::for_level(base + 1)].map(|xp| xp.in_tenths() / 10);
+        [xp, Xp::for_level(base), Xp::for_level(next_level)].map(|xp| xp.in_tenths() / 10);
     let (level, color) = match current.cmp(&base) {
         std::cmp::Ordering::Equal => (base.to_string(), BRASS),
         order => (format!("{current}/{base}"), if order.is_gt() { GOOD } else { BAD }),
@@ -84,7 +85,7 @@ fn show_skill(
     response.on_hover_ui_at_pointer(|ui| {
         ui.colored_label(BRASS, format!("{name}: {} XP", grouped(xp)));
         if !is_highest {
-            ui.label(format!("{} more to level {}", grouped(next.saturating_sub(xp)), base + 1));
+            ui.label(format!("{} more to level {next_level}", grouped(next.saturating_sub(xp))));
         }
     });
 }

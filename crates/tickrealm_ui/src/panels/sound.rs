@@ -23,10 +23,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show_settings(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let Some(&before) = hud.world.get_resource::<SoundPreferences>() else {
-        ui.label(note("This game has no sound."));
-        return;
-    };
+    let Some(&before) = hud.world.get_resource::<SoundPreferences>() else { return };
     let mut now = before;
     egui::Grid::new("volumes").spacing([8.0, 8.0]).show(ui, |ui| {
         ui.spacing_mut().slider_width = 220.0;
