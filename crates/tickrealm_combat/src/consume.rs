@@ -78,7 +78,7 @@ fn consume(In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut Wor
         && consumable.heals > 0
         && state.next_attack > now.0
     {
-        state.next_attack += u64::from(eating_ticks);
+        state.next_attack = state.next_attack.saturating_add(eating_ticks.into());
     }
     Ok(())
 }

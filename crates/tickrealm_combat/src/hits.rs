@@ -213,8 +213,9 @@ fn regenerate(
         return;
     }
     for (mut health, mut state) in &mut fighters {
-        let has_rested =
-            state.hurt_on.is_none_or(|tick| now.0 - tick >= settings.regeneration_delay.into());
+        let has_rested = state
+            .hurt_on
+            .is_none_or(|tick| now.0.saturating_sub(tick) >= settings.regeneration_delay.into());
         if health.current == health.max {
             state.damage_by.clear();
         } else if has_rested && !health.is_dead() {

@@ -221,7 +221,7 @@ fn drain(
         let bonus = Bonuses::of(worn, &content).prayer;
         let resistance = formulas::prayer_resistance(bonus.into(), settings.prayer_resistance);
         let mut level = levels.get(skill);
-        drained.0 += active.drain(&content);
+        drained.0 = drained.0.saturating_add(active.drain(&content));
         while drained.0 > resistance && level.current > 0 {
             drained.0 -= resistance;
             level.current -= 1;

@@ -47,7 +47,17 @@ impl Ledger {
         })
     }
 
-    pub(crate) fn flow(&mut self, item: Id<Item>, cause: Cause) -> &mut Flow {
+    pub(crate) fn note_created(&mut self, cause: Cause, stack: Stack) {
+        let flow = self.flow(stack.item, cause);
+        flow.created = flow.created.saturating_add(stack.count.into());
+    }
+
+    pub(crate) fn note_destroyed(&mut self, cause: Cause, stack: Stack) {
+        let flow = self.flow(stack.item, cause);
+        flow.destroyed = flow.destroyed.saturating_add(stack.count.into());
+    }
+
+    fn flow(&mut self, item: Id<Item>, cause: Cause) -> &mut Flow {
         self.0.entry(item).or_default().entry(cause).or_default()
     }
 }
@@ -126,7 +136,7 @@ fn write_off<C: Holds>(
         Ok((holder, true)) => carried.add(holder.container(), -1),
         Ok((holder, false)) if *role == Role::Server => {
             for stack in holder.container().stacks() {
-                ledger.flow(stack.item, Cause::DESPAWNED).destroyed += u64::from(stack.count);
+                ledger.note_destroyed(Cause::DESPAWNED, stack);
             }
         }
         _ => {}

@@ -93,10 +93,10 @@ impl Command for Draft {
     fn apply(self, world: &mut World) {
         let mut ledger = world.resource_mut::<Ledger>();
         for (cause, stack) in self.created {
-            ledger.flow(stack.item, cause).created += u64::from(stack.count);
+            ledger.note_created(cause, stack);
         }
         for (cause, stack) in self.destroyed {
-            ledger.flow(stack.item, cause).destroyed += u64::from(stack.count);
+            ledger.note_destroyed(cause, stack);
         }
         for (holder, container) in self.copies {
             let is_spent_pile = holder.is::<Pile>() && container.is_empty();

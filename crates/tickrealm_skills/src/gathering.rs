@@ -248,7 +248,8 @@ fn wear_down(mut node: EntityWorldMut, limit: u32) -> u32 {
     let mut wear = node.get::<Wear>().copied().unwrap_or_default();
     if limit > 0 && wear.worked_on < now {
         let rested = u32::try_from(now - wear.worked_on - 1).unwrap_or(u32::MAX);
-        wear = Wear { ticks: limit.min(wear.ticks.saturating_sub(rested) + 1), worked_on: now };
+        let ticks = wear.ticks.saturating_sub(rested).saturating_add(1);
+        wear = Wear { ticks: limit.min(ticks), worked_on: now };
         node.insert(wear);
     }
     wear.ticks

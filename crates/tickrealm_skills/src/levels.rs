@@ -106,7 +106,10 @@ impl Train for EntityWorldMut<'_> {
             return;
         };
         let old = levels.get(skill);
-        levels.set(skill, Level { base: level, current: old.current + level - old.base });
+        levels.set(
+            skill,
+            Level { base: level, current: old.current.saturating_add(level - old.base) },
+        );
         self.world_scope(|world| announce(world, entity, skill, level));
     }
 
@@ -164,7 +167,8 @@ impl Effect for Boost {
 
 impl Boost {
     fn applied_to(self, Level { base, current }: Level) -> Level {
-        let change = i32::from(self.flat) + base as i32 * i32::from(self.percent) / 100;
+        let change = i64::from(self.flat) + i64::from(base) * i64::from(self.percent) / 100;
+        let change = change.clamp(i32::MIN.into(), i32::MAX.into()) as i32;
         let furthest = if self.only_restores { base } else { base.saturating_add_signed(change) };
         let moved = current.saturating_add_signed(change);
         let current = moved.clamp(current.min(furthest), current.max(furthest));

@@ -332,8 +332,8 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
 
     let has_inputs = world.get::<Inventory>(entity).is_some_and(|bag| recipe.batches_in(bag) > 0);
     let mut maker = world.entity_mut(entity);
-    maker.insert(Making { recipe: id, left: left - 1 });
-    if left == 1 || !has_inputs || (succeeds && recipe.places.is_some()) {
+    maker.insert(Making { recipe: id, left: left.saturating_sub(1) });
+    if left <= 1 || !has_inputs || (succeeds && recipe.places.is_some()) {
         maker.close_screen();
     }
     if !succeeds {

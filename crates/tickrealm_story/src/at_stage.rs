@@ -34,7 +34,7 @@ impl Condition for AtStage {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
         subject.get::<Journal>().is_some_and(|journal| {
             journal.status(self.0, world.resource()) == QuestStatus::InProgress
-                && journal.progress(self.0).is_some_and(|progress| progress.stage + 1 == self.1)
+                && journal.progress(self.0).is_some_and(|progress| progress.stage == self.1 - 1)
         })
     }
 }

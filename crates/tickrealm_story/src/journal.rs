@@ -134,7 +134,7 @@ fn recount(
 pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
     recount(world, player, content, |world, goal, count| {
         let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
-        counts.then(|| goal.count.min(count + 1))
+        counts.then(|| goal.count.min(count.saturating_add(1)))
     });
 }
 

@@ -4,11 +4,9 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     prelude::*,
-    spawner::Summoned,
     vacancy::{Reserved, vacancies},
 };
 
-const FURTHEST: i32 = 1_000_000;
 const MOST_SPAWNED: usize = 50;
 
 pub(crate) fn plugin(app: &mut App) {
@@ -34,8 +32,7 @@ fn teleport(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> 
         tile_of(world, call.player(world)?)?
     } else {
         let (x, z): (i32, i32) = (call.word()?, call.word()?);
-        Tile::new(x.clamp(-FURTHEST, FURTHEST), z.clamp(-FURTHEST, FURTHEST))
-            .on_floor(call.optional()?.unwrap_or(0))
+        Tile::new(x, z).clamped().on_floor(call.optional()?.unwrap_or(0))
     };
     let landing = world
         .resource::<Collision>()

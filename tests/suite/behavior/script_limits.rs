@@ -62,6 +62,34 @@ fn a_fault_while_running_names_its_cause() {
     }
 }
 
+#[derive(Deserialize)]
+struct IsCursed;
+
+impl Condition for IsCursed {
+    fn holds(&self, _: &World, _: EntityRef) -> bool {
+        panic!("cursed")
+    }
+}
+
+#[test]
+fn a_panic_under_a_call_stops_only_that_call() {
+    let content = with_script(
+        r#"fn on_interact(me, player) { player.GiveItem("gem"); me.IsCursed(); }
+        fn on_tick(me) { me["ran"] = 1; }"#,
+    );
+    let mut game = TestGame(Harness::new(move |app| {
+        app.add_plugins(rules(content.clone())).declare_condition::<IsCursed>("IsCursed");
+    }));
+    let ada = game.join("Ada");
+    let imp = game.spawn("imp", tile(1, 0));
+    game.interact(ada, USE, imp);
+    assert!(game.failures()[0].message.contains("panicked"));
+
+    game.entity(imp).remove::<KeyValues>();
+    game.tick();
+    assert_eq!((game.carried(ada, "gem"), game.stored(imp, "ran")), (0, Some(DataValue::Int(1))));
+}
+
 #[test]
 fn what_could_reach_outside_or_grow_uncounted_does_not_load() {
     for deed in [

@@ -134,3 +134,21 @@ fn the_largest_seed_makes_a_terrain() {
     let (game, _) = TestGame::start(ron);
     assert!(game.server().resource::<Collision>().is_walkable(tile(61, 61)));
 }
+
+#[test]
+fn a_map_or_a_terrain_that_reaches_beyond_the_last_tile_is_refused() {
+    for ron in [
+        r#"(maps: {"rim": (origin: (1000000, 0), legend: "plain", rows: [".."])})"#,
+        r#"(terrains: {"rim": (seed: 1, origin: (0, 1000000), size: (1, 2), bands: [(ground: "grass")])})"#,
+    ] {
+        let errors = content_errors(field(ron));
+        assert!(errors[0].to_string().contains("beyond the last tile"), "{}", errors[0]);
+    }
+}
+
+#[test]
+fn a_point_however_far_away_is_over_a_tile_that_can_be_saved() {
+    let far = Vec3::new(f32::INFINITY, 0.0, 1e20);
+    assert_eq!(WorldMap::tile_under(far, 0), tile(1_000_000, -1_000_000));
+    assert_eq!(WorldMap::default().ground_point(1e20, -1e20, 0).y, 0.0);
+}

@@ -49,3 +49,9 @@ fn nothing_is_used_through_a_wall() {
     assert_eq!((game.at(ada), game.last_notice(ada)), (tile(2, 1), "You cannot reach that."));
     assert!(!game.has::<BankScreen>(ada));
 }
+
+#[test]
+fn a_mob_of_no_size_chases_without_a_panic() {
+    let mob = Area::new(tile(0, 0), Footprint::new(0, 0));
+    assert_eq!(Collision::default().chase_step(mob, tile(3, 0).into()), None);
+}

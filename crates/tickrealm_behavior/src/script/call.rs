@@ -3,6 +3,7 @@
 use std::{
     cell::RefCell,
     collections::{BTreeMap, BTreeSet},
+    panic::{AssertUnwindSafe, catch_unwind},
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
@@ -244,7 +245,10 @@ pub(super) fn stage(
         promised_bytes: BTreeMap::new(),
     });
     let run = || interpreter.engine.run_ast_with_scope(&mut scope, &program.body);
-    let outcome = WORLD.set(world, || CALL.set(&call, run));
+    // Rhai's library can panic, as when it sorts numbers with a NaN among them. The world is only read
+    // here, so nothing is left half done.
+    let outcome = catch_unwind(AssertUnwindSafe(|| WORLD.set(world, || CALL.set(&call, run))))
+        .unwrap_or_else(|_| Err("a function that it called panicked".into()));
 
     let (call, file) = (call.into_inner(), content.id_text(id));
     tally.operations += CALL_OPERATIONS + call.operations;

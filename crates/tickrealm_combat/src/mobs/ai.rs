@@ -98,7 +98,8 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
             > level.saturating_mul(settings.aggression_level_factor)
             && !any_level
             && !CombatZone::around(player, world.resource()).player_combat;
-        let is_tolerated = player.get::<Lingering>().is_some_and(|it| now - it.since >= patience);
+        let is_tolerated =
+            player.get::<Lingering>().is_some_and(|it| now.saturating_sub(it.since) >= patience);
         let is_hidden = needs_sight && !world.resource::<Collision>().sees(there, here);
         let is_spared =
             is_too_strong || is_tolerated || is_hidden || is_beyond_leash(world, mob, player);

@@ -43,7 +43,7 @@ pub struct Trading {
 
 impl Trading {
     fn revise(&mut self, now: CurrentTick) {
-        self.revision += 1;
+        self.revision = self.revision.wrapping_add(1);
         self.accepted = false;
         self.partner_accepted = false;
         self.changed_on = now.0;
@@ -287,7 +287,7 @@ fn end_idle_trades(
     now: Res<CurrentTick>,
 ) {
     for (entity, trading) in &sides {
-        if now.0 >= trading.changed_on + u64::from(settings.trade_idle_ticks) {
+        if now.0 >= trading.changed_on.saturating_add(settings.trade_idle_ticks.into()) {
             // Closing one side tells the other, whose trade is then gone already.
             commands.entity(entity).queue_silenced(call_off);
         }

@@ -185,7 +185,7 @@ impl Meeting {
         let own_name = player.get::<Name>().cloned().unwrap_or_default();
         let fill_in = |text: &str| text.replace("{name}", &own_name);
         let mut heard = player.entry::<LinesHeard>().or_default().into_mut();
-        heard.0 += 1;
+        heard.0 = heard.0.wrapping_add(1);
         let conversation = Conversation {
             speaker: self.speaker,
             text: fill_in(&node.says),

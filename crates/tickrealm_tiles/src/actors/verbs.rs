@@ -231,7 +231,7 @@ fn act(world: &mut World, doers: &mut Doers, side: Side) {
         let wish = wish.clone();
         let verdict = attempt(world, &verbs, actor, &wish).unwrap_or_else(|| {
             // Whoever was at work on the target has seen what became of it.
-            if last_act + 1 == now {
+            if last_act.saturating_add(1) == now {
                 Ok(Progress::Done)
             } else {
                 Err(Refusal::new("You are too late."))

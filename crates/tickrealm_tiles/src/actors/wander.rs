@@ -68,7 +68,7 @@ fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
     let (&wander, &Home(home), &at) = (mob.get::<Wander>()?, mob.get()?, mob.get::<Position>()?);
     let is_astray = is_free && at.distance(home) > wander.radius.into();
     let mut strayed = mob.get_mut::<Strayed>()?;
-    let ticks = if is_astray { strayed.0 + 1 } else { 0 };
+    let ticks = if is_astray { strayed.0.saturating_add(1) } else { 0 };
     strayed.set_if_neq(Strayed(ticks));
     if is_astray && ticks > mob.resource::<MovementSettings>().stray_ticks {
         mob.insert(Position::new(home));
@@ -76,7 +76,7 @@ fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
         let dice = mob.resource_mut::<Random>().into_inner().stream("tiles.wander");
         if dice.chance(1, wander.one_in) {
             let aim = home.offset(dice.offset(wander.radius), dice.offset(wander.radius));
-            *mob.get_mut()? = Intent::Walk(aim);
+            *mob.get_mut()? = Intent::Walk(aim.clamped());
         }
     }
     Some(())

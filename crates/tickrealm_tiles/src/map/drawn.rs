@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{Canvas, Ground, Surface, Wall};
+use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface, Wall};
 use crate::prelude::*;
 
 /// Leaves whatever lies underneath.
@@ -88,6 +88,9 @@ impl Section for DrawnMap {
                 "rows",
                 "with `edges`, the first and last rows are edges, so the count must be odd",
             );
+        }
+        if !self.cells().all(|cell| cell.tile.is_in_bounds()) {
+            check.fail("origin", OUT_OF_BOUNDS);
         }
         check.within("height", self.height.unwrap_or_default(), -1_000.0..=1_000.0);
         let Some(legend) = check.content().get::<Legend>(self.legend) else {

@@ -23,6 +23,8 @@ use crate::{position::Stamp, prelude::*, space::Grid};
 /// The system that builds the [`WorldMap`]: at launch and on a reload on a server, and when content arrives on a client.
 pub const BUILD_MAP: &str = "tiles.build_map";
 
+const OUT_OF_BOUNDS: &str = "it reaches beyond the last tile, a million from 0";
+
 /// A type of ground, such as grass or water.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default)]
@@ -123,7 +125,7 @@ impl WorldMap {
     /// The point on the ground at `east`, `north`, in Bevy's space, where north is `-Z`.
     /// The centre of tile `(0, 0)` is at `0.5, 0.5`.
     pub fn ground_point(&self, east: f32, north: f32, floor: i16) -> Vec3 {
-        let tile = Tile::new(east.floor() as i32, north.floor() as i32).on_floor(floor);
+        let tile = Self::tile_under(Vec3::new(east, 0.0, -north), floor);
         let row = |up| {
             let corner = |along| self.corner_height(tile.offset(along, up));
             corner(0).lerp(corner(1), east - east.floor())
@@ -143,9 +145,9 @@ impl WorldMap {
         Transform::from_translation(self.centre(area)).with_rotation(turn)
     }
 
-    /// The tile of `floor` under a point in Bevy's space.
+    /// The tile of `floor` under a point in Bevy's space, or the nearest within a million of 0.
     pub fn tile_under(point: Vec3, floor: i16) -> Tile {
-        Tile::new(point.x.floor() as i32, (-point.z).floor() as i32).on_floor(floor)
+        Tile::new(point.x.floor() as i32, (-point.z).floor() as i32).clamped().on_floor(floor)
     }
 }
 

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Dice, prelude::*};
 
-use super::{Canvas, Ground, Surface};
+use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface};
 use crate::prelude::*;
 
 const LONGEST_SIDE: u16 = 4_096;
@@ -70,6 +70,10 @@ impl Section for Terrain {
     fn check(&self, check: &mut Check) {
         check.within("size", self.size.0, 1..=LONGEST_SIDE);
         check.within("size", self.size.1, 1..=LONGEST_SIDE);
+        let far = self.origin.offset(i32::from(self.size.0) - 1, i32::from(self.size.1) - 1);
+        if !far.is_in_bounds() {
+            check.fail("origin", OUT_OF_BOUNDS);
+        }
         let tiles = |Self { size: (east, north), .. }: &Self| {
             (u64::from(*east) + MARGIN) * (u64::from(*north) + MARGIN)
         };

@@ -1,6 +1,9 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
+/// How far from 0 a coordinate may be. A tile beyond it could be saved or sent, but not read back.
+const FURTHEST: i32 = 1_000_000;
+
 /// A square of the map. Content writes it `(x, z)` or `(x, z, floor)`.
 ///
 /// Read from content or a link, `x` and `z` must be within a million of 0.
@@ -25,11 +28,11 @@ impl TryFrom<Coordinates> for Tile {
     type Error = String;
 
     fn try_from(Coordinates(x, z, floor): Coordinates) -> Result<Self, String> {
-        const LIMIT: u32 = 1_000_000;
-        if x.unsigned_abs().max(z.unsigned_abs()) > LIMIT {
-            return Err(format!("coordinates must be from -{LIMIT} to {LIMIT}"));
+        let tile = Self { x, z, floor };
+        if !tile.is_in_bounds() {
+            return Err(format!("coordinates must be from -{FURTHEST} to {FURTHEST}"));
         }
-        Ok(Self { x, z, floor })
+        Ok(tile)
     }
 }
 
@@ -67,6 +70,16 @@ impl Tile {
     /// The steps to `other` over open ground, or `u32::MAX` if it is on another floor.
     pub fn distance(self, other: Self) -> u32 {
         Area::from(self).distance(other.into())
+    }
+
+    /// The nearest tile that is in bounds.
+    pub(crate) fn clamped(self) -> Self {
+        let clamp = |it: i32| it.clamp(-FURTHEST, FURTHEST);
+        Self { x: clamp(self.x), z: clamp(self.z), ..self }
+    }
+
+    pub(crate) fn is_in_bounds(self) -> bool {
+        self == self.clamped()
     }
 }
 

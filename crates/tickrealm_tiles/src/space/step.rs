@@ -61,7 +61,7 @@ impl Collision {
     pub fn chase_step(&self, mob: Area, target: Area) -> Option<Heading> {
         let (east, north) = mob.gap(target);
         let (near, far) = (target.corner, target.far_corner());
-        let (width, length) = (i32::from(mob.size.width), i32::from(mob.size.length));
+        let (width, length) = (i32::from(mob.size.width.max(1)), i32::from(mob.size.length.max(1)));
         // The corners at which the mob lies alongside the target, on one axis each.
         let mut aim = Tile {
             x: mob.corner.x.clamp(near.x - width + 1, far.x),
