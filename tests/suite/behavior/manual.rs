@@ -4,7 +4,7 @@ use super::*;
 
 const PAGES: [&str; 3] = [
     include_str!("../../../docs/content/behavior.md"),
-    include_str!("../../../docs/content/scripts.md"),
+    include_str!("../../../docs/scripting.md"),
     include_str!("../../../docs/content/physics.md"),
 ];
 
