@@ -89,7 +89,8 @@ pub(crate) fn insert(
 }
 
 impl Store {
-    /// Makes an account, unless the name is taken in any letter case.
+    /// Makes an account, unless the name is taken in any letter case. `tickrealm_online::hash_password`
+    /// makes the hash.
     pub fn create_account(
         &mut self,
         name: &str,
@@ -104,6 +105,7 @@ impl Store {
     }
 
     /// The account whose token has this hash, unless that has expired.
+    #[doc(hidden)]
     pub fn account_by_token(&mut self, hash: &str) -> Result<Option<AccountRecord>> {
         self.sql(|sql| {
             find(
@@ -115,6 +117,7 @@ impl Store {
     }
 
     /// The accounts whose characters the world called `world` has.
+    #[doc(hidden)]
     pub fn accounts_in(&mut self, world: &str) -> Result<Vec<AccountRecord>> {
         let statement = format!(
             "SELECT {COLUMNS} FROM characters JOIN accounts ON id = account WHERE world = $1"
@@ -125,6 +128,8 @@ impl Store {
     }
 
     /// Changes the account called `name`, and returns it as it is then.
+    ///
+    /// No server is told. `tickrealm_online::change_account` does that too.
     pub fn change_account(&mut self, name: &str, change: AccountChange) -> Result<AccountRecord> {
         let (assignment, value, revokes) = match change {
             AccountChange::PasswordHash(hash) => ("password_hash = $2", Value::Text(hash), true),
@@ -154,6 +159,7 @@ impl Store {
     /// Lets the token with this hash stand for `account` for `lifetime`. An account keeps its 16 newest.
     ///
     /// It is false, and adds none, if the account has been banned or given a new password since it was read.
+    #[doc(hidden)]
     pub fn add_token(
         &mut self,
         account: &AccountRecord,

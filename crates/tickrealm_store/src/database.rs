@@ -1,5 +1,6 @@
 use std::{fmt, path::PathBuf, str::FromStr};
 
+use percent_encoding::percent_decode_str;
 use uuid::Uuid;
 
 use crate::StoreError;
@@ -59,11 +60,17 @@ impl FromStr for Database {
 
 /// The driver knows neither `sslrootcert` nor the modes that verify, and we always verify.
 fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
-    let (base, query) = url.split_once('?').unwrap_or((url, ""));
+    // To the driver, all before the first `@` is the name and the password, even a `?`.
+    let host = url.find('@').unwrap_or(0);
+    let (base, query) = url.split_at(url[host..].find('?').map_or(url.len(), |at| host + at));
+    let query = query.strip_prefix('?').unwrap_or(query);
     let (mut authority, mut kept) = (None, Vec::new());
     for pair in query.split('&').filter(|it| !it.is_empty()) {
         match pair.split_once('=') {
-            Some(("sslrootcert", path)) => authority = Some(PathBuf::from(path)),
+            Some(("sslrootcert", "system")) => kept.insert(0, "sslmode=require"),
+            Some(("sslrootcert", path)) => {
+                authority = Some(PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()))
+            }
             Some(("sslmode", "verify-ca" | "verify-full")) => kept.push("sslmode=require"),
             _ => kept.push(pair),
         }
@@ -82,7 +89,7 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
         #[cfg(unix)]
         postgres::config::Host::Unix(_) => true,
     };
-    if !query.contains("sslmode=") {
+    if !kept.iter().any(|it| it.starts_with("sslmode=")) {
         use postgres::config::SslMode::{Disable, Require};
         let is_local = config.get_hosts().iter().all(is_local)
             && config.get_hostaddrs().iter().all(|it| it.is_loopback());

@@ -207,6 +207,7 @@ fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
 
 impl Store {
     /// Gives up the lease of a world that is not running, if `tenancy` has it.
+    #[doc(hidden)]
     pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
         self.sql(|sql| release(sql, &tenancy.world, &leases_of(tenancy)))
     }

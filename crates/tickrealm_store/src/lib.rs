@@ -51,11 +51,15 @@ mod worlds;
 
 pub use crate::{
     accounts::{AccountChange, AccountRecord},
-    news::News,
     prelude::*,
-    saves::{LoadReport, SaveStatus, SaveTape, SavedCharacter},
-    store::ServerLock,
+    saves::{LoadReport, SaveStatus},
     worlds::{WorldRecord, WorldStatus},
+};
+#[doc(hidden)]
+pub use crate::{
+    news::News,
+    saves::{SaveTape, SavedCharacter},
+    store::ServerLock,
 };
 
 /// What most games need.

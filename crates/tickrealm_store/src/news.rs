@@ -18,6 +18,7 @@ pub struct News {
 
 impl Store {
     /// Tells every listening server `text`, which must be under 8,000 bytes.
+    #[doc(hidden)]
     pub fn announce(&mut self, text: &str) -> Result {
         let statement = if self.database.is_shared() {
             "SELECT pg_notify('tickrealm', $1)"
@@ -28,6 +29,7 @@ impl Store {
     }
 
     /// Starts to listen. What was announced before is not heard.
+    #[doc(hidden)]
     pub fn into_news(self) -> Result<News> {
         let mut news = News { store: self, listener: None };
         news.wait(Duration::ZERO)?;

@@ -134,6 +134,7 @@ impl Store {
 
     /// Makes this process the one server of an SQLite file. The leases of a server that died are then void.
     /// PostgreSQL has many servers, and there it does nothing.
+    #[doc(hidden)]
     pub fn lock_for_serving(&mut self) -> Result<ServerLock> {
         let lock = ServerLock::take(&self.database)?;
         if !self.database.is_shared() {
@@ -143,6 +144,7 @@ impl Store {
     }
 
     /// Moves all that SQLite has in its log into the file itself, so that the one file is the whole save.
+    #[doc(hidden)]
     pub fn settle(&mut self) -> Result {
         match self.database.0 {
             Kind::Sqlite(_) => {

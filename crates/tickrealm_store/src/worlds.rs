@@ -96,6 +96,10 @@ impl WorldRecord {
                 .find(|it| it.word() == word);
             known.ok_or_else(|| StoreError::Damaged(format!("a world has the status {word:?}")))
         };
+        let count = |number: u64| match number.cast_signed() {
+            ..0 => Err(StoreError::Damaged("a world's count of commits is below 0".to_owned())),
+            _ => Ok(number),
+        };
         Ok(Self {
             name: row.text()?,
             realm: row.text()?,
@@ -104,7 +108,7 @@ impl WorldRecord {
             seed: row.maybe_int()?,
             status: status(row.text()?)?,
             tick: row.int()?,
-            commits: row.int()?,
+            commits: count(row.int()?)?,
             is_live: row.int()? != 0,
             server: row.maybe_text()?,
         })
@@ -196,6 +200,7 @@ impl Store {
     }
 
     /// Notes whether a world is paused, for when it next starts.
+    #[doc(hidden)]
     pub fn set_paused(&mut self, name: &str, is_paused: bool) -> Result {
         let status = if is_paused { WorldStatus::Paused } else { WorldStatus::Active };
         let statement =

@@ -66,6 +66,7 @@ impl SavedCharacter {
 impl Saves {
     /// Takes a character and its belongings out of the world. The next commit, which is made at once,
     /// saves them and lets other worlds have them.
+    #[doc(hidden)]
     pub fn put_away(world: &mut World, character: Entity) {
         let (id, now) = (EntityId::of(world, character), world.resource::<CurrentTick>().0);
         let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
@@ -87,6 +88,7 @@ impl Saves {
     }
 
     /// Whether `entity` is a character that this world has claimed.
+    #[doc(hidden)]
     pub fn keeps(world: &World, entity: Entity) -> bool {
         world
             .get_resource::<Recorder>()

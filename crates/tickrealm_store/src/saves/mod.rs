@@ -98,11 +98,13 @@ impl Saves {
 
     /// Asks for the character of `account`, which must not be in this world or asked for already.
     /// The answer comes from [`take_loaded`](Self::take_loaded).
+    #[doc(hidden)]
     pub fn load(&mut self, account: EntityUuid) {
         self.wanted.push(account);
     }
 
     /// The characters that have been loaded, or could not be, since the last call.
+    #[doc(hidden)]
     pub fn take_loaded(&mut self) -> Vec<(EntityUuid, Result<SavedCharacter>)> {
         std::mem::take(&mut self.loaded)
     }
@@ -170,17 +172,17 @@ impl Saves {
         }
     }
 
-    fn wait_until_idle(&mut self, deadline: Instant) -> Result {
+    fn wait_until_idle(&mut self, started: Instant) -> Result {
         while self.is_busy {
             let is_hopeless = self.options.inline || self.status.fatal_error().is_some();
             self.hear(if is_hopeless { Duration::ZERO } else { Duration::from_millis(50) });
             // Writing out thousands of characters is slow, but is no failure.
-            let grace = if self.status.error.is_none() {
-                5 * self.options.last_try
+            let patience = self.options.last_try.saturating_mul(if self.status.error.is_none() {
+                6
             } else {
-                Duration::ZERO
-            };
-            if self.is_busy && (is_hopeless || Instant::now() > deadline + grace) {
+                1
+            });
+            if self.is_busy && (is_hopeless || started.elapsed() > patience) {
                 return Err(self.trouble());
             }
         }
@@ -197,10 +199,10 @@ impl Saves {
 
 fn commit_and_wait(world: &mut World, is_last: bool) -> Result {
     let waited = world.try_resource_scope(|world, mut saves: Mut<Saves>| {
-        let deadline = Instant::now() + saves.options.last_try;
-        saves.wait_until_idle(deadline)?;
+        let started = Instant::now();
+        saves.wait_until_idle(started)?;
         saves.start(world, is_last);
-        saves.wait_until_idle(deadline)
+        saves.wait_until_idle(started)
     });
     waited.unwrap_or_else(|| Err(StoreError::Invalid("this world is not being saved".to_owned())))
 }
@@ -222,7 +224,8 @@ fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
         }
 
         let is_stalled = saves.is_busy && saves.status.since_commit >= saves.options.pause_after;
-        let is_slow = saves.is_busy && saves.status.since_commit >= 5 * saves.options.interval;
+        let is_slow =
+            saves.is_busy && saves.status.since_commit >= saves.options.interval.saturating_mul(5);
         let trouble =
             (is_stalled || is_slow || saves.status.error.is_some()).then(|| saves.trouble());
         if let Some(error) = &trouble {

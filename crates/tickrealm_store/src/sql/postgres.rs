@@ -27,6 +27,7 @@ pub(crate) fn describe(error: &postgres::Error) -> String {
     error.source().map_or_else(|| error.to_string(), |cause| format!("{error}: {cause}"))
 }
 
+#[doc(hidden)]
 impl From<postgres::Error> for StoreError {
     fn from(error: postgres::Error) -> Self {
         Self::Database(describe(&error))
@@ -38,6 +39,10 @@ pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
     if let Some(path) = &target.authority {
         let text = std::fs::read(path).map_err(StoreError::file(path))?;
         roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
+        if roots.is_empty() {
+            let path = path.display();
+            return Err(StoreError::Database(format!("{path}: holds no PEM certificate")));
+        }
     } else if target.config.get_ssl_mode() != SslMode::Disable {
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
@@ -52,7 +57,7 @@ pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
 
     let mut config = target.config.clone();
     config
-        .connect_timeout(PATIENCE)
+        .connect_timeout(target.config.get_connect_timeout().copied().unwrap_or(PATIENCE))
         .tcp_user_timeout(PATIENCE)
         .keepalives_idle(PATIENCE)
         .keepalives_interval(PATIENCE / 5);
@@ -109,7 +114,8 @@ impl Connection for Postgres {
 
     fn begin(&mut self, access: Access) -> Result {
         self.script(match access {
-            Access::Write => "BEGIN",
+            // A lease counts on seeing a row as it is once its lock is had, whatever the server's default.
+            Access::Write => "BEGIN ISOLATION LEVEL READ COMMITTED",
             // It may be long between the statements of a copy, and it holds no world's row.
             Access::Read | Access::Copy => "BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = 0",
         })

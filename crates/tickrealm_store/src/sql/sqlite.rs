@@ -1,4 +1,4 @@
-use std::{path::Path, time::Duration};
+use std::{path::Path, thread, time::Duration};
 
 use rusqlite::{ErrorCode, OpenFlags, config::DbConfig, types::ValueRef};
 use uuid::Uuid;
@@ -8,6 +8,7 @@ use crate::{Result, StoreError};
 
 const NOW: &str = "CAST(unixepoch('subsec') * 1000 AS INTEGER)";
 
+#[doc(hidden)]
 impl From<rusqlite::Error> for StoreError {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
@@ -52,8 +53,15 @@ pub(super) fn open_memory(name: Uuid) -> Result<rusqlite::Connection> {
     prepare(rusqlite::Connection::open(format!("file:/{name}?vfs=memdb"))?)
 }
 
-fn prepare(connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
-    connection.busy_timeout(Duration::from_secs(5))?;
+/// Waits 5 s or so for a lock. SQLite keeps no queue, and its own timeout soon looks only every 100 ms, which
+/// can miss every gap between the transactions of a busy writer.
+fn wait_for_lock(tries: i32) -> bool {
+    thread::sleep(Duration::from_millis(1));
+    tries < 5_000
+}
+
+fn prepare(mut connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
+    connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
     // Each commit of a busy world rewrites the same pages. They stay in memory, up to 192 MiB, and are copied
     // from the log to the file only when that has 16,000 pages, which is 64 MiB.

@@ -25,6 +25,7 @@ macro_rules! on_both {
 mod accounts;
 mod commits;
 mod copies;
+mod format_1;
 mod journals;
 mod leases;
 mod opening;

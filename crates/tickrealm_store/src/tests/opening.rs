@@ -110,3 +110,11 @@ fn a_log_whose_file_is_emptied_or_gone_is_kept() {
     fs::remove_file(place.file("save.db")).unwrap();
     assert!(refusal(&place).contains("is gone"));
 }
+
+#[test]
+fn a_world_with_an_impossible_count_of_commits_is_not_run() {
+    let place = Place::sqlite();
+    let mut store = place.store();
+    run(&mut store, "UPDATE worlds SET commits = -1");
+    assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::Damaged(_))));
+}

@@ -1,4 +1,9 @@
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use postgres::config::SslMode;
+
 use super::*;
+use crate::database::Kind;
 
 on_both! {
     fn news_reaches_those_who_are_listening(place) {
@@ -63,4 +68,44 @@ fn a_url_never_shows_its_password() {
     let error =
         "postgres://ada:hunter2@127.0.0.1/realm?nonsense=1".parse::<Database>().unwrap_err();
     assert!(!format!("{database} {database:?} {error}").contains("hunter2"));
+}
+
+#[test]
+fn a_writer_that_hardly_pauses_does_not_lock_another_out_of_a_file() {
+    let place = Place::sqlite();
+    let mut store = place.store();
+    let (mut busy, is_over) = (store.reconnect().unwrap(), AtomicBool::new(false));
+    let nap = |milliseconds| std::thread::sleep(Duration::from_millis(milliseconds));
+
+    let made = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_over.load(Relaxed) {
+                run(&mut busy, "BEGIN IMMEDIATE");
+                nap(200);
+                run(&mut busy, "COMMIT");
+                nap(3);
+            }
+        });
+        let made = (0..8).try_for_each(|number| {
+            nap(30);
+            store.create_account(&format!("bot{number}"), None).map(drop)
+        });
+        is_over.store(true, Relaxed);
+        made
+    });
+    assert_eq!(made, Ok(()));
+}
+
+#[test]
+fn a_url_is_read_as_the_tools_of_postgres_read_it() {
+    let read = |url: &str| match url.parse::<Database>().unwrap().0 {
+        Kind::Postgres(target) => *target,
+        _ => panic!("{url} was taken for a file"),
+    };
+    let target = read("postgres://ada:a?b&&c@127.0.0.1/realm?sslrootcert=/my%20keys/ca.pem");
+    assert_eq!(target.config.get_password(), Some(&b"a?b&&c"[..]));
+    assert_eq!(target.authority, Some(PathBuf::from("/my keys/ca.pem")));
+
+    let target = read("postgres://127.0.0.1/realm?sslrootcert=system");
+    assert_eq!((target.authority, target.config.get_ssl_mode()), (None, SslMode::Require));
 }
