@@ -50,13 +50,15 @@ use bevy::prelude::*;
 use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
+#[doc(hidden)]
+pub use crate::{client::MessageTap, link::Receipt, server::Wiretap};
 pub use crate::{
-    client::{MessageTap, Traffic},
+    client::Traffic,
     express::Express,
     light::{LightClient, LightClientKit},
-    link::{Receipt, Then},
+    link::Then,
     prelude::*,
-    server::{ConnectionId, SendThreads, Wiretap},
+    server::{ConnectionId, SendThreads},
 };
 
 /// What most plugins need.

@@ -171,6 +171,7 @@ impl LightClient {
     }
 
     /// See [`Link::stop_reading`].
+    #[doc(hidden)]
     pub fn stop_reading(&self) {
         self.link.stop_reading();
     }

@@ -198,6 +198,7 @@ impl Link {
 
     /// Has a dialled link leave all that comes from now on in its socket, as a client that hangs would. It
     /// can still send. This is for load tests.
+    #[doc(hidden)]
     pub fn stop_reading(&self) {
         lock(&self.incoming).is_unread = true;
     }

@@ -43,8 +43,10 @@ impl MediaLibrary {
 
     /// The bytes that have come, and those that are wanted in all, since nothing was last wanted.
     pub fn progress(&self) -> (usize, usize) {
-        let wanted: usize = self.wanted.iter().map(|(_, media)| media.bytes).sum();
-        (self.finished_bytes + self.partial.len(), self.finished_bytes + wanted)
+        // The sizes are the server's word.
+        let sizes = self.wanted.iter().map(|(_, media)| media.bytes);
+        let in_all = sizes.fold(self.finished_bytes, usize::saturating_add);
+        (self.finished_bytes + self.partial.len(), in_all)
     }
 
     fn finish(&mut self, contents: Vec<u8>) {

@@ -112,3 +112,15 @@ fn the_database_holds_no_password_and_no_token() {
     assert!(!text.contains(PASSWORD) && !text.contains(token.reveal()));
     assert!(!format!("{token:?}").contains(token.reveal()));
 }
+
+#[test]
+fn a_stored_hash_that_would_take_for_ever_holds_up_no_login() {
+    let options = HostOptions::default();
+    let served = Served::start_with(field_game(""), options.clone(), "main", |_| {});
+    let hash =
+        format!("$argon2id$v=19$m=19456,t=4000000000,p=1$c2FsdHNhbHRzYWx0${}", "A".repeat(43));
+    Store::open(&options.database).unwrap().create_account("Ada", Some(&hash)).unwrap();
+
+    assert_says(log_in(&served, "Ada", password(PASSWORD)).unwrap_err(), "Wrong");
+    log_in(&served, "Bob", register()).unwrap();
+}

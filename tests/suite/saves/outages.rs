@@ -113,3 +113,17 @@ fn when_postgres_has_gone_the_world_pauses_and_when_it_is_back_nothing_is_lost()
     // The host's own connection was cut too, and has lain idle since.
     assert_eq!(served.host.worlds().list().unwrap().len(), 1);
 }
+
+#[test]
+fn any_of_the_times_of_saving_may_be_for_ever() {
+    let save = Save::new();
+    let mut options = saved_in(save.store.database());
+    options.saves.interval = Duration::MAX;
+    options.saves.pause_after = Duration::MAX;
+    options.saves.lease = Duration::MAX;
+    options.saves.last_try = Duration::MAX;
+    let served = Served::start_with(field_game(""), options, "main", |_| {});
+
+    served.host.worlds().save_as("main", "copy").unwrap();
+    served.host.shut_down().unwrap();
+}

@@ -93,6 +93,7 @@ fn a_recording_ends_within_its_limit_and_the_world_goes_on() {
     assert!(!replay(&bytes[..bytes.len() - 5]).unwrap()[0].is_whole, "as after a crash");
     let flipped = [&bytes[..bytes.len() - 1], &[!bytes[bytes.len() - 1]]].concat();
     assert!(replay(&flipped).unwrap_err().ends_with("it is damaged"));
+    assert!(replay(b"Tickrealm recording 99.0.0\n").unwrap_err().contains("release \"99.0.0\""));
     assert!(replay(b"(items: {})").unwrap_err().contains("it is no recording"));
 
     let mut options = saved_in(save.store.database());

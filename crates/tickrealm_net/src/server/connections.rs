@@ -93,6 +93,7 @@ impl Connections {
     }
 
     /// Has every frame of the next send carry `receipt`.
+    #[doc(hidden)]
     pub fn attach_receipt(&mut self, receipt: Receipt) {
         self.receipt = Some(Arc::new((self.receipt.take(), receipt)));
     }

@@ -9,7 +9,7 @@ use tokio_tungstenite::{
 };
 
 use super::{
-    DEFAULT_PORT, RUNTIME, SocketError, Stream, Traffic, Trust,
+    DEFAULT_PORT, RUNTIME, SocketCounts, SocketError, Stream, Trust,
     pump::{self, Pump, Socket},
 };
 use crate::{Farewell, Link, link::MOST_CLIENT_BYTES};
@@ -96,7 +96,7 @@ impl Dialer {
                 Ok(Ok(socket)) => {
                     Pump {
                         link: &far,
-                        traffic: &Traffic::default(),
+                        traffic: &SocketCounts::default(),
                         idle: IDLE,
                         wants_answers: false,
                     }

@@ -68,7 +68,11 @@ pub fn create_secret(path: &Path, text: &str) -> Result<(), SocketError> {
         options.write(true).create(true).truncate(true).open(&draft).and_then(|mut file| {
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
-            fs::hard_link(&draft, path)
+            // A link never replaces a file, but FAT and some network drives have none.
+            fs::hard_link(&draft, path).or_else(|error| match path.try_exists() {
+                Ok(false) => fs::rename(&draft, path),
+                _ => Err(error),
+            })
         });
     _ = fs::remove_file(&draft);
     written

@@ -112,7 +112,7 @@ pub struct Caller {
 /// Counts of a listener's frames, in bytes, and of its connections.
 #[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Traffic {
+pub struct SocketCounts {
     /// To clients, in all.
     pub sent: AtomicU64,
     /// From clients, in all.
@@ -125,13 +125,13 @@ pub struct Traffic {
 #[derive(Debug)]
 pub struct Listener {
     address: SocketAddr,
-    traffic: Arc<Traffic>,
+    traffic: Arc<SocketCounts>,
     task: JoinHandle<()>,
 }
 
 struct Door {
     options: ListenOptions,
-    traffic: Arc<Traffic>,
+    traffic: Arc<SocketCounts>,
     by_network: Mutex<HashMap<IpAddr, usize>>,
     refusals: Semaphore,
     answer: Box<dyn Fn(Caller) + Send + Sync>,
@@ -141,7 +141,7 @@ impl Listener {
     /// Opens the port. `answer` is called for each caller, and must not wait.
     pub fn open(
         options: ListenOptions,
-        traffic: Arc<Traffic>,
+        traffic: Arc<SocketCounts>,
         answer: impl Fn(Caller) + Send + Sync + 'static,
     ) -> Result<Self, SocketError> {
         let address = options.address;

@@ -20,9 +20,14 @@ use tokio::runtime::{Builder, Runtime};
 
 pub use self::{
     dial::{Address, Dialer},
-    identity::{TlsIdentity, create_secret},
-    listen::{Caller, ListenOptions, Listener, SocketLimits, Traffic},
+    identity::TlsIdentity,
+    listen::{ListenOptions, SocketLimits},
     trust::Trust,
+};
+#[doc(hidden)]
+pub use self::{
+    identity::create_secret,
+    listen::{Caller, Listener, SocketCounts},
 };
 
 /// The port of a server, unless another is named.

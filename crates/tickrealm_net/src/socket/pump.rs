@@ -26,7 +26,7 @@ use tokio_tungstenite::{
     },
 };
 
-use super::{Stream, Traffic};
+use super::{SocketCounts, Stream};
 use crate::{Farewell, Link};
 
 pub(super) type Socket = WebSocketStream<Box<dyn Stream>>;
@@ -51,7 +51,7 @@ pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
 
 pub(super) struct Pump<'a> {
     pub(super) link: &'a Link,
-    pub(super) traffic: &'a Traffic,
+    pub(super) traffic: &'a SocketCounts,
     pub(super) idle: Duration,
     /// Whether the other end must show that it reads, by answering pings. Otherwise this end pings only
     /// when it hears nothing.
@@ -95,15 +95,16 @@ impl Pump<'_> {
     /// Runs until either the link or the socket ends, and then ends the other.
     pub(super) async fn run(self, socket: Socket) {
         let ((mut sink, mut stream), has_heard) = (socket.split(), AtomicBool::new(false));
+        let closed = async {
+            let farewell = self.link.closed().await;
+            sleep(GRACE).await;
+            farewell
+        };
         let farewell = tokio::select! {
-                        farewell = self.read(&mut stream, &has_heard) => farewell,
-                        farewell = self.write(&mut sink, &has_heard) => farewell,
-                        farewell = async {
-                            let farewell = self.link.closed().await;
-                            sleep(GRACE).await;
-                            farewell
-        } => farewell,
-                };
+            farewell = self.read(&mut stream, &has_heard) => farewell,
+            farewell = self.write(&mut sink, &has_heard) => farewell,
+            farewell = closed => farewell,
+        };
         self.link.close(farewell.clone());
         while let Ok(Some(_)) = self.link.receive() {}
         if let Ok(mut socket) = stream.reunite(sink) {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use argon2::{Argon2, PasswordHasher, PasswordVerifier, password_hash::phc::PasswordHash};
+use argon2::{Argon2, Params, PasswordHash, PasswordHasher, PasswordVerifier};
 use tickrealm_core::prelude::*;
 use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
 use unicode_normalization::UnicodeNormalization;
@@ -34,12 +34,19 @@ pub fn hash_password(password: &Secret) -> Verdict<String> {
         .map_err(|_| Refusal::unavailable())
 }
 
+/// Argon2 spends whatever a hash asks for, and one from an import could ask for days or terabytes.
+fn is_affordable(hash: &PasswordHash) -> bool {
+    const MOST_KIB: u32 = 256 << 10;
+    const MOST_PASSES: u32 = 16;
+    Params::try_from(hash).is_ok_and(|it| it.m_cost() <= MOST_KIB && it.t_cost() <= MOST_PASSES)
+}
+
 pub(super) fn is_password_of(account: &AccountRecord, password: &Secret) -> bool {
     let hash = account
         .password_hash
         .as_deref()
         .and_then(|hash| PasswordHash::new(hash).ok())
-        .filter(|_| check_password(password).is_ok());
+        .filter(|hash| is_affordable(hash) && check_password(password).is_ok());
     hash.is_some_and(|hash| {
         Argon2::default().verify_password(password_bytes(password).as_bytes(), &hash).is_ok()
     })

@@ -20,7 +20,7 @@ use prometheus_client::{
     registry::Registry,
 };
 use tickrealm_core::prelude::*;
-use tickrealm_net::{prelude::*, socket::Traffic};
+use tickrealm_net::{prelude::*, socket::SocketCounts};
 use tickrealm_store::prelude::*;
 
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
@@ -30,7 +30,7 @@ type BySystem = Family<[(&'static str, String); 2], Counter<f64, AtomicU64>>;
 
 pub(super) struct Metrics {
     registry: Registry,
-    pub(super) traffic: Arc<Traffic>,
+    pub(super) traffic: Arc<SocketCounts>,
     pub(super) queued_logins: Gauge,
     sent: Counter,
     received: Counter,

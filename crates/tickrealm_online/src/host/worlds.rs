@@ -67,9 +67,9 @@ impl Worlds {
             .ok_or_else(|| HostError::NoGame(record.game.clone()))?;
 
         // A new commit shows that the holder is alive, and then there is no point in waiting.
-        let deadline = Instant::now() + self.shared.options.saves.lease;
+        let started = Instant::now();
         while store.world(name).map(|now| now.is_live && now.commits == record.commits)?
-            && Instant::now() < deadline
+            && started.elapsed() < self.shared.options.saves.lease
         {
             thread::sleep(Duration::from_millis(200));
         }
@@ -165,12 +165,12 @@ impl Worlds {
     /// The waiting is done on this thread, so the world ticks on.
     fn await_commit(&self, name: &str) -> Result<(), HostError> {
         let wanted = self.with(name, |world| world.resource_mut::<Saves>().hurry())?;
-        let deadline = Instant::now() + self.shared.options.saves.last_try;
+        let started = Instant::now();
         loop {
             let status = self.with(name, |world| world.resource::<Saves>().status().clone())?;
             if status.commits >= wanted {
                 return Ok(());
-            } else if Instant::now() > deadline {
+            } else if started.elapsed() > self.shared.options.saves.last_try {
                 return Err(status
                     .error
                     .unwrap_or(StoreError::Database("it does not answer".to_owned()))

@@ -13,8 +13,10 @@ use std::{
 use bevy::log::error;
 use xxhash_rust::xxh3::xxh3_64;
 
+/// In every release, a file's first line is this and the release that wrote it.
+pub(super) const HEADING: &str = "Tickrealm recording ";
 /// Only the release that wrote a recording can be trusted to repeat it.
-pub(super) const MAGIC: &str = concat!("Tickrealm recording ", env!("CARGO_PKG_VERSION"), "\n");
+pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
 /// A slow disk ends the recording, and holds up no tick.
 const MOST_UNWRITTEN_BYTES: u64 = 64 << 20;
 const HEADER_BYTES: usize = 24;
@@ -47,10 +49,11 @@ impl Recording {
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = options.write(true).create_new(true).open(path)?;
-        file.write_all(MAGIC.as_bytes())?;
+        let first_line = format!("{HEADING}{RELEASE}\n");
+        file.write_all(first_line.as_bytes())?;
 
         let ((jobs, waiting), counts) = (mpsc::channel(), Arc::<Counts>::default());
-        let most_bytes = most_bytes.saturating_sub(MAGIC.len() as u64);
+        let most_bytes = most_bytes.saturating_sub(first_line.len() as u64);
         let recording = Self { jobs, counts: counts.clone(), most_bytes };
         thread::Builder::new().name("recording".to_owned()).spawn(move || {
             for job in waiting {

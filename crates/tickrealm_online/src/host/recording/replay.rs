@@ -1,7 +1,7 @@
 use std::{
     collections::BTreeMap,
     fs::File,
-    io::{self, BufReader, Read},
+    io::{self, BufRead, BufReader, Read},
     path::Path,
 };
 
@@ -12,7 +12,7 @@ use tickrealm_net::{ConnectionId, prelude::*};
 
 use super::{
     Event,
-    file::{MAGIC, read_block},
+    file::{HEADING, RELEASE, read_block},
 };
 use crate::{Account, Game, Visitors, social::Grapevine};
 
@@ -41,9 +41,12 @@ pub struct Replayed {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {
-    /// The file is missing, damaged or of another release.
+    /// The file is missing or damaged, or is no recording.
     #[error("the recording cannot be read: {0}")]
     Unreadable(#[from] io::Error),
+    /// The release of this number made it, and only that one can repeat it.
+    #[error("the recording was made by the release {0:?}, and only that can repeat it")]
+    OtherRelease(String),
     /// The recording needs a game of this name.
     #[error("the recording needs the game {0:?}")]
     NoGame(String),
@@ -77,6 +80,18 @@ fn unreadable(why: &str) -> ReplayError {
     io::Error::other(why).into()
 }
 
+fn check_first_line(file: &mut BufReader<File>) -> Result<(), ReplayError> {
+    const LONGEST_LINE: u64 = 128;
+    let mut line = Vec::new();
+    file.by_ref().take(LONGEST_LINE).read_until(b'\n', &mut line)?;
+    let line = String::from_utf8_lossy(&line);
+    match line.strip_prefix(HEADING).and_then(|it| it.strip_suffix('\n')) {
+        Some(RELEASE) => Ok(()),
+        Some(other) => Err(ReplayError::OtherRelease(other.to_owned())),
+        None => Err(unreadable("it is no recording")),
+    }
+}
+
 impl Replay {
     /// `game` is the one called `"main"`.
     pub fn new(game: Game) -> Self {
@@ -93,11 +108,8 @@ impl Replay {
     /// Repeats every run in the file, and compares each hash on the way. A panic that was recorded is
     /// repeated too.
     pub fn run(&self, path: &Path) -> Result<Vec<Replayed>, ReplayError> {
-        let (mut file, mut magic) = (BufReader::new(File::open(path)?), Vec::new());
-        file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut magic)?;
-        if magic != MAGIC.as_bytes() {
-            return Err(unreadable("it is no recording, or another release made it"));
-        }
+        let mut file = BufReader::new(File::open(path)?);
+        check_first_line(&mut file)?;
         let garbled = || unreadable("it holds something out of place");
         let (mut running, mut ended) = (BTreeMap::<u32, Run>::new(), BTreeMap::new());
         while let Some(block) = read_block(&mut file)? {
