@@ -111,7 +111,8 @@ fn run_due_ticks(world: &mut World, mut last_due: Local<Duration>, mut stepped: 
     while *last_due + tick <= *stepped + step / 2 {
         *last_due += tick;
         if !world.contains_resource::<Paused>() {
-            world.resource_mut::<CurrentTick>().0 += 1;
+            let mut now = world.resource_mut::<CurrentTick>();
+            now.0 = now.after(1);
         }
         world.run_schedule(GameTick);
     }

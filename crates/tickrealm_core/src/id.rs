@@ -6,7 +6,8 @@ use crate::spelling::Spelling;
 
 /// A sort of content, such as items or skills. Implement it on an empty type.
 pub trait ContentKind: 'static {
-    /// What one of them is called in messages, such as `"item"`. Unique among kinds.
+    /// What one of them is called in messages, and in the setting `renames`, such as `"item"`. The launch
+    /// fails if two kinds share it.
     const NAME: &'static str;
 }
 
@@ -18,6 +19,7 @@ pub struct Id<K> {
 
 impl<K> Id<K> {
     /// The handle of the definition at `index` in its kind's table.
+    #[doc(hidden)]
     pub const fn from_index(index: u32) -> Self {
         Self { index, kind: PhantomData }
     }

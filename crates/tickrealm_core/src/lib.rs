@@ -64,16 +64,15 @@ use bevy::{prelude::*, time::TimePlugin};
 
 pub use crate::{
     home::user_folder,
-    id::with_id_resolver,
     launch::{LaunchError, launch},
     needs::Needs,
     phase::{FrameStart, GameTick},
     prelude::*,
     random::Dice,
     registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
-    text::composed,
-    transforms::propagate_transforms,
 };
+#[doc(hidden)]
+pub use crate::{text::composed, transforms::propagate_transforms};
 
 /// What most plugins need.
 pub mod prelude {
@@ -83,7 +82,13 @@ pub mod prelude {
         clock::{Clocks, CurrentTick, Paused},
         command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
         dormancy::{Dormancy, NearPlayers, Tireless},
-        entity::*,
+        entity::{
+            Belonging, ChosenViewers, Combatant, DataValue, Departing, Despawned, Disturbed,
+            EntityId, EntityIndex, EntityUuid, Gesture, GroundItem, Headstone, Health, InCombat,
+            InTransit, Interactable, Interrupted, KeyValues, Level, Levels, LocalPlayer, Location,
+            Mob, Model, Npc, Orphaned, Owner, Player, Private, Prop, Remark, RemotePlayer,
+            ResourceNode, Resumed, Retire, Scenery, Skill, Spawned, Visual,
+        },
         id::{ContentKind, Id},
         motion::Motion,
         phase::{Phase, TickStage},
@@ -99,10 +104,14 @@ pub mod prelude {
     };
 }
 
-/// Declarations with their types erased, for the crates that carry them over a link or to a save.
+/// Declarations with their types erased, for the crates that carry them over a link or to a save. Any
+/// release may change them.
+#[doc(hidden)]
 pub mod wire {
     pub use crate::{
         action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions, PromptActions},
+        entity::EntityNames,
+        id::with_id_resolver,
         launch::relaunch,
         replicate::{
             ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
@@ -115,11 +124,26 @@ pub mod wire {
 
 /// Adds phases, clocks, the registry and entity bookkeeping. Every other plugin of the suite needs it.
 #[derive(Debug, Default)]
+#[non_exhaustive]
 pub struct CorePlugin {
-    /// The rates at which the world runs.
+    /// The rates at which the world runs, unless its content sets them.
     pub clocks: Clocks,
     /// Seeds every random stream. The same seed and the same actions give the same world.
     pub seed: u64,
+}
+
+impl CorePlugin {
+    /// Sets the [`clocks`](Self::clocks).
+    #[must_use]
+    pub fn with_clocks(self, clocks: Clocks) -> Self {
+        Self { clocks, ..self }
+    }
+
+    /// Sets the [`seed`](Self::seed).
+    #[must_use]
+    pub fn with_seed(self, seed: u64) -> Self {
+        Self { seed, ..self }
+    }
 }
 
 impl Plugin for CorePlugin {

@@ -11,6 +11,7 @@ use crate::{DeclareSystem, SystemSpec};
 /// A set orders systems only within one schedule, so give the phase to a
 /// [`SystemSpec`](crate::SystemSpec), which picks the schedule.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
 pub enum Phase {
     /// Devices become actions. In [`FrameStart`].
     Input,

@@ -192,11 +192,13 @@ impl Outbox {
     }
 
     /// Whether nothing waits.
+    #[doc(hidden)]
     pub fn is_empty(&self) -> bool {
         self.waiting.as_ref().is_none_or(Vec::is_empty)
     }
 
     /// Takes what waits. Until a link first calls this, messages are dropped.
+    #[doc(hidden)]
     pub fn drain(&mut self) -> Vec<EncodedMessage> {
         self.waiting.replace(Vec::new()).unwrap_or_default()
     }

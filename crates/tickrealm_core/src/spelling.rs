@@ -2,7 +2,7 @@
 
 use std::{cell::RefCell, sync::Arc};
 
-use crate::EntityNames;
+use crate::entity::EntityNames;
 
 /// Turns the handles of content into the ids that files use, and back.
 pub trait ContentNames: Send + Sync {
@@ -52,8 +52,9 @@ pub mod deadline {
     use super::Spelling;
 
     /// The types that can hold a tick.
+    #[doc(hidden)]
     pub trait Ticks {
-        #[doc(hidden)]
+        /// It, `shift` ticks later.
         fn shifted(self, shift: i64) -> Self;
     }
 

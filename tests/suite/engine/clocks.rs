@@ -36,6 +36,14 @@ fn the_rates_can_be_changed_while_running() {
     assert_eq!((Log::take(app.world()).len(), now(&app)), (10, 5));
 }
 
+#[test]
+fn the_count_of_ticks_stops_at_its_highest() {
+    let mut app = bare(|_| {});
+    app.insert_resource(CurrentTick(u64::MAX - 1));
+    ticks(&mut app, 3);
+    assert_eq!(now(&app), u64::MAX);
+}
+
 /// Changes in every frame of the server.
 #[derive(Component, Clone, Copy, PartialEq, Serialize, Deserialize)]
 struct Counter(u32);

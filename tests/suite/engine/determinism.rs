@@ -24,7 +24,7 @@ fn bustle() -> ContentSource {
 
 fn in_the_usual_order(seed: u64) -> Harness {
     Harness::new(move |app| {
-        app.add_plugins(rules(bustle()).set(CorePlugin { seed, ..default() }));
+        app.add_plugins(rules(bustle()).set(CorePlugin::default().with_seed(seed)));
     })
 }
 
@@ -59,7 +59,7 @@ fn the_order_of_plugins_changes_nothing() {
             SkillsPlugin,
         ))
         .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(bustle())))
-        .add_plugins(CorePlugin { seed: 7, ..default() });
+        .add_plugins(CorePlugin::default().with_seed(7));
     });
     assert_eq!(hash_of(backwards, 1), hash_of(in_the_usual_order(7), 1));
 }

@@ -1,4 +1,5 @@
 use bevy::ecs::query::QueryFilter;
+use tickrealm::core::wire::{DeclaredState, Storage};
 
 use super::*;
 
@@ -48,6 +49,19 @@ fn an_id_finds_its_entity_and_is_never_used_again() {
     steps(&mut app, 0);
     app.world_mut().spawn(Prop);
     assert_eq!(found(app.world()), [None; 2]);
+}
+
+#[test]
+fn entities_are_born_whatever_count_of_births_a_save_holds() {
+    let mut app = bare(|_| {});
+    let world = app.world_mut();
+    let births = world.resource::<DeclaredState>().get("core.births").unwrap().clone();
+    let Storage::Resource { insert, .. } = births.storage else { panic!("it is a resource") };
+    insert(world, &births.from_text(1, &u64::MAX.to_string()).unwrap()).unwrap();
+
+    let first = world.spawn(Prop).id();
+    let second = world.spawn(Prop).id();
+    assert_ne!(EntityId::of(world, first), EntityId::of(world, second));
 }
 
 #[test]

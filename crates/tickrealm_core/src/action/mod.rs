@@ -82,6 +82,8 @@ impl Default for ActionLimits {
 pub trait DeclareAction {
     /// Lets clients send `A` with [`Act::act`]. The server calls `handler` in [`TickStage::Actions`],
     /// and tells the player of a refusal.
+    ///
+    /// `A` must not be a type that holds itself: nothing limits how deeply a client may nest it.
     fn declare_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
         &mut self,
         name: &'static str,

@@ -143,6 +143,7 @@ pub struct EntityIndex {
 
 impl EntityIndex {
     /// An empty one. To give a world an identity, insert this before it has any entity with an id.
+    #[doc(hidden)]
     pub fn new(names: EntityNames) -> Self {
         Self { names, by_id: default(), by_uuid: default() }
     }
@@ -164,6 +165,7 @@ impl EntityIndex {
     }
 
     /// The world's numbers and UUIDs.
+    #[doc(hidden)]
     pub fn names(&self) -> &EntityNames {
         &self.names
     }
@@ -192,8 +194,9 @@ fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
         id = world.resource::<EntityIndex>().names.id(uuid);
     } else if id == EntityId::default() {
         let mut births = world.resource_mut::<Births>();
-        id.0 = 2 * births.0 + 1 + if role == Role::Client { FIRST_LOCAL_ID } else { 0 };
-        births.0 += 1;
+        // A damaged save may hold any count.
+        id.0 = births.0.wrapping_mul(2) | 1 | if role == Role::Client { FIRST_LOCAL_ID } else { 0 };
+        births.0 = births.0.wrapping_add(1);
     }
     let mut index = world.resource_mut::<EntityIndex>();
     index.by_id.insert(id, entity);

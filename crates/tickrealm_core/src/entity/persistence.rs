@@ -24,9 +24,17 @@ pub struct Belonging;
 
 /// A [`Belonging`] came with its owner from a world that is no more. It is retired after this.
 #[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Orphaned {
     /// The belonging.
     pub entity: Entity,
     /// Its owner.
     pub owner: Entity,
+}
+
+impl Orphaned {
+    /// `entity` came with `owner`.
+    pub fn new(entity: Entity, owner: Entity) -> Self {
+        Self { entity, owner }
+    }
 }

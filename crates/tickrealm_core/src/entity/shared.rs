@@ -107,6 +107,7 @@ pub struct Visual(pub Id<Model>);
 
 /// Tells viewers that an actor did something worth animating.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Gesture {
     /// Who did it.
     pub actor: EntityId,
@@ -115,20 +116,33 @@ pub struct Gesture {
 }
 
 impl Gesture {
+    /// `actor` does `name`.
+    pub fn new(actor: EntityId, name: impl Into<Cow<'static, str>>) -> Self {
+        Self { actor, name: name.into() }
+    }
+
     /// Shows everyone who sees `actor` that it does `name`.
     pub fn show(world: &mut World, actor: Entity, name: &'static str) {
-        let gesture = Self { actor: EntityId::of(world, actor), name: name.into() };
+        let gesture = Self::new(EntityId::of(world, actor), name);
         world.resource_mut::<Outbox>().to_viewers(actor, gesture);
     }
 }
 
 /// Tells viewers that something other than a player spoke aloud.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Remark {
     /// Who spoke.
     pub speaker: EntityId,
     /// What they said.
     pub text: String,
+}
+
+impl Remark {
+    /// `speaker` says `text`.
+    pub fn new(speaker: EntityId, text: impl Into<String>) -> Self {
+        Self { speaker, text: text.into() }
+    }
 }
 
 /// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.

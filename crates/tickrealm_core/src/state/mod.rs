@@ -17,6 +17,9 @@ use crate::{Audience, LaunchError, Replicate, launch::DeclaredTwice};
 ///
 /// State refers to entities by [`EntityId`](crate::EntityId) and keeps its collections in a fixed order,
 /// so it holds no `Entity` and no `HashMap`. Give a field that is added later `#[serde(default)]`.
+///
+/// It passes through postcard and RON. The first rules out serde's `flatten`, `tag`, `untagged` and
+/// `skip_serializing_if`, and the second 128-bit numbers.
 pub trait DeclareState {
     /// The component `C` is state, on every entity that has an [`EntityId`](crate::EntityId).
     fn declare_state<C: Component + Serialize + DeserializeOwned>(
