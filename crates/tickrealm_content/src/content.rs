@@ -62,6 +62,7 @@ impl Content {
     }
 
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).
+    #[doc(hidden)]
     pub fn public_text(&self) -> &str {
         &self.public_text
     }

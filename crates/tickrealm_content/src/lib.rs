@@ -73,14 +73,14 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use tickrealm_core::{LaunchError, Needs, prelude::*};
 
+#[doc(hidden)]
 pub use crate::{
-    encoding::decode_text,
-    error::ContentError,
-    load::load_public,
-    logic::WordError,
-    mention::Mention,
-    names::SavedNames,
+    encoding::decode_text, load::load_public, logic::WordError, names::SavedNames,
     optional::OptionalPlugins,
+};
+pub use crate::{
+    error::ContentError,
+    mention::Mention,
     prelude::*,
     reload::reload,
     review::{Review, review},

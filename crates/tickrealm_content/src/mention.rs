@@ -3,6 +3,8 @@
 
 use tickrealm_core::prelude::*;
 
+use crate::span::in_word;
+
 /// One place where content writes `word(…)` or `word: …`.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -68,7 +70,6 @@ fn unquoted(token: &str) -> Option<&str> {
 
 /// Names, quoted text and single marks, without space and comments.
 fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    let in_name = |c: char| c.is_alphanumeric() || c == '_';
     let all = std::iter::from_fn(move || {
         rest = rest.trim_start();
         let length = match rest.chars().next()? {
@@ -83,7 +84,7 @@ fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
                 });
                 end.map(|at| at + 2)
             }
-            first if in_name(first) => rest.find(|c| !in_name(c)),
+            first if in_word(first) => rest.find(|c| !in_word(c)),
             mark => Some(mark.len_utf8()),
         };
         let token;

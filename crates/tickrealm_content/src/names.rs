@@ -44,6 +44,7 @@ impl Settings for Renames {
 
 impl Content {
     /// The ids that are defined, for a [`Spelling`](tickrealm_core::wire::Spelling).
+    #[doc(hidden)]
     pub fn names(&self) -> Arc<dyn ContentNames> {
         self.tables.clone()
     }

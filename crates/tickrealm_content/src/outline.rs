@@ -8,7 +8,10 @@ use serde::{
     de::{IgnoredAny, MapAccess, Visitor},
 };
 
-use crate::{error::Fault, span::stretch};
+use crate::{
+    error::Fault,
+    span::{in_word, stretch},
+};
 
 /// Counted in the parser's own steps, of which a level of brackets takes up to two.
 const RECURSION_LIMIT: usize = 64;
@@ -44,9 +47,14 @@ pub(crate) fn read<'a, T>(
         .map_err(|error| (error, text.len() - parser.remainder().len()))
 }
 
+/// What follows the space and comments at the start of `text`.
+pub(crate) fn skip_blank(text: &str) -> &str {
+    ron::Deserializer::from_str(text).map_or(text, |parser| parser.remainder())
+}
+
 /// Whether `text` holds only space and comments.
 pub(crate) fn is_blank(text: &str) -> bool {
-    read(text, |_| Ok(())).is_ok()
+    skip_blank(text).is_empty()
 }
 
 /// The parts of `(key: value, …)`.
@@ -66,8 +74,8 @@ pub(crate) fn entries(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
 
 /// The parts of a struct, variant, map or list. Anything else has none.
 pub(crate) fn parts(text: &str) -> Vec<Part<'_>> {
-    let unnamed = text.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_');
-    match unnamed.trim_start().chars().next() {
+    let unnamed = text.trim_start_matches(in_word);
+    match skip_blank(unnamed).chars().next() {
         Some('(') => fields(unnamed).unwrap_or_default(),
         Some('{') => entries(unnamed).unwrap_or_default(),
         Some('[') => read(unnamed, |parser| Vec::<&RawValue>::deserialize(parser))
@@ -87,12 +95,19 @@ fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
 /// A raw value without the space and comments around it.
 pub(crate) fn bare(raw: &RawValue) -> &str {
     let text = raw.get_ron();
-    let uncommented = |parser: &mut ron::Deserializer<'_>| {
-        let start = text.len() - parser.remainder().len();
-        IgnoredAny::deserialize(&mut *parser)?;
-        Ok(&text[start..text.len() - parser.remainder().len()])
+    if !text.contains('/') {
+        return text.trim();
+    }
+    let text = skip_blank(text);
+    let unnamed = text.trim_start_matches(in_word);
+    // After a lone name the parser takes in the comments too, as it looks for a bracket.
+    let rest = if is_blank(unnamed) {
+        unnamed
+    } else {
+        read(text, |parser| IgnoredAny::deserialize(&mut *parser).map(|_| parser.remainder()))
+            .unwrap_or_default()
     };
-    if text.contains('/') { read(text, uncommented).unwrap_or(text).trim() } else { text.trim() }
+    text[..text.len() - rest.len()].trim()
 }
 
 fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {

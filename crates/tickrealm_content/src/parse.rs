@@ -5,7 +5,7 @@ use std::{any::Any, cell::RefCell, collections::BTreeSet, ops::Range, rc::Rc, sy
 
 use ron::error::Error;
 use serde::de::DeserializeOwned;
-use tickrealm_core::{composed, with_id_resolver};
+use tickrealm_core::{composed, wire::with_id_resolver};
 
 use crate::{
     error::{Fault, closest},
@@ -144,12 +144,8 @@ fn innermost_part<'a>(text: &'a str, at: usize, error: &Error) -> Option<Part<'a
 
 /// Overwrites a part, and the comma after it, with spaces.
 fn blank(text: &mut String, part: Range<usize>) {
-    let rest = &text[part.end..];
-    let comma = rest
-        .match_indices([',', ')', ']', '}'])
-        .find(|(at, _)| outline::is_blank(&rest[..*at]))
-        .filter(|(_, found)| *found == ",");
-    let end = comma.map_or(part.end, |(at, _)| part.end + at + 1);
+    let past_comma = outline::skip_blank(&text[part.end..]).strip_prefix(',');
+    let end = past_comma.map_or(part.end, |rest| text.len() - rest.len());
     text.replace_range(part.start..end, &" ".repeat(end - part.start));
 }
 

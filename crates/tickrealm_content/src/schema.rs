@@ -61,12 +61,21 @@ pub trait TextFile: ContentKind + Sized + Send + Sync {
 }
 
 /// What is wrong in a [`TextFile`].
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{message}")]
+#[non_exhaustive]
 pub struct TextFault {
     /// The line and the column, both from 1.
     pub at: (usize, usize),
     /// In words.
     pub message: String,
+}
+
+impl TextFault {
+    /// `message`, at a line and a column.
+    pub fn new(at: (usize, usize), message: impl Into<String>) -> Self {
+        Self { at, message: message.into() }
+    }
 }
 
 /// Declares what content files may hold.
@@ -103,6 +112,7 @@ pub(crate) const SETTINGS_GROUP: &str = "settings";
 
 #[derive(Resource, Clone, Default)]
 pub(crate) struct Schema {
+    kinds: BTreeMap<&'static str, TypeId>,
     pub(crate) groups: BTreeMap<&'static str, Group>,
     /// Sorted by kind and keys, whatever the order of plugins.
     pub(crate) sections: Vec<SectionSchema>,
@@ -162,16 +172,18 @@ enum SchemaError {
     Taken { key: &'static str, within: String },
     #[error("`{0}` must be a struct with named fields to be declared with `declare_fields`")]
     NoFields(&'static str),
+    #[error("two kinds of content are named `{0}`")]
+    SharedKindName(&'static str),
 }
 
 impl DeclareContent for App {
     fn declare_content<K: ContentKind>(&mut self, group: &'static str) -> &mut Self {
-        add_group(self, group, K::NAME, None)
+        add_group::<K>(self, group, None)
     }
 
     fn declare_blueprints<M: Component + Default>(&mut self, group: &'static str) -> &mut Self {
         let mark = |entity: &mut EntityWorldMut| _ = entity.insert(M::default());
-        add_group(self, group, Blueprint::NAME, Some(mark))
+        add_group::<Blueprint>(self, group, Some(mark))
     }
 
     fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self {
@@ -188,6 +200,7 @@ impl DeclareContent for App {
     }
 
     fn declare_text_files<F: TextFile>(&mut self) -> &mut Self {
+        add_kind::<F>(self);
         let files = TextFileSchema {
             kind: F::NAME,
             type_id: TypeId::of::<F>(),
@@ -245,12 +258,21 @@ fn typed<T: 'static>(parsed: &Parsed) -> &T {
     parsed.downcast_ref().expect("its own parser made it")
 }
 
-fn add_group<'a>(
+/// Two kinds of one name would share their ids.
+fn add_kind<K: ContentKind>(app: &mut App) {
+    let own = TypeId::of::<K>();
+    if schema(app).kinds.insert(K::NAME, own).is_some_and(|other| other != own) {
+        LaunchError::raise(app.world_mut(), SchemaError::SharedKindName(K::NAME));
+    }
+}
+
+fn add_group<'a, K: ContentKind>(
     app: &'a mut App,
     key: &'static str,
-    kind: &'static str,
     mark: Option<fn(&mut EntityWorldMut)>,
 ) -> &'a mut App {
+    add_kind::<K>(app);
+    let kind = K::NAME;
     if schema(app).groups.insert(key, Group { kind, mark }).is_some() || key == SETTINGS_GROUP {
         taken(app, key, "files".to_owned());
     }

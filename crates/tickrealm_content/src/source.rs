@@ -70,6 +70,7 @@ impl ContentSource {
     }
 
     /// The contents of the file whose id is `path`, if this source has it.
+    #[doc(hidden)]
     pub fn media(&self, path: &str) -> Option<Vec<u8>> {
         let held = self.files.iter().find(|(name, _)| id_of(Path::new(name)) == path);
         // The path may come from a server.

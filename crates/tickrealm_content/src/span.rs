@@ -1,5 +1,10 @@
 use std::ops::Range;
 
+/// Whether `character` can be part of a name.
+pub(crate) fn in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
 /// Where `inner` lies in `outer`, if it is a slice of it.
 pub(crate) fn range_in(outer: &str, inner: &str) -> Option<Range<usize>> {
     let start = inner.as_ptr().addr().checked_sub(outer.as_ptr().addr())?;
@@ -20,13 +25,12 @@ pub(crate) fn word_at(text: &str, (line, column): (usize, usize)) -> &str {
     let line = text.lines().nth(line.saturating_sub(1)).unwrap_or(&text[text.len()..]);
     let start = line.char_indices().nth(column.saturating_sub(1)).map_or(line.len(), |it| it.0);
     let rest = &line[start..];
-    let end = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+    let end = rest.find(|c| !in_word(c)).unwrap_or(rest.len());
     &rest[..end.max(rest.ceil_char_boundary(1))]
 }
 
 /// The first place where `word` stands alone in `text`.
 pub(crate) fn find_word<'a>(text: &'a str, word: &str) -> Option<&'a str> {
-    let in_word = |c: char| c.is_alphanumeric() || c == '_';
     text.match_indices(word)
         .find(|(at, _)| {
             !text[..*at].ends_with(in_word) && !text[at + word.len()..].starts_with(in_word)

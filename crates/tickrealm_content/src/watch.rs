@@ -93,5 +93,5 @@ fn one_line(ContentError { file, line, message, help, .. }: &ContentError) -> St
         0 => format!("{file} {message}"),
         _ => format!("{file}:{line}: {message}; {help}"),
     };
-    printable(&text).to_string()
+    printable(&text)
 }

@@ -216,3 +216,33 @@ fn nesting_over_the_limit_is_refused() {
         assert_eq!(error.message, "nested deeper than the limit of 32 steps");
     }
 }
+
+#[test]
+fn a_comma_in_a_comment_after_the_last_field() {
+    let (game, ada) = TestGame::start(
+        r#"(items: {"nail": (
+            name: "Nail",
+            value: 3 // Cheap, and plentiful.
+        )})"#,
+    );
+    let content = game.client(ada).resource::<Content>();
+    assert_eq!(content.get::<Item>(game.id("nail")).unwrap().value, 3);
+}
+
+#[test]
+fn a_comment_after_a_lone_name() {
+    let (game, ada) = TestGame::start(
+        r#"(
+            props: {"fence": (
+                name: "Fence",
+                blocks: Walking // Arrows pass.
+            )},
+            triggers: {"greeting": (on: Join, when: [Flag("rich")], then: [
+                Tell /* only them */ ("Hello."),
+                OpenBank // At once.
+            ])},
+        )"#,
+    );
+    let content = game.client(ada).resource::<Content>();
+    assert_eq!(content.get::<Blueprint>(game.id("fence")).unwrap().name, "Fence");
+}

@@ -29,6 +29,7 @@ impl Content {
     }
 
     /// The condition `name`. Its `arguments` are its fields in order, or one map of them.
+    #[doc(hidden)]
     pub fn condition(
         &self,
         name: &str,
@@ -38,6 +39,7 @@ impl Content {
     }
 
     /// The effect `name`. Its `arguments` are its fields in order, or one map of them.
+    #[doc(hidden)]
     pub fn effect(&self, name: &str, arguments: &[Value]) -> Result<Arc<dyn Effect>, WordError> {
         self.word(&self.schema.vocabulary.effects, name, arguments)
     }

@@ -95,7 +95,7 @@ struct Say(String);
 impl Effect for Say {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let speaker = plan.subject().id();
-        let remark = Remark { speaker: EntityId::of(plan.world(), speaker), text: self.0.clone() };
+        let remark = Remark::new(EntityId::of(plan.world(), speaker), self.0.clone());
         plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(speaker, remark));
         Ok(())
     }

@@ -99,7 +99,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
     readers: fn(&Vocabulary) -> &Readers<T>,
 ) -> Result<Word<T>, D::Error> {
     let text = outline::bare(<&RawValue>::deserialize(deserializer)?);
-    let name = text.split('(').next().unwrap_or(text).trim();
+    let name = text.split(['(', '/']).next().unwrap_or(text).trim();
     let read = IN_USE.with_borrow(|words| {
         readers(words).get(name).map(|it| it.text.clone()).ok_or_else(|| {
             let known: Vec<_> = readers(words).keys().copied().collect();
