@@ -1,3 +1,5 @@
+use std::{error::Error, fmt};
+
 use serde::{Deserialize, Serialize};
 
 /// A colour in sRGB. Content writes it `"#rrggbb"`.
@@ -12,13 +14,26 @@ impl Default for Rgb {
     }
 }
 
+/// Text that is no [`Rgb`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ParseRgbError;
+
+impl fmt::Display for ParseRgbError {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("a colour is written \"#rrggbb\"")
+    }
+}
+
+impl Error for ParseRgbError {}
+
 impl TryFrom<String> for Rgb {
-    type Error = &'static str;
+    type Error = ParseRgbError;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         let digits = text.strip_prefix('#').filter(|it| it.len() == 6 && !it.starts_with('+'));
         let value = digits.and_then(|digits| u32::from_str_radix(digits, 16).ok());
-        let [_, rgb @ ..] = value.ok_or("a colour is written \"#rrggbb\"")?.to_be_bytes();
+        let [_, rgb @ ..] = value.ok_or(ParseRgbError)?.to_be_bytes();
         Ok(Self(rgb))
     }
 }

@@ -1,6 +1,7 @@
-//! How a game looks, as content: models, ground, roofs, particles, light and players' appearance.
+//! How a game looks and sounds, as content: models, ground, roofs, particles, light, players' appearance and
+//! [`sound`].
 //!
-//! It draws nothing, so a server with no GPU can check this content and pass it on to clients.
+//! It draws and plays nothing, so a server with no GPU can check this content and pass it on to clients.
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -42,6 +43,7 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_items::prelude::*;
 
 pub use crate::{
+    color::ParseRgbError,
     lighting::Mood,
     model::{Emitter, Fittings, GltfMapping, ModelLight, Socket},
     particles::Particles,
@@ -82,11 +84,19 @@ impl Plugin for ArtPlugin {
 
 /// On a client, an animation has come to a moment that sound and effects keep time with.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Cue {
     /// Whose animation.
     pub entity: Entity,
     /// `"step"` as a foot lands, or the name of a [`Gesture`] as its blow falls.
     pub name: Cow<'static, str>,
+}
+
+impl Cue {
+    /// The animation of `entity` has come to the moment `name`.
+    pub fn new(entity: Entity, name: impl Into<Cow<'static, str>>) -> Self {
+        Self { entity, name: name.into() }
+    }
 }
 
 /// How an item looks on the ground, in the hand and as an icon.

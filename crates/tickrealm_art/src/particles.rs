@@ -57,7 +57,7 @@ impl Particles {
 }
 
 impl ContentKind for Particles {
-    const NAME: &str = "kind of particle";
+    const NAME: &str = "particle";
 }
 
 impl Section for Particles {

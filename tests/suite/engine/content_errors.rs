@@ -109,3 +109,31 @@ fn a_huge_or_garbled_file_is_refused_by_name() {
     ];
     assert_eq!(said, expected);
 }
+
+#[test]
+fn a_tune_of_endless_notes_is_refused_without_counting_them_all() {
+    let (chord, rests) = (["C4"; 4_000].join("+"), "r:64 ".repeat(30));
+    let quick = format!(r#"(instrument: "beep", notes: "{chord}:0.125", beat: 0.125),"#).repeat(15);
+    let error = only_error(&format!(
+        r#"(sounds: {{
+            "beep": (layers: [()]),
+            "din": (tempo: 400, parts: [{quick} (instrument: "beep", notes: "C4 {rests}")]),
+        }})"#
+    ));
+    assert!(error.message.contains("laid end to end"), "{}", error.message);
+}
+
+#[test]
+fn two_kinds_of_one_name_stop_the_launch() {
+    enum Trinket {}
+
+    impl ContentKind for Trinket {
+        const NAME: &'static str = "item";
+    }
+
+    let launched = Harness::try_new(|app| {
+        app.add_plugins(rules(field(""))).declare_content::<Trinket>("trinkets");
+    });
+    let error = launched.err().unwrap().to_string();
+    assert!(error.contains("two kinds of content are named `item`"), "{error}");
+}

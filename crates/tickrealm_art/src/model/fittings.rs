@@ -52,6 +52,7 @@ pub struct GltfMapping {
 
 impl GltfMapping {
     /// The path in the game's folder of what the file at `path` calls `relative`.
+    #[doc(hidden)]
     pub fn resolve(path: &str, relative: &str) -> String {
         let mut names: Vec<_> = path.split('/').collect();
         names.pop();

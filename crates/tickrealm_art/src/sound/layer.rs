@@ -81,6 +81,7 @@ pub enum Wave {
 
 /// Keeps some of a [`Layer`], by a frequency in hertz.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[non_exhaustive]
 pub enum Filter {
     /// What is below it.
     Low(f32),

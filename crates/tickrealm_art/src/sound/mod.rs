@@ -19,7 +19,9 @@ const MOST_SECONDS: f32 = 300.0;
 const MOST_LAYERS: usize = 32;
 const MOST_PARTS: usize = 16;
 /// Of all strokes, laid end to end. It bounds the time that a client takes to make a sound.
-const MOST_STROKE_SECONDS: f32 = 10_000.0;
+const MOST_STROKE_SECONDS: f64 = 10_000.0;
+/// The shortest attack and decay.
+const LEAST_STROKE_SECONDS: f32 = 0.002;
 
 /// A recording, layers of waves, or a tune.
 #[derive(Clone, Debug, Deserialize)]
@@ -74,24 +76,32 @@ impl Sound {
     }
 
     fn check_length(&self, check: &mut Check) {
-        let content = check.content();
-        let strokes = |layers: &[Layer], held: f32| {
-            layers.iter().map(|it| f32::from(it.times) * it.stroke_seconds(held)).sum::<f32>()
-        };
-        let of_part = |part: &Part| {
-            let layers = &content.get::<Self>(part.instrument)?.layers;
-            let notes = part.played_for(self.beats());
-            Some(notes.map(|it| strokes(layers, it.beats * self.beat_seconds())).sum::<f32>())
-        };
         let ends = self.layers.iter().map(|it| it.end_seconds(0.0));
         if ends.fold(self.beats() * self.beat_seconds(), f32::max) > MOST_SECONDS {
             check.fail("tempo", format!("a sound may last at most {MOST_SECONDS} seconds"));
-        } else if strokes(&self.layers, 0.0) + self.parts.iter().filter_map(of_part).sum::<f32>()
-            > MOST_STROKE_SECONDS
-        {
+        } else if self.has_too_many_strokes(check.content()) {
             let limit = format!("{MOST_STROKE_SECONDS} seconds");
             check.fail("parts", format!("its strokes, laid end to end, come to over {limit}"));
         }
+    }
+
+    /// It stops at the limit, since a few lines can ask for thousands of millions of notes.
+    fn has_too_many_strokes(&self, content: &Content) -> bool {
+        let mut total = 0.0_f64;
+        let mut passes_limit = |layers: &[Layer], held: f32| {
+            let each = layers.iter().map(|it| f32::from(it.times) * it.stroke_seconds(held));
+            total += f64::from(each.sum::<f32>().max(LEAST_STROKE_SECONDS));
+            total > MOST_STROKE_SECONDS
+        };
+        let beats = self.beats();
+        passes_limit(&self.layers, 0.0)
+            || self.parts.iter().any(|part| {
+                content.get::<Self>(part.instrument).is_some_and(|instrument| {
+                    part.played_for(beats).any(|note| {
+                        passes_limit(&instrument.layers, note.beats * self.beat_seconds())
+                    })
+                })
+            })
     }
 }
 
@@ -135,11 +145,19 @@ fn is_recording(file: &[u8]) -> bool {
 
 /// Plays a sound once. A client may write it, and a server may send it through the `Outbox`.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct PlaySound {
     /// Which.
     pub sound: Id<Sound>,
     /// Where it comes from. With none it is a sound of the interface.
     pub at: Option<EntityId>,
+}
+
+impl PlaySound {
+    /// `sound`, from the entity `at` or else from the interface.
+    pub fn new(sound: Id<Sound>, at: Option<EntityId>) -> Self {
+        Self { sound, at }
+    }
 }
 
 #[derive(Deserialize)]
@@ -148,7 +166,7 @@ struct SoundOff(Id<Sound>);
 
 impl Effect for SoundOff {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let message = PlaySound { sound: self.0, at: plan.subject().get().copied() };
+        let message = PlaySound::new(self.0, plan.subject().get().copied());
         let entity = plan.subject().id();
         plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(entity, message));
         Ok(())

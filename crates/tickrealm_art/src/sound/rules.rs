@@ -67,6 +67,7 @@ pub struct SoundRule {
 
 impl SoundRule {
     /// Higher for a rule that asks more. Who it happens to counts for more than where.
+    #[doc(hidden)]
     pub fn rank(&self) -> (usize, bool) {
         let (by, at, grounds) = (self.by.len(), self.at.len(), self.grounds.len());
         let lists = [by, at, grounds, self.projectiles.len(), self.items.len()];
@@ -121,6 +122,7 @@ impl Section for SoundSource {
 
 /// A part of the day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[non_exhaustive]
 pub enum Daytime {
     /// The sun is up.
     Day,

@@ -1,6 +1,6 @@
 use std::ops::RangeInclusive;
 
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
@@ -48,17 +48,20 @@ pub struct Note {
 }
 
 /// Notes as content writes them: `"C4 E4:2 | r:0.5 F#3+A3+D4"`.
-#[derive(Clone, Debug, Deserialize)]
-#[serde(try_from = "String")]
+#[derive(Clone, Debug)]
 pub struct Notes {
     notes: Vec<Note>,
     length: f32,
 }
 
-impl TryFrom<String> for Notes {
-    type Error = String;
+impl<'de> Deserialize<'de> for Notes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::parse(&String::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
 
-    fn try_from(text: String) -> Result<Self, String> {
+impl Notes {
+    fn parse(text: &str) -> Result<Self, String> {
         let (mut notes, mut start) = (Vec::new(), 0.0);
         for word in text.split_whitespace().filter(|&it| it != "|") {
             let fault = |rule: &str| format!("`{}` {rule}", word.escape_debug());
