@@ -32,13 +32,11 @@ impl Admin {
             &self.name,
             Credentials::Password(home::ask_password("Password: ")?),
         )?;
-        let (typed, lines) = mpsc::sync_channel(1);
+        let (typed, lines) = mpsc::sync_channel::<io::Result<String>>(1);
         if self.command.is_empty() {
-            thread::spawn(move || {
-                io::stdin().lines().map_while(io::Result::ok).try_for_each(|line| typed.send(line))
-            });
+            thread::spawn(move || io::stdin().lines().try_for_each(|line| typed.send(line)));
         } else {
-            typed.send(self.command.join(" "))?;
+            typed.send(Ok(self.command.join(" ")))?;
             drop(typed);
         }
 
@@ -49,9 +47,10 @@ impl Admin {
                 line => Some(line.ok()),
             }
         })? {
-            if !line.trim().is_empty() {
-                failures +=
-                    u32::from(!run_command(&mut client, line.trim().trim_start_matches('/'))?);
+            let line = line.map_err(|error| format!("standard input: {error}"))?;
+            let line = line.trim_start_matches('\u{FEFF}').trim();
+            if !line.is_empty() {
+                failures += u32::from(!run_command(&mut client, line.trim_start_matches('/'))?);
             }
         }
         if failures == 0 {

@@ -1,13 +1,9 @@
-use std::{
-    env,
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{env, path::PathBuf};
 
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::{Command, Result};
+use crate::{Command, Result, output::print};
 
 #[derive(clap::Args)]
 pub(crate) struct Completions {
@@ -22,6 +18,6 @@ impl Completions {
         // Gathered first, since `generate` panics at a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Command::command(), name, &mut script);
-        Ok(io::stdout().write_all(&script)?)
+        print(script)
     }
 }

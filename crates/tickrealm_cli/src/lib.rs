@@ -21,9 +21,11 @@ mod bots;
 mod check;
 mod completions;
 mod connect;
+mod gltf_file;
 mod home;
 mod import;
 mod new;
+mod output;
 mod picture;
 mod replay;
 mod saves;
@@ -32,17 +34,13 @@ mod simulate;
 #[cfg(feature = "window")]
 mod window;
 
-use std::{
-    error::Error,
-    io::{self, Write},
-    path::Path,
-    process::ExitCode,
-    sync::Arc,
-};
+use std::{error::Error, path::Path, process::ExitCode, sync::Arc};
 
 use bevy::prelude::App;
 use clap::Parser;
 use tickrealm::{net::SendThreads, prelude::*};
+
+use self::output::{remark, say, say_json};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -76,6 +74,9 @@ enum Command {
     Admin(admin::Admin),
     /// Draws a game's map, with its collision and spawns, as a PNG
     Map(picture::Picture),
+    /// Reads in a Tiled map, a glTF model or an exported save
+    #[command(subcommand)]
+    Import(import::Import),
     #[command(flatten)]
     Saves(saves::SaveCommand),
 }
@@ -116,6 +117,9 @@ impl Maker {
 
 /// Runs the subcommand that the program's arguments name. `add_plugins` sets up each server world and each
 /// client, and is given the content that the user asked for.
+///
+/// It returns success, or prints an error and returns 1. After `--help` or `--version` it exits the process
+/// with 0, and after arguments that it cannot read with 2.
 pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static) -> ExitCode {
     let maker = Maker(Arc::new(add_plugins));
     let outcome = match Command::parse() {
@@ -132,19 +136,11 @@ pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static
         Command::Bots(bots) => bots.run(&maker),
         Command::Agent(agent) => agent.run(&maker),
         Command::Admin(admin) => admin.run(&maker),
-        Command::Saves(command) => command.run(&maker),
+        Command::Import(import) => import.run(&maker),
+        Command::Saves(command) => command.run(),
         Command::Map(picture) => picture.run(&maker),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
-        return ExitCode::SUCCESS;
-    }
-    let lines: Vec<_> = error.to_string().lines().map(printable).collect();
-    eprintln!("error: {}", lines.join("\n"));
+    remark(&format!("error: {error}"));
     ExitCode::FAILURE
-}
-
-/// Prints one line that may hold other people's text.
-fn say(line: impl ToString) -> Result {
-    Ok(writeln!(io::stdout(), "{}", printable(&line.to_string()))?)
 }

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use tickrealm::online::{self, Replayed};
 
-use crate::{Maker, Result, say};
+use crate::{Maker, Result, say, say_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Replay {
@@ -31,7 +31,7 @@ impl Replay {
         for Replayed { world, first_tick, last_tick, hash, is_whole, .. } in runs {
             let hash = format!("{hash:016x}");
             if self.json {
-                say(
+                say_json(
                     json!({"world": world, "first_tick": first_tick, "last_tick": last_tick, "hash": hash, "whole": is_whole}),
                 )?;
             } else {

@@ -2,7 +2,7 @@
 
 use std::{
     fs,
-    io::{Read, Write},
+    io::Read,
     path::{Path, PathBuf},
 };
 
@@ -12,7 +12,7 @@ use tickrealm::{
     store::AccountChange,
 };
 
-use crate::{Maker, Result, home, import, say};
+use crate::{Result, home, output::print, say};
 
 const MOST_IMPORTED_BYTES: u64 = 2 << 30;
 
@@ -38,6 +38,7 @@ impl Db {
 pub(crate) enum SaveCommand {
     /// Makes an account an operator. This is how the first one is made
     Operator {
+        /// The account
         name: String,
         /// Takes the role away
         #[arg(long)]
@@ -47,18 +48,21 @@ pub(crate) enum SaveCommand {
     },
     /// Sets an account's password, making the account if need be
     Password {
+        /// The account. The password is asked for, or taken from `TICKREALM_PASSWORD`
         name: String,
         #[command(flatten)]
         db: Db,
     },
     /// Copies the whole database to a new file. Servers may keep running
     Backup {
+        /// A new file
         file: PathBuf,
         #[command(flatten)]
         db: Db,
     },
     /// Replaces the whole database with a backup. No server may be running
     Restore {
+        /// What `backup` wrote
         file: PathBuf,
         #[command(flatten)]
         db: Db,
@@ -67,6 +71,7 @@ pub(crate) enum SaveCommand {
     Export {
         /// A new file [default: standard output]
         file: Option<PathBuf>,
+        /// Which world
         #[arg(long, default_value = "main", value_name = "NAME")]
         world: String,
         /// Only this account's character
@@ -75,29 +80,32 @@ pub(crate) enum SaveCommand {
         #[command(flatten)]
         db: Db,
     },
-    /// Reads something in
-    #[command(subcommand)]
-    Import(Import),
 }
 
-#[derive(clap::Subcommand)]
-pub(crate) enum Import {
-    /// Adds a Tiled map to a game
-    Map(import::ImportMap),
-    /// Adds a glTF model to a game
-    Model(import::ImportModel),
-    /// Makes a new world, in a realm of its own, from an export
-    Save {
-        file: PathBuf,
-        #[arg(long, default_value = "main", value_name = "NAME")]
-        world: String,
-        #[command(flatten)]
-        db: Db,
-    },
+#[derive(clap::Args)]
+pub(crate) struct ImportSave {
+    /// What `export` wrote
+    file: PathBuf,
+    /// The new world
+    #[arg(long, default_value = "main", value_name = "NAME")]
+    world: String,
+    #[command(flatten)]
+    db: Db,
+}
+
+impl ImportSave {
+    pub(crate) fn run(self) -> Result {
+        let Self { file, world, db } = self;
+        let text = read_text(&file).map_err(|error| format!("{}: {error}", file.display()))?;
+        say(format!(
+            "Imported as the world {}.",
+            Store::create(&db.database()?)?.import(&text, &world)?.name
+        ))
+    }
 }
 
 impl SaveCommand {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self) -> Result {
         match self {
             Self::Operator { name, revoke, db } => {
                 let account =
@@ -119,16 +127,6 @@ impl SaveCommand {
             Self::Export { file, world, character, db } => {
                 write_new(file.as_deref(), &db.open()?.export(&world, character.as_deref())?)
             }
-            Self::Import(Import::Map(map)) => map.run(maker),
-            Self::Import(Import::Model(model)) => model.run(maker),
-            Self::Import(Import::Save { file, world, db }) => {
-                let text =
-                    read_text(&file).map_err(|error| format!("{}: {error}", file.display()))?;
-                say(format!(
-                    "Imported as the world {}.",
-                    Store::create(&db.database()?)?.import(&text, &world)?.name
-                ))
-            }
         }
     }
 }
@@ -146,7 +144,7 @@ fn set_password(name: &str, db: &Db) -> Result {
 
 fn write_new(path: Option<&Path>, text: &str) -> Result {
     match path {
-        None => Ok(writeln!(std::io::stdout(), "{text}")?),
+        None => print(text).and_then(|()| print("\n")),
         Some(path) if path.exists() => Err(format!("{} exists already", path.display()).into()),
         Some(path) => Ok(tickrealm::net::socket::create_secret(path, text)?),
     }

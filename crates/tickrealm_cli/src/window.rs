@@ -3,7 +3,7 @@ use std::{fs, path::PathBuf};
 use bevy::prelude::*;
 use tickrealm::{prelude::*, ui::LoginForm};
 
-use crate::{Maker, Result, connect::Connect, home};
+use crate::{Maker, Result, connect::Connect, home, remark};
 
 #[derive(clap::Args)]
 pub(crate) struct Play {
@@ -33,7 +33,7 @@ impl Play {
             Some(text) => text.parse()?,
             None => Database::sqlite(home::folder()?.join("saves").join(self.save_name()?)),
         };
-        eprintln!("Progress is kept in {database}.");
+        remark(&format!("Progress is kept in {database}."));
         show(
             SinglePlayerPlugin::new(maker.watching(self.folder.as_deref()))
                 .with_name(self.name)

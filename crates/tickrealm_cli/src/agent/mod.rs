@@ -3,7 +3,7 @@
 mod view;
 
 use std::{
-    io::{self, BufRead, Read},
+    io::{self, BufRead, ErrorKind, Read, Write},
     sync::mpsc::{self, SyncSender, TryRecvError},
     thread,
     time::{Duration, Instant},
@@ -21,7 +21,7 @@ use tickrealm::{
 use crate::{
     Maker, Result,
     connect::{Connect, PATIENCE},
-    say,
+    output::json_line,
 };
 
 const LONGEST_LINE: usize = 16 << 10;
@@ -89,8 +89,19 @@ fn send(world: &mut World, line: &[u8]) -> std::result::Result<u32, String> {
     Ok(world.resource_mut::<OutgoingActions>().push(name, bytes))
 }
 
+fn emit(line: Value) -> Result {
+    Ok(io::stdout().write_all(json_line(line)?.as_bytes())?)
+}
+
 impl Agent {
     pub(crate) fn run(self, maker: &Maker) -> Result {
+        let Err(error) = self.play(maker) else { return Ok(()) };
+        // A program that has stopped reading has had enough.
+        let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+        if kind == Some(ErrorKind::BrokenPipe) { Ok(()) } else { Err(error) }
+    }
+
+    fn play(self, maker: &Maker) -> Result {
         let mut client =
             self.connect.client(maker, &self.name, self.connect.program_credentials()?)?;
         client.insert_resource(MessageTap::default());
@@ -100,7 +111,7 @@ impl Agent {
             .names()
             .map(|name| json!({"action": name, "description": declared.description(name)}))
             .collect();
-        say(json!({"type": "hello", "actions": actions}))?;
+        emit(json!({"type": "hello", "version": env!("CARGO_PKG_VERSION"), "actions": actions}))?;
 
         let (typed, lines) = mpsc::sync_channel(16);
         thread::spawn(move || read_lines(&typed));
@@ -117,19 +128,21 @@ impl Agent {
                         .is_some_and(|it| it.ignores(from))
                 };
                 if name != "online.chat" || !data["from"].as_str().is_some_and(is_ignored) {
-                    say(json!({"type": "message", "name": name, "data": data}))?;
+                    emit(json!({"type": "message", "name": name, "data": data}))?;
                 }
             }
             let now = *client.resource::<CurrentTick>();
             if let Some(character) = client.character().filter(|_| shown.replace(now) != Some(now))
             {
-                say(spelling(&client).during(|| view::describe(&client, character, self.entities)))?;
+                emit(
+                    spelling(&client).during(|| view::describe(&client, character, self.entities)),
+                )?;
             }
             if ended.is_some_and(|since| unanswered.is_none() || since.elapsed() > LAST_WAIT) {
                 return Ok(());
             }
             match client.character().map_or(Err(TryRecvError::Empty), |_| lines.try_recv()) {
-                Ok(line) => say(match line.and_then(|line| send(&mut client, &line)) {
+                Ok(line) => emit(match line.and_then(|line| send(&mut client, &line)) {
                     Ok(serial) => json!({"type": "sent", "serial": unanswered.insert(serial)}),
                     Err(error) => json!({"type": "error", "error": error}),
                 })?,

@@ -53,7 +53,7 @@ pub(crate) struct Bots {
     /// This many in each hundred stop reading their sockets once all are in, and go on sending
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=100), value_name = "PERCENT")]
     deaf: u32,
-    /// Prints the report as one JSON line
+    /// Prints the report as one line of JSON
     #[arg(long)]
     json: bool,
 }

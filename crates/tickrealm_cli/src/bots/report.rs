@@ -2,7 +2,7 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::json;
 
-use crate::{Result, say};
+use crate::{Result, say, say_json};
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -58,8 +58,8 @@ impl Report {
             (self.totals(), [50, 99, 100].map(|it| self.latency(it)));
         let ticks_per_action = f64::from(bots - self.deaf) * ticks / accepted as f64;
         if as_json {
-            return say(json!({
-                "bots": bots, "ticks": ticks.round(), "accepted": self.accepted, "refused": self.refused, "ticks_per_action": ticks_per_action,
+            return say_json(json!({
+                "bots": bots, "ticks": ticks.round() as u64, "accepted": self.accepted, "refused": self.refused, "ticks_per_action": ticks_per_action,
                 "latency_ms": {"p50": median, "p99": slow, "max": slowest}, "disconnects": disconnects, "disconnect_reasons": self.disconnects,
                 "deaf": self.deaf, "deaf_dropped": self.deaf_dropped,
             }));

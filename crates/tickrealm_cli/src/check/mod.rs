@@ -2,10 +2,7 @@
 
 mod gltf;
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use serde::Serialize;
 use tickrealm::{
@@ -14,7 +11,7 @@ use tickrealm::{
     prelude::*,
 };
 
-use crate::{Maker, Result, say};
+use crate::{Maker, Result, say, say_json};
 
 /// The kind of the problems that keep a game from starting.
 const LOAD: &str = "load";
@@ -27,7 +24,7 @@ pub(crate) struct Check {
     /// Leaves out a kind of problem, such as `quests`; may be repeated
     #[arg(long = "skip", value_name = "KIND")]
     skipped: Vec<String>,
-    /// Prints one JSON object
+    /// Prints the report as one line of JSON
     #[arg(long)]
     json: bool,
 }
@@ -55,10 +52,9 @@ impl Check {
     pub(crate) fn run(self, maker: &Maker) -> Result {
         let problems = self.problems(maker)?;
         let loads = problems.iter().all(|it| it.kind != LOAD);
-        // A reader that stops early must not turn failure into success.
-        let printed = self.print(&problems, loads);
+        self.print(&problems, loads)?;
         let count = match problems.len() {
-            0 => return printed,
+            0 => return Ok(()),
             1 => "1 problem".to_owned(),
             many => format!("{many} problems"),
         };
@@ -113,7 +109,7 @@ impl Check {
     fn print(&self, problems: &[Problem], loads: bool) -> Result {
         if self.json {
             let report = serde_json::json!({"ok": problems.is_empty(), "loads": loads, "problems": problems});
-            Ok(writeln!(io::stdout(), "{report}")?)
+            say_json(report)
         } else if problems.is_empty() {
             say(format!("No problems in {}.", self.game()))
         } else {

@@ -15,14 +15,37 @@ use std::{
 
 use serde_json::Value;
 
-use self::delivery::{Delivered, Delivery};
-pub(crate) use self::{map::ImportMap, model::ImportModel};
-use crate::{Result, say};
+use self::{
+    delivery::{Delivered, Delivery},
+    map::ImportMap,
+    model::ImportModel,
+};
+use crate::{Maker, Result, saves::ImportSave, say, say_json};
 
 /// The same as for a game's media.
 const MOST_FILE_BYTES: u64 = 32 << 20;
 
-/// What every import is told.
+#[derive(clap::Subcommand)]
+pub(crate) enum Import {
+    /// Adds a Tiled map to a game
+    Map(ImportMap),
+    /// Adds a glTF model to a game
+    Model(ImportModel),
+    /// Makes a new world, in a realm of its own, from an export
+    Save(ImportSave),
+}
+
+impl Import {
+    pub(crate) fn run(self, maker: &Maker) -> Result {
+        match self {
+            Self::Map(map) => map.run(maker),
+            Self::Model(model) => model.run(maker),
+            Self::Save(save) => save.run(),
+        }
+    }
+}
+
+/// What every import into a game's folder is told.
 #[derive(clap::Args)]
 struct Destination {
     /// The game's folder. A new or empty one becomes a game
@@ -59,7 +82,7 @@ impl Destination {
             figures["written"] = files.written.into();
             figures["kept"] = files.kept.into();
             figures["backups"] = files.backups.into();
-            return say(figures);
+            return say_json(figures);
         }
         lines.iter().try_for_each(say)?;
         files.written.iter().try_for_each(|it| say(format!("Wrote {it}")))?;

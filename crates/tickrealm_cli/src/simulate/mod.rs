@@ -4,15 +4,12 @@ mod arena;
 mod outfit;
 mod tally;
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use tickrealm::prelude::*;
 
 use self::{arena::Arena, outfit::Outfit};
-use crate::{Maker, Result, say};
+use crate::{Maker, Result, say, say_json};
 
 #[derive(clap::Args)]
 pub(crate) struct Simulate {
@@ -24,12 +21,12 @@ pub(crate) struct Simulate {
     #[command(flatten)]
     outfit: Outfit,
     /// How much play to simulate
-    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=6_000))]
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=6_000), value_name = "N")]
     minutes: u32,
     /// The same seed gives the same figures
-    #[arg(long, default_value_t = 1)]
+    #[arg(long, default_value_t = 1, value_name = "N")]
     seed: u64,
-    /// Prints one JSON object
+    /// Prints the report as one line of JSON
     #[arg(long)]
     json: bool,
 }
@@ -39,10 +36,6 @@ impl Simulate {
         let content = self.folder.as_ref().map_or_else(starter_content, ContentSource::folder);
         let arena = Arena::open(maker, content, self.seed)?;
         let report = arena.simulate(&self.target, &self.outfit, self.minutes)?;
-        if self.json {
-            Ok(writeln!(io::stdout(), "{}", serde_json::to_string(&report)?)?)
-        } else {
-            report.lines().into_iter().try_for_each(say)
-        }
+        if self.json { say_json(report) } else { report.lines().into_iter().try_for_each(say) }
     }
 }

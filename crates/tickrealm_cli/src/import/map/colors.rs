@@ -13,7 +13,7 @@ use crate::{
     Result,
     import::{
         about, read_bytes,
-        tiled::{Map, Tileset},
+        tiled::{Map, TileInfo, Tileset},
     },
 };
 
@@ -35,13 +35,13 @@ pub(super) fn of_tiles(
     for gid in gids {
         let located = map.locate(gid);
         let sampled = located.and_then(|(tileset, id)| {
-            let own = map.info(gid).and_then(|it| it.image.as_deref());
-            let path = own.or(tileset.image.as_deref())?;
+            let own = map.info(gid).filter(|it| it.image.is_some());
+            let path = own.map_or(&tileset.image, |it| &it.image).as_deref()?;
             if open.as_ref().is_none_or(|it| it.0 != path) {
                 let note = |error| ignored.push(format!("the colours of {error}"));
                 open = Some((path, decode(path).map_err(note).ok()));
             }
-            sample(open.as_ref()?.1.as_ref()?, tileset, own.is_none().then_some(id))
+            sample(open.as_ref()?.1.as_ref()?, tileset, id, own)
         });
         let first = located.map_or(0, |it| it.0.firstgid);
         let plain = PLAIN[map.tilesets.partition_point(|it| it.firstgid < first) % PLAIN.len()];
@@ -55,17 +55,19 @@ fn decode(path: &Path) -> Result<RgbaImage> {
     Ok(image.map_err(|error| about(path, error))?.into_rgba8())
 }
 
-/// Of the tile `id` of a sheet, or else of the whole picture.
-fn sample(image: &RgbaImage, tileset: &Tileset, id: Option<u32>) -> Option<Vec4> {
-    let (mut left, mut top, (mut width, mut height)) = (0, 0, image.dimensions());
-    if let Some(id) = id {
+/// Of a tile that has its `own` picture, or else of the tile `id` of a sheet.
+fn sample(image: &RgbaImage, tileset: &Tileset, id: u32, own: Option<&TileInfo>) -> Option<Vec4> {
+    let (left, top, width, height) = if let Some(tile) = own {
+        (tile.x, tile.y, tile.width.unwrap_or(image.width()), tile.height.unwrap_or(image.height()))
+    } else {
         let &Tileset { tilewidth, tileheight, margin, spacing, .. } = tileset;
         let (across, down) = (tilewidth.checked_add(spacing)?, tileheight.checked_add(spacing)?);
-        let columns = width.checked_sub(margin)?.checked_add(spacing)?.checked_div(across)?;
-        left = id.checked_rem(columns)?.checked_mul(across)?.checked_add(margin)?;
-        top = (id / columns).checked_mul(down)?.checked_add(margin)?;
-        (width, height) = (tilewidth, tileheight);
-    }
+        let room = image.width().checked_sub(margin)?.checked_add(spacing)?;
+        let columns = room.checked_div(across)?;
+        let left = id.checked_rem(columns)?.checked_mul(across)?.checked_add(margin)?;
+        let top = (id / columns).checked_mul(down)?.checked_add(margin)?;
+        (left, top, tilewidth, tileheight)
+    };
     let clear = Rgb::try_from(format!("#{}", tileset.transparentcolor.trim_start_matches('#')));
     let along = |start: u32, length: u32, step: u32| {
         start.checked_add(length.checked_mul(2 * step + 1)? / (2 * SAMPLES))

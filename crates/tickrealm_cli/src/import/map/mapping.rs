@@ -186,7 +186,7 @@ impl Mapping {
     /// Where one of Tiled's cells lies in the game.
     pub(super) fn tile(&self, cell: I64Vec2) -> Tile {
         // Far beyond any world, and so refused later, but with no overflow.
-        let near = |it: i64| it.clamp(-1 << 30, 1 << 30) as i32;
+        let near = |it: i64| it.clamp(-1 << 29, 1 << 29) as i32;
         self.top_left.offset(near(cell.x), -near(cell.y))
     }
 

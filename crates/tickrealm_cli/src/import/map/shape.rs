@@ -74,9 +74,7 @@ fn outline(object: &Object) -> Vec<DVec2> {
         let rim = (0..24).map(|step| DVec2::from_angle(f64::from(step * 15).to_radians()));
         return rim.map(|it| (it + 1.0) * size / 2.0).collect();
     }
-    // A tile stands on its position, and a rectangle hangs from it.
-    let size = if object.gid.is_some() { size.with_y(-size.y) } else { size };
-    [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| it * size).into()
+    [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| (it - object.anchor) * size).into()
 }
 
 fn encloses(points: &[DVec2], at: DVec2) -> bool {

@@ -106,7 +106,9 @@ fn parts(file: &ModelFile) -> Result<Vec<Part<'_>>> {
     while let Some((node, line, above)) = next.pop() {
         if std::mem::replace(&mut seen[node.index()], true) {
             return Err(format!("its node {} is in the scene twice", node.index()).into());
-        } else if line.len() > DEEPEST || node.children().count() > seen.len() {
+        } else if next.len() + node.children().count() > seen.len() {
+            return Err("one of its nodes is in the scene twice".into());
+        } else if line.len() > DEEPEST {
             return Err(format!("its nodes are nested past the limit of {DEEPEST}").into());
         }
         let place = above * Mat4::from_cols_array_2d(&node.transform().matrix());

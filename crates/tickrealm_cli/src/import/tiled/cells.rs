@@ -5,7 +5,7 @@ use std::io::Read;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use bevy::math::I64Vec2;
 use flate2::read::{GzDecoder, ZlibDecoder};
-use ruzstd::decoding::StreamingDecoder;
+use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
 use super::document::{Data, Layer};
 use crate::Result;
@@ -73,11 +73,21 @@ impl Layer {
             "" => Box::new(packed),
             "zlib" => Box::new(ZlibDecoder::new(packed)),
             "gzip" => Box::new(GzDecoder::new(packed)),
-            "zstd" => Box::new(StreamingDecoder::new(packed)?),
+            "zstd" => return inflate_zstd(packed, most as usize),
             _ => return Err("only zlib, gzip and zstd are known".into()),
         };
         let mut bytes = Vec::new();
         stream.take(most).read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+}
+
+/// As a stream, it would first fill a window of whatever size the data asks for.
+fn inflate_zstd(mut packed: &[u8], most: usize) -> Result<Vec<u8>> {
+    let mut decoder = FrameDecoder::new();
+    decoder.reset(&mut packed)?;
+    if !decoder.decode_blocks(&mut packed, BlockDecodingStrategy::UptoBytes(most))? {
+        return Err("it holds more than its cells".into());
+    }
+    Ok(decoder.collect().unwrap_or_default())
 }

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use bevy::math::DVec2;
 use serde::{Deserialize, Deserializer};
 use serde_json::{Value, value::RawValue};
 
@@ -74,6 +75,7 @@ pub(crate) struct Tileset {
     pub(crate) spacing: u32,
     pub(crate) image: Option<PathBuf>,
     pub(crate) transparentcolor: String,
+    pub(super) objectalignment: String,
     /// By `id`.
     pub(crate) tiles: Vec<TileInfo>,
 }
@@ -85,6 +87,11 @@ pub(crate) struct TileInfo {
     #[serde(rename = "type", alias = "class")]
     pub(super) class: String,
     pub(crate) image: Option<PathBuf>,
+    // The part of `image` that it shows.
+    pub(crate) x: u32,
+    pub(crate) y: u32,
+    pub(crate) width: Option<u32>,
+    pub(crate) height: Option<u32>,
     pub(crate) objectgroup: Option<Layer>,
     pub(crate) properties: Vec<Property>,
 }
@@ -102,7 +109,10 @@ pub(crate) struct Object {
     pub(crate) width: Option<f64>,
     pub(crate) height: Option<f64>,
     pub(crate) rotation: Option<f64>,
-    pub(crate) gid: Option<u32>,
+    pub(super) gid: Option<u32>,
+    /// Where its position is in its rectangle, from (0, 0) at the top left to (1, 1).
+    #[serde(skip)]
+    pub(crate) anchor: DVec2,
     pub(crate) ellipse: bool,
     pub(crate) point: bool,
     pub(crate) polygon: Option<Vec<Point>>,
@@ -120,6 +130,7 @@ pub(crate) struct Point {
 #[derive(Deserialize)]
 pub(super) struct Template {
     pub(super) object: Object,
+    pub(super) tileset: Option<Tileset>,
 }
 
 #[derive(Clone, Deserialize)]

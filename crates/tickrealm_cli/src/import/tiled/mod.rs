@@ -5,21 +5,18 @@
 
 mod cells;
 mod document;
+mod inherit;
 mod tmx;
 mod xml;
 
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use serde::de::DeserializeOwned;
 
-pub(super) use self::{
-    cells::FLIP_BITS,
-    document::{Layer, Map, Object, Property, Tileset, folded, property},
+pub(super) use self::document::{
+    Layer, Map, Object, Property, TileInfo, Tileset, folded, property,
 };
-use self::{document::TileInfo, xml::Element};
+use self::{cells::FLIP_BITS, inherit::Inheritance, xml::Element};
 use super::{about, read_text};
 use crate::Result;
 
@@ -59,22 +56,11 @@ impl Map {
             return Err(about(path, trouble));
         }
         for tileset in &mut map.tilesets {
-            let mut home = path.to_owned();
-            if let Some(source) = &tileset.source {
-                home = beside(path, source);
-                let outside = read(&home, "tileset", tmx::tileset)
-                    .map_err(|error| about(path, format!("needs the tileset {error}")))?;
-                *tileset = Tileset { firstgid: tileset.firstgid, ..outside };
-            }
-            tileset.tiles.sort_by_key(|it| it.id);
-            let images = tileset.tiles.iter_mut().map(|it| &mut it.image);
-            for image in images.chain([&mut tileset.image]).flatten() {
-                *image = beside(&home, image);
-            }
+            tileset.complete(path)?;
         }
         map.tilesets.sort_by_key(|it| it.firstgid);
         let mut layers = std::mem::take(&mut map.layers);
-        map.inherit(&mut layers, path, &mut BTreeMap::new())?;
+        Inheritance::new(&map, path).hand_down(&mut layers)?;
         Ok(Self { layers, ..map })
     }
 
@@ -87,52 +73,30 @@ impl Map {
 
     pub(super) fn info(&self, gid: u32) -> Option<&TileInfo> {
         let (tileset, id) = self.locate(gid)?;
-        tileset.tiles.get(tileset.tiles.binary_search_by_key(&id, |it| it.id).ok()?)
-    }
-
-    /// Gives objects what they leave to their tile or template.
-    fn inherit(
-        &self,
-        layers: &mut [Layer],
-        path: &Path,
-        templates: &mut BTreeMap<PathBuf, Object>,
-    ) -> Result {
-        for layer in layers {
-            self.inherit(&mut layer.layers, path, templates)?;
-            for object in &mut layer.objects {
-                if let Some(source) = object.template.take() {
-                    if !templates.contains_key(&source) {
-                        let template = read(&beside(path, &source), "template", tmx::template)
-                            .map_err(|error| about(path, format!("needs the template {error}")))?;
-                        templates.insert(source.clone(), template.object);
-                    }
-                    object.follow(templates[&source].clone());
-                }
-                if let Some(tile) = object.gid.and_then(|gid| self.info(gid & !FLIP_BITS)) {
-                    object.class.take_if(|it| it.is_empty());
-                    object.class.get_or_insert_with(|| tile.class.clone());
-                    object.properties.extend_from_slice(&tile.properties);
-                }
-            }
-        }
-        Ok(())
+        tileset.info(id)
     }
 }
 
-impl Object {
-    fn follow(&mut self, template: Self) {
-        self.name = self.name.take().or(template.name);
-        self.class = self.class.take().or(template.class);
-        self.width = self.width.or(template.width);
-        self.height = self.height.or(template.height);
-        self.rotation = self.rotation.or(template.rotation);
-        // A template numbers its tiles in its own way, so all that is kept is that it is a tile.
-        self.gid = self.gid.or(template.gid.map(|_| 0));
-        self.ellipse |= template.ellipse;
-        self.point |= template.point;
-        self.polygon = self.polygon.take().or(template.polygon);
-        self.polyline = self.polyline.take().or(template.polyline);
-        self.properties.extend(template.properties);
+impl Tileset {
+    /// Reads its own file if it has one, and finds its pictures. It was found in the file `owner`.
+    fn complete(&mut self, owner: &Path) -> Result {
+        let mut home = owner.to_owned();
+        if let Some(source) = &self.source {
+            home = beside(owner, source);
+            let outside = read(&home, "tileset", tmx::tileset)
+                .map_err(|error| about(owner, format!("needs the tileset {error}")))?;
+            *self = Self { firstgid: self.firstgid, ..outside };
+        }
+        self.tiles.sort_by_key(|it| it.id);
+        let images = self.tiles.iter_mut().map(|it| &mut it.image);
+        for image in images.chain([&mut self.image]).flatten() {
+            *image = beside(&home, image);
+        }
+        Ok(())
+    }
+
+    fn info(&self, id: u32) -> Option<&TileInfo> {
+        self.tiles.get(self.tiles.binary_search_by_key(&id, |it| it.id).ok()?)
     }
 }
 

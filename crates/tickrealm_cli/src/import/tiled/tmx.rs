@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use bevy::math::DVec2;
+
 use super::{document::*, xml::Element};
 use crate::Result;
 
@@ -30,11 +32,16 @@ pub(super) fn tileset(it: &Element) -> Result<Tileset> {
         spacing: it.or_default("spacing")?,
         image: image(it)?,
         transparentcolor: transparent.unwrap_or_default(),
+        objectalignment: it.or_default("objectalignment")?,
         tiles: it.each("tile", |it| {
             Ok(TileInfo {
                 id: it.or_default("id")?,
                 class: class(it)?.unwrap_or_default(),
                 image: image(it)?,
+                x: it.or_default("x")?,
+                y: it.or_default("y")?,
+                width: it.get("width")?,
+                height: it.get("height")?,
                 objectgroup: it.child("objectgroup").map(layer).transpose()?,
                 properties: properties(it)?,
             })
@@ -43,7 +50,10 @@ pub(super) fn tileset(it: &Element) -> Result<Tileset> {
 }
 
 pub(super) fn template(it: &Element) -> Result<Template> {
-    Ok(Template { object: object(it.child("object").ok_or("has no <object>")?)? })
+    Ok(Template {
+        object: object(it.child("object").ok_or("has no <object>")?)?,
+        tileset: it.child("tileset").map(tileset).transpose()?,
+    })
 }
 
 fn layers(parent: &Element) -> Result<Vec<Layer>> {
@@ -95,6 +105,7 @@ fn object(it: &Element) -> Result<Object> {
         height: it.get("height")?,
         rotation: it.get("rotation")?,
         gid: it.get("gid")?,
+        anchor: DVec2::ZERO,
         ellipse: it.child("ellipse").is_some(),
         point: it.child("point").is_some(),
         polygon: it.child("polygon").map(points).transpose()?,

@@ -131,6 +131,21 @@ fn outside_tilesets_give_collision_and_colour_and_what_is_left_out_is_listed() {
 }
 
 #[test]
+fn a_tile_that_shows_part_of_its_picture_has_the_colour_of_that_part() {
+    let home = Home::new();
+    let sheet = image::RgbImage::from_fn(4, 2, |x, _| [9, if x < 2 { 0 } else { 200 }, 9].into());
+    sheet.save(home.at("grass.png")).unwrap();
+    let tileset = r#"<tileset firstgid="30">
+        <tile id="0" x="2" y="0" width="2" height="2"><image source="grass.png"/></tile>
+    </tileset>"#;
+    let grass = layer(r#"name="Grass""#, &["30"; 12].join(","));
+    home.put("yard.tmx", tmx(&format!("{tileset}{grass}")));
+    home.import("map", "yard.tmx");
+    let text = home.text_of("game/maps/yard.ron").to_lowercase();
+    assert!(text.contains("#09c809"), "{text}");
+}
+
+#[test]
 fn an_infinite_map_is_as_large_as_its_tiles() {
     let (west, east) = ([0, 1, 2, 0, 1, 1], [1, 1, 0, 2, 1, 0]);
     let chunk = |x, cells: &[u32]| {

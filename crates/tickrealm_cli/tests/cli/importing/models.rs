@@ -118,6 +118,27 @@ fn what_a_model_refers_to_is_copied_and_an_edited_mapping_is_kept() {
 }
 
 #[test]
+fn what_a_client_loads_is_imported_and_reported_as_it_is() {
+    let home = Home::new();
+    let mut model = puppet(Some("../../data.bin"));
+    model["meshes"][0]["primitives"][0]["attributes"]["_BATCHID"] = json!(2);
+    model["images"] = json!([{"bufferView": 0, "mimeType": "image/webp"}]);
+    model["animations"][0]["name"] = json!("Left\u{202E}Right");
+    home.put("art/people/puppet.gltf", model.to_string());
+    home.put("data.bin", buffer());
+
+    let line = home.run(&["import", "model", "art/people/puppet.gltf", "game", "--json"]);
+    assert!(line.contains(r#""Left\u202eRight""#), "{line}");
+    assert_eq!(fs::read(home.at("game/models/puppet/data.bin")).unwrap(), buffer());
+    home.run(&["check", "game"]);
+
+    model["textures"] = json!([{"source": 0}]);
+    home.put("art/people/puppet.gltf", model.to_string());
+    let complaint = home.fail(&["import", "model", "art/people/puppet.gltf", "game"]);
+    assert!(complaint.contains("image/webp"), "{complaint}");
+}
+
+#[test]
 fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
     let with = |key: &str, value| {
         let mut model = puppet(None);
@@ -131,6 +152,9 @@ fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
         (glb(&puppet(Some("lost.bin"))), "lost.bin"),
         (glb(&puppet(Some("/data.bin"))), "not a relative path"),
         (glb(&puppet(Some("notes.txt"))), "is not .bin"),
+        (glb(&puppet(Some("my//data.bin"))), "not a relative path"),
+        (glb(&puppet(Some("caf%E9.bin"))), "not UTF-8"),
+        (glb(&puppet(Some("data:text/plain;base64,AAAA"))), "application/octet-stream"),
         (with("buffers", json!([{"byteLength": 999}])), "cut short"),
         (with("accessors", json!([])), "accessor"),
         (with("scenes", json!([{"nodes": [1, 2]}])), "twice"),

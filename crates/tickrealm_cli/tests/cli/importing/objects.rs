@@ -48,6 +48,30 @@ fn objects_become_spawns_warps_areas_and_the_start() {
 }
 
 #[test]
+fn a_tile_object_has_the_alignment_size_and_properties_of_its_tile() {
+    let home = Home::new();
+    home.put(
+        "sets/rocks.tsx",
+        r#"<tileset tilewidth="16" tileheight="16" objectalignment="topright">
+            <tile id="2"><properties><property name="solid" value="true"/></properties></tile>
+        </tileset>"#,
+    );
+    home.put(
+        "sets/rock.tx",
+        r#"<template><tileset firstgid="1" source="rocks.tsx"/><object gid="3"/></template>"#,
+    );
+    let body = r#"<tileset firstgid="10" source="sets/rocks.tsx"/><objectgroup>
+        <object gid="2" x="0" y="16"/>
+        <object gid="12" x="64" y="0" width="32" height="16"/>
+        <object template="sets/rock.tx" x="32" y="32"/>
+        <object template="sets/rock.tx" gid="10" x="64" y="32"/>
+    </objectgroup>"#;
+    home.put("yard.tmx", tmx(body));
+    home.import("map", "yard.tmx");
+    assert_eq!(plan(&home.enter().0, 4, 3), ["#.##", "....", ".#.."]);
+}
+
+#[test]
 fn the_mapping_says_what_objects_mean() {
     let (home, _) = yard();
     home.put("game/wolf.ron", r#"(mobs: {"wolf": (name: "Wolf")})"#);

@@ -1,3 +1,5 @@
+use base64::{Engine, prelude::BASE64_STANDARD};
+
 use super::{layers::packed, *};
 
 #[test]
@@ -5,6 +7,10 @@ fn a_bad_or_huge_map_is_refused_by_its_cause_and_nothing_is_written() {
     let data =
         |data: &str| tmx(&format!(r#"<layer width="4" height="3"><data {data}</data></layer>"#));
     let zlib = |text: &str| data(&format!(r#"encoding="base64" compression="zlib">{text}"#));
+    // It asks for a window of 1 TiB, and each four bytes after that stand for 128 KiB.
+    let zstd = [vec![0x28_u8, 0xB5, 0x2F, 0xFD, 0, 0xF0], [2_u8, 0, 0x10, 0].repeat(100)].concat();
+    let zstd = format!(r#"encoding="base64" compression="zstd">{}"#, BASE64_STANDARD.encode(zstd));
+    let wordy = r#"<object template="wordy.tx"/>"#.repeat(200);
     let cases = [
         (tmx("").replace("orthogonal", "isometric"), "its grid is isometric"),
         (tmx("").replace("orthogonal", "staggered"), "its grid is staggered"),
@@ -22,12 +28,16 @@ fn a_bad_or_huge_map_is_refused_by_its_cause_and_nothing_is_written() {
         (tmx(&layer(r#"name="Short""#, "1,1")), "layer `Short`: has 2 of its 12 cells"),
         (tmx(&layer("", "1,x")), "`x` is no tile"),
         (zlib(&packed(&[0; 10_000], "zlib")), "more than its 12 cells"),
+        (data(&zstd), "more than its cells"),
+        (tmx(&format!("<objectgroup>{wordy}</objectgroup>")), "limit of 128 MiB"),
         (zlib("AAAAAAAA"), "cannot be unpacked"),
         (zlib("!"), "Base64"),
         (data(r#"encoding="base64" compression="rar">"#), "`rar`"),
         (tmx(&layer(r#"name="Collision""#, &["1"; 12].join(","))), "no open tile"),
     ];
     let home = Home::new();
+    let name = "a".repeat(1 << 20);
+    home.put("wordy.tx", format!(r#"<template><object name="{name}"/></template>"#));
     let refuses = |file: &str, cause: &str| {
         let complaint = home.fail(&["import", "map", file, "game"]);
         assert!(complaint.starts_with(&format!("error: {file}: ")), "{complaint}");

@@ -182,7 +182,8 @@ fn spawns_on_blocked_tiles_are_found_at_their_character() {
 fn clips_nodes_and_files_that_a_model_lacks_are_found() {
     let home = Home::with_game();
     let file = json!({
-        "scenes": [{}], "animations": [{"name": "Walking"}], "nodes": [{"name": "hand"}],
+        "asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": [{"name": "hand"}],
+        "animations": [{"name": "Walking", "channels": [], "samplers": []}],
         "images": [{"uri": "my%20skin.png"}, {"uri": "../lost.png"}],
     })
     .to_string();
@@ -210,8 +211,37 @@ fn clips_nodes_and_files_that_a_model_lacks_are_found() {
         ("models", "x.ron:4", "unknown node `cape`"),
         ("models", "x.ron:6", "did you mean `hand`?"),
         ("models", "x.ron:7", "cut short"),
-        ("models", "x.ron:8", "not glTF"),
+        ("models", "x.ron:8", "not valid glTF"),
     ]);
+}
+
+#[test]
+fn a_model_that_a_client_would_refuse_is_found() {
+    let home = Home::with_game();
+    home.write("game/x.ron", r#"(models: {"odd": (gltf: (file: "odd.gltf"))})"#);
+    home.write("game/skin.png", "");
+    for (key, value, cause) in [
+        ("extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco"),
+        ("images", json!([{"uri": "skin%232.png"}]), "has a `#`"),
+        ("images", json!([{"uri": "/skin.png"}]), "not a relative path"),
+        ("images", json!([{"uri": "../../skin.png"}]), "needs ../../skin.png"),
+    ] {
+        let mut file = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": []}]});
+        file[key] = value;
+        home.write("game/odd.gltf", file.to_string());
+        home.finds(&[("models", "x.ron:1", cause)]);
+    }
+}
+
+#[test]
+fn a_reader_that_has_left_does_not_change_the_status() {
+    let home = Home::with_game();
+    for (folder, status) in [("game", 0), ("nowhere", 1)] {
+        let closed = || std::io::pipe().unwrap().1;
+        let mut command = home.command(&["check", folder]);
+        let ended = command.stdout(closed()).stderr(closed()).status().unwrap();
+        assert_eq!(ended.code(), Some(status));
+    }
 }
 
 #[test]

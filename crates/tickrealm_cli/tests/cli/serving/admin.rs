@@ -41,3 +41,23 @@ fn admin_runs_commands_once_the_database_has_made_it_an_operator() {
     assert!(!ada.process.0.wait().unwrap().success());
     assert_says(&home.fail(&["agent", &address, "--name", "Ada"]), "You are banned.");
 }
+
+#[test]
+fn admin_never_passes_over_the_rest_of_a_script_in_silence() {
+    let home = village(100);
+    home.run(&["password", "Boss"]);
+    home.run(&["operator", "Boss"]);
+    let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
+    let complaint_at = |script: &[u8]| {
+        fs::write(home.0.path().join("script"), script).unwrap();
+        let mut admin = home.command(&["admin", &address, "--name", "Boss"]);
+        admin.stdin(File::open(home.0.path().join("script")).unwrap());
+        // Nothing reads its answers.
+        let output = admin.stdout(std::io::pipe().unwrap().1).output().unwrap();
+        assert_eq!(output.status.code(), Some(1));
+        String::from_utf8(output.stderr).unwrap()
+    };
+    let marked = "\u{FEFF}players\r\nkick Nobody\r\n";
+    assert_says(&complaint_at(marked.as_bytes()), "1 of the commands failed");
+    assert_says(&complaint_at(b"players\nbroadcast Caf\xE9\nplayers\n"), "UTF-8");
+}

@@ -13,7 +13,9 @@ fn an_agent_is_shown_its_view_takes_an_offer_and_is_told_of_bad_lines() {
     let home = village(100);
     let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
     let mut ada = Agent::join(&home, &address, "Ada");
-    assert_says(&ada.next_of("hello")["actions"].to_string(), "online.say");
+    let hello = ada.next_of("hello");
+    assert_eq!(hello["version"], env!("CARGO_PKG_VERSION"));
+    assert_says(&hello["actions"].to_string(), "online.say");
     let view = ada.next(|it| offer(it, "Pick").is_some());
     assert_eq!(view["me"]["name"], "Ada");
 

@@ -18,6 +18,7 @@ fn bots_do_every_chore_briskly_and_report_it() {
     assert!(report["ticks_per_action"].as_f64().unwrap() <= 5.0, "{report}");
     assert!(report["latency_ms"]["max"].as_u64() > Some(0), "{report}");
     assert_eq!(report["disconnects"], 0);
+    assert!(report["ticks"].is_u64(), "{report}");
 }
 
 #[test]
