@@ -4,6 +4,8 @@ mod behavior;
 mod combat;
 mod engine;
 mod faults;
+#[cfg(feature = "client")]
+mod instancing;
 mod items;
 mod online;
 mod physics;
@@ -12,6 +14,8 @@ mod reference;
 mod refusals;
 mod reloading;
 mod saves;
+#[cfg(feature = "client")]
+mod schedule;
 mod skills;
 #[cfg(feature = "client")]
 mod sound;
