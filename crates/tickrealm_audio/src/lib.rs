@@ -15,7 +15,7 @@
 //!     mut sounds: MessageWriter<PlaySound>,
 //! ) {
 //!     if let Some(sound) = content.id("chime") {
-//!         sounds.write_batch(arrivals.iter().map(|&it| PlaySound { sound, at: Some(it) }));
+//!         sounds.write_batch(arrivals.iter().map(|&it| PlaySound::new(sound, Some(it))));
 //!     }
 //! }
 //!

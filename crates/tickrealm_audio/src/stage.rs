@@ -105,7 +105,7 @@ fn play(mut stage: Stage, mut requests: MessageReader<PlaySound>, places: Places
             stage.start(sound, at, asked);
         }
     }
-    for &PlaySound { sound, at } in requests.read() {
+    for &PlaySound { sound, at, .. } in requests.read() {
         let place = at.and_then(|id| places.of(places.index.get(id)?));
         if place.is_some() || at.is_none() {
             stage.play_one_of(&[sound], place);

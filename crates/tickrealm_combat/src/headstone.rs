@@ -63,10 +63,12 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
-    let Orphaned { entity, owner } = *orphan;
+    let Orphaned { entity, owner, .. } = *orphan;
     commands.queue(move |world: &mut World| {
         if world
-            .transact(|items| items.transfer_all(Remains::of(entity), Overflow::of(owner), false))
+            .transact(|items| {
+                items.transfer_all(Remains::of(entity), ItemOverflow::of(owner), false)
+            })
             .is_ok()
         {
             world.resource_mut::<Outbox>().tell(
@@ -112,7 +114,7 @@ pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option
             let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
             any_buried |= buried.stack().count > 0;
             items.put(Remains::of(grave), buried)?;
-            items.put(Overflow::of(player), lost)?;
+            items.put(ItemOverflow::of(player), lost)?;
         }
         Ok((any_fell, any_buried))
     });

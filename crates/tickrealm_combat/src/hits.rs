@@ -205,21 +205,29 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
 }
 
 fn regenerate(
-    mut fighters: Query<(&mut Health, &mut CombatState)>,
+    mut usual: Query<(&mut Health, &mut CombatState), Without<Regeneration>>,
+    mut special: Query<(&mut Health, &mut CombatState, &Regeneration)>,
     settings: Res<CombatSettings>,
     now: Res<CurrentTick>,
 ) {
-    if !now.0.is_multiple_of(settings.regeneration_ticks.into()) {
-        return;
-    }
-    for (mut health, mut state) in &mut fighters {
-        let has_rested = state
-            .hurt_on
-            .is_none_or(|tick| now.0.saturating_sub(tick) >= settings.regeneration_delay.into());
+    let is_due = |ticks: u32| now.0.is_multiple_of(ticks.into());
+    let mend = |mut health: Mut<Health>, mut state: Mut<CombatState>, delay: u32| {
+        let has_rested =
+            state.hurt_on.is_none_or(|tick| now.0.saturating_sub(tick) >= u64::from(delay));
         if health.current == health.max {
             state.damage_by.clear();
         } else if has_rested && !health.is_dead() {
             health.heal(1);
+        }
+    };
+    if is_due(settings.regeneration_ticks) {
+        for (health, state) in &mut usual {
+            mend(health, state, settings.regeneration_delay);
+        }
+    }
+    for (health, state, own) in &mut special {
+        if is_due(own.ticks) {
+            mend(health, state, own.delay);
         }
     }
 }

@@ -21,6 +21,7 @@ mod headstone;
 mod hits;
 mod mobs;
 mod prayer;
+mod regeneration;
 mod settings;
 mod tuning;
 mod zones;
@@ -46,6 +47,7 @@ pub mod prelude {
         headstone::Remains,
         hits::{CombatState, HitLanded, Struck},
         prayer::{ActivePrayers, Prayer, SetPrayer},
+        regeneration::Regeneration,
         settings::{CombatSettings, CombatSkills},
         zones::CombatZone,
     };
@@ -64,6 +66,7 @@ impl Plugin for CombatPlugin {
             fighter::plugin,
             attack::plugin,
             hits::plugin,
+            regeneration::plugin,
             prayer::plugin,
             consume::plugin,
             mobs::plugin,

@@ -166,7 +166,7 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
         let Some((&id, name)) = target.get::<EntityId>().zip(target.get::<Name>()) else {
             continue;
         };
-        for offer in world.resource::<Verbs>().offers(Encounter { actor, target, content }) {
+        for offer in world.resource::<Verbs>().offers(Encounter::new(actor, target, content)) {
             // Among plain verbs, the nearer entity wins.
             let rank = if offer.priority < Verb::MENU_ONLY { 0 } else { offer.priority };
             ranked.push((rank, Choice::errand(offer.label, target, Interact::new(offer.verb, id))));

@@ -39,10 +39,7 @@ fn aim(
     let mut near: Vec<_> = (others.iter())
         .filter_map(|target| {
             let distance = Some(here.distance(area_of(target)?)).filter(|&it| it <= FURTHEST)?;
-            let first = verbs
-                .offers(Encounter { actor: *player, target, content: &content })
-                .first()?
-                .priority;
+            let first = verbs.offers(Encounter::new(*player, target, &content)).first()?.priority;
             Some((distance, first, target.get::<EntityId>().copied(), target.id()))
         })
         .collect();

@@ -20,10 +20,10 @@ impl Inventory {
 
 /// What a player is owed but had no room for. It is safe here until they [`Reclaim`] it.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
-pub struct Overflow(Container);
-holds!(Overflow, 0);
+pub struct ItemOverflow(Container);
+holds!(ItemOverflow, 0);
 
-/// Action: move what fits from the [`Overflow`] to the inventory.
+/// Action: move what fits from the [`ItemOverflow`] to the inventory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reclaim;
 
@@ -70,7 +70,7 @@ impl Section for Kit {
             Inventory::with_slots(settings.inventory_slots),
             Equipment::default(),
             Bank::with_slots(settings.bank_slots),
-            Overflow(Container::stacking(u16::MAX)),
+            ItemOverflow(Container::stacking(u16::MAX)),
         ));
         let given = entity
             .world_scope(|world| world.transact(|items| self.hand_over(items, player, content)));
@@ -103,7 +103,7 @@ impl Kit {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Kit>()
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
-        .declare_container::<Overflow>("items.overflow", Audience::Owner)
+        .declare_container::<ItemOverflow>("items.overflow", Audience::Owner)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
         .declare_action("items.reclaim", "Collects what there was no room for.", reclaim)
         .declare_system(
@@ -130,7 +130,7 @@ fn swap_slots(In(request): In<Request<SwapSlots>>, world: &mut World) -> Verdict
 }
 
 fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) -> Verdict {
-    let (held, bag) = (Overflow::of(player), Inventory::of(player));
+    let (held, bag) = (ItemOverflow::of(player), Inventory::of(player));
     world.transact(|items| {
         let mut outcome = Err(Refusal::new("There is nothing that you can reclaim."));
         for stack in items.view(held)?.clone().stacks() {

@@ -71,7 +71,7 @@ pub mod prelude {
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
         equipment::{Equipment, Equippable, Slot, Unequip},
         ground::{Pile, PileTerms},
-        inventory::{Inventory, Overflow, Reclaim, SwapSlots},
+        inventory::{Inventory, ItemOverflow, Reclaim, SwapSlots},
         item::{Amount, Item, Stack},
         ledger::{Cause, Ledger},
         loot::drop_loot,

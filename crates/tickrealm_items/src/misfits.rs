@@ -24,7 +24,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn refit_arrival(
     arrival: On<Spawned>,
     mut commands: Commands,
-    players: Query<(), With<Overflow>>,
+    players: Query<(), With<ItemOverflow>>,
     role: Res<Role>,
 ) {
     let player = arrival.entity;
@@ -36,7 +36,7 @@ fn refit_arrival(
 fn refit_all(
     _: If<Res<Reloaded>>,
     mut commands: Commands,
-    mut players: Query<(Entity, &mut Inventory), With<Overflow>>,
+    mut players: Query<(Entity, &mut Inventory), With<ItemOverflow>>,
 ) {
     for (player, mut inventory) in &mut players {
         // What is worked out from it, such as its weight, may differ now.
@@ -68,7 +68,7 @@ fn salvage(
         if let Some(owner) = index.get(owner.0).filter(|_| !collision.is_walkable(at.tile())) {
             commands.queue(move |world: &mut World| {
                 _ = world.transact(|items| {
-                    items.transfer_all(Pile::of(pile), Overflow::of(owner), false)
+                    items.transfer_all(Pile::of(pile), ItemOverflow::of(owner), false)
                 });
             });
         }
@@ -103,7 +103,7 @@ pub(crate) fn set_aside(world: &mut World, player: Entity) {
                 let count = if is_misplaced { stack.count } else { surplus(stack, content) };
                 if count > 0 {
                     let goods = items.take_slot(holder, slot, count)?;
-                    items.put(Overflow::of(player), goods)?;
+                    items.put(ItemOverflow::of(player), goods)?;
                     any_moved = true;
                 }
             }

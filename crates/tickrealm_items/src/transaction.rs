@@ -308,11 +308,11 @@ impl<'a> Transaction<'a> {
         outcome
     }
 
-    /// Gives `goods` to a player. What the inventory has no room for waits in their [`Overflow`].
+    /// Gives `goods` to a player. What the inventory has no room for waits in their [`ItemOverflow`].
     pub fn give(&mut self, player: Entity, mut goods: Goods) -> Verdict {
         let fitting = goods.split(self.room(Inventory::of(player), goods.0)?);
         self.put(Inventory::of(player), fitting)?;
-        self.put(Overflow::of(player), goods)
+        self.put(ItemOverflow::of(player), goods)
     }
 
     /// Lays `goods` on one tile, or refuses if the ground there is full.

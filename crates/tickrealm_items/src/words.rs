@@ -30,7 +30,7 @@ impl Condition for Owns {
             subject.get().map(Inventory::container),
             subject.get().map(Equipment::container),
             subject.get().map(Bank::container),
-            subject.get().map(Overflow::container),
+            subject.get().map(ItemOverflow::container),
         ];
         containers.into_iter().flatten().flat_map(Container::stacks).any(|it| it.item == self.0)
     }

@@ -119,7 +119,8 @@ impl Plugin for PresentationPlugin {
                 Phase::Render,
                 "bevy.culling",
                 "Works out bounds, and what each camera sees.",
-            ),
+            )
+            .after("bevy.transforms"),
             CullingSystems,
         )
         .declare_engine_work(

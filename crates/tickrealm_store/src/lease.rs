@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
 use crate::{

@@ -54,10 +54,9 @@ fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
         true => (STRANGER, 1.0),
         false => (BRASS, egui::remap_clamp(distance, PEOPLE_FADE.0..=PEOPLE_FADE.1, 1.0..=0.0)),
     };
-    let is_hidden = entity.get::<InheritedVisibility>().is_some_and(|shown| !shown.get());
     let rank = (!is_skulled, !is_player, (distance * 100.0) as u32);
     let foot = head - egui::vec2(0.0, 6.0);
-    (opacity > 0.0 && !is_hidden).then_some(Plate { text, color, opacity, foot, rank })
+    (opacity > 0.0).then_some(Plate { text, color, opacity, foot, rank })
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {

@@ -74,7 +74,7 @@ fn remember(
     age(&mut recent.level_ups, level_ups.read().copied(), time.delta_secs(), BANNER_SECONDS);
 }
 
-/// Calls `draw` for each entity in front of the camera that has a `C`, with where its head and its middle are.
+/// Calls `draw` for each shown entity in front of the camera that has a `C`, with where its head and its middle are.
 pub(crate) fn over_each<C: Component>(
     ui: &Ui,
     world: &World,
@@ -87,6 +87,9 @@ pub(crate) fn over_each<C: Component>(
     for (entity, component, place, shape) in
         world.try_query::<(Entity, &C, &GlobalTransform, &Clickable)>()?.iter(world)
     {
+        if world.get::<InheritedVisibility>(entity).is_some_and(|shown| !shown.get()) {
+            continue;
+        }
         let project = |share: f32| {
             camera.world_to_viewport(eye, place.translation() + Vec3::Y * shape.height() * share)
         };

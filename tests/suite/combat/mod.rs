@@ -8,6 +8,7 @@ mod experience;
 mod headstones;
 mod prayers;
 mod recovery;
+mod regeneration;
 mod retaliation;
 mod summons;
 mod tuning;

@@ -8,11 +8,13 @@ mod determinism;
 mod entities;
 mod left_out;
 mod media;
+mod ordering;
 mod own_plugin;
 mod phases;
 mod registry;
 mod replication;
 mod timers;
+mod transforms;
 
 use std::{
     sync::{Arc, Mutex},

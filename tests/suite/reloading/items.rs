@@ -5,7 +5,7 @@ fn ruby(fields: &str) -> String {
 }
 
 fn held(game: &TestGame, client: TestClient, item: Id<Item>) -> u32 {
-    game.seen::<Overflow>(client).count(item)
+    game.seen::<ItemOverflow>(client).count(item)
 }
 
 #[test]

@@ -113,7 +113,7 @@ fn what_a_full_overflow_cannot_take_from_a_lost_headstone_is_buried_again() {
     let ada = game.join("Ada");
     lose_five_gems(&mut game, ada);
     let (overflow, hoard) =
-        (Overflow::of(game.character(ada).id()), game.stack("gem", Stack::MAX - 2));
+        (ItemOverflow::of(game.character(ada).id()), game.stack("gem", Stack::MAX - 2));
     game.server_mut().transact(|items| items.produce(Cause::new("test"), overflow, hoard)).unwrap();
     Saves::finish(game.server_mut()).unwrap();
     save.store.reset_world("main").unwrap();
@@ -121,7 +121,7 @@ fn what_a_full_overflow_cannot_take_from_a_lost_headstone_is_buried_again() {
     let mut game = save.run(&rules);
     let (ada, gem) = (game.join("Ada"), game.id("gem"));
     assert_eq!(
-        [game.seen::<Overflow>(ada).count(gem), headstone(&game, ada).1.count(gem)],
+        [game.seen::<ItemOverflow>(ada).count(gem), headstone(&game, ada).1.count(gem)],
         [Stack::MAX, 3]
     );
     assert_eq!(audit(game.server()), []);

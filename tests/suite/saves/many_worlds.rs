@@ -143,7 +143,7 @@ fn resetting_or_deleting_a_world_returns_its_headstones() {
 
         end(worlds, "isle").unwrap();
         wait(&mut ada, |ada| {
-            gems::<Overflow>(ada) == Some(returned) && world_of(ada) == Some(wakes_in)
+            gems::<ItemOverflow>(ada) == Some(returned) && world_of(ada) == Some(wakes_in)
         });
         assert_eq!(gems::<Inventory>(&ada), Some(3));
     }

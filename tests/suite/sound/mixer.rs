@@ -43,7 +43,7 @@ fn a_muted_bus_is_silent_and_leaves_the_others() {
         });
         game.hear(ada, 100);
         let (sound, at) = (game.id("800"), Some(game.id_of(ada)));
-        game.write(ada, PlaySound { sound, at });
+        game.write(ada, PlaySound::new(sound, at));
         game.play(ada, "1200", None)
     };
     assert_eq!(tones_in(&with(|_| {}), &TONES), TONES);
@@ -61,7 +61,7 @@ fn a_muted_bus_is_silent_and_leaves_the_others() {
 fn a_din_does_not_clip() {
     let (mut game, ada) = start(&[440], "");
     let (sound, at) = (game.id("440"), Some(game.id_of(ada)));
-    game.client_mut(ada).write_message_batch([PlaySound { sound, at }; 500]);
+    game.client_mut(ada).write_message_batch([PlaySound::new(sound, at); 500]);
     game.frame(ada, Duration::ZERO);
     let loudest = peak(&game.hear(ada, 400));
     assert!((0.5..1.0).contains(&loudest), "{loudest}");

@@ -58,14 +58,14 @@ impl TestGame {
 
     fn play(&mut self, client: TestClient, sound: &str, at: Option<EntityId>) -> Samples {
         let sound = self.id(sound);
-        self.write(client, PlaySound { sound, at });
+        self.write(client, PlaySound::new(sound, at));
         self.hear(client, 400)
     }
 
     /// What is heard when the animation of `actor` comes to `name`.
     fn cue(&mut self, client: TestClient, actor: EntityId, name: &'static str) -> Samples {
         let entity = self.client(client).resource::<EntityIndex>().get(actor).unwrap();
-        self.write(client, Cue { entity, name: name.into() });
+        self.write(client, Cue::new(entity, name));
         self.hear(client, 400)
     }
 }

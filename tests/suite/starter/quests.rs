@@ -19,7 +19,7 @@ fn a_new_character_finishes_all_three_quests() {
     ada.go_near(SQUARE);
     ada.talk("warden", &[]);
     let owned = ada.game.seen::<Inventory>(ada.me).stacks();
-    let mut owned = owned.chain(ada.game.seen::<Overflow>(ada.me).stacks());
+    let mut owned = owned.chain(ada.game.seen::<ItemOverflow>(ada.me).stacks());
     assert!(owned.any(|it| it.item == ada.game.id("wardens_cloak")), "four points earn the cloak");
     assert_eq!(audit(ada.game.server()), []);
 }

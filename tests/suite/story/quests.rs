@@ -130,7 +130,7 @@ fn rewards_are_paid_once_even_to_a_full_inventory() {
     game.use_item(ada, "items.drop", "pebble");
     game.send(ada, Reclaim);
     assert_eq!(
-        (game.carried(ada, "gem"), game.seen::<Overflow>(ada).count(game.id("gem"))),
+        (game.carried(ada, "gem"), game.seen::<ItemOverflow>(ada).count(game.id("gem"))),
         (1, 1)
     );
 }

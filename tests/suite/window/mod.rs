@@ -3,6 +3,8 @@
 mod bindings;
 mod buttons;
 mod debug;
+mod examining;
+mod frame_order;
 mod host_app;
 mod hud;
 mod interface;

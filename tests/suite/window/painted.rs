@@ -85,6 +85,17 @@ impl Screen {
         self.frames(2);
     }
 
+    /// The size in points of each rectangle, from the back to the front.
+    pub(super) fn box_sizes(&self) -> Vec<Vec2> {
+        self.painted(|painted| {
+            let size = |(shape, _): &(Shape, egui::Rect)| match shape {
+                Shape::Rect(it) => Some(vec2(it.rect.width(), it.rect.height())),
+                _ => None,
+            };
+            painted.shapes.iter().filter_map(size).collect()
+        })
+    }
+
     /// The colour of the foremost dot within a pixel of `at`.
     pub(super) fn dot_at(&self, at: Vec2) -> Option<Color32> {
         self.painted(|painted| {

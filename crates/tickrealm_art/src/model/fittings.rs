@@ -57,7 +57,7 @@ impl GltfMapping {
         let mut names: Vec<_> = path.split('/').collect();
         names.pop();
         for name in relative.split('/').filter(|&name| name != ".") {
-            if name != ".." || names.pop().is_none() {
+            if name != ".." || names.pop_if(|last| *last != "..").is_none() {
                 names.push(name);
             }
         }

@@ -102,6 +102,7 @@ impl Sieve {
             Filter::Low(_) => low,
             Filter::Band(_) => band,
             Filter::High(_) => input - damping * band - low,
+            _ => input,
         }
     }
 }

@@ -65,18 +65,18 @@ impl TextFile for Script {
 
     fn parse(text: &str) -> Result<Self, TextFault> {
         static COMPILER: LazyLock<Engine> = LazyLock::new(sandbox::engine);
-        let ast = COMPILER.compile(text).map_err(|error| TextFault {
-            at: line_and_column(error.position()),
-            message: match error.err_type() {
+        let ast = COMPILER.compile(text).map_err(|error| {
+            let message = match error.err_type() {
                 ParseErrorType::ExprTooDeep => {
                     format!("nested deeper than the limit of {} steps", EXPRESSION_DEPTH.1)
                 }
                 other => other.to_string(),
-            },
+            };
+            TextFault::new(line_and_column(error.position()), message)
         })?;
         if let Some(stray) = ast.statements().first() {
             let message = "a script holds only functions, and this is outside any".to_owned();
-            return Err(TextFault { at: line_and_column(stray.position()), message });
+            return Err(TextFault::new(line_and_column(stray.position()), message));
         }
         Ok(Self { hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)), ast })
     }

@@ -49,7 +49,7 @@ pub(super) fn describe(world: &World, character: EntityRef, most_entities: usize
         let target = world.entity(entity);
         let verbs = world
             .get_resource::<Verbs>()
-            .map(|it| it.offers(Encounter { actor: character, target, content }))
+            .map(|it| it.offers(Encounter::new(character, target, content)))
             .unwrap_or_default();
         if !verbs.is_empty() || !target.contains::<Scenery>() {
             nearby.push((

@@ -75,7 +75,7 @@ impl Lore {
                 let target = app.world().entity(target);
                 offers.extend(
                     self.verbs
-                        .offers(Encounter { actor: target, target, content })
+                        .offers(Encounter::new(target, target, content))
                         .iter()
                         .map(|it| (id, it.verb)),
                 );

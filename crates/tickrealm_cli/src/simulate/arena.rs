@@ -102,13 +102,13 @@ impl Arena {
 
         let world = self.game.server_mut();
         // So that the last one does not come back.
-        world.trigger(Unplaced { blueprint, home: TARGET });
+        world.trigger(Unplaced::new(blueprint, TARGET));
         world.flush();
         clear(world);
         let entity = world.spawn_blueprint(blueprint, (Position::new(TARGET), Home(TARGET)));
         world.flush();
         let (actor, target) = (world.entity(actor), world.entity(entity));
-        let encounter = Encounter { actor, target, content: world.resource() };
+        let encounter = Encounter::new(actor, target, world.resource());
         let offers = world.resource::<Verbs>().offers(encounter);
         let verb = offers.iter().map(|it| it.verb).find(|it| [ATTACK, GATHER].contains(it))?;
         Some((entity, Interact::new(verb, *target.get()?)))

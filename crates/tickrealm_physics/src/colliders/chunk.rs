@@ -18,7 +18,7 @@ pub(super) fn usual_height(blocks: Blocks) -> Option<f32> {
     match blocks {
         Blocks::Nothing => None,
         Blocks::Walking => Some(1.3),
-        Blocks::WalkingAndSight => Some(2.5),
+        _ => Some(2.5),
     }
 }
 

@@ -207,8 +207,8 @@ fn send_cues(
     actors: Query<&Animator>,
 ) {
     cues.write_batch(beats.read().filter_map(|&Beat { entity, is_step }| {
-        let name =
+        let name: Cow<'static, str> =
             if is_step { "step".into() } else { actors.get(entity).ok()?.gesture.clone()?.0 };
-        Some(Cue { entity, name })
+        Some(Cue::new(entity, name))
     }));
 }

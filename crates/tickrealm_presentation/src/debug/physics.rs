@@ -32,7 +32,11 @@ const SENSOR: Color = Color::srgb(0.9, 0.4, 1.0);
 struct Surveyor;
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_system(tool_spec(PHYSICS, "Draws the shapes of colliders."), draw).declare_system(
+    app.declare_system(
+        tool_spec(PHYSICS, "Draws the shapes of colliders.").after(super::TILES),
+        draw,
+    )
+    .declare_system(
         client_spec(
             Phase::PostRender,
             "presentation.drop_debug_ground",

@@ -76,7 +76,7 @@ fn draw_tile(gizmos: &mut Gizmos<DebugGizmos>, tile: Tile, map: &WorldMap, colli
         let (color, height) = match collision.wall(tile, edge) {
             Blocks::Nothing => continue,
             Blocks::Walking => (LOW_WALL, Vec3::Y * 0.5),
-            Blocks::WalkingAndSight => (SOLID_WALL, Vec3::Y * 1.2),
+            _ => (SOLID_WALL, Vec3::Y * 1.2),
         };
         gizmos.lineloop([south_west, end, end + height, south_west + height], color);
     }

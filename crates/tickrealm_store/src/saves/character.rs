@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use tickrealm_core::{prelude::*, wire::DeclaredState};
+use tickrealm_core::{
+    prelude::*,
+    wire::{DeclaredState, EntityNames},
+};
 use uuid::Uuid;
 
 use super::{
@@ -46,7 +49,7 @@ impl SavedCharacter {
             if let Some(entity) =
                 materialise(world, id, &parts).filter(|_| !EntityNames::is_native(uuid, self.world))
             {
-                world.trigger(Orphaned { entity, owner });
+                world.trigger(Orphaned::new(entity, owner));
                 world.flush();
                 world.entity_mut(entity).retire();
             }

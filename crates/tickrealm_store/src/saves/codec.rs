@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tickrealm_content::SavedNames;
 use tickrealm_core::{
     prelude::*,
-    wire::{DeclaredState, Spelling, Storage},
+    wire::{DeclaredState, EntityNames, Spelling, Storage},
 };
 use uuid::Uuid;
 

@@ -9,7 +9,7 @@ use std::{
 
 use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_content::{LOAD_CONTENT, SavedNames};
-use tickrealm_core::{LaunchError, prelude::*};
+use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
 use super::{

@@ -6,7 +6,7 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, wire::EntityNames};
 
 use super::{SavedCharacter, codec::Codec};
 use crate::{

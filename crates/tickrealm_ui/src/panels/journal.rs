@@ -28,9 +28,9 @@ fn show_journal(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     for (id, quest) in quests {
         let status = journal.status(id, hud.content);
         let (color, is_open) = match status {
-            QuestStatus::NotStarted => (PARCHMENT, false),
             QuestStatus::InProgress | QuestStatus::Ready => (BRASS, true),
             QuestStatus::Completed => (GOOD, false),
+            _ => (PARCHMENT, false),
         };
         let header = egui::CollapsingHeader::new(RichText::new(&quest.name).color(color));
         header.id_salt((id.index(), is_open)).default_open(is_open).show_unindented(ui, |ui| {

@@ -81,7 +81,7 @@ fn keep_log(
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
     }
-    for Remark { speaker, text } in remarks.read() {
+    for Remark { speaker, text, .. } in remarks.read() {
         if let Some(speaker) = index.get(*speaker) {
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }

@@ -67,7 +67,7 @@ fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
     }
 }
 
-fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &Overflow) {
+fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &ItemOverflow) {
     if overflow.is_empty() {
         return;
     }

@@ -4,6 +4,8 @@ mod animation;
 mod gltf;
 mod models;
 mod scenery;
+mod surroundings;
+mod visibility;
 
 use bevy::ecs::message::MessageCursor;
 use tickrealm::presentation::Animator;
