@@ -7,12 +7,14 @@ use std::{
 };
 
 use bevy::prelude::*;
-use ron::{extensions::Extensions, ser::PrettyConfig};
-use serde::{Serialize, de::DeserializeOwned};
+use ron::{Value, extensions::Extensions, ser::PrettyConfig};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickrealm_content::decode_text;
 use tickrealm_core::{prelude::*, user_folder};
 
 const MOST_BYTES: u64 = 1 << 20;
+/// In a warning of what is passed over.
+const MOST_NAMES: usize = 10;
 
 /// Where preferences are kept; with `None` they are not. The default is `preferences` in the user's folder.
 #[derive(Resource, Clone, Debug)]
@@ -28,7 +30,8 @@ impl Default for PreferencesFolder {
 pub trait DeclarePreferences {
     /// Adds the resource `R`, reads it from `NAME.ron` at launch, and writes it there whenever it differs.
     ///
-    /// A file that cannot be read is renamed to `NAME.broken.ron`, and the player is told why.
+    /// A file that cannot be read is renamed to `NAME.broken.ron`, and the player is told why. They are
+    /// also told of fields that `R` passes over, which stay in the file until the resource changes.
     ///
     /// All games on a machine share the folder, whichever release they are built on. So start `name` with
     /// your game's, and give `R` `#[serde(default)]` and no `deny_unknown_fields`.
@@ -51,7 +54,12 @@ impl DeclarePreferences for App {
         let load = move |world: &mut World| {
             if let Some(path) = file(world.resource()).filter(|path| path.exists()) {
                 match read::<R>(&path) {
-                    Ok(value) => world.insert_resource(value),
+                    Ok((value, text)) => {
+                        if let Some(warning) = passed_over(&path, &text, &value) {
+                            world.write_message(warning);
+                        }
+                        world.insert_resource(value);
+                    }
                     Err(error) => _ = world.write_message(set_aside(&path, &error)),
                 }
             }
@@ -90,7 +98,8 @@ fn options() -> ron::Options {
         .with_default_extension(Extensions::IMPLICIT_SOME | Extensions::UNWRAP_NEWTYPES)
 }
 
-fn read<R: DeserializeOwned>(path: &Path) -> Result<R, String> {
+/// The value, and the text that it is from.
+fn read<R: DeserializeOwned>(path: &Path) -> Result<(R, String), String> {
     let mut bytes = Vec::new();
     let file =
         fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_end(&mut bytes));
@@ -98,7 +107,44 @@ fn read<R: DeserializeOwned>(path: &Path) -> Result<R, String> {
         return Err("it is over 1 MiB".to_owned());
     }
     let text = decode_text(&bytes).map_err(|error| error.to_string())?;
-    options().from_str(&text).map_err(|error| error.to_string())
+    let value = options().from_str(&text).map_err(|error| error.to_string())?;
+    Ok((value, text))
+}
+
+/// Any RON. Only by way of an untagged enum does a `Value` keep a bare name, such as the key `Jump`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum AnyRon {
+    Value(Value),
+}
+
+/// Names what `text` has and `value` lacks: slips of the pen, or settings of a later release.
+fn passed_over(path: &Path, text: &str, value: &impl Serialize) -> Option<Notice> {
+    let parse = |text: &str| options().from_str::<AnyRon>(text).ok().map(|AnyRon::Value(it)| it);
+    let mut names = Vec::new();
+    list_lost(&parse(text)?, &parse(&options().to_string(value).ok()?)?, "", &mut names);
+    if names.is_empty() {
+        return None;
+    } else if names.len() > MOST_NAMES {
+        names.truncate(MOST_NAMES);
+        names.push("and more".to_owned());
+    }
+    let (path, names) = (path.display(), names.join(", "));
+    Some(complain(format!("{path} has what this game does not know, and passes over: {names}.")))
+}
+
+fn list_lost(written: &Value, kept: &Value, prefix: &str, names: &mut Vec<String>) {
+    let Value::Map(fields) = written else { return };
+    for (key, value) in fields.iter() {
+        let Value::String(name) = key else { continue };
+        let counterpart = if let Value::Map(kept) = kept { kept.get(key) } else { None };
+        match counterpart {
+            Some(kept) => list_lost(value, kept, &format!("{prefix}{name}."), names),
+            // A type may well leave out what is `None`.
+            None if matches!(value, Value::Option(None)) => {}
+            None => names.push(format!("`{prefix}{name}`")),
+        }
+    }
 }
 
 /// By way of another file, so that a full disk leaves the old one whole.

@@ -21,6 +21,10 @@ fn open_files(files: &[(&str, &str)]) -> (Screen, TempDir) {
     (screen, folder)
 }
 
+fn warnings(screen: &Screen) -> Vec<&str> {
+    screen.world().resource::<NoticeLog>().iter().filter(|it| it.contains(".ron")).collect()
+}
+
 /// Never change these texts: players have such files.
 #[test]
 fn the_files_of_the_first_release_open() {
@@ -58,6 +62,7 @@ fn the_files_of_the_first_release_open() {
     let it = world.resource::<SoundPreferences>();
     assert_eq!([it.master, it.music, it.effects, it.interface, it.voice], [1, 2, 3, 4, 5]);
     assert!(it.voice_chat);
+    assert_eq!(warnings(&screen), [""; 0]);
 }
 
 #[test]
@@ -72,4 +77,30 @@ fn what_a_later_release_adds_is_passed_over() {
     assert_eq!(jump, Some(DeviceButton::Key(KeyCode::KeyJ)));
     assert_eq!(world.resource::<InterfacePreferences>().scale, Some(75));
     assert_eq!(world.resource::<SoundPreferences>().music, 7);
+}
+
+#[test]
+fn what_is_passed_over_is_named() {
+    let (screen, _folder) = open_files(&[
+        ("bindings.ron", "{Chat: (kye: KeyJ), Jmup: (), Talk: (key: Some(KeyT), mouse: None)}"),
+        ("interface.ron", "(scale: 75)"),
+        ("sound.ron", "(muzic: 7)"),
+    ]);
+    let warnings = warnings(&screen);
+    assert_eq!(warnings.len(), 2, "{warnings:?}");
+    for (file, names) in [("bindings.ron", ": `Chat.kye`, `Jmup`."), ("sound.ron", ": `muzic`.")] {
+        assert!(warnings.iter().any(|it| it.contains(file) && it.ends_with(names)), "{warnings:?}");
+    }
+}
+
+#[test]
+fn a_file_is_written_only_when_one_of_its_settings_changes() {
+    let (interface, sound) = ("(theme: Light, scale: 75)", "(surround: true, music: 7)");
+    let (mut screen, folder) = open_files(&[("interface.ron", interface), ("sound.ron", sound)]);
+    let text_of = |name: &str| fs::read_to_string(folder.path().join(name)).unwrap();
+    screen.app.world_mut().resource_mut::<InterfacePreferences>().scale = Some(75);
+    screen.app.world_mut().resource_mut::<SoundPreferences>().music = 8;
+    screen.ticks(1);
+    assert_eq!(text_of("interface.ron"), interface);
+    assert!(text_of("sound.ron").contains("music: 8"));
 }
