@@ -1,7 +1,6 @@
 //! `tickrealm map`: a game's map as a picture.
 
 mod canvas;
-mod extent;
 
 use std::{
     path::{Path, PathBuf},
@@ -10,14 +9,13 @@ use std::{
 
 use bevy::{
     math::{IRect, IVec2},
-    prelude::App,
+    prelude::{App, World},
     time::TimeUpdateStrategy,
 };
 use image::{ColorType, ImageFormat};
 use tickrealm::prelude::*;
 
 use self::canvas::Canvas;
-pub(crate) use self::extent::extent;
 use crate::{Maker, Result, say};
 
 const MOST_PIXELS: i64 = 1 << 26;
@@ -63,6 +61,13 @@ pub(crate) fn launch(maker: &Maker, folder: Option<&Path>) -> Result<App> {
     Ok(maker.server(folder).headless_app(Role::Server)?)
 }
 
+/// Where a new character appears.
+fn start(world: &World) -> Option<Tile> {
+    let content = world.resource::<Content>();
+    let chosen = world.get_resource::<LoginSettings>().and_then(|it| it.character);
+    WorldMap::start_of(chosen.or_else(|| content.id("player"))?, content)
+}
+
 impl Picture {
     pub(crate) fn run(self, maker: &Maker) -> Result {
         let (out, floor) = (self.out.display(), self.floor);
@@ -72,7 +77,7 @@ impl Picture {
         let mut app = launch(maker, self.folder.as_deref())?;
         let area = match self.area {
             Some(area) => area,
-            None => extent(app.world().resource(), floor)?
+            None => WorldMap::extent(app.world().resource(), floor)
                 .ok_or_else(|| format!("floor {floor} has no map or terrain"))?,
         };
         let scale = self.scale.unwrap_or((USUAL_PIXELS / area.size().max_element()).clamp(1, 16));
@@ -98,7 +103,7 @@ impl Picture {
 
         let mut canvas = Canvas::new(area, floor, scale);
         canvas.draw_land(app.world());
-        let start = extent::start(app.world().resource())?;
+        let start = start(app.world());
         canvas.draw_spawns(app.world_mut(), start);
         let (size, format) = ((width as u32, height as u32), ImageFormat::Png);
         image::save_buffer_with_format(

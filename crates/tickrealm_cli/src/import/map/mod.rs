@@ -13,7 +13,7 @@ mod writing;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use tickrealm::prelude::{Content, Tile};
+use tickrealm::prelude::{Content, Tile, WorldMap};
 
 use self::{
     land::Land,
@@ -28,10 +28,7 @@ use super::{
     delivery::{IfEdited, holds_game},
     tiled::Map,
 };
-use crate::{
-    Maker, Result,
-    picture::{extent, launch},
-};
+use crate::{Maker, Result, picture::launch};
 
 /// Between a new map and the land that the game has, in tiles.
 const GAP: i32 = 32;
@@ -119,7 +116,7 @@ impl ImportMap {
         let game = holds_game(folder).then(|| launch(maker, Some(folder))).transpose();
         let game = game.map_err(|faults| format!("the game must load first:\n{faults}"))?;
         let content = game.as_ref().map(|it| it.world().resource::<Content>());
-        let taken = content.map(|it| extent(it, 0)).transpose()?.flatten();
+        let taken = content.and_then(|it| WorldMap::extent(it, 0));
         let west = taken.map_or(0, |it| it.max.x + GAP);
         let mut mapping = Mapping::guess(map, sheets, content);
         let south_west = mapping.tile(frame.corner.with_y(frame.last().y));

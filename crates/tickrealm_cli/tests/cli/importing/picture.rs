@@ -33,6 +33,18 @@ fn a_picture_shows_ground_collision_walls_and_the_start_with_north_at_the_top() 
 }
 
 #[test]
+fn the_start_is_that_of_the_character_which_the_settings_name() {
+    let home = Home::new();
+    let guest = r#"(
+        players: {"guest": (name: "Guest", start: (0, 6))},
+        settings: (login: (character: "guest")),
+    )"#;
+    home.put("game/guest.ron", guest);
+    let picture = draw(&home, &[]);
+    assert_eq!([picture[(20, 4)].0, picture[(12, 12)].0], [[0, 240, 255], [0x20, 0x80, 0x20]]);
+}
+
+#[test]
 fn a_picture_of_part_of_a_floor_shows_what_spawners_spawn() {
     let picture = draw(&Home::new(), &["--floor", "-1", "--area", "-1,0,1,0"]);
     assert_eq!(picture.dimensions(), (24, 8));
