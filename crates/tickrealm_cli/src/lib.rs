@@ -21,7 +21,6 @@ mod bots;
 mod check;
 mod completions;
 mod connect;
-mod gltf_file;
 mod home;
 mod import;
 mod new;

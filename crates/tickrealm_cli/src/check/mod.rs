@@ -36,7 +36,7 @@ struct Problem {
     line: usize,
     column: usize,
     message: String,
-    suggestion: String,
+    help: String,
     #[serde(skip)]
     shown: String,
 }
@@ -44,7 +44,7 @@ struct Problem {
 impl Problem {
     fn new(kind: &'static str, error: &ContentError) -> Self {
         let ContentError { file, line, column, message, help, .. } = error.clone();
-        Self { kind, file, line, column, message, suggestion: help, shown: error.to_string() }
+        Self { kind, file, line, column, message, help, shown: error.to_string() }
     }
 }
 
@@ -99,7 +99,7 @@ impl Check {
                 line: 0,
                 column: 0,
                 message: error.to_string(),
-                suggestion: "add what is missing to one of the game's files".to_owned(),
+                help: "add what is missing to one of the game's files".to_owned(),
                 shown: format!("error: {error}"),
             });
         }

@@ -8,6 +8,8 @@ use tickrealm::{
 
 use super::*;
 
+const WIDE_PNG: &str = "data:image/png;base64,iVBORw0KGgoAAAANSUhEUgAAEAEAAAABAQAAAACZmD3vAAAADklEQVR42mNgGAUjGwAAAgIAAXj995MAAAAASUVORK5CYII=";
+
 /// A red triangle 100 units tall, a spare one, and a hand that the clip "Wave" lifts by 50.
 fn puppet(buffer: &str) -> ContentSource {
     let floats = [[0., 0., 0., 40., 0., 0., 0., 100., 0.], [0., 1., 0., 0., 50., 0., 0., 100., 0.]];
@@ -117,10 +119,17 @@ fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
         let file = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": [0]}], "nodes": nodes});
         good().with_file("art/puppet.gltf", file.to_string())
     };
+    let with_image = |image: serde_json::Value| {
+        let file = json!({
+            "asset": {"version": "2.0"}, "scenes": [{"nodes": []}],
+            "textures": [{"source": 0}], "images": [image],
+        });
+        good().with_file("art/puppet.gltf", file.to_string())
+    };
     let chain = (1..50_000).map(|next| json!({"children": [next]})).chain([json!({})]);
     for (content, cause) in [
         (puppet("../../outside.bin"), "`../../outside.bin`, which is not in the game's folder"),
-        (good().with_file("art/puppet.gltf", "<html>"), "it is not glTF"),
+        (good().with_file("art/puppet.gltf", "<html>"), "it is not valid glTF"),
         (
             good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}}"#),
             "it has no scene",
@@ -129,8 +138,11 @@ fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
             good().with_file("art/puppet.gltf", r#"{"asset": {"version": "2.0"}, "scene": 7}"#),
             "cannot be shown",
         ),
-        (with_nodes(json!([{"children": [1, 1]}, {}])), "its node 1 has two parents"),
+        (with_nodes(json!([{"children": [1, 1]}, {}])), "its node 1 two parents"),
         (with_nodes(chain.collect()), "nested past the limit of 256"),
+        (with_image(json!({"uri": "caf%E9.png"})), "`caf%E9.png`, which is not UTF-8"),
+        (with_image(json!({"uri": WIDE_PNG})), "4097 by 1 pixels, over the limit of 4096"),
+        (good().with_file("data/its points.bin", "short"), "cut short"),
     ] {
         let mut screen = Screen::with_content(content);
         screen.game.spawn("puppet", tile(3, 3));

@@ -11,7 +11,6 @@ use crate::Result;
 
 /// Of the starter game's people, in tiles.
 const USUAL_SIZE: f32 = 1.5;
-const DEEPEST: usize = 256;
 const SLOTS: &str = "handslot socket slot weapon grip hold attach";
 const HELPERS: &str = "ik control ctrl pole target thumb index middle ring pinky finger end";
 
@@ -102,15 +101,8 @@ fn parts(file: &ModelFile) -> Result<Vec<Part<'_>>> {
     let scene = file.document.default_scene().or(file.document.scenes().next());
     let mut next: Vec<_> =
         scene.ok_or("has no scene")?.nodes().map(|it| (it, Vec::new(), Mat4::IDENTITY)).collect();
-    let (mut parts, mut seen) = (Vec::new(), vec![false; file.document.nodes().len()]);
+    let mut parts = Vec::new();
     while let Some((node, line, above)) = next.pop() {
-        if std::mem::replace(&mut seen[node.index()], true) {
-            return Err(format!("its node {} is in the scene twice", node.index()).into());
-        } else if next.len() + node.children().count() > seen.len() {
-            return Err("one of its nodes is in the scene twice".into());
-        } else if line.len() > DEEPEST {
-            return Err(format!("its nodes are nested past the limit of {DEEPEST}").into());
-        }
         let place = above * Mat4::from_cols_array_2d(&node.transform().matrix());
         next.extend(node.children().map(|it| (it, [&line[..], &[parts.len()]].concat(), place)));
         let name = node.name().unwrap_or_default();

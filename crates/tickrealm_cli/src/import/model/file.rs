@@ -1,23 +1,21 @@
 //! Reads a glTF file, with the files that it refers to.
 
 use std::{
+    borrow::Cow,
     collections::BTreeMap,
     path::{Component, Path},
 };
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use gltf::Document;
-use tickrealm::art::GltfMapping;
+use tickrealm_art::{GltfFile, GltfMapping};
 
 use crate::{
     Result,
-    gltf_file::GltfFile,
     import::{about, read_bytes},
 };
 
 /// The same as for a game's media.
 const MOST_BYTES_IN_ALL: usize = 256 << 20;
-const MOST_NODES: usize = 10_000;
 
 pub(super) struct ModelFile {
     pub(super) document: Document,
@@ -35,18 +33,15 @@ impl ModelFile {
     }
 
     fn gather(source: &Path, bytes: Vec<u8>) -> Result<Self> {
-        let GltfFile { document, mut blob, references } = GltfFile::parse(&bytes)?;
-        if document.nodes().len() > MOST_NODES {
-            return Err(format!("has more than the limit of {MOST_NODES} nodes").into());
-        }
+        let parsed = GltfFile::parse(&bytes)?;
         // The copy lies as many folders down as its references climb, so that they need no change.
-        let climbs = references.values().map(|it| it.split('/').filter(|&it| it == "..").count());
+        let climbs = parsed.references().map(|it| it.split('/').filter(|&it| it == "..").count());
         let name = source.with_extension(if bytes.starts_with(b"glTF") { "glb" } else { "gltf" });
         let name = name.file_name().unwrap_or_default().to_string_lossy();
         let path = format!("{}{name}", folders_above(source, climbs.max().unwrap_or(0))?);
 
         let (mut files, mut total) = (BTreeMap::new(), bytes.len());
-        for relative in references.values() {
+        for relative in parsed.references() {
             let contents = read_bytes(&source.with_file_name(relative));
             let contents = contents.map_err(|error| format!("needs {error}"))?;
             total += contents.len();
@@ -57,31 +52,16 @@ impl ModelFile {
             files.insert(GltfMapping::resolve(&path, relative), contents);
         }
 
-        let (mut buffers, mut total) = (Vec::new(), 0);
-        for (number, buffer) in document.as_json().buffers.iter().enumerate() {
-            let contents = match &buffer.uri {
-                None => blob.take().unwrap_or_default(),
-                Some(uri) => match references.get(uri) {
-                    Some(relative) => files[&GltfMapping::resolve(&path, relative)].clone(),
-                    None => BASE64_STANDARD
-                        .decode(uri.split_once(',').unwrap_or_default().1)
-                        .map_err(|error| format!("its buffer {number} is damaged: {error}"))?,
-                },
-            };
-            total += contents.len();
-            if (contents.len() as u64) < buffer.byte_length.0 {
-                return Err(format!("its buffer {number} is cut short").into());
-            } else if total > MOST_BYTES_IN_ALL {
-                return Err("its buffers are too many and too large".into());
-            }
-            buffers.push(contents);
-        }
+        let buffers = parsed.check_data(|relative| {
+            files.get(&GltfMapping::resolve(&path, relative)).map(Vec::as_slice)
+        })?;
+        let buffers: Vec<_> = buffers.into_iter().map(Cow::into_owned).collect();
 
         files.insert(path.clone(), bytes);
         if let Some(hidden) = files.keys().find(|it| it.starts_with('.') || it.contains("/.")) {
             return Err(format!("a game skips `{hidden}`, for the dot that starts a name").into());
         }
-        Ok(Self { document, buffers, path, files })
+        Ok(Self { document: parsed.document, buffers, path, files })
     }
 }
 

@@ -140,11 +140,29 @@ fn what_a_client_loads_is_imported_and_reported_as_it_is() {
 
 #[test]
 fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
-    let with = |key: &str, value| {
+    let with = |key: &str, value: Value| {
         let mut model = puppet(None);
         model[key] = value;
         glb(&model)
     };
+    let with_image = |image: Value| {
+        let mut model = puppet(None);
+        (model["images"], model["textures"]) = (json!([image]), json!([{"source": 0}]));
+        glb(&model)
+    };
+    let with_count = |count: u64, is_sparse: bool| {
+        let mut accessors = puppet(None)["accessors"].take();
+        accessors[2] = json!({"componentType": 5126, "count": count, "type": "SCALAR"});
+        if is_sparse {
+            let indices = json!({"bufferView": 0, "componentType": 5121});
+            accessors[2]["sparse"] =
+                json!({"count": 1, "indices": indices, "values": {"bufferView": 0}});
+        } else {
+            accessors[2]["bufferView"] = json!(0);
+        }
+        with("accessors", accessors)
+    };
+    let (joints, scenes) = (vec![1; 257], vec![json!({"nodes": [0, 1]}); 2_000]);
     let cases = [
         (b"hello".to_vec(), "not valid glTF"),
         (b"glTF\x02\0\0\0\0\0\0\0".to_vec(), "header is damaged"),
@@ -160,6 +178,19 @@ fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
         (with("scenes", json!([{"nodes": [1, 2]}])), "twice"),
         (with("scenes", json!([{"nodes": [3]}])), "no mesh"),
         (with("extensionsRequired", json!(["KHR_draco_mesh_compression"])), "KHR_draco"),
+        (with("skins", json!([{"joints": joints}])), "257 joints, over the limit of 256"),
+        (with("scenes", json!(scenes)), "10000 nodes in its scenes"),
+        (
+            with("bufferViews", json!([{"buffer": 0, "byteOffset": 4, "byteLength": 100}])),
+            "outside its buffer",
+        ),
+        (with_count(0, false), "empty accessor"),
+        (with_count(26, false), "outside its view"),
+        (with_count(1 << 30, true), "accessors that come to over"),
+        (with_image(json!({})), "no data"),
+        (with_image(json!({"bufferView": 0, "uri": "data:,"})), "no type"),
+        (with_image(json!({"bufferView": 0, "mimeType": "image/png"})), "is not image/png"),
+        (with_image(json!({"uri": "data:image/png;base64,%FF"})), "not UTF-8"),
     ];
     let home = Home::new();
     for (bytes, cause) in cases {
@@ -170,5 +201,26 @@ fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
             "{complaint}"
         );
         assert!(!home.at("game").exists());
+    }
+}
+
+#[test]
+fn a_texture_may_be_as_large_as_every_gpu_takes() {
+    for name in ["skin.png", "skin.jpg"] {
+        let home = Home::new();
+        let mut model = puppet(None);
+        (model["images"], model["textures"]) = (json!([{"uri": name}]), json!([{"source": 0}]));
+        home.put("puppet.glb", glb(&model));
+        image::GrayImage::new(4096, 1).save(home.at(name)).unwrap();
+        home.import("model", "puppet.glb");
+        home.run(&["check", "game"]);
+
+        let (tall, cause) = (image::GrayImage::new(1, 4097), "1 by 4097 pixels, over the limit");
+        tall.save(home.at(name)).unwrap();
+        let complaint = home.fail(&["import", "model", "puppet.glb", "game"]);
+        assert!(complaint.contains(cause), "{complaint}");
+        tall.save(home.at("game/models/puppet").join(name)).unwrap();
+        let report = home.command(&["check", "game"]).output().unwrap().stdout;
+        assert!(String::from_utf8(report).unwrap().contains(cause));
     }
 }

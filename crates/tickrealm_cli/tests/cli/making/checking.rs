@@ -8,7 +8,7 @@ mod sandbox;
 
 impl Home {
     /// Checks `game`, which must have exactly these problems: for each its kind, its place, and a piece of
-    /// its message or suggestion.
+    /// its message or help.
     #[track_caller]
     fn finds(&self, expected: &[(&str, &str, &str)]) -> Value {
         let output = self.command(&["check", "game", "--json"]).output().unwrap();
@@ -18,14 +18,12 @@ impl Home {
             let is_it = |it: &Value| {
                 it["kind"] == *kind
                     && format!("{}:{}", it["file"].as_str().unwrap(), it["line"]).ends_with(place)
-                    && format!("{} {}", it["message"], it["suggestion"]).contains(piece)
+                    && format!("{} {}", it["message"], it["help"]).contains(piece)
             };
             assert!(problems.iter().any(is_it), "no {piece:?} at {place} in {report:#}");
         }
         assert_eq!(problems.len(), expected.len(), "{report:#}");
-        assert!(
-            problems.iter().all(|it| it["suggestion"].as_str().is_some_and(|it| !it.is_empty()))
-        );
+        assert!(problems.iter().all(|it| it["help"].as_str().is_some_and(|it| !it.is_empty())));
         assert_eq!(output.status.code(), Some((!expected.is_empty()).into()));
         assert_eq!(report["ok"], expected.is_empty());
         report
@@ -220,11 +218,14 @@ fn a_model_that_a_client_would_refuse_is_found() {
     let home = Home::with_game();
     home.write("game/x.ron", r#"(models: {"odd": (gltf: (file: "odd.gltf"))})"#);
     home.write("game/skin.png", "");
+    home.write("game/data.bin", "four");
     for (key, value, cause) in [
         ("extensionsRequired", json!(["KHR_draco_mesh_compression"]), "KHR_draco"),
         ("images", json!([{"uri": "skin%232.png"}]), "has a `#`"),
         ("images", json!([{"uri": "/skin.png"}]), "not a relative path"),
         ("images", json!([{"uri": "../../skin.png"}]), "needs ../../skin.png"),
+        ("buffers", json!([{"uri": "data.bin", "byteLength": 5}]), "cut short"),
+        ("nodes", json!([{"children": [0]}]), "nested past the limit"),
     ] {
         let mut file = json!({"asset": {"version": "2.0"}, "scenes": [{"nodes": []}]});
         file[key] = value;

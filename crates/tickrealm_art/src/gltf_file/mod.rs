@@ -1,0 +1,86 @@
+//! Judges a glTF file before Bevy's loader gets it: on a client, and for `check` and `import model`.
+//!
+//! Each error says what is wrong in words that follow the file's name, such as "has no scene".
+
+mod buffers;
+mod nodes;
+mod textures;
+mod uri;
+
+use std::{borrow::Cow, collections::BTreeMap, fmt::Display};
+
+use gltf::{Document, Gltf};
+
+type Result<T = ()> = std::result::Result<T, String>;
+
+/// A glTF file whose description is sound. [`check_data`](Self::check_data) judges the rest.
+#[doc(hidden)]
+pub struct GltfFile {
+    /// What it describes.
+    pub document: Document,
+    /// The buffer inside a binary file.
+    blob: Option<Vec<u8>>,
+    /// For each URI that names another file, its path from this one's folder.
+    references: BTreeMap<String, String>,
+}
+
+impl GltfFile {
+    /// Reads a `.glb` or `.gltf` file.
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let damaged = |error: &dyn Display| format!("is not valid glTF 2: {error}");
+        // The `gltf` crate panics at a length shorter than the header, and at a missing accessor.
+        if let [b'g', b'l', b'T', b'F', _, _, _, _, a, b, c, d, ..] = *bytes {
+            let length = u32::from_le_bytes([a, b, c, d]) as usize;
+            if length < 12 {
+                return Err(damaged(&"its header is damaged"));
+            } else if length > bytes.len() {
+                return Err(damaged(&"it is cut short"));
+            }
+        }
+        let Gltf { document, blob } =
+            Gltf::from_slice_without_validation(bytes).map_err(|error| damaged(&error))?;
+        let json = document.into_json();
+        let primitives = json.meshes.iter().flat_map(|it| &it.primitives);
+        let mut accessors = primitives.flat_map(|it| it.attributes.values());
+        if accessors.any(|it| it.value() >= json.accessors.len()) {
+            return Err(damaged(&"a mesh names an accessor that is not there"));
+        } else if json.scenes.is_empty() {
+            return Err("has no scene".to_owned());
+        }
+        let document = Document::from_json(json).map_err(|error| damaged(&error))?;
+        nodes::check(document.as_json())?;
+        buffers::check_ranges(&document)?;
+        let references = uri::references(document.as_json())?;
+        Ok(Self { document, blob, references })
+    }
+
+    /// The files that it needs, by their paths from its folder.
+    pub fn references(&self) -> impl Iterator<Item = &str> {
+        self.references.values().map(String::as_str)
+    }
+
+    /// Judges its buffers and textures, and returns the buffers. `read` gives the contents of each of its
+    /// [`references`](Self::references).
+    pub fn check_data<'a>(
+        &'a self,
+        read: impl Fn(&str) -> Option<&'a [u8]>,
+    ) -> Result<Vec<Cow<'a, [u8]>>> {
+        let buffers = buffers::gather(self, &read)?;
+        textures::check(self, &buffers, &read)?;
+        Ok(buffers)
+    }
+
+    /// The type and the contents of what a buffer or an image names.
+    fn fetch<'a>(
+        &self,
+        name: &str,
+        read: &impl Fn(&str) -> Option<&'a [u8]>,
+    ) -> Result<(String, Cow<'a, [u8]>)> {
+        let Some(path) = self.references.get(name) else {
+            return uri::decode(name).map(|(kind, bytes)| (kind, Cow::Owned(bytes)));
+        };
+        let bytes = read(path).ok_or_else(|| format!("needs `{path}`, which is not there"))?;
+        let kind = uri::type_of(path).unwrap_or_default();
+        Ok((kind.to_owned(), Cow::Borrowed(bytes)))
+    }
+}
