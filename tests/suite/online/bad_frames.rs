@@ -5,7 +5,7 @@ use std::{io::Write, sync::Arc};
 use tickrealm::{
     core::{
         Dice,
-        wire::{DeclaredActions, Replication},
+        wire::{DeclaredActions, OutgoingActions, Replication},
     },
     net::{LightClient, LightClientKit, MessageTap},
 };
@@ -157,6 +157,24 @@ fn fuzz_a_world_survives_mangled_frames_and_nonsense_in_every_action() {
     assert!(refused > 35, "only {refused} were refused");
     game.walk(ada, tile(5, 5));
     assert_eq!(tickrealm::items::audit(game.server()), []);
+}
+
+#[test]
+fn an_action_that_is_nested_without_end_is_refused() {
+    #[derive(Serialize, Deserialize)]
+    struct Doll(Option<Box<Doll>>);
+
+    let (mut game, ada) = TestGame::start_with("", |app| {
+        app.declare_action("test.doll", "Takes a doll.", |_: In<Request<Doll>>| -> Verdict {
+            Err(Refusal::new("What a fine doll."))
+        });
+    });
+    for (depth, answer) in [(20, "fine doll"), (60_000, "malformed"), (0, "fine doll")] {
+        let bytes = [vec![1_u8; depth], vec![0]].concat();
+        game.client_mut(ada).resource_mut::<OutgoingActions>().push("test.doll", bytes);
+        game.tick();
+        assert_says(game.last_notice(ada), answer);
+    }
 }
 
 #[test]

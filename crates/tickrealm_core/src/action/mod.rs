@@ -1,5 +1,6 @@
 //! What players may ask for, and how it is answered.
 
+mod decode;
 mod queue;
 
 use std::{
@@ -83,7 +84,7 @@ pub trait DeclareAction {
     /// Lets clients send `A` with [`Act::act`]. The server calls `handler` in [`TickStage::Actions`],
     /// and tells the player of a refusal.
     ///
-    /// `A` must not be a type that holds itself: nothing limits how deeply a client may nest it.
+    /// `A` may hold itself, as a tree does. One that takes over 128 KiB of stack to read is refused as malformed.
     fn declare_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
         &mut self,
         name: &'static str,
@@ -116,7 +117,7 @@ impl DeclareAction for App {
         let spec = SystemSpec::on_demand(Phase::Logic, name, description).only_on(Role::Server);
         let handler = self.declare_handler(spec, handler);
         let apply: Apply = Arc::new(move |world, player, bytes| {
-            let action = postcard::from_bytes(bytes)
+            let action = decode::decode(bytes)
                 .map_err(|_| Refusal::new(format!("The action `{name}` was malformed.")))?;
             let verdict = handler.run(world, Request { player, action });
             verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
