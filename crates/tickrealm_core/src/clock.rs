@@ -79,6 +79,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .declare_system(
             SystemSpec::step(Phase::Logic, "core.tick", "Runs the tick when it is due.")
+                .essential()
                 .only_on(Role::Server)
                 .priority(i32::MIN)
                 .even_when_paused(),

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, fmt::Write, str::FromStr};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Handler, prelude::*};
+use crate::{Handler, make_essential, prelude::*};
 
 const LONGEST_LINE: usize = 300;
 
@@ -137,6 +137,9 @@ pub(crate) fn plugin(app: &mut App) {
             list_systems,
         )
         .declare_command("system NAME on|off", "Switches a system.", switch_system);
+    for name in ["core.command", "command.system", "command.systems"] {
+        make_essential(app, name);
+    }
 }
 
 fn run_command(
@@ -186,22 +189,11 @@ fn list_systems(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) -> 
 }
 
 fn switch_system(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) -> Verdict<String> {
-    const LIFELINES: [&str; 9] = [
-        "core.tick",
-        "core.order_turns",
-        "core.apply_actions",
-        "core.command",
-        "command.system",
-        "net.",
-        "online.bulletins",
-        "online.log",
-        "store.",
-    ];
     let (name, state): (String, String) = (call.word()?, call.word()?);
     let system =
         registry.get(&name).ok_or_else(|| Refusal::new(format!("There is no system `{name}`.")))?;
     match &*state {
-        "off" if LIFELINES.iter().any(|it| name.starts_with(it)) => {
+        "off" if system.is_essential() => {
             return Err(Refusal::new("The world cannot be run, or switched back, without that."));
         }
         "on" | "off" => system.set_enabled(state == "on"),

@@ -72,7 +72,7 @@ pub use crate::{
     registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
 };
 #[doc(hidden)]
-pub use crate::{text::composed, transforms::propagate_transforms};
+pub use crate::{registry::make_essential, text::composed, transforms::propagate_transforms};
 
 /// What most plugins need.
 pub mod prelude {

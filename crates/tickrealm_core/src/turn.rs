@@ -58,6 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "core.order_turns",
                 "Keeps the order in which actors take their turns.",
             )
+            .essential()
             .priority(i32::MIN)
             .even_when_paused(),
             order_turns,

@@ -52,6 +52,7 @@ impl Express<'_> {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Waiting>().declare_system(
         SystemSpec::frame(Phase::PostRender, "net.express", "Sends what cannot wait.")
+            .essential()
             .only_on(Role::Server),
         send,
     );

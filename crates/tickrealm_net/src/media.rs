@@ -74,10 +74,12 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_prompt_action("net.fetch", "Asks for a piece of a model or a sound.", note_request)
         .declare_system(
             each_frame(Role::Server, "Sends the pieces of media that are asked for.")
+                .essential()
                 .skip_when_empty::<With<Fetch>>(),
             serve,
         )
         .declare_system(each_frame(Role::Client, "Fetches the media that are wanted."), fetch);
+    tickrealm_core::make_essential(app, "net.fetch");
 }
 
 fn note_request(In(request): In<Request<Fetch>>, mut commands: Commands) -> Verdict {

@@ -145,7 +145,7 @@ pub(crate) const AGREE_NUMBERS: &str = "net.number_declarations";
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
-        SystemSpec::once(AGREE_NUMBERS, "Numbers what crosses the link, by name."),
+        SystemSpec::once(AGREE_NUMBERS, "Numbers what crosses the link, by name.").essential(),
         number_declarations,
     );
 }

@@ -173,6 +173,28 @@ fn an_operator_lists_and_switches_systems_but_not_those_that_switch_them_back() 
 }
 
 #[test]
+fn a_system_is_guarded_because_it_says_so_and_not_for_its_name() {
+    let (mut game, ada) = TestGame::start_with("", |app| {
+        let spec = |name: &'static str| SystemSpec::tick(TickStage::World, name, "Does nothing.");
+        app.declare_system(spec("test.heart").essential(), || {})
+            .declare_system(spec("net.of_fishermen"), || {});
+    });
+    game.character(ada).insert(Operator);
+    assert_says(run(&mut game, ada, "system test.heart off"), "cannot be run");
+    assert_says(run(&mut game, ada, "system net.of_fishermen off"), "is off");
+
+    let registry = game.server().resource::<SystemRegistry>();
+    let guarded = "command.system command.systems core.apply_actions core.command core.order_turns \
+        core.tick net.express net.fetch net.media net.number_declarations net.receive net.send \
+        net.stream net.sync net.watch online.bulletins online.log_out_strays online.logins \
+        online.logouts test.heart";
+    let mut names: Vec<_> =
+        registry.iter().filter(|it| it.is_essential()).map(|it| it.name()).collect();
+    names.sort_unstable();
+    assert_eq!(names.join(" "), guarded);
+}
+
+#[test]
 fn a_change_that_no_server_was_told_of_still_takes_effect() {
     use tickrealm::store::AccountChange;
 

@@ -82,6 +82,7 @@ pub(super) fn plugin(app: &mut App) {
                 "core.apply_actions",
                 "Hands each player's queued actions to their handlers.",
             )
+            .essential()
             .even_when_paused(),
             apply_actions,
         )

@@ -64,6 +64,16 @@ impl DeclareSystem for App {
     }
 }
 
+/// Makes the handler `name` [essential](SystemSpec::essential). Actions and commands are declared with no spec.
+///
+/// # Panics
+/// If it is not declared yet.
+pub fn make_essential(app: &mut App, name: &str) {
+    let mut declared = app.world_mut().resource_mut::<Declarations>();
+    let found = declared.0.iter_mut().find(|it| it.spec.name == name);
+    found.unwrap_or_else(|| panic!("`{name}` is not declared")).spec.essential = true;
+}
+
 pub(super) enum Work {
     System(ScheduleSystem),
     Set(InternedSystemSet),

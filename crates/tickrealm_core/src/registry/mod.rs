@@ -14,7 +14,7 @@ use bevy::prelude::*;
 
 pub(crate) use self::compile::compile;
 pub use self::{
-    declare::DeclareSystem,
+    declare::{DeclareSystem, make_essential},
     error::{OrderWarning, RegistryError},
     meter::{Handler, Timing},
     spec::{Rate, SystemSpec},
@@ -82,6 +82,11 @@ impl SystemEntry {
     /// Whether it is a set of Bevy's or of another library's.
     pub fn is_engine_work(&self) -> bool {
         self.spec.standing == Standing::Engine
+    }
+
+    /// Whether operators are [kept from switching it off](SystemSpec::essential).
+    pub fn is_essential(&self) -> bool {
+        self.spec.essential
     }
 
     /// Whether it is switched on.

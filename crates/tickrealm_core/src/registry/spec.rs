@@ -63,6 +63,7 @@ pub struct SystemSpec {
     pub(super) after: Vec<Text>,
     pub(super) before: Vec<Text>,
     pub(super) enabled: bool,
+    pub(super) essential: bool,
     pub(super) pausable: bool,
     pub(super) on_reload: bool,
     pub(super) role: Option<Role>,
@@ -90,6 +91,7 @@ impl SystemSpec {
             after: Vec::new(),
             before: Vec::new(),
             enabled: true,
+            essential: false,
             pausable: true,
             on_reload: false,
             role: None,
@@ -165,6 +167,12 @@ impl SystemSpec {
     /// Whether the system starts switched on, as it does by default.
     pub fn enabled(mut self, enabled: bool) -> Self {
         self.enabled = enabled;
+        self
+    }
+
+    /// Keeps operators from switching the system off. Code [still can](crate::SystemEntry::set_enabled).
+    pub fn essential(mut self) -> Self {
+        self.essential = true;
         self
     }
 

@@ -26,6 +26,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_settings::<ViewSettings>("view")
         .declare_system(
             SystemSpec::once("net.watch", "Starts following replicated components.")
+                .essential()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT)
                 .after(AGREE_NUMBERS),
@@ -33,6 +34,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .declare_system(
             SystemSpec::frame(Phase::Network, "net.receive", "Takes frames off the links.")
+                .essential()
                 .only_on(Role::Server),
             connections::receive,
         )
@@ -42,6 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "net.sync",
                 "Greets clients and queues their actions.",
             )
+            .essential()
             .only_on(Role::Server)
             .after("net.receive"),
             connections::sync,
@@ -52,6 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "net.send",
                 "Sends each client what changed in its view.",
             )
+            .essential()
             .only_on(Role::Server),
             send::send,
         );

@@ -104,7 +104,7 @@ pub(crate) struct LoggedIn;
 
 pub(crate) fn plugin(app: &mut App) {
     let at_logins = |name, description| {
-        SystemSpec::tick(TickStage::Logins, name, description).even_when_paused()
+        SystemSpec::tick(TickStage::Logins, name, description).even_when_paused().essential()
     };
     app.init_resource::<Visitors>()
         .declare_settings::<LoginSettings>("login")

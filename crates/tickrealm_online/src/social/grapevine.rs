@@ -92,7 +92,8 @@ pub(super) fn plugin(app: &mut App) {
         Phase::Network,
         "online.bulletins",
         "Acts on word from this world and others.",
-    );
+    )
+    .essential();
     app.insert_resource(Grapevine::of("main"))
         .init_resource::<Directory>()
         .declare_system(spec.only_on(Role::Server).after("net.sync").before("online.chat"), listen)

@@ -127,7 +127,7 @@ impl Saves {
             "store.save",
             "Hands what has changed to the database.",
         );
-        app.declare_system(saving.priority(10), super::save);
+        app.declare_system(saving.priority(10).essential(), super::save);
         Ok(record)
     }
 }
@@ -144,7 +144,7 @@ pub(super) fn declare_restore(
     let mut once = SyncCell::new(Some(move |world: &mut World| {
         fill(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
     }));
-    let spec = SystemSpec::once("store.restore", "Loads the world's last commit.");
+    let spec = SystemSpec::once("store.restore", "Loads the world's last commit.").essential();
     app.declare_system(spec.requires(LOAD_CONTENT).priority(-50), move |world: &mut World| {
         if let Some(Err(error)) = once.get().take().map(|restore| restore(world)) {
             LaunchError::raise(world, error);

@@ -34,7 +34,7 @@ impl SaveTape {
             Ok(())
         });
         let spec = SystemSpec::tick(TickStage::Expiry, "store.forget", "Drops what has changed.");
-        app.declare_system(spec.every(100), |world: &mut World| {
+        app.declare_system(spec.every(100).essential(), |world: &mut World| {
             world.resource_scope(|world, mut recorder: Mut<Recorder>| _ = recorder.capture(world))
         });
     }
