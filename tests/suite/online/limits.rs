@@ -80,6 +80,25 @@ fn logins_beyond_the_queue_are_turned_away_and_the_rest_get_in() {
     let refusals: Vec<_> = crowd.iter_mut().filter_map(|it| it.answer().err()).collect();
     assert!((1..60).contains(&refusals.len()), "{refusals:?}");
     refusals.iter().for_each(|it| assert_says(it, "the limit `queued_logins`"));
+
+    Raw::connect(served.address, &[]).saying(greeting("Late", register())).answer().unwrap();
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_longest_queue_of_logins_takes_no_memory_while_it_is_empty() {
+    let resident_mib = || {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap();
+        let line = status.lines().find_map(|it| it.strip_prefix("VmRSS:")).unwrap();
+        line.trim_end_matches("kB").trim().parse::<u64>().unwrap() >> 10
+    };
+    // Other tests share the process, so the least of three counts.
+    let hosts = [(); 3].map(|()| {
+        let before = resident_mib();
+        let served = serve(|it| it.queued_logins = u16::MAX, |it| it.tls = None);
+        (resident_mib().saturating_sub(before), served)
+    });
+    assert!(hosts.iter().any(|(grown, _)| *grown < 400));
 }
 
 #[test]

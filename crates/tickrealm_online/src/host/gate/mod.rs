@@ -7,7 +7,8 @@ use std::{
     net::IpAddr,
     sync::{
         Arc, Mutex, Weak,
-        mpsc::{self, Receiver, SyncSender, TrySendError},
+        atomic::{AtomicUsize, Ordering},
+        mpsc::{self, Receiver, SendError, Sender},
     },
     thread,
 };
@@ -36,11 +37,34 @@ struct Call {
     network: Option<IpAddr>,
 }
 
+/// Calls that wait for a clerk. It counts them itself, as a bounded channel allocates all its places at once.
+#[derive(Clone)]
+struct Queue {
+    calls: Sender<Call>,
+    waiting: Arc<AtomicUsize>,
+    places: usize,
+}
+
+impl Queue {
+    /// Gives `call` back if it cannot wait here.
+    fn offer(&self, call: Call) -> Option<Call> {
+        let refused = if self.waiting.fetch_add(1, Ordering::Relaxed) < self.places {
+            self.calls.send(call).err().map(|SendError(call)| call)
+        } else {
+            Some(call)
+        };
+        if refused.is_some() {
+            self.waiting.fetch_sub(1, Ordering::Relaxed);
+        }
+        refused
+    }
+}
+
 /// Its threads end when the last clone is dropped.
 #[derive(Clone)]
 pub(super) struct Gate {
-    passwords: SyncSender<Call>,
-    tokens: SyncSender<Call>,
+    passwords: Queue,
+    tokens: Queue,
     throttles: Arc<Throttles>,
     shared: Weak<Shared>,
 }
@@ -49,15 +73,16 @@ impl Gate {
     pub(super) fn open(shared: &Arc<Shared>) -> Result<Self, StoreError> {
         let limits = shared.options.logins;
         let throttles = Arc::new(Throttles::new(limits));
-        let staff = |queue: usize, clerks: usize| {
-            let (sender, calls) = mpsc::sync_channel(queue.max(1));
-            let calls = Arc::new(Mutex::new(calls));
+        let staff = |places: usize, clerks: usize| {
+            let (sender, calls) = mpsc::channel();
+            let (calls, waiting) = (Arc::new(Mutex::new(calls)), Arc::new(AtomicUsize::new(0)));
             for _ in 0..clerks {
                 let (store, throttles) = (lock(&shared.store).reconnect()?, throttles.clone());
-                let (calls, shared) = (calls.clone(), Arc::downgrade(shared));
-                thread::spawn(move || answer_calls(store, &throttles, &calls, &shared));
+                let (calls, waiting, shared) =
+                    (calls.clone(), waiting.clone(), Arc::downgrade(shared));
+                thread::spawn(move || answer_calls(store, &throttles, &calls, &waiting, &shared));
             }
-            Ok::<_, StoreError>(sender)
+            Ok::<_, StoreError>(Queue { calls: sender, waiting, places: places.max(1) })
         };
         // Half the cores at most, so that a flood of logins cannot starve the ticks.
         let hashers = (thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, 4);
@@ -81,13 +106,8 @@ impl Gate {
         };
         let is_quick = matches!(greeting.credentials, Credentials::Token(_) | Credentials::Local);
         shared.metrics.queued_logins.inc();
-        if let Err(TrySendError::Full(call) | TrySendError::Disconnected(call)) = if is_quick {
-            &self.tokens
-        } else {
-            &self.passwords
-        }
-        .try_send(Call { link, greeting, network })
-        {
+        let queue = if is_quick { &self.tokens } else { &self.passwords };
+        if let Some(call) = queue.offer(Call { link, greeting, network }) {
             shared.metrics.queued_logins.dec();
             call.link.close(Farewell::retry(
                 "Too many are logging in at once (the limit `queued_logins`).",
@@ -132,10 +152,12 @@ fn answer_calls(
     mut store: Store,
     throttles: &Throttles,
     calls: &Mutex<Receiver<Call>>,
+    waiting: &AtomicUsize,
     shared: &Weak<Shared>,
 ) {
     loop {
         let Ok(call) = lock(calls).recv() else { return };
+        waiting.fetch_sub(1, Ordering::Relaxed);
         let Some(shared) = shared.upgrade() else { return call.link.close(stopping()) };
         shared.metrics.queued_logins.dec();
         Clerk { store: &mut store, throttles, shared: &shared }.answer(call);
