@@ -36,6 +36,18 @@ pub enum StoreError {
     /// The request makes no sense.
     #[error("{0}")]
     Invalid(String),
+    /// A later version of the game wrote some state, with migrations that this one lacks. It is left as it is.
+    #[error(
+        "the save is from a newer version of the game, and was left untouched: `{key}` is of version {found}, but this game knows only up to {known}"
+    )]
+    NewerState {
+        /// The key under which the state is declared.
+        key: String,
+        /// Its version in the save.
+        found: u32,
+        /// The latest that this game knows.
+        known: u32,
+    },
 }
 
 impl StoreError {

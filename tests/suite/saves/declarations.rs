@@ -160,6 +160,28 @@ fn a_world_with_a_row_that_cannot_be_read_does_not_start() {
 }
 
 #[test]
+fn operators_cannot_switch_saving_off() {
+    let save = Save::new();
+    let game = save.run(&field_game(""));
+    let registry = game.server().resource::<SystemRegistry>();
+    assert!(
+        ["store.restore", "store.save"].iter().all(|it| registry.get(it).unwrap().is_essential())
+    );
+}
+
+#[test]
+fn a_row_from_a_newer_version_of_the_game_is_not_called_damaged() {
+    let save = hungry(4);
+    save.sql().execute_batch("UPDATE state SET version = 9 WHERE key = 'core.tick'").unwrap();
+
+    let error = save.try_run(&game_with(hunger), "main").err().unwrap();
+    let expected = "the save is from a newer version of the game, and was left untouched: \
+        `core.tick` is of version 9, but this game knows only up to 1";
+    assert!(error.contains(expected), "{error}");
+    assert_eq!(save.column::<i64>("SELECT version FROM state WHERE key = 'core.tick'"), [9]);
+}
+
+#[test]
 fn the_state_of_an_absent_plugin_is_reported_kept_and_comes_back() {
     let save = hungry(4);
     let mut game = save.run(&game_with(pets));

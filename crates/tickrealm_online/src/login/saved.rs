@@ -73,7 +73,7 @@ mod with_store {
             StoreError::Elsewhere(world) => {
                 Farewell::stop(format!("Your character is still in the world {world}."))
             }
-            StoreError::Damaged(_) => Farewell::stop(
+            StoreError::Damaged(_) | StoreError::NewerState { .. } => Farewell::stop(
                 "Your character cannot be loaded. It is untouched; please tell an operator.",
             ),
             _ => Farewell::retry("The server cannot save just now, so nobody can log in."),

@@ -80,6 +80,10 @@ impl Codec {
                 *unknown.entry(row.key.clone()).or_default() += 1;
                 continue;
             };
+            if row.version > part.version() {
+                let (key, found, known) = (key.to_owned(), row.version, part.version());
+                return Err(StoreError::NewerState { key, found, known });
+            }
             let bytes = self
                 .spelling(tick_shift(row.entity))
                 .during(|| part.from_text(row.version, &row.data));
