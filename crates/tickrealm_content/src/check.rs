@@ -15,6 +15,8 @@ pub struct Check<'a> {
     pub(crate) owner: Option<(&'static str, u32)>,
     pub(crate) text: &'a str,
     pub(crate) faults: Vec<Fault<'a>>,
+    /// How often `text` has been searched for a fault's place.
+    pub(crate) searches: usize,
 }
 
 impl<'a> Check<'a> {
@@ -37,7 +39,7 @@ impl<'a> Check<'a> {
 
     /// Reports `message` at the first place where `word` stands in the section, or else at its start.
     pub fn fail(&mut self, word: &str, message: impl Into<String>) {
-        let at = find_word(self.text, word).unwrap_or(self.text);
+        let at = find_word(self.searchable(), word).unwrap_or(self.text);
         let help = format!("change `{}`", word.trim_matches('"'));
         self.faults.push(Fault::new(at, message, help));
     }
@@ -51,7 +53,7 @@ impl<'a> Check<'a> {
 
     /// Reports `message` at character number `column`, from 0, of the string `string` in the section.
     pub fn fail_in_string(&mut self, string: &str, column: usize, message: impl Into<String>) {
-        let at = self.text.find(&format!("\"{string}\"")).and_then(|quote| {
+        let at = self.searchable().find(&format!("\"{string}\"")).and_then(|quote| {
             let (offset, character) = string.char_indices().nth(column)?;
             self.text[quote + 1 + offset..].get(..character.len_utf8())
         });
@@ -61,7 +63,7 @@ impl<'a> Check<'a> {
     /// Reports the string `name` if it is none of the `known` things of this `sort`, with a suggestion.
     pub fn one_of(&mut self, sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
-            let at = find_word(self.text, &format!("{name:?}")).unwrap_or(self.text);
+            let at = find_word(self.searchable(), &format!("{name:?}")).unwrap_or(self.text);
             self.faults.push(Fault::unknown(at, sort, name, known));
         }
     }
@@ -69,7 +71,8 @@ impl<'a> Check<'a> {
     /// Like [`one_of`](Self::one_of), for a name at a line and a column of a [`TextFile`](crate::TextFile).
     pub fn one_of_at(&mut self, at: (usize, usize), sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
-            self.faults.push(Fault::unknown(word_at(self.text, at), sort, name, known));
+            let at = word_at(self.searchable(), at);
+            self.faults.push(Fault::unknown(at, sort, name, known));
         }
     }
 
@@ -100,10 +103,18 @@ impl<'a> Check<'a> {
         }
     }
 
+    /// The section, until it has been searched too often. Further faults then point at its start.
+    fn searchable(&mut self) -> &'a str {
+        const MOST_SEARCHES: usize = 200;
+        let text = self.text;
+        self.searches += 1;
+        if self.searches <= MOST_SEARCHES { text } else { &text[..0] }
+    }
+
     fn fail_value(&mut self, field: &str, value: &dyn Display, wanted: String) {
         // A list may have the field many times over; the value tells which is meant.
         let with_value = format!("{field}: {value}");
-        let word = find_word(self.text, &with_value).unwrap_or(field);
+        let word = find_word(self.searchable(), &with_value).unwrap_or(field);
         self.fail(word, format!("`{field}` must be {wanted}, not {value}"));
         self.suggest(format!("make it {wanted}"));
     }

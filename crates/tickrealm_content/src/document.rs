@@ -1,12 +1,12 @@
 //! All of a game's files, merged and split into definitions that are not yet parsed.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    error::Fault,
+    error::{Fault, find_in},
     handles::Handles,
     media,
     names::Renames,
@@ -90,10 +90,15 @@ impl<'a> Document<'a> {
         Tables(tables.collect())
     }
 
-    /// One slip in a file should not make every use of that file's ids an error too.
-    pub(crate) fn may_be_defined_in_unread_text(&self, id: &str) -> bool {
-        let key = format!("{id:?}:");
-        self.unread.iter().any(|text| text.contains(&key))
+    /// What may be ids, with their quotes. One slip in a file should not make every use of those an error too.
+    pub(crate) fn keys_in_unread_text(&self) -> BTreeSet<&'a str> {
+        let mut keys = BTreeSet::new();
+        for &text in &self.unread {
+            for (end, _) in text.match_indices("\":") {
+                keys.extend(text[..end].rfind('"').map(|start| &text[start..=end]));
+            }
+        }
+        keys
     }
 
     pub(crate) fn public_text(&self, schema: &Schema, tables: &Tables) -> String {
@@ -194,8 +199,10 @@ impl<'a> Gatherer<'a, '_> {
     }
 
     fn repeated(&mut self, at: &'a str, first: &'a str, what: String) {
-        let first = Fault::new(first, "", "").locate(self.files);
-        let help = format!("also at {}:{}", first.file.escape_debug(), first.line);
+        let help = find_in(self.files, first).map(|(file, range)| {
+            format!("also at {}:{}", file.path.escape_debug(), file.line_at(range.start).0)
+        });
+        let help = help.unwrap_or_default();
         self.faults.push(Fault::new(at, format!("{what} is defined twice"), help));
     }
 }

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     Check, Content, ContentError, ContentSource,
     document::{Definition, Document},
-    error::{Fault, closest},
+    error::{Fault, closest, locate},
     handles::SharedHandles,
     media::MediaFiles,
     parse::{Findings, Job, Parsed, Parser, UnknownId},
@@ -28,7 +28,7 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
     let path = "the server's content".to_owned();
     let mut schema = world.resource::<Schema>().clone();
     schema.sections.retain(|section| !section.secret);
-    let files = [File { path, text, sort: FileSort::Made }];
+    let files = [File::new(path, text, FileSort::Made)];
     install(world, load(Arc::new(schema), default(), &files, default(), Vec::new())?);
     Ok(())
 }
@@ -134,7 +134,7 @@ fn load(
         sections: Arc::new(sections),
     };
     let faults = loader.finish(&content, &document);
-    errors.extend(faults.into_iter().map(|fault| fault.locate(files)));
+    errors.extend(locate(faults, files));
     if !errors.is_empty() {
         errors.sort();
         errors.dedup();
@@ -210,15 +210,26 @@ impl<'a> Loader<'a> {
     }
 
     fn finish(self, content: &'a Content, document: &Document) -> Vec<Fault<'a>> {
+        /// Past this many comparisons with known ids, unknown ones get no suggestion.
+        const MOST_COMPARISONS: usize = 250_000;
+
         let mut faults = self.findings.faults;
+        let (unread, mut comparisons) = (document.keys_in_unread_text(), 0);
         for UnknownId { at, kind, name } in self.findings.unknown_ids {
-            if !document.may_be_defined_in_unread_text(&name) {
-                let known = self.tables.ids(kind);
-                faults.push(Fault::unknown(at, kind, &name, &known));
+            if unread.contains(format!("{name:?}").as_str()) {
+                continue;
             }
+            faults.push(if comparisons < MOST_COMPARISONS {
+                let known = self.tables.ids(kind);
+                comparisons += known.len();
+                Fault::unknown(at, kind, &name, &known)
+            } else {
+                Fault::unknown_unaided(at, kind, &name)
+            });
         }
         for section in self.unchecked {
-            let mut check = Check { content, owner: section.owner, text: section.text, faults };
+            let mut check =
+                Check { content, owner: section.owner, text: section.text, faults, searches: 0 };
             (section.check)(&section.value, &mut check);
             faults = check.faults;
         }

@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 use crate::{
     Content, ContentError, ContentSource,
     document::Document,
-    error::Fault,
+    error::{Fault, locate},
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
@@ -31,7 +31,7 @@ pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
     let run = |find: fn(&mut Review)| {
         let mut review = Review { world, document: &document, faults: Vec::new() };
         find(&mut review);
-        let mut found: Vec<_> = review.faults.into_iter().map(|it| it.locate(&files)).collect();
+        let mut found = locate(review.faults, &files);
         found.sort();
         found.dedup();
         found

@@ -4,6 +4,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
+    sync::OnceLock,
 };
 
 use bevy::prelude::*;
@@ -34,6 +35,26 @@ pub(crate) struct File {
     pub(crate) path: String,
     pub(crate) text: String,
     pub(crate) sort: FileSort,
+    line_starts: OnceLock<Vec<usize>>,
+}
+
+impl File {
+    pub(crate) fn new(path: String, text: String, sort: FileSort) -> Self {
+        Self { path, text, sort, line_starts: OnceLock::new() }
+    }
+
+    /// The line that holds the byte `at`: its number from 1, where it starts, and its text.
+    pub(crate) fn line_at(&self, at: usize) -> (usize, usize, &str) {
+        let starts = self.line_starts.get_or_init(|| {
+            let later = self.text.match_indices('\n').map(|(end, _)| end + 1);
+            std::iter::once(0).chain(later).collect()
+        });
+        let number = starts.partition_point(|&start| start <= at);
+        let start = starts[number - 1];
+        let end = starts.get(number).map_or(self.text.len(), |next| next - 1);
+        let line = &self.text[start..end];
+        (number, start, line.strip_suffix('\r').unwrap_or(line))
+    }
 }
 
 pub(crate) enum FileSort {
@@ -137,21 +158,17 @@ impl ContentSource {
                     media.insert(id, bytes.into());
                     Ok(())
                 }
-                sort => clean_text(&bytes)
-                    .map(|text| files.push(File { path: path.clone(), text, sort })),
+                sort => {
+                    clean_text(&bytes).map(|text| files.push(File::new(path.clone(), text, sort)))
+                }
             });
             errors.extend(taken.err().map(|message| ContentError::about_file(path, message)));
         }
-        let list = File {
-            path: "the list of media".into(),
-            text: media::list(&media),
-            sort: FileSort::Made,
-        };
-        let standard = schema.standard.iter().map(|(&path, &text)| File {
-            path: path.to_owned(),
-            text: text.to_owned(),
-            sort: FileSort::Standard,
-        });
+        let list = File::new("the list of media".into(), media::list(&media), FileSort::Made);
+        let standard = schema
+            .standard
+            .iter()
+            .map(|(&path, &text)| File::new(path.to_owned(), text.to_owned(), FileSort::Standard));
         (files.into_iter().chain([list]).chain(standard).collect(), media)
     }
 }

@@ -110,6 +110,48 @@ fn a_huge_or_garbled_file_is_refused_by_name() {
     assert_eq!(said, expected);
 }
 
+/// To read the file for each error would take hours, and to keep the line for each 18 GB.
+#[test]
+fn many_errors_on_one_line_far_down_a_file_are_all_placed() {
+    let entry = r#""é": (name: "É"), "#;
+    let ron = format!("(items: {{{}{}}})", "\n".repeat(999_999), entry.repeat(30_000));
+    let errors = content_errors(field(&ron));
+
+    assert_eq!(errors.len(), 29_999);
+    for (before, error) in (1_usize..).zip(&errors) {
+        assert_eq!((error.line, error.column), (1_000_000, before * entry.chars().count() + 1));
+        assert_eq!(error.help, "also at test.ron:1000000");
+        assert!(error.text.contains(entry) && error.text.len() < 200, "{}", error.text);
+    }
+    let last = errors.last().unwrap();
+    let printed = last.to_string();
+    assert!(printed.contains(&format!("test.ron:1000000:{}", last.column)), "{printed}");
+    assert!(printed.contains("^^^ also at"), "{printed}");
+}
+
+#[test]
+fn only_the_first_of_very_many_unknown_ids_are_compared_with_all_that_are_known() {
+    let items: String = (0..1_000).map(|it| format!(r#""i{it}": (name: "I"),"#)).collect();
+    let drops = r#"(item: "j1"),"#.repeat(300);
+    let ron = format!(r#"(items: {{{items}}}, loot_tables: {{"a": (always: [{drops}])}})"#);
+    let mut errors = content_errors(field(&ron));
+
+    errors.retain(|it| it.message == "unknown item `j1`");
+    assert_eq!(errors.len(), 300);
+    assert_eq!(errors[0].help, "did you mean `i1`?");
+    assert_eq!(errors[299].help, "check its spelling");
+}
+
+#[test]
+fn only_the_first_of_very_many_faults_in_a_section_are_searched_for() {
+    let row: String = ('\u{4E00}'..).take(250).collect();
+    let ron = format!(r#"(maps: {{"a": (legend: "plain", rows: ["{row}"])}})"#);
+    let errors = content_errors(field(&ron));
+
+    let at_start = errors.iter().filter(|it| it.column == errors[0].column).count();
+    assert_eq!((errors.len(), at_start), (250, 50));
+}
+
 #[test]
 fn a_tune_of_endless_notes_is_refused_without_counting_them_all() {
     let (chord, rests) = (["C4"; 4_000].join("+"), "r:64 ".repeat(30));
