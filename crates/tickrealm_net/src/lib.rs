@@ -51,7 +51,7 @@ use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
 #[doc(hidden)]
-pub use crate::{client::MessageTap, link::Receipt, server::Wiretap};
+pub use crate::{client::MessageTap, link::Receipt, server::Wiretap, stream::bounded_place};
 pub use crate::{
     client::Traffic,
     express::Express,

@@ -1,7 +1,7 @@
 //! Bodies that move freely, and so are sent more often than once a tick.
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 use tickrealm_core::prelude::*;
 
 /// Sends an entity's `Transform` as often as [`Clocks::send_hz`] allows. Clients move theirs smoothly after it.
@@ -23,9 +23,28 @@ impl Streamed {
 /// The latest place of a [`Streamed`] entity. On a client, the `Transform` of what has this is taken care of.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StreamedPose {
+    #[serde(deserialize_with = "bounded_place")]
     translation: Vec3,
+    #[serde(deserialize_with = "unit_rotation")]
     rotation: Quat,
     teleports: u8,
+}
+
+/// Reads a place that a server sent, and holds it to where an `f32` still tells whole units apart, so that a
+/// client's sums with it cannot overflow. What is no number stays so.
+#[doc(hidden)]
+pub fn bounded_place<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
+    const FURTHEST: f32 = 16_777_216.0;
+    Ok(Vec3::deserialize(from)?.map(|it| it.clamp(-FURTHEST, FURTHEST)))
+}
+
+/// What cannot be scaled to a rotation becomes no number.
+fn unit_rotation<'de, D: Deserializer<'de>>(from: D) -> Result<Quat, D::Error> {
+    let rotation = Quat::deserialize(from)?;
+    if rotation.is_normalized() {
+        return Ok(rotation);
+    }
+    Ok(Vec4::from(rotation).try_normalize().map_or(Quat::NAN, Quat::from_vec4))
 }
 
 /// On a client: where a body was drawn when its latest pose came.
@@ -46,6 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
         })
         .declare_system(
             SystemSpec::frame(Phase::PostRender, "net.stream", "Notes where free bodies are.")
+                .essential()
                 .only_on(Role::Server)
                 .before("net.send")
                 .skip_when_empty::<With<Streamed>>(),
@@ -102,7 +122,7 @@ fn interpolate(
 ) {
     for (entity, pose, drawn) in &mut bodies {
         // Each glide starts where the last one was, so one bad number would stay for good.
-        if !pose.translation.is_finite() || !pose.rotation.normalize().is_normalized() {
+        if pose.translation.is_nan() || pose.rotation.is_nan() {
             continue;
         }
         let Some((mut approach, mut transform)) =

@@ -99,3 +99,20 @@ fn a_pose_that_is_no_number_is_passed_over() {
     scene.move_to(4.0);
     assert_eq!(scene.places().last(), Some(&4.0));
 }
+
+#[test]
+fn a_pose_that_is_out_of_all_proportion_is_brought_within_bounds() {
+    let mut scene = Scene::new();
+    scene.body().remove::<Location>();
+    let bloated = Quat::from_xyzw(0.0, 1e15, 0.0, 0.0);
+    for (sent, drawn) in [(f32::MAX, 16_777_216.0), (f32::NEG_INFINITY, -16_777_216.0), (4.0, 4.0)]
+    {
+        scene.body().insert(Transform::from_xyz(sent, 0.0, 0.0).with_rotation(bloated));
+        scene.body().get_mut::<Streamed>().unwrap().teleport();
+        assert_eq!(scene.watch(12).last(), Some(&Some(drawn)));
+
+        let world = scene.client.world_mut();
+        let mut bodies = world.query_filtered::<&Transform, With<StreamedPose>>();
+        assert!(bodies.single(world).unwrap().rotation.is_normalized());
+    }
+}

@@ -54,6 +54,27 @@ fn a_wall_that_only_the_server_knows_of_is_corrected_for() {
 }
 
 #[test]
+fn a_client_predicts_with_sound_numbers_whatever_the_server_sends() {
+    let mut yard = Yard::new("");
+    let (ada, step) = (yard.ada, Clocks::default().step());
+    let own = yard.replica(ada).id();
+    let replication = yard.client(ada).resource::<tickrealm::core::wire::Replication>().clone();
+    yard.steering().direction = EAST;
+    for bad in [f32::NAN, f32::MAX, f32::NEG_INFINITY] {
+        let stride = postcard::to_stdvec(&([bad; 6], true, bad, 0_u32)).unwrap();
+        let movement = postcard::to_stdvec(&[bad; 8]).unwrap();
+        for (name, bytes) in [("physics.stride", stride), ("physics.free_movement", movement)] {
+            let insert = replication.components[name].insert;
+            insert(&mut yard.client_mut(ada).entity_mut(own), &bytes).unwrap();
+        }
+        (0..3).for_each(|_| yard.frame(ada, step));
+
+        let drawn = yard.seen::<Transform>(ada);
+        assert!(drawn.is_finite() && drawn.translation.length() < 1e8, "{bad} gave {drawn:?}");
+    }
+}
+
+#[test]
 fn a_client_whose_clock_runs_fast_goes_no_faster() {
     let mut yard = Yard::new("");
     let (ada, step) = (yard.ada, Clocks::default().step());

@@ -1,6 +1,7 @@
 //! Free movement. A client sends one input for each step and acts on it at once. The server takes the same
 //! steps, and has the last word.
 
+mod bounds;
 mod controller;
 mod inputs;
 mod prediction;
@@ -28,18 +29,25 @@ pub(crate) const CHARACTER_CONTROLLER: &str = "physics.character_controller";
 #[non_exhaustive]
 pub struct FreeMovement {
     /// Tiles a second. Default 4.5.
+    #[serde(deserialize_with = "bounds::amount")]
     pub speed: f32,
     /// Speed gained or lost in a second. Default 40.
+    #[serde(deserialize_with = "bounds::amount")]
     pub acceleration: f32,
     /// How high a jump goes. Default 1.
+    #[serde(deserialize_with = "bounds::amount")]
     pub jump: f32,
     /// The highest ledge that needs no jump. Default 0.35.
+    #[serde(deserialize_with = "bounds::amount")]
     pub step: f32,
     /// The steepest slope that can be walked, in degrees. Default 45.
+    #[serde(deserialize_with = "bounds::amount")]
     pub slope: f32,
     /// Of the body, which is a capsule. Default 0.3.
+    #[serde(deserialize_with = "bounds::amount")]
     pub radius: f32,
     /// Of the body. Default 1.6.
+    #[serde(deserialize_with = "bounds::amount")]
     pub height: f32,
     /// What it pushes with. Default 70.
     pub mass: f32,

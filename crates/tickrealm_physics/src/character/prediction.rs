@@ -129,7 +129,7 @@ fn predict(
     let Prediction { stride, unanswered, fresh, offset, .. } = &mut *prediction;
     unanswered.retain(|steer| steer.number > told.heeded);
     let replayed = unanswered.len().saturating_sub(std::mem::take(fresh));
-    let Some(movement) = movement.filter(|_| !is_riding && told.position.is_finite()) else {
+    let Some(movement) = movement.filter(|_| !is_riding) else {
         *stride = *told;
         return;
     };

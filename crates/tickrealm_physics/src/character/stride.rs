@@ -11,7 +11,7 @@ use bevy_rapier3d::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::inputs::Steer;
+use super::{bounds, inputs::Steer};
 use crate::{colliders::character_groups, prelude::*};
 
 /// The gap that is kept between a character and all else.
@@ -25,12 +25,15 @@ const TURN_RATE: f32 = 14.0;
 #[non_exhaustive]
 pub struct Stride {
     /// Of its feet.
+    #[serde(deserialize_with = "bounds::place")]
     pub position: Vec3,
     /// What it would move by in a second, with nothing in the way.
+    #[serde(deserialize_with = "bounds::velocity")]
     pub velocity: Vec3,
     /// Whether it stands on something that is not too steep.
     pub grounded: bool,
     /// Radians anticlockwise from south.
+    #[serde(deserialize_with = "bounds::angle")]
     pub(super) facing: f32,
     /// The number of the last input that went into this.
     pub(super) heeded: u32,
