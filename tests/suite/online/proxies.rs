@@ -1,11 +1,21 @@
 //! Who a caller is taken to be. The addresses here are only ever text in a header.
 
+use tickrealm::net::socket::Address;
+
 use super::*;
 
 const FORWARDED: &str = "x-forwarded-for";
 
 fn behind_proxy(options: &mut ListenOptions) {
     (options.tls, options.trusted_proxies) = (None, vec![[127, 0, 0, 1].into()]);
+}
+
+#[test]
+fn an_address_keeps_its_query_and_refuses_a_fragment() {
+    let read = |text: &str| text.parse::<Address>().map(|it| it.to_string());
+    assert_eq!(read("wss://game.test/play?realm=2").unwrap(), "wss://game.test:443/play?realm=2");
+    assert_eq!(read("ws://game.test:81?realm=2").unwrap(), "ws://game.test:81/?realm=2");
+    assert_says(read("wss://game.test/play#2").unwrap_err(), "is no address");
 }
 
 #[test]

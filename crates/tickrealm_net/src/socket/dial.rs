@@ -18,10 +18,13 @@ const HANDSHAKE: Duration = Duration::from_secs(15);
 const IDLE: Duration = Duration::from_secs(30);
 
 /// Where a server is: `host`, `host:port` or a `wss://` URL. A `ws://` URL means plain text.
+///
+/// A URL's path and query are sent as they are, for a proxy to go by. One with a `#` is refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     host: String,
     port: u16,
+    /// With its query, and without its first `/`.
     path: String,
     is_plain: bool,
 }
@@ -35,6 +38,10 @@ impl FromStr for Address {
                 "{text:?} is no address; write `host`, `host:port` or `wss://host:port/path`"
             ))
         };
+        // The parser would drop a fragment, which no WebSocket URL may have.
+        if text.contains('#') {
+            return Err(invalid());
+        }
         let uri: Uri = text.trim().parse().map_err(|_| invalid())?;
         let (is_plain, usual_port) = match uri.scheme_str() {
             None => (false, DEFAULT_PORT),
@@ -47,10 +54,11 @@ impl FromStr for Address {
             "" => usual_port,
             _ => authority.port_u16().ok_or_else(invalid)?,
         };
+        let query = uri.query().map(|it| format!("?{it}")).unwrap_or_default();
         Ok(Self {
             host: authority.host().to_lowercase(),
             port,
-            path: uri.path().trim_start_matches('/').to_owned(),
+            path: format!("{}{query}", uri.path().trim_start_matches('/')),
             is_plain,
         })
     }
