@@ -28,6 +28,8 @@ mod appearance;
 mod blueprint;
 mod color;
 mod day;
+#[cfg(feature = "gltf_file")]
+mod gltf_file;
 mod land;
 mod lighting;
 mod model;
@@ -42,6 +44,9 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{Needs, prelude::*};
 use tickrealm_items::prelude::*;
 
+#[cfg(feature = "gltf_file")]
+#[doc(hidden)]
+pub use crate::gltf_file::GltfFile;
 pub use crate::{
     color::ParseRgbError,
     lighting::Mood,

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bevy::math::IVec2;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -112,8 +113,19 @@ impl Section for DrawnMap {
 }
 
 impl DrawnMap {
+    /// Its south-west tile, and its size in tiles.
+    pub(super) fn span(&self) -> (Tile, IVec2) {
+        let characters = IVec2::new(self.width() as i32, self.rows.len() as i32);
+        (self.origin, characters / (1 + i32::from(self.edges)))
+    }
+
+    /// In characters.
+    fn width(&self) -> usize {
+        self.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0)
+    }
+
     fn cells(&self) -> impl Iterator<Item = Cell> {
-        let width = self.rows.iter().map(|row| row.chars().count()).max().unwrap_or(0);
+        let width = self.width();
         let characters = self.rows.iter().enumerate().flat_map(|(row, text)| {
             text.chars().enumerate().map(move |(column, key)| (row, column, key))
         });

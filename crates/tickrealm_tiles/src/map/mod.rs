@@ -18,7 +18,11 @@ use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,
 };
-use crate::{position::Stamp, prelude::*, space::Grid};
+use crate::{
+    position::{Stamp, Start},
+    prelude::*,
+    space::Grid,
+};
 
 /// The system that builds the [`WorldMap`]: at launch and on a reload on a server, and when content arrives on a client.
 pub const BUILD_MAP: &str = "tiles.build_map";
@@ -148,6 +152,24 @@ impl WorldMap {
     /// The tile of `floor` under a point in Bevy's space, or the nearest within a million of 0.
     pub fn tile_under(point: Vec3, floor: i16) -> Tile {
         Tile::new(point.x.floor() as i32, (-point.z).floor() as i32).clamped().on_floor(floor)
+    }
+
+    /// The least rectangle that holds the terrains and maps of `floor`. Its `max` is just outside.
+    #[doc(hidden)]
+    pub fn extent(content: &Content, floor: i16) -> Option<IRect> {
+        let terrains = content.iter::<Terrain>().map(|(_, it)| it.span());
+        let maps = content.iter::<DrawnMap>().map(|(_, it)| it.span());
+        let areas = terrains.chain(maps).filter(|it| it.0.floor == floor).map(|(origin, size)| {
+            let min = IVec2::new(origin.x, origin.z);
+            IRect { min, max: min.saturating_add(size) }
+        });
+        areas.filter(|it| !it.is_empty()).reduce(|all, it| all.union(it))
+    }
+
+    /// Where `blueprint` appears when nothing else places it.
+    #[doc(hidden)]
+    pub fn start_of(blueprint: Id<Blueprint>, content: &Content) -> Option<Tile> {
+        content.get::<Start>(blueprint).map(|it| it.0)
     }
 }
 

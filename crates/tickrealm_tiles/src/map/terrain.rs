@@ -1,5 +1,6 @@
 //! Land that grows from a seed.
 
+use bevy::math::IVec2;
 use fastnoise_lite::{FastNoiseLite, FractalType};
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
@@ -98,6 +99,11 @@ impl Section for Terrain {
 }
 
 impl Terrain {
+    /// Its south-west tile, and its size.
+    pub(super) fn span(&self) -> (Tile, IVec2) {
+        (self.origin, IVec2::new(self.size.0.into(), self.size.1.into()))
+    }
+
     pub(super) fn paint(&self, canvas: &mut Canvas) {
         // The library adds 1 for each of its three octaves, and does not wrap.
         let mut noise = FastNoiseLite::with_seed(self.seed.min(i32::MAX - 3));
