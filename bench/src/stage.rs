@@ -12,7 +12,7 @@ use tickrealm::{
 use crate::timed;
 
 /// Each is sent the content, which waits in memory until it is read.
-const JOINING_AT_ONCE: usize = 200;
+const JOINING_AT_ONCE: usize = 1_000;
 /// One client in this many keeps its view, to be held against the server's.
 const CHECKED: usize = 20;
 

@@ -14,7 +14,9 @@ use tickrealm::{
 use tickrealm_bench::{Province, Report, Samples, Stage, advance, timed};
 
 const WARM_UP: u64 = 60;
-const TICKS: u64 = 300;
+/// Whole rounds of the players' chores, which take 120 ticks.
+const TICKS: u64 = 360;
+const TENFOLD_TICKS: u64 = 120;
 /// A server commits every 2 s, which is a little less often.
 const TICKS_PER_COMMIT: u64 = 3;
 const HOUR: Duration = Duration::from_secs(3_600);
@@ -99,13 +101,13 @@ fn spent_by_system(stage: &Stage) -> BTreeMap<String, Duration> {
     systems.filter_map(|it| Some((it.name().to_owned(), it.timing()?.total))).collect()
 }
 
-fn measure(players: u32) -> Times {
+fn measure(players: u32, ticks: u64) -> Times {
     let (folder, province) = (tempfile::tempdir().expect("a folder"), Province::new(players));
     eprintln!("{players} players and {} mobs on {1} × {1} tiles", province.mobs(), province.side());
     let (mut stage, mut times) = (open(players, folder.path()), Times::default());
     play(&mut stage, WARM_UP, &mut Times::default());
     let before = spent_by_system(&stage);
-    let (sent, accepted) = play(&mut stage, TICKS, &mut times);
+    let (sent, accepted) = play(&mut stage, ticks, &mut times);
     assert!(accepted > sent * 9 / 10, "only {accepted} of {sent} actions were accepted");
 
     let mut spent: Vec<_> = spent_by_system(&stage)
@@ -114,7 +116,7 @@ fn measure(players: u32) -> Times {
         .collect();
     spent.sort();
     for (total, name) in spent.iter().rev().take(24) {
-        eprintln!("  {name:<28}{:>10.2?} a tick", *total / TICKS as u32);
+        eprintln!("  {name:<28}{:>10.2?} a tick", *total / ticks as u32);
     }
     check_work(&mut stage, players);
     times
@@ -128,12 +130,12 @@ fn main() {
             .millis(&format!("between_ticks{suffix}_ms"), rests.mean())
             .millis(&format!("commit{suffix}_ms"), commits.mean())
     };
-    let usual = measure(2_000);
+    let usual = measure(2_000, TICKS);
     let line = report(Report::new("tick"), "", &usual);
     if env::args().any(|it| it == "--small") {
         return line.print();
     }
-    let tenfold = measure(20_000);
+    let tenfold = measure(20_000, TENFOLD_TICKS);
     report(line, "_10x", &tenfold)
         .ratio("growth_10x", tenfold.ticks.mean(), usual.ticks.mean())
         .print();
