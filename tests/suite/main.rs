@@ -12,6 +12,7 @@ mod physics;
 mod random_play;
 mod reference;
 mod refusals;
+mod release_1;
 mod reloading;
 mod saves;
 #[cfg(feature = "client")]

@@ -2,6 +2,7 @@
 
 mod importing;
 mod making;
+mod release_1;
 mod saving;
 mod serving;
 mod support;
