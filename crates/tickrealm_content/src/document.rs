@@ -114,7 +114,8 @@ impl<'a> Document<'a> {
                     &format!("{}:({fields}),\n", definition.part.key);
             }
         }
-        let settings = join(self.settings.values());
+        // Renames are for saves, and may be of scripts, which clients know nothing of.
+        let settings = join(self.settings.values().filter(|it| it.key != Renames::KEY));
         let groups: String = groups.iter().map(|(key, all)| format!("{key}:{{{all}}},")).collect();
         let is_public = |kind| schema.groups.values().any(|group| group.kind == kind);
         let public = tables.0.iter().filter(|&(&kind, _)| is_public(kind));
