@@ -143,6 +143,21 @@ impl Store {
         Ok(lock)
     }
 
+    /// Empties SQLite's log once it is half full, so that no commit has to wait while that is done.
+    pub(crate) fn tidy(&mut self) -> Result {
+        const HALF_THE_LOG: u64 = 8_000;
+        let Kind::Sqlite(_) = self.database.0 else { return Ok(()) };
+        self.sql(|sql| {
+            for mut row in sql.run("PRAGMA wal_checkpoint(NOOP)", &[])? {
+                let (_is_busy, pages, copied) = (row.int()?, row.int()?, row.int()?);
+                if pages >= copied + HALF_THE_LOG {
+                    sql.run("PRAGMA wal_checkpoint(PASSIVE)", &[])?;
+                }
+            }
+            Ok(())
+        })
+    }
+
     /// Moves all that SQLite has in its log into the file itself, so that the one file is the whole save.
     #[doc(hidden)]
     pub fn settle(&mut self) -> Result {

@@ -80,6 +80,10 @@ impl Keeper {
             _ = self.lease.release(&mut self.store);
         }
         self.report(Report::Done);
+        if !job.is_last {
+            // A fault that lasts shows at the next commit.
+            _ = self.store.tidy();
+        }
     }
 
     fn report(&self, report: Report) {

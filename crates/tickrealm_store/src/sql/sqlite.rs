@@ -64,7 +64,7 @@ fn prepare(mut connection: rusqlite::Connection) -> Result<rusqlite::Connection>
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
     // Each commit of a busy world rewrites the same pages. They stay in memory, up to 192 MiB, and are copied
-    // from the log to the file only when that has 16,000 pages, which is 64 MiB.
+    // from the log to the file at the latest when that has 16,000 pages, which is 64 MiB.
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA cache_size = -196608;
          PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728",

@@ -142,14 +142,26 @@ fn a_commit_to_a_file_that_has_gone_fails_until_it_is_back() {
     assert_eq!(state(&mut store, "east"), ["purse=3", "rock=1"]);
 }
 
-#[test]
-fn the_write_ahead_log_holds_at_most_64_mib_and_one_commit() {
+/// The size of the log once 104 MiB are committed.
+fn log_mib(between_commits: fn(&mut Store)) -> u64 {
     let place = Place::sqlite();
     let (mut store, mut east, ada) = place.played();
     for letter in 'a'..='z' {
         let four_mib = letter.to_string().repeat(4 << 20);
         east.commit(&mut store, &writing([row(ada, "diary", &four_mib)])).unwrap();
+        between_commits(&mut store);
     }
-    let mib = fs::metadata(place.file("save.db-wal")).unwrap().len() >> 20;
-    assert!((60..=69).contains(&mib), "{mib} MiB, after 104 were written");
+    fs::metadata(place.file("save.db-wal")).unwrap().len() >> 20
+}
+
+#[test]
+fn the_write_ahead_log_holds_at_most_64_mib_and_one_commit() {
+    let mib = log_mib(|_| {});
+    assert!((60..=69).contains(&mib), "{mib} MiB");
+}
+
+#[test]
+fn the_log_is_emptied_between_commits_once_it_is_half_full() {
+    let mib = log_mib(|store| store.tidy().unwrap());
+    assert!((30..=37).contains(&mib), "{mib} MiB");
 }
