@@ -210,7 +210,7 @@ pub(super) fn sync(
     }
     let mut arrivals = Vec::new();
     let mut handle = |id, connection: &mut Connection, record: ToServer| {
-        match (record, &connection.stage) {
+        match (record, &mut connection.stage) {
             (ToServer::Hello(manifest), Stage::Greeting { .. }) => {
                 protocol.manifest.accept(&manifest).map_err(Farewell::stop)?;
                 connection.link.send(welcome())?;
@@ -228,6 +228,7 @@ pub(super) fn sync(
                         prompt.push(character, action);
                     } else {
                         queue.push(action, &limits);
+                        view.is_awaited = true;
                     }
                 }
             }

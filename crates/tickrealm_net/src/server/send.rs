@@ -6,7 +6,10 @@ use std::{
     thread,
 };
 
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    tasks::{TaskPool, TaskPoolBuilder},
+};
 use tickrealm_core::{prelude::*, wire::Recipients};
 
 use super::{
@@ -23,8 +26,10 @@ use crate::{
 
 /// A thread takes this many clients at a time.
 const BATCH: usize = 64;
-/// Fewer would not repay the start of a thread.
+/// Fewer would not repay the waking of a thread.
 const CLIENTS_PER_THREAD: usize = 200;
+/// The last of this many has its frame within some 50 ms of the first.
+const CLIENTS_WRITTEN_AT_ONCE: usize = 2_500;
 const ENTITIES_WATCHED_BETWEEN_TICKS: usize = 10_000;
 
 /// The most threads on which a server puts its clients' frames together, the world's own among them. No
@@ -44,11 +49,32 @@ pub(super) struct Sender {
     mirror: Mirror,
     /// Those of the last send.
     settings: ViewSettings,
+    crew: Crew,
+}
+
+/// The threads that help a world to send. Bevy's pools are shared with windows, on which no tick may wait.
+#[derive(Default)]
+struct Crew(Option<TaskPool>);
+
+impl Crew {
+    /// Runs `work` on this thread and on `helpers` others, which are started when they are first needed.
+    fn share(&mut self, helpers: usize, work: &(impl Fn() + Sync)) {
+        if helpers == 0 {
+            return work();
+        }
+        let pool = self.0.take().filter(|it| it.thread_num() >= helpers).unwrap_or_else(|| {
+            TaskPoolBuilder::new().thread_name("send".to_owned()).num_threads(helpers).build()
+        });
+        self.0.insert(pool).scope(|scope| {
+            (0..helpers).for_each(|_| scope.spawn(async { work() }));
+            work();
+        });
+    }
 }
 
 pub(super) fn start_watching(world: &mut World) {
     let (watchers, mirror) = (Watchers::new(world), Mirror::new(world.resource()));
-    world.insert_resource(Sender { watchers, mirror, settings: default() });
+    world.insert_resource(Sender { watchers, mirror, settings: default(), crew: default() });
     // The first call opens the outbox.
     world.resource_mut::<Outbox>().drain();
 }
@@ -72,7 +98,7 @@ pub(super) fn send(
     }
     pacer.note_send(world);
     world.resource_scope(|world, sender: Mut<Sender>| {
-        let Sender { watchers, mirror, settings } = sender.into_inner();
+        let Sender { watchers, mirror, settings, crew } = sender.into_inner();
         watchers.catch_up(world, mirror);
         let for_everyone = route_messages(world, mirror);
         mirror.publish();
@@ -87,7 +113,7 @@ pub(super) fn send(
             header,
             for_everyone,
         };
-        round.deliver(*world.resource(), &mut world.resource_mut());
+        round.deliver(crew, *world.resource(), &mut world.resource_mut());
         mirror.forget_news();
     });
 }
@@ -101,7 +127,12 @@ struct Round<'a> {
 }
 
 impl Round<'_> {
-    fn deliver(&self, SendThreads(threads): SendThreads, connections: &mut Connections) {
+    fn deliver(
+        &self,
+        crew: &mut Crew,
+        SendThreads(threads): SendThreads,
+        connections: &mut Connections,
+    ) {
         let is_still =
             self.mirror.is_still() && self.for_everyone.is_empty() && !self.has_new_settings;
         let receipt = connections.take_receipt();
@@ -109,8 +140,12 @@ impl Round<'_> {
             .filter(|(view, _)| !is_still || view.is_owed())
             .map(|(view, link)| (self.mirror.location(view.character()), view, link))
             .collect();
+        // Writing to thousands of sockets takes a while, so those who wait for an answer go first.
         // Neighbours read the same zones, which are then in the processor's cache.
-        clients.sort_unstable_by_key(|(at, ..)| at.map(walking_order));
+        let has_queue = clients.len() > CLIENTS_WRITTEN_AT_ONCE;
+        clients.sort_by_cached_key(|(at, view, _)| {
+            (has_queue && !view.is_awaited, at.map(walking_order))
+        });
 
         let helpers = threads.min(clients.len() / CLIENTS_PER_THREAD).saturating_sub(1);
         let batches = Mutex::new(clients.chunks_mut(BATCH));
@@ -118,6 +153,7 @@ impl Round<'_> {
         let work = || {
             let mut scribe = Scribe::new(self.mirror, self.settings, self.has_new_settings);
             for (at, view, link) in std::iter::from_fn(next_batch).flatten() {
+                view.is_awaited = false;
                 let [leaves, updates] = scribe.write(view, *at, link.backlog());
                 let parts = [&self.header, leaves, updates, &self.for_everyone];
                 if parts[1..].iter().any(|part| !part.is_empty()) {
@@ -126,11 +162,7 @@ impl Round<'_> {
                 }
             }
         };
-        thread::scope(|scope| {
-            // A thread that cannot start leaves its part to the others.
-            (0..helpers).for_each(|_| _ = thread::Builder::new().spawn_scoped(scope, work));
-            work();
-        });
+        crew.share(helpers, &work);
     }
 }
 

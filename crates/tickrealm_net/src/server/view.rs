@@ -46,6 +46,8 @@ const LAYERS: [Layer; 3] = [Layer::Actors, Layer::Scenery, Layer::Everywhere];
 pub(super) struct View {
     character: EntityId,
     is_introduced: bool,
+    /// Its client has acted since the last send, and so waits for an answer.
+    pub(super) is_awaited: bool,
     layers: [LayerView; LAYERS.len()],
 }
 
@@ -62,7 +64,7 @@ struct LayerView {
 
 impl View {
     pub(super) fn new(character: EntityId) -> Self {
-        Self { character, is_introduced: false, layers: default() }
+        Self { character, is_introduced: false, is_awaited: false, layers: default() }
     }
 
     pub(super) fn character(&self) -> EntityId {
