@@ -19,8 +19,9 @@ impl Report {
         self
     }
 
-    /// Adds a measure, to three decimal places.
+    /// Adds a measure, to three decimal places. Panics if it is no number, since nothing was measured then.
     pub fn figure(self, key: &str, value: f64) -> Self {
+        assert!(value.is_finite(), "`{key}` was not measured");
         self.with(key, (value * 1e3).round() / 1e3)
     }
 

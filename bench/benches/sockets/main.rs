@@ -23,10 +23,11 @@ use self::server::{Running, Server, loopback_bytes};
 /// Set for a process that is to be the `tickrealm` command: the players that its province has room for.
 const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
 const MOBS: &str = "TICKREALM_BENCH_MOBS";
-/// With those that are refused, this leaves each bot an accepted action in every 5 ticks.
-const PACE: &str = "4.5";
+/// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
+const PACE: &str = "4.6";
 const LOGIN_PATIENCE: Duration = Duration::from_secs(900);
 const BETWEEN_SAMPLES: Duration = Duration::from_secs(1);
+const BETWEEN_LOOKS_AT_THE_LOG: Duration = Duration::from_millis(50);
 
 struct Scene {
     name: &'static str,
@@ -66,6 +67,10 @@ fn main() -> ExitCode {
 }
 
 impl Scene {
+    fn deaf(&self) -> usize {
+        (0..self.bots).filter(|number| number % 100 < self.deaf_percent).count()
+    }
+
     fn run(&self, seconds: u32) -> Report {
         let folder = tempfile::tempdir().expect("a folder");
         let program = || {
@@ -98,14 +103,19 @@ impl Scene {
         let mut output = String::new();
         bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
         let played: Value = serde_json::from_str(&output).expect("the bots report");
+        assert_eq!(played["deaf"], self.deaf());
+        assert_eq!(played["deaf_dropped"], self.deaf(), "all the deaf must be dropped in time");
+        assert!(played["ticks_per_action"].is_f64(), "no action was accepted");
         let keys = [
             "ticks_per_action",
+            "most_ticks_per_action",
             "latency_ms",
             "accepted",
             "disconnects",
             "disconnect_reasons",
             "deaf",
             "deaf_dropped",
+            "deaf_p99_ms",
         ];
         keys.into_iter().fold(report, |report, key| report.with(key, played[key].clone()))
     }
@@ -115,12 +125,16 @@ impl Scene {
         let counters =
             || [server.process.processor_seconds(), bots.processor_seconds(), loopback_bytes()];
         let (first, before, started) = (server.metrics(), counters(), Instant::now());
-        let (mut memory, mut most_log_bytes) = (Vec::new(), 0);
+        let (mut memory, mut log_sizes, mut most_since_commit) = (Vec::new(), Vec::new(), 0.0);
         while started.elapsed() + 3 * BETWEEN_SAMPLES < Duration::from_secs(seconds.into()) {
-            thread::sleep(BETWEEN_SAMPLES);
+            for _ in 0..BETWEEN_SAMPLES.div_duration_f64(BETWEEN_LOOKS_AT_THE_LOG).round() as u32 {
+                thread::sleep(BETWEEN_LOOKS_AT_THE_LOG);
+                let log = fs::metadata(folder.join("tickrealm.db-wal")).expect("there is a log");
+                log_sizes.push(log.len() as f64 / f64::from(1 << 20));
+            }
             memory.push(server.process.resident_mib());
-            let log = fs::metadata(folder.join("tickrealm.db-wal"));
-            most_log_bytes = most_log_bytes.max(log.map_or(0, |it| it.len()));
+            most_since_commit =
+                server.metrics().get("seconds_since_commit", "").max(most_since_commit);
         }
         let (last, after, seconds) =
             (server.metrics(), counters(), started.elapsed().as_secs_f64());
@@ -129,7 +143,8 @@ impl Scene {
             [0, 1, 2].map(|it| (after[it] - before[it]) / seconds);
         let (ticks, commits) =
             (gain("tick_seconds_count", ""), gain("commit_gap_seconds_count", ""));
-        let fifths = memory.chunks(memory.len().div_ceil(5));
+        let has_left = f64::from(self.bots) - last.get("players", "");
+        assert!(has_left <= self.deaf() as f64, "{has_left} players are gone");
         Report::new("sockets")
             .with("scene", self.name)
             .with("bots", self.bots)
@@ -142,17 +157,21 @@ impl Scene {
                 "commits_over_3_s_apart",
                 commits - gain("commit_gap_seconds_bucket", r#"le="3.0""#),
             )
-            .with(
-                "most_mib_by_fifth",
-                fifths.map(|it| it.iter().copied().fold(0.0, f64::max).round()).collect::<Vec<_>>(),
-            )
+            .figure("most_seconds_since_commit", most_since_commit)
+            .figure("reloads", gain("reloads_total", ""))
+            .with("most_mib_by_fifth", most_by_fifth(&memory))
             .figure(
                 "sent_bytes_per_bot_second",
                 gain("sent_bytes_total", "") / seconds / f64::from(self.bots),
             )
             .figure("loopback_bytes_per_bot_second", loopback / f64::from(self.bots))
-            .with("most_write_ahead_log_mib", most_log_bytes >> 20)
+            .with("most_write_ahead_log_mib_by_fifth", most_by_fifth(&log_sizes))
             .figure("server_cores", server_cores)
             .figure("bot_cores", bot_cores)
     }
+}
+
+fn most_by_fifth(samples: &[f64]) -> Vec<f64> {
+    let fifths = samples.chunks(samples.len().div_ceil(5));
+    fifths.map(|it| it.iter().copied().fold(0.0, f64::max).round()).collect()
 }

@@ -178,15 +178,16 @@ fn an_action_that_is_nested_without_end_is_refused() {
 }
 
 #[test]
-fn the_gate_answers_every_mangled_greeting_and_survives_what_is_no_frame_at_all() {
-    let served = serve(|it| it.guesses_per_minute = 10_000, |it| it.tls = None);
-    let (dice, secret) = (&mut Dice::new(2), || Secret::from("short"));
+fn fuzz_the_gate_answers_every_mangled_greeting_and_survives_what_is_no_frame_at_all() {
+    let served = serve(|it| it.guesses_per_minute = 1_000_000, |it| it.tls = None);
+    let secret = || Secret::from("short");
     let greetings = [
         greeting("Eve", Credentials::Token(secret())),
         greeting("Eve", Credentials::Password(secret())),
         greeting("Eve", Credentials::ChangePassword(secret(), PASSWORD.into())),
     ];
-    for _ in 0..150 {
+    for mut dice in Rounds::at_least(150) {
+        let dice = &mut dice;
         _ = Raw::connect(served.address, &[]).saying(mangle(&greetings, dice)).answer();
         Raw::connect(served.address, &[]).0.get_mut().write_all(&noise(dice)).unwrap();
         std::net::TcpStream::connect(served.address).unwrap().write_all(&noise(dice)).unwrap();

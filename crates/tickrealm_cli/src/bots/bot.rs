@@ -1,6 +1,6 @@
 //! One bot's link, and the timing of its actions.
 
-use std::{collections::VecDeque, sync::Arc, time::Instant};
+use std::{sync::Arc, time::Instant};
 
 use tickrealm::{
     net::{LightClient, LightClientKit},
@@ -19,9 +19,11 @@ pub(super) struct Bot {
     has_played: bool,
     is_deaf: bool,
     refusal: Option<Farewell>,
+    /// Only an accepted action moves this on, so a refused one is followed by another at once.
     next_action: Instant,
     /// Serial, kind and time of sending.
-    unanswered: VecDeque<(u32, &'static str, Instant)>,
+    unanswered: Option<(u32, &'static str, Instant)>,
+    accepted: u32,
 }
 
 impl Bot {
@@ -34,7 +36,8 @@ impl Bot {
             is_deaf: false,
             refusal: None,
             next_action: Instant::now(),
-            unanswered: VecDeque::new(),
+            unanswered: None,
+            accepted: 0,
         }
     }
 
@@ -45,6 +48,15 @@ impl Bot {
     /// Why it has given up, if it has.
     pub(super) fn refusal(&self) -> Option<&Farewell> {
         self.refusal.as_ref()
+    }
+
+    pub(super) fn start_afresh(&mut self) {
+        self.accepted = 0;
+    }
+
+    /// How many of its actions were accepted, unless it is deaf and cannot know.
+    pub(super) fn accepted(&self) -> Option<u32> {
+        (!self.is_deaf).then_some(self.accepted)
     }
 
     /// It acts blindly from now on, and does not come back once it is dropped.
@@ -71,39 +83,35 @@ impl Bot {
                 return report.deaf_dropped += 1;
             }
             report.disconnected(&farewell.reason);
-            self.unanswered.clear();
+            self.unanswered = None;
             self.login.lost(farewell);
         }
     }
 
     fn play(&mut self, lore: &mut Lore, report: &mut Report) -> Result<(), Farewell> {
         let Some(client) = &mut self.client else { return Ok(()) };
+        let mut is_done = false;
         while client.receive()? {
             for answer in client.messages::<Answered>() {
-                while let Some((serial, kind, sent)) =
-                    self.unanswered.pop_front_if(|it| it.0 <= answer.serial)
+                if let Some((serial, kind, sent)) =
+                    self.unanswered.take_if(|it| it.0 <= answer.serial)
                 {
-                    report.answered(
-                        kind,
-                        serial == answer.serial && answer.accepted,
-                        sent.elapsed(),
-                    );
+                    let is_accepted = serial == answer.serial && answer.accepted;
+                    report.answered(kind, is_accepted, sent.elapsed());
+                    self.accepted += u32::from(is_accepted);
+                    is_done |= is_accepted;
                 }
             }
         }
         let Some(character) = client.character() else { return Ok(()) };
         self.has_played = true;
-        if self.is_deaf {
-            self.unanswered.clear();
+        if is_done || (self.is_deaf && self.unanswered.take().is_some()) {
+            self.next_action = Instant::now().max(self.next_action + self.brain.pause(lore));
         }
-        if Instant::now() >= self.next_action && self.unanswered.is_empty() {
+        if Instant::now() >= self.next_action && self.unanswered.is_none() {
             lore.learn(client);
-            self.unanswered.extend(
-                self.brain
-                    .act(client, character, lore)
-                    .map(|(kind, serial)| (serial, kind, Instant::now())),
-            );
-            self.next_action = Instant::now() + self.brain.pause(lore);
+            let sent = self.brain.act(client, character, lore);
+            self.unanswered = sent.map(|(kind, serial)| (serial, kind, Instant::now()));
         }
         Ok(())
     }

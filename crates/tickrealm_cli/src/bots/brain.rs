@@ -42,7 +42,7 @@ pub(super) struct Lore {
     prefix: String,
     started: Instant,
     tick: Duration,
-    /// The mean number of ticks from one action to the next.
+    /// The mean number of ticks from one accepted action to the next.
     pace: f32,
     /// Each blueprint with each verb that it takes, once the content has come.
     offers: Option<HashSet<(Id<Blueprint>, &'static str)>>,

@@ -41,7 +41,7 @@ pub(crate) struct Bots {
     /// How long they play, once all are in
     #[arg(long, default_value_t = 60, value_name = "S")]
     seconds: u32,
-    /// The mean number of ticks from one of a bot's actions to its next
+    /// The mean number of ticks from one of a bot's accepted actions to its next
     #[arg(long, default_value_t = 2.5, value_parser = pace, value_name = "TICKS")]
     pace: f32,
     /// Their accounts are this and a number, and are registered if they are new
@@ -50,7 +50,7 @@ pub(crate) struct Bots {
     /// The server's save. Accounts and tokens are made in it beforehand, so no password is hashed
     #[arg(long)]
     db: Option<String>,
-    /// This many in each hundred stop reading their sockets once all are in, and go on sending
+    /// This many in each hundred stop reading their sockets halfway through, and go on sending
     #[arg(long, default_value_t = 0, value_parser = clap::value_parser!(u32).range(0..=100), value_name = "PERCENT")]
     deaf: u32,
     /// Prints the report as one line of JSON
@@ -153,17 +153,21 @@ impl Bots {
 
         let (bar, started) = (progress(self.seconds, "Playing")?, Instant::now());
         report.start_afresh();
-        for (_, bot) in (0..).zip(&mut bots).filter(|(number, _)| number % 100 < self.deaf) {
-            bot.go_deaf(&mut report);
-        }
+        bots.iter_mut().for_each(Bot::start_afresh);
+        let halfway = Duration::from_secs(self.seconds.into()) / 2;
         while started.elapsed().as_secs() < self.seconds.into()
             && bots.iter().any(|it| it.refusal().is_none())
         {
+            if report.deaf == 0 && started.elapsed() >= halfway {
+                let chosen = (0..).zip(&mut bots).filter(|(number, _)| number % 100 < self.deaf);
+                chosen.for_each(|(_, bot)| bot.go_deaf(&mut report));
+            }
             play_round(&mut bots, &mut report);
             bar.set_position(started.elapsed().as_secs());
             bar.set_message(report.brief());
         }
         bar.finish_and_clear();
-        report.print(self.count, started.elapsed().div_duration_f64(lore.tick()), self.json)
+        let accepted: Vec<_> = bots.iter().filter_map(Bot::accepted).collect();
+        report.print(&accepted, started.elapsed().div_duration_f64(lore.tick()), self.json)
     }
 }

@@ -1,19 +1,42 @@
+//! What the bots did, and how long the server took.
+
 use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::json;
 
 use crate::{Result, say, say_json};
 
+/// How many accepted actions took each number of milliseconds.
+#[derive(Default)]
+struct Latencies(BTreeMap<u128, u64>);
+
+impl Latencies {
+    fn add(&mut self, latency: Duration) {
+        *self.0.entry(latency.as_millis()).or_default() += 1;
+    }
+
+    fn percentile(&self, percent: u64) -> u128 {
+        let (wanted, mut seen) = ((self.0.values().sum::<u64>() * percent).div_ceil(100), 0);
+        let reached = self.0.iter().find(|(_, count)| {
+            seen += **count;
+            seen >= wanted
+        });
+        reached.map_or(0, |(&milliseconds, _)| milliseconds)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Report {
     accepted: BTreeMap<&'static str, u64>,
     refused: BTreeMap<&'static str, u64>,
-    /// How many accepted actions took each number of milliseconds.
-    latencies: BTreeMap<u128, u64>,
+    latencies: Latencies,
+    before_deaf: Latencies,
+    /// Until the last of the deaf is dropped.
+    beside_deaf: Latencies,
     disconnects: BTreeMap<String, u64>,
-    pub(super) deaf: u32,
+    pub(super) deaf: usize,
     /// They are not among the disconnects.
-    pub(super) deaf_dropped: u32,
+    pub(super) deaf_dropped: usize,
 }
 
 impl Report {
@@ -23,11 +46,15 @@ impl Report {
     }
 
     pub(super) fn answered(&mut self, kind: &'static str, accepted: bool, latency: Duration) {
-        if accepted {
-            *self.accepted.entry(kind).or_default() += 1;
-            *self.latencies.entry(latency.as_millis()).or_default() += 1;
-        } else {
-            *self.refused.entry(kind).or_default() += 1;
+        if !accepted {
+            return *self.refused.entry(kind).or_default() += 1;
+        }
+        *self.accepted.entry(kind).or_default() += 1;
+        self.latencies.add(latency);
+        if self.deaf == 0 {
+            self.before_deaf.add(latency);
+        } else if self.deaf_dropped < self.deaf {
+            self.beside_deaf.add(latency);
         }
     }
 
@@ -35,47 +62,53 @@ impl Report {
         *self.disconnects.entry(reason.to_owned()).or_default() += 1;
     }
 
-    fn totals(&self) -> (u64, u64) {
-        (self.accepted.values().sum(), self.disconnects.values().sum())
+    fn disconnects(&self) -> u64 {
+        self.disconnects.values().sum()
     }
 
     pub(super) fn brief(&self) -> String {
-        let (accepted, disconnects) = self.totals();
-        format!("{accepted} actions, {disconnects} disconnects")
+        let accepted: u64 = self.accepted.values().sum();
+        format!("{accepted} actions, {} disconnects", self.disconnects())
     }
 
-    fn latency(&self, percentile: u64) -> u128 {
-        let (wanted, mut seen) = ((self.totals().0 * percentile).div_ceil(100), 0);
-        let reached = self.latencies.iter().find(|(_, count)| {
-            seen += **count;
-            seen >= wanted
-        });
-        reached.map_or(0, |(&milliseconds, _)| milliseconds)
-    }
-
-    pub(super) fn print(&self, bots: u32, ticks: f64, as_json: bool) -> Result {
-        let ((accepted, disconnects), [median, slow, slowest]) =
-            (self.totals(), [50, 99, 100].map(|it| self.latency(it)));
-        let ticks_per_action = f64::from(bots - self.deaf) * ticks / accepted as f64;
+    /// `accepted` has a count for each bot that is not deaf.
+    pub(super) fn print(&self, accepted: &[u32], ticks: f64, as_json: bool) -> Result {
+        let (bots, disconnects) = (accepted.len() + self.deaf, self.disconnects());
+        let counts = || accepted.iter().copied().map(f64::from);
+        let ticks_per_action = accepted.len() as f64 * ticks / counts().sum::<f64>();
+        let most_ticks_per_action = ticks / counts().fold(f64::NAN, f64::min);
+        let [median, slow, slowest] = [50, 99, 100].map(|it| self.latencies.percentile(it));
+        let [before, beside] = [&self.before_deaf, &self.beside_deaf].map(|it| it.percentile(99));
         if as_json {
             return say_json(json!({
-                "bots": bots, "ticks": ticks.round() as u64, "accepted": self.accepted, "refused": self.refused, "ticks_per_action": ticks_per_action,
-                "latency_ms": {"p50": median, "p99": slow, "max": slowest}, "disconnects": disconnects, "disconnect_reasons": self.disconnects,
-                "deaf": self.deaf, "deaf_dropped": self.deaf_dropped,
+                "bots": bots,
+                "ticks": ticks.round() as u64,
+                "accepted": self.accepted,
+                "refused": self.refused,
+                "ticks_per_action": ticks_per_action,
+                "most_ticks_per_action": most_ticks_per_action,
+                "latency_ms": {"p50": median, "p99": slow, "max": slowest},
+                "disconnects": disconnects,
+                "disconnect_reasons": self.disconnects,
+                "deaf": self.deaf,
+                "deaf_dropped": self.deaf_dropped,
+                "deaf_p99_ms": (self.deaf > 0).then(|| json!({"before": before, "during": beside})),
             }));
         }
         say(format!(
-            "{bots} bots for {ticks:.0} ticks: an accepted action every {ticks_per_action:.1} ticks each"
+            "{bots} bots for {ticks:.0} ticks: an accepted action every {ticks_per_action:.1} ticks each, \
+             and {most_ticks_per_action:.1} for the slowest"
         ))?;
         for (kind, count) in &self.accepted {
-            say(format!(
-                "  {kind:<7}{count:>9} accepted{:>8} refused",
-                self.refused.get(kind).unwrap_or(&0)
-            ))?;
+            let refused = self.refused.get(kind).unwrap_or(&0);
+            say(format!("  {kind:<7}{count:>9} accepted{refused:>8} refused"))?;
         }
         say(format!("Latency: median {median} ms, 99th percentile {slow} ms, most {slowest} ms"))?;
         if self.deaf > 0 {
             say(format!("Dropped for not reading: {} of {}", self.deaf_dropped, self.deaf))?;
+            say(format!(
+                "  The others' 99th percentile: {before} ms before, {beside} ms meanwhile"
+            ))?;
         }
         say(format!("Disconnects: {disconnects}"))?;
         self.disconnects.iter().try_for_each(|(reason, count)| say(format!("  {count} × {reason}")))

@@ -16,9 +16,27 @@ fn bots_do_every_chore_briskly_and_report_it() {
         assert!(report["accepted"][kind].as_u64() > Some(0), "no {kind} in {report}");
     }
     assert!(report["ticks_per_action"].as_f64().unwrap() <= 5.0, "{report}");
+    let [mean, slowest] =
+        ["ticks_per_action", "most_ticks_per_action"].map(|it| report[it].as_f64());
+    assert!(slowest >= mean, "{report}");
     assert!(report["latency_ms"]["max"].as_u64() > Some(0), "{report}");
     assert_eq!(report["disconnects"], 0);
     assert!(report["ticks"].is_u64(), "{report}");
+}
+
+#[test]
+fn bots_that_stop_reading_are_dropped_and_no_others() {
+    let home = village(100);
+    let (_server, address) = home.serve("127.0.0.1:0", &["game", "--limit", "idle_seconds=3"]);
+
+    let flags = ["--count", "4", "--deaf", "2", "--seconds", "18", "--json"];
+    let report = home.run(&[&["bots", &address], &flags[..]].concat());
+    let report: Value = serde_json::from_str(&report).unwrap();
+    let counts = ["bots", "deaf", "deaf_dropped", "disconnects"].map(|it| report[it].as_u64());
+    assert_eq!(counts, [4, 2, 2, 0].map(Some), "{report}");
+    for phase in ["before", "during"] {
+        assert!(report["deaf_p99_ms"][phase].as_u64() > Some(0), "{report}");
+    }
 }
 
 #[test]
