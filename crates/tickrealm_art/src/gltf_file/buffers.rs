@@ -2,13 +2,48 @@
 
 use std::borrow::Cow;
 
-use gltf::Document;
+use gltf::{Accessor, Document, buffer::View};
 
 use super::{GltfFile, Result};
 
 /// Of a model's buffers together, and of its accessors together.
 const MOST_BYTES: usize = 256 << 20;
 const TYPES: [&str; 2] = ["application/octet-stream", "application/gltf-buffer"];
+
+/// Evenly spaced values in a view.
+pub(super) struct Run<'a> {
+    view: View<'a>,
+    offset: usize,
+    count: usize,
+    /// Of one value, in bytes.
+    size: usize,
+}
+
+impl<'a> Run<'a> {
+    /// An accessor's own values, and those that replace some of them if it is sparse.
+    pub(super) fn of_values(accessor: &Accessor<'a>) -> Vec<Self> {
+        let (offset, count, size) = (accessor.offset(), accessor.count(), accessor.size());
+        let own = accessor.view().map(|view| Self { view, offset, count, size });
+        let changes = accessor.sparse().map(|sparse| {
+            let values = sparse.values();
+            Self { view: values.view(), offset: values.offset(), count: sparse.count(), size }
+        });
+        own.into_iter().chain(changes).collect()
+    }
+
+    /// Reads the values as unsigned integers. They must have passed [`check_ranges`].
+    pub(super) fn highest(&self, buffers: &[Cow<[u8]>]) -> usize {
+        let bytes = &buffers[self.view.buffer().index()][self.view.offset() + self.offset..];
+        let values = bytes.chunks(self.stride()).take(self.count).map(|value| {
+            value[..self.size].iter().rfold(0_usize, |sum, &byte| (sum << 8) | usize::from(byte))
+        });
+        values.max().unwrap_or(0)
+    }
+
+    fn stride(&self) -> usize {
+        self.view.stride().unwrap_or(self.size)
+    }
+}
 
 /// Goes by the lengths that the file states, to which [`gather`] holds the buffers.
 pub(super) fn check_ranges(document: &Document) -> Result {
@@ -20,13 +55,27 @@ pub(super) fn check_ranges(document: &Document) -> Result {
     let mut total = 0_usize;
     for accessor in document.accessors() {
         let (number, size) = (accessor.index(), accessor.size());
-        let Some(last) = accessor.count().checked_sub(1) else {
+        let sparse = accessor.sparse();
+        if accessor.count() == 0 || sparse.as_ref().is_some_and(|it| it.count() == 0) {
             return Err(format!("has an empty accessor, number {number}"));
-        };
-        if let Some(view) = accessor.view() {
-            let start = view.stride().unwrap_or(size).saturating_mul(last);
-            if start.saturating_add(accessor.offset()).saturating_add(size) > view.length() {
+        }
+        let mut runs = Run::of_values(&accessor);
+        if let Some(sparse) = sparse {
+            let (indices, count) = (sparse.indices(), sparse.count());
+            if count > accessor.count() {
+                return Err(format!(
+                    "has an accessor, number {number}, with more changes than values"
+                ));
+            }
+            let size = indices.index_type().size();
+            runs.push(Run { view: indices.view(), offset: indices.offset(), count, size });
+        }
+        for run in runs {
+            let start = run.stride().saturating_mul(run.count - 1).saturating_add(run.offset);
+            if start.saturating_add(run.size) > run.view.length() {
                 return Err(format!("has an accessor, number {number}, outside its view"));
+            } else if run.stride() < run.size {
+                return Err(format!("has an accessor, number {number}, whose values overlap"));
             }
         }
         // A sparse one needs no view, and so can state any count.

@@ -2,6 +2,7 @@
 //!
 //! Each error says what is wrong in words that follow the file's name, such as "has no scene".
 
+mod accessors;
 mod buffers;
 mod nodes;
 mod textures;
@@ -50,6 +51,7 @@ impl GltfFile {
         let document = Document::from_json(json).map_err(|error| damaged(&error))?;
         nodes::check(document.as_json())?;
         buffers::check_ranges(&document)?;
+        accessors::check_uses(&document)?;
         let references = uri::references(document.as_json())?;
         Ok(Self { document, blob, references })
     }
@@ -59,13 +61,14 @@ impl GltfFile {
         self.references.values().map(String::as_str)
     }
 
-    /// Judges its buffers and textures, and returns the buffers. `read` gives the contents of each of its
-    /// [`references`](Self::references).
+    /// Judges its buffers, indices and textures, and returns the buffers. `read` gives the contents of each
+    /// of its [`references`](Self::references).
     pub fn check_data<'a>(
         &'a self,
         read: impl Fn(&str) -> Option<&'a [u8]>,
     ) -> Result<Vec<Cow<'a, [u8]>>> {
         let buffers = buffers::gather(self, &read)?;
+        accessors::check_indices(&self.document, &buffers)?;
         textures::check(self, &buffers, &read)?;
         Ok(buffers)
     }

@@ -3,7 +3,7 @@
 
 use std::{collections::BTreeSet, iter::successors};
 
-use gltf::json::{Node, Root};
+use gltf::json::{Node, Root, validation::Checked};
 
 use super::Result;
 
@@ -15,11 +15,32 @@ const MOST_JOINTS: usize = 256;
 /// `json` must have been validated, so that each index is in range.
 pub(super) fn check(json: &Root) -> Result {
     check_trees(&json.nodes)?;
+    if let Some(joints) = json.skins.iter().map(|it| it.joints.len()).find(|&it| it > MOST_JOINTS) {
+        return Err(format!("has a skin of {joints} joints, over the limit of {MOST_JOINTS}"));
+    }
     check_scenes(json)?;
-    match json.skins.iter().map(|it| it.joints.len()).find(|&it| it > MOST_JOINTS) {
-        Some(joints) => {
-            Err(format!("has a skin of {joints} joints, over the limit of {MOST_JOINTS}"))
+    check_targets(json)
+}
+
+/// The `gltf` crate's validation leaves these out, and its readers panic at them.
+fn check_targets(json: &Root) -> Result {
+    for channel in json.animations.iter().flat_map(|it| &it.channels) {
+        let node = channel.target.node.value();
+        if node >= json.nodes.len() {
+            return Err(format!("animates a node, number {node}, that is not there"));
+        } else if matches!(channel.target.path, Checked::Invalid) {
+            return Err(format!("animates an unknown property of its node {node}"));
         }
+    }
+    Ok(())
+}
+
+/// Bevy looks for a mesh's joints among the nodes of its scene alone.
+fn check_joints(json: &Root, scene: &BTreeSet<usize>) -> Result {
+    let meshes = scene.iter().map(|&it| &json.nodes[it]).filter(|it| it.mesh.is_some());
+    let skins = meshes.filter_map(|it| it.skin).map(|it| &json.skins[it.value()]);
+    match skins.flat_map(|it| &it.joints).map(|it| it.value()).find(|it| !scene.contains(it)) {
+        Some(joint) => Err(format!("has a joint, node {joint}, outside the scene of its mesh")),
         None => Ok(()),
     }
 }
@@ -60,6 +81,7 @@ fn check_scenes(json: &Root) -> Result {
             }
             next.extend(children(&json.nodes[node]));
         }
+        check_joints(json, &seen)?;
         // Even an empty scene is built.
         built += seen.len().max(1);
         if built > MOST_NODES {

@@ -162,6 +162,31 @@ fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
         }
         with("accessors", accessors)
     };
+    let with_at = |pointer: &str, key: &str, value: Value| {
+        let mut model = puppet(None);
+        model.pointer_mut(pointer).unwrap()[key] = value;
+        glb(&model)
+    };
+    // Adds an accessor, number 3, that starts at the first number that is not zero.
+    let with_use = |pointer: &str, key: &str, component: u32, kind: &str| {
+        let mut model = puppet(None);
+        model["accessors"].as_array_mut().unwrap().push(json!({
+            "bufferView": 0, "byteOffset": 12, "componentType": component, "count": 1, "type": kind,
+        }));
+        model.pointer_mut(pointer).unwrap()[key] = json!(3);
+        glb(&model)
+    };
+    let with_changes = |count: u64, offset: u64| {
+        let indices = json!({"bufferView": 0, "componentType": 5121});
+        let values = json!({"bufferView": 0, "byteOffset": offset});
+        with_at(
+            "/accessors/0",
+            "sparse",
+            json!({"count": count, "indices": indices, "values": values}),
+        )
+    };
+    let (mesh, attributes) = ("/meshes/0/primitives/0", "/meshes/0/primitives/0/attributes");
+    let (target, sampler) = ("/animations/0/channels/0/target", "/animations/0/samplers/0");
     let (joints, scenes) = (vec![1; 257], vec![json!({"nodes": [0, 1]}); 2_000]);
     let cases = [
         (b"hello".to_vec(), "not valid glTF"),
@@ -187,6 +212,25 @@ fn a_bad_model_is_refused_by_its_cause_and_nothing_is_written() {
         (with_count(0, false), "empty accessor"),
         (with_count(26, false), "outside its view"),
         (with_count(1 << 30, true), "accessors that come to over"),
+        (with_changes(0, 0), "empty accessor"),
+        (with_changes(4, 0), "more changes than values"),
+        (with_changes(1, 96), "outside its view"),
+        (with_at("/bufferViews/0", "byteStride", json!(4)), "values overlap"),
+        (with("scenes", json!([{"nodes": [0]}, {"nodes": [1]}])), "node 1, outside the scene"),
+        (with_at(target, "node", json!(9)), "animates a node, number 9, that is not there"),
+        (with_at(target, "path", json!("colour")), "unknown property of its node 1"),
+        (with_at(target, "path", json!("rotation")), "type for an animation's values"),
+        (with_use(sampler, "input", 5121, "SCALAR"), "type for an animation's times"),
+        (with_use("/skins/0", "inverseBindMatrices", 5126, "VEC4"), "type for a skin's matrices"),
+        (with_use(mesh, "indices", 5126, "SCALAR"), "type for a mesh's indices"),
+        (with_use(mesh, "indices", 5122, "SCALAR"), "type for a mesh's indices"),
+        (with_use(mesh, "indices", 5125, "SCALAR"), "3 vertices with an index of 1112014848"),
+        (with_use(attributes, "JOINTS_0", 5126, "VEC4"), "type for a mesh's joints"),
+        (with_use(attributes, "WEIGHTS_0", 5125, "VEC4"), "type for a mesh's weights"),
+        (with_use(attributes, "TEXCOORD_0", 5126, "VEC2"), "1 values for 3 vertices"),
+        (with_at("/accessors/0", "type", json!("VEC2")), "type for a mesh's positions"),
+        (with_at("/accessors/0", "normalized", json!(true)), "marked as normalized"),
+        (with_at(mesh, "targets", json!([{"POSITION": 2}])), "type for a morph target"),
         (with_image(json!({})), "no data"),
         (with_image(json!({"bufferView": 0, "uri": "data:,"})), "no type"),
         (with_image(json!({"bufferView": 0, "mimeType": "image/png"})), "is not image/png"),
