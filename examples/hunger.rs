@@ -24,8 +24,8 @@ pub(crate) fn game(app: &mut App) {
     app.add_plugins(GamePlugins::new(content))
         .declare_shared_state::<Hunger>("hunger.level", Audience::Owner)
         .declare_system(spec, starve)
-        .declare_condition_on("Hungry", |hunger: &Hunger, least: &u32| hunger.0 >= *least)
-        .declare_effect_on("Feed", |hunger: &mut Hunger, (): &()| hunger.0 = 0)
+        .declare_condition_on("MyHungry", |hunger: &Hunger, least: &u32| hunger.0 >= *least)
+        .declare_effect_on("MyFeed", |hunger: &mut Hunger, (): &()| hunger.0 = 0)
         .declare_panel(Panel::status("hunger.panel", "Shows hunger."), show);
 }
 

@@ -1,4 +1,21 @@
-#![doc = include_str!("../README.md")]
+//! Bevy plugins for online RPGs that run on ticks and tiles. The server decides everything, content is RON, and a
+//! game adds rules with plugins of its own.
+//!
+//! A game is one function that adds plugins, which a [`Game`](prelude::Game) applies to each server and client.
+//! [`GamePlugins`] has the rules, `ClientPlugins` the window, and `Harness` plays a game in a test. The [`prelude`]
+//! has what most games need, and each crate below opens with a short guide.
+//!
+//! | Feature, all on by default | Adds |
+//! |---|---|
+//! | `server` | Hosting and saving worlds: a server, single player and the test harness |
+//! | `client` | The window: input, 3D presentation, sound and the HUD |
+//! | `starter` | The starter game's content, embedded in the program |
+//!
+//! The manual starts at `README.md`, in this package's source.
+
+#[cfg(all(doctest, feature = "client", feature = "server"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
 
 #[cfg(all(doctest, feature = "client", feature = "server", feature = "starter"))]
 #[doc = include_str!("../docs/plugins.md")]

@@ -159,14 +159,11 @@ impl Whim<'_> {
             0 => self.send(|it| Walk(tile(it.dice.offset(3), it.dice.offset(3)))),
             1..=3 => self.send(|it| {
                 let verb = it.pick(&["items.drop", "items.equip", "combat.consume", "nonsense"]);
-                UseItem { held: it.held(), verb: verb.into() }
+                UseItem::new(it.held(), verb)
             }),
             4 => self.send(|it| Unequip(it.pick(&[Slot::Weapon, Slot::Shield, Slot::Ammunition]))),
             5 => self.send(|it| SwapSlots { from: it.held(), to: it.count() as usize }),
-            6 => self.send(|it| UseItemOn {
-                held: it.held(),
-                target: UseTarget::Entity(it.target::<Prop>()),
-            }),
+            6 => self.send(|it| UseItemOn::new(it.held(), UseTarget::Entity(it.target::<Prop>()))),
             7 | 12 => {
                 self.send(|it| CombatAction::Cast(it.pick(&[None, Some(Id::from_index(0))])));
                 self.send(|it| Interact::new(ATTACK, it.target::<Combatant>()));

@@ -31,7 +31,7 @@ impl Twins {
 fn actions_on_items_that_are_not_there_change_nothing() {
     let mut twins = Twins::new(|game, ada| game.give(ada, "gem", 1));
     let (gem, bread) = (twins.games[0].held(twins.ada, "gem"), twins.games[0].id("bread"));
-    let use_item = |held, verb: &'static str| UseItem { held, verb: verb.into() };
+    let use_item = |held, verb: &'static str| UseItem::new(held, verb);
 
     for stale in
         [Held { item: bread, ..gem }, Held { slot: 1, ..gem }, Held { slot: usize::MAX, ..gem }]
@@ -39,11 +39,8 @@ fn actions_on_items_that_are_not_there_change_nothing() {
         let gone = "You no longer have that.";
         twins.refuse(use_item(stale, "items.drop"), gone);
         twins.refuse(SwapSlots { from: stale, to: 3 }, gone);
-        twins.refuse(
-            UseItemOn { held: gem, target: UseTarget::Entity(default()) },
-            "That is no longer there.",
-        );
-        twins.refuse(UseItemOn { held: stale, target: UseTarget::Item(gem) }, gone);
+        twins.refuse(UseItemOn::new(gem, UseTarget::Entity(default())), "That is no longer there.");
+        twins.refuse(UseItemOn::new(stale, UseTarget::Item(gem)), gone);
     }
     twins.refuse(use_item(gem, "items.equip"), "You cannot do that.");
     twins.refuse(use_item(gem, "no such verb"), "You cannot do that.");
@@ -63,7 +60,7 @@ fn actions_for_screens_that_are_not_open_change_nothing() {
     twins.refuse(ShopAction::Sell(berry, 1), "You are not at a shop.");
     twins.refuse(TradeAction::Accept(0), "You are not trading.");
     twins.refuse(Make(jam, 1), "You cannot make that here.");
-    twins.refuse(Respond { serial: 0, choice: 0 }, "That answer is no longer on offer.");
+    twins.refuse(Respond::new(0, 0), "That answer is no longer on offer.");
     twins.refuse(BankAction::Deposit(berry, 0), "There is nothing there.");
     twins.refuse(BankAction::Withdraw(Stack::new(berry.item, 1)), "There is nothing there.");
 }

@@ -17,7 +17,7 @@ fn play_time_plugin(app: &mut App) {
     let spec = SystemSpec::tick(TickStage::World, "game.count_play_time", "Counts play time.");
     app.declare_shared_state::<PlayTime>("game.play_time", Audience::Owner)
         .declare_system(spec, count_play_time)
-        .declare_condition::<HasPlayed>("HasPlayed");
+        .declare_condition::<HasPlayed>("MyHasPlayed");
 }
 
 /// The ticks for which a character has been in the world.
@@ -33,7 +33,8 @@ fn count_play_time(
     }
 }
 
-/// Lets any dialogue, quest or trigger say `when: [HasPlayed(ticks: 100)]`.
+/// Lets any dialogue, quest or trigger say `when: [MyHasPlayed(ticks: 100)]`.
+/// The prefix keeps it apart from words that a later Tickrealm adds.
 #[derive(Deserialize)]
 struct HasPlayed {
     ticks: u64,
@@ -49,7 +50,7 @@ impl Condition for HasPlayed {
 fn content_can_ask_for_play_time() {
     const GAME: &str = r#"(
         players: {"player": (name: "Hero")},
-        triggers: {"rest": (every: 1, when: [HasPlayed(ticks: 5)], then: [Tell("Take a rest.")])},
+        triggers: {"rest": (every: 1, when: [MyHasPlayed(ticks: 5)], then: [Tell("Take a rest.")])},
     )"#;
     let mut game = Harness::new(|app| {
         let content = ContentSource::default().with_file("game.ron", GAME);

@@ -114,7 +114,7 @@ pub(crate) fn fall(world: &mut World, entity: Entity) {
             *intent = Intent::Idle;
         }
     }
-    world.trigger(Interrupted { entity });
+    world.trigger(Interrupted::new(entity));
     world.trigger(Died { entity, killer });
     world.flush();
 }

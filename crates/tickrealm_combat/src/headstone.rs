@@ -176,7 +176,7 @@ fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
         (Remains { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
     let grave = match world.resource::<Content>().id(BLUEPRINT) {
         Some(blueprint) => world.spawn_blueprint(blueprint, parts),
-        None => world.spawn(parts).trigger(|entity| Spawned { entity }).id(),
+        None => world.spawn(parts).trigger(Spawned::new).id(),
     };
     world.entity_mut(grave).remove::<(Prop, Scenery, Blocks)>();
     grave

@@ -98,7 +98,7 @@ impl CombatState {
         if let Some(mut state) = world.get_mut::<Self>(victim) {
             state.claim = Some(Grudge(hit.attacker, now.after(settings.claim_ticks)));
         }
-        world.entity_mut(attacker).insert(InCombat { until: now.after(settings.in_combat_ticks) });
+        world.entity_mut(attacker).insert(InCombat::new(now.after(settings.in_combat_ticks)));
         Self::suffer(&mut world.entity_mut(victim), hit);
     }
 
@@ -109,7 +109,7 @@ impl CombatState {
         }
         let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
         let until = victim.resource::<CurrentTick>().after(ticks);
-        if victim.insert(InCombat { until }).contains::<Attending>() {
+        if victim.insert(InCombat::new(until)).contains::<Attending>() {
             victim.close_screen();
         }
     }

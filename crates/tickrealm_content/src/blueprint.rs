@@ -93,7 +93,7 @@ impl SpawnBlueprint for Commands<'_, '_> {
 
 fn build(mut entity: EntityWorldMut, blueprint: Id<Blueprint>) {
     apply_sections(&mut entity, blueprint);
-    entity.trigger(|entity| Spawned { entity });
+    entity.trigger(Spawned::new);
 }
 
 fn apply_sections(entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {

@@ -62,6 +62,8 @@ mod turn;
 
 use bevy::{prelude::*, time::TimePlugin};
 
+pub use uuid::Uuid;
+
 pub use crate::{
     home::user_folder,
     launch::{LaunchError, launch},

@@ -136,7 +136,7 @@ impl NewPile {
         if let Some(owner) = terms.owner {
             pile.insert((Owner(owner), Private));
         }
-        pile.trigger(|entity| Spawned { entity });
+        pile.trigger(Spawned::new);
     }
 }
 

@@ -104,6 +104,6 @@ fn lay(world: &mut World, stack: Stack, at: Position) -> EntityId {
     let entity = world.spawn((Pile::empty(), name, at)).id();
     // An empty pile takes any one stack.
     _ = world.transact(|items| items.produce(CAUSE, Pile::of(entity), stack));
-    world.trigger(Spawned { entity });
+    world.trigger(Spawned::new(entity));
     EntityId::of(world, entity)
 }

@@ -34,6 +34,7 @@ impl Held {
 
 /// Action: use an [`ItemVerb`] on something in the inventory.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct UseItem {
     /// The item.
     pub held: Held,
@@ -41,13 +42,28 @@ pub struct UseItem {
     pub verb: Cow<'static, str>,
 }
 
+impl UseItem {
+    /// Uses the verb called `verb` on `held`.
+    pub fn new(held: Held, verb: &'static str) -> Self {
+        Self { held, verb: verb.into() }
+    }
+}
+
 /// Action: use an item on another, or walk up to an entity and use it on that.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct UseItemOn {
     /// The item.
     pub held: Held,
     /// What it is used on.
     pub target: UseTarget,
+}
+
+impl UseItemOn {
+    /// Uses `held` on `target`.
+    pub fn new(held: Held, target: UseTarget) -> Self {
+        Self { held, target }
+    }
 }
 
 /// What an item is used on.

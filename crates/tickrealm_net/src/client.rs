@@ -259,7 +259,7 @@ fn announce(world: &mut World, entered: Vec<Entity>) {
         } else if entity.contains::<Player>() {
             entity.insert(RemotePlayer);
         }
-        entity.trigger(|entity| Spawned { entity });
+        entity.trigger(Spawned::new);
     }
 }
 

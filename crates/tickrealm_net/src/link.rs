@@ -58,12 +58,20 @@ pub enum Then {
     /// Come back in a moment.
     Retry,
     /// Go to this world at once.
+    #[non_exhaustive]
     Join {
         /// Its name.
         world: String,
         /// Its server, if that is another.
         address: Option<String>,
     },
+}
+
+impl Then {
+    /// Go to `world`, on the server at `address` if that is another.
+    pub fn join(world: String, address: Option<String>) -> Self {
+        Self::Join { world, address }
+    }
 }
 
 impl Farewell {

@@ -104,7 +104,7 @@ impl Store {
         let kept = (!self.worlds()?.is_empty()).then(|| self.spare_path("replaced"));
         kept.iter().try_for_each(|path| self.back_up(path))?;
         let in_use = StoreError::InUse(self.database.to_string());
-        self.transaction(Access::Write, |to| {
+        self.transaction(Access::Fill, |to| {
             // A server may have started meanwhile. Deleting its row keeps it out, or shows that it is live.
             let mut leases = to.run("DELETE FROM worlds RETURNING CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END", &[])?;
             if leases.iter_mut().any(|row| row.int() != Ok(0)) {

@@ -1,7 +1,7 @@
 //! Dialogue, quests and triggers, all written in content with conditions and effects.
 //!
 //! A plugin adds to their language by declaring words. After this, any dialogue, quest or trigger can
-//! ask `IsHurt`:
+//! ask `MyIsHurt`:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -19,7 +19,7 @@
 //! }
 //!
 //! let mut app = App::new();
-//! app.add_plugins((MinimalPlugins, CorePlugin::default())).declare_condition::<IsHurt>("IsHurt");
+//! app.add_plugins((MinimalPlugins, CorePlugin::default())).declare_condition::<IsHurt>("MyIsHurt");
 //!
 //! let patient = app.world_mut().spawn(Health { current: 3, max: 10 }).id();
 //! assert!(Conditions::default().and(IsHurt).hold(app.world(), patient));

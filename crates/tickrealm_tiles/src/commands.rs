@@ -38,10 +38,7 @@ fn teleport(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> 
         .resource::<Collision>()
         .nearest_walkable(aim, 2)
         .ok_or(Refusal::new("There is nowhere to stand there."))?;
-    world
-        .entity_mut(player)
-        .trigger(|entity| Interrupted { entity })
-        .insert(Position::new(landing));
+    world.entity_mut(player).trigger(Interrupted::new).insert(Position::new(landing));
     Ok(format!("Teleported to {} {} {}.", landing.x, landing.z, landing.floor))
 }
 
@@ -60,5 +57,5 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     for spot in spots {
         world.spawn_blueprint(blueprint, (Position::new(spot), Home(spot), Summoned { gone_on }));
     }
-    Ok(format!("Spawned {count} × {id}."))
+    Ok(format!("Spawned::new(count) × {id}."))
 }

@@ -72,7 +72,7 @@ impl Effect for Teleport {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let landing = Destination::At(self.0).landing(self.0, plan.world().resource())?;
         plan.then(move |subject| {
-            subject.trigger(|entity| Interrupted { entity }).insert(landing);
+            subject.trigger(Interrupted::new).insert(landing);
         });
         Ok(())
     }
@@ -134,7 +134,7 @@ fn warp_players(
         }
         let underfoot = warps.iter().filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
         if let Some((.., warp)) = underfoot.min_by_key(|&(id, ..)| id) {
-            commands.trigger(Interrupted { entity: player });
+            commands.trigger(Interrupted::new(player));
             match warp.to.landing(position.tile(), &collision) {
                 Ok(landing) => _ = commands.entity(player).insert(landing),
                 Err(refusal) => outbox.tell(player, refusal),

@@ -118,3 +118,11 @@ fn an_action_sent_just_after_a_tick_shows_in_the_frame_of_the_next() {
         assert_eq!(pair.seen::<RunEnergy>().unwrap().running, running, "on tick {tick}");
     }
 }
+
+#[test]
+fn clients_follow_a_change_of_the_rates() {
+    let mut pair = Pair::new();
+    pair.server.world_mut().resource_mut::<Clocks>().tick_ms = 200;
+    pair.run_to_tick(3);
+    assert_eq!(pair.client.world().resource::<Clocks>().tick_ms, 200);
+}

@@ -172,7 +172,7 @@ fn pulling_the_cable_in_a_fight_leaves_the_body_until_the_fight_is_over() {
             world.resource_mut::<LoginSettings>().linger_ticks = 10_000;
             let until = world.resource::<CurrentTick>().after(ticks);
             let ada = world.resource::<EntityIndex>().get(ada_id).expect("the body is there");
-            world.entity_mut(ada).insert(InCombat { until });
+            world.entity_mut(ada).insert(InCombat::new(until));
         };
         served.host.worlds().with("main", fight).unwrap();
     };

@@ -113,7 +113,7 @@ fn a_removed_item_that_is_picked_up_is_held() {
     let (mut game, ada) = TestGame::start(&ruby(""));
     let id = game.id("ruby");
     game.give(ada, "ruby", 1);
-    game.send(ada, UseItem { held: game.held(ada, "ruby"), verb: "items.drop".into() });
+    game.send(ada, UseItem::new(game.held(ada, "ruby"), "items.drop"));
     game.reload("()");
 
     let pile = *game.in_view::<Pile>(ada)[0].get::<EntityId>().unwrap();

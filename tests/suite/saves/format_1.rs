@@ -1,6 +1,6 @@
-//! A save that an earlier build wrote. `tests/fixtures/format-1/README.md` says how to write it anew.
+//! A save that an earlier build wrote. `tests/fixtures/format-1/README.md` says what a failure means.
 
-use std::{env, fs, path::PathBuf};
+use std::{fs, path::PathBuf};
 
 use super::*;
 
@@ -12,46 +12,8 @@ pub(super) fn village() -> Game {
     Game::new(|app| _ = app.add_plugins(rules(ContentSource::folder(fixture("content")))))
 }
 
-/// Ada does a little of everything and logs out. Bob is still fighting when the save is taken.
-fn write_fixture() {
-    let mut save = Save::new();
-    let mut game = save.run(&village());
-    let (ada, bob) = (game.join("Ada"), game.join("Bob"));
-    lose_five_gems(&mut game, ada);
-    game.arm(ada, "sword", 1);
-    game.give(ada, "coins", 500);
-    game.give(ada, "pebble", 1);
-    game.send(ada, ContactAction::Befriend("Bob".to_owned()));
-    game.open::<ShopScreen>(ada, "items.open_shop", game.nearest(ada, "stall").unwrap());
-    game.send(ada, ShopAction::Buy(game.id("shield"), 1));
-    game.open::<BankScreen>(ada, "items.open_bank", game.nearest(ada, "booth").unwrap());
-    game.send(ada, BankAction::Deposit(game.held(ada, "coins"), 300));
-    game.interact(ada, "story.use_object", game.nearest(ada, "board").unwrap());
-    game.until(20, |game| game.quest(ada, "chores") == QuestStatus::InProgress);
-    game.interact(ada, GATHER, game.nearest(ada, "bush").unwrap());
-    game.until(20, |game| game.carried(ada, "berry") == 1);
-    game.walk(ada, tile(0, 0));
-    game.use_item(ada, "items.drop", "pebble");
-    log_out(&mut game, ada);
-    game.interact(bob, ATTACK, game.nearest(bob, "dummy").unwrap());
-    game.until(40, |game| game.xp(bob, "attack") > Xp::tenths(0));
-    stop(game);
-
-    for name in ["Ada", "Bob"] {
-        let insert = "INSERT INTO accounts (id, name, folded_name) VALUES (?1, ?2, lower(?2))";
-        save.sql()
-            .execute(insert, [&Account::named(name).unwrap().id.0.to_string(), name])
-            .unwrap();
-    }
-    _ = fs::remove_file(fixture("save.db"));
-    save.store.back_up(&fixture("save.db")).unwrap();
-}
-
 #[test]
 fn a_save_of_format_1_opens_whole() {
-    if env::var_os("TICKREALM_WRITE_FIXTURES").is_some() {
-        write_fixture();
-    }
     let folder = TempDir::new().unwrap();
     fs::copy(fixture("save.db"), folder.path().join("save.db")).unwrap();
     let mut save = Save::within(folder);

@@ -163,7 +163,7 @@ fn drop_save_as_pick_up_and_load_duplicates_nothing() {
     };
     give_gems(worlds, &mut ada, 1);
     let held = Held { slot: 0, item: gem_stack(&ada, 1).item };
-    ada.act(UseItem { held, verb: "items.drop".into() });
+    ada.act(UseItem::new(held, "items.drop"));
     wait(&mut ada, |ada| goods(ada) == (Some(0), 1));
 
     worlds.save_as("main", "dawn").unwrap();

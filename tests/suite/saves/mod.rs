@@ -15,6 +15,7 @@ mod outages;
 mod replays;
 mod resuming;
 mod single_player;
+mod state_texts;
 mod two_servers;
 mod visits;
 

@@ -94,13 +94,13 @@ fn an_item_used_on_a_station_must_still_be_there_on_arrival() {
     game.give(ada, "berry", 1);
     let target = UseTarget::Entity(game.spawn("stove", tile(4, 0)));
 
-    game.send(ada, UseItemOn { held: game.held(ada, "berry"), target });
+    game.send(ada, UseItemOn::new(game.held(ada, "berry"), target));
     game.use_item(ada, "items.drop", "berry");
     game.tick();
     assert_eq!(game.last_notice(ada), "You no longer have that.");
 
     game.give(ada, "berry", 2);
-    game.send(ada, UseItemOn { held: game.held(ada, "berry"), target });
+    game.send(ada, UseItemOn::new(game.held(ada, "berry"), target));
     assert_eq!(game.seen::<RecipeMenu>(ada).recipes, [game.id("jam")]);
 }
 

@@ -39,7 +39,7 @@ fn a_conversation_follows_its_graph_to_the_end() {
     game.send(ada, game.response(ada, "Any news?"));
     for line in ["Flour is up.", "That is all."] {
         assert_eq!(said(&game, ada), Some(line));
-        game.send(ada, Respond { serial: game.seen::<Conversation>(ada).serial, choice: 0 });
+        game.send(ada, Respond::new(game.seen::<Conversation>(ada).serial, 0));
     }
     assert_eq!(said(&game, ada), None);
 }
@@ -74,7 +74,7 @@ fn conditions_are_checked_again_on_choosing() {
     game.use_item(ada, "items.drop", "gem");
 
     assert_eq!(game.refused(ada, offer), TOO_LATE);
-    assert_eq!(game.refused(ada, Respond { choice: 4, ..offer }), TOO_LATE);
+    assert_eq!(game.refused(ada, Respond::new(offer.serial, 4)), TOO_LATE);
 }
 
 #[test]

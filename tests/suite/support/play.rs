@@ -71,13 +71,13 @@ impl TestGame {
 
     #[track_caller]
     pub(crate) fn item_use(&self, client: TestClient, verb: &'static str, item: &str) -> UseItem {
-        UseItem { held: self.held(client, item), verb: verb.into() }
+        UseItem::new(self.held(client, item), verb)
     }
 
     #[track_caller]
     pub(crate) fn item_on_item(&self, client: TestClient, item: &str, other: &str) -> UseItemOn {
         let target = UseTarget::Item(self.held(client, other));
-        UseItemOn { held: self.held(client, item), target }
+        UseItemOn::new(self.held(client, item), target)
     }
 
     /// The answer of the open conversation that reads `text`.
@@ -86,7 +86,7 @@ impl TestGame {
         let Conversation { serial, responses, .. } = self.seen(client);
         let choice = responses.iter().position(|response| response == text);
         let choice = choice.unwrap_or_else(|| panic!("{text:?} is not among {responses:?}"));
-        Respond { serial: *serial, choice }
+        Respond::new(*serial, choice)
     }
 
     /// Talks to `speaker`, and gives each of `answers` in turn.

@@ -71,7 +71,7 @@ pub(super) fn describe(world: &World, character: EntityRef, most_entities: usize
 
     let inventory = character.get::<Inventory>().into_iter().flat_map(|it| it.iter()).map(|(slot, stack)| {
         let (held, verbs) = (Held { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
-        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem { held, verb: it.verb.into() })).collect();
+        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).collect();
         let name = Item::name_of(stack.item, content);
         json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers})
     });
@@ -93,7 +93,7 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
         offers.extend(
             labels
                 .enumerate()
-                .map(|(choice, label)| offer(world, label, Respond { serial: *serial, choice })),
+                .map(|(choice, label)| offer(world, label, Respond::new(*serial, choice))),
         );
     }
     for &id in character.get::<RecipeMenu>().iter().flat_map(|it| &it.recipes) {

@@ -159,7 +159,7 @@ impl Brain {
             Chore::Trade => self.trade(&mut turn, home),
             Chore::Litter if self.dice.chance(1, 3) => self
                 .held(&turn)
-                .and_then(|held| turn.send("drop", UseItem { held, verb: "items.drop".into() })),
+                .and_then(|held| turn.send("drop", UseItem::new(held, "items.drop"))),
             Chore::Litter => self.go_at(&mut turn, "take", "items.take", |turn, id| {
                 turn.client.get::<Pile>(id).is_some()
             }),

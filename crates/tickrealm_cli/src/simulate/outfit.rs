@@ -112,7 +112,7 @@ fn use_carried(
     verb: &'static str,
 ) -> Option<UseItem> {
     let slot = game.character(player).get::<Inventory>()?.find(Stack::new(item, 1))?;
-    Some(UseItem { held: Held { slot, item }, verb: verb.into() })
+    Some(UseItem::new(Held { slot, item }, verb))
 }
 
 /// Acts as a player would, and fails with the game's own words if that is refused.

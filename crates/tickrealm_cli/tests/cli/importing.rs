@@ -13,7 +13,7 @@ use std::{fs, path::PathBuf};
 use serde_json::Value;
 use tickrealm::prelude::*;
 
-use crate::support::Home;
+use crate::{release_1::assert_keeps_its_fields, support::Home};
 
 impl Home {
     fn at(&self, path: &str) -> PathBuf {
@@ -39,7 +39,10 @@ impl Home {
     /// Imports into the folder `game`, and returns the report.
     #[track_caller]
     fn import(&self, kind: &str, file: &str) -> Value {
-        serde_json::from_str(&self.run(&["import", kind, file, "game", "--json"])).unwrap()
+        let report = self.run(&["import", kind, file, "game", "--json"]);
+        let report = serde_json::from_str(&report).unwrap();
+        assert_keeps_its_fields(kind, &report);
+        report
     }
 
     /// Loads the folder `game`, and joins it.

@@ -7,8 +7,24 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
+#[expect(dead_code, reason = "its `main` is only compiled; its own test runs")]
+#[path = "../../../../tests/fixtures/release-1/main.rs"]
+mod project;
+
 fn frozen(name: &str) -> String {
     format!("{}/../../tests/fixtures/release-1/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The tests that have each report at hand call this.
+#[track_caller]
+pub(crate) fn assert_keeps_its_fields(name: &str, report: &Value) {
+    let list = fs::read_to_string(frozen("reports.txt")).unwrap();
+    let lines = list.lines().filter_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+    let fields: Vec<_> = lines.flat_map(str::split_whitespace).collect();
+    assert!(!fields.is_empty(), "there is no report `{name}`");
+    for field in fields {
+        assert!(report.pointer(&format!("/{field}")).is_some(), "{report} has lost `{field}`");
+    }
 }
 
 #[test]

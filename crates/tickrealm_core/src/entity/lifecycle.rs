@@ -6,9 +6,17 @@ use crate::prelude::*;
 ///
 /// For a single component, observe Bevy's `On<Add, C>` and `On<Remove, C>`.
 #[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Spawned {
     /// The new entity.
     pub entity: Entity,
+}
+
+impl Spawned {
+    /// For `entity`.
+    pub fn new(entity: Entity) -> Self {
+        Self { entity }
+    }
 }
 
 /// An entity is gone from the game, or from a client's view.
@@ -25,17 +33,33 @@ pub struct Despawned {
 
 /// Trigger this to make an actor stop whatever it is doing.
 #[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Interrupted {
     /// The actor.
     pub entity: Entity,
 }
 
+impl Interrupted {
+    /// For `entity`.
+    pub fn new(entity: Entity) -> Self {
+        Self { entity }
+    }
+}
+
 /// Trigger this to close whatever a player has open, such as a bank or a conversation. It does not stop
 /// them walking or fighting. An [`Interrupted`] player is disturbed too.
 #[derive(EntityEvent, Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Disturbed {
     /// The player.
     pub entity: Entity,
+}
+
+impl Disturbed {
+    /// For `entity`.
+    pub fn new(entity: Entity) -> Self {
+        Self { entity }
+    }
 }
 
 /// Takes an entity out of the game.
@@ -62,7 +86,7 @@ struct Retired;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|event: On<Interrupted>, mut commands: Commands| {
-        commands.trigger(Disturbed { entity: event.entity });
+        commands.trigger(Disturbed::new(event.entity));
     })
     .declare_system(
         SystemSpec::frame(Phase::PostRender, "core.cleanup", "Frees retired entities.")

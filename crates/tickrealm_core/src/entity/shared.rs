@@ -46,10 +46,18 @@ impl Health {
 /// An actor that has lately attacked or been attacked.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
+#[non_exhaustive]
 pub struct InCombat {
     /// The tick on which this is taken off.
     #[serde(with = "deadline")]
     pub until: u64,
+}
+
+impl InCombat {
+    /// Lasts until the tick `until`.
+    pub fn new(until: u64) -> Self {
+        Self { until }
+    }
 }
 
 /// The kind of content that is trained and has levels.

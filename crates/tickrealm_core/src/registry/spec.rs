@@ -23,6 +23,7 @@ pub enum Rate {
     /// Every fixed step.
     Step,
     /// On servers, on each tick whose number is a multiple of `every`.
+    #[non_exhaustive]
     Tick {
         /// Where in the tick.
         stage: TickStage,
@@ -140,7 +141,7 @@ impl SystemSpec {
         self
     }
 
-    /// Lower runs first; the default is 0. The engine's own work comes between 0 and 1.
+    /// Lower runs first; the default is 0. The engine's own work follows the other systems of its priority.
     pub fn priority(mut self, priority: i32) -> Self {
         self.priority = priority;
         self

@@ -191,7 +191,7 @@ pub(super) fn sync(
     declared: Res<DeclaredActions>,
     protocol: Res<Protocol>,
     content: Res<Content>,
-    clocks: Res<Clocks>,
+    (clocks, mut announced_clocks): (Res<Clocks>, Local<Option<Clocks>>),
     limits: Res<ActionLimits>,
     index: Res<EntityIndex>,
 ) {
@@ -202,7 +202,7 @@ pub(super) fn sync(
         protocol::write(&mut frame, &welcome);
         frame
     };
-    if content.is_changed() {
+    if announced_clocks.replace(*clocks) != Some(*clocks) || content.is_changed() {
         connections.visit(|_, connection| match connection.stage {
             Stage::Greeting { .. } => Ok(()),
             _ => connection.link.send(welcome()),

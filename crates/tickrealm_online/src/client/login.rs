@@ -169,7 +169,7 @@ impl Login {
         let (is_patient, tries) = (since.elapsed() < self.patience, *tries);
         let wait = match &farewell.then {
             Then::Retry if is_patient => Some(back_off(tries)),
-            Then::Join { world, address } if is_patient || tries <= MOST_REDIRECTS => self
+            Then::Join { world, address, .. } if is_patient || tries <= MOST_REDIRECTS => self
                 .redirect(world, address.as_deref())
                 .map(|()| if tries <= MOST_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
             _ => None,

@@ -142,7 +142,7 @@ impl Tenant {
             None => Farewell::retry("The world is starting again."),
             address => Farewell::new(
                 format!("The world {world} is on another server."),
-                Then::Join { world, address },
+                Then::join(world, address),
             ),
         }
     }

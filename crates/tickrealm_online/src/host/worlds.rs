@@ -190,10 +190,7 @@ impl Worlds {
     pub fn delete(&self, name: &str) -> Result<(), HostError> {
         let (this, others): (Vec<_>, Vec<_>) =
             self.running().into_iter().partition(|it| it == name);
-        let then = others
-            .into_iter()
-            .next()
-            .map_or(Then::Stop, |world| Then::Join { world, address: None });
+        let then = others.into_iter().next().map_or(Then::Stop, |world| Then::join(world, None));
         if !this.is_empty() {
             self.stop_with(name, Farewell::new("The world has been deleted.", then))?;
         }

@@ -35,10 +35,7 @@ pub(super) fn hop(
     }
     let connection =
         world.get(player).and_then(|uuid| world.resource::<Visitors>().current.get(uuid)).copied();
-    let farewell = Farewell::new(
-        format!("Going to the world {name}."),
-        Then::Join { world: name, address: None },
-    );
+    let farewell = Farewell::new(format!("Going to the world {name}."), Then::join(name, None));
     world
         .resource_mut::<Connections>()
         .close(connection.ok_or_else(Refusal::unavailable)?, farewell);
@@ -59,7 +56,7 @@ pub(super) fn log_out(world: &mut World) {
         visitors.current.remove(&account.id);
         if let Some(body) = world.resource::<EntityIndex>().by_uuid(account.id) {
             let leaving = Leaving::now(world);
-            world.entity_mut(body).insert(leaving).trigger(|entity| Interrupted { entity });
+            world.entity_mut(body).insert(leaving).trigger(Interrupted::new);
         }
     }
 
@@ -101,10 +98,10 @@ fn take_away(world: &mut World, may_go: impl Fn(EntityRef) -> bool) {
         if !may_go(world.entity(entity)) {
             continue;
         }
-        world.trigger(Interrupted { entity });
+        world.trigger(Interrupted::new(entity));
         world.flush();
         // What is done in parting may open a screen again.
-        world.entity_mut(entity).insert(Departing).trigger(|entity| Interrupted { entity });
+        world.entity_mut(entity).insert(Departing).trigger(Interrupted::new);
         world.flush();
         let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
         info!(name, "logged out");

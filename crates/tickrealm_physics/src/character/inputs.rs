@@ -163,7 +163,7 @@ fn follow(course: &mut Course, stride: &Stride, reach: f32, map: &WorldMap) -> S
 fn break_off(mut commands: Commands, mut players: Query<&mut Inputs>, order: Res<TurnOrder>) {
     for entity in order.of(Side::Players) {
         if players.get_mut(entity).is_ok_and(|mut it| std::mem::take(&mut it.has_steered)) {
-            commands.trigger(Interrupted { entity });
+            commands.trigger(Interrupted::new(entity));
         }
     }
 }

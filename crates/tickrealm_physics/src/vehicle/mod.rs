@@ -157,7 +157,7 @@ fn set_down(
         .entity(player)
         .remove::<Riding>()
         .insert((Position::new(spot.unwrap_or(here)), Adrift::default()))
-        .trigger(|entity| Interrupted { entity });
+        .trigger(Interrupted::new);
 }
 
 fn unseat(

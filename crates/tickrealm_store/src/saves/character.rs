@@ -56,10 +56,7 @@ impl SavedCharacter {
         }
         if let Some(entity) = saved {
             // It may have been taken from a world that died, in the middle of anything.
-            world
-                .entity_mut(entity)
-                .trigger(|entity| Interrupted { entity })
-                .trigger(|entity| Spawned { entity });
+            world.entity_mut(entity).trigger(Interrupted::new).trigger(Spawned::new);
         }
         world.flush();
         owner

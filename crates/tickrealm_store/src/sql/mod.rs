@@ -112,6 +112,8 @@ pub(crate) enum Access {
     /// Reading, all of it from one moment.
     Read,
     Write,
+    /// Writing what it reads from another database.
+    Fill,
     /// Writing what it reads, all of that from one moment.
     Copy,
 }

@@ -116,6 +116,8 @@ impl Connection for Postgres {
         self.script(match access {
             // A lease counts on seeing a row as it is once its lock is had, whatever the server's default.
             Access::Write => "BEGIN ISOLATION LEVEL READ COMMITTED",
+            // It may be long between its statements, and no server runs meanwhile.
+            Access::Fill => "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0",
             // It may be long between the statements of a copy, and it holds no world's row.
             Access::Read | Access::Copy => "BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = 0",
         })

@@ -100,11 +100,19 @@ pub struct Conversation {
 
 /// Action: answer a [`Conversation`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Respond {
     /// The conversation's serial, so that a repeated click answers nothing new.
     pub serial: u64,
     /// Which of its responses.
     pub choice: usize,
+}
+
+impl Respond {
+    /// Picks the response `choice` of the conversation that has this `serial`.
+    pub fn new(serial: u64, choice: usize) -> Self {
+        Self { serial, choice }
+    }
 }
 
 /// How many things a player has been told.

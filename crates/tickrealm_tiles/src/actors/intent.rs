@@ -51,6 +51,7 @@ pub struct Follow(pub EntityId);
 
 /// Action: walk up to an entity and use a [`Verb`] on it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Interact {
     /// The entity.
     pub target: EntityId,

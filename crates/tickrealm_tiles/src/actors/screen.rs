@@ -65,7 +65,7 @@ impl Screens for EntityWorldMut<'_> {
     fn close_screen(&mut self) {
         let entity = self.id();
         self.world_scope(|world| {
-            world.trigger(Disturbed { entity });
+            world.trigger(Disturbed::new(entity));
             world.flush();
         });
     }

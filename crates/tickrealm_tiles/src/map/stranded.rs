@@ -53,7 +53,7 @@ fn rescue(world: &mut World, player: Entity, nudge: u8) {
         if let Some(at) = at.filter(|&at| !collision.is_walkable(at)) {
             let refuge = collision.nearest_walkable(at, nudge).unwrap_or(spawn);
             world.entity_mut(entity).insert(Position::new(refuge));
-            world.trigger(Interrupted { entity });
+            world.trigger(Interrupted::new(entity));
         }
     }
 }

@@ -42,8 +42,8 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// "Render stats" for `debug.render_stats`.
 fn title_of(tool: &str) -> String {
-    let mut letters =
-        tool.trim_start_matches(PREFIX).chars().map(|it| if it == '_' { ' ' } else { it });
+    let last_part = tool.rsplit('.').next().unwrap_or(tool);
+    let mut letters = last_part.chars().map(|it| if it == '_' { ' ' } else { it });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 

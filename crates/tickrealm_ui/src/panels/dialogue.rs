@@ -43,7 +43,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, conversation: &Conversation) {
                 || (responses.len() == 1 && input.key_pressed(Key::Space))
         });
         if ui.add(button.min_size(egui::vec2(WIDTH, 26.0))).clicked() || (is_keyed && !is_typing) {
-            hud.act(Respond { serial: conversation.serial, choice });
+            hud.act(Respond::new(conversation.serial, choice));
         }
     }
 }

@@ -23,7 +23,7 @@ impl Using {
     }
 
     fn on(self, target: UseTarget) -> UseItemOn {
-        UseItemOn { held: self.0, target }
+        UseItemOn::new(self.0, target)
     }
 }
 
@@ -110,7 +110,7 @@ fn choices(hud: &Hud, held: Held, stack: Stack, using: Option<Using>) -> Vec<Cho
     let offers = hud.world.resource::<ItemVerbs>().offers(stack, hud.content);
     let mut choices: Vec<_> = offers
         .iter()
-        .map(|it| Choice::action(it.label, name, UseItem { held, verb: it.verb.into() }))
+        .map(|it| Choice::action(it.label, name, UseItem::new(held, it.verb)))
         .collect();
     let plain = offers.iter().take_while(|it| it.is_plain).count();
     choices

@@ -1,7 +1,7 @@
 use serde_json::{Value, json};
 use tickrealm::{content::review, prelude::*};
 
-use crate::support::Home;
+use crate::{release_1::assert_keeps_its_fields, support::Home};
 
 #[path = "../../../../../examples/sandbox/content.rs"]
 mod sandbox;
@@ -14,6 +14,8 @@ impl Home {
         let output = self.command(&["check", "game", "--json"]).output().unwrap();
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         let problems = report["problems"].as_array().unwrap();
+        assert_keeps_its_fields("check", &report);
+        problems.iter().for_each(|it| assert_keeps_its_fields("problem", it));
         for (kind, place, piece) in expected {
             let is_it = |it: &Value| {
                 it["kind"] == *kind

@@ -25,7 +25,7 @@ fn a_new_game_has_no_problems_and_its_quest_can_be_played_through() {
     let (ada, quest) = (game.join("Ada"), game.id::<Quest>("firewood"));
     approach(&mut game, ada, TALK, "woodcutter");
     game.tick_until(20, |it| it.replica(ada).contains::<Conversation>());
-    game.act(ada, Respond { serial: game.seen::<Conversation>(ada).serial, choice: 0 });
+    game.act(ada, Respond::new(game.seen::<Conversation>(ada).serial, 0));
     game.tick();
 
     for _ in 0..600 {

@@ -1,6 +1,6 @@
 use serde_json::Value;
 
-use crate::support::Home;
+use crate::{release_1::assert_keeps_its_fields, support::Home};
 
 const TARGETS: &str = r#"(
     mobs: {
@@ -19,7 +19,10 @@ fn simulate(arguments: &str) -> Value {
     let home = Home::with_game();
     home.write("game/targets.ron", TARGETS);
     let line = format!("simulate {arguments} game --minutes 4 --json");
-    serde_json::from_str(&home.run(&line.split(' ').collect::<Vec<_>>())).unwrap()
+    let report = home.run(&line.split(' ').collect::<Vec<_>>());
+    let report: Value = serde_json::from_str(&report).unwrap();
+    assert_keeps_its_fields(report["activity"].as_str().unwrap(), &report);
+    report
 }
 
 fn figure(report: &Value, pointer: &str) -> f64 {

@@ -70,6 +70,9 @@ impl Reader {
                 self.server = None;
                 self.home.run(&["restore", file])
             }
+            ["tickrealm", ref rest @ .., "PATH/TO/tickrealm"] => {
+                self.home.run(&[rest, &[concat!(env!("CARGO_MANIFEST_DIR"), "/../..")]].concat())
+            }
             ["tickrealm", ref rest @ ..] => self.home.run(rest),
             _ => panic!("{line:?} is not followed"),
         };
@@ -143,8 +146,7 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     let honey = play.game.id("honey");
     let bag = play.game.seen::<Inventory>(play.me);
     let slot = (0..28).find(|&slot| bag.get(slot).is_some_and(|it| it.item == honey)).unwrap();
-    play.game
-        .act(play.me, UseItem { held: Held { slot, item: honey }, verb: "combat.consume".into() });
+    play.game.act(play.me, UseItem::new(Held { slot, item: honey }, "combat.consume"));
     play.until(|it| it.carried("honey") == 0);
     assert_eq!(play.game.seen::<Health>(play.me).current, 6);
 
@@ -172,7 +174,7 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     let stage = |it: &Play| it.game.seen::<Journal>(it.me).progress(quest).unwrap().stage;
     play.talk();
     let serial = play.game.seen::<Conversation>(play.me).serial;
-    play.game.act(play.me, Respond { serial, choice: 0 });
+    play.game.act(play.me, Respond::new(serial, 0));
     play.game.tick();
     play.interact(ATTACK, "wasp");
     play.until(|it| stage(it) == 1);

@@ -1,6 +1,7 @@
 use std::net::{TcpListener, TcpStream};
 
 use super::*;
+use crate::release_1::assert_keeps_its_fields;
 
 #[test]
 fn bots_do_every_chore_briskly_and_report_it() {
@@ -32,6 +33,7 @@ fn bots_that_stop_reading_are_dropped_and_no_others() {
     let flags = ["--count", "4", "--deaf", "2", "--seconds", "18", "--json"];
     let report = home.run(&[&["bots", &address], &flags[..]].concat());
     let report: Value = serde_json::from_str(&report).unwrap();
+    assert_keeps_its_fields("bots", &report);
     let counts = ["bots", "deaf", "deaf_dropped", "disconnects"].map(|it| report[it].as_u64());
     assert_eq!(counts, [4, 2, 2, 0].map(Some), "{report}");
     for phase in ["before", "during"] {

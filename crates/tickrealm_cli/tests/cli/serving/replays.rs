@@ -1,4 +1,5 @@
 use super::*;
+use crate::release_1::assert_keeps_its_fields;
 
 #[test]
 #[cfg(unix)]
@@ -17,6 +18,7 @@ fn a_run_with_bots_is_repeated_in_another_process_on_other_threads() {
     let recorded = serde_json::from_str::<Value>(line).unwrap()["fields"].take();
     let replayed = home.run(&["replay", "run", "game", "--threads", "3", "--json"]);
     let replayed: Value = serde_json::from_str(&replayed).unwrap();
+    assert_keeps_its_fields("replay", &replayed);
     assert_eq!([&replayed["last_tick"], &replayed["hash"]], [&recorded["tick"], &recorded["hash"]]);
     assert!(replayed["last_tick"].as_u64() > Some(40) && replayed["whole"] == true, "{replayed}");
 

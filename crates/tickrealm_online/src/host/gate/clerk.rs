@@ -205,7 +205,7 @@ impl Clerk<'_> {
             {
                 Err(Farewell::new(
                     format!("The world {name} is on another server."),
-                    Then::Join { world: name, address: world.server },
+                    Then::join(name, world.server),
                 ))
             }
             Ok(world) if world.status != tickrealm_store::WorldStatus::Saved => {
