@@ -2,7 +2,7 @@
 //! game adds rules with plugins of its own.
 //!
 //! A game is one function that adds plugins, which a [`Game`](prelude::Game) applies to each server and client.
-//! [`GamePlugins`] has the rules, `ClientPlugins` the window, and `Harness` plays a game in a test. The [`prelude`]
+//! [`GamePlugins`](prelude::GamePlugins) has the rules, `ClientPlugins` the window, and `Harness` plays a game in a test. The [`prelude`]
 //! has what most games need, and each crate below opens with a short guide.
 //!
 //! | Feature, all on by default | Adds |

@@ -1,6 +1,6 @@
 //! Turns devices into actions.
 //!
-//! Each frame, in [`Phase::Input`](tickrealm_core::Phase::Input), it merges keyboard, mouse, gamepad and
+//! Each frame, in [`Phase::Input`], it merges keyboard, mouse, gamepad and
 //! touch into [`Controls`], finds what the player points at or has targeted ([`Pointed`]), and lists what
 //! could be done there ([`Choices`]). Then it takes the first choice, or opens a [`Menu`] of them all. A
 //! plugin adds its own between the systems [`LIST_CHOICES`] and [`TAKE_CHOICE`]:

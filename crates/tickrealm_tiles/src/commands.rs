@@ -57,5 +57,5 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     for spot in spots {
         world.spawn_blueprint(blueprint, (Position::new(spot), Home(spot), Summoned { gone_on }));
     }
-    Ok(format!("Spawned::new(count) × {id}."))
+    Ok(format!("Spawned {count} × {id}."))
 }
