@@ -41,6 +41,7 @@ pub(crate) fn compile(world: &mut World) {
         meter: declarations[index].meter.clone(),
     });
     world.insert_resource(SystemRegistry { entries: entries.collect(), warnings });
+    follow_pauses(world);
 
     let mut schedules = world.resource_mut::<Schedules>();
     for (first, second) in edges {
@@ -56,6 +57,18 @@ pub(crate) fn compile(world: &mut World) {
     world.resource_mut::<Schedules>().entry(Launch).set_executor(SingleThreadedExecutor::new());
     world.run_schedule(Launch.intern());
     install_all(world, recurring);
+}
+
+fn follow_pauses(world: &mut World) {
+    fn pause(registry: &SystemRegistry, paused: bool) {
+        for SystemEntry { spec, meter } in &registry.entries {
+            let is_held = spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step);
+            meter.set_paused(paused && is_held);
+        }
+    }
+    pause(world.resource(), world.contains_resource::<Paused>());
+    world.add_observer(|_: On<Add, Paused>, all: Res<SystemRegistry>| pause(&all, true));
+    world.add_observer(|_: On<Remove, Paused>, all: Res<SystemRegistry>| pause(&all, false));
 }
 
 fn wrong_rate(Declaration { spec, work, .. }: &Declaration) -> Option<RegistryError> {
@@ -85,11 +98,10 @@ fn install_all(world: &mut World, declarations: Vec<Declaration>) {
 
 fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declaration) {
     let name = named(&spec);
-    // Each condition is a system to run, so the two that most systems have are one.
-    let mut set = if spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step) {
-        name.run_if(move |paused: Option<Res<Paused>>| meter.is_enabled() && paused.is_none())
-    } else {
-        name.run_if(move || meter.is_enabled())
+    // A condition costs more than the stopwatch's own check, but keeps a frame's other threads from waiting.
+    let mut set = match (&work, spec.rate) {
+        (Work::System(_), Rate::Tick { .. }) => name.into_configs(),
+        _ => name.run_if(move || meter.may_run()),
     };
     set = match spec.rate {
         Rate::Once if spec.on_reload => set.run_if(not(resource_exists::<LaunchError>)),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bevy::{
-    ecs::system::{Adapt, AdapterSystem, RunSystemError, SystemId},
+    ecs::system::{Adapt, AdapterSystem, RunSystemError, SystemId, SystemParamValidationError},
     prelude::*,
 };
 
@@ -28,6 +28,7 @@ pub struct Timing {
 #[derive(Debug, Default)]
 pub(super) struct Meter {
     disabled: AtomicBool,
+    paused: AtomicBool,
     runs: AtomicU64,
     last_nanos: AtomicU64,
     total_nanos: AtomicU64,
@@ -40,6 +41,15 @@ impl Meter {
 
     pub(super) fn set_enabled(&self, enabled: bool) {
         self.disabled.store(!enabled, Relaxed);
+    }
+
+    pub(super) fn set_paused(&self, paused: bool) {
+        self.paused.store(paused, Relaxed);
+    }
+
+    #[inline]
+    pub(super) fn may_run(&self) -> bool {
+        !self.disabled.load(Relaxed) && !self.paused.load(Relaxed)
     }
 
     pub(super) fn timing(&self) -> Timing {
@@ -58,7 +68,7 @@ impl Meter {
         self.total_nanos.store(self.total_nanos.load(Relaxed) + nanos, Relaxed);
     }
 
-    /// Wraps `system` in a stopwatch that keeps its access and sets.
+    /// Wraps `system` in a stopwatch that keeps its access and sets, and skips it unless it may run.
     pub(super) fn time<S: System>(
         self: &Arc<Self>,
         system: S,
@@ -79,6 +89,10 @@ impl<S: System> Adapt<S> for Stopwatch {
         input: SystemIn<'_, S>,
         run_system: impl FnOnce(SystemIn<'_, S>) -> Result<S::Out, RunSystemError>,
     ) -> Result<S::Out, RunSystemError> {
+        if !self.0.may_run() {
+            let why = SystemParamValidationError::skipped::<Self>("it is off or paused");
+            return Err(RunSystemError::Skipped(why));
+        }
         let start = Instant::now();
         let result = run_system(input);
         if !matches!(result, Err(RunSystemError::Skipped(_))) {
@@ -100,9 +114,6 @@ impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
     pub fn run(&self, world: &mut World, input: I::Inner<'_>) -> Option<O> {
         use bevy::ecs::system::RegisteredSystemError::Skipped;
 
-        if !self.meter.is_enabled() {
-            return None;
-        }
         match world.run_system_with(self.id, input) {
             Ok(output) => Some(output),
             Err(Skipped(_)) => None,
