@@ -147,8 +147,8 @@ fn a_file_that_cannot_be_shown_is_warned_of_once_and_a_bundle_stands_in() {
         let mut screen = Screen::with_content(content);
         screen.game.spawn("puppet", tile(3, 3));
         screen.become_model("puppet");
-        // The largest file comes in several pieces.
-        screen.ticks(12);
+        // The largest file comes in eight pieces, and each takes two ticks.
+        screen.ticks(18);
         screen.load();
         let [warning] = warnings(&screen)[..] else { panic!("{:?}", warnings(&screen)) };
         assert!(warning.contains(cause), "{warning}");
