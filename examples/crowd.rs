@@ -18,6 +18,7 @@ use tickrealm::{
         Animator,
         debug::{RENDER_STATS, RenderStats},
     },
+    ui::bevy_egui::EguiGlobalSettings,
 };
 
 const SIDE: usize = 106;
@@ -93,7 +94,9 @@ fn main() -> AppExit {
             ..default()
         };
         app.add_plugins(DefaultPlugins.set(no_gpu).disable::<WinitPlugin>())
-            .add_plugins(ScheduleRunnerPlugin::run_loop(Duration::from_secs(1) / 60));
+            .add_plugins(ScheduleRunnerPlugin::run_loop(Duration::from_secs(1) / 60))
+            // With no window, egui would warn in each frame that it cannot set the input method.
+            .add_systems(Startup, |mut egui: ResMut<EguiGlobalSettings>| egui.enable_ime = false);
     }
     let frames = if flags.is_empty() { 10 } else { 600 };
     app.add_plugins((SinglePlayerPlugin::new(game), ClientPlugins))
