@@ -6,7 +6,7 @@ use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
-    Result, Store, StoreError,
+    Result, Store, StoreError, likeness,
     sql::{Access, Connection, Row, Value, values},
 };
 
@@ -89,14 +89,22 @@ pub(crate) fn insert(
 }
 
 impl Store {
-    /// Makes an account, unless the name is taken in any letter case. `tickrealm_online::hash_password`
-    /// makes the hash.
+    /// Makes an account, unless the name is taken in any letter case, or looks like one that is.
+    /// `tickrealm_online::hash_password` makes the hash.
     pub fn create_account(
         &mut self,
         name: &str,
         password_hash: Option<&str>,
     ) -> Result<AccountRecord> {
-        self.sql(|sql| insert(sql, Uuid::new_v4(), name, password_hash))
+        self.transaction(Access::Write, |sql| {
+            let account = insert(sql, Uuid::new_v4(), name, password_hash)?;
+            match likeness::note(sql, account.id.0, name)? {
+                Some(twin) => Err(StoreError::Invalid(format!(
+                    "the name {name:?} looks too like {twin:?}, which is taken"
+                ))),
+                None => Ok(account),
+            }
+        })
     }
 
     /// The account called `name`, in any letter case.

@@ -1,20 +1,21 @@
 //! Whole copies. A backup is an SQLite save, whichever database it was taken from.
 
 use std::{
-    fs,
+    fs::{self, File},
+    io,
     path::{Path, PathBuf},
 };
 
 use crate::{
     Database, Result, ServerLock, Store, StoreError,
     database::Kind,
-    schema::{self, MIGRATIONS},
+    file::{build_file, create_private, follow_links, with_suffix},
+    schema::{self, MIGRATIONS, TABLES},
     sql::{Access, Connection, Value, values},
-    store::build_file,
 };
 
 fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
-    for table in to.tables()? {
+    for table in to.tables()?.into_iter().filter(|it| TABLES.contains(&it.as_str())) {
         to.script(&format!("DELETE FROM \"{table}\""))?;
         // The large tables go a part at a time, so that a copy needs little memory.
         let (filter, columns) = match &*table {
@@ -50,6 +51,17 @@ impl Store {
         self.copy_to_file(path, MIGRATIONS)
     }
 
+    /// Backs up to a new file beside the save, whose name says `why`. With PostgreSQL the file is in the
+    /// working folder. A database in memory gets none.
+    pub fn keep_copy(&mut self, why: &str) -> Result<Option<PathBuf>> {
+        if let Kind::Memory(_) = self.database.0 {
+            return Ok(None);
+        }
+        let path = self.spare_path(why);
+        self.back_up(&path)?;
+        Ok(Some(std::path::absolute(&path).unwrap_or(path)))
+    }
+
     pub(crate) fn copy_to_file(&mut self, path: &Path, migrations: &[&str]) -> Result {
         if path.exists() {
             return Err(StoreError::Taken(path.display().to_string()));
@@ -71,20 +83,20 @@ impl Store {
         );
         let copy = scratch.0.join("backup.db");
         fs::create_dir(&scratch.0).map_err(StoreError::file(&scratch.0))?;
-        fs::copy(path, &copy).map_err(StoreError::file(path))?;
-        if with_suffix(path, "-wal").exists() {
-            fs::copy(with_suffix(path, "-wal"), with_suffix(&copy, "-wal"))
-                .map_err(StoreError::file(path))?;
+        copy_contents(path, &copy)?;
+        let log = with_suffix(&follow_links(path)?, "-wal");
+        if log.exists() {
+            copy_contents(&log, &with_suffix(&copy, "-wal"))?;
         }
         let mut backup = Self::open(&Database::sqlite(copy))?;
 
         let Kind::Sqlite(file) = &database.0 else {
             return Self::create(database)?.replace_with(&mut backup);
         };
-        let _lock = ServerLock::take(database)?;
+        let (file, _lock) = (&follow_links(file)?, ServerLock::take(database)?);
         let (ready, kept) = (
             file.with_added_extension(format!("{}.restored", std::process::id())),
-            Self { database: database.clone(), connection: None }.spare_path("replaced"),
+            Self::unconnected(database.clone()).spare_path("replaced"),
         );
         backup.back_up(&ready)?;
         // The old file is moved and never opened, since it may be the damage that is being mended.
@@ -101,8 +113,11 @@ impl Store {
 
     fn replace_with(mut self, backup: &mut Self) -> Result<Option<PathBuf>> {
         self.exclude_servers()?;
-        let kept = (!self.worlds()?.is_empty()).then(|| self.spare_path("replaced"));
-        kept.iter().try_for_each(|path| self.back_up(path))?;
+        let used = "SELECT 1 FROM worlds UNION ALL SELECT 1 FROM accounts LIMIT 1";
+        let kept = match self.sql(|sql| sql.first(used, &[]))? {
+            Some(_) => self.keep_copy("replaced")?,
+            None => None,
+        };
         let in_use = StoreError::InUse(self.database.to_string());
         self.transaction(Access::Fill, |to| {
             // A server may have started meanwhile. Deleting its row keeps it out, or shows that it is live.
@@ -116,10 +131,10 @@ impl Store {
     }
 }
 
-pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
+/// Unlike `fs::copy`, it does not pass on that the original is read-only.
+fn copy_contents(from: &Path, to: &Path) -> Result {
+    let copied = File::open(from).and_then(|mut it| io::copy(&mut it, &mut create_private(to)?));
+    copied.map(drop).map_err(StoreError::file(from))
 }
 
 /// A folder that goes when this does.

@@ -1,6 +1,7 @@
 use std::{fmt, path::PathBuf, str::FromStr};
 
 use percent_encoding::percent_decode_str;
+use postgres::config::{ChannelBinding, Host, SslMode};
 use uuid::Uuid;
 
 use crate::StoreError;
@@ -72,6 +73,8 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
                 authority = Some(PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()))
             }
             Some(("sslmode", "verify-ca" | "verify-full")) => kept.push("sslmode=require"),
+            // The driver never tries Kerberos.
+            Some(("gssencmode", "disable" | "prefer")) => {}
             _ => kept.push(pair),
         }
     }
@@ -82,20 +85,35 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
                 crate::sql::describe(&error)
             ))
         })?;
-    let is_local = |host: &postgres::config::Host| match host {
-        postgres::config::Host::Tcp(name) => {
-            name == "localhost" || name.parse().is_ok_and(|it: std::net::IpAddr| it.is_loopback())
-        }
-        #[cfg(unix)]
-        postgres::config::Host::Unix(_) => true,
-    };
-    if !kept.iter().any(|it| it.starts_with("sslmode=")) {
-        use postgres::config::SslMode::{Disable, Require};
-        let is_local = config.get_hosts().iter().all(is_local)
-            && config.get_hostaddrs().iter().all(|it| it.is_loopback());
-        config.ssl_mode(if is_local && authority.is_none() { Disable } else { Require });
+    #[cfg(unix)]
+    if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
+        config.host_path("/var/run/postgresql").host_path("/tmp");
+    }
+    let names: Vec<_> = config.get_hosts().iter().filter_map(tcp_name).collect();
+    let is_local = names.iter().all(|name| {
+        *name == "localhost" || name.parse().is_ok_and(|it: std::net::IpAddr| it.is_loopback())
+    }) && config.get_hostaddrs().iter().all(|it| it.is_loopback());
+    if names.is_empty() && config.get_hostaddrs().is_empty() {
+        // A Unix socket has no TLS, and `psql` ignores the mode for one too.
+        config.ssl_mode(SslMode::Disable);
+    } else if !kept.iter().any(|it| it.starts_with("sslmode=")) {
+        let asks_for_tls =
+            authority.is_some() || config.get_channel_binding() == ChannelBinding::Require;
+        config.ssl_mode(if is_local && !asks_for_tls {
+            SslMode::Disable
+        } else {
+            SslMode::Require
+        });
     }
     Ok(PostgresTarget { config, authority })
+}
+
+fn tcp_name(host: &Host) -> Option<&str> {
+    match host {
+        Host::Tcp(name) => Some(name),
+        #[cfg(unix)]
+        Host::Unix(_) => None,
+    }
 }
 
 impl fmt::Display for Database {

@@ -10,6 +10,7 @@ use uuid::Uuid;
 use crate::{
     NewWorld, Result, Store, StoreError, WorldRecord, WorldStatus, accounts,
     journal::{Journal, Overlay},
+    likeness,
     rows::{self, StateRow},
     schema::MIGRATIONS,
     sql::{Access, Connection, values},
@@ -111,7 +112,7 @@ impl Store {
     }
 
     /// Makes the world `name`, in a new realm, from an export: all of it or none. Accounts that are missing
-    /// are made. An export of a character gets an empty world.
+    /// are made. An export of a character gets an empty world. The world is stopped until someone starts it.
     pub fn import(&mut self, text: &str, name: &str) -> Result<WorldRecord> {
         #[derive(Deserialize)]
         #[serde(rename = "Export")]
@@ -148,7 +149,9 @@ impl Store {
                 game: export.game,
                 seed,
             };
-            let world = worlds::insert(sql, &new, id, WorldStatus::Active, tick)?;
+            worlds::insert(sql, &new, id, WorldStatus::Active, tick)?;
+            worlds::set_stopped(sql, name, true)?;
+            let world = worlds::find(sql, name)?;
             scatter(sql, &world.realm, id, entities)?;
             export
                 .characters
@@ -177,6 +180,7 @@ fn import_character(sql: &mut dyn Connection, realm: &str, character: ExportedCh
         Some(_) => return Err(StoreError::Taken(format!("another account called {name:?}"))),
         None => {
             accounts::insert(sql, account, &name, password_hash.as_deref())?;
+            likeness::note(sql, account, &name)?;
             sql.run(
                 "UPDATE accounts SET banned_until = $2, muted_until = $3 WHERE id = $1",
                 values![account, banned_until, muted_until],

@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
+use tickrealm_content::Provenance;
 use tickrealm_core::{prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
@@ -89,6 +90,9 @@ impl Lease {
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
             world.journal().fold(sql)?;
             let mut rows = rows::of(sql, &world.realm, world.id)?;
+            if rows.is_empty() {
+                rows.extend(provenance_of_realm(sql, &world)?);
+            }
             for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
                 rows.extend(rows::of(sql, &world.realm, character.uuid()?)?);
             }
@@ -190,6 +194,19 @@ impl Lease {
     pub(crate) fn release(&self, store: &mut Store) -> Result {
         store.sql(|sql| release(sql, &self.world.name, &self.holder))
     }
+}
+
+/// A new world shares its realm's characters, so it must run the same game as the realm's other worlds.
+fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<Option<StateRow>> {
+    let statement = "SELECT version, data FROM worlds JOIN state ON state.realm = worlds.realm AND keeper = id
+                     WHERE worlds.realm = $1 AND game = $2 AND entity = $3 AND key = $4 ORDER BY name";
+    let (entity, key) = (Uuid::nil(), Provenance::KEY);
+    let row = sql.first(statement, values![&world.realm, &world.game, entity, key])?;
+    let read = |mut row: Row| {
+        let version = row.int()?.try_into().unwrap_or(u32::MAX);
+        Ok(StateRow { keeper: world.id, entity, key: key.to_owned(), version, data: row.text()? })
+    };
+    row.map(read).transpose()
 }
 
 /// A pattern for the holder of any lease that `tenancy` has taken.

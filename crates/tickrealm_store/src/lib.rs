@@ -33,12 +33,16 @@
 //! ```
 
 mod accounts;
+mod addresses;
 mod backup;
+mod certificates;
 mod database;
 mod error;
 mod export;
+mod file;
 mod journal;
 mod lease;
+mod likeness;
 mod news;
 mod rows;
 mod saves;
@@ -57,6 +61,7 @@ pub use crate::{
 };
 #[doc(hidden)]
 pub use crate::{
+    file::OpenedFile,
     news::News,
     saves::{SaveTape, SavedCharacter},
     store::ServerLock,

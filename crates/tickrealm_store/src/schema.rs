@@ -3,6 +3,7 @@
 use crate::{
     Result, StoreError,
     journal::Journal,
+    likeness,
     sql::{Connection, values},
 };
 
@@ -63,7 +64,35 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (realm, world, bucket, number)
     );
     CREATE TABLE news (posted BIGINT NOT NULL, text TEXT NOT NULL);
+", "
+    -- A server that is told no worlds starts them in the order of `place`, and players go to the first.
+    ALTER TABLE worlds ADD COLUMN is_stopped BIGINT NOT NULL DEFAULT 0;
+    ALTER TABLE worlds ADD COLUMN place BIGINT;
+    UPDATE worlds SET place = CASE WHEN name = 'main' THEN 0 WHEN realm = game THEN 1 ELSE 2 END;
+    CREATE TABLE likenesses (likeness TEXT PRIMARY KEY, account TEXT NOT NULL);
+    CREATE TABLE addresses (
+        account TEXT NOT NULL,
+        hash TEXT NOT NULL,
+        since BIGINT NOT NULL,
+        PRIMARY KEY (account, hash)
+    );
+    CREATE TABLE certificates (server TEXT PRIMARY KEY, pem TEXT NOT NULL);
 "];
+
+/// The tables that the scripts make. A database may have others, which are not ours to change.
+pub(crate) const TABLES: [&str; 11] = [
+    "accounts",
+    "addresses",
+    "certificates",
+    "characters",
+    "journal",
+    "likenesses",
+    "news",
+    "state",
+    "tickrealm",
+    "tokens",
+    "worlds",
+];
 
 /// 0 for a database with no tables.
 pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result<usize> {
@@ -96,5 +125,11 @@ pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
         Journal::fold_all(sql)?;
     }
     migrations[format..].iter().try_for_each(|script| sql.script(script))?;
+    for table in sql.tables()?.iter().filter(|it| TABLES.contains(&it.as_str())) {
+        sql.keep_private(table)?;
+        if table == "likenesses" && format == 1 {
+            likeness::note_all(sql)?;
+        }
+    }
     sql.run("UPDATE tickrealm SET format = $1", values![migrations.len() as u64]).map(drop)
 }

@@ -1,6 +1,7 @@
 use std::{
-    fs::{self, File, TryLockError},
-    path::{Path, PathBuf},
+    fs::{File, TryLockError},
+    path::PathBuf,
+    sync::Arc,
     time::SystemTime,
 };
 
@@ -9,6 +10,7 @@ use bevy::log::info;
 use crate::{
     Database, Result, StoreError,
     database::Kind,
+    file::{OpenedFile, build_file, check_file, follow_links, with_suffix},
     schema::{self, MIGRATIONS},
     sql::{self, Access, Connection},
 };
@@ -17,6 +19,7 @@ use crate::{
 pub struct Store {
     pub(crate) database: Database,
     pub(crate) connection: Option<Box<dyn Connection>>,
+    file: Option<Arc<OpenedFile>>,
 }
 
 /// Keeps other servers off an SQLite file for as long as it is held, or its process lives.
@@ -28,7 +31,7 @@ pub struct ServerLock {
 impl ServerLock {
     pub(crate) fn take(database: &Database) -> Result<Self> {
         let Kind::Sqlite(path) = &database.0 else { return Ok(Self { _file: None }) };
-        let lock = fs::canonicalize(path).unwrap_or(path.clone()).with_added_extension("lock");
+        let lock = follow_links(path)?.with_added_extension("lock");
         let file = File::create(&lock).map_err(StoreError::file(&lock))?;
         match file.try_lock() {
             Ok(()) => Ok(Self { _file: Some(file) }),
@@ -49,6 +52,10 @@ impl Store {
         Self::open_with(database, MIGRATIONS, true)
     }
 
+    pub(crate) fn unconnected(database: Database) -> Self {
+        Self { database, connection: None, file: None }
+    }
+
     pub(crate) fn open_with(
         database: &Database,
         migrations: &[&str],
@@ -59,8 +66,9 @@ impl Store {
             && !path.try_exists().map_err(StoreError::file(path))?
         {
             may_create.then_some(()).ok_or_else(missing)?;
+            let path = &follow_links(path)?;
             // SQLite would play the old save's log into the new one.
-            let log = crate::backup::with_suffix(path, "-wal");
+            let log = with_suffix(path, "-wal");
             if log.metadata().is_ok_and(|it| it.len() > 0) {
                 return Err(StoreError::Damaged(format!(
                     "{database} is gone, but {} is not; put the one back, or delete the other",
@@ -71,9 +79,12 @@ impl Store {
                 store.transaction(Access::Write, |sql| schema::migrate(sql, migrations))
             })?;
         }
-        let mut store = Self { database: database.clone(), connection: None };
+        let mut store = Self::unconnected(database.clone());
         let format = match &database.0 {
-            Kind::Sqlite(path) => check_file(path, migrations)?,
+            Kind::Sqlite(path) => {
+                store.file = Some(Arc::new(OpenedFile::new(path)?));
+                check_file(path, migrations)?
+            }
             _ => store.sql(|sql| schema::format_of(sql, migrations))?,
         };
         if format == 0 && !may_create {
@@ -107,7 +118,7 @@ impl Store {
     /// A new name for a file that keeps what is about to be replaced.
     pub(crate) fn spare_path(&self, why: &str) -> PathBuf {
         let beside = if let Kind::Sqlite(path) = &self.database.0 {
-            path.clone()
+            follow_links(path).unwrap_or(path.clone())
         } else {
             "tickrealm".into()
         };
@@ -169,12 +180,28 @@ impl Store {
         }
     }
 
+    /// Reads the SQLite file afresh, and is an error if that is damaged.
+    #[doc(hidden)]
+    pub fn verify(&self) -> Result {
+        let Kind::Sqlite(path) = &self.database.0 else { return Ok(()) };
+        check_file(path, MIGRATIONS).map(drop)
+    }
+
+    /// The SQLite file that it opened.
+    #[doc(hidden)]
+    pub fn file(&self) -> Option<Arc<OpenedFile>> {
+        self.file.clone()
+    }
+
     /// Another connection to the same database.
     pub fn reconnect(&self) -> Result<Self> {
-        Ok(Self {
-            database: self.database.clone(),
-            connection: Some(sql::connect(&self.database)?),
-        })
+        let connection = Some(self.connect()?);
+        Ok(Self { database: self.database.clone(), connection, file: self.file.clone() })
+    }
+
+    fn connect(&self) -> Result<Box<dyn Connection>> {
+        self.file.iter().try_for_each(|file| file.check())?;
+        sql::connect(&self.database)
     }
 
     /// What it is connected to.
@@ -186,8 +213,10 @@ impl Store {
         &mut self,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
+        // The connection is kept through this error, since it may be the last way to the data.
+        self.file.iter().try_for_each(|file| file.check_for_use())?;
         let kept = self.connection.take().and_then(|mut it| it.is_alive().then_some(it));
-        let mut connection = kept.map_or_else(|| sql::connect(&self.database), Ok)?;
+        let mut connection = kept.map_or_else(|| self.connect(), Ok)?;
         let outcome = work(&mut *connection);
         // A database in memory would go with its last connection.
         if !matches!(outcome, Err(StoreError::Database(_)))
@@ -203,12 +232,7 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
-        let file =
-            if let Kind::Sqlite(path) = &self.database.0 { Some(path.clone()) } else { None };
         self.sql(|sql| {
-            // SQLite would go on committing to a file that has been deleted, and report no fault.
-            file.iter()
-                .try_for_each(|path| path.metadata().map(drop).map_err(StoreError::file(path)))?;
             sql.begin(access)?;
             let outcome = work(sql).and_then(|value| sql.script("COMMIT").map(|()| value));
             if outcome.is_err() {
@@ -218,47 +242,4 @@ impl Store {
             outcome
         })
     }
-}
-
-/// The format of a file that is sound. Nothing is written to it, not even what its log holds.
-fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
-    let empty = || {
-        StoreError::Damaged(format!(
-            "{} is empty; restore a backup, or delete it to start a new game",
-            path.display()
-        ))
-    };
-    // SQLite would delete the log of such a file.
-    if path.metadata().is_ok_and(|it| it.len() == 0) {
-        return Err(empty());
-    }
-    let mut sql = sql::inspect_file(path)?;
-    let format = schema::format_of(&mut *sql, migrations)?;
-    let verdict = sql.first("PRAGMA quick_check(1)", &[])?.map(|mut row| row.text()).transpose()?;
-    match verdict.filter(|it| it != "ok") {
-        Some(fault) => Err(StoreError::Damaged(fault)),
-        None if format == 0 => Err(empty()),
-        None => Ok(format),
-    }
-}
-
-/// Makes an SQLite file that only its owner can read. It appears at `path` whole, or not at all.
-pub(crate) fn build_file(path: &Path, fill: impl FnOnce(&mut Store) -> Result) -> Result {
-    let draft = path.with_added_extension(format!("{}.new", uuid::Uuid::new_v4().simple()));
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| options.write(true).create_new(true).open(&draft))
-        .map_err(StoreError::file(path))?;
-    let built =
-        fill(&mut Store { database: Database::sqlite(&draft), connection: None }).and_then(|()| {
-            match path.exists() {
-                true => Err(StoreError::Taken(path.display().to_string())),
-                false => fs::rename(&draft, path).map_err(StoreError::file(path)),
-            }
-        });
-    _ = fs::remove_file(&draft);
-    built
 }

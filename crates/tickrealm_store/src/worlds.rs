@@ -10,7 +10,7 @@ use crate::{
     sql::{Access, Connection, Row, values},
 };
 
-pub(crate) const COLUMNS: &str = "name, realm, id, game, seed, status, tick, commits, CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END, server";
+pub(crate) const COLUMNS: &str = "name, realm, id, game, seed, status, tick, commits, CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END, server, is_stopped, place";
 const USUAL: &str = "main";
 
 /// What a world is to be.
@@ -82,6 +82,10 @@ pub struct WorldRecord {
     pub is_live: bool,
     /// The public address of the server that had it last.
     pub server: Option<String>,
+    /// Whether it waits for someone to start it by name.
+    pub is_stopped: bool,
+    /// Where it came in the order of its server's worlds, from 0. `None` if it has never run.
+    pub place: Option<u64>,
 }
 
 impl WorldRecord {
@@ -111,6 +115,8 @@ impl WorldRecord {
             commits: count(row.int()?)?,
             is_live: row.int()? != 0,
             server: row.maybe_text()?,
+            is_stopped: row.int()? != 0,
+            place: row.maybe_int()?,
         })
     }
 }
@@ -166,6 +172,11 @@ pub(crate) fn insert(
     )
 }
 
+pub(crate) fn set_stopped(sql: &mut dyn Connection, name: &str, is_stopped: bool) -> Result {
+    let statement = "UPDATE worlds SET is_stopped = $2 WHERE name = $1";
+    sql.run(statement, values![name, i64::from(is_stopped)]).map(drop)
+}
+
 /// The tick from which the deadlines of the character `c` count, wherever it is.
 pub(crate) const LEFT_ON: &str =
     "COALESCE(c.left_on, (SELECT tick FROM worlds WHERE name = c.world), 0)";
@@ -212,6 +223,19 @@ impl Store {
         })
     }
 
+    /// Notes that a world runs, and where it comes in the order of its server's worlds.
+    #[doc(hidden)]
+    pub fn note_started(&mut self, name: &str, place: u64) -> Result {
+        let statement = "UPDATE worlds SET is_stopped = 0, place = $2 WHERE name = $1";
+        self.sql(|sql| sql.run(statement, values![name, place]).map(drop))
+    }
+
+    /// Notes that a world is to stay stopped when its server restarts.
+    #[doc(hidden)]
+    pub fn note_stopped(&mut self, name: &str) -> Result {
+        self.sql(|sql| set_stopped(sql, name, true))
+    }
+
     /// Copies the last commit of the world `from`, with all its realm's characters, into a new realm.
     pub fn copy_world(&mut self, from: &str, to: &str, status: WorldStatus) -> Result<WorldRecord> {
         self.transaction(Access::Copy, |sql| {
@@ -244,7 +268,9 @@ impl Store {
             }
             let new =
                 NewWorld { name: old.name, realm: Some(old.realm), game: old.game, seed: old.seed };
-            insert(sql, &new, Uuid::new_v4(), old.status, 0).map(drop)
+            insert(sql, &new, Uuid::new_v4(), old.status, 0)?;
+            let statement = "UPDATE worlds SET is_stopped = $2, place = $3 WHERE name = $1";
+            sql.run(statement, values![name, i64::from(old.is_stopped), old.place]).map(drop)
         })
     }
 

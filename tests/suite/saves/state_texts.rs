@@ -1,4 +1,4 @@
-//! Rows as format 1 has them, for each key of state. `tests/fixtures/format-1/README.md` says what a failure means.
+//! Rows as each format has them, for each key of state. `tests/fixtures/format-1/README.md` says what a failure means.
 
 use std::{
     collections::BTreeSet,
@@ -43,7 +43,8 @@ fn a_frozen_row_of_each_key_is_read_whole() {
         tick_shift: 0,
     };
 
-    let rows = fs::read_to_string(fixture("rows.txt")).unwrap();
+    let files = ["rows.txt", "../format-2/rows.txt"];
+    let rows = files.map(|it| fs::read_to_string(fixture(it)).unwrap()).concat();
     let mut unseen: BTreeSet<_> = parts.keys().copied().collect();
     for row in rows.lines() {
         let [key, version, text] = row.splitn(3, ' ').collect::<Vec<_>>()[..] else {

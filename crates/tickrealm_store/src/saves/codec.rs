@@ -84,9 +84,8 @@ impl Codec {
                 let (key, found, known) = (key.to_owned(), row.version, part.version());
                 return Err(StoreError::NewerState { key, found, known });
             }
-            let bytes = self
-                .spelling(tick_shift(row.entity))
-                .during(|| part.from_text(row.version, &row.data));
+            let spelling = self.spelling(tick_shift(row.entity));
+            let bytes = self.content.read(&spelling, part, row.version, &row.data);
             parts.push((
                 key,
                 bytes.map_err(|why| {

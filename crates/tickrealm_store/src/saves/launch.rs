@@ -8,7 +8,7 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_content::{LOAD_CONTENT, SavedNames};
+use tickrealm_content::{LOAD_CONTENT, Provenance, SavedNames};
 use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
@@ -168,6 +168,11 @@ fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Cod
     if world.resource::<EntityIndex>().iter().len() > 0 {
         return Err(StoreError::Invalid("a plugin spawned an entity with an id before the save was loaded; spawn it from a system".to_owned()));
     }
+    let resource = |key: &str| rows.iter().find(|it| it.entity.is_nil() && it.key == key);
+    Provenance::recall(world, |key| resource(key).map(|it| &*it.data))
+        .map_err(StoreError::Invalid)?;
+    // A new world has at most the provenance of its realm.
+    let is_resumed = rows.iter().any(|it| it.key != Provenance::KEY);
     let codec = Codec::new(world, own_id, rows)?;
     // A character's belongings in other worlds are not this one's to show.
     rows.retain(|row| {
@@ -195,7 +200,7 @@ fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Cod
     if let &CurrentTick(tick @ LAST_TICK..) = world.resource() {
         return Err(StoreError::Damaged(format!("no world can have run to tick {tick}")));
     }
-    if !decoded.is_empty() {
+    if is_resumed {
         world.insert_resource(Resumed);
     }
     Ok(codec)

@@ -14,7 +14,7 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, tell_operators};
 
 pub use self::{
     character::SavedCharacter,
@@ -239,13 +239,13 @@ fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
             tape.replies.extend(untaped);
         }
         if std::mem::replace(&mut *was_in_trouble, trouble.is_some()) != trouble.is_some() {
-            tell_operators(world, trouble);
+            report_trouble(world, trouble);
         }
         pause_or_resume(world, is_stalled);
     });
 }
 
-fn tell_operators(world: &mut World, trouble: Option<StoreError>) {
+fn report_trouble(world: &mut World, trouble: Option<StoreError>) {
     match &trouble {
         Some(error) => error!(%error, "the world cannot be saved; trying again"),
         None => info!("the world is being saved again"),
@@ -253,10 +253,7 @@ fn tell_operators(world: &mut World, trouble: Option<StoreError>) {
     let text = trouble.map_or("The world is being saved again.".to_owned(), |error| {
         format!("The world cannot be saved: {error}.")
     });
-    for operator in world.query_filtered::<Entity, With<Operator>>().iter(world).collect::<Vec<_>>()
-    {
-        world.resource_mut::<Outbox>().tell(operator, &text);
-    }
+    tell_operators(world, text);
 }
 
 fn pause_or_resume(world: &mut World, is_stalled: bool) {

@@ -125,6 +125,10 @@ pub(crate) trait Connection: Send {
     fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
     /// The names of the tables there are.
     fn tables(&mut self) -> Result<Vec<String>>;
+    /// Keeps the rows of `table` from the database's other users.
+    fn keep_private(&mut self, _table: &str) -> Result {
+        Ok(())
+    }
     /// False if it was cut while it lay idle.
     fn is_alive(&mut self) -> bool {
         true

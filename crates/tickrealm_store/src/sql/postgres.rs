@@ -1,14 +1,15 @@
 use std::{
     collections::HashMap,
     error::Error,
+    fmt,
     sync::Arc,
     time::{Duration, Instant},
 };
 
 use postgres::{
-    Client, Statement,
+    Client, NoTls, Statement,
     config::SslMode,
-    types::{ToSql, Type},
+    types::{IsNull, ToSql, Type, private::BytesMut, to_sql_checked},
 };
 use rustls::{
     ClientConfig, RootCertStore,
@@ -34,7 +35,7 @@ impl From<postgres::Error> for StoreError {
     }
 }
 
-pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
+fn tls(target: &PostgresTarget) -> Result<MakeRustlsConnect> {
     let mut roots = RootCertStore::empty();
     if let Some(path) = &target.authority {
         let text = std::fs::read(path).map_err(StoreError::file(path))?;
@@ -43,7 +44,7 @@ pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
             let path = path.display();
             return Err(StoreError::Database(format!("{path}: holds no PEM certificate")));
         }
-    } else if target.config.get_ssl_mode() != SslMode::Disable {
+    } else {
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
     }
     #[expect(deprecated, reason = "the other provider takes minutes to build")]
@@ -54,17 +55,24 @@ pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
         .map_err(|error| StoreError::Database(error.to_string()))?
         .with_root_certificates(roots)
         .with_no_client_auth();
+    Ok(MakeRustlsConnect::new(tls))
+}
 
+pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
     let mut config = target.config.clone();
     config
         .connect_timeout(target.config.get_connect_timeout().copied().unwrap_or(PATIENCE))
         .tcp_user_timeout(PATIENCE)
         .keepalives_idle(PATIENCE)
         .keepalives_interval(PATIENCE / 5);
-    let mut client = config.connect(MakeRustlsConnect::new(tls))?;
-    // A server that freezes in the middle of a commit must not keep its world's row locked.
+    let mut client = match config.get_ssl_mode() {
+        SslMode::Disable => config.connect(NoTls),
+        _ => config.connect(tls(target)?),
+    }?;
+    // A server that freezes in the middle of a commit must not keep its world's row locked. A user who does
+    // not own the tables gets an error, where row security would show them an empty save.
     client.batch_execute(
-        "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'",
+        "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'; SET row_security = off",
     )?;
     Ok(client)
 }
@@ -81,13 +89,33 @@ impl Postgres {
     }
 }
 
-fn bind<'a>((value, wanted): (&'a Value, &Type)) -> &'a (dyn ToSql + Sync) {
-    match value {
-        Value::Int(number) => number,
-        Value::Text(text) => text,
-        Value::Null if *wanted == Type::INT8 => &None::<i64>,
-        Value::Null => &None::<&str>,
+/// The driver logs each parameter at the level `debug`, and some are hashes and keys.
+struct Unlogged<'a>(&'a Value);
+
+impl fmt::Debug for Unlogged<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("_")
     }
+}
+
+impl ToSql for Unlogged<'_> {
+    fn to_sql(
+        &self,
+        wanted: &Type,
+        out: &mut BytesMut,
+    ) -> std::result::Result<IsNull, Box<dyn Error + Sync + Send>> {
+        match self.0 {
+            Value::Int(number) => number.to_sql_checked(wanted, out),
+            Value::Text(text) => text.to_sql_checked(wanted, out),
+            Value::Null => Ok(IsNull::Yes),
+        }
+    }
+
+    fn accepts(_: &Type) -> bool {
+        true
+    }
+
+    to_sql_checked!();
 }
 
 fn read(row: &postgres::Row) -> Result<Row> {
@@ -133,9 +161,14 @@ impl Connection for Postgres {
                 self.client.prepare(&sql.replace("{now}", NOW).replace("{lock}", "FOR UPDATE"))?;
             self.statements.insert(sql.to_owned(), statement);
         }
-        let statement = &self.statements[sql];
-        let parameters: Vec<_> = parameters.iter().zip(statement.params()).map(bind).collect();
-        self.client.query(statement, &parameters)?.iter().map(read).collect()
+        let parameters: Vec<_> = parameters.iter().map(Unlogged).collect();
+        let parameters: Vec<_> = parameters.iter().map(|it| it as &(dyn ToSql + Sync)).collect();
+        self.client.query(&self.statements[sql], &parameters)?.iter().map(read).collect()
+    }
+
+    /// Some hosts publish a schema through a web API of their own. With no policy, only the owner sees rows.
+    fn keep_private(&mut self, table: &str) -> Result {
+        self.script(&format!("ALTER TABLE {table} ENABLE ROW LEVEL SECURITY"))
     }
 
     fn tables(&mut self) -> Result<Vec<String>> {

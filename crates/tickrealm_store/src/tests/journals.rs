@@ -55,7 +55,7 @@ on_both! {
 
         (0..2).for_each(|_| east.commit(&mut store, &writing([row(ada, "purse", "4")])).unwrap());
         east.release(&mut store).unwrap();
-        let scripts = [schema::MIGRATIONS[0], "UPDATE state SET data = data || '0'"];
+        let scripts = [schema::MIGRATIONS, &["UPDATE state SET data = data || '0'"]].concat();
         store.transaction(sql::Access::Write, |sql| schema::migrate(sql, &scripts)).unwrap();
         assert_eq!((state(&mut store, "east")[0].as_str(), journalled(&mut store)), ("purse=40", 0));
     }

@@ -29,6 +29,7 @@ mod format_1;
 mod journals;
 mod leases;
 mod opening;
+mod safety;
 mod servers;
 mod worlds;
 

@@ -1,11 +1,11 @@
 use super::*;
 use crate::schema::MIGRATIONS;
 
-/// The files of backups that were taken before a migration from format 1. PostgreSQL's go where we run.
-fn backups(place: &Place) -> Vec<PathBuf> {
+/// The files of backups that were taken before a migration from `format`. PostgreSQL's go where we run.
+fn backups(place: &Place, format: usize) -> Vec<PathBuf> {
     let folder = if place.database.is_shared() { ".".into() } else { place.file("") };
     let files = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
-    files.filter(|it| it.to_string_lossy().contains(".format-1.")).collect()
+    files.filter(|it| it.to_string_lossy().contains(&format!(".format-{format}."))).collect()
 }
 
 /// Why the place's file is refused, having checked that neither it nor its log was written to.
@@ -42,17 +42,37 @@ on_both! {
         run(&mut store, "UPDATE tickrealm SET format = 99");
         assert_eq!(
             Store::create(&place.database).err(),
-            Some(StoreError::NewerFormat { found: 99, known: 1 })
+            Some(StoreError::NewerFormat { found: 99, known: 2 })
         );
 
         run(&mut store, "DROP TABLE tickrealm");
         assert!(matches!(Store::create(&place.database), Err(StoreError::Invalid(_))));
     }
 
+    fn a_database_of_format_1_opens_with_its_accounts_and_worlds(place) {
+        let mut old = Store::open_with(&place.database, &MIGRATIONS[..1], true).unwrap();
+        for (number, name) in ["Ada", "\u{410}da"].into_iter().enumerate() {
+            let (id, folded) = (Uuid::from_u128(number as u128 + 1), tickrealm_core::fold_name(name));
+            run(&mut old, &format!("INSERT INTO accounts (id, name, folded_name) VALUES ('{id}', '{name}', '{folded}')"));
+        }
+        for (name, realm) in [("archive", "a copy"), ("live", "main")] {
+            let id = Uuid::new_v4();
+            run(&mut old, &format!("INSERT INTO worlds (name, realm, id, game, status) VALUES ('{name}', '{realm}', '{id}', 'main', 'active')"));
+        }
+        drop(old);
+
+        let mut store = Store::open(&place.database).unwrap();
+        assert_eq!(backups(place, 1).into_iter().map(|it| fs::remove_file(it).unwrap()).count(), 1);
+        assert!(store.account("ada").unwrap().is_some() && store.account("\u{410}da").unwrap().is_some());
+        assert!(matches!(store.create_account("Ad\u{430}", None), Err(StoreError::Invalid(_))));
+        let worlds = store.worlds().unwrap();
+        assert!(worlds[1].place < worlds[0].place && !worlds[0].is_stopped, "{worlds:?}");
+    }
+
     fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(place) {
         let (mut store, east, _) = place.played();
         let migrate =
-            |script| Store::open_with(&place.database, &[MIGRATIONS[0], script], false).map(drop);
+            |script| Store::open_with(&place.database, &[MIGRATIONS, &[script]].concat(), false).map(drop);
         let lock = store.lock_for_serving().unwrap();
         assert!(matches!(migrate("UPDATE state SET data = '0'"), Err(StoreError::InUse(_))));
         east.release(&mut store).unwrap();
@@ -60,10 +80,10 @@ on_both! {
 
         assert!(migrate("UPDATE state SET data = '0'; DROP TABLE missing").is_err());
         assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
-        backups(place).into_iter().try_for_each(fs::remove_file).unwrap();
+        backups(place, MIGRATIONS.len()).into_iter().try_for_each(fs::remove_file).unwrap();
 
         migrate("UPDATE state SET data = '0'").unwrap();
-        let [backup] = &backups(place)[..] else { panic!("one backup was due") };
+        let [backup] = &backups(place, MIGRATIONS.len())[..] else { panic!("one backup was due") };
         let kept = state(&mut Store::open(&Database::sqlite(backup)).unwrap(), "east");
         fs::remove_file(backup).unwrap();
         assert_eq!(
@@ -94,8 +114,8 @@ fn a_damaged_file_is_refused_and_left_untouched() {
 #[test]
 fn a_newer_or_foreign_file_is_left_untouched_with_its_log() {
     assert!(
-        refusal(&crashed_after("UPDATE tickrealm SET format = 2"))
-            .starts_with("the save is of format 2")
+        refusal(&crashed_after("UPDATE tickrealm SET format = 3"))
+            .starts_with("the save is of format 3")
     );
     assert!(
         refusal(&crashed_after("DROP TABLE tickrealm")).contains("other than a Tickrealm save")

@@ -1,0 +1,30 @@
+//! The addresses from which each account has given its password. They come here hashed.
+
+use tickrealm_core::prelude::*;
+
+use crate::{
+    Result, Store,
+    sql::{Access, values},
+};
+
+const MOST_ADDRESSES: i64 = 8;
+
+impl Store {
+    /// Whether the address with this hash is one of the account's.
+    #[doc(hidden)]
+    pub fn is_usual_address(&mut self, account: EntityUuid, hash: &str) -> Result<bool> {
+        let statement = "SELECT 1 FROM addresses WHERE account = $1 AND hash = $2";
+        self.sql(|sql| Ok(sql.first(statement, values![account.0, hash])?.is_some()))
+    }
+
+    /// Notes that the account has just used the address with this hash. It keeps its 8 latest.
+    #[doc(hidden)]
+    pub fn note_address(&mut self, account: EntityUuid, hash: &str) -> Result {
+        self.transaction(Access::Write, |sql| {
+            let note = "INSERT INTO addresses VALUES ($1, $2, {now}) ON CONFLICT (account, hash) DO UPDATE SET since = excluded.since";
+            sql.run(note, values![account.0, hash])?;
+            let trim = "DELETE FROM addresses WHERE account = $1 AND hash NOT IN (SELECT hash FROM addresses WHERE account = $1 ORDER BY since DESC LIMIT $2)";
+            sql.run(trim, values![account.0, MOST_ADDRESSES]).map(drop)
+        })
+    }
+}

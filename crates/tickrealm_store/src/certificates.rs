@@ -1,0 +1,20 @@
+//! The certificates that servers have made for themselves. Players have pinned them, so backups hold them.
+
+use crate::{Result, Store, sql::values};
+
+impl Store {
+    /// The certificate and key, as PEM, of the server with this public address, or with `""` for none.
+    pub fn certificate(&mut self, server: &str) -> Result<Option<String>> {
+        self.sql(|sql| {
+            let row =
+                sql.first("SELECT pem FROM certificates WHERE server = $1", values![server])?;
+            row.map(|mut row| row.text()).transpose()
+        })
+    }
+
+    /// Keeps a server's [certificate](Self::certificate), in place of any that it had.
+    pub fn keep_certificate(&mut self, server: &str, pem: &str) -> Result {
+        let statement = "INSERT INTO certificates VALUES ($1, $2) ON CONFLICT (server) DO UPDATE SET pem = excluded.pem";
+        self.sql(|sql| sql.run(statement, values![server, pem]).map(drop))
+    }
+}
