@@ -21,6 +21,9 @@ pub(crate) struct Connect {
     /// Also trust the certificate authority in this PEM file
     #[arg(long, value_name = "FILE")]
     authority: Option<PathBuf>,
+    /// Trust a server that has made its own certificate, if that has this fingerprint. The server logs it
+    #[arg(long, value_name = "SHA256")]
+    fingerprint: Option<String>,
     /// Let a ws:// address that is not loopback have your password in plain text
     #[arg(long)]
     allow_plain: bool,
@@ -31,6 +34,8 @@ impl Connect {
         let trust = Trust::new(home::folder()?.join("known_servers"));
         let trust =
             self.authority.iter().try_fold(trust, |trust, path| trust.with_authority(path))?;
+        let trust =
+            self.fingerprint.iter().try_fold(trust, |trust, it| trust.with_fingerprint(it))?;
         Ok(Server::new(Dialer::new(trust).allowing_plain(self.allow_plain), self.address.clone()))
     }
 

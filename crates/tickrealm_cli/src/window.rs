@@ -1,4 +1,7 @@
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use bevy::prelude::*;
 use tickrealm::{prelude::*, ui::LoginForm};
@@ -31,7 +34,11 @@ impl Play {
     pub(crate) fn run(self, maker: &Maker) -> Result {
         let database = match &self.db {
             Some(text) => text.parse()?,
-            None => Database::sqlite(home::folder()?.join("saves").join(self.save_name()?)),
+            None => {
+                let file = home::folder()?.join("saves").join(self.save_name()?);
+                point_out_namesakes(&file);
+                Database::sqlite(file)
+            }
         };
         remark(&format!("Progress is kept in {database}."));
         show(
@@ -48,6 +55,22 @@ impl Play {
             fs::canonicalize(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
         let mark = xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()) as u32;
         Ok(format!("{}-{mark:08x}.db", path.file_name().unwrap_or_default().display()))
+    }
+}
+
+/// A game's folder that has been moved starts a new save, and its player may be looking for the old one.
+fn point_out_namesakes(save: &Path) {
+    let game = |path: &Path| Some(path.file_name()?.to_str()?.rsplit_once('-')?.0.to_owned());
+    let saves = save.parent().filter(|_| !save.exists()).and_then(|it| fs::read_dir(it).ok());
+    for other in saves.into_iter().flatten().flatten().map(|it| it.path()) {
+        if other.extension().is_some_and(|it| it == "db")
+            && game(&other).is_some_and(|it| Some(it) == game(save))
+        {
+            remark(&format!(
+                "This folder starts a new save. If you have moved it, go on with: --db {}",
+                other.display()
+            ));
+        }
     }
 }
 

@@ -3,7 +3,7 @@ use tickrealm_core::prelude::*;
 
 /// Holds sends to the rate in [`Clocks`].
 ///
-/// A tick's results go out in the frame of the tick, by borrowing the next send.
+/// A tick's results always go out in the frame of the tick, by borrowing the next send.
 #[derive(Default)]
 pub(crate) struct Pacer {
     /// How long until the next send is earned, in the clock's own time.
@@ -16,8 +16,7 @@ impl Pacer {
     pub(crate) fn may_send(&mut self, world: &World) -> bool {
         self.owed = self.owed.saturating_sub(world.resource::<Time<Real>>().delta());
         let has_ticked = *world.resource::<Role>() == Role::Server && self.has_ticked(world);
-        let interval = world.resource::<Clocks>().send_interval();
-        self.owed.is_zero() || (has_ticked && self.owed <= interval)
+        self.owed.is_zero() || has_ticked
     }
 
     pub(crate) fn has_ticked(&self, world: &World) -> bool {
@@ -25,7 +24,8 @@ impl Pacer {
     }
 
     pub(crate) fn note_send(&mut self, world: &World) {
-        self.owed += world.resource::<Clocks>().send_interval();
+        let interval = world.resource::<Clocks>().send_interval();
+        self.owed = (self.owed + interval).min(2 * interval);
         self.sent_tick = *world.resource::<CurrentTick>();
     }
 }

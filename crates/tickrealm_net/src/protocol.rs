@@ -9,7 +9,7 @@ use tickrealm_core::{
     wire::{DeclaredActions, ReplicatedComponent, ReplicatedMessage, Replication, encode_into},
 };
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 /// How many differences a refusal lists.
 const MOST_NAMED: usize = 20;
 

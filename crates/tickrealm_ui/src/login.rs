@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Context, TextEdit, Ui};
-use tickrealm_net::prelude::*;
+use tickrealm_net::{prelude::*, socket::NewCertificate};
 use tickrealm_online::prelude::*;
 
 use crate::{layout::framed, theme::*};
@@ -39,13 +39,16 @@ pub(crate) fn show(context: &Context, world: &mut World) {
         (world.contains_resource::<Login>(), world.get_resource::<Server>().cloned());
     framed(context, "login", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
         ui.set_width(WIDTH);
+        if let Some(certificate) = world.get_resource().and_then(Login::new_certificate).cloned() {
+            return ask_about(ui, &certificate, world);
+        }
         match (server, reason) {
             (Some(server), reason) if !is_busy => {
                 let mut form = world.get_resource_or_init::<LoginForm>();
                 if let Some(credentials) = form.show(ui, &server, reason) {
                     let chosen = Some(form.world.trim().to_owned()).filter(|it| !it.is_empty());
                     let login = Login::new(server, form.name.trim(), credentials).in_world(chosen);
-                    world.insert_resource(login);
+                    world.insert_resource(login.asking_about_certificates());
                 }
             }
             (_, Some(reason)) => _ = ui.colored_label(BAD, reason),
@@ -62,6 +65,29 @@ pub(crate) fn show(context: &Context, world: &mut World) {
                     world.remove_resource::<ServerLink>();
                 }
             }
+        }
+    });
+}
+
+fn ask_about(ui: &mut Ui, certificate: &NewCertificate, world: &mut World) {
+    ui.label(heading("Do you trust this server?"));
+    ui.label(format!(
+        "{} has made its own certificate, so nobody vouches for it. Your password has not been sent.",
+        certificate.server
+    ));
+    ui.label("Ask its owner for the fingerprint in the server's log. It should be:");
+    let digits: Vec<_> = certificate.fingerprint.chars().collect();
+    for line in digits.chunks(32) {
+        let groups: Vec<_> = line.chunks(8).map(String::from_iter).collect();
+        ui.monospace(groups.join(" "));
+    }
+    ui.add_space(4.0);
+    ui.horizontal(|ui| {
+        if ui.button("Trust it").clicked() {
+            world.resource_mut::<Login>().confirm_certificate();
+        }
+        if ui.button("Cancel").clicked() {
+            world.remove_resource::<Login>();
         }
     });
 }

@@ -126,3 +126,14 @@ fn clients_follow_a_change_of_the_rates() {
     pair.run_to_tick(3);
     assert_eq!(pair.client.world().resource::<Clocks>().tick_ms, 200);
 }
+
+#[test]
+fn every_tick_reaches_the_client_at_once_when_ticks_outrun_sends() {
+    let (mut game, ada) = TestGame::start("");
+    game.settings::<Clocks>().send_hz = 2;
+    for points in [3, 7].repeat(10) {
+        game.character(ada).get_mut::<Health>().unwrap().current = points;
+        game.tick();
+        assert_eq!(game.health(ada), points);
+    }
+}

@@ -138,3 +138,79 @@ fn a_client_never_falls_back_to_plain_text() {
     let _plain = Raw::connect(port.address, &[]).saying("plain");
     assert_eq!(port.next_caller().greeting, b"plain");
 }
+
+/// A name for a port on this machine that is not one of loopback's.
+#[cfg(target_os = "linux")]
+fn from_afar(port: u16) -> String {
+    format!("0.0.0.0:{port}")
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_new_certificate_is_told_nothing_until_its_fingerprint_is_confirmed() {
+    let folder = TempDir::new().unwrap();
+    let (port, identity) = self_signed(&folder, "own.pem");
+    let (address, trust) = (from_afar(port.address.port()), Trust::new(folder.path().join("pins")));
+    let wrong = trust.clone().with_fingerprint(&"0".repeat(64)).unwrap();
+    for trust in [&trust, &wrong] {
+        let farewell = next(&call(&Dialer::new(trust.clone()), &address, "secret")).unwrap_err();
+        assert_says(&farewell, identity.fingerprint());
+    }
+    assert!(!folder.path().join("pins").exists());
+    assert_nothing_came(&port);
+
+    let right = trust.clone().with_fingerprint(&identity.fingerprint().to_uppercase()).unwrap();
+    for trust in [right, trust] {
+        let _link = call(&Dialer::new(trust), &address, "hello");
+        assert_eq!(port.next_caller().greeting, b"hello");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_login_waits_for_a_person_to_confirm_a_new_certificate() {
+    let (served, folder) = (Served::start(""), TempDir::new().unwrap());
+    let server = Server::new(dialer(&folder), from_afar(served.address.port()).parse().unwrap());
+    let mut login = Login::new(server, "Ada", register()).asking_about_certificates();
+    eventually(|| {
+        assert!(login.poll().unwrap().is_none());
+        login.new_certificate().map(drop)
+    });
+    login.confirm_certificate();
+    eventually(|| login.poll().unwrap());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_host_that_an_authority_has_vouched_for_is_not_pinned_on_another_port() {
+    let authority = Authority::new();
+    let (vouched, (own, identity)) =
+        (authority.vouch_for("0.0.0.0"), self_signed(&authority.folder, "own.pem"));
+    let _link = call(&authority.believer(), from_afar(vouched.address.port()), "hello");
+    assert_eq!(vouched.next_caller().greeting, b"hello");
+
+    let trust =
+        authority.believer().trust().clone().with_fingerprint(identity.fingerprint()).unwrap();
+    let link = call(&Dialer::new(trust.clone()), from_afar(own.address.port()), "secret");
+    assert_says(next(&link).unwrap_err(), "has changed");
+    assert_eq!(trust.take_unconfirmed(), None);
+}
+
+#[test]
+fn a_renewed_certificate_is_used_without_a_restart_and_a_broken_one_is_not() {
+    let folder = TempDir::new().unwrap();
+    let (port, first) = self_signed(&folder, "own.pem");
+    let second = TlsIdentity::self_signed(&folder.path().join("next.pem")).unwrap();
+    let shown = || {
+        let newcomer = TempDir::new().unwrap();
+        let _link = call(&dialer(&newcomer), port.address, "hello");
+        port.next_caller();
+        fs::read_to_string(newcomer.path().join("pins")).unwrap()
+    };
+    fs::write(folder.path().join("own.pem"), "half written").unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(1_100));
+    assert_says(shown(), first.fingerprint());
+
+    fs::rename(folder.path().join("next.pem"), folder.path().join("own.pem")).unwrap();
+    eventually(|| shown().contains(second.fingerprint()).then_some(()));
+}

@@ -99,3 +99,53 @@ fn guessing_is_throttled_by_address_and_by_account() {
     }
     join("192.0.2.1", "Bob", password(PASSWORD)).unwrap();
 }
+
+#[test]
+fn a_strangers_guesses_do_not_lock_an_owner_out_at_their_usual_address() {
+    let served = serve(|it| it.guesses_per_minute = 1, behind_proxy);
+    let join = |address, credentials| {
+        Raw::connect(served.address, &[(FORWARDED, address)])
+            .saying(greeting("Ada", credentials))
+            .answer()
+    };
+    join("192.0.2.1", register()).unwrap();
+    assert_says(join("198.51.100.1", password("a wild guess")).unwrap_err(), "Wrong");
+    assert_says(join("198.51.100.2", password(PASSWORD)).unwrap_err(), "`guesses_per_minute`");
+    join("192.0.2.1", password(PASSWORD)).unwrap();
+}
+
+#[test]
+fn a_proxy_may_write_the_port_or_brackets_around_an_address() {
+    let port = Port::open(behind_proxy);
+    for (header, network) in [
+        ("192.0.2.2:51234", "192.0.2.2"),
+        ("[2001:db8::2]:51234", "2001:db8::"),
+        ("[2001:db8::2]", "2001:db8::"),
+        ("junk, 192.0.2.3:80, 127.0.0.1:9,", "192.0.2.3"),
+    ] {
+        let _caller = Raw::connect(port.address, &[(FORWARDED, header)]).saying("hello");
+        assert_eq!(port.next_caller().network.to_string(), network, "{header}");
+    }
+}
+
+#[test]
+fn a_request_that_is_no_websocket_gets_an_http_answer() {
+    use std::io::{Read, Write};
+    let folder = TempDir::new().unwrap();
+    let identity = TlsIdentity::self_signed(&folder.path().join("own.pem")).unwrap();
+    let (plain, secure) = (Port::open(|_| {}), Port::open(|it| it.tls = Some(identity)));
+    for (port, request, status) in [
+        (&plain, "GET /health HTTP/1.1\r\nHost: a\r\n\r\n", "200"),
+        (&plain, "HEAD / HTTP/1.0\r\n\r\n", "200"),
+        (&plain, "POST / HTTP/1.1\r\n\r\n", "405"),
+        (&plain, "what is this\r\n\r\n", "400"),
+        (&secure, "GET / HTTP/1.1\r\n\r\n", "400"),
+    ] {
+        let (mut stream, mut answer) =
+            (std::net::TcpStream::connect(port.address).unwrap(), String::new());
+        stream.write_all(request.as_bytes()).unwrap();
+        stream.read_to_string(&mut answer).unwrap();
+        assert!(answer.starts_with(&format!("HTTP/1.1 {status} ")), "{request:?}: {answer}");
+        assert_eq!(answer.ends_with("\r\n\r\n"), request.starts_with("HEAD"));
+    }
+}

@@ -96,6 +96,11 @@ impl Dialer {
         Self { allows_plain, ..self }
     }
 
+    /// Which certificates it believes.
+    pub fn trust(&self) -> &Trust {
+        &self.trust
+    }
+
     /// Returns at once. What is sent waits until the server is trusted, and a failure closes the link.
     pub fn dial(&self, address: &Address) -> Link {
         let ((near, far), dialer, address) = (Link::pair(), self.clone(), address.clone());
@@ -150,9 +155,7 @@ impl Dialer {
                 .map_err(unreachable)?;
             let mark =
                 mark.get().ok_or_else(|| Farewell::stop("The server showed no certificate."))?;
-            self.trust
-                .admit(&format!("{}:{}", address.host, address.port), mark)
-                .map_err(Farewell::stop)?;
+            self.trust.admit(&address.host, address.port, mark).map_err(Farewell::stop)?;
             Box::new(tls)
         };
         match client_async_with_config(

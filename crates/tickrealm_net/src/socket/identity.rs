@@ -1,16 +1,20 @@
 use std::{
     fs,
     io::{ErrorKind, Write},
-    path::Path,
-    sync::Arc,
+    path::{Path, PathBuf},
+    sync::{Arc, Mutex, PoisonError},
+    time::{Duration, Instant},
 };
 
+use bevy::log::{info, warn};
 use rustls::{
     ServerConfig,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
+    server::{ClientHello, ResolvesServerCert},
+    sign::{CertifiedKey, SingleCertAndKey},
 };
 
-use super::{SocketError, crypto, trust::fingerprint};
+use super::{SocketError, crypto, verifier::fingerprint};
 
 /// A server's certificate and key.
 #[derive(Clone, Debug)]
@@ -19,40 +23,109 @@ pub struct TlsIdentity {
     fingerprint: String,
 }
 
+/// Each PEM text comes with the file that errors name.
+fn parse(chain: (&[u8], &Path), key: (&[u8], &Path)) -> Result<Arc<CertifiedKey>, SocketError> {
+    let invalid = |path: &Path, why: &dyn std::fmt::Display| {
+        SocketError::Invalid(format!("{}: {why}", path.display()))
+    };
+    let certificates: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(chain.0).collect();
+    let certificates = certificates.map_err(|error| invalid(chain.1, &error))?;
+    if certificates.is_empty() {
+        return Err(invalid(chain.1, &"holds no PEM certificate"));
+    }
+    let secret = PrivateKeyDer::from_pem_slice(key.0)
+        .map_err(|_| invalid(key.1, &"holds no PEM private key"))?;
+    let parsed = CertifiedKey::from_der(certificates, secret, &crypto());
+    parsed.map(Arc::new).map_err(|error| invalid(key.1, &error))
+}
+
+fn read(chain: &Path, key: &Path) -> Result<Arc<CertifiedKey>, SocketError> {
+    let read = |path| fs::read(path).map_err(SocketError::file(path));
+    parse((&read(chain)?, chain), (&read(key)?, key))
+}
+
+/// Reads its files again for a caller, at most once a second, so that a renewal needs no restart.
+#[derive(Debug)]
+struct Renewable {
+    chain: PathBuf,
+    key: PathBuf,
+    current: Mutex<Current>,
+}
+
+#[derive(Debug)]
+struct Current {
+    certificate: Arc<CertifiedKey>,
+    read_at: Instant,
+    is_failing: bool,
+}
+
+impl ResolvesServerCert for Renewable {
+    fn resolve(&self, _: ClientHello) -> Option<Arc<CertifiedKey>> {
+        let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
+        if current.read_at.elapsed() >= Duration::from_secs(1) {
+            let found = read(&self.chain, &self.key);
+            let was_failing = std::mem::replace(&mut current.is_failing, found.is_err());
+            current.read_at = Instant::now();
+            match found {
+                Ok(new) if new.cert != current.certificate.cert => {
+                    info!(certificate = fingerprint(&new.cert[0]), "the certificate is renewed");
+                    current.certificate = new;
+                }
+                // A renewal may have written one file and not yet the other.
+                Err(error) if !was_failing => warn!(%error, "the old certificate stays in use"),
+                _ => {}
+            }
+        }
+        Some(current.certificate.clone())
+    }
+}
+
 impl TlsIdentity {
-    /// From PEM files, which may be one file: the chain, leaf first, and the key.
-    pub fn from_files(chain: &Path, key: &Path) -> Result<Self, SocketError> {
-        let read = |path| fs::read(path).map_err(SocketError::file(path));
-        let invalid = |path: &Path, why: &dyn std::fmt::Display| {
-            SocketError::Invalid(format!("{}: {why}", path.display()))
-        };
-        let certificates: Result<Vec<_>, _> =
-            CertificateDer::pem_slice_iter(&read(chain)?).collect();
-        let certificates = certificates.map_err(|error| invalid(chain, &error))?;
-        let fingerprint = fingerprint(
-            certificates.first().ok_or_else(|| invalid(chain, &"holds no PEM certificate"))?,
-        );
-        let secret = PrivateKeyDer::from_pem_slice(&read(key)?)
-            .map_err(|_| invalid(key, &"holds no PEM private key"))?;
-        let config = ServerConfig::builder_with_provider(crypto())
+    fn new(
+        first: &CertifiedKey,
+        resolver: Arc<dyn ResolvesServerCert>,
+    ) -> Result<Self, SocketError> {
+        let builder = ServerConfig::builder_with_provider(crypto())
             .with_safe_default_protocol_versions()
-            .and_then(|builder| {
-                builder.with_no_client_auth().with_single_cert(certificates, secret)
-            });
-        Ok(Self { config: Arc::new(config.map_err(|error| invalid(key, &error))?), fingerprint })
+            .map_err(|error| SocketError::Invalid(error.to_string()))?;
+        let config = Arc::new(builder.with_no_client_auth().with_cert_resolver(resolver));
+        Ok(Self { config, fingerprint: fingerprint(&first.cert[0]) })
+    }
+
+    /// From PEM files, which may be one file: the chain, leaf first, and the key. When they change, new
+    /// connections get the new certificate.
+    pub fn from_files(chain: &Path, key: &Path) -> Result<Self, SocketError> {
+        let first = read(chain, key)?;
+        let current =
+            Current { certificate: first.clone(), read_at: Instant::now(), is_failing: false };
+        let files =
+            Renewable { chain: chain.into(), key: key.into(), current: Mutex::new(current) };
+        Self::new(&first, Arc::new(files))
+    }
+
+    /// From the text of a chain and its key. Errors name `origin`.
+    pub fn from_pem(pem: &str, origin: &Path) -> Result<Self, SocketError> {
+        let text = (pem.as_bytes(), origin);
+        let certificate = parse(text, text)?;
+        Self::new(&certificate, Arc::new(SingleCertAndKey::from(certificate.clone())))
+    }
+
+    /// The text of a new self-signed certificate and its key.
+    pub fn new_self_signed_pem() -> Result<String, SocketError> {
+        let made = rcgen::generate_simple_self_signed(["tickrealm".to_owned()])
+            .map_err(|error| SocketError::Invalid(error.to_string()))?;
+        Ok(made.cert.pem() + &made.signing_key.serialize_pem())
     }
 
     /// A self-signed one that is kept in the file `path`, and made if there is none. Clients pin it.
     pub fn self_signed(path: &Path) -> Result<Self, SocketError> {
         if !path.try_exists().map_err(SocketError::file(path))? {
-            let made = rcgen::generate_simple_self_signed(["tickrealm".to_owned()])
-                .map_err(|error| SocketError::Invalid(error.to_string()))?;
-            create_secret(path, &(made.cert.pem() + &made.signing_key.serialize_pem()))?;
+            create_secret(path, &Self::new_self_signed_pem()?)?;
         }
         Self::from_files(path, path)
     }
 
-    /// The SHA-256 of the certificate, as clients pin it.
+    /// The SHA-256 of the certificate that it began with, as clients pin it.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use bevy::log::warn;
-use futures_util::StreamExt;
+use futures_util::{FutureExt, StreamExt};
 use serde::{Deserialize, Serialize};
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
@@ -17,18 +17,11 @@ use tokio::{
     task::JoinHandle,
     time::{sleep, timeout_at},
 };
-use tokio_rustls::TlsAcceptor;
-use tokio_tungstenite::{
-    accept_hdr_async_with_config,
-    tungstenite::{
-        handshake::server::{Request, Response},
-        http::HeaderMap,
-    },
-};
+use tokio_tungstenite::tungstenite::http::HeaderMap;
 
 use super::{
-    DEFAULT_PORT, RUNTIME, SocketError, Stream, TlsIdentity,
-    pump::{self, Pump, Socket},
+    DEFAULT_PORT, RUNTIME, SocketError, TlsIdentity, descriptors, handshake,
+    pump::{self, Pump},
 };
 use crate::{Farewell, Link};
 
@@ -46,7 +39,7 @@ pub struct SocketLimits {
     pub frame_bytes: usize,
     /// What may wait for one client, or from it. Default 262,144.
     pub queued_bytes: usize,
-    /// Connections in all. Default 20,000.
+    /// Connections in all, if the limit on open files allows them. Default 20,000.
     pub connections: usize,
     /// Connections from one address, or one IPv6 /64. Loopback is spared. Default 16.
     pub connections_per_address: usize,
@@ -140,7 +133,7 @@ struct Door {
 impl Listener {
     /// Opens the port. `answer` is called for each caller, and must not wait.
     pub fn open(
-        options: ListenOptions,
+        mut options: ListenOptions,
         traffic: Arc<SocketCounts>,
         answer: impl Fn(Caller) + Send + Sync + 'static,
     ) -> Result<Self, SocketError> {
@@ -163,14 +156,18 @@ impl Listener {
         };
         let (address, listener) =
             bind().map_err(|source| SocketError::Listen { address, source })?;
+        options.trusted_proxies.iter_mut().for_each(|it| *it = it.to_canonical());
+        let (sockets, refusals) = fit_to_descriptors(&mut options.limits);
         let door = Door {
             options,
             traffic: traffic.clone(),
             by_network: Mutex::default(),
-            refusals: Semaphore::new(MOST_REFUSALS),
+            refusals: Semaphore::new(refusals),
             answer: Box::new(answer),
         };
-        Ok(Self { address, traffic, task: RUNTIME.spawn(accept(listener, Arc::new(door))) })
+        let task =
+            RUNTIME.spawn(accept(listener, Arc::new(door), Arc::new(Semaphore::new(sockets))));
+        Ok(Self { address, traffic, task })
     }
 
     /// Where it listens, with the real port if 0 was asked for.
@@ -196,13 +193,31 @@ impl Drop for Listener {
     }
 }
 
-async fn accept(listener: TcpListener, door: Arc<Door>) {
+/// Lowers `connections` to what the process can hold. Returns how many sockets may be open, and how many of
+/// those may be callers who are being turned away.
+fn fit_to_descriptors(limits: &mut SocketLimits) -> (usize, usize) {
+    let wanted = limits.connections.saturating_add(2 * MOST_REFUSALS).min(Semaphore::MAX_PERMITS);
+    let sockets = descriptors::room_for(wanted);
+    let refusals = MOST_REFUSALS.min(sockets / 8);
+    // With sockets to spare, callers past the refusals are still accepted and hung up on.
+    let connections = limits.connections.min(sockets - 2 * refusals);
+    if connections < limits.connections {
+        warn!(
+            "the limit on open files leaves room for {connections} connections; raise `ulimit -n` for more"
+        );
+        limits.connections = connections;
+    }
+    (sockets, refusals)
+}
+
+async fn accept(listener: TcpListener, door: Arc<Door>, sockets: Arc<Semaphore>) {
     let mut is_failing = false;
-    loop {
+    while let Ok(permit) = sockets.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((tcp, peer)) => {
                 is_failing = false;
-                tokio::spawn(door.clone().serve(tcp, peer.ip().to_canonical()));
+                let served = door.clone().serve(tcp, peer.ip().to_canonical());
+                tokio::spawn(served.map(|()| drop(permit)));
             }
             // Most likely the process has run out of files, which passes as connections close.
             Err(error) => {
@@ -275,9 +290,11 @@ impl Door {
         let Ok(_turn) = seats.is_err().then(|| self.refusals.try_acquire()).transpose() else {
             return;
         };
+        _ = tcp.set_nodelay(true);
+        _ = socket2::SockRef::from(&tcp).set_send_buffer_size(KERNEL_SEND_BYTES);
         // Boxed, so that an open connection does not keep the handshake's memory.
         let Ok(Some((mut socket, headers))) =
-            timeout_at(deadline, Box::pin(self.shake_hands(tcp))).await
+            timeout_at(deadline, Box::pin(handshake::accept(tcp, &self.options))).await
         else {
             return;
         };
@@ -317,31 +334,6 @@ impl Door {
         }
     }
 
-    async fn shake_hands(&self, tcp: TcpStream) -> Option<(Socket, HeaderMap)> {
-        tcp.set_nodelay(true).ok()?;
-        socket2::SockRef::from(&tcp).set_send_buffer_size(KERNEL_SEND_BYTES).ok()?;
-        let stream: Box<dyn Stream> = match &self.options.tls {
-            Some(identity) => {
-                Box::new(TlsAcceptor::from(identity.config.clone()).accept(tcp).await.ok()?)
-            }
-            None => Box::new(tcp),
-        };
-        let mut headers = HeaderMap::new();
-
-        let keep_headers = |request: &Request, response: Response| {
-            headers = request.headers().clone();
-            Ok(response)
-        };
-        let socket = accept_hdr_async_with_config(
-            stream,
-            keep_headers,
-            Some(pump::config(self.options.limits.frame_bytes)),
-        )
-        .await
-        .ok()?;
-        Some((socket, headers))
-    }
-
     /// The caller's own address, if they may come in this way.
     fn vet(&self, headers: &HeaderMap, peer: IpAddr, is_proxy: bool) -> Result<IpAddr, Farewell> {
         let is_listed = |origin: &[u8]| {
@@ -360,16 +352,21 @@ impl Door {
             };
         }
         // A client can write anything at the start of the list. Each proxy adds to its end.
-        let hops = headers
-            .get_all("x-forwarded-for")
-            .iter()
-            .rev()
-            .flat_map(|it| it.to_str().unwrap_or_default().rsplit(','));
-        let mut hops = hops.map(|hop| hop.trim().parse::<IpAddr>().map(|it| it.to_canonical()));
-        let first_stranger = hops
-            .find(|hop| !hop.as_ref().is_ok_and(|it| self.options.trusted_proxies.contains(it)));
-        first_stranger
-            .unwrap_or(Ok(peer))
-            .map_err(|_| Farewell::stop("The proxy sent an `X-Forwarded-For` that is no address."))
+        let lists = headers.get_all("x-forwarded-for").iter().rev();
+        let hops = lists.flat_map(|it| it.as_bytes().rsplit(|&byte| byte == b','));
+        let mut hops =
+            hops.map(<[u8]>::trim_ascii).filter(|it| !it.is_empty()).map(forwarded_address);
+        hops.find(|hop| !hop.is_some_and(|it| self.options.trusted_proxies.contains(&it)))
+            .unwrap_or(Some(peer))
+            .ok_or_else(|| {
+                Farewell::stop("The proxy sent an `X-Forwarded-For` that is no address.")
+            })
     }
+}
+
+/// Some proxies add the port, or put an IPv6 address in brackets.
+fn forwarded_address(hop: &[u8]) -> Option<IpAddr> {
+    let hop = str::from_utf8(hop).ok()?.trim_matches('"');
+    let address = hop.parse::<SocketAddr>().map(|it| it.ip());
+    Some(address.or_else(|_| hop.trim_matches(['[', ']']).parse()).ok()?.to_canonical())
 }

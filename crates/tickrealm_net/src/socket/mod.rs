@@ -2,11 +2,15 @@
 //!
 //! Once a socket is open, the `log` crate goes no finer than `debug`, so that no frame is ever logged.
 
+mod descriptors;
 mod dial;
+mod handshake;
 mod identity;
 mod listen;
+mod pins;
 mod pump;
 mod trust;
+mod verifier;
 
 use std::{
     io,
@@ -22,7 +26,7 @@ pub use self::{
     dial::{Address, Dialer},
     identity::TlsIdentity,
     listen::{ListenOptions, SocketLimits},
-    trust::Trust,
+    trust::{NewCertificate, Trust},
 };
 #[doc(hidden)]
 pub use self::{

@@ -2,76 +2,114 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    net::IpAddr,
     path::{Path, PathBuf},
-    sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError},
+    sync::{Arc, LazyLock, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
 use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
-    client::{
-        Resumption, WebPkiServerVerifier,
-        danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
-    },
-    crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature},
-    pki_types::{CertificateDer, ServerName, UnixTime, pem::PemObject},
+    ClientConfig, Error,
+    client::Resumption,
+    pki_types::{CertificateDer, pem::PemObject},
+};
+use rustls_platform_verifier::Verifier as Authorities;
+
+use super::{
+    SocketError, crypto,
+    pins::Pins,
+    verifier::{VOUCHED, Verifier},
 };
 
-use super::{SocketError, crypto};
+static SYSTEM_AUTHORITIES: LazyLock<Option<Arc<Authorities>>> =
+    LazyLock::new(|| Authorities::new(crypto()).ok().map(Arc::new));
 
-/// Stands in the pins for a server that an authority has vouched for.
-const VOUCHED: &str = "authority";
-
-static SYSTEM_ROOTS: LazyLock<Arc<RootCertStore>> = LazyLock::new(|| {
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    Arc::new(roots)
-});
-
-/// How a client knows that a server is the one it means.
+/// How a client knows that a server is the one it means. Nothing is sent until it does.
 ///
-/// A certificate from an authority is verified by name. Any other is pinned by host and port on first
-/// use, and a different one is refused from then on, before anything is sent.
+/// A certificate from an authority is verified by the platform. Any other is pinned by host and port, once
+/// a person has confirmed it: with [`confirm`](Self::confirm), or beforehand with
+/// [`with_fingerprint`](Self::with_fingerprint). On loopback it is pinned without asking. A host never goes
+/// from an authority's certificate to a pinned one, or from one pinned certificate to another.
 #[derive(Clone, Debug)]
 pub struct Trust {
-    roots: Arc<RootCertStore>,
-    pins: Arc<Mutex<PathBuf>>,
+    authorities: Option<Arc<Authorities>>,
+    own_roots: Vec<CertificateDer<'static>>,
+    fingerprints: Vec<String>,
+    shared: Arc<Mutex<Shared>>,
 }
 
-pub(super) fn fingerprint(certificate: &CertificateDer) -> String {
-    ring::digest::digest(&ring::digest::SHA256, certificate)
-        .as_ref()
-        .iter()
-        .map(|byte| format!("{byte:02x}"))
-        .collect()
+#[derive(Debug)]
+struct Shared {
+    pins: PathBuf,
+    unconfirmed: Option<NewCertificate>,
+}
+
+/// A certificate that no authority vouches for, from a server that the client has not met before.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NewCertificate {
+    /// The server, as `host:port`.
+    pub server: String,
+    /// Its SHA-256, which the server logs when it starts.
+    pub fingerprint: String,
 }
 
 impl Trust {
     /// Believes the system's authorities, and keeps pins in the text file `pins`.
     pub fn new(pins: impl Into<PathBuf>) -> Self {
-        Self { roots: SYSTEM_ROOTS.clone(), pins: Arc::new(Mutex::new(pins.into())) }
+        Self {
+            authorities: SYSTEM_AUTHORITIES.clone(),
+            own_roots: Vec::new(),
+            fingerprints: Vec::new(),
+            shared: Arc::new(Mutex::new(Shared { pins: pins.into(), unconfirmed: None })),
+        }
     }
 
     /// Also believes the authorities in the PEM file `path`.
     pub fn with_authority(mut self, path: &Path) -> Result<Self, SocketError> {
+        let invalid = |why: String| SocketError::Invalid(format!("{}: {why}", path.display()));
         let text = fs::read(path).map_err(SocketError::file(path))?;
-        match Arc::make_mut(&mut self.roots)
-            .add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten())
-        {
-            (0, _) => {
-                Err(SocketError::Invalid(format!("{}: holds no PEM certificate", path.display())))
-            }
-            _ => Ok(self),
+        let roots: Vec<_> = CertificateDer::pem_slice_iter(&text).flatten().collect();
+        if roots.is_empty() {
+            return Err(invalid("holds no PEM certificate".to_owned()));
         }
+        self.own_roots.extend(roots);
+        let authorities = Authorities::new_with_extra_roots(self.own_roots.clone(), crypto());
+        self.authorities = Some(Arc::new(authorities.map_err(|error| invalid(error.to_string()))?));
+        Ok(self)
+    }
+
+    /// Pins a new server's certificate if it has this SHA-256, in hexadecimal. Spaces and colons may part its digits.
+    pub fn with_fingerprint(mut self, fingerprint: &str) -> Result<Self, SocketError> {
+        let digits = fingerprint.replace([' ', ':'], "").to_lowercase();
+        if digits.len() != 64 || !digits.bytes().all(|it| it.is_ascii_hexdigit()) {
+            let why = format!("{fingerprint:?} is no fingerprint, which has 64 hexadecimal digits");
+            return Err(SocketError::Invalid(why));
+        }
+        self.fingerprints.push(digits);
+        Ok(self)
+    }
+
+    /// The certificate for which a link has just been refused, if a person may confirm it.
+    pub fn take_unconfirmed(&self) -> Option<NewCertificate> {
+        self.lock().unconfirmed.take()
+    }
+
+    /// Pins a certificate that a person has confirmed.
+    pub fn confirm(&self, certificate: &NewCertificate) -> Result<(), SocketError> {
+        let pins = Pins::read(&self.lock().pins);
+        pins.and_then(|pins| pins.add(&certificate.server, &certificate.fingerprint))
+            .map_err(SocketError::Invalid)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The settings of one handshake, and where it leaves the server's mark.
     pub(super) fn client_config(&self) -> Result<(ClientConfig, Arc<OnceLock<String>>), Error> {
         let mark = Arc::new(OnceLock::new());
         let verifier = Verifier {
-            authorities: WebPkiServerVerifier::builder_with_provider(self.roots.clone(), crypto())
-                .build()
-                .ok(),
+            authorities: self.authorities.clone(),
             algorithms: crypto().signature_verification_algorithms,
             mark: mark.clone(),
         };
@@ -85,94 +123,36 @@ impl Trust {
         Ok((config, mark))
     }
 
-    /// Holds the `mark` of a finished handshake against the pin of `server`, or makes it the pin.
-    pub(super) fn admit(&self, server: &str, mark: &str) -> Result<(), String> {
-        let path = self.pins.lock().unwrap_or_else(PoisonError::into_inner);
-        let failed =
-            |error: io::Error| format!("The pins in {} cannot be used: {error}.", path.display());
-        let pins = match fs::read_to_string(&*path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
-            read => read.map_err(failed)?,
+    /// Holds the `mark` of a finished handshake against the server's pin, or makes it the pin.
+    pub(super) fn admit(&self, host: &str, port: u16, mark: &str) -> Result<(), String> {
+        let (mut shared, server) = (self.lock(), format!("{host}:{port}"));
+        let pins = Pins::read(&shared.pins)?;
+        // By its name and not by where that leads, which whoever answers the look-up could choose.
+        let is_loopback = host == "localhost"
+            || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback());
+        // Someone who has named a fingerprint expects that one and no other.
+        let is_confirmed = match &self.fingerprints[..] {
+            [] => is_loopback,
+            named => named.iter().any(|it| it == mark),
         };
-        let pin = pins.lines().rev().find_map(|line| {
-            let mut words = line.trim_start_matches('\u{FEFF}').split_whitespace();
-            (words.next() == Some(server)).then(|| words.next().unwrap_or_default())
-        });
-        match pin {
+        match pins.of(&server) {
             Some(pin) if pin.eq_ignore_ascii_case(mark) => Ok(()),
-            Some(_) if mark != VOUCHED => Err(format!(
-                "The certificate of {server} has changed, so nothing was sent to it. If its owner confirms the fingerprint {mark}, remove its lines from {}.",
-                path.display()
+            _ if mark == VOUCHED => pins.add(&server, mark),
+            pin if pin.is_some() || (!is_loopback && pins.is_vouched_for(host)) => Err(format!(
+                "The certificate of {server} has changed, so nothing was sent to it. If its owner confirms \
+                 the fingerprint {mark}, remove the lines of {host} from {}.",
+                shared.pins.display()
             )),
+            _ if is_confirmed => pins.add(&server, mark),
             _ => {
-                path.parent().map_or(Ok(()), fs::create_dir_all).map_err(failed)?;
-                let gap = if pins.is_empty() || pins.ends_with('\n') { "" } else { "\n" };
-                let file = fs::OpenOptions::new().append(true).create(true).open(&*path);
-                file.and_then(|mut file| {
-                    file.write_all(format!("{gap}{server} {mark}\n").as_bytes())
-                })
-                .map_err(failed)
+                let refusal = format!(
+                    "No authority vouches for the certificate of {server}, so nothing was sent to it. Ask its \
+                     owner for the fingerprint in the server's log. If that is {mark}, give it as `--fingerprint`."
+                );
+                shared.unconfirmed = Some(NewCertificate { server, fingerprint: mark.to_owned() })
+                    .filter(|_| self.fingerprints.is_empty());
+                Err(refusal)
             }
         }
-    }
-}
-
-/// Lets any certificate of no known authority through, to be held against its pin once the server has
-/// shown that it has the key.
-#[derive(Debug)]
-struct Verifier {
-    authorities: Option<Arc<WebPkiServerVerifier>>,
-    algorithms: WebPkiSupportedAlgorithms,
-    mark: Arc<OnceLock<String>>,
-}
-
-impl ServerCertVerifier for Verifier {
-    fn verify_server_cert(
-        &self,
-        leaf: &CertificateDer,
-        chain: &[CertificateDer],
-        name: &ServerName,
-        ocsp: &[u8],
-        now: UnixTime,
-    ) -> Result<ServerCertVerified, Error> {
-        let mark = match self
-            .authorities
-            .as_ref()
-            .map(|it| it.verify_server_cert(leaf, chain, name, ocsp, now))
-        {
-            Some(Ok(_)) => VOUCHED.to_owned(),
-            // `Other` is the answer to a self-signed certificate that calls itself an authority.
-            None
-            | Some(Err(Error::InvalidCertificate(
-                CertificateError::UnknownIssuer | CertificateError::Other(_),
-            ))) => fingerprint(leaf),
-            Some(Err(error)) => return Err(error),
-        };
-        self.mark.set(mark).map_err(|_| {
-            Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure)
-        })?;
-        Ok(ServerCertVerified::assertion())
-    }
-
-    fn verify_tls12_signature(
-        &self,
-        message: &[u8],
-        leaf: &CertificateDer,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(message, leaf, signed, &self.algorithms)
-    }
-
-    fn verify_tls13_signature(
-        &self,
-        message: &[u8],
-        leaf: &CertificateDer,
-        signed: &DigitallySignedStruct,
-    ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(message, leaf, signed, &self.algorithms)
-    }
-
-    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.algorithms.supported_schemes()
     }
 }

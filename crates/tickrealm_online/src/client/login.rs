@@ -7,7 +7,7 @@ use bevy::prelude::*;
 use tickrealm_net::{
     Then,
     prelude::*,
-    socket::{Address, Dialer},
+    socket::{Address, Dialer, NewCertificate, Trust},
 };
 
 use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
@@ -47,6 +47,10 @@ impl Server {
         if let Route::Socket(_, address) = &self.0 { Some(address) } else { None }
     }
 
+    fn trust(&self) -> Option<&Trust> {
+        if let Route::Socket(dialer, _) = &self.0 { Some(dialer.trust()) } else { None }
+    }
+
     fn call(&self, greeting: Vec<u8>) -> Link {
         match &self.0 {
             Route::Socket(dialer, address) => {
@@ -75,11 +79,13 @@ pub struct Login {
     patience: Duration,
     /// Since when it has been out, and how many tries it has made.
     failing: Option<(Instant, u32)>,
+    has_person: bool,
 }
 
 enum Stage {
     Waiting(Instant),
     Asking(Link),
+    Confirming(NewCertificate),
     Granted(Instant),
     Refused(Farewell),
 }
@@ -94,6 +100,7 @@ impl Login {
             stage: Stage::Waiting(Instant::now()),
             patience: Duration::ZERO,
             failing: None,
+            has_person: false,
         }
     }
 
@@ -108,6 +115,27 @@ impl Login {
     #[must_use]
     pub fn with_patience(self, patience: Duration) -> Self {
         Self { patience, ..self }
+    }
+
+    /// Has it wait at a [new certificate](Self::new_certificate) for a person to confirm. Without this, one ends the login.
+    #[must_use]
+    pub fn asking_about_certificates(self) -> Self {
+        Self { has_person: true, ..self }
+    }
+
+    /// The certificate that it waits to have [confirmed](Self::confirm_certificate). Nothing has been sent to its server.
+    pub fn new_certificate(&self) -> Option<&NewCertificate> {
+        if let Stage::Confirming(certificate) = &self.stage { Some(certificate) } else { None }
+    }
+
+    /// Pins the [new certificate](Self::new_certificate), and goes on.
+    pub fn confirm_certificate(&mut self) {
+        if let Some((trust, certificate)) = self.server.trust().zip(self.new_certificate()) {
+            self.stage = match trust.confirm(certificate) {
+                Ok(()) => Stage::Waiting(Instant::now()),
+                Err(error) => Stage::Refused(Farewell::stop(error)),
+            };
+        }
     }
 
     /// The world that it is in, or is asking for.
@@ -142,7 +170,7 @@ impl Login {
                     Err(farewell) => self.lost(farewell),
                 }
             }
-            Stage::Waiting(_) | Stage::Granted(_) => {}
+            Stage::Waiting(_) | Stage::Confirming(_) | Stage::Granted(_) => {}
         }
         Ok(None)
     }
@@ -161,6 +189,11 @@ impl Login {
     /// Tells it that its link has ended. It tries again if `farewell` says so.
     pub fn lost(&mut self, farewell: Farewell) {
         const MOST_REDIRECTS: u32 = 3;
+        let trust = self.server.trust().filter(|_| self.has_person);
+        if let Some(certificate) = trust.and_then(Trust::take_unconfirmed) {
+            self.stage = Stage::Confirming(certificate);
+            return;
+        }
         if matches!(self.stage, Stage::Granted(since) if since.elapsed() > STEADY) {
             self.failing = None;
         }

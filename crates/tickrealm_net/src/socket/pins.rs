@@ -1,0 +1,56 @@
+//! The file of known servers. Each line is `host:port` and a fingerprint, or `authority`.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use super::verifier::VOUCHED;
+
+pub(super) struct Pins {
+    path: PathBuf,
+    text: String,
+}
+
+fn unusable(path: &Path) -> impl Fn(io::Error) -> String {
+    move |error| format!("The pins in {} cannot be used: {error}.", path.display())
+}
+
+impl Pins {
+    pub(super) fn read(path: &Path) -> Result<Self, String> {
+        let text = match fs::read_to_string(path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
+            read => read.map_err(unusable(path))?,
+        };
+        Ok(Self { path: path.to_owned(), text })
+    }
+
+    /// Each server and its mark, the latest first.
+    fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.text.lines().rev().filter_map(|line| {
+            let mut words = line.trim_start_matches('\u{FEFF}').split_whitespace();
+            Some((words.next()?, words.next().unwrap_or_default()))
+        })
+    }
+
+    pub(super) fn of(&self, server: &str) -> Option<&str> {
+        self.lines().find(|it| it.0 == server).map(|it| it.1)
+    }
+
+    /// Whether an authority has vouched for `host`, on any port.
+    pub(super) fn is_vouched_for(&self, host: &str) -> bool {
+        let is_host = |it: &str| it.trim_end_matches('.') == host.trim_end_matches('.');
+        self.lines().any(|(server, mark)| {
+            mark == VOUCHED && server.rsplit_once(':').is_some_and(|it| is_host(it.0))
+        })
+    }
+
+    pub(super) fn add(self, server: &str, mark: &str) -> Result<(), String> {
+        let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
+        (self.path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| fs::OpenOptions::new().append(true).create(true).open(&self.path))
+            .and_then(|mut file| file.write_all(format!("{gap}{server} {mark}\n").as_bytes()))
+            .map_err(unusable(&self.path))
+    }
+}
