@@ -2,7 +2,7 @@ use std::{
     io,
     sync::mpsc::{self, TryRecvError},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use tickrealm::{net::MessageTap, prelude::*};
@@ -12,6 +12,9 @@ use crate::{
     connect::{Connect, PATIENCE},
     home, say,
 };
+
+/// How long it tries to get back in, for the answer to a command that closed its world.
+const RETURN: Duration = Duration::from_secs(20);
 
 #[derive(clap::Args)]
 pub(crate) struct Admin {
@@ -27,11 +30,11 @@ pub(crate) struct Admin {
 
 impl Admin {
     pub(crate) fn run(self, maker: &Maker) -> Result {
-        let mut client = self.connect.client(
-            maker,
-            &self.name,
-            Credentials::Password(home::ask_password("Password: ")?),
-        )?;
+        let password = Credentials::Password(home::ask_password("Password: ")?);
+        let mut client = self.connect.client(maker, &self.name, password.clone())?;
+        let server = self.connect.server()?;
+        let to_any_world =
+            || Login::new(server.clone(), &self.name, password.clone()).with_patience(RETURN);
         let (typed, lines) = mpsc::sync_channel::<io::Result<String>>(1);
         if self.command.is_empty() {
             thread::spawn(move || io::stdin().lines().try_for_each(|line| typed.send(line)));
@@ -50,7 +53,8 @@ impl Admin {
             let line = line.map_err(|error| format!("standard input: {error}"))?;
             let line = line.trim_start_matches('\u{FEFF}').trim();
             if !line.is_empty() {
-                failures += u32::from(!run_command(&mut client, line.trim_start_matches('/'))?);
+                let line = line.trim_start_matches('/');
+                failures += u32::from(!run_command(&mut client, line, to_any_world)?);
             }
         }
         if failures == 0 {
@@ -62,10 +66,14 @@ impl Admin {
 }
 
 /// Prints the answer, and returns whether the command did its work.
-fn run_command(client: &mut HeadlessClient, line: &str) -> Result<bool> {
+fn run_command(
+    client: &mut HeadlessClient,
+    line: &str,
+    to_any_world: impl Fn() -> Login,
+) -> Result<bool> {
     client.insert_resource(MessageTap::default());
     client.act(RunCommand(line.to_owned()));
-    let (mut answer, mut is_accepted) = (Vec::new(), false);
+    let (mut answer, mut is_accepted, mut left) = (Vec::new(), false, None);
     let outcome = client.wait_for(PATIENCE, |client| {
         let mut outcome = None;
         for (name, data) in client.resource_mut::<MessageTap>().0.drain(..) {
@@ -77,12 +85,19 @@ fn run_command(client: &mut HeadlessClient, line: &str) -> Result<bool> {
                 _ => {}
             }
         }
-        // A command that closes the operator's own world is answered by that.
-        if outcome.is_none() && client.character().is_none() {
-            answer.extend(client.resource::<NoticeLog>().iter().next_back().map(str::to_owned));
-            outcome = Some(is_accepted);
+        if outcome.is_some() || (left.is_none() && client.character().is_some()) {
+            return outcome;
         }
-        outcome
+        // The command has closed the operator's own world, or hung up on them for good.
+        let is_final = matches!(client.resource(), ConnectionStatus::Closed(_));
+        let left = left.get_or_insert_with(|| {
+            answer.extend(client.resource::<NoticeLog>().iter().next_back().map(str::to_owned));
+            if !is_final {
+                client.insert_resource(to_any_world());
+            }
+            Instant::now()
+        });
+        (is_final || left.elapsed() > RETURN).then_some(is_accepted)
     });
     client.remove_resource::<MessageTap>();
     answer.into_iter().try_for_each(say)?;

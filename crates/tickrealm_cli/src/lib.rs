@@ -18,6 +18,7 @@
 mod admin;
 mod agent;
 mod bots;
+mod certificate;
 mod check;
 mod completions;
 mod connect;

@@ -62,6 +62,11 @@ impl New {
     fn files(&self) -> Result<Vec<(PathBuf, String)>> {
         let content = Path::new(if self.rust { "game" } else { "" });
         let mut files = GAME.map(|(name, text)| (content.join(name), text.to_owned())).to_vec();
+        let id = uuid::Uuid::new_v4().simple().to_string();
+        files.push((
+            content.join("game.ron"),
+            include_str!("../template/game.ron.in").replace("$ID", &id[..12]),
+        ));
         if self.rust {
             let manifest = include_str!("../template/Cargo.toml.in")
                 .replace("$NAME", &package_name(&self.folder)?)

@@ -12,7 +12,7 @@ use tickrealm::{
     store::AccountChange,
 };
 
-use crate::{Result, home, output::print, say};
+use crate::{Result, certificate, home, output::print, say};
 
 const MOST_IMPORTED_BYTES: u64 = 2 << 30;
 
@@ -29,8 +29,26 @@ impl Db {
         Ok(self.db.parse()?)
     }
 
-    fn open(&self) -> Result<Store> {
-        Ok(Store::open(&self.database()?)?)
+    /// It never makes a save: a command that is run in the wrong folder must fail.
+    pub(crate) fn open(&self) -> Result<Store> {
+        match Store::open(&self.database()?) {
+            Err(StoreError::Missing(_)) => Err(format!(
+                "there is no save in {}; run this in the server's folder, or name its save with --db. \
+                 `serve` makes a new one, and so does `password --create`",
+                self.in_full()
+            )
+            .into()),
+            opened => Ok(opened?),
+        }
+    }
+
+    /// With its folder, if it is a file.
+    pub(crate) fn in_full(&self) -> String {
+        match (self.database(), std::path::absolute(&self.db)) {
+            (Ok(database), Ok(path)) if !database.is_shared() => path.display().to_string(),
+            (Ok(database), _) => database.to_string(),
+            (Err(_), _) => "the database".to_owned(),
+        }
     }
 }
 
@@ -50,6 +68,9 @@ pub(crate) enum SaveCommand {
     Password {
         /// The account. The password is asked for, or taken from `TICKREALM_PASSWORD`
         name: String,
+        /// Makes the save too if there is none, as before a server's first start
+        #[arg(long)]
+        create: bool,
         #[command(flatten)]
         db: Db,
     },
@@ -97,10 +118,20 @@ impl ImportSave {
     pub(crate) fn run(self) -> Result {
         let Self { file, world, db } = self;
         let text = read_text(&file).map_err(|error| format!("{}: {error}", file.display()))?;
-        say(format!(
-            "Imported as the world {}.",
-            Store::create(&db.database()?)?.import(&text, &world)?.name
-        ))
+        let (mut store, is_new) = match Store::open(&db.database()?) {
+            Err(StoreError::Missing(_)) => {
+                // An export that is refused must leave no empty save behind.
+                Store::create(&Database::in_memory())?.import(&text, &world)?;
+                (Store::create(&db.database()?)?, true)
+            }
+            opened => (opened?, false),
+        };
+        store.import(&text, &world)?;
+        say(format!("Imported as the world {world}."))?;
+        say(match is_new {
+            true => format!("There was no save in {}, so this made a new one.", db.in_full()),
+            false => format!("It is stopped. Run it with the command `world start {world}`."),
+        })
     }
 }
 
@@ -112,18 +143,14 @@ impl SaveCommand {
                     change_account(&mut db.open()?, &name, AccountChange::Operator(!revoke))?;
                 say(format!("{} is {} operator.", account.name, if revoke { "no" } else { "an" }))
             }
-            Self::Password { name, db } => set_password(&name, &db),
+            Self::Password { name, create, db } => set_password(&name, create, &db),
             Self::Backup { file, db } => {
-                db.open()?.back_up(&file)?;
+                let mut store = db.open()?;
+                certificate::take_into_save(&db, &mut store)?;
+                store.back_up(&file)?;
                 say(format!("Backed up to {}.", file.display()))
             }
-            Self::Restore { file, db } => {
-                let kept = Store::restore(&db.database()?, &file)?;
-                say(format!("Restored from {}.", file.display()))?;
-                kept.iter().try_for_each(|path| {
-                    say(format!("What it replaced is kept in {}.", path.display()))
-                })
-            }
+            Self::Restore { file, db } => restore(&file, &db),
             Self::Export { file, world, character, db } => {
                 write_new(file.as_deref(), &db.open()?.export(&world, character.as_deref())?)
             }
@@ -131,14 +158,34 @@ impl SaveCommand {
     }
 }
 
-fn set_password(name: &str, db: &Db) -> Result {
+fn restore(file: &Path, db: &Db) -> Result {
+    let kept = Store::restore(&db.database()?, file)?;
+    say(format!("Restored {} from {}.", db.in_full(), file.display()))?;
+    let pem = certificate::file_of(db)?;
+    if db.open()?.certificate("")?.is_none() && !pem.exists() {
+        say(format!(
+            "If the server had made its own certificate, copy that to {} before you start it: \
+             players refuse any other.",
+            pem.display()
+        ))?;
+    }
+    kept.iter().try_for_each(|path| {
+        say(format!("To undo this, restore what it replaced, which is kept in {}.", path.display()))
+    })
+}
+
+fn set_password(name: &str, may_create: bool, db: &Db) -> Result {
     Account::named(name)?;
+    let existing = (!may_create).then(|| db.open()).transpose()?;
     let hash = hash_password(&home::ask_password("New password: ")?)?;
-    let mut store = Store::create(&db.database()?)?;
-    match store.account(name)? {
-        Some(_) => change_account(&mut store, name, AccountChange::PasswordHash(hash))?,
-        None => store.create_account(name, Some(&hash))?,
-    };
+    let mut store = existing.map_or_else(|| Store::create(&db.db.parse()?), Ok)?;
+    if store.account(name)?.is_none() {
+        store.create_account(name, Some(&hash))?;
+        return say(format!(
+            "There was no account called {name}. It is made, and its password is set."
+        ));
+    }
+    change_account(&mut store, name, AccountChange::PasswordHash(hash))?;
     say(format!("The password of {name} is set."))
 }
 

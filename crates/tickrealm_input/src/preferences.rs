@@ -71,7 +71,7 @@ impl DeclarePreferences for App {
                          folder: Res<PreferencesFolder>| {
             if let Some(path) = file(&folder).filter(|_| value.is_changed() && *value != kept.0) {
                 commands.insert_resource(Kept(value.clone()));
-                if let Err(error) = write(&path, &*value) {
+                if let Err(error) = write(&path, &*value, &kept.0) {
                     commands.write_message(complain(format!(
                         "{} cannot be written: {error}",
                         path.display()
@@ -147,17 +147,34 @@ fn list_lost(written: &Value, kept: &Value, prefix: &str, names: &mut Vec<String
     }
 }
 
-/// By way of another file, so that a full disk leaves the old one whole.
-fn write(path: &Path, value: &impl Serialize) -> io::Result<()> {
-    let text = options().to_string_pretty(value, PrettyConfig::new().depth_limit(1));
+/// By way of another file, so that a full disk leaves the old one whole. If that says more than `before`, as
+/// with comments or another game's settings, a copy of it is kept.
+fn write<R: Serialize>(path: &Path, value: &R, before: &R) -> io::Result<()> {
+    let text = |value| {
+        let text = options().to_string_pretty(value, PrettyConfig::new().depth_limit(1));
+        text.map(|it| it + "\n").map_err(io::Error::other)
+    };
+    if path.exists() && fs::read(path)? != text(before)?.as_bytes() {
+        fs::copy(path, spare_path(path, "old"))?;
+    }
     let draft = path.with_extension("new");
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    fs::write(&draft, text.map_err(io::Error::other)? + "\n")?;
+    fs::write(&draft, text(value)?)?;
     fs::rename(draft, path)
 }
 
+/// Such as `bindings.old.ron`, or `bindings.old-2.ron` if that is taken.
+fn spare_path(path: &Path, word: &str) -> PathBuf {
+    let (mut spare, mut number) = (path.with_extension(format!("{word}.ron")), 1);
+    while spare.exists() {
+        number += 1;
+        spare = path.with_extension(format!("{word}-{number}.ron"));
+    }
+    spare
+}
+
 fn set_aside(path: &Path, error: &str) -> Notice {
-    let aside = path.with_extension("broken.ron");
+    let aside = spare_path(path, "broken");
     let fate = fs::rename(path, &aside).map(|()| format!(" It is kept as {}.", aside.display()));
     complain(format!("{} cannot be read: {error}.{}", path.display(), fate.unwrap_or_default()))
 }

@@ -5,6 +5,7 @@ mod bad_frames;
 mod cable;
 mod certificates;
 mod chat;
+mod frozen_database;
 mod limits;
 mod operators;
 mod playing;

@@ -104,3 +104,16 @@ fn a_file_is_written_only_when_one_of_its_settings_changes() {
     assert_eq!(text_of("interface.ron"), interface);
     assert!(text_of("sound.ron").contains("music: 8"));
 }
+
+#[test]
+fn a_file_that_was_written_by_hand_is_copied_before_it_is_replaced() {
+    let text = "// Quiet, for the night.\n(master: 1, tuba: 9)";
+    let (mut screen, folder) = open_files(&[("sound.ron", text)]);
+    for master in [2, 3] {
+        screen.app.world_mut().resource_mut::<SoundPreferences>().master = master;
+        screen.frames(2);
+    }
+    let read = |name| fs::read_to_string(folder.path().join(name)).ok();
+    assert!(read("sound.ron").unwrap().contains("master: 3"));
+    assert_eq!((read("sound.old.ron").as_deref(), read("sound.old-2.ron")), (Some(text), None));
+}

@@ -5,6 +5,10 @@ mod agents;
 mod bots;
 mod replays;
 mod server;
+#[cfg(unix)]
+mod slips;
+#[cfg(target_os = "linux")]
+mod surroundings;
 
 use std::{
     fs::{self, File},
@@ -53,6 +57,22 @@ fn village(tick_ms: u32) -> Home {
     fs::write(game.join("field.ron"), field).unwrap();
     fs::write(game.join("village.ron"), VILLAGE).unwrap();
     home
+}
+
+#[cfg(unix)]
+impl Running {
+    fn signal(&self, name: &str) {
+        let sent = std::process::Command::new("kill")
+            .args(["-s", name, &self.0.id().to_string()])
+            .status();
+        assert!(sent.unwrap().success());
+    }
+
+    /// Returns whether it says that all is saved.
+    fn terminate(mut self) -> bool {
+        self.signal("TERM");
+        eventually(|| self.0.try_wait().unwrap()).success()
+    }
 }
 
 fn read(home: &Home, file: &str) -> String {

@@ -1,6 +1,6 @@
 //! Passwords, tokens, and changes to accounts that running worlds must hear of.
 
-use std::time::Duration;
+use std::{net::IpAddr, time::Duration};
 
 use argon2::{Argon2, Params, PasswordHash, PasswordHasher, PasswordVerifier};
 use tickrealm_core::prelude::*;
@@ -54,7 +54,16 @@ pub(super) fn is_password_of(account: &AccountRecord, password: &Secret) -> bool
 
 /// A token is random and long, so a quick hash is enough.
 pub(super) fn hash_token(token: &Secret) -> String {
-    hexadecimal(ring::digest::digest(&ring::digest::SHA256, token.reveal().as_bytes()).as_ref())
+    sha256(token.reveal())
+}
+
+/// With the account in it, so that the table does not show which accounts share an address.
+pub(super) fn hash_address(account: &AccountRecord, network: IpAddr) -> String {
+    sha256(&format!("{} {network}", account.id.0))
+}
+
+fn sha256(text: &str) -> String {
+    hexadecimal(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref())
 }
 
 /// A new token that logs `account` in for `lifetime`. `None` if it has been banned, or its password has changed.

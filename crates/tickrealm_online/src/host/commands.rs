@@ -1,20 +1,22 @@
 //! The operators' commands that need the database, or other worlds. Each runs on a thread of its own.
 
 use std::{
+    cell::Cell,
     fmt::Write,
+    path::PathBuf,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_store::{AccountChange, prelude::*};
 
-use super::{HostError, Worlds, accounts, lock};
+use super::{HostError, Worlds, accounts, lock, worlds::LastWorld};
 use crate::social::Grapevine;
 
 const MOST_AT_ONCE: usize = 8;
@@ -25,6 +27,36 @@ struct Desk {
     #[deref]
     worlds: Worlds,
     home: String,
+    leaves_home: Cell<bool>,
+}
+
+impl Desk {
+    /// Call it before closing the world `name`, which may be the operator's own.
+    fn closing(&self, name: &str) -> &Worlds {
+        self.leaves_home.set(name == self.home);
+        &self.worlds
+    }
+
+    /// An operator whose own world was closed hears the answer in whichever world they come back to.
+    fn answer(&self, operator: EntityUuid, outcome: &Verdict<String>) {
+        const PATIENCE: Duration = Duration::from_secs(15);
+        let tell_in = |name: &String| {
+            let outcome = outcome.clone();
+            let told = self.with(name, move |world| {
+                let mut players = world.query_filtered::<(&EntityId, &EntityUuid), With<Player>>();
+                let id = players.iter(world).find(|it| *it.1 == operator).map(|it| *it.0);
+                id.map(|id| Invocation::answer(world, id, outcome)).is_some()
+            });
+            told.unwrap_or(false)
+        };
+        let started = Instant::now();
+        if tell_in(&self.home) || !self.leaves_home.get() {
+            return;
+        }
+        while !self.running().iter().any(tell_in) && started.elapsed() < PATIENCE {
+            thread::sleep(Duration::from_millis(100));
+        }
+    }
 }
 
 type Errand = Box<dyn FnOnce(&Desk) -> Result<String, HostError> + Send>;
@@ -46,18 +78,15 @@ pub(super) fn declare(app: &mut App, worlds: Worlds) {
                 let (worlds, under_way) = (worlds.clone(), under_way.clone());
                 let (home, operator) = (
                     world.resource::<Grapevine>().world.clone(),
-                    EntityId::of(world, call.operator),
+                    *world.get::<EntityUuid>(call.operator).ok_or_else(Refusal::unavailable)?,
                 );
                 under_way.fetch_add(1, Relaxed);
                 thread::spawn(move || {
-                    let worlds = Desk { worlds, home };
+                    let worlds = Desk { worlds, home, leaves_home: Cell::new(false) };
                     let outcome = errand(&worlds)
                         .map_err(|error| Refusal::new(format!("That failed: {error}.")));
                     info!(?outcome, "a command has finished");
-                    // The command may have closed the operator's own world.
-                    _ = worlds.with(&worlds.home, move |world| {
-                        Invocation::answer(world, operator, outcome)
-                    });
+                    worlds.answer(operator, &outcome);
                     under_way.fetch_sub(1, Relaxed);
                 });
                 Ok(String::new())
@@ -132,6 +161,7 @@ fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
         let place = match (here.contains(&world.name), world.is_live) {
             (true, _) => "on this server",
             (false, true) => world.server.as_deref().unwrap_or("on another server"),
+            (false, false) if world.is_stopped => "stopped, and not running",
             (false, false) => "not running",
         };
         _ = writeln!(
@@ -141,6 +171,18 @@ fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
         );
     }
     Ok(list)
+}
+
+fn how_to_undo(world: &str, copy: Option<PathBuf>) -> String {
+    copy.map_or_else(String::new, |copy| {
+        let copy = copy.display();
+        format!(
+            "\nThe whole save as it was, with its characters, is kept in {copy}.\n\
+             To undo this, stop the server and run: tickrealm restore {copy}\n\
+             To get only the world back, as a new one, run `tickrealm export --db` on that file with \
+             `--world {world}`, and then `tickrealm import save`."
+        )
+    })
 }
 
 fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
@@ -160,11 +202,20 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
             },
             "running",
         ),
-        "stop" => on_one(Worlds::stop, "stopped"),
+        "stop" => Box::new(move |worlds: &Desk| {
+            worlds.closing(&name).stop_unless(LastWorld::StaysOpen, &name)?;
+            Ok(format!("The world {name} is stopped."))
+        }),
         "pause" => on_one(Worlds::pause, "paused"),
         "resume" => on_one(Worlds::resume, "resumed"),
-        "reset" => on_one(Worlds::reset, "reset"),
-        "delete" => on_one(Worlds::delete, "deleted"),
+        "reset" => Box::new(move |worlds: &Desk| {
+            let copy = worlds.closing(&name).reset_keeping_copy(&name)?;
+            Ok(format!("The world {name} is reset.{}", how_to_undo(&name, copy)))
+        }),
+        "delete" => Box::new(move |worlds: &Desk| {
+            let copy = worlds.closing(&name).delete_unless(LastWorld::StaysOpen, &name)?;
+            Ok(format!("The world {name} is deleted.{}", how_to_undo(&name, copy)))
+        }),
         "create" => {
             let mut world = NewWorld::new(name);
             world.seed = call.optional()?;

@@ -9,6 +9,7 @@ mod recheck;
 mod recording;
 mod relay;
 mod runner;
+mod shutdown;
 mod single_player;
 mod worlds;
 
@@ -32,7 +33,7 @@ pub use self::{
 };
 use self::{
     exporter::Exporter, gate::Gate, metrics::Metrics, recording::Recording, relay::Relay,
-    runner::Runner,
+    runner::Runner, shutdown::Shutdown,
 };
 use crate::prelude::*;
 
@@ -98,6 +99,16 @@ pub enum HostError {
     /// A world panicked while it started.
     #[error("the world {0:?} panicked")]
     Panicked(String),
+    /// The save's file was deleted or replaced, so the host stopped. All that it had is in this new file.
+    #[error(
+        "the save was deleted or replaced while the server ran; all of it is kept in {0}, which `tickrealm restore` puts back"
+    )]
+    Displaced(PathBuf),
+    /// An operator's command would have left the server with no world to take commands in.
+    #[error(
+        "{0:?} is the only world that this server runs; start another first, or pause this one"
+    )]
+    OnlyWorld(String),
 }
 
 /// What a host's threads share.
@@ -122,6 +133,8 @@ pub struct Host {
     gate: Gate,
     listeners: Vec<Listener>,
     exporter: Option<Exporter>,
+    /// `None` once it has stopped.
+    shutdown: Option<Shutdown>,
     _lock: ServerLock,
 }
 
@@ -147,9 +160,11 @@ impl Host {
         });
         relay_threads.start(&shared);
         recheck::start(&shared);
+        let (gate, worlds) = (Gate::open(&shared)?, Worlds::new(shared));
         Ok(Self {
-            gate: Gate::open(&shared)?,
-            worlds: Worlds::new(shared),
+            gate,
+            shutdown: Some(Shutdown::prepare(worlds.clone())),
+            worlds,
             listeners: Vec::new(),
             exporter: None,
             _lock: server_lock,
@@ -195,17 +210,21 @@ impl Host {
         )
     }
 
+    /// Whether it has stopped by itself, because its save's file was deleted or replaced.
+    /// [`shut_down`](Self::shut_down) then says where the data is.
+    pub fn has_stopped(&self) -> bool {
+        self.shutdown.as_ref().is_none_or(Shutdown::is_done)
+    }
+
     /// Tells the players, saves every world and stops. An error means that something is unsaved.
     pub fn shut_down(mut self) -> Result<(), HostError> {
         self.stop()
     }
 
     fn stop(&mut self) -> Result<(), HostError> {
-        let outcome = self.worlds.stop_all();
+        let outcome = self.shutdown.take().map_or(Ok(()), Shutdown::run);
         self.listeners.drain(..).for_each(Listener::close);
         self.worlds.shared.recording.iter().for_each(Recording::flush);
-        // If this fails, all is still safe in the log.
-        _ = lock(&self.worlds.shared.store).settle();
         outcome
     }
 }

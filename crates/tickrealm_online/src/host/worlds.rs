@@ -1,4 +1,5 @@
 use std::{
+    path::PathBuf,
     sync::{Arc, Mutex, mpsc},
     thread,
     time::{Duration, Instant},
@@ -19,13 +20,36 @@ use super::{
 #[derive(Clone)]
 pub struct Worlds {
     pub(super) shared: Arc<Shared>,
-    /// Held while a world starts or stops. False once the host has shut down.
-    is_open: Arc<Mutex<bool>>,
+    /// Held while a world starts or stops.
+    roster: Arc<Mutex<Roster>>,
+}
+
+#[derive(Default)]
+struct Roster {
+    is_closed: bool,
+    /// A world that is stopped and started again gets its old place back.
+    order: Vec<String>,
+}
+
+impl Roster {
+    fn place_of(&mut self, name: &str) -> usize {
+        self.order.iter().position(|it| it == name).unwrap_or_else(|| {
+            self.order.push(name.to_owned());
+            self.order.len() - 1
+        })
+    }
+}
+
+/// Whether a world may be closed when it is the only one that runs.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum LastWorld {
+    MayClose,
+    StaysOpen,
 }
 
 impl Worlds {
     pub(super) fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, is_open: Arc::new(Mutex::new(true)) }
+        Self { shared, roster: default() }
     }
 
     /// Every world and save in the database, whichever server runs it.
@@ -50,17 +74,17 @@ impl Worlds {
     /// Runs a world from its last commit, making it if there is none. If a server that has died still has
     /// its lease, this waits for that to expire.
     pub fn start(&self, name: &str) -> Result<(), HostError> {
-        let is_open = lock(&self.is_open);
-        if !*is_open {
+        let mut roster = lock(&self.roster);
+        if roster.is_closed {
             return Err(HostError::NotRunning(name.to_owned()));
         } else if self.running().iter().any(|it| it == name) {
             return Ok(());
         }
         let mut store = lock(&self.shared.store).reconnect()?;
-        let record = match store.create_world(&NewWorld::new(name)) {
-            Err(StoreError::Taken(_)) => store.world(name),
-            created => created,
-        }?;
+        let (record, is_new) = match store.create_world(&NewWorld::new(name)) {
+            Err(StoreError::Taken(_)) => (store.world(name)?, false),
+            created => (created?, true),
+        };
         let game = lock(&self.shared.games)
             .get(&record.game)
             .cloned()
@@ -73,18 +97,58 @@ impl Worlds {
         {
             thread::sleep(Duration::from_millis(200));
         }
-        let runner = Runner::start(self, name, game)?;
-        lock(&self.shared.running).push(runner);
+        let runner = Runner::start(self, name, game).inspect_err(|_| {
+            if is_new {
+                _ = store.delete_world(name);
+            }
+        })?;
+        let place = roster.place_of(name);
+        let mut running = lock(&self.shared.running);
+        running.push(runner);
+        running.sort_by_cached_key(|it| roster.place_of(&it.name));
+        drop(running);
+        Ok(store.note_started(name, place as u64)?)
+    }
+
+    /// Runs the worlds that this server ran before, in the same order, but for those that were stopped. If
+    /// all were, it runs the first, and if there are none it makes `"main"`.
+    ///
+    /// It fails only if the first cannot start. Any other that cannot is logged, and left out.
+    pub fn start_as_before(&self) -> Result<(), HostError> {
+        let options = &self.shared.options;
+        let mut worlds = self.list()?;
+        worlds.retain(|it| {
+            it.status != WorldStatus::Saved
+                && (!options.database.is_shared() || it.server == options.public_address)
+        });
+        worlds.sort_by_key(|it| (it.place.unwrap_or(u64::MAX), it.name != "main"));
+        worlds.iter().for_each(|it| _ = lock(&self.roster).place_of(&it.name));
+
+        let mut wanted = worlds.iter().filter(|it| !it.is_stopped);
+        self.start(wanted.next().or(worlds.first()).map_or("main", |it| &it.name))?;
+        for world in wanted {
+            if let Err(error) = self.start(&world.name) {
+                error!(world = world.name, "this world is left out: {error}");
+            }
+        }
         Ok(())
     }
 
-    /// Saves a world and stops running it. Its players keep trying to come back.
+    /// Saves a world and stops running it, until it is started by name. Its players keep trying to come back.
     pub fn stop(&self, name: &str) -> Result<(), HostError> {
-        self.stop_with(name, Farewell::retry("The world has closed."))
+        self.stop_unless(LastWorld::MayClose, name)
     }
 
-    fn stop_with(&self, name: &str, farewell: Farewell) -> Result<(), HostError> {
-        let _turn = lock(&self.is_open);
+    pub(super) fn stop_unless(&self, last: LastWorld, name: &str) -> Result<(), HostError> {
+        self.close(last, name, Farewell::retry("The world has closed."))?;
+        Ok(lock(&self.shared.store).note_stopped(name)?)
+    }
+
+    fn close(&self, last: LastWorld, name: &str, farewell: Farewell) -> Result<(), HostError> {
+        let _turn = lock(&self.roster);
+        if last == LastWorld::StaysOpen && self.running() == [name] {
+            return Err(HostError::OnlyWorld(name.to_owned()));
+        }
         let runner = lock(&self.shared.running).extract_if(.., |it| it.name == name).next();
         let runner = runner.ok_or_else(|| HostError::NotRunning(name.to_owned()))?;
         runner.order(Order::Stop(farewell));
@@ -92,7 +156,7 @@ impl Worlds {
     }
 
     pub(super) fn stop_all(&self) -> Result<(), HostError> {
-        *lock(&self.is_open) = false;
+        lock(&self.roster).is_closed = true;
         let runners = std::mem::take(&mut *lock(&self.shared.running));
         runners.iter().for_each(|it| {
             it.order(Order::Stop(Farewell::retry("The server is restarting, or has closed.")))
@@ -135,22 +199,40 @@ impl Worlds {
     }
 
     /// Starts a world anew. Characters keep what they have, and get back what their headstones there held.
+    /// First it [keeps a copy](Store::keep_copy) of the save, and logs where.
     pub fn reset(&self, name: &str) -> Result<(), HostError> {
-        let place = self.running().iter().position(|it| it == name);
-        place
-            .iter()
-            .try_for_each(|_| self.stop_with(name, Farewell::retry("The world is being reset.")))?;
-        let reset = lock(&self.shared.store).reset_world(name);
-        if let Some(place) = place {
-            self.start(name)?;
-            let mut running = lock(&self.shared.running);
-            running
-                .get_mut(place..)
-                .filter(|it| !it.is_empty())
-                .into_iter()
-                .for_each(|later| later.rotate_right(1));
+        self.reset_keeping_copy(name).map(drop)
+    }
+
+    pub(super) fn reset_keeping_copy(&self, name: &str) -> Result<Option<PathBuf>, HostError> {
+        let farewell = Farewell::retry("The world is being reset.");
+        let was_running = self.running().iter().any(|it| it == name);
+        if was_running {
+            self.close(LastWorld::MayClose, name, farewell)?;
         }
-        Ok(reset?)
+        let reset = self.destroy(name, "reset", Store::reset_world);
+        if was_running {
+            self.start(name)?;
+        }
+        reset
+    }
+
+    /// The world must not be running.
+    fn destroy(
+        &self,
+        name: &str,
+        verb: &str,
+        destroy: fn(&mut Store, &str) -> Result<(), StoreError>,
+    ) -> Result<Option<PathBuf>, HostError> {
+        // A connection of its own, since the copy of a large save takes a while.
+        let mut store = lock(&self.shared.store).reconnect()?;
+        let why = format!("before-{verb}-{}", store.world(name)?.name);
+        let copy = store.keep_copy(&why)?;
+        destroy(&mut store, name).inspect_err(|_| _ = copy.as_ref().map(std::fs::remove_file))?;
+        if let Some(copy) = &copy {
+            info!(copy = %copy.display(), "kept the save as it was before the {verb} of {name}");
+        }
+        Ok(copy)
     }
 
     /// Copies a world as it is now, with its realm's characters, to a save that never changes.
@@ -182,18 +264,32 @@ impl Worlds {
 
     /// Runs a copy of a save as the new world `name`, in a realm of its own.
     pub fn load(&self, save: &str, name: &str) -> Result<(), HostError> {
-        lock(&self.shared.store).copy_world(save, name, WorldStatus::Active)?;
+        let mut store = lock(&self.shared.store).reconnect()?;
+        store.copy_world(save, name, WorldStatus::Active)?;
+        // It stays so if it cannot start.
+        store.note_stopped(name)?;
         self.start(name)
     }
 
-    /// Removes a world or a save. Its players are sent to another of this host's worlds.
+    /// Removes a world or a save. Its players are sent to another of this host's worlds. First it
+    /// [keeps a copy](Store::keep_copy) of the whole database, and logs where.
     pub fn delete(&self, name: &str) -> Result<(), HostError> {
+        self.delete_unless(LastWorld::MayClose, name).map(drop)
+    }
+
+    pub(super) fn delete_unless(
+        &self,
+        last: LastWorld,
+        name: &str,
+    ) -> Result<Option<PathBuf>, HostError> {
         let (this, others): (Vec<_>, Vec<_>) =
             self.running().into_iter().partition(|it| it == name);
         let then = others.into_iter().next().map_or(Then::Stop, |world| Then::join(world, None));
         if !this.is_empty() {
-            self.stop_with(name, Farewell::new("The world has been deleted.", then))?;
+            self.close(last, name, Farewell::new("The world has been deleted.", then))?;
         }
-        Ok(lock(&self.shared.store).delete_world(name)?)
+        let copy = self.destroy(name, "delete", Store::delete_world)?;
+        lock(&self.roster).order.retain(|it| it != name);
+        Ok(copy)
     }
 }

@@ -9,7 +9,7 @@ fn admin(home: &Home, server: &Server, line: &str) -> String {
 
 fn served_home() -> (Home, Server) {
     let home = home_with_game();
-    home.run(&["password", "Ada"]);
+    home.run(&["password", "Ada", "--create"]);
     home.run(&["operator", "Ada"]);
     let server = Server::start(&home);
     (home, server)

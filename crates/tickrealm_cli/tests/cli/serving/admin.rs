@@ -3,7 +3,7 @@ use super::*;
 #[test]
 fn admin_runs_commands_once_the_database_has_made_it_an_operator() {
     let home = village(100);
-    home.run(&["password", "Boss"]);
+    home.run(&["password", "Boss", "--create"]);
     let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
     let admin = ["admin", &address, "--name", "Boss"];
     let refused = home.command(&admin).arg("players").output().unwrap();
@@ -45,7 +45,7 @@ fn admin_runs_commands_once_the_database_has_made_it_an_operator() {
 #[test]
 fn admin_never_passes_over_the_rest_of_a_script_in_silence() {
     let home = village(100);
-    home.run(&["password", "Boss"]);
+    home.run(&["password", "Boss", "--create"]);
     home.run(&["operator", "Boss"]);
     let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
     let complaint_at = |script: &[u8]| {

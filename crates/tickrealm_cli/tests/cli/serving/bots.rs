@@ -44,7 +44,7 @@ fn bots_that_stop_reading_are_dropped_and_no_others() {
 #[test]
 fn bots_report_why_they_were_disconnected() {
     let home = village(100);
-    home.run(&["password", "Boss"]);
+    home.run(&["password", "Boss", "--create"]);
     home.run(&["operator", "Boss"]);
     let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
     let mut boss = Agent::join(&home, &address, "Boss");

@@ -81,7 +81,7 @@ fn on_a_signal_the_server_saves_and_exits_cleanly() {
 
 #[cfg(unix)]
 #[test]
-fn accepting_resumes_after_the_server_has_run_out_of_files() {
+fn accepting_resumes_after_callers_have_taken_all_the_files_that_they_may() {
     let home = village(100);
     let mut shell = Command::new("sh");
     shell.args(["-c", r#"ulimit -n 80 && exec "$0" "$@""#, env!("CARGO_BIN_EXE_tickrealm")]);
@@ -92,11 +92,11 @@ fn accepting_resumes_after_the_server_has_run_out_of_files() {
 
     let port = address.trim_start_matches("wss://");
     let crowd: Vec<_> = (0..100).map(|_| TcpStream::connect(port).unwrap()).collect();
-    eventually(|| read(&home, "serve.log").contains("cannot accept connections").then_some(()));
-    let unlucky = ask_for_metrics(&metrics);
+    // Half of the 80 are kept for saving, and 10 of the rest for turning callers away.
+    eventually(|| scrape(&metrics).contains("\ntickrealm_connections 30\n").then_some(()));
     bob.send(json!({"action": "tiles.walk", "args": [0, 5, 0]}));
     bob.next(|it| it["me"]["at"] == json!([0, 5, 0]));
-    drop((crowd, unlucky));
+    drop(crowd);
 
     Agent::join(&home, &address, "Ada").next_of("view");
     assert_says(&scrape(&metrics), "tickrealm_connections");

@@ -18,7 +18,7 @@ use crate::{
     greeting::{self, Credentials, Grant, Greeting, Secret},
     host::{
         Shared,
-        accounts::{self, hash_password, hash_token, is_password_of},
+        accounts::{self, hash_address, hash_password, hash_token, is_password_of},
         lock,
         runner::Order,
     },
@@ -27,6 +27,13 @@ use crate::{
 fn unavailable(error: StoreError) -> Farewell {
     error!(%error, "a login failed");
     Farewell::retry("The server cannot reach its database just now.")
+}
+
+fn not_registered(error: StoreError) -> Farewell {
+    match error {
+        StoreError::Invalid(why) => Farewell::stop(format!("Choose another name: {why}.")),
+        error => unavailable(error),
+    }
 }
 
 pub(super) struct Clerk<'a> {
@@ -98,7 +105,7 @@ impl Clerk<'_> {
         match (credentials, account.map_err(unavailable)?) {
             (Credentials::Local | Credentials::Token(_), Some(account)) => Ok(account),
             (Credentials::Local, None) => {
-                self.store.create_account(name, None).map_err(unavailable)
+                self.store.create_account(name, None).map_err(not_registered)
             }
             (Credentials::Token(_), None) => {
                 network
@@ -143,28 +150,47 @@ impl Clerk<'_> {
                 let account = self.store.account(name).map_err(unavailable)?;
                 self.verify(account, password, network, "That name is taken.")
             }
-            created => created.inspect(|_| info!(name, "registered")).map_err(unavailable),
+            created => {
+                let account = created.map_err(not_registered)?;
+                info!(name, "registered");
+                self.note_address(&account, network);
+                Ok(account)
+            }
         }
     }
 
-    /// Each try is paid for before the hash, and paid back if it was right.
+    /// Each try is paid for before the hash, and paid back if it was right. At an account's usual addresses
+    /// only the address pays, so that strangers' guesses cannot lock its owner out.
     fn verify(
-        &self,
+        &mut self,
         account: Option<AccountRecord>,
         password: &Secret,
         network: Option<IpAddr>,
         refusal: &str,
     ) -> Result<AccountRecord, Farewell> {
+        let is_usual = match (&account, network) {
+            (Some(account), Some(network)) => self
+                .store
+                .is_usual_address(account.id, &hash_address(account, network))
+                .map_err(unavailable)?,
+            _ => false,
+        };
         let charges = [
             network.map(Throttled::GuessesFrom),
-            account.as_ref().map(|it| Throttled::GuessesAt(it.name.clone())),
+            account.as_ref().filter(|_| !is_usual).map(|it| Throttled::GuessesAt(it.name.clone())),
         ];
         charges.iter().flatten().try_for_each(|it| self.throttles.spend(it))?;
         let account = account
             .filter(|it| is_password_of(it, password))
             .ok_or_else(|| Farewell::stop(refusal))?;
         charges.into_iter().flatten().for_each(|it| self.throttles.refund(it));
+        self.note_address(&account, network);
         Ok(account)
+    }
+
+    fn note_address(&mut self, account: &AccountRecord, network: Option<IpAddr>) {
+        // If the database has failed, issuing the token reports that.
+        _ = network.map(|it| self.store.note_address(account.id, &hash_address(account, it)));
     }
 
     fn issue_token(

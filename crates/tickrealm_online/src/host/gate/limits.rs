@@ -18,7 +18,8 @@ use crate::{
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoginLimits {
-    /// Wrong passwords and tokens from one address, loopback too, and wrong passwords for one account. Default 10.
+    /// Wrong passwords and tokens from one address, loopback too, and wrong passwords for one account from
+    /// addresses that are not its usual ones. Default 10.
     pub guesses_per_minute: u32,
     /// New accounts from one address. Loopback is spared. Default 5.
     pub registrations_per_hour: u32,

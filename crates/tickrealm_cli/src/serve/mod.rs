@@ -1,8 +1,14 @@
+//! Runs a server.
+
+mod logging;
+mod signals;
+
 use std::{
-    io::{self, IsTerminal},
+    io,
     net::{IpAddr, SocketAddr, ToSocketAddrs},
     path::PathBuf,
-    sync::mpsc,
+    thread,
+    time::Duration,
 };
 
 use bevy::log::info;
@@ -11,11 +17,10 @@ use tickrealm::{
     net::socket::{Address, DEFAULT_PORT, ListenOptions, SocketLimits, TlsIdentity},
     online::LoginLimits,
     prelude::*,
-    store::WorldStatus,
 };
-use tracing_subscriber::EnvFilter;
 
-use crate::{Maker, Result, saves::Db, say};
+use self::signals::StopSignal;
+use crate::{Maker, Result, certificate, saves::Db, say};
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
@@ -108,9 +113,8 @@ impl Serve {
                 format!("there is no limit `{unknown}`; there are: {}", known.join(", ")).into()
             );
         }
-        self.start_logging();
-        let (signal, signalled) = mpsc::channel();
-        ctrlc::set_handler(move || _ = signal.send(()))?;
+        let _log = logging::start(self.log_json);
+        let signal = StopSignal::register()?;
 
         let mut options = HostOptions::default();
         (options.database, options.logins, options.public_address) =
@@ -120,62 +124,41 @@ impl Serve {
         let (folder, maker) = (self.folder.as_deref(), maker.on_threads(self.threads));
         let game = if self.watch { maker.watching(folder) } else { maker.server(folder) };
         let mut host = Host::open(game, options.clone())?;
-        for world in self.worlds_to_run(&host, &options)? {
-            host.worlds().start(&world)?;
+        if host.worlds().list()?.is_empty() {
+            info!("starting a new save in {}", self.db.in_full());
+        }
+        match &self.worlds[..] {
+            [] => host.worlds().start_as_before()?,
+            named => named.iter().try_for_each(|world| host.worlds().start(world))?,
         }
 
         let mut listen = ListenOptions::default();
-        (listen.address, listen.tls, listen.limits) = (self.listen, self.identity()?, sockets);
+        (listen.address, listen.tls, listen.limits) =
+            (self.listen, self.identity(&options)?, sockets);
         (listen.origins, listen.trusted_proxies) = (self.origins, self.trusted_proxies);
         let certificate = listen.tls.as_ref().map(|it| it.fingerprint().to_owned());
         let address = host.listen(listen)?;
         let metrics = self.metrics.map(|address| host.serve_metrics(address)).transpose()?;
         info!(%address, certificate, database = %options.database, "listening");
-        say(format!("Listening on {}://{address}", if self.plain { "ws" } else { "wss" }))?;
-        metrics.iter().try_for_each(|address| say(format!("Metrics on http://{address}")))?;
+        let scheme = if self.plain { "ws" } else { "wss" };
+        // The game goes on whether or not anyone can read these.
+        _ = say(format!("Listening on {scheme}://{address}"));
+        _ = metrics.map(|address| say(format!("Metrics on http://{address}")));
 
-        signalled.recv()?;
+        while !signal.has_come() && !host.has_stopped() {
+            thread::sleep(Duration::from_millis(50));
+        }
         info!("shutting down");
         Ok(host.shut_down()?)
     }
 
-    fn start_logging(&self) {
-        let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
-        let logs = tracing_subscriber::fmt()
-            .with_env_filter(filter)
-            .with_writer(io::stderr)
-            .with_ansi(io::stderr().is_terminal());
-        // A game may have set up logging of its own.
-        _ = if self.log_json { logs.json().try_init() } else { logs.try_init() };
-    }
-
-    fn worlds_to_run(&self, host: &Host, options: &HostOptions) -> Result<Vec<String>> {
-        if !self.worlds.is_empty() {
-            return Ok(self.worlds.clone());
-        }
-        let mut worlds = host.worlds().list()?;
-        worlds.retain(|it| {
-            it.status != WorldStatus::Saved
-                && (!options.database.is_shared() || it.server == options.public_address)
-        });
-        worlds.sort_by_key(|it| it.name != "main");
-        Ok(if worlds.is_empty() {
-            vec!["main".to_owned()]
-        } else {
-            worlds.into_iter().map(|it| it.name).collect()
-        })
-    }
-
-    fn identity(&self) -> Result<Option<TlsIdentity>> {
-        let beside = if self.db.database()?.is_shared() { "tickrealm" } else { &self.db.db };
+    fn identity(&self, options: &HostOptions) -> Result<Option<TlsIdentity>> {
         Ok(match &self.cert {
             _ if self.plain => None,
             Some(chain) => {
                 Some(TlsIdentity::from_files(chain, self.key.as_ref().unwrap_or(chain))?)
             }
-            None => {
-                Some(TlsIdentity::self_signed(&PathBuf::from(beside).with_added_extension("pem"))?)
-            }
+            None => Some(certificate::of_server(&self.db, options.public_address.as_deref())?),
         })
     }
 }
