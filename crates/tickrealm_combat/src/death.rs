@@ -154,7 +154,9 @@ fn revive(world: &mut World, player: Entity) {
     let radius = world.resource::<CombatSettings>().respawn_radius;
     // A tile behind a wall would be a poor place to wake.
     let spots: Vec<_> = (home.into_iter())
-        .flat_map(|home| Area::around(home, radius).tiles().map(move |tile| (home, tile)))
+        .flat_map(|home| {
+            collision.walkable_near(home, radius).into_iter().map(move |tile| (home, tile))
+        })
         .filter(|&(home, tile)| {
             collision.is_clear(tile) && collision.sees(home.into(), tile.into())
         })

@@ -168,7 +168,20 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     }
 }
 
+/// The victim may have reached a place where this attack could not be made.
+fn is_sheltered(world: &World, victim: Entity, hit: Hit) -> bool {
+    let (victim, attacker) =
+        (world.entity(victim), world.resource::<EntityIndex>().get(hit.attacker));
+    let zone = CombatZone::around(victim, world.resource());
+    let is_duel = victim.contains::<Player>()
+        && attacker.is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
+    zone.safe || (is_duel && !zone.player_combat)
+}
+
 fn land(world: &mut World, victim: Entity, hit: Hit) {
+    if is_sheltered(world, victim, hit) {
+        return;
+    }
     let now = *world.resource::<CurrentTick>();
     let Some(mut health) = world.get_mut::<Health>(victim).filter(|it| !it.is_dead()) else {
         return;

@@ -1,10 +1,8 @@
-use std::collections::BTreeMap;
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-use crate::prelude::*;
+use crate::{prelude::*, schema::SectionSchema};
 
 /// The definition of an entity. Its group gives the entity's kind, and its sections the components.
 ///
@@ -28,6 +26,10 @@ impl ContentKind for Blueprint {
 
 impl Section for Blueprint {
     type Of = Self;
+
+    fn strip(entity: &mut EntityWorldMut) {
+        entity.remove::<Tireless>();
+    }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         if entity.get::<Name>().is_none_or(|name| name.is_empty()) {
@@ -92,55 +94,24 @@ impl SpawnBlueprint for Commands<'_, '_> {
 }
 
 fn build(mut entity: EntityWorldMut, blueprint: Id<Blueprint>) {
-    apply_sections(&mut entity, blueprint);
+    apply_sections(&mut entity, blueprint, |_| true);
     entity.trigger(Spawned::new);
 }
 
-fn apply_sections(entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {
+pub(crate) fn apply_sections(
+    entity: &mut EntityWorldMut,
+    blueprint: Id<Blueprint>,
+    is_wanted: impl Fn(&SectionSchema) -> bool,
+) {
     let content = entity.resource::<Content>().clone();
     let row = content.tables.row(blueprint);
     if let Some(mark) = row.and_then(|row| content.schema.groups[row.group].mark) {
         mark(entity);
     }
-    for section in content.schema.sections_of(Blueprint::NAME) {
+    for section in content.schema.sections_of(Blueprint::NAME).filter(|it| is_wanted(it)) {
         if let Some(parsed) = content.parsed(section.type_id, blueprint.index()) {
             (section.spawn)(parsed, entity, &content);
         }
-    }
-}
-
-/// A hash of each blueprint's text when the world last ran.
-#[derive(Resource, Default, Serialize, Deserialize)]
-struct Editions(BTreeMap<Id<Blueprint>, u64>);
-
-/// Characters are left as they are: their blueprint says only how they began.
-fn apply_edits(world: &mut World) {
-    let content = world.resource::<Content>().clone();
-    let marks = content.tables.defined().filter_map(|id| Some((id, content.tables.row(id)?.mark)));
-    let now: BTreeMap<_, _> = marks.collect();
-    let before = std::mem::replace(&mut world.resource_mut::<Editions>().0, now.clone());
-    let mut made = world.query_filtered::<(&EntityId, Entity, &FromBlueprint), (Without<Player>, Without<Belonging>)>();
-    let mut edited: Vec<_> =
-        made.iter(world).map(|(&id, entity, from)| (id, entity, from.0)).collect();
-    edited.retain(|(.., blueprint)| {
-        now.get(blueprint).zip(before.get(blueprint)).is_some_and(|(now, before)| now != before)
-    });
-    edited.sort_unstable();
-    for (_, entity, blueprint) in edited {
-        // An edit of one entity may have done away with another.
-        let Ok(mut entity) = world.get_entity_mut(entity) else { continue };
-        if !entity.contains::<EntityId>() {
-            continue;
-        }
-        entity.insert((Name::default(), FromBlueprint(blueprint))).remove::<Tireless>();
-        content.schema.sections_of(Blueprint::NAME).for_each(|it| (it.strip)(&mut entity));
-        // Only the keys that the blueprint gives: the others are what scripts have stored.
-        if let (Some(given), Some(mut held)) =
-            (content.get::<KeyValues>(blueprint), entity.get_mut::<KeyValues>())
-        {
-            held.retain(|key, _| !given.contains_key(key));
-        }
-        apply_sections(&mut entity, blueprint);
     }
 }
 
@@ -150,18 +121,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_blueprints::<Npc>("npcs")
         .declare_blueprints::<ResourceNode>("resources")
         .declare_blueprints::<Prop>("props")
-        .init_resource::<Editions>()
-        .declare_state_resource::<Editions>("content.editions")
-        .declare_system(
-            SystemSpec::once(
-                "content.apply_edits",
-                "Brings entities up to date with their blueprints.",
-            )
-            .and_on_reload()
-            .only_on(Role::Server)
-            .priority(-30),
-            apply_edits,
-        )
         .declare_fields::<Blueprint>()
         .declare_section::<KeyValues>("data")
         .declare_shared_state::<FromBlueprint>("content.blueprint", Audience::Everyone);

@@ -4,8 +4,8 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_core::{composed, prelude::*};
 
 use crate::{
-    Section, TextFile, handles::SharedHandles, media::MediaFiles, parse::Parsed, schema::Schema,
-    tables::Tables,
+    Section, TextFile, document::FieldMarks, handles::SharedHandles, media::MediaFiles,
+    parse::Parsed, schema::Schema, tables::Tables,
 };
 
 /// A game's definitions. It is cheap to clone. On a client it is empty until the server has answered.
@@ -17,6 +17,8 @@ pub struct Content {
     /// For each type of section, its value in each definition of its kind.
     pub(crate) sections: Arc<HashMap<TypeId, Vec<Option<Parsed>>>>,
     pub(crate) settings: Arc<BTreeMap<&'static str, Parsed>>,
+    /// Those of each blueprint, by id.
+    pub(crate) field_marks: Arc<BTreeMap<String, FieldMarks>>,
     pub(crate) media: Arc<MediaFiles>,
     pub(crate) public_text: Arc<str>,
     pub(crate) fingerprint: u64,

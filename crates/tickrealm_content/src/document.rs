@@ -15,6 +15,7 @@ use crate::{
     schema::{SETTINGS_GROUP, Schema},
     source::{File, FileSort},
     tables::{Row, Tables},
+    tokens,
 };
 
 /// The group in which a server tells its clients the handle of each id.
@@ -35,6 +36,7 @@ pub(crate) struct Definition<'a> {
     pub(crate) part: Part<'a>,
     /// `None` if it is no struct.
     pub(crate) fields: Option<Vec<Part<'a>>>,
+    is_standard: bool,
 }
 
 struct Gatherer<'a, 'b> {
@@ -81,13 +83,43 @@ impl<'a> Document<'a> {
         }
         // Faults in them are reported with those of the other settings.
         let renames = self.settings.get(Renames::KEY).and_then(|it| ron::from_str(it.value).ok());
-        handles.rename(renames.unwrap_or_default());
-        let row =
-            |it: &Definition| Row { group: it.group, mark: xxh3_64(it.part.value.as_bytes()) };
+        let is_defined =
+            |kind: &str, id: &str| self.definitions.get(kind).is_some_and(|it| it.contains_key(id));
+        handles.rename(renames.unwrap_or_default(), is_defined);
+        let row = |it: &Definition| {
+            let text_mark = xxh3_64(it.part.value.as_bytes());
+            let is_file = it.fields.is_none() || it.group == media::GROUP;
+            Row {
+                group: it.group,
+                mark: if is_file { text_mark } else { tokens::mark(it.part.value) },
+                text_mark,
+                is_own: !is_file && !it.is_standard,
+            }
+        };
         let tables = self.definitions.iter().map(|(&kind, definitions)| {
             (kind, handles.table(kind, definitions.iter().map(|(id, it)| (&**id, row(it)))))
         });
         Tables(tables.collect())
+    }
+
+    /// A hash of each field of each definition of a kind, by id.
+    pub(crate) fn field_marks(&self, kind: &str) -> BTreeMap<String, FieldMarks> {
+        let marks = |it: &Definition| {
+            let fields = it.fields.iter().flatten();
+            fields.map(|field| (field.key.to_owned(), tokens::mark(field.value))).collect()
+        };
+        let definitions = self.definitions.get(kind).into_iter().flatten();
+        definitions.map(|(id, definition)| (id.clone(), marks(definition))).collect()
+    }
+
+    /// The definition that the [public text](Self::public_text) has at `line`, which counts from 1.
+    pub(crate) fn origin_of(&self, public_text: &str, line: usize) -> Option<&'a str> {
+        let above: Vec<_> = public_text.lines().take(line).collect();
+        above.into_iter().rev().find_map(|line| {
+            let key = line.split_once(":(")?.0.rsplit('{').next()?;
+            let mut definitions = self.definitions.values().flat_map(BTreeMap::values);
+            definitions.find(|it| it.part.key == key).map(|it| it.part.key)
+        })
     }
 
     /// What may be ids, with their quotes. One slip in a file should not make every use of those an error too.
@@ -117,13 +149,14 @@ impl<'a> Document<'a> {
         // Renames are for saves, and may be of scripts, which clients know nothing of.
         let settings = join(self.settings.values().filter(|it| it.key != Renames::KEY));
         let groups: String = groups.iter().map(|(key, all)| format!("{key}:{{{all}}},")).collect();
-        let is_public = |kind| schema.groups.values().any(|group| group.kind == kind);
-        let public = tables.0.iter().filter(|&(&kind, _)| is_public(kind));
+        let public = tables.0.iter().filter(|&(&kind, _)| schema.has_group_of(kind));
         let lists: BTreeMap<_, _> = public.map(|(kind, table)| (kind, &table.ids)).collect();
         let lists = ron::to_string(&lists).unwrap_or_default();
         format!("({groups}{HANDLES_GROUP}:{lists},{SETTINGS_GROUP}:({settings}))")
     }
 }
+
+pub(crate) type FieldMarks = BTreeMap<String, u64>;
 
 fn join<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> String {
     parts.map(|part| format!("{}:{},", part.key, part.value)).collect()
@@ -185,14 +218,16 @@ impl<'a> Gatherer<'a, '_> {
         if self.gives_way && definitions.contains_key(&id) {
             return;
         }
-        if let Some(first) = definitions.insert(id, Definition { group, part, fields }) {
+        if let Some(first) =
+            definitions.insert(id, Definition { group, part, fields, is_standard: self.gives_way })
+        {
             self.repeated(part.key, first.part.key, what);
         }
     }
 
     fn add_text_file(&mut self, kind: &'static str, id: &str, text: &'a str) {
         let part = Part { key: &text[..0], value: text, whole: text };
-        let definition = Definition { group: kind, part, fields: None };
+        let definition = Definition { group: kind, part, fields: None, is_standard: false };
         let definitions = self.document.definitions.entry(kind).or_default();
         if let Some(first) = definitions.insert(id.to_owned(), definition) {
             self.repeated(part.key, first.part.key, format!("{kind} `{id}`"));

@@ -184,3 +184,6 @@ pub(crate) fn closest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
         .min()
         .map(|(_, known)| known)
 }
+
+/// Past this many comparisons with known names, unknown ones get no suggestion.
+pub(crate) const MOST_COMPARISONS: usize = 250_000;

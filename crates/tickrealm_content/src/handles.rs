@@ -15,6 +15,9 @@ use crate::{
 /// The ids of each kind, in the order of their handles.
 pub(crate) type HandleLists = BTreeMap<String, Vec<String>>;
 
+/// A kind, an old id and a new one.
+pub(crate) type Link = (String, String, String);
+
 /// Loads add to it, and so does the thread that reads the save.
 #[derive(Clone, Default)]
 pub(crate) struct SharedHandles(Arc<Mutex<Handles>>);
@@ -28,7 +31,10 @@ impl SharedHandles {
 #[derive(Clone, Default)]
 pub(crate) struct Handles {
     rolls: HashMap<String, Roll>,
+    /// For each id that is not defined, the defined one that it stands for.
     pub(crate) renames: Renames,
+    /// Every rename that the world has been told of, until both its ids are defined at once.
+    pub(crate) links: BTreeSet<Link>,
     /// Kinds and ids that the save uses and no file defines.
     pub(crate) missing: BTreeSet<(&'static str, String)>,
 }
@@ -63,8 +69,27 @@ impl Handles {
         })
     }
 
-    /// An id that has no handle yet takes over that of the one which it replaces.
-    pub(crate) fn rename(&mut self, renames: Renames) {
+    /// Follows `written`, and earlier renames in whichever direction leads to a defined id, so that one can be
+    /// undone or taken off the list. An id that has no handle yet takes over that of the one which it replaces.
+    pub(crate) fn rename(&mut self, written: Renames, is_defined: impl Fn(&str, &str) -> bool) {
+        self.links
+            .extend(written.iter().map(|(kind, old, new)| (kind.into(), old.into(), new.into())));
+        self.links.retain(|(kind, old, new)| !(is_defined(kind, old) && is_defined(kind, new)));
+        let (mut renames, mut has_grown) = (written, true);
+        while std::mem::take(&mut has_grown) {
+            for (kind, old, new) in &self.links {
+                for (from, to) in [(old, new), (new, old)] {
+                    let to = if is_defined(kind, to) { Some(&**to) } else { renames.get(kind, to) };
+                    if let Some(to) = to.map(str::to_owned)
+                        && !is_defined(kind, from)
+                        && renames.get(kind, from).is_none()
+                    {
+                        renames.insert(kind, from, to);
+                        has_grown = true;
+                    }
+                }
+            }
+        }
         for (kind, old, new) in renames.iter() {
             if let Some(Roll { ids, handles }) = self.rolls.get_mut(kind)
                 && !handles.contains_key(new)

@@ -48,6 +48,7 @@ mod blueprint;
 mod check;
 mod content;
 mod document;
+mod edition;
 mod encoding;
 mod error;
 mod handles;
@@ -59,13 +60,16 @@ mod names;
 mod optional;
 mod outline;
 mod parse;
+mod provenance;
 mod reload;
 mod review;
 mod schema;
 mod skill;
 mod source;
 mod span;
+mod stash;
 mod tables;
+mod tokens;
 mod watch;
 
 use std::sync::Arc;
@@ -76,7 +80,7 @@ use tickrealm_core::{LaunchError, Needs, prelude::*};
 #[doc(hidden)]
 pub use crate::{
     encoding::decode_text, load::load_public, logic::WordError, names::SavedNames,
-    optional::OptionalPlugins,
+    optional::OptionalPlugins, provenance::Provenance,
 };
 pub use crate::{
     error::ContentError,
@@ -85,6 +89,7 @@ pub use crate::{
     reload::reload,
     review::{Review, review},
     schema::TextFault,
+    stash::Stashed,
 };
 
 /// What most plugins need.
@@ -131,7 +136,13 @@ impl Plugin for ContentPlugin {
             .declare_fields::<Media>()
             .declare_content::<Skill>("skills")
             .declare_fields::<SkillInfo>()
-            .add_plugins((blueprint::plugin, logic::plugin, watch::plugin))
+            .add_plugins((
+                blueprint::plugin,
+                edition::plugin,
+                logic::plugin,
+                provenance::plugin,
+                watch::plugin,
+            ))
             .declare_system(
                 SystemSpec::once(LOAD_CONTENT, "Reads and checks the game's content.")
                     .only_on(Role::Server)

@@ -8,12 +8,13 @@ use std::{
 };
 
 use bevy::{platform::collections::HashMap, prelude::*};
+use tickrealm_core::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Check, Content, ContentError, ContentSource,
+    Blueprint, Check, Content, ContentError, ContentSource,
     document::{Definition, Document},
-    error::{Fault, closest, locate},
+    error::{Fault, MOST_COMPARISONS, closest, locate},
     handles::SharedHandles,
     media::MediaFiles,
     parse::{Findings, Job, Parsed, Parser, UnknownId},
@@ -25,12 +26,39 @@ use crate::{
 
 /// Replaces a client's content with the [public text](Content::public_text) of a server's.
 pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentError>> {
-    let path = "the server's content".to_owned();
-    let mut schema = world.resource::<Schema>().clone();
-    schema.sections.retain(|section| !section.secret);
-    let files = [File::new(path, text, FileSort::Made)];
-    install(world, load(Arc::new(schema), default(), &files, default(), Vec::new())?);
+    let content = load_as_client(world.resource(), text)?;
+    install(world, content);
     Ok(())
+}
+
+fn load_as_client(schema: &Schema, text: String) -> Result<Content, Vec<ContentError>> {
+    let mut schema = schema.clone();
+    schema.sections.retain(|section| !section.secret);
+    let files = [File::new("the server's content".to_owned(), text, FileSort::Made)];
+    load(Role::Client, Arc::new(schema), default(), &files, default(), Vec::new())
+}
+
+/// What keeps a client from loading the public part of `content`, with each fault at its definition.
+fn errors_on_clients(content: &Content, document: &Document, files: &[File]) -> Vec<ContentError> {
+    /// A client's largest frame, less room for the rest of the welcome.
+    const MOST_PUBLIC_BYTES: usize = (64 << 20) - 1_024;
+    const MOST_REPORTED: usize = 20;
+
+    let text = &content.public_text;
+    let about_game = |why: String| ContentError::about_file("the game:".into(), why);
+    if text.len() > MOST_PUBLIC_BYTES {
+        return vec![about_game("what clients are sent is over the limit of 64 MiB".to_owned())];
+    }
+    let errors = load_as_client(&content.schema, text.to_string()).err().unwrap_or_default();
+    let at_origin = |error: ContentError| {
+        let message = format!("no client could load this: {}", error.message);
+        let help = "clients are not sent secret fields, so the others must not depend on them";
+        match document.origin_of(text, error.line) {
+            Some(origin) => locate(vec![Fault::new(origin, message, help)], files),
+            None => vec![about_game(message)],
+        }
+    };
+    errors.into_iter().take(MOST_REPORTED).flat_map(at_origin).collect()
 }
 
 /// Reads all of `source`, adding to `handles` only if there is no error.
@@ -42,8 +70,10 @@ pub(crate) fn load_source(
     let mut errors = Vec::new();
     let (files, media) = source.read(&schema, &mut errors);
     // Words may take notes on their thread as they are parsed. Those of a failed load end with it.
-    thread::scope(|scope| scope.spawn(|| load(schema, handles, &files, media, errors)).join())
-        .unwrap_or_else(|panic| resume_unwind(panic))
+    thread::scope(|scope| {
+        scope.spawn(|| load(Role::Server, schema, handles, &files, media, errors)).join()
+    })
+    .unwrap_or_else(|panic| resume_unwind(panic))
 }
 
 /// The values from Rust of the settings that content has replaced.
@@ -80,6 +110,7 @@ struct Loader<'a> {
 }
 
 fn load(
+    role: Role,
     schema: Arc<Schema>,
     shared: SharedHandles,
     files: &[File],
@@ -123,7 +154,13 @@ fn load(
         settings.extend(value.map(|value| (key, value)));
     }
 
+    if role == Role::Client {
+        // An effect may name a script, which only the server runs.
+        loader.findings.unknown_ids.retain(|it| schema.has_group_of(it.kind));
+    }
+
     let content = Content {
+        field_marks: Arc::new(document.field_marks(Blueprint::NAME)),
         public_text: document.public_text(&schema, &tables).into(),
         fingerprint: files.iter().map(|it| xxh3_64(it.text.as_bytes())).fold(0, u64::wrapping_add),
         media: Arc::new(media),
@@ -135,6 +172,9 @@ fn load(
     };
     let faults = loader.finish(&content, &document);
     errors.extend(locate(faults, files));
+    if errors.is_empty() && role == Role::Server {
+        errors = errors_on_clients(&content, &document, files);
+    }
     if !errors.is_empty() {
         errors.sort();
         errors.dedup();
@@ -210,9 +250,6 @@ impl<'a> Loader<'a> {
     }
 
     fn finish(self, content: &'a Content, document: &Document) -> Vec<Fault<'a>> {
-        /// Past this many comparisons with known ids, unknown ones get no suggestion.
-        const MOST_COMPARISONS: usize = 250_000;
-
         let mut faults = self.findings.faults;
         let (unread, mut comparisons) = (document.keys_in_unread_text(), 0);
         for UnknownId { at, kind, name } in self.findings.unknown_ids {

@@ -3,7 +3,7 @@
 
 use tickrealm_core::prelude::*;
 
-use crate::span::in_word;
+use crate::tokens::{tokens, unquoted};
 
 /// One place where content writes `word(…)` or `word: …`.
 #[derive(Clone, Debug)]
@@ -17,6 +17,8 @@ pub struct Mention<'a> {
     pub string: Option<&'a str>,
     /// Its second argument, if the first is a plain string.
     pub second: Option<&'a str>,
+    /// Its arguments, if all are whole numbers.
+    pub numbers: Vec<i64>,
     owner: (&'static str, u32),
 }
 
@@ -55,7 +57,9 @@ pub(crate) fn find<'a>(
                     let is_plain = matches!(ahead(3), "," | ")") && !ahead(2).contains('\\');
                     let string = unquoted(ahead(2)).filter(|_| is_plain);
                     let second = (string.is_some() && ahead(3) == ",").then(|| ahead(4));
-                    found.push(Mention { place: token, path: path.clone(), string, second, owner });
+                    let (place, path) = (token, path.clone());
+                    let numbers = numbers(&tokens[at + 1..]).unwrap_or_default();
+                    found.push(Mention { place, path, string, second, numbers, owner });
                 }
                 path.push(unquoted(token).unwrap_or(token));
             }
@@ -64,32 +68,15 @@ pub(crate) fn find<'a>(
     }
 }
 
-fn unquoted(token: &str) -> Option<&str> {
-    token.strip_prefix('"')?.strip_suffix('"')
-}
-
-/// Names, quoted text and single marks, without space and comments.
-fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
-    let all = std::iter::from_fn(move || {
-        rest = rest.trim_start();
-        let length = match rest.chars().next()? {
-            '/' if rest.starts_with("//") => rest.find('\n'),
-            '/' if rest.starts_with("/*") => rest[2..].find("*/").map(|at| at + 4),
-            quote @ ('"' | '\'' | '`') => {
-                let mut is_escaped = false;
-                let end = rest[1..].find(|c| {
-                    let closes = c == quote && !is_escaped;
-                    is_escaped = c == '\\' && !is_escaped;
-                    closes
-                });
-                end.map(|at| at + 2)
-            }
-            first if in_word(first) => rest.find(|c| !in_word(c)),
-            mark => Some(mark.len_utf8()),
-        };
-        let token;
-        (token, rest) = rest.split_at(length.unwrap_or(rest.len()));
-        Some(token)
-    });
-    all.filter(|token| !token.starts_with("//") && !token.starts_with("/*"))
+/// The whole numbers with which `tokens` begin, if nothing else comes before the first closing bracket.
+fn numbers(tokens: &[&str]) -> Option<Vec<i64>> {
+    let (mut numbers, mut sign) = (Vec::new(), 1);
+    for &token in tokens.iter().take_while(|&&it| it != ")") {
+        match token {
+            "(" | "[" | "]" | "," => sign = 1,
+            "-" => sign = -1,
+            _ => numbers.push(sign * token.replace('_', "").parse::<i64>().ok()?),
+        }
+    }
+    Some(numbers)
 }

@@ -4,7 +4,10 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_core::wire::ContentNames;
+use tickrealm_core::{
+    prelude::*,
+    wire::{ContentNames, Spelling, StatePart},
+};
 
 use crate::{handles::SharedHandles, prelude::*};
 
@@ -15,6 +18,14 @@ pub(crate) struct Renames(BTreeMap<String, BTreeMap<String, String>>);
 
 impl Renames {
     pub(crate) const KEY: &str = "renames";
+
+    pub(crate) fn get(&self, kind: &str, old: &str) -> Option<&str> {
+        self.0.get(kind)?.get(old).map(String::as_str)
+    }
+
+    pub(crate) fn insert(&mut self, kind: &str, old: &str, new: String) {
+        self.0.entry(kind.to_owned()).or_default().insert(old.to_owned(), new);
+    }
 
     /// Each kind, old id and new id.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (&str, &str, &str)> {
@@ -48,28 +59,77 @@ impl Content {
     pub fn names(&self) -> Arc<dyn ContentNames> {
         self.tables.clone()
     }
+
+    /// The definition that `id` has been renamed to. State keeps an old id where it has the new one too and
+    /// the two cannot stand side by side, as among a map's keys. A plugin can then merge them by this.
+    pub fn renamed<K: ContentKind>(&self, id: Id<K>) -> Option<Id<K>> {
+        if self.tables.row(id).is_some() {
+            return None;
+        }
+        let handles = self.handles.lock();
+        let old = handles.id(K::NAME, u32::try_from(id.index()).ok()?)?;
+        self.id(handles.renames.get(K::NAME, old)?)
+    }
 }
 
 /// The ids of one world's save. One that is no longer defined gets a handle that leads nowhere, and is
 /// written back as it was, so nothing is lost if its definition returns.
-pub struct SavedNames(SharedHandles);
+pub struct SavedNames {
+    handles: SharedHandles,
+    /// Kinds and ids that are not to be renamed.
+    spared: Vec<(String, String)>,
+}
 
 impl SavedNames {
     /// For the content that `world` has loaded, and whatever it reloads.
     pub fn new(world: &World) -> Self {
-        Self(world.resource::<Content>().handles.clone())
+        Self { handles: world.resource::<Content>().handles.clone(), spared: Vec::new() }
     }
 
     /// Each kind and id that was read and is not defined.
     pub fn missing(&self) -> Vec<(&'static str, String)> {
-        self.0.lock().missing.iter().cloned().collect()
+        self.handles.lock().missing.iter().cloned().collect()
+    }
+
+    /// Reads one row of state. If a rename would make one of its entries replace another, the row keeps the old id.
+    pub fn read(
+        &self,
+        spelling: &Spelling,
+        part: &StatePart,
+        version: u32,
+        text: &str,
+    ) -> Result<Vec<u8>, String> {
+        let bytes = spelling.during(|| part.from_text(version, text))?;
+        let count = |text: &str, id: &str| text.matches(&format!("{id:?}")).count();
+        let renamed: Vec<_> = {
+            let handles = self.handles.lock();
+            let used = handles.renames.iter().filter(|it| text.contains(it.1));
+            used.map(|(kind, old, new)| [kind, old, new].map(str::to_owned)).collect()
+        };
+        if renamed.is_empty() {
+            return Ok(bytes);
+        }
+        let result = spelling.during(|| part.to_text(&bytes))?;
+        let uses = |text: &str, new: &str| {
+            let olds = renamed.iter().filter(|it| it[2] == new);
+            count(text, new) + olds.map(|it| count(text, &it[1])).sum::<usize>()
+        };
+        let colliding = renamed.iter().filter(|it| uses(&result, &it[2]) < uses(text, &it[2]));
+        let spared: Vec<_> = colliding.map(|it| (it[0].clone(), it[1].clone())).collect();
+        if spared.is_empty() {
+            return Ok(bytes);
+        }
+        let content = Arc::new(Self { handles: self.handles.clone(), spared });
+        Spelling { content: Some(content), ..spelling.clone() }
+            .during(|| part.from_text(version, text))
     }
 }
 
 impl ContentNames for SavedNames {
     fn index(&self, kind: &'static str, name: &str) -> Option<u32> {
-        let mut handles = self.0.lock();
-        let renamed = handles.renames.0.get(kind).and_then(|it| it.get(name)).cloned();
+        let mut handles = self.handles.lock();
+        let is_spared = self.spared.iter().any(|it| (&*it.0, &*it.1) == (kind, name));
+        let renamed = handles.renames.get(kind, name).filter(|_| !is_spared).map(str::to_owned);
         let name = renamed.as_deref().unwrap_or(name);
         if handles.get(kind, name).is_none() {
             warn!(kind, id = ?name, "the save uses content that is not defined; it is kept as it is");
@@ -80,6 +140,6 @@ impl ContentNames for SavedNames {
 
     fn name(&self, kind: &'static str, index: u32) -> Option<String> {
         // A plugin may have kept a number that a client made up. That must not stop the world's saving.
-        Some(self.0.lock().id(kind, index).cloned().unwrap_or_else(|| format!("#{index}")))
+        Some(self.handles.lock().id(kind, index).cloned().unwrap_or_else(|| format!("#{index}")))
     }
 }

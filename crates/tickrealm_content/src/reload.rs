@@ -14,9 +14,10 @@ pub struct Reloaded {
 }
 
 impl Reloaded {
-    /// Whether this reload adds, edits or removes the definition.
+    /// Whether this reload adds, edits or removes the definition. Spaces and comments do not count.
     pub fn changes<K: ContentKind>(&self, id: Id<K>) -> bool {
-        self.before.tables.row(id) != self.now.tables.row(id)
+        let read = |content: &Content| content.tables.row(id).map(|it| (it.group, it.mark));
+        read(&self.before) != read(&self.now)
     }
 }
 

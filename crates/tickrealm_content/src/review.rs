@@ -1,6 +1,6 @@
 //! Finds what loads but cannot be what its author meant. A launch never waits for this; `tickrealm check` asks.
 
-use std::collections::BTreeMap;
+use std::{cell::RefCell, collections::BTreeMap};
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
@@ -8,10 +8,11 @@ use tickrealm_core::prelude::*;
 use crate::{
     Content, ContentError, ContentSource,
     document::Document,
-    error::{Fault, locate},
+    error::{Fault, MOST_COMPARISONS, closest, locate},
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
+    tokens::{tokens, unquoted},
 };
 
 /// A launched server with the text of its content, and the problems found so far. A *place* is a slice
@@ -20,6 +21,9 @@ pub struct Review<'a> {
     world: &'a World,
     document: &'a Document<'a>,
     faults: Vec<Fault<'a>>,
+    comparisons: usize,
+    /// The parts of each text that a path has led through, by its address and length.
+    steps: RefCell<BTreeMap<(usize, usize), BTreeMap<String, Part<'a>>>>,
 }
 
 /// What each [declared review](crate::DeclareContent::declare_review) finds, by its name. `world` is a
@@ -29,7 +33,13 @@ pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
     let (files, _) = world.resource::<ContentSource>().read(schema, &mut Vec::new());
     let document = Document::gather(schema, &files, &mut Vec::new());
     let run = |find: fn(&mut Review)| {
-        let mut review = Review { world, document: &document, faults: Vec::new() };
+        let mut review = Review {
+            world,
+            document: &document,
+            faults: Vec::new(),
+            comparisons: 0,
+            steps: default(),
+        };
         find(&mut review);
         let mut found = locate(review.faults, &files);
         found.sort();
@@ -60,12 +70,18 @@ impl<'a> Review<'a> {
     pub fn place<K: ContentKind>(&self, id: Id<K>, path: &[&str]) -> &'a str {
         let Some(mut part) = self.definition(id) else { return "" };
         for &step in path {
-            let is_meant = |(index, part): &(usize, Part)| match part.key {
-                "" => step.parse() == Ok(*index),
-                key => key.trim_matches('"') == step,
-            };
-            match outline::parts(part.value).into_iter().enumerate().find(is_meant) {
-                Some((_, inner)) => part = inner,
+            let mut steps = self.steps.borrow_mut();
+            let inner =
+                steps.entry((part.value.as_ptr().addr(), part.value.len())).or_insert_with(|| {
+                    let parts = outline::parts(part.value).into_iter().enumerate().rev();
+                    let step = |index: usize, it: &Part| match it.key {
+                        "" => index.to_string(),
+                        key => key.trim_matches('"').to_owned(),
+                    };
+                    parts.map(|(index, it)| (step(index, &it), it)).collect()
+                });
+            match inner.get(step) {
+                Some(&inner) => part = inner,
                 None => break,
             }
         }
@@ -90,6 +106,17 @@ impl<'a> Review<'a> {
         found
     }
 
+    /// How often the definitions and scripts write each string, leaving out their own ids.
+    pub fn strings(&self) -> BTreeMap<&'a str, usize> {
+        let mut counts = BTreeMap::new();
+        for definition in self.document.definitions.values().flat_map(BTreeMap::values) {
+            for string in tokens(definition.part.value).filter_map(unquoted) {
+                *counts.entry(string).or_default() += 1;
+            }
+        }
+        counts
+    }
+
     /// Reports a problem at `place`, and how to mend it.
     pub fn report(&mut self, place: &'a str, message: impl Into<String>, help: impl Into<String>) {
         self.faults.push(Fault::new(place, message, help));
@@ -100,6 +127,13 @@ impl<'a> Review<'a> {
         if !known.contains(&name) {
             self.faults.push(Fault::unknown(place, sort, name, known));
         }
+    }
+
+    /// Help that suggests the one of `known` which `name` was likely meant to be, or else `otherwise`.
+    pub fn suggestion(&mut self, name: &str, known: &[&str], otherwise: &str) -> String {
+        self.comparisons += known.len();
+        let meant = (self.comparisons <= MOST_COMPARISONS).then(|| closest(name, known)).flatten();
+        meant.map_or_else(|| otherwise.to_owned(), |it| format!("did you mean `{it}`?"))
     }
 
     fn definition<K: ContentKind>(&self, id: Id<K>) -> Option<Part<'a>> {

@@ -30,12 +30,13 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
     /// Reports what its types cannot rule out. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
 
-    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. When the
-    /// blueprint is edited, its entities go through [`strip`](Self::strip) and then this again.
+    /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. When this
+    /// section is edited, the blueprint's entities go through [`strip`](Self::strip) and then this again.
     fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
 
-    /// Takes back what [`spawn`](Self::spawn) added, from an entity whose blueprint has been edited. It is
-    /// called whether or not the blueprint had this section.
+    /// Takes back what [`spawn`](Self::spawn) added, when this section has been added, edited or removed.
+    /// To keep an entity's state through an edit, remove it only if [`Content::of_entity`] finds no section,
+    /// and have `spawn` use `insert_if_new`.
     fn strip(_entity: &mut EntityWorldMut) {}
 }
 
@@ -161,6 +162,11 @@ pub(crate) struct SettingsSchema {
 }
 
 impl Schema {
+    /// Clients are sent the ids of these kinds, and not those of text files.
+    pub(crate) fn has_group_of(&self, kind: &str) -> bool {
+        self.groups.values().any(|group| group.kind == kind)
+    }
+
     pub(crate) fn sections_of(&self, kind: &str) -> impl Iterator<Item = &SectionSchema> {
         self.sections.iter().filter(move |it| it.kind == kind)
     }

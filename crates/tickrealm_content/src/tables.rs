@@ -16,11 +16,15 @@ pub(crate) struct Table {
     pub(crate) defined: Vec<u32>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(crate) struct Row {
     pub(crate) group: &'static str,
-    /// A hash of its text.
+    /// A hash of what it says, without spaces and comments.
     pub(crate) mark: u64,
+    /// A hash of its very text, which is what saves of format 1 hold.
+    pub(crate) text_mark: u64,
+    /// Whether it is the game's own, and not a plugin's standard content or a whole file.
+    pub(crate) is_own: bool,
 }
 
 impl Tables {

@@ -11,7 +11,7 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, tell_operators};
 
 use crate::{
     ContentError, handles::SharedHandles, load::load_source, prelude::*, reload::put_into_effect,
@@ -82,10 +82,7 @@ fn take_load(world: &mut World) {
             [heading].into_iter().chain(errors.iter().take(MOST_TOLD).map(one_line)).collect()
         }
     };
-    let mut operators = world.query_filtered::<Entity, With<Operator>>();
-    for operator in operators.iter(world).collect::<Vec<_>>() {
-        lines.iter().for_each(|line| world.resource_mut::<Outbox>().tell(operator, line));
-    }
+    lines.iter().for_each(|line| tell_operators(world, line));
 }
 
 fn one_line(ContentError { file, line, message, help, .. }: &ContentError) -> String {

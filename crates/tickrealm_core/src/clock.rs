@@ -14,7 +14,7 @@ pub struct Clocks {
     pub step_hz: u32,
     /// The length of a tick. Default 600.
     pub tick_ms: u32,
-    /// The most sends to a client in a second. Default 8.
+    /// The most sends to a client in a second, unless there are more ticks than that. Default 8.
     pub send_hz: u32,
     /// The most lost time that a server makes up after a stall; the rest is skipped. Default 3,000.
     pub catch_up_ms: u32,

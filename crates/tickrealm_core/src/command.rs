@@ -201,3 +201,11 @@ fn switch_system(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) ->
     }
     Ok(format!("{name} is {state}."))
 }
+
+/// Tells each operator who is in the world.
+pub fn tell_operators(world: &mut World, text: impl ToString) {
+    let mut operators = world.query_filtered::<Entity, With<Operator>>();
+    for operator in operators.iter(world).collect::<Vec<_>>() {
+        world.resource_mut::<Outbox>().tell(operator, text.to_string());
+    }
+}

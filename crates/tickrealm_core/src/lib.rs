@@ -45,6 +45,7 @@ mod dormancy;
 mod entity;
 mod home;
 mod id;
+mod ignoring;
 mod launch;
 mod motion;
 mod needs;
@@ -65,7 +66,9 @@ use bevy::{prelude::*, time::TimePlugin};
 pub use uuid::Uuid;
 
 pub use crate::{
+    command::tell_operators,
     home::user_folder,
+    ignoring::Ignoring,
     launch::{LaunchError, launch},
     needs::Needs,
     phase::{FrameStart, GameTick},

@@ -106,9 +106,7 @@ pub(crate) fn renew(world: &mut World, pile: Entity, terms: PileTerms) {
 
 /// The walkable tiles onto which things spill from `centre`, nearest first.
 pub(crate) fn tiles_about(collision: &Collision, centre: Tile) -> Vec<Tile> {
-    let mut tiles = Area::around(centre, SPILL_RADIUS).tiles_from(centre);
-    tiles.retain(|&tile| collision.is_walkable(tile));
-    tiles
+    collision.walkable_near(centre, SPILL_RADIUS)
 }
 
 #[derive(Clone)]

@@ -1,21 +1,37 @@
 //! Content may change under a character. What no longer fits where it is waits in their overflow, where
-//! nothing can happen to it.
+//! nothing can happen to it, and goes back to its slot if the change is undone.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::prelude::*;
+use crate::{Holder, prelude::*};
+
+/// Where the things that were set aside came from.
+#[derive(Component, Default, Serialize, Deserialize)]
+struct SetAside(Vec<Misfit>);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Misfit {
+    is_worn: bool,
+    slot: usize,
+    stack: Stack,
+}
+
+fn holder(player: Entity, is_worn: bool) -> Holder {
+    if is_worn { Equipment::of(player) } else { Inventory::of(player) }
+}
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec =
-        SystemSpec::once("items.refit", "Sets aside the items that a reload has made unfit.");
+    let spec = SystemSpec::once("items.refit", "Sets aside the items that an edit has made unfit.");
     let salvages =
         SystemSpec::once("items.salvage", "Returns dropped items that a reload has walled in.");
     let names = SystemSpec::once("items.rename_piles", "Gives piles the names of edited items.");
     let late = |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).priority(10);
     app.add_observer(refit_arrival)
+        .declare_state::<SetAside>("items.set_aside")
         .declare_system(late(spec), refit_all)
         .declare_system(late(salvages), salvage)
         .declare_system(late(names), rename_piles);
@@ -33,8 +49,8 @@ fn refit_arrival(
     }
 }
 
+/// At the launch these are the characters that were in the world when it crashed.
 fn refit_all(
-    _: If<Res<Reloaded>>,
     mut commands: Commands,
     mut players: Query<(Entity, &mut Inventory), With<ItemOverflow>>,
 ) {
@@ -91,28 +107,60 @@ fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -
     equippable(stack).is_some_and(|it| it.slot as usize == slot) && !hands_are_full
 }
 
+/// Returns whether it is still held and still does not fit. If its slot has been taken, it waits to be reclaimed.
+fn put_back(world: &mut World, player: Entity, Misfit { is_worn, slot, stack }: Misfit) -> bool {
+    let (overflow, holder) = (ItemOverflow::of(player), holder(player, is_worn));
+    let waits = world.transact(|items| {
+        let (content, held) = (items.content(), items.view(holder)?.clone());
+        let together = Stack {
+            count: stack.count.saturating_add(held.get(slot).map_or(0, |it| it.count)),
+            ..stack
+        };
+        let is_taken =
+            held.get(slot).is_some_and(|it| (it.item, it.noted) != (stack.item, stack.noted));
+        if is_taken || items.view(overflow)?.count_like(stack) < stack.count {
+            return Ok(false);
+        } else if surplus(together, content) > 0
+            || (is_worn && !can_be_worn(stack, slot, &held, content))
+        {
+            return Ok(true);
+        }
+        let goods = items.take(overflow, stack)?;
+        items.put_slot(holder, slot, goods).map(|()| false)
+    });
+    waits.unwrap_or(false)
+}
+
 pub(crate) fn set_aside(world: &mut World, player: Entity) {
-    let (bag, body) = (Inventory::of(player), Equipment::of(player));
-    // On a refusal all stays where it is, which loses nothing either.
+    let SetAside(mut waiting) =
+        world.get_entity_mut(player).ok().and_then(|mut it| it.take()).unwrap_or_default();
+    waiting.retain(|&misfit| put_back(world, player, misfit));
+
     let moved = world.transact(|items| {
-        let (content, mut any_moved) = (items.content(), false);
-        for (holder, is_worn) in [(bag, false), (body, true)] {
-            let held = items.view(holder)?.clone();
+        let (content, mut moved) = (items.content(), Vec::new());
+        for is_worn in [false, true] {
+            let held = items.view(holder(player, is_worn))?.clone();
             for (slot, stack) in held.iter() {
                 let is_misplaced = is_worn && !can_be_worn(stack, slot, &held, content);
                 let count = if is_misplaced { stack.count } else { surplus(stack, content) };
                 if count > 0 {
-                    let goods = items.take_slot(holder, slot, count)?;
+                    let goods = items.take_slot(holder(player, is_worn), slot, count)?;
+                    moved.push(Misfit { is_worn, slot, stack: goods.stack() });
                     items.put(ItemOverflow::of(player), goods)?;
-                    any_moved = true;
                 }
             }
         }
-        Ok(any_moved)
+        Ok(moved)
     });
-    if moved.unwrap_or_default() {
+    // On a refusal all stays where it is, which loses nothing either.
+    let moved = moved.unwrap_or_default();
+    if !moved.is_empty() {
         world
             .resource_mut::<Outbox>()
             .tell(player, "Some of your items have changed, and are held for you.");
+    }
+    waiting.extend(moved);
+    if !waiting.is_empty() {
+        world.entity_mut(player).insert(SetAside(waiting));
     }
 }

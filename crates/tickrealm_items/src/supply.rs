@@ -59,10 +59,14 @@ pub(crate) fn plugin(app: &mut App) {
 fn withdraw_unplaced(
     gone: On<Unplaced>,
     mut commands: Commands,
-    sources: Query<(&Home, &FromBlueprint, &Supply)>,
+    mut sources: Query<(&Home, &FromBlueprint, &mut Supply)>,
 ) {
-    for (home, from, &supply) in &sources {
-        if (from.0, home.0) == (gone.blueprint, gone.home) {
+    for (home, from, mut source) in &mut sources {
+        if (from.0, home.0) == (gone.blueprint, gone.home)
+            && let supply @ Supply::Laid(_) = *source
+        {
+            // The source may only be moving.
+            *source = Supply::DueOn(0);
             commands.queue(move |world: &mut World| withdraw(world, Some(supply)));
         }
     }

@@ -123,7 +123,8 @@ impl Section for Gather {
     }
 
     fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<(Spent, Wear, NextHop)>();
+        make_whole(entity);
+        entity.remove::<(Wear, NextHop)>();
     }
 }
 
@@ -157,6 +158,7 @@ pub struct Gathered {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    app.add_observer(forget_old_model);
     let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
         Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Spent>())?.verb)
     });
@@ -285,12 +287,26 @@ fn deplete(mut node: EntityWorldMut, depletion: &Depletion) -> Progress {
 }
 
 fn regrow(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<CurrentTick>) {
-    for (node, spent) in nodes.iter().filter(|(_, spent)| spent.until <= now.0) {
-        let mut node = commands.entity(node);
-        node.remove::<(Spent, Visual)>();
-        if let Some(whole) = spent.whole {
-            node.insert(whole);
-        }
+    for (node, _) in nodes.iter().filter(|(_, spent)| spent.until <= now.0) {
+        commands.entity(node).queue_silenced(|mut node: EntityWorldMut| make_whole(&mut node));
+    }
+}
+
+fn make_whole(node: &mut EntityWorldMut) {
+    if let Some(spent) = node.take::<Spent>() {
+        node.remove::<Visual>();
+        spent.whole.into_iter().for_each(|whole| _ = node.insert(whole));
+    }
+}
+
+/// A node whose `model` is edited is whole again, or it would grow back into its old model.
+fn forget_old_model(
+    gone: On<Remove, Visual>,
+    mut commands: Commands,
+    spent: Query<(), With<Spent>>,
+) {
+    if spent.contains(gone.entity) {
+        commands.entity(gone.entity).try_remove::<Spent>();
     }
 }
 
@@ -321,17 +337,20 @@ fn hop(world: &mut World, node: Entity, home: Tile, radius: u8) {
     let (map, collision) = (world.resource::<WorldMap>(), world.resource::<Collision>());
     let size = world.get(node).copied().unwrap_or_default();
     let ground = |tile| map.surface(tile).map(|surface| surface.ground);
-    let is_free = |tile| ground(tile) == ground(home) && !collision.has_scenery(tile);
+    let is_free = |tile| {
+        ground(tile) == ground(home) && !collision.has_scenery(tile) && !collision.has_actor(tile)
+    };
     let has_bank = |spot: Area| {
         let mut about = spot.tiles().flat_map(|tile| Edge::ALL.map(|edge| tile.step(edge)));
         let goal = Goal::new(spot, Reach::default());
         about.any(|bank| collision.is_walkable(bank) && collision.reaches(bank.into(), goal))
     };
-    let spots: Vec<_> = Area::around(home, radius)
-        .tiles()
-        .map(|corner| Area::new(corner, size))
-        .filter(|&spot| spot.tiles().all(is_free) && has_bank(spot))
-        .collect();
+    let spots: Vec<_> = (collision
+        .connected(home, radius, |tile| ground(tile) == ground(home))
+        .into_iter())
+    .map(|corner| Area::new(corner, size))
+    .filter(|&spot| spot.tiles().all(is_free) && !collision.is_divided(spot) && has_bank(spot))
+    .collect();
 
     let Some(spot) = world.resource_mut::<Random>().stream(HOP_DICE).pick(&spots) else { return };
     world.entity_mut(node).insert(Position::new(spot.corner));

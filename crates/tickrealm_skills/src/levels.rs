@@ -44,7 +44,7 @@ impl Settings for SkillSettings {
 /// A player's experience in each skill. Add to it with [`Train`].
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[require(Levels)]
-pub struct Experience(BTreeMap<Id<Skill>, Xp>);
+pub struct Experience(pub(crate) BTreeMap<Id<Skill>, Xp>);
 
 impl Experience {
     /// The experience in `skill`.

@@ -30,6 +30,7 @@
 mod chance;
 mod gathering;
 mod levels;
+mod merging;
 mod placing;
 mod recipes;
 mod xp;
@@ -60,6 +61,7 @@ impl Plugin for SkillsPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
             levels::plugin,
+            merging::plugin,
             chance::plugin,
             gathering::plugin,
             recipes::plugin,

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{footprint_of, prelude::*};
 
 use crate::recipes::{CAUSE, DICE};
 
@@ -38,12 +38,18 @@ impl Places {
     }
 }
 
-/// Refuses unless the tile under `maker` is clear. It names the obstacle, which may be easy to overlook.
-pub(crate) fn check_site(world: &mut World, maker: Entity) -> Verdict {
-    let site = world.get::<Position>(maker).ok_or_else(Refusal::unavailable)?.tile();
-    if world.resource::<Collision>().is_clear(site) {
-        return Ok(());
-    }
+/// Refuses unless all that `places` would cover is clear. It names the obstacle, which may be easy to overlook.
+pub(crate) fn check_site(world: &mut World, maker: Entity, places: Places) -> Verdict {
+    let here = world.get::<Position>(maker).ok_or_else(Refusal::unavailable)?.tile();
+    let area = Area::new(here, footprint_of(places.spawn, world.resource()));
+    let collision = world.resource::<Collision>();
+    let is_taken =
+        |&tile: &Tile| !collision.is_clear(tile) || (tile != here && collision.has_actor(tile));
+    let Some(site) = area.tiles().find(is_taken) else {
+        return (!collision.is_divided(area))
+            .then_some(())
+            .ok_or(Refusal::new("A wall is in the way."));
+    };
     let mut scenery = world.query_filtered::<(EntityRef, &Name), With<Scenery>>();
     let obstacle = scenery
         .iter(world)

@@ -149,8 +149,8 @@ impl Recipe {
             )));
         }
         Transaction::rehearse(world, |items| self.exchange(items, maker, &self.outputs))?;
-        if self.places.is_some() {
-            check_site(world, maker)?;
+        if let Some(places) = self.places {
+            check_site(world, maker, places)?;
         }
         Ok(level)
     }

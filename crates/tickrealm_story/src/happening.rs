@@ -1,18 +1,21 @@
 //! Turns what other plugins announce into one queue that quests and triggers listen to.
 
+use std::collections::BTreeMap;
+
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, tell_operators, wire::Spelling};
 use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{TALK, journal, trigger};
 
-/// Triggers can signal each other without end, so the queue is bounded.
-const MOST_WAITING: usize = 100_000;
+/// Triggers can signal each other without end. Past this many signals in one tick, and so many more for each
+/// player, the commonest is stopped.
+const MOST_SIGNALS: (usize, usize) = (100_000, 100);
 
 /// Something that a player did or met with.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -49,15 +52,27 @@ pub enum Happening {
 pub struct Happenings(Vec<(EntityId, Happening)>);
 
 impl Happenings {
-    /// Adds to the queue, which holds 100,000.
+    /// Adds to the queue.
     pub fn report(&mut self, player: EntityId, happening: Happening) {
-        if self.0.len() < MOST_WAITING {
-            self.0.push((player, happening));
-        } else {
-            error_once!(
-                "over {MOST_WAITING} happenings in a tick; do triggers signal each other in a circle?"
-            );
+        self.0.push((player, happening));
+    }
+
+    fn commonest_signal(&self) -> Option<Happening> {
+        let mut counts = BTreeMap::<_, usize>::new();
+        for (_, happening) in &self.0 {
+            if let Happening::Signal(name) = happening {
+                *counts.entry(name).or_default() += 1;
+            }
         }
+        counts.into_iter().max_by_key(|it| it.1).map(|it| Happening::Signal(it.0.clone()))
+    }
+}
+
+impl Happening {
+    /// As content writes it.
+    pub(crate) fn written(&self, content: &Content) -> String {
+        let spelling = Spelling { content: Some(content.names()), ..default() };
+        spelling.during(|| ron::to_string(self)).unwrap_or_default()
     }
 }
 
@@ -189,13 +204,30 @@ fn report_regions(
 
 fn advance(world: &mut World) {
     let content = world.resource::<Content>().clone();
+    let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
+    let (limit, mut runaways) = (MOST_SIGNALS.0 + MOST_SIGNALS.1 * players.len(), Vec::new());
     for (id, happening) in std::mem::take(&mut world.resource_mut::<Happenings>().0) {
         if let Some(player) = world.resource::<EntityIndex>().get(id) {
             journal::count(world, player, &happening, &content);
             trigger::fire_on(world, player, &happening, &content);
         }
+        // What is in the queue now was set off by triggers in this tick.
+        let mut next = world.resource_mut::<Happenings>();
+        if next.0.len() > limit {
+            runaways.extend(next.commonest_signal().filter(|it| !runaways.contains(it)));
+            next.0.retain(|it| !runaways.contains(&it.1));
+        }
     }
-    let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
+    for signal in runaways {
+        world.resource_mut::<Happenings>().0.retain(|it| it.1 != signal);
+        let text = printable(&format!(
+            "`{}` was stopped: triggers set off over {limit} signals in one tick. Do these signal each other in a circle? {}",
+            signal.written(&content),
+            trigger::listeners(&signal, &content).join(", ")
+        ));
+        error!("{text}");
+        tell_operators(world, text);
+    }
     for player in players {
         journal::review(world, player, &content);
         trigger::fire_periodic(world, player, &content);

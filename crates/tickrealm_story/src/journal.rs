@@ -7,7 +7,12 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{QuestGoal, QuestStage, prelude::*, quest::CompleteQuest};
+use crate::{
+    QuestGoal, QuestStage,
+    outline::{FirstOutlines, Outline},
+    prelude::*,
+    quest::CompleteQuest,
+};
 
 /// Where a player stands with a quest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -26,16 +31,32 @@ pub enum QuestStatus {
 /// A player's progress in one quest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuestProgress {
-    /// How many stages are done.
+    /// The place of its current stage, from 0, which is how many are done.
     pub stage: usize,
     counts: BTreeMap<usize, u32>,
     completed: bool,
+    /// `stage` and `counts` follow from it. It is empty once the quest is completed.
+    #[serde(default)]
+    outline: Outline,
 }
 
 impl QuestProgress {
     /// How many times the goal with this place in the current stage has been met.
     pub fn count(&self, goal: usize) -> u32 {
         self.counts.get(&goal).copied().unwrap_or(0)
+    }
+
+    fn show(&mut self, outline: &Outline) {
+        (self.stage, self.counts) = (outline.current(), outline.counts());
+    }
+
+    /// Makes headway in `quest` as it is now.
+    fn change(&mut self, quest: &Quest, content: &Content, change: impl FnOnce(&mut Outline)) {
+        let mut outline = self.outline.applied_to(quest, content);
+        change(&mut outline);
+        let outline = outline.applied_to(quest, content);
+        self.show(&outline);
+        self.outline = outline;
     }
 }
 
@@ -83,14 +104,32 @@ impl Journal {
         completed.filter_map(|(&id, _)| Some(u32::from(content.get::<Quest>(id)?.points))).sum()
     }
 
-    pub(crate) fn start(&mut self, quest: Id<Quest>) {
-        self.quests.insert(quest, default());
+    pub(crate) fn start(&mut self, quest: Id<Quest>, outline: Outline) {
+        self.quests.insert(quest, QuestProgress { outline, ..default() });
         self.tracked = Some(quest);
     }
 
     pub(crate) fn complete(&mut self, quest: Id<Quest>) {
-        self.quests.entry(quest).or_default().completed = true;
+        let progress = self.quests.entry(quest).or_default();
+        (progress.completed, progress.outline) = (true, default());
         self.tracked.take_if(|tracked| *tracked == quest);
+    }
+
+    pub(crate) fn follow_edits(&mut self, first: &FirstOutlines, content: &Content) {
+        for (&id, progress) in self.quests.iter_mut().filter(|(_, it)| !it.completed) {
+            if progress.outline.is_empty() || !progress.outline.is_sound() {
+                progress.outline = first.at(id, progress.stage, &progress.counts);
+            }
+            if let Some(quest) = content.get::<Quest>(id) {
+                progress.show(&progress.outline.applied_to(quest, content));
+            }
+        }
+    }
+
+    fn change(&mut self, id: Id<Quest>, content: &Content, change: impl FnOnce(&mut Outline)) {
+        if let Some((progress, quest)) = self.quests.get_mut(&id).zip(content.get(id)) {
+            progress.change(quest, content, change);
+        }
     }
 
     fn open_quests(&self) -> Vec<Id<Quest>> {
@@ -126,7 +165,7 @@ fn recount(
     }
     for (quest, at, count) in changes {
         if let Some(mut journal) = world.get_mut::<Journal>(player) {
-            journal.quests.entry(quest).or_default().counts.insert(at, count);
+            journal.change(quest, content, |outline| outline.set_count(at, count));
         }
     }
 }
@@ -158,9 +197,11 @@ fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict>
     if stage.goals.iter().enumerate().any(|(at, goal)| progress.count(at) < goal.count) {
         return None;
     }
-    let next = QuestProgress { stage: progress.stage + 1, ..default() };
+    let content = content.clone();
     let text = format!("Your journal has a new entry for {}.", quest.name);
-    plan.then(move |player| write(player, text, |journal| _ = journal.quests.insert(id, next)));
+    plan.then(move |player| {
+        write(player, text, |journal| journal.change(id, &content, Outline::finish_stage))
+    });
     Some(stage.then.stage(plan))
 }
 

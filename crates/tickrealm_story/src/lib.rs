@@ -29,7 +29,9 @@ mod at_stage;
 mod dialogue;
 mod happening;
 mod journal;
+mod outline;
 mod quest;
+mod reachable;
 mod trigger;
 
 use bevy::prelude::*;
@@ -65,6 +67,7 @@ impl Plugin for StoryPlugin {
             quest::plugin,
             at_stage::plugin,
             journal::plugin,
+            outline::plugin,
             trigger::plugin,
         ));
     }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{Happening, dialogue::carry_out_near};
+use crate::{Happening, dialogue::carry_out_near, reachable::Reachable};
 
 #[derive(Deserialize)]
 struct Trigger {
@@ -71,6 +71,24 @@ fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&T
     }
 }
 
+/// The ids of the triggers that `happening` sets off.
+pub(crate) fn listeners<'a>(happening: &Happening, content: &'a Content) -> Vec<&'a str> {
+    let triggers = content.iter::<Trigger>().filter(|(_, it)| it.on.as_ref() == Some(happening));
+    triggers.map(|(id, _)| content.id_text(id)).collect()
+}
+
+fn review_triggers(review: &mut Review) {
+    let (content, possible) = (review.content(), Reachable::new(review));
+    for (id, trigger) in content.iter::<Trigger>() {
+        if let Some((why, help)) =
+            trigger.on.as_ref().and_then(|on| possible.hindrance(review, on, None))
+        {
+            let message = format!("trigger `{}` never fires: {why}", content.id_text(id));
+            review.report(review.place(id, &["on"]), message, help);
+        }
+    }
+}
+
 /// Effect: has the happening `Timer(label)` follow after some ticks.
 #[derive(Clone, Deserialize)]
 struct StartTimer(String, u32);
@@ -129,6 +147,7 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.declare_content::<Trigger>("triggers")
         .declare_fields::<Trigger>()
+        .declare_review("triggers", review_triggers)
         .declare_section::<UseVerb>("use_verb")
         .declare_section::<OnUse>("on_use")
         .declare_state::<FiredOnce>("story.fired_once")

@@ -35,11 +35,13 @@ impl Section for DoorSection {
     type Of = Blueprint;
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity.insert((Door { open: self.open }, Timers::default()));
+        entity.insert_if_new((Door { open: self.open }, Timers::default()));
     }
 
     fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<Door>();
+        if entity.resource::<Content>().of_entity::<Self>(entity.as_readonly()).is_none() {
+            entity.remove::<Door>();
+        }
     }
 }
 

@@ -41,6 +41,7 @@ pub use crate::{
     actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
     map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
     passage::Warp,
+    position::footprint_of,
     prelude::*,
     space::Route,
 };

@@ -162,7 +162,7 @@ impl BodyReadOnlyItem<'_, '_> {
 /// The fields of a blueprint that say how it takes up space, as if it faced south.
 #[derive(Deserialize)]
 #[serde(default)]
-struct Shape {
+pub(crate) struct Shape {
     size: (u8, u8),
     blocks: Option<Blocks>,
     closed_sides: Vec<Edge>,
@@ -175,7 +175,8 @@ impl Default for Shape {
 }
 
 /// The size of what `blueprint` spawns, when nothing turns it.
-pub(crate) fn footprint_of(blueprint: Id<Blueprint>, content: &Content) -> Footprint {
+/// The size of what `blueprint` makes, when that faces south.
+pub fn footprint_of(blueprint: Id<Blueprint>, content: &Content) -> Footprint {
     content.get::<Shape>(blueprint).map_or_else(default, |it| Footprint::new(it.size.0, it.size.1))
 }
 

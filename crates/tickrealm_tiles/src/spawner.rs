@@ -6,6 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{
+    map::Kept,
     prelude::*,
     vacancy::{Reserved, vacancies},
 };
@@ -43,7 +44,7 @@ pub(crate) fn has_no_room(world: &World, blueprint: Id<Blueprint>, centre: Tile)
 
 /// What a spawner has spawned. They go when it does.
 #[derive(Component, Serialize, Deserialize)]
-struct Filled {
+pub(crate) struct Filled {
     blueprint: Id<Blueprint>,
     homes: Vec<Tile>,
 }
@@ -103,12 +104,23 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn unplace_brood(gone: On<Remove, Filled>, mut commands: Commands, spawners: Query<&Filled>) {
-    if let Ok(Filled { blueprint, homes }) = spawners.get(gone.entity) {
-        homes
-            .iter()
-            .for_each(|&home| commands.trigger(crate::Unplaced { blueprint: *blueprint, home }));
-    }
+/// They are kept for a spawner that is only edited, moved or kept itself, and not for one that is destroyed.
+fn unplace_brood(
+    gone: On<Remove, Filled>,
+    mut commands: Commands,
+    spawners: Query<(&EntityId, &Filled)>,
+) {
+    let Ok((&spawner, &Filled { blueprint, ref homes })) = spawners.get(gone.entity) else {
+        return;
+    };
+    let homes = homes.clone();
+    commands.queue(move |world: &mut World| {
+        let lasts = world.resource::<EntityIndex>().get(spawner).is_some();
+        let mut things = world.query_filtered::<(Entity, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
+        let brood = things.iter(world).filter(|(_, from, home)| lasts && from.0 == blueprint && homes.contains(&home.0));
+        let brood: Vec<_> = brood.map(|(entity, _, home)| ((home.0, None), entity)).collect();
+        Kept::unplace(world, (blueprint, Some(spawner)), homes, &brood);
+    });
 }
 
 /// A fight is seen through first, so that nobody is cheated of a kill.
@@ -135,16 +147,26 @@ fn fill_spawners(
     // A query's own `sort` judges `Changed` by the frame, and so would miss earlier frames.
     let mut appeared: Vec<_> = appeared.iter().collect();
     appeared.sort_by_key(|&(id, ..)| id);
-    for (_, entity, blueprint, at) in appeared {
+    for (&id, entity, blueprint, at) in appeared {
         let (Some(&spawner), centre) = (content.get::<Spawner>(blueprint.0), at.tile()) else {
             continue;
         };
         commands.queue(move |world: &mut World| {
             let mut room = vacancies(world, spawner.spawn, centre, spawner.radius);
             world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut room);
+            // Those that it had before come back first, and to their old spots if they can.
+            let mut kept: Vec<_> = world
+                .resource::<Kept>()
+                .of(spawner.spawn, Some(id))
+                .take(spawner.count.into())
+                .collect();
+            room.sort_by_key(|area| {
+                kept.iter().position(|it| it.0.0 == area.corner).unwrap_or(usize::MAX)
+            });
             let spots = Reserved::default().pick(room, spawner.count.into());
-            for &spot in &spots {
-                world.spawn_blueprint(spawner.spawn, (Position::new(spot), Home(spot)));
+            kept.sort_by_key(|it| !spots.contains(&it.0.0));
+            for (number, &spot) in spots.iter().enumerate() {
+                Kept::place(world, spawner.spawn, (spot, None), kept.get(number).map(|it| it.1));
             }
             world.entity_mut(entity).insert(Filled { blueprint: spawner.spawn, homes: spots });
         });

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{position::footprint_of, prelude::*, space::Flags};
+use crate::{position::footprint_of, prelude::*};
 
-/// Where `blueprint` would fit with its corner within `radius`, nearest first. They may overlap.
+/// Where `blueprint` would fit with its corner within `radius` and no wall between, nearest first. They may overlap.
 pub(crate) fn vacancies(
     world: &World,
     blueprint: Id<Blueprint>,
@@ -15,22 +15,9 @@ pub(crate) fn vacancies(
 ) -> Vec<Area> {
     let (collision, size) =
         (world.resource::<Collision>(), footprint_of(blueprint, world.resource()));
-    let corners = Area::around(centre, radius).tiles_from(centre).into_iter();
-    corners
-        .map(|corner| Area::new(corner, size))
-        .filter(|&area| is_vacant(collision, area))
-        .collect()
-}
-
-fn is_vacant(collision: &Collision, area: Area) -> bool {
-    area.tiles().all(|tile| {
-        let is_parted =
-            |edge: Edge| area.contains(tile.step(edge)) && collision.has(tile, Flags::wall(edge));
-        collision.is_clear(tile)
-            && !collision.has(tile, Flags::ACTOR)
-            && !is_parted(Edge::East)
-            && !is_parted(Edge::North)
-    })
+    let is_free = |tile| collision.is_clear(tile) && !collision.has_actor(tile);
+    let areas = collision.walkable_near(centre, radius).into_iter().map(|it| Area::new(it, size));
+    areas.filter(|&area| area.tiles().all(is_free) && !collision.is_divided(area)).collect()
 }
 
 /// Room that is promised to things which have yet to appear.

@@ -3,6 +3,7 @@
 mod dormancy;
 mod machines;
 mod manual;
+mod queues;
 mod script_limits;
 mod scripts;
 mod trees;

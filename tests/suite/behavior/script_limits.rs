@@ -258,3 +258,37 @@ fn a_script_that_spawns_its_own_kind_stops_at_the_worlds_limit() {
     assert_eq!(game.in_view::<Npc>(ada).len(), 11);
     assert!(game.failures()[0].message.contains("`scripts.summoned`"));
 }
+
+#[test]
+fn a_call_cannot_hold_many_copies_of_a_large_value() {
+    let wide = format!(
+        "fn wide({}) {{ 0 }}",
+        (0..101).map(|it| format!("p{it}")).collect::<Vec<_>>().join(", ")
+    );
+    let copies = (0..5).fold("dive(a, n - 1)".to_owned(), |inner, _| {
+        format!("wide({}{inner})", "a, ".repeat(100))
+    });
+    let variables: String =
+        (0..100).map(|it| format!("let v{it} = []; v{it}.pad(250, #{{a: 1}});")).collect();
+    for dive in [copies, format!("{variables} dive(0, n - 1)")] {
+        let script = format!(
+            "{wide} fn dive(a, n) {{ if n == 0 {{ return 0; }} {dive} }}
+             fn on_interact(me, player) {{ let a = []; a.pad(250, #{{a: 1}}); dive(a, 14); }}"
+        );
+        let (mut game, ada, imp) = beside_imp(&script);
+        game.interact(ada, USE, imp);
+        assert_eq!(
+            game.failures()[0].message,
+            "over 64 MiB of memory (the setting `scripts.memory_mib`)"
+        );
+    }
+}
+
+#[test]
+fn a_long_loop_over_a_large_value_is_within_the_memory() {
+    let (mut game, ada, imp) = beside_imp(
+        "fn on_interact(me, player) { let a = []; a.pad(250, #{a: 1}); let sum = 0; for n in 0..900 { sum += a[0].a; } me[\"sum\"] = sum; }",
+    );
+    game.interact(ada, USE, imp);
+    assert_eq!((game.failures(), game.stored(imp, "sum")), (vec![], Some(DataValue::Int(900))));
+}

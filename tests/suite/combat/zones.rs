@@ -78,3 +78,19 @@ fn the_player_who_starts_a_fight_is_skulled_for_a_while() {
     game.teleport(ada, tile(0, 0));
     game.until(20, |game| !game.has::<Skulled>(ada));
 }
+
+#[test]
+fn a_hit_that_is_on_its_way_does_not_land_where_it_could_not_have_been_launched() {
+    for (refuge, lands) in [(SANCTUARY, false), (tile(0, 0), false), (WILDS.offset(9, 1), true)] {
+        let (mut game, ada) = TestGame::start("");
+        let bob = game.join_at("Bob", WILDS.offset(7, 0));
+        game.teleport(ada, WILDS);
+        game.arm(ada, "bow", 1);
+        game.arm(ada, "arrow", 1);
+        let victim = game.id_of(bob);
+        game.act(ada, Interact::new("combat.attack", victim));
+        game.until(10, |game| game.on_server::<InCombat>(victim).is_some());
+        game.character(bob).insert(Position::new(refuge));
+        assert_eq!(game.hits_on(bob, victim, 5).len(), usize::from(lands), "{refuge:?}");
+    }
+}

@@ -179,3 +179,42 @@ fn two_kinds_of_one_name_stop_the_launch() {
     let error = launched.err().unwrap().to_string();
     assert!(error.contains("two kinds of content are named `item`"), "{error}");
 }
+
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Password(String);
+
+impl Section for Password {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+}
+
+#[derive(Deserialize)]
+struct Lock;
+
+impl Section for Lock {
+    type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        if check.sibling::<Password>().is_none_or(|it| it.0.is_empty()) {
+            check.fail("lock", "a lock needs a password");
+        }
+    }
+}
+
+#[test]
+fn content_that_no_client_could_load_is_refused_at_its_place() {
+    let launched = Harness::try_new(|app| {
+        app.add_plugins(rules(field(
+            "(props: {\n\"safe\": (name: \"Safe\", lock: (), password: \"x\")})",
+        )))
+        .declare_section::<Password>("password")
+        .declare_section::<Lock>("lock");
+    });
+    let error = launched.err().expect("it is refused");
+    let [error] = error.causes::<tickrealm::content::ContentError>().collect::<Vec<_>>()[..] else {
+        panic!("{error}")
+    };
+    assert_eq!((&*error.file, error.line), ("test.ron", 2));
+    assert_eq!(error.message, "no client could load this: a lock needs a password");
+}

@@ -170,3 +170,18 @@ fn a_request_lapses_and_fighters_cannot_trade() {
     let answer = Interact::new(ASK, game.id_of(bob));
     assert_eq!(game.refused(ada, answer), "There is no trading in the middle of a fight.");
 }
+
+#[test]
+fn a_request_is_told_once_and_not_at_all_by_someone_who_is_ignored() {
+    let (mut game, ada) = TestGame::start("");
+    let [bob, cy] = [("Bob", 1), ("Cy", -1)].map(|(name, x)| game.join_at(name, tile(x, 0)));
+    game.send(ada, ContactAction::Ignore("BOB".to_owned()));
+    for asker in [bob, cy, bob, cy] {
+        game.interact(asker, ASK, game.id_of(ada));
+    }
+    assert_eq!(
+        ["Bob", "Cy"]
+            .map(|it| game.times_told(ada, &format!("{it} would like to trade with you."))),
+        [0, 1]
+    );
+}

@@ -3,6 +3,7 @@
 mod maps;
 mod occupancy;
 mod passages;
+mod placing;
 mod plain_search;
 mod reach;
 mod routes;

@@ -83,7 +83,8 @@ pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
         .register_fn("act", |it: Handle, name: &str| act(it, name, Dynamic::UNIT))
         .register_indexer_get(|it: &mut Handle, key: ImmutableString| {
             with_call(|world, call| {
-                call.stored(world, it.0, &key).map_or(Dynamic::UNIT, values::from_data)
+                let value = call.stored(world, it.0, &key).map_or(Dynamic::UNIT, values::from_data);
+                call.charge(&value).map(|()| value)
             })
         })
         .register_indexer_set(|it: &mut Handle, key: ImmutableString, value: Dynamic| {

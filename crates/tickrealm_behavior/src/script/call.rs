@@ -19,7 +19,7 @@ use tickrealm_core::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    Script, ScriptFailure, ScriptSettings, api::Handle, hooks::Hook, rest::Resting,
+    Script, ScriptFailure, ScriptSettings, api::Handle, hooks::Hook, memory::Memory, rest::Resting,
     sandbox::Outcome, values,
 };
 
@@ -65,6 +65,7 @@ pub(super) enum Deed {
 
 pub(super) struct Call {
     pub(super) operations: u64,
+    pub(super) memory: Memory,
     pub(super) dice: Dice,
     limits: ScriptSettings,
     summoned_before: u32,
@@ -78,6 +79,11 @@ pub(super) struct Call {
 }
 
 impl Call {
+    /// Call it whenever `value` may be copied.
+    pub(super) fn charge(&mut self, value: &Dynamic) -> Outcome {
+        self.memory.charge(value, self.operations)
+    }
+
     pub(super) fn add(&mut self, world: &World, subject: Entity, deed: Deed) -> Outcome {
         let ScriptSettings { effects, spawns, summoned, .. } = self.limits;
         let more = if let Deed::Effect(effect) = &deed { effect.spawns() } else { 0 };
@@ -232,6 +238,7 @@ pub(super) fn stage(
     let moment = [world.resource::<CurrentTick>().0, tally.operations].map(u64::to_le_bytes);
     let call = RefCell::new(Call {
         operations: 0,
+        memory: Memory::new(limits.memory_mib, script.temporaries),
         dice: Dice::new(xxh3_64_with_seed(
             moment.as_flattened(),
             world.resource::<Random>().seed(),

@@ -43,6 +43,12 @@ impl ScriptFailure {
             EvalAltResult::ErrorStackOverflow(_) => {
                 format!("calls nested over {} deep (the setting `scripts.depth`)", limits.depth)
             }
+            EvalAltResult::ErrorDataTooLarge(what, _) if what == super::memory::MEMORY => {
+                format!(
+                    "over {} MiB of memory (the setting `scripts.memory_mib`)",
+                    limits.memory_mib
+                )
+            }
             EvalAltResult::ErrorRuntime(thrown, _) => thrown.to_string(),
             other => other.to_string().replace(&format!(" ({})", other.position()), ""),
         };

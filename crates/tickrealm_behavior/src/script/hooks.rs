@@ -1,6 +1,6 @@
 //! When scripts are called.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use bevy::{ecs::system::SystemParam, prelude::*};
 use rhai::{Dynamic, INT};
@@ -12,14 +12,15 @@ use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    Script, ScriptSettings, Scripted,
+    Script, ScriptFailure, ScriptSettings, Scripted,
     api::{self, Handle},
     call::{self, Interpreter},
 };
 use crate::is_alive;
 
-/// Scripts can set each other off without end, so the queue is bounded.
-const MOST_WAITING: usize = 20_000;
+/// Scripts can set each other off without end. Past this many calls that wait, and so many more for each entity
+/// in the world, the hook with the most is stopped.
+const MOST_WAITING: (usize, usize) = (20_000, 2);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Hook {
@@ -92,13 +93,7 @@ impl Notes<'_, '_> {
             && let Some(&Scripted(script)) = self.content.get(blueprint.0)
             && self.content.file(script).is_some_and(|script| script.has(hook))
         {
-            if self.agenda.waiting.len() < MOST_WAITING {
-                self.agenda.waiting.push_back(Event { hook, subject, other, detail });
-            } else {
-                error_once!(
-                    "over {MOST_WAITING} calls of scripts wait, and further ones are dropped"
-                );
-            }
+            self.agenda.waiting.push_back(Event { hook, subject, other, detail });
         }
     }
 }
@@ -224,8 +219,38 @@ fn call_each_tick(world: &mut World) {
     }
 }
 
+fn stop_runaways(world: &mut World) {
+    let limit = MOST_WAITING.0 + MOST_WAITING.1 * world.resource::<EntityIndex>().iter().len();
+    while world.resource::<Agenda>().waiting.len() > limit {
+        let mut waiting = std::mem::take(&mut world.resource_mut::<Agenda>().waiting);
+        let source = |event: &Event| {
+            Some((
+                script_of(world, world.resource::<EntityIndex>().get(event.subject)?)?,
+                event.hook,
+            ))
+        };
+        let mut counts = BTreeMap::<_, usize>::new();
+        waiting.iter().for_each(|event| *counts.entry(source(event)).or_default() += 1);
+        // Calls for entities that are gone have no source, and would do nothing.
+        let Some((worst, count)) = counts.into_iter().max_by_key(|it| it.1) else { return };
+        waiting.retain(|event| source(event) != worst);
+        if let Some(((script, hook), interpreter)) = worst.zip(world.get_resource::<Interpreter>())
+        {
+            let why = format!(
+                "its calls come faster than they can be run, so the {count} that wait are dropped"
+            );
+            let file = world.resource::<Content>().id_text(script);
+            let mut tally = interpreter.tally();
+            tally.failures.push(ScriptFailure::new(file, hook, &why.into(), world.resource()));
+            tally.tired.insert((script, hook));
+        }
+        world.resource_mut::<Agenda>().waiting = waiting;
+    }
+}
+
 /// What these calls set off waits for the next round.
 fn call_for_events(world: &mut World) {
+    stop_runaways(world);
     let budget = u64::from(world.resource::<ScriptSettings>().operations_per_tick);
     for _ in 0..world.resource::<Agenda>().waiting.len() {
         if spent(world) >= budget {

@@ -5,6 +5,7 @@ mod api;
 mod call;
 mod failure;
 mod hooks;
+mod memory;
 mod rest;
 mod review;
 mod sandbox;
@@ -30,6 +31,8 @@ pub struct ScriptSettings {
     pub operations_per_tick: u32,
     /// Functions within functions. Default 16.
     pub depth: u8,
+    /// The memory that the values of one call may take, in MiB. Default 64.
+    pub memory_mib: u16,
     /// Effects, actions and printed lines in one call. Default 64.
     pub effects: u16,
     /// Entities that one call may spawn. Default 8.
@@ -51,6 +54,7 @@ impl Default for ScriptSettings {
             operations: 10_000,
             operations_per_tick: 400_000,
             depth: 16,
+            memory_mib: 64,
             effects: 64,
             spawns: 8,
             summoned: 2_000,
@@ -65,6 +69,7 @@ impl Settings for ScriptSettings {
     fn check(&self, check: &mut Check) {
         check.at_least("operations", self.operations, 1);
         check.at_least("operations_per_tick", self.operations_per_tick, self.operations);
+        check.at_least("memory_mib", self.memory_mib, 1);
         // Each level takes room on the thread's stack.
         check.within("depth", self.depth, 1..=24);
     }

@@ -1,12 +1,17 @@
-//! Finds calls in scripts that are sure to fail when they are come to.
+//! Finds slips in scripts: calls that are sure to fail, and code that is never run.
 
-use rhai::{ASTNode, Expr, Stmt};
+use std::collections::{BTreeMap, BTreeSet};
+
+use rhai::{AST, ASTNode, Expr, FnCallExpr, Stmt};
 use serde_json::Value;
 use tickrealm_content::{Review, prelude::*};
+use tickrealm_core::prelude::*;
 
 use super::{
-    api,
-    source::{Script, line_and_column},
+    Scripted, api,
+    hooks::Hook,
+    sandbox::LACKING,
+    source::{Script, line_and_column, walk},
 };
 use crate::ScriptSettings;
 
@@ -24,32 +29,184 @@ const BUILT_IN: [&str; 10] = [
     "type_of",
 ];
 
+/// How many arguments each function may be given.
+type Functions = BTreeMap<String, BTreeSet<usize>>;
+
 pub(super) fn review_scripts(review: &mut Review) {
     let content = review.content();
     let engine = api::engine(content, review.world().resource::<ScriptSettings>());
-    let offered = engine.collect_fn_metadata(None, |it| Some(it.metadata.name.to_string()), true);
+    let (mut offered, mut of_entities) = (Functions::new(), BTreeSet::new());
+    let listed = engine.collect_fn_metadata(
+        None,
+        |it| Some((it.metadata.name.to_string(), it.metadata.param_types.to_vec())),
+        true,
+    );
+    for (name, parameters) in listed {
+        if parameters.first() == Some(&std::any::TypeId::of::<api::Handle>()) {
+            of_entities.insert(name.clone());
+        }
+        offered.entry(name).or_default().insert(parameters.len());
+    }
     for id in review.ids::<Script>() {
         let Some(Script { ast, .. }) = content.file(id) else { continue };
-        let own = ast.iter_fn_def().map(|it| it.name.as_str());
-        let known: Vec<_> = offered.iter().map(String::as_str).chain(own).chain(BUILT_IN).collect();
-        ast.walk(&mut |path| {
-            let (call, at, subjects) = match path.last() {
-                Some(ASTNode::Expr(Expr::MethodCall(call, at))) => (call, at, 0),
-                Some(
-                    ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at)),
-                ) => (call, at, 1),
-                _ => return true,
-            };
-            let (name, place) =
-                (call.name.as_str(), review.place_in_file(id, line_and_column(*at)));
-            let values: Option<Vec<_>> = call.args.iter().skip(subjects).map(literal).collect();
-            if name.starts_with(char::is_lowercase) {
-                review.one_of(place, "function", name, &known);
-            } else if let Some(why) = values.and_then(|values| misuse(content, name, &values)) {
-                review.report(place, why, "give it the ids and values that it takes in content");
+        let called = review_calls(review, id, ast, &offered);
+        review_hooks(review, id, ast, &called);
+        review_properties(review, id, ast, &of_entities);
+    }
+    review_uses(review);
+}
+
+/// Returns the names that are called.
+fn review_calls(
+    review: &mut Review,
+    id: Id<Script>,
+    ast: &AST,
+    offered: &Functions,
+) -> BTreeSet<String> {
+    let (mut own, mut called) = (Functions::new(), BTreeSet::new());
+    for function in ast.iter_fn_def() {
+        own.entry(function.name.to_string()).or_default().insert(function.params.len());
+    }
+    walk(ast, &mut |path| {
+        let (call, at, is_method) = match path.last() {
+            Some(ASTNode::Expr(Expr::MethodCall(call, at))) => (call, at, true),
+            Some(ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at))) => {
+                (call, at, false)
             }
-            true
+            _ => return,
+        };
+        called.insert(call.name.to_string());
+        if let Some((message, help)) = fault_of(review, call, is_method, [&own, offered]) {
+            review.report(review.place_in_file(id, line_and_column(*at)), message, help);
+        }
+    });
+    called
+}
+
+fn fault_of(
+    review: &mut Review,
+    call: &FnCallExpr,
+    is_method: bool,
+    [own, offered]: [&Functions; 2],
+) -> Option<(String, String)> {
+    let name = call.name.as_str();
+    if !name.starts_with(char::is_lowercase) {
+        let values: Option<Vec<_>> =
+            call.args.iter().skip(usize::from(!is_method)).map(literal).collect();
+        let help = "give it the ids and values that it takes in content";
+        return misuse(review.content(), name, &values?).map(|why| (why, help.to_owned()));
+    } else if BUILT_IN.contains(&name) {
+        return None;
+    } else if let Some((_, instead)) =
+        LACKING.iter().find(|it| it.0 == name && !own.contains_key(name))
+    {
+        return Some((format!("scripts have no `{name}`"), (*instead).to_owned()));
+    }
+    // One of the script's own functions is not given the value before the dot.
+    let subject = usize::from(is_method);
+    let counts = offered.get(name).into_iter().flatten().filter_map(|it| it.checked_sub(subject));
+    let counts: BTreeSet<_> = counts.chain(own.get(name).into_iter().flatten().copied()).collect();
+    if !own.contains_key(name) && !offered.contains_key(name) {
+        let known: Vec<_> =
+            own.keys().chain(offered.keys()).map(String::as_str).chain(BUILT_IN).collect();
+        let help = review.suggestion(name, &known, "define it in this file");
+        Some((format!("unknown function `{name}`"), help))
+    } else if !counts.contains(&call.args.len()) {
+        let help = match counts.iter().map(usize::to_string).collect::<Vec<_>>().join(" or ") {
+            none if none.is_empty() => format!("call it as `{name}(…)`, with nothing before it"),
+            counts => format!("give it {counts}"),
+        };
+        Some((format!("`{name}` does not take {} arguments", call.args.len()), help))
+    } else {
+        None
+    }
+}
+
+/// A function that nothing calls, and whose name is nearly a hook's.
+fn review_hooks(review: &mut Review, id: Id<Script>, ast: &AST, called: &BTreeSet<String>) {
+    let bare = |name: &str| name.to_lowercase().replace('_', "");
+    for function in ast
+        .iter_fn_def()
+        .filter(|it| !it.name.starts_with("on_") && !called.contains(it.name.as_str()))
+    {
+        let name = bare(&function.name);
+        let is_meant = |hook: &&str| bare(hook) == name || bare(hook) == format!("on{name}");
+        let hooks = Hook::ALL.map(Hook::name);
+        let looks_like_hook = function.name.get(2..).is_some_and(|rest| {
+            name.starts_with("on") && rest.starts_with(|it: char| it.is_uppercase() || it == '_')
         });
+        let help = match hooks.into_iter().find(is_meant) {
+            Some(hook) => format!("did you mean `{hook}`?"),
+            None if looks_like_hook => format!("the hooks are {}", hooks.join(", ")),
+            None => continue,
+        };
+        let place = review.place_in_file(id, line_and_column(function.body.start_position()));
+        review.report(
+            place,
+            format!("`{}` is no hook, so it is never called", function.name),
+            help,
+        );
+    }
+}
+
+/// `player.name` reads a stored value, and gives `()` where `player.name()` was meant.
+fn review_properties(review: &mut Review, id: Id<Script>, ast: &AST, functions: &BTreeSet<String>) {
+    let hooks = ast.iter_fn_def().filter(|it| it.name.starts_with("on_"));
+    let entities: BTreeSet<_> =
+        hooks.flat_map(|it| it.params.iter().take(2)).map(|it| it.as_str()).collect();
+    let (mut read, mut stored) = (Vec::new(), BTreeSet::new());
+    walk(ast, &mut |path| {
+        let [outer @ .., ASTNode::Expr(whole @ Expr::Dot(dot, ..))] = path else { return };
+        let first = match &dot.rhs {
+            Expr::Dot(rest, ..) | Expr::Index(rest, ..) => &rest.lhs,
+            only => only,
+        };
+        let (Expr::Variable(variable, ..), Expr::Property(property, at)) = (&dot.lhs, first) else {
+            return;
+        };
+        let name = property.2.to_string();
+        if matches!(outer.last(), Some(ASTNode::Stmt(Stmt::Assignment(it))) if std::ptr::eq(&it.1.lhs, *whole))
+        {
+            stored.insert(name);
+        } else if entities.contains(variable.1.as_str()) && functions.contains(&name) {
+            read.push((name, *at));
+        }
+    });
+    for (name, at) in read.into_iter().filter(|it| !stored.contains(&it.0)) {
+        let message = format!("`.{name}` reads a stored value, and does not call the function");
+        let help = format!("write `.{name}()`, or `[\"{name}\"]` if you mean the value");
+        review.report(review.place_in_file(id, line_and_column(at)), message, help);
+    }
+}
+
+/// Scripts that nothing names, and hooks that are missing or cannot be called.
+fn review_uses(review: &mut Review) {
+    let (content, runs) = (review.content(), review.mentions(api::RUN_SCRIPT));
+    let has = |id, hook| content.file::<Script>(id).is_some_and(|it| it.has(hook));
+    let mut used: BTreeSet<_> = content.iter::<Scripted>().map(|it| it.1.0).collect();
+    for (run, id) in runs.iter().filter_map(|it| Some((it, content.id::<Script>(it.string?)?))) {
+        used.insert(id);
+        if !has(id, Hook::Run) {
+            let message = format!("{} has no `on_run` to call", content.id_text(id));
+            review.report(run.place, message, "give it `fn on_run(subject)`");
+        }
+    }
+    let may_run_any = runs.iter().any(|it| it.string.is_none());
+    for id in review.ids::<Script>().filter(|id| !used.contains(id) && !may_run_any) {
+        let help =
+            format!("give a blueprint `script: {:?}`, or use `RunScript`", content.id_text(id));
+        review.report(review.place_in_file(id, (1, 1)), "nothing uses this script", help);
+    }
+
+    let volumes: BTreeSet<_> =
+        review.mentions("volume").iter().filter_map(|it| it.owner::<Blueprint>()).collect();
+    let watched: BTreeSet<_> =
+        volumes.into_iter().filter_map(|id| Some(content.get::<Scripted>(id)?.0)).collect();
+    for (id, &Scripted(script)) in content.iter::<Scripted>() {
+        if has(script, Hook::Trigger) && !watched.contains(&script) {
+            let message = format!("`on_trigger` of {} is never called", content.id_text(script));
+            review.report(review.place(id, &["script"]), message, "give this blueprint a `volume`");
+        }
     }
 }
 

@@ -8,14 +8,23 @@ use rhai::{
     packages::{Package, StandardPackage},
 };
 
+use super::call::with_call;
+
 const STRING_BYTES: usize = 2_048;
 /// In one value, at all levels together.
-const ELEMENTS: usize = 256;
+pub(super) const ELEMENTS: usize = 256;
 /// Of the maps in one value.
 const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
 /// Outside a function, and inside one.
 pub(super) const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
+
+/// Functions that Rhai's library has and scripts do not, each with what to do instead.
+pub(super) const LACKING: [(&str, &str); 3] = [
+    ("timestamp", "count ticks with `tick()`"),
+    ("sleep", "start a timer, or count ticks in `on_tick`"),
+    ("parse_json", "write a map, as in `#{key: 1}`"),
+];
 
 pub(super) type Outcome<T = ()> = Result<T, Box<EvalAltResult>>;
 
@@ -51,8 +60,12 @@ pub(super) fn engine() -> Engine {
     // Rhai does not weigh what is assigned into by an index, so a variable is weighed whenever it is used.
     #[expect(deprecated, reason = "Rhai marks it so only to say that it may change")]
     engine.on_var(|name, _, context| {
-        let value = context.scope().get(name);
-        value.map_or(Ok(()), |value| weigh(context.engine(), value)).map(|()| None)
+        let Some(value) = context.scope().get(name) else { return Ok(None) };
+        weigh(context.engine(), value)?;
+        with_call(|_, call| {
+            call.memory.enter(context.call_level(), context.scope().len());
+            call.charge(value).map(|()| None)
+        })
     });
     engine
 }
@@ -99,6 +112,7 @@ fn pad_array(context: NativeCallContext, all: &mut Array, length: INT, item: Dyn
     check_keys(missing * key_bytes(&item))?;
     let padding = Dynamic::from_array(vec![item; missing]);
     context.engine().ensure_data_size_within_limits(&padding)?;
+    with_call(|_, call| call.charge(&padding))?;
     all.extend(padding.cast::<Array>());
     Ok(())
 }

@@ -9,11 +9,13 @@ use tickrealm_core::prelude::*;
 use super::{
     api,
     hooks::Hook,
+    memory,
     sandbox::{self, EXPRESSION_DEPTH},
 };
 
 pub(super) struct Script {
     pub(super) ast: AST,
+    pub(super) temporaries: u64,
     hooks: [Option<Program>; Hook::ALL.len()],
 }
 
@@ -52,6 +54,14 @@ impl Script {
     }
 }
 
+/// Visits each node, with those that it stands in before it.
+pub(super) fn walk(ast: &AST, visit: &mut dyn FnMut(&[ASTNode])) {
+    ast.walk(&mut |path| {
+        visit(path);
+        true
+    });
+}
+
 pub(super) fn line_and_column(at: Position) -> (usize, usize) {
     (at.line().unwrap_or(1), at.position().unwrap_or(1))
 }
@@ -78,7 +88,11 @@ impl TextFile for Script {
             let message = "a script holds only functions, and this is outside any".to_owned();
             return Err(TextFault::new(line_and_column(stray.position()), message));
         }
-        Ok(Self { hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)), ast })
+        Ok(Self {
+            hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)),
+            temporaries: memory::most_temporaries(&ast),
+            ast,
+        })
     }
 
     fn check(&self, check: &mut Check) {
@@ -102,7 +116,7 @@ impl TextFile for Script {
         let own = self.ast.iter_fn_def().map(|it| it.name.as_str());
         let words = api::words(check.content()).map(|(name, _)| name as &str);
         let known: Vec<_> = words.chain(own).collect();
-        self.ast.walk(&mut |path| {
+        walk(&self.ast, &mut |path| {
             if let Some(
                 ASTNode::Expr(Expr::FnCall(call, at) | Expr::MethodCall(call, at))
                 | ASTNode::Stmt(Stmt::FnCall(call, at)),
@@ -111,7 +125,6 @@ impl TextFile for Script {
             {
                 check.one_of_at(line_and_column(*at), "word", &call.name, &known);
             }
-            true
         });
     }
 }

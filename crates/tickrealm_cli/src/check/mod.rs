@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 use tickrealm::{
-    content::{ContentError, review},
+    content::{ContentError, load_public, review},
     core::LaunchError,
     prelude::*,
 };
@@ -76,10 +76,17 @@ impl Check {
                 app.declare_review("models", gltf::review_models);
                 Ok::<_, LaunchError>(())
             });
-        let mut found = match launched {
-            Ok(app) => review(app.world()),
+        let server = match launched {
+            Ok(server) => server,
             Err(error) => return Ok(self.load_problems(&error)),
         };
+        // A game may give its clients other plugins than its server.
+        let mut client = maker.client().headless_app(Role::Client)?;
+        let sent = server.world().resource::<Content>().public_text().to_owned();
+        if let Err(errors) = load_public(client.world_mut(), sent) {
+            return Ok(errors.iter().map(|it| Problem::new(LOAD, it)).collect());
+        }
+        let mut found = review(server.world());
         if let Some(kind) = self.skipped.iter().find(|it| !found.contains_key(it.as_str())) {
             let kinds = found.into_keys().collect::<Vec<_>>().join(", ");
             return Err(format!("`{kind}` cannot be skipped; these can: {kinds}").into());

@@ -78,12 +78,20 @@ impl Section for MobCombat {
     }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity
-            .insert((Combatant, Health::full(self.health.into())))
-            .insert_if_new(Wander::within(0));
+        // One that is edited keeps its wounds, and does not die of them.
+        let mut health = Health::full(self.health.into());
+        health.current = match entity.get::<Health>().filter(|it| it.current < it.max) {
+            Some(old) if old.is_dead() => 0,
+            Some(old) => health.max.saturating_sub(old.max - old.current).max(1),
+            None => health.max,
+        };
+        entity.insert((Combatant, health)).insert_if_new(Wander::within(0));
     }
 
     fn strip(entity: &mut EntityWorldMut) {
+        if entity.resource::<Content>().of_entity::<Self>(entity.as_readonly()).is_some() {
+            return;
+        }
         if entity.contains::<Mob>() {
             entity.insert(Health::default());
         } else {

@@ -109,5 +109,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_condition::<HealthBelow>("HealthBelow")
         .declare_effect::<Say>("Say")
         .declare_effect::<SetFlag>("SetFlag")
-        .declare_effect::<Tell>("Tell");
+        .declare_effect::<Tell>("Tell")
+        .declare_review("flags", super::review::review_flags);
 }

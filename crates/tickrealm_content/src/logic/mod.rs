@@ -4,6 +4,7 @@ mod arguments;
 mod basic;
 mod on_component;
 mod plan;
+mod review;
 mod words;
 
 use std::sync::Arc;

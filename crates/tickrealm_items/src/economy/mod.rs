@@ -2,6 +2,7 @@
 
 mod bank;
 mod prices;
+mod review;
 mod shop;
 mod trade;
 

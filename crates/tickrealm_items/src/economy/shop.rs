@@ -98,7 +98,11 @@ impl Shop {
         self.stock.iter().find(|line| line.item == item)
     }
 
-    fn usual(&self, item: Id<Item>) -> u32 {
+    pub(super) fn listed(&self) -> impl Iterator<Item = Id<Item>> {
+        self.stock.iter().map(|line| line.item)
+    }
+
+    pub(super) fn usual(&self, item: Id<Item>) -> u32 {
         self.line(item).map_or(0, |line| line.count)
     }
 
@@ -176,6 +180,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<ShelvesByShop>()
         .declare_content::<Shop>("shops")
         .declare_fields::<Shop>()
+        .declare_review("shops", super::review::review_shops)
         .declare_section::<OpenShop>("shop")
         .declare_effect::<OpenShop>("OpenShop")
         .declare_container::<Shelves>("items.shelves", Audience::Owner)

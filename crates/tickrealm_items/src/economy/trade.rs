@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Ignoring, prelude::*};
 use tickrealm_tiles::prelude::*;
 
 use crate::prelude::*;
@@ -141,11 +141,19 @@ fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Ver
         }
     } else {
         let name = asker.get::<Name>().cloned().unwrap_or_default();
+        // The asker is not told that they are ignored, and a request that still stands is not repeated.
+        let has_asked =
+            asker.get::<AskedToTrade>().is_some_and(|it| it.with == partner && now.0 <= it.until);
+        let is_heard = !has_asked && !Ignoring::holds(other, asker);
         let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
-        world.entity_mut(actor).insert(AskedToTrade { with: partner, until });
+        if !has_asked {
+            world.entity_mut(actor).insert(AskedToTrade { with: partner, until });
+        }
         let mut outbox = world.resource_mut::<Outbox>();
         outbox.tell(actor, "You ask to trade.");
-        outbox.tell(target, format!("{name} would like to trade with you."));
+        if is_heard {
+            outbox.tell(target, format!("{name} would like to trade with you."));
+        }
     }
     Ok(Progress::Done)
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Ignoring, prelude::*};
 
 use super::{Directory, Grapevine};
 use crate::account::check_name;
@@ -71,7 +71,26 @@ pub(super) fn plugin(app: &mut App) {
             )
             .even_when_paused(),
             show_presence,
+        )
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::PlayerHits,
+                "online.ignoring",
+                "Lets other plugins know whom each player ignores.",
+            ),
+            share_ignored,
         );
+}
+
+fn share_ignored(
+    mut commands: Commands,
+    players: Query<(Entity, &Contacts, Has<Ignoring>), Changed<Contacts>>,
+) {
+    for (player, contacts, did_ignore) in &players {
+        if did_ignore || !contacts.ignored.is_empty() {
+            commands.entity(player).insert(Ignoring::new(contacts.ignored()));
+        }
+    }
 }
 
 fn change_contacts(

@@ -48,11 +48,12 @@ fn spread<'a>(mut open: Vec<&'a str>, next: impl Fn(&'a str) -> Vec<&'a str>) ->
 
 pub(super) fn review_dialogues(review: &mut Review) {
     let shops = review.mentions("OpenShop");
+    let shops: BTreeSet<_> =
+        shops.iter().filter_map(|it| Some((it.owner()?, *it.path.get(1)?))).collect();
     for (id, dialogue) in review.content().iter::<Dialogue>() {
         // A screen ends the talk. `OpenBank` has no brackets, and so is no mention.
         let opens_screen = |name: &&str| {
-            shops.iter().any(|it| it.owner() == Some(id) && it.path.get(1) == Some(name))
-                || review.place(id, &["nodes", name]).contains("OpenBank")
+            shops.contains(&(id, *name)) || review.place(id, &["nodes", name]).contains("OpenBank")
         };
         let (reachable, ending) = (dialogue.reachable(), dialogue.ending(Vec::new()));
         let exits = reachable.difference(&ending).copied().filter(opens_screen).collect();

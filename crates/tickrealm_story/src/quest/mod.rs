@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{at_stage::check_named_stages, journal, prelude::*};
+use crate::{at_stage::check_named_stages, journal, outline::Outline, prelude::*};
 
 /// The definition of a quest.
 #[derive(Clone, Deserialize)]
@@ -42,6 +42,8 @@ pub struct Quest {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QuestStage {
+    /// Names it in saves, so that it is known again however it is edited. Without one it is known by its texts.
+    pub id: Option<String>,
     /// What the journal says during it.
     pub journal: String,
     /// Done in any order.
@@ -80,8 +82,12 @@ impl Section for Quest {
     fn check(&self, check: &mut Check) {
         check.at_least("stages", self.stages.len(), 1);
         check_named_stages(check, self.stages.len());
+        let mut ids = BTreeSet::new();
         for stage in &self.stages {
             check.at_least("goals", stage.goals.len(), 1);
+            if let Some(id) = stage.id.as_ref().filter(|&id| !ids.insert(id)) {
+                check.fail(&format!("{id:?}"), format!("two stages have the id `{id}`"));
+            }
         }
         for goal in self.stages.iter().flat_map(|stage| &stage.goals) {
             check.at_least("count", goal.count, 1);
@@ -170,7 +176,8 @@ impl Effect for StartQuest {
         let quest = claim(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("You cannot start that quest now."))?;
         let text = format!("Quest started: {}.", quest.name);
-        plan.then(move |player| journal::write(player, text, |journal| journal.start(id)));
+        let outline = Outline::new(quest, plan.world().resource());
+        plan.then(move |player| journal::write(player, text, |journal| journal.start(id, outline)));
         quest.on_start.stage(plan)
     }
 }

@@ -43,7 +43,11 @@ impl Section for Wander {
     }
 
     fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<Self>();
+        // A fighter still goes home after a chase.
+        match entity.contains::<Combatant>() {
+            true => entity.insert(Self::within(0)),
+            false => entity.remove::<Self>(),
+        };
     }
 }
 

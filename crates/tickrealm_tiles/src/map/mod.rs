@@ -1,6 +1,8 @@
 //! Builds the map from content: seeded terrain first, then drawn maps over it.
 
 mod drawn;
+mod kept;
+mod moves;
 mod populate;
 mod review;
 mod stranded;
@@ -17,6 +19,10 @@ pub use self::populate::Unplaced;
 use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,
+};
+pub(crate) use self::{
+    kept::{Kept, Place},
+    review::written,
 };
 use crate::{
     position::{Stamp, Start},

@@ -1,21 +1,36 @@
-//! Spawns what the map places. A saved or reloaded world gets only what has been added since, and loses what has gone.
+//! Spawns what the map places. In a saved or reloaded world, things follow the edits of the map with their state.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{
+    prelude::*,
+    tell_operators,
+    wire::{DeclaredState, Storage},
+};
 
-use super::BUILD_MAP;
+use super::{
+    BUILD_MAP,
+    kept::{Kept, Place, ToBeKept},
+    moves::{Assignment, History, Layout},
+};
 use crate::prelude::*;
+
+/// Of a blueprint with more places than this, such as a forest's trees, only the things that have stored
+/// something are followed through edits.
+const ALL_FOLLOWED: usize = 500;
+/// The state that a new thing gets from its blueprint, or that soon passes.
+const RENEWABLE: [&str; 8] =
+    ["art.", "combat.", "content.", "core.", "net.", "physics.", "skills.", "tiles."];
 
 pub(super) const POPULATE: &str = "tiles.populate";
 
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 
-/// The map no longer has this. Whatever was made from the blueprint and has this [`Home`] is retired.
+/// The map no longer has this. Whatever was made from the blueprint and has this [`Home`] leaves the world.
 #[derive(Event, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Unplaced {
@@ -35,6 +50,10 @@ impl Unplaced {
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Placed>()
         .declare_state_resource::<Placed>("tiles.placed")
+        .init_resource::<Kept>()
+        .declare_state_resource::<Kept>("tiles.kept")
+        .init_resource::<History>()
+        .declare_state_resource::<History>("tiles.layouts")
         .add_observer(retire_unplaced)
         .declare_system(
             SystemSpec::once(POPULATE, "Spawns what the map places.")
@@ -45,31 +64,139 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn populate(mut commands: Commands, mut placed: ResMut<Placed>, map: Res<WorldMap>) {
-    let wanted: BTreeSet<_> =
-        map.placements.iter().map(|(&(tile, _), it)| (tile, it.facing, it.blueprint)).collect();
-    // Two of one kind may share a tile, on different edges. Both go, and the one that stays is made anew.
-    let gone: BTreeSet<_> =
-        placed.0.difference(&wanted).map(|&(home, _, blueprint)| (home, blueprint)).collect();
-    for &(home, blueprint) in &gone {
-        commands.trigger(Unplaced { blueprint, home });
+fn by_blueprint(placed: &Placed) -> BTreeMap<Id<Blueprint>, BTreeSet<Place>> {
+    let mut places = BTreeMap::<_, BTreeSet<_>>::new();
+    for &(tile, facing, blueprint) in &placed.0 {
+        places.entry(blueprint).or_default().insert((tile, facing));
     }
-    for key @ &(tile, facing, blueprint) in &wanted {
-        if !placed.0.contains(key) || gone.contains(&(tile, blueprint)) {
-            let place = (Position::new(tile), Home(tile));
-            match facing {
-                Some(edge) => commands.spawn_blueprint(blueprint, (place, Facing(edge))),
-                None => commands.spawn_blueprint(blueprint, place),
-            };
+    places
+}
+
+fn populate(world: &mut World) {
+    let placements = world.resource::<WorldMap>().placements.iter();
+    let wanted =
+        Placed(placements.map(|(&(tile, _), it)| (tile, it.facing, it.blueprint)).collect());
+    let (before, after) = (by_blueprint(world.resource()), by_blueprint(&wanted));
+    let content = world.resource::<Content>().clone();
+    let sources = world.resource_mut::<History>().follow_origins(&content);
+    let (kept_before, none) = (world.resource::<Kept>().len(), BTreeSet::new());
+
+    let (mut homes, mut due) = (Homes::new(world), BTreeMap::new());
+    for &blueprint in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+        let [old, new] = [&before, &after].map(|it| it.get(&blueprint).unwrap_or(&none));
+        if old != new {
+            let layout = homes.layout(world, blueprint, old);
+            let source = |tile| sources.get(&(blueprint, tile)).copied();
+            let places = rearrange(world, blueprint, (old, new), layout, source);
+            due.extend(
+                places.into_iter().map(|((tile, facing), id)| ((tile, facing, blueprint), id)),
+            );
         }
     }
-    placed.0 = wanted;
+    for ((tile, facing, blueprint), id) in due {
+        Kept::place(world, blueprint, (tile, facing), id);
+    }
+    world.insert_resource(wanted);
+
+    let kept = world.resource::<Kept>().len();
+    if kept > kept_before || (kept > 0 && !world.contains_resource::<Reloaded>()) {
+        let text = format!(
+            "Things that are no longer placed: {kept}. Their state is kept for when they are back."
+        );
+        warn!("{text}");
+        tell_operators(world, text);
+    }
+}
+
+/// Takes out the things that are not to stay where they are. It returns each place that must be filled, and
+/// with which kept thing.
+fn rearrange(
+    world: &mut World,
+    blueprint: Id<Blueprint>,
+    (old, new): (&BTreeSet<Place>, &BTreeSet<Place>),
+    before: Layout,
+    source: impl Fn(Tile) -> Option<Tile>,
+) -> Vec<(Place, Option<EntityId>)> {
+    let (kept, mut after) = (world.resource::<Kept>(), Assignment::new(new.clone()));
+    let present: BTreeSet<_> = before.values().collect();
+    let earlier = world.resource::<History>().recall(blueprint, new).into_iter().flatten();
+    after.offer(
+        earlier
+            .filter(|(_, id)| present.contains(id) || kept.contains(**id))
+            .map(|(&place, &id)| (place, id)),
+    );
+    after.offer(new.iter().filter_map(|&(tile, facing)| {
+        Some(((tile, facing), *before.get(&(source(tile)?, facing))?))
+    }));
+    after.offer(before.clone());
+    after.offer(kept.of(blueprint, None));
+    after.move_rest(&before, |place| !old.contains(place));
+    let after = after.layout;
+
+    // `Unplaced` cannot tell apart two that share a tile, on different edges, so both go and one comes back.
+    let is_changed =
+        |place: &&Place| !new.contains(*place) || before.get(*place) != after.get(*place);
+    let homes: BTreeSet<_> = old.iter().filter(is_changed).map(|it| it.0).collect();
+    let index = world.resource::<EntityIndex>();
+    let leaving = before.iter().filter(|(place, _)| homes.contains(&place.0));
+    let leaving: Vec<_> =
+        leaving.filter_map(|(&place, &id)| Some((place, index.get(id)?))).collect();
+    Kept::unplace(world, (blueprint, None), homes.iter().copied(), &leaving);
+    world.resource_mut::<History>().note(blueprint, old, before);
+
+    let empty = new.iter().filter(|place| !old.contains(*place) || homes.contains(&place.0));
+    empty.map(|place| (*place, after.get(place).copied())).collect()
+}
+
+/// The entities that have each home, by blueprint, oldest first.
+struct Homes(BTreeMap<(Id<Blueprint>, Tile), BTreeSet<EntityId>>);
+
+impl Homes {
+    fn new(world: &mut World) -> Self {
+        let mut things = world.query_filtered::<(&EntityId, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
+        let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
+        for (&id, from, home) in things.iter(world) {
+            homes.entry((from.0, home.0)).or_default().insert(id);
+        }
+        Self(homes)
+    }
+
+    /// The things at `places` that are worth following. A mob that is dead just now has none.
+    fn layout(
+        &mut self,
+        world: &World,
+        blueprint: Id<Blueprint>,
+        places: &BTreeSet<Place>,
+    ) -> Layout {
+        let entity = |id| world.resource::<EntityIndex>().get(id).map(|it| world.entity(it));
+        let find = |&(tile, facing): &Place| {
+            let ids = self.0.get_mut(&(blueprint, tile))?;
+            let faces = |id: &&EntityId| {
+                entity(**id).and_then(|it| it.get()).map(|it: &Facing| it.0) == facing
+            };
+            let id = *ids.iter().find(faces).or(ids.first())?;
+            ids.remove(&id);
+            (places.len() <= ALL_FOLLOWED || has_stored(world, entity(id)?))
+                .then_some(((tile, facing), id))
+        };
+        places.iter().filter_map(find).collect()
+    }
+}
+
+fn has_stored(world: &World, entity: EntityRef) -> bool {
+    let given = world.resource::<Content>().of_entity::<KeyValues>(entity);
+    let mut others = world
+        .resource::<DeclaredState>()
+        .iter()
+        .filter(|(key, _)| !RENEWABLE.iter().any(|it| key.starts_with(it)));
+    entity.get::<KeyValues>().is_some_and(|held| Some(held) != given)
+        || others.any(|(_, part)| matches!(part.storage, Storage::Component { get, .. } if get(entity).is_some()))
 }
 
 fn retire_unplaced(
     unplaced: On<Unplaced>,
     mut commands: Commands,
-    entities: Query<(Entity, &Home, &FromBlueprint), Without<Player>>,
+    entities: Query<(Entity, &Home, &FromBlueprint), (Without<Player>, Without<ToBeKept>)>,
 ) {
     for (entity, ..) in entities
         .iter()

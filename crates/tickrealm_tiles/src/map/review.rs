@@ -87,6 +87,6 @@ fn obstacle(world: &World, tile: Tile) -> Option<String> {
     Some(format!("the blocked tile {}: {why}", written(tile)))
 }
 
-fn written(Tile { x, z, floor }: Tile) -> String {
+pub(crate) fn written(Tile { x, z, floor }: Tile) -> String {
     if floor == 0 { format!("({x}, {z})") } else { format!("({x}, {z}, {floor})") }
 }

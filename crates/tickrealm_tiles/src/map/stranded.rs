@@ -1,6 +1,8 @@
-//! Moves players and what belongs to them off tiles on which nobody can stand any more.
+//! Moves players and what belongs to them off tiles on which nobody can stand any more, and back if the edit
+//! is undone.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
@@ -12,9 +14,25 @@ const NUDGE: u8 = 2;
 /// How far from a spawn that is itself blocked a free tile is looked for.
 const SPAWN_SEARCH: u8 = 32;
 
+/// It goes back if it is still at `to` when `from` is free again.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct Rescued {
+    from: Tile,
+    to: Tile,
+}
+
+/// A player's [`Home`], while that is blocked.
+#[derive(Component, Clone, Copy, Serialize, Deserialize)]
+struct BlockedHome {
+    own: Tile,
+    stand_in: Tile,
+}
+
 pub(super) fn plugin(app: &mut App) {
     let spec = SystemSpec::once("tiles.rescue", "Sends those whom a new map strands to the spawn.");
     app.add_observer(rescue_arrival)
+        .declare_state::<Rescued>("tiles.rescued")
+        .declare_state::<BlockedHome>("tiles.blocked_home")
         .declare_system(spec.and_on_reload().only_on(Role::Server).after(POPULATE), rescue_all);
 }
 
@@ -31,38 +49,48 @@ fn rescue_arrival(
 }
 
 fn rescue_all(world: &mut World) {
-    if !world.contains_resource::<Reloaded>() {
-        return;
-    }
+    // At the launch these are the characters that were in the world when it crashed.
+    let nudge = if world.contains_resource::<Reloaded>() { 0 } else { NUDGE };
     let mut players = world.query_filtered::<(&EntityId, Entity), With<Player>>();
     let mut players: Vec<_> = players.iter(world).map(|(&id, entity)| (id, entity)).collect();
     players.sort_unstable();
-    players.into_iter().for_each(|(_, player)| rescue(world, player, 0));
+    players.into_iter().for_each(|(_, player)| rescue(world, player, nudge));
 }
 
 fn rescue(world: &mut World, player: Entity, nudge: u8) {
-    let Some(spawn) = spawn_of(world, player) else { return };
-    world.entity_mut(player).get_mut::<Home>().map(|mut home| home.set_if_neq(Home(spawn)));
-
+    let Some(spawn) = settle_home(world, player) else { return };
     let owner = Owner(EntityId::of(world, player));
     let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
     let theirs = belongings.iter(world).filter(|(_, it)| **it == owner).map(|(entity, _)| entity);
     for entity in theirs.chain([player]).collect::<Vec<_>>() {
-        let collision = world.resource::<Collision>();
-        let at = world.get::<Position>(entity).map(|at| at.tile());
-        if let Some(at) = at.filter(|&at| !collision.is_walkable(at)) {
-            let refuge = collision.nearest_walkable(at, nudge).unwrap_or(spawn);
-            world.entity_mut(entity).insert(Position::new(refuge));
-            world.trigger(Interrupted::new(entity));
+        let mut entity = world.entity_mut(entity);
+        let Some(at) = entity.get::<Position>().map(|at| at.tile()) else { continue };
+        let from = entity.take::<Rescued>().filter(|it| it.to == at).map_or(at, |it| it.from);
+        let collision = entity.resource::<Collision>();
+        let free = [from, at].into_iter().find(|&it| collision.is_walkable(it));
+        let to = free.or_else(|| collision.nearest_walkable(at, nudge)).unwrap_or(spawn);
+        if to != from {
+            entity.insert(Rescued { from, to });
+        }
+        if to != at {
+            entity.insert(Position::new(to)).trigger(Interrupted::new);
         }
     }
 }
 
-/// Their home, or if that is blocked, as near as can be to where new characters start.
-fn spawn_of(world: &World, player: Entity) -> Option<Tile> {
-    let (collision, player) = (world.resource::<Collision>(), world.get_entity(player).ok()?);
+/// Their home, or while that is blocked, as near as can be to where new characters start.
+fn settle_home(world: &mut World, player: Entity) -> Option<Tile> {
+    let mut player = world.get_entity_mut(player).ok()?;
     let home = player.get::<Home>()?.0;
-    let start = world.resource::<Content>().of_entity::<Start>(player).map_or(home, |it| it.0);
-    let elsewhere = || collision.nearest_walkable(start, SPAWN_SEARCH).unwrap_or(start);
-    Some(if collision.is_walkable(home) { home } else { elsewhere() })
+    let own =
+        player.take::<BlockedHome>().filter(|it| it.stand_in == home).map_or(home, |it| it.own);
+    let (collision, content) = (player.resource::<Collision>(), player.resource::<Content>());
+    let start = content.of_entity::<Start>(player.as_readonly()).map_or(home, |it| it.0);
+    let free = [own, home].into_iter().find(|&it| collision.is_walkable(it));
+    let spawn = free.or_else(|| collision.nearest_walkable(start, SPAWN_SEARCH)).unwrap_or(start);
+    if spawn != own {
+        player.insert(BlockedHome { own, stand_in: spawn });
+    }
+    player.get_mut::<Home>()?.set_if_neq(Home(spawn));
+    Some(spawn)
 }

@@ -144,12 +144,6 @@ impl Collision {
         self.has(tile, Flags::WARP)
     }
 
-    /// The walkable tile nearest to `tile`, up to `radius` away, whether or not a route leads there.
-    pub fn nearest_walkable(&self, tile: Tile, radius: u8) -> Option<Tile> {
-        let about = Area::around(tile, radius).tiles_from(tile);
-        about.into_iter().find(|&tile| self.is_walkable(tile))
-    }
-
     pub(crate) fn has(&self, tile: Tile, any: Flags) -> bool {
         self.grid.get(tile).intersects(any)
     }

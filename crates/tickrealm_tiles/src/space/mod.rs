@@ -5,6 +5,7 @@ mod collision;
 mod entrances;
 mod geometry;
 mod grid;
+mod nearby;
 mod reach;
 mod route;
 mod sight;

@@ -260,8 +260,70 @@ fn calls_that_a_script_is_sure_to_fail_at_are_found() {
         }
         fn twice(number) { number * 2 }"#,
     );
+    home.write("game/x.ron", r#"(props: {"x": (name: "X", use_verb: "Use", script: "x.rhai")})"#);
     home.finds(&[
         ("scripts", "x.rhai:2", "coin"),
         ("scripts", "x.rhai:3", "did you mean `health`?"),
     ]);
+}
+
+#[test]
+fn slips_that_would_fail_silently_in_play_are_found() {
+    let home = Home::with_game();
+    home.write(
+        "game/it.rhai",
+        r#"fn onInteract(me, p) { p.Tell("Hi"); }
+           fn on_hit(me, p) { p["t"] = timestamp(); }
+           fn on_death(me, p) { p.Tell(p.name); me.count = 1; p.Tell(`${me.count}`); }
+           fn on_spawn(me) { roll(6); me.Teleport(-900, 0, 0); }
+           fn on_trigger(me) {}"#,
+    );
+    home.write("game/spare.rhai", "fn on_tick(me) {}");
+    home.write(
+        "game/x.ron",
+        r#"(npcs: {"it": (name: "It", script: "it.rhai")},
+        props: {"ladder": (name: "Ladder", stairs: (verb: "Climb", to: Floors(1))),
+            "hole": (name: "Hole", warp: (to: At(700, 700, 0)))},
+        legends: {"x": (tiles: {'L': (spawn: "ladder")})}, maps: {"x": (origin: (1, 1), legend: "x", rows: ["L"], layer: 9)},
+        items: {"scroll": (name: "Scroll", value: 100, consume: (verb: "Read", effects: [Teleport(500, 500, 0),
+            RunScript("it.rhai"), SetFlag("has_read", true), Signal("bell")]))},
+        shops: {"cart": (name: "Cart", currency: "coins", stock: [(item: "scroll", count: 5)], prices: (asks: 500, pays: 300)),
+            "guild": (name: "Guild", currency: "coins", stock: [(item: "scroll", count: 0)], prices: (pays: 700))},
+        triggers: {"ring": (on: Signal("belll"),
+            when: [Flag("has_raed")], then: [])})"#,
+    );
+    home.finds(&[
+        ("scripts", "it.rhai:1", "did you mean `on_interact`?"),
+        ("scripts", "it.rhai:2", "count ticks with `tick()`"),
+        ("scripts", "it.rhai:3", "write `.name()`"),
+        ("scripts", "it.rhai:4", "`roll` does not take 1 arguments"),
+        ("passages", "it.rhai:4", "(-900, 0)"),
+        ("scripts", "spare.rhai:1", "nothing uses this script"),
+        ("scripts", "x.ron:1", "a `volume`"),
+        ("passages", "x.ron:2", "(1, 1, 1)"),
+        ("passages", "x.ron:3", "(700, 700)"),
+        ("passages", "x.ron:5", "(500, 500)"),
+        ("scripts", "x.ron:6", "no `on_run`"),
+        ("shops", "x.ron:7", "`scroll` costs 50 at `cart` and sells for 70 at `guild`"),
+        ("triggers", "x.ron:9", "did you mean `bell`?"),
+        ("flags", "x.ron:10", "did you mean `has_read`?"),
+    ]);
+}
+
+#[test]
+fn a_long_chain_of_quests_is_followed_from_either_end() {
+    for step in [-1, 1] {
+        let (home, mut quests, mut triggers) = (Home::with_game(), String::new(), String::new());
+        for number in 0..1_000 {
+            let other = Some(number + step).filter(|it| (0..1_000).contains(it));
+            let needs =
+                other.map(|it| format!(r#"QuestIs("q{it}", Completed)"#)).unwrap_or_default();
+            quests += &format!(
+                r#""q{number}": (name: "Q", summary: "S", requires: [{needs}], stages: [(journal: "J", goals: [(text: "T", on: Die)])]),"#
+            );
+            triggers += &format!(r#""t{number}": (on: Die, then: [StartQuest("q{number}")]),"#);
+        }
+        home.write("game/x.ron", format!("(quests: {{{quests}}}, triggers: {{{triggers}}})"));
+        home.finds(&[]);
+    }
 }

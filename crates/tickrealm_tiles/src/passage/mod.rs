@@ -1,5 +1,7 @@
 //! Stairs, which a player uses, and warps, which take whoever steps on them.
 
+mod review;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
@@ -14,6 +16,7 @@ use crate::{
 
 /// A blocked destination is swapped for a free tile this near.
 const LANDING_RADIUS: u8 = 2;
+const BLOCKED: &str = "The way is blocked.";
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 enum Destination {
@@ -23,13 +26,16 @@ enum Destination {
 }
 
 impl Destination {
-    fn landing(self, from: Tile, collision: &Collision) -> Verdict<Position> {
-        let aim = match self {
+    fn aim(self, from: Tile) -> Tile {
+        match self {
             Self::Floors(floors) => from.on_floor(from.floor.saturating_add(floors)),
             Self::At(tile) => tile,
-        };
-        let landing = collision.nearest_walkable(aim, LANDING_RADIUS);
-        landing.map(Position::new).ok_or(Refusal::new("The way is blocked."))
+        }
+    }
+
+    fn landing(self, from: Tile, collision: &Collision) -> Verdict<Position> {
+        let landing = collision.nearest_walkable(self.aim(from), LANDING_RADIUS);
+        landing.map(Position::new).ok_or(Refusal::new(BLOCKED))
     }
 }
 
@@ -70,7 +76,18 @@ struct Teleport(Tile);
 
 impl Effect for Teleport {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let landing = Destination::At(self.0).landing(self.0, plan.world().resource())?;
+        let (collision, size) = (
+            plan.world().resource::<Collision>(),
+            plan.subject().get().copied().unwrap_or_default(),
+        );
+        let fits = |area: Area| {
+            area.tiles().all(|it| collision.is_walkable(it)) && !collision.is_divided(area)
+        };
+        let mut near = collision.walkable_near(self.0, LANDING_RADIUS).into_iter();
+        let landing = near
+            .find(|&it| fits(Area::new(it, size)))
+            .map(Position::new)
+            .ok_or(Refusal::new(BLOCKED))?;
         plan.then(move |subject| {
             subject.trigger(Interrupted::new).insert(landing);
         });
@@ -86,6 +103,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_section::<Warp>("warp")
         .declare_shared_state::<Warp>("tiles.warp", Audience::Everyone)
         .declare_effect::<Teleport>("Teleport")
+        .declare_review("passages", review::review_passages)
         .declare_verb(climb, take_stairs)
         .declare_system(
             SystemSpec::tick(

@@ -1,0 +1,88 @@
+//! Bounds the memory of one call. Rhai bounds each value but not their sum, and does not say when it frees one.
+//!
+//! So there are two upper bounds, and a call is stopped when both pass the limit. One is all that the call can
+//! have made so far, which a long loop passes. The other is as many copies of its largest value as it has
+//! places to hold, which a large literal passes.
+
+use rhai::{
+    AST, ASTNode, Array, Blob, Dynamic, EvalAltResult, Expr, ImmutableString, Map, Position, Stmt,
+};
+
+use super::{
+    sandbox::{ELEMENTS, Outcome},
+    source::walk,
+};
+
+/// The most that one of Rhai's functions makes from small arguments, as `split` does.
+const UNWEIGHED_BYTES: u64 = 24 << 10;
+/// The same, spread over the operations that its call takes.
+const BYTES_PER_OPERATION: u64 = 8 << 10;
+/// What the error calls it.
+pub(super) const MEMORY: &str = "memory";
+
+pub(super) struct Memory {
+    limit: u64,
+    temporaries: u64,
+    copied: u64,
+    largest: u64,
+    /// The number of variables at each level of calls.
+    variables: Vec<u64>,
+}
+
+impl Memory {
+    pub(super) fn new(limit_mib: u16, temporaries: u64) -> Self {
+        let limit = u64::from(limit_mib) << 20;
+        Self { limit, temporaries, copied: 0, largest: UNWEIGHED_BYTES, variables: vec![0] }
+    }
+
+    pub(super) fn enter(&mut self, level: usize, variables: usize) {
+        self.variables.resize(level + 1, 0);
+        self.variables[level] = variables as u64;
+    }
+
+    /// Call it whenever `value` may be copied.
+    pub(super) fn charge(&mut self, value: &Dynamic, operations: u64) -> Outcome {
+        let bytes = bytes_of(value);
+        (self.copied, self.largest) = (self.copied + bytes, self.largest.max(bytes));
+        let made = self.copied + operations * BYTES_PER_OPERATION;
+        let places = || self.variables.iter().map(|it| it + self.temporaries).sum::<u64>();
+        if made > self.limit && places() * self.largest > self.limit {
+            return Err(EvalAltResult::ErrorDataTooLarge(MEMORY.to_owned(), Position::NONE).into());
+        }
+        Ok(())
+    }
+}
+
+fn bytes_of(value: &Dynamic) -> u64 {
+    /// A map allocates room for 11 entries at a time, and may fill only half of it.
+    const MAP: (u64, u64) = (512, 96);
+    let within = if let Some(map) = value.read_lock::<Map>() {
+        MAP.0 + map.iter().map(|(key, it)| MAP.1 + key.len() as u64 + bytes_of(it)).sum::<u64>()
+    } else if let Some(all) = value.read_lock::<Array>() {
+        32 + all.iter().map(bytes_of).sum::<u64>()
+    } else if let Some(text) = value.read_lock::<ImmutableString>() {
+        48 + text.len() as u64
+    } else {
+        value.read_lock::<Blob>().map_or(0, |it| 32 + it.len() as u64)
+    };
+    size_of::<Dynamic>() as u64 + within
+}
+
+/// The most values that one function of a script can hold outside its variables, while it works out an expression.
+pub(super) fn most_temporaries(ast: &AST) -> u64 {
+    let width = |node: &ASTNode| match node {
+        ASTNode::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _))
+        | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
+            // These gather what a function gives for each element, and weigh it only at the end.
+            call.args.len()
+                + 1
+                + if matches!(call.name.as_str(), "map" | "zip") { ELEMENTS } else { 0 }
+        }
+        ASTNode::Expr(Expr::Array(all, _)) => all.len(),
+        ASTNode::Expr(Expr::Map(all, _)) => all.0.len(),
+        _ => 1,
+    };
+    let mut most = 0;
+    walk(ast, &mut |path| most = most.max(path.iter().map(width).sum()));
+    most as u64
+}

@@ -1,0 +1,22 @@
+use std::collections::BTreeSet;
+
+use bevy::prelude::*;
+
+use crate::prelude::*;
+
+/// The players whom this one ignores. Ask it before one player's action puts anything before another.
+#[derive(Component, Clone, Debug, Default)]
+pub struct Ignoring(BTreeSet<String>);
+
+impl Ignoring {
+    /// Ignores these names, in any letter case.
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(names.into_iter().map(fold_name).collect())
+    }
+
+    /// Whether `listener` ignores `speaker`.
+    pub fn holds(listener: EntityRef, speaker: EntityRef) -> bool {
+        let both = listener.get::<Self>().zip(speaker.get::<Name>());
+        both.is_some_and(|(ignoring, name)| ignoring.0.contains(&fold_name(name)))
+    }
+}

@@ -1,0 +1,194 @@
+//! What can come about in a game, for its reviews. In doubt, such as over a condition, it can.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tickrealm_content::{Mention, Review, prelude::*};
+use tickrealm_core::prelude::*;
+
+use crate::{
+    dialogue::{Dialogue, Speaks},
+    prelude::*,
+};
+
+/// The mentions of one word that players can come to, with the quest that must be started for each, if any.
+/// They are kept by their first argument. A script that works that out may mean any, and is under `None`.
+#[derive(Default)]
+pub(crate) struct Uses<'a>(BTreeMap<Option<&'a str>, BTreeSet<Option<Id<Quest>>>>);
+
+impl Uses<'_> {
+    fn names(&self) -> Vec<&str> {
+        self.0.keys().flatten().copied().collect()
+    }
+}
+
+pub(crate) struct Reachable<'a> {
+    content: &'a Content,
+    blueprints: BTreeSet<Id<Blueprint>>,
+    /// The nodes of each dialogue that someone in the world speaks.
+    nodes: BTreeMap<Id<Dialogue>, BTreeSet<&'a str>>,
+    pub(crate) quests: BTreeSet<Id<Quest>>,
+    /// The other quests that each requires to have been begun.
+    pub(crate) requirements: BTreeMap<Id<Quest>, Vec<(Id<Quest>, Mention<'a>)>>,
+    yields: Uses<'a>,
+    signals: Uses<'a>,
+    timers: Uses<'a>,
+}
+
+impl<'a> Reachable<'a> {
+    pub(crate) fn new(review: &Review<'a>) -> Self {
+        let (content, blueprints) = (review.content(), spawned(review));
+        let spoken: BTreeSet<_> =
+            blueprints.iter().filter_map(|&id| Some(content.get::<Speaks>(id)?.0)).collect();
+        let nodes = spoken
+            .into_iter()
+            .filter_map(|id| Some((id, content.get::<Dialogue>(id)?.reachable())));
+        let mut requirements = BTreeMap::<_, Vec<_>>::new();
+        for state in review.mentions("QuestIs") {
+            if let Some((quest, other)) =
+                state.owner().zip(state.string.and_then(|id| content.id(id)))
+                && state.path == ["requires"]
+                && state.second != Some("NotStarted")
+            {
+                requirements.entry(quest).or_default().push((other, state));
+            }
+        }
+        let mut reachable = Self {
+            content,
+            blueprints,
+            nodes: nodes.collect(),
+            quests: BTreeSet::new(),
+            requirements,
+            yields: Uses::default(),
+            signals: Uses::default(),
+            timers: Uses::default(),
+        };
+        let effects =
+            |word| review.mentions(word).into_iter().filter(|it| it.path.last() != Some(&"on"));
+        let yields =
+            review.mentions("item").into_iter().filter(|it| it.path.first() == Some(&"gather"));
+        (reachable.yields, reachable.signals, reachable.timers) = (
+            reachable.uses(yields),
+            reachable.uses(effects("Signal")),
+            reachable.uses(effects("StartTimer")),
+        );
+        reachable.start_quests(review);
+        reachable
+    }
+
+    pub(crate) fn uses(&self, mentions: impl IntoIterator<Item = Mention<'a>>) -> Uses<'a> {
+        let mut uses = Uses::default();
+        for mention in mentions {
+            let is_heard = |dialogue| {
+                let nodes = self.nodes.get(&dialogue);
+                nodes.is_some_and(|all| mention.path.get(1).is_none_or(|node| all.contains(node)))
+            };
+            if mention.owner().is_none_or(|it| self.blueprints.contains(&it))
+                && mention.owner().is_none_or(is_heard)
+            {
+                uses.0.entry(mention.string).or_default().insert(mention.owner());
+            }
+        }
+        uses
+    }
+
+    /// Each quest is looked at again only when one that it waits for has been found possible.
+    fn start_quests(&mut self, review: &Review<'a>) {
+        let starts = self.uses(review.mentions("StartQuest"));
+        let mut waiting = BTreeMap::<_, Vec<_>>::new();
+        for quest in review.ids::<Quest>() {
+            let required = self.requirements.get(&quest).into_iter().flatten().map(|it| it.0);
+            let starters = [Some(self.content.id_text(quest)), None]
+                .into_iter()
+                .filter_map(|it| starts.0.get(&it));
+            for other in required.chain(starters.flatten().flatten().copied()) {
+                waiting.entry(other).or_default().push(quest);
+            }
+        }
+        let mut due: Vec<_> = review.ids::<Quest>().collect();
+        while let Some(quest) = due.pop() {
+            if !self.quests.contains(&quest)
+                && self.does(&starts, self.content.id_text(quest), None)
+                && self.unmet(quest).is_none()
+            {
+                self.quests.insert(quest);
+                due.extend(waiting.remove(&quest).unwrap_or_default());
+            }
+        }
+    }
+
+    /// Whether one of `uses` has `name`, once the quest `begun` is taken to be started.
+    pub(crate) fn does(&self, uses: &Uses, name: &str, begun: Option<Id<Quest>>) -> bool {
+        let mut owners = [Some(name), None].into_iter().filter_map(|it| uses.0.get(&it)).flatten();
+        owners.any(|&owner| owner == begun || owner.is_none_or(|it| self.quests.contains(&it)))
+    }
+
+    /// A requirement of `quest` that another be begun, which cannot be.
+    pub(crate) fn unmet(&self, quest: Id<Quest>) -> Option<&Mention<'a>> {
+        self.requirements
+            .get(&quest)?
+            .iter()
+            .find(|it| !self.quests.contains(&it.0))
+            .map(|it| &it.1)
+    }
+
+    /// Why `happening` never does, and the remedy.
+    pub(crate) fn hindrance(
+        &self,
+        review: &mut Review,
+        happening: &Happening,
+        begun: Option<Id<Quest>>,
+    ) -> Option<(String, String)> {
+        let content = self.content;
+        let mut effect = |uses: &Uses, word: &str, name: &str| {
+            (!self.does(uses, name, begun)).then(|| {
+                let help = format!("add the effect `{word}` where a player can set it off");
+                let others: Vec<_> = uses.names().into_iter().filter(|&it| it != name).collect();
+                (
+                    format!("nothing does `{word}` with {name:?}"),
+                    review.suggestion(name, &others, &help),
+                )
+            })
+        };
+        match happening {
+            &(Happening::Kill(id) | Happening::Talk(id) | Happening::Interact(id))
+                if !self.blueprints.contains(&id) =>
+            {
+                let help = "put it on a map, or have something spawn it";
+                Some((format!("`{}` is never spawned", content.id_text(id)), help.to_owned()))
+            }
+            &Happening::Talk(id) if content.get::<Speaks>(id).is_none() => {
+                let help = "give it a `dialogue`";
+                Some((format!("`{}` has nothing to say", content.id_text(id)), help.to_owned()))
+            }
+            &Happening::Gather(item) => {
+                let item = content.id_text(item);
+                (!self.does(&self.yields, item, begun)).then(|| {
+                    let help = "put something on a map that has it among its `yields`";
+                    (format!("nothing in the world yields `{item}`"), help.to_owned())
+                })
+            }
+            Happening::Signal(name) => effect(&self.signals, "Signal", name),
+            Happening::Timer(name) => effect(&self.timers, "StartTimer", name),
+            _ => None,
+        }
+    }
+}
+
+/// The blueprints that are in the world, or that something may spawn.
+fn spawned(review: &Review) -> BTreeSet<Id<Blueprint>> {
+    let (world, content) = (review.world(), review.content());
+    let mut placed = world.try_query::<&FromBlueprint>();
+    let mut blueprints: BTreeSet<_> =
+        placed.iter_mut().flat_map(|it| it.iter(world)).map(|it| it.0).collect();
+    let mut spawns = review.mentions("spawn");
+    // What a legend places is in the world already.
+    spawns.retain(|it| !matches!(it.path.first(), Some(&"tiles" | &"edges")));
+    spawns.extend(review.mentions("Spawn"));
+    let named: BTreeSet<_> = spawns.iter().map(|it| it.string).collect();
+    blueprints.extend(review.ids::<Blueprint>().filter(|&id| {
+        content.group_of(id) == Some("players")
+            || named.contains(&None)
+            || named.contains(&Some(content.id_text(id)))
+    }));
+    blueprints
+}

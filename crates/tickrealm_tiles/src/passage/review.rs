@@ -1,0 +1,65 @@
+//! Finds stairs, warps and teleports that lead nowhere.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use tickrealm_content::{Review, prelude::*};
+
+use super::{Destination, LANDING_RADIUS, Stairs, Warp};
+use crate::{map::written, prelude::*};
+
+pub(super) fn review_passages(review: &mut Review) {
+    let (world, content) = (review.world(), review.content());
+    let collision = world.resource::<Collision>();
+    let mut dead_ends = Vec::new();
+
+    for teleport in review.mentions("Teleport") {
+        if let Some(aim) = tile_of(&teleport.numbers)
+            && Destination::At(aim).landing(aim, collision).is_err()
+        {
+            dead_ends.push((teleport.place, "this teleport".to_owned(), aim));
+        }
+    }
+
+    let mut areas = BTreeMap::<_, Vec<_>>::new();
+    for (entity, from) in
+        world.try_query::<(EntityRef, &FromBlueprint)>().iter_mut().flat_map(|it| it.iter(world))
+    {
+        areas.entry(from.0).or_default().extend(area_of(entity));
+    }
+    let stairs = content.iter::<Stairs>().map(|(id, it)| (id, "stairs", it.to));
+    let warps = content.iter::<Warp>().map(|(id, it)| (id, "warp", it.to));
+    for (id, field, to) in stairs.chain(warps) {
+        // Stairs are taken from beside them, and a warp from upon it.
+        let margin = u8::from(field == "stairs");
+        let works_from = |area: &&Area| {
+            let mut starts = area.tiles().flat_map(|tile| Area::around(tile, margin).tiles());
+            starts.any(|from| to.landing(from, collision).is_ok())
+        };
+        // One that is not on a map yet can be judged only if it names its tile.
+        let anywhere = if let Destination::At(tile) = to { vec![tile.into()] } else { Vec::new() };
+        if let Some(area) = areas.get(&id).unwrap_or(&anywhere).iter().find(|it| !works_from(it)) {
+            let what = format!("`{}`", content.id_text(id));
+            dead_ends.push((review.place(id, &[field, "to"]), what, to.aim(area.corner)));
+        }
+    }
+
+    for (place, what, aim) in dead_ends {
+        let help =
+            format!("aim within {LANDING_RADIUS} tiles of walkable ground, or draw some there");
+        review.report(
+            place,
+            format!("{what} leads to {}, where nobody can stand", written(aim)),
+            help,
+        );
+    }
+}
+
+fn tile_of(numbers: &[i64]) -> Option<Tile> {
+    let (x, z, floor) = match *numbers {
+        [x, z] => (x, z, 0),
+        [x, z, floor] => (x, z, floor),
+        _ => return None,
+    };
+    Some(Tile::new(x.try_into().ok()?, z.try_into().ok()?).on_floor(floor.try_into().ok()?))
+}
