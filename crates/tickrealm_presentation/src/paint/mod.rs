@@ -1,5 +1,5 @@
 //! The one material of everything that is built from shapes. Colours are at the corners of meshes, and
-//! a character's own are in its `MeshTag`, so a model is one batch however its copies are dressed.
+//! a character's own are found by its `MeshTag`, so a model is one batch however its copies are dressed.
 
 mod palette;
 
@@ -13,14 +13,15 @@ use bevy::{
 use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
 
+use self::palette::Outfits;
 pub(crate) use self::palette::Palette;
 
 pub(crate) type Paint = ExtendedMaterial<StandardMaterial, Finishes>;
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
 pub(crate) struct Finishes {
-    #[uniform(100)]
-    palette: [Vec4; palette::LENGTH],
+    #[texture(100)]
+    outfits: Handle<Image>,
 }
 
 impl MaterialExtension for Finishes {
@@ -82,10 +83,14 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn make_materials(mut commands: Commands, mut materials: ResMut<Assets<Paint>>) {
+fn make_materials(
+    mut commands: Commands,
+    mut materials: ResMut<Assets<Paint>>,
+    outfits: Res<Outfits>,
+) {
     let mut add = |perceptual_roughness, reflectance, alpha_mode| {
         let base = StandardMaterial { perceptual_roughness, reflectance, alpha_mode, ..default() };
-        let extension = Finishes { palette: [Vec4::ONE; palette::LENGTH] };
+        let extension = Finishes { outfits: outfits.texture.clone() };
         MeshMaterial3d(materials.add(Paint { base, extension }))
     };
     let (solid, water) = (add(1.0, 0.1, AlphaMode::Opaque), add(0.22, 0.35, AlphaMode::Blend));

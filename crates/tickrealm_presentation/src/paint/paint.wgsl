@@ -6,11 +6,8 @@
     pbr_functions::{apply_pbr_lighting, main_pass_post_lighting_processing},
 }
 
-struct Finishes {
-    palette: array<vec4<f32>, 192>,
-}
-
-@group(#{MATERIAL_BIND_GROUP}) @binding(100) var<uniform> finishes: Finishes;
+// 256 texels wide, with 8 for each outfit.
+@group(#{MATERIAL_BIND_GROUP}) @binding(100) var outfits: texture_2d<f32>;
 
 const GLOWING = 1u;
 const GLOWING_AT_NIGHT = 2u;
@@ -116,9 +113,9 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> Fragment
     } else if finish >= PATTERNED {
         color *= vec4(pattern(finish - PATTERNED, point, normalize(in.world_normal), pixel), 1.0);
     } else if finish >= DYED {
-        let dye = finish - DYED;
-        let choice = (get_tag(in.instance_index) >> (dye * 5u)) & 31u;
-        color = select(color, finishes.palette[dye * 32u + choice], choice != 0u);
+        let texel = get_tag(in.instance_index) * 8u + finish - DYED;
+        let dye = textureLoad(outfits, vec2(texel % 256u, texel / 256u), 0);
+        color = select(color, dye, dye.a > 0.5);
     }
     surface.material.base_color = color;
 

@@ -1,23 +1,56 @@
-//! The colours that dyed parts can take. A tag has 5 bits for each dye, where 0 leaves a part as it is.
+//! The colours of dyed parts. Each outfit that is worn has a place in one texture, and its wearers have
+//! the number of that place as their tag. The tag 0 leaves every part as it is.
 
-use bevy::{mesh::MeshTag, prelude::*};
+use bevy::{
+    asset::RenderAssetUsages,
+    ecs::system::SystemParam,
+    mesh::MeshTag,
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+    render::render_resource::{Extent3d, TextureDimension, TextureFormat},
+};
 use tickrealm_art::prelude::*;
-use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{Paint, Paints, linear};
 use crate::client_spec;
 
-const DYES: usize = 6;
-const BITS: usize = 5;
-const ROW: usize = 1 << BITS;
-pub(super) const LENGTH: usize = DYES * ROW;
+// These two are in `paint.wgsl` too.
+const SIDE: u32 = 256;
+const TEXELS_IN_AN_OUTFIT: usize = 8;
+const PLACES: u32 = SIDE * SIDE / TEXELS_IN_AN_OUTFIT as u32;
+/// After this many new outfits, those that nobody wears give up their places.
+const SWEEP_AFTER: usize = 256;
 
-#[derive(Resource, Default)]
-pub(crate) struct Palette([Vec<Rgb>; DYES]);
+/// A texel for each dye, which is transparent if that dye is not set.
+type Outfit = [[u8; 4]; TEXELS_IN_AN_OUTFIT];
 
-impl Palette {
+#[derive(Resource)]
+pub(super) struct Outfits {
+    pub(super) texture: Handle<Image>,
+    places: HashMap<Outfit, u32>,
+    free: Vec<u32>,
+    new_since_sweep: usize,
+}
+
+impl FromWorld for Outfits {
+    fn from_world(world: &mut World) -> Self {
+        let size = Extent3d { width: SIDE, height: SIDE, depth_or_array_layers: 1 };
+        let (format, usage) = (TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
+        let texture =
+            world.add_asset(Image::new_fill(size, TextureDimension::D2, &[0; 4], format, usage));
+        let places = HashMap::from_iter([(Outfit::default(), 0)]);
+        Self { texture, places, free: (1..PLACES).rev().collect(), new_since_sweep: 0 }
+    }
+}
+
+#[derive(SystemParam)]
+pub(crate) struct Palette<'w> {
+    outfits: ResMut<'w, Outfits>,
+    images: ResMut<'w, Assets<Image>>,
+}
+
+impl Palette<'_> {
     /// The items that recolour their wearer.
     pub(crate) const CLOTHES: [(Slot, Dye); 4] = [
         (Slot::Body, Dye::Top),
@@ -26,59 +59,41 @@ impl Palette {
         (Slot::Feet, Dye::Feet),
     ];
 
-    fn add(&mut self, dye: Dye, color: Rgb) {
-        let row = &mut self.0[dye as usize];
-        if row.len() < ROW - 1 && !row.contains(&color) {
-            row.push(color);
+    /// The tag that shows these colours. While every place is taken, it shows none.
+    pub(crate) fn tag(&mut self, colors: impl IntoIterator<Item = (Dye, Rgb)>) -> MeshTag {
+        let mut outfit = Outfit::default();
+        for (dye, Rgb([red, green, blue])) in colors {
+            outfit[dye as usize] = [red, green, blue, u8::MAX];
         }
-    }
-
-    /// A colour that found no room in the palette takes the nearest that did.
-    pub(crate) fn tag(&self, colors: impl IntoIterator<Item = (Dye, Rgb)>) -> MeshTag {
-        let bits = colors.into_iter().filter_map(|(dye, Rgb(wanted))| {
-            let gap = |Rgb(it): &Rgb| -> u32 {
-                (0..3).map(|channel| u32::from(it[channel].abs_diff(wanted[channel]))).sum()
-            };
-            let (at, _) = self.0[dye as usize].iter().enumerate().min_by_key(|(_, it)| gap(it))?;
-            Some((at as u32 + 1) << (dye as usize * BITS))
-        });
-        MeshTag(bits.sum())
+        if let Some(&place) = self.outfits.places.get(&outfit) {
+            return MeshTag(place);
+        }
+        self.outfits.new_since_sweep += 1;
+        let Some(place) = self.outfits.free.pop() else { return MeshTag(0) };
+        self.outfits.places.insert(outfit, place);
+        if let Some(mut texture) = self.images.get_mut(&self.outfits.texture)
+            && let Some(bytes) = &mut texture.data
+        {
+            let start = place as usize * size_of::<Outfit>();
+            bytes[start..][..size_of::<Outfit>()].copy_from_slice(outfit.as_flattened());
+        }
+        MeshTag(place)
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Palette>().declare_system(
+    app.init_resource::<Outfits>().declare_system(
         client_spec(Phase::Logic, "presentation.palette", "Lists the colours of characters."),
-        mix,
+        sweep,
     );
 }
 
-fn mix(
-    mut palette: ResMut<Palette>,
-    mut materials: ResMut<Assets<Paint>>,
-    (content, choices, paints): (Res<Content>, Res<AppearanceSettings>, Res<Paints>),
-) {
-    if !content.is_changed() && !choices.is_changed() {
+fn sweep(mut outfits: ResMut<Outfits>, tags: Query<&MeshTag>) {
+    if outfits.new_since_sweep < SWEEP_AFTER {
         return;
     }
-    *palette = default();
-    for (&dye, colors) in &choices.colors {
-        for &color in colors {
-            palette.add(dye, color);
-            if dye == Dye::Skin {
-                palette.add(Dye::Hands, color);
-            }
-        }
-    }
-    for (item, equippable) in content.iter::<Equippable>() {
-        let clothing = Palette::CLOTHES.into_iter().find(|it| it.0 == equippable.slot);
-        if let Some(((_, dye), tint)) = clothing.zip(ItemLook::of(item, &content).tint) {
-            palette.add(dye, tint);
-        }
-    }
-    if let Some(mut paint) = materials.get_mut(&paints.solid.0) {
-        for (row, colors) in paint.extension.palette.chunks_mut(ROW).zip(&palette.0) {
-            row[1..].iter_mut().zip(colors).for_each(|(slot, &it)| *slot = linear(it).to_vec4());
-        }
-    }
+    let worn: HashSet<_> = tags.iter().map(|it| it.0).chain([0]).collect();
+    let Outfits { places, free, new_since_sweep, .. } = &mut *outfits;
+    free.extend(places.extract_if(|_, place| !worn.contains(place)).map(|it| it.1));
+    *new_since_sweep = 0;
 }

@@ -51,6 +51,28 @@ fn a_weapon_shows_in_the_hand_and_a_hat_takes_the_place_of_hair() {
 }
 
 #[test]
+fn any_number_of_colours_are_shown_as_they_are() {
+    let mut screen = Screen::open(&wardrobe());
+    screen.become_model("person");
+    let (ada, mut tags) = (screen.ada().id(), BTreeSet::new());
+    for number in 0..300_u16 {
+        let ([high, low], mut appearance) = (number.to_be_bytes(), Appearance::default());
+        appearance.colors.insert(Dye::Top, Rgb([7, high, low]));
+        screen.app.world_mut().entity_mut(ada).insert(appearance);
+        screen.frames(1);
+
+        let tag = screen.meshes_of(ada)[0].get::<MeshTag>().unwrap().0 as usize;
+        let mut images = screen.world().resource::<Assets<Image>>().iter().map(|it| it.1);
+        let start = 4 * (8 * tag + Dye::Top as usize);
+        assert!(images.any(|it| {
+            it.data.as_ref().and_then(|it| it.get(start..start + 4)) == Some(&[7, high, low, 255])
+        }));
+        tags.insert(tag);
+    }
+    assert!(tags.len() < 300, "outfits that nobody wears make room");
+}
+
+#[test]
 fn colours_and_copies_add_no_meshes() {
     let mut screen = Screen::open(&wardrobe());
     screen.become_model("person");
