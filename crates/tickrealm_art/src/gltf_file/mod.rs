@@ -4,6 +4,8 @@
 
 mod accessors;
 mod buffers;
+mod clips;
+mod extensions;
 mod nodes;
 mod textures;
 mod uri;
@@ -41,6 +43,7 @@ impl GltfFile {
         let Gltf { document, blob } =
             Gltf::from_slice_without_validation(bytes).map_err(|error| damaged(&error))?;
         let json = document.into_json();
+        extensions::check(&json)?;
         let primitives = json.meshes.iter().flat_map(|it| &it.primitives);
         let mut accessors = primitives.flat_map(|it| it.attributes.values());
         if accessors.any(|it| it.value() >= json.accessors.len()) {
@@ -67,9 +70,29 @@ impl GltfFile {
         &'a self,
         read: impl Fn(&str) -> Option<&'a [u8]>,
     ) -> Result<Vec<Cow<'a, [u8]>>> {
-        let buffers = buffers::gather(self, &read)?;
+        self.check(&read, false)
+    }
+
+    /// The same, and it decodes each texture. A client leaves that to Bevy, which does it on another thread.
+    pub fn check_data_and_pixels<'a>(
+        &'a self,
+        read: impl Fn(&str) -> Option<&'a [u8]>,
+    ) -> Result<Vec<Cow<'a, [u8]>>> {
+        self.check(&read, true)
+    }
+
+    fn check<'a>(
+        &'a self,
+        read: &impl Fn(&str) -> Option<&'a [u8]>,
+        with_pixels: bool,
+    ) -> Result<Vec<Cow<'a, [u8]>>> {
+        let buffers = buffers::gather(self, read)?;
         accessors::check_indices(&self.document, &buffers)?;
-        textures::check(self, &buffers, &read)?;
+        // Every header comes first, so that a file past the limits is refused quickly.
+        textures::check(self, &buffers, read, false)?;
+        if with_pixels {
+            textures::check(self, &buffers, read, true)?;
+        }
         Ok(buffers)
     }
 

@@ -1,4 +1,4 @@
-//! Bevy decodes an image of any size, and hands it to the GPU. Only headers are read here.
+//! Bevy decodes an image of any size, and hands it to the GPU.
 
 use std::{borrow::Cow, collections::BTreeMap, io::Cursor};
 
@@ -15,7 +15,9 @@ pub(super) fn check<'a>(
     file: &GltfFile,
     buffers: &[Cow<'a, [u8]>],
     read: &impl Fn(&str) -> Option<&'a [u8]>,
+    with_pixels: bool,
 ) -> Result {
+    let measure = |number, kind: &str, bytes: &[u8]| measure(number, kind, bytes, with_pixels);
     let json = file.document.as_json();
     // An image that only an extension names is never decoded.
     let mut uses = BTreeMap::<usize, u64>::new();
@@ -50,8 +52,8 @@ pub(super) fn check<'a>(
     Ok(())
 }
 
-/// The count of an image's pixels.
-fn measure(number: usize, kind: &str, bytes: &[u8]) -> Result<u64> {
+/// The count of an image's pixels, by its header.
+fn measure(number: usize, kind: &str, bytes: &[u8], with_pixels: bool) -> Result<u64> {
     let format = match kind {
         "image/png" => ImageFormat::Png,
         "image/jpeg" => ImageFormat::Jpeg,
@@ -65,6 +67,9 @@ fn measure(number: usize, kind: &str, bytes: &[u8]) -> Result<u64> {
             "has an image, number {number}, of {width} by {height} pixels, \
              over the limit of {LONGEST_SIDE} a side"
         ));
+    }
+    if with_pixels && let Err(error) = image::load_from_memory_with_format(bytes, format) {
+        return Err(format!("has an image, number {number}, that is damaged: {error}"));
     }
     Ok(u64::from(width) * u64::from(height))
 }

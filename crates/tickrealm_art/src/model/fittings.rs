@@ -36,10 +36,14 @@ pub struct Fittings {
 pub struct GltfMapping {
     /// A `.glb` or `.gltf` file.
     pub file: Id<Media>,
+    /// More such files, whose clips move the bones of `file` that have the same names.
+    #[serde(default)]
+    pub clip_files: Vec<Id<Media>>,
     /// Degrees about each axis that make it stand up and face `+z`.
     #[serde(default)]
     pub turn: [f32; 3],
-    /// The file's name for each motion, such as `"idle"`, and for each gesture.
+    /// The clip for each motion, such as `"idle"`, and for each gesture. It is looked for in `file` and
+    /// then in `clip_files`, unless it names its file, as `Walking.glb#mixamo.com` does.
     #[serde(default)]
     pub clips: BTreeMap<String, String>,
     /// Nodes that are not drawn.
@@ -51,6 +55,9 @@ pub struct GltfMapping {
 }
 
 impl GltfMapping {
+    /// The limit on `clip_files`.
+    pub const MOST_CLIP_FILES: usize = 64;
+
     /// The path in the game's folder of what the file at `path` calls `relative`.
     #[doc(hidden)]
     pub fn resolve(path: &str, relative: &str) -> String {
@@ -72,10 +79,18 @@ impl GltfMapping {
     pub(super) fn check(&self, check: &mut Check) {
         check_place([0.0; 3], self.turn, check);
         check.within("clips", self.clips.len(), 0..=64);
-        let path = check.content().id_text(self.file).to_lowercase();
-        let is_known = check.content().get::<Media>(self.file).is_some();
-        if is_known && !path.ends_with(".glb") && !path.ends_with(".gltf") {
+        check.within("clip_files", self.clip_files.len(), 0..=Self::MOST_CLIP_FILES);
+        let is_other_media = |file: Id<Media>, content: &Content| {
+            let path = content.id_text(file).to_lowercase();
+            content.get::<Media>(file).is_some()
+                && !path.ends_with(".glb")
+                && !path.ends_with(".gltf")
+        };
+        if is_other_media(self.file, check.content()) {
             check.fail("file", "`file` must be a .glb or .gltf file");
+        }
+        if self.clip_files.iter().any(|&it| is_other_media(it, check.content())) {
+            check.fail("clip_files", "each of `clip_files` must be a .glb or .gltf file");
         }
     }
 }

@@ -106,6 +106,11 @@ impl Look {
         })
     }
 
+    /// Whether it or a base has shapes of its own.
+    pub fn has_parts(self, content: &Content) -> bool {
+        self.layers(content).any(|it| !it.0.parts.is_empty())
+    }
+
     /// Its shapes, with bases, mirrors, scales and tints worked in. If it has none, a plain bundle stands in.
     pub fn parts(self, content: &Content) -> Vec<ModelPart> {
         let (mut parts, mut tint) = (Vec::new(), self.tint);

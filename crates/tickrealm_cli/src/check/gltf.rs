@@ -1,5 +1,7 @@
 //! Compares what models name with what their glTF files have. Only clients open those, so a launch cannot.
 
+use std::collections::BTreeSet;
+
 use tickrealm::{content::Review, prelude::*};
 use tickrealm_art::{GltfFile, GltfMapping};
 
@@ -8,24 +10,15 @@ const EXPORT_AGAIN: &str = "export it again, as glTF 2 within the limits of a mo
 pub(super) fn review_models(review: &mut Review) {
     let content = review.content();
     let (mappings, sockets) = (review.mentions("gltf"), review.mentions("node"));
+    // Many figures may share a file of clips, and its data is judged once.
+    let mut judged = BTreeSet::new();
     for model in review.ids::<Model>() {
         let Some((mapping, _)) = Look::of(model).fittings(content).gltf else { continue };
-        let path = content.id_text(mapping.file);
         // A mapping that comes from a base is judged there.
         let is_own = mappings.iter().any(|it| it.owner() == Some(model));
-        let file = review.place(model, &["gltf", "file"]);
-        let parsed = GltfFile::parse(content.media(mapping.file).map_or(&[], |it| it));
-        let parsed = match parsed {
-            Ok(parsed) => parsed,
-            Err(why) => {
-                if is_own {
-                    review.report(file, format!("{path} {why}"), EXPORT_AGAIN);
-                }
-                continue;
-            }
-        };
-        let clips: Vec<_> = parsed.document.animations().filter_map(|it| it.name()).collect();
-        let nodes: Vec<_> = parsed.document.nodes().filter_map(|it| it.name()).collect();
+        let place = is_own.then(|| review.place(model, &["gltf", "file"]));
+        let Some(figure) = open(review, mapping.file, place, &mut judged) else { continue };
+        let nodes: Vec<_> = figure.document.nodes().filter_map(|it| it.name()).collect();
         for socket in sockets.iter().filter(|it| it.owner() == Some(model)) {
             if let Some(name) = socket.string {
                 review.one_of(socket.place, "node", name, &nodes);
@@ -34,29 +27,117 @@ pub(super) fn review_models(review: &mut Review) {
         if !is_own {
             continue;
         }
-        let read = |relative: &str| {
-            let id = content.id::<Media>(&GltfMapping::resolve(path, relative))?;
-            content.media(id).map(|it| &it[..])
-        };
-        let missing: Vec<_> = parsed.references().filter(|&it| read(it).is_none()).collect();
-        for &relative in &missing {
-            let needed = GltfMapping::resolve(path, relative);
-            let message = format!("{path} needs {needed}, which is not in the game's folder");
-            review.report(file, message, "copy it there");
-        }
-        if missing.is_empty()
-            && let Err(why) = parsed.check_data(read)
-        {
-            review.report(file, format!("{path} {why}"), EXPORT_AGAIN);
-        }
-        for (motion, name) in &mapping.clips {
-            review.one_of(review.place(model, &["gltf", "clips", motion]), "clip", name, &clips);
-        }
+        review_clips(review, (model, &mapping), &figure, &mut judged);
         for (field, named) in [("hide", &mapping.hide), ("legs", &mapping.legs)] {
             for (index, name) in named.iter().enumerate() {
                 let place = review.place(model, &["gltf", field, &index.to_string()]);
                 review.one_of(place, "node", name, &nodes);
             }
+        }
+    }
+    review_terrain(review);
+}
+
+/// Parses a file. With a `place`, it reports there whatever a client would refuse the file for.
+fn open<'a>(
+    review: &mut Review<'a>,
+    file: Id<Media>,
+    place: Option<&'a str>,
+    judged: &mut BTreeSet<Id<Media>>,
+) -> Option<GltfFile> {
+    let content = review.content();
+    let path = content.id_text(file);
+    let parsed = GltfFile::parse(content.media(file).map_or(&[], |it| it));
+    let Some(place) = place.filter(|_| judged.insert(file)) else { return parsed.ok() };
+    let parsed =
+        parsed.map_err(|why| review.report(place, format!("{path} {why}"), EXPORT_AGAIN)).ok()?;
+    let read = |relative: &str| {
+        let id = content.id::<Media>(&GltfMapping::resolve(path, relative))?;
+        content.media(id).map(|it| &it[..])
+    };
+    let missing: Vec<_> = parsed.references().filter(|&it| read(it).is_none()).collect();
+    for &relative in &missing {
+        let needed = GltfMapping::resolve(path, relative);
+        let message = format!("{path} needs {needed}, which is not in the game's folder");
+        review.report(place, message, "copy it there");
+    }
+    if missing.is_empty()
+        && let Err(why) = parsed.check_data_and_pixels(read)
+    {
+        review.report(place, format!("{path} {why}"), EXPORT_AGAIN);
+    }
+    Some(parsed)
+}
+
+fn review_clips(
+    review: &mut Review,
+    (model, mapping): (Id<Model>, &GltfMapping),
+    figure: &GltfFile,
+    judged: &mut BTreeSet<Id<Media>>,
+) {
+    let content = review.content();
+    let mut files = vec![(content.id_text(mapping.file), figure.clips())];
+    for (index, &file) in mapping.clip_files.iter().enumerate() {
+        let place = review.place(model, &["gltf", "clip_files", &index.to_string()]);
+        let parsed = open(review, file, Some(place), judged);
+        files.extend(parsed.map(|it| (content.id_text(file), it.clips())));
+    }
+    // A file that cannot be read has been reported, and may well have any clip.
+    let has_all_files = files.len() > mapping.clip_files.len();
+    let bones = figure.bone_keys();
+    for (motion, name) in &mapping.clips {
+        let place = review.place(model, &["gltf", "clips", motion]);
+        let found = files.iter().enumerate().find_map(|(index, (path, clips))| {
+            let name = GltfFile::unqualified_clip(path, name);
+            Some((index, path, &clips.iter().find(|it| it.0 == name)?.1))
+        });
+        match found {
+            Some((1.., path, moved))
+                if !moved.iter().any(|it| bones.contains(&GltfFile::bone_key(it))) =>
+            {
+                let message =
+                    format!("the clip `{name}` of {path} moves no bone of {}", files[0].0);
+                review.report(place, message, "use clips that were made for this skeleton");
+            }
+            None if has_all_files => {
+                let spell = |path: &str, clip: &String| {
+                    if name.contains('#') {
+                        GltfFile::qualified_clip(path, clip)
+                    } else {
+                        clip.clone()
+                    }
+                };
+                let known = files
+                    .iter()
+                    .flat_map(|(path, clips)| clips.iter().map(|it| spell(path, &it.0)));
+                let known: Vec<_> = known.collect();
+                review.one_of(
+                    place,
+                    "clip",
+                    name,
+                    &Vec::from_iter(known.iter().map(String::as_str)),
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Walls and ground cover are merged into the terrain's mesh, which is built from `parts`.
+fn review_terrain(review: &mut Review) {
+    let content = review.content();
+    let walls = content.iter::<WallLook>().map(|(id, it)| (it.model, review.place(id, &["model"])));
+    let mut uses: Vec<_> = walls.collect();
+    for (id, ground) in content.iter::<GroundLook>() {
+        uses.extend(ground.cover.iter().map(|it| (Some(it.0), review.place(id, &["cover"]))));
+    }
+    for (model, place) in uses {
+        let Some((model, look)) = model.map(|it| (it, Look::of(it))) else { continue };
+        if look.fittings(content).gltf.is_some() && !look.has_parts(content) {
+            let name = content.id_text(model);
+            let message =
+                format!("`{name}` has only a glTF file, which walls and ground cover cannot show");
+            review.report(place, message, "give the model `parts`, or place it as a prop");
         }
     }
 }

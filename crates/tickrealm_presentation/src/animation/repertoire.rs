@@ -65,14 +65,16 @@ impl Studio<'_> {
         self.arrange(clips::built_in(is_beast).collect(), [])
     }
 
+    pub(crate) fn clip(&self, handle: &Handle<AnimationClip>) -> Option<&AnimationClip> {
+        self.clips.get(handle)
+    }
+
     /// For a model from a file, with the clips that it has.
-    pub(crate) fn adapt<'a>(
+    pub(crate) fn adapt(
         &mut self,
-        own: impl Iterator<Item = (&'a str, &'a Handle<AnimationClip>)>,
+        mut own: BTreeMap<&str, AnimationClip>,
         legs: impl IntoIterator<Item = AnimationTargetId>,
     ) -> Repertoire {
-        let own = own.filter_map(|(name, clip)| Some((name, self.clips.get(clip)?.clone())));
-        let mut own: BTreeMap<_, _> = own.collect();
         for clip in own.values_mut() {
             clip.set_duration(clip.duration().clamp(CLIP_LENGTH.0, CLIP_LENGTH.1));
         }

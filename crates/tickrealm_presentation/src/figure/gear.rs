@@ -27,7 +27,7 @@ fn equip(
             Or<(Changed<Figure>, Changed<Equipment>, Changed<Appearance>)>,
         ),
     >,
-    (palette, choices): (Res<Palette>, Res<AppearanceSettings>),
+    (mut palette, choices): (Palette, Res<AppearanceSettings>),
 ) {
     let content = rigs.content.clone();
     for (figure, equipment, appearance, is_player) in &changed {

@@ -1,17 +1,13 @@
 //! Shows models from glTF files.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::{
-    animation::AnimationTargetId,
-    camera::primitives::Aabb,
-    ecs::system::SystemParam,
-    math::bounding::Aabb3d,
     platform::collections::{HashMap, HashSet},
     prelude::*,
     world_serialization::WorldInstanceReady,
 };
-use tickrealm_art::prelude::*;
+use tickrealm_art::{GltfFile, prelude::*};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -19,6 +15,8 @@ use tickrealm_input::prelude::*;
 use super::{
     DRESS, Figure, Rig, Rigs,
     files::{GltfFiles, scene_of},
+    nodes::Nodes,
+    retarget::retarget,
 };
 use crate::{
     animation::{Repertoire, Studio},
@@ -30,13 +28,13 @@ use crate::{
 pub(crate) struct Import {
     rig: Arc<Rig>,
     owner: Option<Entity>,
-    /// Once its scene has been asked for.
-    file: Option<Handle<Gltf>>,
+    /// Once its scene has been asked for: its own file, and then those of its clip files that can be read.
+    files: Vec<(Id<Media>, Handle<Gltf>)>,
 }
 
 impl Import {
     pub(super) fn new(rig: Arc<Rig>, owner: Option<Entity>) -> Self {
-        Self { rig, owner, file: None }
+        Self { rig, owner, files: Vec::new() }
     }
 }
 
@@ -97,10 +95,20 @@ fn show_arrivals(
     (mut files, rigs, gltfs): (GltfFiles, Rigs, Res<Assets<Gltf>>),
     mut warnings: ResMut<ModelWarnings>,
 ) {
-    for (root, mut import) in imports.iter_mut().filter(|it| it.1.file.is_none()) {
+    for (root, mut import) in imports.iter_mut().filter(|it| it.1.files.is_empty()) {
         let Some((mapping, scale)) = &import.rig.fittings.gltf else { continue };
         let place = Transform::from_rotation(mapping.rotation()).with_scale(Vec3::splat(*scale));
-        let Some(file) = files.get(mapping.file).transpose() else { continue };
+        // All are asked for before any is waited for. What has no owner plays no clips.
+        let file = files.get(mapping.file).transpose();
+        let clip_files = mapping.clip_files.iter().filter(|_| import.owner.is_some());
+        let others: Vec<_> = clip_files.map(|&id| Some((id, files.get(id).transpose()?))).collect();
+        let Some((file, others)) = file.zip(others.into_iter().collect::<Option<Vec<_>>>()) else {
+            continue;
+        };
+        let mut warn = |file, trouble: &str, why: &str| {
+            let text = format!("{} {trouble}: {why}", rigs.content.id_text(file));
+            warnings.add(import.rig.look, &rigs.content, &text);
+        };
         let scene = file.and_then(|file| {
             let scene = gltfs.get(&file).and_then(scene_of);
             Ok((scene.ok_or("it has no scene")?.clone(), file))
@@ -108,42 +116,17 @@ fn show_arrivals(
         match scene {
             Ok((scene, file)) => {
                 commands.spawn((WorldAssetRoot(scene), place, ChildOf(root)));
-                import.file = Some(file);
+                let others = others.into_iter().filter_map(|(id, other)| {
+                    Some((id, other.map_err(|why| warn(id, "gives no clips", &why)).ok()?))
+                });
+                import.files = [(mapping.file, file)].into_iter().chain(others).collect();
             }
             Err(why) => {
-                let path = rigs.content.id_text(mapping.file);
-                warnings.add(
-                    import.rig.look,
-                    &rigs.content,
-                    &format!("{path} cannot be shown: {why}"),
-                );
+                warn(mapping.file, "cannot be shown", &why);
                 commands.entity(root).remove::<Import>();
                 rigs.show_parts(&mut commands, import.rig.clone(), root, import.owner);
             }
         }
-    }
-}
-
-#[derive(SystemParam)]
-struct Nodes<'w, 's> {
-    children: Query<'w, 's, &'static Children>,
-    parents: Query<'w, 's, &'static ChildOf>,
-    names: Query<'w, 's, &'static Name>,
-    transforms: Query<'w, 's, &'static Transform>,
-    targets: Query<'w, 's, (Entity, &'static AnimationTargetId)>,
-    boxes: Query<'w, 's, (Entity, &'static Aabb)>,
-}
-
-impl Nodes<'_, '_> {
-    fn tree(&self, top: Entity) -> impl Iterator<Item = Entity> {
-        std::iter::once(top).chain(self.children.iter_descendants(top))
-    }
-
-    /// Where `node` is in the space of `root`.
-    fn place(&self, node: Entity, root: Entity) -> Transform {
-        let line = std::iter::once(node).chain(self.parents.iter_ancestors(node));
-        let steps = self.transforms.iter_many(line.take_while(|&it| it != root));
-        steps.fold(Transform::IDENTITY, |inner, &outer| outer * inner)
     }
 }
 
@@ -153,18 +136,14 @@ fn fit(
     imports: Query<&Import>,
     (nodes, mut studio): (Nodes, Studio),
     (mut warnings, mut repertoires): (ResMut<ModelWarnings>, ResMut<Repertoires>),
-    (gltfs, content): (Res<Assets<Gltf>>, Res<Content>),
+    (gltfs, scenes, content): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>, Res<Content>),
 ) {
     let Ok(root) = nodes.parents.get(ready.entity).map(ChildOf::parent) else { return };
-    let Ok(Import { rig, owner, file: Some(file) }) = imports.get(root) else { return };
+    let Ok(Import { rig, owner, files }) = imports.get(root) else { return };
     commands.entity(root).remove::<Import>();
-    let Some(((mapping, _), gltf)) = rig.fittings.gltf.as_ref().zip(gltfs.get(file)) else {
-        return;
-    };
+    let Some((mapping, _)) = &rig.fittings.gltf else { return };
     let mut find = |name: &String| {
-        let found = nodes
-            .tree(ready.entity)
-            .find(|&it| nodes.names.get(it).is_ok_and(|it| it.as_str() == name));
+        let found = nodes.named(ready.entity, name);
         if found.is_none() {
             warnings.add(rig.look, &content, &format!("its file has no node `{name}`"));
         }
@@ -176,8 +155,8 @@ fn fit(
     let Some(owner) = *owner else { return };
 
     let mut figure = Figure::new(rig.clone(), root);
-    figure.joints =
-        nodes.targets.iter_many(nodes.tree(ready.entity)).map(|(node, &id)| (node, id)).collect();
+    let bones = nodes.bones(ready.entity, files.len() > 1);
+    figure.joints = bones.iter().map(|it| (it.entity, it.target)).collect();
     for socket in &rig.fittings.sockets {
         let parent = socket.node.as_ref().and_then(&mut find).unwrap_or(root);
         // An item keeps its own size, whatever unit the file is in.
@@ -190,30 +169,46 @@ fn fit(
     }
     let legs: Vec<_> = mapping.legs.iter().filter_map(find).flat_map(|it| nodes.tree(it)).collect();
 
-    let drawn =
-        nodes.boxes.iter_many(nodes.tree(ready.entity)).filter(|it| !hidden.contains(&it.0));
-    let boxes = drawn.map(|(node, Aabb { center, half_extents })| {
-        let place = nodes.place(node, root);
-        let corners = (0..8).map(|at| {
-            Vec3::select(BVec3::new(at & 1 > 0, at & 2 > 0, at & 4 > 0), Vec3::ONE, -Vec3::ONE)
-        });
-        Aabb3d::from_point_cloud(
-            Isometry3d::IDENTITY,
-            corners.map(|it| place * (Vec3::from(*center) + it * Vec3::from(*half_extents))),
-        )
-    });
-    let shape = Clickable::new(boxes);
+    let drawn = nodes.tree(ready.entity).filter(|it| !hidden.contains(it));
+    let shape = Clickable::new(drawn.filter_map(|it| nodes.bounds(it, root)));
 
     let repertoire = repertoires.0.entry(rig.look).or_insert_with(|| {
-        let clips = mapping.clips.iter().filter_map(|(motion, name)| {
-            let clip = gltf.named_animations.get(name.as_str());
-            if clip.is_none() {
-                warnings.add(rig.look, &content, &format!("its file has no clip `{name}`"));
+        let clip_called = |name: &str| {
+            let found = files.iter().find_map(|(id, file)| {
+                let (file, path) = (gltfs.get(file)?, content.id_text(*id));
+                Some((
+                    *id,
+                    file,
+                    studio.clip(clip_of(file, GltfFile::unqualified_clip(path, name))?)?,
+                ))
+            });
+            let whose =
+                if mapping.clip_files.is_empty() { "its file has" } else { "its files have" };
+            let (id, file, clip) = found.ok_or_else(|| format!("{whose} no clip `{name}`"))?;
+            if id == mapping.file {
+                return Ok(clip.clone());
             }
-            Some((motion.as_str(), clip?))
+            let sources = file.scenes.iter().filter_map(|it| scenes.get(it)).map(|it| &it.world);
+            Some(retarget(clip, sources, &bones)).filter(|it| !it.curves().is_empty()).ok_or_else(
+                || format!("the clip `{name}` of {} moves none of its bones", content.id_text(id)),
+            )
+        };
+        let clips = mapping.clips.iter().filter_map(|(motion, name)| {
+            let clip = clip_called(name).map_err(|why| warnings.add(rig.look, &content, &why));
+            Some((motion.as_str(), clip.ok()?))
         });
-        Arc::new(studio.adapt(clips, nodes.targets.iter_many(legs).map(|it| *it.1)))
+        let clips: BTreeMap<_, _> = clips.collect();
+        let legs = bones.iter().filter(|it| legs.contains(&it.entity)).map(|it| it.target);
+        Arc::new(studio.adapt(clips, legs))
     });
     figure.repertoire = Some(repertoire.clone());
     commands.entity(owner).try_insert((figure, shape));
+}
+
+fn clip_of<'a>(file: &'a Gltf, name: &str) -> Option<&'a Handle<AnimationClip>> {
+    let is_unnamed = |clip| !file.named_animations.values().any(|it| it == clip);
+    let mut numbered = file.animations.iter().enumerate();
+    file.named_animations.get(name).or_else(|| {
+        numbered.find(|it| GltfFile::unnamed_clip(it.0) == name && is_unnamed(it.1)).map(|it| it.1)
+    })
 }

@@ -4,9 +4,12 @@ mod door;
 mod files;
 mod gear;
 mod import;
+mod nodes;
 mod outline;
 mod pile;
+mod retarget;
 mod rig;
+mod skin;
 
 use std::{f32::consts::TAU, sync::Arc};
 
@@ -37,7 +40,7 @@ pub(crate) struct Figure {
     pub(crate) root: Entity,
     /// What its clips move, besides the root.
     pub(crate) joints: Vec<(Entity, AnimationTargetId)>,
-    /// The clips of its own file.
+    /// The clips of its glTF files.
     pub(crate) repertoire: Option<Arc<Repertoire>>,
     sockets: Vec<(Slot, Entity)>,
 }

@@ -2,12 +2,19 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bevy::{mesh::VertexAttributeValues, platform::collections::HashMap, prelude::*};
+use bevy::{
+    mesh::{VertexAttributeValues, skinning::SkinnedMesh},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use tickrealm_art::{GltfMapping, prelude::*};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::files::{GltfFiles, scene_of};
+use super::{
+    files::{GltfFiles, scene_of},
+    skin::{self, Bindposes},
+};
 use crate::{Facet, client_spec, facets};
 
 /// On a client, gives the facets of any look, as icons need them.
@@ -47,7 +54,7 @@ fn read_files(
     mut files: GltfFiles,
     (outlines, content): (Res<Outlines>, Res<Content>),
     (gltfs, scenes): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>),
-    assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>),
+    assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>, Res<Bindposes>),
 ) {
     let mut asked = outlines.asked();
     if content.is_changed() {
@@ -59,7 +66,7 @@ fn read_files(
         {
             let scene = file.ok().and_then(|file| scenes.get(scene_of(gltfs.get(&file)?)?));
             let read = scene.and_then(|it| {
-                of_scene(&it.world, (&mapping, scale), (&assets.0, &assets.1, &assets.2))
+                of_scene(&it.world, (&mapping, scale), (&assets.0, &assets.1, &assets.2, &assets.3))
             });
             *outline = Some(
                 read.filter(|it| !it.is_empty())
@@ -72,22 +79,35 @@ fn read_files(
 fn of_scene(
     world: &World,
     (mapping, scale): (&GltfMapping, f32),
-    (meshes, materials, images): (&Assets<Mesh>, &Assets<StandardMaterial>, &Assets<Image>),
+    (meshes, materials, images, bindposes): (
+        &Assets<Mesh>,
+        &Assets<StandardMaterial>,
+        &Assets<Image>,
+        &Bindposes,
+    ),
 ) -> Option<Vec<Facet>> {
     let mut all = Vec::new();
     let mut drawn = world.try_query::<(Entity, &Mesh3d, &MeshMaterial3d<StandardMaterial>)>()?;
+    let line =
+        |node| std::iter::successors(Some(node), |&it| Some(world.get::<ChildOf>(it)?.parent()));
+    let place = |node| {
+        let steps = line(node).filter_map(|it| world.get::<Transform>(it));
+        steps.fold(Transform::IDENTITY, |inner, &outer| outer * inner)
+    };
     for (node, mesh, material) in drawn.iter(world) {
-        let line =
-            std::iter::successors(Some(node), |&it| Some(world.get::<ChildOf>(it)?.parent()));
-        let mut names = line.clone().filter_map(|it| world.get::<Name>(it));
+        let mut names = line(node).filter_map(|it| world.get::<Name>(it));
         if names.any(|name| mapping.hide.iter().any(|it| it == name.as_str())) {
             continue;
         }
-        let place = line
-            .filter_map(|it| world.get::<Transform>(it))
-            .fold(Transform::IDENTITY, |inner, &outer| outer * inner);
         let (mesh, material) = (meshes.get(mesh)?, materials.get(material)?);
         let points = mesh.attribute(Mesh::ATTRIBUTE_POSITION)?.as_float3()?;
+        let joints = world
+            .get::<SkinnedMesh>(node)
+            .and_then(|it| skin::joint_matrices(it, bindposes, place));
+        let points = joints.and_then(|it| skin::posed_vertices(mesh, &it)).unwrap_or_else(|| {
+            let place = place(node);
+            points.iter().map(|&it| place * Vec3::from(it)).collect()
+        });
         let texture = material.base_color_texture.as_ref().and_then(|it| images.get(it));
         let texel = |corner: usize| {
             let VertexAttributeValues::Float32x2(uvs) = mesh.attribute(Mesh::ATTRIBUTE_UV_0)?
@@ -100,9 +120,7 @@ fn of_scene(
         let order: Vec<_> =
             mesh.indices().map_or_else(|| (0..points.len()).collect(), |it| it.iter().collect());
         for &corners in order.as_chunks::<3>().0 {
-            let [a, b, c] = corners.map(|it| {
-                Some(mapping.rotation() * (place * Vec3::from(*points.get(it)?)) * scale)
-            });
+            let [a, b, c] = corners.map(|it| Some(mapping.rotation() * *points.get(it)? * scale));
             let color = [material.base_color, texel(corners[0]).unwrap_or(Color::WHITE)]
                 .map(|it| it.to_linear().to_vec3());
             let color =

@@ -44,11 +44,11 @@ fn puppet(buffer: &str) -> ContentSource {
         .with_file("data/its points.bin", bytes)
 }
 
-fn warnings(screen: &Screen) -> Vec<&str> {
+pub(super) fn warnings(screen: &Screen) -> Vec<&str> {
     screen.world().resource::<ModelWarnings>().iter().collect()
 }
 
-fn node<'a>(screen: &'a Screen, top: Entity, name: &str) -> EntityRef<'a> {
+pub(super) fn node<'a>(screen: &'a Screen, top: Entity, name: &str) -> EntityRef<'a> {
     screen
         .tree(top)
         .into_iter()
@@ -56,7 +56,7 @@ fn node<'a>(screen: &'a Screen, top: Entity, name: &str) -> EntityRef<'a> {
         .unwrap()
 }
 
-fn height(entity: EntityRef) -> f32 {
+pub(super) fn height(entity: EntityRef) -> f32 {
     entity.get::<Clickable>().unwrap().height()
 }
 

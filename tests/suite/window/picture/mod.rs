@@ -4,6 +4,7 @@ mod animation;
 mod gltf;
 mod models;
 mod scenery;
+mod skins;
 mod surroundings;
 mod visibility;
 

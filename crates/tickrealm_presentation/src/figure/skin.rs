@@ -1,0 +1,56 @@
+//! Where a skinned mesh is at rest. Its joints place it, and its own node counts for nothing.
+
+use bevy::{
+    mesh::{
+        VertexAttributeValues,
+        skinning::{SkinnedMesh, SkinnedMeshInverseBindposes},
+    },
+    prelude::*,
+};
+
+pub(super) type Bindposes = Assets<SkinnedMeshInverseBindposes>;
+
+/// How each joint moves the vertices that are bound to it. `place` says where a node is.
+pub(super) fn joint_matrices(
+    skin: &SkinnedMesh,
+    bindposes: &Bindposes,
+    place: impl Fn(Entity) -> Transform,
+) -> Option<Vec<Mat4>> {
+    let joints = skin.joints.iter().zip(bindposes.get(&skin.inverse_bindposes)?.iter());
+    Some(joints.map(|(&joint, &bind)| place(joint).to_matrix() * bind).collect())
+}
+
+/// The corners of the box round the vertices of each joint.
+pub(super) fn posed_corners(mesh: &Mesh, joints: &[Mat4]) -> Option<Vec<Vec3>> {
+    let mut points = Vec::new();
+    for (index, bounds) in mesh.skinned_mesh_bounds()?.iter() {
+        let joint = joints.get(usize::from(index.0))?;
+        points
+            .extend(corners(bounds.center, bounds.half_size).map(|it| joint.transform_point3(it)));
+    }
+    Some(points).filter(|it| !it.is_empty())
+}
+
+pub(super) fn posed_vertices(mesh: &Mesh, joints: &[Mat4]) -> Option<Vec<Vec3>> {
+    let points = mesh.attribute(Mesh::ATTRIBUTE_POSITION)?.as_float3()?;
+    let (VertexAttributeValues::Uint16x4(indices), VertexAttributeValues::Float32x4(weights)) = (
+        mesh.attribute(Mesh::ATTRIBUTE_JOINT_INDEX)?,
+        mesh.attribute(Mesh::ATTRIBUTE_JOINT_WEIGHT)?,
+    ) else {
+        return None;
+    };
+    let posed = points.iter().zip(indices).zip(weights).map(|((&point, indices), weights)| {
+        let moves =
+            indices.iter().zip(weights).filter(|it| *it.1 > 0.0).map(|(&index, &weight)| {
+                Some(joints.get(usize::from(index))?.transform_point3(point.into()) * weight)
+            });
+        moves.sum::<Option<Vec3>>()
+    });
+    posed.collect()
+}
+
+pub(super) fn corners(centre: Vec3, half: Vec3) -> impl Iterator<Item = Vec3> {
+    (0..8).map(move |at| {
+        centre + Vec3::select(BVec3::new(at & 1 > 0, at & 2 > 0, at & 4 > 0), half, -half)
+    })
+}
