@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tickrealm::content::decode_text;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -22,6 +23,8 @@ pub(super) enum IfEdited {
     Refuse,
     /// It is meant to be edited, and stays.
     Keep,
+    /// The new contents were made from it, and have its edits.
+    Amend,
 }
 
 #[derive(Default)]
@@ -47,6 +50,21 @@ fn hash(bytes: &[u8]) -> String {
     format!("{:016x}", xxh3_64(bytes))
 }
 
+/// Whether `old` has anything that is neither in `new` nor in what an import wrote, whose hash is `known`.
+fn is_edited(name: &str, old: &[u8], new: &[u8], known: Option<&String>) -> bool {
+    let is_known = |bytes: &[u8]| known == Some(&hash(bytes));
+    if old == new || is_known(old) {
+        return false;
+    }
+    // Git and editors change the line ends and the encoding of text, and that is no edit.
+    let is_text = [".ron", ".mapping", ".gltf"].iter().any(|it| name.ends_with(it));
+    let plain = |bytes| Some(decode_text(bytes).ok()?.replace("\r\n", "\n"));
+    let Some(text) = is_text.then(|| plain(old)).flatten() else { return true };
+    !is_known(text.as_bytes())
+        && !is_known(text.replace('\n', "\r\n").as_bytes())
+        && plain(new) != Some(text)
+}
+
 impl Delivery {
     pub(super) fn add(&mut self, path: String, contents: impl Into<Vec<u8>>, if_edited: IfEdited) {
         self.0.push((path, contents.into(), if_edited));
@@ -62,10 +80,9 @@ impl Delivery {
         for (name, contents, if_edited) in self.0 {
             let path = to.folder.join(&name);
             let old = path.exists().then(|| read_bytes(&path)).transpose()?;
-            let is_edited =
-                |old: &Vec<u8>| *old != contents && ledger.get(&name) != Some(&hash(old));
-            match old.filter(is_edited) {
+            match old.filter(|old| is_edited(&name, old, &contents, ledger.get(&name))) {
                 None => {}
+                Some(_) if if_edited == IfEdited::Amend => {}
                 Some(old) if to.force => {
                     let mut spares = (1..=u32::MAX).map(|count| format!("{name}.{count}.bak"));
                     let spare = spares.find(|it| !to.folder.join(it).exists());

@@ -3,6 +3,7 @@
 mod delivery;
 mod map;
 mod model;
+mod remarks;
 mod tiled;
 
 use std::{
@@ -27,7 +28,7 @@ const MOST_FILE_BYTES: u64 = 32 << 20;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Import {
-    /// Adds a Tiled map to a game
+    /// Adds a Tiled map or world to a game
     Map(ImportMap),
     /// Adds a glTF model to a game
     Model(ImportModel),

@@ -1,12 +1,18 @@
 //! `import map`, `import model` and `map`.
 
+mod bridges;
+mod classes;
 mod edits;
+mod figures;
+mod large_tiles;
 mod layers;
+mod lines;
 mod models;
 mod objects;
 mod picture;
 mod refusals;
 mod samples;
+mod worlds;
 
 use std::{fs, path::PathBuf};
 
@@ -43,6 +49,14 @@ impl Home {
         let report = serde_json::from_str(&report).unwrap();
         assert_keeps_its_fields(kind, &report);
         report
+    }
+
+    /// The message and the help of each problem that `check` finds in the folder `game`.
+    fn problems(&self) -> Vec<String> {
+        let report = self.command(&["check", "game", "--json"]).output().unwrap().stdout;
+        let report: Value = serde_json::from_slice(&report).unwrap();
+        let problems = report["problems"].as_array().unwrap().iter();
+        problems.map(|it| format!("{} {}", it["message"], it["help"])).collect()
     }
 
     /// Loads the folder `game`, and joins it.
@@ -84,6 +98,15 @@ fn plan(game: &Harness, width: i32, height: i32) -> Vec<String> {
     (0..height).rev().map(|z| (0..width).map(|x| key(x, z)).collect()).collect()
 }
 
+/// The plan and the report of [`tmx`] with this `body`.
+#[track_caller]
+fn plan_of(body: &str) -> (Vec<String>, Value) {
+    let home = Home::new();
+    home.put("yard.tmx", tmx(body));
+    let report = home.import("map", "yard.tmx");
+    (plan(&home.enter().0, 4, 3), report)
+}
+
 #[track_caller]
 fn walk(game: &mut Harness, ada: TestClient, to: Tile, ends_on: Tile) {
     game.act(ada, Walk(to));
@@ -92,4 +115,8 @@ fn walk(game: &mut Harness, ada: TestClient, to: Tile, ends_on: Tile) {
 
 fn ignored(report: &Value) -> String {
     report["ignored"].to_string()
+}
+
+fn guessed(report: &Value) -> String {
+    report["guessed"].to_string()
 }

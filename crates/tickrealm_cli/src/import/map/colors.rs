@@ -29,7 +29,9 @@ pub(super) fn of_tiles(
     gids: BTreeSet<u32>,
     ignored: &mut Vec<String>,
 ) -> BTreeMap<u32, Vec4> {
-    // In order of their numbers, the tiles of one picture come together.
+    // In order of their numbers, flipped or not, the tiles of one picture come together.
+    let mut gids = Vec::from_iter(gids);
+    gids.sort_by_key(|&gid| map.locate(gid).map(|(tileset, id)| (tileset.firstgid, id)));
     let mut open: Option<(&Path, Option<RgbaImage>)> = None;
     let mut colors = BTreeMap::new();
     for gid in gids {

@@ -26,7 +26,7 @@ fn fuzz_a_damaged_tiled_map_is_refused_or_imported() {
         let map = if name.contains(".tm") { name } else { FILES[0].0 };
         let to =
             Destination { folder: home.path().join("game"), id: None, force: false, json: false };
-        let import = ImportMap { file: home.path().join(map), to };
+        let import = ImportMap { file: home.path().join(map), project: None, to };
         let (delivery, ..) = import.convert(&maker)?;
         let delivered = is_delivered.then(|| delivery.deliver(&import.to, &maker)).transpose();
         _ = fs::remove_dir_all(&import.to.folder);

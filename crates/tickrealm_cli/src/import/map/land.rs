@@ -1,27 +1,35 @@
 //! The colour and collision of each tile.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bevy::math::{I64Vec2, Vec3};
 
 use super::{
+    collision::Collision,
     colors,
-    mapping::{Mapping, Meaning},
-    shape::Shapes,
+    mapping::Mapping,
+    shape::{Outline, Shapes},
     sheets::{Frame, Sheet},
 };
 use crate::{
     Result,
-    import::tiled::{Map, folded},
+    import::{
+        remarks::Remarks,
+        tiled::{Map, folded},
+    },
 };
 
 const BARE: Vec3 = Vec3::new(140.0, 145.0, 125.0);
+/// A picture that covers less of its tile is a decoration, and no bridge.
+const LEAST_COVER: f32 = 1.0 / 3.0;
 
 pub(super) struct Land {
     pub(super) frame: Frame,
     /// `None` where there is no ground.
     pub(super) colors: Vec<Option<Vec3>>,
     pub(super) blocked: Vec<bool>,
+    /// The middles of edges that no step may cross, in half tiles. None is beside a blocked tile.
+    pub(super) walls: BTreeSet<[i64; 2]>,
     /// The tiles of a layer called "start".
     pub(super) starts: Vec<usize>,
 }
@@ -31,60 +39,55 @@ impl Land {
         (map, sheets, frame): (&Map, &[Sheet], Frame),
         mapping: &Mapping,
         shapes: &mut Shapes,
-        ignored: &mut Vec<String>,
+        remarks: &mut Remarks,
     ) -> Result<Self> {
-        let mut land = Self {
-            frame,
-            colors: vec![mapping.bare_is_ground.then_some(BARE); frame.area()],
-            blocked: vec![false; frame.area()],
-            starts: Vec::new(),
-        };
+        let mut ground = vec![mapping.bare_is_ground.then_some(BARE); frame.area()];
+        let (mut collision, mut starts) = (Collision::new(frame, mapping), Vec::new());
         let is_start = |it: &Sheet| folded(&it.layer.name) == "start";
-        let is_art = |it: &Sheet| it.is_visible() && !mapping.is_collision(it) && !is_start(it);
-        let gids = |sheet: &Sheet| {
-            let mut gids = BTreeSet::new();
-            gids.extend(sheet.cells.iter().map(|it| it.1));
-            gids
-        };
-        let drawn = sheets.iter().filter(|it| is_art(it)).flat_map(gids).collect();
-        let colors = colors::of_tiles(map, drawn, ignored);
+        let is_art = |it: &Sheet| it.is_visible() && !mapping.is_listed(it) && !is_start(it);
+        let drawn = sheets.iter().filter(|it| is_art(it)).flat_map(Sheet::gids).collect();
+        let colors = colors::of_tiles(map, drawn, &mut remarks.ignored);
 
         for sheet in sheets {
-            let (is_collision, is_art) = (mapping.is_collision(sheet), is_art(sheet));
-            let (is_start, opacity) = (is_start(sheet), sheet.opacity());
-            let mut solid = gids(sheet);
-            solid.retain(|&gid| is_collision || mapping.tile_blocks(map, gid));
+            let (is_art, is_start, opacity) = (is_art(sheet), is_start(sheet), sheet.opacity());
+            let footprints = footprints(map, sheet, shapes)?;
             for &(cell, gid) in &sheet.cells {
-                let Some(index) = frame.index(cell) else { continue };
-                land.blocked[index] |= solid.contains(&gid);
-                if is_art {
-                    let (color, under) = (colors[&gid].truncate(), &mut land.colors[index]);
-                    *under = Some(under.unwrap_or(color).lerp(color, colors[&gid].w * opacity));
-                } else if is_start {
-                    land.starts.push(index);
+                let footprint = &footprints[&gid];
+                shapes.spend(footprint.len() - 1)?;
+                for index in footprint.iter().filter_map(|&it| frame.index(cell + it)) {
+                    if is_art {
+                        let (color, under) = (colors[&gid].truncate(), &mut ground[index]);
+                        *under = Some(under.unwrap_or(color).lerp(color, colors[&gid].w * opacity));
+                    } else if is_start {
+                        starts.push(index);
+                    }
                 }
             }
-            for object in &sheet.layer.objects {
-                if mapping.meaning(object, sheet) == Meaning::Block {
-                    let covered = shapes.cover(object, sheet.offset)?;
-                    covered.into_iter().for_each(|index| land.blocked[index] = true);
-                }
-            }
+            let is_decoration = |gid| is_art && colors[&gid].w < LEAST_COVER;
+            let has_collision =
+                collision.add_tiles((map, sheet), &footprints, is_decoration, shapes)?;
+            collision.add_objects(sheet, shapes, remarks)?;
+
             let name = &sheet.layer.name;
             if !matches!(&*sheet.layer.kind, "tilelayer" | "objectgroup") {
-                ignored.push(format!("the image layer `{name}`"));
+                remarks.ignored.push(format!("the image layer `{name}`"));
             } else if mapping.passes_over(sheet) && !sheet.cells.is_empty() {
-                ignored.push(format!(
+                remarks.ignored.push(format!(
                     "the collision in `{name}`, which is not in the mapping's `collision_layers`"
                 ));
-            } else if !is_art && !is_start && solid.is_empty() && !sheet.cells.is_empty() {
-                ignored.push(format!("the hidden layer `{name}`"));
+            } else if !is_art && !is_start && !has_collision && !sheet.cells.is_empty() {
+                remarks.ignored.push(format!("the hidden layer `{name}`"));
             }
         }
-        for (color, _) in land.colors.iter_mut().zip(&land.blocked).filter(|it| *it.1) {
+        collision.remark_on_bridges(remarks);
+
+        let Collision { blocked, mut walls, bridged, .. } = collision;
+        bridged.into_iter().for_each(|index| _ = ground[index].get_or_insert(BARE));
+        for (color, _) in ground.iter_mut().zip(&blocked).filter(|it| *it.1) {
             *color = Some(color.unwrap_or(BARE) * 0.7);
         }
-        Ok(land)
+        walls.retain(|&it| !frame.beside(it.into()).into_iter().flatten().any(|it| blocked[it]));
+        Ok(Self { frame, colors: ground, blocked, walls, starts })
     }
 
     pub(super) fn is_open(&self, index: usize) -> bool {
@@ -101,7 +104,11 @@ impl Land {
                 if std::mem::take(&mut unseen[index]) {
                     let cell = self.frame.cell(index);
                     let around = [I64Vec2::X, I64Vec2::Y, I64Vec2::NEG_X, I64Vec2::NEG_Y];
-                    next.extend(around.iter().filter_map(|&it| self.frame.index(cell + it)));
+                    let is_step =
+                        |it: &&I64Vec2| !self.walls.contains(&(2 * cell + 1 + **it).to_array());
+                    next.extend(
+                        around.iter().filter(is_step).filter_map(|&it| self.frame.index(cell + it)),
+                    );
                     space.push(index);
                 }
             }
@@ -114,4 +121,18 @@ impl Land {
         let distance = |it| self.frame.cell(it).distance_squared(middle);
         largest.into_iter().min_by_key(|&it| (!is_free(it), distance(it)))
     }
+}
+
+/// The cells that each of a layer's tiles covers, counted from its own.
+fn footprints(
+    map: &Map,
+    sheet: &Sheet,
+    shapes: &mut Shapes,
+) -> Result<BTreeMap<u32, Vec<I64Vec2>>> {
+    let measure = |gid| {
+        let graphic = map.graphic(gid);
+        let outline = Outline::of_graphic(&graphic, graphic.in_cell(map.tile_size()));
+        Ok((gid, shapes.footprint(&outline, Frame::ROUND_A_CELL)?))
+    };
+    sheet.gids().into_iter().map(measure).collect()
 }

@@ -1,21 +1,24 @@
 //! The file in which a game maker says what a map's layers and objects mean.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fmt::Debug,
     path::{Path, PathBuf},
 };
 
 use bevy::math::I64Vec2;
+use regex::{NoExpand, Regex};
 use serde::Deserialize;
 use tickrealm::prelude::{Blueprint, Content, Tile};
 
-use super::sheets::Sheet;
+use super::{sheets::Sheet, writing::written};
 use crate::{
     Result,
     import::{
-        about, read_text, slug,
-        tiled::{Map, Object, Property, folded, property},
+        about, read_text,
+        remarks::listed,
+        slug,
+        tiled::{Graphic, Map, Object, Property, folded, property},
     },
 };
 
@@ -25,6 +28,7 @@ const COLLISION_LAYERS: &str = "collision collisions collide collides collider c
 const WALL_LAYERS: &str = "wall walls";
 const COLLISION_PROPERTIES: &str =
     "collides collide collision collidable solid blocked blocks blocking obstacle impassable";
+const OPEN_PROPERTIES: [&str; 2] = ["walkable", "passable"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 pub(super) enum Meaning {
@@ -35,6 +39,7 @@ pub(super) enum Meaning {
     Area,
     Start,
     Block,
+    Bridge,
     Ignore,
 }
 
@@ -51,14 +56,28 @@ pub(super) enum Border {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Mapping {
     pub(super) top_left: Tile,
+    pub(super) pinned: bool,
     collision_layers: Vec<String>,
     collision_properties: Vec<String>,
     tile_shapes_block: bool,
+    #[serde(default = "yes")]
+    pub(super) bridges: bool,
     pub(super) bare_is_ground: bool,
     pub(super) border: Border,
     objects: BTreeMap<String, Meaning>,
-    pub(super) blueprints: BTreeMap<String, String>,
+    blueprints: BTreeMap<String, String>,
     pub(super) warps: BTreeMap<String, Tile>,
+}
+
+fn yes() -> bool {
+    true
+}
+
+/// Where one of Tiled's cells lies in the game, if its (0, 0) is at `top_left`.
+pub(super) fn tile_from(top_left: Tile, cell: I64Vec2) -> Tile {
+    // Far beyond any world, and so refused later, but with no overflow.
+    let near = |it: i64| it.clamp(-1 << 29, 1 << 29) as i32;
+    top_left.offset(near(cell.x), -near(cell.y))
 }
 
 /// `name` without the number or the word "layer" that may end it.
@@ -85,10 +104,18 @@ fn usual_meaning(name: &str) -> Option<Meaning> {
     usual.iter().find(|it| is_among(name, it.0)).map(|it| it.1)
 }
 
-/// What an object goes by, in order: its class, its name and its layer.
+/// What an object itself goes by, in order: its class and its name.
+fn own_labels(object: &Object) -> impl Iterator<Item = &str> {
+    let name = object.name.as_deref();
+    // A spawn that is called `player` is where players start.
+    let is_start = name.and_then(usual_meaning) == Some(Meaning::Start);
+    let class = object.class.as_deref().filter(|it| !(is_start && is_among(it, "spawn spawner")));
+    [class, name].into_iter().flatten().filter(|it| !it.is_empty())
+}
+
+/// Its own labels, and then its layer's name.
 pub(super) fn labels<'a>(object: &'a Object, sheet: &Sheet<'a>) -> impl Iterator<Item = &'a str> {
-    let labels = [object.class.as_deref(), object.name.as_deref(), Some(sheet.layer.name.as_str())];
-    labels.into_iter().flatten().filter(|it| !it.is_empty())
+    own_labels(object).chain(Some(sheet.layer.name.as_str()).filter(|it| !it.is_empty()))
 }
 
 impl Mapping {
@@ -103,10 +130,23 @@ impl Mapping {
         path.exists().then(read).transpose()
     }
 
+    /// The text of a map's mapping with another `top_left`, and all else as its user left it.
+    pub(super) fn moved(folder: &Path, id: &str, top_left: Tile) -> Result<String> {
+        let (path, field) =
+            (folder.join(Self::path(id)), format!("top_left: {}", written(top_left)));
+        let old = Regex::new(r"top_left\s*:\s*\([^()]*\)")?;
+        let text = old.replace_all(&read_text(&path)?, NoExpand(&field)).into_owned();
+        if !ron::from_str::<Self>(&text).is_ok_and(|it| it.top_left == top_left) {
+            return Err(about(&path, format!("its world has moved this map; give it `{field}`")));
+        }
+        Ok(text)
+    }
+
     pub(super) fn guess(map: &Map, sheets: &[Sheet], game: Option<&Content>) -> Self {
         let mut mapping = Self {
             collision_properties: COLLISION_PROPERTIES.split(' ').map(Into::into).collect(),
             tile_shapes_block: true,
+            bridges: true,
             ..Self::default()
         };
         let named = |words| {
@@ -116,7 +156,7 @@ impl Mapping {
         mapping.collision_layers = named(COLLISION_LAYERS);
         let mut tiles = map.tilesets.iter().flat_map(|it| &it.tiles);
         if !sheets.iter().any(|it| mapping.is_collision(it))
-            && !tiles.any(|it| mapping.blocks(&it.properties))
+            && !tiles.any(|it| mapping.blocks(&it.properties) == Some(true))
         {
             mapping.collision_layers = named(WALL_LAYERS);
         }
@@ -126,12 +166,14 @@ impl Mapping {
         mapping.bare_is_ground = sheets.iter().any(|it| it.layer.kind == "imagelayer")
             || !sheets.iter().any(|it| is_floor(it) && !it.cells.is_empty());
 
+        let mut meaningful = BTreeSet::new();
         for sheet in sheets {
             for object in &sheet.layer.objects {
                 let usual = labels(object, sheet).find_map(|it| Some((it, usual_meaning(it)?)));
                 let unknown = labels(object, sheet).next().filter(|_| object.class.is_some());
                 let entry = usual.or(unknown.map(|it| (it, Meaning::Ignore)));
                 mapping.objects.extend(entry.map(|(label, meaning)| (label.to_owned(), meaning)));
+                meaningful.extend(usual.iter().flat_map(|_| labels(object, sheet)));
                 if let Some((_, Meaning::Mob | Meaning::Npc | Meaning::Prop)) = usual {
                     let name = name_of(object, sheet);
                     let is_known = |id: &String| {
@@ -142,14 +184,44 @@ impl Mapping {
                 }
             }
         }
+        // To ignore one of these would hide the meaning that another label gives its object.
+        mapping
+            .objects
+            .retain(|it, meaning| *meaning != Meaning::Ignore || !meaningful.contains(&**it));
         mapping
     }
 
+    /// What [`guess`](Self::guess) has guessed, for the report.
+    pub(super) fn guesses(&self, id: &str) -> impl Iterator<Item = String> {
+        let layers = listed(&self.collision_layers).map(|it| format!("that all in {it} blocks"));
+        let known = self.objects.iter().filter(|it| *it.1 != Meaning::Ignore);
+        let objects = listed(known.map(|(label, meaning)| format!("{label}: {meaning:?}")));
+        let chosen = self.blueprints.iter().filter(|it| !it.1.is_empty());
+        let blueprints = listed(chosen.map(|(name, id)| format!("{name}: {id}")));
+        let all = [
+            Some(format!("that Tiled's (0, 0) is the tile {}", written(self.top_left))),
+            layers,
+            self.bare_is_ground.then(|| "that a cell with no tile can be walked on".to_owned()),
+            objects.map(|it| format!("the meanings {it}")),
+            blueprints.map(|it| format!("the blueprints {it}")),
+        ];
+        let path = Self::path(id);
+        all.into_iter().flatten().map(move |it| format!("{it}: see {}", path.display()))
+    }
+
+    /// Whether `sheet` or one of its groups is among the collision layers.
+    pub(super) fn is_listed(&self, sheet: &Sheet) -> bool {
+        let mut names = sheet.line.iter().map(|it| it.name.to_lowercase());
+        names.any(|name| self.collision_layers.iter().any(|it| it.to_lowercase() == name))
+    }
+
+    /// What the properties of `sheet`, or else of its nearest group, say.
+    pub(super) fn layer_blocks(&self, sheet: &Sheet) -> Option<bool> {
+        sheet.line.iter().rev().find_map(|it| self.blocks(&it.properties))
+    }
+
     pub(super) fn is_collision(&self, sheet: &Sheet) -> bool {
-        sheet.line.iter().any(|layer| {
-            self.collision_layers.iter().any(|it| it.to_lowercase() == layer.name.to_lowercase())
-                || self.blocks(&layer.properties)
-        })
+        self.is_listed(sheet) || self.layer_blocks(sheet) == Some(true)
     }
 
     /// Whether `sheet` is named as collision, but is not among the collision layers.
@@ -158,36 +230,76 @@ impl Mapping {
             && sheet.line.iter().any(|it| is_among(&it.name, COLLISION_LAYERS))
     }
 
-    pub(super) fn blocks(&self, properties: &[Property]) -> bool {
-        let is = |value: Option<String>, words| {
-            value.is_some_and(|it| str::split(words, ' ').any(|word| it.eq_ignore_ascii_case(word)))
+    /// Whether `properties` say that their owner blocks, or that it does not. `None` if they say neither.
+    pub(super) fn blocks(&self, properties: &[Property]) -> Option<bool> {
+        let flag = |name: &str| match &*property(properties, &[name])?.to_lowercase() {
+            "true" | "yes" | "1" => Some(true),
+            "false" | "no" | "0" => Some(false),
+            _ => None,
         };
-        let names = &self.collision_properties;
-        names.iter().any(|name| is(property(properties, &[name]), "true yes 1"))
-            || is(property(properties, &["walkable", "passable"]), "false no 0")
+        let solid = self.collision_properties.iter().filter_map(|it| flag(it));
+        solid.chain(OPEN_PROPERTIES.into_iter().filter_map(flag).map(|it| !it)).max()
     }
 
-    pub(super) fn tile_blocks(&self, map: &Map, gid: u32) -> bool {
-        map.info(gid).is_some_and(|tile| {
-            let has_shape = tile.objectgroup.as_ref().is_some_and(|it| !it.objects.is_empty());
-            self.blocks(&tile.properties) || (self.tile_shapes_block && has_shape)
-        })
+    /// Whether a property of this name says anything of collision.
+    pub(super) fn reads(&self, name: &str) -> bool {
+        let names = self.collision_properties.iter().map(String::as_str).chain(OPEN_PROPERTIES);
+        names.map(folded).any(|it| it == folded(name))
+    }
+
+    /// The shapes by which a tile blocks.
+    pub(super) fn shapes_of<'a>(&'a self, tile: &'a Graphic) -> impl Iterator<Item = &'a Object> {
+        let shapes = if self.tile_shapes_block { tile.shapes() } else { &[] };
+        shapes.iter().filter(|it| self.blocks(&it.properties) != Some(false))
+    }
+
+    /// Whether an object blocks by its own properties, or else by the shapes of its tile.
+    pub(super) fn has_collision(&self, object: &Object) -> bool {
+        let has_shapes = || object.graphic.iter().any(|it| self.shapes_of(it).next().is_some());
+        self.blocks(&object.properties).unwrap_or_else(has_shapes)
+    }
+
+    /// Whether an object blocks the ground. A blueprint of the game says for itself what it blocks.
+    pub(super) fn is_obstacle(&self, object: &Object, sheet: &Sheet) -> bool {
+        match self.meaning(object, sheet) {
+            Meaning::Block => true,
+            Meaning::Area => self.has_collision(object),
+            Meaning::Prop => self.has_collision(object) && self.blueprint(object, sheet).is_none(),
+            _ => false,
+        }
+    }
+
+    /// The game's blueprint for an object, if it is not to have a stand-in.
+    pub(super) fn blueprint(&self, object: &Object, sheet: &Sheet) -> Option<String> {
+        let given = self.blueprints.get(name_of(object, sheet)).filter(|it| !it.is_empty());
+        given.cloned().or(property(&object.properties, &["blueprint"]).filter(|it| !it.is_empty()))
     }
 
     pub(super) fn meaning(&self, object: &Object, sheet: &Sheet) -> Meaning {
-        let listed = labels(object, sheet).find_map(|it| self.objects.get(it)).copied();
-        let blocks = self.is_collision(sheet) || self.blocks(&object.properties);
-        match listed.or_else(|| labels(object, sheet).find_map(usual_meaning)) {
-            None | Some(Meaning::Ignore) if blocks => Meaning::Block,
-            meaning => meaning.unwrap_or(Meaning::Ignore),
+        let listed = labels(object, sheet).find_map(|it| Some((it, *self.objects.get(it)?)));
+        let meaning = match listed {
+            // The first import lists each unknown class so, and that must not hide what a name means.
+            Some((label, Meaning::Ignore)) if usual_meaning(label).is_none() => own_labels(object)
+                .filter(|&it| it != label)
+                .find_map(|it| self.objects.get(it).copied().or(usual_meaning(it))),
+            Some((_, meaning)) => Some(meaning),
+            None => labels(object, sheet).find_map(usual_meaning),
+        };
+        if let Some(meaning) = meaning.filter(|&it| it != Meaning::Ignore) {
+            return meaning;
+        }
+        match (self.blocks(&object.properties), self.layer_blocks(sheet)) {
+            _ if self.is_listed(sheet) => Meaning::Block,
+            (Some(true), _) | (None, Some(true)) => Meaning::Block,
+            (Some(false), _) => Meaning::Bridge,
+            (None, None) if self.has_collision(object) => Meaning::Block,
+            (None, _) => Meaning::Ignore,
         }
     }
 
     /// Where one of Tiled's cells lies in the game.
     pub(super) fn tile(&self, cell: I64Vec2) -> Tile {
-        // Far beyond any world, and so refused later, but with no overflow.
-        let near = |it: i64| it.clamp(-1 << 29, 1 << 29) as i32;
-        self.top_left.offset(near(cell.x), -near(cell.y))
+        tile_from(self.top_left, cell)
     }
 
     pub(super) fn text(&self) -> String {
@@ -196,24 +308,28 @@ impl Mapping {
         }
         let Self { top_left: Tile { x, z, floor }, collision_layers, collision_properties, .. } =
             self;
-        let Self { tile_shapes_block, bare_is_ground, border, .. } = self;
+        let Self { pinned, tile_shapes_block, bridges, bare_is_ground, border, .. } = self;
         let (objects, blueprints) = (entries(&self.objects), entries(&self.blueprints));
         format!(
             r#"// What the Tiled map means. Edit this, then import the map again.
 (
     // The game's tile for Tiled's tile (0, 0): x, z and floor.
     top_left: ({x}, {z}, {floor}),
+    // Whether it stays there when a Tiled world that holds this map is imported.
+    pinned: {pinned},
     // Everything in these layers and groups blocks.
     collision_layers: {collision_layers:?},
     // So does a tile, object or layer for which one of these is true.
     collision_properties: {collision_properties:?},
-    // Whether a tile blocks if it has a shape from Tiled's collision editor.
+    // Whether the shapes from Tiled's collision editor block.
     tile_shapes_block: {tile_shapes_block},
+    // Whether something that says it does not block opens the blocked tiles under it.
+    bridges: {bridges},
     // Whether a cell with no tile can be walked on.
     bare_is_ground: {bare_is_ground},
     // The wall round blocked tiles: Flat, Low, or High, which also blocks sight.
     border: {border:?},
-    // By an object's class, name or layer: Mob, Npc, Prop, Warp, Area, Start, Block or Ignore.
+    // By an object's class, name or layer: Mob, Npc, Prop, Warp, Area, Start, Block, Bridge or Ignore.
     objects: {{
 {objects}    }},
     // The game's blueprint for each name. "" makes a stand-in.

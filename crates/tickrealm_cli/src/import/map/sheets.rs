@@ -1,7 +1,10 @@
 //! A map's layers, taken out of their groups and unpacked, and the rectangle that they cover.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use bevy::math::{DVec2, I64Vec2};
 
+use super::shape::Outline;
 use crate::{
     Result,
     import::tiled::{Layer, Map},
@@ -25,6 +28,13 @@ pub(super) struct Sheet<'a> {
 }
 
 impl Sheet<'_> {
+    pub(super) fn gids(&self) -> BTreeSet<u32> {
+        let mut gids = BTreeSet::new();
+        // `collect` would first copy and sort every cell.
+        gids.extend(self.cells.iter().map(|it| it.1));
+        gids
+    }
+
     pub(super) fn is_visible(&self) -> bool {
         self.line.iter().all(|it| it.visible != Some(false))
     }
@@ -42,6 +52,10 @@ pub(super) struct Frame {
 }
 
 impl Frame {
+    /// All that a large tile in the cell (0, 0) can cover of any map.
+    pub(super) const ROUND_A_CELL: Self =
+        Self { corner: I64Vec2::splat(-LONGEST_SIDE), size: I64Vec2::splat(2 * LONGEST_SIDE + 1) };
+
     pub(super) fn area(self) -> usize {
         self.size.element_product() as usize
     }
@@ -59,6 +73,28 @@ impl Frame {
         self.corner + I64Vec2::new(index as i64 % self.size.x, index as i64 / self.size.x)
     }
 
+    pub(super) fn cells(self) -> impl Iterator<Item = I64Vec2> {
+        (0..self.area()).map(move |it| self.cell(it))
+    }
+
+    pub(super) fn south_west(self) -> I64Vec2 {
+        self.corner.with_y(self.last().y)
+    }
+
+    /// The indices of the [`cells_beside`] an edge.
+    pub(super) fn beside(self, edge: I64Vec2) -> [Option<usize>; 2] {
+        cells_beside(edge).map(|it| self.index(it))
+    }
+
+    pub(super) fn union(self, other: Self) -> Self {
+        let corner = self.corner.min(other.corner);
+        Self { corner, size: self.last().max(other.last()) - corner + 1 }
+    }
+
+    pub(super) fn overlaps(self, other: Self) -> bool {
+        self.corner.max(other.corner).cmple(self.last().min(other.last())).all()
+    }
+
     fn checked(self) -> Result<Self> {
         let I64Vec2 { x, y } = self.size;
         if x.min(y) < 1 {
@@ -72,8 +108,9 @@ impl Frame {
     }
 }
 
-pub(super) fn tile_size(map: &Map) -> DVec2 {
-    DVec2::new(map.tilewidth.into(), map.tileheight.into())
+/// On the two sides of an edge, which is given by its middle in half tiles.
+pub(super) fn cells_beside(edge: I64Vec2) -> [I64Vec2; 2] {
+    [edge - 1, edge].map(|it| it.div_euclid(I64Vec2::splat(2)))
 }
 
 /// The layers, lowest first. An infinite map's frame is the least that holds its tiles.
@@ -90,20 +127,28 @@ pub(super) fn unpack(map: &Map) -> Result<(Vec<Sheet<'_>>, Frame)> {
         return Err(format!("has more than the limit of {MOST_OBJECTS} objects").into());
     }
     for sheet in &mut sheets {
-        let shift = (sheet.offset / tile_size(map)).round().as_ivec2().as_i64vec2();
+        let shift = (sheet.offset / map.tile_size()).round().as_ivec2().as_i64vec2();
         sheet.cells = sheet.layer.cells(map.infinite)?;
         sheet.cells.iter_mut().for_each(|it| it.0 += shift);
     }
     let frame = match stated {
         Some(frame) => frame,
-        None => {
-            let cells = || sheets.iter().flat_map(|it| &it.cells).map(|it| it.0);
-            let ends = cells().reduce(I64Vec2::min).zip(cells().reduce(I64Vec2::max));
-            let (corner, last) = ends.ok_or("has no tiles")?;
-            Frame { corner, size: last - corner + 1 }.checked()?
-        }
+        None => drawn_frame(map, &sheets).ok_or("has no tiles")?.checked()?,
     };
     Ok((sheets, frame))
+}
+
+/// The least that holds every tile as it is drawn, which may be beyond its cell.
+fn drawn_frame(map: &Map, sheets: &[Sheet]) -> Option<Frame> {
+    let mut frames = BTreeMap::new();
+    let all = sheets.iter().flat_map(|it| &it.cells).map(|&(cell, gid)| {
+        let own = *frames.entry(gid).or_insert_with(|| {
+            let graphic = map.graphic(gid);
+            Outline::of_graphic(&graphic, graphic.in_cell(map.tile_size())).frame()
+        });
+        Frame { corner: own.corner + cell, ..own }
+    });
+    all.reduce(Frame::union)
 }
 
 fn flatten<'a>(layers: &'a [Layer], groups: &[&'a Layer], sheets: &mut Vec<Sheet<'a>>) -> Result {

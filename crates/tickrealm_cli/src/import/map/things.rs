@@ -7,21 +7,37 @@ use tickrealm::prelude::Tile;
 
 use super::{
     land::Land,
-    mapping::{Mapping, Meaning, labels, name_of},
+    mapping::{Mapping, Meaning, labels, name_of, tile_from},
     shape::Shapes,
     sheets::Sheet,
 };
 use crate::{
     Result,
     import::{
-        id_of, slug,
-        tiled::{Object, property},
+        id_of,
+        remarks::{Remarks, listed},
+        slug,
+        tiled::{Object, folded, property},
     },
 };
 
 /// How far a spawn with no open tile of its own is moved.
 const NUDGE: i64 = 4;
 const MOST_PLACED: usize = 20_000;
+
+// The usual names of each property that an object may have.
+const COUNT: &[&str] = &["count", "max_beings", "amount"];
+const TO_X: &[&str] = &["dest_x", "target_x", "to_x"];
+const TO_Y: &[&str] = &["dest_y", "target_y", "to_y"];
+const TO_MAP: &[&str] = &["dest_map", "target_map", "map"];
+const TO_OBJECT: &[&str] = &["dest", "destination", "target", "to"];
+
+/// Whether a property of this name is one of those.
+pub(super) fn reads(name: &str) -> bool {
+    let name = folded(name);
+    let all = [COUNT, TO_X, TO_Y, TO_MAP, TO_OBJECT, &["blueprint"]];
+    all.into_iter().flatten().any(|it| folded(it) == name)
+}
 
 /// A blueprint that the import defines.
 pub(super) struct Made {
@@ -38,6 +54,7 @@ pub(super) struct Things {
     /// A name, with the south-west and north-east tiles.
     pub(super) areas: BTreeMap<String, (String, Tile, Tile)>,
     pub(super) start: Option<usize>,
+    pub(super) is_start_marked: bool,
     /// How many objects the map has of each class.
     pub(super) found: BTreeMap<String, usize>,
     pub(super) spawns: usize,
@@ -47,11 +64,14 @@ pub(super) struct Things {
 pub(super) struct Placer<'a> {
     pub(super) id: &'a str,
     pub(super) folder: &'a Path,
+    /// The game's tile for the (0, 0) of each map that is being imported with this one.
+    pub(super) top_lefts: &'a BTreeMap<String, Tile>,
     pub(super) sheets: &'a [Sheet<'a>],
     pub(super) land: &'a Land,
     pub(super) mapping: &'a Mapping,
     pub(super) shapes: Shapes,
     pub(super) things: Things,
+    pub(super) remarks: &'a mut Remarks,
 }
 
 /// Why an object was left out.
@@ -62,7 +82,7 @@ impl<'a> Placer<'a> {
         self.sheets.iter().flat_map(|sheet| sheet.layer.objects.iter().map(move |it| (it, sheet)))
     }
 
-    pub(super) fn place_all(mut self, ignored: &mut Vec<String>) -> Result<Things> {
+    pub(super) fn place_all(mut self) -> Result<Things> {
         let meaning = |(it, sheet)| (it, sheet, self.mapping.meaning(it, sheet));
         let mut objects: Vec<_> = self.objects().map(meaning).collect();
         // A spawn can do with another tile, and a warp cannot.
@@ -72,27 +92,36 @@ impl<'a> Placer<'a> {
             *self.things.found.entry(class).or_default() += 1;
             let name = name_of(object, sheet);
             let omission = match meaning {
-                Meaning::Block => None,
+                Meaning::Block | Meaning::Bridge => None,
                 Meaning::Ignore => {
                     let label = labels(object, sheet).next().unwrap_or_default();
                     Some(format!("the mapping gives `{label}` no meaning"))
                 }
                 _ => self.place(object, sheet, meaning)?,
             };
-            ignored.extend(omission.map(|why| format!("object {} `{name}`: {why}", object.id)));
+            let omission = omission.map(|why| format!("object {} `{name}`: {why}", object.id));
+            self.remarks.ignored.extend(omission);
             if self.things.placed.len() > MOST_PLACED {
                 return Err(format!("places more than the limit of {MOST_PLACED} things").into());
             }
         }
-        let Self { land, mut things, .. } = self;
+        let Self { land, mut things, remarks, .. } = self;
         let marked = things.start.or(land.starts.iter().copied().find(|&it| land.is_open(it)));
         things.start = marked.or_else(|| land.heart(|it| !things.placed.contains_key(&it)));
+        things.is_start_marked = marked.is_some();
+        if marked.is_none() && things.start.is_some() {
+            remarks.guessed.push("the start, as the middle of the largest open space".to_owned());
+        }
+        let stand_ins = things.made.values().filter(|it| it.leads_to.is_none());
+        remarks.guessed.extend(listed(stand_ins.map(|it| &it.name)).map(|names| {
+            format!("plain stand-ins for {names}. The mapping's `blueprints` replace them")
+        }));
         Ok(things)
     }
 
     fn place(&mut self, object: &Object, sheet: &Sheet, meaning: Meaning) -> Result<Omission> {
         let name = name_of(object, sheet);
-        let count = property(&object.properties, &["count", "max_beings", "amount"]);
+        let count = property(&object.properties, COUNT);
         let count = count.and_then(|it| it.parse::<usize>().ok());
         let is_sizeless = object.width.unwrap_or_default() == 0.0 && !object.point;
         // A group of spawns with no place or size of its own is spread over the whole map.
@@ -116,9 +145,22 @@ impl<'a> Placer<'a> {
             return Ok(None);
         }
 
-        let mut free: Vec<_> = covered.into_iter().filter(|&it| self.is_free(it)).collect();
-        if free.is_empty() && meaning != Meaning::Warp {
-            free.extend(self.free_near(middle));
+        // A prop that blocks the ground stands on it.
+        let is_obstacle = self.mapping.is_obstacle(object, sheet);
+        let is_under_it =
+            |it: usize| self.land.blocked[it] && !self.things.placed.contains_key(&it);
+        let has_room = |&it: &usize| if is_obstacle { is_under_it(it) } else { self.is_free(it) };
+        let mut free: Vec<_> = covered.into_iter().filter(has_room).collect();
+        if free.is_empty()
+            && meaning != Meaning::Warp
+            && let Some(near) = self.free_near(middle)
+        {
+            let I64Vec2 { x, y } = self.land.frame.cell(near);
+            self.remarks.guessed.push(format!(
+                "Tiled's ({x}, {y}) for object {} `{name}`, which has no open tile of its own",
+                object.id
+            ));
+            free.push(near);
         }
         if free.is_empty() {
             return Ok(Some("it has no open tile".into()));
@@ -140,14 +182,16 @@ impl<'a> Placer<'a> {
             return Ok(None);
         }
 
-        let given = self.mapping.blueprints.get(name).filter(|it| !it.is_empty()).cloned();
-        let id = given.or(property(&object.properties, &["blueprint"])).unwrap_or_else(|| {
+        let id = self.mapping.blueprint(object, sheet).unwrap_or_else(|| {
             let is_another = |it: &Made| (it.meaning, &*it.name) != (meaning, name);
             let id = unused(own_id, |it| self.things.made.get(it).is_some_and(is_another));
             self.things.made.insert(id.clone(), made(None));
             id
         });
         let wanted = count.unwrap_or(1);
+        if wanted == 0 {
+            return Ok(Some("its count is 0".into()));
+        }
         let count = wanted.min(free.len());
         let spread = (0..count).map(|it| free[(2 * it + 1) * free.len() / (2 * count)]);
         self.things.placed.extend(spread.map(|it| (it, id.clone())));
@@ -173,20 +217,26 @@ impl<'a> Placer<'a> {
         }
         let get = |names: &[&str]| property(&warp.properties, names).filter(|it| !it.is_empty());
         let number = |names: &[&str]| get(names)?.parse::<f64>().ok().map(|it| it.floor() as i64);
-        let x = number(&["dest_x", "target_x", "to_x"]);
-        let cell = x.zip(number(&["dest_y", "target_y", "to_y"])).map(I64Vec2::from);
+        let x = number(TO_X);
+        let cell = x.zip(number(TO_Y)).map(I64Vec2::from);
         let nowhere = "it has no `dest_x` and `dest_y`; give it a tile in the mapping's `warps`";
 
-        let map = get(&["dest_map", "target_map", "map"]).map(|it| id_of(Path::new(&it)));
+        // A class gives 0 for each number and object that is left unset.
+        let target = get(TO_OBJECT).filter(|it| it != "0");
+        let map = get(TO_MAP).map(|it| id_of(Path::new(&it)));
         if let Some(map) = map.filter(|it| it != self.id) {
-            let other = Mapping::read(self.folder, &map)?.ok_or_else(|| {
+            let top_left = match self.top_lefts.get(&map) {
+                Some(&top_left) => Some(top_left),
+                None => Mapping::read(self.folder, &map)?.map(|it| it.top_left),
+            };
+            let top_left = top_left.ok_or_else(|| {
                 format!("it leads to the map `{map}`; import that, and then this one again")
             })?;
-            return Ok(other.tile(cell.ok_or(nowhere)?));
-        } else if let Some(cell) = cell {
+            return Ok(tile_from(top_left, cell.ok_or(nowhere)?));
+        } else if let Some(cell) = cell.filter(|&it| it != I64Vec2::ZERO || target.is_none()) {
             return Ok(self.mapping.tile(cell));
         }
-        let target = get(&["dest", "destination", "target", "to"]).ok_or(nowhere)?;
+        let target = target.ok_or(nowhere)?;
         let number = target.parse().ok();
         let (object, sheet) = self
             .objects()

@@ -29,7 +29,7 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub(super) fn text(id: &'a str, land: &'a Land, things: &Things, mapping: &Mapping) -> String {
-        let origin = written(mapping.tile(land.frame.corner.with_y(land.frame.last().y)));
+        let origin = written(mapping.tile(land.frame.south_west()));
         let mut writer = Self { id, land, origin, groups: BTreeMap::new() };
         writer.ground();
         writer.border(mapping.border);
@@ -88,20 +88,21 @@ impl<'a> Writer<'a> {
         self.draw(id, "tiles", &keys, ", height: 0", rows);
     }
 
+    /// The walls of collision lines, and those round blocked tiles.
     fn border(&mut self, border: Border) {
         let (blocks, height) = match border {
-            Border::Flat => return,
-            Border::Low => ("Walking", 0.4),
+            Border::Flat if self.land.walls.is_empty() => return,
+            Border::Flat | Border::Low => ("Walking", 0.4),
             Border::High => ("WalkingAndSight", 1.6),
         };
         let (id, land) = (format!("{}.border", self.id), self.land);
         let key = |x: i64, y: i64| {
-            let index = |cell| land.frame.index(land.frame.corner + cell);
-            let after = I64Vec2::new(x / 2, y / 2);
-            let before = after - I64Vec2::new(1 - x % 2, 1 - y % 2);
+            let edge = 2 * land.frame.corner + I64Vec2::new(x, y);
             let parts = |a: usize, b: usize| land.blocked[a] && land.is_open(b);
-            match (index(before), index(after)) {
-                (Some(a), Some(b)) if x % 2 != y % 2 && (parts(a, b) || parts(b, a)) => '#',
+            match land.frame.beside(edge) {
+                _ if x % 2 == y % 2 => ' ',
+                _ if land.walls.contains(&edge.to_array()) => '#',
+                [Some(a), Some(b)] if border != Border::Flat && (parts(a, b) || parts(b, a)) => '#',
                 _ => ' ',
             }
         };

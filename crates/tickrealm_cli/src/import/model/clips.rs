@@ -2,56 +2,119 @@
 
 use std::collections::BTreeMap;
 
-/// Each motion with the words that suggest it, the surest first.
+use tickrealm_art::GltfFile;
+
+use super::{
+    file::ModelFile,
+    words::{rank, words},
+};
+
+/// Each motion with the words that suggest it, the surest first. The first three are the gaits.
 const MOTIONS: [(&str, &str); 11] = [
     ("idle", "idle idling stand standing survey breathe breathing rest wait"),
-    ("walk", "walk walking move"),
-    ("run", "run running jog jogging sprint gallop"),
-    ("attack", "attack attacking slash swing melee punch bite strike chop"),
+    ("walk", "walk walking move moving trot"),
+    ("run", "run running jog jogging sprint sprinting gallop canter"),
+    (
+        "attack",
+        "attack attacking slash swing melee punch bite strike chop stab slice punching kick \
+         headbutt claw sting peck smash atk",
+    ),
     ("death", "death die dying dies dead defeat"),
     ("block", "block blocking parry"),
     ("shoot", "shoot shooting ranged"),
     ("cast", "cast casting spellcast spell"),
     ("gather", "gather gathering harvest mining"),
     ("make", "interact craft work"),
-    ("cheer", "cheer victory celebrate"),
+    ("cheer", "cheer cheering victory celebrate"),
 ];
+/// How a creature that does not walk gets about, and how it stays where it is.
+const TRAVEL: &str = "fly flying flight flap flapping swim swimming glide gliding slither \
+    slithering crawl crawling hop hopping bounce";
+const HOVER: &str = "hover hovering float floating";
+const HURRY: &str = "fast quick dash";
 /// These mark a special case of a motion.
 const VARIANTS: &str = "pose back backward backwards strafe left right jump sit lie crouch swim \
-    aim aiming reload hit react start stop end to up";
+    aim aiming reload hit react start stop end to up down land landing take takeoff turn";
+/// A file with no more than this may be named after its clip. Exporters often add an empty one.
+const FEW: usize = 2;
 
-/// The words of a name such as `Rig|SwordAttack_01`, in small letters.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let (mut text, mut last) = (String::new(), ' ');
-    for letter in name.chars() {
-        if !letter.is_alphabetic() || (letter.is_uppercase() && last.is_lowercase()) {
-            text.push(' ');
-        }
-        text.extend(letter.to_lowercase().filter(|it| it.is_alphabetic()));
-        last = letter;
+pub(super) struct Clip {
+    /// As a mapping gives it.
+    pub(super) name: String,
+    words: Vec<String>,
+}
+
+impl Clip {
+    fn has(&self, list: &str) -> bool {
+        rank(&self.words, list).is_some()
     }
-    text.split_whitespace().map(Into::into).collect()
+
+    /// How many of its words suggest something other than `motion`.
+    fn doubts(&self, motion: &str) -> usize {
+        let others = MOTIONS.iter().filter(|it| it.0 != motion).map(|it| it.1);
+        others.chain([VARIANTS]).filter(|it| self.has(it)).count()
+    }
+
+    fn says_what_it_is(&self) -> bool {
+        MOTIONS.iter().map(|it| it.1).chain([TRAVEL, HOVER]).any(|it| self.has(it))
+    }
 }
 
-/// The place in `list` of its first word that is among `words`.
-pub(super) fn rank(words: &[String], list: &str) -> Option<usize> {
-    list.split(' ').position(|it| words.iter().any(|word| word == it))
+/// The clips of a figure's own file, which is the first, and of its clip files.
+pub(super) fn list(files: &[&ModelFile]) -> Vec<Clip> {
+    let mut counts = BTreeMap::<&str, usize>::new();
+    files.iter().flat_map(|it| &it.clips).for_each(|it| *counts.entry(&it.0).or_default() += 1);
+    let mut all = Vec::new();
+    for (index, file) in files.iter().enumerate() {
+        let clips = file.clips.iter().map(|it| Clip { name: it.0.clone(), words: words(&it.0) });
+        let mut clips: Vec<_> = clips.collect();
+        // Mixamo calls every clip `mixamo.com`, and tells them apart by their files' names.
+        let goes_by_file =
+            files.len() > 1 && clips.len() <= FEW && !clips.iter().any(Clip::says_what_it_is);
+        for clip in &mut clips {
+            if goes_by_file {
+                clip.words.extend(words(file.stem()));
+            }
+            if index > 0 && (goes_by_file || counts[&*clip.name] > 1) {
+                clip.name = GltfFile::qualified_clip(&file.path, &clip.name);
+            }
+        }
+        all.extend(clips);
+    }
+    all
 }
 
-pub(super) fn guess<'a>(names: &[&'a str]) -> BTreeMap<&'static str, &'a str> {
-    let clips: Vec<_> = names.iter().map(|&name| (name, words(name))).collect();
+pub(super) fn guess(clips: &[Clip]) -> BTreeMap<&'static str, &str> {
     let mut chosen = BTreeMap::new();
     for (motion, list) in MOTIONS {
-        let scored = clips.iter().filter_map(|(name, words)| {
-            let others = MOTIONS.iter().filter(|it| it.0 != motion).map(|it| it.1);
-            let doubts = others.chain([VARIANTS]).filter(|it| rank(words, it).is_some()).count();
-            Some(((doubts, rank(words, list)?, words.len()), *name))
+        let scored = clips.iter().filter_map(|it| {
+            Some(((it.doubts(motion), rank(&it.words, list)?, it.words.len()), &*it.name))
         });
         chosen.extend(scored.min_by_key(|it| it.0).map(|it| (motion, it.1)));
     }
+    if !chosen.contains_key("walk") && !chosen.contains_key("run") {
+        guess_travel(clips, &mut chosen);
+    }
     // Some exporters give a lone clip a name that says nothing.
-    if let (true, &[only]) = (chosen.is_empty(), names) {
-        chosen.insert("idle", only);
+    if let (true, [only]) = (chosen.is_empty(), clips) {
+        chosen.insert("idle", &only.name);
     }
     chosen
+}
+
+/// A flier or a swimmer moves by that clip, and stays in the air or the water by it too.
+fn guess_travel<'a>(clips: &'a [Clip], chosen: &mut BTreeMap<&'static str, &'a str>) {
+    let is_gait = |clip: &&Clip| {
+        (clip.has(TRAVEL) || clip.has(HOVER)) && !MOTIONS[3..].iter().any(|it| clip.has(it.1))
+    };
+    let best = |is_worse: fn(&Clip) -> bool| {
+        let gaits = clips.iter().filter(is_gait);
+        gaits.min_by_key(|it| (is_worse(it), it.doubts(""), it.has(HURRY), it.words.len()))
+    };
+    let Some(walk) = best(|it| !it.has(TRAVEL) || it.has(MOTIONS[0].1)) else { return };
+    chosen.insert("walk", &walk.name);
+    chosen
+        .extend(best(|it| !it.has(HURRY)).filter(|it| it.has(HURRY)).map(|it| ("run", &*it.name)));
+    let hover = best(|it| !it.has(HOVER)).filter(|it| it.has(HOVER));
+    chosen.entry("idle").or_insert(&hover.unwrap_or(walk).name);
 }

@@ -2,11 +2,10 @@
 
 use std::{
     borrow::Cow,
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Component, Path},
 };
 
-use gltf::Document;
 use tickrealm_art::{GltfFile, GltfMapping};
 
 use crate::{
@@ -15,10 +14,13 @@ use crate::{
 };
 
 /// The same as for a game's media.
-const MOST_BYTES_IN_ALL: usize = 256 << 20;
+pub(super) const MOST_BYTES_IN_ALL: usize = 256 << 20;
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) struct ModelFile {
-    pub(super) document: Document,
+    pub(super) gltf: GltfFile,
+    /// The name of each, with those of the nodes that it moves.
+    pub(super) clips: Vec<(String, BTreeSet<String>)>,
     pub(super) buffers: Vec<Vec<u8>>,
     /// The key of the model itself in `files`.
     pub(super) path: String,
@@ -32,7 +34,21 @@ impl ModelFile {
         Self::gather(path, bytes).map_err(|error| about(path, error))
     }
 
-    fn gather(source: &Path, bytes: Vec<u8>) -> Result<Self> {
+    /// Its name, with no folder or extension.
+    pub(super) fn stem(&self) -> &str {
+        Path::new(&self.path).file_stem().and_then(|it| it.to_str()).unwrap_or_default()
+    }
+
+    /// Of it and its files together.
+    pub(super) fn bytes(&self) -> usize {
+        self.files.values().map(Vec::len).sum()
+    }
+
+    fn gather(source: &Path, mut bytes: Vec<u8>) -> Result<Self> {
+        // Some editors put this mark before text, and a client would refuse the file for it.
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            bytes.drain(..BYTE_ORDER_MARK.len());
+        }
         let parsed = GltfFile::parse(&bytes)?;
         // The copy lies as many folders down as its references climb, so that they need no change.
         let climbs = parsed.references().map(|it| it.split('/').filter(|&it| it == "..").count());
@@ -52,7 +68,7 @@ impl ModelFile {
             files.insert(GltfMapping::resolve(&path, relative), contents);
         }
 
-        let buffers = parsed.check_data(|relative| {
+        let buffers = parsed.check_data_and_pixels(|relative| {
             files.get(&GltfMapping::resolve(&path, relative)).map(Vec::as_slice)
         })?;
         let buffers: Vec<_> = buffers.into_iter().map(Cow::into_owned).collect();
@@ -61,7 +77,7 @@ impl ModelFile {
         if let Some(hidden) = files.keys().find(|it| it.starts_with('.') || it.contains("/.")) {
             return Err(format!("a game skips `{hidden}`, for the dot that starts a name").into());
         }
-        Ok(Self { document: parsed.document, buffers, path, files })
+        Ok(Self { clips: parsed.clips(), gltf: parsed, buffers, path, files })
     }
 }
 

@@ -7,11 +7,11 @@ use bevy::math::I64Vec2;
 use flate2::read::{GzDecoder, ZlibDecoder};
 use ruzstd::decoding::{BlockDecodingStrategy, FrameDecoder};
 
-use super::document::{Data, Layer};
+use super::{
+    document::{Data, Layer},
+    graphic::FLIP_BITS,
+};
 use crate::Result;
-
-/// The bits of a tile's number that flip or turn it.
-pub(crate) const FLIP_BITS: u32 = 0xF000_0000;
 
 impl Layer {
     /// The corner, width and height of each block of cells, with its data.
@@ -29,7 +29,7 @@ impl Layer {
         counts.fold(0, u64::saturating_add)
     }
 
-    /// Each cell that holds a tile, with the tile's number.
+    /// Each cell that holds a tile, with the tile's number and the bits that flip it.
     pub(crate) fn cells(&self, infinite: bool) -> Result<Vec<(I64Vec2, u32)>> {
         let mut cells = Vec::new();
         for (corner, width, height, data) in self.blocks(infinite) {
@@ -37,9 +37,9 @@ impl Layer {
             let gids = gids.map_err(|error| format!("layer `{}`: {error}", self.name))?;
             let placed = (0_i64..).zip(gids).map(|(index, gid)| {
                 let width = i64::from(width);
-                (corner + I64Vec2::new(index % width, index / width), gid & !FLIP_BITS)
+                (corner + I64Vec2::new(index % width, index / width), gid)
             });
-            cells.extend(placed.filter(|it| it.1 != 0));
+            cells.extend(placed.filter(|it| it.1 & !FLIP_BITS != 0));
         }
         Ok(cells)
     }

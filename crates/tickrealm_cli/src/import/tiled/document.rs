@@ -1,10 +1,12 @@
 //! What Tiled's files hold, under the names that its JSON gives.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, rc::Rc};
 
-use bevy::math::DVec2;
-use serde::{Deserialize, Deserializer};
+use bevy::math::{DAffine2, DVec2};
+use serde::{Deserialize, Deserializer, de::IgnoredAny};
 use serde_json::{Value, value::RawValue};
+
+use super::graphic::Graphic;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -27,10 +29,16 @@ pub(crate) struct Layer {
     #[serde(rename = "type")]
     pub(crate) kind: String,
     pub(crate) name: String,
+    pub(crate) class: String,
     pub(crate) visible: Option<bool>,
     pub(crate) opacity: Option<f32>,
     pub(crate) offsetx: f64,
     pub(crate) offsety: f64,
+    pub(crate) tintcolor: String,
+    pub(crate) parallaxx: Option<f64>,
+    pub(crate) parallaxy: Option<f64>,
+    /// How it is blended.
+    pub(crate) mode: String,
     pub(super) width: u32,
     pub(super) height: u32,
     pub(super) encoding: String,
@@ -76,6 +84,10 @@ pub(crate) struct Tileset {
     pub(crate) image: Option<PathBuf>,
     pub(crate) transparentcolor: String,
     pub(super) objectalignment: String,
+    pub(super) tileoffset: Option<Point>,
+    pub(super) tilerendersize: String,
+    pub(super) fillmode: String,
+    pub(crate) properties: Vec<Property>,
     /// By `id`.
     pub(crate) tiles: Vec<TileInfo>,
 }
@@ -85,14 +97,17 @@ pub(crate) struct Tileset {
 pub(crate) struct TileInfo {
     pub(super) id: u32,
     #[serde(rename = "type", alias = "class")]
-    pub(super) class: String,
+    pub(crate) class: String,
     pub(crate) image: Option<PathBuf>,
+    pub(super) imagewidth: Option<u32>,
+    pub(super) imageheight: Option<u32>,
     // The part of `image` that it shows.
     pub(crate) x: u32,
     pub(crate) y: u32,
     pub(crate) width: Option<u32>,
     pub(crate) height: Option<u32>,
-    pub(crate) objectgroup: Option<Layer>,
+    pub(super) objectgroup: Option<Rc<Layer>>,
+    pub(crate) animation: Option<IgnoredAny>,
     pub(crate) properties: Vec<Property>,
 }
 
@@ -112,8 +127,12 @@ pub(crate) struct Object {
     pub(super) gid: Option<u32>,
     /// Where its position is in its rectangle, from (0, 0) at the top left to (1, 1).
     #[serde(skip)]
-    pub(crate) anchor: DVec2,
+    pub(super) anchor: DVec2,
+    /// The tile that it shows.
+    #[serde(skip)]
+    pub(crate) graphic: Option<Graphic>,
     pub(crate) ellipse: bool,
+    pub(crate) capsule: bool,
     pub(crate) point: bool,
     pub(crate) polygon: Option<Vec<Point>>,
     pub(crate) polyline: Option<Vec<Point>>,
@@ -121,7 +140,25 @@ pub(crate) struct Object {
     pub(crate) properties: Vec<Property>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+impl Object {
+    pub(crate) fn size(&self) -> DVec2 {
+        DVec2::new(self.width.unwrap_or_default(), self.height.unwrap_or_default())
+    }
+
+    /// From its own pixels to those of its layer.
+    pub(crate) fn place(&self) -> DAffine2 {
+        let angle = self.rotation.unwrap_or_default().to_radians();
+        DAffine2::from_angle_translation(angle, DVec2::new(self.x, self.y))
+    }
+
+    /// From the pixels of the tile that it shows to those of its layer.
+    pub(crate) fn place_of(&self, graphic: &Graphic) -> DAffine2 {
+        self.place() * graphic.in_box(-self.anchor * self.size(), self.size())
+    }
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Point {
     pub(crate) x: f64,
     pub(crate) y: f64,
@@ -138,6 +175,20 @@ pub(crate) struct Property {
     pub(crate) name: String,
     #[serde(default)]
     pub(super) value: Value,
+    /// Its class, if its value is a set of members.
+    #[serde(default, alias = "propertyType")]
+    pub(super) propertytype: String,
+}
+
+impl Property {
+    pub(super) fn new(name: String, value: Value) -> Self {
+        Self { name, value, propertytype: String::new() }
+    }
+
+    /// Roughly what it takes of the heap.
+    pub(super) fn bytes(&self) -> usize {
+        size_of::<Self>() + self.name.len() + self.value.to_string().len()
+    }
 }
 
 /// `name` in small letters, with nothing but letters and digits.

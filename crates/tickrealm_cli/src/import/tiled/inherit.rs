@@ -1,4 +1,4 @@
-//! Gives objects what they leave to their template or tile.
+//! Gives objects, layers and tiles what they leave to their template, tile or class.
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
@@ -10,56 +10,84 @@ use bevy::math::DVec2;
 use super::{
     FLIP_BITS, beside,
     document::{Layer, Map, Object, Point, Property, Template, Tileset},
+    project::Project,
     read, tmx,
 };
 use crate::{Result, import::about};
 
-/// Each object has a copy of what it inherits, so small files could otherwise fill the memory.
+/// Each thing has a copy of what it inherits, so small files could otherwise fill the memory.
 const MOST_BYTES: usize = 128 << 20;
 
 pub(super) struct Inheritance<'a> {
-    map: &'a Map,
     path: &'a Path,
+    project: &'a Project,
     /// By their files, and whether their own tile counts.
     templates: BTreeMap<(PathBuf, bool), Object>,
     bytes: usize,
 }
 
 impl<'a> Inheritance<'a> {
-    pub(super) fn new(map: &'a Map, path: &'a Path) -> Self {
-        Self { map, path, templates: BTreeMap::new(), bytes: 0 }
+    pub(super) fn new(path: &'a Path, project: &'a Project) -> Self {
+        Self { path, project, templates: BTreeMap::new(), bytes: 0 }
     }
 
-    pub(super) fn hand_down(&mut self, layers: &mut [Layer]) -> Result {
+    pub(super) fn hand_down(mut self, map: &mut Map) -> Result {
+        let mut layers = std::mem::take(&mut map.layers);
+        self.hand_down_to(&mut layers, map)?;
+        map.layers = layers;
+        // Last, since an object's own class comes before that of its tile.
+        for tile in map.tilesets.iter_mut().flat_map(|it| &mut it.tiles) {
+            self.follow_class(&mut tile.properties, &tile.class, &["tile"])?;
+        }
+        Ok(())
+    }
+
+    fn hand_down_to(&mut self, layers: &mut [Layer], map: &Map) -> Result {
         for layer in layers {
-            self.hand_down(&mut layer.layers)?;
+            self.hand_down_to(&mut layer.layers, map)?;
+            self.follow_class(&mut layer.properties, &layer.class, &["layer"])?;
             for object in &mut layer.objects {
                 if let Some(source) = object.template.take() {
-                    let template = self.template(&source, object.gid.is_none())?;
-                    object.follow(template);
+                    object.follow(self.template(&source, object.gid.is_none(), map.tile_size())?);
                 }
-                if let Some((tileset, id)) =
-                    object.gid.and_then(|gid| self.map.locate(gid & !FLIP_BITS))
+                if let Some((gid, (tileset, id))) =
+                    object.gid.and_then(|it| Some((it, map.locate(it)?)))
                 {
-                    object.follow_tile(tileset, id);
+                    object.follow_tile(tileset, (id, gid), map.tile_size());
                 }
                 self.bytes += object.bytes();
-                if self.bytes > MOST_BYTES {
-                    let limit = MOST_BYTES >> 20;
-                    let trouble = format!("its objects come to over the limit of {limit} MiB");
-                    return Err(about(self.path, trouble));
-                }
+                let class = object.class.as_deref().unwrap_or_default();
+                let uses: &[_] =
+                    if object.graphic.is_some() { &["object", "tile"] } else { &["object"] };
+                self.follow_class(&mut object.properties, class, uses)?;
             }
         }
         Ok(())
     }
 
-    fn template(&mut self, source: &Path, with_tile: bool) -> Result<Object> {
+    fn follow_class(
+        &mut self,
+        properties: &mut Vec<Property>,
+        class: &str,
+        uses: &[&str],
+    ) -> Result {
+        self.project.complete(properties, class, uses).map_err(|error| about(self.path, error))?;
+        self.bytes += properties.iter().map(Property::bytes).sum::<usize>();
+        if self.bytes > MOST_BYTES {
+            let limit = MOST_BYTES >> 20;
+            let trouble =
+                format!("its objects and properties come to over the limit of {limit} MiB");
+            return Err(about(self.path, trouble));
+        }
+        Ok(())
+    }
+
+    fn template(&mut self, source: &Path, with_tile: bool, grid: DVec2) -> Result<Object> {
         let path = self.path;
         Ok(match self.templates.entry((beside(path, source), with_tile)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
-                let object = read_template(&new.key().0, with_tile)
+                let object = read_template(&new.key().0, with_tile, grid)
                     .map_err(|error| about(path, format!("needs the template {error}")))?;
                 new.insert(object).clone()
             }
@@ -68,11 +96,12 @@ impl<'a> Inheritance<'a> {
 }
 
 /// A template numbers its tile by a tileset of its own, not by the map's.
-fn read_template(path: &Path, with_tile: bool) -> Result<Object> {
+fn read_template(path: &Path, with_tile: bool, grid: DVec2) -> Result<Object> {
     let Template { mut object, tileset } = read(path, "template", tmx::template)?;
     if let (true, Some(gid), Some(mut tileset)) = (with_tile, object.gid, tileset) {
         tileset.complete(path)?;
-        object.follow_tile(&tileset, (gid & !FLIP_BITS).saturating_sub(tileset.firstgid));
+        let id = (gid & !FLIP_BITS).saturating_sub(tileset.firstgid);
+        object.follow_tile(&tileset, (id, gid), grid);
     }
     Ok(object)
 }
@@ -85,6 +114,8 @@ impl Object {
         self.height = self.height.or(template.height);
         self.rotation = self.rotation.or(template.rotation);
         self.anchor = template.anchor;
+        self.graphic = template.graphic;
+        self.capsule |= template.capsule;
         self.ellipse |= template.ellipse;
         self.point |= template.point;
         self.polygon = self.polygon.take().or(template.polygon);
@@ -92,7 +123,7 @@ impl Object {
         self.properties.extend(template.properties);
     }
 
-    fn follow_tile(&mut self, tileset: &Tileset, id: u32) {
+    fn follow_tile(&mut self, tileset: &Tileset, (id, gid): (u32, u32), grid: DVec2) {
         self.anchor = match tileset.objectalignment.as_str() {
             "topleft" => DVec2::new(0.0, 0.0),
             "top" => DVec2::new(0.5, 0.0),
@@ -104,8 +135,10 @@ impl Object {
             "bottomright" => DVec2::new(1.0, 1.0),
             _ => DVec2::new(0.0, 1.0),
         };
-        self.width = self.width.filter(|&it| it != 0.0).or(Some(f64::from(tileset.tilewidth)));
-        self.height = self.height.filter(|&it| it != 0.0).or(Some(f64::from(tileset.tileheight)));
+        let graphic = tileset.graphic(id, gid, grid);
+        self.width = self.width.filter(|&it| it != 0.0).or(Some(graphic.size.x));
+        self.height = self.height.filter(|&it| it != 0.0).or(Some(graphic.size.y));
+        self.graphic = Some(graphic);
         if let Some(tile) = tileset.info(id) {
             self.class.take_if(|it| it.is_empty());
             self.class.get_or_insert_with(|| tile.class.clone());
@@ -113,13 +146,10 @@ impl Object {
         }
     }
 
-    /// Roughly what it takes of the heap.
+    /// Roughly what it takes of the heap, besides its properties.
     fn bytes(&self) -> usize {
         let texts = self.name.iter().chain(&self.class).map(String::len);
         let lines = self.polygon.iter().chain(&self.polyline);
-        let property =
-            |it: &Property| size_of::<Property>() + it.name.len() + it.value.to_string().len();
-        let points = lines.map(|it| it.len() * size_of::<Point>());
-        texts.chain(points).chain(self.properties.iter().map(property)).sum()
+        texts.chain(lines.map(|it| it.len() * size_of::<Point>())).sum()
     }
 }

@@ -5,18 +5,25 @@
 
 mod cells;
 mod document;
+mod graphic;
 mod inherit;
+mod project;
 mod tmx;
+mod world;
 mod xml;
 
 use std::path::{Path, PathBuf};
 
+use bevy::math::DVec2;
 use serde::de::DeserializeOwned;
 
-pub(super) use self::document::{
-    Layer, Map, Object, Property, TileInfo, Tileset, folded, property,
+pub(super) use self::{
+    document::{Layer, Map, Object, Property, TileInfo, Tileset, folded, property},
+    graphic::Graphic,
+    project::Project,
+    world::read_world,
 };
-use self::{cells::FLIP_BITS, inherit::Inheritance, xml::Element};
+use self::{graphic::FLIP_BITS, inherit::Inheritance, xml::Element};
 use super::{about, read_text};
 use crate::Result;
 
@@ -38,8 +45,8 @@ fn read<T: DeserializeOwned>(
 }
 
 impl Map {
-    /// Reads a map with its tilesets and templates.
-    pub(super) fn read(path: &Path) -> Result<Self> {
+    /// Reads a map with its tilesets and templates, and the defaults of its classes.
+    pub(super) fn read(path: &Path, project: &Project) -> Result<Self> {
         let mut map: Self = read(path, "map", tmx::map)?;
         let trouble = match map.orientation.as_str() {
             "" => Some("is not a Tiled map: it has no `orientation`".to_owned()),
@@ -59,13 +66,18 @@ impl Map {
             tileset.complete(path)?;
         }
         map.tilesets.sort_by_key(|it| it.firstgid);
-        let mut layers = std::mem::take(&mut map.layers);
-        Inheritance::new(&map, path).hand_down(&mut layers)?;
-        Ok(Self { layers, ..map })
+        Inheritance::new(path, project).hand_down(&mut map)?;
+        Ok(map)
+    }
+
+    /// In pixels.
+    pub(super) fn tile_size(&self) -> DVec2 {
+        DVec2::new(self.tilewidth.into(), self.tileheight.into())
     }
 
     /// The tileset of a tile, and its number there.
     pub(super) fn locate(&self, gid: u32) -> Option<(&Tileset, u32)> {
+        let gid = gid & !FLIP_BITS;
         let after = self.tilesets.partition_point(|it| it.firstgid <= gid);
         let tileset = &self.tilesets[after.checked_sub(1)?];
         Some((tileset, gid - tileset.firstgid))

@@ -1,8 +1,9 @@
 //! Tiled's XML: `.tmx`, `.tsx` and `.tx`.
 
-use std::path::PathBuf;
+use std::{rc::Rc, str::FromStr};
 
-use bevy::math::DVec2;
+use serde::de::IgnoredAny;
+use serde_json::Value;
 
 use super::{document::*, xml::Element};
 use crate::Result;
@@ -22,7 +23,9 @@ pub(super) fn map(it: &Element) -> Result<Map> {
 }
 
 pub(super) fn tileset(it: &Element) -> Result<Tileset> {
-    let transparent = it.child("image").map(|image| image.or_default("trans")).transpose()?;
+    let offset = |it: &Element| -> Result<_> {
+        Ok(Point { x: it.or_default("x")?, y: it.or_default("y")? })
+    };
     Ok(Tileset {
         firstgid: it.or_default("firstgid")?,
         source: it.get("source")?,
@@ -30,19 +33,26 @@ pub(super) fn tileset(it: &Element) -> Result<Tileset> {
         tileheight: it.or_default("tileheight")?,
         margin: it.or_default("margin")?,
         spacing: it.or_default("spacing")?,
-        image: image(it)?,
-        transparentcolor: transparent.unwrap_or_default(),
+        image: of_image(it, "source")?,
+        transparentcolor: of_image(it, "trans")?.unwrap_or_default(),
         objectalignment: it.or_default("objectalignment")?,
+        tileoffset: it.child("tileoffset").map(offset).transpose()?,
+        tilerendersize: it.or_default("tilerendersize")?,
+        fillmode: it.or_default("fillmode")?,
+        properties: properties(it)?,
         tiles: it.each("tile", |it| {
             Ok(TileInfo {
                 id: it.or_default("id")?,
                 class: class(it)?.unwrap_or_default(),
-                image: image(it)?,
+                image: of_image(it, "source")?,
+                imagewidth: of_image(it, "width")?,
+                imageheight: of_image(it, "height")?,
                 x: it.or_default("x")?,
                 y: it.or_default("y")?,
                 width: it.get("width")?,
                 height: it.get("height")?,
-                objectgroup: it.child("objectgroup").map(layer).transpose()?,
+                objectgroup: it.child("objectgroup").map(layer).transpose()?.map(Rc::new),
+                animation: it.child("animation").map(|_| IgnoredAny),
                 properties: properties(it)?,
             })
         })?,
@@ -66,10 +76,15 @@ fn layer(it: &Element) -> Result<Layer> {
     let mut layer = Layer {
         kind: if it.name == "layer" { "tilelayer".to_owned() } else { it.name.clone() },
         name: it.or_default("name")?,
+        class: it.or_default("class")?,
         visible: it.get::<u8>("visible")?.map(|it| it != 0),
         opacity: it.get("opacity")?,
         offsetx: it.or_default("offsetx")?,
         offsety: it.or_default("offsety")?,
+        tintcolor: it.or_default("tintcolor")?,
+        parallaxx: it.get("parallaxx")?,
+        parallaxy: it.get("parallaxy")?,
+        mode: it.or_default("mode")?,
         width: it.or_default("width")?,
         height: it.or_default("height")?,
         layers: layers(it)?,
@@ -105,13 +120,14 @@ fn object(it: &Element) -> Result<Object> {
         height: it.get("height")?,
         rotation: it.get("rotation")?,
         gid: it.get("gid")?,
-        anchor: DVec2::ZERO,
+        capsule: it.child("capsule").is_some(),
         ellipse: it.child("ellipse").is_some(),
         point: it.child("point").is_some(),
         polygon: it.child("polygon").map(points).transpose()?,
         polyline: it.child("polyline").map(points).transpose()?,
         template: it.get("template")?,
         properties: properties(it)?,
+        ..Object::default()
     })
 }
 
@@ -129,14 +145,19 @@ fn class(it: &Element) -> Result<Option<String>> {
     Ok(it.get("type")?.or(it.get("class")?))
 }
 
-fn image(it: &Element) -> Result<Option<PathBuf>> {
-    it.child("image").map_or(Ok(None), |image| image.get("source"))
+fn of_image<T: FromStr>(it: &Element, key: &str) -> Result<Option<T>> {
+    it.child("image").map_or(Ok(None), |image| image.get(key))
 }
 
 fn properties(owner: &Element) -> Result<Vec<Property>> {
     let Some(all) = owner.child("properties") else { return Ok(Vec::new()) };
     all.each("property", |it| {
-        let value = it.get::<String>("value")?.unwrap_or_else(|| it.text.clone());
-        Ok(Property { name: it.or_default("name")?, value: value.into() })
+        let value = if it.or_default::<String>("type")? == "class" {
+            Value::Object(properties(it)?.into_iter().map(|it| (it.name, it.value)).collect())
+        } else {
+            it.get::<String>("value")?.unwrap_or_else(|| it.text.clone()).into()
+        };
+        let propertytype = it.or_default("propertytype")?;
+        Ok(Property { name: it.or_default("name")?, value, propertytype })
     })
 }

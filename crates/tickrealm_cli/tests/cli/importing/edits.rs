@@ -59,3 +59,35 @@ fn a_collision_layer_that_is_newer_than_the_mapping_is_pointed_out() {
     home.edit("game/maps/yard.mapping", "layers: []", r#"layers: ["collision"]"#);
     assert_eq!(home.import("map", "yard.tmx")["blocked"], 1);
 }
+
+#[test]
+fn other_line_ends_or_another_encoding_are_no_edit() {
+    let forms: [fn(&str) -> Vec<u8>; 3] = [
+        |it| it.replace('\n', "\r\n").into(),
+        |it| format!("\u{feff}{it}").into(),
+        |it| format!("\u{feff}{it}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    for convert in forms {
+        let home = yard("");
+        for path in ["game/maps/yard.ron", "game/maps/yard.mapping", "game/.imported"] {
+            home.put(path, convert(&home.text_of(path)));
+        }
+        home.put("yard.tmx", tmx(&layer("", "2,0,0,0,0,0,0,0,0,0,0,0")));
+        assert_eq!(home.import("map", "yard.tmx")["blocked"], 1);
+
+        home.put(
+            "game/maps/yard.ron",
+            convert(&format!("// Mine.\n{}", home.text_of("game/maps/yard.ron"))),
+        );
+        assert!(home.fail(&IMPORT).contains("has changes that no import made"));
+    }
+}
+
+#[test]
+fn new_guesses_leave_a_map_where_it_is() {
+    let home = yard(r#"<objectgroup><object name="Rat" type="mob" x="8" y="8"/></objectgroup>"#);
+    home.edit("game/maps/yard.mapping", "top_left: (0, 2, 0)", "top_left: (-1, 3, 0)");
+    home.run(&IMPORT);
+    fs::remove_file(home.at("game/maps/yard.mapping")).unwrap();
+    assert_eq!(home.import("map", "yard.tmx")["origin"].to_string(), "[-1,1,0]");
+}

@@ -1,0 +1,200 @@
+//! Works out, from the lowest layer up, which tiles are blocked and which edges have walls.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bevy::math::{DAffine2, I64Vec2};
+
+use super::{
+    mapping::{Mapping, Meaning, name_of},
+    shape::{Obstacle, Outline, Shapes},
+    sheets::{Frame, Sheet},
+};
+use crate::{
+    Result,
+    import::{
+        remarks::Remarks,
+        tiled::{Graphic, Map, Object},
+    },
+};
+
+pub(super) struct Collision<'a> {
+    frame: Frame,
+    mapping: &'a Mapping,
+    pub(super) blocked: Vec<bool>,
+    /// Blocked by one of the mapping's collision layers, which no bridge overrules.
+    fixed: Vec<bool>,
+    /// The middles of edges, in half tiles.
+    pub(super) walls: BTreeSet<[i64; 2]>,
+    /// Blocked tiles that something which does not block has opened, and those that it has not.
+    pub(super) bridged: BTreeSet<usize>,
+    unbridged: BTreeSet<usize>,
+}
+
+impl<'a> Collision<'a> {
+    pub(super) fn new(frame: Frame, mapping: &'a Mapping) -> Self {
+        let blocked = vec![false; frame.area()];
+        Self {
+            frame,
+            mapping,
+            fixed: blocked.clone(),
+            blocked,
+            walls: BTreeSet::new(),
+            bridged: BTreeSet::new(),
+            unbridged: BTreeSet::new(),
+        }
+    }
+
+    /// Adds a layer's tiles, and says whether any of them blocks or is a bridge. `footprints` has the
+    /// tiles that each covers, from its cell.
+    pub(super) fn add_tiles(
+        &mut self,
+        (map, sheet): (&Map, &Sheet),
+        footprints: &BTreeMap<u32, Vec<I64Vec2>>,
+        is_decoration: impl Fn(u32) -> bool,
+        shapes: &mut Shapes,
+    ) -> Result<bool> {
+        let mapping = self.mapping;
+        let (is_fixed, of_layer) = (mapping.is_listed(sheet), mapping.layer_blocks(sheet));
+        let (mut obstacles, mut bridges) = (BTreeMap::new(), BTreeMap::new());
+        for (&gid, footprint) in footprints {
+            let blocks = map.info(gid).and_then(|it| mapping.blocks(&it.properties)).or(of_layer);
+            if blocks == Some(false) {
+                bridges.insert(gid, (footprint, !is_fixed && !is_decoration(gid)));
+            }
+            let (graphic, is_solid) = (map.graphic(gid), is_fixed || blocks == Some(true));
+            if is_solid || (blocks.is_none() && mapping.shapes_of(&graphic).next().is_some()) {
+                let place = (graphic.in_cell(map.tile_size()), Frame::ROUND_A_CELL);
+                obstacles.insert(gid, self.of_graphic(&graphic, place, is_solid, shapes)?);
+            }
+        }
+        // A bridge opens only what is in lower layers.
+        for &(cell, gid) in &sheet.cells {
+            let Some(&(footprint, may_open)) = bridges.get(&gid) else { continue };
+            self.bridge(footprint.iter().map(|&it| cell + it), may_open);
+        }
+        for &(cell, gid) in &sheet.cells {
+            let Some(obstacle) = obstacles.get(&gid) else { continue };
+            // An ordinary tile costs nothing.
+            shapes.spend((obstacle.cells.len() + obstacle.edges.len()).saturating_sub(1))?;
+            self.block(obstacle, cell, is_fixed);
+        }
+        Ok(!obstacles.is_empty() || !bridges.is_empty())
+    }
+
+    pub(super) fn add_objects(
+        &mut self,
+        sheet: &Sheet,
+        shapes: &mut Shapes,
+        remarks: &mut Remarks,
+    ) -> Result {
+        let (mapping, to_tiles) = (self.mapping, shapes.to_tiles(sheet.offset));
+        for object in &sheet.layer.objects {
+            let (meaning, name) = (mapping.meaning(object, sheet), name_of(object, sheet));
+            let mut ignore = |what: &str, why: &str| {
+                remarks.ignored.push(format!("{what} {} `{name}`: {why}", object.id));
+            };
+            if mapping.is_obstacle(object, sheet) {
+                let obstacle = self.of_object(object, sheet, to_tiles, shapes)?;
+                if !self.block(&obstacle, I64Vec2::ZERO, mapping.is_listed(sheet)) {
+                    ignore("the collision of object", "it is off the map, or stops no step");
+                }
+            } else if meaning == Meaning::Bridge {
+                let cells = shapes.inside(&Outline::of(object, to_tiles), self.frame)?;
+                if !self.bridge(cells.into_iter(), true) {
+                    ignore("object", "it does not block, and opens no blocked tile");
+                }
+            } else if mapping.has_collision(object) {
+                ignore("the collision of object", &format!("the mapping makes it {meaning:?}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn of_object(
+        &self,
+        object: &Object,
+        sheet: &Sheet,
+        to_tiles: DAffine2,
+        shapes: &mut Shapes,
+    ) -> Result<Obstacle> {
+        let Some(graphic) = &object.graphic else {
+            return shapes.obstacle(&Outline::of(object, to_tiles), self.frame);
+        };
+        let is_solid = self.mapping.is_collision(sheet)
+            || self.mapping.blocks(&object.properties) == Some(true);
+        let place = (to_tiles * object.place_of(graphic), self.frame);
+        self.of_graphic(graphic, place, is_solid, shapes)
+    }
+
+    /// A tile's shapes say where it blocks. Without any, or if it is solid and fills one cell, all of it does.
+    fn of_graphic(
+        &self,
+        graphic: &Graphic,
+        (to_tiles, within): (DAffine2, Frame),
+        is_solid: bool,
+        shapes: &mut Shapes,
+    ) -> Result<Obstacle> {
+        let whole = shapes.obstacle(&Outline::of_graphic(graphic, to_tiles), within)?;
+        let mut own = self.mapping.shapes_of(graphic).peekable();
+        if own.peek().is_none() || (is_solid && whole.cells.len() == 1) {
+            return Ok(whole);
+        }
+        own.try_fold(Obstacle::default(), |mut all, shape| {
+            let Obstacle { cells, edges } =
+                shapes.obstacle(&Outline::of(shape, to_tiles), within)?;
+            all.cells.extend(cells);
+            all.edges.extend(edges);
+            Ok(all)
+        })
+    }
+
+    /// Whether any of it is on the map.
+    fn block(&mut self, obstacle: &Obstacle, from: I64Vec2, is_fixed: bool) -> bool {
+        let (frame, mut is_on_map) = (self.frame, false);
+        for index in obstacle.cells.iter().filter_map(|&it| frame.index(from + it)) {
+            (self.blocked[index], is_on_map) = (true, true);
+            self.fixed[index] |= is_fixed;
+        }
+        for edge in obstacle.edges.iter().map(|&it| 2 * from + it) {
+            if frame.beside(edge) != [None; 2] {
+                self.walls.insert(edge.to_array());
+                is_on_map = true;
+            }
+        }
+        is_on_map
+    }
+
+    /// Whether it opened any tile.
+    fn bridge(&mut self, cells: impl Iterator<Item = I64Vec2>, may_open: bool) -> bool {
+        let (frame, mut has_opened) = (self.frame, false);
+        for index in cells.filter_map(|it| frame.index(it)) {
+            if self.blocked[index] && may_open && self.mapping.bridges && !self.fixed[index] {
+                (self.blocked[index], has_opened) = (false, true);
+                self.bridged.insert(index);
+            } else if self.blocked[index] {
+                self.unbridged.insert(index);
+            }
+        }
+        has_opened
+    }
+
+    pub(super) fn remark_on_bridges(&self, remarks: &mut Remarks) {
+        let count = |tiles: &BTreeSet<usize>, is_blocked: bool| {
+            let mut tiles = tiles.iter().filter(|&&it| self.blocked[it] == is_blocked);
+            let I64Vec2 { x, y } = self.frame.cell(*tiles.next()?);
+            Some(format!("{} in all, the first at Tiled's ({x}, {y})", 1 + tiles.count()))
+        };
+        remarks.guessed.extend(count(&self.bridged, false).map(|count| {
+            format!(
+                "bridges where something that does not block lies over something that does: \
+                 {count}. `bridges: false` in the mapping keeps those tiles blocked"
+            )
+        }));
+        remarks.ignored.extend(count(&self.unbridged, true).map(|count| {
+            format!(
+                "possible bridges, whose tiles stay blocked: {count}. A collision layer is under \
+                 them, their picture is mostly transparent, or the mapping has `bridges: false`"
+            )
+        }));
+    }
+}

@@ -1,0 +1,113 @@
+//! Gathers the files from which a figure takes clips besides its own.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::{Path, PathBuf},
+};
+
+use tickrealm_art::{GltfFile, GltfMapping};
+use walkdir::WalkDir;
+
+use super::file::{MOST_BYTES_IN_ALL, ModelFile};
+use crate::{
+    Result,
+    import::{
+        about, id_of,
+        remarks::{Remarks, listed},
+    },
+};
+
+pub(super) struct ClipFile {
+    /// Where it and its files go, from the model's folder. It ends in `/`.
+    pub(super) folder: String,
+    pub(super) file: ModelFile,
+    /// Whether it is in the game already, from an earlier import.
+    pub(super) is_present: bool,
+}
+
+/// Reads the `given` files and folders, and what earlier imports have left in the model's folder, `home`.
+pub(super) fn gather(
+    given: &[PathBuf],
+    (source, figure): (&Path, &ModelFile),
+    home: &Path,
+    remarks: &mut Remarks,
+) -> Result<Vec<ClipFile>> {
+    let mut sources = BTreeMap::new();
+    for path in given {
+        let mut found = if path.is_dir() { models_in(path, 1) } else { vec![path.clone()] };
+        // A pack may keep its figure in one folder with its clips.
+        found.retain(|it| !is_same(it, source));
+        if found.is_empty() {
+            return Err(about(path, "is no other .glb or .gltf file, and holds none"));
+        }
+        for file in found {
+            let folder = format!(
+                "clips/{}/",
+                Some(id_of(&file)).filter(|it| !it.is_empty()).unwrap_or("_".into())
+            );
+            if let Some((other, _)) = sources.insert(folder, (file.clone(), false))
+                && !is_same(&other, &file)
+            {
+                return Err(about(
+                    &file,
+                    format!("has the same name as {}; rename one", other.display()),
+                ));
+            }
+        }
+    }
+    for copy in models_in(&home.join("clips"), usize::MAX) {
+        let name = copy.strip_prefix(home)?.iter().nth(1).unwrap_or_default().to_string_lossy();
+        if !is_same(&copy, &home.join(&figure.path)) && home.join("clips").join(&*name).is_dir() {
+            sources.entry(format!("clips/{name}/")).or_insert((copy.clone(), true));
+        }
+    }
+    if sources.len() > GltfMapping::MOST_CLIP_FILES {
+        let limit = GltfMapping::MOST_CLIP_FILES;
+        return Err(about(source, format!("has more than the limit of {limit} clip files")));
+    }
+
+    let (bones, mut bytes, mut all) = (figure.gltf.bone_keys(), figure.bytes(), Vec::new());
+    for (folder, (path, is_present)) in sources {
+        let file = ModelFile::read(&path)?;
+        bytes += file.bytes();
+        if bytes > MOST_BYTES_IN_ALL {
+            let limit = MOST_BYTES_IN_ALL >> 20;
+            return Err(about(
+                source,
+                format!("with its clip files, is over the limit of {limit} MiB"),
+            ));
+        }
+        let moved: BTreeSet<_> = file.clips.iter().flat_map(|it| &it.1).collect();
+        let (shared, strange): (Vec<_>, Vec<_>) =
+            moved.into_iter().partition(|it| bones.contains(&GltfFile::bone_key(it)));
+        match (listed(strange), shared.is_empty()) {
+            (None, true) => return Err(about(&path, "has no clips")),
+            (Some(names), true) => {
+                let figure = source.display();
+                return Err(about(
+                    &path,
+                    format!("is for another skeleton: {figure} has none of its bones {names}"),
+                ));
+            }
+            (names, false) => remarks.ignored.extend(names.map(|names| {
+                format!("how {} moves {names}, which the figure does not have", path.display())
+            })),
+        }
+        all.push(ClipFile { folder, file, is_present });
+    }
+    Ok(all)
+}
+
+fn is_same(one: &Path, other: &Path) -> bool {
+    one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
+}
+
+/// The glTF files in a folder, down to `depth`.
+fn models_in(folder: &Path, depth: usize) -> Vec<PathBuf> {
+    let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name().into_iter().flatten();
+    let is_model = |path: &PathBuf| {
+        let extension = path.extension().unwrap_or_default();
+        path.is_file() && ["glb", "gltf"].iter().any(|it| extension.eq_ignore_ascii_case(it))
+    };
+    walk.map(walkdir::DirEntry::into_path).filter(is_model).collect()
+}
