@@ -174,7 +174,6 @@ impl Default for Shape {
     }
 }
 
-/// The size of what `blueprint` spawns, when nothing turns it.
 /// The size of what `blueprint` makes, when that faces south.
 pub fn footprint_of(blueprint: Id<Blueprint>, content: &Content) -> Footprint {
     content.get::<Shape>(blueprint).map_or_else(default, |it| Footprint::new(it.size.0, it.size.1))

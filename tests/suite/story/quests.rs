@@ -156,13 +156,17 @@ fn a_quest_with_nobody_to_report_to_completes_by_itself() {
 
 #[test]
 fn naming_a_stage_that_the_quest_lacks_is_a_content_error() {
-    let errors_for = |stage: u32| {
+    let errors_for = |stage: &str| {
         let ron = CHORES
             .replace(r#"AtStage("chores", 2)"#, &format!(r#"Not(AtStage("chores", {stage}))"#));
         content_errors(field(&ron)).into_iter().map(|error| error.message).collect::<Vec<_>>()
     };
-    assert_eq!(errors_for(3), [r#"`AtStage("chores", 3)` is used, but the last stage is 2"#]);
-    assert_eq!(errors_for(0).len(), 1);
+    assert_eq!(errors_for("3"), [r#"`AtStage("chores", 3)` is used, but the last stage is 2"#]);
+    assert_eq!(
+        errors_for(r#""rest""#),
+        [r#"`AtStage("chores", "rest")` is used, but no stage has that id"#]
+    );
+    assert!(errors_for("0")[0].contains("by its number from 1"));
 }
 
 #[test]
@@ -191,4 +195,20 @@ fn requirements_that_lead_back_to_their_own_quest_come_to_an_end() {
         quest("red"),
     ));
     assert_eq!(game.times_told(ada, "Barred"), 1);
+}
+
+#[test]
+fn a_condition_finds_a_stage_by_its_id() {
+    let ron = CHORES
+        .replace(r#""chores", 2"#, r#""chores", "travel""#)
+        .replace(r#"(journal: "Travel.""#, r#"(id: "travel", journal: "Travel.""#);
+    let (mut game, ada) = TestGame::start(&ron);
+    game.spawn("board", tile(0, 1));
+    game.spawn("bush", tile(1, 0));
+    begin(&mut game, ada);
+    game.refused(ada, read_board(&game, ada));
+
+    [kill_rat, pick_berry, pick_berry].iter().for_each(|chore: &Chore| chore(&mut game, ada));
+    game.send(ada, read_board(&game, ada));
+    assert_eq!(game.last_notice(ada), "Nearly there.");
 }

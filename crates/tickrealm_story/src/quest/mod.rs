@@ -81,7 +81,7 @@ impl Section for Quest {
 
     fn check(&self, check: &mut Check) {
         check.at_least("stages", self.stages.len(), 1);
-        check_named_stages(check, self.stages.len());
+        check_named_stages(check, self);
         let mut ids = BTreeSet::new();
         for stage in &self.stages {
             check.at_least("goals", stage.goals.len(), 1);
