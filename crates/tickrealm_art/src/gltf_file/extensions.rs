@@ -13,17 +13,20 @@ const PACKINGS: [(&str, &str, &str); 5] = [
     ("_texture_webp", "has WebP textures", "png --formats webp"),
 ];
 
+/// Why a file that needs one of these `extensions` is refused.
+pub(super) fn packing(extensions: &[String]) -> Option<String> {
+    PACKINGS.into_iter().find_map(|(suffix, cause, command)| {
+        let name = extensions.iter().find(|it| it.ends_with(suffix))?;
+        Some(format!(
+            "{cause} ({name:.60}), which a client cannot read. Export it again without that, \
+             or convert it with `npx @gltf-transform/cli {command} IN.glb OUT.glb`"
+        ))
+    })
+}
+
 pub(super) fn check(json: &Root) -> Result {
-    let required = || json.extensions_required.iter();
-    for (suffix, cause, command) in PACKINGS {
-        if let Some(name) = required().find(|it| it.ends_with(suffix)) {
-            return Err(format!(
-                "{cause} ({name:.60}), which a client cannot read. Export it again without that, \
-                 or convert it with `npx @gltf-transform/cli {command} IN.glb OUT.glb`"
-            ));
-        }
-    }
-    match required().find(|it| !ENABLED_EXTENSIONS.contains(&it.as_str())) {
+    packing(&json.extensions_required).map_or(Ok(()), Err)?;
+    match json.extensions_required.iter().find(|it| !ENABLED_EXTENSIONS.contains(&it.as_str())) {
         Some(name) => Err(format!(
             "requires the extension {name:.60}, which a client cannot read. Export it again without that"
         )),

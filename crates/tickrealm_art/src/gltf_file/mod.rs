@@ -51,7 +51,10 @@ impl GltfFile {
         } else if json.scenes.is_empty() {
             return Err("has no scene".to_owned());
         }
-        let document = Document::from_json(json).map_err(|error| damaged(&error))?;
+        // Some exporters do not say that they require what they use.
+        let packing = extensions::packing(&json.extensions_used);
+        let document =
+            Document::from_json(json).map_err(|error| packing.unwrap_or(damaged(&error)))?;
         nodes::check(document.as_json())?;
         buffers::check_ranges(&document)?;
         accessors::check_uses(&document)?;

@@ -28,6 +28,8 @@ pub(super) struct Collision<'a> {
     /// Blocked tiles that something which does not block has opened, and those that it has not.
     pub(super) bridged: BTreeSet<usize>,
     unbridged: BTreeSet<usize>,
+    /// Tiles under a bridge that have a wall on some side.
+    walled: BTreeSet<usize>,
 }
 
 impl<'a> Collision<'a> {
@@ -41,6 +43,7 @@ impl<'a> Collision<'a> {
             walls: BTreeSet::new(),
             bridged: BTreeSet::new(),
             unbridged: BTreeSet::new(),
+            walled: BTreeSet::new(),
         }
     }
 
@@ -58,11 +61,12 @@ impl<'a> Collision<'a> {
         let (mut obstacles, mut bridges) = (BTreeMap::new(), BTreeMap::new());
         for (&gid, footprint) in footprints {
             let blocks = map.info(gid).and_then(|it| mapping.blocks(&it.properties)).or(of_layer);
-            if blocks == Some(false) {
+            let (graphic, is_solid) = (map.graphic(gid), is_fixed || blocks == Some(true));
+            let has_shapes = mapping.shapes_of(&graphic).next().is_some();
+            if blocks.map_or(Mapping::is_bridge_layer(sheet) && !has_shapes, |it| !it) {
                 bridges.insert(gid, (footprint, !is_fixed && !is_decoration(gid)));
             }
-            let (graphic, is_solid) = (map.graphic(gid), is_fixed || blocks == Some(true));
-            if is_solid || (blocks.is_none() && mapping.shapes_of(&graphic).next().is_some()) {
+            if is_solid || (blocks.is_none() && has_shapes) {
                 let place = (graphic.in_cell(map.tile_size()), Frame::ROUND_A_CELL);
                 obstacles.insert(gid, self.of_graphic(&graphic, place, is_solid, shapes)?);
             }
@@ -168,6 +172,11 @@ impl<'a> Collision<'a> {
     fn bridge(&mut self, cells: impl Iterator<Item = I64Vec2>, may_open: bool) -> bool {
         let (frame, mut has_opened) = (self.frame, false);
         for index in cells.filter_map(|it| frame.index(it)) {
+            let sides = [[1, 0], [0, 1], [2, 1], [1, 2]]
+                .map(|it| 2 * frame.cell(index) + I64Vec2::from(it));
+            if sides.iter().any(|it| self.walls.contains(&it.to_array())) {
+                self.walled.insert(index);
+            }
             if self.blocked[index] && may_open && self.mapping.bridges && !self.fixed[index] {
                 (self.blocked[index], has_opened) = (false, true);
                 self.bridged.insert(index);
@@ -189,6 +198,9 @@ impl<'a> Collision<'a> {
                 "bridges where something that does not block lies over something that does: \
                  {count}. `bridges: false` in the mapping keeps those tiles blocked"
             )
+        }));
+        remarks.ignored.extend(count(&self.walled, false).map(|count| {
+            format!("possible bridges over walls, which stay: {count}. Leave a gap in the walls")
         }));
         remarks.ignored.extend(count(&self.unbridged, true).map(|count| {
             format!(

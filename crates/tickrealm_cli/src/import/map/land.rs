@@ -71,7 +71,7 @@ impl Land {
             let name = &sheet.layer.name;
             if !matches!(&*sheet.layer.kind, "tilelayer" | "objectgroup") {
                 remarks.ignored.push(format!("the image layer `{name}`"));
-            } else if mapping.passes_over(sheet) && !sheet.cells.is_empty() {
+            } else if mapping.passes_over(sheet, has_collision) && !sheet.cells.is_empty() {
                 remarks.ignored.push(format!(
                     "the collision in `{name}`, which is not in the mapping's `collision_layers`"
                 ));

@@ -90,6 +90,23 @@ fn is_among(name: &str, words: &str) -> bool {
     words.split(' ').any(|it| it == name)
 }
 
+/// Such as `Blocked`, `CollisionMap` or `wall_collision`, but not `NoCollision`.
+fn names_collision(name: &str) -> bool {
+    let word = folded(name);
+    let before = word.split_once("collision").map(|it| it.0);
+    is_among(name, COLLISION_LAYERS)
+        || before.is_some_and(|it| !["no", "non", "without"].iter().any(|no| it.ends_with(no)))
+}
+
+/// What the value of a collision property says. `None` if it is not understood.
+fn truth(value: &str) -> Option<bool> {
+    match &*value.trim().to_lowercase() {
+        "true" | "yes" | "solid" | "full" | "block" | "blocked" | "wall" => Some(true),
+        "false" | "no" => Some(false),
+        other => other.parse::<f64>().ok().map(|it| it != 0.0),
+    }
+}
+
 fn usual_meaning(name: &str) -> Option<Meaning> {
     let usual = [
         ("spawn spawns spawner mob mobs monster monsters enemy enemies", Meaning::Mob),
@@ -149,16 +166,17 @@ impl Mapping {
             bridges: true,
             ..Self::default()
         };
-        let named = |words| {
+        let named = |is_named: &dyn Fn(&str) -> bool| {
             let layers = sheets.iter().flat_map(|it| &it.line);
-            layers.filter(|it| is_among(&it.name, words)).map(|it| it.name.clone()).collect()
+            let layers = layers.filter(|it| is_named(&it.name) || is_named(&it.class));
+            layers.map(|it| it.name.clone()).collect()
         };
-        mapping.collision_layers = named(COLLISION_LAYERS);
-        let mut tiles = map.tilesets.iter().flat_map(|it| &it.tiles);
+        mapping.collision_layers = named(&names_collision);
+        let mut tiles = sheets.iter().flat_map(Sheet::gids).filter_map(|it| map.info(it));
         if !sheets.iter().any(|it| mapping.is_collision(it))
             && !tiles.any(|it| mapping.blocks(&it.properties) == Some(true))
         {
-            mapping.collision_layers = named(WALL_LAYERS);
+            mapping.collision_layers = named(&|name| is_among(name, WALL_LAYERS));
         }
         mapping.collision_layers.sort();
         mapping.collision_layers.dedup();
@@ -224,33 +242,41 @@ impl Mapping {
         self.is_listed(sheet) || self.layer_blocks(sheet) == Some(true)
     }
 
-    /// Whether `sheet` is named as collision, but is not among the collision layers.
-    pub(super) fn passes_over(&self, sheet: &Sheet) -> bool {
-        !self.is_collision(sheet)
-            && sheet.line.iter().any(|it| is_among(&it.name, COLLISION_LAYERS))
+    /// Whether `sheet` is named as collision, but is not among the collision layers. One that is named as walls
+    /// counts if none of its tiles `has_collision`.
+    pub(super) fn passes_over(&self, sheet: &Sheet, has_collision: bool) -> bool {
+        let is_named =
+            |name: &str| names_collision(name) || (!has_collision && is_among(name, WALL_LAYERS));
+        !self.is_collision(sheet) && sheet.line.iter().any(|it| is_named(&it.name))
+    }
+
+    pub(super) fn is_bridge_layer(sheet: &Sheet) -> bool {
+        sheet.line.iter().any(|it| is_among(&it.name, "bridge bridges"))
     }
 
     /// Whether `properties` say that their owner blocks, or that it does not. `None` if they say neither.
     pub(super) fn blocks(&self, properties: &[Property]) -> Option<bool> {
-        let flag = |name: &str| match &*property(properties, &[name])?.to_lowercase() {
-            "true" | "yes" | "1" => Some(true),
-            "false" | "no" | "0" => Some(false),
-            _ => None,
-        };
+        let flag = |name: &str| truth(&property(properties, &[name])?);
         let solid = self.collision_properties.iter().filter_map(|it| flag(it));
         solid.chain(OPEN_PROPERTIES.into_iter().filter_map(flag).map(|it| !it)).max()
     }
 
-    /// Whether a property of this name says anything of collision.
-    pub(super) fn reads(&self, name: &str) -> bool {
-        let names = self.collision_properties.iter().map(String::as_str).chain(OPEN_PROPERTIES);
-        names.map(folded).any(|it| it == folded(name))
+    /// Whether a property says anything of collision.
+    pub(super) fn reads(&self, property: &Property) -> bool {
+        self.blocks(std::slice::from_ref(property)).is_some()
     }
 
     /// The shapes by which a tile blocks.
     pub(super) fn shapes_of<'a>(&'a self, tile: &'a Graphic) -> impl Iterator<Item = &'a Object> {
         let shapes = if self.tile_shapes_block { tile.shapes() } else { &[] };
-        shapes.iter().filter(|it| self.blocks(&it.properties) != Some(false))
+        let is_sensor = |it: &Object| {
+            it.class.as_ref().is_some_and(|it| is_among(it, "sensor trigger"))
+                || property(&it.properties, &["sensor", "isSensor"]).and_then(|it| truth(&it))
+                    == Some(true)
+        };
+        shapes
+            .iter()
+            .filter(move |it| self.blocks(&it.properties).unwrap_or(!it.point && !is_sensor(it)))
     }
 
     /// Whether an object blocks by its own properties, or else by the shapes of its tile.

@@ -28,7 +28,7 @@ use self::{
     report::Report,
     shape::Shapes,
     sheets::{Frame, Sheet},
-    things::{Placer, Things},
+    things::{Landmarks, Placer, Things},
     writing::{Writer, written},
 };
 use super::{
@@ -69,6 +69,7 @@ impl ImportMap {
             project: Project::find(self.project.as_deref(), &self.file)?,
             game: None,
             top_lefts: BTreeMap::new(),
+            landmarks: Landmarks::new(),
             delivery: Delivery::default(),
         };
         let report = if self.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("world")) {
@@ -94,6 +95,7 @@ struct Importer<'a> {
     game: Option<Content>,
     /// The game's tile for the (0, 0) of each map that a world places.
     top_lefts: BTreeMap<String, Tile>,
+    landmarks: Landmarks,
     delivery: Delivery,
 }
 
@@ -111,6 +113,7 @@ impl Importer<'_> {
             id,
             folder: self.folder,
             top_lefts: &self.top_lefts,
+            landmarks: &self.landmarks,
             sheets: &sheets,
             land,
             mapping,

@@ -59,17 +59,24 @@ pub(super) fn list(
     if tiles().any(|it| it.animation.is_some()) {
         ignored.push("the animations of tiles".to_owned());
     }
+    if gids
+        .iter()
+        .map(|&it| map.graphic(it))
+        .any(|it| mapping.shapes_of(&it).count() < it.shapes().len())
+    {
+        ignored.push(
+            "shapes of tiles that are points or sensors, or that are not to block".to_owned(),
+        );
+    }
 
     let objects = || sheets.iter().flat_map(|it| &it.layer.objects);
     let of_tiles = tiles().flat_map(|it| &it.properties);
     let of_layers = layers().flat_map(|it| &it.properties);
     let of_objects = objects().flat_map(|it| &it.properties);
     let of_objects = of_objects.filter(|it| !things::reads(&it.name));
-    let names: BTreeSet<_> =
-        of_tiles.chain(of_layers).chain(of_objects).map(|it| &it.name).collect();
+    let unread = of_tiles.chain(of_layers).chain(of_objects).filter(|it| !mapping.reads(it));
     let of_tilesets = map.tilesets.iter().flat_map(|it| &it.properties).map(|it| &it.name);
-    let unread: BTreeSet<_> =
-        names.into_iter().filter(|it| !mapping.reads(it)).chain(of_tilesets).collect();
+    let unread: BTreeSet<_> = unread.map(|it| &it.name).chain(of_tilesets).collect();
     ignored.extend(listed(unread).map(|names| format!("the properties {names}")));
 
     let classes = tiles().map(|it| &it.class).chain(layers().map(|it| &it.class));

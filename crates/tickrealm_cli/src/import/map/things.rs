@@ -39,6 +39,9 @@ pub(super) fn reads(name: &str) -> bool {
     all.into_iter().flatten().any(|it| folded(it) == name)
 }
 
+/// Tiled's tile for each named object of a world, by its map's id and its name.
+pub(super) type Landmarks = BTreeMap<(String, String), I64Vec2>;
+
 /// A blueprint that the import defines.
 pub(super) struct Made {
     pub(super) name: String,
@@ -66,6 +69,7 @@ pub(super) struct Placer<'a> {
     pub(super) folder: &'a Path,
     /// The game's tile for the (0, 0) of each map that is being imported with this one.
     pub(super) top_lefts: &'a BTreeMap<String, Tile>,
+    pub(super) landmarks: &'a Landmarks,
     pub(super) sheets: &'a [Sheet<'a>],
     pub(super) land: &'a Land,
     pub(super) mapping: &'a Mapping,
@@ -121,8 +125,15 @@ impl<'a> Placer<'a> {
 
     fn place(&mut self, object: &Object, sheet: &Sheet, meaning: Meaning) -> Result<Omission> {
         let name = name_of(object, sheet);
-        let count = property(&object.properties, COUNT);
-        let count = count.and_then(|it| it.parse::<usize>().ok());
+        let written = property(&object.properties, COUNT);
+        let count = written.as_ref().and_then(|it| it.trim().parse::<f64>().ok());
+        let count = count.filter(|&it| it >= 0.0).map(|it| it.round() as usize);
+        if let (Some(written), None) = (written, count) {
+            let id = object.id;
+            self.remarks
+                .ignored
+                .push(format!("the count {written:?} of object {id} `{name}`: it is no number"));
+        }
         let is_sizeless = object.width.unwrap_or_default() == 0.0 && !object.point;
         // A group of spawns with no place or size of its own is spread over the whole map.
         let covered = if count.is_some() && is_sizeless && (object.x, object.y) == (0.0, 0.0) {
@@ -232,7 +243,13 @@ impl<'a> Placer<'a> {
             let top_left = top_left.ok_or_else(|| {
                 format!("it leads to the map `{map}`; import that, and then this one again")
             })?;
-            return Ok(tile_from(top_left, cell.ok_or(nowhere)?));
+            let cell = match (cell.filter(|&it| it != I64Vec2::ZERO || target.is_none()), target) {
+                (None, Some(target)) => *self.landmarks.get(&(map.clone(), target.clone())).ok_or_else(|| {
+                    format!("it leads to `{target}`, which is no object of `{map}` in the same world")
+                })?,
+                (cell, _) => cell.ok_or(nowhere)?,
+            };
+            return Ok(tile_from(top_left, cell));
         } else if let Some(cell) = cell.filter(|&it| it != I64Vec2::ZERO || target.is_none()) {
             return Ok(self.mapping.tile(cell));
         }

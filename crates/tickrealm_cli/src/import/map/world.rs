@@ -1,7 +1,8 @@
 //! Imports each map of a Tiled world, at its place in that world.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -13,7 +14,8 @@ use super::{
     Importer,
     mapping::{Mapping, tile_from},
     report::Report,
-    sheets::{self, Frame},
+    shape::Shapes,
+    sheets::{self, Frame, Sheet},
     writing::written,
 };
 use crate::{
@@ -48,6 +50,18 @@ struct Member {
     frame: Frame,
 }
 
+/// The middle tile of each object that has a name.
+fn landmarks(map: &Map, sheets: &[Sheet], frame: Frame) -> Vec<(String, I64Vec2)> {
+    let mut shapes = Shapes::new(frame, map.tile_size());
+    let objects =
+        sheets.iter().flat_map(|sheet| sheet.layer.objects.iter().map(|it| (it, sheet.offset)));
+    let found = objects.filter_map(|(object, offset)| {
+        let (name, covered) = (object.name.clone()?, shapes.cover(object, offset).ok()?);
+        Some((name, frame.cell(*covered.get(covered.len() / 2)?)))
+    });
+    found.collect()
+}
+
 impl Importer<'_> {
     pub(super) fn world(&mut self, id: &str, file: &Path) -> Result<Report> {
         let mut remarks = Remarks::default();
@@ -71,24 +85,32 @@ impl Importer<'_> {
         remarks.guessed.extend(listed(overlapping.map(|it| &it.id)).map(|ids| {
             format!("that where {ids} overlap, the map whose id sorts last lies on top")
         }));
+        let files = fs::read_dir(self.folder.join("maps")).into_iter().flatten().flatten();
+        let others: BTreeSet<_> = files
+            .filter_map(|it| Some(it.file_name().to_str()?.strip_suffix(".mapping")?.to_owned()))
+            .filter(|id| !id.ends_with(".world") && !self.top_lefts.contains_key(id))
+            .collect();
+        remarks.guessed.extend(listed(&others).map(|ids| {
+            format!("to keep {ids}, which the world does not list. To remove one, delete its files in maps/")
+        }));
         let maps = members.iter().map(|it| self.map(&it.id, &it.file)).collect::<Result<_>>()?;
         Ok(Report::of_world(id.to_owned(), maps, remarks))
     }
 
     /// Each map is read here and again to be converted, so that only one is in memory at a time.
-    fn members(&self, world: &Path, remarks: &mut Remarks) -> Result<Vec<Member>> {
+    fn members(&mut self, world: &Path, remarks: &mut Remarks) -> Result<Vec<Member>> {
         let (mut measured, mut tiles) = (Vec::new(), 0);
         let mut namesakes = BTreeMap::<_, usize>::new();
         for (file, pixels) in read_world(world, remarks)? {
             let map = Map::read(&file, &self.project)
                 .map_err(|error| about(world, format!("needs the map {error}")))?;
-            let (_, frame) = sheets::unpack(&map).map_err(|error| about(&file, error))?;
+            let (sheets, frame) = sheets::unpack(&map).map_err(|error| about(&file, error))?;
             tiles += frame.area();
             if tiles > MOST_TILES {
                 return Err(about(world, format!("has more than the limit of {MOST_TILES} tiles")));
             }
             *namesakes.entry(id_of(&file)).or_default() += 1;
-            measured.push((file, pixels, frame, map.tile_size()));
+            measured.push((file, pixels, frame, map.tile_size(), landmarks(&map, &sheets, frame)));
         }
         // By the smallest, maps with larger tiles leave gaps, where any other would make them overlap.
         let grid = measured.iter().fold(DVec2::MAX, |least, it| least.min(it.3));
@@ -99,7 +121,7 @@ impl Importer<'_> {
             ));
         }
         let mut members = Vec::<Member>::new();
-        for (file, pixels, frame, _) in measured {
+        for (file, pixels, frame, _, landmarks) in measured {
             let mut id = id_of(&file);
             if namesakes[&id] > 1 {
                 let relative = file.strip_prefix(world.with_file_name("")).unwrap_or(&file);
@@ -108,6 +130,8 @@ impl Importer<'_> {
             if id.is_empty() || members.iter().any(|it| it.id == id) {
                 return Err(about(&file, "its name makes no id of its own; rename it"));
             }
+            self.landmarks
+                .extend(landmarks.into_iter().map(|(name, cell)| ((id.clone(), name), cell)));
             let tiles = pixels / grid;
             if tiles != tiles.round() {
                 let part = format!("the part of the offset of `{id}` that is less than a tile");

@@ -88,7 +88,13 @@ impl<'a> Body<'a> {
                     .filter(|it| it.has(side) && !it.has(HELPERS) && it.node.skin().is_none())
             };
             // A figure of stiff pieces has hands that are meshes.
-            let hands = bones().filter(|it| is_hand(it) || it.has(HANDS));
+            let limb = [HANDS, ARMS].into_iter().find(|limb| bones().any(|it| it.has(limb)));
+            // Other slots are for eyes, holsters and the like.
+            let is_on_limb =
+                |it: &Part| limb.is_none_or(|limb| it.line.iter().any(|&up| parts[up].has(limb)));
+            let hands = bones().filter(|it| {
+                it.has(HANDS) || it.has("handslot") || (is_hand(it) && is_on_limb(it))
+            });
             let hand = hands.min_by_key(|it| {
                 (!is_hand(it), !it.has(SLOTS), rank(&it.words, HANDS).unwrap_or(0), it.words.len())
             });

@@ -37,6 +37,17 @@ pub(super) fn gather(
         let mut found = if path.is_dir() { models_in(path, 1) } else { vec![path.clone()] };
         // A pack may keep its figure in one folder with its clips.
         found.retain(|it| !is_same(it, source));
+        if path.is_dir() {
+            let is_bare =
+                |it: &mut PathBuf| ModelFile::read(it).is_ok_and(|it| it.clips.is_empty());
+            let bare: Vec<_> =
+                found.extract_if(.., is_bare).map(|it| it.display().to_string()).collect();
+            remarks.ignored.extend(listed(&bare).map(|names| format!("{names}, with no clips")));
+            if models_in(path, 2).len() > models_in(path, 1).len() {
+                let path = path.display();
+                remarks.ignored.push(format!("the folders in {path}: name each with --clips"));
+            }
+        }
         if found.is_empty() {
             return Err(about(path, "is no other .glb or .gltf file, and holds none"));
         }

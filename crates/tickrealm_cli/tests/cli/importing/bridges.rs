@@ -76,3 +76,29 @@ fn a_bridge_leaves_a_line_across_it_standing_and_its_own_shapes_are_reported() {
     assert_eq!(report["walls"], 1);
     assert!(ignored(&report).contains("the shapes of tiles in `Built`"), "{report}");
 }
+
+#[test]
+fn a_layer_that_is_called_a_bridge_is_one() {
+    let body = layer("", RIVER) + &layer(r#"name="Bridge""#, &MIDDLE.replace("10", "1"));
+    assert_eq!(plan_of(&body).0, BRIDGED);
+}
+
+#[test]
+fn collision_is_known_by_its_usual_names_and_values_and_the_rest_is_reported() {
+    let marked = |value: &str| {
+        let tileset =
+            PLANKS.replace(r#"type="bool" value="false""#, &format!(r#"value="{value}""#));
+        tileset + &layer("", &RIVER.replace('2', "10"))
+    };
+    let named = |name: &str| layer(&format!(r#"name="{name}""#), &RIVER.replace('2', "1"));
+    for body in [marked("Solid"), marked("15"), named("CollisionMap"), named("wall_collision")] {
+        assert_eq!(plan_of(&(layer("", &["1"; 12].join(",")) + &body)).0, BLOCKED, "{body}");
+    }
+    for (body, remark) in [
+        (marked("ledge"), "the properties `collision`"),
+        (layer("", RIVER) + &named("Walls"), "the collision in `Walls`"),
+    ] {
+        let report = plan_of(&body).1;
+        assert!(ignored(&report).contains(remark), "{report}");
+    }
+}

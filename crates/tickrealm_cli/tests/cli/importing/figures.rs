@@ -266,3 +266,17 @@ fn other_line_ends_in_a_model_and_its_mapping_are_no_edits() {
         assert_eq!(fittings(&home.enter().0, "hero").0.clips["idle"], "Stand");
     }
 }
+
+#[test]
+fn a_slot_elsewhere_on_the_body_is_not_taken_for_the_hand() {
+    let home = Home::new();
+    import(
+        &home,
+        &figure(&[&["Head", "EyeSocket.R"], &["Thigh.R", "WeaponHolster.R"], &["Hand.R"]], &[]),
+    );
+    let mapping = home.text_of("game/models/hero.ron");
+    assert!(
+        mapping.contains("Hand.R") && !mapping.contains("Socket.R") && !mapping.contains("Holster"),
+        "{mapping}"
+    );
+}

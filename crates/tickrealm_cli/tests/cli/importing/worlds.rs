@@ -109,3 +109,19 @@ fn a_bad_world_is_refused_by_its_cause_and_nothing_is_written() {
         assert!(!home.at("game").exists());
     }
 }
+
+#[test]
+fn a_warp_leads_to_a_named_object_of_another_map_and_a_map_that_has_left_is_reported() {
+    let home = vale();
+    let by_name = DOOR.replace(r#"name="dest_x" value="3""#, r#"name="target" value="start""#);
+    home.put("maps/west.tmx", tmx(&by_name.replace("OTHER", "east")));
+    home.import("map", "vale.world");
+    let (mut game, ada) = home.enter();
+    walk(&mut game, ada, Tile::new(1, 1), Tile::new(1, 1));
+    walk(&mut game, ada, Tile::new(0, 2), Tile::new(5, 1));
+
+    home.put("maps/north.tmx", tmx(START));
+    home.put("vale.world", world(0).replace("west", "north"));
+    let report = home.import("map", "vale.world");
+    assert!(guessed(&report).contains("`west`, which the world does not list"), "{report}");
+}
