@@ -162,7 +162,12 @@ fn restore(file: &Path, db: &Db) -> Result {
     let kept = Store::restore(&db.database()?, file)?;
     say(format!("Restored {} from {}.", db.in_full(), file.display()))?;
     let pem = certificate::file_of(db)?;
-    if db.open()?.certificate("")?.is_none() && !pem.exists() {
+    if kept.is_none() {
+        say(
+            "There was no save there, so this made a new one. To replace another, name it with --db.",
+        )?;
+    }
+    if db.open()?.only_certificate()?.is_none() && !pem.exists() {
         say(format!(
             "If the server had made its own certificate, copy that to {} before you start it: \
              players refuse any other.",

@@ -4,17 +4,17 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     Result, Store,
-    sql::{Access, values},
+    sql::{Access, Row, values},
 };
 
 const MOST_ADDRESSES: i64 = 8;
 
 impl Store {
-    /// Whether the address with this hash is one of the account's.
+    /// The hashes of the account's addresses.
     #[doc(hidden)]
-    pub fn is_usual_address(&mut self, account: EntityUuid, hash: &str) -> Result<bool> {
-        let statement = "SELECT 1 FROM addresses WHERE account = $1 AND hash = $2";
-        self.sql(|sql| Ok(sql.first(statement, values![account.0, hash])?.is_some()))
+    pub fn usual_addresses(&mut self, account: EntityUuid) -> Result<Vec<String>> {
+        let statement = "SELECT hash FROM addresses WHERE account = $1";
+        self.sql(|sql| sql.run(statement, values![account.0])?.iter_mut().map(Row::text).collect())
     }
 
     /// Notes that the account has just used the address with this hash. It keeps its 8 latest.

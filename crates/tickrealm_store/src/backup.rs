@@ -9,7 +9,7 @@ use std::{
 use crate::{
     Database, Result, ServerLock, Store, StoreError,
     database::Kind,
-    file::{build_file, create_private, follow_links, with_suffix},
+    file::{build_file, create_private, follow_links, keep_owner, with_suffix},
     schema::{self, MIGRATIONS, TABLES},
     sql::{Access, Connection, Value, values},
 };
@@ -88,17 +88,34 @@ impl Store {
         if log.exists() {
             copy_contents(&log, &with_suffix(&copy, "-wal"))?;
         }
-        let mut backup = Self::open(&Database::sqlite(copy))?;
+        let unusable = |why: String| {
+            StoreError::Invalid(format!(
+                "{} is no backup that can be restored: {why}",
+                path.display()
+            ))
+        };
+        if copy.metadata().is_ok_and(|it| it.len() == 0) {
+            return Err(unusable("it is empty".to_owned()));
+        }
+        let mut backup = Self::open(&Database::sqlite(copy)).map_err(|error| match error {
+            StoreError::Damaged(why) => unusable(why),
+            other => other,
+        })?;
 
         let Kind::Sqlite(file) = &database.0 else {
             return Self::create(database)?.replace_with(&mut backup);
         };
+        if file.is_dir() {
+            return Err(StoreError::Invalid(format!("{database} is a folder, and no save")));
+        }
         let (file, _lock) = (&follow_links(file)?, ServerLock::take(database)?);
         let (ready, kept) = (
             file.with_added_extension(format!("{}.restored", std::process::id())),
             Self::unconnected(database.clone()).spare_path("replaced"),
         );
         backup.back_up(&ready)?;
+        keep_owner(file, &ready);
+        keep_owner(file, &file.with_added_extension("lock"));
         // The old file is moved and never opened, since it may be the damage that is being mended.
         let had_file = file.exists();
         for suffix in ["-wal", "-shm", ""] {

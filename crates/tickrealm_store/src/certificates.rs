@@ -12,6 +12,14 @@ impl Store {
         })
     }
 
+    /// The one certificate that the save has, unless it has none or several.
+    pub fn only_certificate(&mut self) -> Result<Option<String>> {
+        self.sql(|sql| match &mut sql.run("SELECT DISTINCT pem FROM certificates", &[])?[..] {
+            [only] => only.text().map(Some),
+            _ => Ok(None),
+        })
+    }
+
     /// Keeps a server's [certificate](Self::certificate), in place of any that it had.
     pub fn keep_certificate(&mut self, server: &str, pem: &str) -> Result {
         let statement = "INSERT INTO certificates VALUES ($1, $2) ON CONFLICT (server) DO UPDATE SET pem = excluded.pem";

@@ -1,4 +1,8 @@
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::{
+    fmt,
+    path::{Path, PathBuf},
+    str::FromStr,
+};
 
 use percent_encoding::percent_decode_str;
 use postgres::config::{ChannelBinding, Host, SslMode};
@@ -34,6 +38,11 @@ impl Database {
         Self(Kind::Memory(Uuid::new_v4()))
     }
 
+    /// Its file, if it is an SQLite file.
+    pub fn path(&self) -> Option<&Path> {
+        if let Kind::Sqlite(path) = &self.0 { Some(path) } else { None }
+    }
+
     /// Whether several servers can use it at once.
     pub fn is_shared(&self) -> bool {
         matches!(self.0, Kind::Postgres(_))
@@ -47,6 +56,15 @@ impl FromStr for Database {
         match text.split_once("://") {
             None if text.is_empty() => {
                 Err(StoreError::Invalid("the database's path is empty".to_owned()))
+            }
+            // It would become the name of a new file, password and all.
+            None if ["postgres:", "postgresql:", "host=", "dbname=", "user=", "password="]
+                .iter()
+                .any(|it| text.starts_with(it)) =>
+            {
+                Err(StoreError::Invalid(
+                    "name a PostgreSQL database by a URL that starts with `postgres://`".to_owned(),
+                ))
             }
             None => Ok(Self::sqlite(text)),
             Some(("postgres" | "postgresql", _)) => {
@@ -73,8 +91,9 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
                 authority = Some(PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()))
             }
             Some(("sslmode", "verify-ca" | "verify-full")) => kept.push("sslmode=require"),
-            // The driver never tries Kerberos.
-            Some(("gssencmode", "disable" | "prefer")) => {}
+            Some(("sslmode", "allow")) => kept.push("sslmode=prefer"),
+            // The driver never tries Kerberos, and always speaks UTF-8.
+            Some(("gssencmode", "disable" | "prefer") | ("client_encoding", _)) => {}
             _ => kept.push(pair),
         }
     }
@@ -85,6 +104,9 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
                 crate::sql::describe(&error)
             ))
         })?;
+    if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
+        config.password(password);
+    }
     #[cfg(unix)]
     if config.get_hosts().is_empty() && config.get_hostaddrs().is_empty() {
         config.host_path("/var/run/postgresql").host_path("/tmp");

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use ron::{ser::PrettyConfig, value::RawValue};
 use serde::{Deserialize, Serialize};
+use tickrealm_content::Provenance;
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
@@ -26,6 +27,9 @@ struct Export {
     format: i64,
     game: String,
     world: Option<ExportedWorld>,
+    /// For a lone character, the version and data of its world's [`Provenance`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    provenance: Option<(u32, Box<RawValue>)>,
     characters: Vec<ExportedCharacter>,
 }
 
@@ -104,7 +108,11 @@ impl Store {
                 Some(_) => None,
                 None => Some(ExportedWorld { id, seed, tick, entities: gather(sql, &realm, id, &newer)? }),
             };
-            Ok(Export { format: MIGRATIONS.len() as i64, game, world, characters })
+            let provenance = match world {
+                Some(_) => None,
+                None => gather(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(Provenance::KEY)),
+            };
+            Ok(Export { format: MIGRATIONS.len() as i64, game, world, provenance, characters })
         })?;
         options()
             .to_string_pretty(&export, PrettyConfig::new())
@@ -136,12 +144,13 @@ impl Store {
         };
 
         self.transaction(Access::Copy, |sql| {
+            let provenance = export.provenance.map(|it| [(Provenance::KEY.to_owned(), it)].into());
             let ExportedWorld { id, seed, tick, entities } =
                 export.world.unwrap_or(ExportedWorld {
                     id: Uuid::new_v4(),
                     seed: None,
                     tick: 0,
-                    entities: Entities::new(),
+                    entities: provenance.map(|it| (Uuid::nil(), it)).into_iter().collect(),
                 });
             let new = NewWorld {
                 name: name.to_owned(),

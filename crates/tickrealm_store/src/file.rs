@@ -4,35 +4,64 @@ use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use crate::{Database, Result, Store, StoreError, schema, sql};
 
 /// The file that a store opened. SQLite would go on committing to it after it has been deleted or replaced,
 /// and report no fault.
-pub struct OpenedFile {
-    path: PathBuf,
-    identity: (u64, u64),
+pub(crate) struct OpenedFile {
+    file: Known,
+    log: OnceLock<Vec<Known>>,
     is_being_rescued: AtomicBool,
+}
+
+/// A path, and the file that it led to.
+struct Known(PathBuf, (u64, u64));
+
+impl Known {
+    fn new(path: PathBuf) -> Result<Self> {
+        let identity = identity(&path).map_err(StoreError::file(&path))?;
+        Ok(Self(path, identity))
+    }
+
+    fn check(&self) -> Result {
+        if identity(&self.0).map_err(StoreError::file(&self.0))? == self.1 {
+            return Ok(());
+        }
+        Err(StoreError::Database(format!("{} has been replaced", self.0.display())))
+    }
 }
 
 impl OpenedFile {
     pub(crate) fn new(path: &Path) -> Result<Self> {
-        let identity = identity(path).map_err(StoreError::file(path))?;
-        Ok(Self { path: path.to_owned(), identity, is_being_rescued: AtomicBool::new(false) })
+        let file = Known::new(path.to_owned())?;
+        Ok(Self { file, log: OnceLock::new(), is_being_rescued: AtomicBool::new(false) })
+    }
+
+    pub(crate) fn path(&self) -> &Path {
+        &self.file.0
+    }
+
+    /// From now on the log must stay too, so keep a connection open.
+    pub(crate) fn include_log(&self) -> Result {
+        let file = follow_links(self.path())?;
+        let log = ["-wal", "-shm"].map(|it| Known::new(with_suffix(&file, it)));
+        _ = self.log.set(log.into_iter().collect::<Result<_>>()?);
+        Ok(())
     }
 
     /// An error if its path now leads to another file, or to none.
-    pub fn check(&self) -> Result {
-        if identity(&self.path).map_err(StoreError::file(&self.path))? == self.identity {
-            return Ok(());
-        }
-        Err(StoreError::Database(format!("{} has been replaced", self.path.display())))
+    pub(crate) fn check(&self) -> Result {
+        self.file.check()?;
+        self.log.get().into_iter().flatten().try_for_each(Known::check)
     }
 
-    /// While this is set, connections that are open may write to the file although it has lost its path.
-    pub fn set_being_rescued(&self, is_being_rescued: bool) {
+    pub(crate) fn set_being_rescued(&self, is_being_rescued: bool) {
         self.is_being_rescued.store(is_being_rescued, Relaxed);
     }
 
@@ -76,6 +105,42 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     let mut name = path.as_os_str().to_owned();
     name.push(suffix);
     name.into()
+}
+
+/// Refuses to start a new save at `path` while something of an earlier one lies beside it.
+pub(crate) fn check_nothing_is_left(path: &Path) -> Result {
+    // SQLite would play the old save's log into the new one.
+    let log =
+        Some(with_suffix(path, "-wal")).filter(|it| it.metadata().is_ok_and(|it| it.len() > 0));
+    let marks = [".rescued.", ".overwritten."].map(|it| with_suffix(path, it));
+    let names = marks.each_ref().map(|it| it.file_name().unwrap_or_default().to_string_lossy());
+    let beside = fs::read_dir(Path::new(".").join(path).with_file_name("")).into_iter().flatten();
+    let kept = beside
+        .flatten()
+        .map(|it| it.file_name())
+        .find(|file| names.iter().any(|name| file.to_string_lossy().starts_with(&**name)));
+    let gone = path.display();
+    match (kept.map(|it| path.with_file_name(it)), log) {
+        (Some(kept), _) => Err(StoreError::Invalid(format!(
+            "{gone} is gone, but a server left {} of it; restore a save, or move that file away to start a new game",
+            kept.display()
+        ))),
+        (None, Some(log)) => Err(StoreError::Damaged(format!(
+            "{gone} is gone, but {} is not; put the one back, or delete the other",
+            log.display()
+        ))),
+        (None, None) => Ok(()),
+    }
+}
+
+/// Has `new` belong to whoever owns `old`, so that a restore by root leaves a save that the server can open.
+pub(crate) fn keep_owner(old: &Path, new: &Path) {
+    #[cfg(unix)]
+    if let Ok(old) = old.metadata() {
+        use std::os::unix::fs::{MetadataExt, chown};
+        // Only root may do this.
+        _ = chown(new, Some(old.uid()), Some(old.gid()));
+    }
 }
 
 /// A new file that only its owner can read.

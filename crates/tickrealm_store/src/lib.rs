@@ -51,6 +51,7 @@ mod sql;
 mod store;
 #[cfg(test)]
 mod tests;
+mod watch;
 mod worlds;
 
 pub use crate::{
@@ -61,10 +62,10 @@ pub use crate::{
 };
 #[doc(hidden)]
 pub use crate::{
-    file::OpenedFile,
     news::News,
     saves::{SaveTape, SavedCharacter},
     store::ServerLock,
+    watch::{FileFault, FileWatch},
 };
 
 /// What most games need.

@@ -12,8 +12,9 @@ use crate::{
 
 /// What `name` looks like as it is written, and in lower case. A letter may have a look-alike in only one case.
 fn likenesses(name: &str) -> [String; 2] {
-    [name.nfkc().collect(), fold_name(name)]
-        .map(|it: String| fold_name(&skeleton(&it).collect::<String>()))
+    let plain = |name: &str| fold_name(&skeleton(name).collect::<String>());
+    // Twice, since a Cyrillic `М` is an `M`, whose lower case is in turn an `rn`.
+    [name.nfkc().collect(), fold_name(name)].map(|it: String| plain(&plain(&it)))
 }
 
 /// Notes what an account's name looks like. It returns the name of another that looks the same, if there is one.

@@ -10,7 +10,7 @@ use bevy::log::info;
 use crate::{
     Database, Result, StoreError,
     database::Kind,
-    file::{OpenedFile, build_file, check_file, follow_links, with_suffix},
+    file::{OpenedFile, build_file, check_file, check_nothing_is_left, follow_links},
     schema::{self, MIGRATIONS},
     sql::{self, Access, Connection},
 };
@@ -19,7 +19,7 @@ use crate::{
 pub struct Store {
     pub(crate) database: Database,
     pub(crate) connection: Option<Box<dyn Connection>>,
-    file: Option<Arc<OpenedFile>>,
+    pub(crate) file: Option<Arc<OpenedFile>>,
 }
 
 /// Keeps other servers off an SQLite file for as long as it is held, or its process lives.
@@ -67,14 +67,7 @@ impl Store {
         {
             may_create.then_some(()).ok_or_else(missing)?;
             let path = &follow_links(path)?;
-            // SQLite would play the old save's log into the new one.
-            let log = with_suffix(path, "-wal");
-            if log.metadata().is_ok_and(|it| it.len() > 0) {
-                return Err(StoreError::Damaged(format!(
-                    "{database} is gone, but {} is not; put the one back, or delete the other",
-                    log.display()
-                )));
-            }
+            check_nothing_is_left(path)?;
             build_file(path, |store| {
                 store.transaction(Access::Write, |sql| schema::migrate(sql, migrations))
             })?;
@@ -92,7 +85,9 @@ impl Store {
         } else if format < migrations.len() {
             store.migrate(format, migrations)?;
         }
-        if let Kind::Sqlite(_) = database.0 {
+        if let Kind::Sqlite(path) = &database.0
+            && (may_create || !path.metadata().is_ok_and(|it| it.permissions().readonly()))
+        {
             store.sql(|sql| sql.run("PRAGMA journal_mode = WAL", &[]))?;
         }
         Ok(store)
@@ -112,7 +107,12 @@ impl Store {
                 sql.script("SELECT pg_advisory_xact_lock(7439)")?;
             }
             schema::migrate(sql, migrations)
-        })
+        })?;
+        if format > 0 {
+            // Its prepared statements know the old columns.
+            self.connection = Some(self.connect()?);
+        }
+        Ok(())
     }
 
     /// A new name for a file that keeps what is about to be replaced.
@@ -178,19 +178,6 @@ impl Store {
             }
             _ => Ok(()),
         }
-    }
-
-    /// Reads the SQLite file afresh, and is an error if that is damaged.
-    #[doc(hidden)]
-    pub fn verify(&self) -> Result {
-        let Kind::Sqlite(path) = &self.database.0 else { return Ok(()) };
-        check_file(path, MIGRATIONS).map(drop)
-    }
-
-    /// The SQLite file that it opened.
-    #[doc(hidden)]
-    pub fn file(&self) -> Option<Arc<OpenedFile>> {
-        self.file.clone()
     }
 
     /// Another connection to the same database.

@@ -84,7 +84,7 @@ pub struct WorldRecord {
     pub server: Option<String>,
     /// Whether it waits for someone to start it by name.
     pub is_stopped: bool,
-    /// Where it came in the order of its server's worlds, from 0. `None` if it has never run.
+    /// Where it comes in the order in which worlds first ran, from 0. `None` if it has never run.
     pub place: Option<u64>,
 }
 
@@ -223,11 +223,12 @@ impl Store {
         })
     }
 
-    /// Notes that a world runs, and where it comes in the order of its server's worlds.
+    /// Notes that a world runs. If it never has, it comes after all that have.
     #[doc(hidden)]
-    pub fn note_started(&mut self, name: &str, place: u64) -> Result {
-        let statement = "UPDATE worlds SET is_stopped = 0, place = $2 WHERE name = $1";
-        self.sql(|sql| sql.run(statement, values![name, place]).map(drop))
+    pub fn note_started(&mut self, name: &str) -> Result {
+        let statement = "UPDATE worlds SET is_stopped = 0, place = COALESCE(place, (SELECT MAX(place) + 1 FROM worlds), 0)
+                         WHERE name = $1";
+        self.sql(|sql| sql.run(statement, values![name]).map(drop))
     }
 
     /// Notes that a world is to stay stopped when its server restarts.

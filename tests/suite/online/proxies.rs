@@ -115,6 +115,26 @@ fn a_strangers_guesses_do_not_lock_an_owner_out_at_their_usual_address() {
 }
 
 #[test]
+fn a_stranger_does_not_lock_out_an_owner_who_has_no_usual_address_yet() {
+    let mut options = HostOptions::default();
+    options.logins.guesses_per_minute = 2;
+    let mut store = Store::create(&options.database).unwrap();
+    let hash = tickrealm::online::hash_password(&PASSWORD.into()).unwrap();
+    store.create_account("Ada", Some(&hash)).unwrap();
+    let served = Served::start_with(field_game(""), options, "main", behind_proxy);
+    let join = |address, credentials| {
+        Raw::connect(served.address, &[(FORWARDED, address)])
+            .saying(greeting("Ada", credentials))
+            .answer()
+    };
+    for _ in 0..2 {
+        assert_says(join("198.51.100.1", password("a wild guess")).unwrap_err(), "Wrong");
+    }
+    assert_says(join("198.51.100.1", password(PASSWORD)).unwrap_err(), "`guesses_per_minute`");
+    join("192.0.2.1", password(PASSWORD)).unwrap();
+}
+
+#[test]
 fn a_proxy_may_write_the_port_or_brackets_around_an_address() {
     let port = Port::open(behind_proxy);
     for (header, network) in [

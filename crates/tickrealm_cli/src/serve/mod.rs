@@ -5,7 +5,7 @@ mod signals;
 
 use std::{
     io,
-    net::{IpAddr, SocketAddr, ToSocketAddrs},
+    net::{IpAddr, SocketAddr, TcpListener, ToSocketAddrs},
     path::PathBuf,
     thread,
     time::Duration,
@@ -123,6 +123,11 @@ impl Serve {
             (self.record.take(), u64::from(self.record_limit) << 20);
         let (folder, maker) = (self.folder.as_deref(), maker.on_threads(self.threads));
         let game = if self.watch { maker.watching(folder) } else { maker.server(folder) };
+        if options.database.path().is_some_and(|it| !it.exists()) {
+            // A start that fails must not leave a save behind, which would then belong to this game.
+            TcpListener::bind(self.listen)
+                .map_err(|error| format!("cannot listen on {}: {error}", self.listen))?;
+        }
         let mut host = Host::open(game, options.clone())?;
         if host.worlds().list()?.is_empty() {
             info!("starting a new save in {}", self.db.in_full());
@@ -142,8 +147,10 @@ impl Serve {
         info!(%address, certificate, database = %options.database, "listening");
         let scheme = if self.plain { "ws" } else { "wss" };
         // The game goes on whether or not anyone can read these.
-        _ = say(format!("Listening on {scheme}://{address}"));
-        _ = metrics.map(|address| say(format!("Metrics on http://{address}")));
+        thread::spawn(move || {
+            _ = say(format!("Listening on {scheme}://{address}"));
+            _ = metrics.map(|address| say(format!("Metrics on http://{address}")));
+        });
 
         while !signal.has_come() && !host.has_stopped() {
             thread::sleep(Duration::from_millis(50));

@@ -3,7 +3,7 @@
 use std::{
     cell::Cell,
     fmt::Write,
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
@@ -173,16 +173,24 @@ fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
     Ok(list)
 }
 
-fn how_to_undo(world: &str, copy: Option<PathBuf>) -> String {
-    copy.map_or_else(String::new, |copy| {
-        let copy = copy.display();
-        format!(
-            "\nThe whole save as it was, with its characters, is kept in {copy}.\n\
-             To undo this, stop the server and run: tickrealm restore {copy}\n\
-             To get only the world back, as a new one, run `tickrealm export --db` on that file with \
-             `--world {world}`, and then `tickrealm import save`."
-        )
-    })
+/// Its commands work as they stand, from any folder.
+fn how_to_undo(worlds: &Worlds, world: &str, copy: Option<PathBuf>) -> String {
+    let Some(copy) = copy else { return String::new() };
+    let quoted = |path: &Path| {
+        let path = std::path::absolute(path).unwrap_or(path.to_owned()).display().to_string();
+        shlex::try_quote(&path).unwrap_or_default().into_owned()
+    };
+    // A URL may hold a password.
+    let db = worlds.shared.options.database.path().map_or("postgres://YOUR_URL".to_owned(), quoted);
+    let (file, export) = (quoted(&copy), quoted(&copy.with_extension("ron")));
+    format!(
+        "\nThe whole save as it was, with its characters, is kept in {}.\n\
+         To undo this, stop the server and run: tickrealm restore {file} --db {db}\n\
+         Or get only this world back, as a new one, with these two:\n\
+         tickrealm export {export} --world {world} --db {file}\n\
+         tickrealm import save {export} --world restored --db {db}",
+        copy.display()
+    )
 }
 
 fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
@@ -210,11 +218,11 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
         "resume" => on_one(Worlds::resume, "resumed"),
         "reset" => Box::new(move |worlds: &Desk| {
             let copy = worlds.closing(&name).reset_keeping_copy(&name)?;
-            Ok(format!("The world {name} is reset.{}", how_to_undo(&name, copy)))
+            Ok(format!("The world {name} is reset.{}", how_to_undo(worlds, &name, copy)))
         }),
         "delete" => Box::new(move |worlds: &Desk| {
             let copy = worlds.closing(&name).delete_unless(LastWorld::StaysOpen, &name)?;
-            Ok(format!("The world {name} is deleted.{}", how_to_undo(&name, copy)))
+            Ok(format!("The world {name} is deleted.{}", how_to_undo(worlds, &name, copy)))
         }),
         "create" => {
             let mut world = NewWorld::new(name);

@@ -101,9 +101,14 @@ pub enum HostError {
     Panicked(String),
     /// The save's file was deleted or replaced, so the host stopped. All that it had is in this new file.
     #[error(
-        "the save was deleted or replaced while the server ran; all of it is kept in {0}, which `tickrealm restore` puts back"
+        "the save or its log was deleted or replaced while the server ran; all of it is kept in {0}, which `tickrealm restore` puts back"
     )]
     Displaced(PathBuf),
+    /// Another file was copied over the save, so the host stopped. The mixture of the two is in this file.
+    #[error(
+        "another file was copied over the save while the server ran, which damages both; it is moved to {0}. Put a backup in place with `tickrealm restore`"
+    )]
+    Overwritten(PathBuf),
     /// An operator's command would have left the server with no world to take commands in.
     #[error(
         "{0:?} is the only world that this server runs; start another first, or pause this one"
@@ -143,6 +148,7 @@ impl Host {
     pub fn open(game: Game, options: HostOptions) -> Result<Self, HostError> {
         let mut store = Store::create(&options.database)?;
         let server_lock = store.lock_for_serving()?;
+        let watch = store.watch_file()?;
         let (relay, relay_threads) = Relay::new(&store)?;
         let games = Mutex::new([(NewWorld::new("").game, game)].into());
         let record = |path: &PathBuf| {
@@ -163,7 +169,7 @@ impl Host {
         let (gate, worlds) = (Gate::open(&shared)?, Worlds::new(shared));
         Ok(Self {
             gate,
-            shutdown: Some(Shutdown::prepare(worlds.clone())),
+            shutdown: Some(Shutdown::prepare(worlds.clone(), watch)),
             worlds,
             listeners: Vec::new(),
             exporter: None,
@@ -210,7 +216,7 @@ impl Host {
         )
     }
 
-    /// Whether it has stopped by itself, because its save's file was deleted or replaced.
+    /// Whether it has stopped by itself, because its save's file was deleted, replaced or overwritten.
     /// [`shut_down`](Self::shut_down) then says where the data is.
     pub fn has_stopped(&self) -> bool {
         self.shutdown.as_ref().is_none_or(Shutdown::is_done)

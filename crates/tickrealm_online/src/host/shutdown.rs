@@ -1,4 +1,4 @@
-//! Stops a host: when it is told to, or when its save's file has been deleted or replaced.
+//! Stops a host: when it is told to, or when its save's file has been deleted, replaced or overwritten.
 
 use std::{
     sync::{
@@ -10,7 +10,7 @@ use std::{
 };
 
 use bevy::log::error;
-use tickrealm_store::{OpenedFile, prelude::*};
+use tickrealm_store::{FileFault, FileWatch, prelude::*};
 
 use super::{HostError, Worlds, lock};
 
@@ -27,9 +27,9 @@ pub(super) struct Shutdown {
 }
 
 impl Shutdown {
-    pub(super) fn prepare(worlds: Worlds) -> Self {
+    pub(super) fn prepare(worlds: Worlds, mut watch: Option<FileWatch>) -> Self {
         let ((go_on, told), (report, outcome)) = (mpsc::channel(), mpsc::channel());
-        let (options, file) = (&worlds.shared.options, lock(&worlds.shared.store).file());
+        let options = &worlds.shared.options;
         // A database server that has frozen holds up whichever thread speaks to it, for ever.
         let patience = match options.database.is_shared() {
             true => {
@@ -40,13 +40,13 @@ impl Shutdown {
         let thread = thread::spawn(move || {
             let mut seen = Instant::now();
             while told.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
-                if file.as_ref().is_none_or(|it| it.check().is_ok()) {
-                    seen = Instant::now();
-                } else if seen.elapsed() > GRACE {
-                    break;
+                match watch.as_mut().and_then(FileWatch::fault) {
+                    None => seen = Instant::now(),
+                    Some(FileFault::Displaced) if seen.elapsed() <= GRACE => {}
+                    Some(_) => break,
                 }
             }
-            let outcome = stop(&worlds, file.as_deref());
+            let outcome = stop(&worlds, watch);
             drop(worlds);
             _ = report.send(outcome);
         });
@@ -66,23 +66,28 @@ impl Shutdown {
     }
 }
 
-fn stop(worlds: &Worlds, file: Option<&OpenedFile>) -> Result<(), HostError> {
-    let Some(file) = file else { return worlds.stop_all() };
-    if file.check().is_err() {
-        return rescue(worlds, file);
+fn stop(worlds: &Worlds, watch: Option<FileWatch>) -> Result<(), HostError> {
+    let Some(mut watch) = watch else { return worlds.stop_all() };
+    match watch.fault() {
+        Some(FileFault::Displaced) => rescue(worlds, &watch),
+        Some(FileFault::Overwritten) => {
+            error!("another file has been copied over the save; stopping");
+            _ = worlds.stop_all();
+            Err(HostError::Overwritten(lock(&worlds.shared.store).set_overwritten_aside(&watch)?))
+        }
+        None => {
+            worlds.stop_all()?;
+            // If this fails, all is still safe in the log.
+            _ = lock(&worlds.shared.store).settle();
+            Ok(())
+        }
     }
-    worlds.stop_all()?;
-    let mut store = lock(&worlds.shared.store);
-    // If this fails, all is still safe in the log.
-    _ = store.settle();
-    // Copying another file over it in place shows only when it is read afresh.
-    Ok(store.verify()?)
 }
 
 /// The data lives on for as long as connections to it are open.
-fn rescue(worlds: &Worlds, file: &OpenedFile) -> Result<(), HostError> {
-    error!("the save's file has been deleted or replaced; stopping, and keeping a copy");
-    file.set_being_rescued(true);
+fn rescue(worlds: &Worlds, watch: &FileWatch) -> Result<(), HostError> {
+    error!("the save's file or its log has been deleted or replaced; stopping, and keeping a copy");
+    watch.set_being_rescued(true);
     if let Err(error) = worlds.stop_all() {
         error!("{error}");
     }
@@ -90,6 +95,6 @@ fn rescue(worlds: &Worlds, file: &OpenedFile) -> Result<(), HostError> {
     let copy = store.keep_copy("rescued");
     // SQLite would play this file's log into the one that has taken its place.
     _ = store.settle();
-    file.set_being_rescued(false);
+    watch.set_being_rescued(false);
     Err(HostError::Displaced(copy?.unwrap_or_default()))
 }

@@ -102,15 +102,15 @@ impl Worlds {
                 _ = store.delete_world(name);
             }
         })?;
-        let place = roster.place_of(name);
+        roster.place_of(name);
         let mut running = lock(&self.shared.running);
         running.push(runner);
         running.sort_by_cached_key(|it| roster.place_of(&it.name));
         drop(running);
-        Ok(store.note_started(name, place as u64)?)
+        Ok(store.note_started(name)?)
     }
 
-    /// Runs the worlds that this server ran before, in the same order, but for those that were stopped. If
+    /// Runs the worlds that this server ran before, in the order in which they first ran, but for those that were stopped. If
     /// all were, it runs the first, and if there are none it makes `"main"`.
     ///
     /// It fails only if the first cannot start. Any other that cannot is logged, and left out.
@@ -288,8 +288,11 @@ impl Worlds {
         if !this.is_empty() {
             self.close(last, name, Farewell::new("The world has been deleted.", then))?;
         }
-        let copy = self.destroy(name, "delete", Store::delete_world)?;
-        lock(&self.roster).order.retain(|it| it != name);
-        Ok(copy)
+        let deleted = self.destroy(name, "delete", Store::delete_world);
+        match deleted {
+            Ok(_) => lock(&self.roster).order.retain(|it| it != name),
+            Err(_) => this.iter().try_for_each(|it| self.start(it))?,
+        }
+        deleted
     }
 }

@@ -73,7 +73,7 @@ on_both! {
         for damage in ["", "junk"] {
             fs::write(place.file("backup.db"), damage.repeat(500)).unwrap();
             let restored = Store::restore(&place.database, &place.file("backup.db"));
-            assert!(matches!(restored, Err(StoreError::Damaged(_))), "{restored:?}");
+            assert!(restored.unwrap_err().to_string().contains("backup.db is no backup"));
         }
         assert_eq!(
             state(&mut Store::open(&place.database).unwrap(), "east"),

@@ -66,6 +66,7 @@ on_both! {
         assert!(store.account("ada").unwrap().is_some() && store.account("\u{410}da").unwrap().is_some());
         assert!(matches!(store.create_account("Ad\u{430}", None), Err(StoreError::Invalid(_))));
         let worlds = store.worlds().unwrap();
+        store.back_up(&place.file("after.db")).unwrap();
         assert!(worlds[1].place < worlds[0].place && !worlds[0].is_stopped, "{worlds:?}");
     }
 

@@ -5,14 +5,21 @@ use super::*;
 on_both! {
     fn a_name_that_only_looks_like_another_is_refused(place) {
         let mut store = place.store();
-        for name in ["Ada", "Bob", "Ian", "Жанна", "bot1", "bot11"] {
+        for name in ["Ada", "Bob", "Ian", "mike", "Жанна", "bot1", "bot11"] {
             store.create_account(name, None).unwrap();
         }
-        for twin in ["\u{410}da", "\u{430}d\u{430}", "\u{412}\u{43E}b", "B\u{3BF}b", "lan", "botl"] {
+        for twin in ["\u{410}da", "\u{430}d\u{430}", "\u{412}\u{43E}b", "B\u{3BF}b", "lan", "\u{41C}ike", "botl"] {
             let refusal = store.create_account(twin, None).err().expect(twin).to_string();
             assert!(refusal.contains("looks too like"), "{refusal}");
             assert!(store.account(twin).unwrap().is_none());
         }
+    }
+
+    fn a_backup_of_format_1_is_restored(place) {
+        let backup = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format-1/save.db");
+        Store::restore(&place.database, &backup).unwrap();
+        let mut store = Store::open(&place.database).unwrap();
+        assert!(store.account("Ada").unwrap().is_some() && !state(&mut store, "main").is_empty());
     }
 
     fn a_backup_holds_the_certificates(place) {
@@ -103,4 +110,23 @@ fn channel_binding_can_be_required() {
         &format!("{url}?channel_binding=require&sslrootcert={authority}").parse().unwrap(),
     )
     .unwrap();
+}
+
+#[test]
+fn a_restore_leaves_a_folder_alone() {
+    let place = Place::sqlite();
+    place.store().back_up(&place.file("copy.db")).unwrap();
+    fs::create_dir(place.file("game")).unwrap();
+    let refusal = Store::restore(&Database::sqlite(place.file("game")), &place.file("copy.db"));
+    assert!(
+        refusal.unwrap_err().to_string().contains("is a folder") && place.file("game").is_dir()
+    );
+}
+
+#[test]
+fn a_mistyped_url_is_not_taken_for_a_file() {
+    for text in ["postgres:/ada:secret@127.0.0.1/realm", "host=127.0.0.1 password=secret"] {
+        let refusal = text.parse::<Database>().unwrap_err().to_string();
+        assert!(refusal.contains("`postgres://`") && !refusal.contains("secret"), "{refusal}");
+    }
 }

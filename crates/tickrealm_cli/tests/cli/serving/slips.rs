@@ -2,6 +2,8 @@
 
 use super::*;
 
+const SERVE: [&str; 4] = ["serve", "game", "--listen", "127.0.0.1:0"];
+
 /// A running server whose operator is Ada.
 struct Site {
     home: Home,
@@ -120,8 +122,67 @@ fn a_save_that_is_replaced_or_deleted_under_the_server_is_rescued() {
 
         let log = read(&home, "serve.log");
         assert_says(&home.run(&["export", "--db", copy_named_in(&log)]), "51234");
-        assert!(!is_replaced || !home.run(&["export"]).contains("51234"));
+        match is_replaced {
+            true => assert!(!home.run(&["export"]).contains("51234")),
+            false => assert_says(&home.fail(&SERVE), "is gone, but a server left"),
+        }
     }
+}
+
+#[test]
+fn a_log_that_is_deleted_under_the_server_is_rescued() {
+    let Site { home, mut server, address } = Site::open(village(100), &[]);
+    home.run(&["admin", &address, "--name", "Ada", "give", "Ada", "coins", "51234"]);
+    fs::remove_file(home.0.path().join("tickrealm.db-wal")).unwrap();
+    assert_eq!(eventually(|| server.0.try_wait().unwrap()).code(), Some(1));
+    assert_says(&home.run(&["export"]), "51234");
+}
+
+#[test]
+fn a_server_stops_when_a_backup_is_copied_over_its_save() {
+    let Site { home, mut server, .. } = Site::open(village(100), &[]);
+    home.run(&["backup", "copy.db"]);
+    fs::copy(home.0.path().join("copy.db"), home.0.path().join("tickrealm.db")).unwrap();
+    assert_eq!(eventually(|| server.0.try_wait().unwrap()).code(), Some(1));
+    assert_says(&read(&home, "serve.log"), "was copied over the save");
+    assert_says(&home.fail(&SERVE), "is gone, but a server left");
+    home.run(&["restore", "copy.db"]);
+    home.serve("127.0.0.1:0", &["game"]);
+}
+
+#[test]
+fn the_commands_that_undo_a_reset_work_as_they_are_printed() {
+    let home = village(100);
+    let db = ["--db", "my saves/live.db"];
+    home.run(&[&["password", "Ada", "--create"][..], &db].concat());
+    home.run(&[&["operator", "Ada"][..], &db].concat());
+    let (server, address) = home.serve("127.0.0.1:0", &[&["game"][..], &db].concat());
+    let site = Site { home, server, address };
+    let answer = site.order("world reset main");
+    site.order("give Ada coins 51234");
+    assert!(site.server.terminate());
+
+    let elsewhere = Home::new();
+    for command in answer.lines().filter_map(|it| it.split_once("tickrealm ")) {
+        let script = format!("\"$0\" {}", command.1);
+        let mut shell = std::process::Command::new("sh");
+        shell
+            .args(["-c", &script, env!("CARGO_BIN_EXE_tickrealm")])
+            .current_dir(elsewhere.0.path());
+        assert!(shell.output().unwrap().status.success(), "{script}");
+    }
+    for world in ["main", "restored"] {
+        let export = site.home.run(&[&["export", "--world", world][..], &db].concat());
+        assert!(export.contains("Ada") && !export.contains("51234"), "{export}");
+    }
+}
+
+#[test]
+fn a_world_that_is_named_for_one_run_does_not_become_the_first() {
+    let Site { home, server, .. } = Site::open(village(100), &["--world", "live"]);
+    assert!(server.terminate());
+    let (server, address) = home.serve("127.0.0.1:0", &["game", "--world", "liev"]);
+    assert_says(&Site { home, server, address }.restart().order("players"), "live (1)");
 }
 
 #[test]
@@ -135,6 +196,19 @@ fn a_server_that_is_restored_elsewhere_has_its_certificate() {
 }
 
 #[test]
+fn an_older_certificate_that_is_copied_in_takes_the_place_of_a_trial_runs() {
+    let [old, new] = [(); 2].map(|()| Site::open(village(100), &[]));
+    let fingerprint = |site: &Site| {
+        let find = |log: String| Some(log.split_once("certificate=")?.1.get(..64)?.to_owned());
+        eventually(|| find(read(&site.home, "serve.log")))
+    };
+    assert_ne!(fingerprint(&old), fingerprint(&new));
+    fs::write(new.home.0.path().join("tickrealm.db.pem"), read(&old.home, "tickrealm.db.pem"))
+        .unwrap();
+    assert_eq!(fingerprint(&old), fingerprint(&new.restart()));
+}
+
+#[test]
 fn no_command_leaves_an_empty_save_in_the_wrong_folder() {
     let home = Home::new();
     fs::write(home.0.path().join("bad.ron"), "(format: 1)").unwrap();
@@ -144,12 +218,23 @@ fn no_command_leaves_an_empty_save_in_the_wrong_folder() {
         assert_says(&home.fail(arguments), "there is no save in");
     }
     home.fail(&["import", "save", "bad.ron"]);
+    let busy = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    home.fail(&["serve", "--listen", &busy.local_addr().unwrap().to_string()]);
     assert!(!home.0.path().join("tickrealm.db").exists());
 }
 
 #[test]
 fn the_starter_game_is_not_run_over_another_games_save() {
-    let Site { home, server, .. } = Site::open(village(100), &[]);
+    let site = Site::open(village(100), &[]);
+    site.order("players");
+    let Site { home, server, .. } = site;
     assert!(server.terminate());
-    assert_says(&home.fail(&["serve", "--listen", "127.0.0.1:0"]), "belongs to another game");
+    home.run(&["export", "ada.ron", "--character", "Ada"]);
+    home.run(&["import", "save", "ada.ron", "--db", "ada.db"]);
+    let released = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures/format-1/save.db");
+    fs::copy(released, home.0.path().join("released.db")).unwrap();
+    for db in ["tickrealm.db", "ada.db", "released.db"] {
+        let refusal = home.fail(&["serve", "--listen", "127.0.0.1:0", "--db", db]);
+        assert_says(&refusal, "belongs to another game");
+    }
 }

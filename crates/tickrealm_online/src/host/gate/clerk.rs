@@ -159,8 +159,7 @@ impl Clerk<'_> {
         }
     }
 
-    /// Each try is paid for before the hash, and paid back if it was right. At an account's usual addresses
-    /// only the address pays, so that strangers' guesses cannot lock its owner out.
+    /// Each try is paid for before the hash, and paid back if it was right.
     fn verify(
         &mut self,
         account: Option<AccountRecord>,
@@ -168,17 +167,8 @@ impl Clerk<'_> {
         network: Option<IpAddr>,
         refusal: &str,
     ) -> Result<AccountRecord, Farewell> {
-        let is_usual = match (&account, network) {
-            (Some(account), Some(network)) => self
-                .store
-                .is_usual_address(account.id, &hash_address(account, network))
-                .map_err(unavailable)?,
-            _ => false,
-        };
-        let charges = [
-            network.map(Throttled::GuessesFrom),
-            account.as_ref().filter(|_| !is_usual).map(|it| Throttled::GuessesAt(it.name.clone())),
-        ];
+        let at_account = account.as_ref().map(|it| self.guesses_at(it, network)).transpose()?;
+        let charges = [network.map(Throttled::GuessesFrom), at_account.flatten()];
         charges.iter().flatten().try_for_each(|it| self.throttles.spend(it))?;
         let account = account
             .filter(|it| is_password_of(it, password))
@@ -186,6 +176,26 @@ impl Clerk<'_> {
         charges.into_iter().flatten().for_each(|it| self.throttles.refund(it));
         self.note_address(&account, network);
         Ok(account)
+    }
+
+    /// What a try costs the account. Strangers' guesses must not lock its owner out: one at a usual address is
+    /// free, and while it has no such address, those who have not guessed wrongly draw on an allowance apart.
+    fn guesses_at(
+        &mut self,
+        account: &AccountRecord,
+        network: Option<IpAddr>,
+    ) -> Result<Option<Throttled>, Farewell> {
+        let (name, usual) =
+            (account.name.clone(), self.store.usual_addresses(account.id).map_err(unavailable)?);
+        Ok(match network {
+            Some(it) if usual.contains(&hash_address(account, it)) => None,
+            Some(it)
+                if usual.is_empty() && self.throttles.is_unspent(&Throttled::GuessesFrom(it)) =>
+            {
+                Some(Throttled::FirstGuessesAt(name))
+            }
+            _ => Some(Throttled::GuessesAt(name)),
+        })
     }
 
     fn note_address(&mut self, account: &AccountRecord, network: Option<IpAddr>) {

@@ -50,6 +50,7 @@ impl Default for LoginLimits {
 pub(super) enum Throttled {
     GuessesFrom(IpAddr),
     GuessesAt(String),
+    FirstGuessesAt(String),
     Registrations(IpAddr),
     Logins(String),
 }
@@ -94,6 +95,10 @@ impl Throttles {
             .allows(self.started.elapsed(), rate)
             .then_some(())
             .ok_or_else(|| Farewell::stop(refusal))
+    }
+
+    pub(super) fn is_unspent(&self, what: &Throttled) -> bool {
+        lock(&self.allowances).get(what).is_none_or(|it| it.is_full(self.started.elapsed()))
     }
 
     pub(super) fn spend(&self, what: &Throttled) -> Result<(), Farewell> {
