@@ -24,11 +24,14 @@
 //! App::new().declare_effect::<Glow>("Glow");
 //! ```
 
+mod edits;
 mod machine;
+mod review;
 mod script;
 mod tree;
 
 use bevy::prelude::*;
+use tickrealm_content::prelude::*;
 use tickrealm_core::{Needs, prelude::*};
 use tickrealm_tiles::TilesPlugin;
 
@@ -48,7 +51,8 @@ pub struct BehaviorPlugin;
 
 impl Plugin for BehaviorPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((tree::plugin, machine::plugin, script::plugin));
+        app.add_plugins((tree::plugin, machine::plugin, edits::plugin, script::plugin))
+            .declare_review("behaviors", review::review_behaviors);
     }
 
     fn finish(&self, app: &mut App) {

@@ -13,14 +13,14 @@ use crate::{
 };
 
 #[derive(Deserialize)]
-struct Machine {
+pub(crate) struct Machine {
     start: String,
-    states: BTreeMap<String, State>,
+    pub(crate) states: BTreeMap<String, State>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct State {
+pub(crate) struct State {
     enter: Effects,
     leave: Effects,
     tree: Option<Id<Tree>>,
@@ -58,7 +58,7 @@ impl Section for Machine {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Runs(Id<Machine>);
+pub(crate) struct Runs(pub(crate) Id<Machine>);
 
 impl Section for Runs {
     type Of = Blueprint;

@@ -112,7 +112,13 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     }
     // Mobs have had their turn, so a player's hit waits a tick. Between players it waits as long.
     let due = now.after(ticks + u32::from(is_player));
-    CombatState::exchange(world, actor, target, interval, Hit { attacker: from, damage, due });
+    CombatState::exchange(
+        world,
+        actor,
+        target,
+        interval,
+        Hit { attacker: from, damage, due, is_blast: false },
+    );
     Ok(Progress::Continue)
 }
 

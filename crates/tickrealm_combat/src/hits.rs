@@ -29,6 +29,9 @@ pub(crate) struct Hit {
     pub(crate) damage: u32,
     #[serde(with = "deadline")]
     pub(crate) due: u64,
+    /// From content, which may hurt players where they could not fight each other.
+    #[serde(default)]
+    pub(crate) is_blast: bool,
 }
 
 /// An attacker, and the tick until which their attack counts.
@@ -173,7 +176,8 @@ fn is_sheltered(world: &World, victim: Entity, hit: Hit) -> bool {
     let (victim, attacker) =
         (world.entity(victim), world.resource::<EntityIndex>().get(hit.attacker));
     let zone = CombatZone::around(victim, world.resource());
-    let is_duel = victim.contains::<Player>()
+    let is_duel = !hit.is_blast
+        && victim.contains::<Player>()
         && attacker.is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
     zone.safe || (is_duel && !zone.player_combat)
 }

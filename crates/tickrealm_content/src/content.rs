@@ -63,6 +63,11 @@ impl Content {
         self.tables.defined().filter_map(move |id| Some((id, section(id)?)))
     }
 
+    /// A hash of what a definition says. Spaces and comments do not count.
+    pub fn edition<K: ContentKind>(&self, id: Id<K>) -> Option<u64> {
+        self.tables.row(id).map(|it| it.mark)
+    }
+
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).
     #[doc(hidden)]
     pub fn public_text(&self) -> &str {

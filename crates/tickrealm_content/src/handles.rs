@@ -31,7 +31,7 @@ impl SharedHandles {
 #[derive(Clone, Default)]
 pub(crate) struct Handles {
     rolls: HashMap<String, Roll>,
-    /// For each id that is not defined, the defined one that it stands for.
+    /// For an id that is not defined, the one that it stands for.
     pub(crate) renames: Renames,
     /// Every rename that the world has been told of, until both its ids are defined at once.
     pub(crate) links: BTreeSet<Link>,
@@ -75,19 +75,13 @@ impl Handles {
         self.links
             .extend(written.iter().map(|(kind, old, new)| (kind.into(), old.into(), new.into())));
         self.links.retain(|(kind, old, new)| !(is_defined(kind, old) && is_defined(kind, new)));
-        let (mut renames, mut has_grown) = (written, true);
-        while std::mem::take(&mut has_grown) {
-            for (kind, old, new) in &self.links {
-                for (from, to) in [(old, new), (new, old)] {
-                    let to = if is_defined(kind, to) { Some(&**to) } else { renames.get(kind, to) };
-                    if let Some(to) = to.map(str::to_owned)
-                        && !is_defined(kind, from)
-                        && renames.get(kind, from).is_none()
-                    {
-                        renames.insert(kind, from, to);
-                        has_grown = true;
-                    }
-                }
+        let mut renames = written;
+        self.follow_links(&mut renames, &is_defined);
+        // The ids of something that is gone for the moment must share a handle too, for when it is back.
+        for (kind, old, new) in &self.links {
+            if [old, new].iter().all(|it| !is_defined(kind, it) && renames.get(kind, it).is_none())
+            {
+                self.follow_links(&mut renames, |it, id| (it, id) == (kind, new));
             }
         }
         for (kind, old, new) in renames.iter() {
@@ -100,6 +94,25 @@ impl Handles {
             }
         }
         self.renames = renames;
+    }
+
+    /// Has each id that is linked to an end, however indirectly, stand for that.
+    fn follow_links(&self, renames: &mut Renames, is_end: impl Fn(&str, &str) -> bool) {
+        let mut has_grown = true;
+        while std::mem::take(&mut has_grown) {
+            for (kind, old, new) in &self.links {
+                for (from, to) in [(old, new), (new, old)] {
+                    let end = if is_end(kind, to) { Some(&**to) } else { renames.get(kind, to) };
+                    if let Some(end) = end.filter(|it| it != from).map(str::to_owned)
+                        && !is_end(kind, from)
+                        && renames.get(kind, from).is_none()
+                    {
+                        renames.insert(kind, from, end);
+                        has_grown = true;
+                    }
+                }
+            }
+        }
     }
 
     /// `definitions` are sorted by id.

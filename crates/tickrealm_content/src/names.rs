@@ -1,6 +1,9 @@
 //! The ids of content in saves and in agents' JSON.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -40,12 +43,13 @@ impl Settings for Renames {
         let kinds: Vec<_> = tables.0.keys().copied().collect();
         for (kind, renames) in &self.0 {
             check.one_of("kind", kind, &kinds);
-            let ids = tables.ids(kind);
+            let (ids, mut taken) = (tables.ids(kind), BTreeSet::new());
             for (old, new) in renames.iter().filter(|_| !ids.is_empty()) {
-                check.one_of(kind, new, &ids);
-                if ids.contains(&&**old) {
+                if tables.index(kind, new).is_none() {
+                    check.one_of(kind, new, &ids);
+                } else if tables.index(kind, old).is_some() {
                     check.fail(old, format!("`{old}` is still defined, so it cannot be renamed"));
-                } else if renames.values().filter(|it| *it == new).count() > 1 {
+                } else if !taken.insert(new) {
                     check.fail(old, format!("only one id can be renamed to `{new}`"));
                 }
             }

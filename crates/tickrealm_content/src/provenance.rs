@@ -1,12 +1,15 @@
 //! What a save knows of its game, so that another game is not run over it by mistake.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize, de::IgnoredAny};
-use tickrealm_core::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_core::{LaunchError, prelude::*};
 
 use crate::{edition, handles::Link, prelude::*};
+
+/// By how many definitions, on top of twice as many.
+const FAR_LARGER: usize = 50;
 
 /// The setting `game`.
 #[derive(Resource, Clone, Default, Deserialize)]
@@ -18,13 +21,16 @@ struct GameSettings {
 
 impl Settings for GameSettings {}
 
-/// The game that last ran a world. It holds only strings, so it can be read before the rest of the save.
+/// A hash of the text of each of a game's own definitions, by kind and id.
+type Definitions = BTreeMap<String, BTreeMap<String, u64>>;
+
+/// The game that last ran a world. It holds no [`Id`], so it can be read before the rest of the save.
 #[derive(Resource, Default, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     id: String,
-    /// The ids of its own definitions, by kind.
-    definitions: BTreeMap<String, BTreeSet<String>>,
-    renames: BTreeSet<Link>,
+    definitions: Definitions,
+    /// Each with whether its old id may be defined again.
+    renames: BTreeMap<Link, bool>,
 }
 
 impl Provenance {
@@ -36,22 +42,24 @@ impl Provenance {
     pub fn recall<'a>(world: &World, row: impl Fn(&str) -> Option<&'a str>) -> Result<(), String> {
         // If a row cannot be read, loading it reports that.
         let of_format_1 = || {
-            let editions: BTreeMap<String, IgnoredAny> = ron::from_str(row(edition::KEY)?).ok()?;
-            let definitions = [(Blueprint::NAME.to_owned(), editions.into_keys().collect())].into();
-            Some(Self { definitions, ..default() })
+            let blueprints = ron::from_str(row(edition::KEY)?).ok()?;
+            Some(Self {
+                definitions: [(Blueprint::NAME.to_owned(), blueprints)].into(),
+                ..default()
+            })
         };
         let saved = row(Self::KEY).and_then(|text| ron::from_str(text).ok()).or_else(of_format_1);
         let Some(saved) = saved else { return Ok(()) };
 
         let content = world.resource::<Content>();
         let mut handles = content.handles.lock();
-        handles.links.extend(saved.renames.iter().cloned());
+        handles.links.extend(saved.renames.keys().cloned());
         let written = handles.renames.clone();
         handles.rename(written, |kind, id| content.tables.index(kind, id).is_some());
         drop(handles);
         saved.admit(world.resource(), content).map_err(|why| {
             format!(
-                "the save belongs to another game, and was left untouched: {why}. Name the right folder, or \
+                "the save belongs to another game, so this one was not started: {why}. Name the right folder, or \
                  another save with --db. If this game is meant to take the save over, give it the setting \
                  `game: (adopts_saves: true)` for one start"
             )
@@ -67,45 +75,71 @@ impl Provenance {
         // A game that has no id is known by its definitions. Both growing and shrinking leave the smaller
         // set within the larger.
         let (now, handles) = (definitions_of(content), content.handles.lock());
-        let (mut shared, mut had, mut has) = (0, 0, 0);
+        let (mut shared, mut unchanged, mut had, mut has) = (0, 0, 0, 0);
         for (kind, old) in &self.definitions {
             // Every game has a player.
-            let is_telling = |id: &&String| kind != Blueprint::NAME || *id != "player";
-            let new: BTreeSet<_> = now
-                .get(kind)
-                .into_iter()
-                .flatten()
-                .filter(is_telling)
-                .map(String::as_str)
-                .collect();
-            for id in old.iter().filter(is_telling) {
-                shared += usize::from(new.contains(handles.renames.get(kind, id).unwrap_or(id)));
+            let is_telling = |id: &str| kind != Blueprint::NAME || id != "player";
+            let new = now.get(kind);
+            for (id, mark) in old.iter().filter(|it| is_telling(it.0)) {
+                let twin = new.and_then(|it| it.get(handles.renames.get(kind, id).unwrap_or(id)));
+                shared += usize::from(twin.is_some());
+                unchanged += usize::from(twin == Some(mark));
                 had += 1;
             }
-            has += new.len();
+            has += new.into_iter().flatten().filter(|it| is_telling(it.0)).count();
         }
-        match 2 * shared >= had.min(has) {
+        // A far larger game, such as the starter, has most of the ids that anyone would think of.
+        let (smaller, larger) = (had.min(has), had.max(has));
+        let alike = if larger > 2 * smaller + FAR_LARGER { unchanged } else { shared };
+        match 2 * alike >= smaller {
             true => Ok(()),
-            false => Err(format!("this one has only {shared} of that game's {had} definitions")),
+            false => Err(format!("this one has only {alike} of that game's {had} definitions")),
         }
     }
 }
 
-fn definitions_of(content: &Content) -> BTreeMap<String, BTreeSet<String>> {
+fn definitions_of(content: &Content) -> Definitions {
     let kinds = content.tables.0.iter().map(|(&kind, table)| {
+        let rows = table.ids.iter().zip(&table.rows);
         let own =
-            table.ids.iter().zip(&table.rows).filter(|(_, row)| row.is_some_and(|it| it.is_own));
-        (kind.to_owned(), own.map(|(id, _)| id.clone()).collect::<BTreeSet<_>>())
+            rows.filter_map(|(id, row)| Some((id.clone(), row.filter(|it| it.is_own)?.text_mark)));
+        (kind.to_owned(), own.collect::<BTreeMap<_, _>>())
     });
     kinds.filter(|(_, ids)| !ids.is_empty()).collect()
 }
 
-fn note_game(mut saved: ResMut<Provenance>, game: Res<GameSettings>, content: Res<Content>) {
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the {} `{}` was renamed to `{}`, and characters who have been away since still hold it under its old id. Give the new one another id. If they are meant to get it, give the game the setting `game: (adopts_saves: true)` for one start",
+    .0.0, .0.1, .0.2
+)]
+struct ReusedId(Link);
+
+fn note_game(world: &mut World) {
+    let (saved, game) = (world.resource::<Provenance>(), world.resource::<GameSettings>());
+    let (content, was_defined) = (world.resource::<Content>(), |kind: &str, id: &str| {
+        saved.definitions.get(kind).is_some_and(|it| it.contains_key(id))
+    });
+    // A rename is forgotten once both its ids are defined, which is safe if it merged them, or is older
+    // than the world.
+    let links = content.handles.lock().links.clone();
+    let reused = saved.renames.iter().find(|&(link, is_free)| !is_free && !links.contains(link));
+    if let Some((link, _)) = reused.filter(|_| !game.adopts_saves) {
+        let link = link.clone();
+        content.handles.lock().links.insert(link.clone());
+        return LaunchError::raise(world, ReusedId(link));
+    }
+    let renames = links.into_iter().map(|link| {
+        let is_merge = was_defined(&link.0, &link.1) && was_defined(&link.0, &link.2);
+        let is_free =
+            saved.renames.get(&link).copied().unwrap_or(is_merge || saved.definitions.is_empty());
+        (link, is_free)
+    });
     // The file that gives the id may be missing for a moment.
     let keeps_id = game.id.is_empty() && !game.adopts_saves;
     let id = if keeps_id { saved.id.clone() } else { game.id.clone() };
-    let renames = content.handles.lock().links.clone();
-    saved.set_if_neq(Provenance { id, definitions: definitions_of(&content), renames });
+    let now = Provenance { id, definitions: definitions_of(content), renames: renames.collect() };
+    world.resource_mut::<Provenance>().set_if_neq(now);
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -1,7 +1,7 @@
 //! Replaces the content of a running server.
 
 use bevy::prelude::*;
-use tickrealm_core::{prelude::*, wire::relaunch};
+use tickrealm_core::{prelude::*, tell_operators, wire::relaunch};
 
 use crate::{ContentError, OptionalPlugins, load, prelude::*};
 
@@ -14,6 +14,11 @@ pub struct Reloaded {
 }
 
 impl Reloaded {
+    /// The content as it was.
+    pub fn before(&self) -> &Content {
+        &self.before
+    }
+
     /// Whether this reload adds, edits or removes the definition. Spaces and comments do not count.
     pub fn changes<K: ContentKind>(&self, id: Id<K>) -> bool {
         let read = |content: &Content| content.tables.row(id).map(|it| (it.group, it.mark));
@@ -37,10 +42,38 @@ pub(crate) fn put_into_effect(
         errors
     })?;
     let before = world.resource::<Content>().clone();
-    swap(world, content).map_err(|causes| {
+    if let Err(causes) = swap(world, content) {
         _ = swap(world, before);
-        causes.into_iter().map(|it| ContentError::about_file("the game:".into(), it)).collect()
-    })
+        let error = |cause| ContentError::about_file("the game:".into(), cause);
+        return Err(causes.into_iter().map(error).collect());
+    }
+    report_removals(world, &before);
+    Ok(())
+}
+
+fn report_removals(world: &mut World, before: &Content) {
+    const MOST_NAMED: usize = 20;
+    let (now, mut gone) = (world.resource::<Content>().clone(), Vec::new());
+    let handles = now.handles.lock();
+    for (&kind, table) in &before.tables.0 {
+        let ids = table.defined.iter().map(|&it| &table.ids[it as usize]);
+        let is_gone = |id: &&String| {
+            now.tables.index(kind, handles.renames.get(kind, id).unwrap_or(id)).is_none()
+        };
+        gone.extend(ids.filter(is_gone).map(|id| format!("{kind} `{id}`")));
+    }
+    drop(handles);
+    if !gone.is_empty() {
+        let more = gone.len().saturating_sub(MOST_NAMED);
+        gone.truncate(MOST_NAMED);
+        gone.extend((more > 0).then(|| format!("{more} more")));
+        let text = printable(&format!(
+            "No longer defined: {}. What is stored of them is kept for when they are back.",
+            gone.join(", ")
+        ));
+        warn!("{text}");
+        tell_operators(world, text);
+    }
 }
 
 fn swap(world: &mut World, now: Content) -> Result<(), Vec<String>> {

@@ -12,7 +12,6 @@ use crate::{
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
-    tokens::{tokens, unquoted},
 };
 
 /// A launched server with the text of its content, and the problems found so far. A *place* is a slice
@@ -106,15 +105,10 @@ impl<'a> Review<'a> {
         found
     }
 
-    /// How often the definitions and scripts write each string, leaving out their own ids.
-    pub fn strings(&self) -> BTreeMap<&'a str, usize> {
-        let mut counts = BTreeMap::new();
-        for definition in self.document.definitions.values().flat_map(BTreeMap::values) {
-            for string in tokens(definition.part.value).filter_map(unquoted) {
-                *counts.entry(string).or_default() += 1;
-            }
-        }
-        counts
+    /// The text of each [`TextFile`](crate::TextFile), such as a script.
+    pub(crate) fn text_files(&self) -> impl Iterator<Item = &'a str> {
+        let definitions = self.document.definitions.values().flat_map(BTreeMap::values);
+        definitions.filter(|it| it.fields.is_none()).map(|it| it.part.value)
     }
 
     /// Reports a problem at `place`, and how to mend it.

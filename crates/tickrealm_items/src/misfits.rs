@@ -1,6 +1,8 @@
 //! Content may change under a character. What no longer fits where it is waits in their overflow, where
 //! nothing can happen to it, and goes back to its slot if the change is undone.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
@@ -27,13 +29,13 @@ fn holder(player: Entity, is_worn: bool) -> Holder {
 pub(crate) fn plugin(app: &mut App) {
     let spec = SystemSpec::once("items.refit", "Sets aside the items that an edit has made unfit.");
     let salvages =
-        SystemSpec::once("items.salvage", "Returns dropped items that a reload has walled in.");
+        SystemSpec::once("items.salvage", "Returns dropped items that an edit has walled in.");
     let names = SystemSpec::once("items.rename_piles", "Gives piles the names of edited items.");
     let late = |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).priority(10);
     app.add_observer(refit_arrival)
         .declare_state::<SetAside>("items.set_aside")
         .declare_system(late(spec), refit_all)
-        .declare_system(late(salvages), salvage)
+        .declare_system(late(salvages), |world: &mut World| salvage(world, None))
         .declare_system(late(names), rename_piles);
 }
 
@@ -46,6 +48,7 @@ fn refit_arrival(
     let player = arrival.entity;
     if *role == Role::Server && players.contains(player) {
         commands.queue(move |world: &mut World| set_aside(world, player));
+        commands.queue(move |world: &mut World| salvage(world, Some(player)));
     }
 }
 
@@ -74,20 +77,17 @@ fn rename_piles(
     }
 }
 
-fn salvage(
-    _: If<Res<Reloaded>>,
-    mut commands: Commands,
-    piles: Query<(&EntityId, Entity, &Position, &Owner), With<Pile>>,
-    (collision, index): (Res<Collision>, Res<EntityIndex>),
-) {
-    for (_, pile, at, owner) in piles.iter().sort::<&EntityId>() {
-        if let Some(owner) = index.get(owner.0).filter(|_| !collision.is_walkable(at.tile())) {
-            commands.queue(move |world: &mut World| {
-                _ = world.transact(|items| {
-                    items.transfer_all(Pile::of(pile), ItemOverflow::of(owner), false)
-                });
-            });
-        }
+/// What players who are in the world, or `only` one, have dropped on tiles that are now blocked.
+fn salvage(world: &mut World, only: Option<Entity>) {
+    let mut piles = world.query_filtered::<(&EntityId, Entity, &Position, &Owner), With<Pile>>();
+    let (collision, index) = (world.resource::<Collision>(), world.resource::<EntityIndex>());
+    let walled_in = piles.iter(world).filter(|it| !collision.is_walkable(it.2.tile()));
+    let due: BTreeMap<_, _> = walled_in
+        .filter_map(|(&id, pile, _, owner)| Some((id, (pile, index.get(owner.0)?))))
+        .collect();
+    for (pile, owner) in due.into_values().filter(|it| only.is_none_or(|only| only == it.1)) {
+        _ = world
+            .transact(|items| items.transfer_all(Pile::of(pile), ItemOverflow::of(owner), false));
     }
 }
 

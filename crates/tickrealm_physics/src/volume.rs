@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 use bevy::{platform::collections::HashMap, prelude::*};
 use bevy_rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{prelude::*, tiles_crossed};
 
@@ -85,6 +85,7 @@ pub(crate) fn plugin(app: &mut App) {
     const BY_TILE: &str = "physics.volumes_by_tile";
     app.init_resource::<DueEffects>()
         .declare_section::<Volume>("volume")
+        .declare_review("volumes", review_volumes)
         .declare_state::<Visitors>("physics.visitors")
         .declare_state_resource::<DueEffects>("physics.due_effects")
         .add_observer(see_out)
@@ -120,6 +121,28 @@ pub(crate) fn plugin(app: &mut App) {
             .priority(-30),
             |world: &mut World| carry_out_effects(world, |_| true),
         );
+}
+
+/// Scenery blocks unless it is told not to, and then nobody can walk into its volume.
+fn review_volumes(review: &mut Review) {
+    let (world, content) = (review.world(), review.content());
+    let mut volumes =
+        world.try_query_filtered::<(EntityRef, &FromBlueprint), (With<Visitors>, With<Scenery>)>();
+    let is_solid = |entity: &EntityRef| {
+        let mut tiles = area_of(*entity).into_iter().flat_map(Area::tiles);
+        !tiles.any(|it| world.resource::<Collision>().is_walkable(it))
+    };
+    let volumes = volumes.iter_mut().flat_map(|it| it.iter(world));
+    let solid: BTreeSet<_> = volumes.filter(|it| is_solid(&it.0)).map(|it| it.1.0).collect();
+    let said: BTreeSet<_> = ["blocks", "collider"]
+        .into_iter()
+        .flat_map(|it| review.mentions(it))
+        .filter_map(|it| it.owner())
+        .collect();
+    for &id in solid.difference(&said) {
+        let message = format!("nobody can walk into the volume of `{}`", content.id_text(id));
+        review.report(review.place(id, &["volume"]), message, "give it `blocks: Nothing`");
+    }
 }
 
 fn announce(

@@ -123,7 +123,9 @@ impl Section for Gather {
     }
 
     fn strip(entity: &mut EntityWorldMut) {
-        make_whole(entity);
+        if entity.resource::<Content>().of_entity::<Self>(entity.as_readonly()).is_none() {
+            make_whole(entity);
+        }
         entity.remove::<(Wear, NextHop)>();
     }
 }
@@ -346,7 +348,7 @@ fn hop(world: &mut World, node: Entity, home: Tile, radius: u8) {
         about.any(|bank| collision.is_walkable(bank) && collision.reaches(bank.into(), goal))
     };
     let spots: Vec<_> = (collision
-        .connected(home, radius, |tile| ground(tile) == ground(home))
+        .connected(home.into(), radius, |tile| ground(tile) == ground(home))
         .into_iter())
     .map(|corner| Area::new(corner, size))
     .filter(|&spot| spot.tiles().all(is_free) && !collision.is_divided(spot) && has_bank(spot))

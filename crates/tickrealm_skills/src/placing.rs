@@ -46,9 +46,15 @@ pub(crate) fn check_site(world: &mut World, maker: Entity, places: Places) -> Ve
     let is_taken =
         |&tile: &Tile| !collision.is_clear(tile) || (tile != here && collision.has_actor(tile));
     let Some(site) = area.tiles().find(is_taken) else {
-        return (!collision.is_divided(area))
-            .then_some(())
-            .ok_or(Refusal::new("A wall is in the way."));
+        let steps = Heading::ALL[..4].iter().filter(|&&it| collision.can_step(here.into(), it));
+        let ways: Vec<_> = steps.map(|&it| here.step(it)).collect();
+        return if collision.is_divided(area) {
+            Err(Refusal::new("A wall is in the way."))
+        } else if !ways.is_empty() && ways.iter().all(|&it| area.contains(it)) {
+            Err(Refusal::new("You would have no room to step out."))
+        } else {
+            Ok(())
+        };
     };
     let mut scenery = world.query_filtered::<(EntityRef, &Name), With<Scenery>>();
     let obstacle = scenery

@@ -103,6 +103,41 @@ impl Reporter<'_, '_> {
     }
 }
 
+/// What happened to a player as they left. It is reported when they are back.
+#[derive(Component, Serialize, Deserialize)]
+struct CarriedOver(Vec<Happening>);
+
+/// A departing player is interrupted last of all, when whatever is done in parting has been.
+fn carry_over(
+    interruption: On<Interrupted>,
+    mut commands: Commands,
+    departing: Query<&EntityId, With<Departing>>,
+) {
+    let Ok(&id) = departing.get(interruption.entity) else { return };
+    commands.entity(interruption.entity).queue_silenced(move |mut player: EntityWorldMut| {
+        let mut due = player.take::<CarriedOver>().map_or_else(Vec::new, |it| it.0);
+        let queue = &mut player.resource_mut::<Happenings>().into_inner().0;
+        let own = queue.extract_if(.., |it| it.0 == id).map(|it| it.1);
+        due.extend(own.filter(|it| *it != Happening::Join));
+        if !due.is_empty() {
+            player.insert(CarriedOver(due));
+        }
+    });
+}
+
+fn report_arrival(
+    arrival: On<Spawned>,
+    mut commands: Commands,
+    carried: Query<&CarriedOver>,
+    mut reporter: Reporter,
+) {
+    if let Ok(CarriedOver(due)) = carried.get(arrival.entity) {
+        due.iter().for_each(|it| reporter.report(arrival.entity, it.clone()));
+        commands.entity(arrival.entity).try_remove::<CarriedOver>();
+    }
+    reporter.report(arrival.entity, Happening::Join);
+}
+
 /// The regions that a player is in.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct InRegions(Vec<Id<Region>>);
@@ -124,8 +159,10 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Happenings>()
         .declare_state_resource::<Happenings>("story.happenings")
         .declare_state::<InRegions>("story.in_regions")
+        .declare_state::<CarriedOver>("story.carried_over")
         .declare_effect::<Signal>("Signal")
-        .add_observer(|it: On<Spawned>, mut to: Reporter| to.report(it.entity, Happening::Join))
+        .add_observer(report_arrival)
+        .add_observer(carry_over)
         .add_observer(|it: On<Gathered>, mut to: Reporter| {
             to.report(it.entity, Happening::Gather(it.item))
         })

@@ -38,6 +38,9 @@ pub struct QuestProgress {
     /// `stage` and `counts` follow from it. It is empty once the quest is completed.
     #[serde(default)]
     outline: Outline,
+    /// The quest's [edition](Content::edition) when the player last got on in it.
+    #[serde(default)]
+    edition: Option<u64>,
 }
 
 impl QuestProgress {
@@ -46,8 +49,13 @@ impl QuestProgress {
         self.counts.get(&goal).copied().unwrap_or(0)
     }
 
-    fn show(&mut self, outline: &Outline) {
+    /// The outline keeps a count that is over what an edited goal needs.
+    fn show(&mut self, outline: &Outline, quest: &Quest) {
         (self.stage, self.counts) = (outline.current(), outline.counts());
+        let goals = quest.stages.get(self.stage).into_iter().flat_map(|it| &it.goals);
+        for (at, goal) in goals.enumerate() {
+            self.counts.entry(at).and_modify(|count| *count = goal.count.min(*count));
+        }
     }
 
     /// Makes headway in `quest` as it is now.
@@ -55,7 +63,7 @@ impl QuestProgress {
         let mut outline = self.outline.applied_to(quest, content);
         change(&mut outline);
         let outline = outline.applied_to(quest, content);
-        self.show(&outline);
+        self.show(&outline, quest);
         self.outline = outline;
     }
 }
@@ -104,8 +112,8 @@ impl Journal {
         completed.filter_map(|(&id, _)| Some(u32::from(content.get::<Quest>(id)?.points))).sum()
     }
 
-    pub(crate) fn start(&mut self, quest: Id<Quest>, outline: Outline) {
-        self.quests.insert(quest, QuestProgress { outline, ..default() });
+    pub(crate) fn start(&mut self, quest: Id<Quest>, outline: Outline, edition: Option<u64>) {
+        self.quests.insert(quest, QuestProgress { outline, edition, ..default() });
         self.tracked = Some(quest);
     }
 
@@ -121,7 +129,7 @@ impl Journal {
                 progress.outline = first.at(id, progress.stage, &progress.counts);
             }
             if let Some(quest) = content.get::<Quest>(id) {
-                progress.show(&progress.outline.applied_to(quest, content));
+                progress.show(&progress.outline.applied_to(quest, content), quest);
             }
         }
     }
@@ -129,6 +137,7 @@ impl Journal {
     fn change(&mut self, id: Id<Quest>, content: &Content, change: impl FnOnce(&mut Outline)) {
         if let Some((progress, quest)) = self.quests.get_mut(&id).zip(content.get(id)) {
             progress.change(quest, content, change);
+            progress.edition = content.edition(id);
         }
     }
 
@@ -144,48 +153,91 @@ pub(crate) fn write(player: &mut EntityWorldMut, text: String, change: impl FnOn
     player.resource_mut::<Outbox>().tell(entity, text);
 }
 
-/// Sets the count of each current goal for which `recount` gives one.
+/// An edit that leaves a player nothing to do may be undone for this long before their quest moves on.
+const GRACE_TICKS: u32 = 500;
+
+/// For each quest that has been edited under a player, the edition and the tick until which it waits.
+#[derive(Component, Default)]
+struct Edits(BTreeMap<Id<Quest>, (Option<u64>, u64)>);
+
+/// Changes the count of each current goal of `quest` for which `recount` gives a difference.
 fn recount(
     world: &mut World,
-    player: Entity,
+    (player, quest): (Entity, Id<Quest>),
     content: &Content,
-    recount: impl Fn(&World, &QuestGoal, u32) -> Option<u32>,
+    recount: impl Fn(&World, &QuestGoal, u32) -> Option<i32>,
 ) {
-    let Some(journal) = world.get::<Journal>(player) else {
+    let Some((journal, progress)) =
+        world.get::<Journal>(player).and_then(|it| Some((it, it.progress(quest)?)))
+    else {
         return;
     };
-    let mut changes = Vec::new();
-    for (&quest, progress) in &journal.quests {
-        let goals = journal.stage(quest, content).into_iter().flat_map(|stage| &stage.goals);
-        for (at, goal) in goals.enumerate() {
-            let count =
-                recount(world, goal, progress.count(at)).filter(|&it| it != progress.count(at));
-            changes.extend(count.map(|count| (quest, at, count)));
-        }
-    }
-    for (quest, at, count) in changes {
+    let goals = journal.stage(quest, content).into_iter().flat_map(|stage| &stage.goals);
+    let changes: Vec<_> = (goals.enumerate())
+        .filter_map(|(at, goal)| Some((at, recount(world, goal, progress.count(at))?)))
+        .collect();
+    for (at, difference) in changes {
         if let Some(mut journal) = world.get_mut::<Journal>(player) {
-            journal.change(quest, content, |outline| outline.set_count(at, count));
+            journal.change(quest, content, |outline| outline.add_to_count(at, difference));
         }
     }
 }
 
 pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
-    recount(world, player, content, |world, goal, count| {
-        let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
-        counts.then(|| goal.count.min(count.saturating_add(1)))
-    });
+    for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
+        recount(world, (player, id), content, |world, goal, count| {
+            let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
+            counts.then(|| i32::from(count < goal.count))
+        });
+    }
 }
 
 /// Looks at goals that are states, then moves on the quests whose goals are all met.
 pub(crate) fn review(world: &mut World, player: Entity, content: &Content) {
-    recount(world, player, content, |world, goal, _| {
-        goal.on.is_none().then(|| goal.when.hold(world, player).into())
-    });
     for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
+        if waits_for_undoing(world, player, id, content).unwrap_or(false) {
+            continue;
+        }
+        recount(world, (player, id), content, |world, goal, count| {
+            let holds = goal.on.is_none().then(|| goal.when.hold(world, player))?;
+            (holds != (count > 0)).then_some(if holds { 1 } else { i32::MIN })
+        });
         // If the effects refuse, the quest waits as it is until they can happen.
         _ = Plan::carry_out(world, player, |plan| move_on(plan, id, content).unwrap_or(Ok(())));
     }
+}
+
+/// Whether it is an edit, and a recent one, that has met all the player's goals.
+fn waits_for_undoing(
+    world: &mut World,
+    player: Entity,
+    id: Id<Quest>,
+    content: &Content,
+) -> Option<bool> {
+    let (journal, edition) = (world.get::<Journal>(player)?, content.edition(id));
+    let (progress, now) = (journal.progress(id)?, *world.resource::<CurrentTick>());
+    let noted = world.get::<Edits>(player).and_then(|it| it.0.get(&id));
+    if progress.edition == edition {
+        if noted.is_some() {
+            world.get_mut::<Edits>(player)?.0.remove(&id);
+        }
+        return None;
+    } else if let Some(&(_, until)) = noted.filter(|it| it.0 == edition) {
+        return Some(now.0 < until);
+    }
+    let (quest, stage) = (content.get::<Quest>(id)?, journal.stage(id, content));
+    let is_met = |(at, goal): (usize, &QuestGoal)| match goal.on {
+        Some(_) => progress.count(at) >= goal.count,
+        None => goal.when.hold(world, player),
+    };
+    let waits = stage.map_or(quest.hand_in.is_none(), |it| it.goals.iter().enumerate().all(is_met));
+    let until = if waits { now.after(GRACE_TICKS) } else { 0 };
+    world.entity_mut(player).entry::<Edits>().or_default().get_mut().0.insert(id, (edition, until));
+    if waits {
+        let text = format!("{} has changed, and will move on in a little while.", quest.name);
+        world.resource_mut::<Outbox>().tell(player, text);
+    }
+    Some(waits)
 }
 
 fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict> {

@@ -32,6 +32,7 @@ mod journal;
 mod outline;
 mod quest;
 mod reachable;
+mod timers;
 mod trigger;
 
 use bevy::prelude::*;
@@ -68,6 +69,7 @@ impl Plugin for StoryPlugin {
             at_stage::plugin,
             journal::plugin,
             outline::plugin,
+            timers::plugin,
             trigger::plugin,
         ));
     }

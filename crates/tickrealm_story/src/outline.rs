@@ -37,29 +37,34 @@ impl Marks {
         goals.collect()
     }
 
-    /// `None` if their ids tell them apart.
-    fn likeness(self, other: Self) -> Option<u32> {
-        let (id, other_id) = (self.0[0], other.0[0]);
-        let shared = self
-            .0
-            .into_iter()
-            .zip(other.0)
-            .zip([16, 3, 2, 2])
-            .filter(|((a, b), _)| *a != 0 && a == b);
-        (id == other_id || id == 0 || other_id == 0).then(|| shared.map(|it| it.1).sum())
+    fn likeness(self, other: Self) -> u32 {
+        let marks = self.0.into_iter().zip(other.0).zip([16, 3, 2, 2]);
+        let likeness = marks.filter(|((a, b), _)| *a != 0 && a == b).map(|it| it.1).sum();
+        // An id may have a typo mended, but then most else stays.
+        if self.has_other_id(other) && likeness < 3 { 0 } else { likeness }
+    }
+
+    fn has_other_id(self, other: Self) -> bool {
+        self.0[0] != other.0[0] && self.0[0] != 0 && other.0[0] != 0
     }
 }
 
+/// What to make of one that is like no other.
+#[derive(Clone, Copy, PartialEq)]
+enum Rewritten {
+    IsNew,
+    IsKnownByPlace,
+}
+
 /// For each of `new`, which of `old` it is. Only the first `listed` of `old` stood in order.
-fn align(old: &[Marks], listed: usize, new: &[Marks]) -> Vec<Option<usize>> {
+fn align(old: &[Marks], listed: usize, new: &[Marks], rewritten: Rewritten) -> Vec<Option<usize>> {
     if old.get(..listed) == Some(new) {
         return (0..listed).map(Some).collect();
     }
     let pairs = (0..old.len()).flat_map(|from| (0..new.len()).map(move |to| (from, to)));
     let mut alike: Vec<_> = pairs
-        .filter_map(|(from, to)| {
-            Some((old[from].likeness(new[to]).filter(|&it| it > 0)?, from, to))
-        })
+        .map(|(from, to)| (old[from].likeness(new[to]), from, to))
+        .filter(|it| it.0 > 0)
         .collect();
     alike.sort_by_key(|&(likeness, from, to)| (u32::MAX - likeness, from, to));
     let mut found = vec![None; new.len()];
@@ -68,11 +73,10 @@ fn align(old: &[Marks], listed: usize, new: &[Marks]) -> Vec<Option<usize>> {
             found[to] = Some(from);
         }
     }
-    // One that is rewritten altogether is known by what it follows.
-    for to in 0..new.len() {
+    for to in (0..new.len()).filter(|_| rewritten == Rewritten::IsKnownByPlace) {
         let from = if to == 0 { Some(0) } else { found[to - 1].map(|it| it + 1) };
         let is_free = |&from: &usize| {
-            from < listed && !found.contains(&Some(from)) && old[from].likeness(new[to]).is_some()
+            from < listed && !found.contains(&Some(from)) && !old[from].has_other_id(new[to])
         };
         found[to] = found[to].or(from.filter(is_free));
     }
@@ -98,9 +102,10 @@ fn rearrange<T: Clone>(
     old: &[(Marks, T)],
     listed: usize,
     new: &[Marks],
+    rewritten: Rewritten,
     is_worth: impl Fn(&T) -> bool,
 ) -> Vec<(Marks, Option<T>)> {
-    let found = align(&old.iter().map(|it| it.0).collect::<Vec<_>>(), listed, new);
+    let found = align(&old.iter().map(|it| it.0).collect::<Vec<_>>(), listed, new, rewritten);
     let present =
         new.iter().zip(&found).map(|(&marks, from)| (marks, from.map(|from| old[from].1.clone())));
     let gone = old
@@ -131,7 +136,10 @@ impl Outline {
     /// The same progress in `quest` as it is now. A new stage is skipped by those who are past its place.
     pub(crate) fn applied_to(&self, quest: &Quest, content: &Content) -> Self {
         let marks: Vec<_> = quest.stages.iter().map(|it| Marks::of_stage(it, content)).collect();
-        let stages = rearrange(&self.stages, self.listed, &marks, |it| *it != Standing::Ahead);
+        let stages =
+            rearrange(&self.stages, self.listed, &marks, Rewritten::IsKnownByPlace, |it| {
+                *it != Standing::Ahead
+            });
         let is_reached =
             |it: &(_, Option<Standing>)| matches!(it.1, Some(Standing::Begun(_) | Standing::Done));
         let reached = stages[..marks.len()].iter().rposition(is_reached).unwrap_or(0);
@@ -148,10 +156,13 @@ impl Outline {
             } else {
                 Counts::default()
             };
-            let goals =
-                rearrange(&old.goals, old.listed, &Marks::of_goals(stage, content), |&count| {
-                    count > 0
-                });
+            let goals = rearrange(
+                &old.goals,
+                old.listed,
+                &Marks::of_goals(stage, content),
+                Rewritten::IsNew,
+                |&count| count > 0,
+            );
             let goals =
                 goals.into_iter().map(|(marks, count)| (marks, count.unwrap_or(0))).collect();
             *standing = Standing::Begun(Counts { goals, listed: stage.goals.len() });
@@ -183,12 +194,12 @@ impl Outline {
             .collect()
     }
 
-    pub(crate) fn set_count(&mut self, goal: usize, count: u32) {
+    pub(crate) fn add_to_count(&mut self, goal: usize, difference: i32) {
         let current = self.current();
         if let Some((_, Standing::Begun(counts))) = self.stages.get_mut(current)
             && let Some(goal) = counts.goals.get_mut(goal)
         {
-            goal.1 = count;
+            goal.1 = goal.1.saturating_add_signed(difference);
         }
     }
 

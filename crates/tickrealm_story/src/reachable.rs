@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickrealm_content::{Mention, Review, prelude::*};
 use tickrealm_core::prelude::*;
+use tickrealm_skills::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 use crate::{
     dialogue::{Dialogue, Speaks},
@@ -32,6 +34,9 @@ pub(crate) struct Reachable<'a> {
     yields: Uses<'a>,
     signals: Uses<'a>,
     timers: Uses<'a>,
+    stations: Uses<'a>,
+    fighters: BTreeSet<Id<Blueprint>>,
+    verbless: BTreeSet<Id<Blueprint>>,
 }
 
 impl<'a> Reachable<'a> {
@@ -61,6 +66,9 @@ impl<'a> Reachable<'a> {
             yields: Uses::default(),
             signals: Uses::default(),
             timers: Uses::default(),
+            stations: Uses::default(),
+            fighters: review.mentions("combat").iter().filter_map(Mention::owner).collect(),
+            verbless: Verbs::verbless(review.world()),
         };
         let effects =
             |word| review.mentions(word).into_iter().filter(|it| it.path.last() != Some(&"on"));
@@ -71,6 +79,9 @@ impl<'a> Reachable<'a> {
             reachable.uses(effects("Signal")),
             reachable.uses(effects("StartTimer")),
         );
+        let stations = review.mentions("station").into_iter();
+        reachable.stations =
+            reachable.uses(stations.filter(|it| it.owner::<Blueprint>().is_some()));
         reachable.start_quests(review);
         reachable
     }
@@ -160,6 +171,32 @@ impl<'a> Reachable<'a> {
                 let help = "give it a `dialogue`";
                 Some((format!("`{}` has nothing to say", content.id_text(id)), help.to_owned()))
             }
+            &Happening::Kill(id)
+                if !self.fighters.contains(&id)
+                    && !matches!(content.group_of(id), Some("mobs" | "players")) =>
+            {
+                let help = "give it `combat`";
+                Some((format!("`{}` cannot be attacked", content.id_text(id)), help.to_owned()))
+            }
+            &Happening::Interact(id)
+                if self.verbless.contains(&id) && !self.fighters.contains(&id) =>
+            {
+                let help = "give it a `use_verb`";
+                Some((format!("nothing can be done to `{}`", content.id_text(id)), help.to_owned()))
+            }
+            &Happening::Make(recipe) => {
+                let station = content.id_text(content.get::<Recipe>(recipe)?.station?);
+                (!self.does(&self.stations, station, begun)).then(|| {
+                    let help = format!("put something with `station: {station:?}` on a map");
+                    (format!("nothing in the world is the station `{station}`"), help)
+                })
+            }
+            &(Happening::Enter(id) | Happening::Leave(id)) => {
+                is_all_blocked(content.get(id)?, review.world().resource()).then(|| {
+                    let why = format!("nobody can stand in the region `{}`", content.id_text(id));
+                    (why, "move it onto walkable ground".to_owned())
+                })
+            }
             &Happening::Gather(item) => {
                 let item = content.id_text(item);
                 (!self.does(&self.yields, item, begun)).then(|| {
@@ -172,6 +209,14 @@ impl<'a> Reachable<'a> {
             _ => None,
         }
     }
+}
+
+/// A vast region is not searched.
+fn is_all_blocked(region: &Region, collision: &Collision) -> bool {
+    const MOST_TILES: usize = 10_000;
+    let Region { from, to, .. } = *region;
+    let tiles = (from.x..=to.0).flat_map(|x| (from.z..=to.1).map(move |z| Tile { x, z, ..from }));
+    tiles.enumerate().all(|(number, tile)| number < MOST_TILES && !collision.is_walkable(tile))
 }
 
 /// The blueprints that are in the world, or that something may spawn.
@@ -187,6 +232,7 @@ fn spawned(review: &Review) -> BTreeSet<Id<Blueprint>> {
     let named: BTreeSet<_> = spawns.iter().map(|it| it.string).collect();
     blueprints.extend(review.ids::<Blueprint>().filter(|&id| {
         content.group_of(id) == Some("players")
+            || content.id_text(id) == "headstone"
             || named.contains(&None)
             || named.contains(&Some(content.id_text(id)))
     }));

@@ -71,6 +71,11 @@ fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&T
     }
 }
 
+/// The happenings that triggers wait for.
+pub(crate) fn awaited(content: &Content) -> impl Iterator<Item = &Happening> {
+    content.iter::<Trigger>().filter_map(|it| it.1.on.as_ref())
+}
+
 /// The ids of the triggers that `happening` sets off.
 pub(crate) fn listeners<'a>(happening: &Happening, content: &'a Content) -> Vec<&'a str> {
     let triggers = content.iter::<Trigger>().filter(|(_, it)| it.on.as_ref() == Some(happening));

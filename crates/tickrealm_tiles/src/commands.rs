@@ -47,7 +47,7 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     let (blueprint, count) =
         (world.resource::<Content>().find(&id)?, call.optional()?.unwrap_or(1));
     let gone_on = call.optional()?.map(|ticks| world.resource::<CurrentTick>().after(ticks));
-    let room = vacancies(world, blueprint, tile_of(world, call.operator)?, 5);
+    let room = vacancies(world, blueprint, tile_of(world, call.operator)?.into(), 5);
     let spots = Reserved::default().pick(room, count);
     if !(1..=MOST_SPAWNED).contains(&count) {
         return Err(call.misuse());

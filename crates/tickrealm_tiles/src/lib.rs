@@ -39,7 +39,7 @@ use tickrealm_core::Needs;
 
 pub use crate::{
     actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
-    map::{BUILD_MAP, Ground, Surface, Unplaced, Wall},
+    map::{BUILD_MAP, Ground, Placing, Surface, Unplaced, Wall},
     passage::Warp,
     position::footprint_of,
     prelude::*,

@@ -36,10 +36,10 @@ impl Section for Spawner {
     }
 }
 
-/// Whether `blueprint` is a spawner that would spawn nothing at `centre`.
-pub(crate) fn has_no_room(world: &World, blueprint: Id<Blueprint>, centre: Tile) -> bool {
+/// Whether `blueprint` is a spawner that would spawn nothing from `area`.
+pub(crate) fn has_no_room(world: &World, blueprint: Id<Blueprint>, area: Area) -> bool {
     let spawner = world.resource::<Content>().get::<Spawner>(blueprint);
-    spawner.is_some_and(|it| vacancies(world, it.spawn, centre, it.radius).is_empty())
+    spawner.is_some_and(|it| vacancies(world, it.spawn, area, it.radius).is_empty())
 }
 
 /// What a spawner has spawned. They go when it does.
@@ -62,8 +62,8 @@ struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
 
 impl Effect for Spawn {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (blueprint, at) = (self.0, plan.subject().get::<Position>());
-        let room = at.map(|at| vacancies(plan.world(), blueprint, at.tile(), 2));
+        let (blueprint, at) = (self.0, area_of(plan.subject()));
+        let room = at.map(|at| vacancies(plan.world(), blueprint, at, 2));
         let spot = plan.draft::<Reserved>().pick(room.unwrap_or_default(), 1).pop();
         let spot = spot.ok_or(Refusal::new("There is no room here."))?;
         let gone_on = self.1.map(|ticks| plan.world().resource::<CurrentTick>().after(ticks));
@@ -152,7 +152,8 @@ fn fill_spawners(
             continue;
         };
         commands.queue(move |world: &mut World| {
-            let mut room = vacancies(world, spawner.spawn, centre, spawner.radius);
+            let area = Area::new(centre, world.get(entity).copied().unwrap_or_default());
+            let mut room = vacancies(world, spawner.spawn, area, spawner.radius);
             world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut room);
             // Those that it had before come back first, and to their old spots if they can.
             let mut kept: Vec<_> = world

@@ -6,17 +6,18 @@ use tickrealm_core::prelude::*;
 
 use crate::{position::footprint_of, prelude::*};
 
-/// Where `blueprint` would fit with its corner within `radius` and no wall between, nearest first. They may overlap.
+/// Where `blueprint` would fit with its corner within `radius` of `around` and no wall between, nearest first. They may overlap.
 pub(crate) fn vacancies(
     world: &World,
     blueprint: Id<Blueprint>,
-    centre: Tile,
+    around: Area,
     radius: u8,
 ) -> Vec<Area> {
     let (collision, size) =
         (world.resource::<Collision>(), footprint_of(blueprint, world.resource()));
     let is_free = |tile| collision.is_clear(tile) && !collision.has_actor(tile);
-    let areas = collision.walkable_near(centre, radius).into_iter().map(|it| Area::new(it, size));
+    let near = collision.connected(around, radius, |tile| collision.is_walkable(tile));
+    let areas = near.into_iter().map(|it| Area::new(it, size));
     areas.filter(|&area| area.tiles().all(is_free) && !collision.is_divided(area)).collect()
 }
 

@@ -4,7 +4,7 @@ use super::*;
 #[track_caller]
 fn failure_of(deed: &str) -> String {
     let script = format!(
-        "fn on_interact(me, player) {{\n player.GiveItem(\"gem\"); me[\"ran\"] = 1;\n {deed}\n}} fn sink(n) {{ sink(n + 1) }}"
+        "fn big(n) {{ let a = []; a.pad(200, n); a }} fn on_interact(me, player) {{\n player.GiveItem(\"gem\"); me[\"ran\"] = 1;\n {deed}\n}} fn sink(n) {{ sink(n + 1) }}"
     );
     let (mut game, ada, imp) = beside_imp(&script);
     game.interact(ada, USE, imp);
@@ -26,6 +26,7 @@ fn a_call_past_a_limit_is_stopped_with_the_limits_name_and_does_nothing() {
         ("for n in 0..999 { me[`key${n}`] = n; }", "`scripts.stored_bytes`"),
         ("let s = \"x\"; loop { s += s; }", "Length of string"),
         ("let a = [1]; loop { a += a; }", "Size of array"),
+        ("let a = []; a.pad(9, 0); a.map(big);", "Size of array"),
         ("let a = []; a.pad(1 << 62, [1, 2, 3]);", "Size of array"),
         ("let s = \"x\"; s.pad(1 << 62, \"y\");", "Length of string"),
         ("let m = #{}; for n in 0..300 { m[`${n}`] = n; }", "Size of object map"),
@@ -291,4 +292,32 @@ fn a_long_loop_over_a_large_value_is_within_the_memory() {
     );
     game.interact(ada, USE, imp);
     assert_eq!((game.failures(), game.stored(imp, "sum")), (vec![], Some(DataValue::Int(900))));
+}
+
+#[test]
+fn a_large_table_that_is_mapped_and_passed_about_is_within_the_memory() {
+    let (mut game, ada, imp) = beside_imp(&format!(
+        r#"fn worth(row) {{ row.weight }}
+           fn add(a, b) {{ a + b }}
+           fn total(table) {{ let sum = 0; for row in table {{ sum += worth(row); }} sum }}
+           fn on_interact(me, player) {{
+               let table = [{}]; let sum = 0;
+               for n in 0..table.len() {{ sum += table[n].weight; }}
+               me["sum"] = sum + table.map(worth).len() + total(table) + total(table) + [1, 2].zip([3, 4], add)[1];
+           }}"#,
+        r#"#{item: "coins", weight: 2},"#.repeat(120)
+    ));
+    game.interact(ada, USE, imp);
+    assert_eq!((game.failures(), game.stored(imp, "sum")), (vec![], Some(DataValue::Int(846))));
+}
+
+#[test]
+fn one_call_that_is_too_long_does_not_cost_the_next_player_theirs() {
+    let (mut game, ada, imp) = beside_imp(
+        r#"fn on_interact(me, player) { while !player.HasItem("gem") {} me["paid"] = 1; }"#,
+    );
+    game.interact(ada, USE, imp);
+    game.give(ada, "gem", 1);
+    game.interact(ada, USE, imp);
+    assert_eq!((game.failures().len(), game.stored(imp, "paid")), (1, Some(DataValue::Int(1))));
 }

@@ -94,3 +94,19 @@ fn a_hit_that_is_on_its_way_does_not_land_where_it_could_not_have_been_launched(
         assert_eq!(game.hits_on(bob, victim, 5).len(), usize::from(lands), "{refuge:?}");
     }
 }
+
+#[test]
+fn a_players_blast_hurts_others_unless_either_is_in_safety() {
+    let bomb = r#"(items: {"bomb": (name: "Bomb", consume: (verb: "Light", effects: [HurtPlayers(within: 3, damage: (2, 2))]))},
+        regions: {"nook": (name: "Nook", from: (1, 0), to: (1, 0), safe: true)})"#;
+    for (from, to, damage) in [(0, 2, 2), (1, 2, 0), (0, 1, 0)] {
+        let (mut game, ada) = TestGame::start(bomb);
+        let bob = game.join_at("Bob", tile(to, 0));
+        game.teleport(ada, tile(from, 0));
+        game.give(ada, "bomb", 1);
+        game.use_item(ada, "combat.consume", "bomb");
+        game.tick();
+        let health = game.seen::<Health>(bob);
+        assert_eq!(health.max - health.current, damage, "from {from} to {to}");
+    }
+}

@@ -105,7 +105,10 @@ fn a_hook_rests_on_after_a_restart_and_a_script_that_is_gone_stops_no_load() {
     let mut game = save.run(&rules);
     let ada = game.join("Ada");
     game.spawn("imp", tile(1, 0));
-    let imp = poke(&mut game, ada);
+    let imp = game.nearest(ada, "imp").unwrap();
+    let others = ["Bob", "Cy"].map(|name| game.join(name));
+    others.into_iter().for_each(|it| game.act(it, Interact::new("story.use_object", imp)));
+    poke(&mut game, ada);
     game.give(ada, "gem", 1);
     stop(game);
 

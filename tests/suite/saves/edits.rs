@@ -96,6 +96,122 @@ fn things_take_their_values_along_when_they_or_their_map_are_moved() {
 }
 
 #[test]
+fn things_keep_their_values_when_a_column_is_put_in_or_they_are_cut_and_pasted() {
+    let (mut game, _) = TestGame::start(&yard(JAR, 0, "jjj"));
+    fill_jars(&mut game);
+    for (row, due) in [
+        (".jjj", &[(1, 1), (2, 2), (3, 3)][..]),
+        (".j.jj", &[(1, 1), (3, 2), (4, 3)]),
+        ("...jj", &[(3, 2), (4, 3)]),
+        ("..jjj", &[(2, 1), (3, 2), (4, 3)]),
+    ] {
+        game.reload(&yard(JAR, 0, row));
+        assert_eq!(jars(&mut game, "times"), due, "{row}");
+    }
+}
+
+#[test]
+fn a_rename_that_is_listed_late_brings_the_old_things_back() {
+    let (mut game, ada) = TestGame::start(&yard(JAR, 0, "j.j"));
+    game.character(ada).insert(Operator);
+    fill_jars(&mut game);
+    let renamed = yard(JAR, 0, "j.j").replace(r#""jar""#, r#""pot""#);
+    game.reload(&renamed);
+    let report = "No longer defined: blueprint `jar`. What is stored of them is kept for when they are back.";
+    assert_eq!((jars(&mut game, "times"), game.times_told(ada, report)), (vec![(0, 0), (2, 0)], 1));
+    game.reload(&renamed.replacen(
+        '(',
+        r#"(settings: (renames: {"blueprint": {"jar": "pot"}}),"#,
+        1,
+    ));
+    assert_eq!(jars(&mut game, "times"), [(0, 1), (2, 2)]);
+}
+
+#[test]
+fn an_id_that_was_renamed_away_cannot_be_given_to_something_else() {
+    let save = Save::new();
+    stop(save.run(&field_game(r#"(items: {"ruby": (name: "Ruby")})"#)));
+    let renamed =
+        r#"(items: {"glass": (name: "Ruby")}, settings: (renames: {"item": {"ruby": "glass"}}))"#;
+    stop(save.run(&field_game(renamed)));
+    let reused = field_game(r#"(items: {"glass": (name: "Glass"), "ruby": (name: "Real ruby")})"#);
+    let refusal = save.try_run(&reused, "main").err().expect("it is refused");
+    assert!(refusal.contains("`ruby` was renamed to `glass`"), "{refusal}");
+}
+
+#[test]
+fn an_edit_of_the_map_does_not_bring_a_slain_mob_back_early() {
+    let lair = |row: &str| {
+        yard("", 3, row)
+            .replace(r#"spawn: "jar""#, r#"spawn: "boss""#)
+            .replace("props: {}", r#"mobs: {"boss": (name: "Boss", combat: (respawn: 30))}"#)
+    };
+    let (mut game, ada) = TestGame::start(&lair("j.."));
+    let boss = game.nearest(ada, "boss").unwrap();
+    game.entity(boss).get_mut::<Health>().unwrap().current = 0;
+    game.until(10, |game| game.nearest(ada, "boss").is_none());
+    for row in ["...", "j..", "..j"] {
+        game.reload(&lair(row));
+        assert_eq!(game.nearest(ada, "boss"), None, "{row}");
+    }
+    game.until(30, |game| game.nearest(ada, "boss").is_some());
+}
+
+#[test]
+fn a_machine_and_a_cooldown_do_not_start_again_for_an_edit() {
+    let minds = |done: &str, before: &str| {
+        format!(
+            r#"(props: {{"prize": (name: "Prize", blocks: Nothing)}},
+                machines: {{"m": (start: "new", states: {{"new": (enter: [Spawn("prize")], next: [(to: "{done}")]), "{done}": ()}})}},
+                trees: {{"t": (root: All([{before} Cooldown(999, Do([Spawn("prize")]))]))}},
+                npcs: {{"giver": (name: "Giver", machine: "m"), "caster": (name: "Caster", tree: "t")}})"#
+        )
+    };
+    let (mut game, ada) = TestGame::start(&minds("don", ""));
+    game.spawn("giver", tile(3, 3));
+    game.spawn("caster", tile(-3, 3));
+    for (done, before) in [("don", ""), ("done", "Cooldown(5, Wait(1)),"), ("don", "")] {
+        game.reload(&minds(done, before));
+        game.ticks(4);
+        let is_prize =
+            |it: &&EntityRef| it.get::<FromBlueprint>().is_some_and(|it| it.0 == game.id("prize"));
+        assert_eq!(game.in_view::<Prop>(ada).iter().filter(is_prize).count(), 2, "{done}");
+    }
+}
+
+#[test]
+fn a_timer_that_runs_out_while_its_trigger_is_gone_fires_it_when_it_is_back() {
+    let pay = r#"(triggers: {"start": (on: Join, then: [StartTimer("pay", 5)]),
+        "pay": (on: Timer("pay"), then: [GiveItem(item: "coins", count: 100)])})"#;
+    let (mut game, ada) = TestGame::start(pay);
+    game.tick();
+    for (ron, coins) in [("()", 0), (pay, 100), (pay, 100)] {
+        game.reload(ron);
+        game.ticks(10);
+        assert_eq!(game.carried(ada, "coins"), coins);
+    }
+}
+
+#[test]
+fn what_happens_to_a_player_as_they_leave_is_carried_over() {
+    let save = Save::new();
+    let content = field(
+        r#"(props: {"plate": (name: "Plate", blocks: Nothing, volume: (leave: [Signal("left")]))},
+            triggers: {"pay": (on: Signal("left"), then: [GiveItem(item: "coins")])})"#,
+    );
+    let mut game =
+        save.run(&Game::new(move |app| _ = app.add_plugins(GamePlugins::new(content.clone()))));
+    let ada = game.join("Ada");
+    let here = game.at(ada);
+    game.spawn("plate", here);
+    game.ticks(2);
+    log_out(&mut game, ada);
+    let ada = game.join("Ada");
+    game.ticks(2);
+    assert_eq!(game.carried(ada, "coins"), 1);
+}
+
+#[test]
 fn things_that_are_gone_are_reported_and_come_back_after_a_restart() {
     let save = Save::new();
     let mut game = save.run(&field_game(&yard(JAR, 0, "j.j")));
@@ -108,7 +224,7 @@ fn things_that_are_gone_are_reported_and_come_back_after_a_restart() {
             jars(&mut game, "times"),
             game.times_told(
                 ada,
-                "Things that are no longer placed: 2. Their state is kept for when they are back."
+                "No longer placed: 2 of `jar`. Their state is kept for when they are back."
             )
         ),
         (vec![], 1)
@@ -181,7 +297,7 @@ fn a_player_keeps_their_stage_and_counts_however_the_stages_are_edited() {
         (&[ASK, PAID, HUNT][..], "Hunt.", [1, 0]),
         (&[HUNT, PAID], "Hunt.", [1, 0]),
         (&[PAID, swapped], "Go hunting.", [0, 1]),
-        (&[PAID, rewritten], "Other.", [1, 0]),
+        (&[PAID, rewritten], "Other.", [0, 0]),
         (&[PAID, HUNT], "Hunt.", [1, 0]),
     ] {
         game.reload(&errand(stages));
@@ -199,6 +315,36 @@ fn a_player_keeps_their_stage_and_counts_however_the_stages_are_edited() {
     assert_eq!(
         (game.quest(ada, "errand"), game.carried(ada, "coins")),
         (QuestStatus::Completed, 1_000)
+    );
+}
+
+#[test]
+fn an_edit_alone_finishes_nothing_until_it_has_stood_for_a_while() {
+    let lowered = HUNT.replace("count: 3", "count: 1");
+    let (mut game, ada) = TestGame::start(&errand(&[ASK, HUNT]));
+    game.tick();
+    ["ask", "ring", "ring", "knock"].into_iter().for_each(|name| signal(&mut game, ada, name));
+    for stages in [&[ASK][..], &[ASK, &lowered]] {
+        game.reload(&errand(stages));
+        game.ticks(20);
+        game.reload(&errand(&[ASK, HUNT]));
+        assert_eq!(standing(&game, ada), ("Hunt.".to_owned(), [2, 1]));
+    }
+    game.reload(&errand(&[ASK]));
+    game.until(510, |game| game.quest(ada, "errand") == QuestStatus::Completed);
+}
+
+#[test]
+fn a_stage_whose_id_is_mended_is_not_paid_again() {
+    let named = |id: &str| errand(&[&PAID.replacen('(', &format!("(id: {id:?}, "), 1), HUNT]);
+    let (mut game, ada) = TestGame::start(&named("gme"));
+    game.give(ada, "gem", 1);
+    game.ticks(3);
+    game.reload(&named("gem").replace(HUNT, "").replace("stages", r#"hand_in: "Report.", stages"#));
+    game.ticks(510);
+    assert_eq!(
+        (game.quest(ada, "errand"), game.carried(ada, "coins")),
+        (QuestStatus::Ready, 1_000)
     );
 }
 
@@ -279,4 +425,44 @@ fn a_plugins_entries_are_both_kept_when_one_is_renamed_onto_the_other() {
         .iter()
         .map(|(&id, &count)| (content.renamed(id), count));
     assert_eq!(entries.collect::<Vec<_>>(), [(None, 1), (Some(foraging), 2)]);
+}
+
+#[test]
+fn mending_a_typo_refills_neither_a_shop_nor_a_resource() {
+    let stall = |name: &str| {
+        format!(
+            r#"(props: {{"cart": (name: "Cart", shop: "cart")}},
+                shops: {{"cart": (name: "{name}", currency: "coins", restock: 9000, stock: [(item: "gem", count: 1)])}},
+                resources: {{"vein": (name: "Vein", gather: (verb: "{name}", skill: "foraging",
+                    yields: [(item: "pebble", xp: 1, chance: (255, 255))], depletes: (respawn: (9000, 9000))))}})"#
+        )
+    };
+    let (mut game, ada) = TestGame::start(&stall("Mien"));
+    let (keeper, vein) = (game.spawn("cart", tile(0, 1)), game.spawn("vein", tile(1, 0)));
+    game.interact(ada, "skills.gather", vein);
+    game.until(20, |game| game.on_server::<Spent>(vein).is_some());
+    game.give(ada, "coins", 9_000);
+    game.open::<ShopScreen>(ada, "items.open_shop", keeper);
+    game.send(ada, ShopAction::Buy(game.id("gem"), 1));
+
+    game.reload(&stall("Mine"));
+    assert_eq!(game.seen::<ShopScreen>(ada).stock, [game.stack("gem", 0)]);
+    assert!(game.on_server::<Spent>(vein).is_some());
+}
+
+#[test]
+fn a_renamed_item_that_is_gone_for_a_while_comes_back_to_everyone_at_once() {
+    let save = Save::new();
+    let mut game = save.run(&field_game(r#"(items: {"ruby": (name: "Ruby")})"#));
+    let [ada, bob] = ["Ada", "Bob"].map(|name| game.join(name));
+    [ada, bob].into_iter().for_each(|it| game.give(it, "ruby", 1));
+    log_out(&mut game, bob);
+    let renamed =
+        r#"(items: {"glass": (name: "Ruby")}, settings: (renames: {"item": {"ruby": "glass"}}))"#;
+    game.reload(renamed);
+    game.reload("()");
+    let bob = game.join("Bob");
+    game.reload(renamed);
+    game.tick();
+    assert_eq!([ada, bob].map(|it| game.carried(it, "glass")), [1, 1]);
 }

@@ -75,7 +75,7 @@ impl Draft {
 
     fn edit(&mut self, dice: &mut Dice) {
         let mut below = |count: usize| dice.roll(0..=count as u32 - 1) as usize;
-        match below(13) {
+        match below(15) {
             0 => self.examine += 1,
             1 => self.given_times = below(4) as u32,
             2 => self.imp_health = 5 + below(20) as u32,
@@ -87,12 +87,14 @@ impl Draft {
             8 => self
                 .stages
                 .insert(below(self.stages.len() + 1), stage(&format!("new {}", below(999)))),
-            // The last stays, since a quest whose player has no stage left is rightly completed.
-            9 => match (below(self.stages.len() - 1), below(3)) {
-                (at, 0) if self.stages.len() > 3 => _ = self.stages.remove(at),
+            9 => match (below(self.stages.len()), below(4)) {
+                (at, 0) if self.stages.len() > 1 => _ = self.stages.remove(at),
+                (at, 2) => self.stages[at] = self.stages[at].replace("count: 3", "count: 1"),
                 (at, 1) => self.stages[at] = stage(&format!("rewritten {}", below(999))),
                 (at, _) => self.stages.swap(at, 0),
             },
+            12 => self.stages.truncate(1 + below(2)),
+            13 => self.row.iter_mut().for_each(|row| row.insert(below(8), '.')),
             10 if self.has_ruby => {
                 self.ruby_ids.push(format!("ruby_{}", self.ruby_ids.len()));
                 self.lists_rename = true;

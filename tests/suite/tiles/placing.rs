@@ -63,7 +63,7 @@ fn a_recipe_places_a_large_thing_only_where_all_of_it_fits() {
     game.give(ada, "pebble", 1);
     game.give(ada, "gem", 1);
     game.join_at("Bob", tile(-9, 1));
-    for (x, tables) in [(-5, 0), (2, 0), (-10, 0), (0, 1)] {
+    for (x, tables) in [(-5, 0), (2, 0), (3, 0), (-10, 0), (0, 1)] {
         game.teleport(ada, tile(x, 0));
         let action = game.item_on_item(ada, "pebble", "gem");
         game.0.act(ada, action);
@@ -74,4 +74,17 @@ fn a_recipe_places_a_large_thing_only_where_all_of_it_fits() {
             "{x}"
         );
     }
+}
+
+#[test]
+fn a_large_spawner_in_a_corner_does_not_spawn_beyond_blocked_tiles() {
+    let (mut game, ada) = TestGame::start(
+        r#"(maps: {"isle": (origin: (2, 2), legend: "plain", rows: ["~~~~~~", "~....~", "~....~", "~....~", "~....~", "~~~~~~"])},
+            props: {"nest": (name: "Nest", size: (2, 2), spawner: (spawn: "rat", count: 10, radius: 4))})"#,
+    );
+    game.spawn("nest", tile(3, 3));
+    game.tick();
+    let rats = tiles_of::<Mob>(&game, ada);
+    let is_on_isle = |it: &Tile| (3..=6).contains(&it.x) && (3..=6).contains(&it.z);
+    assert!(rats.len() == 10 && rats.iter().all(is_on_isle), "{rats:?}");
 }

@@ -47,6 +47,9 @@ impl Interpreter {
     }
 }
 
+/// A hook that runs out of operations this often in one tick is rested.
+const MOST_OVERRUNS: u8 = 3;
+
 /// What scripts have done in this tick.
 #[derive(Default)]
 pub(super) struct Tally {
@@ -56,6 +59,7 @@ pub(super) struct Tally {
     pub(super) failures: Vec<ScriptFailure>,
     /// The hooks that are to join those that are [`Resting`].
     pub(super) tired: BTreeSet<(Id<Script>, Hook)>,
+    pub(super) overruns: BTreeMap<(Id<Script>, Hook), u8>,
 }
 
 pub(super) enum Deed {
@@ -264,7 +268,10 @@ pub(super) fn stage(
     let has_overrun = call.operations > limits.operations.into();
     let overrun = || EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into();
     if let Some(error) = outcome.err().or_else(|| has_overrun.then(overrun)) {
-        if has_overrun || hook == Hook::Tick {
+        // One call that is too long must not cost other players theirs.
+        let overruns = tally.overruns.entry((id, hook)).or_default();
+        *overruns += u8::from(has_overrun);
+        if *overruns >= MOST_OVERRUNS || hook == Hook::Tick {
             tally.tired.insert((id, hook));
         }
         tally.failures.push(ScriptFailure::new(file, hook, &error, &limits));

@@ -8,10 +8,7 @@ use rhai::{
     AST, ASTNode, Array, Blob, Dynamic, EvalAltResult, Expr, ImmutableString, Map, Position, Stmt,
 };
 
-use super::{
-    sandbox::{ELEMENTS, Outcome},
-    source::walk,
-};
+use super::{sandbox::Outcome, source::walk};
 
 /// The most that one of Rhai's functions makes from small arguments, as `split` does.
 const UNWEIGHED_BYTES: u64 = 24 << 10;
@@ -72,14 +69,10 @@ fn bytes_of(value: &Dynamic) -> u64 {
 pub(super) fn most_temporaries(ast: &AST) -> u64 {
     let width = |node: &ASTNode| match node {
         ASTNode::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _))
-        | ASTNode::Stmt(Stmt::FnCall(call, _)) => {
-            // These gather what a function gives for each element, and weigh it only at the end.
-            call.args.len()
-                + 1
-                + if matches!(call.name.as_str(), "map" | "zip") { ELEMENTS } else { 0 }
-        }
-        ASTNode::Expr(Expr::Array(all, _)) => all.len(),
-        ASTNode::Expr(Expr::Map(all, _)) => all.0.len(),
+        | ASTNode::Stmt(Stmt::FnCall(call, _)) => call.args.len() + 1,
+        // Rhai bounds a literal as a whole while it builds it, so it is no larger than a few values.
+        ASTNode::Expr(Expr::Array(all, _)) => all.len().min(8),
+        ASTNode::Expr(Expr::Map(all, _)) => all.0.len().min(8),
         _ => 1,
     };
     let mut most = 0;

@@ -11,6 +11,7 @@ mod review;
 mod sandbox;
 mod source;
 mod values;
+mod variables;
 
 use bevy::prelude::*;
 use serde::Deserialize;

@@ -5,13 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Stmt};
 use serde_json::Value;
 use tickrealm_content::{Review, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, wire::DeclaredActions};
+use tickrealm_tiles::prelude::*;
 
 use super::{
     Scripted, api,
     hooks::Hook,
     sandbox::LACKING,
     source::{Script, line_and_column, walk},
+    variables::{review_comparisons, review_properties},
 };
 use crate::ScriptSettings;
 
@@ -47,11 +49,15 @@ pub(super) fn review_scripts(review: &mut Review) {
         }
         offered.entry(name).or_default().insert(parameters.len());
     }
+    for (_, data) in content.iter::<KeyValues>() {
+        data.keys().for_each(|key| _ = of_entities.remove(key));
+    }
     for id in review.ids::<Script>() {
         let Some(Script { ast, .. }) = content.file(id) else { continue };
         let called = review_calls(review, id, ast, &offered);
         review_hooks(review, id, ast, &called);
         review_properties(review, id, ast, &of_entities);
+        review_comparisons(review, id, ast);
     }
     review_uses(review);
 }
@@ -73,6 +79,11 @@ fn review_calls(
             Some(ASTNode::Expr(Expr::FnCall(call, at)) | ASTNode::Stmt(Stmt::FnCall(call, at))) => {
                 (call, at, false)
             }
+            // A function can be passed by its name.
+            Some(ASTNode::Expr(Expr::Variable(it, ..))) => {
+                called.insert(it.1.to_string());
+                return;
+            }
             _ => return,
         };
         called.insert(call.name.to_string());
@@ -91,10 +102,22 @@ fn fault_of(
 ) -> Option<(String, String)> {
     let name = call.name.as_str();
     if !name.starts_with(char::is_lowercase) {
-        let values: Option<Vec<_>> =
-            call.args.iter().skip(usize::from(!is_method)).map(literal).collect();
-        let help = "give it the ids and values that it takes in content";
-        return misuse(review.content(), name, &values?).map(|why| (why, help.to_owned()));
+        let values: Vec<_> = call.args.iter().skip(usize::from(!is_method)).map(literal).collect();
+        let is_exact = values.iter().all(Option::is_some);
+        // What is worked out is most often a count. Whatever it is, an id that is written out must exist.
+        let values: Vec<_> = values.into_iter().map(|it| it.unwrap_or(1.into())).collect();
+        let why = misuse(review.content(), name, &values)
+            .filter(|it| is_exact || it.contains("unknown "))?;
+        return Some((why, "give it the ids and values that it takes in content".to_owned()));
+    } else if let ("act", Some(Expr::StringConstant(action, _))) =
+        (name, call.args.get(usize::from(!is_method)))
+        && !own.contains_key(name)
+    {
+        let known: Vec<_> = review.world().resource::<DeclaredActions>().names().collect();
+        let help = || format!("the actions are {}", known.join(", "));
+        return (!known.contains(&action.as_str())).then(|| {
+            (format!("unknown action `{action}`"), review.suggestion(action, &known, &help()))
+        });
     } else if BUILT_IN.contains(&name) {
         return None;
     } else if let Some((_, instead)) =
@@ -149,36 +172,6 @@ fn review_hooks(review: &mut Review, id: Id<Script>, ast: &AST, called: &BTreeSe
     }
 }
 
-/// `player.name` reads a stored value, and gives `()` where `player.name()` was meant.
-fn review_properties(review: &mut Review, id: Id<Script>, ast: &AST, functions: &BTreeSet<String>) {
-    let hooks = ast.iter_fn_def().filter(|it| it.name.starts_with("on_"));
-    let entities: BTreeSet<_> =
-        hooks.flat_map(|it| it.params.iter().take(2)).map(|it| it.as_str()).collect();
-    let (mut read, mut stored) = (Vec::new(), BTreeSet::new());
-    walk(ast, &mut |path| {
-        let [outer @ .., ASTNode::Expr(whole @ Expr::Dot(dot, ..))] = path else { return };
-        let first = match &dot.rhs {
-            Expr::Dot(rest, ..) | Expr::Index(rest, ..) => &rest.lhs,
-            only => only,
-        };
-        let (Expr::Variable(variable, ..), Expr::Property(property, at)) = (&dot.lhs, first) else {
-            return;
-        };
-        let name = property.2.to_string();
-        if matches!(outer.last(), Some(ASTNode::Stmt(Stmt::Assignment(it))) if std::ptr::eq(&it.1.lhs, *whole))
-        {
-            stored.insert(name);
-        } else if entities.contains(variable.1.as_str()) && functions.contains(&name) {
-            read.push((name, *at));
-        }
-    });
-    for (name, at) in read.into_iter().filter(|it| !stored.contains(&it.0)) {
-        let message = format!("`.{name}` reads a stored value, and does not call the function");
-        let help = format!("write `.{name}()`, or `[\"{name}\"]` if you mean the value");
-        review.report(review.place_in_file(id, line_and_column(at)), message, help);
-    }
-}
-
 /// Scripts that nothing names, and hooks that are missing or cannot be called.
 fn review_uses(review: &mut Review) {
     let (content, runs) = (review.content(), review.mentions(api::RUN_SCRIPT));
@@ -198,14 +191,31 @@ fn review_uses(review: &mut Review) {
         review.report(review.place_in_file(id, (1, 1)), "nothing uses this script", help);
     }
 
-    let volumes: BTreeSet<_> =
-        review.mentions("volume").iter().filter_map(|it| it.owner::<Blueprint>()).collect();
-    let watched: BTreeSet<_> =
-        volumes.into_iter().filter_map(|id| Some(content.get::<Scripted>(id)?.0)).collect();
-    for (id, &Scripted(script)) in content.iter::<Scripted>() {
-        if has(script, Hook::Trigger) && !watched.contains(&script) {
-            let message = format!("`on_trigger` of {} is never called", content.id_text(script));
-            review.report(review.place(id, &["script"]), message, "give this blueprint a `volume`");
+    let having = |field| -> BTreeSet<Id<Blueprint>> {
+        review.mentions(field).iter().filter_map(|it| it.owner()).collect()
+    };
+    let (volumes, fighters, verbless) =
+        (having("volume"), having("combat"), Verbs::verbless(review.world()));
+    let fights =
+        |id| fighters.contains(&id) || matches!(content.group_of(id), Some("mobs" | "players"));
+    let needs: [(_, _, &dyn Fn(Id<Blueprint>) -> bool); 4] = [
+        (Hook::Trigger, "a `volume`", &|id| volumes.contains(&id)),
+        (Hook::Hit, "`combat`", &fights),
+        (Hook::Death, "`combat`", &fights),
+        (Hook::Interact, "a `use_verb`", &|id| !verbless.contains(&id)),
+    ];
+    for (hook, need, is_met) in needs {
+        // Blueprints may share a script of which each uses a part.
+        let scripted = || content.iter::<Scripted>().map(|(id, it)| (id, it.0));
+        let called: BTreeSet<_> = scripted().filter(|it| is_met(it.0)).map(|it| it.1).collect();
+        for (id, script) in scripted().filter(|it| has(it.1, hook) && !called.contains(&it.1)) {
+            let message =
+                format!("`{}` of {} is never called", hook.name(), content.id_text(script));
+            review.report(
+                review.place(id, &["script"]),
+                message,
+                format!("give this blueprint {need}"),
+            );
         }
     }
 }
@@ -215,6 +225,10 @@ fn literal(argument: &Expr) -> Option<Value> {
         Expr::StringConstant(text, _) => Some(text.as_str().into()),
         Expr::IntegerConstant(number, _) => Some((*number).into()),
         Expr::BoolConstant(truth, _) => Some((*truth).into()),
+        Expr::Map(map, _) => {
+            let entries = map.0.iter().map(|(key, it)| Some((key.name.to_string(), literal(it)?)));
+            entries.collect::<Option<_>>().map(Value::Object)
+        }
         _ => None,
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use rhai::{
-    Array, Dynamic, Engine, EvalAltResult, FLOAT, INT, ImmutableString, NativeCallContext,
+    Array, Dynamic, Engine, EvalAltResult, FLOAT, FnPtr, INT, ImmutableString, NativeCallContext,
     OptimizationLevel, Position,
     packages::{Package, StandardPackage},
 };
@@ -12,7 +12,7 @@ use super::call::with_call;
 
 const STRING_BYTES: usize = 2_048;
 /// In one value, at all levels together.
-pub(super) const ELEMENTS: usize = 256;
+const ELEMENTS: usize = 256;
 /// Of the maps in one value.
 const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
@@ -56,7 +56,12 @@ pub(super) fn engine() -> Engine {
             Err("scripts have no `parse_json`".into())
         })
         .register_fn("pad", pad_text)
-        .register_fn("pad", pad_array);
+        .register_fn("pad", pad_array)
+        .register_fn("map", map)
+        .register_fn("map", |context: NativeCallContext, all: &mut Array, name: &str| {
+            map(context, all, FnPtr::new(name)?)
+        })
+        .register_fn("zip", zip);
     // Rhai does not weigh what is assigned into by an index, so a variable is weighed whenever it is used.
     #[expect(deprecated, reason = "Rhai marks it so only to say that it may change")]
     engine.on_var(|name, _, context| {
@@ -115,4 +120,43 @@ fn pad_array(context: NativeCallContext, all: &mut Array, length: INT, item: Dyn
     with_call(|_, call| call.charge(&padding))?;
     all.extend(padding.cast::<Array>());
     Ok(())
+}
+
+/// Rhai's own `map` and `zip` weigh what they have gathered only at the end.
+fn gather(
+    context: &NativeCallContext,
+    results: impl Iterator<Item = Outcome<Dynamic>>,
+) -> Outcome<Dynamic> {
+    let mut all = Dynamic::from_array(Array::new());
+    for result in results {
+        all.as_array_mut()?.push(result?);
+        weigh(context.engine(), &all)?;
+    }
+    with_call(|_, call| call.charge(&all)).map(|()| all)
+}
+
+fn map(context: NativeCallContext, all: &mut Array, function: FnPtr) -> Outcome<Dynamic> {
+    let results = all.iter_mut().zip(0..).map(|(item, index): (_, INT)| {
+        function.call_raw_with_extra_args("map", &context, Some(item), [], [index.into()], Some(0))
+    });
+    gather(&context, results)
+}
+
+fn zip(
+    context: NativeCallContext,
+    all: &mut Array,
+    others: Array,
+    function: FnPtr,
+) -> Outcome<Dynamic> {
+    let results = all.iter().zip(others).zip(0..).map(|((one, other), index): (_, INT)| {
+        function.call_raw_with_extra_args(
+            "zip",
+            &context,
+            None,
+            [one.clone(), other],
+            [index.into()],
+            None,
+        )
+    });
+    gather(&context, results)
 }

@@ -115,7 +115,7 @@ impl TextFile for Script {
 
         let own = self.ast.iter_fn_def().map(|it| it.name.as_str());
         let words = api::words(check.content()).map(|(name, _)| name as &str);
-        let known: Vec<_> = words.chain(own).collect();
+        let known: Vec<_> = words.chain(["E", "PI"]).chain(own).collect();
         walk(&self.ast, &mut |path| {
             if let Some(
                 ASTNode::Expr(Expr::FnCall(call, at) | Expr::MethodCall(call, at))

@@ -11,7 +11,10 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use self::walk::Walker;
-pub(crate) use self::{node::Tree, walk::Bookmarks};
+pub(crate) use self::{
+    node::Tree,
+    walk::{Bookmarks, Place, cooldowns_of},
+};
 use crate::machine::{self, MachineState};
 
 #[derive(Deserialize)]
@@ -49,6 +52,16 @@ pub(crate) fn declare_standard_trees(app: &mut App) {
         .declare_standard_content("the standard tree for fights", fighting);
 }
 
+/// That of its state, or else of its blueprint.
+pub(crate) fn own_tree(
+    blueprint: Id<Blueprint>,
+    state: Option<&MachineState>,
+    content: &Content,
+) -> Option<Id<Tree>> {
+    machine::tree_of(blueprint, state, content)
+        .or_else(|| Some(content.get::<Follows>(blueprint)?.0))
+}
+
 fn run_trees(
     world: &mut World,
     minds: &mut QueryState<
@@ -65,10 +78,7 @@ fn run_trees(
         if health.is_some_and(Health::is_dead) {
             continue;
         }
-        let own = |&FromBlueprint(blueprint)| {
-            machine::tree_of(blueprint, state, &content)
-                .or_else(|| Some(content.get::<Follows>(blueprint)?.0))
-        };
+        let own = |&FromBlueprint(blueprint)| own_tree(blueprint, state, &content);
         let tree = blueprint.and_then(own).or(standard.filter(|_| wanders));
         if let Some(tree) = tree {
             Walker { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);

@@ -33,7 +33,7 @@ pub(super) enum Node {
 }
 
 impl Node {
-    fn children(&self) -> &[Self] {
+    pub(super) fn children(&self) -> &[Self] {
         match self {
             Self::Select(all) | Self::Sequence(all) | Self::All(all) => all,
             Self::While(_, only) | Self::Cooldown(_, only) | Self::Invert(only) => {

@@ -14,9 +14,35 @@ use super::node::{Node, Tree};
 #[derive(Component, Default, Serialize, Deserialize)]
 pub(crate) struct Bookmarks(BTreeMap<Place, u64>);
 
-/// A hash of the way from the root to a node. After an edit, a moved node starts afresh.
+impl Bookmarks {
+    /// Moves each from the first place of a pair to the second.
+    pub(crate) fn relocate(&mut self, moves: &[(Place, Place)]) {
+        let moved: Vec<_> =
+            moves.iter().filter_map(|(from, to)| Some((*to, self.0.remove(from)?))).collect();
+        self.0.extend(moved);
+    }
+}
+
+/// The place and the length of each cooldown in `tree`, and in the trees that it runs.
+pub(crate) fn cooldowns_of(tree: Id<Tree>, content: &Content) -> Vec<(Place, u32)> {
+    let root = Node::Run(tree);
+    let (mut found, mut due) = (Vec::new(), vec![(&root, Place::default())]);
+    while let Some((node, place)) = due.pop() {
+        match *node {
+            Node::Cooldown(ticks, _) => found.push((place, ticks)),
+            Node::Run(tree) => {
+                due.extend(content.get::<Tree>(tree).map(|it| (&it.root, place.then(0))))
+            }
+            _ => {}
+        }
+        due.extend(node.children().iter().enumerate().rev().map(|(at, it)| (it, place.then(at))));
+    }
+    found
+}
+
+/// A hash of the way from the root to a node.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-struct Place(u64);
+pub(crate) struct Place(u64);
 
 impl Place {
     const SEQUENCE: usize = usize::MAX;

@@ -149,9 +149,12 @@ impl Effect for HurtPlayers {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (world, source, (least, most)) = (plan.world(), plan.subject(), self.damage);
         let (attacker, due) = (EntityId::of(world, source.id()), world.resource::<CurrentTick>().0);
+        let is_sheltered =
+            source.contains::<Player>() && CombatZone::around(source, world.resource()).safe;
         let is_exposed = |&player: &EntityRef| {
             let sees = |(from, to)| world.resource::<Collision>().sees(from, to);
-            !CombatZone::around(player, world.resource()).safe
+            !is_sheltered
+                && !CombatZone::around(player, world.resource()).safe
                 && area_of(player).zip(area_of(source)).is_some_and(sees)
         };
         for victim in players_within(world, source, self.within).filter(is_exposed) {
@@ -159,7 +162,7 @@ impl Effect for HurtPlayers {
                 plan.then(move |victim| {
                     let dice = victim.resource_mut::<Random>().into_inner().stream("combat.blasts");
                     let damage = dice.roll(least.into()..=most.into());
-                    CombatState::suffer(victim, Hit { attacker, damage, due });
+                    CombatState::suffer(victim, Hit { attacker, damage, due, is_blast: true });
                 });
                 Ok(())
             })?;

@@ -1,17 +1,16 @@
 //! What makes a blueprint a mob that fights and comes back.
 
 mod ai;
+mod respawn;
 mod tolerance;
 
-use std::collections::BTreeMap;
-
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub(crate) use self::ai::is_beyond_leash;
+pub(crate) use self::{ai::is_beyond_leash, respawn::schedule_return};
 use crate::{
     gear::{REACH_LIMIT, arms_length},
     prelude::*,
@@ -100,42 +99,10 @@ impl Section for MobCombat {
     }
 }
 
-/// Slain mobs, by the tick of their return and the id that they had.
-#[derive(Resource, Default, Serialize, Deserialize)]
-struct Respawns(BTreeMap<(u64, EntityId), (Id<Blueprint>, Tile)>);
-
-/// Has `mob` come back at its home, if it has one and was not summoned.
-pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
-    let mob = world.entity(mob);
-    let combat = world.resource::<Content>().of_entity::<MobCombat>(mob);
-    let due = world
-        .resource::<CurrentTick>()
-        .after(combat.map_or(MobCombat::default().respawn, |it| it.respawn));
-    if let Ok((&id, &FromBlueprint(blueprint), &Home(home))) =
-        mob.get_components::<(&EntityId, &FromBlueprint, &Home)>()
-        && !mob.contains::<Summoned>()
-    {
-        world.resource_mut::<Respawns>().0.insert((due, id), (blueprint, home));
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Respawns>()
-        .declare_section::<MobCombat>("combat")
-        .declare_state_resource::<Respawns>("combat.respawns")
-        .add_observer(|gone: On<tickrealm_tiles::Unplaced>, mut respawns: ResMut<Respawns>| {
-            respawns.0.retain(|_, due| *due != (gone.blueprint, gone.home));
-        })
-        .add_plugins((ai::plugin, tolerance::plugin))
-        .declare_system(
-            SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Brings slain mobs back."),
-            respawn_mobs,
-        );
-}
-
-fn respawn_mobs(mut commands: Commands, mut respawns: ResMut<Respawns>, now: Res<CurrentTick>) {
-    while let Some(next) = respawns.0.first_entry().filter(|next| next.key().0 <= now.0) {
-        let (blueprint, home) = next.remove();
-        commands.spawn_blueprint(blueprint, (Position::new(home), Home(home)));
-    }
+    app.declare_section::<MobCombat>("combat").add_plugins((
+        ai::plugin,
+        respawn::plugin,
+        tolerance::plugin,
+    ));
 }

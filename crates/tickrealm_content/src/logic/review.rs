@@ -1,22 +1,42 @@
 //! Finds flags that are tested and never set.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
 
-use crate::Review;
+use tickrealm_core::prelude::*;
+
+use crate::{
+    Review,
+    tokens::{tokens, unquoted},
+};
 
 pub(super) fn review_flags(review: &mut Review) {
-    let (tests, settings) = (review.mentions("Flag"), review.mentions("SetFlag"));
-    // A script that works a name out may set any flag.
-    let Some(set) = settings.iter().map(|it| it.string).collect::<Option<Vec<_>>>() else { return };
-    let mut tested = BTreeMap::<_, usize>::new();
-    tests.iter().filter_map(|it| it.string).for_each(|name| *tested.entry(name).or_default() += 1);
-
-    // A script or a blueprint's `data` can set one too, so any other use of the name will do.
-    let strings = review.strings();
-    for test in &tests {
-        if let Some(name) = test.string.filter(|name| strings.get(name) == tested.get(name)) {
-            let help = review.suggestion(name, &set, "add `SetFlag` where a player can set it off");
+    let Some(set) = flags_set(review) else { return };
+    let known: Vec<_> = set.iter().copied().collect();
+    for test in review.mentions("Flag") {
+        if let Some(name) = test.string.filter(|name| !set.contains(name)) {
+            let help =
+                review.suggestion(name, &known, "add `SetFlag` where a player can set it off");
             review.report(test.place, format!("nothing sets the flag `{name}`"), help);
         }
     }
+}
+
+/// `None` if a script works a name out, and so may set any flag.
+fn flags_set<'a>(review: &Review<'a>) -> Option<BTreeSet<&'a str>> {
+    let effects = review.mentions("SetFlag").into_iter().filter(|it| it.second != Some("false"));
+    let mut set = effects.map(|it| it.string).collect::<Option<BTreeSet<_>>>()?;
+    set.extend(review.content().iter::<KeyValues>().flat_map(|it| it.1.keys()).map(String::as_str));
+    for script in review.text_files() {
+        for words in tokens(script).collect::<Vec<_>>().windows(5) {
+            match *words {
+                [_, ".", name, "=", next] if next != "=" => _ = set.insert(name),
+                ["[", key, "]", "=", next] if next != "=" && key.starts_with('"') => {
+                    set.extend(unquoted(key));
+                }
+                [_, _, "]", "=", "true"] => return None,
+                _ => {}
+            }
+        }
+    }
+    Some(set)
 }

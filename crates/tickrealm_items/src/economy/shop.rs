@@ -223,7 +223,10 @@ fn stock_shops(world: &mut World) {
         .collect();
     world.insert_resource(ShelvesByShop(saved));
     for (id, shop) in content.iter::<Shop>() {
-        let is_edited = world.get_resource::<Reloaded>().is_some_and(|it| it.changes(id));
+        let edit = world.get_resource::<Reloaded>().filter(|it| it.changes(id)).cloned();
+        let (is_edited, before) =
+            (edit.is_some(), edit.as_ref().and_then(|it| it.before().get::<Shop>(id)));
+        let is_new = !world.resource::<ShelvesByShop>().0.contains_key(&id);
         let shelves = match world.resource::<ShelvesByShop>().0.get(&id) {
             Some(&shelves) if is_edited => shelves,
             Some(_) => continue,
@@ -232,7 +235,13 @@ fn stock_shops(world: &mut World) {
         world.resource_mut::<ShelvesByShop>().0.insert(id, shelves);
         for line in &shop.stock {
             let held = world.get::<Shelves>(shelves).map_or(0, |it| it.goods.count(line.item));
-            deliver(world, shelves, Stack::new(line.item, line.count.saturating_sub(held)));
+            // An edit brings only what it adds, so what has sold out stays so.
+            let had = before.map_or(if is_new { 0 } else { line.count }, |it| it.usual(line.item));
+            deliver(
+                world,
+                shelves,
+                Stack::new(line.item, line.count.saturating_sub(held.max(had))),
+            );
         }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickrealm_content::Review;
 
-use super::{Dialogue, Node};
+use super::{Dialogue, Node, Speaks};
 
 impl Node {
     /// Where the talk may go from here. `None` is its end.
@@ -50,7 +50,14 @@ pub(super) fn review_dialogues(review: &mut Review) {
     let shops = review.mentions("OpenShop");
     let shops: BTreeSet<_> =
         shops.iter().filter_map(|it| Some((it.owner()?, *it.path.get(1)?))).collect();
+    let spoken: BTreeSet<_> = review.content().iter::<Speaks>().map(|it| it.1.0).collect();
     for (id, dialogue) in review.content().iter::<Dialogue>() {
+        if !spoken.contains(&id) {
+            let name = review.content().id_text(id);
+            let help = format!("give a blueprint `dialogue: {name:?}`");
+            review.report(review.place(id, &[]), format!("nobody speaks dialogue `{name}`"), help);
+        }
+        review_placeholders(review, review.place(id, &["nodes"]));
         // A screen ends the talk. `OpenBank` has no brackets, and so is no mention.
         let opens_screen = |name: &&str| {
             shops.contains(&(id, *name)) || review.place(id, &["nodes", name]).contains("OpenBank")
@@ -75,6 +82,18 @@ pub(super) fn review_dialogues(review: &mut Review) {
             let message =
                 format!("node `{name}` of dialogue `{}` {problem}", review.content().id_text(id));
             review.report(review.place(id, &["nodes", name]), message, help);
+        }
+    }
+}
+
+/// Any word in braces other than `{name}` would be shown as it is.
+fn review_placeholders<'a>(review: &mut Review<'a>, text: &'a str) {
+    for word in text.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0)) {
+        if word != "name"
+            && !word.is_empty()
+            && word.chars().all(|it| it.is_alphabetic() || it == '_')
+        {
+            review.report(word, format!("`{{{word}}}` is not filled in"), "did you mean `{name}`?");
         }
     }
 }

@@ -176,8 +176,11 @@ impl Effect for StartQuest {
         let quest = claim(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("You cannot start that quest now."))?;
         let text = format!("Quest started: {}.", quest.name);
-        let outline = Outline::new(quest, plan.world().resource());
-        plan.then(move |player| journal::write(player, text, |journal| journal.start(id, outline)));
+        let content = plan.world().resource::<Content>();
+        let (outline, edition) = (Outline::new(quest, content), content.edition(id));
+        plan.then(move |player| {
+            journal::write(player, text, |journal| journal.start(id, outline, edition))
+        });
         quest.on_start.stage(plan)
     }
 }

@@ -1,6 +1,6 @@
 //! The things that an actor can walk up to an entity and do.
 
-use std::sync::Arc;
+use std::{collections::BTreeSet, sync::Arc};
 
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
@@ -153,6 +153,24 @@ impl Verbs {
             })
         };
         self.0.iter().filter_map(|(verb, _)| offer(verb)).collect()
+    }
+
+    /// The name of each verb.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.0.iter().map(|it| it.0.name)
+    }
+
+    /// For reviews: the blueprints that are in `world`, and on none of whose entities a verb is offered.
+    pub fn verbless(world: &World) -> BTreeSet<Id<Blueprint>> {
+        let (verbs, content) = (world.resource::<Self>(), world.resource::<Content>());
+        let (mut with, mut without) = (BTreeSet::new(), BTreeSet::new());
+        let mut entities = world.try_query::<(EntityRef, &FromBlueprint)>();
+        for (entity, from) in entities.iter_mut().flat_map(|it| it.iter(world)) {
+            // No player is in the world during a review, so each stands in for its own actor.
+            let is_verbless = verbs.offers(Encounter::new(entity, entity, content)).is_empty();
+            if is_verbless { &mut without } else { &mut with }.insert(from.0);
+        }
+        &without - &with
     }
 
     pub(super) fn offered(&self, name: &str, encounter: Encounter) -> Option<&Verb> {

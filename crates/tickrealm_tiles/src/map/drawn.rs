@@ -54,7 +54,7 @@ impl Section for Legend {
 pub(super) struct DrawnMap {
     /// The south-west tile.
     #[serde(default)]
-    pub(super) origin: Tile,
+    origin: Tile,
     legend: Id<Legend>,
     /// Whether every other row and column stands for the edges between tiles.
     #[serde(default)]

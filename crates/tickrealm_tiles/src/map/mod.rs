@@ -15,7 +15,7 @@ use serde::Deserialize;
 use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
 
-pub use self::populate::Unplaced;
+pub use self::populate::{Placing, Unplaced};
 use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,

@@ -21,7 +21,7 @@ pub(super) type Layout = BTreeMap<Place, EntityId>;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub(super) struct History {
-    origins: BTreeMap<Id<DrawnMap>, Tile>,
+    spans: BTreeMap<Id<DrawnMap>, Span>,
     /// The earlier layouts of each blueprint, the latest last, each under the hash of all its places.
     layouts: BTreeMap<Id<Blueprint>, Vec<(u64, Layout)>>,
 }
@@ -32,25 +32,71 @@ fn hash(places: &BTreeSet<Place>) -> u64 {
     xxh3_64(&bytes)
 }
 
-impl History {
-    /// Notes where the maps are. For each thing on one whose origin has changed, it gives the tile that the
-    /// thing would have come from.
-    pub(super) fn follow_origins(
-        &mut self,
-        content: &Content,
-    ) -> BTreeMap<(Id<Blueprint>, Tile), Tile> {
-        let mut sources = BTreeMap::new();
-        for (id, map) in content.iter::<DrawnMap>() {
-            let Some(old) = self.origins.insert(id, map.origin).filter(|&it| it != map.origin)
-            else {
-                continue;
-            };
-            for ((tile, blueprint), ..) in map.spawns(content) {
-                let source = tile.offset(old.x - map.origin.x, old.z - map.origin.z);
-                sources.insert((blueprint, tile), source.on_floor(old.floor));
-            }
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Span {
+    origin: Tile,
+    size: (i32, i32),
+}
+
+impl Span {
+    /// How far east and north of the origin a place is, if it is on the map.
+    fn offset(self, (tile, _): Place) -> Option<(i32, i32)> {
+        let (east, north) = (tile.x - self.origin.x, tile.z - self.origin.z);
+        let is_within = (0..self.size.0).contains(&east) && (0..self.size.1).contains(&north);
+        (is_within && tile.floor == self.origin.floor).then_some((east, north))
+    }
+
+    fn places(self, all: &BTreeSet<Place>) -> Vec<(Place, (i32, i32))> {
+        all.iter().filter_map(|&it| Some((it, self.offset(it)?))).collect()
+    }
+}
+
+/// A map that has been moved, or has gained or lost rows or columns.
+pub(super) struct MapEdit {
+    before: Span,
+    after: Span,
+}
+
+impl MapEdit {
+    /// Which of a blueprint's `old` places it has turned into which of the `new`.
+    pub(super) fn moves(
+        &self,
+        old: &BTreeSet<Place>,
+        new: &BTreeSet<Place>,
+    ) -> Vec<(Place, Place)> {
+        let Self { before, after } = *self;
+        let (old, new) = (before.places(old), after.places(new));
+        let growth = (after.size.0 - before.size.0, after.size.1 - before.size.1);
+        // Rows and columns keep their order, and each is pushed along by all that is put in, or not at all.
+        let is_pushed = |(from, to): (&(Place, (i32, i32)), &(Place, (i32, i32)))| {
+            [0, growth.0].contains(&(to.1.0 - from.1.0))
+                && [0, growth.1].contains(&(to.1.1 - from.1.1))
+        };
+        if old.len() == new.len() && old.iter().zip(&new).all(is_pushed) {
+            return old.iter().zip(&new).map(|(from, to)| (from.0, to.0)).collect();
+        } else if before.origin == after.origin {
+            return Vec::new();
         }
-        sources
+        let along = |((_, facing), (east, north)): (Place, (i32, i32))| {
+            (
+                (before.origin.offset(east, north), facing),
+                (after.origin.offset(east, north), facing),
+            )
+        };
+        old.into_iter().map(along).collect()
+    }
+}
+
+impl History {
+    /// Notes where the maps are and how large, and returns those that have changed.
+    pub(super) fn follow_maps(&mut self, content: &Content) -> Vec<MapEdit> {
+        let edits = content.iter::<DrawnMap>().filter_map(|(id, map)| {
+            let (origin, size) = map.span();
+            let after = Span { origin, size: size.into() };
+            let before = self.spans.insert(id, after).filter(|&it| it != after)?;
+            Some(MapEdit { before, after })
+        });
+        edits.collect()
     }
 
     pub(super) fn note(
@@ -105,7 +151,7 @@ impl Assignment {
         let shift =
             |(&(from, _), to): (&(&Place, _), &Place)| (to.0.x - from.0.x, to.0.z - from.0.z);
         let shifts: BTreeSet<_> = things.iter().zip(&places).map(shift).collect();
-        // A row or a column that is put in moves many things alike, perhaps nearer to each other's places.
+        // Things that have all moved alike may be nearer to each other's places.
         if (things.len() == places.len() && shifts.len() == 1)
             || things.len() * places.len() > MOST_PAIRS
         {

@@ -13,8 +13,8 @@ use tickrealm_core::{
 
 use super::{
     BUILD_MAP,
-    kept::{Kept, Place, ToBeKept},
-    moves::{Assignment, History, Layout},
+    kept::{Kept, Place},
+    moves::{Assignment, History, Layout, MapEdit},
 };
 use crate::prelude::*;
 
@@ -22,8 +22,19 @@ use crate::prelude::*;
 /// something are followed through edits.
 const ALL_FOLLOWED: usize = 500;
 /// The state that a new thing gets from its blueprint, or that soon passes.
-const RENEWABLE: [&str; 8] =
-    ["art.", "combat.", "content.", "core.", "net.", "physics.", "skills.", "tiles."];
+const RENEWABLE: [&str; 9] = [
+    "art.",
+    "combat.",
+    "content.",
+    "core.",
+    "net.",
+    "physics.",
+    "skills.next_hop",
+    "skills.wear",
+    "tiles.",
+];
+/// A thing that is taken off a map may be put down elsewhere for this many ticks, as in cutting and pasting.
+const PASTE_TICKS: u64 = 1_000;
 
 pub(super) const POPULATE: &str = "tiles.populate";
 
@@ -38,13 +49,31 @@ pub struct Unplaced {
     pub blueprint: Id<Blueprint>,
     /// Where.
     pub home: Tile,
+    /// Whoever triggered it takes the entities out, all at once.
+    is_handled: bool,
 }
 
 impl Unplaced {
-    /// The end of the `blueprint` that was placed at `home`.
-    pub const fn new(blueprint: Id<Blueprint>, home: Tile) -> Self {
-        Self { blueprint, home }
+    /// For a plugin that takes something off the map.
+    pub fn new(blueprint: Id<Blueprint>, home: Tile) -> Self {
+        Self { blueprint, home, is_handled: false }
     }
+
+    pub(super) fn handled(blueprint: Id<Blueprint>, home: Tile) -> Self {
+        Self { blueprint, home, is_handled: true }
+    }
+}
+
+/// A map or a spawner is about to spawn a new thing.
+#[derive(Event, Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Placing {
+    /// What.
+    pub blueprint: Id<Blueprint>,
+    /// Where.
+    pub home: Tile,
+    /// An observer sets this if it will fill the place itself, as with a mob that is dead just now.
+    pub is_taken: bool,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -78,16 +107,16 @@ fn populate(world: &mut World) {
         Placed(placements.map(|(&(tile, _), it)| (tile, it.facing, it.blueprint)).collect());
     let (before, after) = (by_blueprint(world.resource()), by_blueprint(&wanted));
     let content = world.resource::<Content>().clone();
-    let sources = world.resource_mut::<History>().follow_origins(&content);
-    let (kept_before, none) = (world.resource::<Kept>().len(), BTreeSet::new());
+    let edits = world.resource_mut::<History>().follow_maps(&content);
+    take_back_renamed(world, &before);
+    let (kept_before, none) = (world.resource::<Kept>().counts(), BTreeSet::new());
 
     let (mut homes, mut due) = (Homes::new(world), BTreeMap::new());
     for &blueprint in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let [old, new] = [&before, &after].map(|it| it.get(&blueprint).unwrap_or(&none));
         if old != new {
             let layout = homes.layout(world, blueprint, old);
-            let source = |tile| sources.get(&(blueprint, tile)).copied();
-            let places = rearrange(world, blueprint, (old, new), layout, source);
+            let places = rearrange(world, blueprint, (old, new), layout, &edits);
             due.extend(
                 places.into_iter().map(|((tile, facing), id)| ((tile, facing, blueprint), id)),
             );
@@ -98,13 +127,42 @@ fn populate(world: &mut World) {
     }
     world.insert_resource(wanted);
 
-    let kept = world.resource::<Kept>().len();
-    if kept > kept_before || (kept > 0 && !world.contains_resource::<Reloaded>()) {
-        let text = format!(
-            "Things that are no longer placed: {kept}. Their state is kept for when they are back."
-        );
+    let mut kept = world.resource::<Kept>().counts();
+    if world.contains_resource::<Reloaded>() {
+        kept.retain(|blueprint, count| Some(&*count) > kept_before.get(blueprint));
+    }
+    if !kept.is_empty() {
+        let kept: Vec<_> = kept
+            .iter()
+            .map(|(&id, count)| format!("{count} of `{}`", content.id_text(id)))
+            .collect();
+        let text = printable(&format!(
+            "No longer placed: {}. Their state is kept for when they are back.",
+            kept.join(", ")
+        ));
         warn!("{text}");
         tell_operators(world, text);
+    }
+}
+
+/// When a blueprint's rename is listed late, new things stand where the old ones were. These change places.
+fn take_back_renamed(world: &mut World, placed: &BTreeMap<Id<Blueprint>, BTreeSet<Place>>) {
+    let content = world.resource::<Content>().clone();
+    let renamed = world.resource_mut::<Kept>().follow_renames(&content);
+    if renamed.is_empty() {
+        return;
+    }
+    let homes = Homes::new(world);
+    for (blueprint, place, id) in renamed {
+        let standing = homes.0.get(&(blueprint, place.0)).and_then(BTreeSet::last);
+        let stand_in =
+            standing.filter(|&&it| it > id).and_then(|&it| world.resource::<EntityIndex>().get(it));
+        if let Some(stand_in) = stand_in
+            && placed.get(&blueprint).is_some_and(|it| it.contains(&place))
+        {
+            Kept::unplace(world, (blueprint, None), [], &[(place, stand_in)]);
+            Kept::place(world, blueprint, place, Some(id));
+        }
     }
 }
 
@@ -115,7 +173,7 @@ fn rearrange(
     blueprint: Id<Blueprint>,
     (old, new): (&BTreeSet<Place>, &BTreeSet<Place>),
     before: Layout,
-    source: impl Fn(Tile) -> Option<Tile>,
+    edits: &[MapEdit],
 ) -> Vec<(Place, Option<EntityId>)> {
     let (kept, mut after) = (world.resource::<Kept>(), Assignment::new(new.clone()));
     let present: BTreeSet<_> = before.values().collect();
@@ -125,12 +183,16 @@ fn rearrange(
             .filter(|(_, id)| present.contains(id) || kept.contains(**id))
             .map(|(&place, &id)| (place, id)),
     );
-    after.offer(new.iter().filter_map(|&(tile, facing)| {
-        Some(((tile, facing), *before.get(&(source(tile)?, facing))?))
-    }));
+    for edit in edits {
+        let moves = edit.moves(old, new).into_iter();
+        after.offer(moves.filter_map(|(from, to)| Some((to, *before.get(&from)?))));
+    }
     after.offer(before.clone());
     after.offer(kept.of(blueprint, None));
     after.move_rest(&before, |place| !old.contains(place));
+    let lately = world.resource::<CurrentTick>().0.saturating_sub(PASTE_TICKS);
+    let cut: Vec<_> = kept.of(blueprint, None).filter(|it| kept.is_since(it.1, lately)).collect();
+    after.move_rest(&cut.into_iter().rev().collect(), |place| !old.contains(place));
     let after = after.layout;
 
     // `Unplaced` cannot tell apart two that share a tile, on different edges, so both go and one comes back.
@@ -196,8 +258,11 @@ fn has_stored(world: &World, entity: EntityRef) -> bool {
 fn retire_unplaced(
     unplaced: On<Unplaced>,
     mut commands: Commands,
-    entities: Query<(Entity, &Home, &FromBlueprint), (Without<Player>, Without<ToBeKept>)>,
+    entities: Query<(Entity, &Home, &FromBlueprint), Without<Player>>,
 ) {
+    if unplaced.is_handled {
+        return;
+    }
     for (entity, ..) in entities
         .iter()
         .filter(|(_, home, from)| home.0 == unplaced.home && from.0 == unplaced.blueprint)

@@ -57,7 +57,7 @@ fn stuck_placements(world: &World) -> BTreeMap<(Tile, Id<Blueprint>), String> {
         placed.iter(world).filter_map(|(entity, &Home(home), &FromBlueprint(blueprint))| {
             let (entity, id) =
                 (world.entity(entity), world.resource::<Content>().id_text(blueprint));
-            let message = if has_no_room(world, blueprint, home) {
+            let message = if has_no_room(world, blueprint, area_of(entity)?) {
                 format!(
                     "`{id}` at {} has no room within its radius to spawn anything",
                     written(home)

@@ -14,7 +14,7 @@ pub(super) fn review_passages(review: &mut Review) {
     let mut dead_ends = Vec::new();
 
     for teleport in review.mentions("Teleport") {
-        if let Some(aim) = tile_of(&teleport.numbers)
+        if let Some(aim) = Tile::from_numbers(&teleport.numbers)
             && Destination::At(aim).landing(aim, collision).is_err()
         {
             dead_ends.push((teleport.place, "this teleport".to_owned(), aim));
@@ -53,13 +53,4 @@ pub(super) fn review_passages(review: &mut Review) {
             help,
         );
     }
-}
-
-fn tile_of(numbers: &[i64]) -> Option<Tile> {
-    let (x, z, floor) = match *numbers {
-        [x, z] => (x, z, 0),
-        [x, z, floor] => (x, z, floor),
-        _ => return None,
-    };
-    Some(Tile::new(x.try_into().ok()?, z.try_into().ok()?).on_floor(floor.try_into().ok()?))
 }

@@ -43,6 +43,16 @@ impl From<Tile> for Coordinates {
 }
 
 impl Tile {
+    /// The tile that content writes as these two or three numbers.
+    pub fn from_numbers(numbers: &[i64]) -> Option<Self> {
+        let (x, z, floor) = match *numbers {
+            [x, z] => (x, z, 0),
+            [x, z, floor] => (x, z, floor),
+            _ => return None,
+        };
+        Some(Self::new(x.try_into().ok()?, z.try_into().ok()?).on_floor(floor.try_into().ok()?))
+    }
+
     /// A tile of the ground floor.
     pub const fn new(x: i32, z: i32) -> Self {
         Self { x, z, floor: 0 }

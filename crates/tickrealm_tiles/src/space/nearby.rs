@@ -8,13 +8,15 @@ impl Collision {
     /// The walkable tiles within `radius` of `centre` that can be walked to without leaving that square,
     /// nearest first. From a blocked `centre`, the walk starts on the closest walkable tiles.
     pub fn walkable_near(&self, centre: Tile, radius: u8) -> Vec<Tile> {
-        self.connected(centre, radius, |tile| self.is_walkable(tile))
+        self.connected(centre.into(), radius, |tile| self.is_walkable(tile))
     }
 
-    /// Like [`walkable_near`](Self::walkable_near), for whatever tiles `is_open` accepts.
-    pub fn connected(&self, centre: Tile, radius: u8, is_open: impl Fn(Tile) -> bool) -> Vec<Tile> {
-        let square = Area::around(centre, radius);
-        let (mut seen, mut ring) = (HashSet::from([centre]), vec![centre]);
+    /// Like [`walkable_near`](Self::walkable_near), around all of `area` and for whatever tiles `is_open` accepts.
+    pub fn connected(&self, area: Area, radius: u8, is_open: impl Fn(Tile) -> bool) -> Vec<Tile> {
+        let mut square = Area::around(area.corner, radius);
+        square.size.width = square.size.width.saturating_add(area.size.width.max(1) - 1);
+        square.size.length = square.size.length.saturating_add(area.size.length.max(1) - 1);
+        let (mut seen, mut ring): (HashSet<_>, Vec<_>) = area.tiles().map(|it| (it, it)).unzip();
         let mut has_left_obstacle = false;
         while !ring.is_empty() {
             has_left_obstacle |= ring.iter().any(|&tile| is_open(tile));
@@ -26,7 +28,7 @@ impl Collision {
                 .filter(|&tile| square.contains(tile) && seen.insert(tile))
                 .collect();
         }
-        let mut tiles = square.tiles_from(centre);
+        let mut tiles = square.tiles_from(area.corner);
         tiles.retain(|&tile| seen.contains(&tile) && is_open(tile));
         tiles
     }

@@ -86,7 +86,7 @@ fn dialogue_that_is_never_reached_or_never_ends_is_found() {
             "round": (says: "", responses: [(says: "", next: "round")]),
             "late": (says: ""),
             "buy": (says: "", then: [OpenShop("stall")], next: "buy"),
-        })})"#,
+        })}, npcs: {"guide": (name: "Guide", dialogue: "maze")})"#,
     );
     let report = home
         .finds(&[("dialogues", "x.ron:3", "dead end"), ("dialogues", "x.ron:4", "never reached")]);
@@ -281,7 +281,7 @@ fn slips_that_would_fail_silently_in_play_are_found() {
     home.write("game/spare.rhai", "fn on_tick(me) {}");
     home.write(
         "game/x.ron",
-        r#"(npcs: {"it": (name: "It", script: "it.rhai")},
+        r#"(npcs: {"it": (name: "It", script: "it.rhai", combat: ())},
         props: {"ladder": (name: "Ladder", stairs: (verb: "Climb", to: Floors(1))),
             "hole": (name: "Hole", warp: (to: At(700, 700, 0)))},
         legends: {"x": (tiles: {'L': (spawn: "ladder")})}, maps: {"x": (origin: (1, 1), legend: "x", rows: ["L"], layer: 9)},
@@ -308,6 +308,73 @@ fn slips_that_would_fail_silently_in_play_are_found() {
         ("triggers", "x.ron:9", "did you mean `bell`?"),
         ("flags", "x.ron:10", "did you mean `has_read`?"),
     ]);
+}
+
+const ON_MAP: &str = r#"legends: {"x": (tiles: {'a': (spawn: "a"), 'b': (spawn: "b")})}, maps: {"x": (origin: (1, 1), legend: "x", rows: ["ab"], layer: 9)}"#;
+
+#[test]
+fn hooks_goals_and_names_that_can_never_come_about_are_found() {
+    let home = Home::with_game();
+    home.write(
+        "game/a.rhai",
+        r#"fn on_interact(me, p, verb) { greet(p); if verb == "use" { p.GiveItem("coin", roll(1, 5)); } }
+           fn greet(who) { who.Tell(who.name); }
+           fn on_death(me, p) { p.health = 5; }
+           fn on_spawn(me) { me.act("tiles.wlak", [1, 2]); }"#,
+    );
+    home.write(
+        "game/x.ron",
+        format!(
+            r#"(props: {{"a": (name: "A", script: "a.rhai"),
+            "b": (name: "B", volume: (enter: [SetFlag("met", false)]))}},
+            trees: {{"t": (root: While([InState("angy"), Flag("met")],
+                Goto(900, 900)))}},
+            dialogues: {{"d": (start: [(node: "met")], nodes: {{
+                "met": (says: "Hi {{nmae}}")}})}},
+            regions: {{"far": (name: "Far", from: (900, 900), to: (905, 905))}},
+            triggers: {{"kill": (on: Kill("b"), then: []),
+                "use": (on: Interact("b"), then: []),
+                "enter": (on: Enter("far"), then: [])}}, {ON_MAP})"#
+        ),
+    );
+    home.finds(&[
+        ("scripts", "a.rhai:1", "unknown verb `use`"),
+        ("scripts", "a.rhai:1", "unknown item `coin`"),
+        ("scripts", "a.rhai:2", "write `.name()`"),
+        ("scripts", "a.rhai:3", "does not change the health"),
+        ("scripts", "a.rhai:4", "did you mean `tiles.walk`?"),
+        ("scripts", "x.ron:1", "`on_death` of a.rhai is never called"),
+        ("scripts", "x.ron:1", "a `use_verb`"),
+        ("volumes", "x.ron:2", "`blocks: Nothing`"),
+        ("behaviors", "x.ron:3", "no machine has the state `angy`"),
+        ("flags", "x.ron:3", "nothing sets the flag `met`"),
+        ("behaviors", "x.ron:4", "nobody can stand"),
+        ("dialogues", "x.ron:5", "nobody speaks"),
+        ("dialogues", "x.ron:6", "`{nmae}` is not filled in"),
+        ("triggers", "x.ron:8", "cannot be attacked"),
+        ("triggers", "x.ron:9", "nothing can be done to `b`"),
+        ("triggers", "x.ron:10", "nobody can stand in the region"),
+    ]);
+}
+
+#[test]
+fn a_sound_script_raises_no_alarm() {
+    let home = Home::with_game();
+    home.write(
+        "game/a.rhai",
+        r#"fn far(p) { p.x > PI() }
+           fn hit(n) { n * 2 }
+           fn on_spawn(me) { for p in [#{x: 1}] { me.Say(`${p.x} ${me.floor} ${[1].map(hit)}`); } }
+           fn on_interact(me, p) { p.met = far(#{x: p.x()}); p["seen"] = true; }"#,
+    );
+    home.write(
+        "game/x.ron",
+        format!(
+            r#"(props: {{"a": (name: "A", use_verb: "Use", script: "a.rhai", data: {{"floor": Int(3)}}), "b": (name: "B")}},
+            triggers: {{"t": (on: Interact("a"), when: [Flag("met"), Flag("seen")], then: [])}}, {ON_MAP})"#
+        ),
+    );
+    home.finds(&[]);
 }
 
 #[test]

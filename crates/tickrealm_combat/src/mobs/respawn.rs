@@ -1,0 +1,82 @@
+//! Brings slain mobs back, and no sooner for an edit of the map.
+
+use std::collections::BTreeMap;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::{Placing, Unplaced, prelude::*};
+
+use super::MobCombat;
+
+/// Slain mobs, by the tick of their return and the id that they had.
+type Slain = BTreeMap<(u64, EntityId), (Id<Blueprint>, Tile)>;
+
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Respawns(Slain);
+
+/// Those whose home the map no longer has. Each takes the next new place of its blueprint.
+#[derive(Resource, Default, Serialize, Deserialize)]
+struct Homeless(Slain);
+
+/// Has `mob` come back at its home, if it has one and was not summoned.
+pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
+    let mob = world.entity(mob);
+    let combat = world.resource::<Content>().of_entity::<MobCombat>(mob);
+    let due = world
+        .resource::<CurrentTick>()
+        .after(combat.map_or(MobCombat::default().respawn, |it| it.respawn));
+    if let Ok((&id, &FromBlueprint(blueprint), &Home(home))) =
+        mob.get_components::<(&EntityId, &FromBlueprint, &Home)>()
+        && !mob.contains::<Summoned>()
+    {
+        world.resource_mut::<Respawns>().0.insert((due, id), (blueprint, home));
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    app.init_resource::<Respawns>()
+        .declare_state_resource::<Respawns>("combat.respawns")
+        .init_resource::<Homeless>()
+        .declare_state_resource::<Homeless>("combat.homeless")
+        .add_observer(unplace)
+        .add_observer(place)
+        .declare_system(
+            SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Brings slain mobs back."),
+            respawn_mobs,
+        );
+}
+
+fn unplace(gone: On<Unplaced>, mut respawns: ResMut<Respawns>, mut homeless: ResMut<Homeless>) {
+    homeless.0.extend(respawns.0.extract_if(.., |_, it| *it == (gone.blueprint, gone.home)));
+}
+
+fn place(
+    mut placing: On<Placing>,
+    mut respawns: ResMut<Respawns>,
+    mut homeless: ResMut<Homeless>,
+    now: Res<CurrentTick>,
+) {
+    homeless.0.retain(|&(due, _), _| due > now.0);
+    let own = homeless.0.iter().filter(|it| it.1.0 == placing.blueprint);
+    if let Some((&key, _)) = own.min_by_key(|it| it.1.1.distance(placing.home)) {
+        homeless.0.remove(&key);
+        respawns.0.insert(key, (placing.blueprint, placing.home));
+        placing.is_taken = true;
+    }
+}
+
+fn respawn_mobs(
+    mut commands: Commands,
+    mut respawns: ResMut<Respawns>,
+    collision: Res<Collision>,
+    now: Res<CurrentTick>,
+) {
+    while let Some(next) = respawns.0.first_entry().filter(|next| next.key().0 <= now.0) {
+        let (blueprint, home) = next.remove();
+        // Someone may have built on its home meanwhile.
+        let spot = collision.nearest_walkable(home, 2).filter(|_| collision.has_scenery(home));
+        commands.spawn_blueprint(blueprint, (Position::new(spot.unwrap_or(home)), Home(home)));
+    }
+}
