@@ -96,7 +96,8 @@ fn dialogue_that_is_never_reached_or_never_ends_is_found() {
         String::from_utf8(home.command(&["check", "game"]).output().unwrap().stdout).unwrap();
     assert!(shown.contains("x.ron:3:13") && shown.contains("add a response"), "{shown}");
     home.run(&["check", "game", "--skip", "dialogues"]);
-    assert!(home.fail(&["check", "game", "--skip", "dialog"]).contains("these can: dialogues"));
+    let refusal = home.fail(&["check", "game", "--skip", "dialog"]);
+    assert!(refusal.contains("these can: behaviors, dialogues"), "{refusal}");
 }
 
 #[test]
