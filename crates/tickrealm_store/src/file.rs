@@ -144,7 +144,7 @@ pub(crate) fn keep_owner(old: &Path, new: &Path) {
 }
 
 /// A new file that only its owner can read.
-pub(crate) fn create_private(path: &Path) -> io::Result<File> {
+pub fn create_private(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);

@@ -62,6 +62,7 @@ pub use crate::{
 };
 #[doc(hidden)]
 pub use crate::{
+    file::create_private,
     news::News,
     saves::{SaveTape, SavedCharacter},
     store::ServerLock,

@@ -7,6 +7,7 @@ mod buffers;
 mod clips;
 mod extensions;
 mod nodes;
+mod skin;
 mod textures;
 mod uri;
 

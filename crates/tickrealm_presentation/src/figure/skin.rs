@@ -7,6 +7,7 @@ use bevy::{
     },
     prelude::*,
 };
+use tickrealm_art::GltfFile;
 
 pub(super) type Bindposes = Assets<SkinnedMeshInverseBindposes>;
 
@@ -39,14 +40,12 @@ pub(super) fn posed_vertices(mesh: &Mesh, joints: &[Mat4]) -> Option<Vec<Vec3>> 
     ) else {
         return None;
     };
-    let posed = points.iter().zip(indices).zip(weights).map(|((&point, indices), weights)| {
-        let moves =
-            indices.iter().zip(weights).filter(|it| *it.1 > 0.0).map(|(&index, &weight)| {
-                Some(joints.get(usize::from(index))?.transform_point3(point.into()) * weight)
-            });
-        moves.sum::<Option<Vec3>>()
-    });
-    posed.collect()
+    let influences = indices.iter().copied().zip(weights.iter().copied());
+    points
+        .iter()
+        .zip(influences)
+        .map(|(&point, it)| GltfFile::posed_vertex(point, it, joints))
+        .collect()
 }
 
 pub(super) fn corners(centre: Vec3, half: Vec3) -> impl Iterator<Item = Vec3> {

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::math::{BVec3, Mat4, Vec3};
 use gltf::{Buffer, Node, Primitive};
+use tickrealm_art::GltfFile;
 
 use super::{
     file::ModelFile,
@@ -89,12 +90,6 @@ fn joints(part: &Part, places: &BTreeMap<usize, Mat4>, file: &ModelFile) -> Opti
 fn posed(primitive: &Primitive, joints: &[Mat4], file: &ModelFile) -> Option<Vec<Vec3>> {
     let reader = primitive.reader(|it: Buffer| file.buffers.get(it.index()).map(Vec::as_slice));
     let influences = reader.read_joints(0)?.into_u16().zip(reader.read_weights(0)?.into_f32());
-    let pose = |(point, (indices, weights)): ([f32; 3], ([u16; 4], [f32; 4]))| {
-        let moves = indices.into_iter().zip(weights).filter(|it| it.1 > 0.0);
-        let moves = moves.map(|(index, weight)| {
-            Some(joints.get(usize::from(index))?.transform_point3(point.into()) * weight)
-        });
-        moves.sum::<Option<Vec3>>()
-    };
+    let pose = |(point, it)| GltfFile::posed_vertex(point, it, joints);
     reader.read_positions()?.zip(influences).map(pose).collect()
 }

@@ -11,6 +11,7 @@ use std::{
 };
 
 use bevy::log::error;
+use tickrealm_store::create_private;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// In every release, a file's first line is this and the release that wrote it.
@@ -45,10 +46,7 @@ struct Counts {
 impl Recording {
     /// It never replaces a file.
     pub(crate) fn create(path: &Path, most_bytes: u64) -> io::Result<Self> {
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file = options.write(true).create_new(true).open(path)?;
+        let mut file = create_private(path)?;
         let first_line = format!("{HEADING}{RELEASE}\n");
         file.write_all(first_line.as_bytes())?;
 
