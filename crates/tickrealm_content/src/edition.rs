@@ -43,15 +43,16 @@ impl Edition {
     /// Applies what has changed since this edition to an entity that was made by it.
     pub(crate) fn update(&self, entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {
         let content = entity.resource::<Content>().clone();
-        let Some(Self::Fields { marks, data }) = Self::of(blueprint, &content) else { return };
+        let Some(marks) = content.field_marks.get(content.id_text(blueprint)) else { return };
+        let no_data = KeyValues::default();
         let (old_marks, old_data) = match self {
             Self::Text(mark)
                 if content.tables.row(blueprint).is_some_and(|it| it.text_mark == *mark) =>
             {
                 return;
             }
-            Self::Text(_) => (None, &KeyValues::default()),
-            Self::Fields { marks: old, .. } if *old == marks => return,
+            Self::Text(_) => (None, &no_data),
+            Self::Fields { marks: old, .. } if old == marks => return,
             Self::Fields { marks, data } => (Some(marks), data),
         };
         let is_edited = |key: &str| old_marks.is_none_or(|old| old.get(key) != marks.get(key));
@@ -66,7 +67,7 @@ impl Edition {
         }
         let sections = content.schema.sections_of(Blueprint::NAME);
         sections.filter(|it| is_due(it)).for_each(|it| (it.strip)(entity));
-        update_data(entity, old_data, &data);
+        update_data(entity, old_data, content.get(blueprint).unwrap_or(&no_data));
         apply_sections(entity, blueprint, is_due);
     }
 }

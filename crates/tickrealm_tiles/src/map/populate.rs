@@ -188,11 +188,12 @@ fn rearrange(
         after.offer(moves.filter_map(|(from, to)| Some((to, *before.get(&from)?))));
     }
     after.offer(before.clone());
-    after.offer(kept.of(blueprint, None));
+    let mut away: Vec<_> = kept.of(blueprint, None).collect();
+    after.offer(away.iter().copied());
     after.move_rest(&before, |place| !old.contains(place));
     let lately = world.resource::<CurrentTick>().0.saturating_sub(PASTE_TICKS);
-    let cut: Vec<_> = kept.of(blueprint, None).filter(|it| kept.is_since(it.1, lately)).collect();
-    after.move_rest(&cut.into_iter().rev().collect(), |place| !old.contains(place));
+    away.retain(|it| kept.is_since(it.1, lately));
+    after.move_rest(&away.into_iter().rev().collect(), |place| !old.contains(place));
     let after = after.layout;
 
     // `Unplaced` cannot tell apart two that share a tile, on different edges, so both go and one comes back.

@@ -228,12 +228,12 @@ impl<'a> Placer<'a> {
         }
         let get = |names: &[&str]| property(&warp.properties, names).filter(|it| !it.is_empty());
         let number = |names: &[&str]| get(names)?.parse::<f64>().ok().map(|it| it.floor() as i64);
-        let x = number(TO_X);
-        let cell = x.zip(number(TO_Y)).map(I64Vec2::from);
         let nowhere = "it has no `dest_x` and `dest_y`; give it a tile in the mapping's `warps`";
 
         // A class gives 0 for each number and object that is left unset.
         let target = get(TO_OBJECT).filter(|it| it != "0");
+        let cell = number(TO_X).zip(number(TO_Y)).map(I64Vec2::from);
+        let cell = cell.filter(|&it| it != I64Vec2::ZERO || target.is_none());
         let map = get(TO_MAP).map(|it| id_of(Path::new(&it)));
         if let Some(map) = map.filter(|it| it != self.id) {
             let top_left = match self.top_lefts.get(&map) {
@@ -243,14 +243,14 @@ impl<'a> Placer<'a> {
             let top_left = top_left.ok_or_else(|| {
                 format!("it leads to the map `{map}`; import that, and then this one again")
             })?;
-            let cell = match (cell.filter(|&it| it != I64Vec2::ZERO || target.is_none()), target) {
+            let cell = match (cell, target) {
                 (None, Some(target)) => *self.landmarks.get(&(map.clone(), target.clone())).ok_or_else(|| {
                     format!("it leads to `{target}`, which is no object of `{map}` in the same world")
                 })?,
                 (cell, _) => cell.ok_or(nowhere)?,
             };
             return Ok(tile_from(top_left, cell));
-        } else if let Some(cell) = cell.filter(|&it| it != I64Vec2::ZERO || target.is_none()) {
+        } else if let Some(cell) = cell {
             return Ok(self.mapping.tile(cell));
         }
         let target = target.ok_or(nowhere)?;
