@@ -83,7 +83,7 @@ impl Palette<'_> {
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Outfits>().declare_system(
-        client_spec(Phase::Logic, "presentation.palette", "Lists the colours of characters."),
+        client_spec(Phase::Logic, "presentation.palette", "Frees the outfits that nobody wears."),
         sweep,
     );
 }
