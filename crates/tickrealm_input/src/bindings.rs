@@ -28,17 +28,17 @@ use crate::prelude::*;
 )]
 #[non_exhaustive]
 pub enum Control {
-    /// Takes the first choice.
+    /// Does the first of the listed choices, as a left click does.
     Choose,
-    /// Lists every choice.
+    /// Opens the menu of all choices, as a right click does.
     OpenMenu,
     /// Closes what is open, or drops the target.
     Cancel,
-    /// Targets the next thing that is near.
+    /// Targets the next nearby entity.
     NextTarget,
-    /// Targets the one before.
+    /// Targets the previous nearby entity.
     PreviousTarget,
-    /// Has the keys or the gamepad work the HUD, or the world again.
+    /// Switches the keyboard or gamepad between navigating the HUD and controlling the world.
     UseHud,
     /// Jumps, or leaves a vehicle.
     Jump,
@@ -76,9 +76,10 @@ pub enum Control {
     ZoomOut,
 }
 
-type Usual = (Control, &'static str, Option<KeyCode>, Option<MouseButton>, Option<GamepadButton>);
+type DefaultBinding =
+    (Control, &'static str, Option<KeyCode>, Option<MouseButton>, Option<GamepadButton>);
 
-const USUAL: &[Usual] = {
+const DEFAULT_BINDINGS: &[DefaultBinding] = {
     use Control::*;
     use GamepadButton as Pad;
     use KeyCode as Key;
@@ -110,21 +111,21 @@ const USUAL: &[Usual] = {
 };
 
 impl Control {
-    /// Each one, with what players see it called.
+    /// Every control, with the label that players see.
     pub fn all() -> impl Iterator<Item = (Self, &'static str)> {
-        USUAL.iter().map(|&(control, label, ..)| (control, label))
+        DEFAULT_BINDINGS.iter().map(|&(control, label, ..)| (control, label))
     }
 }
 
-/// A button of any device. It displays as what players call it, such as "Page up".
+/// A button of any device. It displays as the name that players know, such as "Page up".
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum DeviceButton {
-    /// By its place on the keyboard, whatever the layout.
+    /// A key, identified by its physical position and not by the keyboard layout.
     Key(KeyCode),
-    /// Of the mouse.
+    /// A mouse button.
     Mouse(MouseButton),
-    /// Of a gamepad.
+    /// A gamepad button.
     Gamepad(GamepadButton),
 }
 
@@ -169,7 +170,7 @@ impl Binding {
         }
     }
 
-    fn copy(&mut self, device: Device, from: Self) {
+    fn copy_button(&mut self, device: Device, from: Self) {
         match device {
             Device::Keyboard => self.key = from.key,
             Device::Mouse => self.mouse = from.mouse,
@@ -178,7 +179,7 @@ impl Binding {
     }
 }
 
-/// The bindings that differ from the usual ones. They are kept as the preferences `bindings`.
+/// The bindings that differ from the defaults. They are saved in the preferences file `bindings`.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Bindings(#[serde(deserialize_with = "known_controls")] BTreeMap<Control, Binding>);
 
@@ -216,14 +217,14 @@ fn known_controls<'de, D: Deserializer<'de>>(
 impl Bindings {
     /// The buttons of `control`.
     pub fn get(&self, control: Control) -> Binding {
-        let usual = USUAL
+        let defaults = DEFAULT_BINDINGS
             .iter()
             .find(|it| it.0 == control)
             .map(|&(_, _, key, mouse, gamepad)| Binding { key, mouse, gamepad });
-        self.0.get(&control).copied().or(usual).unwrap_or_default()
+        self.0.get(&control).copied().or(defaults).unwrap_or_default()
     }
 
-    /// Gives `button` to `control`. A control that had it gets the one that it replaces.
+    /// Binds `button` to `control`. If another control already has that button, the two swap buttons.
     pub fn bind(&mut self, control: Control, button: DeviceButton) {
         let (device, new) = match button {
             DeviceButton::Key(key) => (Device::Keyboard, Binding { key: Some(key), ..default() }),
@@ -234,13 +235,13 @@ impl Bindings {
                 (Device::Gamepad, Binding { gamepad: Some(gamepad), ..default() })
             }
         };
-        let rival =
+        let conflicting =
             Control::all().map(|it| it.0).find(|&it| self.get(it).on(device) == Some(button));
         for (control, from) in
-            rival.map(|it| (it, self.get(control))).into_iter().chain([(control, new)])
+            conflicting.map(|it| (it, self.get(control))).into_iter().chain([(control, new)])
         {
             let mut binding = self.get(control);
-            binding.copy(device, from);
+            binding.copy_button(device, from);
             self.0.insert(control, binding);
         }
     }

@@ -1,4 +1,4 @@
-//! What a click would do, and doing it.
+//! Lists what a click could do, and runs the choice that the player picks.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{input_spec, prelude::*, targeting::AIM};
+use crate::{input_spec, prelude::*, targeting::PICK_TARGET};
 
 /// The system that fills [`Choices`].
 pub const LIST_CHOICES: &str = "input.list_choices";
@@ -24,17 +24,17 @@ pub struct Choice {
     pub subject: String,
     /// The entity that the subject names, if it is one.
     pub about: Option<Entity>,
-    deed: Arc<dyn Fn(&mut World) + Send + Sync>,
+    effect: Arc<dyn Fn(&mut World) + Send + Sync>,
 }
 
 impl Choice {
-    /// A choice that runs `deed` on the client.
+    /// A choice that runs `effect` on the client.
     pub fn new(
         verb: impl Into<String>,
         subject: impl Into<String>,
-        deed: impl Fn(&mut World) + Send + Sync + 'static,
+        effect: impl Fn(&mut World) + Send + Sync + 'static,
     ) -> Self {
-        Self { verb: verb.into(), subject: subject.into(), about: None, deed: Arc::new(deed) }
+        Self { verb: verb.into(), subject: subject.into(), about: None, effect: Arc::new(effect) }
     }
 
     /// A choice that sends `action` to the server.
@@ -46,7 +46,7 @@ impl Choice {
         Self::new(verb, subject, move |world| world.act(action.clone()))
     }
 
-    /// A choice that sends `action`, which has the player go up to `target`.
+    /// A choice that sends an `action` for which the player walks up to `target`. It also writes an [`Errand`].
     pub fn errand(
         verb: impl Into<String>,
         target: EntityRef,
@@ -80,9 +80,9 @@ impl Choice {
         Self::new("Examine", subject, move |world| _ = world.write_message(Notice(text.clone())))
     }
 
-    /// Does it.
+    /// Runs the choice.
     pub fn take(&self, world: &mut World) {
-        (self.deed)(world);
+        (self.effect)(world);
     }
 }
 
@@ -94,7 +94,7 @@ pub struct Choices(pub Vec<Choice>);
 #[derive(Resource, Clone)]
 #[non_exhaustive]
 pub struct Menu {
-    /// Where in the window.
+    /// Its position in the window, in logical pixels.
     pub at: Vec2,
     /// Its lines.
     pub choices: Vec<Choice>,
@@ -107,13 +107,13 @@ impl Menu {
     }
 }
 
-/// The player has just been sent somewhere. The server has yet to hear of it.
+/// Written when the player gives an order that moves their character, before the server has received it.
 #[derive(Message, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Errand {
-    /// Where.
+    /// The destination.
     pub goal: Goal,
-    /// Whether there is nothing to do on arrival.
+    /// Whether this is a plain walk, with nothing to do on arrival.
     pub is_walk: bool,
 }
 
@@ -121,7 +121,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Choices>()
         .add_message::<Errand>()
         .declare_system(
-            input_spec(LIST_CHOICES, "Lists what can be done under the pointer.").after(AIM),
+            input_spec(LIST_CHOICES, "Lists what can be done under the pointer.")
+                .after(PICK_TARGET),
             list_choices,
         )
         .declare_system(
@@ -129,9 +130,9 @@ pub(crate) fn plugin(app: &mut App) {
             take_choice,
         )
         .declare_system(
-            input_spec("input.cancel", "Closes the menu, or else the screen.")
+            input_spec("input.cancel", "Closes the menu, or else the open screen.")
                 .after(FIND_POINTED)
-                .before(AIM),
+                .before(PICK_TARGET),
             cancel,
         );
 }
@@ -167,7 +168,7 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
             continue;
         };
         for offer in world.resource::<Verbs>().offers(Encounter::new(actor, target, content)) {
-            // Among plain verbs, the nearer entity wins.
+            // Verbs that a left click can trigger all share one rank, so the nearer entity wins.
             let rank = if offer.priority < Verb::MENU_ONLY { 0 } else { offer.priority };
             ranked.push((rank, Choice::errand(offer.label, target, Interact::new(offer.verb, id))));
         }

@@ -1,4 +1,4 @@
-//! Merges every device into one account of what the player asks for in this frame.
+//! Merges the input of every device into one [`Controls`] resource each frame.
 
 use std::hash::Hash;
 
@@ -22,8 +22,9 @@ pub const READ_DEVICES: &str = "input.read";
 
 const DEAD_ZONE: f32 = 0.2;
 const NOTCHES_PER_SECOND: f32 = 8.0;
-/// With one of these a player shows that they mean to play by keys. Walking goes with the mouse as well.
-const AIMING: [Control; 5] = [
+/// Pressing the key of one of these makes the keyboard the active device. Movement keys do not, because mouse
+/// players use them too.
+const TARGETING_CONTROLS: [Control; 5] = [
     Control::Choose,
     Control::OpenMenu,
     Control::NextTarget,
@@ -31,36 +32,36 @@ const AIMING: [Control; 5] = [
     Control::UseHud,
 ];
 
-/// What a player holds.
+/// A kind of input device.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Device {
-    /// It points.
+    /// Aims with the cursor.
     #[default]
     Mouse,
-    /// It points while a finger is down.
+    /// Aims while a finger is down.
     Touch,
-    /// It cycles through targets.
+    /// Has no pointer, so it cycles through nearby targets.
     Keyboard,
-    /// It cycles through targets.
+    /// Cycles through nearby targets, as the keyboard does.
     Gamepad,
 }
 
-/// What the player asks for in this frame, on whichever device.
+/// The player's input in this frame, merged from all devices.
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Controls {
-    /// The one that was last used to aim.
+    /// The device that was last used to aim.
     pub device: Device,
     /// Where the mouse is in the window, or where a touch began.
     pub pointer: Option<Vec2>,
-    /// Right and forward, no longer than 1.
+    /// The movement input: x is right and y is forward. Its length is at most 1.
     pub travel: Vec2,
     /// The rate at which to turn the camera, right and up.
     pub look: Vec2,
     /// The pixels by which the camera is dragged.
     pub drag: Vec2,
-    /// In notches of a wheel. More is nearer.
+    /// The zoom input, in mouse wheel notches. Positive zooms in.
     pub zoom: f32,
     held: HashSet<Control>,
     pub(crate) just_pressed: HashSet<Control>,
@@ -77,7 +78,7 @@ impl Controls {
         self.just_pressed.contains(&control)
     }
 
-    /// Keeps later systems from acting on a press. Whether there was one.
+    /// Consumes a press, so that later systems do not see it. Returns whether there was one.
     pub fn take(&mut self, control: Control) -> bool {
         self.just_pressed.remove(&control)
     }
@@ -95,7 +96,7 @@ pub struct HudFocus {
     pub pointer: bool,
     /// The player is typing. Set it by the end of a frame, for the next.
     pub keyboard: bool,
-    /// Keys or a gamepad are working the HUD.
+    /// The keyboard or a gamepad is navigating the HUD.
     pub buttons: bool,
 }
 
@@ -109,8 +110,8 @@ pub(crate) fn plugin(app: &mut App) {
                 apply_bindings,
                 hold_quick_presses::<MouseButton>,
                 hold_quick_presses::<KeyCode>,
-                hold_quick_pads,
-                mute_typing,
+                hold_quick_gamepad_presses,
+                suppress_typed_keys,
             )
                 .chain()
                 .after(InputManagerSystem::Unify)
@@ -118,7 +119,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .declare_system(
             input_spec(READ_DEVICES, "Merges keyboard, mouse, gamepad and touch."),
-            read,
+            read_devices,
         );
     app.world_mut().spawn((Name::new("Controls"), InputMap::<Control>::default()));
 }
@@ -139,7 +140,10 @@ fn hold_quick_presses<B: Buttonlike + Copy + Eq + Hash>(
     }
 }
 
-fn hold_quick_pads(pads: Query<(Entity, &Gamepad)>, mut store: ResMut<CentralInputStore>) {
+fn hold_quick_gamepad_presses(
+    pads: Query<(Entity, &Gamepad)>,
+    mut store: ResMut<CentralInputStore>,
+) {
     for (gamepad, buttons) in &pads {
         for &button in buttons.get_just_pressed() {
             store.update_buttonlike(
@@ -150,25 +154,28 @@ fn hold_quick_pads(pads: Query<(Entity, &Gamepad)>, mut store: ResMut<CentralInp
     }
 }
 
-/// A key that was typed stays mute until it is let go, so the `Escape` that ends a line closes nothing.
-fn mute_typing(
+/// Hides a key that was typed into a text field until it is released. Otherwise the `Escape` that leaves the
+/// field would also close a window.
+fn suppress_typed_keys(
     keys: Res<ButtonInput<KeyCode>>,
     (hud, bindings): (Res<HudFocus>, Res<Bindings>),
     mut store: ResMut<CentralInputStore>,
-    mut muted: Local<HashSet<KeyCode>>,
+    mut suppressed: Local<HashSet<KeyCode>>,
 ) {
-    muted.retain(|&key| keys.pressed(key) && !keys.just_pressed(key));
+    suppressed.retain(|&key| keys.pressed(key) && !keys.just_pressed(key));
     let chat = bindings.get(Control::Chat).on(Device::Keyboard);
     let is_chat = |key: &KeyCode| Some(DeviceButton::Key(*key)) == chat;
-    // In a slow frame, the first letters come together with the key that starts the line.
+    // In a slow frame, the first letters can arrive together with the key that opens chat.
     if hud.keyboard || keys.get_just_pressed().any(is_chat) {
         let down = keys.get_pressed().chain(keys.get_just_pressed());
-        muted.extend(down.filter(|key| hud.keyboard || !is_chat(key)));
+        suppressed.extend(down.filter(|key| hud.keyboard || !is_chat(key)));
     }
-    muted.iter().for_each(|&key| store.update_buttonlike(key, ButtonValue::from_pressed(false)));
+    suppressed
+        .iter()
+        .for_each(|&key| store.update_buttonlike(key, ButtonValue::from_pressed(false)));
 }
 
-fn read(
+fn read_devices(
     mut controls: ResMut<Controls>,
     mut gesture: Local<TouchGesture>,
     mut cursor_moves: MessageReader<CursorMoved>,
@@ -193,11 +200,11 @@ fn read(
         .clamp_length_max(1.0);
     now.look = sticks[1] + vec2(now.axis(CameraLeft, CameraRight), now.axis(CameraDown, CameraUp));
     now.drag = motion.delta * f32::from(now.pressed(DragCamera));
-    // A touchpad counts pixels where a wheel counts notches.
+    // Clamped, because a touchpad reports pixels where a wheel reports notches.
     now.zoom = wheel.delta.y.clamp(-2.0, 2.0)
         + now.axis(ZoomOut, ZoomIn) * NOTCHES_PER_SECOND * time.delta_secs();
 
-    let is_keyed = |control| {
+    let is_pressed_by_key = |control| {
         let key = bindings.get(control).on(Device::Keyboard);
         now.just_pressed(control)
             && matches!(key, Some(DeviceButton::Key(key)) if keys.just_pressed(key))
@@ -209,12 +216,12 @@ fn read(
         || pads.iter().any(|pad| pad.get_just_pressed().next().is_some())
     {
         now.device = Device::Gamepad;
-    } else if AIMING.into_iter().any(is_keyed) {
+    } else if TARGETING_CONTROLS.into_iter().any(is_pressed_by_key) {
         now.device = Device::Keyboard;
     } else if has_moved_mouse || clicks.get_just_pressed().len() > 0 {
         now.device = Device::Mouse;
     }
     now.pointer = window.cursor_position().filter(|_| now.device == Device::Mouse);
-    gesture.follow(&touches, time.delta(), menu.is_some(), &mut now);
+    gesture.update(&touches, time.delta(), menu.is_some(), &mut now);
     *controls = now;
 }

@@ -25,13 +25,13 @@
 mod bindings;
 mod choices;
 mod controls;
+mod movement;
 mod orbit;
 mod pointing;
 mod preferences;
 mod rebinding;
 mod targeting;
 mod touch;
-mod travel;
 
 use bevy::{input::InputPlugin, prelude::*};
 use tickrealm_core::{Needs, prelude::*};
@@ -73,7 +73,7 @@ impl Plugin for ControlsPlugin {
             pointing::plugin,
             targeting::plugin,
             choices::plugin,
-            travel::plugin,
+            movement::plugin,
             orbit::plugin,
         ));
     }

@@ -11,7 +11,7 @@ pub(crate) const ZOOM_PER_NOTCH: f32 = 0.88;
 
 /// The camera that circles the player, and through which the pointer is aimed.
 ///
-/// Put it on one camera of your own to have that used. Otherwise the picture spawns one.
+/// Add it to one camera of your own to use that camera. Otherwise the presentation plugin spawns one.
 #[derive(Component, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct OrbitCamera {
@@ -36,11 +36,11 @@ impl Default for OrbitCamera {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         input_spec("input.orbit", "Turns and zooms the camera.").after(FIND_POINTED),
-        steer,
+        turn_and_zoom,
     );
 }
 
-fn steer(
+fn turn_and_zoom(
     controls: Res<Controls>,
     mut camera: Single<&mut OrbitCamera>,
     hud: Res<HudFocus>,

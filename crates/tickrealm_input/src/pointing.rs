@@ -14,11 +14,11 @@ use crate::{input_spec, prelude::*};
 /// The system that fills [`Pointed`]. A HUD sets [`HudFocus`] before it.
 pub const FIND_POINTED: &str = "input.point";
 
-const FURTHEST: f32 = 100.0;
+const MAX_DISTANCE: f32 = 100.0;
 /// Added around each box, so that thin things are easy to hit.
 const MARGIN: f32 = 0.1;
 
-/// The boxes, in an entity's own space, by which the pointer finds it.
+/// An entity's hit boxes for the pointer, in its local space.
 #[derive(Component, Clone, Debug)]
 pub struct Clickable {
     bounds: Aabb3d,
@@ -26,11 +26,11 @@ pub struct Clickable {
 }
 
 impl Clickable {
-    /// Found by any of `boxes`. One that is inside out or not finite is left out.
+    /// Uses `boxes` as hit boxes. A box that is not finite, or whose `min` exceeds its `max`, is skipped.
     pub fn new(boxes: impl IntoIterator<Item = Aabb3d>) -> Self {
-        let is_sound = |it: &Aabb3d| (it.max - it.min).is_finite() && it.min.cmple(it.max).all();
+        let is_valid = |it: &Aabb3d| (it.max - it.min).is_finite() && it.min.cmple(it.max).all();
         let boxes: Arc<[_]> =
-            boxes.into_iter().filter(is_sound).map(|it| it.grow(Vec3A::splat(MARGIN))).collect();
+            boxes.into_iter().filter(is_valid).map(|it| it.grow(Vec3A::splat(MARGIN))).collect();
         let bounds = boxes.iter().copied().reduce(|all, next| all.merge(&next));
         Self { bounds: bounds.unwrap_or(Aabb3d::new(Vec3::ZERO, Vec3::ZERO)), boxes }
     }
@@ -40,10 +40,10 @@ impl Clickable {
         self.bounds.max.y
     }
 
-    fn distance_along(&self, ray: Ray3d, place: &GlobalTransform) -> Option<f32> {
-        let to_local = place.affine().inverse();
+    fn distance_along(&self, ray: Ray3d, transform: &GlobalTransform) -> Option<f32> {
+        let to_local = transform.affine().inverse();
         let direction = Dir3::new(to_local.transform_vector3(*ray.direction)).ok()?;
-        let cast = RayCast3d::new(to_local.transform_point3(ray.origin), direction, FURTHEST);
+        let cast = RayCast3d::new(to_local.transform_point3(ray.origin), direction, MAX_DISTANCE);
         cast.aabb_intersection_at(&self.bounds)?;
         self.boxes.iter().filter_map(|it| cast.aabb_intersection_at(it)).min_by(f32::total_cmp)
     }
@@ -54,22 +54,22 @@ impl Clickable {
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Pointed {
-    /// Where that is in the window.
+    /// The position of the pointer or the target in the window.
     pub at: Option<Vec2>,
     /// The entities, nearest first. The player's own character is left out.
     pub entities: Vec<Entity>,
-    /// The ground.
+    /// The ground tile under the pointer.
     pub tile: Option<Tile>,
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Pointed>().declare_system(
         input_spec(FIND_POINTED, "Finds what is under the pointer.").after(READ_DEVICES),
-        point,
+        find_pointed,
     );
 }
 
-fn point(
+fn find_pointed(
     mut pointed: ResMut<Pointed>,
     controls: Res<Controls>,
     camera: Single<(&Camera, &GlobalTransform), With<OrbitCamera>>,
@@ -79,30 +79,32 @@ fn point(
     hud: Res<HudFocus>,
 ) {
     *pointed = default();
-    let (camera, eye) = *camera;
+    let (camera, camera_transform) = *camera;
     let at = controls.pointer.filter(|_| !hud.pointer);
     let (Some(ray), Ok(player)) =
-        (at.and_then(|at| camera.viewport_to_world(eye, at).ok()), player.single())
+        (at.and_then(|at| camera.viewport_to_world(camera_transform, at).ok()), player.single())
     else {
         return;
     };
     let mut hits: Vec<_> = targets
         .iter()
         .filter(|(.., visibility)| visibility.get())
-        .filter_map(|(entity, shape, place, _)| Some((shape.distance_along(ray, place)?, entity)))
+        .filter_map(|(entity, shape, transform, _)| {
+            Some((shape.distance_along(ray, transform)?, entity))
+        })
         .collect();
     hits.sort_by(|a, b| a.0.total_cmp(&b.0));
     *pointed = Pointed {
         at,
         entities: hits.into_iter().map(|(_, entity)| entity).collect(),
-        tile: ground_along(ray, &map, player.floor),
+        tile: raycast_ground(ray, &map, player.floor),
     };
 }
 
-/// Marches in steps that shorten as the ground comes near.
-fn ground_along(ray: Ray3d, map: &WorldMap, floor: i16) -> Option<Tile> {
+/// Finds the tile that `ray` hits by ray marching, in steps that shorten near the ground.
+fn raycast_ground(ray: Ray3d, map: &WorldMap, floor: i16) -> Option<Tile> {
     let mut travelled = 0.0;
-    while travelled < FURTHEST {
+    while travelled < MAX_DISTANCE {
         let point = ray.get_point(travelled);
         let clearance = point.y - map.ground_point(point.x, -point.z, floor).y;
         let tile = WorldMap::tile_under(point, floor);

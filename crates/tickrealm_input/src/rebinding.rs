@@ -3,13 +3,13 @@ use tickrealm_core::prelude::*;
 
 use crate::{DeviceButton, input_spec, prelude::*};
 
-/// Insert this to bind a control to the next button that is let go on a device. `Escape`, or a button of
-/// another device, leaves it as it was. Until it is gone, no control is pressed.
+/// Insert this to bind a control to the next button that is released on a device. `Escape`, or a button of
+/// another device, cancels. While this resource exists, no control counts as pressed.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Rebinding {
-    /// Which control.
+    /// The control to rebind.
     pub control: Control,
-    /// On which device.
+    /// The device whose button is replaced.
     pub device: Device,
     is_done: bool,
 }
@@ -23,12 +23,14 @@ impl Rebinding {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
-        input_spec("input.rebind", "Binds a control to the next button.").before(READ_DEVICES),
+        input_spec("input.rebind", "Binds a control to the next button released.")
+            .before(READ_DEVICES),
         rebind,
     );
 }
 
-/// It lasts one frame more, so that the HUD can tell the click that ended it from one that starts another.
+/// [`Rebinding`] is removed one frame late, so that the HUD does not take the click that ended it for a click
+/// that starts another.
 fn rebind(
     mut commands: Commands,
     mut rebinding: If<ResMut<Rebinding>>,

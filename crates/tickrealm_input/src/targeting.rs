@@ -1,4 +1,4 @@
-//! Keys and gamepads have no pointer, so they cycle through what is near.
+//! Keyboards and gamepads have no pointer, so they cycle through nearby targets.
 
 use bevy::{ecs::resource::IsResource, prelude::*};
 use tickrealm_content::prelude::*;
@@ -7,20 +7,21 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{input_spec, prelude::*};
 
-pub(crate) const AIM: &str = "input.aim";
+pub(crate) const PICK_TARGET: &str = "input.aim";
 
-/// In tiles: what can be targeted, and what is without being asked for.
-const FURTHEST: u32 = 12;
-const AT_HAND: u32 = 2;
+/// The furthest that a target can be, in tiles.
+const MAX_DISTANCE: u32 = 12;
+/// An entity within this many tiles is targeted automatically, if a left click would act on it.
+const AUTO_TARGET_DISTANCE: u32 = 2;
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
-        input_spec(AIM, "Picks the target of the keys or the gamepad.").after(FIND_POINTED),
-        aim,
+        input_spec(PICK_TARGET, "Picks the target of the keys or the gamepad.").after(FIND_POINTED),
+        pick_target,
     );
 }
 
-fn aim(
+fn pick_target(
     mut pointed: ResMut<Pointed>,
     mut chosen: Local<Option<Entity>>,
     player: Single<EntityRef, (With<LocalPlayer>, Without<IsResource>)>,
@@ -38,7 +39,8 @@ fn aim(
     }
     let mut near: Vec<_> = (others.iter())
         .filter_map(|target| {
-            let distance = Some(here.distance(area_of(target)?)).filter(|&it| it <= FURTHEST)?;
+            let distance =
+                Some(here.distance(area_of(target)?)).filter(|&it| it <= MAX_DISTANCE)?;
             let first = verbs.offers(Encounter::new(*player, target, &content)).first()?.priority;
             Some((distance, first, target.get::<EntityId>().copied(), target.id()))
         })
@@ -46,12 +48,12 @@ fn aim(
     near.sort_unstable();
 
     let is_dropped = controls.just_pressed(Control::Cancel) || controls.travel != Vec2::ZERO;
-    let at_hand = near
-        .iter()
-        .position(|&(distance, first, ..)| distance <= AT_HAND && first < Verb::MENU_ONLY);
+    let automatic = near.iter().position(|&(distance, first, ..)| {
+        distance <= AUTO_TARGET_DISTANCE && first < Verb::MENU_ONLY
+    });
     let kept = near.iter().position(|it| Some(it.3) == *chosen).filter(|_| !is_dropped);
     let count = near.len().max(1);
-    let place = match kept.or(at_hand) {
+    let place = match kept.or(automatic) {
         current if controls.just_pressed(Control::NextTarget) => {
             Some(current.map_or(0, |it| (it + 1) % count))
         }
@@ -62,10 +64,11 @@ fn aim(
     };
     *chosen = place.and_then(|place| near.get(place)).map(|it| it.3);
 
-    if let Some(target) = chosen.or(at_hand.map(|place| near[place].3)) {
-        let (camera, eye) = *camera;
+    if let Some(target) = chosen.or(automatic.map(|place| near[place].3)) {
+        let (camera, camera_transform) = *camera;
         let place = others.get(target).ok().and_then(|it| it.get::<GlobalTransform>());
-        let at = place.and_then(|place| camera.world_to_viewport(eye, place.translation()).ok());
+        let at = place
+            .and_then(|place| camera.world_to_viewport(camera_transform, place.translation()).ok());
         (pointed.at, pointed.entities) = (at.or(Some(Vec2::ZERO)), vec![target]);
     }
 }

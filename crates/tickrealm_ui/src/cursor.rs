@@ -1,4 +1,4 @@
-//! Lets keys and gamepads work the HUD: a cursor hops from widget to widget, and egui takes it for a mouse.
+//! HUD navigation by keyboard or gamepad. A cursor moves from widget to widget, and is fed to egui as a mouse.
 
 use bevy::prelude::*;
 use bevy_egui::{
@@ -11,44 +11,45 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{
     client_spec,
-    layout::{SCREEN_OFFSET, SHIELD},
+    layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET},
     settings::SettingsPage,
-    theme::{BRASS, INK},
+    theme::{ACCENT, OUTLINE},
 };
 
-/// The seconds before a held direction hops again, and between later hops.
-const REPEAT: (f32, f32) = (0.35, 0.12);
+/// Key repeat for a held direction, in seconds: the first delay, then the interval.
+const REPEAT_SECONDS: (f32, f32) = (0.35, 0.12);
 const PIXELS_PER_NOTCH: f32 = 50.0;
 /// Anything thinner is a scroll bar, or nearly out of view.
-const THINNEST: f32 = 12.0;
+const MIN_WIDGET_SIZE: f32 = 12.0;
 
 #[derive(Resource, Default)]
-pub(crate) struct Cursor {
-    /// Whether the player has asked for it. It also comes by itself with a menu or a screen.
-    is_asked_for: bool,
-    on: Option<Rect>,
-    /// Where it was before a menu took it.
+pub(crate) struct HudCursor {
+    /// Whether the player has switched the cursor on. It also appears automatically with a menu or a screen.
+    is_requested: bool,
+    focused: Option<Rect>,
+    /// The widget to go back to when the open menu closes.
     return_to: Option<Rect>,
-    /// A menu may be shifted to fit after it opens, so the cursor keeps to its first line until it hops.
-    has_hopped: bool,
+    /// A menu may shift to fit the window after it opens, so the cursor sticks to its first line until the
+    /// player moves it.
+    has_moved: bool,
     had_screen: bool,
     is_pressing: bool,
-    /// The direction that is held, and the seconds until it hops again.
+    /// The direction that is held, and the seconds until it repeats.
     held: (IVec2, f32),
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Cursor>().declare_system(
-        client_spec(Phase::Input, "ui.cursor", "Works the HUD by keys or a gamepad.")
+    app.init_resource::<HudCursor>().declare_system(
+        client_spec(Phase::Input, "ui.cursor", "Navigates the HUD by keyboard or gamepad.")
             .after("ui.close_settings")
             .after(READ_DEVICES)
-            .before(SHIELD),
-        work_hud,
+            .before(BLOCK_WORLD_INPUT),
+        navigate_hud,
     );
 }
 
-fn work_hud(
-    mut cursor: ResMut<Cursor>,
+fn navigate_hud(
+    mut cursor: ResMut<HudCursor>,
     (mut focus, mut controls): (ResMut<HudFocus>, ResMut<Controls>),
     egui: Single<(&mut EguiContext, &mut EguiInput), With<PrimaryEguiContext>>,
     players: Query<Has<Attending>, With<LocalPlayer>>,
@@ -58,32 +59,33 @@ fn work_hud(
     let (mut context, mut input) = egui.into_inner();
     let (context, events) = (&*context.get_mut(), &mut input.0.events);
     if !players.is_empty() && !focus.keyboard {
-        // Egui would give a button the keyboard, and the world would get no more keys.
+        // On `Tab`, egui would give keyboard focus to a button, and the world would get no more keys.
         events.retain(|event| !matches!(event, Event::Key { key: egui::Key::Tab, .. }));
     }
     let is_gamepad = controls.device == Device::Gamepad;
     let has_popup = menu.is_some() || (is_gamepad && focus.keyboard);
     let has_screen = settings.is_some() || players.single().unwrap_or(is_gamepad);
-    cursor.is_asked_for ^= controls.just_pressed(Control::UseHud);
-    if cursor.is_asked_for && !has_popup && !has_screen && controls.take(Control::Cancel) {
-        cursor.is_asked_for = false;
+    cursor.is_requested ^= controls.just_pressed(Control::UseHud);
+    if cursor.is_requested && !has_popup && !has_screen && controls.take(Control::Cancel) {
+        cursor.is_requested = false;
     }
     let has_buttons = is_gamepad || controls.device == Device::Keyboard;
-    focus.buttons = has_buttons && (cursor.is_asked_for || has_popup || has_screen);
+    focus.buttons = has_buttons && (cursor.is_requested || has_popup || has_screen);
     if !focus.buttons {
         cursor.press(false, events);
-        events.extend(cursor.on.filter(|_| has_buttons).map(|_| Event::PointerGone));
+        events.extend(cursor.focused.filter(|_| has_buttons).map(|_| Event::PointerGone));
         *cursor = default();
         return;
     }
 
-    cursor.settle(context, has_popup, has_screen);
-    let direction = cursor.hop_direction(controls.travel, time.delta_secs());
-    if let Some((from, direction)) = cursor.on.zip(direction) {
-        cursor.has_hopped = true;
-        cursor.on = next_toward(from, direction, &widgets(context, has_popup)).or(cursor.on);
+    cursor.snap_to_widget(context, has_popup, has_screen);
+    let direction = cursor.step_direction(controls.travel, time.delta_secs());
+    if let Some((from, direction)) = cursor.focused.zip(direction) {
+        cursor.has_moved = true;
+        cursor.focused =
+            next_toward(from, direction, &clickable_widgets(context, has_popup)).or(cursor.focused);
     }
-    let Some(pos) = cursor.on.map(|it| it.center()) else { return };
+    let Some(pos) = cursor.focused.map(|it| it.center()) else { return };
     events.push(Event::PointerMoved(pos));
     let is_still_down = cursor.is_pressing && controls.pressed(Control::Choose);
     cursor.press(controls.just_pressed(Control::Choose) || is_still_down, events);
@@ -104,22 +106,22 @@ fn button(button: PointerButton, pos: Pos2, pressed: bool) -> Event {
     Event::PointerButton { pos, button, pressed, modifiers: default() }
 }
 
-impl Cursor {
+impl HudCursor {
     fn press(&mut self, is_down: bool, events: &mut Vec<Event>) {
-        if let Some(on) = self.on.filter(|_| is_down != self.is_pressing) {
+        if let Some(focused) = self.focused.filter(|_| is_down != self.is_pressing) {
             self.is_pressing = is_down;
-            events.push(button(PointerButton::Primary, on.center(), is_down));
+            events.push(button(PointerButton::Primary, focused.center(), is_down));
         }
     }
 
-    /// Keeps it on a widget, and takes it to the first one of a menu or a screen that has opened.
-    fn settle(&mut self, context: &Context, has_popup: bool, has_screen: bool) {
-        let all = widgets(context, has_popup);
+    /// Keeps the cursor on a widget, and moves it to the first widget of a newly opened menu or screen.
+    fn snap_to_widget(&mut self, context: &Context, has_popup: bool, has_screen: bool) {
+        let all = clickable_widgets(context, has_popup);
         if has_popup && self.return_to.is_none() {
-            (self.return_to, self.has_hopped) = (self.on.or(Some(Rect::ZERO)), false);
+            (self.return_to, self.has_moved) = (self.focused.or(Some(Rect::ZERO)), false);
         } else if let Some(before) = self.return_to.take_if(|_| !has_popup) {
-            // The menu still hides it in the last pass.
-            return self.on = Some(before).filter(Rect::is_positive);
+            // Return early: in egui's last pass the menu still covered that widget, so it would not be found.
+            return self.focused = Some(before).filter(Rect::is_positive);
         }
         let middle = context.layer_id_at(context.content_rect().center() + SCREEN_OFFSET);
         let screen = middle.filter(|layer| has_screen && layer.order == Order::Middle);
@@ -127,11 +129,12 @@ impl Cursor {
         if std::mem::replace(&mut self.had_screen, first_in(screen).is_some()) != self.had_screen
             && !has_popup
         {
-            self.on = None;
+            self.focused = None;
         }
-        let under = self.on.and_then(|on| all.iter().find(|it| it.0.contains(on.center())));
-        self.on = match (under, self.on) {
-            (Some(&(widget, _)), _) if self.has_hopped || !has_popup => Some(widget),
+        let under =
+            self.focused.and_then(|focused| all.iter().find(|it| it.0.contains(focused.center())));
+        self.focused = match (under, self.focused) {
+            (Some(&(widget, _)), _) if self.has_moved || !has_popup => Some(widget),
             _ if has_popup => all.first().map(|it| it.0),
             (_, Some(was)) => all
                 .iter()
@@ -142,23 +145,25 @@ impl Cursor {
         };
     }
 
-    fn hop_direction(&mut self, travel: Vec2, seconds: f32) -> Option<egui::Vec2> {
+    fn step_direction(&mut self, travel: Vec2, seconds: f32) -> Option<egui::Vec2> {
         let along = if travel.x.abs() > travel.y.abs() { Vec2::X } else { Vec2::Y };
         let direction = (travel * along).round().as_ivec2();
         self.held.1 -= seconds;
         if direction == self.held.0 && self.held.1 > 0.0 {
             return None;
         }
-        self.held = (direction, if direction == self.held.0 { REPEAT.1 } else { REPEAT.0 });
+        self.held =
+            (direction, if direction == self.held.0 { REPEAT_SECONDS.1 } else { REPEAT_SECONDS.0 });
         (direction != IVec2::ZERO).then(|| egui::vec2(direction.x as f32, -direction.y as f32))
     }
 }
 
-/// What can be clicked, in the order drawn. Windows and scroll areas, which hold others, are left out.
-fn widgets(context: &Context, only_popups: bool) -> Vec<(Rect, LayerId)> {
+/// The clickable widgets, in drawing order. Containers, such as windows and scroll areas, are left out.
+fn clickable_widgets(context: &Context, only_popups: bool) -> Vec<(Rect, LayerId)> {
     let order = if only_popups { Order::Foreground } else { Order::Middle };
-    // Egui lists them from the bottom up, each window before what it holds, and does not say whose they are.
-    let (mut all, mut windows_met) = (Vec::new(), Vec::new());
+    // Egui lists rects from back to front, each window before its contents. It does not say which window a rect
+    // belongs to.
+    let (mut all, mut seen_windows) = (Vec::new(), Vec::new());
     for rect in context.interactive_rects_last_pass() {
         let Some(layer) = context.layer_id_at(rect.center()).filter(|it| it.order == order) else {
             continue;
@@ -167,8 +172,8 @@ fn widgets(context: &Context, only_popups: bool) -> Vec<(Rect, LayerId)> {
         if window
             .is_some_and(|it| rect.expand(1.0).contains_rect(it.intersect(context.content_rect())))
         {
-            windows_met.push(layer);
-        } else if windows_met.contains(&layer) && rect.size().min_elem() >= THINNEST {
+            seen_windows.push(layer);
+        } else if seen_windows.contains(&layer) && rect.size().min_elem() >= MIN_WIDGET_SIZE {
             all.push((rect, layer));
         }
     }
@@ -177,7 +182,7 @@ fn widgets(context: &Context, only_popups: bool) -> Vec<(Rect, LayerId)> {
     all.iter().copied().filter(|&(it, _)| !holds_another(it)).collect()
 }
 
-/// The nearest in `direction`, with a liking for what is straight ahead.
+/// The nearest widget in `direction`, preferring those straight ahead.
 fn next_toward(from: Rect, direction: egui::Vec2, all: &[(Rect, LayerId)]) -> Option<Rect> {
     let cost = |to: Rect| {
         let gap = to.clamp(from.center()) - from.center();
@@ -189,12 +194,12 @@ fn next_toward(from: Rect, direction: egui::Vec2, all: &[(Rect, LayerId)]) -> Op
 }
 
 pub(crate) fn show(
-    cursor: Res<Cursor>,
+    cursor: Res<HudCursor>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
 ) {
-    if let Some(on) = cursor.on {
+    if let Some(focused) = cursor.focused {
         let painter = egui.get_mut().layer_painter(LayerId::new(Order::Tooltip, "cursor".into()));
-        painter.rect_stroke(on, 4, (3.5, INK), egui::StrokeKind::Outside);
-        painter.rect_stroke(on, 4, (2.5, BRASS), egui::StrokeKind::Outside);
+        painter.rect_stroke(focused, 4, (3.5, OUTLINE), egui::StrokeKind::Outside);
+        painter.rect_stroke(focused, 4, (2.5, ACCENT), egui::StrokeKind::Outside);
     }
 }

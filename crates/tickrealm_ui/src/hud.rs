@@ -15,7 +15,7 @@ pub struct Hud<'a> {
 }
 
 impl Hud<'_> {
-    /// Calls `draw`, if the client has a character, and then does what it queued.
+    /// If the client has a character, calls `draw` and then applies the changes that it queued.
     pub(crate) fn run(
         world: &mut World,
         players: &mut QueryState<Entity, With<LocalPlayer>>,
@@ -38,7 +38,7 @@ impl Hud<'_> {
         self.queue(move |world| world.act(action));
     }
 
-    /// Changes the client's world.
+    /// Queues a change to the client's world. It is applied after the panel is drawn.
     pub fn queue(&mut self, change: impl FnOnce(&mut World) + Send + 'static) {
         self.queue.push(change);
     }

@@ -1,4 +1,4 @@
-//! Pictures of models, drawn on the CPU when first needed. So every item has an icon with no art for it.
+//! Item icons, rendered from their models on the CPU when first needed, so items need no icon art.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -18,25 +18,25 @@ const PIXELS: usize = 80;
 pub(crate) struct Icons(Mutex<HashMap<Look, TextureHandle>>);
 
 impl Icons {
-    /// `None` while the model is on its way.
+    /// Returns `None` while the model is still loading.
     pub(crate) fn get(
         &self,
         look: Look,
         world: &World,
         context: &egui::Context,
     ) -> Option<TextureId> {
-        let mut made = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if !made.contains_key(&look) {
+        let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if !cache.contains_key(&look) {
             let facets = world.get_resource::<Outlines>()?.get(look, world.resource())?;
-            made.insert(look, context.load_texture("icon", draw(facets.to_vec()), default()));
+            cache.insert(look, context.load_texture("icon", draw(facets.to_vec()), default()));
         }
-        Some(made[&look].id())
+        Some(cache[&look].id())
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Icons>().declare_system(
-        client_spec(Phase::Logic, "ui.forget_icons", "Drops the icons of old content."),
+        client_spec(Phase::Logic, "ui.forget_icons", "Clears cached icons when content changes."),
         |content: Res<Content>, mut icons: ResMut<Icons>| {
             if content.is_changed() {
                 *icons = default();
@@ -48,7 +48,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn draw(facets: Vec<Facet>) -> ColorImage {
     let (low, high) = raster::extent(&facets);
     let size = high - low;
-    // Something long fills a square best along its diagonal, and something flat when seen from above.
+    // A long model fills the square best along its diagonal, and a flat one when seen from above.
     let lean = if size.y > 1.7 * size.x.max(size.z) { -0.75 } else { 0.0 };
     let tilt = if size.y < 0.5 * size.z { 0.9 } else { 0.35 };
     let view = Quat::from_euler(EulerRot::ZXY, lean, tilt, -0.45);

@@ -1,4 +1,4 @@
-//! What a player sets about the HUD itself.
+//! The player's preferences for the HUD itself.
 
 use std::ops::RangeInclusive;
 
@@ -13,14 +13,14 @@ use tickrealm_input::prelude::*;
 
 use crate::{prelude::*, theme::*, widgets};
 
-const PERCENTS: RangeInclusive<u16> = 50..=400;
-const OFFERED: [u16; 7] = [75, 100, 125, 150, 200, 250, 300];
-/// The least room in which the HUD's parts keep clear of each other.
-const SMALLEST: Vec2 = vec2(1024.0, 600.0);
-/// The room that the automatic scale leaves in a large window.
-const ROOMY: Vec2 = vec2(1440.0, 810.0);
+const SCALE_RANGE: RangeInclusive<u16> = 50..=400;
+const SCALE_PRESETS: [u16; 7] = [75, 100, 125, 150, 200, 250, 300];
+/// The smallest area, in egui points, in which the parts of the HUD do not overlap.
+const MIN_HUD_SIZE: Vec2 = vec2(1024.0, 600.0);
+/// In a large window, the automatic scale keeps at least this area, in egui points.
+const AUTO_SCALE_SIZE: Vec2 = vec2(1440.0, 810.0);
 
-/// How the player likes the HUD. It is kept as the preferences `interface`.
+/// The player's HUD preferences. They are saved in the preferences file `interface`.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -36,39 +36,40 @@ pub struct InterfacePreferences {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum NamePlates {
-    /// Other players', and those of the people near.
+    /// The names of other players and of nearby NPCs.
     #[default]
     Everyone,
-    /// Other players'.
+    /// Only the names of other players.
     Players,
-    /// Nobody's.
+    /// No names.
     Nobody,
 }
 
 fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> {
     match Option::deserialize(from)? {
-        Some(scale) if !PERCENTS.contains(&scale) => Err(D::Error::custom(format!(
+        Some(scale) if !SCALE_RANGE.contains(&scale) => Err(D::Error::custom(format!(
             "`scale` must be from {} to {}",
-            PERCENTS.start(),
-            PERCENTS.end()
+            SCALE_RANGE.start(),
+            SCALE_RANGE.end()
         ))),
         scale => Ok(scale),
     }
 }
 
 impl InterfacePreferences {
-    /// The scale in a window of this logical size, which is never more than lets the HUD fit. 1 is 100%.
+    /// The scale for a window of this logical size, capped so that the HUD fits. 1 is 100%.
     #[doc(hidden)]
     pub fn scale_in(&self, window: Vec2) -> f32 {
-        let automatic = (((window / ROOMY).min_element() * 4.0).floor() / 4.0).max(1.0);
+        let automatic = (((window / AUTO_SCALE_SIZE).min_element() * 4.0).floor() / 4.0).max(1.0);
         let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
-        wanted.min(largest_in(window)).max(f32::from(*PERCENTS.start()) / 100.0)
+        wanted.min(max_scale_in(window)).max(f32::from(*SCALE_RANGE.start()) / 100.0)
     }
 }
 
-/// In steps, since each new scale makes all glyphs anew.
-fn largest_in(window: Vec2) -> f32 {
-    ((window / SMALLEST).min_element() * 20.0).floor() / 20.0
+/// The largest scale at which the HUD fits. It goes in steps of 5%, because each new scale rasterizes all
+/// glyphs again.
+fn max_scale_in(window: Vec2) -> f32 {
+    ((window / MIN_HUD_SIZE).min_element() * 20.0).floor() / 20.0
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -91,12 +92,12 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let mut settings = hud.world.resource::<InterfacePreferences>().clone();
     let zoom = ui.ctx().zoom_factor();
     let room = ui.ctx().content_rect().size() * zoom;
-    let largest = largest_in(vec2(room.x, room.y).round());
+    let largest = max_scale_in(vec2(room.x, room.y).round());
 
-    ui.colored_label(BRASS, "Scale");
+    ui.colored_label(ACCENT, "Scale");
     ui.horizontal(|ui| {
         ui.spacing_mut().button_padding.x = 0.0;
-        for scale in [None].into_iter().chain(OFFERED.map(Some)) {
+        for scale in [None].into_iter().chain(SCALE_PRESETS.map(Some)) {
             let (text, width) =
                 scale.map_or(("Automatic".to_owned(), 88.0), |it| (format!("{it}%"), 51.0));
             let button = egui::Button::new(text).selected(settings.scale == scale);
@@ -107,10 +108,10 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             }
         }
     });
-    ui.label(note(format!("It is {:.0}% now. Automatic grows with the window.", zoom * 100.0)));
+    ui.label(caption(format!("It is {:.0}% now. Automatic grows with the window.", zoom * 100.0)));
 
     ui.add_space(8.0);
-    ui.colored_label(BRASS, "Name plates");
+    ui.colored_label(ACCENT, "Name plates");
     let kinds = [NamePlates::Everyone, NamePlates::Players, NamePlates::Nobody];
     let chosen = kinds.iter().position(|&it| it == settings.name_plates).unwrap_or_default();
     if let Some(at) = widgets::tabs(ui, &["Players and people", "Players", "Nobody"], 3, chosen) {

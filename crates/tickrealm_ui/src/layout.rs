@@ -1,4 +1,4 @@
-//! Puts the panels in their places, and keeps clicks on them from the world.
+//! Lays out the panels, and stops clicks on them from reaching the world.
 
 use bevy::prelude::*;
 use bevy_egui::{
@@ -11,30 +11,30 @@ use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
-    client_spec, cursor, debug, interface, keypad,
-    map::{MINIMAP, MINIMAP_SIDE, OpenMap},
+    client_spec, cursor, debug, interface,
+    map::{MINIMAP, MINIMAP_SIDE, WorldMapWindow},
     menu::from_window,
     panel::{DeclaredPanel, Panels, Place},
-    plaque::plaque,
     settings,
     theme::{self, MARGIN},
-    widgets,
+    virtual_keyboard, widgets,
+    window_frame::window_frame,
 };
 
-pub(crate) const SHIELD: &str = "ui.shield";
-/// From the middle of the window to the middle of a screen.
+pub(crate) const BLOCK_WORLD_INPUT: &str = "ui.shield";
+/// The offset from the window's centre to the centre of a screen, such as the bank.
 pub(crate) const SCREEN_OFFSET: egui::Vec2 = vec2(-SIDE_WIDTH / 2.0, -40.0);
 pub(crate) const SIDE_WIDTH: f32 = 216.0;
 const STATUS_WIDTH: f32 = 156.0;
 const SIDE_HEIGHT: f32 = 338.0;
-const TABS_IN_A_ROW: usize = 4;
+const TABS_PER_ROW: usize = 4;
 
 #[derive(Default)]
 struct Layout {
-    /// The one that has the theme. A new camera brings another.
+    /// The egui context that the theme was applied to. A new camera brings a new context.
     context: Option<Context>,
-    /// The pixels to a point for which glyphs were last made.
-    glyphs_for: f32,
+    /// The pixels per point at which glyphs were last preloaded.
+    glyph_scale: f32,
     tab: usize,
     had_screen: bool,
 }
@@ -43,20 +43,25 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Panels>()
         .add_systems(
             EguiPrimaryContextPass,
-            (interface::apply_scale, lay_out, keypad::show, cursor::show, note_typing)
+            (interface::apply_scale, lay_out, virtual_keyboard::show, cursor::show, track_typing)
                 .chain()
                 .run_if(not(resource_exists::<LaunchError>)),
         )
         .declare_system(
-            client_spec(Phase::Input, SHIELD, "Keeps what the HUD uses from reaching the world.")
-                .after(READ_DEVICES)
-                .before(FIND_POINTED),
-            shield,
+            client_spec(
+                Phase::Input,
+                BLOCK_WORLD_INPUT,
+                "Stops clicks on the HUD from reaching the world.",
+            )
+            .after(READ_DEVICES)
+            .before(FIND_POINTED),
+            block_world_input,
         );
 }
 
-/// Egui's own answer is a frame old, which would let a quick click through.
-fn shield(
+/// Works out whether the pointer is over the HUD. Egui's own answer is a frame old, which would let a quick
+/// click through.
+fn block_world_input(
     mut focus: ResMut<HudFocus>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     controls: Res<Controls>,
@@ -68,7 +73,7 @@ fn shield(
         || layer.is_some_and(|it| it.order != egui::Order::Background);
 }
 
-fn note_typing(
+fn track_typing(
     mut focus: ResMut<HudFocus>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
 ) {
@@ -86,8 +91,9 @@ fn lay_out(
         *layout = Layout { context: Some(context.clone()), ..default() };
         theme::apply(&context);
     }
-    if std::mem::replace(&mut layout.glyphs_for, context.pixels_per_point()) != layout.glyphs_for {
-        theme::make_glyphs(&context);
+    if std::mem::replace(&mut layout.glyph_scale, context.pixels_per_point()) != layout.glyph_scale
+    {
+        theme::preload_glyphs(&context);
     }
     let status = world.resource::<ConnectionStatus>();
     let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
@@ -115,7 +121,7 @@ fn lay_out(
     let has_minimap = shown.iter().any(|it| it.panel.name == MINIMAP);
     let inset = MARGIN + if has_minimap { MINIMAP_SIDE + 4.0 } else { 0.0 };
     if placed(Place::Status).next().is_some() {
-        framed(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
+        anchored_window(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
             ui.set_width(STATUS_WIDTH);
             for row in placed(Place::Status) {
                 row.draw.run(world, ui);
@@ -130,7 +136,7 @@ fn lay_out(
     }
     show_side_panel(&context, world, &shown, &mut layout.tab);
     if let Some(screen) =
-        screen.filter(|_| !settings::is_open(world) && !world.contains_resource::<OpenMap>())
+        screen.filter(|_| !settings::is_open(world) && !world.contains_resource::<WorldMapWindow>())
     {
         show_screen(&context, world, screen);
     }
@@ -138,7 +144,7 @@ fn lay_out(
     debug::show(&context, world, &shown);
 }
 
-pub(crate) fn framed(
+pub(crate) fn anchored_window(
     context: &Context,
     name: &str,
     align: Align2,
@@ -146,7 +152,7 @@ pub(crate) fn framed(
     contents: impl FnOnce(&mut Ui),
 ) -> egui::Rect {
     let area = Area::new(egui::Id::new(name)).anchor(align, offset).fade_in(false);
-    area.show(context, |ui| plaque(ui, 1.0, contents)).response.rect
+    area.show(context, |ui| window_frame(ui, 1.0, contents)).response.rect
 }
 
 fn show_side_panel(
@@ -164,9 +170,9 @@ fn show_side_panel(
         .unzip();
     let open = if *chosen < pages.len() { *chosen } else { 0 };
     let Some(page) = pages.get(open) else { return };
-    framed(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
+    anchored_window(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
         ui.set_width(SIDE_WIDTH);
-        *chosen = widgets::tabs(ui, &titles, TABS_IN_A_ROW, open).unwrap_or(*chosen);
+        *chosen = widgets::tabs(ui, &titles, TABS_PER_ROW, open).unwrap_or(*chosen);
         ui.separator();
         let scroll = egui::ScrollArea::vertical().id_salt(page.panel.name).auto_shrink(false);
         scroll
@@ -177,16 +183,16 @@ fn show_side_panel(
 }
 
 fn show_screen(context: &Context, world: &mut World, screen: &DeclaredPanel) {
-    framed(context, screen.panel.name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
+    anchored_window(context, screen.panel.name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
         screen.draw.run(world, ui);
-        if is_closed(ui) {
+        if close_button_clicked(ui) {
             world.act(CloseScreen);
         }
     });
 }
 
-/// Adds a button in the corner of what has been drawn. Whether it was clicked.
-pub(crate) fn is_closed(ui: &mut Ui) -> bool {
+/// Adds a close button at the top right of what has been drawn. Returns whether it was clicked.
+pub(crate) fn close_button_clicked(ui: &mut Ui) -> bool {
     let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
     ui.place(corner, egui::Button::new("×")).on_hover_text("Close").clicked()
 }

@@ -1,8 +1,8 @@
 //! The HUD, made with egui.
 //!
-//! It is a set of [`Panel`]s. Each is a plain function of a `Ui`, the [`Hud`] and one component of the
-//! player's character, and shows while the character has that component. A game's own panel is
-//! declared as the suite's are:
+//! It is a set of [`Panel`]s. Each is a plain function of a `Ui`, the [`Hud`] and one component of the player's
+//! character, and shows while the character has that component. A game declares its own panels in the same way
+//! as the built-in ones:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -20,10 +20,10 @@
 
 mod cursor;
 mod debug;
+mod egui_setup;
 mod hud;
 mod icons;
 mod interface;
-mod keypad;
 mod layout;
 mod loading;
 mod login;
@@ -33,12 +33,12 @@ mod name_plates;
 mod overhead;
 mod panel;
 mod panels;
-mod plaque;
 mod raster;
 mod settings;
-mod surface;
 mod theme;
+mod virtual_keyboard;
 mod widgets;
+mod window_frame;
 
 use bevy::{input::InputPlugin, prelude::*, render::RenderPlugin};
 use bevy_egui::EguiPostUpdateSet;
@@ -66,10 +66,10 @@ pub struct HudPlugin;
 impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
-            surface::plugin,
+            egui_setup::plugin,
             layout::plugin,
             cursor::plugin,
-            keypad::plugin,
+            virtual_keyboard::plugin,
             settings::plugin,
             icons::plugin,
             loading::plugin,
@@ -92,7 +92,7 @@ impl Plugin for HudPlugin {
         let needs = Needs::of(self, app).plugin::<ControlsPlugin>().plugin::<OnlinePlugin>();
         let needs = needs.plugin::<AssetPlugin>().plugin::<RenderPlugin>().plugin::<ImagePlugin>();
         if needs.plugin::<InputPlugin>().plugin::<WindowPlugin>().are_met() {
-            surface::install_egui(app);
+            egui_setup::install_egui(app);
         }
     }
 }

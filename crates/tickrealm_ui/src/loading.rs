@@ -1,4 +1,4 @@
-//! Covers a world that is still being built.
+//! The loading screen, which covers the world while it is being built.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, FontId, Rect, Ui, vec2};
@@ -12,15 +12,15 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let Some(share) = hud.world.get_resource().and_then(Loading::progress) else { return };
+    let Some(fraction) = hud.world.get_resource().and_then(Loading::progress) else { return };
     let (whole, middle) = (ui.max_rect(), ui.max_rect().center());
-    // As an area, it keeps clicks from what it covers.
+    // An `Area`, so that it blocks clicks on what is behind it.
     let cover =
         egui::Area::new("loading".into()).order(egui::Order::Foreground).fixed_pos(whole.min);
     let layer =
         cover.show(ui.ctx(), |ui| ui.allocate_rect(whole, egui::Sense::click())).response.layer_id;
     let painter = ui.ctx().layer_painter(layer);
-    painter.rect_filled(whole, 0, HOLLOW);
+    painter.rect_filled(whole, 0, SUNKEN_FILL);
     let write = |down, text: &str, size, color| {
         painter.text(
             middle + vec2(0.0, down),
@@ -30,7 +30,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             color,
         );
     };
-    write(-36.0, "Building the world", 26.0, BRASS);
-    paint_bar(&painter, Rect::from_center_size(middle, vec2(360.0, 14.0)), share, BRASS, RAISED);
-    write(26.0, &format!("{:.0}%", 100.0 * share), 15.0, FADED);
+    write(-36.0, "Building the world", 26.0, ACCENT);
+    paint_bar(
+        &painter,
+        Rect::from_center_size(middle, vec2(360.0, 14.0)),
+        fraction,
+        ACCENT,
+        RAISED_FILL,
+    );
+    write(26.0, &format!("{:.0}%", 100.0 * fraction), 15.0, DIM_TEXT);
 }

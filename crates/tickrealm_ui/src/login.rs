@@ -1,11 +1,11 @@
-//! What shows while there is no character: the login screen, or why not.
+//! What shows while there is no character: the login form, or the state of the connection.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Context, TextEdit, Ui};
 use tickrealm_net::{prelude::*, socket::NewCertificate};
 use tickrealm_online::prelude::*;
 
-use crate::{layout::framed, theme::*};
+use crate::{layout::anchored_window, theme::*};
 
 const WIDTH: f32 = 340.0;
 
@@ -16,14 +16,14 @@ pub struct LoginForm {
     pub name: String,
     /// The world to ask for. If it is empty, the server chooses.
     pub world: String,
-    purpose: Purpose,
+    mode: FormMode,
     password: String,
-    /// The password again, or the new one.
-    second: String,
+    /// The repeated password when registering, or the new password when changing it.
+    second_password: String,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Purpose {
+enum FormMode {
     #[default]
     LogIn,
     Register,
@@ -37,10 +37,10 @@ pub(crate) fn show(context: &Context, world: &mut World) {
     };
     let (is_busy, server) =
         (world.contains_resource::<Login>(), world.get_resource::<Server>().cloned());
-    framed(context, "login", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
+    anchored_window(context, "login", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
         ui.set_width(WIDTH);
         if let Some(certificate) = world.get_resource().and_then(Login::new_certificate).cloned() {
-            return ask_about(ui, &certificate, world);
+            return show_certificate_prompt(ui, &certificate, world);
         }
         match (server, reason) {
             (Some(server), reason) if !is_busy => {
@@ -59,7 +59,7 @@ pub(crate) fn show(context: &Context, world: &mut World) {
                 } else {
                     "Entering the world…"
                 }));
-                ui.label(note(why.unwrap_or_default()));
+                ui.label(caption(why.unwrap_or_default()));
                 if server.is_some() && ui.button("Cancel").clicked() {
                     world.remove_resource::<Login>();
                     world.remove_resource::<ServerLink>();
@@ -69,7 +69,7 @@ pub(crate) fn show(context: &Context, world: &mut World) {
     });
 }
 
-fn ask_about(ui: &mut Ui, certificate: &NewCertificate, world: &mut World) {
+fn show_certificate_prompt(ui: &mut Ui, certificate: &NewCertificate, world: &mut World) {
     ui.label(heading("Do you trust this server?"));
     ui.label(format!(
         "{} has made its own certificate, so nobody vouches for it. Your password has not been sent.",
@@ -100,18 +100,18 @@ impl LoginForm {
         reason: Option<String>,
     ) -> Option<Credentials> {
         ui.label(heading("Welcome"));
-        ui.label(note(server.address().map(ToString::to_string).unwrap_or_default()));
+        ui.label(caption(server.address().map(ToString::to_string).unwrap_or_default()));
         ui.horizontal(|ui| {
-            for (purpose, title) in [
-                (Purpose::LogIn, "Log in"),
-                (Purpose::Register, "New account"),
-                (Purpose::ChangePassword, "New password"),
+            for (mode, title) in [
+                (FormMode::LogIn, "Log in"),
+                (FormMode::Register, "New account"),
+                (FormMode::ChangePassword, "New password"),
             ] {
-                ui.selectable_value(&mut self.purpose, purpose, title);
+                ui.selectable_value(&mut self.mode, mode, title);
             }
         });
         let mut field = |label: &str, text: &mut String, is_secret| {
-            ui.label(note(label));
+            ui.label(caption(label));
             ui.add(
                 TextEdit::singleline(text)
                     .id_salt(label)
@@ -122,19 +122,19 @@ impl LoginForm {
         };
         field("Name", &mut self.name, false);
         field("Password", &mut self.password, true);
-        match self.purpose {
-            Purpose::LogIn => {}
-            Purpose::Register => _ = field("Password again", &mut self.second, true),
-            Purpose::ChangePassword => _ = field("New password", &mut self.second, true),
+        match self.mode {
+            FormMode::LogIn => {}
+            FormMode::Register => _ = field("Password again", &mut self.second_password, true),
+            FormMode::ChangePassword => _ = field("New password", &mut self.second_password, true),
         }
         field("World, if you have one in mind", &mut self.world, false);
 
-        let is_mistyped = self.purpose == Purpose::Register && self.password != self.second;
-        if let Some(trouble) = (is_mistyped && !self.second.is_empty())
+        let is_mistyped = self.mode == FormMode::Register && self.password != self.second_password;
+        if let Some(error) = (is_mistyped && !self.second_password.is_empty())
             .then(|| "The passwords differ.".to_owned())
             .or(reason)
         {
-            ui.colored_label(BAD, trouble);
+            ui.colored_label(BAD, error);
         }
         ui.add_space(4.0);
         let is_ready = !self.name.trim().is_empty() && !self.password.is_empty() && !is_mistyped;
@@ -142,12 +142,14 @@ impl LoginForm {
             ui.add_enabled(is_ready, egui::Button::new("Play").min_size(egui::vec2(WIDTH, 30.0)));
         (button.clicked() || (is_ready && ui.input(|input| input.key_pressed(egui::Key::Enter))))
             .then(|| {
-                let [password, second] = [&mut self.password, &mut self.second]
+                let [password, second_password] = [&mut self.password, &mut self.second_password]
                     .map(|text| Secret::from(std::mem::take(text)));
-                match std::mem::take(&mut self.purpose) {
-                    Purpose::LogIn => Credentials::Password(password),
-                    Purpose::Register => Credentials::Register(password),
-                    Purpose::ChangePassword => Credentials::ChangePassword(password, second),
+                match std::mem::take(&mut self.mode) {
+                    FormMode::LogIn => Credentials::Password(password),
+                    FormMode::Register => Credentials::Register(password),
+                    FormMode::ChangePassword => {
+                        Credentials::ChangePassword(password, second_password)
+                    }
                 }
             })
     }

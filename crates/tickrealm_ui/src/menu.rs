@@ -1,4 +1,4 @@
-//! Says what a click would do, and shows the menu of everything that could be done.
+//! The hover text that says what a click would do, and the right-click menu.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{
@@ -13,12 +13,12 @@ use crate::{
     client_spec,
     prelude::*,
     theme::{self, *},
-    widgets::{self, grouped, outlined},
+    widgets::{self, outlined_text, with_commas},
 };
 
 /// The menu closes when the pointer is this far from it.
-const LEEWAY: f32 = 40.0;
-const MOST_LINES: usize = 24;
+const CLOSE_DISTANCE: f32 = 40.0;
+const MAX_LINES: usize = 24;
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -29,14 +29,14 @@ pub(crate) fn plugin(app: &mut App) {
         Panel::overlay("ui.hover_text", "Says what a click would do.").order(-2),
         show_hover_text,
     )
-    .init_resource::<Hovered>()
+    .init_resource::<HoveredChoices>()
     .declare_system(
         client_spec(
             Phase::PostRender,
             "ui.note_hovered",
-            "Keeps what the HUD offers under the pointer for a frame.",
+            "Keeps the hovered choices for the next frame's hover text.",
         ),
-        note_hovered,
+        keep_hovered_choices,
     )
     .declare_system(
         client_spec(Phase::Input, "ui.examine_piles", "Offers to examine ground items.")
@@ -46,11 +46,11 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-/// Panels are drawn after the hover text, so it shows what they offered a frame ago.
+/// The choices of the last frame. Panels add theirs after the hover text is drawn, so it runs a frame behind.
 #[derive(Resource, Default)]
-struct Hovered(Vec<Choice>);
+struct HoveredChoices(Vec<Choice>);
 
-fn note_hovered(choices: Res<Choices>, mut hovered: ResMut<Hovered>) {
+fn keep_hovered_choices(choices: Res<Choices>, mut hovered: ResMut<HoveredChoices>) {
     hovered.0.clone_from(&choices);
 }
 
@@ -75,7 +75,7 @@ fn examine_piles(
     );
 }
 
-fn phrases(choice: &Choice, hud: &Hud) -> [(String, Color32); 3] {
+fn text_sections(choice: &Choice, hud: &Hud) -> [(String, Color32); 3] {
     let about = choice.about.and_then(|it| hud.world.get_entity(it).ok());
     let own_level = hud.player.get::<CombatLevel>().map_or(0, |level| level.0);
     let count = about.and_then(|it| it.get::<Pile>()?.stack()).map_or(1, |stack| stack.count);
@@ -83,21 +83,21 @@ fn phrases(choice: &Choice, hud: &Hud) -> [(String, Color32); 3] {
         Some(&CombatLevel(level)) => {
             (format!(" (level {level})"), if level > own_level { BAD } else { GOOD })
         }
-        None if count > 1 => (format!(" × {}", grouped(count)), PARCHMENT),
+        None if count > 1 => (format!(" × {}", with_commas(count)), TEXT),
         None => default(),
     };
-    [(format!("{} ", choice.verb), Color32::WHITE), (choice.subject.clone(), BRASS), detail]
+    [(format!("{} ", choice.verb), Color32::WHITE), (choice.subject.clone(), ACCENT), detail]
 }
 
 fn show_hover_text(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let choices = &hud.world.resource::<Hovered>().0;
+    let choices = &hud.world.resource::<HoveredChoices>().0;
     let Some(first) = choices.first().filter(|_| !hud.world.contains_resource::<Menu>()) else {
         return;
     };
-    let more = (choices.len() > 1).then(|| (format!("  +{} more", choices.len() - 1), PARCHMENT));
+    let more = (choices.len() > 1).then(|| (format!("  +{} more", choices.len() - 1), TEXT));
     let mut at = pos2(MARGIN + 2.0, MARGIN);
-    for (text, color) in phrases(first, hud).into_iter().chain(more) {
-        at = outlined(ui.painter(), at, Align2::LEFT_TOP, text, 16.0, color).right_top();
+    for (text, color) in text_sections(first, hud).into_iter().chain(more) {
+        at = outlined_text(ui.painter(), at, Align2::LEFT_TOP, text, 16.0, color).right_top();
     }
 }
 
@@ -115,9 +115,9 @@ fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         theme::frame().inner_margin(4).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-                for choice in menu.choices.iter().take(MOST_LINES) {
+                for choice in menu.choices.iter().take(MAX_LINES) {
                     let mut line = LayoutJob::default();
-                    for (text, color) in phrases(choice, hud) {
+                    for (text, color) in text_sections(choice, hud) {
                         line.append(
                             &text,
                             0.0,
@@ -137,7 +137,7 @@ fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             });
         });
     });
-    let near = shown.response.rect.union(egui::Rect::from_pos(at)).expand(LEEWAY);
+    let near = shown.response.rect.union(egui::Rect::from_pos(at)).expand(CLOSE_DISTANCE);
     let is_dismissed = !hud.world.resource::<HudFocus>().buttons
         && ui.input(|input| input.pointer.latest_pos().is_some_and(|it| !near.contains(it)));
     if is_dismissed || taken.is_some() {

@@ -6,25 +6,25 @@ use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_online::prelude::*;
 
-use crate::{overhead::over_each, prelude::*, theme::*};
+use crate::{overhead::for_each_on_screen, prelude::*, theme::*};
 
-const MOST: usize = 20;
-/// In tiles from the player: where the names of people begin to fade, and where they are gone.
-const PEOPLE_FADE: (f32, f32) = (8.0, 10.0);
-const STRANGER: Color32 = Color32::from_rgb(0xd6, 0xe9, 0xff);
+const MAX_PLATES: usize = 20;
+/// The distances from the player, in tiles, at which NPC names begin to fade and are gone.
+const NPC_FADE: (f32, f32) = (8.0, 10.0);
+const OTHER_PLAYER: Color32 = Color32::from_rgb(0xd6, 0xe9, 0xff);
 
 struct Plate {
     text: String,
     color: Color32,
     opacity: f32,
-    foot: egui::Pos2,
-    /// Lower wins: a skull is a warning, and players matter more than people.
+    bottom_centre: egui::Pos2,
+    /// Lower is placed first: skulled characters, since a skull is a warning, then players, then the nearest.
     rank: (bool, bool, u32),
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::overlay("ui.name_plates", "Shows the names of players and people.").order(-21),
+        Panel::overlay("ui.name_plates", "Shows the names of players and NPCs.").order(-21),
         show,
     );
 }
@@ -51,34 +51,35 @@ fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
     let (color, opacity) = match is_player {
         _ if is_skulled => (BAD, 1.0),
         true if hud.player.get().is_some_and(is_friend) => (GOOD, 1.0),
-        true => (STRANGER, 1.0),
-        false => (BRASS, egui::remap_clamp(distance, PEOPLE_FADE.0..=PEOPLE_FADE.1, 1.0..=0.0)),
+        true => (OTHER_PLAYER, 1.0),
+        false => (ACCENT, egui::remap_clamp(distance, NPC_FADE.0..=NPC_FADE.1, 1.0..=0.0)),
     };
     let rank = (!is_skulled, !is_player, (distance * 100.0) as u32);
-    let foot = head - egui::vec2(0.0, 6.0);
-    (opacity > 0.0).then_some(Plate { text, color, opacity, foot, rank })
+    let bottom_centre = head - egui::vec2(0.0, 6.0);
+    (opacity > 0.0).then_some(Plate { text, color, opacity, bottom_centre, rank })
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let mut plates = Vec::new();
-    over_each(ui, hud.world, |entity, _: &Actor, head, _| {
+    for_each_on_screen(ui, hud.world, |entity, _: &Actor, head, _| {
         plates.extend(ui.max_rect().contains(head).then(|| plate_of(entity, head, hud)).flatten());
     });
     plates.sort_by(|a, b| (a.rank, &a.text).cmp(&(b.rank, &b.text)));
 
     let mut taken: Vec<Rect> = Vec::new();
-    for Plate { text, color, opacity, foot, .. } in plates {
+    for Plate { text, color, opacity, bottom_centre, .. } in plates {
         let mut painter = ui.painter().clone();
         let galley = painter.layout_no_wrap(text, FontId::proportional(13.0), color);
-        let rect = Align2::CENTER_BOTTOM.anchor_size(foot, galley.size() + egui::vec2(12.0, 3.0));
+        let rect =
+            Align2::CENTER_BOTTOM.anchor_size(bottom_centre, galley.size() + egui::vec2(12.0, 3.0));
         if taken.iter().any(|it| it.intersects(rect)) {
             continue;
         }
         painter.set_opacity(opacity);
-        painter.rect_filled(rect, 4, VEIL);
+        painter.rect_filled(rect, 4, BACKDROP);
         painter.galley(rect.center() - galley.size() / 2.0, galley, color);
         taken.push(rect);
-        if taken.len() == MOST {
+        if taken.len() == MAX_PLATES {
             return;
         }
     }

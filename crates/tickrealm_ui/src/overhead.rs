@@ -13,19 +13,19 @@ use crate::{
     menu::from_window,
     prelude::*,
     theme::*,
-    widgets::{outlined, paint_bar},
+    widgets::{outlined_text, paint_bar},
 };
 
 const SPLAT_SECONDS: f32 = 1.2;
 const BAR_SECONDS: f32 = 6.0;
-const DROP_SECONDS: f32 = 2.0;
+const XP_DROP_SECONDS: f32 = 2.0;
 const BANNER_SECONDS: f32 = 4.0;
 
-/// Messages of late, each with its age in seconds.
+/// Recent messages, each with its age in seconds.
 #[derive(Resource, Default)]
-struct Recent {
+struct RecentMessages {
     hits: Vec<(HitLanded, f32)>,
-    /// What was gained in one tick floats up together.
+    /// XP gains from the same tick are grouped, and float up together.
     gains: Vec<(Vec<XpGained>, f32)>,
     level_ups: Vec<(LevelUp, f32)>,
 }
@@ -33,14 +33,14 @@ struct Recent {
 pub(crate) fn plugin(app: &mut App) {
     // A game may leave out the plugins that send these.
     app.add_message::<HitLanded>().add_message::<XpGained>().add_message::<LevelUp>();
-    app.init_resource::<Recent>()
+    app.init_resource::<RecentMessages>()
         .declare_system(
             client_spec(
                 Phase::Logic,
                 "ui.remember",
-                "Keeps hits and gains for as long as they show.",
+                "Keeps recent hits, XP gains and level-ups while they are displayed.",
             ),
-            remember,
+            keep_recent_messages,
         )
         .declare_panel(
             Panel::overlay("ui.overhead", "Shows health bars and hit splats.").order(-20),
@@ -61,8 +61,8 @@ fn age<T>(kept: &mut Vec<(T, f32)>, new: impl IntoIterator<Item = T>, seconds: f
     kept.extend(new.into_iter().map(|it| (it, 0.0)));
 }
 
-fn remember(
-    mut recent: ResMut<Recent>,
+fn keep_recent_messages(
+    mut recent: ResMut<RecentMessages>,
     mut hits: MessageReader<HitLanded>,
     mut gains: MessageReader<XpGained>,
     mut level_ups: MessageReader<LevelUp>,
@@ -70,28 +70,37 @@ fn remember(
 ) {
     let gains: Vec<_> = gains.read().copied().collect();
     age(&mut recent.hits, hits.read().copied(), time.delta_secs(), BAR_SECONDS);
-    age(&mut recent.gains, (!gains.is_empty()).then_some(gains), time.delta_secs(), DROP_SECONDS);
+    age(
+        &mut recent.gains,
+        (!gains.is_empty()).then_some(gains),
+        time.delta_secs(),
+        XP_DROP_SECONDS,
+    );
     age(&mut recent.level_ups, level_ups.read().copied(), time.delta_secs(), BANNER_SECONDS);
 }
 
-/// Calls `draw` for each shown entity in front of the camera that has a `C`, with where its head and its middle are.
-pub(crate) fn over_each<C: Component>(
+/// Calls `draw` for each visible entity in front of the camera that has a `C`. It passes the screen positions
+/// of the entity's head and middle.
+pub(crate) fn for_each_on_screen<C: Component>(
     ui: &Ui,
     world: &World,
     mut draw: impl FnMut(EntityRef, &C, Pos2, Pos2),
 ) -> Option<()> {
-    let (camera, eye) = world
+    let (camera, camera_transform) = world
         .try_query_filtered::<(&Camera, &GlobalTransform), With<OrbitCamera>>()?
         .single(world)
         .ok()?;
-    for (entity, component, place, shape) in
+    for (entity, component, transform, shape) in
         world.try_query::<(Entity, &C, &GlobalTransform, &Clickable)>()?.iter(world)
     {
         if world.get::<InheritedVisibility>(entity).is_some_and(|shown| !shown.get()) {
             continue;
         }
-        let project = |share: f32| {
-            camera.world_to_viewport(eye, place.translation() + Vec3::Y * shape.height() * share)
+        let project = |fraction: f32| {
+            camera.world_to_viewport(
+                camera_transform,
+                transform.translation() + Vec3::Y * shape.height() * fraction,
+            )
         };
         if let (Ok(head), Ok(middle)) = (project(1.05), project(0.5)) {
             draw(
@@ -106,13 +115,19 @@ pub(crate) fn over_each<C: Component>(
 }
 
 fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let (recent, painter) = (hud.world.resource::<Recent>(), ui.painter());
-    over_each(ui, hud.world, |entity, health: &Health, head, middle| {
+    let (recent, painter) = (hud.world.resource::<RecentMessages>(), ui.painter());
+    for_each_on_screen(ui, hud.world, |entity, health: &Health, head, middle| {
         let hits = || recent.hits.iter().filter(|(hit, _)| entity.get() == Some(&hit.victim));
         if health.current < health.max || hits().next().is_some() {
             let bar = Rect::from_center_size(head, egui::vec2(42.0, 6.0));
             painter.rect_filled(bar.expand(1.0), 3, Color32::BLACK);
-            paint_bar(painter, bar, health.current as f32 / health.max.max(1) as f32, GOOD, BLOOD);
+            paint_bar(
+                painter,
+                bar,
+                health.current as f32 / health.max.max(1) as f32,
+                GOOD,
+                DARK_RED,
+            );
         }
 
         let spots = [(0.0, 0.0), (-20.0, 12.0), (20.0, 12.0), (0.0, -22.0)];
@@ -121,23 +136,23 @@ fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             painter.circle(
                 at,
                 11.0,
-                if hit.damage > 0 { BLOOD } else { SLATE },
+                if hit.damage > 0 { DARK_RED } else { DARK_BLUE },
                 Stroke::new(1.0, Color32::BLACK),
             );
-            outlined(painter, at, Align2::CENTER_CENTER, hit.damage, 14.0, Color32::WHITE);
+            outlined_text(painter, at, Align2::CENTER_CENTER, hit.damage, 14.0, Color32::WHITE);
         }
     });
 }
 
 fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
-    let (recent, window) = (hud.world.resource::<Recent>(), ui.max_rect());
+    let (recent, window) = (hud.world.resource::<RecentMessages>(), ui.max_rect());
     for (gains, age) in &recent.gains {
-        let done = age / DROP_SECONDS;
+        let done = age / XP_DROP_SECONDS;
         let mut at = window.center() + egui::vec2(70.0, -70.0 - 90.0 * done);
         for gain in gains {
             let points = f64::from(gain.xp.in_tenths()) / 10.0;
             let text = format!("+{points} {}", SkillInfo::name_of(gain.skill, hud.content));
-            at = outlined(
+            at = outlined_text(
                 ui.painter(),
                 at,
                 Align2::LEFT_TOP,
@@ -155,6 +170,7 @@ fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
             SkillInfo::name_of(level_up.skill, hud.content),
             level_up.level
         );
-        at = outlined(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, BRASS).center_bottom();
+        at =
+            outlined_text(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, ACCENT).center_bottom();
     }
 }

@@ -24,7 +24,7 @@ pub(crate) enum Place {
     Status,
     Screen,
     Overlay,
-    /// With the name of its system.
+    /// A debug window. Holds the name of the system that switches it on.
     Tool(&'static str),
 }
 
@@ -53,7 +53,7 @@ impl Panel {
         Self::new(name, description, Place::Screen)
     }
 
-    /// Something that places itself. Its `Ui` spans the window, behind all else.
+    /// A panel that positions its own contents. Its `Ui` spans the window, behind everything else.
     pub fn overlay(name: &'static str, description: &'static str) -> Self {
         Self::new(name, description, Place::Overlay)
     }
@@ -65,22 +65,23 @@ impl Panel {
         Self::new(name, description, Place::Tool(tool))
     }
 
-    /// Lower comes first. The default is 0, which is after all of the suite's.
+    /// Lower comes first. The default is 0, which is after the built-in tabs and settings pages.
     pub fn order(mut self, order: i32) -> Self {
         self.order = order;
         self
     }
 
-    /// Shows it only while the client has an `R`, such as one of a plugin that a game may leave out.
+    /// Shows the panel only while the client has the resource `R`. Use it when `R` comes from an optional plugin.
     pub fn only_with<R: Resource>(mut self) -> Self {
         self.has_resource = World::contains_resource::<R>;
         self
     }
 }
 
-/// Adds to the HUD. Where there is none, as on a server, the declaration does nothing.
+/// Adds panels to the HUD. In an app without a HUD, such as a server, the declaration does nothing.
 pub trait DeclarePanel {
-    /// Shows `draw` while the player's character has a `C`. The registry lists, times and switches it.
+    /// Shows `draw` while the player's character has a `C`. The panel is listed in the system registry, which
+    /// times it and can disable it.
     fn declare_panel<C: Component>(
         &mut self,
         panel: Panel,

@@ -1,4 +1,4 @@
-//! Draws facets on the CPU.
+//! A small CPU rasterizer for the triangles of a model.
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Color32, ColorImage};
@@ -11,7 +11,7 @@ pub(crate) fn extent(facets: &[Facet]) -> (Vec3, Vec3) {
     corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), corner| (low.min(corner), high.max(corner)))
 }
 
-/// Turned by `view`, and as large as fits in a square of `side` pixels.
+/// Renders `facets` rotated by `view`, scaled to fit a square of `side` pixels.
 pub(crate) fn draw(mut facets: Vec<Facet>, view: Quat, side: usize) -> ColorImage {
     facets.iter_mut().for_each(|facet| facet.corners = facet.corners.map(|corner| view * corner));
 
@@ -47,9 +47,9 @@ impl Canvas {
         for y in low.y as usize..side.min((high.y as usize).saturating_add(1)) {
             for x in low.x as usize..side.min((high.x as usize).saturating_add(1)) {
                 let pixel = vec2(x as f32 + 0.5, y as f32 + 0.5);
-                let share =
+                let fraction =
                     |from: Vec3, to: Vec3| (to - from).xy().perp_dot(pixel - from.xy()) / area;
-                let weights = vec3(share(b, c), share(c, a), share(a, b));
+                let weights = vec3(fraction(b, c), fraction(c, a), fraction(a, b));
                 let (depth, at) = (weights.dot(vec3(a.z, b.z, c.z)), y * side + x);
                 if weights.min_element() >= 0.0 && depth > self.depths[at] {
                     (self.depths[at], self.colors[at]) = (depth, color);

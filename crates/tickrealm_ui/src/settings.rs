@@ -7,8 +7,8 @@ use tickrealm_input::prelude::*;
 
 use crate::{
     client_spec,
-    layout::{SCREEN_OFFSET, SHIELD, framed, is_closed},
-    map::OpenMap,
+    layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET, anchored_window, close_button_clicked},
+    map::WorldMapWindow,
     panel::{DeclaredPanel, Place},
     prelude::*,
     theme::*,
@@ -16,11 +16,11 @@ use crate::{
 };
 
 const WIDTH: f32 = 480.0;
-const TABS_IN_A_ROW: usize = 6;
-/// What a page leaves of the height, for the window's own buttons and the log.
-const SPARE_HEIGHT: f32 = 310.0;
-const LOWEST_PAGE: f32 = 40.0;
-const TALLEST_PAGE: f32 = 460.0;
+const TABS_PER_ROW: usize = 6;
+/// The height that a page leaves free for the settings window's own buttons and the message log.
+const RESERVED_HEIGHT: f32 = 310.0;
+const MIN_PAGE_HEIGHT: f32 = 40.0;
+const MAX_PAGE_HEIGHT: f32 = 460.0;
 
 /// The page that is open.
 #[derive(Resource)]
@@ -33,12 +33,12 @@ pub(crate) fn is_open(world: &World) -> bool {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_panel(
         Panel::status("ui.settings", "Opens the map or the settings.").order(100),
-        offer,
+        show_buttons,
     )
     .declare_system(
         client_spec(Phase::Input, "ui.close_settings", "Closes the settings.")
             .after(READ_DEVICES)
-            .before(SHIELD),
+            .before(BLOCK_WORLD_INPUT),
         |mut commands: Commands,
          mut controls: ResMut<Controls>,
          page: Option<Res<SettingsPage>>| {
@@ -49,13 +49,13 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn offer(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let open = [hud.world.contains_resource::<OpenMap>(), is_open(hud.world)];
+fn show_buttons(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let open = [hud.world.contains_resource::<WorldMapWindow>(), is_open(hud.world)];
     let open = open.iter().position(|&it| it).unwrap_or(open.len());
     match widgets::tabs(ui, &["Map", "Settings"], 2, open) {
-        Some(0) => hud.queue(OpenMap::toggle),
+        Some(0) => hud.queue(WorldMapWindow::toggle),
         Some(_) => hud.queue(|world| {
-            world.remove_resource::<OpenMap>();
+            world.remove_resource::<WorldMapWindow>();
             if world.remove_resource::<SettingsPage>().is_none() {
                 world.insert_resource(SettingsPage(0));
             }
@@ -71,15 +71,15 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
             if let Place::Settings(title) = it.panel.place { Some((title, it)) } else { None }
         })
         .unzip();
-    framed(context, "settings", Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
+    anchored_window(context, "settings", Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
         ui.set_width(WIDTH);
         ui.label(heading("Settings"));
         ui.add_space(2.0);
-        open = widgets::tabs(ui, &titles, TABS_IN_A_ROW, open).unwrap_or(open);
+        open = widgets::tabs(ui, &titles, TABS_PER_ROW, open).unwrap_or(open);
         ui.separator();
         if let Some(page) = pages.get(open) {
-            let height =
-                (context.content_rect().height() - SPARE_HEIGHT).clamp(LOWEST_PAGE, TALLEST_PAGE);
+            let height = (context.content_rect().height() - RESERVED_HEIGHT)
+                .clamp(MIN_PAGE_HEIGHT, MAX_PAGE_HEIGHT);
             let scroll = egui::ScrollArea::vertical().id_salt(open).auto_shrink(false);
             scroll
                 .min_scrolled_height(height)
@@ -87,7 +87,7 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
                 .show(ui, |ui| page.draw.run(world, ui));
         }
         world.insert_resource(SettingsPage(open));
-        if is_closed(ui) {
+        if close_button_clicked(ui) {
             world.remove_resource::<SettingsPage>();
         }
     });

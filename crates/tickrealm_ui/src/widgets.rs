@@ -1,4 +1,4 @@
-//! What several panels are made of.
+//! Widgets that several panels share.
 
 use bevy::prelude::{Resource, World};
 use bevy_egui::egui::{
@@ -22,7 +22,7 @@ use crate::{
 pub(crate) const SLOT: egui::Vec2 = vec2(51.0, 44.0);
 const ICON: f32 = 38.0;
 
-/// How many a plain click moves at a bank, shop or trade, or makes.
+/// How many items a left click moves at a bank, shop or trade, or crafts from a recipe.
 #[derive(Resource, Clone, Copy, PartialEq)]
 pub(crate) struct Quantity(pub(crate) u32);
 
@@ -34,26 +34,26 @@ impl Default for Quantity {
 
 impl Quantity {
     pub(crate) const ALL: u32 = Stack::MAX;
-    const USUAL: [u32; 4] = [1, 5, 10, Self::ALL];
+    const PRESETS: [u32; 4] = [1, 5, 10, Self::ALL];
 
-    fn word(count: u32) -> String {
+    fn label_of(count: u32) -> String {
         if count == Self::ALL { "All".to_owned() } else { count.to_string() }
     }
 
     pub(crate) fn picker(ui: &mut Ui, hud: &mut Hud) {
         let mut count = hud.world.resource::<Self>().0;
-        ui.label(note("How many"));
-        for usual in Self::USUAL {
-            ui.selectable_value(&mut count, usual, Self::word(usual));
+        ui.label(caption("How many"));
+        for preset in Self::PRESETS {
+            ui.selectable_value(&mut count, preset, Self::label_of(preset));
         }
         let field = egui::DragValue::new(&mut count)
             .range(1..=Self::ALL)
-            .custom_formatter(|count, _| Self::word(count as u32));
+            .custom_formatter(|count, _| Self::label_of(count as u32));
         ui.add(field).on_hover_text("Click to type a number");
         hud.queue(move |world| world.insert_resource(Self(count)));
     }
 
-    /// `verb` in the chosen quantity, then in the other usual ones.
+    /// Menu choices for `verb`: the selected quantity first, then the other presets.
     pub(crate) fn choices<A: Serialize + Clone + Send + Sync + 'static>(
         hud: &Hud,
         verb: &str,
@@ -62,12 +62,12 @@ impl Quantity {
     ) -> Vec<Choice> {
         let chosen = hud.world.resource::<Self>().0;
         let counts =
-            std::iter::once(chosen).chain(Self::USUAL.into_iter().filter(|&it| it != chosen));
+            std::iter::once(chosen).chain(Self::PRESETS.into_iter().filter(|&it| it != chosen));
         let name = Item::name_of(stack.item, hud.content);
         counts
             .map(|count| {
                 Choice::action(
-                    format!("{verb} {}", Self::word(count).to_lowercase()),
+                    format!("{verb} {}", Self::label_of(count).to_lowercase()),
                     name,
                     action(count),
                 )
@@ -76,8 +76,8 @@ impl Quantity {
     }
 }
 
-/// With a comma between thousands.
-pub(crate) fn grouped(number: impl Into<u64>) -> String {
+/// Formats a number with commas between thousands.
+pub(crate) fn with_commas(number: impl Into<u64>) -> String {
     let mut text = number.into().to_string();
     for at in (1..text.len()).rev().skip(2).step_by(3) {
         text.insert(at, ',');
@@ -93,8 +93,8 @@ fn shortened(count: u32) -> String {
     }
 }
 
-/// Text that can be read on any background.
-pub(crate) fn outlined(
+/// Paints text with a black outline, so that it can be read on any background.
+pub(crate) fn outlined_text(
     painter: &Painter,
     at: Pos2,
     align: Align2,
@@ -106,7 +106,7 @@ pub(crate) fn outlined(
     let corner =
         align.anchor_size(at, galley.size()).min.round_to_pixels(painter.pixels_per_point());
     let rect = Rect::from_min_size(corner, galley.size());
-    // A point is several pixels on a large screen, where so wide an outline would come apart.
+    // On a large screen a point is several pixels, and an outline that wide would detach from the text.
     let reach = (2.0 / painter.pixels_per_point()).min(1.0);
     for offset in [vec2(1.0, 1.0), vec2(-1.0, 0.0), vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0)]
     {
@@ -116,17 +116,23 @@ pub(crate) fn outlined(
             Color32::from_black_alpha(color.a()),
         );
     }
-    // The font is thin, so its strokes need a second coat, which on a large screen also widens them.
+    // The font is thin, so the text is painted twice. On a large screen the offset also widens the strokes.
     for offset in [vec2(0.0, 0.0), vec2(0.4, 0.0)] {
         painter.galley(rect.min + offset, galley.clone(), color);
     }
     rect
 }
 
-pub(crate) fn paint_bar(painter: &Painter, rect: Rect, share: f32, fill: Color32, ground: Color32) {
-    painter.rect_filled(rect, 3, ground);
-    if share > 0.0 {
-        let full = rect.with_max_x(rect.left() + rect.width() * share.min(1.0));
+pub(crate) fn paint_bar(
+    painter: &Painter,
+    rect: Rect,
+    fraction: f32,
+    fill: Color32,
+    background: Color32,
+) {
+    painter.rect_filled(rect, 3, background);
+    if fraction > 0.0 {
+        let full = rect.with_max_x(rect.left() + rect.width() * fraction.min(1.0));
         let gloss = egui::CornerRadius { nw: 3, ne: 3, ..Default::default() };
         painter.rect_filled(full, 3, fill);
         painter.rect_filled(
@@ -137,20 +143,27 @@ pub(crate) fn paint_bar(painter: &Painter, rect: Rect, share: f32, fill: Color32
     }
 }
 
-/// A bar across the panel, with a name at one end and a figure at the other.
+/// A full-width progress bar, with a name on the left and a value on the right.
 pub(crate) fn gauge(
     ui: &mut Ui,
     name: &str,
     figure: String,
-    share: f32,
+    fraction: f32,
     fill: Color32,
 ) -> Response {
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
-    paint_bar(ui.painter(), rect, share, fill, HOLLOW);
-    ui.painter().rect_stroke(rect, 3, (1.0, INK), egui::StrokeKind::Inside);
+    paint_bar(ui.painter(), rect, fraction, fill, SUNKEN_FILL);
+    ui.painter().rect_stroke(rect, 3, (1.0, OUTLINE), egui::StrokeKind::Inside);
     let inner = rect.shrink2(vec2(6.0, 0.0));
-    outlined(ui.painter(), inner.left_center(), Align2::LEFT_CENTER, name, 13.0, Color32::WHITE);
-    outlined(
+    outlined_text(
+        ui.painter(),
+        inner.left_center(),
+        Align2::LEFT_CENTER,
+        name,
+        13.0,
+        Color32::WHITE,
+    );
+    outlined_text(
         ui.painter(),
         inner.right_center(),
         Align2::RIGHT_CENTER,
@@ -171,22 +184,22 @@ pub(crate) fn paint_stack(painter: &Painter, hud: &Hud, stack: Stack, centre: Po
     let mut rect = Rect::from_center_size(centre, vec2(ICON, ICON));
     let corner = rect.left_top() - vec2(4.0, 2.0);
     if stack.noted {
-        painter.rect_filled(rect.shrink(2.0), 3, PARCHMENT.gamma_multiply(0.8));
+        painter.rect_filled(rect.shrink(2.0), 3, TEXT.gamma_multiply(0.8));
         rect = rect.shrink(6.0);
     }
     let tint = Color32::WHITE.gamma_multiply(if stack.count == 0 { 0.3 } else { 1.0 });
     paint_icon(painter, hud, ItemLook::of(stack.item, hud.content), rect, tint);
     if stack.count != 1 || stack.stacks(hud.content) {
-        outlined(painter, corner, Align2::LEFT_TOP, shortened(stack.count), 12.0, BRASS);
+        outlined_text(painter, corner, Align2::LEFT_TOP, shortened(stack.count), 12.0, ACCENT);
     }
 }
 
-/// A place for an item, with no meaning of its own.
+/// Draws an item slot. The caller decides what clicking or dragging it does.
 pub(crate) fn slot(ui: &mut Ui, hud: &Hud, stack: Option<Stack>, sense: Sense) -> Response {
     let (rect, response) = ui.allocate_exact_size(SLOT, sense);
     if ui.is_rect_visible(rect) {
-        let fill = if stack.is_some() && response.hovered() { TRIM } else { RAISED };
-        let (fill, rim) = if stack.is_some() { (fill, TRIM) } else { (HOLLOW, RAISED) };
+        let fill = if stack.is_some() && response.hovered() { BORDER } else { RAISED_FILL };
+        let (fill, rim) = if stack.is_some() { (fill, BORDER) } else { (SUNKEN_FILL, RAISED_FILL) };
         ui.painter().rect(rect, 3, fill, (1.0, rim.gamma_multiply(0.6)), egui::StrokeKind::Inside);
         if let Some(stack) = stack {
             paint_stack(ui.painter(), hud, stack, rect.center());
@@ -211,7 +224,7 @@ pub(crate) fn drag(slot: &Response, hud: &Hud, stack: Stack, payload: impl Send 
 }
 
 /// Gives a slot that holds `stack` a tooltip, a click that takes the first of `choices`, and a menu.
-pub(crate) fn offer(
+pub(crate) fn item_actions(
     slot: &Response,
     hud: &mut Hud,
     stack: Stack,
@@ -251,11 +264,11 @@ fn describe(ui: &mut Ui, content: &Content, stack: Stack) {
     let name = Item::name_of(stack.item, content);
     let noted = if stack.noted { " (note)" } else { "" };
     let count =
-        if stack.count > 1 { format!(" × {}", grouped(stack.count)) } else { String::new() };
-    ui.colored_label(BRASS, format!("{name}{noted}{count}"));
+        if stack.count > 1 { format!(" × {}", with_commas(stack.count)) } else { String::new() };
+    ui.colored_label(ACCENT, format!("{name}{noted}{count}"));
     for (&skill, level) in content.get::<Equippable>(stack.item).iter().flat_map(|it| &it.requires)
     {
-        ui.label(theme::note(format!(
+        ui.label(theme::caption(format!(
             "Needs level {level} {}",
             SkillInfo::name_of(skill, content)
         )));
@@ -295,14 +308,14 @@ pub(crate) fn other_bonuses(bonuses: &Bonuses) -> [(&'static str, i32); 4] {
     .map(|(name, bonus)| (name, bonus.into()))
 }
 
-/// A line for each, in red if the player carries too few.
+/// Lists required items, one per line, in red if the player carries too few.
 pub(crate) fn list_amounts(ui: &mut Ui, hud: &Hud, amounts: impl IntoIterator<Item = Amount>) {
     for Amount { item, count } in amounts {
         let carried = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(item));
         let text = format!(
             "{count} × {} (you have {})",
             Item::name_of(item, hud.content),
-            grouped(carried)
+            with_commas(carried)
         );
         ui.colored_label(if carried >= count { GOOD } else { BAD }, text);
     }
@@ -324,17 +337,12 @@ pub(crate) fn grid<T>(
     }
 }
 
-/// Buttons of one width, in even rows of at most `most_in_a_row`. Which was clicked.
-pub(crate) fn tabs(
-    ui: &mut Ui,
-    titles: &[&str],
-    most_in_a_row: usize,
-    open: usize,
-) -> Option<usize> {
-    let in_a_row = titles.len().div_ceil(titles.len().div_ceil(most_in_a_row).max(1)).max(1);
+/// Tab buttons of equal width, in even rows of at most `max_per_row`. Returns the index of the clicked one.
+pub(crate) fn tabs(ui: &mut Ui, titles: &[&str], max_per_row: usize, open: usize) -> Option<usize> {
+    let per_row = titles.len().div_ceil(titles.len().div_ceil(max_per_row).max(1)).max(1);
     let (span, gap) = (ui.available_width(), ui.spacing().item_spacing.x);
     let mut clicked = None;
-    for (first, row) in (0..).step_by(in_a_row).zip(titles.chunks(in_a_row)) {
+    for (first, row) in (0..).step_by(per_row).zip(titles.chunks(per_row)) {
         ui.horizontal(|ui| {
             ui.spacing_mut().button_padding.x = 0.0;
             let width = (span + gap) / row.len() as f32 - gap;
@@ -348,21 +356,21 @@ pub(crate) fn tabs(
 }
 
 /// A region of a fixed height that scrolls.
-pub(crate) fn scrolled(ui: &mut Ui, name: &str, height: f32, contents: impl FnOnce(&mut Ui)) {
+pub(crate) fn scroll_area(ui: &mut Ui, name: &str, height: f32, contents: impl FnOnce(&mut Ui)) {
     let area = egui::ScrollArea::vertical().id_salt(name).auto_shrink(false);
     area.min_scrolled_height(height).max_height(height).show(ui, contents);
 }
 
-/// A button across the panel, with a name at one end and a remark at the other.
+/// A full-width button, with a name on the left and a remark on the right.
 pub(crate) fn row(
     ui: &mut Ui,
     name: &str,
     remark: String,
     is_chosen: bool,
-    is_in_reach: bool,
+    is_available: bool,
 ) -> Response {
-    let name = egui::RichText::new(name).color(if is_in_reach { PARCHMENT } else { FADED });
-    let remark = note(remark).color(if is_chosen { PARCHMENT } else { FADED });
+    let name = egui::RichText::new(name).color(if is_available { TEXT } else { DIM_TEXT });
+    let remark = caption(remark).color(if is_chosen { TEXT } else { DIM_TEXT });
     let button = egui::Button::new(name).right_text(remark).selected(is_chosen).truncate();
     ui.add(button.min_size(vec2(ui.available_width(), 24.0)))
 }

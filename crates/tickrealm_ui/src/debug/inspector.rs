@@ -8,7 +8,7 @@ use crate::{
     client_spec,
     prelude::*,
     theme::*,
-    widgets::{row, scrolled},
+    widgets::{row, scroll_area},
 };
 
 const LIST_WIDTH: f32 = 200.0;
@@ -28,11 +28,11 @@ pub(super) fn plugin(app: &mut App) {
         )
         .after("ui.use_on")
         .before(TAKE_CHOICE),
-        offer,
+        offer_inspection,
     );
 }
 
-fn offer(
+fn offer_inspection(
     mut choices: ResMut<Choices>,
     pointed: Res<Pointed>,
     names: Query<(Entity, &Name)>,
@@ -56,7 +56,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         let field = egui::TextEdit::singleline(&mut search).hint_text("A name or a component");
         ui.add(field.char_limit(80).desired_width(LIST_WIDTH));
         ui.checkbox(&mut lists_all, "The client's own too");
-        ui.label(note(format!("{} of {}", inspection.entities.len(), inspection.found)));
+        ui.label(caption(format!("{} of {}", inspection.entities.len(), inspection.found)));
     });
     hud.queue(move |world| {
         let mut inspection = world.resource_mut::<Inspection>();
@@ -66,7 +66,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         ui.vertical(|ui| show_entities(ui, hud, inspection));
         ui.vertical(|ui| {
             ui.set_width(VALUES_WIDTH);
-            scrolled(ui, "components", HEIGHT, |ui| show_components(ui, inspection));
+            scroll_area(ui, "components", HEIGHT, |ui| show_components(ui, inspection));
         });
     });
 }
@@ -95,8 +95,8 @@ fn show_entities(ui: &mut Ui, hud: &mut Hud, inspection: &Inspection) {
 fn show_components(ui: &mut Ui, inspection: &Inspection) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for component in &inspection.components {
-        let name = RichText::new(&component.name).size(13.0).color(BRASS);
-        let key = note(component.key.unwrap_or_default());
+        let name = RichText::new(&component.name).size(13.0).color(ACCENT);
+        let key = caption(component.key.unwrap_or_default());
         egui::Sides::new().shrink_left().truncate().show(
             ui,
             |ui| _ = ui.label(name),

@@ -1,4 +1,4 @@
-//! The list of debug tools, and their windows. The registry holds the only switch of each.
+//! The list of debug tools, and their windows. A tool is on exactly when its system is enabled in the registry.
 
 mod inspector;
 mod profiler;
@@ -11,19 +11,19 @@ use tickrealm_input::prelude::*;
 
 use crate::{
     client_spec,
-    layout::{SHIELD, is_closed},
+    layout::{BLOCK_WORLD_INPUT, close_button_clicked},
     panel::{DeclaredPanel, Place},
-    plaque::plaque,
     theme::*,
+    window_frame::window_frame,
 };
 
 const PREFIX: &str = "debug.";
-const LIST_SPOT: Pos2 = pos2(MARGIN, 140.0);
+const LIST_POSITION: Pos2 = pos2(MARGIN, 140.0);
 /// Where windows first open, in the order of their panels. They can be dragged from there.
-const SPOTS: [Pos2; 4] =
+const DEFAULT_POSITIONS: [Pos2; 4] =
     [pos2(170.0, 56.0), pos2(536.0, 130.0), pos2(536.0, 366.0), pos2(190.0, 96.0)];
 
-/// The list shows while there is one.
+/// The list of tools is open while this resource exists.
 #[derive(Resource)]
 struct ToolList;
 
@@ -31,7 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((profiler::plugin, statistics::plugin, inspector::plugin)).declare_system(
         client_spec(Phase::Input, "ui.debug_tools", "Opens and closes the list of debug tools.")
             .after(READ_DEVICES)
-            .before(SHIELD),
+            .before(BLOCK_WORLD_INPUT),
         |mut commands: Commands, controls: Res<Controls>, list: Option<Res<ToolList>>| match list {
             _ if !controls.just_pressed(Control::DebugTools) => {}
             Some(_) => commands.remove_resource::<ToolList>(),
@@ -40,25 +40,25 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-/// "Render stats" for `debug.render_stats`.
+/// Makes a title from a system's name: `debug.render_stats` gives "Render stats".
 fn title_of(tool: &str) -> String {
     let last_part = tool.rsplit('.').next().unwrap_or(tool);
     let mut letters = last_part.chars().map(|it| if it == '_' { ' ' } else { it });
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
-/// Whether it was closed.
-fn window(context: &Context, title: &str, spot: Pos2, contents: impl FnOnce(&mut Ui)) -> bool {
+/// Shows a draggable window. Returns whether its close button was clicked.
+fn window(context: &Context, title: &str, position: Pos2, contents: impl FnOnce(&mut Ui)) -> bool {
     let mut has_closed = false;
     egui::Area::new(egui::Id::new((PREFIX, title)))
-        .default_pos(spot)
+        .default_pos(position)
         .default_size([150.0; 2])
         .fade_in(false)
         .show(context, |ui| {
-            plaque(ui, 1.0, |ui| {
+            window_frame(ui, 1.0, |ui| {
                 ui.label(heading(title));
                 contents(ui);
-                has_closed = is_closed(ui);
+                has_closed = close_button_clicked(ui);
             });
         });
     has_closed
@@ -66,7 +66,7 @@ fn window(context: &Context, title: &str, spot: Pos2, contents: impl FnOnce(&mut
 
 pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel]) {
     if world.contains_resource::<ToolList>()
-        && window(context, "Debug tools", LIST_SPOT, |ui| show_switches(ui, world.resource()))
+        && window(context, "Debug tools", LIST_POSITION, |ui| show_switches(ui, world.resource()))
     {
         world.remove_resource::<ToolList>();
     }
@@ -74,9 +74,9 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
         Place::Tool(tool) => Some((tool, it)),
         _ => None,
     });
-    for ((tool, panel), &spot) in tools.zip(SPOTS.iter().cycle()) {
+    for ((tool, panel), &position) in tools.zip(DEFAULT_POSITIONS.iter().cycle()) {
         if world.resource::<SystemRegistry>().get(tool).is_some_and(|it| it.is_enabled())
-            && window(context, &title_of(tool), spot, |ui| _ = panel.draw.run(world, ui))
+            && window(context, &title_of(tool), position, |ui| _ = panel.draw.run(world, ui))
             && let Some(tool) = world.resource::<SystemRegistry>().get(tool)
         {
             tool.set_enabled(false);
@@ -100,8 +100,8 @@ fn show_switches(ui: &mut Ui, registry: &SystemRegistry) {
     }
 }
 
-/// A line with a name at one end and a figure at the other.
-fn figure(ui: &mut Ui, name: &str, value: impl Into<String>) {
+/// A row with a name on the left and a value on the right.
+fn stat_row(ui: &mut Ui, name: &str, value: impl Into<String>) {
     ui.spacing_mut().item_spacing.y = 0.0;
     let value = egui::RichText::new(value).color(egui::Color32::WHITE);
     egui::Sides::new().show(ui, |ui| _ = ui.label(name), |ui| _ = ui.label(value));
@@ -109,5 +109,5 @@ fn figure(ui: &mut Ui, name: &str, value: impl Into<String>) {
 
 fn subheading(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
-    ui.label(note(text).color(BRASS));
+    ui.label(caption(text).color(ACCENT));
 }

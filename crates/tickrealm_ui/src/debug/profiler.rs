@@ -9,7 +9,7 @@ use super::subheading;
 use crate::{
     prelude::*,
     theme::*,
-    widgets::{outlined, paint_bar, scrolled},
+    widgets::{outlined_text, paint_bar, scroll_area},
 };
 
 const WIDTH: f32 = 340.0;
@@ -38,41 +38,41 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 
     ui.spacing_mut().item_spacing.y = 1.0;
     let all: Duration = profile.systems.iter().map(|it| it.mean).sum();
-    let share = |time: Duration| time.as_secs_f32() / all.as_secs_f32().max(f32::EPSILON);
+    let fraction = |time: Duration| time.as_secs_f32() / all.as_secs_f32().max(f32::EPSILON);
     subheading(ui, "Phases: ms in a frame");
     ui.columns_const(|columns: &mut [Ui; 2]| {
         for (ui, phases) in columns.iter_mut().zip(PHASES.chunks(4)) {
             for &phase in phases {
                 let time = profile.of_phase(phase);
-                row(ui, &format!("{phase:?}"), share(time), &[millis(time)]);
+                row(ui, &format!("{phase:?}"), fraction(time), &[millis(time)]);
             }
         }
     });
     subheading(ui, "Systems: mean and worst ms in a frame");
-    scrolled(ui, "systems", 9.0 * (ROW + 1.0), |ui| {
+    scroll_area(ui, "systems", 9.0 * (ROW + 1.0), |ui| {
         for cost in &profile.systems {
-            row(ui, &cost.name, share(cost.mean), &[millis(cost.mean), millis(cost.peak)]);
+            row(ui, &cost.name, fraction(cost.mean), &[millis(cost.mean), millis(cost.peak)]);
         }
     });
     let engine = hud.world.resource::<SystemRegistry>().iter().filter(|it| it.is_engine_work());
     subheading(ui, "The engine's work, which is not timed");
-    ui.label(note(engine.map(|it| it.name()).collect::<Vec<_>>().join(", ")));
+    ui.label(caption(engine.map(|it| it.name()).collect::<Vec<_>>().join(", ")));
 }
 
-/// A bar for each frame, with the part that the registry's systems took at its foot.
+/// Draws a bar for each frame. Its lower part is the time spent in the registry's systems.
 fn show_graph(ui: &mut Ui, profile: &Profile) {
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 64.0), Sense::hover());
     let painter = ui.painter_at(rect);
-    let wholes = profile.frames.iter().map(|it| it.whole);
-    let worst = wholes.clone().max().unwrap_or_default();
+    let frame_times = profile.frames.iter().map(|it| it.whole);
+    let worst = frame_times.clone().max().unwrap_or_default();
     let level = |time: Duration| {
         rect.bottom() - rect.height() * time.div_duration_f32(worst.max(2 * SIXTY_HERTZ))
     };
     let step = rect.width() / Profile::FRAMES as f32;
-    painter.rect_filled(rect, 3, HOLLOW);
+    painter.rect_filled(rect, 3, SUNKEN_FILL);
     for (age, frame) in profile.frames.iter().rev().enumerate() {
         let right = rect.right() - age as f32 * step;
-        for (time, color) in [(frame.whole, SLATE), (frame.systems, BRASS)] {
+        for (time, color) in [(frame.whole, DARK_BLUE), (frame.systems, ACCENT)] {
             let bar = egui::Rect::from_min_max(
                 pos2(right - step, level(time)),
                 pos2(right, rect.bottom()),
@@ -81,9 +81,9 @@ fn show_graph(ui: &mut Ui, profile: &Profile) {
         }
     }
     painter.hline(rect.x_range(), level(SIXTY_HERTZ), (1.0, GOOD));
-    let mean = wholes.sum::<Duration>() / profile.frames.len().max(1) as u32;
+    let mean = frame_times.sum::<Duration>() / profile.frames.len().max(1) as u32;
     let text = format!("Frame: {} ms, at worst {}", millis(mean), millis(worst));
-    outlined(
+    outlined_text(
         &painter,
         rect.left_top() + vec2(4.0, 2.0),
         Align2::LEFT_TOP,
@@ -93,28 +93,28 @@ fn show_graph(ui: &mut Ui, profile: &Profile) {
     );
     ui.horizontal(|ui| {
         for (name, color) in
-            [("Systems", BRASS), ("Engine and waiting", SLATE), ("60 a second", GOOD)]
+            [("Systems", ACCENT), ("Engine and waiting", DARK_BLUE), ("60 a second", GOOD)]
         {
             let (swatch, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
             ui.painter().rect_filled(swatch, 1, color);
-            ui.label(note(name));
+            ui.label(caption(name));
         }
     });
 }
 
-fn row(ui: &mut Ui, name: &str, share: f32, figures: &[String]) {
+fn row(ui: &mut Ui, name: &str, fraction: f32, figures: &[String]) {
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     if !ui.is_rect_visible(rect) {
         return;
     }
     let (painter, font) = (ui.painter(), FontId::proportional(12.0));
-    paint_bar(painter, rect, share, TRIM, HOLLOW);
+    paint_bar(painter, rect, fraction, BORDER, SUNKEN_FILL);
     painter.text(
         rect.left_center() + vec2(4.0, 0.0),
         Align2::LEFT_CENTER,
         name,
         font.clone(),
-        PARCHMENT,
+        TEXT,
     );
     for (column, figure) in figures.iter().rev().enumerate() {
         let at = rect.right_center() - vec2(4.0 + 52.0 * column as f32, 0.0);

@@ -3,25 +3,25 @@ use bevy_egui::egui::Ui;
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::debug::{NETWORK, NetworkStats, RENDER_STATS, RenderStats};
 
-use super::{figure, subheading};
-use crate::{prelude::*, theme::*, widgets::grouped};
+use super::{stat_row, subheading};
+use crate::{prelude::*, theme::*, widgets::with_commas};
 
 const WIDTH: f32 = 226.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::tool("ui.render_stats", "Shows what is drawn.", RENDER_STATS).order(-3),
+        Panel::tool("ui.render_stats", "Shows mesh and batch counts.", RENDER_STATS).order(-3),
         show_rendering,
     )
     .declare_panel(
-        Panel::tool("ui.network", "Shows how the link is doing.", NETWORK).order(-2),
+        Panel::tool("ui.network", "Shows network traffic and latency.", NETWORK).order(-2),
         show_network,
     );
 }
 
 fn show_rendering(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let stats = hud.world.resource::<RenderStats>();
-    let count = |ui: &mut Ui, name, count: usize| figure(ui, name, grouped(count as u64));
+    let count = |ui: &mut Ui, name, count: usize| stat_row(ui, name, with_commas(count as u64));
     ui.set_width(WIDTH);
     subheading(ui, "Meshes, as Bevy culls them");
     count(ui, "Visible", stats.visible);
@@ -30,7 +30,7 @@ fn show_rendering(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     count(ui, "Visible triangles", stats.triangles);
     subheading(ui, "Batches, as Bevy sorts and instances them");
     let Some(batches) = stats.batches else {
-        ui.label(note("Nothing is rendered."));
+        ui.label(caption("Nothing is rendered."));
         return;
     };
     count(ui, "Opaque", batches.opaque);
@@ -50,14 +50,14 @@ fn show_network(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let stats = hud.world.resource::<NetworkStats>();
     ui.set_width(WIDTH);
     subheading(ui, "In a second");
-    figure(ui, "In", format!("{} in {:.1} frames", bytes(stats.bytes_in), stats.frames_in));
-    figure(ui, "Out", format!("{} in {:.1} frames", bytes(stats.bytes_out), stats.frames_out));
+    stat_row(ui, "In", format!("{} in {:.1} frames", bytes(stats.bytes_in), stats.frames_in));
+    stat_row(ui, "Out", format!("{} in {:.1} frames", bytes(stats.bytes_out), stats.frames_out));
     subheading(ui, "In all");
-    figure(ui, "Received", bytes(stats.traffic.bytes_in as f32));
-    figure(ui, "Sent", bytes(stats.traffic.bytes_out as f32));
+    stat_row(ui, "Received", bytes(stats.traffic.bytes_in as f32));
+    stat_row(ui, "Sent", bytes(stats.traffic.bytes_out as f32));
     subheading(ui, "Server");
     let answer = stats.answer_time.map(|time| format!("{} ms", time.as_millis()));
-    figure(ui, "Action to answer", answer.unwrap_or("none yet".to_owned()));
-    figure(ui, "Tick", grouped(stats.tick));
-    figure(ui, "Entities in view", grouped(stats.entities as u64));
+    stat_row(ui, "Action to answer", answer.unwrap_or("none yet".to_owned()));
+    stat_row(ui, "Tick", with_commas(stats.tick));
+    stat_row(ui, "Entities in view", with_commas(stats.entities as u64));
 }

@@ -10,8 +10,8 @@ use crate::{prelude::*, raster, theme::*};
 const PORTRAIT: f32 = 200.0;
 const SWATCH: [f32; 2] = [30.0, 26.0];
 
-/// What a portrait is of: a model, its hair and its colours.
-type Subject = (Look, Option<Id<Model>>, Appearance);
+/// The cache key of a portrait: a model, its hair and its colours.
+type PortraitKey = (Look, Option<Id<Model>>, Appearance);
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -26,7 +26,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let AppearanceSettings { colors, hairstyles, .. } = hud.world.resource();
     let chosen = hud.player.get::<Appearance>().cloned().unwrap_or_default();
     if colors.is_empty() && hairstyles.is_empty() {
-        ui.label(note("This game has no looks to choose from."));
+        ui.label(caption("This game has no looks to choose from."));
     }
     let worn = chosen.hairstyle.or(hairstyles.first().map(|it| it.1));
     ui.horizontal_wrapped(|ui| {
@@ -38,21 +38,21 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     });
     ui.horizontal_top(|ui| {
         show_portrait(ui, hud, &chosen, worn);
-        ui.vertical(|ui| offer_colors(ui, hud, &chosen));
+        ui.vertical(|ui| show_colors(ui, hud, &chosen));
     });
 }
 
-/// The window covers the character, so the page has a picture of its own.
+/// The settings window covers the character, so the page shows a portrait.
 fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Model>>) {
     let Some(look) = hud.player.get().map(|&Visual(model)| Look::of(model)) else { return };
     let fittings = look.fittings(hud.content);
     if fittings.gltf.is_some() {
         return;
     }
-    let (slot, subject) = (ui.id().with("portrait"), (look, hair, chosen.clone()));
+    let (slot, key) = (ui.id().with("portrait"), (look, hair, chosen.clone()));
     let kept = ui
-        .data(|data| data.get_temp::<(Subject, TextureHandle)>(slot))
-        .filter(|it| it.0 == subject);
+        .data(|data| data.get_temp::<(PortraitKey, TextureHandle)>(slot))
+        .filter(|it| it.0 == key);
     let picture = kept.map(|it| it.1).unwrap_or_else(|| {
         let head = fittings.sockets.iter().find(|it| it.slot == Slot::Head);
         let hair = hair.zip(head).map(|(hair, head)| (Look::of(hair), head.transform()));
@@ -70,18 +70,18 @@ fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Mo
         ui.ctx().load_texture("portrait", raster::draw(all, view, 2 * PORTRAIT as usize), default())
     });
     ui.image((picture.id(), egui::Vec2::splat(PORTRAIT)));
-    ui.data_mut(|data| data.insert_temp(slot, (subject, picture)));
+    ui.data_mut(|data| data.insert_temp(slot, (key, picture)));
 }
 
-fn offer_colors(ui: &mut Ui, hud: &mut Hud, chosen: &Appearance) {
+fn show_colors(ui: &mut Ui, hud: &mut Hud, chosen: &Appearance) {
     for (&dye, offered) in &hud.world.resource::<AppearanceSettings>().colors {
-        ui.label(note(format!("{dye:?}")));
+        ui.label(caption(format!("{dye:?}")));
         ui.horizontal_wrapped(|ui| {
             for &color @ Rgb([red, green, blue]) in offered {
                 let is_chosen = chosen.colors.get(&dye) == Some(&color);
                 let mut swatch = egui::Button::new("").fill(Color32::from_rgb(red, green, blue));
                 if is_chosen {
-                    swatch = swatch.stroke(Stroke::new(3.0, PARCHMENT));
+                    swatch = swatch.stroke(Stroke::new(3.0, TEXT));
                 }
                 if ui.add_sized(SWATCH, swatch).clicked() {
                     hud.act(Restyle::Color(dye, color));

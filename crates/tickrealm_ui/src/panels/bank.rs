@@ -11,7 +11,7 @@ use crate::{
 
 #[derive(Resource, Clone, Default)]
 struct BankView {
-    /// The main tab shows everything.
+    /// The open tab. Tab 0 shows everything.
     tab: u8,
     search: String,
     as_notes: bool,
@@ -29,7 +29,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 10.0;
         ui.label(heading("Bank"));
-        ui.label(note(format!("{} of {} slots", bank.stacks().count(), bank.capacity())));
+        ui.label(caption(format!("{} of {} slots", bank.stacks().count(), bank.capacity())));
         ui.add(
             egui::TextEdit::singleline(&mut view.search)
                 .hint_text("Search")
@@ -38,7 +38,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
         );
     });
     ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
-    widgets::scrolled(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
+    widgets::scroll_area(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
     ui.horizontal(|ui| {
         Quantity::picker(ui, hud);
         ui.checkbox(&mut view.as_notes, "Withdraw as notes");
@@ -64,7 +64,7 @@ fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8)
     for tab in 0..=hud.world.resource::<ItemSettings>().bank_tabs {
         let title = egui::RichText::new(if tab == 0 { "All".to_owned() } else { tab.to_string() });
         let is_used = tab == 0 || entries.iter().any(|entry| entry.1 == tab);
-        let button = egui::Button::new(title.color(if is_used { BRASS } else { FADED }))
+        let button = egui::Button::new(title.color(if is_used { ACCENT } else { DIM_TEXT }))
             .selected(tab == *open);
         let button =
             ui.add_sized([46.0, 24.0], button).on_hover_text("Drag an item here to file it");
@@ -90,7 +90,7 @@ fn show_items(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], view: &BankVi
             hud.act(BankAction::MoveBefore(*item, stack.item));
         }
         let withdraw = |count| BankAction::Withdraw(Stack { count, noted: view.as_notes, ..stack });
-        widgets::offer(&response, hud, stack, None, |hud| {
+        widgets::item_actions(&response, hud, stack, None, |hud| {
             Quantity::choices(hud, "Withdraw", stack, withdraw)
         });
     });

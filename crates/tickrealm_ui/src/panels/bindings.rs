@@ -23,7 +23,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         if ui.button("Reset all").clicked() && rebinding.is_none() {
             hud.queue(|world| world.insert_resource(Bindings::default()));
         }
-        DEVICES.iter().for_each(|&(_, name)| _ = ui.add_sized(CELL, egui::Label::new(note(name))));
+        DEVICES
+            .iter()
+            .for_each(|&(_, name)| _ = ui.add_sized(CELL, egui::Label::new(caption(name))));
         ui.end_row();
         for (control, label) in Control::all() {
             ui.label(label);

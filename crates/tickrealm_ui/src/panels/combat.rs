@@ -35,13 +35,13 @@ fn show_styles(ui: &mut Ui, hud: &mut Hud, options: &CombatOptions) {
     ));
     let level = hud.player.get::<CombatLevel>().map_or(0, |level| level.0);
     let seconds = hud.world.resource::<Clocks>().tick().as_secs_f32() * weapon.interval as f32;
-    ui.label(note(format!("Combat level {level}. Attacks every {seconds:.1} s.")));
+    ui.label(caption(format!("Combat level {level}. Attacks every {seconds:.1} s.")));
     ui.separator();
     for (number, style) in (0..).zip(weapon.styles.iter()) {
         let is_chosen = options.spell.is_none() && std::ptr::eq(style, weapon.style(options.style));
         let button =
             row(ui, &style.name, format!("{:?}, {:?}", style.stance, style.hits), is_chosen, true);
-        if button.on_hover_text(lesson(style.stance, style.hits)).clicked() {
+        if button.on_hover_text(style_tooltip(style.stance, style.hits)).clicked() {
             hud.act(CombatAction::Style(number));
         }
     }
@@ -52,7 +52,7 @@ fn show_styles(ui: &mut Ui, hud: &mut Hud, options: &CombatOptions) {
     }
 }
 
-fn lesson(stance: Stance, kind: DamageKind) -> &'static str {
+fn style_tooltip(stance: Stance, kind: DamageKind) -> &'static str {
     match (stance, kind) {
         (Stance::Rapid, DamageKind::Ranged) => "Shoots sooner. Trains ranged.",
         (Stance::Longrange, _) => "Shoots further. Trains ranged and defence.",
@@ -70,7 +70,7 @@ fn show_prayers(ui: &mut Ui, hud: &mut Hud, active: &ActivePrayers) {
     let bonus = hud.player.get().map_or(0, |worn| Bonuses::of(worn, hud.content).prayer);
     let tick = hud.world.resource::<Clocks>().tick();
     let resistance = hud.world.resource::<CombatSettings>().prayer_resistance;
-    ui.label(note(
+    ui.label(caption(
         match formulas::prayer_ticks(
             level.current,
             bonus.into(),
@@ -100,7 +100,7 @@ fn show_prayers(ui: &mut Ui, hud: &mut Hud, active: &ActivePrayers) {
 }
 
 fn show_spells(ui: &mut Ui, hud: &mut Hud, options: &CombatOptions) {
-    ui.label(note("Choose a spell to attack with it."));
+    ui.label(caption("Choose a spell to attack with it."));
     let level = hud.level(hud.world.resource::<CombatSettings>().skills.magic).current;
     let mut spells: Vec<_> = hud.content.iter::<Spell>().collect();
     spells.sort_by_key(|(_, spell)| spell.level);

@@ -33,7 +33,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, conversation: &Conversation) {
     let is_typing = hud.world.resource::<HudFocus>().keyboard;
     for (choice, response) in responses.iter().enumerate() {
         let button = egui::Button::new((
-            note(format!("{}", choice + 1)),
+            caption(format!("{}", choice + 1)),
             response.as_str(),
             egui::Atom::grow(),
         ))

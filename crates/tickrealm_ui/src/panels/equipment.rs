@@ -37,14 +37,14 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
         if let Some(stack) = equipment.worn(slot) {
             let remove =
                 Choice::action("Remove", Item::name_of(stack.item, hud.content), Unequip(slot));
-            widgets::offer(&response, hud, stack, None, |_| vec![remove]);
+            widgets::item_actions(&response, hud, stack, None, |_| vec![remove]);
         } else {
             ui.painter().text(
                 response.rect.center(),
                 Align2::CENTER_CENTER,
                 label,
                 FontId::proportional(11.0),
-                FADED,
+                DIM_TEXT,
             );
         }
     });
@@ -52,7 +52,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
     let bonuses = Bonuses::of(equipment, hud.content);
     egui::Grid::new("bonuses").spacing([16.0, 0.0]).show(ui, |ui| {
         for title in ["", "Attack", "Defence"] {
-            ui.label(note(title));
+            ui.label(caption(title));
         }
         ui.end_row();
         let by_kind = DAMAGE_KINDS.map(|kind| {
@@ -61,7 +61,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
         let others =
             widgets::other_bonuses(&bonuses).map(|(name, bonus)| (name.to_owned(), vec![bonus]));
         for (name, figures) in by_kind.into_iter().chain(others) {
-            ui.label(note(name));
+            ui.label(caption(name));
             for figure in figures {
                 ui.label(format!("{figure:+}"));
             }

@@ -10,8 +10,12 @@ struct TypedName(String);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<TypedName>().declare_panel(
-        Panel::tab("ui.friends", "Shows friends, the ignored and other worlds.", "Social")
-            .order(-5),
+        Panel::tab(
+            "ui.friends",
+            "Shows the friends list, the ignore list and other worlds.",
+            "Social",
+        )
+        .order(-5),
         show,
     );
 }
@@ -49,13 +53,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
             if row(ui, name, remark.to_owned(), false, world.is_some()).clicked() && world.is_some()
             {
                 let name = name.to_owned();
-                hud.queue(move |world| Log::address(world, &name));
+                hud.queue(move |world| Log::start_private_message(world, &name));
             }
         });
     }
 
     ui.separator();
-    ui.label(note("Worlds"));
+    ui.label(caption("Worlds"));
     for world in &view.worlds {
         let is_here = *world == view.world;
         if row(ui, world, if is_here { "you are here" } else { "go" }.to_owned(), is_here, true)

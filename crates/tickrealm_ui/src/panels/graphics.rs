@@ -14,7 +14,7 @@ const PRESETS: [(Quality, &str, &str); 4] = [
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.graphics", "Chooses the quality of the picture.", "Graphics")
+        Panel::settings("ui.graphics", "Chooses the graphics quality.", "Graphics")
             .order(-8)
             .only_with::<Quality>(),
         show,
@@ -27,6 +27,6 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         if ui.radio(quality == chosen, name).clicked() {
             hud.queue(move |world| world.insert_resource(quality));
         }
-        ui.indent(name, |ui| ui.label(note(meaning)));
+        ui.indent(name, |ui| ui.label(caption(meaning)));
     }
 }

@@ -9,15 +9,15 @@ use super::shop;
 use crate::{
     client_spec,
     prelude::*,
-    theme::BRASS,
+    theme::ACCENT,
     widgets::{self, Quantity},
 };
 
 /// The item that the next click uses on something.
 #[derive(Resource, Clone, Copy)]
-struct Using(Held);
+struct SelectedItem(Held);
 
-impl Using {
+impl SelectedItem {
     fn verb(self, content: &Content) -> String {
         format!("Use {} on", Item::name_of(self.0.item, content))
     }
@@ -43,37 +43,40 @@ pub(super) fn plugin(app: &mut App) {
 
 fn offer_to_use(world: &mut World) {
     let pointed = world.resource::<Pointed>();
-    let Some(&using) = world.get_resource::<Using>().filter(|_| pointed.at.is_some()) else {
+    let Some(&selected) = world.get_resource::<SelectedItem>().filter(|_| pointed.at.is_some())
+    else {
         return;
     };
     let use_on = |&target: &Entity| {
         let target = world.get_entity(target).ok()?;
         Some(Choice::errand(
-            using.verb(world.resource()),
+            selected.verb(world.resource()),
             target,
-            using.on(UseTarget::Entity(*target.get()?)),
+            selected.on(UseTarget::Entity(*target.get()?)),
         ))
     };
     let choices =
         pointed.entities.iter().filter_map(use_on).chain([Choice::new("Cancel", "", |_| {})]);
-    let choices = Choices(choices.map(then_put_away).collect());
+    let choices = Choices(choices.map(then_deselect).collect());
     world.insert_resource(choices);
 }
 
-fn then_put_away(choice: Choice) -> Choice {
+fn then_deselect(choice: Choice) -> Choice {
     Choice::new(choice.verb.clone(), choice.subject.clone(), move |world| {
-        world.remove_resource::<Using>();
+        world.remove_resource::<SelectedItem>();
         choice.take(world);
     })
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
-    let using = hud.world.get_resource::<Using>().copied();
-    let is_gone =
-        |Using(held): Using| inventory.get(held.slot).is_none_or(|stack| stack.item != held.item);
-    if using.is_some_and(is_gone) || hud.world.resource::<Controls>().just_pressed(Control::Cancel)
+    let selected = hud.world.get_resource::<SelectedItem>().copied();
+    let is_gone = |SelectedItem(held): SelectedItem| {
+        inventory.get(held.slot).is_none_or(|stack| stack.item != held.item)
+    };
+    if selected.is_some_and(is_gone)
+        || hud.world.resource::<Controls>().just_pressed(Control::Cancel)
     {
-        hud.queue(|world| _ = world.remove_resource::<Using>());
+        hud.queue(|world| _ = world.remove_resource::<SelectedItem>());
     }
     widgets::grid(ui, 4, 0..inventory.capacity(), |ui, slot| {
         let stack = inventory.get(slot);
@@ -85,15 +88,22 @@ fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
         let Some(stack) = stack else { return };
         let held = Held { slot, item: stack.item };
         widgets::drag(&response, hud, stack, held);
-        if using.is_some_and(|using| using.0 == held) {
-            ui.painter().rect_stroke(response.rect, 4, Stroke::new(2.0, BRASS), StrokeKind::Inside);
+        if selected.is_some_and(|selected| selected.0 == held) {
+            ui.painter().rect_stroke(
+                response.rect,
+                4,
+                Stroke::new(2.0, ACCENT),
+                StrokeKind::Inside,
+            );
         }
         let remark = hud.player.get().map(|screen| shop::selling_price(screen, stack, hud.content));
-        widgets::offer(&response, hud, stack, remark, |hud| choices(hud, held, stack, using));
+        widgets::item_actions(&response, hud, stack, remark, |hud| {
+            choices(hud, held, stack, selected)
+        });
     });
 }
 
-fn choices(hud: &Hud, held: Held, stack: Stack, using: Option<Using>) -> Vec<Choice> {
+fn choices(hud: &Hud, held: Held, stack: Stack, selected: Option<SelectedItem>) -> Vec<Choice> {
     let name = Item::name_of(stack.item, hud.content);
     if hud.player.contains::<BankScreen>() {
         return Quantity::choices(hud, "Deposit", stack, |count| BankAction::Deposit(held, count));
@@ -101,10 +111,12 @@ fn choices(hud: &Hud, held: Held, stack: Stack, using: Option<Using>) -> Vec<Cho
         return Quantity::choices(hud, "Sell", stack, |count| ShopAction::Sell(held, count));
     } else if hud.player.contains::<Trading>() {
         return Quantity::choices(hud, "Offer", stack, |count| TradeAction::Offer(held, count));
-    } else if let Some(using) = using {
-        return vec![then_put_away(match using.0 == held {
+    } else if let Some(selected) = selected {
+        return vec![then_deselect(match selected.0 == held {
             true => Choice::new("Cancel", "", |_| {}),
-            false => Choice::action(using.verb(hud.content), name, using.on(UseTarget::Item(held))),
+            false => {
+                Choice::action(selected.verb(hud.content), name, selected.on(UseTarget::Item(held)))
+            }
         })];
     }
     let offers = hud.world.resource::<ItemVerbs>().offers(stack, hud.content);
@@ -113,7 +125,9 @@ fn choices(hud: &Hud, held: Held, stack: Stack, using: Option<Using>) -> Vec<Cho
         .map(|it| Choice::action(it.label, name, UseItem::new(held, it.verb)))
         .collect();
     let plain = offers.iter().take_while(|it| it.is_plain).count();
-    choices
-        .insert(plain, Choice::new("Use", name, move |world| world.insert_resource(Using(held))));
+    choices.insert(
+        plain,
+        Choice::new("Use", name, move |world| world.insert_resource(SelectedItem(held))),
+    );
     choices
 }

@@ -4,7 +4,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_story::prelude::*;
 
-use crate::{plaque::plaque, prelude::*, theme::*};
+use crate::{prelude::*, theme::*, window_frame::window_frame};
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -24,17 +24,17 @@ fn show_journal(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let journal = hud.player.get().unwrap_or(&blank);
     let mut quests: Vec<_> = hud.content.iter::<Quest>().collect();
     quests.sort_by_key(|(_, quest)| quest.order);
-    ui.label(note(format!("Quest points: {}", journal.points(hud.content))));
+    ui.label(caption(format!("Quest points: {}", journal.points(hud.content))));
     for (id, quest) in quests {
         let status = journal.status(id, hud.content);
         let (color, is_open) = match status {
-            QuestStatus::InProgress | QuestStatus::Ready => (BRASS, true),
+            QuestStatus::InProgress | QuestStatus::Ready => (ACCENT, true),
             QuestStatus::Completed => (GOOD, false),
-            _ => (PARCHMENT, false),
+            _ => (TEXT, false),
         };
         let header = egui::CollapsingHeader::new(RichText::new(&quest.name).color(color));
         header.id_salt((id.index(), is_open)).default_open(is_open).show_unindented(ui, |ui| {
-            ui.label(note(&quest.summary));
+            ui.label(caption(&quest.summary));
             let done = journal.progress(id).map_or(0, |progress| progress.stage);
             if let Some(stage) = journal.stage(id, hud.content) {
                 ui.label(&stage.journal);
@@ -45,7 +45,7 @@ fn show_journal(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 hud.act(TrackQuest(is_tracked.then_some(id)));
             }
             for stage in quest.stages.iter().take(done).rev() {
-                ui.label(note(&stage.journal).strikethrough());
+                ui.label(caption(&stage.journal).strikethrough());
             }
         });
     }
@@ -81,9 +81,9 @@ fn show_tracker(ui: &mut Ui, hud: &mut Hud, journal: &Journal) {
     };
     let area = egui::Area::new("tracker".into()).anchor(Align2::LEFT_TOP, vec2(MARGIN, 36.0));
     area.order(egui::Order::Background).interactable(false).show(ui.ctx(), |ui| {
-        plaque(ui, 0.94, |ui| {
+        window_frame(ui, 0.94, |ui| {
             ui.set_width(230.0);
-            ui.colored_label(BRASS, &quest.name);
+            ui.colored_label(ACCENT, &quest.name);
             show_goals(ui, journal, id, hud.content);
         });
     });

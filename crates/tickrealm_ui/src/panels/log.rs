@@ -9,13 +9,14 @@ use tickrealm_input::prelude::*;
 use tickrealm_online::prelude::*;
 
 use crate::{
-    client_spec, overhead::over_each, plaque::plaque, prelude::*, theme::*, widgets::outlined,
+    client_spec, overhead::for_each_on_screen, prelude::*, theme::*, widgets::outlined_text,
+    window_frame::window_frame,
 };
 
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
-/// In a low window the log gives way, to leave this much for a screen.
-const SPARE_HEIGHT: f32 = 540.0;
-const MOST_LINES: usize = 100;
+/// In a short window the log shrinks, to leave this much height for a screen such as the bank.
+const RESERVED_HEIGHT: f32 = 540.0;
+const MAX_LINES: usize = 100;
 const SPEECH_TIME: Duration = Duration::from_secs(5);
 const NEARBY: Color32 = Color32::from_rgb(0xff, 0xee, 0x88);
 const WORLD: Color32 = Color32::from_rgb(0x9c, 0xcf, 0xff);
@@ -30,13 +31,13 @@ pub(super) struct Log {
 
 impl Log {
     /// Starts a private message to `name`.
-    pub(super) fn address(world: &mut World, name: &str) {
+    pub(super) fn start_private_message(world: &mut World, name: &str) {
         let mut log = world.resource_mut::<Self>();
         (log.typed, log.wants_focus) = (format!("/to {} ", name.replace(' ', "_")), true);
     }
 }
 
-/// What a character has lately said, and until when it shows.
+/// What a character last said, and the time until which it shows.
 #[derive(Component)]
 struct Speech(String, Duration);
 
@@ -48,7 +49,7 @@ pub(super) fn plugin(app: &mut App) {
             keep_log,
         )
         .declare_panel(
-            Panel::overlay("ui.log", "Shows the message log, and takes chat.").order(-5),
+            Panel::overlay("ui.log", "Shows the message log and the chat input.").order(-5),
             show,
         )
         .declare_panel(
@@ -67,7 +68,7 @@ fn keep_log(
     index: Res<EntityIndex>,
     time: Res<Time<Real>>,
 ) {
-    log.lines.extend(notices.read().map(|notice| (notice.0.clone(), PARCHMENT)));
+    log.lines.extend(notices.read().map(|notice| (notice.0.clone(), TEXT)));
     for ChatLine { channel, from, speaker, text, .. } in chat.read() {
         log.lines.push_back(match channel {
             Channel::World => (format!("[World] {from}: {text}"), WORLD),
@@ -86,15 +87,15 @@ fn keep_log(
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
     }
-    let surplus = log.lines.len().saturating_sub(MOST_LINES);
+    let surplus = log.lines.len().saturating_sub(MAX_LINES);
     log.lines.drain(..surplus);
 }
 
 fn show_speech(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let now = hud.world.resource::<Time<Real>>().elapsed();
-    over_each(ui, hud.world, |_, Speech(text, until), head, _| {
+    for_each_on_screen(ui, hud.world, |_, Speech(text, until), head, _| {
         if now < *until {
-            outlined(
+            outlined_text(
                 ui.painter(),
                 head - vec2(0.0, 26.0),
                 Align2::CENTER_BOTTOM,
@@ -111,14 +112,14 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         .anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN))
         .fade_in(false);
     area.show(ui.ctx(), |ui| {
-        plaque(ui, 0.96, |ui| {
+        window_frame(ui, 0.96, |ui| {
             ui.set_width(SIZE.x);
             let scroll = egui::ScrollArea::vertical()
                 .auto_shrink(false)
                 .stick_to_bottom(true)
                 .animated(false);
             let height =
-                (ui.ctx().content_rect().height() - SPARE_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
+                (ui.ctx().content_rect().height() - RESERVED_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
             scroll.min_scrolled_height(height).max_height(height).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
                 for (line, color) in &hud.world.resource::<Log>().lines {
@@ -126,13 +127,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 }
             });
             if hud.player.contains::<Contacts>() {
-                take_chat(ui, hud);
+                show_chat_input(ui, hud);
             }
         });
     });
 }
 
-fn take_chat(ui: &mut Ui, hud: &mut Hud) {
+fn show_chat_input(ui: &mut Ui, hud: &mut Hud) {
     let log = hud.world.resource::<Log>();
     let mut typed = log.typed.clone();
     let key = hud.world.resource::<Bindings>().get(Control::Chat).on(Device::Keyboard);
@@ -148,7 +149,7 @@ fn take_chat(ui: &mut Ui, hud: &mut Hud) {
         send(hud, std::mem::take(&mut typed).trim());
     } else if log.wants_focus || hud.world.resource::<Controls>().just_pressed(Control::Chat) {
         field.request_focus();
-        // A new state puts the cursor at the end.
+        // Resetting the field's state puts the text cursor at the end.
         egui::TextEdit::store_state(ui.ctx(), field.id, default());
     }
     hud.queue(|world| {

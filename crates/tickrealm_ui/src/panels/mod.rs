@@ -1,4 +1,4 @@
-//! The suite's own panels.
+//! The built-in panels.
 
 mod appearance;
 mod bank;

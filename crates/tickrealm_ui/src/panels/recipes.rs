@@ -10,7 +10,7 @@ use crate::{
     widgets::{self, Quantity, SLOT},
 };
 
-const MOST_ROWS: usize = 6;
+const MAX_ROWS: usize = 6;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(Panel::screen("ui.recipes", "Asks what to make, and how many."), show);
@@ -19,8 +19,8 @@ pub(super) fn plugin(app: &mut App) {
 fn show(ui: &mut Ui, hud: &mut Hud, menu: &RecipeMenu) {
     ui.set_width(440.0);
     ui.label(heading("What will you make?"));
-    let height = menu.recipes.len().min(MOST_ROWS) as f32 * (SLOT.y + ui.spacing().item_spacing.y);
-    widgets::scrolled(ui, "recipes", height, |ui| {
+    let height = menu.recipes.len().min(MAX_ROWS) as f32 * (SLOT.y + ui.spacing().item_spacing.y);
+    widgets::scroll_area(ui, "recipes", height, |ui| {
         for &id in &menu.recipes {
             if let Some(recipe) = hud.content.get::<Recipe>(id)
                 && let Some(count) = ui.horizontal(|ui| show_recipe(ui, hud, recipe)).inner
@@ -32,7 +32,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, menu: &RecipeMenu) {
     ui.horizontal(|ui| Quantity::picker(ui, hud));
 }
 
-/// How many to make, once the player says.
+/// Shows one recipe. Returns how many to make if the player clicked it.
 fn show_recipe(ui: &mut Ui, hud: &mut Hud, recipe: &Recipe) -> Option<u32> {
     let batches = hud.player.get::<Inventory>().map_or(0, |bag| recipe.batches_in(bag));
     let is_able = hud.level(recipe.skill).current >= recipe.level;
@@ -46,13 +46,14 @@ fn show_recipe(ui: &mut Ui, hud: &mut Hud, recipe: &Recipe) -> Option<u32> {
         ),
     };
     let name = egui::RichText::new(recipe.name(hud.content)).color(if is_able && batches > 0 {
-        BRASS
+        ACCENT
     } else {
-        FADED
+        DIM_TEXT
     });
     let size = egui::vec2(ui.available_width() - 60.0, SLOT.y);
-    let chosen =
-        ui.add(egui::Button::new(name).right_text(note(remark)).min_size(size)).on_hover_ui(|ui| {
+    let chosen = ui
+        .add(egui::Button::new(name).right_text(caption(remark)).min_size(size))
+        .on_hover_ui(|ui| {
             let tools = recipe.tools.iter().map(|&item| Amount { item, count: 1 });
             widgets::list_amounts(ui, hud, recipe.inputs.iter().copied().chain(tools));
         });

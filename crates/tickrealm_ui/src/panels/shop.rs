@@ -6,7 +6,7 @@ use tickrealm_items::{Shop, prelude::*};
 use crate::{
     prelude::*,
     theme::*,
-    widgets::{self, Quantity, grouped},
+    widgets::{self, Quantity, with_commas},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -15,33 +15,33 @@ pub(super) fn plugin(app: &mut App) {
 
 fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
     let Some(shop) = hud.content.get::<Shop>(screen.shop) else { return };
-    let purse = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(shop.currency));
+    let balance = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(shop.currency));
     let currency = Item::name_of(shop.currency, hud.content);
     ui.set_width(445.0);
     ui.label(heading(&shop.name));
-    ui.label(note(format!(
+    ui.label(caption(format!(
         "Click here to buy, or in your pack to sell. You have {} {currency}.",
-        grouped(purse)
+        with_commas(balance)
     )));
-    widgets::scrolled(ui, "shelves", 188.0, |ui| {
+    widgets::scroll_area(ui, "shelves", 188.0, |ui| {
         widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
             let response = widgets::slot(ui, hud, Some(stack), Sense::click());
             let price = shop.asks(stack.item, stack.count, hud.content).next();
             if let Some(price) = price {
-                let color = if price <= purse.into() { GOOD } else { BAD };
-                widgets::outlined(
+                let color = if price <= balance.into() { GOOD } else { BAD };
+                widgets::outlined_text(
                     ui.painter(),
                     response.rect.right_bottom() - vec2(2.0, 0.0),
                     Align2::RIGHT_BOTTOM,
-                    grouped(price),
+                    with_commas(price),
                     11.0,
                     color,
                 );
             }
             let remark = price.map_or("Sold out".to_owned(), |price| {
-                format!("Costs {} {currency}", grouped(price))
+                format!("Costs {} {currency}", with_commas(price))
             });
-            widgets::offer(&response, hud, stack, Some(remark), |hud| {
+            widgets::item_actions(&response, hud, stack, Some(remark), |hud| {
                 Quantity::choices(hud, "Buy", stack, |count| ShopAction::Buy(stack.item, count))
             });
         });
@@ -53,7 +53,7 @@ pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content
     let stock = screen.stock.iter().find(|it| it.item == stack.item).map_or(0, |it| it.count);
     let offer = content.get::<Shop>(screen.shop).and_then(|shop| {
         let price = shop.pays(stack.item, stock, content)?.next()?;
-        Some(format!("Sells for {} {}", grouped(price), Item::name_of(shop.currency, content)))
+        Some(format!("Sells for {} {}", with_commas(price), Item::name_of(shop.currency, content)))
     });
     offer.unwrap_or_else(|| "This shop does not buy it".to_owned())
 }

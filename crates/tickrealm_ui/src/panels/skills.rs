@@ -7,7 +7,7 @@ use tickrealm_skills::prelude::*;
 use crate::{
     prelude::*,
     theme::*,
-    widgets::{grouped, paint_bar},
+    widgets::{paint_bar, with_commas},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -38,7 +38,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, experience: &Experience) {
         });
     }
     let total: u64 = skills.iter().map(|&(skill, _)| u64::from(hud.level(skill).base)).sum();
-    ui.vertical_centered(|ui| ui.label(note(format!("Total level {total}"))));
+    ui.vertical_centered(|ui| ui.label(caption(format!("Total level {total}"))));
 }
 
 fn show_skill(
@@ -55,17 +55,17 @@ fn show_skill(
     let [xp, start, next] =
         [xp, Xp::for_level(base), Xp::for_level(next_level)].map(|xp| xp.in_tenths() / 10);
     let (level, color) = match current.cmp(&base) {
-        std::cmp::Ordering::Equal => (base.to_string(), BRASS),
+        std::cmp::Ordering::Equal => (base.to_string(), ACCENT),
         order => (format!("{current}/{base}"), if order.is_gt() { GOOD } else { BAD }),
     };
-    let share = if is_highest {
+    let fraction = if is_highest {
         1.0
     } else {
         xp.saturating_sub(start) as f32 / (next - start).max(1) as f32
     };
 
-    painter.rect_filled(rect, 4, RAISED);
-    painter.text(inner.left_top(), Align2::LEFT_TOP, name, FontId::proportional(12.0), PARCHMENT);
+    painter.rect_filled(rect, 4, RAISED_FILL);
+    painter.text(inner.left_top(), Align2::LEFT_TOP, name, FontId::proportional(12.0), TEXT);
     let figure = painter.text(
         inner.right_bottom() + vec2(0.0, 3.0),
         Align2::RIGHT_BOTTOM,
@@ -78,14 +78,17 @@ fn show_skill(
         inner
             .with_min_y(inner.bottom() - 6.0)
             .with_max_x(figure.left().min(inner.right() - 18.0) - 5.0),
-        share,
-        MOSS,
-        HOLLOW,
+        fraction,
+        DARK_GREEN,
+        SUNKEN_FILL,
     );
     response.on_hover_ui_at_pointer(|ui| {
-        ui.colored_label(BRASS, format!("{name}: {} XP", grouped(xp)));
+        ui.colored_label(ACCENT, format!("{name}: {} XP", with_commas(xp)));
         if !is_highest {
-            ui.label(format!("{} more to level {next_level}", grouped(next.saturating_sub(xp))));
+            ui.label(format!(
+                "{} more to level {next_level}",
+                with_commas(next.saturating_sub(xp))
+            ));
         }
     });
 }

@@ -18,7 +18,7 @@ pub(super) fn plugin(app: &mut App) {
     .declare_panel(Panel::status("ui.voice", "Shows who is talking.").order(110), show_voices)
     .declare_panel(
         Panel::overlay("ui.clicks", "Tells the mixer of clicks on the HUD."),
-        note_click,
+        report_click,
     );
 }
 
@@ -53,12 +53,12 @@ fn show_settings(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     ui.separator();
     if hud.world.resource::<VoiceSettings>().enabled {
         ui.checkbox(&mut now.voice_chat, "Voice chat");
-        ui.label(note(
+        ui.label(caption(
             "Hear players nearby, and talk to them. The microphone is on only while you hold \
              Push to talk.",
         ));
     } else {
-        ui.label(note("This game has no voice chat."));
+        ui.label(caption("This game has no voice chat."));
     }
     if now != before {
         hud.queue(move |world| world.insert_resource(now));
@@ -72,10 +72,10 @@ fn show_voices(ui: &mut Ui, hud: &mut Hud, _: &InVoiceChat) {
         return;
     };
     let button = match microphone.is_talking() {
-        true => egui::Button::new("Talking…").fill(MOSS),
+        true => egui::Button::new("Talking…").fill(DARK_GREEN),
         false => egui::Button::new("Hold to talk"),
     };
-    // A plain button lets go of a press that lasts.
+    // Also sense drags, because egui stops reporting a long press on a click-only button.
     let button = button.sense(egui::Sense::click_and_drag());
     if ui.add_sized([ui.available_width(), 20.0], button).is_pointer_button_down_on() {
         hud.queue(|world| world.resource_mut::<Microphone>().hold());
@@ -86,7 +86,7 @@ fn show_voices(ui: &mut Ui, hud: &mut Hud, _: &InVoiceChat) {
     }
 }
 
-fn note_click(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+fn report_click(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     if ui.ctx().interaction_snapshot(|it| it.clicked.is_some())
         && hud.world.contains_resource::<Messages<InterfaceClick>>()
     {

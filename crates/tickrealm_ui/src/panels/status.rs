@@ -9,7 +9,7 @@ use tickrealm_tiles::prelude::*;
 use crate::{
     prelude::*,
     theme::*,
-    widgets::{gauge, outlined},
+    widgets::{gauge, outlined_text},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -23,8 +23,11 @@ pub(super) fn plugin(app: &mut App) {
             show_energy,
         )
         .declare_panel(
-            Panel::status("ui.overflow", "Offers to reclaim what there was no room for.")
-                .order(-10),
+            Panel::status(
+                "ui.overflow",
+                "Offers to reclaim items that did not fit in the inventory.",
+            )
+            .order(-10),
             show_overflow,
         )
         .declare_panel(
@@ -38,7 +41,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show_health(ui: &mut Ui, _: &mut Hud, &Health { current, max }: &Health) {
-    gauge(ui, "Health", format!("{current} / {max}"), current as f32 / max.max(1) as f32, BLOOD);
+    gauge(ui, "Health", format!("{current} / {max}"), current as f32 / max.max(1) as f32, DARK_RED);
 }
 
 fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
@@ -49,19 +52,19 @@ fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
             "Prayer",
             format!("{current} / {base}"),
             current as f32 / base.max(1) as f32,
-            SLATE,
+            DARK_BLUE,
         );
     }
 }
 
 fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
-    // A free character has one speed, and never tires.
+    // A character that moves freely, not by tiles, has one speed and uses no run energy.
     if hud.player.contains::<Stride>() {
         return;
     }
-    let share = energy.points as f32 / RunEnergy::FULL as f32;
-    let (name, fill) = if energy.running { ("Running", MOSS) } else { ("Walking", TRIM) };
-    let bar = gauge(ui, name, format!("{:.0}%", share * 100.0), share, fill);
+    let fraction = energy.points as f32 / RunEnergy::FULL as f32;
+    let (name, fill) = if energy.running { ("Running", DARK_GREEN) } else { ("Walking", BORDER) };
+    let bar = gauge(ui, name, format!("{:.0}%", fraction * 100.0), fraction, fill);
     if bar.on_hover_text("Click to switch between walking and running").clicked() {
         hud.act(SetRunning(!energy.running));
     }
@@ -72,7 +75,7 @@ fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &ItemOverflow) {
         return;
     }
     let button =
-        gauge(ui, "Reclaim held items", overflow.stacks().count().to_string(), 1.0, RAISED)
+        gauge(ui, "Reclaim held items", overflow.stacks().count().to_string(), 1.0, RAISED_FILL)
             .on_hover_ui(|ui| {
                 for stack in overflow.stacks() {
                     ui.label(format!(
@@ -89,7 +92,7 @@ fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &ItemOverflow) {
 
 fn show_jump(ui: &mut Ui, hud: &mut Hud, _: &Stride) {
     let label = if hud.player.contains::<Riding>() { "Get out" } else { "Jump" };
-    if gauge(ui, label, String::new(), 1.0, RAISED).clicked() {
+    if gauge(ui, label, String::new(), 1.0, RAISED_FILL).clicked() {
         hud.queue(|world| world.resource_mut::<Steering>().jump = true);
     }
 }
@@ -106,14 +109,14 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     let rule = match CombatZone::around(hud.player, hud.content) {
         CombatZone { safe: true, .. } => Some(("No fighting", GOOD)),
         CombatZone { player_combat: true, .. } => Some(("Players can attack you here", BAD)),
-        CombatZone { multi_combat: true, .. } => Some(("Many can attack you at once", BRASS)),
+        CombatZone { multi_combat: true, .. } => Some(("Many can attack you at once", ACCENT)),
         _ => None,
     };
     let (painter, top) = (ui.painter(), ui.max_rect().center_top() + vec2(0.0, MARGIN + 3.0));
     let behind = painter.add(Shape::Noop);
-    let mut rect = outlined(painter, top, Align2::CENTER_TOP, &innermost.name, 18.0, PARCHMENT);
+    let mut rect = outlined_text(painter, top, Align2::CENTER_TOP, &innermost.name, 18.0, TEXT);
     if let Some((rule, color)) = rule {
-        rect |= outlined(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
+        rect |= outlined_text(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
     }
-    painter.set(behind, Shape::rect_filled(rect.expand2(vec2(12.0, 3.0)), 5, VEIL));
+    painter.set(behind, Shape::rect_filled(rect.expand2(vec2(12.0, 3.0)), 5, BACKDROP));
 }

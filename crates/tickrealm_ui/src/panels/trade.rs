@@ -7,7 +7,7 @@ use tickrealm_tiles::prelude::CloseScreen;
 use crate::{
     prelude::*,
     theme::*,
-    widgets::{self, Quantity, grouped},
+    widgets::{self, Quantity, with_commas},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -33,9 +33,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
             (own, "You give".to_owned(), &trade.offer, true),
             (other, format!("{partner} gives"), &trade.partner_offer, false),
         ] {
-            ui.label(note(&title));
-            widgets::scrolled(ui, &title, 188.0, |ui| match is_final {
-                true => spell_out(ui, hud, offer),
+            ui.label(caption(&title));
+            widgets::scroll_area(ui, &title, 188.0, |ui| match is_final {
+                true => list_by_name(ui, hud, offer),
                 false => show_offer(ui, hud, offer, is_own),
             });
         }
@@ -51,7 +51,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
             hud.act(CloseScreen);
         }
         if trade.accepted {
-            ui.label(note(format!("Waiting for {partner}…")));
+            ui.label(caption(format!("Waiting for {partner}…")));
         } else if trade.partner_accepted {
             ui.colored_label(GOOD, format!("{partner} has accepted."));
         }
@@ -61,7 +61,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
 fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
     widgets::grid(ui, 4, offer, |ui, &stack| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click());
-        widgets::offer(&response, hud, stack, None, |hud| match is_own {
+        widgets::item_actions(&response, hud, stack, None, |hud| match is_own {
             true => Quantity::choices(hud, "Take back", stack, |count| {
                 TradeAction::Retract(stack.with_count(count))
             }),
@@ -70,8 +70,8 @@ fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
     });
 }
 
-/// In words, so that a look-alike cannot pass for the real thing.
-fn spell_out(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
+/// Lists the offer as text, so that an item with a similar icon cannot pass for another.
+fn list_by_name(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
     if offer.is_empty() {
         ui.colored_label(BAD, "Nothing at all");
     }
@@ -80,7 +80,7 @@ fn spell_out(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
         ui.label(format!(
             "{}{form} × {}",
             Item::name_of(stack.item, hud.content),
-            grouped(stack.count)
+            with_commas(stack.count)
         ));
     }
 }

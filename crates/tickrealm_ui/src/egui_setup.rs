@@ -5,23 +5,26 @@ use bevy_egui::{EguiGlobalSettings, EguiPlugin, PrimaryEguiContext};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use crate::{client_spec, icons::Icons, map::Sheets};
+use crate::{client_spec, icons::Icons, map::MapTextures};
 
-/// The app has left it to egui to choose a camera. Egui would take the first, which ours may cover.
+/// Present if the app left egui to choose a camera, in which case the HUD chooses. Egui would take the first
+/// camera, which the game's camera may draw over.
 #[derive(Resource)]
-struct ChoosesCamera;
+struct AutoAttachToCamera;
 
 pub(crate) fn plugin(app: &mut App) {
     let spec = client_spec(Phase::Input, "ui.attach", "Puts the HUD on the game's camera.");
     app.declare_system(spec.priority(-99), attach).add_observer(
-        // Textures belong to one context.
-        |_: On<Add, PrimaryEguiContext>, mut icons: ResMut<Icons>, mut sheets: ResMut<Sheets>| {
-            (*icons, *sheets) = default();
+        // Textures belong to one context, so a new context needs the caches cleared.
+        |_: On<Add, PrimaryEguiContext>,
+         mut icons: ResMut<Icons>,
+         mut map_textures: ResMut<MapTextures>| {
+            (*icons, *map_textures) = default();
         },
     );
 }
 
-/// Call it once all plugins are known.
+/// Adds egui if the app has not. Call it after all plugins have been added.
 pub(crate) fn install_egui(app: &mut App) {
     if !app.is_plugin_added::<EguiPlugin>() {
         // Bevy does not finish a plugin that is added this late.
@@ -29,12 +32,12 @@ pub(crate) fn install_egui(app: &mut App) {
     }
     let mut settings = app.world_mut().resource_mut::<EguiGlobalSettings>();
     if std::mem::take(&mut settings.auto_create_primary_context) {
-        app.insert_resource(ChoosesCamera);
+        app.insert_resource(AutoAttachToCamera);
     }
 }
 
 fn attach(
-    _: If<Res<ChoosesCamera>>,
+    _: If<Res<AutoAttachToCamera>>,
     mut commands: Commands,
     contexts: Query<(), With<PrimaryEguiContext>>,
     cameras: Query<(Entity, &Camera, Has<OrbitCamera>)>,

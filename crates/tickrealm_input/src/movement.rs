@@ -1,4 +1,4 @@
-//! Moving by keys or a stick, as seen from the camera.
+//! Movement by keys or a stick, relative to the camera.
 
 use std::f32::consts::FRAC_PI_4;
 
@@ -9,8 +9,8 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{input_spec, prelude::*};
 
-/// A stick that is tilted less than this sends no walker anywhere.
-const LEAST_TILT: f32 = 0.3;
+/// A stick that is tilted less than this does not move a character that walks by tiles.
+const MIN_TILT: f32 = 0.3;
 
 pub(crate) fn plugin(app: &mut App) {
     const STEER: &str = "input.steer";
@@ -20,7 +20,11 @@ pub(crate) fn plugin(app: &mut App) {
             steer,
         )
         .declare_system(
-            input_spec("input.walk", "Walks that way by tiles, and switches running.").after(STEER),
+            input_spec(
+                "input.walk",
+                "Walks by tiles in the steered direction, and toggles running.",
+            )
+            .after(STEER),
             walk,
         );
 }
@@ -34,14 +38,14 @@ fn steer(
 ) {
     steering.direction =
         Vec2::from_angle(camera.yaw).rotate(controls.travel) * f32::from(!hud.buttons);
-    // In a conversation the usual key goes on to the next line.
+    // The default jump key also advances dialogue, so there is no jumping while a screen is open.
     steering.jump |= controls.just_pressed(Control::Jump) && !hud.buttons && screens.is_empty();
 }
 
-/// It asks for one tick's steps at a time, and again as soon as they are taken.
+/// Requests one tick's worth of steps at a time, and the next as soon as those are taken.
 fn walk(
     mut commands: Commands,
-    mut asked: Local<Option<Tile>>,
+    mut last_goal: Local<Option<Tile>>,
     player: Single<(&Position, &RunEnergy), (With<LocalPlayer>, Without<Stride>)>,
     (steering, controls): (Res<Steering>, Res<Controls>),
     (collision, settings): (Res<Collision>, Res<MovementSettings>),
@@ -52,7 +56,7 @@ fn walk(
     }
     let eighths = (steering.direction.to_angle() / FRAC_PI_4).round();
     let IVec2 { x: east, y: north } = Vec2::from_angle(eighths * FRAC_PI_4).round().as_ivec2();
-    // A walker that meets a wall at an angle goes along it.
+    // A diagonal step that is blocked falls back to one axis, so the character slides along walls.
     let step = |&from: &Tile| {
         let headings =
             [(east, north), (east, 0), (0, north)].map(|(east, north)| Heading::along(east, north));
@@ -64,9 +68,9 @@ fn walk(
     };
     let steps = if energy.running { settings.run_steps } else { settings.walk_steps };
     let ahead = std::iter::successors(step(&at.tile()), step).take(steps.into()).last();
-    let goal = ahead.filter(|_| steering.direction.length() >= LEAST_TILT);
-    if let Some(goal) = goal.filter(|&goal| *asked != Some(goal)) {
+    let goal = ahead.filter(|_| steering.direction.length() >= MIN_TILT);
+    if let Some(goal) = goal.filter(|&goal| *last_goal != Some(goal)) {
         commands.act(Walk(goal));
     }
-    *asked = goal;
+    *last_goal = goal;
 }

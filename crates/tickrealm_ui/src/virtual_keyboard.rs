@@ -1,4 +1,4 @@
-//! A keyboard on the screen, for typing with a gamepad or by touch.
+//! An on-screen keyboard, for typing with a gamepad or by touch.
 
 use bevy::prelude::*;
 use bevy_egui::{
@@ -8,7 +8,7 @@ use bevy_egui::{
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use crate::{client_spec, layout::SCREEN_OFFSET, plaque::plaque, theme};
+use crate::{client_spec, layout::SCREEN_OFFSET, theme, window_frame::window_frame};
 
 const ROWS: [[&str; 2]; 4] = [
     ["1234567890-", "!@#$%^&*()_"],
@@ -16,17 +16,17 @@ const ROWS: [[&str; 2]; 4] = [
     ["asdfghjkl;'", "ASDFGHJKL:\""],
     ["zxcvbnm,.=\\", "ZXCVBNM<>+|"],
 ];
-const KEY: egui::Vec2 = egui::vec2(38.0, 34.0);
+const KEY_SIZE: egui::Vec2 = egui::vec2(38.0, 34.0);
 
 #[derive(Resource, Default)]
-pub(crate) struct Keypad {
+pub(crate) struct VirtualKeyboard {
     is_shifted: bool,
-    /// For egui's next pass.
+    /// The events to feed to egui in its next pass.
     typed: Vec<Event>,
 }
 
-impl Keypad {
-    fn strike(&mut self, key: Key) {
+impl VirtualKeyboard {
+    fn press_key(&mut self, key: Key) {
         let event = |pressed| Event::Key {
             key,
             physical_key: None,
@@ -39,8 +39,8 @@ impl Keypad {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Keypad>().declare_system(
-        client_spec(Phase::Input, "ui.keypad", "Types what is pressed on the screen's keyboard.")
+    app.init_resource::<VirtualKeyboard>().declare_system(
+        client_spec(Phase::Input, "ui.keypad", "Sends on-screen keyboard presses to egui.")
             .after(READ_DEVICES)
             .before("ui.close_settings"),
         type_keys,
@@ -48,19 +48,19 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn type_keys(
-    mut keypad: ResMut<Keypad>,
+    mut virtual_keyboard: ResMut<VirtualKeyboard>,
     mut input: Single<&mut EguiInput, With<PrimaryEguiContext>>,
     mut controls: ResMut<Controls>,
     focus: Res<HudFocus>,
 ) {
     if focus.keyboard && controls.take(Control::Cancel) {
-        keypad.strike(Key::Escape);
+        virtual_keyboard.press_key(Key::Escape);
     }
-    input.0.events.append(&mut keypad.typed);
+    input.0.events.append(&mut virtual_keyboard.typed);
 }
 
 pub(crate) fn show(
-    mut keypad: ResMut<Keypad>,
+    mut virtual_keyboard: ResMut<VirtualKeyboard>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     controls: Res<Controls>,
 ) {
@@ -74,7 +74,7 @@ pub(crate) fn show(
         return;
     }
     let area = egui::Area::new("keypad".into()).order(egui::Order::Foreground).fade_in(false);
-    // It keeps out of the way of the field.
+    // Put the keyboard on the other half of the window, so that it does not cover the field.
     let field = context.memory(egui::Memory::focused).and_then(|it| context.read_response(it));
     let (side, inset) =
         match field.is_some_and(|it| it.rect.top() < context.content_rect().center().y) {
@@ -82,31 +82,33 @@ pub(crate) fn show(
             false => (Align2::CENTER_TOP, theme::MARGIN),
         };
     area.anchor(side, egui::vec2(SCREEN_OFFSET.x, inset)).show(context, |ui| {
-        plaque(ui, 1.0, |ui| {
+        window_frame(ui, 1.0, |ui| {
             for row in ROWS {
                 ui.horizontal(|ui| {
-                    for letter in row[usize::from(keypad.is_shifted)].chars().map(String::from) {
-                        if ui.add_sized(KEY, egui::Button::new(&letter)).clicked() {
-                            keypad.typed.push(Event::Text(letter));
+                    for letter in
+                        row[usize::from(virtual_keyboard.is_shifted)].chars().map(String::from)
+                    {
+                        if ui.add_sized(KEY_SIZE, egui::Button::new(&letter)).clicked() {
+                            virtual_keyboard.typed.push(Event::Text(letter));
                         }
                     }
                 });
             }
             ui.horizontal(|ui| {
-                let is_shifted = keypad.is_shifted;
-                let mut is_struck = |label| {
+                let is_shifted = virtual_keyboard.is_shifted;
+                let mut is_clicked = |label| {
                     let button = egui::Button::new(label).selected(is_shifted && label == "Shift");
-                    ui.add_sized([88.4, KEY.y], button).clicked()
+                    ui.add_sized([88.4, KEY_SIZE.y], button).clicked()
                 };
-                keypad.is_shifted ^= is_struck("Shift");
-                if is_struck("Space") {
-                    keypad.typed.push(Event::Text(" ".to_owned()));
+                virtual_keyboard.is_shifted ^= is_clicked("Shift");
+                if is_clicked("Space") {
+                    virtual_keyboard.typed.push(Event::Text(" ".to_owned()));
                 }
                 for (label, key) in
                     [("Delete", Key::Backspace), ("Close", Key::Escape), ("Enter", Key::Enter)]
                 {
-                    if is_struck(label) {
-                        keypad.strike(key);
+                    if is_clicked(label) {
+                        virtual_keyboard.press_key(key);
                     }
                 }
             });

@@ -1,4 +1,4 @@
-//! Square pictures of the map from above, drawn on the CPU when first needed.
+//! Top-down textures of square chunks of the map, drawn on the CPU when first needed.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -12,101 +12,109 @@ use tickrealm_tiles::{Wall, prelude::*};
 use crate::{Hud, client_spec, theme::*};
 
 const PIXELS: i32 = 256;
-const DRAWN_IN_A_FRAME: usize = 4;
-/// Beyond this many, those that are out of view are dropped.
-const KEPT: usize = 128;
-/// Anything lower is a flower or a mat.
-const LEAST_HEIGHT: f32 = 0.55;
+const MAX_DRAWN_PER_FRAME: usize = 4;
+/// When more textures than this are cached, those that are out of view are dropped.
+const MAX_CACHED: usize = 128;
+/// Lower scenery, such as a flower or a mat, is left off the map.
+const MIN_SCENERY_HEIGHT: f32 = 0.55;
 const SOLID_WALL: Color32 = Color32::from_rgb(0xfb, 0xf3, 0xe0);
 const LOW_WALL: Color32 = Color32::from_rgb(0x55, 0x38, 0x1e);
 
-/// One square of the map, in some detail.
+/// One square of the map, at one resolution.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Sheet {
+pub(super) struct MapChunk {
     /// Its south-west tile.
     pub(super) origin: Tile,
-    /// Pixels to a tile: a power of two.
-    detail: i32,
+    /// Always a power of two.
+    pixels_per_tile: i32,
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct Sheets(Mutex<Drawn>);
+pub(crate) struct MapTextures(Mutex<ChunkCache>);
 
 #[derive(Default)]
-struct Drawn {
-    /// Each with the pass in which it was last shown.
-    textures: HashMap<Sheet, (TextureHandle, u64)>,
-    /// The colour and the radius, in tiles, of each blueprint that shows.
+struct ChunkCache {
+    /// Each texture, with the egui pass in which it was last shown.
+    textures: HashMap<MapChunk, (TextureHandle, u64)>,
+    /// The colour and radius, in tiles, of each blueprint's dot. `None` if it is left off the map.
     marks: HashMap<Id<Blueprint>, Option<(Color32, f32)>>,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Sheets>().declare_system(
-        client_spec(Phase::Logic, "ui.forget_maps", "Drops the pictures of an old map."),
-        |map: Res<WorldMap>, mut sheets: ResMut<Sheets>| {
+    app.init_resource::<MapTextures>().declare_system(
+        client_spec(
+            Phase::Logic,
+            "ui.forget_maps",
+            "Clears cached map textures when the map changes.",
+        ),
+        |map: Res<WorldMap>, mut textures: ResMut<MapTextures>| {
             if map.is_changed() {
-                *sheets = default();
+                *textures = default();
             }
         },
     );
 }
 
-impl Sheet {
-    /// Those that cover `area`, the middle ones first, for a screen with this many pixels to a tile.
+impl MapChunk {
+    /// The chunks that cover `area`, the central ones first, at a resolution that suits `pixels` screen pixels
+    /// per tile.
     pub(super) fn covering(area: Rect, floor: i16, pixels: f32) -> Vec<Self> {
-        let detail = (pixels.ceil() as u32).clamp(2, 32).next_power_of_two() as i32;
-        let side = PIXELS / detail;
+        let pixels_per_tile = (pixels.ceil() as u32).clamp(2, 32).next_power_of_two() as i32;
+        let side = PIXELS / pixels_per_tile;
         let [low, high] = [area.min, area.max].map(|it| (it / side as f32).floor().as_ivec2());
         let places = (low.y..=high.y).flat_map(|z| (low.x..=high.x).map(move |x| (x, z)));
-        let mut sheets: Vec<_> = places
-            .map(|(x, z)| Self { origin: Tile::new(x * side, z * side).on_floor(floor), detail })
+        let mut chunks: Vec<_> = places
+            .map(|(x, z)| Self {
+                origin: Tile::new(x * side, z * side).on_floor(floor),
+                pixels_per_tile,
+            })
             .collect();
-        sheets.sort_by_key(|it| it.area().center().distance(area.center()) as u32);
-        sheets
+        chunks.sort_by_key(|it| it.area().center().distance(area.center()) as u32);
+        chunks
     }
 
-    /// In tiles east and north.
+    /// The area that the chunk covers, in tiles east and north.
     pub(super) fn area(self) -> Rect {
         let corner = vec2(self.origin.x as f32, self.origin.z as f32);
-        Rect::from_corners(corner, corner + (PIXELS / self.detail) as f32)
+        Rect::from_corners(corner, corner + (PIXELS / self.pixels_per_tile) as f32)
     }
 }
 
-impl Sheets {
-    /// The textures of those of `wanted` that are ready. A few more are made at each call.
+impl MapTextures {
+    /// Returns the textures of the `wanted` chunks that are ready. Each call draws a few of the missing ones.
     pub(super) fn ready(
         hud: &Hud,
-        wanted: Vec<Sheet>,
+        wanted: Vec<MapChunk>,
         context: &egui::Context,
-    ) -> Vec<(Sheet, TextureId)> {
-        let mut drawn =
+    ) -> Vec<(MapChunk, TextureId)> {
+        let mut cache =
             hud.world.resource::<Self>().0.lock().unwrap_or_else(PoisonError::into_inner);
-        let (pass, mut budget) = (context.cumulative_pass_nr(), DRAWN_IN_A_FRAME);
+        let (pass, mut budget) = (context.cumulative_pass_nr(), MAX_DRAWN_PER_FRAME);
         let mut ready = Vec::new();
-        for sheet in wanted {
-            if budget > 0 && !drawn.textures.contains_key(&sheet) {
+        for chunk in wanted {
+            if budget > 0 && !cache.textures.contains_key(&chunk) {
                 budget -= 1;
-                let image = drawn.draw(sheet, hud.world.resource(), hud.content);
-                drawn.textures.insert(sheet, (context.load_texture("map", image, default()), pass));
+                let image = cache.draw(chunk, hud.world.resource(), hud.content);
+                cache.textures.insert(chunk, (context.load_texture("map", image, default()), pass));
             }
-            if let Some((texture, shown)) = drawn.textures.get_mut(&sheet) {
+            if let Some((texture, shown)) = cache.textures.get_mut(&chunk) {
                 *shown = pass;
-                ready.push((sheet, texture.id()));
+                ready.push((chunk, texture.id()));
             }
         }
-        if drawn.textures.len() > KEPT {
-            drawn.textures.retain(|_, (_, shown)| *shown + 1 >= pass);
+        if cache.textures.len() > MAX_CACHED {
+            cache.textures.retain(|_, (_, shown)| *shown + 1 >= pass);
         }
         ready
     }
 }
 
-impl Drawn {
-    fn draw(&mut self, sheet: Sheet, map: &WorldMap, content: &Content) -> ColorImage {
-        let mut canvas = Canvas { sheet, pixels: vec![HOLLOW; (PIXELS * PIXELS) as usize] };
-        // With a border, since walls and trees reach over from the next sheet.
-        let side = (PIXELS / sheet.detail) as u8 + 4;
-        let tiles: Vec<_> = (Area::new(sheet.origin.offset(-2, -2), Footprint::new(side, side))
+impl ChunkCache {
+    fn draw(&mut self, chunk: MapChunk, map: &WorldMap, content: &Content) -> ColorImage {
+        let mut canvas = Canvas { chunk, pixels: vec![SUNKEN_FILL; (PIXELS * PIXELS) as usize] };
+        // Include a border of tiles, since walls and trees reach over from the next chunk.
+        let side = (PIXELS / chunk.pixels_per_tile) as u8 + 4;
+        let tiles: Vec<_> = (Area::new(chunk.origin.offset(-2, -2), Footprint::new(side, side))
             .tiles())
         .filter_map(|tile| Some((tile, vec2(tile.x as f32, tile.z as f32), map.surface(tile)?)))
         .collect();
@@ -123,11 +131,15 @@ impl Drawn {
                 .placed(tile)
                 .and_then(|it| *self.marks.entry(it).or_insert_with(|| mark_of(it, content)));
             if let Some((color, radius)) = mark {
-                canvas.disc(corner + vec2(0.6, 0.4), radius + 0.06, color.lerp_to_gamma(INK, 0.55));
+                canvas.disc(
+                    corner + vec2(0.6, 0.4),
+                    radius + 0.06,
+                    color.lerp_to_gamma(OUTLINE, 0.55),
+                );
                 canvas.disc(corner + 0.5, radius, color);
             }
         }
-        let half = Vec2::splat((0.5 / sheet.detail as f32).max(0.125));
+        let half = Vec2::splat((0.5 / chunk.pixels_per_tile as f32).max(0.125));
         for &(tile, corner, _) in &tiles {
             for (edge, along) in [(Edge::South, Vec2::X), (Edge::West, Vec2::Y)] {
                 if let Some(wall) = map.wall(tile, edge).and_then(|it| content.get::<Wall>(it)) {
@@ -150,16 +162,16 @@ fn shaded(color: Rgb, light: f32) -> Color32 {
 fn mark_of(blueprint: Id<Blueprint>, content: &Content) -> Option<(Color32, f32)> {
     content.group_of(blueprint).filter(|group| ["props", "resources"].contains(group))?;
     let parts = Look::of_blueprint(blueprint, content)?.parts(content);
-    parts.iter().find(|part| part.at[1] + part.size[1] / 2.0 >= LEAST_HEIGHT)?;
+    parts.iter().find(|part| part.at[1] + part.size[1] / 2.0 >= MIN_SCENERY_HEIGHT)?;
     let bulk = |part: &ModelPart| part.size.iter().product::<f32>();
     let part = parts.iter().max_by(|a, b| bulk(a).total_cmp(&bulk(b)))?;
     let radius = (part.size[0].max(part.size[2]) / 2.0).min(0.9);
     (radius >= 0.25).then(|| (shaded(part.color.unwrap_or_default(), 0.9), radius))
 }
 
-/// It is drawn on in tiles east and north.
+/// The pixels of one chunk. Its methods take map coordinates, in tiles east and north.
 struct Canvas {
-    sheet: Sheet,
+    chunk: MapChunk,
     /// From the south row up.
     pixels: Vec<Color32>,
 }
@@ -167,7 +179,7 @@ struct Canvas {
 impl Canvas {
     fn fill(&mut self, area: Rect, color: Color32) {
         let [low, high] = [area.min, area.max].map(|point| {
-            let pixel = (point - self.sheet.area().min) * self.sheet.detail as f32;
+            let pixel = (point - self.chunk.area().min) * self.chunk.pixels_per_tile as f32;
             (pixel + 0.5).floor().as_ivec2().clamp(IVec2::ZERO, IVec2::splat(PIXELS))
         });
         for row in (low.y..high.y).map(|row| row * PIXELS) {
@@ -176,7 +188,7 @@ impl Canvas {
     }
 
     fn disc(&mut self, centre: Vec2, radius: f32, color: Color32) {
-        let pixel = 1.0 / self.sheet.detail as f32;
+        let pixel = 1.0 / self.chunk.pixels_per_tile as f32;
         let rows = (radius / pixel).round() as i32;
         for north in (-rows..rows).map(|row| (row as f32 + 0.5) * pixel) {
             let half = vec2((radius * radius - north * north).max(0.0).sqrt(), pixel / 2.0);

@@ -1,4 +1,4 @@
-//! The board on which each window stands: faceted wood with cut corners and a rim of brass.
+//! The background and border of each HUD window: faceted wood with cut corners and a brass rim.
 
 use bevy_egui::egui::{self, Color32, Mesh, Pos2, Rect, Shape, Ui, pos2, vec2};
 use tickrealm_core::Dice;
@@ -6,35 +6,39 @@ use tickrealm_core::Dice;
 use crate::theme::*;
 
 const PADDING: i8 = 10;
-const CUT: f32 = 8.0;
+const CORNER_CUT: f32 = 8.0;
 /// Roughly the side of a facet.
-const FACET: f32 = 64.0;
+const FACET_SIZE: f32 = 64.0;
 
-/// Draws `contents` on a plaque, through which the world shows if `opacity` is under 1.
-pub(crate) fn plaque(ui: &mut Ui, opacity: f32, contents: impl FnOnce(&mut Ui)) {
+/// Draws `contents` in a window frame. The world shows through if `opacity` is under 1.
+pub(crate) fn window_frame(ui: &mut Ui, opacity: f32, contents: impl FnOnce(&mut Ui)) {
     let behind = ui.painter().add(Shape::Noop);
     let rect = egui::Frame::new().inner_margin(PADDING).show(ui, contents).response.rect;
     let mut shapes = vec![
-        SHADOW.as_shape(rect, CUT).into(),
-        Shape::convex_polygon(octagon(rect, 0.0), WOOD.gamma_multiply(opacity), (1.5, INK)),
-        facets(rect.shrink(CUT / 2.0)),
-        Shape::closed_line(octagon(rect, 2.0), (1.5, TRIM)),
+        SHADOW.as_shape(rect, CORNER_CUT).into(),
+        Shape::convex_polygon(
+            octagon(rect, 0.0),
+            WINDOW_FILL.gamma_multiply(opacity),
+            (1.5, OUTLINE),
+        ),
+        facets(rect.shrink(CORNER_CUT / 2.0)),
+        Shape::closed_line(octagon(rect, 2.0), (1.5, BORDER)),
     ];
-    // Each cut corner has a cap.
+    // Highlight the border at each cut corner.
     let corners = octagon(rect, 2.0);
     for at in (1..corners.len()).step_by(2) {
         let point = |index: usize| corners[index % corners.len()];
-        let tail = |from: Pos2, toward: Pos2| from + (toward - from).normalized() * CUT;
+        let tail = |from: Pos2, toward: Pos2| from + (toward - from).normalized() * CORNER_CUT;
         let (start, end) = (point(at), point(at + 1));
         let cap = vec![tail(start, point(at - 1)), start, end, tail(end, point(at + 2))];
-        shapes.push(Shape::line(cap, (2.0, BRASS.lerp_to_gamma(TRIM, 0.25))));
+        shapes.push(Shape::line(cap, (2.0, ACCENT.lerp_to_gamma(BORDER, 0.25))));
     }
     ui.painter().set(behind, shapes);
 }
 
-/// Clockwise from the left end of its top, `inset` within `rect`.
+/// The corners of the frame, `inset` within `rect`, clockwise from the left end of the top edge.
 fn octagon(rect: Rect, inset: f32) -> Vec<Pos2> {
-    let (Rect { min, max }, cut) = (rect.shrink(inset), CUT - 0.6 * inset);
+    let (Rect { min, max }, cut) = (rect.shrink(inset), CORNER_CUT - 0.6 * inset);
     vec![
         pos2(min.x + cut, min.y),
         pos2(max.x - cut, min.y),
@@ -50,11 +54,11 @@ fn octagon(rect: Rect, inset: f32) -> Vec<Pos2> {
 /// Faint triangles, lit from above.
 fn facets(rect: Rect) -> Shape {
     let [columns, rows] =
-        [rect.width(), rect.height()].map(|it| (it / FACET).clamp(1.0, 24.0).ceil() as u64);
+        [rect.width(), rect.height()].map(|it| (it / FACET_SIZE).clamp(1.0, 24.0).ceil() as u64);
     let dice = |column: u64, row: u64| Dice::new(column << 32 | row);
     let corner = |column: u64, row: u64| {
         let mut dice = dice(column, row);
-        // Those on the rim slide only along it.
+        // Vertices are jittered, but those on an edge move only along that edge.
         let mut along = |at: u64, count: u64| {
             let shift = dice.offset(28) as f32 / 100.0 * f32::from(!at.is_multiple_of(count));
             (at as f32 + shift) / count as f32
