@@ -9,8 +9,8 @@ use tickrealm_core::prelude::*;
 
 use crate::Rgb;
 
-const MOST_COLORS: usize = 16;
-const MOST_HAIRSTYLES: usize = 32;
+const MAX_COLORS: usize = 16;
+const MAX_HAIRSTYLES: usize = 32;
 
 /// A part of a character that has a colour of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -43,12 +43,12 @@ pub struct AppearanceSettings {
 
 impl Settings for AppearanceSettings {
     fn check(&self, check: &mut Check) {
-        self.colors.values().for_each(|it| check.within("colors", it.len(), 0..=MOST_COLORS));
-        check.within("hairstyles", self.hairstyles.len(), 0..=MOST_HAIRSTYLES);
+        self.colors.values().for_each(|it| check.within("colors", it.len(), 0..=MAX_COLORS));
+        check.within("hairstyles", self.hairstyles.len(), 0..=MAX_HAIRSTYLES);
     }
 }
 
-/// What a player has chosen. The rest is as their model has it.
+/// What a player has chosen. Anything not chosen keeps their model's default.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]

@@ -30,39 +30,39 @@ impl Look {
     }
 }
 
-/// The model that a character's blueprint last gave them. One that a game gives them later stays until
-/// this changes.
+/// The model that a character's blueprint last gave them. If a game gives them another model, that one stays until the
+/// blueprint's model changes.
 #[derive(Component, PartialEq, Serialize, Deserialize)]
-struct Given(Id<Model>);
+struct LastBlueprintModel(Id<Model>);
 
 pub(crate) fn plugin(app: &mut App) {
     let spec = SystemSpec::once("art.remodel", "Gives characters their blueprint's new model.");
     app.declare_section::<BlueprintModel>("model")
-        .declare_state::<Given>("art.given_model")
-        .declare_system(spec.and_on_reload().only_on(Role::Server), remodel_all)
-        .add_observer(remodel_arrival);
+        .declare_state::<LastBlueprintModel>("art.given_model")
+        .declare_system(spec.and_on_reload().only_on(Role::Server), update_all_players)
+        .add_observer(update_spawned_player);
 }
 
-fn remodel_all(mut commands: Commands, players: Query<Entity, With<Player>>) {
-    players.iter().for_each(|player| _ = commands.entity(player).queue(remodel));
+fn update_all_players(mut commands: Commands, players: Query<Entity, With<Player>>) {
+    players.iter().for_each(|player| _ = commands.entity(player).queue(apply_blueprint_model));
 }
 
-fn remodel_arrival(
+fn update_spawned_player(
     arrival: On<Spawned>,
     mut commands: Commands,
     players: Query<(), With<Player>>,
     role: Res<Role>,
 ) {
     if *role == Role::Server && players.contains(arrival.entity) {
-        commands.entity(arrival.entity).queue_silenced(remodel);
+        commands.entity(arrival.entity).queue_silenced(apply_blueprint_model);
     }
 }
 
-fn remodel(mut player: EntityWorldMut) {
+fn apply_blueprint_model(mut player: EntityWorldMut) {
     let model = player.resource::<Content>().of_entity(player.as_readonly());
     if let Some(&BlueprintModel(model)) = model
-        && player.get() != Some(&Given(model))
+        && player.get() != Some(&LastBlueprintModel(model))
     {
-        player.insert((Given(model), Visual(model)));
+        player.insert((LastBlueprintModel(model), Visual(model)));
     }
 }

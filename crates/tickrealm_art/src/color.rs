@@ -14,7 +14,7 @@ impl Default for Rgb {
     }
 }
 
-/// Text that is no [`Rgb`].
+/// The error for text that is not a valid [`Rgb`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ParseRgbError;

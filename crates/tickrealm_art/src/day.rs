@@ -57,12 +57,12 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_settings::<DaySettings>("day").init_resource::<TimeOfDay>().declare_system(
         SystemSpec::frame(Phase::Logic, "art.time_of_day", "Works out the hour.")
             .only_on(Role::Client),
-        tell_time,
+        update_time_of_day,
     );
 }
 
-/// A client is told the tick only when something else has changed, so between times it counts on.
-fn tell_time(
+/// A client is sent the tick only when something else changes, so it extrapolates between updates.
+fn update_time_of_day(
     mut hour: ResMut<TimeOfDay>,
     mut ticks_since: Local<f32>,
     (tick, settings, clocks, time): (

@@ -8,7 +8,7 @@ use tickrealm_tiles::{Ground, Wall, prelude::*};
 
 use crate::{Pattern, Rgb};
 
-const MOST_COVER: f32 = 8.0;
+const MAX_COVER: f32 = 8.0;
 const LONGEST_ROOF: i64 = 64;
 
 /// How a type of ground looks.
@@ -26,7 +26,7 @@ pub struct GroundLook {
     pub depth: f32,
     /// The water that it is a bridge over.
     pub spans: Option<Id<Ground>>,
-    /// Models that are strewn on it for show, each with how many a tile has on average.
+    /// Decorative models that are scattered on it, each with the average number per tile.
     pub cover: Vec<(Id<Model>, f32)>,
 }
 
@@ -36,8 +36,8 @@ impl Section for GroundLook {
     fn check(&self, check: &mut Check) {
         check.within("depth", self.depth, 0.0..=4.0);
         self.cover.iter().for_each(|&(_, each)| check.at_least("cover", each, 0.0));
-        if self.cover.iter().map(|(_, each)| each).sum::<f32>() > MOST_COVER {
-            check.fail("cover", format!("`cover` comes to over {MOST_COVER} models on a tile"));
+        if self.cover.iter().map(|(_, each)| each).sum::<f32>() > MAX_COVER {
+            check.fail("cover", format!("`cover` comes to over {MAX_COVER} models on a tile"));
         }
         if self
             .spans

@@ -87,18 +87,18 @@ impl Plugin for ArtPlugin {
     }
 }
 
-/// On a client, an animation has come to a moment that sound and effects keep time with.
+/// On a client, an animation event that sounds and particles are synchronized with.
 #[derive(Message, Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Cue {
     /// Whose animation.
     pub entity: Entity,
-    /// `"step"` as a foot lands, or the name of a [`Gesture`] as its blow falls.
+    /// `"step"` when a foot lands, or the name of a [`Gesture`] at its moment of impact.
     pub name: Cow<'static, str>,
 }
 
 impl Cue {
-    /// The animation of `entity` has come to the moment `name`.
+    /// The animation of `entity` has reached the event `name`.
     pub fn new(entity: Entity, name: impl Into<Cow<'static, str>>) -> Self {
         Self { entity, name: name.into() }
     }

@@ -10,7 +10,7 @@ use crate::{PartShape, Rgb};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Particles {
-    /// What each is.
+    /// The shape of each particle.
     pub shape: PartShape,
     /// Each has one of these.
     pub colors: Vec<Rgb>,
@@ -28,7 +28,7 @@ pub struct Particles {
     pub speed: f32,
     /// Tiles a second upward, on top of that.
     pub rise: f32,
-    /// How fast they gather speed downward.
+    /// Their downward acceleration, in tiles per second squared.
     pub gravity: f32,
 }
 
@@ -50,9 +50,9 @@ impl Default for Particles {
 }
 
 impl Particles {
-    /// The id of those that a hit throws, unless the victim's model has its own.
+    /// The id of the particles for a hit, unless the victim's model has its own.
     pub const HIT: &str = "hit";
-    /// The id of those that greet a new level.
+    /// The id of the particles for gaining a level.
     pub const LEVEL_UP: &str = "level_up";
 }
 

@@ -1,4 +1,4 @@
-//! Has sounds made or decoded in the background, and keeps them.
+//! Synthesises or decodes sounds in the background, and caches them.
 
 use std::{
     collections::BTreeMap,
@@ -18,28 +18,28 @@ use tickrealm_net::prelude::*;
 
 use crate::{Mixer, audio_spec, clip, mixer::decibels, prelude::*};
 
-/// When those that are kept come to more, the long ones that are not playing are let go.
+/// When the cache grows past this, long sounds that are not playing are evicted.
 const BUDGET_BYTES: usize = 96 << 20;
 const LONG_BYTES: usize = 1 << 20;
 
-/// A tune takes seconds, for which Bevy's own pools would make the picture wait.
+/// A pool of its own, because a tune takes seconds to synthesise and would hold up rendering on Bevy's pools.
 static WORKERS: LazyLock<TaskPool> =
     LazyLock::new(|| TaskPoolBuilder::new().num_threads(2).thread_name("sounds".into()).build());
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Use {
+pub(crate) enum Playback {
     Once,
     Loop,
 }
 
 enum Clip {
-    Making(Task<Result<StaticSoundData, String>>),
+    Loading(Task<Result<StaticSoundData, String>>),
     Ready(Box<StaticSoundData>),
     Broken,
 }
 
 #[derive(Resource, Default)]
-struct Clips(BTreeMap<(Id<Sound>, Use), Clip>);
+struct Clips(BTreeMap<(Id<Sound>, Playback), Clip>);
 
 impl Clips {
     fn trim(&mut self) {
@@ -58,7 +58,7 @@ impl Clips {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Bank<'w> {
+pub(crate) struct SoundBank<'w> {
     clips: ResMut<'w, Clips>,
     library: ResMut<'w, MediaLibrary>,
     notices: MessageWriter<'w, Notice>,
@@ -66,12 +66,12 @@ pub(crate) struct Bank<'w> {
     content: Res<'w, Content>,
 }
 
-impl Bank<'_> {
+impl SoundBank<'_> {
     /// The sound at its volume. Until it is ready, this asks for it and returns `None`.
-    pub(crate) fn get(&mut self, id: Id<Sound>, purpose: Use) -> Option<StaticSoundData> {
-        let key = (id, purpose);
-        self.prepare(id, purpose);
-        if let Clip::Making(task) = self.clips.0.get_mut(&key)?
+    pub(crate) fn get(&mut self, id: Id<Sound>, playback: Playback) -> Option<StaticSoundData> {
+        let key = (id, playback);
+        self.prepare(id, playback);
+        if let Clip::Loading(task) = self.clips.0.get_mut(&key)?
             && (task.is_finished() || *self.output == SoundOutput::Samples)
         {
             let made = block_on(task).map(Box::new);
@@ -81,26 +81,26 @@ impl Bank<'_> {
         }
         let Clip::Ready(data) = self.clips.0.get(&key)? else { return None };
         let data = data.volume(decibels(self.content.get::<Sound>(id)?.volume));
-        Some(if purpose == Use::Loop { data.loop_region(..) } else { data })
+        Some(if playback == Playback::Loop { data.loop_region(..) } else { data })
     }
 
-    fn prepare(&mut self, id: Id<Sound>, purpose: Use) -> Option<()> {
-        if !self.clips.0.contains_key(&(id, purpose)) {
+    fn prepare(&mut self, id: Id<Sound>, playback: Playback) -> Option<()> {
+        if !self.clips.0.contains_key(&(id, playback)) {
             let sound = self.content.get::<Sound>(id)?;
             let task = if let Some(file) = sound.file {
                 let bytes = self.library.get(file, &self.content)?;
                 WORKERS.spawn(async move { clip::decode(bytes) })
             } else {
                 let (sound, content) = (sound.clone(), self.content.clone());
-                WORKERS.spawn(async move { Ok(clip::synthesise(&sound, &content, purpose)) })
+                WORKERS.spawn(async move { Ok(clip::synthesise(&sound, &content, playback)) })
             };
-            self.clips.0.insert((id, purpose), Clip::Making(task));
+            self.clips.0.insert((id, playback), Clip::Loading(task));
         }
         Some(())
     }
 
-    pub(crate) fn is_broken(&self, id: Id<Sound>, purpose: Use) -> bool {
-        matches!(self.clips.0.get(&(id, purpose)), Some(Clip::Broken))
+    pub(crate) fn is_broken(&self, id: Id<Sound>, playback: Playback) -> bool {
+        matches!(self.clips.0.get(&(id, playback)), Some(Clip::Broken))
     }
 
     fn report(&mut self, id: Id<Sound>, error: &str) -> Clip {
@@ -114,12 +114,12 @@ impl Bank<'_> {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Clips>().declare_system(
-        audio_spec("audio.stock", "Makes the sounds of a game's rules ahead of need.", -10),
-        stock,
+        audio_spec("audio.stock", "Preloads the sounds that sound rules play.", -10),
+        preload,
     );
 }
 
-fn stock(mut bank: Bank, _: If<Res<Mixer>>) {
+fn preload(mut bank: SoundBank, _: If<Res<Mixer>>) {
     if !bank.content.is_changed() {
         return;
     }
@@ -127,7 +127,7 @@ fn stock(mut bank: Bank, _: If<Res<Mixer>>) {
     if *bank.output == SoundOutput::Device {
         let content = bank.content.clone();
         for &sound in content.iter::<SoundRule>().flat_map(|(_, rule)| &rule.play) {
-            bank.prepare(sound, Use::Once);
+            bank.prepare(sound, Playback::Once);
         }
     }
 }

@@ -29,11 +29,11 @@ mod clip;
 mod listener;
 mod mixer;
 mod occasions;
+mod one_shot;
 mod output;
 mod preferences;
 mod soundscape;
 mod sources;
-mod stage;
 mod voice;
 
 use bevy::prelude::*;
@@ -65,7 +65,7 @@ impl Plugin for SoundPlugin {
             preferences::plugin,
             bank::plugin,
             listener::plugin,
-            stage::plugin,
+            one_shot::plugin,
             occasions::plugin,
             soundscape::plugin,
             sources::plugin,

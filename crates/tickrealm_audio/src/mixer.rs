@@ -10,7 +10,7 @@ use kira::{
     track::{MainTrackBuilder, SpatialTrackBuilder, SpatialTrackHandle, TrackBuilder, TrackHandle},
 };
 
-use crate::{output::Outlet, prelude::*};
+use crate::{output::OutputBackend, prelude::*};
 
 /// Nearer than this, in tiles, a sound is at its loudest.
 const NEAR: f32 = 2.0;
@@ -26,9 +26,9 @@ pub(crate) enum Bus {
 /// Mixes all that a client plays. It is there only if its [`SoundOutput`] could be opened.
 #[derive(Resource)]
 pub struct Mixer {
-    manager: SyncCell<AudioManager<Outlet>>,
+    manager: SyncCell<AudioManager<OutputBackend>>,
     buses: [TrackHandle; 4],
-    ears: ListenerHandle,
+    listener: ListenerHandle,
 }
 
 impl Mixer {
@@ -39,28 +39,28 @@ impl Mixer {
         output: SoundOutput,
         volumes: &SoundPreferences,
     ) -> Result<Self, Box<dyn Error>> {
-        // A melee can add up to more than a speaker takes.
+        // The sounds of a big fight can add up to more than full scale, and would clip.
         let limiter = CompressorBuilder::new()
             .threshold(-6.0)
             .ratio(20.0)
             .attack_duration(Duration::from_micros(200));
         let master = MainTrackBuilder::new().volume(loudness(volumes.master));
-        let mut manager = AudioManager::<Outlet>::new(AudioManagerSettings {
+        let mut manager = AudioManager::<OutputBackend>::new(AudioManagerSettings {
             main_track_builder: master.with_effect(limiter),
             backend_settings: output,
             ..default()
         })?;
         let [music, effects, interface, voice] =
-            of_buses(volumes).map(|it| manager.add_sub_track(TrackBuilder::new().volume(it)));
-        let ears = manager.add_listener([0.0; 3], Quat::IDENTITY.to_array())?;
+            bus_volumes(volumes).map(|it| manager.add_sub_track(TrackBuilder::new().volume(it)));
+        let listener = manager.add_listener([0.0; 3], Quat::IDENTITY.to_array())?;
         let buses = [music?, effects?, interface?, voice?];
-        Ok(Self { manager: SyncCell::new(manager), buses, ears })
+        Ok(Self { manager: SyncCell::new(manager), buses, listener })
     }
 
     /// The left and right samples of the next `time`. It is empty unless the output is
     /// [`SoundOutput::Samples`].
     pub fn render(&mut self, time: Duration) -> Vec<[f32; 2]> {
-        let Outlet::Samples(Some(renderer)) = self.manager.get().backend_mut() else {
+        let OutputBackend::Samples(Some(renderer)) = self.manager.get().backend_mut() else {
             return Vec::new();
         };
         let count = (time.as_secs_f64() * f64::from(Self::SAMPLE_RATE)).round() as usize;
@@ -72,22 +72,27 @@ impl Mixer {
 
     pub(crate) fn set_volumes(&mut self, volumes: &SoundPreferences) {
         self.manager.get().main_track().set_volume(loudness(volumes.master), default());
-        for (bus, volume) in self.buses.iter_mut().zip(of_buses(volumes)) {
+        for (bus, volume) in self.buses.iter_mut().zip(bus_volumes(volumes)) {
             bus.set_volume(volume, default());
         }
     }
 
-    pub(crate) fn move_ears(&mut self, place: Vec3, yaw: f32, time: Duration) {
-        self.ears.set_position(place.to_array(), over(time));
-        self.ears.set_orientation(Quat::from_rotation_y(yaw).to_array(), over(time));
+    pub(crate) fn move_listener(&mut self, place: Vec3, yaw: f32, time: Duration) {
+        self.listener.set_position(place.to_array(), linear_tween(time));
+        self.listener.set_orientation(Quat::from_rotation_y(yaw).to_array(), linear_tween(time));
     }
 
     pub(crate) fn bus(&mut self, bus: Bus) -> &mut TrackHandle {
         &mut self.buses[bus as usize]
     }
 
-    /// A track for one sound, which fades to nothing at `range`. There is none if the bus is full.
-    pub(crate) fn place(&mut self, bus: Bus, at: Vec3, range: f32) -> Option<SpatialTrackHandle> {
+    /// A spatial track for one sound, which fades to nothing at `range`. `None` if the bus is full.
+    pub(crate) fn spatial_track(
+        &mut self,
+        bus: Bus,
+        at: Vec3,
+        range: f32,
+    ) -> Option<SpatialTrackHandle> {
         // Speech must be understood through most of its range.
         let falloff = Easing::OutPowi(if bus == Bus::Voice { 3 } else { 2 });
         let track = SpatialTrackBuilder::new()
@@ -95,11 +100,13 @@ impl Mixer {
             .attenuation_function(falloff)
             .sub_track_capacity(1)
             .sound_capacity(1);
-        self.buses[bus as usize].add_spatial_sub_track(self.ears.id(), at.to_array(), track).ok()
+        self.buses[bus as usize]
+            .add_spatial_sub_track(self.listener.id(), at.to_array(), track)
+            .ok()
     }
 }
 
-fn of_buses(it: &SoundPreferences) -> [Decibels; 4] {
+fn bus_volumes(it: &SoundPreferences) -> [Decibels; 4] {
     [it.music, it.effects, it.interface, it.voice].map(loudness)
 }
 
@@ -112,15 +119,15 @@ pub(crate) fn decibels(amplitude: f32) -> Decibels {
     Decibels((20.0 * amplitude.log10()).max(Decibels::SILENCE.0))
 }
 
-pub(crate) fn over(duration: Duration) -> Tween {
+pub(crate) fn linear_tween(duration: Duration) -> Tween {
     Tween { duration, ..default() }
 }
 
-/// Fades are in decibels. These curves keep the sum of one in and one out about level.
+/// Fades are in decibels. These curves keep the total level about constant during a cross-fade.
 pub(crate) fn fade_in(duration: Duration) -> Tween {
-    Tween { easing: Easing::OutPowi(4), ..over(duration) }
+    Tween { easing: Easing::OutPowi(4), ..linear_tween(duration) }
 }
 
 pub(crate) fn fade_out(duration: Duration) -> Tween {
-    Tween { easing: Easing::InPowi(4), ..over(duration) }
+    Tween { easing: Easing::InPowi(4), ..linear_tween(duration) }
 }

@@ -16,19 +16,19 @@ pub enum SoundOutput {
     /// The system's default devices, for playing and for recording.
     #[default]
     Device,
-    /// To [`Mixer::render`], for tests and recordings. No device is opened, and no sound is late for
-    /// being made in the background.
+    /// To [`Mixer::render`], for tests and recordings. No device is opened, and playback waits for sounds that are made
+    /// in the background, so none is late.
     Samples,
     /// Nowhere, as when there is no device.
     Silence,
 }
 
-pub(crate) enum Outlet {
+pub(crate) enum OutputBackend {
     Device(CpalBackend),
     Samples(Option<Box<Renderer>>),
 }
 
-impl Backend for Outlet {
+impl Backend for OutputBackend {
     type Settings = SoundOutput;
     type Error = cpal::Error;
 

@@ -5,24 +5,24 @@ use tickrealm_input::prelude::*;
 
 use crate::{Mixer, audio_spec};
 
-/// How the player likes the sound. It is kept as the preferences `sound`. Volumes are from 0 to 100.
+/// The player's sound settings, saved in the preferences under `sound`. Volumes are from 0 to 100.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct SoundPreferences {
-    /// Of everything. Default 90.
+    /// The volume of everything. Default 90.
     #[serde(deserialize_with = "volume")]
     pub master: u8,
-    /// Of music. Default 55.
+    /// The volume of music. Default 55.
     #[serde(deserialize_with = "volume")]
     pub music: u8,
-    /// Of the world, with its ambience. Default 100.
+    /// The volume of world sounds and ambience. Default 100.
     #[serde(deserialize_with = "volume")]
     pub effects: u8,
-    /// Of clicks and the like. Default 100.
+    /// The volume of clicks and other interface sounds. Default 100.
     #[serde(deserialize_with = "volume")]
     pub interface: u8,
-    /// Of other players. Default 100.
+    /// The volume of other players' voices. Default 100.
     #[serde(deserialize_with = "volume")]
     pub voice: u8,
     /// Whether they take part in voice chat. Default false.

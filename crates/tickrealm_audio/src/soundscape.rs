@@ -10,12 +10,12 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     Mixer, audio_spec,
-    bank::{Bank, Use},
+    bank::{Playback, SoundBank},
     listener::Listener,
     mixer::{Bus, fade_in, fade_out},
 };
 
-/// Where no soundscape says how long.
+/// The fade time where no soundscape applies.
 const FADE: Duration = Duration::from_secs(2);
 
 pub(crate) fn plugin(app: &mut App) {
@@ -26,7 +26,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn follow(
-    (mut mixer, mut bank): (If<ResMut<Mixer>>, Bank),
+    (mut mixer, mut bank): (If<ResMut<Mixer>>, SoundBank),
     mut loops: Local<[Option<(Id<Sound>, StaticSoundHandle)>; 2]>,
     (listener, content, hour): (Res<Listener>, Res<Content>, Res<TimeOfDay>),
 ) {
@@ -38,12 +38,13 @@ fn follow(
     ];
     for (playing, (bus, wanted)) in loops.iter_mut().zip(wanted) {
         // In new content an id may mean another sound.
-        let wanted = wanted.filter(|&id| !content.is_changed() && !bank.is_broken(id, Use::Loop));
+        let wanted =
+            wanted.filter(|&id| !content.is_changed() && !bank.is_broken(id, Playback::Loop));
         if playing.as_ref().map(|it| it.0) == wanted {
             continue;
         }
         let next = wanted.and_then(|id| {
-            let data = bank.get(id, Use::Loop)?.fade_in_tween(fade_in(fade));
+            let data = bank.get(id, Playback::Loop)?.fade_in_tween(fade_in(fade));
             Some((id, mixer.bus(bus).play(data).ok()?))
         });
         // The old one plays on while the new one is fetched or made.

@@ -11,9 +11,9 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{
     Mixer, audio_spec,
-    bank::{Bank, Use},
-    listener::{Listener, Places},
-    mixer::{Bus, fade_in, fade_out, over},
+    bank::{Playback, SoundBank},
+    listener::{Listener, Positions},
+    mixer::{Bus, fade_in, fade_out, linear_tween},
 };
 
 /// How often the nearest is looked for, and how long a loop takes to move, start or stop.
@@ -35,8 +35,8 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn follow(
-    (mut mixer, mut bank, mut sources): (If<ResMut<Mixer>>, Bank, Local<Sources>),
-    (things, places): (Query<(Entity, &FromBlueprint)>, Places),
+    (mut mixer, mut bank, mut sources): (If<ResMut<Mixer>>, SoundBank, Local<Sources>),
+    (things, positions): (Query<(Entity, &FromBlueprint)>, Positions),
     (listener, content, time): (Res<Listener>, Res<Content>, Res<Time<Real>>),
 ) {
     if time.elapsed() < sources.next_search && !content.is_changed() {
@@ -50,16 +50,16 @@ fn follow(
         let mut keep_up = || {
             let ((head, tile), range) = (listener.0?, content.get::<Sound>(source.sound)?.range);
             let things = things.iter().filter(|it| source.blueprints.contains(&it.1.0));
-            let all = things.filter_map(|it| places.of(it.0));
-            let nearest = (all.chain(nearest_ground(source, tile, range, &places.map)))
+            let all = things.filter_map(|it| positions.of(it.0));
+            let nearest = (all.chain(nearest_ground(source, tile, range, &positions.map)))
                 .min_by(|a, b| a.distance_squared(head).total_cmp(&b.distance_squared(head)))
                 .filter(|it| it.distance(head) < range)?;
             if let Some((mut track, sound)) = before.remove(&id) {
-                track.set_position(nearest.to_array(), over(PERIOD));
+                track.set_position(nearest.to_array(), linear_tween(PERIOD));
                 return Some((track, sound));
             }
-            let data = bank.get(source.sound, Use::Loop)?.fade_in_tween(fade_in(PERIOD));
-            let mut track = mixer.place(Bus::Effects, nearest, range)?;
+            let data = bank.get(source.sound, Playback::Loop)?.fade_in_tween(fade_in(PERIOD));
+            let mut track = mixer.spatial_track(Bus::Effects, nearest, range)?;
             let sound = track.play(data).ok()?;
             Some((track, sound))
         };

@@ -15,38 +15,38 @@ const CLEARANCE: f32 = 0.6;
 const SAMPLES: u8 = 8;
 const ZOOM_RATE: f32 = 14.0;
 
-/// The camera of an app that has given none of its own.
+/// Marks the camera that is spawned when the app has none of its own.
 #[derive(Component)]
-struct StandIn;
+struct DefaultCamera;
 
 pub(crate) fn plugin(app: &mut App) {
     let spec = client_spec(Phase::Input, "presentation.camera", "Finds the camera, or spawns one.");
-    app.declare_system(spec.priority(-100), provide).declare_system(
+    app.declare_system(spec.priority(-100), ensure_camera).declare_system(
         client_spec(Phase::Render, FOLLOW, "Keeps the camera on the player."),
         follow,
     );
 }
 
-fn provide(
+fn ensure_camera(
     mut commands: Commands,
-    given: Query<(Entity, Has<DistanceFog>), (With<OrbitCamera>, Without<StandIn>)>,
-    stand_in: Option<Single<Entity, With<StandIn>>>,
+    given: Query<(Entity, Has<DistanceFog>), (With<OrbitCamera>, Without<DefaultCamera>)>,
+    default_camera: Option<Single<Entity, With<DefaultCamera>>>,
     cameras: Query<&Camera>,
 ) {
     for (camera, _) in given.iter().filter(|(_, has_fog)| !has_fog) {
         commands.entity(camera).insert_if_new((Camera3d::default(), DistanceFog::default()));
     }
-    match stand_in {
-        Some(stand_in) if !given.is_empty() => commands.entity(*stand_in).despawn(),
+    match default_camera {
+        Some(default_camera) if !given.is_empty() => commands.entity(*default_camera).despawn(),
         None if given.is_empty() => {
-            // Bevy draws cameras of one order in no fixed sequence.
+            // Bevy draws cameras with the same `order` in no fixed sequence, so take an unused one.
             let order = (0..).find(|&order| cameras.iter().all(|it| it.order != order));
             commands.spawn((
-                StandIn,
+                DefaultCamera,
                 Camera3d::default(),
                 Camera { order: order.unwrap_or_default(), ..default() },
                 OrbitCamera::default(),
-                // Content's colours are meant as they are written.
+                // Show the colours from content exactly as they are written.
                 Tonemapping::None,
                 DistanceFog::default(),
             ));

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use bevy::{asset::RenderAssetUsages, mesh::PrimitiveTopology, prelude::*};
 use tickrealm_art::prelude::*;
 
-use crate::paint::{Finish, linear};
+use crate::material::{SurfaceEffect, linear};
 
 const SIDES: u32 = 8;
 /// A ball under this size gets 20 faces, where a larger one has 80.
@@ -78,7 +78,7 @@ pub(crate) struct Triangles {
 }
 
 impl Triangles {
-    /// Each colour has a [`Finish`].
+    /// Each colour must have a [`SurfaceEffect`] encoded in its alpha.
     pub(crate) fn add(&mut self, corners: [(Vec3, LinearRgba); 3]) {
         let facet = Facet { corners: corners.map(|it| it.0), color: default() };
         self.add_facing(facet.normal(), corners);
@@ -94,7 +94,7 @@ impl Triangles {
     }
 
     pub(crate) fn add_part(&mut self, part: &ModelPart, place: impl Fn(Vec3) -> Vec3) {
-        let color = Finish::of(part).over(linear(part.color.unwrap_or_default()));
+        let color = SurfaceEffect::of(part).encode_in(linear(part.color.unwrap_or_default()));
         for facet in facets(part) {
             self.add(facet.corners.map(|corner| (place(corner), color)));
         }

@@ -1,4 +1,4 @@
-//! How much the picture may cost.
+//! Graphics quality settings.
 
 use bevy::{
     camera::Hdr,
@@ -13,7 +13,7 @@ use tickrealm_input::prelude::*;
 
 use crate::{client_spec, sky::Sun};
 
-/// The player's choice of picture. It is kept as the preferences `graphics`.
+/// The player's choice of graphics quality. It is saved in the preferences under `graphics`.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Quality {
@@ -28,10 +28,10 @@ pub enum Quality {
     High,
 }
 
-/// What the [`Quality`] comes to.
+/// The limits and effects that the [`Quality`] selects.
 #[derive(Resource, Clone, Copy)]
-pub(crate) struct Detail {
-    /// Chunks nearer than this have fine edges and cover.
+pub(crate) struct GraphicsDetail {
+    /// Chunks nearer than this have smooth borders between grounds, and ground cover.
     pub(crate) fine_chunks: u32,
     pub(crate) lamps: usize,
     pub(crate) particles: usize,
@@ -41,7 +41,7 @@ pub(crate) struct Detail {
     bloom: bool,
 }
 
-const LOW: Detail = Detail {
+const LOW: GraphicsDetail = GraphicsDetail {
     fine_chunks: 0,
     lamps: 6,
     particles: 150,
@@ -49,7 +49,7 @@ const LOW: Detail = Detail {
     msaa: Msaa::Off,
     bloom: false,
 };
-const MEDIUM: Detail = Detail {
+const MEDIUM: GraphicsDetail = GraphicsDetail {
     fine_chunks: 2,
     lamps: 24,
     particles: 600,
@@ -57,7 +57,7 @@ const MEDIUM: Detail = Detail {
     msaa: Msaa::Sample4,
     bloom: false,
 };
-const HIGH: Detail = Detail {
+const HIGH: GraphicsDetail = GraphicsDetail {
     fine_chunks: 3,
     lamps: 64,
     particles: 1_500,
@@ -94,7 +94,7 @@ fn apply(
         Quality::Medium => MEDIUM,
         Quality::High => HIGH,
     };
-    // What is meant to spare the CPU only slows it when it also stands in for the GPU.
+    // Without a GPU the CPU renders too, so moving work to the "GPU" only slows it down.
     if let Some(mut clusters) = clusters.filter(|_| !has_gpu) {
         clusters.gpu_clustering = None;
     }

@@ -8,12 +8,12 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     client_spec,
-    graphics::Detail,
-    paint::linear,
+    graphics::GraphicsDetail,
+    material::linear,
     sky::{Darkness, FULL_LIGHT},
 };
 
-/// What gives full light 2 tiles away.
+/// The intensity that gives `FULL_LIGHT` 2 tiles away.
 const LUMENS: f32 = FULL_LIGHT * PI * 4.0 * PI * 4.0;
 
 #[derive(Component)]
@@ -36,14 +36,14 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .after("presentation.sky")
         .skip_when_empty::<With<Lamp>>(),
-        shine,
+        update_lamps,
     );
 }
 
-fn shine(
+fn update_lamps(
     mut lamps: Query<(&Lamp, &GlobalTransform, &mut PointLight, &mut Visibility)>,
     player: Single<&Transform, With<LocalPlayer>>,
-    (darkness, detail, time): (Res<Darkness>, Res<Detail>, Res<Time>),
+    (darkness, detail, time): (Res<Darkness>, Res<GraphicsDetail>, Res<Time>),
 ) {
     let mut lamps: Vec<_> = lamps.iter_mut().collect();
     let count = if darkness.0 > 0.0 { detail.lamps } else { 0 };

@@ -1,7 +1,7 @@
 //! Draws a client's replica in 3D: land, water, sky, models, animation, particles and the camera.
 //!
-//! It decides nothing. Each entity that has a `Position` gets a `Transform` that glides after it, so a
-//! plugin adds to the picture with children of its own:
+//! It decides no game rules. Each entity that has a `Position` gets a `Transform` that follows it smoothly, so a plugin
+//! can add visuals as children of that entity:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -16,18 +16,18 @@
 
 mod animation;
 mod camera;
-mod chance;
 pub mod debug;
 mod facets;
-mod figure;
-mod glide;
 mod graphics;
+mod interpolation;
 mod lamp;
 mod loading;
 mod marker;
-mod paint;
+mod material;
+mod models;
 mod particles;
 mod projectile;
+mod random;
 mod roof;
 mod sky;
 mod terrain;
@@ -42,11 +42,11 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_input::ControlsPlugin;
 use tickrealm_net::NetPlugin;
 
-pub use crate::{animation::Animator, figure::ModelWarnings, prelude::*};
+pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
 #[doc(hidden)]
 pub use crate::{
     facets::{Facet, facets},
-    figure::Outlines,
+    models::Outlines,
     particles::Particle,
     roof::ShownRoof,
 };
@@ -83,7 +83,7 @@ impl Plugin for PresentationPlugin {
             return;
         }
         app.add_plugins((
-            paint::plugin,
+            material::plugin,
             graphics::plugin,
             loading::plugin,
             sky::plugin,
@@ -92,8 +92,8 @@ impl Plugin for PresentationPlugin {
             particles::plugin,
             camera::plugin,
             terrain::plugin,
-            figure::plugin,
-            glide::plugin,
+            models::plugin,
+            interpolation::plugin,
             animation::plugin,
             projectile::plugin,
             marker::plugin,

@@ -1,4 +1,4 @@
-//! How much of the picture is still to come.
+//! Tracks how much of the scene is still loading.
 
 use std::{
     sync::{
@@ -15,39 +15,44 @@ use bevy::{
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
-use crate::{client_spec, figure::Import};
+use crate::{client_spec, models::PendingGltf};
 
-/// The renderer runs behind the game, so it may yet find work after this many frames with none.
-const QUIET_FRAMES: u8 = 3;
-/// How much of a download counts on the bar as one chunk of ground does.
-const BYTES_LIKE_A_CHUNK: usize = 64 << 10;
-/// A player is not kept from the game for longer than this by a model that is slow to come.
-const PATIENCE: Duration = Duration::from_secs(20);
+/// Loading is done after this many frames with no work. The renderer lags the game, so it may find work late.
+const IDLE_FRAMES: u8 = 3;
+/// This many downloaded bytes count as much on the progress bar as one chunk of ground.
+const BYTES_PER_CHUNK: usize = 64 << 10;
+/// The longest that a slow model can keep the player out of the game.
+const MAX_WAIT: Duration = Duration::from_secs(20);
 
-/// On a client, how far the ground, models and shaders about the player have come.
+/// On a client, the loading progress of the ground, models and shaders around the player.
 #[derive(Resource, Debug, Default)]
 pub struct Loading {
     ground: (usize, usize),
-    has_footing: bool,
+    has_player_chunk: bool,
     share: f32,
-    quiet_frames: u8,
-    /// How long it is since the player arrived somewhere that was not built, until all of it is.
-    arriving: Option<Duration>,
+    idle_frames: u8,
+    /// The time since the player arrived somewhere that was not built. `None` once everything has loaded.
+    waited_for: Option<Duration>,
 }
 
 impl Loading {
     /// From 0 to 1 while the player has arrived somewhere that is not ready to be shown.
     pub fn progress(&self) -> Option<f32> {
-        self.arriving.filter(|&waited| waited < PATIENCE).map(|_| self.share)
+        self.waited_for.filter(|&waited| waited < MAX_WAIT).map(|_| self.share)
     }
 
-    /// Whether nothing is still to come.
+    /// Whether everything has loaded.
     pub fn is_done(&self) -> bool {
-        self.quiet_frames == QUIET_FRAMES
+        self.idle_frames == IDLE_FRAMES
     }
 
-    pub(crate) fn note_ground(&mut self, ready: usize, wanted: usize, has_footing: bool) {
-        (self.ground, self.has_footing) = ((ready, wanted), has_footing);
+    pub(crate) fn set_ground_progress(
+        &mut self,
+        ready: usize,
+        wanted: usize,
+        has_player_chunk: bool,
+    ) {
+        (self.ground, self.has_player_chunk) = ((ready, wanted), has_player_chunk);
     }
 }
 
@@ -64,21 +69,21 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(Phase::Render, "presentation.loading", "Works out how much is still to load.")
             .after("presentation.terrain"),
         move |mut loading: ResMut<Loading>,
-              imports: Query<(), With<Import>>,
+              imports: Query<(), With<PendingGltf>>,
               (media, time): (Res<MediaLibrary>, Res<Time<Real>>)| {
             let (ready, wanted) = loading.ground;
             let others = imports.count() + compiling.load(Relaxed);
-            let is_quiet = wanted > 0 && ready == wanted && others == 0;
-            loading.quiet_frames =
-                if is_quiet { QUIET_FRAMES.min(loading.quiet_frames + 1) } else { 0 };
+            let is_idle = wanted > 0 && ready == wanted && others == 0;
+            loading.idle_frames =
+                if is_idle { IDLE_FRAMES.min(loading.idle_frames + 1) } else { 0 };
             // More work may turn up, but a bar that goes back looks broken.
-            let least = if loading.arriving.is_some() { loading.share } else { 0.0 };
+            let least = if loading.waited_for.is_some() { loading.share } else { 0.0 };
             let (fetched, to_fetch) = if imports.is_empty() { (0, 0) } else { media.progress() };
-            let done = ready + fetched / BYTES_LIKE_A_CHUNK;
-            let all = wanted + others + to_fetch / BYTES_LIKE_A_CHUNK;
+            let done = ready + fetched / BYTES_PER_CHUNK;
+            let all = wanted + others + to_fetch / BYTES_PER_CHUNK;
             loading.share = least.max(done as f32 / all.max(1) as f32);
-            loading.arriving = match loading.arriving {
-                _ if !loading.has_footing => Some(Duration::ZERO),
+            loading.waited_for = match loading.waited_for {
+                _ if !loading.has_player_chunk => Some(Duration::ZERO),
                 Some(waited) if !loading.is_done() => Some(waited + time.delta()),
                 _ => None,
             };

@@ -28,7 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(
             Phase::Render,
             "presentation.target",
-            "Rings the target of the keys or the gamepad.",
+            "Draws a ring under the keyboard or gamepad target.",
         ),
         show_target,
     );

@@ -11,13 +11,13 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    animation::SEND_CUES, chance::fraction, client_spec, facets::Triangles, figure::Figure,
-    graphics::Detail, paint::Paints,
+    animation::SEND_CUES, client_spec, facets::Triangles, graphics::GraphicsDetail,
+    material::ShapeMaterials, models::ModelInstance, random::fraction,
 };
 
-/// Sources further than this from the player give nothing.
-const REACH: f32 = 30.0;
-/// The share of its life in which a particle shrinks away.
+/// Sources further than this from the player emit nothing.
+const MAX_DISTANCE: f32 = 30.0;
+/// The fraction of its life over which a particle shrinks away.
 const FADE: f32 = 0.3;
 
 /// A particle in flight.
@@ -34,16 +34,16 @@ pub struct Particle {
 }
 
 #[derive(Component)]
-pub(crate) struct Source {
+pub(crate) struct ParticleSource {
     emitter: Emitter,
-    /// The part of a particle that is left over from earlier frames. `None` while it is out of reach.
-    owed: Option<f32>,
+    /// The fraction of a particle carried over from earlier frames. `None` while the source is too far or hidden.
+    remainder: Option<f32>,
 }
 
-impl Source {
+impl ParticleSource {
     pub(crate) fn bundle(emitter: Emitter) -> impl Bundle {
         (
-            Self { emitter, owed: None },
+            Self { emitter, remainder: None },
             Transform::from_translation(emitter.at.into()),
             Visibility::default(),
         )
@@ -51,27 +51,34 @@ impl Source {
 }
 
 #[derive(Resource)]
-struct Stock {
+struct ParticleState {
     dice: Dice,
     meshes: HashMap<(PartShape, Rgb, bool), Handle<Mesh>>,
     alive: usize,
 }
 
 #[derive(SystemParam)]
-struct Thrower<'w, 's> {
+struct ParticleSpawner<'w, 's> {
     commands: Commands<'w, 's>,
-    stock: ResMut<'w, Stock>,
+    state: ResMut<'w, ParticleState>,
     meshes: ResMut<'w, Assets<Mesh>>,
     content: Res<'w, Content>,
-    paints: Res<'w, Paints>,
-    detail: Res<'w, Detail>,
+    materials: Res<'w, ShapeMaterials>,
+    detail: Res<'w, GraphicsDetail>,
 }
 
-impl Thrower<'_, '_> {
-    /// Throws `count` that started at some time in the last `seconds`, while fewer than `most` are alive.
-    fn throw(&mut self, kind: Id<Particles>, from: Vec3, count: usize, seconds: f32, most: usize) {
+impl ParticleSpawner<'_, '_> {
+    /// Spawns `count` particles with random ages of up to `seconds`. It stops once `most` are alive.
+    fn spawn_particles(
+        &mut self,
+        kind: Id<Particles>,
+        from: Vec3,
+        count: usize,
+        seconds: f32,
+        most: usize,
+    ) {
         let Some(it) = self.content.get::<Particles>(kind) else { return };
-        let Stock { dice, meshes, alive } = &mut *self.stock;
+        let ParticleState { dice, meshes, alive } = &mut *self.state;
         for _ in 0..count.min(most.saturating_sub(*alive)) {
             let color = dice.pick(&it.colors).copied().unwrap_or_default();
             let mesh = meshes.entry((it.shape, color, it.glows)).or_insert_with(|| {
@@ -99,7 +106,7 @@ impl Thrower<'_, '_> {
             self.commands.spawn((
                 particle,
                 Mesh3d(mesh.clone()),
-                self.paints.solid.clone(),
+                self.materials.solid.clone(),
                 NotShadowCaster,
             ));
             *alive += 1;
@@ -110,52 +117,56 @@ impl Thrower<'_, '_> {
         if let Some((kind, it)) =
             kind.and_then(|kind| Some((kind, self.content.get::<Particles>(kind)?)))
         {
-            self.throw(kind, from, it.count.into(), 0.0, self.detail.particles);
+            self.spawn_particles(kind, from, it.count.into(), 0.0, self.detail.particles);
         }
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
     const MOVE: &str = "presentation.particles";
-    app.insert_resource(Stock { dice: Dice::new(0), meshes: default(), alive: 0 })
+    app.insert_resource(ParticleState { dice: Dice::new(0), meshes: default(), alive: 0 })
         .declare_system(
             client_spec(
                 Phase::Animation,
                 "presentation.bursts",
-                "Throws particles from hits, work and new levels.",
+                "Spawns particle bursts for hits, work and new levels.",
             )
             .priority(20)
             .after(SEND_CUES),
             burst,
         )
         .declare_system(
-            client_spec(Phase::Render, "presentation.emit", "Feeds flames and smoke.")
-                .before(MOVE)
-                .skip_when_empty::<With<Source>>(),
+            client_spec(
+                Phase::Render,
+                "presentation.emit",
+                "Spawns particles from emitters, such as flames and smoke.",
+            )
+            .before(MOVE)
+            .skip_when_empty::<With<ParticleSource>>(),
             emit,
         )
         .declare_system(
             client_spec(Phase::Render, MOVE, "Moves particles.")
                 .skip_when_empty::<With<Particle>>(),
-            fly,
+            move_particles,
         );
 }
 
 fn burst(
-    mut thrower: Thrower,
+    mut spawner: ParticleSpawner,
     (mut hits, mut cues): (MessageReader<HitLanded>, MessageReader<Cue>),
-    things: Query<(&Transform, &Figure, &Clickable, Option<&Focus>)>,
+    things: Query<(&Transform, &ModelInstance, &Clickable, Option<&Focus>)>,
     index: Res<EntityIndex>,
 ) {
     let find = |id| things.get(index.get(id)?).ok();
     let middle = |place: &Transform, shape: &Clickable| {
         place.translation + Vec3::Y * (shape.height() * 0.55).min(0.9)
     };
-    for (place, figure, shape, _) in
+    for (place, instance, shape, _) in
         hits.read().filter(|it| it.damage > 0).filter_map(|it| find(it.victim))
     {
-        thrower.burst(
-            figure.rig.fittings.struck.or(thrower.content.id(Particles::HIT)),
+        spawner.burst(
+            instance.rig.fittings.struck.or(spawner.content.id(Particles::HIT)),
             middle(place, shape),
         );
     }
@@ -163,11 +174,11 @@ fn burst(
         let Ok((actor, .., focus)) = things.get(cue.entity) else { continue };
         match (&*cue.name, focus.and_then(|it| find(it.0?))) {
             ("cheer", _) => {
-                thrower.burst(thrower.content.id(Particles::LEVEL_UP), actor.translation + Vec3::Y)
+                spawner.burst(spawner.content.id(Particles::LEVEL_UP), actor.translation + Vec3::Y)
             }
-            ("gather" | "make", Some((place, figure, shape, _))) => {
+            ("gather" | "make", Some((place, instance, shape, _))) => {
                 let near_side = (actor.translation - place.translation).clamp_length_max(0.25);
-                thrower.burst(figure.rig.fittings.struck, middle(place, shape) + near_side);
+                spawner.burst(instance.rig.fittings.struck, middle(place, shape) + near_side);
             }
             _ => {}
         }
@@ -175,8 +186,8 @@ fn burst(
 }
 
 fn emit(
-    mut thrower: Thrower,
-    mut sources: Query<(&mut Source, &GlobalTransform, &InheritedVisibility)>,
+    mut spawner: ParticleSpawner,
+    mut sources: Query<(&mut ParticleSource, &GlobalTransform, &InheritedVisibility)>,
     player: Single<&Transform, With<LocalPlayer>>,
     time: Res<Time>,
 ) {
@@ -188,34 +199,36 @@ fn emit(
     sources.sort_unstable_by_key(|it| it.0 as u32);
     for (distance, mut source, place, shown) in sources {
         let Emitter { particles, per_second, .. } = source.emitter;
-        let Some(kind) =
-            thrower.content.get::<Particles>(particles).filter(|_| distance < REACH && shown.get())
+        let Some(kind) = spawner
+            .content
+            .get::<Particles>(particles)
+            .filter(|_| distance < MAX_DISTANCE && shown.get())
         else {
-            source.owed = None;
+            source.remainder = None;
             continue;
         };
-        // What comes into reach has been burning all along.
-        let seconds = source.owed.map_or(kind.seconds, |_| time.delta_secs());
-        let due = source.owed.unwrap_or_default() + per_second * seconds;
-        source.owed = Some(due.fract());
-        // A third is kept for bursts, which say more.
-        thrower.throw(
+        // A source that comes into range is prewarmed, as if it had been emitting all along.
+        let seconds = source.remainder.map_or(kind.seconds, |_| time.delta_secs());
+        let due = source.remainder.unwrap_or_default() + per_second * seconds;
+        source.remainder = Some(due.fract());
+        // A third of the particle budget is reserved for bursts, which tell the player more.
+        spawner.spawn_particles(
             particles,
             place.translation(),
             due as usize,
             seconds,
-            thrower.detail.particles * 2 / 3,
+            spawner.detail.particles * 2 / 3,
         );
     }
 }
 
-fn fly(
+fn move_particles(
     mut commands: Commands,
     mut particles: Query<(Entity, &mut Particle, &mut Transform)>,
-    mut stock: ResMut<Stock>,
+    mut state: ResMut<ParticleState>,
     (content, time): (Res<Content>, Res<Time>),
 ) {
-    stock.alive = 0;
+    state.alive = 0;
     for (entity, mut particle, mut transform) in &mut particles {
         let Particle { kind, origin, velocity, spin, age, life } = *particle;
         let Some(kind) = content.get::<Particles>(kind).filter(|_| age < life) else {
@@ -231,6 +244,6 @@ fn fly(
             ),
         };
         particle.age += time.delta_secs();
-        stock.alive += 1;
+        state.alive += 1;
     }
 }

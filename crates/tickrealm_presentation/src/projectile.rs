@@ -5,7 +5,7 @@ use tickrealm_art::prelude::*;
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{client_spec, figure::Rigs, glide::GLIDE};
+use crate::{client_spec, interpolation::INTERPOLATE, models::Rigs};
 
 const CHEST: Vec3 = vec3(0.0, 0.9, 0.0);
 /// The height of the arc, as a share of its length.
@@ -31,7 +31,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "presentation.fly",
                 "Flies projectiles to their targets.",
             )
-            .after(GLIDE)
+            .after(INTERPOLATE)
             .skip_when_empty::<With<Flight>>(),
             fly,
         );

@@ -1,4 +1,4 @@
-//! Roofs, which get out of the way of the player.
+//! Draws roofs, and hides those that would hide the player.
 
 use bevy::{
     math::bounding::{Aabb3d, RayCast3d},
@@ -11,12 +11,14 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{camera::FOLLOW, client_spec, facets::Triangles, figure::Rigs, paint::Paints};
+use crate::{
+    camera::FOLLOW, client_spec, facets::Triangles, material::ShapeMaterials, models::Rigs,
+};
 
 /// In tiles.
-const REACH: u32 = 56;
+const DRAW_DISTANCE: u32 = 56;
 /// The band of wall between the walls and the eaves, which lets a building look taller than it is inside.
-const FRIEZE: f32 = 0.55;
+const WALL_BAND: f32 = 0.55;
 const OVERHANG: f32 = 0.4;
 
 /// On a client, a [`Roof`] that is near enough to draw.
@@ -40,7 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .after(FOLLOW)
         .skip_when_empty::<With<ShownRoof>>(),
-        lift,
+        hide_occluding,
     );
 }
 
@@ -49,7 +51,7 @@ fn stream(
     mut built: Local<HashMap<Id<Roof>, Entity>>,
     mut rigs: Rigs,
     player: Single<Ref<Position>, With<LocalPlayer>>,
-    (map, content, paints): (Res<WorldMap>, Res<Content>, Res<Paints>),
+    (map, content, materials): (Res<WorldMap>, Res<Content>, Res<ShapeMaterials>),
 ) {
     if map.is_changed() {
         built.drain().for_each(|(_, old)| commands.entity(old).despawn());
@@ -58,12 +60,12 @@ fn stream(
     }
     for (id, roof) in content.iter::<Roof>() {
         let area = roof.area();
-        if area.distance(player.tile().into()) > REACH {
+        if area.distance(player.tile().into()) > DRAW_DISTANCE {
             built.remove(&id).into_iter().for_each(|old| commands.entity(old).despawn());
         } else if !built.contains_key(&id) {
             let size = vec2(area.size.width.into(), area.size.length.into());
             let (width, length) = (size.min_element(), size.max_element());
-            let rise = FRIEZE + roof.pitch * width / 2.0;
+            let rise = WALL_BAND + roof.pitch * width / 2.0;
             let base = map.centre(area) + Vec3::Y * roof.height;
             let turn = if size.x > size.y {
                 Quat::from_rotation_y(-90_f32.to_radians())
@@ -79,7 +81,7 @@ fn stream(
                 Mesh3d(triangles.into_mesh().map(|it| rigs.meshes.add(it)).unwrap_or_default());
             let place = Transform::from_translation(base).with_rotation(turn);
             let entity = commands
-                .spawn((ShownRoof { area, bounds }, mesh, paints.solid.clone(), place))
+                .spawn((ShownRoof { area, bounds }, mesh, materials.solid.clone(), place))
                 .id();
             if let Some(crown) = roof.crown {
                 let place = Transform::from_xyz(0.0, rise, length / 2.0 - 1.2);
@@ -101,14 +103,21 @@ fn parts(roof: &Roof, width: f32, length: f32) -> Vec<ModelPart> {
         parts.push(part);
     };
     let block = |grow: f32, height| vec3(width + grow, height, length + grow);
-    add(Box, block(0.2, FRIEZE), Vec3::Y * FRIEZE / 2.0, roof.gable, roof.pattern, 0.0);
-    add(Wedge, block(0.2, rise), Vec3::Y * (FRIEZE + rise / 2.0), roof.gable, roof.pattern, 0.0);
+    add(Box, block(0.2, WALL_BAND), Vec3::Y * WALL_BAND / 2.0, roof.gable, roof.pattern, 0.0);
+    add(Wedge, block(0.2, rise), Vec3::Y * (WALL_BAND + rise / 2.0), roof.gable, roof.pattern, 0.0);
     add(Box, block(0.28, 0.1), Vec3::Y * 0.03, roof.trim, None, 0.0);
-    add(Box, block(0.28, 0.1).with_x(width - 0.1), Vec3::Y * FRIEZE, roof.trim, None, 0.0);
+    add(Box, block(0.28, 0.1).with_x(width - 0.1), Vec3::Y * WALL_BAND, roof.trim, None, 0.0);
     let (run, long) = (width / 2.0 + OVERHANG, length + 2.0 * OVERHANG);
-    let (ridge, slope) = (FRIEZE + rise + 0.1, run / slant.cos());
+    let (ridge, slope) = (WALL_BAND + rise + 0.1, run / slant.cos());
     add(Box, vec3(0.24, 0.18, long + 0.16), Vec3::Y * (ridge + 0.04), roof.trim, None, 0.0);
-    add(Box, block(0.26, rise).with_x(0.12), Vec3::Y * (FRIEZE + rise / 2.0), roof.trim, None, 0.0);
+    add(
+        Box,
+        block(0.26, rise).with_x(0.12),
+        Vec3::Y * (WALL_BAND + rise / 2.0),
+        roof.trim,
+        None,
+        0.0,
+    );
     for side in [-1.0, 1.0] {
         let (middle, tilt) =
             (vec3(side * run / 2.0, ridge - roof.pitch * run / 2.0, 0.0), -side * slant);
@@ -116,13 +125,13 @@ fn parts(roof: &Roof, width: f32, length: f32) -> Vec<ModelPart> {
         for end in [-long / 2.0, long / 2.0] {
             add(Box, vec3(slope + 0.06, 0.22, 0.1), middle.with_z(end), roof.trim, None, tilt);
         }
-        let post = block(0.26, FRIEZE + rise / 2.0).with_x(0.1);
+        let post = block(0.26, WALL_BAND + rise / 2.0).with_x(0.1);
         add(Box, post, vec3(side * width / 4.0, post.y / 2.0, 0.0), roof.trim, None, 0.0);
     }
     parts
 }
 
-fn lift(
+fn hide_occluding(
     mut roofs: Query<(&ShownRoof, &mut Visibility)>,
     player: Single<&Transform, With<LocalPlayer>>,
     camera: Single<&Transform, With<OrbitCamera>>,

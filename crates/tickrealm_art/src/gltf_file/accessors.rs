@@ -1,5 +1,5 @@
-//! The `gltf` crate reads an accessor as the type that its use calls for, and panics at any other. Bevy
-//! looks up each of a mesh's indices in each of its attributes.
+//! Checks accessors. The `gltf` crate reads an accessor as the type that its use calls for, and panics on any other.
+//! Bevy looks up each of a mesh's indices in each of its attributes, so they must be in range.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -12,7 +12,7 @@ use gltf::{
     animation::Property,
 };
 
-use super::{Result, buffers::Run};
+use super::{Result, buffers::StridedValues};
 
 /// Floats, and the integers that may stand for them in an animation.
 const FRACTIONS: [DataType; 5] = [F32, I8, U8, I16, U16];
@@ -52,7 +52,7 @@ fn check_primitive(primitive: &Primitive) -> Result {
     };
     for (semantic, accessor) in primitive.attributes() {
         match semantic {
-            // Bevy drops such positions, and then panics for want of them.
+            // Bevy drops such positions, and then panics because they are missing.
             Semantic::Positions if accessor.normalized() => {
                 return Err("has a mesh whose positions are marked as normalized".to_owned());
             }
@@ -62,7 +62,7 @@ fn check_primitive(primitive: &Primitive) -> Result {
                 check_type(&accessor, "a mesh's weights", Vec4, &[F32, U8, U16])?;
             }
             Semantic::Extras(_) => continue,
-            // Bevy does without any other that is of the wrong type.
+            // Bevy ignores any other attribute that has the wrong type.
             _ => {}
         }
         check_count(&accessor)?;
@@ -93,7 +93,11 @@ pub(super) fn check_indices(document: &Document, buffers: &[Cow<[u8]>]) -> Resul
     for primitive in document.meshes().flat_map(|it| it.primitives()) {
         let Some(indices) = primitive.indices() else { continue };
         let index = *highest.entry(indices.index()).or_insert_with(|| {
-            Run::of_values(&indices).iter().map(|it| it.highest(buffers)).max().unwrap_or(0)
+            StridedValues::of_values(&indices)
+                .iter()
+                .map(|it| it.highest(buffers))
+                .max()
+                .unwrap_or(0)
         });
         let vertices = vertices(&primitive);
         if index >= vertices {

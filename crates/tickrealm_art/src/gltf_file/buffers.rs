@@ -6,12 +6,12 @@ use gltf::{Accessor, Document, buffer::View};
 
 use super::{GltfFile, Result};
 
-/// Of a model's buffers together, and of its accessors together.
-const MOST_BYTES: usize = 256 << 20;
+/// The limit on the total size of a model's buffers, and separately of its accessors.
+const MAX_BYTES: usize = 256 << 20;
 const TYPES: [&str; 2] = ["application/octet-stream", "application/gltf-buffer"];
 
 /// Evenly spaced values in a view.
-pub(super) struct Run<'a> {
+pub(super) struct StridedValues<'a> {
     view: View<'a>,
     offset: usize,
     count: usize,
@@ -19,7 +19,7 @@ pub(super) struct Run<'a> {
     size: usize,
 }
 
-impl<'a> Run<'a> {
+impl<'a> StridedValues<'a> {
     /// An accessor's own values, and those that replace some of them if it is sparse.
     pub(super) fn of_values(accessor: &Accessor<'a>) -> Vec<Self> {
         let (offset, count, size) = (accessor.offset(), accessor.count(), accessor.size());
@@ -45,7 +45,7 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Goes by the lengths that the file states, to which [`gather`] holds the buffers.
+/// Uses the buffer lengths that the file states. [`load_all`] checks that the buffers really are that long.
 pub(super) fn check_ranges(document: &Document) -> Result {
     for view in document.views() {
         if view.offset().saturating_add(view.length()) > view.buffer().length() {
@@ -59,7 +59,7 @@ pub(super) fn check_ranges(document: &Document) -> Result {
         if accessor.count() == 0 || sparse.as_ref().is_some_and(|it| it.count() == 0) {
             return Err(format!("has an empty accessor, number {number}"));
         }
-        let mut runs = Run::of_values(&accessor);
+        let mut runs = StridedValues::of_values(&accessor);
         if let Some(sparse) = sparse {
             let (indices, count) = (sparse.indices(), sparse.count());
             if count > accessor.count() {
@@ -68,7 +68,12 @@ pub(super) fn check_ranges(document: &Document) -> Result {
                 ));
             }
             let size = indices.index_type().size();
-            runs.push(Run { view: indices.view(), offset: indices.offset(), count, size });
+            runs.push(StridedValues {
+                view: indices.view(),
+                offset: indices.offset(),
+                count,
+                size,
+            });
         }
         for run in runs {
             let start = run.stride().saturating_mul(run.count - 1).saturating_add(run.offset);
@@ -80,14 +85,14 @@ pub(super) fn check_ranges(document: &Document) -> Result {
         }
         // A sparse one needs no view, and so can state any count.
         total = total.saturating_add(size.saturating_mul(accessor.count()));
-        if total > MOST_BYTES {
+        if total > MAX_BYTES {
             return Err(too_large("accessors"));
         }
     }
     Ok(())
 }
 
-pub(super) fn gather<'a>(
+pub(super) fn load_all<'a>(
     file: &'a GltfFile,
     read: &impl Fn(&str) -> Option<&'a [u8]>,
 ) -> Result<Vec<Cow<'a, [u8]>>> {
@@ -106,7 +111,7 @@ pub(super) fn gather<'a>(
         total += contents.len();
         if (contents.len() as u64) < buffer.byte_length.0 {
             return Err(format!("has a buffer, number {number}, that is cut short"));
-        } else if total > MOST_BYTES {
+        } else if total > MAX_BYTES {
             return Err(too_large("buffers"));
         }
         buffers.push(contents);
@@ -115,5 +120,5 @@ pub(super) fn gather<'a>(
 }
 
 fn too_large(parts: &str) -> String {
-    format!("has {parts} that come to over the limit of {} MiB", MOST_BYTES >> 20)
+    format!("has {parts} that come to over the limit of {} MiB", MAX_BYTES >> 20)
 }

@@ -7,7 +7,8 @@ use gltf::Node;
 use super::GltfFile;
 
 impl GltfFile {
-    /// The name of each clip, with the names of the nodes that it moves. What has no name has Bevy's.
+    /// The name of each clip, with the names of the nodes that it moves. Unnamed ones get the names that Bevy gives
+    /// them.
     pub fn clips(&self) -> Vec<(String, BTreeSet<String>)> {
         let clips = self.document.animations().map(|clip| {
             let name = clip.name().map_or_else(|| Self::unnamed_clip(clip.index()), Into::into);
@@ -21,7 +22,7 @@ impl GltfFile {
         format!("Animation{index}")
     }
 
-    /// A name for `clip` that no file but the one at `path` answers to: `Walking.glb#mixamo.com`.
+    /// A name for `clip` that matches only the file at `path`, such as `Walking.glb#mixamo.com`.
     pub fn qualified_clip(path: &str, clip: &str) -> String {
         format!("{}#{clip}", path.rsplit('/').next().unwrap_or(path))
     }

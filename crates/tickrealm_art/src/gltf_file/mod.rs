@@ -1,4 +1,4 @@
-//! Judges a glTF file before Bevy's loader gets it: on a client, and for `check` and `import model`.
+//! Validates a glTF file before Bevy's loader gets it: on a client, and for `check` and `import model`.
 //!
 //! Each error says what is wrong in words that follow the file's name, such as "has no scene".
 
@@ -17,10 +17,10 @@ use gltf::{Document, Gltf};
 
 type Result<T = ()> = std::result::Result<T, String>;
 
-/// A glTF file whose description is sound. [`check_data`](Self::check_data) judges the rest.
+/// A glTF file whose JSON has been validated. [`check_data`](Self::check_data) validates the rest.
 #[doc(hidden)]
 pub struct GltfFile {
-    /// What it describes.
+    /// The parsed JSON.
     pub document: Document,
     /// The buffer inside a binary file.
     blob: Option<Vec<u8>>,
@@ -53,9 +53,9 @@ impl GltfFile {
             return Err("has no scene".to_owned());
         }
         // Some exporters do not say that they require what they use.
-        let packing = extensions::packing(&json.extensions_used);
-        let document =
-            Document::from_json(json).map_err(|error| packing.unwrap_or(damaged(&error)))?;
+        let compression_error = extensions::compression_error(&json.extensions_used);
+        let document = Document::from_json(json)
+            .map_err(|error| compression_error.unwrap_or(damaged(&error)))?;
         nodes::check(document.as_json())?;
         buffers::check_ranges(&document)?;
         accessors::check_uses(&document)?;
@@ -68,8 +68,8 @@ impl GltfFile {
         self.references.values().map(String::as_str)
     }
 
-    /// Judges its buffers, indices and textures, and returns the buffers. `read` gives the contents of each
-    /// of its [`references`](Self::references).
+    /// Validates its buffers, indices and textures, and returns the buffers. `read` gives the contents of each of its
+    /// [`references`](Self::references).
     pub fn check_data<'a>(
         &'a self,
         read: impl Fn(&str) -> Option<&'a [u8]>,
@@ -77,7 +77,8 @@ impl GltfFile {
         self.check(&read, false)
     }
 
-    /// The same, and it decodes each texture. A client leaves that to Bevy, which does it on another thread.
+    /// Like [`check_data`](Self::check_data), but also decodes each texture. A client leaves that to Bevy, which does
+    /// it on another thread.
     pub fn check_data_and_pixels<'a>(
         &'a self,
         read: impl Fn(&str) -> Option<&'a [u8]>,
@@ -90,7 +91,7 @@ impl GltfFile {
         read: &impl Fn(&str) -> Option<&'a [u8]>,
         with_pixels: bool,
     ) -> Result<Vec<Cow<'a, [u8]>>> {
-        let buffers = buffers::gather(self, read)?;
+        let buffers = buffers::load_all(self, read)?;
         accessors::check_indices(&self.document, &buffers)?;
         // Every header comes first, so that a file past the limits is refused quickly.
         textures::check(self, &buffers, read, false)?;

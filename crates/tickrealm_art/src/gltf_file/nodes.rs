@@ -7,16 +7,16 @@ use gltf::json::{Node, Root, validation::Checked};
 
 use super::Result;
 
-const DEEPEST: usize = 256;
-const MOST_NODES: usize = 10_000;
+const MAX_DEPTH: usize = 256;
+const MAX_NODES: usize = 10_000;
 /// Bevy's shaders have room for no more.
-const MOST_JOINTS: usize = 256;
+const MAX_JOINTS: usize = 256;
 
 /// `json` must have been validated, so that each index is in range.
 pub(super) fn check(json: &Root) -> Result {
     check_trees(&json.nodes)?;
-    if let Some(joints) = json.skins.iter().map(|it| it.joints.len()).find(|&it| it > MOST_JOINTS) {
-        return Err(format!("has a skin of {joints} joints, over the limit of {MOST_JOINTS}"));
+    if let Some(joints) = json.skins.iter().map(|it| it.joints.len()).find(|&it| it > MAX_JOINTS) {
+        return Err(format!("has a skin of {joints} joints, over the limit of {MAX_JOINTS}"));
     }
     check_scenes(json)?;
     check_targets(json)
@@ -59,16 +59,16 @@ fn check_trees(nodes: &[Node]) -> Result {
         }
     }
     let is_too_deep =
-        |&parent: &Option<usize>| successors(parent, |&it| parents[it]).nth(DEEPEST).is_some();
+        |&parent: &Option<usize>| successors(parent, |&it| parents[it]).nth(MAX_DEPTH).is_some();
     if parents.iter().any(is_too_deep) {
-        return Err(format!("has nodes that are nested past the limit of {DEEPEST}"));
+        return Err(format!("has nodes that are nested past the limit of {MAX_DEPTH}"));
     }
     Ok(())
 }
 
 fn check_scenes(json: &Root) -> Result {
-    let too_many = || format!("has more than the limit of {MOST_NODES} nodes");
-    if json.nodes.len() > MOST_NODES {
+    let too_many = || format!("has more than the limit of {MAX_NODES} nodes");
+    if json.nodes.len() > MAX_NODES {
         return Err(too_many());
     }
     let mut built = 0;
@@ -84,7 +84,7 @@ fn check_scenes(json: &Root) -> Result {
         check_joints(json, &seen)?;
         // Even an empty scene is built.
         built += seen.len().max(1);
-        if built > MOST_NODES {
+        if built > MAX_NODES {
             return Err(format!("{} in its scenes together", too_many()));
         }
     }

@@ -1,4 +1,4 @@
-//! The arithmetic of skins, so that the importer measures a figure as a client shows it.
+//! Skinning maths, shared so that the importer measures a model as a client shows it.
 
 use bevy::math::{Mat4, Vec3};
 

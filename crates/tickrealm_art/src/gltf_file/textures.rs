@@ -1,4 +1,4 @@
-//! Bevy decodes an image of any size, and hands it to the GPU.
+//! Limits the size of textures, because Bevy decodes an image of any size and hands it to the GPU.
 
 use std::{borrow::Cow, collections::BTreeMap, io::Cursor};
 
@@ -6,10 +6,10 @@ use image::{ImageFormat, ImageReader};
 
 use super::{GltfFile, Result};
 
-/// The most that Vulkan asks of every GPU. Metal and Direct3D 12 ask more.
-const LONGEST_SIDE: u32 = 4_096;
-/// Of a model's textures together.
-const MOST_PIXELS: u64 = 1 << 28;
+/// The largest size that Vulkan requires every GPU to support. Metal and Direct3D 12 require more.
+const MAX_SIDE: u32 = 4_096;
+/// The limit for all of a model's textures together.
+const MAX_PIXELS: u64 = 1 << 28;
 
 pub(super) fn check<'a>(
     file: &GltfFile,
@@ -45,8 +45,8 @@ pub(super) fn check<'a>(
             }
             (None, None) => return Err("has a texture with no data".to_owned()),
         };
-        if pixels > MOST_PIXELS {
-            return Err(format!("has textures of over the limit of {MOST_PIXELS} pixels in all"));
+        if pixels > MAX_PIXELS {
+            return Err(format!("has textures of over the limit of {MAX_PIXELS} pixels in all"));
         }
     }
     Ok(())
@@ -62,10 +62,10 @@ fn measure(number: usize, kind: &str, bytes: &[u8], with_pixels: bool) -> Result
     let (width, height) = ImageReader::with_format(Cursor::new(bytes), format)
         .into_dimensions()
         .map_err(|error| format!("has an image, number {number}, that is not {kind}: {error}"))?;
-    if width.max(height) > LONGEST_SIDE {
+    if width.max(height) > MAX_SIDE {
         return Err(format!(
             "has an image, number {number}, of {width} by {height} pixels, \
-             over the limit of {LONGEST_SIDE} a side"
+             over the limit of {MAX_SIDE} a side"
         ));
     }
     if with_pixels && let Err(error) = image::load_from_memory_with_format(bytes, format) {

@@ -8,7 +8,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::part::{check_place, placed};
+use super::part::{check_place, transform_of};
 use crate::{Limb, Particles, Rgb};
 
 /// All that a [`Look`](crate::Look) has besides shapes.
@@ -21,11 +21,11 @@ pub struct Fittings {
     pub sockets: Vec<Socket>,
     /// The light that it gives.
     pub lights: Vec<ModelLight>,
-    /// What keeps coming from it, such as smoke.
+    /// Its continuous particle emitters, such as for smoke.
     pub emits: Vec<Emitter>,
-    /// What flies from it when it is hit or worked.
+    /// The particles that burst from it when it is hit, gathered from or worked at.
     pub struck: Option<Id<Particles>>,
-    /// Above 0, each copy is turned its own way, and is larger or smaller by up to this share.
+    /// Above 0, each copy gets a random rotation, and is larger or smaller by up to this fraction.
     pub vary: f32,
 }
 
@@ -49,7 +49,7 @@ pub struct GltfMapping {
     /// Nodes that are not drawn.
     #[serde(default)]
     pub hide: Vec<String>,
-    /// Nodes that go on walking under a gesture, with all below them.
+    /// Nodes that, with their descendants, keep the walk animation while a gesture plays.
     #[serde(default)]
     pub legs: Vec<String>,
 }
@@ -58,7 +58,7 @@ impl GltfMapping {
     /// The limit on `clip_files`.
     pub const MOST_CLIP_FILES: usize = 64;
 
-    /// The path in the game's folder of what the file at `path` calls `relative`.
+    /// Resolves `relative` against the file at `path`, giving a path in the game's folder.
     #[doc(hidden)]
     pub fn resolve(path: &str, relative: &str) -> String {
         let mut names: Vec<_> = path.split('/').collect();
@@ -73,7 +73,7 @@ impl GltfMapping {
 
     /// The turn that makes it stand up and face `+z`.
     pub fn rotation(&self) -> Quat {
-        placed([0.0; 3], self.turn).rotation
+        transform_of([0.0; 3], self.turn).rotation
     }
 
     pub(super) fn check(&self, check: &mut Check) {
@@ -119,9 +119,9 @@ fn one() -> f32 {
 }
 
 impl Socket {
-    /// Takes an item's model to its place.
+    /// The transform of an item's model in this socket.
     pub fn transform(&self) -> Transform {
-        placed(self.at, self.turn).with_scale(Vec3::splat(self.scale))
+        transform_of(self.at, self.turn).with_scale(Vec3::splat(self.scale))
     }
 
     pub(super) fn scaled(&self, scale: f32) -> Self {
@@ -148,7 +148,7 @@ pub struct ModelLight {
     pub strength: f32,
     /// The tiles beyond which it lights nothing.
     pub range: f32,
-    /// The share by which it wavers, as a flame does.
+    /// The fraction by which its brightness flickers, as a flame's does.
     pub flicker: f32,
 }
 
@@ -177,12 +177,12 @@ impl ModelLight {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Emitter {
-    /// Which.
+    /// The kind of particles.
     pub particles: Id<Particles>,
-    /// From where.
+    /// Its position in the model.
     #[serde(default)]
     pub at: [f32; 3],
-    /// How many.
+    /// How many particles it emits each second.
     pub per_second: f32,
 }
 

@@ -14,9 +14,9 @@ pub use self::{
 };
 use crate::{Particles, Rgb};
 
-const MOST_BASES: usize = 8;
-const MOST_PARTS: usize = 256;
-const MOST_FITTINGS: usize = 16;
+const MAX_BASES: usize = 8;
+const MAX_PARTS: usize = 256;
+const MAX_FITTINGS: usize = 16;
 
 #[derive(Deserialize)]
 #[serde(default)]
@@ -58,12 +58,12 @@ impl Section for ModelFields {
     fn check(&self, check: &mut Check) {
         check.within("scale", self.scale, 0.0001..=100.0);
         check.within("vary", self.vary.unwrap_or_default(), 0.0..=0.5);
-        check.within("parts", self.parts.len(), 0..=MOST_PARTS);
-        check.within("sockets", self.sockets.len(), 0..=MOST_FITTINGS);
-        check.within("lights", self.lights.len(), 0..=MOST_FITTINGS);
-        check.within("emits", self.emits.len(), 0..=MOST_FITTINGS);
-        if self.lineage(check.content()).nth(MOST_BASES + 1).is_some() {
-            check.fail("base", format!("`base` goes round in a circle, or over {MOST_BASES} deep"));
+        check.within("parts", self.parts.len(), 0..=MAX_PARTS);
+        check.within("sockets", self.sockets.len(), 0..=MAX_FITTINGS);
+        check.within("lights", self.lights.len(), 0..=MAX_FITTINGS);
+        check.within("emits", self.emits.len(), 0..=MAX_FITTINGS);
+        if self.base_chain(check.content()).nth(MAX_BASES + 1).is_some() {
+            check.fail("base", format!("`base` goes round in a circle, or over {MAX_BASES} deep"));
         }
         self.parts.iter().for_each(|it| it.check(check));
         self.gltf.iter().for_each(|it| it.check(check));
@@ -75,7 +75,7 @@ impl Section for ModelFields {
 
 impl ModelFields {
     /// This, its base, and so on.
-    fn lineage<'a>(&'a self, content: &'a Content) -> impl Iterator<Item = &'a Self> {
+    fn base_chain<'a>(&'a self, content: &'a Content) -> impl Iterator<Item = &'a Self> {
         std::iter::successors(Some(self), |model| content.get(model.base?))
     }
 }
@@ -84,7 +84,7 @@ impl ModelFields {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Look {
-    /// Without one, a plain bundle stands in.
+    /// With `None`, a plain placeholder shape is drawn.
     pub model: Option<Id<Model>>,
     /// Replaces the model's own tint.
     pub tint: Option<Rgb>,
@@ -99,8 +99,9 @@ impl Look {
     /// The model and its bases, each with the scale that applies to it.
     fn layers(self, content: &Content) -> impl Iterator<Item = (&ModelFields, f32)> {
         let model = self.model.and_then(|model| content.get::<ModelFields>(model));
-        let lineage = model.into_iter().flat_map(|it| it.lineage(content)).take(MOST_BASES + 1);
-        lineage.scan(1.0, |scale, model| {
+        let base_chain =
+            model.into_iter().flat_map(|it| it.base_chain(content)).take(MAX_BASES + 1);
+        base_chain.scan(1.0, |scale, model| {
             *scale *= model.scale;
             Some((model, *scale))
         })
@@ -111,7 +112,7 @@ impl Look {
         self.layers(content).any(|it| !it.0.parts.is_empty())
     }
 
-    /// Its shapes, with bases, mirrors, scales and tints worked in. If it has none, a plain bundle stands in.
+    /// Its shapes, with bases, mirrors, scales and tints applied. If it has none, this gives a placeholder shape.
     pub fn parts(self, content: &Content) -> Vec<ModelPart> {
         let (mut parts, mut tint) = (Vec::new(), self.tint);
         for (model, scale) in self.layers(content) {
@@ -128,7 +129,7 @@ impl Look {
         parts
     }
 
-    /// What it has besides shapes, with bases and scales worked in.
+    /// What it has besides shapes, with bases and scales applied.
     pub fn fittings(self, content: &Content) -> Fittings {
         let mut all = Fittings::default();
         let mut vary = None;

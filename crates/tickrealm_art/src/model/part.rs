@@ -29,7 +29,7 @@ pub struct ModelPart {
     pub glows_at_night: bool,
     /// What is painted over its colour.
     pub pattern: Option<Pattern>,
-    /// What a character's appearance and clothes may recolour it as.
+    /// Which colour of a character's appearance or clothes replaces its own.
     pub dye: Option<Dye>,
     /// The limb that it swings with; left or right goes by the sign of its `x`.
     pub limb: Option<Limb>,
@@ -104,9 +104,9 @@ impl ModelPart {
         }
     }
 
-    /// Takes the unit shape to its place in the model.
+    /// The transform from the unit shape to its place in the model.
     pub fn transform(&self) -> Transform {
-        placed(self.at, self.turn).with_scale(self.size.into())
+        transform_of(self.at, self.turn).with_scale(self.size.into())
     }
 
     /// Reports numbers that are out of range.
@@ -145,7 +145,7 @@ impl ModelPart {
     }
 }
 
-pub(super) fn placed(at: [f32; 3], turn: [f32; 3]) -> Transform {
+pub(super) fn transform_of(at: [f32; 3], turn: [f32; 3]) -> Transform {
     let [x, y, z] = turn.map(f32::to_radians);
     Transform::from_translation(at.into()).with_rotation(Quat::from_euler(EulerRot::XYZEx, x, y, z))
 }

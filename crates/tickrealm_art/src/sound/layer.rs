@@ -1,7 +1,8 @@
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 
-/// One wave of a sound, struck once or several times. Times are in seconds.
+/// One oscillator of a synthesised sound. It is triggered once or several times, and each time is called a stroke.
+/// Times are in seconds.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -10,21 +11,21 @@ pub struct Layer {
     pub wave: Wave,
     /// Its pitch. An instrument is written for the note A4, which is 440.
     pub hz: f32,
-    /// What is left of its spectrum.
+    /// A low-pass, band-pass or high-pass filter.
     pub filter: Option<Filter>,
     /// What its pitch and its filter have been multiplied by at the end of a stroke.
     pub glide: f32,
-    /// Its peak, against the other layers'.
+    /// Its peak volume, relative to the other layers.
     pub volume: f32,
     /// When its first stroke starts.
     pub start: f32,
-    /// How long a stroke swells.
+    /// How long a stroke takes to reach full volume.
     pub attack: f32,
-    /// How long it stays.
+    /// How long it stays at full volume.
     pub hold: f32,
-    /// Whether, in an instrument, it also stays for the length of the note.
+    /// Whether, in an instrument, it is also sustained for the length of the note.
     pub held: bool,
-    /// How long it dies away.
+    /// How long it takes to fade out.
     pub decay: f32,
     /// How often a second its pitch wavers, and by what fraction.
     pub vibrato: (f32, f32),
@@ -34,9 +35,9 @@ pub struct Layer {
     pub times: u16,
     /// The time from each to the next.
     pub every: f32,
-    /// How far each strays in time, volume and side, from 0 to 1.
+    /// How much each stroke's time, volume and pan vary at random, from 0 to 1.
     pub scatter: f32,
-    /// The fraction by which each strays in pitch.
+    /// The fraction by which each stroke's pitch varies at random.
     pub vary: f32,
 }
 
@@ -79,15 +80,15 @@ pub enum Wave {
     Noise,
 }
 
-/// Keeps some of a [`Layer`], by a frequency in hertz.
+/// A filter on a [`Layer`], with its frequency in hertz.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {
-    /// What is below it.
+    /// Low-pass: keeps what is below the frequency.
     Low(f32),
-    /// What is near it.
+    /// Band-pass: keeps what is near the frequency.
     Band(f32),
-    /// What is above it.
+    /// High-pass: keeps what is above the frequency.
     High(f32),
 }
 
@@ -116,7 +117,7 @@ impl Layer {
         check.within("hz", self.hz, 10.0..=14_000.0);
         check.within("filter", self.filter.map_or(20.0, Filter::hz), 20.0..=14_000.0);
         check.within("glide", self.glide, 0.01..=100.0);
-        check.within("start", self.start, 0.0..=super::MOST_SECONDS);
+        check.within("start", self.start, 0.0..=super::MAX_SECONDS);
         check.within("times", self.times, 1..=1_000);
         for (field, seconds) in [("attack", self.attack), ("decay", self.decay)] {
             check.within(field, seconds, 0.001..=60.0);

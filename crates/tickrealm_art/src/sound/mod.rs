@@ -15,13 +15,13 @@ pub use self::{
     tune::{Note, Notes, Part},
 };
 
-const MOST_SECONDS: f32 = 300.0;
-const MOST_LAYERS: usize = 32;
-const MOST_PARTS: usize = 16;
-/// Of all strokes, laid end to end. It bounds the time that a client takes to make a sound.
-const MOST_STROKE_SECONDS: f64 = 10_000.0;
+const MAX_SECONDS: f32 = 300.0;
+const MAX_LAYERS: usize = 32;
+const MAX_PARTS: usize = 16;
+/// The limit on the summed length of all strokes. It bounds the time that a client takes to synthesise a sound.
+const MAX_STROKE_SECONDS: f64 = 10_000.0;
 /// The shortest attack and decay.
-const LEAST_STROKE_SECONDS: f32 = 0.002;
+const MIN_STROKE_SECONDS: f32 = 0.002;
 
 /// A recording, layers of waves, or a tune.
 #[derive(Clone, Debug, Deserialize)]
@@ -34,17 +34,17 @@ pub struct Sound {
     pub layers: Vec<Layer>,
     /// The voices of a tune.
     pub parts: Vec<Part>,
-    /// Of the tune, in beats a minute. Default 100.
+    /// The tune's tempo, in beats a minute. Default 100.
     pub tempo: f32,
-    /// When a loop of its layers starts again. What runs over is heard in the next round.
+    /// The loop length of its layers. Sound that runs past the end is mixed into the next repeat.
     pub loop_seconds: Option<f32>,
-    /// How much of a hall is heard in layers or a tune, from 0 to 1.
+    /// The amount of reverb on layers or a tune, from 0 to 1.
     pub echo: f32,
     /// The peak of layers or a tune, or what a file is multiplied by. Default 0.5.
     pub volume: f32,
-    /// The fraction by which its pitch strays each time that it is played.
+    /// The fraction by which its pitch varies at random each time that it is played.
     pub vary: f32,
-    /// The tiles at which it fades to nothing. Default 16.
+    /// The distance in tiles at which it fades to nothing. Default 16.
     pub range: f32,
 }
 
@@ -77,21 +77,21 @@ impl Sound {
 
     fn check_length(&self, check: &mut Check) {
         let ends = self.layers.iter().map(|it| it.end_seconds(0.0));
-        if ends.fold(self.beats() * self.beat_seconds(), f32::max) > MOST_SECONDS {
-            check.fail("tempo", format!("a sound may last at most {MOST_SECONDS} seconds"));
+        if ends.fold(self.beats() * self.beat_seconds(), f32::max) > MAX_SECONDS {
+            check.fail("tempo", format!("a sound may last at most {MAX_SECONDS} seconds"));
         } else if self.has_too_many_strokes(check.content()) {
-            let limit = format!("{MOST_STROKE_SECONDS} seconds");
+            let limit = format!("{MAX_STROKE_SECONDS} seconds");
             check.fail("parts", format!("its strokes, laid end to end, come to over {limit}"));
         }
     }
 
-    /// It stops at the limit, since a few lines can ask for thousands of millions of notes.
+    /// Stops counting at the limit, since a few lines of content can ask for billions of notes.
     fn has_too_many_strokes(&self, content: &Content) -> bool {
         let mut total = 0.0_f64;
         let mut passes_limit = |layers: &[Layer], held: f32| {
             let each = layers.iter().map(|it| f32::from(it.times) * it.stroke_seconds(held));
-            total += f64::from(each.sum::<f32>().max(LEAST_STROKE_SECONDS));
-            total > MOST_STROKE_SECONDS
+            total += f64::from(each.sum::<f32>().max(MIN_STROKE_SECONDS));
+            total > MAX_STROKE_SECONDS
         };
         let beats = self.beats();
         passes_limit(&self.layers, 0.0)
@@ -120,18 +120,18 @@ impl Section for Sound {
         if self.file.and_then(|it| check.content().media(it)).is_some_and(|it| !is_recording(it)) {
             check.fail("file", "this file is neither Ogg Vorbis nor WAV");
         }
-        check.within("layers", self.layers.len(), 0..=MOST_LAYERS);
-        check.within("parts", self.parts.len(), 0..=MOST_PARTS);
+        check.within("layers", self.layers.len(), 0..=MAX_LAYERS);
+        check.within("parts", self.parts.len(), 0..=MAX_PARTS);
         check.within("tempo", self.tempo, 20.0..=400.0);
-        check.within("loop_seconds", self.loop_seconds.unwrap_or(1.0), 0.1..=MOST_SECONDS);
+        check.within("loop_seconds", self.loop_seconds.unwrap_or(1.0), 0.1..=MAX_SECONDS);
         check.within("echo", self.echo, 0.0..=1.0);
         check.within("volume", self.volume, 0.0..=1.0);
         check.within("vary", self.vary, 0.0..=0.5);
         check.within("range", self.range, 3.0..=64.0);
         self.layers.iter().for_each(|layer| layer.check(check));
         self.parts.iter().for_each(|part| part.check(check));
-        // Counting the notes of a tune whose numbers are wild could take for ever.
-        if (20.0..=400.0).contains(&self.tempo) && self.parts.iter().all(Part::has_a_fit_beat) {
+        // Counting the notes of a tune whose tempo or beat is out of range could take for ever.
+        if (20.0..=400.0).contains(&self.tempo) && self.parts.iter().all(Part::has_valid_beat) {
             self.check_length(check);
         }
     }
@@ -147,7 +147,7 @@ fn is_recording(file: &[u8]) -> bool {
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct PlaySound {
-    /// Which.
+    /// The sound to play.
     pub sound: Id<Sound>,
     /// Where it comes from. With none it is a sound of the interface.
     pub at: Option<EntityId>,
@@ -162,9 +162,9 @@ impl PlaySound {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct SoundOff(Id<Sound>);
+struct PlaySoundEffect(Id<Sound>);
 
-impl Effect for SoundOff {
+impl Effect for PlaySoundEffect {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let message = PlaySound::new(self.0, plan.subject().get().copied());
         let entity = plan.subject().id();
@@ -178,6 +178,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_content::<Sound>("sounds")
         .declare_fields::<Sound>()
         .replicate_message::<PlaySound>("art.play_sound")
-        .declare_effect::<SoundOff>("PlaySound")
+        .declare_effect::<PlaySoundEffect>("PlaySound")
         .add_plugins(rules::plugin);
 }

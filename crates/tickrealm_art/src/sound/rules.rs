@@ -16,15 +16,15 @@ use crate::TimeOfDay;
 pub enum Occasion {
     /// A foot lands.
     Step,
-    /// The blow of the gesture with this name falls.
+    /// The gesture with this name reaches its moment of impact.
     Gesture(String),
-    /// A fighter looses a projectile.
+    /// A fighter fires a projectile.
     Shot,
     /// A fighter is hurt.
     Hit,
     /// A hit on a fighter does no harm.
     Miss,
-    /// A fighter falls.
+    /// A fighter dies.
     Death,
     /// A resource runs out.
     Spent,
@@ -44,14 +44,14 @@ pub enum Occasion {
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct SoundRule {
-    /// When.
+    /// The occasion that triggers it.
     pub on: Occasion,
     /// One of these is played. With none, the occasion is silent.
     pub play: Vec<Id<Sound>>,
     /// Only if it happens to one of these.
     #[serde(default)]
     pub by: Vec<Id<Blueprint>>,
-    /// Only if that attends to one of these or, attending to nothing, stands beside one.
+    /// Only if that entity's `Focus` is one of these or, when it has no focus, it stands beside one.
     #[serde(default)]
     pub at: Vec<Id<Blueprint>>,
     /// Only on one of these.
@@ -66,7 +66,7 @@ pub struct SoundRule {
 }
 
 impl SoundRule {
-    /// Higher for a rule that asks more. Who it happens to counts for more than where.
+    /// Higher for a rule with more conditions. In a tie, a rule with `by` wins.
     #[doc(hidden)]
     pub fn rank(&self) -> (usize, bool) {
         let (by, at, grounds) = (self.by.len(), self.at.len(), self.grounds.len());
@@ -98,10 +98,10 @@ impl Section for SoundRule {
 pub struct SoundSource {
     /// The loop.
     pub sound: Id<Sound>,
-    /// The things.
+    /// The blueprints of the entities that make the sound.
     #[serde(default)]
     pub blueprints: Vec<Id<Blueprint>>,
-    /// The tiles.
+    /// The ground types that make the sound.
     #[serde(default)]
     pub grounds: Vec<Id<Ground>>,
 }
@@ -154,7 +154,7 @@ impl Default for Soundscape {
 }
 
 impl Soundscape {
-    /// The one for `tile` at `hour`: that of the smallest region, and then one that names a time.
+    /// The soundscape for `tile` at `hour`. The smallest region wins, and in a tie, one that names a time.
     pub fn at(content: &Content, tile: Tile, hour: TimeOfDay) -> Option<&Self> {
         let now = if hour.is_night() { Daytime::Night } else { Daytime::Day };
         let tiles_in = |it: &Region| {

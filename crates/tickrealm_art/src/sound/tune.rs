@@ -6,7 +6,7 @@ use tickrealm_core::prelude::*;
 
 use super::Sound;
 
-const MOST_NOTES: usize = 4_000;
+const MAX_NOTES: usize = 4_000;
 const LENGTHS: RangeInclusive<f32> = 0.125..=64.0;
 const BEATS: RangeInclusive<f32> = 0.125..=16.0;
 const LONGEST_INSTRUMENT_SECONDS: f32 = 10.0;
@@ -23,7 +23,7 @@ pub struct Part {
     /// The beats in a note of length 1.
     #[serde(default = "one")]
     pub beat: f32,
-    /// Against the other parts'.
+    /// Its volume, relative to the other parts.
     #[serde(default = "one")]
     pub volume: f32,
     /// From -1, on the left, to 1.
@@ -43,7 +43,7 @@ pub struct Note {
     pub start: f32,
     /// Its length.
     pub beats: f32,
-    /// Above A4.
+    /// Its pitch, in semitones above A4.
     pub semitones: i8,
 }
 
@@ -75,8 +75,8 @@ impl Notes {
             }
             start += beats;
         }
-        if !(1..=MOST_NOTES).contains(&notes.len()) {
-            return Err(format!("a part must have 1 to {MOST_NOTES} notes"));
+        if !(1..=MAX_NOTES).contains(&notes.len()) {
+            return Err(format!("a part must have 1 to {MAX_NOTES} notes"));
         }
         Ok(Self { notes, length: start })
     }
@@ -99,7 +99,7 @@ impl Part {
         self.notes.length * self.beat
     }
 
-    pub(super) fn has_a_fit_beat(&self) -> bool {
+    pub(super) fn has_valid_beat(&self) -> bool {
         BEATS.contains(&self.beat)
     }
 
@@ -119,11 +119,11 @@ impl Part {
         check.within("beat", self.beat, BEATS);
         check.within("volume", self.volume, 0.0..=1.0);
         check.within("pan", self.pan, -1.0..=1.0);
-        let is_unfit = |sound: &Sound| {
+        let is_invalid = |sound: &Sound| {
             sound.layers.is_empty()
                 || sound.layers.iter().any(|it| it.end_seconds(0.0) > LONGEST_INSTRUMENT_SECONDS)
         };
-        if check.content().get(self.instrument).is_some_and(is_unfit) {
+        if check.content().get(self.instrument).is_some_and(is_invalid) {
             let name = format!("{:?}", check.content().id_text(self.instrument));
             let most = LONGEST_INSTRUMENT_SECONDS;
             check.fail(&name, format!("an instrument needs `layers`, of at most {most} seconds"));

@@ -10,7 +10,7 @@ use symphonia::{
 };
 
 /// Eight minutes at 48 kHz.
-const MOST_SAMPLES: usize = 8 * 60 * 48_000;
+const MAX_SAMPLES: usize = 8 * 60 * 48_000;
 
 pub(crate) fn decode(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
     // The file comes from a server, and a task hands its panic on to the frame that awaits it.
@@ -18,32 +18,32 @@ pub(crate) fn decode(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
 }
 
 fn read(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
-    let in_words = |error: Error| error.to_string();
+    let to_text = |error: Error| error.to_string();
     let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), default());
-    let mut file = get_probe().probe(&default(), stream, default(), default()).map_err(in_words)?;
+    let mut file = get_probe().probe(&default(), stream, default(), default()).map_err(to_text)?;
     let track = file.default_track(TrackType::Audio).ok_or("it holds no sound")?;
     let Some(CodecParameters::Audio(format)) = &track.codec_params else {
         return Err("it holds no sound".to_owned());
     };
     let sample_rate = format.sample_rate.filter(|it| (4_000..=192_000).contains(it));
     let sample_rate = sample_rate.ok_or("its sample rate must be from 4 to 192 kHz")?;
-    let mut decoder = get_codecs().make_audio_decoder(format, &default()).map_err(in_words)?;
+    let mut decoder = get_codecs().make_audio_decoder(format, &default()).map_err(to_text)?;
 
     let (track, mut frames, mut samples) = (track.id, Vec::new(), Vec::<f32>::new());
-    // One sample that is no number would silence the whole mix for good.
-    let tame = |sample: f32| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) };
-    while let Some(packet) = file.next_packet().map_err(in_words)? {
+    // A single NaN sample would silence the whole mix for good.
+    let sanitize = |sample: f32| if sample.is_nan() { 0.0 } else { sample.clamp(-1.0, 1.0) };
+    while let Some(packet) = file.next_packet().map_err(to_text)? {
         if packet.track_id != track {
             continue;
         }
-        let decoded = decoder.decode(&packet).map_err(in_words)?;
+        let decoded = decoder.decode(&packet).map_err(to_text)?;
         let channels @ 1..=2 = decoded.num_planes() else {
             return Err("it must be mono or stereo".to_owned());
         };
         decoded.copy_to_vec_interleaved(&mut samples);
         let pairs = samples.chunks_exact(channels);
-        frames.extend(pairs.map(|it| Frame::new(tame(it[0]), tame(it[channels - 1]))));
-        if frames.len() > MOST_SAMPLES {
+        frames.extend(pairs.map(|it| Frame::new(sanitize(it[0]), sanitize(it[channels - 1]))));
+        if frames.len() > MAX_SAMPLES {
             return Err("it has more samples than 8 minutes at 48 kHz".to_owned());
         }
     }

@@ -1,12 +1,12 @@
 //! From a sound's definition to its samples.
 
 mod file;
-mod score;
 mod stroke;
+mod synth;
 
-pub(crate) use self::{file::decode, score::synthesise};
+pub(crate) use self::{file::decode, synth::synthesise};
 
-/// Of synthesised sounds, in samples a second.
+/// The sample rate of synthesised sounds, in hertz.
 const RATE: u32 = 32_000;
 
 fn samples_in(seconds: f32) -> usize {
@@ -14,6 +14,6 @@ fn samples_in(seconds: f32) -> usize {
 }
 
 /// A number from -1 to 1.
-pub(crate) fn stray(dice: &mut tickrealm_core::Dice) -> f32 {
+pub(crate) fn random_signed(dice: &mut tickrealm_core::Dice) -> f32 {
     dice.offset(u16::MAX) as f32 / f32::from(u16::MAX)
 }

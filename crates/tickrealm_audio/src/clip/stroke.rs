@@ -1,4 +1,4 @@
-//! One stroke of one layer.
+//! Synthesises one stroke: a single triggering of one layer.
 
 use std::f32::consts::{PI, TAU};
 
@@ -9,8 +9,8 @@ use super::{RATE, samples_in};
 
 /// Pitch and filter are worked out once for this many samples.
 const BLOCK: usize = 16;
-/// As a fraction of the sample rate. Anything higher would fold back as a false note.
-const HIGHEST: f32 = 0.45;
+/// The highest frequency, as a fraction of the sample rate. Anything higher would alias.
+const MAX_FREQUENCY: f32 = 0.45;
 
 /// The samples of a stroke, with a peak of 1. `note` multiplies its pitch, and `shift` its filter too.
 pub(super) fn stroke(
@@ -21,7 +21,7 @@ pub(super) fn stroke(
 ) -> Vec<f32> {
     let seconds = layer.stroke_seconds(note_seconds);
     let mut samples = vec![0.0; samples_in(seconds)];
-    let (mut phase, mut sieve) = (0.0_f32, Sieve::default());
+    let (mut phase, mut filter_state) = (0.0_f32, StateVariableFilter::default());
     let mut noise = dice.roll(1..=u32::MAX - 1);
     let (mut level, mut peak) = (0.0, f32::EPSILON);
     for (block, chunk) in samples.chunks_mut(BLOCK).enumerate() {
@@ -29,15 +29,15 @@ pub(super) fn stroke(
         let shift = shift * layer.glide.powf(time / seconds) / RATE as f32;
         let waver = 1.0 + layer.vibrato.1 * (TAU * layer.vibrato.0 * time).sin();
         let step = layer.hz * note * shift * waver;
-        let is_audible = step < HIGHEST || layer.wave == Wave::Noise;
+        let is_audible = step < MAX_FREQUENCY || layer.wave == Wave::Noise;
         let target = if is_audible { envelope(layer, time, seconds) } else { 0.0 };
-        let (step, slope) = (step.min(HIGHEST), (target - level) / chunk.len() as f32);
+        let (step, slope) = (step.min(MAX_FREQUENCY), (target - level) / chunk.len() as f32);
         if let Some(filter) = layer.filter {
-            sieve.tune((filter.hz() * shift).min(HIGHEST));
+            filter_state.tune((filter.hz() * shift).min(MAX_FREQUENCY));
         }
         for sample in chunk {
             let raw = match layer.wave {
-                Wave::Noise => hiss(&mut noise),
+                Wave::Noise => white_noise(&mut noise),
                 Wave::Triangle => 1.0 - 4.0 * ((phase + 0.25).fract() - 0.5).abs(),
                 Wave::Saw => saw(phase, step),
                 Wave::Square => saw(phase, step) - saw((phase + 0.5).fract(), step),
@@ -45,7 +45,7 @@ pub(super) fn stroke(
             };
             phase = (phase + step).fract();
             level += slope;
-            *sample = level * layer.filter.map_or(raw, |filter| sieve.pass(raw, filter));
+            *sample = level * layer.filter.map_or(raw, |filter| filter_state.pass(raw, filter));
             peak = peak.max(sample.abs());
         }
     }
@@ -60,14 +60,14 @@ fn envelope(layer: &Layer, time: f32, seconds: f32) -> f32 {
     swell * left.powi(3) * (1.0 - dip)
 }
 
-fn hiss(state: &mut u32) -> f32 {
+fn white_noise(state: &mut u32) -> f32 {
     *state ^= *state << 13;
     *state ^= *state >> 17;
     *state ^= *state << 5;
     *state as i32 as f32 / i32::MAX as f32
 }
 
-/// Its edge is rounded over two samples, which keeps false notes out.
+/// A sawtooth whose edge is rounded over two samples (PolyBLEP), to reduce aliasing.
 fn saw(phase: f32, step: f32) -> f32 {
     let rounding = if phase < step {
         (1.0 - phase / step).powi(2)
@@ -81,13 +81,13 @@ fn saw(phase: f32, step: f32) -> f32 {
 
 /// A state-variable filter, which stays stable while its frequency moves.
 #[derive(Default)]
-struct Sieve {
+struct StateVariableFilter {
     gain: f32,
     band: f32,
     low: f32,
 }
 
-impl Sieve {
+impl StateVariableFilter {
     fn tune(&mut self, fraction_of_rate: f32) {
         self.gain = (PI * fraction_of_rate).tan();
     }

@@ -13,14 +13,14 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use super::RATE;
 
 const MILLISECOND: usize = RATE as usize / 1_000;
-const LEAST_DELAY: usize = 100 * MILLISECOND;
-const MOST_DELAY: usize = 500 * MILLISECOND;
+const MIN_DELAY: usize = 100 * MILLISECOND;
+const MAX_DELAY: usize = 500 * MILLISECOND;
 /// When more than this is waiting, as after a stall, the oldest is skipped.
-const MOST_WAITING: usize = 900 * MILLISECOND;
+const MAX_WAITING: usize = 900 * MILLISECOND;
 /// How fast the sound is faded in and out at a gap, for each sample.
 const EASE: f32 = 0.01;
 
-/// Playing it gives the end into which samples are put.
+/// Playing it returns the producer end of a ring buffer, into which samples are pushed.
 pub(super) struct JitterBuffer;
 
 impl SoundData for JitterBuffer {
@@ -31,8 +31,8 @@ impl SoundData for JitterBuffer {
         let (producer, samples) = RingBuffer::new(2 * RATE as usize);
         let playout = Playout {
             samples,
-            delay: LEAST_DELAY,
-            state: State::Dry(MOST_DELAY),
+            delay: MIN_DELAY,
+            state: State::Empty(MAX_DELAY),
             gain: 0.0,
             pair: [0.0; 2],
             between: 0.0,
@@ -44,9 +44,9 @@ impl SoundData for JitterBuffer {
 /// Times are counted in samples.
 #[derive(Clone, Copy)]
 enum State {
-    /// It ran out this long ago.
-    Dry(usize),
-    /// It starts in this long.
+    /// The buffer ran empty this long ago.
+    Empty(usize),
+    /// Playback starts after this long.
     Filling(usize),
     Playing,
 }
@@ -64,13 +64,13 @@ struct Playout {
 impl Playout {
     fn next(&mut self) -> f32 {
         self.state = match self.state {
-            State::Dry(time) if self.samples.is_empty() => State::Dry(time.saturating_add(1)),
-            // The packet was late. The gap has put this sentence back, and the next will start as late.
-            State::Dry(time) if time < MOST_DELAY => {
-                self.delay = (self.delay + time).min(MOST_DELAY);
-                State::Filling(LEAST_DELAY)
+            State::Empty(time) if self.samples.is_empty() => State::Empty(time.saturating_add(1)),
+            // The packet was late. The gap has already delayed this sentence, and the next starts with that delay.
+            State::Empty(time) if time < MAX_DELAY => {
+                self.delay = (self.delay + time).min(MAX_DELAY);
+                State::Filling(MIN_DELAY)
             }
-            State::Dry(_) => State::Filling(self.delay),
+            State::Empty(_) => State::Filling(self.delay),
             State::Filling(0) => State::Playing,
             State::Filling(time) => State::Filling(time - 1),
             State::Playing => match self.samples.pop() {
@@ -78,7 +78,7 @@ impl Playout {
                     self.gain += EASE * (1.0 - self.gain);
                     return self.pair[1] + self.gain * (sample - self.pair[1]);
                 }
-                Err(_) => State::Dry(0),
+                Err(_) => State::Empty(0),
             },
         };
         self.gain = 0.0;
@@ -89,8 +89,8 @@ impl Playout {
 impl Sound for Playout {
     fn on_start_processing(&mut self) {
         let waiting = self.samples.slots();
-        if waiting > MOST_WAITING
-            && let Ok(stale) = self.samples.read_chunk(waiting - MOST_DELAY)
+        if waiting > MAX_WAITING
+            && let Ok(stale) = self.samples.read_chunk(waiting - MAX_DELAY)
         {
             stale.commit_all();
             self.gain = 0.0;

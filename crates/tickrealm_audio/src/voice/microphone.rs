@@ -13,7 +13,7 @@ use rtrb::{Consumer, Producer, RingBuffer};
 use super::RATE;
 
 /// Samples that may wait for a frame. The device's thread drops any more.
-const MOST_WAITING: usize = RATE as usize;
+const MAX_WAITING: usize = RATE as usize;
 
 /// The player's side of voice chat. The device is open only while they hold the button to talk.
 #[derive(Resource, Default)]
@@ -27,7 +27,7 @@ pub struct Microphone {
 
 struct Recording {
     samples: Consumer<f32>,
-    faults: Receiver<String>,
+    errors: Receiver<String>,
     /// Dropping it closes the device.
     _keep_open: Sender<()>,
 }
@@ -52,9 +52,9 @@ impl Microphone {
     /// Takes what the device has recorded, and opens it first if need be.
     pub(super) fn record(&mut self) -> Result<(), String> {
         let recording = self.recording.get_or_insert_with(|| SyncCell::new(Recording::start()));
-        let Recording { samples, faults, .. } = recording.get();
+        let Recording { samples, errors, .. } = recording.get();
         self.samples.extend(samples.read_chunk(samples.slots()).into_iter().flatten());
-        faults.try_iter().last().map_or(Ok(()), Err)
+        errors.try_iter().last().map_or(Ok(()), Err)
     }
 
     pub(super) fn close(&mut self) {
@@ -66,13 +66,13 @@ impl Microphone {
 impl Recording {
     /// Opening a device can take longer than a frame, so it has a thread.
     fn start() -> Self {
-        let (recorded, samples) = RingBuffer::new(MOST_WAITING);
-        let ((report, faults), (_keep_open, closed)) = (mpsc::channel(), mpsc::channel());
+        let (recorded, samples) = RingBuffer::new(MAX_WAITING);
+        let ((report, errors), (_keep_open, closed)) = (mpsc::channel(), mpsc::channel());
         thread::spawn(move || match open(recorded, report.clone()) {
             Ok(_stream) => _ = closed.recv(),
             Err(error) => _ = report.send(error),
         });
-        Self { samples, faults, _keep_open }
+        Self { samples, errors, _keep_open }
     }
 }
 
@@ -109,10 +109,10 @@ where
             (last, between) = (next, between - 1.0);
         }
     };
-    let on_fault = move |error: cpal::Error| {
+    let on_error = move |error: cpal::Error| {
         if error.kind() == cpal::ErrorKind::DeviceNotAvailable {
             _ = report.send(error.to_string());
         }
     };
-    device.build_input_stream(config, on_samples, on_fault, None)
+    device.build_input_stream(config, on_samples, on_error, None)
 }

@@ -10,9 +10,9 @@ use tickrealm_core::prelude::*;
 use tickrealm_online::Speak;
 
 pub use self::{hearing::Voices, microphone::Microphone};
-use crate::{audio_spec, stage::PLAY};
+use crate::{audio_spec, one_shot::PLAY};
 
-/// Of speech, in samples a second.
+/// The sample rate of speech, in hertz.
 const RATE: u32 = 48_000;
 const PACKET_SAMPLES: usize = RATE as usize * Speak::LENGTH.as_millis() as usize / 1_000;
 

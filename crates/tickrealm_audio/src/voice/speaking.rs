@@ -12,9 +12,9 @@ use crate::prelude::*;
 
 const BITS_PER_SECOND: i32 = 24_000;
 /// After a stall, speech older than this is not worth sending.
-const MOST_PACKETS_AT_ONCE: usize = 20;
-/// A request is lost if the link is, so it is made again after this long.
-const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_PACKETS_AT_ONCE: usize = 20;
+/// A request is lost if the link drops, so it is sent again after this long.
+const RETRY_AFTER: Duration = Duration::from_secs(1);
 
 pub(super) fn join(
     mut commands: Commands,
@@ -23,8 +23,8 @@ pub(super) fn join(
     (preferences, settings, time): (Res<SoundPreferences>, Res<VoiceSettings>, Res<Time<Real>>),
 ) {
     let (wanted, now) = (preferences.voice_chat && settings.enabled, time.elapsed());
-    let is_on_its_way = asked.is_some_and(|(it, then)| it == wanted && now < then + PATIENCE);
-    if wanted != *has_joined && !is_on_its_way {
+    let is_pending = asked.is_some_and(|(it, then)| it == wanted && now < then + RETRY_AFTER);
+    if wanted != *has_joined && !is_pending {
         *asked = Some((wanted, now));
         commands.act(JoinVoice(wanted));
     }
@@ -85,7 +85,7 @@ fn encode(
         }
     };
     let packets = whole.chunks(PACKET_SAMPLES);
-    let stale = packets.len().saturating_sub(MOST_PACKETS_AT_ONCE);
+    let stale = packets.len().saturating_sub(MAX_PACKETS_AT_ONCE);
     packets
         .skip(stale)
         .map(|it| encoder.encode_vec_float(it, Speak::MOST_BYTES).map(Speak))

@@ -1,7 +1,7 @@
 //! Tells each actor's animation graph what the actor is doing.
 
 mod clips;
-mod repertoire;
+mod graph;
 
 use std::{borrow::Cow, sync::Arc};
 
@@ -11,22 +11,22 @@ use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use self::repertoire::{Beat, Motion};
-pub(crate) use self::repertoire::{Repertoire, Studio};
+pub(crate) use self::graph::{AnimationSet, AnimationSetBuilder};
+use self::graph::{ClipEvent, ClipNodes};
 use crate::{
     client_spec,
-    figure::Figure,
-    glide::{GLIDE, Glide},
+    interpolation::{INTERPOLATE, TileInterpolation},
+    models::ModelInstance,
 };
 
 pub(crate) const SEND_CUES: &str = "presentation.cues";
 
 const DEATH: &str = "death";
 const EASE_RATE: f32 = 12.0;
-/// The steps in a tick at which a walk is whole, and between which it becomes a run.
+/// Speeds in steps per tick: where the walk reaches full weight, and the range over which it becomes a run.
 const WALKING: f32 = 0.5;
 const RUNNING: (f32, f32) = (1.45, 1.85);
-/// The tiles that two steps cover, walking and running, for each tile of height.
+/// The tiles covered by one cycle of two steps, walking and running, per tile of the model's height.
 const STRIDES: (f32, f32) = (0.85, 1.3);
 /// In seconds.
 const FADE_IN: f32 = 0.07;
@@ -35,15 +35,15 @@ const FADE_OUT: f32 = 0.15;
 /// On a client, what an actor's model is doing.
 #[derive(Component)]
 pub struct Animator {
-    repertoire: Arc<Repertoire>,
+    animation_set: Arc<AnimationSet>,
     /// Tiles a second, smoothed.
     speed: f32,
     blend: [f32; 3],
-    gesture: Option<(Cow<'static, str>, Motion, AnimationNodeIndex)>,
+    gesture: Option<(Cow<'static, str>, ClipNodes, AnimationNodeIndex)>,
 }
 
 impl Animator {
-    /// The shares of idle, walk and run.
+    /// The blend weights of idle, walk and run.
     #[doc(hidden)]
     pub fn blend(&self) -> [f32; 3] {
         self.blend
@@ -56,8 +56,9 @@ impl Animator {
 
     fn begin(&mut self, name: Cow<'static, str>, player: &mut AnimationPlayer) {
         self.end(player);
-        let motion = self.repertoire.gesture(&name);
-        let node = if self.blend[0] > 0.5 || name == DEATH { motion.whole } else { motion.upper };
+        let motion = self.animation_set.gesture(&name);
+        let node =
+            if self.blend[0] > 0.5 || name == DEATH { motion.full_body } else { motion.upper_body };
         player.start(node).set_weight(0.0);
         self.gesture = Some((name, motion, node));
     }
@@ -73,11 +74,11 @@ pub(crate) fn plugin(app: &mut App) {
     let early = |name, description, priority| {
         client_spec(Phase::Animation, name, description).priority(priority)
     };
-    app.add_message::<Beat>()
+    app.add_message::<ClipEvent>()
         .add_message::<HitLanded>()
         .declare_system(
             early("presentation.animators", "Gives actors their animation graphs.", -15),
-            install,
+            add_animators,
         )
         .declare_system(
             early("presentation.gestures", "Starts attacks, blocks, work and deaths.", -10),
@@ -89,14 +90,14 @@ pub(crate) fn plugin(app: &mut App) {
                 "Blends idle, walk and run by speed, and gestures over them.",
                 -5,
             )
-            .after(GLIDE),
+            .after(INTERPOLATE),
             blend,
         )
         .declare_system(
             client_spec(
                 Phase::Animation,
                 SEND_CUES,
-                "Passes on the footsteps and impacts of clips.",
+                "Sends a cue at each footstep and impact of a clip.",
             )
             .priority(10)
             .after("bevy.animation"),
@@ -104,34 +105,37 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn install(
+fn add_animators(
     mut commands: Commands,
-    mut studio: Studio,
-    mut built_in: Local<[Option<Arc<Repertoire>>; 2]>,
-    actors: Query<(Entity, &Figure), (With<Actor>, Changed<Figure>)>,
+    mut builder: AnimationSetBuilder,
+    mut built_in: Local<[Option<Arc<AnimationSet>>; 2]>,
+    actors: Query<(Entity, &ModelInstance), (With<Actor>, Changed<ModelInstance>)>,
 ) {
-    for (entity, figure) in &actors {
-        let is_beast = figure.rig.is_beast;
-        let repertoire = figure.repertoire.clone().unwrap_or_else(|| {
-            built_in[usize::from(is_beast)]
-                .get_or_insert_with(|| Arc::new(studio.built_in(is_beast)))
+    for (entity, instance) in &actors {
+        let is_quadruped = instance.rig.is_quadruped;
+        let animation_set = instance.animation_set.clone().unwrap_or_else(|| {
+            built_in[usize::from(is_quadruped)]
+                .get_or_insert_with(|| Arc::new(builder.built_in(is_quadruped)))
                 .clone()
         });
-        for (joint, target) in figure.joints.iter().copied().chain([(figure.root, clips::body())]) {
+        for (joint, target) in
+            instance.joints.iter().copied().chain([(instance.root, clips::body())])
+        {
             commands.entity(joint).insert((target, AnimatedBy(entity)));
         }
         let mut player = AnimationPlayer::default();
-        if figure.repertoire.is_some() {
+        if instance.animation_set.is_some() {
             // A file's clips leave the root alone, so this brings it back after a built-in gesture.
-            player.play(repertoire.motions["rest"].whole).set_weight(0.001).repeat();
+            player.play(animation_set.motions["rest"].full_body).set_weight(0.001).repeat();
         }
-        // So that a crowd does not breathe as one.
+        // Offset the cycles, so that the actors in a crowd do not move in unison.
         let phase = (entity.index_u32() % 16) as f32 / 16.0;
-        for gait in repertoire.gaits() {
-            player.play(gait.whole).set_seek_time(phase * gait.seconds).repeat();
+        for gait in animation_set.gaits() {
+            player.play(gait.full_body).set_seek_time(phase * gait.seconds).repeat();
         }
-        let graph = AnimationGraphHandle(repertoire.graph.clone());
-        let animator = Animator { repertoire, speed: 0.0, blend: [1.0, 0.0, 0.0], gesture: None };
+        let graph = AnimationGraphHandle(animation_set.graph.clone());
+        let animator =
+            Animator { animation_set, speed: 0.0, blend: [1.0, 0.0, 0.0], gesture: None };
         commands.entity(entity).insert((player, graph, animator));
     }
 }
@@ -148,7 +152,7 @@ fn gesture(
         else {
             continue;
         };
-        // Work is announced every tick, and a flinch interrupts nothing.
+        // Work gestures are sent every tick, so a playing one is not restarted. A block interrupts nothing.
         if animator
             .gesture()
             .is_none_or(|now| ![&*name, DEATH, "cheer"].contains(&now) && name != "block")
@@ -166,12 +170,17 @@ fn gesture(
 }
 
 fn blend(
-    mut actors: Query<(&mut Animator, &mut AnimationPlayer, Option<&Glide>, &Clickable)>,
+    mut actors: Query<(
+        &mut Animator,
+        &mut AnimationPlayer,
+        Option<&TileInterpolation>,
+        &Clickable,
+    )>,
     (clocks, time): (Res<Clocks>, Res<Time>),
 ) {
-    for (mut animator, mut player, glide, shape) in &mut actors {
+    for (mut animator, mut player, interpolation, shape) in &mut actors {
         animator.speed.smooth_nudge(
-            &glide.map_or(0.0, |it| it.speed),
+            &interpolation.map_or(0.0, |it| it.speed),
             EASE_RATE,
             time.delta_secs(),
         );
@@ -182,9 +191,9 @@ fn blend(
 
         let stride = STRIDES.0.lerp(STRIDES.1, running) * shape.height().clamp(0.8, 3.0);
         let cycles = (animator.speed / stride).min(4.0);
-        for (at, gait) in animator.repertoire.gaits().into_iter().enumerate() {
+        for (at, gait) in animator.animation_set.gaits().into_iter().enumerate() {
             let speed = if at == 0 { 1.0 } else { cycles * gait.seconds };
-            player.play(gait.whole).set_weight(animator.blend[at]).set_speed(speed);
+            player.play(gait.full_body).set_weight(animator.blend[at]).set_speed(speed);
         }
 
         let Some((name, motion, node)) = &animator.gesture else { continue };
@@ -196,17 +205,17 @@ fn blend(
         }
         let left = if is_death { 1.0 } else { (motion.seconds - now) / FADE_OUT };
         let share = (now / FADE_IN).min(left).clamp(0.0, 0.995);
-        // The gaits weigh 1 together.
+        // Bevy normalizes weights, and those of the gaits add up to 1.
         clip.set_weight(share / (1.0 - share));
     }
 }
 
 fn send_cues(
-    mut beats: MessageReader<Beat>,
+    mut events: MessageReader<ClipEvent>,
     mut cues: MessageWriter<Cue>,
     actors: Query<&Animator>,
 ) {
-    cues.write_batch(beats.read().filter_map(|&Beat { entity, is_step }| {
+    cues.write_batch(events.read().filter_map(|&ClipEvent { entity, is_step }| {
         let name: Cow<'static, str> =
             if is_step { "step".into() } else { actors.get(entity).ok()?.gesture.clone()?.0 };
         Some(Cue::new(entity, name))

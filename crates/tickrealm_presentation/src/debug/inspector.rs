@@ -16,24 +16,24 @@ use super::tool_spec;
 /// The tool that fills the [`Inspection`].
 pub const INSPECTOR: &str = "debug.inspector";
 
-const MOST_LISTED: usize = 500;
-const LONGEST_VALUE: usize = 2_000;
+const MAX_LISTED: usize = 500;
+const MAX_VALUE_CHARS: usize = 2_000;
 
 /// What to look at in this client's world, and what is found there while [`INSPECTOR`] is on.
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Inspection {
-    /// Lists only the entities whose name holds this, or that have a component of this name, in any case.
+    /// Lists only the entities whose name contains this, or that have a component of this name. Ignores case.
     pub search: String,
     /// Also lists what the server did not send, such as the camera and the parts of models.
     pub lists_all: bool,
     /// Whose components to write out. Without one, it becomes the player's character.
     pub chosen: Option<Entity>,
-    /// The 500 that are nearest the player.
+    /// The 500 matching entities that are nearest the player.
     pub entities: Vec<ListedEntity>,
-    /// How many there are in all that could be listed.
+    /// How many entities match in all.
     pub found: usize,
-    /// Those of the chosen entity: first what the server sent, and each lot by name.
+    /// The chosen entity's components: replicated ones first, and each group sorted by name.
     pub components: Vec<InspectedComponent>,
 }
 
@@ -41,7 +41,7 @@ pub struct Inspection {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ListedEntity {
-    /// Which.
+    /// The entity.
     pub entity: Entity,
     /// Its name, or nothing.
     pub name: String,
@@ -80,21 +80,21 @@ fn inspect(
         .filter(|info| !search.is_empty() && name_of(info).to_lowercase() == search)
         .map(ComponentInfo::id)
         .collect();
-    let is_sought = |entity: &EntityRef| {
+    let is_match = |entity: &EntityRef| {
         (inspection.lists_all || entity.contains::<EntityId>())
             && (search.is_empty()
                 || entity.get::<Name>().is_some_and(|it| it.to_lowercase().contains(&search))
                 || named.iter().any(|&component| entity.contains_id(component)))
     };
     let tile_of = |entity: &EntityRef| entity.get::<Position>().map(|at| at.tile());
-    let mut found: Vec<_> = all.iter(world).filter(is_sought).collect();
+    let mut found: Vec<_> = all.iter(world).filter(is_match).collect();
     found.sort_by_cached_key(|entity| {
         let distance = tile_of(entity).zip(here).map_or(u32::MAX, |(a, b)| a.distance(b));
         (distance, !entity.contains::<Name>(), entity.id().index_u32())
     });
 
     inspection.found = found.len();
-    inspection.entities = (found.iter().take(MOST_LISTED))
+    inspection.entities = (found.iter().take(MAX_LISTED))
         .map(|entity| ListedEntity {
             entity: entity.id(),
             name: entity.get::<Name>().map(Name::to_string).unwrap_or_default(),
@@ -132,7 +132,7 @@ fn components_of(entity: EntityRef, world: &World) -> Vec<InspectedComponent> {
         InspectedComponent {
             name: name_of(info),
             key: sent.map(|(&key, _)| key),
-            // A marker has nothing to show.
+            // A marker component has no value to show.
             value: value.filter(|_| info.layout().size() > 0).map(shortened),
         }
     };
@@ -143,7 +143,7 @@ fn components_of(entity: EntityRef, world: &World) -> Vec<InspectedComponent> {
 }
 
 fn shortened(mut text: String) -> String {
-    if let Some((end, _)) = text.char_indices().nth(LONGEST_VALUE) {
+    if let Some((end, _)) = text.char_indices().nth(MAX_VALUE_CHARS) {
         text.replace_range(end.., "…");
     }
     text

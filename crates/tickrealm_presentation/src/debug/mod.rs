@@ -42,12 +42,12 @@ fn tool_spec(name: &'static str, description: &'static str) -> SystemSpec {
     client_spec(Phase::PostRender, name, description).enabled(false)
 }
 
-/// Tells a tool that it has just been switched on, since it does not run to see itself switched off.
+/// Lets a tool notice that it was just switched on. It does not run while off, so it looks for a gap in time.
 #[derive(Default)]
 struct LastRun(Option<Duration>);
 
 impl LastRun {
-    /// Call it in each run. Whether a frame has passed without one.
+    /// Returns whether a frame has passed without a run. Call it on every run.
     fn was_interrupted(&mut self, time: &Time<Real>) -> bool {
         self.0.replace(time.elapsed()) != time.elapsed().checked_sub(time.delta())
     }

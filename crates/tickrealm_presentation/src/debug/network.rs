@@ -12,11 +12,11 @@ use super::{LastRun, tool_spec};
 pub const NETWORK: &str = "debug.network";
 
 /// Rates are taken over this long, which is several ticks.
-const SPAN: Duration = Duration::from_secs(3);
-/// Prompt actions are never answered, so the oldest are forgotten.
-const MOST_AWAITED: usize = 256;
+const RATE_WINDOW: Duration = Duration::from_secs(3);
+/// Prompt actions never get an answer, so only this many of the latest sends are remembered.
+const MAX_AWAITED: usize = 256;
 
-/// How the link is doing, while [`NETWORK`] is on. Rates are for a second, over the last three.
+/// Statistics of the server link, while [`NETWORK`] is on. Rates are per second, averaged over three seconds.
 #[derive(Resource, Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct NetworkStats {
@@ -34,7 +34,7 @@ pub struct NetworkStats {
     pub answer_time: Option<Duration>,
     /// The server's latest tick.
     pub tick: u64,
-    /// How many entities the client has of the server's.
+    /// How many of the server's entities the client has.
     pub entities: usize,
 }
 
@@ -72,11 +72,11 @@ fn measure(
     }
     if traffic.last_action != stats.traffic.last_action {
         history.awaited.push_front((traffic.last_action, now));
-        history.awaited.truncate(MOST_AWAITED);
+        history.awaited.truncate(MAX_AWAITED);
     }
 
     history.samples.push_back((now, traffic));
-    while history.samples.get(1).is_some_and(|&(then, _)| now - then >= SPAN) {
+    while history.samples.get(1).is_some_and(|&(then, _)| now - then >= RATE_WINDOW) {
         history.samples.pop_front();
     }
     let (then, before) = history.samples[0];

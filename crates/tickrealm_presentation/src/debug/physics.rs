@@ -19,17 +19,17 @@ use crate::client_spec;
 pub const PHYSICS: &str = "debug.physics";
 
 /// In tiles from the player.
-const FURTHEST: f32 = 12.0;
+const MAX_DISTANCE: f32 = 12.0;
 const ARC_STEPS: u32 = 12;
 const GROUND: Color = Color::srgba(0.55, 0.7, 1.0, 0.3);
 const FIXED: Color = Color::srgb(0.2, 0.85, 1.0);
 const MOVING: Color = Color::srgb(1.0, 0.6, 0.1);
 const SENSOR: Color = Color::srgb(0.9, 0.4, 1.0);
 
-/// Has the map's colliders built about a player who walks by tiles, and so has no need of them.
+/// Makes physics build the map's colliders around a player who walks by tiles, and so would otherwise have none.
 #[derive(Component)]
 #[require(NeedsGround)]
-struct Surveyor;
+struct ColliderAnchor;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
@@ -40,27 +40,27 @@ pub(super) fn plugin(app: &mut App) {
         client_spec(
             Phase::PostRender,
             "presentation.drop_debug_ground",
-            "Frees the colliders that were built only to be seen.",
+            "Frees the colliders that were built only for the debug view.",
         )
-        .skip_when_empty::<With<Surveyor>>(),
-        dismiss_surveyor,
+        .skip_when_empty::<With<ColliderAnchor>>(),
+        despawn_anchor,
     );
 }
 
-fn dismiss_surveyor(
+fn despawn_anchor(
     mut commands: Commands,
-    surveyor: Single<Entity, With<Surveyor>>,
+    anchor: Single<Entity, With<ColliderAnchor>>,
     registry: Res<SystemRegistry>,
 ) {
     if registry.get(PHYSICS).is_some_and(|tool| !tool.is_enabled()) {
-        commands.entity(*surveyor).despawn();
+        commands.entity(*anchor).despawn();
     }
 }
 
 fn draw(
     mut commands: Commands,
     mut gizmos: Gizmos<DebugGizmos>,
-    mut surveyors: Query<&mut Location, With<Surveyor>>,
+    mut anchors: Query<&mut Location, With<ColliderAnchor>>,
     player: Single<(&Position, &GlobalTransform), With<LocalPlayer>>,
     colliders: Query<(
         &Collider,
@@ -72,9 +72,9 @@ fn draw(
 ) {
     let (at, middle) = (player.0.tile(), player.1.translation());
     let here = Location { x: at.x, z: at.z, floor: at.floor };
-    match surveyors.single_mut() {
+    match anchors.single_mut() {
         Ok(mut place) => *place = here,
-        Err(_) => _ = commands.spawn((Surveyor, here)),
+        Err(_) => _ = commands.spawn((ColliderAnchor, here)),
     }
 
     let this_floor = floor_groups(at.floor).filters;
@@ -91,7 +91,7 @@ fn draw(
         // A collider's shape is already scaled.
         let place = Affine3A::from_rotation_translation(place.rotation(), place.translation());
         outline(&*collider.raw, place, &mut |from, to| {
-            if from.midpoint(to).xz().distance(middle.xz()) <= FURTHEST {
+            if from.midpoint(to).xz().distance(middle.xz()) <= MAX_DISTANCE {
                 gizmos.line(from, to, color);
             }
         });

@@ -10,16 +10,16 @@ use super::{LastRun, tool_spec};
 /// The tool that fills the [`Profile`].
 pub const PROFILER: &str = "debug.profiler";
 
-/// Figures that changed any faster could not be read.
+/// How often the averages are updated. Any faster and they could not be read.
 const PERIOD: Duration = Duration::from_millis(500);
 
-/// Where this client's frames go, while [`PROFILER`] is on. The engine's own work is not timed.
+/// Where this client's frame time goes, while [`PROFILER`] is on. Bevy's own work is not timed.
 #[derive(Resource, Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Profile {
     /// Up to [`Self::FRAMES`] of the latest frames, oldest first.
     pub frames: VecDeque<FrameCost>,
-    /// Each system that ran in the last half second, the dearest first.
+    /// Each system that ran in the last half second, the slowest first.
     pub systems: Vec<SystemCost>,
 }
 
@@ -27,9 +27,9 @@ pub struct Profile {
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct FrameCost {
-    /// All of it, with the engine's work and any wait for the screen.
+    /// The whole frame, including Bevy's work and any wait for the screen.
     pub whole: Duration,
-    /// That of the registry's systems, added up over all threads.
+    /// The time in the registry's systems, added up over all threads.
     pub systems: Duration,
 }
 
@@ -58,17 +58,17 @@ impl Profile {
 }
 
 #[derive(Default)]
-struct Tally {
+struct PeriodTotals {
     /// In the registry's order.
-    systems: Vec<Count>,
+    systems: Vec<SystemTotals>,
     frames: u32,
     time: Duration,
 }
 
 #[derive(Clone, Copy, Default)]
-struct Count {
-    ever: Duration,
-    lately: Duration,
+struct SystemTotals {
+    since_launch: Duration,
+    in_period: Duration,
     peak: Duration,
 }
 
@@ -81,22 +81,27 @@ pub(super) fn plugin(app: &mut App) {
 
 fn measure(
     mut profile: ResMut<Profile>,
-    mut tally: Local<Tally>,
+    mut period: Local<PeriodTotals>,
     mut last_run: Local<LastRun>,
     (registry, time): (Res<SystemRegistry>, Res<Time<Real>>),
 ) {
     let totals = registry.iter().map(|entry| entry.timing().unwrap_or_default().total);
     if last_run.was_interrupted(&time) {
         // What ran while the tool was off does not belong to this frame.
-        let systems = totals.map(|ever| Count { ever, ..default() }).collect();
-        (*tally, *profile) = (Tally { systems, ..default() }, default());
+        let systems =
+            totals.map(|since_launch| SystemTotals { since_launch, ..default() }).collect();
+        (*period, *profile) = (PeriodTotals { systems, ..default() }, default());
         return;
     }
 
     let mut systems = Duration::ZERO;
-    for (count, ever) in tally.systems.iter_mut().zip(totals) {
-        let spent = ever - count.ever;
-        *count = Count { ever, lately: count.lately + spent, peak: count.peak.max(spent) };
+    for (count, since_launch) in period.systems.iter_mut().zip(totals) {
+        let spent = since_launch - count.since_launch;
+        *count = SystemTotals {
+            since_launch,
+            in_period: count.in_period + spent,
+            peak: count.peak.max(spent),
+        };
         systems += spent;
     }
     if profile.frames.len() == Profile::FRAMES {
@@ -104,22 +109,22 @@ fn measure(
     }
     profile.frames.push_back(FrameCost { whole: time.delta(), systems });
 
-    tally.frames += 1;
-    tally.time += time.delta();
-    if tally.time >= PERIOD {
-        profile.systems = tally.close_period(&registry);
+    period.frames += 1;
+    period.time += time.delta();
+    if period.time >= PERIOD {
+        profile.systems = period.close_period(&registry);
     }
 }
 
-impl Tally {
+impl PeriodTotals {
     fn close_period(&mut self, registry: &SystemRegistry) -> Vec<SystemCost> {
         let mut costs = Vec::new();
         for (count, entry) in self.systems.iter_mut().zip(registry.iter()) {
-            if !count.lately.is_zero() {
-                let (name, mean) = (entry.name().to_owned(), count.lately / self.frames);
+            if !count.in_period.is_zero() {
+                let (name, mean) = (entry.name().to_owned(), count.in_period / self.frames);
                 costs.push(SystemCost { name, phase: entry.phase(), mean, peak: count.peak });
             }
-            *count = Count { ever: count.ever, ..default() };
+            *count = SystemTotals { since_launch: count.since_launch, ..default() };
         }
         (self.frames, self.time) = default();
         costs.sort_by_key(|cost| std::cmp::Reverse(cost.mean));

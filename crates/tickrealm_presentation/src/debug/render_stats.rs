@@ -40,7 +40,7 @@ pub struct RenderStats {
     pub culled: usize,
     /// The meshes that are hidden, wherever they are.
     pub hidden: usize,
-    /// Of the visible meshes.
+    /// The triangles of the visible meshes.
     pub triangles: usize,
     /// Read from the renderer, a frame or two late. `None` where nothing is rendered.
     pub batches: Option<Batches>,
@@ -50,56 +50,56 @@ pub struct RenderStats {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Batches {
-    /// Of what is opaque or cut out.
+    /// Batches of opaque and alpha-masked meshes.
     pub opaque: usize,
-    /// Of what is blended, which includes gizmos.
+    /// Batches of alpha-blended meshes, including gizmos.
     pub transparent: usize,
-    /// Of shadow maps.
+    /// Batches drawn into shadow maps.
     pub shadow: usize,
 }
 
-/// Both worlds hold it. The renderer looks only at a frame in which it has been asked.
+/// Shared by the main world and the render world. The renderer counts only in frames that have a request.
 #[derive(Resource, Clone, Default)]
-struct Exchange(Arc<Mutex<Letters>>);
+struct RenderChannel(Arc<Mutex<ChannelState>>);
 
 #[derive(Default)]
-struct Letters {
+struct ChannelState {
     /// The visible meshes whose vertices only the renderer still has, and how many there are of each.
-    question: Option<Vec<(AssetId<Mesh>, usize)>>,
-    /// With the triangles of those meshes.
-    answer: Option<(Batches, usize)>,
+    request: Option<Vec<(AssetId<Mesh>, usize)>>,
+    /// The batch counts, and the triangles of the requested meshes.
+    response: Option<(Batches, usize)>,
 }
 
-impl Exchange {
-    fn letters(&self) -> MutexGuard<'_, Letters> {
+impl RenderChannel {
+    fn state(&self) -> MutexGuard<'_, ChannelState> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let exchange = Exchange::default();
-    app.init_resource::<RenderStats>().insert_resource(exchange.clone()).declare_system(
+    let channel = RenderChannel::default();
+    app.init_resource::<RenderStats>().insert_resource(channel.clone()).declare_system(
         client_spec(Phase::Render, RENDER_STATS, "Counts meshes, batches and triangles.")
             .priority(100)
             .enabled(false),
-        gather,
+        count_meshes,
     );
     if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
-        renderer.insert_resource(exchange).add_systems(
+        renderer.insert_resource(channel).add_systems(
             Render,
             read_phases
-                .run_if(|exchange: Res<Exchange>| exchange.letters().question.is_some())
+                .run_if(|channel: Res<RenderChannel>| channel.state().request.is_some())
                 .after(RenderSystems::Prepare)
                 .before(RenderSystems::Render),
         );
     }
 }
 
-fn gather(
+fn count_meshes(
     mut stats: ResMut<RenderStats>,
     seen: Single<&VisibleEntities, With<OrbitCamera>>,
     instances: Query<(&Mesh3d, &InheritedVisibility)>,
-    (meshes, exchange): (Res<Assets<Mesh>>, Res<Exchange>),
+    (meshes, channel): (Res<Assets<Mesh>>, Res<RenderChannel>),
 ) {
     let mut counts = HashMap::<_, usize>::new();
     for (mesh, _) in instances.iter_many(seen.iter(TypeId::of::<Mesh3d>())) {
@@ -115,14 +115,14 @@ fn gather(
         }
     }
 
-    let mut letters = exchange.letters();
-    letters.question = Some(unread);
+    let mut state = channel.state();
+    state.request = Some(unread);
     *stats = RenderStats {
         visible,
         culled: instances.count().saturating_sub(visible + hidden),
         hidden,
-        triangles: triangles + letters.answer.map_or(0, |(_, triangles)| triangles),
-        batches: letters.answer.map(|(batches, _)| batches),
+        triangles: triangles + state.response.map_or(0, |(_, triangles)| triangles),
+        batches: state.response.map(|(batches, _)| batches),
     };
 }
 
@@ -143,8 +143,8 @@ fn triangles_in(topology: PrimitiveTopology, corners: usize) -> usize {
 }
 
 fn read_phases(world: &World) {
-    let exchange = world.resource::<Exchange>();
-    let Some(unread) = exchange.letters().question.take() else { return };
+    let channel = world.resource::<RenderChannel>();
+    let Some(unread) = channel.state().request.take() else { return };
     let triangles = unread.into_iter().filter_map(|(id, count)| {
         let mesh = world.get_resource::<RenderAssets<RenderMesh>>()?.get(id)?;
         let corners = match mesh.buffer_info {
@@ -154,14 +154,15 @@ fn read_phases(world: &World) {
         Some(triangles_in(mesh.primitive_topology(), corners as usize) * count)
     });
     let batches = Batches {
-        opaque: binned::<Opaque3d>(world) + binned::<AlphaMask3d>(world),
-        transparent: sorted(world),
-        shadow: binned::<Shadow>(world),
+        opaque: count_binned_batches::<Opaque3d>(world)
+            + count_binned_batches::<AlphaMask3d>(world),
+        transparent: count_sorted_batches(world),
+        shadow: count_binned_batches::<Shadow>(world),
     };
-    exchange.letters().answer = Some((batches, triangles.sum()));
+    channel.state().response = Some((batches, triangles.sum()));
 }
 
-fn binned<P: BinnedPhaseItem>(world: &World) -> usize {
+fn count_binned_batches<P: BinnedPhaseItem>(world: &World) -> usize {
     let (mut direct, mut others) = (0, 0);
     for phase in world.get_resource::<ViewBinnedRenderPhases<P>>().iter().flat_map(|it| it.values())
     {
@@ -176,8 +177,8 @@ fn binned<P: BinnedPhaseItem>(world: &World) -> usize {
     direct.max(indirect) + others
 }
 
-/// The first item of a batch stands for those that follow it.
-fn sorted(world: &World) -> usize {
+/// Counts transparent batches. The first item of a batch covers the items that follow it.
+fn count_sorted_batches(world: &World) -> usize {
     let phases = world.get_resource::<ViewSortedRenderPhases<Transparent3d>>();
     let mut batches = 0;
     for phase in phases.iter().flat_map(|it| it.values()) {

@@ -1,4 +1,4 @@
-//! The sky, the sun and the moon, and the light and fog of the hour.
+//! The sky, the sun and the moon, and the light and fog for the time of day.
 
 use std::f32::consts::PI;
 
@@ -14,7 +14,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{camera::FOLLOW, client_spec, paint::linear};
+use crate::{camera::FOLLOW, client_spec, material::linear};
 
 /// At the camera's exposure, this much light shows a colour as it is written.
 pub(crate) const FULL_LIGHT: f32 = 1_000.0;
@@ -37,7 +37,7 @@ struct Sky {
     haze: LinearRgba,
     #[uniform(0)]
     light: LinearRgba,
-    /// The way to the sun or the moon, and then the darkness.
+    /// The direction to the sun or the moon in `xyz`, and the darkness in `w`.
     #[uniform(0)]
     body: Vec4,
 }
@@ -55,7 +55,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::once("presentation.raise_sky", "Spawns the sky and the sun.")
                 .only_on(Role::Client),
-            raise,
+            spawn_sky,
         )
         .declare_system(
             client_spec(
@@ -68,12 +68,12 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn raise(
+fn spawn_sky(
     mut commands: Commands,
     mut meshes: ResMut<Assets<Mesh>>,
     mut skies: ResMut<Assets<Sky>>,
 ) -> Result {
-    // It starts at eye level, so that a camera that looks down pays nothing for it.
+    // The dome starts at eye level, so a camera that looks down does not draw it.
     let dome = Mesh::from(Cuboid::from_size(DOME)).with_inverted_winding()?;
     let dome = dome.translated_by(Vec3::Y * (DOME.y / 2.0 + 0.5));
     commands.spawn((

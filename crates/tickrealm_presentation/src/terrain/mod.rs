@@ -1,8 +1,8 @@
-//! Keeps the ground about the player built, in square chunks that are made off the frame.
+//! Streams the ground around the player, in square chunks that are built in background tasks.
 
-mod dressing;
+mod chunk_data;
 mod ground;
-mod survey;
+mod props;
 
 use bevy::{
     light::NotShadowCaster,
@@ -14,14 +14,16 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub(crate) use self::survey::water_drop;
-use self::survey::{SIDE, Survey};
-use crate::{client_spec, facets::Triangles, graphics::Detail, paint::Paints, prelude::*};
+pub(crate) use self::chunk_data::water_drop;
+use self::chunk_data::{ChunkData, SIDE};
+use crate::{
+    client_spec, facets::Triangles, graphics::GraphicsDetail, material::ShapeMaterials, prelude::*,
+};
 
-/// In chunks. One more is kept, so that pacing over a border builds nothing.
+/// In chunks. One more ring is kept, so that walking back and forth over a border rebuilds nothing.
 const RADIUS: u8 = 3;
-/// How many may be in the making at once. It also bounds what one frame sends to the GPU.
-const MOST_TASKS: usize = 6;
+/// How many chunks may be building at once. It also bounds what one frame sends to the GPU.
+const MAX_TASKS: usize = 6;
 
 #[derive(Default)]
 struct Layers {
@@ -55,7 +57,12 @@ fn stream(
     mut chunks: Local<HashMap<Tile, Chunk>>,
     (mut meshes, mut loading): (ResMut<Assets<Mesh>>, ResMut<Loading>),
     player: Single<&Position, With<LocalPlayer>>,
-    (map, content, paints, detail): (Res<WorldMap>, Res<Content>, Res<Paints>, Res<Detail>),
+    (map, content, materials, detail): (
+        Res<WorldMap>,
+        Res<Content>,
+        Res<ShapeMaterials>,
+        Res<GraphicsDetail>,
+    ),
 ) {
     let centre =
         Tile::new(player.x.div_euclid(SIDE), player.z.div_euclid(SIDE)).on_floor(player.floor);
@@ -67,7 +74,8 @@ fn stream(
     for chunk in chunks.values_mut() {
         if let Some(layers) = chunk.task.as_mut().and_then(check_ready) {
             chunk.task = None;
-            let root = show(&mut commands, layers.map(|it| Some(Mesh3d(meshes.add(it?)))), &paints);
+            let root =
+                show(&mut commands, layers.map(|it| Some(Mesh3d(meshes.add(it?)))), &materials);
             chunk.shown.replace(root).into_iter().for_each(|old| commands.entity(old).despawn());
         }
     }
@@ -79,35 +87,39 @@ fn stream(
         let is_fine = key.distance(centre) < detail.fine_chunks + u32::from(chunk.is_fine)
             && detail.fine_chunks > 0;
         let is_due = chunk.shown.is_none() || chunk.is_fine != is_fine;
-        if is_due && chunk.task.is_none() && busy < MOST_TASKS {
-            let survey =
-                Survey::new(Tile { x: key.x * SIDE, z: key.z * SIDE, ..key }, &map, &content);
+        if is_due && chunk.task.is_none() && busy < MAX_TASKS {
+            let data =
+                ChunkData::new(Tile { x: key.x * SIDE, z: key.z * SIDE, ..key }, &map, &content);
             chunk.task =
-                Some(AsyncComputeTaskPool::get().spawn(async move { build(&survey, is_fine) }));
+                Some(AsyncComputeTaskPool::get().spawn(async move { build(&data, is_fine) }));
             (chunk.is_fine, busy) = (is_fine, busy + 1);
         }
         ready += usize::from(!is_due && chunk.task.is_none());
     }
-    loading.note_ground(ready, wanted.len(), chunks[&centre].shown.is_some());
+    loading.set_ground_progress(ready, wanted.len(), chunks[&centre].shown.is_some());
 }
 
-fn build(survey: &Survey, is_fine: bool) -> [Option<Mesh>; 3] {
+fn build(data: &ChunkData, is_fine: bool) -> [Option<Mesh>; 3] {
     let mut layers = Layers::default();
-    ground::lay(survey, is_fine, &mut layers);
-    dressing::raise_walls(survey, &mut layers.walls);
+    ground::add_ground(data, is_fine, &mut layers);
+    props::add_walls(data, &mut layers.walls);
     if is_fine {
-        dressing::strew_cover(survey, &mut layers.ground);
+        props::scatter_cover(data, &mut layers.ground);
     }
     [layers.ground, layers.water, layers.walls].map(Triangles::into_mesh)
 }
 
-fn show(commands: &mut Commands, meshes: [Option<Mesh3d>; 3], paints: &Paints) -> Entity {
+fn show(
+    commands: &mut Commands,
+    meshes: [Option<Mesh3d>; 3],
+    materials: &ShapeMaterials,
+) -> Entity {
     let root = commands.spawn((Transform::default(), Visibility::default())).id();
-    let ways = [(&paints.solid, false), (&paints.water, false), (&paints.solid, true)];
-    for (mesh, (paint, casts_shadow)) in meshes.into_iter().zip(ways) {
+    let styles = [(&materials.solid, false), (&materials.water, false), (&materials.solid, true)];
+    for (mesh, (material, casts_shadow)) in meshes.into_iter().zip(styles) {
         if let Some(mesh) = mesh {
             commands
-                .spawn((mesh, paint.clone(), ChildOf(root)))
+                .spawn((mesh, material.clone(), ChildOf(root)))
                 .insert_if(NotShadowCaster, || !casts_shadow);
         }
     }

@@ -1,4 +1,4 @@
-//! The graph of a model's clips. Gaits are blended under one node, and gestures are blended over that.
+//! The animation graph of a model. Gaits (idle, walk, run) blend under one node, and gestures blend over that.
 
 use std::collections::BTreeMap;
 
@@ -10,8 +10,8 @@ const GAITS: [&str; 3] = ["idle", "walk", "run"];
 const LEGS: u32 = 0;
 /// In seconds. A clip of one key has no length to loop over, and Bevy panics once a seek time overflows.
 const CLIP_LENGTH: (f32, f32) = (0.1, 3_600.0);
-/// What a file's clip stands in for, if the file has none for that.
-const UNDERSTUDIES: [(&str, &str); 5] = [
+/// Pairs of a clip that a file may have, and a missing clip that it then replaces.
+const FALLBACKS: [(&str, &str); 5] = [
     ("walk", "run"),
     ("run", "walk"),
     ("attack", "cast"),
@@ -19,33 +19,33 @@ const UNDERSTUDIES: [(&str, &str); 5] = [
     ("attack", "gather"),
 ];
 
-/// A clip has come to one of its events.
+/// A playing clip has reached a footstep or an impact.
 #[derive(Message)]
-pub(super) struct Beat {
+pub(super) struct ClipEvent {
     pub(super) entity: Entity,
     pub(super) is_step: bool,
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Motion {
-    pub(super) whole: AnimationNodeIndex,
+pub(super) struct ClipNodes {
+    pub(super) full_body: AnimationNodeIndex,
     /// The same with the legs left out.
-    pub(super) upper: AnimationNodeIndex,
+    pub(super) upper_body: AnimationNodeIndex,
     pub(super) seconds: f32,
 }
 
-pub(crate) struct Repertoire {
+pub(crate) struct AnimationSet {
     pub(super) graph: Handle<AnimationGraph>,
-    pub(super) motions: BTreeMap<String, Motion>,
+    pub(super) motions: BTreeMap<String, ClipNodes>,
 }
 
-impl Repertoire {
-    pub(super) fn gaits(&self) -> [Motion; 3] {
+impl AnimationSet {
+    pub(super) fn gaits(&self) -> [ClipNodes; 3] {
         GAITS.map(|name| self.motions[name])
     }
 
-    /// A gesture that has no clip looks like work.
-    pub(super) fn gesture(&self, name: &str) -> Motion {
+    /// A gesture that has no clip plays the `make` clip.
+    pub(super) fn gesture(&self, name: &str) -> ClipNodes {
         *self.motions.get(name).filter(|_| !is_gait(name)).unwrap_or(&self.motions["make"])
     }
 }
@@ -55,14 +55,14 @@ fn is_gait(name: &str) -> bool {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct Studio<'w> {
+pub(crate) struct AnimationSetBuilder<'w> {
     clips: ResMut<'w, Assets<AnimationClip>>,
     graphs: ResMut<'w, Assets<AnimationGraph>>,
 }
 
-impl Studio<'_> {
-    pub(super) fn built_in(&mut self, is_beast: bool) -> Repertoire {
-        self.arrange(clips::built_in(is_beast).collect(), [])
+impl AnimationSetBuilder<'_> {
+    pub(super) fn built_in(&mut self, is_quadruped: bool) -> AnimationSet {
+        self.build_graph(clips::built_in(is_quadruped).collect(), [])
     }
 
     pub(crate) fn clip(&self, handle: &Handle<AnimationClip>) -> Option<&AnimationClip> {
@@ -70,57 +70,57 @@ impl Studio<'_> {
     }
 
     /// For a model from a file, with the clips that it has.
-    pub(crate) fn adapt(
+    pub(crate) fn with_file_clips(
         &mut self,
         mut own: BTreeMap<&str, AnimationClip>,
         legs: impl IntoIterator<Item = AnimationTargetId>,
-    ) -> Repertoire {
+    ) -> AnimationSet {
         for clip in own.values_mut() {
             clip.set_duration(clip.duration().clamp(CLIP_LENGTH.0, CLIP_LENGTH.1));
         }
-        for (understudy, part) in UNDERSTUDIES {
-            if let Some(clip) = own.get(understudy).cloned() {
-                own.entry(part).or_insert(clip);
+        for (fallback, missing) in FALLBACKS {
+            if let Some(clip) = own.get(fallback).cloned() {
+                own.entry(missing).or_insert(clip);
             }
         }
         let mut all: BTreeMap<&str, _> = clips::built_in(true).collect();
         all.extend(own);
-        self.arrange(all, legs)
+        self.build_graph(all, legs)
     }
 
-    fn arrange(
+    fn build_graph(
         &mut self,
         clips: BTreeMap<&str, AnimationClip>,
         legs: impl IntoIterator<Item = AnimationTargetId>,
-    ) -> Repertoire {
+    ) -> AnimationSet {
         let mut graph = AnimationGraph::new();
         legs.into_iter().for_each(|leg| graph.add_target_to_mask_group(leg, LEGS));
         let (root, gaits) = (graph.root, graph.add_blend(1.0, graph.root));
         let has_legs = !graph.mask_groups.is_empty();
         let motions = clips.into_iter().map(|(name, mut clip)| {
             let (seconds, is_step) = (clip.duration(), is_gait(name));
-            let beats: &[f32] = match name {
+            let events: &[f32] = match name {
                 "rest" | "idle" => &[],
                 "walk" | "run" => &[0.04, 0.54],
                 _ => &[IMPACT],
             };
-            for share in beats {
+            for share in events {
                 clip.add_event_fn(share * seconds, move |commands, entity, _, weight| {
-                    // Walking and running keep step, so only the stronger is heard.
+                    // Walk and run are in phase, so only the one with more weight sends the footstep.
                     if !is_step || weight > 0.5 {
-                        commands.write_message(Beat { entity, is_step });
+                        commands.write_message(ClipEvent { entity, is_step });
                     }
                 });
             }
             let clip = self.clips.add(clip);
-            let whole = graph.add_clip(clip.clone(), 1.0, if is_step { gaits } else { root });
-            let upper = if has_legs && !is_step {
+            let full_body = graph.add_clip(clip.clone(), 1.0, if is_step { gaits } else { root });
+            let upper_body = if has_legs && !is_step {
                 graph.add_clip_with_mask(clip, 1 << LEGS, 1.0, root)
             } else {
-                whole
+                full_body
             };
-            (name.to_owned(), Motion { whole, upper, seconds })
+            (name.to_owned(), ClipNodes { full_body, upper_body, seconds })
         });
-        Repertoire { motions: motions.collect(), graph: self.graphs.add(graph) }
+        AnimationSet { motions: motions.collect(), graph: self.graphs.add(graph) }
     }
 }

@@ -19,35 +19,35 @@ use tickrealm_net::prelude::*;
 
 use crate::client_spec;
 
-/// `Ok(None)` while it is on its way.
-pub(super) type Arrival<T> = Result<Option<T>, String>;
+/// `Ok(None)` while it is still loading.
+pub(super) type LoadResult<T> = Result<Option<T>, String>;
 
 #[derive(Resource, Default)]
-struct Opened {
-    /// Each with why it is refused, if it is.
+struct OpenedFiles {
+    /// Each file's handle, or the reason that it was refused.
     files: HashMap<Id<Media>, Result<Handle<Gltf>, String>>,
-    /// Those that wait for the files that they refer to.
+    /// Parsed files that are waiting for the files they refer to.
     waiting: HashMap<Id<Media>, GltfFile>,
-    /// The copies that the loader has been given.
+    /// The paths of the in-memory copies that were given to Bevy's loader.
     copies: Vec<PathBuf>,
-    /// Counts changes of content, since Bevy would take a path that it has seen for the same file.
-    edition: u32,
+    /// Counts content changes and is part of each path, because Bevy would reuse the asset of a path it has seen.
+    generation: u32,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Opened>().declare_system(
+    app.init_resource::<OpenedFiles>().declare_system(
         client_spec(
             Phase::Logic,
             "presentation.forget_files",
             "Drops the glTF files of old content.",
         )
         .priority(-1),
-        |mut opened: ResMut<Opened>,
+        |mut opened: ResMut<OpenedFiles>,
          content: Res<Content>,
          registry: Res<EmbeddedAssetRegistry>| {
             if content.is_changed() {
                 opened.copies.iter().for_each(|path| _ = registry.remove_asset(path));
-                *opened = Opened { edition: opened.edition + 1, ..default() };
+                *opened = OpenedFiles { generation: opened.generation + 1, ..default() };
             }
         },
     );
@@ -55,7 +55,7 @@ pub(super) fn plugin(app: &mut App) {
 
 #[derive(SystemParam)]
 pub(super) struct GltfFiles<'w> {
-    opened: ResMut<'w, Opened>,
+    opened: ResMut<'w, OpenedFiles>,
     library: ResMut<'w, MediaLibrary>,
     content: Res<'w, Content>,
     registry: Res<'w, EmbeddedAssetRegistry>,
@@ -63,7 +63,7 @@ pub(super) struct GltfFiles<'w> {
 }
 
 impl GltfFiles<'_> {
-    pub(super) fn get(&mut self, file: Id<Media>) -> Arrival<Handle<Gltf>> {
+    pub(super) fn get(&mut self, file: Id<Media>) -> LoadResult<Handle<Gltf>> {
         self.content.get::<Media>(file).ok_or("the file is gone")?;
         let Some(opened) = self.opened.files.get(&file) else {
             let opened = self.open(file).map_err(|why| format!("it {why}")).transpose();
@@ -78,7 +78,7 @@ impl GltfFiles<'_> {
         }
     }
 
-    fn open(&mut self, file: Id<Media>) -> Arrival<Handle<Gltf>> {
+    fn open(&mut self, file: Id<Media>) -> LoadResult<Handle<Gltf>> {
         let Some(bytes) = self.library.get(file, &self.content) else { return Ok(None) };
         let name = self.content.id_text(file);
         let parsed = match self.opened.waiting.remove(&file) {
@@ -93,7 +93,7 @@ impl GltfFiles<'_> {
             let Some(id) = self.content.id::<Media>(&path) else {
                 return Err(format!("refers to `{relative}`, which is not in the game's folder"));
             };
-            // All are asked for before any is waited for.
+            // Request every file before waiting for any.
             needed.push(self.library.get(id, &self.content).map(|contents| (path, contents)));
         }
         let arrived: Option<HashMap<String, Arc<[u8]>>> = needed.into_iter().collect();
@@ -106,13 +106,13 @@ impl GltfFiles<'_> {
         })?;
         files.insert(name.to_owned(), bytes);
 
-        let folder = format!("tickrealm/{}", self.opened.edition);
+        let folder = format!("tickrealm/{}", self.opened.generation);
         let path = |name: &str| Path::new(&folder).join(name);
         for (name, bytes) in &files {
             self.registry.insert_asset(default(), &path(name), bytes.to_vec());
             self.opened.copies.push(path(name));
         }
-        // An exported scene often has both, and its camera would take over the window.
+        // An exported scene often has cameras and lights, and its camera would take over the window.
         let loader = self.server.load_builder().with_settings(|it: &mut GltfLoaderSettings| {
             (it.load_cameras, it.load_lights) = (false, false);
         });

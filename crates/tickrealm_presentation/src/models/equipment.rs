@@ -5,14 +5,14 @@ use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{DRESS, Figure, Rigs};
-use crate::{client_spec, paint::Palette};
+use super::{BUILD_MODELS, ModelInstance, Rigs};
+use crate::{client_spec, material::Palette};
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(Phase::Animation, "presentation.equip", "Shows equipment and appearance.")
             .priority(-20)
-            .after(DRESS),
+            .after(BUILD_MODELS),
         equip,
     );
 }
@@ -21,16 +21,16 @@ fn equip(
     mut commands: Commands,
     mut rigs: Rigs,
     changed: Query<
-        (&Figure, Option<&Equipment>, Option<&Appearance>, Has<Player>),
+        (&ModelInstance, Option<&Equipment>, Option<&Appearance>, Has<Player>),
         (
             Or<(With<Player>, With<Equipment>, With<Appearance>)>,
-            Or<(Changed<Figure>, Changed<Equipment>, Changed<Appearance>)>,
+            Or<(Changed<ModelInstance>, Changed<Equipment>, Changed<Appearance>)>,
         ),
     >,
     (mut palette, choices): (Palette, Res<AppearanceSettings>),
 ) {
     let content = rigs.content.clone();
-    for (figure, equipment, appearance, is_player) in &changed {
+    for (instance, equipment, appearance, is_player) in &changed {
         let worn = |slot| Some(ItemLook::of(equipment?.worn(slot)?.item, &content));
         let Appearance { mut colors, hairstyle, .. } = appearance.cloned().unwrap_or_default();
         colors.extend(appearance.and_then(|it| Some((Dye::Hands, it.color(Dye::Hands)?))));
@@ -38,14 +38,15 @@ fn equip(
             Palette::CLOTHES.iter().filter_map(|&(slot, dye)| Some((dye, worn(slot)?.tint?))),
         );
         let tag = palette.tag(colors);
-        for entity in figure.joints.iter().map(|it| it.0).chain([figure.root]) {
+        for entity in instance.joints.iter().map(|it| it.0).chain([instance.root]) {
             commands.entity(entity).insert(tag.clone());
         }
 
         // A model from a file has hair of its own.
         let usual = choices.hairstyles.first().filter(|_| is_player).map(|it| it.1);
-        let hair = hairstyle.or(usual).filter(|_| figure.rig.fittings.gltf.is_none()).map(Look::of);
-        for &(slot, socket) in &figure.sockets {
+        let hair =
+            hairstyle.or(usual).filter(|_| instance.rig.fittings.gltf.is_none()).map(Look::of);
+        for &(slot, socket) in &instance.sockets {
             commands.entity(socket).despawn_children();
             if let Some(look) = worn(slot).or(hair.filter(|_| slot == Slot::Head)) {
                 rigs.spawn(

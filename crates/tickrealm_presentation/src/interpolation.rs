@@ -1,4 +1,4 @@
-//! The server moves actors a tile at a time. Here they walk from each to the next.
+//! The server moves actors a tile at a time. This interpolates their transforms from one tile to the next.
 
 use std::collections::VecDeque;
 
@@ -9,17 +9,17 @@ use tickrealm_net::prelude::*;
 use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{client_spec, figure::DRESS, terrain::water_drop};
+use crate::{client_spec, models::BUILD_MODELS, terrain::water_drop};
 
-pub(crate) const GLIDE: &str = "presentation.glide";
+pub(crate) const INTERPOLATE: &str = "presentation.glide";
 
 /// An actor that falls further behind than this jumps to where it is.
-const MOST_WAYPOINTS: usize = 12;
+const MAX_WAYPOINTS: usize = 12;
 const TURN_RATE: f32 = 10.0;
 
-/// The way that an actor has yet to be seen to go.
+/// The waypoints that an actor's model has yet to walk through.
 #[derive(Component, Default)]
-pub(crate) struct Glide {
+pub(crate) struct TileInterpolation {
     waypoints: VecDeque<Vec3>,
     steps_per_tick: f32,
     last_place: Option<Vec3>,
@@ -32,37 +32,45 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(
             Phase::Animation,
             "presentation.place",
-            "Places what is new, and queues the steps of what moved.",
+            "Places new entities, and queues the steps of those that moved.",
         )
         .priority(-20)
-        .after(DRESS),
+        .after(BUILD_MODELS),
         place,
     )
     .declare_system(
-        client_spec(Phase::Animation, GLIDE, "Moves and turns actors smoothly between ticks.")
-            .priority(-10)
-            .after("presentation.place"),
-        glide,
+        client_spec(
+            Phase::Animation,
+            INTERPOLATE,
+            "Moves and turns actors smoothly between ticks.",
+        )
+        .priority(-10)
+        .after("presentation.place"),
+        interpolate,
     )
     .declare_system(
-        client_spec(Phase::Animation, "presentation.pace", "Measures how fast free characters go.")
-            .priority(-10)
-            .after("net.interpolate")
-            .after("physics.place_player")
-            .before(GLIDE),
-        measure_pace,
+        client_spec(
+            Phase::Animation,
+            "presentation.pace",
+            "Measures the speed of freely moving characters.",
+        )
+        .priority(-10)
+        .after("net.interpolate")
+        .after("physics.place_player")
+        .before(INTERPOLATE),
+        measure_speed,
     );
 }
 
-fn measure_pace(
-    mut actors: Query<(&Transform, &mut Glide, Has<Riding>), With<StreamedPose>>,
+fn measure_speed(
+    mut actors: Query<(&Transform, &mut TileInterpolation, Has<Riding>), With<StreamedPose>>,
     time: Res<Time<Real>>,
 ) {
-    for (transform, mut glide, is_riding) in &mut actors {
-        let before = glide.last_place.replace(transform.translation).filter(|_| !is_riding);
+    for (transform, mut interpolation, is_riding) in &mut actors {
+        let before = interpolation.last_place.replace(transform.translation).filter(|_| !is_riding);
         let stride = before.map_or(0.0, |before| (transform.translation - before).xz().length());
-        glide.speed = stride / time.delta_secs().max(f32::EPSILON);
-        glide.waypoints.clear();
+        interpolation.speed = stride / time.delta_secs().max(f32::EPSILON);
+        interpolation.waypoints.clear();
     }
 }
 
@@ -75,7 +83,7 @@ fn place(
             Option<&Footprint>,
             Option<&Facing>,
             Option<&Trail>,
-            Option<&mut Glide>,
+            Option<&mut TileInterpolation>,
             Has<StreamedPose>,
         ),
         Or<(Changed<Position>, Changed<Facing>)>,
@@ -84,18 +92,20 @@ fn place(
     map: Res<WorldMap>,
     content: Res<Content>,
 ) {
-    for (entity, position, size, facing, trail, glide, is_streamed) in &mut moved {
+    for (entity, position, size, facing, trail, interpolation, is_streamed) in &mut moved {
         if is_streamed {
             if trail.is_some() {
-                commands.entity(entity).insert_if_new(Glide::default());
+                commands.entity(entity).insert_if_new(TileInterpolation::default());
             }
             continue;
         }
         let centre = |tile| map.centre(Area::new(tile, size.copied().unwrap_or_default()));
         let end = centre(position.tile()) - Vec3::Y * water_drop(position.tile(), &map, &content);
         let steps = trail.map_or(&[][..], Trail::steps);
-        match glide {
-            Some(mut glide) if !steps.is_empty() && glide.waypoints.len() < MOST_WAYPOINTS => {
+        match interpolation {
+            Some(mut interpolation)
+                if !steps.is_empty() && interpolation.waypoints.len() < MAX_WAYPOINTS =>
+            {
                 let mut tiles: Vec<_> = steps
                     .iter()
                     .rev()
@@ -105,14 +115,14 @@ fn place(
                     })
                     .collect();
                 tiles.reverse();
-                glide.waypoints.extend(tiles.into_iter().map(centre));
-                glide.steps_per_tick = steps.len() as f32;
+                interpolation.waypoints.extend(tiles.into_iter().map(centre));
+                interpolation.steps_per_tick = steps.len() as f32;
             }
-            Some(mut glide) => {
-                glide.waypoints.clear();
+            Some(mut interpolation) => {
+                interpolation.waypoints.clear();
                 if let Ok(mut transform) = transforms.get_mut(entity) {
                     transform.translation = end;
-                    // A driver may have been left at a slant.
+                    // An actor that was driving a vehicle may have been left tilted.
                     transform.rotation =
                         Quat::from_rotation_y(transform.rotation.to_euler(EulerRot::YXZ).0);
                 }
@@ -123,27 +133,30 @@ fn place(
                 commands
                     .entity(entity)
                     .insert(transform)
-                    .insert_if(Glide::default(), || trail.is_some());
+                    .insert_if(TileInterpolation::default(), || trail.is_some());
             }
         }
     }
 }
 
-fn glide(
-    mut actors: Query<(&mut Transform, &mut Glide, Option<&Focus>), Without<StreamedPose>>,
+fn interpolate(
+    mut actors: Query<
+        (&mut Transform, &mut TileInterpolation, Option<&Focus>),
+        Without<StreamedPose>,
+    >,
     places: Query<&GlobalTransform>,
     index: Res<EntityIndex>,
     clocks: Res<Clocks>,
     time: Res<Time<Real>>,
 ) {
     let seconds = time.delta_secs();
-    for (mut transform, mut glide, focus) in &mut actors {
+    for (mut transform, mut interpolation, focus) in &mut actors {
         let start = transform.translation;
-        // It hurries when it is over a tick behind, and dawdles at the end, so it seldom has to stop.
-        let backlog = glide.waypoints.len() as f32 / glide.steps_per_tick.max(1.0);
+        // Speed up when over a tick behind. Otherwise go slightly slow, so that the actor seldom has to stop.
+        let backlog = interpolation.waypoints.len() as f32 / interpolation.steps_per_tick.max(1.0);
         let pace = if backlog > 2.0 { backlog / 2.0 + 0.2 } else { 0.96 };
-        let mut steps = glide.steps_per_tick * pace * seconds / clocks.tick().as_secs_f32();
-        while let Some(&next) = glide.waypoints.front() {
+        let mut steps = interpolation.steps_per_tick * pace * seconds / clocks.tick().as_secs_f32();
+        while let Some(&next) = interpolation.waypoints.front() {
             let gap = next - transform.translation;
             let length = gap.xz().abs().max_element();
             if length > steps {
@@ -152,11 +165,11 @@ fn glide(
             }
             steps -= length;
             transform.translation = next;
-            glide.waypoints.pop_front();
+            interpolation.waypoints.pop_front();
         }
 
         let stride = (transform.translation - start).xz();
-        glide.speed = stride.length() / seconds.max(f32::EPSILON);
+        interpolation.speed = stride.length() / seconds.max(f32::EPSILON);
         let watched = focus.and_then(|focus| places.get(index.get(focus.0?)?).ok());
         let toward = stride
             .try_normalize()

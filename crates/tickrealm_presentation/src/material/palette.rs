@@ -1,5 +1,5 @@
-//! The colours of dyed parts. Each outfit that is worn has a place in one texture, and its wearers have
-//! the number of that place as their tag. The tag 0 leaves every part as it is.
+//! The colours of dyed parts. Each outfit in use has a slot in one texture, and its wearers have the slot's index as
+//! their `MeshTag`. Tag 0 recolours nothing.
 
 use bevy::{
     asset::RenderAssetUsages,
@@ -15,20 +15,20 @@ use tickrealm_items::prelude::*;
 
 use crate::client_spec;
 
-// These two are in `paint.wgsl` too.
+// These two are in `shape.wgsl` too.
 const SIDE: u32 = 256;
-const TEXELS_IN_AN_OUTFIT: usize = 8;
-const PLACES: u32 = SIDE * SIDE / TEXELS_IN_AN_OUTFIT as u32;
-/// After this many new outfits, those that nobody wears give up their places.
+const TEXELS_PER_OUTFIT: usize = 8;
+const SLOTS: u32 = SIDE * SIDE / TEXELS_PER_OUTFIT as u32;
+/// After this many new outfits, the slots of those that nobody wears are freed.
 const SWEEP_AFTER: usize = 256;
 
 /// A texel for each dye, which is transparent if that dye is not set.
-type Outfit = [[u8; 4]; TEXELS_IN_AN_OUTFIT];
+type Outfit = [[u8; 4]; TEXELS_PER_OUTFIT];
 
 #[derive(Resource)]
 pub(super) struct Outfits {
     pub(super) texture: Handle<Image>,
-    places: HashMap<Outfit, u32>,
+    slots: HashMap<Outfit, u32>,
     free: Vec<u32>,
     new_since_sweep: usize,
 }
@@ -39,8 +39,8 @@ impl FromWorld for Outfits {
         let (format, usage) = (TextureFormat::Rgba8UnormSrgb, RenderAssetUsages::default());
         let texture =
             world.add_asset(Image::new_fill(size, TextureDimension::D2, &[0; 4], format, usage));
-        let places = HashMap::from_iter([(Outfit::default(), 0)]);
-        Self { texture, places, free: (1..PLACES).rev().collect(), new_since_sweep: 0 }
+        let slots = HashMap::from_iter([(Outfit::default(), 0)]);
+        Self { texture, slots, free: (1..SLOTS).rev().collect(), new_since_sweep: 0 }
     }
 }
 
@@ -59,25 +59,25 @@ impl Palette<'_> {
         (Slot::Feet, Dye::Feet),
     ];
 
-    /// The tag that shows these colours. While every place is taken, it shows none.
+    /// The tag that shows these colours. If every slot is taken, it returns tag 0, which recolours nothing.
     pub(crate) fn tag(&mut self, colors: impl IntoIterator<Item = (Dye, Rgb)>) -> MeshTag {
         let mut outfit = Outfit::default();
         for (dye, Rgb([red, green, blue])) in colors {
             outfit[dye as usize] = [red, green, blue, u8::MAX];
         }
-        if let Some(&place) = self.outfits.places.get(&outfit) {
-            return MeshTag(place);
+        if let Some(&slot) = self.outfits.slots.get(&outfit) {
+            return MeshTag(slot);
         }
         self.outfits.new_since_sweep += 1;
-        let Some(place) = self.outfits.free.pop() else { return MeshTag(0) };
-        self.outfits.places.insert(outfit, place);
+        let Some(slot) = self.outfits.free.pop() else { return MeshTag(0) };
+        self.outfits.slots.insert(outfit, slot);
         if let Some(mut texture) = self.images.get_mut(&self.outfits.texture)
             && let Some(bytes) = &mut texture.data
         {
-            let start = place as usize * size_of::<Outfit>();
+            let start = slot as usize * size_of::<Outfit>();
             bytes[start..][..size_of::<Outfit>()].copy_from_slice(outfit.as_flattened());
         }
-        MeshTag(place)
+        MeshTag(slot)
     }
 }
 
@@ -93,7 +93,7 @@ fn sweep(mut outfits: ResMut<Outfits>, tags: Query<&MeshTag>) {
         return;
     }
     let worn: HashSet<_> = tags.iter().map(|it| it.0).chain([0]).collect();
-    let Outfits { places, free, new_since_sweep, .. } = &mut *outfits;
-    free.extend(places.extract_if(|_, place| !worn.contains(place)).map(|it| it.1));
+    let Outfits { slots, free, new_since_sweep, .. } = &mut *outfits;
+    free.extend(slots.extract_if(|_, slot| !worn.contains(slot)).map(|it| it.1));
     *new_since_sweep = 0;
 }

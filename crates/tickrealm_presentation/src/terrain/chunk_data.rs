@@ -6,22 +6,22 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{Ground, Surface, Wall, prelude::*};
 
-use crate::paint::linear;
+use crate::material::linear;
 
 pub(super) const SIDE: i32 = 16;
 /// With a border of one tile.
 const SPAN: i32 = SIDE + 2;
-/// Of a ground's `depth`, how far down its water is.
-pub(super) const WATER_SHARE: f32 = 0.5;
+/// How far the water surface lies below the land, as a fraction of the ground's `depth`.
+pub(super) const WATER_LEVEL_FRACTION: f32 = 0.5;
 
 /// How far the water of `tile`, if it has any, lies below the map's height.
 pub(crate) fn water_drop(tile: Tile, map: &WorldMap, content: &Content) -> f32 {
     let look = map.surface(tile).and_then(|it| content.get::<GroundLook>(it.ground));
-    look.map_or(0.0, |look| look.depth * WATER_SHARE)
+    look.map_or(0.0, |look| look.depth * WATER_LEVEL_FRACTION)
 }
 
-/// Places in it count tiles east and north from its south-west one.
-pub(super) struct Survey {
+/// Coordinates count tiles east and north from the chunk's south-west tile.
+pub(super) struct ChunkData {
     pub(super) origin: Tile,
     pub(super) content: Content,
     pub(super) walls: Vec<(IVec2, IVec2, Id<Wall>)>,
@@ -30,11 +30,11 @@ pub(super) struct Survey {
 
 /// The ground at a corner of a tile, the middle of an edge, or the middle of a tile.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Node {
+pub(super) struct GroundVertex {
     pub(super) point: Vec3,
     /// How far below `point` the bed of the water is.
     pub(super) sunk: f32,
-    /// The mean of the soft, dry ground there.
+    /// The mean colour of the dry grounds that touch it and are not `sharp`.
     pub(super) blend: Option<LinearRgba>,
 }
 
@@ -42,7 +42,7 @@ pub(super) fn square(from: i32, side: i32) -> impl Iterator<Item = IVec2> + Clon
     (0..side * side).map(move |at| ivec2(at % side, at / side) + from)
 }
 
-impl Survey {
+impl ChunkData {
     pub(super) fn new(origin: Tile, map: &WorldMap, content: &Content) -> Self {
         let tile = |at: IVec2| origin.offset(at.x, at.y);
         let edges = square(0, SIDE)
@@ -73,7 +73,7 @@ impl Survey {
         self.content.get(self.ground(at)?)
     }
 
-    /// The water that a tile is, or is a bridge over.
+    /// The look of the water that a tile is, or that it is a bridge over.
     pub(super) fn water(&self, at: IVec2) -> Option<&GroundLook> {
         let look = self.look(at)?;
         look.spans.map_or(Some(look), |it| self.content.get(it)).filter(|it| it.depth > 0.0)
@@ -98,7 +98,7 @@ impl Survey {
     }
 
     /// `halves` counts in half tiles.
-    pub(super) fn node(&self, halves: IVec2) -> Node {
+    pub(super) fn vertex(&self, halves: IVec2) -> GroundVertex {
         let touching = square(-1, 2).map(|step| (halves + step) >> 1);
         let corners = square(0, 2).map(|step| self.corner((halves + step) >> 1));
         let depths = touching.clone().filter_map(|at| Some(self.water(at)?.depth));
@@ -106,9 +106,9 @@ impl Survey {
         let soft =
             touching.filter_map(|at| self.look(at)).filter(|it| !it.sharp && it.depth == 0.0);
         let sum = soft.clone().map(|it| linear(it.color)).reduce(|sum, next| sum + next);
-        Node {
+        GroundVertex {
             point: corners.sum::<Vec3>() / 4.0,
-            // So the shore runs by the middles of edges, and cuts across the corners of tiles.
+            // This makes the shore pass through the middles of edges, and cut across the corners of tiles.
             sunk: depths.fold(0.0, f32::max) * (3.0 * wetness - 0.9).max(0.0),
             blend: sum.map(|sum| sum / soft.count() as f32),
         }

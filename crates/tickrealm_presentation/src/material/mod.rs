@@ -1,5 +1,5 @@
-//! The one material of everything that is built from shapes. Colours are at the corners of meshes, and
-//! a character's own are found by its `MeshTag`, so a model is one batch however its copies are dressed.
+//! The one material of everything that is built from shapes. Meshes have vertex colours, and a character's own colours
+//! are looked up by its `MeshTag`. So all copies of a model draw in one batch, however they are dressed.
 
 mod palette;
 
@@ -16,33 +16,33 @@ use tickrealm_core::prelude::*;
 use self::palette::Outfits;
 pub(crate) use self::palette::Palette;
 
-pub(crate) type Paint = ExtendedMaterial<StandardMaterial, Finishes>;
+pub(crate) type ShapeMaterial = ExtendedMaterial<StandardMaterial, ShapeExtension>;
 
 #[derive(Asset, AsBindGroup, Clone, TypePath)]
-pub(crate) struct Finishes {
+pub(crate) struct ShapeExtension {
     #[texture(100)]
     outfits: Handle<Image>,
 }
 
-impl MaterialExtension for Finishes {
+impl MaterialExtension for ShapeExtension {
     fn fragment_shader() -> ShaderRef {
-        "embedded://tickrealm_presentation/paint/paint.wgsl".into()
+        "embedded://tickrealm_presentation/material/shape.wgsl".into()
     }
 }
 
-/// What the shader does with a colour. It travels in the colour's alpha.
+/// What the shader does with a colour. It is encoded in the vertex colour's alpha.
 #[derive(Clone, Copy)]
-pub(crate) enum Finish {
+pub(crate) enum SurfaceEffect {
     Plain,
     Glowing,
     GlowingAtNight,
     Dyed(Dye),
     Patterned(Pattern),
-    /// This deep.
+    /// Water of this depth.
     Water(f32),
 }
 
-impl Finish {
+impl SurfaceEffect {
     pub(crate) fn of(part: &ModelPart) -> Self {
         match *part {
             ModelPart { glows: true, .. } => Self::Glowing,
@@ -52,8 +52,8 @@ impl Finish {
         }
     }
 
-    /// The numbers are those of `paint.wgsl`.
-    pub(crate) fn over(self, color: LinearRgba) -> LinearRgba {
+    /// Stores this in the alpha of `color`. The numbers must match those in `shape.wgsl`.
+    pub(crate) fn encode_in(self, color: LinearRgba) -> LinearRgba {
         color.with_alpha(match self {
             Self::Plain => 0.0,
             Self::Glowing => 1.0,
@@ -70,14 +70,14 @@ pub(crate) fn linear(Rgb([red, green, blue]): Rgb) -> LinearRgba {
 }
 
 #[derive(Resource)]
-pub(crate) struct Paints {
-    pub(crate) solid: MeshMaterial3d<Paint>,
-    pub(crate) water: MeshMaterial3d<Paint>,
+pub(crate) struct ShapeMaterials {
+    pub(crate) solid: MeshMaterial3d<ShapeMaterial>,
+    pub(crate) water: MeshMaterial3d<ShapeMaterial>,
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    embedded_asset!(app, "paint.wgsl");
-    app.add_plugins((MaterialPlugin::<Paint>::default(), palette::plugin)).declare_system(
+    embedded_asset!(app, "shape.wgsl");
+    app.add_plugins((MaterialPlugin::<ShapeMaterial>::default(), palette::plugin)).declare_system(
         SystemSpec::once("presentation.materials", "Makes the materials.").only_on(Role::Client),
         make_materials,
     );
@@ -85,14 +85,14 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn make_materials(
     mut commands: Commands,
-    mut materials: ResMut<Assets<Paint>>,
+    mut materials: ResMut<Assets<ShapeMaterial>>,
     outfits: Res<Outfits>,
 ) {
     let mut add = |perceptual_roughness, reflectance, alpha_mode| {
         let base = StandardMaterial { perceptual_roughness, reflectance, alpha_mode, ..default() };
-        let extension = Finishes { outfits: outfits.texture.clone() };
-        MeshMaterial3d(materials.add(Paint { base, extension }))
+        let extension = ShapeExtension { outfits: outfits.texture.clone() };
+        MeshMaterial3d(materials.add(ShapeMaterial { base, extension }))
     };
     let (solid, water) = (add(1.0, 0.1, AlphaMode::Opaque), add(0.22, 0.35, AlphaMode::Blend));
-    commands.insert_resource(Paints { solid, water });
+    commands.insert_resource(ShapeMaterials { solid, water });
 }

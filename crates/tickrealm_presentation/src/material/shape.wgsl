@@ -17,7 +17,7 @@ const WATER = 48u;
 const WATER_SURFACE = 64.0;
 const LAMPLIGHT = vec3(1.5, 0.85, 0.28);
 
-fn chance(cell: vec2<f32>) -> vec2<f32> {
+fn hash(cell: vec2<f32>) -> vec2<f32> {
     var bits = bitcast<vec2<u32>>(vec2<i32>(cell)) * vec2(1597334673u, 3812015801u);
     bits = (bits.x ^ bits.y) * vec2(1597334673u, 3812015801u);
     return vec2<f32>(bits >> vec2(8u)) / 16777216.0;
@@ -26,8 +26,8 @@ fn chance(cell: vec2<f32>) -> vec2<f32> {
 fn noise(at: vec2<f32>) -> f32 {
     let cell = floor(at);
     let ease = smoothstep(vec2(0.0), vec2(1.0), at - cell);
-    let low = mix(chance(cell).x, chance(cell + vec2(1.0, 0.0)).x, ease.x);
-    let high = mix(chance(cell + vec2(0.0, 1.0)).x, chance(cell + 1.0).x, ease.x);
+    let low = mix(hash(cell).x, hash(cell + vec2(1.0, 0.0)).x, ease.x);
+    let high = mix(hash(cell + vec2(0.0, 1.0)).x, hash(cell + 1.0).x, ease.x);
     return mix(low, high, ease.y);
 }
 
@@ -39,9 +39,9 @@ fn joint(gap: f32, width: f32, pixel: f32) -> f32 {
 
 fn courses(at: vec2<f32>, size: vec2<f32>, pixel: f32) -> f32 {
     let row = floor(at.y / size.y);
-    let place = at / size + vec2(row * 0.5 + chance(vec2(row, 7.0)).x * 0.3, 0.0);
+    let place = at / size + vec2(row * 0.5 + hash(vec2(row, 7.0)).x * 0.3, 0.0);
     let gap = (0.5 - abs(fract(place) - 0.5)) * size;
-    return (0.86 + 0.22 * chance(floor(place)).x) * joint(min(gap.x, gap.y), 0.018, pixel);
+    return (0.86 + 0.22 * hash(floor(place)).x) * joint(min(gap.x, gap.y), 0.018, pixel);
 }
 
 fn cobbles(at: vec2<f32>, pixel: f32) -> f32 {
@@ -50,7 +50,7 @@ fn cobbles(at: vec2<f32>, pixel: f32) -> f32 {
     var tone = 0.0;
     for (var i = 0; i < 9; i++) {
         let cell = floor(place) + vec2(f32(i % 3 - 1), f32(i / 3 - 1));
-        let roll = chance(cell);
+        let roll = hash(cell);
         let gap = distance(cell + 0.2 + 0.6 * roll, place);
         tone = select(tone, roll.x, gap < nearest.x);
         nearest = vec2(min(gap, nearest.x), clamp(gap, nearest.x, nearest.y));
@@ -77,7 +77,7 @@ fn pattern(kind: u32, point: vec3<f32>, normal: vec3<f32>, pixel: f32) -> vec3<f
     }
 }
 
-fn swell(at: vec2<f32>) -> f32 {
+fn wave_height(at: vec2<f32>) -> f32 {
     let time = globals.time;
     return noise(at * vec2(1.7, 1.1) - vec2(0.1, 0.55) * time) + noise(at * 2.6 + vec2(0.35, -0.8) * time);
 }
@@ -92,7 +92,7 @@ fn water(color: vec3<f32>, depth: f32, height: f32) -> vec4<f32> {
 }
 
 // Keeps the hue of what stands close to a flame, which would otherwise burn out to white.
-fn ease_off(color: vec3<f32>) -> vec3<f32> {
+fn soften_highlights(color: vec3<f32>) -> vec3<f32> {
     let peak = max(max(color.r, color.g), max(color.b, 0.7));
     return color * (1.0 - 0.3 * exp((0.7 - peak) / 0.3)) / peak;
 }
@@ -106,8 +106,8 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> Fragment
     var color = vec4(in.color.rgb, 1.0);
 
     if finish >= WATER {
-        let height = swell(point.xz);
-        let slope = vec2(swell(point.xz + vec2(0.1, 0.0)), swell(point.xz + vec2(0.0, 0.1))) - height;
+        let height = wave_height(point.xz);
+        let slope = vec2(wave_height(point.xz + vec2(0.1, 0.0)), wave_height(point.xz + vec2(0.0, 0.1))) - height;
         surface.N = normalize(vec3(-slope.x, 1.3, -slope.y));
         color = water(color.rgb, in.color.a - WATER_SURFACE, height);
     } else if finish >= PATTERNED {
@@ -120,7 +120,7 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> Fragment
     surface.material.base_color = color;
 
     let lit = apply_pbr_lighting(surface);
-    var shown = ease_off(lit.rgb);
+    var shown = soften_highlights(lit.rgb);
     if finish == GLOWING {
         shown = color.rgb * 1.5;
     } else if finish == GLOWING_AT_NIGHT {

@@ -7,7 +7,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use super::{DRESS, Figure};
+use super::{BUILD_MODELS, ModelInstance};
 use crate::client_spec;
 
 const SWING_RATE: f32 = 9.0;
@@ -17,22 +17,22 @@ const HINGE: Vec3 = vec3(-0.5, 0.0, 0.0);
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(Phase::Animation, "presentation.swing_doors", "Swings doors on their hinges.")
-            .after(DRESS),
+            .after(BUILD_MODELS),
         swing,
     );
 }
 
 fn swing(
-    mut doors: Query<(Ref<Figure>, &Door, &mut Clickable)>,
+    mut doors: Query<(Ref<ModelInstance>, &Door, &mut Clickable)>,
     mut transforms: Query<&mut Transform>,
     time: Res<Time>,
 ) {
-    for (figure, door, mut shape) in &mut doors {
-        let Ok(mut root) = transforms.get_mut(figure.root) else { continue };
+    for (instance, door, mut shape) in &mut doors {
+        let Ok(mut root) = transforms.get_mut(instance.root) else { continue };
         let mut rotation = Quat::from_rotation_y(FRAC_PI_2 * f32::from(door.open));
-        if figure.is_changed() {
-            // Open or shut, it is found in its frame.
-            *shape = Clickable::new(figure.rig.boxes.iter().map(|it| it.translated_by(EDGE)));
+        if instance.is_changed() {
+            // Open or shut, the door is clicked in its frame.
+            *shape = Clickable::new(instance.rig.boxes.iter().map(|it| it.translated_by(EDGE)));
         } else if root.rotation.abs_diff_eq(rotation, 0.001) {
             continue;
         } else {

@@ -32,22 +32,22 @@ pub(super) struct Nodes<'w, 's> {
 }
 
 impl Nodes<'_, '_> {
-    pub(super) fn tree(&self, top: Entity) -> impl Iterator<Item = Entity> {
+    pub(super) fn subtree(&self, top: Entity) -> impl Iterator<Item = Entity> {
         once(top).chain(self.children.iter_descendants(top))
     }
 
-    /// The node, and those above it short of `top`.
-    fn line(&self, node: Entity, top: Entity) -> impl Iterator<Item = Entity> {
+    /// The node and its ancestors, up to but not including `top`.
+    fn ancestry(&self, node: Entity, top: Entity) -> impl Iterator<Item = Entity> {
         once(node).chain(self.parents.iter_ancestors(node)).take_while(move |&it| it != top)
     }
 
     pub(super) fn named(&self, top: Entity, name: &str) -> Option<Entity> {
-        self.tree(top).find(|&it| self.names.get(it).is_ok_and(|it| it.as_str() == name))
+        self.subtree(top).find(|&it| self.names.get(it).is_ok_and(|it| it.as_str() == name))
     }
 
     /// Where `node` is in the space of `root`.
-    pub(super) fn place(&self, node: Entity, root: Entity) -> Transform {
-        let steps = self.transforms.iter_many(self.line(node, root));
+    pub(super) fn transform_in(&self, node: Entity, root: Entity) -> Transform {
+        let steps = self.transforms.iter_many(self.ancestry(node, root));
         steps.fold(Transform::IDENTITY, |inner, &outer| outer * inner)
     }
 
@@ -55,9 +55,10 @@ impl Nodes<'_, '_> {
     pub(super) fn bones(&self, top: Entity, all: bool) -> Vec<Bone<'_>> {
         let bone = |entity: Entity| {
             // Bevy puts the scene under `top`, its nodes under that, and each mesh under its node.
-            let is_node = self.line(entity, top).nth(1).is_some() && !self.drawn.contains(entity);
+            let is_node =
+                self.ancestry(entity, top).nth(1).is_some() && !self.drawn.contains(entity);
             let by_path =
-                || self.names.iter_many(self.line(entity, top)).map(Name::as_str).collect();
+                || self.names.iter_many(self.ancestry(entity, top)).map(Name::as_str).collect();
             let own = self.targets.get(entity).ok().copied();
             let mut children = self.children.get(entity).into_iter().flatten();
             Some(Bone {
@@ -68,18 +69,19 @@ impl Nodes<'_, '_> {
                 has_mesh: children.any(|&it| self.drawn.contains(it)),
             })
         };
-        self.tree(top).filter_map(bone).collect()
+        self.subtree(top).filter_map(bone).collect()
     }
 
-    /// The box round the mesh of `node` at rest, in the space of `root`.
+    /// The bounding box of the mesh of `node` in its rest pose, in the space of `root`.
     pub(super) fn bounds(&self, node: Entity, root: Entity) -> Option<Aabb3d> {
         let (mesh, Aabb { center, half_extents }, skin) = self.drawn.get(node).ok()?;
         let posed = skin.and_then(|skin| {
-            let joints = skin::joint_matrices(skin, &self.bindposes, |it| self.place(it, root))?;
+            let joints =
+                skin::joint_matrices(skin, &self.bindposes, |it| self.transform_in(it, root))?;
             skin::posed_corners(self.meshes.get(mesh)?, &joints)
         });
         let points = posed.unwrap_or_else(|| {
-            let place = self.place(node, root);
+            let place = self.transform_in(node, root);
             skin::corners((*center).into(), (*half_extents).into()).map(|it| place * it).collect()
         });
         Some(Aabb3d::from_point_cloud(Isometry3d::IDENTITY, points.into_iter()))

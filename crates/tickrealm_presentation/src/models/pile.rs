@@ -11,12 +11,12 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{Figure, Outlines, Rigs, new_root};
+use super::{ModelInstance, Outlines, Rigs, new_root};
 use crate::client_spec;
 
 const SCALE: f32 = 0.75;
 
-/// Its model is still on its way.
+/// Marks a ground item whose model is still loading, so its size is not yet known.
 #[derive(Component)]
 struct Unmeasured;
 
@@ -35,7 +35,7 @@ pub(super) fn plugin(app: &mut App) {
 fn lay_out(
     mut commands: Commands,
     mut rigs: Rigs,
-    piles: Query<(Entity, &Pile, Option<&Figure>), Or<(Changed<Pile>, With<Unmeasured>)>>,
+    piles: Query<(Entity, &Pile, Option<&ModelInstance>), Or<(Changed<Pile>, With<Unmeasured>)>>,
     outlines: Res<Outlines>,
 ) {
     for (entity, pile, old) in &piles {
@@ -49,7 +49,7 @@ fn lay_out(
             Aabb3d::from_point_cloud(Isometry3d::IDENTITY, facets.iter().flat_map(|it| it.corners));
         let half = Vec3::from(bounds.half_size());
         let (tilt, rise) = if half.y > 1.5 * half.z { (-FRAC_PI_2, half.z) } else { (0.0, half.y) };
-        // Each item lies its own way, so that a heap shows them all.
+        // Each kind of item gets its own angle, so that all the items in a heap can be seen.
         let spin = Quat::from_rotation_y(stack.item.index() as f32 * 2.4);
         let rotation = spin * Quat::from_rotation_x(tilt);
         let middle = spin * Vec3::X * 0.15 + Vec3::Y * (rise * SCALE + 0.02);
@@ -63,6 +63,9 @@ fn lay_out(
         );
         rigs.show(&mut commands, rig.clone(), root, None);
         let shape = Clickable::new([Aabb3d::new(Vec3::Y * 0.1, vec3(0.3, 0.1, 0.3))]);
-        commands.entity(entity).remove::<Unmeasured>().insert((Figure::new(rig, root), shape));
+        commands
+            .entity(entity)
+            .remove::<Unmeasured>()
+            .insert((ModelInstance::new(rig, root), shape));
     }
 }

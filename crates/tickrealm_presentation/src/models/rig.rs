@@ -14,8 +14,11 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use super::{Figure, Import};
-use crate::{client_spec, facets, facets::Triangles, lamp::Lamp, paint::Paints, particles::Source};
+use super::{ModelInstance, PendingGltf};
+use crate::{
+    client_spec, facets, facets::Triangles, lamp::Lamp, material::ShapeMaterials,
+    particles::ParticleSource,
+};
 
 /// A limb on one side of a body.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +51,7 @@ pub(crate) struct Rig {
     pub(crate) look: Look,
     pub(crate) fittings: Fittings,
     /// Whether its arms reach the ground.
-    pub(crate) is_beast: bool,
+    pub(crate) is_quadruped: bool,
     bones: Vec<Bone>,
     pub(super) boxes: Vec<Aabb3d>,
     shape: Clickable,
@@ -81,7 +84,7 @@ impl Rig {
         Self {
             look,
             fittings: look.fittings(content),
-            is_beast: parts
+            is_quadruped: parts
                 .iter()
                 .zip(&boxes)
                 .any(|(part, it)| part.limb == Some(Limb::Arm) && it.min.y < 0.03),
@@ -100,7 +103,7 @@ pub(crate) struct Rigs<'w> {
     pub(crate) content: Res<'w, Content>,
     pub(crate) meshes: ResMut<'w, Assets<Mesh>>,
     cache: ResMut<'w, RigCache>,
-    paints: Res<'w, Paints>,
+    materials: Res<'w, ShapeMaterials>,
 }
 
 impl Rigs<'_> {
@@ -109,13 +112,14 @@ impl Rigs<'_> {
         self.cache.0.entry(look).or_insert_with(build).clone()
     }
 
-    /// Spawns `look` as one stiff piece.
+    /// Spawns `look` as a model that is not animated.
     pub(crate) fn spawn(&mut self, commands: &mut Commands, look: Look, bundle: impl Bundle) {
         let (rig, root) = (self.get(look), commands.spawn((Visibility::default(), bundle)).id());
         self.show(commands, rig, root, None);
     }
 
-    /// Makes `root` show `rig`. An `owner` gets the [`Figure`], and can be clicked.
+    /// Spawns the meshes, lights and emitters of `rig` under `root`. An `owner` gets the [`ModelInstance`] and is made
+    /// clickable.
     pub(super) fn show(
         &self,
         commands: &mut Commands,
@@ -127,15 +131,17 @@ impl Rigs<'_> {
             commands.spawn((Lamp::bundle(light), ChildOf(root)));
         }
         for &emitter in &rig.fittings.emits {
-            commands.spawn((Source::bundle(emitter), ChildOf(root)));
+            commands.spawn((ParticleSource::bundle(emitter), ChildOf(root)));
         }
         if rig.fittings.gltf.is_none() {
             return self.show_parts(commands, rig, root, owner);
         }
         if let Some(owner) = owner {
-            commands.entity(owner).insert((rig.shape.clone(), Figure::new(rig.clone(), root)));
+            commands
+                .entity(owner)
+                .insert((rig.shape.clone(), ModelInstance::new(rig.clone(), root)));
         }
-        commands.entity(root).insert(Import::new(rig, owner));
+        commands.entity(root).insert(PendingGltf::new(rig, owner));
     }
 
     pub(super) fn show_parts(
@@ -145,10 +151,10 @@ impl Rigs<'_> {
         root: Entity,
         owner: Option<Entity>,
     ) {
-        let mut figure = Figure::new(rig.clone(), root);
+        let mut instance = ModelInstance::new(rig.clone(), root);
         let mut limbs = Vec::new();
         for bone in &rig.bones {
-            let drawn = (Mesh3d(bone.mesh.clone()), self.paints.solid.clone());
+            let drawn = (Mesh3d(bone.mesh.clone()), self.materials.solid.clone());
             let Some(joint) = bone.joint else {
                 commands.entity(root).insert(drawn);
                 continue;
@@ -156,7 +162,7 @@ impl Rigs<'_> {
             let limb = commands
                 .spawn((drawn, Transform::from_translation(bone.pivot), ChildOf(root)))
                 .id();
-            figure.joints.push((limb, joint.target()));
+            instance.joints.push((limb, joint.target()));
             limbs.push((bone, limb));
         }
         let Some(owner) = owner else { return };
@@ -167,12 +173,12 @@ impl Rigs<'_> {
             let (pivot, parent) =
                 limb.map_or((Vec3::ZERO, root), |&(bone, limb)| (bone.pivot, limb));
             place.translation -= pivot;
-            figure.sockets.push((
+            instance.sockets.push((
                 socket.slot,
                 commands.spawn((place, Visibility::default(), ChildOf(parent))).id(),
             ));
         }
-        commands.entity(owner).insert((figure, rig.shape.clone()));
+        commands.entity(owner).insert((instance, rig.shape.clone()));
     }
 }
 

@@ -17,20 +17,20 @@ use super::{
 };
 use crate::{Facet, client_spec, facets};
 
-/// On a client, gives the facets of any look, as icons need them.
+/// On a client, provides the triangles of any [`Look`], for drawing icons.
 #[derive(Resource, Default)]
 #[doc(hidden)]
 pub struct Outlines(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
 
 impl Outlines {
-    /// `None` until the look's glTF file, if it has one, has come.
+    /// `None` until the look's glTF file, if it has one, has loaded.
     pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[Facet]>> {
         let unless_from_file =
             || look.fittings(content).gltf.is_none().then(|| of_parts(look, content));
-        self.asked().entry(look).or_insert_with(unless_from_file).clone()
+        self.requested().entry(look).or_insert_with(unless_from_file).clone()
     }
 
-    fn asked(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[Facet]>>>> {
+    fn requested(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[Facet]>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -44,7 +44,7 @@ pub(super) fn plugin(app: &mut App) {
         client_spec(
             Phase::Logic,
             "presentation.outlines",
-            "Reads the glTF models that icons are wanted of.",
+            "Reads the triangles of glTF models that icons need.",
         ),
         read_files,
     );
@@ -56,11 +56,11 @@ fn read_files(
     (gltfs, scenes): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>),
     assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>, Res<Bindposes>),
 ) {
-    let mut asked = outlines.asked();
+    let mut requested = outlines.requested();
     if content.is_changed() {
-        asked.clear();
+        requested.clear();
     }
-    for (&look, outline) in asked.iter_mut().filter(|it| it.1.is_none()) {
+    for (&look, outline) in requested.iter_mut().filter(|it| it.1.is_none()) {
         if let Some((mapping, scale)) = look.fittings(&content).gltf
             && let Some(file) = files.get(mapping.file).transpose()
         {
@@ -88,14 +88,14 @@ fn of_scene(
 ) -> Option<Vec<Facet>> {
     let mut all = Vec::new();
     let mut drawn = world.try_query::<(Entity, &Mesh3d, &MeshMaterial3d<StandardMaterial>)>()?;
-    let line =
+    let ancestry =
         |node| std::iter::successors(Some(node), |&it| Some(world.get::<ChildOf>(it)?.parent()));
     let place = |node| {
-        let steps = line(node).filter_map(|it| world.get::<Transform>(it));
+        let steps = ancestry(node).filter_map(|it| world.get::<Transform>(it));
         steps.fold(Transform::IDENTITY, |inner, &outer| outer * inner)
     };
     for (node, mesh, material) in drawn.iter(world) {
-        let mut names = line(node).filter_map(|it| world.get::<Name>(it));
+        let mut names = ancestry(node).filter_map(|it| world.get::<Name>(it));
         if names.any(|name| mapping.hide.iter().any(|it| it == name.as_str())) {
             continue;
         }

@@ -1,8 +1,8 @@
 //! Gives entities their models.
 
 mod door;
+mod equipment;
 mod files;
-mod gear;
 mod import;
 mod nodes;
 mod outline;
@@ -20,34 +20,34 @@ use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+pub use self::{import::ModelWarnings, outline::Outlines};
 pub(crate) use self::{
-    import::Import,
+    import::PendingGltf,
     rig::{Joint, Rig, Rigs},
 };
-pub use self::{import::ModelWarnings, outline::Outlines};
 use crate::{
-    animation::Repertoire,
-    chance::{dice_of, fraction},
+    animation::AnimationSet,
     client_spec,
+    random::{dice_for_tile, fraction},
 };
 
-pub(crate) const DRESS: &str = "presentation.dress";
+pub(crate) const BUILD_MODELS: &str = "presentation.dress";
 
 /// The child entities that show an entity.
 #[derive(Component)]
-pub(crate) struct Figure {
+pub(crate) struct ModelInstance {
     pub(crate) rig: Arc<Rig>,
     pub(crate) root: Entity,
     /// What its clips move, besides the root.
     pub(crate) joints: Vec<(Entity, AnimationTargetId)>,
     /// The clips of its glTF files.
-    pub(crate) repertoire: Option<Arc<Repertoire>>,
+    pub(crate) animation_set: Option<Arc<AnimationSet>>,
     sockets: Vec<(Slot, Entity)>,
 }
 
-impl Figure {
+impl ModelInstance {
     fn new(rig: Arc<Rig>, root: Entity) -> Self {
-        Self { rig, root, joints: Vec::new(), repertoire: None, sockets: Vec::new() }
+        Self { rig, root, joints: Vec::new(), animation_set: None, sockets: Vec::new() }
     }
 }
 
@@ -57,22 +57,26 @@ pub(crate) fn plugin(app: &mut App) {
         files::plugin,
         import::plugin,
         outline::plugin,
-        gear::plugin,
+        equipment::plugin,
         pile::plugin,
         door::plugin,
     ))
-    .add_observer(undress)
+    .add_observer(remove_model)
     .declare_system(
-        client_spec(Phase::Animation, DRESS, "Builds the models of entities whose looks changed.")
-            .priority(-30),
-        dress,
+        client_spec(
+            Phase::Animation,
+            BUILD_MODELS,
+            "Builds the models of entities whose looks changed.",
+        )
+        .priority(-30),
+        build_models,
     );
 }
 
 fn new_root(
     commands: &mut Commands,
     entity: Entity,
-    old: Option<&Figure>,
+    old: Option<&ModelInstance>,
     place: Transform,
 ) -> Entity {
     if let Some(old) = old {
@@ -82,22 +86,26 @@ fn new_root(
     commands.spawn((place, Visibility::default(), ChildOf(entity))).id()
 }
 
-/// Whatever needs a figure then gets the plain one.
-fn undress(gone: On<Remove, Visual>, mut commands: Commands, figures: Query<&Figure>) {
-    if let Ok(figure) = figures.get(gone.entity) {
-        commands.entity(figure.root).try_despawn();
-        commands.entity(gone.entity).try_remove::<(Figure, Clickable)>();
+/// An entity that still needs a model then gets the placeholder.
+fn remove_model(
+    gone: On<Remove, Visual>,
+    mut commands: Commands,
+    instances: Query<&ModelInstance>,
+) {
+    if let Ok(instance) = instances.get(gone.entity) {
+        commands.entity(instance.root).try_despawn();
+        commands.entity(gone.entity).try_remove::<(ModelInstance, Clickable)>();
     }
 }
 
-fn dress(
+fn build_models(
     mut commands: Commands,
     mut rigs: Rigs,
     changed: Query<
-        (Entity, Option<&Visual>, Option<&Figure>, Option<&Position>, Has<Scenery>),
+        (Entity, Option<&Visual>, Option<&ModelInstance>, Option<&Position>, Has<Scenery>),
         (
             Or<(With<Visual>, With<Actor>, With<Headstone>, With<ResourceNode>, With<Door>)>,
-            Or<(Changed<Visual>, Without<Figure>)>,
+            Or<(Changed<Visual>, Without<ModelInstance>)>,
         ),
     >,
 ) {
@@ -105,7 +113,7 @@ fn dress(
         let rig = rigs.get(visual.map(|it| Look::of(it.0)).unwrap_or_default());
         let mut place = Transform::default();
         if let Some(position) = position.filter(|_| is_scenery && rig.fittings.vary > 0.0) {
-            let mut dice = dice_of(position.tile());
+            let mut dice = dice_for_tile(position.tile());
             place.rotate_y(fraction(&mut dice) * TAU);
             place.scale *= 1.0 + rig.fittings.vary * (2.0 * fraction(&mut dice) - 1.0);
         }

@@ -5,23 +5,23 @@ use std::f32::consts::TAU;
 use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_art::prelude::*;
 
-use super::survey::{SIDE, Survey, square};
+use super::chunk_data::{ChunkData, SIDE, square};
 use crate::{
-    chance::{dice_of, fraction},
     facets::{Triangles, facets},
-    paint::{Finish, linear},
+    material::{SurfaceEffect, linear},
+    random::{dice_for_tile, fraction},
 };
 
-/// However detailed the models of cover are, a chunk has no more of their triangles than this.
-const MOST_COVER: usize = 40_000;
+/// The most triangles of ground cover in one chunk, however detailed its models are.
+const MAX_COVER: usize = 40_000;
 
-pub(super) fn raise_walls(survey: &Survey, triangles: &mut Triangles) {
-    for &(from, to, wall) in &survey.walls {
-        let model = survey.content.get::<WallLook>(wall).and_then(|it| it.model);
+pub(super) fn add_walls(data: &ChunkData, triangles: &mut Triangles) {
+    for &(from, to, wall) in &data.walls {
+        let model = data.content.get::<WallLook>(wall).and_then(|it| it.model);
         // Sheared to the slope, so that posts stay upright and neighbours meet.
-        let (start, along) = (survey.corner(from), survey.corner(to) - survey.corner(from));
+        let (start, along) = (data.corner(from), data.corner(to) - data.corner(from));
         let across = along.cross(Vec3::Y);
-        for part in model.iter().flat_map(|&model| Look::of(model).parts(&survey.content)) {
+        for part in model.iter().flat_map(|&model| Look::of(model).parts(&data.content)) {
             triangles.add_part(&part, |at| {
                 start + along * (at.x + 0.5) + Vec3::Y * at.y + across * at.z
             });
@@ -29,26 +29,26 @@ pub(super) fn raise_walls(survey: &Survey, triangles: &mut Triangles) {
     }
 }
 
-pub(super) fn strew_cover(survey: &Survey, triangles: &mut Triangles) {
+pub(super) fn scatter_cover(data: &ChunkData, triangles: &mut Triangles) {
     let (mut models, mut count) = (HashMap::<_, Vec<_>>::new(), 0);
     for at in square(0, SIDE) {
-        let Some(look) = survey.look(at).filter(|it| !it.cover.is_empty()) else { continue };
-        // A bank slopes away under what would stand on it.
-        if square(-1, 3).any(|step| survey.water(at + step).is_some()) {
+        let Some(look) = data.look(at).filter(|it| !it.cover.is_empty()) else { continue };
+        // Skip tiles next to water, where the ground slopes away and cover would float.
+        if square(-1, 3).any(|step| data.water(at + step).is_some()) {
             continue;
         }
-        let (slope, mut dice) = (survey.slope(at), dice_of(survey.tile(at)));
+        let (slope, mut dice) = (data.slope(at), dice_for_tile(data.tile(at)));
         let mut roll = || fraction(&mut dice);
         for &(model, each) in &look.cover {
             let shape = models.entry(model).or_insert_with(|| {
-                let parts = Look::of(model).parts(&survey.content).into_iter();
+                let parts = Look::of(model).parts(&data.content).into_iter();
                 parts
-                    .flat_map(|part| facets(&part).map(move |it| (it, Finish::of(&part))))
+                    .flat_map(|part| facets(&part).map(move |it| (it, SurfaceEffect::of(&part))))
                     .collect()
             });
             for _ in 0..(each + roll()) as usize {
                 count += shape.len();
-                if count > MOST_COVER {
+                if count > MAX_COVER {
                     return;
                 }
                 let place = Transform {
@@ -57,10 +57,10 @@ pub(super) fn strew_cover(survey: &Survey, triangles: &mut Triangles) {
                     scale: Vec3::splat(0.7 + 0.6 * roll()),
                 };
                 let shade = 0.85 + 0.3 * roll();
-                for (facet, finish) in &*shape {
-                    // Lit much as the ground is, or a meadow would look like static.
+                for (facet, effect) in &*shape {
+                    // Tilt normals upward to match the ground's lighting, or a meadow would look like visual noise.
                     let normal = (place.rotation * facet.normal() + Vec3::Y * 2.0).normalize();
-                    let color = finish.over(linear(facet.color) * shade);
+                    let color = effect.encode_in(linear(facet.color) * shade);
                     triangles.add_facing(normal, facet.corners.map(|it| (place * it, color)));
                 }
             }

@@ -1,4 +1,4 @@
-//! Where a skinned mesh is at rest. Its joints place it, and its own node counts for nothing.
+//! The rest pose of a skinned mesh. Its joints position it, and its own node's transform is ignored.
 
 use bevy::{
     mesh::{

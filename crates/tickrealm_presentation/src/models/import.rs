@@ -13,32 +13,32 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
 use super::{
-    DRESS, Figure, Rig, Rigs,
+    BUILD_MODELS, ModelInstance, Rig, Rigs,
     files::{GltfFiles, scene_of},
     nodes::Nodes,
     retarget::retarget,
 };
 use crate::{
-    animation::{Repertoire, Studio},
+    animation::{AnimationSet, AnimationSetBuilder},
     client_spec,
 };
 
 /// On the root of a model whose file is not yet shown.
 #[derive(Component)]
-pub(crate) struct Import {
+pub(crate) struct PendingGltf {
     rig: Arc<Rig>,
     owner: Option<Entity>,
-    /// Once its scene has been asked for: its own file, and then those of its clip files that can be read.
+    /// Empty until its scene is spawned. Then it holds the model's file, followed by the readable clip files.
     files: Vec<(Id<Media>, Handle<Gltf>)>,
 }
 
-impl Import {
+impl PendingGltf {
     pub(super) fn new(rig: Arc<Rig>, owner: Option<Entity>) -> Self {
         Self { rig, owner, files: Vec::new() }
     }
 }
 
-/// On a client, what has been wrong with models. Each is also logged, once.
+/// On a client, the problems found in models. Each is also logged once.
 #[derive(Resource, Debug, Default)]
 pub struct ModelWarnings(HashSet<String>);
 
@@ -48,7 +48,7 @@ impl ModelWarnings {
         self.0.iter().map(String::as_str)
     }
 
-    fn add(&mut self, look: Look, content: &Content, trouble: &str) {
+    fn add(&mut self, look: Look, content: &Content, problem: &str) {
         let name = look.model.map_or("?", |it| content.id_text(it));
         let text = printable(&format!("model `{name}`: {trouble}"));
         if self.0.insert(text.clone()) {
@@ -58,21 +58,21 @@ impl ModelWarnings {
 }
 
 #[derive(Resource, Default)]
-struct Repertoires(HashMap<Look, Arc<Repertoire>>);
+struct AnimationSetCache(HashMap<Look, Arc<AnimationSet>>);
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<ModelWarnings>()
-        .init_resource::<Repertoires>()
-        .add_observer(fit)
+        .init_resource::<AnimationSetCache>()
+        .add_observer(finish_import)
         .declare_system(
             client_spec(
                 Phase::Logic,
                 "presentation.forget_clips",
                 "Drops the clips of old content.",
             ),
-            |content: Res<Content>, mut repertoires: ResMut<Repertoires>| {
+            |content: Res<Content>, mut animation_sets: ResMut<AnimationSetCache>| {
                 if content.is_changed() {
-                    repertoires.0.clear();
+                    animation_sets.0.clear();
                 }
             },
         )
@@ -80,32 +80,32 @@ pub(super) fn plugin(app: &mut App) {
             client_spec(
                 Phase::Animation,
                 "presentation.import",
-                "Shows glTF models once their files have come.",
+                "Shows glTF models once their files have loaded.",
             )
             .priority(-25)
-            .after(DRESS)
-            .skip_when_empty::<With<Import>>(),
-            show_arrivals,
+            .after(BUILD_MODELS)
+            .skip_when_empty::<With<PendingGltf>>(),
+            spawn_loaded_scenes,
         );
 }
 
-fn show_arrivals(
+fn spawn_loaded_scenes(
     mut commands: Commands,
-    mut imports: Query<(Entity, &mut Import)>,
+    mut imports: Query<(Entity, &mut PendingGltf)>,
     (mut files, rigs, gltfs): (GltfFiles, Rigs, Res<Assets<Gltf>>),
     mut warnings: ResMut<ModelWarnings>,
 ) {
     for (root, mut import) in imports.iter_mut().filter(|it| it.1.files.is_empty()) {
         let Some((mapping, scale)) = &import.rig.fittings.gltf else { continue };
         let place = Transform::from_rotation(mapping.rotation()).with_scale(Vec3::splat(*scale));
-        // All are asked for before any is waited for. What has no owner plays no clips.
+        // Request every file before waiting for any. A model with no owner is not animated, so needs no clip files.
         let file = files.get(mapping.file).transpose();
         let clip_files = mapping.clip_files.iter().filter(|_| import.owner.is_some());
         let others: Vec<_> = clip_files.map(|&id| Some((id, files.get(id).transpose()?))).collect();
         let Some((file, others)) = file.zip(others.into_iter().collect::<Option<Vec<_>>>()) else {
             continue;
         };
-        let mut warn = |file, trouble: &str, why: &str| {
+        let mut warn = |file, problem: &str, why: &str| {
             let text = format!("{} {trouble}: {why}", rigs.content.id_text(file));
             warnings.add(import.rig.look, &rigs.content, &text);
         };
@@ -123,24 +123,24 @@ fn show_arrivals(
             }
             Err(why) => {
                 warn(mapping.file, "cannot be shown", &why);
-                commands.entity(root).remove::<Import>();
+                commands.entity(root).remove::<PendingGltf>();
                 rigs.show_parts(&mut commands, import.rig.clone(), root, import.owner);
             }
         }
     }
 }
 
-fn fit(
+fn finish_import(
     ready: On<WorldInstanceReady>,
     mut commands: Commands,
-    imports: Query<&Import>,
-    (nodes, mut studio): (Nodes, Studio),
-    (mut warnings, mut repertoires): (ResMut<ModelWarnings>, ResMut<Repertoires>),
+    imports: Query<&PendingGltf>,
+    (nodes, mut builder): (Nodes, AnimationSetBuilder),
+    (mut warnings, mut animation_sets): (ResMut<ModelWarnings>, ResMut<AnimationSetCache>),
     (gltfs, scenes, content): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>, Res<Content>),
 ) {
     let Ok(root) = nodes.parents.get(ready.entity).map(ChildOf::parent) else { return };
-    let Ok(Import { rig, owner, files }) = imports.get(root) else { return };
-    commands.entity(root).remove::<Import>();
+    let Ok(PendingGltf { rig, owner, files }) = imports.get(root) else { return };
+    commands.entity(root).remove::<PendingGltf>();
     let Some((mapping, _)) = &rig.fittings.gltf else { return };
     let mut find = |name: &String| {
         let found = nodes.named(ready.entity, name);
@@ -150,36 +150,37 @@ fn fit(
         found
     };
     let hidden: Vec<_> =
-        mapping.hide.iter().filter_map(&mut find).flat_map(|it| nodes.tree(it)).collect();
+        mapping.hide.iter().filter_map(&mut find).flat_map(|it| nodes.subtree(it)).collect();
     hidden.iter().for_each(|&node| _ = commands.entity(node).insert(Visibility::Hidden));
     let Some(owner) = *owner else { return };
 
-    let mut figure = Figure::new(rig.clone(), root);
+    let mut instance = ModelInstance::new(rig.clone(), root);
     let bones = nodes.bones(ready.entity, files.len() > 1);
-    figure.joints = bones.iter().map(|it| (it.entity, it.target)).collect();
+    instance.joints = bones.iter().map(|it| (it.entity, it.target)).collect();
     for socket in &rig.fittings.sockets {
         let parent = socket.node.as_ref().and_then(&mut find).unwrap_or(root);
         // An item keeps its own size, whatever unit the file is in.
-        let place =
-            Transform::from_scale(nodes.place(parent, root).scale.recip()) * socket.transform();
-        figure.sockets.push((
+        let place = Transform::from_scale(nodes.transform_in(parent, root).scale.recip())
+            * socket.transform();
+        instance.sockets.push((
             socket.slot,
             commands.spawn((place, Visibility::default(), ChildOf(parent))).id(),
         ));
     }
-    let legs: Vec<_> = mapping.legs.iter().filter_map(find).flat_map(|it| nodes.tree(it)).collect();
+    let legs: Vec<_> =
+        mapping.legs.iter().filter_map(find).flat_map(|it| nodes.subtree(it)).collect();
 
-    let drawn = nodes.tree(ready.entity).filter(|it| !hidden.contains(it));
+    let drawn = nodes.subtree(ready.entity).filter(|it| !hidden.contains(it));
     let shape = Clickable::new(drawn.filter_map(|it| nodes.bounds(it, root)));
 
-    let repertoire = repertoires.0.entry(rig.look).or_insert_with(|| {
+    let animation_set = animation_sets.0.entry(rig.look).or_insert_with(|| {
         let clip_called = |name: &str| {
             let found = files.iter().find_map(|(id, file)| {
                 let (file, path) = (gltfs.get(file)?, content.id_text(*id));
                 Some((
                     *id,
                     file,
-                    studio.clip(clip_of(file, GltfFile::unqualified_clip(path, name))?)?,
+                    builder.clip(clip_of(file, GltfFile::unqualified_clip(path, name))?)?,
                 ))
             });
             let whose =
@@ -199,10 +200,10 @@ fn fit(
         });
         let clips: BTreeMap<_, _> = clips.collect();
         let legs = bones.iter().filter(|it| legs.contains(&it.entity)).map(|it| it.target);
-        Arc::new(studio.adapt(clips, legs))
+        Arc::new(builder.with_file_clips(clips, legs))
     });
-    figure.repertoire = Some(repertoire.clone());
-    commands.entity(owner).try_insert((figure, shape));
+    instance.animation_set = Some(animation_set.clone());
+    commands.entity(owner).try_insert((instance, shape));
 }
 
 fn clip_of<'a>(file: &'a Gltf, name: &str) -> Option<&'a Handle<AnimationClip>> {

@@ -13,19 +13,19 @@ use super::nodes::Bone;
 
 /// Skeletons whose sizes differ by less are the same.
 const SAME_SIZE: f32 = 0.02;
-/// For a movement that is made anew at another size.
-const KEYS_A_SECOND: f32 = 30.0;
-const MOST_KEYS: u16 = 600;
+/// The sample rate of a translation curve that is rebuilt at another scale.
+const KEYS_PER_SECOND: f32 = 30.0;
+const MAX_KEYS: u16 = 600;
 
-/// A clip of the file whose scenes are `sources`, for `bones`. It has no curves if no bone is shared.
+/// Adapts `clip`, from the file whose scenes are `sources`, to `bones`. The result has no curves if no bone matches.
 pub(super) fn retarget<'a>(
     clip: &AnimationClip,
     sources: impl Iterator<Item = &'a World>,
     bones: &[Bone],
 ) -> AnimationClip {
-    let mut namesakes = HashMap::<String, Vec<&Bone>>::new();
+    let mut bones_by_key = HashMap::<String, Vec<&Bone>>::new();
     for bone in bones {
-        namesakes.entry(GltfFile::bone_key(bone.name)).or_default().push(bone);
+        bones_by_key.entry(GltfFile::bone_key(bone.name)).or_default().push(bone);
     }
     let (mut pairs, mut ratios) = (HashMap::new(), Vec::new());
     for world in sources {
@@ -34,7 +34,7 @@ pub(super) fn retarget<'a>(
         };
         for (&source, name, rest) in nodes.iter(world) {
             // A mesh is often named after its bone.
-            let candidates = namesakes.get(&GltfFile::bone_key(name)).into_iter().flatten();
+            let candidates = bones_by_key.get(&GltfFile::bone_key(name)).into_iter().flatten();
             if let Some(bone) = candidates.min_by_key(|it| (it.has_mesh, it.name != name.as_str()))
             {
                 pairs.insert(source, bone.target);
@@ -54,7 +54,7 @@ pub(super) fn retarget<'a>(
         for curve in curves {
             match (curve.0.evaluator_id(), ratio) {
                 (property, Some(ratio)) if property == movement.evaluator_id() => {
-                    if let Some(curve) = resized(clip, source, ratio) {
+                    if let Some(curve) = scaled_translation(clip, source, ratio) {
                         fitted.add_curve_to_target(
                             target,
                             AnimatableCurve::new(movement.clone(), curve),
@@ -73,14 +73,14 @@ pub(super) fn retarget<'a>(
     fitted
 }
 
-/// The movement of `source`, times `ratio`.
-fn resized(
+/// The translation curve of `source`, scaled by `ratio`.
+fn scaled_translation(
     clip: &AnimationClip,
     source: AnimationTargetId,
     ratio: f32,
 ) -> Option<AnimatableKeyframeCurve<Vec3>> {
-    let seconds = clip.duration().max(1.0 / KEYS_A_SECOND);
-    let steps = ((seconds * KEYS_A_SECOND).ceil() as u16).clamp(1, MOST_KEYS);
+    let seconds = clip.duration().max(1.0 / KEYS_PER_SECOND);
+    let steps = ((seconds * KEYS_PER_SECOND).ceil() as u16).clamp(1, MAX_KEYS);
     let keys = (0..=steps).filter_map(|step| {
         let time = seconds * f32::from(step) / f32::from(steps);
         Some((
