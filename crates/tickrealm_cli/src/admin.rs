@@ -8,13 +8,13 @@ use std::{
 use tickrealm::{net::MessageTap, prelude::*};
 
 use crate::{
-    Maker, Result,
-    connect::{Connect, PATIENCE},
-    home, say,
+    GameFactory, Result,
+    connect::{Connect, SERVER_TIMEOUT},
+    home, print_line,
 };
 
-/// How long it tries to get back in, for the answer to a command that closed its world.
-const RETURN: Duration = Duration::from_secs(20);
+/// How long to try reconnecting, to get the answer to a command that closed the operator's world.
+const RECONNECT_TIMEOUT: Duration = Duration::from_secs(20);
 
 #[derive(clap::Args)]
 pub(crate) struct Admin {
@@ -29,12 +29,14 @@ pub(crate) struct Admin {
 }
 
 impl Admin {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let password = Credentials::Password(home::ask_password("Password: ")?);
-        let mut client = self.connect.client(maker, &self.name, password.clone())?;
+        let mut client = self.connect.client(factory, &self.name, password.clone())?;
         let server = self.connect.server()?;
-        let to_any_world =
-            || Login::new(server.clone(), &self.name, password.clone()).with_patience(RETURN);
+        let to_any_world = || {
+            Login::new(server.clone(), &self.name, password.clone())
+                .with_patience(RECONNECT_TIMEOUT)
+        };
         let (typed, lines) = mpsc::sync_channel::<io::Result<String>>(1);
         if self.command.is_empty() {
             thread::spawn(move || io::stdin().lines().try_for_each(|line| typed.send(line)));
@@ -65,7 +67,7 @@ impl Admin {
     }
 }
 
-/// Prints the answer, and returns whether the command did its work.
+/// Prints the answer, and returns whether the command succeeded.
 fn run_command(
     client: &mut HeadlessClient,
     line: &str,
@@ -73,8 +75,8 @@ fn run_command(
 ) -> Result<bool> {
     client.insert_resource(MessageTap::default());
     client.act(RunCommand(line.to_owned()));
-    let (mut answer, mut is_accepted, mut left) = (Vec::new(), false, None);
-    let outcome = client.wait_for(PATIENCE, |client| {
+    let (mut answer, mut is_accepted, mut disconnected_at) = (Vec::new(), false, None);
+    let outcome = client.wait_for(SERVER_TIMEOUT, |client| {
         let mut outcome = None;
         for (name, data) in client.resource_mut::<MessageTap>().0.drain(..) {
             match name {
@@ -85,21 +87,21 @@ fn run_command(
                 _ => {}
             }
         }
-        if outcome.is_some() || (left.is_none() && client.character().is_some()) {
+        if outcome.is_some() || (disconnected_at.is_none() && client.character().is_some()) {
             return outcome;
         }
-        // The command has closed the operator's own world, or hung up on them for good.
+        // The command has closed the operator's own world, or disconnected them permanently.
         let is_final = matches!(client.resource(), ConnectionStatus::Closed(_));
-        let left = left.get_or_insert_with(|| {
+        let disconnected_at = disconnected_at.get_or_insert_with(|| {
             answer.extend(client.resource::<NoticeLog>().iter().next_back().map(str::to_owned));
             if !is_final {
                 client.insert_resource(to_any_world());
             }
             Instant::now()
         });
-        (is_final || left.elapsed() > RETURN).then_some(is_accepted)
+        (is_final || disconnected_at.elapsed() > RECONNECT_TIMEOUT).then_some(is_accepted)
     });
     client.remove_resource::<MessageTap>();
-    answer.into_iter().try_for_each(say)?;
+    answer.into_iter().try_for_each(print_line)?;
     Ok(outcome?)
 }

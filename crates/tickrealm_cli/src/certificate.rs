@@ -10,24 +10,24 @@ use tickrealm::{
 
 use crate::{Result, saves::Db};
 
-/// Starts a line before the certificate, where readers of PEM allow any text.
+/// The prefix of the line that dates a certificate. It goes before the PEM block, where parsers allow any text.
 const MADE_AT: &str = "Made at Unix millisecond ";
 
-pub(crate) fn file_of(db: &Db) -> Result<PathBuf> {
+pub(crate) fn file_path(db: &Db) -> Result<PathBuf> {
     let beside = if db.database()?.is_shared() { "tickrealm" } else { &db.db };
     Ok(PathBuf::from(beside).with_added_extension("pem"))
 }
 
 fn read_file(db: &Db) -> Result<Option<String>> {
-    let path = file_of(db)?;
+    let path = file_path(db)?;
     match fs::read_to_string(&path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         read => Ok(Some(read.map_err(|error| format!("{}: {error}", path.display()))?)),
     }
 }
 
-/// Puts the certificate of the file into a save that has none yet.
-pub(crate) fn take_into_save(db: &Db, store: &mut Store) -> Result {
+/// Copies the certificate from its file into the save, if the save has none yet.
+pub(crate) fn copy_into_save(db: &Db, store: &mut Store) -> Result {
     if store.certificate("")?.is_none()
         && let Some(pem) = read_file(db)?
     {
@@ -36,7 +36,7 @@ pub(crate) fn take_into_save(db: &Db, store: &mut Store) -> Result {
     Ok(())
 }
 
-/// One with no date is from before they had any.
+/// `None` for a certificate from before dates were written, which therefore sorts as the oldest.
 fn made_at(pem: &str) -> Option<u128> {
     pem.lines().find_map(|line| line.strip_prefix(MADE_AT)?.parse().ok())
 }
@@ -46,10 +46,10 @@ fn make() -> Result<String> {
     Ok(format!("{MADE_AT}{now}\n{}", TlsIdentity::new_self_signed_pem()?))
 }
 
-/// Servers that share a database each have their own. Where the save and the file differ, as after a trial run
-/// on a new machine, the older is the one that players have pinned.
-pub(crate) fn of_server(db: &Db, public_address: Option<&str>) -> Result<TlsIdentity> {
-    let (mut store, file) = (db.open()?, file_of(db)?);
+/// Loads the server's certificate, or makes one. Servers that share a database each have their own. If the save and the
+/// file differ, as after a trial run on a new machine, the older wins, since players have pinned that one.
+pub(crate) fn load_or_create(db: &Db, public_address: Option<&str>) -> Result<TlsIdentity> {
+    let (mut store, file) = (db.open()?, file_path(db)?);
     let server = public_address.filter(|_| store.database().is_shared()).unwrap_or_default();
     let mut saved = store.certificate(server)?;
     if saved.is_none() {

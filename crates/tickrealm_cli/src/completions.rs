@@ -15,7 +15,7 @@ impl Completions {
         // A game with plugins of its own has a program with a name of its own.
         let program = PathBuf::from(env::args_os().next().unwrap_or_default());
         let name = program.file_stem().and_then(|it| it.to_str()).unwrap_or("tickrealm");
-        // Gathered first, since `generate` panics at a closed pipe.
+        // Buffered first, since `generate` panics on a closed pipe.
         let mut script = Vec::new();
         clap_complete::generate(self.shell, &mut Command::command(), name, &mut script);
         print(script)

@@ -5,9 +5,9 @@ use tickrealm::{
     prelude::*,
 };
 
-use crate::{Maker, Result, home};
+use crate::{GameFactory, Result, home};
 
-pub(crate) const PATIENCE: Duration = Duration::from_secs(120);
+pub(crate) const SERVER_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// How to reach a server.
 #[derive(clap::Args)]
@@ -46,12 +46,12 @@ impl Connect {
 
     pub(crate) fn client(
         &self,
-        maker: &Maker,
+        factory: &GameFactory,
         name: &str,
         credentials: Credentials,
     ) -> Result<HeadlessClient> {
         Ok(HeadlessClient::new(
-            &maker.client(),
+            &factory.client(),
             Login::new(self.server()?, name, credentials).in_world(self.world.clone()),
         )?)
     }

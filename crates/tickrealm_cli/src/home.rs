@@ -1,4 +1,4 @@
-//! What is kept for the user: pinned certificates, single-player saves, and the password of their bots.
+//! The user's data folder: pinned certificates, single-player saves, and the passwords of their bots.
 
 use std::{
     env, fs,
@@ -16,7 +16,7 @@ pub(crate) fn folder() -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// An argument would show in the list of processes.
+/// Read from the environment, since a command-line argument would show in the process list.
 pub(crate) fn given_password() -> Option<Secret> {
     env::var("TICKREALM_PASSWORD").ok().map(Secret::from)
 }
@@ -29,12 +29,12 @@ pub(crate) fn ask_password(prompt: &str) -> Result<Secret> {
     }
 }
 
-/// The password of programs that play on `server`: the one given, or a random one that is kept.
+/// The password that bots and agents use on `server`: `TICKREALM_PASSWORD`, or else a random one that is saved.
 pub(crate) fn program_password(server: &str) -> Result<Secret> {
     if let Some(password) = given_password() {
         return Ok(password);
     }
-    // One for each server, so that no server learns what another takes.
+    // Each server gets its own password, so that no server learns one that another accepts.
     let path = folder()?
         .join(format!("programs-{:016x}.password", xxhash_rust::xxh3::xxh3_64(server.as_bytes())));
     create_secret(&path, Secret::random().reveal())?;

@@ -40,7 +40,7 @@ use bevy::prelude::App;
 use clap::Parser;
 use tickrealm::{net::SendThreads, prelude::*};
 
-use self::output::{remark, say, say_json};
+use self::output::{print_json, print_line, print_stderr};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
@@ -81,37 +81,37 @@ enum Command {
     Saves(saves::SaveCommand),
 }
 
-/// Makes the game for some content.
+/// Builds a [`Game`] from some content, using the plugin setup that was passed to [`run`].
 #[derive(Clone)]
-struct Maker(Arc<dyn Fn(&mut App, ContentSource) + Send + Sync>);
+struct GameFactory(Arc<dyn Fn(&mut App, ContentSource) + Send + Sync>);
 
-impl Maker {
+impl GameFactory {
     /// The game in `folder`, or else the starter game.
     fn server(&self, folder: Option<&Path>) -> Game {
-        self.with(folder.map_or_else(starter_content, ContentSource::folder))
+        self.with_content(folder.map_or_else(starter_content, ContentSource::folder))
     }
 
     /// Like [`server`](Self::server), but a folder is reloaded when its files are saved.
-    fn watching(&self, folder: Option<&Path>) -> Game {
-        self.with(folder.map_or_else(starter_content, ContentSource::folder).watched())
+    fn watched_server(&self, folder: Option<&Path>) -> Game {
+        self.with_content(folder.map_or_else(starter_content, ContentSource::folder).watched())
     }
 
-    fn on_threads(&self, threads: Option<u16>) -> Self {
-        let maker = self.clone();
+    fn with_send_threads(&self, threads: Option<u16>) -> Self {
+        let factory = self.clone();
         Self(Arc::new(move |app, content| {
-            (maker.0)(app, content);
+            (factory.0)(app, content);
             threads.inspect(|&it| _ = app.insert_resource(SendThreads(it.into())));
         }))
     }
 
-    /// A client is sent its content.
+    /// A client starts with no content, since the server sends it.
     fn client(&self) -> Game {
-        self.with(ContentSource::default())
+        self.with_content(ContentSource::default())
     }
 
-    fn with(&self, content: ContentSource) -> Game {
-        let maker = self.clone();
-        Game::new(move |app| (maker.0)(app, content.clone()))
+    fn with_content(&self, content: ContentSource) -> Game {
+        let factory = self.clone();
+        Game::new(move |app| (factory.0)(app, content.clone()))
     }
 }
 
@@ -121,26 +121,26 @@ impl Maker {
 /// It returns success, or prints an error and returns 1. After `--help` or `--version` it exits the process
 /// with 0, and after arguments that it cannot read with 2.
 pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static) -> ExitCode {
-    let maker = Maker(Arc::new(add_plugins));
+    let factory = GameFactory(Arc::new(add_plugins));
     let outcome = match Command::parse() {
         Command::New(new) => new.run(),
-        Command::Check(check) => check.run(&maker),
-        Command::Simulate(simulate) => simulate.run(&maker),
+        Command::Check(check) => check.run(&factory),
+        Command::Simulate(simulate) => simulate.run(&factory),
         Command::Completions(completions) => completions.run(),
         #[cfg(feature = "window")]
-        Command::Play(play) => play.run(&maker),
+        Command::Play(play) => play.run(&factory),
         #[cfg(feature = "window")]
-        Command::Join(join) => join.run(&maker),
-        Command::Serve(serve) => serve.run(&maker),
-        Command::Replay(replay) => replay.run(&maker),
-        Command::Bots(bots) => bots.run(&maker),
-        Command::Agent(agent) => agent.run(&maker),
-        Command::Admin(admin) => admin.run(&maker),
-        Command::Import(import) => import.run(&maker),
+        Command::Join(join) => join.run(&factory),
+        Command::Serve(serve) => serve.run(&factory),
+        Command::Replay(replay) => replay.run(&factory),
+        Command::Bots(bots) => bots.run(&factory),
+        Command::Agent(agent) => agent.run(&factory),
+        Command::Admin(admin) => admin.run(&factory),
+        Command::Import(import) => import.run(&factory),
         Command::Saves(command) => command.run(),
-        Command::Map(picture) => picture.run(&maker),
+        Command::Map(picture) => picture.run(&factory),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
-    remark(&format!("error: {error}"));
+    print_stderr(&format!("error: {error}"));
     ExitCode::FAILURE
 }

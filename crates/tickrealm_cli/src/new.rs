@@ -8,7 +8,7 @@ use std::{
 
 use serde_json::json;
 
-use crate::{Result, say};
+use crate::{Result, print_line};
 
 const GAME: [(&str, &str); 6] = [
     ("items.ron", include_str!("../template/game/items.ron")),
@@ -43,7 +43,9 @@ impl New {
     pub(crate) fn run(self) -> Result {
         let files = self.files()?;
         let shown = self.folder.display();
-        if let Some(found) = self.obstacle(&files).map_err(|error| format!("{shown}: {error}"))? {
+        if let Some(found) =
+            self.conflicting_entry(&files).map_err(|error| format!("{shown}: {error}"))?
+        {
             return Err(
                 format!("{shown} has {} already; name a new folder", found.display()).into()
             );
@@ -52,11 +54,11 @@ impl New {
             let path = self.folder.join(name);
             create(&path, text).map_err(|error| format!("{}: {error}", path.display()))?;
         }
-        say(format!("Made a game in {shown}. In that folder:"))?;
+        print_line(format!("Made a game in {shown}. In that folder:"))?;
         let (program, game) =
             if self.rust { ("cargo run --release --", "game") } else { ("tickrealm", ".") };
-        say(format!("  {program} play {game}     plays it"))?;
-        say(format!("  {program} check {game}    looks for problems after an edit"))
+        print_line(format!("  {program} play {game}     plays it"))?;
+        print_line(format!("  {program} check {game}    looks for problems after an edit"))
     }
 
     fn files(&self) -> Result<Vec<(PathBuf, String)>> {
@@ -70,8 +72,8 @@ impl New {
         if self.rust {
             let manifest = include_str!("../template/Cargo.toml.in")
                 .replace("$NAME", &package_name(&self.folder)?)
-                .replace("$TICKREALM", &self.source("")?)
-                .replace("$CLI", &self.source("crates/tickrealm_cli")?);
+                .replace("$TICKREALM", &self.dependency_source("")?)
+                .replace("$CLI", &self.dependency_source("crates/tickrealm_cli")?);
             files.push(("Cargo.toml".into(), manifest));
             files.push(("src/main.rs".into(), include_str!("../template/main.rs").to_owned()));
             files.push((".gitignore".into(), "/target\n/tickrealm.db*\n".to_owned()));
@@ -79,8 +81,9 @@ impl New {
         Ok(files)
     }
 
-    /// Where Cargo finds the crate that is in the folder `within` of our source. JSON's strings are TOML's too.
-    fn source(&self, within: &str) -> Result<String> {
+    /// The dependency source, in Cargo.toml syntax, of the crate in Tickrealm's subfolder `within`. Strings are quoted
+    /// as JSON, which is valid TOML too.
+    fn dependency_source(&self, within: &str) -> Result<String> {
         if let Some(path) = &self.path {
             let folder = path::absolute(path)?.join(within);
             if !folder.join("Cargo.toml").is_file() {
@@ -95,8 +98,9 @@ impl New {
         }
     }
 
-    /// Something in the folder that is in the way. Hidden files, such as a new repository's, are not.
-    fn obstacle(&self, files: &[(PathBuf, String)]) -> io::Result<Option<PathBuf>> {
+    /// An entry that keeps the folder from counting as empty. Hidden files such as `.git` are allowed, unless one would
+    /// be overwritten.
+    fn conflicting_entry(&self, files: &[(PathBuf, String)]) -> io::Result<Option<PathBuf>> {
         if !self.folder.try_exists()? {
             return Ok(None);
         }

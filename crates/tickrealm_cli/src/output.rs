@@ -7,7 +7,8 @@ use tickrealm::prelude::printable;
 
 use crate::Result;
 
-/// A reader that stops early, such as `head`, changes neither what a command does nor its status.
+/// Prints to standard output. A closed pipe (as with `head`) is ignored, so that it changes neither what a command does
+/// nor its exit status.
 pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result {
     match io::stdout().write_all(bytes.as_ref()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
@@ -15,17 +16,17 @@ pub(crate) fn print(bytes: impl AsRef<[u8]>) -> Result {
     }
 }
 
-/// Prints one line that may hold other people's text.
-pub(crate) fn say(line: impl ToString) -> Result {
+/// Prints one line. The text may come from other people, so control characters are replaced.
+pub(crate) fn print_line(line: impl ToString) -> Result {
     print(printable(&line.to_string()) + "\n")
 }
 
 /// Prints one line of JSON.
-pub(crate) fn say_json(value: impl Serialize) -> Result {
+pub(crate) fn print_json(value: impl Serialize) -> Result {
     print(json_line(value)?)
 }
 
-/// What could steer a terminal is escaped, not replaced, so that a program gets the text as it was.
+/// Characters that could control a terminal are escaped, not replaced, so that a program reads the original text.
 pub(crate) fn json_line(value: impl Serialize) -> Result<String> {
     let (text, mut line) = (serde_json::to_string(&value)?, String::new());
     for (given, shown) in text.chars().zip(printable(&text).chars()) {
@@ -39,6 +40,6 @@ pub(crate) fn json_line(value: impl Serialize) -> Result<String> {
 }
 
 /// Prints to standard error. `eprintln!` would panic if that is closed.
-pub(crate) fn remark(text: &str) {
+pub(crate) fn print_stderr(text: &str) {
     text.lines().for_each(|line| _ = writeln!(io::stderr(), "{}", printable(line)));
 }

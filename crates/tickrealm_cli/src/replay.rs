@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use serde_json::json;
 use tickrealm::online::{self, Replayed};
 
-use crate::{Maker, Result, say, say_json};
+use crate::{GameFactory, Result, print_json, print_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Replay {
@@ -21,9 +21,9 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
-        let game = maker.on_threads(self.threads).server(self.folder.as_deref());
-        let about = |trouble: &dyn std::fmt::Display| format!("{}: {trouble}", self.file.display());
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let game = factory.with_send_threads(self.threads).server(self.folder.as_deref());
+        let about = |problem: &dyn std::fmt::Display| format!("{}: {problem}", self.file.display());
         let runs = online::Replay::new(game).run(&self.file).map_err(|error| about(&error))?;
         if runs.is_empty() {
             return Err(about(&"no world is recorded in it").into());
@@ -31,12 +31,12 @@ impl Replay {
         for Replayed { world, first_tick, last_tick, hash, is_whole, .. } in runs {
             let hash = format!("{hash:016x}");
             if self.json {
-                say_json(
+                print_json(
                     json!({"world": world, "first_tick": first_tick, "last_tick": last_tick, "hash": hash, "whole": is_whole}),
                 )?;
             } else {
                 let rest = if is_whole { "" } else { " The recording breaks off after that." };
-                say(format!(
+                print_line(format!(
                     "{world}: the same from tick {first_tick} to {last_tick}, with the hash {hash}.{rest}"
                 ))?;
             }

@@ -12,9 +12,9 @@ use tickrealm::{
     store::AccountChange,
 };
 
-use crate::{Result, certificate, home, output::print, say};
+use crate::{Result, certificate, home, output::print, print_line};
 
-const MOST_IMPORTED_BYTES: u64 = 2 << 30;
+const MAX_IMPORTED_BYTES: u64 = 2 << 30;
 
 #[derive(clap::Args)]
 pub(crate) struct Db {
@@ -29,21 +29,21 @@ impl Db {
         Ok(self.db.parse()?)
     }
 
-    /// It never makes a save: a command that is run in the wrong folder must fail.
+    /// Opens an existing save. It never creates one, so that a command run in the wrong folder fails.
     pub(crate) fn open(&self) -> Result<Store> {
         match Store::open(&self.database()?) {
             Err(StoreError::Missing(_)) => Err(format!(
                 "there is no save in {}; run this in the server's folder, or name its save with --db. \
                  `serve` makes a new one, and so does `password --create`",
-                self.in_full()
+                self.full_location()
             )
             .into()),
             opened => Ok(opened?),
         }
     }
 
-    /// With its folder, if it is a file.
-    pub(crate) fn in_full(&self) -> String {
+    /// The database's location for messages. A file is given by its absolute path.
+    pub(crate) fn full_location(&self) -> String {
         match (self.database(), std::path::absolute(&self.db)) {
             (Ok(database), Ok(path)) if !database.is_shared() => path.display().to_string(),
             (Ok(database), _) => database.to_string(),
@@ -127,9 +127,9 @@ impl ImportSave {
             opened => (opened?, false),
         };
         store.import(&text, &world)?;
-        say(format!("Imported as the world {world}."))?;
-        say(match is_new {
-            true => format!("There was no save in {}, so this made a new one.", db.in_full()),
+        print_line(format!("Imported as the world {world}."))?;
+        print_line(match is_new {
+            true => format!("There was no save in {}, so this made a new one.", db.full_location()),
             false => format!("It is stopped. Run it with the command `world start {world}`."),
         })
     }
@@ -141,14 +141,18 @@ impl SaveCommand {
             Self::Operator { name, revoke, db } => {
                 let account =
                     change_account(&mut db.open()?, &name, AccountChange::Operator(!revoke))?;
-                say(format!("{} is {} operator.", account.name, if revoke { "no" } else { "an" }))
+                print_line(format!(
+                    "{} is {} operator.",
+                    account.name,
+                    if revoke { "no" } else { "an" }
+                ))
             }
             Self::Password { name, create, db } => set_password(&name, create, &db),
             Self::Backup { file, db } => {
                 let mut store = db.open()?;
-                certificate::take_into_save(&db, &mut store)?;
+                certificate::copy_into_save(&db, &mut store)?;
                 store.back_up(&file)?;
-                say(format!("Backed up to {}.", file.display()))
+                print_line(format!("Backed up to {}.", file.display()))
             }
             Self::Restore { file, db } => restore(&file, &db),
             Self::Export { file, world, character, db } => {
@@ -160,22 +164,25 @@ impl SaveCommand {
 
 fn restore(file: &Path, db: &Db) -> Result {
     let kept = Store::restore(&db.database()?, file)?;
-    say(format!("Restored {} from {}.", db.in_full(), file.display()))?;
-    let pem = certificate::file_of(db)?;
+    print_line(format!("Restored {} from {}.", db.full_location(), file.display()))?;
+    let pem = certificate::file_path(db)?;
     if kept.is_none() {
-        say(
+        print_line(
             "There was no save there, so this made a new one. To replace another, name it with --db.",
         )?;
     }
     if db.open()?.only_certificate()?.is_none() && !pem.exists() {
-        say(format!(
+        print_line(format!(
             "If the server had made its own certificate, copy that to {} before you start it: \
              players refuse any other.",
             pem.display()
         ))?;
     }
     kept.iter().try_for_each(|path| {
-        say(format!("To undo this, restore what it replaced, which is kept in {}.", path.display()))
+        print_line(format!(
+            "To undo this, restore what it replaced, which is kept in {}.",
+            path.display()
+        ))
     })
 }
 
@@ -186,12 +193,12 @@ fn set_password(name: &str, may_create: bool, db: &Db) -> Result {
     let mut store = existing.map_or_else(|| Store::create(&db.db.parse()?), Ok)?;
     if store.account(name)?.is_none() {
         store.create_account(name, Some(&hash))?;
-        return say(format!(
+        return print_line(format!(
             "There was no account called {name}. It is made, and its password is set."
         ));
     }
     change_account(&mut store, name, AccountChange::PasswordHash(hash))?;
-    say(format!("The password of {name} is set."))
+    print_line(format!("The password of {name} is set."))
 }
 
 fn write_new(path: Option<&Path>, text: &str) -> Result {
@@ -204,10 +211,10 @@ fn write_new(path: Option<&Path>, text: &str) -> Result {
 
 fn read_text(path: &Path) -> Result<String> {
     let (file, mut bytes) = (fs::File::open(path)?, Vec::new());
-    if file.metadata()?.len() > MOST_IMPORTED_BYTES
-        || file.take(MOST_IMPORTED_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_IMPORTED_BYTES
+    if file.metadata()?.len() > MAX_IMPORTED_BYTES
+        || file.take(MAX_IMPORTED_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_IMPORTED_BYTES
     {
-        return Err(format!("is larger than the limit of {} GiB", MOST_IMPORTED_BYTES >> 30).into());
+        return Err(format!("is larger than the limit of {} GiB", MAX_IMPORTED_BYTES >> 30).into());
     }
     Ok(tickrealm::content::decode_text(&bytes)?)
 }

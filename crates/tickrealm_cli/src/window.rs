@@ -6,7 +6,7 @@ use std::{
 use bevy::prelude::*;
 use tickrealm::{prelude::*, ui::LoginForm};
 
-use crate::{Maker, Result, connect::Connect, home, remark};
+use crate::{GameFactory, Result, connect::Connect, home, print_stderr};
 
 #[derive(clap::Args)]
 pub(crate) struct Play {
@@ -31,42 +31,43 @@ pub(crate) struct Join {
 }
 
 impl Play {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let database = match &self.db {
             Some(text) => text.parse()?,
             None => {
                 let file = home::folder()?.join("saves").join(self.save_name()?);
-                point_out_namesakes(&file);
+                suggest_saves_with_same_name(&file);
                 Database::sqlite(file)
             }
         };
-        remark(&format!("Progress is kept in {database}."));
-        show(
-            SinglePlayerPlugin::new(maker.watching(self.folder.as_deref()))
+        print_stderr(&format!("Progress is kept in {database}."));
+        run_window(
+            SinglePlayerPlugin::new(factory.watched_server(self.folder.as_deref()))
                 .with_name(self.name)
                 .saved_in(database),
         )
     }
 
-    /// Two games may have folders of one name, so the whole path counts.
+    /// The save's file name includes a hash of the whole path, since two games' folders may have the same name.
     fn save_name(&self) -> Result<String> {
         let Some(folder) = &self.folder else { return Ok("starter.db".to_owned()) };
         let path =
             fs::canonicalize(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
-        let mark = xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()) as u32;
-        Ok(format!("{}-{mark:08x}.db", path.file_name().unwrap_or_default().display()))
+        let path_hash = xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()) as u32;
+        Ok(format!("{}-{path_hash:08x}.db", path.file_name().unwrap_or_default().display()))
     }
 }
 
-/// A game's folder that has been moved starts a new save, and its player may be looking for the old one.
-fn point_out_namesakes(save: &Path) {
+/// Moving a game's folder starts a new save. This prints the other saves with the same folder name, in case the player
+/// wants the old one.
+fn suggest_saves_with_same_name(save: &Path) {
     let game = |path: &Path| Some(path.file_name()?.to_str()?.rsplit_once('-')?.0.to_owned());
     let saves = save.parent().filter(|_| !save.exists()).and_then(|it| fs::read_dir(it).ok());
     for other in saves.into_iter().flatten().flatten().map(|it| it.path()) {
         if other.extension().is_some_and(|it| it == "db")
             && game(&other).is_some_and(|it| Some(it) == game(save))
         {
-            remark(&format!(
+            print_stderr(&format!(
                 "This folder starts a new save. If you have moved it, go on with: --db {}",
                 other.display()
             ));
@@ -75,23 +76,24 @@ fn point_out_namesakes(save: &Path) {
 }
 
 impl Join {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let mut form = LoginForm::default();
         (form.name, form.world) =
             (self.name.unwrap_or_default(), self.connect.world.clone().unwrap_or_default());
-        show((JoinPlugin::new(maker.client(), self.connect.server()?), move |app: &mut App| {
-            _ = app.insert_resource(form.clone())
-        }))
+        run_window((
+            JoinPlugin::new(factory.client(), self.connect.server()?),
+            move |app: &mut App| _ = app.insert_resource(form.clone()),
+        ))
     }
 }
 
-fn show<M>(side: impl bevy::app::Plugins<M>) -> Result {
+fn run_window<M>(plugins: impl bevy::app::Plugins<M>) -> Result {
     let window = WindowPlugin {
         primary_window: Some(Window { title: "Tickrealm".to_owned(), ..default() }),
         ..default()
     };
     let mut app = App::new();
-    app.add_plugins(DefaultPlugins.set(window)).add_plugins(side).add_plugins(ClientPlugins);
+    app.add_plugins(DefaultPlugins.set(window)).add_plugins(plugins).add_plugins(ClientPlugins);
     if let Some(error) = app.world_mut().remove_resource::<tickrealm::core::LaunchError>() {
         return Err(error.into());
     }

@@ -1,4 +1,4 @@
-//! Lets a program play. `docs/agents.md` has the lines that go each way.
+//! Lets a program play. `docs/agents.md` describes the JSON lines that it sends and receives.
 
 mod view;
 
@@ -19,15 +19,15 @@ use tickrealm::{
 };
 
 use crate::{
-    Maker, Result,
-    connect::{Connect, PATIENCE},
+    GameFactory, Result,
+    connect::{Connect, SERVER_TIMEOUT},
     output::json_line,
 };
 
-const LONGEST_LINE: usize = 16 << 10;
-const NAP: Duration = Duration::from_millis(20);
+const MAX_LINE_BYTES: usize = 16 << 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// After its input ends, how long it waits for the answers to the last actions.
-const LAST_WAIT: Duration = Duration::from_secs(10);
+const FINAL_ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub(crate) struct Agent {
@@ -47,7 +47,7 @@ struct Order {
     action: String,
     #[serde(default)]
     args: Value,
-    /// An offer may be sent back just as it came.
+    /// Accepted and ignored, so that a program can send an offer back unchanged.
     #[serde(rename = "label", default)]
     _label: Value,
 }
@@ -56,15 +56,15 @@ fn read_lines(lines: &SyncSender<std::result::Result<Vec<u8>, String>>) -> io::R
     let mut input = io::stdin().lock();
     loop {
         let mut line = Vec::new();
-        if input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)? == 0 {
+        if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             return Ok(());
         }
-        let is_too_long = line.len() > LONGEST_LINE;
+        let is_too_long = line.len() > MAX_LINE_BYTES;
         if is_too_long && !line.ends_with(b"\n") {
             input.skip_until(b'\n')?;
         }
         let line = if is_too_long {
-            Err(format!("a line is over the limit of {LONGEST_LINE} bytes"))
+            Err(format!("a line is over the limit of {MAX_LINE_BYTES} bytes"))
         } else {
             Ok(line)
         };
@@ -79,7 +79,7 @@ fn spelling(world: &World) -> Spelling {
     Spelling { content: Some(world.resource::<Content>().names()), ..Default::default() }
 }
 
-/// Returns the action's serial.
+/// Sends the action on one line of input, and returns its serial number.
 fn send(world: &mut World, line: &[u8]) -> std::result::Result<u32, String> {
     let order: Order =
         serde_json::from_slice(line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line))
@@ -94,18 +94,18 @@ fn emit(line: Value) -> Result {
 }
 
 impl Agent {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
-        let Err(error) = self.play(maker) else { return Ok(()) };
-        // A program that has stopped reading has had enough.
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let Err(error) = self.play(factory) else { return Ok(()) };
+        // A program that closes the pipe has finished playing, which is not an error.
         let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
         if kind == Some(ErrorKind::BrokenPipe) { Ok(()) } else { Err(error) }
     }
 
-    fn play(self, maker: &Maker) -> Result {
+    fn play(self, factory: &GameFactory) -> Result {
         let mut client =
-            self.connect.client(maker, &self.name, self.connect.program_credentials()?)?;
+            self.connect.client(factory, &self.name, self.connect.program_credentials()?)?;
         client.insert_resource(MessageTap::default());
-        client.wait_for_character(PATIENCE)?;
+        client.wait_for_character(SERVER_TIMEOUT)?;
         let declared = client.resource::<DeclaredActions>();
         let actions: Vec<_> = declared
             .names()
@@ -138,7 +138,9 @@ impl Agent {
                     spelling(&client).during(|| view::describe(&client, character, self.entities)),
                 )?;
             }
-            if ended.is_some_and(|since| unanswered.is_none() || since.elapsed() > LAST_WAIT) {
+            if ended
+                .is_some_and(|since| unanswered.is_none() || since.elapsed() > FINAL_ANSWER_TIMEOUT)
+            {
                 return Ok(());
             }
             match client.character().map_or(Err(TryRecvError::Empty), |_| lines.try_recv()) {
@@ -149,7 +151,7 @@ impl Agent {
                 Err(TryRecvError::Disconnected) => _ = ended.get_or_insert_with(Instant::now),
                 Err(TryRecvError::Empty) => {}
             }
-            thread::sleep(NAP);
+            thread::sleep(POLL_INTERVAL);
             client.update()?;
         }
     }

@@ -8,8 +8,8 @@ use tickrealm::{
     prelude::*,
 };
 
-/// They say nothing that the rest does not.
-const LEFT_OUT: [&str; 8] = [
+/// Components that a view leaves out, since they add nothing to its other fields.
+const OMITTED_COMPONENTS: [&str; 8] = [
     "core.name",
     "core.visual",
     "core.prop",
@@ -25,7 +25,7 @@ fn components(world: &World, entity: EntityRef) -> Map<String, Value> {
         .resource::<Replication>()
         .components
         .iter()
-        .filter(|(name, _)| !LEFT_OUT.contains(name));
+        .filter(|(name, _)| !OMITTED_COMPONENTS.contains(name));
     declared
         .filter_map(|(&name, component)| Some((name.to_owned(), (component.to_json)(entity)?)))
         .collect()
@@ -40,7 +40,7 @@ fn entity_json(world: &World, entity: EntityRef, offers: Vec<Value>) -> Value {
     json!({"id": entity.get::<EntityId>(), "name": name, "at": at, "components": components(world, entity), "offers": offers})
 }
 
-pub(super) fn describe(world: &World, character: EntityRef, most_entities: usize) -> Value {
+pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize) -> Value {
     let content = world.resource::<Content>();
     let mut nearby = Vec::new();
     for (id, entity) in
@@ -61,7 +61,7 @@ pub(super) fn describe(world: &World, character: EntityRef, most_entities: usize
         }
     }
     nearby.sort_by_key(|&(distance, id, ..)| (distance, id));
-    let entities = nearby.into_iter().take(most_entities).map(|(_, id, target, verbs)| {
+    let entities = nearby.into_iter().take(max_entities).map(|(_, id, target, verbs)| {
         entity_json(
             world,
             target,
@@ -84,7 +84,7 @@ pub(super) fn describe(world: &World, character: EntityRef, most_entities: usize
     })
 }
 
-/// What can be done with whatever is open.
+/// The actions offered by the open dialogue, menu, shop, bank or trade.
 fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
     let (content, mut offers) = (world.resource::<Content>(), Vec::new());
     if let Some(Conversation { responses, serial, .. }) = character.get() {

@@ -1,4 +1,4 @@
-//! One bot's link, and the timing of its actions.
+//! One bot's connection, and the timing of its actions.
 
 use std::{sync::Arc, time::Instant};
 
@@ -8,7 +8,7 @@ use tickrealm::{
 };
 
 use super::{
-    brain::{Brain, Lore},
+    brain::{Brain, SharedKnowledge},
     report::Report,
 };
 
@@ -18,10 +18,10 @@ pub(super) struct Bot {
     brain: Brain,
     has_played: bool,
     is_deaf: bool,
-    refusal: Option<Farewell>,
-    /// Only an accepted action moves this on, so a refused one is followed by another at once.
+    login_failure: Option<Farewell>,
+    /// When to act next. Only an accepted action advances this, so a refused one is followed by another at once.
     next_action: Instant,
-    /// Serial, kind and time of sending.
+    /// The action that awaits an answer: its serial number, its kind and when it was sent.
     unanswered: Option<(u32, &'static str, Instant)>,
     accepted: u32,
 }
@@ -34,33 +34,33 @@ impl Bot {
             brain: Brain::new(number),
             has_played: false,
             is_deaf: false,
-            refusal: None,
+            login_failure: None,
             next_action: Instant::now(),
             unanswered: None,
             accepted: 0,
         }
     }
 
-    pub(super) fn is_arriving(&self) -> bool {
+    pub(super) fn is_logging_in(&self) -> bool {
         !self.has_played
     }
 
-    /// Why it has given up, if it has.
-    pub(super) fn refusal(&self) -> Option<&Farewell> {
-        self.refusal.as_ref()
+    /// Why it has given up logging in, if it has.
+    pub(super) fn login_failure(&self) -> Option<&Farewell> {
+        self.login_failure.as_ref()
     }
 
-    pub(super) fn start_afresh(&mut self) {
+    pub(super) fn reset_counts(&mut self) {
         self.accepted = 0;
     }
 
-    /// How many of its actions were accepted, unless it is deaf and cannot know.
+    /// How many of its actions were accepted. `None` for a deaf bot, which reads no answers.
     pub(super) fn accepted(&self) -> Option<u32> {
         (!self.is_deaf).then_some(self.accepted)
     }
 
-    /// It acts blindly from now on, and does not come back once it is dropped.
-    pub(super) fn go_deaf(&mut self, report: &mut Report) {
+    /// Makes the bot deaf: it stops reading its socket but goes on sending, and does not reconnect once it is dropped.
+    pub(super) fn stop_reading(&mut self, report: &mut Report) {
         self.client.iter().for_each(LightClient::stop_reading);
         self.is_deaf = true;
         report.deaf += 1;
@@ -69,15 +69,15 @@ impl Bot {
     pub(super) fn update(
         &mut self,
         kit: &Arc<LightClientKit>,
-        lore: &mut Lore,
+        knowledge: &mut SharedKnowledge,
         report: &mut Report,
     ) {
         match self.login.poll() {
             Ok(Some(link)) => self.client = Some(LightClient::new(kit.clone(), link)),
             Ok(None) => {}
-            Err(farewell) => self.refusal = Some(farewell),
+            Err(farewell) => self.login_failure = Some(farewell),
         }
-        if let Err(farewell) = self.play(lore, report) {
+        if let Err(farewell) = self.play(knowledge, report) {
             self.client = None;
             if self.is_deaf {
                 return report.deaf_dropped += 1;
@@ -88,7 +88,11 @@ impl Bot {
         }
     }
 
-    fn play(&mut self, lore: &mut Lore, report: &mut Report) -> Result<(), Farewell> {
+    fn play(
+        &mut self,
+        knowledge: &mut SharedKnowledge,
+        report: &mut Report,
+    ) -> Result<(), Farewell> {
         let Some(client) = &mut self.client else { return Ok(()) };
         let mut is_done = false;
         while client.receive()? {
@@ -106,11 +110,12 @@ impl Bot {
         let Some(character) = client.character() else { return Ok(()) };
         self.has_played = true;
         if is_done || (self.is_deaf && self.unanswered.take().is_some()) {
-            self.next_action = Instant::now().max(self.next_action + self.brain.pause(lore));
+            self.next_action =
+                Instant::now().max(self.next_action + self.brain.next_delay(knowledge));
         }
         if Instant::now() >= self.next_action && self.unanswered.is_none() {
-            lore.learn(client);
-            let sent = self.brain.act(client, character, lore);
+            knowledge.update_from(client);
+            let sent = self.brain.act(client, character, knowledge);
             self.unanswered = sent.map(|(kind, serial)| (serial, kind, Instant::now()));
         }
         Ok(())

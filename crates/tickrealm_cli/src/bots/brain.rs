@@ -1,4 +1,4 @@
-//! What a bot does next. It knows no ids of any game, only what verbs are on offer.
+//! Chooses a bot's next action. It uses no game's content ids, only the verbs that entities offer.
 
 use std::{
     collections::HashSet,
@@ -13,15 +13,15 @@ use tickrealm::{
 };
 
 const OPEN_BANK: &str = "items.open_bank";
-const TICKS_PER_CHORE: u32 = 30;
-const LINES: [&str; 4] = [
+const TICKS_PER_ACTIVITY: u32 = 30;
+const CHAT_LINES: [&str; 4] = [
     "Fine day for it.",
     "Has anyone seen my axe?",
     "Mind the goblins.",
     "Back to the bank, I think.",
 ];
 
-pub(super) fn keep_what_is_needed(kit: LightClientKit) -> LightClientKit {
+pub(super) fn keep_needed_components(kit: LightClientKit) -> LightClientKit {
     let kit = kit
         .keeping::<Position>()
         .keeping::<FromBlueprint>()
@@ -36,19 +36,19 @@ pub(super) fn keep_what_is_needed(kit: LightClientKit) -> LightClientKit {
         .keeping::<Trading>()
 }
 
-/// What all bots know.
-pub(super) struct Lore {
+/// What all bots share: the game's timing, and which verbs each blueprint offers.
+pub(super) struct SharedKnowledge {
     verbs: Verbs,
     prefix: String,
     started: Instant,
     tick: Duration,
     /// The mean number of ticks from one accepted action to the next.
     pace: f32,
-    /// Each blueprint with each verb that it takes, once the content has come.
+    /// Every pair of a blueprint and a verb that it offers. `None` until the content has arrived.
     offers: Option<HashSet<(Id<Blueprint>, &'static str)>>,
 }
 
-impl Lore {
+impl SharedKnowledge {
     pub(super) fn new(client: &World, prefix: &str, pace: f32) -> Self {
         let verbs = client.get_resource().cloned().unwrap_or_default();
         Self {
@@ -65,7 +65,7 @@ impl Lore {
         self.tick
     }
 
-    pub(super) fn learn(&mut self, client: &LightClient) {
+    pub(super) fn update_from(&mut self, client: &LightClient) {
         self.tick = client.clocks().tick();
         self.offers.get_or_insert_with(|| {
             let (content, mut app, mut offers) = (client.content(), App::new(), HashSet::new());
@@ -86,13 +86,13 @@ impl Lore {
 }
 
 #[derive(Clone, Copy)]
-enum Chore {
+enum Activity {
     Walk,
     Fight,
     Gather,
     Bank,
     Trade,
-    Litter,
+    DropAndTake,
 }
 
 pub(super) struct Brain {
@@ -102,15 +102,15 @@ pub(super) struct Brain {
     target: Option<EntityId>,
 }
 
-/// The kind of an action that was sent, and its serial.
+/// The kind and serial number of the action that was sent, if one was.
 type Sent = Option<(&'static str, u32)>;
 
-/// One decision of one bot.
-struct Turn<'a> {
+/// What one bot needs while it chooses one action.
+struct Decision<'a> {
     client: &'a mut LightClient,
     character: EntityId,
     at: Tile,
-    lore: &'a Lore,
+    knowledge: &'a SharedKnowledge,
 }
 
 impl Brain {
@@ -118,17 +118,17 @@ impl Brain {
         Self { number, dice: Dice::new(number.into()), home: None, target: None }
     }
 
-    pub(super) fn pause(&mut self, lore: &Lore) -> Duration {
-        lore.tick.mul_f32(lore.pace) * self.dice.roll(60..=140) / 100
+    pub(super) fn next_delay(&mut self, knowledge: &SharedKnowledge) -> Duration {
+        knowledge.tick.mul_f32(knowledge.pace) * self.dice.roll(60..=140) / 100
     }
 
-    /// Bots go in pairs that keep one timetable, so that they can trade.
-    fn chore(&self, lore: &Lore) -> Chore {
-        use Chore::*;
+    /// Bots are paired, and both of a pair follow the same timetable so that they can trade.
+    fn activity(&self, knowledge: &SharedKnowledge) -> Activity {
+        use Activity::*;
         let pair = self.number / 2;
-        let period =
-            (lore.started.elapsed().div_duration_f64(lore.tick) as u32 + pair) / TICKS_PER_CHORE;
-        let timetable = [Walk, Gather, Bank, Trade, Fight, Litter, Gather, Fight];
+        let period = (knowledge.started.elapsed().div_duration_f64(knowledge.tick) as u32 + pair)
+            / TICKS_PER_ACTIVITY;
+        let timetable = [Walk, Gather, Bank, Trade, Fight, DropAndTake, Gather, Fight];
         timetable[(period + pair) as usize % timetable.len()]
     }
 
@@ -136,108 +136,129 @@ impl Brain {
         &mut self,
         client: &mut LightClient,
         character: EntityId,
-        lore: &Lore,
+        knowledge: &SharedKnowledge,
     ) -> Sent {
         let at = client.get::<Position>(character).map_or(default(), Position::tile);
         let home = *self.home.get_or_insert(at);
         if client.get::<Dying>(character).is_some() {
             return None;
         }
-        let mut turn = Turn { client, character, at, lore };
-        let sent = match self.chore(lore) {
-            _ if self.dice.chance(1, 12) => {
-                turn.send("chat", Say(Channel::Nearby, (*self.dice.pick(&LINES)?).to_owned()))
+        let mut decision = Decision { client, character, at, knowledge };
+        let sent = match self.activity(knowledge) {
+            _ if self.dice.chance(1, 12) => decision
+                .send("chat", Say(Channel::Nearby, (*self.dice.pick(&CHAT_LINES)?).to_owned())),
+            Activity::Walk => None,
+            Activity::Fight => {
+                self.interact_with_nearby(&mut decision, "fight", ATTACK, |decision, id| {
+                    decision.client.get::<Mob>(id).is_some()
+                        && decision.client.get::<Dying>(id).is_none()
+                })
             }
-            Chore::Walk => None,
-            Chore::Fight => self.go_at(&mut turn, "fight", ATTACK, |turn, id| {
-                turn.client.get::<Mob>(id).is_some() && turn.client.get::<Dying>(id).is_none()
-            }),
-            Chore::Gather => self.go_at(&mut turn, "gather", GATHER, |turn, id| {
-                turn.takes(id, GATHER) && turn.client.get::<Spent>(id).is_none()
-            }),
-            Chore::Bank => self.bank(&mut turn),
-            Chore::Trade => self.trade(&mut turn, home),
-            Chore::Litter if self.dice.chance(1, 3) => self
-                .held(&turn)
-                .and_then(|held| turn.send("drop", UseItem::new(held, "items.drop"))),
-            Chore::Litter => self.go_at(&mut turn, "take", "items.take", |turn, id| {
-                turn.client.get::<Pile>(id).is_some()
-            }),
+            Activity::Gather => {
+                self.interact_with_nearby(&mut decision, "gather", GATHER, |decision, id| {
+                    decision.offers_verb(id, GATHER) && decision.client.get::<Spent>(id).is_none()
+                })
+            }
+            Activity::Bank => self.bank(&mut decision),
+            Activity::Trade => self.trade(&mut decision, home),
+            Activity::DropAndTake if self.dice.chance(1, 3) => self
+                .pick_carried_item(&decision)
+                .and_then(|held| decision.send("drop", UseItem::new(held, "items.drop"))),
+            Activity::DropAndTake => {
+                self.interact_with_nearby(&mut decision, "take", "items.take", |decision, id| {
+                    decision.client.get::<Pile>(id).is_some()
+                })
+            }
         };
         sent.or_else(|| {
             let centre = if at.distance(home) > 40 && at.floor == home.floor { home } else { at };
-            turn.send("walk", Walk(centre.offset(self.dice.offset(14), self.dice.offset(14))))
+            decision.send("walk", Walk(centre.offset(self.dice.offset(14), self.dice.offset(14))))
         })
     }
 
-    /// Keeps to its target while that fits, or else picks one of the nearest that do.
-    fn go_at(
+    /// Uses `verb` on the current target while that still `fits`, or else on one of the nearest entities that do.
+    fn interact_with_nearby(
         &mut self,
-        turn: &mut Turn,
+        decision: &mut Decision,
         kind: &'static str,
         verb: &'static str,
-        fits: impl Fn(&Turn, EntityId) -> bool,
+        fits: impl Fn(&Decision, EntityId) -> bool,
     ) -> Sent {
-        if !self.target.is_some_and(|id| fits(turn, id)) {
-            let distance = |id| Some((turn.client.get::<Position>(id)?.distance(turn.at), id));
-            let mut found: Vec<_> =
-                turn.client.entities().filter(|&id| fits(turn, id)).filter_map(distance).collect();
+        if !self.target.is_some_and(|id| fits(decision, id)) {
+            let distance =
+                |id| Some((decision.client.get::<Position>(id)?.distance(decision.at), id));
+            let mut found: Vec<_> = decision
+                .client
+                .entities()
+                .filter(|&id| fits(decision, id))
+                .filter_map(distance)
+                .collect();
             found.sort_unstable();
             self.target = self.dice.pick(&found[..found.len().min(4)]).map(|it| it.1);
         }
-        turn.send(kind, Interact::new(verb, self.target?))
+        decision.send(kind, Interact::new(verb, self.target?))
     }
 
-    /// Something that it carries. The first two slots are likely its tools, which it keeps.
-    fn held(&mut self, turn: &Turn) -> Option<Held> {
-        let slots: Vec<_> = turn
+    /// A random item from the inventory. It skips the first two slots, which likely hold the bot's tools.
+    fn pick_carried_item(&mut self, decision: &Decision) -> Option<Held> {
+        let slots: Vec<_> = decision
             .client
-            .get::<Inventory>(turn.character)?
+            .get::<Inventory>(decision.character)?
             .iter()
             .filter(|&(slot, _)| slot >= 2)
             .collect();
         self.dice.pick(&slots).map(|&(slot, stack)| Held { slot, item: stack.item })
     }
 
-    fn bank(&mut self, turn: &mut Turn) -> Sent {
-        if turn.client.get::<BankScreen>(turn.character).is_none() {
-            return self.go_at(turn, "bank", OPEN_BANK, |turn, id| turn.takes(id, OPEN_BANK));
+    fn bank(&mut self, decision: &mut Decision) -> Sent {
+        if decision.client.get::<BankScreen>(decision.character).is_none() {
+            return self.interact_with_nearby(decision, "bank", OPEN_BANK, |decision, id| {
+                decision.offers_verb(id, OPEN_BANK)
+            });
         }
-        let banked: Vec<_> = turn.client.get::<Bank>(turn.character)?.stacks().collect();
+        let banked: Vec<_> = decision.client.get::<Bank>(decision.character)?.stacks().collect();
         let deposit = self
-            .held(turn)
+            .pick_carried_item(decision)
             .filter(|_| self.dice.chance(1, 2))
             .map(|held| BankAction::Deposit(held, 5));
-        turn.send(
+        decision.send(
             "bank",
             deposit
                 .or_else(|| Some(BankAction::Withdraw(self.dice.pick(&banked)?.with_count(2))))?,
         )
     }
 
-    fn trade(&mut self, turn: &mut Turn, home: Tile) -> Sent {
-        let Some(trade) = turn.client.get::<Trading>(turn.character) else {
-            let partner = format!("{}{}", turn.lore.prefix, self.number ^ 1);
-            let asked = self.go_at(turn, "trade", "items.ask_to_trade", |turn, id| {
-                turn.client.get::<Name>(id).is_some_and(|it| it.as_str() == partner)
-            });
-            return asked.or_else(|| turn.send("walk", Walk(home)));
+    fn trade(&mut self, decision: &mut Decision, home: Tile) -> Sent {
+        let Some(trade) = decision.client.get::<Trading>(decision.character) else {
+            let partner = format!("{}{}", decision.knowledge.prefix, self.number ^ 1);
+            let asked = self.interact_with_nearby(
+                decision,
+                "trade",
+                "items.ask_to_trade",
+                |decision, id| {
+                    decision.client.get::<Name>(id).is_some_and(|it| it.as_str() == partner)
+                },
+            );
+            return asked.or_else(|| decision.send("walk", Walk(home)));
         };
         let may_offer = trade.offer.is_empty() && trade.step == tickrealm::items::TradeStep::Offer;
-        let offer = self.held(turn).filter(|_| may_offer).map(|held| TradeAction::Offer(held, 2));
-        turn.send("trade", offer.unwrap_or(TradeAction::Accept(trade.revision)))
+        let offer = self
+            .pick_carried_item(decision)
+            .filter(|_| may_offer)
+            .map(|held| TradeAction::Offer(held, 2));
+        decision.send("trade", offer.unwrap_or(TradeAction::Accept(trade.revision)))
     }
 }
 
-impl Turn<'_> {
+impl Decision<'_> {
     fn send(&mut self, kind: &'static str, action: impl serde::Serialize + 'static) -> Sent {
         self.client.act(&action).map(|serial| (kind, serial))
     }
 
-    fn takes(&self, id: EntityId, verb: &'static str) -> bool {
+    fn offers_verb(&self, id: EntityId, verb: &'static str) -> bool {
         self.client
             .get::<FromBlueprint>(id)
-            .zip(self.lore.offers.as_ref())
+            .zip(self.knowledge.offers.as_ref())
             .is_some_and(|(blueprint, offers)| offers.contains(&(blueprint.0, verb)))
     }
 }

@@ -1,4 +1,4 @@
-//! Many players from one process.
+//! `tickrealm bots`: runs many simulated players from one process, as a load test.
 
 mod bot;
 mod brain;
@@ -17,19 +17,20 @@ use tickrealm::{
     prelude::*,
 };
 
-use self::{bot::Bot, brain::Lore, report::Report};
+use self::{bot::Bot, brain::SharedKnowledge, report::Report};
 use crate::{
-    Maker, Result,
-    connect::{Connect, PATIENCE},
+    GameFactory, Result,
+    connect::{Connect, SERVER_TIMEOUT},
 };
 
-/// Fewer than a server lets wait by default.
+/// Below the number of pending logins that a server allows by default.
 const LOGINS_AT_ONCE: usize = 48;
 const TOKENS_AT_ONCE: usize = 400;
 const TOKEN_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
-const ROUND: Duration = Duration::from_millis(20);
-/// Looking in on thousands takes a core's time from the server. Reported latency includes the wait.
-const ROUND_PER_BOT: Duration = Duration::from_micros(6);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// With many bots the interval grows by this for each, since polling thousands would take a core from the server.
+/// Reported latency includes the wait.
+const POLL_INTERVAL_PER_BOT: Duration = Duration::from_micros(6);
 
 #[derive(clap::Args)]
 pub(crate) struct Bots {
@@ -76,7 +77,7 @@ impl Bots {
         format!("{}{number}", self.prefix)
     }
 
-    /// Those of each bot, and how many may log in at once.
+    /// Each bot's credentials, and how many bots may log in at once.
     fn credentials(&self) -> Result<(Vec<Credentials>, usize)> {
         let Some(database) = &self.db else {
             return Ok((
@@ -106,32 +107,36 @@ impl Bots {
         Ok((tokens, TOKENS_AT_ONCE))
     }
 
-    pub(crate) fn run(self, maker: &Maker) -> Result {
-        // Real players take no time from a server's cores, so on its machine these take only what it leaves.
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        // Lowers the priority. Real players use none of a server's CPU, so bots on its machine get only what it leaves.
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(6);
-        let template = maker.client().headless_app(Role::Client)?;
-        let mut lore = Lore::new(template.world(), &self.prefix, self.pace);
-        let kit = Arc::new(brain::keep_what_is_needed(LightClientKit::new(template)));
+        let template = factory.client().headless_app(Role::Client)?;
+        let mut knowledge = SharedKnowledge::new(template.world(), &self.prefix, self.pace);
+        let kit = Arc::new(brain::keep_needed_components(LightClientKit::new(template)));
         let (server, (credentials, at_once)) = (self.connect.server()?, self.credentials()?);
         let (mut bots, mut report) = (Vec::<Bot>::new(), Report::default());
-        let mut play_round = |bots: &mut [Bot], report: &mut Report| {
+        let mut poll_bots = |bots: &mut [Bot], report: &mut Report| {
             let started = Instant::now();
-            bots.iter_mut().for_each(|bot| bot.update(&kit, &mut lore, report));
-            thread::sleep(ROUND.max(ROUND_PER_BOT * self.count).saturating_sub(started.elapsed()));
+            bots.iter_mut().for_each(|bot| bot.update(&kit, &mut knowledge, report));
+            thread::sleep(
+                POLL_INTERVAL
+                    .max(POLL_INTERVAL_PER_BOT * self.count)
+                    .saturating_sub(started.elapsed()),
+            );
         };
 
         let bar = progress(self.count, "Logging in")?;
-        while bots.len() < self.count as usize || bots.iter().any(Bot::is_arriving) {
-            // The first goes alone and has no patience, so that a wrong address is reported at once.
-            let is_proven = bots.first().is_some_and(|it| !it.is_arriving());
-            let arriving = bots.iter().filter(|it| it.is_arriving()).count();
-            let room = if is_proven {
-                at_once.saturating_sub(arriving)
+        while bots.len() < self.count as usize || bots.iter().any(Bot::is_logging_in) {
+            // The first bot logs in alone and does not retry, so that a wrong address is reported at once.
+            let first_is_in = bots.first().is_some_and(|it| !it.is_logging_in());
+            let logging_in = bots.iter().filter(|it| it.is_logging_in()).count();
+            let room = if first_is_in {
+                at_once.saturating_sub(logging_in)
             } else {
                 usize::from(bots.is_empty())
             };
-            bar.set_position((bots.len() - arriving) as u64);
+            bar.set_position((bots.len() - logging_in) as u64);
             for number in (bots.len() as u32..self.count).take(room) {
                 let login = Login::new(
                     server.clone(),
@@ -141,33 +146,33 @@ impl Bots {
                 .in_world(self.connect.world.clone());
                 bots.push(Bot::new(
                     number,
-                    login.with_patience(if is_proven { PATIENCE } else { Duration::ZERO }),
+                    login.with_patience(if first_is_in { SERVER_TIMEOUT } else { Duration::ZERO }),
                 ));
             }
-            play_round(&mut bots, &mut report);
-            if let Some(farewell) = bots.iter().find_map(Bot::refusal) {
+            poll_bots(&mut bots, &mut report);
+            if let Some(farewell) = bots.iter().find_map(Bot::login_failure) {
                 return Err(format!("a bot could not log in: {farewell}").into());
             }
         }
         bar.finish_and_clear();
 
         let (bar, started) = (progress(self.seconds, "Playing")?, Instant::now());
-        report.start_afresh();
-        bots.iter_mut().for_each(Bot::start_afresh);
+        report.reset_counts();
+        bots.iter_mut().for_each(Bot::reset_counts);
         let halfway = Duration::from_secs(self.seconds.into()) / 2;
         while started.elapsed().as_secs() < self.seconds.into()
-            && bots.iter().any(|it| it.refusal().is_none())
+            && bots.iter().any(|it| it.login_failure().is_none())
         {
             if report.deaf == 0 && started.elapsed() >= halfway {
                 let chosen = (0..).zip(&mut bots).filter(|(number, _)| number % 100 < self.deaf);
-                chosen.for_each(|(_, bot)| bot.go_deaf(&mut report));
+                chosen.for_each(|(_, bot)| bot.stop_reading(&mut report));
             }
-            play_round(&mut bots, &mut report);
+            poll_bots(&mut bots, &mut report);
             bar.set_position(started.elapsed().as_secs());
-            bar.set_message(report.brief());
+            bar.set_message(report.progress_message());
         }
         bar.finish_and_clear();
         let accepted: Vec<_> = bots.iter().filter_map(Bot::accepted).collect();
-        report.print(&accepted, started.elapsed().div_duration_f64(lore.tick()), self.json)
+        report.print(&accepted, started.elapsed().div_duration_f64(knowledge.tick()), self.json)
     }
 }

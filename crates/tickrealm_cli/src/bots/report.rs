@@ -4,9 +4,9 @@ use std::{collections::BTreeMap, time::Duration};
 
 use serde_json::json;
 
-use crate::{Result, say, say_json};
+use crate::{Result, print_json, print_line};
 
-/// How many accepted actions took each number of milliseconds.
+/// A histogram: the number of accepted actions for each latency in milliseconds.
 #[derive(Default)]
 struct Latencies(BTreeMap<u128, u64>);
 
@@ -31,17 +31,17 @@ pub(super) struct Report {
     refused: BTreeMap<&'static str, u64>,
     latencies: Latencies,
     before_deaf: Latencies,
-    /// Until the last of the deaf is dropped.
-    beside_deaf: Latencies,
+    /// Latencies from when bots stop reading until the server has dropped the last of them.
+    during_deaf: Latencies,
     disconnects: BTreeMap<String, u64>,
     pub(super) deaf: usize,
-    /// They are not among the disconnects.
+    /// Deaf bots that the server dropped. They are not counted in `disconnects`.
     pub(super) deaf_dropped: usize,
 }
 
 impl Report {
-    /// Forgets the actions so far, but no disconnect.
-    pub(super) fn start_afresh(&mut self) {
+    /// Clears everything except the disconnects.
+    pub(super) fn reset_counts(&mut self) {
         *self = Self { disconnects: std::mem::take(&mut self.disconnects), ..Self::default() };
     }
 
@@ -54,7 +54,7 @@ impl Report {
         if self.deaf == 0 {
             self.before_deaf.add(latency);
         } else if self.deaf_dropped < self.deaf {
-            self.beside_deaf.add(latency);
+            self.during_deaf.add(latency);
         }
     }
 
@@ -66,7 +66,7 @@ impl Report {
         self.disconnects.values().sum()
     }
 
-    pub(super) fn brief(&self) -> String {
+    pub(super) fn progress_message(&self) -> String {
         let accepted: u64 = self.accepted.values().sum();
         format!("{accepted} actions, {} disconnects", self.disconnects())
     }
@@ -78,9 +78,9 @@ impl Report {
         let ticks_per_action = accepted.len() as f64 * ticks / counts().sum::<f64>();
         let most_ticks_per_action = ticks / counts().fold(f64::NAN, f64::min);
         let [median, slow, slowest] = [50, 99, 100].map(|it| self.latencies.percentile(it));
-        let [before, beside] = [&self.before_deaf, &self.beside_deaf].map(|it| it.percentile(99));
+        let [before, during] = [&self.before_deaf, &self.during_deaf].map(|it| it.percentile(99));
         if as_json {
-            return say_json(json!({
+            return print_json(json!({
                 "bots": bots,
                 "ticks": ticks.round() as u64,
                 "accepted": self.accepted,
@@ -92,25 +92,29 @@ impl Report {
                 "disconnect_reasons": self.disconnects,
                 "deaf": self.deaf,
                 "deaf_dropped": self.deaf_dropped,
-                "deaf_p99_ms": (self.deaf > 0).then(|| json!({"before": before, "during": beside})),
+                "deaf_p99_ms": (self.deaf > 0).then(|| json!({"before": before, "during": during})),
             }));
         }
-        say(format!(
+        print_line(format!(
             "{bots} bots for {ticks:.0} ticks: an accepted action every {ticks_per_action:.1} ticks each, \
              and {most_ticks_per_action:.1} for the slowest"
         ))?;
         for (kind, count) in &self.accepted {
             let refused = self.refused.get(kind).unwrap_or(&0);
-            say(format!("  {kind:<7}{count:>9} accepted{refused:>8} refused"))?;
+            print_line(format!("  {kind:<7}{count:>9} accepted{refused:>8} refused"))?;
         }
-        say(format!("Latency: median {median} ms, 99th percentile {slow} ms, most {slowest} ms"))?;
+        print_line(format!(
+            "Latency: median {median} ms, 99th percentile {slow} ms, most {slowest} ms"
+        ))?;
         if self.deaf > 0 {
-            say(format!("Dropped for not reading: {} of {}", self.deaf_dropped, self.deaf))?;
-            say(format!(
-                "  The others' 99th percentile: {before} ms before, {beside} ms meanwhile"
+            print_line(format!("Dropped for not reading: {} of {}", self.deaf_dropped, self.deaf))?;
+            print_line(format!(
+                "  The others' 99th percentile: {before} ms before, {during} ms meanwhile"
             ))?;
         }
-        say(format!("Disconnects: {disconnects}"))?;
-        self.disconnects.iter().try_for_each(|(reason, count)| say(format!("  {count} × {reason}")))
+        print_line(format!("Disconnects: {disconnects}"))?;
+        self.disconnects
+            .iter()
+            .try_for_each(|(reason, count)| print_line(format!("  {count} × {reason}")))
     }
 }

@@ -1,4 +1,5 @@
-//! Compares what models name with what their glTF files have. Only clients open those, so a launch cannot.
+//! Checks that the nodes and clips that models name exist in their glTF files. Only clients open those files, so
+//! launching a server does not check this.
 
 use std::collections::BTreeSet;
 
@@ -10,14 +11,14 @@ const EXPORT_AGAIN: &str = "export it again, as glTF 2 within the limits of a mo
 pub(super) fn review_models(review: &mut Review) {
     let content = review.content();
     let (mappings, sockets) = (review.mentions("gltf"), review.mentions("node"));
-    // Many figures may share a file of clips, and its data is judged once.
-    let mut judged = BTreeSet::new();
+    // Many models may share a clip file, so each file's data is checked only once.
+    let mut checked = BTreeSet::new();
     for model in review.ids::<Model>() {
         let Some((mapping, _)) = Look::of(model).fittings(content).gltf else { continue };
-        // A mapping that comes from a base is judged there.
+        // A mapping that is inherited from a base model is checked on that base.
         let is_own = mappings.iter().any(|it| it.owner() == Some(model));
         let place = is_own.then(|| review.place(model, &["gltf", "file"]));
-        let Some(figure) = open(review, mapping.file, place, &mut judged) else { continue };
+        let Some(figure) = open(review, mapping.file, place, &mut checked) else { continue };
         let nodes: Vec<_> = figure.document.nodes().filter_map(|it| it.name()).collect();
         for socket in sockets.iter().filter(|it| it.owner() == Some(model)) {
             if let Some(name) = socket.string {
@@ -27,7 +28,7 @@ pub(super) fn review_models(review: &mut Review) {
         if !is_own {
             continue;
         }
-        review_clips(review, (model, &mapping), &figure, &mut judged);
+        review_clips(review, (model, &mapping), &figure, &mut checked);
         for (field, named) in [("hide", &mapping.hide), ("legs", &mapping.legs)] {
             for (index, name) in named.iter().enumerate() {
                 let place = review.place(model, &["gltf", field, &index.to_string()]);
@@ -38,17 +39,17 @@ pub(super) fn review_models(review: &mut Review) {
     review_terrain(review);
 }
 
-/// Parses a file. With a `place`, it reports there whatever a client would refuse the file for.
+/// Parses a glTF file. If `place` is given, anything that would make a client reject the file is reported there.
 fn open<'a>(
     review: &mut Review<'a>,
     file: Id<Media>,
     place: Option<&'a str>,
-    judged: &mut BTreeSet<Id<Media>>,
+    checked: &mut BTreeSet<Id<Media>>,
 ) -> Option<GltfFile> {
     let content = review.content();
     let path = content.id_text(file);
     let parsed = GltfFile::parse(content.media(file).map_or(&[], |it| it));
-    let Some(place) = place.filter(|_| judged.insert(file)) else { return parsed.ok() };
+    let Some(place) = place.filter(|_| checked.insert(file)) else { return parsed.ok() };
     let parsed =
         parsed.map_err(|why| review.report(place, format!("{path} {why}"), EXPORT_AGAIN)).ok()?;
     let read = |relative: &str| {
@@ -73,16 +74,16 @@ fn review_clips(
     review: &mut Review,
     (model, mapping): (Id<Model>, &GltfMapping),
     figure: &GltfFile,
-    judged: &mut BTreeSet<Id<Media>>,
+    checked: &mut BTreeSet<Id<Media>>,
 ) {
     let content = review.content();
     let mut files = vec![(content.id_text(mapping.file), figure.clips())];
     for (index, &file) in mapping.clip_files.iter().enumerate() {
         let place = review.place(model, &["gltf", "clip_files", &index.to_string()]);
-        let parsed = open(review, file, Some(place), judged);
+        let parsed = open(review, file, Some(place), checked);
         files.extend(parsed.map(|it| (content.id_text(file), it.clips())));
     }
-    // A file that cannot be read has been reported, and may well have any clip.
+    // An unreadable file has been reported already. It might hold any clip, so no clip is then reported missing.
     let has_all_files = files.len() > mapping.clip_files.len();
     let bones = figure.bone_keys();
     for (motion, name) in &mapping.clips {

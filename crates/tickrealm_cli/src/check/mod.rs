@@ -11,7 +11,7 @@ use tickrealm::{
     prelude::*,
 };
 
-use crate::{Maker, Result, say, say_json};
+use crate::{GameFactory, Result, print_json, print_line};
 
 /// The kind of the problems that keep a game from starting.
 const LOAD: &str = "load";
@@ -49,8 +49,8 @@ impl Problem {
 }
 
 impl Check {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
-        let problems = self.problems(maker)?;
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let problems = self.problems(factory)?;
         let loads = problems.iter().all(|it| it.kind != LOAD);
         self.print(&problems, loads)?;
         let count = match problems.len() {
@@ -70,9 +70,9 @@ impl Check {
         self.folder.as_ref().map_or("the starter game".to_owned(), |it| it.display().to_string())
     }
 
-    fn problems(&self, maker: &Maker) -> Result<Vec<Problem>> {
+    fn problems(&self, factory: &GameFactory) -> Result<Vec<Problem>> {
         let launched =
-            maker.server(self.folder.as_deref()).headless_app_with(Role::Server, |app| {
+            factory.server(self.folder.as_deref()).headless_app_with(Role::Server, |app| {
                 app.declare_review("models", gltf::review_models);
                 Ok::<_, LaunchError>(())
             });
@@ -81,7 +81,7 @@ impl Check {
             Err(error) => return Ok(self.load_problems(&error)),
         };
         // A game may give its clients other plugins than its server.
-        let mut client = maker.client().headless_app(Role::Client)?;
+        let mut client = factory.client().headless_app(Role::Client)?;
         let sent = server.world().resource::<Content>().public_text().to_owned();
         if let Err(errors) = load_public(client.world_mut(), sent) {
             return Ok(errors.iter().map(|it| Problem::new(LOAD, it)).collect());
@@ -98,7 +98,7 @@ impl Check {
 
     fn load_problems(&self, error: &LaunchError) -> Vec<Problem> {
         let mut problems: Vec<_> = error.causes().map(|it| Problem::new(LOAD, it)).collect();
-        // Something that no one file is to blame for, such as there being no player.
+        // An error that belongs to no particular file, such as a missing player definition.
         if problems.is_empty() {
             problems.push(Problem {
                 kind: LOAD,
@@ -116,11 +116,11 @@ impl Check {
     fn print(&self, problems: &[Problem], loads: bool) -> Result {
         if self.json {
             let report = serde_json::json!({"ok": problems.is_empty(), "loads": loads, "problems": problems});
-            say_json(report)
+            print_json(report)
         } else if problems.is_empty() {
-            say(format!("No problems in {}.", self.game()))
+            print_line(format!("No problems in {}.", self.game()))
         } else {
-            problems.iter().flat_map(|it| it.shown.lines().chain([""])).try_for_each(say)
+            problems.iter().flat_map(|it| it.shown.lines().chain([""])).try_for_each(print_line)
         }
     }
 }

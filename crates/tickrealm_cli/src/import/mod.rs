@@ -1,9 +1,9 @@
 //! Turns other programs' files into content.
 
-mod delivery;
 mod map;
 mod model;
 mod remarks;
+mod staging;
 mod tiled;
 
 use std::{
@@ -17,14 +17,14 @@ use std::{
 use serde_json::Value;
 
 use self::{
-    delivery::{Delivered, Delivery},
     map::ImportMap,
     model::ImportModel,
+    staging::{CommittedFiles, StagedFiles},
 };
-use crate::{Maker, Result, saves::ImportSave, say, say_json};
+use crate::{GameFactory, Result, print_json, print_line, saves::ImportSave};
 
-/// The same as for a game's media.
-const MOST_FILE_BYTES: u64 = 32 << 20;
+/// The same limit as for a game's media files.
+const MAX_FILE_BYTES: u64 = 32 << 20;
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Import {
@@ -37,10 +37,10 @@ pub(crate) enum Import {
 }
 
 impl Import {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         match self {
-            Self::Map(map) => map.run(maker),
-            Self::Model(model) => model.run(maker),
+            Self::Map(map) => map.run(factory),
+            Self::Model(model) => model.run(factory),
             Self::Save(save) => save.run(),
         }
     }
@@ -73,47 +73,47 @@ impl Destination {
             Some(id) => Ok(id.clone()),
             None => Some(id_of(file))
                 .filter(|id| !id.is_empty())
-                .ok_or_else(|| about(file, "its name makes no id; give one with --id")),
+                .ok_or_else(|| file_error(file, "its name makes no id; give one with --id")),
         }
     }
 
-    /// Prints `figures` or `lines`, with what became of each file.
-    fn report(&self, mut figures: Value, lines: &[String], files: Delivered) -> Result {
+    /// Prints `json_report` with `--json`, or else `lines`, and adds what happened to each file.
+    fn report(&self, mut json_report: Value, lines: &[String], files: CommittedFiles) -> Result {
         if self.json {
-            figures["written"] = files.written.into();
-            figures["kept"] = files.kept.into();
-            figures["backups"] = files.backups.into();
-            return say_json(figures);
+            json_report["written"] = files.written.into();
+            json_report["kept"] = files.kept.into();
+            json_report["backups"] = files.backups.into();
+            return print_json(json_report);
         }
-        lines.iter().try_for_each(say)?;
-        files.written.iter().try_for_each(|it| say(format!("Wrote {it}")))?;
-        files.kept.iter().try_for_each(|it| say(format!("Kept your edits to {it}")))?;
-        files.backups.iter().try_for_each(|it| say(format!("What you had is now {it}")))
+        lines.iter().try_for_each(print_line)?;
+        files.written.iter().try_for_each(|it| print_line(format!("Wrote {it}")))?;
+        files.kept.iter().try_for_each(|it| print_line(format!("Kept your edits to {it}")))?;
+        files.backups.iter().try_for_each(|it| print_line(format!("What you had is now {it}")))
     }
 }
 
-fn about(path: &Path, trouble: impl Display) -> Box<dyn Error> {
-    format!("{}: {trouble}", path.display()).into()
+fn file_error(path: &Path, problem: impl Display) -> Box<dyn Error> {
+    format!("{}: {problem}", path.display()).into()
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let read = || -> Result<_> {
         // Opening a pipe would wait for ever.
-        let facts = fs::metadata(path)?;
-        if !facts.is_file() {
+        let metadata = fs::metadata(path)?;
+        if !metadata.is_file() {
             return Err("is not a file".into());
-        } else if facts.len() > MOST_FILE_BYTES {
-            return Err(format!("is larger than the limit of {} MiB", MOST_FILE_BYTES >> 20).into());
+        } else if metadata.len() > MAX_FILE_BYTES {
+            return Err(format!("is larger than the limit of {} MiB", MAX_FILE_BYTES >> 20).into());
         }
         let mut bytes = Vec::new();
-        fs::File::open(path)?.take(MOST_FILE_BYTES).read_to_end(&mut bytes)?;
+        fs::File::open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         Ok(bytes)
     };
-    read().map_err(|error| about(path, error))
+    read().map_err(|error| file_error(path, error))
 }
 
 fn read_text(path: &Path) -> Result<String> {
-    tickrealm::content::decode_text(&read_bytes(path)?).map_err(|error| about(path, error))
+    tickrealm::content::decode_text(&read_bytes(path)?).map_err(|error| file_error(path, error))
 }
 
 fn id_of(file: &Path) -> String {
@@ -127,8 +127,8 @@ fn slug(name: &str) -> String {
     words.filter(|it| !it.is_empty()).collect::<Vec<_>>().join("_").chars().take(48).collect()
 }
 
-/// The parts of a plain figure, in its model's tint.
-const PAWN: &str = r#"parts: [
+/// The `parts` of a placeholder character: a cone with a ball on top, in its model's tint.
+const PLACEHOLDER_PARTS: &str = r#"parts: [
             (shape: Cone, size: (0.6, 1.1, 0.6), at: (0, 0.55, 0)),
             (shape: Ball, size: (0.4, 0.4, 0.4), at: (0, 1.15, 0)),
         ]"#;

@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-/// How many names a remark gives before it counts the rest.
-const MOST_NAMES: usize = 12;
+/// How many names a remark lists before it ends with "and N more".
+const MAX_NAMES: usize = 12;
 
 /// Each is a phrase that follows the word "Ignored" or "Guessed".
 #[derive(Default, Serialize)]
@@ -20,9 +20,9 @@ impl Remarks {
 }
 
 /// `names` in backticks, or `None` if there are none.
-pub(super) fn listed(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
+pub(super) fn format_names(names: impl IntoIterator<Item = impl AsRef<str>>) -> Option<String> {
     let mut names = names.into_iter();
-    let first = names.by_ref().take(MOST_NAMES).map(|it| format!("`{:.80}`", it.as_ref()));
+    let first = names.by_ref().take(MAX_NAMES).map(|it| format!("`{:.80}`", it.as_ref()));
     let first = first.reduce(|all, next| format!("{all}, {next}"))?;
     Some(match names.count() {
         0 => first,

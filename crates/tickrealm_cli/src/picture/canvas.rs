@@ -6,7 +6,7 @@ use bevy::{
 };
 use tickrealm::{prelude::*, tiles::Warp};
 
-pub(super) const KEY: &str = "Blocked tiles are dark and hatched. Walls are white, and doors orange. \
+pub(super) const LEGEND: &str = "Blocked tiles are dark and hatched. Walls are white, and doors orange. \
     Mobs are red, NPCs yellow, resources green, props brown, warps purple, and the start cyan.";
 
 type Color = [u8; 3];
@@ -19,7 +19,7 @@ const RESOURCE: Color = [40, 230, 90];
 const PROP: Color = [190, 140, 90];
 const WARP: Color = [200, 60, 255];
 const START: Color = [0, 240, 255];
-const RIM: Color = [0, 0, 0];
+const OUTLINE: Color = [0, 0, 0];
 
 pub(super) struct Canvas {
     area: IRect,
@@ -38,7 +38,8 @@ impl Canvas {
         self.pixels.as_flattened()
     }
 
-    /// `color` is asked about each pixel, from the tile's top left.
+    /// Calls `color` for each pixel of a tile, with coordinates from the tile's top left. `None` leaves the pixel as
+    /// is.
     fn paint(&mut self, tile: Tile, color: impl Fn(i32, i32) -> Option<Color>) {
         let at = IVec2::new(tile.x - self.area.min.x, self.area.max.y - 1 - tile.z);
         if tile.floor != self.floor || at.min_element() < 0 || at.cmpge(self.area.size()).any() {
@@ -71,7 +72,7 @@ impl Canvas {
         let (last, margin) = (self.scale - 1, self.scale / 4);
         self.paint(tile, |x, y| match x.min(y).min(last - x).min(last - y) - margin {
             0.. => Some(color),
-            -1 => Some(RIM),
+            -1 => Some(OUTLINE),
             _ => None,
         });
     }
@@ -92,7 +93,7 @@ impl Canvas {
                     (false, _) => Some(dark),
                 });
             }
-            // A wall is drawn on one side only, unless the other is out of the picture.
+            // A wall is drawn by only one of its two tiles, so the other edges are drawn only at the picture's border.
             let sides = [true, true, z + 1 == max.y, x + 1 == max.x];
             for (edge, _) in Edge::ALL.into_iter().zip(sides).filter(|it| it.1) {
                 if collision.wall(tile, edge) != Blocks::Nothing {

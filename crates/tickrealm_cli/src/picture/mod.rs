@@ -16,11 +16,11 @@ use image::{ColorType, ImageFormat};
 use tickrealm::prelude::*;
 
 use self::canvas::Canvas;
-use crate::{Maker, Result, say};
+use crate::{GameFactory, Result, print_line};
 
-const MOST_PIXELS: i64 = 1 << 26;
-/// What the default scale aims at, along the longer side.
-const USUAL_PIXELS: i32 = 1600;
+const MAX_PIXELS: i64 = 1 << 26;
+/// The default scale aims at this many pixels along the picture's longer side.
+const TARGET_PIXELS: i32 = 1600;
 
 #[derive(clap::Args)]
 pub(crate) struct Picture {
@@ -56,9 +56,9 @@ fn corners(text: &str) -> std::result::Result<IRect, &'static str> {
     }
 }
 
-/// The world of the game in `folder`, or else of the starter game, as it begins.
-pub(crate) fn launch(maker: &Maker, folder: Option<&Path>) -> Result<App> {
-    Ok(maker.server(folder).headless_app(Role::Server)?)
+/// Builds a headless server app for the game in `folder`, or else for the starter game, in its initial state.
+pub(crate) fn launch(factory: &GameFactory, folder: Option<&Path>) -> Result<App> {
+    Ok(factory.server(folder).headless_app(Role::Server)?)
 }
 
 /// Where a new character appears.
@@ -69,22 +69,22 @@ fn start(world: &World) -> Option<Tile> {
 }
 
 impl Picture {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let (out, floor) = (self.out.display(), self.floor);
         if self.out.exists() && !self.force {
             return Err(format!("{out} exists already; use --force to replace it").into());
         }
-        let mut app = launch(maker, self.folder.as_deref())?;
+        let mut app = launch(factory, self.folder.as_deref())?;
         let area = match self.area {
             Some(area) => area,
             None => WorldMap::extent(app.world().resource(), floor)
                 .ok_or_else(|| format!("floor {floor} has no map or terrain"))?,
         };
-        let scale = self.scale.unwrap_or((USUAL_PIXELS / area.size().max_element()).clamp(1, 16));
+        let scale = self.scale.unwrap_or((TARGET_PIXELS / area.size().max_element()).clamp(1, 16));
         let IVec2 { x: width, y: height } = area.size() * scale;
-        if i64::from(width) * i64::from(height) > MOST_PIXELS {
+        if i64::from(width) * i64::from(height) > MAX_PIXELS {
             return Err(format!(
-                "{width} by {height} is over the limit of {MOST_PIXELS} pixels; \
+                "{width} by {height} is over the limit of {MAX_PIXELS} pixels; \
                  use --area, or a smaller --scale"
             )
             .into());
@@ -116,10 +116,10 @@ impl Picture {
         )
         .map_err(|error| format!("{out}: {error}"))?;
         let (IRect { min, .. }, last) = (area, area.max - 1);
-        say(format!(
+        print_line(format!(
             "Wrote {out}: floor {floor} from ({}, {}) to ({}, {}), at {scale} pixels a tile.",
             min.x, min.y, last.x, last.y
         ))?;
-        say(canvas::KEY)
+        print_line(canvas::LEGEND)
     }
 }

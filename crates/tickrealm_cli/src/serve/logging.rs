@@ -3,14 +3,14 @@ use std::io::{self, IsTerminal};
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
-/// Past this many lines that wait for a reader, further ones are dropped.
-const MOST_WAITING: usize = 20_000;
+/// Once this many lines are waiting to be written, further ones are dropped.
+const MAX_BUFFERED_LINES: usize = 20_000;
 
-/// Logs to standard error from a thread of its own, so that a reader who stalls or leaves holds up no tick.
-/// Dropping the guard writes what is left.
+/// Logs to standard error from a separate thread, so that a stalled or closed pipe never delays a tick. Dropping the
+/// guard flushes the remaining lines.
 pub(super) fn start(as_json: bool) -> WorkerGuard {
     let (writer, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING).finish(io::stderr());
+        NonBlockingBuilder::default().buffered_lines_limit(MAX_BUFFERED_LINES).finish(io::stderr());
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)

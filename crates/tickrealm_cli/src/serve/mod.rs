@@ -20,7 +20,7 @@ use tickrealm::{
 };
 
 use self::signals::StopSignal;
-use crate::{Maker, Result, certificate, saves::Db, say};
+use crate::{GameFactory, Result, certificate, print_line, saves::Db};
 
 #[derive(clap::Args)]
 pub(crate) struct Serve {
@@ -83,7 +83,8 @@ fn socket_address(text: &str) -> io::Result<SocketAddr> {
     found.next().ok_or_else(|| io::Error::other("it names no address"))
 }
 
-/// The defaults of `L`, with those of `given` that are its own. Those are taken out of `given`.
+/// The defaults of `L`, overridden by the `NAME=NUMBER` pairs in `given` that name its fields. Those pairs are removed
+/// from `given`, and all of `L`'s field names are added to `known`.
 fn take_limits<L: Default + Serialize + DeserializeOwned>(
     given: &mut Vec<String>,
     known: &mut Vec<String>,
@@ -104,7 +105,7 @@ fn take_limits<L: Default + Serialize + DeserializeOwned>(
 }
 
 impl Serve {
-    pub(crate) fn run(mut self, maker: &Maker) -> Result {
+    pub(crate) fn run(mut self, factory: &GameFactory) -> Result {
         let mut known = Vec::new();
         let sockets: SocketLimits = take_limits(&mut self.limits, &mut known)?;
         let logins: LoginLimits = take_limits(&mut self.limits, &mut known)?;
@@ -121,8 +122,8 @@ impl Serve {
             (self.db.database()?, logins, self.public_address.as_ref().map(Address::to_string));
         (options.record, options.record_bytes) =
             (self.record.take(), u64::from(self.record_limit) << 20);
-        let (folder, maker) = (self.folder.as_deref(), maker.on_threads(self.threads));
-        let game = if self.watch { maker.watching(folder) } else { maker.server(folder) };
+        let (folder, factory) = (self.folder.as_deref(), factory.with_send_threads(self.threads));
+        let game = if self.watch { factory.watched_server(folder) } else { factory.server(folder) };
         if options.database.path().is_some_and(|it| !it.exists()) {
             // A start that fails must not leave a save behind, which would then belong to this game.
             TcpListener::bind(self.listen)
@@ -130,7 +131,7 @@ impl Serve {
         }
         let mut host = Host::open(game, options.clone())?;
         if host.worlds().list()?.is_empty() {
-            info!("starting a new save in {}", self.db.in_full());
+            info!("starting a new save in {}", self.db.full_location());
         }
         match &self.worlds[..] {
             [] => host.worlds().start_as_before()?,
@@ -146,13 +147,13 @@ impl Serve {
         let metrics = self.metrics.map(|address| host.serve_metrics(address)).transpose()?;
         info!(%address, certificate, database = %options.database, "listening");
         let scheme = if self.plain { "ws" } else { "wss" };
-        // The game goes on whether or not anyone can read these.
+        // Printed from another thread, so that the server runs even if standard output is blocked or closed.
         thread::spawn(move || {
-            _ = say(format!("Listening on {scheme}://{address}"));
-            _ = metrics.map(|address| say(format!("Metrics on http://{address}")));
+            _ = print_line(format!("Listening on {scheme}://{address}"));
+            _ = metrics.map(|address| print_line(format!("Metrics on http://{address}")));
         });
 
-        while !signal.has_come() && !host.has_stopped() {
+        while !signal.is_received() && !host.has_stopped() {
             thread::sleep(Duration::from_millis(50));
         }
         info!("shutting down");
@@ -165,7 +166,7 @@ impl Serve {
             Some(chain) => {
                 Some(TlsIdentity::from_files(chain, self.key.as_ref().unwrap_or(chain))?)
             }
-            None => Some(certificate::of_server(&self.db, options.public_address.as_deref())?),
+            None => Some(certificate::load_or_create(&self.db, options.public_address.as_deref())?),
         })
     }
 }

@@ -1,22 +1,22 @@
-//! An empty field of the game's world, on which a character meets one fresh target after another.
+//! An empty field in the game's world, where a character fights or gathers from one new target after another.
 
 use bevy::prelude::*;
 use tickrealm::{prelude::*, tiles::Unplaced};
 
 use super::{
-    outfit::{self, Outfit},
-    tally::{Report, Tally},
+    loadout::{self, Loadout},
+    statistics::{Report, Statistics},
 };
-use crate::{Maker, Result};
+use crate::{GameFactory, Result};
 
 /// Far from where any game is likely to have a region.
 const CORNER: Tile = Tile::new(-500_000, -500_000);
 const SIDE: usize = 48;
 const MIDDLE: Tile = CORNER.offset(SIDE as i32 / 2, SIDE as i32 / 2);
 const TARGET: Tile = MIDDLE.offset(1, 0);
-const LONGEST_FIGHT_TICKS: u64 = 3_000;
-/// One order may come to nothing by bad timing, but not this many in a row.
-const MOST_REFUSALS: u32 = 5;
+const MAX_FIGHT_TICKS: u64 = 3_000;
+/// An order may be refused because of bad timing. This many refusals in a row are an error.
+const MAX_REFUSALS: u32 = 5;
 
 pub(super) struct Arena {
     game: Harness,
@@ -25,14 +25,14 @@ pub(super) struct Arena {
 }
 
 /// What the character has at the start of each round.
-struct Kit {
+struct RoundStart {
     levels: Levels,
     bag: Inventory,
     worn: Equipment,
     food: Option<Id<Item>>,
 }
 
-fn field() -> String {
+fn field_content() -> String {
     let (rows, Tile { x, z, .. }) = (vec![".".repeat(SIDE); SIDE], CORNER);
     format!(
         r#"(
@@ -44,13 +44,13 @@ fn field() -> String {
 }
 
 impl Arena {
-    pub(super) fn open(maker: &Maker, content: ContentSource, seed: u64) -> Result<Self> {
-        let (maker, content) =
-            (maker.clone(), content.with_file("the simulation's field", field()));
-        let mut game = Harness::try_new(move |app| (maker.0)(app, content.clone()))?;
+    pub(super) fn open(factory: &GameFactory, content: ContentSource, seed: u64) -> Result<Self> {
+        let (factory, content) =
+            (factory.clone(), content.with_file("the simulation's field", field_content()));
+        let mut game = Harness::try_new(move |app| (factory.0)(app, content.clone()))?;
         let world = game.server_mut();
         world.insert_resource(Random::new(seed));
-        // The rules count ticks, so one fixed step to each changes nothing but the wait.
+        // The rules count ticks, so running one fixed step per tick gives the same results faster.
         let mut clocks = world.resource_mut::<Clocks>();
         let tick_seconds = clocks.tick().as_secs_f64();
         (clocks.tick_ms, clocks.step_hz) = (200, 5);
@@ -64,44 +64,53 @@ impl Arena {
     pub(super) fn simulate(
         mut self,
         target: &str,
-        outfit: &Outfit,
+        loadout: &Loadout,
         minutes: u32,
     ) -> Result<Report> {
         let blueprint = self.game.server().resource::<Content>().find(target)?;
-        let food = outfit.put_on(&mut self.game, self.player)?;
-        // Health follows the new levels in the next tick.
+        let food = loadout.apply(&mut self.game, self.player)?;
+        // Maximum health is updated from the new levels in the next tick.
         self.game.tick();
         let mut character = self.game.character(self.player);
         let parts = character.get_components::<(&Levels, &Inventory, &Equipment)>();
         let (levels, bag, worn) = parts.map_err(|_| "a simulation needs combat and items")?;
-        let kit = Kit { levels: levels.clone(), bag: bag.clone(), worn: worn.clone(), food };
+        let round_start =
+            RoundStart { levels: levels.clone(), bag: bag.clone(), worn: worn.clone(), food };
         character.insert(Experience::default());
 
-        let mut tally = Tally::new(self.game.server(), self.tick_seconds);
+        let mut statistics = Statistics::new(self.game.server(), self.tick_seconds);
         let end = self.game.now().0 + (f64::from(minutes) * 60.0 / self.tick_seconds).ceil() as u64;
         while self.game.now().0 < end {
             let (entity, order) = self
-                .set_up(blueprint, &kit)
+                .start_round(blueprint, &round_start)
                 .ok_or_else(|| format!("`{target}` can be neither attacked nor gathered from"))?;
             let outcome = if order.verb == ATTACK {
-                self.fight(entity, &order, &kit, &mut tally)
+                self.fight(entity, &order, &round_start, &mut statistics)
             } else {
-                self.gather(entity, &order, &kit, &mut tally, end)
+                self.gather(entity, &order, &round_start, &mut statistics, end)
             };
             outcome.map_err(|error| format!("{target}: {error}"))?;
         }
-        Ok(tally.report(target, self.game.server()))
+        Ok(statistics.report(target, self.game.server()))
     }
 
-    /// Clears the field, makes the character whole, and brings on a target.
-    fn set_up(&mut self, blueprint: Id<Blueprint>, kit: &Kit) -> Option<(Entity, Interact)> {
+    /// Clears the field, resets the character, and spawns a target. Returns the target and the order to use on it.
+    fn start_round(
+        &mut self,
+        blueprint: Id<Blueprint>,
+        round_start: &RoundStart,
+    ) -> Option<(Entity, Interact)> {
         let mut character = self.game.character(self.player);
         let (actor, health) = (character.id(), Health::full(character.get::<Health>()?.max));
-        character.insert((kit.levels.clone(), kit.bag.clone(), kit.worn.clone()));
+        character.insert((
+            round_start.levels.clone(),
+            round_start.bag.clone(),
+            round_start.worn.clone(),
+        ));
         character.insert((health, Position::new(MIDDLE), Intent::Idle));
 
         let world = self.game.server_mut();
-        // So that the last one does not come back.
+        // Cancels the respawn of the previous target.
         world.trigger(Unplaced::new(blueprint, TARGET));
         world.flush();
         clear(world);
@@ -114,28 +123,34 @@ impl Arena {
         Some((entity, Interact::new(verb, *target.get()?)))
     }
 
-    fn fight(&mut self, mob: Entity, order: &Interact, kit: &Kit, tally: &mut Tally) -> Result {
+    fn fight(
+        &mut self,
+        mob: Entity,
+        order: &Interact,
+        round_start: &RoundStart,
+        statistics: &mut Statistics,
+    ) -> Result {
         let (began, player) = (self.game.now().0, self.game.character(self.player).id());
         let mut refusals = 0;
-        while self.is_standing(mob) && self.is_standing(player) {
-            if self.game.now().0 - began >= LONGEST_FIGHT_TICKS {
-                return Err(format!("neither side fell in {LONGEST_FIGHT_TICKS} ticks").into());
+        while self.is_alive(mob) && self.is_alive(player) {
+            if self.game.now().0 - began >= MAX_FIGHT_TICKS {
+                return Err(format!("neither side fell in {MAX_FIGHT_TICKS} ticks").into());
             }
             let health = self.game.server().get::<Health>(player).copied().unwrap_or_default();
-            if let Some(food) = kit.food.filter(|_| health.current <= health.max / 2) {
-                outfit::eat(&mut self.game, self.player, food);
+            if let Some(food) = round_start.food.filter(|_| health.current <= health.max / 2) {
+                loadout::eat(&mut self.game, self.player, food);
             }
-            self.keep_at(order, &mut refusals)?;
-            self.tick(kit, tally);
+            self.repeat_order_if_idle(order, &mut refusals)?;
+            self.tick(round_start, statistics);
         }
         let kill_ticks = self.has::<Dying>(mob).then(|| self.game.now().0 - began);
-        // Loot falls once the dying is over, and an arrow in flight may yet land.
+        // Loot drops only when `Dying` ends, and an arrow in flight may still land.
         let mut died = self.has::<Dying>(player);
         while self.has::<Dying>(mob) || self.has::<Dying>(player) {
-            self.tick(kit, tally);
+            self.tick(round_start, statistics);
             died |= self.has::<Dying>(player);
         }
-        tally.count_fight(kill_ticks, died);
+        statistics.count_fight(kill_ticks, died);
         Ok(())
     }
 
@@ -143,25 +158,25 @@ impl Arena {
         &mut self,
         node: Entity,
         order: &Interact,
-        kit: &Kit,
-        tally: &mut Tally,
+        round_start: &RoundStart,
+        statistics: &mut Statistics,
         end: u64,
     ) -> Result {
         let mut refusals = 0;
         while self.game.now().0 < end && self.has::<EntityId>(node) && !self.has::<Spent>(node) {
-            self.keep_at(order, &mut refusals)?;
-            self.tick(kit, tally);
-            // It never fills, and its bait never runs out.
-            self.game.character(self.player).insert(kit.bag.clone());
+            self.repeat_order_if_idle(order, &mut refusals)?;
+            self.tick(round_start, statistics);
+            // Resets the inventory, so that it never fills and bait never runs out.
+            self.game.character(self.player).insert(round_start.bag.clone());
         }
         Ok(())
     }
 
     /// Gives the order again if the character has stopped.
-    fn keep_at(&mut self, order: &Interact, refusals: &mut u32) -> Result {
+    fn repeat_order_if_idle(&mut self, order: &Interact, refusals: &mut u32) -> Result {
         if self.game.character(self.player).get() != Some(&Intent::Idle) {
             *refusals = 0;
-        } else if *refusals == MOST_REFUSALS {
+        } else if *refusals == MAX_REFUSALS {
             return Err(self.game.last_notice(self.player).into());
         } else {
             *refusals += 1;
@@ -170,8 +185,8 @@ impl Arena {
         Ok(())
     }
 
-    /// Experience is counted and taken away, so that the figures are for the levels that were asked about.
-    fn tick(&mut self, kit: &Kit, tally: &mut Tally) {
+    /// Runs one tick. XP is counted and then removed, so that the character stays at the requested levels.
+    fn tick(&mut self, round_start: &RoundStart, statistics: &mut Statistics) {
         self.game.tick();
         let content = self.game.server().resource::<Content>().clone();
         let mut character = self.game.character(self.player);
@@ -181,8 +196,8 @@ impl Arena {
         }
         character.insert(Experience::default());
         for (skill, _) in content.iter::<SkillInfo>() {
-            tally.count_xp(skill, earned.get(skill));
-            let asked = kit.levels.get(skill);
+            statistics.count_xp(skill, earned.get(skill));
+            let asked = round_start.levels.get(skill);
             if let Some(mut levels) = character.get_mut::<Levels>()
                 && levels.get(skill).base != asked.base
             {
@@ -195,12 +210,12 @@ impl Arena {
         self.game.server().get::<C>(entity).is_some()
     }
 
-    fn is_standing(&self, fighter: Entity) -> bool {
+    fn is_alive(&self, fighter: Entity) -> bool {
         self.has::<EntityId>(fighter) && !self.has::<Dying>(fighter)
     }
 }
 
-/// Removes all that has a place, but for the character.
+/// Removes every entity with a `Position`, except the character.
 fn clear(world: &mut World) {
     let mut placed = world.query_filtered::<Entity, (With<Position>, Without<Player>)>();
     for entity in placed.iter(world).collect::<Vec<_>>() {

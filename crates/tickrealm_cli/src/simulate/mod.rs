@@ -1,15 +1,15 @@
-//! Answers questions of balance by having a character fight or gather under the game's own rules.
+//! `tickrealm simulate`: measures game balance by having a character fight or gather under the game's own rules.
 
 mod arena;
-mod outfit;
-mod tally;
+mod loadout;
+mod statistics;
 
 use std::path::PathBuf;
 
 use tickrealm::prelude::*;
 
-use self::{arena::Arena, outfit::Outfit};
-use crate::{Maker, Result, say, say_json};
+use self::{arena::Arena, loadout::Loadout};
+use crate::{GameFactory, Result, print_json, print_line};
 
 #[derive(clap::Args)]
 pub(crate) struct Simulate {
@@ -19,7 +19,7 @@ pub(crate) struct Simulate {
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     #[command(flatten)]
-    outfit: Outfit,
+    loadout: Loadout,
     /// How much play to simulate
     #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=6_000), value_name = "N")]
     minutes: u32,
@@ -32,10 +32,14 @@ pub(crate) struct Simulate {
 }
 
 impl Simulate {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let content = self.folder.as_ref().map_or_else(starter_content, ContentSource::folder);
-        let arena = Arena::open(maker, content, self.seed)?;
-        let report = arena.simulate(&self.target, &self.outfit, self.minutes)?;
-        if self.json { say_json(report) } else { report.lines().into_iter().try_for_each(say) }
+        let arena = Arena::open(factory, content, self.seed)?;
+        let report = arena.simulate(&self.target, &self.loadout, self.minutes)?;
+        if self.json {
+            print_json(report)
+        } else {
+            report.lines().into_iter().try_for_each(print_line)
+        }
     }
 }

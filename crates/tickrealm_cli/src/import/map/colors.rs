@@ -1,4 +1,4 @@
-//! The mean colour of each tile's picture, and a few colours to stand for many.
+//! The mean colour of each tile's image, and a small palette that approximates those colours.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -12,15 +12,15 @@ use tickrealm::prelude::Rgb;
 use crate::{
     Result,
     import::{
-        about, read_bytes,
+        file_error, read_bytes,
         tiled::{Map, TileInfo, Tileset},
     },
 };
 
-/// Along each side of a tile.
+/// How many pixels are sampled along each side of a tile.
 const SAMPLES: u32 = 8;
 /// For tilesets whose pictures cannot be read.
-const PLAIN: [[f32; 3]; 4] =
+const FALLBACK_COLORS: [[f32; 3]; 4] =
     [[150., 160., 120.], [170., 150., 120.], [140., 150., 165.], [165., 135., 130.]];
 
 /// Gives each of `gids` its red, green and blue from 0 to 255, and how much it covers from 0 to 1.
@@ -29,7 +29,7 @@ pub(super) fn of_tiles(
     gids: BTreeSet<u32>,
     ignored: &mut Vec<String>,
 ) -> BTreeMap<u32, Vec4> {
-    // In order of their numbers, flipped or not, the tiles of one picture come together.
+    // Sorted by tile number, ignoring flips, so that the tiles of one image are adjacent and it is decoded once.
     let mut gids = Vec::from_iter(gids);
     gids.sort_by_key(|&gid| map.locate(gid).map(|(tileset, id)| (tileset.firstgid, id)));
     let mut open: Option<(&Path, Option<RgbaImage>)> = None;
@@ -46,7 +46,8 @@ pub(super) fn of_tiles(
             sample(open.as_ref()?.1.as_ref()?, tileset, id, own)
         });
         let first = located.map_or(0, |it| it.0.firstgid);
-        let plain = PLAIN[map.tilesets.partition_point(|it| it.firstgid < first) % PLAIN.len()];
+        let plain = FALLBACK_COLORS
+            [map.tilesets.partition_point(|it| it.firstgid < first) % FALLBACK_COLORS.len()];
         colors.insert(gid, sampled.unwrap_or(Vec3::from(plain).extend(1.0)));
     }
     colors
@@ -54,10 +55,10 @@ pub(super) fn of_tiles(
 
 fn decode(path: &Path) -> Result<RgbaImage> {
     let image = image::load_from_memory(&read_bytes(path)?);
-    Ok(image.map_err(|error| about(path, error))?.into_rgba8())
+    Ok(image.map_err(|error| file_error(path, error))?.into_rgba8())
 }
 
-/// Of a tile that has its `own` picture, or else of the tile `id` of a sheet.
+/// The mean colour of a tile that has its `own` image, or else of the tile `id` in the tileset's image.
 fn sample(image: &RgbaImage, tileset: &Tileset, id: u32, own: Option<&TileInfo>) -> Option<Vec4> {
     let (left, top, width, height) = if let Some(tile) = own {
         (tile.x, tile.y, tile.width.unwrap_or(image.width()), tile.height.unwrap_or(image.height()))
@@ -85,36 +86,36 @@ fn sample(image: &RgbaImage, tileset: &Tileset, id: u32, own: Option<&TileInfo>)
     Some((sum.truncate() / sum.w.max(0.001)).extend(sum.w / (SAMPLES * SAMPLES) as f32))
 }
 
-/// The commonest of some colours.
+/// The most common of a set of colours.
 pub(super) struct Palette {
     pub(super) colors: Vec<Vec3>,
     nearest: BTreeMap<[u8; 3], usize>,
 }
 
-fn shade(color: Vec3) -> [u8; 3] {
+fn bucket(color: Vec3) -> [u8; 3] {
     color.to_array().map(|it| it as u8 / 24)
 }
 
 impl Palette {
     pub(super) fn new(all: impl Iterator<Item = Vec3>, most: usize) -> Self {
-        let mut shades = BTreeMap::<_, (u32, Vec3)>::new();
+        let mut buckets = BTreeMap::<_, (u32, Vec3)>::new();
         for color in all {
-            let (count, mean) = shades.entry(shade(color)).or_default();
+            let (count, mean) = buckets.entry(bucket(color)).or_default();
             *count += 1;
             *mean = mean.lerp(color, 1.0 / *count as f32);
         }
-        let mut ranked: Vec<_> = shades.values().collect();
+        let mut ranked: Vec<_> = buckets.values().collect();
         ranked.sort_by_key(|it| std::cmp::Reverse(it.0));
         let colors: Vec<_> = ranked.iter().take(most).map(|it| it.1).collect();
         let nearest = |to: Vec3| {
             (0..colors.len()).min_by_key(|&it| colors[it].distance_squared(to) as u32).unwrap_or(0)
         };
-        let nearest = shades.iter().map(|(&shade, it)| (shade, nearest(it.1))).collect();
+        let nearest = buckets.iter().map(|(&bucket, it)| (bucket, nearest(it.1))).collect();
         Self { colors, nearest }
     }
 
-    /// The place in `colors` for one of those that it was made from.
+    /// The index in `colors` of the nearest match. `color` must be one that the palette was built from.
     pub(super) fn pick(&self, color: Vec3) -> usize {
-        self.nearest[&shade(color)]
+        self.nearest[&bucket(color)]
     }
 }

@@ -19,18 +19,19 @@ const FILES: [(&str, &str); 5] =
 
 #[test]
 fn fuzz_a_damaged_tiled_map_is_refused_or_imported() {
-    let maker = Maker(Arc::new(|app, content| _ = app.add_plugins(GamePlugins::new(content))));
+    let factory =
+        GameFactory(Arc::new(|app, content| _ = app.add_plugins(GamePlugins::new(content))));
     let home = tempfile::tempdir().unwrap();
     let write = |name, bytes: &[u8]| fs::write(home.path().join(name), bytes).unwrap();
-    let import = |name: &str, is_delivered: bool| -> Result {
+    let import = |name: &str, is_committed: bool| -> Result {
         let map = if name.contains(".tm") { name } else { FILES[0].0 };
         let to =
             Destination { folder: home.path().join("game"), id: None, force: false, json: false };
         let import = ImportMap { file: home.path().join(map), project: None, to };
-        let (delivery, ..) = import.convert(&maker)?;
-        let delivered = is_delivered.then(|| delivery.deliver(&import.to, &maker)).transpose();
+        let (staged, ..) = import.convert(&factory)?;
+        let committed = is_committed.then(|| staged.commit(&import.to, &factory)).transpose();
         _ = fs::remove_dir_all(&import.to.folder);
-        delivered.map(drop)
+        committed.map(drop)
     };
     FILES.iter().for_each(|(name, text)| write(name, text.as_bytes()));
     FILES[..3].iter().for_each(|(name, _)| import(name, true).unwrap());

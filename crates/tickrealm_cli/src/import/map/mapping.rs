@@ -11,14 +11,14 @@ use regex::{NoExpand, Regex};
 use serde::Deserialize;
 use tickrealm::prelude::{Blueprint, Content, Tile};
 
-use super::{sheets::Sheet, writing::written};
+use super::{flat_layers::FlatLayer, writing::format_tile};
 use crate::{
     Result,
     import::{
-        about, read_text,
-        remarks::listed,
+        file_error, read_text,
+        remarks::format_names,
         slug,
-        tiled::{Graphic, Map, Object, Property, folded, property},
+        tiled::{Graphic, Map, Object, Property, normalize_name, property},
     },
 };
 
@@ -75,31 +75,31 @@ fn yes() -> bool {
 
 /// Where one of Tiled's cells lies in the game, if its (0, 0) is at `top_left`.
 pub(super) fn tile_from(top_left: Tile, cell: I64Vec2) -> Tile {
-    // Far beyond any world, and so refused later, but with no overflow.
+    // Clamped to avoid overflow. A clamped value is far outside any world, so it is still rejected later.
     let near = |it: i64| it.clamp(-1 << 29, 1 << 29) as i32;
     top_left.offset(near(cell.x), -near(cell.y))
 }
 
 /// `name` without the number or the word "layer" that may end it.
-fn plain(name: &str) -> String {
-    folded(name).trim_end_matches(char::is_numeric).trim_end_matches("layer").to_owned()
+fn base_name(name: &str) -> String {
+    normalize_name(name).trim_end_matches(char::is_numeric).trim_end_matches("layer").to_owned()
 }
 
 fn is_among(name: &str, words: &str) -> bool {
-    let name = plain(name);
+    let name = base_name(name);
     words.split(' ').any(|it| it == name)
 }
 
 /// Such as `Blocked`, `CollisionMap` or `wall_collision`, but not `NoCollision`.
-fn names_collision(name: &str) -> bool {
-    let word = folded(name);
+fn is_collision_name(name: &str) -> bool {
+    let word = normalize_name(name);
     let before = word.split_once("collision").map(|it| it.0);
     is_among(name, COLLISION_LAYERS)
         || before.is_some_and(|it| !["no", "non", "without"].iter().any(|no| it.ends_with(no)))
 }
 
 /// What the value of a collision property says. `None` if it is not understood.
-fn truth(value: &str) -> Option<bool> {
+fn parse_flag(value: &str) -> Option<bool> {
     match &*value.trim().to_lowercase() {
         "true" | "yes" | "solid" | "full" | "block" | "blocked" | "wall" => Some(true),
         "false" | "no" => Some(false),
@@ -107,7 +107,7 @@ fn truth(value: &str) -> Option<bool> {
     }
 }
 
-fn usual_meaning(name: &str) -> Option<Meaning> {
+fn default_meaning(name: &str) -> Option<Meaning> {
     let usual = [
         ("spawn spawns spawner mob mobs monster monsters enemy enemies", Meaning::Mob),
         ("npc npcs", Meaning::Npc),
@@ -121,45 +121,51 @@ fn usual_meaning(name: &str) -> Option<Meaning> {
     usual.iter().find(|it| is_among(name, it.0)).map(|it| it.1)
 }
 
-/// What an object itself goes by, in order: its class and its name.
+/// An object's own labels, in order of priority: its class, then its name.
 fn own_labels(object: &Object) -> impl Iterator<Item = &str> {
     let name = object.name.as_deref();
     // A spawn that is called `player` is where players start.
-    let is_start = name.and_then(usual_meaning) == Some(Meaning::Start);
+    let is_start = name.and_then(default_meaning) == Some(Meaning::Start);
     let class = object.class.as_deref().filter(|it| !(is_start && is_among(it, "spawn spawner")));
     [class, name].into_iter().flatten().filter(|it| !it.is_empty())
 }
 
-/// Its own labels, and then its layer's name.
-pub(super) fn labels<'a>(object: &'a Object, sheet: &Sheet<'a>) -> impl Iterator<Item = &'a str> {
-    own_labels(object).chain(Some(sheet.layer.name.as_str()).filter(|it| !it.is_empty()))
+/// An object's own labels, and then its layer's name.
+pub(super) fn labels<'a>(
+    object: &'a Object,
+    flat_layer: &FlatLayer<'a>,
+) -> impl Iterator<Item = &'a str> {
+    own_labels(object).chain(Some(flat_layer.layer.name.as_str()).filter(|it| !it.is_empty()))
 }
 
 impl Mapping {
-    /// Its path from the game's folder. It is RON, but under that extension it would be read as content.
+    /// The mapping's path from the game's folder. It is RON, but a `.ron` file would be loaded as content.
     pub(super) fn path(id: &str) -> PathBuf {
         format!("maps/{id}.mapping").into()
     }
 
     pub(super) fn read(folder: &Path, id: &str) -> Result<Option<Self>> {
         let path = folder.join(Self::path(id));
-        let read = || ron::from_str(&read_text(&path)?).map_err(|error| about(&path, error));
+        let read = || ron::from_str(&read_text(&path)?).map_err(|error| file_error(&path, error));
         path.exists().then(read).transpose()
     }
 
-    /// The text of a map's mapping with another `top_left`, and all else as its user left it.
-    pub(super) fn moved(folder: &Path, id: &str, top_left: Tile) -> Result<String> {
+    /// The text of a map's mapping file with `top_left` replaced, and the user's other edits kept.
+    pub(super) fn text_with_top_left(folder: &Path, id: &str, top_left: Tile) -> Result<String> {
         let (path, field) =
-            (folder.join(Self::path(id)), format!("top_left: {}", written(top_left)));
+            (folder.join(Self::path(id)), format!("top_left: {}", format_tile(top_left)));
         let old = Regex::new(r"top_left\s*:\s*\([^()]*\)")?;
         let text = old.replace_all(&read_text(&path)?, NoExpand(&field)).into_owned();
         if !ron::from_str::<Self>(&text).is_ok_and(|it| it.top_left == top_left) {
-            return Err(about(&path, format!("its world has moved this map; give it `{field}`")));
+            return Err(file_error(
+                &path,
+                format!("its world has moved this map; give it `{field}`"),
+            ));
         }
         Ok(text)
     }
 
-    pub(super) fn guess(map: &Map, sheets: &[Sheet], game: Option<&Content>) -> Self {
+    pub(super) fn guess(map: &Map, flat_layers: &[FlatLayer], game: Option<&Content>) -> Self {
         let mut mapping = Self {
             collision_properties: COLLISION_PROPERTIES.split(' ').map(Into::into).collect(),
             tile_shapes_block: true,
@@ -167,33 +173,34 @@ impl Mapping {
             ..Self::default()
         };
         let named = |is_named: &dyn Fn(&str) -> bool| {
-            let layers = sheets.iter().flat_map(|it| &it.line);
+            let layers = flat_layers.iter().flat_map(|it| &it.ancestry);
             let layers = layers.filter(|it| is_named(&it.name) || is_named(&it.class));
             layers.map(|it| it.name.clone()).collect()
         };
-        mapping.collision_layers = named(&names_collision);
-        let mut tiles = sheets.iter().flat_map(Sheet::gids).filter_map(|it| map.info(it));
-        if !sheets.iter().any(|it| mapping.is_collision(it))
+        mapping.collision_layers = named(&is_collision_name);
+        let mut tiles = flat_layers.iter().flat_map(FlatLayer::gids).filter_map(|it| map.info(it));
+        if !flat_layers.iter().any(|it| mapping.is_collision(it))
             && !tiles.any(|it| mapping.blocks(&it.properties) == Some(true))
         {
             mapping.collision_layers = named(&|name| is_among(name, WALL_LAYERS));
         }
         mapping.collision_layers.sort();
         mapping.collision_layers.dedup();
-        let is_floor = |it: &Sheet| it.is_visible() && !mapping.is_collision(it);
-        mapping.bare_is_ground = sheets.iter().any(|it| it.layer.kind == "imagelayer")
-            || !sheets.iter().any(|it| is_floor(it) && !it.cells.is_empty());
+        let is_floor = |it: &FlatLayer| it.is_visible() && !mapping.is_collision(it);
+        mapping.bare_is_ground = flat_layers.iter().any(|it| it.layer.kind == "imagelayer")
+            || !flat_layers.iter().any(|it| is_floor(it) && !it.cells.is_empty());
 
         let mut meaningful = BTreeSet::new();
-        for sheet in sheets {
-            for object in &sheet.layer.objects {
-                let usual = labels(object, sheet).find_map(|it| Some((it, usual_meaning(it)?)));
-                let unknown = labels(object, sheet).next().filter(|_| object.class.is_some());
+        for flat_layer in flat_layers {
+            for object in &flat_layer.layer.objects {
+                let usual =
+                    labels(object, flat_layer).find_map(|it| Some((it, default_meaning(it)?)));
+                let unknown = labels(object, flat_layer).next().filter(|_| object.class.is_some());
                 let entry = usual.or(unknown.map(|it| (it, Meaning::Ignore)));
                 mapping.objects.extend(entry.map(|(label, meaning)| (label.to_owned(), meaning)));
-                meaningful.extend(usual.iter().flat_map(|_| labels(object, sheet)));
+                meaningful.extend(usual.iter().flat_map(|_| labels(object, flat_layer)));
                 if let Some((_, Meaning::Mob | Meaning::Npc | Meaning::Prop)) = usual {
-                    let name = name_of(object, sheet);
+                    let name = name_of(object, flat_layer);
                     let is_known = |id: &String| {
                         id != "player" && game.is_some_and(|it| it.id::<Blueprint>(id).is_some())
                     };
@@ -202,7 +209,7 @@ impl Mapping {
                 }
             }
         }
-        // To ignore one of these would hide the meaning that another label gives its object.
+        // Drops `Ignore` entries that would hide the meaning that another label gives the same object.
         mapping
             .objects
             .retain(|it, meaning| *meaning != Meaning::Ignore || !meaningful.contains(&**it));
@@ -211,13 +218,14 @@ impl Mapping {
 
     /// What [`guess`](Self::guess) has guessed, for the report.
     pub(super) fn guesses(&self, id: &str) -> impl Iterator<Item = String> {
-        let layers = listed(&self.collision_layers).map(|it| format!("that all in {it} blocks"));
+        let layers =
+            format_names(&self.collision_layers).map(|it| format!("that all in {it} blocks"));
         let known = self.objects.iter().filter(|it| *it.1 != Meaning::Ignore);
-        let objects = listed(known.map(|(label, meaning)| format!("{label}: {meaning:?}")));
+        let objects = format_names(known.map(|(label, meaning)| format!("{label}: {meaning:?}")));
         let chosen = self.blueprints.iter().filter(|it| !it.1.is_empty());
-        let blueprints = listed(chosen.map(|(name, id)| format!("{name}: {id}")));
+        let blueprints = format_names(chosen.map(|(name, id)| format!("{name}: {id}")));
         let all = [
-            Some(format!("that Tiled's (0, 0) is the tile {}", written(self.top_left))),
+            Some(format!("that Tiled's (0, 0) is the tile {}", format_tile(self.top_left))),
             layers,
             self.bare_is_ground.then(|| "that a cell with no tile can be walked on".to_owned()),
             objects.map(|it| format!("the meanings {it}")),
@@ -227,42 +235,46 @@ impl Mapping {
         all.into_iter().flatten().map(move |it| format!("{it}: see {}", path.display()))
     }
 
-    /// Whether `sheet` or one of its groups is among the collision layers.
-    pub(super) fn is_listed(&self, sheet: &Sheet) -> bool {
-        let mut names = sheet.line.iter().map(|it| it.name.to_lowercase());
+    /// Whether the layer or one of its groups is named in `collision_layers`.
+    pub(super) fn is_in_collision_layers(&self, flat_layer: &FlatLayer) -> bool {
+        let mut names = flat_layer.ancestry.iter().map(|it| it.name.to_lowercase());
         names.any(|name| self.collision_layers.iter().any(|it| it.to_lowercase() == name))
     }
 
-    /// What the properties of `sheet`, or else of its nearest group, say.
-    pub(super) fn layer_blocks(&self, sheet: &Sheet) -> Option<bool> {
-        sheet.line.iter().rev().find_map(|it| self.blocks(&it.properties))
+    /// Whether the layer blocks, according to its own properties or else those of its nearest group.
+    pub(super) fn layer_blocks(&self, flat_layer: &FlatLayer) -> Option<bool> {
+        flat_layer.ancestry.iter().rev().find_map(|it| self.blocks(&it.properties))
     }
 
-    pub(super) fn is_collision(&self, sheet: &Sheet) -> bool {
-        self.is_listed(sheet) || self.layer_blocks(sheet) == Some(true)
+    pub(super) fn is_collision(&self, flat_layer: &FlatLayer) -> bool {
+        self.is_in_collision_layers(flat_layer) || self.layer_blocks(flat_layer) == Some(true)
     }
 
-    /// Whether `sheet` is named as collision, but is not among the collision layers. One that is named as walls
-    /// counts if none of its tiles `has_collision`.
-    pub(super) fn passes_over(&self, sheet: &Sheet, has_collision: bool) -> bool {
+    /// Whether the layer's name suggests collision, though the mapping does not treat it so. A name that suggests walls
+    /// counts only if `has_collision` is false, meaning that none of its tiles has collision.
+    pub(super) fn is_unlisted_collision(
+        &self,
+        flat_layer: &FlatLayer,
+        has_collision: bool,
+    ) -> bool {
         let is_named =
-            |name: &str| names_collision(name) || (!has_collision && is_among(name, WALL_LAYERS));
-        !self.is_collision(sheet) && sheet.line.iter().any(|it| is_named(&it.name))
+            |name: &str| is_collision_name(name) || (!has_collision && is_among(name, WALL_LAYERS));
+        !self.is_collision(flat_layer) && flat_layer.ancestry.iter().any(|it| is_named(&it.name))
     }
 
-    pub(super) fn is_bridge_layer(sheet: &Sheet) -> bool {
-        sheet.line.iter().any(|it| is_among(&it.name, "bridge bridges"))
+    pub(super) fn is_bridge_layer(flat_layer: &FlatLayer) -> bool {
+        flat_layer.ancestry.iter().any(|it| is_among(&it.name, "bridge bridges"))
     }
 
     /// Whether `properties` say that their owner blocks, or that it does not. `None` if they say neither.
     pub(super) fn blocks(&self, properties: &[Property]) -> Option<bool> {
-        let flag = |name: &str| truth(&property(properties, &[name])?);
+        let flag = |name: &str| parse_flag(&property(properties, &[name])?);
         let solid = self.collision_properties.iter().filter_map(|it| flag(it));
         solid.chain(OPEN_PROPERTIES.into_iter().filter_map(flag).map(|it| !it)).max()
     }
 
-    /// Whether a property says anything of collision.
-    pub(super) fn reads(&self, property: &Property) -> bool {
+    /// Whether a property says that its owner blocks, or that it does not.
+    pub(super) fn is_collision_property(&self, property: &Property) -> bool {
         self.blocks(std::slice::from_ref(property)).is_some()
     }
 
@@ -271,7 +283,7 @@ impl Mapping {
         let shapes = if self.tile_shapes_block { tile.shapes() } else { &[] };
         let is_sensor = |it: &Object| {
             it.class.as_ref().is_some_and(|it| is_among(it, "sensor trigger"))
-                || property(&it.properties, &["sensor", "isSensor"]).and_then(|it| truth(&it))
+                || property(&it.properties, &["sensor", "isSensor"]).and_then(|it| parse_flag(&it))
                     == Some(true)
         };
         shapes
@@ -285,37 +297,42 @@ impl Mapping {
         self.blocks(&object.properties).unwrap_or_else(has_shapes)
     }
 
-    /// Whether an object blocks the ground. A blueprint of the game says for itself what it blocks.
-    pub(super) fn is_obstacle(&self, object: &Object, sheet: &Sheet) -> bool {
-        match self.meaning(object, sheet) {
+    /// Whether an object blocks the tiles under it. A prop with one of the game's blueprints does not, since the
+    /// blueprint defines its own collision.
+    pub(super) fn is_obstacle(&self, object: &Object, flat_layer: &FlatLayer) -> bool {
+        match self.meaning(object, flat_layer) {
             Meaning::Block => true,
             Meaning::Area => self.has_collision(object),
-            Meaning::Prop => self.has_collision(object) && self.blueprint(object, sheet).is_none(),
+            Meaning::Prop => {
+                self.has_collision(object) && self.blueprint(object, flat_layer).is_none()
+            }
             _ => false,
         }
     }
 
-    /// The game's blueprint for an object, if it is not to have a stand-in.
-    pub(super) fn blueprint(&self, object: &Object, sheet: &Sheet) -> Option<String> {
-        let given = self.blueprints.get(name_of(object, sheet)).filter(|it| !it.is_empty());
+    /// The game's blueprint for an object. `None` means that a placeholder is generated.
+    pub(super) fn blueprint(&self, object: &Object, flat_layer: &FlatLayer) -> Option<String> {
+        let given = self.blueprints.get(name_of(object, flat_layer)).filter(|it| !it.is_empty());
         given.cloned().or(property(&object.properties, &["blueprint"]).filter(|it| !it.is_empty()))
     }
 
-    pub(super) fn meaning(&self, object: &Object, sheet: &Sheet) -> Meaning {
-        let listed = labels(object, sheet).find_map(|it| Some((it, *self.objects.get(it)?)));
+    pub(super) fn meaning(&self, object: &Object, flat_layer: &FlatLayer) -> Meaning {
+        let listed = labels(object, flat_layer).find_map(|it| Some((it, *self.objects.get(it)?)));
         let meaning = match listed {
-            // The first import lists each unknown class so, and that must not hide what a name means.
-            Some((label, Meaning::Ignore)) if usual_meaning(label).is_none() => own_labels(object)
-                .filter(|&it| it != label)
-                .find_map(|it| self.objects.get(it).copied().or(usual_meaning(it))),
+            // The first import lists each unknown class as `Ignore`, which must not hide what the object's name means.
+            Some((label, Meaning::Ignore)) if default_meaning(label).is_none() => {
+                own_labels(object)
+                    .filter(|&it| it != label)
+                    .find_map(|it| self.objects.get(it).copied().or(default_meaning(it)))
+            }
             Some((_, meaning)) => Some(meaning),
-            None => labels(object, sheet).find_map(usual_meaning),
+            None => labels(object, flat_layer).find_map(default_meaning),
         };
         if let Some(meaning) = meaning.filter(|&it| it != Meaning::Ignore) {
             return meaning;
         }
-        match (self.blocks(&object.properties), self.layer_blocks(sheet)) {
-            _ if self.is_listed(sheet) => Meaning::Block,
+        match (self.blocks(&object.properties), self.layer_blocks(flat_layer)) {
+            _ if self.is_in_collision_layers(flat_layer) => Meaning::Block,
             (Some(true), _) | (None, Some(true)) => Meaning::Block,
             (Some(false), _) => Meaning::Bridge,
             (None, None) if self.has_collision(object) => Meaning::Block,
@@ -369,7 +386,7 @@ impl Mapping {
     }
 }
 
-pub(super) fn name_of<'a>(object: &'a Object, sheet: &Sheet<'a>) -> &'a str {
+pub(super) fn name_of<'a>(object: &'a Object, flat_layer: &FlatLayer<'a>) -> &'a str {
     let name = object.name.as_deref().filter(|it| !it.is_empty());
-    name.or(labels(object, sheet).next()).unwrap_or("Unnamed")
+    name.or(labels(object, flat_layer).next()).unwrap_or("Unnamed")
 }

@@ -2,15 +2,15 @@
 
 mod collision;
 mod colors;
+mod flat_layers;
 #[cfg(test)]
 mod fuzz;
 mod land;
 mod mapping;
 mod omissions;
+mod placements;
 mod report;
 mod shape;
-mod sheets;
-mod things;
 mod world;
 mod writing;
 
@@ -23,24 +23,23 @@ use serde::Deserialize;
 use tickrealm::prelude::{Content, Tile, WorldMap};
 
 use self::{
+    flat_layers::{CellRect, FlatLayer},
     land::Land,
     mapping::{Mapping, tile_from},
+    placements::{NamedObjectCells, Placements, Placer},
     report::Report,
-    shape::Shapes,
-    sheets::{Frame, Sheet},
-    things::{Landmarks, Placer, Things},
-    writing::{Writer, written},
+    shape::Rasterizer,
+    writing::{Writer, format_tile},
 };
 use super::{
-    Delivery, Destination, PAWN, about,
-    delivery::{IfEdited, holds_game},
-    read_text,
+    Destination, PLACEHOLDER_PARTS, StagedFiles, file_error, read_text,
     remarks::Remarks,
+    staging::{IfEdited, holds_game},
     tiled::{Map, Project},
 };
-use crate::{Maker, Result, picture::launch};
+use crate::{GameFactory, Result, picture::launch};
 
-/// Between a new map and the land that the game has, in tiles.
+/// The gap between a new map and the game's existing land, in tiles.
 const GAP: i32 = 32;
 
 #[derive(clap::Args)]
@@ -55,22 +54,22 @@ pub(crate) struct ImportMap {
 }
 
 impl ImportMap {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
-        let (delivery, report) = self.convert(maker)?;
-        let files = delivery.deliver(&self.to, maker)?;
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let (staged, report) = self.convert(factory)?;
+        let files = staged.commit(&self.to, factory)?;
         self.to.report(serde_json::to_value(&report)?, &report.lines(), files)
     }
 
-    fn convert(&self, maker: &Maker) -> Result<(Delivery, Report)> {
+    fn convert(&self, factory: &GameFactory) -> Result<(StagedFiles, Report)> {
         let (id, folder) = (self.to.id(&self.file)?, &self.to.folder);
         let mut importer = Importer {
-            maker,
+            factory,
             folder,
             project: Project::find(self.project.as_deref(), &self.file)?,
             game: None,
             top_lefts: BTreeMap::new(),
-            landmarks: Landmarks::new(),
-            delivery: Delivery::default(),
+            named_object_cells: NamedObjectCells::new(),
+            staged: StagedFiles::default(),
         };
         let report = if self.file.extension().is_some_and(|it| it.eq_ignore_ascii_case("world")) {
             importer.world(&id, &self.file)?
@@ -78,79 +77,81 @@ impl ImportMap {
             importer.map(&id, &self.file)?
         };
         if !holds_game(folder) {
-            let start =
-                report.start.ok_or_else(|| about(&self.file, "has no open tile to start on"))?;
-            importer.delivery.add("player.ron".to_owned(), player(start), IfEdited::Keep);
+            let start = report
+                .start
+                .ok_or_else(|| file_error(&self.file, "has no open tile to start on"))?;
+            importer.staged.add("player.ron".to_owned(), player(start), IfEdited::Keep);
         }
-        Ok((importer.delivery, report))
+        Ok((importer.staged, report))
     }
 }
 
 /// Turns one map, or all of a world's, into files for the game in `folder`.
 struct Importer<'a> {
-    maker: &'a Maker,
+    factory: &'a GameFactory,
     folder: &'a Path,
     project: Project,
-    /// The game's content, once a guess has needed it.
+    /// The game's content, loaded when a guess first needs it.
     game: Option<Content>,
     /// The game's tile for the (0, 0) of each map that a world places.
     top_lefts: BTreeMap<String, Tile>,
-    landmarks: Landmarks,
-    delivery: Delivery,
+    named_object_cells: NamedObjectCells,
+    staged: StagedFiles,
 }
 
 impl Importer<'_> {
     fn map(&mut self, id: &str, file: &Path) -> Result<Report> {
-        let in_file = |error| about(file, error);
+        let in_file = |error| file_error(file, error);
         let map = Map::read(file, &self.project)?;
-        let (sheets, frame) = sheets::unpack(&map).map_err(in_file)?;
-        let (source, mut remarks) = ((&map, &sheets[..], frame), Remarks::default());
+        let (flat_layers, rect) = flat_layers::unpack(&map).map_err(in_file)?;
+        let (source, mut remarks) = ((&map, &flat_layers[..], rect), Remarks::default());
         let mapping = &self.mapping(id, source, &mut remarks)?;
 
-        let mut shapes = Shapes::new(frame, map.tile_size());
-        let land = &Land::survey(source, mapping, &mut shapes, &mut remarks).map_err(in_file)?;
+        let mut rasterizer = Rasterizer::new(rect, map.tile_size());
+        let land =
+            &Land::from_layers(source, mapping, &mut rasterizer, &mut remarks).map_err(in_file)?;
         let placer = Placer {
             id,
             folder: self.folder,
             top_lefts: &self.top_lefts,
-            landmarks: &self.landmarks,
-            sheets: &sheets,
+            named_object_cells: &self.named_object_cells,
+            flat_layers: &flat_layers,
             land,
             mapping,
-            shapes,
-            things: Things::default(),
+            rasterizer,
+            placements: Placements::default(),
             remarks: &mut remarks,
         };
-        let things = placer.place_all().map_err(in_file)?;
+        let placements = placer.place_all().map_err(in_file)?;
         omissions::list(source, (mapping, &self.project), &mut remarks);
-        let text = Writer::text(id, land, &things, mapping);
-        self.delivery.add(format!("maps/{id}.ron"), text, IfEdited::Refuse);
+        let text = Writer::text(id, land, &placements, mapping);
+        self.staged.add(format!("maps/{id}.ron"), text, IfEdited::Refuse);
 
         Ok(Report {
             id: id.to_owned(),
-            width: frame.size.x,
-            height: frame.size.y,
+            width: rect.size.x,
+            height: rect.size.y,
             blocked: land.blocked.iter().filter(|&&it| it).count(),
             empty: land.colors.iter().filter(|it| it.is_none()).count(),
             walls: land.walls.len(),
-            tiles: sheets.iter().map(|it| it.cells.len()).sum(),
-            objects: things.found,
-            spawns: things.spawns,
-            warps: things.warps,
-            areas: things.areas.len(),
-            origin: mapping.tile(frame.south_west()),
-            start: things.start.map(|it| mapping.tile(frame.cell(it))),
-            is_start_marked: things.is_start_marked,
+            tiles: flat_layers.iter().map(|it| it.cells.len()).sum(),
+            objects: placements.found,
+            spawns: placements.spawns,
+            warps: placements.warps,
+            areas: placements.areas.len(),
+            origin: mapping.tile(rect.south_west()),
+            start: placements.start.map(|it| mapping.tile(rect.cell(it))),
+            is_start_marked: placements.is_start_marked,
             remarks,
             maps: Vec::new(),
         })
     }
 
-    /// The one that the game has for this map, moved to where its world puts it; or else a guess.
+    /// The game's existing mapping for this map, moved to where its Tiled world puts it. If there is none, a guess.
     fn mapping(
         &mut self,
         id: &str,
-        (map, sheets, frame): (&Map, &[Sheet], Frame),
+        (map, flat_layers, rect): (&Map, &[FlatLayer], CellRect),
         remarks: &mut Remarks,
     ) -> Result<Mapping> {
         let (path, in_world) =
@@ -159,44 +160,45 @@ impl Importer<'_> {
             if let Some(top_left) = in_world.filter(|&it| it != mapping.top_left) {
                 remarks.ignored.push(format!(
                     "`top_left: {}` in {path}: the world has moved it to {}, as it is not `pinned`",
-                    written(mapping.top_left),
-                    written(top_left)
+                    format_tile(mapping.top_left),
+                    format_tile(top_left)
                 ));
-                let text = Mapping::moved(self.folder, id, top_left)?;
-                self.delivery.add(path, text, IfEdited::Amend);
+                let text = Mapping::text_with_top_left(self.folder, id, top_left)?;
+                self.staged.add(path, text, IfEdited::Amend);
                 mapping.top_left = top_left;
             }
             return Ok(mapping);
         }
-        let mut mapping = Mapping::guess(map, sheets, self.game()?);
-        mapping.top_left = match (in_world, self.present_corner(id)) {
+        let mut mapping = Mapping::guess(map, flat_layers, self.game()?);
+        mapping.top_left = match (in_world, self.existing_corner(id)) {
             (Some(top_left), _) => top_left,
-            (None, Some(corner)) => tile_from(corner, -frame.south_west()),
-            (None, None) => tile_from(self.free_corner()?, -frame.south_west()),
+            (None, Some(corner)) => tile_from(corner, -rect.south_west()),
+            (None, None) => tile_from(self.free_corner()?, -rect.south_west()),
         };
         remarks.guessed.extend(mapping.guesses(id));
-        self.delivery.add(path, mapping.text(), IfEdited::Keep);
+        self.staged.add(path, mapping.text(), IfEdited::Keep);
         Ok(mapping)
     }
 
     /// `None` if the folder holds no game yet.
     fn game(&mut self) -> Result<Option<&Content>> {
         if self.game.is_none() && holds_game(self.folder) {
-            let app = launch(self.maker, Some(self.folder))
-                .map_err(|faults| format!("the game must load first:\n{faults}"))?;
+            let app = launch(self.factory, Some(self.folder))
+                .map_err(|errors| format!("the game must load first:\n{errors}"))?;
             self.game = Some(app.world().resource::<Content>().clone());
         }
         Ok(self.game.as_ref())
     }
 
-    /// The south-west tile for new land, east of all that there is.
+    /// The south-west tile for a new map, east of all existing land.
     fn free_corner(&mut self) -> Result<Tile> {
         let taken = self.game()?.and_then(|it| WorldMap::extent(it, 0));
         Ok(Tile::new(taken.map_or(0, |it| it.max.x + GAP), 0))
     }
 
-    /// The south-west tile of a map that is in the game. New guesses must not move it from under its players.
-    fn present_corner(&self, id: &str) -> Option<Tile> {
+    /// The south-west tile of a map that is already in the game. A new mapping must keep it there, since players may be
+    /// standing on it.
+    fn existing_corner(&self, id: &str) -> Option<Tile> {
         #[derive(Deserialize)]
         struct File {
             maps: BTreeMap<String, Drawn>,
@@ -215,10 +217,10 @@ fn player(start: Tile) -> String {
         r##"(
     players: {{"player": (name: "Visitor", model: "visitor", start: {})}},
     models: {{
-        "visitor": (tint: "#3f7fa8", {PAWN}),
+        "visitor": (tint: "#3f7fa8", {PLACEHOLDER_PARTS}),
     }},
 )
 "##,
-        written(start)
+        format_tile(start)
     )
 }

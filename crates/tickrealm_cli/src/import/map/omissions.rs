@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 
 use super::{
+    flat_layers::{CellRect, FlatLayer},
     mapping::Mapping,
-    sheets::{Frame, Sheet},
-    things,
+    placements,
 };
 use crate::import::{
-    remarks::{Remarks, listed},
+    remarks::{Remarks, format_names},
     tiled::{Layer, Map, Project},
 };
 
 pub(super) fn list(
-    (map, sheets, frame): (&Map, &[Sheet], Frame),
+    (map, flat_layers, rect): (&Map, &[FlatLayer], CellRect),
     (mapping, project): (&Mapping, &Project),
     remarks: &mut Remarks,
 ) {
@@ -24,7 +24,7 @@ pub(super) fn list(
     }
     ignored.extend(map.properties.iter().map(|it| format!("the map's property `{}`", it.name)));
 
-    let layers = || sheets.iter().flat_map(|it| it.line.iter().copied());
+    let layers = || flat_layers.iter().flat_map(|it| it.ancestry.iter().copied());
     let effects: [(&str, fn(&Layer) -> bool); 3] = [
         ("tint", |it| !it.tintcolor.is_empty()),
         ("parallax", |it| [it.parallaxx, it.parallaxy].into_iter().flatten().any(|it| it != 1.0)),
@@ -32,29 +32,31 @@ pub(super) fn list(
     ];
     for (effect, has_it) in effects {
         let names: BTreeSet<_> = layers().filter(|it| has_it(it)).map(|it| &it.name).collect();
-        ignored.extend(listed(names).map(|names| format!("the {effect} of {names}")));
+        ignored.extend(format_names(names).map(|names| format!("the {effect} of {names}")));
     }
-    for sheet in sheets.iter().filter(|it| !it.cells.is_empty()) {
-        let (name, shift) = (&sheet.layer.name, sheet.offset / map.tile_size());
+    for flat_layer in flat_layers.iter().filter(|it| !it.cells.is_empty()) {
+        let (name, shift) = (&flat_layer.layer.name, flat_layer.offset / map.tile_size());
         if shift != shift.round() {
             ignored.push(format!("the part of the offset of `{name}` that is less than a tile"));
         }
         let has_unused_shapes = |&gid: &u32| {
             let blocks = map.info(gid).and_then(|it| mapping.blocks(&it.properties));
-            blocks.or(mapping.layer_blocks(sheet)) == Some(false)
+            blocks.or(mapping.layer_blocks(flat_layer)) == Some(false)
                 && mapping.shapes_of(&map.graphic(gid)).next().is_some()
         };
-        if !mapping.is_listed(sheet) && sheet.gids().iter().any(has_unused_shapes) {
+        if !mapping.is_in_collision_layers(flat_layer)
+            && flat_layer.gids().iter().any(has_unused_shapes)
+        {
             ignored
                 .push(format!("the shapes of tiles in `{name}` that are marked as not blocking"));
         }
-        let outside = sheet.cells.iter().filter(|it| frame.index(it.0).is_none()).count();
+        let outside = flat_layer.cells.iter().filter(|it| rect.index(it.0).is_none()).count();
         if outside > 0 {
             ignored.push(format!("the tiles of `{name}` that lie off the map: {outside}"));
         }
     }
 
-    let gids: BTreeSet<_> = sheets.iter().flat_map(Sheet::gids).collect();
+    let gids: BTreeSet<_> = flat_layers.iter().flat_map(FlatLayer::gids).collect();
     let tiles = || gids.iter().filter_map(|&it| map.info(it));
     if tiles().any(|it| it.animation.is_some()) {
         ignored.push("the animations of tiles".to_owned());
@@ -69,23 +71,26 @@ pub(super) fn list(
         );
     }
 
-    let objects = || sheets.iter().flat_map(|it| &it.layer.objects);
+    let objects = || flat_layers.iter().flat_map(|it| &it.layer.objects);
     let of_tiles = tiles().flat_map(|it| &it.properties);
     let of_layers = layers().flat_map(|it| &it.properties);
     let of_objects = objects().flat_map(|it| &it.properties);
-    let of_objects = of_objects.filter(|it| !things::reads(&it.name));
-    let unread = of_tiles.chain(of_layers).chain(of_objects).filter(|it| !mapping.reads(it));
+    let of_objects = of_objects.filter(|it| !placements::is_known_property(&it.name));
+    let unread =
+        of_tiles.chain(of_layers).chain(of_objects).filter(|it| !mapping.is_collision_property(it));
     let of_tilesets = map.tilesets.iter().flat_map(|it| &it.properties).map(|it| &it.name);
     let unread: BTreeSet<_> = unread.map(|it| &it.name).chain(of_tilesets).collect();
-    ignored.extend(listed(unread).map(|names| format!("the properties {names}")));
+    ignored.extend(format_names(unread).map(|names| format!("the properties {names}")));
 
     let classes = tiles().map(|it| &it.class).chain(layers().map(|it| &it.class));
     let classes = classes.chain(objects().flat_map(|it| &it.class)).filter(|it| !it.is_empty());
-    guessed.extend(listed(classes.collect::<BTreeSet<_>>()).map(|names| match &project.path {
-        Some(path) => format!("that the classes {names} are those of {}", path.display()),
-        None => format!(
-            "that the classes {names} have no default properties, since no Tiled project was \
+    guessed.extend(format_names(classes.collect::<BTreeSet<_>>()).map(
+        |names| match &project.path {
+            Some(path) => format!("that the classes {names} are those of {}", path.display()),
+            None => format!(
+                "that the classes {names} have no default properties, since no Tiled project was \
              found. --project names one"
-        ),
-    }));
+            ),
+        },
+    ));
 }

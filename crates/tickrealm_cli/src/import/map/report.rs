@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 use tickrealm::prelude::Tile;
 
-use super::writing::written;
+use super::writing::format_tile;
 use crate::import::remarks::Remarks;
 
 #[derive(Default, Serialize)]
@@ -30,13 +30,13 @@ pub(super) struct Report {
     pub(super) is_start_marked: bool,
     #[serde(flatten)]
     pub(super) remarks: Remarks,
-    /// Those of a world.
+    /// For a world, the report of each of its maps.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) maps: Vec<Report>,
 }
 
 impl Report {
-    /// For a world, whose figures are the sums of its maps'. There must be at least one.
+    /// The report for a world, which sums those of its `maps`. There must be at least one map.
     pub(super) fn of_world(id: String, maps: Vec<Self>, remarks: Remarks) -> Self {
         let mut all = Self { id, remarks, origin: maps[0].origin, ..Self::default() };
         for map in &maps {
@@ -74,13 +74,13 @@ impl Report {
             "Blocked tiles: {blocked}. Tiles with no ground: {empty}. Walls between open tiles: {walls}."
         ));
         lines.push(format!("Spawns: {spawns}. Warps: {warps}. Areas: {areas}."));
-        lines.extend(self.start.map(|it| format!("A player can start at {}.", written(it))));
+        lines.extend(self.start.map(|it| format!("A player can start at {}.", format_tile(it))));
         lines.extend(self.remarks.lines());
         lines
     }
 
     fn heading(&self) -> String {
         let Self { id, width, height, origin, .. } = self;
-        format!("`{id}`: {width} by {height} tiles, from {}.", written(*origin))
+        format!("`{id}`: {width} by {height} tiles, from {}.", format_tile(*origin))
     }
 }

@@ -9,14 +9,14 @@ use super::{
     colors::Palette,
     land::Land,
     mapping::{Border, Mapping, Meaning},
-    things::{Made, Things},
+    placements::{GeneratedBlueprint, Placements},
 };
-use crate::import::PAWN;
+use crate::import::PLACEHOLDER_PARTS;
 
-/// One for each letter.
-const MOST_GROUNDS: usize = 26;
+/// Each ground needs its own letter in the legend.
+const MAX_GROUNDS: usize = 26;
 
-pub(super) fn written(Tile { x, z, floor }: Tile) -> String {
+pub(super) fn format_tile(Tile { x, z, floor }: Tile) -> String {
     format!("({x}, {z}, {floor})")
 }
 
@@ -28,12 +28,17 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(super) fn text(id: &'a str, land: &'a Land, things: &Things, mapping: &Mapping) -> String {
-        let origin = written(mapping.tile(land.frame.south_west()));
+    pub(super) fn text(
+        id: &'a str,
+        land: &'a Land,
+        placements: &Placements,
+        mapping: &Mapping,
+    ) -> String {
+        let origin = format_tile(mapping.tile(land.rect.south_west()));
         let mut writer = Self { id, land, origin, groups: BTreeMap::new() };
         writer.ground();
         writer.border(mapping.border);
-        writer.things(things);
+        writer.placements(placements);
         let mut text = format!(
             "// Imported from Tiled. To change it, edit the map or {id}.mapping, and import again.\n(\n"
         );
@@ -58,16 +63,16 @@ impl<'a> Writer<'a> {
     }
 
     fn rows(&self, key: impl Fn(usize) -> char) -> Vec<String> {
-        let (width, area) = (self.land.frame.size.x as usize, self.land.frame.area());
+        let (width, area) = (self.land.rect.size.x as usize, self.land.rect.area());
         (0..area).step_by(width).map(|first| (first..first + width).map(&key).collect()).collect()
     }
 
-    /// Open ground is in small letters, and blocked ground in capitals.
+    /// Open ground is written in lowercase letters, and blocked ground in capitals.
     fn ground(&mut self) {
         let (id, land, mut keys) = (self.id, self.land, String::new());
         let palettes = [false, true].map(|blocked| {
             let colors = land.colors.iter().zip(&land.blocked).filter(|it| *it.1 == blocked);
-            Palette::new(colors.filter_map(|it| *it.0), MOST_GROUNDS)
+            Palette::new(colors.filter_map(|it| *it.0), MAX_GROUNDS)
         });
         let letter = |blocked, number| char::from(if blocked { b'A' } else { b'a' } + number as u8);
         for (blocked, kind) in [(false, "open"), (true, "blocked")] {
@@ -88,7 +93,7 @@ impl<'a> Writer<'a> {
         self.draw(id, "tiles", &keys, ", height: 0", rows);
     }
 
-    /// The walls of collision lines, and those round blocked tiles.
+    /// Writes the walls that come from collision lines, and those around blocked tiles.
     fn border(&mut self, border: Border) {
         let (blocks, height) = match border {
             Border::Flat if self.land.walls.is_empty() => return,
@@ -97,16 +102,16 @@ impl<'a> Writer<'a> {
         };
         let (id, land) = (format!("{}.border", self.id), self.land);
         let key = |x: i64, y: i64| {
-            let edge = 2 * land.frame.corner + I64Vec2::new(x, y);
+            let edge = 2 * land.rect.corner + I64Vec2::new(x, y);
             let parts = |a: usize, b: usize| land.blocked[a] && land.is_open(b);
-            match land.frame.beside(edge) {
+            match land.rect.beside(edge) {
                 _ if x % 2 == y % 2 => ' ',
                 _ if land.walls.contains(&edge.to_array()) => '#',
                 [Some(a), Some(b)] if border != Border::Flat && (parts(a, b) || parts(b, a)) => '#',
                 _ => ' ',
             }
         };
-        let size = land.frame.size * 2;
+        let size = land.rect.size * 2;
         let row = |y| (0..=size.x).map(|x| key(x, y)).collect::<String>().trim_end().to_owned();
         let rows = (0..=size.y).map(row).collect();
         let keys = format!("            '#': (wall: {id:?}),\n");
@@ -117,37 +122,45 @@ impl<'a> Writer<'a> {
         self.define("models", &id, format!(r##"tint: "#77726a", parts: [({shape})]"##));
     }
 
-    fn things(&mut self, things: &Things) {
-        for (id, (name, from, to)) in &things.areas {
-            let corners = format!("from: {}, to: ({}, {})", written(*from), to.x, to.z);
+    fn placements(&mut self, placements: &Placements) {
+        for (id, (name, from, to)) in &placements.areas {
+            let corners = format!("from: {}, to: ({}, {})", format_tile(*from), to.x, to.z);
             self.define("regions", id, format!("name: {name:?}, {corners}"));
         }
-        things.made.iter().for_each(|(id, made)| self.blueprint(id, made));
-        if things.placed.is_empty() {
+        placements.generated.iter().for_each(|(id, generated)| self.blueprint(id, generated));
+        if placements.placed.is_empty() {
             return;
         }
         let letters = ('a'..='z').chain('A'..='Z').chain('0'..='9').chain('\u{4e00}'..='\u{9fff}');
-        let kinds: BTreeSet<_> = things.placed.values().collect();
+        let kinds: BTreeSet<_> = placements.placed.values().collect();
         let letters: BTreeMap<_, _> = kinds.into_iter().zip(letters).collect();
         let keys =
             letters.iter().map(|(id, key)| format!("            '{key}': (spawn: {id:?}),\n"));
-        let rows = self.rows(|index| things.placed.get(&index).map_or(' ', |id| letters[id]));
+        let rows = self.rows(|index| placements.placed.get(&index).map_or(' ', |id| letters[id]));
         let rows = rows.iter().map(|it| it.trim_end().to_owned()).collect();
         let id = format!("{}.things", self.id);
         self.draw(&id, "tiles", &keys.collect::<String>(), ", layer: 1", rows);
     }
 
-    fn blueprint(&mut self, id: &str, Made { name, meaning, leads_to }: &Made) {
+    fn blueprint(
+        &mut self,
+        id: &str,
+        GeneratedBlueprint { name, meaning, leads_to }: &GeneratedBlueprint,
+    ) {
         const CRATE: &str = "parts: [(shape: Box, size: (0.6, 0.6, 0.6), at: (0, 0.3, 0))]";
         const PAD: &str = "parts: [(shape: Cylinder, size: (0.9, 0.1, 0.9), glows: true)]";
         let (group, look, tint, shape, fields) = match (meaning, leads_to) {
             (_, Some(to)) => {
-                ("props", "warp", "#a06ce0", PAD, format!(", warp: (to: At{})", written(*to)))
+                ("props", "warp", "#a06ce0", PAD, format!(", warp: (to: At{})", format_tile(*to)))
             }
-            (Meaning::Mob, _) => {
-                ("mobs", "mob", "#b8483c", PAWN, ", wander: (), combat: (health: 3)".to_owned())
-            }
-            (Meaning::Npc, _) => ("npcs", "npc", "#d8b84c", PAWN, String::new()),
+            (Meaning::Mob, _) => (
+                "mobs",
+                "mob",
+                "#b8483c",
+                PLACEHOLDER_PARTS,
+                ", wander: (), combat: (health: 3)".to_owned(),
+            ),
+            (Meaning::Npc, _) => ("npcs", "npc", "#d8b84c", PLACEHOLDER_PARTS, String::new()),
             _ => ("props", "prop", "#96683c", CRATE, ", blocks: Nothing".to_owned()),
         };
         let model = format!("{}.{look}", self.id);

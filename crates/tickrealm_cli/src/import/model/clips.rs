@@ -9,7 +9,7 @@ use super::{
     words::{rank, words},
 };
 
-/// Each motion with the words that suggest it, the surest first. The first three are the gaits.
+/// Each motion with the words that suggest it, most reliable first. The first three motions are the gaits.
 const MOTIONS: [(&str, &str); 11] = [
     ("idle", "idle idling stand standing survey breathe breathing rest wait"),
     ("walk", "walk walking move moving trot"),
@@ -27,40 +27,40 @@ const MOTIONS: [(&str, &str); 11] = [
     ("make", "interact craft work"),
     ("cheer", "cheer cheering victory celebrate"),
 ];
-/// How a creature that does not walk gets about, and how it stays where it is.
-const TRAVEL: &str = "fly flying flight flap flapping swim swimming glide gliding slither \
+/// Words for how a creature that does not walk moves about. `HOVER_WORDS` are for how it stays in place.
+const TRAVEL_WORDS: &str = "fly flying flight flap flapping swim swimming glide gliding slither \
     slithering crawl crawling hop hopping bounce";
-const HOVER: &str = "hover hovering float floating";
-const HURRY: &str = "fast quick dash";
+const HOVER_WORDS: &str = "hover hovering float floating";
+const FAST_WORDS: &str = "fast quick dash";
 /// These mark a special case of a motion.
-const VARIANTS: &str = "pose back backward backwards strafe left right jump sit lie crouch swim \
+const VARIANT_WORDS: &str = "pose back backward backwards strafe left right jump sit lie crouch swim \
     aim aiming reload hit react start stop end to up down land landing take takeoff turn";
-/// A file with no more than this may be named after its clip. Exporters often add an empty one.
-const FEW: usize = 2;
+/// A file with at most this many clips may be named after its clip. Exporters often add an empty second one.
+const MAX_CLIPS_NAMED_BY_FILE: usize = 2;
 
 pub(super) struct Clip {
-    /// As a mapping gives it.
+    /// The name as it is written in a model's `clips`.
     pub(super) name: String,
     words: Vec<String>,
 }
 
 impl Clip {
-    fn has(&self, list: &str) -> bool {
+    fn has_word(&self, list: &str) -> bool {
         rank(&self.words, list).is_some()
     }
 
     /// How many of its words suggest something other than `motion`.
-    fn doubts(&self, motion: &str) -> usize {
+    fn conflict_count(&self, motion: &str) -> usize {
         let others = MOTIONS.iter().filter(|it| it.0 != motion).map(|it| it.1);
-        others.chain([VARIANTS]).filter(|it| self.has(it)).count()
+        others.chain([VARIANT_WORDS]).filter(|it| self.has_word(it)).count()
     }
 
-    fn says_what_it_is(&self) -> bool {
-        MOTIONS.iter().map(|it| it.1).chain([TRAVEL, HOVER]).any(|it| self.has(it))
+    fn names_a_motion(&self) -> bool {
+        MOTIONS.iter().map(|it| it.1).chain([TRAVEL_WORDS, HOVER_WORDS]).any(|it| self.has_word(it))
     }
 }
 
-/// The clips of a figure's own file, which is the first, and of its clip files.
+/// The clips of all `files`. The first is the model's own file, and the rest are its clip files.
 pub(super) fn list(files: &[&ModelFile]) -> Vec<Clip> {
     let mut counts = BTreeMap::<&str, usize>::new();
     files.iter().flat_map(|it| &it.clips).for_each(|it| *counts.entry(&it.0).or_default() += 1);
@@ -69,13 +69,14 @@ pub(super) fn list(files: &[&ModelFile]) -> Vec<Clip> {
         let clips = file.clips.iter().map(|it| Clip { name: it.0.clone(), words: words(&it.0) });
         let mut clips: Vec<_> = clips.collect();
         // Mixamo calls every clip `mixamo.com`, and tells them apart by their files' names.
-        let goes_by_file =
-            files.len() > 1 && clips.len() <= FEW && !clips.iter().any(Clip::says_what_it_is);
+        let is_named_by_file = files.len() > 1
+            && clips.len() <= MAX_CLIPS_NAMED_BY_FILE
+            && !clips.iter().any(Clip::names_a_motion);
         for clip in &mut clips {
-            if goes_by_file {
+            if is_named_by_file {
                 clip.words.extend(words(file.stem()));
             }
-            if index > 0 && (goes_by_file || counts[&*clip.name] > 1) {
+            if index > 0 && (is_named_by_file || counts[&*clip.name] > 1) {
                 clip.name = GltfFile::qualified_clip(&file.path, &clip.name);
             }
         }
@@ -88,7 +89,7 @@ pub(super) fn guess(clips: &[Clip]) -> BTreeMap<&'static str, &str> {
     let mut chosen = BTreeMap::new();
     for (motion, list) in MOTIONS {
         let scored = clips.iter().filter_map(|it| {
-            Some(((it.doubts(motion), rank(&it.words, list)?, it.words.len()), &*it.name))
+            Some(((it.conflict_count(motion), rank(&it.words, list)?, it.words.len()), &*it.name))
         });
         chosen.extend(scored.min_by_key(|it| it.0).map(|it| (motion, it.1)));
     }
@@ -102,19 +103,27 @@ pub(super) fn guess(clips: &[Clip]) -> BTreeMap<&'static str, &str> {
     chosen
 }
 
-/// A flier or a swimmer moves by that clip, and stays in the air or the water by it too.
+/// For a creature that flies or swims, uses that clip for walking, and also for idling if it has no better one.
 fn guess_travel<'a>(clips: &'a [Clip], chosen: &mut BTreeMap<&'static str, &'a str>) {
     let is_gait = |clip: &&Clip| {
-        (clip.has(TRAVEL) || clip.has(HOVER)) && !MOTIONS[3..].iter().any(|it| clip.has(it.1))
+        (clip.has_word(TRAVEL_WORDS) || clip.has_word(HOVER_WORDS))
+            && !MOTIONS[3..].iter().any(|it| clip.has_word(it.1))
     };
     let best = |is_worse: fn(&Clip) -> bool| {
         let gaits = clips.iter().filter(is_gait);
-        gaits.min_by_key(|it| (is_worse(it), it.doubts(""), it.has(HURRY), it.words.len()))
+        gaits.min_by_key(|it| {
+            (is_worse(it), it.conflict_count(""), it.has_word(FAST_WORDS), it.words.len())
+        })
     };
-    let Some(walk) = best(|it| !it.has(TRAVEL) || it.has(MOTIONS[0].1)) else { return };
+    let Some(walk) = best(|it| !it.has_word(TRAVEL_WORDS) || it.has_word(MOTIONS[0].1)) else {
+        return;
+    };
     chosen.insert("walk", &walk.name);
-    chosen
-        .extend(best(|it| !it.has(HURRY)).filter(|it| it.has(HURRY)).map(|it| ("run", &*it.name)));
-    let hover = best(|it| !it.has(HOVER)).filter(|it| it.has(HOVER));
+    chosen.extend(
+        best(|it| !it.has_word(FAST_WORDS))
+            .filter(|it| it.has_word(FAST_WORDS))
+            .map(|it| ("run", &*it.name)),
+    );
+    let hover = best(|it| !it.has_word(HOVER_WORDS)).filter(|it| it.has_word(HOVER_WORDS));
     chosen.entry("idle").or_insert(&hover.unwrap_or(walk).name);
 }

@@ -10,28 +10,28 @@ use tickrealm_art::{GltfFile, GltfMapping};
 
 use crate::{
     Result,
-    import::{about, read_bytes},
+    import::{file_error, read_bytes},
 };
 
-/// The same as for a game's media.
-pub(super) const MOST_BYTES_IN_ALL: usize = 256 << 20;
+/// The same limit as for all of a game's media.
+pub(super) const MAX_BYTES_IN_ALL: usize = 256 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 pub(super) struct ModelFile {
     pub(super) gltf: GltfFile,
-    /// The name of each, with those of the nodes that it moves.
+    /// Each clip's name, with the names of the nodes that it animates.
     pub(super) clips: Vec<(String, BTreeSet<String>)>,
     pub(super) buffers: Vec<Vec<u8>>,
     /// The key of the model itself in `files`.
     pub(super) path: String,
-    /// By their paths from a folder that holds them all.
+    /// The model and the files it refers to, keyed by their paths from a folder that holds them all.
     pub(super) files: BTreeMap<String, Vec<u8>>,
 }
 
 impl ModelFile {
     pub(super) fn read(path: &Path) -> Result<Self> {
         let bytes = read_bytes(path)?;
-        Self::gather(path, bytes).map_err(|error| about(path, error))
+        Self::gather(path, bytes).map_err(|error| file_error(path, error))
     }
 
     /// Its name, with no folder or extension.
@@ -39,7 +39,7 @@ impl ModelFile {
         Path::new(&self.path).file_stem().and_then(|it| it.to_str()).unwrap_or_default()
     }
 
-    /// Of it and its files together.
+    /// The total size of the model and the files it refers to.
     pub(super) fn bytes(&self) -> usize {
         self.files.values().map(Vec::len).sum()
     }
@@ -50,7 +50,7 @@ impl ModelFile {
             bytes.drain(..BYTE_ORDER_MARK.len());
         }
         let parsed = GltfFile::parse(&bytes)?;
-        // The copy lies as many folders down as its references climb, so that they need no change.
+        // The copy is nested one folder deep for each `..` in its references, so that those need no change.
         let climbs = parsed.references().map(|it| it.split('/').filter(|&it| it == "..").count());
         let name = source.with_extension(if bytes.starts_with(b"glTF") { "glb" } else { "gltf" });
         let name = name.file_name().unwrap_or_default().to_string_lossy();
@@ -61,8 +61,8 @@ impl ModelFile {
             let contents = read_bytes(&source.with_file_name(relative));
             let contents = contents.map_err(|error| format!("needs {error}"))?;
             total += contents.len();
-            if total > MOST_BYTES_IN_ALL {
-                let limit = MOST_BYTES_IN_ALL >> 20;
+            if total > MAX_BYTES_IN_ALL {
+                let limit = MAX_BYTES_IN_ALL >> 20;
                 return Err(format!("its files come to over the limit of {limit} MiB").into());
             }
             files.insert(GltfMapping::resolve(&path, relative), contents);

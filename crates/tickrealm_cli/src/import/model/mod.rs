@@ -4,7 +4,7 @@ mod body;
 mod clip_files;
 mod clips;
 mod file;
-mod parts;
+mod scene_nodes;
 mod words;
 
 use std::{collections::BTreeMap, path::PathBuf};
@@ -18,11 +18,11 @@ use self::{
     file::ModelFile,
 };
 use super::{
-    Delivery, Destination, about,
-    delivery::{IfEdited, holds_game},
-    remarks::{Remarks, listed},
+    Destination, StagedFiles, file_error,
+    remarks::{Remarks, format_names},
+    staging::{IfEdited, holds_game},
 };
-use crate::{Maker, Result};
+use crate::{GameFactory, Result};
 
 /// A report names these even when the file has no clip for them.
 const MAIN_MOTIONS: [&str; 5] = ["idle", "walk", "run", "attack", "death"];
@@ -39,10 +39,10 @@ pub(crate) struct ImportModel {
 }
 
 impl ImportModel {
-    pub(crate) fn run(self, maker: &Maker) -> Result {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
         let (id, mut remarks) = (self.to.id(&self.file)?, Remarks::default());
-        let (file, home) = (ModelFile::read(&self.file)?, format!("models/{id}/"));
-        let copies = self.to.folder.join(&home);
+        let (file, model_folder) = (ModelFile::read(&self.file)?, format!("models/{id}/"));
+        let copies = self.to.folder.join(&model_folder);
         let others =
             clip_files::gather(&self.clip_files, (&self.file, &file), &copies, &mut remarks)?;
         let all: Vec<_> = [&file].into_iter().chain(others.iter().map(|it| &it.file)).collect();
@@ -50,29 +50,40 @@ impl ImportModel {
         let names: Vec<_> = clips.iter().map(|it| &*it.name).collect();
         let chosen = clips::guess(&clips);
         let body = Body::guess(&file, !clips.is_empty(), &mut remarks)
-            .map_err(|error| about(&self.file, error))?;
+            .map_err(|error| file_error(&self.file, error))?;
         list_omissions(&file.gltf.document, &mut remarks);
         if body.is_actor {
             remark_on_clips(&names, &chosen, &mut remarks);
         }
 
-        let mut delivery = Delivery::default();
+        let mut staged = StagedFiles::default();
         let new = others.iter().filter(|it| !it.is_present).map(|it| (&*it.folder, &it.file));
         for (folder, file) in [("", &file)].into_iter().chain(new) {
             for (path, contents) in &file.files {
-                delivery.add(format!("{home}{folder}{path}"), contents.clone(), IfEdited::Refuse);
+                staged.add(
+                    format!("{model_folder}{folder}{path}"),
+                    contents.clone(),
+                    IfEdited::Refuse,
+                );
             }
         }
-        let clip_files: Vec<_> =
-            others.iter().map(|it| format!("{home}{}{}", it.folder, it.file.path)).collect();
-        let text =
-            mapping(&id, (&format!("{home}{}", file.path), &clip_files), &body, &chosen, &names);
+        let clip_files: Vec<_> = others
+            .iter()
+            .map(|it| format!("{model_folder}{}{}", it.folder, it.file.path))
+            .collect();
+        let text = model_ron(
+            &id,
+            (&format!("{model_folder}{}", file.path), &clip_files),
+            &body,
+            &chosen,
+            &names,
+        );
         let ron = format!("models/{id}.ron");
-        delivery.add(ron.clone(), text, IfEdited::Keep);
+        staged.add(ron.clone(), text, IfEdited::Keep);
         if !holds_game(&self.to.folder) {
-            delivery.add("player.ron".to_owned(), showroom(&id), IfEdited::Keep);
+            staged.add("player.ron".to_owned(), preview_game(&id), IfEdited::Keep);
         }
-        let files = delivery.deliver(&self.to, maker)?;
+        let files = staged.commit(&self.to, factory)?;
         if files.kept.contains(&ron) {
             let added = (!self.clip_files.is_empty())
                 .then(|| format!(", add `clip_files: {clip_files:?}` to its `gltf`"));
@@ -92,17 +103,17 @@ impl ImportModel {
         lines.extend(shown.map(|(motion, it)| format!("{motion}: {}", it.unwrap_or("no clip"))));
         lines.extend(clip_files.iter().map(|path| format!("Clips from: {path}")));
         lines.extend(sockets.iter().map(|(slot, node)| format!("{slot} socket: {node}")));
-        lines.extend(listed(&legs).map(|nodes| format!("Legs: {nodes}")));
+        lines.extend(format_names(&legs).map(|nodes| format!("Legs: {nodes}")));
         lines.extend(hide.iter().map(|node| format!("Hidden: {node}")));
         lines.extend(remarks.lines());
-        let figures = json!({
+        let json_report = json!({
             "id": id, "clips": motions, "all_clips": names, "clip_files": clip_files,
             "size": size.to_array(), "scale": scale.to_string().parse::<f64>()?,
             "hide": hide, "legs": legs, "sockets": sockets,
             "joints": file.gltf.document.skins().map(|it| it.joints().count()).max().unwrap_or(0),
             "ignored": remarks.ignored, "guessed": remarks.guessed,
         });
-        self.to.report(figures, &lines, files)
+        self.to.report(json_report, &lines, files)
     }
 }
 
@@ -116,11 +127,11 @@ fn list_omissions(file: &Document, remarks: &mut Remarks) {
         ("all of its scenes but the default one", file.scenes().len() > 1),
     ];
     remarks.ignored.extend(parts.iter().filter(|it| it.1).map(|it| it.0.to_owned()));
-    // A client reads this one too, though the `gltf` crate does not list it.
+    // Clients support `KHR_materials_volume` too, though the `gltf` crate does not list it.
     let unread = file
         .extensions_used()
         .filter(|it| !ENABLED_EXTENSIONS.contains(it) && *it != "KHR_materials_volume");
-    remarks.ignored.extend(listed(unread).map(|names| format!("the extensions {names}")));
+    remarks.ignored.extend(format_names(unread).map(|names| format!("the extensions {names}")));
 }
 
 fn remark_on_clips(names: &[&str], chosen: &BTreeMap<&str, &str>, remarks: &mut Remarks) {
@@ -136,14 +147,16 @@ fn remark_on_clips(names: &[&str], chosen: &BTreeMap<&str, &str>, remarks: &mut 
         "walk" | "run" => chosen.contains_key("walk") || chosen.contains_key("run"),
         _ => chosen.contains_key(motion),
     };
-    remarks.guessed.extend(listed(MAIN_MOTIONS.into_iter().filter(|it| !has(it))).map(|motions| {
-        format!("that no clip is for {motions}, so the whole body moves as one: see `clips`")
-    }));
+    remarks.guessed.extend(format_names(MAIN_MOTIONS.into_iter().filter(|it| !has(it))).map(
+        |motions| {
+            format!("that no clip is for {motions}, so the whole body moves as one: see `clips`")
+        },
+    ));
     let unused = names.iter().filter(|name| !chosen.values().any(|it| it == *name));
-    remarks.ignored.extend(listed(unused).map(|names| format!("the clips {names}")));
+    remarks.ignored.extend(format_names(unused).map(|names| format!("the clips {names}")));
 }
 
-fn mapping(
+fn model_ron(
     id: &str,
     (path, clip_files): (&str, &[String]),
     Body { scale, hide, legs, sockets, .. }: &Body,
@@ -184,7 +197,7 @@ fn mapping(
     )
 }
 
-fn showroom(id: &str) -> String {
+fn preview_game(id: &str) -> String {
     format!(
         r##"// A lawn on which to try the model.
 (

@@ -1,6 +1,6 @@
 //! Splits the names of clips and bones into words.
 
-/// The words of a name such as `Rig|SwordAttack_01` or `RHand`, in small letters.
+/// The words of a name such as `Rig|SwordAttack_01` or `RHand`, in lowercase.
 pub(super) fn words(name: &str) -> Vec<String> {
     let letters: Vec<_> = [' '].into_iter().chain(name.chars()).chain([' ']).collect();
     let mut text = String::new();
@@ -15,7 +15,7 @@ pub(super) fn words(name: &str) -> Vec<String> {
     text.split_whitespace().flat_map(split).map(Into::into).collect()
 }
 
-/// Parts the usual words that are run together in one case, as in `righthand` or `WALKCYCLE`.
+/// Splits common words that are joined with no change of case, as in `righthand` or `WALKCYCLE`.
 fn split(word: &str) -> Vec<&str> {
     let after_side = ["right", "left", "r", "l"].into_iter().find_map(|side| {
         let rest = word.strip_prefix(side).or(word.strip_suffix(side))?;
@@ -29,7 +29,7 @@ fn split(word: &str) -> Vec<&str> {
     after_side.or(before_suffix).map_or(vec![word], Vec::from)
 }
 
-/// The place in `list` of its first word that is among `words`.
+/// The index of the first word of the space-separated `list` that is among `words`.
 pub(super) fn rank(words: &[String], list: &str) -> Option<usize> {
     list.split(' ').position(|it| words.iter().any(|word| word == it))
 }

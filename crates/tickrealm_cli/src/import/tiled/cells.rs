@@ -23,7 +23,7 @@ impl Layer {
         whole.map(|data| (I64Vec2::ZERO, self.width, self.height, data)).chain(chunks)
     }
 
-    /// How many cells it says that it has.
+    /// The number of cells that the layer declares, without unpacking them.
     pub(crate) fn cell_count(&self, infinite: bool) -> u64 {
         let counts = self.blocks(infinite).map(|it| u64::from(it.1) * u64::from(it.2));
         counts.fold(0, u64::saturating_add)
@@ -82,7 +82,7 @@ impl Layer {
     }
 }
 
-/// As a stream, it would first fill a window of whatever size the data asks for.
+/// Avoids the streaming decoder, which would first fill a window of whatever size the data asks for.
 fn inflate_zstd(mut packed: &[u8], most: usize) -> Result<Vec<u8>> {
     let mut decoder = FrameDecoder::new();
     decoder.reset(&mut packed)?;

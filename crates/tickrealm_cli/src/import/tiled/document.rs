@@ -18,7 +18,7 @@ pub(crate) struct Map {
     pub(crate) tileheight: u32,
     pub(crate) infinite: bool,
     pub(crate) layers: Vec<Layer>,
-    /// By `firstgid`.
+    /// Sorted by `firstgid`.
     pub(crate) tilesets: Vec<Tileset>,
     pub(crate) properties: Vec<Property>,
 }
@@ -59,7 +59,7 @@ pub(super) struct Chunk {
     pub(super) data: Data,
 }
 
-/// Numbers between commas, or Base64.
+/// A layer's cells, as comma-separated numbers or Base64.
 pub(super) struct Data(pub(super) String);
 
 impl<'de> Deserialize<'de> for Data {
@@ -88,7 +88,7 @@ pub(crate) struct Tileset {
     pub(super) tilerendersize: String,
     pub(super) fillmode: String,
     pub(crate) properties: Vec<Property>,
-    /// By `id`.
+    /// Sorted by `id`.
     pub(crate) tiles: Vec<TileInfo>,
 }
 
@@ -111,7 +111,7 @@ pub(crate) struct TileInfo {
     pub(crate) properties: Vec<Property>,
 }
 
-/// What is `None` may come from a template.
+/// An object of an object layer. Fields that are `None` may be filled in from a template.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct Object {
@@ -145,15 +145,15 @@ impl Object {
         DVec2::new(self.width.unwrap_or_default(), self.height.unwrap_or_default())
     }
 
-    /// From its own pixels to those of its layer.
-    pub(crate) fn place(&self) -> DAffine2 {
+    /// The transform from the object's own pixels to those of its layer.
+    pub(crate) fn transform(&self) -> DAffine2 {
         let angle = self.rotation.unwrap_or_default().to_radians();
         DAffine2::from_angle_translation(angle, DVec2::new(self.x, self.y))
     }
 
-    /// From the pixels of the tile that it shows to those of its layer.
-    pub(crate) fn place_of(&self, graphic: &Graphic) -> DAffine2 {
-        self.place() * graphic.in_box(-self.anchor * self.size(), self.size())
+    /// The transform from the pixels of the object's tile image to those of its layer.
+    pub(crate) fn graphic_transform(&self, graphic: &Graphic) -> DAffine2 {
+        self.transform() * graphic.box_transform(-self.anchor * self.size(), self.size())
     }
 }
 
@@ -185,20 +185,20 @@ impl Property {
         Self { name, value, propertytype: String::new() }
     }
 
-    /// Roughly what it takes of the heap.
+    /// Its approximate heap size.
     pub(super) fn bytes(&self) -> usize {
         size_of::<Self>() + self.name.len() + self.value.to_string().len()
     }
 }
 
-/// `name` in small letters, with nothing but letters and digits.
-pub(crate) fn folded(name: &str) -> String {
+/// `name` in lowercase, with nothing but letters and digits.
+pub(crate) fn normalize_name(name: &str) -> String {
     name.to_lowercase().chars().filter(|it| it.is_alphanumeric()).collect()
 }
 
 /// The value of the first of `names` that is set.
 pub(crate) fn property(properties: &[Property], names: &[impl AsRef<str>]) -> Option<String> {
-    let named = |name: String| properties.iter().find(|it| folded(&it.name) == name);
-    let value = &names.iter().find_map(|name| named(folded(name.as_ref())))?.value;
+    let named = |name: String| properties.iter().find(|it| normalize_name(&it.name) == name);
+    let value = &names.iter().find_map(|name| named(normalize_name(name.as_ref())))?.value;
     Some(value.as_str().map_or_else(|| value.to_string(), |it| it.trim().to_owned()))
 }

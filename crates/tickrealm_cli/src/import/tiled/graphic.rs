@@ -55,26 +55,26 @@ impl Tileset {
 }
 
 impl Graphic {
-    /// In its own pixels.
+    /// The corners of the image, in its own pixels.
     pub(crate) fn corners(&self) -> [DVec2; 4] {
         [DVec2::ZERO, DVec2::X, DVec2::ONE, DVec2::Y].map(|it| it * self.size)
     }
 
-    /// Those from Tiled's collision editor, in its own pixels.
+    /// The shapes from Tiled's collision editor, in the image's own pixels.
     pub(crate) fn shapes(&self) -> &[Object] {
         self.shapes.as_ref().map_or(&[], |it| &it.objects)
     }
 
-    /// From its own pixels to tiles, counted from the top left of its cell in a tile layer.
-    pub(crate) fn in_cell(&self, grid: DVec2) -> DAffine2 {
+    /// The transform from the image's pixels to tiles, measured from the top left of its cell in a tile layer.
+    pub(crate) fn cell_transform(&self, grid: DVec2) -> DAffine2 {
         let size = if self.fills_cell { grid } else { self.size };
         // A large tile stands on the bottom left corner of its cell.
         let corner = DVec2::new(0.0, grid.y - size.y);
-        DAffine2::from_scale(grid.recip()) * self.in_box(corner, size)
+        DAffine2::from_scale(grid.recip()) * self.box_transform(corner, size)
     }
 
-    /// From its own pixels to those of a box with this top left `corner`, to which it is stretched.
-    pub(crate) fn in_box(&self, corner: DVec2, size: DVec2) -> DAffine2 {
+    /// The transform that stretches the image to a box with this top left `corner` and `size`.
+    pub(crate) fn box_transform(&self, corner: DVec2, size: DVec2) -> DAffine2 {
         let mut scale = size / self.size;
         if self.keeps_aspect {
             scale = DVec2::splat(scale.min_element());

@@ -1,4 +1,4 @@
-//! Gives objects, layers and tiles what they leave to their template, tile or class.
+//! Fills in what objects, layers and tiles inherit from their template, tile or class.
 
 use std::{
     collections::{BTreeMap, btree_map::Entry},
@@ -8,20 +8,20 @@ use std::{
 use bevy::math::DVec2;
 
 use super::{
-    FLIP_BITS, beside,
+    FLIP_BITS,
     document::{Layer, Map, Object, Point, Property, Template, Tileset},
     project::Project,
-    read, tmx,
+    read, resolve_relative, tmx,
 };
-use crate::{Result, import::about};
+use crate::{Result, import::file_error};
 
-/// Each thing has a copy of what it inherits, so small files could otherwise fill the memory.
-const MOST_BYTES: usize = 128 << 20;
+/// Inherited data is copied into each object, so without a limit a small file could fill the memory.
+const MAX_BYTES: usize = 128 << 20;
 
 pub(super) struct Inheritance<'a> {
     path: &'a Path,
     project: &'a Project,
-    /// By their files, and whether their own tile counts.
+    /// Templates already read, keyed by their file and by whether the template's own tile is used.
     templates: BTreeMap<(PathBuf, bool), Object>,
     bytes: usize,
 }
@@ -31,64 +31,70 @@ impl<'a> Inheritance<'a> {
         Self { path, project, templates: BTreeMap::new(), bytes: 0 }
     }
 
-    pub(super) fn hand_down(mut self, map: &mut Map) -> Result {
+    pub(super) fn apply(mut self, map: &mut Map) -> Result {
         let mut layers = std::mem::take(&mut map.layers);
-        self.hand_down_to(&mut layers, map)?;
+        self.apply_to_layers(&mut layers, map)?;
         map.layers = layers;
-        // Last, since an object's own class comes before that of its tile.
+        // Tiles go last, since an object's own class takes priority over that of its tile.
         for tile in map.tilesets.iter_mut().flat_map(|it| &mut it.tiles) {
-            self.follow_class(&mut tile.properties, &tile.class, &["tile"])?;
+            self.inherit_class(&mut tile.properties, &tile.class, &["tile"])?;
         }
         Ok(())
     }
 
-    fn hand_down_to(&mut self, layers: &mut [Layer], map: &Map) -> Result {
+    fn apply_to_layers(&mut self, layers: &mut [Layer], map: &Map) -> Result {
         for layer in layers {
-            self.hand_down_to(&mut layer.layers, map)?;
-            self.follow_class(&mut layer.properties, &layer.class, &["layer"])?;
+            self.apply_to_layers(&mut layer.layers, map)?;
+            self.inherit_class(&mut layer.properties, &layer.class, &["layer"])?;
             for object in &mut layer.objects {
                 if let Some(source) = object.template.take() {
-                    object.follow(self.template(&source, object.gid.is_none(), map.tile_size())?);
+                    object.inherit_template(self.template(
+                        &source,
+                        object.gid.is_none(),
+                        map.tile_size(),
+                    )?);
                 }
                 if let Some((gid, (tileset, id))) =
                     object.gid.and_then(|it| Some((it, map.locate(it)?)))
                 {
-                    object.follow_tile(tileset, (id, gid), map.tile_size());
+                    object.inherit_tile(tileset, (id, gid), map.tile_size());
                 }
                 self.bytes += object.bytes();
                 let class = object.class.as_deref().unwrap_or_default();
                 let uses: &[_] =
                     if object.graphic.is_some() { &["object", "tile"] } else { &["object"] };
-                self.follow_class(&mut object.properties, class, uses)?;
+                self.inherit_class(&mut object.properties, class, uses)?;
             }
         }
         Ok(())
     }
 
-    fn follow_class(
+    fn inherit_class(
         &mut self,
         properties: &mut Vec<Property>,
         class: &str,
         uses: &[&str],
     ) -> Result {
-        self.project.complete(properties, class, uses).map_err(|error| about(self.path, error))?;
+        self.project
+            .add_class_defaults(properties, class, uses)
+            .map_err(|error| file_error(self.path, error))?;
         self.bytes += properties.iter().map(Property::bytes).sum::<usize>();
-        if self.bytes > MOST_BYTES {
-            let limit = MOST_BYTES >> 20;
-            let trouble =
+        if self.bytes > MAX_BYTES {
+            let limit = MAX_BYTES >> 20;
+            let problem =
                 format!("its objects and properties come to over the limit of {limit} MiB");
-            return Err(about(self.path, trouble));
+            return Err(file_error(self.path, problem));
         }
         Ok(())
     }
 
     fn template(&mut self, source: &Path, with_tile: bool, grid: DVec2) -> Result<Object> {
         let path = self.path;
-        Ok(match self.templates.entry((beside(path, source), with_tile)) {
+        Ok(match self.templates.entry((resolve_relative(path, source), with_tile)) {
             Entry::Occupied(known) => known.get().clone(),
             Entry::Vacant(new) => {
                 let object = read_template(&new.key().0, with_tile, grid)
-                    .map_err(|error| about(path, format!("needs the template {error}")))?;
+                    .map_err(|error| file_error(path, format!("needs the template {error}")))?;
                 new.insert(object).clone()
             }
         })
@@ -99,15 +105,15 @@ impl<'a> Inheritance<'a> {
 fn read_template(path: &Path, with_tile: bool, grid: DVec2) -> Result<Object> {
     let Template { mut object, tileset } = read(path, "template", tmx::template)?;
     if let (true, Some(gid), Some(mut tileset)) = (with_tile, object.gid, tileset) {
-        tileset.complete(path)?;
+        tileset.resolve(path)?;
         let id = (gid & !FLIP_BITS).saturating_sub(tileset.firstgid);
-        object.follow_tile(&tileset, (id, gid), grid);
+        object.inherit_tile(&tileset, (id, gid), grid);
     }
     Ok(object)
 }
 
 impl Object {
-    fn follow(&mut self, template: Self) {
+    fn inherit_template(&mut self, template: Self) {
         self.name = self.name.take().or(template.name);
         self.class = self.class.take().or(template.class);
         self.width = self.width.or(template.width);
@@ -123,7 +129,7 @@ impl Object {
         self.properties.extend(template.properties);
     }
 
-    fn follow_tile(&mut self, tileset: &Tileset, (id, gid): (u32, u32), grid: DVec2) {
+    fn inherit_tile(&mut self, tileset: &Tileset, (id, gid): (u32, u32), grid: DVec2) {
         self.anchor = match tileset.objectalignment.as_str() {
             "topleft" => DVec2::new(0.0, 0.0),
             "top" => DVec2::new(0.5, 0.0),
@@ -146,7 +152,7 @@ impl Object {
         }
     }
 
-    /// Roughly what it takes of the heap, besides its properties.
+    /// Its approximate heap size, not counting its properties.
     fn bytes(&self) -> usize {
         let texts = self.name.iter().chain(&self.class).map(String::len);
         let lines = self.polygon.iter().chain(&self.polyline);

@@ -18,16 +18,16 @@ use bevy::math::DVec2;
 use serde::de::DeserializeOwned;
 
 pub(super) use self::{
-    document::{Layer, Map, Object, Property, TileInfo, Tileset, folded, property},
+    document::{Layer, Map, Object, Property, TileInfo, Tileset, normalize_name, property},
     graphic::Graphic,
     project::Project,
     world::read_world,
 };
 use self::{graphic::FLIP_BITS, inherit::Inheritance, xml::Element};
-use super::{about, read_text};
+use super::{file_error, read_text};
 use crate::Result;
 
-const MOST_TILESETS: usize = 256;
+const MAX_TILESETS: usize = 256;
 
 /// Reads XML or JSON, whatever the file is called.
 fn read<T: DeserializeOwned>(
@@ -41,32 +41,32 @@ fn read<T: DeserializeOwned>(
         Some('{') => serde_json::from_str(&text).map_err(Into::into),
         _ => Err(format!("is not a Tiled {root}, which is XML or JSON").into()),
     };
-    read.map_err(|error| about(path, error))
+    read.map_err(|error| file_error(path, error))
 }
 
 impl Map {
     /// Reads a map with its tilesets and templates, and the defaults of its classes.
     pub(super) fn read(path: &Path, project: &Project) -> Result<Self> {
         let mut map: Self = read(path, "map", tmx::map)?;
-        let trouble = match map.orientation.as_str() {
+        let problem = match map.orientation.as_str() {
             "" => Some("is not a Tiled map: it has no `orientation`".to_owned()),
             "orthogonal" if map.tilewidth.min(map.tileheight) == 0 => {
                 Some("its `tilewidth` and `tileheight` must be at least 1".to_owned())
             }
-            "orthogonal" => (map.tilesets.len() > MOST_TILESETS)
-                .then(|| format!("has more than the limit of {MOST_TILESETS} tilesets")),
+            "orthogonal" => (map.tilesets.len() > MAX_TILESETS)
+                .then(|| format!("has more than the limit of {MAX_TILESETS} tilesets")),
             other => Some(format!(
                 "its grid is {other}, and only a square (orthogonal) grid can be imported"
             )),
         };
-        if let Some(trouble) = trouble {
-            return Err(about(path, trouble));
+        if let Some(problem) = problem {
+            return Err(file_error(path, problem));
         }
         for tileset in &mut map.tilesets {
-            tileset.complete(path)?;
+            tileset.resolve(path)?;
         }
         map.tilesets.sort_by_key(|it| it.firstgid);
-        Inheritance::new(path, project).hand_down(&mut map)?;
+        Inheritance::new(path, project).apply(&mut map)?;
         Ok(map)
     }
 
@@ -90,19 +90,19 @@ impl Map {
 }
 
 impl Tileset {
-    /// Reads its own file if it has one, and finds its pictures. It was found in the file `owner`.
-    fn complete(&mut self, owner: &Path) -> Result {
+    /// Reads the tileset's external file if it has one, and resolves its image paths. `owner` is the file that uses it.
+    fn resolve(&mut self, owner: &Path) -> Result {
         let mut home = owner.to_owned();
         if let Some(source) = &self.source {
-            home = beside(owner, source);
+            home = resolve_relative(owner, source);
             let outside = read(&home, "tileset", tmx::tileset)
-                .map_err(|error| about(owner, format!("needs the tileset {error}")))?;
+                .map_err(|error| file_error(owner, format!("needs the tileset {error}")))?;
             *self = Self { firstgid: self.firstgid, ..outside };
         }
         self.tiles.sort_by_key(|it| it.id);
         let images = self.tiles.iter_mut().map(|it| &mut it.image);
         for image in images.chain([&mut self.image]).flatten() {
-            *image = beside(&home, image);
+            *image = resolve_relative(&home, image);
         }
         Ok(())
     }
@@ -112,6 +112,6 @@ impl Tileset {
     }
 }
 
-fn beside(file: &Path, relative: &Path) -> PathBuf {
+fn resolve_relative(file: &Path, relative: &Path) -> PathBuf {
     file.with_file_name("").join(relative.to_string_lossy().replace('\\', "/"))
 }

@@ -9,16 +9,16 @@ use std::{
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::{beside, document::Property};
+use super::{document::Property, resolve_relative};
 use crate::{
     Result,
-    import::{about, read_text},
+    import::{file_error, read_text},
 };
 
-/// Of classes that are members of classes.
-const DEEPEST: usize = 8;
-/// Of one thing's properties, with the members of its classes.
-const MOST_BYTES: usize = 4 << 20;
+/// The limit on classes nested as members of other classes.
+const MAX_DEPTH: usize = 8;
+/// The limit on the properties of one object, layer or tile, including the members of its classes.
+const MAX_BYTES: usize = 4 << 20;
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -54,7 +54,7 @@ impl Project {
 
     /// Adds the defaults of `class`, if that is for one of these `uses`, and replaces each property
     /// that is itself a class by its members. The first property of a name is the one that counts.
-    pub(super) fn complete(
+    pub(super) fn add_class_defaults(
         &self,
         properties: &mut Vec<Property>,
         class: &str,
@@ -62,9 +62,9 @@ impl Project {
     ) -> Result {
         let is_for = |all: &Vec<String>| all.iter().any(|it| uses.contains(&it.as_str()));
         let class = self.classes.get(class).filter(|it| it.use_as.as_ref().is_none_or(is_for));
-        let (own, mut room) = (std::mem::take(properties), MOST_BYTES);
+        let (own, mut bytes_left) = (std::mem::take(properties), MAX_BYTES);
         for it in own.iter().chain(class.iter().flat_map(|it| &it.members)) {
-            self.flatten((&it.name, &it.propertytype, &it.value), 0, &mut room, properties)?;
+            self.flatten((&it.name, &it.propertytype, &it.value), 0, &mut bytes_left, properties)?;
         }
         Ok(())
     }
@@ -73,30 +73,27 @@ impl Project {
         &self,
         (name, class, value): (&str, &str, &Value),
         depth: usize,
-        room: &mut usize,
+        bytes_left: &mut usize,
         flat: &mut Vec<Property>,
     ) -> Result {
         let plain = (!value.is_object()).then(|| Property::new(name.to_owned(), value.clone()));
         let bytes = plain.as_ref().map_or(size_of::<Property>(), Property::bytes);
-        *room = room.checked_sub(bytes).ok_or_else(|| {
-            format!(
-                "the properties of one thing come to over the limit of {} MiB",
-                MOST_BYTES >> 20
-            )
+        *bytes_left = bytes_left.checked_sub(bytes).ok_or_else(|| {
+            format!("the properties of one thing come to over the limit of {} MiB", MAX_BYTES >> 20)
         })?;
         flat.extend(plain);
         let Value::Object(given) = value else { return Ok(()) };
-        if depth == DEEPEST {
-            let limit = format!("the limit of {DEEPEST}");
+        if depth == MAX_DEPTH {
+            let limit = format!("the limit of {MAX_DEPTH}");
             return Err(format!("its property `{name:.80}` has classes nested past {limit}").into());
         }
         let members = self.classes.get(class).map_or(&[][..], |it| &it.members);
         for (name, value) in given {
             let class = members.iter().find(|it| it.name == *name).map(|it| &*it.propertytype);
-            self.flatten((name, class.unwrap_or_default(), value), depth + 1, room, flat)?;
+            self.flatten((name, class.unwrap_or_default(), value), depth + 1, bytes_left, flat)?;
         }
         for it in members.iter().filter(|it| !given.contains_key(&it.name)) {
-            self.flatten((&it.name, &it.propertytype, &it.value), depth + 1, room, flat)?;
+            self.flatten((&it.name, &it.propertytype, &it.value), depth + 1, bytes_left, flat)?;
         }
         Ok(())
     }
@@ -104,14 +101,15 @@ impl Project {
 
 fn read(path: &Path) -> Result<ProjectFile> {
     serde_json::from_str(&read_text(path)?)
-        .map_err(|error| about(path, format!("is not a Tiled project: {error}")))
+        .map_err(|error| file_error(path, format!("is not a Tiled project: {error}")))
 }
 
 fn nearest(file: &Path) -> Option<PathBuf> {
     let file = file.canonicalize().ok()?;
     let leaves_out_file = |project: &PathBuf| {
         let folders = read(project).map(|it| it.folders).unwrap_or_default();
-        let mut folders = folders.iter().flat_map(|it| beside(project, it).canonicalize());
+        let mut folders =
+            folders.iter().flat_map(|it| resolve_relative(project, it).canonicalize());
         !folders.any(|it| file.starts_with(it))
     };
     file.ancestors().skip(1).find_map(|folder| {

@@ -10,14 +10,14 @@ use bevy::math::DVec2;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::beside;
+use super::resolve_relative;
 use crate::{
     Result,
-    import::{about, read_text, remarks::Remarks},
+    import::{file_error, read_text, remarks::Remarks},
 };
 
-const MOST_MAPS: usize = 1024;
-const MOST_PATTERNS: usize = 64;
+const MAX_MAPS: usize = 1024;
+const MAX_PATTERNS: usize = 64;
 const MAP_EXTENSIONS: [&str; 4] = ["tmx", "tmj", "json", "xml"];
 
 #[derive(Default, Deserialize)]
@@ -51,24 +51,29 @@ struct Pattern {
 /// The file of each map of a world, with its offset in pixels.
 pub(crate) fn read_world(path: &Path, remarks: &mut Remarks) -> Result<Vec<(PathBuf, DVec2)>> {
     let World { maps, patterns } = serde_json::from_str(&read_text(path)?)
-        .map_err(|error| about(path, format!("is not a Tiled world: {error}")))?;
-    if patterns.len() > MOST_PATTERNS {
-        return Err(about(path, format!("has more than the limit of {MOST_PATTERNS} patterns")));
+        .map_err(|error| file_error(path, format!("is not a Tiled world: {error}")))?;
+    if patterns.len() > MAX_PATTERNS {
+        return Err(file_error(
+            path,
+            format!("has more than the limit of {MAX_PATTERNS} patterns"),
+        ));
     }
-    let listed = maps.iter().map(|it| (beside(path, &it.file_name), DVec2::new(it.x, it.y)));
+    let listed =
+        maps.iter().map(|it| (resolve_relative(path, &it.file_name), DVec2::new(it.x, it.y)));
     let mut maps: Vec<_> = listed.collect();
     for pattern in &patterns {
-        let about_it = |trouble| format!("the pattern `{:.200}`{trouble}", pattern.regexp);
-        let found = pattern.maps(path).map_err(|it| about(path, about_it(format!(" {it}"))))?;
+        let about_it = |problem| format!("the pattern `{:.200}`{problem}", pattern.regexp);
+        let found =
+            pattern.maps(path).map_err(|it| file_error(path, about_it(format!(" {it}"))))?;
         if found.is_empty() {
             remarks.ignored.push(about_it(", which no map's name matches".to_owned()));
         }
         maps.extend(found);
     }
     if maps.is_empty() {
-        return Err(about(path, "lists no map, and no pattern of it matches one"));
-    } else if maps.len() > MOST_MAPS {
-        return Err(about(path, format!("has more than the limit of {MOST_MAPS} maps")));
+        return Err(file_error(path, "lists no map, and no pattern of it matches one"));
+    } else if maps.len() > MAX_MAPS {
+        return Err(file_error(path, format!("has more than the limit of {MAX_MAPS} maps")));
     }
     let mut seen = BTreeSet::new();
     maps.retain(|(file, _)| {
@@ -87,7 +92,7 @@ impl Pattern {
         if regex.captures_len() != 3 {
             return Err("must have two groups in brackets, for x and y".into());
         }
-        let folder = fs::read_dir(beside(world, Path::new(".")))?;
+        let folder = fs::read_dir(resolve_relative(world, Path::new(".")))?;
         let names: BTreeSet<_> =
             folder.flatten().filter_map(|it| it.file_name().into_string().ok()).collect();
         let step = DVec2::new(self.multiplier_x.unwrap_or(1.0), self.multiplier_y.unwrap_or(1.0));

@@ -10,9 +10,9 @@ use quick_xml::{
 
 use crate::Result;
 
-const DEEPEST: usize = 64;
-const MOST_ELEMENTS: usize = 500_000;
-const MOST_ATTRIBUTES: usize = 64;
+const MAX_DEPTH: usize = 64;
+const MAX_ELEMENTS: usize = 500_000;
+const MAX_ATTRIBUTES: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Element {
@@ -40,11 +40,11 @@ impl Element {
         let (mut open, mut count) = (Vec::<Self>::new(), 0);
         loop {
             let text = match reader.read_event()? {
-                Event::Start(_) if open.len() == DEEPEST => {
-                    return Err(format!("is nested deeper than the limit of {DEEPEST}").into());
+                Event::Start(_) if open.len() == MAX_DEPTH => {
+                    return Err(format!("is nested deeper than the limit of {MAX_DEPTH}").into());
                 }
-                Event::Start(_) if count == MOST_ELEMENTS => {
-                    return Err(format!("is past the limit of {MOST_ELEMENTS} elements").into());
+                Event::Start(_) if count == MAX_ELEMENTS => {
+                    return Err(format!("is past the limit of {MAX_ELEMENTS} elements").into());
                 }
                 Event::Start(start) => {
                     open.push(Self::opened(&start)?);
@@ -76,7 +76,7 @@ impl Element {
 
     fn opened(start: &BytesStart) -> Result<Self> {
         let mut attributes = Vec::new();
-        for attribute in start.attributes().take(MOST_ATTRIBUTES) {
+        for attribute in start.attributes().take(MAX_ATTRIBUTES) {
             let attribute = attribute?;
             let value = unescape(from_utf8(&attribute.value)?)?.into_owned();
             attributes.push((from_utf8(attribute.key.as_ref())?.to_owned(), value));

@@ -1,4 +1,4 @@
-//! What a simulation counts, and the figures that follow.
+//! The counters of a simulation, and the report that is computed from them.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use bevy::prelude::World;
 use serde::Serialize;
 use tickrealm::{items::Flow, prelude::*};
 
-pub(super) struct Tally {
+pub(super) struct Statistics {
     tick_seconds: f64,
     began: u64,
     ledger_before: Vec<(Id<Item>, Cause, Flow)>,
@@ -45,7 +45,7 @@ enum Activity {
     },
 }
 
-impl Tally {
+impl Statistics {
     pub(super) fn new(world: &World, tick_seconds: f64) -> Self {
         let ledger = world.resource::<Ledger>().iter();
         Self {
@@ -69,7 +69,7 @@ impl Tally {
         self.kill_ticks.extend(kill_ticks);
     }
 
-    /// One side of the ledger since the start, without what was only cleared away between rounds.
+    /// Items created or destroyed since the start, as `side` selects. Those despawned between rounds are left out.
     fn items(&self, world: &World, side: fn(Flow) -> u64) -> BTreeMap<Id<Item>, u64> {
         let mut counts = BTreeMap::new();
         for (item, cause, flow) in world.resource::<Ledger>().iter() {

@@ -1,4 +1,4 @@
-//! The levels, gear and habits of the simulated character.
+//! The levels, gear, food and combat style of the simulated character.
 
 use tickrealm::prelude::*;
 
@@ -8,7 +8,7 @@ const CONSUME: &str = "combat.consume";
 
 /// How it differs from a new character.
 #[derive(clap::Args)]
-pub(super) struct Outfit {
+pub(super) struct Loadout {
     /// The level in one skill, or in all; may be repeated [default: a new character's]
     #[arg(long = "level", value_name = "[SKILL=]LEVEL")]
     levels: Vec<String>,
@@ -29,13 +29,9 @@ pub(super) struct Outfit {
     spell: Option<String>,
 }
 
-impl Outfit {
-    /// Returns the food, if there is any.
-    pub(super) fn put_on(
-        &self,
-        game: &mut Harness,
-        player: TestClient,
-    ) -> Result<Option<Id<Item>>> {
+impl Loadout {
+    /// Gives the character this loadout. Returns its food, if there is any.
+    pub(super) fn apply(&self, game: &mut Harness, player: TestClient) -> Result<Option<Id<Item>>> {
         let content = game.server().resource::<Content>().clone();
         self.set_levels(game, player, &content)?;
         for text in &self.worn {
@@ -44,16 +40,16 @@ impl Outfit {
                 return Err(format!("`{text}` has no `equip`, so it cannot be worn").into());
             }
             let wear = use_carried(game, player, item, "items.equip");
-            insist(game, player, wear.ok_or("it was not given")?, text)?;
+            act_or_fail(game, player, wear.ok_or("it was not given")?, text)?;
         }
         for text in &self.carried {
             give(game, player, text, &content)?;
         }
         if let Some(style) = self.style {
-            insist(game, player, CombatAction::Style(style - 1), "--style")?;
+            act_or_fail(game, player, CombatAction::Style(style - 1), "--style")?;
         }
         if let Some(spell) = &self.spell {
-            insist(game, player, CombatAction::Cast(Some(content.find(spell)?)), spell)?;
+            act_or_fail(game, player, CombatAction::Cast(Some(content.find(spell)?)), spell)?;
         }
         let Some(text) = &self.food else { return Ok(None) };
         let food = give(game, player, text, &content)?;
@@ -67,7 +63,7 @@ impl Outfit {
     fn set_levels(&self, game: &mut Harness, player: TestClient, content: &Content) -> Result {
         let highest = game.server().resource::<SkillSettings>().highest_level;
         let mut levels = game.character(player).get::<Levels>().cloned().unwrap_or_default();
-        // A level for one skill wins over that for all, in whichever order they are given.
+        // A level for one skill overrides a level for all skills, whichever is given first.
         let (single, general): (Vec<_>, Vec<_>) =
             self.levels.iter().partition(|it| it.contains('='));
         for text in general.into_iter().chain(single) {
@@ -83,10 +79,10 @@ impl Outfit {
     }
 }
 
-/// Has the character take a bite, if it has any `food` left.
+/// Has the character eat one `food`, if it has any left.
 pub(super) fn eat(game: &mut Harness, player: TestClient, food: Id<Item>) {
-    if let Some(bite) = use_carried(game, player, food, CONSUME) {
-        game.act(player, bite);
+    if let Some(action) = use_carried(game, player, food, CONSUME) {
+        game.act(player, action);
     }
 }
 
@@ -115,8 +111,8 @@ fn use_carried(
     Some(UseItem::new(Held { slot, item }, verb))
 }
 
-/// Acts as a player would, and fails with the game's own words if that is refused.
-fn insist(
+/// Sends an action as a player would. If it is refused, the error holds the game's notice.
+fn act_or_fail(
     game: &mut Harness,
     player: TestClient,
     action: impl serde::Serialize + Send + 'static,

@@ -6,24 +6,24 @@ use bevy::math::I64Vec2;
 use tickrealm::prelude::Tile;
 
 use super::{
+    flat_layers::FlatLayer,
     land::Land,
     mapping::{Mapping, Meaning, labels, name_of, tile_from},
-    shape::Shapes,
-    sheets::Sheet,
+    shape::Rasterizer,
 };
 use crate::{
     Result,
     import::{
         id_of,
-        remarks::{Remarks, listed},
+        remarks::{Remarks, format_names},
         slug,
-        tiled::{Object, folded, property},
+        tiled::{Object, normalize_name, property},
     },
 };
 
-/// How far a spawn with no open tile of its own is moved.
-const NUDGE: i64 = 4;
-const MOST_PLACED: usize = 20_000;
+/// How many tiles a spawn may be moved if it has no open tile of its own.
+const MAX_SPAWN_SHIFT: i64 = 4;
+const MAX_PLACED: usize = 20_000;
 
 // The usual names of each property that an object may have.
 const COUNT: &[&str] = &["count", "max_beings", "amount"];
@@ -32,29 +32,29 @@ const TO_Y: &[&str] = &["dest_y", "target_y", "to_y"];
 const TO_MAP: &[&str] = &["dest_map", "target_map", "map"];
 const TO_OBJECT: &[&str] = &["dest", "destination", "target", "to"];
 
-/// Whether a property of this name is one of those.
-pub(super) fn reads(name: &str) -> bool {
-    let name = folded(name);
+/// Whether the importer reads an object property of this name.
+pub(super) fn is_known_property(name: &str) -> bool {
+    let name = normalize_name(name);
     let all = [COUNT, TO_X, TO_Y, TO_MAP, TO_OBJECT, &["blueprint"]];
-    all.into_iter().flatten().any(|it| folded(it) == name)
+    all.into_iter().flatten().any(|it| normalize_name(it) == name)
 }
 
 /// Tiled's tile for each named object of a world, by its map's id and its name.
-pub(super) type Landmarks = BTreeMap<(String, String), I64Vec2>;
+pub(super) type NamedObjectCells = BTreeMap<(String, String), I64Vec2>;
 
 /// A blueprint that the import defines.
-pub(super) struct Made {
+pub(super) struct GeneratedBlueprint {
     pub(super) name: String,
     pub(super) meaning: Meaning,
     pub(super) leads_to: Option<Tile>,
 }
 
 #[derive(Default)]
-pub(super) struct Things {
+pub(super) struct Placements {
     /// The blueprint on each tile.
     pub(super) placed: BTreeMap<usize, String>,
-    pub(super) made: BTreeMap<String, Made>,
-    /// A name, with the south-west and north-east tiles.
+    pub(super) generated: BTreeMap<String, GeneratedBlueprint>,
+    /// Each area by its id: its name, and its south-west and north-east tiles.
     pub(super) areas: BTreeMap<String, (String, Tile, Tile)>,
     pub(super) start: Option<usize>,
     pub(super) is_start_marked: bool,
@@ -69,12 +69,12 @@ pub(super) struct Placer<'a> {
     pub(super) folder: &'a Path,
     /// The game's tile for the (0, 0) of each map that is being imported with this one.
     pub(super) top_lefts: &'a BTreeMap<String, Tile>,
-    pub(super) landmarks: &'a Landmarks,
-    pub(super) sheets: &'a [Sheet<'a>],
+    pub(super) named_object_cells: &'a NamedObjectCells,
+    pub(super) flat_layers: &'a [FlatLayer<'a>],
     pub(super) land: &'a Land,
     pub(super) mapping: &'a Mapping,
-    pub(super) shapes: Shapes,
-    pub(super) things: Things,
+    pub(super) rasterizer: Rasterizer,
+    pub(super) placements: Placements,
     pub(super) remarks: &'a mut Remarks,
 }
 
@@ -82,49 +82,57 @@ pub(super) struct Placer<'a> {
 type Omission = Option<String>;
 
 impl<'a> Placer<'a> {
-    fn objects(&self) -> impl Iterator<Item = (&'a Object, &'a Sheet<'a>)> + use<'a> {
-        self.sheets.iter().flat_map(|sheet| sheet.layer.objects.iter().map(move |it| (it, sheet)))
+    fn objects(&self) -> impl Iterator<Item = (&'a Object, &'a FlatLayer<'a>)> + use<'a> {
+        self.flat_layers
+            .iter()
+            .flat_map(|flat_layer| flat_layer.layer.objects.iter().map(move |it| (it, flat_layer)))
     }
 
-    pub(super) fn place_all(mut self) -> Result<Things> {
-        let meaning = |(it, sheet)| (it, sheet, self.mapping.meaning(it, sheet));
+    pub(super) fn place_all(mut self) -> Result<Placements> {
+        let meaning = |(it, flat_layer)| (it, flat_layer, self.mapping.meaning(it, flat_layer));
         let mut objects: Vec<_> = self.objects().map(meaning).collect();
-        // A spawn can do with another tile, and a warp cannot.
+        // Warps go first, since a spawn can be moved to another tile and a warp cannot.
         objects.sort_by_key(|it| it.2 != Meaning::Warp);
-        for (object, sheet, meaning) in objects {
+        for (object, flat_layer, meaning) in objects {
             let class = object.class.clone().unwrap_or_default();
-            *self.things.found.entry(class).or_default() += 1;
-            let name = name_of(object, sheet);
+            *self.placements.found.entry(class).or_default() += 1;
+            let name = name_of(object, flat_layer);
             let omission = match meaning {
                 Meaning::Block | Meaning::Bridge => None,
                 Meaning::Ignore => {
-                    let label = labels(object, sheet).next().unwrap_or_default();
+                    let label = labels(object, flat_layer).next().unwrap_or_default();
                     Some(format!("the mapping gives `{label}` no meaning"))
                 }
-                _ => self.place(object, sheet, meaning)?,
+                _ => self.place(object, flat_layer, meaning)?,
             };
             let omission = omission.map(|why| format!("object {} `{name}`: {why}", object.id));
             self.remarks.ignored.extend(omission);
-            if self.things.placed.len() > MOST_PLACED {
-                return Err(format!("places more than the limit of {MOST_PLACED} things").into());
+            if self.placements.placed.len() > MAX_PLACED {
+                return Err(format!("places more than the limit of {MAX_PLACED} things").into());
             }
         }
-        let Self { land, mut things, remarks, .. } = self;
-        let marked = things.start.or(land.starts.iter().copied().find(|&it| land.is_open(it)));
-        things.start = marked.or_else(|| land.heart(|it| !things.placed.contains_key(&it)));
-        things.is_start_marked = marked.is_some();
-        if marked.is_none() && things.start.is_some() {
+        let Self { land, mut placements, remarks, .. } = self;
+        let marked = placements.start.or(land.starts.iter().copied().find(|&it| land.is_open(it)));
+        placements.start = marked
+            .or_else(|| land.centre_of_largest_space(|it| !placements.placed.contains_key(&it)));
+        placements.is_start_marked = marked.is_some();
+        if marked.is_none() && placements.start.is_some() {
             remarks.guessed.push("the start, as the middle of the largest open space".to_owned());
         }
-        let stand_ins = things.made.values().filter(|it| it.leads_to.is_none());
-        remarks.guessed.extend(listed(stand_ins.map(|it| &it.name)).map(|names| {
+        let stand_ins = placements.generated.values().filter(|it| it.leads_to.is_none());
+        remarks.guessed.extend(format_names(stand_ins.map(|it| &it.name)).map(|names| {
             format!("plain stand-ins for {names}. The mapping's `blueprints` replace them")
         }));
-        Ok(things)
+        Ok(placements)
     }
 
-    fn place(&mut self, object: &Object, sheet: &Sheet, meaning: Meaning) -> Result<Omission> {
-        let name = name_of(object, sheet);
+    fn place(
+        &mut self,
+        object: &Object,
+        flat_layer: &FlatLayer,
+        meaning: Meaning,
+    ) -> Result<Omission> {
+        let name = name_of(object, flat_layer);
         let written = property(&object.properties, COUNT);
         let count = written.as_ref().and_then(|it| it.trim().parse::<f64>().ok());
         let count = count.filter(|&it| it >= 0.0).map(|it| it.round() as usize);
@@ -137,36 +145,36 @@ impl<'a> Placer<'a> {
         let is_sizeless = object.width.unwrap_or_default() == 0.0 && !object.point;
         // A group of spawns with no place or size of its own is spread over the whole map.
         let covered = if count.is_some() && is_sizeless && (object.x, object.y) == (0.0, 0.0) {
-            self.shapes.everywhere()?
+            self.rasterizer.everywhere()?
         } else {
-            self.shapes.cover(object, sheet.offset)?
+            self.rasterizer.covered_indices(object, flat_layer.offset)?
         };
         let Some(&middle) = covered.get(covered.len() / 2) else {
             return Ok(Some("it is off the map".into()));
         };
         let own_id = format!("{}_{}", self.id, slug(name));
         if meaning == Meaning::Area {
-            let cells = || covered.iter().map(|&it| self.land.frame.cell(it));
+            let cells = || covered.iter().map(|&it| self.land.rect.cell(it));
             let low = cells().fold(I64Vec2::MAX, I64Vec2::min);
             let high = cells().fold(I64Vec2::MIN, I64Vec2::max);
             let [from, to] =
                 [low.with_y(high.y), high.with_y(low.y)].map(|it| self.mapping.tile(it));
-            let id = unused(own_id, |it| self.things.areas.contains_key(it));
-            self.things.areas.insert(id, (name.to_owned(), from, to));
+            let id = unique_id(own_id, |it| self.placements.areas.contains_key(it));
+            self.placements.areas.insert(id, (name.to_owned(), from, to));
             return Ok(None);
         }
 
-        // A prop that blocks the ground stands on it.
-        let is_obstacle = self.mapping.is_obstacle(object, sheet);
+        // A prop that is an obstacle is placed on the tiles that it blocks.
+        let is_obstacle = self.mapping.is_obstacle(object, flat_layer);
         let is_under_it =
-            |it: usize| self.land.blocked[it] && !self.things.placed.contains_key(&it);
+            |it: usize| self.land.blocked[it] && !self.placements.placed.contains_key(&it);
         let has_room = |&it: &usize| if is_obstacle { is_under_it(it) } else { self.is_free(it) };
         let mut free: Vec<_> = covered.into_iter().filter(has_room).collect();
         if free.is_empty()
             && meaning != Meaning::Warp
             && let Some(near) = self.free_near(middle)
         {
-            let I64Vec2 { x, y } = self.land.frame.cell(near);
+            let I64Vec2 { x, y } = self.land.rect.cell(near);
             self.remarks.guessed.push(format!(
                 "Tiled's ({x}, {y}) for object {} `{name}`, which has no open tile of its own",
                 object.id
@@ -176,27 +184,28 @@ impl<'a> Placer<'a> {
         if free.is_empty() {
             return Ok(Some("it has no open tile".into()));
         }
-        let made = |leads_to| Made { name: name.to_owned(), meaning, leads_to };
+        let generated = |leads_to| GeneratedBlueprint { name: name.to_owned(), meaning, leads_to };
         if meaning == Meaning::Start {
-            let is_second = self.things.start.is_some();
-            self.things.start.get_or_insert(free[free.len() / 2]);
+            let is_second = self.placements.start.is_some();
+            self.placements.start.get_or_insert(free[free.len() / 2]);
             return Ok(is_second.then(|| "the map has a start already".into()));
         } else if meaning == Meaning::Warp {
             let to = match self.destination(object, name) {
                 Ok(to) => to,
                 Err(why) => return Ok(Some(why.to_string())),
             };
-            let id = unused(own_id, |it| self.things.made.contains_key(it));
-            self.things.placed.extend(free.into_iter().map(|it| (it, id.clone())));
-            self.things.made.insert(id, made(Some(to)));
-            self.things.warps += 1;
+            let id = unique_id(own_id, |it| self.placements.generated.contains_key(it));
+            self.placements.placed.extend(free.into_iter().map(|it| (it, id.clone())));
+            self.placements.generated.insert(id, generated(Some(to)));
+            self.placements.warps += 1;
             return Ok(None);
         }
 
-        let id = self.mapping.blueprint(object, sheet).unwrap_or_else(|| {
-            let is_another = |it: &Made| (it.meaning, &*it.name) != (meaning, name);
-            let id = unused(own_id, |it| self.things.made.get(it).is_some_and(is_another));
-            self.things.made.insert(id.clone(), made(None));
+        let id = self.mapping.blueprint(object, flat_layer).unwrap_or_else(|| {
+            let is_another = |it: &GeneratedBlueprint| (it.meaning, &*it.name) != (meaning, name);
+            let id =
+                unique_id(own_id, |it| self.placements.generated.get(it).is_some_and(is_another));
+            self.placements.generated.insert(id.clone(), generated(None));
             id
         });
         let wanted = count.unwrap_or(1);
@@ -205,21 +214,21 @@ impl<'a> Placer<'a> {
         }
         let count = wanted.min(free.len());
         let spread = (0..count).map(|it| free[(2 * it + 1) * free.len() / (2 * count)]);
-        self.things.placed.extend(spread.map(|it| (it, id.clone())));
-        self.things.spawns += 1;
+        self.placements.placed.extend(spread.map(|it| (it, id.clone())));
+        self.placements.spawns += 1;
         Ok((count < wanted).then(|| format!("it has room for only {count} of {wanted}")))
     }
 
     fn is_free(&self, index: usize) -> bool {
-        self.land.is_open(index) && !self.things.placed.contains_key(&index)
+        self.land.is_open(index) && !self.placements.placed.contains_key(&index)
     }
 
     fn free_near(&self, index: usize) -> Option<usize> {
-        let (frame, centre) = (self.land.frame, self.land.frame.cell(index));
-        let square =
-            (-NUDGE..=NUDGE).flat_map(|y| (-NUDGE..=NUDGE).map(move |x| I64Vec2::new(x, y)));
-        let free = square.filter_map(|it| frame.index(centre + it)).filter(|&it| self.is_free(it));
-        free.min_by_key(|&it| frame.cell(it).distance_squared(centre))
+        let (rect, centre) = (self.land.rect, self.land.rect.cell(index));
+        let square = (-MAX_SPAWN_SHIFT..=MAX_SPAWN_SHIFT)
+            .flat_map(|y| (-MAX_SPAWN_SHIFT..=MAX_SPAWN_SHIFT).map(move |x| I64Vec2::new(x, y)));
+        let free = square.filter_map(|it| rect.index(centre + it)).filter(|&it| self.is_free(it));
+        free.min_by_key(|&it| rect.cell(it).distance_squared(centre))
     }
 
     fn destination(&mut self, warp: &Object, name: &str) -> Result<Tile> {
@@ -244,7 +253,7 @@ impl<'a> Placer<'a> {
                 format!("it leads to the map `{map}`; import that, and then this one again")
             })?;
             let cell = match (cell, target) {
-                (None, Some(target)) => *self.landmarks.get(&(map.clone(), target.clone())).ok_or_else(|| {
+                (None, Some(target)) => *self.named_object_cells.get(&(map.clone(), target.clone())).ok_or_else(|| {
                     format!("it leads to `{target}`, which is no object of `{map}` in the same world")
                 })?,
                 (cell, _) => cell.ok_or(nowhere)?,
@@ -255,17 +264,17 @@ impl<'a> Placer<'a> {
         }
         let target = target.ok_or(nowhere)?;
         let number = target.parse().ok();
-        let (object, sheet) = self
+        let (object, flat_layer) = self
             .objects()
             .find(|(it, _)| Some(it.id) == number || it.name.as_ref() == Some(&target))
             .ok_or_else(|| format!("it leads to `{target}`, which is no object of this map"))?;
-        let covered = self.shapes.cover(object, sheet.offset)?;
+        let covered = self.rasterizer.covered_indices(object, flat_layer.offset)?;
         let middle = covered.get(covered.len() / 2).ok_or("it leads off the map")?;
-        Ok(self.mapping.tile(self.land.frame.cell(*middle)))
+        Ok(self.mapping.tile(self.land.rect.cell(*middle)))
     }
 }
 
-fn unused(id: String, is_taken: impl Fn(&str) -> bool) -> String {
+fn unique_id(id: String, is_taken: impl Fn(&str) -> bool) -> String {
     let (mut free, mut number) = (id.clone(), 1);
     while is_taken(&free) {
         number += 1;
