@@ -1,4 +1,4 @@
-//! Keeps each entity's place in its machine, and its cooldowns, when machines and trees are edited.
+//! Preserves each entity's machine state and cooldowns when state machines and trees are edited.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,18 +8,18 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{
-    machine::{Machine, MachineState, Runs},
-    tree::{Bookmarks, Place, Tree, cooldowns_of, own_tree},
+    machine::{Machine, MachineSection, MachineState},
+    tree::{NodeId, Tree, TreeProgress, cooldowns_of, own_tree},
 };
 
-/// What machines and trees were made of when the world last had them.
+/// Each machine's states and each tree's cooldowns as of the last content load, used to detect edits.
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Outlines {
+struct PreviousStructure {
     states: BTreeMap<Id<Machine>, BTreeSet<String>>,
-    cooldowns: BTreeMap<Id<Tree>, Vec<(Place, u32)>>,
+    cooldowns: BTreeMap<Id<Tree>, Vec<(NodeId, u32)>>,
 }
 
-/// The state that it was in when an edit took that away. It goes back if the state does.
+/// The state that an entity was in when an edit removed that state. The entity returns to it if it is restored.
 #[derive(Component, Serialize, Deserialize)]
 struct FormerState(MachineState);
 
@@ -27,29 +27,35 @@ pub(crate) fn plugin(app: &mut App) {
     let spec = |name, description| {
         SystemSpec::once(name, description).and_on_reload().only_on(Role::Server)
     };
-    app.init_resource::<Outlines>()
-        .declare_state_resource::<Outlines>("behavior.outlines")
+    app.init_resource::<PreviousStructure>()
+        .declare_state_resource::<PreviousStructure>("behavior.outlines")
         .declare_state::<FormerState>("behavior.former_state")
         .declare_system(
-            spec("behavior.follow_machines", "Keeps entities in their states through an edit."),
-            follow_machines,
+            spec(
+                "behavior.follow_machines",
+                "Keeps entities' states when a state machine is edited.",
+            ),
+            migrate_machine_states,
         )
         .declare_system(
-            spec("behavior.follow_trees", "Keeps cooldowns running through an edit of their tree."),
-            follow_trees,
+            spec(
+                "behavior.follow_trees",
+                "Keeps cooldowns running when a behavior tree is edited.",
+            ),
+            migrate_cooldowns,
         );
 }
 
-fn follow_machines(
+fn migrate_machine_states(
     mut commands: Commands,
-    mut outlines: ResMut<Outlines>,
+    mut previous: ResMut<PreviousStructure>,
     mut entities: Query<(Entity, &FromBlueprint, &mut MachineState, Option<&FormerState>)>,
     content: Res<Content>,
 ) {
     let mut renames = BTreeMap::new();
     for (id, machine) in content.iter::<Machine>() {
         let now: BTreeSet<_> = machine.states.keys().cloned().collect();
-        let before = outlines.states.insert(id, now.clone()).unwrap_or_default();
+        let before = previous.states.insert(id, now.clone()).unwrap_or_default();
         let (gone, new): (Vec<_>, Vec<_>) =
             (before.difference(&now).collect(), now.difference(&before).collect());
         if let ([old], [new]) = (&gone[..], &new[..]) {
@@ -58,11 +64,11 @@ fn follow_machines(
     }
     let mut missing = BTreeSet::new();
     for (entity, blueprint, mut state, former) in &mut entities {
-        let Some(&Runs(id)) = content.get(blueprint.0) else { continue };
+        let Some(&MachineSection(id)) = content.get(blueprint.0) else { continue };
         let has = |name| content.get::<Machine>(id).is_some_and(|it| it.states.contains_key(name));
         if let Some(FormerState(former)) = former.filter(|it| has(&it.0.name)) {
             *state = former.clone();
-            commands.entity(entity).remove::<(FormerState, Bookmarks)>();
+            commands.entity(entity).remove::<(FormerState, TreeProgress)>();
         } else if let Some(new) = renames.get(&(id, state.name.clone())) {
             state.name.clone_from(new);
         } else if !has(&state.name) {
@@ -75,29 +81,32 @@ fn follow_machines(
     }
 }
 
-fn follow_trees(
-    mut outlines: ResMut<Outlines>,
-    mut entities: Query<(&FromBlueprint, Option<&MachineState>, &mut Bookmarks)>,
+fn migrate_cooldowns(
+    mut previous: ResMut<PreviousStructure>,
+    mut entities: Query<(&FromBlueprint, Option<&MachineState>, &mut TreeProgress)>,
     content: Res<Content>,
 ) {
     let mut moves = BTreeMap::new();
     for (id, _) in content.iter::<Tree>() {
         let now = cooldowns_of(id, &content);
-        let before = outlines.cooldowns.remove(&id).unwrap_or_default();
+        let before = previous.cooldowns.remove(&id).unwrap_or_default();
         if before != now {
-            moves.insert(id, pair(before, now.clone()));
+            moves.insert(id, match_cooldowns(before, now.clone()));
         }
-        outlines.cooldowns.extend((!now.is_empty()).then_some((id, now)));
+        previous.cooldowns.extend((!now.is_empty()).then_some((id, now)));
     }
-    for (blueprint, state, mut bookmarks) in &mut entities {
+    for (blueprint, state, mut progress) in &mut entities {
         if let Some(moves) = own_tree(blueprint.0, state, &content).and_then(|it| moves.get(&it)) {
-            bookmarks.relocate(moves);
+            progress.relocate(moves);
         }
     }
 }
 
-/// Where each cooldown has gone. Those of the same length are paired first, and then the rest, in order.
-fn pair(before: Vec<(Place, u32)>, mut now: Vec<(Place, u32)>) -> Vec<(Place, Place)> {
+/// Pairs each old cooldown node with a new one. Those of equal duration are paired first, and the rest in order.
+fn match_cooldowns(
+    before: Vec<(NodeId, u32)>,
+    mut now: Vec<(NodeId, u32)>,
+) -> Vec<(NodeId, NodeId)> {
     let (mut pairs, mut rest) = (Vec::new(), Vec::new());
     for (from, ticks) in before {
         match now.iter().position(|it| it.1 == ticks) {

@@ -1,7 +1,7 @@
-//! What mobs and objects do of their own accord: behavior trees, state machines and Rhai scripts.
+//! The behavior of mobs and objects: behavior trees, state machines and Rhai scripts.
 //!
-//! All three speak in the conditions and effects that dialogue does, so a word that a plugin declares
-//! works in each. After this, a tree can say `Do([Glow(3)])` and a script `me.Glow(3)`:
+//! All three use the same conditions and effects as dialogue, so one that a plugin declares works in each. With the
+//! effect below, a tree can use `Do([Glow(3)])` and a script can call `me.Glow(3)`:
 //!
 //! ```
 //! use bevy::prelude::*;

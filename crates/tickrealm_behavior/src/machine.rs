@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     is_alive,
-    tree::{Bookmarks, Tree},
+    tree::{Tree, TreeProgress},
 };
 
 #[derive(Deserialize)]
@@ -24,7 +24,7 @@ pub(crate) struct State {
     enter: Effects,
     leave: Effects,
     tree: Option<Id<Tree>>,
-    /// The first that applies is taken.
+    /// The transitions out of this state. The first that applies is taken.
     next: Vec<Transition>,
 }
 
@@ -34,7 +34,7 @@ struct Transition {
     to: String,
     #[serde(default)]
     when: Conditions,
-    /// The least ticks in the state.
+    /// The minimum number of ticks spent in the state before this applies.
     #[serde(default)]
     after: u32,
 }
@@ -58,9 +58,9 @@ impl Section for Machine {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Runs(pub(crate) Id<Machine>);
+pub(crate) struct MachineSection(pub(crate) Id<Machine>);
 
-impl Section for Runs {
+impl Section for MachineSection {
     type Of = Blueprint;
     const SECRET: bool = true;
 
@@ -73,7 +73,7 @@ impl Section for Runs {
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MachineState {
-    /// What content calls it.
+    /// The state's name in the machine's definition.
     pub name: String,
     /// The tick on which it was entered.
     pub since: u64,
@@ -90,30 +90,30 @@ impl Condition for InState {
 }
 
 fn machine_of<'a>(entity: EntityRef, content: &'a Content) -> Option<&'a Machine> {
-    content.get(content.of_entity::<Runs>(entity)?.0)
+    content.get(content.of_entity::<MachineSection>(entity)?.0)
 }
 
-/// The tree of the state that `entity` is in, or is about to start in.
+/// The tree of the machine's current state, or of its start state if it has not started.
 pub(crate) fn tree_of(
     blueprint: Id<Blueprint>,
     state: Option<&MachineState>,
     content: &Content,
 ) -> Option<Id<Tree>> {
-    let machine = content.get::<Machine>(content.get::<Runs>(blueprint)?.0)?;
+    let machine = content.get::<Machine>(content.get::<MachineSection>(blueprint)?.0)?;
     machine.states.get(state.map_or(&machine.start, |it| &it.name))?.tree
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Machine>("machines")
         .declare_fields::<Machine>()
-        .declare_section::<Runs>("machine")
+        .declare_section::<MachineSection>("machine")
         .declare_state::<MachineState>("behavior.machine_state")
         .declare_condition::<InState>("InState")
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
                 "behavior.machines",
-                "Moves each state machine on by at most one state.",
+                "Advances each state machine by at most one transition.",
             ),
             run_machines,
         );
@@ -146,13 +146,13 @@ fn advance(world: &mut World, mob: Entity, machine: &Machine) -> Option<()> {
         }
         None => &machine.start,
     };
-    // The state changes even if effects are refused, so that a boss with no room to summon still rages.
+    // The state changes even if its effects are refused. A boss with no room to summon still enters its next phase.
     if let Some((state, _)) = current {
         _ = Plan::carry_out(world, mob, |plan| state.leave.stage(plan));
     }
     world
         .entity_mut(mob)
-        .remove::<Bookmarks>()
+        .remove::<TreeProgress>()
         .insert(MachineState { name: name.clone(), since: now });
     let entered = machine.states.get(name)?;
     Plan::carry_out(world, mob, |plan| entered.enter.stage(plan)).ok()

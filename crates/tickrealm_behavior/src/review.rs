@@ -1,4 +1,4 @@
-//! Finds states that no machine has, and walks that can never end.
+//! Finds `InState` conditions that name an unknown state, and `Goto` nodes whose tile is not walkable.
 
 use std::collections::BTreeSet;
 

@@ -1,4 +1,4 @@
-//! Accounts and their tokens. Passwords and tokens come here hashed.
+//! Accounts and their login tokens. Callers hash passwords and tokens before passing them in.
 
 use std::time::{Duration, SystemTime};
 
@@ -6,23 +6,23 @@ use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
-    Result, Store, StoreError, likeness,
+    Result, Store, StoreError, confusables,
     sql::{Access, Connection, Row, Value, values},
 };
 
 const COLUMNS: &str =
     "id, name, password_hash, is_operator, banned_until - {now}, muted_until - {now}";
-const MOST_TOKENS: i64 = 16;
+const MAX_TOKENS: i64 = 16;
 
 /// One player's account. Its id is the UUID of its character in every realm.
 #[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct AccountRecord {
-    /// Its id.
+    /// The account's id.
     pub id: EntityUuid,
     /// Its name, as it was registered.
     pub name: String,
-    /// Without one it cannot be logged in to over a network.
+    /// The hash of its password. An account without one cannot log in over a network.
     pub password_hash: Option<String>,
     /// Whether it may run commands.
     pub is_operator: bool,
@@ -38,7 +38,7 @@ pub struct AccountRecord {
 pub enum AccountChange {
     /// Gives it a new password, and revokes its tokens.
     PasswordHash(String),
-    /// Says whether it may run commands.
+    /// Sets whether it may run commands.
     Operator(bool),
     /// Bans it for this long, and revokes its tokens. Zero lifts a ban.
     Ban(Duration),
@@ -89,8 +89,8 @@ pub(crate) fn insert(
 }
 
 impl Store {
-    /// Makes an account, unless the name is taken in any letter case, or looks like one that is.
-    /// `tickrealm_online::hash_password` makes the hash.
+    /// Creates an account, unless the name is taken in any letter case or looks like a name that is. Use
+    /// `tickrealm_online::hash_password` to make the hash.
     pub fn create_account(
         &mut self,
         name: &str,
@@ -98,9 +98,9 @@ impl Store {
     ) -> Result<AccountRecord> {
         self.transaction(Access::Write, |sql| {
             let account = insert(sql, Uuid::new_v4(), name, password_hash)?;
-            match likeness::note(sql, account.id.0, name)? {
-                Some(twin) => Err(StoreError::Invalid(format!(
-                    "the name {name:?} looks too like {twin:?}, which is taken"
+            match confusables::register(sql, account.id.0, name)? {
+                Some(lookalike) => Err(StoreError::Invalid(format!(
+                    "the name {name:?} looks too like {lookalike:?}, which is taken"
                 ))),
                 None => Ok(account),
             }
@@ -112,7 +112,7 @@ impl Store {
         self.sql(|sql| by_name(sql, name))
     }
 
-    /// The account whose token has this hash, unless that has expired.
+    /// The account whose token has this hash, unless the token has expired.
     #[doc(hidden)]
     pub fn account_by_token(&mut self, hash: &str) -> Result<Option<AccountRecord>> {
         self.sql(|sql| {
@@ -124,7 +124,7 @@ impl Store {
         })
     }
 
-    /// The accounts whose characters the world called `world` has.
+    /// The accounts whose characters are in the world called `world`.
     #[doc(hidden)]
     pub fn accounts_in(&mut self, world: &str) -> Result<Vec<AccountRecord>> {
         let statement = format!(
@@ -135,9 +135,9 @@ impl Store {
         })
     }
 
-    /// Changes the account called `name`, and returns it as it is then.
+    /// Changes the account called `name`, and returns the updated record.
     ///
-    /// No server is told. `tickrealm_online::change_account` does that too.
+    /// Running servers are not notified. Use `tickrealm_online::change_account` to notify them too.
     pub fn change_account(&mut self, name: &str, change: AccountChange) -> Result<AccountRecord> {
         let (assignment, value, revokes) = match change {
             AccountChange::PasswordHash(hash) => ("password_hash = $2", Value::Text(hash), true),
@@ -164,9 +164,9 @@ impl Store {
         })
     }
 
-    /// Lets the token with this hash stand for `account` for `lifetime`. An account keeps its 16 newest.
+    /// Adds a login token for `account` that expires after `lifetime`. Only an account's 16 newest tokens are kept.
     ///
-    /// It is false, and adds none, if the account has been banned or given a new password since it was read.
+    /// Returns false and adds nothing if the account was banned or given a new password after `account` was read.
     #[doc(hidden)]
     pub fn add_token(
         &mut self,
@@ -180,7 +180,7 @@ impl Store {
                 return Ok(false);
             }
             let newest = "SELECT hash FROM tokens WHERE account = $1 AND expires > {now} ORDER BY expires DESC LIMIT $2";
-            sql.run(&format!("DELETE FROM tokens WHERE account = $1 AND hash NOT IN ({newest})"), values![account.id.0, MOST_TOKENS - 1])?;
+            sql.run(&format!("DELETE FROM tokens WHERE account = $1 AND hash NOT IN ({newest})"), values![account.id.0, MAX_TOKENS - 1])?;
             sql.run("INSERT INTO tokens VALUES ($1, $2, {now} + $3)", values![hash, account.id.0, lifetime])?;
             Ok(true)
         })

@@ -1,4 +1,4 @@
-//! The addresses from which each account has given its password. They come here hashed.
+//! The network addresses from which each account has logged in with its password. Callers hash them first.
 
 use tickrealm_core::prelude::*;
 
@@ -7,7 +7,7 @@ use crate::{
     sql::{Access, Row, values},
 };
 
-const MOST_ADDRESSES: i64 = 8;
+const MAX_ADDRESSES: i64 = 8;
 
 impl Store {
     /// The hashes of the account's addresses.
@@ -17,14 +17,14 @@ impl Store {
         self.sql(|sql| sql.run(statement, values![account.0])?.iter_mut().map(Row::text).collect())
     }
 
-    /// Notes that the account has just used the address with this hash. It keeps its 8 latest.
+    /// Records that the account has just used the address with this hash. Only its 8 latest addresses are kept.
     #[doc(hidden)]
     pub fn note_address(&mut self, account: EntityUuid, hash: &str) -> Result {
         self.transaction(Access::Write, |sql| {
             let note = "INSERT INTO addresses VALUES ($1, $2, {now}) ON CONFLICT (account, hash) DO UPDATE SET since = excluded.since";
             sql.run(note, values![account.0, hash])?;
             let trim = "DELETE FROM addresses WHERE account = $1 AND hash NOT IN (SELECT hash FROM addresses WHERE account = $1 ORDER BY since DESC LIMIT $2)";
-            sql.run(trim, values![account.0, MOST_ADDRESSES]).map(drop)
+            sql.run(trim, values![account.0, MAX_ADDRESSES]).map(drop)
         })
     }
 }

@@ -1,4 +1,4 @@
-//! Whole copies. A backup is an SQLite save, whichever database it was taken from.
+//! Backing up and restoring. A backup is always an SQLite save, whichever database it was taken from.
 
 use std::{
     fs::{self, File},
@@ -9,7 +9,7 @@ use std::{
 use crate::{
     Database, Result, ServerLock, Store, StoreError,
     database::Kind,
-    file::{build_file, create_private, follow_links, keep_owner, with_suffix},
+    file::{build_file, copy_owner, create_private, follow_links, with_suffix},
     schema::{self, MIGRATIONS, TABLES},
     sql::{Access, Connection, Value, values},
 };
@@ -17,7 +17,7 @@ use crate::{
 fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
     for table in to.tables()?.into_iter().filter(|it| TABLES.contains(&it.as_str())) {
         to.script(&format!("DELETE FROM \"{table}\""))?;
-        // The large tables go a part at a time, so that a copy needs little memory.
+        // Large tables are copied in parts, so that a copy needs little memory.
         let (filter, columns) = match &*table {
             "state" => ("WHERE realm = $1 AND keeper = $2", Some("realm, keeper")),
             "journal" => {
@@ -46,18 +46,18 @@ fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
 }
 
 impl Store {
-    /// Copies everything, as of one moment, to a new file. Servers may keep running.
+    /// Writes a consistent snapshot of the whole database to a new file. Servers may keep running.
     pub fn back_up(&mut self, path: &Path) -> Result {
         self.copy_to_file(path, MIGRATIONS)
     }
 
-    /// Backs up to a new file beside the save, whose name says `why`. With PostgreSQL the file is in the
-    /// working folder. A database in memory gets none.
+    /// Backs up to a new file beside the save, with `why` in its name, and returns the path. With PostgreSQL the
+    /// file is in the working folder. An in-memory database is not backed up.
     pub fn keep_copy(&mut self, why: &str) -> Result<Option<PathBuf>> {
         if let Kind::Memory(_) = self.database.0 {
             return Ok(None);
         }
-        let path = self.spare_path(why);
+        let path = self.backup_path(why);
         self.back_up(&path)?;
         Ok(Some(std::path::absolute(&path).unwrap_or(path)))
     }
@@ -74,11 +74,11 @@ impl Store {
         })
     }
 
-    /// Replaces all that is in `database` with the backup at `path`, unless a server is using it.
-    /// What it held is kept in a file, whose path is returned.
+    /// Replaces the contents of `database` with the backup at `path`, unless a server is using the database. The
+    /// old contents are kept in a file, whose path is returned.
     pub fn restore(database: &Database, path: &Path) -> Result<Option<PathBuf>> {
-        // Opening may migrate it, so the work is done on a copy.
-        let scratch = Scratch(
+        // Opening the backup may migrate it, so work on a copy.
+        let scratch = TempFolder(
             std::env::temp_dir().join(format!("tickrealm-restore-{}", uuid::Uuid::new_v4())),
         );
         let copy = scratch.0.join("backup.db");
@@ -111,12 +111,12 @@ impl Store {
         let (file, _lock) = (&follow_links(file)?, ServerLock::take(database)?);
         let (ready, kept) = (
             file.with_added_extension(format!("{}.restored", std::process::id())),
-            Self::unconnected(database.clone()).spare_path("replaced"),
+            Self::unconnected(database.clone()).backup_path("replaced"),
         );
         backup.back_up(&ready)?;
-        keep_owner(file, &ready);
-        keep_owner(file, &file.with_added_extension("lock"));
-        // The old file is moved and never opened, since it may be the damage that is being mended.
+        copy_owner(file, &ready);
+        copy_owner(file, &file.with_added_extension("lock"));
+        // The old file is moved without being opened, since it may be damaged.
         let had_file = file.exists();
         for suffix in ["-wal", "-shm", ""] {
             if with_suffix(file, suffix).exists() {
@@ -136,8 +136,9 @@ impl Store {
             None => None,
         };
         let in_use = StoreError::InUse(self.database.to_string());
-        self.transaction(Access::Fill, |to| {
-            // A server may have started meanwhile. Deleting its row keeps it out, or shows that it is live.
+        self.transaction(Access::Restore, |to| {
+            // A server may have started since the check above. Deleting its world's row either locks that server
+            // out or shows that its lease is live.
             let mut leases = to.run("DELETE FROM worlds RETURNING CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END", &[])?;
             if leases.iter_mut().any(|row| row.int() != Ok(0)) {
                 return Err(in_use);
@@ -148,16 +149,16 @@ impl Store {
     }
 }
 
-/// Unlike `fs::copy`, it does not pass on that the original is read-only.
+/// Unlike `fs::copy`, this does not make the copy read-only when the original is.
 fn copy_contents(from: &Path, to: &Path) -> Result {
     let copied = File::open(from).and_then(|mut it| io::copy(&mut it, &mut create_private(to)?));
     copied.map(drop).map_err(StoreError::file(from))
 }
 
-/// A folder that goes when this does.
-struct Scratch(PathBuf);
+/// A folder that is deleted on drop.
+struct TempFolder(PathBuf);
 
-impl Drop for Scratch {
+impl Drop for TempFolder {
     fn drop(&mut self) {
         _ = fs::remove_dir_all(&self.0);
     }

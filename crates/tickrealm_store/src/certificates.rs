@@ -1,9 +1,10 @@
-//! The certificates that servers have made for themselves. Players have pinned them, so backups hold them.
+//! Servers' self-signed certificates. Players have pinned them, so they are stored here and included in backups.
 
 use crate::{Result, Store, sql::values};
 
 impl Store {
-    /// The certificate and key, as PEM, of the server with this public address, or with `""` for none.
+    /// The certificate and key, as PEM, of the server with this public address. Pass `""` for a server that has no
+    /// public address.
     pub fn certificate(&mut self, server: &str) -> Result<Option<String>> {
         self.sql(|sql| {
             let row =
@@ -12,7 +13,7 @@ impl Store {
         })
     }
 
-    /// The one certificate that the save has, unless it has none or several.
+    /// The save's certificate, if it has exactly one.
     pub fn only_certificate(&mut self) -> Result<Option<String>> {
         self.sql(|sql| match &mut sql.run("SELECT DISTINCT pem FROM certificates", &[])?[..] {
             [only] => only.text().map(Some),
@@ -20,7 +21,7 @@ impl Store {
         })
     }
 
-    /// Keeps a server's [certificate](Self::certificate), in place of any that it had.
+    /// Stores a server's [certificate](Self::certificate), replacing any that it had.
     pub fn keep_certificate(&mut self, server: &str, pem: &str) -> Result {
         let statement = "INSERT INTO certificates VALUES ($1, $2) ON CONFLICT (server) DO UPDATE SET pem = excluded.pem";
         self.sql(|sql| sql.run(statement, values![server, pem]).map(drop))

@@ -24,7 +24,7 @@ pub(crate) enum Kind {
 #[derive(Clone)]
 pub(crate) struct PostgresTarget {
     pub(crate) config: postgres::Config,
-    pub(crate) authority: Option<PathBuf>,
+    pub(crate) root_certificate: Option<PathBuf>,
 }
 
 impl Database {
@@ -33,7 +33,7 @@ impl Database {
         Self(Kind::Sqlite(path.into()))
     }
 
-    /// A new one that lasts only while some [`Store`](crate::Store) has it open.
+    /// A new in-memory database. It lasts only while some [`Store`](crate::Store) has it open.
     pub fn in_memory() -> Self {
         Self(Kind::Memory(Uuid::new_v4()))
     }
@@ -57,7 +57,7 @@ impl FromStr for Database {
             None if text.is_empty() => {
                 Err(StoreError::Invalid("the database's path is empty".to_owned()))
             }
-            // It would become the name of a new file, password and all.
+            // Treated as a path, this would become the name of a new file, including any password in it.
             None if ["postgres:", "postgresql:", "host=", "dbname=", "user=", "password="]
                 .iter()
                 .any(|it| text.starts_with(it)) =>
@@ -77,18 +77,20 @@ impl FromStr for Database {
     }
 }
 
-/// The driver knows neither `sslrootcert` nor the modes that verify, and we always verify.
+/// The driver supports neither `sslrootcert` nor the `verify-*` modes, so they are handled here. Our TLS
+/// connections always verify the server's certificate.
 fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
-    // To the driver, all before the first `@` is the name and the password, even a `?`.
+    // The driver reads everything before the first `@` as the user name and password, even a `?`.
     let host = url.find('@').unwrap_or(0);
     let (base, query) = url.split_at(url[host..].find('?').map_or(url.len(), |at| host + at));
     let query = query.strip_prefix('?').unwrap_or(query);
-    let (mut authority, mut kept) = (None, Vec::new());
+    let (mut root_certificate, mut kept) = (None, Vec::new());
     for pair in query.split('&').filter(|it| !it.is_empty()) {
         match pair.split_once('=') {
             Some(("sslrootcert", "system")) => kept.insert(0, "sslmode=require"),
             Some(("sslrootcert", path)) => {
-                authority = Some(PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()))
+                root_certificate =
+                    Some(PathBuf::from(&*percent_decode_str(path).decode_utf8_lossy()))
             }
             Some(("sslmode", "verify-ca" | "verify-full")) => kept.push("sslmode=require"),
             Some(("sslmode", "allow")) => kept.push("sslmode=prefer"),
@@ -120,14 +122,14 @@ fn parse_postgres(url: &str) -> Result<PostgresTarget, StoreError> {
         config.ssl_mode(SslMode::Disable);
     } else if !kept.iter().any(|it| it.starts_with("sslmode=")) {
         let asks_for_tls =
-            authority.is_some() || config.get_channel_binding() == ChannelBinding::Require;
+            root_certificate.is_some() || config.get_channel_binding() == ChannelBinding::Require;
         config.ssl_mode(if is_local && !asks_for_tls {
             SslMode::Disable
         } else {
             SslMode::Require
         });
     }
-    Ok(PostgresTarget { config, authority })
+    Ok(PostgresTarget { config, root_certificate })
 }
 
 fn tcp_name(host: &Host) -> Option<&str> {

@@ -2,38 +2,39 @@
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum StoreError {
-    /// The database cannot be reached, or failed a statement. It may pass.
+    /// The database cannot be reached, or a statement failed. This may be temporary.
     #[error("the database failed: {0}")]
     Database(String),
     /// What is stored cannot be read. It is left as it is.
     #[error("the save is damaged, and was left untouched: {0}")]
     Damaged(String),
-    /// A later release wrote it. It is left as it is.
+    /// A later release of Tickrealm wrote the save. It is left as it is.
     #[error(
         "the save is of format {found}, but this release knows only up to {known}; it was left untouched"
     )]
     NewerFormat {
-        /// Its format.
+        /// The save's format version.
         found: i64,
-        /// The latest that this release knows.
+        /// The latest format version that this release knows.
         known: i64,
     },
-    /// A running server holds it.
+    /// A running server is using this database or world.
     #[error("{0} is in use by a running server")]
     InUse(String),
-    /// Another server has taken over this world, or a character from it. Its memory is stale.
+    /// Another server has taken over this world, or one of its characters. The world's state in memory is out of
+    /// date.
     #[error("this world's lease was lost")]
     Fenced,
     /// The character is in this other world, which is running.
     #[error("the character is in the world `{0}`")]
     Elsewhere(String),
-    /// There is no such thing.
+    /// The named account, world, character or save does not exist.
     #[error("there is no {0}")]
     Missing(String),
     /// There is one of that name already.
     #[error("{0} exists already")]
     Taken(String),
-    /// The request makes no sense.
+    /// The request is invalid.
     #[error("{0}")]
     Invalid(String),
     /// A later version of the game wrote some state, with migrations that this one lacks. It is left as it is.
@@ -45,7 +46,7 @@ pub enum StoreError {
         key: String,
         /// Its version in the save.
         found: u32,
-        /// The latest that this game knows.
+        /// The latest version that this game knows.
         known: u32,
     },
 }

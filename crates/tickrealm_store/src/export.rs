@@ -9,16 +9,15 @@ use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
-    NewWorld, Result, Store, StoreError, WorldRecord, WorldStatus, accounts,
+    NewWorld, Result, Store, StoreError, WorldRecord, WorldStatus, accounts, confusables,
     journal::{Journal, Overlay},
-    likeness,
     rows::{self, StateRow},
     schema::MIGRATIONS,
     sql::{Access, Connection, values},
     worlds::{self, LEFT_ON},
 };
 
-/// By entity, then by key: a version and the data.
+/// The version and data of each piece of state, by entity and then by key.
 type Entities = BTreeMap<Uuid, BTreeMap<String, (u32, Box<RawValue>)>>;
 
 #[derive(Serialize, Deserialize)]
@@ -27,7 +26,7 @@ struct Export {
     format: i64,
     game: String,
     world: Option<ExportedWorld>,
-    /// For a lone character, the version and data of its world's [`Provenance`].
+    /// When only a character is exported, the version and data of its world's [`Provenance`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     provenance: Option<(u32, Box<RawValue>)>,
     characters: Vec<ExportedCharacter>,
@@ -58,14 +57,14 @@ fn options() -> ron::Options {
     ron::Options::default().with_recursion_limit(512)
 }
 
-fn gather(
+fn export_entities(
     sql: &mut dyn Connection,
     realm: &str,
     keeper: Uuid,
     newer: &Overlay,
 ) -> Result<Entities> {
     let (mut entities, mut rows) = (Entities::new(), rows::of(sql, realm, keeper)?);
-    newer.amend(keeper, &mut rows);
+    newer.apply_to_rows(keeper, &mut rows);
     for StateRow { entity, key, version, data, .. } in rows {
         let data = RawValue::from_boxed_ron(data.into())
             .map_err(|error| StoreError::Damaged(format!("`{key}` of {entity}: {error}")))?;
@@ -74,7 +73,12 @@ fn gather(
     Ok(entities)
 }
 
-fn scatter(sql: &mut dyn Connection, realm: &str, keeper: Uuid, entities: Entities) -> Result {
+fn import_entities(
+    sql: &mut dyn Connection,
+    realm: &str,
+    keeper: Uuid,
+    entities: Entities,
+) -> Result {
     let rows = entities.into_iter().flat_map(|(entity, parts)| {
         parts.into_iter().map(move |(key, (version, data))| StateRow {
             keeper,
@@ -88,8 +92,8 @@ fn scatter(sql: &mut dyn Connection, realm: &str, keeper: Uuid, entities: Entiti
 }
 
 impl Store {
-    /// The last commit of a world and all its realm's characters, or only the character of one account.
-    /// It holds their password hashes, but no operator's role and no token.
+    /// Exports a world's last commit with all the characters of its realm, or only the given `character`. The
+    /// export includes password hashes, but not operator roles or tokens.
     pub fn export(&mut self, world: &str, character: Option<&str>) -> Result<String> {
         let export = self.transaction(Access::Read, |sql| {
             let WorldRecord { realm, id, game, seed, tick, .. } = worlds::find(sql, world)?;
@@ -101,16 +105,16 @@ impl Store {
             for mut row in sql.run(&statement, values![&realm, character.map(fold_name).as_ref()])? {
                 let (name, account) = (row.text()?, row.uuid()?);
                 let (password_hash, banned_until, muted_until, left_on) = (row.maybe_text()?, row.int()?, row.int()?, row.int()?);
-                characters.push(ExportedCharacter { name, account, password_hash, banned_until, muted_until, left_on, entities: gather(sql, &realm, account, &newer)? });
+                characters.push(ExportedCharacter { name, account, password_hash, banned_until, muted_until, left_on, entities: export_entities(sql, &realm, account, &newer)? });
             }
             let world = match character {
                 Some(name) if characters.is_empty() => return Err(StoreError::Missing(format!("character called {name:?} in that world's realm"))),
                 Some(_) => None,
-                None => Some(ExportedWorld { id, seed, tick, entities: gather(sql, &realm, id, &newer)? }),
+                None => Some(ExportedWorld { id, seed, tick, entities: export_entities(sql, &realm, id, &newer)? }),
             };
             let provenance = match world {
                 Some(_) => None,
-                None => gather(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(Provenance::KEY)),
+                None => export_entities(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(Provenance::KEY)),
             };
             Ok(Export { format: MIGRATIONS.len() as i64, game, world, provenance, characters })
         })?;
@@ -119,12 +123,12 @@ impl Store {
             .map_err(|error| StoreError::Invalid(error.to_string()))
     }
 
-    /// Makes the world `name`, in a new realm, from an export: all of it or none. Accounts that are missing
-    /// are made. An export of a character gets an empty world. The world is stopped until someone starts it.
+    /// Creates the world `name` in a new realm from an export, in one transaction. Missing accounts are created. An
+    /// export of one character gets an empty world. The world is stopped until someone starts it.
     pub fn import(&mut self, text: &str, name: &str) -> Result<WorldRecord> {
         #[derive(Deserialize)]
         #[serde(rename = "Export")]
-        struct Heading {
+        struct Header {
             format: i64,
         }
         let text = text.trim_start_matches('\u{FEFF}');
@@ -135,7 +139,7 @@ impl Store {
         let export: Export = match options().from_str::<Export>(text) {
             Ok(export) if export.format <= known => export,
             read => {
-                let Heading { format: found } = options().from_str(text).map_err(unreadable)?;
+                let Header { format: found } = options().from_str(text).map_err(unreadable)?;
                 return Err(read
                     .err()
                     .filter(|_| found <= known)
@@ -161,7 +165,7 @@ impl Store {
             worlds::insert(sql, &new, id, WorldStatus::Active, tick)?;
             worlds::set_stopped(sql, name, true)?;
             let world = worlds::find(sql, name)?;
-            scatter(sql, &world.realm, id, entities)?;
+            import_entities(sql, &world.realm, id, entities)?;
             export
                 .characters
                 .into_iter()
@@ -189,7 +193,7 @@ fn import_character(sql: &mut dyn Connection, realm: &str, character: ExportedCh
         Some(_) => return Err(StoreError::Taken(format!("another account called {name:?}"))),
         None => {
             accounts::insert(sql, account, &name, password_hash.as_deref())?;
-            likeness::note(sql, account, &name)?;
+            confusables::register(sql, account, &name)?;
             sql.run(
                 "UPDATE accounts SET banned_until = $2, muted_until = $3 WHERE id = $1",
                 values![account, banned_until, muted_until],
@@ -201,5 +205,5 @@ fn import_character(sql: &mut dyn Connection, realm: &str, character: ExportedCh
         values![realm, account, left_on],
     )?;
     added.ok_or_else(|| StoreError::Invalid(format!("the export has {name:?} twice")))?;
-    scatter(sql, realm, account, entities)
+    import_entities(sql, realm, account, entities)
 }

@@ -12,18 +12,18 @@ use std::{
 
 use crate::{Database, Result, Store, StoreError, schema, sql};
 
-/// The file that a store opened. SQLite would go on committing to it after it has been deleted or replaced,
-/// and report no fault.
+/// The identity of the file that a store opened. SQLite keeps committing to a file that has been deleted or
+/// replaced, and reports no error, so we check for that ourselves.
 pub(crate) struct OpenedFile {
-    file: Known,
-    log: OnceLock<Vec<Known>>,
+    file: TrackedPath,
+    log: OnceLock<Vec<TrackedPath>>,
     is_being_rescued: AtomicBool,
 }
 
-/// A path, and the file that it led to.
-struct Known(PathBuf, (u64, u64));
+/// A path, with the device and inode numbers of the file that it first pointed to.
+struct TrackedPath(PathBuf, (u64, u64));
 
-impl Known {
+impl TrackedPath {
     fn new(path: PathBuf) -> Result<Self> {
         let identity = identity(&path).map_err(StoreError::file(&path))?;
         Ok(Self(path, identity))
@@ -39,7 +39,7 @@ impl Known {
 
 impl OpenedFile {
     pub(crate) fn new(path: &Path) -> Result<Self> {
-        let file = Known::new(path.to_owned())?;
+        let file = TrackedPath::new(path.to_owned())?;
         Ok(Self { file, log: OnceLock::new(), is_being_rescued: AtomicBool::new(false) })
     }
 
@@ -47,18 +47,18 @@ impl OpenedFile {
         &self.file.0
     }
 
-    /// From now on the log must stay too, so keep a connection open.
+    /// Makes `check` cover the write-ahead log too. Keep a connection open from now on, or SQLite deletes the log.
     pub(crate) fn include_log(&self) -> Result {
         let file = follow_links(self.path())?;
-        let log = ["-wal", "-shm"].map(|it| Known::new(with_suffix(&file, it)));
+        let log = ["-wal", "-shm"].map(|it| TrackedPath::new(with_suffix(&file, it)));
         _ = self.log.set(log.into_iter().collect::<Result<_>>()?);
         Ok(())
     }
 
-    /// An error if its path now leads to another file, or to none.
+    /// Fails if the file has been replaced or deleted.
     pub(crate) fn check(&self) -> Result {
         self.file.check()?;
-        self.log.get().into_iter().flatten().try_for_each(Known::check)
+        self.log.get().into_iter().flatten().try_for_each(TrackedPath::check)
     }
 
     pub(crate) fn set_being_rescued(&self, is_being_rescued: bool) {
@@ -70,7 +70,7 @@ impl OpenedFile {
     }
 }
 
-/// It must not open the file: closing it again would release SQLite's locks.
+/// This must not open the file: closing it again would release SQLite's locks.
 #[cfg(unix)]
 fn identity(path: &Path) -> io::Result<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
@@ -83,11 +83,11 @@ fn identity(path: &Path) -> io::Result<(u64, u64)> {
     path.metadata().map(|_| (0, 0))
 }
 
-/// The file that `path` names, if it is a symbolic link. That file may be missing, but not its folder.
+/// Resolves `path` if it is a symbolic link. The target file may be missing, but its folder must exist.
 pub(crate) fn follow_links(path: &Path) -> Result<PathBuf> {
-    const MOST_LINKS: usize = 40;
+    const MAX_LINKS: usize = 40;
     let mut real = path.to_owned();
-    for _ in 0..MOST_LINKS {
+    for _ in 0..MAX_LINKS {
         let Ok(target) = real.read_link() else { return Ok(real) };
         real.set_file_name("");
         real.push(target);
@@ -107,9 +107,9 @@ pub(crate) fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Refuses to start a new save at `path` while something of an earlier one lies beside it.
-pub(crate) fn check_nothing_is_left(path: &Path) -> Result {
-    // SQLite would play the old save's log into the new one.
+/// Refuses to create a new save at `path` while files left over from an earlier one are beside it.
+pub(crate) fn check_no_leftovers(path: &Path) -> Result {
+    // SQLite would replay the old save's write-ahead log into the new one.
     let log =
         Some(with_suffix(path, "-wal")).filter(|it| it.metadata().is_ok_and(|it| it.len() > 0));
     let marks = [".rescued.", ".overwritten."].map(|it| with_suffix(path, it));
@@ -133,8 +133,8 @@ pub(crate) fn check_nothing_is_left(path: &Path) -> Result {
     }
 }
 
-/// Has `new` belong to whoever owns `old`, so that a restore by root leaves a save that the server can open.
-pub(crate) fn keep_owner(old: &Path, new: &Path) {
+/// Gives `new` the same owner as `old`, so that a restore run by root leaves a save that the server can open.
+pub(crate) fn copy_owner(old: &Path, new: &Path) {
     #[cfg(unix)]
     if let Ok(old) = old.metadata() {
         use std::os::unix::fs::{MetadataExt, chown};
@@ -143,7 +143,7 @@ pub(crate) fn keep_owner(old: &Path, new: &Path) {
     }
 }
 
-/// A new file that only its owner can read.
+/// Creates a file that only its owner can read.
 pub fn create_private(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
@@ -151,7 +151,8 @@ pub fn create_private(path: &Path) -> io::Result<File> {
     options.write(true).create_new(true).open(path)
 }
 
-/// The format of a file that is sound. Nothing is written to it, not even what its log holds.
+/// Checks a file's integrity and returns its format version. Nothing is written to the file, not even the contents
+/// of its write-ahead log.
 pub(crate) fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
     let empty = || {
         StoreError::Damaged(format!(
@@ -159,7 +160,7 @@ pub(crate) fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
             path.display()
         ))
     };
-    // SQLite would delete the log of such a file.
+    // Opening an empty file would make SQLite delete its write-ahead log.
     if path.metadata().is_ok_and(|it| it.len() == 0) {
         return Err(empty());
     }
@@ -173,7 +174,7 @@ pub(crate) fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
     }
 }
 
-/// Makes an SQLite file that only its owner can read. It appears at `path` whole, or not at all.
+/// Creates an SQLite file that only its owner can read. It appears at `path` only once it is complete.
 pub(crate) fn build_file(path: &Path, fill: impl FnOnce(&mut Store) -> Result) -> Result {
     let draft = path.with_added_extension(format!("{}.new", uuid::Uuid::new_v4().simple()));
     path.parent()

@@ -1,4 +1,5 @@
-//! A server's hold on one world. Every write of that world checks it, in the same transaction.
+//! A lease is a server's exclusive right to run one world. Every write to the world checks it in the same
+//! transaction. A server that has lost its lease is *fenced*: its writes fail.
 
 use std::{collections::BTreeSet, time::Duration};
 
@@ -9,14 +10,14 @@ use uuid::Uuid;
 
 use crate::{
     Result, SaveOptions, Store, StoreError, Tenancy, WorldRecord, WorldStatus,
-    journal::{Edit, Entry, Filing, Filled, Journal},
+    journal::{CommitPlan, Edit, Entry, FilledBuckets, Journal},
     rows::{self, StateRow},
     sql::{Access, Connection, Row, values},
     worlds,
 };
 
-/// The key of the row that says from which tick a belonging's deadlines count, once its owner has gone on
-/// to a world with another clock.
+/// The key of a row that is added to a belonging when its owner moves to a world with a different tick count. The
+/// row holds the tick from which the belonging's deadlines count.
 pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 
 /// Everything that changed in a world since the commit before.
@@ -29,13 +30,13 @@ pub(crate) struct Commit {
     /// Keeper and entity.
     pub(crate) despawned: Vec<(Uuid, Uuid)>,
     pub(crate) arrived: Vec<Uuid>,
-    /// Each with the tick on which it left.
+    /// The characters that left, each with the tick on which it did.
     pub(crate) departed: Vec<(Uuid, u64)>,
-    /// A world that is closed leaves nothing in its journal.
+    /// Whether the world is closing. Its last commit folds the whole journal.
     pub(crate) is_last: bool,
 }
 
-/// A character that a world has just taken.
+/// The saved data of a character that a world has just claimed.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Claim {
     pub(crate) rows: Vec<StateRow>,
@@ -46,31 +47,31 @@ pub(crate) struct Claim {
 
 pub(crate) struct Lease {
     pub(crate) world: WorldRecord,
-    /// Its tenant's id, then one of its own. A tenant that takes its world again fences its old lease, whose
-    /// last commit may still be on its way.
+    /// The id of the [`Tenancy`], then an id unique to this lease. Taking a world again with the same tenancy thus
+    /// fences the old lease, whose last commit may still be in flight.
     holder: String,
     length: Duration,
     journal_above: usize,
-    filled: Filled,
+    filled: FilledBuckets,
 }
 
 impl Commit {
-    /// In the order in which they take effect.
+    /// The commit's changes, in the order in which they take effect.
     fn entries(&self) -> impl Iterator<Item = Entry<'_>> {
-        let despawned = self.despawned.iter().map(|&about| Entry { about, edit: Edit::Despawn });
+        let despawned = self.despawned.iter().map(|&target| Entry { target, edit: Edit::Despawn });
         let removed = (self.removed.iter()).map(|&(keeper, entity, key)| Entry {
-            about: (keeper, entity),
+            target: (keeper, entity),
             edit: Edit::Remove { key },
         });
         let written = self.written.iter().map(|StateRow { keeper, entity, key, version, data }| {
-            Entry { about: (*keeper, *entity), edit: Edit::Write { key, version: *version, data } }
+            Entry { target: (*keeper, *entity), edit: Edit::Write { key, version: *version, data } }
         });
         despawned.chain(removed).chain(written)
     }
 }
 
 impl Lease {
-    /// Takes the world, and reads it with the characters that have a body in it.
+    /// Acquires the world's lease, and reads the rows of the world and of the characters spawned in it.
     pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
         let (name, SaveOptions { lease: length, journal_above, .. }) =
             (&tenancy.world, tenancy.options);
@@ -84,7 +85,7 @@ impl Lease {
                  WHERE name = $1 AND (holder IS NULL OR holder LIKE $5 OR lease_until < {{now}}) RETURNING {}",
                 worlds::COLUMNS
             );
-            let row = sql.first(&statement, values![name, &holder, length, tenancy.server.as_ref(), &leases_of(tenancy)])?;
+            let row = sql.first(&statement, values![name, &holder, length, tenancy.server.as_ref(), &holder_pattern(tenancy)])?;
             let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
@@ -96,11 +97,11 @@ impl Lease {
             for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
                 rows.extend(rows::of(sql, &world.realm, character.uuid()?)?);
             }
-            Ok((Self { world, holder, length, journal_above, filled: Filled::default() }, rows))
+            Ok((Self { world, holder, length, journal_above, filled: FilledBuckets::default() }, rows))
         })
     }
 
-    /// Locks the world's row, and returns how many commits it has had.
+    /// Extends the lease and locks the world's row. Returns how many commits the world has had.
     fn renew(&self, sql: &mut dyn Connection) -> Result<u64> {
         let statement = "UPDATE worlds SET lease_until = {now} + $3 WHERE name = $1 AND holder = $2 RETURNING commits";
         sql.first(statement, values![&self.world.name, &self.holder, self.length])?
@@ -108,21 +109,21 @@ impl Lease {
             .int()
     }
 
-    /// After an error, call it again with the same commit: one that did go through is not applied twice.
+    /// Writes a commit. After an error, retry with the same commit: if it did go through, it is not applied twice.
     pub(crate) fn commit(&mut self, store: &mut Store, commit: &Commit) -> Result {
         let (WorldRecord { name, id, .. }, number) = (&self.world, self.world.commits + 1);
         let is_small = commit.entries().count() <= self.journal_above;
         let departed = commit.departed.iter().map(|it| it.0);
-        let mut filing =
-            Filing::new((*id, number), self.filled, commit.entries(), departed, is_small);
+        let mut plan =
+            CommitPlan::new((*id, number), self.filled, commit.entries(), departed, is_small);
         if commit.is_last {
-            filing.fold_everything();
+            plan.fold_everything();
         }
         store.transaction(Access::Write, |sql| {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
-            filing.carry_out(sql, self.world.journal())?;
+            plan.execute(sql, self.world.journal())?;
             for &account in &commit.arrived {
                 sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
             }
@@ -131,11 +132,12 @@ impl Lease {
             }
             sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick]).map(drop)
         })?;
-        (self.world.commits, self.filled) = (number, filing.filled());
+        (self.world.commits, self.filled) = (number, plan.filled());
         Ok(())
     }
 
-    /// Takes a character that no running world has. Taking it from a silent world fences that world.
+    /// Claims a character that is in no running world. If it is in a world whose lease has expired, that world is
+    /// fenced.
     pub(crate) fn claim(&self, store: &mut Store, account: Uuid) -> Result<Claim> {
         let WorldRecord { name, realm, .. } = &self.world;
         store.transaction(Access::Write, |sql| {
@@ -145,7 +147,7 @@ impl Lease {
             let mut row = row.ok_or_else(|| StoreError::Missing("such character".to_owned()))?;
             let (had_it, mut left_on) = (row.maybe_text()?, row.maybe_int()?);
             if had_it.as_ref() == Some(name) {
-                // Its body was taken away, and it was never put away.
+                // The character was despawned here without being unloaded, so the journal may still hold changes.
                 self.world.journal().fold_character(sql, account)?;
             } else if let Some(other) = had_it {
                 let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick, id";
@@ -162,7 +164,7 @@ impl Lease {
         })
     }
 
-    /// A [`LEFT_BEHIND`] row for each belonging that is in another world, and has none yet.
+    /// A [`LEFT_BEHIND`] row for each belonging that is in another world and has no such row yet.
     fn newly_left_behind(&self, rows: &[StateRow], left_on: u64) -> Vec<StateRow> {
         let is_elsewhere = |row: &&StateRow| {
             row.entity != row.keeper
@@ -183,7 +185,7 @@ impl Lease {
         belongings.into_iter().map(note).collect()
     }
 
-    /// Gives back a character that was claimed and never given a body.
+    /// Releases a character that was claimed but never spawned.
     pub(crate) fn unclaim(&self, store: &mut Store, account: Uuid) -> Result {
         store.transaction(Access::Write, |sql| {
             self.renew(sql)?;
@@ -209,8 +211,8 @@ fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<
     row.map(read).transpose()
 }
 
-/// A pattern for the holder of any lease that `tenancy` has taken.
-fn leases_of(tenancy: &Tenancy) -> String {
+/// An SQL `LIKE` pattern that matches the holder of any lease that `tenancy` has taken.
+fn holder_pattern(tenancy: &Tenancy) -> String {
     format!("{}/%", tenancy.holder)
 }
 
@@ -226,6 +228,6 @@ impl Store {
     /// Gives up the lease of a world that is not running, if `tenancy` has it.
     #[doc(hidden)]
     pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
-        self.sql(|sql| release(sql, &tenancy.world, &leases_of(tenancy)))
+        self.sql(|sql| release(sql, &tenancy.world, &holder_pattern(tenancy)))
     }
 }

@@ -1,10 +1,10 @@
-//! Keeps accounts, characters and worlds in SQLite or PostgreSQL.
+//! Stores accounts, characters and worlds in SQLite or PostgreSQL.
 //!
 //! It knows no gameplay type: it saves what plugins declare with `declare_state`. Everything that has
 //! changed in a world, its characters included, is committed in one transaction, off the tick thread.
 //! So a crash may lose seconds, but it cannot double an item or apply half of a trade.
 //!
-//! A [`Store`] is one connection. [`Saves`] ties a running world to its rows:
+//! A [`Store`] is one database connection. [`Saves`] loads a world from it and saves the world as it runs:
 //!
 //! ```
 //! use bevy::prelude::*;
@@ -36,13 +36,13 @@ mod accounts;
 mod addresses;
 mod backup;
 mod certificates;
+mod confusables;
 mod database;
 mod error;
 mod export;
 mod file;
 mod journal;
 mod lease;
-mod likeness;
 mod news;
 mod rows;
 mod saves;

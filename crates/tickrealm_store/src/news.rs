@@ -1,4 +1,4 @@
-//! Short messages between the processes that share a database. They may be lost while it is down.
+//! Short messages between the processes that share a database. Messages may be lost while the database is down.
 
 use std::time::Duration;
 
@@ -10,14 +10,14 @@ use crate::{
     sql::{Row, connect_postgres, values},
 };
 
-/// Hears what [`Store::announce`] says. With SQLite only one process, the server, may listen.
+/// Receives the messages sent with [`Store::announce`]. With SQLite only one process, the server, may listen.
 pub struct News {
     store: Store,
     listener: Option<postgres::Client>,
 }
 
 impl Store {
-    /// Tells every listening server `text`, which must be under 8,000 bytes.
+    /// Sends `text` to every listening server. It must be under 8,000 bytes.
     #[doc(hidden)]
     pub fn announce(&mut self, text: &str) -> Result {
         let statement = if self.database.is_shared() {
@@ -28,7 +28,7 @@ impl Store {
         self.sql(|sql| sql.run(statement, values![text]).map(drop))
     }
 
-    /// Starts to listen. What was announced before is not heard.
+    /// Starts listening. Earlier messages are not received.
     #[doc(hidden)]
     pub fn into_news(self) -> Result<News> {
         let mut news = News { store: self, listener: None };
@@ -38,10 +38,10 @@ impl Store {
 }
 
 impl News {
-    /// What has been announced, waiting up to `patience` for something.
-    pub fn wait(&mut self, patience: Duration) -> Result<Vec<String>> {
+    /// Returns the new messages, waiting up to `timeout` for one.
+    pub fn wait(&mut self, timeout: Duration) -> Result<Vec<String>> {
         let Kind::Postgres(target) = &self.store.database.0 else {
-            std::thread::sleep(patience);
+            std::thread::sleep(timeout);
             return self.store.sql(|sql| match sql.first("SELECT 1 FROM news", &[])? {
                 Some(_) => sql
                     .run("DELETE FROM news RETURNING text", &[])?
@@ -60,7 +60,7 @@ impl News {
             }
         };
         let mut notifications = client.notifications();
-        let first = notifications.timeout_iter(patience).next()?;
+        let first = notifications.timeout_iter(timeout).next()?;
         let rest: Vec<_> = notifications.iter().collect()?;
         drop(notifications);
         self.listener = Some(client);

@@ -8,7 +8,7 @@ use crate::{
     sql::{Connection, Row, Value, values},
 };
 
-/// One component or resource.
+/// One saved component or resource. Its `keeper` is the id of the world or account that it is saved with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct StateRow {
     pub(crate) keeper: Uuid,
@@ -55,7 +55,7 @@ pub(crate) fn write(sql: &mut dyn Connection, realm: &str, rows: &[StateRow]) ->
     })
 }
 
-/// Many at a time: each logout removes dozens, and a shutdown has only seconds for all its logouts.
+/// Deletes rows in batches: each logout removes dozens, and a shutdown has only seconds for all its logouts.
 pub(crate) fn delete(
     sql: &mut dyn Connection,
     realm: &str,

@@ -1,9 +1,8 @@
-//! The tables. A released script never changes: a new format is one more script.
+//! The tables and their migrations. A released migration script never changes: a new format adds another script.
 
 use crate::{
-    Result, StoreError,
+    Result, StoreError, confusables,
     journal::Journal,
-    likeness,
     sql::{Connection, values},
 };
 
@@ -79,7 +78,7 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     CREATE TABLE certificates (server TEXT PRIMARY KEY, pem TEXT NOT NULL);
 "];
 
-/// The tables that the scripts make. A database may have others, which are not ours to change.
+/// The tables that the migrations create. Any other tables in the database must be left alone.
 pub(crate) const TABLES: [&str; 11] = [
     "accounts",
     "addresses",
@@ -94,7 +93,7 @@ pub(crate) const TABLES: [&str; 11] = [
     "worlds",
 ];
 
-/// 0 for a database with no tables.
+/// The database's format version, or 0 if it has no tables.
 pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result<usize> {
     let tables = sql.tables()?;
     if tables.is_empty() {
@@ -117,18 +116,18 @@ pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result
     }
 }
 
-/// Call it inside a transaction.
+/// Runs the migrations that the database lacks. Call it inside a transaction.
 pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
     let format = format_of(sql, migrations)?;
     if (1..migrations.len()).contains(&format) {
-        // A script changes rows, over which a journal would lay old ones.
+        // Migrations change only the rows, so changes left in a journal would later overwrite them with old data.
         Journal::fold_all(sql)?;
     }
     migrations[format..].iter().try_for_each(|script| sql.script(script))?;
     for table in sql.tables()?.iter().filter(|it| TABLES.contains(&it.as_str())) {
-        sql.keep_private(table)?;
+        sql.restrict_to_owner(table)?;
         if table == "likenesses" && format == 1 {
-            likeness::note_all(sql)?;
+            confusables::register_all(sql)?;
         }
     }
     sql.run("UPDATE tickrealm SET format = $1", values![migrations.len() as u64]).map(drop)

@@ -10,7 +10,7 @@ use bevy::log::info;
 use crate::{
     Database, Result, StoreError,
     database::Kind,
-    file::{OpenedFile, build_file, check_file, check_nothing_is_left, follow_links},
+    file::{OpenedFile, build_file, check_file, check_no_leftovers, follow_links},
     schema::{self, MIGRATIONS},
     sql::{self, Access, Connection},
 };
@@ -22,7 +22,7 @@ pub struct Store {
     pub(crate) file: Option<Arc<OpenedFile>>,
 }
 
-/// Keeps other servers off an SQLite file for as long as it is held, or its process lives.
+/// Stops other servers from using an SQLite file, until it is dropped or its process exits.
 #[derive(Debug)]
 pub struct ServerLock {
     _file: Option<File>,
@@ -67,7 +67,7 @@ impl Store {
         {
             may_create.then_some(()).ok_or_else(missing)?;
             let path = &follow_links(path)?;
-            check_nothing_is_left(path)?;
+            check_no_leftovers(path)?;
             build_file(path, |store| {
                 store.transaction(Access::Write, |sql| schema::migrate(sql, migrations))
             })?;
@@ -96,27 +96,27 @@ impl Store {
     fn migrate(&mut self, format: usize, migrations: &[&str]) -> Result {
         let _lock = (format > 0).then(|| self.exclude_servers()).transpose()?;
         if format > 0 {
-            let path = self.spare_path(&format!("format-{format}"));
+            let path = self.backup_path(&format!("format-{format}"));
             self.copy_to_file(&path, &migrations[..format])?;
             info!(backup = %path.display(), "migrating the save from format {format} to {}", migrations.len());
         }
         let is_shared = self.database.is_shared();
         self.transaction(Access::Write, |sql| {
             if is_shared {
-                // Two servers may start at once. The number is ours, and means nothing else.
+                // Two servers may start at once, so take a lock. Its number is arbitrary.
                 sql.script("SELECT pg_advisory_xact_lock(7439)")?;
             }
             schema::migrate(sql, migrations)
         })?;
         if format > 0 {
-            // Its prepared statements know the old columns.
+            // Reconnect, since the prepared statements refer to the old columns.
             self.connection = Some(self.connect()?);
         }
         Ok(())
     }
 
-    /// A new name for a file that keeps what is about to be replaced.
-    pub(crate) fn spare_path(&self, why: &str) -> PathBuf {
+    /// A new file name, containing `why`, for a backup of data that is about to be replaced.
+    pub(crate) fn backup_path(&self, why: &str) -> PathBuf {
         let beside = if let Kind::Sqlite(path) = &self.database.0 {
             follow_links(path).unwrap_or(path.clone())
         } else {
@@ -128,7 +128,7 @@ impl Store {
         ))
     }
 
-    /// Refuses while any server runs a world of this database.
+    /// Takes the server lock. Fails while any server runs a world of this database.
     pub(crate) fn exclude_servers(&mut self) -> Result<ServerLock> {
         let lock = ServerLock::take(&self.database)?;
         let is_live = self.database.is_shared()
@@ -143,8 +143,8 @@ impl Store {
         if is_live { Err(StoreError::InUse(self.database.to_string())) } else { Ok(lock) }
     }
 
-    /// Makes this process the one server of an SQLite file. The leases of a server that died are then void.
-    /// PostgreSQL has many servers, and there it does nothing.
+    /// Makes this process the only server of an SQLite file, and clears any leases left by a server that died. It
+    /// does nothing on PostgreSQL, which allows many servers.
     #[doc(hidden)]
     pub fn lock_for_serving(&mut self) -> Result<ServerLock> {
         let lock = ServerLock::take(&self.database)?;
@@ -154,8 +154,8 @@ impl Store {
         Ok(lock)
     }
 
-    /// Empties SQLite's log once it is half full, so that no commit has to wait while that is done.
-    pub(crate) fn tidy(&mut self) -> Result {
+    /// Checkpoints SQLite's write-ahead log once it is half full, so that no commit has to wait for a checkpoint.
+    pub(crate) fn checkpoint_if_needed(&mut self) -> Result {
         const HALF_THE_LOG: u64 = 8_000;
         let Kind::Sqlite(_) = self.database.0 else { return Ok(()) };
         self.sql(|sql| {
@@ -169,7 +169,7 @@ impl Store {
         })
     }
 
-    /// Moves all that SQLite has in its log into the file itself, so that the one file is the whole save.
+    /// Checkpoints all of SQLite's write-ahead log, so that the main file alone holds the whole save.
     #[doc(hidden)]
     pub fn settle(&mut self) -> Result {
         match self.database.0 {
@@ -191,7 +191,7 @@ impl Store {
         sql::connect(&self.database)
     }
 
-    /// What it is connected to.
+    /// The database that this store is connected to.
     pub fn database(&self) -> &Database {
         &self.database
     }
@@ -200,12 +200,12 @@ impl Store {
         &mut self,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
-        // The connection is kept through this error, since it may be the last way to the data.
+        // This error does not drop the connection, which may be the only remaining way to reach the data.
         self.file.iter().try_for_each(|file| file.check_for_use())?;
         let kept = self.connection.take().and_then(|mut it| it.is_alive().then_some(it));
         let mut connection = kept.map_or_else(|| self.connect(), Ok)?;
         let outcome = work(&mut *connection);
-        // A database in memory would go with its last connection.
+        // A failed connection is dropped, unless the database is in memory and would be lost with it.
         if !matches!(outcome, Err(StoreError::Database(_)))
             || matches!(self.database.0, Kind::Memory(_))
         {
@@ -223,7 +223,7 @@ impl Store {
             sql.begin(access)?;
             let outcome = work(sql).and_then(|value| sql.script("COMMIT").map(|()| value));
             if outcome.is_err() {
-                // If this fails too, the transaction is over already, or goes with the connection.
+                // If this fails too, the transaction has already ended, or will end when the connection is dropped.
                 _ = sql.script("ROLLBACK");
             }
             outcome

@@ -1,4 +1,4 @@
-//! Notices what is done to a server's SQLite file behind its back. SQLite itself reports none of it.
+//! Detects a running server's SQLite file being moved, deleted or overwritten. SQLite reports none of these.
 
 use std::{
     fs,
@@ -13,10 +13,11 @@ use crate::{
     sql::{self, values},
 };
 
-/// What has become of the file.
+/// What has happened to the save file.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum FileFault {
-    /// It or its log has lost its path. Connections that are open still reach all of it.
+    /// The file or its write-ahead log was moved, deleted or replaced. Open connections can still read all the
+    /// data.
     Displaced,
     /// Another file's bytes have been written into it.
     Overwritten,
@@ -24,16 +25,17 @@ pub enum FileFault {
 
 /// Watches the file of a running server.
 pub struct FileWatch {
-    /// SQLite deletes the log when its last connection closes.
+    /// Kept open because SQLite deletes the write-ahead log when its last connection closes.
     _connection: Store,
     file: Arc<OpenedFile>,
-    /// Written once, and so never in the log: a new connection reads it from the file itself.
+    /// A random id that identifies the file. It is written once and checkpointed, so a new connection reads it from
+    /// the file itself and never from the write-ahead log.
     stamp: String,
     modified: Option<SystemTime>,
 }
 
 impl Store {
-    /// `None` unless the save is an SQLite file.
+    /// Starts watching the save file. Returns `None` unless the save is an SQLite file.
     #[doc(hidden)]
     pub fn watch_file(&self) -> Result<Option<FileWatch>> {
         let Some(file) = self.file.clone() else { return Ok(None) };
@@ -50,16 +52,16 @@ impl Store {
     /// Moves a file that has been overwritten out of the way, so that no server starts on it.
     #[doc(hidden)]
     pub fn set_overwritten_aside(&mut self, watch: &FileWatch) -> Result<PathBuf> {
-        // It is damaged already, and the log may hold something that can be picked out of it.
+        // The file is already damaged, so a checkpoint does no harm, and the log may hold recoverable data.
         _ = self.settle();
-        let (file, aside) = (follow_links(watch.file.path())?, self.spare_path("overwritten"));
+        let (file, aside) = (follow_links(watch.file.path())?, self.backup_path("overwritten"));
         fs::rename(&file, &aside).map_err(StoreError::file(&file))?;
         Ok(aside)
     }
 }
 
 impl FileWatch {
-    /// It reads the file only when that has been written to.
+    /// Checks the file. Its contents are read only if its modification time has changed.
     pub fn fault(&mut self) -> Option<FileFault> {
         if self.file.check().is_err() {
             return Some(FileFault::Displaced);
@@ -68,7 +70,7 @@ impl FileWatch {
         if found.modified().ok() == self.modified {
             return None;
         }
-        // SQLite would delete the log of an empty file.
+        // Opening an empty file would make SQLite delete its write-ahead log.
         match (found.len() > 0).then(|| read_stamp(self.file.path())) {
             Some(Ok(Some(stamp))) if stamp == self.stamp => self.modified = found.modified().ok(),
             Some(Err(StoreError::Database(_))) => {}
@@ -77,7 +79,7 @@ impl FileWatch {
         None
     }
 
-    /// While this is set, connections that are open may write to the file although it has lost its path.
+    /// While this is set, open connections may write to the file even though it was moved or deleted.
     pub fn set_being_rescued(&self, is_being_rescued: bool) {
         self.file.set_being_rescued(is_being_rescued);
     }

@@ -1,5 +1,5 @@
-//! The list of worlds. Characters belong to a realm, and can hop between its worlds. Whatever copies a
-//! world makes a new realm, since two copies in one realm would double its items.
+//! The list of worlds. A realm is a group of worlds that share characters, which can move between them. Copying a
+//! world always creates a new realm, since two copies in one realm would duplicate its items.
 
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
@@ -11,26 +11,27 @@ use crate::{
 };
 
 pub(crate) const COLUMNS: &str = "name, realm, id, game, seed, status, tick, commits, CASE WHEN holder IS NOT NULL AND lease_until >= {now} THEN 1 ELSE 0 END, server, is_stopped, place";
-const USUAL: &str = "main";
+const DEFAULT_NAME: &str = "main";
 
-/// What a world is to be.
+/// The settings of a world to create.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct NewWorld {
     /// 1 to 32 ASCII letters, digits, `-` and `_`.
     pub name: String,
-    /// By default that of the world `"main"` if it runs the same game, and otherwise the game's name.
+    /// The realm to join. By default it is the realm of the world `"main"` if that runs the same game, and
+    /// otherwise the game's name.
     pub realm: Option<String>,
     /// Which of its host's games it runs. Default `"main"`.
     pub game: String,
-    /// By default, the seed that the game gives its `CorePlugin`.
+    /// The random seed. By default it is the one that the game gives its `CorePlugin`.
     pub seed: Option<u64>,
 }
 
 impl NewWorld {
-    /// A world of the usual game.
+    /// A world that runs the default game, `"main"`.
     pub fn new(name: impl Into<String>) -> Self {
-        Self { name: name.into(), realm: None, game: USUAL.to_owned(), seed: None }
+        Self { name: name.into(), realm: None, game: DEFAULT_NAME.to_owned(), seed: None }
     }
 }
 
@@ -38,7 +39,7 @@ impl NewWorld {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WorldStatus {
-    /// It ticks whenever a server has it.
+    /// It ticks whenever a server runs it.
     Active,
     /// A server lets players in, but it does not tick.
     Paused,
@@ -47,26 +48,26 @@ pub enum WorldStatus {
 }
 
 impl WorldStatus {
-    pub(crate) fn word(self) -> &'static str {
+    pub(crate) fn as_str(self) -> &'static str {
         ["active", "paused", "saved"][self as usize]
     }
 }
 
 impl std::fmt::Display for WorldStatus {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.write_str(self.word())
+        out.write_str(self.as_str())
     }
 }
 
-/// A world as the store has it.
+/// A world's row in the database.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct WorldRecord {
-    /// Unique in the database.
+    /// Its name, which is unique in the database.
     pub name: String,
     /// Its realm.
     pub realm: String,
-    /// Unique in its realm. The UUIDs of its entities begin as this does.
+    /// Its id, which is unique in its realm. The UUIDs of its entities share a prefix with this.
     pub id: Uuid,
     /// Which of its host's games it runs.
     pub game: String,
@@ -80,11 +81,11 @@ pub struct WorldRecord {
     pub commits: u64,
     /// Whether a server holds its lease.
     pub is_live: bool,
-    /// The public address of the server that had it last.
+    /// The public address of the server that ran it last.
     pub server: Option<String>,
-    /// Whether it waits for someone to start it by name.
+    /// Whether it stays stopped until someone starts it by name.
     pub is_stopped: bool,
-    /// Where it comes in the order in which worlds first ran, from 0. `None` if it has never run.
+    /// Its position, from 0, in the order in which worlds first ran. `None` if it has never run.
     pub place: Option<u64>,
 }
 
@@ -97,7 +98,7 @@ impl WorldRecord {
         let status = |word: String| {
             let known = [WorldStatus::Active, WorldStatus::Paused, WorldStatus::Saved]
                 .into_iter()
-                .find(|it| it.word() == word);
+                .find(|it| it.as_str() == word);
             known.ok_or_else(|| StoreError::Damaged(format!("a world has the status {word:?}")))
         };
         let count = |number: u64| match number.cast_signed() {
@@ -153,7 +154,7 @@ pub(crate) fn insert(
 ) -> Result<WorldRecord> {
     check_name(&world.name)?;
     let statement = format!(
-        "INSERT INTO worlds (name, realm, id, game, seed, status, tick) VALUES ($1, COALESCE($2, (SELECT realm FROM worlds WHERE name = '{USUAL}' AND game = $4 AND status <> 'saved'), $4), $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
+        "INSERT INTO worlds (name, realm, id, game, seed, status, tick) VALUES ($1, COALESCE($2, (SELECT realm FROM worlds WHERE name = '{DEFAULT_NAME}' AND game = $4 AND status <> 'saved'), $4), $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING RETURNING {COLUMNS}"
     );
     let row = sql.first(
         &statement,
@@ -163,7 +164,7 @@ pub(crate) fn insert(
             id,
             &world.game,
             world.seed,
-            status.word(),
+            status.as_str(),
             tick
         ],
     )?;
@@ -177,7 +178,7 @@ pub(crate) fn set_stopped(sql: &mut dyn Connection, name: &str, is_stopped: bool
     sql.run(statement, values![name, i64::from(is_stopped)]).map(drop)
 }
 
-/// The tick from which the deadlines of the character `c` count, wherever it is.
+/// SQL for the tick from which the deadlines of the character `c` count, whether or not it is in a world.
 pub(crate) const LEFT_ON: &str =
     "COALESCE(c.left_on, (SELECT tick FROM worlds WHERE name = c.world), 0)";
 
@@ -192,7 +193,7 @@ impl Store {
         self.sql(|sql| find(sql, name))
     }
 
-    /// Every world, by name.
+    /// Every world, sorted by name.
     pub fn worlds(&mut self) -> Result<Vec<WorldRecord>> {
         self.sql(|sql| {
             sql.run(&format!("SELECT {COLUMNS} FROM worlds ORDER BY name"), &[])?
@@ -202,7 +203,7 @@ impl Store {
         })
     }
 
-    /// A running world that has a character of `account`, if there is one.
+    /// The name of a running world that holds a character of `account`, if there is one.
     pub fn whereabouts(&mut self, account: EntityUuid) -> Result<Option<String>> {
         let statement = "SELECT name FROM characters JOIN worlds ON name = world WHERE account = $1 AND holder IS NOT NULL AND lease_until >= {now} ORDER BY name";
         self.sql(|sql| {
@@ -210,20 +211,20 @@ impl Store {
         })
     }
 
-    /// Notes whether a world is paused, for when it next starts.
+    /// Records whether a world is paused, for when it next starts.
     #[doc(hidden)]
     pub fn set_paused(&mut self, name: &str, is_paused: bool) -> Result {
         let status = if is_paused { WorldStatus::Paused } else { WorldStatus::Active };
         let statement =
             "UPDATE worlds SET status = $2 WHERE name = $1 AND status <> 'saved' RETURNING 1";
         self.sql(|sql| {
-            sql.first(statement, values![name, status.word()])?
+            sql.first(statement, values![name, status.as_str()])?
                 .map(drop)
                 .ok_or_else(|| missing(name))
         })
     }
 
-    /// Notes that a world runs. If it never has, it comes after all that have.
+    /// Records that a world has started. On its first start it gets the next [place](WorldRecord::place).
     #[doc(hidden)]
     pub fn note_started(&mut self, name: &str) -> Result {
         let statement = "UPDATE worlds SET is_stopped = 0, place = COALESCE(place, (SELECT MAX(place) + 1 FROM worlds), 0)
@@ -231,7 +232,7 @@ impl Store {
         self.sql(|sql| sql.run(statement, values![name]).map(drop))
     }
 
-    /// Notes that a world is to stay stopped when its server restarts.
+    /// Records that a world should stay stopped when its server restarts.
     #[doc(hidden)]
     pub fn note_stopped(&mut self, name: &str) -> Result {
         self.sql(|sql| set_stopped(sql, name, true))
@@ -275,7 +276,7 @@ impl Store {
         })
     }
 
-    /// Removes a world that no server runs. Its realm's characters stay, unless it was a save.
+    /// Removes a world that no server runs. Its realm's characters are kept, unless the world was a saved copy.
     pub fn delete_world(&mut self, name: &str) -> Result {
         self.transaction(Access::Write, |sql| {
             let old = remove(sql, name)?;

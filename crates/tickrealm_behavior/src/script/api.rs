@@ -12,103 +12,111 @@ use tickrealm_core::{
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    call::{Deed, with_call},
-    sandbox::{self, Outcome},
+    call::{Request, with_call},
+    sandbox::{self, ScriptResult},
     values,
 };
 use crate::ScriptSettings;
 
-/// Scripts lack this word, with which they could call each other without end.
+/// Scripts cannot use this effect, since they could then call each other forever.
 pub(super) const RUN_SCRIPT: &str = "RunScript";
-const MOST_ARGUMENTS: usize = 6;
+const MAX_ARGUMENTS: usize = 6;
 
 /// An entity, as a script holds it.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Handle(pub(super) Entity);
+pub(super) struct EntityHandle(pub(super) Entity);
 
-impl Handle {
-    /// `()` if there is no such entity.
+impl EntityHandle {
+    /// The handle of the entity with `id`, or `()` if there is none.
     pub(super) fn find(world: &World, id: EntityId) -> Dynamic {
         world.resource::<EntityIndex>().get(id).map_or(Dynamic::UNIT, |it| Dynamic::from(Self(it)))
     }
 
-    /// `()` if the entity has no `C`.
+    /// Reads from the entity's component `C`, or returns `()` if it has none.
     fn read<C: Component, T: Into<Dynamic>>(self, read: impl Fn(&C) -> T) -> Dynamic {
         with_call(|world, _| world.get(self.0).map_or(Dynamic::UNIT, |it| read(it).into()))
     }
 }
 
-type Speak = fn(&str, Handle, &[serde_json::Value]) -> Outcome<Dynamic>;
+type WordFn = fn(&str, EntityHandle, &[serde_json::Value]) -> ScriptResult<Dynamic>;
 
-pub(super) fn words(content: &Content) -> impl Iterator<Item = (&'static str, Speak)> {
+pub(super) fn words(content: &Content) -> impl Iterator<Item = (&'static str, WordFn)> {
     let effects = content.effect_names().filter(|&name| name != RUN_SCRIPT);
     content
         .condition_names()
-        .map(|name| (name, ask as Speak))
-        .chain(effects.map(|name| (name, want as Speak)))
+        .map(|name| (name, test_condition as WordFn))
+        .chain(effects.map(|name| (name, queue_effect as WordFn)))
 }
 
 pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
-    let (mut engine, most_operations) = (sandbox::engine(), u64::from(limits.operations));
+    let (mut engine, max_operations) = (sandbox::engine(), u64::from(limits.operations));
     engine
         .set_max_call_levels(limits.depth.into())
-        // Rhai's own count forgets the work of a function that one of its own calls, as `map` does.
+        // Rhai's own count misses the operations in callbacks from built-in functions such as `map`.
         .on_progress(move |_| {
             with_call(|_, call| {
                 call.operations += 1;
-                (call.operations > most_operations).then_some(Dynamic::UNIT)
+                (call.operations > max_operations).then_some(Dynamic::UNIT)
             })
         })
         .on_print(|text| with_call(|_, call| call.print(text)))
         .on_debug(|text, _, _| with_call(|_, call| call.print(text)))
-        .register_type_with_name::<Handle>("Entity")
-        .register_fn("==", |one: Handle, other: Handle| one == other)
-        .register_fn("!=", |one: Handle, other: Handle| one != other)
-        .register_fn("name", |it: Handle| it.read(Name::to_string))
-        .register_fn("id", |it: Handle| {
+        .register_type_with_name::<EntityHandle>("Entity")
+        .register_fn("==", |one: EntityHandle, other: EntityHandle| one == other)
+        .register_fn("!=", |one: EntityHandle, other: EntityHandle| one != other)
+        .register_fn("name", |it: EntityHandle| it.read(Name::to_string))
+        .register_fn("id", |it: EntityHandle| {
             it.read(|id: &EntityId| serde_json::json!(id).as_i64().unwrap_or(0))
         })
-        .register_fn("health", |it: Handle| it.read(|health: &Health| INT::from(health.current)))
-        .register_fn("max_health", |it: Handle| it.read(|health: &Health| INT::from(health.max)))
-        .register_fn("x", |it: Handle| it.read(|at: &Position| INT::from(at.x)))
-        .register_fn("z", |it: Handle| it.read(|at: &Position| INT::from(at.z)))
-        .register_fn("floor", |it: Handle| it.read(|at: &Position| INT::from(at.floor)))
-        .register_fn("is_player", |it: Handle| {
+        .register_fn("health", |it: EntityHandle| {
+            it.read(|health: &Health| INT::from(health.current))
+        })
+        .register_fn("max_health", |it: EntityHandle| {
+            it.read(|health: &Health| INT::from(health.max))
+        })
+        .register_fn("x", |it: EntityHandle| it.read(|at: &Position| INT::from(at.x)))
+        .register_fn("z", |it: EntityHandle| it.read(|at: &Position| INT::from(at.z)))
+        .register_fn("floor", |it: EntityHandle| it.read(|at: &Position| INT::from(at.floor)))
+        .register_fn("is_player", |it: EntityHandle| {
             with_call(|world, _| world.get::<Player>(it.0).is_some())
         })
         .register_fn("target", target)
         .register_fn("tick", || with_call(|world, _| world.resource::<CurrentTick>().0 as INT))
         .register_fn("roll", roll)
         .register_fn("act", act)
-        .register_fn("act", |it: Handle, name: &str| act(it, name, Dynamic::UNIT))
-        .register_indexer_get(|it: &mut Handle, key: ImmutableString| {
+        .register_fn("act", |it: EntityHandle, name: &str| act(it, name, Dynamic::UNIT))
+        .register_indexer_get(|it: &mut EntityHandle, key: ImmutableString| {
             with_call(|world, call| {
                 let value = call.stored(world, it.0, &key).map_or(Dynamic::UNIT, values::from_data);
                 call.charge(&value).map(|()| value)
             })
         })
-        .register_indexer_set(|it: &mut Handle, key: ImmutableString, value: Dynamic| {
+        .register_indexer_set(|it: &mut EntityHandle, key: ImmutableString, value: Dynamic| {
             let value = (!value.is_unit()).then(|| values::to_data(value)).transpose()?;
             with_call(|world, call| call.store(world, it.0, &key, value))
         });
-    for (name, speak) in words(content) {
-        register_word(&mut engine, name, speak);
+    for (name, word_fn) in words(content) {
+        register_word(&mut engine, name, word_fn);
     }
     engine
 }
 
-fn register_word(engine: &mut Engine, name: &'static str, speak: Speak) {
-    let mut types = vec![TypeId::of::<Handle>()];
-    for _ in 0..=MOST_ARGUMENTS {
+fn register_word(engine: &mut Engine, name: &'static str, word_fn: WordFn) {
+    let mut types = vec![TypeId::of::<EntityHandle>()];
+    for _ in 0..=MAX_ARGUMENTS {
         engine.register_raw_fn(name, &types, move |_, arguments| {
             let values = arguments[1..].iter().map(|it| values::to_json(it.flatten_clone()));
-            speak(name, arguments[0].clone_cast(), &values.collect::<Outcome<Vec<_>>>()?)
+            word_fn(name, arguments[0].clone_cast(), &values.collect::<ScriptResult<Vec<_>>>()?)
         });
         types.push(TypeId::of::<Dynamic>());
     }
 }
 
-fn ask(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome<Dynamic> {
+fn test_condition(
+    name: &str,
+    subject: EntityHandle,
+    arguments: &[serde_json::Value],
+) -> ScriptResult<Dynamic> {
     with_call(|world, _| {
         let condition =
             world.resource::<Content>().condition(name, arguments).map_err(|it| it.to_string())?;
@@ -116,29 +124,33 @@ fn ask(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome<
     })
 }
 
-fn want(name: &str, subject: Handle, arguments: &[serde_json::Value]) -> Outcome<Dynamic> {
+fn queue_effect(
+    name: &str,
+    subject: EntityHandle,
+    arguments: &[serde_json::Value],
+) -> ScriptResult<Dynamic> {
     with_call(|world, call| {
         let effect =
             world.resource::<Content>().effect(name, arguments).map_err(|it| it.to_string())?;
-        call.add(world, subject.0, Deed::Effect(effect)).map(Dynamic::from)
+        call.add(world, subject.0, Request::Effect(effect)).map(Dynamic::from)
     })
 }
 
-fn target(of: Handle) -> Dynamic {
+fn target(of: EntityHandle) -> Dynamic {
     with_call(|world, _| {
         let target = world.get::<Intent>(of.0).and_then(Intent::target);
-        target.map_or(Dynamic::UNIT, |id| Handle::find(world, id))
+        target.map_or(Dynamic::UNIT, |id| EntityHandle::find(world, id))
     })
 }
 
-fn roll(least: INT, most: INT) -> Outcome<INT> {
+fn roll(least: INT, most: INT) -> ScriptResult<INT> {
     let span = most.checked_sub(least).and_then(|span| u32::try_from(span).ok());
     let span = span.ok_or("`roll` takes the least and then the most, up to 4 billion apart")?;
     Ok(least + INT::from(with_call(|_, call| call.dice.roll(0..=span))))
 }
 
-/// Queues an action as if the player had sent it, so that it is checked as theirs are.
-fn act(player: Handle, name: &str, value: Dynamic) -> Outcome {
+/// Queues an action as if the player had sent it, so that it goes through the same checks.
+fn act(player: EntityHandle, name: &str, value: Dynamic) -> ScriptResult {
     let json = values::to_json(value)?;
     with_call(|world, call| {
         let declared = world.resource::<DeclaredActions>();
@@ -151,6 +163,6 @@ fn act(player: Handle, name: &str, value: Dynamic) -> Outcome {
         }
         let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
         let (name, bytes) = spelling.during(|| declared.from_json(name, json))?;
-        call.add(world, player.0, Deed::Action(EncodedAction { name, serial: 0, bytes }))
+        call.add(world, player.0, Request::Action(EncodedAction { name, serial: 0, bytes }))
     })
 }

@@ -1,4 +1,4 @@
-//! One call of a script, and what it asks for.
+//! Runs one script hook, and collects the effects and actions that it requests.
 
 use std::{
     cell::RefCell,
@@ -19,17 +19,17 @@ use tickrealm_core::{
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
-    Script, ScriptFailure, ScriptSettings, api::Handle, hooks::Hook, memory::Memory, rest::Resting,
-    sandbox::Outcome, values,
+    Script, ScriptFailure, ScriptSettings, api::EntityHandle, hooks::Hook, memory::MemoryBudget,
+    sandbox::ScriptResult, suspend::SuspendedHooks, values,
 };
 
-/// What a call is charged before it does anything, so that many tiny ones are bounded too.
+/// The fixed cost of a call, in operations, so that the budget also limits many tiny calls.
 const CALL_OPERATIONS: u64 = 20;
 
 scoped_thread_local!(static WORLD: World);
 scoped_thread_local!(static CALL: RefCell<Call>);
 
-/// Reaches the running call from a function that Rhai calls.
+/// Gives a function that Rhai calls access to the world and the running call.
 pub(super) fn with_call<T>(work: impl FnOnce(&World, &mut Call) -> T) -> T {
     WORLD.with(|world| CALL.with(|call| work(world, &mut call.borrow_mut())))
 }
@@ -37,61 +37,61 @@ pub(super) fn with_call<T>(work: impl FnOnce(&World, &mut Call) -> T) -> T {
 #[derive(Resource)]
 pub(super) struct Interpreter {
     pub(super) engine: Engine,
-    /// An effect is staged with the world shared, and must still be counted.
-    pub(super) tally: Mutex<Tally>,
+    /// In a mutex because `RunScript` is staged with only `&World`, and its operations must still be counted.
+    pub(super) usage: Mutex<TickUsage>,
 }
 
 impl Interpreter {
-    pub(super) fn tally(&self) -> MutexGuard<'_, Tally> {
-        self.tally.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn usage(&self) -> MutexGuard<'_, TickUsage> {
+        self.usage.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// A hook that runs out of operations this often in one tick is rested.
-const MOST_OVERRUNS: u8 = 3;
+/// A hook that exceeds its operation limit this many times in one tick is suspended.
+const MAX_OVERRUNS: u8 = 3;
 
 /// What scripts have done in this tick.
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct TickUsage {
     pub(super) operations: u64,
-    /// With those from before.
+    /// The number of summoned entities, including those from earlier ticks.
     pub(super) summoned: u32,
     pub(super) failures: Vec<ScriptFailure>,
-    /// The hooks that are to join those that are [`Resting`].
-    pub(super) tired: BTreeSet<(Id<Script>, Hook)>,
+    /// The hooks to add to [`SuspendedHooks`] at the end of the tick.
+    pub(super) to_suspend: BTreeSet<(Id<Script>, Hook)>,
     pub(super) overruns: BTreeMap<(Id<Script>, Hook), u8>,
 }
 
-pub(super) enum Deed {
+pub(super) enum Request {
     Effect(Arc<dyn Effect>),
     Action(EncodedAction),
 }
 
 pub(super) struct Call {
     pub(super) operations: u64,
-    pub(super) memory: Memory,
+    pub(super) memory: MemoryBudget,
     pub(super) dice: Dice,
     limits: ScriptSettings,
     summoned_before: u32,
     spawns: u32,
-    deeds: Vec<(Entity, Deed)>,
+    requests: Vec<(Entity, Request)>,
     lines: Vec<String>,
-    /// Whole copies, for the entities whose values it has changed.
+    /// A full copy of the stored values of each entity whose values this call has changed.
     values: BTreeMap<Entity, KeyValues>,
-    /// What its effects will add to each entity's flags and timers.
-    promised_bytes: BTreeMap<Entity, usize>,
+    /// The bytes that this call's effects will add to each entity's flags and timers.
+    pending_flag_bytes: BTreeMap<Entity, usize>,
 }
 
 impl Call {
-    /// Call it whenever `value` may be copied.
-    pub(super) fn charge(&mut self, value: &Dynamic) -> Outcome {
+    /// Counts `value` toward the memory limit. Call it whenever `value` may be copied.
+    pub(super) fn charge(&mut self, value: &Dynamic) -> ScriptResult {
         self.memory.charge(value, self.operations)
     }
 
-    pub(super) fn add(&mut self, world: &World, subject: Entity, deed: Deed) -> Outcome {
+    pub(super) fn add(&mut self, world: &World, subject: Entity, request: Request) -> ScriptResult {
         let ScriptSettings { effects, spawns, summoned, .. } = self.limits;
-        let more = if let Deed::Effect(effect) = &deed { effect.spawns() } else { 0 };
-        if self.deeds.len() >= effects.into() {
+        let more = if let Request::Effect(effect) = &request { effect.spawns() } else { 0 };
+        if self.requests.len() >= effects.into() {
             return Err(format!("over {effects} effects (the setting `scripts.effects`)").into());
         } else if self.spawns + more > spawns {
             return Err(format!("over {spawns} spawns (the setting `scripts.spawns`)").into());
@@ -99,26 +99,26 @@ impl Call {
             let limit = "the setting `scripts.summoned`";
             return Err(format!("over {summoned} summoned things in the world ({limit})").into());
         }
-        if let Deed::Effect(effect) = &deed
+        if let Request::Effect(effect) = &request
             && let Some(key) = effect.new_key(world.entity(subject))
         {
             self.check_flags(world, subject, values::flag_bytes(key))?;
-            *self.promised_bytes.entry(subject).or_default() += values::flag_bytes(key);
+            *self.pending_flag_bytes.entry(subject).or_default() += values::flag_bytes(key);
         }
         self.spawns += more;
-        self.deeds.push((subject, deed));
+        self.requests.push((subject, request));
         Ok(())
     }
 
-    /// Flags and timers have room of their own, so that a long story leaves scripts theirs.
-    fn check_flags(&self, world: &World, entity: Entity, more: usize) -> Outcome {
+    /// Flags and timers have a separate limit, so that many story flags do not use up the storage for scripts.
+    fn check_flags(&self, world: &World, entity: Entity, more: usize) -> ScriptResult {
         let kept = self.values.get(&entity).or_else(|| world.get(entity));
         let flags = kept.into_iter().flat_map(|it| it.iter()).filter(|(_, it)| values::is_flag(it));
         let timers = world.get::<Timers>(entity).into_iter().flat_map(Timers::labels);
         let held: usize =
             flags.map(|(key, _)| key.as_str()).chain(timers).map(values::flag_bytes).sum();
         let limit = self.limits.flag_bytes;
-        if held + self.promised_bytes.get(&entity).unwrap_or(&0) + more > limit as usize {
+        if held + self.pending_flag_bytes.get(&entity).unwrap_or(&0) + more > limit as usize {
             let setting = "the setting `scripts.flag_bytes`";
             return Err(format!(
                 "over {limit} bytes of flags and timers on one entity ({setting})"
@@ -149,7 +149,7 @@ impl Call {
         entity: Entity,
         key: &str,
         value: Option<DataValue>,
-    ) -> Outcome {
+    ) -> ScriptResult {
         let is_flag = value.as_ref().is_some_and(values::is_flag);
         if is_flag && !self.stored(world, entity, key).is_some_and(values::is_flag) {
             self.check_flags(world, entity, values::flag_bytes(key))?;
@@ -166,7 +166,7 @@ impl Call {
         if is_flag || values::stored_bytes(kept) <= limit as usize {
             return Ok(());
         }
-        // The script may catch the error, and go on.
+        // Undo the change, since the script may catch the error and continue.
         kept.remove(key);
         kept.extend(before.map(|value| (key.to_owned(), value)));
         Err(format!("over {limit} bytes stored on one entity (the setting `scripts.stored_bytes`)")
@@ -177,10 +177,10 @@ impl Call {
         for (entity, values) in self.values {
             stage_values(plan, entity, values)?;
         }
-        self.deeds.into_iter().try_for_each(|(subject, deed)| {
-            plan.about(subject, |plan| match deed {
-                Deed::Effect(effect) => effect.stage(plan),
-                Deed::Action(action) => {
+        self.requests.into_iter().try_for_each(|(subject, request)| {
+            plan.about(subject, |plan| match request {
+                Request::Effect(effect) => effect.stage(plan),
+                Request::Action(action) => {
                     plan.then(|player| {
                         let limits = *player.resource::<ActionLimits>();
                         if let Some(mut queue) = player.get_mut::<ActionQueue>() {
@@ -212,7 +212,7 @@ fn stage_values(plan: &mut Plan, entity: Entity, mut values: KeyValues) -> Verdi
     })
 }
 
-/// Calls a hook with the plan's subject and then `arguments`, and adds what it asks for to `plan`.
+/// Calls a hook with the plan's subject followed by `arguments`, and adds the hook's requests to `plan`.
 pub(super) fn stage(
     plan: &mut Plan,
     id: Id<Script>,
@@ -223,37 +223,37 @@ pub(super) fn stage(
     let (content, limits) = (world.resource::<Content>(), *world.resource::<ScriptSettings>());
     let interpreter = world.get_resource::<Interpreter>().ok_or_else(Refusal::unavailable)?;
     let script = content.file(id).ok_or_else(Refusal::unavailable)?;
-    let mut tally = interpreter.tally();
-    let is_resting = tally.tired.contains(&(id, hook))
-        || world.resource::<Resting>().has(id, hook, *world.resource());
-    if is_resting || tally.operations >= limits.operations_per_tick.into() {
+    let mut usage = interpreter.usage();
+    let is_suspended = usage.to_suspend.contains(&(id, hook))
+        || world.resource::<SuspendedHooks>().has(id, hook, *world.resource());
+    if is_suspended || usage.operations >= limits.operations_per_tick.into() {
         return Err(Refusal::unavailable());
     }
     let Some(program) = script.hook(hook) else {
         let missing = "the script has no such function".into();
-        tally.failures.push(ScriptFailure::new(content.id_text(id), hook, &missing, &limits));
+        usage.failures.push(ScriptFailure::new(content.id_text(id), hook, &missing, &limits));
         return Err(Refusal::unavailable());
     };
-    let arguments = [Dynamic::from(Handle(plan.subject().id()))].into_iter().chain(arguments);
+    let arguments = [Dynamic::from(EntityHandle(plan.subject().id()))].into_iter().chain(arguments);
     let mut scope: Scope =
         program.parameters.iter().map(ToString::to_string).zip(arguments).collect();
 
-    // No stream can be drawn from while the world is shared, so the rolls follow from the call's place in time.
-    let moment = [world.resource::<CurrentTick>().0, tally.operations].map(u64::to_le_bytes);
+    // Random streams need `&mut World`, so the dice are seeded from the tick and the operations used so far in it.
+    let moment = [world.resource::<CurrentTick>().0, usage.operations].map(u64::to_le_bytes);
     let call = RefCell::new(Call {
         operations: 0,
-        memory: Memory::new(limits.memory_mib, script.temporaries),
+        memory: MemoryBudget::new(limits.memory_mib, script.temporaries),
         dice: Dice::new(xxh3_64_with_seed(
             moment.as_flattened(),
             world.resource::<Random>().seed(),
         )),
         limits,
-        summoned_before: tally.summoned,
+        summoned_before: usage.summoned,
         spawns: 0,
-        deeds: Vec::new(),
+        requests: Vec::new(),
         lines: Vec::new(),
         values: BTreeMap::new(),
-        promised_bytes: BTreeMap::new(),
+        pending_flag_bytes: BTreeMap::new(),
     });
     let run = || interpreter.engine.run_ast_with_scope(&mut scope, &program.body);
     // Rhai's library can panic, as when it sorts numbers with a NaN among them. The world is only read
@@ -262,22 +262,22 @@ pub(super) fn stage(
         .unwrap_or_else(|_| Err("a function that it called panicked".into()));
 
     let (call, file) = (call.into_inner(), content.id_text(id));
-    tally.operations += CALL_OPERATIONS + call.operations;
+    usage.operations += CALL_OPERATIONS + call.operations;
     call.lines.iter().for_each(|line| info!(script = ?file, "{line}"));
-    // Some of Rhai's functions, such as `sort`, drop the error that stopped what they called.
+    // Some of Rhai's functions, such as `sort`, swallow errors from their callbacks, so check the limit again.
     let has_overrun = call.operations > limits.operations.into();
     let overrun = || EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into();
     if let Some(error) = outcome.err().or_else(|| has_overrun.then(overrun)) {
-        // One call that is too long must not cost other players theirs.
-        let overruns = tally.overruns.entry((id, hook)).or_default();
+        // A single overrun does not suspend an event hook, since that would block other players' calls too.
+        let overruns = usage.overruns.entry((id, hook)).or_default();
         *overruns += u8::from(has_overrun);
-        if *overruns >= MOST_OVERRUNS || hook == Hook::Tick {
-            tally.tired.insert((id, hook));
+        if *overruns >= MAX_OVERRUNS || hook == Hook::Tick {
+            usage.to_suspend.insert((id, hook));
         }
-        tally.failures.push(ScriptFailure::new(file, hook, &error, &limits));
+        usage.failures.push(ScriptFailure::new(file, hook, &error, &limits));
         return Err(Refusal::unavailable());
     }
-    tally.summoned += call.spawns;
-    drop(tally);
+    usage.summoned += call.spawns;
+    drop(usage);
     call.stage(plan)
 }

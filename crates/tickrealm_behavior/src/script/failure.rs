@@ -1,4 +1,4 @@
-//! Tells the log and the operators of scripts that fail.
+//! Reports script failures to the log and to operators.
 
 use std::{collections::VecDeque, fmt};
 
@@ -8,16 +8,16 @@ use tickrealm_core::prelude::*;
 
 use super::{ScriptSettings, call::Interpreter, hooks::Hook};
 
-const MOST_KEPT: usize = 100;
-const LONGEST_MESSAGE: usize = 300;
+const MAX_KEPT: usize = 100;
+const MAX_MESSAGE_CHARS: usize = 300;
 
-/// A call that was stopped. Nothing that it asked for was done.
+/// A script call that failed. None of its effects or actions were applied.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ScriptFailure {
     /// The script's path in the game's folder.
     pub file: String,
-    /// From 1, or 0 if it is not known.
+    /// The line number, counted from 1, or 0 if it is not known.
     pub line: usize,
     /// The function that was called, such as `"on_tick"`.
     pub hook: &'static str,
@@ -56,7 +56,7 @@ impl ScriptFailure {
             file: file.to_owned(),
             line: line.unwrap_or(0),
             hook: hook.name(),
-            message: message.chars().take(LONGEST_MESSAGE).collect(),
+            message: message.chars().take(MAX_MESSAGE_CHARS).collect(),
         }
     }
 }
@@ -68,13 +68,13 @@ impl fmt::Display for ScriptFailure {
     }
 }
 
-/// The last 100 failures that were reported. One line's is reported at most once in
+/// The last 100 failures that were reported. Failures on the same line are reported at most once every
 /// [`rest_ticks`](ScriptSettings::rest_ticks).
 #[derive(Resource, Debug, Default)]
 pub struct ScriptFailures(VecDeque<(ScriptFailure, CurrentTick)>);
 
 impl ScriptFailures {
-    /// They, oldest first.
+    /// The failures, oldest first.
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = &ScriptFailure> {
         self.0.iter().map(|(failure, _)| failure)
     }
@@ -100,7 +100,7 @@ fn report(
     limits: Res<ScriptSettings>,
     now: Res<CurrentTick>,
 ) {
-    for failure in interpreter.tally().failures.drain(..) {
+    for failure in interpreter.usage().failures.drain(..) {
         let is_repeat = |(old, tick): &(ScriptFailure, CurrentTick)| {
             (&old.file, old.line) == (&failure.file, failure.line)
                 && now.0 < tick.after(limits.rest_ticks)
@@ -110,7 +110,7 @@ fn report(
         }
         error!("{failure}");
         operators.iter().for_each(|operator| outbox.tell(operator, &failure));
-        if reported.0.len() == MOST_KEPT {
+        if reported.0.len() == MAX_KEPT {
             reported.0.pop_front();
         }
         reported.0.push_back((failure, *now));

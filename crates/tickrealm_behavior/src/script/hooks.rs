@@ -12,15 +12,15 @@ use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    Script, ScriptFailure, ScriptSettings, Scripted,
-    api::{self, Handle},
+    Script, ScriptFailure, ScriptSection, ScriptSettings,
+    api::{self, EntityHandle},
     call::{self, Interpreter},
 };
 use crate::is_alive;
 
-/// Scripts can set each other off without end. Past this many calls that wait, and so many more for each entity
-/// in the world, the hook with the most is stopped.
-const MOST_WAITING: (usize, usize) = (20_000, 2);
+/// Scripts can trigger each other forever, so the queue of calls has a limit: the first number, plus the second for
+/// each entity in the world. Past it, the hook with the most queued calls is suspended and its calls dropped.
+const MAX_QUEUED: (usize, usize) = (20_000, 2);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Hook {
@@ -55,7 +55,7 @@ impl Hook {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Event {
+struct QueuedCall {
     hook: Hook,
     subject: EntityId,
     other: EntityId,
@@ -70,62 +70,63 @@ enum Detail {
 }
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Agenda {
-    waiting: VecDeque<Event>,
-    /// Whose `on_tick` goes first, so that a tick that runs out does not always miss the same ones.
+struct HookQueue {
+    waiting: VecDeque<QueuedCall>,
+    /// The entity whose `on_tick` runs first. It rotates so that running out of budget does not always skip the
+    /// same entities.
     first: EntityId,
 }
 
 #[derive(SystemParam)]
-struct Notes<'w, 's> {
-    agenda: ResMut<'w, Agenda>,
+struct HookQueueWriter<'w, 's> {
+    queue: ResMut<'w, HookQueue>,
     entities: Query<'w, 's, (&'static EntityId, Option<&'static FromBlueprint>)>,
     content: Res<'w, Content>,
 }
 
-impl Notes<'_, '_> {
+impl HookQueueWriter<'_, '_> {
     fn id(&self, entity: impl Into<Option<Entity>>) -> EntityId {
         entity.into().and_then(|it| self.entities.get(it).ok()).map_or(default(), |(&id, _)| id)
     }
 
     fn add(&mut self, hook: Hook, entity: Entity, other: EntityId, detail: Detail) {
         if let Ok((&subject, Some(blueprint))) = self.entities.get(entity)
-            && let Some(&Scripted(script)) = self.content.get(blueprint.0)
+            && let Some(&ScriptSection(script)) = self.content.get(blueprint.0)
             && self.content.file(script).is_some_and(|script| script.has(hook))
         {
-            self.agenda.waiting.push_back(Event { hook, subject, other, detail });
+            self.queue.waiting.push_back(QueuedCall { hook, subject, other, detail });
         }
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Agenda>()
-        .declare_state_resource::<Agenda>("behavior.agenda")
-        .add_observer(|it: On<Spawned>, mut notes: Notes| {
-            notes.add(Hook::Spawn, it.entity, default(), Detail::None)
+    app.init_resource::<HookQueue>()
+        .declare_state_resource::<HookQueue>("behavior.agenda")
+        .add_observer(|it: On<Spawned>, mut hooks: HookQueueWriter| {
+            hooks.add(Hook::Spawn, it.entity, default(), Detail::None)
         })
-        .add_observer(|it: On<Interacted>, mut notes: Notes| {
+        .add_observer(|it: On<Interacted>, mut hooks: HookQueueWriter| {
             if it.verb != ATTACK {
-                notes.add(
+                hooks.add(
                     Hook::Interact,
                     it.target,
-                    notes.id(it.entity),
+                    hooks.id(it.entity),
                     Detail::Text(it.verb.into()),
                 );
             }
         })
-        .add_observer(|it: On<Struck>, mut notes: Notes| {
-            notes.add(Hook::Hit, it.entity, it.attacker, Detail::Number(it.damage))
+        .add_observer(|it: On<Struck>, mut hooks: HookQueueWriter| {
+            hooks.add(Hook::Hit, it.entity, it.attacker, Detail::Number(it.damage))
         })
-        .add_observer(|it: On<Died>, mut notes: Notes| {
-            notes.add(Hook::Death, it.entity, notes.id(it.killer), Detail::None)
+        .add_observer(|it: On<Died>, mut hooks: HookQueueWriter| {
+            hooks.add(Hook::Death, it.entity, hooks.id(it.killer), Detail::None)
         })
-        .add_observer(note_visit)
+        .add_observer(queue_visit)
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
                 "behavior.budget_scripts",
-                "Gives scripts their budget for the tick.",
+                "Resets the scripts' budget of operations for this tick.",
             )
             .priority(-200),
             renew_budget,
@@ -137,34 +138,35 @@ pub(super) fn plugin(app: &mut App) {
                 "Calls each script's `on_tick`.",
             )
             .priority(-5),
-            call_each_tick,
+            run_tick_hooks,
         )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "behavior.script_events",
-                "Tells scripts what has happened.",
+                "Calls the script hooks for queued events, such as `on_hit`.",
             )
             .priority(-20),
-            call_for_events,
+            run_queued_calls,
         );
 }
 
-fn note_visit(
+fn queue_visit(
     it: On<Visited>,
     mut commands: Commands,
-    mut notes: Notes,
+    mut hooks: HookQueueWriter,
     departing: Query<&EntityId, With<Departing>>,
 ) {
     let visitor = it.visitor;
-    notes.add(Hook::Trigger, it.entity, visitor, Detail::Text(it.visit.name().into()));
-    // By the end of the tick the character is in the save, and could not be asked to give anything back.
+    hooks.add(Hook::Trigger, it.entity, visitor, Detail::Text(it.visit.name().into()));
+    // Run these calls now. By the end of the tick the character is unloaded, and a script could take nothing from
+    // it.
     if departing.iter().any(|&id| id == visitor) {
         commands.queue(move |world: &mut World| {
-            let waiting = &mut world.resource_mut::<Agenda>().into_inner().waiting;
+            let waiting = &mut world.resource_mut::<HookQueue>().into_inner().waiting;
             let due: VecDeque<_>;
             (due, *waiting) = waiting.drain(..).partition(|event| event.other == visitor);
-            due.into_iter().for_each(|event| _ = call_for(world, event));
+            due.into_iter().for_each(|event| _ = run_queued_call(world, event));
         });
     }
 }
@@ -176,39 +178,39 @@ fn renew_budget(
     content: Res<Content>,
     limits: Res<ScriptSettings>,
 ) {
-    let tally = call::Tally { summoned: summoned.count() as u32, ..default() };
+    let usage = call::TickUsage { summoned: summoned.count() as u32, ..default() };
     match interpreter.filter(|_| !content.is_changed() && !limits.is_changed()) {
-        Some(interpreter) => *interpreter.tally() = tally,
+        Some(interpreter) => *interpreter.usage() = usage,
         None => commands.insert_resource(Interpreter {
             engine: api::engine(&content, &limits),
-            tally: tally.into(),
+            usage: usage.into(),
         }),
     }
 }
 
 fn script_of(world: &World, entity: Entity) -> Option<Id<Script>> {
-    Some(world.resource::<Content>().of_entity::<Scripted>(world.get_entity(entity).ok()?)?.0)
+    Some(world.resource::<Content>().of_entity::<ScriptSection>(world.get_entity(entity).ok()?)?.0)
 }
 
 /// Operations used so far in this tick.
-fn spent(world: &World) -> u64 {
-    world.get_resource::<Interpreter>().map_or(u64::MAX, |it| it.tally().operations)
+fn operations_used(world: &World) -> u64 {
+    world.get_resource::<Interpreter>().map_or(u64::MAX, |it| it.usage().operations)
 }
 
-fn call_each_tick(world: &mut World) {
-    call_for_events(world);
+fn run_tick_hooks(world: &mut World) {
+    run_queued_calls(world);
     let limits = *world.resource::<ScriptSettings>();
     let (order, content) = (world.resource::<TurnOrder>(), world.resource::<Content>());
     let mut due: Vec<_> = (order.of(Side::Mobs).chain(order.of(Side::Players)))
         .filter_map(|entity| Some((EntityId::of(world, entity), entity, script_of(world, entity)?)))
         .filter(|&(.., script)| content.file(script).is_some_and(|it| it.has(Hook::Tick)))
         .collect();
-    let first = std::mem::take(&mut world.resource_mut::<Agenda>().first);
+    let first = std::mem::take(&mut world.resource_mut::<HookQueue>().first);
     due.sort_by_key(|&(id, ..)| (id < first, id));
 
     for (id, entity, script) in due {
-        if spent(world) >= u64::from(limits.operations_per_tick.div_ceil(2)) {
-            world.resource_mut::<Agenda>().first = id;
+        if operations_used(world) >= u64::from(limits.operations_per_tick.div_ceil(2)) {
+            world.resource_mut::<HookQueue>().first = id;
             return;
         }
         if is_alive(world, entity) {
@@ -220,10 +222,10 @@ fn call_each_tick(world: &mut World) {
 }
 
 fn stop_runaways(world: &mut World) {
-    let limit = MOST_WAITING.0 + MOST_WAITING.1 * world.resource::<EntityIndex>().iter().len();
-    while world.resource::<Agenda>().waiting.len() > limit {
-        let mut waiting = std::mem::take(&mut world.resource_mut::<Agenda>().waiting);
-        let source = |event: &Event| {
+    let limit = MAX_QUEUED.0 + MAX_QUEUED.1 * world.resource::<EntityIndex>().iter().len();
+    while world.resource::<HookQueue>().waiting.len() > limit {
+        let mut waiting = std::mem::take(&mut world.resource_mut::<HookQueue>().waiting);
+        let source = |event: &QueuedCall| {
             Some((
                 script_of(world, world.resource::<EntityIndex>().get(event.subject)?)?,
                 event.hook,
@@ -240,29 +242,32 @@ fn stop_runaways(world: &mut World) {
                 "its calls come faster than they can be run, so the {count} that wait are dropped"
             );
             let file = world.resource::<Content>().id_text(script);
-            let mut tally = interpreter.tally();
-            tally.failures.push(ScriptFailure::new(file, hook, &why.into(), world.resource()));
-            tally.tired.insert((script, hook));
+            let mut usage = interpreter.usage();
+            usage.failures.push(ScriptFailure::new(file, hook, &why.into(), world.resource()));
+            usage.to_suspend.insert((script, hook));
         }
-        world.resource_mut::<Agenda>().waiting = waiting;
+        world.resource_mut::<HookQueue>().waiting = waiting;
     }
 }
 
-/// What these calls set off waits for the next round.
-fn call_for_events(world: &mut World) {
+/// Runs the queued calls. Calls that they trigger wait until the next time this runs.
+fn run_queued_calls(world: &mut World) {
     stop_runaways(world);
     let budget = u64::from(world.resource::<ScriptSettings>().operations_per_tick);
-    for _ in 0..world.resource::<Agenda>().waiting.len() {
-        if spent(world) >= budget {
+    for _ in 0..world.resource::<HookQueue>().waiting.len() {
+        if operations_used(world) >= budget {
             return;
         }
-        if let Some(event) = world.resource_mut::<Agenda>().waiting.pop_front() {
-            call_for(world, event);
+        if let Some(event) = world.resource_mut::<HookQueue>().waiting.pop_front() {
+            run_queued_call(world, event);
         }
     }
 }
 
-fn call_for(world: &mut World, Event { hook, subject, other, detail }: Event) -> Option<()> {
+fn run_queued_call(
+    world: &mut World,
+    QueuedCall { hook, subject, other, detail }: QueuedCall,
+) -> Option<()> {
     let entity = world.resource::<EntityIndex>().get(subject)?;
     let script = script_of(world, entity)?;
     let detail = match detail {
@@ -270,10 +275,10 @@ fn call_for(world: &mut World, Event { hook, subject, other, detail }: Event) ->
         Detail::Number(number) => INT::from(number).into(),
         Detail::Text(text) => text.into(),
     };
-    let arguments = vec![Handle::find(world, other), detail];
+    let arguments = vec![EntityHandle::find(world, other), detail];
     let refusal =
         Plan::carry_out(world, entity, |plan| call::stage(plan, script, hook, arguments)).err()?;
-    // Only a player who asked for something is owed the reason.
+    // Only a player who interacted with the entity is told why the call was refused.
     let player = world.resource::<EntityIndex>().get(other).filter(|_| hook == Hook::Interact)?;
     world.resource_mut::<Outbox>().tell(player, refusal);
     Some(())

@@ -1,35 +1,35 @@
-//! Bounds the memory of one call. Rhai bounds each value but not their sum, and does not say when it frees one.
+//! Limits the memory of one call. Rhai limits the size of each value but not the total, and does not report frees.
 //!
-//! So there are two upper bounds, and a call is stopped when both pass the limit. One is all that the call can
-//! have made so far, which a long loop passes. The other is as many copies of its largest value as it has
-//! places to hold, which a large literal passes.
+//! So usage is estimated with two upper bounds, and a call is stopped only when both exceed the limit. The first is
+//! everything that the call can have allocated so far, which overestimates a long loop. The second is its largest
+//! value times its number of variables and temporaries, which overestimates a call with a large literal.
 
 use rhai::{
     AST, ASTNode, Array, Blob, Dynamic, EvalAltResult, Expr, ImmutableString, Map, Position, Stmt,
 };
 
-use super::{sandbox::Outcome, source::walk};
+use super::{sandbox::ScriptResult, source::walk};
 
-/// The most that one of Rhai's functions makes from small arguments, as `split` does.
-const UNWEIGHED_BYTES: u64 = 24 << 10;
-/// The same, spread over the operations that its call takes.
+/// The most that a built-in function, such as `split`, can allocate from small arguments.
+const UNMEASURED_BYTES: u64 = 24 << 10;
+/// That amount divided by the operations that such a call takes.
 const BYTES_PER_OPERATION: u64 = 8 << 10;
-/// What the error calls it.
+/// The label that identifies this limit in an `ErrorDataTooLarge`.
 pub(super) const MEMORY: &str = "memory";
 
-pub(super) struct Memory {
+pub(super) struct MemoryBudget {
     limit: u64,
     temporaries: u64,
     copied: u64,
     largest: u64,
-    /// The number of variables at each level of calls.
+    /// The number of variables in each frame of the call stack.
     variables: Vec<u64>,
 }
 
-impl Memory {
+impl MemoryBudget {
     pub(super) fn new(limit_mib: u16, temporaries: u64) -> Self {
         let limit = u64::from(limit_mib) << 20;
-        Self { limit, temporaries, copied: 0, largest: UNWEIGHED_BYTES, variables: vec![0] }
+        Self { limit, temporaries, copied: 0, largest: UNMEASURED_BYTES, variables: vec![0] }
     }
 
     pub(super) fn enter(&mut self, level: usize, variables: usize) {
@@ -37,8 +37,8 @@ impl Memory {
         self.variables[level] = variables as u64;
     }
 
-    /// Call it whenever `value` may be copied.
-    pub(super) fn charge(&mut self, value: &Dynamic, operations: u64) -> Outcome {
+    /// Counts `value` toward the limit. Call it whenever `value` may be copied.
+    pub(super) fn charge(&mut self, value: &Dynamic, operations: u64) -> ScriptResult {
         let bytes = bytes_of(value);
         (self.copied, self.largest) = (self.copied + bytes, self.largest.max(bytes));
         let made = self.copied + operations * BYTES_PER_OPERATION;
@@ -65,8 +65,8 @@ fn bytes_of(value: &Dynamic) -> u64 {
     size_of::<Dynamic>() as u64 + within
 }
 
-/// The most values that one function of a script can hold outside its variables, while it works out an expression.
-pub(super) fn most_temporaries(ast: &AST) -> u64 {
+/// The most temporary values that any function of the script can hold while it evaluates an expression.
+pub(super) fn max_temporaries(ast: &AST) -> u64 {
     let width = |node: &ASTNode| match node {
         ASTNode::Expr(Expr::FnCall(call, _) | Expr::MethodCall(call, _))
         | ASTNode::Stmt(Stmt::FnCall(call, _)) => call.args.len() + 1,

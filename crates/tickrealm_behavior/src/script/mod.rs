@@ -1,15 +1,14 @@
-//! Rhai scripts. A call reads the unchanged world and lists what it wants done, which then happens whole
-//! or not at all.
+//! Rhai scripts. A call only reads the world and queues changes, which are then applied all together or not at all.
 
 mod api;
 mod call;
 mod failure;
 mod hooks;
 mod memory;
-mod rest;
 mod review;
 mod sandbox;
 mod source;
+mod suspend;
 mod values;
 mod variables;
 
@@ -21,31 +20,34 @@ use tickrealm_core::prelude::*;
 pub use self::failure::{ScriptFailure, ScriptFailures};
 use self::source::Script;
 
-/// What scripts may use. Work is counted and not timed, so a script does the same on every machine.
+/// Resource limits for scripts. Work is counted in operations, not time, so a script behaves the same on every
+/// machine.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ScriptSettings {
-    /// Rhai's operations in one call. Default 10,000.
+    /// The most Rhai operations in one call. Default 10,000.
     pub operations: u32,
-    /// No call starts once a tick has used this many, and no `on_tick` after half. Default 400,000.
+    /// No call starts once a tick has used this many operations, and no `on_tick` once it has used half. Default
+    /// 400,000.
     pub operations_per_tick: u32,
-    /// Functions within functions. Default 16.
+    /// The deepest nesting of function calls. Default 16.
     pub depth: u8,
     /// The memory that the values of one call may take, in MiB. Default 64.
     pub memory_mib: u16,
-    /// Effects, actions and printed lines in one call. Default 64.
+    /// The most effects and actions in one call. Printed lines have the same limit. Default 64.
     pub effects: u16,
     /// Entities that one call may spawn. Default 8.
     pub spawns: u32,
     /// Scripts spawn nothing while the world holds this many summoned things. Default 2,000.
     pub summoned: u32,
-    /// What may be stored on one entity, besides flags. Default 4,096.
+    /// The bytes that may be stored on one entity, not counting flags. Default 4,096.
     pub stored_bytes: u32,
-    /// Scripts add no flag or timer that takes those of one entity past this. Default 32,768.
+    /// Scripts cannot add a flag or timer if an entity's flags and timers would exceed this many bytes. Default
+    /// 32,768.
     pub flag_bytes: u32,
-    /// How long a hook is left out after running out of operations, or `on_tick` after any failure.
-    /// Default 100.
+    /// How many ticks a hook is suspended for after it repeatedly runs out of operations. `on_tick` is suspended
+    /// after any failure. Default 100.
     pub rest_ticks: u32,
 }
 
@@ -79,15 +81,15 @@ impl Settings for ScriptSettings {
 /// The script of a blueprint.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Scripted(Id<Script>);
+struct ScriptSection(Id<Script>);
 
-impl Scripted {
+impl ScriptSection {
     fn ticks(&self, content: &Content) -> bool {
         content.file(self.0).is_some_and(|script| script.has(hooks::Hook::Tick))
     }
 }
 
-impl Section for Scripted {
+impl Section for ScriptSection {
     type Of = Blueprint;
     const SECRET: bool = true;
 
@@ -98,7 +100,7 @@ impl Section for Scripted {
     }
 }
 
-/// Effect: calls a script's `on_run`, whose effects join those around this one.
+/// Effect: calls a script's `on_run`. The script's effects join the same plan as the effects listed with this one.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct RunScript(Id<Script>);
@@ -113,24 +115,27 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_settings::<ScriptSettings>("scripts")
         .declare_text_files::<Script>()
         .declare_review("scripts", review::review_scripts)
-        .declare_section::<Scripted>("script")
+        .declare_section::<ScriptSection>("script")
         .declare_effect::<RunScript>(api::RUN_SCRIPT)
-        .add_plugins((hooks::plugin, failure::plugin, rest::plugin))
+        .add_plugins((hooks::plugin, failure::plugin, suspend::plugin))
         .declare_system(
-            SystemSpec::once("behavior.enlist", "Gives turns to what has gained an `on_tick`.")
-                .and_on_reload()
-                .only_on(Role::Server),
-            enlist,
+            SystemSpec::once(
+                "behavior.enlist",
+                "Makes entities whose script has gained an `on_tick` take turns.",
+            )
+            .and_on_reload()
+            .only_on(Role::Server),
+            add_missing_actors,
         );
 }
 
-fn enlist(
+fn add_missing_actors(
     mut commands: Commands,
     idle: Query<(&EntityId, Entity, &FromBlueprint), Without<Actor>>,
     content: Res<Content>,
 ) {
     for (_, entity, from) in idle.iter().sort::<&EntityId>() {
-        if content.get::<Scripted>(from.0).is_some_and(|it| it.ticks(&content)) {
+        if content.get::<ScriptSection>(from.0).is_some_and(|it| it.ticks(&content)) {
             commands.entity(entity).insert(Actor);
         }
     }

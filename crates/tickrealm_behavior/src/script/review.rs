@@ -1,4 +1,4 @@
-//! Finds slips in scripts: calls that are sure to fail, and code that is never run.
+//! Finds mistakes in scripts: calls that are sure to fail, and code that is never run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,15 +9,15 @@ use tickrealm_core::{prelude::*, wire::DeclaredActions};
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    Scripted, api,
+    ScriptSection, api,
     hooks::Hook,
-    sandbox::LACKING,
+    sandbox::UNAVAILABLE,
     source::{Script, line_and_column, walk},
     variables::{review_comparisons, review_properties},
 };
 use crate::ScriptSettings;
 
-/// Functions that Rhai has without listing them.
+/// Rhai's built-in functions that its function metadata does not list.
 const BUILT_IN: [&str; 10] = [
     "call",
     "contains",
@@ -44,7 +44,7 @@ pub(super) fn review_scripts(review: &mut Review) {
         true,
     );
     for (name, parameters) in listed {
-        if parameters.first() == Some(&std::any::TypeId::of::<api::Handle>()) {
+        if parameters.first() == Some(&std::any::TypeId::of::<api::EntityHandle>()) {
             of_entities.insert(name.clone());
         }
         offered.entry(name).or_default().insert(parameters.len());
@@ -62,7 +62,7 @@ pub(super) fn review_scripts(review: &mut Review) {
     review_uses(review);
 }
 
-/// Returns the names that are called.
+/// Reports calls that are sure to fail, and returns the names of all functions that are called.
 fn review_calls(
     review: &mut Review,
     id: Id<Script>,
@@ -87,14 +87,14 @@ fn review_calls(
             _ => return,
         };
         called.insert(call.name.to_string());
-        if let Some((message, help)) = fault_of(review, call, is_method, [&own, offered]) {
+        if let Some((message, help)) = call_error(review, call, is_method, [&own, offered]) {
             review.report(review.place_in_file(id, line_and_column(*at)), message, help);
         }
     });
     called
 }
 
-fn fault_of(
+fn call_error(
     review: &mut Review,
     call: &FnCallExpr,
     is_method: bool,
@@ -104,9 +104,10 @@ fn fault_of(
     if !name.starts_with(char::is_lowercase) {
         let values: Vec<_> = call.args.iter().skip(usize::from(!is_method)).map(literal).collect();
         let is_exact = values.iter().all(Option::is_some);
-        // What is worked out is most often a count. Whatever it is, an id that is written out must exist.
+        // Arguments that are not literals are assumed to be 1, since most are counts. An id given as a literal must
+        // exist either way.
         let values: Vec<_> = values.into_iter().map(|it| it.unwrap_or(1.into())).collect();
-        let why = misuse(review.content(), name, &values)
+        let why = argument_error(review.content(), name, &values)
             .filter(|it| is_exact || it.contains("unknown "))?;
         return Some((why, "give it the ids and values that it takes in content".to_owned()));
     } else if let ("act", Some(Expr::StringConstant(action, _))) =
@@ -121,11 +122,11 @@ fn fault_of(
     } else if BUILT_IN.contains(&name) {
         return None;
     } else if let Some((_, instead)) =
-        LACKING.iter().find(|it| it.0 == name && !own.contains_key(name))
+        UNAVAILABLE.iter().find(|it| it.0 == name && !own.contains_key(name))
     {
         return Some((format!("scripts have no `{name}`"), (*instead).to_owned()));
     }
-    // One of the script's own functions is not given the value before the dot.
+    // In a method call, a function defined by the script does not get the receiver as an argument.
     let subject = usize::from(is_method);
     let counts = offered.get(name).into_iter().flatten().filter_map(|it| it.checked_sub(subject));
     let counts: BTreeSet<_> = counts.chain(own.get(name).into_iter().flatten().copied()).collect();
@@ -145,7 +146,7 @@ fn fault_of(
     }
 }
 
-/// A function that nothing calls, and whose name is nearly a hook's.
+/// Reports functions that are never called and whose names look like misspelled hooks.
 fn review_hooks(review: &mut Review, id: Id<Script>, ast: &AST, called: &BTreeSet<String>) {
     let bare = |name: &str| name.to_lowercase().replace('_', "");
     for function in ast
@@ -172,11 +173,11 @@ fn review_hooks(review: &mut Review, id: Id<Script>, ast: &AST, called: &BTreeSe
     }
 }
 
-/// Scripts that nothing names, and hooks that are missing or cannot be called.
+/// Reports scripts that nothing uses, and hooks that are missing or can never be called.
 fn review_uses(review: &mut Review) {
     let (content, runs) = (review.content(), review.mentions(api::RUN_SCRIPT));
     let has = |id, hook| content.file::<Script>(id).is_some_and(|it| it.has(hook));
-    let mut used: BTreeSet<_> = content.iter::<Scripted>().map(|it| it.1.0).collect();
+    let mut used: BTreeSet<_> = content.iter::<ScriptSection>().map(|it| it.1.0).collect();
     for (run, id) in runs.iter().filter_map(|it| Some((it, content.id::<Script>(it.string?)?))) {
         used.insert(id);
         if !has(id, Hook::Run) {
@@ -205,8 +206,8 @@ fn review_uses(review: &mut Review) {
         (Hook::Interact, "a `use_verb`", &|id| !verbless.contains(&id)),
     ];
     for (hook, need, is_met) in needs {
-        // Blueprints may share a script of which each uses a part.
-        let scripted = || content.iter::<Scripted>().map(|(id, it)| (id, it.0));
+        // Blueprints may share a script and each use only some of its hooks.
+        let scripted = || content.iter::<ScriptSection>().map(|(id, it)| (id, it.0));
         let called: BTreeSet<_> = scripted().filter(|it| is_met(it.0)).map(|it| it.1).collect();
         for (id, script) in scripted().filter(|it| has(it.1, hook) && !called.contains(&it.1)) {
             let message =
@@ -233,7 +234,7 @@ fn literal(argument: &Expr) -> Option<Value> {
     }
 }
 
-fn misuse(content: &Content, word: &str, values: &[Value]) -> Option<String> {
+fn argument_error(content: &Content, word: &str, values: &[Value]) -> Option<String> {
     if content.effect_names().any(|it| it == word) {
         content.effect(word, values).err().map(|it| it.to_string())
     } else if content.condition_names().any(|it| it == word) {

@@ -1,4 +1,4 @@
-//! Rhai with no way out: no files, clock or sleep, and nothing whose size or depth goes uncounted.
+//! A sandboxed Rhai engine: no files, clock or sleep, and limits on every size and depth.
 
 use std::sync::LazyLock;
 
@@ -11,29 +11,29 @@ use rhai::{
 use super::call::with_call;
 
 const STRING_BYTES: usize = 2_048;
-/// In one value, at all levels together.
+/// The most elements in one value, counting nested ones.
 const ELEMENTS: usize = 256;
-/// Of the maps in one value.
+/// The most bytes of map keys in one value.
 const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
-/// Outside a function, and inside one.
+/// The deepest nesting of expressions outside a function, and inside one.
 pub(super) const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
 
 /// Functions that Rhai's library has and scripts do not, each with what to do instead.
-pub(super) const LACKING: [(&str, &str); 3] = [
+pub(super) const UNAVAILABLE: [(&str, &str); 3] = [
     ("timestamp", "count ticks with `tick()`"),
     ("sleep", "start a timer, or count ticks in `on_tick`"),
     ("parse_json", "write a map, as in `#{key: 1}`"),
 ];
 
-pub(super) type Outcome<T = ()> = Result<T, Box<EvalAltResult>>;
+pub(super) type ScriptResult<T = ()> = Result<T, Box<EvalAltResult>>;
 
 pub(super) fn engine() -> Engine {
     static LIBRARY: LazyLock<StandardPackage> = LazyLock::new(StandardPackage::new);
     let mut engine = Engine::new_raw();
     LIBRARY.register_into_engine(&mut engine);
-    // The optimiser would hide faults in code that it drops. Closures and curried functions can hold
-    // themselves, or each other without end. What `this` names would grow unweighed.
+    // The optimiser is off because it would hide errors in code that it removes. Closures and curried functions are
+    // off because they can form cycles or endless chains. `this` is off because its value would escape size checks.
     engine
         .set_optimization_level(OptimizationLevel::None)
         .set_strict_variables(true)
@@ -46,13 +46,14 @@ pub(super) fn engine() -> Engine {
     for symbol in ["import", "eval", "Fn", "curry", "this"] {
         engine.disable_symbol(symbol);
     }
-    let no_clock = || -> Outcome { Err("scripts have no clock; count ticks with `tick()`".into()) };
+    let no_clock =
+        || -> ScriptResult { Err("scripts have no clock; count ticks with `tick()`".into()) };
     engine
         .register_fn("sleep", move |_: INT| no_clock())
         .register_fn("sleep", move |_: FLOAT| no_clock())
         .register_fn("timestamp", no_clock)
         // It is `eval` by another name.
-        .register_fn("parse_json", |_: &str| -> Outcome {
+        .register_fn("parse_json", |_: &str| -> ScriptResult {
             Err("scripts have no `parse_json`".into())
         })
         .register_fn("pad", pad_text)
@@ -62,11 +63,12 @@ pub(super) fn engine() -> Engine {
             map(context, all, FnPtr::new(name)?)
         })
         .register_fn("zip", zip);
-    // Rhai does not weigh what is assigned into by an index, so a variable is weighed whenever it is used.
+    // Rhai does not check a value's size after an indexed assignment, so each variable is checked whenever it is
+    // used.
     #[expect(deprecated, reason = "Rhai marks it so only to say that it may change")]
     engine.on_var(|name, _, context| {
         let Some(value) = context.scope().get(name) else { return Ok(None) };
-        weigh(context.engine(), value)?;
+        check_size(context.engine(), value)?;
         with_call(|_, call| {
             call.memory.enter(context.call_level(), context.scope().len());
             call.charge(value).map(|()| None)
@@ -79,12 +81,12 @@ fn too_large(what: &str) -> Box<EvalAltResult> {
     EvalAltResult::ErrorDataTooLarge(what.to_owned(), Position::NONE).into()
 }
 
-fn weigh(engine: &Engine, value: &Dynamic) -> Outcome {
+fn check_size(engine: &Engine, value: &Dynamic) -> ScriptResult {
     engine.ensure_data_size_within_limits(value)?;
     check_keys(key_bytes(value))
 }
 
-fn check_keys(bytes: usize) -> Outcome {
+fn check_keys(bytes: usize) -> ScriptResult {
     if bytes > KEY_BYTES { Err(too_large("Keys of object map")) } else { Ok(()) }
 }
 
@@ -96,8 +98,8 @@ fn key_bytes(value: &Dynamic) -> usize {
     }
 }
 
-/// Rhai's own never returns if `padding` is empty.
-fn pad_text(text: &mut ImmutableString, length: INT, padding: &str) -> Outcome {
+/// Replaces Rhai's `pad` for strings, which never returns if `padding` is empty.
+fn pad_text(text: &mut ImmutableString, length: INT, padding: &str) -> ScriptResult {
     let missing = usize::try_from(length).unwrap_or(0).saturating_sub(text.chars().count());
     if padding.is_empty() {
         return Err("`pad` has no text to pad with".into());
@@ -108,8 +110,13 @@ fn pad_text(text: &mut ImmutableString, length: INT, padding: &str) -> Outcome {
     Ok(())
 }
 
-/// Rhai's own check overflows on a huge `length`, and leaves keys out.
-fn pad_array(context: NativeCallContext, all: &mut Array, length: INT, item: Dynamic) -> Outcome {
+/// Replaces Rhai's `pad` for arrays, whose size check overflows on a huge `length` and ignores map keys.
+fn pad_array(
+    context: NativeCallContext,
+    all: &mut Array,
+    length: INT,
+    item: Dynamic,
+) -> ScriptResult {
     let missing = usize::try_from(length).unwrap_or(0).saturating_sub(all.len());
     if missing > ELEMENTS {
         return Err(too_large("Size of array"));
@@ -122,24 +129,24 @@ fn pad_array(context: NativeCallContext, all: &mut Array, length: INT, item: Dyn
     Ok(())
 }
 
-/// Rhai's own `map` and `zip` weigh what they have gathered only at the end.
-fn gather(
+/// Checks the size after each result. Rhai's own `map` and `zip` check it only at the end.
+fn collect_checked(
     context: &NativeCallContext,
-    results: impl Iterator<Item = Outcome<Dynamic>>,
-) -> Outcome<Dynamic> {
+    results: impl Iterator<Item = ScriptResult<Dynamic>>,
+) -> ScriptResult<Dynamic> {
     let mut all = Dynamic::from_array(Array::new());
     for result in results {
         all.as_array_mut()?.push(result?);
-        weigh(context.engine(), &all)?;
+        check_size(context.engine(), &all)?;
     }
     with_call(|_, call| call.charge(&all)).map(|()| all)
 }
 
-fn map(context: NativeCallContext, all: &mut Array, function: FnPtr) -> Outcome<Dynamic> {
+fn map(context: NativeCallContext, all: &mut Array, function: FnPtr) -> ScriptResult<Dynamic> {
     let results = all.iter_mut().zip(0..).map(|(item, index): (_, INT)| {
         function.call_raw_with_extra_args("map", &context, Some(item), [], [index.into()], Some(0))
     });
-    gather(&context, results)
+    collect_checked(&context, results)
 }
 
 fn zip(
@@ -147,7 +154,7 @@ fn zip(
     all: &mut Array,
     others: Array,
     function: FnPtr,
-) -> Outcome<Dynamic> {
+) -> ScriptResult<Dynamic> {
     let results = all.iter().zip(others).zip(0..).map(|((one, other), index): (_, INT)| {
         function.call_raw_with_extra_args(
             "zip",
@@ -158,5 +165,5 @@ fn zip(
             None,
         )
     });
-    gather(&context, results)
+    collect_checked(&context, results)
 }

@@ -1,4 +1,4 @@
-//! A script's file: compiling it, and finding its slips before it runs.
+//! Compiles a script's file, and checks it for mistakes before it runs.
 
 use std::sync::LazyLock;
 
@@ -19,8 +19,8 @@ pub(super) struct Script {
     hooks: [Option<Program>; Hook::ALL.len()],
 }
 
-/// The body of a hook, as a script of its own. Rhai reports a limit at the line of the outermost call, so
-/// one that was called from Rust would have none.
+/// The body of a hook, as a script of its own. Rhai reports an exceeded limit at the line of the outermost call, so
+/// a hook called as a function from Rust would have no line number.
 pub(super) struct Program {
     pub(super) parameters: Vec<ImmutableString>,
     pub(super) body: AST,
@@ -54,7 +54,7 @@ impl Script {
     }
 }
 
-/// Visits each node, with those that it stands in before it.
+/// Visits each node. The visitor gets the node's ancestors, followed by the node itself.
 pub(super) fn walk(ast: &AST, visit: &mut dyn FnMut(&[ASTNode])) {
     ast.walk(&mut |path| {
         visit(path);
@@ -90,7 +90,7 @@ impl TextFile for Script {
         }
         Ok(Self {
             hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)),
-            temporaries: memory::most_temporaries(&ast),
+            temporaries: memory::max_temporaries(&ast),
             ast,
         })
     }

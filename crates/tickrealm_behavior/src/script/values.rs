@@ -1,23 +1,23 @@
-//! Between Rhai's values and the game's.
+//! Converts between Rhai's values and the game's.
 
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 use tickrealm_core::prelude::*;
 
-use super::sandbox::Outcome;
+use super::sandbox::ScriptResult;
 
-const MOST_LEVELS: usize = 8;
-/// What each value counts for, besides its text.
+const MAX_DEPTH: usize = 8;
+/// The bytes that each value counts toward storage limits, in addition to its text.
 const VALUE_BYTES: usize = 8;
 
-pub(super) fn to_data(value: Dynamic) -> Outcome<DataValue> {
+pub(super) fn to_data(value: Dynamic) -> ScriptResult<DataValue> {
     nested_data(value, 0)
 }
 
-fn nested_data(value: Dynamic, level: usize) -> Outcome<DataValue> {
+fn nested_data(value: Dynamic, level: usize) -> ScriptResult<DataValue> {
     let inner = |value| nested_data(value, level + 1);
-    Ok(if level > MOST_LEVELS {
-        return Err(format!("a value is nested deeper than {MOST_LEVELS} levels").into());
+    Ok(if level > MAX_DEPTH {
+        return Err(format!("a value is nested deeper than {MAX_DEPTH} levels").into());
     } else if let Ok(truth) = value.as_bool() {
         DataValue::Bool(truth)
     } else if let Ok(number) = value.as_int() {
@@ -27,10 +27,10 @@ fn nested_data(value: Dynamic, level: usize) -> Outcome<DataValue> {
     } else if value.is_string() || value.is_char() {
         DataValue::Text(value.to_string())
     } else if value.is_array() {
-        DataValue::List(value.cast::<Array>().into_iter().map(inner).collect::<Outcome<_>>()?)
+        DataValue::List(value.cast::<Array>().into_iter().map(inner).collect::<ScriptResult<_>>()?)
     } else if value.is_map() {
         let entries = value.cast::<Map>().into_iter().map(|(key, it)| Ok((key.into(), inner(it)?)));
-        DataValue::Map(entries.collect::<Outcome<_>>()?)
+        DataValue::Map(entries.collect::<ScriptResult<_>>()?)
     } else {
         return Err(
             "only truth values, finite numbers, text, arrays and maps can be kept or passed on"
@@ -53,7 +53,7 @@ pub(super) fn from_data(value: &DataValue) -> Dynamic {
     }
 }
 
-pub(super) fn to_json(value: Dynamic) -> Outcome<Value> {
+pub(super) fn to_json(value: Dynamic) -> ScriptResult<Value> {
     if value.is_unit() { Ok(Value::Null) } else { to_data(value).map(json_of) }
 }
 
@@ -73,12 +73,12 @@ pub(super) fn is_flag(value: &DataValue) -> bool {
     matches!(value, DataValue::Bool(_))
 }
 
-/// What a flag or a timer counts for.
+/// The bytes that a flag or a timer counts toward its limit.
 pub(super) fn flag_bytes(key: &str) -> usize {
     key.len() + VALUE_BYTES
 }
 
-/// What an entity's values count for, without its flags.
+/// The bytes that an entity's values count toward their limit, excluding flags.
 pub(super) fn stored_bytes(values: &KeyValues) -> usize {
     values.iter().filter(|(_, value)| !is_flag(value)).map(entry_bytes).sum()
 }

@@ -1,4 +1,4 @@
-//! Finds slips in the use of what a hook is given: entities, and the names of verbs and visits.
+//! Finds mistakes in the use of a hook's parameters: entities, and the names of verbs and visits.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -46,8 +46,8 @@ fn call_at<'a>(path: &[ASTNode<'a>]) -> Option<&'a FnCallExpr> {
     }
 }
 
-/// The first two parameters of hooks, and those of other functions to which these are passed on.
-fn entities(ast: &AST, functions: &Functions) -> BTreeSet<Parameter> {
+/// Finds the parameters that hold entities: the first two of each hook, and any that those are passed on to.
+fn entity_parameters(ast: &AST, functions: &Functions) -> BTreeSet<Parameter> {
     let by_name: BTreeMap<_, _> = functions.0.values().map(|it| (it.0.as_str(), &it.1)).collect();
     let (mut passed, mut shadowed) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
     walk(ast, &mut |path| {
@@ -83,8 +83,8 @@ fn entities(ast: &AST, functions: &Functions) -> BTreeSet<Parameter> {
     found
 }
 
-/// `player.name` reads a stored value, and gives `()` where `player.name()` was meant. `names` are those of
-/// the functions of entities.
+/// Reports `player.name` where `player.name()` was meant. The first reads a stored value and gives `()`. `names`
+/// are the names of the functions that entities have.
 pub(super) fn review_properties(
     review: &mut Review,
     id: Id<Script>,
@@ -92,14 +92,16 @@ pub(super) fn review_properties(
     names: &BTreeSet<String>,
 ) {
     let functions = Functions::of(ast);
-    let (entities, mut read, mut stored) = (entities(ast, &functions), Vec::new(), BTreeMap::new());
+    let (entity_parameters, mut read, mut stored) =
+        (entity_parameters(ast, &functions), Vec::new(), BTreeMap::new());
     walk(ast, &mut |path| {
         let [outer @ .., ASTNode::Expr(whole @ Expr::Dot(dot, ..))] = path else { return };
         let first = match &dot.rhs {
             Expr::Dot(rest, ..) | Expr::Index(rest, ..) => &rest.lhs,
             only => only,
         };
-        let is_entity = functions.parameter(&dot.lhs).is_some_and(|it| entities.contains(&it));
+        let is_entity =
+            functions.parameter(&dot.lhs).is_some_and(|it| entity_parameters.contains(&it));
         let Expr::Property(property, at) = first else { return };
         let name = property.2.to_string();
         let is_assigned = matches!(outer.last(), Some(ASTNode::Stmt(Stmt::Assignment(it))) if std::ptr::eq(&it.1.lhs, *whole));
@@ -121,7 +123,7 @@ pub(super) fn review_properties(
     }
 }
 
-/// A hook's verb or visit that is compared with a name which it never has.
+/// Reports a hook's verb or visit parameter being compared with a name that it can never have.
 pub(super) fn review_comparisons(review: &mut Review, id: Id<Script>, ast: &AST) {
     let functions = Functions::of(ast);
     let verbs: Vec<_> = review.world().resource::<Verbs>().names().collect();

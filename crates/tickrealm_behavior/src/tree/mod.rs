@@ -10,18 +10,18 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use self::walk::Walker;
+use self::walk::TreeRunner;
 pub(crate) use self::{
     node::Tree,
-    walk::{Bookmarks, Place, cooldowns_of},
+    walk::{NodeId, TreeProgress, cooldowns_of},
 };
 use crate::machine::{self, MachineState};
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Follows(Id<Tree>);
+struct TreeSection(Id<Tree>);
 
-impl Section for Follows {
+impl Section for TreeSection {
     type Of = Blueprint;
     const SECRET: bool = true;
 
@@ -33,8 +33,8 @@ impl Section for Follows {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Tree>("trees")
         .declare_fields::<Tree>()
-        .declare_section::<Follows>("tree")
-        .declare_state::<Bookmarks>("behavior.bookmarks")
+        .declare_section::<TreeSection>("tree")
+        .declare_state::<TreeProgress>("behavior.bookmarks")
         .declare_system(
             SystemSpec::tick(TickStage::World, "behavior.trees", "Runs each mob's behavior tree.")
                 .priority(-20),
@@ -42,7 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-/// A game with no combat lacks the words for fighting.
+/// A game without the combat plugin lacks the fighting conditions and effects, so its `pick_fights` tree is empty.
 pub(crate) fn declare_standard_trees(app: &mut App) {
     let fighting = match app.is_plugin_added::<CombatPlugin>() {
         true => include_str!("fighting.ron"),
@@ -52,19 +52,19 @@ pub(crate) fn declare_standard_trees(app: &mut App) {
         .declare_standard_content("the standard tree for fights", fighting);
 }
 
-/// That of its state, or else of its blueprint.
+/// The tree of an entity's machine state, or else the tree of its blueprint.
 pub(crate) fn own_tree(
     blueprint: Id<Blueprint>,
     state: Option<&MachineState>,
     content: &Content,
 ) -> Option<Id<Tree>> {
     machine::tree_of(blueprint, state, content)
-        .or_else(|| Some(content.get::<Follows>(blueprint)?.0))
+        .or_else(|| Some(content.get::<TreeSection>(blueprint)?.0))
 }
 
 fn run_trees(
     world: &mut World,
-    minds: &mut QueryState<
+    mob_query: &mut QueryState<
         (Option<&FromBlueprint>, Option<&MachineState>, Option<&Health>, Has<Wander>),
         With<EntityId>,
     >,
@@ -74,14 +74,14 @@ fn run_trees(
     let mut routes_left = world.resource::<MovementSettings>().mob_routes_per_tick;
     let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
     for mob in mobs {
-        let Ok((blueprint, state, health, wanders)) = minds.get(world, mob) else { continue };
+        let Ok((blueprint, state, health, wanders)) = mob_query.get(world, mob) else { continue };
         if health.is_some_and(Health::is_dead) {
             continue;
         }
         let own = |&FromBlueprint(blueprint)| own_tree(blueprint, state, &content);
         let tree = blueprint.and_then(own).or(standard.filter(|_| wanders));
         if let Some(tree) = tree {
-            Walker { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);
+            TreeRunner { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);
         }
     }
 }

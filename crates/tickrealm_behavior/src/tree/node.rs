@@ -1,13 +1,13 @@
-//! What a tree is made of, and the limits of its shape.
+//! The nodes of a behavior tree, and the limits on its size and depth.
 
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-/// Both count the trees that it runs.
-const MOST_NODES: usize = 1_000;
-const MOST_LEVELS: usize = 64;
+/// Both limits include any trees that a tree runs with `Run`.
+const MAX_NODES: usize = 1_000;
+const MAX_DEPTH: usize = 64;
 
 #[derive(Deserialize)]
 pub(crate) struct Tree {
@@ -53,38 +53,39 @@ impl Section for Tree {
     const SECRET: bool = true;
 
     fn check(&self, check: &mut Check) {
-        let mut survey =
-            Survey { content: check.content(), path: check.id().into_iter().collect(), nodes: 0 };
-        if let Err(message) = survey.visit(&self.root, 1) {
-            let culprit = survey.path.get(1).map(|&tree| check.content().id_text(tree));
+        let mut shape = ShapeCheck {
+            content: check.content(),
+            path: check.id().into_iter().collect(),
+            nodes: 0,
+        };
+        if let Err(message) = shape.visit(&self.root, 1) {
+            let culprit = shape.path.get(1).map(|&tree| check.content().id_text(tree));
             check.fail(&culprit.map_or("root".to_owned(), |id| format!("{id:?}")), message);
         }
     }
 }
 
-struct Survey<'a> {
+struct ShapeCheck<'a> {
     content: &'a Content,
-    /// The trees that run one another, down to the node at hand.
+    /// The chain of trees that leads to the current node through `Run` nodes.
     path: Vec<Id<Tree>>,
     nodes: usize,
 }
 
-impl Survey<'_> {
+impl ShapeCheck<'_> {
     fn visit(&mut self, node: &Node, level: usize) -> Result<(), String> {
         self.nodes += 1;
-        if self.nodes > MOST_NODES {
-            return Err(format!("with the trees that it runs, it has over {MOST_NODES} nodes"));
-        } else if level > MOST_LEVELS {
-            return Err(format!(
-                "with the trees that it runs, it is over {MOST_LEVELS} levels deep"
-            ));
+        if self.nodes > MAX_NODES {
+            return Err(format!("with the trees that it runs, it has over {MAX_NODES} nodes"));
+        } else if level > MAX_DEPTH {
+            return Err(format!("with the trees that it runs, it is over {MAX_DEPTH} levels deep"));
         }
         let &Node::Run(other) = node else {
             return node.children().iter().try_for_each(|child| self.visit(child, level + 1));
         };
-        let is_circle = self.path.contains(&other);
+        let is_cycle = self.path.contains(&other);
         self.path.push(other);
-        if is_circle {
+        if is_cycle {
             let ids: Vec<_> = self.path.iter().map(|&tree| self.content.id_text(tree)).collect();
             return Err(format!("trees run each other in a circle: {}", ids.join(" → ")));
         }

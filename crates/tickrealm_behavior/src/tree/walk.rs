@@ -10,45 +10,48 @@ use tickrealm_tiles::prelude::*;
 
 use super::node::{Node, Tree};
 
-/// Where a mob has got to: the child that each sequence is at, and the tick on which each wait ends.
+/// A mob's progress in its tree: the current child of each sequence, and the tick on which each wait or cooldown
+/// ends.
 #[derive(Component, Default, Serialize, Deserialize)]
-pub(crate) struct Bookmarks(BTreeMap<Place, u64>);
+pub(crate) struct TreeProgress(BTreeMap<NodeId, u64>);
 
-impl Bookmarks {
-    /// Moves each from the first place of a pair to the second.
-    pub(crate) fn relocate(&mut self, moves: &[(Place, Place)]) {
+impl TreeProgress {
+    /// For each pair, moves the progress of the first node to the second.
+    pub(crate) fn relocate(&mut self, moves: &[(NodeId, NodeId)]) {
         let moved: Vec<_> =
             moves.iter().filter_map(|(from, to)| Some((*to, self.0.remove(from)?))).collect();
         self.0.extend(moved);
     }
 }
 
-/// The place and the length of each cooldown in `tree`, and in the trees that it runs.
-pub(crate) fn cooldowns_of(tree: Id<Tree>, content: &Content) -> Vec<(Place, u32)> {
+/// The node id and duration of each cooldown in `tree`, and in the trees that it runs.
+pub(crate) fn cooldowns_of(tree: Id<Tree>, content: &Content) -> Vec<(NodeId, u32)> {
     let root = Node::Run(tree);
-    let (mut found, mut due) = (Vec::new(), vec![(&root, Place::default())]);
-    while let Some((node, place)) = due.pop() {
+    let (mut found, mut due) = (Vec::new(), vec![(&root, NodeId::default())]);
+    while let Some((node, node_id)) = due.pop() {
         match *node {
-            Node::Cooldown(ticks, _) => found.push((place, ticks)),
+            Node::Cooldown(ticks, _) => found.push((node_id, ticks)),
             Node::Run(tree) => {
-                due.extend(content.get::<Tree>(tree).map(|it| (&it.root, place.then(0))))
+                due.extend(content.get::<Tree>(tree).map(|it| (&it.root, node_id.child(0))))
             }
             _ => {}
         }
-        due.extend(node.children().iter().enumerate().rev().map(|(at, it)| (it, place.then(at))));
+        due.extend(
+            node.children().iter().enumerate().rev().map(|(at, it)| (it, node_id.child(at))),
+        );
     }
     found
 }
 
-/// A hash of the way from the root to a node.
+/// Identifies a node by a hash of the path to it from the root.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Place(u64);
+pub(crate) struct NodeId(u64);
 
-impl Place {
+impl NodeId {
     const SEQUENCE: usize = usize::MAX;
 
-    fn then(self, turn: usize) -> Self {
-        Self((self.0 ^ (turn as u32 as u64 + 1)).wrapping_mul(0x0100_0000_01b3))
+    fn child(self, index: usize) -> Self {
+        Self((self.0 ^ (index as u32 as u64 + 1)).wrapping_mul(0x0100_0000_01b3))
     }
 }
 
@@ -65,27 +68,27 @@ impl Status {
     }
 }
 
-pub(super) struct Walker<'a> {
+pub(super) struct TreeRunner<'a> {
     pub(super) world: &'a mut World,
     pub(super) mob: Entity,
     pub(super) content: &'a Content,
     pub(super) routes_left: &'a mut u32,
 }
 
-impl Walker<'_> {
+impl TreeRunner<'_> {
     pub(super) fn walk(&mut self, tree: Id<Tree>) {
-        self.run(&Node::Run(tree), Place::default());
+        self.run(&Node::Run(tree), NodeId::default());
     }
 
-    fn run(&mut self, node: &Node, place: Place) -> Status {
+    fn run(&mut self, node: &Node, node_id: NodeId) -> Status {
         use Status::*;
-        let below = |child| place.then(child);
+        let below = |child| node_id.child(child);
         match node {
             Node::Select(children) => (children.iter().enumerate())
                 .map(|(at, child)| self.run(child, below(at)))
                 .find(|&status| status != Failed)
                 .unwrap_or(Failed),
-            Node::Sequence(children) => self.run_sequence(children, place),
+            Node::Sequence(children) => self.run_sequence(children, node_id),
             Node::All(children) => {
                 (children.iter().enumerate()).fold(Succeeded, |all, (at, child)| {
                     if self.run(child, below(at)) == Running { Running } else { all }
@@ -95,7 +98,7 @@ impl Walker<'_> {
                 self.run(child, below(0))
             }
             Node::While(..) => Failed,
-            Node::Cooldown(ticks, child) => self.run_cooled(*ticks, child, place),
+            Node::Cooldown(ticks, child) => self.run_cooldown(*ticks, child, node_id),
             Node::Invert(child) => match self.run(child, below(0)) {
                 Running => Running,
                 status => Status::of(status == Failed),
@@ -112,43 +115,44 @@ impl Walker<'_> {
             Node::Do(effects) => Status::of(
                 Plan::carry_out(self.world, self.mob, |plan| effects.stage(plan)).is_ok(),
             ),
-            &Node::Wait(ticks) => self.wait(ticks, place),
-            &Node::Goto(tile) => self.go(tile).unwrap_or(Failed),
+            &Node::Wait(ticks) => self.wait(ticks, node_id),
+            &Node::Goto(tile) => self.go_to(tile).unwrap_or(Failed),
             &Node::GotoFromHome(east, north) => (self.world.get(self.mob).copied())
-                .and_then(|Home(home)| self.go(home.offset(east.into(), north.into())))
+                .and_then(|Home(home)| self.go_to(home.offset(east.into(), north.into())))
                 .unwrap_or(Failed),
         }
     }
 
-    fn run_sequence(&mut self, children: &[Node], place: Place) -> Status {
-        let mark = place.then(Place::SEQUENCE);
-        let first = self.bookmark(mark).map_or(0, |at| at as usize);
+    fn run_sequence(&mut self, children: &[Node], node_id: NodeId) -> Status {
+        let mark = node_id.child(NodeId::SEQUENCE);
+        let first = self.progress_at(mark).map_or(0, |at| at as usize);
         let stop = (children.iter().enumerate().skip(first))
-            .map(|(at, child)| (at, self.run(child, place.then(at))))
+            .map(|(at, child)| (at, self.run(child, node_id.child(at))))
             .find(|&(_, status)| status != Status::Succeeded);
-        self.set_bookmark(mark, stop.filter(|it| it.1 == Status::Running).map(|it| it.0 as u64));
+        self.set_progress(mark, stop.filter(|it| it.1 == Status::Running).map(|it| it.0 as u64));
         stop.map_or(Status::Succeeded, |(_, status)| status)
     }
 
-    fn run_cooled(&mut self, ticks: u32, child: &Node, place: Place) -> Status {
+    fn run_cooldown(&mut self, ticks: u32, child: &Node, node_id: NodeId) -> Status {
         let now = *self.world.resource::<CurrentTick>();
-        if self.bookmark(place).is_some_and(|ready| now.0 < ready) {
+        if self.progress_at(node_id).is_some_and(|ready| now.0 < ready) {
             return Status::Failed;
         }
-        let status = self.run(child, place.then(0));
-        self.set_bookmark(place, (status == Status::Succeeded).then(|| now.after(ticks)));
+        let status = self.run(child, node_id.child(0));
+        self.set_progress(node_id, (status == Status::Succeeded).then(|| now.after(ticks)));
         status
     }
 
-    fn wait(&mut self, ticks: u32, place: Place) -> Status {
+    fn wait(&mut self, ticks: u32, node_id: NodeId) -> Status {
         let now = *self.world.resource::<CurrentTick>();
-        let end = Some(self.bookmark(place).unwrap_or(now.after(ticks))).filter(|&end| now.0 < end);
-        self.set_bookmark(place, end);
+        let end =
+            Some(self.progress_at(node_id).unwrap_or(now.after(ticks))).filter(|&end| now.0 < end);
+        self.set_progress(node_id, end);
         if end.is_some() { Status::Running } else { Status::Succeeded }
     }
 
-    /// Mobs walk straight, so the route is given to them a leg at a time.
-    fn go(&mut self, goal: Tile) -> Option<Status> {
+    /// Mobs walk only in straight lines, so they are given the route one straight segment at a time.
+    fn go_to(&mut self, goal: Tile) -> Option<Status> {
         let mob = self.world.entity(self.mob);
         let area = area_of(mob)?;
         if area.corner == goal {
@@ -163,19 +167,19 @@ impl Walker<'_> {
         Some(Status::Running)
     }
 
-    fn bookmark(&self, place: Place) -> Option<u64> {
-        self.world.get::<Bookmarks>(self.mob)?.0.get(&place).copied()
+    fn progress_at(&self, node_id: NodeId) -> Option<u64> {
+        self.world.get::<TreeProgress>(self.mob)?.0.get(&node_id).copied()
     }
 
-    fn set_bookmark(&mut self, place: Place, value: Option<u64>) {
-        if self.bookmark(place) == value {
+    fn set_progress(&mut self, node_id: NodeId, value: Option<u64>) {
+        if self.progress_at(node_id) == value {
             return;
         }
         let mut mob = self.world.entity_mut(self.mob);
-        let mut bookmarks = mob.entry::<Bookmarks>().or_default().into_mut();
+        let mut progress = mob.entry::<TreeProgress>().or_default().into_mut();
         match value {
-            Some(value) => bookmarks.0.insert(place, value),
-            None => bookmarks.0.remove(&place),
+            Some(value) => progress.0.insert(node_id, value),
+            None => progress.0.remove(&node_id),
         };
     }
 }

@@ -1,7 +1,7 @@
 //! One change to the rows of state, and its text in a journal.
 //!
-//! A line `entity KEEPER ENTITY` says what the lines after it are about. Those are `despawn`, `remove KEY`
-//! and `write VERSION BYTES KEY`, which is followed by that many bytes of data and a line's end.
+//! A line `entity KEEPER ENTITY` names the entity that the following lines change. Each of those is `despawn`,
+//! `remove KEY` or `write VERSION BYTES KEY`. A `write` is followed by that many bytes of data and a newline.
 
 use std::fmt::Write;
 
@@ -10,7 +10,7 @@ use uuid::Uuid;
 #[derive(Clone, Copy)]
 pub(crate) struct Entry<'a> {
     /// The keeper and the entity.
-    pub(crate) about: (Uuid, Uuid),
+    pub(crate) target: (Uuid, Uuid),
     pub(crate) edit: Edit<'a>,
 }
 
@@ -23,8 +23,8 @@ pub(crate) enum Edit<'a> {
 
 pub(super) fn write(entries: &[Entry]) -> String {
     let mut text = String::new();
-    for run in entries.chunk_by(|a, b| a.about == b.about) {
-        _ = writeln!(text, "entity {} {}", run[0].about.0, run[0].about.1);
+    for run in entries.chunk_by(|a, b| a.target == b.target) {
+        _ = writeln!(text, "entity {} {}", run[0].target.0, run[0].target.1);
         for entry in run {
             _ = match entry.edit {
                 Edit::Despawn => writeln!(text, "despawn"),
@@ -39,14 +39,14 @@ pub(super) fn write(entries: &[Entry]) -> String {
 }
 
 pub(super) fn read(mut rest: &str) -> Option<Vec<Entry<'_>>> {
-    let (mut entries, mut about) = (Vec::new(), None);
+    let (mut entries, mut target) = (Vec::new(), None);
     while !rest.is_empty() {
         let line;
         (line, rest) = rest.split_once('\n')?;
         let edit = match line.split_once(' ').unwrap_or((line, "")) {
             ("entity", ids) => {
                 let (keeper, entity) = ids.split_once(' ')?;
-                about = Some((keeper.parse().ok()?, entity.parse().ok()?));
+                target = Some((keeper.parse().ok()?, entity.parse().ok()?));
                 continue;
             }
             ("despawn", "") => Edit::Despawn,
@@ -60,7 +60,7 @@ pub(super) fn read(mut rest: &str) -> Option<Vec<Entry<'_>>> {
             }
             _ => return None,
         };
-        entries.push(Entry { about: about?, edit });
+        entries.push(Entry { target: target?, edit });
     }
     Some(entries)
 }

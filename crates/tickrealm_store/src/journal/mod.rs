@@ -1,10 +1,10 @@
-//! Spares a busy world from rewriting most of its rows in each commit.
+//! An append-only log of changes, so that a busy world does not rewrite most of its rows in each commit.
 //!
 //! A large commit is appended to the world's journal, which is split into buckets by entity. Each commit also
-//! folds a few buckets into the rows, where many changes to one row then cost one write. The state of a world
-//! is its rows with its journal laid over them.
+//! *folds* a few buckets: it merges their changes into the rows and empties them. Many changes to one row then cost
+//! one write. The current state of a world is its rows with its journal applied on top.
 //!
-//! All of a character's changes are in one bucket, which is folded before any other world can have it.
+//! All of a character's changes are in one bucket, which is folded before another world can claim the character.
 
 mod entry;
 mod overlay;
@@ -22,9 +22,9 @@ use crate::{
 
 const BUCKETS: usize = 1_024;
 /// Each bucket is folded once in this many commits.
-const ROUND: u64 = 32;
+const FOLD_PERIOD: u64 = 32;
 
-/// That of one world.
+/// The journal of one world.
 #[derive(Clone, Copy)]
 pub(crate) struct Journal<'a> {
     pub(crate) realm: &'a str,
@@ -33,42 +33,43 @@ pub(crate) struct Journal<'a> {
 
 /// Which of a journal's buckets hold something.
 #[derive(Clone, Copy)]
-pub(crate) struct Filled([bool; BUCKETS]);
+pub(crate) struct FilledBuckets([bool; BUCKETS]);
 
-impl Default for Filled {
+impl Default for FilledBuckets {
     fn default() -> Self {
         Self([false; BUCKETS])
     }
 }
 
-/// What one commit does with its changes.
-pub(crate) struct Filing<'a> {
+/// Decides which of a commit's changes are appended to the journal, and which buckets are folded.
+pub(crate) struct CommitPlan<'a> {
     number: u64,
     /// Each bucket's changes, and whether it is folded.
     buckets: Vec<(Vec<Entry<'a>>, bool)>,
-    before: Filled,
+    before: FilledBuckets,
 }
 
 fn bucket_of(id: Uuid) -> usize {
-    // The numbers of a world's own entities are all odd.
+    // The lowest bit is skipped because the ids of a world's own entities are all odd.
     (id.as_u128() >> 1) as usize % BUCKETS
 }
 
-impl<'a> Filing<'a> {
-    /// For the commit `number` of `world`. If it `is_small`, only what must be journalled is.
+impl<'a> CommitPlan<'a> {
+    /// Plans commit `number` of `world`. A small commit writes straight to the rows, except for changes whose
+    /// bucket already holds older ones.
     pub(crate) fn new(
         (world, number): (Uuid, u64),
-        before: Filled,
+        before: FilledBuckets,
         entries: impl Iterator<Item = Entry<'a>>,
         departed: impl Iterator<Item = Uuid>,
         is_small: bool,
     ) -> Self {
         let is_due = |(bucket, is_filled): (u64, bool)| {
-            bucket % ROUND == number % ROUND || (is_small && !is_filled)
+            bucket % FOLD_PERIOD == number % FOLD_PERIOD || (is_small && !is_filled)
         };
         let mut buckets: Vec<_> = (0..).zip(before.0).map(|it| (Vec::new(), is_due(it))).collect();
         departed.for_each(|character| buckets[bucket_of(character)].1 = true);
-        for entry @ Entry { about: (keeper, entity), .. } in entries {
+        for entry @ Entry { target: (keeper, entity), .. } in entries {
             buckets[bucket_of(if keeper == world { entity } else { keeper })].0.push(entry);
         }
         Self { number, buckets, before }
@@ -78,19 +79,19 @@ impl<'a> Filing<'a> {
         self.buckets.iter_mut().for_each(|(_, is_folded)| *is_folded = true);
     }
 
-    /// Once it is carried out.
-    pub(crate) fn filled(&self) -> Filled {
-        Filled(std::array::from_fn(|bucket| {
+    /// The buckets that will hold something after the plan is executed.
+    pub(crate) fn filled(&self) -> FilledBuckets {
+        FilledBuckets(std::array::from_fn(|bucket| {
             let (entries, is_folded) = &self.buckets[bucket];
             !is_folded && (self.before.0[bucket] || !entries.is_empty())
         }))
     }
 
-    pub(crate) fn carry_out(&self, sql: &mut dyn Connection, journal: Journal) -> Result {
+    pub(crate) fn execute(&self, sql: &mut dyn Connection, journal: Journal) -> Result {
         let (mut overlay, mut appended) = (Overlay::default(), Vec::new());
         for (bucket, (entries, is_folded)) in self.buckets.iter().enumerate() {
             if *is_folded {
-                overlay.lay_under(entries);
+                overlay.add_older(entries);
                 if self.before.0[bucket] {
                     journal.take(sql, bucket as u64, &mut overlay)?;
                 }
@@ -115,14 +116,14 @@ impl Journal<'_> {
         self.fold_bucket(sql, bucket_of(character) as u64)
     }
 
-    /// Writes all of it to the rows.
+    /// Writes the whole journal to the rows.
     pub(crate) fn fold(self, sql: &mut dyn Connection) -> Result {
         let statement = "SELECT DISTINCT bucket FROM journal WHERE realm = $1 AND world = $2";
         let mut buckets = sql.run(statement, values![self.realm, self.world])?;
         buckets.iter_mut().try_for_each(|row| self.fold_bucket(sql, row.int()?))
     }
 
-    /// Writes those of all worlds to the rows.
+    /// Writes the journals of all worlds to the rows.
     pub(crate) fn fold_all(sql: &mut dyn Connection) -> Result {
         for mut row in sql.run("SELECT DISTINCT realm, world FROM journal", &[])? {
             Journal { realm: &row.text()?, world: row.uuid()? }.fold(sql)?;
@@ -130,7 +131,7 @@ impl Journal<'_> {
         Ok(())
     }
 
-    /// What the journals of all the worlds of `realm` come to. They stay as they are.
+    /// The net changes in the journals of all worlds of `realm`. The journals are only read.
     pub(crate) fn overlay_of(sql: &mut dyn Connection, realm: &str) -> Result<Overlay> {
         let mut overlay = Overlay::default();
         let statement = "SELECT DISTINCT world, bucket FROM journal WHERE realm = $1";
@@ -163,7 +164,7 @@ impl Journal<'_> {
                     self.world
                 ))
             };
-            overlay.lay_under(&entry::read(&text?).ok_or_else(damaged)?);
+            overlay.add_older(&entry::read(&text?).ok_or_else(damaged)?);
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! What a run of changes comes to.
+//! The net effect of a sequence of changes.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +11,12 @@ use crate::{
     sql::Connection,
 };
 
-/// By keeper and entity, which is the order of the database's index.
+/// Net changes, sorted by keeper and entity to match the database's index.
 #[derive(Default)]
-pub(crate) struct Overlay(BTreeMap<(Uuid, Uuid), Outcome>);
+pub(crate) struct Overlay(BTreeMap<(Uuid, Uuid), EntityChanges>);
 
 #[derive(Default)]
-struct Outcome {
+struct EntityChanges {
     /// Whether all the entity's older rows are gone.
     is_despawned: bool,
     /// The version and data of each key, or `None` if it is removed.
@@ -24,10 +24,10 @@ struct Outcome {
 }
 
 impl Overlay {
-    /// Adds changes that came before all those that it has.
-    pub(super) fn lay_under(&mut self, older: &[Entry]) {
-        for run in older.chunk_by(|a, b| a.about == b.about).rev() {
-            let Outcome { is_despawned, keys } = self.0.entry(run[0].about).or_default();
+    /// Adds changes that are older than all those added so far. Where they overlap, the newer change wins.
+    pub(super) fn add_older(&mut self, older: &[Entry]) {
+        for run in older.chunk_by(|a, b| a.target == b.target).rev() {
+            let EntityChanges { is_despawned, keys } = self.0.entry(run[0].target).or_default();
             for entry in run.iter().rev() {
                 match entry.edit {
                     _ if *is_despawned => break,
@@ -47,7 +47,7 @@ impl Overlay {
     }
 
     /// Brings all the `rows` of `keeper` up to date.
-    pub(crate) fn amend(&self, keeper: Uuid, rows: &mut Vec<StateRow>) {
+    pub(crate) fn apply_to_rows(&self, keeper: Uuid, rows: &mut Vec<StateRow>) {
         let is_outdated = |row: &StateRow| {
             let outcome = self.0.get(&(keeper, row.entity));
             outcome.is_some_and(|it| it.is_despawned || it.keys.contains_key(&row.key))
@@ -63,7 +63,7 @@ impl Overlay {
 
     pub(crate) fn apply(self, sql: &mut dyn Connection, realm: &str) -> Result {
         let (mut despawned, mut removed, mut written) = (Vec::new(), Vec::new(), Vec::new());
-        for ((keeper, entity), Outcome { is_despawned, keys }) in self.0 {
+        for ((keeper, entity), EntityChanges { is_despawned, keys }) in self.0 {
             despawned.extend(is_despawned.then_some((keeper, entity)));
             for (key, value) in keys {
                 match value {

@@ -1,4 +1,4 @@
-//! Characters coming out of the save, and going back in.
+//! Loading characters into a world, and unloading them.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +11,13 @@ use uuid::Uuid;
 
 use super::{
     LoadReport, Saves,
-    codec::{Decoded, materialise},
+    codec::{Decoded, insert_decoded},
     recorder::Recorder,
 };
 use crate::lease::LEFT_BEHIND;
 
-/// A character that a world has claimed. Nobody else can have it until it is put away.
+/// A loaded character that a world has claimed. No other world can claim it until it is
+/// [unloaded](Saves::put_away).
 #[must_use = "the character stays claimed, so it must be given a body"]
 pub struct SavedCharacter {
     pub(super) id: EntityId,
@@ -26,8 +27,8 @@ pub struct SavedCharacter {
 }
 
 impl SavedCharacter {
-    /// Gives it its body and belongings. If it has never been saved, `make_new` must spawn the body,
-    /// with the [`EntityUuid`] of its account.
+    /// Spawns the character and its belongings. If it has never been saved, `make_new` must spawn its entity, with
+    /// the [`EntityUuid`] of its account.
     pub fn arrive(
         mut self,
         world: &mut World,
@@ -37,17 +38,17 @@ impl SavedCharacter {
         let mut recorder = world.resource_mut::<Recorder>();
         recorder.next.arrived.push(self.id);
         for &entity in self.entities.keys().chain([&self.id]) {
-            recorder.adopt(entity, self.id);
-            recorder.next.note(self.id, entity, LEFT_BEHIND, None);
+            recorder.track(entity, self.id);
+            recorder.next.push_change(self.id, entity, LEFT_BEHIND, None);
         }
 
         let saved =
-            self.entities.remove(&self.id).and_then(|parts| materialise(world, self.id, &parts));
+            self.entities.remove(&self.id).and_then(|parts| insert_decoded(world, self.id, &parts));
         let owner = saved.unwrap_or_else(|| make_new(world));
         for (id, parts) in self.entities {
             let uuid = world.resource::<EntityIndex>().names().uuid(id);
-            if let Some(entity) =
-                materialise(world, id, &parts).filter(|_| !EntityNames::is_native(uuid, self.world))
+            if let Some(entity) = insert_decoded(world, id, &parts)
+                .filter(|_| !EntityNames::is_native(uuid, self.world))
             {
                 world.trigger(Orphaned::new(entity, owner));
                 world.flush();
@@ -55,7 +56,7 @@ impl SavedCharacter {
             }
         }
         if let Some(entity) = saved {
-            // It may have been taken from a world that died, in the middle of anything.
+            // The character may come from a world that crashed while it was in the middle of an action.
             world.entity_mut(entity).trigger(Interrupted::new).trigger(Spawned::new);
         }
         world.flush();
@@ -64,8 +65,8 @@ impl SavedCharacter {
 }
 
 impl Saves {
-    /// Takes a character and its belongings out of the world. The next commit, which is made at once,
-    /// saves them and lets other worlds have them.
+    /// Unloads a character and its belongings from the world. The next commit, which starts at once, saves them and
+    /// lets other worlds claim them.
     #[doc(hidden)]
     pub fn put_away(world: &mut World, character: Entity) {
         let (id, now) = (EntityId::of(world, character), world.resource::<CurrentTick>().0);
@@ -78,7 +79,7 @@ impl Saves {
         entities.push(character);
         world.resource_scope(|world, mut recorder: Mut<Recorder>| {
             entities.iter().for_each(|&entity| {
-                recorder.put_away(world.entity(entity), id, world.resource::<DeclaredState>())
+                recorder.unload(world.entity(entity), id, world.resource::<DeclaredState>())
             });
             recorder.next.departed.push((id, now));
         });

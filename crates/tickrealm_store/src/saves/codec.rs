@@ -1,4 +1,4 @@
-//! Between the bytes that a world handles and the rows that a database keeps.
+//! Converts between a world's binary state and the database's text rows.
 
 use std::{collections::BTreeMap, sync::Arc};
 
@@ -13,10 +13,11 @@ use uuid::Uuid;
 use super::recorder::Snapshot;
 use crate::{Result, StoreError, lease::Commit, rows::StateRow};
 
-/// The key of the rows that number a world's guests.
+/// The key of the rows that give an index to each guest. A guest is an entity whose UUID comes from outside this
+/// world, such as a character.
 const GUEST: &str = "core.guest";
 
-/// Keys and bytes. The default id holds the world's resources.
+/// Each entity's state, as keys and bytes. The default id holds the world's resources.
 pub(super) type Decoded = BTreeMap<EntityId, Vec<(&'static str, Vec<u8>)>>;
 
 pub(super) struct Codec {
@@ -28,7 +29,7 @@ pub(super) struct Codec {
 }
 
 impl Codec {
-    /// Takes the rows that number guests out of `rows`.
+    /// Reads the guest indexes, and removes their rows from `rows`.
     pub(super) fn new(world: &World, id: Uuid, rows: &mut Vec<StateRow>) -> Result<Self> {
         let numbered = rows
             .extract_if(.., |row| row.key == GUEST)
@@ -59,7 +60,7 @@ impl Codec {
         }
     }
 
-    pub(super) fn knows(&self, key: &str) -> bool {
+    pub(super) fn is_declared(&self, key: &str) -> bool {
         self.parts.contains_key(key)
     }
 
@@ -111,7 +112,7 @@ impl Codec {
             departed: snapshot.departed.iter().map(|&(id, tick)| (uuid(id), tick)).collect(),
             ..default()
         };
-        // A journal names an entity once for each run of its changes.
+        // Sorting keeps the journal small, since it names an entity once for each consecutive group of its changes.
         let mut changes: Vec<_> = snapshot.changes.iter().collect();
         changes.sort_by_key(|it| it.entity);
         self.spelling(0).during(|| {
@@ -151,8 +152,8 @@ impl Codec {
     }
 }
 
-/// Gives `world` decoded resources, or an entity with decoded components.
-pub(super) fn materialise(
+/// Spawns an entity with the decoded components. For the default id, inserts the decoded resources instead.
+pub(super) fn insert_decoded(
     world: &mut World,
     id: EntityId,
     parts: &[(&'static str, Vec<u8>)],
@@ -166,7 +167,7 @@ pub(super) fn materialise(
             (Storage::Resource { insert, .. }, None) => insert(world, bytes),
             _ => Ok(()),
         };
-        // Carrying on would save the entity without it.
+        // Panic, since continuing would later save the entity without this component.
         inserted.unwrap_or_else(|error| {
             panic!("`{key}` does not decode from its own encoding: {error}")
         });

@@ -1,4 +1,4 @@
-//! Ties a new `App` to its world's rows, and fills it from them.
+//! Connects a new `App` to its world in the database, and loads that world at launch.
 
 use std::{
     collections::BTreeMap,
@@ -13,32 +13,33 @@ use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
 use super::{
-    Saves, Worker,
-    codec::{Codec, materialise},
-    keeper::Keeper,
+    Saves, WorkerHandle,
+    codec::{Codec, insert_decoded},
     recorder::Recorder,
-    tape::{Origin, SaveTape},
+    tape::{InitialState, SaveTape},
+    worker::SaveWorker,
 };
 use crate::{Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow};
 
-/// Deadlines are counted on from the tick, so it must leave them room.
-const LAST_TICK: u64 = 1 << 62;
+/// The limit for a saved tick. Deadlines are computed by adding to the tick, which must not overflow.
+const TICK_LIMIT: u64 = 1 << 62;
 
 /// The timing of saving.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct SaveOptions {
-    /// From one commit to the next. Default 2 s.
+    /// The time between commits. Default 2 s.
     pub interval: Duration,
-    /// How long a world goes on with no commit before it pauses. Default 30 s.
+    /// How long a world keeps running without a successful commit before it pauses. Default 30 s.
     pub pause_after: Duration,
-    /// How long after its last commit a world can be taken from its server. Default 15 s.
+    /// How long after a world's last commit another server may take the world over. Default 15 s.
     pub lease: Duration,
-    /// How long a last commit that fails is tried for. One that is only slow has six times this. Default 10 s.
+    /// How long the final commit is retried if it fails. If it is only slow, it gets six times as long. Default 10
+    /// s.
     pub last_try: Duration,
     /// A commit of more changes than this goes to the world's journal. Default 10,000.
     pub journal_above: usize,
-    /// Commits on the world's own thread, as a test wants. Default false.
+    /// Whether to commit on the world's own thread, which is useful in tests. Default false.
     pub inline: bool,
 }
 
@@ -56,7 +57,7 @@ impl Default for SaveOptions {
     }
 }
 
-/// Who runs which world.
+/// Which world a server is to run, and how it saves that world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Tenancy {
@@ -64,20 +65,20 @@ pub struct Tenancy {
     pub world: String,
     /// The address at which players reach this server, for other servers to send them to.
     pub server: Option<String>,
-    /// The timing.
+    /// The timing of saving.
     pub options: SaveOptions,
-    /// A clone can take the world back at once, with no wait for the lease.
+    /// Identifies the lease's holder. A clone shares it, so it can take the world back without waiting for expiry.
     pub(crate) holder: Uuid,
 }
 
 impl Tenancy {
-    /// A new tenant of `world`.
+    /// Settings to run `world`, as a new lease holder with the default options.
     pub fn new(world: impl Into<String>) -> Self {
         Self { world: world.into(), server: None, options: default(), holder: Uuid::new_v4() }
     }
 }
 
-/// What a world's save holds that its game does not know. All of it is kept.
+/// Lists saved data that the running game does not recognise. That data stays in the save.
 #[derive(Resource)]
 pub struct LoadReport {
     unknown: BTreeMap<String, usize>,
@@ -85,12 +86,12 @@ pub struct LoadReport {
 }
 
 impl LoadReport {
-    /// Each key that no plugin declares, with how many times it was met.
+    /// Each state key that no plugin declares, with the number of rows that had it.
     pub fn unknown_keys(&self) -> &BTreeMap<String, usize> {
         &self.unknown
     }
 
-    /// The kind and id of each definition that is gone.
+    /// The kind and id of each content definition that the save refers to but the game no longer has.
     pub fn missing_content(&self) -> Vec<(&'static str, String)> {
         self.content.missing()
     }
@@ -106,43 +107,43 @@ impl LoadReport {
 }
 
 impl Saves {
-    /// Takes the lease of a world, which `app` is loaded from when it launches and saved to from then on.
-    /// Call it after the game's plugins are added.
+    /// Takes a world's lease. When `app` launches it loads that world, and it saves to it from then on. Call this
+    /// after the game's plugins are added.
     pub fn attach(app: &mut App, mut store: Store, tenancy: &Tenancy) -> Result<WorldRecord> {
         let (lease, rows) = Lease::take(&mut store, tenancy)?;
         let (record, options) = (lease.world.clone(), tenancy.options);
-        let origin = Origin { world: record.id, seed: record.seed, rows };
+        let origin = InitialState { world: record.id, seed: record.seed, rows };
         if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveTape>() {
             tape.origin = Some(origin.clone());
         }
         declare_restore(app, origin, move |world, codec| {
-            let (is_taped, (reports, received)) =
+            let (is_recording, (reports, received)) =
                 (world.contains_resource::<SaveTape>(), mpsc::channel());
-            let keeper = Keeper { store, lease, codec, reports, is_taped, job: None };
-            world.insert_resource(Saves::new(employ(keeper, options)?, received, options));
+            let worker = SaveWorker { store, lease, codec, reports, is_recording, job: None };
+            world.insert_resource(Saves::new(start_worker(worker, options)?, received, options));
             Ok(())
         });
         let saving = SystemSpec::frame(
             Phase::PostRender,
             "store.save",
-            "Hands what has changed to the database.",
+            "Sends changed state to the database.",
         );
         app.declare_system(saving.priority(10).essential(), super::save);
         Ok(record)
     }
 }
 
-/// Has the launch fill the world from `origin`, and `then` go on.
+/// Declares a launch system that loads the world from `origin` and then calls `then`.
 pub(super) fn declare_restore(
     app: &mut App,
-    mut origin: Origin,
+    mut origin: InitialState,
     then: impl FnOnce(&mut World, Codec) -> Result + Send + 'static,
 ) {
     if let Some(seed) = origin.seed {
         app.insert_resource(Random::new(seed));
     }
     let mut once = SyncCell::new(Some(move |world: &mut World| {
-        fill(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
+        restore_world(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
     }));
     let spec = SystemSpec::once("store.restore", "Loads the world's last commit.").essential();
     app.declare_system(spec.requires(LOAD_CONTENT).priority(-50), move |world: &mut World| {
@@ -152,19 +153,19 @@ pub(super) fn declare_restore(
     });
 }
 
-fn employ(keeper: Keeper, options: SaveOptions) -> Result<Worker> {
+fn start_worker(worker: SaveWorker, options: SaveOptions) -> Result<WorkerHandle> {
     if options.inline {
-        return Ok(Worker::Inline(Box::new(keeper)));
+        return Ok(WorkerHandle::Inline(Box::new(worker)));
     }
     let (jobs, waiting) = mpsc::channel();
     thread::Builder::new()
         .name("saves".to_owned())
-        .spawn(move || keeper.run(&waiting))
+        .spawn(move || worker.run(&waiting))
         .map_err(|error| StoreError::Database(error.to_string()))?;
-    Ok(Worker::Thread(jobs))
+    Ok(WorkerHandle::Thread(jobs))
 }
 
-fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Codec> {
+fn restore_world(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Codec> {
     if world.resource::<EntityIndex>().iter().len() > 0 {
         return Err(StoreError::Invalid("a plugin spawned an entity with an id before the save was loaded; spawn it from a system".to_owned()));
     }
@@ -174,7 +175,7 @@ fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Cod
     // A new world has at most the provenance of its realm.
     let is_resumed = rows.iter().any(|it| it.key != Provenance::KEY);
     let codec = Codec::new(world, own_id, rows)?;
-    // A character's belongings in other worlds are not this one's to show.
+    // Do not spawn the belongings that a character has left in other worlds.
     rows.retain(|row| {
         row.keeper == own_id
             || row.keeper == row.entity
@@ -192,12 +193,12 @@ fn fill(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> Result<Cod
     let mut recorder = world.resource_mut::<Recorder>();
     for row in rows.iter().filter(|row| !row.entity.is_nil()) {
         recorder
-            .adopt(id(row.entity), if row.keeper == own_id { default() } else { id(row.keeper) });
+            .track(id(row.entity), if row.keeper == own_id { default() } else { id(row.keeper) });
     }
     for (&id, parts) in &decoded {
-        materialise(world, id, parts);
+        insert_decoded(world, id, parts);
     }
-    if let &CurrentTick(tick @ LAST_TICK..) = world.resource() {
+    if let &CurrentTick(tick @ TICK_LIMIT..) = world.resource() {
         return Err(StoreError::Damaged(format!("no world can have run to tick {tick}")));
     }
     if is_resumed {

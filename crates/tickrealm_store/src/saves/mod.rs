@@ -2,11 +2,11 @@
 
 mod character;
 mod codec;
-mod keeper;
 mod launch;
 mod recorder;
 mod reply;
 mod tape;
+mod worker;
 
 use std::{
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
@@ -23,34 +23,35 @@ pub use self::{
 };
 use self::{
     codec::Codec,
-    keeper::{Job, Keeper, Report},
     recorder::Recorder,
-    reply::Reply,
+    reply::LoadReply,
+    worker::{Job, Report, SaveWorker},
 };
 use crate::{Result, StoreError};
 
-/// More characters than this wait for the next commit, so that loading never holds commits up for long.
-const LOADS_AT_ONCE: usize = 200;
+/// The most characters loaded per commit. The rest wait for the next, so that loading never delays commits for
+/// long.
+const MAX_LOADS_PER_COMMIT: usize = 200;
 const PAUSED: &str = "The world is paused until it can be saved again.";
 
-/// A world's tie to its database.
+/// Saves a running world to its database, and loads characters into it.
 #[derive(Resource)]
 pub struct Saves {
-    worker: SyncCell<Worker>,
+    worker: SyncCell<WorkerHandle>,
     reports: SyncCell<Receiver<Report>>,
     options: SaveOptions,
     status: SaveStatus,
     is_busy: bool,
-    /// `None` until the first.
+    /// The time since changes were last captured. `None` means that a capture is due now.
     since_capture: Option<Duration>,
-    wanted: Vec<EntityUuid>,
+    to_load: Vec<EntityUuid>,
     loaded: Vec<(EntityUuid, Result<SavedCharacter>)>,
-    untaped: Vec<Reply>,
+    unrecorded: Vec<LoadReply>,
 }
 
-enum Worker {
+enum WorkerHandle {
     Thread(Sender<Job>),
-    Inline(Box<Keeper>),
+    Inline(Box<SaveWorker>),
     Tape(Box<Codec>),
 }
 
@@ -60,23 +61,23 @@ enum Worker {
 pub struct SaveStatus {
     /// The commits since launch.
     pub commits: u64,
-    /// The time since the last of them.
+    /// The time since the last commit.
     pub since_commit: Duration,
-    /// The time between the last two of them.
+    /// The time between the last two commits.
     pub between_commits: Duration,
-    /// Why the commit in hand has failed so far.
+    /// The latest error of the commit in progress, if it has failed.
     pub error: Option<StoreError>,
 }
 
 impl SaveStatus {
-    /// The error, if trying again cannot mend it. The world must then be dropped, and loaded again.
+    /// The error, if retrying cannot fix it. The world must then be dropped and loaded again.
     pub fn fatal_error(&self) -> Option<&StoreError> {
         self.error.as_ref().filter(|it| matches!(it, StoreError::Fenced | StoreError::Invalid(_)))
     }
 }
 
 impl Saves {
-    fn new(worker: Worker, reports: Receiver<Report>, options: SaveOptions) -> Self {
+    fn new(worker: WorkerHandle, reports: Receiver<Report>, options: SaveOptions) -> Self {
         let (worker, reports) = (SyncCell::new(worker), SyncCell::new(reports));
         Self {
             worker,
@@ -85,9 +86,9 @@ impl Saves {
             status: default(),
             is_busy: false,
             since_capture: None,
-            wanted: Vec::new(),
+            to_load: Vec::new(),
             loaded: Vec::new(),
-            untaped: Vec::new(),
+            unrecorded: Vec::new(),
         }
     }
 
@@ -96,11 +97,11 @@ impl Saves {
         &self.status
     }
 
-    /// Asks for the character of `account`, which must not be in this world or asked for already.
-    /// The answer comes from [`take_loaded`](Self::take_loaded).
+    /// Starts loading the character of `account`, which must not be in this world or loading already. The result
+    /// comes from [`take_loaded`](Self::take_loaded).
     #[doc(hidden)]
     pub fn load(&mut self, account: EntityUuid) {
-        self.wanted.push(account);
+        self.to_load.push(account);
     }
 
     /// The characters that have been loaded, or could not be, since the last call.
@@ -109,13 +110,14 @@ impl Saves {
         std::mem::take(&mut self.loaded)
     }
 
-    /// Has everything so far committed as soon as can be. Returns the [count](SaveStatus::commits) at which it is.
+    /// Requests a commit as soon as possible. Returns the value that [`SaveStatus::commits`] will have once all
+    /// changes so far are saved.
     pub fn hurry(&mut self) -> u64 {
         self.since_capture = None;
         self.status.commits + 1 + u64::from(self.is_busy)
     }
 
-    /// Commits everything so far, and waits for that.
+    /// Commits all changes so far, and blocks until that is done.
     pub fn flush(world: &mut World) -> Result {
         commit_and_wait(world, false)
     }
@@ -130,24 +132,24 @@ impl Saves {
     fn start(&mut self, world: &mut World, is_last: bool) {
         let snapshot =
             world.resource_scope(|world, mut recorder: Mut<Recorder>| recorder.capture(world));
-        let loads = if is_last { 0 } else { self.wanted.len().min(LOADS_AT_ONCE) };
-        let job = Job { snapshot, wanted: self.wanted.drain(..loads).collect(), is_last };
+        let loads = if is_last { 0 } else { self.to_load.len().min(MAX_LOADS_PER_COMMIT) };
+        let job = Job { snapshot, to_load: self.to_load.drain(..loads).collect(), is_last };
         (self.is_busy, self.since_capture) = (true, Some(Duration::ZERO));
         match self.worker.get() {
-            Worker::Thread(jobs) => _ = jobs.send(job),
-            Worker::Inline(keeper) => keeper.job = Some((job, None)),
-            Worker::Tape(_) => {}
+            WorkerHandle::Thread(jobs) => _ = jobs.send(job),
+            WorkerHandle::Inline(worker) => worker.job = Some((job, None)),
+            WorkerHandle::Tape(_) => {}
         }
-        self.hear(Duration::ZERO);
+        self.receive_reports(Duration::ZERO);
     }
 
-    /// Takes in the keeper's reports, waiting up to `patience` for the first.
-    fn hear(&mut self, mut patience: Duration) {
-        if let Worker::Inline(keeper) = self.worker.get() {
-            keeper.attempt();
+    /// Handles the worker's reports, waiting up to `timeout` for the first.
+    fn receive_reports(&mut self, mut timeout: Duration) {
+        if let WorkerHandle::Inline(worker) = self.worker.get() {
+            worker.attempt();
         }
         loop {
-            let report = match self.reports.get().recv_timeout(std::mem::take(&mut patience)) {
+            let report = match self.reports.get().recv_timeout(std::mem::take(&mut timeout)) {
                 Ok(report) => report,
                 Err(RecvTimeoutError::Timeout) => return,
                 Err(RecvTimeoutError::Disconnected) => {
@@ -160,7 +162,7 @@ impl Saves {
             match report {
                 Report::Loaded(account, character, reply) => {
                     self.loaded.push((account, character));
-                    self.untaped.extend(reply);
+                    self.unrecorded.extend(reply);
                 }
                 Report::Failed(error) => self.status.error = Some(error),
                 Report::Done => {
@@ -174,22 +176,26 @@ impl Saves {
 
     fn wait_until_idle(&mut self, started: Instant) -> Result {
         while self.is_busy {
-            let is_hopeless = self.options.inline || self.status.fatal_error().is_some();
-            self.hear(if is_hopeless { Duration::ZERO } else { Duration::from_millis(50) });
-            // Writing out thousands of characters is slow, but is no failure.
-            let patience = self.options.last_try.saturating_mul(if self.status.error.is_none() {
+            let cannot_retry = self.options.inline || self.status.fatal_error().is_some();
+            self.receive_reports(if cannot_retry {
+                Duration::ZERO
+            } else {
+                Duration::from_millis(50)
+            });
+            // Saving thousands of characters is slow, so wait longer as long as nothing has failed.
+            let timeout = self.options.last_try.saturating_mul(if self.status.error.is_none() {
                 6
             } else {
                 1
             });
-            if self.is_busy && (is_hopeless || started.elapsed() > patience) {
-                return Err(self.trouble());
+            if self.is_busy && (cannot_retry || started.elapsed() > timeout) {
+                return Err(self.current_error());
             }
         }
         Ok(())
     }
 
-    fn trouble(&self) -> StoreError {
+    fn current_error(&self) -> StoreError {
         self.status
             .error
             .clone()
@@ -207,16 +213,16 @@ fn commit_and_wait(world: &mut World, is_last: bool) -> Result {
     waited.unwrap_or_else(|| Err(StoreError::Invalid("this world is not being saved".to_owned())))
 }
 
-/// It runs between ticks, so a commit never holds half of one.
-fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
+/// Runs between ticks, so that a commit never holds half of a tick.
+fn save(world: &mut World, mut was_failing: Local<bool>) {
     let elapsed = world.resource::<Time<Real>>().delta();
     world.try_resource_scope(|world, mut saves: Mut<Saves>| {
         saves.status.since_commit += elapsed;
         saves.since_capture = saves.since_capture.map(|it| it + elapsed);
-        saves.hear(Duration::ZERO);
+        saves.receive_reports(Duration::ZERO);
 
         let is_awaited =
-            !saves.wanted.is_empty() || !world.resource::<Recorder>().next.departed.is_empty();
+            !saves.to_load.is_empty() || !world.resource::<Recorder>().next.departed.is_empty();
         if !saves.is_busy
             && (is_awaited || saves.since_capture.is_none_or(|it| it >= saves.options.interval))
         {
@@ -226,31 +232,31 @@ fn save(world: &mut World, mut was_in_trouble: Local<bool>) {
         let is_stalled = saves.is_busy && saves.status.since_commit >= saves.options.pause_after;
         let is_slow =
             saves.is_busy && saves.status.since_commit >= saves.options.interval.saturating_mul(5);
-        let trouble =
-            (is_stalled || is_slow || saves.status.error.is_some()).then(|| saves.trouble());
-        if let Some(error) = &trouble {
-            for account in std::mem::take(&mut saves.wanted) {
+        let failure =
+            (is_stalled || is_slow || saves.status.error.is_some()).then(|| saves.current_error());
+        if let Some(error) = &failure {
+            for account in std::mem::take(&mut saves.to_load) {
                 saves.loaded.push((account, Err(error.clone())));
-                saves.untaped.push(Reply { account, now: 0, claim: Err(error.clone()) });
+                saves.unrecorded.push(LoadReply { account, now: 0, claim: Err(error.clone()) });
             }
         }
-        let untaped = std::mem::take(&mut saves.untaped);
+        let unrecorded = std::mem::take(&mut saves.unrecorded);
         if let Some(mut tape) = world.get_resource_mut::<SaveTape>() {
-            tape.replies.extend(untaped);
+            tape.replies.extend(unrecorded);
         }
-        if std::mem::replace(&mut *was_in_trouble, trouble.is_some()) != trouble.is_some() {
-            report_trouble(world, trouble);
+        if std::mem::replace(&mut *was_failing, failure.is_some()) != failure.is_some() {
+            report_save_error(world, failure);
         }
         pause_or_resume(world, is_stalled);
     });
 }
 
-fn report_trouble(world: &mut World, trouble: Option<StoreError>) {
-    match &trouble {
+fn report_save_error(world: &mut World, failure: Option<StoreError>) {
+    match &failure {
         Some(error) => error!(%error, "the world cannot be saved; trying again"),
         None => info!("the world is being saved again"),
     }
-    let text = trouble.map_or("The world is being saved again.".to_owned(), |error| {
+    let text = failure.map_or("The world is being saved again.".to_owned(), |error| {
         format!("The world cannot be saved: {error}.")
     });
     tell_operators(world, text);

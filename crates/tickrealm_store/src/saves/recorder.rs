@@ -12,7 +12,8 @@ use tickrealm_core::{
     wire::{ChangeFeed, DeclaredState, Storage},
 };
 
-/// The changes of one commit. A keeper is a character, or the default id for the world.
+/// The changes of one commit. An entity's keeper is what it is saved with: a character, or the world (the default
+/// id).
 #[derive(Default)]
 pub(super) struct Snapshot {
     pub(super) tick: u64,
@@ -28,12 +29,12 @@ pub(super) struct Change {
     pub(super) keeper: EntityId,
     pub(super) entity: EntityId,
     pub(super) key: &'static str,
-    /// Its place in the snapshot's bytes, or `None` if it was removed.
+    /// The value's range in the snapshot's bytes, or `None` if it was removed.
     bytes: Option<Range<usize>>,
 }
 
 impl Snapshot {
-    pub(super) fn note(
+    pub(super) fn push_change(
         &mut self,
         keeper: EntityId,
         entity: EntityId,
@@ -77,12 +78,12 @@ impl Recorder {
         }
         world.insert_resource(recorder);
         world.add_observer(|gone: On<Despawned>, mut recorder: If<ResMut<Self>>| {
-            recorder.forget(gone.id)
+            recorder.delete_rows(gone.id)
         });
     }
 
-    /// Notes an entity whose rows are in the database.
-    pub(super) fn adopt(&mut self, entity: EntityId, keeper: EntityId) {
+    /// Starts tracking an entity whose rows are already in the database.
+    pub(super) fn track(&mut self, entity: EntityId, keeper: EntityId) {
         self.keepers.insert(entity, keeper);
         if entity == keeper {
             self.characters.insert(entity);
@@ -93,22 +94,23 @@ impl Recorder {
         self.characters.contains(&id)
     }
 
-    /// Has the next commit delete the entity's rows.
-    pub(super) fn forget(&mut self, entity: EntityId) {
+    /// Makes the next commit delete the entity's rows.
+    pub(super) fn delete_rows(&mut self, entity: EntityId) {
         self.next.despawned.extend(self.keepers.remove(&entity).map(|keeper| (keeper, entity)));
     }
 
-    /// Has the next commit write all of an entity, which then leaves the world with its rows kept.
-    pub(super) fn put_away(&mut self, entity: EntityRef, keeper: EntityId, parts: &DeclaredState) {
+    /// Makes the next commit write all of an entity's state, and stops tracking it. Despawning it then keeps its
+    /// rows.
+    pub(super) fn unload(&mut self, entity: EntityRef, keeper: EntityId, parts: &DeclaredState) {
         let Some(&id) = entity.get::<EntityId>() else { return };
         if self.keepers.get(&id).is_some_and(|&it| it != keeper) {
-            self.forget(id);
+            self.delete_rows(id);
         }
         self.keepers.remove(&id);
         self.characters.remove(&id);
         for (&key, part) in parts.iter() {
             if let Storage::Component { get, .. } = part.storage {
-                self.next.note(keeper, id, key, get(entity).as_deref());
+                self.next.push_change(keeper, id, key, get(entity).as_deref());
             }
         }
     }
@@ -133,7 +135,7 @@ impl Recorder {
                         .filter(|owner| self.characters.contains(owner))
                         .unwrap_or_default()
                 });
-                snapshot.note(keeper, entity, key, bytes);
+                snapshot.push_change(keeper, entity, key, bytes);
             });
         }
         let now = world.read_change_tick();
@@ -146,7 +148,7 @@ impl Recorder {
                 && let bytes = get(world)
                 && self.resources.get(key) != Some(&bytes)
             {
-                snapshot.note(default(), default(), key, bytes.as_deref());
+                snapshot.push_change(default(), default(), key, bytes.as_deref());
                 self.resources.insert(key, bytes);
             }
         }

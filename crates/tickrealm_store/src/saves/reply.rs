@@ -1,4 +1,4 @@
-//! From what the database holds of a character to what a world can give a body.
+//! Decodes a character's rows into a [`SavedCharacter`] that a world can spawn.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -17,16 +17,16 @@ use crate::{
 
 /// The database's answer to a world that asked for a character.
 #[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Reply {
+pub(super) struct LoadReply {
     pub(super) account: EntityUuid,
-    /// The tick to which its deadlines are moved.
+    /// The loading world's current tick. The character's deadlines are shifted to count from it.
     pub(super) now: u64,
     pub(super) claim: Result<Claim>,
 }
 
-impl Reply {
+impl LoadReply {
     pub(super) fn decode(self, codec: &Codec) -> Result<SavedCharacter> {
-        // A plugin's migration may panic on one character, and must not end the saving of all.
+        // A plugin's migration may panic on one character. That must not stop saving for everyone else.
         catch_unwind(AssertUnwindSafe(|| decode(codec, self.account, self.claim?, self.now)))
             .unwrap_or_else(|_| Err(StoreError::Damaged("a plugin panicked on it".to_owned())))
     }
@@ -39,13 +39,13 @@ fn decode(codec: &Codec, account: EntityUuid, claim: Claim, now: u64) -> Result<
         .filter_map(|row| Some((row.entity, row.data.parse().ok()?)))
         .collect();
 
-    // What was left in another world stays there while that world lasts, and then for as long as the
-    // plugin that would hand it back is absent.
+    // A belonging left in another world is not loaded while that world exists. After that, it is still skipped
+    // while the plugin that would return it to its owner is missing.
     let is_from = |row: &StateRow, world| EntityNames::is_native(EntityUuid(row.entity), world);
     let stays_away = |row: &&StateRow| {
         row.entity != account.0
             && !is_from(row, codec.world)
-            && (!codec.knows(&row.key) || worlds.iter().any(|&world| is_from(row, world)))
+            && (!codec.is_declared(&row.key) || worlds.iter().any(|&world| is_from(row, world)))
     };
     let away: BTreeSet<_> = rows.iter().filter(stays_away).map(|row| row.entity).collect();
     rows.retain(|row| !away.contains(&row.entity));

@@ -1,5 +1,5 @@
-//! One way to talk to both databases. Statements are written once, with `$1` for a parameter, `{now}` for
-//! the database's clock in milliseconds, and `{lock}` for a read that a write will follow.
+//! A common interface to SQLite and PostgreSQL. Statements are written once, with `$1` for a parameter, `{now}` for
+//! the database's clock in milliseconds, and `{lock}` to lock the selected rows for a later write.
 
 mod postgres;
 mod sqlite;
@@ -35,7 +35,7 @@ impl From<u64> for Value {
 
 impl From<Duration> for Value {
     fn from(time: Duration) -> Self {
-        // Far enough off to mean for ever, and safe to add to the clock.
+        // The cap is large enough to mean forever, and small enough to add to the clock without overflow.
         Self::Int(time.as_millis().min(1 << 50) as i64)
     }
 }
@@ -73,7 +73,7 @@ pub(crate) use values;
 pub(crate) struct Row(pub(crate) std::vec::IntoIter<Value>);
 
 impl Row {
-    fn wrong<T>() -> Result<T> {
+    fn wrong_type<T>() -> Result<T> {
         Err(StoreError::Damaged("a column holds the wrong type of value".to_owned()))
     }
 
@@ -81,7 +81,7 @@ impl Row {
         match self.0.next() {
             Some(Value::Int(number)) => Ok(Some(number.cast_unsigned())),
             Some(Value::Null) => Ok(None),
-            _ => Self::wrong(),
+            _ => Self::wrong_type(),
         }
     }
 
@@ -89,32 +89,32 @@ impl Row {
         match self.0.next() {
             Some(Value::Text(text)) => Ok(Some(text)),
             Some(Value::Null) => Ok(None),
-            _ => Self::wrong(),
+            _ => Self::wrong_type(),
         }
     }
 
     pub(crate) fn int(&mut self) -> Result<u64> {
-        self.maybe_int()?.map_or_else(Self::wrong, Ok)
+        self.maybe_int()?.map_or_else(Self::wrong_type, Ok)
     }
 
     pub(crate) fn text(&mut self) -> Result<String> {
-        self.maybe_text()?.map_or_else(Self::wrong, Ok)
+        self.maybe_text()?.map_or_else(Self::wrong_type, Ok)
     }
 
     pub(crate) fn uuid(&mut self) -> Result<Uuid> {
-        self.text()?.parse().or_else(|_| Self::wrong())
+        self.text()?.parse().or_else(|_| Self::wrong_type())
     }
 }
 
 /// What a transaction is for.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Access {
-    /// Reading, all of it from one moment.
+    /// Reading from a consistent snapshot.
     Read,
     Write,
-    /// Writing what it reads from another database.
-    Fill,
-    /// Writing what it reads, all of that from one moment.
+    /// Writing data that is read from another database.
+    Restore,
+    /// Writing data that is read from a consistent snapshot of this database.
     Copy,
 }
 
@@ -123,13 +123,13 @@ pub(crate) trait Connection: Send {
     /// Runs statements that have no parameters.
     fn script(&mut self, sql: &str) -> Result;
     fn run(&mut self, sql: &str, parameters: &[Value]) -> Result<Vec<Row>>;
-    /// The names of the tables there are.
+    /// The names of the database's tables.
     fn tables(&mut self) -> Result<Vec<String>>;
-    /// Keeps the rows of `table` from the database's other users.
-    fn keep_private(&mut self, _table: &str) -> Result {
+    /// Hides the rows of `table` from the database's other users.
+    fn restrict_to_owner(&mut self, _table: &str) -> Result {
         Ok(())
     }
-    /// False if it was cut while it lay idle.
+    /// False if the connection was lost while it was idle.
     fn is_alive(&mut self) -> bool {
         true
     }
@@ -148,9 +148,9 @@ impl dyn Connection + '_ {
         Ok(self.run(sql, parameters)?.into_iter().next())
     }
 
-    /// Runs `sql` with `{rows}` replaced by many rows at a time, each of `width` of the `values`.
+    /// Runs `sql` in batches, with `{rows}` replaced by a list of rows. Each row takes `width` of the `values`.
     pub(crate) fn run_many(&mut self, sql: &str, width: usize, mut values: &[Value]) -> Result {
-        // Few sizes, so that few statements are prepared.
+        // Only a few batch sizes are used, so that few statements need preparing.
         for count in [128, 16, 1] {
             let chunks = values.chunks_exact(count * width);
             values = chunks.remainder();

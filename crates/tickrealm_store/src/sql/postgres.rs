@@ -21,7 +21,7 @@ use super::{Access, Connection, Row, Value};
 use crate::{Result, StoreError, database::PostgresTarget};
 
 const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The driver's errors say little without their causes.
 pub(crate) fn describe(error: &postgres::Error) -> String {
@@ -37,7 +37,7 @@ impl From<postgres::Error> for StoreError {
 
 fn tls(target: &PostgresTarget) -> Result<MakeRustlsConnect> {
     let mut roots = RootCertStore::empty();
-    if let Some(path) = &target.authority {
+    if let Some(path) = &target.root_certificate {
         let text = std::fs::read(path).map_err(StoreError::file(path))?;
         roots.add_parsable_certificates(CertificateDer::pem_slice_iter(&text).flatten());
         if roots.is_empty() {
@@ -61,16 +61,16 @@ fn tls(target: &PostgresTarget) -> Result<MakeRustlsConnect> {
 pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
     let mut config = target.config.clone();
     config
-        .connect_timeout(target.config.get_connect_timeout().copied().unwrap_or(PATIENCE))
-        .tcp_user_timeout(PATIENCE)
-        .keepalives_idle(PATIENCE)
-        .keepalives_interval(PATIENCE / 5);
+        .connect_timeout(target.config.get_connect_timeout().copied().unwrap_or(TIMEOUT))
+        .tcp_user_timeout(TIMEOUT)
+        .keepalives_idle(TIMEOUT)
+        .keepalives_interval(TIMEOUT / 5);
     let mut client = match config.get_ssl_mode() {
         SslMode::Disable => config.connect(NoTls),
         _ => config.connect(tls(target)?),
     }?;
-    // A server that freezes in the middle of a commit must not keep its world's row locked. A user who does
-    // not own the tables gets an error, where row security would show them an empty save.
+    // The timeouts stop a server that freezes during a commit from keeping its world's row locked. With
+    // `row_security` off, a user who does not own the tables gets an error instead of seeing an empty save.
     client.batch_execute(
         "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '10s'; SET row_security = off",
     )?;
@@ -89,16 +89,16 @@ impl Postgres {
     }
 }
 
-/// The driver logs each parameter at the level `debug`, and some are hashes and keys.
-struct Unlogged<'a>(&'a Value);
+/// Hides a parameter from the log. The driver logs parameters at `debug` level, and some are hashes and keys.
+struct Redacted<'a>(&'a Value);
 
-impl fmt::Debug for Unlogged<'_> {
+impl fmt::Debug for Redacted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("_")
     }
 }
 
-impl ToSql for Unlogged<'_> {
+impl ToSql for Redacted<'_> {
     fn to_sql(
         &self,
         wanted: &Type,
@@ -137,16 +137,16 @@ fn read(row: &postgres::Row) -> Result<Row> {
 impl Connection for Postgres {
     fn is_alive(&mut self) -> bool {
         let idle = std::mem::replace(&mut self.checked, Instant::now()).elapsed();
-        idle < Duration::from_secs(1) || self.client.is_valid(PATIENCE).is_ok()
+        idle < Duration::from_secs(1) || self.client.is_valid(TIMEOUT).is_ok()
     }
 
     fn begin(&mut self, access: Access) -> Result {
         self.script(match access {
-            // A lease counts on seeing a row as it is once its lock is had, whatever the server's default.
+            // Leases must see the latest version of a row after locking it, whatever the server's default level.
             Access::Write => "BEGIN ISOLATION LEVEL READ COMMITTED",
-            // It may be long between its statements, and no server runs meanwhile.
-            Access::Fill => "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0",
-            // It may be long between the statements of a copy, and it holds no world's row.
+            // A restore may pause for long between statements. No server is running, so it blocks nobody.
+            Access::Restore => "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 0",
+            // A copy may pause for long between statements. It locks no world's row, so it blocks nobody.
             Access::Read | Access::Copy => "BEGIN ISOLATION LEVEL REPEATABLE READ; SET LOCAL idle_in_transaction_session_timeout = 0",
         })
     }
@@ -161,13 +161,14 @@ impl Connection for Postgres {
                 self.client.prepare(&sql.replace("{now}", NOW).replace("{lock}", "FOR UPDATE"))?;
             self.statements.insert(sql.to_owned(), statement);
         }
-        let parameters: Vec<_> = parameters.iter().map(Unlogged).collect();
+        let parameters: Vec<_> = parameters.iter().map(Redacted).collect();
         let parameters: Vec<_> = parameters.iter().map(|it| it as &(dyn ToSql + Sync)).collect();
         self.client.query(&self.statements[sql], &parameters)?.iter().map(read).collect()
     }
 
-    /// Some hosts publish a schema through a web API of their own. With no policy, only the owner sees rows.
-    fn keep_private(&mut self, table: &str) -> Result {
+    /// Some hosting providers expose tables through a web API. Row security with no policy lets only the owner see
+    /// rows.
+    fn restrict_to_owner(&mut self, table: &str) -> Result {
         self.script(&format!("ALTER TABLE {table} ENABLE ROW LEVEL SECURITY"))
     }
 

@@ -28,12 +28,12 @@ fn bind(value: &Value) -> ValueRef<'_> {
     }
 }
 
-/// It never makes the file, so one that vanishes is not replaced by an empty one.
+/// Never creates the file, so that a save that disappears is not replaced by an empty one.
 pub(super) fn open_file(path: &Path) -> Result<rusqlite::Connection> {
     prepare(open_existing(path)?)
 }
 
-/// A connection that leaves the file's log where it is when it closes.
+/// Opens a connection that does not checkpoint the write-ahead log when it closes.
 pub(crate) fn inspect_file(path: &Path) -> Result<Box<dyn Connection>> {
     let connection = open_existing(path)?;
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
@@ -41,7 +41,7 @@ pub(crate) fn inspect_file(path: &Path) -> Result<Box<dyn Connection>> {
 }
 
 fn open_existing(path: &Path) -> Result<rusqlite::Connection> {
-    // A relative path could pass for one of SQLite's special names.
+    // A relative path could be mistaken for one of SQLite's special names.
     let path = std::path::absolute(path).map_err(StoreError::file(path))?;
     Ok(rusqlite::Connection::open_with_flags(
         path,
@@ -53,8 +53,8 @@ pub(super) fn open_memory(name: Uuid) -> Result<rusqlite::Connection> {
     prepare(rusqlite::Connection::open(format!("file:/{name}?vfs=memdb"))?)
 }
 
-/// Waits 5 s or so for a lock. SQLite keeps no queue, and its own timeout soon looks only every 100 ms, which
-/// can miss every gap between the transactions of a busy writer.
+/// Polls for a lock for about 5 s. SQLite does not queue waiters, and its own timeout backs off to polling every
+/// 100 ms, which can miss every gap between the transactions of a busy writer.
 fn wait_for_lock(tries: i32) -> bool {
     thread::sleep(Duration::from_millis(1));
     tries < 5_000
@@ -63,8 +63,8 @@ fn wait_for_lock(tries: i32) -> bool {
 fn prepare(mut connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
-    // Each commit of a busy world rewrites the same pages. They stay in memory, up to 192 MiB, and are copied
-    // from the log to the file at the latest when that has 16,000 pages, which is 64 MiB.
+    // Each commit of a busy world rewrites the same pages, so up to 192 MiB of them are cached. The write-ahead log
+    // is checkpointed at the latest when it has 16,000 pages, which is 64 MiB.
     connection.execute_batch(
         "PRAGMA synchronous = FULL; PRAGMA cache_size = -196608;
          PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728",

@@ -5,8 +5,8 @@ fn has_token(store: &mut Store, hash: &str) -> bool {
 }
 
 on_both! {
-    fn a_name_is_taken_in_every_letter_case(place) {
-        let mut store = place.store();
+    fn a_name_is_taken_in_every_letter_case(fixture) {
+        let mut store = fixture.store();
         let ada = store.create_account("Åda", Some("hash")).unwrap();
 
         assert!(matches!(store.create_account("åDA", None), Err(StoreError::Taken(_))));
@@ -14,8 +14,8 @@ on_both! {
         assert!(store.account("Bob").unwrap().is_none());
     }
 
-    fn roles_bans_and_mutes_are_given_and_lifted(place) {
-        let mut store = place.store();
+    fn roles_bans_and_mutes_are_given_and_lifted(fixture) {
+        let mut store = fixture.store();
         store.create_account("Ada", None).unwrap();
         let mut change = |change| store.change_account("ada", change).unwrap();
 
@@ -28,8 +28,8 @@ on_both! {
         assert!(matches!(missing, Err(StoreError::Missing(_))));
     }
 
-    fn a_token_lasts_until_it_expires_or_sixteen_newer_ones_come(place) {
-        let mut store = place.store();
+    fn a_token_lasts_until_it_expires_or_sixteen_newer_ones_come(fixture) {
+        let mut store = fixture.store();
         let ada = store.create_account("Ada", Some("hash")).unwrap();
         store.add_token(&ada, "stale", Duration::ZERO).unwrap();
         assert!(!has_token(&mut store, "stale"));
@@ -40,8 +40,8 @@ on_both! {
         assert_eq!(["1", "2", "17"].map(|it| has_token(&mut store, it)), [false, true, true]);
     }
 
-    fn a_ban_or_a_new_password_revokes_tokens_given_and_on_their_way(place) {
-        let mut store = place.store();
+    fn a_ban_or_a_new_password_revokes_tokens_given_and_on_their_way(fixture) {
+        let mut store = fixture.store();
         let changes = [AccountChange::Ban(HOUR), AccountChange::PasswordHash("new".to_owned())];
         for (name, change) in ["Ada", "Bob"].into_iter().zip(changes) {
             let account = store.create_account(name, Some("old")).unwrap();
@@ -53,8 +53,8 @@ on_both! {
         }
     }
 
-    fn hostile_text_is_only_ever_data(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn hostile_text_is_only_ever_data(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let hostile = "'); DROP TABLE state; -- \"$1 ?1 {now} {rows} %_\\ \u{202E}🐉";
 
         assert_eq!(store.create_account(hostile, Some(hostile)).unwrap().name, hostile);

@@ -1,7 +1,7 @@
 use super::*;
 use crate::sql::{Access, Connection, Value};
 
-/// Fails one statement: before the database has it, or after, as when its reply is lost.
+/// Fails one statement, either before the database runs it or afterwards, as when the reply is lost.
 struct Faulty {
     inner: Box<dyn Connection>,
     statements_left: Option<usize>,
@@ -45,7 +45,7 @@ impl Connection for Faulty {
     }
 }
 
-/// All that a commit can change, but for its number.
+/// Everything that a commit can change, except the count of commits.
 fn everything(store: &mut Store) -> (Vec<String>, Vec<Vec<Value>>, u64) {
     let characters =
         store.sql(|sql| sql.run("SELECT * FROM characters ORDER BY account", &[])).unwrap();
@@ -54,8 +54,8 @@ fn everything(store: &mut Store) -> (Vec<String>, Vec<Vec<Value>>, u64) {
 }
 
 on_both! {
-    fn failing_each_write_in_turn_leaves_the_old_state_or_the_new(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn failing_each_write_in_turn_leaves_the_old_state_or_the_new(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let (world, bob, pile) = (east.world.id, Uuid::new_v4(), Uuid::new_v4());
         let lying = StateRow { entity: pile, ..row(world, "pile", "5") };
         let set_up = Commit {
@@ -100,8 +100,8 @@ on_both! {
         assert!(stayed_old > 15 && became_new == 1, "{stayed_old} and {became_new}");
     }
 
-    fn a_retry_after_a_lost_reply_is_not_applied_again(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn a_retry_after_a_lost_reply_is_not_applied_again(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let commit = writing([row(ada, "purse", "3")]);
         east.commit(&mut store, &commit).unwrap();
         east.world.commits -= 1;
@@ -112,8 +112,8 @@ on_both! {
         assert_eq!([east.world.commits, store.world("east").unwrap().commits], [2, 2]);
     }
 
-    fn thousands_of_rows_are_written_and_deleted_at_once(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn thousands_of_rows_are_written_and_deleted_at_once(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let rows: Vec<_> =
             (0..4_500).map(|_| StateRow { entity: Uuid::new_v4(), ..row(ada, "x", "1") }).collect();
         east.commit(&mut store, &writing(rows.clone())).unwrap();
@@ -129,29 +129,29 @@ on_both! {
 #[cfg(unix)]
 #[test]
 fn a_commit_to_a_file_that_has_gone_fails_until_it_is_back() {
-    let place = Place::sqlite();
-    let (mut store, mut east, ada) = place.played();
+    let fixture = Fixture::sqlite();
+    let (mut store, mut east, ada) = fixture.populated();
     let commit = writing([row(ada, "purse", "3")]);
 
-    fs::rename(place.file("save.db"), place.file("moved.db")).unwrap();
+    fs::rename(fixture.file("save.db"), fixture.file("moved.db")).unwrap();
     for _ in 0..2 {
         assert!(matches!(east.commit(&mut store, &commit), Err(StoreError::Database(_))));
     }
-    fs::rename(place.file("moved.db"), place.file("save.db")).unwrap();
+    fs::rename(fixture.file("moved.db"), fixture.file("save.db")).unwrap();
     east.commit(&mut store, &commit).unwrap();
     assert_eq!(state(&mut store, "east"), ["purse=3", "rock=1"]);
 }
 
 /// The size of the log once 104 MiB are committed.
 fn log_mib(between_commits: fn(&mut Store)) -> u64 {
-    let place = Place::sqlite();
-    let (mut store, mut east, ada) = place.played();
+    let fixture = Fixture::sqlite();
+    let (mut store, mut east, ada) = fixture.populated();
     for letter in 'a'..='z' {
         let four_mib = letter.to_string().repeat(4 << 20);
         east.commit(&mut store, &writing([row(ada, "diary", &four_mib)])).unwrap();
         between_commits(&mut store);
     }
-    fs::metadata(place.file("save.db-wal")).unwrap().len() >> 20
+    fs::metadata(fixture.file("save.db-wal")).unwrap().len() >> 20
 }
 
 #[test]
@@ -162,6 +162,6 @@ fn the_write_ahead_log_holds_at_most_64_mib_and_one_commit() {
 
 #[test]
 fn the_log_is_emptied_between_commits_once_it_is_half_full() {
-    let mib = log_mib(|store| store.tidy().unwrap());
+    let mib = log_mib(|store| store.checkpoint_if_needed().unwrap());
     assert!((30..=37).contains(&mib), "{mib} MiB");
 }

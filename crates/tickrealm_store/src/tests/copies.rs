@@ -3,8 +3,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use super::*;
 
 /// Moves the game of `from` into `to` by way of an export.
-fn moves_whole(from: &Place, to: &Place) {
-    let text = from.played().0.export("east", None).unwrap();
+fn moves_whole(from: &Fixture, to: &Fixture) {
+    let text = from.populated().0.export("east", None).unwrap();
     let mut store = Store::create(&to.database).unwrap();
 
     assert_eq!(store.import(&text, "moved").unwrap().tick, 50);
@@ -14,10 +14,10 @@ fn moves_whole(from: &Place, to: &Place) {
 }
 
 on_both! {
-    fn a_backup_taken_during_commits_is_of_one_moment(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn a_backup_taken_during_commits_is_of_one_moment(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let (mut live, is_over) = (store.reconnect().unwrap(), AtomicBool::new(false));
-        let files = ["1.db", "2.db", "3.db", "4.db"].map(|name| place.file(name));
+        let files = ["1.db", "2.db", "3.db", "4.db"].map(|name| fixture.file(name));
 
         let taken = std::thread::scope(|scope| {
             scope.spawn(|| {
@@ -44,22 +44,22 @@ on_both! {
         assert!(matches!(store.back_up(&files[0]), Err(StoreError::Taken(_))));
     }
 
-    fn a_restore_waits_for_servers_to_stop_and_keeps_what_it_replaces(place) {
-        let (mut store, mut east, ada) = place.played();
-        let backup = place.file("backup.db");
+    fn a_restore_waits_for_servers_to_stop_and_keeps_what_it_replaces(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
+        let backup = fixture.file("backup.db");
         store.back_up(&backup).unwrap();
         east.commit(&mut store, &writing([row(ada, "purse", "99")])).unwrap();
         store.create_account("Bob", None).unwrap();
 
         let lock = store.lock_for_serving().unwrap();
-        assert!(matches!(Store::restore(&place.database, &backup), Err(StoreError::InUse(_))));
+        assert!(matches!(Store::restore(&fixture.database, &backup), Err(StoreError::InUse(_))));
         east.release(&mut store).unwrap();
         drop((store, lock));
 
-        let kept = Store::restore(&place.database, &backup).unwrap().unwrap();
+        let kept = Store::restore(&fixture.database, &backup).unwrap().unwrap();
         let replaced = state(&mut Store::open(&Database::sqlite(&kept)).unwrap(), "east");
         fs::remove_file(kept).unwrap();
-        let mut store = Store::open(&place.database).unwrap();
+        let mut store = Store::open(&fixture.database).unwrap();
         assert_eq!(
             [state(&mut store, "east"), replaced],
             [["purse=10", "rock=1"], ["purse=99", "rock=1"]]
@@ -67,30 +67,30 @@ on_both! {
         assert!(store.account("Bob").unwrap().is_none());
     }
 
-    fn a_damaged_backup_replaces_nothing(place) {
-        let (mut store, east, _) = place.played();
+    fn a_damaged_backup_replaces_nothing(fixture) {
+        let (mut store, east, _) = fixture.populated();
         east.release(&mut store).unwrap();
         for damage in ["", "junk"] {
-            fs::write(place.file("backup.db"), damage.repeat(500)).unwrap();
-            let restored = Store::restore(&place.database, &place.file("backup.db"));
+            fs::write(fixture.file("backup.db"), damage.repeat(500)).unwrap();
+            let restored = Store::restore(&fixture.database, &fixture.file("backup.db"));
             assert!(restored.unwrap_err().to_string().contains("backup.db is no backup"));
         }
         assert_eq!(
-            state(&mut Store::open(&place.database).unwrap(), "east"),
+            state(&mut Store::open(&fixture.database).unwrap(), "east"),
             ["purse=10", "rock=1"]
         );
     }
 
-    fn an_export_moves_a_game_from_sqlite(place) {
-        moves_whole(&Place::sqlite(), place);
+    fn an_export_moves_a_game_from_sqlite(fixture) {
+        moves_whole(&Fixture::sqlite(), fixture);
     }
 
-    fn an_export_moves_a_game_to_sqlite(place) {
-        moves_whole(place, &Place::sqlite());
+    fn an_export_moves_a_game_to_sqlite(fixture) {
+        moves_whole(fixture, &Fixture::sqlite());
     }
 
-    fn a_character_is_imported_into_a_new_realm(place) {
-        let (mut store, ..) = place.played();
+    fn a_character_is_imported_into_a_new_realm(fixture) {
+        let (mut store, ..) = fixture.populated();
         let text = store.export("east", Some("ADA")).unwrap();
         assert!(matches!(store.export("east", Some("Bob")), Err(StoreError::Missing(_))));
 
@@ -98,9 +98,9 @@ on_both! {
         assert_eq!(state(&mut store, "isle"), ["purse=10"]);
     }
 
-    fn an_import_that_is_refused_leaves_nothing(place) {
-        let text = Place::sqlite().played().0.export("east", None).unwrap();
-        let mut store = place.store();
+    fn an_import_that_is_refused_leaves_nothing(fixture) {
+        let text = Fixture::sqlite().populated().0.export("east", None).unwrap();
+        let mut store = fixture.store();
         store.create_account("Ada", None).unwrap();
 
         let mut refusal = |text: &str| store.import(text, "isle").unwrap_err().to_string();

@@ -47,8 +47,8 @@ const JOURNAL: [(u64, &str); 3] = [
 ];
 
 on_both! {
-    fn an_export_is_imported(place) {
-        let mut store = place.store();
+    fn an_export_is_imported(fixture) {
+        let mut store = fixture.store();
         let world = store.import(EXPORT, "old").unwrap();
         let ada = store.account("Ada").unwrap().unwrap();
 
@@ -58,8 +58,8 @@ on_both! {
         assert_eq!(state(&mut store, "old"), ["hat=()", "purse=10", "rock=(size:1)", "tree=\"oak\""]);
     }
 
-    fn a_journal_is_folded(place) {
-        let mut store = place.store();
+    fn a_journal_is_folded(fixture) {
+        let mut store = fixture.store();
         let world = store.import(EXPORT, "old").unwrap();
         for (bucket, changes) in JOURNAL {
             let insert = "INSERT INTO journal VALUES ($1, $2, $3, 1, $4)";

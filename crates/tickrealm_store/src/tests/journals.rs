@@ -1,4 +1,4 @@
-//! Whatever reads a save sees what is in its journals.
+//! Everything that reads a save must also see the changes in its journals.
 
 #[path = "../../../../tests/suite/support/fuzz.rs"]
 mod rounds;
@@ -20,16 +20,16 @@ fn journalled(store: &mut Store) -> u64 {
     store.sql(|sql| sql.first("SELECT count(*) FROM journal", &[])?.unwrap().int()).unwrap()
 }
 
-/// As [`Place::played`], and then Ada has spent 7 and lost her hat, and the rock has worn down to 2. The rows
+/// As [`Fixture::populated`], and then Ada has spent 7 and lost her hat, and the rock has worn down to 2. The rows
 /// show none of that.
-fn busy(place: &Place) -> (Store, Lease, Uuid) {
-    let (mut store, mut east, ada) = place.played();
+fn busy(fixture: &Fixture) -> (Store, Lease, Uuid) {
+    let (mut store, mut east, ada) = fixture.populated();
     east.commit(&mut store, &writing([row(ada, "hat", "0")])).unwrap();
     expire_leases(&mut store);
     let mut east = take_journalling(&mut store, "east", 0);
     let rows = [row(ada, "purse", "3"), row(east.world.id, "rock", "2")];
     let commit = Commit { removed: vec![(ada, ada, "hat")], ..writing(rows) };
-    // One of the two buckets may be due in a commit, but not in each.
+    // Any one commit may fold one of the two buckets, so commit several times.
     for _ in 0..3 {
         east.commit(&mut store, &commit).unwrap();
     }
@@ -40,16 +40,16 @@ fn busy(place: &Place) -> (Store, Lease, Uuid) {
 const LATEST: [&str; 2] = ["purse=3", "rock=2"];
 
 on_both! {
-    fn a_restart_folds_the_journal(place) {
-        let (mut store, ..) = busy(place);
+    fn a_restart_folds_the_journal(fixture) {
+        let (mut store, ..) = busy(fixture);
         expire_leases(&mut store);
         take(&mut store, "east");
         assert_eq!(state(&mut store, "east"), LATEST);
         assert_eq!(journalled(&mut store), 0);
     }
 
-    fn so_do_a_last_commit_and_a_migration(place) {
-        let (mut store, mut east, ada) = busy(place);
+    fn so_do_a_last_commit_and_a_migration(fixture) {
+        let (mut store, mut east, ada) = busy(fixture);
         east.commit(&mut store, &Commit { is_last: true, ..Commit::default() }).unwrap();
         assert_eq!((state(&mut store, "east"), journalled(&mut store)), (LATEST.map(String::from).into(), 0));
 
@@ -60,13 +60,13 @@ on_both! {
         assert_eq!((state(&mut store, "east")[0].as_str(), journalled(&mut store)), ("purse=40", 0));
     }
 
-    fn a_character_that_was_never_put_away_is_claimed_as_it_was_last_saved(place) {
-        let (mut store, east, ada) = busy(place);
+    fn a_character_that_was_never_put_away_is_claimed_as_it_was_last_saved(fixture) {
+        let (mut store, east, ada) = busy(fixture);
         assert_eq!(east.claim(&mut store, ada).unwrap().rows, [row(ada, "purse", "3")]);
     }
 
-    fn a_character_is_up_to_date_when_it_leaves_or_is_taken_from_a_silent_world(place) {
-        let (mut store, mut east, ada) = busy(place);
+    fn a_character_is_up_to_date_when_it_leaves_or_is_taken_from_a_silent_world(fixture) {
+        let (mut store, mut east, ada) = busy(fixture);
         let mut west = take_journalling(&mut store, "west", 0);
         let purse = |claim: crate::lease::Claim| claim.rows.into_iter().map(|it| it.data).collect::<Vec<_>>();
         east.commit(&mut store, &Commit { departed: vec![(ada, 60)], ..Commit::default() }).unwrap();
@@ -81,8 +81,8 @@ on_both! {
         assert!(state(&mut store, "east").contains(&"purse=0".to_owned()), "nothing old comes back");
     }
 
-    fn copies_exports_and_backups_hold_it_and_no_other_worlds_own(place) {
-        let (mut store, ..) = busy(place);
+    fn copies_exports_and_backups_hold_it_and_no_other_worlds_own(fixture) {
+        let (mut store, ..) = busy(fixture);
         let mut west = take_journalling(&mut store, "west", 0);
         west.commit(&mut store, &writing([row(west.world.id, "tree", "1")])).unwrap();
 
@@ -91,20 +91,20 @@ on_both! {
         store.import(&export, "imported").unwrap();
         assert_eq!([state(&mut store, "copy"), state(&mut store, "imported")], [LATEST; 2]);
 
-        store.back_up(&place.file("backup.db")).unwrap();
-        let mut backup = Store::open(&Database::sqlite(place.file("backup.db"))).unwrap();
+        store.back_up(&fixture.file("backup.db")).unwrap();
+        let mut backup = Store::open(&Database::sqlite(fixture.file("backup.db"))).unwrap();
         assert_eq!(backup.export("east", None).unwrap(), export);
     }
 
-    fn characters_keep_their_latest_when_their_world_is_reset(place) {
-        let (mut store, ..) = busy(place);
+    fn characters_keep_their_latest_when_their_world_is_reset(fixture) {
+        let (mut store, ..) = busy(fixture);
         expire_leases(&mut store);
         store.reset_world("east").unwrap();
         assert_eq!((state(&mut store, "east"), journalled(&mut store)), (vec!["purse=3".to_owned()], 0));
     }
 
-    fn a_damaged_journal_is_refused_and_left_as_it_is(place) {
-        let (mut store, ..) = busy(place);
+    fn a_damaged_journal_is_refused_and_left_as_it_is(fixture) {
+        let (mut store, ..) = busy(fixture);
         expire_leases(&mut store);
         run(&mut store, "UPDATE journal SET changes = changes || 'write 1 99 x'");
         let before = (journalled(&mut store), state(&mut store, "east"));
@@ -112,8 +112,8 @@ on_both! {
         assert_eq!((journalled(&mut store), state(&mut store, "east")), before);
     }
 
-    fn commits_of_any_size_come_to_what_plain_writes_would_and_the_journal_stays_short(place) {
-        let (mut store, dice) = (place.store(), &mut Dice::new(1));
+    fn commits_of_any_size_come_to_what_plain_writes_would_and_the_journal_stays_short(fixture) {
+        let (mut store, dice) = (fixture.store(), &mut Dice::new(1));
         let mut east = take_journalling(&mut store, "east", 12);
         let (world, mut model) = (east.world.id, BTreeMap::new());
         for number in 0..140 {

@@ -5,8 +5,8 @@ fn purse(amount: &str, ada: Uuid) -> Commit {
 }
 
 on_both! {
-    fn a_world_has_one_holder_until_that_lets_go(place) {
-        let (mut store, east, _) = place.played();
+    fn a_world_has_one_holder_until_that_lets_go(fixture) {
+        let (mut store, east, _) = fixture.populated();
         assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::InUse(_))));
         store.release_world(&tenancy("east")).unwrap();
         assert!(store.world("east").unwrap().is_live, "only its holder releases a lease");
@@ -16,8 +16,8 @@ on_both! {
         assert_eq!((again.world.tick, rows.len()), (50, 2));
     }
 
-    fn an_expired_lease_is_renewed_unless_another_took_the_world(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn an_expired_lease_is_renewed_unless_another_took_the_world(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         expire_leases(&mut store);
         east.commit(&mut store, &purse("11", ada)).unwrap();
         assert!(store.world("east").unwrap().is_live);
@@ -28,8 +28,8 @@ on_both! {
         assert_eq!(state(&mut store, "east"), ["purse=11", "rock=1"]);
     }
 
-    fn a_late_commit_of_a_world_that_has_since_reloaded_is_fenced(place) {
-        let (mut store, tenancy, ada) = (place.store(), tenancy("east"), Uuid::new_v4());
+    fn a_late_commit_of_a_world_that_has_since_reloaded_is_fenced(fixture) {
+        let (mut store, tenancy, ada) = (fixture.store(), tenancy("east"), Uuid::new_v4());
         let mut dropped = Lease::take(&mut store, &tenancy).unwrap().0;
         let mut reloaded = Lease::take(&mut store, &tenancy).unwrap().0;
 
@@ -40,8 +40,8 @@ on_both! {
         assert!(!store.world("east").unwrap().is_live);
     }
 
-    fn a_character_is_let_go_by_the_commit_that_saves_its_departure(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn a_character_is_let_go_by_the_commit_that_saves_its_departure(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let west = take(&mut store, "west");
         assert_eq!(
             west.claim(&mut store, ada).err(),
@@ -61,8 +61,8 @@ on_both! {
         assert_eq!(east.claim(&mut store, ada).unwrap().left_on, 55);
     }
 
-    fn taking_a_character_from_a_silent_world_fences_all_of_it(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn taking_a_character_from_a_silent_world_fences_all_of_it(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         expire_leases(&mut store);
         let west = take(&mut store, "west");
         assert_eq!(west.claim(&mut store, ada).unwrap().left_on, 50);
@@ -72,8 +72,8 @@ on_both! {
         assert_eq!(rows, [row(east.world.id, "rock", "1")]);
     }
 
-    fn of_two_worlds_that_claim_a_character_at_once_one_gets_it(place) {
-        let mut store = place.store();
+    fn of_two_worlds_that_claim_a_character_at_once_one_gets_it(fixture) {
+        let mut store = fixture.store();
         let leases =
             ["east", "west"].map(|name| (take(&mut store, name), store.reconnect().unwrap()));
         let (accounts, start) = ([(); 20].map(|()| Uuid::new_v4()), std::sync::Barrier::new(2));

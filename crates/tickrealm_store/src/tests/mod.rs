@@ -1,22 +1,22 @@
-//! What the store promises. A test that takes a [`Place`] runs on both databases.
+//! What the store promises. A test that takes a [`Fixture`] runs on both databases.
 
-/// Makes two tests of each function.
+/// Makes two tests of each function: one on SQLite and one on PostgreSQL.
 macro_rules! on_both {
-    ($(fn $name:ident($place:ident) $body:block)*) => {$(
+    ($(fn $name:ident($fixture:ident) $body:block)*) => {$(
         mod $name {
             use super::*;
 
-            fn story($place: &Place) $body
+            fn test_body($fixture: &Fixture) $body
 
             #[test]
             fn on_sqlite() {
-                story(&Place::sqlite());
+                test_body(&Fixture::sqlite());
             }
 
             #[test]
             #[ignore = "needs PostgreSQL; scripts/test runs it"]
             fn on_postgres() {
-                story(&Place::postgres());
+                test_body(&Fixture::postgres());
             }
         }
     )*};
@@ -48,7 +48,7 @@ use crate::{
 const HOUR: Duration = Duration::from_secs(3_600);
 
 /// A database that does not hold a save yet, and a folder for files.
-struct Place {
+struct Fixture {
     database: Database,
     folder: TempDir,
 }
@@ -63,7 +63,7 @@ fn new_postgres() -> String {
     format!("{server}/{name}")
 }
 
-impl Place {
+impl Fixture {
     fn sqlite() -> Self {
         let folder = TempDir::new().unwrap();
         Self { database: Database::sqlite(folder.path().join("save.db")), folder }
@@ -87,7 +87,7 @@ impl Place {
     }
 
     /// As [`store`](Self::store), with a rock in "east", which runs, and Ada there with a purse.
-    fn played(&self) -> (Store, Lease, Uuid) {
+    fn populated(&self) -> (Store, Lease, Uuid) {
         let mut store = self.store();
         let ada = store.create_account("Ada", Some("hash")).unwrap().id.0;
         let mut east = take(&mut store, "east");

@@ -1,28 +1,28 @@
 use super::*;
 use crate::schema::MIGRATIONS;
 
-/// The files of backups that were taken before a migration from `format`. PostgreSQL's go where we run.
-fn backups(place: &Place, format: usize) -> Vec<PathBuf> {
-    let folder = if place.database.is_shared() { ".".into() } else { place.file("") };
+/// The backups taken before a migration from `format`. With PostgreSQL they are in the working folder.
+fn backups(fixture: &Fixture, format: usize) -> Vec<PathBuf> {
+    let folder = if fixture.database.is_shared() { ".".into() } else { fixture.file("") };
     let files = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
     files.filter(|it| it.to_string_lossy().contains(&format!(".format-{format}."))).collect()
 }
 
-/// Why the place's file is refused, having checked that neither it nor its log was written to.
+/// Returns the error from opening the fixture's file, and checks that neither it nor its log was written to.
 #[track_caller]
-fn refusal(place: &Place) -> String {
+fn refusal(fixture: &Fixture) -> String {
     let bytes =
-        || ["save.db", "save.db-wal"].map(|it| fs::read(place.file(it)).unwrap_or_default());
+        || ["save.db", "save.db-wal"].map(|it| fs::read(fixture.file(it)).unwrap_or_default());
     let before = bytes();
-    let error = Store::create(&place.database).err().expect("it is refused").to_string();
+    let error = Store::create(&fixture.database).err().expect("it is refused").to_string();
     assert!(bytes() == before, "it was touched: {error}");
     error
 }
 
 /// A save as a crash leaves it: with `script` and all before that still in its log.
-fn crashed_after(script: &str) -> Place {
-    let (live, crashed) = (Place::sqlite(), Place::sqlite());
-    let (mut store, ..) = live.played();
+fn crashed_after(script: &str) -> Fixture {
+    let (live, crashed) = (Fixture::sqlite(), Fixture::sqlite());
+    let (mut store, ..) = live.populated();
     run(&mut store, script);
     for name in ["save.db", "save.db-wal"] {
         fs::copy(live.file(name), crashed.file(name)).unwrap();
@@ -31,26 +31,26 @@ fn crashed_after(script: &str) -> Place {
 }
 
 on_both! {
-    fn only_creating_makes_a_save(place) {
-        assert!(matches!(Store::open(&place.database), Err(StoreError::Missing(_))));
-        drop(place.store());
-        assert_eq!(Store::open(&place.database).unwrap().worlds().unwrap().len(), 2);
+    fn only_creating_makes_a_save(fixture) {
+        assert!(matches!(Store::open(&fixture.database), Err(StoreError::Missing(_))));
+        drop(fixture.store());
+        assert_eq!(Store::open(&fixture.database).unwrap().worlds().unwrap().len(), 2);
     }
 
-    fn a_newer_or_foreign_database_is_refused(place) {
-        let mut store = place.store();
+    fn a_newer_or_foreign_database_is_refused(fixture) {
+        let mut store = fixture.store();
         run(&mut store, "UPDATE tickrealm SET format = 99");
         assert_eq!(
-            Store::create(&place.database).err(),
+            Store::create(&fixture.database).err(),
             Some(StoreError::NewerFormat { found: 99, known: 2 })
         );
 
         run(&mut store, "DROP TABLE tickrealm");
-        assert!(matches!(Store::create(&place.database), Err(StoreError::Invalid(_))));
+        assert!(matches!(Store::create(&fixture.database), Err(StoreError::Invalid(_))));
     }
 
-    fn a_database_of_format_1_opens_with_its_accounts_and_worlds(place) {
-        let mut old = Store::open_with(&place.database, &MIGRATIONS[..1], true).unwrap();
+    fn a_database_of_format_1_opens_with_its_accounts_and_worlds(fixture) {
+        let mut old = Store::open_with(&fixture.database, &MIGRATIONS[..1], true).unwrap();
         for (number, name) in ["Ada", "\u{410}da"].into_iter().enumerate() {
             let (id, folded) = (Uuid::from_u128(number as u128 + 1), tickrealm_core::fold_name(name));
             run(&mut old, &format!("INSERT INTO accounts (id, name, folded_name) VALUES ('{id}', '{name}', '{folded}')"));
@@ -61,19 +61,19 @@ on_both! {
         }
         drop(old);
 
-        let mut store = Store::open(&place.database).unwrap();
-        assert_eq!(backups(place, 1).into_iter().map(|it| fs::remove_file(it).unwrap()).count(), 1);
+        let mut store = Store::open(&fixture.database).unwrap();
+        assert_eq!(backups(fixture, 1).into_iter().map(|it| fs::remove_file(it).unwrap()).count(), 1);
         assert!(store.account("ada").unwrap().is_some() && store.account("\u{410}da").unwrap().is_some());
         assert!(matches!(store.create_account("Ad\u{430}", None), Err(StoreError::Invalid(_))));
         let worlds = store.worlds().unwrap();
-        store.back_up(&place.file("after.db")).unwrap();
+        store.back_up(&fixture.file("after.db")).unwrap();
         assert!(worlds[1].place < worlds[0].place && !worlds[0].is_stopped, "{worlds:?}");
     }
 
-    fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(place) {
-        let (mut store, east, _) = place.played();
+    fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(fixture) {
+        let (mut store, east, _) = fixture.populated();
         let migrate =
-            |script| Store::open_with(&place.database, &[MIGRATIONS, &[script]].concat(), false).map(drop);
+            |script| Store::open_with(&fixture.database, &[MIGRATIONS, &[script]].concat(), false).map(drop);
         let lock = store.lock_for_serving().unwrap();
         assert!(matches!(migrate("UPDATE state SET data = '0'"), Err(StoreError::InUse(_))));
         east.release(&mut store).unwrap();
@@ -81,10 +81,10 @@ on_both! {
 
         assert!(migrate("UPDATE state SET data = '0'; DROP TABLE missing").is_err());
         assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
-        backups(place, MIGRATIONS.len()).into_iter().try_for_each(fs::remove_file).unwrap();
+        backups(fixture, MIGRATIONS.len()).into_iter().try_for_each(fs::remove_file).unwrap();
 
         migrate("UPDATE state SET data = '0'").unwrap();
-        let [backup] = &backups(place, MIGRATIONS.len())[..] else { panic!("one backup was due") };
+        let [backup] = &backups(fixture, MIGRATIONS.len())[..] else { panic!("one backup was due") };
         let kept = state(&mut Store::open(&Database::sqlite(backup)).unwrap(), "east");
         fs::remove_file(backup).unwrap();
         assert_eq!(
@@ -103,12 +103,12 @@ fn a_damaged_file_is_refused_and_left_untouched() {
         |bytes| bytes[8_192..].fill(0xAB),
     ];
     for damage in damages {
-        let place = Place::sqlite();
-        drop(place.played());
-        let mut bytes = fs::read(place.file("save.db")).unwrap();
+        let fixture = Fixture::sqlite();
+        drop(fixture.populated());
+        let mut bytes = fs::read(fixture.file("save.db")).unwrap();
         damage(&mut bytes);
-        fs::write(place.file("save.db"), bytes).unwrap();
-        assert!(refusal(&place).starts_with("the save is damaged, and was left untouched"));
+        fs::write(fixture.file("save.db"), bytes).unwrap();
+        assert!(refusal(&fixture).starts_with("the save is damaged, and was left untouched"));
     }
 }
 
@@ -125,17 +125,17 @@ fn a_newer_or_foreign_file_is_left_untouched_with_its_log() {
 
 #[test]
 fn a_log_whose_file_is_emptied_or_gone_is_kept() {
-    let place = crashed_after("");
-    fs::write(place.file("save.db"), "").unwrap();
-    assert!(refusal(&place).contains("is empty"));
-    fs::remove_file(place.file("save.db")).unwrap();
-    assert!(refusal(&place).contains("is gone"));
+    let fixture = crashed_after("");
+    fs::write(fixture.file("save.db"), "").unwrap();
+    assert!(refusal(&fixture).contains("is empty"));
+    fs::remove_file(fixture.file("save.db")).unwrap();
+    assert!(refusal(&fixture).contains("is gone"));
 }
 
 #[test]
 fn a_world_with_an_impossible_count_of_commits_is_not_run() {
-    let place = Place::sqlite();
-    let mut store = place.store();
+    let fixture = Fixture::sqlite();
+    let mut store = fixture.store();
     run(&mut store, "UPDATE worlds SET commits = -1");
     assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::Damaged(_))));
 }

@@ -1,32 +1,32 @@
-//! What an operator's slip, or a host's habits, must not lose or give away.
+//! Mistakes by operators and the defaults of hosting providers must not lose or expose data.
 
 use super::*;
 
 on_both! {
-    fn a_name_that_only_looks_like_another_is_refused(place) {
-        let mut store = place.store();
+    fn a_name_that_only_looks_like_another_is_refused(fixture) {
+        let mut store = fixture.store();
         for name in ["Ada", "Bob", "Ian", "mike", "Жанна", "bot1", "bot11"] {
             store.create_account(name, None).unwrap();
         }
-        for twin in ["\u{410}da", "\u{430}d\u{430}", "\u{412}\u{43E}b", "B\u{3BF}b", "lan", "\u{41C}ike", "botl"] {
-            let refusal = store.create_account(twin, None).err().expect(twin).to_string();
+        for lookalike in ["\u{410}da", "\u{430}d\u{430}", "\u{412}\u{43E}b", "B\u{3BF}b", "lan", "\u{41C}ike", "botl"] {
+            let refusal = store.create_account(lookalike, None).err().expect(lookalike).to_string();
             assert!(refusal.contains("looks too like"), "{refusal}");
-            assert!(store.account(twin).unwrap().is_none());
+            assert!(store.account(lookalike).unwrap().is_none());
         }
     }
 
-    fn a_backup_of_format_1_is_restored(place) {
+    fn a_backup_of_format_1_is_restored(fixture) {
         let backup = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/format-1/save.db");
-        Store::restore(&place.database, &backup).unwrap();
-        let mut store = Store::open(&place.database).unwrap();
+        Store::restore(&fixture.database, &backup).unwrap();
+        let mut store = Store::open(&fixture.database).unwrap();
         assert!(store.account("Ada").unwrap().is_some() && !state(&mut store, "main").is_empty());
     }
 
-    fn a_backup_holds_the_certificates(place) {
-        place.store().keep_certificate("east.test", "its text").unwrap();
-        Store::open(&place.database).unwrap().back_up(&place.file("copy.db")).unwrap();
-        let elsewhere = Database::sqlite(place.file("new.db"));
-        Store::restore(&elsewhere, &place.file("copy.db")).unwrap();
+    fn a_backup_holds_the_certificates(fixture) {
+        fixture.store().keep_certificate("east.test", "its text").unwrap();
+        Store::open(&fixture.database).unwrap().back_up(&fixture.file("copy.db")).unwrap();
+        let elsewhere = Database::sqlite(fixture.file("new.db"));
+        Store::restore(&elsewhere, &fixture.file("copy.db")).unwrap();
         let found = Store::open(&elsewhere).unwrap().certificate("east.test").unwrap();
         assert_eq!(found.as_deref(), Some("its text"));
     }
@@ -36,28 +36,28 @@ on_both! {
 #[test]
 fn a_restore_goes_through_a_link_and_does_not_copy_that_a_backup_is_read_only() {
     use std::os::unix::fs::{PermissionsExt, symlink};
-    let (place, other) = (Place::sqlite(), Place::sqlite());
-    drop(place.store());
+    let (fixture, other) = (Fixture::sqlite(), Fixture::sqlite());
+    drop(fixture.store());
     let (backup, link) = (other.file("copy.db"), other.file("link.db"));
     Store::create(&other.database).unwrap().back_up(&backup).unwrap();
     fs::set_permissions(&backup, fs::Permissions::from_mode(0o400)).unwrap();
-    symlink(place.file("save.db"), &link).unwrap();
+    symlink(fixture.file("save.db"), &link).unwrap();
 
     let kept = Store::restore(&Database::sqlite(&link), &backup).unwrap().unwrap();
     assert!(link.is_symlink());
-    assert_eq!(place.file("save.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
-    assert_eq!(Store::open(&place.database).unwrap().worlds().unwrap().len(), 0);
+    assert_eq!(fixture.file("save.db").metadata().unwrap().permissions().mode() & 0o777, 0o600);
+    assert_eq!(Store::open(&fixture.database).unwrap().worlds().unwrap().len(), 0);
     assert_eq!(Store::open(&Database::sqlite(kept)).unwrap().worlds().unwrap().len(), 2);
 }
 
 #[cfg(unix)]
 #[test]
 fn a_link_to_a_volume_that_is_not_there_is_not_replaced_by_a_new_save() {
-    let place = Place::sqlite();
-    std::os::unix::fs::symlink("volume/real.db", place.file("save.db")).unwrap();
-    let refusal = Store::create(&place.database).err().unwrap().to_string();
+    let fixture = Fixture::sqlite();
+    std::os::unix::fs::symlink("volume/real.db", fixture.file("save.db")).unwrap();
+    let refusal = Store::create(&fixture.database).err().unwrap().to_string();
     assert!(refusal.contains("whose folder is missing"), "{refusal}");
-    assert!(place.file("save.db").is_symlink());
+    assert!(fixture.file("save.db").is_symlink());
 }
 
 #[test]
@@ -114,12 +114,12 @@ fn channel_binding_can_be_required() {
 
 #[test]
 fn a_restore_leaves_a_folder_alone() {
-    let place = Place::sqlite();
-    place.store().back_up(&place.file("copy.db")).unwrap();
-    fs::create_dir(place.file("game")).unwrap();
-    let refusal = Store::restore(&Database::sqlite(place.file("game")), &place.file("copy.db"));
+    let fixture = Fixture::sqlite();
+    fixture.store().back_up(&fixture.file("copy.db")).unwrap();
+    fs::create_dir(fixture.file("game")).unwrap();
+    let refusal = Store::restore(&Database::sqlite(fixture.file("game")), &fixture.file("copy.db"));
     assert!(
-        refusal.unwrap_err().to_string().contains("is a folder") && place.file("game").is_dir()
+        refusal.unwrap_err().to_string().contains("is a folder") && fixture.file("game").is_dir()
     );
 }
 

@@ -6,27 +6,27 @@ use super::*;
 use crate::database::Kind;
 
 on_both! {
-    fn news_reaches_those_who_are_listening(place) {
-        let mut store = place.store();
+    fn news_reaches_those_who_are_listening(fixture) {
+        let mut store = fixture.store();
         store.announce("before").unwrap();
         let mut news = store.reconnect().unwrap().into_news().unwrap();
         store.announce("it's").unwrap();
         store.announce("after").unwrap();
 
-        let patience = Duration::from_millis(10);
-        let heard: Vec<_> = (0..9_000).flat_map(|_| news.wait(patience).unwrap()).take(2).collect();
+        let timeout = Duration::from_millis(10);
+        let heard: Vec<_> = (0..9_000).flat_map(|_| news.wait(timeout).unwrap()).take(2).collect();
         assert_eq!(heard, ["it's", "after"]);
     }
 }
 
 #[test]
 fn a_file_has_one_server_which_voids_the_leases_of_the_one_before() {
-    let place = Place::sqlite();
-    let (mut store, ..) = place.played();
+    let fixture = Fixture::sqlite();
+    let (mut store, ..) = fixture.populated();
     let _lock = store.lock_for_serving().unwrap();
     take(&mut store, "east");
 
-    let second = Store::open(&place.database).unwrap().lock_for_serving();
+    let second = Store::open(&fixture.database).unwrap().lock_for_serving();
     assert!(matches!(second, Err(StoreError::InUse(_))));
     assert!(store.world("east").unwrap().is_live);
 }
@@ -34,10 +34,10 @@ fn a_file_has_one_server_which_voids_the_leases_of_the_one_before() {
 #[test]
 #[ignore = "needs PostgreSQL; scripts/test runs it"]
 fn servers_that_start_at_once_make_one_schema() {
-    let place = Place::postgres();
+    let fixture = Fixture::postgres();
     std::thread::scope(|scope| {
         for _ in 0..4 {
-            scope.spawn(|| Store::create(&place.database).unwrap().worlds().unwrap());
+            scope.spawn(|| Store::create(&fixture.database).unwrap().worlds().unwrap());
         }
     });
 }
@@ -72,8 +72,8 @@ fn a_url_never_shows_its_password() {
 
 #[test]
 fn a_writer_that_hardly_pauses_does_not_lock_another_out_of_a_file() {
-    let place = Place::sqlite();
-    let mut store = place.store();
+    let fixture = Fixture::sqlite();
+    let mut store = fixture.store();
     let (mut busy, is_over) = (store.reconnect().unwrap(), AtomicBool::new(false));
     let nap = |milliseconds| std::thread::sleep(Duration::from_millis(milliseconds));
 
@@ -104,8 +104,8 @@ fn a_url_is_read_as_the_tools_of_postgres_read_it() {
     };
     let target = read("postgres://ada:a?b&&c@127.0.0.1/realm?sslrootcert=/my%20keys/ca.pem");
     assert_eq!(target.config.get_password(), Some(&b"a?b&&c"[..]));
-    assert_eq!(target.authority, Some(PathBuf::from("/my keys/ca.pem")));
+    assert_eq!(target.root_certificate, Some(PathBuf::from("/my keys/ca.pem")));
 
     let target = read("postgres://127.0.0.1/realm?sslrootcert=system");
-    assert_eq!((target.authority, target.config.get_ssl_mode()), (None, SslMode::Require));
+    assert_eq!((target.root_certificate, target.config.get_ssl_mode()), (None, SslMode::Require));
 }

@@ -1,8 +1,8 @@
 use super::*;
 
 on_both! {
-    fn worlds_are_made_listed_and_paused(place) {
-        let mut store = place.store();
+    fn worlds_are_made_listed_and_paused(fixture) {
+        let mut store = fixture.store();
         let isle =
             NewWorld { seed: Some(u64::MAX), game: "flights".to_owned(), ..NewWorld::new("isle") };
         store.create_world(&isle).unwrap();
@@ -18,8 +18,8 @@ on_both! {
         assert!(matches!(store.set_paused("north", true), Err(StoreError::Missing(_))));
     }
 
-    fn a_copy_is_a_realm_of_its_own_with_the_characters_where_they_were(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn a_copy_is_a_realm_of_its_own_with_the_characters_where_they_were(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         let (mut west, bob) = (take(&mut store, "west"), Uuid::new_v4());
         west.claim(&mut store, bob).unwrap();
         let visit = writing([row(bob, "hat", "1"), row(west.world.id, "tree", "1")]);
@@ -36,8 +36,8 @@ on_both! {
         assert_eq!(noon.claim(&mut store, bob).unwrap().left_on, 60);
     }
 
-    fn a_reset_or_deleted_world_leaves_its_characters(place) {
-        let (mut store, east, ada) = place.played();
+    fn a_reset_or_deleted_world_leaves_its_characters(fixture) {
+        let (mut store, east, ada) = fixture.populated();
         assert!(matches!(store.reset_world("east"), Err(StoreError::InUse(_))));
         assert!(matches!(store.delete_world("east"), Err(StoreError::InUse(_))));
         assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
@@ -53,8 +53,8 @@ on_both! {
         assert_eq!((claim.rows.len(), claim.left_on), (1, 50));
     }
 
-    fn a_silent_world_that_was_reset_cannot_commit(place) {
-        let (mut store, mut east, ada) = place.played();
+    fn a_silent_world_that_was_reset_cannot_commit(fixture) {
+        let (mut store, mut east, ada) = fixture.populated();
         expire_leases(&mut store);
         store.reset_world("east").unwrap();
         assert_eq!(
@@ -63,8 +63,8 @@ on_both! {
         );
     }
 
-    fn a_deleted_save_leaves_nothing(place) {
-        let (mut store, ..) = place.played();
+    fn a_deleted_save_leaves_nothing(fixture) {
+        let (mut store, ..) = fixture.populated();
         store.copy_world("east", "dawn", WorldStatus::Saved).unwrap();
         assert!(matches!(store.reset_world("dawn"), Err(StoreError::Invalid(_))));
 

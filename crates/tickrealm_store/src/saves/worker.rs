@@ -1,5 +1,5 @@
-//! The side of saving that waits for the database. It takes one job at a time, so however slow the
-//! database is, nothing piles up: changes wait in the world itself.
+//! The worker that writes commits and loads characters, normally on its own thread. It takes one job at a time, so
+//! no queue builds up however slow the database is: unsaved changes stay in the world.
 
 use std::{
     sync::mpsc::{Receiver, RecvTimeoutError, Sender},
@@ -9,52 +9,52 @@ use std::{
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{SavedCharacter, codec::Codec, recorder::Snapshot, reply::Reply};
+use super::{SavedCharacter, codec::Codec, recorder::Snapshot, reply::LoadReply};
 use crate::{
     Result, Store, StoreError,
     lease::{Commit, Lease},
 };
 
-const RETRY: Duration = Duration::from_millis(500);
+const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Job {
     pub(super) snapshot: Snapshot,
-    /// Loaded after the commit, so that nobody gets a character older than their last logout.
-    pub(super) wanted: Vec<EntityUuid>,
+    /// The characters to load. They are loaded after the commit, so that none is older than its last logout.
+    pub(super) to_load: Vec<EntityUuid>,
     /// Whether to give the lease up afterwards.
     pub(super) is_last: bool,
 }
 
 pub(super) enum Report {
-    /// With a copy of what the database said, if that is to be taped.
-    Loaded(EntityUuid, Result<SavedCharacter>, Option<Reply>),
+    /// The last field is a copy of the database's reply, if a `SaveTape` is recording.
+    Loaded(EntityUuid, Result<SavedCharacter>, Option<LoadReply>),
     Failed(StoreError),
     Done,
 }
 
-pub(super) struct Keeper {
+pub(super) struct SaveWorker {
     pub(super) store: Store,
     pub(super) lease: Lease,
     pub(super) codec: Codec,
     pub(super) reports: Sender<Report>,
-    pub(super) is_taped: bool,
-    /// With its commit, once that is encoded.
+    pub(super) is_recording: bool,
+    /// The current job, and its commit once that is encoded.
     pub(super) job: Option<(Job, Option<Commit>)>,
 }
 
-/// A tick and its sends have a deadline, so where cores are few, this thread takes what they leave.
-fn give_way() {
-    // Elsewhere this would slow the whole process. If it is refused, saving merely competes.
+/// Lowers this thread's priority. Ticks and network sends have deadlines, so they come first when cores are few.
+fn lower_thread_priority() {
+    // On other systems this would slow the whole process. If it fails, saving just keeps its normal priority.
     #[cfg(target_os = "linux")]
     let _ = rustix::process::nice(6);
 }
 
-impl Keeper {
+impl SaveWorker {
     /// Works until the sender of `jobs` is dropped.
     pub(super) fn run(mut self, jobs: &Receiver<Job>) {
-        give_way();
+        lower_thread_priority();
         loop {
-            match jobs.recv_timeout(RETRY) {
+            match jobs.recv_timeout(RETRY_INTERVAL) {
                 Ok(job) => self.job = Some((job, None)),
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -63,11 +63,11 @@ impl Keeper {
         }
     }
 
-    /// Tries the job once. It is kept if the commit fails.
+    /// Tries the job once. If the commit fails, the job is kept for a retry.
     pub(super) fn attempt(&mut self) {
         let Some((mut job, mut commit)) = self.job.take() else { return };
         let committed = self.commit(&job, &mut commit);
-        for account in std::mem::take(&mut job.wanted) {
+        for account in std::mem::take(&mut job.to_load) {
             let loaded = self.load(account, job.snapshot.tick, committed.clone());
             self.report(loaded);
         }
@@ -76,18 +76,18 @@ impl Keeper {
             return self.report(Report::Failed(error));
         }
         if job.is_last {
-            // All is saved, and the lease would expire by itself.
+            // A failure is harmless: everything is saved, and the lease expires by itself.
             _ = self.lease.release(&mut self.store);
         }
         self.report(Report::Done);
         if !job.is_last {
-            // A fault that lasts shows at the next commit.
-            _ = self.store.tidy();
+            // A lasting error is reported by the next commit.
+            _ = self.store.checkpoint_if_needed();
         }
     }
 
     fn report(&self, report: Report) {
-        // The world may have gone.
+        // The world may have been dropped.
         _ = self.reports.send(report);
     }
 
@@ -103,8 +103,8 @@ impl Keeper {
 
     fn load(&mut self, account: EntityUuid, now: u64, committed: Result) -> Report {
         let claim = committed.and_then(|()| self.lease.claim(&mut self.store, account.0));
-        let reply = Reply { account, now, claim };
-        let (is_claimed, copy) = (reply.claim.is_ok(), self.is_taped.then(|| reply.clone()));
+        let reply = LoadReply { account, now, claim };
+        let (is_claimed, copy) = (reply.claim.is_ok(), self.is_recording.then(|| reply.clone()));
         let character = reply.decode(&self.codec);
         if let (true, Err(error)) = (is_claimed, &character) {
             error!(account = %account.0, %error, "a character cannot be loaded");
