@@ -1,4 +1,4 @@
-//! Launching an attack: who may, what it costs, the roll, and what it teaches.
+//! Launching an attack: whether it is allowed, what it costs, the roll, and the experience that it gives.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,16 +9,16 @@ use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    fighter::{Fighter, Technique},
+    fighter::{AttackProfile, Fighter},
     formulas,
-    gear::{Armament, loaded_slot},
+    gear::{WeaponFields, ammunition_slot},
     hits::Hit,
     prelude::*,
 };
 
 /// The verb that attacks.
 pub const ATTACK: &str = "combat.attack";
-const DICE: &str = "combat.attacks";
+const RNG_STREAM: &str = "combat.attacks";
 
 /// Tells viewers that something flies from one fighter to another.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,21 +35,21 @@ pub struct Projectile {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(ATTACK, "Attacks until one side falls.", offer)
-        .reach_in_world(|it, world| Fighter::new(it.actor, world).technique().reach())
+    let verb = Verb::new(ATTACK, "Attacks until one side dies.", offer)
+        .reach_in_world(|it, world| Fighter::new(it.actor, world).profile().reach())
         .priority(-1);
     app.replicate_message::<Projectile>("combat.projectile").declare_verb(verb, attack);
 }
 
 fn offer(Encounter { actor, target, content, .. }: Encounter<'_>) -> Option<&str> {
     let is_alive = target.contains::<Combatant>() && !target.get::<Health>()?.is_dead();
-    let is_duel = actor.contains::<Player>() && target.contains::<Player>();
-    let allows_duels = |fighter| CombatZone::around(fighter, content).player_combat;
-    (is_alive && (!is_duel || (allows_duels(actor) && allows_duels(target)))).then_some("Attack")
+    let is_pvp = actor.contains::<Player>() && target.contains::<Player>();
+    let allows_pvp = |fighter| CombatZone::around(fighter, content).player_combat;
+    (is_alive && (!is_pvp || (allows_pvp(actor) && allows_pvp(target)))).then_some("Attack")
 }
 
 /// Whether zones and other fights let `attacker` strike `victim` now.
-pub(crate) fn permit(world: &World, attacker: EntityRef, victim: EntityRef) -> Verdict {
+pub(crate) fn check_can_attack(world: &World, attacker: EntityRef, victim: EntityRef) -> Verdict {
     let zone = CombatZone::around(victim, world.resource());
     if zone.safe || CombatZone::around(attacker, world.resource()).safe {
         return Err(Refusal::new("There is no fighting here."));
@@ -62,7 +62,7 @@ pub(crate) fn permit(world: &World, attacker: EntityRef, victim: EntityRef) -> V
 }
 
 fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    permit(world, world.entity(actor), world.entity(target))?;
+    check_can_attack(world, world.entity(actor), world.entity(target))?;
     let now = *world.resource::<CurrentTick>();
     if world.get::<CombatState>(actor).is_none_or(|state| state.next_attack > now.0) {
         return Ok(Progress::Continue);
@@ -72,12 +72,12 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let attacker = Fighter::new(world.entity(actor), world);
     let victim = Fighter::new(world.entity(target), world);
     // The last arrow counts toward its own shot, so the odds are taken before it is spent.
-    let prospect = Prospect::of(attacker, victim, settings);
-    let Technique { kind, stance, interval, thrown, .. } = attacker.technique();
+    let chances = AttackChances::of(attacker, victim, settings);
+    let AttackProfile { kind, stance, interval, thrown, .. } = attacker.profile();
     let distance = area_of(attacker.entity)
         .zip(area_of(victim.entity))
         .map_or(0, |(from, to)| from.distance(to));
-    let (is_player, is_duel) =
+    let (is_player, is_pvp) =
         (attacker.entity.contains::<Player>(), victim.entity.contains::<Player>());
 
     let model = match attacker.as_mob() {
@@ -86,7 +86,7 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
         None if kind == DamageKind::Ranged => shoot(world, actor, target, &content)?,
         None => None,
     };
-    let damage = prospect.roll(world);
+    let damage = chances.roll(world);
     let ticks = formulas::hit_delay(kind, thrown, distance, settings.hit_delays);
     let (from, to) = (EntityId::of(world, actor), EntityId::of(world, target));
     if let Some(model) = model {
@@ -99,20 +99,21 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     };
     Gesture::show(world, actor, gesture);
     if is_player {
-        teach(
+        grant_combat_xp(
             &mut world.entity_mut(actor),
             kind,
             stance,
-            damage.min(prospect.unclaimed_health),
+            damage.min(chances.health_after_pending),
             settings,
         );
-        if is_duel {
-            Skulled::earn(world, actor, target);
+        if is_pvp {
+            Skulled::apply_for_attack(world, actor, target);
         }
     }
-    // Mobs have had their turn, so a player's hit waits a tick. Between players it waits as long.
+    // Mobs have already had their turn this tick, so a player's hit lands a tick later. Hits on other players get the
+    // same delay.
     let due = now.after(ticks + u32::from(is_player));
-    CombatState::exchange(
+    CombatState::record_attack(
         world,
         actor,
         target,
@@ -122,39 +123,39 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     Ok(Progress::Continue)
 }
 
-/// What an attack may do.
-struct Prospect {
+/// The hit chance and damage range of one attack.
+struct AttackChances {
     odds: formulas::Odds,
     damage: (u32, u32),
     health: u32,
-    /// What the hits already on their way will leave. It caps experience but not damage, since the
-    /// victim may heal before they land.
-    unclaimed_health: u32,
+    /// The victim's health once the hits in flight have landed. It caps experience, so overkill gives none. It does not
+    /// cap damage, since the victim may heal before they land.
+    health_after_pending: u32,
 }
 
-impl Prospect {
+impl AttackChances {
     fn of(attacker: Fighter, victim: Fighter, settings: CombatSettings) -> Self {
-        let (technique, is_player) = (attacker.technique(), attacker.entity.contains::<Player>());
-        let attack = attacker.attack_roll(technique);
-        let defence = victim.defence_roll(technique.kind);
-        let share = match victim.blessings().protects_from(technique.kind) {
+        let (profile, is_player) = (attacker.profile(), attacker.entity.contains::<Player>());
+        let attack = attacker.attack_roll(profile);
+        let defence = victim.defence_roll(profile.kind);
+        let share = match victim.prayer_effects().protects_from(profile.kind) {
             true if is_player => settings.protected_percent,
             true => 0,
             false => 100,
         };
-        let most = attacker.max_hit(technique).saturating_mul(share) / 100;
+        let most = attacker.max_hit(profile).saturating_mul(share) / 100;
         let health = victim.entity.get::<Health>().map_or(0, |health| health.current);
         let incoming = victim.entity.get::<CombatState>().map_or(0, CombatState::incoming_damage);
         Self {
             odds: formulas::hit_chance(attack, defence),
             damage: (u32::from(is_player && settings.lift_zero_hits), most),
             health,
-            unclaimed_health: health.saturating_sub(incoming),
+            health_after_pending: health.saturating_sub(incoming),
         }
     }
 
     fn roll(&self, world: &mut World) -> u32 {
-        let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
+        let dice = world.resource_mut::<Random>().into_inner().stream(RNG_STREAM);
         let (least, most) = self.damage;
         if self.odds.roll(dice) { dice.roll(0..=most).max(least).min(self.health) } else { 0 }
     }
@@ -169,7 +170,7 @@ fn cast(world: &mut World, caster: Entity, content: &Content) -> Verdict<Option<
 
     let worn = world.get::<Equipment>(caster).into_iter().flat_map(|worn| worn.stacks());
     let supplied: Vec<_> = worn
-        .filter_map(|it| content.get::<Armament>(it.item))
+        .filter_map(|it| content.get::<WeaponFields>(it.item))
         .flat_map(|it| &it.supplies)
         .collect();
     world.transact(|items| {
@@ -187,10 +188,10 @@ fn shoot(
     target: Entity,
     content: &Content,
 ) -> Verdict<Option<Id<Model>>> {
-    let slot = world.get::<Equipment>(archer).and_then(|worn| loaded_slot(worn, content));
+    let slot = world.get::<Equipment>(archer).and_then(|worn| ammunition_slot(worn, content));
     let slot = slot.ok_or(Refusal::new("You have nothing to shoot with that."))?;
     let one_in = world.resource::<CombatSettings>().ammunition_breaks_one_in;
-    let breaks = world.resource_mut::<Random>().stream(DICE).chance(1, one_in);
+    let breaks = world.resource_mut::<Random>().stream(RNG_STREAM).chance(1, one_in);
     let lands_on = world.get::<Position>(target).map(|at| at.tile()).filter(|_| !breaks);
     let terms =
         PileTerms::new(world.get(archer).copied(), world.resource::<ItemSettings>().loot_ticks);
@@ -203,11 +204,11 @@ fn shoot(
         } else {
             items.destroy(Cause::new("ammunition"), shot);
         }
-        Ok(content.get::<Armament>(item).and_then(|it| it.projectile))
+        Ok(content.get::<WeaponFields>(item).and_then(|it| it.projectile))
     })
 }
 
-fn teach(
+fn grant_combat_xp(
     player: &mut EntityWorldMut,
     kind: DamageKind,
     stance: Stance,
@@ -217,7 +218,7 @@ fn teach(
     let CombatSkills { attack, strength, defence, hitpoints, ranged, magic, .. } = settings.skills;
     let (whole, shares) = (settings.xp_per_damage, settings.xp_shares);
     let part = |twelfths: u32| whole.saturating_mul(twelfths) / 12;
-    let lessons = match (kind, stance) {
+    let awards = match (kind, stance) {
         (_, Stance::Spell) => vec![(magic, part(shares.spell_magic))],
         (_, Stance::DefensiveSpell) => vec![
             (magic, part(shares.defensive_spell_magic)),
@@ -235,7 +236,7 @@ fn teach(
         (_, Stance::Accurate | Stance::Rapid) => vec![(attack, whole)],
     };
     for (skill, hundredths) in
-        lessons.into_iter().chain([(hitpoints, settings.hitpoints_xp_per_damage)])
+        awards.into_iter().chain([(hitpoints, settings.hitpoints_xp_per_damage)])
     {
         if let Some(skill) = skill {
             player.train(skill, Xp::tenths(damage.saturating_mul(hundredths) / 10));

@@ -16,7 +16,7 @@ struct Consumable {
     heals: u32,
     #[serde(default)]
     effects: Effects,
-    /// The wait before the next; by default, that for food.
+    /// The ticks before another item can be consumed. The default is the setting `eating_ticks`.
     ticks: Option<u32>,
 }
 
@@ -26,7 +26,7 @@ impl Section for Consumable {
 
 /// The first tick on which a player may consume something again.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct NextBite(#[serde(with = "deadline")] u64);
+struct ConsumeCooldown(#[serde(with = "deadline")] u64);
 
 #[derive(Clone, Copy, Deserialize)]
 #[serde(transparent)]
@@ -50,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
             Some(&content.get::<Consumable>(stack.item)?.verb)
         });
     app.declare_section::<Consumable>("consume")
-        .declare_state::<NextBite>("combat.next_bite")
+        .declare_state::<ConsumeCooldown>("combat.next_bite")
         .declare_effect::<Heal>("Heal")
         .declare_item_verb(verb.priority(-1), consume);
 }
@@ -58,7 +58,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn consume(In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut World) -> Verdict {
     let (content, now) = (world.resource::<Content>().clone(), *world.resource::<CurrentTick>());
     let consumable = content.get::<Consumable>(stack.item).ok_or_else(Refusal::unavailable)?;
-    if world.get::<NextBite>(player).is_some_and(|next| next.0 > now.0) {
+    if world.get::<ConsumeCooldown>(player).is_some_and(|next| next.0 > now.0) {
         return Err(Refusal::new("Not so fast."));
     }
     Plan::carry_out(world, player, |plan| {
@@ -73,7 +73,7 @@ fn consume(In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut Wor
 
     let eating_ticks = world.resource::<CombatSettings>().eating_ticks;
     let mut player = world.entity_mut(player);
-    player.insert(NextBite(now.after(consumable.ticks.unwrap_or(eating_ticks))));
+    player.insert(ConsumeCooldown(now.after(consumable.ticks.unwrap_or(eating_ticks))));
     if let Some(mut state) = player.get_mut::<CombatState>()
         && consumable.heals > 0
         && state.next_attack > now.0

@@ -1,4 +1,4 @@
-//! Falling, and what comes after: loot for a mob, a return for a player.
+//! Death, and what follows it: a mob drops loot, and a player respawns.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,16 +7,16 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{headstone, hits::Grudge, mobs, prayer::Blessings, prelude::*};
+use crate::{headstone, hits::AttackRecord, mobs, prayer::PrayerEffects, prelude::*};
 
-/// A fighter that has fallen, and does nothing until it is gone or back.
+/// A fighter that has died. It does nothing until it is removed or respawns.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 pub struct Dying {
     #[serde(with = "deadline")]
     until: u64,
     killer: Option<EntityId>,
-    /// Settled at the fall, before prayers end.
+    /// Decided at the moment of death, before prayers are turned off.
     kept_items: u32,
 }
 
@@ -24,45 +24,47 @@ pub struct Dying {
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Died {
-    /// Who fell.
+    /// Who died.
     pub entity: Entity,
     /// Who did the most damage, and is owed the loot.
     pub killer: Option<Entity>,
 }
 
-/// A player who lately started a fight with another, and so keeps nothing on death.
+/// A player who recently started a fight with another player, and so keeps no items on death.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Skulled {
     #[serde(with = "deadline")]
     until: u64,
 }
 
-/// The players who have attacked this one, and until when hitting them back is no offence.
+/// The players who have attacked this one, each with the tick until which hitting them back gives no skull.
 #[derive(Component, Clone, Default, Serialize, Deserialize)]
-struct Provoked(Vec<Grudge>);
+struct RecentAttackers(Vec<AttackRecord>);
 
 impl Skulled {
-    /// Marks `attacker` for attacking the player `victim`, unless that one started it.
-    pub(crate) fn earn(world: &mut World, attacker: Entity, victim: Entity) {
+    /// Skulls `attacker` for attacking the player `victim`, unless the victim attacked first.
+    pub(crate) fn apply_for_attack(world: &mut World, attacker: Entity, victim: Entity) {
         let now = *world.resource::<CurrentTick>();
         let until = now.after(world.resource::<CombatSettings>().skull_ticks);
         let (attacker_id, victim_id) = (EntityId::of(world, attacker), EntityId::of(world, victim));
-        let is_grudge = |&Grudge(id, until): &Grudge| id == victim_id && until > now.0;
-        if world.get::<Provoked>(attacker).is_some_and(|it| it.0.iter().any(is_grudge)) {
+        let is_retaliation =
+            |&AttackRecord(id, until): &AttackRecord| id == victim_id && until > now.0;
+        if world.get::<RecentAttackers>(attacker).is_some_and(|it| it.0.iter().any(is_retaliation))
+        {
             return;
         }
         world.entity_mut(attacker).insert(Self { until });
         let mut victim = world.entity_mut(victim);
-        let mut provoked = victim.entry::<Provoked>().or_default().into_mut();
-        provoked.0.retain(|&Grudge(id, until)| id != attacker_id && until > now.0);
-        provoked.0.push(Grudge(attacker_id, until));
+        let mut attackers = victim.entry::<RecentAttackers>().or_default().into_mut();
+        attackers.0.retain(|&AttackRecord(id, until)| id != attacker_id && until > now.0);
+        attackers.0.push(AttackRecord(attacker_id, until));
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_shared_state::<Dying>("combat.dying", Audience::Everyone)
         .declare_shared_state::<Skulled>("combat.skulled", Audience::Everyone)
-        .declare_state::<Provoked>("combat.provoked")
+        .declare_state::<RecentAttackers>("combat.provoked")
         .declare_veto("combat.dying", |player| match player.get::<Health>() {
             Some(health) if health.is_dead() => {
                 Err(Refusal::new("You are in no state to do that."))
@@ -73,32 +75,29 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "combat.finish_dying",
-                "Turns fallen mobs into loot, and brings players back.",
+                "Drops the loot of dead mobs, and respawns dead players.",
             )
             .priority(-10)
             .skip_when_empty::<With<Dying>>(),
             finish_dying,
         )
         .declare_system(
-            SystemSpec::tick(
-                TickStage::Expiry,
-                "combat.pardon",
-                "Lifts skulls that have run their time.",
-            )
-            .skip_when_empty::<With<Skulled>>(),
-            pardon,
+            SystemSpec::tick(TickStage::Expiry, "combat.pardon", "Removes expired skulls.")
+                .skip_when_empty::<With<Skulled>>(),
+            expire_skulls,
         );
 }
 
-pub(crate) fn fall(world: &mut World, entity: Entity) {
+pub(crate) fn start_dying(world: &mut World, entity: Entity) {
     let (fighter, settings) = (world.entity(entity), world.resource::<CombatSettings>());
     let (index, is_player) = (world.resource::<EntityIndex>(), fighter.contains::<Player>());
     let ticks = if is_player { settings.player_dying_ticks } else { settings.mob_dying_ticks };
     let usually_kept = if fighter.contains::<Skulled>() { 0 } else { settings.kept_items };
     let dying = Dying {
         until: world.resource::<CurrentTick>().after(ticks),
-        killer: fighter.get::<CombatState>().and_then(|state| state.chief_attacker(index)),
-        kept_items: usually_kept + u32::from(Blessings::of(fighter, world.resource()).keeps_item),
+        killer: fighter.get::<CombatState>().and_then(|state| state.top_damage_dealer(index)),
+        kept_items: usually_kept
+            + u32::from(PrayerEffects::of(fighter, world.resource()).keeps_item),
     };
     let killer = dying.killer.and_then(|id| index.get(id));
 
@@ -106,7 +105,7 @@ pub(crate) fn fall(world: &mut World, entity: Entity) {
     if is_player {
         world.entity_mut(entity).insert(ActivePrayers::default());
         world.resource_mut::<Outbox>().tell(entity, "You have died.");
-        // A mob's id dies with it, but a player's comes back.
+        // A player keeps their id when they respawn, unlike a mob, so those who target them must be stopped.
         let id = Some(EntityId::of(world, entity));
         for mut intent in
             world.query::<&mut Intent>().iter_mut(world).filter(|it| it.target() == id)
@@ -121,10 +120,10 @@ pub(crate) fn fall(world: &mut World, entity: Entity) {
 
 fn finish_dying(
     mut commands: Commands,
-    fallen: Query<(Entity, &EntityId, &Dying, Has<Player>)>,
+    dying_fighters: Query<(Entity, &EntityId, &Dying, Has<Player>)>,
     now: Res<CurrentTick>,
 ) {
-    for (entity, _, &dying, is_player) in fallen.iter().sort::<&EntityId>() {
+    for (entity, _, &dying, is_player) in dying_fighters.iter().sort::<&EntityId>() {
         if dying.until > now.0 {
             continue;
         }
@@ -137,11 +136,11 @@ fn finish_dying(
             };
             let killer = dying.killer.filter(is_a_player);
             if is_player {
-                headstone::strip(world, entity, dying.kept_items, killer);
+                headstone::take_items_on_death(world, entity, dying.kept_items, killer);
                 revive(world, entity);
             } else {
                 drop_loot(world, entity, killer);
-                mobs::schedule_return(world, entity);
+                mobs::schedule_respawn(world, entity);
                 world.entity_mut(entity).retire();
             }
         });
@@ -152,7 +151,7 @@ fn revive(world: &mut World, player: Entity) {
     let home = world.get::<Home>(player).map(|home| home.0);
     let (collision, content) = (world.resource::<Collision>(), world.resource::<Content>().clone());
     let radius = world.resource::<CombatSettings>().respawn_radius;
-    // A tile behind a wall would be a poor place to wake.
+    // Only tiles in sight of home are used, so that nobody respawns behind a wall.
     let spots: Vec<_> = (home.into_iter())
         .flat_map(|home| {
             collision.walkable_near(home, radius).into_iter().map(move |tile| (home, tile))
@@ -168,7 +167,7 @@ fn revive(world: &mut World, player: Entity) {
     let mut player = world.entity_mut(player);
     let health = Health::full(player.get::<Health>().map_or(1, |health| health.max));
     player
-        .remove::<(Dying, Skulled, Provoked, InCombat)>()
+        .remove::<(Dying, Skulled, RecentAttackers, InCombat)>()
         .insert((health, CombatState::default()));
     if let Some(mut energy) = player.get_mut::<RunEnergy>() {
         energy.points = RunEnergy::FULL;
@@ -184,7 +183,11 @@ fn revive(world: &mut World, player: Entity) {
     }
 }
 
-fn pardon(mut commands: Commands, players: Query<(Entity, &Skulled)>, now: Res<CurrentTick>) {
+fn expire_skulls(
+    mut commands: Commands,
+    players: Query<(Entity, &Skulled)>,
+    now: Res<CurrentTick>,
+) {
     for (player, _) in players.iter().filter(|(_, skull)| skull.until <= now.0) {
         commands.entity(player).remove::<Skulled>();
     }

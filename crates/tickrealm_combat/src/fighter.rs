@@ -11,7 +11,7 @@ use tickrealm_tiles::prelude::*;
 use crate::{
     formulas::{self, BaseLevels},
     mobs::MobCombat,
-    prayer::Blessings,
+    prayer::PrayerEffects,
     prelude::*,
     settings::level_in,
 };
@@ -22,7 +22,7 @@ use crate::{
 pub struct CombatOptions {
     /// Which of the weapon's styles.
     pub style: u8,
-    /// Cast in place of using the weapon.
+    /// The spell to attack with in place of the weapon.
     pub spell: Option<Id<Spell>>,
     /// Whether casting trains defence too.
     pub casts_defensively: bool,
@@ -50,7 +50,7 @@ pub enum CombatAction {
     Retaliate(bool),
 }
 
-/// The number by which fighters are compared.
+/// A fighter's overall strength as one number, worked out from its base levels.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CombatLevel(pub u32);
 
@@ -63,7 +63,7 @@ pub(crate) struct Fighter<'a> {
 
 /// The attack that a fighter would make.
 #[derive(Clone, Copy)]
-pub(crate) struct Technique<'a> {
+pub(crate) struct AttackProfile<'a> {
     pub(crate) kind: DamageKind,
     pub(crate) stance: Stance,
     pub(crate) interval: u32,
@@ -72,7 +72,7 @@ pub(crate) struct Technique<'a> {
     pub(crate) spell: Option<&'a Spell>,
 }
 
-impl Technique<'_> {
+impl AttackProfile<'_> {
     pub(crate) fn reach(self) -> Reach {
         match self.reach {
             1 => Reach::default(),
@@ -90,8 +90,8 @@ impl<'a> Fighter<'a> {
         self.content.of_entity(self.entity)
     }
 
-    pub(crate) fn technique(self) -> Technique<'a> {
-        let plain = |kind, stance, interval, reach: u8| Technique {
+    pub(crate) fn profile(self) -> AttackProfile<'a> {
+        let plain = |kind, stance, interval, reach: u8| AttackProfile {
             kind,
             stance,
             interval,
@@ -106,7 +106,7 @@ impl<'a> Fighter<'a> {
         if let Some(spell) = options.spell.and_then(|spell| self.content.get::<Spell>(spell)) {
             let stance =
                 if options.casts_defensively { Stance::DefensiveSpell } else { Stance::Spell };
-            return Technique {
+            return AttackProfile {
                 spell: Some(spell),
                 ..plain(DamageKind::Magic, stance, spell.interval, spell.reach)
             };
@@ -123,7 +123,7 @@ impl<'a> Fighter<'a> {
             }
             _ => (weapon.interval, weapon.reach),
         };
-        Technique { thrown: weapon.thrown, ..plain(style.hits, style.stance, interval, reach) }
+        AttackProfile { thrown: weapon.thrown, ..plain(style.hits, style.stance, interval, reach) }
     }
 
     pub(crate) fn bonuses(self) -> Bonuses {
@@ -131,18 +131,18 @@ impl<'a> Fighter<'a> {
         self.as_mob().map(|mob| mob.bonuses).or(worn).unwrap_or_default()
     }
 
-    pub(crate) fn blessings(self) -> Blessings {
-        Blessings::of(self.entity, self.content)
+    pub(crate) fn prayer_effects(self) -> PrayerEffects {
+        PrayerEffects::of(self.entity, self.content)
     }
 
     fn level(self, skill: Option<Id<Skill>>) -> u32 {
         level_in(self.entity, skill).current
     }
 
-    pub(crate) fn attack_roll(self, technique: Technique) -> i64 {
+    pub(crate) fn attack_roll(self, profile: AttackProfile) -> i64 {
         let CombatSettings { skills, stances, .. } = *self.settings;
-        let boosts = self.blessings().boosts;
-        let (level, boost) = match technique.kind {
+        let boosts = self.prayer_effects().boosts;
+        let (level, boost) = match profile.kind {
             DamageKind::Ranged => (self.level(skills.ranged), boosts.ranged),
             DamageKind::Magic => (self.level(skills.magic), boosts.magic),
             _ => (self.level(skills.attack), boosts.attack),
@@ -152,17 +152,17 @@ impl<'a> Fighter<'a> {
             None => formulas::effective_attack(
                 level,
                 percent(boost),
-                technique.stance,
-                technique.kind,
+                profile.stance,
+                profile.kind,
                 stances,
             ),
         };
-        formulas::roll(effective, self.bonuses().attack.against(technique.kind))
+        formulas::roll(effective, self.bonuses().attack.against(profile.kind))
     }
 
     pub(crate) fn defence_roll(self, kind: DamageKind) -> i64 {
         let CombatSettings { skills, stances, .. } = *self.settings;
-        let (boosts, stance) = (self.blessings().boosts, self.technique().stance);
+        let (boosts, stance) = (self.prayer_effects().boosts, self.profile().stance);
         let defence = (self.level(skills.defence), percent(boosts.defence));
         let magic = (self.level(skills.magic), percent(boosts.magic));
         let effective = match (self.as_mob(), kind) {
@@ -176,13 +176,13 @@ impl<'a> Fighter<'a> {
         formulas::roll(effective, self.bonuses().defence.against(kind))
     }
 
-    pub(crate) fn max_hit(self, technique: Technique) -> u32 {
+    pub(crate) fn max_hit(self, profile: AttackProfile) -> u32 {
         let CombatSettings { skills, stances, .. } = *self.settings;
-        let (bonuses, boosts) = (self.bonuses(), self.blessings().boosts);
-        if let Some(spell) = technique.spell {
+        let (bonuses, boosts) = (self.bonuses(), self.prayer_effects().boosts);
+        if let Some(spell) = profile.spell {
             return formulas::spell_max_hit(spell.max_hit.into(), bonuses.magic_damage.into());
         }
-        let (level, boost, bonus) = match technique.kind {
+        let (level, boost, bonus) = match profile.kind {
             DamageKind::Ranged => {
                 (self.level(skills.ranged), boosts.ranged_strength, bonuses.ranged_strength)
             }
@@ -195,8 +195,8 @@ impl<'a> Fighter<'a> {
             None => formulas::effective_strength(
                 level,
                 percent(boost),
-                technique.stance,
-                technique.kind,
+                profile.stance,
+                profile.kind,
                 stances,
             ),
         };
@@ -211,7 +211,7 @@ fn percent(boost: u8) -> u32 {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_shared_state::<CombatOptions>("combat.options", Audience::Owner)
         .declare_shared_state::<CombatLevel>("combat.level", Audience::Everyone)
-        .declare_action("combat.choose", "Changes how the player fights.", choose)
+        .declare_action("combat.choose", "Changes how the player fights.", set_combat_options)
         .add_observer(prepare_fighter)
         .declare_system(
             SystemSpec::tick(
@@ -220,7 +220,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Works out combat levels, and players' health.",
             )
             .priority(50),
-            rate_fighters,
+            update_combat_levels,
         );
 }
 
@@ -239,7 +239,7 @@ fn prepare_fighter(
     }
 }
 
-fn choose(
+fn set_combat_options(
     In(Request { player, action, .. }): In<Request<CombatAction>>,
     world: &mut World,
 ) -> Verdict {
@@ -271,7 +271,7 @@ fn choose(
     Ok(())
 }
 
-fn rate_fighters(
+fn update_combat_levels(
     mut commands: Commands,
     mut fighters: Query<(Entity, &Levels, &mut Health, Has<Player>), Changed<Levels>>,
     settings: Res<CombatSettings>,

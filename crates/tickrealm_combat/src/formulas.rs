@@ -1,10 +1,10 @@
-//! The arithmetic of combat. A `prayer` is a percentage, which is 100 for none.
+//! The arithmetic of combat. A `prayer` argument is a level multiplier in percent, so 100 means no boost.
 
 use tickrealm_core::Dice;
 
 use crate::{DamageKind, HitDelays, PrayerResistance, Stance, StanceBonuses};
 
-/// A higher level counts as this, which keeps all the arithmetic in range.
+/// Levels are capped at this, which keeps the arithmetic from overflowing.
 const HIGHEST_LEVEL: u32 = 1_000_000;
 
 /// The base levels that make up a combat level.
@@ -20,7 +20,7 @@ pub struct BaseLevels {
     pub prayer: u32,
 }
 
-/// The one number by which fighters are compared.
+/// A fighter's overall strength as one number.
 pub fn combat_level(levels: BaseLevels) -> u32 {
     let BaseLevels { attack, strength, defence, hitpoints, ranged, magic, prayer } = levels;
     let [attack, strength, defence, hitpoints, ranged, magic, prayer] =
@@ -30,7 +30,7 @@ pub fn combat_level(levels: BaseLevels) -> u32 {
     (10 * (defence + hitpoints + prayer / 2) + 13 * offence) / 40
 }
 
-fn prayed(level: u32, prayer: u32) -> u32 {
+fn with_prayer(level: u32, prayer: u32) -> u32 {
     level.min(HIGHEST_LEVEL).saturating_mul(prayer) / 100
 }
 
@@ -48,7 +48,7 @@ pub fn effective_attack(
         (_, Stance::Controlled) => bonuses.controlled_levels,
         _ => 0,
     };
-    prayed(level, prayer) + bonus + 8
+    with_prayer(level, prayer) + bonus + 8
 }
 
 /// A player's level for damage, from their strength or ranged level.
@@ -67,7 +67,7 @@ pub fn effective_strength(
     };
     // The weakest prayer would otherwise round to nothing at low levels.
     let least = if prayer == 105 { level.min(HIGHEST_LEVEL) + 1 } else { 0 };
-    prayed(level, prayer).max(least) + bonus + 8
+    with_prayer(level, prayer).max(least) + bonus + 8
 }
 
 fn defence_bonus(stance: Stance, bonuses: StanceBonuses) -> u32 {
@@ -81,7 +81,7 @@ fn defence_bonus(stance: Stance, bonuses: StanceBonuses) -> u32 {
 
 /// A player's level for defence against anything but magic.
 pub fn effective_defence(level: u32, prayer: u32, stance: Stance, bonuses: StanceBonuses) -> u32 {
-    prayed(level, prayer) + defence_bonus(stance, bonuses) + 8
+    with_prayer(level, prayer) + defence_bonus(stance, bonuses) + 8
 }
 
 /// A player's level for defence against magic. Each pair is a level and its prayer.
@@ -91,8 +91,8 @@ pub fn effective_magic_defence(
     stance: Stance,
     bonuses: StanceBonuses,
 ) -> u32 {
-    7 * prayed(magic.0, magic.1) / 10
-        + 3 * prayed(defence.0, defence.1) / 10
+    7 * with_prayer(magic.0, magic.1) / 10
+        + 3 * with_prayer(defence.0, defence.1) / 10
         + defence_bonus(stance, bonuses)
         + 8
 }
@@ -127,7 +127,7 @@ pub struct Odds {
 }
 
 impl Odds {
-    /// Rolls them.
+    /// Rolls the chance, and returns whether it succeeded.
     pub fn roll(self, dice: &mut Dice) -> bool {
         u128::from(dice.roll(0..=u32::MAX)) * u128::from(self.out_of) < u128::from(self.wins) << 32
     }
@@ -163,7 +163,7 @@ pub fn hit_delay(kind: DamageKind, thrown: bool, distance: u32, delays: HitDelay
     flight.ticks + (flight.extra_tiles + distance) / flight.tiles_per_tick.max(1)
 }
 
-/// How much drain one prayer point withstands.
+/// How much drain it takes to use up one prayer point.
 pub fn prayer_resistance(prayer_bonus: i32, resistance: PrayerResistance) -> u32 {
     let added = prayer_bonus.saturating_mul(resistance.per_bonus.into());
     added.saturating_add(resistance.base.into()).max(1) as u32

@@ -12,7 +12,7 @@ use tickrealm_skills::prelude::*;
 /// The most that content may give as a reach. The setting `longest_reach` caps it further.
 pub(crate) const REACH_LIMIT: u8 = 32;
 
-/// How an attack harms, which picks both the attacker's bonus and the victim's.
+/// An attack's damage type, which selects both the attacker's accuracy bonus and the victim's defence bonus.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
@@ -31,15 +31,15 @@ pub enum DamageKind {
 pub enum Stance {
     /// More accurate. Trains attack, or ranged with a ranged weapon.
     Accurate,
-    /// Harder. Trains strength.
+    /// Hits harder. Trains strength.
     Aggressive,
-    /// Safer. Trains defence.
+    /// Defends better. Trains defence.
     Defensive,
-    /// A little of all three.
+    /// A small bonus to attack, strength and defence. Trains all three.
     Controlled,
-    /// Sooner. Trains ranged.
+    /// Attacks faster. Trains ranged.
     Rapid,
-    /// Further, and safer. Trains ranged and defence.
+    /// Reaches further and defends better. Trains ranged and defence.
     Longrange,
     /// Casting. Trains magic.
     Spell,
@@ -81,7 +81,7 @@ impl Add for ByDamage {
     }
 }
 
-/// What an item adds while worn, or what a mob has by nature.
+/// Combat bonuses: those of an item while it is worn, or a mob's own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -122,7 +122,7 @@ impl Add for Bonuses {
 impl Bonuses {
     /// The sum over everything worn. Ammunition counts only with a weapon that fires it.
     pub fn of(equipment: &Equipment, content: &Content) -> Self {
-        let is_loaded = loaded_slot(equipment, content) == Some(Slot::Ammunition);
+        let is_loaded = ammunition_slot(equipment, content) == Some(Slot::Ammunition);
         let counted =
             equipment.iter().filter(|&(slot, _)| is_loaded || slot != Slot::Ammunition as usize);
         let bonuses = counted.filter_map(|(_, stack)| content.get::<Self>(stack.item).copied());
@@ -137,7 +137,7 @@ pub struct WeaponType {
     /// The ticks between attacks.
     pub interval: u32,
     /// In tiles. Default 1.
-    #[serde(default = "arms_length")]
+    #[serde(default = "default_reach")]
     pub reach: u8,
     /// The ways to use it.
     pub styles: Cow<'static, [FightingStyle]>,
@@ -146,7 +146,7 @@ pub struct WeaponType {
     pub thrown: bool,
 }
 
-pub(crate) fn arms_length() -> u8 {
+pub(crate) fn default_reach() -> u8 {
     1
 }
 
@@ -157,9 +157,9 @@ pub(crate) fn arms_length() -> u8 {
 pub struct FightingStyle {
     /// What players see it called.
     pub name: Cow<'static, str>,
-    /// What it favours.
+    /// Decides the style's bonus and the skills that it trains.
     pub stance: Stance,
-    /// How it harms.
+    /// The damage type.
     pub hits: DamageKind,
 }
 
@@ -215,15 +215,15 @@ impl WeaponType {
 /// The fields that make an item a weapon or ammunition.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(crate) struct Armament {
+pub(crate) struct WeaponFields {
     weapon: Option<Id<WeaponType>>,
     ammunition_for: Vec<Id<WeaponType>>,
     pub(crate) projectile: Option<Id<Model>>,
-    /// Spell costs that are waived while it is worn.
+    /// Items that spells do not use up while this one is worn.
     pub(crate) supplies: Vec<Id<Item>>,
 }
 
-impl Section for Armament {
+impl Section for WeaponFields {
     type Of = Item;
 
     fn check(&self, check: &mut Check) {
@@ -238,16 +238,16 @@ impl Section for Armament {
 }
 
 fn wielded(equipment: &Equipment, content: &Content) -> Option<Id<WeaponType>> {
-    content.get::<Armament>(equipment.worn(Slot::Weapon)?.item)?.weapon
+    content.get::<WeaponFields>(equipment.worn(Slot::Weapon)?.item)?.weapon
 }
 
 /// The slot from which the wielded weapon would shoot, if it has anything to shoot.
-pub(crate) fn loaded_slot(equipment: &Equipment, content: &Content) -> Option<Slot> {
+pub(crate) fn ammunition_slot(equipment: &Equipment, content: &Content) -> Option<Slot> {
     let weapon = wielded(equipment, content)?;
     if content.get::<WeaponType>(weapon)?.thrown {
         return Some(Slot::Weapon);
     }
-    let ammunition = content.get::<Armament>(equipment.worn(Slot::Ammunition)?.item)?;
+    let ammunition = content.get::<WeaponFields>(equipment.worn(Slot::Ammunition)?.item)?;
     ammunition.ammunition_for.contains(&weapon).then_some(Slot::Ammunition)
 }
 
@@ -266,20 +266,20 @@ pub struct Spell {
     /// What a cast uses up.
     pub cost: Vec<Amount>,
     /// The ticks between casts. Default 5.
-    #[serde(default = "casting_interval")]
+    #[serde(default = "default_spell_interval")]
     pub interval: u32,
     /// In tiles. Default 10.
-    #[serde(default = "casting_reach")]
+    #[serde(default = "default_spell_reach")]
     pub reach: u8,
-    /// What flies to the target.
+    /// The model of the projectile.
     pub projectile: Option<Id<Model>>,
 }
 
-fn casting_interval() -> u32 {
+fn default_spell_interval() -> u32 {
     5
 }
 
-fn casting_reach() -> u8 {
+fn default_spell_reach() -> u8 {
     10
 }
 
@@ -298,7 +298,7 @@ impl Section for Spell {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<Bonuses>("bonuses")
-        .declare_fields::<Armament>()
+        .declare_fields::<WeaponFields>()
         .declare_content::<WeaponType>("weapon_types")
         .declare_fields::<WeaponType>()
         .declare_content::<Spell>("spells")

@@ -16,7 +16,7 @@ const BLUEPRINT: &str = "headstone";
 
 /// What a headstone holds. Only its owner is sent this, and only they can take it.
 ///
-/// It leaves the world with its owner, and its time stands still while they are away.
+/// The headstone leaves the world with its owner, and its timer is paused while they are away.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
 #[require(Headstone, Belonging)]
 pub struct Remains {
@@ -27,7 +27,7 @@ pub struct Remains {
 }
 
 impl Remains {
-    /// The tick on which it crumbles, and what it holds falls to the ground.
+    /// The tick on which the headstone expires and its items fall to the ground.
     pub fn until(&self) -> u64 {
         self.until
     }
@@ -55,10 +55,10 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "combat.crumble",
-                "Spills what old headstones hold.",
+                "Drops the items of expired headstones on the ground.",
             )
             .skip_when_empty::<With<Remains>>(),
-            crumble,
+            expire_headstones,
         );
 }
 
@@ -76,56 +76,62 @@ fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
                 "The world of your headstone is no more. What it held is yours to reclaim.",
             );
         }
-        rebury(world, entity, owner);
+        move_leftovers_to_headstone(world, entity, owner);
     });
 }
 
-/// What even the overflow has no room for goes to a headstone at its owner's feet.
-fn rebury(world: &mut World, orphan: Entity, owner: Entity) {
-    let is_laden = world.get::<Remains>(orphan).is_some_and(|it| !it.is_empty());
-    if let Some(at) = world.get::<Position>(owner).map(|at| at.tile()).filter(|_| is_laden) {
+/// Moves the items that did not fit in the overflow to the owner's headstone, spawning one at their feet if needed.
+fn move_leftovers_to_headstone(world: &mut World, orphan: Entity, owner: Entity) {
+    let has_items = world.get::<Remains>(orphan).is_some_and(|it| !it.is_empty());
+    if let Some(at) = world.get::<Position>(owner).map(|at| at.tile()).filter(|_| has_items) {
         world.entity_mut(orphan).remove::<Owner>();
-        let grave = grave_of(world, owner, at);
-        renew(world, grave);
-        _ = world
-            .transact(|items| items.transfer_all(Remains::of(orphan), Remains::of(grave), false));
+        let headstone = find_or_spawn_headstone(world, owner, at);
+        reset_expiry(world, headstone);
+        _ = world.transact(|items| {
+            items.transfer_all(Remains::of(orphan), Remains::of(headstone), false)
+        });
     }
 }
 
 /// Takes all but the `kept` most valuable single items from a dead player.
-pub(crate) fn strip(world: &mut World, player: Entity, kept: u32, killer: Option<EntityId>) {
+pub(crate) fn take_items_on_death(
+    world: &mut World,
+    player: Entity,
+    kept: u32,
+    killer: Option<EntityId>,
+) {
     let Some(at) = world.get::<Position>(player).map(|at| at.tile()) else {
         return;
     };
-    let is_lawless = CombatZone::around(world.entity(player), world.resource()).player_combat;
+    let is_pvp_zone = CombatZone::around(world.entity(player), world.resource()).player_combat;
     let (own_id, lasts) =
         (EntityId::of(world, player), world.resource::<ItemSettings>().loot_ticks);
-    let grave = grave_of(world, player, at);
+    let headstone = find_or_spawn_headstone(world, player, at);
     // On a refusal nothing moves, and the player keeps everything.
     let moved = world.transact(|items| {
-        let (mut any_fell, mut any_buried) = (false, false);
+        let (mut any_fell, mut any_stored) = (false, false);
         for (holder, slot, count) in losses(items, player, kept)? {
             let mut lost = items.take_slot(holder, slot, count)?;
-            if is_lawless {
+            if is_pvp_zone {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
                 lost = items.spill(lost, at, PileTerms::new(claimant.or(Some(own_id)), lasts));
                 any_fell |= lost.stack().count < count;
             }
-            let buried = lost.split(items.room(Remains::of(grave), lost.stack())?);
-            any_buried |= buried.stack().count > 0;
-            items.put(Remains::of(grave), buried)?;
+            let stored = lost.split(items.room(Remains::of(headstone), lost.stack())?);
+            any_stored |= stored.stack().count > 0;
+            items.put(Remains::of(headstone), stored)?;
             items.put(ItemOverflow::of(player), lost)?;
         }
-        Ok((any_fell, any_buried))
+        Ok((any_fell, any_stored))
     });
-    let (any_fell, any_buried) = moved.unwrap_or_default();
-    if any_buried {
-        renew(world, grave);
+    let (any_fell, any_stored) = moved.unwrap_or_default();
+    if any_stored {
+        reset_expiry(world, headstone);
         world.resource_mut::<Outbox>().tell(player, "A headstone holds what you lost.");
     } else if any_fell {
         world.resource_mut::<Outbox>().tell(player, "What you lost fell to the ground.");
     }
-    remove_if_empty(world, grave);
+    remove_if_empty(world, headstone);
 }
 
 /// Each slot that loses something, and how many.
@@ -150,23 +156,24 @@ fn losses(
     Ok(slots.into_iter().map(lose).filter(|&(.., count)| count > 0).collect())
 }
 
-fn crumbles_on(world: &World) -> u64 {
+fn expiry_tick(world: &World) -> u64 {
     world.resource::<CurrentTick>().after(world.resource::<CombatSettings>().headstone_ticks)
 }
 
-fn renew(world: &mut World, grave: Entity) {
-    let until = crumbles_on(world);
-    if let Some(mut remains) = world.get_mut::<Remains>(grave) {
+fn reset_expiry(world: &mut World, headstone: Entity) {
+    let until = expiry_tick(world);
+    if let Some(mut remains) = world.get_mut::<Remains>(headstone) {
         remains.until = until;
     }
 }
 
 /// The player's headstone, or a new one on `at`.
-fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
-    let (owner, until) = (Owner(EntityId::of(world, player)), crumbles_on(world));
-    let mut graves = world.query_filtered::<(Entity, &Owner), With<Remains>>();
-    if let Some((grave, _)) = graves.iter(world).find(|(_, its_owner)| **its_owner == owner) {
-        return grave;
+fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entity {
+    let (owner, until) = (Owner(EntityId::of(world, player)), expiry_tick(world));
+    let mut headstones = world.query_filtered::<(Entity, &Owner), With<Remains>>();
+    if let Some((headstone, _)) = headstones.iter(world).find(|(_, its_owner)| **its_owner == owner)
+    {
+        return headstone;
     }
     let name = Name::new(format!(
         "{}'s headstone",
@@ -174,18 +181,18 @@ fn grave_of(world: &mut World, player: Entity, at: Tile) -> Entity {
     ));
     let parts =
         (Remains { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
-    let grave = match world.resource::<Content>().id(BLUEPRINT) {
+    let headstone = match world.resource::<Content>().id(BLUEPRINT) {
         Some(blueprint) => world.spawn_blueprint(blueprint, parts),
         None => world.spawn(parts).trigger(Spawned::new).id(),
     };
-    world.entity_mut(grave).remove::<(Prop, Scenery, Blocks)>();
-    grave
+    world.entity_mut(headstone).remove::<(Prop, Scenery, Blocks)>();
+    headstone
 }
 
-fn remove_if_empty(world: &mut World, grave: Entity) -> bool {
-    let is_empty = world.get::<Remains>(grave).is_some_and(|remains| remains.is_empty());
+fn remove_if_empty(world: &mut World, headstone: Entity) -> bool {
+    let is_empty = world.get::<Remains>(headstone).is_some_and(|remains| remains.is_empty());
     if is_empty {
-        world.entity_mut(grave).retire();
+        world.entity_mut(headstone).retire();
     }
     is_empty
 }
@@ -198,28 +205,28 @@ fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) ->
     Ok(Progress::Done)
 }
 
-fn crumble(
+fn expire_headstones(
     mut commands: Commands,
-    graves: Query<(Entity, &EntityId, &Remains, &Owner, &Position)>,
+    headstones: Query<(Entity, &EntityId, &Remains, &Owner, &Position)>,
     settings: Res<CombatSettings>,
     now: Res<CurrentTick>,
 ) {
-    for (grave, _, remains, owner, &at) in graves.iter().sort::<&EntityId>() {
+    for (headstone, _, remains, owner, &at) in headstones.iter().sort::<&EntityId>() {
         if remains.until > now.0 {
             continue;
         }
         let terms = PileTerms::new(Some(owner.0), settings.spilled_ticks);
         commands.queue(move |world: &mut World| {
-            // What the ground cannot take stays, and is tried again.
+            // Items that do not fit on the ground stay in the headstone, and are tried again next tick.
             _ = world.transact(|items| {
-                for (slot, _) in items.view(Remains::of(grave))?.clone().iter() {
-                    let goods = items.take_slot(Remains::of(grave), slot, u32::MAX)?;
+                for (slot, _) in items.view(Remains::of(headstone))?.clone().iter() {
+                    let goods = items.take_slot(Remains::of(headstone), slot, u32::MAX)?;
                     let rest = items.spill(goods, at.tile(), terms);
-                    items.put(Remains::of(grave), rest)?;
+                    items.put(Remains::of(headstone), rest)?;
                 }
                 Ok(())
             });
-            remove_if_empty(world, grave);
+            remove_if_empty(world, headstone);
         });
     }
 }

@@ -1,4 +1,4 @@
-//! What happens to a victim: queued hits land, it hits back, and it mends.
+//! What happens to a victim: queued hits land, it retaliates, and it regenerates health.
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
@@ -12,12 +12,12 @@ use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
 /// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 pub struct CombatState {
-    /// It is kept across changes of target.
+    /// The first tick on which it may attack again. Changing target does not reset it.
     #[serde(with = "deadline")]
     pub(crate) next_attack: u64,
     hits: Vec<Hit>,
-    /// Who attacked it last, and until when that holds.
-    claim: Option<Grudge>,
+    /// Its last attacker, and the tick until which others may not attack it outside multi-combat zones.
+    claim: Option<AttackRecord>,
     damage_by: BTreeMap<EntityId, u32>,
     #[serde(with = "deadline")]
     hurt_on: Option<u64>,
@@ -29,14 +29,14 @@ pub(crate) struct Hit {
     pub(crate) damage: u32,
     #[serde(with = "deadline")]
     pub(crate) due: u64,
-    /// From content, which may hurt players where they could not fight each other.
+    /// Whether it comes from a content effect, which may hurt players even where they cannot fight each other.
     #[serde(default)]
     pub(crate) is_blast: bool,
 }
 
 /// An attacker, and the tick until which their attack counts.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Grudge(pub(crate) EntityId, #[serde(with = "deadline")] pub(crate) u64);
+pub(crate) struct AttackRecord(pub(crate) EntityId, #[serde(with = "deadline")] pub(crate) u64);
 
 /// Tells viewers that a hit landed. A miss does 0 damage.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -71,22 +71,23 @@ impl CombatState {
         self.hits.iter().map(|hit| hit.damage).fold(0, u32::saturating_add)
     }
 
-    /// The living attacker to whom it belongs for now.
+    /// The living attacker who currently has the sole right to attack it, outside multi-combat zones.
     pub(crate) fn claimant(&self, world: &World) -> Option<Entity> {
-        let Grudge(id, _) =
-            self.claim.filter(|&Grudge(_, until)| world.resource::<CurrentTick>().0 < until)?;
+        let AttackRecord(id, _) = self
+            .claim
+            .filter(|&AttackRecord(_, until)| world.resource::<CurrentTick>().0 < until)?;
         let claimant = world.resource::<EntityIndex>().get(id)?;
         world.get::<Health>(claimant).is_some_and(|it| !it.is_dead()).then_some(claimant)
     }
 
-    /// Who has done it the most damage, of those still in the world. A tie goes to the older.
-    pub(crate) fn chief_attacker(&self, index: &EntityIndex) -> Option<EntityId> {
+    /// Who has dealt it the most damage, of those still in the world. A tie goes to the lower entity id.
+    pub(crate) fn top_damage_dealer(&self, index: &EntityIndex) -> Option<EntityId> {
         let present = self.damage_by.iter().filter(|(id, _)| index.get(**id).is_some());
         present.max_by_key(|&(id, damage)| (damage, Reverse(id))).map(|(&id, _)| id)
     }
 
     /// Records a launched attack on both sides.
-    pub(crate) fn exchange(
+    pub(crate) fn record_attack(
         world: &mut World,
         attacker: Entity,
         victim: Entity,
@@ -99,14 +100,14 @@ impl CombatState {
             state.next_attack = now.after(interval);
         }
         if let Some(mut state) = world.get_mut::<Self>(victim) {
-            state.claim = Some(Grudge(hit.attacker, now.after(settings.claim_ticks)));
+            state.claim = Some(AttackRecord(hit.attacker, now.after(settings.claim_ticks)));
         }
         world.entity_mut(attacker).insert(InCombat::new(now.after(settings.in_combat_ticks)));
-        Self::suffer(&mut world.entity_mut(victim), hit);
+        Self::queue_hit(&mut world.entity_mut(victim), hit);
     }
 
-    /// Puts `hit` on its way to `victim`.
-    pub(crate) fn suffer(victim: &mut EntityWorldMut, hit: Hit) {
+    /// Queues `hit` on `victim`, puts the victim in combat and closes its open screen.
+    pub(crate) fn queue_hit(victim: &mut EntityWorldMut, hit: Hit) {
         if let Some(mut state) = victim.get_mut::<Self>() {
             state.hits.push(hit);
         }
@@ -133,14 +134,18 @@ pub(crate) fn plugin(app: &mut App) {
         SystemSpec::tick(
             TickStage::World,
             "combat.regenerate",
-            "Gives the living a point of health.",
+            "Regenerates the health of living fighters.",
         ),
         regenerate,
     )
     .declare_system(
-        SystemSpec::tick(TickStage::Expiry, "combat.calm_down", "Notes who has stopped fighting.")
-            .skip_when_empty::<With<InCombat>>(),
-        calm_down,
+        SystemSpec::tick(
+            TickStage::Expiry,
+            "combat.calm_down",
+            "Takes fighters out of combat when their combat timer ends.",
+        )
+        .skip_when_empty::<With<InCombat>>(),
+        expire_in_combat,
     );
 }
 
@@ -149,7 +154,7 @@ type Fighters = QueryState<(Entity, &'static CombatState, Option<&'static Health
 fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     let now = world.resource::<CurrentTick>().0;
     let is_due = |hit: &Hit| hit.due <= now;
-    // Health may also have been emptied by something that is no hit.
+    // Something other than a hit may also have reduced health to 0.
     let hurt = fighters.iter(world).filter(|(_, state, health)| {
         state.hits.iter().any(is_due) || health.is_some_and(Health::is_dead)
     });
@@ -166,24 +171,24 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
         }
         let fighter = world.entity(victim);
         if fighter.get::<Health>().is_some_and(Health::is_dead) && !fighter.contains::<Dying>() {
-            death::fall(world, victim);
+            death::start_dying(world, victim);
         }
     }
 }
 
-/// The victim may have reached a place where this attack could not be made.
-fn is_sheltered(world: &World, victim: Entity, hit: Hit) -> bool {
+/// While the hit was in flight, the victim may have reached a zone where the attack is not allowed.
+fn is_protected_by_zone(world: &World, victim: Entity, hit: Hit) -> bool {
     let (victim, attacker) =
         (world.entity(victim), world.resource::<EntityIndex>().get(hit.attacker));
     let zone = CombatZone::around(victim, world.resource());
-    let is_duel = !hit.is_blast
+    let is_pvp = !hit.is_blast
         && victim.contains::<Player>()
         && attacker.is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
-    zone.safe || (is_duel && !zone.player_combat)
+    zone.safe || (is_pvp && !zone.player_combat)
 }
 
 fn land(world: &mut World, victim: Entity, hit: Hit) {
-    if is_sheltered(world, victim, hit) {
+    if is_protected_by_zone(world, victim, hit) {
         return;
     }
     let now = *world.resource::<CurrentTick>();
@@ -200,8 +205,8 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
         Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
         None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),
     };
-    let flinch = now.after(fighter.technique().interval / 2);
-    // A mob that answered from beyond its leash could be drawn out a step for each hit.
+    let retaliation_tick = now.after(fighter.profile().interval / 2);
+    // If a mob retaliated against attackers beyond its leash, each hit could lure it a step further from home.
     let attacker = world.resource::<EntityIndex>().get(hit.attacker);
     let is_too_far =
         attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
@@ -210,7 +215,7 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
         && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
-            state.next_attack = state.next_attack.max(flinch);
+            state.next_attack = state.next_attack.max(retaliation_tick);
         }
         if damage > 0 {
             state.hurt_on = Some(now.0);
@@ -228,7 +233,7 @@ fn regenerate(
     now: Res<CurrentTick>,
 ) {
     let is_due = |ticks: u32| now.0.is_multiple_of(ticks.into());
-    let mend = |mut health: Mut<Health>, mut state: Mut<CombatState>, delay: u32| {
+    let regenerate_one = |mut health: Mut<Health>, mut state: Mut<CombatState>, delay: u32| {
         let has_rested =
             state.hurt_on.is_none_or(|tick| now.0.saturating_sub(tick) >= u64::from(delay));
         if health.current == health.max {
@@ -239,17 +244,21 @@ fn regenerate(
     };
     if is_due(settings.regeneration_ticks) {
         for (health, state) in &mut usual {
-            mend(health, state, settings.regeneration_delay);
+            regenerate_one(health, state, settings.regeneration_delay);
         }
     }
     for (health, state, own) in &mut special {
         if is_due(own.ticks) {
-            mend(health, state, own.delay);
+            regenerate_one(health, state, own.delay);
         }
     }
 }
 
-fn calm_down(mut commands: Commands, fighters: Query<(Entity, &InCombat)>, now: Res<CurrentTick>) {
+fn expire_in_combat(
+    mut commands: Commands,
+    fighters: Query<(Entity, &InCombat)>,
+    now: Res<CurrentTick>,
+) {
     for (fighter, _) in fighters.iter().filter(|(_, it)| it.until <= now.0) {
         commands.entity(fighter).remove::<InCombat>();
     }

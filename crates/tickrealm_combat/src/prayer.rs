@@ -20,11 +20,11 @@ pub struct Prayer {
     pub description: String,
     /// The base prayer level needed.
     pub level: u32,
-    /// How fast it uses up points: at 60, with no bonus, one a tick.
+    /// How fast it uses up prayer points. With no prayer bonus, 60 is one point a tick.
     pub drain: u16,
     #[serde(default)]
     boosts: Boosts,
-    protects_from: Option<Threat>,
+    protects_from: Option<ProtectionKind>,
     #[serde(default)]
     keeps_item: bool,
 }
@@ -70,7 +70,7 @@ impl Boosts {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-enum Threat {
+enum ProtectionKind {
     Melee,
     Ranged,
     Magic,
@@ -78,13 +78,13 @@ enum Threat {
 
 /// What a fighter's active prayers do together.
 #[derive(Default)]
-pub(crate) struct Blessings {
+pub(crate) struct PrayerEffects {
     pub(crate) boosts: Boosts,
-    protection: Option<Threat>,
+    protection: Option<ProtectionKind>,
     pub(crate) keeps_item: bool,
 }
 
-impl Blessings {
+impl PrayerEffects {
     pub(crate) fn of(fighter: EntityRef, content: &Content) -> Self {
         let active =
             fighter.get::<ActivePrayers>().into_iter().flat_map(|it| it.definitions(content));
@@ -98,16 +98,16 @@ impl Blessings {
     pub(crate) fn protects_from(&self, kind: DamageKind) -> bool {
         self.protection
             == Some(match kind {
-                DamageKind::Ranged => Threat::Ranged,
-                DamageKind::Magic => Threat::Magic,
-                _ => Threat::Melee,
+                DamageKind::Ranged => ProtectionKind::Ranged,
+                DamageKind::Magic => ProtectionKind::Magic,
+                _ => ProtectionKind::Melee,
             })
     }
 }
 
 /// The prayers that a player has on. Their points are the current level of the prayer skill.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[require(Drained)]
+#[require(PendingDrain)]
 pub struct ActivePrayers(BTreeSet<Id<Prayer>>);
 
 impl ActivePrayers {
@@ -116,7 +116,7 @@ impl ActivePrayers {
         self.0.contains(&prayer)
     }
 
-    /// The drain of them all.
+    /// The total drain of the active prayers.
     pub fn drain(&self, content: &Content) -> u32 {
         self.definitions(content).map(|prayer| u32::from(prayer.drain)).sum()
     }
@@ -128,7 +128,7 @@ impl ActivePrayers {
 
 /// Drain that has not yet cost a point.
 #[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
-struct Drained(u32);
+struct PendingDrain(u32);
 
 /// Action: turn a prayer on or off.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -150,7 +150,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<Prayer>()
         .declare_section::<Altar>("altar")
         .declare_shared_state::<ActivePrayers>("combat.prayers", Audience::Owner)
-        .declare_state::<Drained>("combat.drained")
+        .declare_state::<PendingDrain>("combat.drained")
         .declare_action("combat.set_prayer", "Turns a prayer on or off.", set_prayer)
         .declare_verb(pray, refill)
         .declare_system(
@@ -206,7 +206,7 @@ fn refill(
 }
 
 fn drain(
-    mut players: Query<(Entity, &mut ActivePrayers, &mut Drained, &mut Levels, &Equipment)>,
+    mut players: Query<(Entity, &mut ActivePrayers, &mut PendingDrain, &mut Levels, &Equipment)>,
     mut outbox: ResMut<Outbox>,
     content: Res<Content>,
     settings: Res<CombatSettings>,

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-/// How fast one fighter's health comes back, in place of what [`CombatSettings`](crate::CombatSettings) say.
+/// How fast one fighter regenerates health. It overrides [`CombatSettings`](crate::CombatSettings).
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]

@@ -5,7 +5,7 @@ use tickrealm_core::prelude::*;
 
 use crate::{HitDelays, PrayerResistance, StanceBonuses, XpShares, gear::REACH_LIMIT};
 
-/// The numbers of combat and death. Times are in ticks.
+/// Settings for combat and death. Times are in ticks.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -24,11 +24,11 @@ pub struct CombatSettings {
     pub stances: StanceBonuses,
     /// No attack reaches further, whatever its weapon, spell or mob says. Default 10.
     pub longest_reach: u8,
-    /// How long missiles fly.
+    /// How long projectiles fly.
     pub hit_delays: HitDelays,
-    /// How slowly prayer points go.
+    /// How much drain it takes to use up a prayer point.
     pub prayer_resistance: PrayerResistance,
-    /// How long a victim belongs to its attacker, outside multi-combat zones. Default 8.
+    /// How long after an attack nobody else may attack the victim, outside multi-combat zones. Default 8.
     pub claim_ticks: u32,
     /// How long a fighter stays [`InCombat`]. Default 16.
     pub in_combat_ticks: u32,
@@ -36,31 +36,31 @@ pub struct CombatSettings {
     pub regeneration_ticks: u32,
     /// How long after damage there is no regeneration. Default 0.
     pub regeneration_delay: u32,
-    /// The time between bites, which is also added to a running attack cooldown. Default 3.
+    /// The cooldown for eating, which is also added to a running attack cooldown. Default 3.
     pub eating_ticks: u32,
     /// One shot in this many breaks; the rest fall at the target. Default 5.
     pub ammunition_breaks_one_in: u32,
     /// The share of a player's max hit that gets through a protection prayer. Default 60.
     pub protected_percent: u32,
-    /// How long a player must stay put before mobs ignore them. Default 1,000.
+    /// How long a player must stay in one area before aggressive mobs ignore them. Default 1,000.
     pub tolerance_ticks: u32,
-    /// How far a player may go and still be staying put. Default 10.
+    /// The radius of that area, in tiles. Default 10.
     pub tolerance_radius: u8,
     /// Aggressive mobs ignore players of over this many times their level. Default 2.
     pub aggression_level_factor: u32,
-    /// From a mob's death to its loot. Default 3.
+    /// The time from a mob's death until its loot drops. Default 3.
     pub mob_dying_ticks: u32,
-    /// From a player's death to their return. Default 6.
+    /// The time from a player's death until they respawn. Default 6.
     pub player_dying_ticks: u32,
-    /// How far from their start they may return. Default 2.
+    /// How many tiles from their home a player may respawn. Default 2.
     pub respawn_radius: u8,
     /// How many single items a player keeps on death. Default 3.
     pub kept_items: u32,
-    /// How long starting a fight with a player forfeits those. Default 2,000.
+    /// How long a player who starts a fight with another is skulled, and so forfeits `kept_items`. Default 2,000.
     pub skull_ticks: u32,
     /// How long a headstone stands. Default 1,500.
     pub headstone_ticks: u32,
-    /// How long what it held then lies on the ground. Default 6,000.
+    /// How long the items of an expired headstone stay on the ground. Default 6,000.
     pub spilled_ticks: u32,
 }
 

@@ -54,7 +54,7 @@ impl StanceBonuses {
     }
 }
 
-/// The twelfths of `xp_per_damage` that go to each skill. Other stances give all of it to one.
+/// How stances that train several skills split `xp_per_damage`, in twelfths. Other stances give it all to one skill.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -97,7 +97,7 @@ impl XpShares {
     }
 }
 
-/// How much drain one prayer point withstands.
+/// How much drain it takes to use up one prayer point.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -121,7 +121,7 @@ impl PrayerResistance {
     }
 }
 
-/// How long each sort of missile flies.
+/// How long each kind of projectile flies.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -7,7 +7,7 @@ use crate::prelude::*;
 pub(crate) fn plugin(app: &mut App) {
     app.declare_command(
         "give PLAYER ITEM [COUNT]",
-        "Makes items for a player in this world.",
+        "Creates items and gives them to a player in this world.",
         give,
     );
 }

@@ -8,7 +8,7 @@ use crate::{Holder, ledger, prelude::*};
 /// Slots that hold items. Only a [`Transaction`] changes one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Container {
-    /// Ends with its last filled slot.
+    /// Trailing empty slots are not stored.
     slots: Vec<Option<Stack>>,
     capacity: u16,
     stacks_everything: bool,
@@ -60,13 +60,13 @@ impl Container {
         self.count_like(Stack::new(item, 1))
     }
 
-    /// How many it holds of the same item in the same form as `sample`.
+    /// How many it holds of the same item as `sample`, in the same form (noted or not).
     pub fn count_like(&self, sample: Stack) -> u32 {
         let alike = self.stacks().filter(|stack| stack.is_like(sample));
         alike.fold(0, |sum, stack| sum.saturating_add(stack.count))
     }
 
-    /// The first slot that holds the same item in the same form as `sample`.
+    /// The first slot that holds the same item as `sample`, in the same form (noted or not).
     pub fn find(&self, sample: Stack) -> Option<usize> {
         self.iter().find(|(_, stack)| stack.is_like(sample)).map(|(slot, _)| slot)
     }
@@ -109,7 +109,7 @@ pub trait Holds: Component<Mutability = Mutable> + Sized {
     /// Its container, for a transaction to replace. Changing it otherwise fails the [`audit`](crate::audit).
     fn container_mut(&mut self) -> &mut Container;
 
-    /// Names this container of `entity` in a transaction.
+    /// A handle to this container on `entity`, for use in a transaction.
     fn of(entity: Entity) -> Holder {
         Holder::new::<Self>(entity)
     }
@@ -133,7 +133,7 @@ pub(crate) use holds;
 
 /// Declares components that hold items.
 pub trait DeclareContainer {
-    /// Makes `C` state that `audience` is sent, and has the [`Ledger`] count what it holds.
+    /// Declares `C` as state that is replicated to `audience`, and has the [`Ledger`] count its items.
     fn declare_container<C: Holds + Serialize + DeserializeOwned>(
         &mut self,
         key: &'static str,
@@ -147,7 +147,7 @@ impl DeclareContainer for App {
         key: &'static str,
         audience: Audience,
     ) -> &mut Self {
-        ledger::keep_count_of::<C>(self);
+        ledger::track_container::<C>(self);
         self.declare_shared_state::<C>(key, audience)
     }
 }

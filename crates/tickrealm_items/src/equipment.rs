@@ -48,9 +48,9 @@ impl Equipment {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Equippable {
-    /// Where.
+    /// The slot that it is worn in.
     pub slot: Slot,
-    /// Whether a weapon leaves no hand for a shield.
+    /// Whether the weapon takes both hands, and so cannot be used with a shield.
     #[serde(default)]
     pub two_handed: bool,
     /// The base levels needed.
@@ -112,7 +112,7 @@ fn equip(In(ItemUse { player, slot, stack }): In<ItemUse>, world: &mut World) ->
                 continue;
             };
             let displaced = items.take_slot(body, place as usize, u32::MAX)?;
-            // What comes off takes the place of what goes on, unless it has a stack to join.
+            // The unequipped item goes to the slot that the new one left, unless it is stackable.
             if items.view(bag)?.get(slot).is_none() && !old.stacks(&content) {
                 items.put_slot(bag, slot, displaced)?;
             } else {

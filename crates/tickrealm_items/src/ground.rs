@@ -4,7 +4,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{container::holds, misfits::set_aside, prelude::*};
+use crate::{container::holds, displaced::move_invalid_items, prelude::*};
 
 const SPILL_RADIUS: u8 = 8;
 
@@ -25,11 +25,11 @@ impl Pile {
     }
 }
 
-/// Whose something on the ground is, and how long it stays.
+/// Who owns a pile on the ground, and how long it stays.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct PileTerms {
-    /// Only this player sees it at first, or ever if it cannot be traded.
+    /// Only this player sees it at first. If the item is untradeable, nobody else ever does.
     pub owner: Option<EntityId>,
     /// The ticks until it is gone.
     pub lasts: u32,
@@ -42,26 +42,26 @@ impl PileTerms {
     }
 }
 
-/// Where a pile is counted, and the ticks on which it changes.
+/// The tile that a pile is indexed under, and the ticks on which it becomes public and expires.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct Lying {
+struct PileState {
     tile: Tile,
     public_on: Option<u64>,
     gone_on: u64,
 }
 
 #[derive(Resource, Default)]
-pub(crate) struct PileCounts {
+pub(crate) struct PileIndex {
     by_tile: HashMap<Tile, Vec<Entity>>,
     total: u32,
 }
 
-impl PileCounts {
+impl PileIndex {
     fn on(&self, tile: Tile) -> &[Entity] {
         self.by_tile.get(&tile).map_or(&[][..], Vec::as_slice)
     }
 
-    /// How many more piles `tile` takes, after those that are `planned`.
+    /// How many more piles fit on `tile`, counting those that are `planned`.
     pub(crate) fn room(&self, tile: Tile, planned: &[NewPile], limits: &ItemSettings) -> u32 {
         let here = self.on(tile).len() as u32;
         let planned_here = planned.iter().filter(|pile| pile.tile == tile).count() as u32;
@@ -80,32 +80,32 @@ pub(crate) fn piles_to_join(
     let now = world.resource::<CurrentTick>().0;
     let needs_privacy = terms.owner.is_some() && world.resource::<ItemSettings>().private_ticks > 0;
     let may_join = |&pile: &Entity| {
-        // One whose time is up may be about to go, and one that is public would expose what joins it.
-        let is_fresh = |lying: &Lying| {
-            lying.gone_on > now && (!needs_privacy || lying.public_on.is_none_or(|tick| tick > now))
+        // An expired pile may be about to be removed, and a public one would expose private items added to it.
+        let is_fresh = |state: &PileState| {
+            state.gone_on > now && (!needs_privacy || state.public_on.is_none_or(|tick| tick > now))
         };
         world.get::<Pile>(pile).and_then(Pile::stack).is_some_and(|held| held.is_like(sample))
             && world.get::<Owner>(pile).map(|owner| owner.0) == terms.owner
-            && world.get::<Lying>(pile).is_some_and(is_fresh)
+            && world.get::<PileState>(pile).is_some_and(is_fresh)
     };
     let mut piles: Vec<_> =
-        world.resource::<PileCounts>().on(tile).iter().copied().filter(may_join).collect();
+        world.resource::<PileIndex>().on(tile).iter().copied().filter(may_join).collect();
     piles.sort_by_key(|&pile| EntityId::of(world, pile));
     piles
 }
 
-/// Gives a pile at least the time that what has joined it would have had alone.
-pub(crate) fn renew(world: &mut World, pile: Entity, terms: PileTerms) {
+/// Extends a pile's timers, so that items merged into it last at least as long as they would in a new pile.
+pub(crate) fn extend_timers(world: &mut World, pile: Entity, terms: PileTerms) {
     let now = *world.resource::<CurrentTick>();
     let public_on = now.after(world.resource::<ItemSettings>().private_ticks);
-    if let Some(mut lying) = world.get_mut::<Lying>(pile) {
-        lying.public_on = lying.public_on.map(|tick| tick.max(public_on));
-        lying.gone_on = lying.gone_on.max(now.after(terms.lasts));
+    if let Some(mut state) = world.get_mut::<PileState>(pile) {
+        state.public_on = state.public_on.map(|tick| tick.max(public_on));
+        state.gone_on = state.gone_on.max(now.after(terms.lasts));
     }
 }
 
 /// The walkable tiles onto which things spill from `centre`, nearest first.
-pub(crate) fn tiles_about(collision: &Collision, centre: Tile) -> Vec<Tile> {
+pub(crate) fn spill_tiles(collision: &Collision, centre: Tile) -> Vec<Tile> {
     collision.walkable_near(centre, SPILL_RADIUS)
 }
 
@@ -121,7 +121,7 @@ impl NewPile {
         let Self { stack, tile, terms } = self;
         let (now, content) = (*world.resource::<CurrentTick>(), world.resource::<Content>());
         let private_ticks = world.resource::<ItemSettings>().private_ticks;
-        let lying = Lying {
+        let state = PileState {
             tile,
             public_on: stack.is_tradeable(content).then(|| now.after(private_ticks)),
             gone_on: now.after(terms.lasts),
@@ -130,7 +130,7 @@ impl NewPile {
         let mut pile = Pile::empty();
         pile.0.set(0, stack);
 
-        let mut pile = world.spawn((pile, name, Position::new(tile), lying));
+        let mut pile = world.spawn((pile, name, Position::new(tile), state));
         if let Some(owner) = terms.owner {
             pile.insert((Owner(owner), Private));
         }
@@ -143,38 +143,42 @@ pub(crate) fn plugin(app: &mut App) {
         it.target.contains::<Pile>().then_some("Take")
     });
     let drop = ItemVerb::new("items.drop", "Puts an item on the ground.", |_, _| Some("Drop"));
-    app.init_resource::<PileCounts>()
+    app.init_resource::<PileIndex>()
         .declare_container::<Pile>("items.pile", Audience::Everyone)
-        .declare_state::<Lying>("items.lying")
+        .declare_state::<PileState>("items.lying")
         .declare_verb(take.reach(|_| Reach::Upon), take_pile)
         .declare_item_verb(drop.priority(100), drop_item)
-        .add_observer(count_pile)
-        .add_observer(uncount_pile)
+        .add_observer(index_pile)
+        .add_observer(unindex_pile)
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "items.age_piles",
                 "Makes ground items public, then removes them.",
             )
-            .skip_when_empty::<With<Lying>>(),
+            .skip_when_empty::<With<PileState>>(),
             age_piles,
         );
 }
 
-fn count_pile(added: On<Add, Lying>, piles: Query<&Lying>, mut counts: ResMut<PileCounts>) {
-    if let Ok(lying) = piles.get(added.entity) {
-        counts.by_tile.entry(lying.tile).or_default().push(added.entity);
-        counts.total += 1;
+fn index_pile(added: On<Add, PileState>, piles: Query<&PileState>, mut index: ResMut<PileIndex>) {
+    if let Ok(state) = piles.get(added.entity) {
+        index.by_tile.entry(state.tile).or_default().push(added.entity);
+        index.total += 1;
     }
 }
 
-fn uncount_pile(removed: On<Remove, Lying>, piles: Query<&Lying>, mut counts: ResMut<PileCounts>) {
-    if let Ok(lying) = piles.get(removed.entity) {
-        counts.total -= 1;
-        let mut others = counts.by_tile.remove(&lying.tile).unwrap_or_default();
+fn unindex_pile(
+    removed: On<Remove, PileState>,
+    piles: Query<&PileState>,
+    mut index: ResMut<PileIndex>,
+) {
+    if let Ok(state) = piles.get(removed.entity) {
+        index.total -= 1;
+        let mut others = index.by_tile.remove(&state.tile).unwrap_or_default();
         others.retain(|&pile| pile != removed.entity);
         if !others.is_empty() {
-            counts.by_tile.insert(lying.tile, others);
+            index.by_tile.insert(state.tile, others);
         }
     }
 }
@@ -184,7 +188,7 @@ fn take_pile(
     world: &mut World,
 ) -> Verdict<Progress> {
     world.transact(|items| items.transfer_all(Pile::of(target), Inventory::of(actor), false))?;
-    set_aside(world, actor);
+    move_invalid_items(world, actor);
     Ok(Progress::Done)
 }
 
@@ -201,7 +205,7 @@ fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -
 }
 
 pub(crate) fn destroy_pile(world: &mut World, pile: Entity, cause: Cause) {
-    // An emptied pile is retired, and this one holds its one stack.
+    // A pile holds one stack, and the transaction removes the pile once that is taken.
     _ = world.transact(|items| {
         let goods = items.take_slot(Pile::of(pile), 0, u32::MAX)?;
         items.destroy(cause, goods);
@@ -211,14 +215,14 @@ pub(crate) fn destroy_pile(world: &mut World, pile: Entity, cause: Cause) {
 
 fn age_piles(
     mut commands: Commands,
-    piles: Query<(Entity, &Lying, Has<Private>)>,
+    piles: Query<(Entity, &PileState, Has<Private>)>,
     now: Res<CurrentTick>,
 ) {
-    for (pile, lying, is_private) in &piles {
-        if lying.gone_on <= now.0 {
+    for (pile, state, is_private) in &piles {
+        if state.gone_on <= now.0 {
             commands
                 .queue(move |world: &mut World| destroy_pile(world, pile, Cause::new("expired")));
-        } else if is_private && lying.public_on.is_some_and(|tick| tick <= now.0) {
+        } else if is_private && state.public_on.is_some_and(|tick| tick <= now.0) {
             commands.entity(pile).remove::<Private>();
         }
     }

@@ -18,7 +18,7 @@ impl Inventory {
     }
 }
 
-/// What a player is owed but had no room for. It is safe here until they [`Reclaim`] it.
+/// Items that did not fit in a player's inventory. They are safe here until the player uses [`Reclaim`].
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
 pub struct ItemOverflow(Container);
 holds!(ItemOverflow, 0);
@@ -27,7 +27,7 @@ holds!(ItemOverflow, 0);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reclaim;
 
-/// Action: move what is in one slot of the inventory to another, and what is there back.
+/// Action: swap the contents of two inventory slots.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SwapSlots {
     /// What is dragged.
@@ -36,16 +36,16 @@ pub struct SwapSlots {
     pub to: usize,
 }
 
-/// What a new character has.
+/// The items that a new character starts with.
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Kit {
+struct StartingKit {
     carries: Vec<Amount>,
     wears: Vec<Amount>,
     banked: Vec<Amount>,
 }
 
-impl Section for Kit {
+impl Section for StartingKit {
     type Of = Blueprint;
     const SECRET: bool = true;
 
@@ -73,15 +73,15 @@ impl Section for Kit {
             ItemOverflow(Container::stacking(u16::MAX)),
         ));
         let given = entity
-            .world_scope(|world| world.transact(|items| self.hand_over(items, player, content)));
+            .world_scope(|world| world.transact(|items| self.give_to(items, player, content)));
         if let Err(refusal) = given {
             error!("a new character's kit does not fit, and was not given: {refusal}");
         }
     }
 }
 
-impl Kit {
-    fn hand_over(&self, items: &mut Transaction, player: Entity, content: &Content) -> Verdict {
+impl StartingKit {
+    fn give_to(&self, items: &mut Transaction, player: Entity, content: &Content) -> Verdict {
         const CAUSE: Cause = Cause::new("starting kit");
         for &amount in &self.carries {
             let goods = items.create(CAUSE, amount);
@@ -101,19 +101,23 @@ impl Kit {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_fields::<Kit>()
+    app.declare_fields::<StartingKit>()
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
         .declare_container::<ItemOverflow>("items.overflow", Audience::Owner)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
-        .declare_action("items.reclaim", "Collects what there was no room for.", reclaim)
+        .declare_action(
+            "items.reclaim",
+            "Moves items from the overflow to the inventory, as far as they fit.",
+            reclaim,
+        )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "items.weigh",
-                "Works out what each player's load weighs.",
+                "Adds up the weight that each player carries and wears.",
             )
             .priority(50),
-            weigh,
+            update_run_load,
         );
 }
 
@@ -147,7 +151,7 @@ fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) 
     })
 }
 
-fn weigh(
+fn update_run_load(
     mut players: Query<
         (&Inventory, &Equipment, &mut RunLoad),
         Or<(Changed<Inventory>, Changed<Equipment>)>,

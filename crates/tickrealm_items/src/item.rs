@@ -20,7 +20,7 @@ pub struct Item {
     /// Whether it can pass to another player or a shop. Default true.
     #[serde(default = "yes")]
     pub tradeable: bool,
-    /// The weight of one, which makes running dearer. Stacks weigh nothing.
+    /// The weight of one, which makes running cost more energy. Stackable and noted items weigh nothing.
     #[serde(default)]
     pub grams: u32,
 }
@@ -35,7 +35,7 @@ impl Item {
         content.get::<Self>(item).map_or("Unknown item", |item| &item.name)
     }
 
-    /// Whether a bank gives notes for it.
+    /// Whether it can be withdrawn from a bank as notes.
     pub fn has_note(&self) -> bool {
         self.tradeable && !self.stackable
     }
@@ -64,23 +64,23 @@ impl Stack {
     /// The most that one slot holds.
     pub const MAX: u32 = i32::MAX as u32;
 
-    /// `count` of the item itself.
+    /// `count` of the item, not noted.
     pub const fn new(item: Id<Item>, count: u32) -> Self {
         Self { item, count, noted: false }
     }
 
-    /// The same thing in another number.
+    /// The same stack with another count.
     #[must_use]
     pub const fn with_count(self, count: u32) -> Self {
         Self { count, ..self }
     }
 
-    /// Whether both are the same item in the same form.
+    /// Whether both are the same item in the same form (noted or not).
     pub fn is_like(self, other: Self) -> bool {
         self.item == other.item && self.noted == other.noted
     }
 
-    /// Whether it shares one slot of an inventory.
+    /// Whether any number of it fit in one inventory slot.
     pub fn stacks(self, content: &Content) -> bool {
         self.noted || content.get::<Item>(self.item).is_some_and(|item| item.stackable)
     }

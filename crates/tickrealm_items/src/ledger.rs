@@ -25,17 +25,17 @@ impl Cause {
     }
 }
 
-/// How many of one item one cause has made and unmade.
+/// How many of one item have been created and destroyed for one cause.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Flow {
-    /// Made.
+    /// The number created.
     pub created: u64,
-    /// Unmade.
+    /// The number destroyed.
     pub destroyed: u64,
 }
 
-/// Counts every item that is created or destroyed, by cause. A note counts as its item.
+/// Counts every item that is created or destroyed, by cause. A bank note counts as the item that it stands for.
 #[derive(Resource, Debug, Default, Serialize, Deserialize)]
 pub struct Ledger(BTreeMap<Id<Item>, BTreeMap<Cause, Flow>>);
 
@@ -47,12 +47,12 @@ impl Ledger {
         })
     }
 
-    pub(crate) fn note_created(&mut self, cause: Cause, stack: Stack) {
+    pub(crate) fn record_created(&mut self, cause: Cause, stack: Stack) {
         let flow = self.flow(stack.item, cause);
         flow.created = flow.created.saturating_add(stack.count.into());
     }
 
-    pub(crate) fn note_destroyed(&mut self, cause: Cause, stack: Stack) {
+    pub(crate) fn record_destroyed(&mut self, cause: Cause, stack: Stack) {
         let flow = self.flow(stack.item, cause);
         flow.destroyed = flow.destroyed.saturating_add(stack.count.into());
     }
@@ -72,12 +72,12 @@ pub struct Discrepancy {
     pub surplus: i128,
 }
 
-/// What has come in from the save, less what has gone back to it. The ledger does not count these, so the
-/// ledgers of a realm's worlds add up to all that the realm holds.
+/// Items loaded from the save, minus those written back to it. The ledger does not count these, so that the ledgers of
+/// a realm's worlds add up to everything that the realm holds.
 #[derive(Resource, Default)]
-struct Carried(BTreeMap<Id<Item>, i128>);
+struct NetImports(BTreeMap<Id<Item>, i128>);
 
-impl Carried {
+impl NetImports {
     fn add(&mut self, container: &Container, sign: i128) {
         container.stacks().for_each(|stack| {
             *self.0.entry(stack.item).or_default() += sign * i128::from(stack.count)
@@ -85,68 +85,69 @@ impl Carried {
     }
 }
 
-/// Counts what every declared container holds, and compares it with the [`Ledger`] and with what
-/// characters have carried in and out.
+/// Counts the items in every declared container, and compares that with the [`Ledger`] and with what characters have
+/// brought into and out of the world. Returns the items that do not add up.
 pub fn audit(world: &World) -> Vec<Discrepancy> {
     let mut surplus: BTreeMap<_, _> =
-        world.resource::<Carried>().0.iter().map(|(&item, count)| (item, -count)).collect();
-    for census in &world.resource::<Censuses>().0 {
-        for stack in census(world) {
+        world.resource::<NetImports>().0.iter().map(|(&item, count)| (item, -count)).collect();
+    for scan in &world.resource::<ContainerScanners>().0 {
+        for stack in scan(world) {
             *surplus.entry(stack.item).or_default() += i128::from(stack.count);
         }
     }
     for (item, _, flow) in world.resource::<Ledger>().iter() {
         *surplus.entry(item).or_default() -= i128::from(flow.created) - i128::from(flow.destroyed);
     }
-    let off = surplus.into_iter().filter(|&(_, surplus)| surplus != 0);
-    off.map(|(item, surplus)| Discrepancy { item, surplus }).collect()
+    let mismatched = surplus.into_iter().filter(|&(_, surplus)| surplus != 0);
+    mismatched.map(|(item, surplus)| Discrepancy { item, surplus }).collect()
 }
 
 #[derive(Resource, Default)]
-struct Censuses(Vec<fn(&World) -> Vec<Stack>>);
+struct ContainerScanners(Vec<fn(&World) -> Vec<Stack>>);
 
-pub(crate) fn keep_count_of<C: Holds>(app: &mut App) {
-    app.world_mut().get_resource_or_init::<Censuses>().0.push(|world| {
+pub(crate) fn track_container<C: Holds>(app: &mut App) {
+    app.world_mut().get_resource_or_init::<ContainerScanners>().0.push(|world| {
         let Some(mut holders) = world.try_query::<&C>() else {
             return Vec::new();
         };
         holders.iter(world).flat_map(|it| it.container().stacks()).collect()
     });
-    app.add_observer(write_off::<C>).add_observer(carry_in::<C>);
+    app.add_observer(record_removed_container::<C>).add_observer(record_loaded_container::<C>);
 }
 
-fn carry_in<C: Holds>(
-    come: On<Insert, C>,
+fn record_loaded_container<C: Holds>(
+    inserted: On<Insert, C>,
     holders: Query<&C, With<InTransit>>,
-    mut carried: ResMut<Carried>,
+    mut imports: ResMut<NetImports>,
 ) {
-    if let Ok(holder) = holders.get(come.entity) {
-        carried.add(holder.container(), 1);
+    if let Ok(holder) = holders.get(inserted.entity) {
+        imports.add(holder.container(), 1);
     }
 }
 
-fn write_off<C: Holds>(
-    gone: On<Discard, C>,
+fn record_removed_container<C: Holds>(
+    discarded: On<Discard, C>,
     holders: Query<(&C, Has<InTransit>)>,
     mut ledger: ResMut<Ledger>,
-    mut carried: ResMut<Carried>,
+    mut imports: ResMut<NetImports>,
     role: Res<Role>,
 ) {
-    match holders.get(gone.entity) {
-        Ok((holder, true)) => carried.add(holder.container(), -1),
+    match holders.get(discarded.entity) {
+        Ok((holder, true)) => imports.add(holder.container(), -1),
         Ok((holder, false)) if *role == Role::Server => {
             for stack in holder.container().stacks() {
-                ledger.note_destroyed(Cause::DESPAWNED, stack);
+                ledger.record_destroyed(Cause::DESPAWNED, stack);
             }
         }
         _ => {}
     }
 }
 
-/// What a resumed world's ledger has already counted has nothing to do with what it holds now.
-fn open_books(mut carried: ResMut<Carried>, ledger: Res<Ledger>, _: If<Res<Resumed>>) {
+/// A resumed world's saved ledger does not describe what the world holds now, so its totals are cancelled out of the
+/// audit.
+fn set_audit_baseline(mut imports: ResMut<NetImports>, ledger: Res<Ledger>, _: If<Res<Resumed>>) {
     for (item, _, flow) in ledger.iter() {
-        *carried.0.entry(item).or_default() -=
+        *imports.0.entry(item).or_default() -=
             i128::from(flow.created) - i128::from(flow.destroyed);
     }
 }
@@ -157,7 +158,7 @@ pub(crate) fn plugin(app: &mut App) {
         "Starts the audit of a resumed world from what it holds.",
     );
     app.init_resource::<Ledger>()
-        .init_resource::<Carried>()
+        .init_resource::<NetImports>()
         .declare_state_resource::<Ledger>("items.ledger")
-        .declare_system(spec.only_on(Role::Server).priority(-40), open_books);
+        .declare_system(spec.only_on(Role::Server).priority(-40), set_audit_baseline);
 }

@@ -34,19 +34,19 @@
 //! ```
 
 mod commands;
+mod conditions_and_effects;
 mod container;
+mod displaced;
 mod economy;
 mod equipment;
 mod ground;
+mod ground_spawn;
 mod inventory;
 mod item;
 mod ledger;
 mod loot;
-mod misfits;
-mod supply;
 mod transaction;
 mod usage;
-mod words;
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -99,11 +99,11 @@ impl Plugin for ItemsPlugin {
                 usage::plugin,
                 equipment::plugin,
                 ground::plugin,
-                supply::plugin,
+                ground_spawn::plugin,
                 loot::plugin,
-                misfits::plugin,
+                displaced::plugin,
                 economy::plugin,
-                words::plugin,
+                conditions_and_effects::plugin,
             ));
     }
 
@@ -112,30 +112,30 @@ impl Plugin for ItemsPlugin {
     }
 }
 
-/// The numbers of items. Times are in ticks.
+/// Settings for items. Times are in ticks.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ItemSettings {
-    /// In a new character's inventory. Default 28.
+    /// The slots in a new character's inventory. Default 28.
     pub inventory_slots: u16,
-    /// In a new character's bank. Default 480.
+    /// The slots in a new character's bank. Default 480.
     pub bank_slots: u16,
-    /// In every bank, besides the main one. Default 9.
+    /// The tabs in every bank, besides the main one. Default 9.
     pub bank_tabs: u8,
     /// How long only its owner sees something on the ground. Default 100.
     pub private_ticks: u32,
-    /// How long loot lies. Default 200.
+    /// How long loot stays on the ground. Default 200.
     pub loot_ticks: u32,
-    /// How long something dropped by a player lies. Default 300.
+    /// How long an item that a player drops stays on the ground. Default 300.
     pub dropped_ticks: u32,
     /// The most piles on one tile. Default 128.
     pub piles_per_tile: u32,
     /// The most piles in the world. Default 65,536.
     pub piles_per_world: u32,
-    /// How long a request to trade stands. Default 50.
+    /// How long a trade request stays open. Default 50.
     pub trade_request_ticks: u32,
-    /// How long a trade may go unchanged. Default 500.
+    /// How long a trade may go unchanged before it is cancelled. Default 500.
     pub trade_idle_ticks: u32,
 }
 

@@ -8,22 +8,22 @@ use tickrealm_tiles::prelude::*;
 
 use crate::prelude::*;
 
-/// Nested tables can multiply without end in sight, so one roll visits at most this many.
-const MOST_TABLES: usize = 1_000;
+/// Nested tables can multiply into a huge number of rolls, so one roll visits at most this many.
+const MAX_TABLES_PER_ROLL: usize = 1_000;
 
-/// What something leaves behind: sure drops, one weighted pick, and rare drops that each roll alone.
+/// What something drops: guaranteed drops, one weighted pick, and rare drops that are each rolled separately.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct LootTable {
-    always: Vec<Row>,
-    one_of: Vec<Row>,
-    rare: Vec<Row>,
+    always: Vec<LootRow>,
+    one_of: Vec<LootRow>,
+    rare: Vec<LootRow>,
 }
 
 /// An item, another table, or nothing.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct Row {
+struct LootRow {
     item: Option<Id<Item>>,
     count: Option<(u32, u32)>,
     table: Option<Id<LootTable>>,
@@ -66,7 +66,7 @@ impl LootTable {
     pub fn roll(&self, content: &Content, dice: &mut Dice) -> Vec<Stack> {
         let mut drops = Vec::new();
         let mut tables = vec![self];
-        for _ in 0..MOST_TABLES {
+        for _ in 0..MAX_TABLES_PER_ROLL {
             let Some(table) = tables.pop() else { break };
             for row in table.pick_rows(dice) {
                 let (least, most) = row.count.unwrap_or((1, 1));
@@ -77,18 +77,18 @@ impl LootTable {
         drops
     }
 
-    fn pick_rows(&self, dice: &mut Dice) -> Vec<&Row> {
-        let weight = |row: &Row| u32::from(row.weight);
-        let mut ticket = dice.roll(1..=self.one_of.iter().map(weight).sum());
+    fn pick_rows(&self, dice: &mut Dice) -> Vec<&LootRow> {
+        let weight = |row: &LootRow| u32::from(row.weight);
+        let mut remaining = dice.roll(1..=self.one_of.iter().map(weight).sum());
         let picked = self.one_of.iter().find(|row| {
-            ticket = ticket.saturating_sub(weight(row));
-            ticket == 0
+            remaining = remaining.saturating_sub(weight(row));
+            remaining == 0
         });
         let rare = self.rare.iter().filter(|row| dice.chance(1, row.one_in));
         self.always.iter().chain(picked).chain(rare).collect()
     }
 
-    fn rows(&self) -> impl Iterator<Item = &Row> {
+    fn rows(&self) -> impl Iterator<Item = &LootRow> {
         self.always.iter().chain(&self.one_of).chain(&self.rare)
     }
 
@@ -112,7 +112,7 @@ impl Section for Loot {
     const SECRET: bool = true;
 }
 
-/// Rolls the `loot` of the blueprint of `source`, and lays it where `source` is, for `owner`.
+/// Rolls the `loot` table of the blueprint of `source`, and drops the result at its position, owned by `owner`.
 pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
     const CAUSE: Cause = Cause::new("loot");
     let content = world.resource::<Content>().clone();
@@ -123,7 +123,7 @@ pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
     };
     let lasts = world.resource::<ItemSettings>().loot_ticks;
     for stack in table.roll(&content, world.resource_mut::<Random>().stream("items.loot")) {
-        // What the ground has no room for is never made.
+        // A stack that does not fit on the ground is not created.
         _ = world.transact(|items| {
             let goods = items.create(CAUSE, stack);
             let rest = items.spill(goods, at.tile(), PileTerms { owner, lasts });

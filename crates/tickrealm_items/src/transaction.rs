@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    ground::{self, NewPile, PileCounts},
+    ground::{self, NewPile, PileIndex},
     prelude::*,
 };
 
@@ -75,7 +75,7 @@ impl Goods {
     }
 }
 
-/// What a transaction will do. As a command it is the commit.
+/// The pending changes of a transaction. Applying it as a command commits them.
 #[derive(Clone, Default)]
 struct Draft {
     copies: Vec<(Holder, Container)>,
@@ -83,8 +83,8 @@ struct Draft {
     destroyed: Vec<(Cause, Stack)>,
     piles: Vec<NewPile>,
     joined_piles: Vec<(Entity, PileTerms)>,
-    /// Goods that are out and have not come back in.
-    in_hand: BTreeMap<Id<Item>, i64>,
+    /// Goods that were taken or created, and not yet put anywhere or destroyed.
+    loose_goods: BTreeMap<Id<Item>, i64>,
 }
 
 impl Command for Draft {
@@ -93,20 +93,20 @@ impl Command for Draft {
     fn apply(self, world: &mut World) {
         let mut ledger = world.resource_mut::<Ledger>();
         for (cause, stack) in self.created {
-            ledger.note_created(cause, stack);
+            ledger.record_created(cause, stack);
         }
         for (cause, stack) in self.destroyed {
-            ledger.note_destroyed(cause, stack);
+            ledger.record_destroyed(cause, stack);
         }
         for (holder, container) in self.copies {
-            let is_spent_pile = holder.is::<Pile>() && container.is_empty();
+            let is_emptied_pile = holder.is::<Pile>() && container.is_empty();
             (holder.write)(world, holder.entity, container);
-            if is_spent_pile {
+            if is_emptied_pile {
                 world.entity_mut(holder.entity).retire();
             }
         }
         for (pile, terms) in self.joined_piles {
-            ground::renew(world, pile, terms);
+            ground::extend_timers(world, pile, terms);
         }
         for pile in self.piles {
             pile.spawn(world);
@@ -114,9 +114,9 @@ impl Command for Draft {
     }
 }
 
-/// Moves items.
+/// Runs item [`Transaction`]s.
 pub trait Transact {
-    /// Does everything that `moves` does, or nothing if it refuses.
+    /// Applies everything that `moves` does, or nothing if it returns a refusal.
     fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T>;
 }
 
@@ -147,7 +147,7 @@ pub struct Transaction<'a> {
 }
 
 impl<'a> Transaction<'a> {
-    /// What `moves` would answer, with nothing changed.
+    /// A dry run: returns the result of `moves` without changing anything.
     pub fn rehearse<T>(
         world: &World,
         moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
@@ -162,12 +162,12 @@ impl<'a> Transaction<'a> {
     ) -> Verdict<T> {
         let mut transaction = Self { world, draft };
         let outcome = moves(&mut transaction)?;
-        transaction.check_whole()?;
+        transaction.validate()?;
         Ok(outcome)
     }
 
-    fn check_whole(&self) -> Verdict {
-        if let Some((item, _)) = self.draft.in_hand.iter().find(|(_, count)| **count != 0) {
+    fn validate(&self) -> Verdict {
+        if let Some((item, _)) = self.draft.loose_goods.iter().find(|(_, count)| **count != 0) {
             let item = self.content().id_text(*item);
             error!("a transaction did not put or destroy all its `{item}`, and was undone");
             return Err(Refusal::unavailable());
@@ -197,16 +197,16 @@ impl<'a> Transaction<'a> {
         Ok(self.copy(holder)?.room_for(sample, content))
     }
 
-    /// Brings new items into the world.
+    /// Creates new items.
     pub fn create(&mut self, cause: Cause, stack: impl Into<Stack>) -> Goods {
         let stack = stack.into();
         self.draft.created.push((cause, stack));
-        self.hand_out(stack)
+        self.track_goods(stack)
     }
 
-    /// Takes items out of the world.
+    /// Destroys items.
     pub fn destroy(&mut self, cause: Cause, goods: Goods) {
-        let stack = self.hand_in(goods);
+        let stack = self.untrack_goods(goods);
         self.draft.destroyed.push((cause, stack));
     }
 
@@ -235,7 +235,7 @@ impl<'a> Transaction<'a> {
             copy.set(slot, held.with_count(held.count - part));
             wanted -= part;
         }
-        Ok(self.hand_out(stack))
+        Ok(self.track_goods(stack))
     }
 
     /// Takes up to `most` out of one slot, which must not be empty.
@@ -244,7 +244,7 @@ impl<'a> Transaction<'a> {
         let held = copy.get(slot).ok_or(Refusal::new("There is nothing there."))?;
         let count = most.min(held.count);
         copy.set(slot, held.with_count(held.count - count));
-        Ok(self.hand_out(held.with_count(count)))
+        Ok(self.track_goods(held.with_count(count)))
     }
 
     /// Puts all of `goods` in `holder`.
@@ -276,7 +276,7 @@ impl<'a> Transaction<'a> {
             return Err(holder.no_room());
         }
         copy.set(slot, stack.with_count(total));
-        self.hand_in(goods);
+        self.untrack_goods(goods);
         Ok(())
     }
 
@@ -287,7 +287,7 @@ impl<'a> Transaction<'a> {
         if held == 0 {
             return Err(Refusal::new("There is nothing there."));
         }
-        // A full holder is offered one, so that the refusal names the lack of room.
+        // Try to move at least one, so that a full container gives the "no room" refusal.
         let count = held.min(self.room(to, Stack { noted, ..wanted })?.max(1));
         let goods = self.take(from, wanted.with_count(count))?;
         self.put(to, goods.noted(noted))
@@ -315,40 +315,41 @@ impl<'a> Transaction<'a> {
         self.put(ItemOverflow::of(player), goods)
     }
 
-    /// Lays `goods` on one tile, or refuses if the ground there is full.
+    /// Drops `goods` on one tile, or refuses if the ground there is full.
     pub fn lay_down(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Verdict {
-        self.lay_what_fits(&mut goods, tile, terms);
+        self.drop_what_fits(&mut goods, tile, terms);
         match goods.0.count {
             0 => Ok(()),
             _ => Err(Refusal::new("There is no room on the ground here.")),
         }
     }
 
-    /// Lays `goods` on `tile` and, when that is full, on the tiles about it. Returns what is left over.
+    /// Drops `goods` on `tile` and, when that is full, on nearby tiles. Returns what is left over.
     pub fn spill(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
-        self.lay_what_fits(&mut goods, tile, terms);
+        self.drop_what_fits(&mut goods, tile, terms);
         if goods.0.count > 0 {
-            for tile in ground::tiles_about(self.world.resource(), tile) {
-                self.lay_what_fits(&mut goods, tile, terms);
+            for tile in ground::spill_tiles(self.world.resource(), tile) {
+                self.drop_what_fits(&mut goods, tile, terms);
             }
         }
         goods
     }
 
-    fn lay_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
+    fn drop_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
         if goods.0.stacks(self.content()) {
             self.join_piles(goods, tile, terms);
         }
-        let counts = self.world.resource::<PileCounts>();
-        let room = counts.room(tile, &self.draft.piles, self.world.resource());
+        let index = self.world.resource::<PileIndex>();
+        let room = index.room(tile, &self.draft.piles, self.world.resource());
         let per_pile = if goods.0.stacks(self.content()) { Stack::MAX } else { 1 };
         for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
-            let stack = self.hand_in(goods.split(per_pile));
+            let stack = self.untrack_goods(goods.split(per_pile));
             self.draft.piles.push(NewPile { stack, tile, terms });
         }
     }
 
-    /// Adds what it can of `goods` to like piles of the same owner, both lying and planned.
+    /// Merges as much of `goods` as possible into piles of the same item and owner, including those that this
+    /// transaction is about to spawn.
     fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
         for pile in ground::piles_to_join(self.world, tile, goods.0, terms) {
             let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
@@ -356,7 +357,7 @@ impl<'a> Transaction<'a> {
             let part = goods.split(Stack::MAX.saturating_sub(held));
             if part.0.count > 0 {
                 copy.set(0, part.0.with_count(held + part.0.count));
-                self.hand_in(part);
+                self.untrack_goods(part);
                 self.draft.joined_piles.push((pile, terms));
             }
         }
@@ -370,7 +371,7 @@ impl<'a> Transaction<'a> {
             let part = goods.split(Stack::MAX - pile.stack.count);
             pile.stack.count += part.0.count;
             pile.terms.lasts = pile.terms.lasts.max(terms.lasts);
-            self.hand_in(part);
+            self.untrack_goods(part);
         }
     }
 
@@ -386,13 +387,13 @@ impl<'a> Transaction<'a> {
         Ok(&mut copies.push_mut((holder, original.clone())).1)
     }
 
-    fn hand_out(&mut self, stack: Stack) -> Goods {
-        *self.draft.in_hand.entry(stack.item).or_default() += i64::from(stack.count);
+    fn track_goods(&mut self, stack: Stack) -> Goods {
+        *self.draft.loose_goods.entry(stack.item).or_default() += i64::from(stack.count);
         Goods(stack)
     }
 
-    fn hand_in(&mut self, Goods(stack): Goods) -> Stack {
-        *self.draft.in_hand.entry(stack.item).or_default() -= i64::from(stack.count);
+    fn untrack_goods(&mut self, Goods(stack): Goods) -> Stack {
+        *self.draft.loose_goods.entry(stack.item).or_default() -= i64::from(stack.count);
         stack
     }
 }

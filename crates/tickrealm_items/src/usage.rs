@@ -12,8 +12,8 @@ use crate::prelude::*;
 
 const USE_ON: &str = "items.use_on_entity";
 
-/// A slot of the inventory, and what the player believes is in it. If they are wrong, the action is
-/// refused, so a repeated click cannot fall on another item.
+/// An inventory slot, and the item that the client expects in it. If the slot holds something else the action is
+/// refused, so a repeated click cannot hit another item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Held {
     /// The slot, from 0.
@@ -87,7 +87,7 @@ pub struct ItemVerb {
 }
 
 impl ItemVerb {
-    /// `offer` gives the word for a menu if the verb applies. It runs on both sides.
+    /// `offer` returns the menu label if the verb applies. It runs on both the server and the client.
     pub fn new(
         name: &'static str,
         description: &'static str,
@@ -115,7 +115,7 @@ impl ItemVerb {
 pub struct ItemOffer<'a> {
     /// The verb's declared name, for a [`UseItem`].
     pub verb: &'static str,
-    /// The word for a menu.
+    /// The menu label.
     pub label: &'a str,
     /// Whether a plain click may do it.
     pub is_plain: bool,
@@ -139,7 +139,7 @@ pub struct ItemUse {
 pub struct Combination {
     /// Who.
     pub player: Entity,
-    /// What is used. It is no note.
+    /// The item that is used. It is never a bank note.
     pub item: Id<Item>,
     /// On what.
     pub target: UseTarget,
@@ -168,8 +168,8 @@ pub trait DeclareItemUse {
         handler: impl IntoSystem<In<ItemUse>, Verdict, M>,
     ) -> &mut Self;
 
-    /// Asks `handler` whenever an item is used on something. It answers `None` if the pair means nothing
-    /// to it, and then the next by name is asked.
+    /// Runs `handler` whenever an item is used on something. If it returns `None` it does not handle this pair, and the
+    /// next handler in name order is tried.
     fn declare_combination<M>(
         &mut self,
         name: &'static str,
@@ -209,16 +209,16 @@ impl DeclareItemUse for App {
     }
 }
 
-/// The item that a player is on their way to use. Clients lack it, so menus never show the verb.
+/// The item that a player is walking to a target to use. It is not replicated, so client menus never show the verb.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct Bringing(Id<Item>);
+struct PendingItemUse(Id<Item>);
 
 pub(crate) fn plugin(app: &mut App) {
     let use_on = Verb::new(USE_ON, "Uses a carried item on the target.", |it| {
-        it.actor.contains::<Bringing>().then_some("Use")
+        it.actor.contains::<PendingItemUse>().then_some("Use")
     });
     app.init_resource::<ItemVerbs>()
-        .declare_state::<Bringing>("items.bringing")
+        .declare_state::<PendingItemUse>("items.bringing")
         .declare_action("items.use", "Uses a verb on a carried item.", use_item)
         .declare_action("items.use_on", "Uses a carried item on something.", use_item_on)
         .declare_verb(use_on, arrive_with_item);
@@ -241,23 +241,23 @@ fn use_item_on(
     In(Request { player, action, .. }): In<Request<UseItemOn>>,
     world: &mut World,
 ) -> Verdict {
-    let real = |held: Held| match held.confirm(world, player)? {
+    let unnoted_item = |held: Held| match held.confirm(world, player)? {
         Stack { noted: true, .. } => Err(Refusal::new("That is only a note.")),
         stack => Ok(stack.item),
     };
-    let (item, target) = (real(action.held)?, action.target);
+    let (item, target) = (unnoted_item(action.held)?, action.target);
     match target {
         UseTarget::Item(other) if other.slot == action.held.slot => Err(nothing_happens()),
         UseTarget::Item(other) => {
-            real(other)?;
+            unnoted_item(other)?;
             combine(world, Combination { player, item, target })
         }
         UseTarget::Entity(id) => {
-            let before = world.entity_mut(player).take::<Bringing>();
-            world.entity_mut(player).insert(Bringing(item));
+            let before = world.entity_mut(player).take::<PendingItemUse>();
+            world.entity_mut(player).insert(PendingItemUse(item));
             Interact::new(USE_ON, id).set_out(world, player).inspect_err(|_| match before {
                 Some(before) => _ = world.entity_mut(player).insert(before),
-                None => _ = world.entity_mut(player).remove::<Bringing>(),
+                None => _ = world.entity_mut(player).remove::<PendingItemUse>(),
             })
         }
     }
@@ -267,10 +267,10 @@ fn arrive_with_item(
     In(Attempt { actor: player, target, .. }): In<Attempt>,
     world: &mut World,
 ) -> Verdict<Progress> {
-    let brought = world.entity_mut(player).take::<Bringing>();
+    let pending = world.entity_mut(player).take::<PendingItemUse>();
     let is_carried =
         |item: &Id<Item>| world.get::<Inventory>(player).is_some_and(|bag| bag.count(*item) > 0);
-    let item = brought
+    let item = pending
         .map(|it| it.0)
         .filter(is_carried)
         .ok_or(Refusal::new("You no longer have that."))?;

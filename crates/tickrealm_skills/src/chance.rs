@@ -26,12 +26,12 @@ impl SkillChance {
     }
 }
 
-/// The tick of an actor's next roll. It outlasts the activity, so a new click never brings one forward.
+/// The tick of an actor's next roll. It is kept when the activity stops, so clicking again cannot roll sooner.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 struct NextRoll(#[serde(with = "deadline")] u64);
 
-/// Call it on each tick of work. True on every `period`th.
+/// Call this on each tick of work. It returns true once every `period` ticks.
 pub(crate) fn is_time_to_roll(actor: &mut EntityWorldMut, period: u32) -> bool {
     let now = *actor.resource::<CurrentTick>();
     let pending = actor.get::<NextRoll>().map(|next| next.0).filter(|&tick| tick >= now.0);

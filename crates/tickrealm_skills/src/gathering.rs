@@ -12,8 +12,8 @@ use crate::{chance::is_time_to_roll, prelude::*};
 /// The verb that gathers from a resource node.
 pub const GATHER: &str = "skills.gather";
 const CAUSE: Cause = Cause::new("gathering");
-const DICE: &str = "skills.gathering";
-const HOP_DICE: &str = "skills.move_nodes";
+const RNG_STREAM: &str = "skills.gathering";
+const MOVE_RNG_STREAM: &str = "skills.move_nodes";
 
 /// A sort of tool, such as an axe.
 #[derive(Deserialize)]
@@ -57,14 +57,14 @@ struct Gather {
     skill: Id<Skill>,
     tool: Option<Id<ToolKind>>,
     bait: Option<Id<Item>>,
-    #[serde(default = "usual_period")]
+    #[serde(default = "default_period")]
     period: u32,
     yields: Vec<Yield>,
     depletes: Option<Depletion>,
-    moves: Option<Moves>,
+    moves: Option<Relocation>,
 }
 
-pub(crate) fn usual_period() -> u32 {
+pub(crate) fn default_period() -> u32 {
     4
 }
 
@@ -81,19 +81,19 @@ struct Yield {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Depletion {
-    /// The chance that a success is the last.
+    /// Each success depletes the node with a chance of one in this many.
     one_in: Option<u32>,
-    /// The ticks of work before any success can be the last.
+    /// The ticks of work before the node can be depleted.
     #[serde(default)]
     after: u32,
     respawn: (u32, u32),
     model: Option<Id<Model>>,
 }
 
-/// Hops now and then to another tile of the same ground, as a shoal does.
+/// Makes a node move now and then to another tile of the same ground type, as a fishing spot does.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Moves {
+struct Relocation {
     every: (u32, u32),
     radius: u8,
 }
@@ -118,19 +118,19 @@ impl Section for Gather {
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
         if self.moves.is_some() {
-            entity.insert(NextHop(None));
+            entity.insert(NextMove(None));
         }
     }
 
     fn strip(entity: &mut EntityWorldMut) {
         if entity.resource::<Content>().of_entity::<Self>(entity.as_readonly()).is_none() {
-            make_whole(entity);
+            restore_node(entity);
         }
-        entity.remove::<(Wear, NextHop)>();
+        entity.remove::<(DepletionProgress, NextMove)>();
     }
 }
 
-/// A resource node that has nothing to give for now.
+/// A resource node that is depleted and waiting to respawn.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 pub struct Spent {
@@ -141,13 +141,13 @@ pub struct Spent {
 /// Counts up while anyone works a node, and back down otherwise.
 #[derive(Component, Clone, Copy, Default, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
-struct Wear {
+struct DepletionProgress {
     ticks: u32,
     worked_on: u64,
 }
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct NextHop(Option<u64>);
+struct NextMove(Option<u64>);
 
 /// A player got an item from a resource node.
 #[derive(EntityEvent, Clone, Copy, Debug)]
@@ -160,7 +160,7 @@ pub struct Gathered {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_observer(forget_old_model);
+    app.add_observer(restore_on_model_edit);
     let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
         Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Spent>())?.verb)
     });
@@ -169,25 +169,25 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_section::<Tool>("tool")
         .declare_section::<Gather>("gather")
         .declare_shared_state::<Spent>("skills.spent", Audience::Everyone)
-        .declare_state::<Wear>("skills.wear")
-        .declare_state::<NextHop>("skills.next_hop")
+        .declare_state::<DepletionProgress>("skills.wear")
+        .declare_state::<NextMove>("skills.next_hop")
         .declare_verb(verb, gather)
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "skills.regrow",
-                "Brings spent resource nodes back.",
+                "Respawns depleted resource nodes.",
             )
             .skip_when_empty::<With<Spent>>(),
-            regrow,
+            respawn_nodes,
         )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "skills.move_nodes",
-                "Moves fishing spots and their like.",
+                "Moves resource nodes that wander, such as fishing spots.",
             )
-            .skip_when_empty::<With<NextHop>>(),
+            .skip_when_empty::<With<NextMove>>(),
             move_nodes,
         );
 }
@@ -208,7 +208,8 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
         return Err(Refusal::new("Your inventory is full."));
     }
 
-    let wear = wear_down(world.entity_mut(target), node.depletes.as_ref().map_or(0, |it| it.after));
+    let work_ticks =
+        record_work(world.entity_mut(target), node.depletes.as_ref().map_or(0, |it| it.after));
     Gesture::show(world, actor, "gather");
     let period = tool.and_then(|tool| tool.period).unwrap_or(node.period);
     if !is_time_to_roll(&mut world.entity_mut(actor), period) {
@@ -218,14 +219,15 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let power = tool.and_then(|tool| tool.power).unwrap_or(100);
     let mut within_level: Vec<_> = node.yields.iter().filter(|it| it.level <= level).collect();
     within_level.sort_by_key(|it| Reverse(it.level));
-    let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
-    let Some(prize) = within_level.into_iter().find(|it| it.chance.scaled(power).roll(level, dice))
+    let dice = world.resource_mut::<Random>().into_inner().stream(RNG_STREAM);
+    let Some(gathered) =
+        within_level.into_iter().find(|it| it.chance.scaled(power).roll(level, dice))
     else {
         return Ok(Progress::Continue);
     };
-    reward(world, actor, node, prize)?;
+    reward(world, actor, node, gathered)?;
     match &node.depletes {
-        Some(depletion) if wear >= depletion.after => {
+        Some(depletion) if work_ticks >= depletion.after => {
             Ok(deplete(world.entity_mut(target), depletion))
         }
         _ => Ok(Progress::Continue),
@@ -246,21 +248,21 @@ fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content
         })
 }
 
-/// Counts this tick as one of work, and returns the node's wear.
-fn wear_down(mut node: EntityWorldMut, limit: u32) -> u32 {
+/// Counts this tick as work on the node, and returns its ticks of progress toward depletion.
+fn record_work(mut node: EntityWorldMut, limit: u32) -> u32 {
     let now = node.resource::<CurrentTick>().0;
-    let mut wear = node.get::<Wear>().copied().unwrap_or_default();
-    if limit > 0 && wear.worked_on < now {
-        let rested = u32::try_from(now - wear.worked_on - 1).unwrap_or(u32::MAX);
-        let ticks = wear.ticks.saturating_sub(rested).saturating_add(1);
-        wear = Wear { ticks: limit.min(ticks), worked_on: now };
-        node.insert(wear);
+    let mut progress = node.get::<DepletionProgress>().copied().unwrap_or_default();
+    if limit > 0 && progress.worked_on < now {
+        let rested = u32::try_from(now - progress.worked_on - 1).unwrap_or(u32::MAX);
+        let ticks = progress.ticks.saturating_sub(rested).saturating_add(1);
+        progress = DepletionProgress { ticks: limit.min(ticks), worked_on: now };
+        node.insert(progress);
     }
-    wear.ticks
+    progress.ticks
 }
 
-fn reward(world: &mut World, entity: Entity, node: &Gather, prize: &Yield) -> Verdict {
-    let (bag, item) = (Inventory::of(entity), prize.item);
+fn reward(world: &mut World, entity: Entity, node: &Gather, gathered: &Yield) -> Verdict {
+    let (bag, item) = (Inventory::of(entity), gathered.item);
     world.transact(|items| {
         if let Some(bait) = node.bait {
             items.consume(CAUSE, bag, Stack::new(bait, 1))?;
@@ -269,40 +271,40 @@ fn reward(world: &mut World, entity: Entity, node: &Gather, prize: &Yield) -> Ve
     })?;
     let text = format!("You get: {}.", Item::name_of(item, world.resource()));
     world.resource_mut::<Outbox>().tell(entity, text);
-    world.entity_mut(entity).train(node.skill, prize.xp);
+    world.entity_mut(entity).train(node.skill, gathered.xp);
     world.trigger(Gathered { entity, item });
     Ok(())
 }
 
 fn deplete(mut node: EntityWorldMut, depletion: &Depletion) -> Progress {
     let (now, whole) = (*node.resource::<CurrentTick>(), node.get().copied());
-    let dice = node.resource_mut::<Random>().into_inner().stream(DICE);
+    let dice = node.resource_mut::<Random>().into_inner().stream(RNG_STREAM);
     if !dice.chance(1, depletion.one_in.unwrap_or(1)) {
         return Progress::Continue;
     }
     let until = now.after(dice.roll(depletion.respawn.0..=depletion.respawn.1));
-    node.remove::<Wear>().insert(Spent { until, whole });
+    node.remove::<DepletionProgress>().insert(Spent { until, whole });
     if let Some(model) = depletion.model {
         node.insert(Visual(model));
     }
     Progress::Done
 }
 
-fn regrow(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<CurrentTick>) {
+fn respawn_nodes(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<CurrentTick>) {
     for (node, _) in nodes.iter().filter(|(_, spent)| spent.until <= now.0) {
-        commands.entity(node).queue_silenced(|mut node: EntityWorldMut| make_whole(&mut node));
+        commands.entity(node).queue_silenced(|mut node: EntityWorldMut| restore_node(&mut node));
     }
 }
 
-fn make_whole(node: &mut EntityWorldMut) {
+fn restore_node(node: &mut EntityWorldMut) {
     if let Some(spent) = node.take::<Spent>() {
         node.remove::<Visual>();
         spent.whole.into_iter().for_each(|whole| _ = node.insert(whole));
     }
 }
 
-/// A node whose `model` is edited is whole again, or it would grow back into its old model.
-fn forget_old_model(
+/// Restores a depleted node when its `model` is edited. Otherwise it would respawn with the old model.
+fn restore_on_model_edit(
     gone: On<Remove, Visual>,
     mut commands: Commands,
     spent: Query<(), With<Spent>>,
@@ -314,12 +316,12 @@ fn forget_old_model(
 
 fn move_nodes(
     mut commands: Commands,
-    mut nodes: Query<(Entity, &EntityId, &FromBlueprint, &Home, &mut NextHop)>,
+    mut nodes: Query<(Entity, &EntityId, &FromBlueprint, &Home, &mut NextMove)>,
     mut random: ResMut<Random>,
     content: Res<Content>,
     now: Res<CurrentTick>,
 ) {
-    let dice = random.stream(HOP_DICE);
+    let dice = random.stream(MOVE_RNG_STREAM);
     for (node, _, blueprint, &Home(home), mut next) in nodes.iter_mut().sort::<&EntityId>() {
         let moves = content.get::<Gather>(blueprint.0).and_then(|it| it.moves.as_ref());
         let Some(moves) = moves.filter(|_| next.0.is_none_or(|tick| tick <= now.0)) else {
@@ -330,31 +332,33 @@ fn move_nodes(
         }
         let radius = moves.radius;
         // Queued, so that each node sees where the one before it landed.
-        commands.queue(move |world: &mut World| hop(world, node, home, radius));
+        commands.queue(move |world: &mut World| move_node(world, node, home, radius));
     }
 }
 
-/// With nowhere to go, it stays.
-fn hop(world: &mut World, node: Entity, home: Tile, radius: u8) {
+/// Moves `node` to a random free spot near `home`. If there is none, it stays.
+fn move_node(world: &mut World, node: Entity, home: Tile, radius: u8) {
     let (map, collision) = (world.resource::<WorldMap>(), world.resource::<Collision>());
     let size = world.get(node).copied().unwrap_or_default();
     let ground = |tile| map.surface(tile).map(|surface| surface.ground);
     let is_free = |tile| {
         ground(tile) == ground(home) && !collision.has_scenery(tile) && !collision.has_actor(tile)
     };
-    let has_bank = |spot: Area| {
-        let mut about = spot.tiles().flat_map(|tile| Edge::ALL.map(|edge| tile.step(edge)));
+    let is_reachable = |spot: Area| {
+        let mut neighbours = spot.tiles().flat_map(|tile| Edge::ALL.map(|edge| tile.step(edge)));
         let goal = Goal::new(spot, Reach::default());
-        about.any(|bank| collision.is_walkable(bank) && collision.reaches(bank.into(), goal))
+        neighbours.any(|tile| collision.is_walkable(tile) && collision.reaches(tile.into(), goal))
     };
     let spots: Vec<_> = (collision
         .connected(home.into(), radius, |tile| ground(tile) == ground(home))
         .into_iter())
     .map(|corner| Area::new(corner, size))
-    .filter(|&spot| spot.tiles().all(is_free) && !collision.is_divided(spot) && has_bank(spot))
+    .filter(|&spot| spot.tiles().all(is_free) && !collision.is_divided(spot) && is_reachable(spot))
     .collect();
 
-    let Some(spot) = world.resource_mut::<Random>().stream(HOP_DICE).pick(&spots) else { return };
+    let Some(spot) = world.resource_mut::<Random>().stream(MOVE_RNG_STREAM).pick(&spots) else {
+        return;
+    };
     world.entity_mut(node).insert(Position::new(spot.corner));
     let id = Some(EntityId::of(world, node));
     for mut intent in world.query::<&mut Intent>().iter_mut(world).filter(|it| it.target() == id) {

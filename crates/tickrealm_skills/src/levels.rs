@@ -8,7 +8,7 @@ use tickrealm_tiles::RunLoad;
 
 use crate::Xp;
 
-/// The numbers of experience and levels.
+/// Settings for experience and levels.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -17,7 +17,7 @@ pub struct SkillSettings {
     pub highest_level: u32,
     /// The most experience in one skill. Default 200 million.
     pub most_xp: Xp,
-    /// The ticks in which a boosted or drained level moves one toward its base. Default 100.
+    /// Every this many ticks, a boosted or drained level moves one step toward its base. Default 100.
     pub restore_ticks: u32,
     /// The skill that makes running cheaper, if there is one.
     pub agility: Option<Id<Skill>>,
@@ -77,7 +77,7 @@ pub struct XpGained {
 
 /// Gives experience, on a server.
 pub trait Train {
-    /// Adds `xp` to `skill`, and raises the level if that earns it. Only players learn.
+    /// Adds `xp` to `skill`, and raises the level if that earns it. It does nothing for non-players.
     fn train(&mut self, skill: Id<Skill>, xp: Xp);
 
     /// The current level in `skill`, or a refusal that names the level `needed`.
@@ -110,7 +110,7 @@ impl Train for EntityWorldMut<'_> {
             skill,
             Level { base: level, current: old.current.saturating_add(level - old.base) },
         );
-        self.world_scope(|world| announce(world, entity, skill, level));
+        self.world_scope(|world| announce_level_up(world, entity, skill, level));
     }
 
     fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {
@@ -122,7 +122,7 @@ impl Train for EntityWorldMut<'_> {
     }
 }
 
-fn announce(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
+fn announce_level_up(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
     let level_up = LevelUp { player: EntityId::of(world, entity), skill, level };
     let text =
         format!("Your {} level is now {level}!", SkillInfo::name_of(skill, world.resource()));
@@ -133,8 +133,8 @@ fn announce(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
     world.trigger(level_up);
 }
 
-/// Effect: moves a current level by `flat` and by `percent` of the base level, but no further from the
-/// base than that, so boosts do not add up. Below 0 it drains.
+/// Effect: changes a current level by `flat` plus `percent` of the base level. It never moves the level further than
+/// that from the base, so boosts do not stack. A negative total drains the level.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
@@ -198,7 +198,7 @@ impl Condition for HasLevel {
 
 #[derive(Deserialize)]
 struct Recovery {
-    /// Off for a skill whose level is spent, as prayer is.
+    /// Whether the level drifts back to its base. It is off for a skill whose level is spent as points, such as prayer.
     #[serde(default = "yes")]
     recovers: bool,
 }
@@ -257,7 +257,7 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::World,
                 "skills.recover",
-                "Moves levels back toward their base.",
+                "Moves boosted and drained levels back toward their base.",
             ),
             recover,
         )
@@ -265,10 +265,10 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "skills.agility",
-                "Passes agility on to run energy.",
+                "Copies each player's agility level to where run energy uses it.",
             )
             .priority(50),
-            pass_on_agility,
+            copy_agility_to_run_load,
         );
 }
 
@@ -292,7 +292,7 @@ fn recover(
     }
 }
 
-fn pass_on_agility(
+fn copy_agility_to_run_load(
     mut players: Query<(&Levels, &mut RunLoad), Changed<Levels>>,
     settings: Res<SkillSettings>,
 ) {

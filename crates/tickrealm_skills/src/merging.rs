@@ -9,14 +9,14 @@ use crate::prelude::*;
 pub(crate) fn plugin(app: &mut App) {
     let spec = SystemSpec::once("skills.merge", "Merges skills that are renamed onto others.");
     app.declare_system(spec.and_on_reload().only_on(Role::Server), merge_all)
-        .add_observer(merge_arrival);
+        .add_observer(merge_on_spawn);
 }
 
 fn merge_all(mut commands: Commands, players: Query<Entity, With<Experience>>) {
     players.iter().for_each(|player| _ = commands.entity(player).queue(merge));
 }
 
-fn merge_arrival(
+fn merge_on_spawn(
     arrival: On<Spawned>,
     mut commands: Commands,
     players: Query<(), With<Experience>>,

@@ -1,4 +1,4 @@
-//! What a recipe puts where its maker stands, such as a fire.
+//! Objects that a recipe spawns on the maker's tile, such as a fire.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,30 +7,30 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::{footprint_of, prelude::*};
 
-use crate::recipes::{CAUSE, DICE};
+use crate::recipes::{CAUSE, RNG_STREAM};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Places {
+pub(crate) struct Placement {
     pub(crate) spawn: Id<Blueprint>,
     pub(crate) lasts: (u32, u32),
     leaves: Option<Id<Item>>,
 }
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct BurnsOut {
+struct Expires {
     on: u64,
     leaves: Option<Id<Item>>,
 }
 
-impl Places {
-    /// Puts it under `maker`, who then steps aside.
+impl Placement {
+    /// Spawns the object on the tile of `maker`, who then steps aside.
     pub(crate) fn place(self, world: &mut World, maker: Entity) {
         let Self { spawn, lasts, leaves } = self;
         let Some(here) = area_of(world.entity(maker)) else { return };
-        let ticks = world.resource_mut::<Random>().stream(DICE).roll(lasts.0..=lasts.1);
+        let ticks = world.resource_mut::<Random>().stream(RNG_STREAM).roll(lasts.0..=lasts.1);
         let on = world.resource::<CurrentTick>().after(ticks);
-        world.spawn_blueprint(spawn, (Position::new(here.corner), BurnsOut { on, leaves }));
+        world.spawn_blueprint(spawn, (Position::new(here.corner), Expires { on, leaves }));
         let is_open = |heading: &&Heading| world.resource::<Collision>().can_step(here, **heading);
         if let Some(&aside) = Heading::ALL[..4].iter().find(is_open) {
             world.entity_mut(maker).insert(Intent::Walk(here.corner.step(aside)));
@@ -38,8 +38,9 @@ impl Places {
     }
 }
 
-/// Refuses unless all that `places` would cover is clear. It names the obstacle, which may be easy to overlook.
-pub(crate) fn check_site(world: &mut World, maker: Entity, places: Places) -> Verdict {
+/// Refuses unless every tile that the object would cover is clear. The refusal names the obstacle, which may be easy to
+/// overlook.
+pub(crate) fn check_site(world: &mut World, maker: Entity, places: Placement) -> Verdict {
     let here = world.get::<Position>(maker).ok_or_else(Refusal::unavailable)?.tile();
     let area = Area::new(here, footprint_of(places.spawn, world.resource()));
     let collision = world.resource::<Collision>();
@@ -47,10 +48,10 @@ pub(crate) fn check_site(world: &mut World, maker: Entity, places: Places) -> Ve
         |&tile: &Tile| !collision.is_clear(tile) || (tile != here && collision.has_actor(tile));
     let Some(site) = area.tiles().find(is_taken) else {
         let steps = Heading::ALL[..4].iter().filter(|&&it| collision.can_step(here.into(), it));
-        let ways: Vec<_> = steps.map(|&it| here.step(it)).collect();
+        let exits: Vec<_> = steps.map(|&it| here.step(it)).collect();
         return if collision.is_divided(area) {
             Err(Refusal::new("A wall is in the way."))
-        } else if !ways.is_empty() && ways.iter().all(|&it| area.contains(it)) {
+        } else if !exits.is_empty() && exits.iter().all(|&it| area.contains(it)) {
             Err(Refusal::new("You would have no room to step out."))
         } else {
             Ok(())
@@ -69,28 +70,32 @@ pub(crate) fn check_site(world: &mut World, maker: Entity, places: Places) -> Ve
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_state::<BurnsOut>("skills.burns_out").declare_system(
-        SystemSpec::tick(TickStage::Expiry, "skills.burn_out", "Removes fires and their like.")
-            .skip_when_empty::<With<BurnsOut>>(),
-        burn_out,
+    app.declare_state::<Expires>("skills.burns_out").declare_system(
+        SystemSpec::tick(
+            TickStage::Expiry,
+            "skills.burn_out",
+            "Removes placed objects, such as fires, whose time is up.",
+        )
+        .skip_when_empty::<With<Expires>>(),
+        remove_expired,
     );
 }
 
-fn burn_out(
+fn remove_expired(
     mut commands: Commands,
-    placed: Query<(Entity, &EntityId, &BurnsOut, &Position)>,
+    placed: Query<(Entity, &EntityId, &Expires, &Position)>,
     settings: Res<ItemSettings>,
     now: Res<CurrentTick>,
 ) {
     let terms = PileTerms::new(None, settings.loot_ticks);
-    for (entity, _, &BurnsOut { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
+    for (entity, _, &Expires { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
         if on > now.0 {
             continue;
         }
         commands.entity(entity).retire();
         if let Some(item) = leaves {
             commands.queue(move |world: &mut World| {
-                // On full ground nothing is left.
+                // If the ground is full, no item is left behind.
                 _ = world.transact(|items| {
                     let remains = items.create(CAUSE, Stack::new(item, 1));
                     items.lay_down(remains, at.tile(), terms)

@@ -7,13 +7,13 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{
     chance::is_time_to_roll,
-    gathering::usual_period,
-    placing::{Places, check_site},
+    gathering::default_period,
+    placing::{Placement, check_site},
     prelude::*,
 };
 
 pub(crate) const CAUSE: Cause = Cause::new("recipe");
-pub(crate) const DICE: &str = "skills.recipes";
+pub(crate) const RNG_STREAM: &str = "skills.recipes";
 
 /// A sort of workplace, such as an anvil.
 #[derive(Clone, Debug, Deserialize)]
@@ -31,9 +31,9 @@ impl Section for Station {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct ServesAs(Id<Station>);
+struct BlueprintStation(Id<Station>);
 
-impl Section for ServesAs {
+impl Section for BlueprintStation {
     type Of = Blueprint;
 }
 
@@ -46,7 +46,7 @@ impl Section for StationPower {
     type Of = Blueprint;
 
     fn check(&self, check: &mut Check) {
-        if check.sibling::<ServesAs>().is_none() {
+        if check.sibling::<BlueprintStation>().is_none() {
             check.fail("station_power", "`station_power` needs a `station` beside it");
         }
     }
@@ -77,7 +77,7 @@ pub struct Recipe {
     /// Where it is made.
     pub station: Option<Id<Station>>,
     /// The ticks for each try. Default 4.
-    #[serde(default = "usual_period")]
+    #[serde(default = "default_period")]
     pub period: u32,
     /// It is offered, and can be made, only while these hold.
     #[serde(default)]
@@ -85,7 +85,7 @@ pub struct Recipe {
     chance: Option<SkillChance>,
     /// What a failure gives, using up the inputs. Without it a failure costs only time.
     spoils: Option<Vec<Amount>>,
-    places: Option<Places>,
+    places: Option<Placement>,
 }
 
 impl ContentKind for Recipe {
@@ -125,7 +125,7 @@ impl Recipe {
         made.or(placed.map(|it| &*it.name)).unwrap_or_default()
     }
 
-    /// How many times over `bag` holds the inputs.
+    /// How many times the recipe can be made with the inputs in `bag`.
     pub fn batches_in(&self, bag: &Container) -> u32 {
         self.inputs.iter().map(|input| bag.count(input.item) / input.count).min().unwrap_or(0)
     }
@@ -184,7 +184,7 @@ pub struct Made {
     pub recipe: Id<Recipe>,
 }
 
-/// It is a screen, so that whatever closes one stops the work.
+/// A recipe in progress. It is declared as a screen, so that anything that closes screens also stops the work.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct Making {
     recipe: Id<Recipe>,
@@ -193,11 +193,11 @@ struct Making {
 
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new("skills.use_station", "Offers what can be made at a station.", |it| {
-        Some(&it.content.get::<Station>(it.section::<ServesAs>()?.0)?.verb)
+        Some(&it.content.get::<Station>(it.section::<BlueprintStation>()?.0)?.verb)
     });
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
-        .declare_section::<ServesAs>("station")
+        .declare_section::<BlueprintStation>("station")
         .declare_section::<StationPower>("station_power")
         .declare_content::<Recipe>("recipes")
         .declare_fields::<Recipe>()
@@ -206,15 +206,19 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_verb(verb, use_station)
         .declare_combination(
             "skills.combine",
-            "Offers the recipes that a pair of things suggests.",
+            "Offers the recipes that match an item and what it is used on.",
             combine,
         )
-        .declare_action("skills.make", "Starts on a recipe.", make)
+        .declare_action("skills.make", "Starts making a recipe from the open menu.", make)
         .declare_system(
-            SystemSpec::tick(TickStage::PlayerAct, "skills.work", "Carries on with recipes.")
-                .after("tiles.act_players")
-                .skip_when_empty::<With<Making>>(),
-            work,
+            SystemSpec::tick(
+                TickStage::PlayerAct,
+                "skills.work",
+                "Advances the recipes that players are making.",
+            )
+            .after("tiles.act_players")
+            .skip_when_empty::<With<Making>>(),
+            advance_recipes,
         );
 }
 
@@ -228,10 +232,10 @@ fn menu(world: &World, maker: Entity, fits: impl Fn(&Recipe) -> bool) -> Option<
 }
 
 fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
-    Some(world.resource::<Content>().of_entity::<ServesAs>(world.entity(entity))?.0)
+    Some(world.resource::<Content>().of_entity::<BlueprintStation>(world.entity(entity))?.0)
 }
 
-/// Of the station at which `maker` works.
+/// The `station_power` of the station at which `maker` works.
 fn station_power(world: &World, maker: Entity) -> Option<u16> {
     let station = world.resource::<EntityIndex>().get(world.get::<Attending>(maker)?.anchor?)?;
     Some(world.resource::<Content>().of_entity::<StationPower>(world.entity(station))?.0)
@@ -269,7 +273,7 @@ fn combine(
         }
         _ => return None,
     };
-    // Nobody wants to be asked how many fires to light on one tile.
+    // A single recipe that places an object, such as a fire, skips the menu, since only one fits on the tile.
     if let [only] = menu.recipes[..]
         && content.get::<Recipe>(only)?.places.is_some()
     {
@@ -301,20 +305,20 @@ fn start(
     Ok(())
 }
 
-fn work(world: &mut World) {
+fn advance_recipes(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let is_making = |&player: &Entity| world.get::<Making>(player).is_some();
     let makers: Vec<_> =
         world.resource::<TurnOrder>().of(Side::Players).filter(is_making).collect();
     for maker in makers {
-        if let Err(refusal) = work_on(world, maker, &content) {
+        if let Err(refusal) = advance_recipe(world, maker, &content) {
             world.resource_mut::<Outbox>().tell(maker, refusal);
             world.entity_mut(maker).close_screen();
         }
     }
 }
 
-fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
+fn advance_recipe(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     let Making { recipe: id, left } = *world.get(entity).ok_or_else(Refusal::unavailable)?;
     let recipe = content.get::<Recipe>(id).ok_or_else(Refusal::unavailable)?;
     Gesture::show(world, entity, "make");
@@ -323,7 +327,7 @@ fn work_on(world: &mut World, entity: Entity, content: &Content) -> Verdict {
     }
     let level = recipe.check_maker(world, entity)?;
     let power = station_power(world, entity).unwrap_or(100);
-    let dice = world.resource_mut::<Random>().into_inner().stream(DICE);
+    let dice = world.resource_mut::<Random>().into_inner().stream(RNG_STREAM);
     let succeeds = recipe.chance.is_none_or(|chance| chance.scaled(power).roll(level, dice));
     let Some(outputs) = succeeds.then_some(&recipe.outputs).or(recipe.spoils.as_ref()) else {
         return Ok(());

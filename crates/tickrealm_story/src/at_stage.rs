@@ -10,19 +10,19 @@ use tickrealm_core::prelude::*;
 use crate::prelude::*;
 
 thread_local! {
-    // A condition has no check of its own and may stand in any plugin's section, so each is noted as
-    // it is read, for its quest's check to find.
-    static NAMED: RefCell<BTreeSet<(Id<Quest>, Stage)>> = RefCell::default();
+    // Conditions have no validation hook and may appear in any plugin's section. So each `AtStage` is recorded here
+    // while it is parsed, and is validated when its quest is checked.
+    static MENTIONED_STAGES: RefCell<BTreeSet<(Id<Quest>, StageRef)>> = RefCell::default();
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(untagged, expecting = "a stage is named by its id, or by its number from 1")]
-enum Stage {
+enum StageRef {
     Number(NonZeroUsize),
     Id(String),
 }
 
-impl Stage {
+impl StageRef {
     fn index_in(&self, quest: &Quest) -> Option<usize> {
         match self {
             Self::Number(number) => Some(number.get() - 1).filter(|&it| it < quest.stages.len()),
@@ -32,15 +32,15 @@ impl Stage {
 }
 
 #[derive(Deserialize)]
-#[serde(from = "Written")]
-struct AtStage(Id<Quest>, Stage);
+#[serde(from = "RawAtStage")]
+struct AtStage(Id<Quest>, StageRef);
 
 #[derive(Deserialize)]
-struct Written(Id<Quest>, Stage);
+struct RawAtStage(Id<Quest>, StageRef);
 
-impl From<Written> for AtStage {
-    fn from(Written(quest, stage): Written) -> Self {
-        NAMED.with_borrow_mut(|named| named.insert((quest, stage.clone())));
+impl From<RawAtStage> for AtStage {
+    fn from(RawAtStage(quest, stage): RawAtStage) -> Self {
+        MENTIONED_STAGES.with_borrow_mut(|named| named.insert((quest, stage.clone())));
         Self(quest, stage)
     }
 }
@@ -56,22 +56,22 @@ impl Condition for AtStage {
     }
 }
 
-/// Reports each stage that content names and `quest`, which is being checked, lacks.
+/// Reports each stage of `quest` that an `AtStage` names but that does not exist.
 pub(crate) fn check_named_stages(check: &mut Check, quest: &Quest) {
     let Some(id) = check.id::<Quest>() else { return };
     let name = check.content().id_text(id);
-    NAMED.with_borrow_mut(|named| {
-        let first = (id, Stage::Number(NonZeroUsize::MIN));
+    MENTIONED_STAGES.with_borrow_mut(|named| {
+        let first = (id, StageRef::Number(NonZeroUsize::MIN));
         let own: Vec<_> = named.range(first..).take_while(|it| it.0 == id).cloned().collect();
         for mention in own {
             named.remove(&mention);
             let message = match mention.1 {
                 stage if stage.index_in(quest).is_some() => continue,
-                Stage::Number(number) => format!(
+                StageRef::Number(number) => format!(
                     "`AtStage({name:?}, {number})` is used, but the last stage is {}",
                     quest.stages.len()
                 ),
-                Stage::Id(id) => {
+                StageRef::Id(id) => {
                     format!("`AtStage({name:?}, {id:?})` is used, but no stage has that id")
                 }
             };

@@ -1,4 +1,4 @@
-//! Turns what other plugins announce into one queue that quests and triggers listen to.
+//! Collects events from other plugins into one queue, which quests and triggers read.
 
 use std::collections::BTreeMap;
 
@@ -13,17 +13,17 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{TALK, journal, trigger};
 
-/// Triggers can signal each other without end. Past this many signals in one tick, and so many more for each
-/// player, the commonest is stopped.
-const MOST_SIGNALS: (usize, usize) = (100_000, 100);
+/// Triggers can signal each other in an endless loop. The limit for one tick is the first number plus the second for
+/// each player. Past it, the most frequent signal is dropped.
+const MAX_SIGNALS: (usize, usize) = (100_000, 100);
 
-/// Something that a player did or met with.
+/// An event that involves a player, which quest goals and triggers can wait for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Happening {
     /// Came into the world.
     Join,
-    /// Fell.
+    /// Died.
     Die,
     /// Came into a region, by any means.
     Enter(Id<Region>),
@@ -33,7 +33,7 @@ pub enum Happening {
     Talk(Id<Blueprint>),
     /// Used any verb on something. One that goes on, such as attacking, counts each tick.
     Interact(Id<Blueprint>),
-    /// Did the most damage to something that fell.
+    /// Dealt the most damage to something that died.
     Kill(Id<Blueprint>),
     /// Got an item from a resource node.
     Gather(Id<Item>),
@@ -47,7 +47,7 @@ pub enum Happening {
     Signal(String),
 }
 
-/// What has happened since quests and triggers last looked, which they do at the end of each tick.
+/// The queue of happenings. Quests and triggers process it at the end of each tick.
 #[derive(Resource, Default, Serialize, Deserialize)]
 pub struct Happenings(Vec<(EntityId, Happening)>);
 
@@ -69,8 +69,8 @@ impl Happenings {
 }
 
 impl Happening {
-    /// As content writes it.
-    pub(crate) fn written(&self, content: &Content) -> String {
+    /// The happening as RON text, as it is written in content.
+    pub(crate) fn to_ron(&self, content: &Content) -> String {
         let spelling = Spelling { content: Some(content.names()), ..default() };
         spelling.during(|| ron::to_string(self)).unwrap_or_default()
     }
@@ -103,11 +103,12 @@ impl Reporter<'_, '_> {
     }
 }
 
-/// What happened to a player as they left. It is reported when they are back.
+/// Happenings that were still queued when a player left. They are reported when the player returns.
 #[derive(Component, Serialize, Deserialize)]
 struct CarriedOver(Vec<Happening>);
 
-/// A departing player is interrupted last of all, when whatever is done in parting has been.
+/// Saves a departing player's queued happenings. `Interrupted` is the last event of a departure, so by then everything
+/// that leaving causes has been queued.
 fn carry_over(
     interruption: On<Interrupted>,
     mut commands: Commands,
@@ -125,7 +126,7 @@ fn carry_over(
     });
 }
 
-fn report_arrival(
+fn report_join(
     arrival: On<Spawned>,
     mut commands: Commands,
     carried: Query<&CarriedOver>,
@@ -161,7 +162,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<InRegions>("story.in_regions")
         .declare_state::<CarriedOver>("story.carried_over")
         .declare_effect::<Signal>("Signal")
-        .add_observer(report_arrival)
+        .add_observer(report_join)
         .add_observer(carry_over)
         .add_observer(|it: On<Gathered>, mut to: Reporter| {
             to.report(it.entity, Happening::Gather(it.item))
@@ -181,7 +182,7 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "story.regions",
-                "Notes who entered or left a region.",
+                "Reports the players who entered or left a region.",
             )
             .priority(20),
             report_regions,
@@ -220,7 +221,8 @@ fn report_regions(
     >,
     content: Res<Content>,
 ) {
-    // A query's own `sort` judges `Changed` by the frame, and so would miss earlier frames.
+    // `Query`'s own `sort` evaluates `Changed` against the current frame, and so would miss changes from earlier
+    // frames.
     let mut moved: Vec<_> = moved.iter().collect();
     moved.sort_by_key(|&(_, id, ..)| id);
     for (player, &id, at, before) in moved {
@@ -242,10 +244,10 @@ fn report_regions(
 fn advance(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
-    let (limit, mut runaways) = (MOST_SIGNALS.0 + MOST_SIGNALS.1 * players.len(), Vec::new());
+    let (limit, mut runaways) = (MAX_SIGNALS.0 + MAX_SIGNALS.1 * players.len(), Vec::new());
     for (id, happening) in std::mem::take(&mut world.resource_mut::<Happenings>().0) {
         if let Some(player) = world.resource::<EntityIndex>().get(id) {
-            journal::count(world, player, &happening, &content);
+            journal::count_happening(world, player, &happening, &content);
             trigger::fire_on(world, player, &happening, &content);
         }
         // What is in the queue now was set off by triggers in this tick.
@@ -259,14 +261,14 @@ fn advance(world: &mut World) {
         world.resource_mut::<Happenings>().0.retain(|it| it.1 != signal);
         let text = printable(&format!(
             "`{}` was stopped: triggers set off over {limit} signals in one tick. Do these signal each other in a circle? {}",
-            signal.written(&content),
+            signal.to_ron(&content),
             trigger::listeners(&signal, &content).join(", ")
         ));
         error!("{text}");
         tell_operators(world, text);
     }
     for player in players {
-        journal::review(world, player, &content);
+        journal::advance_quests(world, player, &content);
         trigger::fire_periodic(world, player, &content);
     }
 }

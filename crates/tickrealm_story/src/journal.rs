@@ -31,26 +31,27 @@ pub enum QuestStatus {
 /// A player's progress in one quest.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct QuestProgress {
-    /// The place of its current stage, from 0, which is how many are done.
+    /// The index of the current stage, which is also the number of stages done.
     pub stage: usize,
     counts: BTreeMap<usize, u32>,
     completed: bool,
-    /// `stage` and `counts` follow from it. It is empty once the quest is completed.
+    /// `stage` and `counts` are derived from this. It is empty once the quest is completed.
     #[serde(default)]
     outline: Outline,
-    /// The quest's [edition](Content::edition) when the player last got on in it.
+    /// The quest's [edition](Content::edition) when the player last made progress in it.
     #[serde(default)]
     edition: Option<u64>,
 }
 
 impl QuestProgress {
-    /// How many times the goal with this place in the current stage has been met.
+    /// How many times the goal with this index in the current stage has been met.
     pub fn count(&self, goal: usize) -> u32 {
         self.counts.get(&goal).copied().unwrap_or(0)
     }
 
-    /// The outline keeps a count that is over what an edited goal needs.
-    fn show(&mut self, outline: &Outline, quest: &Quest) {
+    /// Derives `stage` and `counts` from `outline`. A count above what an edited goal needs is capped here, but stays
+    /// whole in the outline.
+    fn sync_from_outline(&mut self, outline: &Outline, quest: &Quest) {
         (self.stage, self.counts) = (outline.current(), outline.counts());
         let goals = quest.stages.get(self.stage).into_iter().flat_map(|it| &it.goals);
         for (at, goal) in goals.enumerate() {
@@ -58,12 +59,12 @@ impl QuestProgress {
         }
     }
 
-    /// Makes headway in `quest` as it is now.
+    /// Remaps the progress to the current version of `quest`, and applies `change` to it.
     fn change(&mut self, quest: &Quest, content: &Content, change: impl FnOnce(&mut Outline)) {
-        let mut outline = self.outline.applied_to(quest, content);
+        let mut outline = self.outline.remapped_to(quest, content);
         change(&mut outline);
-        let outline = outline.applied_to(quest, content);
-        self.show(&outline, quest);
+        let outline = outline.remapped_to(quest, content);
+        self.sync_from_outline(&outline, quest);
         self.outline = outline;
     }
 }
@@ -123,13 +124,13 @@ impl Journal {
         self.tracked.take_if(|tracked| *tracked == quest);
     }
 
-    pub(crate) fn follow_edits(&mut self, first: &FirstOutlines, content: &Content) {
+    pub(crate) fn remap_after_edits(&mut self, first: &FirstOutlines, content: &Content) {
         for (&id, progress) in self.quests.iter_mut().filter(|(_, it)| !it.completed) {
-            if progress.outline.is_empty() || !progress.outline.is_sound() {
+            if progress.outline.is_empty() || !progress.outline.is_valid() {
                 progress.outline = first.at(id, progress.stage, &progress.counts);
             }
             if let Some(quest) = content.get::<Quest>(id) {
-                progress.show(&progress.outline.applied_to(quest, content), quest);
+                progress.sync_from_outline(&progress.outline.remapped_to(quest, content), quest);
             }
         }
     }
@@ -147,18 +148,23 @@ impl Journal {
 }
 
 /// Changes a player's journal, and tells them `text`.
-pub(crate) fn write(player: &mut EntityWorldMut, text: String, change: impl FnOnce(&mut Journal)) {
+pub(crate) fn update_and_tell(
+    player: &mut EntityWorldMut,
+    text: String,
+    change: impl FnOnce(&mut Journal),
+) {
     change(&mut player.entry::<Journal>().or_default().get_mut());
     let entity = player.id();
     player.resource_mut::<Outbox>().tell(entity, text);
 }
 
-/// An edit that leaves a player nothing to do may be undone for this long before their quest moves on.
+/// When an edit leaves a player nothing to do, their quest waits this long before it advances, so that the edit can
+/// still be undone.
 const GRACE_TICKS: u32 = 500;
 
-/// For each quest that has been edited under a player, the edition and the tick until which it waits.
+/// For each of a player's open quests that was edited: its new edition, and the tick on which the grace period ends.
 #[derive(Component, Default)]
-struct Edits(BTreeMap<Id<Quest>, (Option<u64>, u64)>);
+struct EditGracePeriods(BTreeMap<Id<Quest>, (Option<u64>, u64)>);
 
 /// Changes the count of each current goal of `quest` for which `recount` gives a difference.
 fn recount(
@@ -183,7 +189,12 @@ fn recount(
     }
 }
 
-pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
+pub(crate) fn count_happening(
+    world: &mut World,
+    player: Entity,
+    happening: &Happening,
+    content: &Content,
+) {
     for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
         recount(world, (player, id), content, |world, goal, count| {
             let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
@@ -192,23 +203,25 @@ pub(crate) fn count(world: &mut World, player: Entity, happening: &Happening, co
     }
 }
 
-/// Looks at goals that are states, then moves on the quests whose goals are all met.
-pub(crate) fn review(world: &mut World, player: Entity, content: &Content) {
+/// Re-evaluates the goals that have only conditions, then advances the quests whose goals are all met.
+pub(crate) fn advance_quests(world: &mut World, player: Entity, content: &Content) {
     for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
-        if waits_for_undoing(world, player, id, content).unwrap_or(false) {
+        if is_in_grace_period(world, player, id, content).unwrap_or(false) {
             continue;
         }
         recount(world, (player, id), content, |world, goal, count| {
             let holds = goal.on.is_none().then(|| goal.when.hold(world, player))?;
             (holds != (count > 0)).then_some(if holds { 1 } else { i32::MIN })
         });
-        // If the effects refuse, the quest waits as it is until they can happen.
-        _ = Plan::carry_out(world, player, |plan| move_on(plan, id, content).unwrap_or(Ok(())));
+        // If an effect is refused, the quest stays as it is and is tried again next tick.
+        _ = Plan::carry_out(world, player, |plan| {
+            advance_quest(plan, id, content).unwrap_or(Ok(()))
+        });
     }
 }
 
-/// Whether it is an edit, and a recent one, that has met all the player's goals.
-fn waits_for_undoing(
+/// Whether the player's goals are all met only because of an edit in the last [`GRACE_TICKS`].
+fn is_in_grace_period(
     world: &mut World,
     player: Entity,
     id: Id<Quest>,
@@ -216,10 +229,10 @@ fn waits_for_undoing(
 ) -> Option<bool> {
     let (journal, edition) = (world.get::<Journal>(player)?, content.edition(id));
     let (progress, now) = (journal.progress(id)?, *world.resource::<CurrentTick>());
-    let noted = world.get::<Edits>(player).and_then(|it| it.0.get(&id));
+    let noted = world.get::<EditGracePeriods>(player).and_then(|it| it.0.get(&id));
     if progress.edition == edition {
         if noted.is_some() {
-            world.get_mut::<Edits>(player)?.0.remove(&id);
+            world.get_mut::<EditGracePeriods>(player)?.0.remove(&id);
         }
         return None;
     } else if let Some(&(_, until)) = noted.filter(|it| it.0 == edition) {
@@ -232,7 +245,13 @@ fn waits_for_undoing(
     };
     let waits = stage.map_or(quest.hand_in.is_none(), |it| it.goals.iter().enumerate().all(is_met));
     let until = if waits { now.after(GRACE_TICKS) } else { 0 };
-    world.entity_mut(player).entry::<Edits>().or_default().get_mut().0.insert(id, (edition, until));
+    world
+        .entity_mut(player)
+        .entry::<EditGracePeriods>()
+        .or_default()
+        .get_mut()
+        .0
+        .insert(id, (edition, until));
     if waits {
         let text = format!("{} has changed, and will move on in a little while.", quest.name);
         world.resource_mut::<Outbox>().tell(player, text);
@@ -240,7 +259,7 @@ fn waits_for_undoing(
     Some(waits)
 }
 
-fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict> {
+fn advance_quest(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict> {
     let (journal, quest) = (plan.subject().get::<Journal>()?, content.get::<Quest>(id)?);
     let Some(stage) = journal.stage(id, content) else {
         return quest.hand_in.is_none().then(|| CompleteQuest(id).stage(plan));
@@ -252,7 +271,7 @@ fn move_on(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Verdict>
     let content = content.clone();
     let text = format!("Your journal has a new entry for {}.", quest.name);
     plan.then(move |player| {
-        write(player, text, |journal| journal.change(id, &content, Outline::finish_stage))
+        update_and_tell(player, text, |journal| journal.change(id, &content, Outline::finish_stage))
     });
     Some(stage.then.stage(plan))
 }

@@ -1,7 +1,7 @@
 //! Dialogue, quests and triggers, all written in content with conditions and effects.
 //!
-//! A plugin adds to their language by declaring words. After this, any dialogue, quest or trigger can
-//! ask `MyIsHurt`:
+//! A plugin can declare conditions and effects of its own. After the code below, any dialogue, quest or trigger can use
+//! the condition `MyIsHurt`:
 //!
 //! ```
 //! use bevy::prelude::*;

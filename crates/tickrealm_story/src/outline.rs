@@ -1,7 +1,7 @@
-//! Knows a quest's stages and goals again after the quest has been edited.
+//! Matches a player's saved progress to a quest's stages and goals after the quest has been edited.
 //!
-//! A player's progress holds an outline of the quest as it was when they last got on in it. Where they stand
-//! in today's quest is worked out from that and never written back to it, so undoing an edit undoes its effect.
+//! A player's progress holds an outline of the quest as it was when they last made progress in it. Their position in
+//! the current quest is derived from that outline and never written back to it, so undoing an edit undoes its effect.
 
 use std::collections::BTreeMap;
 
@@ -13,11 +13,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{QuestStage, prelude::*};
 
-/// Hashes of what tells a stage or a goal from the others, the most telling first. 0 is for what it lacks.
+/// Hashes of the fields that identify a stage or a goal, the most distinctive first. A missing field is 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-struct Marks([u32; 4]);
+struct Fingerprint([u32; 4]);
 
-impl Marks {
+impl Fingerprint {
     fn new(texts: [String; 4]) -> Self {
         Self(texts.map(|it| if it.is_empty() { 0 } else { xxh3_64(it.as_bytes()) as u32 | 1 }))
     }
@@ -25,23 +25,23 @@ impl Marks {
     fn of_stage(stage: &QuestStage, content: &Content) -> Self {
         let texts = stage.goals.iter().map(|it| it.text.as_str()).collect();
         let happenings =
-            stage.goals.iter().filter_map(|it| Some(it.on.as_ref()?.written(content))).collect();
+            stage.goals.iter().filter_map(|it| Some(it.on.as_ref()?.to_ron(content))).collect();
         Self::new([stage.id.clone().unwrap_or_default(), stage.journal.clone(), texts, happenings])
     }
 
     fn of_goals(stage: &QuestStage, content: &Content) -> Vec<Self> {
         let goals = stage.goals.iter().map(|goal| {
-            let happening = goal.on.as_ref().map(|it| it.written(content)).unwrap_or_default();
+            let happening = goal.on.as_ref().map(|it| it.to_ron(content)).unwrap_or_default();
             Self::new([String::new(), happening, goal.text.clone(), String::new()])
         });
         goals.collect()
     }
 
-    fn likeness(self, other: Self) -> u32 {
-        let marks = self.0.into_iter().zip(other.0).zip([16, 3, 2, 2]);
-        let likeness = marks.filter(|((a, b), _)| *a != 0 && a == b).map(|it| it.1).sum();
-        // An id may have a typo mended, but then most else stays.
-        if self.has_other_id(other) && likeness < 3 { 0 } else { likeness }
+    fn similarity(self, other: Self) -> u32 {
+        let hashes = self.0.into_iter().zip(other.0).zip([16, 3, 2, 2]);
+        let similarity = hashes.filter(|((a, b), _)| *a != 0 && a == b).map(|it| it.1).sum();
+        // Different ids can still match, as when a typo in one was fixed, but only if enough else is the same.
+        if self.has_other_id(other) && similarity < 3 { 0 } else { similarity }
     }
 
     fn has_other_id(self, other: Self) -> bool {
@@ -49,31 +49,37 @@ impl Marks {
     }
 }
 
-/// What to make of one that is like no other.
+/// How to treat a new stage or goal that resembles none of the old ones.
 #[derive(Clone, Copy, PartialEq)]
-enum Rewritten {
+enum Unmatched {
     IsNew,
-    IsKnownByPlace,
+    MatchesByPosition,
 }
 
-/// For each of `new`, which of `old` it is. Only the first `listed` of `old` stood in order.
-fn align(old: &[Marks], listed: usize, new: &[Marks], rewritten: Rewritten) -> Vec<Option<usize>> {
+/// For each of `new`, the index of its match in `old`. Only the first `listed` of `old` are in quest order; the rest
+/// had already been removed from the quest.
+fn align(
+    old: &[Fingerprint],
+    listed: usize,
+    new: &[Fingerprint],
+    unmatched: Unmatched,
+) -> Vec<Option<usize>> {
     if old.get(..listed) == Some(new) {
         return (0..listed).map(Some).collect();
     }
     let pairs = (0..old.len()).flat_map(|from| (0..new.len()).map(move |to| (from, to)));
     let mut alike: Vec<_> = pairs
-        .map(|(from, to)| (old[from].likeness(new[to]), from, to))
+        .map(|(from, to)| (old[from].similarity(new[to]), from, to))
         .filter(|it| it.0 > 0)
         .collect();
-    alike.sort_by_key(|&(likeness, from, to)| (u32::MAX - likeness, from, to));
+    alike.sort_by_key(|&(similarity, from, to)| (u32::MAX - similarity, from, to));
     let mut found = vec![None; new.len()];
     for (_, from, to) in alike {
         if found[to].is_none() && !found.contains(&Some(from)) {
             found[to] = Some(from);
         }
     }
-    for to in (0..new.len()).filter(|_| rewritten == Rewritten::IsKnownByPlace) {
+    for to in (0..new.len()).filter(|_| unmatched == Unmatched::MatchesByPosition) {
         let from = if to == 0 { Some(0) } else { found[to - 1].map(|it| it + 1) };
         let is_free = |&from: &usize| {
             from < listed && !found.contains(&Some(from)) && !old[from].has_other_id(new[to])
@@ -84,74 +90,89 @@ fn align(old: &[Marks], listed: usize, new: &[Marks], rewritten: Rewritten) -> V
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Standing {
+enum StageStatus {
     Ahead,
     Begun(Counts),
     Done,
 }
 
-/// How often each goal has been met. Those of goals that are gone come after the `listed` ones.
+/// How often each goal has been met. The first `listed` are the stage's goals, and removed goals come after them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 struct Counts {
-    goals: Vec<(Marks, u32)>,
+    goals: Vec<(Fingerprint, u32)>,
     listed: usize,
 }
 
-/// Lays `old` out as `new`, and puts what is gone and worth keeping after it.
+/// Reorders `old` to match `new`, then appends the removed entries for which `should_keep` holds.
 fn rearrange<T: Clone>(
-    old: &[(Marks, T)],
+    old: &[(Fingerprint, T)],
     listed: usize,
-    new: &[Marks],
-    rewritten: Rewritten,
-    is_worth: impl Fn(&T) -> bool,
-) -> Vec<(Marks, Option<T>)> {
-    let found = align(&old.iter().map(|it| it.0).collect::<Vec<_>>(), listed, new, rewritten);
-    let present =
-        new.iter().zip(&found).map(|(&marks, from)| (marks, from.map(|from| old[from].1.clone())));
+    new: &[Fingerprint],
+    unmatched: Unmatched,
+    should_keep: impl Fn(&T) -> bool,
+) -> Vec<(Fingerprint, Option<T>)> {
+    let found = align(&old.iter().map(|it| it.0).collect::<Vec<_>>(), listed, new, unmatched);
+    let present = new
+        .iter()
+        .zip(&found)
+        .map(|(&fingerprint, from)| (fingerprint, from.map(|from| old[from].1.clone())));
     let gone = old
         .iter()
         .enumerate()
-        .filter(|(from, it)| !found.contains(&Some(*from)) && is_worth(&it.1));
+        .filter(|(from, it)| !found.contains(&Some(*from)) && should_keep(&it.1));
     present.chain(gone.map(|(_, it)| (it.0, Some(it.1.clone())))).collect()
 }
 
-/// A quest's stages, and how far a player is with each. Stages that are gone come after the `listed` ones.
+/// A quest's stages and a player's progress in each. The first `listed` are in the quest, and removed stages come after
+/// them.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Outline {
-    stages: Vec<(Marks, Standing)>,
+    stages: Vec<(Fingerprint, StageStatus)>,
     listed: usize,
 }
 
 impl Outline {
     pub(crate) fn new(quest: &Quest, content: &Content) -> Self {
-        let stages: Vec<_> =
-            quest.stages.iter().map(|it| (Marks::of_stage(it, content), Standing::Ahead)).collect();
-        Self { listed: stages.len(), stages }.applied_to(quest, content)
+        let stages: Vec<_> = quest
+            .stages
+            .iter()
+            .map(|it| (Fingerprint::of_stage(it, content), StageStatus::Ahead))
+            .collect();
+        Self { listed: stages.len(), stages }.remapped_to(quest, content)
     }
 
     pub(crate) fn is_empty(&self) -> bool {
         self.stages.is_empty()
     }
 
-    /// The same progress in `quest` as it is now. A new stage is skipped by those who are past its place.
-    pub(crate) fn applied_to(&self, quest: &Quest, content: &Content) -> Self {
-        let marks: Vec<_> = quest.stages.iter().map(|it| Marks::of_stage(it, content)).collect();
-        let stages =
-            rearrange(&self.stages, self.listed, &marks, Rewritten::IsKnownByPlace, |it| {
-                *it != Standing::Ahead
-            });
-        let is_reached =
-            |it: &(_, Option<Standing>)| matches!(it.1, Some(Standing::Begun(_) | Standing::Done));
-        let reached = stages[..marks.len()].iter().rposition(is_reached).unwrap_or(0);
-        let stages = stages.into_iter().enumerate().map(|(at, (marks, standing))| {
-            (marks, standing.unwrap_or(if at < reached { Standing::Done } else { Standing::Ahead }))
+    /// The same progress, mapped onto the current version of `quest`. A player who is already past the position of a
+    /// new stage skips it.
+    pub(crate) fn remapped_to(&self, quest: &Quest, content: &Content) -> Self {
+        let fingerprints: Vec<_> =
+            quest.stages.iter().map(|it| Fingerprint::of_stage(it, content)).collect();
+        let stages = rearrange(
+            &self.stages,
+            self.listed,
+            &fingerprints,
+            Unmatched::MatchesByPosition,
+            |it| *it != StageStatus::Ahead,
+        );
+        let is_reached = |it: &(_, Option<StageStatus>)| {
+            matches!(it.1, Some(StageStatus::Begun(_) | StageStatus::Done))
+        };
+        let reached = stages[..fingerprints.len()].iter().rposition(is_reached).unwrap_or(0);
+        let stages = stages.into_iter().enumerate().map(|(at, (fingerprint, status))| {
+            (
+                fingerprint,
+                status.unwrap_or(if at < reached { StageStatus::Done } else { StageStatus::Ahead }),
+            )
         });
-        let mut outline = Self { stages: stages.collect(), listed: marks.len() };
+        let mut outline = Self { stages: stages.collect(), listed: fingerprints.len() };
 
         let current = outline.current();
         if let Some(stage) = quest.stages.get(current) {
-            let standing = &mut outline.stages[current].1;
-            let old = if let Standing::Begun(counts) = standing {
+            let status = &mut outline.stages[current].1;
+            let old = if let StageStatus::Begun(counts) = status {
                 std::mem::take(counts)
             } else {
                 Counts::default()
@@ -159,30 +180,32 @@ impl Outline {
             let goals = rearrange(
                 &old.goals,
                 old.listed,
-                &Marks::of_goals(stage, content),
-                Rewritten::IsNew,
+                &Fingerprint::of_goals(stage, content),
+                Unmatched::IsNew,
                 |&count| count > 0,
             );
-            let goals =
-                goals.into_iter().map(|(marks, count)| (marks, count.unwrap_or(0))).collect();
-            *standing = Standing::Begun(Counts { goals, listed: stage.goals.len() });
+            let goals = goals
+                .into_iter()
+                .map(|(fingerprint, count)| (fingerprint, count.unwrap_or(0)))
+                .collect();
+            *status = StageStatus::Begun(Counts { goals, listed: stage.goals.len() });
         }
         outline
     }
 
-    /// The place of the stage that the player is at, or the number of stages if all are done.
+    /// The index of the stage that the player is at, or the number of stages if all are done.
     pub(crate) fn current(&self) -> usize {
-        let first = |is_wanted: fn(&Standing) -> bool| {
+        let first = |is_wanted: fn(&StageStatus) -> bool| {
             self.stages[..self.listed].iter().position(|it| is_wanted(&it.1))
         };
-        first(|it| matches!(it, Standing::Begun(_)))
-            .or(first(|it| *it == Standing::Ahead))
+        first(|it| matches!(it, StageStatus::Begun(_)))
+            .or(first(|it| *it == StageStatus::Ahead))
             .unwrap_or(self.listed)
     }
 
-    /// Those of the current stage, by the place of the goal.
+    /// The counts of the current stage, by goal index.
     pub(crate) fn counts(&self) -> BTreeMap<usize, u32> {
-        let Some((_, Standing::Begun(counts))) = self.stages[..self.listed].get(self.current())
+        let Some((_, StageStatus::Begun(counts))) = self.stages[..self.listed].get(self.current())
         else {
             return default();
         };
@@ -196,7 +219,7 @@ impl Outline {
 
     pub(crate) fn add_to_count(&mut self, goal: usize, difference: i32) {
         let current = self.current();
-        if let Some((_, Standing::Begun(counts))) = self.stages.get_mut(current)
+        if let Some((_, StageStatus::Begun(counts))) = self.stages.get_mut(current)
             && let Some(goal) = counts.goals.get_mut(goal)
         {
             goal.1 = goal.1.saturating_add_signed(difference);
@@ -206,21 +229,21 @@ impl Outline {
     pub(crate) fn finish_stage(&mut self) {
         let current = self.current();
         if let Some(stage) = self.stages[..self.listed].get_mut(current) {
-            stage.1 = Standing::Done;
+            stage.1 = StageStatus::Done;
         }
     }
 
-    /// A damaged save could name more than there are.
-    pub(crate) fn is_sound(&self) -> bool {
-        let is_sound = |it: &(_, Standing)| !matches!(&it.1, Standing::Begun(counts) if counts.listed > counts.goals.len());
-        self.listed <= self.stages.len() && self.stages.iter().all(is_sound)
+    /// Whether each `listed` is within bounds, which it may not be in a damaged save.
+    pub(crate) fn is_valid(&self) -> bool {
+        let is_valid = |it: &(_, StageStatus)| !matches!(&it.1, StageStatus::Begun(counts) if counts.listed > counts.goals.len());
+        self.listed <= self.stages.len() && self.stages.iter().all(is_valid)
     }
 }
 
-/// Each quest as this world first saw it. Saves of format 1 know stages only by their places, which are read
-/// against this however late their players return.
+/// Each quest as this world first saw it. Saves of format 1 identify stages only by index, and are interpreted against
+/// this however late their players return.
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub(crate) struct FirstOutlines(BTreeMap<Id<Quest>, Vec<(Marks, Vec<Marks>)>>);
+pub(crate) struct FirstOutlines(BTreeMap<Id<Quest>, Vec<(Fingerprint, Vec<Fingerprint>)>>);
 
 impl FirstOutlines {
     pub(crate) fn at(
@@ -229,19 +252,21 @@ impl FirstOutlines {
         stage: usize,
         counts: &BTreeMap<usize, u32>,
     ) -> Outline {
-        let stages =
-            self.0.get(&quest).into_iter().flatten().enumerate().map(|(at, (marks, goals))| {
-                let count = |(goal, &marks)| (marks, counts.get(&goal).copied().unwrap_or(0));
-                let standing = match at.cmp(&stage) {
-                    std::cmp::Ordering::Less => Standing::Done,
-                    std::cmp::Ordering::Equal => Standing::Begun(Counts {
+        let stages = self.0.get(&quest).into_iter().flatten().enumerate().map(
+            |(at, (fingerprint, goals))| {
+                let count =
+                    |(goal, &fingerprint)| (fingerprint, counts.get(&goal).copied().unwrap_or(0));
+                let status = match at.cmp(&stage) {
+                    std::cmp::Ordering::Less => StageStatus::Done,
+                    std::cmp::Ordering::Equal => StageStatus::Begun(Counts {
                         goals: goals.iter().enumerate().map(count).collect(),
                         listed: goals.len(),
                     }),
-                    std::cmp::Ordering::Greater => Standing::Ahead,
+                    std::cmp::Ordering::Greater => StageStatus::Ahead,
                 };
-                (*marks, standing)
-            });
+                (*fingerprint, status)
+            },
+        );
         let stages: Vec<_> = stages.collect();
         Outline { listed: stages.len(), stages }
     }
@@ -254,23 +279,24 @@ pub(crate) fn plugin(app: &mut App) {
     );
     app.init_resource::<FirstOutlines>()
         .declare_state_resource::<FirstOutlines>("story.first_outlines")
-        .declare_system(spec.and_on_reload().only_on(Role::Server), follow_edits)
-        .add_observer(follow_on_arrival);
+        .declare_system(spec.and_on_reload().only_on(Role::Server), remap_after_edits)
+        .add_observer(remap_on_spawn);
 }
 
-fn follow_edits(
+fn remap_after_edits(
     mut first: ResMut<FirstOutlines>,
     mut journals: Query<&mut Journal>,
     content: Res<Content>,
 ) {
     for (id, quest) in content.iter::<Quest>() {
-        let marks = |it| (Marks::of_stage(it, &content), Marks::of_goals(it, &content));
-        first.0.entry(id).or_insert_with(|| quest.stages.iter().map(marks).collect());
+        let fingerprint =
+            |it| (Fingerprint::of_stage(it, &content), Fingerprint::of_goals(it, &content));
+        first.0.entry(id).or_insert_with(|| quest.stages.iter().map(fingerprint).collect());
     }
-    journals.iter_mut().for_each(|mut journal| journal.follow_edits(&first, &content));
+    journals.iter_mut().for_each(|mut journal| journal.remap_after_edits(&first, &content));
 }
 
-fn follow_on_arrival(
+fn remap_on_spawn(
     arrival: On<Spawned>,
     mut journals: Query<&mut Journal>,
     first: Res<FirstOutlines>,
@@ -278,6 +304,6 @@ fn follow_on_arrival(
     role: Res<Role>,
 ) {
     if let (Role::Server, Ok(mut journal)) = (*role, journals.get_mut(arrival.entity)) {
-        journal.follow_edits(&first, &content);
+        journal.remap_after_edits(&first, &content);
     }
 }

@@ -1,4 +1,5 @@
-//! What can come about in a game, for its reviews. In doubt, such as over a condition, it can.
+//! Works out what can happen in a game, for content reviews. When in doubt, such as over a condition, it assumes that a
+//! thing can happen.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,12 +9,12 @@ use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    dialogue::{Dialogue, Speaks},
+    dialogue::{BlueprintDialogue, Dialogue},
     prelude::*,
 };
 
-/// The mentions of one word that players can come to, with the quest that must be started for each, if any.
-/// They are kept by their first argument. A script that works that out may mean any, and is under `None`.
+/// The uses of one effect or field that players can reach, each with the quest that must be started first, if any. They
+/// are keyed by their first argument. An argument that a script computes could be anything, and is under `None`.
 #[derive(Default)]
 pub(crate) struct Uses<'a>(BTreeMap<Option<&'a str>, BTreeSet<Option<Id<Quest>>>>);
 
@@ -29,7 +30,7 @@ pub(crate) struct Reachable<'a> {
     /// The nodes of each dialogue that someone in the world speaks.
     nodes: BTreeMap<Id<Dialogue>, BTreeSet<&'a str>>,
     pub(crate) quests: BTreeSet<Id<Quest>>,
-    /// The other quests that each requires to have been begun.
+    /// For each quest, the other quests that must have been started first.
     pub(crate) requirements: BTreeMap<Id<Quest>, Vec<(Id<Quest>, Mention<'a>)>>,
     yields: Uses<'a>,
     signals: Uses<'a>,
@@ -41,9 +42,11 @@ pub(crate) struct Reachable<'a> {
 
 impl<'a> Reachable<'a> {
     pub(crate) fn new(review: &Review<'a>) -> Self {
-        let (content, blueprints) = (review.content(), spawned(review));
-        let spoken: BTreeSet<_> =
-            blueprints.iter().filter_map(|&id| Some(content.get::<Speaks>(id)?.0)).collect();
+        let (content, blueprints) = (review.content(), spawnable_blueprints(review));
+        let spoken: BTreeSet<_> = blueprints
+            .iter()
+            .filter_map(|&id| Some(content.get::<BlueprintDialogue>(id)?.0))
+            .collect();
         let nodes = spoken
             .into_iter()
             .filter_map(|id| Some((id, content.get::<Dialogue>(id)?.reachable())));
@@ -82,19 +85,19 @@ impl<'a> Reachable<'a> {
         let stations = review.mentions("station").into_iter();
         reachable.stations =
             reachable.uses(stations.filter(|it| it.owner::<Blueprint>().is_some()));
-        reachable.start_quests(review);
+        reachable.find_startable_quests(review);
         reachable
     }
 
     pub(crate) fn uses(&self, mentions: impl IntoIterator<Item = Mention<'a>>) -> Uses<'a> {
         let mut uses = Uses::default();
         for mention in mentions {
-            let is_heard = |dialogue| {
+            let is_node_reachable = |dialogue| {
                 let nodes = self.nodes.get(&dialogue);
                 nodes.is_some_and(|all| mention.path.get(1).is_none_or(|node| all.contains(node)))
             };
             if mention.owner().is_none_or(|it| self.blueprints.contains(&it))
-                && mention.owner().is_none_or(is_heard)
+                && mention.owner().is_none_or(is_node_reachable)
             {
                 uses.0.entry(mention.string).or_default().insert(mention.owner());
             }
@@ -102,8 +105,8 @@ impl<'a> Reachable<'a> {
         uses
     }
 
-    /// Each quest is looked at again only when one that it waits for has been found possible.
-    fn start_quests(&mut self, review: &Review<'a>) {
+    /// Finds the quests that can be started. A quest is rechecked only when one that it depends on is found startable.
+    fn find_startable_quests(&mut self, review: &Review<'a>) {
         let starts = self.uses(review.mentions("StartQuest"));
         let mut waiting = BTreeMap::<_, Vec<_>>::new();
         for quest in review.ids::<Quest>() {
@@ -118,8 +121,8 @@ impl<'a> Reachable<'a> {
         let mut due: Vec<_> = review.ids::<Quest>().collect();
         while let Some(quest) = due.pop() {
             if !self.quests.contains(&quest)
-                && self.does(&starts, self.content.id_text(quest), None)
-                && self.unmet(quest).is_none()
+                && self.is_used(&starts, self.content.id_text(quest), None)
+                && self.unmet_requirement(quest).is_none()
             {
                 self.quests.insert(quest);
                 due.extend(waiting.remove(&quest).unwrap_or_default());
@@ -127,14 +130,14 @@ impl<'a> Reachable<'a> {
         }
     }
 
-    /// Whether one of `uses` has `name`, once the quest `begun` is taken to be started.
-    pub(crate) fn does(&self, uses: &Uses, name: &str, begun: Option<Id<Quest>>) -> bool {
+    /// Whether a reachable entry of `uses` has the argument `name`, assuming that the quest `begun` is started.
+    pub(crate) fn is_used(&self, uses: &Uses, name: &str, begun: Option<Id<Quest>>) -> bool {
         let mut owners = [Some(name), None].into_iter().filter_map(|it| uses.0.get(&it)).flatten();
         owners.any(|&owner| owner == begun || owner.is_none_or(|it| self.quests.contains(&it)))
     }
 
-    /// A requirement of `quest` that another be begun, which cannot be.
-    pub(crate) fn unmet(&self, quest: Id<Quest>) -> Option<&Mention<'a>> {
+    /// A requirement of `quest` on another quest that can never be started.
+    pub(crate) fn unmet_requirement(&self, quest: Id<Quest>) -> Option<&Mention<'a>> {
         self.requirements
             .get(&quest)?
             .iter()
@@ -142,8 +145,8 @@ impl<'a> Reachable<'a> {
             .map(|it| &it.1)
     }
 
-    /// Why `happening` never does, and the remedy.
-    pub(crate) fn hindrance(
+    /// If `happening` can never occur, the reason and a suggested fix.
+    pub(crate) fn why_impossible(
         &self,
         review: &mut Review,
         happening: &Happening,
@@ -151,7 +154,7 @@ impl<'a> Reachable<'a> {
     ) -> Option<(String, String)> {
         let content = self.content;
         let mut effect = |uses: &Uses, word: &str, name: &str| {
-            (!self.does(uses, name, begun)).then(|| {
+            (!self.is_used(uses, name, begun)).then(|| {
                 let help = format!("add the effect `{word}` where a player can set it off");
                 let others: Vec<_> = uses.names().into_iter().filter(|&it| it != name).collect();
                 (
@@ -167,7 +170,7 @@ impl<'a> Reachable<'a> {
                 let help = "put it on a map, or have something spawn it";
                 Some((format!("`{}` is never spawned", content.id_text(id)), help.to_owned()))
             }
-            &Happening::Talk(id) if content.get::<Speaks>(id).is_none() => {
+            &Happening::Talk(id) if content.get::<BlueprintDialogue>(id).is_none() => {
                 let help = "give it a `dialogue`";
                 Some((format!("`{}` has nothing to say", content.id_text(id)), help.to_owned()))
             }
@@ -186,7 +189,7 @@ impl<'a> Reachable<'a> {
             }
             &Happening::Make(recipe) => {
                 let station = content.id_text(content.get::<Recipe>(recipe)?.station?);
-                (!self.does(&self.stations, station, begun)).then(|| {
+                (!self.is_used(&self.stations, station, begun)).then(|| {
                     let help = format!("put something with `station: {station:?}` on a map");
                     (format!("nothing in the world is the station `{station}`"), help)
                 })
@@ -199,7 +202,7 @@ impl<'a> Reachable<'a> {
             }
             &Happening::Gather(item) => {
                 let item = content.id_text(item);
-                (!self.does(&self.yields, item, begun)).then(|| {
+                (!self.is_used(&self.yields, item, begun)).then(|| {
                     let help = "put something on a map that has it among its `yields`";
                     (format!("nothing in the world yields `{item}`"), help.to_owned())
                 })
@@ -211,22 +214,22 @@ impl<'a> Reachable<'a> {
     }
 }
 
-/// A vast region is not searched.
+/// Whether no tile of `region` is walkable. A very large region is assumed to have one.
 fn is_all_blocked(region: &Region, collision: &Collision) -> bool {
-    const MOST_TILES: usize = 10_000;
+    const MAX_TILES: usize = 10_000;
     let Region { from, to, .. } = *region;
     let tiles = (from.x..=to.0).flat_map(|x| (from.z..=to.1).map(move |z| Tile { x, z, ..from }));
-    tiles.enumerate().all(|(number, tile)| number < MOST_TILES && !collision.is_walkable(tile))
+    tiles.enumerate().all(|(number, tile)| number < MAX_TILES && !collision.is_walkable(tile))
 }
 
 /// The blueprints that are in the world, or that something may spawn.
-fn spawned(review: &Review) -> BTreeSet<Id<Blueprint>> {
+fn spawnable_blueprints(review: &Review) -> BTreeSet<Id<Blueprint>> {
     let (world, content) = (review.world(), review.content());
     let mut placed = world.try_query::<&FromBlueprint>();
     let mut blueprints: BTreeSet<_> =
         placed.iter_mut().flat_map(|it| it.iter(world)).map(|it| it.0).collect();
     let mut spawns = review.mentions("spawn");
-    // What a legend places is in the world already.
+    // Blueprints that a map's legend places are already in the world, and were counted above.
     spawns.retain(|it| !matches!(it.path.first(), Some(&"tiles" | &"edges")));
     spawns.extend(review.mentions("Spawn"));
     let named: BTreeSet<_> = spawns.iter().map(|it| it.string).collect();

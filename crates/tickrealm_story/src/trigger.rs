@@ -8,7 +8,7 @@ use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{Happening, dialogue::carry_out_near, reachable::Reachable};
+use crate::{Happening, dialogue::carry_out_anchored, reachable::Reachable};
 
 #[derive(Deserialize)]
 struct Trigger {
@@ -55,11 +55,11 @@ pub(crate) fn fire_periodic(world: &mut World, player: Entity, content: &Content
 
 fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&Trigger) -> bool) {
     for (id, trigger) in content.iter::<Trigger>().filter(|(_, trigger)| is_due(trigger)) {
-        let is_spent = world.get::<FiredOnce>(player).is_some_and(|fired| fired.0.contains(&id));
-        if is_spent || !trigger.when.hold(world, player) {
+        let has_fired = world.get::<FiredOnce>(player).is_some_and(|fired| fired.0.contains(&id));
+        if has_fired || !trigger.when.hold(world, player) {
             continue;
         }
-        // The player asked for nothing, so a refusal is not theirs to hear.
+        // The player did not ask for this, so they are not told of a refusal.
         _ = Plan::carry_out(world, player, |plan| {
             if trigger.once {
                 plan.then(move |player| {
@@ -86,7 +86,7 @@ fn review_triggers(review: &mut Review) {
     let (content, possible) = (review.content(), Reachable::new(review));
     for (id, trigger) in content.iter::<Trigger>() {
         if let Some((why, help)) =
-            trigger.on.as_ref().and_then(|on| possible.hindrance(review, on, None))
+            trigger.on.as_ref().and_then(|on| possible.why_impossible(review, on, None))
         {
             let message = format!("trigger `{}` never fires: {why}", content.id_text(id));
             review.report(review.place(id, &["on"]), message, help);
@@ -94,7 +94,7 @@ fn review_triggers(review: &mut Review) {
     }
 }
 
-/// Effect: has the happening `Timer(label)` follow after some ticks.
+/// Effect: reports the happening `Timer(label)` after some ticks.
 #[derive(Clone, Deserialize)]
 struct StartTimer(String, u32);
 
@@ -113,7 +113,7 @@ impl Effect for StartTimer {
     }
 }
 
-/// The word in the menu of an object that has `on_use`.
+/// The menu label of an object that has `on_use`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct UseVerb(String);
@@ -122,7 +122,7 @@ impl Section for UseVerb {
     type Of = Blueprint;
 }
 
-/// The first whose conditions hold is what happens.
+/// What using an object does. The first outcome whose conditions hold is run.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct OnUse(Vec<Outcome>);
@@ -147,9 +147,10 @@ impl Section for OnUse {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new("story.use_object", "Does what content says of an object.", |it| {
-        Some(&it.section::<UseVerb>()?.0)
-    });
+    let verb =
+        Verb::new("story.use_object", "Uses an object, running its `on_use` effects.", |it| {
+            Some(&it.section::<UseVerb>()?.0)
+        });
     app.declare_content::<Trigger>("triggers")
         .declare_fields::<Trigger>()
         .declare_review("triggers", review_triggers)
@@ -165,12 +166,13 @@ fn use_object(
     world: &mut World,
 ) -> Verdict<Progress> {
     let content = world.resource::<Content>().clone();
-    // An object with no `on_use` is there for triggers and goals, which a refusal would not reach.
+    // An object with no `on_use` exists for triggers and goals. Using it must succeed, since a refused use is not
+    // reported to them.
     if let Some(OnUse(outcomes)) = content.of_entity::<OnUse>(world.entity(target)) {
         let outcome = outcomes.iter().find(|outcome| outcome.when.hold(world, actor));
         let outcome = outcome.ok_or(Refusal::new("Nothing happens."))?;
         let anchor = world.get(target).copied();
-        carry_out_near(world, actor, anchor, |plan| outcome.then.stage(plan))?;
+        carry_out_anchored(world, actor, anchor, |plan| outcome.then.stage(plan))?;
     }
     Ok(Progress::Done)
 }

@@ -1,4 +1,4 @@
-//! The words with which behavior trees have mobs choose and drop their targets.
+//! The conditions and effects that behavior trees use to make mobs choose and drop targets.
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::Deserialize;
@@ -6,8 +6,8 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use super::{Aggression, MobCombat, tolerance::Lingering};
-use crate::{attack::permit, hits::Hit, prelude::*};
+use super::{Aggression, MobCombat, tolerance::AggressionTolerance};
+use crate::{attack::check_can_attack, hits::Hit, prelude::*};
 
 const CELL_TILES: i32 = 16;
 
@@ -71,11 +71,11 @@ struct AttackNearbyPlayer;
 
 impl Effect for AttackNearbyPlayer {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let prey = noticed_players(plan.world(), plan.subject()).unwrap_or_default();
-        if !prey.is_empty() {
+        let candidates = noticed_players(plan.world(), plan.subject()).unwrap_or_default();
+        if !candidates.is_empty() {
             plan.then(move |mob| {
                 if let Some(&victim) =
-                    mob.resource_mut::<Random>().stream("combat.aggression").pick(&prey)
+                    mob.resource_mut::<Random>().stream("combat.aggression").pick(&candidates)
                 {
                     mob.insert(Intent::Interact(Interact::new(ATTACK, victim)));
                 }
@@ -91,19 +91,21 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
     let (here, &CombatLevel(level)) = (area_of(mob)?, mob.get()?);
     let now = world.resource::<CurrentTick>().0;
     let settings = world.resource::<CombatSettings>();
-    let patience = u64::from(settings.tolerance_ticks);
+    let tolerance = u64::from(settings.tolerance_ticks);
     let notices = |player: EntityRef| {
         let there = area_of(player).filter(|&there| here.distance(there) <= range.into())?;
         let is_too_strong = player.get::<CombatLevel>()?.0
             > level.saturating_mul(settings.aggression_level_factor)
             && !any_level
             && !CombatZone::around(player, world.resource()).player_combat;
-        let is_tolerated =
-            player.get::<Lingering>().is_some_and(|it| now.saturating_sub(it.since) >= patience);
+        let is_tolerated = player
+            .get::<AggressionTolerance>()
+            .is_some_and(|it| now.saturating_sub(it.since) >= tolerance);
         let is_hidden = needs_sight && !world.resource::<Collision>().sees(there, here);
-        let is_spared =
+        let is_ignored =
             is_too_strong || is_tolerated || is_hidden || is_beyond_leash(world, mob, player);
-        (!is_spared && permit(world, mob, player).is_ok()).then(|| player.get().copied())?
+        (!is_ignored && check_can_attack(world, mob, player).is_ok())
+            .then(|| player.get().copied())?
     };
     let nearby = world.resource::<PlayerCells>().near(here, range.into());
     Some(nearby.filter_map(|player| notices(world.get_entity(player).ok()?)).collect())
@@ -137,7 +139,7 @@ impl Condition for PlayerWithin {
     }
 }
 
-/// A blow that no armour stops, on each player in range and sight who is not in a safe place.
+/// Effect: damage that ignores armour, to each player in range and in sight who is not in a safe zone.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct HurtPlayers {
@@ -149,11 +151,11 @@ impl Effect for HurtPlayers {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (world, source, (least, most)) = (plan.world(), plan.subject(), self.damage);
         let (attacker, due) = (EntityId::of(world, source.id()), world.resource::<CurrentTick>().0);
-        let is_sheltered =
+        let is_source_safe =
             source.contains::<Player>() && CombatZone::around(source, world.resource()).safe;
         let is_exposed = |&player: &EntityRef| {
             let sees = |(from, to)| world.resource::<Collision>().sees(from, to);
-            !is_sheltered
+            !is_source_safe
                 && !CombatZone::around(player, world.resource()).safe
                 && area_of(player).zip(area_of(source)).is_some_and(sees)
         };
@@ -162,7 +164,7 @@ impl Effect for HurtPlayers {
                 plan.then(move |victim| {
                     let dice = victim.resource_mut::<Random>().into_inner().stream("combat.blasts");
                     let damage = dice.roll(least.into()..=most.into());
-                    CombatState::suffer(victim, Hit { attacker, damage, due, is_blast: true });
+                    CombatState::queue_hit(victim, Hit { attacker, damage, due, is_blast: true });
                 });
                 Ok(())
             })?;
@@ -175,7 +177,7 @@ impl Effect for HurtPlayers {
     }
 }
 
-/// The living players by coarse cell, in turn order, so that a mob looks only at those near it.
+/// A coarse spatial grid of the living players, in turn order, so that a mob checks only those near it.
 #[derive(Resource, Default)]
 struct PlayerCells(HashMap<Tile, Vec<Entity>>);
 
@@ -205,7 +207,7 @@ pub(super) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::World,
                 "combat.index_players",
-                "Notes where players are, for mobs to find.",
+                "Indexes players by position, so that mobs can find them.",
             )
             .priority(-50),
             index_players,

@@ -1,4 +1,4 @@
-//! What makes a blueprint a mob that fights and comes back.
+//! The `combat` section of a blueprint, which makes it a mob that fights and respawns.
 
 mod ai;
 mod respawn;
@@ -10,9 +10,9 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub(crate) use self::{ai::is_beyond_leash, respawn::schedule_return};
+pub(crate) use self::{ai::is_beyond_leash, respawn::schedule_respawn};
 use crate::{
-    gear::{REACH_LIMIT, arms_length},
+    gear::{REACH_LIMIT, default_reach},
     prelude::*,
 };
 
@@ -37,7 +37,7 @@ impl Default for MobCombat {
             health: 1,
             hits: default(),
             interval: 4,
-            reach: arms_length(),
+            reach: default_reach(),
             max_hit: None,
             projectile: None,
             bonuses: default(),
@@ -53,7 +53,7 @@ impl Default for MobCombat {
 struct Aggression {
     range: u8,
     needs_sight: bool,
-    /// Exempt from ignoring players far above its level.
+    /// Also attacks players far above its level, whom mobs otherwise ignore.
     any_level: bool,
 }
 
@@ -77,7 +77,7 @@ impl Section for MobCombat {
     }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        // One that is edited keeps its wounds, and does not die of them.
+        // A mob whose blueprint is edited keeps the damage that it has taken, but the edit never kills it.
         let mut health = Health::full(self.health.into());
         health.current = match entity.get::<Health>().filter(|it| it.current < it.max) {
             Some(old) if old.is_dead() => 0,

@@ -1,4 +1,4 @@
-//! Brings slain mobs back, and no sooner for an edit of the map.
+//! Respawns dead mobs. Editing the map does not make them respawn sooner.
 
 use std::collections::BTreeMap;
 
@@ -10,18 +10,18 @@ use tickrealm_tiles::{Placing, Unplaced, prelude::*};
 
 use super::MobCombat;
 
-/// Slain mobs, by the tick of their return and the id that they had.
-type Slain = BTreeMap<(u64, EntityId), (Id<Blueprint>, Tile)>;
+/// Dead mobs, keyed by their respawn tick and the id that they had.
+type RespawnQueue = BTreeMap<(u64, EntityId), (Id<Blueprint>, Tile)>;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Respawns(Slain);
+struct Respawns(RespawnQueue);
 
-/// Those whose home the map no longer has. Each takes the next new place of its blueprint.
+/// Dead mobs whose spawn point was removed from the map. Each takes over the next new spawn point of its blueprint.
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Homeless(Slain);
+struct UnplacedRespawns(RespawnQueue);
 
-/// Has `mob` come back at its home, if it has one and was not summoned.
-pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
+/// Schedules `mob` to respawn at its home, if it has one and was not summoned.
+pub(crate) fn schedule_respawn(world: &mut World, mob: Entity) {
     let mob = world.entity(mob);
     let combat = world.resource::<Content>().of_entity::<MobCombat>(mob);
     let due = world
@@ -38,30 +38,34 @@ pub(crate) fn schedule_return(world: &mut World, mob: Entity) {
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Respawns>()
         .declare_state_resource::<Respawns>("combat.respawns")
-        .init_resource::<Homeless>()
-        .declare_state_resource::<Homeless>("combat.homeless")
-        .add_observer(unplace)
-        .add_observer(place)
+        .init_resource::<UnplacedRespawns>()
+        .declare_state_resource::<UnplacedRespawns>("combat.homeless")
+        .add_observer(on_spawn_point_removed)
+        .add_observer(on_spawn_point_added)
         .declare_system(
-            SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Brings slain mobs back."),
+            SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Respawns dead mobs."),
             respawn_mobs,
         );
 }
 
-fn unplace(gone: On<Unplaced>, mut respawns: ResMut<Respawns>, mut homeless: ResMut<Homeless>) {
-    homeless.0.extend(respawns.0.extract_if(.., |_, it| *it == (gone.blueprint, gone.home)));
+fn on_spawn_point_removed(
+    gone: On<Unplaced>,
+    mut respawns: ResMut<Respawns>,
+    mut unplaced: ResMut<UnplacedRespawns>,
+) {
+    unplaced.0.extend(respawns.0.extract_if(.., |_, it| *it == (gone.blueprint, gone.home)));
 }
 
-fn place(
+fn on_spawn_point_added(
     mut placing: On<Placing>,
     mut respawns: ResMut<Respawns>,
-    mut homeless: ResMut<Homeless>,
+    mut unplaced: ResMut<UnplacedRespawns>,
     now: Res<CurrentTick>,
 ) {
-    homeless.0.retain(|&(due, _), _| due > now.0);
-    let own = homeless.0.iter().filter(|it| it.1.0 == placing.blueprint);
+    unplaced.0.retain(|&(due, _), _| due > now.0);
+    let own = unplaced.0.iter().filter(|it| it.1.0 == placing.blueprint);
     if let Some((&key, _)) = own.min_by_key(|it| it.1.1.distance(placing.home)) {
-        homeless.0.remove(&key);
+        unplaced.0.remove(&key);
         respawns.0.insert(key, (placing.blueprint, placing.home));
         placing.is_taken = true;
     }

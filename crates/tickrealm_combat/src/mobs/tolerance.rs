@@ -7,20 +7,20 @@ use tickrealm_tiles::prelude::*;
 
 use crate::CombatSettings;
 
-/// The centres of the last two squares that a player has been in, and since when.
+/// The centres of the last two square areas that a player has been in, and the tick on which they entered the newer.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Lingering {
+pub(super) struct AggressionTolerance {
     centres: [Tile; 2],
     #[serde(with = "deadline")]
     pub(super) since: u64,
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_state::<Lingering>("combat.lingering").declare_system(
+    app.declare_state::<AggressionTolerance>("combat.lingering").declare_system(
         SystemSpec::tick(
             TickStage::World,
             "combat.tolerance",
-            "Notes how long each player has stayed put.",
+            "Tracks how long each player has stayed in one area.",
         ),
         track,
     );
@@ -28,19 +28,24 @@ pub(super) fn plugin(app: &mut App) {
 
 fn track(
     mut commands: Commands,
-    players: Query<(Entity, &Position, Option<&Lingering>), (With<Player>, Changed<Position>)>,
+    players: Query<
+        (Entity, &Position, Option<&AggressionTolerance>),
+        (With<Player>, Changed<Position>),
+    >,
     settings: Res<CombatSettings>,
     now: Res<CurrentTick>,
 ) {
     let radius = u32::from(settings.tolerance_radius);
-    for (player, at, lingering) in &players {
-        let older = match lingering.map(|it| it.centres) {
+    for (player, at, tolerance) in &players {
+        let older = match tolerance.map(|it| it.centres) {
             Some(centres) if centres.iter().any(|&centre| at.distance(centre) <= radius) => {
                 continue;
             }
             Some([_, newer]) => newer,
             None => at.tile(),
         };
-        commands.entity(player).insert(Lingering { centres: [older, at.tile()], since: now.0 });
+        commands
+            .entity(player)
+            .insert(AggressionTolerance { centres: [older, at.tile()], since: now.0 });
     }
 }

@@ -8,7 +8,7 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{container::holds, prelude::*};
 
-/// A character's savings, which every booth serves. Everything stacks, and notes become the item.
+/// A character's bank, which is the same at every booth. Everything stacks, and deposited notes turn into items.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
 pub struct Bank {
     #[deref]
@@ -47,7 +47,7 @@ impl Bank {
         self.placeholders
     }
 
-    fn tidy(&mut self) {
+    fn rebuild_layout(&mut self) {
         self.layout = self.entries().into_iter().map(|(stack, tab)| (stack.item, tab)).collect();
     }
 }
@@ -61,15 +61,15 @@ pub struct BankScreen;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum BankAction {
-    /// Pays in up to this many of what is in a slot.
+    /// Deposits up to this many of what is in a slot.
     Deposit(Held, u32),
-    /// Pays in everything carried.
+    /// Deposits everything carried.
     DepositCarried,
-    /// Pays in everything worn.
+    /// Deposits everything worn.
     DepositWorn,
-    /// Takes out up to this stack, as notes if it is noted and the item has them.
+    /// Withdraws up to this stack, as notes if the stack is noted and the item has a noted form.
     Withdraw(Stack),
-    /// Files an item last under a tab.
+    /// Moves an item to the end of a tab.
     MoveToTab(Id<Item>, u8),
     /// Moves the first item to the place and tab of the second.
     MoveBefore(Id<Item>, Id<Item>),
@@ -79,9 +79,9 @@ pub enum BankAction {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Booth {}
+struct BankBooth {}
 
-impl Section for Booth {
+impl Section for BankBooth {
     type Of = Blueprint;
 }
 
@@ -96,9 +96,10 @@ impl Effect for OpenBank {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let verb =
-        Verb::new("items.open_bank", "Opens the bank.", |it| it.section::<Booth>().map(|_| "Bank"));
-    app.declare_section::<Booth>("bank")
+    let verb = Verb::new("items.open_bank", "Opens the bank.", |it| {
+        it.section::<BankBooth>().map(|_| "Bank")
+    });
+    app.declare_section::<BankBooth>("bank")
         .declare_container::<Bank>("items.bank", Audience::Owner)
         .declare_screen::<BankScreen>("items.bank_screen")
         .declare_effect::<OpenBank>("OpenBank")
@@ -140,7 +141,7 @@ fn use_bank(
     let last_tab = world.resource::<ItemSettings>().bank_tabs.min(Bank::LAST_TAB);
     let mut bank = world.get_mut::<Bank>(player).ok_or_else(Refusal::unavailable)?;
     let mut arranged = bank.clone();
-    arranged.tidy();
+    arranged.rebuild_layout();
     arrange(&mut arranged, action, last_tab)
         .ok_or(Refusal::new("There is no such place in your bank."))?;
     *bank = arranged;
@@ -162,7 +163,7 @@ fn arrange(bank: &mut Bank, action: BankAction, last_tab: u8) -> Option<()> {
         }
         BankAction::KeepPlaceholders(keep) => {
             bank.placeholders = keep;
-            bank.tidy();
+            bank.rebuild_layout();
         }
         _ => {}
     }

@@ -5,11 +5,11 @@ use serde::Deserialize;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Prices {
-    /// What it asks at its usual stock. Default 1,300.
+    /// The price that a player pays when the shop has its usual stock. Default 1,300.
     pub asks: u32,
-    /// What it pays at its usual stock. Default 400.
+    /// The price that a player is paid when the shop has its usual stock. Default 400.
     pub pays: u32,
-    /// Added for each one it is short of, and taken off for each it has too many. Default 30.
+    /// Added to the price for each unit below the usual stock, and subtracted for each above it. Default 30.
     pub change: u32,
     /// The least that it asks, and never under one coin. Default 300.
     pub asks_at_least: u32,
@@ -24,22 +24,23 @@ impl Default for Prices {
 }
 
 impl Prices {
-    /// What a player pays for each in turn, when a shop has `stock` and usually has `usual`. The curve
-    /// goes on past the last one in stock.
+    /// The price of each successive unit that a player buys, when a shop has `stock` and usually has `usual`. The
+    /// iterator continues past the last unit in stock.
     pub fn to_buy(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
         (0..=u32::MAX).map(move |bought| {
             let left = i64::from(stock) - i64::from(bought);
-            self.unit(value, self.asks, self.asks_at_least, usual, left).max(1)
+            self.unit_price(value, self.asks, self.asks_at_least, usual, left).max(1)
         })
     }
 
-    /// What a player gets for each in turn that they sell.
+    /// The payment for each successive unit that a player sells.
     pub fn to_sell(self, value: u32, usual: u32, stock: u32) -> impl Iterator<Item = u64> {
-        (stock..=u32::MAX)
-            .map(move |held| self.unit(value, self.pays, self.pays_at_least, usual, held.into()))
+        (stock..=u32::MAX).map(move |held| {
+            self.unit_price(value, self.pays, self.pays_at_least, usual, held.into())
+        })
     }
 
-    fn unit(self, value: u32, rate: u32, floor: u32, usual: u32, stock: i64) -> u64 {
+    fn unit_price(self, value: u32, rate: u32, floor: u32, usual: u32, stock: i64) -> u64 {
         let shortage = i128::from(usual) - i128::from(stock);
         let rate = (i128::from(rate) + i128::from(self.change) * shortage).max(floor.into());
         u64::try_from(i128::from(value) * rate / 1_000).unwrap_or(u64::MAX)

@@ -8,13 +8,13 @@ use super::shop::Shop;
 
 pub(super) fn review_shops(review: &mut Review) {
     let content = review.content();
-    // By currency, the shop that pays best for each item that it lists, and for what it does not list.
+    // For each currency and listed item, the shop that pays best. The item `None` stands for all unlisted items.
     let mut buyers = BTreeMap::<_, (_, &Shop)>::new();
     for (id, shop) in content.iter::<Shop>() {
         let unlisted = shop.buys_anything.then_some(None);
         for item in shop.listed().map(Some).chain(unlisted) {
             let best = buyers.entry((shop.currency, item)).or_insert((id, shop));
-            if rate(shop) > rate(best.1) {
+            if payout_rate(shop) > payout_rate(best.1) {
                 *best = (id, shop);
             }
         }
@@ -22,11 +22,13 @@ pub(super) fn review_shops(review: &mut Review) {
 
     for (id, shop) in content.iter::<Shop>() {
         for (line, item) in shop.listed().enumerate() {
-            let Some(asks) = shop.asks(item, shop.usual(item), content).next() else { continue };
+            let Some(asks) = shop.asks(item, shop.usual_stock(item), content).next() else {
+                continue;
+            };
             let buyers =
                 [Some(item), None].into_iter().filter_map(|it| buyers.get(&(shop.currency, it)));
             let offers = buyers.filter_map(|&(id, it)| {
-                Some((it.pays(item, it.usual(item), content)?.next()?, id))
+                Some((it.pays(item, it.usual_stock(item), content)?.next()?, id))
             });
             if let Some((pays, buyer)) = offers.max().filter(|it| it.0 > asks) {
                 let (item, seller, buyer) =
@@ -41,6 +43,6 @@ pub(super) fn review_shops(review: &mut Review) {
     }
 }
 
-fn rate(shop: &Shop) -> u32 {
+fn payout_rate(shop: &Shop) -> u32 {
     shop.prices.pays.max(shop.prices.pays_at_least)
 }

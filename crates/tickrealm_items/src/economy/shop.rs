@@ -8,9 +8,9 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{Holder, Prices, container::holds, prelude::*};
 
-/// Each unit has its own price, so the work of one deal is bounded.
-const MOST_IN_A_DEAL: u32 = 10_000;
-const SHELVES: u16 = 200;
+/// Each unit is priced separately, so this limit bounds the work of one purchase or sale.
+const MAX_UNITS_PER_DEAL: u32 = 10_000;
+const STOCK_SLOTS: u16 = 200;
 const PAYMENT: Cause = Cause::new("shop payment");
 const RESTOCK: Cause = Cause::new("shop stock");
 
@@ -20,7 +20,7 @@ const RESTOCK: Cause = Cause::new("shop stock");
 pub struct Shop {
     /// What players see it called.
     pub name: String,
-    /// The item in which it deals.
+    /// The item that it uses as money.
     pub currency: Id<Item>,
     /// How its prices follow its stock.
     #[serde(default)]
@@ -28,19 +28,20 @@ pub struct Shop {
     /// Whether it buys what it does not list.
     #[serde(default)]
     pub buys_anything: bool,
-    /// The ticks in which stock moves one toward the usual, unless a line says otherwise. Default 100.
-    #[serde(default = "usual_restock")]
+    /// Every this many ticks, each item's stock moves one step toward its usual count. A stock entry may override it.
+    /// Default 100.
+    #[serde(default = "default_restock")]
     pub restock: u32,
-    stock: Vec<Line>,
+    stock: Vec<StockEntry>,
 }
 
-fn usual_restock() -> u32 {
+fn default_restock() -> u32 {
     100
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Line {
+struct StockEntry {
     item: Id<Item>,
     count: u32,
     restock: Option<u32>,
@@ -55,16 +56,16 @@ impl Section for Shop {
 
     fn check(&self, check: &mut Check) {
         check.at_least("restock", self.restock, 1);
-        check.within("stock", self.stock.len(), 0..=SHELVES.into());
+        check.within("stock", self.stock.len(), 0..=STOCK_SLOTS.into());
         let Prices { asks, pays, change, asks_at_least, pays_at_least } = self.prices;
         if pays.saturating_add(change) > asks || pays_at_least > asks_at_least {
             check.fail("prices", "buying and selling back would make a profit: `asks` must cover `pays` and `change`");
         }
-        for line in &self.stock {
-            check.within("count", line.count, 0..=Stack::MAX);
-            check.at_least("restock", line.restock.unwrap_or(1), 1);
-            if self.stock.iter().filter(|other| other.item == line.item).count() > 1 {
-                let id = check.content().id_text(line.item);
+        for entry in &self.stock {
+            check.within("count", entry.count, 0..=Stack::MAX);
+            check.at_least("restock", entry.restock.unwrap_or(1), 1);
+            if self.stock.iter().filter(|other| other.item == entry.item).count() > 1 {
+                let id = check.content().id_text(entry.item);
                 check.fail(id, format!("`{id}` is listed twice"));
             }
         }
@@ -72,44 +73,47 @@ impl Section for Shop {
 }
 
 impl Shop {
-    /// What a player pays for each in turn of `item`, when the shop has `stock`.
+    /// The price of each successive unit of `item` that a player buys, when the shop has `stock`.
     pub fn asks(
         &self,
         item: Id<Item>,
         stock: u32,
         content: &Content,
     ) -> impl Iterator<Item = u64> + use<> {
-        self.prices.to_buy(value_of(item, content), self.usual(item), stock).take(stock as usize)
+        self.prices
+            .to_buy(value_of(item, content), self.usual_stock(item), stock)
+            .take(stock as usize)
     }
 
-    /// What a player gets for each in turn of `item`, if the shop takes it at all.
+    /// The payment for each successive unit of `item` that a player sells, or `None` if the shop does not buy it.
     pub fn pays(
         &self,
         item: Id<Item>,
         stock: u32,
         content: &Content,
     ) -> Option<impl Iterator<Item = u64> + use<>> {
-        let is_wanted = self.buys_anything || self.line(item).is_some();
+        let is_wanted = self.buys_anything || self.entry(item).is_some();
         (is_wanted && item != self.currency && Stack::new(item, 1).is_tradeable(content))
-            .then(|| self.prices.to_sell(value_of(item, content), self.usual(item), stock))
+            .then(|| self.prices.to_sell(value_of(item, content), self.usual_stock(item), stock))
     }
 
-    fn line(&self, item: Id<Item>) -> Option<&Line> {
-        self.stock.iter().find(|line| line.item == item)
+    fn entry(&self, item: Id<Item>) -> Option<&StockEntry> {
+        self.stock.iter().find(|entry| entry.item == item)
     }
 
     pub(super) fn listed(&self) -> impl Iterator<Item = Id<Item>> {
-        self.stock.iter().map(|line| line.item)
+        self.stock.iter().map(|entry| entry.item)
     }
 
-    pub(super) fn usual(&self, item: Id<Item>) -> u32 {
-        self.line(item).map_or(0, |line| line.count)
+    pub(super) fn usual_stock(&self, item: Id<Item>) -> u32 {
+        self.entry(item).map_or(0, |entry| entry.count)
     }
 
-    /// What it lists, even when sold out, and then whatever else it has.
-    fn display(&self, shelves: &Container) -> Vec<Stack> {
-        let listed = self.stock.iter().map(|line| Stack::new(line.item, shelves.count(line.item)));
-        listed.chain(shelves.stacks().filter(|it| self.line(it.item).is_none())).collect()
+    /// The shop's listed items, even if sold out, followed by any others that it has.
+    fn visible_stock(&self, shop_stock: &Container) -> Vec<Stack> {
+        let listed =
+            self.stock.iter().map(|entry| Stack::new(entry.item, shop_stock.count(entry.item)));
+        listed.chain(shop_stock.stacks().filter(|it| self.entry(it.item).is_none())).collect()
     }
 }
 
@@ -120,14 +124,14 @@ fn value_of(item: Id<Item>, content: &Content) -> u32 {
 /// A shop's stock. No client sees this entity; customers are sent a [`ShopScreen`].
 #[derive(Component, Serialize, Deserialize)]
 #[require(EntityId, Private)]
-struct Shelves {
+struct ShopStock {
     shop: Id<Shop>,
     goods: Container,
 }
-holds!(Shelves, goods);
+holds!(ShopStock, goods);
 
 #[derive(Resource, Default)]
-struct ShelvesByShop(BTreeMap<Id<Shop>, Entity>);
+struct StockByShop(BTreeMap<Id<Shop>, Entity>);
 
 /// A player who has a shop open.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -139,7 +143,7 @@ pub struct ShopScreen {
     pub stock: Vec<Stack>,
 }
 
-/// Action: a deal at an open shop, of at most 10,000. It stops when stock, money or room runs out.
+/// Action: buy or sell up to 10,000 items at an open shop. It stops when stock, money or room runs out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ShopAction {
@@ -156,7 +160,7 @@ struct OpenShop(Id<Shop>);
 
 impl OpenShop {
     fn screen(self) -> ShopScreen {
-        // It is filled before the tick ends.
+        // `show_stock` fills in the stock before the tick ends.
         ShopScreen { shop: self.0, stock: Vec::new() }
     }
 }
@@ -177,16 +181,16 @@ pub(super) fn plugin(app: &mut App) {
     let verb = Verb::new("items.open_shop", "Opens a shop.", |it| {
         it.section::<OpenShop>().map(|_| "Shop")
     });
-    app.init_resource::<ShelvesByShop>()
+    app.init_resource::<StockByShop>()
         .declare_content::<Shop>("shops")
         .declare_fields::<Shop>()
         .declare_review("shops", super::review::review_shops)
         .declare_section::<OpenShop>("shop")
         .declare_effect::<OpenShop>("OpenShop")
-        .declare_container::<Shelves>("items.shelves", Audience::Owner)
+        .declare_container::<ShopStock>("items.shelves", Audience::Owner)
         .declare_screen::<ShopScreen>("items.shop_screen")
         .declare_verb(verb.priority(1), open)
-        .declare_action("items.shop", "Buys or sells at an open shop.", deal)
+        .declare_action("items.shop", "Buys or sells at an open shop.", handle_shop_action)
         .declare_system(
             SystemSpec::once("items.stock_shops", "Gives each new or edited shop its usual stock.")
                 .and_on_reload()
@@ -198,7 +202,7 @@ pub(super) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "items.restock",
-                "Moves shops' stock toward the usual.",
+                "Moves each shop's stock toward its usual counts.",
             ),
             restock,
         )
@@ -217,53 +221,58 @@ pub(super) fn plugin(app: &mut App) {
 fn stock_shops(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let saved = world
-        .query::<(Entity, &Shelves)>()
+        .query::<(Entity, &ShopStock)>()
         .iter(world)
         .map(|(entity, it)| (it.shop, entity))
         .collect();
-    world.insert_resource(ShelvesByShop(saved));
+    world.insert_resource(StockByShop(saved));
     for (id, shop) in content.iter::<Shop>() {
         let edit = world.get_resource::<Reloaded>().filter(|it| it.changes(id)).cloned();
         let (is_edited, before) =
             (edit.is_some(), edit.as_ref().and_then(|it| it.before().get::<Shop>(id)));
-        let is_new = !world.resource::<ShelvesByShop>().0.contains_key(&id);
-        let shelves = match world.resource::<ShelvesByShop>().0.get(&id) {
-            Some(&shelves) if is_edited => shelves,
+        let is_new = !world.resource::<StockByShop>().0.contains_key(&id);
+        let shop_stock = match world.resource::<StockByShop>().0.get(&id) {
+            Some(&shop_stock) if is_edited => shop_stock,
             Some(_) => continue,
-            None => world.spawn(Shelves { shop: id, goods: Container::stacking(SHELVES) }).id(),
+            None => {
+                world.spawn(ShopStock { shop: id, goods: Container::stacking(STOCK_SLOTS) }).id()
+            }
         };
-        world.resource_mut::<ShelvesByShop>().0.insert(id, shelves);
-        for line in &shop.stock {
-            let held = world.get::<Shelves>(shelves).map_or(0, |it| it.goods.count(line.item));
-            // An edit brings only what it adds, so what has sold out stays so.
-            let had = before.map_or(if is_new { 0 } else { line.count }, |it| it.usual(line.item));
-            deliver(
+        world.resource_mut::<StockByShop>().0.insert(id, shop_stock);
+        for entry in &shop.stock {
+            let held =
+                world.get::<ShopStock>(shop_stock).map_or(0, |it| it.goods.count(entry.item));
+            // A content edit adds only the increase in the usual count, so what has sold out stays sold out.
+            let had = before
+                .map_or(if is_new { 0 } else { entry.count }, |it| it.usual_stock(entry.item));
+            add_stock(
                 world,
-                shelves,
-                Stack::new(line.item, line.count.saturating_sub(held.max(had))),
+                shop_stock,
+                Stack::new(entry.item, entry.count.saturating_sub(held.max(had))),
             );
         }
     }
 }
 
-/// Full shelves take nothing, and then nothing is made.
-fn deliver(world: &mut World, shelves: Entity, stack: Stack) {
-    _ = world.transact(|items| items.produce(RESTOCK, Shelves::of(shelves), stack));
+/// If the shop has no room, nothing is created.
+fn add_stock(world: &mut World, shop_stock: Entity, stack: Stack) {
+    _ = world.transact(|items| items.produce(RESTOCK, ShopStock::of(shop_stock), stack));
 }
 
 fn restock(world: &mut World) {
     let (content, now) = (world.resource::<Content>().clone(), world.resource::<CurrentTick>().0);
-    for (id, shelves) in world.resource::<ShelvesByShop>().0.clone() {
-        let Some((shop, held)) = content.get::<Shop>(id).zip(world.get::<Shelves>(shelves)) else {
+    for (id, shop_stock) in world.resource::<StockByShop>().0.clone() {
+        let Some((shop, held)) = content.get::<Shop>(id).zip(world.get::<ShopStock>(shop_stock))
+        else {
             continue;
         };
-        for Stack { item, count, .. } in shop.display(&held.goods) {
-            let period = shop.line(item).and_then(|line| line.restock).unwrap_or(shop.restock);
+        for Stack { item, count, .. } in shop.visible_stock(&held.goods) {
+            let period = shop.entry(item).and_then(|entry| entry.restock).unwrap_or(shop.restock);
             let (one, is_due) = (Stack::new(item, 1), now.is_multiple_of(period.into()));
-            if is_due && count < shop.usual(item) {
-                deliver(world, shelves, one);
-            } else if is_due && count > shop.usual(item) {
-                _ = world.transact(|items| items.consume(RESTOCK, Shelves::of(shelves), one));
+            if is_due && count < shop.usual_stock(item) {
+                add_stock(world, shop_stock, one);
+            } else if is_due && count > shop.usual_stock(item) {
+                _ = world.transact(|items| items.consume(RESTOCK, ShopStock::of(shop_stock), one));
             }
         }
     }
@@ -271,16 +280,17 @@ fn restock(world: &mut World) {
 
 fn show_stock(
     mut screens: Query<&mut ShopScreen>,
-    shelves: Query<Ref<Shelves>>,
-    by_shop: Res<ShelvesByShop>,
+    shop_stock: Query<Ref<ShopStock>>,
+    by_shop: Res<StockByShop>,
     content: Res<Content>,
 ) {
     for mut screen in &mut screens {
-        if let Some(shelves) = by_shop.0.get(&screen.shop).and_then(|&it| shelves.get(it).ok())
-            && (shelves.is_changed() || screen.is_changed() || content.is_changed())
+        if let Some(shop_stock) =
+            by_shop.0.get(&screen.shop).and_then(|&it| shop_stock.get(it).ok())
+            && (shop_stock.is_changed() || screen.is_changed() || content.is_changed())
             && let Some(shop) = content.get::<Shop>(screen.shop)
         {
-            screen.stock = shop.display(&shelves.goods);
+            screen.stock = shop.visible_stock(&shop_stock.goods);
         }
     }
 }
@@ -293,34 +303,39 @@ fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
     Ok(Progress::Done)
 }
 
-fn deal(In(Request { player, action, .. }): In<Request<ShopAction>>, world: &mut World) -> Verdict {
+fn handle_shop_action(
+    In(Request { player, action, .. }): In<Request<ShopAction>>,
+    world: &mut World,
+) -> Verdict {
     let id = world.get::<ShopScreen>(player).ok_or(Refusal::new("You are not at a shop."))?.shop;
     let content = world.resource::<Content>().clone();
-    let shelves = world.resource::<ShelvesByShop>().0.get(&id).copied();
-    let (shop, shelves) = content.get::<Shop>(id).zip(shelves).ok_or_else(Refusal::unavailable)?;
-    let counter = Counter { shop, shelves: Shelves::of(shelves), bag: Inventory::of(player) };
+    let shop_stock = world.resource::<StockByShop>().0.get(&id).copied();
+    let (shop, shop_stock) =
+        content.get::<Shop>(id).zip(shop_stock).ok_or_else(Refusal::unavailable)?;
+    let shop_deal =
+        ShopDeal { shop, shop_stock: ShopStock::of(shop_stock), bag: Inventory::of(player) };
     match action {
         ShopAction::Buy(_, 0) | ShopAction::Sell(_, 0) => {
             Err(Refusal::new("You must deal in at least one."))
         }
-        ShopAction::Buy(item, count) => world.transact(|items| counter.buy(items, item, count)),
+        ShopAction::Buy(item, count) => world.transact(|items| shop_deal.buy(items, item, count)),
         ShopAction::Sell(held, count) => {
             let stack = held.confirm(world, player)?.with_count(count);
-            world.transact(|items| counter.sell(items, stack))
+            world.transact(|items| shop_deal.sell(items, stack))
         }
     }
 }
 
-struct Counter<'a> {
+struct ShopDeal<'a> {
     shop: &'a Shop,
-    shelves: Holder,
+    shop_stock: Holder,
     bag: Holder,
 }
 
-/// How many of `prices`, up to `most`, stay within `budget`, and what those come to.
+/// How many units, up to `most`, can be had at `prices` within `budget`, and their total price.
 fn within_budget(prices: impl Iterator<Item = u64>, most: u32, budget: u32) -> (u32, u32) {
     let (mut count, mut total) = (0, 0);
-    for price in prices.take(most.min(MOST_IN_A_DEAL) as usize) {
+    for price in prices.take(most.min(MAX_UNITS_PER_DEAL) as usize) {
         match u32::try_from(price) {
             Ok(price) if price <= budget - total => (count, total) = (count + 1, total + price),
             _ => break,
@@ -329,40 +344,40 @@ fn within_budget(prices: impl Iterator<Item = u64>, most: u32, budget: u32) -> (
     (count, total)
 }
 
-impl Counter<'_> {
+impl ShopDeal<'_> {
     fn buy(&self, items: &mut Transaction, item: Id<Item>, wanted: u32) -> Verdict {
-        let stock = items.view(self.shelves)?.count(item);
+        let stock = items.view(self.shop_stock)?.count(item);
         if stock == 0 {
             return Err(Refusal::new("The shop has none of that."));
         }
-        let purse = items.view(self.bag)?.count(self.shop.currency);
+        let money = items.view(self.bag)?.count(self.shop.currency);
         // One is tried even with no room, since paying may free a slot.
         let room = items.room(self.bag, Stack::new(item, 1))?.max(1);
         let (count, cost) =
-            within_budget(self.shop.asks(item, stock, items.content()), wanted.min(room), purse);
+            within_budget(self.shop.asks(item, stock, items.content()), wanted.min(room), money);
         if count == 0 {
             return Err(Refusal::new("You cannot afford that."));
         }
         items.consume(PAYMENT, self.bag, Stack::new(self.shop.currency, cost))?;
-        items.transfer(self.shelves, self.bag, Stack::new(item, count), false)
+        items.transfer(self.shop_stock, self.bag, Stack::new(item, count), false)
     }
 
     fn sell(&self, items: &mut Transaction, offered: Stack) -> Verdict {
-        let stock = items.view(self.shelves)?.count(offered.item);
+        let stock = items.view(self.shop_stock)?.count(offered.item);
         let prices = self.shop.pays(offered.item, stock, items.content());
         let prices = prices.ok_or(Refusal::new("The shop does not buy that."))?;
-        let shelf_room = items.room(self.shelves, Stack::new(offered.item, 1))?;
-        if shelf_room == 0 {
+        let stock_room = items.room(self.shop_stock, Stack::new(offered.item, 1))?;
+        if stock_room == 0 {
             return Err(Refusal::new("The shop has no room for that."));
         }
         let bag = items.view(self.bag)?;
-        let most = offered.count.min(bag.count_like(offered)).min(shelf_room);
-        let purse_room = Stack::MAX.saturating_sub(bag.count(self.shop.currency));
-        let (count, pay) = within_budget(prices, most, purse_room);
+        let most = offered.count.min(bag.count_like(offered)).min(stock_room);
+        let money_room = Stack::MAX.saturating_sub(bag.count(self.shop.currency));
+        let (count, pay) = within_budget(prices, most, money_room);
         if count == 0 {
             return Err(Refusal::new("You cannot carry any more money."));
         }
-        items.transfer(self.bag, self.shelves, offered.with_count(count), false)?;
+        items.transfer(self.bag, self.shop_stock, offered.with_count(count), false)?;
         items.produce(PAYMENT, self.bag, Stack::new(self.shop.currency, pay))
     }
 }

@@ -18,7 +18,7 @@ pub enum TradeStep {
     Confirm,
 }
 
-/// One player's side of a trade. Closing the screen calls the trade off for both.
+/// One player's side of a trade. Closing the screen cancels the trade for both.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
@@ -27,7 +27,7 @@ pub struct Trading {
     pub partner: EntityId,
     /// Which screen both are on.
     pub step: TradeStep,
-    /// Changes with every change of an offer or of the step. An acceptance names it.
+    /// Changes whenever an offer or the step changes. [`TradeAction::Accept`] must give the current value.
     pub revision: u64,
     /// What this player offers.
     pub offer: Vec<Stack>,
@@ -35,7 +35,7 @@ pub struct Trading {
     pub partner_offer: Vec<Stack>,
     /// Whether this player has accepted this revision.
     pub accepted: bool,
-    /// Whether the partner has.
+    /// Whether the partner has accepted this revision.
     pub partner_accepted: bool,
     #[serde(with = "deadline")]
     changed_on: u64,
@@ -88,13 +88,13 @@ pub(super) fn plugin(app: &mut App) {
     });
     app.declare_screen::<Trading>("items.trading")
         .declare_state::<AskedToTrade>("items.asked_to_trade")
-        .declare_verb(verb.priority(Verb::MENU_ONLY), ask)
-        .declare_action("items.trade", "Changes or accepts an offer.", haggle)
-        .add_observer(call_off_for_partner)
+        .declare_verb(verb.priority(Verb::MENU_ONLY), request_trade)
+        .declare_action("items.trade", "Changes or accepts an offer.", handle_trade_action)
+        .add_observer(cancel_for_partner)
         .declare_system(
             SystemSpec::once(
                 "items.end_stale_trades",
-                "Calls off trades of items that a reload changes.",
+                "Cancels trades that offer an item which a reload has changed.",
             )
             .and_on_reload()
             .only_on(Role::Server),
@@ -104,14 +104,17 @@ pub(super) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "items.end_idle_trades",
-                "Calls off trades that have gone quiet.",
+                "Cancels trades that have been idle for too long.",
             )
             .skip_when_empty::<With<Trading>>(),
             end_idle_trades,
         );
 }
 
-fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
+fn request_trade(
+    In(Attempt { actor, target, .. }): In<Attempt>,
+    world: &mut World,
+) -> Verdict<Progress> {
     let (asker, other) = (world.entity(actor), world.entity(target));
     if asker.contains::<InCombat>() || other.contains::<InCombat>() {
         return Err(Refusal::new("There is no trading in the middle of a fight."));
@@ -126,7 +129,7 @@ fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Ver
         let trading = Trading {
             partner,
             step: TradeStep::Offer,
-            // No revision of an earlier trade can match.
+            // Starts from the tick, so that it cannot equal a revision of an earlier trade.
             revision: now.0 << 24,
             offer: Vec::new(),
             partner_offer: Vec::new(),
@@ -141,24 +144,24 @@ fn ask(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Ver
         }
     } else {
         let name = asker.get::<Name>().cloned().unwrap_or_default();
-        // The asker is not told that they are ignored, and a request that still stands is not repeated.
+        // The requester is not told that they are ignored, and a request that is still open is not announced again.
         let has_asked =
             asker.get::<AskedToTrade>().is_some_and(|it| it.with == partner && now.0 <= it.until);
-        let is_heard = !has_asked && !Ignoring::holds(other, asker);
+        let should_notify = !has_asked && !Ignoring::holds(other, asker);
         let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
         if !has_asked {
             world.entity_mut(actor).insert(AskedToTrade { with: partner, until });
         }
         let mut outbox = world.resource_mut::<Outbox>();
         outbox.tell(actor, "You ask to trade.");
-        if is_heard {
+        if should_notify {
             outbox.tell(target, format!("{name} would like to trade with you."));
         }
     }
     Ok(Progress::Done)
 }
 
-fn haggle(
+fn handle_trade_action(
     In(Request { player, action, .. }): In<Request<TradeAction>>,
     world: &mut World,
 ) -> Verdict {
@@ -179,7 +182,10 @@ fn haggle(
             trading.revise(now);
         }
         TradeAction::Accept(_) => {
-            return settle(world, [(player, trading.offer), (partner, trading.partner_offer)]);
+            return complete_trade(
+                world,
+                [(player, trading.offer), (partner, trading.partner_offer)],
+            );
         }
         _ if trading.step == TradeStep::Confirm => {
             return Err(Refusal::new("The offers can no longer change."));
@@ -220,28 +226,28 @@ fn change_offer(offer: &mut Vec<Stack>, sample: Stack, change: impl FnOnce(u32) 
     Ok(())
 }
 
-/// Ends the trade either way.
-fn settle(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
-    // The locks must be off for the items to move.
+/// Swaps the two offers. The trade ends whether or not the swap succeeds.
+fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
+    // Offered items are locked while the trade screen is open, so it is closed first.
     for (player, _) in &sides {
-        world.entity_mut(*player).insert(Settling);
+        world.entity_mut(*player).insert(CompletingTrade);
     }
     world.entity_mut(sides[0].0).close_screen();
     let swapped = world.transact(|items| {
-        let mut parcels = Vec::new();
+        let mut transfers = Vec::new();
         for ((giver, offer), (taker, _)) in sides.iter().zip(sides.iter().rev()) {
             for &stack in offer {
-                parcels.push((*taker, items.take(Inventory::of(*giver), stack)?));
+                transfers.push((*taker, items.take(Inventory::of(*giver), stack)?));
             }
         }
-        parcels.into_iter().try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
+        transfers.into_iter().try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
     });
     let outcome = match swapped {
         Ok(()) => "The trade is done.",
         Err(_) => "The trade is off: one of you has too little room.",
     };
     for (player, _) in sides {
-        world.entity_mut(player).remove::<Settling>();
+        world.entity_mut(player).remove::<CompletingTrade>();
         world.resource_mut::<Outbox>().tell(player, outcome);
     }
     Ok(())
@@ -249,9 +255,9 @@ fn settle(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
 
 /// Keeps the end of a trade from being announced as a cancellation.
 #[derive(Component)]
-struct Settling;
+struct CompletingTrade;
 
-fn call_off_for_partner(
+fn cancel_for_partner(
     ended: On<Remove, Trading>,
     mut commands: Commands,
     sides: Query<&Trading>,
@@ -261,16 +267,16 @@ fn call_off_for_partner(
     if *role == Role::Server
         && let Some(partner) = sides.get(ended.entity).ok().and_then(|side| index.get(side.partner))
     {
-        commands.entity(partner).queue_silenced(call_off);
+        commands.entity(partner).queue_silenced(cancel_trade);
     }
 }
 
-fn call_off(mut side: EntityWorldMut) {
+fn cancel_trade(mut side: EntityWorldMut) {
     if !side.contains::<Trading>() {
         return;
     }
     let player = side.id();
-    if !side.contains::<Settling>() {
+    if !side.contains::<CompletingTrade>() {
         side.resource_mut::<Outbox>().tell(player, "The trade is off.");
     }
     side.close_screen();
@@ -283,7 +289,7 @@ fn end_stale_trades(
 ) {
     for (entity, trading) in &sides {
         if trading.offer.iter().any(|stack| reloaded.changes(stack.item)) {
-            commands.entity(entity).queue_silenced(call_off);
+            commands.entity(entity).queue_silenced(cancel_trade);
         }
     }
 }
@@ -296,8 +302,8 @@ fn end_idle_trades(
 ) {
     for (entity, trading) in &sides {
         if now.0 >= trading.changed_on.saturating_add(settings.trade_idle_ticks.into()) {
-            // Closing one side tells the other, whose trade is then gone already.
-            commands.entity(entity).queue_silenced(call_off);
+            // Cancelling one side also cancels and notifies the other, so the second call does nothing.
+            commands.entity(entity).queue_silenced(cancel_trade);
         }
     }
 }

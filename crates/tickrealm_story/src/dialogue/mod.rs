@@ -13,9 +13,9 @@ pub const TALK: &str = "story.talk";
 
 #[derive(Deserialize)]
 pub(crate) struct Dialogue {
-    /// The first whose conditions hold is where it begins.
+    /// The conversation begins at the first opening whose conditions hold.
     start: Vec<Opening>,
-    nodes: BTreeMap<String, Node>,
+    nodes: BTreeMap<String, DialogueNode>,
 }
 
 #[derive(Deserialize)]
@@ -28,14 +28,14 @@ struct Opening {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Node {
+struct DialogueNode {
     says: String,
-    /// They happen as the node is reached.
+    /// Effects that run when the node is reached.
     #[serde(default)]
     then: Effects,
     #[serde(default)]
     responses: Vec<Response>,
-    /// Where it goes on when no response is on offer.
+    /// The node that follows when no response is available.
     next: Option<String>,
 }
 
@@ -74,9 +74,9 @@ impl Section for Dialogue {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Speaks(pub(crate) Id<Dialogue>);
+pub(crate) struct BlueprintDialogue(pub(crate) Id<Dialogue>);
 
-impl Section for Speaks {
+impl Section for BlueprintDialogue {
     type Of = Blueprint;
 }
 
@@ -88,13 +88,13 @@ pub struct Conversation {
     pub speaker: String,
     /// What they say.
     pub text: String,
-    /// The answers on offer. With none, answer 0 goes on.
+    /// The available answers. If there are none, choice 0 continues the conversation.
     pub responses: Vec<String>,
-    /// Differs each time that something is said. A [`Respond`] names it.
+    /// Changes with each line that is shown. A [`Respond`] must give the current value.
     pub serial: u64,
     dialogue: Id<Dialogue>,
     node: String,
-    /// The place of each offered response among those of the node.
+    /// The index of each offered response in the node's full list.
     offered: Vec<usize>,
 }
 
@@ -102,7 +102,7 @@ pub struct Conversation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Respond {
-    /// The conversation's serial, so that a repeated click answers nothing new.
+    /// The conversation's serial, so that a repeated click cannot answer the next line.
     pub serial: u64,
     /// Which of its responses.
     pub choice: usize,
@@ -115,16 +115,17 @@ impl Respond {
     }
 }
 
-/// How many things a player has been told.
+/// How many lines a player has been shown. It is the source of [`Conversation::serial`].
 #[derive(Component, Default, Serialize, Deserialize)]
 struct LinesHeard(u64);
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb =
-        Verb::new(TALK, "Starts a conversation.", |it| it.section::<Speaks>().map(|_| "Talk to"));
+    let verb = Verb::new(TALK, "Starts a conversation.", |it| {
+        it.section::<BlueprintDialogue>().map(|_| "Talk to")
+    });
     app.declare_content::<Dialogue>("dialogues")
         .declare_fields::<Dialogue>()
-        .declare_section::<Speaks>("dialogue")
+        .declare_section::<BlueprintDialogue>("dialogue")
         .declare_review("dialogues", review::review_dialogues)
         .declare_screen::<Conversation>("story.conversation")
         .declare_state::<LinesHeard>("story.lines_heard")
@@ -134,12 +135,12 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::once("story.end_stale_talks", "Ends conversations that a reload rewrites.")
                 .and_on_reload()
                 .only_on(Role::Server),
-            end_stale_talks,
+            end_stale_conversations,
         );
 }
 
-/// A choice is a number, which may now stand for another answer than the one on the screen.
-fn end_stale_talks(
+/// A choice is sent as an index, which after a reload may mean a different answer than the one on the screen.
+fn end_stale_conversations(
     reloaded: If<Res<Reloaded>>,
     mut commands: Commands,
     talks: Query<(Entity, &Conversation)>,
@@ -149,8 +150,8 @@ fn end_stale_talks(
     }
 }
 
-/// Carries out a plan so that a screen which it opens belongs to `anchor`. Whether it opened one.
-pub(crate) fn carry_out_near(
+/// Carries out a plan, and anchors any screen that it opens to `anchor`. Returns whether it opened one.
+pub(crate) fn carry_out_anchored(
     world: &mut World,
     player: Entity,
     anchor: Option<EntityId>,
@@ -165,20 +166,20 @@ pub(crate) fn carry_out_near(
 }
 
 /// Who speaks which dialogue to whom.
-struct Meeting {
+struct DialogueSession {
     player: Entity,
     anchor: Option<EntityId>,
     speaker: String,
     dialogue: Id<Dialogue>,
 }
 
-impl Meeting {
-    /// Carries out `effects` with those of the node `next`, all or none, and then says that node.
+impl DialogueSession {
+    /// Runs `effects` and those of the node `next`, all or none, and then shows that node.
     fn proceed(self, world: &mut World, effects: &Effects, next: Option<&String>) -> Verdict {
         let content = world.resource::<Content>().clone();
         let next =
             next.and_then(|name| content.get::<Dialogue>(self.dialogue)?.nodes.get_key_value(name));
-        let opened_screen = carry_out_near(world, self.player, self.anchor, |plan| {
+        let opened_screen = carry_out_anchored(world, self.player, self.anchor, |plan| {
             effects.stage(plan)?;
             next.map_or(Ok(()), |(_, node)| node.then.stage(plan))
         })?;
@@ -213,16 +214,17 @@ fn talk(
     world: &mut World,
 ) -> Verdict<Progress> {
     let (content, speaker) = (world.resource::<Content>().clone(), world.entity(target));
-    let dialogue = content.of_entity::<Speaks>(speaker).ok_or_else(Refusal::unavailable)?.0;
+    let dialogue =
+        content.of_entity::<BlueprintDialogue>(speaker).ok_or_else(Refusal::unavailable)?.0;
     let openings = content.get::<Dialogue>(dialogue).map_or(&[][..], |it| &it.start);
     let opening = openings.iter().find(|opening| opening.when.hold(world, player));
-    let meeting = Meeting {
+    let session = DialogueSession {
         player,
         anchor: speaker.get().copied(),
         speaker: speaker.get::<Name>().map(Name::to_string).unwrap_or_default(),
         dialogue,
     };
-    meeting.proceed(world, &Effects::default(), opening.map(|opening| &opening.node))?;
+    session.proceed(world, &Effects::default(), opening.map(|opening| &opening.node))?;
     Ok(Progress::Done)
 }
 
@@ -239,11 +241,12 @@ fn respond(In(Request { player, action, .. }): In<Request<Respond>>, world: &mut
         .and_then(|it| it.nodes.get(&said.node))
         .ok_or_else(too_late)?;
     let anchor = world.entity_mut(player).anchor();
-    let meeting = Meeting { player, anchor, speaker: said.speaker, dialogue: said.dialogue };
+    let session =
+        DialogueSession { player, anchor, speaker: said.speaker, dialogue: said.dialogue };
     if said.offered.is_empty() && action.choice == 0 {
-        return meeting.proceed(world, &Effects::default(), node.next.as_ref());
+        return session.proceed(world, &Effects::default(), node.next.as_ref());
     }
     let response = said.offered.get(action.choice).and_then(|&at| node.responses.get(at));
     let response = response.filter(|it| it.when.hold(world, player)).ok_or_else(too_late)?;
-    meeting.proceed(world, &response.then, response.next.as_ref())
+    session.proceed(world, &response.then, response.next.as_ref())
 }

@@ -1,14 +1,14 @@
-//! Finds nodes that no talk reaches, and those from which no talk ends.
+//! Finds dialogue nodes that cannot be reached, and nodes from which the conversation can never end.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickrealm_content::Review;
 
-use super::{Dialogue, Node, Speaks};
+use super::{BlueprintDialogue, Dialogue, DialogueNode};
 
-impl Node {
-    /// Where the talk may go from here. `None` is its end.
-    fn onward(&self) -> impl Iterator<Item = Option<&str>> {
+impl DialogueNode {
+    /// The nodes that can follow this one. `None` is the end of the conversation.
+    fn successors(&self) -> impl Iterator<Item = Option<&str>> {
         let may_offer_none = self.responses.iter().all(|response| !response.when.is_empty());
         let answers = self.responses.iter().map(|response| response.next.as_deref());
         answers.chain(may_offer_none.then_some(self.next.as_deref()))
@@ -16,12 +16,12 @@ impl Node {
 }
 
 impl Dialogue {
-    /// The nodes that a talk can come to, whatever conditions may hold.
+    /// The nodes that a conversation can reach, assuming that any condition may hold or fail.
     pub(crate) fn reachable(&self) -> BTreeSet<&str> {
         let last = self.start.iter().position(|opening| opening.when.is_empty()).unwrap_or(0);
         let openings = self.start.iter().take(last + 1).map(|opening| opening.node.as_str());
-        spread(openings.collect(), |name| {
-            self.nodes.get(name).into_iter().flat_map(Node::onward).flatten().collect()
+        flood_fill(openings.collect(), |name| {
+            self.nodes.get(name).into_iter().flat_map(DialogueNode::successors).flatten().collect()
         })
     }
 
@@ -29,14 +29,17 @@ impl Dialogue {
     fn ending<'a>(&'a self, mut exits: Vec<&'a str>) -> BTreeSet<&'a str> {
         let mut sources = BTreeMap::<_, Vec<_>>::new();
         for (name, node) in &self.nodes {
-            node.onward().for_each(|next| sources.entry(next).or_default().push(name.as_str()));
+            node.successors().for_each(|next| sources.entry(next).or_default().push(name.as_str()));
         }
         exits.extend(sources.remove(&None).unwrap_or_default());
-        spread(exits, |name| sources.get(&Some(name)).cloned().unwrap_or_default())
+        flood_fill(exits, |name| sources.get(&Some(name)).cloned().unwrap_or_default())
     }
 }
 
-fn spread<'a>(mut open: Vec<&'a str>, next: impl Fn(&'a str) -> Vec<&'a str>) -> BTreeSet<&'a str> {
+fn flood_fill<'a>(
+    mut open: Vec<&'a str>,
+    next: impl Fn(&'a str) -> Vec<&'a str>,
+) -> BTreeSet<&'a str> {
     let mut seen = BTreeSet::new();
     while let Some(name) = open.pop() {
         if seen.insert(name) {
@@ -50,7 +53,8 @@ pub(super) fn review_dialogues(review: &mut Review) {
     let shops = review.mentions("OpenShop");
     let shops: BTreeSet<_> =
         shops.iter().filter_map(|it| Some((it.owner()?, *it.path.get(1)?))).collect();
-    let spoken: BTreeSet<_> = review.content().iter::<Speaks>().map(|it| it.1.0).collect();
+    let spoken: BTreeSet<_> =
+        review.content().iter::<BlueprintDialogue>().map(|it| it.1.0).collect();
     for (id, dialogue) in review.content().iter::<Dialogue>() {
         if !spoken.contains(&id) {
             let name = review.content().id_text(id);
@@ -58,7 +62,8 @@ pub(super) fn review_dialogues(review: &mut Review) {
             review.report(review.place(id, &[]), format!("nobody speaks dialogue `{name}`"), help);
         }
         review_placeholders(review, review.place(id, &["nodes"]));
-        // A screen ends the talk. `OpenBank` has no brackets, and so is no mention.
+        // Opening a screen ends the conversation. `OpenBank` is written without brackets, so `mentions` does not find
+        // it and the text is searched.
         let opens_screen = |name: &&str| {
             shops.contains(&(id, *name)) || review.place(id, &["nodes", name]).contains("OpenBank")
         };
@@ -86,7 +91,7 @@ pub(super) fn review_dialogues(review: &mut Review) {
     }
 }
 
-/// Any word in braces other than `{name}` would be shown as it is.
+/// Reports placeholders other than `{name}`, which players would see unreplaced.
 fn review_placeholders<'a>(review: &mut Review<'a>, text: &'a str) {
     for word in text.split('{').skip(1).filter_map(|it| Some(it.split_once('}')?.0)) {
         if word != "name"

@@ -1,4 +1,4 @@
-//! The definition of a quest, and the words that start, test and complete one.
+//! The definition of a quest, and the conditions and effects that start, test and complete one.
 
 mod review;
 
@@ -42,7 +42,7 @@ pub struct Quest {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QuestStage {
-    /// Names it in saves, so that it is known again however it is edited. Without one it is known by its texts.
+    /// Identifies the stage in saves, however it is edited. Without an id it is matched by its texts.
     pub id: Option<String>,
     /// What the journal says during it.
     pub journal: String,
@@ -62,7 +62,7 @@ pub struct QuestGoal {
     /// How many times. Default 1.
     #[serde(default = "once")]
     pub count: u32,
-    /// What counts. Without it the goal is met for as long as `when` holds.
+    /// The happening that counts toward it. Without one, the goal is met for as long as `when` holds.
     pub(crate) on: Option<Happening>,
     #[serde(default)]
     pub(crate) when: Conditions,
@@ -122,8 +122,9 @@ impl Condition for QuestIs {
 struct CanStart(Id<Quest>);
 
 thread_local! {
-    // The quests whose requirements are being tested. A condition is handed nothing to carry them in.
-    static ASKED: RefCell<BTreeSet<Id<Quest>>> = RefCell::default();
+    // The quests whose requirements are being tested. It is a thread-local because `Condition::holds` has no parameter
+    // that could carry them.
+    static BEING_CHECKED: RefCell<BTreeSet<Id<Quest>>> = RefCell::default();
 }
 
 impl Condition for CanStart {
@@ -131,13 +132,13 @@ impl Condition for CanStart {
         let content = world.resource::<Content>();
         // Requirements that lead back to their own quest would otherwise be tested without end.
         if status(subject, self.0, content) != QuestStatus::NotStarted
-            || !ASKED.with_borrow_mut(|asked| asked.insert(self.0))
+            || !BEING_CHECKED.with_borrow_mut(|checking| checking.insert(self.0))
         {
             return false;
         }
         let quest = content.get::<Quest>(self.0);
         let holds = quest.is_some_and(|quest| quest.requires.hold(world, subject.id()));
-        ASKED.with_borrow_mut(|asked| asked.remove(&self.0));
+        BEING_CHECKED.with_borrow_mut(|checking| checking.remove(&self.0));
         holds
     }
 }
@@ -154,16 +155,16 @@ impl Condition for QuestPoints {
 
 /// The quests that a plan starts or completes. It may do so to each only once.
 #[derive(Default)]
-struct Claimed(BTreeSet<Id<Quest>>);
+struct QuestsInPlan(BTreeSet<Id<Quest>>);
 
-impl Command for Claimed {
+impl Command for QuestsInPlan {
     type Out = ();
 
     fn apply(self, _: &mut World) {}
 }
 
-fn claim<'w>(plan: &mut Plan<'w>, id: Id<Quest>) -> Option<&'w Quest> {
-    plan.draft::<Claimed>().0.insert(id).then(|| plan.world().resource::<Content>().get(id))?
+fn reserve_in_plan<'w>(plan: &mut Plan<'w>, id: Id<Quest>) -> Option<&'w Quest> {
+    plan.draft::<QuestsInPlan>().0.insert(id).then(|| plan.world().resource::<Content>().get(id))?
 }
 
 #[derive(Deserialize)]
@@ -173,13 +174,14 @@ struct StartQuest(Id<Quest>);
 impl Effect for StartQuest {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let id = self.0;
-        let quest = claim(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
+        let quest =
+            reserve_in_plan(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("You cannot start that quest now."))?;
         let text = format!("Quest started: {}.", quest.name);
         let content = plan.world().resource::<Content>();
         let (outline, edition) = (Outline::new(quest, content), content.edition(id));
         plan.then(move |player| {
-            journal::write(player, text, |journal| journal.start(id, outline, edition))
+            journal::update_and_tell(player, text, |journal| journal.start(id, outline, edition))
         });
         quest.on_start.stage(plan)
     }
@@ -193,11 +195,13 @@ pub(crate) struct CompleteQuest(pub(crate) Id<Quest>);
 impl Effect for CompleteQuest {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let id = self.0;
-        let quest = claim(plan, id)
+        let quest = reserve_in_plan(plan, id)
             .filter(|_| QuestIs(id, QuestStatus::Ready).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("That quest is not ready to be completed."))?;
         let text = format!("Quest complete: {}!", quest.name);
-        plan.then(move |player| journal::write(player, text, |journal| journal.complete(id)));
+        plan.then(move |player| {
+            journal::update_and_tell(player, text, |journal| journal.complete(id))
+        });
         quest.rewards.stage(plan)
     }
 }

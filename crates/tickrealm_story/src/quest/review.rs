@@ -9,7 +9,7 @@ pub(super) fn review_quests(review: &mut Review) {
     let completions = possible.uses(review.mentions("CompleteQuest"));
     for (id, quest) in content.iter::<Quest>() {
         let name = content.id_text(id);
-        if let Some(state) = possible.unmet(id) {
+        if let Some(state) = possible.unmet_requirement(id) {
             let other = state.string.unwrap_or_default();
             let message = format!("quest `{name}` requires `{other}`, which can never be started");
             review.report(state.place, message, "mend that one, or drop the requirement");
@@ -19,10 +19,11 @@ pub(super) fn review_quests(review: &mut Review) {
             let help = format!("add `StartQuest({name:?})` where a player can set it off");
             review.report(review.place(id, &[]), message, help);
         }
-        // The rest is judged as if that were mended, so that one slip is not reported many times.
+        // The remaining checks assume that the quest can start, so that one mistake is not reported many times.
         for (stage, goals) in quest.stages.iter().map(|it| &it.goals).enumerate() {
             for (goal, on) in goals.iter().map(|it| it.on.as_ref()).enumerate() {
-                let Some((why, help)) = on.and_then(|on| possible.hindrance(review, on, Some(id)))
+                let Some((why, help)) =
+                    on.and_then(|on| possible.why_impossible(review, on, Some(id)))
                 else {
                     continue;
                 };
@@ -34,7 +35,7 @@ pub(super) fn review_quests(review: &mut Review) {
                 review.report(review.place(id, &path), message, help);
             }
         }
-        if quest.hand_in.is_some() && !possible.does(&completions, name, Some(id)) {
+        if quest.hand_in.is_some() && !possible.is_used(&completions, name, Some(id)) {
             let help = format!("add `CompleteQuest({name:?})` to a dialogue, or remove `hand_in`");
             let message = format!("quest `{name}` can never be handed in");
             review.report(review.place(id, &["hand_in"]), message, help);

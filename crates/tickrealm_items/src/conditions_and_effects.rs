@@ -19,7 +19,7 @@ impl Condition for HasItem {
     }
 }
 
-/// Anywhere at all, in any form.
+/// Condition: the item, noted or not, is in the inventory, equipment, bank or overflow.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Owns(Id<Item>);

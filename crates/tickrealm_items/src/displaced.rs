@@ -1,5 +1,5 @@
-//! Content may change under a character. What no longer fits where it is waits in their overflow, where
-//! nothing can happen to it, and goes back to its slot if the change is undone.
+//! Handles content edits that make a character's items invalid where they are. Such items are moved to the overflow,
+//! where they are safe, and go back to their slots if the edit is undone.
 
 use std::collections::BTreeMap;
 
@@ -11,12 +11,12 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{Holder, prelude::*};
 
-/// Where the things that were set aside came from.
+/// The slots that a player's displaced items came from.
 #[derive(Component, Default, Serialize, Deserialize)]
-struct SetAside(Vec<Misfit>);
+struct DisplacedItems(Vec<DisplacedStack>);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
-struct Misfit {
+struct DisplacedStack {
     is_worn: bool,
     slot: usize,
     stack: Stack,
@@ -27,19 +27,21 @@ fn holder(player: Entity, is_worn: bool) -> Holder {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec = SystemSpec::once("items.refit", "Sets aside the items that an edit has made unfit.");
-    let salvages =
-        SystemSpec::once("items.salvage", "Returns dropped items that an edit has walled in.");
-    let names = SystemSpec::once("items.rename_piles", "Gives piles the names of edited items.");
+    let spec =
+        SystemSpec::once("items.refit", "Moves items that an edit made invalid to the overflow.");
+    let blocked_piles =
+        SystemSpec::once("items.salvage", "Returns piles on newly blocked tiles to their owners.");
+    let names =
+        SystemSpec::once("items.rename_piles", "Renames piles whose item has been renamed.");
     let late = |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).priority(10);
-    app.add_observer(refit_arrival)
-        .declare_state::<SetAside>("items.set_aside")
-        .declare_system(late(spec), refit_all)
-        .declare_system(late(salvages), |world: &mut World| salvage(world, None))
+    app.add_observer(revalidate_on_spawn)
+        .declare_state::<DisplacedItems>("items.set_aside")
+        .declare_system(late(spec), revalidate_all)
+        .declare_system(late(blocked_piles), |world: &mut World| return_blocked_piles(world, None))
         .declare_system(late(names), rename_piles);
 }
 
-fn refit_arrival(
+fn revalidate_on_spawn(
     arrival: On<Spawned>,
     mut commands: Commands,
     players: Query<(), With<ItemOverflow>>,
@@ -47,20 +49,20 @@ fn refit_arrival(
 ) {
     let player = arrival.entity;
     if *role == Role::Server && players.contains(player) {
-        commands.queue(move |world: &mut World| set_aside(world, player));
-        commands.queue(move |world: &mut World| salvage(world, Some(player)));
+        commands.queue(move |world: &mut World| move_invalid_items(world, player));
+        commands.queue(move |world: &mut World| return_blocked_piles(world, Some(player)));
     }
 }
 
-/// At the launch these are the characters that were in the world when it crashed.
-fn refit_all(
+/// At launch, the only characters present are those that were in the world when it crashed.
+fn revalidate_all(
     mut commands: Commands,
     mut players: Query<(Entity, &mut Inventory), With<ItemOverflow>>,
 ) {
     for (player, mut inventory) in &mut players {
-        // What is worked out from it, such as its weight, may differ now.
+        // Values derived from the inventory, such as its weight, may have changed with the content.
         inventory.set_changed();
-        commands.queue(move |world: &mut World| set_aside(world, player));
+        commands.queue(move |world: &mut World| move_invalid_items(world, player));
     }
 }
 
@@ -77,8 +79,9 @@ fn rename_piles(
     }
 }
 
-/// What players who are in the world, or `only` one, have dropped on tiles that are now blocked.
-fn salvage(world: &mut World, only: Option<Entity>) {
+/// Moves piles on tiles that are now blocked to their owners' overflow. It covers the players who are in the world, or
+/// `only` one.
+fn return_blocked_piles(world: &mut World, only: Option<Entity>) {
     let mut piles = world.query_filtered::<(&EntityId, Entity, &Position, &Owner), With<Pile>>();
     let (collision, index) = (world.resource::<Collision>(), world.resource::<EntityIndex>());
     let walled_in = piles.iter(world).filter(|it| !collision.is_walkable(it.2.tile()));
@@ -91,7 +94,7 @@ fn salvage(world: &mut World, only: Option<Entity>) {
     }
 }
 
-/// How many of `stack` have no place in a slot of the inventory.
+/// How many of `stack` cannot stay in one slot, because the item is gone or no longer stacks.
 fn surplus(stack: Stack, content: &Content) -> u32 {
     match content.get::<Item>(stack.item) {
         None => stack.count,
@@ -107,8 +110,13 @@ fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -
     equippable(stack).is_some_and(|it| it.slot as usize == slot) && !hands_are_full
 }
 
-/// Returns whether it is still held and still does not fit. If its slot has been taken, it waits to be reclaimed.
-fn put_back(world: &mut World, player: Entity, Misfit { is_worn, slot, stack }: Misfit) -> bool {
+/// Tries to return a displaced stack to its slot. Returns whether to try again later, which is when it is still in the
+/// overflow and still invalid. If its slot has been taken, the player must reclaim it.
+fn put_back(
+    world: &mut World,
+    player: Entity,
+    DisplacedStack { is_worn, slot, stack }: DisplacedStack,
+) -> bool {
     let (overflow, holder) = (ItemOverflow::of(player), holder(player, is_worn));
     let waits = world.transact(|items| {
         let (content, held) = (items.content(), items.view(holder)?.clone());
@@ -131,10 +139,10 @@ fn put_back(world: &mut World, player: Entity, Misfit { is_worn, slot, stack }: 
     waits.unwrap_or(false)
 }
 
-pub(crate) fn set_aside(world: &mut World, player: Entity) {
-    let SetAside(mut waiting) =
+pub(crate) fn move_invalid_items(world: &mut World, player: Entity) {
+    let DisplacedItems(mut waiting) =
         world.get_entity_mut(player).ok().and_then(|mut it| it.take()).unwrap_or_default();
-    waiting.retain(|&misfit| put_back(world, player, misfit));
+    waiting.retain(|&displaced| put_back(world, player, displaced));
 
     let moved = world.transact(|items| {
         let (content, mut moved) = (items.content(), Vec::new());
@@ -145,14 +153,14 @@ pub(crate) fn set_aside(world: &mut World, player: Entity) {
                 let count = if is_misplaced { stack.count } else { surplus(stack, content) };
                 if count > 0 {
                     let goods = items.take_slot(holder(player, is_worn), slot, count)?;
-                    moved.push(Misfit { is_worn, slot, stack: goods.stack() });
+                    moved.push(DisplacedStack { is_worn, slot, stack: goods.stack() });
                     items.put(ItemOverflow::of(player), goods)?;
                 }
             }
         }
         Ok(moved)
     });
-    // On a refusal all stays where it is, which loses nothing either.
+    // On a refusal nothing moves, so nothing is lost.
     let moved = moved.unwrap_or_default();
     if !moved.is_empty() {
         world
@@ -161,6 +169,6 @@ pub(crate) fn set_aside(world: &mut World, player: Entity) {
     }
     waiting.extend(moved);
     if !waiting.is_empty() {
-        world.entity_mut(player).insert(SetAside(waiting));
+        world.entity_mut(player).insert(DisplacedItems(waiting));
     }
 }
