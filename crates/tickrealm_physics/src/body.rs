@@ -1,4 +1,4 @@
-//! Loose bodies, which the server moves and streams to clients.
+//! Dynamic rigid bodies, which the server simulates and streams to clients.
 
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
@@ -6,24 +6,24 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{adrift::Adrift, server_step};
+use crate::{server_step, tile_sync::FreeBody};
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Loose {
+pub(crate) struct DynamicBody {
     pub(crate) mass: f32,
     friction: f32,
     bounce: f32,
     drag: f32,
 }
 
-impl Default for Loose {
+impl Default for DynamicBody {
     fn default() -> Self {
         Self { mass: 20.0, friction: 0.5, bounce: 0.0, drag: 0.1 }
     }
 }
 
-impl Section for Loose {
+impl Section for DynamicBody {
     type Of = Blueprint;
 
     fn check(&self, check: &mut Check) {
@@ -34,62 +34,70 @@ impl Section for Loose {
     }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
-        entity.insert(*self).insert_if_new((Adrift::default(), Momentum::default()));
+        entity.insert(*self).insert_if_new((FreeBody::default(), SavedVelocity::default()));
     }
 }
 
 /// Rapier's `Velocity`, in a form that can be saved.
 #[derive(Component, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Momentum {
+struct SavedVelocity {
     linear: Vec3,
     angular: Vec3,
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_section::<Loose>("body")
-        .declare_shared_state::<Loose>("physics.loose", Audience::Everyone)
-        .declare_unhashed_state::<Momentum>("physics.momentum")
+    app.declare_section::<DynamicBody>("body")
+        .declare_shared_state::<DynamicBody>("physics.loose", Audience::Everyone)
+        .declare_unhashed_state::<SavedVelocity>("physics.momentum")
         .declare_system(
-            server_step(Phase::Logic, "physics.loosen", "Hands new loose bodies to Rapier.")
-                .priority(1)
-                .skip_when_empty::<With<Loose>>(),
-            loosen,
+            server_step(
+                Phase::Logic,
+                "physics.loosen",
+                "Adds Rapier's components to new dynamic bodies.",
+            )
+            .priority(1)
+            .skip_when_empty::<With<DynamicBody>>(),
+            add_rigid_bodies,
         )
         .declare_system(
             server_step(
                 Phase::Physics,
                 "physics.note_momentum",
-                "Notes how bodies move, for the save.",
+                "Records the velocity of bodies for saving.",
             )
             .priority(20)
-            .skip_when_empty::<With<Loose>>(),
-            note_momentum,
+            .skip_when_empty::<With<DynamicBody>>(),
+            save_velocity,
         );
 }
 
-/// A body starts asleep, since it has neither its shape nor ground to stand on.
-fn loosen(mut commands: Commands, bodies: Query<(Entity, &Loose, &Momentum), Changed<Loose>>) {
-    for (entity, loose, &Momentum { linear, angular }) in &bodies {
+/// A body starts disabled, since neither its collider nor the ground under it is built yet.
+fn add_rigid_bodies(
+    mut commands: Commands,
+    bodies: Query<(Entity, &DynamicBody, &SavedVelocity), Changed<DynamicBody>>,
+) {
+    for (entity, dynamic, &SavedVelocity { linear, angular }) in &bodies {
         commands.entity(entity).insert((
             RigidBody::Dynamic,
             RigidBodyDisabled,
             Velocity { linear, angular },
-            ColliderMassProperties::Mass(loose.mass),
-            Friction::coefficient(loose.friction),
-            Restitution { coefficient: loose.bounce, combine_rule: CoefficientCombineRule::Max },
-            Damping { linear_damping: loose.drag, angular_damping: loose.drag },
+            ColliderMassProperties::Mass(dynamic.mass),
+            Friction::coefficient(dynamic.friction),
+            Restitution { coefficient: dynamic.bounce, combine_rule: CoefficientCombineRule::Max },
+            Damping { linear_damping: dynamic.drag, angular_damping: dynamic.drag },
             Ccd::enabled(),
         ));
     }
 }
 
-fn note_momentum(mut bodies: Query<(&Velocity, &mut Momentum), Changed<Velocity>>) {
-    for (&Velocity { linear, angular }, mut momentum) in &mut bodies {
-        momentum.set_if_neq(Momentum { linear, angular });
+fn save_velocity(mut bodies: Query<(&Velocity, &mut SavedVelocity), Changed<Velocity>>) {
+    for (&Velocity { linear, angular }, mut saved) in &mut bodies {
+        saved.set_if_neq(SavedVelocity { linear, angular });
     }
 }
 
-/// Rapier's plugin writes `Velocity` over its bodies before each step, which would undo a direct impulse.
+/// Copies a body's velocity into its `Velocity` component. Rapier's plugin overwrites the body from that component
+/// before each step, which would otherwise undo a direct impulse.
 pub(crate) fn keep_impulse(
     body: &bevy_rapier3d::rapier::dynamics::RigidBody,
     velocity: &mut Velocity,

@@ -1,4 +1,4 @@
-//! Level of detail: a body far from every player is taken out of the simulation, and later goes on as it was.
+//! Level of detail: a body far from every player is taken out of the simulation, and later resumes where it was.
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -7,7 +7,7 @@ use bevy::{
 use bevy_rapier3d::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{body::Loose, colliders::StagedGround, prelude::*, server_step};
+use crate::{body::DynamicBody, colliders::GroundColliders, prelude::*, server_step};
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
@@ -17,7 +17,7 @@ pub(crate) fn plugin(app: &mut App) {
             "Stops bodies that no player is near, and wakes them.",
         )
         .priority(-1)
-        .skip_when_empty::<With<Loose>>(),
+        .skip_when_empty::<With<DynamicBody>>(),
         sleep_and_wake,
     );
 }
@@ -26,11 +26,11 @@ fn sleep_and_wake(
     mut commands: Commands,
     bodies: Query<
         (Entity, &Location, Has<Tireless>, Has<Collider>, Has<NeedsGround>, Has<RigidBodyDisabled>),
-        With<Loose>,
+        With<DynamicBody>,
     >,
     joints: Query<(Entity, &ImpulseJoint)>,
     near: Res<NearPlayers>,
-    ground: Res<StagedGround>,
+    ground: Res<GroundColliders>,
 ) {
     let mut partners = EntityHashMap::<Vec<Entity>>::default();
     for (body, joint) in joints.iter().filter(|(_, joint)| bodies.contains(joint.parent)) {

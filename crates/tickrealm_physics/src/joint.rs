@@ -1,4 +1,4 @@
-//! Joints from content. Each follows from where the map put its bodies, so only a break needs saving.
+//! Joints from content. Each is rebuilt from where the map placed its bodies, so only whether it broke is saved.
 
 use bevy::prelude::*;
 use bevy_rapier3d::prelude::*;
@@ -7,17 +7,17 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{body::Loose, prelude::*, server_step};
+use crate::{body::DynamicBody, prelude::*, server_step};
 
-/// The stiffness of a joint that can break, and how far it stretches first.
-const GRIP: f32 = 1e6;
-const GIVE: f32 = 0.05;
+/// The stiffness of a breakable joint, and how far it stretches before it breaks.
+const BREAKABLE_STIFFNESS: f32 = 1e6;
+const BREAK_DISTANCE: f32 = 0.05;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Joint {
     kind: JointKind,
-    /// In the body's own space, as is the axis.
+    /// The anchor, in the body's local space. So is the axis.
     #[serde(default)]
     at: [f32; 3],
     #[serde(default = "upright")]
@@ -27,7 +27,8 @@ struct Joint {
     /// How hard it pulls back to where it started.
     #[serde(default)]
     spring: f32,
-    /// The tiles east and north to the other body, if this one faced south. Without it, the world holds it.
+    /// The offset to the other body in tiles east and north, as if this one faced south. Without it, the body is joined
+    /// to the world.
     to: Option<(i8, i8)>,
     breaks_at: Option<f32>,
 }
@@ -48,7 +49,7 @@ impl Section for Joint {
     const SECRET: bool = true;
 
     fn check(&self, check: &mut Check) {
-        if check.sibling::<Loose>().is_none() {
+        if check.sibling::<DynamicBody>().is_none() {
             check.fail("kind", "a `joint` needs a `body` beside it");
         }
         if Dir3::new(self.axis.into()).is_err() {
@@ -82,11 +83,11 @@ impl Joint {
             JointKind::Slider => (JointAxesMask::LOCKED_PRISMATIC_AXES, Some(JointAxis::LinX), 1.0),
         };
         let basis = Quat::from_rotation_arc(Vec3::X, Vec3::from(self.axis).normalize());
-        let unturn = other.rotation.inverse();
+        let inverse_rotation = other.rotation.inverse();
         let mut joint = GenericJoint::new(locked);
         joint
-            .set_local_anchor1(unturn * (own * Vec3::from(self.at) - other.translation))
-            .set_local_basis1(unturn * own.rotation * basis)
+            .set_local_anchor1(inverse_rotation * (own * Vec3::from(self.at) - other.translation))
+            .set_local_basis1(inverse_rotation * own.rotation * basis)
             .set_local_anchor2(self.at.into())
             .set_local_basis2(basis)
             .set_contacts_enabled(false);
@@ -96,14 +97,19 @@ impl Joint {
         if let Some(axis) = free.filter(|_| self.spring > 0.0) {
             joint.set_motor_position(axis, 0.0, self.spring, 3.0 * self.spring.sqrt());
         }
-        // Rapier forgets how hard a blow strained a rigid joint. So one that can break is held by motors
-        // of limited force, and breaks when they give way.
+        // Rapier does not keep the force that an impact put on a rigid joint. So a breakable joint is held by motors of
+        // limited force, and breaks when they give way.
         if let Some(force) = self.breaks_at {
             for axis in [JointAxis::LinX, JointAxis::LinY, JointAxis::LinZ] {
                 if Some(axis) != free {
                     joint.raw.locked_axes.remove(axis.into());
                     joint
-                        .set_motor_position(axis, 0.0, GRIP, GRIP / 100.0)
+                        .set_motor_position(
+                            axis,
+                            0.0,
+                            BREAKABLE_STIFFNESS,
+                            BREAKABLE_STIFFNESS / 100.0,
+                        )
                         .set_motor_max_force(axis, force);
                 }
             }
@@ -111,11 +117,11 @@ impl Joint {
         TypedJoint::GenericJoint(joint)
     }
 
-    fn has_given_way(&self, made: &GenericJoint, own: &Transform, other: &Transform) -> bool {
+    fn is_overstretched(&self, made: &GenericJoint, own: &Transform, other: &Transform) -> bool {
         let gap = *own * made.local_anchor2() - *other * made.local_anchor1();
         let free = own.rotation * Vec3::from(self.axis);
         let strain = if self.kind == JointKind::Slider { gap.reject_from(free) } else { gap };
-        self.breaks_at.is_some() && strain.length() > GIVE
+        self.breaks_at.is_some() && strain.length() > BREAK_DISTANCE
     }
 }
 
@@ -143,15 +149,15 @@ pub(crate) fn plugin(app: &mut App) {
             .priority(5)
             .after(RAPIER)
             .skip_when_empty::<With<Jointed>>(),
-            maintain,
+            update_joints,
         );
 }
 
-fn maintain(
+fn update_joints(
     mut commands: Commands,
     mut anchor: Local<Option<Entity>>,
     jointed: Query<(Entity, &FromBlueprint, Option<&ImpulseJoint>), With<Jointed>>,
-    bodies: Query<(Entity, &Home, Option<&Footprint>, Option<&Facing>), With<Loose>>,
+    bodies: Query<(Entity, &Home, Option<&Footprint>, Option<&Facing>), With<DynamicBody>>,
     transforms: Query<&Transform>,
     (map, content): (Res<WorldMap>, Res<Content>),
 ) {
@@ -180,7 +186,8 @@ fn maintain(
         let Some(joint) = content.get::<Joint>(blueprint.0) else { continue };
         if let Some(made) = made {
             let ends = transforms.get_many([body, made.parent]);
-            if ends.is_ok_and(|[own, other]| joint.has_given_way(made.data.as_ref(), own, other)) {
+            if ends.is_ok_and(|[own, other]| joint.is_overstretched(made.data.as_ref(), own, other))
+            {
                 commands
                     .entity(body)
                     .remove::<(Jointed, ImpulseJoint)>()

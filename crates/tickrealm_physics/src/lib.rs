@@ -1,7 +1,7 @@
-//! What tiles cannot do: free movement, loose bodies, joints, vehicles and trigger volumes, on Rapier.
+//! What tiles cannot do: free movement, dynamic bodies, joints, vehicles and trigger volumes, on Rapier.
 //!
 //! Content asks for all of these, and the colliders of the map are built wherever they are needed. One
-//! unit is a tile, and north is `-Z`. A plugin may use Rapier's components too, and look about with a
+//! unit is a tile, and north is `-Z`. A plugin may use Rapier's components too, and run spatial queries with a
 //! [`Probe`]:
 //!
 //! ```
@@ -22,15 +22,15 @@
 //! App::new().declare_system(spec, mind_your_head);
 //! ```
 
-mod adrift;
 mod body;
 mod character;
 mod colliders;
 mod dormancy;
-mod installing;
 mod joint;
 mod probe;
+mod setup;
 mod stepping;
+mod tile_sync;
 mod vehicle;
 mod volume;
 
@@ -56,17 +56,17 @@ pub mod prelude {
     };
 }
 
-/// Adds physics, and Rapier unless the app adds that itself. It needs the plugins for the link and tiles.
+/// Adds physics, and Rapier unless the app adds that itself. It needs `NetPlugin` and `TilesPlugin`.
 #[derive(Debug, Default)]
 pub struct PhysicsPlugin;
 
 impl Plugin for PhysicsPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
-            installing::plugin,
+            setup::plugin,
             stepping::plugin,
             colliders::plugin,
-            adrift::plugin,
+            tile_sync::plugin,
             body::plugin,
             dormancy::plugin,
             joint::plugin,
@@ -81,7 +81,7 @@ impl Plugin for PhysicsPlugin {
         let role = app.world().get_resource::<Role>().copied().unwrap_or_default();
         // A server propagates transforms by itself.
         if role == Role::Server || Needs::of(self, app).plugin::<TransformPlugin>().are_met() {
-            installing::install(app, role);
+            setup::install(app, role);
         }
     }
 }

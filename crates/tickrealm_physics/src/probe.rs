@@ -4,25 +4,25 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_rapier3d::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::colliders::{StandsFor, floor_groups};
+use crate::colliders::{ColliderOwner, floor_groups};
 
-/// Asks what is where on one floor, as of the latest step. The map is there only near an entity that
+/// Spatial queries on one floor, as of the latest step. The map has colliders only near an entity that has
 /// [`NeedsGround`](crate::NeedsGround).
 #[derive(SystemParam)]
 pub struct Probe<'w, 's> {
     rapier: ReadRapierContext<'w, 's>,
-    owners: Query<'w, 's, (Option<&'static StandsFor>, Has<EntityId>, Has<RigidBody>)>,
+    owners: Query<'w, 's, (Option<&'static ColliderOwner>, Has<EntityId>, Has<RigidBody>)>,
 }
 
 /// What a ray or a shape met first.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ProbeHit {
-    /// The scenery, body or character. Ground and walls are none.
+    /// The scenery, body or character that was hit. It is `None` for ground and walls.
     pub entity: Option<Entity>,
-    /// How far along.
+    /// The distance along the ray.
     pub distance: f32,
-    /// The way that the surface faces there.
+    /// The surface normal at the hit.
     pub normal: Vec3,
 }
 
@@ -75,7 +75,7 @@ impl Probe<'_, '_> {
 
     fn owner(&self, collider: Entity) -> Option<Entity> {
         match self.owners.get(collider).ok()? {
-            (Some(&StandsFor(scenery)), ..) => Some(scenery),
+            (Some(&ColliderOwner(scenery)), ..) => Some(scenery),
             (None, has_id, is_body) => (has_id || is_body).then_some(collider),
         }
     }

@@ -6,17 +6,17 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{prelude::*, propagate_transforms};
 
-use crate::installing::Stepper;
+use crate::setup::TimestepOwner;
 
 /// The name of Rapier's work in the system registry.
 pub const RAPIER: &str = "rapier.step";
 
-/// The numbers of physics.
+/// Settings for physics.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PhysicsSettings {
-    /// Tiles a second, gained in each second of a fall. Default 20.
+    /// Downward acceleration, in tiles per second squared. Default 20.
     pub gravity: f32,
 }
 
@@ -71,9 +71,9 @@ fn configure(
     mut mode: ResMut<TimestepMode>,
     mut configuration: Single<&mut RapierConfiguration, With<DefaultRapierContext>>,
     settings: Res<PhysicsSettings>,
-    (time, stepper): (Res<Time>, Res<Stepper>),
+    (time, owner): (Res<Time>, Res<TimestepOwner>),
 ) {
-    if *stepper == Stepper::App {
+    if *owner == TimestepOwner::App {
         return;
     }
     let substeps = match *mode {

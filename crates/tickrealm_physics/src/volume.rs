@@ -1,4 +1,4 @@
-//! Trigger volumes. Free bodies set them off by shape in each step, and walkers by tile in each tick.
+//! Trigger volumes. Free bodies are tested by shape in each step, and actors that walk on tiles by tile in each tick.
 
 use std::collections::{BTreeMap, BTreeSet, btree_map::Entry};
 
@@ -9,14 +9,14 @@ use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{prelude::*, tiles_crossed};
 
-use crate::{adrift::Adrift, prelude::*, server_step};
+use crate::{prelude::*, server_step, tile_sync::FreeBody};
 
-/// Covers the footprint of its entity.
+/// A trigger volume that covers the footprint of its entity.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Volume {
     height: f32,
-    /// Whether mobs and loose bodies set it off too.
+    /// Whether mobs and dynamic bodies trigger it too.
     anything: bool,
     enter: Effects,
     stay: Effects,
@@ -42,7 +42,7 @@ impl Section for Volume {
     }
 }
 
-/// A part of a visit to a volume.
+/// A phase of an entity's visit to a trigger volume.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Visit {
@@ -69,15 +69,15 @@ pub struct Visited {
     pub entity: Entity,
     /// The visitor, who may be gone by now.
     pub visitor: EntityId,
-    /// Which it was.
+    /// Whether the visitor entered, stayed or left.
     pub visit: Visit,
 }
 
-/// Who is inside, and whether a tick has yet to end since they entered.
+/// The entities inside a volume. The flag is true until the end of the tick in which the entity entered.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct Visitors(BTreeMap<EntityId, bool>);
 
-/// Only a tick may carry out effects, so they wait for the end of one.
+/// Effects can run only within a tick, so they are queued here until the end of one.
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct DueEffects(Vec<(Id<Blueprint>, EntityId, Visit)>);
 
@@ -88,25 +88,25 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_review("volumes", review_volumes)
         .declare_state::<Visitors>("physics.visitors")
         .declare_state_resource::<DueEffects>("physics.due_effects")
-        .add_observer(see_out)
-        .add_observer(see_off)
+        .add_observer(leave_on_volume_removed)
+        .add_observer(leave_on_departure)
         .declare_system(
             server_step(
                 Phase::Physics,
                 "physics.volumes",
-                "Notes the free bodies that enter and leave volumes.",
+                "Detects free bodies that enter or leave trigger volumes.",
             )
             .priority(10)
             .after(RAPIER)
             .after("physics.joints")
-            .skip_when_empty::<With<Adrift>>(),
+            .skip_when_empty::<With<FreeBody>>(),
             watch_bodies,
         )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 BY_TILE,
-                "Notes the walkers that enter and leave volumes, and who stays.",
+                "Detects actors on tiles that enter or leave trigger volumes, and all who stay.",
             )
             .priority(-40)
             .skip_when_empty::<With<Visitors>>(),
@@ -116,14 +116,14 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "physics.volume_effects",
-                "Carries out the effects of visits.",
+                "Runs the enter, stay and leave effects of trigger volumes.",
             )
             .priority(-30),
             |world: &mut World| carry_out_effects(world, |_| true),
         );
 }
 
-/// Scenery blocks unless it is told not to, and then nobody can walk into its volume.
+/// Scenery blocks walking by default, which would keep everyone out of its volume.
 fn review_volumes(review: &mut Review) {
     let (world, content) = (review.world(), review.content());
     let mut volumes =
@@ -145,7 +145,7 @@ fn review_volumes(review: &mut Review) {
     }
 }
 
-fn announce(
+fn report_visit(
     commands: &mut Commands,
     (entity, blueprint): (Entity, Id<Blueprint>),
     visitor: EntityId,
@@ -157,20 +157,20 @@ fn announce(
     });
 }
 
-fn see_out(
+fn leave_on_volume_removed(
     gone: On<Remove, Visitors>,
     mut commands: Commands,
     volumes: Query<(&Visitors, &FromBlueprint)>,
 ) {
     if let Ok((visitors, blueprint)) = volumes.get(gone.entity) {
         for &visitor in visitors.0.keys() {
-            announce(&mut commands, (gone.entity, blueprint.0), visitor, Visit::Leave);
+            report_visit(&mut commands, (gone.entity, blueprint.0), visitor, Visit::Leave);
         }
     }
 }
 
 /// A character that logs in on a volume enters it again, so it must leave before it is saved.
-fn see_off(
+fn leave_on_departure(
     departure: On<Add, Departing>,
     mut commands: Commands,
     mut volumes: Query<(Entity, &EntityId, &FromBlueprint, &mut Visitors)>,
@@ -182,7 +182,7 @@ fn see_off(
     visited.sort_by_key(|&(_, id, ..)| id);
     for (entity, _, blueprint, mut visitors) in visited {
         visitors.0.remove(&visitor);
-        announce(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
+        report_visit(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
     }
     commands.queue(move |world: &mut World| carry_out_effects(world, |id| id == visitor));
 }
@@ -197,7 +197,7 @@ fn watch_bodies(
     )>,
     bodies: Query<
         (&EntityId, Has<Player>),
-        (With<Adrift>, With<Collider>, Without<RigidBodyDisabled>),
+        (With<FreeBody>, With<Collider>, Without<RigidBodyDisabled>),
     >,
     probe: Probe,
     (near, index, map, content): (Res<NearPlayers>, Res<EntityIndex>, Res<WorldMap>, Res<Content>),
@@ -222,12 +222,12 @@ fn watch_bodies(
         };
         for visitor in visitors.0.keys().copied().filter(has_left).collect::<Vec<_>>() {
             visitors.0.remove(&visitor);
-            announce(&mut commands, (entity, blueprint), visitor, Visit::Leave);
+            report_visit(&mut commands, (entity, blueprint), visitor, Visit::Leave);
         }
         for visitor in inside {
             if let Entry::Vacant(place) = visitors.0.entry(visitor) {
                 place.insert(true);
-                announce(&mut commands, (entity, blueprint), visitor, Visit::Enter);
+                report_visit(&mut commands, (entity, blueprint), visitor, Visit::Enter);
             }
         }
     }
@@ -261,7 +261,7 @@ fn watch_walkers(
     }
 
     let actors = others.iter_many(order.of(Side::Mobs).chain(order.of(Side::Players)));
-    for walker in actors.filter(|it| !it.contains::<Adrift>() && !it.contains::<Scenery>()) {
+    for walker in actors.filter(|it| !it.contains::<FreeBody>() && !it.contains::<Scenery>()) {
         let Some((&visitor, Area { size, .. })) = walker.get::<EntityId>().zip(area_of(walker))
         else {
             continue;
@@ -273,7 +273,7 @@ fn watch_walkers(
             let counts = |volume: &Volume| volume.anything || walker.contains::<Player>();
             if content.get(blueprint.0).is_some_and(counts) && !visitors.0.contains_key(&visitor) {
                 visitors.0.insert(visitor, true);
-                announce(&mut commands, (*entity, blueprint.0), visitor, Visit::Enter);
+                report_visit(&mut commands, (*entity, blueprint.0), visitor, Visit::Enter);
             }
         }
     }
@@ -284,13 +284,13 @@ fn watch_walkers(
         visitors.0.retain(|&visitor, is_new| {
             let is_inside =
                 index.get(visitor).and_then(|it| others.get(it).ok()).is_some_and(|it| {
-                    it.contains::<Adrift>()
+                    it.contains::<FreeBody>()
                         || area_of(it).is_some_and(|there| there.distance(area(place)) == 0)
                 });
             if !is_inside {
-                announce(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
+                report_visit(&mut commands, (entity, blueprint.0), visitor, Visit::Leave);
             } else if !std::mem::take(is_new) {
-                announce(&mut commands, (entity, blueprint.0), visitor, Visit::Stay);
+                report_visit(&mut commands, (entity, blueprint.0), visitor, Visit::Stay);
             }
             is_inside
         });
@@ -306,7 +306,7 @@ fn carry_out_effects(world: &mut World, is_due: impl Fn(EntityId) -> bool) {
             content.get::<Volume>(blueprint).zip(world.resource::<EntityIndex>().get(visitor))
         {
             let effects = [&volume.enter, &volume.stay, &volume.leave][visit as usize];
-            // The visitor asked for nothing, so a refusal is not theirs to hear.
+            // The visitor did not request these effects, so a refusal is not reported to them.
             _ = Plan::carry_out(world, visitor, |plan| effects.stage(plan));
         }
     }

@@ -7,7 +7,7 @@ use crate::{
     vacancy::{Reserved, vacancies},
 };
 
-const MOST_SPAWNED: usize = 50;
+const MAX_SPAWNED: usize = 50;
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_command(
@@ -17,7 +17,7 @@ pub(crate) fn plugin(app: &mut App) {
     )
     .declare_command(
         "spawn BLUEPRINT [COUNT] [TICKS]",
-        "Spawns up to 50 things beside you, for good or for a time.",
+        "Spawns up to 50 entities beside you, permanently or for a number of ticks.",
         spawn,
     );
 }
@@ -49,7 +49,7 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     let gone_on = call.optional()?.map(|ticks| world.resource::<CurrentTick>().after(ticks));
     let room = vacancies(world, blueprint, tile_of(world, call.operator)?.into(), 5);
     let spots = Reserved::default().pick(room, count);
-    if !(1..=MOST_SPAWNED).contains(&count) {
+    if !(1..=MAX_SPAWNED).contains(&count) {
         return Err(call.misuse());
     } else if spots.len() < count {
         return Err(Refusal::new("There is no room here."));

@@ -17,7 +17,7 @@ pub struct Door {
 }
 
 impl Door {
-    /// One that is `open`, or shut.
+    /// A door that is open if `open` is true, and shut otherwise.
     pub const fn new(open: bool) -> Self {
         Self { open }
     }
@@ -53,11 +53,11 @@ pub(crate) fn plugin(app: &mut App) {
         |it: Encounter| Reach::Astride(it.target.get::<Facing>().copied().unwrap_or_default().0);
     app.declare_section::<DoorSection>("door")
         .declare_shared_state::<Door>("tiles.door", Audience::Everyone)
-        .declare_verb(verb.reach(astride), swing)
+        .declare_verb(verb.reach(astride), toggle_door)
         .add_observer(shut_on_timer);
 }
 
-fn swing(
+fn toggle_door(
     In(attempt): In<Attempt>,
     mut commands: Commands,
     mut doors: Query<(&Door, Option<(&FromBlueprint, &mut Timers)>)>,

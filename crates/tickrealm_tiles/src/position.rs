@@ -1,4 +1,4 @@
-//! Where entities are, and the marks that this leaves in [`Collision`].
+//! The positions of entities, and the flags that they set in [`Collision`].
 
 use bevy::{
     ecs::{lifecycle::HookContext, query::QueryData, world::DeferredWorld},
@@ -10,10 +10,10 @@ use tickrealm_core::prelude::*;
 
 use crate::{passage::Warp, prelude::*, space::Flags};
 
-/// The south-west tile of an entity. To teleport it, insert a new one: collision and who sees it follow.
+/// The south-west tile of an entity. Insert a new value to teleport it: collision and visibility are updated.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
-#[require(EntityId, Location, Stamp)]
-#[component(on_insert = relocate)]
+#[require(EntityId, Location, CollisionMarks)]
+#[component(on_insert = sync_location)]
 pub struct Position(Tile);
 
 impl Position {
@@ -47,57 +47,57 @@ pub fn area_of(entity: EntityRef) -> Option<Area> {
     Some(Area::new(entity.get::<Position>()?.tile(), size))
 }
 
-/// The marks that an entity has made, kept so that exactly those can be lifted.
+/// The collision flags that an entity has set. They are recorded so that exactly those can be removed later.
 #[derive(Component, Clone, Copy, Debug, Default)]
-#[component(on_insert = press, on_discard = lift)]
-pub(crate) struct Stamp {
+#[component(on_insert = add_marks, on_discard = remove_marks)]
+pub(crate) struct CollisionMarks {
     area: Area,
     flags: Option<Flags>,
     wall: Option<(Edge, Blocks)>,
 }
 
-impl Stamp {
+impl CollisionMarks {
     fn of(entity: EntityRef) -> Option<Self> {
         let blocks = entity.get::<Blocks>().copied().unwrap_or_default();
-        let mut stamp = Self { area: area_of(entity)?, ..default() };
+        let mut marks = Self { area: area_of(entity)?, ..default() };
         if let Some(door) = entity.get::<Door>() {
             let Facing(edge) = entity.get().copied().unwrap_or_default();
-            stamp.wall = (!door.open).then_some((edge, blocks));
+            marks.wall = (!door.open).then_some((edge, blocks));
         } else if entity.contains::<Warp>() {
-            stamp.flags = Some(Flags::WARP);
+            marks.flags = Some(Flags::WARP);
         } else if entity.contains::<Scenery>() {
-            stamp.flags = Some(blocks.as_object() | Flags::SCENERY);
+            marks.flags = Some(blocks.as_object() | Flags::SCENERY);
         } else if !entity.contains::<Actor>() {
-            stamp.flags = Some(blocks.as_object());
+            marks.flags = Some(blocks.as_object());
         } else if blocks == Blocks::Nothing {
-            stamp.flags = Some(Flags::ACTOR);
+            marks.flags = Some(Flags::ACTOR);
         } else {
-            stamp.flags = Some(Flags::ACTOR | Flags::SOLID_ACTOR);
+            marks.flags = Some(Flags::ACTOR | Flags::SOLID_ACTOR);
         }
-        Some(stamp)
+        Some(marks)
     }
 
     pub(crate) fn area(self) -> Area {
         self.area
     }
 
-    fn marks(self) -> impl Iterator<Item = (Tile, Flags)> {
+    fn tile_flags(self) -> impl Iterator<Item = (Tile, Flags)> {
         let area = self.area;
         let covered = self.flags.map(|flags| area.tiles().map(move |tile| (tile, flags)));
         let wall = self.wall.map(|(edge, blocks)| blocks.as_wall(area.corner, edge));
         covered.into_iter().flatten().chain(wall.into_iter().flatten())
     }
 
-    pub(crate) fn press(self, collision: &mut Collision) {
-        for (tile, flags) in self.marks() {
+    pub(crate) fn add_to(self, collision: &mut Collision) {
+        for (tile, flags) in self.tile_flags() {
             if collision.covers(tile) {
                 collision.mark(tile, flags);
             }
         }
     }
 
-    fn lift(self, collision: &mut Collision) {
-        for (tile, flags) in self.marks() {
+    fn remove_from(self, collision: &mut Collision) {
+        for (tile, flags) in self.tile_flags() {
             if collision.covers(tile) {
                 collision.unmark(tile, flags);
             }
@@ -105,15 +105,15 @@ impl Stamp {
     }
 }
 
-fn press(mut world: DeferredWorld, context: HookContext) {
-    if let Some(&stamp) = world.get::<Stamp>(context.entity) {
-        stamp.press(&mut world.resource_mut());
+fn add_marks(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&marks) = world.get::<CollisionMarks>(context.entity) {
+        marks.add_to(&mut world.resource_mut());
     }
 }
 
-fn lift(mut world: DeferredWorld, context: HookContext) {
-    if let Some(&stamp) = world.get::<Stamp>(context.entity) {
-        stamp.lift(&mut world.resource_mut());
+fn remove_marks(mut world: DeferredWorld, context: HookContext) {
+    if let Some(&marks) = world.get::<CollisionMarks>(context.entity) {
+        marks.remove_from(&mut world.resource_mut());
     }
 }
 
@@ -121,7 +121,7 @@ fn location(Tile { x, z, floor }: Tile) -> Location {
     Location { x, z, floor }
 }
 
-fn relocate(mut world: DeferredWorld, context: HookContext) {
+fn sync_location(mut world: DeferredWorld, context: HookContext) {
     if let Some(&Position(tile)) = world.get(context.entity)
         && let Some(mut stored) = world.get_mut(context.entity)
     {
@@ -135,19 +135,19 @@ fn relocate(mut world: DeferredWorld, context: HookContext) {
 pub(crate) struct Body {
     position: &'static mut Position,
     location: &'static mut Location,
-    stamp: &'static mut Stamp,
+    marks: &'static mut CollisionMarks,
 }
 
 impl BodyItem<'_, '_> {
     pub(crate) fn area(&self) -> Area {
-        self.stamp.area
+        self.marks.area
     }
 
     pub(crate) fn step(&mut self, heading: Heading, collision: &mut Collision) {
         let tile = self.position.step(heading);
-        self.stamp.lift(collision);
-        self.stamp.area.corner = tile;
-        self.stamp.press(collision);
+        self.marks.remove_from(collision);
+        self.marks.area.corner = tile;
+        self.marks.add_to(collision);
         self.position.0 = tile;
         *self.location = location(tile);
     }
@@ -155,7 +155,7 @@ impl BodyItem<'_, '_> {
 
 impl BodyReadOnlyItem<'_, '_> {
     pub(crate) fn area(&self) -> Area {
-        self.stamp.area
+        self.marks.area
     }
 }
 
@@ -174,7 +174,7 @@ impl Default for Shape {
     }
 }
 
-/// The size of what `blueprint` makes, when that faces south.
+/// The footprint of an entity spawned from `blueprint`, when it faces south.
 pub fn footprint_of(blueprint: Id<Blueprint>, content: &Content) -> Footprint {
     content.get::<Shape>(blueprint).map_or_else(default, |it| Footprint::new(it.size.0, it.size.1))
 }
@@ -212,9 +212,9 @@ impl Section for Shape {
 /// Where a blueprint appears when nothing else places it, as for a new character.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(crate) struct Start(pub(crate) Tile);
+pub(crate) struct StartTile(pub(crate) Tile);
 
-impl Section for Start {
+impl Section for StartTile {
     type Of = Blueprint;
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
@@ -222,27 +222,27 @@ impl Section for Start {
     }
 }
 
-type Shaping = (Position, Footprint, Facing, Blocks, Door, Warp, Actor, Scenery);
+type AffectsCollision = (Position, Footprint, Facing, Blocks, Door, Warp, Actor, Scenery);
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<Shape>()
-        .declare_section::<Start>("start")
+        .declare_section::<StartTile>("start")
         .declare_shared_state::<Position>("tiles.position", Audience::Everyone)
         .declare_shared_state::<Footprint>("tiles.footprint", Audience::Everyone)
         .declare_shared_state::<Facing>("tiles.facing", Audience::Everyone)
         .declare_shared_state::<Blocks>("tiles.blocks", Audience::Everyone)
         .declare_state::<ClosedSides>("tiles.closed_sides")
         .declare_state::<Home>("tiles.home")
-        .add_observer(restamp::<Insert>)
-        .add_observer(restamp::<Remove>);
+        .add_observer(update_marks::<Insert>)
+        .add_observer(update_marks::<Remove>);
 }
 
 /// Deferred, so that it sees the entity as it is after the change.
-fn restamp<E: EntityEvent>(change: On<E, Shaping>, mut commands: Commands) {
+fn update_marks<E: EntityEvent>(change: On<E, AffectsCollision>, mut commands: Commands) {
     commands.entity(change.event_target()).queue_silenced(|mut entity: EntityWorldMut| {
-        match Stamp::of(entity.as_readonly()) {
-            Some(stamp) => _ = entity.insert(stamp),
-            None => _ = entity.remove::<Stamp>(),
+        match CollisionMarks::of(entity.as_readonly()) {
+            Some(marks) => _ = entity.insert(marks),
+            None => _ = entity.remove::<CollisionMarks>(),
         }
     });
 }

@@ -5,11 +5,11 @@ use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
 
-/// A named rectangle of one floor. Regions may overlap, and other plugins add what holds in them.
+/// A named rectangle on one floor. Regions may overlap, and other plugins add rules that apply inside them.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Region {
-    /// What players see it called.
+    /// The name that players see.
     pub name: String,
     /// Its south-west tile, and its floor.
     pub from: Tile,

@@ -6,12 +6,12 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{
-    map::Kept,
+    map::PlacementStash,
     prelude::*,
     vacancy::{Reserved, vacancies},
 };
 
-/// Scatters a group about an entity, once, when that entity appears. Each makes its spot its home.
+/// Spawns a group around an entity, once, when that entity appears. Each member's tile becomes its [`Home`].
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Spawner {
@@ -32,7 +32,7 @@ impl Section for Spawner {
     }
 
     fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<Filled>();
+        entity.remove::<SpawnedGroup>();
     }
 }
 
@@ -42,21 +42,20 @@ pub(crate) fn has_no_room(world: &World, blueprint: Id<Blueprint>, area: Area) -
     spawner.is_some_and(|it| vacancies(world, it.spawn, area, it.radius).is_empty())
 }
 
-/// What a spawner has spawned. They go when it does.
+/// What a spawner has spawned. The group is removed when the spawner is.
 #[derive(Component, Serialize, Deserialize)]
-pub(crate) struct Filled {
+pub(crate) struct SpawnedGroup {
     blueprint: Id<Blueprint>,
     homes: Vec<Tile>,
 }
 
-/// Something that the effect `Spawn` made. A mob is leashed to where it appeared, and does not come
-/// back when slain.
+/// Marks an entity that the `Spawn` effect made. Such a mob is leashed to where it appeared, and does not respawn.
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Summoned {
     pub(crate) gone_on: Option<u64>,
 }
 
-/// Effect: spawns something beside the subject, for good or for a number of ticks.
+/// Effect: spawns something beside the subject, permanently or for a number of ticks.
 #[derive(Deserialize)]
 struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
 
@@ -83,48 +82,52 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<Spawner>("spawner")
         .declare_effect::<Spawn>("Spawn")
         .declare_state::<Summoned>("tiles.summoned")
-        .declare_state::<Filled>("tiles.filled")
-        .add_observer(unplace_brood)
+        .declare_state::<SpawnedGroup>("tiles.filled")
+        .add_observer(unplace_group)
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
                 "tiles.spawners",
-                "Fills spawners that have just appeared.",
+                "Spawns the group of each spawner that has just appeared.",
             ),
-            fill_spawners,
+            spawn_groups,
         )
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "tiles.dismiss",
-                "Removes what was summoned for a time.",
+                "Removes summoned entities whose time is up.",
             )
             .skip_when_empty::<With<Summoned>>(),
-            dismiss,
+            remove_expired_summons,
         );
 }
 
-/// They are kept for a spawner that is only edited, moved or kept itself, and not for one that is destroyed.
-fn unplace_brood(
-    gone: On<Remove, Filled>,
+/// Removes a spawner's group. The members are stashed if the spawner was only edited, moved or stashed itself, but not
+/// if it was destroyed.
+fn unplace_group(
+    gone: On<Remove, SpawnedGroup>,
     mut commands: Commands,
-    spawners: Query<(&EntityId, &Filled)>,
+    spawners: Query<(&EntityId, &SpawnedGroup)>,
 ) {
-    let Ok((&spawner, &Filled { blueprint, ref homes })) = spawners.get(gone.entity) else {
+    let Ok((&spawner, &SpawnedGroup { blueprint, ref homes })) = spawners.get(gone.entity) else {
         return;
     };
     let homes = homes.clone();
     commands.queue(move |world: &mut World| {
         let lasts = world.resource::<EntityIndex>().get(spawner).is_some();
-        let mut things = world.query_filtered::<(Entity, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
-        let brood = things.iter(world).filter(|(_, from, home)| lasts && from.0 == blueprint && homes.contains(&home.0));
-        let brood: Vec<_> = brood.map(|(entity, _, home)| ((home.0, None), entity)).collect();
-        Kept::unplace(world, (blueprint, Some(spawner)), homes, &brood);
+        let mut things = world
+            .query_filtered::<(Entity, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
+        let group = things
+            .iter(world)
+            .filter(|(_, from, home)| lasts && from.0 == blueprint && homes.contains(&home.0));
+        let group: Vec<_> = group.map(|(entity, _, home)| ((home.0, None), entity)).collect();
+        PlacementStash::unplace(world, (blueprint, Some(spawner)), homes, &group);
     });
 }
 
-/// A fight is seen through first, so that nobody is cheated of a kill.
-fn dismiss(
+/// Summons that are in combat stay until the fight ends, so that nobody is cheated of a kill.
+fn remove_expired_summons(
     mut commands: Commands,
     summoned: Query<(Entity, &EntityId, &Summoned), Without<InCombat>>,
     now: Res<CurrentTick>,
@@ -136,15 +139,15 @@ fn dismiss(
     }
 }
 
-fn fill_spawners(
+fn spawn_groups(
     mut commands: Commands,
     appeared: Query<
         (&EntityId, Entity, &FromBlueprint, &Position),
-        (Changed<FromBlueprint>, Without<Filled>),
+        (Changed<FromBlueprint>, Without<SpawnedGroup>),
     >,
     content: Res<Content>,
 ) {
-    // A query's own `sort` judges `Changed` by the frame, and so would miss earlier frames.
+    // `QueryIter::sort` would test `Changed` against this frame only, and miss changes from earlier frames.
     let mut appeared: Vec<_> = appeared.iter().collect();
     appeared.sort_by_key(|&(id, ..)| id);
     for (&id, entity, blueprint, at) in appeared {
@@ -155,21 +158,28 @@ fn fill_spawners(
             let area = Area::new(centre, world.get(entity).copied().unwrap_or_default());
             let mut room = vacancies(world, spawner.spawn, area, spawner.radius);
             world.resource_mut::<Random>().stream("tiles.spawners").shuffle(&mut room);
-            // Those that it had before come back first, and to their old spots if they can.
-            let mut kept: Vec<_> = world
-                .resource::<Kept>()
-                .of(spawner.spawn, Some(id))
+            // Stashed members of this spawner are restored first, on their old tiles if possible.
+            let mut stashed: Vec<_> = world
+                .resource::<PlacementStash>()
+                .entries_for(spawner.spawn, Some(id))
                 .take(spawner.count.into())
                 .collect();
             room.sort_by_key(|area| {
-                kept.iter().position(|it| it.0.0 == area.corner).unwrap_or(usize::MAX)
+                stashed.iter().position(|it| it.0.0 == area.corner).unwrap_or(usize::MAX)
             });
             let spots = Reserved::default().pick(room, spawner.count.into());
-            kept.sort_by_key(|it| !spots.contains(&it.0.0));
+            stashed.sort_by_key(|it| !spots.contains(&it.0.0));
             for (number, &spot) in spots.iter().enumerate() {
-                Kept::place(world, spawner.spawn, (spot, None), kept.get(number).map(|it| it.1));
+                PlacementStash::place(
+                    world,
+                    spawner.spawn,
+                    (spot, None),
+                    stashed.get(number).map(|it| it.1),
+                );
             }
-            world.entity_mut(entity).insert(Filled { blueprint: spawner.spawn, homes: spots });
+            world
+                .entity_mut(entity)
+                .insert(SpawnedGroup { blueprint: spawner.spawn, homes: spots });
         });
     }
 }

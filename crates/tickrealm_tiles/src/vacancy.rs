@@ -6,7 +6,8 @@ use tickrealm_core::prelude::*;
 
 use crate::{position::footprint_of, prelude::*};
 
-/// Where `blueprint` would fit with its corner within `radius` of `around` and no wall between, nearest first. They may overlap.
+/// The areas where `blueprint` would fit, nearest first. Each has its corner within `radius` of `around`, with no wall
+/// between. The areas may overlap each other.
 pub(crate) fn vacancies(
     world: &World,
     blueprint: Id<Blueprint>,
@@ -21,7 +22,7 @@ pub(crate) fn vacancies(
     areas.filter(|&area| area.tiles().all(is_free) && !collision.is_divided(area)).collect()
 }
 
-/// Room that is promised to things which have yet to appear.
+/// Areas reserved for entities that have not spawned yet.
 #[derive(Default)]
 pub(crate) struct Reserved(Vec<Area>);
 
@@ -39,7 +40,7 @@ impl Reserved {
     }
 }
 
-/// As a plan's draft, it keeps the plan's spawns apart.
+/// A no-op command, so that a [`Plan`] can hold it as a draft. That keeps the plan's spawns from overlapping.
 impl Command for Reserved {
     type Out = ();
 

@@ -1,17 +1,17 @@
-//! Holds what a server sends to numbers that a client can predict with.
+//! Deserializers that clamp the numbers from a server to a range that is safe for a client's prediction.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer};
 use tickrealm_net::bounded_place;
 
 /// No length, speed or angle that content allows is greater.
-const GREATEST: f32 = 1_000.0;
+const MAX_MAGNITUDE: f32 = 1_000.0;
 
 fn bounded(value: f32) -> f32 {
-    if value.is_nan() { 0.0 } else { value.clamp(-GREATEST, GREATEST) }
+    if value.is_nan() { 0.0 } else { value.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE) }
 }
 
-pub(super) fn place<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
+pub(super) fn position<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
     Ok(bounded_place(from)?.map(|it| if it.is_nan() { 0.0 } else { it }))
 }
 
@@ -23,8 +23,8 @@ pub(super) fn angle<'de, D: Deserializer<'de>>(from: D) -> Result<f32, D::Error>
     f32::deserialize(from).map(bounded)
 }
 
-/// What content writes is left as it is, for its check to report.
-pub(super) fn amount<'de, D: Deserializer<'de>>(from: D) -> Result<f32, D::Error> {
+/// Values from content are not clamped, so that the content check can report them.
+pub(super) fn non_negative<'de, D: Deserializer<'de>>(from: D) -> Result<f32, D::Error> {
     let is_content = from.is_human_readable();
     f32::deserialize(from).map(|it| if is_content { it } else { bounded(it).max(0.0) })
 }

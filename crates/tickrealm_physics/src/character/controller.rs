@@ -5,7 +5,7 @@ use bevy_rapier3d::{parry::query::DefaultQueryDispatcher, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use super::{CHARACTER_CONTROLLER, Inputs, PLAYER_CONTROLLER, stride::Surroundings};
+use super::{CHARACTER_CONTROLLER, InputQueue, PLAYER_CONTROLLER, stride::StepContext};
 use crate::{body::keep_impulse, prelude::*, server_step};
 
 pub(super) fn plugin(app: &mut App) {
@@ -14,14 +14,14 @@ pub(super) fn plugin(app: &mut App) {
             .priority(5)
             .requires(PLAYER_CONTROLLER)
             .after(PLAYER_CONTROLLER)
-            .skip_when_empty::<With<Inputs>>(),
+            .skip_when_empty::<With<InputQueue>>(),
         move_characters,
     );
 }
 
 fn move_characters(
     mut characters: Query<(
-        &Inputs,
+        &InputQueue,
         &mut Stride,
         &mut Transform,
         &Location,
@@ -52,9 +52,9 @@ fn move_characters(
             stride.set_if_neq(next);
             continue;
         };
-        let around = Surroundings { gravity: settings.gravity, seconds, floor: place.floor };
+        let context = StepContext { gravity: settings.gravity, seconds, floor: place.floor };
         let mut touches = Vec::new();
-        let (tree, filter) = (&simulation.broad_phase, around.obstacles());
+        let (tree, filter) = (&simulation.broad_phase, context.obstacles());
         RapierQueryPipelineMut::new_scoped(
             tree,
             &mut colliders,
@@ -63,8 +63,8 @@ fn move_characters(
             &DefaultQueryDispatcher,
             |mut scene| {
                 let scene = &mut scene.query_pipeline;
-                for &steer in &inputs.due {
-                    next.advance(steer, movement, around, &scene.as_ref(), |touch| {
+                for &input in &inputs.due {
+                    next.advance(input, movement, context, &scene.as_ref(), |touch| {
                         touches.push(touch)
                     });
                 }

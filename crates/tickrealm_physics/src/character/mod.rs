@@ -1,5 +1,5 @@
-//! Free movement. A client sends one input for each step and acts on it at once. The server takes the same
-//! steps, and has the last word.
+//! Free movement with client-side prediction. A client sends one input for each step and applies it at once. The server
+//! runs the same steps, and its result is authoritative.
 
 mod bounds;
 mod controller;
@@ -15,41 +15,41 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 use tickrealm_tiles::{Course, prelude::*};
 
-pub(crate) use self::inputs::Inputs;
+pub(crate) use self::inputs::InputQueue;
 pub use self::{prediction::Steering, stride::Stride};
-use crate::{adrift::Adrift, colliders::character_groups, prelude::*, server_step};
+use crate::{colliders::character_groups, prelude::*, server_step, tile_sync::FreeBody};
 
 const PLAYER_CONTROLLER: &str = "physics.player_controller";
 pub(crate) const CHARACTER_CONTROLLER: &str = "physics.character_controller";
 
-/// Lets a player move freely, and not from tile to tile. It comes from their blueprint at each login. A
-/// plugin may insert, change or remove it on the server.
+/// Lets a player move freely instead of from tile to tile. It is copied from their blueprint at each login. A plugin
+/// may insert, change or remove it on the server.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FreeMovement {
     /// Tiles a second. Default 4.5.
-    #[serde(deserialize_with = "bounds::amount")]
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub speed: f32,
     /// Speed gained or lost in a second. Default 40.
-    #[serde(deserialize_with = "bounds::amount")]
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub acceleration: f32,
     /// How high a jump goes. Default 1.
-    #[serde(deserialize_with = "bounds::amount")]
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub jump: f32,
     /// The highest ledge that needs no jump. Default 0.35.
-    #[serde(deserialize_with = "bounds::amount")]
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub step: f32,
     /// The steepest slope that can be walked, in degrees. Default 45.
-    #[serde(deserialize_with = "bounds::amount")]
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub slope: f32,
-    /// Of the body, which is a capsule. Default 0.3.
-    #[serde(deserialize_with = "bounds::amount")]
+    /// The radius of the capsule collider. Default 0.3.
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub radius: f32,
-    /// Of the body. Default 1.6.
-    #[serde(deserialize_with = "bounds::amount")]
+    /// The height of the capsule collider. Default 1.6.
+    #[serde(deserialize_with = "bounds::non_negative")]
     pub height: f32,
-    /// What it pushes with. Default 70.
+    /// The mass with which it pushes dynamic bodies. Default 70.
     pub mass: f32,
 }
 
@@ -84,7 +84,7 @@ impl Section for FreeMovement {
 }
 
 impl FreeMovement {
-    /// It stands on its origin.
+    /// The character's collider. Its origin is at the feet.
     fn capsule(&self) -> Collider {
         Collider::capsule(Vec3::Y * self.radius, Vec3::Y * (self.height - self.radius), self.radius)
     }
@@ -101,20 +101,20 @@ pub(crate) fn plugin(app: &mut App) {
                 "physics.free_players",
                 "Lets players move freely if their blueprint says so.",
             ),
-            free_players,
+            grant_free_movement,
         )
         .declare_system(
             server_step(
                 Phase::Logic,
                 "physics.embody",
-                "Gives a body to each player who is off the tiles.",
+                "Gives a physics body to players who move freely or drive, and removes it afterwards.",
             )
             .priority(1),
-            embody,
+            update_player_bodies,
         );
 }
 
-fn free_players(
+fn grant_free_movement(
     mut commands: Commands,
     arrivals: Query<(Entity, &FromBlueprint), (With<Player>, Added<FromBlueprint>)>,
     content: Res<Content>,
@@ -126,7 +126,7 @@ fn free_players(
     }
 }
 
-fn embody(
+fn update_player_bodies(
     mut commands: Commands,
     freed: Query<
         (Entity, &Position, Option<&FreeMovement>, Option<&Transform>),
@@ -134,7 +134,7 @@ fn embody(
     >,
     grounded: Query<
         (Entity, &Position),
-        (With<Player>, With<Adrift>, Without<FreeMovement>, Without<Riding>),
+        (With<Player>, With<FreeBody>, Without<FreeMovement>, Without<Riding>),
     >,
 ) {
     for (player, at, movement, transform) in &freed {
@@ -142,8 +142,8 @@ fn embody(
         commands
             .entity(player)
             .insert_if_new((
-                Adrift::default(),
-                Inputs::default(),
+                FreeBody::default(),
+                InputQueue::default(),
                 Course::default(),
                 stride,
                 NeedsGround,
@@ -157,7 +157,7 @@ fn embody(
     for (player, &at) in &grounded {
         commands
             .entity(player)
-            .remove::<(Adrift, Streamed, Inputs, Course, Stride, NeedsGround, RigidBody, Collider)>(
+            .remove::<(FreeBody, Streamed, InputQueue, Course, Stride, NeedsGround, RigidBody, Collider)>(
             )
             .insert(at);
     }

@@ -1,4 +1,5 @@
-//! The client's side: it steps its own character at once, and steps it again from each word of the server's.
+//! Client-side prediction. The client steps its own character at once. On each update from the server, it replays the
+//! inputs that the server has not processed yet.
 
 use std::collections::VecDeque;
 
@@ -8,16 +9,16 @@ use tickrealm_core::prelude::*;
 
 use super::{
     CHARACTER_CONTROLLER, PLAYER_CONTROLLER,
-    inputs::{MOST_INPUTS, Steer},
-    stride::Surroundings,
+    inputs::{MAX_INPUTS, MoveInput},
+    stride::StepContext,
 };
-use crate::{colliders::StagedGround, prelude::*};
+use crate::{colliders::GroundColliders, prelude::*};
 
-/// A correction fades at this rate, unless it is longer than `LONGEST_GLIDE`. Then it is a jump.
+/// A prediction error is smoothed out at this rate. One longer than `MAX_SMOOTHED_ERROR` snaps instead.
 const CORRECTION_RATE: f32 = 12.0;
-const LONGEST_GLIDE: f32 = 3.0;
+const MAX_SMOOTHED_ERROR: f32 = 3.0;
 
-/// On a client, what the player asks of a free character or a vehicle. Devices write it in `Phase::Input`.
+/// On a client, the movement input for a free character or a vehicle. Input devices write it in `Phase::Input`.
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Steering {
@@ -30,10 +31,10 @@ pub struct Steering {
 #[derive(Component, Default)]
 struct Prediction {
     stride: Stride,
-    /// Sent, and not yet in the server's stride. The last `fresh` are not in ours either.
-    unanswered: VecDeque<Steer>,
-    fresh: usize,
-    numbered: u32,
+    /// Inputs that were sent but are not yet in the server's stride. The last `unapplied` are not in ours either.
+    unacknowledged: VecDeque<MoveInput>,
+    unapplied: usize,
+    last_number: u32,
     is_sending: bool,
     is_held: bool,
     /// How far from its predicted place the character is drawn. `None` while it follows the server's stream.
@@ -41,26 +42,26 @@ struct Prediction {
 }
 
 #[derive(SystemParam)]
-struct Scene<'w, 's> {
+struct PredictionScene<'w, 's> {
     rapier: ReadRapierContext<'w, 's>,
-    ground: Res<'w, StagedGround>,
+    ground: Res<'w, GroundColliders>,
     settings: Res<'w, PhysicsSettings>,
     time: Res<'w, Time<Fixed>>,
 }
 
-impl Scene<'_, '_> {
+impl PredictionScene<'_, '_> {
     fn advance(
         &self,
         stride: &mut Stride,
-        steer: Steer,
+        input: MoveInput,
         movement: &FreeMovement,
         place: &Location,
     ) {
         let seconds = self.time.timestep().as_secs_f32();
-        let around = Surroundings { gravity: self.settings.gravity, seconds, floor: place.floor };
+        let context = StepContext { gravity: self.settings.gravity, seconds, floor: place.floor };
         if let Some(rapier) = self.rapier.single().ok().filter(|_| self.ground.is_ready(place)) {
-            rapier.with_query_pipeline(around.obstacles(), |scene| {
-                stride.advance(steer, movement, around, &scene.query_pipeline, |_| {});
+            rapier.with_query_pipeline(context.obstacles(), |scene| {
+                stride.advance(input, movement, context, &scene.query_pipeline, |_| {});
             });
         }
     }
@@ -107,61 +108,65 @@ fn send_input(
     mut steering: ResMut<Steering>,
     player: Option<Single<(&mut Prediction, &Stride, Has<Riding>)>>,
 ) {
-    let steer = Steer::new(steering.direction, std::mem::take(&mut steering.jump));
-    let Some((mut prediction, told, is_riding)) = player.map(Single::into_inner) else { return };
+    let input = MoveInput::new(steering.direction, std::mem::take(&mut steering.jump));
+    let Some((mut prediction, confirmed, is_riding)) = player.map(Single::into_inner) else {
+        return;
+    };
     let has_settled = !prediction.is_held && (is_riding || prediction.stride.is_at_rest());
-    prediction.is_sending = !steer.is_neutral() || (prediction.is_sending && !has_settled);
-    if prediction.is_sending && prediction.unanswered.len() < MOST_INPUTS {
-        prediction.numbered = prediction.numbered.max(told.heeded).wrapping_add(1);
-        let steer = Steer { number: prediction.numbered, ..steer };
-        prediction.is_held = !steer.is_neutral();
-        prediction.unanswered.push_back(steer);
-        prediction.fresh += 1;
-        commands.act(steer);
+    prediction.is_sending = !input.is_neutral() || (prediction.is_sending && !has_settled);
+    if prediction.is_sending && prediction.unacknowledged.len() < MAX_INPUTS {
+        prediction.last_number = prediction.last_number.max(confirmed.heeded).wrapping_add(1);
+        let input = MoveInput { number: prediction.last_number, ..input };
+        prediction.is_held = !input.is_neutral();
+        prediction.unacknowledged.push_back(input);
+        prediction.unapplied += 1;
+        commands.act(input);
     }
 }
 
 fn predict(
     player: Single<(&mut Prediction, Ref<Stride>, &Location, Option<&FreeMovement>, Has<Riding>)>,
-    scene: Scene,
+    scene: PredictionScene,
 ) {
-    let (mut prediction, told, place, movement, is_riding) = player.into_inner();
-    let Prediction { stride, unanswered, fresh, offset, .. } = &mut *prediction;
-    unanswered.retain(|steer| steer.number > told.heeded);
-    let replayed = unanswered.len().saturating_sub(std::mem::take(fresh));
+    let (mut prediction, confirmed, place, movement, is_riding) = player.into_inner();
+    let Prediction { stride, unacknowledged, unapplied, offset, .. } = &mut *prediction;
+    unacknowledged.retain(|input| input.number > confirmed.heeded);
+    let replayed = unacknowledged.len().saturating_sub(std::mem::take(unapplied));
     let Some(movement) = movement.filter(|_| !is_riding) else {
-        *stride = *told;
+        *stride = *confirmed;
         return;
     };
-    if told.is_changed() {
-        let believed = std::mem::replace(stride, *told).position;
-        unanswered
+    if confirmed.is_changed() {
+        let predicted = std::mem::replace(stride, *confirmed).position;
+        unacknowledged
             .range(..replayed)
-            .for_each(|&steer| scene.advance(stride, steer, movement, place));
-        *offset = offset.map(|offset| offset + believed - stride.position);
+            .for_each(|&input| scene.advance(stride, input, movement, place));
+        *offset = offset.map(|offset| offset + predicted - stride.position);
     }
-    unanswered.range(replayed..).for_each(|&steer| scene.advance(stride, steer, movement, place));
+    unacknowledged
+        .range(replayed..)
+        .for_each(|&input| scene.advance(stride, input, movement, place));
 }
 
-/// Draws the part of the next step that has passed, so that even a frame with no step answers the device.
+/// Interpolates toward the next predicted step, so that even a frame with no fixed step responds to input.
 fn place_player(
     player: Single<(&mut Prediction, &mut Transform, &Location, &FreeMovement, Has<Riding>)>,
     steering: Res<Steering>,
-    scene: Scene,
+    scene: PredictionScene,
     time: Res<Time<bevy::time::Real>>,
 ) {
     let (mut prediction, mut transform, place, movement, is_riding) = player.into_inner();
-    let steer = Steer::new(steering.direction, steering.jump);
-    if is_riding || (steer.is_neutral() && prediction.unanswered.is_empty()) {
+    let input = MoveInput::new(steering.direction, steering.jump);
+    if is_riding || (input.is_neutral() && prediction.unacknowledged.is_empty()) {
         prediction.offset = None;
         return;
     }
     let mut next = prediction.stride;
-    scene.advance(&mut next, steer, movement, place);
+    scene.advance(&mut next, input, movement, place);
     let (from, to, share) =
         (prediction.stride.transform(), next.transform(), scene.time.overstep_fraction());
     let offset = prediction.offset.unwrap_or(transform.translation - from.translation);
-    let kept = if offset.length() < LONGEST_GLIDE {
+    let kept = if offset.length() < MAX_SMOOTHED_ERROR {
         (-CORRECTION_RATE * time.delta_secs()).exp()
     } else {
         0.0

@@ -11,23 +11,23 @@ use bevy_rapier3d::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{bounds, inputs::Steer};
+use super::{bounds, inputs::MoveInput};
 use crate::{colliders::character_groups, prelude::*};
 
-/// The gap that is kept between a character and all else.
+/// The gap that is kept between a character and other colliders.
 const SKIN: f32 = 0.02;
-const FASTEST_FALL: f32 = 40.0;
+const MAX_FALL_SPEED: f32 = 40.0;
 /// In radians a second.
 const TURN_RATE: f32 = 14.0;
 
-/// Where a free character is and how it moves. Its player's client has it as the server last told.
+/// The position and velocity of a free character. On its player's client, this is the latest state from the server.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Stride {
-    /// Of its feet.
-    #[serde(deserialize_with = "bounds::place")]
+    /// The position of its feet.
+    #[serde(deserialize_with = "bounds::position")]
     pub position: Vec3,
-    /// What it would move by in a second, with nothing in the way.
+    /// Its velocity before collisions, in tiles a second.
     #[serde(deserialize_with = "bounds::velocity")]
     pub velocity: Vec3,
     /// Whether it stands on something that is not too steep.
@@ -35,19 +35,19 @@ pub struct Stride {
     /// Radians anticlockwise from south.
     #[serde(deserialize_with = "bounds::angle")]
     pub(super) facing: f32,
-    /// The number of the last input that went into this.
+    /// The sequence number of the last input that has been applied.
     pub(super) heeded: u32,
 }
 
 /// What a step depends on, besides the character.
 #[derive(Clone, Copy)]
-pub(super) struct Surroundings {
+pub(super) struct StepContext {
     pub(super) gravity: f32,
     pub(super) seconds: f32,
     pub(super) floor: i16,
 }
 
-impl Surroundings {
+impl StepContext {
     pub(super) fn obstacles(self) -> QueryFilter<'static> {
         QueryFilter::new().groups(character_groups(self.floor)).exclude_sensors()
     }
@@ -76,7 +76,7 @@ impl Stride {
         Self { position, ..default() }
     }
 
-    pub(crate) fn put(&mut self, position: Vec3) {
+    pub(crate) fn teleport_to(&mut self, position: Vec3) {
         *self = Self {
             facing: self.facing,
             heeded: self.heeded,
@@ -92,31 +92,31 @@ impl Stride {
         Transform::from_translation(self.position).with_rotation(Quat::from_rotation_y(self.facing))
     }
 
-    pub(super) fn turn_toward(&mut self, way: Vec2, seconds: f32) {
-        if way != Vec2::ZERO {
+    pub(super) fn turn_toward(&mut self, direction_xz: Vec2, seconds: f32) {
+        if direction_xz != Vec2::ZERO {
             self.facing = Vec2::from_angle(self.facing)
-                .rotate_towards(way.yx(), TURN_RATE * seconds)
+                .rotate_towards(direction_xz.yx(), TURN_RATE * seconds)
                 .to_angle();
         }
     }
 
     pub(super) fn advance(
         &mut self,
-        steer: Steer,
+        input: MoveInput,
         movement: &FreeMovement,
-        Surroundings { gravity, seconds, .. }: Surroundings,
+        StepContext { gravity, seconds, .. }: StepContext,
         scene: &QueryPipeline,
         on_touch: impl FnMut(CharacterCollision),
     ) {
         let level = self
             .velocity
             .xz()
-            .move_towards(steer.way() * movement.speed, movement.acceleration * seconds);
-        let jumps = self.grounded && steer.jump && movement.jump > 0.0;
+            .move_towards(input.direction_xz() * movement.speed, movement.acceleration * seconds);
+        let jumps = self.grounded && input.jump && movement.jump > 0.0;
         let rise_before =
             if jumps { (2.0 * gravity * movement.jump).sqrt() } else { self.velocity.y };
-        let mut rise = (rise_before - gravity * seconds).max(-FASTEST_FALL);
-        // Pressed onto level ground, Rapier now and then drops a whole step. Snapping keeps the feet down instead.
+        let mut rise = (rise_before - gravity * seconds).max(-MAX_FALL_SPEED);
+        // Rapier sometimes drops a step that presses into level ground. So walking uses ground snapping, not gravity.
         let is_walking = self.grounded && !jumps;
         let climb = if is_walking { 0.0 } else { rise_before.midpoint(rise) };
         let wanted = vec3(level.x, climb, level.y) * seconds;
@@ -131,7 +131,7 @@ impl Stride {
             wanted,
             on_touch,
         );
-        // Standing still must change nothing, or it would be sent to clients for ever.
+        // Standing still must not change the position, or it would be replicated to clients in every step.
         if !(self.is_at_rest() && moved.grounded && moved.translation.length() < SKIN / 10.0) {
             self.position += moved.translation;
         }
@@ -140,10 +140,10 @@ impl Stride {
             rise = 0.0;
         }
         self.velocity = vec3(level.x, rise, level.y);
-        self.turn_toward(steer.way(), seconds);
+        self.turn_toward(input.direction_xz(), seconds);
     }
 
-    /// Rapier counts any slope as ground, from which a character could jump its way up.
+    /// Rapier counts any slope as ground. Without this check, a character could jump its way up a cliff.
     fn is_on_a_cliff(&self, movement: &FreeMovement, scene: &QueryPipeline) -> bool {
         let down =
             rapier::geometry::Ray::new(self.position + Vec3::Y * movement.radius, Vec3::NEG_Y);

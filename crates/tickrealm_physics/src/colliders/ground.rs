@@ -1,4 +1,4 @@
-//! Keeps the ground built about whatever needs it, and nowhere else.
+//! Builds ground colliders around the entities that need them, and removes them elsewhere.
 
 use bevy::{
     platform::collections::{HashMap, HashSet},
@@ -10,37 +10,37 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    Preparation,
-    chunk::{SIDE, Survey, chunk_of, chunks_under, origin_of},
+    BackgroundJob,
+    chunk::{ChunkGeometry, SIDE, chunk_of, chunks_under, origin_of},
     floor_groups,
 };
 
-/// In tiles about an entity: what must be there for it to move, what is built, and what is kept.
-const NEEDED: i32 = 2;
-const BUILT: i32 = 8;
-const KEPT: i32 = 16;
+/// Radii in tiles around an entity: ground that must exist before it moves, that is built, and that is kept.
+const NEEDED_RADIUS: i32 = 2;
+const BUILD_RADIUS: i32 = 8;
+const KEEP_RADIUS: i32 = 16;
 const STARTS_PER_STEP: usize = 8;
 
-/// Has the colliders of the map built within 8 tiles of the entity's [`Location`], which takes a few
-/// steps. Free characters and bodies that are awake get it by themselves.
+/// Requests the map's colliders within 8 tiles of the entity's [`Location`]. Building them takes a few steps. Free
+/// characters and bodies that are awake get this component automatically.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct NeedsGround;
 
 #[derive(Resource, Default)]
-pub(crate) struct StagedGround {
+pub(crate) struct GroundColliders {
     chunks: HashMap<Tile, Chunk>,
-    /// The chunks that have come or gone, and whose scenery is not yet seen to.
+    /// The chunks that were added or removed, and whose scenery colliders have not been updated yet.
     pub(super) changed: HashSet<Tile>,
 }
 
 struct Chunk {
-    colliders: Preparation<Vec<Collider>>,
+    colliders: BackgroundJob<Vec<Collider>>,
     entities: Vec<Entity>,
-    /// Whether its scenery is staged too.
-    is_whole: bool,
+    /// Whether the colliders of its scenery exist too.
+    is_complete: bool,
 }
 
-fn chunks_about(
+fn chunks_around(
     &Location { x, z, floor }: &Location,
     tiles: i32,
 ) -> impl Iterator<Item = Tile> + use<> {
@@ -49,11 +49,11 @@ fn chunks_about(
     along(low.x, high.x).flat_map(move |x| along(low.z, high.z).map(move |z| Tile { x, z, floor }))
 }
 
-impl StagedGround {
+impl GroundColliders {
     /// Whether something at `place` can move without passing through what is not built yet.
     pub(crate) fn is_ready(&self, place: &Location) -> bool {
-        chunks_about(place, NEEDED)
-            .all(|chunk| self.chunks.get(&chunk).is_some_and(|it| it.is_whole))
+        chunks_around(place, NEEDED_RADIUS)
+            .all(|chunk| self.chunks.get(&chunk).is_some_and(|it| it.is_complete))
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -65,22 +65,23 @@ impl StagedGround {
         chunks_under(area).iter().any(|chunk| self.chunks.contains_key(chunk))
     }
 
-    /// Notes that all scenery is staged.
+    /// Records that all scenery colliders are up to date.
     pub(super) fn finish(&mut self) {
         self.changed.clear();
-        self.chunks.values_mut().for_each(|it| it.is_whole = it.colliders.result().is_some());
+        self.chunks.values_mut().for_each(|it| it.is_complete = it.colliders.result().is_some());
     }
 }
 
-pub(super) fn stage(
+pub(super) fn update_colliders(
     mut commands: Commands,
-    mut ground: ResMut<StagedGround>,
+    mut ground: ResMut<GroundColliders>,
     places: Query<&Location, With<NeedsGround>>,
     map: Res<WorldMap>,
     content: Res<Content>,
 ) {
-    let StagedGround { chunks, changed } = &mut *ground;
-    let kept: HashSet<_> = places.iter().flat_map(|place| chunks_about(place, KEPT)).collect();
+    let GroundColliders { chunks, changed } = &mut *ground;
+    let kept: HashSet<_> =
+        places.iter().flat_map(|place| chunks_around(place, KEEP_RADIUS)).collect();
     for (corner, stale) in chunks.extract_if(|corner, _| map.is_changed() || !kept.contains(corner))
     {
         stale.entities.into_iter().for_each(|entity| commands.entity(entity).despawn());
@@ -97,12 +98,12 @@ pub(super) fn stage(
     }
 
     let mut starts_left = STARTS_PER_STEP;
-    for corner in places.iter().flat_map(|place| chunks_about(place, BUILT)) {
+    for corner in places.iter().flat_map(|place| chunks_around(place, BUILD_RADIUS)) {
         if starts_left > 0 && !chunks.contains_key(&corner) {
             starts_left -= 1;
-            let survey = Survey::of(corner, &map, &content);
-            let colliders = Preparation::start(|| survey.into_colliders());
-            chunks.insert(corner, Chunk { colliders, entities: Vec::new(), is_whole: false });
+            let geometry = ChunkGeometry::of(corner, &map, &content);
+            let colliders = BackgroundJob::start(|| geometry.into_colliders());
+            chunks.insert(corner, Chunk { colliders, entities: Vec::new(), is_complete: false });
         }
     }
 }

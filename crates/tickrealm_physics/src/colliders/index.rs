@@ -1,4 +1,4 @@
-//! Which scenery stands on which chunk, so that a chunk that comes or goes costs only its own.
+//! Indexes scenery by chunk, so that adding or removing a chunk visits only the scenery on it.
 
 use bevy::{
     ecs::entity::{EntityHashMap, EntityHashSet},
@@ -14,7 +14,7 @@ use super::chunk::chunks_under;
 pub(super) struct SceneryIndex {
     by_chunk: HashMap<Tile, EntityHashSet>,
     areas: EntityHashMap<Area>,
-    /// It is kept up only while there is ground, so a game of walkers pays nothing.
+    /// The index is maintained only while ground colliders exist, so a game with only tile movement pays nothing.
     pub(super) is_current: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Gives loose bodies their colliders, and stands one in for each piece of scenery on staged ground.
+//! Gives dynamic bodies their colliders, and spawns a collider for each piece of scenery on built ground.
 
 use std::collections::BTreeSet;
 
@@ -12,33 +12,34 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::{Warp, prelude::*};
 
 use super::{
-    StagedGround,
-    chunk::{WALL_THICKNESS, chunks_under, standing_boxes, usual_height},
+    GroundColliders,
+    chunk::{WALL_THICKNESS, chunks_under, default_height, standing_boxes},
     floor_groups,
     index::SceneryIndex,
-    shapes::{Shapes, Solid},
+    shapes::{ColliderSection, ShapeCache},
 };
-use crate::body::Loose;
+use crate::body::DynamicBody;
 
 /// Objects are a little smaller than their tiles, so that a walker does not catch on them in passing.
 const INSET: f32 = 0.2;
 
-/// The collider of a piece of scenery. It is an entity of its own, since the picture moves the scenery's transform.
+/// Points to the collider of a piece of scenery. That is a separate entity, because rendering moves the scenery's own
+/// transform.
 #[derive(Component)]
-#[component(on_discard = take_down)]
+#[component(on_discard = despawn_collider)]
 pub(super) struct Obstacle(Option<Entity>);
 
 #[derive(Component)]
-pub(crate) struct StandsFor(pub(crate) Entity);
+pub(crate) struct ColliderOwner(pub(crate) Entity);
 
-fn take_down(mut world: DeferredWorld, context: HookContext) {
+fn despawn_collider(mut world: DeferredWorld, context: HookContext) {
     if let Some(&Obstacle(Some(collider))) = world.get(context.entity) {
         world.commands().entity(collider).try_despawn();
     }
 }
 
 #[derive(QueryData)]
-pub(super) struct Piece {
+pub(super) struct SceneryPiece {
     entity: Entity,
     position: &'static Position,
     size: Option<&'static Footprint>,
@@ -47,17 +48,17 @@ pub(super) struct Piece {
     door: Option<&'static Door>,
     looks: (Option<&'static FromBlueprint>, Option<&'static Visual>),
     is_warp: Has<Warp>,
-    is_staged: Has<Obstacle>,
+    has_obstacle: Has<Obstacle>,
 }
 
-impl PieceItem<'_, '_> {
+impl SceneryPieceItem<'_, '_> {
     fn area(&self) -> Area {
         Area::new(self.position.tile(), self.size.copied().unwrap_or_default())
     }
 
     fn plain_shape(&self, turn: Quat) -> Option<Collider> {
         let (height, size) =
-            (usual_height(*self.blocks.filter(|_| !self.is_warp)?)?, self.area().size);
+            (default_height(*self.blocks.filter(|_| !self.is_warp)?)?, self.area().size);
         Some(standing_boxes([match self.door {
             Some(_) => (Vec3::Z / 2.0, vec3(1.0, height, WALL_THICKNESS)),
             None => {
@@ -71,18 +72,18 @@ impl PieceItem<'_, '_> {
 
 type Reshaped = Or<(Changed<Position>, Changed<Door>, Changed<Blocks>, Changed<Visual>)>;
 
-pub(super) fn stage(
+pub(super) fn update_colliders(
     mut commands: Commands,
-    mut ground: ResMut<StagedGround>,
-    mut shapes: ResMut<Shapes>,
+    mut ground: ResMut<GroundColliders>,
+    mut shapes: ResMut<ShapeCache>,
     mut index: ResMut<SceneryIndex>,
     bodies: Query<
         (Entity, &Location, (Option<&FromBlueprint>, Option<&Visual>)),
-        (With<Loose>, With<Transform>, Without<Collider>),
+        (With<DynamicBody>, With<Transform>, Without<Collider>),
     >,
-    scenery: Query<Piece, (With<Scenery>, Without<Loose>)>,
-    reshaped: Query<Piece, (With<Scenery>, Without<Loose>, Reshaped)>,
-    shaped: Query<Entity, Or<(With<Obstacle>, With<Loose>)>>,
+    scenery: Query<SceneryPiece, (With<Scenery>, Without<DynamicBody>)>,
+    reshaped: Query<SceneryPiece, (With<Scenery>, Without<DynamicBody>, Reshaped)>,
+    shaped: Query<Entity, Or<(With<Obstacle>, With<DynamicBody>)>>,
     (map, content): (Res<WorldMap>, Res<Content>),
 ) {
     shapes.poll(&content);
@@ -108,7 +109,7 @@ pub(super) fn stage(
         due.insert(piece.entity);
     }
     let affected = scenery.iter_many(ground.changed.iter().flat_map(|chunk| index.on(chunk)));
-    let misplaced = affected.filter(|piece| piece.is_staged != ground.touches(piece.area()));
+    let misplaced = affected.filter(|piece| piece.has_obstacle != ground.touches(piece.area()));
     due.extend(misplaced.map(|piece| piece.entity));
 
     let mut is_waiting = false;
@@ -121,7 +122,7 @@ pub(super) fn stage(
         let stance = map.stance(piece.area(), piece.facing.copied().unwrap_or_default());
         let shape = if piece.door.is_some_and(|door| door.open) {
             None
-        } else if piece.looks.0.is_none_or(|it| content.get::<Solid>(it.0).is_none()) {
+        } else if piece.looks.0.is_none_or(|it| content.get::<ColliderSection>(it.0).is_none()) {
             piece.plain_shape(stance.rotation)
         } else if let Some(shape) = shapes.get(piece.looks, false, &content) {
             Some(shape)
@@ -130,7 +131,7 @@ pub(super) fn stage(
             ground.changed.extend(chunks_under(piece.area()));
             continue;
         };
-        let place = (stance, floor_groups(piece.position.floor), StandsFor(piece.entity));
+        let place = (stance, floor_groups(piece.position.floor), ColliderOwner(piece.entity));
         let collider = shape.map(|shape| entity.commands().spawn((shape, place)).id());
         entity.insert(Obstacle(collider));
     }

@@ -12,18 +12,18 @@ use tickrealm_art::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::Preparation;
+use super::BackgroundJob;
 
-const MOST_PARTS: usize = 256;
-const MOST_TRIANGLES: usize = 100_000;
+const MAX_PARTS: usize = 256;
+const MAX_TRIANGLES: usize = 100_000;
 const SIDES: u8 = 12;
 /// The scales of a model and its bases multiply, and could leave Rapier an inertia of zero or infinity.
-const THINNEST: Vec3 = Vec3::splat(0.001);
-const LARGEST: Vec3 = Vec3::splat(1_000.0);
+const MIN_SIZE: Vec3 = Vec3::splat(0.001);
+const MAX_SIZE: Vec3 = Vec3::splat(1_000.0);
 
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) enum Solid {
+pub(super) enum ColliderSection {
     /// The parts of the entity's own model.
     Model,
     Parts(Vec<ModelPart>),
@@ -33,18 +33,18 @@ pub(super) enum Solid {
     },
 }
 
-impl Section for Solid {
+impl Section for ColliderSection {
     type Of = Blueprint;
 
     fn check(&self, check: &mut Check) {
         match self {
             Self::Model => {}
             Self::Parts(parts) => {
-                check.within("Parts", parts.len(), 1..=MOST_PARTS);
+                check.within("Parts", parts.len(), 1..=MAX_PARTS);
                 parts.iter().for_each(|part| part.check(check));
             }
             Self::Mesh { points, triangles } => {
-                check.within("triangles", triangles.len(), 1..=MOST_TRIANGLES);
+                check.within("triangles", triangles.len(), 1..=MAX_TRIANGLES);
                 if let Some(&far) =
                     points.as_flattened().iter().find(|it| !(-100.0..=100.0).contains(*it))
                 {
@@ -61,22 +61,22 @@ impl Section for Solid {
     }
 }
 
-impl Solid {
-    /// A loose mesh is filled out to its hull, since only what has an inside can have mass.
-    fn into_collider(self, is_loose: bool) -> Option<Collider> {
+impl ColliderSection {
+    /// A dynamic body's mesh is replaced by its convex hull, since only a shape with volume can have mass.
+    fn into_collider(self, is_dynamic: bool) -> Option<Collider> {
         match self {
             Self::Model => None,
             Self::Parts(parts) => {
                 let parts: Vec<_> = parts
                     .iter()
                     .flat_map(|it| it.with_reflection())
-                    .filter_map(solid_part)
+                    .filter_map(part_collider)
                     .collect();
                 (!parts.is_empty()).then(|| Collider::compound(parts))
             }
             Self::Mesh { points, triangles } => {
                 let points: Vec<_> = points.into_iter().map(Vec3::from).collect();
-                if is_loose {
+                if is_dynamic {
                     Collider::convex_hull(&points)
                 } else {
                     Collider::trimesh(points, triangles).ok()
@@ -86,9 +86,9 @@ impl Solid {
     }
 }
 
-fn solid_part(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
+fn part_collider(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
     let Transform { translation, rotation, scale } = part.transform();
-    let half = scale.clamp(THINNEST, LARGEST) / 2.0;
+    let half = scale.clamp(MIN_SIZE, MAX_SIZE) / 2.0;
     let ring = |radius: f32, y: f32| {
         (0..SIDES).map(move |side| {
             let around = Vec2::from_angle(TAU * f32::from(side) / f32::from(SIDES)) * radius;
@@ -115,14 +115,14 @@ fn solid_part(part: ModelPart) -> Option<(Vec3, Quat, Collider)> {
         }
         _ => Collider::cuboid(half.x, half.y, half.z),
     };
-    Some((translation.clamp(-LARGEST, LARGEST), rotation, shape))
+    Some((translation.clamp(-MAX_SIZE, MAX_SIZE), rotation, shape))
 }
 
-/// One collider for each look of each blueprint, shared by all that have it.
+/// Caches one collider for each look of each blueprint. All entities with that look share it.
 #[derive(Resource, Default)]
-pub(super) struct Shapes(HashMap<(Option<Id<Blueprint>>, Look, bool), Preparation<Collider>>);
+pub(super) struct ShapeCache(HashMap<(Option<Id<Blueprint>>, Look, bool), BackgroundJob<Collider>>);
 
-impl Shapes {
+impl ShapeCache {
     pub(super) fn poll(&mut self, content: &Res<Content>) {
         if content.is_changed() {
             self.0.clear();
@@ -134,21 +134,21 @@ impl Shapes {
     pub(super) fn get(
         &mut self,
         (blueprint, visual): (Option<&FromBlueprint>, Option<&Visual>),
-        is_loose: bool,
+        is_dynamic: bool,
         content: &Content,
     ) -> Option<Collider> {
         let (blueprint, look) =
             (blueprint.map(|it| it.0), visual.map(|it| Look::of(it.0)).unwrap_or_default());
-        let shape = self.0.entry((blueprint, look, is_loose)).or_insert_with(|| {
-            let solid = match blueprint.and_then(|it| content.get::<Solid>(it)) {
-                None | Some(Solid::Model) => Solid::Parts(look.parts(content)),
+        let shape = self.0.entry((blueprint, look, is_dynamic)).or_insert_with(|| {
+            let solid = match blueprint.and_then(|it| content.get::<ColliderSection>(it)) {
+                None | Some(ColliderSection::Model) => ColliderSection::Parts(look.parts(content)),
                 Some(solid) => solid.clone(),
             };
-            Preparation::start(move || {
+            BackgroundJob::start(move || {
                 // Parry asserts on the topology of a hull, which rounding can break.
-                let made = catch_unwind(AssertUnwindSafe(|| solid.into_collider(is_loose)));
+                let made = catch_unwind(AssertUnwindSafe(|| solid.into_collider(is_dynamic)));
                 made.ok().flatten().unwrap_or_else(|| {
-                    warn!(?blueprint, "a collider has no volume, so a ball stands in");
+                    warn!(?blueprint, "a collider has no volume, so a ball is used instead");
                     Collider::ball(0.25)
                 })
             })

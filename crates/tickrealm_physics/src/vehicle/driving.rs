@@ -9,27 +9,27 @@ use bevy_rapier3d::{
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{Vehicle, Wheels, set_down};
+use super::{Vehicle, Wheels, eject_driver};
 use crate::{
-    body::{Loose, keep_impulse},
-    character::{CHARACTER_CONTROLLER, Inputs},
+    body::{DynamicBody, keep_impulse},
+    character::{CHARACTER_CONTROLLER, InputQueue},
     colliders::character_groups,
     prelude::*,
     server_step,
 };
 
-/// For each wheel and each unit of mass. Stiffer springs would shake at 30 steps a second.
+/// The suspension's stiffness, per wheel and unit of mass. Stiffer springs would shake at 30 steps a second.
 const STIFFNESS: f32 = 40.0;
 const DAMPING: f32 = 2.2;
 const SPRING_LENGTH: f32 = 0.35;
-/// It backs up when the way is further round than this, in radians, at this share of its speed.
+/// The angle in radians beyond which a vehicle reverses instead of turning, and the share of its speed in reverse.
 const REVERSE: (f32, f32) = (2.3, 0.4);
 
 #[derive(Component)]
 struct Chassis {
     controller: DynamicRayCastVehicleController,
-    /// Held while the driver's next input is on its way.
-    way: Vec2,
+    /// The direction that the driver last asked for. It is kept until their next input arrives.
+    direction: Vec2,
 }
 
 impl Chassis {
@@ -56,20 +56,20 @@ impl Chassis {
                 &tuning,
             );
         }
-        Self { controller, way: Vec2::ZERO }
+        Self { controller, direction: Vec2::ZERO }
     }
 
     fn steer(&mut self, facing: Quat, wheels: &Wheels, mass: f32, seconds: f32) {
-        let wish = facing.inverse() * vec3(self.way.x, 0.0, self.way.y);
-        let (turn, throttle, top_speed) = match wish.x.atan2(wish.z) {
-            _ if self.way == Vec2::ZERO => (0.0, 0.0, 0.0),
+        let local_direction = facing.inverse() * vec3(self.direction.x, 0.0, self.direction.y);
+        let (turn, throttle, top_speed) = match local_direction.x.atan2(local_direction.z) {
+            _ if self.direction == Vec2::ZERO => (0.0, 0.0, 0.0),
             turn if turn.abs() > REVERSE.0 => {
-                (wish.x.atan2(-wish.z), -1.0, wheels.speed * REVERSE.1)
+                (local_direction.x.atan2(-local_direction.z), -1.0, wheels.speed * REVERSE.1)
             }
             turn => (turn, 1.0, wheels.speed),
         };
         let is_slow =
-            throttle * self.controller.current_vehicle_speed < top_speed * self.way.length();
+            throttle * self.controller.current_vehicle_speed < top_speed * self.direction.length();
         let (force, lock) = (mass * wheels.acceleration / 4.0, wheels.steering.to_radians());
         for wheel in self.controller.wheels_mut() {
             let is_front = wheel.chassis_connection_point_cs.z > 0.0;
@@ -82,7 +82,7 @@ impl Chassis {
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
-        server_step(Phase::Logic, "physics.vehicles", "Works the wheels of vehicles.")
+        server_step(Phase::Logic, "physics.vehicles", "Steers, drives and brakes vehicles.")
             .priority(7)
             .after(CHARACTER_CONTROLLER)
             .skip_when_empty::<With<Vehicle>>(),
@@ -100,12 +100,12 @@ fn drive(
     mut commands: Commands,
     mut vehicles: Query<
         (
-            (Entity, &Vehicle, &FromBlueprint, &Loose, &Location),
+            (Entity, &Vehicle, &FromBlueprint, &DynamicBody, &Location),
             (&RapierRigidBodyHandle, &mut Velocity, Option<&mut Chassis>),
         ),
         Without<RigidBodyDisabled>,
     >,
-    drivers: Query<(Entity, &Inputs), With<Riding>>,
+    drivers: Query<(Entity, &InputQueue), With<Riding>>,
     mut rapier: WriteRapierContext,
     (index, content, settings, time): (
         Res<EntityIndex>,
@@ -119,7 +119,7 @@ fn drive(
     else {
         return;
     };
-    for ((entity, vehicle, blueprint, loose, place), (handle, mut velocity, chassis)) in
+    for ((entity, vehicle, blueprint, dynamic, place), (handle, mut velocity, chassis)) in
         &mut vehicles
     {
         let Some((wheels, body)) =
@@ -133,17 +133,20 @@ fn drive(
         };
         match vehicle.driver.and_then(|id| drivers.get(index.get(id)?).ok()) {
             Some((driver, inputs)) if inputs.due.iter().any(|it| it.jump) => {
-                commands.run_system_cached_with(set_down, driver);
+                commands.run_system_cached_with(eject_driver, driver);
             }
-            Some((_, inputs)) => chassis.way = inputs.due.last().map_or(chassis.way, |it| it.way()),
-            None => chassis.way = Vec2::ZERO,
+            Some((_, inputs)) => {
+                chassis.direction =
+                    inputs.due.last().map_or(chassis.direction, |it| it.direction_xz())
+            }
+            None => chassis.direction = Vec2::ZERO,
         }
-        if chassis.way != Vec2::ZERO {
+        if chassis.direction != Vec2::ZERO {
             body.wake_up(true);
         } else if body.is_sleeping() {
             continue;
         }
-        chassis.steer(*body.rotation(), wheels, loose.mass, time.delta_secs());
+        chassis.steer(*body.rotation(), wheels, dynamic.mass, time.delta_secs());
         let ground = QueryFilter::new()
             .groups(character_groups(place.floor))
             .exclude_sensors()
@@ -175,7 +178,7 @@ fn carry_drivers(
         {
             let seat = vehicle.with_translation(*vehicle * Vec3::from(wheels.seat));
             if transform.set_if_neq(seat) {
-                stride.put(seat.translation);
+                stride.teleport_to(seat.translation);
             }
         }
     }

@@ -9,11 +9,11 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{adrift::Adrift, body::Loose, prelude::*};
+use crate::{body::DynamicBody, prelude::*, tile_sync::FreeBody};
 
-/// The verb that takes the seat of a vehicle.
+/// The name of the verb for getting into a vehicle.
 pub const DRIVE: &str = "physics.drive";
-/// How far from their seat a driver may be set down.
+/// How far from their seat a driver may be placed on leaving.
 const LANDING_RADIUS: u8 = 3;
 
 /// Four wheels under a body that faces `+z`. The front two steer.
@@ -47,7 +47,7 @@ impl Section for Wheels {
     type Of = Blueprint;
 
     fn check(&self, check: &mut Check) {
-        if check.sibling::<Loose>().is_none() {
+        if check.sibling::<DynamicBody>().is_none() {
             check.fail("vehicle", "a `vehicle` needs a `body` beside it");
         }
         self.hub.iter().for_each(|&length| check.within("hub", length, 0.05..=10.0));
@@ -78,7 +78,7 @@ pub struct Riding(pub EntityId);
 pub struct Dismount;
 
 pub(crate) fn plugin(app: &mut App) {
-    let verb = Verb::new(DRIVE, "Takes the seat of a vehicle.", |it| {
+    let verb = Verb::new(DRIVE, "Gets into a vehicle to drive it.", |it| {
         (it.target.get::<Vehicle>()?.driver.is_none() && !it.actor.contains::<Riding>())
             .then_some("Drive")
     });
@@ -95,15 +95,15 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::Expiry,
                 "physics.unseat",
-                "Parts drivers from vehicles when either is gone.",
+                "Separates a driver and a vehicle when either is gone.",
             )
             .skip_when_empty::<Or<(With<Vehicle>, With<Riding>)>>(),
             unseat,
         );
 }
 
-/// A vehicle's body keeps a free character a tile or two off. That is near enough only if those are steps
-/// that could be walked, since sight passes over a fence.
+/// A vehicle's collider keeps a free character a tile or two away. That counts as in reach only if the tiles between
+/// are walkable. Line of sight alone would let a player get in over a fence.
 fn reach_of_seat(it: Encounter, world: &World) -> Reach {
     let collision = world.resource::<Collision>();
     let steps_from = |from: Area| {
@@ -127,11 +127,11 @@ fn mount(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> V
 
 fn dismount(In(request): In<Request<Dismount>>, world: &mut World) -> Verdict {
     world.get::<Riding>(request.player).ok_or(Refusal::new("You are not driving anything."))?;
-    world.run_system_cached_with(set_down, request.player).map_err(|_| Refusal::unavailable())
+    world.run_system_cached_with(eject_driver, request.player).map_err(|_| Refusal::unavailable())
 }
 
-/// Beside the vehicle if there is room, but never beyond a wall.
-fn set_down(
+/// Takes a driver out of their vehicle. They are placed beside it if there is room, but never beyond a wall.
+fn eject_driver(
     In(player): In<Entity>,
     mut commands: Commands,
     drivers: Query<(&Position, &Transform), With<Riding>>,
@@ -156,7 +156,7 @@ fn set_down(
     commands
         .entity(player)
         .remove::<Riding>()
-        .insert((Position::new(spot.unwrap_or(here)), Adrift::default()))
+        .insert((Position::new(spot.unwrap_or(here)), FreeBody::default()))
         .trigger(Interrupted::new);
 }
 
@@ -177,7 +177,7 @@ fn unseat(
     for (player, &id, riding, health) in &drivers {
         let vehicle = index.get(riding.0).and_then(|it| vehicles.get(it).ok());
         if health.is_dead() || vehicle.is_none_or(|(_, vehicle)| vehicle.driver != Some(id)) {
-            commands.run_system_cached_with(set_down, player);
+            commands.run_system_cached_with(eject_driver, player);
         }
     }
 }

@@ -6,7 +6,7 @@ use tickrealm_core::prelude::*;
 use super::{MOVE_PLAYERS, Movement};
 use crate::prelude::*;
 
-/// A player's breath for running.
+/// The energy that a player spends on running.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[require(RunLoad)]
 #[non_exhaustive]
@@ -21,7 +21,7 @@ impl RunEnergy {
     /// The points of a rested player.
     pub const FULL: u32 = 10_000;
 
-    /// That of a player who has `points`, and is `running` or not.
+    /// Run energy with the given `points`, and running turned on or off.
     pub const fn new(points: u32, running: bool) -> Self {
         Self { points, running }
     }
@@ -33,7 +33,7 @@ impl Default for RunEnergy {
     }
 }
 
-/// What makes running dearer or cheaper. The plugins for items and skills keep it up to date.
+/// The stats that change the cost of running. The plugins for items and skills keep it up to date.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunLoad {
@@ -43,7 +43,7 @@ pub struct RunLoad {
     pub agility: u32,
 }
 
-/// How a [`RunLoad`] bears on energy.
+/// How a [`RunLoad`] affects run energy.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -7,10 +7,10 @@ use tickrealm_core::prelude::*;
 use super::Movement;
 use crate::prelude::*;
 
-/// Nothing further away than a route can lead may be picked as a target.
-const FURTHEST_TARGET: u32 = 64;
+/// The greatest distance to a target, in tiles. No route can lead further than this.
+const MAX_TARGET_DISTANCE: u32 = 64;
 
-/// What an actor is trying to do. It holds one thing, so the newest always wins. It stays on the server.
+/// What an actor is trying to do. A new intent replaces the old one. It is not replicated to clients.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[require(Movement, Trail, Focus)]
 #[non_exhaustive]
@@ -27,7 +27,7 @@ pub enum Intent {
 }
 
 impl Intent {
-    /// The entity that it is about.
+    /// The entity that is followed or interacted with, if any.
     #[inline]
     pub fn target(&self) -> Option<EntityId> {
         match self {
@@ -37,7 +37,7 @@ impl Intent {
     }
 }
 
-/// The entity that an actor attends to, for clients to turn it that way.
+/// The target of an actor's [`Intent`]. Clients turn the actor to face it.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Focus(pub Option<EntityId>);
 
@@ -66,7 +66,7 @@ impl Interact {
         Self { target, verb }
     }
 
-    /// On a server, makes this the intent of `actor`, if the verb is on offer to it.
+    /// On a server, makes this the intent of `actor`, if the verb applies to the target.
     pub fn set_out(&self, world: &mut World, actor: Entity) -> Verdict {
         let encounter = Encounter {
             target: target_for(world, actor, self.target)?,
@@ -75,7 +75,7 @@ impl Interact {
         };
         let verb = world.resource::<Verbs>().offered(&self.verb, encounter);
         let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
-        adopt(world, actor, Intent::Interact(Self::new(name, self.target)));
+        set_intent(world, actor, Intent::Interact(Self::new(name, self.target)));
         Ok(())
     }
 }
@@ -85,14 +85,14 @@ pub(super) fn plugin(app: &mut App) {
         .replicate::<Focus>("tiles.focus", Audience::Everyone)
         .declare_action("tiles.walk", "Walks to a tile.", walk)
         .declare_action("tiles.follow", "Follows another actor.", follow)
-        .declare_action("tiles.interact", "Sets out to use a verb on an entity.", interact)
+        .declare_action("tiles.interact", "Walks up to an entity and uses a verb on it.", interact)
         .add_observer(give_intent)
         .add_observer(stop_when_interrupted)
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
                 "tiles.focus",
-                "Shows clients whom actors attend to.",
+                "Tells clients which entity each actor is targeting.",
             ),
             show_focus,
         );
@@ -121,7 +121,7 @@ fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
     if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
         return Err(Refusal::new("You cannot walk there from here."));
     }
-    adopt(world, request.player, Intent::Walk(tile));
+    set_intent(world, request.player, Intent::Walk(tile));
     Ok(())
 }
 
@@ -130,7 +130,7 @@ fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
     if !target_for(world, request.player, id)?.contains::<Actor>() {
         return Err(Refusal::new("That is not going anywhere."));
     }
-    adopt(world, request.player, Intent::Follow(id));
+    set_intent(world, request.player, Intent::Follow(id));
     Ok(())
 }
 
@@ -138,7 +138,7 @@ fn interact(In(request): In<Request<Interact>>, world: &mut World) -> Verdict {
     request.action.set_out(world, request.player)
 }
 
-fn adopt(world: &mut World, entity: Entity, new: Intent) {
+fn set_intent(world: &mut World, entity: Entity, new: Intent) {
     if world.entity(entity).contains::<Attending>() {
         world.entity_mut(entity).close_screen();
     }
@@ -157,7 +157,8 @@ pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<
     }
     let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
     let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
-    if distance.is_none_or(|it| it > FURTHEST_TARGET) || (target.contains::<Private>() && !is_owner)
+    if distance.is_none_or(|it| it > MAX_TARGET_DISTANCE)
+        || (target.contains::<Private>() && !is_owner)
     {
         return Err(gone());
     }

@@ -1,4 +1,4 @@
-//! What actors mean to do, and how they go about it.
+//! Actors' intents, and the systems that carry them out.
 
 mod energy;
 mod intent;
@@ -21,7 +21,7 @@ pub use self::{
     wander::Wander,
 };
 
-/// The numbers of walking and running.
+/// Settings for walking and running.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -36,15 +36,15 @@ pub struct MovementSettings {
     pub load_cost: u32,
     /// Energy regained on any other tick, before agility. Default 15.
     pub rest_gain: u32,
-    /// How load and agility bear on those.
+    /// How load and agility affect the cost and the gain.
     pub exertion: Exertion,
     /// A screen closes when its player is further than this from its anchor. Default 2.
     pub screen_tiles: u8,
-    /// The most routes searched in a tick. Players past it wait for the next. Default 4,000.
+    /// The most player routes searched in one tick. Further players wait for the next tick. Default 4,000.
     pub routes_per_tick: u32,
     /// The same for mobs that a behavior tree sends somewhere. Default 200.
     pub mob_routes_per_tick: u32,
-    /// Ticks after which a wanderer that cannot walk home is put there. Default 500.
+    /// Ticks after which a wandering mob that cannot walk home is teleported there. Default 500.
     pub stray_ticks: u32,
 }
 

@@ -1,4 +1,4 @@
-//! Carries out intents step by step: players by routes, mobs by heading straight for their aim.
+//! Carries out intents step by step. Players follow routes, and mobs head straight for their target.
 
 use std::collections::VecDeque;
 
@@ -11,8 +11,7 @@ use crate::{Route, position::Body, prelude::*, space::Flags};
 
 pub(crate) const MOVE_PLAYERS: &str = "tiles.move_players";
 
-/// The steps that led to an actor's [`Position`], in the last tick in which it moved. None after a
-/// teleport.
+/// The steps that led to an actor's [`Position`], in the last tick in which it moved. It is empty after a teleport.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Trail(SmallVec<[Heading; 8]>);
 
@@ -29,7 +28,7 @@ impl Trail {
     }
 }
 
-/// The tiles that `actor` has stepped on in the tick `now`, last first, or else the one that it stands on.
+/// The tiles that `actor` stepped on in the tick `now`, latest first. If it did not move, the tile that it is on.
 #[doc(hidden)]
 pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item = Tile> {
     let has_moved = actor.get::<Movement>().is_some_and(|it| it.moved_on == now.0);
@@ -40,13 +39,13 @@ pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item =
     })
 }
 
-/// Has a player's routes found as usual, but leaves the walking to whoever inserted it, as physics does.
-/// It holds the tiles that lie ahead, as of the latest tick.
+/// The tiles ahead on a player's route, as of the latest tick. A player with this component still gets routes, but the
+/// plugin that inserted it, such as physics, must do the moving.
 #[doc(hidden)]
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
 pub struct Course(pub VecDeque<Tile>);
 
-/// Notes that `mover`, which is not walked by tiles, has got to `tile` by itself. A warp there takes it.
+/// Records that `mover`, which does not move by tile steps, has arrived on `tile`. This triggers any warp there.
 #[doc(hidden)]
 pub fn drift_to(mover: &mut EntityWorldMut, tile: Tile) {
     let now = mover.resource::<CurrentTick>().0;
@@ -59,9 +58,9 @@ pub fn drift_to(mover: &mut EntityWorldMut, tile: Tile) {
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Movement {
     route: Route,
-    /// What the route was found for.
+    /// The intent and the goal that the route was computed for.
     plan: Option<(Intent, Goal)>,
-    /// What the current verb needs, as the act stage last worked it out.
+    /// The reach that the current verb needs, as last computed in the act stage.
     pub(super) reach: Reach,
     #[serde(with = "deadline")]
     pub(super) acted_on: u64,
@@ -88,12 +87,12 @@ impl Movement {
 pub(super) fn plugin(app: &mut App) {
     app.declare_state::<Movement>("tiles.movement")
         .declare_shared_state::<Trail>("tiles.trail", Audience::Everyone)
-        .add_observer(start_afresh)
+        .add_observer(reset_on_teleport)
         .declare_system(
             SystemSpec::tick(
                 TickStage::MobMove,
                 "tiles.move_mobs",
-                "Steps mobs toward their aims.",
+                "Steps mobs toward their destinations.",
             ),
             move_mobs,
         )
@@ -108,7 +107,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 /// Steps change a position in place, so an insert is a teleport.
-fn start_afresh(
+fn reset_on_teleport(
     teleport: On<Insert, Position>,
     mut actors: Query<(&mut Movement, &mut Trail), Without<InTransit>>,
 ) {
@@ -119,14 +118,14 @@ fn start_afresh(
 }
 
 #[derive(SystemParam)]
-struct Field<'w, 's> {
+struct MovementContext<'w, 's> {
     bodies: Query<'w, 's, (Body, Option<&'static mut Trail>)>,
     collision: ResMut<'w, Collision>,
     index: Res<'w, EntityIndex>,
     now: Res<'w, CurrentTick>,
 }
 
-impl Field<'_, '_> {
+impl MovementContext<'_, '_> {
     fn area(&self, entity: Entity) -> Option<Area> {
         Some(self.bodies.get(entity).ok()?.0.area())
     }
@@ -136,7 +135,9 @@ impl Field<'_, '_> {
         let goal = match intent {
             Intent::Idle => return None,
             Intent::Walk(tile) => Goal::new(*tile, Reach::Upon),
-            Intent::Interact(wish) => Goal::new(self.area(self.index.get(wish.target)?)?, reach),
+            Intent::Interact(interact) => {
+                Goal::new(self.area(self.index.get(interact.target)?)?, reach)
+            }
             Intent::Follow(leader) => {
                 let (body, trail) = self.bodies.get(self.index.get(*leader)?).ok()?;
                 match trail.and_then(|trail| trail.tile_left(body.area().corner)) {
@@ -148,7 +149,7 @@ impl Field<'_, '_> {
         (goal.area.corner.floor == mover.corner.floor).then_some(goal)
     }
 
-    /// Takes up to `most` steps, each chosen with the map as the one before left it. Whether any was.
+    /// Takes up to `most` steps, updating collision after each one. Returns whether the actor moved.
     fn walk(
         &mut self,
         actor: Entity,
@@ -176,7 +177,7 @@ impl Field<'_, '_> {
     }
 
     /// Where `actor` is and where it wants to be, if it has a move to make this tick.
-    fn errand(
+    fn pending_move(
         &self,
         actor: Entity,
         intent: &mut Mut<Intent>,
@@ -197,7 +198,7 @@ impl Field<'_, '_> {
 }
 
 fn move_mobs(
-    mut field: Field,
+    mut context: MovementContext,
     mut mobs: Query<(&mut Intent, &mut Movement)>,
     mut random: ResMut<Random>,
     order: Res<TurnOrder>,
@@ -208,10 +209,10 @@ fn move_mobs(
         let Ok((mut intent, mut movement)) = mobs.get_mut(mob) else {
             continue;
         };
-        let Some((_, goal)) = field.errand(mob, &mut intent, &mut movement) else {
+        let Some((_, goal)) = context.pending_move(mob, &mut intent, &mut movement) else {
             continue;
         };
-        let moved = field.walk(mob, settings.walk_steps, |collision, area| {
+        let moved = context.walk(mob, settings.walk_steps, |collision, area| {
             if goal.reach == Reach::Upon {
                 collision.step_toward(area, goal.area.corner)
             } else if area.distance(goal.area) == 0 {
@@ -222,9 +223,9 @@ fn move_mobs(
             }
         });
         if moved {
-            movement.moved_on = field.now.0;
+            movement.moved_on = context.now.0;
         }
-        let has_arrived = field.area(mob).is_some_and(|area| area.corner == goal.area.corner);
+        let has_arrived = context.area(mob).is_some_and(|area| area.corner == goal.area.corner);
         if matches!(*intent, Intent::Walk(_)) && (has_arrived || !moved) {
             *intent = Intent::Idle;
         }
@@ -232,7 +233,7 @@ fn move_mobs(
 }
 
 fn move_players(
-    mut field: Field,
+    mut context: MovementContext,
     mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>, Option<&mut Course>)>,
     mut outbox: ResMut<Outbox>,
     order: Res<TurnOrder>,
@@ -246,7 +247,7 @@ fn move_players(
         if let Some(course) = &mut course {
             course.set_if_neq(default());
         }
-        let Some((area, goal)) = field.errand(player, &mut intent, &mut movement) else {
+        let Some((area, goal)) = context.pending_move(player, &mut intent, &mut movement) else {
             continue;
         };
         if movement.needs_route(&intent, goal) {
@@ -254,9 +255,9 @@ fn move_players(
                 continue;
             };
             routes_left = left;
-            movement.route = field.collision.route(area, goal);
+            movement.route = context.collision.route(area, goal);
             movement.plan = Some((intent.clone(), goal));
-            let is_stuck = movement.route.is_empty() && !field.collision.reaches(area, goal);
+            let is_stuck = movement.route.is_empty() && !context.collision.reaches(area, goal);
             if is_stuck && matches!(*intent, Intent::Interact(_)) {
                 outbox.tell(player, "You cannot reach that.");
                 *intent = Intent::Idle;
@@ -269,10 +270,10 @@ fn move_players(
         };
         if let Some(course) = &mut course {
             course.extend(movement.route.tiles(area.corner));
-        } else if field
+        } else if context
             .walk(player, speed, |collision, area| next_step(&mut movement, collision, area))
         {
-            movement.moved_on = field.now.0;
+            movement.moved_on = context.now.0;
         }
         if matches!(*intent, Intent::Walk(_))
             && movement.plan.is_some()
@@ -284,7 +285,8 @@ fn move_players(
     }
 }
 
-/// Each step is checked as it is taken. A changed map calls for a new route; a solid mob is waited for.
+/// Each step is checked as it is taken. If the map now blocks it, the route is dropped so that a new one is found. If a
+/// solid mob blocks it, the player waits.
 fn next_step(movement: &mut Movement, collision: &Collision, area: Area) -> Option<Heading> {
     let heading = movement.route.heading(area.corner)?;
     if collision.can_step_among(area, heading, Flags::SOLID_ACTOR) {

@@ -21,8 +21,8 @@ pub struct CloseScreen;
 
 /// Declares components that stand for an open screen.
 pub trait DeclareScreen {
-    /// Makes `C` state that its player is sent, and that is removed when the player is [`Disturbed`]:
-    /// by moving, by being attacked, by opening something else, or by being too far from its anchor.
+    /// Declares `C` as state that is replicated to its player, and removed when the player is [`Disturbed`]: by moving,
+    /// by being attacked, by opening something else, or by being too far from its anchor.
     fn declare_screen<C: Component + Serialize + DeserializeOwned>(
         &mut self,
         key: &'static str,
@@ -52,7 +52,7 @@ pub trait Screens {
     /// Closes what is open.
     fn close_screen(&mut self);
 
-    /// The anchor of what is open.
+    /// The entity that the open screen belongs to.
     fn anchor(&self) -> Option<EntityId>;
 }
 

@@ -30,7 +30,7 @@ pub struct Encounter<'a> {
 }
 
 impl<'a> Encounter<'a> {
-    /// `actor` before `target`.
+    /// Pairs `actor` with `target`.
     pub fn new(actor: EntityRef<'a>, target: EntityRef<'a>, content: &'a Content) -> Self {
         Self { actor, target, content }
     }
@@ -53,11 +53,11 @@ pub struct Verb {
 }
 
 impl Verb {
-    /// A verb of this priority or more comes after walking, so a plain click never does it.
+    /// A verb of this priority or higher is listed after walking in the menu, so a plain click never uses it.
     pub const MENU_ONLY: i32 = 10;
 
-    /// `offer` gives the word for a menu if the verb applies to a target. It runs on both sides, so it
-    /// may read only what is replicated. Once it returns `None`, actors give the target up.
+    /// `offer` returns the menu label if the verb applies to a target. It runs on both server and client, so it may
+    /// read only replicated state. Once it returns `None`, actors give up on the target.
     pub fn new(name: &'static str, description: &'static str, offer: OfferFn) -> Self {
         Self {
             name,
@@ -77,7 +77,7 @@ impl Verb {
         self
     }
 
-    /// Like [`reach`](Self::reach), for one that depends on more of the server's world, such as settings.
+    /// Like [`reach`](Self::reach), for a reach that depends on more of the server's world, such as settings.
     pub fn reach_in_world(mut self, reach: fn(Encounter, &World) -> Reach) -> Self {
         self.reach = ReachRule::InWorld(reach);
         self
@@ -116,7 +116,7 @@ pub struct Interacted {
     pub verb: &'static str,
 }
 
-/// Whether an actor keeps at it.
+/// Whether an actor goes on using a verb.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Progress {
@@ -132,7 +132,7 @@ pub enum Progress {
 pub struct Offer<'a> {
     /// The verb's declared name, for an [`Interact`].
     pub verb: &'static str,
-    /// The word for a menu.
+    /// The label to show in a menu.
     pub label: &'a str,
     /// Lower comes first.
     pub priority: i32,
@@ -160,13 +160,13 @@ impl Verbs {
         self.0.iter().map(|it| it.0.name)
     }
 
-    /// For reviews: the blueprints that are in `world`, and on none of whose entities a verb is offered.
+    /// For content reviews: the blueprints that have entities in `world`, none of which offers a verb.
     pub fn verbless(world: &World) -> BTreeSet<Id<Blueprint>> {
         let (verbs, content) = (world.resource::<Self>(), world.resource::<Content>());
         let (mut with, mut without) = (BTreeSet::new(), BTreeSet::new());
         let mut entities = world.try_query::<(EntityRef, &FromBlueprint)>();
         for (entity, from) in entities.iter_mut().flat_map(|it| it.iter(world)) {
-            // No player is in the world during a review, so each stands in for its own actor.
+            // No player is in the world during a review, so the entity itself is passed as the actor.
             let is_verbless = verbs.offers(Encounter::new(entity, entity, content)).is_empty();
             if is_verbless { &mut without } else { &mut with }.insert(from.0);
         }
@@ -212,13 +212,13 @@ impl DeclareVerb for App {
     }
 }
 
-type Doers = QueryState<(&'static Intent, &'static Movement)>;
+type ActorQuery = QueryState<(&'static Intent, &'static Movement)>;
 
 const ACT_PLAYERS: &str = "tiles.act_players";
 
 pub(super) fn plugin(app: &mut App) {
-    const FIRST: &str = "Uses each one's verb if its target is in reach.";
-    const AGAIN: &str = "Does the same for those that had to move.";
+    const FIRST: &str = "Uses each actor's verb if its target is in reach.";
+    const AGAIN: &str = "Tries the verb again for actors that had to move first.";
     app.init_resource::<Verbs>();
     for (stage, side, name, description) in [
         (TickStage::MobAct, Side::Mobs, "tiles.act_mobs", FIRST),
@@ -227,28 +227,28 @@ pub(super) fn plugin(app: &mut App) {
         (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
-        app.declare_system(spec, move |world: &mut World, doers: &mut Doers| {
-            act(world, doers, side)
+        app.declare_system(spec, move |world: &mut World, query: &mut ActorQuery| {
+            act(world, query, side)
         });
     }
 }
 
-fn act(world: &mut World, doers: &mut Doers, side: Side) {
+fn act(world: &mut World, query: &mut ActorQuery, side: Side) {
     let verbs = world.resource::<Verbs>().clone();
     let now = world.resource::<CurrentTick>().0;
     let actors: Vec<_> = world.resource::<TurnOrder>().of(side).collect();
     for actor in actors {
-        let Ok((Intent::Interact(wish), &Movement { acted_on: last_act, .. })) =
-            doers.get(world, actor)
+        let Ok((Intent::Interact(interact), &Movement { acted_on: last_act, .. })) =
+            query.get(world, actor)
         else {
             continue;
         };
         if last_act == now {
             continue;
         }
-        let wish = wish.clone();
-        let verdict = attempt(world, &verbs, actor, &wish).unwrap_or_else(|| {
-            // Whoever was at work on the target has seen what became of it.
+        let interact = interact.clone();
+        let verdict = attempt(world, &verbs, actor, &interact).unwrap_or_else(|| {
+            // An actor that acted on the target last tick saw what happened to it, and needs no message.
             if last_act.saturating_add(1) == now {
                 Ok(Progress::Done)
             } else {
@@ -260,7 +260,7 @@ fn act(world: &mut World, doers: &mut Doers, side: Side) {
         }
         // The handler may have given the actor something else to do.
         if let Some(mut intent) = world.get_mut::<Intent>(actor)
-            && *intent == Intent::Interact(wish)
+            && *intent == Intent::Interact(interact)
         {
             *intent = Intent::Idle;
         }
@@ -270,20 +270,21 @@ fn act(world: &mut World, doers: &mut Doers, side: Side) {
     }
 }
 
-/// `None` if the target is gone, or no longer takes the verb.
+/// Returns `None` if the target is gone, or the verb no longer applies to it.
 fn attempt(
     world: &mut World,
     verbs: &Verbs,
     actor: Entity,
-    wish: &Interact,
+    interact: &Interact,
 ) -> Option<Verdict<Progress>> {
     let (content, collision) = (world.resource::<Content>(), world.resource::<Collision>());
-    let (verb, handler) = verbs.find(&wish.verb)?;
-    let (doer, target) = (world.entity(actor), target_for(world, actor, wish.target).ok()?);
-    let encounter = Encounter { actor: doer, target, content };
+    let (verb, handler) = verbs.find(&interact.verb)?;
+    let (actor_ref, target) =
+        (world.entity(actor), target_for(world, actor, interact.target).ok()?);
+    let encounter = Encounter { actor: actor_ref, target, content };
     (verb.offer)(encounter)?;
 
-    let (here, there) = (area_of(doer)?, area_of(target)?);
+    let (here, there) = (area_of(actor_ref)?, area_of(target)?);
     let wanted = match verb.reach {
         ReachRule::Plain(reach) => reach(encounter),
         ReachRule::InWorld(reach) => reach(encounter, world),
@@ -295,7 +296,7 @@ fn attempt(
     };
     // Sight is not symmetric, so it is always tested from the player's end.
     let in_reach = match reach {
-        Reach::Within(_) if !doer.contains::<Player>() => {
+        Reach::Within(_) if !actor_ref.contains::<Player>() => {
             collision.reaches(there, Goal::new(here, reach))
         }
         _ => collision.reaches(here, Goal::new(there, reach)),

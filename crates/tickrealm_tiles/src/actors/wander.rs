@@ -8,12 +8,12 @@ use crate::prelude::*;
 /// How far from its [`Home`] the effect `Stroll` takes an actor.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[require(Strayed)]
+#[require(TicksOutOfRange)]
 #[non_exhaustive]
 pub struct Wander {
     /// How far from home it goes. At 0 it only returns. Default 5.
     pub radius: u16,
-    /// It picks a new tile on one tick in this many. Default 8.
+    /// Each tick, it picks a new tile with a chance of one in this many. Default 8.
     pub one_in: u32,
 }
 
@@ -51,9 +51,9 @@ impl Section for Wander {
     }
 }
 
-/// The ticks for which a wanderer with no target has been out of its range.
+/// How many ticks a wandering mob with no target has been outside its radius.
 #[derive(Component, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-struct Strayed(u32);
+struct TicksOutOfRange(u32);
 
 /// Effect: one tick of wandering, for an actor that has nothing else to do.
 #[derive(Deserialize)]
@@ -71,9 +71,9 @@ fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
         mob.get::<Intent>()?.target().is_none() && !mob.get().is_some_and(Health::is_dead);
     let (&wander, &Home(home), &at) = (mob.get::<Wander>()?, mob.get()?, mob.get::<Position>()?);
     let is_astray = is_free && at.distance(home) > wander.radius.into();
-    let mut strayed = mob.get_mut::<Strayed>()?;
+    let mut strayed = mob.get_mut::<TicksOutOfRange>()?;
     let ticks = if is_astray { strayed.0.saturating_add(1) } else { 0 };
-    strayed.set_if_neq(Strayed(ticks));
+    strayed.set_if_neq(TicksOutOfRange(ticks));
     if is_astray && ticks > mob.resource::<MovementSettings>().stray_ticks {
         mob.insert(Position::new(home));
     } else if is_free && (wander.radius > 0 || is_astray) {
@@ -89,13 +89,13 @@ fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
 pub(super) fn plugin(app: &mut App) {
     app.declare_section::<Wander>("wander")
         .declare_state::<Wander>("tiles.wander")
-        .declare_state::<Strayed>("tiles.strayed")
+        .declare_state::<TicksOutOfRange>("tiles.strayed")
         .declare_effect::<Stroll>("Stroll")
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
                 "tiles.stand_still",
-                "Stops the stroll of whoever a player is dealing with.",
+                "Keeps a mob or NPC still while a player has its screen open.",
             )
             .priority(100)
             .skip_when_empty::<With<Attending>>(),

@@ -10,7 +10,7 @@ use tickrealm_core::prelude::*;
 use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface, Wall};
 use crate::prelude::*;
 
-/// Leaves whatever lies underneath.
+/// The character that leaves the lower layers unchanged.
 const CLEAR: char = ' ';
 
 /// What the characters of a map mean.
@@ -60,10 +60,10 @@ pub(super) struct DrawnMap {
     #[serde(default)]
     edges: bool,
     rows: Vec<String>,
-    /// Higher layers are laid later.
+    /// Higher layers are painted over lower ones.
     #[serde(default)]
     pub(super) layer: i32,
-    /// Levels the ground; without it the height underneath is kept.
+    /// Flattens the ground to this height. Without it, the height of the layer underneath is kept.
     height: Option<f32>,
 }
 
@@ -134,7 +134,7 @@ impl DrawnMap {
             let (east, north, edge) = match (self.edges, east % 2 == 1, north % 2 == 1) {
                 (false, ..) => (east, north, None),
                 (true, true, true) => (east / 2, north / 2, None),
-                // An edge goes to a tile inside the map, which is where a door then stands.
+                // A border edge is assigned to the tile inside the map, so that a door on it stands inside.
                 (true, true, false) if row == 0 => (east / 2, north / 2 - 1, Some(Edge::North)),
                 (true, true, false) => (east / 2, north / 2, Some(Edge::South)),
                 (true, false, true) if column + 1 == width => {
@@ -149,7 +149,7 @@ impl DrawnMap {
         })
     }
 
-    /// What it places on which tile, each with the row and column of its character.
+    /// The blueprints that the map places and their tiles, each with the row and column of its character.
     pub(super) fn spawns(
         &self,
         content: &Content,

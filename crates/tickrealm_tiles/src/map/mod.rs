@@ -1,10 +1,10 @@
 //! Builds the map from content: seeded terrain first, then drawn maps over it.
 
 mod drawn;
-mod kept;
 mod moves;
 mod populate;
 mod review;
+mod stash;
 mod stranded;
 mod terrain;
 
@@ -21,16 +21,17 @@ use self::{
     terrain::Terrain,
 };
 pub(crate) use self::{
-    kept::{Kept, Place},
-    review::written,
+    review::format_tile,
+    stash::{Place, PlacementStash},
 };
 use crate::{
-    position::{Stamp, Start},
+    position::{CollisionMarks, StartTile},
     prelude::*,
     space::Grid,
 };
 
-/// The system that builds the [`WorldMap`]: at launch and on a reload on a server, and when content arrives on a client.
+/// The name of the system that builds the [`WorldMap`]. A server runs it at launch and on a reload, and a client runs
+/// it when content arrives.
 pub const BUILD_MAP: &str = "tiles.build_map";
 
 const OUT_OF_BOUNDS: &str = "it reaches beyond the last tile, a million from 0";
@@ -92,7 +93,7 @@ pub struct Surface {
     pub height: f32,
 }
 
-/// The ground and walls of the world. Both sides build the same one from content.
+/// The ground and walls of the world. Server and client build the same map from content.
 #[derive(Resource, Debug, Default)]
 pub struct WorldMap {
     surfaces: Grid<Option<Surface>>,
@@ -149,7 +150,7 @@ impl WorldMap {
         self.ground_point(middle(corner.x, size.width), middle(corner.z, size.length), corner.floor)
     }
 
-    /// Where something that covers `area` and faces `facing` stands, in Bevy's space.
+    /// The transform of an entity that covers `area` and faces `facing`, in Bevy's space.
     pub fn stance(&self, area: Area, Facing(facing): Facing) -> Transform {
         let turn = Quat::from_rotation_y(-FRAC_PI_2 * f32::from(facing as u8));
         Transform::from_translation(self.centre(area)).with_rotation(turn)
@@ -160,7 +161,7 @@ impl WorldMap {
         Tile::new(point.x.floor() as i32, (-point.z).floor() as i32).clamped().on_floor(floor)
     }
 
-    /// The least rectangle that holds the terrains and maps of `floor`. Its `max` is just outside.
+    /// The smallest rectangle that holds the terrains and maps of `floor`. Its `max` is exclusive.
     #[doc(hidden)]
     pub fn extent(content: &Content, floor: i16) -> Option<IRect> {
         let terrains = content.iter::<Terrain>().map(|(_, it)| it.span());
@@ -175,7 +176,7 @@ impl WorldMap {
     /// Where `blueprint` appears when nothing else places it.
     #[doc(hidden)]
     pub fn start_of(blueprint: Id<Blueprint>, content: &Content) -> Option<Tile> {
-        content.get::<Start>(blueprint).map(|it| it.0)
+        content.get::<StartTile>(blueprint).map(|it| it.0)
     }
 }
 
@@ -186,7 +187,7 @@ fn wall_key(tile: Tile, edge: Edge) -> (Tile, Edge) {
     }
 }
 
-/// The map as it is being laid down.
+/// The map while it is being built.
 struct Canvas<'a> {
     content: &'a Content,
     map: WorldMap,
@@ -254,7 +255,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_plugins((populate::plugin, stranded::plugin));
 }
 
-fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp>) {
+fn build_map(mut commands: Commands, content: Res<Content>, all_marks: Query<&CollisionMarks>) {
     if !content.is_changed() {
         return;
     }
@@ -275,8 +276,8 @@ fn build_map(mut commands: Commands, content: Res<Content>, stamps: Query<&Stamp
         let blocks = content.get::<Wall>(wall).map_or(Blocks::Nothing, |wall| wall.blocks);
         collision.add_wall(tile, edge, blocks);
     }
-    for stamp in &stamps {
-        stamp.press(&mut collision);
+    for marks in &all_marks {
+        marks.add_to(&mut collision);
     }
     commands.insert_resource(map);
     commands.insert_resource(collision);

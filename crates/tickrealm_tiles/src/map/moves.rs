@@ -1,4 +1,5 @@
-//! Works out which of a blueprint's things an edit of the maps has moved where. A map gives them no names.
+//! Works out where a map edit has moved each entity of a blueprint. This must be inferred, because maps do not name the
+//! entities that they place.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -11,18 +12,18 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Place, drawn::DrawnMap};
 use crate::prelude::*;
 
-/// For each blueprint.
-const MOST_LAYOUTS: usize = 100;
-/// Past this many pairs of places, things are paired in order and not by distance.
-const MOST_PAIRS: usize = 1_000_000;
+/// How many earlier layouts are remembered for each blueprint.
+const MAX_LAYOUTS: usize = 100;
+/// Above this many pairs of places, entities are matched in order instead of by distance.
+const MAX_PAIRS: usize = 1_000_000;
 
-/// Which thing stands at each place.
+/// Which entity stands at each place.
 pub(super) type Layout = BTreeMap<Place, EntityId>;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub(super) struct History {
-    spans: BTreeMap<Id<DrawnMap>, Span>,
-    /// The earlier layouts of each blueprint, the latest last, each under the hash of all its places.
+pub(super) struct LayoutHistory {
+    spans: BTreeMap<Id<DrawnMap>, MapBounds>,
+    /// The earlier layouts of each blueprint, oldest first. Each is keyed by the hash of all its places.
     layouts: BTreeMap<Id<Blueprint>, Vec<(u64, Layout)>>,
 }
 
@@ -33,12 +34,12 @@ fn hash(places: &BTreeSet<Place>) -> u64 {
 }
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Span {
+struct MapBounds {
     origin: Tile,
     size: (i32, i32),
 }
 
-impl Span {
+impl MapBounds {
     /// How far east and north of the origin a place is, if it is on the map.
     fn offset(self, (tile, _): Place) -> Option<(i32, i32)> {
         let (east, north) = (tile.x - self.origin.x, tile.z - self.origin.z);
@@ -53,12 +54,12 @@ impl Span {
 
 /// A map that has been moved, or has gained or lost rows or columns.
 pub(super) struct MapEdit {
-    before: Span,
-    after: Span,
+    before: MapBounds,
+    after: MapBounds,
 }
 
 impl MapEdit {
-    /// Which of a blueprint's `old` places it has turned into which of the `new`.
+    /// Pairs a blueprint's `old` places with the `new` places that this edit turned them into.
     pub(super) fn moves(
         &self,
         old: &BTreeSet<Place>,
@@ -67,7 +68,7 @@ impl MapEdit {
         let Self { before, after } = *self;
         let (old, new) = (before.places(old), after.places(new));
         let growth = (after.size.0 - before.size.0, after.size.1 - before.size.1);
-        // Rows and columns keep their order, and each is pushed along by all that is put in, or not at all.
+        // Rows and columns keep their order. Each one is shifted either by the map's whole growth or not at all.
         let is_pushed = |(from, to): (&(Place, (i32, i32)), &(Place, (i32, i32)))| {
             [0, growth.0].contains(&(to.1.0 - from.1.0))
                 && [0, growth.1].contains(&(to.1.1 - from.1.1))
@@ -87,19 +88,19 @@ impl MapEdit {
     }
 }
 
-impl History {
-    /// Notes where the maps are and how large, and returns those that have changed.
-    pub(super) fn follow_maps(&mut self, content: &Content) -> Vec<MapEdit> {
+impl LayoutHistory {
+    /// Records the origin and size of each map, and returns an edit for each map that has changed.
+    pub(super) fn update_bounds(&mut self, content: &Content) -> Vec<MapEdit> {
         let edits = content.iter::<DrawnMap>().filter_map(|(id, map)| {
             let (origin, size) = map.span();
-            let after = Span { origin, size: size.into() };
+            let after = MapBounds { origin, size: size.into() };
             let before = self.spans.insert(id, after).filter(|&it| it != after)?;
             Some(MapEdit { before, after })
         });
         edits.collect()
     }
 
-    pub(super) fn note(
+    pub(super) fn record(
         &mut self,
         blueprint: Id<Blueprint>,
         places: &BTreeSet<Place>,
@@ -108,10 +109,10 @@ impl History {
         let (layouts, hash) = (self.layouts.entry(blueprint).or_default(), hash(places));
         layouts.retain(|it| it.0 != hash);
         layouts.extend((!layout.is_empty()).then_some((hash, layout)));
-        layouts.drain(..layouts.len().saturating_sub(MOST_LAYOUTS));
+        layouts.drain(..layouts.len().saturating_sub(MAX_LAYOUTS));
     }
 
-    /// Who stood where when the blueprint last had just these places.
+    /// The layout from the last time that the blueprint had exactly these places.
     pub(super) fn recall(
         &self,
         blueprint: Id<Blueprint>,
@@ -122,7 +123,7 @@ impl History {
     }
 }
 
-/// A layout in the making, in which each place and each thing is used once.
+/// A layout under construction, in which each place and each entity is used at most once.
 pub(super) struct Assignment {
     vacant: BTreeSet<Place>,
     used: BTreeSet<EntityId>,
@@ -134,9 +135,9 @@ impl Assignment {
         Self { vacant: places, used: BTreeSet::new(), layout: Layout::new() }
     }
 
-    /// Takes up each offer whose place and thing are both still free.
-    pub(super) fn offer(&mut self, offers: impl IntoIterator<Item = (Place, EntityId)>) {
-        for (place, id) in offers {
+    /// Assigns each pair whose place and entity are both still free.
+    pub(super) fn assign(&mut self, pairs: impl IntoIterator<Item = (Place, EntityId)>) {
+        for (place, id) in pairs {
             if self.vacant.contains(&place) && self.used.insert(id) {
                 self.vacant.remove(&place);
                 self.layout.insert(place, id);
@@ -144,23 +145,23 @@ impl Assignment {
         }
     }
 
-    /// Gives the places that are left to the things of `before` that are left. `is_new` says which may be moved to.
+    /// Assigns the unused entities of `before` to the vacant places that `is_new` accepts.
     pub(super) fn move_rest(&mut self, before: &Layout, is_new: impl Fn(&Place) -> bool) {
         let things: Vec<_> = before.iter().filter(|(_, id)| !self.used.contains(id)).collect();
         let places: Vec<_> = self.vacant.iter().copied().filter(is_new).collect();
         let shift =
             |(&(from, _), to): (&(&Place, _), &Place)| (to.0.x - from.0.x, to.0.z - from.0.z);
         let shifts: BTreeSet<_> = things.iter().zip(&places).map(shift).collect();
-        // Things that have all moved alike may be nearer to each other's places.
+        // If all entities moved by the same offset, match them in order. Matching by distance could swap them.
         if (things.len() == places.len() && shifts.len() == 1)
-            || things.len() * places.len() > MOST_PAIRS
+            || things.len() * places.len() > MAX_PAIRS
         {
-            return self.offer(places.into_iter().zip(things.iter().map(|it| *it.1)));
+            return self.assign(places.into_iter().zip(things.iter().map(|it| *it.1)));
         }
         let mut pairs: Vec<_> = (things.iter())
             .flat_map(|&(from, &id)| places.iter().map(move |&to| (from.0.distance(to.0), to, id)))
             .collect();
         pairs.sort_unstable();
-        self.offer(pairs.into_iter().map(|(_, place, id)| (place, id)));
+        self.assign(pairs.into_iter().map(|(_, place, id)| (place, id)));
     }
 }

@@ -1,4 +1,5 @@
-//! Spawns what the map places. In a saved or reloaded world, things follow the edits of the map with their state.
+//! Spawns what the map places. When the map of a saved or reloaded world is edited, entities move to their new places
+//! and keep their state.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -13,16 +14,16 @@ use tickrealm_core::{
 
 use super::{
     BUILD_MAP,
-    kept::{Kept, Place},
-    moves::{Assignment, History, Layout, MapEdit},
+    moves::{Assignment, Layout, LayoutHistory, MapEdit},
+    stash::{Place, PlacementStash},
 };
 use crate::prelude::*;
 
-/// Of a blueprint with more places than this, such as a forest's trees, only the things that have stored
-/// something are followed through edits.
-const ALL_FOLLOWED: usize = 500;
-/// The state that a new thing gets from its blueprint, or that soon passes.
-const RENEWABLE: [&str; 9] = [
+/// If a blueprint has more places than this, as a forest's trees do, only its entities with state of their own are
+/// tracked through map edits.
+const MAX_FULLY_TRACKED: usize = 500;
+/// Key prefixes of state that is not worth preserving: a new entity gets it from its blueprint, or it soon expires.
+const DISPOSABLE_STATE: [&str; 9] = [
     "art.",
     "combat.",
     "content.",
@@ -33,7 +34,8 @@ const RENEWABLE: [&str; 9] = [
     "skills.wear",
     "tiles.",
 ];
-/// A thing that is taken off a map may be put down elsewhere for this many ticks, as in cutting and pasting.
+/// An entity that is removed from a map is reused if its blueprint is placed elsewhere within this many ticks. This
+/// makes cut and paste work.
 const PASTE_TICKS: u64 = 1_000;
 
 pub(super) const POPULATE: &str = "tiles.populate";
@@ -41,15 +43,15 @@ pub(super) const POPULATE: &str = "tiles.populate";
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 
-/// The map no longer has this. Whatever was made from the blueprint and has this [`Home`] leaves the world.
+/// The map no longer places this blueprint here. Every entity of the blueprint with this [`Home`] leaves the world.
 #[derive(Event, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Unplaced {
-    /// What it was.
+    /// The blueprint that was placed.
     pub blueprint: Id<Blueprint>,
     /// Where.
     pub home: Tile,
-    /// Whoever triggered it takes the entities out, all at once.
+    /// Whether the code that triggered the event removes the entities itself, in one batch.
     is_handled: bool,
 }
 
@@ -64,7 +66,7 @@ impl Unplaced {
     }
 }
 
-/// A map or a spawner is about to spawn a new thing.
+/// A map or a spawner is about to spawn a new entity.
 #[derive(Event, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Placing {
@@ -72,17 +74,17 @@ pub struct Placing {
     pub blueprint: Id<Blueprint>,
     /// Where.
     pub home: Tile,
-    /// An observer sets this if it will fill the place itself, as with a mob that is dead just now.
+    /// An observer sets this if it will fill the place itself, as for a mob that is waiting to respawn.
     pub is_taken: bool,
 }
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<Placed>()
         .declare_state_resource::<Placed>("tiles.placed")
-        .init_resource::<Kept>()
-        .declare_state_resource::<Kept>("tiles.kept")
-        .init_resource::<History>()
-        .declare_state_resource::<History>("tiles.layouts")
+        .init_resource::<PlacementStash>()
+        .declare_state_resource::<PlacementStash>("tiles.kept")
+        .init_resource::<LayoutHistory>()
+        .declare_state_resource::<LayoutHistory>("tiles.layouts")
         .add_observer(retire_unplaced)
         .declare_system(
             SystemSpec::once(POPULATE, "Spawns what the map places.")
@@ -107,9 +109,9 @@ fn populate(world: &mut World) {
         Placed(placements.map(|(&(tile, _), it)| (tile, it.facing, it.blueprint)).collect());
     let (before, after) = (by_blueprint(world.resource()), by_blueprint(&wanted));
     let content = world.resource::<Content>().clone();
-    let edits = world.resource_mut::<History>().follow_maps(&content);
-    take_back_renamed(world, &before);
-    let (kept_before, none) = (world.resource::<Kept>().counts(), BTreeSet::new());
+    let edits = world.resource_mut::<LayoutHistory>().update_bounds(&content);
+    restore_renamed(world, &before);
+    let (stashed_before, none) = (world.resource::<PlacementStash>().counts(), BTreeSet::new());
 
     let (mut homes, mut due) = (Homes::new(world), BTreeMap::new());
     for &blueprint in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
@@ -123,32 +125,33 @@ fn populate(world: &mut World) {
         }
     }
     for ((tile, facing, blueprint), id) in due {
-        Kept::place(world, blueprint, (tile, facing), id);
+        PlacementStash::place(world, blueprint, (tile, facing), id);
     }
     world.insert_resource(wanted);
 
-    let mut kept = world.resource::<Kept>().counts();
+    let mut stashed = world.resource::<PlacementStash>().counts();
     if world.contains_resource::<Reloaded>() {
-        kept.retain(|blueprint, count| Some(&*count) > kept_before.get(blueprint));
+        stashed.retain(|blueprint, count| Some(&*count) > stashed_before.get(blueprint));
     }
-    if !kept.is_empty() {
-        let kept: Vec<_> = kept
+    if !stashed.is_empty() {
+        let stashed: Vec<_> = stashed
             .iter()
             .map(|(&id, count)| format!("{count} of `{}`", content.id_text(id)))
             .collect();
         let text = printable(&format!(
             "No longer placed: {}. Their state is kept for when they are back.",
-            kept.join(", ")
+            stashed.join(", ")
         ));
         warn!("{text}");
         tell_operators(world, text);
     }
 }
 
-/// When a blueprint's rename is listed late, new things stand where the old ones were. These change places.
-fn take_back_renamed(world: &mut World, placed: &BTreeMap<Id<Blueprint>, BTreeSet<Place>>) {
+/// If a blueprint's rename is declared late, the old entities have been stashed and new ones stand in their places.
+/// This swaps them back.
+fn restore_renamed(world: &mut World, placed: &BTreeMap<Id<Blueprint>, BTreeSet<Place>>) {
     let content = world.resource::<Content>().clone();
-    let renamed = world.resource_mut::<Kept>().follow_renames(&content);
+    let renamed = world.resource_mut::<PlacementStash>().apply_renames(&content);
     if renamed.is_empty() {
         return;
     }
@@ -160,14 +163,14 @@ fn take_back_renamed(world: &mut World, placed: &BTreeMap<Id<Blueprint>, BTreeSe
         if let Some(stand_in) = stand_in
             && placed.get(&blueprint).is_some_and(|it| it.contains(&place))
         {
-            Kept::unplace(world, (blueprint, None), [], &[(place, stand_in)]);
-            Kept::place(world, blueprint, place, Some(id));
+            PlacementStash::unplace(world, (blueprint, None), [], &[(place, stand_in)]);
+            PlacementStash::place(world, blueprint, place, Some(id));
         }
     }
 }
 
-/// Takes out the things that are not to stay where they are. It returns each place that must be filled, and
-/// with which kept thing.
+/// Stashes the entities that must move or go. Returns each place that must be filled, with the stashed entity to put
+/// there, if any.
 fn rearrange(
     world: &mut World,
     blueprint: Id<Blueprint>,
@@ -175,28 +178,28 @@ fn rearrange(
     before: Layout,
     edits: &[MapEdit],
 ) -> Vec<(Place, Option<EntityId>)> {
-    let (kept, mut after) = (world.resource::<Kept>(), Assignment::new(new.clone()));
+    let (stashed, mut after) = (world.resource::<PlacementStash>(), Assignment::new(new.clone()));
     let present: BTreeSet<_> = before.values().collect();
-    let earlier = world.resource::<History>().recall(blueprint, new).into_iter().flatten();
-    after.offer(
+    let earlier = world.resource::<LayoutHistory>().recall(blueprint, new).into_iter().flatten();
+    after.assign(
         earlier
-            .filter(|(_, id)| present.contains(id) || kept.contains(**id))
+            .filter(|(_, id)| present.contains(id) || stashed.contains(**id))
             .map(|(&place, &id)| (place, id)),
     );
     for edit in edits {
         let moves = edit.moves(old, new).into_iter();
-        after.offer(moves.filter_map(|(from, to)| Some((to, *before.get(&from)?))));
+        after.assign(moves.filter_map(|(from, to)| Some((to, *before.get(&from)?))));
     }
-    after.offer(before.clone());
-    let mut away: Vec<_> = kept.of(blueprint, None).collect();
-    after.offer(away.iter().copied());
+    after.assign(before.clone());
+    let mut away: Vec<_> = stashed.entries_for(blueprint, None).collect();
+    after.assign(away.iter().copied());
     after.move_rest(&before, |place| !old.contains(place));
     let lately = world.resource::<CurrentTick>().0.saturating_sub(PASTE_TICKS);
-    away.retain(|it| kept.is_since(it.1, lately));
+    away.retain(|it| stashed.stashed_since(it.1, lately));
     after.move_rest(&away.into_iter().rev().collect(), |place| !old.contains(place));
     let after = after.layout;
 
-    // `Unplaced` cannot tell apart two that share a tile, on different edges, so both go and one comes back.
+    // `Unplaced` cannot tell apart two entities on different edges of one tile, so both go and one is restored.
     let is_changed =
         |place: &&Place| !new.contains(*place) || before.get(*place) != after.get(*place);
     let homes: BTreeSet<_> = old.iter().filter(is_changed).map(|it| it.0).collect();
@@ -204,8 +207,8 @@ fn rearrange(
     let leaving = before.iter().filter(|(place, _)| homes.contains(&place.0));
     let leaving: Vec<_> =
         leaving.filter_map(|(&place, &id)| Some((place, index.get(id)?))).collect();
-    Kept::unplace(world, (blueprint, None), homes.iter().copied(), &leaving);
-    world.resource_mut::<History>().note(blueprint, old, before);
+    PlacementStash::unplace(world, (blueprint, None), homes.iter().copied(), &leaving);
+    world.resource_mut::<LayoutHistory>().record(blueprint, old, before);
 
     let empty = new.iter().filter(|place| !old.contains(*place) || homes.contains(&place.0));
     empty.map(|place| (*place, after.get(place).copied())).collect()
@@ -216,7 +219,8 @@ struct Homes(BTreeMap<(Id<Blueprint>, Tile), BTreeSet<EntityId>>);
 
 impl Homes {
     fn new(world: &mut World) -> Self {
-        let mut things = world.query_filtered::<(&EntityId, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
+        let mut things = world
+            .query_filtered::<(&EntityId, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
         let mut homes = BTreeMap::<_, BTreeSet<_>>::new();
         for (&id, from, home) in things.iter(world) {
             homes.entry((from.0, home.0)).or_default().insert(id);
@@ -224,7 +228,7 @@ impl Homes {
         Self(homes)
     }
 
-    /// The things at `places` that are worth following. A mob that is dead just now has none.
+    /// The entities at `places` that are worth tracking. A place whose mob is currently dead has none.
     fn layout(
         &mut self,
         world: &World,
@@ -239,19 +243,19 @@ impl Homes {
             };
             let id = *ids.iter().find(faces).or(ids.first())?;
             ids.remove(&id);
-            (places.len() <= ALL_FOLLOWED || has_stored(world, entity(id)?))
+            (places.len() <= MAX_FULLY_TRACKED || has_own_state(world, entity(id)?))
                 .then_some(((tile, facing), id))
         };
         places.iter().filter_map(find).collect()
     }
 }
 
-fn has_stored(world: &World, entity: EntityRef) -> bool {
+fn has_own_state(world: &World, entity: EntityRef) -> bool {
     let given = world.resource::<Content>().of_entity::<KeyValues>(entity);
     let mut others = world
         .resource::<DeclaredState>()
         .iter()
-        .filter(|(key, _)| !RENEWABLE.iter().any(|it| key.starts_with(it)));
+        .filter(|(key, _)| !DISPOSABLE_STATE.iter().any(|it| key.starts_with(it)));
     entity.get::<KeyValues>().is_some_and(|held| Some(held) != given)
         || others.any(|(_, part)| matches!(part.storage, Storage::Component { get, .. } if get(entity).is_some()))
 }

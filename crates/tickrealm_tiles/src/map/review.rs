@@ -1,4 +1,4 @@
-//! Finds those who are placed where they cannot stand.
+//! Finds actors that are placed where they cannot stand.
 
 use std::collections::BTreeMap;
 
@@ -7,11 +7,11 @@ use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::{drawn::DrawnMap, terrain::Terrain};
-use crate::{position::Start, prelude::*, spawner::has_no_room};
+use crate::{position::StartTile, prelude::*, spawner::has_no_room};
 
 pub(super) fn review_spawns(review: &mut Review) {
     let (world, content) = (review.world(), review.content());
-    for (id, &Start(tile)) in content.iter::<Start>() {
+    for (id, &StartTile(tile)) in content.iter::<StartTile>() {
         if let Some(why) = obstacle(world, tile) {
             let message = format!("`{}` starts at {why}", content.id_text(id));
             review.report(review.place(id, &["start"]), message, "choose a walkable tile");
@@ -21,7 +21,7 @@ pub(super) fn review_spawns(review: &mut Review) {
     let mut stuck = stuck_placements(world);
     let mut maps: Vec<_> = content.iter::<DrawnMap>().collect();
     maps.sort_by_key(|(_, map)| map.layer);
-    // The map that is laid last is the one that placed it.
+    // The highest layer is the one that placed it, so search from the top.
     for (id, map) in maps.into_iter().rev() {
         for (placement, row, column) in map.spawns(content) {
             let Some(message) = stuck.remove(&placement) else { continue };
@@ -31,7 +31,7 @@ pub(super) fn review_spawns(review: &mut Review) {
         }
     }
 
-    // Scatter may fall anywhere, so only a band that is all unwalkable is to blame.
+    // Scatter is random, so it is reported only when its band's ground is unwalkable, not when a tile is blocked.
     let is_unwalkable = |tile| {
         let surface = world.resource::<WorldMap>().surface(tile);
         surface
@@ -60,7 +60,7 @@ fn stuck_placements(world: &World) -> BTreeMap<(Tile, Id<Blueprint>), String> {
             let message = if has_no_room(world, blueprint, area_of(entity)?) {
                 format!(
                     "`{id}` at {} has no room within its radius to spawn anything",
-                    written(home)
+                    format_tile(home)
                 )
             } else {
                 let mut tiles = area_of(entity).filter(|_| entity.contains::<Actor>())?.tiles();
@@ -71,7 +71,7 @@ fn stuck_placements(world: &World) -> BTreeMap<(Tile, Id<Blueprint>), String> {
     stuck.collect()
 }
 
-/// The tile, and why nobody can stand on it.
+/// If nobody can stand on `tile`, a phrase that names the tile and says why.
 fn obstacle(world: &World, tile: Tile) -> Option<String> {
     if world.resource::<Collision>().is_walkable(tile) {
         return None;
@@ -84,9 +84,9 @@ fn obstacle(world: &World, tile: Tile) -> Option<String> {
         }
         Some(ground) => format!("`{}` is not walkable", content.id_text(ground)),
     };
-    Some(format!("the blocked tile {}: {why}", written(tile)))
+    Some(format!("the blocked tile {}: {why}", format_tile(tile)))
 }
 
-pub(crate) fn written(Tile { x, z, floor }: Tile) -> String {
+pub(crate) fn format_tile(Tile { x, z, floor }: Tile) -> String {
     if floor == 0 { format!("({x}, {z})") } else { format!("({x}, {z}, {floor})") }
 }

@@ -1,5 +1,4 @@
-//! Moves players and what belongs to them off tiles on which nobody can stand any more, and back if the edit
-//! is undone.
+//! Moves players and their belongings off tiles that a map edit has blocked, and back if the edit is undone.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -7,21 +6,21 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use super::populate::POPULATE;
-use crate::{position::Start, prelude::*};
+use crate::{position::StartTile, prelude::*};
 
-/// How far a character that wakes inside something is moved before it is sent to the spawn instead.
-const NUDGE: u8 = 2;
-/// How far from a spawn that is itself blocked a free tile is looked for.
-const SPAWN_SEARCH: u8 = 32;
+/// How far a character that loads on a blocked tile may be moved. If no tile this near is free, it goes to the spawn.
+const NUDGE_RADIUS: u8 = 2;
+/// How far to search for a free tile when the spawn itself is blocked.
+const SPAWN_SEARCH_RADIUS: u8 = 32;
 
-/// It goes back if it is still at `to` when `from` is free again.
+/// Records a rescue. The entity moves back if it is still at `to` when `from` is free again.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct Rescued {
     from: Tile,
     to: Tile,
 }
 
-/// A player's [`Home`], while that is blocked.
+/// Remembers a player's real [`Home`] while it is blocked and a substitute is in use.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct BlockedHome {
     own: Tile,
@@ -29,14 +28,14 @@ struct BlockedHome {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let spec = SystemSpec::once("tiles.rescue", "Sends those whom a new map strands to the spawn.");
+    let spec = SystemSpec::once("tiles.rescue", "Moves players off tiles that a map edit blocked.");
     app.add_observer(rescue_arrival)
         .declare_state::<Rescued>("tiles.rescued")
         .declare_state::<BlockedHome>("tiles.blocked_home")
         .declare_system(spec.and_on_reload().only_on(Role::Server).after(POPULATE), rescue_all);
 }
 
-/// The map may have changed while a character was away, or they may come from a world with another.
+/// The map may have changed while a character was offline, or they may come from a world with a different map.
 fn rescue_arrival(
     arrival: On<Spawned>,
     mut commands: Commands,
@@ -44,13 +43,13 @@ fn rescue_arrival(
 ) {
     let player = arrival.entity;
     if players.contains(player) {
-        commands.queue(move |world: &mut World| rescue(world, player, NUDGE));
+        commands.queue(move |world: &mut World| rescue(world, player, NUDGE_RADIUS));
     }
 }
 
 fn rescue_all(world: &mut World) {
     // At the launch these are the characters that were in the world when it crashed.
-    let nudge = if world.contains_resource::<Reloaded>() { 0 } else { NUDGE };
+    let nudge = if world.contains_resource::<Reloaded>() { 0 } else { NUDGE_RADIUS };
     let mut players = world.query_filtered::<(&EntityId, Entity), With<Player>>();
     let mut players: Vec<_> = players.iter(world).map(|(&id, entity)| (id, entity)).collect();
     players.sort_unstable();
@@ -58,7 +57,7 @@ fn rescue_all(world: &mut World) {
 }
 
 fn rescue(world: &mut World, player: Entity, nudge: u8) {
-    let Some(spawn) = settle_home(world, player) else { return };
+    let Some(spawn) = update_home(world, player) else { return };
     let owner = Owner(EntityId::of(world, player));
     let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
     let theirs = belongings.iter(world).filter(|(_, it)| **it == owner).map(|(entity, _)| entity);
@@ -78,16 +77,18 @@ fn rescue(world: &mut World, player: Entity, nudge: u8) {
     }
 }
 
-/// Their home, or while that is blocked, as near as can be to where new characters start.
-fn settle_home(world: &mut World, player: Entity) -> Option<Tile> {
+/// Updates and returns the player's home. While their own is blocked, it is the free tile nearest to where new
+/// characters start.
+fn update_home(world: &mut World, player: Entity) -> Option<Tile> {
     let mut player = world.get_entity_mut(player).ok()?;
     let home = player.get::<Home>()?.0;
     let own =
         player.take::<BlockedHome>().filter(|it| it.stand_in == home).map_or(home, |it| it.own);
     let (collision, content) = (player.resource::<Collision>(), player.resource::<Content>());
-    let start = content.of_entity::<Start>(player.as_readonly()).map_or(home, |it| it.0);
+    let start = content.of_entity::<StartTile>(player.as_readonly()).map_or(home, |it| it.0);
     let free = [own, home].into_iter().find(|&it| collision.is_walkable(it));
-    let spawn = free.or_else(|| collision.nearest_walkable(start, SPAWN_SEARCH)).unwrap_or(start);
+    let spawn =
+        free.or_else(|| collision.nearest_walkable(start, SPAWN_SEARCH_RADIUS)).unwrap_or(start);
     if spawn != own {
         player.insert(BlockedHome { own, stand_in: spawn });
     }

@@ -1,4 +1,4 @@
-//! Land that grows from a seed.
+//! Procedural terrain, generated from a seed.
 
 use bevy::math::IVec2;
 use fastnoise_lite::{FastNoiseLite, FractalType};
@@ -9,10 +9,10 @@ use tickrealm_core::{Dice, prelude::*};
 use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface};
 use crate::prelude::*;
 
-const LONGEST_SIDE: u16 = 4_096;
-/// Of all terrains together, since a client grows whatever its server describes in a few bytes.
-const MOST_TILES: u64 = 40_000_000;
-/// Memory is taken in squares of this side, so even a sliver costs that much.
+const MAX_SIDE: u16 = 4_096;
+/// The limit for all terrains together. Without it, a few bytes from a server could make a client generate any amount.
+const MAX_TILES: u64 = 40_000_000;
+/// Memory is allocated in square chunks of this side, so even a thin terrain costs this many tiles across.
 const MARGIN: u64 = 32;
 
 #[derive(Deserialize)]
@@ -24,19 +24,19 @@ pub(super) struct Terrain {
     /// Tiles from west to east, and from south to north.
     size: (u16, u16),
     /// Roughly the tiles from one hilltop to the next.
-    #[serde(default = "usual_scale")]
+    #[serde(default = "default_scale")]
     scale: f32,
     /// The height of ground at elevation 1.
     #[serde(default)]
     relief: f32,
     /// Lowest first.
     bands: Vec<Band>,
-    /// Higher layers are laid later. Drawn maps go over all of them.
+    /// Higher layers are painted over lower ones. Drawn maps go over all terrains.
     #[serde(default)]
     pub(super) layer: i32,
 }
 
-fn usual_scale() -> f32 {
+fn default_scale() -> f32 {
     48.0
 }
 
@@ -44,7 +44,7 @@ fn usual_scale() -> f32 {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Band {
-    /// The last band takes the rest, and needs none.
+    /// The band's upper limit of elevation. The last band takes all the rest, and needs none.
     below: Option<f32>,
     ground: Id<Ground>,
     /// Lies flat at the band's upper limit, as water does.
@@ -69,8 +69,8 @@ impl Section for Terrain {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
-        check.within("size", self.size.0, 1..=LONGEST_SIDE);
-        check.within("size", self.size.1, 1..=LONGEST_SIDE);
+        check.within("size", self.size.0, 1..=MAX_SIDE);
+        check.within("size", self.size.1, 1..=MAX_SIDE);
         let far = self.origin.offset(i32::from(self.size.0) - 1, i32::from(self.size.1) - 1);
         if !far.is_in_bounds() {
             check.fail("origin", OUT_OF_BOUNDS);
@@ -80,8 +80,8 @@ impl Section for Terrain {
         };
         let all = || check.content().iter::<Self>();
         let is_first = all().next().map(|(id, _)| id) == check.id();
-        if is_first && all().map(|(_, it)| tiles(it)).sum::<u64>() > MOST_TILES {
-            check.fail("size", format!("the terrains together cover over {MOST_TILES} tiles"));
+        if is_first && all().map(|(_, it)| tiles(it)).sum::<u64>() > MAX_TILES {
+            check.fail("size", format!("the terrains together cover over {MAX_TILES} tiles"));
         }
         check.at_least("scale", self.scale, 1.0);
         check.within("relief", self.relief, 0.0..=1_000.0);
@@ -125,7 +125,7 @@ impl Terrain {
         let height = self.relief * band.below.filter(|_| band.level).unwrap_or(elevation);
         canvas.paint(tile, Surface { ground: band.ground, height });
 
-        // Dice of the tile's own, so that resizing the terrain moves nothing.
+        // Each tile seeds its own random generator, so that resizing the terrain moves nothing.
         let place = u64::from(tile.x.cast_unsigned()) << 32 | u64::from(tile.z.cast_unsigned());
         let mut dice = Dice::new(place ^ u64::from(self.seed.cast_unsigned()).rotate_left(21));
         if let Some(scatter) = band.scatter.iter().find(|it| dice.chance(1, it.one_in)) {

@@ -1,4 +1,4 @@
-//! Stairs, which a player uses, and warps, which take whoever steps on them.
+//! Stairs, which a player must use, and warps, which teleport any player who steps on them.
 
 mod review;
 
@@ -9,12 +9,12 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     actors::{MOVE_PLAYERS, Movement},
-    position::Stamp,
+    position::CollisionMarks,
     prelude::*,
     space::Flags,
 };
 
-/// A blocked destination is swapped for a free tile this near.
+/// If the destination is blocked, a free tile within this radius is used instead.
 const LANDING_RADIUS: u8 = 2;
 const BLOCKED: &str = "The way is blocked.";
 
@@ -50,7 +50,7 @@ impl Section for Stairs {
     type Of = Blueprint;
 }
 
-/// Sends on a player who steps on it. It is never in the way, whatever its [`Blocks`].
+/// Teleports a player who steps on it. It never blocks movement or sight, whatever its [`Blocks`].
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Warp {
@@ -109,7 +109,7 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::PlayerMove,
                 "tiles.warp",
-                "Sends on players who stepped on a warp.",
+                "Teleports players who stepped on a warp.",
             )
             .after(MOVE_PLAYERS)
             .skip_when_empty::<With<Warp>>(),
@@ -137,7 +137,7 @@ fn warp_players(
     mut commands: Commands,
     mut outbox: ResMut<Outbox>,
     players: Query<(&Position, &Movement)>,
-    warps: Query<(&EntityId, &Stamp, &Warp)>,
+    warps: Query<(&EntityId, &CollisionMarks, &Warp)>,
     order: Res<TurnOrder>,
     collision: Res<Collision>,
     now: Res<CurrentTick>,
@@ -146,11 +146,11 @@ fn warp_players(
         let Ok((position, movement)) = players.get(player) else {
             continue;
         };
-        // Only a step sets a warp off, so that two can lead to each other.
+        // Only a step triggers a warp. Arriving by teleport does not, so two warps can lead to each other.
         if movement.moved_on != now.0 || !collision.has(position.tile(), Flags::WARP) {
             continue;
         }
-        let underfoot = warps.iter().filter(|(_, stamp, _)| stamp.area().contains(position.tile()));
+        let underfoot = warps.iter().filter(|(_, marks, _)| marks.area().contains(position.tile()));
         if let Some((.., warp)) = underfoot.min_by_key(|&(id, ..)| id) {
             commands.trigger(Interrupted::new(player));
             match warp.to.landing(position.tile(), &collision) {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tickrealm_content::{Review, prelude::*};
 
 use super::{Destination, LANDING_RADIUS, Stairs, Warp};
-use crate::{map::written, prelude::*};
+use crate::{map::format_tile, prelude::*};
 
 pub(super) fn review_passages(review: &mut Review) {
     let (world, content) = (review.world(), review.content());
@@ -30,13 +30,13 @@ pub(super) fn review_passages(review: &mut Review) {
     let stairs = content.iter::<Stairs>().map(|(id, it)| (id, "stairs", it.to));
     let warps = content.iter::<Warp>().map(|(id, it)| (id, "warp", it.to));
     for (id, field, to) in stairs.chain(warps) {
-        // Stairs are taken from beside them, and a warp from upon it.
+        // A player stands beside stairs to use them, but on top of a warp.
         let margin = u8::from(field == "stairs");
         let works_from = |area: &&Area| {
             let mut starts = area.tiles().flat_map(|tile| Area::around(tile, margin).tiles());
             starts.any(|from| to.landing(from, collision).is_ok())
         };
-        // One that is not on a map yet can be judged only if it names its tile.
+        // A passage that is not on a map yet can be checked only if its destination is a fixed tile.
         let anywhere = if let Destination::At(tile) = to { vec![tile.into()] } else { Vec::new() };
         if let Some(area) = areas.get(&id).unwrap_or(&anywhere).iter().find(|it| !works_from(it)) {
             let what = format!("`{}`", content.id_text(id));
@@ -49,7 +49,7 @@ pub(super) fn review_passages(review: &mut Review) {
             format!("aim within {LANDING_RADIUS} tiles of walkable ground, or draw some there");
         review.report(
             place,
-            format!("{what} leads to {}, where nobody can stand", written(aim)),
+            format!("{what} leads to {}, where nobody can stand", format_tile(aim)),
             help,
         );
     }

@@ -5,14 +5,14 @@ pub(super) type Key = (i32, i32, i16);
 
 /// The pieces of a map that may be vast and mostly empty.
 ///
-/// They are laid on a square table that wraps round, so that finding one takes no hashing. The table
-/// grows with their number, whatever their distance apart.
+/// Chunks are stored in a square table whose coordinates wrap around, so a lookup needs no hashing. The table grows
+/// with the number of chunks, not with the distance between them.
 #[derive(Debug)]
 pub(super) struct Chunks<T> {
     /// The table has `1 << side_bits` slots a side.
     side_bits: u32,
     table: Vec<Option<(Key, Box<T>)>>,
-    /// Those whose slot was taken.
+    /// The chunks whose slot in the table was already taken.
     displaced: HashMap<Key, Box<T>>,
     count: usize,
 }
@@ -30,7 +30,7 @@ impl<T> Chunks<T> {
     }
 
     fn slot(&self, (x, z, floor): Key) -> usize {
-        // Each floor is shifted by three eighths of the table, off the floors next to it.
+        // Each floor is shifted by three eighths of the table, so that adjacent floors use different slots.
         let shift = i64::from(floor) * (self.table.len() as i64 * 3 / 8);
         ((i64::from(z) << self.side_bits) + i64::from(x) + shift) as usize & (self.table.len() - 1)
     }

@@ -4,17 +4,17 @@ use serde::{Deserialize, Serialize};
 use super::{Area, Edge, Grid, Tile, entrances::Entrances};
 
 bitflags::bitflags! {
-    /// What is on a tile. A wall is recorded on both of its neighbours.
+    /// What is on a tile. A wall is recorded on the tiles on both sides of it.
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
     pub(crate) struct Flags: u16 {
         const WALL_SOUTH = 1 << 0;
         const WALL_WEST = 1 << 1;
         const WALL_NORTH = 1 << 2;
         const WALL_EAST = 1 << 3;
-        const SCREEN_SOUTH = 1 << 4;
-        const SCREEN_WEST = 1 << 5;
-        const SCREEN_NORTH = 1 << 6;
-        const SCREEN_EAST = 1 << 7;
+        const SIGHT_WALL_SOUTH = 1 << 4;
+        const SIGHT_WALL_WEST = 1 << 5;
+        const SIGHT_WALL_NORTH = 1 << 6;
+        const SIGHT_WALL_EAST = 1 << 7;
         const NO_GROUND = 1 << 8;
         const OBJECT = 1 << 9;
         const OPAQUE = 1 << 10;
@@ -46,8 +46,8 @@ impl Flags {
     }
 
     /// A wall on `edge` that blocks sight.
-    pub(crate) const fn screen(edge: Edge) -> Self {
-        Self::from_bits_retain(Self::SCREEN_SOUTH.bits() << edge as u16)
+    pub(crate) const fn sight_wall(edge: Edge) -> Self {
+        Self::from_bits_retain(Self::SIGHT_WALL_SOUTH.bits() << edge as u16)
     }
 }
 
@@ -77,10 +77,10 @@ impl Blocks {
         self.pick(Flags::OBJECT, Flags::OPAQUE)
     }
 
-    /// The marks of a wall on the two tiles that it parts.
+    /// The flags that a wall sets on the two tiles that it separates.
     pub(crate) fn as_wall(self, tile: Tile, edge: Edge) -> [(Tile, Flags); 2] {
         [(tile, edge), (tile.step(edge), edge.opposite())]
-            .map(|(tile, edge)| (tile, self.pick(Flags::wall(edge), Flags::screen(edge))))
+            .map(|(tile, edge)| (tile, self.pick(Flags::wall(edge), Flags::sight_wall(edge))))
     }
 }
 
@@ -88,27 +88,27 @@ impl Blocks {
 #[derive(Resource, Debug, Default)]
 pub struct Collision {
     pub(super) grid: Grid<Flags>,
-    /// What routes need of the grid, kept in step with it.
+    /// A bitmask copy of the grid for pathfinding. It is updated whenever the grid changes.
     pub(super) entrances: Entrances,
-    /// How many more times a flag was marked on a tile than once, so that things may overlap.
-    surplus: HashMap<(Tile, Flags), u32>,
+    /// How many times a flag has been set on a tile beyond the first. Counting them lets obstacles overlap.
+    extra_marks: HashMap<(Tile, Flags), u32>,
 }
 
 impl Collision {
-    /// Says whether the ground of `tile` can be walked on. At first none can.
+    /// Sets whether the ground of `tile` is walkable. No tile is walkable at first.
     pub fn set_ground(&mut self, tile: Tile, walkable: bool) {
         self.grid.get_mut(tile).set(Flags::NO_GROUND, !walkable);
         self.update_entrances(tile, Flags::NO_GROUND);
     }
 
-    /// Adds a lasting obstacle. One that may go is an entity with a `Position` and [`Blocks`].
+    /// Adds a permanent obstacle. For a removable one, spawn an entity with a `Position` and [`Blocks`].
     pub fn add_object(&mut self, area: Area, blocks: Blocks) {
         for tile in area.tiles() {
             self.mark(tile, blocks.as_object());
         }
     }
 
-    /// Adds a lasting wall on one edge of `tile`.
+    /// Adds a permanent wall on one edge of `tile`.
     pub fn add_wall(&mut self, tile: Tile, edge: Edge, blocks: Blocks) {
         for (tile, flags) in blocks.as_wall(tile, edge) {
             self.mark(tile, flags);
@@ -122,7 +122,7 @@ impl Collision {
 
     /// What the walls and shut doors on one edge of `tile` stop.
     pub fn wall(&self, tile: Tile, edge: Edge) -> Blocks {
-        match (self.has(tile, Flags::wall(edge)), self.has(tile, Flags::screen(edge))) {
+        match (self.has(tile, Flags::wall(edge)), self.has(tile, Flags::sight_wall(edge))) {
             (false, _) => Blocks::Nothing,
             (true, false) => Blocks::Walking,
             (true, true) => Blocks::WalkingAndSight,
@@ -148,7 +148,7 @@ impl Collision {
         self.grid.get(tile).intersects(any)
     }
 
-    /// Whether `tile` is on or near the map. Marking any other takes memory that is never given back.
+    /// Whether `tile` is on or near the map. Marking any other tile allocates memory that is never freed.
     pub(crate) fn covers(&self, tile: Tile) -> bool {
         self.grid.covers(tile)
     }
@@ -156,7 +156,7 @@ impl Collision {
     pub(crate) fn mark(&mut self, tile: Tile, flags: Flags) {
         let marked = self.grid.get_mut(tile);
         for flag in marked.intersection(flags) {
-            *self.surplus.entry((tile, flag)).or_default() += 1;
+            *self.extra_marks.entry((tile, flag)).or_default() += 1;
         }
         marked.insert(flags);
         self.update_entrances(tile, flags);
@@ -164,9 +164,9 @@ impl Collision {
 
     pub(crate) fn unmark(&mut self, tile: Tile, flags: Flags) {
         for flag in flags {
-            match self.surplus.get_mut(&(tile, flag)) {
+            match self.extra_marks.get_mut(&(tile, flag)) {
                 None => self.grid.get_mut(tile).remove(flag),
-                Some(1) => _ = self.surplus.remove(&(tile, flag)),
+                Some(1) => _ = self.extra_marks.remove(&(tile, flag)),
                 Some(count) => *count -= 1,
             }
         }

@@ -2,11 +2,11 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
 /// How far from 0 a coordinate may be. A tile beyond it could be saved or sent, but not read back.
-const FURTHEST: i32 = 1_000_000;
+const MAX_COORDINATE: i32 = 1_000_000;
 
 /// A square of the map. Content writes it `(x, z)` or `(x, z, floor)`.
 ///
-/// Read from content or a link, `x` and `z` must be within a million of 0.
+/// When it is read from content or the network, `x` and `z` must be within a million of 0.
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -30,7 +30,7 @@ impl TryFrom<Coordinates> for Tile {
     fn try_from(Coordinates(x, z, floor): Coordinates) -> Result<Self, String> {
         let tile = Self { x, z, floor };
         if !tile.is_in_bounds() {
-            return Err(format!("coordinates must be from -{FURTHEST} to {FURTHEST}"));
+            return Err(format!("coordinates must be from -{MAX_COORDINATE} to {MAX_COORDINATE}"));
         }
         Ok(tile)
     }
@@ -84,7 +84,7 @@ impl Tile {
 
     /// The nearest tile that is in bounds.
     pub(crate) fn clamped(self) -> Self {
-        let clamp = |it: i32| it.clamp(-FURTHEST, FURTHEST);
+        let clamp = |it: i32| it.clamp(-MAX_COORDINATE, MAX_COORDINATE);
         Self { x: clamp(self.x), z: clamp(self.z), ..self }
     }
 
@@ -157,7 +157,7 @@ impl Edge {
         self.turned(Self::North)
     }
 
-    /// Where this side of a thing that faces south is when the thing faces `facing`.
+    /// Rotates this side of a south-facing object to where it is when the object faces `facing`.
     #[must_use]
     pub const fn turned(self, facing: Self) -> Self {
         Self::ALL[(self as usize + facing as usize) % 4]
@@ -201,7 +201,7 @@ impl FromIterator<Edge> for Edges {
     }
 }
 
-/// How many tiles something covers. Whatever moves is square.
+/// How many tiles something covers. Anything that moves has a square footprint.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Footprint {
     /// From west to east.

@@ -1,4 +1,4 @@
-//! What lies near a tile without a wall between. Whatever is placed, spilt or sent somewhere goes by this.
+//! Finds the tiles near a tile that no wall cuts off. Placing, dropping and teleporting all use this.
 
 use bevy::platform::collections::HashSet;
 

@@ -6,7 +6,7 @@ use super::{Area, Collision, Edge, Edges, Flags, Heading, Tile};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Reach {
-    /// With its south-west tile on it.
+    /// With the actor's south-west tile on the target.
     Upon,
     /// Along one of its sides, with no wall between. Corners do not count.
     Beside {
@@ -38,7 +38,7 @@ pub struct Goal {
 }
 
 impl Goal {
-    /// Reaching `area` as `reach` says.
+    /// A goal that is reached by standing where `reach` says, relative to `area`.
     pub fn new(area: impl Into<Area>, reach: Reach) -> Self {
         let area = area.into();
         Self { area, reach }

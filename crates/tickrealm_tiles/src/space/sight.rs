@@ -18,7 +18,7 @@ impl Collision {
         }
         let enters = |tile: Tile, by: Edge| {
             let opaque = if tile == end { Flags::empty() } else { Flags::OPAQUE };
-            !self.has(tile, Flags::screen(by.opposite()) | opaque)
+            !self.has(tile, Flags::sight_wall(by.opposite()) | opaque)
         };
 
         let (east, north) = (end.x - start.x, end.z - start.z);

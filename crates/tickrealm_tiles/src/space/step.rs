@@ -1,4 +1,4 @@
-//! Whether one step is legal, and the searchless steps by which mobs close in.
+//! Whether one step is legal, and the greedy steps by which mobs approach a target without pathfinding.
 
 use super::{Area, Collision, Edge, Edges, Flags, Heading, Tile};
 
@@ -55,14 +55,13 @@ impl Collision {
             .find(|&heading| self.can_step_among(mob, heading, Flags::ACTOR))
     }
 
-    /// A mob's step toward the near side of `target`. It searches for nothing, so a single obstacle can
-    /// hold it off.
+    /// A mob's step toward the near side of `target`. It does no pathfinding, so a single obstacle can stop the mob.
     #[doc(hidden)]
     pub fn chase_step(&self, mob: Area, target: Area) -> Option<Heading> {
         let (east, north) = mob.gap(target);
         let (near, far) = (target.corner, target.far_corner());
         let (width, length) = (i32::from(mob.size.width.max(1)), i32::from(mob.size.length.max(1)));
-        // The corners at which the mob lies alongside the target, on one axis each.
+        // On each axis, the nearest corner position at which the mob lines up with the target.
         let mut aim = Tile {
             x: mob.corner.x.clamp(near.x - width + 1, far.x),
             z: mob.corner.z.clamp(near.z - length + 1, far.z),

@@ -8,15 +8,15 @@ use std::mem;
 
 use super::{
     moves::Moves,
-    window::{CENTRE, Place, Row, SIDE, has},
+    window::{CENTRE, Cell, Row, SIDE, has_bit},
 };
 use crate::space::Heading::*;
 
-/// How far from the nearest end the tiles of every shortest route are.
+/// The distance to the nearest end, for every tile that is on a shortest route.
 pub(super) struct Distances {
     settled: [Row; SIDE],
     bands: Vec<Band>,
-    /// The band of each row that has the most steps. Each holds a tile of its own, so they are few.
+    /// For each row, the index of its band with the most steps. Bands share no tiles, so a `u16` is enough.
     farthest: [Option<u16>; SIDE],
 }
 
@@ -24,7 +24,7 @@ pub(super) struct Distances {
 struct Band {
     tiles: Row,
     steps: usize,
-    /// The band of this row with the next fewer steps.
+    /// The index of this row's band with the next lower number of steps.
     nearer: Option<u16>,
 }
 
@@ -34,7 +34,7 @@ impl Distances {
     }
 
     /// Returns the steps from the start to the nearest of `ends`, if that is at most `limit`.
-    pub(super) fn measure(&mut self, moves: &Moves, ends: &[Place], limit: usize) -> Option<usize> {
+    pub(super) fn measure(&mut self, moves: &Moves, ends: &[Cell], limit: usize) -> Option<usize> {
         let mut ends = ends.to_vec();
         ends.sort_unstable_by_key(|&(_, row)| rows_from_start(row));
         let least = rows_from_start(ends.first()?.1);
@@ -49,7 +49,7 @@ impl Distances {
             while let Some(row) = now.outermost() {
                 self.sweep(moves, bound, row, [now, next, later]);
             }
-            if has(self.settled[CENTRE], CENTRE) {
+            if has_bit(self.settled[CENTRE], CENTRE) {
                 return Some(bound);
             }
             if next.outermost().or(later.outermost()).is_none() && ends.peek().is_none() {
@@ -95,9 +95,9 @@ impl Distances {
         self.bands.push(Band { tiles, steps, nearer });
     }
 
-    /// The tiles of `row` that are `steps` from an end. Any that are further are forgotten.
+    /// The tiles of `row` that are `steps` from an end. It discards farther tiles, so call it with falling `steps`.
     #[inline]
-    pub(super) fn count_down(&mut self, row: usize, steps: usize) -> Row {
+    pub(super) fn tiles_at_distance(&mut self, row: usize, steps: usize) -> Row {
         while let Some(&Some(index)) = self.farthest.get(row) {
             let band = &self.bands[usize::from(index)];
             if band.steps <= steps {
@@ -116,7 +116,7 @@ fn rows_from_start(row: usize) -> usize {
 /// Tiles of one bound that wait to be settled.
 struct Queue {
     tiles: [Row; SIDE],
-    /// A bit for each row that holds any: those below the start's, then the rest.
+    /// One bit per row that has queued tiles. The first word is for rows below the start, the second for the rest.
     rows: [u64; 2],
 }
 
@@ -135,7 +135,7 @@ impl Queue {
         mem::take(&mut self.tiles[row])
     }
 
-    /// Rows come from each side inward, and the start's last, so that none comes twice.
+    /// The next row to sweep. Rows go from each side inward, with the start's row last, so none is swept twice.
     fn outermost(&self) -> Option<usize> {
         match self.rows {
             [0, 0] => None,

@@ -2,7 +2,7 @@ use std::ops::Range;
 
 use super::{
     moves::Moves,
-    window::{CENTRE, Row, SIDE, bits_of, only},
+    window::{CENTRE, Row, SIDE, column_mask, set_bits},
 };
 use crate::space::Heading::*;
 
@@ -10,14 +10,14 @@ use crate::space::Heading::*;
 pub(super) fn flood(moves: &Moves, steps: usize, wanted: Range<usize>) -> [Row; SIDE] {
     let mut reached = [0; SIDE];
     reached[CENTRE] = 1 << CENTRE;
-    // Each wave is written over the one before the last, of which nothing leads anywhere new.
+    // Each wave reuses the buffer from two waves ago. Stale bits in it are harmless: they lead to no new tile.
     let (mut wave, mut next) = (&mut reached.clone(), &mut [0; SIDE]);
     let mut wave_rows: u128 = 1 << CENTRE;
     for left in (0..steps).rev() {
-        let useful = only(wanted.start.saturating_sub(left)..wanted.end + left);
+        let useful = column_mask(wanted.start.saturating_sub(left)..wanted.end + left);
         let near = (wave_rows | (wave_rows << 1) | (wave_rows >> 1)) & useful;
         wave_rows = 0;
-        for row in bits_of(near) {
+        for row in set_bits(near) {
             let beside = |row: usize| wave.get(row).copied().unwrap_or(0);
             let (below, level, above) = (beside(row.wrapping_sub(1)), wave[row], beside(row + 1));
             let can = moves.ending_in(row);

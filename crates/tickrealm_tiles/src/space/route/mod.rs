@@ -1,14 +1,14 @@
 //! Players' routes, searched in a window around the start.
 //!
-//! Of the shortest routes, the one taken is that whose headings come first in [`Heading::ALL`]. It is what
-//! a plain breadth-first search finds. These searches find the same over rows of bits, a whole row of
+//! Ties between shortest routes go to the one whose headings come first in [`Heading::ALL`], which is the route that a
+//! plain breadth-first search finds. These searches give the same result, but use bitmasks to process a whole row of
 //! tiles at a time.
 
 mod distances;
 mod flood;
 mod moves;
+mod path;
 mod search;
-mod way;
 mod window;
 
 use std::collections::VecDeque;
@@ -18,9 +18,9 @@ use serde::{Deserialize, Serialize};
 use self::search::Search;
 use super::{Area, Collision, Goal, Heading, Tile};
 
-const MOST_TURNS: usize = 25;
+const MAX_TURNS: usize = 25;
 
-/// A way across the map, as its turning points and its end.
+/// A path across the map, stored as its turning points and its end.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Route(VecDeque<Tile>);
 
@@ -29,7 +29,7 @@ impl Route {
         let (mut at, mut steps) = (start, steps.into_iter().peekable());
         let mut turns = VecDeque::new();
         while let Some(heading) = steps.next()
-            && turns.len() < MOST_TURNS
+            && turns.len() < MAX_TURNS
         {
             at = at.step(heading);
             if steps.peek() != Some(&heading) {

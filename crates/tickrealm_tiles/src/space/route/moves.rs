@@ -27,11 +27,11 @@ impl Index<Heading> for Arrivals {
     }
 }
 
-/// [`Collision::can_step`] for every tile of a window, beyond which there is no ground. Headings and
-/// edges here are the window's, and so may be mirrored.
+/// [`Collision::can_step`] for every tile of a window. Tiles outside the window count as blocked. Headings and edges
+/// are in the window's orientation, so they may be transposed.
 pub(super) struct Moves<'a> {
     entrances: Square<'a>,
-    /// For a large mover, what each heading newly covers, as offsets from the corner that it leaves.
+    /// For a mover larger than one tile: the tiles that each heading newly covers, as offsets from its old corner.
     covered: Option<[Vec<(Tile, Edges)>; 8]>,
     /// Most searches need few of the rows, so each is worked out when first asked for.
     rows: Vec<OnceCell<Arrivals>>,
@@ -39,11 +39,11 @@ pub(super) struct Moves<'a> {
 
 impl<'a> Moves<'a> {
     pub(super) fn new(collision: &'a Collision, window: Window, size: Footprint) -> Self {
-        let (width, length) = window.lay.of((size.width, size.length));
+        let (width, length) = window.orientation.apply((size.width, size.length));
         let mover = Area::new(Tile::default(), Footprint::new(width, length));
         let covered = || Heading::ALL.map(|heading| newly_covered(mover, heading).collect());
         Self {
-            entrances: collision.entrances.square(window.corner, window.lay),
+            entrances: collision.entrances.square(window.corner, window.orientation),
             covered: (size != Footprint::default()).then(covered),
             rows: (0..SIDE).map(|_| OnceCell::new()).collect(),
         }

@@ -4,8 +4,8 @@ use super::{
     Route,
     flood::flood,
     moves::Moves,
-    way::Way,
-    window::{Place, Row, Window, bits_of, only},
+    path::Path,
+    window::{Cell, Row, Window, column_mask, set_bits},
 };
 use crate::space::{Area, Collision, Goal, Reach, Tile};
 
@@ -24,7 +24,7 @@ pub(super) struct Search<'a> {
 }
 
 impl<'a> Search<'a> {
-    /// `None` if there is no step to take.
+    /// Returns `None` if the goal is already reached or is on another floor.
     pub(super) fn new(collision: &'a Collision, mover: Area, mut goal: Goal) -> Option<Self> {
         // An archer heads for the target itself, and stops on the way once in range.
         if let Reach::Within(_) = goal.reach {
@@ -40,63 +40,63 @@ impl<'a> Search<'a> {
 
     /// The route to the goal itself.
     pub(super) fn reach(&self) -> Option<Route> {
-        self.way_to(&self.ends(), usize::MAX).map(|way| self.route(way))
+        self.path_to(&self.ends(), usize::MAX).map(|path| self.route(path))
     }
 
     /// The route to the goal, or failing that to the tile closest to it, then fewest steps away, then
     /// lowest in `x`, then in `z`.
     pub(super) fn reach_or_approach(&self) -> Option<Route> {
         let ends = self.ends();
-        let way = if ends.is_empty() {
-            // The goal is blocked. The closest free tiles can usually be reached, which saves a flood.
+        let path = if ends.is_empty() {
+            // The goal is blocked. The closest free tiles are usually reachable, which avoids a flood fill.
             let closest = self.closest(|row| self.free(row));
             if closest.is_empty() {
                 return None;
             }
-            self.way_to_lowest(closest)
+            self.path_to_nearest(closest)
         } else {
-            self.way_to(&ends, usize::MAX)
+            self.path_to(&ends, usize::MAX)
         };
-        let way = way.or_else(|| {
-            let reached = flood(&self.moves, FALLBACK_STEPS, self.about_goal().1);
-            self.way_to_lowest(self.closest(|row| reached[row]))
+        let path = path.or_else(|| {
+            let reached = flood(&self.moves, FALLBACK_STEPS, self.fallback_range().1);
+            self.path_to_nearest(self.closest(|row| reached[row]))
         });
-        way.map(|way| self.route(way))
+        path.map(|path| self.route(path))
     }
 
-    fn route(&self, way: Way) -> Route {
-        Route::along(self.mover.corner, way.steps)
+    fn route(&self, path: Path) -> Route {
+        Route::along(self.mover.corner, path.steps)
     }
 
     /// The free tiles from which the mover has reached the goal.
-    fn ends(&self) -> Vec<Place> {
+    fn ends(&self) -> Vec<Cell> {
         let Self { collision, mover, goal, window, .. } = *self;
         let (width, length) = (mover.size.width.max(1), mover.size.length.max(1));
         let low = goal.area.corner.offset(-i32::from(width), -i32::from(length));
         let (columns, rows) = window.clip(low, goal.area.far_corner().offset(1, 1));
         let mut ends = Vec::new();
         for row in rows {
-            let free = bits_of(self.free(row) & only(columns.clone())).map(|it| (it, row));
+            let free = set_bits(self.free(row) & column_mask(columns.clone())).map(|it| (it, row));
             ends.extend(free.filter(|&it| collision.reaches(mover.at(window.tile(it)), goal)));
         }
         ends
     }
 
-    fn way_to(&self, ends: &[Place], limit: usize) -> Option<Way> {
-        Way::to(ends, limit, &self.moves, self.window)
+    fn path_to(&self, ends: &[Cell], limit: usize) -> Option<Path> {
+        Path::to(ends, limit, &self.moves, self.window)
     }
 
-    /// The way to the lowest of those `ends` that are fewest steps away.
-    fn way_to_lowest(&self, mut ends: Vec<Place>) -> Option<Way> {
-        let mut way = self.way_to(&ends, FALLBACK_STEPS)?;
+    /// The path to the nearest of `ends`. Ties go to the lowest `x`, then the lowest `z`.
+    fn path_to_nearest(&self, mut ends: Vec<Cell>) -> Option<Path> {
+        let mut path = self.path_to(&ends, FALLBACK_STEPS)?;
         loop {
-            let (found, steps) = (self.window.tile(way.end), way.steps.len());
+            let (found, steps) = (self.window.tile(path.end), path.steps.len());
             let may_tie =
                 |end: Tile| end < found && end.distance(self.mover.corner) <= steps as u32;
             ends.retain(|&end| may_tie(self.window.tile(end)));
-            match self.way_to(&ends, steps) {
-                Some(lower) => way = lower,
-                None => return Some(way),
+            match self.path_to(&ends, steps) {
+                Some(lower) => path = lower,
+                None => return Some(path),
             }
         }
     }
@@ -104,31 +104,31 @@ impl<'a> Search<'a> {
     /// The tiles of `row` on which the mover's corner might come to rest.
     fn free(&self, row: usize) -> Row {
         let (columns, rows) = self.window.clip(self.mover.corner, self.mover.far_corner());
-        self.moves.enterable(row) | if rows.contains(&row) { only(columns) } else { 0 }
+        self.moves.enterable(row) | if rows.contains(&row) { column_mask(columns) } else { 0 }
     }
 
     /// The columns and the rows in which a route to an unreachable goal may end.
-    fn about_goal(&self) -> (Range<usize>, Range<usize>) {
+    fn fallback_range(&self) -> (Range<usize>, Range<usize>) {
         let (corner, radius) = (self.goal.area.corner, FALLBACK_RADIUS);
         self.window.clip(corner.offset(-radius, -radius), corner.offset(radius, radius))
     }
 
-    /// Those of `tiles` about the goal that are closest to it.
-    fn closest(&self, tiles: impl Fn(usize) -> Row) -> Vec<Place> {
-        let (columns, rows) = self.about_goal();
+    /// Of the `tiles` within the fallback radius, those closest to the goal.
+    fn closest(&self, tiles: impl Fn(usize) -> Row) -> Vec<Cell> {
+        let (columns, rows) = self.fallback_range();
         let goal = self.goal.area;
         let [low, high] = [goal.corner, goal.far_corner()].map(|it| self.window.offset_of(it));
         let gap = |at: usize, low: i32, high: i32| (low - at as i32).max(at as i32 - high).max(0);
 
         let (mut closest, mut least) = (Vec::new(), i32::MAX);
-        // Outward from the goal, so that far rows need no look.
+        // Scan outward from the goal, so that far rows can be skipped.
         let middle = low.1.clamp(rows.start as i32, rows.end as i32) as usize;
         for row in (middle..rows.end).chain((rows.start..middle).rev()) {
             let across = gap(row, low.1, high.1).pow(2);
             if across > least {
                 continue;
             }
-            for column in bits_of(tiles(row) & only(columns.clone())) {
+            for column in set_bits(tiles(row) & column_mask(columns.clone())) {
                 let squared = across + gap(column, low.0, high.0).pow(2);
                 if squared < least {
                     least = squared;

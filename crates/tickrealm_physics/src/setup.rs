@@ -14,8 +14,8 @@ const SETS: [PhysicsSet; 3] =
 
 /// Who chooses when Rapier steps, by how much, and with what gravity.
 #[derive(Resource, PartialEq)]
-pub(crate) enum Stepper {
-    Suite,
+pub(crate) enum TimestepOwner {
+    Tickrealm,
     App,
 }
 
@@ -23,7 +23,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         SystemSpec::once("physics.find_rapier", "Refuses to start without Rapier."),
         |world: &mut World| {
-            if !world.contains_resource::<Stepper>() {
+            if !world.contains_resource::<TimestepOwner>() {
                 refuse(world, "`PhysicsPlugin` needs `App::finish` to be called before the launch");
             }
         },
@@ -31,19 +31,19 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 pub(crate) fn install(app: &mut App, role: Role) {
-    // Its plugin is another type for each kind of hooks.
+    // Rapier's plugin is generic over its hooks, so `is_plugin_added` could miss it. Look for its messages.
     let is_added = app.world().contains_resource::<Messages<CollisionEvent>>();
     if !is_added {
         app.add_plugins(Rapier::default().in_schedule(FixedPostUpdate));
     } else if role == Role::Server {
         move_to_fixed_step(app);
     }
-    // A client only asks where things are, which it can under any timestep.
+    // A client only runs spatial queries, which work under any timestep.
     let is_left_alone = is_added && role == Role::Client;
     app.init_resource::<TimestepMode>().insert_resource(if is_left_alone {
-        Stepper::App
+        TimestepOwner::App
     } else {
-        Stepper::Suite
+        TimestepOwner::Tickrealm
     });
 }
 

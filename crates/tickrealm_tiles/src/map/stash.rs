@@ -1,4 +1,4 @@
-//! Holds the things that a map or a spawner no longer places, with all their state, until they are wanted again.
+//! Stashes entities that a map or a spawner no longer places, with all their state, until they are placed again.
 
 use std::{
     cmp::Reverse,
@@ -11,18 +11,18 @@ use tickrealm_content::{Stashed, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::{Placing, Unplaced};
-use crate::{position::Shape, prelude::*, spawner::Filled};
+use crate::{position::Shape, prelude::*, spawner::SpawnedGroup};
 
 /// A tile, and the edge of it that is faced.
 pub(crate) type Place = (Tile, Option<Edge>);
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub(crate) struct Kept(BTreeMap<EntityId, Thing>);
+pub(crate) struct PlacementStash(BTreeMap<EntityId, StashEntry>);
 
 #[derive(Serialize, Deserialize)]
-struct Thing {
+struct StashEntry {
     blueprint: Id<Blueprint>,
-    /// The blueprint's id when it was taken out. A rename does not reach this.
+    /// The blueprint's id when the entity was stashed. It is plain text, so a rename does not update it.
     called: String,
     place: Place,
     /// The spawner that made it, if no map did.
@@ -30,31 +30,31 @@ struct Thing {
     state: Stashed,
 }
 
-impl Kept {
+impl PlacementStash {
     pub(super) fn counts(&self) -> BTreeMap<Id<Blueprint>, usize> {
         let mut counts = BTreeMap::new();
         self.0.values().for_each(|it| *counts.entry(it.blueprint).or_default() += 1);
         counts
     }
 
-    /// Whether `id` was taken out on `tick` or later.
-    pub(super) fn is_since(&self, id: EntityId, tick: u64) -> bool {
+    /// Whether `id` was stashed on `tick` or later.
+    pub(super) fn stashed_since(&self, id: EntityId, tick: u64) -> bool {
         self.0.get(&id).is_some_and(|it| it.state.since() >= tick)
     }
 
-    /// Gives things the blueprints that theirs have been renamed to, and returns those from maps.
-    pub(super) fn follow_renames(
+    /// Updates entries whose blueprint has been renamed. Returns the renamed entries that came from maps.
+    pub(super) fn apply_renames(
         &mut self,
         content: &Content,
     ) -> Vec<(Id<Blueprint>, Place, EntityId)> {
         let mut renamed = Vec::new();
-        for (&id, thing) in &mut self.0 {
-            thing.blueprint = content.renamed(thing.blueprint).unwrap_or(thing.blueprint);
-            if thing.called != content.id_text(thing.blueprint) {
-                content.id_text(thing.blueprint).clone_into(&mut thing.called);
-                renamed.extend(thing.spawner.is_none().then_some((
-                    thing.blueprint,
-                    thing.place,
+        for (&id, entry) in &mut self.0 {
+            entry.blueprint = content.renamed(entry.blueprint).unwrap_or(entry.blueprint);
+            if entry.called != content.id_text(entry.blueprint) {
+                content.id_text(entry.blueprint).clone_into(&mut entry.called);
+                renamed.extend(entry.spawner.is_none().then_some((
+                    entry.blueprint,
+                    entry.place,
                     id,
                 )));
             }
@@ -66,9 +66,9 @@ impl Kept {
         self.0.contains_key(&id)
     }
 
-    /// Those of `blueprint` that came from `spawner`, or else from a map, each with its last place. The latest
-    /// to have gone come first.
-    pub(crate) fn of(
+    /// The stashed entities of `blueprint` that came from `spawner` (or from a map, if it is `None`), each with its
+    /// last place. The most recently stashed come first.
+    pub(crate) fn entries_for(
         &self,
         blueprint: Id<Blueprint>,
         spawner: Option<EntityId>,
@@ -80,7 +80,8 @@ impl Kept {
         things.into_iter().map(|(&id, it)| (it.place, id))
     }
 
-    /// Unplaces `blueprint` at each of `homes`, and keeps those of its entities that are listed in `things`.
+    /// Triggers [`Unplaced`] for `blueprint` at each of `homes`. The entities in `things` are stashed, and any others
+    /// of that blueprint with one of those homes are retired.
     pub(crate) fn unplace(
         world: &mut World,
         (blueprint, spawner): (Id<Blueprint>, Option<EntityId>),
@@ -88,8 +89,8 @@ impl Kept {
         things: &[(Place, Entity)],
     ) {
         for &(_, entity) in things {
-            // A spawner's own things are kept with it.
-            world.entity_mut(entity).remove::<Filled>();
+            // If the entity is a spawner, this stashes its group too.
+            world.entity_mut(entity).remove::<SpawnedGroup>();
         }
         let homes: BTreeSet<_> = homes.into_iter().collect();
         homes.iter().for_each(|&home| world.trigger(Unplaced::handled(blueprint, home)));
@@ -100,11 +101,14 @@ impl Kept {
             let id = EntityId::of(world, entity);
             match Stashed::take(world, entity) {
                 Ok(state) => {
-                    let thing = Thing { blueprint, called: called.clone(), place, spawner, state };
-                    world.resource_mut::<Self>().0.insert(id, thing);
+                    let entry =
+                        StashEntry { blueprint, called: called.clone(), place, spawner, state };
+                    world.resource_mut::<Self>().0.insert(id, entry);
                 }
                 Err(why) => {
-                    error!("a thing that is no longer placed stays in the world: {why}");
+                    error!(
+                        "could not stash an entity that is no longer placed, so it stays: {why}"
+                    );
                     stuck.push(entity);
                 }
             }
@@ -119,16 +123,16 @@ impl Kept {
         world.flush();
     }
 
-    /// Puts the thing `kept` at `place`, or else a new one.
+    /// Restores the stashed entity `stashed` at `place`. If there is none, or that fails, it spawns a new one.
     pub(crate) fn place(
         world: &mut World,
         blueprint: Id<Blueprint>,
         place: Place,
-        kept: Option<EntityId>,
+        stashed: Option<EntityId>,
     ) {
         let (tile, facing) = place;
         let at = (Position::new(tile), Home(tile));
-        let Some((entity, before)) = kept.and_then(|id| Self::put_back(world, id)) else {
+        let Some((entity, before)) = stashed.and_then(|id| Self::put_back(world, id)) else {
             let mut placing = Placing { blueprint, home: tile, is_taken: false };
             world.trigger_ref(&mut placing);
             match facing {
@@ -150,12 +154,14 @@ impl Kept {
     }
 
     fn put_back(world: &mut World, id: EntityId) -> Option<(Entity, Place)> {
-        let thing = world.resource_mut::<Self>().0.remove(&id)?;
-        match thing.state.put_back(world) {
-            Ok(entity) => Some((entity, thing.place)),
+        let entry = world.resource_mut::<Self>().0.remove(&id)?;
+        match entry.state.put_back(world) {
+            Ok(entity) => Some((entity, entry.place)),
             Err(why) => {
-                warn!("a thing is placed anew, and the old one is still kept: {why}");
-                world.resource_mut::<Self>().0.insert(id, thing);
+                warn!(
+                    "could not restore an entity, so it stays stashed and a new one spawns: {why}"
+                );
+                world.resource_mut::<Self>().0.insert(id, entry);
                 None
             }
         }

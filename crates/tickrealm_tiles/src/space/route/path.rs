@@ -1,20 +1,20 @@
 use super::{
     distances::Distances,
     moves::Moves,
-    window::{CENTRE, Place, SIDE, Window, has},
+    window::{CENTRE, Cell, SIDE, Window, has_bit},
 };
 use crate::space::Heading;
 
 /// Every step of a route, and where they end.
-pub(super) struct Way {
+pub(super) struct Path {
     pub(super) steps: Vec<Heading>,
-    pub(super) end: Place,
+    pub(super) end: Cell,
 }
 
-impl Way {
-    /// The shortest to any of `ends`, if that takes at most `limit` steps. Each of its steps is the first
-    /// heading that leads one step closer.
-    pub(super) fn to(ends: &[Place], limit: usize, moves: &Moves, window: Window) -> Option<Self> {
+impl Path {
+    /// The shortest path to any of `ends`, if it takes at most `limit` steps. Each step uses the first heading in
+    /// [`Heading::ALL`] that leads one step closer.
+    pub(super) fn to(ends: &[Cell], limit: usize, moves: &Moves, window: Window) -> Option<Self> {
         if ends.is_empty() {
             return None;
         }
@@ -28,7 +28,7 @@ impl Way {
             let closer = neighbours_at(&mut distances, (column, row), left);
             let choice = choices.iter().find(|it| {
                 (closer >> (3 * it.up + it.along)) & 1 != 0
-                    && has(moves.ending_in(row + it.up - 1)[it.in_window], column)
+                    && has_bit(moves.ending_in(row + it.up - 1)[it.in_window], column)
             })?;
             steps.push(choice.on_map);
             (column, row) = (column + choice.along - 1, row + choice.up - 1);
@@ -37,7 +37,7 @@ impl Way {
     }
 }
 
-/// A heading, and where it leads among the three by three tiles about a mover.
+/// A heading, and the cell that it leads to in the 3 by 3 block around the mover.
 struct Choice {
     on_map: Heading,
     in_window: Heading,
@@ -53,11 +53,11 @@ impl Choice {
     }
 }
 
-/// A bit for each of the three by three tiles about a place that is `steps` from an end. Columns wrap
-/// round at the window's edge, where no step is legal anyway.
-fn neighbours_at(distances: &mut Distances, (column, row): Place, steps: usize) -> u32 {
+/// A bitmask of the tiles in the 3 by 3 block around a cell that are `steps` from an end. Columns wrap around at the
+/// window's edge, where no step is legal anyway.
+fn neighbours_at(distances: &mut Distances, (column, row): Cell, steps: usize) -> u32 {
     (0..3).fold(0, |found, up| {
-        let tiles = distances.count_down((row + up).wrapping_sub(1), steps);
+        let tiles = distances.tiles_at_distance((row + up).wrapping_sub(1), steps);
         let three = tiles.rotate_right((column + SIDE - 1) as u32) as u32 & 0b111;
         found | (three << (3 * up))
     })
