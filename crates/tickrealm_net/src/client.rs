@@ -10,11 +10,11 @@ use tickrealm_core::{
 use crate::{
     Farewell, Link,
     pace::Pacer,
-    protocol::{self, Number, Protocol, ToClient, ToServer},
+    protocol::{self, Protocol, ToClient, ToServer, TypeNumber},
 };
 
-/// A server that sends more is not believed.
-pub(crate) const MOST_ENTITIES: usize = 200_000;
+/// The most entities that a client accepts. A server that sends more is treated as faulty.
+pub(crate) const MAX_ENTITIES: usize = 200_000;
 
 /// A client's end of the link to a world. Insert it to join; remove it to leave.
 #[derive(Resource, Debug)]
@@ -24,10 +24,10 @@ pub struct ServerLink {
     inbox: Vec<Vec<u8>>,
     farewell: Option<Farewell>,
     character: Option<EntityId>,
-    /// The replica of the link before, which goes when the new one starts to come.
+    /// The previous link's entities are still there. They are despawned when this link's first frame arrives.
     has_old_replica: bool,
     traffic: Traffic,
-    is_hurried: bool,
+    sends_this_frame: bool,
 }
 
 /// What a [`ServerLink`] has carried, not counting what its transport adds.
@@ -57,7 +57,7 @@ impl ServerLink {
             character: None,
             has_old_replica: true,
             traffic: default(),
-            is_hurried: false,
+            sends_this_frame: false,
         }
     }
 
@@ -66,13 +66,13 @@ impl ServerLink {
         self.traffic
     }
 
-    /// Has the actions that wait go out at the end of this frame, and not with the next send.
+    /// Sends the queued actions at the end of this frame, without waiting for the next scheduled send.
     pub fn hurry(&mut self) {
-        self.is_hurried = true;
+        self.sends_this_frame = true;
     }
 }
 
-/// How a client stands with its server.
+/// The state of a client's connection to its server.
 #[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum ConnectionStatus {
@@ -85,7 +85,7 @@ pub enum ConnectionStatus {
     Closed(Farewell),
 }
 
-/// The last 200 [`Notice`]s that a client has had, oldest first.
+/// The last 200 [`Notice`]s that a client has received, oldest first.
 #[derive(Resource, Debug, Default)]
 pub struct NoticeLog(VecDeque<String>);
 
@@ -98,7 +98,7 @@ impl NoticeLog {
     }
 }
 
-/// While a client has this, each message from the server is added to it, by name and as JSON.
+/// While this resource exists, the client appends each message from the server to it, by name and as JSON.
 #[derive(Resource, Debug, Default)]
 pub struct MessageTap(pub Vec<(&'static str, serde_json::Value)>);
 
@@ -110,7 +110,7 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<NoticeLog>()
         .init_resource::<OutgoingActions>()
         .declare_system(
-            on_client(Phase::Network, "net.receive", "Takes frames off the link."),
+            on_client(Phase::Network, "net.receive", "Reads the frames that the server has sent."),
             receive,
         )
         .declare_system(
@@ -130,8 +130,8 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn receive(mut server: If<ResMut<ServerLink>>) {
-    const MOST_FRAMES_AT_ONCE: usize = 256;
-    for _ in 0..MOST_FRAMES_AT_ONCE {
+    const MAX_FRAMES_AT_ONCE: usize = 256;
+    for _ in 0..MAX_FRAMES_AT_ONCE {
         match server.link.receive() {
             Ok(Some(frame)) => {
                 server.traffic.frames_in += 1;
@@ -148,43 +148,44 @@ fn sync(world: &mut World) {
     let Some(mut server) = world.get_resource_mut::<ServerLink>() else { return };
     let (frames, farewell) = (std::mem::take(&mut server.inbox), server.farewell.take());
     if !frames.is_empty() && std::mem::take(&mut server.has_old_replica) {
-        forget_replica(world);
+        despawn_replica(world);
     }
-    // Those that leave are not freed until the app's frame ends, so only entering is counted.
-    let mut room = MOST_ENTITIES.saturating_sub(world.resource::<EntityIndex>().iter().len());
-    let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame, &mut room));
+    // Entities that leave are not freed until the app's frame ends, so they give nothing back to the budget.
+    let mut entity_budget =
+        MAX_ENTITIES.saturating_sub(world.resource::<EntityIndex>().iter().len());
+    let applied = frames.iter().try_for_each(|frame| apply_frame(world, frame, &mut entity_budget));
     if let Some(farewell) = applied.err().or(farewell) {
         world.remove_resource::<ServerLink>();
         world.insert_resource(ConnectionStatus::Closed(farewell));
     }
 }
 
-/// Marks what the server sent, as against what a client has spawned for itself.
+/// Marks an entity that the server sent, as opposed to one that the client spawned for itself.
 #[derive(Component)]
 struct Replica;
 
-fn forget_replica(world: &mut World) {
+fn despawn_replica(world: &mut World) {
     for entity in world.query_filtered::<Entity, With<Replica>>().iter(world).collect::<Vec<_>>() {
         world.entity_mut(entity).retire();
     }
 }
 
-pub(crate) fn garbled<E>(_: E) -> Farewell {
+pub(crate) fn unreadable_frame<E>(_: E) -> Farewell {
     Farewell::stop("The server sent something that this client cannot read.")
 }
 
-fn numbered<T: Copy>(table: &[T], number: Number) -> Result<T, Farewell> {
-    table.get(usize::from(number)).copied().ok_or_else(|| garbled(()))
+fn by_number<T: Copy>(table: &[T], number: TypeNumber) -> Result<T, Farewell> {
+    table.get(usize::from(number)).copied().ok_or_else(|| unreadable_frame(()))
 }
 
-fn apply_frame(world: &mut World, frame: &[u8], room: &mut usize) -> Result<(), Farewell> {
+fn apply_frame(world: &mut World, frame: &[u8], entity_budget: &mut usize) -> Result<(), Farewell> {
     let mut selected = None;
     let mut entered = Vec::new();
     for record in protocol::records(frame) {
         let (protocol, index) = (world.resource::<Protocol>(), world.resource::<EntityIndex>());
-        let target = selected.and_then(|id| index.get(id)).ok_or_else(|| garbled(()));
-        match record.map_err(garbled)? {
-            ToClient::Welcome { content, clocks } => welcome(world, content, clocks)?,
+        let target = selected.and_then(|id| index.get(id)).ok_or_else(|| unreadable_frame(()));
+        match record.map_err(unreadable_frame)? {
+            ToClient::Welcome { content, clocks } => apply_welcome(world, content, clocks)?,
             ToClient::Control(id) => {
                 world.resource_mut::<ServerLink>().character = Some(id);
                 world.insert_resource(ConnectionStatus::Playing);
@@ -193,17 +194,18 @@ fn apply_frame(world: &mut World, frame: &[u8], room: &mut usize) -> Result<(), 
             ToClient::Select(id) => {
                 selected = Some(id);
                 if index.get(id).is_none() {
-                    *room = room.checked_sub(1).ok_or_else(|| garbled(()))?;
+                    *entity_budget =
+                        entity_budget.checked_sub(1).ok_or_else(|| unreadable_frame(()))?;
                     entered.push(world.spawn((id, Replica)).id());
                 }
             }
-            ToClient::Set(number, bytes) => (numbered(&protocol.components, number)?.insert)(
+            ToClient::Set(number, bytes) => (by_number(&protocol.components, number)?.insert)(
                 &mut world.entity_mut(target?),
                 bytes,
             )
-            .map_err(garbled)?,
+            .map_err(unreadable_frame)?,
             ToClient::Unset(number) => {
-                (numbered(&protocol.components, number)?.remove)(&mut world.entity_mut(target?))
+                (by_number(&protocol.components, number)?.remove)(&mut world.entity_mut(target?))
             }
             ToClient::Leave(id) => {
                 if let Some(entity) = index.get(id) {
@@ -213,14 +215,14 @@ fn apply_frame(world: &mut World, frame: &[u8], room: &mut usize) -> Result<(), 
             ToClient::Message(number, bytes) => deliver(world, number, bytes)?,
         }
     }
-    announce(world, entered);
+    finish_spawning(world, entered);
     Ok(())
 }
 
-fn deliver(world: &mut World, number: Number, bytes: &[u8]) -> Result<(), Farewell> {
+fn deliver(world: &mut World, number: TypeNumber, bytes: &[u8]) -> Result<(), Farewell> {
     let protocol = world.resource::<Protocol>();
     let (message, name) =
-        (numbered(&protocol.messages, number)?, numbered(&protocol.message_names, number)?);
+        (by_number(&protocol.messages, number)?, by_number(&protocol.message_names, number)?);
     if world.contains_resource::<MessageTap>() {
         let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
         world
@@ -228,10 +230,14 @@ fn deliver(world: &mut World, number: Number, bytes: &[u8]) -> Result<(), Farewe
             .0
             .extend(spelling.during(|| (message.to_json)(bytes)).map(|json| (name, json)));
     }
-    (message.deliver)(world, bytes).map_err(garbled)
+    (message.deliver)(world, bytes).map_err(unreadable_frame)
 }
 
-pub(crate) fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Result<(), Farewell> {
+pub(crate) fn apply_welcome(
+    world: &mut World,
+    content: &str,
+    clocks: Clocks,
+) -> Result<(), Farewell> {
     load_public(world, content.to_owned()).map_err(|errors| {
         let messages: Vec<_> = errors.into_iter().take(10).map(|error| error.message).collect();
         Farewell::stop(format!(
@@ -239,14 +245,14 @@ pub(crate) fn welcome(world: &mut World, content: &str, clocks: Clocks) -> Resul
             messages.join("; ")
         ))
     })?;
-    // A client steps as often as it is told to, so it is not told just anything.
+    // The server sets how often the client steps, so the rate is capped in case it is absurd.
     let mut clocks = clocks;
     clocks.step_hz = clocks.step_hz.min(1_000);
     world.insert_resource(clocks);
     Ok(())
 }
 
-fn announce(world: &mut World, entered: Vec<Entity>) {
+fn finish_spawning(world: &mut World, entered: Vec<Entity>) {
     let character = world.resource::<ServerLink>().character;
     for entity in entered {
         let Some(mut entity) =
@@ -275,7 +281,7 @@ fn log_notices(mut notices: MessageReader<Notice>, mut log: ResMut<NoticeLog>) {
 fn send(world: &mut World, mut pacer: Local<Pacer>) {
     let is_due = pacer.may_send(world);
     let server = world.get_resource_mut::<ServerLink>();
-    if !server.is_some_and(|mut it| std::mem::take(&mut it.is_hurried)) && !is_due {
+    if !server.is_some_and(|mut it| std::mem::take(&mut it.sends_this_frame)) && !is_due {
         return;
     }
     let actions = world.resource_mut::<OutgoingActions>().drain();
@@ -294,12 +300,12 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
     }
     if !frame.is_empty() {
         if is_due {
-            pacer.note_send(world);
+            pacer.record_send(world);
         }
         let mut server = world.resource_mut::<ServerLink>();
         server.traffic.frames_out += 1;
         server.traffic.bytes_out += frame.len() as u64;
-        // Why a link has closed is learnt by receiving, after its last frames.
+        // If the link has closed, `receive` reports why, after the last frames.
         _ = server.link.send(frame);
     }
 }

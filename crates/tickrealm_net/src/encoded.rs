@@ -1,13 +1,13 @@
-//! An entity's components, kept as they cross the link.
+//! An entity's components, stored in their wire encoding.
 
 use std::ops::Range;
 
 use smallvec::SmallVec;
 
-use crate::protocol::{self, Number};
+use crate::protocol::{self, TypeNumber};
 
-/// The `Set` record of each component, in the order of their numbers. Most fit with no memory of their own,
-/// which saves a miss of the processor's cache.
+/// The `Set` record of each component, sorted by type number. Most entities fit inline with no heap allocation, which
+/// avoids a cache miss.
 #[derive(Default)]
 pub(crate) struct EncodedComponents<const INLINE: usize>(SmallVec<[u8; INLINE]>);
 
@@ -16,12 +16,12 @@ impl<const INLINE: usize> EncodedComponents<INLINE> {
         &self.0
     }
 
-    pub(crate) fn get(&self, number: Number) -> Option<&[u8]> {
+    pub(crate) fn get(&self, number: TypeNumber) -> Option<&[u8]> {
         self.find(number).1
     }
 
-    /// Whether this changes anything. `None` removes the component.
-    pub(crate) fn set(&mut self, number: Number, bytes: Option<&[u8]>) -> bool {
+    /// Stores a component, or removes it for `None`. Returns whether anything changed.
+    pub(crate) fn set(&mut self, number: TypeNumber, bytes: Option<&[u8]>) -> bool {
         let (place, known) = self.find(number);
         match (known, bytes) {
             _ if known == bytes => return false,
@@ -31,8 +31,8 @@ impl<const INLINE: usize> EncodedComponents<INLINE> {
             _ => {
                 self.0.drain(place.clone());
                 if let Some(bytes) = bytes {
-                    let mut room = [0; 16];
-                    let header = protocol::change_header(number, Some(bytes), &mut room);
+                    let mut buffer = [0; 16];
+                    let header = protocol::change_header(number, Some(bytes), &mut buffer);
                     self.0.insert_from_slice(place.start, header);
                     self.0.insert_from_slice(place.start + header.len(), bytes);
                 }
@@ -42,9 +42,9 @@ impl<const INLINE: usize> EncodedComponents<INLINE> {
     }
 
     /// Where a component's record is or would go, and its bytes if it is there.
-    fn find(&self, wanted: Number) -> (Range<usize>, Option<&[u8]>) {
+    fn find(&self, wanted: TypeNumber) -> (Range<usize>, Option<&[u8]>) {
         let mut start = 0;
-        while let Some((number, bytes, length)) = protocol::leading_set(&self.0[start..]) {
+        while let Some((number, bytes, length)) = protocol::first_set_record(&self.0[start..]) {
             if number == wanted {
                 return (start..start + length, Some(bytes));
             } else if number > wanted {

@@ -11,21 +11,21 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     prelude::*,
-    protocol::{self, Number, Protocol, ToClient},
+    protocol::{self, Protocol, ToClient, TypeNumber},
 };
 
-/// A client that is this far behind is sent none, so that they never cost it its link.
-const MOST_BACKLOG: usize = 32 << 10;
+/// A client with this many bytes queued gets no express messages, so they never overflow and close its link.
+const MAX_BACKLOG: usize = 32 << 10;
 
 /// The records that wait for the end of the frame, by character.
 #[derive(Resource, Default)]
-struct Waiting(BTreeMap<EntityId, Vec<u8>>);
+struct PendingFrames(BTreeMap<EntityId, Vec<u8>>);
 
-/// Sends messages from a server in this frame, ahead of the `Outbox`. They are dropped for a client that
-/// has 32 KiB waiting.
+/// Sends messages from a server in this frame, ahead of the `Outbox`. They are dropped for a client that already has 32
+/// KiB queued.
 #[derive(SystemParam)]
 pub struct Express<'w> {
-    waiting: ResMut<'w, Waiting>,
+    pending: ResMut<'w, PendingFrames>,
     protocol: Res<'w, Protocol>,
 }
 
@@ -42,30 +42,34 @@ impl Express<'_> {
         };
         let (mut bytes, mut record) = (Vec::new(), Vec::new());
         protocol::write(&mut bytes, message);
-        protocol::write(&mut record, &ToClient::Message(number as Number, &bytes));
+        protocol::write(&mut record, &ToClient::Message(number as TypeNumber, &bytes));
         for player in players {
-            self.waiting.0.entry(player).or_default().extend_from_slice(&record);
+            self.pending.0.entry(player).or_default().extend_from_slice(&record);
         }
     }
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Waiting>().declare_system(
-        SystemSpec::frame(Phase::PostRender, "net.express", "Sends what cannot wait.")
-            .essential()
-            .only_on(Role::Server),
+    app.init_resource::<PendingFrames>().declare_system(
+        SystemSpec::frame(
+            Phase::PostRender,
+            "net.express",
+            "Sends the messages that do not wait for the next send, such as speech.",
+        )
+        .essential()
+        .only_on(Role::Server),
         send,
     );
 }
 
-fn send(mut waiting: ResMut<Waiting>, connections: Res<Connections>) {
-    let mut frames = std::mem::take(&mut waiting.0);
+fn send(mut pending: ResMut<PendingFrames>, connections: Res<Connections>) {
+    let mut frames = std::mem::take(&mut pending.0);
     if frames.is_empty() {
         return;
     }
     for (character, link) in connections.players() {
-        if let Some(frame) = frames.remove(&character).filter(|_| link.backlog() < MOST_BACKLOG) {
-            // Why a link has closed is learnt by receiving.
+        if let Some(frame) = frames.remove(&character).filter(|_| link.backlog() < MAX_BACKLOG) {
+            // If the link has closed, `receive` reports why.
             _ = link.send(frame);
         }
     }

@@ -13,22 +13,22 @@ use tickrealm_core::{prelude::*, wire::DeclaredActions};
 
 use crate::{
     Farewell, Link,
-    client::{MOST_ENTITIES, garbled, welcome},
+    client::{MAX_ENTITIES, apply_welcome, unreadable_frame},
     encoded::EncodedComponents,
-    protocol::{self, Number, Protocol, ToClient, ToServer},
+    protocol::{self, Protocol, ToClient, ToServer, TypeNumber},
 };
 
 /// What the [`LightClient`]s of one game share: its declarations, and the content that the server sends.
 pub struct LightClientKit {
     protocol: Protocol,
     actions: DeclaredActions,
-    kept: Vec<(TypeId, Number)>,
-    /// A client's world, in which content is loaded, and the text that it was last loaded from.
+    kept: Vec<(TypeId, TypeNumber)>,
+    /// A client's world, used only to load content, and the text that was last loaded into it.
     loader: Mutex<(World, String)>,
 }
 
 impl LightClientKit {
-    /// For the game that `client` is a launched client of.
+    /// Takes the declarations from `client`, which must be a launched client app of the game.
     pub fn new(mut client: App) -> Self {
         let world = std::mem::take(client.world_mut());
         Self {
@@ -39,33 +39,33 @@ impl LightClientKit {
         }
     }
 
-    /// Has clients keep the component `C`. They pass over all others.
+    /// Makes clients store the component `C`. They skip all components that are not listed this way.
     #[must_use]
     pub fn keeping<C: Component>(mut self) -> Self {
         let number = self.protocol.components.iter().position(|it| it.type_id == TypeId::of::<C>());
-        self.kept.extend(number.map(|number| (TypeId::of::<C>(), number as Number)));
+        self.kept.extend(number.map(|number| (TypeId::of::<C>(), number as TypeNumber)));
         self
     }
 
-    fn keeps(&self, number: Number) -> bool {
+    fn keeps(&self, number: TypeNumber) -> bool {
         self.kept.iter().any(|it| it.1 == number)
     }
 
-    fn number_of<C: Component>(&self) -> Option<Number> {
+    fn number_of<C: Component>(&self) -> Option<TypeNumber> {
         self.kept.iter().find(|it| it.0 == TypeId::of::<C>()).map(|it| it.1)
     }
 
     fn content(&self, text: &str, clocks: Clocks) -> Result<Content, Farewell> {
         let (world, loaded) = &mut *self.loader.lock().unwrap_or_else(PoisonError::into_inner);
         if loaded != text {
-            welcome(world, text, clocks)?;
+            apply_welcome(world, text, clocks)?;
             text.clone_into(loaded);
         }
         Ok(world.resource::<Content>().clone())
     }
 }
 
-/// One player's view, kept as the bytes that came and decoded only when asked for.
+/// A client that stores its view as the encoded bytes it received, and decodes them only on demand.
 pub struct LightClient {
     kit: Arc<LightClientKit>,
     link: Link,
@@ -73,8 +73,8 @@ pub struct LightClient {
     clocks: Clocks,
     character: Option<EntityId>,
     entities: HashMap<EntityId, EncodedComponents<32>>,
-    messages: Vec<(Number, SmallVec<[u8; 16]>)>,
-    numbered: u32,
+    messages: Vec<(TypeNumber, SmallVec<[u8; 16]>)>,
+    last_serial: u32,
 }
 
 impl LightClient {
@@ -88,7 +88,7 @@ impl LightClient {
             character: None,
             entities: default(),
             messages: Vec::new(),
-            numbered: 0,
+            last_serial: 0,
         };
         client.send(&ToServer::Hello(client.kit.protocol.manifest.clone()));
         client
@@ -97,7 +97,7 @@ impl LightClient {
     fn send(&self, record: &ToServer) {
         let mut frame = Vec::new();
         protocol::write(&mut frame, record);
-        // Why a link has closed is learnt by receiving.
+        // If the link has closed, `receive` reports why.
         _ = self.link.send(frame);
     }
 
@@ -105,24 +105,24 @@ impl LightClient {
     pub fn act<A: Serialize + 'static>(&mut self, action: &A) -> Option<u32> {
         let number =
             protocol::number_of(&self.kit.protocol.action_names, self.kit.actions.name_of::<A>()?)?;
-        self.numbered = self.numbered.wrapping_add(1);
-        self.send(&ToServer::Action(number, self.numbered, &postcard::to_stdvec(action).ok()?));
-        Some(self.numbered)
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.send(&ToServer::Action(number, self.last_serial, &postcard::to_stdvec(action).ok()?));
+        Some(self.last_serial)
     }
 
-    /// Applies the next frame, if one has come, and says whether it had.
+    /// Applies the next frame, if one has arrived. Returns whether there was one.
     pub fn receive(&mut self) -> Result<bool, Farewell> {
         self.messages.clear();
         let Some(frame) = self.link.receive()? else { return Ok(false) };
         let mut selected = EntityId::default();
         for record in protocol::records(&frame) {
-            match record.map_err(garbled)? {
+            match record.map_err(unreadable_frame)? {
                 ToClient::Welcome { content, clocks } => {
                     (self.content, self.clocks) = (self.kit.content(content, clocks)?, clocks)
                 }
                 ToClient::Control(id) => self.character = Some(id),
-                ToClient::Select(_) if self.entities.len() > MOST_ENTITIES => {
-                    return Err(garbled(()));
+                ToClient::Select(_) if self.entities.len() > MAX_ENTITIES => {
+                    return Err(unreadable_frame(()));
                 }
                 ToClient::Select(id) => selected = id,
                 ToClient::Set(number, bytes) if self.kit.keeps(number) => {
@@ -141,7 +141,7 @@ impl LightClient {
 
     /// The messages of type `M` in the frame that was last received.
     pub fn messages<M: Message + DeserializeOwned>(&self) -> impl Iterator<Item = M> {
-        let is_wanted = |number: Number| {
+        let is_wanted = |number: TypeNumber| {
             self.kit
                 .protocol
                 .messages
@@ -165,7 +165,7 @@ impl LightClient {
         postcard::from_bytes(self.entities.get(&id)?.get(self.kit.number_of::<C>()?)?).ok()
     }
 
-    /// The entities in view that have a component that is kept, in no order.
+    /// The entities in view that have at least one of the kit's kept components, in no particular order.
     pub fn entities(&self) -> impl Iterator<Item = EntityId> {
         self.entities.keys().copied()
     }

@@ -8,10 +8,10 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-/// The largest frame that a client takes. The content, at the handshake, is by far the largest.
-pub(crate) const MOST_CLIENT_BYTES: usize = 64 << 20;
+/// The largest frame that a client accepts. The content, sent at the handshake, is by far the largest.
+pub(crate) const MAX_CLIENT_FRAME_BYTES: usize = 64 << 20;
 
-/// What a frame costs besides its bytes, so that a flood of tiny ones is held to the limit too.
+/// Extra bytes counted for each frame, so that a flood of tiny frames also reaches the queue's limit.
 const FRAME_OVERHEAD: usize = 64;
 
 /// One end of an ordered, reliable stream of frames. Dropping either end closes it.
@@ -26,14 +26,15 @@ struct Pipe {
     frames: VecDeque<Frame>,
     bytes: usize,
     limit: usize,
-    /// Otherwise a frame has arrived once it is queued, however slowly it is read.
+    /// Whether a socket drains this pipe. If not, a frame counts as delivered once it is queued, however slowly it is
+    /// read, and carries no receipt.
     feeds_socket: bool,
-    is_unread: bool,
+    is_reading_stopped: bool,
     closed: Option<Farewell>,
     reader: Option<Waker>,
 }
 
-/// It is dropped when the last frame that carries it has been written to its socket, or given up.
+/// A guard that is dropped when the last frame that carries it has been written to its socket, or discarded.
 pub type Receipt = Arc<dyn Any + Send + Sync>;
 
 pub(crate) type Frame = (Vec<u8>, Option<Receipt>);
@@ -43,7 +44,7 @@ pub(crate) type Frame = (Vec<u8>, Option<Receipt>);
 #[error("{reason}")]
 #[non_exhaustive]
 pub struct Farewell {
-    /// In words for a player.
+    /// The reason, in words for a player.
     pub reason: String,
     /// What a client should do next.
     pub then: Then,
@@ -75,17 +76,17 @@ impl Then {
 }
 
 impl Farewell {
-    /// One that gives `reason`, and says what to do next.
+    /// Ends a link for `reason`, and tells the client what to do next.
     pub fn new(reason: impl ToString, then: Then) -> Self {
         Self { reason: reason.to_string(), then }
     }
 
-    /// One that is final.
+    /// A permanent failure: the client should not try again.
     pub fn stop(reason: impl ToString) -> Self {
         Self::new(reason, Then::Stop)
     }
 
-    /// One that will pass.
+    /// A temporary failure: the client should try again in a moment.
     pub fn retry(reason: impl ToString) -> Self {
         Self::new(reason, Then::Retry)
     }
@@ -106,7 +107,8 @@ impl Pipe {
         }
     }
 
-    /// The oldest frame is not counted: the content alone may be over the limit, and is not yet late.
+    /// The oldest frame is not counted. The content alone may exceed the limit, which does not mean that the reader is
+    /// slow.
     fn is_overfull(&self) -> bool {
         let oldest = self.frames.front().map_or(0, |(bytes, _)| bytes.len() + FRAME_OVERHEAD);
         self.bytes + self.frames.len() * FRAME_OVERHEAD - oldest > self.limit
@@ -124,24 +126,24 @@ impl Pipe {
 }
 
 impl Link {
-    /// Two ends joined in memory. They may be on different threads. At most 64 MiB wait each way.
+    /// Two ends joined in memory. They may be on different threads. At most 64 MiB can be queued each way.
     pub fn pair() -> (Self, Self) {
-        Self::joined(MOST_CLIENT_BYTES, false)
+        Self::new_pair(MAX_CLIENT_FRAME_BYTES, false)
     }
 
-    /// One end of it goes to a socket.
-    pub(crate) fn bounded_pair(limit: usize) -> (Self, Self) {
-        Self::joined(limit, true)
+    /// A pair of which one end is served by a socket. At most `limit` bytes can be queued each way.
+    pub(crate) fn socket_pair(limit: usize) -> (Self, Self) {
+        Self::new_pair(limit, true)
     }
 
-    fn joined(limit: usize, feeds_socket: bool) -> (Self, Self) {
+    fn new_pair(limit: usize, feeds_socket: bool) -> (Self, Self) {
         let pipe = || {
             Arc::new(Mutex::new(Pipe {
                 frames: VecDeque::new(),
                 bytes: 0,
                 limit,
                 feeds_socket,
-                is_unread: false,
+                is_reading_stopped: false,
                 closed: None,
                 reader: None,
             }))
@@ -189,7 +191,7 @@ impl Link {
         Ok(lock(&self.incoming).pop()?.map(|(bytes, _)| bytes))
     }
 
-    /// Like [`receive`](Self::receive). If no frame waits, `waker` is woken by the next, or by the link's end.
+    /// Like [`receive`](Self::receive). If no frame is queued, `waker` is woken when one arrives or the link closes.
     pub(crate) fn receive_or_wake(&self, waker: &Waker) -> Result<Option<Vec<u8>>, Farewell> {
         let mut pipe = lock(&self.incoming);
         let frame = pipe.pop()?;
@@ -199,20 +201,20 @@ impl Link {
         Ok(frame.map(|(bytes, _)| bytes))
     }
 
-    /// The bytes that the other end has yet to take.
+    /// The bytes that were sent and that the other end has not yet read.
     pub fn backlog(&self) -> usize {
         lock(&self.outgoing).bytes
     }
 
-    /// Has a dialled link leave all that comes from now on in its socket, as a client that hangs would. It
-    /// can still send. This is for load tests.
+    /// Makes a link from a `Dialer` stop reading its socket, as a hung client would. It can still send. This is for
+    /// load tests.
     #[doc(hidden)]
     pub fn stop_reading(&self) {
-        lock(&self.incoming).is_unread = true;
+        lock(&self.incoming).is_reading_stopped = true;
     }
 
-    pub(crate) fn is_unread(&self) -> bool {
-        lock(&self.outgoing).is_unread
+    pub(crate) fn is_reading_stopped(&self) -> bool {
+        lock(&self.outgoing).is_reading_stopped
     }
 
     /// Ends the link, and tells the other end why. Only the first reason counts.

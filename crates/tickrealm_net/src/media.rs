@@ -1,4 +1,4 @@
-//! Brings media to clients, a piece at a time so that the game's own frames never wait for long.
+//! Downloads media to clients in small pieces, so that the game's own frames are never delayed for long.
 
 use std::{
     collections::{BTreeMap, VecDeque},
@@ -12,26 +12,26 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 const PIECE_BYTES: usize = 128 << 10;
-/// For all clients together, in each send.
-const MOST_PIECES: usize = 8;
-/// A request is lost if the link is, so it is made again after this long.
-const PATIENCE: Duration = Duration::from_secs(10);
+/// The most pieces in each send, for all clients together.
+const MAX_PIECES: usize = 8;
+/// A request is lost if the link drops, so it is repeated after this long.
+const RETRY_AFTER: Duration = Duration::from_secs(10);
 
 /// A client's media. A file comes from its own [`ContentSource`] if that has the same one, as in single
 /// player, and otherwise from the server.
 #[derive(Resource, Default)]
 pub struct MediaLibrary {
-    /// By hash, so that they outlast a reconnection.
+    /// Keyed by hash, so that files survive a reconnection.
     files: BTreeMap<u64, Arc<[u8]>>,
     wanted: VecDeque<(Id<Media>, Media)>,
-    /// What has come of the first that is wanted.
+    /// The bytes received so far of the first file in `wanted`.
     partial: Vec<u8>,
     asked_at: Option<Duration>,
     finished_bytes: usize,
 }
 
 impl MediaLibrary {
-    /// The contents of a file. Until it has come, this asks for it and returns `None`.
+    /// The contents of a file. Until it has arrived, this requests it and returns `None`.
     pub fn get(&mut self, id: Id<Media>, content: &Content) -> Option<Arc<[u8]>> {
         let &media = content.get::<Media>(id)?;
         let file = self.files.get(&media.hash).cloned();
@@ -41,9 +41,9 @@ impl MediaLibrary {
         file
     }
 
-    /// The bytes that have come, and those that are wanted in all, since nothing was last wanted.
+    /// The bytes received and the total bytes requested, counted since the download queue was last empty.
     pub fn progress(&self) -> (usize, usize) {
-        // The sizes are the server's word.
+        // The sizes come from the server and are not trusted, so the sum saturates.
         let sizes = self.wanted.iter().map(|(_, media)| media.bytes);
         let in_all = sizes.fold(self.finished_bytes, usize::saturating_add);
         (self.finished_bytes + self.partial.len(), in_all)
@@ -71,7 +71,11 @@ pub(crate) fn plugin(app: &mut App) {
     };
     app.init_resource::<MediaLibrary>()
         .replicate_message::<Piece>("net.piece")
-        .declare_prompt_action("net.fetch", "Asks for a piece of a model or a sound.", note_request)
+        .declare_prompt_action(
+            "net.fetch",
+            "Asks for a piece of a model or a sound.",
+            store_request,
+        )
         .declare_system(
             each_frame(Role::Server, "Sends the pieces of media that are asked for.")
                 .essential()
@@ -82,7 +86,7 @@ pub(crate) fn plugin(app: &mut App) {
     tickrealm_core::make_essential(app, "net.fetch");
 }
 
-fn note_request(In(request): In<Request<Fetch>>, mut commands: Commands) -> Verdict {
+fn store_request(In(request): In<Request<Fetch>>, mut commands: Commands) -> Verdict {
     commands.entity(request.player).try_insert(request.action);
     Ok(())
 }
@@ -102,7 +106,7 @@ fn serve(
     *next_round = time.elapsed() + clocks.send_interval();
     let mut waiting: Vec<_> = requests.iter().collect();
     waiting.sort_by_key(|&(_, &asker, _)| (asker <= *last_served, asker));
-    for (player, &asker, &request @ Fetch(id, start)) in waiting.into_iter().take(MOST_PIECES) {
+    for (player, &asker, &request @ Fetch(id, start)) in waiting.into_iter().take(MAX_PIECES) {
         *last_served = asker;
         commands.entity(player).remove::<Fetch>();
         if let Some(rest) = content.media(id).and_then(|file| file.get(start..)) {
@@ -137,7 +141,7 @@ fn fetch(
             let whole = std::mem::take(&mut library.partial);
             library.finish(whole);
         } else {
-            if library.asked_at.is_none_or(|then| time.elapsed() > then + PATIENCE) {
+            if library.asked_at.is_none_or(|then| time.elapsed() > then + RETRY_AFTER) {
                 library.asked_at = Some(time.elapsed());
                 commands.act(Fetch(id, library.partial.len()));
             }

@@ -1,4 +1,4 @@
-//! What crosses a link. A frame is a run of records, so encoded records can be copied into many frames.
+//! The wire format. A frame is a sequence of records, so a record can be encoded once and copied into many frames.
 
 use std::collections::HashSet;
 
@@ -10,17 +10,17 @@ use tickrealm_core::{
 };
 
 const VERSION: u32 = 2;
-/// How many differences a refusal lists.
-const MOST_NAMED: usize = 20;
+/// How many differences between two manifests are listed when a client is refused.
+const MAX_LISTED_DIFFERENCES: usize = 20;
 
-/// Components, messages and actions are numbered by their place in the [`Protocol`].
-pub(crate) type Number = u16;
+/// Identifies a type of component, message or action on the wire. It is the type's index in the [`Protocol`].
+pub(crate) type TypeNumber = u16;
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum ToServer<'a> {
     Hello(Manifest),
-    /// With its serial.
-    Action(Number, u32, #[serde(serialize_with = "at_once")] &'a [u8]),
+    /// An action's type number, its serial and its encoded value.
+    Action(TypeNumber, u32, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -35,14 +35,14 @@ pub(crate) enum ToClient<'a> {
     Tick(CurrentTick),
     /// The following `Set` and `Unset` are about this entity, which enters the view if it is new.
     Select(EntityId),
-    Set(Number, #[serde(serialize_with = "at_once")] &'a [u8]),
-    Unset(Number),
+    Set(TypeNumber, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
+    Unset(TypeNumber),
     Leave(EntityId),
-    Message(Number, #[serde(serialize_with = "at_once")] &'a [u8]),
+    Message(TypeNumber, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
 }
 
-/// Serde would write a slice byte by byte.
-fn at_once<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
+/// Writes a slice in one go. By default serde would write it byte by byte.
+fn serialize_as_bytes<S: Serializer>(bytes: &[u8], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_bytes(bytes)
 }
 
@@ -50,27 +50,27 @@ pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
     encode_into(record, frame);
 }
 
-/// The places of [`ToClient::Set`] and [`ToClient::Unset`] among the variants.
+/// The variant indices of [`ToClient::Set`] and [`ToClient::Unset`].
 const SET: u8 = 4;
 const UNSET: u8 = 5;
 
-/// What comes before the `bytes` of a [`ToClient::Set`], or with none, all of a [`ToClient::Unset`].
+/// Encodes the part of a [`ToClient::Set`] that precedes its `bytes`. For `None`, encodes a whole [`ToClient::Unset`].
 #[inline]
 pub(crate) fn change_header<'a>(
-    number: Number,
+    number: TypeNumber,
     bytes: Option<&[u8]>,
-    room: &'a mut [u8; 16],
+    buffer: &'a mut [u8; 16],
 ) -> &'a [u8] {
     let header = match bytes {
-        Some(bytes) => postcard::to_slice(&(SET, number, bytes.len()), room),
-        None => postcard::to_slice(&(UNSET, number), room),
+        Some(bytes) => postcard::to_slice(&(SET, number, bytes.len()), buffer),
+        None => postcard::to_slice(&(UNSET, number), buffer),
     };
     header.expect("three numbers take at most 14 bytes")
 }
 
-/// The number, the bytes and the whole length of the [`ToClient::Set`] that `records` start with.
+/// Parses the [`ToClient::Set`] at the start of `records` into its type number, its bytes and its total length.
 #[inline]
-pub(crate) fn leading_set(records: &[u8]) -> Option<(Number, &[u8], usize)> {
+pub(crate) fn first_set_record(records: &[u8]) -> Option<(TypeNumber, &[u8], usize)> {
     // Most numbers and lengths take one byte each.
     if let [_, number @ ..0x80, length @ ..0x80, rest @ ..] = records {
         let bytes = rest.get(..usize::from(*length))?;
@@ -93,7 +93,7 @@ pub(crate) fn records<'a, R: Deserialize<'a>>(
     })
 }
 
-/// What one side has declared. Equal manifests give equal numbers.
+/// The names that one side has declared. Two sides with equal manifests assign the same type numbers.
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Manifest {
     version: u32,
@@ -101,8 +101,8 @@ pub(crate) struct Manifest {
 }
 
 impl Manifest {
-    /// Names what keeps `client` from talking to a server with this manifest.
-    pub(crate) fn accept(&self, client: &Self) -> Result<(), String> {
+    /// Checks that `client` can talk to a server with this manifest. The error says what differs.
+    pub(crate) fn check_compatible(&self, client: &Self) -> Result<(), String> {
         if client.version != self.version {
             let (ours, theirs) = (self.version, client.version);
             return Err(format!("The server speaks protocol {ours} and the client {theirs}."));
@@ -114,7 +114,7 @@ impl Manifest {
             let others: HashSet<_> = other.names.iter().collect();
             let extra = one.names.iter().filter(|name| !others.contains(name));
             let extra: Vec<_> = extra
-                .take(MOST_NAMED)
+                .take(MAX_LISTED_DIFFERENCES)
                 .map(|name| name.escape_debug().take(80).collect::<String>())
                 .collect();
             if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
@@ -137,15 +137,19 @@ pub(crate) struct Protocol {
     pub(crate) manifest: Manifest,
 }
 
-pub(crate) fn number_of(names: &[&str], name: &str) -> Option<Number> {
-    names.binary_search(&name).ok().map(|index| index as Number)
+pub(crate) fn number_of(names: &[&str], name: &str) -> Option<TypeNumber> {
+    names.binary_search(&name).ok().map(|index| index as TypeNumber)
 }
 
-pub(crate) const AGREE_NUMBERS: &str = "net.number_declarations";
+pub(crate) const NUMBER_DECLARATIONS: &str = "net.number_declarations";
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
-        SystemSpec::once(AGREE_NUMBERS, "Numbers what crosses the link, by name.").essential(),
+        SystemSpec::once(
+            NUMBER_DECLARATIONS,
+            "Gives each replicated component, message and action its number on the wire.",
+        )
+        .essential(),
         number_declarations,
     );
 }

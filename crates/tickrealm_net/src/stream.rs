@@ -1,10 +1,10 @@
-//! Bodies that move freely, and so are sent more often than once a tick.
+//! Streams the transforms of entities that move freely, and so must be sent more often than once a tick.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 use tickrealm_core::prelude::*;
 
-/// Sends an entity's `Transform` as often as [`Clocks::send_hz`] allows. Clients move theirs smoothly after it.
+/// Sends an entity's `Transform` as often as [`Clocks::send_hz`] allows. Clients interpolate between the updates.
 ///
 /// If the entity has a [`Location`], that follows the transform, with north as `-Z`.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -14,13 +14,13 @@ pub struct Streamed {
 }
 
 impl Streamed {
-    /// Has clients jump to the entity's next place, where they would glide.
+    /// Makes clients jump to the entity's next position instead of interpolating.
     pub fn teleport(&mut self) {
         self.teleports = self.teleports.wrapping_add(1);
     }
 }
 
-/// The latest place of a [`Streamed`] entity. On a client, the `Transform` of what has this is taken care of.
+/// The latest pose of a [`Streamed`] entity. On a client, the entity's `Transform` follows this automatically.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StreamedPose {
     #[serde(deserialize_with = "bounded_place")]
@@ -30,15 +30,15 @@ pub struct StreamedPose {
     teleports: u8,
 }
 
-/// Reads a place that a server sent, and holds it to where an `f32` still tells whole units apart, so that a
-/// client's sums with it cannot overflow. What is no number stays so.
+/// Deserializes a position from a server, clamped to the range in which an `f32` still tells whole units apart. This
+/// keeps a client's arithmetic from overflowing. NaN stays NaN.
 #[doc(hidden)]
 pub fn bounded_place<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
     const FURTHEST: f32 = 16_777_216.0;
     Ok(Vec3::deserialize(from)?.map(|it| it.clamp(-FURTHEST, FURTHEST)))
 }
 
-/// What cannot be scaled to a rotation becomes no number.
+/// Deserializes and normalizes a rotation. One that cannot be normalized becomes NaN.
 fn unit_rotation<'de, D: Deserializer<'de>>(from: D) -> Result<Quat, D::Error> {
     let rotation = Quat::deserialize(from)?;
     if rotation.is_normalized() {
@@ -47,9 +47,9 @@ fn unit_rotation<'de, D: Deserializer<'de>>(from: D) -> Result<Quat, D::Error> {
     Ok(Vec4::from(rotation).try_normalize().map_or(Quat::NAN, Quat::from_vec4))
 }
 
-/// On a client: where a body was drawn when its latest pose came.
+/// On a client: where an entity was drawn when its latest pose arrived, and the time since then.
 #[derive(Component)]
-struct Approach {
+struct Interpolation {
     from: StreamedPose,
     seconds: f32,
 }
@@ -61,21 +61,25 @@ pub(crate) fn plugin(app: &mut App) {
             commands.entity(stopped.entity).try_remove::<StreamedPose>();
         })
         .add_observer(|stopped: On<Remove, StreamedPose>, mut commands: Commands| {
-            commands.entity(stopped.entity).try_remove::<Approach>();
+            commands.entity(stopped.entity).try_remove::<Interpolation>();
         })
         .declare_system(
-            SystemSpec::frame(Phase::PostRender, "net.stream", "Notes where free bodies are.")
-                .essential()
-                .only_on(Role::Server)
-                .before("net.send")
-                .skip_when_empty::<With<Streamed>>(),
-            note_poses,
+            SystemSpec::frame(
+                Phase::PostRender,
+                "net.stream",
+                "Copies the transforms of streamed entities for sending.",
+            )
+            .essential()
+            .only_on(Role::Server)
+            .before("net.send")
+            .skip_when_empty::<With<Streamed>>(),
+            update_poses,
         )
         .declare_system(
             SystemSpec::frame(
                 Phase::Animation,
                 "net.interpolate",
-                "Moves free bodies smoothly between sends.",
+                "Interpolates streamed entities between updates.",
             )
             .priority(-20)
             .only_on(Role::Client)
@@ -84,7 +88,7 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn note_poses(
+fn update_poses(
     mut commands: Commands,
     mut bodies: Query<
         (Entity, &Streamed, &Transform, Option<&mut StreamedPose>, Option<&mut Location>),
@@ -95,13 +99,13 @@ fn note_poses(
         entity,
         &Streamed { teleports },
         &Transform { translation, rotation, .. },
-        noted,
+        current,
         location,
     ) in &mut bodies
     {
         let pose = StreamedPose { translation, rotation, teleports };
-        match noted {
-            Some(mut noted) => _ = noted.set_if_neq(pose),
+        match current {
+            Some(mut current) => _ = current.set_if_neq(pose),
             None => _ = commands.entity(entity).insert(pose),
         }
         if let Some(mut location) = location {
@@ -116,26 +120,26 @@ fn note_poses(
 
 fn interpolate(
     mut commands: Commands,
-    mut bodies: Query<(Entity, Ref<StreamedPose>, Option<(&mut Approach, &mut Transform)>)>,
+    mut bodies: Query<(Entity, Ref<StreamedPose>, Option<(&mut Interpolation, &mut Transform)>)>,
     clocks: Res<Clocks>,
     time: Res<Time<Real>>,
 ) {
     for (entity, pose, drawn) in &mut bodies {
-        // Each glide starts where the last one was, so one bad number would stay for good.
+        // Each interpolation starts from the previous result, so a single NaN would stay for good.
         if pose.translation.is_nan() || pose.rotation.is_nan() {
             continue;
         }
-        let Some((mut approach, mut transform)) =
-            drawn.filter(|(approach, _)| approach.from.teleports == pose.teleports)
+        let Some((mut interpolation, mut transform)) =
+            drawn.filter(|(interpolation, _)| interpolation.from.teleports == pose.teleports)
         else {
             commands.entity(entity).insert((
-                Approach { from: *pose, seconds: 0.0 },
+                Interpolation { from: *pose, seconds: 0.0 },
                 Transform::from_translation(pose.translation).with_rotation(pose.rotation),
             ));
             continue;
         };
         if pose.is_changed() {
-            *approach = Approach {
+            *interpolation = Interpolation {
                 from: StreamedPose {
                     translation: transform.translation,
                     rotation: transform.rotation,
@@ -144,9 +148,9 @@ fn interpolate(
                 seconds: 0.0,
             };
         }
-        approach.seconds += time.delta_secs();
-        let done = (approach.seconds / clocks.send_interval().as_secs_f32()).min(1.0);
-        transform.translation = approach.from.translation.lerp(pose.translation, done);
-        transform.rotation = approach.from.rotation.lerp(pose.rotation, done);
+        interpolation.seconds += time.delta_secs();
+        let done = (interpolation.seconds / clocks.send_interval().as_secs_f32()).min(1.0);
+        transform.translation = interpolation.from.translation.lerp(pose.translation, done);
+        transform.rotation = interpolation.from.rotation.lerp(pose.rotation, done);
     }
 }

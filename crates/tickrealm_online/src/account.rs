@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-const LONGEST_NAME: usize = 16;
+const MAX_NAME_CHARS: usize = 16;
 
-/// Who a client has shown itself to be.
+/// The authenticated identity of a client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Account {
@@ -24,7 +24,7 @@ pub struct Account {
 }
 
 impl Account {
-    /// One that no database knows, as in a test. Its id follows from its name, which must be 1 to 16
+    /// An account that is in no database, as for a test. Its id is derived from its name, which must be 1 to 16
     /// letters, digits, `-`, `_` and inner spaces.
     pub fn named(name: &str) -> Verdict<Self> {
         check_name(name)?;
@@ -40,7 +40,7 @@ impl Account {
         })
     }
 
-    /// Gives the account's character its rights, or takes them away.
+    /// Updates the character's name, operator role and mute to match the account.
     pub(crate) fn apply(&self, character: &mut EntityWorldMut) {
         character.remove::<(Operator, Muted)>().insert(Name::new(self.name.clone()));
         if self.is_operator || self.is_local {
@@ -52,7 +52,7 @@ impl Account {
     }
 }
 
-/// Chat is no part of a tick's result, so this goes by the wall clock.
+/// Chat does not affect the simulation, so a mute can use the wall clock.
 #[derive(Component)]
 pub(crate) struct Muted {
     pub(crate) until: SystemTime,
@@ -63,12 +63,12 @@ pub(crate) fn check_name(name: &str) -> Verdict {
     let is_blank = |it| matches!(it, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}');
     let is_allowed =
         |it: char| (it.is_alphanumeric() && !is_blank(it)) || matches!(it, ' ' | '-' | '_');
-    let is_fit = plain_text(name, LONGEST_NAME) == Ok(name)
+    let is_valid = plain_text(name, MAX_NAME_CHARS) == Ok(name)
         && name.chars().all(is_allowed)
-        && fold_name(name).chars().count() <= 2 * LONGEST_NAME;
-    is_fit.then_some(()).ok_or_else(|| {
+        && fold_name(name).chars().count() <= 2 * MAX_NAME_CHARS;
+    is_valid.then_some(()).ok_or_else(|| {
         Refusal::new(format!(
-            "A name must be 1 to {LONGEST_NAME} letters, digits, `-`, `_` and inner spaces."
+            "A name must be 1 to {MAX_NAME_CHARS} letters, digits, `-`, `_` and inner spaces."
         ))
     })
 }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use tickrealm_core::{LaunchError, launch, prelude::*, propagate_transforms};
 
-/// A function that adds a game's plugins to an `App`, whichever side of the link that is.
+/// A function that adds a game's plugins to an `App`. The same one builds both servers and clients.
 #[derive(Clone)]
 pub struct Game(Arc<dyn Fn(&mut App) + Send + Sync>);
 

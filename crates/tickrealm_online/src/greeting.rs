@@ -1,4 +1,4 @@
-//! The first frame each way, by which a client shows who it is. After them the link goes to a world.
+//! The first frame in each direction, which authenticates the client. After that the link is handed to a world.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Comes first in a greeting, in every version.
 pub(crate) const VERSION: u32 = 1;
 
-/// A password or a token. It never prints.
+/// A password or a token. Its `Debug` output hides the text.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Secret(String);
 
@@ -48,13 +48,13 @@ impl fmt::Debug for Secret {
 pub enum Credentials {
     /// Logs in.
     Password(Secret),
-    /// Makes the account, or logs in if it exists with this password. That is 8 to 128 characters.
+    /// Creates the account, or logs in if it exists with this password. A password is 8 to 128 characters.
     Register(Secret),
     /// Logs in with the first password, and replaces it with the second. Every token is revoked.
     ChangePassword(Secret, Secret),
-    /// Logs in with what an earlier login was given.
+    /// Logs in with the token from an earlier login.
     Token(Secret),
-    /// Nothing. It is believed only from inside the server's own process.
+    /// No credentials. This is accepted only from inside the server's own process.
     Local,
 }
 

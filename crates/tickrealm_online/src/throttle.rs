@@ -1,25 +1,25 @@
 use std::time::Duration;
 
-/// Allows a burst, and then a steady rate. Time is whatever its user counts from a fixed start.
+/// A rate limiter that allows a burst, and then a steady rate. `now` may be any time counted from a fixed start.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Allowance {
-    /// When all that was spent will have been earned back.
+pub(crate) struct TokenBucket {
+    /// When the bucket will be full again.
     full_at: Duration,
 }
 
-/// How much an [`Allowance`] allows.
+/// The size and refill rate of a [`TokenBucket`].
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rate {
     pub(crate) burst: u32,
     pub(crate) every: Duration,
 }
 
-impl Allowance {
+impl TokenBucket {
     pub(crate) fn allows(self, now: Duration, rate: Rate) -> bool {
         self.full_at.saturating_sub(now) + rate.every <= rate.every * rate.burst
     }
 
-    /// Spends one, if there is one.
+    /// Takes one token if there is one, and returns whether there was.
     pub(crate) fn spend(&mut self, now: Duration, rate: Rate) -> bool {
         let allowed = self.allows(now, rate);
         if allowed {
@@ -30,7 +30,7 @@ impl Allowance {
 }
 
 #[cfg(feature = "host")]
-impl Allowance {
+impl TokenBucket {
     pub(crate) fn refund(&mut self, rate: Rate) {
         self.full_at = self.full_at.saturating_sub(rate.every);
     }

@@ -8,21 +8,21 @@ use tickrealm_core::{
     wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
 };
 
-use super::{Wiretap, doorbell::Doorbell, view::View};
+use super::{Wiretap, ready_list::ReadyList, view::View};
 use crate::{
     Farewell, Link, Receipt,
     protocol::{self, Protocol, ToClient, ToServer},
 };
 
-/// Further frames wait on the link, so one client cannot hold up a frame of the server's.
+/// The bytes read from one link per update. The rest stays queued, so one client cannot stall the server.
 const BYTES_READ_AT_ONCE: usize = 8 << 10;
-const GREETING_TIME: Duration = Duration::from_secs(60);
+const GREETING_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Names one client's link for as long as it lasts.
+/// Identifies one client's link for as long as it lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct ConnectionId(u64);
 
-/// The clients of a world. One that sends what cannot be read is told so and dropped.
+/// The clients of a world. A client that sends unreadable data is told so and disconnected.
 #[derive(Resource, Default)]
 pub struct Connections {
     open: BTreeMap<ConnectionId, Connection>,
@@ -30,15 +30,15 @@ pub struct Connections {
     arrivals: Vec<ConnectionId>,
     closures: Vec<ConnectionId>,
     receipt: Option<Receipt>,
-    doorbell: Doorbell,
+    ready_list: ReadyList,
     inbox: Vec<(ConnectionId, Vec<u8>)>,
 }
 
 struct Connection {
     link: Link,
     stage: Stage,
-    /// Has the link read in the next frame.
-    button: Waker,
+    /// Waking this puts the connection on the ready list, so that its link is read in the next frame.
+    waker: Waker,
 }
 
 enum Stage {
@@ -48,14 +48,14 @@ enum Stage {
 }
 
 impl Connections {
-    /// Takes on a client, who must greet the world within a minute.
+    /// Adds a client, who must greet the world within a minute.
     pub fn open(&mut self, link: Link) -> ConnectionId {
         self.opened += 1;
         let id = ConnectionId(self.opened);
-        let (stage, button) =
-            (Stage::Greeting { waited: Duration::ZERO }, self.doorbell.button(id));
-        button.wake_by_ref();
-        self.open.insert(id, Connection { link, stage, button });
+        let (stage, waker) =
+            (Stage::Greeting { waited: Duration::ZERO }, self.ready_list.waker(id));
+        waker.wake_by_ref();
+        self.open.insert(id, Connection { link, stage, waker });
         id
     }
 
@@ -79,7 +79,7 @@ impl Connections {
         }
     }
 
-    /// Hangs up on a client.
+    /// Disconnects a client.
     pub fn close(&mut self, id: ConnectionId, farewell: Farewell) {
         if let Some(connection) = self.open.remove(&id) {
             connection.link.close(farewell);
@@ -87,12 +87,12 @@ impl Connections {
         }
     }
 
-    /// Hangs up on every client.
+    /// Disconnects every client.
     pub fn close_all(&mut self, farewell: &Farewell) {
-        self.visit(|_, _| Err(farewell.clone()));
+        self.close_failing(|_, _| Err(farewell.clone()));
     }
 
-    /// Has every frame of the next send carry `receipt`.
+    /// Attaches `receipt` to every frame of the next send.
     #[doc(hidden)]
     pub fn attach_receipt(&mut self, receipt: Receipt) {
         self.receipt = Some(Arc::new((self.receipt.take(), receipt)));
@@ -122,15 +122,15 @@ impl Connections {
         self.receipt.take()
     }
 
-    /// Closes each connection for which `visit` gives a reason.
-    fn visit(
+    /// Calls `check` on each connection, and closes those for which it returns an error.
+    fn close_failing(
         &mut self,
-        mut visit: impl FnMut(ConnectionId, &mut Connection) -> Result<(), Farewell>,
+        mut check: impl FnMut(ConnectionId, &mut Connection) -> Result<(), Farewell>,
     ) {
         let failed: Vec<_> = self
             .open
             .iter_mut()
-            .filter_map(|(&id, connection)| Some((id, visit(id, connection).err()?)))
+            .filter_map(|(&id, connection)| Some((id, check(id, connection).err()?)))
             .collect();
         for (id, farewell) in failed {
             self.close(id, farewell);
@@ -143,9 +143,9 @@ pub(super) fn receive(
     mut wiretap: Option<ResMut<Wiretap>>,
     time: Res<Time<Real>>,
 ) {
-    let Connections { open, doorbell, inbox, .. } = &mut *connections;
+    let Connections { open, ready_list, inbox, .. } = &mut *connections;
     let mut ended = Vec::new();
-    for id in doorbell.answer() {
+    for id in ready_list.take_ready() {
         let read =
             open.get_mut(&id).map(|it| it.read(time.delta(), |frame| inbox.push((id, frame))));
         ended.extend(read.and_then(Result::err).map(|farewell| (id, farewell)));
@@ -161,14 +161,14 @@ impl Connection {
     fn read(&mut self, elapsed: Duration, mut keep: impl FnMut(Vec<u8>)) -> Result<(), Farewell> {
         if let Stage::Greeting { waited } = &mut self.stage {
             *waited += elapsed;
-            if *waited > GREETING_TIME {
+            if *waited > GREETING_TIMEOUT {
                 return Err(Farewell::retry("The client did not greet the world within a minute."));
             }
-            self.button.wake_by_ref();
+            self.waker.wake_by_ref();
         }
         let mut bytes = 0;
         while bytes < BYTES_READ_AT_ONCE {
-            match self.link.receive_or_wake(&self.button) {
+            match self.link.receive_or_wake(&self.waker) {
                 Ok(Some(frame)) => {
                     bytes += frame.len();
                     keep(frame);
@@ -178,7 +178,7 @@ impl Connection {
                 Err(_) => break,
             }
         }
-        self.button.wake_by_ref();
+        self.waker.wake_by_ref();
         Ok(())
     }
 }
@@ -203,7 +203,7 @@ pub(super) fn sync(
         frame
     };
     if announced_clocks.replace(*clocks) != Some(*clocks) || content.is_changed() {
-        connections.visit(|_, connection| match connection.stage {
+        connections.close_failing(|_, connection| match connection.stage {
             Stage::Greeting { .. } => Ok(()),
             _ => connection.link.send(welcome()),
         });
@@ -212,7 +212,7 @@ pub(super) fn sync(
     let mut handle = |id, connection: &mut Connection, record: ToServer| {
         match (record, &mut connection.stage) {
             (ToServer::Hello(manifest), Stage::Greeting { .. }) => {
-                protocol.manifest.accept(&manifest).map_err(Farewell::stop)?;
+                protocol.manifest.check_compatible(&manifest).map_err(Farewell::stop)?;
                 connection.link.send(welcome())?;
                 connection.stage = Stage::AwaitingCharacter;
                 arrivals.push(id);
@@ -228,7 +228,7 @@ pub(super) fn sync(
                         prompt.push(character, action);
                     } else {
                         queue.push(action, &limits);
-                        view.is_awaited = true;
+                        view.awaits_reply = true;
                     }
                 }
             }

@@ -1,10 +1,10 @@
 mod connections;
-mod doorbell;
 mod mirror;
+mod ready_list;
 mod record;
 mod send;
-mod survey;
 mod view;
+mod visible_set;
 mod wiretap;
 mod zones;
 
@@ -18,24 +18,28 @@ pub use self::{
     view::ViewSettings,
     wiretap::Wiretap,
 };
-use crate::protocol::AGREE_NUMBERS;
+use crate::protocol::NUMBER_DECLARATIONS;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Connections>()
         .init_resource::<SendThreads>()
         .declare_settings::<ViewSettings>("view")
         .declare_system(
-            SystemSpec::once("net.watch", "Starts following replicated components.")
+            SystemSpec::once("net.watch", "Starts tracking changes to replicated components.")
                 .essential()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT)
-                .after(AGREE_NUMBERS),
+                .after(NUMBER_DECLARATIONS),
             send::start_watching,
         )
         .declare_system(
-            SystemSpec::frame(Phase::Network, "net.receive", "Takes frames off the links.")
-                .essential()
-                .only_on(Role::Server),
+            SystemSpec::frame(
+                Phase::Network,
+                "net.receive",
+                "Reads the frames that clients have sent.",
+            )
+            .essential()
+            .only_on(Role::Server),
             connections::receive,
         )
         .declare_system(

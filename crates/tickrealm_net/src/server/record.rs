@@ -4,13 +4,13 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
-use super::zones::{Layer, Seat};
+use super::zones::{Layer, MemberIndex};
 use crate::{
     encoded::EncodedComponents,
-    protocol::{self, Number},
+    protocol::{self, TypeNumber},
 };
 
-/// How many of an entity's shares a client is sent: 0 if it does not see the entity at all.
+/// How many of an entity's tiers a client is sent. 0 means that it does not see the entity at all.
 pub(super) type Clearance = u8;
 pub(super) const PUBLIC: Clearance = 1;
 pub(super) const FULL: Clearance = 3;
@@ -21,7 +21,7 @@ pub(super) struct Placement {
     pub(super) layer: Layer,
     pub(super) location: Location,
     pub(super) is_player: bool,
-    /// `None` for a public entity whose secrets are its own, as most are.
+    /// `None` for a public entity that is its own owner and has no chosen viewers, which is the usual case.
     pub(super) access: Option<Box<Access>>,
 }
 
@@ -44,18 +44,18 @@ impl Access {
     }
 }
 
-/// In this order, all that most sends touch lies together.
+/// The fields are in this order so that those which most sends read are adjacent in memory.
 #[repr(C)]
-pub(super) struct Record {
+pub(super) struct EntityRecord {
     pub(super) access: Option<Box<Access>>,
-    pub(super) seat: Seat,
-    pub(super) has_news: bool,
-    /// What everyone in view is sent, what the chosen are sent besides, and what only the owner is.
-    pub(super) shares: [Share; FULL as usize],
+    pub(super) index: MemberIndex,
+    pub(super) has_delta: bool,
+    /// The data for everyone in view, the extra data for chosen viewers, and the extra data for the owner.
+    pub(super) tiers: [Tier; FULL as usize],
 }
 
-/// The place among a record's shares of the one that `audience` is sent.
-pub(super) fn level_of(audience: Audience) -> usize {
+/// The index of the tier that holds the data for `audience`.
+pub(super) fn tier_index(audience: Audience) -> usize {
     match audience {
         Audience::Everyone => 0,
         Audience::Chosen => 1,
@@ -64,7 +64,7 @@ pub(super) fn level_of(audience: Audience) -> usize {
 }
 
 #[derive(Default)]
-pub(super) struct Share {
+pub(super) struct Tier {
     pub(super) state: EncodedComponents<72>,
     /// `Set` and `Unset` records since the last send.
     pub(super) changes: SmallVec<[u8; 24]>,
@@ -72,15 +72,15 @@ pub(super) struct Share {
     pub(super) messages: Vec<u8>,
 }
 
-impl Share {
-    /// Whether this differs from what clients were last told. `None` removes the component.
-    pub(super) fn update(&mut self, number: Number, bytes: Option<&[u8]>) -> bool {
-        let is_news = self.state.set(number, bytes);
-        if is_news {
-            let mut room = [0; 16];
-            self.changes.extend_from_slice(protocol::change_header(number, bytes, &mut room));
+impl Tier {
+    /// Stores a component, or removes it for `None`. Returns whether it differs from what clients were last sent.
+    pub(super) fn update(&mut self, number: TypeNumber, bytes: Option<&[u8]>) -> bool {
+        let is_changed = self.state.set(number, bytes);
+        if is_changed {
+            let mut buffer = [0; 16];
+            self.changes.extend_from_slice(protocol::change_header(number, bytes, &mut buffer));
             self.changes.extend_from_slice(bytes.unwrap_or_default());
         }
-        is_news
+        is_changed
     }
 }

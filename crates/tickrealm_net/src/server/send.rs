@@ -14,8 +14,8 @@ use tickrealm_core::{prelude::*, wire::Recipients};
 
 use super::{
     Connections, ViewSettings,
-    mirror::{Mirror, Watchers},
-    view::Scribe,
+    mirror::{ChangeTracker, Mirror},
+    view::FrameWriter,
     zones::zone_at,
 };
 use crate::{
@@ -26,14 +26,14 @@ use crate::{
 
 /// A thread takes this many clients at a time.
 const BATCH: usize = 64;
-/// Fewer would not repay the waking of a thread.
+/// With fewer clients than this, waking another thread costs more than it saves.
 const CLIENTS_PER_THREAD: usize = 200;
-/// The last of this many has its frame within some 50 ms of the first.
+/// Up to this many clients, the last gets its frame within about 50 ms of the first, so the order hardly matters.
 const CLIENTS_WRITTEN_AT_ONCE: usize = 2_500;
 const ENTITIES_WATCHED_BETWEEN_TICKS: usize = 10_000;
 
-/// The most threads on which a server puts its clients' frames together, the world's own among them. No
-/// frame depends on it. By default one for each core, up to 4.
+/// The most threads on which a server builds its clients' frames, including the world's own thread. The contents of the
+/// frames do not depend on it. By default one for each core, up to 4.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct SendThreads(pub usize);
 
@@ -45,20 +45,20 @@ impl Default for SendThreads {
 
 #[derive(Resource)]
 pub(super) struct Sender {
-    watchers: Watchers,
+    tracker: ChangeTracker,
     mirror: Mirror,
-    /// Those of the last send.
+    /// The settings that the last send used.
     settings: ViewSettings,
-    crew: Crew,
+    send_pool: SendPool,
 }
 
-/// The threads that help a world to send. Bevy's pools are shared with windows, on which no tick may wait.
+/// The threads that help a world to send. Bevy's pools are shared with windows, and a tick must never wait for those.
 #[derive(Default)]
-struct Crew(Option<TaskPool>);
+struct SendPool(Option<TaskPool>);
 
-impl Crew {
+impl SendPool {
     /// Runs `work` on this thread and on `helpers` others, which are started when they are first needed.
-    fn share(&mut self, helpers: usize, work: &(impl Fn() + Sync)) {
+    fn run(&mut self, helpers: usize, work: &(impl Fn() + Sync)) {
         if helpers == 0 {
             return work();
         }
@@ -73,15 +73,15 @@ impl Crew {
 }
 
 pub(super) fn start_watching(world: &mut World) {
-    let (watchers, mirror) = (Watchers::new(world), Mirror::new(world.resource()));
-    world.insert_resource(Sender { watchers, mirror, settings: default(), crew: default() });
-    // The first call opens the outbox.
+    let (tracker, mirror) = (ChangeTracker::new(world), Mirror::new(world.resource()));
+    world.insert_resource(Sender { tracker, mirror, settings: default(), send_pool: default() });
+    // The outbox keeps no messages until it has been drained once.
     world.resource_mut::<Outbox>().drain();
 }
 
-/// Finding what has changed takes a look at every entity. Between ticks a large world does that only if it
-/// has a reason to.
-fn is_worth_a_look(world: &mut World, streamed: &mut QueryState<(), With<Streamed>>) -> bool {
+/// Whether to look for changes between ticks. That scans every entity, so a large world does it only when it is paused,
+/// has messages to send or has streamed entities.
+fn should_scan(world: &mut World, streamed: &mut QueryState<(), With<Streamed>>) -> bool {
     world.resource::<EntityIndex>().iter().len() <= ENTITIES_WATCHED_BETWEEN_TICKS
         || world.contains_resource::<Paused>()
         || !world.resource::<Outbox>().is_empty()
@@ -93,32 +93,32 @@ pub(super) fn send(
     mut pacer: Local<Pacer>,
     streamed: &mut QueryState<(), With<Streamed>>,
 ) {
-    if !(pacer.may_send(world) && (pacer.has_ticked(world) || is_worth_a_look(world, streamed))) {
+    if !(pacer.may_send(world) && (pacer.has_ticked(world) || should_scan(world, streamed))) {
         return;
     }
-    pacer.note_send(world);
+    pacer.record_send(world);
     world.resource_scope(|world, sender: Mut<Sender>| {
-        let Sender { watchers, mirror, settings, crew } = sender.into_inner();
-        watchers.catch_up(world, mirror);
+        let Sender { tracker, mirror, settings, send_pool } = sender.into_inner();
+        tracker.update_mirror(world, mirror);
         let for_everyone = route_messages(world, mirror);
-        mirror.publish();
+        mirror.build_delta();
 
         let mut header = Vec::new();
         protocol::write(&mut header, &ToClient::Tick(*world.resource()));
         let before = std::mem::replace(settings, *world.resource());
-        let round = Round {
+        let pass = SendPass {
             mirror,
             settings: *settings,
             has_new_settings: before != *settings,
             header,
             for_everyone,
         };
-        round.deliver(crew, *world.resource(), &mut world.resource_mut());
-        mirror.forget_news();
+        pass.deliver(send_pool, *world.resource(), &mut world.resource_mut());
+        mirror.clear_delta();
     });
 }
 
-struct Round<'a> {
+struct SendPass<'a> {
     mirror: &'a Mirror,
     settings: ViewSettings,
     has_new_settings: bool,
@@ -126,48 +126,48 @@ struct Round<'a> {
     for_everyone: Vec<u8>,
 }
 
-impl Round<'_> {
+impl SendPass<'_> {
     fn deliver(
         &self,
-        crew: &mut Crew,
+        send_pool: &mut SendPool,
         SendThreads(threads): SendThreads,
         connections: &mut Connections,
     ) {
-        let is_still =
-            self.mirror.is_still() && self.for_everyone.is_empty() && !self.has_new_settings;
+        let is_unchanged =
+            self.mirror.is_unchanged() && self.for_everyone.is_empty() && !self.has_new_settings;
         let receipt = connections.take_receipt();
         let mut clients: Vec<_> = (connections.views())
-            .filter(|(view, _)| !is_still || view.is_owed())
+            .filter(|(view, _)| !is_unchanged || view.has_pending())
             .map(|(view, link)| (self.mirror.location(view.character()), view, link))
             .collect();
-        // Writing to thousands of sockets takes a while, so those who wait for an answer go first.
-        // Neighbours read the same zones, which are then in the processor's cache.
+        // Writing to thousands of sockets takes a while, so clients that await a reply go first. Neighbours go together
+        // because they read the same zones, which then stay in the CPU cache.
         let has_queue = clients.len() > CLIENTS_WRITTEN_AT_ONCE;
         clients.sort_by_cached_key(|(at, view, _)| {
-            (has_queue && !view.is_awaited, at.map(walking_order))
+            (has_queue && !view.awaits_reply, at.map(locality_key))
         });
 
         let helpers = threads.min(clients.len() / CLIENTS_PER_THREAD).saturating_sub(1);
         let batches = Mutex::new(clients.chunks_mut(BATCH));
         let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {
-            let mut scribe = Scribe::new(self.mirror, self.settings, self.has_new_settings);
+            let mut writer = FrameWriter::new(self.mirror, self.settings, self.has_new_settings);
             for (at, view, link) in std::iter::from_fn(next_batch).flatten() {
-                view.is_awaited = false;
-                let [leaves, updates] = scribe.write(view, *at, link.backlog());
+                view.awaits_reply = false;
+                let [leaves, updates] = writer.write(view, *at, link.backlog());
                 let parts = [&self.header, leaves, updates, &self.for_everyone];
                 if parts[1..].iter().any(|part| !part.is_empty()) {
-                    // Why a link has closed is learnt by receiving.
+                    // If the link has closed, `receive` reports why.
                     _ = link.send_with(parts.concat(), receipt.as_ref());
                 }
             }
         };
-        crew.share(helpers, &work);
+        send_pool.run(helpers, &work);
     }
 }
 
-/// Zone by zone, and tile by tile within each. Far places may share a key, which costs only time.
-fn walking_order(at: Location) -> u64 {
+/// Sorts zone by zone, and tile by tile within each. Distant tiles may share a key, which only costs some speed.
+fn locality_key(at: Location) -> u64 {
     let zone = zone_at(at);
     let bytes = [at.floor.into(), zone.z >> 8, zone.z, zone.x >> 8, zone.x, 0, at.z, at.x];
     u64::from_be_bytes(bytes.map(|it| it as u8))

@@ -1,4 +1,4 @@
-//! What one client knows of, and the records that bring it up to date.
+//! Which entities one client knows about, and the records that bring it up to date.
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -8,8 +8,8 @@ use tickrealm_core::prelude::*;
 use super::{
     mirror::Mirror,
     record::{Clearance, FULL, PUBLIC},
-    survey::Survey,
-    zones::{Cover, Layer, Member, Slot, Window},
+    visible_set::VisibleSet,
+    zones::{Layer, Member, OverlappedZones, Slot, ViewArea},
 };
 use crate::protocol::{ToClient, write};
 
@@ -18,7 +18,7 @@ use crate::protocol::{ToClient, write};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ViewSettings {
-    /// Actors, ground items and all else that is no [`Scenery`]. Default 15.
+    /// For actors, ground items and everything else that is not [`Scenery`]. Default 15.
     pub actors: u16,
     /// [`Scenery`], give or take 4 tiles. Default 44.
     pub scenery: u16,
@@ -39,64 +39,64 @@ impl Settings for ViewSettings {
     }
 }
 
-/// What enters a view in one send, at most. A larger burst is spread over several.
+/// The most bytes of newly visible entities in one send. A larger burst is spread over several sends.
 const ENTRY_BYTES: usize = 64 << 10;
 const LAYERS: [Layer; 3] = [Layer::Actors, Layer::Scenery, Layer::Everywhere];
 
 pub(super) struct View {
     character: EntityId,
-    is_introduced: bool,
+    has_sent_control: bool,
     /// Its client has acted since the last send, and so waits for an answer.
-    pub(super) is_awaited: bool,
+    pub(super) awaits_reply: bool,
     layers: [LayerView; LAYERS.len()],
 }
 
 #[derive(Default)]
 struct LayerView {
-    /// What `known` was worked out for.
-    window: Option<Window>,
-    cover: Cover,
+    /// The area that `known` was computed for.
+    area: Option<ViewArea>,
+    overlapped: OverlappedZones,
     known: Vec<(Slot, Clearance)>,
-    /// Something in sight has yet to be sent.
+    /// Some visible entity did not fit in the last send, and has yet to be sent.
     is_behind: bool,
     is_crowded: bool,
 }
 
 impl View {
     pub(super) fn new(character: EntityId) -> Self {
-        Self { character, is_introduced: false, is_awaited: false, layers: default() }
+        Self { character, has_sent_control: false, awaits_reply: false, layers: default() }
     }
 
     pub(super) fn character(&self) -> EntityId {
         self.character
     }
 
-    /// Whether it has something to be sent even if nothing happens.
-    pub(super) fn is_owed(&self) -> bool {
-        !self.is_introduced || self.layers.iter().any(|it| it.is_behind)
+    /// Whether the client must be sent something even if nothing has changed.
+    pub(super) fn has_pending(&self) -> bool {
+        !self.has_sent_control || self.layers.iter().any(|it| it.is_behind)
     }
 }
 
 /// Writes one thread's part of a send, client by client.
-pub(super) struct Scribe<'a> {
+pub(super) struct FrameWriter<'a> {
     mirror: &'a Mirror,
     settings: ViewSettings,
     has_new_settings: bool,
-    surveys: [Survey<'a>; LAYERS.len()],
-    /// By slot: what the client in hand had. All 0 between clients.
+    visible_sets: [VisibleSet<'a>; LAYERS.len()],
+    /// By slot: the clearance that the current client had at the last send. All 0 between clients.
     had: Vec<Clearance>,
     known: Vec<(Slot, Clearance)>,
     leaves: Vec<u8>,
     updates: Vec<u8>,
 }
 
-impl<'a> Scribe<'a> {
+impl<'a> FrameWriter<'a> {
     pub(super) fn new(mirror: &'a Mirror, settings: ViewSettings, has_new_settings: bool) -> Self {
         Self {
             mirror,
             settings,
             has_new_settings,
-            surveys: default(),
+            visible_sets: default(),
             had: vec![0; mirror.records.len()],
             known: Vec::new(),
             leaves: Vec::new(),
@@ -104,8 +104,8 @@ impl<'a> Scribe<'a> {
         }
     }
 
-    /// The records for a client whose character is `at`, and for whom `backlog` bytes wait already. All
-    /// leaving comes first, since an entity may have moved from one layer to another.
+    /// The records for a client whose character is `at`, and who has `backlog` bytes queued already. All `Leave`
+    /// records come first, since an entity may have moved from one layer to another.
     pub(super) fn write(
         &mut self,
         view: &mut View,
@@ -114,57 +114,53 @@ impl<'a> Scribe<'a> {
     ) -> [&[u8]; 2] {
         self.leaves.clear();
         self.updates.clear();
-        if !std::mem::replace(&mut view.is_introduced, true) {
+        if !std::mem::replace(&mut view.has_sent_control, true) {
             write(&mut self.leaves, &ToClient::Control(view.character));
         }
         let (ViewSettings { actors, scenery, .. }, zones) = (self.settings, &self.mirror.zones);
         for (layer, seen) in LAYERS.into_iter().zip(&mut view.layers) {
-            let window = match layer {
-                Layer::Actors => at.map(|centre| Window { centre, radius: actors }),
-                Layer::Scenery => at.map(|at| Window { centre: coarse(at), radius: scenery }),
+            let area = match layer {
+                Layer::Actors => at.map(|centre| ViewArea { centre, radius: actors }),
+                Layer::Scenery => {
+                    at.map(|at| ViewArea { centre: snap_to_grid(at), radius: scenery })
+                }
                 Layer::Everywhere => Some(default()),
             };
-            let has_moved = std::mem::replace(&mut seen.window, window) != window;
-            seen.cover.update(layer, window, zones);
-            let is_unsettled =
+            let has_moved = std::mem::replace(&mut seen.area, area) != area;
+            seen.overlapped.update(layer, area, zones);
+            let needs_rescan =
                 has_moved || seen.is_behind || seen.is_crowded || self.has_new_settings;
-            if is_unsettled || seen.cover.zones(zones).any(|zone| zone.is_stirred) {
-                self.write_afresh(layer, seen, view.character, ENTRY_BYTES.saturating_sub(backlog));
+            if needs_rescan || seen.overlapped.zones(zones).any(|zone| zone.members_changed) {
+                self.rescan(layer, seen, view.character, ENTRY_BYTES.saturating_sub(backlog));
             } else {
-                self.write_news(seen, view.character);
+                self.write_delta(seen, view.character);
             }
         }
         [&self.leaves, &self.updates]
     }
 
-    /// For a client that knows of just what is in its window.
-    fn write_news(&mut self, seen: &LayerView, viewer: EntityId) {
-        let (mirror, window) = (self.mirror, seen.window.unwrap_or_default());
-        for zone in seen.cover.zones(&mirror.zones).filter(|zone| zone.has_news) {
-            for member in zone.members.iter().filter(|it| it.has_news && window.holds(it)) {
+    /// The fast path, for a client that already knows exactly the entities in its view area.
+    fn write_delta(&mut self, seen: &LayerView, viewer: EntityId) {
+        let (mirror, area) = (self.mirror, seen.area.unwrap_or_default());
+        for zone in seen.overlapped.zones(&mirror.zones).filter(|zone| zone.has_delta) {
+            for member in zone.members.iter().filter(|it| it.has_delta && area.contains(it)) {
                 let clearance = clearance_of(mirror, member, viewer);
                 write_entity(&mut self.updates, mirror, member, clearance, clearance);
             }
         }
     }
 
-    /// No more entities enter once the updates are `budget` bytes long.
-    fn write_afresh(
-        &mut self,
-        layer: Layer,
-        seen: &mut LayerView,
-        viewer: EntityId,
-        budget: usize,
-    ) {
-        let (mirror, survey) = (self.mirror, &mut self.surveys[layer as usize]);
-        let most_players =
+    /// Works out again which entities the client sees. No more enter once the updates are `budget` bytes long.
+    fn rescan(&mut self, layer: Layer, seen: &mut LayerView, viewer: EntityId, budget: usize) {
+        let (mirror, visible) = (self.mirror, &mut self.visible_sets[layer as usize]);
+        let max_players =
             if layer == Layer::Scenery { usize::MAX } else { self.settings.players.into() };
-        survey.update(seen.window, seen.cover.zones(&mirror.zones), most_players);
-        (seen.is_behind, seen.is_crowded) = (false, survey.is_crowded);
+        visible.update(seen.area, seen.overlapped.zones(&mirror.zones), max_players);
+        (seen.is_behind, seen.is_crowded) = (false, visible.is_crowded);
 
         seen.known.iter().for_each(|&(slot, clearance)| self.had[slot as usize] = clearance);
         self.known.clear();
-        survey.seen_by(viewer).for_each(|member| {
+        visible.seen_by(viewer).for_each(|member| {
             let (had, clearance) =
                 (self.had[member.slot as usize], clearance_of(mirror, member, viewer));
             if clearance == 0 {
@@ -185,20 +181,21 @@ impl<'a> Scribe<'a> {
     }
 }
 
-/// Most steps leave this the same, and so cost nothing for scenery.
-fn coarse(at: Location) -> Location {
+/// Snaps to an 8-tile grid. Most steps leave the result unchanged, and so need no rescan of scenery.
+fn snap_to_grid(at: Location) -> Location {
     let snap = |value: i32| (value & !7) + 4;
     Location { x: snap(at.x), z: snap(at.z), ..at }
 }
 
 #[inline]
 fn clearance_of(mirror: &Mirror, member: &Member, viewer: EntityId) -> Clearance {
-    let access = member.is_guarded.then(|| mirror.record(member.slot).access.as_ref()).flatten();
+    let access =
+        member.has_access_rules.then(|| mirror.record(member.slot).access.as_ref()).flatten();
     let usual = if member.id == viewer { FULL } else { PUBLIC };
     access.map_or(usual, |access| access.clearance(viewer))
 }
 
-/// Takes a client that `had` some of an entity's shares, or none, to its `clearance`.
+/// Writes the records that take a client from the clearance it `had` for an entity to its new `clearance`.
 #[inline]
 fn write_entity(
     out: &mut Vec<u8>,
@@ -208,35 +205,37 @@ fn write_entity(
     clearance: Clearance,
 ) {
     if (had, clearance) != (PUBLIC, PUBLIC) {
-        write_shares(out, mirror, member, had, clearance);
-    } else if member.has_news {
-        out.extend_from_slice(&mirror.news[member.news.start as usize..member.news.end as usize]);
+        write_tiers(out, mirror, member, had, clearance);
+    } else if member.has_delta {
+        out.extend_from_slice(
+            &mirror.delta[member.delta.start as usize..member.delta.end as usize],
+        );
     }
 }
 
-fn write_shares(
+fn write_tiers(
     out: &mut Vec<u8>,
     mirror: &Mirror,
     member: &Member,
     had: Clearance,
     clearance: Clearance,
 ) {
-    if had == clearance && !member.has_news {
+    if had == clearance && !member.has_delta {
         return;
     }
-    let shares = &mirror.record(member.slot).shares;
-    let shown = &shares[..clearance.into()];
-    if had != clearance || shown.iter().any(|share| !share.changes.is_empty()) {
+    let tiers = &mirror.record(member.slot).tiers;
+    let shown = &tiers[..clearance.into()];
+    if had != clearance || shown.iter().any(|tier| !tier.changes.is_empty()) {
         write(out, &ToClient::Select(member.id));
-        for (level, share) in (0..had.max(clearance)).zip(shares) {
+        for (level, tier) in (0..had.max(clearance)).zip(tiers) {
             out.extend_from_slice(match (level < had, level < clearance) {
-                (true, true) => &share.changes,
-                (false, _) => share.state.records(),
+                (true, true) => &tier.changes,
+                (false, _) => tier.state.records(),
                 (true, false) => &mirror.unsets[usize::from(level)],
             });
         }
     }
-    if member.has_news {
-        shown.iter().for_each(|share| out.extend_from_slice(&share.messages));
+    if member.has_delta {
+        shown.iter().for_each(|tier| out.extend_from_slice(&tier.messages));
     }
 }

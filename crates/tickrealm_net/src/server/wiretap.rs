@@ -3,10 +3,10 @@ use serde::{Deserialize, Serialize};
 
 use super::ConnectionId;
 
-/// While a server has this, all that comes to it from its links is added to it.
+/// While this resource exists, the server appends everything that it receives from its links to it.
 #[derive(Resource, Debug, Default, Serialize, Deserialize)]
 pub struct Wiretap {
-    /// In the order in which they were read.
+    /// The frames received, in the order in which they were read.
     pub frames: Vec<(ConnectionId, Vec<u8>)>,
     /// The connections that were found to have ended, or to be faulty.
     pub ended: Vec<ConnectionId>,

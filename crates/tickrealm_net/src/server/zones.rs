@@ -1,4 +1,5 @@
-//! Entities by where they are. All that a view needs of most of them lies side by side in their zone.
+//! A spatial index of entities. Each zone stores, contiguously, all that a view needs to know about most of its
+//! members.
 
 use std::ops::Range;
 
@@ -7,10 +8,10 @@ use tickrealm_core::prelude::*;
 
 const ZONE_TILES: i32 = 16;
 
-/// An entity's place in the mirror's tables. It is given to another once every view has let go of it.
+/// An entity's index in the mirror's tables. It is reused once no view refers to it.
 pub(super) type Slot = u32;
 
-/// Each layer is seen from its own distance.
+/// Each layer has its own view distance.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Layer {
     Actors,
@@ -21,19 +22,19 @@ pub(super) enum Layer {
 
 /// The square that a client sees of one layer.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Window {
+pub(super) struct ViewArea {
     pub(super) centre: Location,
     pub(super) radius: u16,
 }
 
-impl Window {
+impl ViewArea {
     #[inline]
     pub(super) fn distance(self, member: &Member) -> u32 {
         member.x.abs_diff(self.centre.x).max(member.z.abs_diff(self.centre.z))
     }
 
     #[inline]
-    pub(super) fn holds(self, member: &Member) -> bool {
+    pub(super) fn contains(self, member: &Member) -> bool {
         self.distance(member) <= self.radius.into()
     }
 
@@ -46,7 +47,7 @@ impl Window {
     }
 }
 
-/// Where the zone of a tile is, counted in zones.
+/// The zone that contains a tile, in zone coordinates.
 pub(super) fn zone_at(Location { x, z, floor }: Location) -> Location {
     Location { x: x.div_euclid(ZONE_TILES), z: z.div_euclid(ZONE_TILES), floor }
 }
@@ -57,13 +58,13 @@ pub(super) struct Member {
     pub(super) slot: Slot,
     pub(super) x: i32,
     pub(super) z: i32,
-    /// Its public changes and messages, in the mirror's `news`.
-    pub(super) news: Range<u32>,
-    /// Whether any of its shares has some.
-    pub(super) has_news: bool,
+    /// The range of the mirror's `delta` that holds its public changes and messages.
+    pub(super) delta: Range<u32>,
+    /// Whether any of its tiers has changes or messages.
+    pub(super) has_delta: bool,
     pub(super) is_player: bool,
-    /// Whether its record has an `Access`, and so must be asked who sees what.
-    pub(super) is_guarded: bool,
+    /// Whether its record has an `Access`, which must be consulted to know who sees what.
+    pub(super) has_access_rules: bool,
     pub(super) is_private: bool,
 }
 
@@ -71,19 +72,19 @@ pub(super) struct Zone {
     pub(super) layer: Layer,
     pub(super) at: Location,
     pub(super) members: Vec<Member>,
-    /// Since the last send a member has come, gone or moved, or who may see one has changed.
-    pub(super) is_stirred: bool,
-    pub(super) has_news: bool,
+    /// Since the last send, a member was added, removed or moved, or its access rules changed.
+    pub(super) members_changed: bool,
+    pub(super) has_delta: bool,
 }
 
-/// Where a [`Member`] is.
+/// Where a [`Member`] is stored: the index of its zone, and its index within that zone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Seat {
+pub(super) struct MemberIndex {
     pub(super) zone: u32,
-    place: u32,
+    offset: u32,
 }
 
-/// Zones are never removed, so their numbers hold.
+/// Zones are never removed, so their indices stay valid.
 #[derive(Default, Deref, DerefMut)]
 pub(super) struct Zones {
     #[deref]
@@ -92,58 +93,58 @@ pub(super) struct Zones {
 }
 
 impl Zones {
-    pub(super) fn member(&self, seat: Seat) -> &Member {
-        &self.all[seat.zone as usize].members[seat.place as usize]
+    pub(super) fn member(&self, index: MemberIndex) -> &Member {
+        &self.all[index.zone as usize].members[index.offset as usize]
     }
 
-    pub(super) fn member_mut(&mut self, seat: Seat) -> &mut Member {
-        &mut self.all[seat.zone as usize].members[seat.place as usize]
+    pub(super) fn member_mut(&mut self, index: MemberIndex) -> &mut Member {
+        &mut self.all[index.zone as usize].members[index.offset as usize]
     }
 
-    pub(super) fn add(&mut self, layer: Layer, at: Location, member: Member) -> Seat {
+    pub(super) fn add(&mut self, layer: Layer, at: Location, member: Member) -> MemberIndex {
         let at = zone_at(at);
         let zone = *self.numbers.entry((layer, at)).or_insert_with(|| {
             let members = Vec::new();
-            self.all.push(Zone { layer, at, members, is_stirred: false, has_news: false });
+            self.all.push(Zone { layer, at, members, members_changed: false, has_delta: false });
             self.all.len() as u32 - 1
         });
-        let Zone { members, is_stirred, .. } = &mut self.all[zone as usize];
+        let Zone { members, members_changed, .. } = &mut self.all[zone as usize];
         members.push(member);
-        *is_stirred = true;
-        Seat { zone, place: members.len() as u32 - 1 }
+        *members_changed = true;
+        MemberIndex { zone, offset: members.len() as u32 - 1 }
     }
 
-    /// Returns the entity that has moved up into the seat.
-    pub(super) fn remove(&mut self, seat: Seat) -> Option<Slot> {
-        let Zone { members, is_stirred, .. } = &mut self.all[seat.zone as usize];
-        members.swap_remove(seat.place as usize);
-        *is_stirred = true;
-        members.get(seat.place as usize).map(|it| it.slot)
+    /// Removes a member by swapping the zone's last one into its place. Returns the slot of the one that moved.
+    pub(super) fn remove(&mut self, index: MemberIndex) -> Option<Slot> {
+        let Zone { members, members_changed, .. } = &mut self.all[index.zone as usize];
+        members.swap_remove(index.offset as usize);
+        *members_changed = true;
+        members.get(index.offset as usize).map(|it| it.slot)
     }
 }
 
-/// The zones that a window overlaps. It is worked out again only when it would differ.
+/// The zones that a view area overlaps. The list is cached, and computed again only when it could differ.
 #[derive(Default)]
-pub(super) struct Cover {
+pub(super) struct OverlappedZones {
     numbers: Vec<u32>,
     span: Option<[Location; 2]>,
-    /// How many zones there were, if some of the span had none.
-    gaps_among: Option<usize>,
+    /// If some zones in the span did not exist yet, the number of zones at that time. A new zone may fill a gap.
+    zone_count_if_gaps: Option<usize>,
 }
 
-impl Cover {
-    pub(super) fn update(&mut self, layer: Layer, window: Option<Window>, zones: &Zones) {
-        let span = window.map(Window::span);
-        if span == self.span && self.gaps_among.is_none_or(|count| count == zones.len()) {
+impl OverlappedZones {
+    pub(super) fn update(&mut self, layer: Layer, area: Option<ViewArea>, zones: &Zones) {
+        let span = area.map(ViewArea::span);
+        if span == self.span && self.zone_count_if_gaps.is_none_or(|count| count == zones.len()) {
             return;
         }
-        (self.span, self.gaps_among) = (span, None);
+        (self.span, self.zone_count_if_gaps) = (span, None);
         self.numbers.clear();
         let Some([low, high]) = span else { return };
         for (z, x) in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| (z, x))) {
             match zones.numbers.get(&(layer, Location { x, z, ..low })) {
                 Some(&number) => self.numbers.push(number),
-                None => self.gaps_among = Some(zones.len()),
+                None => self.zone_count_if_gaps = Some(zones.len()),
             }
         }
     }

@@ -1,12 +1,12 @@
-//! Each connection takes a file descriptor, and the database must always find one too.
+//! Each connection takes a file descriptor, and some must always be left for the database.
 
-/// For the database, the content and the log.
+/// Descriptors kept free for the database, the content and the log.
 #[cfg(unix)]
 const RESERVED: u64 = 256;
 
-/// How many of `wanted` sockets may be open at once. The process's limit is raised as far as need be and can be.
+/// How many of `wanted` sockets may be open at once. Raises the process's limit if that is needed and allowed.
 #[cfg(unix)]
-pub(super) fn room_for(wanted: usize) -> usize {
+pub(super) fn socket_capacity(wanted: usize) -> usize {
     use rustix::process::{Resource::Nofile, Rlimit, getrlimit, setrlimit};
 
     let (Rlimit { current, maximum }, needed) =
@@ -23,6 +23,6 @@ pub(super) fn room_for(wanted: usize) -> usize {
 }
 
 #[cfg(not(unix))]
-pub(super) fn room_for(wanted: usize) -> usize {
+pub(super) fn socket_capacity(wanted: usize) -> usize {
     wanted
 }

@@ -12,14 +12,14 @@ use super::{
     DEFAULT_PORT, RUNTIME, SocketCounts, SocketError, Stream, Trust,
     pump::{self, Pump, Socket},
 };
-use crate::{Farewell, Link, link::MOST_CLIENT_BYTES};
+use crate::{Farewell, Link, link::MAX_CLIENT_FRAME_BYTES};
 
-const HANDSHAKE: Duration = Duration::from_secs(15);
-const IDLE: Duration = Duration::from_secs(30);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
+const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Where a server is: `host`, `host:port` or a `wss://` URL. A `ws://` URL means plain text.
 ///
-/// A URL's path and query are sent as they are, for a proxy to go by. One with a `#` is refused.
+/// A URL's path and query are sent unchanged, so that a proxy can route by them. A URL with a `#` is refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Address {
     host: String,
@@ -43,7 +43,7 @@ impl FromStr for Address {
             return Err(invalid());
         }
         let uri: Uri = text.trim().parse().map_err(|_| invalid())?;
-        let (is_plain, usual_port) = match uri.scheme_str() {
+        let (is_plain, default_port) = match uri.scheme_str() {
             None => (false, DEFAULT_PORT),
             Some("wss") => (false, 443),
             Some("ws") => (true, 80),
@@ -51,7 +51,7 @@ impl FromStr for Address {
         };
         let authority = uri.authority().filter(|it| !it.host().is_empty()).ok_or_else(invalid)?;
         let port = match authority.as_str().strip_prefix(authority.host()).ok_or_else(invalid)? {
-            "" => usual_port,
+            "" => default_port,
             _ => authority.port_u16().ok_or_else(invalid)?,
         };
         let query = uri.query().map(|it| format!("?{it}")).unwrap_or_default();
@@ -85,33 +85,34 @@ pub struct Dialer {
 }
 
 impl Dialer {
-    /// One that sends plain text to loopback only.
+    /// A dialer that allows unencrypted connections to loopback only.
     pub fn new(trust: Trust) -> Self {
         Self { trust, allows_plain: false }
     }
 
-    /// Says whether plain text may go to any address.
+    /// Sets whether unencrypted connections may go to any address.
     #[must_use]
     pub fn allowing_plain(self, allows_plain: bool) -> Self {
         Self { allows_plain, ..self }
     }
 
-    /// Which certificates it believes.
+    /// Which certificates it trusts.
     pub fn trust(&self) -> &Trust {
         &self.trust
     }
 
-    /// Returns at once. What is sent waits until the server is trusted, and a failure closes the link.
+    /// Connects in the background, and returns the link at once. Frames sent on it are held until the server is
+    /// trusted. If connecting fails, the link closes.
     pub fn dial(&self, address: &Address) -> Link {
         let ((near, far), dialer, address) = (Link::pair(), self.clone(), address.clone());
         RUNTIME.spawn(async move {
-            match timeout(HANDSHAKE, dialer.connect(&address)).await {
+            match timeout(HANDSHAKE_TIMEOUT, dialer.connect(&address)).await {
                 Ok(Ok(socket)) => {
                     Pump {
                         link: &far,
                         traffic: &SocketCounts::default(),
-                        idle: IDLE,
-                        wants_answers: false,
+                        idle: IDLE_TIMEOUT,
+                        requires_pongs: false,
                     }
                     .run(socket)
                     .await
@@ -147,21 +148,21 @@ impl Dialer {
         let stream: Box<dyn Stream> = if address.is_plain {
             Box::new(tcp)
         } else {
-            let (config, mark) = self.trust.client_config().map_err(Farewell::stop)?;
+            let (config, cert_id) = self.trust.client_config().map_err(Farewell::stop)?;
             let name = ServerName::try_from(host.to_owned()).map_err(Farewell::stop)?;
             let tls = TlsConnector::from(Arc::new(config))
                 .connect(name, tcp)
                 .await
                 .map_err(unreachable)?;
-            let mark =
-                mark.get().ok_or_else(|| Farewell::stop("The server showed no certificate."))?;
-            self.trust.admit(&address.host, address.port, mark).map_err(Farewell::stop)?;
+            let cert_id =
+                cert_id.get().ok_or_else(|| Farewell::stop("The server showed no certificate."))?;
+            self.trust.check_pin(&address.host, address.port, cert_id).map_err(Farewell::stop)?;
             Box::new(tls)
         };
         match client_async_with_config(
             address.to_string(),
             stream,
-            Some(pump::config(MOST_CLIENT_BYTES)),
+            Some(pump::config(MAX_CLIENT_FRAME_BYTES)),
         )
         .await
         {

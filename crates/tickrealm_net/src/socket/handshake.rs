@@ -20,8 +20,8 @@ use super::{
     pump::{self, Socket},
 };
 
-const MOST_HEAD_BYTES: usize = 16 << 10;
-const MOST_HEADERS: usize = 124;
+const MAX_HEAD_BYTES: usize = 16 << 10;
+const MAX_HEADERS: usize = 124;
 /// The first byte that a TLS client sends.
 const TLS_HANDSHAKE: u8 = 0x16;
 const ABOUT: &str = "This is a Tickrealm server. Play on it with `tickrealm join`.";
@@ -38,11 +38,11 @@ pub(super) async fn accept(tcp: TcpStream, options: &ListenOptions) -> Option<(S
     };
     let (request, rest) = match read_request(&mut stream).await? {
         Ok(read) => read,
-        Err(status) => return answer(stream, status, "The request cannot be read.", true).await,
+        Err(status) => return respond(stream, status, "The request cannot be read.", true).await,
     };
     let has_body = request.method() != Method::HEAD;
     if options.tls.is_some() && !is_tls {
-        return answer(stream, StatusCode::BAD_REQUEST, "This port needs TLS.", has_body).await;
+        return respond(stream, StatusCode::BAD_REQUEST, "This port needs TLS.", has_body).await;
     }
     let Ok(response) = create_response(&request) else {
         let status = match *request.method() {
@@ -50,7 +50,7 @@ pub(super) async fn accept(tcp: TcpStream, options: &ListenOptions) -> Option<(S
             Method::GET | Method::HEAD | Method::OPTIONS => StatusCode::OK,
             _ => StatusCode::METHOD_NOT_ALLOWED,
         };
-        return answer(stream, status, ABOUT, has_body).await;
+        return respond(stream, status, ABOUT, has_body).await;
     };
     let mut head = Vec::new();
     write_response(&mut head, &response).ok()?;
@@ -61,12 +61,12 @@ pub(super) async fn accept(tcp: TcpStream, options: &ListenOptions) -> Option<(S
     Some((socket, request.into_parts().0.headers))
 }
 
-/// The head of a request, and what came after it. `None` if the caller has gone.
+/// Reads the head of a request, and returns it with any bytes that followed. `None` if the client has disconnected.
 async fn read_request(
     stream: &mut Box<dyn Stream>,
 ) -> Option<Result<(Request, Vec<u8>), StatusCode>> {
     let mut bytes = Vec::with_capacity(1 << 10);
-    while bytes.len() < MOST_HEAD_BYTES {
+    while bytes.len() < MAX_HEAD_BYTES {
         stream.read_buf(&mut bytes).await.ok().filter(|&count| count > 0)?;
         if let Some(parsed) = parse(&bytes).transpose() {
             return Some(parsed.map(|(request, length)| (request, bytes[length..].to_vec())));
@@ -76,7 +76,7 @@ async fn read_request(
 }
 
 fn parse(bytes: &[u8]) -> Result<Option<(Request, usize)>, StatusCode> {
-    let mut headers = [httparse::EMPTY_HEADER; MOST_HEADERS];
+    let mut headers = [httparse::EMPTY_HEADER; MAX_HEADERS];
     let mut head = httparse::Request::new(&mut headers);
     let status = head.parse(bytes).map_err(|_| StatusCode::BAD_REQUEST)?;
     let httparse::Status::Complete(length) = status else { return Ok(None) };
@@ -88,7 +88,7 @@ fn parse(bytes: &[u8]) -> Result<Option<(Request, usize)>, StatusCode> {
     Ok(Some((request.body(()).map_err(|_| StatusCode::BAD_REQUEST)?, length)))
 }
 
-async fn answer<T>(
+async fn respond<T>(
     mut stream: Box<dyn Stream>,
     status: StatusCode,
     text: &str,

@@ -23,7 +23,7 @@ pub struct TlsIdentity {
     fingerprint: String,
 }
 
-/// Each PEM text comes with the file that errors name.
+/// Each PEM text comes with the path to name in errors.
 fn parse(chain: (&[u8], &Path), key: (&[u8], &Path)) -> Result<Arc<CertifiedKey>, SocketError> {
     let invalid = |path: &Path, why: &dyn std::fmt::Display| {
         SocketError::Invalid(format!("{}: {why}", path.display()))
@@ -44,9 +44,9 @@ fn read(chain: &Path, key: &Path) -> Result<Arc<CertifiedKey>, SocketError> {
     parse((&read(chain)?, chain), (&read(key)?, key))
 }
 
-/// Reads its files again for a caller, at most once a second, so that a renewal needs no restart.
+/// Reads its files again when a client connects, at most once a second, so that a renewal needs no restart.
 #[derive(Debug)]
-struct Renewable {
+struct ReloadingCertificate {
     chain: PathBuf,
     key: PathBuf,
     current: Mutex<Current>,
@@ -59,7 +59,7 @@ struct Current {
     is_failing: bool,
 }
 
-impl ResolvesServerCert for Renewable {
+impl ResolvesServerCert for ReloadingCertificate {
     fn resolve(&self, _: ClientHello) -> Option<Arc<CertifiedKey>> {
         let mut current = self.current.lock().unwrap_or_else(PoisonError::into_inner);
         if current.read_at.elapsed() >= Duration::from_secs(1) {
@@ -98,8 +98,11 @@ impl TlsIdentity {
         let first = read(chain, key)?;
         let current =
             Current { certificate: first.clone(), read_at: Instant::now(), is_failing: false };
-        let files =
-            Renewable { chain: chain.into(), key: key.into(), current: Mutex::new(current) };
+        let files = ReloadingCertificate {
+            chain: chain.into(),
+            key: key.into(),
+            current: Mutex::new(current),
+        };
         Self::new(&first, Arc::new(files))
     }
 
@@ -117,7 +120,7 @@ impl TlsIdentity {
         Ok(made.cert.pem() + &made.signing_key.serialize_pem())
     }
 
-    /// A self-signed one that is kept in the file `path`, and made if there is none. Clients pin it.
+    /// Loads a self-signed certificate from the file `path`, creating it if there is none. Clients pin it.
     pub fn self_signed(path: &Path) -> Result<Self, SocketError> {
         if !path.try_exists().map_err(SocketError::file(path))? {
             create_secret(path, &Self::new_self_signed_pem()?)?;
@@ -125,7 +128,7 @@ impl TlsIdentity {
         Self::from_files(path, path)
     }
 
-    /// The SHA-256 of the certificate that it began with, as clients pin it.
+    /// The SHA-256 of the certificate that was loaded at the start. This is what clients pin.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }
@@ -141,7 +144,7 @@ pub fn create_secret(path: &Path, text: &str) -> Result<(), SocketError> {
         options.write(true).create(true).truncate(true).open(&draft).and_then(|mut file| {
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
-            // A link never replaces a file, but FAT and some network drives have none.
+            // A hard link never replaces an existing file, but FAT and some network drives do not support them.
             fs::hard_link(&draft, path).or_else(|error| match path.try_exists() {
                 Ok(false) => fs::rename(&draft, path),
                 _ => Err(error),

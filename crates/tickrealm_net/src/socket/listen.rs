@@ -25,25 +25,25 @@ use super::{
 };
 use crate::{Farewell, Link};
 
-/// Left alone, the kernel would hide megabytes for a client that has stopped reading.
+/// The socket's send buffer. By default the kernel would buffer megabytes for a client that has stopped reading.
 const KERNEL_SEND_BYTES: usize = 64 << 10;
-/// Telling a caller of a limit takes a handshake. Past this many at once, they are just hung up on.
-const MOST_REFUSALS: usize = 64;
+/// Telling a client that it is over a limit takes a handshake. Beyond this many at once, clients are just disconnected.
+const MAX_REFUSALS: usize = 64;
 
-/// What one client may ask of a listener.
+/// The limits that a listener puts on its clients.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SocketLimits {
     /// The largest frame from a client. Default 65,536.
     pub frame_bytes: usize,
-    /// What may wait for one client, or from it. Default 262,144.
+    /// The most bytes queued for one client, or from it. Default 262,144.
     pub queued_bytes: usize,
     /// Connections in all, if the limit on open files allows them. Default 20,000.
     pub connections: usize,
-    /// Connections from one address, or one IPv6 /64. Loopback is spared. Default 16.
+    /// Connections from one address, or one IPv6 /64. Loopback is exempt. Default 16.
     pub connections_per_address: usize,
-    /// From connecting to the first frame. Default 10.
+    /// The time allowed from connecting to the first frame. Default 10.
     pub handshake_seconds: u16,
     /// How long a client may be silent, or leave a write or a ping waiting. Default 30.
     pub idle_seconds: u16,
@@ -66,15 +66,15 @@ impl Default for SocketLimits {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ListenOptions {
-    /// Where. By default loopback, on the usual port.
+    /// The address to listen on. By default loopback, on the default port.
     pub address: SocketAddr,
     /// Without it the link is plain text, which needs a loopback address or `trusted_proxies`.
     pub tls: Option<TlsIdentity>,
     /// The web pages that may connect, such as `https://example.org`. By default none.
     pub origins: Vec<String>,
-    /// The proxies whose `X-Forwarded-For` is believed. By default none.
+    /// The proxies whose `X-Forwarded-For` is trusted. By default none.
     pub trusted_proxies: Vec<IpAddr>,
-    /// What one client may ask.
+    /// The limits on clients.
     pub limits: SocketLimits,
 }
 
@@ -90,15 +90,15 @@ impl Default for ListenOptions {
     }
 }
 
-/// Someone who has connected and spoken.
+/// A client that has connected and sent its first frame.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Caller {
-    /// The way to them.
+    /// The link to the client.
     pub link: Link,
-    /// What they sent first.
+    /// The first frame that it sent.
     pub greeting: Vec<u8>,
-    /// Their address, or the network that it is in for IPv6.
+    /// Its address, or for IPv6 its /64 network.
     pub network: IpAddr,
 }
 
@@ -122,20 +122,20 @@ pub struct Listener {
     task: JoinHandle<()>,
 }
 
-struct Door {
+struct ListenerState {
     options: ListenOptions,
     traffic: Arc<SocketCounts>,
     by_network: Mutex<HashMap<IpAddr, usize>>,
     refusals: Semaphore,
-    answer: Box<dyn Fn(Caller) + Send + Sync>,
+    on_connect: Box<dyn Fn(Caller) + Send + Sync>,
 }
 
 impl Listener {
-    /// Opens the port. `answer` is called for each caller, and must not wait.
+    /// Opens the port. `on_connect` is called for each new client, and must not block.
     pub fn open(
         mut options: ListenOptions,
         traffic: Arc<SocketCounts>,
-        answer: impl Fn(Caller) + Send + Sync + 'static,
+        on_connect: impl Fn(Caller) + Send + Sync + 'static,
     ) -> Result<Self, SocketError> {
         let address = options.address;
         if options.tls.is_none()
@@ -158,15 +158,15 @@ impl Listener {
             bind().map_err(|source| SocketError::Listen { address, source })?;
         options.trusted_proxies.iter_mut().for_each(|it| *it = it.to_canonical());
         let (sockets, refusals) = fit_to_descriptors(&mut options.limits);
-        let door = Door {
+        let state = ListenerState {
             options,
             traffic: traffic.clone(),
             by_network: Mutex::default(),
             refusals: Semaphore::new(refusals),
-            answer: Box::new(answer),
+            on_connect: Box::new(on_connect),
         };
         let task =
-            RUNTIME.spawn(accept(listener, Arc::new(door), Arc::new(Semaphore::new(sockets))));
+            RUNTIME.spawn(accept(listener, Arc::new(state), Arc::new(Semaphore::new(sockets))));
         Ok(Self { address, traffic, task })
     }
 
@@ -175,7 +175,7 @@ impl Listener {
         self.address
     }
 
-    /// Closes the port, and gives links that are closing a moment to say their farewells.
+    /// Closes the port, and gives closing links up to a second to tell their clients why.
     pub fn close(self) {
         self.task.abort();
         let deadline = Instant::now() + Duration::from_secs(1);
@@ -193,13 +193,13 @@ impl Drop for Listener {
     }
 }
 
-/// Lowers `connections` to what the process can hold. Returns how many sockets may be open, and how many of
-/// those may be callers who are being turned away.
+/// Lowers `connections` to what the process can hold. Returns how many sockets may be open, and how many of those may
+/// be clients that are being refused.
 fn fit_to_descriptors(limits: &mut SocketLimits) -> (usize, usize) {
-    let wanted = limits.connections.saturating_add(2 * MOST_REFUSALS).min(Semaphore::MAX_PERMITS);
-    let sockets = descriptors::room_for(wanted);
-    let refusals = MOST_REFUSALS.min(sockets / 8);
-    // With sockets to spare, callers past the refusals are still accepted and hung up on.
+    let wanted = limits.connections.saturating_add(2 * MAX_REFUSALS).min(Semaphore::MAX_PERMITS);
+    let sockets = descriptors::socket_capacity(wanted);
+    let refusals = MAX_REFUSALS.min(sockets / 8);
+    // Some sockets are left spare, so that clients beyond the refusal limit are still accepted and disconnected.
     let connections = limits.connections.min(sockets - 2 * refusals);
     if connections < limits.connections {
         warn!(
@@ -210,13 +210,13 @@ fn fit_to_descriptors(limits: &mut SocketLimits) -> (usize, usize) {
     (sockets, refusals)
 }
 
-async fn accept(listener: TcpListener, door: Arc<Door>, sockets: Arc<Semaphore>) {
+async fn accept(listener: TcpListener, state: Arc<ListenerState>, sockets: Arc<Semaphore>) {
     let mut is_failing = false;
     while let Ok(permit) = sockets.clone().acquire_owned().await {
         match listener.accept().await {
             Ok((tcp, peer)) => {
                 is_failing = false;
-                let served = door.clone().serve(tcp, peer.ip().to_canonical());
+                let served = state.clone().serve(tcp, peer.ip().to_canonical());
                 tokio::spawn(served.map(|()| drop(permit)));
             }
             // Most likely the process has run out of files, which passes as connections close.
@@ -239,10 +239,10 @@ fn network_of(address: IpAddr) -> IpAddr {
     }
 }
 
-/// One connection's share of a limit, which is given back when this is dropped.
-struct Seat<'a>(&'a Door, Option<IpAddr>);
+/// Counts one connection against a limit until it is dropped: that of the given network, or for `None` the total.
+struct ConnectionSlot<'a>(&'a ListenerState, Option<IpAddr>);
 
-impl Drop for Seat<'_> {
+impl Drop for ConnectionSlot<'_> {
     fn drop(&mut self) {
         let Some(network) = self.1 else {
             self.0.traffic.connections.fetch_sub(1, Relaxed);
@@ -255,18 +255,18 @@ impl Drop for Seat<'_> {
     }
 }
 
-impl Door {
-    fn seat(&self) -> Result<Seat<'_>, Farewell> {
-        let (seat, most) = (Seat(self, None), self.options.limits.connections);
+impl ListenerState {
+    fn reserve_slot(&self) -> Result<ConnectionSlot<'_>, Farewell> {
+        let (slot, most) = (ConnectionSlot(self, None), self.options.limits.connections);
         match self.traffic.connections.fetch_add(1, Relaxed) < most as u64 {
-            true => Ok(seat),
+            true => Ok(slot),
             false => Err(Farewell::retry(format!(
                 "The server is full, with {most} connections (the limit `connections`)."
             ))),
         }
     }
 
-    fn seat_for(&self, address: IpAddr) -> Result<Seat<'_>, Farewell> {
+    fn reserve_slot_for(&self, address: IpAddr) -> Result<ConnectionSlot<'_>, Farewell> {
         let (network, most) = (network_of(address), self.options.limits.connections_per_address);
         let mut by_network = self.by_network.lock().unwrap_or_else(PoisonError::into_inner);
         let count = by_network.entry(network).or_default();
@@ -276,7 +276,7 @@ impl Door {
             )));
         }
         *count += 1;
-        Ok(Seat(self, Some(network)))
+        Ok(ConnectionSlot(self, Some(network)))
     }
 
     async fn serve(self: Arc<Self>, tcp: TcpStream, peer: IpAddr) {
@@ -284,10 +284,10 @@ impl Door {
         let deadline =
             tokio::time::Instant::now() + Duration::from_secs(limits.handshake_seconds.into());
         let is_proxy = self.options.trusted_proxies.contains(&peer);
-        let seats = self
-            .seat()
-            .and_then(|seat| Ok((seat, (!is_proxy).then(|| self.seat_for(peer)).transpose()?)));
-        let Ok(_turn) = seats.is_err().then(|| self.refusals.try_acquire()).transpose() else {
+        let slots = self.reserve_slot().and_then(|slot| {
+            Ok((slot, (!is_proxy).then(|| self.reserve_slot_for(peer)).transpose()?))
+        });
+        let Ok(_permit) = slots.is_err().then(|| self.refusals.try_acquire()).transpose() else {
             return;
         };
         _ = tcp.set_nodelay(true);
@@ -300,9 +300,9 @@ impl Door {
         };
 
         let admitted = async {
-            let seats = seats?;
-            let address = self.vet(&headers, peer, is_proxy)?;
-            let forwarded = is_proxy.then(|| self.seat_for(address)).transpose()?;
+            let slots = slots?;
+            let address = self.check_client(&headers, peer, is_proxy)?;
+            let forwarded = is_proxy.then(|| self.reserve_slot_for(address)).transpose()?;
             loop {
                 let late = |_| {
                     Farewell::retry(format!(
@@ -313,29 +313,34 @@ impl Door {
                 if let Some(greeting) =
                     pump::unpack(timeout_at(deadline, socket.next()).await.map_err(late)?)?
                 {
-                    return Ok(((seats, forwarded), greeting, network_of(address)));
+                    return Ok(((slots, forwarded), greeting, network_of(address)));
                 }
             }
         };
         match admitted.await {
-            Ok((_seats, greeting, network)) => {
-                let (link, far) = Link::bounded_pair(limits.queued_bytes);
-                (self.answer)(Caller { link, greeting, network });
+            Ok((_slots, greeting, network)) => {
+                let (link, far) = Link::socket_pair(limits.queued_bytes);
+                (self.on_connect)(Caller { link, greeting, network });
                 Pump {
                     link: &far,
                     traffic: &self.traffic,
                     idle: Duration::from_secs(limits.idle_seconds.max(1).into()),
-                    wants_answers: true,
+                    requires_pongs: true,
                 }
                 .run(socket)
                 .await;
             }
-            Err(farewell) => pump::say_farewell(&mut socket, &farewell).await,
+            Err(farewell) => pump::close_with_reason(&mut socket, &farewell).await,
         }
     }
 
-    /// The caller's own address, if they may come in this way.
-    fn vet(&self, headers: &HeaderMap, peer: IpAddr, is_proxy: bool) -> Result<IpAddr, Farewell> {
+    /// Checks the origin, and that plain text is allowed from this peer. Returns the client's real address.
+    fn check_client(
+        &self,
+        headers: &HeaderMap,
+        peer: IpAddr,
+        is_proxy: bool,
+    ) -> Result<IpAddr, Farewell> {
         let is_listed = |origin: &[u8]| {
             self.options
                 .origins

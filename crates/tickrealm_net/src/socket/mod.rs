@@ -68,7 +68,7 @@ impl SocketError {
     }
 }
 
-/// Every socket of the process is served by these threads, apart from all ticks.
+/// These threads serve every socket of the process, separately from the threads that run ticks.
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let runtime = Builder::new_multi_thread()

@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::verifier::VOUCHED;
+use super::verifier::CA_SIGNED;
 
 pub(super) struct Pins {
     path: PathBuf,
@@ -26,7 +26,7 @@ impl Pins {
         Ok(Self { path: path.to_owned(), text })
     }
 
-    /// Each server and its mark, the latest first.
+    /// Each server and its certificate id, the latest first.
     fn lines(&self) -> impl Iterator<Item = (&str, &str)> {
         self.text.lines().rev().filter_map(|line| {
             let mut words = line.trim_start_matches('\u{FEFF}').split_whitespace();
@@ -38,19 +38,19 @@ impl Pins {
         self.lines().find(|it| it.0 == server).map(|it| it.1)
     }
 
-    /// Whether an authority has vouched for `host`, on any port.
-    pub(super) fn is_vouched_for(&self, host: &str) -> bool {
+    /// Whether `host` has shown a certificate signed by an authority, on any port.
+    pub(super) fn is_ca_signed(&self, host: &str) -> bool {
         let is_host = |it: &str| it.trim_end_matches('.') == host.trim_end_matches('.');
-        self.lines().any(|(server, mark)| {
-            mark == VOUCHED && server.rsplit_once(':').is_some_and(|it| is_host(it.0))
+        self.lines().any(|(server, cert_id)| {
+            cert_id == CA_SIGNED && server.rsplit_once(':').is_some_and(|it| is_host(it.0))
         })
     }
 
-    pub(super) fn add(self, server: &str, mark: &str) -> Result<(), String> {
+    pub(super) fn add(self, server: &str, cert_id: &str) -> Result<(), String> {
         let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
         (self.path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| fs::OpenOptions::new().append(true).create(true).open(&self.path))
-            .and_then(|mut file| file.write_all(format!("{gap}{server} {mark}\n").as_bytes()))
+            .and_then(|mut file| file.write_all(format!("{gap}{server} {cert_id}\n").as_bytes()))
             .map_err(unusable(&self.path))
     }
 }

@@ -31,11 +31,11 @@ use crate::{Farewell, Link};
 
 pub(super) type Socket = WebSocketStream<Box<dyn Stream>>;
 
-/// Large frames go in pieces of this size, or each socket would keep a buffer for its largest.
+/// Large frames are sent in pieces of this size. Otherwise each socket would keep a buffer as big as its largest frame.
 const PIECE_BYTES: usize = 16 << 10;
 /// How long a closed link has to get its last frames out.
-const GRACE: Duration = Duration::from_secs(2);
-const LONGEST_REASON: usize = 2_000;
+const CLOSE_GRACE: Duration = Duration::from_secs(2);
+const MAX_REASON_BYTES: usize = 2_000;
 
 pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
     // At trace level tungstenite logs whole frames, with the passwords and tokens in them.
@@ -53,19 +53,19 @@ pub(super) struct Pump<'a> {
     pub(super) link: &'a Link,
     pub(super) traffic: &'a SocketCounts,
     pub(super) idle: Duration,
-    /// Whether the other end must show that it reads, by answering pings. Otherwise this end pings only
-    /// when it hears nothing.
-    pub(super) wants_answers: bool,
+    /// Whether the other end must prove that it is reading, by answering pings. If not, this end pings only when it has
+    /// received nothing.
+    pub(super) requires_pongs: bool,
 }
 
-/// The next frame, or `None` for a sign of life.
+/// Turns a WebSocket message into a frame, or `None` for a ping or a pong.
 pub(super) fn unpack(message: Option<Result<Message, Error>>) -> Result<Option<Vec<u8>>, Farewell> {
     match message {
         Some(Ok(Message::Binary(frame))) => Ok(Some(frame.to_vec())),
         Some(Ok(Message::Text(text))) => {
             let farewell = serde_json::from_str::<Farewell>(&text)
                 .ok()
-                .filter(|it| it.reason.len() <= LONGEST_REASON);
+                .filter(|it| it.reason.len() <= MAX_REASON_BYTES);
             Err(farewell.unwrap_or_else(|| Farewell::stop("Frames must be binary messages.")))
         }
         Some(Ok(Message::Ping(_) | Message::Pong(_))) => Ok(None),
@@ -76,11 +76,11 @@ pub(super) fn unpack(message: Option<Result<Message, Error>>) -> Result<Option<V
     }
 }
 
-pub(super) async fn say_farewell(socket: &mut Socket, farewell: &Farewell) {
+pub(super) async fn close_with_reason(socket: &mut Socket, farewell: &Farewell) {
     let mut farewell = farewell.clone();
-    farewell.reason.truncate(farewell.reason.floor_char_boundary(LONGEST_REASON));
+    farewell.reason.truncate(farewell.reason.floor_char_boundary(MAX_REASON_BYTES));
     // The other side may be gone, or not listening.
-    _ = timeout(GRACE, async {
+    _ = timeout(CLOSE_GRACE, async {
         socket.send(Message::text(serde_json::to_string(&farewell).unwrap_or_default())).await?;
         socket.close(None).await?;
         // Closing with input unread would reset the connection, and lose the farewell.
@@ -97,7 +97,7 @@ impl Pump<'_> {
         let ((mut sink, mut stream), has_heard) = (socket.split(), AtomicBool::new(false));
         let closed = async {
             let farewell = self.link.closed().await;
-            sleep(GRACE).await;
+            sleep(CLOSE_GRACE).await;
             farewell
         };
         let farewell = tokio::select! {
@@ -108,13 +108,13 @@ impl Pump<'_> {
         self.link.close(farewell.clone());
         while let Ok(Some(_)) = self.link.receive() {}
         if let Ok(mut socket) = stream.reunite(sink) {
-            say_farewell(&mut socket, &farewell).await;
+            close_with_reason(&mut socket, &farewell).await;
         }
     }
 
-    fn too_quiet(&self) -> Farewell {
+    fn idle_error(&self) -> Farewell {
         Farewell::retry(format!(
-            "The connection was still for {} s (the limit `idle_seconds`).",
+            "The connection was idle for {} s (the limit `idle_seconds`).",
             self.idle.as_secs()
         ))
     }
@@ -122,26 +122,27 @@ impl Pump<'_> {
     async fn read(&self, stream: &mut SplitStream<Socket>, has_heard: &AtomicBool) -> Farewell {
         let (mut heard, mut answered) = (Instant::now(), Instant::now());
         // A timer for each message would cost about as much as reading it.
-        let mut alarm = pin!(sleep(self.idle));
-        while !self.link.is_unread() {
+        let mut idle_timer = pin!(sleep(self.idle));
+        while !self.link.is_reading_stopped() {
             let message = tokio::select! {
                 biased;
                 message = stream.next() => message,
-                () = &mut alarm => match heard + self.idle {
-                    due if due <= Instant::now() => return self.too_quiet(),
+                () = &mut idle_timer => match heard + self.idle {
+                    due if due <= Instant::now() => return self.idle_error(),
                     due => {
-                        alarm.as_mut().reset(due);
+                        idle_timer.as_mut().reset(due);
                         continue;
                     }
                 },
             };
             heard = Instant::now();
             has_heard.store(true, Relaxed);
-            // Buffers would hide a quiet game's frames for minutes from a side that talks and does not read.
+            // A peer that sends but never reads must be found by pings. In a quiet game the buffers would take minutes
+            // to fill.
             if let Some(Ok(Message::Pong(_))) = message {
                 answered = heard;
             } else if matches!(message, Some(Ok(Message::Binary(_) | Message::Ping(_))))
-                && self.wants_answers
+                && self.requires_pongs
                 && heard - answered > self.idle
             {
                 return Farewell::retry(format!(
@@ -162,7 +163,7 @@ impl Pump<'_> {
         std::future::pending().await
     }
 
-    /// It pings between the pieces of a large frame too, so each side hears from the other within its own limit.
+    /// Pings are also sent between the pieces of a large frame, so that neither side reaches its idle timeout.
     async fn write(
         &self,
         sink: &mut SplitSink<Socket, Message>,
@@ -181,13 +182,13 @@ impl Pump<'_> {
             self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
             let mut pieces = pieces(frame.into()).peekable();
             loop {
-                // One that is nearly due rides with a frame, which saves a packet.
+                // A ping that is nearly due is sent along with a frame, which saves a packet.
                 let (now, piece) = (Instant::now(), pieces.next());
                 let is_due = now + self.idle / 12 >= next_ping.deadline();
                 if is_due {
                     next_ping.as_mut().reset(now + self.idle / 3);
                 }
-                let pings = is_due && (self.wants_answers || !has_heard.swap(false, Relaxed));
+                let pings = is_due && (self.requires_pongs || !has_heard.swap(false, Relaxed));
                 let send = async {
                     for message in
                         pings.then(|| Message::Ping(Bytes::new())).into_iter().chain(piece)
@@ -200,8 +201,10 @@ impl Pump<'_> {
                     Ok(Ok(())) if pieces.peek().is_none() => break,
                     Ok(Ok(())) => {}
                     // The reading side may yet find a farewell.
-                    Ok(Err(_)) => return sleep(GRACE).then(|()| async { Farewell::lost() }).await,
-                    Err(_) => return self.too_quiet(),
+                    Ok(Err(_)) => {
+                        return sleep(CLOSE_GRACE).then(|()| async { Farewell::lost() }).await;
+                    }
+                    Err(_) => return self.idle_error(),
                 }
             }
         }

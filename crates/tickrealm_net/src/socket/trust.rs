@@ -1,4 +1,4 @@
-//! Which certificates a client believes.
+//! Which certificates a client trusts.
 
 use std::{
     fs,
@@ -17,7 +17,7 @@ use rustls_platform_verifier::Verifier as Authorities;
 use super::{
     SocketError, crypto,
     pins::Pins,
-    verifier::{VOUCHED, Verifier},
+    verifier::{CA_SIGNED, Verifier},
 };
 
 static SYSTEM_AUTHORITIES: LazyLock<Option<Arc<Authorities>>> =
@@ -43,7 +43,7 @@ struct Shared {
     unconfirmed: Option<NewCertificate>,
 }
 
-/// A certificate that no authority vouches for, from a server that the client has not met before.
+/// A certificate that no authority has signed, from a server that the client has not connected to before.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct NewCertificate {
@@ -54,7 +54,7 @@ pub struct NewCertificate {
 }
 
 impl Trust {
-    /// Believes the system's authorities, and keeps pins in the text file `pins`.
+    /// Trusts the system's certificate authorities, and keeps pins in the text file `pins`.
     pub fn new(pins: impl Into<PathBuf>) -> Self {
         Self {
             authorities: SYSTEM_AUTHORITIES.clone(),
@@ -64,7 +64,7 @@ impl Trust {
         }
     }
 
-    /// Also believes the authorities in the PEM file `path`.
+    /// Also trusts the certificate authorities in the PEM file `path`.
     pub fn with_authority(mut self, path: &Path) -> Result<Self, SocketError> {
         let invalid = |why: String| SocketError::Invalid(format!("{}: {why}", path.display()));
         let text = fs::read(path).map_err(SocketError::file(path))?;
@@ -78,11 +78,12 @@ impl Trust {
         Ok(self)
     }
 
-    /// Pins a new server's certificate if it has this SHA-256, in hexadecimal. Spaces and colons may part its digits.
+    /// Pins a new server's certificate if it has this SHA-256, in hexadecimal. Spaces and colons are ignored.
     pub fn with_fingerprint(mut self, fingerprint: &str) -> Result<Self, SocketError> {
         let digits = fingerprint.replace([' ', ':'], "").to_lowercase();
         if digits.len() != 64 || !digits.bytes().all(|it| it.is_ascii_hexdigit()) {
-            let why = format!("{fingerprint:?} is no fingerprint, which has 64 hexadecimal digits");
+            let why =
+                format!("{fingerprint:?} is not a fingerprint, which has 64 hexadecimal digits");
             return Err(SocketError::Invalid(why));
         }
         self.fingerprints.push(digits);
@@ -105,13 +106,13 @@ impl Trust {
         self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The settings of one handshake, and where it leaves the server's mark.
+    /// The settings of one handshake, and the cell in which it stores the id of the server's certificate.
     pub(super) fn client_config(&self) -> Result<(ClientConfig, Arc<OnceLock<String>>), Error> {
-        let mark = Arc::new(OnceLock::new());
+        let cert_id = Arc::new(OnceLock::new());
         let verifier = Verifier {
             authorities: self.authorities.clone(),
             algorithms: crypto().signature_verification_algorithms,
-            mark: mark.clone(),
+            cert_id: cert_id.clone(),
         };
         let builder =
             ClientConfig::builder_with_provider(crypto()).with_safe_default_protocol_versions()?;
@@ -120,37 +121,38 @@ impl Trust {
             .with_custom_certificate_verifier(Arc::new(verifier))
             .with_no_client_auth();
         config.resumption = Resumption::disabled();
-        Ok((config, mark))
+        Ok((config, cert_id))
     }
 
-    /// Holds the `mark` of a finished handshake against the server's pin, or makes it the pin.
-    pub(super) fn admit(&self, host: &str, port: u16, mark: &str) -> Result<(), String> {
+    /// Compares the `cert_id` of a finished handshake with the server's pin, or stores it as the pin.
+    pub(super) fn check_pin(&self, host: &str, port: u16, cert_id: &str) -> Result<(), String> {
         let (mut shared, server) = (self.lock(), format!("{host}:{port}"));
         let pins = Pins::read(&shared.pins)?;
-        // By its name and not by where that leads, which whoever answers the look-up could choose.
+        // Judged by the host's name, not its resolved address, since whoever answers the DNS query could choose that.
         let is_loopback = host == "localhost"
             || host.trim_matches(['[', ']']).parse().is_ok_and(|it: IpAddr| it.is_loopback());
         // Someone who has named a fingerprint expects that one and no other.
         let is_confirmed = match &self.fingerprints[..] {
             [] => is_loopback,
-            named => named.iter().any(|it| it == mark),
+            named => named.iter().any(|it| it == cert_id),
         };
         match pins.of(&server) {
-            Some(pin) if pin.eq_ignore_ascii_case(mark) => Ok(()),
-            _ if mark == VOUCHED => pins.add(&server, mark),
-            pin if pin.is_some() || (!is_loopback && pins.is_vouched_for(host)) => Err(format!(
+            Some(pin) if pin.eq_ignore_ascii_case(cert_id) => Ok(()),
+            _ if cert_id == CA_SIGNED => pins.add(&server, cert_id),
+            pin if pin.is_some() || (!is_loopback && pins.is_ca_signed(host)) => Err(format!(
                 "The certificate of {server} has changed, so nothing was sent to it. If its owner confirms \
-                 the fingerprint {mark}, remove the lines of {host} from {}.",
+                 the fingerprint {cert_id}, remove the lines of {host} from {}.",
                 shared.pins.display()
             )),
-            _ if is_confirmed => pins.add(&server, mark),
+            _ if is_confirmed => pins.add(&server, cert_id),
             _ => {
                 let refusal = format!(
                     "No authority vouches for the certificate of {server}, so nothing was sent to it. Ask its \
-                     owner for the fingerprint in the server's log. If that is {mark}, give it as `--fingerprint`."
+                     owner for the fingerprint in the server's log. If that is {cert_id}, give it as `--fingerprint`."
                 );
-                shared.unconfirmed = Some(NewCertificate { server, fingerprint: mark.to_owned() })
-                    .filter(|_| self.fingerprints.is_empty());
+                shared.unconfirmed =
+                    Some(NewCertificate { server, fingerprint: cert_id.to_owned() })
+                        .filter(|_| self.fingerprints.is_empty());
                 Err(refusal)
             }
         }

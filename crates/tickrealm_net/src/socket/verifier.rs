@@ -1,4 +1,4 @@
-//! Judges a server's certificate during the handshake.
+//! Verifies a server's certificate during the handshake.
 
 use std::sync::{Arc, OnceLock};
 
@@ -9,8 +9,8 @@ use rustls::{
     pki_types::{CertificateDer, ServerName, UnixTime},
 };
 
-/// Stands in place of the fingerprint of a certificate that an authority has vouched for.
-pub(super) const VOUCHED: &str = "authority";
+/// Used in place of the fingerprint for a certificate that an authority has signed.
+pub(super) const CA_SIGNED: &str = "authority";
 
 pub(super) fn fingerprint(certificate: &CertificateDer) -> String {
     ring::digest::digest(&ring::digest::SHA256, certificate)
@@ -20,15 +20,15 @@ pub(super) fn fingerprint(certificate: &CertificateDer) -> String {
         .collect()
 }
 
-/// Lets any certificate of no known authority through, to be held against its pin once the server has
-/// shown that it has the key.
+/// Accepts any certificate from an unknown authority. It is compared with its pin later, once the handshake has proved
+/// that the server has the key.
 #[derive(Debug)]
 pub(super) struct Verifier {
     /// `None` on a system that has no authorities at all.
     pub(super) authorities: Option<Arc<rustls_platform_verifier::Verifier>>,
     pub(super) algorithms: WebPkiSupportedAlgorithms,
-    /// Where it leaves the fingerprint, or [`VOUCHED`].
-    pub(super) mark: Arc<OnceLock<String>>,
+    /// Receives the certificate's id, which is its fingerprint or [`CA_SIGNED`].
+    pub(super) cert_id: Arc<OnceLock<String>>,
 }
 
 impl ServerCertVerifier for Verifier {
@@ -40,12 +40,12 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let mark = match self
+        let cert_id = match self
             .authorities
             .as_ref()
             .map(|it| it.verify_server_cert(leaf, chain, name, ocsp, now))
         {
-            Some(Ok(_)) => VOUCHED.to_owned(),
+            Some(Ok(_)) => CA_SIGNED.to_owned(),
             // `Other` is the answer to a self-signed certificate that calls itself an authority.
             None
             | Some(Err(Error::InvalidCertificate(
@@ -53,7 +53,7 @@ impl ServerCertVerifier for Verifier {
             ))) => fingerprint(leaf),
             Some(Err(error)) => return Err(error),
         };
-        self.mark.set(mark).map_err(|_| {
+        self.cert_id.set(cert_id).map_err(|_| {
             Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure)
         })?;
         Ok(ServerCertVerified::assertion())

@@ -9,7 +9,7 @@ use tickrealm_net::prelude::*;
 
 use crate::{Game, Login};
 
-const NAP: Duration = Duration::from_millis(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(15);
 
 /// A whole client with no window. It dereferences to its `World`, which holds the replica and sends actions.
 pub struct HeadlessClient(App);
@@ -60,7 +60,7 @@ impl HeadlessClient {
     /// Keeps updating until `found` gives something.
     pub fn wait_for<T>(
         &mut self,
-        patience: Duration,
+        timeout: Duration,
         mut found: impl FnMut(&mut Self) -> Option<T>,
     ) -> Result<T, ClientError> {
         let started = Instant::now();
@@ -70,16 +70,16 @@ impl HeadlessClient {
                 return Ok(found);
             }
             updated.map_err(ClientError::Closed)?;
-            if started.elapsed() > patience {
+            if started.elapsed() > timeout {
                 return Err(ClientError::TimedOut);
             }
-            thread::sleep(NAP);
+            thread::sleep(POLL_INTERVAL);
         }
     }
 
     /// Keeps updating until it has a character.
-    pub fn wait_for_character(&mut self, patience: Duration) -> Result<(), ClientError> {
-        self.wait_for(patience, |client| client.character().map(drop))
+    pub fn wait_for_character(&mut self, timeout: Duration) -> Result<(), ClientError> {
+        self.wait_for(timeout, |client| client.character().map(drop))
     }
 
     /// Its character, while it is playing.

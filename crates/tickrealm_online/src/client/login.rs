@@ -14,10 +14,10 @@ use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
-/// How long a client that has been in keeps trying to get back in.
-const PATIENCE: Duration = Duration::from_secs(600);
-/// A link that lasts this long was a good one, and its loss starts the waits afresh.
-const STEADY: Duration = Duration::from_secs(10);
+/// How long a client that has logged in once keeps trying to reconnect.
+const RECONNECT_FOR: Duration = Duration::from_secs(600);
+/// A link that lasted this long counts as a success, so losing it resets the backoff.
+const STABLE_AFTER: Duration = Duration::from_secs(10);
 
 /// A server that a client can log in to.
 #[derive(Resource, Clone)]
@@ -31,15 +31,15 @@ enum Route {
 }
 
 impl Server {
-    /// The one at `address`.
+    /// The server at `address`.
     pub fn new(dialer: Dialer, address: Address) -> Self {
         Self(Route::Socket(dialer, address))
     }
 
-    /// `answer` is given the server's end of a link, and the greeting.
+    /// A server in this process. `on_connect` is given the server's end of each link, and the greeting.
     #[cfg(feature = "host")]
-    pub(crate) fn local(answer: impl Fn(Link, Vec<u8>) + Send + Sync + 'static) -> Self {
-        Self(Route::Local(Arc::new(answer)))
+    pub(crate) fn local(on_connect: impl Fn(Link, Vec<u8>) + Send + Sync + 'static) -> Self {
+        Self(Route::Local(Arc::new(on_connect)))
     }
 
     /// Its address, unless it is in this process.
@@ -51,35 +51,35 @@ impl Server {
         if let Route::Socket(dialer, _) = &self.0 { Some(dialer.trust()) } else { None }
     }
 
-    fn call(&self, greeting: Vec<u8>) -> Link {
+    fn connect(&self, greeting: Vec<u8>) -> Link {
         match &self.0 {
             Route::Socket(dialer, address) => {
                 let link = dialer.dial(address);
-                // Why a link has closed is learnt by receiving.
+                // If the link has closed, `receive` reports why.
                 _ = link.send(greeting);
                 link
             }
-            Route::Local(answer) => {
+            Route::Local(on_connect) => {
                 let (near, far) = Link::pair();
-                answer(far, greeting);
+                on_connect(far, greeting);
                 near
             }
         }
     }
 }
 
-/// Gets a client into a world, and back in when its link is lost or it hops.
+/// Logs a client in to a world, and reconnects when its link is lost or it hops.
 ///
-/// As a resource it is worked by the client's `App`. The password is forgotten once there is a token.
+/// Insert it as a resource, and the client's `App` polls it. The password is forgotten once there is a token.
 #[derive(Resource)]
 pub struct Login {
     server: Server,
     greeting: Greeting,
     stage: Stage,
-    patience: Duration,
-    /// Since when it has been out, and how many tries it has made.
+    retry_for: Duration,
+    /// When the current run of failures began, and how many attempts it has had.
     failing: Option<(Instant, u32)>,
-    has_person: bool,
+    is_interactive: bool,
 }
 
 enum Stage {
@@ -98,9 +98,9 @@ impl Login {
             server,
             greeting,
             stage: Stage::Waiting(Instant::now()),
-            patience: Duration::ZERO,
+            retry_for: Duration::ZERO,
             failing: None,
-            has_person: false,
+            is_interactive: false,
         }
     }
 
@@ -113,17 +113,19 @@ impl Login {
 
     /// Keeps trying for this long if the server is at first busy or not there.
     #[must_use]
-    pub fn with_patience(self, patience: Duration) -> Self {
-        Self { patience, ..self }
+    pub fn with_patience(self, retry_for: Duration) -> Self {
+        Self { retry_for, ..self }
     }
 
-    /// Has it wait at a [new certificate](Self::new_certificate) for a person to confirm. Without this, one ends the login.
+    /// Makes the login wait at a [new certificate](Self::new_certificate) for a person to confirm it. Without this, a
+    /// new certificate ends the login.
     #[must_use]
     pub fn asking_about_certificates(self) -> Self {
-        Self { has_person: true, ..self }
+        Self { is_interactive: true, ..self }
     }
 
-    /// The certificate that it waits to have [confirmed](Self::confirm_certificate). Nothing has been sent to its server.
+    /// The certificate that is waiting to be [confirmed](Self::confirm_certificate). Nothing has been sent to its
+    /// server.
     pub fn new_certificate(&self) -> Option<&NewCertificate> {
         if let Stage::Confirming(certificate) = &self.stage { Some(certificate) } else { None }
     }
@@ -152,13 +154,13 @@ impl Login {
         matches!(self.stage, Stage::Granted(_))
     }
 
-    /// Call it often. It gives a link to a world each time that it gets in. An error is final.
+    /// Advances the login, so call it often. Returns a link to a world after each successful login. An error is final.
     pub fn poll(&mut self) -> Result<Option<Link>, Farewell> {
         match &self.stage {
             Stage::Refused(farewell) => return Err(farewell.clone()),
             Stage::Waiting(until) if Instant::now() >= *until => {
                 self.stage =
-                    Stage::Asking(self.server.call(greeting::encode(&(VERSION, &self.greeting))))
+                    Stage::Asking(self.server.connect(greeting::encode(&(VERSION, &self.greeting))))
             }
             Stage::Asking(link) => {
                 match link.receive().map(|frame| frame.map(|it| postcard::from_bytes(&it))) {
@@ -179,32 +181,32 @@ impl Login {
         if let Some(token) = token {
             self.greeting.credentials = Credentials::Token(token);
         }
-        (self.greeting.world, self.patience) = (Some(world), self.patience.max(PATIENCE));
+        (self.greeting.world, self.retry_for) = (Some(world), self.retry_for.max(RECONNECT_FOR));
         match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
             Stage::Asking(link) => Some(link),
             _ => None,
         }
     }
 
-    /// Tells it that its link has ended. It tries again if `farewell` says so.
+    /// Reports that the link has ended. The login tries again if `farewell` says so.
     pub fn lost(&mut self, farewell: Farewell) {
-        const MOST_REDIRECTS: u32 = 3;
-        let trust = self.server.trust().filter(|_| self.has_person);
+        const MAX_REDIRECTS: u32 = 3;
+        let trust = self.server.trust().filter(|_| self.is_interactive);
         if let Some(certificate) = trust.and_then(Trust::take_unconfirmed) {
             self.stage = Stage::Confirming(certificate);
             return;
         }
-        if matches!(self.stage, Stage::Granted(since) if since.elapsed() > STEADY) {
+        if matches!(self.stage, Stage::Granted(since) if since.elapsed() > STABLE_AFTER) {
             self.failing = None;
         }
         let (since, tries) = self.failing.get_or_insert((Instant::now(), 0));
         *tries += 1;
-        let (is_patient, tries) = (since.elapsed() < self.patience, *tries);
+        let (may_retry, tries) = (since.elapsed() < self.retry_for, *tries);
         let wait = match &farewell.then {
-            Then::Retry if is_patient => Some(back_off(tries)),
-            Then::Join { world, address, .. } if is_patient || tries <= MOST_REDIRECTS => self
+            Then::Retry if may_retry => Some(back_off(tries)),
+            Then::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => self
                 .redirect(world, address.as_deref())
-                .map(|()| if tries <= MOST_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
+                .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
             _ => None,
         };
         self.stage =
@@ -220,8 +222,8 @@ impl Login {
     }
 }
 
-/// Doubles, with some chance in it so that a crowd does not come back all at once.
+/// Exponential backoff, with jitter so that many clients do not all reconnect at once.
 fn back_off(tries: u32) -> Duration {
-    let chance = f32::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0;
-    LONGEST_WAIT.min(FIRST_WAIT * (1 << tries.min(8))).mul_f32(0.5 + chance / 2.0)
+    let jitter = f32::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0;
+    LONGEST_WAIT.min(FIRST_WAIT * (1 << tries.min(8))).mul_f32(0.5 + jitter / 2.0)
 }

@@ -43,11 +43,11 @@ pub(crate) fn plugin(app: &mut App) {
     );
     app.declare_system(
         spec.only_on(Role::Client).after("net.sync").before("net.log_notices"),
-        work_login,
+        poll_login,
     );
 }
 
-fn work_login(
+fn poll_login(
     mut commands: Commands,
     mut login: If<ResMut<Login>>,
     mut status: ResMut<ConnectionStatus>,

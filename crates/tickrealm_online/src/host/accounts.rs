@@ -8,7 +8,7 @@ use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
 use unicode_normalization::UnicodeNormalization;
 
 use super::relay;
-use crate::{Account, Secret, greeting::hexadecimal, social::Bulletin};
+use crate::{Account, Secret, greeting::hexadecimal, social::BusMessage};
 
 const PASSWORD_LENGTHS: std::ops::RangeInclusive<usize> = 8..=128;
 
@@ -19,8 +19,8 @@ fn password_bytes(password: &Secret) -> String {
 
 pub(super) fn check_password(password: &Secret) -> Verdict {
     let (least, most) = PASSWORD_LENGTHS.into_inner();
-    let is_fit = PASSWORD_LENGTHS.contains(&password.reveal().chars().take(most + 1).count());
-    is_fit.then_some(()).ok_or_else(|| {
+    let is_valid = PASSWORD_LENGTHS.contains(&password.reveal().chars().take(most + 1).count());
+    is_valid.then_some(()).ok_or_else(|| {
         Refusal::new(format!("A password must be {least} to {most} characters long."))
     })
 }
@@ -34,11 +34,11 @@ pub fn hash_password(password: &Secret) -> Verdict<String> {
         .map_err(|_| Refusal::unavailable())
 }
 
-/// Argon2 spends whatever a hash asks for, and one from an import could ask for days or terabytes.
+/// Argon2 uses whatever costs a hash specifies, and an imported hash could ask for days or terabytes.
 fn is_affordable(hash: &PasswordHash) -> bool {
-    const MOST_KIB: u32 = 256 << 10;
-    const MOST_PASSES: u32 = 16;
-    Params::try_from(hash).is_ok_and(|it| it.m_cost() <= MOST_KIB && it.t_cost() <= MOST_PASSES)
+    const MAX_KIB: u32 = 256 << 10;
+    const MAX_PASSES: u32 = 16;
+    Params::try_from(hash).is_ok_and(|it| it.m_cost() <= MAX_KIB && it.t_cost() <= MAX_PASSES)
 }
 
 pub(super) fn is_password_of(account: &AccountRecord, password: &Secret) -> bool {
@@ -57,7 +57,7 @@ pub(super) fn hash_token(token: &Secret) -> String {
     sha256(token.reveal())
 }
 
-/// With the account in it, so that the table does not show which accounts share an address.
+/// The account's id is hashed in too, so that the table does not show which accounts share an address.
 pub(super) fn hash_address(account: &AccountRecord, network: IpAddr) -> String {
     sha256(&format!("{} {network}", account.id.0))
 }
@@ -82,23 +82,23 @@ impl From<AccountRecord> for Account {
     }
 }
 
-/// Changes an account, and returns it with what worlds must be told.
+/// Changes an account, and returns it with the message that worlds must be sent.
 pub(super) fn change(
     store: &mut Store,
     name: &str,
     change: AccountChange,
-) -> Result<(AccountRecord, Bulletin), StoreError> {
+) -> Result<(AccountRecord, BusMessage), StoreError> {
     let reason = match change {
         AccountChange::PasswordHash(_) => Some("Your password has been changed."),
         AccountChange::Ban(time) if !time.is_zero() => Some("You have been banned."),
         _ => None,
     };
     let account = store.change_account(name, change)?;
-    let bulletin = match reason {
-        Some(reason) => Bulletin::Kick { name: account.name.clone(), reason: reason.to_owned() },
-        None => Bulletin::Changed(account.clone().into()),
+    let message = match reason {
+        Some(reason) => BusMessage::Kick { name: account.name.clone(), reason: reason.to_owned() },
+        None => BusMessage::Changed(account.clone().into()),
     };
-    Ok((account, bulletin))
+    Ok((account, message))
 }
 
 /// Changes an account from outside a server. Running servers put it into effect within a second.
@@ -107,7 +107,7 @@ pub fn change_account(
     name: &str,
     change: AccountChange,
 ) -> Result<AccountRecord, StoreError> {
-    let (account, bulletin) = self::change(store, name, change)?;
-    relay::announce(store, uuid::Uuid::nil(), &bulletin)?;
+    let (account, message) = self::change(store, name, change)?;
+    relay::announce(store, uuid::Uuid::nil(), &message)?;
     Ok(account)
 }

@@ -17,29 +17,29 @@ use tickrealm_core::prelude::*;
 use tickrealm_store::{AccountChange, prelude::*};
 
 use super::{HostError, Worlds, accounts, lock, worlds::LastWorld};
-use crate::social::Grapevine;
+use crate::social::WorldBus;
 
-const MOST_AT_ONCE: usize = 8;
+const MAX_RUNNING_COMMANDS: usize = 8;
 
-/// The worlds, as an operator in one of them sees them.
+/// The host's worlds, and which of them the operator who gave the command is in.
 #[derive(Deref)]
-struct Desk {
+struct CommandContext {
     #[deref]
     worlds: Worlds,
     home: String,
     leaves_home: Cell<bool>,
 }
 
-impl Desk {
+impl CommandContext {
     /// Call it before closing the world `name`, which may be the operator's own.
     fn closing(&self, name: &str) -> &Worlds {
         self.leaves_home.set(name == self.home);
         &self.worlds
     }
 
-    /// An operator whose own world was closed hears the answer in whichever world they come back to.
+    /// Sends the operator the outcome. If their own world was closed, they get it in whichever world they rejoin.
     fn answer(&self, operator: EntityUuid, outcome: &Verdict<String>) {
-        const PATIENCE: Duration = Duration::from_secs(15);
+        const REJOIN_TIMEOUT: Duration = Duration::from_secs(15);
         let tell_in = |name: &String| {
             let outcome = outcome.clone();
             let told = self.with(name, move |world| {
@@ -53,37 +53,37 @@ impl Desk {
         if tell_in(&self.home) || !self.leaves_home.get() {
             return;
         }
-        while !self.running().iter().any(tell_in) && started.elapsed() < PATIENCE {
+        while !self.running().iter().any(tell_in) && started.elapsed() < REJOIN_TIMEOUT {
             thread::sleep(Duration::from_millis(100));
         }
     }
 }
 
-type Errand = Box<dyn FnOnce(&Desk) -> Result<String, HostError> + Send>;
+type CommandJob = Box<dyn FnOnce(&CommandContext) -> Result<String, HostError> + Send>;
 
 pub(super) fn declare(app: &mut App, worlds: Worlds) {
     let under_way = Arc::new(AtomicUsize::new(0));
-    let mut declare = |usage, description, parse: fn(&mut Invocation) -> Verdict<Errand>| {
+    let mut declare = |usage, description, parse: fn(&mut Invocation) -> Verdict<CommandJob>| {
         let (worlds, under_way) = (worlds.clone(), under_way.clone());
         app.declare_command(
             usage,
             description,
             move |In(mut call): In<Invocation>, world: &mut World| {
-                let errand = parse(&mut call)?;
-                if under_way.load(Relaxed) >= MOST_AT_ONCE {
+                let job = parse(&mut call)?;
+                if under_way.load(Relaxed) >= MAX_RUNNING_COMMANDS {
                     return Err(Refusal::new(format!(
-                        "{MOST_AT_ONCE} commands are still under way."
+                        "{MAX_RUNNING_COMMANDS} commands are still under way."
                     )));
                 }
                 let (worlds, under_way) = (worlds.clone(), under_way.clone());
                 let (home, operator) = (
-                    world.resource::<Grapevine>().world.clone(),
+                    world.resource::<WorldBus>().world.clone(),
                     *world.get::<EntityUuid>(call.operator).ok_or_else(Refusal::unavailable)?,
                 );
                 under_way.fetch_add(1, Relaxed);
                 thread::spawn(move || {
-                    let worlds = Desk { worlds, home, leaves_home: Cell::new(false) };
-                    let outcome = errand(&worlds)
+                    let worlds = CommandContext { worlds, home, leaves_home: Cell::new(false) };
+                    let outcome = job(&worlds)
                         .map_err(|error| Refusal::new(format!("That failed: {error}.")));
                     info!(?outcome, "a command has finished");
                     worlds.answer(operator, &outcome);
@@ -96,12 +96,12 @@ pub(super) fn declare(app: &mut App, worlds: Worlds) {
     declare(
         "ban PLAYER [MINUTES]",
         "Bans an account, for ever by default. 0 lifts a ban.",
-        |call| for_a_time(call, AccountChange::Ban, "banned"),
+        |call| timed_change(call, AccountChange::Ban, "banned"),
     );
     declare(
         "mute PLAYER [MINUTES]",
         "Mutes an account, for ever by default. 0 lifts a mute.",
-        |call| for_a_time(call, AccountChange::Mute, "muted"),
+        |call| timed_change(call, AccountChange::Mute, "muted"),
     );
     declare(
         "operator PLAYER on|off",
@@ -116,19 +116,19 @@ pub(super) fn declare(app: &mut App, worlds: Worlds) {
     );
 }
 
-fn change_account(name: String, change: AccountChange, outcome: String) -> Errand {
+fn change_account(name: String, change: AccountChange, outcome: String) -> CommandJob {
     Box::new(move |worlds| {
-        let (account, bulletin) = accounts::change(&mut lock(&worlds.shared.store), &name, change)?;
-        worlds.shared.spread(bulletin, None);
+        let (account, message) = accounts::change(&mut lock(&worlds.shared.store), &name, change)?;
+        worlds.shared.broadcast(message, None);
         Ok(format!("{} {outcome}.", account.name))
     })
 }
 
-fn for_a_time(
+fn timed_change(
     call: &mut Invocation,
     change: fn(Duration) -> AccountChange,
     state: &str,
-) -> Verdict<Errand> {
+) -> Verdict<CommandJob> {
     let (name, minutes) = (call.word()?, call.optional::<u32>()?);
     let outcome = match minutes {
         None => format!("is {state}"),
@@ -142,7 +142,7 @@ fn for_a_time(
     ))
 }
 
-fn set_operator(call: &mut Invocation) -> Verdict<Errand> {
+fn set_operator(call: &mut Invocation) -> Verdict<CommandJob> {
     let name = call.word()?;
     match &*call.word::<String>()? {
         "on" => {
@@ -155,7 +155,7 @@ fn set_operator(call: &mut Invocation) -> Verdict<Errand> {
     }
 }
 
-fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
+fn list_worlds(worlds: &CommandContext) -> Result<String, HostError> {
     let (here, mut list) = (worlds.running(), String::new());
     for world in worlds.list()? {
         let place = match (here.contains(&world.name), world.is_live) {
@@ -173,7 +173,7 @@ fn list_worlds(worlds: &Desk) -> Result<String, HostError> {
     Ok(list)
 }
 
-/// Its commands work as they stand, from any folder.
+/// Instructions for undoing a reset or a deletion. The commands in them can be pasted as they are, in any folder.
 fn how_to_undo(worlds: &Worlds, world: &str, copy: Option<PathBuf>) -> String {
     let Some(copy) = copy else { return String::new() };
     let quoted = |path: &Path| {
@@ -193,16 +193,16 @@ fn how_to_undo(worlds: &Worlds, world: &str, copy: Option<PathBuf>) -> String {
     )
 }
 
-fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
+fn manage_world(call: &mut Invocation) -> Verdict<CommandJob> {
     let (verb, name): (String, String) = (call.word()?, call.word()?);
     let on_one =
-        |method: fn(&Worlds, &str) -> Result<(), HostError>, outcome: &'static str| -> Errand {
+        |method: fn(&Worlds, &str) -> Result<(), HostError>, outcome: &'static str| -> CommandJob {
             let name = name.clone();
             Box::new(move |worlds| {
                 method(worlds, &name).map(|()| format!("The world {name} is {outcome}."))
             })
         };
-    let errand = match &*verb {
+    let job = match &*verb {
         "start" => on_one(
             |worlds, name| {
                 lock(&worlds.shared.store).world(name)?;
@@ -210,17 +210,17 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
             },
             "running",
         ),
-        "stop" => Box::new(move |worlds: &Desk| {
+        "stop" => Box::new(move |worlds: &CommandContext| {
             worlds.closing(&name).stop_unless(LastWorld::StaysOpen, &name)?;
             Ok(format!("The world {name} is stopped."))
         }),
         "pause" => on_one(Worlds::pause, "paused"),
         "resume" => on_one(Worlds::resume, "resumed"),
-        "reset" => Box::new(move |worlds: &Desk| {
+        "reset" => Box::new(move |worlds: &CommandContext| {
             let copy = worlds.closing(&name).reset_keeping_copy(&name)?;
             Ok(format!("The world {name} is reset.{}", how_to_undo(worlds, &name, copy)))
         }),
-        "delete" => Box::new(move |worlds: &Desk| {
+        "delete" => Box::new(move |worlds: &CommandContext| {
             let copy = worlds.closing(&name).delete_unless(LastWorld::StaysOpen, &name)?;
             Ok(format!("The world {name} is deleted.{}", how_to_undo(worlds, &name, copy)))
         }),
@@ -228,7 +228,7 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
             let mut world = NewWorld::new(name);
             world.seed = call.optional()?;
             world.game = call.optional()?.unwrap_or(world.game);
-            Box::new(move |worlds: &Desk| {
+            Box::new(move |worlds: &CommandContext| {
                 let home = lock(&worlds.shared.store).world(&worlds.home)?;
                 world.realm = (home.game == world.game).then_some(home.realm);
                 worlds.create(&world).map(|()| format!("The world {} is running.", world.name))
@@ -236,7 +236,7 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
         }
         "save" => {
             let save: String = call.word()?;
-            Box::new(move |worlds: &Desk| {
+            Box::new(move |worlds: &CommandContext| {
                 worlds
                     .save_as(&name, &save)
                     .map(|()| format!("The world {name} is saved as {save}."))
@@ -244,11 +244,11 @@ fn manage_world(call: &mut Invocation) -> Verdict<Errand> {
         }
         "load" => {
             let new: String = call.word()?;
-            Box::new(move |worlds: &Desk| {
+            Box::new(move |worlds: &CommandContext| {
                 worlds.load(&name, &new).map(|()| format!("The save {name} is running as {new}."))
             })
         }
         _ => return Err(call.misuse()),
     };
-    if call.rest().is_empty() { Ok(errand) } else { Err(call.misuse()) }
+    if call.rest().is_empty() { Ok(job) } else { Err(call.misuse()) }
 }

@@ -15,10 +15,10 @@ use tickrealm_net::socket::SocketError;
 
 use super::Shared;
 
-const NAP: Duration = Duration::from_millis(20);
-const PATIENCE: Duration = Duration::from_secs(5);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const TIMEOUT: Duration = Duration::from_secs(5);
 const LONGEST_REQUEST: usize = 16 << 10;
-const KIND: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+const CONTENT_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 /// Serves metrics until it is dropped.
 pub(super) struct Exporter {
@@ -37,8 +37,8 @@ impl Exporter {
             bind().map_err(|source| SocketError::Listen { address, source })?;
         let (alive, dropped) = mpsc::channel();
         thread::spawn(move || {
-            while dropped.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout) {
-                // Running out of files passes, and a scraper that hangs up will come again.
+            while dropped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                // Errors are ignored: a shortage of file descriptors is temporary, and a scraper will try again.
                 _ = listener.accept().and_then(|(scraper, _)| answer(scraper, &shared));
             }
         });
@@ -48,8 +48,8 @@ impl Exporter {
 
 fn answer(mut scraper: TcpStream, shared: &Shared) -> io::Result<()> {
     scraper.set_nonblocking(false)?;
-    scraper.set_write_timeout(Some(PATIENCE))?;
-    let (deadline, mut request, mut piece) = (Instant::now() + PATIENCE, Vec::new(), [0; 1_024]);
+    scraper.set_write_timeout(Some(TIMEOUT))?;
+    let (deadline, mut request, mut piece) = (Instant::now() + TIMEOUT, Vec::new(), [0; 1_024]);
     while !request.windows(4).any(|it| it == b"\r\n\r\n") {
         // A timeout of zero is an error, which ends the wait.
         scraper.set_read_timeout(Some(deadline.saturating_duration_since(Instant::now())))?;
@@ -60,7 +60,9 @@ fn answer(mut scraper: TcpStream, shared: &Shared) -> io::Result<()> {
         request.extend_from_slice(&piece[..count]);
     }
     let text = shared.metrics.text();
-    let head =
-        format!("Content-Type: {KIND}\r\nContent-Length: {}\r\nConnection: close", text.len());
+    let head = format!(
+        "Content-Type: {CONTENT_TYPE}\r\nContent-Length: {}\r\nConnection: close",
+        text.len()
+    );
     scraper.write_all(format!("HTTP/1.1 200 OK\r\n{head}\r\n\r\n{text}").as_bytes())
 }

@@ -145,7 +145,7 @@ impl Metrics {
     }
 }
 
-/// Goes out with a tick's frames, and is dropped when the last has been written.
+/// Times a tick. It is attached to the tick's frames, and dropped when the last has been written.
 struct Stopwatch {
     metrics: Arc<WorldMetrics>,
     due: Instant,
@@ -173,7 +173,7 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
         .priority(i32::MAX)
         .even_when_paused();
     app.declare_system(spec, move |world: &mut World, mut commits: Local<u64>| {
-        // What is left to step through is how long ago this step fell due.
+        // The fixed clock's overstep is how long ago this step fell due.
         let frame = world.resource::<Time<Real>>().last_update().unwrap_or_else(Instant::now);
         let due = frame.checked_sub(world.resource::<Time<Fixed>>().overstep()).unwrap_or(frame);
         let stopwatch =

@@ -41,7 +41,7 @@ use crate::prelude::*;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct HostOptions {
-    /// Where everything is saved. By default in memory, and so not for long.
+    /// Where everything is saved. By default in memory, so it is lost when the host stops.
     pub database: Database,
     /// The address at which players reach this server. Other servers send them here for its worlds.
     pub public_address: Option<String>,
@@ -72,7 +72,7 @@ impl Default for HostOptions {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum HostError {
-    /// The database said no.
+    /// The database returned an error.
     #[error(transparent)]
     Store(#[from] StoreError),
     /// The game, or its save, has faults.
@@ -84,7 +84,7 @@ pub enum HostError {
     /// This host does not run the world, or it is reloading.
     #[error("the world {0:?} is not running on this server")]
     NotRunning(String),
-    /// This host has no game of the name.
+    /// This host has no game with this name.
     #[error("this server has no game called {0:?}")]
     NoGame(String),
     /// The game lacks what a host needs.
@@ -99,7 +99,7 @@ pub enum HostError {
     /// A world panicked while it started.
     #[error("the world {0:?} panicked")]
     Panicked(String),
-    /// The save's file was deleted or replaced, so the host stopped. All that it had is in this new file.
+    /// The save's file was deleted or replaced, so the host stopped. Its data was rescued to this new file.
     #[error(
         "the save or its log was deleted or replaced while the server ran; all of it is kept in {0}, which `tickrealm restore` puts back"
     )]
@@ -177,7 +177,7 @@ impl Host {
         })
     }
 
-    /// Lets worlds run `game`, with plugins, content and clocks of its own, by naming `name`.
+    /// Registers another game, with its own plugins, content and clocks. A world selects it by `name`.
     pub fn add_game(&self, name: impl Into<String>, game: Game) {
         lock(&self.worlds.shared.games).insert(name.into(), game);
     }

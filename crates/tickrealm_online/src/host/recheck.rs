@@ -1,4 +1,5 @@
-//! Word of a ban or a lost role can go astray while the database is out of reach. This catches it up.
+//! Reads the accounts of online players again at intervals. The message about a ban or a lost role can go missing while
+//! the database is unreachable.
 
 use std::{
     collections::BTreeMap,
@@ -10,10 +11,10 @@ use std::{
 use bevy::prelude::*;
 use tickrealm_store::{AccountRecord, prelude::*};
 
-use super::{Shared, lock, recording::Tape, runner::Order};
+use super::{Shared, lock, recording::Recorder, runner::WorldRequest};
 use crate::{
     Visitors,
-    social::{Bulletin, Grapevine},
+    social::{BusMessage, WorldBus},
 };
 
 /// Its thread ends by itself when the host is gone.
@@ -38,9 +39,9 @@ fn recheck(shared: &Shared) -> Result<(), StoreError> {
         let read_at = Instant::now();
         let mut accounts = lock(&shared.store).accounts_in(&name)?;
         if let Some(runner) = lock(&shared.running).iter().find(|it| it.name == name) {
-            // A bulletin that has come meanwhile is newer.
-            accounts.retain(|it| shared.relay.about_since(&it.name, read_at).is_empty());
-            runner.order(Order::Run(Box::new(move |world| enforce(world, accounts))));
+            // If a bus message about the account has arrived since the read, it is newer and wins.
+            accounts.retain(|it| shared.relay.recent_messages_about(&it.name, read_at).is_empty());
+            runner.send(WorldRequest::Run(Box::new(move |world| enforce(world, accounts))));
         }
     }
     Ok(())
@@ -54,16 +55,16 @@ fn enforce(world: &mut World, accounts: Vec<AccountRecord>) {
         .map(|it| (it.id, (it.is_operator, it.muted_until.is_some())))
         .collect();
     for account in accounts {
-        let bulletin = match known.get(&account.id) {
+        let message = match known.get(&account.id) {
             Some(_) if account.banned_until.is_some() => {
-                Bulletin::Kick { name: account.name, reason: "You have been banned.".to_owned() }
+                BusMessage::Kick { name: account.name, reason: "You have been banned.".to_owned() }
             }
             Some(&rights) if rights != (account.is_operator, account.muted_until.is_some()) => {
-                Bulletin::Changed(account.into())
+                BusMessage::Changed(account.into())
             }
             _ => continue,
         };
-        Tape::note_bulletin(world, &bulletin);
-        world.resource_mut::<Grapevine>().incoming.push(bulletin);
+        Recorder::record_bus_message(world, &message);
+        world.resource_mut::<WorldBus>().incoming.push(message);
     }
 }

@@ -1,4 +1,4 @@
-//! Carries bulletins between the worlds of this process, and to and from other processes.
+//! Carries bus messages between the worlds of this process, and to and from other processes.
 
 use std::{
     collections::VecDeque,
@@ -14,56 +14,56 @@ use bevy::log::warn;
 use tickrealm_store::{News, prelude::*};
 use uuid::Uuid;
 
-use super::{Shared, lock, runner::Order};
-use crate::social::Bulletin;
+use super::{Shared, lock, runner::WorldRequest};
+use crate::social::BusMessage;
 
-const MOST_WAITING: usize = 10_000;
-const PATIENCE: Duration = Duration::from_millis(250);
-/// Longer than any login takes.
-const MEMORY: Duration = Duration::from_secs(60);
+const MAX_QUEUED: usize = 10_000;
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
+/// How long messages stay in `recent`. This is longer than any login takes.
+const KEEP_RECENT_FOR: Duration = Duration::from_secs(60);
 
 pub(super) struct Relay {
-    /// Tells this server's own bulletins from others' when they come back.
+    /// Identifies this server, so that it can skip its own messages when they come back.
     origin: Uuid,
     /// `None` if no other server can share the database.
-    abroad: Option<SyncSender<Bulletin>>,
-    /// What lately concerned accounts, for a login that was under way at the time.
-    recent: Mutex<VecDeque<(Instant, Bulletin)>>,
+    to_other_servers: Option<SyncSender<BusMessage>>,
+    /// Recent kicks and account changes, so that a login that was in progress at the time does not miss them.
+    recent: Mutex<VecDeque<(Instant, BusMessage)>>,
 }
 
 pub(super) struct RelayThreads {
     news: News,
-    sender: Option<(Store, Receiver<Bulletin>)>,
+    sender: Option<(Store, Receiver<BusMessage>)>,
 }
 
 pub(super) fn announce(
     store: &mut Store,
     origin: Uuid,
-    bulletin: &Bulletin,
+    message: &BusMessage,
 ) -> Result<(), StoreError> {
     store.announce(
-        &serde_json::to_string(&(origin, bulletin))
+        &serde_json::to_string(&(origin, message))
             .map_err(|error| StoreError::Invalid(error.to_string()))?,
     )
 }
 
 impl Relay {
     pub(super) fn new(store: &Store) -> Result<(Self, RelayThreads), StoreError> {
-        let (abroad, waiting) =
-            store.database().is_shared().then(|| mpsc::sync_channel(MOST_WAITING)).unzip();
+        let (to_other_servers, waiting) =
+            store.database().is_shared().then(|| mpsc::sync_channel(MAX_QUEUED)).unzip();
         let sender =
             waiting.map(|waiting| store.reconnect().map(|store| (store, waiting))).transpose()?;
         Ok((
-            Self { origin: Uuid::new_v4(), abroad, recent: Mutex::default() },
+            Self { origin: Uuid::new_v4(), to_other_servers, recent: Mutex::default() },
             RelayThreads { news: store.reconnect()?.into_news()?, sender },
         ))
     }
 
-    /// The bulletins about the account `name` that have come since `time`.
-    pub(super) fn about_since(&self, name: &str, time: Instant) -> Vec<Bulletin> {
-        let is_about = |bulletin: &Bulletin| match bulletin {
-            Bulletin::Kick { name: kicked, .. } => kicked == name,
-            Bulletin::Changed(account) => account.name == name,
+    /// The messages about the account `name` that have arrived since `time`.
+    pub(super) fn recent_messages_about(&self, name: &str, time: Instant) -> Vec<BusMessage> {
+        let is_about = |message: &BusMessage| match message {
+            BusMessage::Kick { name: kicked, .. } => kicked == name,
+            BusMessage::Changed(account) => account.name == name,
             _ => false,
         };
         lock(&self.recent)
@@ -81,10 +81,10 @@ impl RelayThreads {
         thread::spawn(move || listen(self.news, &shared));
         if let Some((mut store, waiting)) = self.sender {
             thread::spawn(move || {
-                for bulletin in waiting {
+                for message in waiting {
                     // The connection may only have gone stale. If the database is down, saving reports it.
-                    _ = announce(&mut store, origin, &bulletin)
-                        .or_else(|_| announce(&mut store, origin, &bulletin));
+                    _ = announce(&mut store, origin, &message)
+                        .or_else(|_| announce(&mut store, origin, &message));
                 }
             });
         }
@@ -93,12 +93,12 @@ impl RelayThreads {
 
 fn listen(mut news: News, shared: &Weak<Shared>) {
     loop {
-        let heard = news.wait(PATIENCE).inspect_err(|_| thread::sleep(4 * PATIENCE));
+        let heard = news.wait(POLL_INTERVAL).inspect_err(|_| thread::sleep(4 * POLL_INTERVAL));
         let Some(shared) = shared.upgrade() else { return };
         for text in heard.unwrap_or_default() {
-            match serde_json::from_str::<(Uuid, Bulletin)>(&text) {
+            match serde_json::from_str::<(Uuid, BusMessage)>(&text) {
                 Ok((origin, _)) if origin == shared.relay.origin => {}
-                Ok((_, bulletin)) => shared.tell_worlds(&bulletin, None),
+                Ok((_, message)) => shared.send_to_local_worlds(&message, None),
                 Err(_) => warn!("another server sent a bulletin that this one cannot read"),
             }
         }
@@ -106,23 +106,23 @@ fn listen(mut news: News, shared: &Weak<Shared>) {
 }
 
 impl Shared {
-    /// Tells every world of every server, but the one that it came `from`.
-    pub(super) fn spread(&self, bulletin: Bulletin, from: Option<&str>) {
-        self.tell_worlds(&bulletin, from);
-        if let Some(abroad) = &self.relay.abroad {
+    /// Sends `message` to every world of every server, except the world that it came `from`.
+    pub(super) fn broadcast(&self, message: BusMessage, from: Option<&str>) {
+        self.send_to_local_worlds(&message, from);
+        if let Some(to_other_servers) = &self.relay.to_other_servers {
             // Presence is repeated, and bans are in the database, so a full queue loses only whispers.
-            _ = abroad.try_send(bulletin);
+            _ = to_other_servers.try_send(message);
         }
     }
 
-    fn tell_worlds(&self, bulletin: &Bulletin, except: Option<&str>) {
-        if matches!(bulletin, Bulletin::Kick { .. } | Bulletin::Changed(_)) {
+    fn send_to_local_worlds(&self, message: &BusMessage, except: Option<&str>) {
+        if matches!(message, BusMessage::Kick { .. } | BusMessage::Changed(_)) {
             let mut recent = lock(&self.relay.recent);
-            recent.retain(|(heard, _)| heard.elapsed() < MEMORY);
-            recent.push_back((Instant::now(), bulletin.clone()));
+            recent.retain(|(heard, _)| heard.elapsed() < KEEP_RECENT_FOR);
+            recent.push_back((Instant::now(), message.clone()));
         }
         for runner in lock(&self.running).iter().filter(|it| Some(&*it.name) != except) {
-            runner.order(Order::Hear(bulletin.clone()));
+            runner.send(WorldRequest::Deliver(message.clone()));
         }
     }
 }

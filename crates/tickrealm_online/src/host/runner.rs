@@ -16,35 +16,35 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{Then, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
-use super::{HostError, Worlds, commands, lock, metrics, recording::Tape};
+use super::{HostError, Worlds, commands, lock, metrics, recording::Recorder};
 use crate::{
     Account, Game, Visitors,
-    login::empty_world,
-    social::{Bulletin, Grapevine},
+    login::log_out_everyone,
+    social::{BusMessage, WorldBus},
 };
 
 pub(super) const PAUSED: &str = "An operator has paused the world.";
 const RELOAD_WAITS: std::ops::RangeInclusive<Duration> =
     Duration::from_millis(250)..=Duration::from_secs(8);
 
-pub(super) enum Order {
+pub(super) enum WorldRequest {
     Admit(Link, Account),
-    Hear(Bulletin),
+    Deliver(BusMessage),
     Run(Box<dyn FnOnce(&mut World) + Send>),
     Stop(Farewell),
 }
 
 pub(super) struct Runner {
     pub(super) name: String,
-    orders: Sender<Order>,
+    requests: Sender<WorldRequest>,
     thread: JoinHandle<Result<(), HostError>>,
 }
 
-struct Tenant {
+struct WorldThread {
     worlds: Worlds,
     game: Game,
     tenancy: Tenancy,
-    orders: Receiver<Order>,
+    requests: Receiver<WorldRequest>,
     is_stopping: Cell<bool>,
 }
 
@@ -53,36 +53,36 @@ impl Runner {
     pub(super) fn start(worlds: &Worlds, name: &str, game: Game) -> Result<Self, HostError> {
         let (options, mut tenancy) = (&worlds.shared.options, Tenancy::new(name));
         (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
-        let ((orders, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
-        let tenant = Tenant {
+        let ((requests, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
+        let world_thread = WorldThread {
             worlds: worlds.clone(),
             game,
             tenancy,
-            orders: waiting,
+            requests: waiting,
             is_stopping: Cell::new(false),
         };
         let thread = thread::Builder::new()
             .name(format!("world {name}"))
-            .spawn(move || tenant.live(&report));
+            .spawn(move || world_thread.run_with_reloads(&report));
         let panicked = || HostError::Panicked(name.to_owned());
         let thread = thread.map_err(|_| panicked())?;
         launched.recv().map_err(|_| panicked())??;
-        Ok(Self { name: name.to_owned(), orders, thread })
+        Ok(Self { name: name.to_owned(), requests, thread })
     }
 
-    pub(super) fn order(&self, order: Order) {
-        // If the thread has ended, dropping the order is the answer to it.
-        _ = self.orders.send(order);
+    pub(super) fn send(&self, request: WorldRequest) {
+        // If the thread has ended, the request is dropped, which closes any link or channel in it.
+        _ = self.requests.send(request);
     }
 
-    /// Waits for the thread, which must have been ordered to stop.
+    /// Waits for the thread, which must have been asked to stop.
     pub(super) fn join(self) -> Result<(), HostError> {
         self.thread.join().map_err(|_| HostError::Panicked(self.name))?
     }
 }
 
-impl Tenant {
-    fn live(self, report: &Sender<Result<(), HostError>>) -> Result<(), HostError> {
+impl WorldThread {
+    fn run_with_reloads(self, report: &Sender<Result<(), HostError>>) -> Result<(), HostError> {
         let name = &self.tenancy.world;
         let _span = info_span!("world", name).entered();
         let panicked = || HostError::Panicked(name.clone());
@@ -101,11 +101,11 @@ impl Tenant {
         let mut wait = *RELOAD_WAITS.start();
         loop {
             let started = Instant::now();
-            let lived = catch_unwind(AssertUnwindSafe(|| {
+            let outcome = catch_unwind(AssertUnwindSafe(|| {
                 app.take().map_or_else(|| self.load(), Ok).and_then(|app| self.run(app))
             }));
-            let is_taken = matches!(lived, Ok(Err(HostError::Store(StoreError::InUse(_)))));
-            match lived {
+            let is_taken = matches!(outcome, Ok(Err(HostError::Store(StoreError::InUse(_)))));
+            match outcome {
                 Ok(Ok(stopped)) => {
                     return stopped.map_err(|error| HostError::Unsaved(name.clone(), error));
                 }
@@ -122,7 +122,7 @@ impl Tenant {
             } else {
                 (2 * wait).min(*RELOAD_WAITS.end())
             };
-            if self.lie_low(wait, &self.directions(is_taken)) {
+            if self.refuse_logins(wait, &self.reason_while_down(is_taken)) {
                 self.release();
                 return Ok(());
             }
@@ -134,8 +134,8 @@ impl Tenant {
         _ = lock(&self.worlds.shared.store).release_world(&self.tenancy);
     }
 
-    /// What callers are told while the world is down.
-    fn directions(&self, is_taken: bool) -> Farewell {
+    /// What clients that try to join are told while the world is down.
+    fn reason_while_down(&self, is_taken: bool) -> Farewell {
         let world = self.tenancy.world.clone();
         let server = is_taken.then(|| lock(&self.worlds.shared.store).world(&world).ok()?.server);
         match server.flatten().filter(|it| Some(it) != self.tenancy.server.as_ref()) {
@@ -147,13 +147,13 @@ impl Tenant {
         }
     }
 
-    /// Turns callers away for a time. True if it was ordered to stop.
-    fn lie_low(&self, wait: Duration, farewell: &Farewell) -> bool {
+    /// Refuses logins for the time `wait`. Returns true if the world was asked to stop.
+    fn refuse_logins(&self, wait: Duration, farewell: &Farewell) -> bool {
         let until = Instant::now() + wait;
         loop {
-            match self.orders.recv_timeout(until.saturating_duration_since(Instant::now())) {
-                Ok(Order::Admit(link, _)) => link.close(farewell.clone()),
-                Ok(Order::Stop(_)) | Err(RecvTimeoutError::Disconnected) => return true,
+            match self.requests.recv_timeout(until.saturating_duration_since(Instant::now())) {
+                Ok(WorldRequest::Admit(link, _)) => link.close(farewell.clone()),
+                Ok(WorldRequest::Stop(_)) | Err(RecvTimeoutError::Disconnected) => return true,
                 Ok(_) => {}
                 Err(RecvTimeoutError::Timeout) => return false,
             }
@@ -168,63 +168,64 @@ impl Tenant {
             if !app.is_plugin_added::<crate::OnlinePlugin>() {
                 return Err(HostError::NotOnline);
             }
-            shared.recording.iter().for_each(|_| Tape::prepare(app));
+            shared.recording.iter().for_each(|_| Recorder::prepare(app));
             let record = Saves::attach(app, store, &self.tenancy)?;
             game = record.game;
             if record.status == WorldStatus::Paused {
                 app.insert_resource(Paused(PAUSED.to_owned()));
             }
-            app.insert_resource(Grapevine { outgoing: Some(Vec::new()), ..Grapevine::of(name) });
+            app.insert_resource(WorldBus { outgoing: Some(Vec::new()), ..WorldBus::new(name) });
             commands::declare(app, self.worlds.clone());
             metrics::declare(app, Arc::new(shared.metrics.of(name)));
             Ok(())
         });
         let mut app = app.inspect_err(|_| self.release())?;
         if let Some(recording) = &shared.recording {
-            Tape::start(app.world_mut(), recording, name, game);
+            Recorder::start(app.world_mut(), recording, name, game);
         }
         info!(tick = app.world().resource::<CurrentTick>().0, "the world is open");
         Ok(app)
     }
 
-    /// An error means that the world must be loaded again. Otherwise it was stopped, saved or not.
+    /// Runs the world. An outer error means that it must be loaded again. Otherwise it was stopped, and the inner
+    /// result says whether it was saved.
     fn run(&self, mut app: App) -> Result<Result<(), StoreError>, HostError> {
         let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
         loop {
             let started = Instant::now();
             run_frame(&mut app);
             let world = app.world_mut();
-            for bulletin in
-                world.resource_mut::<Grapevine>().outgoing.replace(Vec::new()).unwrap_or_default()
+            for message in
+                world.resource_mut::<WorldBus>().outgoing.replace(Vec::new()).unwrap_or_default()
             {
-                shared.spread(bulletin, Some(name));
+                shared.broadcast(message, Some(name));
             }
             if let Some(error) = world.resource::<Saves>().status().fatal_error() {
                 let error = error.clone();
-                Tape::close(world);
+                Recorder::close(world);
                 return Err(error.into());
             }
 
-            // Orders are taken until the next step falls due, and a few are even if it is overdue.
+            // Requests are handled until the next step is due, and for at least a millisecond even if it is overdue.
             let fixed = world.resource::<Time<Fixed>>();
             let due = (started + fixed.timestep().saturating_sub(fixed.overstep()))
                 .max(Instant::now() + Duration::from_millis(1));
             while let Some(left) = due.checked_duration_since(Instant::now()) {
-                match self.orders.recv_timeout(left) {
-                    Ok(Order::Admit(link, account)) => {
-                        Tape::note_admission(world, &account);
+                match self.requests.recv_timeout(left) {
+                    Ok(WorldRequest::Admit(link, account)) => {
+                        Recorder::record_admission(world, &account);
                         Visitors::admit(world, link, account);
                     }
-                    Ok(Order::Hear(bulletin)) => {
-                        Tape::note_bulletin(world, &bulletin);
-                        world.resource_mut::<Grapevine>().incoming.push(bulletin)
+                    Ok(WorldRequest::Deliver(message)) => {
+                        Recorder::record_bus_message(world, &message);
+                        world.resource_mut::<WorldBus>().incoming.push(message)
                     }
-                    Ok(Order::Run(work)) => work(world),
-                    Ok(Order::Stop(farewell)) => {
+                    Ok(WorldRequest::Run(work)) => work(world),
+                    Ok(WorldRequest::Stop(farewell)) => {
                         self.is_stopping.set(true);
-                        Tape::close(world);
-                        empty_world(world, &farewell);
-                        shared.spread(Bulletin::Closed { world: name.clone() }, Some(name));
+                        Recorder::close(world);
+                        log_out_everyone(world, &farewell);
+                        shared.broadcast(BusMessage::Closed { world: name.clone() }, Some(name));
                         return Ok(Saves::finish(world)
                             .inspect(|()| info!("the world is saved and closed")));
                     }
@@ -237,8 +238,8 @@ impl Tenant {
 }
 
 fn run_frame(app: &mut App) {
-    Tape::before_frame(app.world_mut());
+    Recorder::before_frame(app.world_mut());
     let outcome = catch_unwind(AssertUnwindSafe(|| app.update()));
-    Tape::after_frame(app.world_mut(), outcome.is_err());
+    Recorder::after_frame(app.world_mut(), outcome.is_err());
     outcome.unwrap_or_else(|panic| resume_unwind(panic));
 }

@@ -14,24 +14,24 @@ use tickrealm_store::{FileFault, FileWatch, prelude::*};
 
 use super::{HostError, Worlds, lock};
 
-const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// A file that is moved away may be put back in this time.
 const GRACE: Duration = Duration::from_secs(3);
 
 pub(super) struct Shutdown {
     /// Dropping it starts the shutdown.
-    go_on: Sender<()>,
+    keep_running: Sender<()>,
     outcome: Mutex<Receiver<Result<(), HostError>>>,
     thread: JoinHandle<()>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Shutdown {
     pub(super) fn prepare(worlds: Worlds, mut watch: Option<FileWatch>) -> Self {
-        let ((go_on, told), (report, outcome)) = (mpsc::channel(), mpsc::channel());
+        let ((keep_running, told), (report, outcome)) = (mpsc::channel(), mpsc::channel());
         let options = &worlds.shared.options;
-        // A database server that has frozen holds up whichever thread speaks to it, for ever.
-        let patience = match options.database.is_shared() {
+        // A frozen database server blocks any thread that talks to it for ever, so the wait needs a limit.
+        let timeout = match options.database.is_shared() {
             true => {
                 options.saves.last_try.saturating_mul(6).saturating_add(Duration::from_secs(10))
             }
@@ -39,7 +39,7 @@ impl Shutdown {
         };
         let thread = thread::spawn(move || {
             let mut seen = Instant::now();
-            while told.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
+            while told.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
                 match watch.as_mut().and_then(FileWatch::fault) {
                     None => seen = Instant::now(),
                     Some(FileFault::Displaced) if seen.elapsed() <= GRACE => {}
@@ -50,7 +50,7 @@ impl Shutdown {
             drop(worlds);
             _ = report.send(outcome);
         });
-        Self { go_on, outcome: Mutex::new(outcome), thread, patience }
+        Self { keep_running, outcome: Mutex::new(outcome), thread, timeout }
     }
 
     pub(super) fn is_done(&self) -> bool {
@@ -58,11 +58,11 @@ impl Shutdown {
     }
 
     pub(super) fn run(self) -> Result<(), HostError> {
-        drop(self.go_on);
+        drop(self.keep_running);
         let silent = StoreError::Database(
             "it does not answer, so the last changes may be unsaved".to_owned(),
         );
-        lock(&self.outcome).recv_timeout(self.patience).unwrap_or(Err(silent.into()))
+        lock(&self.outcome).recv_timeout(self.timeout).unwrap_or(Err(silent.into()))
     }
 }
 
@@ -77,14 +77,14 @@ fn stop(worlds: &Worlds, watch: Option<FileWatch>) -> Result<(), HostError> {
         }
         None => {
             worlds.stop_all()?;
-            // If this fails, all is still safe in the log.
+            // If this fails, the data is still safe in the write-ahead log.
             _ = lock(&worlds.shared.store).settle();
             Ok(())
         }
     }
 }
 
-/// The data lives on for as long as connections to it are open.
+/// Copies a save whose file was deleted or replaced. Its data stays readable while connections to it are open.
 fn rescue(worlds: &Worlds, watch: &FileWatch) -> Result<(), HostError> {
     error!("the save's file or its log has been deleted or replaced; stopping, and keeping a copy");
     watch.set_being_rescued(true);
@@ -93,7 +93,7 @@ fn rescue(worlds: &Worlds, watch: &FileWatch) -> Result<(), HostError> {
     }
     let mut store = lock(&worlds.shared.store);
     let copy = store.keep_copy("rescued");
-    // SQLite would play this file's log into the one that has taken its place.
+    // Otherwise SQLite would replay this file's write-ahead log into the file that has replaced it.
     _ = store.settle();
     watch.set_being_rescued(false);
     Err(HostError::Displaced(copy?.unwrap_or_default()))

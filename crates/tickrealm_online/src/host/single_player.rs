@@ -63,7 +63,7 @@ impl Plugin for SinglePlayerPlugin {
     }
 }
 
-/// On the main thread, since a world's thread may take work from Bevy's pool, and cannot wait for itself.
+/// Runs on the main thread. A world's thread may run tasks from Bevy's pool, and would deadlock waiting for itself.
 fn save_on_exit(_: NonSendMarker, mut exits: ResMut<Messages<AppExit>>, host: If<Res<LocalHost>>) {
     if let Some(Err(error)) = lock(&host.0.0).take_if(|_| !exits.is_empty()).map(Host::shut_down) {
         error!("{error}");

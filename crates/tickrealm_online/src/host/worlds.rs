@@ -12,7 +12,7 @@ use tickrealm_store::{WorldRecord, WorldStatus, prelude::*};
 
 use super::{
     HostError, Shared, lock,
-    runner::{Order, PAUSED, Runner},
+    runner::{PAUSED, Runner, WorldRequest},
 };
 
 /// The worlds of a [`Host`](super::Host). Its methods wait for the database and for the worlds, so do not
@@ -57,7 +57,7 @@ impl Worlds {
         Ok(lock(&self.shared.store).worlds()?)
     }
 
-    /// The names of those that this host runs. Players go to the first unless they choose.
+    /// The names of the worlds that this host runs. Players go to the first unless they choose.
     pub fn running(&self) -> Vec<String> {
         lock(&self.shared.running).iter().map(|it| it.name.clone()).collect()
     }
@@ -90,7 +90,7 @@ impl Worlds {
             .cloned()
             .ok_or_else(|| HostError::NoGame(record.game.clone()))?;
 
-        // A new commit shows that the holder is alive, and then there is no point in waiting.
+        // A new commit shows that the lease's holder is alive, and then there is no point in waiting.
         let started = Instant::now();
         while store.world(name).map(|now| now.is_live && now.commits == record.commits)?
             && started.elapsed() < self.shared.options.saves.lease
@@ -110,8 +110,8 @@ impl Worlds {
         Ok(store.note_started(name)?)
     }
 
-    /// Runs the worlds that this server ran before, in the order in which they first ran, but for those that were stopped. If
-    /// all were, it runs the first, and if there are none it makes `"main"`.
+    /// Runs the worlds that this server ran before, in the order in which they first ran, except those that were
+    /// stopped. If all were stopped it runs the first, and if there are none it makes `"main"`.
     ///
     /// It fails only if the first cannot start. Any other that cannot is logged, and left out.
     pub fn start_as_before(&self) -> Result<(), HostError> {
@@ -151,7 +151,7 @@ impl Worlds {
         }
         let runner = lock(&self.shared.running).extract_if(.., |it| it.name == name).next();
         let runner = runner.ok_or_else(|| HostError::NotRunning(name.to_owned()))?;
-        runner.order(Order::Stop(farewell));
+        runner.send(WorldRequest::Stop(farewell));
         runner.join()
     }
 
@@ -159,7 +159,7 @@ impl Worlds {
         lock(&self.roster).is_closed = true;
         let runners = std::mem::take(&mut *lock(&self.shared.running));
         runners.iter().for_each(|it| {
-            it.order(Order::Stop(Farewell::retry("The server is restarting, or has closed.")))
+            it.send(WorldRequest::Stop(Farewell::retry("The server is restarting, or has closed.")))
         });
         runners.into_iter().map(Runner::join).fold(Ok(()), Result::and)
     }
@@ -171,15 +171,15 @@ impl Worlds {
         work: impl FnOnce(&mut World) -> T + Send + 'static,
     ) -> Result<T, HostError> {
         let (answer, answered) = mpsc::channel();
-        let order = Order::Run(Box::new(move |world| _ = answer.send(work(world))));
+        let request = WorldRequest::Run(Box::new(move |world| _ = answer.send(work(world))));
         match lock(&self.shared.running).iter().find(|it| it.name == name) {
-            Some(runner) => runner.order(order),
-            None => drop(order),
+            Some(runner) => runner.send(request),
+            None => drop(request),
         }
         answered.recv().map_err(|_| HostError::NotRunning(name.to_owned()))
     }
 
-    /// Stops a world's ticks, until it is resumed even if it restarts. Operators can still log in and act.
+    /// Stops a world's ticks until it is resumed, even across restarts. Operators can still log in and act.
     pub fn pause(&self, name: &str) -> Result<(), HostError> {
         self.with(name, |world| {
             world.insert_resource(Paused(PAUSED.to_owned()));
@@ -217,7 +217,7 @@ impl Worlds {
         reset
     }
 
-    /// The world must not be running.
+    /// Keeps a copy of the save, and then resets or deletes the world, which must not be running.
     fn destroy(
         &self,
         name: &str,
@@ -266,7 +266,7 @@ impl Worlds {
     pub fn load(&self, save: &str, name: &str) -> Result<(), HostError> {
         let mut store = lock(&self.shared.store).reconnect()?;
         store.copy_world(save, name, WorldStatus::Active)?;
-        // It stays so if it cannot start.
+        // Marked as stopped first, so that it stays stopped if it cannot start.
         store.note_stopped(name)?;
         self.start(name)
     }

@@ -4,7 +4,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
 use super::{LoggedIn, Visitors, departure::Leaving, saved};
-use crate::{Account, social::Grapevine};
+use crate::{Account, social::WorldBus};
 
 pub(super) fn log_in(world: &mut World) {
     saved::finish_loading(world);
@@ -16,11 +16,11 @@ pub(super) fn log_in(world: &mut World) {
                 .resource_mut::<Connections>()
                 .close(earlier, Farewell::stop("You have logged in from somewhere else."));
         }
-        if let Some(body) = world.resource::<EntityIndex>().by_uuid(account.id) {
-            hand_over(world, &account, body);
+        if let Some(character) = world.resource::<EntityIndex>().by_uuid(account.id) {
+            give_to_client(world, &account, character);
         } else if !saved::start_loading(world, &account) {
-            let body = new_character(world, &account);
-            hand_over(world, &account, body);
+            let character = new_character(world, &account);
+            give_to_client(world, &account, character);
         }
     }
 }
@@ -30,19 +30,19 @@ pub(super) fn new_character(world: &mut World, account: &Account) -> Entity {
     world.spawn_blueprint(blueprint, (account.id, Player, Name::new(account.name.clone())))
 }
 
-/// Gives `body` to the account's client. If that has gone meanwhile, the body leaves again.
-pub(super) fn hand_over(world: &mut World, account: &Account, body: Entity) {
-    let (visitors, id) = (world.resource::<Visitors>(), EntityId::of(world, body));
+/// Gives `character` to the account's client. If the client has disconnected meanwhile, the character logs out again.
+pub(super) fn give_to_client(world: &mut World, account: &Account, character: Entity) {
+    let (visitors, id) = (world.resource::<Visitors>(), EntityId::of(world, character));
     let connection = visitors.current.get(&account.id).copied();
     let account = connection.and_then(|it| visitors.accounts.get(&it)).unwrap_or(account).clone();
     let leaving = Leaving::now(world);
 
-    let mut body = world.entity_mut(body);
-    account.apply(body.remove::<Leaving>().insert(LoggedIn));
+    let mut character = world.entity_mut(character);
+    account.apply(character.remove::<Leaving>().insert(LoggedIn));
     match connection {
         Some(connection) => world.resource_mut::<Connections>().admit(connection, id),
-        None => _ = body.insert(leaving),
+        None => _ = character.insert(leaving),
     }
     info!(name = account.name, "logged in");
-    world.resource_mut::<Grapevine>().arrive(&account.name);
+    world.resource_mut::<WorldBus>().announce_login(&account.name);
 }

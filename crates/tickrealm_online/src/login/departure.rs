@@ -3,19 +3,19 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{Then, prelude::*};
 
 use super::{Hop, LoggedIn, LoginSettings, Visitors, saved};
-use crate::social::{Directory, Grapevine};
+use crate::social::{Directory, WorldBus};
 
-/// A character whose client has gone.
+/// A character whose client has disconnected.
 #[derive(Component)]
 pub(super) struct Leaving {
-    /// It goes on this tick even if it is still in combat.
-    by: u64,
+    /// The tick on which it is removed even if it is still in combat.
+    deadline: u64,
 }
 
 impl Leaving {
     pub(super) fn now(world: &World) -> Self {
         Self {
-            by: world
+            deadline: world
                 .resource::<CurrentTick>()
                 .after(world.resource::<LoginSettings>().linger_ticks),
         }
@@ -28,7 +28,7 @@ pub(super) fn hop(
 ) -> Verdict {
     if world.entity(player).contains::<InCombat>() {
         return Err(Refusal::new("You cannot leave in the middle of a fight."));
-    } else if name == world.resource::<Grapevine>().world {
+    } else if name == world.resource::<WorldBus>().world {
         return Err(Refusal::new("You are in that world already."));
     } else if !world.resource::<Directory>().has_world(&name) {
         return Err(Refusal::new("There is no such world."));
@@ -45,7 +45,7 @@ pub(super) fn hop(
 pub(super) fn log_out(world: &mut World) {
     for connection in world.resource_mut::<Connections>().take_closures() {
         let mut visitors = world.resource_mut::<Visitors>();
-        // A connection that was replaced, or never got in, has no hold to let go of.
+        // A connection that was replaced, or never got in, controls no character.
         let Some(account) = visitors
             .accounts
             .remove(&connection)
@@ -54,17 +54,17 @@ pub(super) fn log_out(world: &mut World) {
             continue;
         };
         visitors.current.remove(&account.id);
-        if let Some(body) = world.resource::<EntityIndex>().by_uuid(account.id) {
+        if let Some(character) = world.resource::<EntityIndex>().by_uuid(account.id) {
             let leaving = Leaving::now(world);
-            world.entity_mut(body).insert(leaving).trigger(Interrupted::new);
+            world.entity_mut(character).insert(leaving).trigger(Interrupted::new);
         }
     }
 
-    // Pulling the cable is no way out of a fight, nor of dying.
+    // Disconnecting must not be a way to escape a fight or a death.
     let now = world.resource::<CurrentTick>().0;
-    take_away(world, |player| {
+    remove_players(world, |player| {
         let is_held = player.contains::<InCombat>() || player.get().is_some_and(Health::is_dead);
-        player.get::<Leaving>().is_some_and(|leaving| leaving.by <= now || !is_held)
+        player.get::<Leaving>().is_some_and(|leaving| leaving.deadline <= now || !is_held)
     });
 }
 
@@ -72,18 +72,21 @@ pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
     if !std::mem::replace(&mut *has_run, true) && world.contains_resource::<Resumed>() {
         let strays: Vec<_> = players(world)
             .into_iter()
-            .filter(|&it| saved::is_kept(world, it) && !world.entity(it).contains::<LoggedIn>())
+            .filter(|&it| {
+                saved::is_persistent(world, it) && !world.entity(it).contains::<LoggedIn>()
+            })
             .collect();
-        take_away(world, |player| strays.contains(&player.id()));
+        remove_players(world, |player| strays.contains(&player.id()));
     }
 }
 
-/// Hangs up on everyone and takes their characters away, whatever they are doing.
+/// Disconnects everyone and removes their characters, whatever they are doing.
 #[cfg(feature = "host")]
-pub(crate) fn empty_world(world: &mut World, farewell: &Farewell) {
+pub(crate) fn log_out_everyone(world: &mut World, farewell: &Farewell) {
     world.resource_mut::<Connections>().close_all(farewell);
-    let kept: Vec<_> = players(world).into_iter().filter(|&it| saved::is_kept(world, it)).collect();
-    take_away(world, |player| kept.contains(&player.id()));
+    let kept: Vec<_> =
+        players(world).into_iter().filter(|&it| saved::is_persistent(world, it)).collect();
+    remove_players(world, |player| kept.contains(&player.id()));
 }
 
 fn players(world: &mut World) -> Vec<Entity> {
@@ -93,19 +96,19 @@ fn players(world: &mut World) -> Vec<Entity> {
     players.into_iter().map(|(_, entity)| entity).collect()
 }
 
-fn take_away(world: &mut World, may_go: impl Fn(EntityRef) -> bool) {
+fn remove_players(world: &mut World, should_remove: impl Fn(EntityRef) -> bool) {
     for entity in players(world) {
-        if !may_go(world.entity(entity)) {
+        if !should_remove(world.entity(entity)) {
             continue;
         }
         world.trigger(Interrupted::new(entity));
         world.flush();
-        // What is done in parting may open a screen again.
+        // Handling the first interruption may open a screen again, so there is a second.
         world.entity_mut(entity).insert(Departing).trigger(Interrupted::new);
         world.flush();
         let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
         info!(name, "logged out");
-        world.resource_mut::<Grapevine>().depart(name);
+        world.resource_mut::<WorldBus>().announce_logout(name);
         saved::put_away(world, entity);
     }
 }

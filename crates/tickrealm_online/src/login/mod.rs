@@ -1,4 +1,4 @@
-//! Gives arriving clients their characters, and takes away the characters of those who have gone.
+//! Gives arriving clients their characters, and removes the characters of clients that have disconnected.
 
 mod arrival;
 mod departure;
@@ -13,10 +13,10 @@ use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_net::{ConnectionId, prelude::*};
 
 #[cfg(feature = "host")]
-pub(crate) use self::departure::empty_world;
-use crate::{Account, social::Grapevine};
+pub(crate) use self::departure::log_out_everyone;
+use crate::{Account, social::WorldBus};
 
-const USUAL_CHARACTER: &str = "player";
+const DEFAULT_CHARACTER: &str = "player";
 
 /// How characters come and go.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
@@ -25,7 +25,7 @@ const USUAL_CHARACTER: &str = "player";
 pub struct LoginSettings {
     /// The blueprint of a new character. By default, the one with the id `"player"`.
     pub character: Option<Id<Blueprint>>,
-    /// The most ticks for which a character that is in combat outlasts its client. Default 100.
+    /// The most ticks that a character in combat stays in the world after its client disconnects. Default 100.
     pub linger_ticks: u32,
 }
 
@@ -41,9 +41,9 @@ impl Settings for LoginSettings {}
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Hop(pub String);
 
-/// Whose each of a world's connections is.
+/// The account behind each of a world's connections.
 ///
-/// An account has one body, and one connection to it: a new login takes the body over.
+/// An account has one character, and one connection that controls it. A new login takes the character over.
 #[derive(Resource, Default)]
 pub struct Visitors {
     accounts: BTreeMap<ConnectionId, Account>,
@@ -57,8 +57,8 @@ pub struct Visitors {
 impl Visitors {
     /// Lets the client at the other end of `link` into `world`, trusting that it is `account`.
     pub fn admit(world: &mut World, link: Link, account: Account) -> ConnectionId {
-        // A kick that is still waiting, as for a new password, is meant for earlier connections.
-        Grapevine::catch_up(world);
+        // A pending kick, such as for a password change, is meant for earlier connections, so it is handled first.
+        WorldBus::handle_incoming(world);
         let connection = world.resource_mut::<Connections>().open(link);
         world.resource_mut::<Self>().accounts.insert(connection, account);
         connection
@@ -69,8 +69,8 @@ impl Visitors {
         self.accounts.values()
     }
 
-    /// Hangs up on every connection of the account called `name`.
-    pub(crate) fn expel(world: &mut World, name: &str, farewell: &Farewell) {
+    /// Closes every connection of the account called `name`.
+    pub(crate) fn disconnect(world: &mut World, name: &str, farewell: &Farewell) {
         let name = fold_name(name);
         let accounts = world.resource::<Self>().accounts.iter();
         for connection in accounts
@@ -98,7 +98,7 @@ impl Visitors {
     }
 }
 
-/// A character that a client has had since this world was launched.
+/// A character that a client has controlled since this world was launched.
 #[derive(Component)]
 pub(crate) struct LoggedIn;
 
@@ -118,8 +118,11 @@ pub(crate) fn plugin(app: &mut App) {
             find_character,
         )
         .declare_system(
-            at_logins("online.logouts", "Takes away characters whose clients have gone.")
-                .requires("net.receive"),
+            at_logins(
+                "online.logouts",
+                "Removes the characters of clients that have disconnected.",
+            )
+            .requires("net.receive"),
             departure::log_out,
         )
         .declare_system(
@@ -130,7 +133,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             at_logins(
                 "online.log_out_strays",
-                "Puts away characters that were in the world when its server died.",
+                "Logs out characters that were in the world when its server died.",
             )
             .after("online.logins"),
             departure::log_out_strays,
@@ -138,7 +141,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 #[derive(Debug, thiserror::Error)]
-#[error("the content has no character to play: define \"{USUAL_CHARACTER}\" under `players`")]
+#[error("the content has no character to play: define \"{DEFAULT_CHARACTER}\" under `players`")]
 struct NoCharacter;
 
 fn find_character(world: &mut World) {
@@ -148,6 +151,6 @@ fn find_character(world: &mut World) {
 }
 
 fn blueprint_of_characters(world: &World) -> Option<Id<Blueprint>> {
-    let usual = || world.resource::<Content>().id(USUAL_CHARACTER);
-    world.resource::<LoginSettings>().character.or_else(usual)
+    let fallback = || world.resource::<Content>().id(DEFAULT_CHARACTER);
+    world.resource::<LoginSettings>().character.or_else(fallback)
 }

@@ -1,4 +1,4 @@
-//! Where logins meet the store. In a world that is not saved, each login makes a new character.
+//! Loads and saves characters for logins. In a world that is not saved, each login makes a new character.
 
 #[cfg(feature = "host")]
 pub(super) use self::with_store::*;
@@ -18,16 +18,16 @@ mod with_store {
         Account,
         login::{
             Visitors,
-            arrival::{hand_over, new_character},
+            arrival::{give_to_client, new_character},
         },
     };
 
-    /// A character that is hopping is let go within two ticks and a commit of its old world, whose clock
-    /// may be far slower than this one's. It is asked for once a tick.
-    const HOP_PATIENCE: Duration = Duration::from_secs(4);
-    const FEWEST_TRIES: u32 = 6;
+    /// How long to keep trying, once a tick, to load a character that is hopping. Its old world releases it within two
+    /// ticks and a commit, but that world's clock may be far slower than this one's.
+    const HOP_TIMEOUT: Duration = Duration::from_secs(4);
+    const MIN_TRIES: u32 = 6;
 
-    /// False if the world is not saved.
+    /// Starts loading the account's character. Returns false if the world is not saved.
     pub(crate) fn start_loading(world: &mut World, account: &Account) -> bool {
         let is_saved = world.contains_resource::<Saves>();
         if is_saved
@@ -51,11 +51,11 @@ mod with_store {
             let Some((account, tries)) = visitors.loading.remove(&id) else { continue };
             match (loaded, visitors.current.get(&id).copied()) {
                 (Ok(character), _) => {
-                    let body = character.arrive(world, |world| new_character(world, &account));
-                    hand_over(world, &account, body);
+                    let entity = character.arrive(world, |world| new_character(world, &account));
+                    give_to_client(world, &account, entity);
                 }
                 (Err(StoreError::Elsewhere(_)), Some(_))
-                    if tries < FEWEST_TRIES || tick * tries < HOP_PATIENCE =>
+                    if tries < MIN_TRIES || tick * tries < HOP_TIMEOUT =>
                 {
                     visitors.loading.insert(id, (account, tries + 1));
                     world.resource_mut::<Saves>().load(id);
@@ -80,12 +80,12 @@ mod with_store {
         }
     }
 
-    pub(crate) fn is_kept(world: &World, character: Entity) -> bool {
+    pub(crate) fn is_persistent(world: &World, character: Entity) -> bool {
         Saves::keeps(world, character)
     }
 
     pub(crate) fn put_away(world: &mut World, character: Entity) {
-        if is_kept(world, character) {
+        if is_persistent(world, character) {
             Saves::put_away(world, character)
         } else {
             world.entity_mut(character).retire()
@@ -104,7 +104,7 @@ mod without_store {
 
     pub(crate) fn finish_loading(_: &mut World) {}
 
-    pub(crate) fn is_kept(_: &World, _: Entity) -> bool {
+    pub(crate) fn is_persistent(_: &World, _: Entity) -> bool {
         false
     }
 

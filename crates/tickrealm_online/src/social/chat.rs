@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{Bulletin, Contacts, Directory, Grapevine};
+use super::{BusMessage, Contacts, Directory, WorldBus};
 use crate::{
     account::{Muted, check_name},
-    throttle::{Allowance, Rate},
+    throttle::{Rate, TokenBucket},
 };
 
 const CHAT: &str = "online.chat";
@@ -25,11 +25,11 @@ pub struct ChatSettings {
     pub length: u16,
     /// How many lines a player may say at once. Default 5.
     pub burst: u16,
-    /// The ticks in which a player earns another. Default 3.
+    /// The ticks that it takes a player to earn another line. Default 3.
     pub ticks_per_line: u16,
     /// How many lines of world chat go out in a tick, from all players together. Default 2.
     pub world_lines_per_tick: u16,
-    /// How many more may wait their turn. Default 20.
+    /// How many more lines of world chat may be queued. Default 20.
     pub world_backlog: u16,
 }
 
@@ -69,40 +69,40 @@ pub enum Channel {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Say(pub Channel, pub String);
 
-/// Something that was said. A client gets none from those whom it ignores.
+/// A line of chat. A client gets none from the players that it ignores.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ChatLine {
-    /// To whom.
+    /// The channel that it was said on.
     pub channel: Channel,
-    /// By whom.
+    /// The speaker's name.
     pub from: String,
     /// Their character, if it was said nearby.
     pub speaker: Option<EntityId>,
-    /// What.
+    /// The text.
     pub text: String,
 }
 
-/// A line as it crosses the link. It is encoded once for all who hear it, so clients do the ignoring.
+/// A line as it crosses the link. It is encoded once for all recipients, so each client filters out ignored players.
 #[derive(Message, Serialize, Deserialize)]
-struct Heard(ChatLine);
+struct UnfilteredLine(ChatLine);
 
 #[derive(Resource, Default)]
-struct Buffer {
+struct ChatQueue {
     world: VecDeque<ChatLine>,
 }
 
 #[derive(Component, Default)]
-struct Breath(Allowance);
+struct RateLimit(TokenBucket);
 
 pub(super) fn plugin(app: &mut App) {
     let spec = |role, description| {
         SystemSpec::frame(Phase::Network, CHAT, description).only_on(role).after("net.sync")
     };
-    app.init_resource::<Buffer>()
+    app.init_resource::<ChatQueue>()
         .declare_settings::<ChatSettings>("chat")
         .add_message::<ChatLine>()
-        .replicate_message::<Heard>("online.chat")
+        .replicate_message::<UnfilteredLine>("online.chat")
         .declare_action("online.say", "Says something nearby, to the world or in private.", say)
         .declare_system(
             spec(Role::Server, "Sends the world chat that is waiting, within its budget."),
@@ -115,14 +115,14 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 pub(super) fn tell_privately(world: &mut World, player: Entity, line: ChatLine) {
-    world.resource_mut::<Outbox>().to_player(player, Heard(line));
+    world.resource_mut::<Outbox>().to_player(player, UnfilteredLine(line));
 }
 
 fn say(
     In(Request { player, action: Say(channel, text), .. }): In<Request<Say>>,
     world: &mut World,
 ) -> Verdict {
-    // Nothing would empty the buffer.
+    // With the chat system disabled, nothing would empty the queue.
     if world.resource::<SystemRegistry>().get(CHAT).is_some_and(|it| !it.is_enabled()) {
         return Err(Refusal::unavailable());
     }
@@ -133,7 +133,7 @@ fn say(
     }
     match &channel {
         Channel::World
-            if world.resource::<Buffer>().world.len()
+            if world.resource::<ChatQueue>().world.len()
                 >= usize::from(settings.world_backlog)
                     + usize::from(settings.world_lines_per_tick) =>
         {
@@ -155,7 +155,7 @@ fn say(
         in_ticks(world.resource::<CurrentTick>().0),
         Rate { burst: settings.burst.into(), every: in_ticks(settings.ticks_per_line.into()) },
     );
-    if !world.entity_mut(player).entry::<Breath>().or_default().get_mut().0.spend(now, rate) {
+    if !world.entity_mut(player).entry::<RateLimit>().or_default().get_mut().0.spend(now, rate) {
         return Err(Refusal::new("You are talking too fast (the setting `chat.burst`)."));
     }
 
@@ -164,31 +164,31 @@ fn say(
     let line =
         ChatLine { channel: channel.clone(), from: from.clone(), speaker, text: text.clone() };
     match channel {
-        Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, Heard(line)),
-        Channel::World => world.resource_mut::<Buffer>().world.push_back(line),
+        Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, UnfilteredLine(line)),
+        Channel::World => world.resource_mut::<ChatQueue>().world.push_back(line),
         Channel::Private(to) => {
             tell_privately(world, player, line);
-            world.resource_mut::<Grapevine>().post(Bulletin::Whisper { from, to, text });
+            world.resource_mut::<WorldBus>().post(BusMessage::Whisper { from, to, text });
         }
     }
     Ok(())
 }
 
 fn flush(
-    mut buffer: ResMut<Buffer>,
+    mut queue: ResMut<ChatQueue>,
     mut outbox: ResMut<Outbox>,
     settings: Res<ChatSettings>,
     now: Res<CurrentTick>,
     mut flushed_on: Local<CurrentTick>,
 ) {
     if std::mem::replace(&mut *flushed_on, *now) != *now {
-        let lines = buffer.world.len().min(settings.world_lines_per_tick.into());
-        buffer.world.drain(..lines).for_each(|line| outbox.to_everyone(Heard(line)));
+        let lines = queue.world.len().min(settings.world_lines_per_tick.into());
+        queue.world.drain(..lines).for_each(|line| outbox.to_everyone(UnfilteredLine(line)));
     }
 }
 
 fn filter(
-    mut heard: MessageReader<Heard>,
+    mut heard: MessageReader<UnfilteredLine>,
     mut lines: MessageWriter<ChatLine>,
     contacts: Query<&Contacts, With<LocalPlayer>>,
 ) {

@@ -4,16 +4,16 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{Ignoring, prelude::*};
 
-use super::{Directory, Grapevine};
+use super::{Directory, WorldBus};
 use crate::account::check_name;
 
-const MOST_CONTACTS: usize = 200;
+const MAX_CONTACTS: usize = 200;
 
-/// A player's friends, and those whom they ignore: at most 200 together.
+/// A player's friends and ignored players: at most 200 together.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Contacts {
-    /// Each is kept under its folded name.
+    /// Both maps go from the case-folded name to the name as it was typed.
     friends: BTreeMap<String, String>,
     ignored: BTreeMap<String, String>,
 }
@@ -41,7 +41,7 @@ impl Contacts {
 pub enum ContactAction {
     /// Makes this name a friend.
     Befriend(String),
-    /// Hears no more from this name.
+    /// Ignores this name, so that its player is no longer heard.
     Ignore(String),
     /// Takes this name off both lists.
     Forget(String),
@@ -109,8 +109,8 @@ fn change_contacts(
         }
         ContactAction::Forget(_) => {}
         _ if key == fold_name(own_name) => return Err(Refusal::new("That is you.")),
-        _ if changed.friends.len() + changed.ignored.len() >= MOST_CONTACTS => {
-            return Err(Refusal::new(format!("Your lists hold at most {MOST_CONTACTS} names.")));
+        _ if changed.friends.len() + changed.ignored.len() >= MAX_CONTACTS => {
+            return Err(Refusal::new(format!("Your lists hold at most {MAX_CONTACTS} names.")));
         }
         ContactAction::Befriend(_) => _ = changed.friends.insert(key, name.clone()),
         ContactAction::Ignore(_) => _ = changed.ignored.insert(key, name.clone()),
@@ -124,7 +124,7 @@ fn show_presence(
     mut outbox: ResMut<Outbox>,
     players: Query<(Entity, Option<&Contacts>, Option<&SocialView>), With<Player>>,
     directory: Res<Directory>,
-    grapevine: Res<Grapevine>,
+    bus: Res<WorldBus>,
 ) {
     for (player, contacts, shown) in &players {
         let online = || {
@@ -151,7 +151,7 @@ fn show_presence(
         let friends_online =
             online().map(|(name, world)| (name.clone(), world.to_owned())).collect();
         let view = SocialView {
-            world: grapevine.world.clone(),
+            world: bus.world.clone(),
             worlds: directory.worlds().cloned().collect(),
             friends_online,
         };

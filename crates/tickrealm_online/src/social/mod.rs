@@ -1,13 +1,13 @@
-//! Chat, voice, friends, and word between worlds.
+//! Chat, voice, friends, and messages between worlds.
 
 mod chat;
 mod contacts;
-mod grapevine;
 mod voice;
+mod world_bus;
 
 use bevy::prelude::*;
 
-pub(crate) use self::grapevine::{Bulletin, Directory, Grapevine};
+pub(crate) use self::world_bus::{BusMessage, Directory, WorldBus};
 pub use self::{
     chat::{Channel, ChatLine, ChatSettings, Say},
     contacts::{ContactAction, Contacts, SocialView},
@@ -15,5 +15,5 @@ pub use self::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((grapevine::plugin, chat::plugin, contacts::plugin, voice::plugin));
+    app.add_plugins((world_bus::plugin, chat::plugin, contacts::plugin, voice::plugin));
 }

@@ -11,21 +11,21 @@ use tickrealm_net::Express;
 use super::Contacts;
 use crate::{
     account::Muted,
-    throttle::{Allowance, Rate},
+    throttle::{Rate, TokenBucket},
 };
 
-/// A tenth faster than speech is made, with a second's worth at once.
-const RATE: Rate = Rate { burst: 25, every: Duration::from_millis(36) };
-/// A speaker who pauses for longer gives up their turn.
-const PAUSE: Duration = Duration::from_millis(600);
-const COMPLAINTS: Rate = Rate { burst: 1, every: Duration::from_secs(10) };
+/// Allows packets a tenth faster than speech produces them, with a burst of one second's worth.
+const PACKET_RATE: Rate = Rate { burst: 25, every: Duration::from_millis(36) };
+/// A speaker who is silent for longer than this no longer counts as active.
+const SILENCE_TIMEOUT: Duration = Duration::from_millis(600);
+const ERROR_NOTICE_RATE: Rate = Rate { burst: 1, every: Duration::from_secs(10) };
 
 /// The limits of voice chat.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VoiceSettings {
-    /// Whether the game has it. Default true.
+    /// Whether the game has voice chat. Default true.
     pub enabled: bool,
     /// How far a voice carries, in tiles. Default 12.
     pub range: u16,
@@ -53,9 +53,9 @@ impl Settings for VoiceSettings {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct JoinVoice(pub bool);
 
-/// A player who has joined voice chat. No other is heard, or is sent speech.
+/// A player who has joined voice chat. Only these players can speak or hear speech.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
-#[require(Speaker, Turns)]
+#[require(VoiceLimits, ActiveSpeakers)]
 pub struct InVoiceChat;
 
 /// Action: say this to those nearby. It is one packet of mono Opus.
@@ -73,26 +73,26 @@ impl Speak {
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Speech {
-    /// Whose.
+    /// The speaker's character.
     pub speaker: EntityId,
-    /// As they sent it.
+    /// The Opus packet, as the speaker sent it.
     pub packet: Vec<u8>,
 }
 
-/// It outlasts leaving voice chat, so that joining again earns nothing.
+/// A player's voice rate limits. They stay after leaving voice chat, so that joining again does not reset them.
 #[derive(Component, Default)]
-struct Speaker {
-    packets: Allowance,
-    complaints: Allowance,
+struct VoiceLimits {
+    packets: TokenBucket,
+    error_notices: TokenBucket,
 }
 
-/// Those who have a listener's ear, each with the time of their last packet.
+/// The speakers that a listener is hearing, each with the time of their last packet.
 #[derive(Component, Default)]
-struct Turns(Vec<(Entity, Duration)>);
+struct ActiveSpeakers(Vec<(Entity, Duration)>);
 
-impl Turns {
-    fn take(&mut self, speaker: Entity, now: Duration, most: u16) -> bool {
-        self.0.retain(|&(other, then)| other != speaker && now < then + PAUSE);
+impl ActiveSpeakers {
+    fn try_add(&mut self, speaker: Entity, now: Duration, most: u16) -> bool {
+        self.0.retain(|&(other, then)| other != speaker && now < then + SILENCE_TIMEOUT);
         let has_room = self.0.len() < most.into();
         self.0.extend(has_room.then_some((speaker, now)));
         has_room
@@ -126,15 +126,18 @@ fn speak(
             &EntityId,
             &Name,
             &Location,
-            &mut Speaker,
+            &mut VoiceLimits,
             Option<&Muted>,
             Has<Private>,
             Option<&ChosenViewers>,
         ),
         With<InVoiceChat>,
     >,
-    mut listeners: Query<(&EntityId, &Location, Option<&Contacts>, &mut Turns), With<InVoiceChat>>,
-    mut in_world: Local<Turns>,
+    mut listeners: Query<
+        (&EntityId, &Location, Option<&Contacts>, &mut ActiveSpeakers),
+        With<InVoiceChat>,
+    >,
+    mut in_world: Local<ActiveSpeakers>,
     (mut express, mut outbox): (Express, ResMut<Outbox>),
     (settings, time): (Res<VoiceSettings>, Res<Time<Real>>),
 ) -> Verdict {
@@ -145,27 +148,27 @@ fn speak(
         Some("You are muted.".to_owned())
     } else if !(1..=Speak::MOST_BYTES).contains(&packet.len()) {
         Some(format!("A packet of speech must have 1 to {} bytes.", Speak::MOST_BYTES))
-    } else if !limits.packets.spend(now, RATE) {
+    } else if !limits.packets.spend(now, PACKET_RATE) {
         Some("Your speech came too fast, and some was dropped.".to_owned())
-    } else if !in_world.take(player, now, settings.speakers) {
+    } else if !in_world.try_add(player, now, settings.speakers) {
         Some("Too many are speaking just now (the setting `voice.speakers`).".to_owned())
     } else {
         None
     };
     if let Some(fault) = fault {
-        // A prompt action has no answer, and there are many in a second.
-        if limits.complaints.spend(now, COMPLAINTS) {
+        // A prompt action gets no reply, so errors go out as notices. Many packets come each second, hence the limit.
+        if limits.error_notices.spend(now, ERROR_NOTICE_RATE) {
             outbox.tell(player, &fault);
         }
         return Err(Refusal::new(fault));
     }
 
-    let hearers = listeners.iter_mut().filter_map(|(&id, &there, contacts, mut turns)| {
+    let hearers = listeners.iter_mut().filter_map(|(&id, &there, contacts, mut active)| {
         let hears = id != speaker
             && (!is_hidden || chosen.is_some_and(|it| it.contains(&id)))
             && is_within(here, there, settings.range)
             && !contacts.is_some_and(|it| it.ignores(name))
-            && turns.take(player, now, settings.heard_at_once);
+            && active.try_add(player, now, settings.heard_at_once);
         hears.then_some(id)
     });
     express.send(hearers, &Speech { speaker, packet });

@@ -10,7 +10,7 @@ use tickrealm_net::prelude::*;
 
 use crate::{
     host::lock,
-    throttle::{Allowance, Rate},
+    throttle::{Rate, TokenBucket},
 };
 
 /// The limits of logging in.
@@ -21,7 +21,7 @@ pub struct LoginLimits {
     /// Wrong passwords and tokens from one address, loopback too, and wrong passwords for one account from
     /// addresses that are not its usual ones. Default 10.
     pub guesses_per_minute: u32,
-    /// New accounts from one address. Loopback is spared. Default 5.
+    /// New accounts from one address. Loopback is exempt. Default 5.
     pub registrations_per_hour: u32,
     /// Logins of one account over the network, hops included. Default 60.
     pub logins_per_minute: u32,
@@ -29,7 +29,7 @@ pub struct LoginLimits {
     pub queued_logins: u16,
     /// How long a token lasts. Default 604,800, which is a week.
     pub token_seconds: u32,
-    /// How often the accounts of those online are read again, in case word of a change was lost. Default 20.
+    /// How often the accounts of online players are read again, in case a change was missed. Default 20.
     pub recheck_seconds: u16,
 }
 
@@ -47,7 +47,7 @@ impl Default for LoginLimits {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) enum Throttled {
+pub(super) enum ThrottleKey {
     GuessesFrom(IpAddr),
     GuessesAt(String),
     FirstGuessesAt(String),
@@ -58,25 +58,25 @@ pub(super) enum Throttled {
 pub(super) struct Throttles {
     pub(super) limits: LoginLimits,
     started: Instant,
-    allowances: Mutex<HashMap<Throttled, Allowance>>,
+    buckets: Mutex<HashMap<ThrottleKey, TokenBucket>>,
 }
 
 impl Throttles {
     pub(super) fn new(limits: LoginLimits) -> Self {
-        Self { limits, started: Instant::now(), allowances: Mutex::default() }
+        Self { limits, started: Instant::now(), buckets: Mutex::default() }
     }
 
-    fn rule(&self, what: &Throttled) -> (Rate, &'static str) {
+    fn rule(&self, what: &ThrottleKey) -> (Rate, &'static str) {
         let per = |count: u32, seconds| Rate {
             burst: count,
             every: Duration::from_secs(seconds) / count.max(1),
         };
         match what {
-            Throttled::Registrations(_) => (
+            ThrottleKey::Registrations(_) => (
                 per(self.limits.registrations_per_hour, 3_600),
                 "Too many accounts have been made from your address (the limit `registrations_per_hour`).",
             ),
-            Throttled::Logins(_) => (
+            ThrottleKey::Logins(_) => (
                 per(self.limits.logins_per_minute, 60),
                 "This account is logging in too often (the limit `logins_per_minute`).",
             ),
@@ -87,27 +87,26 @@ impl Throttles {
         }
     }
 
-    pub(super) fn check(&self, what: &Throttled) -> Result<(), Farewell> {
-        let ((rate, refusal), allowance) =
-            (self.rule(what), lock(&self.allowances).get(what).copied());
-        allowance
+    pub(super) fn check(&self, what: &ThrottleKey) -> Result<(), Farewell> {
+        let ((rate, refusal), bucket) = (self.rule(what), lock(&self.buckets).get(what).copied());
+        bucket
             .unwrap_or_default()
             .allows(self.started.elapsed(), rate)
             .then_some(())
             .ok_or_else(|| Farewell::stop(refusal))
     }
 
-    pub(super) fn is_unspent(&self, what: &Throttled) -> bool {
-        lock(&self.allowances).get(what).is_none_or(|it| it.is_full(self.started.elapsed()))
+    pub(super) fn is_unspent(&self, what: &ThrottleKey) -> bool {
+        lock(&self.buckets).get(what).is_none_or(|it| it.is_full(self.started.elapsed()))
     }
 
-    pub(super) fn spend(&self, what: &Throttled) -> Result<(), Farewell> {
-        let ((rate, refusal), now, mut allowances) =
-            (self.rule(what), self.started.elapsed(), lock(&self.allowances));
-        if allowances.len() == allowances.capacity() {
-            allowances.retain(|_, it| !it.is_full(now));
+    pub(super) fn spend(&self, what: &ThrottleKey) -> Result<(), Farewell> {
+        let ((rate, refusal), now, mut buckets) =
+            (self.rule(what), self.started.elapsed(), lock(&self.buckets));
+        if buckets.len() == buckets.capacity() {
+            buckets.retain(|_, it| !it.is_full(now));
         }
-        allowances
+        buckets
             .entry(what.clone())
             .or_default()
             .spend(now, rate)
@@ -115,8 +114,8 @@ impl Throttles {
             .ok_or_else(|| Farewell::stop(refusal))
     }
 
-    pub(super) fn refund(&self, what: Throttled) {
+    pub(super) fn refund(&self, what: ThrottleKey) {
         let (rate, _) = self.rule(&what);
-        lock(&self.allowances).entry(what).and_modify(|it| it.refund(rate));
+        lock(&self.buckets).entry(what).and_modify(|it| it.refund(rate));
     }
 }

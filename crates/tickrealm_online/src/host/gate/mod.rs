@@ -1,6 +1,6 @@
-//! Checks who callers are, on threads of its own, and passes them on to worlds.
+//! Authenticates new clients on threads of its own, and hands them to worlds.
 
-mod clerk;
+mod authenticator;
 mod limits;
 
 use std::{
@@ -18,8 +18,8 @@ use tickrealm_store::prelude::*;
 
 pub use self::limits::LoginLimits;
 use self::{
-    clerk::Clerk,
-    limits::{Throttled, Throttles},
+    authenticator::Authenticator,
+    limits::{ThrottleKey, Throttles},
 };
 use super::{Shared, accounts::check_password, lock};
 use crate::{
@@ -27,31 +27,32 @@ use crate::{
     greeting::{Credentials, Greeting, VERSION},
 };
 
-/// A token costs no slow hash, so many more of those may wait.
+/// A token needs no slow hash, so the queue of token logins is this many times as long.
 const TOKENS_PER_PASSWORD: usize = 100;
 
-struct Call {
+struct LoginRequest {
     link: Link,
     greeting: Greeting,
     /// `None` from inside this process.
     network: Option<IpAddr>,
 }
 
-/// Calls that wait for a clerk. It counts them itself, as a bounded channel allocates all its places at once.
+/// Logins that wait for a worker thread. It counts them itself, as a bounded channel allocates its whole capacity up
+/// front.
 #[derive(Clone)]
-struct Queue {
-    calls: Sender<Call>,
+struct LoginQueue {
+    requests: Sender<LoginRequest>,
     waiting: Arc<AtomicUsize>,
-    places: usize,
+    capacity: usize,
 }
 
-impl Queue {
-    /// Gives `call` back if it cannot wait here.
-    fn offer(&self, call: Call) -> Option<Call> {
-        let refused = if self.waiting.fetch_add(1, Ordering::Relaxed) < self.places {
-            self.calls.send(call).err().map(|SendError(call)| call)
+impl LoginQueue {
+    /// Queues `request`, or gives it back if the queue is full or closed.
+    fn offer(&self, request: LoginRequest) -> Option<LoginRequest> {
+        let refused = if self.waiting.fetch_add(1, Ordering::Relaxed) < self.capacity {
+            self.requests.send(request).err().map(|SendError(request)| request)
         } else {
-            Some(call)
+            Some(request)
         };
         if refused.is_some() {
             self.waiting.fetch_sub(1, Ordering::Relaxed);
@@ -60,11 +61,11 @@ impl Queue {
     }
 }
 
-/// Its threads end when the last clone is dropped.
+/// The login queues and their worker threads. The threads end when the last clone is dropped.
 #[derive(Clone)]
 pub(super) struct Gate {
-    passwords: Queue,
-    tokens: Queue,
+    passwords: LoginQueue,
+    tokens: LoginQueue,
     throttles: Arc<Throttles>,
     shared: Weak<Shared>,
 }
@@ -73,32 +74,33 @@ impl Gate {
     pub(super) fn open(shared: &Arc<Shared>) -> Result<Self, StoreError> {
         let limits = shared.options.logins;
         let throttles = Arc::new(Throttles::new(limits));
-        let staff = |places: usize, clerks: usize| {
-            let (sender, calls) = mpsc::channel();
-            let (calls, waiting) = (Arc::new(Mutex::new(calls)), Arc::new(AtomicUsize::new(0)));
-            for _ in 0..clerks {
+        let start_workers = |capacity: usize, workers: usize| {
+            let (sender, requests) = mpsc::channel();
+            let (requests, waiting) =
+                (Arc::new(Mutex::new(requests)), Arc::new(AtomicUsize::new(0)));
+            for _ in 0..workers {
                 let (store, throttles) = (lock(&shared.store).reconnect()?, throttles.clone());
-                let (calls, waiting, shared) =
-                    (calls.clone(), waiting.clone(), Arc::downgrade(shared));
-                thread::spawn(move || answer_calls(store, &throttles, &calls, &waiting, &shared));
+                let (requests, waiting, shared) =
+                    (requests.clone(), waiting.clone(), Arc::downgrade(shared));
+                thread::spawn(move || run_worker(store, &throttles, &requests, &waiting, &shared));
             }
-            Ok::<_, StoreError>(Queue { calls: sender, waiting, places: places.max(1) })
+            Ok::<_, StoreError>(LoginQueue { requests: sender, waiting, capacity: capacity.max(1) })
         };
         // Half the cores at most, so that a flood of logins cannot starve the ticks.
         let hashers = (thread::available_parallelism().map_or(1, usize::from) / 2).clamp(1, 4);
         let queue = usize::from(limits.queued_logins);
         Ok(Self {
-            passwords: staff(queue, hashers)?,
-            tokens: staff(queue * TOKENS_PER_PASSWORD, 1)?,
+            passwords: start_workers(queue, hashers)?,
+            tokens: start_workers(queue * TOKENS_PER_PASSWORD, 1)?,
             throttles,
             shared: Arc::downgrade(shared),
         })
     }
 
-    /// It never waits.
+    /// Queues a login, given the client's first frame. It never blocks.
     pub(super) fn greet(&self, link: Link, frame: &[u8], network: Option<IpAddr>) {
         let (greeting, shared) = match self
-            .screen(frame, network)
+            .parse_greeting(frame, network)
             .and_then(|it| Ok((it, self.shared.upgrade().ok_or_else(stopping)?)))
         {
             Ok(both) => both,
@@ -107,16 +109,16 @@ impl Gate {
         let is_quick = matches!(greeting.credentials, Credentials::Token(_) | Credentials::Local);
         shared.metrics.queued_logins.inc();
         let queue = if is_quick { &self.tokens } else { &self.passwords };
-        if let Some(call) = queue.offer(Call { link, greeting, network }) {
+        if let Some(request) = queue.offer(LoginRequest { link, greeting, network }) {
             shared.metrics.queued_logins.dec();
-            call.link.close(Farewell::retry(
+            request.link.close(Farewell::retry(
                 "Too many are logging in at once (the limit `queued_logins`).",
             ));
         }
     }
 
-    /// The refusals that cost nothing.
-    fn screen(&self, frame: &[u8], network: Option<IpAddr>) -> Result<Greeting, Farewell> {
+    /// Parses the greeting, and makes the checks that need no database and no hashing.
+    fn parse_greeting(&self, frame: &[u8], network: Option<IpAddr>) -> Result<Greeting, Farewell> {
         let unreadable =
             |_| Farewell::stop("The client sent something that the server cannot read.");
         let (version, rest) = postcard::take_from_bytes::<u32>(frame).map_err(unreadable)?;
@@ -134,11 +136,11 @@ impl Gate {
             }
             _ => {}
         }
-        // A good token always gets in, so that a neighbour's guessing locks nobody out of their game.
+        // Tokens skip this limit, so that someone guessing from the same address cannot lock a player out.
         if let Some(network) =
             network.filter(|_| !matches!(greeting.credentials, Credentials::Token(_)))
         {
-            self.throttles.check(&Throttled::GuessesFrom(network))?;
+            self.throttles.check(&ThrottleKey::GuessesFrom(network))?;
         }
         Ok(greeting)
     }
@@ -148,18 +150,18 @@ fn stopping() -> Farewell {
     Farewell::retry("The server is stopping.")
 }
 
-fn answer_calls(
+fn run_worker(
     mut store: Store,
     throttles: &Throttles,
-    calls: &Mutex<Receiver<Call>>,
+    requests: &Mutex<Receiver<LoginRequest>>,
     waiting: &AtomicUsize,
     shared: &Weak<Shared>,
 ) {
     loop {
-        let Ok(call) = lock(calls).recv() else { return };
+        let Ok(request) = lock(requests).recv() else { return };
         waiting.fetch_sub(1, Ordering::Relaxed);
-        let Some(shared) = shared.upgrade() else { return call.link.close(stopping()) };
+        let Some(shared) = shared.upgrade() else { return request.link.close(stopping()) };
         shared.metrics.queued_logins.dec();
-        Clerk { store: &mut store, throttles, shared: &shared }.answer(call);
+        Authenticator { store: &mut store, throttles, shared: &shared }.log_in(request);
     }
 }

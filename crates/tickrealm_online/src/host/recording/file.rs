@@ -18,8 +18,8 @@ use xxhash_rust::xxh3::xxh3_64;
 pub(super) const HEADING: &str = "Tickrealm recording ";
 /// Only the release that wrote a recording can be trusted to repeat it.
 pub(super) const RELEASE: &str = env!("CARGO_PKG_VERSION");
-/// A slow disk ends the recording, and holds up no tick.
-const MOST_UNWRITTEN_BYTES: u64 = 64 << 20;
+/// If this much is waiting for a slow disk, the recording ends rather than delay a tick.
+const MAX_UNWRITTEN_BYTES: u64 = 64 << 20;
 const HEADER_BYTES: usize = 24;
 
 /// A file that worlds add blocks to. A thread of its own writes it.
@@ -27,13 +27,13 @@ const HEADER_BYTES: usize = 24;
 pub(crate) struct Recording {
     jobs: Sender<Job>,
     counts: Arc<Counts>,
-    most_bytes: u64,
+    max_bytes: u64,
 }
 
 enum Job {
     Write(Vec<u8>),
-    /// It is dropped once all before it is written.
-    Mark(#[expect(dead_code, reason = "its end is the message")] Sender<()>),
+    /// The sender is dropped once all earlier jobs are written.
+    Flush(#[expect(dead_code, reason = "its end is the message")] Sender<()>),
 }
 
 #[derive(Default)]
@@ -44,15 +44,15 @@ struct Counts {
 }
 
 impl Recording {
-    /// It never replaces a file.
-    pub(crate) fn create(path: &Path, most_bytes: u64) -> io::Result<Self> {
+    /// Creates the file. It fails if the file exists.
+    pub(crate) fn create(path: &Path, max_bytes: u64) -> io::Result<Self> {
         let mut file = create_private(path)?;
         let first_line = format!("{HEADING}{RELEASE}\n");
         file.write_all(first_line.as_bytes())?;
 
         let ((jobs, waiting), counts) = (mpsc::channel(), Arc::<Counts>::default());
-        let most_bytes = most_bytes.saturating_sub(first_line.len() as u64);
-        let recording = Self { jobs, counts: counts.clone(), most_bytes };
+        let max_bytes = max_bytes.saturating_sub(first_line.len() as u64);
+        let recording = Self { jobs, counts: counts.clone(), max_bytes };
         thread::Builder::new().name("recording".to_owned()).spawn(move || {
             for job in waiting {
                 let Job::Write(block) = job else { continue };
@@ -71,25 +71,25 @@ impl Recording {
 
     /// Whether only enough room is left for runs to close.
     pub(super) fn is_nearly_full(&self) -> bool {
-        self.counts.accepted.load(Relaxed) >= self.most_bytes / 16 * 15
+        self.counts.accepted.load(Relaxed) >= self.max_bytes / 16 * 15
     }
 
-    /// An error says why it was not taken.
+    /// Queues a block for writing. An error says why it was refused.
     pub(super) fn add(&self, block: Vec<u8>) -> Result<(), &'static str> {
         let Counts { accepted, written, .. } = &*self.counts;
-        if accepted.load(Relaxed).saturating_sub(written.load(Relaxed)) > MOST_UNWRITTEN_BYTES {
+        if accepted.load(Relaxed).saturating_sub(written.load(Relaxed)) > MAX_UNWRITTEN_BYTES {
             return Err("the disk is too slow");
         }
-        let fits = |before| Some(before + length_of(&block)).filter(|&it| it <= self.most_bytes);
+        let fits = |before| Some(before + length_of(&block)).filter(|&it| it <= self.max_bytes);
         accepted.fetch_update(Relaxed, Relaxed, fits).map_err(|_| "the file is at its limit")?;
         self.jobs.send(Job::Write(block)).map_err(|_| "the file cannot be written")
     }
 
     /// Waits until all that was added is written.
     pub(crate) fn flush(&self) {
-        let (mark, passed) = mpsc::channel();
-        _ = self.jobs.send(Job::Mark(mark));
-        _ = passed.recv();
+        let (sender, flushed) = mpsc::channel();
+        _ = self.jobs.send(Job::Flush(sender));
+        _ = flushed.recv();
     }
 }
 

@@ -1,11 +1,11 @@
-//! Records all that comes into a host's worlds, so that they can be run again to the same state.
+//! Records every input to a host's worlds, so that they can be replayed to the same state.
 //!
-//! A file is a line that names the release, and then blocks. A block is a length, its inverse, a checksum,
-//! the number of a run, and events.
+//! A file is a line that names the release, and then blocks. A block is a length, its inverse, a checksum, the number
+//! of a run, and events.
 
 mod file;
+mod recorder;
 mod replay;
-mod tape;
 
 use std::time::Duration;
 
@@ -14,10 +14,10 @@ use tickrealm_net::Wiretap;
 use tickrealm_store::SaveTape;
 
 pub use self::replay::{Replay, ReplayError, Replayed};
-pub(super) use self::{file::Recording, tape::Tape};
-use crate::{Account, social::Bulletin};
+pub(super) use self::{file::Recording, recorder::Recorder};
+use crate::{Account, social::BusMessage};
 
-/// What happened to a world, in its order.
+/// Something that happened to a world. Events are recorded in order.
 #[derive(Serialize, Deserialize)]
 enum Event {
     /// It was launched, which starts a run.
@@ -31,7 +31,7 @@ enum Event {
         account: Account,
         is_local: bool,
     },
-    Heard(Bulletin),
+    Heard(BusMessage),
     Paused(Option<String>),
     Frame {
         time: Duration,

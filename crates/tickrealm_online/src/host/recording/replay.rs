@@ -14,14 +14,14 @@ use super::{
     Event,
     file::{HEADING, RELEASE, read_block},
 };
-use crate::{Account, Game, Visitors, social::Grapevine};
+use crate::{Account, Game, Visitors, social::WorldBus};
 
 /// Runs what a [`Host`](crate::Host) [recorded](crate::HostOptions::record) again, as fast as it can.
 pub struct Replay {
     games: BTreeMap<String, Game>,
 }
 
-/// One run of one world, from its launch, that was repeated with no difference.
+/// One run of one world, from its launch, that was replayed with no difference.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Replayed {
@@ -37,14 +37,14 @@ pub struct Replayed {
     pub is_whole: bool,
 }
 
-/// Why a recording was not repeated.
+/// Why a recording could not be replayed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum ReplayError {
-    /// The file is missing or damaged, or is no recording.
+    /// The file is missing or damaged, or is not a recording.
     #[error("the recording cannot be read: {0}")]
     Unreadable(#[from] io::Error),
-    /// The release of this number made it, and only that one can repeat it.
+    /// It was made by this other release, and only that release can replay it.
     #[error("the recording was made by the release {0:?}, and only that can repeat it")]
     OtherRelease(String),
     /// The recording needs a game of this name.
@@ -98,15 +98,14 @@ impl Replay {
         Self { games: [(tickrealm_store::NewWorld::new("").game, game)].into() }
     }
 
-    /// Adds one that the host was given with [`add_game`](crate::Host::add_game).
+    /// Adds a game that the host was given with [`add_game`](crate::Host::add_game).
     #[must_use]
     pub fn with_game(mut self, name: impl Into<String>, game: Game) -> Self {
         self.games.insert(name.into(), game);
         self
     }
 
-    /// Repeats every run in the file, and compares each hash on the way. A panic that was recorded is
-    /// repeated too.
+    /// Replays every run in the file, and compares each hash on the way. A recorded panic happens again.
     pub fn run(&self, path: &Path) -> Result<Vec<Replayed>, ReplayError> {
         let mut file = BufReader::new(File::open(path)?);
         check_first_line(&mut file)?;
@@ -125,7 +124,7 @@ impl Replay {
                         let Run { outcome, .. } = running.remove(&number).ok_or_else(garbled)?;
                         ended.insert(number, Replayed { is_whole: true, ..outcome });
                     }
-                    event => running.get_mut(&number).ok_or_else(garbled)?.follow(event)?,
+                    event => running.get_mut(&number).ok_or_else(garbled)?.apply(event)?,
                 }
             }
         }
@@ -143,7 +142,7 @@ impl Replay {
         let game = self.games.get(game).ok_or_else(|| ReplayError::NoGame(game.to_owned()))?;
         let app = game.headless_app_with(Role::Server, |app| {
             save.attach(app);
-            app.insert_resource(Grapevine::of(&world));
+            app.insert_resource(WorldBus::new(&world));
             Ok::<_, ReplayError>(())
         })?;
         if app.world().get_resource().map(Content::fingerprint) != Some(content) {
@@ -157,7 +156,7 @@ impl Replay {
 }
 
 impl Run {
-    fn follow(&mut self, event: Event) -> Result<(), ReplayError> {
+    fn apply(&mut self, event: Event) -> Result<(), ReplayError> {
         let world = self.app.world_mut();
         let tick = world.resource::<CurrentTick>().0;
         match event {
@@ -166,12 +165,12 @@ impl Run {
                 self.links
                     .insert(Visitors::admit(world, far, Account { is_local, ..account }), near);
             }
-            Event::Heard(bulletin) => world.resource_mut::<Grapevine>().incoming.push(bulletin),
+            Event::Heard(message) => world.resource_mut::<WorldBus>().incoming.push(message),
             Event::Paused(Some(reason)) => world.insert_resource(Paused(reason)),
             Event::Paused(None) => _ = world.remove_resource::<Paused>(),
             Event::Frame { time, links, save } => {
                 for (id, frame) in links.frames {
-                    // The world may have hung up.
+                    // The world may have closed the link.
                     _ = self.links.get(&id).map(|link| link.send(frame));
                 }
                 links.ended.iter().for_each(|id| _ = self.links.remove(id));

@@ -1,4 +1,4 @@
-//! What worlds tell each other. A world hears its own bulletins too, so one world alone needs no host.
+//! Messages between worlds. A world receives its own messages too, so a single world works without a host.
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -10,15 +10,15 @@ use tickrealm_net::prelude::*;
 use super::{Channel, ChatLine, Contacts};
 use crate::{Account, Visitors, login::LoggedIn};
 
-/// Each world repeats who is in it this often, since bulletins can be lost.
-const ROLL_CALL: Duration = Duration::from_secs(20);
-/// A world that has been silent for this long is taken to have died.
-const MEMORY: Duration = Duration::from_secs(50);
-/// So that a bulletin fits in one notification of PostgreSQL's.
-const NAMES_AT_ONCE: usize = 80;
+/// How often each world announces its players again, since messages can be lost.
+const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(20);
+/// A world or player that has not been announced for this long is taken to be gone.
+const PRESENCE_TIMEOUT: Duration = Duration::from_secs(50);
+/// Keeps a message small enough for one PostgreSQL notification.
+const NAMES_PER_MESSAGE: usize = 80;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum Bulletin {
+pub(crate) enum BusMessage {
     Present { world: String, names: Vec<String> },
     Absent { world: String, name: String },
     Closed { world: String },
@@ -30,45 +30,45 @@ pub(crate) enum Bulletin {
 }
 
 #[derive(Resource)]
-pub(crate) struct Grapevine {
+pub(crate) struct WorldBus {
     pub(crate) world: String,
-    pub(crate) incoming: Vec<Bulletin>,
-    /// `None` while no host carries them to other worlds.
-    pub(crate) outgoing: Option<Vec<Bulletin>>,
+    pub(crate) incoming: Vec<BusMessage>,
+    /// Messages for the host to carry to other worlds. `None` if there is no host.
+    pub(crate) outgoing: Option<Vec<BusMessage>>,
 }
 
-impl Grapevine {
-    /// That of a world which is on its own.
-    pub(crate) fn of(world: &str) -> Self {
+impl WorldBus {
+    /// The bus of a world that is not connected to any other.
+    pub(crate) fn new(world: &str) -> Self {
         Self { world: world.to_owned(), incoming: Vec::new(), outgoing: None }
     }
 
-    pub(crate) fn post(&mut self, bulletin: Bulletin) {
-        self.outgoing.iter_mut().for_each(|outgoing| outgoing.push(bulletin.clone()));
-        self.incoming.push(bulletin);
+    pub(crate) fn post(&mut self, message: BusMessage) {
+        self.outgoing.iter_mut().for_each(|outgoing| outgoing.push(message.clone()));
+        self.incoming.push(message);
     }
 
-    /// Acts on the bulletins that have come.
-    pub(crate) fn catch_up(world: &mut World) {
+    /// Handles the messages that have arrived.
+    pub(crate) fn handle_incoming(world: &mut World) {
         let now = world.resource::<Time<Real>>().elapsed();
-        for bulletin in std::mem::take(&mut world.resource_mut::<Self>().incoming) {
-            hear(world, bulletin, now);
+        for message in std::mem::take(&mut world.resource_mut::<Self>().incoming) {
+            handle_message(world, message, now);
         }
     }
 
-    pub(crate) fn arrive(&mut self, name: &str) {
-        self.post(Bulletin::Present { world: self.world.clone(), names: vec![name.to_owned()] });
+    pub(crate) fn announce_login(&mut self, name: &str) {
+        self.post(BusMessage::Present { world: self.world.clone(), names: vec![name.to_owned()] });
     }
 
-    pub(crate) fn depart(&mut self, name: String) {
-        self.post(Bulletin::Absent { world: self.world.clone(), name });
+    pub(crate) fn announce_logout(&mut self, name: String) {
+        self.post(BusMessage::Absent { world: self.world.clone(), name });
     }
 }
 
-/// Who is where, on every server, each with when that was last heard.
+/// The worlds and players of every server, each with the time at which it was last announced.
 #[derive(Resource, Default)]
 pub(crate) struct Directory {
-    /// By folded name.
+    /// The world of each player, by case-folded name.
     players: BTreeMap<String, (String, Duration)>,
     worlds: BTreeMap<String, Duration>,
 }
@@ -91,74 +91,76 @@ pub(super) fn plugin(app: &mut App) {
     let spec = SystemSpec::frame(
         Phase::Network,
         "online.bulletins",
-        "Acts on word from this world and others.",
+        "Handles messages from this world and from other worlds.",
     )
     .essential();
-    app.insert_resource(Grapevine::of("main"))
+    app.insert_resource(WorldBus::new("main"))
         .init_resource::<Directory>()
         .declare_system(spec.only_on(Role::Server).after("net.sync").before("online.chat"), listen)
         .declare_command("players", "Lists who is in each world.", list_players)
-        .declare_command("kick PLAYER [REASON]", "Hangs up on a player, in whichever world.", kick)
+        .declare_command("kick PLAYER [REASON]", "Disconnects a player, in whichever world.", kick)
         .declare_command("broadcast TEXT", "Tells everyone in every world.", broadcast);
 }
 
 fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
     let now = world.resource::<Time<Real>>().elapsed();
     match *last_roll_call {
-        None => world.resource_mut::<Grapevine>().post(Bulletin::RollCall),
-        Some(last) if now - last >= ROLL_CALL => {
+        None => world.resource_mut::<WorldBus>().post(BusMessage::RollCall),
+        Some(last) if now - last >= ROLL_CALL_INTERVAL => {
             answer_roll_call(world);
             let mut directory = world.resource_mut::<Directory>();
-            directory.players.retain(|_, (_, heard)| now - *heard < MEMORY);
-            directory.worlds.retain(|_, heard| now - *heard < MEMORY);
+            directory.players.retain(|_, (_, heard)| now - *heard < PRESENCE_TIMEOUT);
+            directory.worlds.retain(|_, heard| now - *heard < PRESENCE_TIMEOUT);
         }
         Some(_) => {}
     }
-    last_roll_call.take_if(|last| now - *last >= ROLL_CALL);
+    last_roll_call.take_if(|last| now - *last >= ROLL_CALL_INTERVAL);
     last_roll_call.get_or_insert(now);
-    Grapevine::catch_up(world);
+    WorldBus::handle_incoming(world);
 }
 
 fn answer_roll_call(world: &mut World) {
     let names: Vec<_> =
         world.query_filtered::<&Name, With<LoggedIn>>().iter(world).map(Name::to_string).collect();
-    let mut grapevine = world.resource_mut::<Grapevine>();
-    for names in names.chunks(NAMES_AT_ONCE).chain(names.is_empty().then_some(&[][..])) {
-        let present = Bulletin::Present { world: grapevine.world.clone(), names: names.to_vec() };
-        grapevine.post(present);
+    let mut bus = world.resource_mut::<WorldBus>();
+    for names in names.chunks(NAMES_PER_MESSAGE).chain(names.is_empty().then_some(&[][..])) {
+        let present = BusMessage::Present { world: bus.world.clone(), names: names.to_vec() };
+        bus.post(present);
     }
 }
 
-fn hear(world: &mut World, bulletin: Bulletin, now: Duration) {
+fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
     let mut directory = world.resource_mut::<Directory>();
-    match bulletin {
-        Bulletin::Present { world, names } => {
+    match message {
+        BusMessage::Present { world, names } => {
             directory
                 .players
                 .extend(names.iter().map(|name| (fold_name(name), (world.clone(), now))));
             directory.worlds.insert(world, now);
         }
-        Bulletin::Absent { world, name } => {
+        BusMessage::Absent { world, name } => {
             if directory.world_of(&fold_name(&name)) == Some(&world) {
                 directory.players.remove(&fold_name(&name));
             }
         }
-        Bulletin::Closed { world } => {
+        BusMessage::Closed { world } => {
             directory.players.retain(|_, (place, _)| *place != world);
             directory.worlds.remove(&world);
         }
-        Bulletin::RollCall => answer_roll_call(world),
-        Bulletin::Whisper { from, to, text } => whisper(world, from, &to, text),
-        Bulletin::Broadcast(text) => world.resource_mut::<Outbox>().to_everyone(Notice(text)),
-        Bulletin::Kick { name, reason } => Visitors::expel(world, &name, &Farewell::stop(reason)),
-        Bulletin::Changed(account) => Visitors::update(world, &account),
+        BusMessage::RollCall => answer_roll_call(world),
+        BusMessage::Whisper { from, to, text } => whisper(world, from, &to, text),
+        BusMessage::Broadcast(text) => world.resource_mut::<Outbox>().to_everyone(Notice(text)),
+        BusMessage::Kick { name, reason } => {
+            Visitors::disconnect(world, &name, &Farewell::stop(reason))
+        }
+        BusMessage::Changed(account) => Visitors::update(world, &account),
     }
 }
 
 fn whisper(world: &mut World, from: String, to: &str, text: String) {
     let (is_here, to) = (
         world.resource::<Directory>().world_of(&fold_name(to))
-            == Some(&world.resource::<Grapevine>().world),
+            == Some(&world.resource::<WorldBus>().world),
         fold_name(to),
     );
     let mut players = world.query_filtered::<(Entity, &Name, &Contacts), With<LoggedIn>>();
@@ -172,7 +174,7 @@ fn whisper(world: &mut World, from: String, to: &str, text: String) {
 }
 
 fn list_players(_: In<Invocation>, directory: Res<Directory>) -> Verdict<String> {
-    const MOST_NAMED: usize = 100;
+    const MAX_LISTED: usize = 100;
     let line = |world: &String| {
         let names: Vec<_> = directory
             .players
@@ -180,7 +182,7 @@ fn list_players(_: In<Invocation>, directory: Res<Directory>) -> Verdict<String>
             .filter(|(_, (place, _))| place == world)
             .map(|(name, _)| &**name)
             .collect();
-        format!("{world} ({}): {}\n", names.len(), names[..names.len().min(MOST_NAMED)].join(", "))
+        format!("{world} ({}): {}\n", names.len(), names[..names.len().min(MAX_LISTED)].join(", "))
     };
     Ok(directory
         .worlds()
@@ -191,7 +193,7 @@ fn list_players(_: In<Invocation>, directory: Res<Directory>) -> Verdict<String>
 
 fn kick(
     In(mut call): In<Invocation>,
-    mut grapevine: ResMut<Grapevine>,
+    mut bus: ResMut<WorldBus>,
     directory: Res<Directory>,
 ) -> Verdict<String> {
     let name: String = call.word()?;
@@ -199,15 +201,15 @@ fn kick(
         .world_of(&fold_name(&name))
         .ok_or_else(|| Refusal::new(format!("{name} is not online.")))?;
     let answer = format!("{name} is kicked.");
-    grapevine.post(Bulletin::Kick {
+    bus.post(BusMessage::Kick {
         name,
         reason: format!("An operator has kicked you. {}", call.rest()).trim().to_owned(),
     });
     Ok(answer)
 }
 
-fn broadcast(In(mut call): In<Invocation>, mut grapevine: ResMut<Grapevine>) -> Verdict<String> {
+fn broadcast(In(mut call): In<Invocation>, mut bus: ResMut<WorldBus>) -> Verdict<String> {
     let text = Some(call.rest()).filter(|it| !it.is_empty()).ok_or_else(|| call.misuse())?;
-    grapevine.post(Bulletin::Broadcast(format!("Announcement: {text}")));
+    bus.post(BusMessage::Broadcast(format!("Announcement: {text}")));
     Ok("It is announced.".to_owned())
 }

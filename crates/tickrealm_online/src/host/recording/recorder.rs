@@ -5,16 +5,16 @@ use tickrealm_net::Wiretap;
 use tickrealm_store::SaveTape;
 
 use super::{Event, Recording};
-use crate::{Account, social::Bulletin};
+use crate::{Account, social::BusMessage};
 
 /// A hash costs about as much as a few ticks.
 const TICKS_PER_HASH: u64 = 100;
-/// A paused world has no ticks at which to write.
-const MOST_FRAMES_IN_A_BLOCK: u32 = 100;
+/// A block is normally written each tick. A paused world has no ticks, so it writes after this many frames.
+const MAX_FRAMES_PER_BLOCK: u32 = 100;
 
-/// Records one run of one world. Its functions do nothing to a world that has none.
+/// Records one run of one world. Its functions do nothing in a world that lacks this resource.
 #[derive(Resource)]
-pub(crate) struct Tape {
+pub(crate) struct Recorder {
     recording: Recording,
     run: u32,
     block: Vec<u8>,
@@ -28,7 +28,7 @@ fn take<R: Resource<Mutability = bevy::ecs::component::Mutable> + Default>(world
     world.get_resource_mut::<R>().map(|mut it| std::mem::take(&mut *it)).unwrap_or_default()
 }
 
-impl Tape {
+impl Recorder {
     /// Call it before the save is attached.
     pub(crate) fn prepare(app: &mut App) {
         app.init_resource::<SaveTape>().init_resource::<Wiretap>();
@@ -48,46 +48,46 @@ impl Tape {
             paused: None,
             content,
         });
-        Self::note(world, |world| Event::Opened {
+        Self::record(world, |world| Event::Opened {
             world: name.to_owned(),
             game,
             content,
             save: take(world),
         });
-        Self::note(world, |world| Event::Hashed(state_hash(world)));
+        Self::record(world, |world| Event::Hashed(state_hash(world)));
         Self::write(world);
     }
 
-    pub(crate) fn note_admission(world: &mut World, account: &Account) {
-        Self::note(world, |_| Event::Admitted {
+    pub(crate) fn record_admission(world: &mut World, account: &Account) {
+        Self::record(world, |_| Event::Admitted {
             account: account.clone(),
             is_local: account.is_local,
         });
     }
 
-    pub(crate) fn note_bulletin(world: &mut World, bulletin: &Bulletin) {
-        Self::note(world, |_| Event::Heard(bulletin.clone()));
+    pub(crate) fn record_bus_message(world: &mut World, message: &BusMessage) {
+        Self::record(world, |_| Event::Heard(message.clone()));
     }
 
     pub(crate) fn before_frame(world: &mut World) {
         let paused = world.get_resource::<Paused>().cloned();
-        if let Some(mut tape) = world.get_resource_mut::<Self>()
-            && std::mem::replace(&mut tape.paused, paused.clone()) != paused
+        if let Some(mut recorder) = world.get_resource_mut::<Self>()
+            && std::mem::replace(&mut recorder.paused, paused.clone()) != paused
         {
-            Self::note(world, |_| Event::Paused(paused.map(|it| it.0)));
+            Self::record(world, |_| Event::Paused(paused.map(|it| it.0)));
         }
     }
 
-    /// A frame that panicked is the one that is most worth having.
+    /// Call it even after a panic, since that frame is the one most worth replaying.
     pub(crate) fn after_frame(world: &mut World, has_panicked: bool) {
         let content = world.get_resource().map(Content::fingerprint);
-        let Some(mut tape) = world.get_resource_mut::<Self>() else { return };
-        if content.is_some_and(|it| it != tape.content) {
+        let Some(mut recorder) = world.get_resource_mut::<Self>() else { return };
+        if content.is_some_and(|it| it != recorder.content) {
             Self::write(world);
             return Self::end(world, "the content has been reloaded");
         }
-        tape.frames += 1;
-        Self::note(world, |world| Event::Frame {
+        recorder.frames += 1;
+        Self::record(world, |world| Event::Frame {
             time: world.resource::<Time<Real>>().delta(),
             links: take(world),
             save: take(world),
@@ -96,32 +96,32 @@ impl Tape {
             return Self::write(world);
         }
 
-        let (tick, tape) = (now(world), world.resource::<Self>());
-        if tape.recording.is_nearly_full() {
+        let (tick, recorder) = (now(world), world.resource::<Self>());
+        if recorder.recording.is_nearly_full() {
             warn!("the recording ends here, since the file is nearly at its limit");
             Self::close(world);
-        } else if tick != tape.tick || tape.frames >= MOST_FRAMES_IN_A_BLOCK {
-            if tick / TICKS_PER_HASH != tape.tick / TICKS_PER_HASH {
-                Self::note(world, |world| Event::Hashed(state_hash(world)));
+        } else if tick != recorder.tick || recorder.frames >= MAX_FRAMES_PER_BLOCK {
+            if tick / TICKS_PER_HASH != recorder.tick / TICKS_PER_HASH {
+                Self::record(world, |world| Event::Hashed(state_hash(world)));
             }
             Self::write(world);
         }
     }
 
     pub(crate) fn close(world: &mut World) {
-        Self::note(world, |world| {
+        Self::record(world, |world| {
             let hash = state_hash(world);
             info!(tick = now(world), hash = format!("{hash:016x}"), "the run is recorded");
             Event::Hashed(hash)
         });
-        Self::note(world, |_| Event::Closed);
+        Self::record(world, |_| Event::Closed);
         Self::write(world);
         Self::remove(world);
     }
 
-    fn note(world: &mut World, event: impl FnOnce(&mut World) -> Event) {
-        world.try_resource_scope(|world, tape: Mut<Self>| {
-            let Self { block, run, .. } = tape.into_inner();
+    fn record(world: &mut World, event: impl FnOnce(&mut World) -> Event) {
+        world.try_resource_scope(|world, recorder: Mut<Self>| {
+            let Self { block, run, .. } = recorder.into_inner();
             if block.is_empty() {
                 encode_into(run, block);
             }
@@ -131,11 +131,11 @@ impl Tape {
 
     fn write(world: &mut World) {
         let tick = now(world);
-        let Some(mut tape) = world.get_resource_mut::<Self>() else { return };
-        (tape.tick, tape.frames) = (tick, 0);
-        let block = std::mem::take(&mut tape.block);
+        let Some(mut recorder) = world.get_resource_mut::<Self>() else { return };
+        (recorder.tick, recorder.frames) = (tick, 0);
+        let block = std::mem::take(&mut recorder.block);
         if !block.is_empty()
-            && let Err(why) = tape.recording.add(block)
+            && let Err(why) = recorder.recording.add(block)
         {
             Self::end(world, why);
         }

@@ -1,4 +1,4 @@
-//! One login, from its credentials to its world.
+//! Handles one login: checks its credentials, and hands it to a world.
 
 use std::{
     net::IpAddr,
@@ -10,8 +10,8 @@ use tickrealm_net::{Then, prelude::*};
 use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
 
 use super::{
-    Call,
-    limits::{Throttled, Throttles},
+    LoginRequest,
+    limits::{ThrottleKey, Throttles},
 };
 use crate::{
     Account,
@@ -20,7 +20,7 @@ use crate::{
         Shared,
         accounts::{self, hash_address, hash_password, hash_token, is_password_of},
         lock,
-        runner::Order,
+        runner::WorldRequest,
     },
 };
 
@@ -36,34 +36,34 @@ fn not_registered(error: StoreError) -> Farewell {
     }
 }
 
-pub(super) struct Clerk<'a> {
+pub(super) struct Authenticator<'a> {
     pub(super) store: &'a mut Store,
     pub(super) throttles: &'a Throttles,
     pub(super) shared: &'a Shared,
 }
 
-impl Clerk<'_> {
-    pub(super) fn answer(mut self, Call { link, greeting, network }: Call) {
-        // No hash is spent on a caller who has hung up.
+impl Authenticator<'_> {
+    pub(super) fn log_in(mut self, LoginRequest { link, greeting, network }: LoginRequest) {
+        // An empty send tests the link, so that no password is hashed for a client that has disconnected.
         if link.send(Vec::new()).is_err() {
             return;
         }
-        let mut vouched_at = Instant::now();
-        let granted = self.identify(&greeting, network).and_then(|mut account| {
+        let mut verified_at = Instant::now();
+        let granted = self.authenticate(&greeting, network).and_then(|mut account| {
             // In single player nobody else could lift a ban.
             if let Some(until) = network.and(account.banned_until) {
                 return Err(Farewell::stop(describe_ban(until)));
             }
             if network.is_some() {
                 self.throttles
-                    .spend(&Throttled::Logins(account.name.clone()))
+                    .spend(&ThrottleKey::Logins(account.name.clone()))
                     .map_err(Farewell::retry)?;
             }
             let world = self.choose_world(greeting.world, &account)?;
-            // Not sooner, since a client that is sent elsewhere greets again with its old password.
+            // Only after the world is chosen, since a redirected client logs in again with its old password.
             if let Credentials::ChangePassword(_, new) = &greeting.credentials {
                 account = self.change_password(&account.name, new)?;
-                vouched_at = Instant::now();
+                verified_at = Instant::now();
             }
             Ok((
                 Grant { token: self.issue_token(&greeting.credentials, &account)?, world },
@@ -75,10 +75,13 @@ impl Clerk<'_> {
                 _ = link.send(greeting::encode(&grant));
                 let running = lock(&self.shared.running);
                 if let Some(runner) = running.iter().find(|it| it.name == grant.world) {
-                    let missed = self.shared.relay.about_since(&account.name, vouched_at);
+                    let missed =
+                        self.shared.relay.recent_messages_about(&account.name, verified_at);
                     let account = Account { is_local: network.is_none(), ..account.into() };
-                    runner.order(Order::Admit(link, account));
-                    missed.into_iter().for_each(|bulletin| runner.order(Order::Hear(bulletin)));
+                    runner.send(WorldRequest::Admit(link, account));
+                    missed
+                        .into_iter()
+                        .for_each(|message| runner.send(WorldRequest::Deliver(message)));
                 }
             }
             Err(farewell) => {
@@ -93,7 +96,7 @@ impl Clerk<'_> {
         }
     }
 
-    fn identify(
+    fn authenticate(
         &mut self,
         Greeting { name, credentials, .. }: &Greeting,
         network: Option<IpAddr>,
@@ -110,7 +113,7 @@ impl Clerk<'_> {
             (Credentials::Token(_), None) => {
                 network
                     .iter()
-                    .try_for_each(|&it| self.throttles.spend(&Throttled::GuessesFrom(it)))?;
+                    .try_for_each(|&it| self.throttles.spend(&ThrottleKey::GuessesFrom(it)))?;
                 Err(Farewell::stop("Your login has expired. Please log in again."))
             }
             (Credentials::Register(password), None) => self.register(name, password, network),
@@ -125,9 +128,8 @@ impl Clerk<'_> {
 
     fn change_password(&mut self, name: &str, new: &Secret) -> Result<AccountRecord, Farewell> {
         let change = AccountChange::PasswordHash(hash_password(new).map_err(Farewell::stop)?);
-        let (account, bulletin) =
-            accounts::change(self.store, name, change).map_err(unavailable)?;
-        self.shared.spread(bulletin, None);
+        let (account, message) = accounts::change(self.store, name, change).map_err(unavailable)?;
+        self.shared.broadcast(message, None);
         Ok(account)
     }
 
@@ -140,12 +142,12 @@ impl Clerk<'_> {
         network
             .iter()
             .filter(|it| !it.is_loopback())
-            .try_for_each(|&it| self.throttles.spend(&Throttled::Registrations(it)))?;
+            .try_for_each(|&it| self.throttles.spend(&ThrottleKey::Registrations(it)))?;
         match self
             .store
             .create_account(name, Some(&hash_password(password).map_err(Farewell::stop)?))
         {
-            // Another clerk was quicker, perhaps for the same person.
+            // Another thread registered the name first, perhaps for the same person.
             Err(StoreError::Taken(_)) => {
                 let account = self.store.account(name).map_err(unavailable)?;
                 self.verify(account, password, network, "That name is taken.")
@@ -159,7 +161,7 @@ impl Clerk<'_> {
         }
     }
 
-    /// Each try is paid for before the hash, and paid back if it was right.
+    /// Checks a password. Each attempt is charged to the rate limits before hashing, and refunded if it was right.
     fn verify(
         &mut self,
         account: Option<AccountRecord>,
@@ -167,8 +169,9 @@ impl Clerk<'_> {
         network: Option<IpAddr>,
         refusal: &str,
     ) -> Result<AccountRecord, Farewell> {
-        let at_account = account.as_ref().map(|it| self.guesses_at(it, network)).transpose()?;
-        let charges = [network.map(Throttled::GuessesFrom), at_account.flatten()];
+        let at_account =
+            account.as_ref().map(|it| self.account_throttle(it, network)).transpose()?;
+        let charges = [network.map(ThrottleKey::GuessesFrom), at_account.flatten()];
         charges.iter().flatten().try_for_each(|it| self.throttles.spend(it))?;
         let account = account
             .filter(|it| is_password_of(it, password))
@@ -178,23 +181,24 @@ impl Clerk<'_> {
         Ok(account)
     }
 
-    /// What a try costs the account. Strangers' guesses must not lock its owner out: one at a usual address is
-    /// free, and while it has no such address, those who have not guessed wrongly draw on an allowance apart.
-    fn guesses_at(
+    /// Which of the account's rate limits an attempt is charged to. Strangers' guesses must not lock the owner out, so
+    /// an attempt from one of the account's usual addresses is free. If it has no usual address yet, addresses with no
+    /// recent wrong guess share a separate limit.
+    fn account_throttle(
         &mut self,
         account: &AccountRecord,
         network: Option<IpAddr>,
-    ) -> Result<Option<Throttled>, Farewell> {
+    ) -> Result<Option<ThrottleKey>, Farewell> {
         let (name, usual) =
             (account.name.clone(), self.store.usual_addresses(account.id).map_err(unavailable)?);
         Ok(match network {
             Some(it) if usual.contains(&hash_address(account, it)) => None,
             Some(it)
-                if usual.is_empty() && self.throttles.is_unspent(&Throttled::GuessesFrom(it)) =>
+                if usual.is_empty() && self.throttles.is_unspent(&ThrottleKey::GuessesFrom(it)) =>
             {
-                Some(Throttled::FirstGuessesAt(name))
+                Some(ThrottleKey::FirstGuessesAt(name))
             }
-            _ => Some(Throttled::GuessesAt(name)),
+            _ => Some(ThrottleKey::GuessesAt(name)),
         })
     }
 
