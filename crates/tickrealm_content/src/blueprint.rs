@@ -105,8 +105,9 @@ pub(crate) fn apply_sections(
 ) {
     let content = entity.resource::<Content>().clone();
     let row = content.tables.row(blueprint);
-    if let Some(mark) = row.and_then(|row| content.schema.groups[row.group].mark) {
-        mark(entity);
+    if let Some(insert_marker) = row.and_then(|row| content.schema.groups[row.group].insert_marker)
+    {
+        insert_marker(entity);
     }
     for section in content.schema.sections_of(Blueprint::NAME).filter(|it| is_wanted(it)) {
         if let Some(parsed) = content.parsed(section.type_id, blueprint.index()) {

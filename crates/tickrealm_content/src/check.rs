@@ -8,7 +8,7 @@ use crate::{
     span::{find_word, word_at},
 };
 
-/// Collects the faults of one section, and points each at its place in the file.
+/// Collects the validation errors of one section, and finds where each is in the file.
 pub struct Check<'a> {
     pub(crate) content: &'a Content,
     /// The kind and index of the definition. Settings have none.
@@ -20,8 +20,8 @@ pub struct Check<'a> {
 }
 
 impl<'a> Check<'a> {
-    /// All content. Faulty sections may be missing from it, and unknown ids lead nowhere; both are
-    /// reported already.
+    /// All content. Sections with errors may be missing from it, and unknown ids have no definition. Both
+    /// are reported already.
     pub fn content(&self) -> &'a Content {
         self.content
     }
@@ -37,14 +37,14 @@ impl<'a> Check<'a> {
         self.content.get(self.id()?)
     }
 
-    /// Reports `message` at the first place where `word` stands in the section, or else at its start.
+    /// Reports `message` at the first occurrence of `word` in the section, or else at the section's start.
     pub fn fail(&mut self, word: &str, message: impl Into<String>) {
         let at = find_word(self.searchable(), word).unwrap_or(self.text);
         let help = format!("change `{}`", word.trim_matches('"'));
         self.faults.push(Fault::new(at, message, help));
     }
 
-    /// Says how to mend the fault that was reported last.
+    /// Sets the help text of the error that was reported last.
     pub fn suggest(&mut self, help: impl Into<String>) {
         if let Some(fault) = self.faults.last_mut() {
             fault.help = help.into();
@@ -60,7 +60,8 @@ impl<'a> Check<'a> {
         self.faults.push(Fault::new(at.unwrap_or(self.text), message, "change this character"));
     }
 
-    /// Reports the string `name` if it is none of the `known` things of this `sort`, with a suggestion.
+    /// Reports the string `name`, with a suggestion, if it is not in `known`. `sort` says what it should
+    /// name, such as `"item"`.
     pub fn one_of(&mut self, sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
             let at = find_word(self.searchable(), &format!("{name:?}")).unwrap_or(self.text);
@@ -95,7 +96,7 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// Reports the field `field` if its pair of numbers is not the least followed by the most.
+    /// Reports the field `field` if the first number of its pair is greater than the second.
     pub fn ascending<T: PartialOrd + Display>(&mut self, field: &str, (least, most): (T, T)) {
         if least > most {
             self.fail(field, format!("`{field}` must give the least first: ({most}, {least})"));
@@ -103,16 +104,16 @@ impl<'a> Check<'a> {
         }
     }
 
-    /// The section, until it has been searched too often. Further faults then point at its start.
+    /// The section's text, or an empty slice after too many searches. Further errors then point at its start.
     fn searchable(&mut self) -> &'a str {
-        const MOST_SEARCHES: usize = 200;
+        const MAX_SEARCHES: usize = 200;
         let text = self.text;
         self.searches += 1;
-        if self.searches <= MOST_SEARCHES { text } else { &text[..0] }
+        if self.searches <= MAX_SEARCHES { text } else { &text[..0] }
     }
 
     fn fail_value(&mut self, field: &str, value: &dyn Display, wanted: String) {
-        // A list may have the field many times over; the value tells which is meant.
+        // A list may contain the field many times, so search for it together with its value.
         let with_value = format!("{field}: {value}");
         let word = find_word(self.searchable(), &with_value).unwrap_or(field);
         self.fail(word, format!("`{field}` must be {wanted}, not {value}"));

@@ -4,7 +4,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_core::{composed, prelude::*};
 
 use crate::{
-    Section, TextFile, document::FieldMarks, handles::SharedHandles, media::MediaFiles,
+    Section, TextFile, document::FieldHashes, handles::SharedHandles, media::MediaFiles,
     parse::Parsed, schema::Schema, tables::Tables,
 };
 
@@ -17,8 +17,8 @@ pub struct Content {
     /// For each type of section, its value in each definition of its kind.
     pub(crate) sections: Arc<HashMap<TypeId, Vec<Option<Parsed>>>>,
     pub(crate) settings: Arc<BTreeMap<&'static str, Parsed>>,
-    /// Those of each blueprint, by id.
-    pub(crate) field_marks: Arc<BTreeMap<String, FieldMarks>>,
+    /// The hash of each field of each blueprint, by blueprint id.
+    pub(crate) field_hashes: Arc<BTreeMap<String, FieldHashes>>,
     pub(crate) media: Arc<MediaFiles>,
     pub(crate) public_text: Arc<str>,
     pub(crate) fingerprint: u64,
@@ -41,7 +41,7 @@ impl Content {
         })
     }
 
-    /// What files call the definition, or `"?"` for a handle that is not from this content.
+    /// The definition's id as written in files, or `"?"` for a handle that is not from this content.
     pub fn id_text<K: ContentKind>(&self, id: Id<K>) -> &str {
         self.tables.id(K::NAME, id.index()).unwrap_or("?")
     }
@@ -63,9 +63,9 @@ impl Content {
         self.tables.defined().filter_map(move |id| Some((id, section(id)?)))
     }
 
-    /// A hash of what a definition says. Spaces and comments do not count.
+    /// A hash of a definition's text, ignoring whitespace and comments.
     pub fn edition<K: ContentKind>(&self, id: Id<K>) -> Option<u64> {
-        self.tables.row(id).map(|it| it.mark)
+        self.tables.row(id).map(|it| it.token_hash)
     }
 
     /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).

@@ -13,12 +13,12 @@ use crate::{
     outline::{self, Part},
     parse::find_repeated_keys,
     schema::{SETTINGS_GROUP, Schema},
-    source::{File, FileSort},
+    source::{File, FileType},
     tables::{Row, Tables},
     tokens,
 };
 
-/// The group in which a server tells its clients the handle of each id.
+/// The group in which a server sends its clients the handle of each id.
 const HANDLES_GROUP: &str = "handles";
 
 #[derive(Default)]
@@ -27,53 +27,63 @@ pub(crate) struct Document<'a> {
     pub(crate) definitions: BTreeMap<&'static str, BTreeMap<String, Definition<'a>>>,
     pub(crate) settings: BTreeMap<&'a str, Part<'a>>,
     handles: Option<&'a str>,
-    /// Files and groups that could not be split.
-    unread: Vec<&'a str>,
+    /// The text of files and groups that could not be split into parts.
+    unparsed: Vec<&'a str>,
 }
 
 pub(crate) struct Definition<'a> {
     group: &'static str,
     pub(crate) part: Part<'a>,
-    /// `None` if it is no struct.
+    /// `None` if the definition is not a struct.
     pub(crate) fields: Option<Vec<Part<'a>>>,
     is_standard: bool,
 }
 
-struct Gatherer<'a, 'b> {
+struct DocumentBuilder<'a, 'b> {
     schema: &'b Schema,
     files: &'a [File],
     faults: &'b mut Vec<Fault<'a>>,
-    /// Whether the file at hand yields to those before it.
-    gives_way: bool,
+    /// Whether the current file is a plugin's standard content, whose definitions never replace earlier ones.
+    is_standard_file: bool,
     document: Document<'a>,
 }
 
 impl<'a> Document<'a> {
-    pub(crate) fn gather(schema: &Schema, files: &'a [File], faults: &mut Vec<Fault<'a>>) -> Self {
-        let mut gatherer =
-            Gatherer { schema, files, faults, gives_way: false, document: Self::default() };
-        for File { text, sort, .. } in files {
-            if let FileSort::Text(kind, id) = sort {
-                gatherer.add_text_file(kind, id, text);
+    pub(crate) fn from_files(
+        schema: &Schema,
+        files: &'a [File],
+        faults: &mut Vec<Fault<'a>>,
+    ) -> Self {
+        let mut builder = DocumentBuilder {
+            schema,
+            files,
+            faults,
+            is_standard_file: false,
+            document: Self::default(),
+        };
+        for File { text, file_type, .. } in files {
+            if let FileType::Text(kind, id) = file_type {
+                builder.add_text_file(kind, id, text);
             } else if !outline::is_blank(text) {
-                gatherer.gives_way = matches!(sort, FileSort::Standard);
-                for group in gatherer.split(text, outline::fields).unwrap_or_default() {
-                    if group.key == media::GROUP && !matches!(sort, FileSort::Made) {
+                builder.is_standard_file = matches!(file_type, FileType::Standard);
+                for group in builder.split(text, outline::fields).unwrap_or_default() {
+                    if group.key == media::GROUP && !matches!(file_type, FileType::Generated) {
                         let fault = Fault::new(
                             group.key,
                             "the group `media` cannot be written by hand",
                             "put the files in the game's folder, and name them by their paths",
                         );
-                        gatherer.faults.push(fault);
-                    } else if group.key == HANDLES_GROUP && matches!(sort, FileSort::Made) {
-                        gatherer.document.handles = Some(group.value);
+                        builder.faults.push(fault);
+                    } else if group.key == HANDLES_GROUP && matches!(file_type, FileType::Generated)
+                    {
+                        builder.document.handles = Some(group.value);
                     } else {
-                        gatherer.add_group(group);
+                        builder.add_group(group);
                     }
                 }
             }
         }
-        gatherer.document
+        builder.document
     }
 
     /// Gives the definitions their handles.
@@ -81,19 +91,19 @@ impl<'a> Document<'a> {
         if let Some(lists) = self.handles.and_then(|text| ron::from_str(text).ok()) {
             *handles = Handles::from_lists(lists);
         }
-        // Faults in them are reported with those of the other settings.
+        // Errors in the renames are ignored here, and reported with those of the other settings.
         let renames = self.settings.get(Renames::KEY).and_then(|it| ron::from_str(it.value).ok());
         let is_defined =
             |kind: &str, id: &str| self.definitions.get(kind).is_some_and(|it| it.contains_key(id));
         handles.rename(renames.unwrap_or_default(), is_defined);
         let row = |it: &Definition| {
-            let text_mark = xxh3_64(it.part.value.as_bytes());
+            let text_hash = xxh3_64(it.part.value.as_bytes());
             let is_file = it.fields.is_none() || it.group == media::GROUP;
             Row {
                 group: it.group,
-                mark: if is_file { text_mark } else { tokens::mark(it.part.value) },
-                text_mark,
-                is_own: !is_file && !it.is_standard,
+                token_hash: if is_file { text_hash } else { tokens::token_hash(it.part.value) },
+                text_hash,
+                is_game_defined: !is_file && !it.is_standard,
             }
         };
         let tables = self.definitions.iter().map(|(&kind, definitions)| {
@@ -103,13 +113,13 @@ impl<'a> Document<'a> {
     }
 
     /// A hash of each field of each definition of a kind, by id.
-    pub(crate) fn field_marks(&self, kind: &str) -> BTreeMap<String, FieldMarks> {
-        let marks = |it: &Definition| {
+    pub(crate) fn field_hashes(&self, kind: &str) -> BTreeMap<String, FieldHashes> {
+        let hashes = |it: &Definition| {
             let fields = it.fields.iter().flatten();
-            fields.map(|field| (field.key.to_owned(), tokens::mark(field.value))).collect()
+            fields.map(|field| (field.key.to_owned(), tokens::token_hash(field.value))).collect()
         };
         let definitions = self.definitions.get(kind).into_iter().flatten();
-        definitions.map(|(id, definition)| (id.clone(), marks(definition))).collect()
+        definitions.map(|(id, definition)| (id.clone(), hashes(definition))).collect()
     }
 
     /// The definition that the [public text](Self::public_text) has at `line`, which counts from 1.
@@ -122,10 +132,11 @@ impl<'a> Document<'a> {
         })
     }
 
-    /// What may be ids, with their quotes. One slip in a file should not make every use of those an error too.
-    pub(crate) fn keys_in_unread_text(&self) -> BTreeSet<&'a str> {
+    /// Strings in the unparsed text that may be ids, with their quotes. References to them are not
+    /// reported, so that one syntax error does not cause an error at every use of that file's ids.
+    pub(crate) fn keys_in_unparsed_text(&self) -> BTreeSet<&'a str> {
         let mut keys = BTreeSet::new();
-        for &text in &self.unread {
+        for &text in &self.unparsed {
             for (end, _) in text.match_indices("\":") {
                 keys.extend(text[..end].rfind('"').map(|start| &text[start..=end]));
             }
@@ -156,13 +167,13 @@ impl<'a> Document<'a> {
     }
 }
 
-pub(crate) type FieldMarks = BTreeMap<String, u64>;
+pub(crate) type FieldHashes = BTreeMap<String, u64>;
 
 fn join<'a>(parts: impl Iterator<Item = &'a Part<'a>>) -> String {
     parts.map(|part| format!("{}:{},", part.key, part.value)).collect()
 }
 
-impl<'a> Gatherer<'a, '_> {
+impl<'a> DocumentBuilder<'a, '_> {
     fn split(
         &mut self,
         text: &'a str,
@@ -170,7 +181,7 @@ impl<'a> Gatherer<'a, '_> {
     ) -> Option<Vec<Part<'a>>> {
         let parts = split(text).map_err(|fault| {
             self.faults.push(fault);
-            self.document.unread.push(text);
+            self.document.unparsed.push(text);
         });
         parts.ok()
     }
@@ -188,7 +199,7 @@ impl<'a> Gatherer<'a, '_> {
             let groups = self.schema.groups.keys().copied().filter(|&key| key != media::GROUP);
             let known: Vec<_> = groups.chain([SETTINGS_GROUP]).collect();
             self.faults.push(Fault::unknown(group.key, "group", group.key, &known));
-            self.document.unread.push(group.value);
+            self.document.unparsed.push(group.value);
         }
     }
 
@@ -215,11 +226,11 @@ impl<'a> Gatherer<'a, '_> {
         let fields = self.split(part.value, outline::fields);
         let what = format!("{kind} `{id}`");
         let definitions = self.document.definitions.entry(kind).or_default();
-        if self.gives_way && definitions.contains_key(&id) {
+        if self.is_standard_file && definitions.contains_key(&id) {
             return;
         }
-        if let Some(first) =
-            definitions.insert(id, Definition { group, part, fields, is_standard: self.gives_way })
+        if let Some(first) = definitions
+            .insert(id, Definition { group, part, fields, is_standard: self.is_standard_file })
         {
             self.repeated(part.key, first.part.key, what);
         }

@@ -1,4 +1,4 @@
-//! Makes files as people save them mean the same as clean ones.
+//! Decodes and normalizes text files, whatever encoding and line endings an editor saved them with.
 
 use tickrealm_core::composed;
 
@@ -16,7 +16,7 @@ const LOOKALIKES: [(&str, &str, &str); 9] = [
 ];
 const CURLY_QUOTES: &str = "“”„";
 
-/// The text of a file as people save it: UTF-8 or UTF-16, with or without a byte order mark.
+/// Decodes a file that is UTF-8 or UTF-16, with or without a byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd_byte) = bytes.as_chunks();
@@ -31,7 +31,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
         }
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // Each language that we read starts with an ASCII character.
+        // UTF-16 with no byte order mark. Every format that we read starts with an ASCII character.
         [b'\t'..=b'~', 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0, b'\t'..=b'~', ..] => utf16(bytes, u16::from_be_bytes),
         [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
@@ -43,7 +43,7 @@ pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
     }
 }
 
-/// The decoded text, with one form of line end and of accents.
+/// Decodes a file, and normalizes its line endings to `\n` and its accents to Unicode NFC.
 pub(crate) fn clean_text(bytes: &[u8]) -> Result<String, String> {
     let text = decode_text(bytes)?;
     if text.starts_with("{\\rtf") {
@@ -54,25 +54,25 @@ pub(crate) fn clean_text(bytes: &[u8]) -> Result<String, String> {
     Ok(composed(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned())
 }
 
-/// Advice for a fault at the offset `at`, if a character that looks like another explains it.
+/// Help for a syntax error at the offset `at`, if a lookalike character such as a curly quote explains it.
 pub(crate) fn lookalike_help(text: &str, at: usize) -> Option<String> {
     let (before, rest) = text.split_at(at);
     let culprit = LOOKALIKES.iter().find(|(all, ..)| rest.starts_with(|it| all.contains(it)));
     if let Some((_, name, plain)) = culprit {
         return Some(format!("this is {name}; type {plain}"));
     }
-    // A string that ends in a curly quote runs on, so its fault shows after the next plain one.
+    // A curly quote does not close a string, so the parser fails only after the next straight quote.
     let line_start = before.rfind('\n').map_or(0, |it| it + 1);
     let earlier = text[..line_start].rfind('"');
     let start = [Some(at), earlier].into_iter().flatten().find_map(|within| {
         let start = text[..within].rfind('\n').map_or(0, |it| it + 1);
-        text[start..].lines().next().is_some_and(ends_a_string_curly).then_some(start)
+        text[start..].lines().next().is_some_and(ends_string_with_curly_quote).then_some(start)
     })?;
     let line = text[..start].matches('\n').count() + 1;
     Some(format!("line {line} ends a string with a curly quote; type `\"`"))
 }
 
-fn ends_a_string_curly(line: &str) -> bool {
+fn ends_string_with_curly_quote(line: &str) -> bool {
     let mut after_each = line.split(|it| CURLY_QUOTES.contains(it)).skip(1);
     line.matches('"').count() % 2 == 1
         && after_each.any(|rest| rest.starts_with([',', ':', ';', ')', ']', '}']))

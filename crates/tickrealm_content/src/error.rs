@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 
 use crate::{encoding::lookalike_help, source::File, span::range_in};
 
-/// One fault in a game's content. It prints with the line, and a mark under the fault.
+/// One error in a game's content. It prints with the source line, and underlines the faulty part.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub struct ContentError {
@@ -16,9 +16,9 @@ pub struct ContentError {
     pub column: usize,
     /// What is wrong.
     pub message: String,
-    /// How to mend it.
+    /// How to fix it.
     pub help: String,
-    /// The text of the line. Of one that is over 500 bytes long, only what is near the fault.
+    /// The text of the line. If that is over 500 bytes long, only the part near the error.
     pub text: String,
     marked_bytes: (usize, usize),
     /// Whether `text` lacks the start of the line.
@@ -65,17 +65,17 @@ impl fmt::Display for ContentError {
 
 impl Error for ContentError {}
 
-/// A fault that points at a slice of a file's text. The slice alone tells file, line and column.
+/// An error that points at a slice of a file's text. The slice's address gives the file, line and column.
 pub(crate) struct Fault<'a> {
     at: &'a str,
     message: String,
     pub(crate) help: String,
-    /// A character that looks like another may explain it.
+    /// Whether it is a syntax error, which a lookalike character such as a curly quote may explain.
     is_syntax: bool,
 }
 
 impl<'a> Fault<'a> {
-    const MOST_LISTED: usize = 16;
+    const MAX_LISTED: usize = 16;
 
     pub(crate) fn new(at: &'a str, message: impl Into<String>, help: impl Into<String>) -> Self {
         Self { at, message: message.into(), help: help.into(), is_syntax: false }
@@ -89,21 +89,22 @@ impl<'a> Fault<'a> {
         Self::new(at, format!("{what} is given twice"), "take out one of them")
     }
 
-    /// `name` is none of the `known` things of this `sort`.
+    /// An error for a `name` that is not among the `known` names, with a suggestion. `sort` says what it
+    /// should name, such as `"field"`.
     pub(crate) fn unknown(at: &'a str, sort: &str, name: &str, known: &[&str]) -> Self {
         let help = match closest(name, known) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if known.is_empty() => "there are none".to_owned(),
-            None if known.len() <= Self::MOST_LISTED => {
+            None if known.len() <= Self::MAX_LISTED => {
                 format!("expected one of: {}", known.join(", "))
             }
             None => format!("none of the {} that there are has a name like it", known.len()),
         };
-        Self { help, ..Self::unknown_unaided(at, sort, name) }
+        Self { help, ..Self::unknown_without_suggestion(at, sort, name) }
     }
 
     /// Like [`unknown`](Self::unknown), with no search for what was meant.
-    pub(crate) fn unknown_unaided(at: &'a str, sort: &str, name: &str) -> Self {
+    pub(crate) fn unknown_without_suggestion(at: &'a str, sort: &str, name: &str) -> Self {
         Self::new(at, format!("unknown {sort} `{}`", name.escape_debug()), "check its spelling")
     }
 }
@@ -113,13 +114,14 @@ pub(crate) fn find_in<'f>(files: &'f [File], at: &str) -> Option<(&'f File, Rang
     files.iter().find_map(|file| Some((file, range_in(&file.text, at)?)))
 }
 
-/// Gives each fault its place, in no set order. The time grows with the faults plus the text, not their product.
+/// Finds each fault's file, line and column. The result is unsorted. The time is proportional to the number
+/// of faults plus the length of the text, not to their product.
 pub(crate) fn locate(mut faults: Vec<Fault>, files: &[File]) -> Vec<ContentError> {
-    /// Each may read the whole file.
-    const MOST_LOOKALIKE_SEARCHES_IN_A_FILE: usize = 50;
+    /// Limited because each search may read the whole file.
+    const MAX_LOOKALIKE_SEARCHES_PER_FILE: usize = 50;
 
     let mut searches = BTreeMap::<&str, usize>::new();
-    // In this order, the count of a column can go on from the last fault of the same line.
+    // Sorted by address, so that counting columns can resume from the previous fault on the same line.
     faults.sort_by_key(|fault| fault.at.as_ptr().addr());
     let (mut counted, mut column) = ("", 1);
     let mut errors = Vec::with_capacity(faults.len());
@@ -139,7 +141,7 @@ pub(crate) fn locate(mut faults: Vec<Fault>, files: &[File]) -> Vec<ContentError
         if is_syntax {
             let searched = searches.entry(file.path.as_str()).or_default();
             *searched += 1;
-            if *searched <= MOST_LOOKALIKE_SEARCHES_IN_A_FILE {
+            if *searched <= MAX_LOOKALIKE_SEARCHES_PER_FILE {
                 help = lookalike_help(&file.text, range.start).unwrap_or(help);
             }
         }
@@ -159,20 +161,21 @@ pub(crate) fn locate(mut faults: Vec<Fault>, files: &[File]) -> Vec<ContentError
     errors
 }
 
-/// What an error keeps of `line`, for a fault at its byte `at`. A whole file may be one line.
+/// The part of `line` to show for an error at byte `at`. Long lines are cut, since a whole file may be one line.
 fn excerpt(line: &str, at: usize) -> Range<usize> {
-    const LONGEST_WHOLE: usize = 500;
-    const EACH_SIDE: usize = 60;
-    if line.len() <= LONGEST_WHOLE {
+    const MAX_UNCUT_BYTES: usize = 500;
+    const CONTEXT_BYTES: usize = 60;
+    if line.len() <= MAX_UNCUT_BYTES {
         return 0..line.len();
     }
-    line.floor_char_boundary(at.saturating_sub(EACH_SIDE))..line.ceil_char_boundary(at + EACH_SIDE)
+    line.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))
+        ..line.ceil_char_boundary(at + CONTEXT_BYTES)
 }
 
-/// The known name that `name` is most likely a slip for.
+/// The known name that `name` is most likely a typo of.
 pub(crate) fn closest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
-    const LONGEST_COMPARED: usize = 100;
-    if name.len() > LONGEST_COMPARED {
+    const MAX_NAME_BYTES: usize = 100;
+    if name.len() > MAX_NAME_BYTES {
         return None;
     }
     let name = name.to_lowercase();
@@ -186,4 +189,4 @@ pub(crate) fn closest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
 }
 
 /// Past this many comparisons with known names, unknown ones get no suggestion.
-pub(crate) const MOST_COMPARISONS: usize = 250_000;
+pub(crate) const MAX_COMPARISONS: usize = 250_000;

@@ -1,4 +1,5 @@
-//! Gives each id its handle. A world only ever adds to them, so its state keeps its meaning through a reload.
+//! Assigns a numeric handle to each id. A running world only ever adds handles, so those in its state stay
+//! valid after a reload.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -15,10 +16,10 @@ use crate::{
 /// The ids of each kind, in the order of their handles.
 pub(crate) type HandleLists = BTreeMap<String, Vec<String>>;
 
-/// A kind, an old id and a new one.
-pub(crate) type Link = (String, String, String);
+/// One rename: the kind, the old id and the new id.
+pub(crate) type Rename = (String, String, String);
 
-/// Loads add to it, and so does the thread that reads the save.
+/// Shared because both content loads and the thread that reads the save add handles.
 #[derive(Clone, Default)]
 pub(crate) struct SharedHandles(Arc<Mutex<Handles>>);
 
@@ -30,54 +31,55 @@ impl SharedHandles {
 
 #[derive(Clone, Default)]
 pub(crate) struct Handles {
-    rolls: HashMap<String, Roll>,
-    /// For an id that is not defined, the one that it stands for.
+    id_lists: HashMap<String, IdList>,
+    /// Maps an id that is not defined to the id that replaces it.
     pub(crate) renames: Renames,
-    /// Every rename that the world has been told of, until both its ids are defined at once.
-    pub(crate) links: BTreeSet<Link>,
+    /// Every rename that the world has seen. One is dropped when both its ids are defined at the same time.
+    pub(crate) links: BTreeSet<Rename>,
     /// Kinds and ids that the save uses and no file defines.
     pub(crate) missing: BTreeSet<(&'static str, String)>,
 }
 
 #[derive(Clone, Default)]
-struct Roll {
+struct IdList {
     ids: Vec<String>,
     handles: HashMap<String, u32>,
 }
 
 impl Handles {
-    /// The handles that a server has given.
+    /// Rebuilds on a client the handles that the server assigned.
     pub(crate) fn from_lists(lists: HandleLists) -> Self {
-        let roll = |ids: Vec<String>| Roll { handles: ids.iter().cloned().zip(0..).collect(), ids };
-        let rolls = lists.into_iter().map(|(kind, ids)| (kind, roll(ids))).collect();
-        Self { rolls, ..Self::default() }
+        let list =
+            |ids: Vec<String>| IdList { handles: ids.iter().cloned().zip(0..).collect(), ids };
+        let id_lists = lists.into_iter().map(|(kind, ids)| (kind, list(ids))).collect();
+        Self { id_lists, ..Self::default() }
     }
 
     pub(crate) fn get(&self, kind: &str, id: &str) -> Option<u32> {
-        self.rolls.get(kind)?.handles.get(id).copied()
+        self.id_lists.get(kind)?.handles.get(id).copied()
     }
 
     pub(crate) fn id(&self, kind: &str, index: u32) -> Option<&String> {
-        self.rolls.get(kind)?.ids.get(index as usize)
+        self.id_lists.get(kind)?.ids.get(index as usize)
     }
 
     pub(crate) fn get_or_add(&mut self, kind: &str, id: &str) -> u32 {
-        let Roll { ids, handles } = self.rolls.entry_ref(kind).or_default();
+        let IdList { ids, handles } = self.id_lists.entry_ref(kind).or_default();
         *handles.entry_ref(id).or_insert_with(|| {
             ids.push(id.to_owned());
             ids.len() as u32 - 1
         })
     }
 
-    /// Follows `written`, and earlier renames in whichever direction leads to a defined id, so that one can be
-    /// undone or taken off the list. An id that has no handle yet takes over that of the one which it replaces.
+    /// Applies the renames in `written`, and earlier renames in whichever direction leads to a defined id. So a rename
+    /// can be undone, or removed from the setting. A new id that has no handle yet takes over the old id's.
     pub(crate) fn rename(&mut self, written: Renames, is_defined: impl Fn(&str, &str) -> bool) {
         self.links
             .extend(written.iter().map(|(kind, old, new)| (kind.into(), old.into(), new.into())));
         self.links.retain(|(kind, old, new)| !(is_defined(kind, old) && is_defined(kind, new)));
         let mut renames = written;
         self.follow_links(&mut renames, &is_defined);
-        // The ids of something that is gone for the moment must share a handle too, for when it is back.
+        // If neither id is defined now, they must still share a handle, in case the definition comes back.
         for (kind, old, new) in &self.links {
             if [old, new].iter().all(|it| !is_defined(kind, it) && renames.get(kind, it).is_none())
             {
@@ -85,7 +87,7 @@ impl Handles {
             }
         }
         for (kind, old, new) in renames.iter() {
-            if let Some(Roll { ids, handles }) = self.rolls.get_mut(kind)
+            if let Some(IdList { ids, handles }) = self.id_lists.get_mut(kind)
                 && !handles.contains_key(new)
                 && let Some(index) = handles.remove(old)
             {
@@ -96,7 +98,7 @@ impl Handles {
         self.renames = renames;
     }
 
-    /// Has each id that is linked to an end, however indirectly, stand for that.
+    /// Maps each id to the id that satisfies `is_end`, if a chain of renames in either direction leads to one.
     fn follow_links(&self, renames: &mut Renames, is_end: impl Fn(&str, &str) -> bool) {
         let mut has_grown = true;
         while std::mem::take(&mut has_grown) {
@@ -123,7 +125,7 @@ impl Handles {
     ) -> Table {
         let numbered: Vec<_> =
             definitions.map(|(id, row)| (self.get_or_add(kind, id), row)).collect();
-        let ids = self.rolls.get(kind).map_or_else(Vec::new, |roll| roll.ids.clone());
+        let ids = self.id_lists.get(kind).map_or_else(Vec::new, |list| list.ids.clone());
         let mut rows = vec![None; ids.len()];
         for &(index, row) in &numbered {
             rows[index as usize] = Some(row);

@@ -45,10 +45,10 @@
 //! ```
 
 mod blueprint;
+mod blueprint_version;
 mod check;
 mod content;
 mod document;
-mod edition;
 mod encoding;
 mod error;
 mod handles;
@@ -138,7 +138,7 @@ impl Plugin for ContentPlugin {
             .declare_fields::<SkillInfo>()
             .add_plugins((
                 blueprint::plugin,
-                edition::plugin,
+                blueprint_version::plugin,
                 logic::plugin,
                 provenance::plugin,
                 watch::plugin,

@@ -1,4 +1,4 @@
-//! From files to [`Content`]: outline, number the ids, parse each section, then check each.
+//! Turns files into [`Content`]: splits them into definitions, assigns handles, parses each section, then checks each.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,12 +14,12 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{
     Blueprint, Check, Content, ContentError, ContentSource,
     document::{Definition, Document},
-    error::{Fault, MOST_COMPARISONS, closest, locate},
+    error::{Fault, MAX_COMPARISONS, closest, locate},
     handles::SharedHandles,
     media::MediaFiles,
-    parse::{Findings, Job, Parsed, Parser, UnknownId},
+    parse::{Findings, ParseJob, Parsed, Parser, UnknownId},
     schema::{Schema, SectionSchema, TextFileSchema},
-    source::{File, FileSort},
+    source::{File, FileType},
     span::word_at,
     tables::Tables,
 };
@@ -34,19 +34,19 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
 fn load_as_client(schema: &Schema, text: String) -> Result<Content, Vec<ContentError>> {
     let mut schema = schema.clone();
     schema.sections.retain(|section| !section.secret);
-    let files = [File::new("the server's content".to_owned(), text, FileSort::Made)];
+    let files = [File::new("the server's content".to_owned(), text, FileType::Generated)];
     load(Role::Client, Arc::new(schema), default(), &files, default(), Vec::new())
 }
 
-/// What keeps a client from loading the public part of `content`, with each fault at its definition.
+/// Loads the public part of `content` as a client would. Each error points at the definition that causes it.
 fn errors_on_clients(content: &Content, document: &Document, files: &[File]) -> Vec<ContentError> {
-    /// A client's largest frame, less room for the rest of the welcome.
-    const MOST_PUBLIC_BYTES: usize = (64 << 20) - 1_024;
-    const MOST_REPORTED: usize = 20;
+    /// The largest network frame that a client accepts, minus room for the rest of the welcome message.
+    const MAX_PUBLIC_BYTES: usize = (64 << 20) - 1_024;
+    const MAX_REPORTED: usize = 20;
 
     let text = &content.public_text;
     let about_game = |why: String| ContentError::about_file("the game:".into(), why);
-    if text.len() > MOST_PUBLIC_BYTES {
+    if text.len() > MAX_PUBLIC_BYTES {
         return vec![about_game("what clients are sent is over the limit of 64 MiB".to_owned())];
     }
     let errors = load_as_client(&content.schema, text.to_string()).err().unwrap_or_default();
@@ -58,7 +58,7 @@ fn errors_on_clients(content: &Content, document: &Document, files: &[File]) -> 
             None => vec![about_game(message)],
         }
     };
-    errors.into_iter().take(MOST_REPORTED).flat_map(at_origin).collect()
+    errors.into_iter().take(MAX_REPORTED).flat_map(at_origin).collect()
 }
 
 /// Reads all of `source`, adding to `handles` only if there is no error.
@@ -69,18 +69,19 @@ pub(crate) fn load_source(
 ) -> Result<Content, Vec<ContentError>> {
     let mut errors = Vec::new();
     let (files, media) = source.read(&schema, &mut errors);
-    // Words may take notes on their thread as they are parsed. Those of a failed load end with it.
+    // Conditions and effects may record things in thread-locals while parsing, such as the quests they
+    // mention. Each load gets its own thread, so that a failed load leaves no such records behind.
     thread::scope(|scope| {
         scope.spawn(|| load(Role::Server, schema, handles, &files, media, errors)).join()
     })
     .unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// The values from Rust of the settings that content has replaced.
+/// The original values, as set in Rust, of the settings that content has replaced.
 #[derive(Resource, Default)]
 struct Overridden(BTreeMap<&'static str, Parsed>);
 
-/// Makes `content` the world's. Settings that it no longer has go back to their values from Rust.
+/// Inserts `content` and applies its settings. Settings that it no longer has go back to their values from Rust.
 pub(crate) fn install(world: &mut World, content: Content) {
     let Overridden(mut overridden) = world.remove_resource().unwrap_or_default();
     for (&key, declared) in &content.schema.settings {
@@ -117,11 +118,11 @@ fn load(
     media: MediaFiles,
     mut errors: Vec<ContentError>,
 ) -> Result<Content, Vec<ContentError>> {
-    let _words = schema.vocabulary.enter();
+    let _logic_guard = schema.logic.enter();
     let mut findings = Findings::default();
-    let document = Document::gather(&schema, files, &mut findings.faults);
-    let mut settled = shared.lock();
-    let mut handles = settled.clone();
+    let document = Document::from_files(&schema, files, &mut findings.faults);
+    let mut committed = shared.lock();
+    let mut handles = committed.clone();
     let tables = Arc::new(document.tables(&mut handles));
     let mut loader = Loader { tables: tables.clone(), findings, unchecked: Vec::new() };
 
@@ -133,9 +134,9 @@ fn load(
                 let column = sections.entry(section).or_insert_with(|| vec![None; table.ids.len()]);
                 column[index as usize] = value;
             };
-            let excused = loader.report_unknown_fields(&schema, kind, definition);
+            let not_required = loader.report_unknown_fields(&schema, kind, definition);
             for section in schema.sections_of(kind) {
-                let job = job_for(section, definition, &excused);
+                let job = job_for(section, definition, &not_required);
                 let owner = Some((kind, index));
                 let value =
                     job.and_then(|job| loader.parse(job, section.parser, section.check, owner));
@@ -150,7 +151,8 @@ fn load(
     let mut settings = BTreeMap::new();
     for (key, part) in &document.settings {
         let Some((&key, declared)) = schema.settings.get_key_value(*key) else { continue };
-        let value = loader.parse(Job::whole(part.value), declared.parser, declared.check, None);
+        let value =
+            loader.parse(ParseJob::whole(part.value), declared.parser, declared.check, None);
         settings.extend(value.map(|value| (key, value)));
     }
 
@@ -160,7 +162,7 @@ fn load(
     }
 
     let content = Content {
-        field_marks: Arc::new(document.field_marks(Blueprint::NAME)),
+        field_hashes: Arc::new(document.field_hashes(Blueprint::NAME)),
         public_text: document.public_text(&schema, &tables).into(),
         fingerprint: files.iter().map(|it| xxh3_64(it.text.as_bytes())).fold(0, u64::wrapping_add),
         media: Arc::new(media),
@@ -180,25 +182,25 @@ fn load(
         errors.dedup();
         return Err(errors);
     }
-    *settled = handles;
+    *committed = handles;
     Ok(content)
 }
 
 fn job_for<'a>(
     section: &SectionSchema,
     definition: &Definition<'a>,
-    excused: &BTreeSet<String>,
-) -> Option<Job<'a>> {
+    not_required: &BTreeSet<String>,
+) -> Option<ParseJob<'a>> {
     let fields = definition.fields.as_ref()?;
-    let (own, foreign): (Vec<_>, Vec<_>) =
+    let (own, other_sections): (Vec<_>, Vec<_>) =
         fields.iter().copied().partition(|field| section.keys.contains(&field.key));
     if !section.inline {
-        return Some(Job::whole(own.first()?.value));
+        return Some(ParseJob::whole(own.first()?.value));
     }
-    Some(Job {
+    Some(ParseJob {
         text: definition.part.value,
-        foreign: foreign.iter().map(|field| field.whole).collect(),
-        excused: excused.clone(),
+        other_sections: other_sections.iter().map(|field| field.whole).collect(),
+        not_required: not_required.clone(),
     })
 }
 
@@ -226,7 +228,7 @@ impl<'a> Loader<'a> {
 
     fn parse(
         &mut self,
-        job: Job<'a>,
+        job: ParseJob<'a>,
         parser: Parser,
         check: fn(&Parsed, &mut Check),
         owner: Option<(&'static str, u32)>,
@@ -251,17 +253,17 @@ impl<'a> Loader<'a> {
 
     fn finish(self, content: &'a Content, document: &Document) -> Vec<Fault<'a>> {
         let mut faults = self.findings.faults;
-        let (unread, mut comparisons) = (document.keys_in_unread_text(), 0);
+        let (unparsed, mut comparisons) = (document.keys_in_unparsed_text(), 0);
         for UnknownId { at, kind, name } in self.findings.unknown_ids {
-            if unread.contains(format!("{name:?}").as_str()) {
+            if unparsed.contains(format!("{name:?}").as_str()) {
                 continue;
             }
-            faults.push(if comparisons < MOST_COMPARISONS {
+            faults.push(if comparisons < MAX_COMPARISONS {
                 let known = self.tables.ids(kind);
                 comparisons += known.len();
                 Fault::unknown(at, kind, &name, &known)
             } else {
-                Fault::unknown_unaided(at, kind, &name)
+                Fault::unknown_without_suggestion(at, kind, &name)
             });
         }
         for section in self.unchecked {

@@ -1,5 +1,5 @@
-//! Files that clients need as they are, such as models and sounds. Content lists them, and the link
-//! brings each one when it is first wanted.
+//! Files that clients need unchanged, such as models and sounds. Content lists them, and a client downloads
+//! each one when it first needs it.
 
 use std::{collections::BTreeMap, fmt::Write, sync::Arc};
 
@@ -10,8 +10,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::prelude::*;
 
-pub(crate) const MOST_MEDIA_BYTES: usize = 32 << 20;
-pub(crate) const MOST_BYTES_IN_ALL: usize = 256 << 20;
+pub(crate) const MAX_MEDIA_BYTES: usize = 32 << 20;
+pub(crate) const MAX_TOTAL_MEDIA_BYTES: usize = 256 << 20;
 pub(crate) const GROUP: &str = "media";
 
 /// A file of the game's folder whose extension was given to [`declare_media`](DeclareContent::declare_media).
@@ -21,12 +21,12 @@ pub(crate) const GROUP: &str = "media";
 pub struct Media {
     /// Its size.
     pub bytes: usize,
-    /// Of its contents.
+    /// A hash of its contents.
     pub hash: u64,
 }
 
 impl Media {
-    /// What content says of a file with these `contents`.
+    /// The size and hash of a file with these `contents`.
     pub fn of(contents: &[u8]) -> Self {
         Self { bytes: contents.len(), hash: xxh3_64(contents) }
     }
@@ -40,14 +40,14 @@ impl Section for Media {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
-        check.within("bytes", self.bytes, 0..=MOST_MEDIA_BYTES);
-        let all = || check.content().iter::<Self>().map(|(_, it)| it.bytes.min(MOST_MEDIA_BYTES));
+        check.within("bytes", self.bytes, 0..=MAX_MEDIA_BYTES);
+        let all = || check.content().iter::<Self>().map(|(_, it)| it.bytes.min(MAX_MEDIA_BYTES));
         if check.id::<Self>() == check.content().tables.defined().next()
-            && all().sum::<usize>() > MOST_BYTES_IN_ALL
+            && all().sum::<usize>() > MAX_TOTAL_MEDIA_BYTES
         {
             check.fail(
                 "bytes",
-                format!("the game's media come to over {} MiB", MOST_BYTES_IN_ALL >> 20),
+                format!("the game's media come to over {} MiB", MAX_TOTAL_MEDIA_BYTES >> 20),
             );
         }
     }
@@ -56,7 +56,7 @@ impl Section for Media {
 /// The contents of media, by path.
 pub(crate) type MediaFiles = BTreeMap<String, Arc<[u8]>>;
 
-/// The definitions of `files`, as content would write them.
+/// Generates the RON group that defines `files`.
 pub(crate) fn list(files: &MediaFiles) -> String {
     let mut text = format!("({GROUP}: {{\n");
     for (path, contents) in files {
@@ -67,7 +67,7 @@ pub(crate) fn list(files: &MediaFiles) -> String {
 }
 
 impl Content {
-    /// The contents of a file, on a server. A client has them from the link's `MediaLibrary`.
+    /// The contents of a file, on a server. A client gets them from `MediaLibrary` instead.
     pub fn media(&self, id: Id<Media>) -> Option<&Arc<[u8]>> {
         self.media.get(self.id_text(id))
     }

@@ -1,5 +1,5 @@
-//! Finds words in the text of content. Parsed effects are opaque and may stand in any plugin's section or in
-//! a script, but all are spelt alike.
+//! Finds uses of a name, such as an effect's, by searching the text of content. Parsed effects are opaque
+//! and may be in any plugin's section or in a script, but they are written the same way everywhere.
 
 use tickrealm_core::prelude::*;
 
@@ -9,13 +9,13 @@ use crate::tokens::{tokens, unquoted};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Mention<'a> {
-    /// The word itself, to report at.
+    /// The word as a slice of the file's text. Pass it to [`Review::report`](crate::Review::report).
     pub place: &'a str,
-    /// The fields, keys and words that it stands in, outermost first.
+    /// The fields, map keys and calls that enclose it, outermost first.
     pub path: Vec<&'a str>,
-    /// Its value or first argument, if that is a plain string. A script may work one out instead.
+    /// Its value or first argument, if that is a string literal. A script may compute it instead.
     pub string: Option<&'a str>,
-    /// Its second argument, if the first is a plain string.
+    /// Its second argument, if the first is a string literal.
     pub second: Option<&'a str>,
     /// Its arguments, if all are whole numbers.
     pub numbers: Vec<i64>,
@@ -28,7 +28,7 @@ impl Mention<'_> {
         (self.owner.0 == K::NAME).then(|| Id::from_index(self.owner.1))
     }
 
-    /// Whether its value is `name`, or might be.
+    /// Whether its value is `name`, or is not a string literal and so might be.
     pub fn may_name(&self, name: &str) -> bool {
         self.string.is_none_or(|string| string == name)
     }

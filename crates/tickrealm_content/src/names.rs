@@ -1,4 +1,4 @@
-//! The ids of content in saves and in agents' JSON.
+//! Converts between content handles and ids for saves and for agents' JSON, and applies renames.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -14,7 +14,7 @@ use tickrealm_core::{
 
 use crate::{handles::SharedHandles, prelude::*};
 
-/// Ids that saves may still use, by kind, each with the id that it has now.
+/// The setting `renames`: for each kind, maps old ids that saves may still use to their current ids.
 #[derive(Resource, Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Renames(BTreeMap<String, BTreeMap<String, String>>);
@@ -64,8 +64,8 @@ impl Content {
         self.tables.clone()
     }
 
-    /// The definition that `id` has been renamed to. State keeps an old id where it has the new one too and
-    /// the two cannot stand side by side, as among a map's keys. A plugin can then merge them by this.
+    /// The definition that `id` has been renamed to. Loaded state keeps an old id where renaming would
+    /// collide with the new one, as among a map's keys. A plugin can use this to merge the two entries.
     pub fn renamed<K: ContentKind>(&self, id: Id<K>) -> Option<Id<K>> {
         if self.tables.row(id).is_some() {
             return None;
@@ -76,18 +76,18 @@ impl Content {
     }
 }
 
-/// The ids of one world's save. One that is no longer defined gets a handle that leads nowhere, and is
-/// written back as it was, so nothing is lost if its definition returns.
+/// Resolves the content ids in one world's save. An id that is no longer defined gets a handle with no
+/// definition and is saved back unchanged, so nothing is lost if its definition returns.
 pub struct SavedNames {
     handles: SharedHandles,
     /// Kinds and ids that are not to be renamed.
-    spared: Vec<(String, String)>,
+    not_renamed: Vec<(String, String)>,
 }
 
 impl SavedNames {
     /// For the content that `world` has loaded, and whatever it reloads.
     pub fn new(world: &World) -> Self {
-        Self { handles: world.resource::<Content>().handles.clone(), spared: Vec::new() }
+        Self { handles: world.resource::<Content>().handles.clone(), not_renamed: Vec::new() }
     }
 
     /// Each kind and id that was read and is not defined.
@@ -119,11 +119,11 @@ impl SavedNames {
             count(text, new) + olds.map(|it| count(text, &it[1])).sum::<usize>()
         };
         let colliding = renamed.iter().filter(|it| uses(&result, &it[2]) < uses(text, &it[2]));
-        let spared: Vec<_> = colliding.map(|it| (it[0].clone(), it[1].clone())).collect();
-        if spared.is_empty() {
+        let not_renamed: Vec<_> = colliding.map(|it| (it[0].clone(), it[1].clone())).collect();
+        if not_renamed.is_empty() {
             return Ok(bytes);
         }
-        let content = Arc::new(Self { handles: self.handles.clone(), spared });
+        let content = Arc::new(Self { handles: self.handles.clone(), not_renamed });
         Spelling { content: Some(content), ..spelling.clone() }
             .during(|| part.from_text(version, text))
     }
@@ -132,8 +132,8 @@ impl SavedNames {
 impl ContentNames for SavedNames {
     fn index(&self, kind: &'static str, name: &str) -> Option<u32> {
         let mut handles = self.handles.lock();
-        let is_spared = self.spared.iter().any(|it| (&*it.0, &*it.1) == (kind, name));
-        let renamed = handles.renames.get(kind, name).filter(|_| !is_spared).map(str::to_owned);
+        let keeps_old_id = self.not_renamed.iter().any(|it| (&*it.0, &*it.1) == (kind, name));
+        let renamed = handles.renames.get(kind, name).filter(|_| !keeps_old_id).map(str::to_owned);
         let name = renamed.as_deref().unwrap_or(name);
         if handles.get(kind, name).is_none() {
             warn!(kind, id = ?name, "the save uses content that is not defined; it is kept as it is");
@@ -143,7 +143,7 @@ impl ContentNames for SavedNames {
     }
 
     fn name(&self, kind: &'static str, index: u32) -> Option<String> {
-        // A plugin may have kept a number that a client made up. That must not stop the world's saving.
+        // A plugin may have stored an invalid handle from a client. That must not keep the world from being saved.
         Some(self.handles.lock().id(kind, index).cloned().unwrap_or_else(|| format!("#{index}")))
     }
 }

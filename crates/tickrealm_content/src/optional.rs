@@ -6,7 +6,8 @@ use bevy::prelude::*;
 
 use crate::{ContentError, schema::Schema};
 
-/// Plugins that a game may be without. An error about a group, field or word of one then names the plugin.
+/// Plugins that a game may leave out. If content uses a group, field, condition or effect of one that is
+/// left out, the error names the plugin.
 #[derive(Resource, Clone, Default)]
 pub struct OptionalPlugins(Vec<(&'static str, fn(&mut App))>);
 
@@ -24,7 +25,7 @@ impl OptionalPlugins {
         for &(name, add) in plugins.iter().flat_map(|it| &it.0) {
             let mut alone = App::new();
             add(&mut alone);
-            let lacking = &complaints(alone.world()) - &complaints(world);
+            let lacking = &unknown_name_errors(alone.world()) - &unknown_name_errors(world);
             for error in errors.iter_mut() {
                 if let Some(message) = lacking.iter().find(|it| error.message.starts_with(*it)) {
                     error.message.clone_from(message);
@@ -36,12 +37,12 @@ impl OptionalPlugins {
     }
 }
 
-/// What the loader would say of each name that is declared in `world`, were it not.
-fn complaints(world: &World) -> BTreeSet<String> {
+/// For each name declared in `world`, the error message that the loader would give if it were not declared.
+fn unknown_name_errors(world: &World) -> BTreeSet<String> {
     let Some(schema) = world.get_resource::<Schema>() else { return default() };
     let groups = schema.groups.keys().map(|key| ("group", key));
     let fields = schema.sections.iter().flat_map(|it| &it.keys).map(|key| ("field", key));
     let settings = schema.settings.keys().map(|key| ("settings", key));
-    let names = groups.chain(fields).chain(settings).chain(schema.vocabulary.names());
+    let names = groups.chain(fields).chain(settings).chain(schema.logic.names());
     names.map(|(sort, name)| format!("unknown {sort} `{name}`")).collect()
 }

@@ -1,4 +1,5 @@
-//! Splits RON text into its parts without interpreting them, so that each keeps its place in the file.
+//! Splits RON text into parts without interpreting them. The parts are slices, so their positions in the
+//! file are known.
 
 use std::fmt;
 
@@ -10,10 +11,10 @@ use serde::{
 
 use crate::{
     error::Fault,
-    span::{in_word, stretch},
+    span::{is_word_char, slice_spanning},
 };
 
-/// Counted in the parser's own steps, of which a level of brackets takes up to two.
+/// Counted in the parser's recursion steps. One level of brackets takes up to two.
 const RECURSION_LIMIT: usize = 64;
 
 /// A field of a struct, an entry of a map or an element of a list. All are slices of the text.
@@ -27,12 +28,12 @@ pub(crate) struct Part<'a> {
 }
 
 /// The parser's error, and the offset at which it stopped.
-pub(crate) type Stopped = (Error, usize);
+pub(crate) type ParseFailure = (Error, usize);
 
 pub(crate) fn read<'a, T>(
     text: &'a str,
     read: impl FnOnce(&mut ron::Deserializer<'a>) -> Result<T, Error>,
-) -> Result<T, Stopped> {
+) -> Result<T, ParseFailure> {
     let options = Options::default()
         .with_default_extension(
             Extensions::IMPLICIT_SOME
@@ -60,47 +61,47 @@ pub(crate) fn is_blank(text: &str) -> bool {
 /// The parts of `(key: value, …)`.
 pub(crate) fn fields(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
     let pairs = read(text, |parser| parser.deserialize_struct("", &[], Pairs::<&str>(Vec::new())));
-    let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
+    let pairs = pairs.map_err(|failure| syntax_fault(text, failure))?;
     Ok(pairs.into_iter().map(|(key, value)| part(text, key, value)).collect())
 }
 
 /// The parts of `{key: value, …}`.
 pub(crate) fn entries(text: &str) -> Result<Vec<Part<'_>>, Fault<'_>> {
     let pairs = read(text, |parser| parser.deserialize_map(Pairs::<&RawValue>(Vec::new())));
-    let pairs = pairs.map_err(|stopped| syntax_fault(text, stopped))?;
-    let parts = pairs.into_iter().map(|(key, value)| part(text, bare(key), value));
+    let pairs = pairs.map_err(|failure| syntax_fault(text, failure))?;
+    let parts = pairs.into_iter().map(|(key, value)| part(text, trim_raw(key), value));
     Ok(parts.collect())
 }
 
 /// The parts of a struct, variant, map or list. Anything else has none.
 pub(crate) fn parts(text: &str) -> Vec<Part<'_>> {
-    let unnamed = text.trim_start_matches(in_word);
+    let unnamed = text.trim_start_matches(is_word_char);
     match skip_blank(unnamed).chars().next() {
         Some('(') => fields(unnamed).unwrap_or_default(),
         Some('{') => entries(unnamed).unwrap_or_default(),
         Some('[') => read(unnamed, |parser| Vec::<&RawValue>::deserialize(parser))
             .unwrap_or_default()
             .into_iter()
-            .map(|value| part(text, &bare(value)[..0], value))
+            .map(|value| part(text, &trim_raw(value)[..0], value))
             .collect(),
         _ => Vec::new(),
     }
 }
 
 fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
-    let value = bare(value);
-    Part { key, value, whole: stretch(text, key, value) }
+    let value = trim_raw(value);
+    Part { key, value, whole: slice_spanning(text, key, value) }
 }
 
 /// A raw value without the space and comments around it.
-pub(crate) fn bare(raw: &RawValue) -> &str {
+pub(crate) fn trim_raw(raw: &RawValue) -> &str {
     let text = raw.get_ron();
     if !text.contains('/') {
         return text.trim();
     }
     let text = skip_blank(text);
-    let unnamed = text.trim_start_matches(in_word);
-    // After a lone name the parser takes in the comments too, as it looks for a bracket.
+    let unnamed = text.trim_start_matches(is_word_char);
+    // After a bare name, the raw value includes trailing comments, which the parser skipped to look for a bracket.
     let rest = if is_blank(unnamed) {
         unnamed
     } else {
@@ -110,7 +111,7 @@ pub(crate) fn bare(raw: &RawValue) -> &str {
     text[..text.len() - rest.len()].trim()
 }
 
-fn syntax_fault(text: &str, (error, at): Stopped) -> Fault<'_> {
+fn syntax_fault(text: &str, (error, at): ParseFailure) -> Fault<'_> {
     let culprit = &text[at..text.ceil_char_boundary(at + 1)];
     fault(culprit, &error)
 }
@@ -138,7 +139,7 @@ pub(crate) fn fault<'a>(at: &'a str, error: &Error) -> Fault<'a> {
     Fault::syntax(at, describe(error), help)
 }
 
-/// The parser's message, in the style of ours.
+/// The RON parser's message, reworded to match this crate's errors.
 pub(crate) fn describe(error: &Error) -> String {
     let mut message = match error {
         Error::ExceededRecursionLimit => {

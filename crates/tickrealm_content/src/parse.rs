@@ -1,5 +1,5 @@
-//! Parses one section and finds all its faults. Serde stops at the first, so the faulty part is blanked
-//! out, which keeps every offset, and the rest is parsed again.
+//! Parses one section and finds all its errors. Serde stops at the first error, so the faulty part is
+//! overwritten with spaces, which keeps every offset valid, and the text is parsed again.
 
 use std::{any::Any, cell::RefCell, collections::BTreeSet, ops::Range, rc::Rc, sync::Arc};
 
@@ -9,16 +9,16 @@ use tickrealm_core::{composed, wire::with_id_resolver};
 
 use crate::{
     error::{Fault, closest},
-    outline::{self, Part, Stopped},
+    outline::{self, ParseFailure, Part},
     span::{find_word, range_in},
     tables::Tables,
 };
 
 /// Each retry parses the section again, so their number is bounded.
-const MOST_RETRIES: usize = 50;
+const MAX_RETRIES: usize = 50;
 
 pub(crate) type Parsed = Arc<dyn Any + Send + Sync>;
-pub(crate) type Parser = fn(&str) -> Result<Parsed, Stopped>;
+pub(crate) type Parser = fn(&str) -> Result<Parsed, ParseFailure>;
 
 pub(crate) fn parser<T: DeserializeOwned + Send + Sync + 'static>() -> Parser {
     |text| Ok(Arc::new(outline::read(text, |parser| T::deserialize(parser))?))
@@ -37,20 +37,20 @@ pub(crate) struct Findings<'a> {
     pub(crate) unknown_ids: Vec<UnknownId<'a>>,
 }
 
-pub(crate) struct Job<'a> {
+pub(crate) struct ParseJob<'a> {
     pub(crate) text: &'a str,
-    /// Parts of `text` that belong to others.
-    pub(crate) foreign: Vec<&'a str>,
-    /// Fields whose absence only follows from a fault that is already reported.
-    pub(crate) excused: BTreeSet<String>,
+    /// Parts of `text` that belong to other sections.
+    pub(crate) other_sections: Vec<&'a str>,
+    /// Fields not to report as missing, because an error that is already reported explains their absence.
+    pub(crate) not_required: BTreeSet<String>,
 }
 
-impl<'a> Job<'a> {
+impl<'a> ParseJob<'a> {
     pub(crate) fn whole(text: &'a str) -> Self {
-        Self { text, foreign: Vec::new(), excused: BTreeSet::new() }
+        Self { text, other_sections: Vec::new(), not_required: BTreeSet::new() }
     }
 
-    /// The value, and whether it is whole or had faulty parts left out.
+    /// Returns the value, and `true` if no faulty part had to be left out.
     pub(crate) fn run(
         mut self,
         parser: Parser,
@@ -58,18 +58,18 @@ impl<'a> Job<'a> {
         findings: &mut Findings<'a>,
     ) -> Option<(Parsed, bool)> {
         let mut scratch = self.text.to_owned();
-        for part in &self.foreign {
+        for part in &self.other_sections {
             blank(&mut scratch, range_in(self.text, part)?);
         }
-        for retry in 0..MOST_RETRIES {
+        for retry in 0..MAX_RETRIES {
             let (error, at) = match self.attempt(&scratch, parser, tables, findings) {
                 Ok(value) => return Some((value, retry == 0)),
-                Err(stopped) => stopped,
+                Err(failure) => failure,
             };
             let culprit = innermost_part(self.text, at, &error);
             findings.faults.extend(self.fault(&error, at, culprit));
             let culprit = culprit?;
-            self.excused.insert(culprit.key.to_owned());
+            self.not_required.insert(culprit.key.to_owned());
             blank(&mut scratch, range_in(self.text, culprit.whole)?);
         }
         None
@@ -81,11 +81,11 @@ impl<'a> Job<'a> {
         parser: Parser,
         tables: &Arc<Tables>,
         findings: &mut Findings<'a>,
-    ) -> Result<Parsed, Stopped> {
+    ) -> Result<Parsed, ParseFailure> {
         let misses = Rc::new(RefCell::new(Vec::new()));
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
-            // An escape can spell an accent apart from its letter.
+            // Escapes can write a letter and its accent as separate characters, so try the normalized form too.
             let found = tables.index(kind, name).or_else(|| tables.index(kind, &composed(name)));
             found.unwrap_or_else(|| {
                 noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
@@ -94,7 +94,7 @@ impl<'a> Job<'a> {
         };
         let result = with_id_resolver(resolve, || parser(scratch));
         for (kind, name, address) in misses.take() {
-            // The parser lends a slice of the text, unless the string has escapes.
+            // `name` is a slice of the text, unless the string has escapes.
             let start = address.checked_sub(scratch.as_ptr().addr());
             let at = start.and_then(|start| self.text.get(start..start + name.len()));
             let at = at.unwrap_or(self.text);
@@ -111,14 +111,14 @@ impl<'a> Job<'a> {
             just_read.or(find_word(value, word)).unwrap_or(value)
         };
         Some(match error {
-            Error::MissingStructField { field, .. } if self.excused.contains(*field) => {
+            Error::MissingStructField { field, .. } if self.not_required.contains(*field) => {
                 return None;
             }
             Error::NoSuchStructField { expected, found, .. } => {
-                self.excused.extend(closest(found, expected).map(str::to_owned));
+                self.not_required.extend(closest(found, expected).map(str::to_owned));
                 Fault::unknown(word(found), "field", found, expected)
             }
-            // At the key, where the loader reports it too, so that the two count as one.
+            // Point at the key, as the loader's own check does, so that the two errors are deduplicated.
             Error::DuplicateStructField { field, .. } => {
                 Fault::twice(culprit.map_or(value, |part| part.key), &format!("`{field}`"))
             }
@@ -149,7 +149,7 @@ fn blank(text: &mut String, part: Range<usize>) {
     text.replace_range(part.start..end, &" ".repeat(end - part.start));
 }
 
-/// Serde lets a map's later entry replace an earlier one in silence.
+/// Reports repeated map keys, since serde silently lets the later entry replace the earlier one.
 pub(crate) fn find_repeated_keys<'a>(text: &'a str, faults: &mut Vec<Fault<'a>>) {
     if !text.contains('{') {
         return;

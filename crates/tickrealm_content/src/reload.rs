@@ -21,19 +21,19 @@ impl Reloaded {
 
     /// Whether this reload adds, edits or removes the definition. Spaces and comments do not count.
     pub fn changes<K: ContentKind>(&self, id: Id<K>) -> bool {
-        let read = |content: &Content| content.tables.row(id).map(|it| (it.group, it.mark));
+        let read = |content: &Content| content.tables.row(id).map(|it| (it.group, it.token_hash));
         read(&self.before) != read(&self.now)
     }
 }
 
-/// Reads a launched server's [`ContentSource`] again, and puts it into effect there and on the clients.
-/// Call it between ticks. On an error the old content stays.
+/// Reads a launched server's [`ContentSource`] again, and applies it there and on the clients. Call it
+/// between ticks. On an error the old content stays.
 pub fn reload(world: &mut World) -> Result<(), Vec<ContentError>> {
     let Content { schema, handles, .. } = world.resource::<Content>().clone();
-    put_into_effect(world, load::load_source(world.resource(), schema, handles))
+    apply_load(world, load::load_source(world.resource(), schema, handles))
 }
 
-pub(crate) fn put_into_effect(
+pub(crate) fn apply_load(
     world: &mut World,
     load: Result<Content, Vec<ContentError>>,
 ) -> Result<(), Vec<ContentError>> {
@@ -52,7 +52,7 @@ pub(crate) fn put_into_effect(
 }
 
 fn report_removals(world: &mut World, before: &Content) {
-    const MOST_NAMED: usize = 20;
+    const MAX_NAMED: usize = 20;
     let (now, mut gone) = (world.resource::<Content>().clone(), Vec::new());
     let handles = now.handles.lock();
     for (&kind, table) in &before.tables.0 {
@@ -64,8 +64,8 @@ fn report_removals(world: &mut World, before: &Content) {
     }
     drop(handles);
     if !gone.is_empty() {
-        let more = gone.len().saturating_sub(MOST_NAMED);
-        gone.truncate(MOST_NAMED);
+        let more = gone.len().saturating_sub(MAX_NAMED);
+        gone.truncate(MAX_NAMED);
         gone.extend((more > 0).then(|| format!("{more} more")));
         let text = printable(&format!(
             "No longer defined: {}. What is stored of them is kept for when they are back.",

@@ -1,4 +1,4 @@
-//! Finds what loads but cannot be what its author meant. A launch never waits for this; `tickrealm check` asks.
+//! Lints for content that loads but is probably a mistake. `tickrealm check` runs them; a launch does not.
 
 use std::{cell::RefCell, collections::BTreeMap};
 
@@ -8,36 +8,36 @@ use tickrealm_core::prelude::*;
 use crate::{
     Content, ContentError, ContentSource,
     document::Document,
-    error::{Fault, MOST_COMPARISONS, closest, locate},
+    error::{Fault, MAX_COMPARISONS, closest, locate},
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
 };
 
-/// A launched server with the text of its content, and the problems found so far. A *place* is a slice
-/// of that text.
+/// The context of a lint: a launched server, the text of its content, and the problems found so far. A
+/// *place* is a slice of that text, which tells where a problem is.
 pub struct Review<'a> {
     world: &'a World,
     document: &'a Document<'a>,
     faults: Vec<Fault<'a>>,
     comparisons: usize,
-    /// The parts of each text that a path has led through, by its address and length.
-    steps: RefCell<BTreeMap<(usize, usize), BTreeMap<String, Part<'a>>>>,
+    /// A cache for `place`: the parts of each text that it has split, keyed by the text's address and length.
+    parts_cache: RefCell<BTreeMap<(usize, usize), BTreeMap<String, Part<'a>>>>,
 }
 
-/// What each [declared review](crate::DeclareContent::declare_review) finds, by its name. `world` is a
-/// server that has launched, and not yet ticked.
+/// Runs each [declared review](crate::DeclareContent::declare_review), and returns the problems by review
+/// name. `world` is a server that has launched, and not yet ticked.
 pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
     let schema = &world.resource::<Content>().schema;
     let (files, _) = world.resource::<ContentSource>().read(schema, &mut Vec::new());
-    let document = Document::gather(schema, &files, &mut Vec::new());
+    let document = Document::from_files(schema, &files, &mut Vec::new());
     let run = |find: fn(&mut Review)| {
         let mut review = Review {
             world,
             document: &document,
             faults: Vec::new(),
             comparisons: 0,
-            steps: default(),
+            parts_cache: default(),
         };
         find(&mut review);
         let mut found = locate(review.faults, &files);
@@ -49,7 +49,7 @@ pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
 }
 
 impl<'a> Review<'a> {
-    /// The server, with all that its map places.
+    /// The server's world, with the entities of its map spawned.
     pub fn world(&self) -> &'a World {
         self.world
     }
@@ -64,14 +64,15 @@ impl<'a> Review<'a> {
         self.content().tables.defined()
     }
 
-    /// The part of a definition that `path` leads to, or as near as it leads. Each step is a field, a key
-    /// of a map, or a number from 0 in a list. A field or an entry starts with its key.
+    /// The text of the part of a definition at `path`, or of the deepest part along `path` that exists. Each step is a
+    /// field, a map key, or a list index from 0. The text of a field or a map entry includes its key.
     pub fn place<K: ContentKind>(&self, id: Id<K>, path: &[&str]) -> &'a str {
         let Some(mut part) = self.definition(id) else { return "" };
         for &step in path {
-            let mut steps = self.steps.borrow_mut();
-            let inner =
-                steps.entry((part.value.as_ptr().addr(), part.value.len())).or_insert_with(|| {
+            let mut parts_cache = self.parts_cache.borrow_mut();
+            let inner = parts_cache
+                .entry((part.value.as_ptr().addr(), part.value.len()))
+                .or_insert_with(|| {
                     let parts = outline::parts(part.value).into_iter().enumerate().rev();
                     let step = |index: usize, it: &Part| match it.key {
                         "" => index.to_string(),
@@ -111,22 +112,22 @@ impl<'a> Review<'a> {
         definitions.filter(|it| it.fields.is_none()).map(|it| it.part.value)
     }
 
-    /// Reports a problem at `place`, and how to mend it.
+    /// Reports a problem at `place`, and how to fix it.
     pub fn report(&mut self, place: &'a str, message: impl Into<String>, help: impl Into<String>) {
         self.faults.push(Fault::new(place, message, help));
     }
 
-    /// Reports `name` if it is none of the `known` things of this `sort`, with a suggestion.
+    /// Reports `name`, with a suggestion, if it is not in `known`. `sort` says what it should name, such as `"item"`.
     pub fn one_of(&mut self, place: &'a str, sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
             self.faults.push(Fault::unknown(place, sort, name, known));
         }
     }
 
-    /// Help that suggests the one of `known` which `name` was likely meant to be, or else `otherwise`.
+    /// Help text that suggests the name in `known` that `name` is likely a typo of, or else `otherwise`.
     pub fn suggestion(&mut self, name: &str, known: &[&str], otherwise: &str) -> String {
         self.comparisons += known.len();
-        let meant = (self.comparisons <= MOST_COMPARISONS).then(|| closest(name, known)).flatten();
+        let meant = (self.comparisons <= MAX_COMPARISONS).then(|| closest(name, known)).flatten();
         meant.map_or_else(|| otherwise.to_owned(), |it| format!("did you mean `{it}`?"))
     }
 

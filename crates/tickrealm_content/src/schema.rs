@@ -13,30 +13,31 @@ use tickrealm_core::{LaunchError, prelude::*};
 
 use crate::{
     Blueprint, Check, Content, Review,
-    logic::Vocabulary,
+    logic::LogicRegistry,
     parse::{Parsed, Parser, parser},
 };
 
 /// One plugin's part of a definition.
 ///
-/// Mark it, and the structs inside it, `#[serde(deny_unknown_fields)]`, so that slips are reported.
+/// Mark it, and the structs inside it, `#[serde(deny_unknown_fields)]`, so that typos are reported.
 pub trait Section: DeserializeOwned + Send + Sync + 'static {
     /// The kind of definition that has it.
     type Of: ContentKind;
 
-    /// Keeps it from clients. Only a secret section's [`check`](Self::check) may read another secret.
+    /// If true, the section is not sent to clients. Only a secret section's [`check`](Self::check) may read
+    /// another secret section.
     const SECRET: bool = false;
 
-    /// Reports what its types cannot rule out. It runs when all content is parsed.
+    /// Validates what the types alone cannot. It runs after all content is parsed.
     fn check(&self, _check: &mut Check) {}
 
     /// For a section of a [`Blueprint`]: adds its components to a new entity on the server. When this
     /// section is edited, the blueprint's entities go through [`strip`](Self::strip) and then this again.
     fn spawn(&self, _entity: &mut EntityWorldMut, _content: &Content) {}
 
-    /// Takes back what [`spawn`](Self::spawn) added, when this section has been added, edited or removed.
-    /// To keep an entity's state through an edit, remove it only if [`Content::of_entity`] finds no section,
-    /// and have `spawn` use `insert_if_new`.
+    /// Removes what [`spawn`](Self::spawn) added. It runs when this section has been added, edited or
+    /// removed. To keep an entity's state through an edit, remove it only if [`Content::of_entity`] finds
+    /// no section, and use `insert_if_new` in `spawn`.
     fn strip(_entity: &mut EntityWorldMut) {}
 }
 
@@ -44,20 +45,20 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
 ///
 /// Mark it `#[serde(default, deny_unknown_fields)]`.
 pub trait Settings: Resource + Clone + Default + DeserializeOwned {
-    /// Reports what its types cannot rule out.
+    /// Validates what the types alone cannot.
     fn check(&self, _check: &mut Check) {}
 }
 
 /// A kind of definition that is a whole file in a language of its own, such as a script. Its id is its path
 /// under the game's folder, with `/` between names. Clients are not sent it.
 pub trait TextFile: ContentKind + Sized + Send + Sync {
-    /// What such a file's name ends in, after the dot.
+    /// The file extension, without the dot.
     const EXTENSION: &'static str;
 
-    /// Reads one.
+    /// Parses the text of one file.
     fn parse(text: &str) -> Result<Self, TextFault>;
 
-    /// Reports what reading cannot rule out. It runs when all content is parsed.
+    /// Validates what parsing alone cannot. It runs after all content is parsed.
     fn check(&self, _check: &mut Check) {}
 }
 
@@ -68,7 +69,7 @@ pub trait TextFile: ContentKind + Sized + Send + Sync {
 pub struct TextFault {
     /// The line and the column, both from 1.
     pub at: (usize, usize),
-    /// In words.
+    /// What is wrong.
     pub message: String,
 }
 
@@ -90,7 +91,7 @@ pub trait DeclareContent {
     /// Lets a definition have an `S` under `key`.
     fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self;
 
-    /// Gives every definition an `S`, a struct whose fields stand directly in the definition.
+    /// Gives every definition an `S`, a struct whose fields are written directly in the definition, not under a key.
     fn declare_fields<S: Section>(&mut self) -> &mut Self;
 
     /// Makes each file that ends in the extension of `F` a definition, for [`Content::file`].
@@ -105,7 +106,7 @@ pub trait DeclareContent {
     /// Adds the resource `S`, and lets content set it under `key` in `settings`.
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self;
 
-    /// Has `tickrealm check` call `find`, for problems that should not keep a game from starting.
+    /// Adds a lint: `tickrealm check` calls `find`. Use it for problems that should not keep a game from starting.
     fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self;
 }
 
@@ -121,7 +122,7 @@ pub(crate) struct Schema {
     pub(crate) text_files: BTreeMap<&'static str, TextFileSchema>,
     pub(crate) media: Vec<&'static str>,
     pub(crate) standard: BTreeMap<&'static str, &'static str>,
-    pub(crate) vocabulary: Vocabulary,
+    pub(crate) logic: LogicRegistry,
     pub(crate) reviews: BTreeMap<&'static str, fn(&mut Review)>,
 }
 
@@ -136,7 +137,7 @@ pub(crate) struct TextFileSchema {
 #[derive(Clone, Copy)]
 pub(crate) struct Group {
     pub(crate) kind: &'static str,
-    pub(crate) mark: Option<fn(&mut EntityWorldMut)>,
+    pub(crate) insert_marker: Option<fn(&mut EntityWorldMut)>,
 }
 
 #[derive(Clone)]
@@ -162,7 +163,7 @@ pub(crate) struct SettingsSchema {
 }
 
 impl Schema {
-    /// Clients are sent the ids of these kinds, and not those of text files.
+    /// Whether `kind` is defined in a RON group. Clients are sent the ids of such kinds, but not those of text files.
     pub(crate) fn has_group_of(&self, kind: &str) -> bool {
         self.groups.values().any(|group| group.kind == kind)
     }
@@ -175,7 +176,7 @@ impl Schema {
 #[derive(Debug, thiserror::Error)]
 enum SchemaError {
     #[error("the content key `{key}` is declared twice for {within}")]
-    Taken { key: &'static str, within: String },
+    DuplicateKey { key: &'static str, within: String },
     #[error("`{0}` must be a struct with named fields to be declared with `declare_fields`")]
     NoFields(&'static str),
     #[error("two kinds of content are named `{0}`")]
@@ -188,8 +189,8 @@ impl DeclareContent for App {
     }
 
     fn declare_blueprints<M: Component + Default>(&mut self, group: &'static str) -> &mut Self {
-        let mark = |entity: &mut EntityWorldMut| _ = entity.insert(M::default());
-        add_group::<Blueprint>(self, group, Some(mark))
+        let insert_marker = |entity: &mut EntityWorldMut| _ = entity.insert(M::default());
+        add_group::<Blueprint>(self, group, Some(insert_marker))
     }
 
     fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self {
@@ -214,7 +215,7 @@ impl DeclareContent for App {
             check: |parsed, check| typed::<F>(parsed).check(check),
         };
         if schema(self).text_files.insert(F::EXTENSION, files).is_some() {
-            taken(self, F::EXTENSION, "extensions".to_owned());
+            report_duplicate_key(self, F::EXTENSION, "extensions".to_owned());
         }
         self
     }
@@ -226,7 +227,7 @@ impl DeclareContent for App {
 
     fn declare_standard_content(&mut self, path: &'static str, ron: &'static str) -> &mut Self {
         if schema(self).standard.insert(path, ron).is_some() {
-            taken(self, path, "standard content".to_owned());
+            report_duplicate_key(self, path, "standard content".to_owned());
         }
         self
     }
@@ -239,14 +240,14 @@ impl DeclareContent for App {
             current: |world| Arc::new(world.get_resource::<S>().cloned().unwrap_or_default()),
         };
         if schema(self).settings.insert(key, settings).is_some() {
-            taken(self, key, SETTINGS_GROUP.to_owned());
+            report_duplicate_key(self, key, SETTINGS_GROUP.to_owned());
         }
         self.init_resource::<S>()
     }
 
     fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self {
         if schema(self).reviews.insert(name, find).is_some() {
-            taken(self, name, "reviews".to_owned());
+            report_duplicate_key(self, name, "reviews".to_owned());
         }
         self
     }
@@ -256,8 +257,8 @@ pub(crate) fn schema(app: &mut App) -> &mut Schema {
     app.world_mut().get_resource_or_init::<Schema>().into_inner()
 }
 
-pub(crate) fn taken(app: &mut App, key: &'static str, within: String) {
-    LaunchError::raise(app.world_mut(), SchemaError::Taken { key, within });
+pub(crate) fn report_duplicate_key(app: &mut App, key: &'static str, within: String) {
+    LaunchError::raise(app.world_mut(), SchemaError::DuplicateKey { key, within });
 }
 
 fn typed<T: 'static>(parsed: &Parsed) -> &T {
@@ -275,12 +276,14 @@ fn add_kind<K: ContentKind>(app: &mut App) {
 fn add_group<'a, K: ContentKind>(
     app: &'a mut App,
     key: &'static str,
-    mark: Option<fn(&mut EntityWorldMut)>,
+    insert_marker: Option<fn(&mut EntityWorldMut)>,
 ) -> &'a mut App {
     add_kind::<K>(app);
     let kind = K::NAME;
-    if schema(app).groups.insert(key, Group { kind, mark }).is_some() || key == SETTINGS_GROUP {
-        taken(app, key, "files".to_owned());
+    if schema(app).groups.insert(key, Group { kind, insert_marker }).is_some()
+        || key == SETTINGS_GROUP
+    {
+        report_duplicate_key(app, key, "files".to_owned());
     }
     app
 }
@@ -295,7 +298,7 @@ fn add_section<'a, S: Section>(
         .sections_of(kind)
         .find_map(|other| other.keys.iter().copied().find(|key| keys.contains(key)));
     if let Some(key) = clash {
-        taken(app, key, format!("the kind `{kind}`"));
+        report_duplicate_key(app, key, format!("the kind `{kind}`"));
     }
     let sections = &mut schema(app).sections;
     sections.push(SectionSchema {

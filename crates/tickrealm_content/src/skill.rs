@@ -3,8 +3,8 @@ use tickrealm_core::prelude::*;
 
 use crate::{Content, Section};
 
-/// What a [`Skill`] is called. It is here, beside the core's `Levels`, because items and combat name
-/// levels in a game that has no way to train them.
+/// A [`Skill`]'s display name and sort order. It is in this crate because items and combat refer to skill
+/// levels even in a game that has no way to train them.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct SkillInfo {
@@ -25,7 +25,7 @@ impl SkillInfo {
         content.get::<Self>(skill).map_or("Unknown skill", |info| &info.name)
     }
 
-    /// Tells a player that they need `level` in `skill`.
+    /// The refusal that tells a player that they need `level` in `skill`.
     pub fn refusal(skill: Id<Skill>, level: u32, content: &Content) -> Refusal {
         Refusal::new(format!("You need level {level} {}.", Self::name_of(skill, content)))
     }

@@ -14,11 +14,11 @@ use walkdir::WalkDir;
 use crate::{
     ContentError,
     encoding::clean_text,
-    media::{self, MOST_BYTES_IN_ALL, MOST_MEDIA_BYTES, MediaFiles},
+    media::{self, MAX_MEDIA_BYTES, MAX_TOTAL_MEDIA_BYTES, MediaFiles},
     schema::Schema,
 };
 
-const MOST_FILE_BYTES: usize = 16 << 20;
+const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Where a game's content comes from: a folder, files held in memory, or both, merged.
 ///
@@ -34,13 +34,13 @@ pub struct ContentSource {
 pub(crate) struct File {
     pub(crate) path: String,
     pub(crate) text: String,
-    pub(crate) sort: FileSort,
+    pub(crate) file_type: FileType,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl File {
-    pub(crate) fn new(path: String, text: String, sort: FileSort) -> Self {
-        Self { path, text, sort, line_starts: OnceLock::new() }
+    pub(crate) fn new(path: String, text: String, file_type: FileType) -> Self {
+        Self { path, text, file_type, line_starts: OnceLock::new() }
     }
 
     /// The line that holds the byte `at`: its number from 1, where it starts, and its text.
@@ -57,11 +57,11 @@ impl File {
     }
 }
 
-pub(crate) enum FileSort {
+pub(crate) enum FileType {
     /// The game's RON.
     Definitions,
-    /// RON that the loader wrote, which alone may list media.
-    Made,
+    /// RON that the loader generated. Only such a file may list media.
+    Generated,
     /// A plugin's RON, which the game's may replace.
     Standard,
     /// A [`TextFile`](crate::TextFile) of this kind, with its id.
@@ -71,13 +71,13 @@ pub(crate) enum FileSort {
 }
 
 impl ContentSource {
-    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with `.` or `~$` are
-    /// passed over.
+    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with `.` or `~$`
+    /// are skipped.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..default() }
     }
 
-    /// Has a server [`reload`](crate::reload) whenever a file in the folder is saved, added or removed.
+    /// Makes a server [`reload`](crate::reload) whenever a file in the folder is saved, added or removed.
     #[must_use]
     pub fn watched(self) -> Self {
         Self { is_watched: self.folder.is_some(), ..self }
@@ -94,13 +94,13 @@ impl ContentSource {
     #[doc(hidden)]
     pub fn media(&self, path: &str) -> Option<Vec<u8>> {
         let held = self.files.iter().find(|(name, _)| id_of(Path::new(name)) == path);
-        // The path may come from a server.
+        // The path may come from an untrusted server, so it must not leave the folder.
         let stays_inside =
             Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
         let on_disk =
             || Some(self.folder.as_ref()?.join(path)).filter(|it| stays_inside && it.is_file());
         held.map(|(_, bytes)| bytes.clone())
-            .or_else(|| read_bounded(&on_disk()?, MOST_MEDIA_BYTES).ok())
+            .or_else(|| read_bounded(&on_disk()?, MAX_MEDIA_BYTES).ok())
     }
 
     /// The files of the folder that are content.
@@ -108,11 +108,11 @@ impl ContentSource {
         &self,
         schema: &Schema,
         errors: &mut Vec<ContentError>,
-    ) -> Vec<(FileSort, PathBuf)> {
+    ) -> Vec<(FileType, PathBuf)> {
         let Some(folder) = &self.folder else { return Vec::new() };
-        let sorted =
-            |path: PathBuf| Some((sort_of(path.strip_prefix(folder).ok()?, schema)?, path));
-        find_files(folder, errors).into_iter().filter_map(sorted).collect()
+        let classify =
+            |path: PathBuf| Some((file_type_of(path.strip_prefix(folder).ok()?, schema)?, path));
+        find_files(folder, errors).into_iter().filter_map(classify).collect()
     }
 
     pub(crate) fn read(
@@ -120,55 +120,54 @@ impl ContentSource {
         schema: &Schema,
         errors: &mut Vec<ContentError>,
     ) -> (Vec<File>, MediaFiles) {
-        let limit_of = |sort: &FileSort| {
-            if let FileSort::Media(_) = sort { MOST_MEDIA_BYTES } else { MOST_FILE_BYTES }
+        let limit_of = |file_type: &FileType| {
+            if let FileType::Media(_) = file_type { MAX_MEDIA_BYTES } else { MAX_FILE_BYTES }
         };
-        let read = self.on_disk(schema, errors).into_iter().map(|(sort, path)| {
-            (path.display().to_string(), read_bounded(&path, limit_of(&sort)), sort)
+        let read = self.on_disk(schema, errors).into_iter().map(|(file_type, path)| {
+            (path.display().to_string(), read_bounded(&path, limit_of(&file_type)), file_type)
         });
         let held = self.files.iter().map(|(path, bytes)| {
             (
                 path.clone(),
                 Ok(bytes.clone()),
-                sort_of(Path::new(path), schema).unwrap_or(FileSort::Definitions),
+                file_type_of(Path::new(path), schema).unwrap_or(FileType::Definitions),
             )
         });
 
         let (mut files, mut media, mut media_bytes) = (Vec::new(), MediaFiles::new(), 0);
         let mut spellings = BTreeMap::new();
-        for (path, bytes, sort) in read.chain(held) {
-            let limit = limit_of(&sort);
-            let namesake = spellings.insert(composed(&path).into_owned(), path.clone());
-            let is_respelled = namesake.is_some_and(|it| it != path);
-            let taken = bytes.map_err(unreadable).and_then(|bytes| match sort {
+        for (path, bytes, file_type) in read.chain(held) {
+            let limit = limit_of(&file_type);
+            let same_name = spellings.insert(composed(&path).into_owned(), path.clone());
+            let is_accent_variant = same_name.is_some_and(|it| it != path);
+            let taken = bytes.map_err(unreadable).and_then(|bytes| match file_type {
                 _ if bytes.len() > limit => {
                     Err(format!("is larger than the limit of {} MiB", limit >> 20))
                 }
-                FileSort::Media(_) if media_bytes + bytes.len() > MOST_BYTES_IN_ALL => {
+                FileType::Media(_) if media_bytes + bytes.len() > MAX_TOTAL_MEDIA_BYTES => {
                     Err(format!(
                         "takes the game's media past the limit of {} MiB",
-                        MOST_BYTES_IN_ALL >> 20
+                        MAX_TOTAL_MEDIA_BYTES >> 20
                     ))
                 }
-                FileSort::Media(_) if is_respelled => {
+                FileType::Media(_) if is_accent_variant => {
                     Err("is named as another file is, but for how its accents are stored".into())
                 }
-                FileSort::Media(id) => {
+                FileType::Media(id) => {
                     media_bytes += bytes.len();
                     media.insert(id, bytes.into());
                     Ok(())
                 }
-                sort => {
-                    clean_text(&bytes).map(|text| files.push(File::new(path.clone(), text, sort)))
-                }
+                file_type => clean_text(&bytes)
+                    .map(|text| files.push(File::new(path.clone(), text, file_type))),
             });
             errors.extend(taken.err().map(|message| ContentError::about_file(path, message)));
         }
-        let list = File::new("the list of media".into(), media::list(&media), FileSort::Made);
+        let list = File::new("the list of media".into(), media::list(&media), FileType::Generated);
         let standard = schema
             .standard
             .iter()
-            .map(|(&path, &text)| File::new(path.to_owned(), text.to_owned(), FileSort::Standard));
+            .map(|(&path, &text)| File::new(path.to_owned(), text.to_owned(), FileType::Standard));
         (files.into_iter().chain([list]).chain(standard).collect(), media)
     }
 }
@@ -181,16 +180,16 @@ fn id_of(path: &Path) -> String {
     composed(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")).into_owned()
 }
 
-/// `None` for a file that is no content.
-fn sort_of(path: &Path, schema: &Schema) -> Option<FileSort> {
+/// `None` for a file that is not content.
+fn file_type_of(path: &Path, schema: &Schema) -> Option<FileType> {
     if has_extension(path, "ron") {
-        return Some(FileSort::Definitions);
+        return Some(FileType::Definitions);
     } else if schema.media.iter().any(|extension| has_extension(path, extension)) {
-        return Some(FileSort::Media(id_of(path)));
+        return Some(FileType::Media(id_of(path)));
     }
     let (_, files) =
         schema.text_files.iter().find(|(extension, _)| has_extension(path, extension))?;
-    Some(FileSort::Text(files.kind, id_of(path)))
+    Some(FileType::Text(files.kind, id_of(path)))
 }
 
 fn unreadable(error: impl ToString) -> String {

@@ -11,18 +11,18 @@ use tickrealm_core::{
 
 use crate::{
     SavedNames,
-    edition::{Edition, Editions},
+    blueprint_version::{BlueprintVersion, BlueprintVersions},
     prelude::*,
 };
 
 /// The declared state of an entity that is out of the world. Keep it in state of your own.
 ///
-/// It is held as a save holds it, so renames and migrations reach it, and its timers stand still.
+/// It is stored in the same form as in a save, so renames and migrations apply to it. Its timers are paused.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Stashed {
     id: EntityId,
     since: u64,
-    edition: Option<Edition>,
+    edition: Option<BlueprintVersion>,
     /// The version and the text under each key.
     parts: BTreeMap<String, (u32, String)>,
 }
@@ -36,7 +36,8 @@ fn spelling(world: &World, tick_shift: i64) -> Spelling {
 }
 
 impl Stashed {
-    /// Retires `entity`. If some of its state cannot be written, it stays, and the error says which.
+    /// Stores the state of `entity` and retires it. If some state cannot be serialized, the entity stays in
+    /// the world and the error says which.
     pub fn take(world: &mut World, entity: Entity) -> Result<Self, String> {
         let (spelling, mut parts) = (spelling(world, 0), BTreeMap::new());
         for (&key, part) in world.resource::<DeclaredState>().iter() {
@@ -49,7 +50,8 @@ impl Stashed {
             }
         }
         let blueprint = world.get::<FromBlueprint>(entity);
-        let edition = blueprint.and_then(|it| world.resource::<Editions>().0.get(&it.0)).cloned();
+        let edition =
+            blueprint.and_then(|it| world.resource::<BlueprintVersions>().0.get(&it.0)).cloned();
         let (id, since) = (EntityId::of(world, entity), world.resource::<CurrentTick>().0);
         world.entity_mut(entity).insert(InTransit).retire();
         Ok(Self { id, since, edition, parts })

@@ -7,7 +7,7 @@ use tickrealm_core::{prelude::*, wire::ContentNames};
 #[derive(Default)]
 pub(crate) struct Tables(pub(crate) BTreeMap<&'static str, Table>);
 
-/// The definitions of one kind. A handle is a place in `ids` and `rows`.
+/// The definitions of one kind. A handle is an index into `ids` and `rows`.
 pub(crate) struct Table {
     pub(crate) ids: Vec<String>,
     /// `None` where the id is no longer defined.
@@ -19,12 +19,12 @@ pub(crate) struct Table {
 #[derive(Clone, Copy)]
 pub(crate) struct Row {
     pub(crate) group: &'static str,
-    /// A hash of what it says, without spaces and comments.
-    pub(crate) mark: u64,
-    /// A hash of its very text, which is what saves of format 1 hold.
-    pub(crate) text_mark: u64,
-    /// Whether it is the game's own, and not a plugin's standard content or a whole file.
-    pub(crate) is_own: bool,
+    /// A hash of the definition, ignoring whitespace and comments.
+    pub(crate) token_hash: u64,
+    /// A hash of its exact text, which is what saves of format 1 store.
+    pub(crate) text_hash: u64,
+    /// Whether the game's RON defines it. False for a plugin's standard content, text files and media.
+    pub(crate) is_game_defined: bool,
 }
 
 impl Tables {
@@ -37,7 +37,7 @@ impl Tables {
         handles.iter().copied().map(Id::from_index)
     }
 
-    /// Those that are defined, sorted.
+    /// The defined ids of a kind, sorted.
     pub(crate) fn ids(&self, kind: &str) -> Vec<&str> {
         let table = self.0.get(kind).into_iter();
         table.flat_map(|it| it.defined.iter().map(|&index| &*it.ids[index as usize])).collect()

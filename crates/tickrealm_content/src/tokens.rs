@@ -1,11 +1,11 @@
-//! Splits RON or a script into words, with no regard to their grammar.
+//! Splits RON or a script into tokens, without parsing it.
 
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::span::in_word;
+use crate::span::is_word_char;
 
 /// A hash that spaces, comments and trailing commas do not change.
-pub(crate) fn mark(text: &str) -> u64 {
+pub(crate) fn token_hash(text: &str) -> u64 {
     let mut hash = Xxh3::new();
     for token in tokens(text).filter(|&it| it != ",") {
         hash.update(token.as_bytes());
@@ -18,7 +18,7 @@ pub(crate) fn unquoted(token: &str) -> Option<&str> {
     token.strip_prefix('"')?.strip_suffix('"')
 }
 
-/// Names, quoted text and single marks, without space and comments.
+/// Yields names, quoted strings and single punctuation characters. Whitespace and comments are skipped.
 pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
     let all = std::iter::from_fn(move || {
         rest = rest.trim_start();
@@ -34,8 +34,8 @@ pub(crate) fn tokens(mut rest: &str) -> impl Iterator<Item = &str> {
                 });
                 end.map(|at| at + 2)
             }
-            first if in_word(first) => rest.find(|c| !in_word(c)),
-            mark => Some(mark.len_utf8()),
+            first if is_word_char(first) => rest.find(|c| !is_word_char(c)),
+            symbol => Some(symbol.len_utf8()),
         };
         let token;
         (token, rest) = rest.split_at(length.unwrap_or(rest.len()));

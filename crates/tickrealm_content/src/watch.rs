@@ -14,14 +14,15 @@ use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_core::{prelude::*, tell_operators};
 
 use crate::{
-    ContentError, handles::SharedHandles, load::load_source, prelude::*, reload::put_into_effect,
+    ContentError, handles::SharedHandles, load::load_source, prelude::*, reload::apply_load,
     schema::Schema,
 };
 
-/// Looking works where a system's notifications do not, as on shared folders and in containers.
-const BETWEEN_LOOKS: Duration = Duration::from_millis(150);
-/// The log has them all.
-const MOST_TOLD: usize = 3;
+/// The folder is polled, because file notifications do not work everywhere, such as on shared folders and
+/// in containers.
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
+/// How many errors operators are shown. The log has all of them.
+const MAX_ERRORS_SHOWN: usize = 3;
 
 type Load = Result<Content, Vec<ContentError>>;
 
@@ -29,7 +30,7 @@ type Load = Result<Content, Vec<ContentError>>;
 pub(crate) struct Watcher {
     loads: SyncCell<Receiver<Load>>,
     /// The thread ends when this is dropped.
-    _lifeline: Sender<()>,
+    _stop_on_drop: Sender<()>,
 }
 
 impl Watcher {
@@ -39,38 +40,45 @@ impl Watcher {
         schema: Arc<Schema>,
         handles: SharedHandles,
     ) -> Self {
-        let ((done, loads), (lifeline, dropped)) = (mpsc::channel(), mpsc::channel());
-        let mut loaded = look(&source, &schema);
+        let ((done, loads), (stop_on_drop, dropped)) = (mpsc::channel(), mpsc::channel());
+        let mut loaded = file_stamps(&source, &schema);
         thread::spawn(move || {
             let mut seen = loaded.clone();
-            while dropped.recv_timeout(BETWEEN_LOOKS) == Err(RecvTimeoutError::Timeout) {
-                let before = std::mem::replace(&mut seen, look(&source, &schema));
-                // An editor may be halfway through saving until two looks agree.
+            while dropped.recv_timeout(POLL_INTERVAL) == Err(RecvTimeoutError::Timeout) {
+                let before = std::mem::replace(&mut seen, file_stamps(&source, &schema));
+                // Wait until two polls agree, since an editor may be halfway through saving.
                 if seen == before && seen != loaded {
                     loaded = before;
                     _ = done.send(load_source(&source, schema.clone(), handles.clone()));
                 }
             }
         });
-        Self { loads: SyncCell::new(loads), _lifeline: lifeline }
+        Self { loads: SyncCell::new(loads), _stop_on_drop: stop_on_drop }
     }
 }
 
-fn look(source: &ContentSource, schema: &Schema) -> Vec<(Option<(u64, SystemTime)>, PathBuf)> {
+fn file_stamps(
+    source: &ContentSource,
+    schema: &Schema,
+) -> Vec<(Option<(u64, SystemTime)>, PathBuf)> {
     let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
     let files = source.on_disk(schema, &mut Vec::new());
     files.into_iter().map(|(_, path)| (stamp(&path), path)).collect()
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec = SystemSpec::frame(Phase::Network, "content.reload", "Puts saved files into effect.");
-    app.declare_system(spec.only_on(Role::Server).priority(-100), take_load);
+    let spec = SystemSpec::frame(
+        Phase::Network,
+        "content.reload",
+        "Reloads the content when its files change.",
+    );
+    app.declare_system(spec.only_on(Role::Server).priority(-100), apply_pending_load);
 }
 
-fn take_load(world: &mut World) {
+fn apply_pending_load(world: &mut World) {
     let watcher = world.get_resource_mut::<Watcher>();
     let Some(load) = watcher.and_then(|mut it| it.loads.get().try_recv().ok()) else { return };
-    let lines = match put_into_effect(world, load) {
+    let lines = match apply_load(world, load) {
         Ok(()) => {
             info!("the content is reloaded");
             vec!["The content is reloaded.".to_owned()]
@@ -79,7 +87,10 @@ fn take_load(world: &mut World) {
             errors.iter().for_each(|error| error!("the content is not reloaded\n{error}"));
             let count = errors.len();
             let heading = format!("The old content runs on. Problems in the new: {count}.");
-            [heading].into_iter().chain(errors.iter().take(MOST_TOLD).map(one_line)).collect()
+            [heading]
+                .into_iter()
+                .chain(errors.iter().take(MAX_ERRORS_SHOWN).map(one_line))
+                .collect()
         }
     };
     lines.iter().for_each(|line| tell_operators(world, line));

@@ -14,9 +14,9 @@ pub struct Clocks {
     pub step_hz: u32,
     /// The length of a tick. Default 600.
     pub tick_ms: u32,
-    /// The most sends to a client in a second, unless there are more ticks than that. Default 8.
+    /// The maximum number of updates sent to a client per second, unless the tick rate is higher. Default 8.
     pub send_hz: u32,
-    /// The most lost time that a server makes up after a stall; the rest is skipped. Default 3,000.
+    /// How much lost time a server catches up on after a stall; the rest is skipped. Default 3,000.
     pub catch_up_ms: u32,
 }
 
@@ -43,7 +43,7 @@ impl Clocks {
     }
 }
 
-/// The number of the running or latest tick; the first is 1. A client has the last one it was told of.
+/// The number of the running or latest tick; the first is 1. On a client, the last one that the server sent.
 #[derive(
     Resource, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
 )]
@@ -56,8 +56,8 @@ impl CurrentTick {
     }
 }
 
-/// While a server has this, its ticks are not counted and only systems that are marked
-/// [`even_when_paused`](SystemSpec::even_when_paused) run in them. Players who act are told this reason.
+/// Pauses a server while it exists: the tick number stands still, and ticks run only the systems marked
+/// [`even_when_paused`](SystemSpec::even_when_paused). The string is the reason, which players who act are told.
 #[derive(Resource, Clone, Debug, PartialEq, Eq)]
 pub struct Paused(pub String);
 
@@ -65,7 +65,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<CurrentTick>()
         .declare_state_resource::<CurrentTick>("core.tick")
         .declare_system(
-            SystemSpec::once("core.start_clocks", "Gives Bevy's clocks their first rates.")
+            SystemSpec::once("core.start_clocks", "Sets the initial rates of Bevy's clocks.")
                 .priority(i32::MAX),
             apply_clocks,
         )
@@ -103,8 +103,8 @@ fn apply_clocks(
     }
 }
 
-/// Each tick runs in the step nearest its ideal time, which is counted from the ideal time of the
-/// one before. So rounding never adds up, even when a tick is no whole number of steps.
+/// Runs each tick in the fixed step nearest its ideal time, which is counted from the previous tick's ideal
+/// time. So rounding errors never add up, even when a tick is not a whole number of steps.
 fn run_due_ticks(world: &mut World, mut last_due: Local<Duration>, mut stepped: Local<Duration>) {
     let step = world.resource::<Time<Fixed>>().delta();
     let tick = world.resource::<Clocks>().tick();

@@ -1,4 +1,4 @@
-//! What operators can type.
+//! Text commands for operators, the players with admin rights.
 
 use std::{collections::BTreeMap, fmt::Write, str::FromStr};
 
@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Handler, make_essential, prelude::*};
 
-const LONGEST_LINE: usize = 300;
+const MAX_LINE_CHARS: usize = 300;
 
-/// A player who may run commands. It comes from their account at each login, and is never saved.
+/// Marks a player who may run commands. It is set from their account at each login, and is never saved.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Operator;
 
@@ -17,11 +17,11 @@ pub struct Operator;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct RunCommand(pub String);
 
-/// Tells an operator that a command which was accepted has said all it has to say.
+/// Sent to an operator after the last line of output of an accepted command.
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CommandFinished {
-    /// Whether it did its work.
+    /// Whether the command succeeded.
     pub succeeded: bool,
 }
 
@@ -35,7 +35,7 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    /// The next word, if there is one.
+    /// Parses the next argument, if there is one.
     pub fn optional<T: FromStr>(&mut self) -> Verdict<Option<T>> {
         let (word, rest) = self.rest.split_once(' ').unwrap_or((&self.rest, ""));
         let value = (!word.is_empty()).then(|| word.parse().map_err(|_| self.misuse())).transpose();
@@ -43,12 +43,12 @@ impl Invocation {
         value
     }
 
-    /// The next word.
+    /// Parses the next argument. If it is missing or invalid, the refusal shows the command's usage.
     pub fn word<T: FromStr>(&mut self) -> Verdict<T> {
         self.optional()?.ok_or_else(|| self.misuse())
     }
 
-    /// The player in this world whom the next word names, in any letter case and with `_` for a space.
+    /// Reads the next argument as the name of a player in this world. Case is ignored, and `_` stands for a space.
     pub fn player(&mut self, world: &World) -> Verdict<Entity> {
         let name: String = self.word()?;
         let wanted = fold_name(&name);
@@ -63,12 +63,12 @@ impl Invocation {
         self.rest.split_whitespace().count()
     }
 
-    /// All that is left.
+    /// Takes the rest of the line.
     pub fn rest(&mut self) -> String {
         std::mem::take(&mut self.rest)
     }
 
-    /// Tells an operator what came of a command, if they are still in the world.
+    /// Sends a command's result to an operator, if they are still in the world.
     pub fn answer(world: &mut World, operator: EntityId, outcome: Verdict<String>) {
         let Some(operator) = world.resource::<EntityIndex>().get(operator) else { return };
         let (mut outbox, succeeded) = (world.resource_mut::<Outbox>(), outcome.is_ok());
@@ -87,8 +87,8 @@ impl Invocation {
 
 /// Declares what operators may do.
 pub trait DeclareCommand {
-    /// Adds a command. `usage` is its word and its arguments, such as `"kick PLAYER [REASON]"`. The
-    /// operator is told what `handler` answers. One that answers nothing must call [`Invocation::answer`] later.
+    /// Adds a command. `usage` is its name and its arguments, such as `"kick PLAYER [REASON]"`. The text that `handler`
+    /// returns is sent to the operator. A handler that returns an empty string must call [`Invocation::answer`] later.
     fn declare_command<M>(
         &mut self,
         usage: &'static str,
@@ -133,10 +133,10 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_command("help", "Lists the commands.", help)
         .declare_command(
             "systems [FILTER]",
-            "Lists the systems whose names hold the filter, with their mean time.",
+            "Lists the systems whose names contain the filter, with their mean run time.",
             list_systems,
         )
-        .declare_command("system NAME on|off", "Switches a system.", switch_system);
+        .declare_command("system NAME on|off", "Switches a system on or off.", switch_system);
     for name in ["core.command", "command.system", "command.systems"] {
         make_essential(app, name);
     }
@@ -149,7 +149,7 @@ fn run_command(
     if !world.entity(player).contains::<Operator>() {
         return Err(Refusal::new("Only operators can do that."));
     }
-    let line = plain_text(&action.0, LONGEST_LINE)?;
+    let line = plain_text(&action.0, MAX_LINE_CHARS)?;
     let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
     let command = world.resource::<DeclaredCommands>().0.get(word).cloned();
     let command = command
@@ -202,7 +202,7 @@ fn switch_system(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) ->
     Ok(format!("{name} is {state}."))
 }
 
-/// Tells each operator who is in the world.
+/// Sends `text` to every operator in the world.
 pub fn tell_operators(world: &mut World, text: impl ToString) {
     let mut operators = world.query_filtered::<Entity, With<Operator>>();
     for operator in operators.iter(world).collect::<Vec<_>>() {

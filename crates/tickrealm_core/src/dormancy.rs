@@ -1,4 +1,4 @@
-//! Which parts of the world have a player near. The rest lies dormant.
+//! Tracks which parts of the world have a player nearby. The rest is dormant and is not simulated.
 
 use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Serialize};
@@ -7,12 +7,13 @@ use crate::prelude::*;
 
 const CELL_TILES: i32 = 16;
 
-/// How far from players the world is awake. Beyond that mobs take no turns, and bodies stand still.
+/// How far from players the world is simulated. Beyond that, mobs take no turns and physics bodies stand still.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Dormancy {
-    /// All that is within this many tiles of a player is awake, and some things up to 30 further. Default 32.
+    /// Everything within this many tiles of a player is awake. The test uses a coarse grid, so some things
+    /// up to 30 tiles further away are awake too. Default 32.
     pub wake_tiles: u16,
 }
 
@@ -22,7 +23,7 @@ impl Default for Dormancy {
     }
 }
 
-/// Keeps an actor or a body awake with no player near.
+/// Keeps an actor or a physics body awake when no player is near.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Tireless;
 
@@ -35,7 +36,7 @@ pub struct NearPlayers {
 }
 
 impl NearPlayers {
-    /// Whether `place` is one of them.
+    /// Whether `place` is near a player.
     #[inline]
     pub fn contains(&self, place: Location) -> bool {
         self.everywhere || self.cells.contains(&cell_of(place))
@@ -54,16 +55,16 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::tick(
                 TickStage::World,
                 "core.wake",
-                "Notes which places have a player near.",
+                "Records which areas have a player nearby.",
             )
             .priority(i32::MIN)
             .before("core.order_turns")
             .even_when_paused(),
-            wake,
+            update_near_players,
         );
 }
 
-fn wake(
+fn update_near_players(
     mut near: ResMut<NearPlayers>,
     players: Query<Option<&Location>, With<Player>>,
     dormancy: Res<Dormancy>,

@@ -4,14 +4,14 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use crate::spelling::Spelling;
 
-/// A sort of content, such as items or skills. Implement it on an empty type.
+/// A kind of content, such as items or skills. Implement it on an empty type.
 pub trait ContentKind: 'static {
-    /// What one of them is called in messages, and in the setting `renames`, such as `"item"`. The launch
-    /// fails if two kinds share it.
+    /// The kind's singular name, such as `"item"`, as used in messages and in the setting `renames`. The
+    /// launch fails if two kinds have the same name.
     const NAME: &'static str;
 }
 
-/// A cheap handle to a definition of kind `K`: a string in text, and a number everywhere else.
+/// A cheap handle to a definition of kind `K`. It is a string in text formats, and a number everywhere else.
 pub struct Id<K> {
     index: u32,
     kind: PhantomData<fn() -> K>,
@@ -24,7 +24,7 @@ impl<K> Id<K> {
         Self { index, kind: PhantomData }
     }
 
-    /// Its place in its kind's table.
+    /// The definition's index in its kind's table.
     pub const fn index(self) -> usize {
         self.index as usize
     }
@@ -36,8 +36,9 @@ thread_local! {
     static RESOLVER: RefCell<Option<Resolver>> = const { RefCell::new(None) };
 }
 
-/// Runs `read`, during which each [`Id`] met in a text format gets its index from `resolve`, given the
-/// kind's name and the string. Serde has no other way to reach a value nested in a plugin's type.
+/// Runs `read`. Each [`Id`] that it deserializes from a text format gets its index from `resolve`, which is
+/// given the kind's name and the string. The resolver is a thread-local because serde cannot pass context
+/// to a value nested in a plugin's type.
 pub fn with_id_resolver<T>(
     resolve: impl FnMut(&'static str, &str) -> u32 + 'static,
     read: impl FnOnce() -> T,
@@ -87,7 +88,7 @@ impl de::Visitor<'_> for NameVisitor {
     }
 }
 
-// Derives would ask the same of `K`.
+// Implemented by hand, because derives would require `K` to implement these traits too.
 impl<K> Clone for Id<K> {
     fn clone(&self) -> Self {
         *self

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::prelude::*;
 
-/// The players whom this one ignores. Ask it before one player's action puts anything before another.
+/// A player's ignore list. Check it before one player's action shows anything to another, such as a trade request.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Ignoring(BTreeSet<String>);
 

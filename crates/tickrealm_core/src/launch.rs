@@ -4,7 +4,7 @@ use bevy::{ecs::schedule::ScheduleLabel, prelude::*};
 
 use crate::{Role, registry};
 
-/// Holds the systems that run once.
+/// The schedule of the systems that run once.
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Launch;
 
@@ -79,7 +79,7 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-/// Two declarations of one sort that share a name or a type.
+/// Two declarations of the same kind share a name or a type.
 #[derive(Debug, thiserror::Error)]
 #[error("the {sort} `{name}` is declared twice")]
 pub(crate) struct DeclaredTwice {

@@ -1,6 +1,6 @@
-//! The ground that every Tickrealm plugin stands on: the [`Phase`]s of a frame, the game tick and its
-//! [`TickStage`]s, the [`SystemRegistry`], entity kinds and ids, timers, random streams, and the
-//! declarations through which a feature joins the game.
+//! The base of every Tickrealm plugin: the [`Phase`]s of a frame, the game tick and its [`TickStage`]s, the
+//! [`SystemRegistry`], entity kinds and ids, timers, random streams, and the declarations through which a
+//! feature joins the game.
 //!
 //! A feature *declares* what it has, and other crates act on the declaration:
 //!
@@ -17,8 +17,8 @@
 //! use bevy::{prelude::*, time::TimeUpdateStrategy};
 //! use tickrealm_core::prelude::*;
 //!
-//! fn heal(mut bodies: Query<&mut Health>) {
-//!     for mut health in &mut bodies {
+//! fn heal(mut healths: Query<&mut Health>) {
+//!     for mut health in &mut healths {
 //!         health.heal(1);
 //!     }
 //! }
@@ -26,16 +26,16 @@
 //! let mut app = App::new();
 //! app.add_plugins((MinimalPlugins, CorePlugin::default()))
 //!     .declare_system(
-//!         SystemSpec::tick(TickStage::World, "my_game.heal", "Mends every body.").every(2),
+//!         SystemSpec::tick(TickStage::World, "my_game.heal", "Heals every entity.").every(2),
 //!         heal,
 //!     );
-//! let body = app.world_mut().spawn(Health { current: 1, max: 10 }).id();
+//! let entity = app.world_mut().spawn(Health { current: 1, max: 10 }).id();
 //!
 //! // Four ticks are 72 fixed steps. The first update only starts the clock.
 //! app.insert_resource(TimeUpdateStrategy::FixedTimesteps(72));
 //! app.update();
 //! app.update();
-//! assert_eq!(app.world().get::<Health>(body).unwrap().current, 3);
+//! assert_eq!(app.world().get::<Health>(entity).unwrap().current, 3);
 //! ```
 
 mod action;
@@ -109,7 +109,7 @@ pub mod prelude {
     };
 }
 
-/// Declarations with their types erased, for the crates that carry them over a link or to a save. Any
+/// Type-erased declarations, for the crates that send them over the network or write them to a save. Any
 /// release may change them.
 #[doc(hidden)]
 pub mod wire {

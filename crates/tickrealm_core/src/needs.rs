@@ -4,7 +4,7 @@ use bevy::prelude::*;
 
 use crate::{LaunchError, launch};
 
-/// Stops the launch for each plugin that another needs and the app lacks.
+/// Checks a plugin's dependencies. Each plugin that is missing from the app raises a [`LaunchError`].
 ///
 /// ```
 /// # use bevy::{prelude::*, time::TimePlugin};
@@ -34,22 +34,22 @@ struct MissingPlugin {
 }
 
 impl<'a> Needs<'a> {
-    /// The needs of one plugin.
+    /// Starts checking the dependencies of one plugin.
     pub fn of<P: Plugin>(_: &P, app: &'a mut App) -> Self {
         Self { app, needed_by: ShortName(type_name::<P>()), are_met: true }
     }
 
-    /// For `Plugin::finish`: `P` may have been added at any time.
+    /// Requires `P`, added in any order. Call it from `Plugin::finish`.
     pub fn plugin<P: Plugin>(self) -> Self {
         self.check::<P>("")
     }
 
-    /// For `Plugin::build`, which cannot go on without `P`.
+    /// Requires `P` to be added already. Call it from a `Plugin::build` that cannot go on without `P`.
     pub fn earlier<P: Plugin>(self) -> Self {
         self.check::<P>(" before it")
     }
 
-    /// Whether all were there.
+    /// Whether every required plugin was present.
     pub fn are_met(self) -> bool {
         self.are_met
     }
@@ -60,7 +60,7 @@ impl<'a> Needs<'a> {
             let missing = ShortName(type_name::<P>());
             let cause = MissingPlugin { needed_by: self.needed_by, missing, when };
             LaunchError::raise(self.app.world_mut(), cause);
-            // What is missing may be the core, which reports such errors.
+            // `CorePlugin` normally reports launch errors, but it may be the missing plugin.
             launch::plugin(self.app);
         }
         self

@@ -13,13 +13,13 @@ use crate::{DeclareSystem, SystemSpec};
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Phase {
-    /// Devices become actions. In [`FrameStart`].
+    /// Input from devices is turned into actions. In [`FrameStart`].
     Input,
-    /// Frames from the link are applied. In [`FrameStart`].
+    /// Data received from the network is applied. In [`FrameStart`].
     Network,
     /// Game rules: each frame in [`FrameStart`], each step in `FixedUpdate`, each tick in [`GameTick`].
     Logic,
-    /// Bodies move. In `FixedPostUpdate`, after each step's logic.
+    /// Physics bodies move. In `FixedPostUpdate`, after each step's logic.
     Physics,
     /// Poses and smooth movement. In `PostUpdate`.
     Animation,
@@ -33,7 +33,7 @@ pub enum Phase {
 
 /// The parts of a tick, in running order. All are in [`GameTick`] and in [`Phase::Logic`].
 ///
-/// Mobs go first, so a mob's blow lands in the tick it is struck and a player's in the next.
+/// Mobs go first, so a mob's hit lands in the tick of its attack, and a player's hit in the next tick.
 #[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum TickStage {
@@ -57,7 +57,7 @@ pub enum TickStage {
     PlayerMove,
     /// Players that moved try to act again.
     PlayerActAgain,
-    /// Players leave, then arrive, so nothing strikes a player on the tick of arrival.
+    /// Players log out, then others log in. It follows combat, so nothing attacks a player on the tick of arrival.
     Logins,
     /// Things expire and respawn, and derived values catch up.
     Expiry,

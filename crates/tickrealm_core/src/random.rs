@@ -16,7 +16,7 @@ pub struct Random {
 }
 
 impl Random {
-    /// Streams that all follow from `seed`.
+    /// Streams that are all derived from `seed`.
     pub fn new(seed: u64) -> Self {
         Self { seed, streams: BTreeMap::new() }
     }
@@ -33,12 +33,12 @@ impl Random {
     }
 }
 
-/// One stream of rolls. The same seed gives the same rolls on every platform.
+/// A random number generator for one stream. The same seed gives the same rolls on every platform.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Dice(Pcg32);
 
 impl Dice {
-    /// A stream of its own, outside the world's state.
+    /// A standalone generator, which is not part of the world's state.
     pub fn new(seed: u64) -> Self {
         Self(Pcg32::seed_from_u64(seed))
     }

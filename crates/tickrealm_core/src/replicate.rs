@@ -19,9 +19,9 @@ use crate::{
 pub enum Audience {
     /// Everyone who has the entity in view.
     Everyone,
-    /// Only the player that the entity is, or that its [`Owner`](crate::Owner) names.
+    /// Only the entity itself, if it is a player, or the player that its [`Owner`](crate::Owner) names.
     Owner,
-    /// That player, and the entity's [`ChosenViewers`](crate::ChosenViewers).
+    /// The same player as for [`Owner`](Self::Owner), and the entity's [`ChosenViewers`](crate::ChosenViewers).
     Chosen,
 }
 
@@ -101,13 +101,13 @@ pub struct Replication {
     pub messages: BTreeMap<&'static str, ReplicatedMessage>,
 }
 
-/// How to carry one type of component.
+/// Type-erased functions that replicate one component type.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct ReplicatedComponent {
     /// Who may be sent it.
     pub audience: Audience,
-    /// Starts following its changes on a server.
+    /// Starts tracking the component's changes on a server.
     pub watch: fn(&mut World) -> ChangeFeed,
     /// Decodes it onto a client's entity.
     pub insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
@@ -115,11 +115,11 @@ pub struct ReplicatedComponent {
     pub remove: fn(&mut EntityWorldMut),
     /// Its type.
     pub type_id: TypeId,
-    /// It as JSON, if the entity has it and JSON can hold it.
+    /// The component as JSON, if the entity has it and JSON can represent it.
     pub to_json: fn(EntityRef) -> Option<serde_json::Value>,
 }
 
-/// How to carry one type of message.
+/// Type-erased functions that replicate one message type.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
 pub struct ReplicatedMessage {
@@ -127,7 +127,7 @@ pub struct ReplicatedMessage {
     pub deliver: fn(&mut World, &[u8]) -> postcard::Result<()>,
     /// Its type.
     pub type_id: TypeId,
-    /// It as JSON, if JSON can hold it.
+    /// The message as JSON, if JSON can represent it.
     pub to_json: fn(&[u8]) -> Option<serde_json::Value>,
 }
 
@@ -135,7 +135,7 @@ pub struct ReplicatedMessage {
 pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
 
 pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
-    // `RemovedComponents` would forget between sends.
+    // An observer collects removals, because `RemovedComponents` would expire between sends.
     let removals = Arc::new(Mutex::new(Vec::new()));
     let noted = removals.clone();
     world.add_observer(move |removed: On<Remove, C>, ids: Query<&EntityId>| {
@@ -153,7 +153,7 @@ pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
             report(id, None);
         }
         let Ok(changed) = changes.get(world) else { return };
-        // Bevy runs this table by table, several times as fast as a `for` loop.
+        // `for_each` iterates table by table, which is several times as fast as a `for` loop.
         changed.iter().for_each(|(&id, component)| {
             bytes.clear();
             encode_into(component, &mut bytes);
@@ -166,14 +166,14 @@ pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
 #[derive(Resource, Default)]
 pub struct Outbox {
     names: HashMap<TypeId, &'static str>,
-    /// `None` while nothing would ever empty it.
+    /// `None` until the first `drain`, so that messages do not pile up in a world with no network layer.
     waiting: Option<Vec<EncodedMessage>>,
 }
 
 impl Outbox {
     /// Sends `message` to one player.
     pub fn to_player<M: Message + Serialize>(&mut self, player: Entity, message: M) {
-        self.post(Recipients::Player(player), &message);
+        self.enqueue(Recipients::Player(player), &message);
     }
 
     /// Adds a line to one player's message log.
@@ -183,27 +183,27 @@ impl Outbox {
 
     /// Sends `message` to everyone who has `entity` in view.
     pub fn to_viewers<M: Message + Serialize>(&mut self, entity: Entity, message: M) {
-        self.post(Recipients::Viewers(entity), &message);
+        self.enqueue(Recipients::Viewers(entity), &message);
     }
 
     /// Sends `message` to every player in the world.
     pub fn to_everyone<M: Message + Serialize>(&mut self, message: M) {
-        self.post(Recipients::Everyone, &message);
+        self.enqueue(Recipients::Everyone, &message);
     }
 
-    /// Whether nothing waits.
+    /// Whether no messages are queued.
     #[doc(hidden)]
     pub fn is_empty(&self) -> bool {
         self.waiting.as_ref().is_none_or(Vec::is_empty)
     }
 
-    /// Takes what waits. Until a link first calls this, messages are dropped.
+    /// Takes the queued messages. Until the network layer first calls this, messages are dropped.
     #[doc(hidden)]
     pub fn drain(&mut self) -> Vec<EncodedMessage> {
         self.waiting.replace(Vec::new()).unwrap_or_default()
     }
 
-    fn post<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
+    fn enqueue<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
         let Some(&name) = self.names.get(&TypeId::of::<M>()) else {
             error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
             return;

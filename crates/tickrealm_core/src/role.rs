@@ -1,6 +1,6 @@
 use bevy::prelude::*;
 
-/// Which side of the link this `App` is. It is read once, at [launch](crate::launch).
+/// Whether this `App` is the server or a client. It is read once, at [launch](crate::launch).
 #[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Role {
     /// Runs the tick and owns the game's state.

@@ -1,4 +1,5 @@
-//! How handles, entities and ticks are written in text, where their numbers would mean nothing.
+//! How content handles, entity ids and ticks are serialized in text formats, where their raw numbers would
+//! mean nothing.
 
 use std::{cell::RefCell, sync::Arc};
 
@@ -6,30 +7,30 @@ use crate::entity::EntityNames;
 
 /// Turns the handles of content into the ids that files use, and back.
 pub trait ContentNames: Send + Sync {
-    /// The handle of the definition of this `kind` that is called `name`.
+    /// The index of the definition of this `kind` whose id is `name`.
     fn index(&self, kind: &'static str, name: &str) -> Option<u32>;
-    /// What the definition is called.
+    /// The id of the definition of this `kind` at `index`.
     fn name(&self, kind: &'static str, index: u32) -> Option<String>;
 }
 
-/// What serde needs to know to write state as text, or to read it.
+/// The context that serde needs to write state as text, or to read it.
 #[derive(Clone, Default)]
 pub struct Spelling {
-    /// Without it, handles cannot be read or written.
+    /// Converts content handles. Without it, they cannot be read or written.
     pub content: Option<Arc<dyn ContentNames>>,
-    /// With it entities are UUIDs, and without it numbers.
+    /// Converts entity ids to UUIDs. Without it, they are written as numbers.
     pub entities: Option<EntityNames>,
     /// Added to each [`deadline`] that is read.
     pub tick_shift: i64,
 }
 
 thread_local! {
-    // Serde has no other way to reach a value nested in a plugin's type.
+    // A thread-local, because serde cannot pass context to a value nested in a plugin's type.
     static IN_USE: RefCell<Spelling> = RefCell::default();
 }
 
 impl Spelling {
-    /// Uses this spelling on this thread while `work` runs.
+    /// Makes this the current context on this thread while `work` runs.
     pub fn during<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = IN_USE.replace(self.clone());
         let value = work();
@@ -45,7 +46,8 @@ impl Spelling {
 /// Marks a `u64` or `Option<u64>` of a character's state as the number of a tick:
 /// `#[serde(with = "deadline")]`.
 ///
-/// It then stands still while the character is away, and keeps its meaning in another world.
+/// The tick is shifted when the character is loaded, so the time left does not run down while they are
+/// offline and stays the same in another world.
 pub mod deadline {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -54,7 +56,7 @@ pub mod deadline {
     /// The types that can hold a tick.
     #[doc(hidden)]
     pub trait Ticks {
-        /// It, `shift` ticks later.
+        /// This tick, moved `shift` ticks later.
         fn shifted(self, shift: i64) -> Self;
     }
 

@@ -1,4 +1,4 @@
-//! Keeps what people type from being anything but text.
+//! Validates and sanitizes text that people type.
 
 use std::borrow::Cow;
 
@@ -12,7 +12,7 @@ fn is_unprintable(character: char) -> bool {
         || matches!(character, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
-/// `text` without the space around it, if that is 1 to `longest` characters that can all be printed.
+/// Trims the spaces around `text`. Refuses unless the result is 1 to `longest` printable characters.
 pub fn plain_text(text: &str, longest: usize) -> Verdict<&str> {
     let text = text.trim_matches(' ');
     if text.is_empty() || text.chars().nth(longest).is_some() {
@@ -24,18 +24,18 @@ pub fn plain_text(text: &str, longest: usize) -> Verdict<&str> {
     }
 }
 
-/// `text` with each character that could steer a terminal replaced.
+/// Replaces the characters that could control a terminal or reorder a line with U+FFFD.
 pub fn printable(text: &str) -> String {
     text.replace(is_unprintable, "\u{FFFD}")
 }
 
-/// `text` with each letter and its accents as one character, where Unicode has one. Systems differ in which
-/// form they save, and the two look the same.
+/// Normalizes `text` to Unicode NFC, in which a letter and its accents are one character where possible.
+/// Operating systems differ in which form they save, and the forms look the same.
 pub fn composed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 
-/// What two names have in common if they differ only in letter case, form or the mark between words.
+/// Normalizes a name for comparison. Letter case, Unicode form and the separator (space, `-` or `_`) are ignored.
 pub fn fold_name(name: &str) -> String {
     let name = name.nfkc().collect::<String>().to_lowercase().to_uppercase().to_lowercase();
     name.replace([' ', '-'], "_")

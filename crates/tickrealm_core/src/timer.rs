@@ -48,7 +48,7 @@ impl Timers {
         self.0.insert(label.into(), Countdown { due, period });
     }
 
-    /// Holds `label` where it is.
+    /// Pauses the timer `label`, keeping its remaining ticks.
     pub fn pause(&mut self, label: &str, now: CurrentTick) {
         if let Some(timer) = self.0.get_mut(label) {
             let remaining = timer.remaining(now);
@@ -56,7 +56,7 @@ impl Timers {
         }
     }
 
-    /// Lets `label` run on.
+    /// Resumes the timer `label`.
     pub fn resume(&mut self, label: &str, now: CurrentTick) {
         if let Some(timer) = self.0.get_mut(label) {
             timer.due = Due::At(now.after(timer.remaining(now)));

@@ -1,5 +1,5 @@
-//! Bevy propagates transforms on its shared pool, and a thread that waits there takes on other work, such
-//! as drawing a window's frame. So a server propagates them by itself.
+//! Single-threaded transform propagation for servers. Bevy's own uses the shared task pool, and a thread
+//! that waits on that pool picks up other tasks, such as drawing a window's frame.
 
 use bevy::prelude::*;
 

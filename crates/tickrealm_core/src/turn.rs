@@ -8,19 +8,20 @@ use crate::prelude::*;
 #[require(EntityId)]
 pub struct Actor;
 
-/// The two halves of a tick.
+/// The two groups of actors. In each tick, mobs act before players.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Side {
-    /// Every actor that is no player.
+    /// Every actor that is not a player.
     Mobs,
     /// The players.
     Players,
 }
 
-/// The order in which tick systems visit actors. Query order must never decide a result; this may.
+/// The order in which tick systems visit actors. Use it wherever order affects the result, since query
+/// order is not deterministic.
 ///
 /// Mobs go oldest first, and [dormant](Dormancy) ones are left out. Players are shuffled every 100 to 150
-/// ticks, so that none keeps an edge.
+/// ticks, so that none keeps the advantage of going first.
 #[derive(Resource, Debug, Default, Serialize, Deserialize)]
 pub struct TurnOrder {
     #[serde(skip)]
@@ -38,7 +39,7 @@ struct Turn {
 }
 
 impl TurnOrder {
-    /// The actors of one side. One that has gone during this tick is still listed.
+    /// The actors of one side. An actor that was removed during this tick is still listed.
     pub fn of(&self, side: Side) -> impl Iterator<Item = Entity> {
         let turns = match side {
             Side::Mobs => &self.mobs,

@@ -1,4 +1,4 @@
-//! Makes words from values, for a script that calls them as functions.
+//! Builds conditions and effects from JSON values, for scripts that call them as functions.
 
 use std::sync::Arc;
 
@@ -6,10 +6,10 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tickrealm_core::wire::Spelling;
 
-use super::words::Readers;
+use super::registry::Readers;
 use crate::prelude::*;
 
-/// Why a word could not be made from its arguments.
+/// Why a condition or an effect could not be built from its arguments.
 #[derive(Debug, thiserror::Error)]
 #[error("`{name}`: {problem}")]
 pub struct WordError {
@@ -20,12 +20,12 @@ pub struct WordError {
 impl Content {
     /// The names of the conditions that plugins have declared.
     pub fn condition_names(&self) -> impl Iterator<Item = &'static str> {
-        self.schema.vocabulary.conditions.keys().copied()
+        self.schema.logic.conditions.keys().copied()
     }
 
     /// The names of the effects that plugins have declared.
     pub fn effect_names(&self) -> impl Iterator<Item = &'static str> {
-        self.schema.vocabulary.effects.keys().copied()
+        self.schema.logic.effects.keys().copied()
     }
 
     /// The condition `name`. Its `arguments` are its fields in order, or one map of them.
@@ -35,23 +35,25 @@ impl Content {
         name: &str,
         arguments: &[Value],
     ) -> Result<Arc<dyn Condition>, WordError> {
-        self.word(&self.schema.vocabulary.conditions, name, arguments)
+        self.build_node(&self.schema.logic.conditions, name, arguments)
     }
 
     /// The effect `name`. Its `arguments` are its fields in order, or one map of them.
     #[doc(hidden)]
     pub fn effect(&self, name: &str, arguments: &[Value]) -> Result<Arc<dyn Effect>, WordError> {
-        self.word(&self.schema.vocabulary.effects, name, arguments)
+        self.build_node(&self.schema.logic.effects, name, arguments)
     }
 
-    fn word<T: ?Sized>(
+    fn build_node<T: ?Sized>(
         &self,
         readers: &Readers<T>,
         name: &str,
         arguments: &[Value],
     ) -> Result<Arc<T>, WordError> {
         let error = |problem| WordError { name: name.to_owned(), problem };
-        let reader = readers.get(name).ok_or_else(|| error("there is no such word".to_owned()))?;
+        let reader = readers
+            .get(name)
+            .ok_or_else(|| error("there is no such condition or effect".to_owned()))?;
         let spelling = Spelling { content: Some(self.names()), ..Spelling::default() };
         spelling.during(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
     }
@@ -61,7 +63,8 @@ pub(super) fn read<T: DeserializeOwned>(arguments: &[Value]) -> serde_json::Resu
     let as_fields = || T::deserialize(Value::from(arguments));
     match arguments {
         [] => T::deserialize(Value::Null).or_else(|_| as_fields()),
-        // One argument may be the whole word, or its first field. The reading that got further explains a fault.
+        // A single argument may be the whole value or its first field. If both fail, report the attempt
+        // that got further.
         [only] => T::deserialize(only).or_else(|whole| {
             let is_wrong_shape = whole.to_string().starts_with("invalid type");
             as_fields().map_err(|first| if is_wrong_shape { first } else { whole })

@@ -1,15 +1,15 @@
-//! The words that need no other plugin.
+//! The built-in conditions and effects, which need no other plugin.
 
 use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_core::prelude::*;
 
-use super::words::Word;
+use super::registry::LogicNode;
 use crate::prelude::*;
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Not(Word<dyn Condition>);
+struct Not(LogicNode<dyn Condition>);
 
 impl Condition for Not {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
@@ -19,11 +19,11 @@ impl Condition for Not {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct AnyOf(Vec<Word<dyn Condition>>);
+struct AnyOf(Vec<LogicNode<dyn Condition>>);
 
 impl Condition for AnyOf {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        self.0.iter().any(|word| word.0.holds(world, subject))
+        self.0.iter().any(|node| node.0.holds(world, subject))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Words that are a function of one component of their subject.
+//! Conditions and effects that use a single component of their subject.
 
 use std::sync::Arc;
 
@@ -7,23 +7,25 @@ use tickrealm_core::prelude::*;
 
 use super::{Condition, Effect, Plan};
 
-pub(super) struct Test<C, A> {
+pub(super) struct ComponentCondition<C, A> {
     pub(super) holds: fn(&C, &A) -> bool,
     pub(super) argument: A,
 }
 
-impl<C: Component, A: Send + Sync + 'static> Condition for Test<C, A> {
+impl<C: Component, A: Send + Sync + 'static> Condition for ComponentCondition<C, A> {
     fn holds(&self, _: &World, subject: EntityRef) -> bool {
         subject.get().is_some_and(|component| (self.holds)(component, &self.argument))
     }
 }
 
-pub(super) struct Change<C, A> {
+pub(super) struct ComponentEffect<C, A> {
     pub(super) change: fn(&mut C, &A),
     pub(super) argument: Arc<A>,
 }
 
-impl<C: Component<Mutability = Mutable>, A: Send + Sync + 'static> Effect for Change<C, A> {
+impl<C: Component<Mutability = Mutable>, A: Send + Sync + 'static> Effect
+    for ComponentEffect<C, A>
+{
     fn stage(&self, plan: &mut Plan) -> Verdict {
         plan.subject().get::<C>().ok_or_else(Refusal::unavailable)?;
         let (change, argument) = (self.change, self.argument.clone());

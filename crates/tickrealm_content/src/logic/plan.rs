@@ -3,7 +3,7 @@ use std::any::Any;
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-/// Changes that are agreed but not yet made.
+/// A transaction of effects: changes that are validated but not yet applied.
 ///
 /// Each [`Effect`](crate::Effect) looks at the unchanged world, and either refuses or adds steps that
 /// cannot fail. Effects that compete for something, such as inventory space, share a [draft](Self::draft).
@@ -15,7 +15,7 @@ pub struct Plan<'w> {
 }
 
 impl<'w> Plan<'w> {
-    /// Makes every change that `stage` adds for `subject`, or none if it refuses.
+    /// Applies every change that `stage` adds for `subject`, or none if it refuses.
     pub fn carry_out(
         world: &mut World,
         subject: Entity,
@@ -42,12 +42,12 @@ impl<'w> Plan<'w> {
         self.world
     }
 
-    /// Whom the effects are about.
+    /// The entity that the effects apply to.
     pub fn subject(&self) -> EntityRef<'w> {
         self.world.entity(self.subject)
     }
 
-    /// Has what `stage` adds be about `other`, in place of the subject.
+    /// Runs `stage` with `other` as the subject.
     pub fn about(&mut self, other: Entity, stage: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
         self.world.get_entity(other).map_err(|_| Refusal::unavailable())?;
         let subject = std::mem::replace(&mut self.subject, other);
@@ -56,7 +56,7 @@ impl<'w> Plan<'w> {
         verdict
     }
 
-    /// The plan's one value of type `D`, which is applied before any step.
+    /// The plan's shared command of type `D`, created on first use. It is applied before any step.
     pub fn draft<D: Default + Command<Out = ()>>(&mut self) -> &mut D {
         if !self.drafts.iter().any(|(draft, _)| draft.is::<D>()) {
             self.drafts.push((Box::<D>::default(), |draft, world| {

@@ -21,7 +21,7 @@ pub(super) fn review_flags(review: &mut Review) {
     }
 }
 
-/// `None` if a script works a name out, and so may set any flag.
+/// The flags that content sets. `None` if a script computes a flag's name, and so may set any flag.
 fn flags_set<'a>(review: &Review<'a>) -> Option<BTreeSet<&'a str>> {
     let effects = review.mentions("SetFlag").into_iter().filter(|it| it.second != Some("false"));
     let mut set = effects.map(|it| it.string).collect::<Option<BTreeSet<_>>>()?;

@@ -1,7 +1,7 @@
-//! Reads a client's action, however deeply it is nested.
+//! Decodes a client's action without overflowing the stack, however deeply it is nested.
 //!
-//! Postcard has no limit of depth, and does not say when it descends. But a type that holds itself reads at
-//! least a byte at each level, so each read looks at how far the stack has grown.
+//! Postcard has no depth limit, and no hook for entering a nested value. But a recursive type reads at
+//! least one byte at each level, so each read checks how far the stack has grown.
 
 use postcard::{
     Deserializer, Error, Result,
@@ -9,12 +9,12 @@ use postcard::{
 };
 use serde::de::DeserializeOwned;
 
-/// A sixteenth of a thread's usual stack, which leaves room for a handler to walk what was read.
-const MOST_STACK_BYTES: usize = 128 << 10;
+/// A sixteenth of a thread's usual stack, which leaves room for a handler to recurse through the decoded value.
+const MAX_STACK_BYTES: usize = 128 << 10;
 
 pub(super) fn decode<A: DeserializeOwned>(bytes: &[u8]) -> Result<A> {
-    let shallow = Shallow { bytes: Slice::new(bytes), stack_start: stack_address() };
-    A::deserialize(&mut Deserializer::from_flavor(shallow))
+    let limited = DepthLimited { bytes: Slice::new(bytes), stack_start: stack_address() };
+    A::deserialize(&mut Deserializer::from_flavor(limited))
 }
 
 fn stack_address() -> usize {
@@ -22,19 +22,19 @@ fn stack_address() -> usize {
     std::ptr::from_ref(std::hint::black_box(&marker)).addr()
 }
 
-struct Shallow<'de> {
+struct DepthLimited<'de> {
     bytes: Slice<'de>,
     stack_start: usize,
 }
 
-impl Shallow<'_> {
+impl DepthLimited<'_> {
     fn check_depth(&self) -> Result<()> {
         let taken = stack_address().abs_diff(self.stack_start);
-        if taken > MOST_STACK_BYTES { Err(Error::DeserializeBadEncoding) } else { Ok(()) }
+        if taken > MAX_STACK_BYTES { Err(Error::DeserializeBadEncoding) } else { Ok(()) }
     }
 }
 
-impl<'de> Flavor<'de> for Shallow<'de> {
+impl<'de> Flavor<'de> for DepthLimited<'de> {
     type Remainder = &'de [u8];
     type Source = &'de [u8];
 

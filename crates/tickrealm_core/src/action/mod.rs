@@ -1,4 +1,4 @@
-//! What players may ask for, and how it is answered.
+//! Actions: the requests that players send to the server, and the server's answers.
 
 mod decode;
 mod queue;
@@ -22,7 +22,7 @@ use crate::{LaunchError, launch::DeclaredTwice, prelude::*, state::encode};
 pub struct Request<A> {
     /// Who asked.
     pub player: Entity,
-    /// What for.
+    /// The requested action.
     pub action: A,
 }
 
@@ -50,26 +50,26 @@ pub type Verdict<T = ()> = Result<T, Refusal>;
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notice(pub String);
 
-/// Tells a player what came of an action. A refusal's reason follows as a [`Notice`].
+/// Tells a player whether an action was accepted. A refusal's reason follows as a [`Notice`].
 #[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Answered {
-    /// Which action. A client numbers its own from 1.
+    /// The action's sequence number. Each client counts from 1.
     pub serial: u32,
-    /// Whether it was carried out, or set out upon.
+    /// Whether the action was carried out, or started.
     pub accepted: bool,
 }
 
-/// How many actions a player may send, and how long players keep their order.
+/// Limits on players' actions, and how often the players' turn order is shuffled.
 #[derive(Resource, Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ActionLimits {
-    /// Applied in one tick; the rest wait. Default 5.
+    /// How many of a player's actions are applied per tick; the rest wait. Default 5.
     pub per_tick: usize,
-    /// Waiting at once; further ones are dropped, and the player is told. Default 40.
+    /// How many of a player's actions may be queued. Further ones are dropped, and the player is told. Default 40.
     pub queued: usize,
-    /// The least and most ticks between shuffles of the players' turns. Default 100 and 150.
+    /// The minimum and maximum ticks between shuffles of the players' turn order. Default 100 and 150.
     pub reshuffle_ticks: (u32, u32),
 }
 
@@ -84,7 +84,7 @@ pub trait DeclareAction {
     /// Lets clients send `A` with [`Act::act`]. The server calls `handler` in [`TickStage::Actions`],
     /// and tells the player of a refusal.
     ///
-    /// `A` may hold itself, as a tree does. One that takes over 128 KiB of stack to read is refused as malformed.
+    /// `A` may be recursive, like a tree. An action that takes over 128 KiB of stack to decode is refused as malformed.
     fn declare_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
         &mut self,
         name: &'static str,
@@ -94,8 +94,8 @@ pub trait DeclareAction {
 
     /// Like [`declare_action`](Self::declare_action), for a stream of input that cannot wait for a tick.
     ///
-    /// `handler` is called in the frame in which the action arrives, with no veto and no answer. It should
-    /// only keep the input for a step system, and change no declared state.
+    /// `handler` is called in the frame in which the action arrives. Vetoes do not apply, and the client gets no
+    /// answer. It should only store the input for a fixed-step system, and change no declared state.
     fn declare_prompt_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
         &mut self,
         name: &'static str,
@@ -214,7 +214,7 @@ impl DeclaredActions {
         self.prompt.contains(name)
     }
 
-    /// The first veto that `player` is under.
+    /// Runs the vetoes for `player`, and returns the first refusal.
     pub fn permit(&self, player: EntityRef) -> Verdict {
         self.vetoes.values().try_for_each(|veto| veto(player))
     }
@@ -224,7 +224,7 @@ impl DeclaredActions {
         self.handlers.get(name).map(|it| it.description)
     }
 
-    /// The action `name`, from its JSON, under the [`Spelling`](crate::wire::Spelling) in use.
+    /// Encodes the action `name` from its JSON, using the current [`Spelling`](crate::wire::Spelling).
     pub fn from_json(
         &self,
         name: &str,

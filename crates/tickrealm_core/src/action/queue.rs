@@ -7,36 +7,36 @@ use bevy::prelude::*;
 use super::DeclaredActions;
 use crate::prelude::*;
 
-/// How many prompt actions of one player are taken in a frame. The rest are dropped.
-const MOST_PROMPT: usize = 128;
+/// How many prompt actions one player may send per frame. The rest are dropped.
+const MAX_PROMPT_ACTIONS: usize = 128;
 
 /// An action with its type erased.
 #[derive(Clone, Debug)]
 pub struct EncodedAction {
     /// Its declared name.
     pub name: &'static str,
-    /// Its number among its client's actions.
+    /// Its sequence number among its client's actions.
     pub serial: u32,
     /// The action.
     pub bytes: Vec<u8>,
 }
 
-/// A client's actions that the link has yet to send. Without this resource they are dropped.
+/// The actions that a client has yet to send. Without this resource they are dropped.
 #[derive(Resource, Default)]
 pub struct OutgoingActions {
     waiting: Vec<EncodedAction>,
-    numbered: u32,
+    last_serial: u32,
 }
 
 impl OutgoingActions {
     /// Adds an action, and returns its serial.
     pub fn push(&mut self, name: &'static str, bytes: Vec<u8>) -> u32 {
-        self.numbered = self.numbered.wrapping_add(1);
-        self.waiting.push(EncodedAction { name, serial: self.numbered, bytes });
-        self.numbered
+        self.last_serial = self.last_serial.wrapping_add(1);
+        self.waiting.push(EncodedAction { name, serial: self.last_serial, bytes });
+        self.last_serial
     }
 
-    /// Takes what waits.
+    /// Takes the queued actions.
     pub fn drain(&mut self) -> Vec<EncodedAction> {
         std::mem::take(&mut self.waiting)
     }
@@ -60,7 +60,7 @@ impl ActionQueue {
     }
 }
 
-/// The prompt actions that have come in this frame.
+/// The actions received in this frame that do not wait for a tick.
 #[derive(Resource, Default)]
 pub struct PromptActions(BTreeMap<Entity, Vec<EncodedAction>>);
 
@@ -68,7 +68,7 @@ impl PromptActions {
     /// Adds an action of `player`, unless it has sent too many.
     pub fn push(&mut self, player: Entity, action: EncodedAction) {
         let waiting = self.0.entry(player).or_default();
-        if waiting.len() < MOST_PROMPT {
+        if waiting.len() < MAX_PROMPT_ACTIONS {
             waiting.push(action);
         }
     }
@@ -90,7 +90,7 @@ pub(super) fn plugin(app: &mut App) {
             SystemSpec::frame(
                 Phase::Logic,
                 "core.apply_prompt_actions",
-                "Hands on the actions that do not wait for a tick.",
+                "Runs the handlers of actions that do not wait for a tick.",
             )
             .only_on(Role::Server),
             apply_prompt_actions,
@@ -132,7 +132,7 @@ fn apply_actions(world: &mut World) {
 }
 
 fn apply(world: &mut World, player: Entity, action: &EncodedAction) -> Verdict {
-    // An operator must be able to mend whatever stops everyone else.
+    // Commands bypass pauses and vetoes, so that an operator can fix whatever blocks everyone else.
     if Some(action.name) != world.resource::<DeclaredActions>().name_of::<RunCommand>() {
         if let Some(Paused(reason)) = world.get_resource() {
             return Err(Refusal::new(reason.clone()));

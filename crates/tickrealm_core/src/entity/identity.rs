@@ -10,19 +10,19 @@ use uuid::Uuid;
 
 use crate::{prelude::*, spelling::Spelling};
 
-/// An entity's number, the same on the server and on every client. No other entity ever has it, and a
-/// character has the same one each time that it comes to a world.
+/// An entity's network id, the same on the server and on every client. It is never reused, and a character
+/// gets the same one each time it enters the same world.
 ///
 /// State, actions and messages refer to entities by it. Spawn an entity with the default value, or with
 /// any entity kind, and it gets the next number. A server replicates and saves exactly the entities that
 /// have one.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[require(EntityUuid)]
-#[component(on_add = enrol, on_remove = strike_off)]
+#[component(on_add = register_id, on_remove = unregister_id)]
 pub struct EntityId(u64);
 
 impl EntityId {
-    /// The id of `entity`, or one that names nothing if it has none.
+    /// The id of `entity`. If it has none, the default id, which refers to no entity.
     #[inline]
     pub fn of(world: &World, entity: Entity) -> Self {
         world.get(entity).copied().unwrap_or_default()
@@ -53,7 +53,7 @@ fn names_for_text(is_text: bool) -> Option<EntityNames> {
 
 /// An entity's identity outside its world. Only servers know it; on a client it is nil.
 ///
-/// Unless one is given at spawn, it follows from the world and the [`EntityId`].
+/// Unless one is given at spawn, it is derived from the world's UUID and the [`EntityId`].
 #[derive(
     Component,
     Clone,
@@ -71,10 +71,10 @@ fn names_for_text(is_text: bool) -> Option<EntityNames> {
 #[serde(transparent)]
 pub struct EntityUuid(pub Uuid);
 
-/// Converts between a world's numbers and UUIDs, for entities that are gone too. Clones share one table.
+/// Converts between a world's [`EntityId`]s and UUIDs, also for entities that no longer exist. Clones share one table.
 ///
-/// What is born in the world has an odd number, which is the low half of its UUID. Guests, which come
-/// with a UUID of their own, get even numbers from the table.
+/// An entity created in this world has an odd id, which is the low half of its UUID. A guest is an entity
+/// that arrives with its own UUID, such as a character. Guests get even ids from the table.
 #[derive(Clone, Debug)]
 pub struct EntityNames {
     world: u64,
@@ -91,19 +91,20 @@ struct Guests {
 const NUMBER_BITS: u64 = u64::MAX >> 2;
 
 impl EntityNames {
-    /// For the world whose UUID has this high half, and that has had these guests.
+    /// Creates the table for the world with this UUID, of which only the high half is used. `guests` are
+    /// its earlier guests, in the order of their ids.
     pub fn new(world: Uuid, guests: impl IntoIterator<Item = EntityUuid>) -> Self {
         let names = Self { world: world.as_u64_pair().0, guests: default() };
         guests.into_iter().for_each(|guest| _ = names.id(guest));
         names
     }
 
-    /// Whether the entity `uuid` was born in the world `world`.
+    /// Whether the entity `uuid` was created in the world `world`.
     pub fn is_native(uuid: EntityUuid, world: Uuid) -> bool {
         uuid.0.as_u64_pair().0 == world.as_u64_pair().0
     }
 
-    /// The UUID of `id`, which is nil if `id` names nothing.
+    /// The UUID of `id`, or the nil UUID if `id` refers to no entity.
     pub fn uuid(&self, id: EntityId) -> EntityUuid {
         if id.0 % 2 == 1 {
             return EntityUuid(Uuid::from_u64_pair(self.world, (1 << 63) | id.0));
@@ -113,7 +114,7 @@ impl EntityNames {
         place.and_then(|place| guests.in_order.get(place)).copied().unwrap_or_default()
     }
 
-    /// The number of `uuid`. A guest that is new gets one.
+    /// The id of `uuid`. A new guest is given the next even id.
     pub fn id(&self, uuid: EntityUuid) -> EntityId {
         let (world, number) = uuid.0.as_u64_pair();
         if uuid.0.is_nil() || (world == self.world && number % 2 == 1) {
@@ -126,7 +127,7 @@ impl EntityNames {
         })
     }
 
-    /// The guests after the first `known`, in the order of their numbers.
+    /// The guests after the first `known`, in the order of their ids.
     pub fn guests_after(&self, known: usize) -> Vec<EntityUuid> {
         let guests = self.guests.read().unwrap_or_else(PoisonError::into_inner);
         guests.in_order.get(known..).unwrap_or_default().to_vec()
@@ -142,7 +143,7 @@ pub struct EntityIndex {
 }
 
 impl EntityIndex {
-    /// An empty one. To give a world an identity, insert this before it has any entity with an id.
+    /// An empty index. To set a world's UUID, insert this before any entity with an id is spawned.
     #[doc(hidden)]
     pub fn new(names: EntityNames) -> Self {
         Self { names, by_id: default(), by_uuid: default() }
@@ -164,39 +165,40 @@ impl EntityIndex {
         self.by_id.iter().map(|(&id, &entity)| (id, entity))
     }
 
-    /// The world's numbers and UUIDs.
+    /// The table that converts between this world's ids and UUIDs.
     #[doc(hidden)]
     pub fn names(&self) -> &EntityNames {
         &self.names
     }
 }
 
-/// How many entities have been born here.
+/// How many entities have been created in this world. The next id is derived from it.
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Births(u64);
+struct CreatedCount(u64);
 
 pub(super) fn plugin(app: &mut App) {
     let seed = app.world().resource::<Random>().seed();
     let world =
         uuid::Builder::from_custom_bytes((u128::from(seed) << 64).to_be_bytes()).into_uuid();
     app.insert_resource(EntityIndex::new(EntityNames::new(world, [])))
-        .init_resource::<Births>()
-        .declare_state_resource::<Births>("core.births");
+        .init_resource::<CreatedCount>()
+        .declare_state_resource::<CreatedCount>("core.births");
 }
 
-/// Ids that a client makes up for itself start here, clear of the server's.
+/// Ids of a client's local entities start here, so that they cannot collide with the server's.
 const FIRST_LOCAL_ID: u64 = 1 << 63;
 
-fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn register_id(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let role = *world.resource::<Role>();
     let (mut id, mut uuid) = identity(&world, entity);
     if !uuid.0.is_nil() {
         id = world.resource::<EntityIndex>().names.id(uuid);
     } else if id == EntityId::default() {
-        let mut births = world.resource_mut::<Births>();
+        let mut created = world.resource_mut::<CreatedCount>();
         // A damaged save may hold any count.
-        id.0 = births.0.wrapping_mul(2) | 1 | if role == Role::Client { FIRST_LOCAL_ID } else { 0 };
-        births.0 = births.0.wrapping_add(1);
+        id.0 =
+            created.0.wrapping_mul(2) | 1 | if role == Role::Client { FIRST_LOCAL_ID } else { 0 };
+        created.0 = created.0.wrapping_add(1);
     }
     let mut index = world.resource_mut::<EntityIndex>();
     index.by_id.insert(id, entity);
@@ -212,7 +214,7 @@ fn enrol(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     }
 }
 
-fn strike_off(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+fn unregister_id(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
     let (id, uuid) = identity(&world, entity);
     let mut index = world.resource_mut::<EntityIndex>();
     index.by_id.remove(&id);

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Free data on an entity, for what deserves no component of its own. It stays on the server.
+/// Free-form data on an entity, for values that do not need their own component. It stays on the server.
 #[derive(Component, Clone, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct KeyValues(pub BTreeMap<String, DataValue>);

@@ -25,7 +25,7 @@ impl Spawned {
 #[derive(Event, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Despawned {
-    /// What it was in this `World`.
+    /// The `Entity` that it had in this `World`.
     pub entity: Entity,
     /// Its id.
     pub id: EntityId,
@@ -47,7 +47,7 @@ impl Interrupted {
 }
 
 /// Trigger this to close whatever a player has open, such as a bank or a conversation. It does not stop
-/// them walking or fighting. An [`Interrupted`] player is disturbed too.
+/// them walking or fighting. [`Interrupted`] triggers this too.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Disturbed {

@@ -1,28 +1,30 @@
-//! What plugins need to know of entities that go to a save and come back.
+//! Markers and events that tell plugins when entities are saved and loaded.
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// The world was loaded from a save. A system that fills a new world at launch should look for this.
+/// Present if the world was loaded from a save. A system that populates a new world at launch should check for it.
 #[derive(Resource, Clone, Copy, Debug, Default)]
 pub struct Resumed;
 
-/// On an entity while it is read from a save, or put away in one. Observers of its components can tell by
-/// this that it is neither new nor destroyed.
+/// Marks an entity while it is loaded from a save, or unloaded into one. It tells observers of the entity's
+/// components that it is not really being created or destroyed.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct InTransit;
 
-/// On a character that is about to leave the world, as by logging out or hopping. Observe `On<Add, Departing>`
-/// to settle up with it: what is done to it then is still saved.
+/// Marks a character that is about to leave the world, by logging out or switching worlds, for example.
+/// Observe `On<Add, Departing>` to make final changes to it; they are still saved.
 #[derive(Component, Clone, Copy, Debug, Default)]
 pub struct Departing;
 
-/// An entity that is saved with the player that its [`Owner`](crate::Owner) names, and that leaves the
-/// world and comes back with them. Give both at spawn, and never another owner: to hand its goods over, move them.
+/// An entity that is saved with the player that its [`Owner`](crate::Owner) names, and that leaves and
+/// enters the world with them. Insert both components at spawn, and never change the owner. To give its
+/// contents to another player, move the contents.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Belonging;
 
-/// A [`Belonging`] came with its owner from a world that is no more. It is retired after this.
+/// A [`Belonging`] was loaded with its owner, but the world it came from no longer exists. It is retired
+/// after this event.
 #[derive(EntityEvent, Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Orphaned {
@@ -33,7 +35,7 @@ pub struct Orphaned {
 }
 
 impl Orphaned {
-    /// `entity` came with `owner`.
+    /// For the belonging `entity` of `owner`.
     pub fn new(entity: Entity, owner: Entity) -> Self {
         Self { entity, owner }
     }

@@ -1,4 +1,4 @@
-//! Components that several features read, and that would otherwise tie their crates in a circle.
+//! Components that several features read. They are here to avoid dependency cycles between those features' crates.
 
 use std::{
     borrow::Cow,
@@ -15,7 +15,7 @@ use crate::prelude::*;
 pub struct Health {
     /// What is left. At 0 the entity is dead.
     pub current: u32,
-    /// What it has when whole.
+    /// Full health.
     pub max: u32,
 }
 
@@ -31,7 +31,7 @@ impl Health {
         Self { current: max, max }
     }
 
-    /// Whether nothing is left.
+    /// Whether health is 0.
     #[inline]
     pub fn is_dead(&self) -> bool {
         self.current == 0
@@ -48,7 +48,7 @@ impl Health {
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct InCombat {
-    /// The tick on which this is taken off.
+    /// The tick on which this component is removed.
     #[serde(with = "deadline")]
     pub until: u64,
 }
@@ -71,9 +71,9 @@ impl ContentKind for Skill {
 /// A character's level in one skill.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Level {
-    /// As earned.
+    /// The level earned, without boosts or drains.
     pub base: u32,
-    /// As boosted or drained. Rolls use this one.
+    /// The level after boosts and drains. Rolls use this one.
     pub current: u32,
 }
 
@@ -113,7 +113,7 @@ impl ContentKind for Model {
 #[serde(transparent)]
 pub struct Visual(pub Id<Model>);
 
-/// Tells viewers that an actor did something worth animating.
+/// Tells the clients that see an actor to animate something it did.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Gesture {
@@ -136,7 +136,7 @@ impl Gesture {
     }
 }
 
-/// Tells viewers that something other than a player spoke aloud.
+/// Speech from something other than a player, sent to the clients that see the speaker.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Remark {
@@ -174,8 +174,8 @@ pub struct Scenery;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Owner(pub EntityId);
 
-/// The players who, besides its [`Owner`], are sent an entity's [`Audience::Chosen`] components, and who
-/// see it though it is [`Private`].
+/// The players who are sent an entity's [`Audience::Chosen`] components, besides its [`Owner`]. They also
+/// see the entity when it is [`Private`].
 #[derive(
     Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
 )]

@@ -16,9 +16,9 @@ use crate::{CurrentTick, LaunchError, Paused, Role, launch::Launch};
 
 /// The set that holds one declared system.
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct Named(Cow<'static, str>);
+struct NamedSet(Cow<'static, str>);
 
-/// A failure is left in the [`LaunchError`] resource, and then no system is scheduled.
+/// Orders and schedules the declared systems. On failure it fills the [`LaunchError`] resource and schedules nothing.
 pub(crate) fn compile(world: &mut World) {
     let role = *world.resource::<Role>();
     let mut declarations = world.remove_resource::<Declarations>().unwrap_or_default().0;
@@ -38,16 +38,16 @@ pub(crate) fn compile(world: &mut World) {
     }
     let entries = order.into_iter().map(|index| SystemEntry {
         spec: specs[index].clone(),
-        meter: declarations[index].meter.clone(),
+        status: declarations[index].status.clone(),
     });
     world.insert_resource(SystemRegistry { entries: entries.collect(), warnings });
-    follow_pauses(world);
+    observe_pauses(world);
 
     let mut schedules = world.resource_mut::<Schedules>();
     for (first, second) in edges {
         let (first, second) = (&specs[first], &specs[second]);
         if let Some(schedule) = first.schedule() {
-            schedules.configure_sets(schedule, named(first).before(named(second)));
+            schedules.configure_sets(schedule, named_set(first).before(named_set(second)));
         }
     }
     let (once, recurring) = declarations
@@ -59,11 +59,11 @@ pub(crate) fn compile(world: &mut World) {
     install_all(world, recurring);
 }
 
-fn follow_pauses(world: &mut World) {
+fn observe_pauses(world: &mut World) {
     fn pause(registry: &SystemRegistry, paused: bool) {
-        for SystemEntry { spec, meter } in &registry.entries {
-            let is_held = spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step);
-            meter.set_paused(paused && is_held);
+        for SystemEntry { spec, status } in &registry.entries {
+            let is_pausable = spec.pausable && matches!(spec.rate, Rate::Tick { .. } | Rate::Step);
+            status.set_paused(paused && is_pausable);
         }
     }
     pause(world.resource(), world.contains_resource::<Paused>());
@@ -80,8 +80,8 @@ fn wrong_rate(Declaration { spec, work, .. }: &Declaration) -> Option<RegistryEr
     })
 }
 
-fn named(spec: &SystemSpec) -> InternedSystemSet {
-    Named(spec.name.clone()).intern()
+fn named_set(spec: &SystemSpec) -> InternedSystemSet {
+    NamedSet(spec.name.clone()).intern()
 }
 
 fn install_all(world: &mut World, declarations: Vec<Declaration>) {
@@ -96,12 +96,13 @@ fn install_all(world: &mut World, declarations: Vec<Declaration>) {
     }
 }
 
-fn install(schedule: &mut Schedule, Declaration { spec, meter, work }: Declaration) {
-    let name = named(&spec);
-    // A condition costs more than the stopwatch's own check, but keeps a frame's other threads from waiting.
+fn install(schedule: &mut Schedule, Declaration { spec, status, work }: Declaration) {
+    let name = named_set(&spec);
+    // Tick systems rely on the check in `Stopwatch`, which is cheaper than a run condition. The others use
+    // a run condition, so that a frame's other threads do not wait for a system that is switched off.
     let mut set = match (&work, spec.rate) {
         (Work::System(_), Rate::Tick { .. }) => name.into_configs(),
-        _ => name.run_if(move || meter.may_run()),
+        _ => name.run_if(move || status.may_run()),
     };
     set = match spec.rate {
         Rate::Once if spec.on_reload => set.run_if(not(resource_exists::<LaunchError>)),

@@ -5,7 +5,7 @@ use bevy::{
     prelude::*,
 };
 
-use super::{Handler, Rate, SystemSpec, meter::Meter, spec::Standing};
+use super::{Handler, Rate, SystemSpec, spec::TieBreak, status::SystemStatus};
 use crate::launch::Launched;
 
 /// Adds systems to the [`SystemRegistry`](crate::SystemRegistry).
@@ -19,8 +19,8 @@ pub trait DeclareSystem {
         system: impl IntoSystem<(), (), M>,
     ) -> &mut Self;
 
-    /// Nests a set of Bevy's, or of another library's, in a phase and gives it a name to order by.
-    /// It runs after ordinary systems of the same priority, and is not timed.
+    /// Puts a system set from Bevy or another library into a phase, and names it so that others can be
+    /// ordered around it. It runs after ordinary systems of the same priority, and is not timed.
     fn declare_engine_work(&mut self, spec: SystemSpec, set: impl SystemSet) -> &mut Self;
 
     /// Registers a system that runs when the returned handler is called. Make `spec` with
@@ -38,14 +38,14 @@ impl DeclareSystem for App {
         spec: SystemSpec,
         system: impl IntoSystem<(), (), M>,
     ) -> &mut Self {
-        let meter = Arc::<Meter>::default();
-        let timed = meter.time(IntoSystem::into_system(system));
-        declare(self, spec, meter, Work::System(Box::new(timed)));
+        let status = Arc::<SystemStatus>::default();
+        let timed = status.timed(IntoSystem::into_system(system));
+        declare(self, spec, status, Work::System(Box::new(timed)));
         self
     }
 
     fn declare_engine_work(&mut self, mut spec: SystemSpec, set: impl SystemSet) -> &mut Self {
-        spec.standing = Standing::Engine;
+        spec.tie_break = TieBreak::Engine;
         declare(self, spec, default(), Work::Set(set.intern()));
         self
     }
@@ -55,16 +55,17 @@ impl DeclareSystem for App {
         mut spec: SystemSpec,
         system: impl IntoSystem<I, O, M>,
     ) -> Handler<I, O> {
-        let meter = Arc::<Meter>::default();
-        let timed = meter.time(IntoSystem::into_system(system));
+        let status = Arc::<SystemStatus>::default();
+        let timed = status.timed(IntoSystem::into_system(system));
         let id = self.world_mut().register_system(timed);
         spec.rate = Rate::OnDemand;
-        declare(self, spec, meter.clone(), Work::Handler);
-        Handler { id, meter }
+        declare(self, spec, status.clone(), Work::Handler);
+        Handler { id, status }
     }
 }
 
-/// Makes the handler `name` [essential](SystemSpec::essential). Actions and commands are declared with no spec.
+/// Makes the handler `name` [essential](SystemSpec::essential). This is for actions and commands, which are
+/// declared without a [`SystemSpec`].
 ///
 /// # Panics
 /// If it is not declared yet.
@@ -82,7 +83,7 @@ pub(super) enum Work {
 
 pub(super) struct Declaration {
     pub(super) spec: SystemSpec,
-    pub(super) meter: Arc<Meter>,
+    pub(super) status: Arc<SystemStatus>,
     pub(super) work: Work,
 }
 
@@ -90,14 +91,14 @@ pub(super) struct Declaration {
 #[derive(Resource, Default)]
 pub(super) struct Declarations(pub(super) Vec<Declaration>);
 
-fn declare(app: &mut App, spec: SystemSpec, meter: Arc<Meter>, work: Work) {
+fn declare(app: &mut App, spec: SystemSpec, status: Arc<SystemStatus>, work: Work) {
     let world = app.world_mut();
     assert!(
         !world.contains_resource::<Launched>(),
         "`{}` was declared after launch; declare systems while plugins build",
         spec.name
     );
-    meter.set_enabled(spec.enabled);
-    let declaration = Declaration { spec, meter, work };
+    status.set_enabled(spec.enabled);
+    let declaration = Declaration { spec, status, work };
     world.get_resource_or_init::<Declarations>().0.push(declaration);
 }

@@ -1,6 +1,6 @@
 use crate::{Phase, Rate};
 
-/// A fault in the declared systems. All of them are found in one go, at [launch](crate::launch).
+/// An error in the declared systems. All of them are reported together, at [launch](crate::launch).
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum RegistryError {
@@ -13,12 +13,12 @@ pub enum RegistryError {
     /// A system `requires` one that is absent.
     #[error("`{system}` requires `{required}`, which no plugin declares")]
     MissingDependency {
-        /// The one that asks.
+        /// The system that has the requirement.
         system: String,
-        /// The absent one.
+        /// The missing system.
         required: String,
     },
-    /// `after` and `before` go round in a circle.
+    /// `after` and `before` form a cycle.
     #[error("systems are ordered in a circle: {}", path.join(" -> "))]
     Cycle {
         /// Each must run before the next. The last repeats the first.

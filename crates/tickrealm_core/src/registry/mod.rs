@@ -1,11 +1,11 @@
-//! Names, orders, switches and times systems. Bevy's scheduler still runs them.
+//! Gives systems names, an order, on/off switches and timings. Bevy's scheduler still runs them.
 
 mod compile;
 mod declare;
 mod error;
-mod meter;
 mod plan;
 mod spec;
+mod status;
 mod tree;
 
 use std::sync::Arc;
@@ -16,10 +16,10 @@ pub(crate) use self::compile::compile;
 pub use self::{
     declare::{DeclareSystem, make_essential},
     error::{OrderWarning, RegistryError},
-    meter::{Handler, Timing},
     spec::{Rate, SystemSpec},
+    status::{Handler, Timing},
 };
-use self::{meter::Meter, spec::Standing};
+use self::{spec::TieBreak, status::SystemStatus};
 use crate::Phase;
 
 /// The systems of this `App`, from [launch](crate::launch) on. It prints as a tree, in running order.
@@ -40,7 +40,7 @@ impl SystemRegistry {
         self.entries.iter()
     }
 
-    /// The priorities that an explicit order overruled. They are also logged at launch.
+    /// The cases in which `before` or `after` overruled a priority. They are also logged at launch.
     pub fn warnings(&self) -> &[OrderWarning] {
         &self.warnings
     }
@@ -50,7 +50,7 @@ impl SystemRegistry {
 #[derive(Debug)]
 pub struct SystemEntry {
     spec: SystemSpec,
-    meter: Arc<Meter>,
+    status: Arc<SystemStatus>,
 }
 
 impl SystemEntry {
@@ -79,9 +79,9 @@ impl SystemEntry {
         self.spec.priority
     }
 
-    /// Whether it is a set of Bevy's or of another library's.
+    /// Whether it is a system set from Bevy or another library.
     pub fn is_engine_work(&self) -> bool {
-        self.spec.standing == Standing::Engine
+        self.spec.tie_break == TieBreak::Engine
     }
 
     /// Whether operators are [kept from switching it off](SystemSpec::essential).
@@ -91,16 +91,16 @@ impl SystemEntry {
 
     /// Whether it is switched on.
     pub fn is_enabled(&self) -> bool {
-        self.meter.is_enabled()
+        self.status.is_enabled()
     }
 
     /// Switches it on or off, at once. While off it misses Bevy messages.
     pub fn set_enabled(&self, enabled: bool) {
-        self.meter.set_enabled(enabled);
+        self.status.set_enabled(enabled);
     }
 
     /// The time it has taken. Engine work is not timed.
     pub fn timing(&self) -> Option<Timing> {
-        (!self.is_engine_work()).then(|| self.meter.timing())
+        (!self.is_engine_work()).then(|| self.status.timing())
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::{
     OrderWarning, Rate, RegistryError,
-    spec::{Standing, SystemSpec},
+    spec::{SystemSpec, TieBreak},
 };
 
 /// Pairs of indices into the specs: the first runs before the second.
@@ -21,19 +21,19 @@ pub(super) fn plan(specs: &[SystemSpec]) -> Result<Plan, Vec<RegistryError>> {
     let mut errors = Vec::new();
     let by_name = index_names(specs, &mut errors);
     let mut edges = requested_edges(specs, &by_name, &mut errors);
-    // An order between places needs no edge: it either holds already or never can.
+    // Systems at different positions need no edge: the requested order either holds already or is impossible.
     edges.retain(|&(first, second)| {
         let (first, second) = (&specs[first], &specs[second]);
         let possible = can_precede(first, second);
         if !possible {
             errors.push(RegistryError::PhaseViolation {
                 first: first.name.to_string(),
-                first_runs: first.whereabouts(),
+                first_runs: first.describe_position(),
                 second: second.name.to_string(),
-                second_runs: second.whereabouts(),
+                second_runs: second.describe_position(),
             });
         }
-        possible && first.place() == second.place()
+        possible && first.position() == second.position()
     });
 
     let order = sort(specs, &edges);
@@ -93,27 +93,27 @@ fn requested_edges(
 }
 
 fn can_precede(first: &SystemSpec, second: &SystemSpec) -> bool {
-    let (early, late) = (first.place(), second.place());
+    let (early, late) = (first.position(), second.position());
     if early.phase != late.phase {
         return early < late;
     }
-    // Systems of one phase that run at different rates take no regular turns.
-    early.slot == late.slot
+    // Systems in one phase that run at different rates have no fixed order relative to each other.
+    early.rate_order == late.rate_order
         && early <= late
         && first.rate != Rate::OnDemand
-        && first.standing != Standing::Last
+        && first.tie_break != TieBreak::Last
 }
 
 fn successors(edges: &Edges, index: usize) -> impl Iterator<Item = usize> {
     edges.range((index, 0)..(index + 1, 0)).map(|edge| edge.1)
 }
 
-/// A topological sort that always takes the earliest free system. It leaves out whatever is in or
-/// behind a cycle.
+/// A topological sort that always takes the earliest system with no pending predecessor. It leaves out
+/// systems that are in a cycle or ordered after one.
 fn sort(specs: &[SystemSpec], edges: &Edges) -> Vec<usize> {
     let key = |index: usize| {
         let spec = &specs[index];
-        (spec.place(), spec.rank(), &spec.name, index)
+        (spec.position(), spec.rank(), &spec.name, index)
     };
     let mut waiting_for = vec![0_usize; specs.len()];
     for &(_, second) in edges {
@@ -134,7 +134,7 @@ fn sort(specs: &[SystemSpec], edges: &Edges) -> Vec<usize> {
     order
 }
 
-/// Enough cycles that every system on one is named.
+/// Reports enough cycles to name every system that is part of one.
 fn cycles(
     specs: &[SystemSpec],
     by_name: &BTreeMap<&str, usize>,
@@ -171,17 +171,17 @@ fn shortest_cycle(edges: &Edges, start: usize) -> Option<Vec<usize>> {
     None
 }
 
-/// Chains the runs of equal rank within each place. In the tick and at launch every system is a run
-/// of its own, which makes the order total.
+/// Groups the systems at each position by rank, and orders each group before the next. In the tick and at
+/// launch every system is its own group, which makes the order total.
 fn add_priority_edges(specs: &[SystemSpec], order: &[usize], edges: &mut Edges) {
-    for place in order.chunk_by(|&a, &b| specs[a].place() == specs[b].place()) {
-        let total = match specs[place[0]].rate {
+    for position in order.chunk_by(|&a, &b| specs[a].position() == specs[b].position()) {
+        let total = match specs[position[0]].rate {
             Rate::OnDemand => continue,
             Rate::Once | Rate::Tick { .. } => true,
             Rate::Frame | Rate::Step => false,
         };
         let runs: Vec<_> =
-            place.chunk_by(|&a, &b| !total && specs[a].rank() == specs[b].rank()).collect();
+            position.chunk_by(|&a, &b| !total && specs[a].rank() == specs[b].rank()).collect();
         for pair in runs.windows(2) {
             for &first in pair[0] {
                 edges.extend(pair[1].iter().map(|&second| (first, second)));

@@ -59,7 +59,7 @@ pub struct SystemSpec {
     pub(super) phase: Phase,
     pub(super) rate: Rate,
     pub(super) priority: i32,
-    pub(super) standing: Standing,
+    pub(super) tie_break: TieBreak,
     pub(super) requires: Vec<Text>,
     pub(super) after: Vec<Text>,
     pub(super) before: Vec<Text>,
@@ -73,7 +73,7 @@ pub struct SystemSpec {
 
 /// Breaks ties of priority.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Standing {
+pub(super) enum TieBreak {
     Ordinary,
     Engine,
     Last,
@@ -87,7 +87,7 @@ impl SystemSpec {
             phase,
             rate,
             priority: 0,
-            standing: Standing::Ordinary,
+            tie_break: TieBreak::Ordinary,
             requires: Vec::new(),
             after: Vec::new(),
             before: Vec::new(),
@@ -131,7 +131,7 @@ impl SystemSpec {
     /// Runs a tick system only on every `ticks`th tick.
     ///
     /// # Panics
-    /// If `ticks` is 0 or this is no tick system.
+    /// If `ticks` is 0 or this is not a tick system.
     #[track_caller]
     pub fn every(mut self, ticks: u32) -> Self {
         match &mut self.rate {
@@ -141,7 +141,8 @@ impl SystemSpec {
         self
     }
 
-    /// Lower runs first; the default is 0. The engine's own work follows the other systems of its priority.
+    /// Lower runs first; the default is 0. [Engine work](crate::DeclareSystem::declare_engine_work) runs
+    /// after the other systems of the same priority.
     pub fn priority(mut self, priority: i32) -> Self {
         self.priority = priority;
         self
@@ -183,13 +184,13 @@ impl SystemSpec {
         self
     }
 
-    /// Has a system that runs [`once`](Self::once) run again whenever a server reloads its content.
+    /// Makes a [`once`](Self::once) system run again whenever a server reloads its content.
     pub fn and_on_reload(mut self) -> Self {
         self.on_reload = true;
         self
     }
 
-    /// Leaves the system out on the other side of the link.
+    /// Adds the system only to an `App` with this role: only on servers, or only on clients.
     pub fn only_on(mut self, role: Role) -> Self {
         self.role = Some(role);
         self
@@ -202,7 +203,7 @@ impl SystemSpec {
     }
 
     pub(crate) fn last_of_all(mut self) -> Self {
-        self.standing = Standing::Last;
+        self.tie_break = TieBreak::Last;
         self.priority(i32::MAX)
     }
 
@@ -211,19 +212,19 @@ impl SystemSpec {
         self.role.is_none_or(|only| only == role) && (role == Role::Server || !is_tick)
     }
 
-    pub(super) fn rank(&self) -> (i32, Standing) {
-        (self.priority, self.standing)
+    pub(super) fn rank(&self) -> (i32, TieBreak) {
+        (self.priority, self.tie_break)
     }
 
-    pub(super) fn place(&self) -> Place {
-        let (slot, stage) = match self.rate {
-            Rate::Once => return Place::default(),
+    pub(super) fn position(&self) -> SchedulePosition {
+        let (rate_order, stage) = match self.rate {
+            Rate::Once => return SchedulePosition::default(),
             Rate::Frame => (0, None),
             Rate::Tick { stage, .. } => (1, Some(stage)),
             Rate::Step => (2, None),
             Rate::OnDemand => (3, None),
         };
-        Place { phase: Some(self.phase), slot, stage }
+        SchedulePosition { phase: Some(self.phase), rate_order, stage }
     }
 
     /// `None` for a handler, and where the phase does not run at this rate.
@@ -241,23 +242,24 @@ impl SystemSpec {
         })
     }
 
-    /// Where it runs, in words.
-    pub(super) fn whereabouts(&self) -> String {
+    /// Where it runs, for error messages.
+    pub(super) fn describe_position(&self) -> String {
         match self.rate {
             Rate::Once => "at launch".to_owned(),
             Rate::Tick { stage, .. } => format!("each tick, in stage {stage:?}"),
-            rate if self.standing == Standing::Last => format!("{rate}, last of all"),
+            rate if self.tie_break == TieBreak::Last => format!("{rate}, last of all"),
             rate => format!("{rate}, in phase {:?}", self.phase),
         }
     }
 }
 
-/// Sorts in running order. Only systems in the same place need edges between them.
+/// Where in the frame a system runs. Positions sort in running order, so only systems with the same
+/// position need ordering edges between them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct SchedulePosition {
     /// `None` at launch.
     pub(super) phase: Option<Phase>,
-    /// Tells the rates within a phase apart.
-    pub(super) slot: u8,
+    /// Orders the rates within a phase: frame, tick, step, on demand.
+    pub(super) rate_order: u8,
     pub(super) stage: Option<TickStage>,
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Rate, SystemEntry, SystemRegistry, spec::Standing};
+use super::{Rate, SystemEntry, SystemRegistry, spec::TieBreak};
 
 impl fmt::Display for SystemRegistry {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
@@ -26,8 +26,8 @@ fn path(entry: &SystemEntry) -> Vec<String> {
 
 fn notes(entry: &SystemEntry) -> String {
     let mut notes = Vec::new();
-    match (entry.spec.standing, entry.priority()) {
-        (Standing::Last, _) => notes.push("last of all".to_owned()),
+    match (entry.spec.tie_break, entry.priority()) {
+        (TieBreak::Last, _) => notes.push("last of all".to_owned()),
         (_, 0) => {}
         (_, i32::MIN) => notes.push("first".to_owned()),
         (_, i32::MAX) => notes.push("last".to_owned()),

@@ -1,4 +1,4 @@
-//! What makes up a world: it is hashed to compare runs, and saved.
+//! Declared state: the components and resources that are saved, and hashed to compare runs.
 
 mod part;
 
@@ -18,8 +18,8 @@ use crate::{Audience, LaunchError, Replicate, launch::DeclaredTwice};
 /// State refers to entities by [`EntityId`](crate::EntityId) and keeps its collections in a fixed order,
 /// so it holds no `Entity` and no `HashMap`. Give a field that is added later `#[serde(default)]`.
 ///
-/// It passes through postcard and RON. The first rules out serde's `flatten`, `tag`, `untagged` and
-/// `skip_serializing_if`, and the second 128-bit numbers.
+/// State is serialized with both postcard and RON. Postcard rules out serde's `flatten`, `tag`, `untagged`
+/// and `skip_serializing_if`, and RON rules out 128-bit numbers.
 pub trait DeclareState {
     /// The component `C` is state, on every entity that has an [`EntityId`](crate::EntityId).
     fn declare_state<C: Component + Serialize + DeserializeOwned>(
@@ -51,8 +51,8 @@ pub trait DeclareState {
         key: &'static str,
     ) -> &mut Self;
 
-    /// Says how the state under `key` went from one version to the next. The first call is for version 1,
-    /// the next for version 2, and so on; the last `New` is the type that is declared now.
+    /// Adds a migration of the state under `key` from one version to the next. The first call migrates from
+    /// version 1, the next from version 2, and so on. The last `New` must be the type that is declared now.
     ///
     /// # Panics
     /// If `key` is not declared yet, or `Old` is not the `New` of the call before.
@@ -104,7 +104,7 @@ impl DeclareState for App {
         };
         assert!(
             part.add_migration(Migration::new(migrate)),
-            "each migration of `{key}` must take what the one before gives"
+            "each migration of `{key}` must take the type that the previous one returns"
         );
         self
     }
@@ -146,7 +146,7 @@ pub(crate) fn encode<T: Serialize>(value: &T) -> Vec<u8> {
     bytes
 }
 
-/// Adds `value` to `bytes`, as links and saves carry it.
+/// Appends `value` to `bytes`, in the binary encoding that the network and saves use.
 ///
 /// # Panics
 /// If the type cannot be written in a binary format, which no input can cause.
@@ -170,7 +170,7 @@ impl postcard::ser_flavors::Flavor for Append<'_> {
 
     #[inline]
     fn try_extend(&mut self, bytes: &[u8]) -> postcard::Result<()> {
-        // Most are numbers of a byte or two, for which a call to copy them costs more than the copy.
+        // Most writes are numbers of a byte or two, for which calling `memcpy` costs more than the copy itself.
         match *bytes {
             [only] => self.0.push(only),
             [low, high] => self.0.extend([low, high]),

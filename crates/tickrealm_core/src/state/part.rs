@@ -1,5 +1,5 @@
-//! One type of state, with the type erased. The tick thread handles it only as compact bytes; turning
-//! those into text and back is left to whichever thread saves.
+//! One type of state, type-erased. The tick thread handles it only as compact bytes. The thread that saves
+//! converts those to text and back.
 
 use std::{
     any::TypeId,
@@ -34,18 +34,18 @@ pub struct StatePart {
 pub enum Storage {
     /// On entities.
     Component {
-        /// Starts following its changes.
+        /// Starts tracking its changes.
         watch: fn(&mut World) -> ChangeFeed,
         /// Its bytes, if the entity has it.
         get: fn(EntityRef) -> Option<Vec<u8>>,
         /// Puts it on an entity.
         insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
     },
-    /// In the world itself.
+    /// In a resource.
     Resource {
         /// Its bytes, if the world has it.
         get: fn(&World) -> Option<Vec<u8>>,
-        /// When it was last touched, if the world has it.
+        /// Its Bevy change tick, if the world has it.
         last_changed: fn(&World) -> Option<Tick>,
         /// Puts it in the world.
         insert: fn(&mut World, &[u8]) -> postcard::Result<()>,
@@ -132,24 +132,24 @@ impl StatePart {
         Self { hashed_bytes: |_| None, ..self }
     }
 
-    /// Whether it follows on from the last.
+    /// Returns whether the migration takes the type that the previous one produces.
     pub(super) fn add_migration(&mut self, migration: Migration) -> bool {
         let follows = self.migrations.last().is_none_or(|last| last.to == migration.from);
         self.migrations.push(migration);
         follows
     }
 
-    /// The version that it is written in: one more than its migrations.
+    /// The current version: the number of migrations plus one.
     pub fn version(&self) -> u32 {
         self.migrations.len() as u32 + 1
     }
 
-    /// Turns its bytes into RON, under the [`Spelling`](crate::wire::Spelling) in use.
+    /// Converts its bytes to RON, using the current [`Spelling`](crate::wire::Spelling).
     pub fn to_text(&self, bytes: &[u8]) -> Result<String, String> {
         (self.write)(bytes)
     }
 
-    /// Turns RON of any version so far into bytes of the latest.
+    /// Parses RON of this or any earlier version, and migrates it to bytes of the current version.
     pub fn from_text(&self, version: u32, text: &str) -> Result<Vec<u8>, String> {
         let steps = version.checked_sub(1).and_then(|done| self.migrations.get(done as usize..));
         match steps {

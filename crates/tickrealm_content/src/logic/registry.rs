@@ -1,4 +1,4 @@
-//! Reads a word by looking its name up among those that plugins declared.
+//! Deserializes a condition or an effect by looking up its name among those that plugins declared.
 
 use std::{cell::RefCell, collections::BTreeMap, fmt, marker::PhantomData, sync::Arc};
 
@@ -16,19 +16,19 @@ use crate::{error::closest, outline};
 
 pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 
-/// Makes one word, from content's text or from a script's arguments.
+/// Builds one type of condition or effect, from content's text or from a script's arguments.
 pub(super) struct Reader<T: ?Sized> {
     pub(super) text: Arc<dyn Fn(&str) -> Result<Arc<T>, Error> + Send + Sync>,
     pub(super) values: Arc<dyn Fn(&[Value]) -> serde_json::Result<Arc<T>> + Send + Sync>,
 }
 
 impl<T: ?Sized + 'static> Reader<T> {
-    /// Reads an `A`, and has `make` turn that into the word.
+    /// Deserializes an `A`, which `make` turns into the condition or effect.
     pub(super) fn new<A: DeserializeOwned>(
         make: impl Fn(A) -> Arc<T> + Copy + Send + Sync + 'static,
     ) -> Self {
         Self {
-            text: Arc::new(move |text| read_word(text).map(make)),
+            text: Arc::new(move |text| read_node(text).map(make)),
             values: Arc::new(move |values| arguments::read(values).map(make)),
         }
     }
@@ -41,68 +41,68 @@ impl<T: ?Sized> Clone for Reader<T> {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Vocabulary {
+pub(crate) struct LogicRegistry {
     pub(super) conditions: Readers<dyn Condition>,
     pub(super) effects: Readers<dyn Effect>,
 }
 
 thread_local! {
-    // Serde has no other way to reach a value nested in a plugin's type.
-    static IN_USE: RefCell<Vocabulary> = RefCell::default();
+    // A thread-local, because serde cannot pass context to a value nested in a plugin's type.
+    static IN_USE: RefCell<LogicRegistry> = RefCell::default();
 }
 
-/// Puts the vocabulary away when dropped.
-pub(crate) struct InUse;
+/// Clears this thread's registry when dropped.
+pub(crate) struct RegistryGuard;
 
-impl Vocabulary {
-    /// Each word, after its sort.
+impl LogicRegistry {
+    /// Each declared name, paired with `"condition"` or `"effect"`.
     pub(crate) fn names(&self) -> impl Iterator<Item = (&'static str, &&'static str)> {
         let conditions = self.conditions.keys().map(|name| ("condition", name));
         conditions.chain(self.effects.keys().map(|name| ("effect", name)))
     }
 
-    pub(crate) fn enter(&self) -> InUse {
+    pub(crate) fn enter(&self) -> RegistryGuard {
         IN_USE.set(self.clone());
-        InUse
+        RegistryGuard
     }
 }
 
-impl Drop for InUse {
+impl Drop for RegistryGuard {
     fn drop(&mut self) {
         IN_USE.take();
     }
 }
 
-pub(super) struct Word<T: ?Sized>(pub(super) Arc<T>);
+pub(super) struct LogicNode<T: ?Sized>(pub(super) Arc<T>);
 
-impl<T: ?Sized> Clone for Word<T> {
+impl<T: ?Sized> Clone for LogicNode<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<'de> Deserialize<'de> for Word<dyn Condition> {
+impl<'de> Deserialize<'de> for LogicNode<dyn Condition> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        look_up(deserializer, "condition", |words| &words.conditions)
+        look_up(deserializer, "condition", |registry| &registry.conditions)
     }
 }
 
-impl<'de> Deserialize<'de> for Word<dyn Effect> {
+impl<'de> Deserialize<'de> for LogicNode<dyn Effect> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        look_up(deserializer, "effect", |words| &words.effects)
+        look_up(deserializer, "effect", |registry| &registry.effects)
     }
 }
 
 fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
     deserializer: D,
     sort: &str,
-    readers: fn(&Vocabulary) -> &Readers<T>,
-) -> Result<Word<T>, D::Error> {
-    let text = outline::bare(<&RawValue>::deserialize(deserializer)?);
+    readers: fn(&LogicRegistry) -> &Readers<T>,
+) -> Result<LogicNode<T>, D::Error> {
+    let text = outline::trim_raw(<&RawValue>::deserialize(deserializer)?);
     let name = text.split(['(', '/']).next().unwrap_or(text).trim();
-    let read = IN_USE.with_borrow(|words| {
-        readers(words).get(name).map(|it| it.text.clone()).ok_or_else(|| {
-            let known: Vec<_> = readers(words).keys().copied().collect();
+    let read = IN_USE.with_borrow(|registry| {
+        readers(registry).get(name).map(|it| it.text.clone()).ok_or_else(|| {
+            let known: Vec<_> = readers(registry).keys().copied().collect();
             let help = match closest(name, &known) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!("expected one of: {}", known.join(", ")),
@@ -110,7 +110,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
             de::Error::custom(format!("unknown {sort} `{}`; {help}", name.escape_debug()))
         })
     })?;
-    read(text).map(Word).map_err(|error| match error {
+    read(text).map(LogicNode).map_err(|error| match error {
         Error::NoSuchStructField { expected, found, .. } => {
             de::Error::unknown_field(&found, expected)
         }
@@ -122,9 +122,9 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
 }
 
 /// Reads `Name`, `Name(value, …)` or `Name(field: value, …)` as a `T`.
-fn read_word<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
-    let word = outline::read(text, |parser| parser.deserialize_enum("", &[], Payload(PhantomData)));
-    word.map_err(|(error, _)| error)
+fn read_node<T: DeserializeOwned>(text: &str) -> Result<T, Error> {
+    let node = outline::read(text, |parser| parser.deserialize_enum("", &[], Payload(PhantomData)));
+    node.map_err(|(error, _)| error)
 }
 
 struct Payload<T>(PhantomData<T>);
@@ -136,8 +136,8 @@ impl<'de, T: DeserializeOwned> Visitor<'de> for Payload<T> {
         out.write_str("a condition or an effect")
     }
 
-    fn visit_enum<A: EnumAccess<'de>>(self, word: A) -> Result<T, A::Error> {
-        let (Name, payload) = word.variant()?;
+    fn visit_enum<A: EnumAccess<'de>>(self, node: A) -> Result<T, A::Error> {
+        let (Name, payload) = node.variant()?;
         if size_of::<T>() == 0 {
             payload.unit_variant()?;
             T::deserialize(().into_deserializer())

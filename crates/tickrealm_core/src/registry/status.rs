@@ -1,4 +1,5 @@
-//! Switches and stopwatches. They are atomics because a resource would serialise every system.
+//! Each system's on/off switch and timings. They are atomics because a shared resource would keep systems
+//! from running in parallel.
 
 use std::{
     sync::{
@@ -26,7 +27,7 @@ pub struct Timing {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Meter {
+pub(super) struct SystemStatus {
     disabled: AtomicBool,
     paused: AtomicBool,
     runs: AtomicU64,
@@ -34,7 +35,7 @@ pub(super) struct Meter {
     total_nanos: AtomicU64,
 }
 
-impl Meter {
+impl SystemStatus {
     pub(super) fn is_enabled(&self) -> bool {
         !self.disabled.load(Relaxed)
     }
@@ -60,7 +61,7 @@ impl Meter {
         }
     }
 
-    /// Only the one stopwatch writes, so a load and a store do for the dearer `fetch_add`.
+    /// There is only one writer, so a load and a store can replace the slower `fetch_add`.
     #[inline]
     fn record(&self, nanos: u64) {
         self.runs.store(self.runs.load(Relaxed) + 1, Relaxed);
@@ -68,8 +69,8 @@ impl Meter {
         self.total_nanos.store(self.total_nanos.load(Relaxed) + nanos, Relaxed);
     }
 
-    /// Wraps `system` in a stopwatch that keeps its access and sets, and skips it unless it may run.
-    pub(super) fn time<S: System>(
+    /// Wraps `system` so that it is timed, and skipped while off or paused. It keeps its data access and its sets.
+    pub(super) fn timed<S: System>(
         self: &Arc<Self>,
         system: S,
     ) -> impl System<In = S::In, Out = S::Out> + use<S> {
@@ -78,7 +79,7 @@ impl Meter {
     }
 }
 
-struct Stopwatch(Arc<Meter>);
+struct Stopwatch(Arc<SystemStatus>);
 
 impl<S: System> Adapt<S> for Stopwatch {
     type In = S::In;
@@ -106,7 +107,7 @@ impl<S: System> Adapt<S> for Stopwatch {
 /// switches it like any other.
 pub struct Handler<I: SystemInput, O> {
     pub(super) id: SystemId<I, O>,
-    pub(super) meter: Arc<Meter>,
+    pub(super) status: Arc<SystemStatus>,
 }
 
 impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
@@ -127,6 +128,6 @@ impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
 
 impl<I: SystemInput, O> Clone for Handler<I, O> {
     fn clone(&self) -> Self {
-        Self { id: self.id, meter: self.meter.clone() }
+        Self { id: self.id, status: self.status.clone() }
     }
 }

@@ -9,53 +9,53 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-use crate::{blueprint::apply_sections, document::FieldMarks, prelude::*, schema::SectionSchema};
+use crate::{blueprint::apply_sections, document::FieldHashes, prelude::*, schema::SectionSchema};
 
 pub(crate) const KEY: &str = "content.editions";
 
-/// What a blueprint said when it was last applied.
+/// A snapshot of a blueprint as it was last applied to entities.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Edition {
-    /// All that a save of format 1 knows.
+pub(crate) enum BlueprintVersion {
+    /// A hash of the whole text, which is all that a save of format 1 stores.
     Text(u64),
     Fields {
-        marks: FieldMarks,
+        marks: FieldHashes,
         data: KeyValues,
     },
 }
 
-/// The entry of a blueprint that is gone stays, for when it is back.
+/// The last applied version of each blueprint. A removed blueprint keeps its entry, in case it comes back.
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub(crate) struct Editions(pub(crate) BTreeMap<Id<Blueprint>, Edition>);
+pub(crate) struct BlueprintVersions(pub(crate) BTreeMap<Id<Blueprint>, BlueprintVersion>);
 
 /// Keys of `data` that this entity has set or removed itself, and which no edit may touch.
 #[derive(Component, Default, Serialize, Deserialize)]
-struct OwnKeys(BTreeSet<String>);
+struct OverriddenKeys(BTreeSet<String>);
 
-impl Edition {
+impl BlueprintVersion {
     fn of(blueprint: Id<Blueprint>, content: &Content) -> Option<Self> {
         Some(Self::Fields {
-            marks: content.field_marks.get(content.id_text(blueprint))?.clone(),
+            marks: content.field_hashes.get(content.id_text(blueprint))?.clone(),
             data: content.get::<KeyValues>(blueprint).cloned().unwrap_or_default(),
         })
     }
 
-    /// Applies what has changed since this edition to an entity that was made by it.
+    /// Updates an entity that was made from this version of the blueprint, by applying the fields edited since.
     pub(crate) fn update(&self, entity: &mut EntityWorldMut, blueprint: Id<Blueprint>) {
         let content = entity.resource::<Content>().clone();
-        let Some(marks) = content.field_marks.get(content.id_text(blueprint)) else { return };
+        let Some(hashes) = content.field_hashes.get(content.id_text(blueprint)) else { return };
         let no_data = KeyValues::default();
-        let (old_marks, old_data) = match self {
-            Self::Text(mark)
-                if content.tables.row(blueprint).is_some_and(|it| it.text_mark == *mark) =>
+        let (old_hashes, old_data) = match self {
+            Self::Text(hash)
+                if content.tables.row(blueprint).is_some_and(|it| it.text_hash == *hash) =>
             {
                 return;
             }
             Self::Text(_) => (None, &no_data),
-            Self::Fields { marks: old, .. } if old == marks => return,
+            Self::Fields { marks: old, .. } if old == hashes => return,
             Self::Fields { marks, data } => (Some(marks), data),
         };
-        let is_edited = |key: &str| old_marks.is_none_or(|old| old.get(key) != marks.get(key));
+        let is_edited = |key: &str| old_hashes.is_none_or(|old| old.get(key) != hashes.get(key));
         let is_due = |section: &SectionSchema| {
             section.type_id != TypeId::of::<KeyValues>()
                 && section.keys.iter().any(|it| is_edited(it))
@@ -72,13 +72,13 @@ impl Edition {
     }
 }
 
-/// A value follows its blueprint only while the entity has not changed it.
+/// Applies edits of the blueprint's `data`, except to values that the entity has changed itself.
 fn update_data(entity: &mut EntityWorldMut, old: &KeyValues, new: &KeyValues) {
     if old == new {
         return;
     }
     let mut held = entity.get::<KeyValues>().cloned().unwrap_or_default();
-    let OwnKeys(mut own) = entity.take().unwrap_or_default();
+    let OverriddenKeys(mut own) = entity.take().unwrap_or_default();
     let keys: BTreeSet<_> = old.keys().chain(new.keys()).collect();
     for key in keys {
         if own.contains(key) || held.get(key) != old.get(key) {
@@ -91,19 +91,20 @@ fn update_data(entity: &mut EntityWorldMut, old: &KeyValues, new: &KeyValues) {
     }
     entity.insert(held);
     if !own.is_empty() {
-        entity.insert(OwnKeys(own));
+        entity.insert(OverriddenKeys(own));
     }
 }
 
-/// Characters are left as they are: their blueprint says only how they began.
+/// Updates the entities of edited blueprints. Players and their belongings are skipped, since their
+/// blueprint gives only their starting state.
 fn apply_edits(world: &mut World) {
     let content = world.resource::<Content>().clone();
-    let (mut editions, mut outdated) = (world.resource_mut::<Editions>(), BTreeMap::new());
+    let (mut versions, mut outdated) = (world.resource_mut::<BlueprintVersions>(), BTreeMap::new());
     for (id, now) in
-        content.tables.defined().filter_map(|id| Some((id, Edition::of(id, &content)?)))
+        content.tables.defined().filter_map(|id| Some((id, BlueprintVersion::of(id, &content)?)))
     {
-        if editions.0.get(&id) != Some(&now) {
-            outdated.extend(editions.0.insert(id, now).map(|old| (id, old)));
+        if versions.0.get(&id) != Some(&now) {
+            outdated.extend(versions.0.insert(id, now).map(|old| (id, old)));
         }
     }
     let mut made = world
@@ -112,10 +113,10 @@ fn apply_edits(world: &mut World) {
         .iter(world)
         .filter_map(|(&id, from)| Some((id, (from.0, outdated.get(&from.0)?))))
         .collect();
-    for (id, (blueprint, edition)) in edited {
-        // An edit of one entity may have done away with another.
+    for (id, (blueprint, version)) in edited {
+        // Updating one entity may have despawned another.
         if let Some(entity) = world.resource::<EntityIndex>().get(id) {
-            edition.update(&mut world.entity_mut(entity), blueprint);
+            version.update(&mut world.entity_mut(entity), blueprint);
         }
     }
 }
@@ -125,11 +126,13 @@ pub(crate) fn plugin(app: &mut App) {
         "content.apply_edits",
         "Brings entities up to date with their blueprints.",
     );
-    app.init_resource::<Editions>()
-        .declare_state_resource::<Editions>(KEY)
+    app.init_resource::<BlueprintVersions>()
+        .declare_state_resource::<BlueprintVersions>(KEY)
         .declare_migration(KEY, |old: BTreeMap<Id<Blueprint>, u64>| {
-            Editions(old.into_iter().map(|(id, mark)| (id, Edition::Text(mark))).collect())
+            BlueprintVersions(
+                old.into_iter().map(|(id, hash)| (id, BlueprintVersion::Text(hash))).collect(),
+            )
         })
-        .declare_state::<OwnKeys>("content.own_keys")
+        .declare_state::<OverriddenKeys>("content.own_keys")
         .declare_system(spec.and_on_reload().only_on(Role::Server).priority(-30), apply_edits);
 }
