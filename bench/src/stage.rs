@@ -5,7 +5,7 @@ use std::{sync::Arc, thread, time::Duration};
 use bevy::{prelude::*, time::TimeUpdateStrategy};
 use tickrealm::{
     net::{LightClient, LightClientKit},
-    online::{Account, Visitors},
+    online::{Account, ConnectedAccounts},
     prelude::*,
 };
 
@@ -40,7 +40,7 @@ impl Stage {
         while stage.clients.len() < players {
             for number in (stage.clients.len()..players).take(JOINING_AT_ONCE) {
                 let ((near, far), name) = (Link::pair(), format!("bot{number}"));
-                Visitors::admit(
+                ConnectedAccounts::admit(
                     stage.server.world_mut(),
                     far,
                     Account::named(&name).expect("a name"),

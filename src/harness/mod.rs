@@ -7,7 +7,7 @@ use bevy::{prelude::*, time::TimeUpdateStrategy};
 use self::delay::SlowLink;
 use crate::{
     core::LaunchError,
-    online::{Account, HostError, Visitors},
+    online::{Account, HostError, ConnectedAccounts},
     prelude::*,
 };
 
@@ -56,7 +56,7 @@ impl Harness {
     /// Launches the game from the last commit of a world, which is made if there is none, and saves it as
     /// a server would, but on this thread. Dropping the harness is a crash, after which a clone of
     /// `tenancy` can have the world again at once.
-    pub fn saved(game: &Game, mut store: Store, tenancy: &Tenancy) -> Result<Self, HostError> {
+    pub fn saved(game: &Game, mut store: Store, tenancy: &LeaseRequest) -> Result<Self, HostError> {
         if let Err(StoreError::Missing(_)) = store.world(&tenancy.world) {
             store.create_world(&NewWorld::new(&tenancy.world))?;
         }
@@ -107,7 +107,7 @@ impl Harness {
             self.slow_links.push(SlowLink::before(&mut far, delay));
         }
         match Account::named(name) {
-            Ok(account) => _ = Visitors::admit(self.server_mut(), far, account),
+            Ok(account) => _ = ConnectedAccounts::admit(self.server_mut(), far, account),
             Err(refusal) => far.close(Farewell::stop(refusal)),
         }
         client.insert_resource(ServerLink::new(near));

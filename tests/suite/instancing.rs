@@ -38,7 +38,7 @@ fn rendering_client(game: &mut TestGame) -> App {
     };
     let plugins = DefaultPlugins.set(renderer).disable::<PipelinedRenderingPlugin>();
     let (near, far) = Link::pair();
-    Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
+    ConnectedAccounts::admit(game.server_mut(), far, Account::named("Ada").unwrap());
 
     let mut app = App::new();
     app.add_plugins(plugins.disable::<WinitPlugin>().disable::<LogPlugin>())

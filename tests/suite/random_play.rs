@@ -130,7 +130,7 @@ impl Whim<'_> {
     fn follow(&mut self) {
         let character = self.game.replica(self.me);
         let is_occupied = character.get::<Focus>().is_some_and(|it| it.0.is_some())
-            || character.contains::<Attending>();
+            || character.contains::<OpenScreen>();
 
         if self.dice.chance(1, 8) {
             match self.dice.roll(0..=3) {

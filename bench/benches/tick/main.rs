@@ -36,7 +36,7 @@ fn open(players: u32, folder: &std::path::Path) -> Stage {
     let server = game.headless_app_with(Role::Server, |app| {
         let mut store = Store::create(&Database::sqlite(folder.join("save.db")))?;
         store.create_world(&NewWorld::new("main"))?;
-        let mut tenancy = Tenancy::new("main");
+        let mut tenancy = LeaseRequest::new("main");
         // The game's clock runs far ahead of the disk's.
         (tenancy.options.interval, tenancy.options.lease, tenancy.options.pause_after) =
             (HOUR, HOUR, HOUR);

@@ -49,8 +49,8 @@ use tickrealm_items::prelude::*;
 pub use crate::gltf_file::GltfFile;
 pub use crate::{
     color::ParseRgbError,
-    lighting::Mood,
-    model::{Emitter, Fittings, GltfMapping, ModelLight, Socket},
+    lighting::LightingPreset,
+    model::{Emitter, ModelExtras, GltfMapping, ModelLight, Socket},
     particles::Particles,
     prelude::*,
 };

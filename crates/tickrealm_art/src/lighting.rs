@@ -10,20 +10,20 @@ use crate::Rgb;
 #[non_exhaustive]
 pub struct Lighting {
     /// With the sun well up.
-    pub day: Mood,
+    pub day: LightingPreset,
     /// As it rises and sets.
-    pub twilight: Mood,
+    pub twilight: LightingPreset,
     /// By the moon.
-    pub night: Mood,
+    pub night: LightingPreset,
     /// On floors below 0, at any hour.
-    pub underground: Mood,
+    pub underground: LightingPreset,
 }
 
 /// The sky and the light at one time.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Mood {
+pub struct LightingPreset {
     /// Overhead.
     pub sky: Rgb,
     /// At the horizon, and of the fog.
@@ -39,7 +39,7 @@ pub struct Mood {
 impl Default for Lighting {
     fn default() -> Self {
         let rgb = |hex: u32| Rgb([16, 8, 0].map(|shift| (hex >> shift) as u8));
-        let mood = |sky, haze, (sun, direct), (ambient, diffuse), fog| Mood {
+        let mood = |sky, haze, (sun, direct), (ambient, diffuse), fog| LightingPreset {
             sky: rgb(sky),
             haze: rgb(haze),
             sun: (rgb(sun), direct),
@@ -57,7 +57,7 @@ impl Default for Lighting {
 
 impl Settings for Lighting {
     fn check(&self, check: &mut Check) {
-        for Mood { sun, ambient, fog, .. } in
+        for LightingPreset { sun, ambient, fog, .. } in
             [self.day, self.twilight, self.night, self.underground]
         {
             check.within("sun", sun.1, 0.0..=10.0);

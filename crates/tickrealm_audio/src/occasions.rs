@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use tickrealm_art::{
     prelude::*,
-    sound::{Occasion, SoundRule},
+    sound::{SoundTrigger, SoundRule},
 };
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
@@ -45,7 +45,7 @@ struct RulePlayer<'w, 's> {
 }
 
 impl RulePlayer<'_, '_> {
-    fn play(&mut self, occasion: Occasion, entity: Entity, detail: OccasionDetail) -> Option<()> {
+    fn play(&mut self, occasion: SoundTrigger, entity: Entity, detail: OccasionDetail) -> Option<()> {
         fn allows<K>(list: &[Id<K>], it: Option<Id<K>>) -> bool {
             list.is_empty() || it.is_some_and(|it| list.contains(&it))
         }
@@ -65,7 +65,7 @@ impl RulePlayer<'_, '_> {
             let rules = self.content.iter::<SoundRule>().map(|it| it.1);
             rules.filter(fits).min_by_key(|it| std::cmp::Reverse(it.rank()))?
         };
-        let is_in_world = !matches!(occasion, Occasion::Gain | Occasion::LevelUp | Occasion::Click);
+        let is_in_world = !matches!(occasion, SoundTrigger::Gain | SoundTrigger::LevelUp | SoundTrigger::Click);
         self.one_shots.play_one_of(&rule.play, is_in_world.then_some(place));
         Some(())
     }
@@ -121,23 +121,23 @@ fn play_world_sounds(
     ids: Query<Ref<EntityId>>,
 ) {
     for cue in cues.read().filter(|it| it.name != STEP) {
-        rules.play(Occasion::Gesture(cue.name.to_string()), cue.entity, default());
+        rules.play(SoundTrigger::Gesture(cue.name.to_string()), cue.entity, default());
     }
     for hit in hits.read() {
         if let Some(victim) = rules.positions.index.get(hit.victim) {
-            let occasion = if hit.damage > 0 { Occasion::Hit } else { Occasion::Miss };
+            let occasion = if hit.damage > 0 { SoundTrigger::Hit } else { SoundTrigger::Miss };
             rules.play(occasion, victim, default());
         }
     }
     for shot in shots.read() {
         if let Some(shooter) = rules.positions.index.get(shot.from) {
             let detail = OccasionDetail { projectile: Some(shot.model), ..default() };
-            rules.play(Occasion::Shot, shooter, detail);
+            rules.play(SoundTrigger::Shot, shooter, detail);
         }
     }
-    let swing = |door: &Door| if door.open { Occasion::Open } else { Occasion::Shut };
-    let changes = (fallen.iter().map(|it| (it, Occasion::Death)))
-        .chain(spent.iter().map(|it| (it, Occasion::Spent)))
+    let swing = |door: &Door| if door.open { SoundTrigger::Open } else { SoundTrigger::Shut };
+    let changes = (fallen.iter().map(|it| (it, SoundTrigger::Death)))
+        .chain(spent.iter().map(|it| (it, SoundTrigger::Spent)))
         .chain(doors.iter().map(|(it, door)| (it, swing(door))));
     // Skip entities that have just come into view, since their state did not change just now.
     for (entity, occasion) in changes.filter(|it| ids.get(it.0).is_ok_and(|id| !id.is_added())) {
@@ -153,16 +153,16 @@ fn play_interface_sounds(
 ) {
     let (player, inventory) = player.into_inner();
     if clicks.read().count() > 0 {
-        rules.play(Occasion::Click, player, default());
+        rules.play(SoundTrigger::Click, player, default());
     }
     if levels.read().count() > 0 {
-        rules.play(Occasion::LevelUp, player, default());
+        rules.play(SoundTrigger::LevelUp, player, default());
     }
     if let Some(now) = inventory.filter(DetectChanges::is_changed)
         && let Some(before) = carried.replace(Inventory::clone(&now)).filter(|_| !now.is_added())
         && let Some(gained) = now.stacks().find(|it| now.count(it.item) > before.count(it.item))
     {
-        rules.play(Occasion::Gain, player, OccasionDetail { item: Some(gained.item), ..default() });
+        rules.play(SoundTrigger::Gain, player, OccasionDetail { item: Some(gained.item), ..default() });
     }
 }
 
@@ -173,7 +173,7 @@ fn play_footsteps(
 ) {
     for cue in cues.read().filter(|it| it.name == STEP) {
         if own.contains(cue.entity) || rules.one_shots.spatial_count() < FOOTSTEP_CUTOFF {
-            rules.play(Occasion::Step, cue.entity, default());
+            rules.play(SoundTrigger::Step, cue.entity, default());
         }
     }
 }

@@ -35,7 +35,7 @@ impl Admin {
         let server = self.connect.server()?;
         let to_any_world = || {
             Login::new(server.clone(), &self.name, password.clone())
-                .with_patience(RECONNECT_TIMEOUT)
+                .retry_for(RECONNECT_TIMEOUT)
         };
         let (typed, lines) = mpsc::sync_channel::<io::Result<String>>(1);
         if self.command.is_empty() {

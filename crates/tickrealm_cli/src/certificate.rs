@@ -31,7 +31,7 @@ pub(crate) fn copy_into_save(db: &Db, store: &mut Store) -> Result {
     if store.certificate("")?.is_none()
         && let Some(pem) = read_file(db)?
     {
-        store.keep_certificate("", &pem)?;
+        store.set_certificate("", &pem)?;
     }
     Ok(())
 }
@@ -60,7 +60,7 @@ pub(crate) fn load_or_create(db: &Db, public_address: Option<&str>) -> Result<Tl
     let known = saved.into_iter().chain(read_file(db)?).min_by_key(|pem| made_at(pem));
     let pem = known.map_or_else(make, Ok)?;
     let identity = TlsIdentity::from_pem(&pem, &file)?;
-    store.keep_certificate(server, &pem)?;
+    store.set_certificate(server, &pem)?;
     create_secret(&file, &pem)?;
     Ok(identity)
 }

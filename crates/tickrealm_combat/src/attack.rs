@@ -41,7 +41,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.replicate_message::<Projectile>("combat.projectile").declare_verb(verb, attack);
 }
 
-fn offer(Encounter { actor, target, content, .. }: Encounter<'_>) -> Option<&str> {
+fn offer(VerbContext { actor, target, content, .. }: VerbContext<'_>) -> Option<&str> {
     let is_alive = target.contains::<Combatant>() && !target.get::<Health>()?.is_dead();
     let is_pvp = actor.contains::<Player>() && target.contains::<Player>();
     let allows_pvp = |fighter| CombatZone::around(fighter, content).player_combat;
@@ -166,7 +166,7 @@ fn cast(world: &mut World, caster: Entity, content: &Content) -> Verdict<Option<
     let spell = world.get::<CombatOptions>(caster).and_then(|it| content.get::<Spell>(it.spell?));
     let magic = world.resource::<CombatSettings>().skills.magic;
     let (spell, magic) = spell.zip(magic).ok_or_else(Refusal::unavailable)?;
-    world.entity_mut(caster).qualifies(magic, spell.level)?;
+    world.entity_mut(caster).require_level(magic, spell.level)?;
 
     let worn = world.get::<Equipment>(caster).into_iter().flat_map(|worn| worn.stacks());
     let supplied: Vec<_> = worn
@@ -199,7 +199,7 @@ fn shoot(
         let shot = items.take_slot(Equipment::of(archer), slot as usize, 1)?;
         let item = shot.stack().item;
         if let Some(tile) = lands_on {
-            let unlanded = items.spill(shot, tile, terms);
+            let unlanded = items.drop_near(shot, tile, terms);
             items.put_slot(Equipment::of(archer), slot as usize, unlanded)?;
         } else {
             items.destroy(Cause::new("ammunition"), shot);

@@ -260,7 +260,7 @@ fn set_combat_options(
             if let Some(spell) = spell {
                 let spell =
                     content.get::<Spell>(spell).ok_or(Refusal::new("There is no such spell."))?;
-                player.qualifies(skills.magic.ok_or_else(Refusal::unavailable)?, spell.level)?;
+                player.require_level(skills.magic.ok_or_else(Refusal::unavailable)?, spell.level)?;
             }
             options.spell = spell;
         }

@@ -19,21 +19,21 @@ const BLUEPRINT: &str = "headstone";
 /// The headstone leaves the world with its owner, and its timer is paused while they are away.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
 #[require(Headstone, Belonging)]
-pub struct Remains {
+pub struct HeadstoneItems {
     #[deref]
     goods: Container,
     #[serde(with = "deadline")]
     until: u64,
 }
 
-impl Remains {
+impl HeadstoneItems {
     /// The tick on which the headstone expires and its items fall to the ground.
     pub fn until(&self) -> u64 {
         self.until
     }
 }
 
-impl Holds for Remains {
+impl Holds for HeadstoneItems {
     fn container(&self) -> &Container {
         &self.goods
     }
@@ -46,9 +46,9 @@ impl Holds for Remains {
 pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new("combat.recover", "Takes back what a headstone holds.", |it| {
         let is_owner = it.target.get::<Owner>().map(|owner| &owner.0) == it.actor.get();
-        (is_owner && it.target.contains::<Remains>()).then_some("Recover")
+        (is_owner && it.target.contains::<HeadstoneItems>()).then_some("Recover")
     });
-    app.declare_container::<Remains>("combat.remains", Audience::Owner)
+    app.declare_container::<HeadstoneItems>("combat.remains", Audience::Owner)
         .add_observer(return_to_owner)
         .declare_verb(verb.reach(|_| Reach::Upon), recover)
         .declare_system(
@@ -57,7 +57,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "combat.crumble",
                 "Drops the items of expired headstones on the ground.",
             )
-            .skip_when_empty::<With<Remains>>(),
+            .skip_when_empty::<With<HeadstoneItems>>(),
             expire_headstones,
         );
 }
@@ -67,7 +67,7 @@ fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
     commands.queue(move |world: &mut World| {
         if world
             .transact(|items| {
-                items.transfer_all(Remains::of(entity), ItemOverflow::of(owner), false)
+                items.transfer_all(HeadstoneItems::of(entity), ItemOverflow::of(owner), false)
             })
             .is_ok()
         {
@@ -82,13 +82,13 @@ fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
 
 /// Moves the items that did not fit in the overflow to the owner's headstone, spawning one at their feet if needed.
 fn move_leftovers_to_headstone(world: &mut World, orphan: Entity, owner: Entity) {
-    let has_items = world.get::<Remains>(orphan).is_some_and(|it| !it.is_empty());
+    let has_items = world.get::<HeadstoneItems>(orphan).is_some_and(|it| !it.is_empty());
     if let Some(at) = world.get::<Position>(owner).map(|at| at.tile()).filter(|_| has_items) {
         world.entity_mut(orphan).remove::<Owner>();
         let headstone = find_or_spawn_headstone(world, owner, at);
         reset_expiry(world, headstone);
         _ = world.transact(|items| {
-            items.transfer_all(Remains::of(orphan), Remains::of(headstone), false)
+            items.transfer_all(HeadstoneItems::of(orphan), HeadstoneItems::of(headstone), false)
         });
     }
 }
@@ -114,12 +114,12 @@ pub(crate) fn take_items_on_death(
             let mut lost = items.take_slot(holder, slot, count)?;
             if is_pvp_zone {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
-                lost = items.spill(lost, at, PileTerms::new(claimant.or(Some(own_id)), lasts));
+                lost = items.drop_near(lost, at, PileTerms::new(claimant.or(Some(own_id)), lasts));
                 any_fell |= lost.stack().count < count;
             }
-            let stored = lost.split(items.room(Remains::of(headstone), lost.stack())?);
+            let stored = lost.split(items.room(HeadstoneItems::of(headstone), lost.stack())?);
             any_stored |= stored.stack().count > 0;
-            items.put(Remains::of(headstone), stored)?;
+            items.put(HeadstoneItems::of(headstone), stored)?;
             items.put(ItemOverflow::of(player), lost)?;
         }
         Ok((any_fell, any_stored))
@@ -162,7 +162,7 @@ fn expiry_tick(world: &World) -> u64 {
 
 fn reset_expiry(world: &mut World, headstone: Entity) {
     let until = expiry_tick(world);
-    if let Some(mut remains) = world.get_mut::<Remains>(headstone) {
+    if let Some(mut remains) = world.get_mut::<HeadstoneItems>(headstone) {
         remains.until = until;
     }
 }
@@ -170,7 +170,7 @@ fn reset_expiry(world: &mut World, headstone: Entity) {
 /// The player's headstone, or a new one on `at`.
 fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entity {
     let (owner, until) = (Owner(EntityId::of(world, player)), expiry_tick(world));
-    let mut headstones = world.query_filtered::<(Entity, &Owner), With<Remains>>();
+    let mut headstones = world.query_filtered::<(Entity, &Owner), With<HeadstoneItems>>();
     if let Some((headstone, _)) = headstones.iter(world).find(|(_, its_owner)| **its_owner == owner)
     {
         return headstone;
@@ -180,7 +180,7 @@ fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entit
         world.get::<Name>(player).cloned().unwrap_or_default()
     ));
     let parts =
-        (Remains { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
+        (HeadstoneItems { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
     let headstone = match world.resource::<Content>().id(BLUEPRINT) {
         Some(blueprint) => world.spawn_blueprint(blueprint, parts),
         None => world.spawn(parts).trigger(Spawned::new).id(),
@@ -190,7 +190,7 @@ fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entit
 }
 
 fn remove_if_empty(world: &mut World, headstone: Entity) -> bool {
-    let is_empty = world.get::<Remains>(headstone).is_some_and(|remains| remains.is_empty());
+    let is_empty = world.get::<HeadstoneItems>(headstone).is_some_and(|remains| remains.is_empty());
     if is_empty {
         world.entity_mut(headstone).retire();
     }
@@ -198,7 +198,7 @@ fn remove_if_empty(world: &mut World, headstone: Entity) -> bool {
 }
 
 fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    world.transact(|items| items.transfer_all(Remains::of(target), Inventory::of(actor), false))?;
+    world.transact(|items| items.transfer_all(HeadstoneItems::of(target), Inventory::of(actor), false))?;
     if !remove_if_empty(world, target) {
         world.resource_mut::<Outbox>().tell(actor, "You have no room for the rest.");
     }
@@ -207,7 +207,7 @@ fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) ->
 
 fn expire_headstones(
     mut commands: Commands,
-    headstones: Query<(Entity, &EntityId, &Remains, &Owner, &Position)>,
+    headstones: Query<(Entity, &EntityId, &HeadstoneItems, &Owner, &Position)>,
     settings: Res<CombatSettings>,
     now: Res<CurrentTick>,
 ) {
@@ -219,10 +219,10 @@ fn expire_headstones(
         commands.queue(move |world: &mut World| {
             // Items that do not fit on the ground stay in the headstone, and are tried again next tick.
             _ = world.transact(|items| {
-                for (slot, _) in items.view(Remains::of(headstone))?.clone().iter() {
-                    let goods = items.take_slot(Remains::of(headstone), slot, u32::MAX)?;
-                    let rest = items.spill(goods, at.tile(), terms);
-                    items.put(Remains::of(headstone), rest)?;
+                for (slot, _) in items.view(HeadstoneItems::of(headstone))?.clone().iter() {
+                    let goods = items.take_slot(HeadstoneItems::of(headstone), slot, u32::MAX)?;
+                    let rest = items.drop_near(goods, at.tile(), terms);
+                    items.put(HeadstoneItems::of(headstone), rest)?;
                 }
                 Ok(())
             });

@@ -113,7 +113,7 @@ impl CombatState {
         }
         let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
         let until = victim.resource::<CurrentTick>().after(ticks);
-        if victim.insert(InCombat::new(until)).contains::<Attending>() {
+        if victim.insert(InCombat::new(until)).contains::<OpenScreen>() {
             victim.close_screen();
         }
     }
@@ -212,7 +212,7 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
         attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
     let retaliates = is_free
         && !is_too_far
-        && Interact::new(ATTACK, hit.attacker).set_out(world, victim).is_ok();
+        && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(retaliation_tick);

@@ -33,7 +33,7 @@ use tickrealm_skills::SkillsPlugin;
 pub use crate::{
     gear::{ByDamage, FightingStyle},
     prelude::*,
-    tuning::{Flight, HitDelays, PrayerResistance, StanceBonuses, XpShares},
+    tuning::{ProjectileDelay, HitDelays, PrayerResistance, StanceBonuses, XpShares},
 };
 
 /// What most plugins need.
@@ -44,7 +44,7 @@ pub mod prelude {
         death::{Died, Dying, Skulled},
         fighter::{CombatAction, CombatLevel, CombatOptions},
         gear::{Bonuses, DamageKind, Spell, Stance, WeaponType},
-        headstone::Remains,
+        headstone::HeadstoneItems,
         hits::{CombatState, HitLanded, Struck},
         prayer::{ActivePrayers, Prayer, SetPrayer},
         regeneration::Regeneration,

@@ -127,19 +127,19 @@ impl PrayerResistance {
 #[non_exhaustive]
 pub struct HitDelays {
     /// Ammunition. Default 1, 3 and 6.
-    pub shot: Flight,
+    pub shot: ProjectileDelay,
     /// A thrown weapon. Default 1, 0 and 6.
-    pub thrown: Flight,
+    pub thrown: ProjectileDelay,
     /// Magic. Default 1, 1 and 3.
-    pub spell: Flight,
+    pub spell: ProjectileDelay,
 }
 
 impl Default for HitDelays {
     fn default() -> Self {
         Self {
-            shot: Flight { ticks: 1, extra_tiles: 3, tiles_per_tick: 6 },
-            thrown: Flight { ticks: 1, extra_tiles: 0, tiles_per_tick: 6 },
-            spell: Flight { ticks: 1, extra_tiles: 1, tiles_per_tick: 3 },
+            shot: ProjectileDelay { ticks: 1, extra_tiles: 3, tiles_per_tick: 6 },
+            thrown: ProjectileDelay { ticks: 1, extra_tiles: 0, tiles_per_tick: 6 },
+            spell: ProjectileDelay { ticks: 1, extra_tiles: 1, tiles_per_tick: 3 },
         }
     }
 }
@@ -158,7 +158,7 @@ impl HitDelays {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Flight {
+pub struct ProjectileDelay {
     /// The least that it lasts.
     pub ticks: u32,
     /// Added to the distance.

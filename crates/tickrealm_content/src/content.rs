@@ -1,7 +1,7 @@
 use std::{any::TypeId, collections::BTreeMap, sync::Arc};
 
 use bevy::{platform::collections::HashMap, prelude::*};
-use tickrealm_core::{composed, prelude::*};
+use tickrealm_core::{normalize_nfc, prelude::*};
 
 use crate::{
     Section, TextFile, document::FieldHashes, handles::SharedHandles, media::MediaFiles,
@@ -28,7 +28,7 @@ impl Content {
     /// The handle of the definition that files call `id`.
     pub fn id<K: ContentKind>(&self, id: &str) -> Option<Id<K>> {
         let find = |id: &str| self.tables.index(K::NAME, id);
-        find(id).or_else(|| find(&composed(id))).map(Id::from_index)
+        find(id).or_else(|| find(&normalize_nfc(id))).map(Id::from_index)
     }
 
     /// Like [`id`](Self::id), for an id that someone typed. The refusal suggests what they meant.

@@ -1,6 +1,6 @@
 //! Decodes and normalizes text files, whatever encoding and line endings an editor saved them with.
 
-use tickrealm_core::composed;
+use tickrealm_core::normalize_nfc;
 
 /// Characters that word processors and other keyboards put in place of plain ones.
 const LOOKALIKES: [(&str, &str, &str); 9] = [
@@ -51,7 +51,7 @@ pub(crate) fn clean_text(bytes: &[u8]) -> Result<String, String> {
     } else if text.contains('\0') {
         return Err("holds zero bytes, so it is damaged or is not text".to_owned());
     }
-    Ok(composed(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned())
+    Ok(normalize_nfc(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned())
 }
 
 /// Help for a syntax error at the offset `at`, if a lookalike character such as a curly quote explains it.

@@ -80,7 +80,7 @@ use tickrealm_core::{LaunchError, Needs, prelude::*};
 #[doc(hidden)]
 pub use crate::{
     encoding::decode_text, load::load_public, logic::WordError, names::SavedNames,
-    optional::OptionalPlugins, provenance::Provenance,
+    optional::OptionalPlugins, provenance::SavedGameInfo,
 };
 pub use crate::{
     error::ContentError,
@@ -89,7 +89,7 @@ pub use crate::{
     reload::reload,
     review::{Review, review},
     schema::TextFault,
-    stash::Stashed,
+    stash::StashedEntity,
 };
 
 /// What most plugins need.

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_core::{
     prelude::*,
-    wire::{ContentNames, Spelling, StatePart},
+    wire::{ContentNames, SerdeContext, StatePart},
 };
 
 use crate::{handles::SharedHandles, prelude::*};
@@ -58,7 +58,7 @@ impl Settings for Renames {
 }
 
 impl Content {
-    /// The ids that are defined, for a [`Spelling`](tickrealm_core::wire::Spelling).
+    /// The ids that are defined, for a [`SerdeContext`](tickrealm_core::wire::Spelling).
     #[doc(hidden)]
     pub fn names(&self) -> Arc<dyn ContentNames> {
         self.tables.clone()
@@ -98,12 +98,12 @@ impl SavedNames {
     /// Reads one row of state. If a rename would make one of its entries replace another, the row keeps the old id.
     pub fn read(
         &self,
-        spelling: &Spelling,
+        spelling: &SerdeContext,
         part: &StatePart,
         version: u32,
         text: &str,
     ) -> Result<Vec<u8>, String> {
-        let bytes = spelling.during(|| part.from_text(version, text))?;
+        let bytes = spelling.scope(|| part.from_text(version, text))?;
         let count = |text: &str, id: &str| text.matches(&format!("{id:?}")).count();
         let renamed: Vec<_> = {
             let handles = self.handles.lock();
@@ -113,7 +113,7 @@ impl SavedNames {
         if renamed.is_empty() {
             return Ok(bytes);
         }
-        let result = spelling.during(|| part.to_text(&bytes))?;
+        let result = spelling.scope(|| part.to_text(&bytes))?;
         let uses = |text: &str, new: &str| {
             let olds = renamed.iter().filter(|it| it[2] == new);
             count(text, new) + olds.map(|it| count(text, &it[1])).sum::<usize>()
@@ -124,8 +124,8 @@ impl SavedNames {
             return Ok(bytes);
         }
         let content = Arc::new(Self { handles: self.handles.clone(), not_renamed });
-        Spelling { content: Some(content), ..spelling.clone() }
-            .during(|| part.from_text(version, text))
+        SerdeContext { content: Some(content), ..spelling.clone() }
+            .scope(|| part.from_text(version, text))
     }
 }
 

@@ -5,7 +5,7 @@ use std::{any::Any, cell::RefCell, collections::BTreeSet, ops::Range, rc::Rc, sy
 
 use ron::error::Error;
 use serde::de::DeserializeOwned;
-use tickrealm_core::{composed, wire::with_id_resolver};
+use tickrealm_core::{normalize_nfc, wire::with_id_resolver};
 
 use crate::{
     error::{Fault, closest},
@@ -86,7 +86,7 @@ impl<'a> ParseJob<'a> {
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
             // Escapes can write a letter and its accent as separate characters, so try the normalized form too.
-            let found = tables.index(kind, name).or_else(|| tables.index(kind, &composed(name)));
+            let found = tables.index(kind, name).or_else(|| tables.index(kind, &normalize_nfc(name)));
             found.unwrap_or_else(|| {
                 noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
                 u32::MAX

@@ -26,14 +26,14 @@ type Definitions = BTreeMap<String, BTreeMap<String, u64>>;
 
 /// The game that last ran a world. It holds no [`Id`], so it can be read before the rest of the save.
 #[derive(Resource, Default, PartialEq, Serialize, Deserialize)]
-pub struct Provenance {
+pub struct SavedGameInfo {
     id: String,
     definitions: Definitions,
     /// The renames that the save has been through, each with whether its old id may be defined again.
     renames: BTreeMap<Rename, bool>,
 }
 
-impl Provenance {
+impl SavedGameInfo {
     /// Its key among a world's state.
     pub const KEY: &str = "content.game";
 
@@ -118,7 +118,7 @@ fn definitions_of(content: &Content) -> Definitions {
 struct ReusedId(Rename);
 
 fn record_game(world: &mut World) {
-    let (saved, game) = (world.resource::<Provenance>(), world.resource::<GameSettings>());
+    let (saved, game) = (world.resource::<SavedGameInfo>(), world.resource::<GameSettings>());
     let (content, was_defined) = (world.resource::<Content>(), |kind: &str, id: &str| {
         saved.definitions.get(kind).is_some_and(|it| it.contains_key(id))
     });
@@ -141,15 +141,15 @@ fn record_game(world: &mut World) {
     // Keep the saved game id if none is set now: the file that sets it may be missing only temporarily.
     let keeps_id = game.id.is_empty() && !game.adopts_saves;
     let id = if keeps_id { saved.id.clone() } else { game.id.clone() };
-    let now = Provenance { id, definitions: definitions_of(content), renames: renames.collect() };
-    world.resource_mut::<Provenance>().set_if_neq(now);
+    let now = SavedGameInfo { id, definitions: definitions_of(content), renames: renames.collect() };
+    world.resource_mut::<SavedGameInfo>().set_if_neq(now);
 }
 
 pub(crate) fn plugin(app: &mut App) {
     let spec =
         SystemSpec::once("content.note_game", "Records in the save which game it belongs to.");
     app.declare_settings::<GameSettings>("game")
-        .init_resource::<Provenance>()
-        .declare_state_resource::<Provenance>(Provenance::KEY)
+        .init_resource::<SavedGameInfo>()
+        .declare_state_resource::<SavedGameInfo>(SavedGameInfo::KEY)
         .declare_system(spec.and_on_reload().only_on(Role::Server).priority(-30), record_game);
 }

@@ -1,7 +1,7 @@
 //! Replaces the content of a running server.
 
 use bevy::prelude::*;
-use tickrealm_core::{prelude::*, tell_operators, wire::relaunch};
+use tickrealm_core::{prelude::*, tell_operators, wire::run_reload_systems};
 
 use crate::{ContentError, OptionalPlugins, load, prelude::*};
 
@@ -80,7 +80,7 @@ fn swap(world: &mut World, now: Content) -> Result<(), Vec<String>> {
     let before = world.resource::<Content>().clone();
     load::install(world, now.clone());
     world.insert_resource(Reloaded { before, now });
-    let outcome = relaunch(world);
+    let outcome = run_reload_systems(world);
     world.remove_resource::<Reloaded>();
     outcome
 }

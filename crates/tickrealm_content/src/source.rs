@@ -8,7 +8,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use tickrealm_core::composed;
+use tickrealm_core::normalize_nfc;
 use walkdir::WalkDir;
 
 use crate::{
@@ -138,7 +138,7 @@ impl ContentSource {
         let mut spellings = BTreeMap::new();
         for (path, bytes, file_type) in read.chain(held) {
             let limit = limit_of(&file_type);
-            let same_name = spellings.insert(composed(&path).into_owned(), path.clone());
+            let same_name = spellings.insert(normalize_nfc(&path).into_owned(), path.clone());
             let is_accent_variant = same_name.is_some_and(|it| it != path);
             let taken = bytes.map_err(unreadable).and_then(|bytes| match file_type {
                 _ if bytes.len() > limit => {
@@ -177,7 +177,7 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn id_of(path: &Path) -> String {
-    composed(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")).into_owned()
+    normalize_nfc(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")).into_owned()
 }
 
 /// `None` for a file that is not content.

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{
     prelude::*,
-    wire::{DeclaredState, Spelling, Storage},
+    wire::{DeclaredState, SerdeContext, Storage},
 };
 
 use crate::{
@@ -19,7 +19,7 @@ use crate::{
 ///
 /// It is stored in the same form as in a save, so renames and migrations apply to it. Its timers are paused.
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Stashed {
+pub struct StashedEntity {
     id: EntityId,
     since: u64,
     edition: Option<BlueprintVersion>,
@@ -27,15 +27,15 @@ pub struct Stashed {
     parts: BTreeMap<String, (u32, String)>,
 }
 
-fn spelling(world: &World, tick_shift: i64) -> Spelling {
-    Spelling {
+fn spelling(world: &World, tick_shift: i64) -> SerdeContext {
+    SerdeContext {
         content: Some(Arc::new(SavedNames::new(world))),
         entities: Some(world.resource::<EntityIndex>().names().clone()),
         tick_shift,
     }
 }
 
-impl Stashed {
+impl StashedEntity {
     /// Stores the state of `entity` and retires it. If some state cannot be serialized, the entity stays in
     /// the world and the error says which.
     pub fn take(world: &mut World, entity: Entity) -> Result<Self, String> {
@@ -44,7 +44,7 @@ impl Stashed {
             if let Storage::Component { get, .. } = part.storage
                 && let Some(bytes) = get(world.entity(entity))
             {
-                let text = spelling.during(|| part.to_text(&bytes));
+                let text = spelling.scope(|| part.to_text(&bytes));
                 let text = text.map_err(|why| format!("`{key}` cannot be written: {why}"))?;
                 parts.insert(key.to_owned(), (part.version(), text));
             }

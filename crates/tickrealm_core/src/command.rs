@@ -38,14 +38,14 @@ impl Invocation {
     /// Parses the next argument, if there is one.
     pub fn optional<T: FromStr>(&mut self) -> Verdict<Option<T>> {
         let (word, rest) = self.rest.split_once(' ').unwrap_or((&self.rest, ""));
-        let value = (!word.is_empty()).then(|| word.parse().map_err(|_| self.misuse())).transpose();
+        let value = (!word.is_empty()).then(|| word.parse().map_err(|_| self.usage_error())).transpose();
         self.rest = rest.trim_start().to_owned();
         value
     }
 
     /// Parses the next argument. If it is missing or invalid, the refusal shows the command's usage.
     pub fn word<T: FromStr>(&mut self) -> Verdict<T> {
-        self.optional()?.ok_or_else(|| self.misuse())
+        self.optional()?.ok_or_else(|| self.usage_error())
     }
 
     /// Reads the next argument as the name of a player in this world. Case is ignored, and `_` stands for a space.
@@ -80,7 +80,7 @@ impl Invocation {
     }
 
     /// The refusal that shows how the command is used.
-    pub fn misuse(&self) -> Refusal {
+    pub fn usage_error(&self) -> Refusal {
         Refusal::new(format!("Usage: {}", self.usage))
     }
 }
@@ -197,7 +197,7 @@ fn switch_system(In(mut call): In<Invocation>, registry: Res<SystemRegistry>) ->
             return Err(Refusal::new("The world cannot be run, or switched back, without that."));
         }
         "on" | "off" => system.set_enabled(state == "on"),
-        _ => return Err(call.misuse()),
+        _ => return Err(call.usage_error()),
     }
     Ok(format!("{name} is {state}."))
 }

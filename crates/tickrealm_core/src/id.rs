@@ -2,7 +2,7 @@ use std::{cell::RefCell, cmp::Ordering, fmt, hash::Hash, marker::PhantomData};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::spelling::Spelling;
+use crate::spelling::SerdeContext;
 
 /// A kind of content, such as items or skills. Implement it on an empty type.
 pub trait ContentKind: 'static {
@@ -54,7 +54,7 @@ impl<K: ContentKind> Serialize for Id<K> {
         if !serializer.is_human_readable() {
             return serializer.serialize_u32(self.index);
         }
-        let name = Spelling::current(|it| it.content.as_ref()?.name(K::NAME, self.index));
+        let name = SerdeContext::current(|it| it.content.as_ref()?.name(K::NAME, self.index));
         serializer
             .serialize_str(&name.ok_or_else(|| ser::Error::custom(format!("{self:?} has no id")))?)
     }
@@ -83,7 +83,7 @@ impl de::Visitor<'_> for NameVisitor {
     fn visit_str<E: de::Error>(self, name: &str) -> Result<u32, E> {
         RESOLVER
             .with_borrow_mut(|resolver| resolver.as_mut().map(|resolve| resolve(self.0, name)))
-            .or_else(|| Spelling::current(|it| it.content.as_ref()?.index(self.0, name)))
+            .or_else(|| SerdeContext::current(|it| it.content.as_ref()?.index(self.0, name)))
             .ok_or_else(|| E::custom(format!("unknown {} `{}`", self.0, name.escape_debug())))
     }
 }

@@ -6,9 +6,9 @@ use crate::prelude::*;
 
 /// A player's ignore list. Check it before one player's action shows anything to another, such as a trade request.
 #[derive(Component, Clone, Debug, Default)]
-pub struct Ignoring(BTreeSet<String>);
+pub struct IgnoreList(BTreeSet<String>);
 
-impl Ignoring {
+impl IgnoreList {
     /// Ignores these names, in any letter case.
     pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
         Self(names.into_iter().map(fold_name).collect())

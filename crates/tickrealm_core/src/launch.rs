@@ -53,7 +53,7 @@ pub fn launch(world: &mut World) -> Result<(), LaunchError> {
 
 /// Runs the systems marked [`and_on_reload`](crate::SystemSpec::and_on_reload) again, until one raises a
 /// [`LaunchError`]. Its causes are returned, and do not stop the world.
-pub fn relaunch(world: &mut World) -> Result<(), Vec<String>> {
+pub fn run_reload_systems(world: &mut World) -> Result<(), Vec<String>> {
     world.run_schedule(Launch);
     match world.remove_resource::<LaunchError>() {
         Some(error) => Err(error.0.iter().map(ToString::to_string).collect()),

@@ -68,7 +68,7 @@ pub use uuid::Uuid;
 pub use crate::{
     command::tell_operators,
     home::user_folder,
-    ignoring::Ignoring,
+    ignoring::IgnoreList,
     launch::{LaunchError, launch},
     needs::Needs,
     phase::{FrameStart, GameTick},
@@ -77,7 +77,7 @@ pub use crate::{
     registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
 };
 #[doc(hidden)]
-pub use crate::{registry::make_essential, text::composed, transforms::propagate_transforms};
+pub use crate::{registry::make_essential, text::normalize_nfc, transforms::propagate_transforms};
 
 /// What most plugins need.
 pub mod prelude {
@@ -117,12 +117,12 @@ pub mod wire {
         action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions, PromptActions},
         entity::EntityNames,
         id::with_id_resolver,
-        launch::relaunch,
+        launch::run_reload_systems,
         replicate::{
             ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
             Replication,
         },
-        spelling::{ContentNames, Spelling},
+        spelling::{ContentNames, SerdeContext},
         state::{DeclaredState, StatePart, Storage, encode_into},
     };
 }

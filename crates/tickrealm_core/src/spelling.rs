@@ -15,7 +15,7 @@ pub trait ContentNames: Send + Sync {
 
 /// The context that serde needs to write state as text, or to read it.
 #[derive(Clone, Default)]
-pub struct Spelling {
+pub struct SerdeContext {
     /// Converts content handles. Without it, they cannot be read or written.
     pub content: Option<Arc<dyn ContentNames>>,
     /// Converts entity ids to UUIDs. Without it, they are written as numbers.
@@ -26,12 +26,12 @@ pub struct Spelling {
 
 thread_local! {
     // A thread-local, because serde cannot pass context to a value nested in a plugin's type.
-    static IN_USE: RefCell<Spelling> = RefCell::default();
+    static IN_USE: RefCell<SerdeContext> = RefCell::default();
 }
 
-impl Spelling {
+impl SerdeContext {
     /// Makes this the current context on this thread while `work` runs.
-    pub fn during<T>(&self, work: impl FnOnce() -> T) -> T {
+    pub fn scope<T>(&self, work: impl FnOnce() -> T) -> T {
         let outer = IN_USE.replace(self.clone());
         let value = work();
         IN_USE.set(outer);
@@ -51,7 +51,7 @@ impl Spelling {
 pub mod deadline {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-    use super::Spelling;
+    use super::SerdeContext;
 
     /// The types that can hold a tick.
     #[doc(hidden)]
@@ -85,7 +85,7 @@ pub mod deadline {
         deserializer: D,
     ) -> Result<T, D::Error> {
         let shift = if deserializer.is_human_readable() {
-            Spelling::current(|it| it.tick_shift)
+            SerdeContext::current(|it| it.tick_shift)
         } else {
             0
         };

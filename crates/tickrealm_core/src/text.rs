@@ -31,7 +31,7 @@ pub fn printable(text: &str) -> String {
 
 /// Normalizes `text` to Unicode NFC, in which a letter and its accents are one character where possible.
 /// Operating systems differ in which form they save, and the forms look the same.
-pub fn composed(text: &str) -> Cow<'_, str> {
+pub fn normalize_nfc(text: &str) -> Cow<'_, str> {
     if text.is_ascii() || is_nfc(text) { text.into() } else { text.nfc().collect() }
 }
 

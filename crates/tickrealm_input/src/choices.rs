@@ -46,8 +46,8 @@ impl Choice {
         Self::new(verb, subject, move |world| world.act(action.clone()))
     }
 
-    /// A choice that sends an `action` for which the player walks up to `target`. It also writes an [`Errand`].
-    pub fn errand(
+    /// A choice that sends an `action` for which the player walks up to `target`. It also writes an [`MoveOrder`].
+    pub fn approach(
         verb: impl Into<String>,
         target: EntityRef,
         action: impl Serialize + Clone + Send + Sync + 'static,
@@ -61,7 +61,7 @@ impl Choice {
         let name = target.get::<Name>().map(Name::to_string).unwrap_or_default();
         let choice = Self::new(verb, name, move |world| {
             world.act(action.clone());
-            world.write_message_batch(goal.map(|goal| Errand { goal, is_walk: false }));
+            world.write_message_batch(goal.map(|goal| MoveOrder { goal, is_walk: false }));
         });
         Self { about: Some(target.id()), ..choice }
     }
@@ -70,7 +70,7 @@ impl Choice {
     pub fn walk(tile: Tile) -> Self {
         Self::new("Walk here", "", move |world| {
             world.act(Walk(tile));
-            world.write_message(Errand { goal: Goal::new(tile, Reach::Upon), is_walk: true });
+            world.write_message(MoveOrder { goal: Goal::new(tile, Reach::Upon), is_walk: true });
         })
     }
 
@@ -110,7 +110,7 @@ impl Menu {
 /// Written when the player gives an order that moves their character, before the server has received it.
 #[derive(Message, Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Errand {
+pub struct MoveOrder {
     /// The destination.
     pub goal: Goal,
     /// Whether this is a plain walk, with nothing to do on arrival.
@@ -119,7 +119,7 @@ pub struct Errand {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Choices>()
-        .add_message::<Errand>()
+        .add_message::<MoveOrder>()
         .declare_system(
             input_spec(LIST_CHOICES, "Lists what can be done under the pointer.")
                 .after(PICK_TARGET),
@@ -141,7 +141,7 @@ fn cancel(
     mut commands: Commands,
     mut controls: ResMut<Controls>,
     menu: Option<Res<Menu>>,
-    screens: Query<(), (With<LocalPlayer>, With<Attending>)>,
+    screens: Query<(), (With<LocalPlayer>, With<OpenScreen>)>,
 ) {
     if menu.is_some() && controls.take(Control::Cancel) {
         commands.remove_resource::<Menu>();
@@ -167,13 +167,13 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
         let Some((&id, name)) = target.get::<EntityId>().zip(target.get::<Name>()) else {
             continue;
         };
-        for offer in world.resource::<Verbs>().offers(Encounter::new(actor, target, content)) {
+        for offer in world.resource::<Verbs>().offers(VerbContext::new(actor, target, content)) {
             // Verbs that a left click can trigger all share one rank, so the nearer entity wins.
             let rank = if offer.priority < Verb::MENU_ONLY { 0 } else { offer.priority };
-            ranked.push((rank, Choice::errand(offer.label, target, Interact::new(offer.verb, id))));
+            ranked.push((rank, Choice::approach(offer.label, target, Interact::new(offer.verb, id))));
         }
         if target.contains::<Player>() {
-            ranked.push((FOLLOW, Choice::errand("Follow", target, Follow(id))));
+            ranked.push((FOLLOW, Choice::approach("Follow", target, Follow(id))));
         } else if let Some(blueprint) = content.of_entity::<Blueprint>(target) {
             ranked.push((EXAMINE, Choice::examine(name, &blueprint.examine)));
         }

@@ -48,7 +48,7 @@ pub mod prelude {
     pub use crate::{
         ControlsPlugin,
         bindings::{Bindings, Control},
-        choices::{Choice, Choices, Errand, LIST_CHOICES, Menu, TAKE_CHOICE},
+        choices::{Choice, Choices, MoveOrder, LIST_CHOICES, Menu, TAKE_CHOICE},
         controls::{Controls, Device, HudFocus, READ_DEVICES},
         orbit::OrbitCamera,
         pointing::{Clickable, FIND_POINTED, Pointed},

@@ -34,7 +34,7 @@ fn steer(
     controls: Res<Controls>,
     hud: Res<HudFocus>,
     camera: Single<&OrbitCamera>,
-    screens: Query<(), (With<LocalPlayer>, With<Attending>)>,
+    screens: Query<(), (With<LocalPlayer>, With<OpenScreen>)>,
 ) {
     steering.direction =
         Vec2::from_angle(camera.yaw).rotate(controls.travel) * f32::from(!hud.buttons);

@@ -41,7 +41,7 @@ fn pick_target(
         .filter_map(|target| {
             let distance =
                 Some(here.distance(area_of(target)?)).filter(|&it| it <= MAX_DISTANCE)?;
-            let first = verbs.offers(Encounter::new(*player, target, &content)).first()?.priority;
+            let first = verbs.offers(VerbContext::new(*player, target, &content)).first()?.priority;
             Some((distance, first, target.get::<EntityId>().copied(), target.id()))
         })
         .collect();

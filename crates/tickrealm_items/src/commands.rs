@@ -17,7 +17,7 @@ fn give(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
         (call.player(world)?, world.resource::<Content>().find::<Item>(&call.word::<String>()?)?);
     let count = Some(call.optional()?.unwrap_or(1))
         .filter(|it| (1..=Stack::MAX).contains(it))
-        .ok_or_else(|| call.misuse())?;
+        .ok_or_else(|| call.usage_error())?;
     world.transact(|items| {
         let goods = items.create(Cause::new("operator"), Stack::new(item, count));
         items.give(player, goods)

@@ -200,7 +200,7 @@ fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -
     };
     world.transact(|items| {
         let goods = items.take_slot(Inventory::of(player), slot, u32::MAX)?;
-        items.lay_down(goods, at, terms)
+        items.drop_on_tile(goods, at, terms)
     })
 }
 

@@ -148,7 +148,7 @@ pub struct Transaction<'a> {
 
 impl<'a> Transaction<'a> {
     /// A dry run: returns the result of `moves` without changing anything.
-    pub fn rehearse<T>(
+    pub fn dry_run<T>(
         world: &World,
         moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
     ) -> Verdict<T> {
@@ -316,7 +316,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Drops `goods` on one tile, or refuses if the ground there is full.
-    pub fn lay_down(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Verdict {
+    pub fn drop_on_tile(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Verdict {
         self.drop_what_fits(&mut goods, tile, terms);
         match goods.0.count {
             0 => Ok(()),
@@ -325,7 +325,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Drops `goods` on `tile` and, when that is full, on nearby tiles. Returns what is left over.
-    pub fn spill(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
+    pub fn drop_near(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
         self.drop_what_fits(&mut goods, tile, terms);
         if goods.0.count > 0 {
             for tile in ground::spill_tiles(self.world.resource(), tile) {

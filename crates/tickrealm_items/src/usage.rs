@@ -255,7 +255,7 @@ fn use_item_on(
         UseTarget::Entity(id) => {
             let before = world.entity_mut(player).take::<PendingItemUse>();
             world.entity_mut(player).insert(PendingItemUse(item));
-            Interact::new(USE_ON, id).set_out(world, player).inspect_err(|_| match before {
+            Interact::new(USE_ON, id).start(world, player).inspect_err(|_| match before {
                 Some(before) => _ = world.entity_mut(player).insert(before),
                 None => _ = world.entity_mut(player).remove::<PendingItemUse>(),
             })

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use tickrealm_content::{load_public, prelude::*};
 use tickrealm_core::{
     prelude::*,
-    wire::{OutgoingActions, Spelling},
+    wire::{OutgoingActions, SerdeContext},
 };
 
 use crate::{
@@ -224,11 +224,11 @@ fn deliver(world: &mut World, number: TypeNumber, bytes: &[u8]) -> Result<(), Fa
     let (message, name) =
         (by_number(&protocol.messages, number)?, by_number(&protocol.message_names, number)?);
     if world.contains_resource::<MessageTap>() {
-        let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
+        let spelling = SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
         world
             .resource_mut::<MessageTap>()
             .0
-            .extend(spelling.during(|| (message.to_json)(bytes)).map(|json| (name, json)));
+            .extend(spelling.scope(|| (message.to_json)(bytes)).map(|json| (name, json)));
     }
     (message.deliver)(world, bytes).map_err(unreadable_frame)
 }

@@ -51,12 +51,12 @@ use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
 #[doc(hidden)]
-pub use crate::{client::MessageTap, link::Receipt, server::Wiretap, stream::bounded_place};
+pub use crate::{client::MessageTap, link::SendGuard, server::IncomingTap, stream::deserialize_clamped_position};
 pub use crate::{
     client::Traffic,
     express::Express,
     light::{LightClient, LightClientKit},
-    link::Then,
+    link::AfterDisconnect,
     prelude::*,
     server::{ConnectionId, SendThreads},
 };

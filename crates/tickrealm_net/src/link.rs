@@ -35,9 +35,9 @@ struct Pipe {
 }
 
 /// A guard that is dropped when the last frame that carries it has been written to its socket, or discarded.
-pub type Receipt = Arc<dyn Any + Send + Sync>;
+pub type SendGuard = Arc<dyn Any + Send + Sync>;
 
-pub(crate) type Frame = (Vec<u8>, Option<Receipt>);
+pub(crate) type Frame = (Vec<u8>, Option<SendGuard>);
 
 /// Why a [`Link`] ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
@@ -47,13 +47,13 @@ pub struct Farewell {
     /// The reason, in words for a player.
     pub reason: String,
     /// What a client should do next.
-    pub then: Then,
+    pub then: AfterDisconnect,
 }
 
 /// What a client should do when its link has ended.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub enum Then {
+pub enum AfterDisconnect {
     /// Nothing: asking again would get the same answer.
     Stop,
     /// Come back in a moment.
@@ -68,7 +68,7 @@ pub enum Then {
     },
 }
 
-impl Then {
+impl AfterDisconnect {
     /// Go to `world`, on the server at `address` if that is another.
     pub fn join(world: String, address: Option<String>) -> Self {
         Self::Join { world, address }
@@ -77,18 +77,18 @@ impl Then {
 
 impl Farewell {
     /// Ends a link for `reason`, and tells the client what to do next.
-    pub fn new(reason: impl ToString, then: Then) -> Self {
+    pub fn new(reason: impl ToString, then: AfterDisconnect) -> Self {
         Self { reason: reason.to_string(), then }
     }
 
     /// A permanent failure: the client should not try again.
     pub fn stop(reason: impl ToString) -> Self {
-        Self::new(reason, Then::Stop)
+        Self::new(reason, AfterDisconnect::Stop)
     }
 
     /// A temporary failure: the client should try again in a moment.
     pub fn retry(reason: impl ToString) -> Self {
-        Self::new(reason, Then::Retry)
+        Self::new(reason, AfterDisconnect::Retry)
     }
 
     pub(crate) fn lost() -> Self {
@@ -161,7 +161,7 @@ impl Link {
     pub(crate) fn send_with(
         &self,
         frame: Vec<u8>,
-        receipt: Option<&Receipt>,
+        receipt: Option<&SendGuard>,
     ) -> Result<(), Farewell> {
         let mut pipe = lock(&self.outgoing);
         if let Some(farewell) = &pipe.closed {

@@ -23,7 +23,7 @@ impl Streamed {
 /// The latest pose of a [`Streamed`] entity. On a client, the entity's `Transform` follows this automatically.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct StreamedPose {
-    #[serde(deserialize_with = "bounded_place")]
+    #[serde(deserialize_with = "deserialize_clamped_position")]
     translation: Vec3,
     #[serde(deserialize_with = "unit_rotation")]
     rotation: Quat,
@@ -33,7 +33,7 @@ pub struct StreamedPose {
 /// Deserializes a position from a server, clamped to the range in which an `f32` still tells whole units apart. This
 /// keeps a client's arithmetic from overflowing. NaN stays NaN.
 #[doc(hidden)]
-pub fn bounded_place<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
+pub fn deserialize_clamped_position<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
     const FURTHEST: f32 = 16_777_216.0;
     Ok(Vec3::deserialize(from)?.map(|it| it.clamp(-FURTHEST, FURTHEST)))
 }

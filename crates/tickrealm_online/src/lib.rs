@@ -46,7 +46,7 @@ pub use crate::host::{
 pub use crate::{
     account::Account,
     client::ClientError,
-    login::Visitors,
+    login::ConnectedAccounts,
     prelude::*,
     social::{InVoiceChat, JoinVoice, Speak, Speech},
 };

@@ -5,7 +5,7 @@ use bevy_rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_tiles::{drift_to, prelude::*};
+use tickrealm_tiles::{record_arrival, prelude::*};
 
 use crate::{
     colliders::{character_groups, floor_groups},
@@ -100,7 +100,7 @@ fn find_tiles(
             crossed.map_or(WorldMap::tile_under(translation + to_corner, at.floor), |it| it.0);
         if tile != at.tile() {
             free_body.0 = Some(tile);
-            commands.entity(entity).queue(move |mut it: EntityWorldMut| drift_to(&mut it, tile));
+            commands.entity(entity).queue(move |mut it: EntityWorldMut| record_arrival(&mut it, tile));
         }
     }
 }

@@ -46,7 +46,7 @@ pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
 #[doc(hidden)]
 pub use crate::{
     facets::{Facet, facets},
-    models::Outlines,
+    models::ModelFacets,
     particles::Particle,
     roof::ShownRoof,
 };

@@ -14,7 +14,7 @@ const WALK: Color = Color::srgb(1.0, 0.88, 0.35);
 const ACT: Color = Color::srgb(1.0, 0.35, 0.25);
 
 struct Marker {
-    errand: Errand,
+    errand: MoveOrder,
     route: Vec<Tile>,
     timer: Timer,
 }
@@ -50,7 +50,7 @@ fn show_target(
 }
 
 fn show_marker(
-    mut errands: MessageReader<Errand>,
+    mut errands: MessageReader<MoveOrder>,
     mut marker: Local<Option<Marker>>,
     mut gizmos: Gizmos,
     player: Single<&Position, With<LocalPlayer>>,

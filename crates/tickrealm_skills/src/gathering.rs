@@ -197,7 +197,7 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let node =
         content.of_entity::<Gather>(world.entity(target)).ok_or_else(Refusal::unavailable)?;
     let easiest = node.yields.iter().map(|it| it.level).min().unwrap_or(0);
-    let level = world.entity_mut(actor).qualifies(node.skill, easiest)?;
+    let level = world.entity_mut(actor).require_level(node.skill, easiest)?;
     let tool =
         node.tool.map(|kind| best_tool(world.entity(actor), kind, level, &content)).transpose()?;
     let bag = world.get::<Inventory>(actor).ok_or_else(Refusal::unavailable)?;
@@ -353,7 +353,7 @@ fn move_node(world: &mut World, node: Entity, home: Tile, radius: u8) {
         .connected(home.into(), radius, |tile| ground(tile) == ground(home))
         .into_iter())
     .map(|corner| Area::new(corner, size))
-    .filter(|&spot| spot.tiles().all(is_free) && !collision.is_divided(spot) && is_reachable(spot))
+    .filter(|&spot| spot.tiles().all(is_free) && !collision.has_wall_through(spot) && is_reachable(spot))
     .collect();
 
     let Some(spot) = world.resource_mut::<Random>().stream(MOVE_RNG_STREAM).pick(&spots) else {

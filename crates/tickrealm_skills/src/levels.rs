@@ -81,7 +81,7 @@ pub trait Train {
     fn train(&mut self, skill: Id<Skill>, xp: Xp);
 
     /// The current level in `skill`, or a refusal that names the level `needed`.
-    fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32>;
+    fn require_level(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32>;
 }
 
 impl Train for EntityWorldMut<'_> {
@@ -113,7 +113,7 @@ impl Train for EntityWorldMut<'_> {
         self.world_scope(|world| announce_level_up(world, entity, skill, level));
     }
 
-    fn qualifies(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {
+    fn require_level(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {
         let level = self.get::<Levels>().map_or(1, |levels| levels.get(skill).current);
         if level < needed {
             return Err(SkillInfo::refusal(skill, needed, self.resource()));

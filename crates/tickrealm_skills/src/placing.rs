@@ -49,7 +49,7 @@ pub(crate) fn check_site(world: &mut World, maker: Entity, places: Placement) ->
     let Some(site) = area.tiles().find(is_taken) else {
         let steps = Heading::ALL[..4].iter().filter(|&&it| collision.can_step(here.into(), it));
         let exits: Vec<_> = steps.map(|&it| here.step(it)).collect();
-        return if collision.is_divided(area) {
+        return if collision.has_wall_through(area) {
             Err(Refusal::new("A wall is in the way."))
         } else if !exits.is_empty() && exits.iter().all(|&it| area.contains(it)) {
             Err(Refusal::new("You would have no room to step out."))
@@ -98,7 +98,7 @@ fn remove_expired(
                 // If the ground is full, no item is left behind.
                 _ = world.transact(|items| {
                     let remains = items.create(CAUSE, Stack::new(item, 1));
-                    items.lay_down(remains, at.tile(), terms)
+                    items.drop_on_tile(remains, at.tile(), terms)
                 });
             });
         }

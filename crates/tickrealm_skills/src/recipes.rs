@@ -140,7 +140,7 @@ impl Recipe {
         if !self.when.hold(world, maker) {
             return Err(Refusal::new("You cannot make that now."));
         }
-        let level = world.entity_mut(maker).qualifies(self.skill, self.level)?;
+        let level = world.entity_mut(maker).require_level(self.skill, self.level)?;
         let bag = world.get::<Inventory>(maker).ok_or_else(Refusal::unavailable)?;
         if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
             return Err(Refusal::new(format!(
@@ -148,7 +148,7 @@ impl Recipe {
                 Item::name_of(tool, world.resource())
             )));
         }
-        Transaction::rehearse(world, |items| self.exchange(items, maker, &self.outputs))?;
+        Transaction::dry_run(world, |items| self.exchange(items, maker, &self.outputs))?;
         if let Some(places) = self.places {
             check_site(world, maker, places)?;
         }
@@ -237,7 +237,7 @@ fn station_of(world: &World, entity: Entity) -> Option<Id<Station>> {
 
 /// The `station_power` of the station at which `maker` works.
 fn station_power(world: &World, maker: Entity) -> Option<u16> {
-    let station = world.resource::<EntityIndex>().get(world.get::<Attending>(maker)?.anchor?)?;
+    let station = world.resource::<EntityIndex>().get(world.get::<OpenScreen>(maker)?.anchor?)?;
     Some(world.resource::<Content>().of_entity::<StationPower>(world.entity(station))?.0)
 }
 

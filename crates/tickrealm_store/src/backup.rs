@@ -53,7 +53,7 @@ impl Store {
 
     /// Backs up to a new file beside the save, with `why` in its name, and returns the path. With PostgreSQL the
     /// file is in the working folder. An in-memory database is not backed up.
-    pub fn keep_copy(&mut self, why: &str) -> Result<Option<PathBuf>> {
+    pub fn back_up_beside(&mut self, why: &str) -> Result<Option<PathBuf>> {
         if let Kind::Memory(_) = self.database.0 {
             return Ok(None);
         }
@@ -132,7 +132,7 @@ impl Store {
         self.exclude_servers()?;
         let used = "SELECT 1 FROM worlds UNION ALL SELECT 1 FROM accounts LIMIT 1";
         let kept = match self.sql(|sql| sql.first(used, &[]))? {
-            Some(_) => self.keep_copy("replaced")?,
+            Some(_) => self.back_up_beside("replaced")?,
             None => None,
         };
         let in_use = StoreError::InUse(self.database.to_string());

@@ -22,7 +22,7 @@ impl Store {
     }
 
     /// Stores a server's [certificate](Self::certificate), replacing any that it had.
-    pub fn keep_certificate(&mut self, server: &str, pem: &str) -> Result {
+    pub fn set_certificate(&mut self, server: &str, pem: &str) -> Result {
         let statement = "INSERT INTO certificates VALUES ($1, $2) ON CONFLICT (server) DO UPDATE SET pem = excluded.pem";
         self.sql(|sql| sql.run(statement, values![server, pem]).map(drop))
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ron::{ser::PrettyConfig, value::RawValue};
 use serde::{Deserialize, Serialize};
-use tickrealm_content::Provenance;
+use tickrealm_content::SavedGameInfo;
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
@@ -26,7 +26,7 @@ struct Export {
     format: i64,
     game: String,
     world: Option<ExportedWorld>,
-    /// When only a character is exported, the version and data of its world's [`Provenance`].
+    /// When only a character is exported, the version and data of its world's [`SavedGameInfo`].
     #[serde(default, skip_serializing_if = "Option::is_none")]
     provenance: Option<(u32, Box<RawValue>)>,
     characters: Vec<ExportedCharacter>,
@@ -114,7 +114,7 @@ impl Store {
             };
             let provenance = match world {
                 Some(_) => None,
-                None => export_entities(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(Provenance::KEY)),
+                None => export_entities(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(SavedGameInfo::KEY)),
             };
             Ok(Export { format: MIGRATIONS.len() as i64, game, world, provenance, characters })
         })?;
@@ -148,7 +148,7 @@ impl Store {
         };
 
         self.transaction(Access::Copy, |sql| {
-            let provenance = export.provenance.map(|it| [(Provenance::KEY.to_owned(), it)].into());
+            let provenance = export.provenance.map(|it| [(SavedGameInfo::KEY.to_owned(), it)].into());
             let ExportedWorld { id, seed, tick, entities } =
                 export.world.unwrap_or(ExportedWorld {
                     id: Uuid::new_v4(),

@@ -4,12 +4,12 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickrealm_content::Provenance;
+use tickrealm_content::SavedGameInfo;
 use tickrealm_core::{prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
 use crate::{
-    Result, SaveOptions, Store, StoreError, Tenancy, WorldRecord, WorldStatus,
+    Result, SaveOptions, Store, StoreError, LeaseRequest, WorldRecord, WorldStatus,
     journal::{CommitPlan, Edit, Entry, FilledBuckets, Journal},
     rows::{self, StateRow},
     sql::{Access, Connection, Row, values},
@@ -47,7 +47,7 @@ pub(crate) struct Claim {
 
 pub(crate) struct Lease {
     pub(crate) world: WorldRecord,
-    /// The id of the [`Tenancy`], then an id unique to this lease. Taking a world again with the same tenancy thus
+    /// The id of the [`LeaseRequest`], then an id unique to this lease. Taking a world again with the same tenancy thus
     /// fences the old lease, whose last commit may still be in flight.
     holder: String,
     length: Duration,
@@ -72,7 +72,7 @@ impl Commit {
 
 impl Lease {
     /// Acquires the world's lease, and reads the rows of the world and of the characters spawned in it.
-    pub(crate) fn take(store: &mut Store, tenancy: &Tenancy) -> Result<(Self, Vec<StateRow>)> {
+    pub(crate) fn take(store: &mut Store, tenancy: &LeaseRequest) -> Result<(Self, Vec<StateRow>)> {
         let (name, SaveOptions { lease: length, journal_above, .. }) =
             (&tenancy.world, tenancy.options);
         let holder = format!("{}/{}", tenancy.holder, Uuid::new_v4());
@@ -202,7 +202,7 @@ impl Lease {
 fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<Option<StateRow>> {
     let statement = "SELECT version, data FROM worlds JOIN state ON state.realm = worlds.realm AND keeper = id
                      WHERE worlds.realm = $1 AND game = $2 AND entity = $3 AND key = $4 ORDER BY name";
-    let (entity, key) = (Uuid::nil(), Provenance::KEY);
+    let (entity, key) = (Uuid::nil(), SavedGameInfo::KEY);
     let row = sql.first(statement, values![&world.realm, &world.game, entity, key])?;
     let read = |mut row: Row| {
         let version = row.int()?.try_into().unwrap_or(u32::MAX);
@@ -212,7 +212,7 @@ fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<
 }
 
 /// An SQL `LIKE` pattern that matches the holder of any lease that `tenancy` has taken.
-fn holder_pattern(tenancy: &Tenancy) -> String {
+fn holder_pattern(tenancy: &LeaseRequest) -> String {
     format!("{}/%", tenancy.holder)
 }
 
@@ -227,7 +227,7 @@ fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
 impl Store {
     /// Gives up the lease of a world that is not running, if `tenancy` has it.
     #[doc(hidden)]
-    pub fn release_world(&mut self, tenancy: &Tenancy) -> Result {
+    pub fn release_world(&mut self, tenancy: &LeaseRequest) -> Result {
         self.sql(|sql| release(sql, &tenancy.world, &holder_pattern(tenancy)))
     }
 }

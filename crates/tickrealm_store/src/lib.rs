@@ -63,8 +63,8 @@ pub use crate::{
 #[doc(hidden)]
 pub use crate::{
     file::create_private,
-    news::News,
-    saves::{SaveTape, SavedCharacter},
+    news::AnnouncementListener,
+    saves::{SaveRecording, SavedCharacter},
     store::ServerLock,
     watch::{FileFault, FileWatch},
 };
@@ -74,7 +74,7 @@ pub mod prelude {
     pub use crate::{
         database::Database,
         error::StoreError,
-        saves::{SaveOptions, Saves, Tenancy},
+        saves::{SaveOptions, Saves, LeaseRequest},
         store::Store,
         worlds::NewWorld,
     };

@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Receives the messages sent with [`Store::announce`]. With SQLite only one process, the server, may listen.
-pub struct News {
+pub struct AnnouncementListener {
     store: Store,
     listener: Option<postgres::Client>,
 }
@@ -30,14 +30,14 @@ impl Store {
 
     /// Starts listening. Earlier messages are not received.
     #[doc(hidden)]
-    pub fn into_news(self) -> Result<News> {
-        let mut news = News { store: self, listener: None };
+    pub fn into_listener(self) -> Result<AnnouncementListener> {
+        let mut news = AnnouncementListener { store: self, listener: None };
         news.wait(Duration::ZERO)?;
         Ok(news)
     }
 }
 
-impl News {
+impl AnnouncementListener {
     /// Returns the new messages, waiting up to `timeout` for one.
     pub fn wait(&mut self, timeout: Duration) -> Result<Vec<String>> {
         let Kind::Postgres(target) = &self.store.database.0 else {

@@ -171,7 +171,7 @@ impl Store {
 
     /// Checkpoints all of SQLite's write-ahead log, so that the main file alone holds the whole save.
     #[doc(hidden)]
-    pub fn settle(&mut self) -> Result {
+    pub fn checkpoint(&mut self) -> Result {
         match self.database.0 {
             Kind::Sqlite(_) => {
                 self.sql(|sql| sql.run("PRAGMA wal_checkpoint(TRUNCATE)", &[]).map(drop))

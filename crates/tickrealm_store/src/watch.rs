@@ -53,7 +53,7 @@ impl Store {
     #[doc(hidden)]
     pub fn set_overwritten_aside(&mut self, watch: &FileWatch) -> Result<PathBuf> {
         // The file is already damaged, so a checkpoint does no harm, and the log may hold recoverable data.
-        _ = self.settle();
+        _ = self.checkpoint();
         let (file, aside) = (follow_links(watch.file.path())?, self.backup_path("overwritten"));
         fs::rename(&file, &aside).map_err(StoreError::file(&file))?;
         Ok(aside)

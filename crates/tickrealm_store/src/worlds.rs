@@ -204,7 +204,7 @@ impl Store {
     }
 
     /// The name of a running world that holds a character of `account`, if there is one.
-    pub fn whereabouts(&mut self, account: EntityUuid) -> Result<Option<String>> {
+    pub fn live_world_of(&mut self, account: EntityUuid) -> Result<Option<String>> {
         let statement = "SELECT name FROM characters JOIN worlds ON name = world WHERE account = $1 AND holder IS NOT NULL AND lease_until >= {now} ORDER BY name";
         self.sql(|sql| {
             sql.first(statement, values![account.0])?.map(|mut row| row.text()).transpose()
@@ -226,7 +226,7 @@ impl Store {
 
     /// Records that a world has started. On its first start it gets the next [place](WorldRecord::place).
     #[doc(hidden)]
-    pub fn note_started(&mut self, name: &str) -> Result {
+    pub fn mark_started(&mut self, name: &str) -> Result {
         let statement = "UPDATE worlds SET is_stopped = 0, place = COALESCE(place, (SELECT MAX(place) + 1 FROM worlds), 0)
                          WHERE name = $1";
         self.sql(|sql| sql.run(statement, values![name]).map(drop))
@@ -234,7 +234,7 @@ impl Store {
 
     /// Records that a world should stay stopped when its server restarts.
     #[doc(hidden)]
-    pub fn note_stopped(&mut self, name: &str) -> Result {
+    pub fn mark_stopped(&mut self, name: &str) -> Result {
         self.sql(|sql| set_stopped(sql, name, true))
     }
 

@@ -6,7 +6,7 @@ use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
-use tickrealm_core::{prelude::*, tell_operators, wire::Spelling};
+use tickrealm_core::{prelude::*, tell_operators, wire::SerdeContext};
 use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -71,8 +71,8 @@ impl Happenings {
 impl Happening {
     /// The happening as RON text, as it is written in content.
     pub(crate) fn to_ron(&self, content: &Content) -> String {
-        let spelling = Spelling { content: Some(content.names()), ..default() };
-        spelling.during(|| ron::to_string(self)).unwrap_or_default()
+        let spelling = SerdeContext { content: Some(content.names()), ..default() };
+        spelling.scope(|| ron::to_string(self)).unwrap_or_default()
     }
 }
 

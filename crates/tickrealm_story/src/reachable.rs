@@ -37,7 +37,7 @@ pub(crate) struct Reachable<'a> {
     timers: Uses<'a>,
     stations: Uses<'a>,
     fighters: BTreeSet<Id<Blueprint>>,
-    verbless: BTreeSet<Id<Blueprint>>,
+    blueprints_without_verbs: BTreeSet<Id<Blueprint>>,
 }
 
 impl<'a> Reachable<'a> {
@@ -71,7 +71,7 @@ impl<'a> Reachable<'a> {
             timers: Uses::default(),
             stations: Uses::default(),
             fighters: review.mentions("combat").iter().filter_map(Mention::owner).collect(),
-            verbless: Verbs::verbless(review.world()),
+            blueprints_without_verbs: Verbs::blueprints_without_verbs(review.world()),
         };
         let effects =
             |word| review.mentions(word).into_iter().filter(|it| it.path.last() != Some(&"on"));
@@ -182,7 +182,7 @@ impl<'a> Reachable<'a> {
                 Some((format!("`{}` cannot be attacked", content.id_text(id)), help.to_owned()))
             }
             &Happening::Interact(id)
-                if self.verbless.contains(&id) && !self.fighters.contains(&id) =>
+                if self.blueprints_without_verbs.contains(&id) && !self.fighters.contains(&id) =>
             {
                 let help = "give it a `use_verb`";
                 Some((format!("nothing can be done to `{}`", content.id_text(id)), help.to_owned()))

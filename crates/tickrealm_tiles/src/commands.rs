@@ -50,7 +50,7 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
     let room = vacancies(world, blueprint, tile_of(world, call.operator)?.into(), 5);
     let spots = Reserved::default().pick(room, count);
     if !(1..=MAX_SPAWNED).contains(&count) {
-        return Err(call.misuse());
+        return Err(call.usage_error());
     } else if spots.len() < count {
         return Err(Refusal::new("There is no room here."));
     }

@@ -50,7 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
         Some(if it.target.get::<Door>()?.open { "Shut" } else { "Open" })
     });
     let astride =
-        |it: Encounter| Reach::Astride(it.target.get::<Facing>().copied().unwrap_or_default().0);
+        |it: VerbContext| Reach::Astride(it.target.get::<Facing>().copied().unwrap_or_default().0);
     app.declare_section::<DoorSection>("door")
         .declare_shared_state::<Door>("tiles.door", Audience::Everyone)
         .declare_verb(verb.reach(astride), toggle_door)

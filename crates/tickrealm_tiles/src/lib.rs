@@ -38,7 +38,7 @@ use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
 pub use crate::{
-    actors::{Course, Exertion, Offer, RunLoad, drift_to, tiles_crossed},
+    actors::{RouteAhead, RunEnergySettings, Offer, RunLoad, record_arrival, tiles_crossed},
     map::{BUILD_MAP, Ground, Placing, Surface, Unplaced, Wall},
     passage::Warp,
     position::footprint_of,
@@ -51,7 +51,7 @@ pub mod prelude {
     pub use crate::{
         TilesPlugin,
         actors::{
-            Attempt, Attending, CloseScreen, DeclareScreen, DeclareVerb, Encounter, Focus, Follow,
+            Attempt, OpenScreen, CloseScreen, DeclareScreen, DeclareVerb, VerbContext, Focus, Follow,
             Intent, Interact, Interacted, MovementSettings, Progress, RunEnergy, Screens,
             SetRunning, Trail, Verb, Verbs, Walk, Wander,
         },

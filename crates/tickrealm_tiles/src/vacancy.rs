@@ -19,7 +19,7 @@ pub(crate) fn vacancies(
     let is_free = |tile| collision.is_clear(tile) && !collision.has_actor(tile);
     let near = collision.connected(around, radius, |tile| collision.is_walkable(tile));
     let areas = near.into_iter().map(|it| Area::new(it, size));
-    areas.filter(|&area| area.tiles().all(is_free) && !collision.is_divided(area)).collect()
+    areas.filter(|&area| area.tiles().all(is_free) && !collision.has_wall_through(area)).collect()
 }
 
 /// Areas reserved for entities that have not spawned yet.

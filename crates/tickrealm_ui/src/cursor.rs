@@ -52,7 +52,7 @@ fn navigate_hud(
     mut cursor: ResMut<HudCursor>,
     (mut focus, mut controls): (ResMut<HudFocus>, ResMut<Controls>),
     egui: Single<(&mut EguiContext, &mut EguiInput), With<PrimaryEguiContext>>,
-    players: Query<Has<Attending>, With<LocalPlayer>>,
+    players: Query<Has<OpenScreen>, With<LocalPlayer>>,
     (menu, settings): (Option<Res<Menu>>, Option<Res<SettingsPage>>),
     time: Res<Time<Real>>,
 ) {

@@ -48,7 +48,7 @@ pub(crate) fn show(context: &Context, world: &mut World) {
                 if let Some(credentials) = form.show(ui, &server, reason) {
                     let chosen = Some(form.world.trim().to_owned()).filter(|it| !it.is_empty());
                     let login = Login::new(server, form.name.trim(), credentials).in_world(chosen);
-                    world.insert_resource(login.asking_about_certificates());
+                    world.insert_resource(login.with_certificate_prompt());
                 }
             }
             (_, Some(reason)) => _ = ui.colored_label(BAD, reason),

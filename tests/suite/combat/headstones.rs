@@ -23,9 +23,9 @@ fn only_the_owner_sees_into_a_headstone_and_takes_from_it() {
     let headstone = lose_gems(&mut game, ada, GRAVE);
 
     assert_eq!(game.sees::<Name>(bob, headstone).unwrap().as_str(), "Ada's headstone");
-    assert_eq!(game.sees::<Remains>(bob, headstone), None);
+    assert_eq!(game.sees::<HeadstoneItems>(bob, headstone), None);
     assert_eq!(game.refused(bob, Interact::new(RECOVER, headstone)), "You cannot do that.");
-    assert_eq!(game.sees::<Remains>(ada, headstone).unwrap().count(game.id("gem")), 5);
+    assert_eq!(game.sees::<HeadstoneItems>(ada, headstone).unwrap().count(game.id("gem")), 5);
 
     game.interact(ada, RECOVER, headstone);
     game.until(10, |game| game.carried(ada, "gem") == 8);
@@ -40,7 +40,7 @@ fn what_does_not_fit_stays_in_the_headstone() {
 
     game.interact(ada, RECOVER, headstone);
     game.until(10, |game| game.last_notice(ada) == "You have no room for the rest.");
-    assert_eq!(game.sees::<Remains>(ada, headstone).unwrap().count(game.id("gem")), 3);
+    assert_eq!(game.sees::<HeadstoneItems>(ada, headstone).unwrap().count(game.id("gem")), 3);
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn a_second_death_adds_to_the_headstone_and_renews_it() {
     let first = lose_gems(&mut game, ada, GRAVE);
     assert_eq!(lose_gems(&mut game, ada, tile(-6, 0)), first);
 
-    let remains = game.sees::<Remains>(ada, first).unwrap();
+    let remains = game.sees::<HeadstoneItems>(ada, first).unwrap();
     assert_eq!((remains.count(game.id("gem")), remains.until()), (10, game.now().after(1_500)));
 }
 
@@ -79,11 +79,11 @@ fn a_player_who_loses_nothing_leaves_no_headstone() {
 fn a_death_that_buries_nothing_neither_renews_nor_announces_an_older_headstone() {
     let (mut game, ada) = TestGame::start("");
     let headstone = lose_gems(&mut game, ada, GRAVE);
-    let until = game.sees::<Remains>(ada, headstone).unwrap().until();
+    let until = game.sees::<HeadstoneItems>(ada, headstone).unwrap().until();
 
     game.die(ada);
     lose_gems(&mut game, ada, WILDS);
-    assert_eq!(game.sees::<Remains>(ada, headstone).unwrap().until(), until);
+    assert_eq!(game.sees::<HeadstoneItems>(ada, headstone).unwrap().until(), until);
     assert_eq!(game.times_told(ada, "A headstone holds what you lost."), 1);
     assert_eq!(game.times_told(ada, "What you lost fell to the ground."), 1);
 }

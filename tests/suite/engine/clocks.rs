@@ -71,7 +71,7 @@ impl Pair {
         let [mut server, mut client] =
             [Role::Server, Role::Client].map(|it| game.headless_app(it).unwrap());
         let (near, far) = Link::pair();
-        Visitors::admit(server.world_mut(), far, Account::named("Ada").unwrap());
+        ConnectedAccounts::admit(server.world_mut(), far, Account::named("Ada").unwrap());
         client.insert_resource(ServerLink::new(near));
         let mut pair = Self { server, client };
         pair.run_to_tick(1);

@@ -50,7 +50,7 @@ struct Realm<'a> {
     worlds: Vec<Hosted>,
     rules: Game,
     store: Store,
-    tenancy: Tenancy,
+    tenancy: LeaseRequest,
     /// Goes round the product.
     sql: rusqlite::Connection,
     is_failing: bool,
@@ -77,7 +77,7 @@ impl<'a> Realm<'a> {
             let id = format!("0000000{number}-0000-4000-8000-000000000000");
             sql.execute("UPDATE worlds SET id = ?1 WHERE name = ?2", [&id, name]).unwrap();
         }
-        let mut tenancy = Tenancy::new("");
+        let mut tenancy = LeaseRequest::new("");
         tenancy.options.lease = Duration::from_hours(1);
         tenancy.options.interval = Duration::from_millis(700);
         tenancy.options.pause_after = Duration::from_secs(2);

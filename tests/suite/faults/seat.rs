@@ -42,7 +42,7 @@ impl Seat {
 
     pub(super) fn log_in(&mut self, game: &mut TestGame, player: &'static str, most_delay: u32) {
         let ((near, to_client), (to_server, far)) = (Link::pair(), Link::pair());
-        Visitors::admit(game.server_mut(), far, Account::named(player).unwrap());
+        ConnectedAccounts::admit(game.server_mut(), far, Account::named(player).unwrap());
         game.client_mut(self.client).insert_resource(ServerLink::new(near));
         game.client_mut(self.client).insert_resource(ConnectionStatus::Connecting);
         let (up, down) = default();

@@ -130,7 +130,7 @@ fn fuzz_a_world_survives_mangled_frames_and_nonsense_in_every_action() {
     let hello = &sent[0];
     let connect = |game: &mut TestGame, name: &str, frames: &[Vec<u8>]| {
         let (near, far) = Link::pair();
-        Visitors::admit(game.server_mut(), far, Account::named(name).unwrap());
+        ConnectedAccounts::admit(game.server_mut(), far, Account::named(name).unwrap());
         frames.iter().for_each(|it| near.send(it.clone()).unwrap());
         near
     };

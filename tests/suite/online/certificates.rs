@@ -1,7 +1,7 @@
 use std::fs;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use tickrealm::net::{Then, socket::Listener};
+use tickrealm::net::{AfterDisconnect, socket::Listener};
 
 use super::*;
 
@@ -62,7 +62,7 @@ fn a_certificate_is_pinned_on_first_use_and_a_changed_one_is_told_nothing() {
     cable.replug(Some(impostor.address));
     let farewell = next(&call(&dialer(&folder), cable.address, "secret")).unwrap_err();
     assert_says(&farewell, "has changed, so nothing was sent");
-    assert_eq!((farewell.then, pins()), (Then::Stop, pinned));
+    assert_eq!((farewell.then, pins()), (AfterDisconnect::Stop, pinned));
     assert_nothing_came(&impostor);
 
     let (restarted, _) = self_signed(&folder, "own.pem");
@@ -105,7 +105,7 @@ fn an_authoritys_certificate_for_another_name_is_refused() {
 
     let farewell = next(&call(&authority.believer(), port.address, "secret")).unwrap_err();
     assert_says(&farewell, "not valid for name");
-    assert_eq!(farewell.then, Then::Stop);
+    assert_eq!(farewell.then, AfterDisconnect::Stop);
     assert_nothing_came(&port);
 }
 
@@ -171,7 +171,7 @@ fn a_new_certificate_is_told_nothing_until_its_fingerprint_is_confirmed() {
 fn a_login_waits_for_a_person_to_confirm_a_new_certificate() {
     let (served, folder) = (Served::start(""), TempDir::new().unwrap());
     let server = Server::new(dialer(&folder), from_afar(served.address.port()).parse().unwrap());
-    let mut login = Login::new(server, "Ada", register()).asking_about_certificates();
+    let mut login = Login::new(server, "Ada", register()).with_certificate_prompt();
     eventually(|| {
         assert!(login.poll().unwrap().is_none());
         login.new_certificate().map(drop)

@@ -5,7 +5,7 @@ use std::{
     sync::mpsc::{self, Receiver},
 };
 
-use tickrealm::net::socket::{Caller, Listener};
+use tickrealm::net::socket::{IncomingClient, Listener};
 use tokio_tungstenite::tungstenite::{self, WebSocket, client::IntoClientRequest};
 
 use super::*;
@@ -13,7 +13,7 @@ use super::*;
 /// A listener on loopback, in plain text unless it is adjusted, whose callers go to the test.
 pub(super) struct Port {
     pub(super) address: SocketAddr,
-    callers: Receiver<Caller>,
+    callers: Receiver<IncomingClient>,
     _listener: Listener,
 }
 
@@ -27,12 +27,12 @@ impl Port {
     }
 
     /// One who has greeted it, if any has.
-    pub(super) fn caller(&self) -> Option<Caller> {
+    pub(super) fn caller(&self) -> Option<IncomingClient> {
         self.callers.try_recv().ok()
     }
 
     #[track_caller]
-    pub(super) fn next_caller(&self) -> Caller {
+    pub(super) fn next_caller(&self) -> IncomingClient {
         self.callers.recv_timeout(PATIENCE).unwrap()
     }
 

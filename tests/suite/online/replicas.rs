@@ -194,7 +194,7 @@ fn a_plugins_action_is_taken_from_json_and_its_reference_holds_as_the_target_com
     let rat = game.spawn("rat", tile(20, 0));
     let decode = |args| {
         let world = game.client(ada);
-        spelling(world).during(|| world.resource::<DeclaredActions>().from_json("test.point", args))
+        spelling(world).scope(|| world.resource::<DeclaredActions>().from_json("test.point", args))
     };
     assert_says(decode(json!({"at": rat, "with": "wand"})).unwrap_err(), "unknown item `wand`");
     let (name, bytes) = decode(json!({"at": rat, "with": "sword"})).unwrap();
@@ -219,7 +219,7 @@ fn frames_are_the_same_on_any_number_of_threads() {
         game.server_mut().insert_resource(tickrealm::net::SendThreads(threads));
         let join = |number| {
             let (near, far) = Link::pair();
-            Visitors::admit(game.server_mut(), far, Account::named(&format!("p{number}")).unwrap());
+            ConnectedAccounts::admit(game.server_mut(), far, Account::named(&format!("p{number}")).unwrap());
             near.send(hello.clone()).map(|()| near).unwrap()
         };
         let (links, mut dice): (Vec<_>, _) = ((0..620).map(join).collect(), Dice::new(1));

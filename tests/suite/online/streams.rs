@@ -24,7 +24,7 @@ impl Scene {
         let (world, (near, far)) = (server.world_mut(), Link::pair());
         world.resource_mut::<Clocks>().tick_ms = 1_000;
         let body = world.spawn((Streamed::default(), Location::default())).id();
-        Visitors::admit(world, far, Account::named("Ada").unwrap());
+        ConnectedAccounts::admit(world, far, Account::named("Ada").unwrap());
         client.insert_resource(ServerLink::new(near));
         let mut scene = Self { server, client, body };
         assert_eq!(scene.watch(50).last(), Some(&Some(0.0)));

@@ -37,7 +37,7 @@ impl Tap {
         let account = Account::named(game.seen::<Name>(client)).unwrap();
         let ((near, to_client), (to_server, far)) = (Link::pair(), Link::pair());
         let tap = Arc::new(Self { to_client, to_server, sent: default(), received: default() });
-        Visitors::admit(game.server_mut(), far, account);
+        ConnectedAccounts::admit(game.server_mut(), far, account);
         game.settings::<Taps>().0.push(tap.clone());
         game.client_mut(client).insert_resource(Taps(vec![tap.clone()]));
         game.client_mut(client).insert_resource(ServerLink::new(near));

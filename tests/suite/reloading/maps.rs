@@ -32,7 +32,7 @@ fn stranded_players_and_headstones_move_to_the_spawn_and_dropped_items_are_held(
 
     game.reload(&strip_of("~~#."));
     assert_eq!([ada, bob, cy].map(|it| game.at(it)), [tile(0, 0), tile(0, 0), tile(7, 0)]);
-    let stone = *game.in_view::<Remains>(ada)[0].get::<EntityId>().unwrap();
+    let stone = *game.in_view::<HeadstoneItems>(ada)[0].get::<EntityId>().unwrap();
     assert_eq!(game.tile_of(stone), tile(0, 0));
     game.interact(ada, "combat.recover", stone);
     game.send(ada, Reclaim);

@@ -17,7 +17,7 @@ fn play(export: &str, hello: &[u8]) -> Result<(), String> {
     let mut store = Store::create(&Database::in_memory()).unwrap();
     store.import(export, "main").map_err(|error| error.to_string())?;
     let accounts = ["Ada", "Bob"].map(|name| Account::named(name).unwrap());
-    let launched = Harness::saved(&village(), store, &Tenancy::new("main"));
+    let launched = Harness::saved(&village(), store, &LeaseRequest::new("main"));
     let mut game = launched.map_err(|error| error.to_string())?;
     // A login would only say that the character cannot be loaded.
     accounts.iter().for_each(|it| game.server_mut().resource_mut::<Saves>().load(it.id));
@@ -27,7 +27,7 @@ fn play(export: &str, hello: &[u8]) -> Result<(), String> {
     }
     let links = accounts.map(|account| {
         let (near, far) = Link::pair();
-        Visitors::admit(game.server_mut(), far, account);
+        ConnectedAccounts::admit(game.server_mut(), far, account);
         near.send(hello.to_vec()).map(|()| near).unwrap()
     });
     game.ticks(8);

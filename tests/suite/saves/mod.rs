@@ -38,7 +38,7 @@ const GRAVE: Tile = tile(6, 0);
 /// An SQLite save whose worlds are run by harnesses. Dropping one of those is a crash.
 struct Save {
     store: Store,
-    tenancy: Tenancy,
+    tenancy: LeaseRequest,
     folder: TempDir,
 }
 
@@ -49,7 +49,7 @@ impl Save {
 
     fn within(folder: TempDir) -> Self {
         let store = Store::create(&Database::sqlite(folder.path().join("save.db"))).unwrap();
-        let mut tenancy = Tenancy::new("main");
+        let mut tenancy = LeaseRequest::new("main");
         tenancy.options.lease = HOUR;
         Self { store, tenancy, folder }
     }
@@ -122,9 +122,9 @@ fn lose_five_gems(game: &mut TestGame, client: TestClient) {
 }
 
 #[track_caller]
-fn headstone(game: &TestGame, client: TestClient) -> (EntityId, Remains) {
-    let [stone] = game.in_view::<Remains>(client)[..] else { panic!("one headstone was due") };
-    (*stone.get().unwrap(), stone.get::<Remains>().unwrap().clone())
+fn headstone(game: &TestGame, client: TestClient) -> (EntityId, HeadstoneItems) {
+    let [stone] = game.in_view::<HeadstoneItems>(client)[..] else { panic!("one headstone was due") };
+    (*stone.get().unwrap(), stone.get::<HeadstoneItems>().unwrap().clone())
 }
 
 fn count_of<C: Component>(game: &mut TestGame) -> usize {

@@ -6,7 +6,7 @@ use std::{
     sync::{Arc, Mutex},
 };
 
-use tickrealm::core::wire::{ContentNames, DeclaredState, Spelling};
+use tickrealm::core::wire::{ContentNames, DeclaredState, SerdeContext};
 
 use super::{format_1::fixture, *};
 
@@ -37,7 +37,7 @@ fn words(text: &str) -> BTreeSet<&str> {
 fn a_frozen_row_of_each_key_is_read_whole() {
     let game = Harness::new(|app| _ = app.add_plugins(GamePlugins::new(field(""))));
     let parts = game.server().resource::<DeclaredState>();
-    let spelling = Spelling {
+    let spelling = SerdeContext {
         content: Some(Arc::new(AnyContent::default())),
         entities: Some(game.server().resource::<EntityIndex>().names().clone()),
         tick_shift: 0,
@@ -52,7 +52,7 @@ fn a_frozen_row_of_each_key_is_read_whole() {
         };
         let part = parts.get(key).unwrap_or_else(|| panic!("`{key}` is no longer declared"));
         let version = version.parse().unwrap();
-        let again = spelling.during(|| part.to_text(&part.from_text(version, text)?));
+        let again = spelling.scope(|| part.to_text(&part.from_text(version, text)?));
         let again = again.unwrap_or_else(|why| panic!("{row}: {why}"));
         // Serde passes over a field that it does not know, so a rename would go unnoticed.
         if version == part.version() {

@@ -174,7 +174,7 @@ fn lasting_state(game: &TestGame) -> BTreeMap<(EntityId, &'static str), String> 
                 panic!("`{key}` is no component")
             };
             let text = get(world.entity(entity))
-                .map(|it| spelling(world).during(|| part.to_text(&it)).unwrap());
+                .map(|it| spelling(world).scope(|| part.to_text(&it)).unwrap());
             // A container that has been emptied still lists its slots.
             state.extend(
                 text.map(|it| ((id, key), it.replace("None,", "").replace("[None]", "[]"))),

@@ -124,7 +124,7 @@ fn the_ignored_and_the_muted_are_not_relayed() {
 
     let (mut account, (near, far)) = (Account::named("Ada").unwrap(), Link::pair());
     account.muted_until = Some(SystemTime::now() + Duration::from_secs(86_400));
-    Visitors::admit(game.server_mut(), far, account);
+    ConnectedAccounts::admit(game.server_mut(), far, account);
     game.client_mut(ada).insert_resource(ServerLink::new(near));
     game.ticks(20);
     assert_eq!(game.relayed(&[ada], (5, 50), cy), 0);

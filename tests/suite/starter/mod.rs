@@ -82,7 +82,7 @@ impl Adventurer {
         self.interact("skills.use_station", station);
         self.wait(60, TestGame::has::<RecipeMenu>);
         self.game.send(self.me, Make(self.game.id(recipe), count));
-        self.wait(60, |game, me| !game.has::<Attending>(me));
+        self.wait(60, |game, me| !game.has::<OpenScreen>(me));
     }
 
     /// Kills the nearest `mob`, eating as need be, and waits until it is gone.

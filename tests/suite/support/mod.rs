@@ -13,7 +13,7 @@ pub(crate) use bevy::prelude::*;
 pub(crate) use serde::{Deserialize, Serialize};
 use tickrealm::core::Dice;
 pub(crate) use tickrealm::{
-    online::{Account, Visitors},
+    online::{Account, ConnectedAccounts},
     prelude::*,
 };
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::Value;
-use tickrealm::core::wire::{Replication, Spelling};
+use tickrealm::core::wire::{Replication, SerdeContext};
 
 use super::*;
 
@@ -11,8 +11,8 @@ use super::*;
 #[derive(Debug)]
 pub(crate) struct Picture(BTreeMap<EntityId, BTreeMap<&'static str, Value>>);
 
-pub(crate) fn spelling(world: &World) -> Spelling {
-    Spelling { content: Some(world.resource::<Content>().names()), ..default() }
+pub(crate) fn spelling(world: &World) -> SerdeContext {
+    SerdeContext { content: Some(world.resource::<Content>().names()), ..default() }
 }
 
 impl Picture {
@@ -24,7 +24,7 @@ impl Picture {
         };
         let all = world.resource::<EntityIndex>().iter().map(|(id, it)| (id, world.entity(it)));
         let shown = all.filter(|&(_, it)| shows(it, Audience::Everyone));
-        Self(spelling(world).during(|| shown.map(|(id, it)| (id, components(it))).collect()))
+        Self(spelling(world).scope(|| shown.map(|(id, it)| (id, components(it))).collect()))
     }
 
     /// What the player `viewer` should have of `server`, in no crowd.

@@ -78,7 +78,7 @@ impl Screen {
         let mut app = App::new();
         set_up(app.add_plugins(bevy_with_no_gpu()).insert_resource(PreferencesFolder(None)));
         let (near, far) = Link::pair();
-        Visitors::admit(game.server_mut(), far, Account::named("Ada").unwrap());
+        ConnectedAccounts::admit(game.server_mut(), far, Account::named("Ada").unwrap());
         app.add_plugins(painted::plugin)
             .insert_resource(SoundOutput::Samples)
             .insert_resource(ServerLink::new(near))

@@ -14,7 +14,7 @@ use crate::{Limb, Particles, Rgb};
 /// All that a [`Look`](crate::Look) has besides shapes.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
-pub struct Fittings {
+pub struct ModelExtras {
     /// The file that is drawn in place of its shapes, and at what scale.
     pub gltf: Option<(GltfMapping, f32)>,
     /// Where equipment goes.
@@ -56,7 +56,7 @@ pub struct GltfMapping {
 
 impl GltfMapping {
     /// The limit on `clip_files`.
-    pub const MOST_CLIP_FILES: usize = 64;
+    pub const MAX_CLIP_FILES: usize = 64;
 
     /// Resolves `relative` against the file at `path`, giving a path in the game's folder.
     #[doc(hidden)]
@@ -79,7 +79,7 @@ impl GltfMapping {
     pub(super) fn check(&self, check: &mut Check) {
         check_place([0.0; 3], self.turn, check);
         check.within("clips", self.clips.len(), 0..=64);
-        check.within("clip_files", self.clip_files.len(), 0..=Self::MOST_CLIP_FILES);
+        check.within("clip_files", self.clip_files.len(), 0..=Self::MAX_CLIP_FILES);
         let is_other_media = |file: Id<Media>, content: &Content| {
             let path = content.id_text(file).to_lowercase();
             content.get::<Media>(file).is_some()

@@ -9,7 +9,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 pub use self::{
-    fittings::{Emitter, Fittings, GltfMapping, ModelLight, Socket},
+    fittings::{Emitter, ModelExtras, GltfMapping, ModelLight, Socket},
     part::{Limb, ModelPart, PartShape, Pattern},
 };
 use crate::{Particles, Rgb};
@@ -130,8 +130,8 @@ impl Look {
     }
 
     /// What it has besides shapes, with bases and scales applied.
-    pub fn fittings(self, content: &Content) -> Fittings {
-        let mut all = Fittings::default();
+    pub fn fittings(self, content: &Content) -> ModelExtras {
+        let mut all = ModelExtras::default();
         let mut vary = None;
         for (model, scale) in self.layers(content) {
             all.gltf = all.gltf.or_else(|| Some((model.gltf.clone()?, scale)));
@@ -145,7 +145,7 @@ impl Look {
                 }
             }
         }
-        Fittings { vary: vary.unwrap_or_default(), ..all }
+        ModelExtras { vary: vary.unwrap_or_default(), ..all }
     }
 }
 

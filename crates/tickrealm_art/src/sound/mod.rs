@@ -11,7 +11,7 @@ use tickrealm_core::prelude::*;
 
 pub use self::{
     layer::{Filter, Layer, Wave},
-    rules::{Daytime, Occasion, SoundRule, SoundSource, Soundscape},
+    rules::{Daytime, SoundTrigger, SoundRule, SoundSource, Soundscape},
     tune::{Note, Notes, Part},
 };
 

@@ -13,7 +13,7 @@ use crate::TimeOfDay;
 /// Something that can be given a sound.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
-pub enum Occasion {
+pub enum SoundTrigger {
     /// A foot lands.
     Step,
     /// The gesture with this name reaches its moment of impact.
@@ -40,12 +40,12 @@ pub enum Occasion {
     Click,
 }
 
-/// Gives an [`Occasion`] its sound. Of the rules that fit, the one with the most conditions wins.
+/// Gives an [`SoundTrigger`] its sound. Of the rules that fit, the one with the most conditions wins.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct SoundRule {
     /// The occasion that triggers it.
-    pub on: Occasion,
+    pub on: SoundTrigger,
     /// One of these is played. With none, the occasion is silent.
     pub play: Vec<Id<Sound>>,
     /// Only if it happens to one of these.
@@ -83,10 +83,10 @@ impl Section for SoundRule {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
-        if !self.projectiles.is_empty() && self.on != Occasion::Shot {
+        if !self.projectiles.is_empty() && self.on != SoundTrigger::Shot {
             check.fail("projectiles", "only a rule with `on: Shot` can have `projectiles`");
         }
-        if !self.items.is_empty() && self.on != Occasion::Gain {
+        if !self.items.is_empty() && self.on != SoundTrigger::Gain {
             check.fail("items", "only a rule with `on: Gain` can have `items`");
         }
     }

@@ -7,7 +7,7 @@ use rhai::{Dynamic, Engine, INT, ImmutableString};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{ActionQueue, DeclaredActions, EncodedAction, Spelling},
+    wire::{ActionQueue, DeclaredActions, EncodedAction, SerdeContext},
 };
 use tickrealm_tiles::prelude::*;
 
@@ -161,8 +161,8 @@ fn act(player: EntityHandle, name: &str, value: Dynamic) -> ScriptResult {
         } else if world.get::<ActionQueue>(player.0).is_none() {
             return Err("only a player can `act`".into());
         }
-        let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
-        let (name, bytes) = spelling.during(|| declared.from_json(name, json))?;
+        let spelling = SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
+        let (name, bytes) = spelling.scope(|| declared.from_json(name, json))?;
         call.add(world, player.0, Request::Action(EncodedAction { name, serial: 0, bytes }))
     })
 }

@@ -195,15 +195,15 @@ fn review_uses(review: &mut Review) {
     let having = |field| -> BTreeSet<Id<Blueprint>> {
         review.mentions(field).iter().filter_map(|it| it.owner()).collect()
     };
-    let (volumes, fighters, verbless) =
-        (having("volume"), having("combat"), Verbs::verbless(review.world()));
+    let (volumes, fighters, blueprints_without_verbs) =
+        (having("volume"), having("combat"), Verbs::blueprints_without_verbs(review.world()));
     let fights =
         |id| fighters.contains(&id) || matches!(content.group_of(id), Some("mobs" | "players"));
     let needs: [(_, _, &dyn Fn(Id<Blueprint>) -> bool); 4] = [
         (Hook::Trigger, "a `volume`", &|id| volumes.contains(&id)),
         (Hook::Hit, "`combat`", &fights),
         (Hook::Death, "`combat`", &fights),
-        (Hook::Interact, "a `use_verb`", &|id| !verbless.contains(&id)),
+        (Hook::Interact, "a `use_verb`", &|id| !blueprints_without_verbs.contains(&id)),
     ];
     for (hook, need, is_met) in needs {
         // Blueprints may share a script and each use only some of its hooks.

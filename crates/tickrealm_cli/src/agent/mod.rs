@@ -13,7 +13,7 @@ use bevy::prelude::World;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tickrealm::{
-    core::wire::{DeclaredActions, OutgoingActions, Spelling},
+    core::wire::{DeclaredActions, OutgoingActions, SerdeContext},
     net::MessageTap,
     prelude::*,
 };
@@ -75,8 +75,8 @@ fn read_lines(lines: &SyncSender<std::result::Result<Vec<u8>, String>>) -> io::R
     }
 }
 
-fn spelling(world: &World) -> Spelling {
-    Spelling { content: Some(world.resource::<Content>().names()), ..Default::default() }
+fn spelling(world: &World) -> SerdeContext {
+    SerdeContext { content: Some(world.resource::<Content>().names()), ..Default::default() }
 }
 
 /// Sends the action on one line of input, and returns its serial number.
@@ -85,7 +85,7 @@ fn send(world: &mut World, line: &[u8]) -> std::result::Result<u32, String> {
         serde_json::from_slice(line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line))
             .map_err(|error| error.to_string())?;
     let (name, bytes) = spelling(world)
-        .during(|| world.resource::<DeclaredActions>().from_json(&order.action, order.args))?;
+        .scope(|| world.resource::<DeclaredActions>().from_json(&order.action, order.args))?;
     Ok(world.resource_mut::<OutgoingActions>().push(name, bytes))
 }
 
@@ -135,7 +135,7 @@ impl Agent {
             if let Some(character) = client.character().filter(|_| shown.replace(now) != Some(now))
             {
                 emit(
-                    spelling(&client).during(|| view::describe(&client, character, self.entities)),
+                    spelling(&client).scope(|| view::describe(&client, character, self.entities)),
                 )?;
             }
             if ended

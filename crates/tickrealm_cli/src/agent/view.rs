@@ -49,7 +49,7 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
         let target = world.entity(entity);
         let verbs = world
             .get_resource::<Verbs>()
-            .map(|it| it.offers(Encounter::new(character, target, content)))
+            .map(|it| it.offers(VerbContext::new(character, target, content)))
             .unwrap_or_default();
         if !verbs.is_empty() || !target.contains::<Scenery>() {
             nearby.push((
@@ -125,6 +125,6 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
             .get::<Trading>()
             .map(|trade| offer(world, "Accept", TradeAction::Accept(trade.revision))),
     );
-    offers.extend(character.get::<Attending>().map(|_| offer(world, "Close", CloseScreen)));
+    offers.extend(character.get::<OpenScreen>().map(|_| offer(world, "Close", CloseScreen)));
     offers
 }

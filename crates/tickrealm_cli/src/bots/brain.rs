@@ -75,7 +75,7 @@ impl SharedKnowledge {
                 let target = app.world().entity(target);
                 offers.extend(
                     self.verbs
-                        .offers(Encounter::new(target, target, content))
+                        .offers(VerbContext::new(target, target, content))
                         .iter()
                         .map(|it| (id, it.verb)),
                 );

@@ -146,7 +146,7 @@ impl Bots {
                 .in_world(self.connect.world.clone());
                 bots.push(Bot::new(
                     number,
-                    login.with_patience(if first_is_in { SERVER_TIMEOUT } else { Duration::ZERO }),
+                    login.retry_for(if first_is_in { SERVER_TIMEOUT } else { Duration::ZERO }),
                 ));
             }
             poll_bots(&mut bots, &mut report);

@@ -134,7 +134,7 @@ impl Serve {
             info!("starting a new save in {}", self.db.full_location());
         }
         match &self.worlds[..] {
-            [] => host.worlds().start_as_before()?,
+            [] => host.worlds().start_previous()?,
             named => named.iter().try_for_each(|world| host.worlds().start(world))?,
         }
 

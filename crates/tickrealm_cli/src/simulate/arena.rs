@@ -117,7 +117,7 @@ impl Arena {
         let entity = world.spawn_blueprint(blueprint, (Position::new(TARGET), Home(TARGET)));
         world.flush();
         let (actor, target) = (world.entity(actor), world.entity(entity));
-        let encounter = Encounter::new(actor, target, world.resource());
+        let encounter = VerbContext::new(actor, target, world.resource());
         let offers = world.resource::<Verbs>().offers(encounter);
         let verb = offers.iter().map(|it| it.verb).find(|it| [ATTACK, GATHER].contains(it))?;
         Some((entity, Interact::new(verb, *target.get()?)))

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use tickrealm_core::wire::Spelling;
+use tickrealm_core::wire::SerdeContext;
 
 use super::registry::Readers;
 use crate::prelude::*;
@@ -54,8 +54,8 @@ impl Content {
         let reader = readers
             .get(name)
             .ok_or_else(|| error("there is no such condition or effect".to_owned()))?;
-        let spelling = Spelling { content: Some(self.names()), ..Spelling::default() };
-        spelling.during(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
+        let spelling = SerdeContext { content: Some(self.names()), ..SerdeContext::default() };
+        spelling.scope(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
     }
 }
 

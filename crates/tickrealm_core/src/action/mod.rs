@@ -224,7 +224,7 @@ impl DeclaredActions {
         self.handlers.get(name).map(|it| it.description)
     }
 
-    /// Encodes the action `name` from its JSON, using the current [`Spelling`](crate::wire::Spelling).
+    /// Encodes the action `name` from its JSON, using the current [`SerdeContext`](crate::wire::SerdeContext).
     pub fn from_json(
         &self,
         name: &str,

@@ -8,7 +8,7 @@ use bevy::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use uuid::Uuid;
 
-use crate::{prelude::*, spelling::Spelling};
+use crate::{prelude::*, spelling::SerdeContext};
 
 /// An entity's network id, the same on the server and on every client. It is never reused, and a character
 /// gets the same one each time it enters the same world.
@@ -48,7 +48,7 @@ impl<'de> Deserialize<'de> for EntityId {
 }
 
 fn names_for_text(is_text: bool) -> Option<EntityNames> {
-    is_text.then(|| Spelling::current(|it| it.entities.clone()))?
+    is_text.then(|| SerdeContext::current(|it| it.entities.clone()))?
 }
 
 /// An entity's identity outside its world. Only servers know it; on a client it is nil.

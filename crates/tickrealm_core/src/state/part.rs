@@ -144,7 +144,7 @@ impl StatePart {
         self.migrations.len() as u32 + 1
     }
 
-    /// Converts its bytes to RON, using the current [`Spelling`](crate::wire::Spelling).
+    /// Converts its bytes to RON, using the current [`SerdeContext`](crate::wire::SerdeContext).
     pub fn to_text(&self, bytes: &[u8]) -> Result<String, String> {
         (self.write)(bytes)
     }

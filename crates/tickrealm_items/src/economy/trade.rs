@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
-use tickrealm_core::{Ignoring, prelude::*};
+use tickrealm_core::{IgnoreList, prelude::*};
 use tickrealm_tiles::prelude::*;
 
 use crate::prelude::*;
@@ -119,7 +119,7 @@ fn request_trade(
     if asker.contains::<InCombat>() || other.contains::<InCombat>() {
         return Err(Refusal::new("There is no trading in the middle of a fight."));
     }
-    if other.contains::<Attending>() {
+    if other.contains::<OpenScreen>() {
         return Err(Refusal::new("They are busy."));
     }
     let (own_id, partner) = (EntityId::of(world, actor), EntityId::of(world, target));
@@ -147,7 +147,7 @@ fn request_trade(
         // The requester is not told that they are ignored, and a request that is still open is not announced again.
         let has_asked =
             asker.get::<AskedToTrade>().is_some_and(|it| it.with == partner && now.0 <= it.until);
-        let should_notify = !has_asked && !Ignoring::holds(other, asker);
+        let should_notify = !has_asked && !IgnoreList::holds(other, asker);
         let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
         if !has_asked {
             world.entity_mut(actor).insert(AskedToTrade { with: partner, until });

@@ -8,9 +8,9 @@ use tickrealm_core::{
     wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
 };
 
-use super::{Wiretap, ready_list::ReadyList, view::View};
+use super::{IncomingTap, ready_list::ReadyList, view::View};
 use crate::{
-    Farewell, Link, Receipt,
+    Farewell, Link, SendGuard,
     protocol::{self, Protocol, ToClient, ToServer},
 };
 
@@ -29,7 +29,7 @@ pub struct Connections {
     opened: u64,
     arrivals: Vec<ConnectionId>,
     closures: Vec<ConnectionId>,
-    receipt: Option<Receipt>,
+    receipt: Option<SendGuard>,
     ready_list: ReadyList,
     inbox: Vec<(ConnectionId, Vec<u8>)>,
 }
@@ -94,7 +94,7 @@ impl Connections {
 
     /// Attaches `receipt` to every frame of the next send.
     #[doc(hidden)]
-    pub fn attach_receipt(&mut self, receipt: Receipt) {
+    pub fn attach_send_guard(&mut self, receipt: SendGuard) {
         self.receipt = Some(Arc::new((self.receipt.take(), receipt)));
     }
 
@@ -118,7 +118,7 @@ impl Connections {
         })
     }
 
-    pub(super) fn take_receipt(&mut self) -> Option<Receipt> {
+    pub(super) fn take_receipt(&mut self) -> Option<SendGuard> {
         self.receipt.take()
     }
 
@@ -140,7 +140,7 @@ impl Connections {
 
 pub(super) fn receive(
     mut connections: ResMut<Connections>,
-    mut wiretap: Option<ResMut<Wiretap>>,
+    mut wiretap: Option<ResMut<IncomingTap>>,
     time: Res<Time<Real>>,
 ) {
     let Connections { open, ready_list, inbox, .. } = &mut *connections;
@@ -187,7 +187,7 @@ pub(super) fn sync(
     mut connections: ResMut<Connections>,
     mut queues: Query<&mut ActionQueue>,
     mut prompt: ResMut<PromptActions>,
-    mut wiretap: Option<ResMut<Wiretap>>,
+    mut wiretap: Option<ResMut<IncomingTap>>,
     declared: Res<DeclaredActions>,
     protocol: Res<Protocol>,
     content: Res<Content>,

@@ -16,7 +16,7 @@ pub use self::{
     connections::{ConnectionId, Connections},
     send::SendThreads,
     view::ViewSettings,
-    wiretap::Wiretap,
+    wiretap::IncomingTap,
 };
 use crate::protocol::NUMBER_DECLARATIONS;
 

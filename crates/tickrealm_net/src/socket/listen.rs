@@ -93,7 +93,7 @@ impl Default for ListenOptions {
 /// A client that has connected and sent its first frame.
 #[derive(Debug)]
 #[non_exhaustive]
-pub struct Caller {
+pub struct IncomingClient {
     /// The link to the client.
     pub link: Link,
     /// The first frame that it sent.
@@ -127,7 +127,7 @@ struct ListenerState {
     traffic: Arc<SocketCounts>,
     by_network: Mutex<HashMap<IpAddr, usize>>,
     refusals: Semaphore,
-    on_connect: Box<dyn Fn(Caller) + Send + Sync>,
+    on_connect: Box<dyn Fn(IncomingClient) + Send + Sync>,
 }
 
 impl Listener {
@@ -135,7 +135,7 @@ impl Listener {
     pub fn open(
         mut options: ListenOptions,
         traffic: Arc<SocketCounts>,
-        on_connect: impl Fn(Caller) + Send + Sync + 'static,
+        on_connect: impl Fn(IncomingClient) + Send + Sync + 'static,
     ) -> Result<Self, SocketError> {
         let address = options.address;
         if options.tls.is_none()
@@ -320,7 +320,7 @@ impl ListenerState {
         match admitted.await {
             Ok((_slots, greeting, network)) => {
                 let (link, far) = Link::socket_pair(limits.queued_bytes);
-                (self.on_connect)(Caller { link, greeting, network });
+                (self.on_connect)(IncomingClient { link, greeting, network });
                 Pump {
                     link: &far,
                     traffic: &self.traffic,

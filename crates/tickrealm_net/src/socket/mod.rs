@@ -31,7 +31,7 @@ pub use self::{
 #[doc(hidden)]
 pub use self::{
     identity::create_secret,
-    listen::{Caller, Listener, SocketCounts},
+    listen::{IncomingClient, Listener, SocketCounts},
 };
 
 /// The port of a server, unless another is named.

@@ -5,7 +5,7 @@ use std::{
 
 use bevy::prelude::*;
 use tickrealm_net::{
-    Then,
+    AfterDisconnect,
     prelude::*,
     socket::{Address, Dialer, NewCertificate, Trust},
 };
@@ -113,14 +113,14 @@ impl Login {
 
     /// Keeps trying for this long if the server is at first busy or not there.
     #[must_use]
-    pub fn with_patience(self, retry_for: Duration) -> Self {
+    pub fn retry_for(self, retry_for: Duration) -> Self {
         Self { retry_for, ..self }
     }
 
     /// Makes the login wait at a [new certificate](Self::new_certificate) for a person to confirm it. Without this, a
     /// new certificate ends the login.
     #[must_use]
-    pub fn asking_about_certificates(self) -> Self {
+    pub fn with_certificate_prompt(self) -> Self {
         Self { is_interactive: true, ..self }
     }
 
@@ -203,8 +203,8 @@ impl Login {
         *tries += 1;
         let (may_retry, tries) = (since.elapsed() < self.retry_for, *tries);
         let wait = match &farewell.then {
-            Then::Retry if may_retry => Some(back_off(tries)),
-            Then::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => self
+            AfterDisconnect::Retry if may_retry => Some(back_off(tries)),
+            AfterDisconnect::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => self
                 .redirect(world, address.as_deref())
                 .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
             _ => None,

@@ -151,7 +151,7 @@ fn set_operator(call: &mut Invocation) -> Verdict<CommandJob> {
         "off" => {
             Ok(change_account(name, AccountChange::Operator(false), "is no operator".to_owned()))
         }
-        _ => Err(call.misuse()),
+        _ => Err(call.usage_error()),
     }
 }
 
@@ -248,7 +248,7 @@ fn manage_world(call: &mut Invocation) -> Verdict<CommandJob> {
                 worlds.load(&name, &new).map(|()| format!("The save {name} is running as {new}."))
             })
         }
-        _ => return Err(call.misuse()),
+        _ => return Err(call.usage_error()),
     };
-    if call.rest().is_empty() { Ok(job) } else { Err(call.misuse()) }
+    if call.rest().is_empty() { Ok(job) } else { Err(call.usage_error()) }
 }

@@ -178,7 +178,7 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
         let due = frame.checked_sub(world.resource::<Time<Fixed>>().overstep()).unwrap_or(frame);
         let stopwatch =
             Stopwatch { metrics: metrics.clone(), due, tick: world.resource::<Clocks>().tick() };
-        world.resource_mut::<Connections>().attach_receipt(Arc::new(stopwatch));
+        world.resource_mut::<Connections>().attach_send_guard(Arc::new(stopwatch));
 
         metrics.players.set(world.resource::<TurnOrder>().of(Side::Players).count() as i64);
         metrics.queued_bytes.set(world.resource::<Connections>().backlog() as i64);

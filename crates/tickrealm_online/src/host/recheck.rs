@@ -13,7 +13,7 @@ use tickrealm_store::{AccountRecord, prelude::*};
 
 use super::{Shared, lock, recording::Recorder, runner::WorldRequest};
 use crate::{
-    Visitors,
+    ConnectedAccounts,
     social::{BusMessage, WorldBus},
 };
 
@@ -49,7 +49,7 @@ fn recheck(shared: &Shared) -> Result<(), StoreError> {
 
 fn enforce(world: &mut World, accounts: Vec<AccountRecord>) {
     let known: BTreeMap<_, _> = world
-        .resource::<Visitors>()
+        .resource::<ConnectedAccounts>()
         .accounts()
         .filter(|it| !it.is_local)
         .map(|it| (it.id, (it.is_operator, it.muted_until.is_some())))

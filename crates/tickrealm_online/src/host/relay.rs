@@ -11,7 +11,7 @@ use std::{
 };
 
 use bevy::log::warn;
-use tickrealm_store::{News, prelude::*};
+use tickrealm_store::{AnnouncementListener, prelude::*};
 use uuid::Uuid;
 
 use super::{Shared, lock, runner::WorldRequest};
@@ -32,7 +32,7 @@ pub(super) struct Relay {
 }
 
 pub(super) struct RelayThreads {
-    news: News,
+    news: AnnouncementListener,
     sender: Option<(Store, Receiver<BusMessage>)>,
 }
 
@@ -55,7 +55,7 @@ impl Relay {
             waiting.map(|waiting| store.reconnect().map(|store| (store, waiting))).transpose()?;
         Ok((
             Self { origin: Uuid::new_v4(), to_other_servers, recent: Mutex::default() },
-            RelayThreads { news: store.reconnect()?.into_news()?, sender },
+            RelayThreads { news: store.reconnect()?.into_listener()?, sender },
         ))
     }
 
@@ -91,7 +91,7 @@ impl RelayThreads {
     }
 }
 
-fn listen(mut news: News, shared: &Weak<Shared>) {
+fn listen(mut news: AnnouncementListener, shared: &Weak<Shared>) {
     loop {
         let heard = news.wait(POLL_INTERVAL).inspect_err(|_| thread::sleep(4 * POLL_INTERVAL));
         let Some(shared) = shared.upgrade() else { return };

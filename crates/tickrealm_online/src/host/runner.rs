@@ -13,12 +13,12 @@ use std::{
 
 use bevy::{log::info_span, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_net::{Then, prelude::*};
+use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
 use super::{HostError, Worlds, commands, lock, metrics, recording::Recorder};
 use crate::{
-    Account, Game, Visitors,
+    Account, Game, ConnectedAccounts,
     login::log_out_everyone,
     social::{BusMessage, WorldBus},
 };
@@ -43,7 +43,7 @@ pub(super) struct Runner {
 struct WorldThread {
     worlds: Worlds,
     game: Game,
-    tenancy: Tenancy,
+    tenancy: LeaseRequest,
     requests: Receiver<WorldRequest>,
     is_stopping: Cell<bool>,
 }
@@ -51,7 +51,7 @@ struct WorldThread {
 impl Runner {
     /// Returns once the world has loaded.
     pub(super) fn start(worlds: &Worlds, name: &str, game: Game) -> Result<Self, HostError> {
-        let (options, mut tenancy) = (&worlds.shared.options, Tenancy::new(name));
+        let (options, mut tenancy) = (&worlds.shared.options, LeaseRequest::new(name));
         (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
         let ((requests, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
         let world_thread = WorldThread {
@@ -142,7 +142,7 @@ impl WorldThread {
             None => Farewell::retry("The world is starting again."),
             address => Farewell::new(
                 format!("The world {world} is on another server."),
-                Then::join(world, address),
+                AfterDisconnect::join(world, address),
             ),
         }
     }
@@ -214,7 +214,7 @@ impl WorldThread {
                 match self.requests.recv_timeout(left) {
                     Ok(WorldRequest::Admit(link, account)) => {
                         Recorder::record_admission(world, &account);
-                        Visitors::admit(world, link, account);
+                        ConnectedAccounts::admit(world, link, account);
                     }
                     Ok(WorldRequest::Deliver(message)) => {
                         Recorder::record_bus_message(world, &message);

@@ -78,7 +78,7 @@ fn stop(worlds: &Worlds, watch: Option<FileWatch>) -> Result<(), HostError> {
         None => {
             worlds.stop_all()?;
             // If this fails, the data is still safe in the write-ahead log.
-            _ = lock(&worlds.shared.store).settle();
+            _ = lock(&worlds.shared.store).checkpoint();
             Ok(())
         }
     }
@@ -92,9 +92,9 @@ fn rescue(worlds: &Worlds, watch: &FileWatch) -> Result<(), HostError> {
         error!("{error}");
     }
     let mut store = lock(&worlds.shared.store);
-    let copy = store.keep_copy("rescued");
+    let copy = store.back_up_beside("rescued");
     // Otherwise SQLite would replay this file's write-ahead log into the file that has replaced it.
-    _ = store.settle();
+    _ = store.checkpoint();
     watch.set_being_rescued(false);
     Err(HostError::Displaced(copy?.unwrap_or_default()))
 }

@@ -7,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_net::{Then, prelude::*};
+use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldRecord, WorldStatus, prelude::*};
 
 use super::{
@@ -107,14 +107,14 @@ impl Worlds {
         running.push(runner);
         running.sort_by_cached_key(|it| roster.place_of(&it.name));
         drop(running);
-        Ok(store.note_started(name)?)
+        Ok(store.mark_started(name)?)
     }
 
     /// Runs the worlds that this server ran before, in the order in which they first ran, except those that were
     /// stopped. If all were stopped it runs the first, and if there are none it makes `"main"`.
     ///
     /// It fails only if the first cannot start. Any other that cannot is logged, and left out.
-    pub fn start_as_before(&self) -> Result<(), HostError> {
+    pub fn start_previous(&self) -> Result<(), HostError> {
         let options = &self.shared.options;
         let mut worlds = self.list()?;
         worlds.retain(|it| {
@@ -141,7 +141,7 @@ impl Worlds {
 
     pub(super) fn stop_unless(&self, last: LastWorld, name: &str) -> Result<(), HostError> {
         self.close(last, name, Farewell::retry("The world has closed."))?;
-        Ok(lock(&self.shared.store).note_stopped(name)?)
+        Ok(lock(&self.shared.store).mark_stopped(name)?)
     }
 
     fn close(&self, last: LastWorld, name: &str, farewell: Farewell) -> Result<(), HostError> {
@@ -199,7 +199,7 @@ impl Worlds {
     }
 
     /// Starts a world anew. Characters keep what they have, and get back what their headstones there held.
-    /// First it [keeps a copy](Store::keep_copy) of the save, and logs where.
+    /// First it [keeps a copy](Store::back_up_beside) of the save, and logs where.
     pub fn reset(&self, name: &str) -> Result<(), HostError> {
         self.reset_keeping_copy(name).map(drop)
     }
@@ -227,7 +227,7 @@ impl Worlds {
         // A connection of its own, since the copy of a large save takes a while.
         let mut store = lock(&self.shared.store).reconnect()?;
         let why = format!("before-{verb}-{}", store.world(name)?.name);
-        let copy = store.keep_copy(&why)?;
+        let copy = store.back_up_beside(&why)?;
         destroy(&mut store, name).inspect_err(|_| _ = copy.as_ref().map(std::fs::remove_file))?;
         if let Some(copy) = &copy {
             info!(copy = %copy.display(), "kept the save as it was before the {verb} of {name}");
@@ -267,12 +267,12 @@ impl Worlds {
         let mut store = lock(&self.shared.store).reconnect()?;
         store.copy_world(save, name, WorldStatus::Active)?;
         // Marked as stopped first, so that it stays stopped if it cannot start.
-        store.note_stopped(name)?;
+        store.mark_stopped(name)?;
         self.start(name)
     }
 
     /// Removes a world or a save. Its players are sent to another of this host's worlds. First it
-    /// [keeps a copy](Store::keep_copy) of the whole database, and logs where.
+    /// [keeps a copy](Store::back_up_beside) of the whole database, and logs where.
     pub fn delete(&self, name: &str) -> Result<(), HostError> {
         self.delete_unless(LastWorld::MayClose, name).map(drop)
     }
@@ -284,7 +284,7 @@ impl Worlds {
     ) -> Result<Option<PathBuf>, HostError> {
         let (this, others): (Vec<_>, Vec<_>) =
             self.running().into_iter().partition(|it| it == name);
-        let then = others.into_iter().next().map_or(Then::Stop, |world| Then::join(world, None));
+        let then = others.into_iter().next().map_or(AfterDisconnect::Stop, |world| AfterDisconnect::join(world, None));
         if !this.is_empty() {
             self.close(last, name, Farewell::new("The world has been deleted.", then))?;
         }

@@ -3,13 +3,13 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
-use super::{LoggedIn, Visitors, departure::Leaving, saved};
+use super::{LoggedIn, ConnectedAccounts, departure::Leaving, saved};
 use crate::{Account, social::WorldBus};
 
 pub(super) fn log_in(world: &mut World) {
     saved::finish_loading(world);
     for connection in world.resource_mut::<Connections>().take_arrivals() {
-        let mut visitors = world.resource_mut::<Visitors>();
+        let mut visitors = world.resource_mut::<ConnectedAccounts>();
         let Some(account) = visitors.accounts.get(&connection).cloned() else { continue };
         if let Some(earlier) = visitors.current.insert(account.id, connection) {
             world
@@ -32,7 +32,7 @@ pub(super) fn new_character(world: &mut World, account: &Account) -> Entity {
 
 /// Gives `character` to the account's client. If the client has disconnected meanwhile, the character logs out again.
 pub(super) fn give_to_client(world: &mut World, account: &Account, character: Entity) {
-    let (visitors, id) = (world.resource::<Visitors>(), EntityId::of(world, character));
+    let (visitors, id) = (world.resource::<ConnectedAccounts>(), EntityId::of(world, character));
     let connection = visitors.current.get(&account.id).copied();
     let account = connection.and_then(|it| visitors.accounts.get(&it)).unwrap_or(account).clone();
     let leaving = Leaving::now(world);

@@ -1,8 +1,8 @@
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_net::{Then, prelude::*};
+use tickrealm_net::{AfterDisconnect, prelude::*};
 
-use super::{Hop, LoggedIn, LoginSettings, Visitors, saved};
+use super::{Hop, LoggedIn, LoginSettings, ConnectedAccounts, saved};
 use crate::social::{Directory, WorldBus};
 
 /// A character whose client has disconnected.
@@ -34,8 +34,8 @@ pub(super) fn hop(
         return Err(Refusal::new("There is no such world."));
     }
     let connection =
-        world.get(player).and_then(|uuid| world.resource::<Visitors>().current.get(uuid)).copied();
-    let farewell = Farewell::new(format!("Going to the world {name}."), Then::join(name, None));
+        world.get(player).and_then(|uuid| world.resource::<ConnectedAccounts>().current.get(uuid)).copied();
+    let farewell = Farewell::new(format!("Going to the world {name}."), AfterDisconnect::join(name, None));
     world
         .resource_mut::<Connections>()
         .close(connection.ok_or_else(Refusal::unavailable)?, farewell);
@@ -44,7 +44,7 @@ pub(super) fn hop(
 
 pub(super) fn log_out(world: &mut World) {
     for connection in world.resource_mut::<Connections>().take_closures() {
-        let mut visitors = world.resource_mut::<Visitors>();
+        let mut visitors = world.resource_mut::<ConnectedAccounts>();
         // A connection that was replaced, or never got in, controls no character.
         let Some(account) = visitors
             .accounts
@@ -109,6 +109,6 @@ fn remove_players(world: &mut World, should_remove: impl Fn(EntityRef) -> bool) 
         let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
         info!(name, "logged out");
         world.resource_mut::<WorldBus>().announce_logout(name);
-        saved::put_away(world, entity);
+        saved::unload_character(world, entity);
     }
 }

@@ -45,7 +45,7 @@ pub struct Hop(pub String);
 ///
 /// An account has one character, and one connection that controls it. A new login takes the character over.
 #[derive(Resource, Default)]
-pub struct Visitors {
+pub struct ConnectedAccounts {
     accounts: BTreeMap<ConnectionId, Account>,
     /// The one connection of each account that has its character, or is waiting for it.
     current: BTreeMap<EntityUuid, ConnectionId>,
@@ -54,7 +54,7 @@ pub struct Visitors {
     loading: BTreeMap<EntityUuid, (Account, u32)>,
 }
 
-impl Visitors {
+impl ConnectedAccounts {
     /// Lets the client at the other end of `link` into `world`, trusting that it is `account`.
     pub fn admit(world: &mut World, link: Link, account: Account) -> ConnectionId {
         // A pending kick, such as for a password change, is meant for earlier connections, so it is handled first.
@@ -106,7 +106,7 @@ pub(crate) fn plugin(app: &mut App) {
     let at_logins = |name, description| {
         SystemSpec::tick(TickStage::Logins, name, description).even_when_paused().essential()
     };
-    app.init_resource::<Visitors>()
+    app.init_resource::<ConnectedAccounts>()
         .declare_settings::<LoginSettings>("login")
         .declare_action("online.hop", "Leaves for another world.", departure::hop)
         .declare_system(

@@ -17,7 +17,7 @@ mod with_store {
     use crate::{
         Account,
         login::{
-            Visitors,
+            ConnectedAccounts,
             arrival::{give_to_client, new_character},
         },
     };
@@ -32,7 +32,7 @@ mod with_store {
         let is_saved = world.contains_resource::<Saves>();
         if is_saved
             && world
-                .resource_mut::<Visitors>()
+                .resource_mut::<ConnectedAccounts>()
                 .loading
                 .insert(account.id, (account.clone(), 1))
                 .is_none()
@@ -47,7 +47,7 @@ mod with_store {
         for (id, loaded) in
             world.get_resource_mut::<Saves>().map(|mut it| it.take_loaded()).unwrap_or_default()
         {
-            let mut visitors = world.resource_mut::<Visitors>();
+            let mut visitors = world.resource_mut::<ConnectedAccounts>();
             let Some((account, tries)) = visitors.loading.remove(&id) else { continue };
             match (loaded, visitors.current.get(&id).copied()) {
                 (Ok(character), _) => {
@@ -81,12 +81,12 @@ mod with_store {
     }
 
     pub(crate) fn is_persistent(world: &World, character: Entity) -> bool {
-        Saves::keeps(world, character)
+        Saves::has_character(world, character)
     }
 
-    pub(crate) fn put_away(world: &mut World, character: Entity) {
+    pub(crate) fn unload_character(world: &mut World, character: Entity) {
         if is_persistent(world, character) {
-            Saves::put_away(world, character)
+            Saves::unload_character(world, character)
         } else {
             world.entity_mut(character).retire()
         }
@@ -108,7 +108,7 @@ mod without_store {
         false
     }
 
-    pub(crate) fn put_away(world: &mut World, character: Entity) {
+    pub(crate) fn unload_character(world: &mut World, character: Entity) {
         world.entity_mut(character).retire();
     }
 }

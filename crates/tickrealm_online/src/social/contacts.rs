@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_core::{Ignoring, prelude::*};
+use tickrealm_core::{IgnoreList, prelude::*};
 
 use super::{Directory, WorldBus};
 use crate::account::check_name;
@@ -84,11 +84,11 @@ pub(super) fn plugin(app: &mut App) {
 
 fn share_ignored(
     mut commands: Commands,
-    players: Query<(Entity, &Contacts, Has<Ignoring>), Changed<Contacts>>,
+    players: Query<(Entity, &Contacts, Has<IgnoreList>), Changed<Contacts>>,
 ) {
     for (player, contacts, did_ignore) in &players {
         if did_ignore || !contacts.ignored.is_empty() {
-            commands.entity(player).insert(Ignoring::new(contacts.ignored()));
+            commands.entity(player).insert(IgnoreList::new(contacts.ignored()));
         }
     }
 }

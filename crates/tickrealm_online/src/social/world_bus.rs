@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
 use super::{Channel, ChatLine, Contacts};
-use crate::{Account, Visitors, login::LoggedIn};
+use crate::{Account, ConnectedAccounts, login::LoggedIn};
 
 /// How often each world announces its players again, since messages can be lost.
 const ROLL_CALL_INTERVAL: Duration = Duration::from_secs(20);
@@ -151,9 +151,9 @@ fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
         BusMessage::Whisper { from, to, text } => whisper(world, from, &to, text),
         BusMessage::Broadcast(text) => world.resource_mut::<Outbox>().to_everyone(Notice(text)),
         BusMessage::Kick { name, reason } => {
-            Visitors::disconnect(world, &name, &Farewell::stop(reason))
+            ConnectedAccounts::disconnect(world, &name, &Farewell::stop(reason))
         }
-        BusMessage::Changed(account) => Visitors::update(world, &account),
+        BusMessage::Changed(account) => ConnectedAccounts::update(world, &account),
     }
 }
 
@@ -209,7 +209,7 @@ fn kick(
 }
 
 fn broadcast(In(mut call): In<Invocation>, mut bus: ResMut<WorldBus>) -> Verdict<String> {
-    let text = Some(call.rest()).filter(|it| !it.is_empty()).ok_or_else(|| call.misuse())?;
+    let text = Some(call.rest()).filter(|it| !it.is_empty()).ok_or_else(|| call.usage_error())?;
     bus.post(BusMessage::Broadcast(format!("Announcement: {text}")));
     Ok("It is announced.".to_owned())
 }

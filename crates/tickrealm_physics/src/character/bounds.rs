@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer};
-use tickrealm_net::bounded_place;
+use tickrealm_net::deserialize_clamped_position;
 
 /// No length, speed or angle that content allows is greater.
 const MAX_MAGNITUDE: f32 = 1_000.0;
@@ -12,7 +12,7 @@ fn bounded(value: f32) -> f32 {
 }
 
 pub(super) fn position<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
-    Ok(bounded_place(from)?.map(|it| if it.is_nan() { 0.0 } else { it }))
+    Ok(deserialize_clamped_position(from)?.map(|it| if it.is_nan() { 0.0 } else { it }))
 }
 
 pub(super) fn velocity<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {

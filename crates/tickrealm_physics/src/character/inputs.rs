@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::{ecs::resource::IsResource, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{prelude::*, wire::DeclaredActions};
-use tickrealm_tiles::{Course, prelude::*};
+use tickrealm_tiles::{RouteAhead, prelude::*};
 
 use super::PLAYER_CONTROLLER;
 use crate::{colliders::GroundColliders, prelude::*, server_step};
@@ -96,7 +96,7 @@ fn take_input(In(request): In<Request<MoveInput>>, mut players: Query<&mut Input
 fn pick_inputs(
     mut players: ParamSet<(
         Query<EntityRef, (With<InputQueue>, Without<IsResource>)>,
-        Query<(Entity, &mut InputQueue, &mut Course, &Stride, &Location, Has<Riding>)>,
+        Query<(Entity, &mut InputQueue, &mut RouteAhead, &Stride, &Location, Has<Riding>)>,
     )>,
     (actions, ground, map, time): (
         Res<DeclaredActions>,
@@ -150,7 +150,7 @@ fn pick_inputs(
 }
 
 /// The input that moves a free character along its tile route, after the player clicks to move.
-fn follow_route(course: &mut Course, stride: &Stride, reach: f32, map: &WorldMap) -> MoveInput {
+fn follow_route(course: &mut RouteAhead, stride: &Stride, reach: f32, map: &WorldMap) -> MoveInput {
     while let Some(&next) = course.front() {
         let gap = (map.centre(next.into()) - stride.position).xz();
         if gap.length() > reach {

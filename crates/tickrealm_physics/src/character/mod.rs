@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_tiles::{Course, prelude::*};
+use tickrealm_tiles::{RouteAhead, prelude::*};
 
 pub(crate) use self::inputs::InputQueue;
 pub use self::{prediction::Steering, stride::Stride};
@@ -144,7 +144,7 @@ fn update_player_bodies(
             .insert_if_new((
                 FreeBody::default(),
                 InputQueue::default(),
-                Course::default(),
+                RouteAhead::default(),
                 stride,
                 NeedsGround,
             ))
@@ -157,7 +157,7 @@ fn update_player_bodies(
     for (player, &at) in &grounded {
         commands
             .entity(player)
-            .remove::<(FreeBody, Streamed, InputQueue, Course, Stride, NeedsGround, RigidBody, Collider)>(
+            .remove::<(FreeBody, Streamed, InputQueue, RouteAhead, Stride, NeedsGround, RigidBody, Collider)>(
             )
             .insert(at);
     }

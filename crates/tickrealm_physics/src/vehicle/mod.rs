@@ -104,7 +104,7 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// A vehicle's collider keeps a free character a tile or two away. That counts as in reach only if the tiles between
 /// are walkable. Line of sight alone would let a player get in over a fence.
-fn reach_of_seat(it: Encounter, world: &World) -> Reach {
+fn reach_of_seat(it: VerbContext, world: &World) -> Reach {
     let collision = world.resource::<Collision>();
     let steps_from = |from: Area| {
         let open = Heading::ALL.into_iter().filter(move |&way| collision.can_step(from, way));

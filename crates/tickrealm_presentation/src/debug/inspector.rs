@@ -7,7 +7,7 @@ use bevy::{
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{Replication, Spelling},
+    wire::{Replication, SerdeContext},
 };
 use tickrealm_tiles::prelude::*;
 
@@ -114,11 +114,11 @@ fn name_of(component: &ComponentInfo) -> String {
 
 fn components_of(entity: EntityRef, world: &World) -> Vec<InspectedComponent> {
     let replicated = &world.resource::<Replication>().components;
-    let spelling = Spelling { content: Some(world.resource::<Content>().names()), ..default() };
+    let spelling = SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
     let describe = |info: &ComponentInfo| {
         let sent = replicated.iter().find(|(_, it)| Some(it.type_id) == info.type_id());
         let value = sent
-            .and_then(|(_, it)| spelling.during(|| (it.to_json)(entity)))
+            .and_then(|(_, it)| spelling.scope(|| (it.to_json)(entity)))
             .map(|json| json.to_string())
             .or_else(|| {
                 Some(format!("{:?}", world.get_reflect(entity.id(), info.type_id()?).ok()?))

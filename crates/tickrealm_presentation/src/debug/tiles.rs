@@ -26,7 +26,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn draw(
     mut gizmos: Gizmos<DebugGizmos>,
-    mut errands: MessageReader<Errand>,
+    mut errands: MessageReader<MoveOrder>,
     mut goal: Local<Option<Goal>>,
     player: Single<&Position, With<LocalPlayer>>,
     walkers: Query<(&Position, &Trail)>,

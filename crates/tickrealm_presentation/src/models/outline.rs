@@ -20,9 +20,9 @@ use crate::{Facet, client_spec, facets};
 /// On a client, provides the triangles of any [`Look`], for drawing icons.
 #[derive(Resource, Default)]
 #[doc(hidden)]
-pub struct Outlines(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
+pub struct ModelFacets(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
 
-impl Outlines {
+impl ModelFacets {
     /// `None` until the look's glTF file, if it has one, has loaded.
     pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[Facet]>> {
         let unless_from_file =
@@ -40,7 +40,7 @@ fn of_parts(look: Look, content: &Content) -> Arc<[Facet]> {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<Outlines>().declare_system(
+    app.init_resource::<ModelFacets>().declare_system(
         client_spec(
             Phase::Logic,
             "presentation.outlines",
@@ -52,7 +52,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn read_files(
     mut files: GltfFiles,
-    (outlines, content): (Res<Outlines>, Res<Content>),
+    (outlines, content): (Res<ModelFacets>, Res<Content>),
     (gltfs, scenes): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>),
     assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>, Res<Bindposes>),
 ) {

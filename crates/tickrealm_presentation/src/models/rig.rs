@@ -9,7 +9,7 @@ use bevy::{
     platform::collections::HashMap,
     prelude::*,
 };
-use tickrealm_art::{Fittings, prelude::*};
+use tickrealm_art::{ModelExtras, prelude::*};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -49,7 +49,7 @@ struct Bone {
 
 pub(crate) struct Rig {
     pub(crate) look: Look,
-    pub(crate) fittings: Fittings,
+    pub(crate) fittings: ModelExtras,
     /// Whether its arms reach the ground.
     pub(crate) is_quadruped: bool,
     bones: Vec<Bone>,

@@ -9,7 +9,7 @@ use bevy::{
     render::render_resource::AsBindGroup,
     shader::ShaderRef,
 };
-use tickrealm_art::{Mood, prelude::*};
+use tickrealm_art::{LightingPreset, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -113,8 +113,8 @@ fn light(
         true if hour.is_night() => (lighting.twilight, lighting.night, ease(0.0, 0.45)),
         true => (lighting.twilight, lighting.day, ease(0.15, 0.6)),
     };
-    let color = |of: fn(&Mood) -> Rgb| linear(of(&edge)).mix(&linear(of(&mood)), share);
-    let number = |of: fn(&Mood) -> f32| of(&edge).lerp(of(&mood), share);
+    let color = |of: fn(&LightingPreset) -> Rgb| linear(of(&edge)).mix(&linear(of(&mood)), share);
+    let number = |of: fn(&LightingPreset) -> f32| of(&edge).lerp(of(&mood), share);
     darkness.0 = 0.4.lerp(f32::from(hour.is_night() || !is_outdoors), share);
 
     let ((mut fog, eye, orbit), (mut sun, mut aim)) = (camera.into_inner(), sun.into_inner());

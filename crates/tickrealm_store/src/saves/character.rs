@@ -17,7 +17,7 @@ use super::{
 use crate::lease::LEFT_BEHIND;
 
 /// A loaded character that a world has claimed. No other world can claim it until it is
-/// [unloaded](Saves::put_away).
+/// [unloaded](Saves::unload_character).
 #[must_use = "the character stays claimed, so it must be given a body"]
 pub struct SavedCharacter {
     pub(super) id: EntityId,
@@ -68,7 +68,7 @@ impl Saves {
     /// Unloads a character and its belongings from the world. The next commit, which starts at once, saves them and
     /// lets other worlds claim them.
     #[doc(hidden)]
-    pub fn put_away(world: &mut World, character: Entity) {
+    pub fn unload_character(world: &mut World, character: Entity) {
         let (id, now) = (EntityId::of(world, character), world.resource::<CurrentTick>().0);
         let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
         let mut entities: Vec<_> = belongings
@@ -90,7 +90,7 @@ impl Saves {
 
     /// Whether `entity` is a character that this world has claimed.
     #[doc(hidden)]
-    pub fn keeps(world: &World, entity: Entity) -> bool {
+    pub fn has_character(world: &World, entity: Entity) -> bool {
         world
             .get_resource::<Recorder>()
             .is_some_and(|it| it.has_character(EntityId::of(world, entity)))

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tickrealm_content::SavedNames;
 use tickrealm_core::{
     prelude::*,
-    wire::{DeclaredState, EntityNames, Spelling, Storage},
+    wire::{DeclaredState, EntityNames, SerdeContext, Storage},
 };
 use uuid::Uuid;
 
@@ -52,8 +52,8 @@ impl Codec {
         })
     }
 
-    fn spelling(&self, tick_shift: i64) -> Spelling {
-        Spelling {
+    fn spelling(&self, tick_shift: i64) -> SerdeContext {
+        SerdeContext {
             content: Some(self.content.clone()),
             entities: Some(self.entities.clone()),
             tick_shift,
@@ -115,7 +115,7 @@ impl Codec {
         // Sorting keeps the journal small, since it names an entity once for each consecutive group of its changes.
         let mut changes: Vec<_> = snapshot.changes.iter().collect();
         changes.sort_by_key(|it| it.entity);
-        self.spelling(0).during(|| {
+        self.spelling(0).scope(|| {
             for change in changes {
                 let (keeper, entity, key) =
                     (keeper(change.keeper), uuid(change.entity), change.key);

@@ -8,7 +8,7 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_content::{LOAD_CONTENT, Provenance, SavedNames};
+use tickrealm_content::{LOAD_CONTENT, SavedGameInfo, SavedNames};
 use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
@@ -16,7 +16,7 @@ use super::{
     Saves, WorkerHandle,
     codec::{Codec, insert_decoded},
     recorder::Recorder,
-    tape::{InitialState, SaveTape},
+    tape::{InitialState, SaveRecording},
     worker::SaveWorker,
 };
 use crate::{Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow};
@@ -60,7 +60,7 @@ impl Default for SaveOptions {
 /// Which world a server is to run, and how it saves that world.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Tenancy {
+pub struct LeaseRequest {
     /// The world's name.
     pub world: String,
     /// The address at which players reach this server, for other servers to send them to.
@@ -71,7 +71,7 @@ pub struct Tenancy {
     pub(crate) holder: Uuid,
 }
 
-impl Tenancy {
+impl LeaseRequest {
     /// Settings to run `world`, as a new lease holder with the default options.
     pub fn new(world: impl Into<String>) -> Self {
         Self { world: world.into(), server: None, options: default(), holder: Uuid::new_v4() }
@@ -109,16 +109,16 @@ impl LoadReport {
 impl Saves {
     /// Takes a world's lease. When `app` launches it loads that world, and it saves to it from then on. Call this
     /// after the game's plugins are added.
-    pub fn attach(app: &mut App, mut store: Store, tenancy: &Tenancy) -> Result<WorldRecord> {
+    pub fn attach(app: &mut App, mut store: Store, tenancy: &LeaseRequest) -> Result<WorldRecord> {
         let (lease, rows) = Lease::take(&mut store, tenancy)?;
         let (record, options) = (lease.world.clone(), tenancy.options);
         let origin = InitialState { world: record.id, seed: record.seed, rows };
-        if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveTape>() {
+        if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveRecording>() {
             tape.origin = Some(origin.clone());
         }
         declare_restore(app, origin, move |world, codec| {
             let (is_recording, (reports, received)) =
-                (world.contains_resource::<SaveTape>(), mpsc::channel());
+                (world.contains_resource::<SaveRecording>(), mpsc::channel());
             let worker = SaveWorker { store, lease, codec, reports, is_recording, job: None };
             world.insert_resource(Saves::new(start_worker(worker, options)?, received, options));
             Ok(())
@@ -170,10 +170,10 @@ fn restore_world(world: &mut World, own_id: Uuid, rows: &mut Vec<StateRow>) -> R
         return Err(StoreError::Invalid("a plugin spawned an entity with an id before the save was loaded; spawn it from a system".to_owned()));
     }
     let resource = |key: &str| rows.iter().find(|it| it.entity.is_nil() && it.key == key);
-    Provenance::recall(world, |key| resource(key).map(|it| &*it.data))
+    SavedGameInfo::recall(world, |key| resource(key).map(|it| &*it.data))
         .map_err(StoreError::Invalid)?;
     // A new world has at most the provenance of its realm.
-    let is_resumed = rows.iter().any(|it| it.key != Provenance::KEY);
+    let is_resumed = rows.iter().any(|it| it.key != SavedGameInfo::KEY);
     let codec = Codec::new(world, own_id, rows)?;
     // Do not spawn the belongings that a character has left in other worlds.
     rows.retain(|row| {

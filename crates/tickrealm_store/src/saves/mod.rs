@@ -18,8 +18,8 @@ use tickrealm_core::{prelude::*, tell_operators};
 
 pub use self::{
     character::SavedCharacter,
-    launch::{LoadReport, SaveOptions, Tenancy},
-    tape::SaveTape,
+    launch::{LoadReport, SaveOptions, LeaseRequest},
+    tape::SaveRecording,
 };
 use self::{
     codec::Codec,
@@ -241,7 +241,7 @@ fn save(world: &mut World, mut was_failing: Local<bool>) {
             }
         }
         let unrecorded = std::mem::take(&mut saves.unrecorded);
-        if let Some(mut tape) = world.get_resource_mut::<SaveTape>() {
+        if let Some(mut tape) = world.get_resource_mut::<SaveRecording>() {
             tape.replies.extend(unrecorded);
         }
         if std::mem::replace(&mut *was_failing, failure.is_some()) != failure.is_some() {

@@ -12,7 +12,7 @@ use crate::rows::StateRow;
 
 /// A recording of everything that a world reads from its database. Insert it before [`Saves::attach`] to record.
 #[derive(Resource, Default, Serialize, Deserialize)]
-pub struct SaveTape {
+pub struct SaveRecording {
     pub(super) origin: Option<InitialState>,
     pub(super) replies: Vec<LoadReply>,
 }
@@ -25,7 +25,7 @@ pub(super) struct InitialState {
     pub(super) rows: Vec<StateRow>,
 }
 
-impl SaveTape {
+impl SaveRecording {
     /// Replaces [`Saves::attach`] in a replay. `self` is what was recorded up to the launch. Nothing is saved.
     pub fn attach(self, app: &mut App) {
         declare_restore(app, self.origin.unwrap_or_default(), |world, codec| {

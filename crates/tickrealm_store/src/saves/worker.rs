@@ -26,7 +26,7 @@ pub(super) struct Job {
 }
 
 pub(super) enum Report {
-    /// The last field is a copy of the database's reply, if a `SaveTape` is recording.
+    /// The last field is a copy of the database's reply, if a `SaveRecording` is recording.
     Loaded(EntityUuid, Result<SavedCharacter>, Option<LoadReply>),
     Failed(StoreError),
     Done,

@@ -47,7 +47,7 @@ on_both! {
             west.claim(&mut store, ada).err(),
             Some(StoreError::Elsewhere("east".to_owned()))
         );
-        assert_eq!(store.whereabouts(tickrealm_core::EntityUuid(ada)).unwrap().unwrap(), "east");
+        assert_eq!(store.live_world_of(tickrealm_core::EntityUuid(ada)).unwrap().unwrap(), "east");
 
         east.commit(&mut store, &Commit { departed: vec![(ada, 55)], ..purse("7", ada) }).unwrap();
         let claim = west.claim(&mut store, ada).unwrap();

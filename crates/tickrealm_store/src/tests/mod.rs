@@ -99,8 +99,8 @@ impl Fixture {
     }
 }
 
-fn tenancy(world: &str) -> Tenancy {
-    let mut tenancy = Tenancy::new(world);
+fn tenancy(world: &str) -> LeaseRequest {
+    let mut tenancy = LeaseRequest::new(world);
     tenancy.options.lease = HOUR;
     tenancy
 }

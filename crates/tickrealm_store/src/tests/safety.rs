@@ -23,7 +23,7 @@ on_both! {
     }
 
     fn a_backup_holds_the_certificates(fixture) {
-        fixture.store().keep_certificate("east.test", "its text").unwrap();
+        fixture.store().set_certificate("east.test", "its text").unwrap();
         Store::open(&fixture.database).unwrap().back_up(&fixture.file("copy.db")).unwrap();
         let elsewhere = Database::sqlite(fixture.file("new.db"));
         Store::restore(&elsewhere, &fixture.file("copy.db")).unwrap();

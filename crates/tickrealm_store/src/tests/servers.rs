@@ -9,7 +9,7 @@ on_both! {
     fn news_reaches_those_who_are_listening(fixture) {
         let mut store = fixture.store();
         store.announce("before").unwrap();
-        let mut news = store.reconnect().unwrap().into_news().unwrap();
+        let mut news = store.reconnect().unwrap().into_listener().unwrap();
         store.announce("it's").unwrap();
         store.announce("after").unwrap();
 

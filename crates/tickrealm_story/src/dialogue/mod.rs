@@ -161,7 +161,7 @@ pub(crate) fn carry_out_anchored(
         plan.then(|player| player.close_screen());
         stage(plan)
     })?;
-    let mut attending = world.get_mut::<Attending>(player);
+    let mut attending = world.get_mut::<OpenScreen>(player);
     Ok(attending.as_mut().map(|attending| attending.anchor = anchor).is_some())
 }
 

@@ -47,7 +47,7 @@ pub struct RunLoad {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-pub struct Exertion {
+pub struct RunEnergySettings {
     /// The load that adds all of `load_cost`. Default 64.
     pub heaviest_kg: u32,
     /// The agility at which running would cost nothing. Default 300.
@@ -56,13 +56,13 @@ pub struct Exertion {
     pub agility_per_rest: u32,
 }
 
-impl Default for Exertion {
+impl Default for RunEnergySettings {
     fn default() -> Self {
         Self { heaviest_kg: 64, tireless_agility: 300, agility_per_rest: 10 }
     }
 }
 
-impl Exertion {
+impl RunEnergySettings {
     pub(crate) fn check(&self, check: &mut Check) {
         check.within("heaviest_kg", self.heaviest_kg, 1..=10_000);
         check.within("tireless_agility", self.tireless_agility, 1..=10_000);
@@ -115,7 +115,7 @@ fn update_energy(
     settings: Res<MovementSettings>,
     now: Res<CurrentTick>,
 ) {
-    let Exertion { heaviest_kg, tireless_agility, agility_per_rest } = settings.exertion;
+    let RunEnergySettings { heaviest_kg, tireless_agility, agility_per_rest } = settings.exertion;
     for (mut energy, load, movement, trail) in &mut players {
         let agility = load.agility.min(tireless_agility);
         if movement.moved_on == now.0 && trail.steps().len() > settings.walk_steps.into() {

@@ -67,8 +67,8 @@ impl Interact {
     }
 
     /// On a server, makes this the intent of `actor`, if the verb applies to the target.
-    pub fn set_out(&self, world: &mut World, actor: Entity) -> Verdict {
-        let encounter = Encounter {
+    pub fn start(&self, world: &mut World, actor: Entity) -> Verdict {
+        let encounter = VerbContext {
             target: target_for(world, actor, self.target)?,
             actor: world.entity(actor),
             content: world.resource(),
@@ -135,11 +135,11 @@ fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
 }
 
 fn interact(In(request): In<Request<Interact>>, world: &mut World) -> Verdict {
-    request.action.set_out(world, request.player)
+    request.action.start(world, request.player)
 }
 
 fn set_intent(world: &mut World, entity: Entity, new: Intent) {
-    if world.entity(entity).contains::<Attending>() {
+    if world.entity(entity).contains::<OpenScreen>() {
         world.entity_mut(entity).close_screen();
     }
     if let Some(mut intent) = world.get_mut(entity) {

@@ -13,11 +13,11 @@ use tickrealm_content::prelude::*;
 
 pub(crate) use self::movement::{MOVE_PLAYERS, Movement};
 pub use self::{
-    energy::{Exertion, RunEnergy, RunLoad, SetRunning},
+    energy::{RunEnergySettings, RunEnergy, RunLoad, SetRunning},
     intent::{Focus, Follow, Intent, Interact, Walk},
-    movement::{Course, Trail, drift_to, tiles_crossed},
-    screen::{Attending, CloseScreen, DeclareScreen, Screens},
-    verbs::{Attempt, DeclareVerb, Encounter, Interacted, Offer, Progress, Verb, Verbs},
+    movement::{RouteAhead, Trail, record_arrival, tiles_crossed},
+    screen::{OpenScreen, CloseScreen, DeclareScreen, Screens},
+    verbs::{Attempt, DeclareVerb, VerbContext, Interacted, Offer, Progress, Verb, Verbs},
     wander::Wander,
 };
 
@@ -37,7 +37,7 @@ pub struct MovementSettings {
     /// Energy regained on any other tick, before agility. Default 15.
     pub rest_gain: u32,
     /// How load and agility affect the cost and the gain.
-    pub exertion: Exertion,
+    pub exertion: RunEnergySettings,
     /// A screen closes when its player is further than this from its anchor. Default 2.
     pub screen_tiles: u8,
     /// The most player routes searched in one tick. Further players wait for the next tick. Default 4,000.

@@ -43,11 +43,11 @@ pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item =
 /// plugin that inserted it, such as physics, must do the moving.
 #[doc(hidden)]
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
-pub struct Course(pub VecDeque<Tile>);
+pub struct RouteAhead(pub VecDeque<Tile>);
 
 /// Records that `mover`, which does not move by tile steps, has arrived on `tile`. This triggers any warp there.
 #[doc(hidden)]
-pub fn drift_to(mover: &mut EntityWorldMut, tile: Tile) {
+pub fn record_arrival(mover: &mut EntityWorldMut, tile: Tile) {
     let now = mover.resource::<CurrentTick>().0;
     if let Some(mut movement) = mover.insert(Position::new(tile)).get_mut::<Movement>() {
         movement.moved_on = now;
@@ -234,7 +234,7 @@ fn move_mobs(
 
 fn move_players(
     mut context: MovementContext,
-    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>, Option<&mut Course>)>,
+    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>, Option<&mut RouteAhead>)>,
     mut outbox: ResMut<Outbox>,
     order: Res<TurnOrder>,
     settings: Res<MovementSettings>,

@@ -10,7 +10,7 @@ use crate::prelude::*;
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
-pub struct Attending {
+pub struct OpenScreen {
     /// The entity that the player must stay near.
     pub anchor: Option<EntityId>,
 }
@@ -59,7 +59,7 @@ pub trait Screens {
 impl Screens for EntityWorldMut<'_> {
     fn open_screen(&mut self, screen: impl Component, anchor: Option<EntityId>) {
         self.close_screen();
-        self.insert((screen, Attending { anchor }));
+        self.insert((screen, OpenScreen { anchor }));
     }
 
     fn close_screen(&mut self) {
@@ -71,12 +71,12 @@ impl Screens for EntityWorldMut<'_> {
     }
 
     fn anchor(&self) -> Option<EntityId> {
-        self.get::<Attending>()?.anchor
+        self.get::<OpenScreen>()?.anchor
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_screen::<Attending>("tiles.attending")
+    app.declare_screen::<OpenScreen>("tiles.attending")
         .declare_action("tiles.close_screen", "Closes whatever is open.", close)
         .declare_system(
             SystemSpec::tick(
@@ -85,7 +85,7 @@ pub(super) fn plugin(app: &mut App) {
                 "Closes the screens of players who are no longer near.",
             )
             .priority(100)
-            .skip_when_empty::<With<Attending>>(),
+            .skip_when_empty::<With<OpenScreen>>(),
             leave_screens,
         );
 }
@@ -98,7 +98,7 @@ fn close(In(request): In<Request<CloseScreen>>, world: &mut World) -> Verdict {
 fn leave_screens(world: &mut World) {
     let furthest = u32::from(world.resource::<MovementSettings>().screen_tiles);
     let has_left = |&player: &Entity| {
-        let Some(anchor) = world.get::<Attending>(player).and_then(|it| it.anchor) else {
+        let Some(anchor) = world.get::<OpenScreen>(player).and_then(|it| it.anchor) else {
             return false;
         };
         let area = |entity| area_of(world.entity(entity));

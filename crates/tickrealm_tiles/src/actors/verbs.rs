@@ -9,18 +9,18 @@ use tickrealm_core::{Handler, prelude::*};
 use super::{Movement, intent::target_for};
 use crate::{position::ClosedSides, prelude::*};
 
-type OfferFn = fn(Encounter<'_>) -> Option<&str>;
+type OfferFn = fn(VerbContext<'_>) -> Option<&str>;
 
 #[derive(Clone, Copy, Debug)]
 enum ReachRule {
-    Plain(fn(Encounter) -> Reach),
-    InWorld(fn(Encounter, &World) -> Reach),
+    Plain(fn(VerbContext) -> Reach),
+    InWorld(fn(VerbContext, &World) -> Reach),
 }
 
 /// An actor and something that it might act on.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
-pub struct Encounter<'a> {
+pub struct VerbContext<'a> {
     /// Who would act.
     pub actor: EntityRef<'a>,
     /// On what.
@@ -29,7 +29,7 @@ pub struct Encounter<'a> {
     pub content: &'a Content,
 }
 
-impl<'a> Encounter<'a> {
+impl<'a> VerbContext<'a> {
     /// Pairs `actor` with `target`.
     pub fn new(actor: EntityRef<'a>, target: EntityRef<'a>, content: &'a Content) -> Self {
         Self { actor, target, content }
@@ -72,13 +72,13 @@ impl Verb {
     }
 
     /// Says where the actor must stand. The default is beside it.
-    pub fn reach(mut self, reach: fn(Encounter) -> Reach) -> Self {
+    pub fn reach(mut self, reach: fn(VerbContext) -> Reach) -> Self {
         self.reach = ReachRule::Plain(reach);
         self
     }
 
     /// Like [`reach`](Self::reach), for a reach that depends on more of the server's world, such as settings.
-    pub fn reach_in_world(mut self, reach: fn(Encounter, &World) -> Reach) -> Self {
+    pub fn reach_in_world(mut self, reach: fn(VerbContext, &World) -> Reach) -> Self {
         self.reach = ReachRule::InWorld(reach);
         self
     }
@@ -144,7 +144,7 @@ pub struct Verbs(Arc<Vec<(Verb, Handler<In<Attempt>, Verdict<Progress>>)>>);
 
 impl Verbs {
     /// What the actor can do to the target, in menu order.
-    pub fn offers<'a>(&self, encounter: Encounter<'a>) -> Vec<Offer<'a>> {
+    pub fn offers<'a>(&self, encounter: VerbContext<'a>) -> Vec<Offer<'a>> {
         let offer = |verb: &Verb| {
             Some(Offer {
                 verb: verb.name,
@@ -161,19 +161,19 @@ impl Verbs {
     }
 
     /// For content reviews: the blueprints that have entities in `world`, none of which offers a verb.
-    pub fn verbless(world: &World) -> BTreeSet<Id<Blueprint>> {
+    pub fn blueprints_without_verbs(world: &World) -> BTreeSet<Id<Blueprint>> {
         let (verbs, content) = (world.resource::<Self>(), world.resource::<Content>());
         let (mut with, mut without) = (BTreeSet::new(), BTreeSet::new());
         let mut entities = world.try_query::<(EntityRef, &FromBlueprint)>();
         for (entity, from) in entities.iter_mut().flat_map(|it| it.iter(world)) {
             // No player is in the world during a review, so the entity itself is passed as the actor.
-            let is_verbless = verbs.offers(Encounter::new(entity, entity, content)).is_empty();
+            let is_verbless = verbs.offers(VerbContext::new(entity, entity, content)).is_empty();
             if is_verbless { &mut without } else { &mut with }.insert(from.0);
         }
         &without - &with
     }
 
-    pub(super) fn offered(&self, name: &str, encounter: Encounter) -> Option<&Verb> {
+    pub(super) fn offered(&self, name: &str, encounter: VerbContext) -> Option<&Verb> {
         let (verb, _) = self.find(name)?;
         (verb.offer)(encounter).map(|_| verb)
     }
@@ -281,7 +281,7 @@ fn attempt(
     let (verb, handler) = verbs.find(&interact.verb)?;
     let (actor_ref, target) =
         (world.entity(actor), target_for(world, actor, interact.target).ok()?);
-    let encounter = Encounter { actor: actor_ref, target, content };
+    let encounter = VerbContext { actor: actor_ref, target, content };
     (verb.offer)(encounter)?;
 
     let (here, there) = (area_of(actor_ref)?, area_of(target)?);

@@ -98,13 +98,13 @@ pub(super) fn plugin(app: &mut App) {
                 "Keeps a mob or NPC still while a player has its screen open.",
             )
             .priority(100)
-            .skip_when_empty::<With<Attending>>(),
+            .skip_when_empty::<With<OpenScreen>>(),
             stand_still,
         );
 }
 
 fn stand_still(
-    screens: Query<&Attending>,
+    screens: Query<&OpenScreen>,
     mut mobs: Query<&mut Intent, Without<Player>>,
     index: Res<EntityIndex>,
 ) {

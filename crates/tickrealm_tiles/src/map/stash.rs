@@ -7,7 +7,7 @@ use std::{
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::{Stashed, prelude::*};
+use tickrealm_content::{StashedEntity, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::{Placing, Unplaced};
@@ -27,7 +27,7 @@ struct StashEntry {
     place: Place,
     /// The spawner that made it, if no map did.
     spawner: Option<EntityId>,
-    state: Stashed,
+    state: StashedEntity,
 }
 
 impl PlacementStash {
@@ -99,7 +99,7 @@ impl PlacementStash {
         let mut stuck = Vec::new();
         for &(place, entity) in things {
             let id = EntityId::of(world, entity);
-            match Stashed::take(world, entity) {
+            match StashedEntity::take(world, entity) {
                 Ok(state) => {
                     let entry =
                         StashEntry { blueprint, called: called.clone(), place, spawner, state };

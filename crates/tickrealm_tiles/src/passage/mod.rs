@@ -81,7 +81,7 @@ impl Effect for Teleport {
             plan.subject().get().copied().unwrap_or_default(),
         );
         let fits = |area: Area| {
-            area.tiles().all(|it| collision.is_walkable(it)) && !collision.is_divided(area)
+            area.tiles().all(|it| collision.is_walkable(it)) && !collision.has_wall_through(area)
         };
         let mut near = collision.walkable_near(self.0, LANDING_RADIUS).into_iter();
         let landing = near

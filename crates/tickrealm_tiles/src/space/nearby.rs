@@ -43,7 +43,7 @@ impl Collision {
     }
 
     /// Whether a wall or a shut door runs through `area`.
-    pub fn is_divided(&self, area: Area) -> bool {
+    pub fn has_wall_through(&self, area: Area) -> bool {
         let parts =
             |tile: Tile, edge| area.contains(tile.step(edge)) && self.has(tile, Flags::wall(edge));
         area.tiles().any(|tile| parts(tile, Edge::East) || parts(tile, Edge::North))

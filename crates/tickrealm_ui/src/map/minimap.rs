@@ -48,7 +48,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn keep_flag(
     mut commands: Commands,
-    mut errands: MessageReader<Errand>,
+    mut errands: MessageReader<MoveOrder>,
     flag: Option<ResMut<DestinationFlag>>,
     player: Single<&Position, With<LocalPlayer>>,
     now: Res<CurrentTick>,

@@ -49,7 +49,7 @@ fn offer_to_use(world: &mut World) {
     };
     let use_on = |&target: &Entity| {
         let target = world.get_entity(target).ok()?;
-        Some(Choice::errand(
+        Some(Choice::approach(
             selected.verb(world.resource()),
             target,
             selected.on(UseTarget::Entity(*target.get()?)),

@@ -77,8 +77,8 @@ pub(super) fn gather(
             sources.entry(format!("clips/{name}/")).or_insert((copy.clone(), true));
         }
     }
-    if sources.len() > GltfMapping::MOST_CLIP_FILES {
-        let limit = GltfMapping::MOST_CLIP_FILES;
+    if sources.len() > GltfMapping::MAX_CLIP_FILES {
+        let limit = GltfMapping::MAX_CLIP_FILES;
         return Err(file_error(source, format!("has more than the limit of {limit} clip files")));
     }
 

@@ -1,6 +1,6 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
-use tickrealm::art::{Fittings, GltfMapping};
+use tickrealm::art::{ModelExtras, GltfMapping};
 
 use super::*;
 
@@ -54,7 +54,7 @@ fn glb(json: &Value) -> Vec<u8> {
     [header.as_flattened(), &json, &word(100), b"BIN\0", &buffer()].concat()
 }
 
-pub(super) fn fittings(game: &Harness, id: &str) -> (GltfMapping, f32, Fittings) {
+pub(super) fn fittings(game: &Harness, id: &str) -> (GltfMapping, f32, ModelExtras) {
     let look = Look::of(game.id(id));
     let fittings = look.fittings(game.server().resource());
     let (mapping, scale) = fittings.gltf.clone().unwrap();
@@ -80,7 +80,7 @@ fn each_form_of_a_model_gets_the_same_guesses_and_plays() {
         assert_eq!(home.import("model", file)["clips"], clips);
 
         let (mut game, ada) = home.enter();
-        let (mut mapping, scale, Fittings { sockets, .. }) = fittings(&game, "puppet");
+        let (mut mapping, scale, ModelExtras { sockets, .. }) = fittings(&game, "puppet");
         mapping.hide.sort();
         mapping.legs.sort();
         assert_eq!(scale, 0.01);

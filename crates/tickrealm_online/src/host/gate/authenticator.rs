@@ -6,7 +6,7 @@ use std::{
 };
 
 use bevy::log::{error, info};
-use tickrealm_net::{Then, prelude::*};
+use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
 
 use super::{
@@ -155,7 +155,7 @@ impl Authenticator<'_> {
             created => {
                 let account = created.map_err(not_registered)?;
                 info!(name, "registered");
-                self.note_address(&account, network);
+                self.record_address(&account, network);
                 Ok(account)
             }
         }
@@ -177,7 +177,7 @@ impl Authenticator<'_> {
             .filter(|it| is_password_of(it, password))
             .ok_or_else(|| Farewell::stop(refusal))?;
         charges.into_iter().flatten().for_each(|it| self.throttles.refund(it));
-        self.note_address(&account, network);
+        self.record_address(&account, network);
         Ok(account)
     }
 
@@ -190,7 +190,7 @@ impl Authenticator<'_> {
         network: Option<IpAddr>,
     ) -> Result<Option<ThrottleKey>, Farewell> {
         let (name, usual) =
-            (account.name.clone(), self.store.usual_addresses(account.id).map_err(unavailable)?);
+            (account.name.clone(), self.store.known_addresses(account.id).map_err(unavailable)?);
         Ok(match network {
             Some(it) if usual.contains(&hash_address(account, it)) => None,
             Some(it)
@@ -202,9 +202,9 @@ impl Authenticator<'_> {
         })
     }
 
-    fn note_address(&mut self, account: &AccountRecord, network: Option<IpAddr>) {
+    fn record_address(&mut self, account: &AccountRecord, network: Option<IpAddr>) {
         // If the database has failed, issuing the token reports that.
-        _ = network.map(|it| self.store.note_address(account.id, &hash_address(account, it)));
+        _ = network.map(|it| self.store.record_address(account.id, &hash_address(account, it)));
     }
 
     fn issue_token(
@@ -229,7 +229,7 @@ impl Authenticator<'_> {
     ) -> Result<String, Farewell> {
         let here: Vec<_> = lock(&self.shared.running).iter().map(|it| it.name.clone()).collect();
         let asked = asked
-            .map_or_else(|| self.store.whereabouts(account.id), |it| Ok(Some(it)))
+            .map_or_else(|| self.store.live_world_of(account.id), |it| Ok(Some(it)))
             .map_err(unavailable)?;
         let name = asked
             .or(here.first().cloned())
@@ -245,7 +245,7 @@ impl Authenticator<'_> {
             {
                 Err(Farewell::new(
                     format!("The world {name} is on another server."),
-                    Then::join(name, world.server),
+                    AfterDisconnect::join(name, world.server),
                 ))
             }
             Ok(world) if world.status != tickrealm_store::WorldStatus::Saved => {

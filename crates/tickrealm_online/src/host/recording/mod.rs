@@ -10,8 +10,8 @@ mod replay;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use tickrealm_net::Wiretap;
-use tickrealm_store::SaveTape;
+use tickrealm_net::IncomingTap;
+use tickrealm_store::SaveRecording;
 
 pub use self::replay::{Replay, ReplayError, Replayed};
 pub(super) use self::{file::Recording, recorder::Recorder};
@@ -25,7 +25,7 @@ enum Event {
         world: String,
         game: String,
         content: u64,
-        save: SaveTape,
+        save: SaveRecording,
     },
     Admitted {
         account: Account,
@@ -35,8 +35,8 @@ enum Event {
     Paused(Option<String>),
     Frame {
         time: Duration,
-        links: Wiretap,
-        save: SaveTape,
+        links: IncomingTap,
+        save: SaveRecording,
     },
     /// Its state had this hash.
     Hashed(u64),

@@ -1,8 +1,8 @@
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{prelude::*, wire::encode_into};
-use tickrealm_net::Wiretap;
-use tickrealm_store::SaveTape;
+use tickrealm_net::IncomingTap;
+use tickrealm_store::SaveRecording;
 
 use super::{Event, Recording};
 use crate::{Account, social::BusMessage};
@@ -31,7 +31,7 @@ fn take<R: Resource<Mutability = bevy::ecs::component::Mutable> + Default>(world
 impl Recorder {
     /// Call it before the save is attached.
     pub(crate) fn prepare(app: &mut App) {
-        app.init_resource::<SaveTape>().init_resource::<Wiretap>();
+        app.init_resource::<SaveRecording>().init_resource::<IncomingTap>();
     }
 
     /// Call it once the world has launched.
@@ -148,8 +148,8 @@ impl Recorder {
 
     fn remove(world: &mut World) {
         world.remove_resource::<Self>();
-        world.remove_resource::<SaveTape>();
-        world.remove_resource::<Wiretap>();
+        world.remove_resource::<SaveRecording>();
+        world.remove_resource::<IncomingTap>();
     }
 }
 

@@ -14,7 +14,7 @@ use super::{
     Event,
     file::{HEADING, RELEASE, read_block},
 };
-use crate::{Account, Game, Visitors, social::WorldBus};
+use crate::{Account, Game, ConnectedAccounts, social::WorldBus};
 
 /// Runs what a [`Host`](crate::Host) [recorded](crate::HostOptions::record) again, as fast as it can.
 pub struct Replay {
@@ -137,7 +137,7 @@ impl Replay {
         world: String,
         game: &str,
         content: u64,
-        save: tickrealm_store::SaveTape,
+        save: tickrealm_store::SaveRecording,
     ) -> Result<Run, ReplayError> {
         let game = self.games.get(game).ok_or_else(|| ReplayError::NoGame(game.to_owned()))?;
         let app = game.headless_app_with(Role::Server, |app| {
@@ -163,7 +163,7 @@ impl Run {
             Event::Admitted { account, is_local } => {
                 let (near, far) = Link::pair();
                 self.links
-                    .insert(Visitors::admit(world, far, Account { is_local, ..account }), near);
+                    .insert(ConnectedAccounts::admit(world, far, Account { is_local, ..account }), near);
             }
             Event::Heard(message) => world.resource_mut::<WorldBus>().incoming.push(message),
             Event::Paused(Some(reason)) => world.insert_resource(Paused(reason)),
