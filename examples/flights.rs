@@ -101,8 +101,8 @@ fn main() -> Result {
         Ok(pilot)
     };
     let flights = host.worlds();
-    flights.create(&NewWorld::new("maiden"))?;
-    flights.create(&NewWorld::new("docked"))?;
+    flights.create(&NewWorldOptions::new("maiden"))?;
+    flights.create(&NewWorldOptions::new("docked"))?;
 
     let mut pilot = board("maiden")?;
     pilot.act(Helm::Burn { thrust: 4.0, ticks: 40 });

@@ -130,7 +130,7 @@ fn dress_up(
     };
     let gear = (0..28).find_map(|slot| Some((slot, bag.get(slot).filter(|&it| is_gear(it))?)));
     if let Some((slot, stack)) = gear.filter(|_| bag.is_changed()) {
-        commands.act(UseItem::new(Held { slot, item: stack.item }, "items.equip"));
+        commands.act(UseItem::new(InventoryItem { slot, item: stack.item }, "items.equip"));
     }
 }
 

@@ -20,7 +20,7 @@ pub(crate) fn read_registries<T: Send + 'static>(read: fn(&SystemRegistry) -> T)
         app.add_plugins(GamePlugins::new(starter_content()));
     });
     let host = Host::open(game.clone(), HostOptions::default())?;
-    host.worlds().create(&NewWorld::new("example"))?;
+    host.worlds().create(&NewWorldOptions::new("example"))?;
     let of_server = host.worlds().with("example", move |world| read(world.resource()))?;
     host.shut_down()?;
 

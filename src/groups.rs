@@ -1,6 +1,6 @@
-use bevy::app::{App, PluginGroup, PluginGroupBuilder};
+use bevy::app::{PluginGroup, PluginGroupBuilder};
 
-use crate::{content::OptionalPlugins, prelude::*};
+use crate::prelude::*;
 
 /// The rules of the game and the link. Both sides add these, and none needs a window.
 ///
@@ -19,12 +19,11 @@ impl GamePlugins {
 
 impl PluginGroup for GamePlugins {
     fn build(self) -> PluginGroupBuilder {
-        PluginGroupBuilder::start::<Self>()
+        let group = PluginGroupBuilder::start::<Self>()
             .add(CorePlugin::default())
             .add(ContentPlugin::new(self.content))
             .add(NetPlugin)
             .add(TilesPlugin)
-            .add(PhysicsPlugin)
             .add(ItemsPlugin)
             .add(SkillsPlugin)
             .add(CombatPlugin)
@@ -32,15 +31,11 @@ impl PluginGroup for GamePlugins {
             .add(BehaviorPlugin)
             .add(ArtPlugin)
             .add(OnlinePlugin)
-            .add(name_optional_plugins)
+            .add(crate::optional::plugin);
+        #[cfg(feature = "physics")]
+        let group = group.add_after::<TilesPlugin>(PhysicsPlugin);
+        group
     }
-}
-
-fn name_optional_plugins(app: &mut App) {
-    let plugins = app.world_mut().remove_resource::<OptionalPlugins>().unwrap_or_default();
-    let plugins = plugins.with::<TilesPlugin>().with::<PhysicsPlugin>().with::<ItemsPlugin>();
-    let plugins = plugins.with::<SkillsPlugin>().with::<CombatPlugin>().with::<StoryPlugin>();
-    app.insert_resource(plugins.with::<BehaviorPlugin>().with::<ArtPlugin>());
 }
 
 /// The window's side of a game: controls, the 3D picture, sound and the HUD. They need Bevy's `DefaultPlugins`.
@@ -51,10 +46,12 @@ pub struct ClientPlugins;
 #[cfg(feature = "client")]
 impl PluginGroup for ClientPlugins {
     fn build(self) -> PluginGroupBuilder {
-        PluginGroupBuilder::start::<Self>()
+        let group = PluginGroupBuilder::start::<Self>()
             .add(ControlsPlugin)
             .add(PresentationPlugin)
-            .add(SoundPlugin)
-            .add(HudPlugin)
+            .add(HudPlugin);
+        #[cfg(feature = "sound")]
+        let group = group.add_before::<HudPlugin>(SoundPlugin);
+        group
     }
 }

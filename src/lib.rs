@@ -8,8 +8,12 @@
 //! | Feature, all on by default | Adds |
 //! |---|---|
 //! | `server` | Hosting and saving worlds: a server, single player and the test harness |
-//! | `client` | The window: input, 3D presentation, sound and the HUD |
-//! | `starter` | The starter game's content, embedded in the program |
+//! | `client` | The window: input, 3D presentation and the HUD |
+//! | `starter` | The starter game's content, embedded in the program. Playing it needs `scripting`. |
+//! | `physics` | Free movement, bodies, vehicles and volumes, on Rapier |
+//! | `scripting` | Scripts, in Rhai |
+//! | `postgres` | Saving to PostgreSQL, as well as to SQLite |
+//! | `sound` | Sound and voice chat. It implies `client`. |
 //!
 //! The manual starts at `README.md`, in this package's source.
 
@@ -24,11 +28,12 @@ struct PluginsPage;
 mod groups;
 #[cfg(feature = "server")]
 mod harness;
+mod optional;
 #[cfg(feature = "starter")]
 mod starter;
 
 pub use tickrealm_art as art;
-#[cfg(feature = "client")]
+#[cfg(feature = "sound")]
 pub use tickrealm_audio as audio;
 pub use tickrealm_behavior as behavior;
 pub use tickrealm_combat as combat;
@@ -38,7 +43,8 @@ pub use tickrealm_core as core;
 pub use tickrealm_input as input;
 pub use tickrealm_items as items;
 pub use tickrealm_net as net;
-pub use tickrealm_online as online;
+
+#[cfg(feature = "physics")]
 pub use tickrealm_physics as physics;
 #[cfg(feature = "client")]
 pub use tickrealm_presentation as presentation;
@@ -50,20 +56,36 @@ pub use tickrealm_tiles as tiles;
 #[cfg(feature = "client")]
 pub use tickrealm_ui as ui;
 
+/// Accounts, logins, chat and messages between worlds. With the feature `server`, also the host that runs worlds.
+pub mod online {
+    #[cfg(feature = "server")]
+    pub use tickrealm_host::*;
+    pub use tickrealm_online::*;
+
+    /// What most games need.
+    pub mod prelude {
+        #[cfg(feature = "server")]
+        pub use tickrealm_host::prelude::*;
+        pub use tickrealm_online::prelude::*;
+    }
+}
+
 /// What most games need.
 pub mod prelude {
+    #[cfg(feature = "sound")]
+    pub use crate::audio::prelude::*;
+    #[cfg(feature = "physics")]
+    pub use crate::physics::prelude::*;
     #[cfg(feature = "starter")]
     pub use crate::starter::starter_content;
     pub use crate::{
         art::prelude::*, behavior::prelude::*, combat::prelude::*, content::prelude::*,
         core::prelude::*, groups::GamePlugins, items::prelude::*, net::prelude::*,
-        online::prelude::*, physics::prelude::*, skills::prelude::*, story::prelude::*,
-        tiles::prelude::*,
+        online::prelude::*, skills::prelude::*, story::prelude::*, tiles::prelude::*,
     };
     #[cfg(feature = "client")]
     pub use crate::{
-        audio::prelude::*, groups::ClientPlugins, input::prelude::*, presentation::prelude::*,
-        ui::prelude::*,
+        groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
     };
     #[cfg(feature = "server")]
     pub use crate::{

@@ -12,7 +12,9 @@ pub fn starter_content() -> ContentSource {
 fn add_folder(source: ContentSource, folder: &Dir) -> ContentSource {
     let source = folder
         .files()
-        .filter(|file| file.path().extension().is_some_and(|it| it == "ron" || it == "rhai"))
+        .filter(|file| {
+            file.path().extension().is_some_and(|it| it == "ron" || it == "rhai" || it == "po")
+        })
         .fold(source, |source, file| {
             source.with_file(file.path().to_string_lossy(), file.contents())
         });

@@ -4,11 +4,11 @@ fn on_interact(me, player) {
     player["watchman_hails"] = hails;
     if hails == 1 {
         me["faces"] = (me["faces"] ?? 0) + 1;
-        me.Say(`A new face. That makes ${me["faces"]}.`);
+        me.Say(tr("A new face. That makes {count}.", #{count: me["faces"]}));
     } else if hails == 5 {
         me.Say("Take this and stop hailing me.");
         player.GiveItem("coins", 5);
     } else {
-        me.Say(`Move along, ${player.name()}.`);
+        me.Say(tr("Move along, {name}.", #{name: player.name()}));
     }
 }

@@ -7,7 +7,7 @@ use bevy::{prelude::*, time::TimeUpdateStrategy};
 use self::delay::SlowLink;
 use crate::{
     core::LaunchError,
-    online::{Account, HostError, ConnectedAccounts},
+    online::{Account, ConnectedAccounts, HostError},
     prelude::*,
 };
 
@@ -58,7 +58,7 @@ impl Harness {
     /// `tenancy` can have the world again at once.
     pub fn saved(game: &Game, mut store: Store, tenancy: &LeaseRequest) -> Result<Self, HostError> {
         if let Err(StoreError::Missing(_)) = store.world(&tenancy.world) {
-            store.create_world(&NewWorld::new(&tenancy.world))?;
+            store.create_world(&NewWorldOptions::new(&tenancy.world))?;
         }
         let mut tenancy = tenancy.clone();
         tenancy.options.inline = true;

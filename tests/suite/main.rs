@@ -4,7 +4,6 @@ mod behavior;
 mod combat;
 mod engine;
 mod faults;
-#[cfg(feature = "client")]
 mod instancing;
 mod items;
 mod online;
@@ -15,14 +14,12 @@ mod refusals;
 mod release_1;
 mod reloading;
 mod saves;
-#[cfg(feature = "client")]
 mod schedule;
 mod skills;
-#[cfg(feature = "client")]
 mod sound;
 mod starter;
 mod story;
 mod support;
 mod tiles;
-#[cfg(feature = "client")]
+mod translation;
 mod window;

@@ -161,7 +161,13 @@ impl Whim<'_> {
                 let verb = it.pick(&["items.drop", "items.equip", "combat.consume", "nonsense"]);
                 UseItem::new(it.held(), verb)
             }),
-            4 => self.send(|it| Unequip(it.pick(&[Slot::Weapon, Slot::Shield, Slot::Ammunition]))),
+            4 => self.send(|it| {
+                Unequip(it.pick(&[
+                    EquipmentSlot::Weapon,
+                    EquipmentSlot::Shield,
+                    EquipmentSlot::Ammunition,
+                ]))
+            }),
             5 => self.send(|it| SwapSlots { from: it.held(), to: it.count() as usize }),
             6 => self.send(|it| UseItemOn::new(it.held(), UseTarget::Entity(it.target::<Prop>()))),
             7 | 12 => {
@@ -245,10 +251,11 @@ impl Whim<'_> {
         Stack { item, count: self.count(), noted: self.dice.chance(1, 3) }
     }
 
-    fn held(&mut self) -> Held {
+    fn held(&mut self) -> InventoryItem {
         let carried = self.game.seen::<Inventory>(self.me).iter();
-        let mut choices: Vec<_> = carried.map(|(slot, it)| Held { slot, item: it.item }).collect();
-        choices.push(Held { slot: self.count() as usize, item: self.stack().item });
+        let mut choices: Vec<_> =
+            carried.map(|(slot, it)| InventoryItem { slot, item: it.item }).collect();
+        choices.push(InventoryItem { slot: self.count() as usize, item: self.stack().item });
         self.pick(&choices)
     }
 

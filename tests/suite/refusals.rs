@@ -33,9 +33,11 @@ fn actions_on_items_that_are_not_there_change_nothing() {
     let (gem, bread) = (twins.games[0].held(twins.ada, "gem"), twins.games[0].id("bread"));
     let use_item = |held, verb: &'static str| UseItem::new(held, verb);
 
-    for stale in
-        [Held { item: bread, ..gem }, Held { slot: 1, ..gem }, Held { slot: usize::MAX, ..gem }]
-    {
+    for stale in [
+        InventoryItem { item: bread, ..gem },
+        InventoryItem { slot: 1, ..gem },
+        InventoryItem { slot: usize::MAX, ..gem },
+    ] {
         let gone = "You no longer have that.";
         twins.refuse(use_item(stale, "items.drop"), gone);
         twins.refuse(SwapSlots { from: stale, to: 3 }, gone);
@@ -44,7 +46,7 @@ fn actions_on_items_that_are_not_there_change_nothing() {
     }
     twins.refuse(use_item(gem, "items.equip"), "You cannot do that.");
     twins.refuse(use_item(gem, "no such verb"), "You cannot do that.");
-    twins.refuse(Unequip(Slot::Ring), "There is nothing there.");
+    twins.refuse(Unequip(EquipmentSlot::Ring), "There is nothing there.");
     twins.refuse(Reclaim, "There is nothing that you can reclaim.");
 }
 

@@ -57,7 +57,6 @@ const CLIENT: &[(&str, Phase, i32)] = &[
     ("presentation.follow", Phase::Render, 0),
     ("bevy.transforms", Phase::Render, 0),
     ("bevy.culling", Phase::Render, 0),
-    ("bevy.drawing", Phase::Render, 50),
     ("debug.render_stats", Phase::Render, 100),
     ("debug.tiles", Phase::PostRender, 0),
     ("debug.physics", Phase::PostRender, 0),
@@ -115,7 +114,7 @@ fn systems_of_one_priority_that_feed_each_other_cannot_be_put_the_other_way_roun
 fn heading(system: &SystemEntry) -> String {
     let (phase, rate) = (system.phase(), system.rate());
     match rate {
-        Rate::Once => "At launch".to_owned(),
+        Rate::Once => format!("At launch: `{:?}`", system.launch_stage().unwrap()),
         Rate::Tick { stage, .. } => format!("`{phase:?}`, {rate}: `{stage:?}`"),
         _ => format!("`{phase:?}`, {rate}"),
     }

@@ -35,7 +35,7 @@ fn open(players: u32, folder: &std::path::Path) -> Stage {
     let game = Game::new(move |app| Province::new(players).add_to(app));
     let server = game.headless_app_with(Role::Server, |app| {
         let mut store = Store::create(&Database::sqlite(folder.join("save.db")))?;
-        store.create_world(&NewWorld::new("main"))?;
+        store.create_world(&NewWorldOptions::new("main"))?;
         let mut tenancy = LeaseRequest::new("main");
         // The game's clock runs far ahead of the disk's.
         (tenancy.options.interval, tenancy.options.lease, tenancy.options.pause_after) =
@@ -75,7 +75,7 @@ fn play(stage: &mut Stage, ticks: u64, times: &mut Times) -> (u64, u64) {
             times.commits.push(timed(|| await_commit(stage, wanted)).0);
         }
         stage.receive(|client| {
-            accepted += client.messages::<Answered>().filter(|it| it.accepted).count() as u64
+            accepted += client.messages::<ActionAnswered>().filter(|it| it.accepted).count() as u64
         });
     }
     (sent, accepted)

@@ -70,7 +70,7 @@ pub(crate) fn act(stage: &mut Stage, dice: &mut Dice) -> u64 {
                 client.act(&Say(Channel::Nearby, "Has anyone seen my axe?".into()))
             }
             (Bank, _, Some((slot, stack))) if is_at_bank => {
-                client.act(&BankAction::Deposit(Held { slot, item: stack.item }, 5))
+                client.act(&BankAction::Deposit(InventoryItem { slot, item: stack.item }, 5))
             }
             (Bank, Some(booth), _) => client.act(&Interact::new("items.open_bank", booth)),
             (Gather, Some(tree), _) => client.act(&Interact::new(GATHER, tree)),

@@ -13,7 +13,7 @@ const MAX_COLORS: usize = 16;
 const MAX_HAIRSTYLES: usize = 32;
 
 /// A part of a character that has a colour of its own.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Dye {
     /// The face.
@@ -31,7 +31,8 @@ pub enum Dye {
 }
 
 /// What players may choose from.
-#[derive(Resource, Clone, Debug, Default, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AppearanceSettings {
@@ -45,11 +46,13 @@ impl Settings for AppearanceSettings {
     fn check(&self, check: &mut Check) {
         self.colors.values().for_each(|it| check.within("colors", it.len(), 0..=MAX_COLORS));
         check.within("hairstyles", self.hairstyles.len(), 0..=MAX_HAIRSTYLES);
+        self.hairstyles.iter().for_each(|(name, _)| check.translatable(name));
     }
 }
 
 /// What a player has chosen. Anything not chosen keeps their model's default.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Appearance {
@@ -82,9 +85,14 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_action("art.restyle", "Changes a colour or the hairstyle.", restyle);
 }
 
-fn restyle(In(Request { player, action, .. }): In<Request<Restyle>>, world: &mut World) -> Verdict {
-    let AppearanceSettings { colors, hairstyles } = world.resource();
-    let mut appearance = world.get::<Appearance>(player).cloned().unwrap_or_default();
+fn restyle(
+    In(Request { player, action, .. }): In<Request<Restyle>>,
+    mut commands: Commands,
+    appearances: Query<&Appearance>,
+    settings: Res<AppearanceSettings>,
+) -> Verdict {
+    let AppearanceSettings { colors, hairstyles } = &*settings;
+    let mut appearance = appearances.get(player).cloned().unwrap_or_default();
     match action {
         Restyle::Color(dye, color) if colors.get(&dye).is_some_and(|it| it.contains(&color)) => {
             appearance.colors.insert(dye, color);
@@ -94,6 +102,6 @@ fn restyle(In(Request { player, action, .. }): In<Request<Restyle>>, world: &mut
         }
         _ => return Err(Refusal::new("That look is not on offer.")),
     }
-    world.entity_mut(player).insert(appearance);
+    commands.entity(player).insert(appearance);
     Ok(())
 }

@@ -36,7 +36,8 @@ impl Look {
 struct LastBlueprintModel(Id<Model>);
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec = SystemSpec::once("art.remodel", "Gives characters their blueprint's new model.");
+    let spec = SystemSpec::once("art.remodel", "Gives characters their blueprint's new model.")
+        .in_stage(LaunchStage::Setup);
     app.declare_section::<BlueprintModel>("model")
         .declare_state::<LastBlueprintModel>("art.given_model")
         .declare_system(spec.and_on_reload().only_on(Role::Server), update_all_players)

@@ -1,9 +1,10 @@
 use std::{error::Error, fmt};
 
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 /// A colour in sRGB. Content writes it `"#rrggbb"`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, Reflect)]
 #[serde(try_from = "String", into = "String")]
 pub struct Rgb(pub [u8; 3]);
 

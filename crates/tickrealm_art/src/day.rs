@@ -6,7 +6,8 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 /// How days pass.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DaySettings {
@@ -29,7 +30,8 @@ impl Settings for DaySettings {
 }
 
 /// On a client, the hour, from 0 to 24. The sun rises at 5 and sets at 21.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Resource)]
 pub struct TimeOfDay(pub f32);
 
 impl TimeOfDay {

@@ -28,13 +28,14 @@ mod appearance;
 mod blueprint;
 mod color;
 mod day;
-#[cfg(feature = "gltf_file")]
+#[cfg(feature = "decoders")]
 mod gltf_file;
 mod land;
 mod lighting;
 mod model;
 mod particles;
 pub mod sound;
+pub mod theme;
 
 use std::borrow::Cow;
 
@@ -44,13 +45,12 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{Needs, prelude::*};
 use tickrealm_items::prelude::*;
 
-#[cfg(feature = "gltf_file")]
-#[doc(hidden)]
+#[cfg(feature = "decoders")]
 pub use crate::gltf_file::GltfFile;
 pub use crate::{
     color::ParseRgbError,
     lighting::LightingPreset,
-    model::{Emitter, ModelExtras, GltfMapping, ModelLight, Socket},
+    model::{Emitter, GltfMapping, ModelExtras, ModelLight, Socket},
     particles::Particles,
     prelude::*,
 };
@@ -76,7 +76,7 @@ pub struct ArtPlugin;
 impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((model::plugin, blueprint::plugin, day::plugin, sound::plugin))
-            .add_plugins((land::plugin, particles::plugin, appearance::plugin))
+            .add_plugins((land::plugin, particles::plugin, appearance::plugin, theme::plugin))
             .declare_settings::<Lighting>("lighting")
             .add_message::<Cue>()
             .declare_fields::<ItemLook>();
@@ -88,7 +88,8 @@ impl Plugin for ArtPlugin {
 }
 
 /// On a client, an animation event that sounds and particles are synchronized with.
-#[derive(Message, Clone, Debug, PartialEq, Eq)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct Cue {
     /// Whose animation.

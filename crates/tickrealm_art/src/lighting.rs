@@ -5,7 +5,8 @@ use tickrealm_content::prelude::*;
 use crate::Rgb;
 
 /// The light at each time of day. Between them it is blended.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Lighting {
@@ -20,7 +21,7 @@ pub struct Lighting {
 }
 
 /// The sky and the light at one time.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LightingPreset {

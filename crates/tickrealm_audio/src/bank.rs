@@ -64,6 +64,7 @@ pub(crate) struct SoundBank<'w> {
     notices: MessageWriter<'w, Notice>,
     output: Res<'w, SoundOutput>,
     content: Res<'w, Content>,
+    catalog: Res<'w, Catalog>,
 }
 
 impl SoundBank<'_> {
@@ -105,9 +106,13 @@ impl SoundBank<'_> {
 
     fn report(&mut self, id: Id<Sound>, error: &str) -> Clip {
         let name = self.content.id_text(id);
-        let text = printable(&format!("The sound `{name}` cannot be played: {error}."));
-        warn!("{text}");
-        self.notices.write(Notice(text));
+        let text = phrase!(
+            "The sound `{name}` cannot be played: {error}.",
+            name = name,
+            error = phrase!(error)
+        );
+        warn!("{}", printable(&text.untranslated()));
+        self.notices.write(Notice(printable(&self.catalog.tr(text))));
         Clip::Broken
     }
 }

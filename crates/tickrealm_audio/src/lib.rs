@@ -31,6 +31,7 @@ mod mixer;
 mod occasions;
 mod one_shot;
 mod output;
+mod panels;
 mod preferences;
 mod soundscape;
 mod sources;
@@ -70,6 +71,7 @@ impl Plugin for SoundPlugin {
             soundscape::plugin,
             sources::plugin,
             voice::plugin,
+            panels::plugin,
         ));
     }
 

@@ -5,7 +5,7 @@ use std::cell::LazyCell;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use tickrealm_art::{
     prelude::*,
-    sound::{SoundTrigger, SoundRule},
+    sound::{SoundRule, SoundTrigger},
 };
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
@@ -25,7 +25,8 @@ const STEP: &str = "step";
 const FOOTSTEP_CUTOFF: usize = 10;
 
 /// The player has clicked something of the HUD.
-#[derive(Message, Clone, Copy, Debug, Default)]
+#[derive(Message, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Message)]
 pub struct InterfaceClick;
 
 /// What an occasion involves, besides the entity that it happens to.
@@ -45,7 +46,12 @@ struct RulePlayer<'w, 's> {
 }
 
 impl RulePlayer<'_, '_> {
-    fn play(&mut self, occasion: SoundTrigger, entity: Entity, detail: OccasionDetail) -> Option<()> {
+    fn play(
+        &mut self,
+        occasion: SoundTrigger,
+        entity: Entity,
+        detail: OccasionDetail,
+    ) -> Option<()> {
         fn allows<K>(list: &[Id<K>], it: Option<Id<K>>) -> bool {
             list.is_empty() || it.is_some_and(|it| list.contains(&it))
         }
@@ -65,7 +71,8 @@ impl RulePlayer<'_, '_> {
             let rules = self.content.iter::<SoundRule>().map(|it| it.1);
             rules.filter(fits).min_by_key(|it| std::cmp::Reverse(it.rank()))?
         };
-        let is_in_world = !matches!(occasion, SoundTrigger::Gain | SoundTrigger::LevelUp | SoundTrigger::Click);
+        let is_in_world =
+            !matches!(occasion, SoundTrigger::Gain | SoundTrigger::LevelUp | SoundTrigger::Click);
         self.one_shots.play_one_of(&rule.play, is_in_world.then_some(place));
         Some(())
     }
@@ -162,7 +169,11 @@ fn play_interface_sounds(
         && let Some(before) = carried.replace(Inventory::clone(&now)).filter(|_| !now.is_added())
         && let Some(gained) = now.stacks().find(|it| now.count(it.item) > before.count(it.item))
     {
-        rules.play(SoundTrigger::Gain, player, OccasionDetail { item: Some(gained.item), ..default() });
+        rules.play(
+            SoundTrigger::Gain,
+            player,
+            OccasionDetail { item: Some(gained.item), ..default() },
+        );
     }
 }
 

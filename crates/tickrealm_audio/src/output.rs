@@ -10,7 +10,8 @@ use tickrealm_core::prelude::*;
 use crate::{Mixer, prelude::*};
 
 /// Where sound goes. It is read at launch.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub enum SoundOutput {
     /// The system's default devices, for playing and for recording.
@@ -50,7 +51,9 @@ impl Backend for OutputBackend {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<SoundOutput>().declare_system(
-        SystemSpec::once("audio.open", "Opens the sound device.").only_on(Role::Client),
+        SystemSpec::once("audio.open", "Opens the sound device.")
+            .in_stage(LaunchStage::Setup)
+            .only_on(Role::Client),
         open,
     );
 }

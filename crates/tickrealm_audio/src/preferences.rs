@@ -6,7 +6,8 @@ use tickrealm_input::prelude::*;
 use crate::{Mixer, audio_spec};
 
 /// The player's sound settings, saved in the preferences under `sound`. Volumes are from 0 to 100.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct SoundPreferences {

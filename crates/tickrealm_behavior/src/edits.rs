@@ -25,7 +25,10 @@ struct FormerState(MachineState);
 
 pub(crate) fn plugin(app: &mut App) {
     let spec = |name, description| {
-        SystemSpec::once(name, description).and_on_reload().only_on(Role::Server)
+        SystemSpec::once(name, description)
+            .in_stage(LaunchStage::Setup)
+            .and_on_reload()
+            .only_on(Role::Server)
     };
     app.init_resource::<PreviousStructure>()
         .declare_state_resource::<PreviousStructure>("behavior.outlines")

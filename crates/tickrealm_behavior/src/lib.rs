@@ -27,6 +27,7 @@
 mod edits;
 mod machine;
 mod review;
+#[cfg(feature = "scripting")]
 mod script;
 mod tree;
 
@@ -35,14 +36,15 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{Needs, prelude::*};
 use tickrealm_tiles::TilesPlugin;
 
-pub use crate::{
-    prelude::*,
-    script::{ScriptFailure, ScriptFailures},
-};
+pub use crate::prelude::*;
+#[cfg(feature = "scripting")]
+pub use crate::script::{ScriptFailure, ScriptFailures};
 
 /// What most plugins need.
 pub mod prelude {
-    pub use crate::{BehaviorPlugin, machine::MachineState, script::ScriptSettings};
+    #[cfg(feature = "scripting")]
+    pub use crate::script::ScriptSettings;
+    pub use crate::{BehaviorPlugin, machine::MachineState};
 }
 
 /// Adds behavior trees, state machines and scripts. Without it mobs neither wander nor pick fights.
@@ -51,8 +53,10 @@ pub struct BehaviorPlugin;
 
 impl Plugin for BehaviorPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((tree::plugin, machine::plugin, edits::plugin, script::plugin))
+        app.add_plugins((tree::plugin, machine::plugin, edits::plugin))
             .declare_review("behaviors", review::review_behaviors);
+        #[cfg(feature = "scripting")]
+        app.add_plugins(script::plugin);
     }
 
     fn finish(&self, app: &mut App) {

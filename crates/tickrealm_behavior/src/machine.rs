@@ -70,7 +70,8 @@ impl Section for MachineSection {
 }
 
 /// The state that an entity's machine is in. It stays on the server.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct MachineState {
     /// The state's name in the machine's definition.

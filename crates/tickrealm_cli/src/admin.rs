@@ -34,8 +34,7 @@ impl Admin {
         let mut client = self.connect.client(factory, &self.name, password.clone())?;
         let server = self.connect.server()?;
         let to_any_world = || {
-            Login::new(server.clone(), &self.name, password.clone())
-                .retry_for(RECONNECT_TIMEOUT)
+            Login::new(server.clone(), &self.name, password.clone()).retry_for(RECONNECT_TIMEOUT)
         };
         let (typed, lines) = mpsc::sync_channel::<io::Result<String>>(1);
         if self.command.is_empty() {

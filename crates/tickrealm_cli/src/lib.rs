@@ -31,6 +31,7 @@ mod replay;
 mod saves;
 mod serve;
 mod simulate;
+mod translate;
 #[cfg(feature = "window")]
 mod window;
 
@@ -77,6 +78,9 @@ enum Command {
     /// Reads in a Tiled map, a glTF model or an exported save
     #[command(subcommand)]
     Import(import::Import),
+    /// Lists the texts that players read, for translators
+    #[command(subcommand)]
+    Translate(translate::Translate),
     #[command(flatten)]
     Saves(saves::SaveCommand),
 }
@@ -137,6 +141,7 @@ pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static
         Command::Agent(agent) => agent.run(&factory),
         Command::Admin(admin) => admin.run(&factory),
         Command::Import(import) => import.run(&factory),
+        Command::Translate(translate) => translate.run(&factory),
         Command::Saves(command) => command.run(),
         Command::Map(picture) => picture.run(&factory),
     };

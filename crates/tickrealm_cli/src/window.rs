@@ -77,19 +77,21 @@ fn suggest_saves_with_same_name(save: &Path) {
 
 impl Join {
     pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        // Of its own content a client uses only the catalogues, until the server sends the game's.
+        let game = factory.with_content(starter_content());
         let mut form = LoginForm::default();
         (form.name, form.world) =
             (self.name.unwrap_or_default(), self.connect.world.clone().unwrap_or_default());
-        run_window((
-            JoinPlugin::new(factory.client(), self.connect.server()?),
-            move |app: &mut App| _ = app.insert_resource(form.clone()),
-        ))
+        run_window((JoinPlugin::new(game, self.connect.server()?), move |app: &mut App| {
+            _ = app.insert_resource(form.clone())
+        }))
     }
 }
 
 fn run_window<M>(plugins: impl bevy::app::Plugins<M>) -> Result {
+    // The HUD sets the title, once it knows the game's.
     let window = WindowPlugin {
-        primary_window: Some(Window { title: "Tickrealm".to_owned(), ..default() }),
+        primary_window: Some(Window { title: String::new(), ..default() }),
         ..default()
     };
     let mut app = App::new();

@@ -9,10 +9,10 @@ use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
+    Hit,
     fighter::{AttackProfile, Fighter},
     formulas,
     gear::{WeaponFields, ammunition_slot},
-    hits::Hit,
     prelude::*,
 };
 
@@ -21,7 +21,8 @@ pub const ATTACK: &str = "combat.attack";
 const RNG_STREAM: &str = "combat.attacks";
 
 /// Tells viewers that something flies from one fighter to another.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct Projectile {
     /// Who shot.
@@ -45,7 +46,8 @@ fn offer(VerbContext { actor, target, content, .. }: VerbContext<'_>) -> Option<
     let is_alive = target.contains::<Combatant>() && !target.get::<Health>()?.is_dead();
     let is_pvp = actor.contains::<Player>() && target.contains::<Player>();
     let allows_pvp = |fighter| CombatZone::around(fighter, content).player_combat;
-    (is_alive && (!is_pvp || (allows_pvp(actor) && allows_pvp(target)))).then_some("Attack")
+    (is_alive && (!is_pvp || (allows_pvp(actor) && allows_pvp(target))))
+        .then_some(translatable_verb("Attack"))
 }
 
 /// Whether zones and other fights let `attacker` strike `victim` now.
@@ -77,8 +79,7 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     let distance = area_of(attacker.entity)
         .zip(area_of(victim.entity))
         .map_or(0, |(from, to)| from.distance(to));
-    let (is_player, is_pvp) =
-        (attacker.entity.contains::<Player>(), victim.entity.contains::<Player>());
+    let is_player = attacker.entity.contains::<Player>();
 
     let model = match attacker.as_mob() {
         Some(mob) => mob.projectile,
@@ -106,20 +107,13 @@ fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
             damage.min(chances.health_after_pending),
             settings,
         );
-        if is_pvp {
-            Skulled::apply_for_attack(world, actor, target);
-        }
     }
     // Mobs have already had their turn this tick, so a player's hit lands a tick later. Hits on other players get the
     // same delay.
-    let due = now.after(ticks + u32::from(is_player));
-    CombatState::record_attack(
-        world,
-        actor,
-        target,
-        interval,
-        Hit { attacker: from, damage, due, is_blast: false },
-    );
+    Hit::new(actor, target, damage).after(ticks + u32::from(is_player)).launch(world);
+    if let Some(mut state) = world.get_mut::<CombatState>(actor) {
+        state.next_attack = now.after(interval);
+    }
     Ok(Progress::Continue)
 }
 

@@ -22,6 +22,10 @@ struct Consumable {
 
 impl Section for Consumable {
     type Of = Item;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(phrase!("verb" => &self.verb));
+    }
 }
 
 /// The first tick on which a player may consume something again.

@@ -10,7 +10,8 @@ use tickrealm_tiles::prelude::*;
 use crate::{headstone, hits::AttackRecord, mobs, prayer::PrayerEffects, prelude::*};
 
 /// A fighter that has died. It does nothing until it is removed or respawns.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 pub struct Dying {
     #[serde(with = "deadline")]
@@ -21,7 +22,7 @@ pub struct Dying {
 }
 
 /// A fighter's health reached 0.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Died {
     /// Who died.
@@ -31,7 +32,8 @@ pub struct Died {
 }
 
 /// A player who recently started a fight with another player, and so keeps no items on death.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Skulled {
     #[serde(with = "deadline")]
     until: u64,

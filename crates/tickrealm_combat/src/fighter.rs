@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
-use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
@@ -17,7 +16,8 @@ use crate::{
 };
 
 /// How a player has chosen to fight.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct CombatOptions {
     /// Which of the weapon's styles.
@@ -51,7 +51,8 @@ pub enum CombatAction {
 }
 
 /// A fighter's overall strength as one number, worked out from its base levels.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct CombatLevel(pub u32);
 
 #[derive(Clone, Copy)]
@@ -241,15 +242,16 @@ fn prepare_fighter(
 
 fn set_combat_options(
     In(Request { player, action, .. }): In<Request<CombatAction>>,
-    world: &mut World,
+    mut commands: Commands,
+    players: Query<(Option<&CombatOptions>, Option<&Equipment>, Option<&Levels>)>,
+    content: Res<Content>,
+    settings: Res<CombatSettings>,
 ) -> Verdict {
-    let (content, skills) =
-        (world.resource::<Content>().clone(), world.resource::<CombatSettings>().skills);
-    let mut player = world.entity_mut(player);
-    let mut options = player.get::<CombatOptions>().copied().unwrap_or_default();
+    let (options, worn, levels) = players.get(player).map_err(|_| Refusal::unavailable())?;
+    let mut options = options.copied().unwrap_or_default();
     match action {
         CombatAction::Style(style) => {
-            let weapon = WeaponType::of(player.get().ok_or_else(Refusal::unavailable)?, &content);
+            let weapon = WeaponType::of(worn.ok_or_else(Refusal::unavailable)?, &content);
             weapon
                 .styles
                 .get(usize::from(style))
@@ -260,14 +262,17 @@ fn set_combat_options(
             if let Some(spell) = spell {
                 let spell =
                     content.get::<Spell>(spell).ok_or(Refusal::new("There is no such spell."))?;
-                player.require_level(skills.magic.ok_or_else(Refusal::unavailable)?, spell.level)?;
+                let magic = settings.skills.magic.ok_or_else(Refusal::unavailable)?;
+                if levels.map_or(1, |it| it.get(magic).current) < spell.level {
+                    return Err(SkillInfo::refusal(magic, spell.level, &content));
+                }
             }
             options.spell = spell;
         }
         CombatAction::CastDefensively(defensively) => options.casts_defensively = defensively,
         CombatAction::Retaliate(retaliates) => options.retaliates = retaliates,
     }
-    player.insert(options);
+    commands.entity(player).insert(options);
     Ok(())
 }
 

@@ -52,7 +52,7 @@ pub enum Stance {
 #[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "each is the bonus for its kind")]
 #[non_exhaustive]
-pub struct ByDamage {
+pub struct DamageKindBonuses {
     pub stab: i16,
     pub slash: i16,
     pub crush: i16,
@@ -60,14 +60,14 @@ pub struct ByDamage {
     pub magic: i16,
 }
 
-impl ByDamage {
+impl DamageKindBonuses {
     /// The bonus for `kind`.
     pub fn against(self, kind: DamageKind) -> i32 {
         [self.stab, self.slash, self.crush, self.ranged, self.magic][kind as usize].into()
     }
 }
 
-impl Add for ByDamage {
+impl Add for DamageKindBonuses {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
@@ -87,9 +87,9 @@ impl Add for ByDamage {
 #[non_exhaustive]
 pub struct Bonuses {
     /// To accuracy.
-    pub attack: ByDamage,
+    pub attack: DamageKindBonuses,
     /// To defence.
-    pub defence: ByDamage,
+    pub defence: DamageKindBonuses,
     /// To melee damage.
     pub strength: i16,
     /// To ranged damage.
@@ -122,9 +122,10 @@ impl Add for Bonuses {
 impl Bonuses {
     /// The sum over everything worn. Ammunition counts only with a weapon that fires it.
     pub fn of(equipment: &Equipment, content: &Content) -> Self {
-        let is_loaded = ammunition_slot(equipment, content) == Some(Slot::Ammunition);
-        let counted =
-            equipment.iter().filter(|&(slot, _)| is_loaded || slot != Slot::Ammunition as usize);
+        let is_loaded = ammunition_slot(equipment, content) == Some(EquipmentSlot::Ammunition);
+        let counted = equipment
+            .iter()
+            .filter(|&(slot, _)| is_loaded || slot != EquipmentSlot::Ammunition as usize);
         let bonuses = counted.filter_map(|(_, stack)| content.get::<Self>(stack.item).copied());
         bonuses.fold(Self::default(), Add::add)
     }
@@ -178,6 +179,7 @@ impl Section for WeaponType {
             check.fail("Magic", "magic comes from spells, which any weapon can cast");
         }
         for style in self.styles.iter() {
+            check.translatable(&style.name);
             if matches!(style.stance, Stance::Spell | Stance::DefensiveSpell) {
                 let stance = format!("{:?}", style.stance);
                 check
@@ -192,9 +194,9 @@ const fn bare_handed(name: &'static str, stance: Stance) -> FightingStyle {
 }
 
 static FIST_STYLES: [FightingStyle; 3] = [
-    bare_handed("Punch", Stance::Accurate),
-    bare_handed("Kick", Stance::Aggressive),
-    bare_handed("Block", Stance::Defensive),
+    bare_handed(translatable("Punch"), Stance::Accurate),
+    bare_handed(translatable("Kick"), Stance::Aggressive),
+    bare_handed(translatable("Block"), Stance::Defensive),
 ];
 static FISTS: WeaponType =
     WeaponType { interval: 4, reach: 1, styles: Cow::Borrowed(&FIST_STYLES), thrown: false };
@@ -228,27 +230,28 @@ impl Section for WeaponFields {
 
     fn check(&self, check: &mut Check) {
         let slot = check.sibling::<Equippable>().map(|it| it.slot);
-        if self.weapon.is_some() && slot != Some(Slot::Weapon) {
+        if self.weapon.is_some() && slot != Some(EquipmentSlot::Weapon) {
             check.fail("weapon", "a weapon needs `equip: (slot: Weapon)`");
         }
-        if !self.ammunition_for.is_empty() && slot != Some(Slot::Ammunition) {
+        if !self.ammunition_for.is_empty() && slot != Some(EquipmentSlot::Ammunition) {
             check.fail("ammunition_for", "ammunition needs `equip: (slot: Ammunition)`");
         }
     }
 }
 
 fn wielded(equipment: &Equipment, content: &Content) -> Option<Id<WeaponType>> {
-    content.get::<WeaponFields>(equipment.worn(Slot::Weapon)?.item)?.weapon
+    content.get::<WeaponFields>(equipment.worn(EquipmentSlot::Weapon)?.item)?.weapon
 }
 
 /// The slot from which the wielded weapon would shoot, if it has anything to shoot.
-pub(crate) fn ammunition_slot(equipment: &Equipment, content: &Content) -> Option<Slot> {
+pub(crate) fn ammunition_slot(equipment: &Equipment, content: &Content) -> Option<EquipmentSlot> {
     let weapon = wielded(equipment, content)?;
     if content.get::<WeaponType>(weapon)?.thrown {
-        return Some(Slot::Weapon);
+        return Some(EquipmentSlot::Weapon);
     }
-    let ammunition = content.get::<WeaponFields>(equipment.worn(Slot::Ammunition)?.item)?;
-    ammunition.ammunition_for.contains(&weapon).then_some(Slot::Ammunition)
+    let ammunition =
+        content.get::<WeaponFields>(equipment.worn(EquipmentSlot::Ammunition)?.item)?;
+    ammunition.ammunition_for.contains(&weapon).then_some(EquipmentSlot::Ammunition)
 }
 
 /// The definition of an attack spell.
@@ -291,6 +294,7 @@ impl Section for Spell {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
         check.at_least("interval", self.interval, 1);
         check.within("reach", self.reach, 1..=REACH_LIMIT);
     }

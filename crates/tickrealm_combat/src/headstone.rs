@@ -17,7 +17,8 @@ const BLUEPRINT: &str = "headstone";
 /// What a headstone holds. Only its owner is sent this, and only they can take it.
 ///
 /// The headstone leaves the world with its owner, and its timer is paused while they are away.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(Headstone, Belonging)]
 pub struct HeadstoneItems {
     #[deref]
@@ -175,12 +176,14 @@ fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entit
     {
         return headstone;
     }
-    let name = Name::new(format!(
-        "{}'s headstone",
-        world.get::<Name>(player).cloned().unwrap_or_default()
-    ));
-    let parts =
-        (HeadstoneItems { goods: Container::stacking(u16::MAX), until }, owner, name, Position::new(at));
+    let name = phrase!("{player}'s headstone", player = Phrase::name_of(world.entity(player)));
+    let name = (Name::new(name.untranslated()), NamePhrase(name));
+    let parts = (
+        HeadstoneItems { goods: Container::stacking(u16::MAX), until },
+        owner,
+        name,
+        Position::new(at),
+    );
     let headstone = match world.resource::<Content>().id(BLUEPRINT) {
         Some(blueprint) => world.spawn_blueprint(blueprint, parts),
         None => world.spawn(parts).trigger(Spawned::new).id(),
@@ -189,18 +192,27 @@ fn find_or_spawn_headstone(world: &mut World, player: Entity, at: Tile) -> Entit
     headstone
 }
 
-fn remove_if_empty(world: &mut World, headstone: Entity) -> bool {
-    let is_empty = world.get::<HeadstoneItems>(headstone).is_some_and(|remains| remains.is_empty());
-    if is_empty {
+fn remove_if_empty(world: &mut World, headstone: Entity) {
+    if world.get::<HeadstoneItems>(headstone).is_some_and(|remains| remains.is_empty()) {
         world.entity_mut(headstone).retire();
     }
-    is_empty
 }
 
-fn recover(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    world.transact(|items| items.transfer_all(HeadstoneItems::of(target), Inventory::of(actor), false))?;
-    if !remove_if_empty(world, target) {
-        world.resource_mut::<Outbox>().tell(actor, "You have no room for the rest.");
+fn recover(
+    In(Attempt { actor, target, .. }): In<Attempt>,
+    mut items: ItemTransactions,
+    mut commands: Commands,
+    mut outbox: ResMut<Outbox>,
+) -> Verdict<Progress> {
+    let headstone = HeadstoneItems::of(target);
+    let is_emptied = items.transact(|items| {
+        items.transfer_all(headstone, Inventory::of(actor), false)?;
+        Ok(items.view(headstone)?.is_empty())
+    })?;
+    if is_emptied {
+        commands.entity(target).retire();
+    } else {
+        outbox.tell(actor, "You have no room for the rest.");
     }
     Ok(Progress::Done)
 }

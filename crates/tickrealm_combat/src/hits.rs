@@ -7,24 +7,26 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+use crate::systems::{HIT_MOBS, HIT_PLAYERS, LEAVE_COMBAT, REGENERATE};
 use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
 
 /// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct CombatState {
     /// The first tick on which it may attack again. Changing target does not reset it.
     #[serde(with = "deadline")]
     pub(crate) next_attack: u64,
-    hits: Vec<Hit>,
+    hits: Vec<QueuedHit>,
     /// Its last attacker, and the tick until which others may not attack it outside multi-combat zones.
-    claim: Option<AttackRecord>,
+    pub(crate) claim: Option<AttackRecord>,
     damage_by: BTreeMap<EntityId, u32>,
     #[serde(with = "deadline")]
     hurt_on: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Hit {
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
+pub(crate) struct QueuedHit {
     pub(crate) attacker: EntityId,
     pub(crate) damage: u32,
     #[serde(with = "deadline")]
@@ -35,11 +37,12 @@ pub(crate) struct Hit {
 }
 
 /// An attacker, and the tick until which their attack counts.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 pub(crate) struct AttackRecord(pub(crate) EntityId, #[serde(with = "deadline")] pub(crate) u64);
 
 /// Tells viewers that a hit landed. A miss does 0 damage.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct HitLanded {
     /// On whom.
@@ -49,7 +52,7 @@ pub struct HitLanded {
 }
 
 /// On a server, a hit landed. A miss does 0 damage.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Struck {
     /// On whom.
@@ -86,28 +89,8 @@ impl CombatState {
         present.max_by_key(|&(id, damage)| (damage, Reverse(id))).map(|(&id, _)| id)
     }
 
-    /// Records a launched attack on both sides.
-    pub(crate) fn record_attack(
-        world: &mut World,
-        attacker: Entity,
-        victim: Entity,
-        interval: u32,
-        hit: Hit,
-    ) {
-        let (now, settings) =
-            (*world.resource::<CurrentTick>(), *world.resource::<CombatSettings>());
-        if let Some(mut state) = world.get_mut::<Self>(attacker) {
-            state.next_attack = now.after(interval);
-        }
-        if let Some(mut state) = world.get_mut::<Self>(victim) {
-            state.claim = Some(AttackRecord(hit.attacker, now.after(settings.claim_ticks)));
-        }
-        world.entity_mut(attacker).insert(InCombat::new(now.after(settings.in_combat_ticks)));
-        Self::queue_hit(&mut world.entity_mut(victim), hit);
-    }
-
     /// Queues `hit` on `victim`, puts the victim in combat and closes its open screen.
-    pub(crate) fn queue_hit(victim: &mut EntityWorldMut, hit: Hit) {
+    pub(crate) fn queue_hit(victim: &mut EntityWorldMut, hit: QueuedHit) {
         if let Some(mut state) = victim.get_mut::<Self>() {
             state.hits.push(hit);
         }
@@ -122,8 +105,8 @@ impl CombatState {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<CombatState>("combat.state").replicate_message::<HitLanded>("combat.hit");
     for (stage, side, name) in [
-        (TickStage::MobHits, Side::Mobs, "combat.hit_mobs"),
-        (TickStage::PlayerHits, Side::Players, "combat.hit_players"),
+        (TickStage::MobHits, Side::Mobs, HIT_MOBS),
+        (TickStage::PlayerHits, Side::Players, HIT_PLAYERS),
     ] {
         let spec = SystemSpec::tick(stage, name, "Lands the hits that are due.");
         app.declare_system(spec, move |world: &mut World, fighters: &mut Fighters| {
@@ -133,7 +116,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         SystemSpec::tick(
             TickStage::World,
-            "combat.regenerate",
+            REGENERATE,
             "Regenerates the health of living fighters.",
         ),
         regenerate,
@@ -141,7 +124,7 @@ pub(crate) fn plugin(app: &mut App) {
     .declare_system(
         SystemSpec::tick(
             TickStage::Expiry,
-            "combat.calm_down",
+            LEAVE_COMBAT,
             "Takes fighters out of combat when their combat timer ends.",
         )
         .skip_when_empty::<With<InCombat>>(),
@@ -153,7 +136,7 @@ type Fighters = QueryState<(Entity, &'static CombatState, Option<&'static Health
 
 fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     let now = world.resource::<CurrentTick>().0;
-    let is_due = |hit: &Hit| hit.due <= now;
+    let is_due = |hit: &QueuedHit| hit.due <= now;
     // Something other than a hit may also have reduced health to 0.
     let hurt = fighters.iter(world).filter(|(_, state, health)| {
         state.hits.iter().any(is_due) || health.is_some_and(Health::is_dead)
@@ -177,7 +160,7 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
 }
 
 /// While the hit was in flight, the victim may have reached a zone where the attack is not allowed.
-fn is_protected_by_zone(world: &World, victim: Entity, hit: Hit) -> bool {
+fn is_protected_by_zone(world: &World, victim: Entity, hit: QueuedHit) -> bool {
     let (victim, attacker) =
         (world.entity(victim), world.resource::<EntityIndex>().get(hit.attacker));
     let zone = CombatZone::around(victim, world.resource());
@@ -187,7 +170,7 @@ fn is_protected_by_zone(world: &World, victim: Entity, hit: Hit) -> bool {
     zone.safe || (is_pvp && !zone.player_combat)
 }
 
-fn land(world: &mut World, victim: Entity, hit: Hit) {
+fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
     if is_protected_by_zone(world, victim, hit) {
         return;
     }
@@ -210,9 +193,8 @@ fn land(world: &mut World, victim: Entity, hit: Hit) {
     let attacker = world.resource::<EntityIndex>().get(hit.attacker);
     let is_too_far =
         attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
-    let retaliates = is_free
-        && !is_too_far
-        && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
+    let retaliates =
+        is_free && !is_too_far && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(retaliation_tick);

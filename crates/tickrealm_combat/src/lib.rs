@@ -13,6 +13,7 @@
 
 mod attack;
 mod consume;
+mod deal;
 mod death;
 mod fighter;
 pub mod formulas;
@@ -23,6 +24,7 @@ mod mobs;
 mod prayer;
 mod regeneration;
 mod settings;
+pub mod systems;
 mod tuning;
 mod zones;
 
@@ -31,9 +33,10 @@ use tickrealm_core::Needs;
 use tickrealm_skills::SkillsPlugin;
 
 pub use crate::{
-    gear::{ByDamage, FightingStyle},
+    deal::Hit,
+    gear::{DamageKindBonuses, FightingStyle},
     prelude::*,
-    tuning::{ProjectileDelay, HitDelays, PrayerResistance, StanceBonuses, XpShares},
+    tuning::{HitDelays, PrayerResistance, ProjectileDelay, StanceBonuses, XpShares},
 };
 
 /// What most plugins need.

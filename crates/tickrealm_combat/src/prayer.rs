@@ -1,13 +1,20 @@
 use std::collections::BTreeSet;
 
-use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use bevy::{
+    prelude::*,
+    reflect::{
+        TypeRegistry,
+        serde::{ReflectSerializeWithRegistry, SerializeWithRegistry},
+    },
+};
+use serde::{Deserialize, Serialize, Serializer};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{formulas, prelude::*, settings::level_in};
+use crate::systems::HIT_PLAYERS;
+use crate::{formulas, prelude::*};
 
 /// The definition of a prayer. Prayers that boost the same thing, or that both protect, exclude each other.
 #[derive(Clone, Debug, Deserialize)]
@@ -35,6 +42,11 @@ impl ContentKind for Prayer {
 
 impl Section for Prayer {
     type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
+        check.translatable(&self.description);
+    }
 }
 
 impl Prayer {
@@ -106,9 +118,17 @@ impl PrayerEffects {
 }
 
 /// The prayers that a player has on. Their points are the current level of the prayer skill.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component, SerializeWithRegistry)]
 #[require(PendingDrain)]
 pub struct ActivePrayers(BTreeSet<Id<Prayer>>);
+
+/// Bevy cannot reflect into a `BTreeSet`, so its remote protocol would fail on this component.
+impl SerializeWithRegistry for ActivePrayers {
+    fn serialize<S: Serializer>(&self, serializer: S, _: &TypeRegistry) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.0.iter().map(|it| it.index()))
+    }
+}
 
 impl ActivePrayers {
     /// Whether `prayer` is on.
@@ -155,21 +175,22 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_verb(pray, refill)
         .declare_system(
             SystemSpec::tick(TickStage::PlayerHits, "combat.drain_prayer", "Spends prayer points.")
-                .after("combat.hit_players"),
+                .after(HIT_PLAYERS),
             drain,
         );
 }
 
 fn set_prayer(
     In(Request { player, action, .. }): In<Request<SetPrayer>>,
-    world: &mut World,
+    mut players: Query<(&mut ActivePrayers, Option<&Levels>)>,
+    content: Res<Content>,
+    settings: Res<CombatSettings>,
 ) -> Verdict {
-    let (SetPrayer(id, on), content) = (action, world.resource::<Content>().clone());
+    let SetPrayer(id, on) = action;
     let prayer = content.get::<Prayer>(id).ok_or(Refusal::new("There is no such prayer."))?;
-    let skill =
-        world.resource::<CombatSettings>().skills.prayer.ok_or_else(Refusal::unavailable)?;
-    let level = level_in(world.entity(player), Some(skill));
-    let mut active = world.get_mut::<ActivePrayers>(player).ok_or_else(Refusal::unavailable)?;
+    let skill = settings.skills.prayer.ok_or_else(Refusal::unavailable)?;
+    let (mut active, levels) = players.get_mut(player).map_err(|_| Refusal::unavailable())?;
+    let level = levels.map_or(Level::new(1), |it| it.get(skill));
     if !on {
         active.0.remove(&id);
     } else if level.base < prayer.level {

@@ -4,7 +4,8 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 /// How fast one fighter regenerates health. It overrides [`CombatSettings`](crate::CombatSettings).
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Regeneration {

@@ -6,7 +6,8 @@ use tickrealm_core::prelude::*;
 use crate::{HitDelays, PrayerResistance, StanceBonuses, XpShares, gear::REACH_LIMIT};
 
 /// Settings for combat and death. Times are in ticks.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CombatSettings {
@@ -115,7 +116,7 @@ impl Settings for CombatSettings {
 }
 
 /// The skills that combat uses. One that is left out stays at level 1 and is not trained.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CombatSkills {

@@ -1,10 +1,11 @@
 //! The groups of numbers inside [`CombatSettings`](crate::CombatSettings).
 
+use bevy::reflect::Reflect;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 
 /// What each [`Stance`](crate::Stance) adds.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct StanceBonuses {
@@ -55,7 +56,7 @@ impl StanceBonuses {
 }
 
 /// How stances that train several skills split `xp_per_damage`, in twelfths. Other stances give it all to one skill.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct XpShares {
@@ -98,7 +99,7 @@ impl XpShares {
 }
 
 /// How much drain it takes to use up one prayer point.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PrayerResistance {
@@ -122,7 +123,7 @@ impl PrayerResistance {
 }
 
 /// How long each kind of projectile flies.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HitDelays {
@@ -155,7 +156,7 @@ impl HitDelays {
 }
 
 /// A flight lasts `ticks + (extra_tiles + distance) / tiles_per_tick`, rounded down.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProjectileDelay {

@@ -27,8 +27,13 @@ impl ContentKind for Blueprint {
 impl Section for Blueprint {
     type Of = Self;
 
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
+        check.translatable(&self.examine);
+    }
+
     fn strip(entity: &mut EntityWorldMut) {
-        entity.remove::<Tireless>();
+        entity.remove::<AlwaysAwake>();
     }
 
     fn spawn(&self, entity: &mut EntityWorldMut, _: &Content) {
@@ -36,7 +41,7 @@ impl Section for Blueprint {
             entity.insert(Name::new(self.name.clone()));
         }
         if self.tireless {
-            entity.insert(Tireless);
+            entity.insert(AlwaysAwake);
         }
     }
 }
@@ -54,7 +59,8 @@ impl Section for KeyValues {
 }
 
 /// The blueprint from which an entity was made.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(EntityId)]
 pub struct FromBlueprint(pub Id<Blueprint>);
 

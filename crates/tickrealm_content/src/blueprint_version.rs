@@ -134,5 +134,8 @@ pub(crate) fn plugin(app: &mut App) {
             )
         })
         .declare_state::<OverriddenKeys>("content.own_keys")
-        .declare_system(spec.and_on_reload().only_on(Role::Server).priority(-30), apply_edits);
+        .declare_system(
+            spec.and_on_reload().only_on(Role::Server).in_stage(LaunchStage::Migrate),
+            apply_edits,
+        );
 }

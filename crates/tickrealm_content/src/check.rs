@@ -17,6 +17,8 @@ pub struct Check<'a> {
     pub(crate) faults: Vec<Fault<'a>>,
     /// How often `text` has been searched for a fault's place.
     pub(crate) searches: usize,
+    /// The texts for players, each with its place, while they are being extracted.
+    pub(crate) texts: Option<Vec<(Phrase, &'a str)>>,
 }
 
 impl<'a> Check<'a> {
@@ -35,6 +37,23 @@ impl<'a> Check<'a> {
     /// Another section of the same definition.
     pub fn sibling<S: Section>(&self) -> Option<&'a S> {
         self.content.get(self.id()?)
+    }
+
+    /// Marks `text` as one that players read, so that `tickrealm translate extract` lists it.
+    pub fn translatable(&mut self, text: impl IntoPhrase) {
+        if self.is_extracting() {
+            let phrase = text.into_phrase();
+            let section = self.searchable();
+            let at = section
+                .find(&format!("{:?}", phrase.source()))
+                .map_or(self.text, |at| &section[at..]);
+            self.texts.iter_mut().for_each(|texts| texts.push((phrase.clone(), at)));
+        }
+    }
+
+    /// Whether this run only collects [translatable](Self::translatable) texts. Faults are then ignored.
+    pub fn is_extracting(&self) -> bool {
+        self.texts.is_some()
     }
 
     /// Reports `message` at the first occurrence of `word` in the section, or else at the section's start.

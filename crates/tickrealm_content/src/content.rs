@@ -4,8 +4,8 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_core::{normalize_nfc, prelude::*};
 
 use crate::{
-    Section, TextFile, document::FieldHashes, handles::SharedHandles, media::MediaFiles,
-    parse::Parsed, schema::Schema, tables::Tables,
+    Languages, Media, Section, TextFile, document::FieldHashes, handles::SharedHandles,
+    media::MediaFiles, parse::Parsed, schema::Schema, tables::Tables,
 };
 
 /// A game's definitions. It is cheap to clone. On a client it is empty until the server has answered.
@@ -21,6 +21,8 @@ pub struct Content {
     pub(crate) field_hashes: Arc<BTreeMap<String, FieldHashes>>,
     pub(crate) media: Arc<MediaFiles>,
     pub(crate) public_text: Arc<str>,
+    pub(crate) login_text: Arc<str>,
+    pub(crate) languages: Arc<Languages>,
     pub(crate) fingerprint: u64,
 }
 
@@ -35,8 +37,8 @@ impl Content {
     pub fn find<K: ContentKind>(&self, id: &str) -> Verdict<Id<K>> {
         self.id(id).ok_or_else(|| {
             let known = self.tables.ids(K::NAME);
-            let help =
-                crate::error::closest(id, &known).map(|meant| format!(" Did you mean `{meant}`?"));
+            let help = tickrealm_core::closest_name(id, &known)
+                .map(|meant| format!(" Did you mean `{meant}`?"));
             Refusal::new(format!("There is no {} `{id}`.{}", K::NAME, help.unwrap_or_default()))
         })
     }
@@ -68,15 +70,35 @@ impl Content {
         self.tables.row(id).map(|it| it.token_hash)
     }
 
-    /// Everything but the secret sections, as one RON document for [`load_public`](crate::load_public).
-    #[doc(hidden)]
+    /// Everything but the secret sections, as one RON document for clients.
     pub fn public_text(&self) -> &str {
         &self.public_text
+    }
+
+    /// The part of the public text that clients get [before they log in](crate::Settings::BEFORE_LOGIN), and the
+    /// contents of the media that it names.
+    #[doc(hidden)]
+    pub fn before_login(&self) -> (&str, Vec<(Media, Arc<[u8]>)>) {
+        let paths = crate::translation::strings_in(&self.login_text);
+        let file = |path: &String| {
+            Some((*self.get::<Media>(self.id(path)?)?, self.media.get(path)?.clone()))
+        };
+        (&self.login_text, paths.iter().filter_map(file).collect())
+    }
+
+    /// The game's languages, on a server. A client has only the [`Catalog`] of its own.
+    pub fn languages(&self) -> &Arc<Languages> {
+        &self.languages
     }
 
     /// A hash of the text of all the files that it was read from.
     pub fn fingerprint(&self) -> u64 {
         self.fingerprint
+    }
+
+    /// False on a client until its server has answered.
+    pub fn is_loaded(&self) -> bool {
+        !self.public_text.is_empty()
     }
 
     #[inline]

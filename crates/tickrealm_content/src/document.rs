@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
+use tickrealm_core::ContentKind;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
+    KeyKind, Media,
     error::{Fault, find_in},
     handles::Handles,
     media,
@@ -16,6 +18,7 @@ use crate::{
     source::{File, FileType},
     tables::{Row, Tables},
     tokens,
+    translation::strings_in,
 };
 
 /// The group in which a server sends its clients the handle of each id.
@@ -165,6 +168,17 @@ impl<'a> Document<'a> {
         let lists = ron::to_string(&lists).unwrap_or_default();
         format!("({groups}{HANDLES_GROUP}:{lists},{SETTINGS_GROUP}:({settings}))")
     }
+
+    /// The settings that clients get before they log in, and the media that those name, as RON.
+    pub(crate) fn login_text(&self, schema: &Schema) -> String {
+        let is_wanted =
+            |it: &&Part| schema.settings.get(it.key).is_some_and(|it| it.is_before_login);
+        let settings = join(self.settings.values().filter(is_wanted));
+        let files = self.definitions.get(Media::NAME);
+        let named =
+            strings_in(&settings).into_iter().filter_map(|path| Some(&files?.get(&path)?.part));
+        format!("({}:{{{}}},{SETTINGS_GROUP}:({settings}))", media::GROUP, join(named))
+    }
 }
 
 pub(crate) type FieldHashes = BTreeMap<String, u64>;
@@ -198,7 +212,7 @@ impl<'a> DocumentBuilder<'a, '_> {
         } else {
             let groups = self.schema.groups.keys().copied().filter(|&key| key != media::GROUP);
             let known: Vec<_> = groups.chain([SETTINGS_GROUP]).collect();
-            self.faults.push(Fault::unknown(group.key, "group", group.key, &known));
+            self.faults.push(self.schema.optional.unknown(KeyKind::Group, group.key, &known));
             self.document.unparsed.push(group.value);
         }
     }
@@ -207,7 +221,7 @@ impl<'a> DocumentBuilder<'a, '_> {
         find_repeated_keys(part.value, self.faults);
         if !self.schema.settings.contains_key(part.key) {
             let known: Vec<_> = self.schema.settings.keys().copied().collect();
-            self.faults.push(Fault::unknown(part.key, "settings", part.key, &known));
+            self.faults.push(self.schema.optional.unknown(KeyKind::Settings, part.key, &known));
         } else if let Some(first) = self.document.settings.insert(part.key, part) {
             self.repeated(part.key, first.key, format!("settings `{}`", part.key));
         }

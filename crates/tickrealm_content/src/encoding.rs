@@ -16,30 +16,15 @@ const LOOKALIKES: [(&str, &str, &str); 9] = [
 ];
 const CURLY_QUOTES: &str = "“”„";
 
-/// Decodes a file that is UTF-8 or UTF-16, with or without a byte order mark.
+/// The text of a file. It must be UTF-8, or UTF-16 with a byte order mark.
 pub fn decode_text(bytes: &[u8]) -> Result<String, String> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let (pairs, odd_byte) = bytes.as_chunks();
-        let units: Vec<_> = pairs.iter().copied().map(unit).collect();
-        let text = String::from_utf16(&units).ok();
-        text.filter(|_| odd_byte.is_empty())
-            .ok_or_else(|| "starts as UTF-16 but is damaged; save it as UTF-8".to_owned())
-    };
-    match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [0, 0, 0xFE, 0xFF, ..] => {
-            Err("is UTF-32; save it as UTF-8".to_owned())
+    let (text, encoding, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    let is_bad = |it| it == '\0' || (is_damaged && it == char::REPLACEMENT_CHARACTER);
+    match text.find(is_bad).map(|at| text[..at].matches('\n').count() + 1) {
+        Some(line) => {
+            Err(format!("is not {} text at line {line}; save it as UTF-8", encoding.name()))
         }
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        // UTF-16 with no byte order mark. Every format that we read starts with an ASCII character.
-        [b'\t'..=b'~', 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0, b'\t'..=b'~', ..] => utf16(bytes, u16::from_be_bytes),
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            str::from_utf8(rest).map(str::to_owned).map_err(|error| {
-                let line = rest[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
-                format!("is not UTF-8 text at line {line}; save it as UTF-8")
-            })
-        }
+        None => Ok(text.into_owned()),
     }
 }
 
@@ -48,8 +33,6 @@ pub(crate) fn clean_text(bytes: &[u8]) -> Result<String, String> {
     let text = decode_text(bytes)?;
     if text.starts_with("{\\rtf") {
         return Err("is rich text; save it as plain text".to_owned());
-    } else if text.contains('\0') {
-        return Err("holds zero bytes, so it is damaged or is not text".to_owned());
     }
     Ok(normalize_nfc(&text.replace("\r\n", "\n").replace('\r', "\n")).into_owned())
 }

@@ -26,6 +26,15 @@ pub struct ContentError {
 }
 
 impl ContentError {
+    /// For a log, or an operator's chat.
+    pub(crate) fn one_line(&self) -> String {
+        let Self { file, line, message, help, .. } = self;
+        tickrealm_core::printable(&match line {
+            0 => format!("{file} {message}"),
+            _ => format!("{file}:{line}: {message}; {help}"),
+        })
+    }
+
     pub(crate) fn about_file(file: String, message: String) -> Self {
         let help =
             message.rsplit_once("; ").map_or("mend it, or take it out", |it| it.1).to_owned();
@@ -92,7 +101,7 @@ impl<'a> Fault<'a> {
     /// An error for a `name` that is not among the `known` names, with a suggestion. `sort` says what it
     /// should name, such as `"field"`.
     pub(crate) fn unknown(at: &'a str, sort: &str, name: &str, known: &[&str]) -> Self {
-        let help = match closest(name, known) {
+        let help = match tickrealm_core::closest_name(name, known) {
             Some(meant) => format!("did you mean `{meant}`?"),
             None if known.is_empty() => "there are none".to_owned(),
             None if known.len() <= Self::MAX_LISTED => {
@@ -170,22 +179,6 @@ fn excerpt(line: &str, at: usize) -> Range<usize> {
     }
     line.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))
         ..line.ceil_char_boundary(at + CONTEXT_BYTES)
-}
-
-/// The known name that `name` is most likely a typo of.
-pub(crate) fn closest<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
-    const MAX_NAME_BYTES: usize = 100;
-    if name.len() > MAX_NAME_BYTES {
-        return None;
-    }
-    let name = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(3);
-    known
-        .iter()
-        .map(|&known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, known)| known)
 }
 
 /// Past this many comparisons with known names, unknown ones get no suggestion.

@@ -52,6 +52,7 @@ mod document;
 mod encoding;
 mod error;
 mod handles;
+mod json;
 mod load;
 mod logic;
 mod media;
@@ -60,16 +61,18 @@ mod names;
 mod optional;
 mod outline;
 mod parse;
-mod provenance;
 mod reload;
 mod review;
+mod saved_game;
 mod schema;
+mod shape;
 mod skill;
 mod source;
 mod span;
 mod stash;
 mod tables;
 mod tokens;
+mod translation;
 mod watch;
 
 use std::sync::Arc;
@@ -77,19 +80,28 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use tickrealm_core::{LaunchError, Needs, prelude::*};
 
+/// What the link and the store need of content. Any release may change it.
 #[doc(hidden)]
+pub mod wire {
+    pub use crate::{load::load_public, names::SavedNames, saved_game::SavedGameInfo};
+}
+
 pub use crate::{
-    encoding::decode_text, load::load_public, logic::WordError, names::SavedNames,
-    optional::OptionalPlugins, provenance::SavedGameInfo,
-};
-pub use crate::{
+    encoding::decode_text,
     error::ContentError,
+    json::{GameJson, ParsedAction},
+    load::source_texts,
+    logic::WordError,
     mention::Mention,
+    optional::{KeyKind, declared_keys},
     prelude::*,
     reload::reload,
     review::{Review, review},
     schema::TextFault,
     stash::StashedEntity,
+    translation::{
+        ContentText, Language, LanguageName, Languages, SourceText, Template, TranslationSettings,
+    },
 };
 
 /// What most plugins need.
@@ -140,13 +152,14 @@ impl Plugin for ContentPlugin {
                 blueprint::plugin,
                 blueprint_version::plugin,
                 logic::plugin,
-                provenance::plugin,
+                saved_game::plugin,
+                translation::plugin,
                 watch::plugin,
             ))
             .declare_system(
                 SystemSpec::once(LOAD_CONTENT, "Reads and checks the game's content.")
                     .only_on(Role::Server)
-                    .priority(-100),
+                    .in_stage(LaunchStage::Content),
                 load_content,
             );
     }
@@ -169,10 +182,7 @@ fn load_content(world: &mut World) {
     }
     match load::load_source(&source, schema, handles) {
         Ok(content) => load::install(world, content),
-        Err(mut errors) => {
-            OptionalPlugins::explain(world, &mut errors);
-            errors.into_iter().for_each(|error| LaunchError::raise(world, error));
-        }
+        Err(errors) => errors.into_iter().for_each(|error| LaunchError::raise(world, error)),
     }
 }
 

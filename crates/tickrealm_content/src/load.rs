@@ -2,9 +2,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    panic::resume_unwind,
     sync::Arc,
-    thread,
 };
 
 use bevy::{platform::collections::HashMap, prelude::*};
@@ -12,15 +10,14 @@ use tickrealm_core::prelude::*;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    Blueprint, Check, Content, ContentError, ContentSource,
+    Blueprint, Check, Content, ContentError, ContentSource, KeyKind, Languages, SourceText,
     document::{Definition, Document},
-    error::{Fault, MAX_COMPARISONS, closest, locate},
+    error::{Fault, MAX_COMPARISONS, find_in, locate},
     handles::SharedHandles,
-    media::MediaFiles,
     parse::{Findings, ParseJob, Parsed, Parser, UnknownId},
     schema::{Schema, SectionSchema, TextFileSchema},
-    source::{File, FileType},
-    span::word_at,
+    source::{File, FileType, SourceFiles},
+    span::{range_in, word_at},
     tables::Tables,
 };
 
@@ -34,8 +31,9 @@ pub fn load_public(world: &mut World, text: String) -> Result<(), Vec<ContentErr
 fn load_as_client(schema: &Schema, text: String) -> Result<Content, Vec<ContentError>> {
     let mut schema = schema.clone();
     schema.sections.retain(|section| !section.secret);
-    let files = [File::new("the server's content".to_owned(), text, FileType::Generated)];
-    load(Role::Client, Arc::new(schema), default(), &files, default(), Vec::new())
+    let files = vec![File::new("the server's content".to_owned(), text, FileType::Generated)];
+    let source = SourceFiles { files, media: default(), catalogs: Vec::new() };
+    load(Role::Client, Arc::new(schema), default(), source, Vec::new(), None)
 }
 
 /// Loads the public part of `content` as a client would. Each error points at the definition that causes it.
@@ -68,13 +66,18 @@ pub(crate) fn load_source(
     handles: SharedHandles,
 ) -> Result<Content, Vec<ContentError>> {
     let mut errors = Vec::new();
-    let (files, media) = source.read(&schema, &mut errors);
-    // Conditions and effects may record things in thread-locals while parsing, such as the quests they
-    // mention. Each load gets its own thread, so that a failed load leaves no such records behind.
-    thread::scope(|scope| {
-        scope.spawn(|| load(Role::Server, schema, handles, &files, media, errors)).join()
-    })
-    .unwrap_or_else(|panic| resume_unwind(panic))
+    let files = source.read(&schema, &mut errors);
+    load(Role::Server, schema, handles, files, errors, None)
+}
+
+/// Every text in a launched server's content that is [marked](Check::translatable) as one that players read.
+pub fn source_texts(world: &World) -> Vec<SourceText> {
+    let (source, schema) =
+        (world.resource::<ContentSource>(), world.resource::<Content>().schema.clone());
+    let (files, mut texts) = (source.read(&schema, &mut Vec::new()), Vec::new());
+    _ = load(Role::Server, schema, default(), files, Vec::new(), Some(&mut texts));
+    texts.iter_mut().for_each(|text| text.reference = source.relative(&text.reference));
+    texts
 }
 
 /// The original values, as set in Rust, of the settings that content has replaced.
@@ -96,15 +99,15 @@ pub(crate) fn install(world: &mut World, content: Content) {
     world.insert_resource(content);
 }
 
-/// A section or settings that parsed without fault, and has yet to be checked.
+/// A section, settings, condition or effect that parsed without fault, and has yet to be checked.
 struct Unchecked<'a> {
-    value: Parsed,
-    check: fn(&Parsed, &mut Check),
+    check: Box<dyn Fn(&mut Check)>,
     owner: Option<(&'static str, u32)>,
     text: &'a str,
 }
 
 struct Loader<'a> {
+    schema: &'a Schema,
     tables: Arc<Tables>,
     findings: Findings<'a>,
     unchecked: Vec<Unchecked<'a>>,
@@ -114,17 +117,19 @@ fn load(
     role: Role,
     schema: Arc<Schema>,
     shared: SharedHandles,
-    files: &[File],
-    media: MediaFiles,
+    SourceFiles { files, media, catalogs }: SourceFiles,
     mut errors: Vec<ContentError>,
+    texts: Option<&mut Vec<SourceText>>,
 ) -> Result<Content, Vec<ContentError>> {
+    let files = &files[..];
     let _logic_guard = schema.logic.enter();
     let mut findings = Findings::default();
     let document = Document::from_files(&schema, files, &mut findings.faults);
     let mut committed = shared.lock();
     let mut handles = committed.clone();
     let tables = Arc::new(document.tables(&mut handles));
-    let mut loader = Loader { tables: tables.clone(), findings, unchecked: Vec::new() };
+    let mut loader =
+        Loader { schema: &schema, tables: tables.clone(), findings, unchecked: Vec::new() };
 
     let mut sections = HashMap::<_, Vec<_>>::new();
     for (&kind, definitions) in &document.definitions {
@@ -134,7 +139,7 @@ fn load(
                 let column = sections.entry(section).or_insert_with(|| vec![None; table.ids.len()]);
                 column[index as usize] = value;
             };
-            let not_required = loader.report_unknown_fields(&schema, kind, definition);
+            let not_required = loader.report_unknown_fields(kind, definition);
             for section in schema.sections_of(kind) {
                 let job = job_for(section, definition, &not_required);
                 let owner = Some((kind, index));
@@ -161,10 +166,15 @@ fn load(
         loader.findings.unknown_ids.retain(|it| schema.has_group_of(it.kind));
     }
 
+    let (public_text, login_text) =
+        (document.public_text(&schema, &tables), document.login_text(&schema));
+    let all_files = files.iter().chain(catalogs.iter().filter_map(|it| it.file.as_ref().ok()));
     let content = Content {
         field_hashes: Arc::new(document.field_hashes(Blueprint::NAME)),
-        public_text: document.public_text(&schema, &tables).into(),
-        fingerprint: files.iter().map(|it| xxh3_64(it.text.as_bytes())).fold(0, u64::wrapping_add),
+        languages: Arc::new(Languages::new(&catalogs, &public_text, &login_text)),
+        public_text: public_text.into(),
+        login_text: login_text.into(),
+        fingerprint: all_files.map(|it| xxh3_64(it.text.as_bytes())).fold(0, u64::wrapping_add),
         media: Arc::new(media),
         schema: schema.clone(),
         tables,
@@ -172,6 +182,10 @@ fn load(
         settings: Arc::new(settings),
         sections: Arc::new(sections),
     };
+    if let Some(texts) = texts {
+        *texts = loader.texts(&content, files);
+        return Ok(content);
+    }
     let faults = loader.finish(&content, &document);
     errors.extend(locate(faults, files));
     if errors.is_empty() && role == Role::Server {
@@ -208,17 +222,20 @@ impl<'a> Loader<'a> {
     /// Returns the fields that the unknown ones were likely meant to be.
     fn report_unknown_fields(
         &mut self,
-        schema: &Schema,
         kind: &str,
         definition: &Definition<'a>,
     ) -> BTreeSet<String> {
-        let known: Vec<_> = schema.sections_of(kind).flat_map(|it| it.keys.clone()).collect();
+        let known: Vec<_> = self.schema.sections_of(kind).flat_map(|it| it.keys.clone()).collect();
         let mut meant = BTreeSet::new();
         let mut seen = BTreeSet::new();
         for key in definition.fields.iter().flatten().map(|field| field.key) {
             if !known.contains(&key) {
-                self.findings.faults.push(Fault::unknown(key, "field", key, &known));
-                meant.extend(closest(key, &known).map(str::to_owned));
+                self.findings.faults.push(self.schema.optional.unknown(
+                    KeyKind::Field,
+                    key,
+                    &known,
+                ));
+                meant.extend(tickrealm_core::closest_name(key, &known).map(str::to_owned));
             } else if !seen.insert(key) {
                 self.findings.faults.push(Fault::twice(key, &format!("`{key}`")));
             }
@@ -234,9 +251,13 @@ impl<'a> Loader<'a> {
         owner: Option<(&'static str, u32)>,
     ) -> Option<Parsed> {
         let text = job.text;
-        let (value, whole) = job.run(parser, &self.tables, &mut self.findings)?;
+        let (value, whole) =
+            job.run(parser, &self.tables, &self.schema.optional, &mut self.findings)?;
         if whole {
-            self.unchecked.push(Unchecked { value: value.clone(), check, owner, text });
+            self.check_later(value.clone(), check, owner, text);
+        }
+        for (logic, text) in self.findings.logic.drain(..) {
+            self.unchecked.extend(logic.check.map(|check| Unchecked { check, owner, text }));
         }
         Some(value)
     }
@@ -247,8 +268,46 @@ impl<'a> Loader<'a> {
             self.findings.faults.push(Fault::syntax(word_at(text, fault.at), fault.message, help));
         });
         let (value, owner) = (parsed.ok()?, Some((files.kind, index)));
-        self.unchecked.push(Unchecked { value: value.clone(), check: files.check, owner, text });
+        self.check_later(value.clone(), files.check, owner, text);
         Some(value)
+    }
+
+    fn check_later(
+        &mut self,
+        value: Parsed,
+        check: fn(&Parsed, &mut Check),
+        owner: Option<(&'static str, u32)>,
+        text: &'a str,
+    ) {
+        self.unchecked.push(Unchecked {
+            check: Box::new(move |it| check(&value, it)),
+            owner,
+            text,
+        });
+    }
+
+    /// In the order of files and lines.
+    fn texts(self, content: &'a Content, files: &[File]) -> Vec<SourceText> {
+        let mut found = Vec::new();
+        for Unchecked { check: run, owner, text } in self.unchecked {
+            let (faults, texts) = (Vec::new(), Some(Vec::new()));
+            let mut check = Check { content, owner, text, faults, searches: 0, texts };
+            run(&mut check);
+            let texts = check.texts.unwrap_or_default();
+            let Some((file, start)) = texts.first().and_then(|_| find_in(files, text)) else {
+                continue;
+            };
+            let id =
+                owner.and_then(|(kind, index)| Some((kind, self.tables.id(kind, index as usize)?)));
+            for (phrase, at) in texts {
+                let line = file.line_at(range_in(&file.text, at).unwrap_or(start.clone()).start).0;
+                let comment = id.map(|(kind, id)| format!("{kind} {id}")).unwrap_or_default();
+                let reference = format!("{}:{line}", file.path);
+                found.push(((&file.path, line), SourceText { phrase, reference, comment }));
+            }
+        }
+        found.sort_by_key(|it| it.0);
+        found.into_iter().map(|it| it.1).collect()
     }
 
     fn finish(self, content: &'a Content, document: &Document) -> Vec<Fault<'a>> {
@@ -267,9 +326,15 @@ impl<'a> Loader<'a> {
             });
         }
         for section in self.unchecked {
-            let mut check =
-                Check { content, owner: section.owner, text: section.text, faults, searches: 0 };
-            (section.check)(&section.value, &mut check);
+            let mut check = Check {
+                content,
+                owner: section.owner,
+                text: section.text,
+                faults,
+                searches: 0,
+                texts: None,
+            };
+            (section.check)(&mut check);
             faults = check.faults;
         }
         faults

@@ -1,48 +1,60 @@
-//! Explains content that is written for a plugin which the game leaves out.
+//! Explains errors in content that is written for a plugin which the game leaves out.
 
-use std::{any::type_name, collections::BTreeSet};
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 
-use crate::{ContentError, schema::Schema};
+use tickrealm_core::ContentKind;
 
-/// Plugins that a game may leave out. If content uses a group, field, condition or effect of one that is
-/// left out, the error names the plugin.
-#[derive(Resource, Clone, Default)]
-pub struct OptionalPlugins(Vec<(&'static str, fn(&mut App))>);
+use crate::{Blueprint, error::Fault, schema::Schema};
 
-impl OptionalPlugins {
-    /// Adds `P`, which must be able to build in an empty `App`.
-    #[must_use]
-    pub fn with<P: Plugin + Default>(mut self) -> Self {
-        self.0.push((type_name::<P>(), |app| _ = app.add_plugins(P::default())));
-        self
-    }
+/// What a key in a content file names.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum KeyKind {
+    /// A group of definitions.
+    Group,
+    /// A field of a definition.
+    Field,
+    /// A part of `settings`.
+    Settings,
+    /// A condition.
+    Condition,
+    /// An effect.
+    Effect,
+}
 
-    pub(crate) fn explain(world: &World, errors: &mut [ContentError]) {
-        let is_unknown = |it: &ContentError| it.message.starts_with("unknown ");
-        let plugins = world.get_resource::<Self>().filter(|_| errors.iter().any(is_unknown));
-        for &(name, add) in plugins.iter().flat_map(|it| &it.0) {
-            let mut alone = App::new();
-            add(&mut alone);
-            let lacking = &unknown_name_errors(alone.world()) - &unknown_name_errors(world);
-            for error in errors.iter_mut() {
-                if let Some(message) = lacking.iter().find(|it| error.message.starts_with(*it)) {
-                    error.message.clone_from(message);
-                    let name = ShortName(name);
-                    error.help = format!("it needs `{name}`, which this game leaves out");
-                }
-            }
-        }
+impl KeyKind {
+    pub(crate) fn noun(self) -> &'static str {
+        ["group", "field", "settings", "condition", "effect"][self as usize]
     }
 }
 
-/// For each name declared in `world`, the error message that the loader would give if it were not declared.
-fn unknown_name_errors(world: &World) -> BTreeSet<String> {
-    let Some(schema) = world.get_resource::<Schema>() else { return default() };
-    let groups = schema.groups.keys().map(|key| ("group", key));
-    let fields = schema.sections.iter().flat_map(|it| &it.keys).map(|key| ("field", key));
-    let settings = schema.settings.keys().map(|key| ("settings", key));
-    let names = groups.chain(fields).chain(settings).chain(schema.logic.names());
-    names.map(|(sort, name)| format!("unknown {sort} `{name}`")).collect()
+/// What to tell someone who writes a key that no plugin of this game has declared.
+#[derive(Clone, Default)]
+pub(crate) struct OptionalKeys(pub(crate) BTreeMap<KeyKind, BTreeMap<&'static str, &'static str>>);
+
+impl OptionalKeys {
+    /// The error for the undeclared key `at`, if an optional plugin has it.
+    pub(crate) fn explain<'a>(&self, kind: KeyKind, at: &'a str) -> Option<Fault<'a>> {
+        let help = self.0.get(&kind)?.get(at)?;
+        Some(Fault::new(at, format!("unknown {} `{at}`", kind.noun()), *help))
+    }
+
+    /// The error for the undeclared key `at`.
+    pub(crate) fn unknown<'a>(&self, kind: KeyKind, at: &'a str, known: &[&str]) -> Fault<'a> {
+        self.explain(kind, at).unwrap_or_else(|| Fault::unknown(at, kind.noun(), at, known))
+    }
+}
+
+/// The groups, settings, conditions, effects and fields of blueprints that the plugins of `world` have declared.
+pub fn declared_keys(world: &World) -> Vec<(KeyKind, &'static str)> {
+    let Some(schema) = world.get_resource::<Schema>() else { return Vec::new() };
+    let groups = schema.groups.keys().map(|&key| (KeyKind::Group, key));
+    let fields = schema
+        .sections_of(Blueprint::NAME)
+        .flat_map(|it| &it.keys)
+        .map(|&key| (KeyKind::Field, key));
+    let settings = schema.settings.keys().map(|&key| (KeyKind::Settings, key));
+    groups.chain(fields).chain(settings).chain(schema.logic.names()).collect()
 }

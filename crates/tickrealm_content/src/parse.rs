@@ -8,7 +8,9 @@ use serde::de::DeserializeOwned;
 use tickrealm_core::{normalize_nfc, wire::with_id_resolver};
 
 use crate::{
-    error::{Fault, closest},
+    error::Fault,
+    logic::{LogicUse, take_uses},
+    optional::OptionalKeys,
     outline::{self, ParseFailure, Part},
     span::{find_word, range_in},
     tables::Tables,
@@ -35,6 +37,8 @@ pub(crate) struct UnknownId<'a> {
 pub(crate) struct Findings<'a> {
     pub(crate) faults: Vec<Fault<'a>>,
     pub(crate) unknown_ids: Vec<UnknownId<'a>>,
+    /// The conditions and effects of the latest attempt to parse, each with its text.
+    pub(crate) logic: Vec<(LogicUse, &'a str)>,
 }
 
 pub(crate) struct ParseJob<'a> {
@@ -55,6 +59,7 @@ impl<'a> ParseJob<'a> {
         mut self,
         parser: Parser,
         tables: &Arc<Tables>,
+        optional: &OptionalKeys,
         findings: &mut Findings<'a>,
     ) -> Option<(Parsed, bool)> {
         let mut scratch = self.text.to_owned();
@@ -67,7 +72,9 @@ impl<'a> ParseJob<'a> {
                 Err(failure) => failure,
             };
             let culprit = innermost_part(self.text, at, &error);
-            findings.faults.extend(self.fault(&error, at, culprit));
+            let unknown = findings.logic.pop().filter(|it| it.0.check.is_none());
+            let left_out = unknown.and_then(|(logic, name)| optional.explain(logic.kind, name));
+            findings.faults.extend(left_out.or_else(|| self.fault(&error, at, culprit)));
             let culprit = culprit?;
             self.not_required.insert(culprit.key.to_owned());
             blank(&mut scratch, range_in(self.text, culprit.whole)?);
@@ -86,7 +93,8 @@ impl<'a> ParseJob<'a> {
         let (noted, tables) = (misses.clone(), tables.clone());
         let resolve = move |kind, name: &str| {
             // Escapes can write a letter and its accent as separate characters, so try the normalized form too.
-            let found = tables.index(kind, name).or_else(|| tables.index(kind, &normalize_nfc(name)));
+            let found =
+                tables.index(kind, name).or_else(|| tables.index(kind, &normalize_nfc(name)));
             found.unwrap_or_else(|| {
                 noted.borrow_mut().push((kind, name.to_owned(), name.as_ptr().addr()));
                 u32::MAX
@@ -100,6 +108,12 @@ impl<'a> ParseJob<'a> {
             let at = at.unwrap_or(self.text);
             findings.unknown_ids.push(UnknownId { at, kind, name });
         }
+        let locate = |logic: LogicUse| {
+            let start = logic.span.start.checked_sub(scratch.as_ptr().addr());
+            let at = start.and_then(|start| self.text.get(start..start + logic.span.len()));
+            (logic, at.unwrap_or(self.text))
+        };
+        findings.logic = take_uses().into_iter().map(locate).collect();
         result
     }
 
@@ -115,7 +129,8 @@ impl<'a> ParseJob<'a> {
                 return None;
             }
             Error::NoSuchStructField { expected, found, .. } => {
-                self.not_required.extend(closest(found, expected).map(str::to_owned));
+                self.not_required
+                    .extend(tickrealm_core::closest_name(found, expected).map(str::to_owned));
                 Fault::unknown(word(found), "field", found, expected)
             }
             // Point at the key, as the loader's own check does, so that the two errors are deduplicated.

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tickrealm_core::{prelude::*, tell_operators, wire::run_reload_systems};
 
-use crate::{ContentError, OptionalPlugins, load, prelude::*};
+use crate::{ContentError, load, prelude::*};
 
 /// A resource that exists while a reload runs the systems marked
 /// [`and_on_reload`](SystemSpec::and_on_reload). The world has its new [`Content`] by then.
@@ -37,10 +37,7 @@ pub(crate) fn apply_load(
     world: &mut World,
     load: Result<Content, Vec<ContentError>>,
 ) -> Result<(), Vec<ContentError>> {
-    let content = load.map_err(|mut errors| {
-        OptionalPlugins::explain(world, &mut errors);
-        errors
-    })?;
+    let content = load?;
     let before = world.resource::<Content>().clone();
     if let Err(causes) = swap(world, content) {
         _ = swap(world, before);

@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 use crate::{
     Content, ContentError, ContentSource,
     document::Document,
-    error::{Fault, MAX_COMPARISONS, closest, locate},
+    error::{Fault, MAX_COMPARISONS, locate},
     mention::{self, Mention},
     outline::{self, Part},
     span::word_at,
@@ -20,6 +20,8 @@ pub struct Review<'a> {
     world: &'a World,
     document: &'a Document<'a>,
     faults: Vec<Fault<'a>>,
+    /// Problems that are already located.
+    pub(crate) errors: Vec<ContentError>,
     comparisons: usize,
     /// A cache for `place`: the parts of each text that it has split, keyed by the text's address and length.
     parts_cache: RefCell<BTreeMap<(usize, usize), BTreeMap<String, Part<'a>>>>,
@@ -29,18 +31,20 @@ pub struct Review<'a> {
 /// name. `world` is a server that has launched, and not yet ticked.
 pub fn review(world: &World) -> BTreeMap<&'static str, Vec<ContentError>> {
     let schema = &world.resource::<Content>().schema;
-    let (files, _) = world.resource::<ContentSource>().read(schema, &mut Vec::new());
+    let files = world.resource::<ContentSource>().read(schema, &mut Vec::new()).files;
     let document = Document::from_files(schema, &files, &mut Vec::new());
     let run = |find: fn(&mut Review)| {
         let mut review = Review {
             world,
             document: &document,
             faults: Vec::new(),
+            errors: Vec::new(),
             comparisons: 0,
             parts_cache: default(),
         };
         find(&mut review);
         let mut found = locate(review.faults, &files);
+        found.extend(review.errors);
         found.sort();
         found.dedup();
         found
@@ -117,6 +121,11 @@ impl<'a> Review<'a> {
         self.faults.push(Fault::new(place, message, help));
     }
 
+    /// Reports a problem with a whole file, such as a picture. `message` follows its path, as in "is empty".
+    pub fn report_file(&mut self, path: &str, message: impl Into<String>) {
+        self.errors.push(ContentError::about_file(path.to_owned(), message.into()));
+    }
+
     /// Reports `name`, with a suggestion, if it is not in `known`. `sort` says what it should name, such as `"item"`.
     pub fn one_of(&mut self, place: &'a str, sort: &str, name: &str, known: &[&str]) {
         if !known.contains(&name) {
@@ -127,7 +136,9 @@ impl<'a> Review<'a> {
     /// Help text that suggests the name in `known` that `name` is likely a typo of, or else `otherwise`.
     pub fn suggestion(&mut self, name: &str, known: &[&str], otherwise: &str) -> String {
         self.comparisons += known.len();
-        let meant = (self.comparisons <= MAX_COMPARISONS).then(|| closest(name, known)).flatten();
+        let meant = (self.comparisons <= MAX_COMPARISONS)
+            .then(|| tickrealm_core::closest_name(name, known))
+            .flatten();
         meant.map_or_else(|| otherwise.to_owned(), |it| format!("did you mean `{it}`?"))
     }
 

@@ -5,16 +5,15 @@ use std::{
 };
 
 use bevy::prelude::*;
-use serde::{
-    Deserializer,
-    de::{self, DeserializeOwned, Visitor},
-};
+use serde::de::DeserializeOwned;
 use tickrealm_core::{LaunchError, prelude::*};
 
 use crate::{
-    Blueprint, Check, Content, Review,
+    Blueprint, Check, Content, KeyKind, Review,
     logic::LogicRegistry,
+    optional::OptionalKeys,
     parse::{Parsed, Parser, parser},
+    shape::field_names,
 };
 
 /// One plugin's part of a definition.
@@ -45,6 +44,10 @@ pub trait Section: DeserializeOwned + Send + Sync + 'static {
 ///
 /// Mark it `#[serde(default, deny_unknown_fields)]`.
 pub trait Settings: Resource + Clone + Default + DeserializeOwned {
+    /// Sends these settings, and the media that they name, to anyone who connects, before they log in. They must name
+    /// no other definitions.
+    const BEFORE_LOGIN: bool = false;
+
     /// Validates what the types alone cannot.
     fn check(&self, _check: &mut Check) {}
 }
@@ -108,6 +111,14 @@ pub trait DeclareContent {
 
     /// Adds a lint: `tickrealm check` calls `find`. Use it for problems that should not keep a game from starting.
     fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self;
+
+    /// Lists the `keys` of a plugin that a game may leave out. Content that uses one without the plugin gets an error
+    /// with `help`.
+    fn declare_optional_keys(
+        &mut self,
+        help: &'static str,
+        keys: &[(KeyKind, &[&'static str])],
+    ) -> &mut Self;
 }
 
 pub(crate) const SETTINGS_GROUP: &str = "settings";
@@ -123,6 +134,7 @@ pub(crate) struct Schema {
     pub(crate) media: Vec<&'static str>,
     pub(crate) standard: BTreeMap<&'static str, &'static str>,
     pub(crate) logic: LogicRegistry,
+    pub(crate) optional: OptionalKeys,
     pub(crate) reviews: BTreeMap<&'static str, fn(&mut Review)>,
 }
 
@@ -156,6 +168,7 @@ pub(crate) struct SectionSchema {
 
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsSchema {
+    pub(crate) is_before_login: bool,
     pub(crate) parser: Parser,
     pub(crate) check: fn(&Parsed, &mut Check),
     pub(crate) apply: fn(&Parsed, &mut World),
@@ -198,12 +211,11 @@ impl DeclareContent for App {
     }
 
     fn declare_fields<S: Section>(&mut self) -> &mut Self {
-        let mut fields = FieldNames(&[]);
-        _ = S::deserialize(&mut fields);
-        if fields.0.is_empty() {
+        let fields = field_names::<S>();
+        if fields.is_empty() {
             LaunchError::raise(self.world_mut(), SchemaError::NoFields(type_name::<S>()));
         }
-        add_section::<S>(self, fields.0.to_vec(), true)
+        add_section::<S>(self, fields.to_vec(), true)
     }
 
     fn declare_text_files<F: TextFile>(&mut self) -> &mut Self {
@@ -234,6 +246,7 @@ impl DeclareContent for App {
 
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self {
         let settings = SettingsSchema {
+            is_before_login: S::BEFORE_LOGIN,
             parser: parser::<S>(),
             check: |parsed, check| typed::<S>(parsed).check(check),
             apply: |parsed, world| world.insert_resource(typed::<S>(parsed).clone()),
@@ -248,6 +261,22 @@ impl DeclareContent for App {
     fn declare_review(&mut self, name: &'static str, find: fn(&mut Review)) -> &mut Self {
         if schema(self).reviews.insert(name, find).is_some() {
             report_duplicate_key(self, name, "reviews".to_owned());
+        }
+        self
+    }
+
+    fn declare_optional_keys(
+        &mut self,
+        help: &'static str,
+        keys: &[(KeyKind, &[&'static str])],
+    ) -> &mut Self {
+        for &(kind, keys) in keys {
+            schema(self)
+                .optional
+                .0
+                .entry(kind)
+                .or_default()
+                .extend(keys.iter().map(|&key| (key, help)));
         }
         self
     }
@@ -314,30 +343,4 @@ fn add_section<'a, S: Section>(
     });
     sections.sort_by(|a, b| (a.kind, &a.keys).cmp(&(b.kind, &b.keys)));
     app
-}
-
-/// Learns a struct's field names from what it asks of a deserializer.
-struct FieldNames(&'static [&'static str]);
-
-impl<'de> Deserializer<'de> for &mut FieldNames {
-    type Error = de::value::Error;
-
-    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Self::Error> {
-        Err(de::Error::custom("only field names are wanted"))
-    }
-
-    fn deserialize_struct<V: Visitor<'de>>(
-        self,
-        _: &'static str,
-        fields: &'static [&'static str],
-        visitor: V,
-    ) -> Result<V::Value, Self::Error> {
-        self.0 = fields;
-        self.deserialize_any(visitor)
-    }
-
-    serde::forward_to_deserialize_any! {
-        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit
-        unit_struct newtype_struct seq tuple tuple_struct map enum identifier ignored_any
-    }
 }

@@ -16,13 +16,14 @@ use crate::{
     encoding::clean_text,
     media::{self, MAX_MEDIA_BYTES, MAX_TOTAL_MEDIA_BYTES, MediaFiles},
     schema::Schema,
+    translation::CatalogFile,
 };
 
 const MAX_FILE_BYTES: usize = 16 << 20;
 
 /// Where a game's content comes from: a folder, files held in memory, or both, merged.
 ///
-/// Text files are UTF-8 or UTF-16, and hold at most 16 MiB each.
+/// Text files are UTF-8, or UTF-16 with a byte order mark, and hold at most 16 MiB each.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ContentSource {
     folder: Option<PathBuf>,
@@ -68,10 +69,19 @@ pub(crate) enum FileType {
     Text(&'static str, String),
     /// A [`Media`](crate::Media), with its id.
     Media(String),
+    /// A gettext catalogue, with the tag of its language.
+    Catalog(String),
+}
+
+/// All that a source holds.
+pub(crate) struct SourceFiles {
+    pub(crate) files: Vec<File>,
+    pub(crate) media: MediaFiles,
+    pub(crate) catalogs: Vec<CatalogFile>,
 }
 
 impl ContentSource {
-    /// Every `.ron` file, script and media file in `folder` and below it. Names that start with `.` or `~$`
+    /// Every `.ron` file, script, catalogue and media file in `folder` and below it. Names that start with `.` or `~$`
     /// are skipped.
     pub fn folder(folder: impl Into<PathBuf>) -> Self {
         Self { folder: Some(folder.into()), ..default() }
@@ -83,6 +93,12 @@ impl ContentSource {
         Self { is_watched: self.folder.is_some(), ..self }
     }
 
+    /// `path`, as errors give it, without the folder in front.
+    pub(crate) fn relative(&self, path: &str) -> String {
+        let inside = self.folder.as_ref().and_then(|it| Path::new(path).strip_prefix(it).ok());
+        inside.map_or(path.to_owned(), id_of)
+    }
+
     /// Adds a file from memory. Errors call it `path`.
     #[must_use]
     pub fn with_file(mut self, path: impl Into<String>, contents: impl AsRef<[u8]>) -> Self {
@@ -91,7 +107,6 @@ impl ContentSource {
     }
 
     /// The contents of the file whose id is `path`, if this source has it.
-    #[doc(hidden)]
     pub fn media(&self, path: &str) -> Option<Vec<u8>> {
         let held = self.files.iter().find(|(name, _)| id_of(Path::new(name)) == path);
         // The path may come from an untrusted server, so it must not leave the folder.
@@ -115,11 +130,7 @@ impl ContentSource {
         find_files(folder, errors).into_iter().filter_map(classify).collect()
     }
 
-    pub(crate) fn read(
-        &self,
-        schema: &Schema,
-        errors: &mut Vec<ContentError>,
-    ) -> (Vec<File>, MediaFiles) {
+    pub(crate) fn read(&self, schema: &Schema, errors: &mut Vec<ContentError>) -> SourceFiles {
         let limit_of = |file_type: &FileType| {
             if let FileType::Media(_) = file_type { MAX_MEDIA_BYTES } else { MAX_FILE_BYTES }
         };
@@ -135,15 +146,23 @@ impl ContentSource {
         });
 
         let (mut files, mut media, mut media_bytes) = (Vec::new(), MediaFiles::new(), 0);
-        let mut spellings = BTreeMap::new();
+        let (mut spellings, mut catalogs) = (BTreeMap::new(), Vec::new());
         for (path, bytes, file_type) in read.chain(held) {
             let limit = limit_of(&file_type);
             let same_name = spellings.insert(normalize_nfc(&path).into_owned(), path.clone());
             let is_accent_variant = same_name.is_some_and(|it| it != path);
-            let taken = bytes.map_err(unreadable).and_then(|bytes| match file_type {
-                _ if bytes.len() > limit => {
-                    Err(format!("is larger than the limit of {} MiB", limit >> 20))
-                }
+            let bytes = bytes.map_err(unreadable).and_then(|bytes| match bytes.len() > limit {
+                true => Err(format!("is larger than the limit of {} MiB", limit >> 20)),
+                false => Ok(bytes),
+            });
+            // A broken catalogue does not stop the game, so its error is kept apart.
+            if let FileType::Catalog(tag) = &file_type {
+                let (tag, text) = (tag.clone(), bytes.and_then(|it| clean_text(&it)));
+                let file = text.map(|text| File::new(path.clone(), text, file_type));
+                catalogs.push(CatalogFile { tag, path, file });
+                continue;
+            }
+            let taken = bytes.and_then(|bytes| match file_type {
                 FileType::Media(_) if media_bytes + bytes.len() > MAX_TOTAL_MEDIA_BYTES => {
                     Err(format!(
                         "takes the game's media past the limit of {} MiB",
@@ -168,7 +187,8 @@ impl ContentSource {
             .standard
             .iter()
             .map(|(&path, &text)| File::new(path.to_owned(), text.to_owned(), FileType::Standard));
-        (files.into_iter().chain([list]).chain(standard).collect(), media)
+        let files = files.into_iter().chain([list]).chain(standard).collect();
+        SourceFiles { files, media, catalogs }
     }
 }
 
@@ -177,13 +197,16 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 fn id_of(path: &Path) -> String {
-    normalize_nfc(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/")).into_owned()
+    normalize_nfc(&path.iter().map(OsStr::to_string_lossy).collect::<Vec<_>>().join("/"))
+        .into_owned()
 }
 
 /// `None` for a file that is not content.
 fn file_type_of(path: &Path, schema: &Schema) -> Option<FileType> {
     if has_extension(path, "ron") {
         return Some(FileType::Definitions);
+    } else if has_extension(path, "po") && path.parent().is_some_and(|it| it.ends_with("lang")) {
+        return Some(FileType::Catalog(path.file_stem()?.to_string_lossy().replace('_', "-")));
     } else if schema.media.iter().any(|extension| has_extension(path, extension)) {
         return Some(FileType::Media(id_of(path)));
     }

@@ -9,8 +9,8 @@ use tickrealm_core::{
     wire::{DeclaredState, SerdeContext, Storage},
 };
 
+use crate::names::SavedNames;
 use crate::{
-    SavedNames,
     blueprint_version::{BlueprintVersion, BlueprintVersions},
     prelude::*,
 };

@@ -89,17 +89,9 @@ fn apply_pending_load(world: &mut World) {
             let heading = format!("The old content runs on. Problems in the new: {count}.");
             [heading]
                 .into_iter()
-                .chain(errors.iter().take(MAX_ERRORS_SHOWN).map(one_line))
+                .chain(errors.iter().take(MAX_ERRORS_SHOWN).map(ContentError::one_line))
                 .collect()
         }
     };
     lines.iter().for_each(|line| tell_operators(world, line));
-}
-
-fn one_line(ContentError { file, line, message, help, .. }: &ContentError) -> String {
-    let text = match line {
-        0 => format!("{file} {message}"),
-        _ => format!("{file}:{line}: {message}; {help}"),
-    };
-    printable(&text)
 }

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use crate::{GameTick, prelude::*};
 
 /// The rates at which a world runs. They may be changed at any time; a zero counts as 1.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Clocks {
@@ -45,8 +46,20 @@ impl Clocks {
 
 /// The number of the running or latest tick; the first is 1. On a client, the last one that the server sent.
 #[derive(
-    Resource, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize,
+    Resource,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Reflect,
 )]
+#[reflect(Resource)]
 pub struct CurrentTick(pub u64);
 
 impl CurrentTick {
@@ -58,7 +71,9 @@ impl CurrentTick {
 
 /// Pauses a server while it exists: the tick number stands still, and ticks run only the systems marked
 /// [`even_when_paused`](SystemSpec::even_when_paused). The string is the reason, which players who act are told.
-#[derive(Resource, Clone, Debug, PartialEq, Eq)]
+/// It is translated as a whole, so mark it with [`translatable`](crate::translatable).
+#[derive(Resource, Clone, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 pub struct Paused(pub String);
 
 pub(crate) fn plugin(app: &mut App) {
@@ -66,6 +81,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state_resource::<CurrentTick>("core.tick")
         .declare_system(
             SystemSpec::once("core.start_clocks", "Sets the initial rates of Bevy's clocks.")
+                .in_stage(LaunchStage::Finish)
                 .priority(i32::MAX),
             apply_clocks,
         )

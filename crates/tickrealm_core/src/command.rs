@@ -10,7 +10,8 @@ use crate::{Handler, make_essential, prelude::*};
 const MAX_LINE_CHARS: usize = 300;
 
 /// Marks a player who may run commands. It is set from their account at each login, and is never saved.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Operator;
 
 /// Action: run a command, such as `give Ada coins 100`. It is refused unless the player is an [`Operator`].
@@ -18,7 +19,8 @@ pub struct Operator;
 pub struct RunCommand(pub String);
 
 /// Sent to an operator after the last line of output of an accepted command.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct CommandFinished {
     /// Whether the command succeeded.
@@ -38,7 +40,8 @@ impl Invocation {
     /// Parses the next argument, if there is one.
     pub fn optional<T: FromStr>(&mut self) -> Verdict<Option<T>> {
         let (word, rest) = self.rest.split_once(' ').unwrap_or((&self.rest, ""));
-        let value = (!word.is_empty()).then(|| word.parse().map_err(|_| self.usage_error())).transpose();
+        let value =
+            (!word.is_empty()).then(|| word.parse().map_err(|_| self.usage_error())).transpose();
         self.rest = rest.trim_start().to_owned();
         value
     }

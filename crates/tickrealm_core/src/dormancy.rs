@@ -4,11 +4,13 @@ use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
+use crate::systems::ORDER_TURNS;
 
 const CELL_TILES: i32 = 16;
 
 /// How far from players the world is simulated. Beyond that, mobs take no turns and physics bodies stand still.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Dormancy {
@@ -24,11 +26,13 @@ impl Default for Dormancy {
 }
 
 /// Keeps an actor or a physics body awake when no player is near.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub struct Tireless;
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
+pub struct AlwaysAwake;
 
 /// The places that had a player near at the start of the latest tick. Only servers fill it.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct NearPlayers {
     cells: HashSet<Location>,
     /// A player that has no location sees everything.
@@ -50,7 +54,7 @@ fn cell_of(Location { x, z, floor }: Location) -> Location {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Dormancy>()
         .init_resource::<NearPlayers>()
-        .declare_state::<Tireless>("core.tireless")
+        .declare_state::<AlwaysAwake>("core.tireless")
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
@@ -58,7 +62,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Records which areas have a player nearby.",
             )
             .priority(i32::MIN)
-            .before("core.order_turns")
+            .before(ORDER_TURNS)
             .even_when_paused(),
             update_near_players,
         );

@@ -1,8 +1,9 @@
 use std::{cell::RefCell, cmp::Ordering, fmt, hash::Hash, marker::PhantomData};
 
+use bevy::reflect::{Reflect, TypePath, utility::GenericTypePathCell};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
-use crate::spelling::SerdeContext;
+use crate::serde_context::SerdeContext;
 
 /// A kind of content, such as items or skills. Implement it on an empty type.
 pub trait ContentKind: 'static {
@@ -12,21 +13,36 @@ pub trait ContentKind: 'static {
 }
 
 /// A cheap handle to a definition of kind `K`. It is a string in text formats, and a number everywhere else.
-pub struct Id<K> {
-    index: u32,
-    kind: PhantomData<fn() -> K>,
+#[derive(Reflect)]
+#[reflect(type_path = false, Clone, where K: ContentKind)]
+pub struct Id<K>(u32, #[reflect(ignore, clone)] PhantomData<fn() -> K>);
+
+/// By the kind's name, so that a kind need not implement `TypePath` itself.
+impl<K: ContentKind> TypePath for Id<K> {
+    fn type_path() -> &'static str {
+        static PATHS: GenericTypePathCell = GenericTypePathCell::new();
+        PATHS.get_or_insert::<Self, _>(|| format!("tickrealm_core::Id<{}>", K::NAME))
+    }
+
+    fn short_type_path() -> &'static str {
+        Self::type_path().trim_start_matches("tickrealm_core::")
+    }
+
+    fn type_ident() -> Option<&'static str> {
+        Some("Id")
+    }
 }
 
 impl<K> Id<K> {
     /// The handle of the definition at `index` in its kind's table.
     #[doc(hidden)]
     pub const fn from_index(index: u32) -> Self {
-        Self { index, kind: PhantomData }
+        Self(index, PhantomData)
     }
 
     /// The definition's index in its kind's table.
     pub const fn index(self) -> usize {
-        self.index as usize
+        self.0 as usize
     }
 }
 
@@ -52,9 +68,9 @@ pub fn with_id_resolver<T>(
 impl<K: ContentKind> Serialize for Id<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if !serializer.is_human_readable() {
-            return serializer.serialize_u32(self.index);
+            return serializer.serialize_u32(self.0);
         }
-        let name = SerdeContext::current(|it| it.content.as_ref()?.name(K::NAME, self.index));
+        let name = SerdeContext::current(|it| it.content.as_ref()?.name(K::NAME, self.0));
         serializer
             .serialize_str(&name.ok_or_else(|| ser::Error::custom(format!("{self:?} has no id")))?)
     }
@@ -99,7 +115,7 @@ impl<K> Copy for Id<K> {}
 
 impl<K> PartialEq for Id<K> {
     fn eq(&self, other: &Self) -> bool {
-        self.index == other.index
+        self.0 == other.0
     }
 }
 
@@ -113,18 +129,18 @@ impl<K> PartialOrd for Id<K> {
 
 impl<K> Ord for Id<K> {
     fn cmp(&self, other: &Self) -> Ordering {
-        self.index.cmp(&other.index)
+        self.0.cmp(&other.0)
     }
 }
 
 impl<K> Hash for Id<K> {
     fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-        self.index.hash(state);
+        self.0.hash(state);
     }
 }
 
 impl<K: ContentKind> fmt::Debug for Id<K> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "{}#{}", K::NAME, self.index)
+        write!(out, "{}#{}", K::NAME, self.0)
     }
 }

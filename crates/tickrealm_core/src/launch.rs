@@ -8,6 +8,41 @@ use crate::{Role, registry};
 #[derive(ScheduleLabel, Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Launch;
 
+/// When a system that runs [once](crate::SystemSpec::once) does so. The stages run in this order, at launch and at
+/// each reload.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum LaunchStage {
+    /// Content is loaded.
+    Content,
+    /// The world is loaded from its save.
+    Restore,
+    /// What was saved or spawned under other content is brought up to date.
+    Migrate,
+    /// Plugins set themselves up. There is no map yet.
+    Setup,
+    /// The map is built, and what it places is spawned.
+    Map,
+    /// A game's own systems, unless they name another stage.
+    #[default]
+    Game,
+    /// Work that needs all the rest to be done.
+    Finish,
+}
+
+impl LaunchStage {
+    /// A stage is a range of priorities that starts here, so an explicit priority can still reach into another.
+    pub(crate) fn base_priority(self) -> i32 {
+        match self {
+            Self::Content => -100,
+            Self::Restore => -50,
+            Self::Migrate => -30,
+            Self::Setup | Self::Map | Self::Game => 0,
+            Self::Finish => 10,
+        }
+    }
+}
+
 /// Everything that keeps a world from starting.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct LaunchError(Vec<Arc<dyn Error + Send + Sync>>);

@@ -39,13 +39,14 @@
 //! ```
 
 mod action;
+mod character_store;
 mod clock;
 mod command;
 mod dormancy;
 mod entity;
 mod home;
 mod id;
-mod ignoring;
+mod ignore_list;
 mod launch;
 mod motion;
 mod needs;
@@ -54,11 +55,13 @@ mod random;
 mod registry;
 mod replicate;
 mod role;
-mod spelling;
+mod serde_context;
 mod state;
+pub mod systems;
 mod text;
 mod timer;
 mod transforms;
+mod translation;
 mod turn;
 
 use bevy::{prelude::*, time::TimePlugin};
@@ -66,45 +69,59 @@ use bevy::{prelude::*, time::TimePlugin};
 pub use uuid::Uuid;
 
 pub use crate::{
+    action::DeclaredActions,
     command::tell_operators,
     home::user_folder,
-    ignoring::IgnoreList,
+    ignore_list::IgnoreList,
     launch::{LaunchError, launch},
     needs::Needs,
     phase::{FrameStart, GameTick},
     prelude::*,
     random::Dice,
-    registry::{Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing},
+    registry::{
+        Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing, UnknownOrder,
+        make_essential,
+    },
+    replicate::Recipients,
+    text::{closest_name, normalize_nfc},
+    transforms::propagate_transforms,
+    translation::{CatalogEntries, PhraseValue, PluralRule, placeholders},
 };
-#[doc(hidden)]
-pub use crate::{registry::make_essential, text::normalize_nfc, transforms::propagate_transforms};
 
 /// What most plugins need.
 pub mod prelude {
     pub use crate::{
         CorePlugin,
-        action::{Act, ActionLimits, Answered, DeclareAction, Notice, Refusal, Request, Verdict},
+        action::{
+            Act, ActionAnswered, ActionLimits, DeclareAction, Notice, Refusal, Request, Verdict,
+        },
         clock::{Clocks, CurrentTick, Paused},
         command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
-        dormancy::{Dormancy, NearPlayers, Tireless},
+        dormancy::{AlwaysAwake, Dormancy, NearPlayers},
         entity::{
             Belonging, ChosenViewers, Combatant, DataValue, Departing, Despawned, Disturbed,
             EntityId, EntityIndex, EntityUuid, Gesture, GroundItem, Headstone, Health, InCombat,
             InTransit, Interactable, Interrupted, KeyValues, Level, Levels, LocalPlayer, Location,
-            Mob, Model, Npc, Orphaned, Owner, Player, Private, Prop, Remark, RemotePlayer,
+            Mob, Model, Npc, Orphaned, OverheadSpeech, Owner, Player, Private, Prop, RemotePlayer,
             ResourceNode, Resumed, Retire, Scenery, Skill, Spawned, Visual,
         },
         id::{ContentKind, Id},
+        launch::LaunchStage,
         motion::Motion,
         phase::{Phase, TickStage},
+        phrase,
         random::Random,
         registry::{DeclareSystem, SystemRegistry, SystemSpec},
         replicate::{Audience, Outbox, Replicate},
         role::Role,
-        spelling::deadline,
+        serde_context::deadline,
         state::{DeclareState, state_hash},
         text::{fold_name, plain_text, printable},
         timer::{TimerFired, Timers},
+        translation::{
+            Catalog, IntoPhrase, NamePhrase, Phrase, PlayerLanguage, translatable,
+            translatable_verb,
+        },
         turn::{Actor, Side, TurnOrder},
     };
 }
@@ -114,15 +131,15 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod wire {
     pub use crate::{
-        action::{ActionQueue, DeclaredActions, EncodedAction, OutgoingActions, PromptActions},
+        action::{ActionQueue, EncodedAction, OutgoingActions, PromptActions},
+        character_store::{CharacterStore, LoadFailure, LoadedCharacter},
         entity::EntityNames,
         id::with_id_resolver,
         launch::run_reload_systems,
         replicate::{
-            ChangeFeed, EncodedMessage, Recipients, ReplicatedComponent, ReplicatedMessage,
-            Replication,
+            ChangeFeed, EncodedMessage, ReplicatedComponent, ReplicatedMessage, Replication,
         },
-        spelling::{ContentNames, SerdeContext},
+        serde_context::{ContentNames, SerdeContext},
         state::{DeclaredState, StatePart, Storage, encode_into},
     };
 }
@@ -154,6 +171,7 @@ impl CorePlugin {
 impl Plugin for CorePlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Role>()
+            .init_resource::<Catalog>()
             .insert_resource(self.clocks)
             .insert_resource(Random::new(self.seed))
             .declare_state_resource::<Random>("core.random")

@@ -5,7 +5,8 @@ use crate::prelude::*;
 
 /// A velocity that moves the entity's `Transform` each fixed step, through anything in the way.
 /// Bodies that collide use Rapier's `Velocity` instead.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(Transform)]
 pub struct Motion {
     /// Units a second.

@@ -4,13 +4,14 @@ use bevy::{
     prelude::*,
 };
 
+use crate::systems::PROPAGATE_TRANSFORMS;
 use crate::{DeclareSystem, SystemSpec};
 
 /// The parts of a frame, in running order.
 ///
 /// A set orders systems only within one schedule, so give the phase to a
 /// [`SystemSpec`](crate::SystemSpec), which picks the schedule.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
 #[non_exhaustive]
 pub enum Phase {
     /// Input from devices is turned into actions. In [`FrameStart`].
@@ -96,7 +97,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.configure_sets(FrameStart, (Input, Network, Logic).chain())
         .configure_sets(PostUpdate, (Animation, Audio, Render).chain())
         .declare_engine_work(
-            SystemSpec::frame(Render, "bevy.transforms", "Propagates transforms."),
+            SystemSpec::frame(Render, PROPAGATE_TRANSFORMS, "Propagates transforms."),
             TransformSystems::Propagate,
         )
         .edit_schedule(GameTick, |tick| {

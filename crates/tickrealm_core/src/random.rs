@@ -9,7 +9,8 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// The world's random streams. Each has a name, so a new feature never disturbs another's rolls.
-#[derive(Resource, Debug, Serialize, Deserialize)]
+#[derive(Resource, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 pub struct Random {
     seed: u64,
     streams: BTreeMap<Cow<'static, str>, Dice>,
@@ -34,7 +35,8 @@ impl Random {
 }
 
 /// A random number generator for one stream. The same seed gives the same rolls on every platform.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(opaque, Clone, Serialize, Deserialize)]
 pub struct Dice(Pcg32);
 
 impl Dice {

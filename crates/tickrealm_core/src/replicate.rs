@@ -8,7 +8,7 @@ use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*}
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    EntityId, LaunchError, Notice,
+    Catalog, EntityId, IntoPhrase, LaunchError, Notice,
     launch::DeclaredTwice,
     state::{encode, encode_into},
 };
@@ -176,9 +176,27 @@ impl Outbox {
         self.enqueue(Recipients::Player(player), &message);
     }
 
-    /// Adds a line to one player's message log.
-    pub fn tell(&mut self, player: Entity, text: impl ToString) {
-        self.to_player(player, Notice(text.to_string()));
+    /// Adds a line to one player's message log, in their language.
+    pub fn tell(&mut self, player: Entity, text: impl IntoPhrase) {
+        self.translated(Recipients::Player(player), text, Notice);
+    }
+
+    /// Adds a line to every player's message log, in their language.
+    pub fn tell_everyone(&mut self, text: impl IntoPhrase) {
+        self.translated(Recipients::Everyone, text, Notice);
+    }
+
+    /// Sends each recipient what `message` makes of `text` in their language.
+    pub fn translated<M: Message + Serialize>(
+        &mut self,
+        to: Recipients,
+        text: impl IntoPhrase,
+        message: impl Fn(String) -> M + Send + Sync + 'static,
+    ) {
+        let text = text.into_phrase();
+        if let Some(posted) = self.enqueue(to, &message(text.untranslated())) {
+            posted.translate = Some(Box::new(move |catalog| encode(&message(catalog.tr(&text)))));
+        }
     }
 
     /// Sends `message` to everyone who has `entity` in view.
@@ -203,15 +221,17 @@ impl Outbox {
         self.waiting.replace(Vec::new()).unwrap_or_default()
     }
 
-    fn enqueue<M: Message + Serialize>(&mut self, to: Recipients, message: &M) {
+    fn enqueue<M: Message + Serialize>(
+        &mut self,
+        to: Recipients,
+        message: &M,
+    ) -> Option<&mut EncodedMessage> {
         let Some(&name) = self.names.get(&TypeId::of::<M>()) else {
             error!("`{}` needs `replicate_message` to be sent", type_name::<M>());
-            return;
+            return None;
         };
-        if let Some(waiting) = &mut self.waiting {
-            let bytes = encode(message);
-            waiting.push(EncodedMessage { name, to, bytes });
-        }
+        let waiting = self.waiting.as_mut()?;
+        Some(waiting.push_mut(EncodedMessage { name, to, bytes: encode(message), translate: None }))
     }
 }
 
@@ -224,6 +244,8 @@ pub struct EncodedMessage {
     pub to: Recipients,
     /// The message.
     pub bytes: Vec<u8>,
+    /// Encodes it in another language, if it has text.
+    pub translate: Option<Box<dyn Fn(&Catalog) -> Vec<u8> + Send + Sync>>,
 }
 
 /// Who gets a message.

@@ -16,7 +16,7 @@ fn is_unprintable(character: char) -> bool {
 pub fn plain_text(text: &str, longest: usize) -> Verdict<&str> {
     let text = text.trim_matches(' ');
     if text.is_empty() || text.chars().nth(longest).is_some() {
-        Err(Refusal::new(format!("That must be 1 to {longest} characters long.")))
+        Err(phrase!("That must be 1 to {longest} characters long.", longest = longest).into())
     } else if text.contains(is_unprintable) {
         Err(Refusal::new("That holds a character that cannot be shown."))
     } else {
@@ -39,4 +39,20 @@ pub fn normalize_nfc(text: &str) -> Cow<'_, str> {
 pub fn fold_name(name: &str) -> String {
     let name = name.nfkc().collect::<String>().to_lowercase().to_uppercase().to_lowercase();
     name.replace([' ', '-'], "_")
+}
+
+/// The one of `known` that `name` was most likely meant to be, if any is close.
+pub fn closest_name<'k>(name: &str, known: &[&'k str]) -> Option<&'k str> {
+    const MAX_NAME_BYTES: usize = 100;
+    if name.len() > MAX_NAME_BYTES {
+        return None;
+    }
+    let name = name.to_lowercase();
+    let allowed = name.chars().count().div_ceil(3);
+    known
+        .iter()
+        .map(|&known| (strsim::osa_distance(&name, &known.to_lowercase()), known))
+        .filter(|&(distance, _)| distance <= allowed)
+        .min()
+        .map(|(_, known)| known)
 }

@@ -6,17 +6,18 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::*;
 
 /// An entity's labelled timers. They count ticks, and each fires [`TimerFired`] when it runs out.
-#[derive(Component, Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(EntityId)]
 pub struct Timers(BTreeMap<String, Countdown>);
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 struct Countdown {
     due: Due,
     period: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 enum Due {
     At(#[serde(with = "deadline")] u64),
     Paused { remaining: u32 },
@@ -80,7 +81,7 @@ impl Timers {
 }
 
 /// One of an entity's [`Timers`] ran out. Fired in [`TickStage::World`], oldest entity first.
-#[derive(EntityEvent, Clone, Debug)]
+#[derive(EntityEvent, Clone, Debug, Reflect)]
 #[non_exhaustive]
 pub struct TimerFired {
     /// Whose timer it was.

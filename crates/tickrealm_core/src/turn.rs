@@ -2,9 +2,11 @@ use bevy::{platform::collections::HashSet, prelude::*};
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
+use crate::systems::ORDER_TURNS;
 
 /// An entity that takes a turn in each tick, from the tick after it appears.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(EntityId)]
 pub struct Actor;
 
@@ -22,7 +24,8 @@ pub enum Side {
 ///
 /// Mobs go oldest first, and [dormant](Dormancy) ones are left out. Players are shuffled every 100 to 150
 /// ticks, so that none keeps the advantage of going first.
-#[derive(Resource, Debug, Default, Serialize, Deserialize)]
+#[derive(Resource, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 pub struct TurnOrder {
     #[serde(skip)]
     mobs: Vec<Turn>,
@@ -30,7 +33,7 @@ pub struct TurnOrder {
     next_shuffle: u64,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 #[serde(transparent)]
 struct Turn {
     id: EntityId,
@@ -56,7 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
-                "core.order_turns",
+                ORDER_TURNS,
                 "Keeps the order in which actors take their turns.",
             )
             .essential()
@@ -75,7 +78,7 @@ fn order_turns(
     near: Res<NearPlayers>,
     players: Query<(Entity, &EntityId), With<Player>>,
     mobs: Query<
-        (Entity, &EntityId, Option<&Location>, Has<InCombat>, Has<Tireless>),
+        (Entity, &EntityId, Option<&Location>, Has<InCombat>, Has<AlwaysAwake>),
         (With<Actor>, Without<Player>),
     >,
 ) {

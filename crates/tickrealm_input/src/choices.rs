@@ -18,29 +18,34 @@ pub const TAKE_CHOICE: &str = "input.take_choice";
 /// One line of a menu.
 #[derive(Clone)]
 pub struct Choice {
-    /// What is done, such as "Chop".
+    /// What is done, such as "Chop", in the source language.
     pub verb: String,
-    /// What it is done to, such as "Oak". It may be empty.
+    /// What it is done to, such as "Oak", in the source language. It may be empty.
     pub subject: String,
     /// The entity that the subject names, if it is one.
     pub about: Option<Entity>,
+    /// What `verb` and `subject` were made from.
+    phrases: (Phrase, Phrase),
     effect: Arc<dyn Fn(&mut World) + Send + Sync>,
 }
 
 impl Choice {
-    /// A choice that runs `effect` on the client.
+    /// A choice that runs `effect` on the client. A menu translates `verb` and `subject`, so pass a player's name as
+    /// a [`Phrase::verbatim`].
     pub fn new(
-        verb: impl Into<String>,
-        subject: impl Into<String>,
+        verb: impl IntoPhrase,
+        subject: impl IntoPhrase,
         effect: impl Fn(&mut World) + Send + Sync + 'static,
     ) -> Self {
-        Self { verb: verb.into(), subject: subject.into(), about: None, effect: Arc::new(effect) }
+        let phrases = (verb.into_phrase(), subject.into_phrase());
+        let (verb, subject) = (phrases.0.untranslated(), phrases.1.untranslated());
+        Self { verb, subject, about: None, phrases, effect: Arc::new(effect) }
     }
 
     /// A choice that sends `action` to the server.
     pub fn action(
-        verb: impl Into<String>,
-        subject: impl Into<String>,
+        verb: impl IntoPhrase,
+        subject: impl IntoPhrase,
         action: impl Serialize + Clone + Send + Sync + 'static,
     ) -> Self {
         Self::new(verb, subject, move |world| world.act(action.clone()))
@@ -48,7 +53,7 @@ impl Choice {
 
     /// A choice that sends an `action` for which the player walks up to `target`. It also writes an [`MoveOrder`].
     pub fn approach(
-        verb: impl Into<String>,
+        verb: impl IntoPhrase,
         target: EntityRef,
         action: impl Serialize + Clone + Send + Sync + 'static,
     ) -> Self {
@@ -58,8 +63,7 @@ impl Choice {
                 if target.contains::<GroundItem>() { Reach::Upon } else { Reach::default() },
             )
         });
-        let name = target.get::<Name>().map(Name::to_string).unwrap_or_default();
-        let choice = Self::new(verb, name, move |world| {
+        let choice = Self::new(verb, Phrase::name_of(target), move |world| {
             world.act(action.clone());
             world.write_message_batch(goal.map(|goal| MoveOrder { goal, is_walk: false }));
         });
@@ -68,22 +72,41 @@ impl Choice {
 
     /// A choice that walks to `tile`.
     pub fn walk(tile: Tile) -> Self {
-        Self::new("Walk here", "", move |world| {
+        Self::new(translatable_verb("Walk here"), "", move |world| {
             world.act(Walk(tile));
             world.write_message(MoveOrder { goal: Goal::new(tile, Reach::Upon), is_walk: true });
         })
     }
 
-    /// A choice that puts `text` in the message log.
+    /// A choice that puts the translation of `text` in the message log.
     pub fn examine(subject: &str, text: &str) -> Self {
         let text = if text.is_empty() { subject } else { text }.to_owned();
-        Self::new("Examine", subject, move |world| _ = world.write_message(Notice(text.clone())))
+        Self::new(translatable_verb("Examine"), subject, move |world| {
+            let text = world.resource::<Catalog>().tr(&text);
+            world.write_message(Notice(text));
+        })
+    }
+
+    /// The verb, to be translated. It has the context [`Phrase::VERB`] unless it was given another.
+    pub fn verb_phrase(&self) -> Phrase {
+        let phrase = current_phrase(&self.phrases.0, &self.verb);
+        if phrase.context().is_empty() { phrase.with_context(Phrase::VERB) } else { phrase }
+    }
+
+    /// The subject, to be translated.
+    pub fn subject_phrase(&self) -> Phrase {
+        current_phrase(&self.phrases.1, &self.subject)
     }
 
     /// Runs the choice.
     pub fn take(&self, world: &mut World) {
         (self.effect)(world);
     }
+}
+
+/// A plugin may have changed the public `text` since it was made from `original`.
+fn current_phrase(original: &Phrase, text: &str) -> Phrase {
+    if original.untranslated() == text { original.clone() } else { phrase!(text) }
 }
 
 /// What can be done under the pointer. A plain click takes the first.
@@ -108,7 +131,8 @@ impl Menu {
 }
 
 /// Written when the player gives an order that moves their character, before the server has received it.
-#[derive(Message, Clone, Copy, Debug)]
+#[derive(Message, Clone, Copy, Debug, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct MoveOrder {
     /// The destination.
@@ -170,7 +194,8 @@ fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
         for offer in world.resource::<Verbs>().offers(VerbContext::new(actor, target, content)) {
             // Verbs that a left click can trigger all share one rank, so the nearer entity wins.
             let rank = if offer.priority < Verb::MENU_ONLY { 0 } else { offer.priority };
-            ranked.push((rank, Choice::approach(offer.label, target, Interact::new(offer.verb, id))));
+            ranked
+                .push((rank, Choice::approach(offer.label, target, Interact::new(offer.verb, id))));
         }
         if target.contains::<Player>() {
             ranked.push((FOLLOW, Choice::approach("Follow", target, Follow(id))));

@@ -15,7 +15,9 @@ use leafwing_input_manager::{
 };
 use tickrealm_core::prelude::*;
 
-use crate::{DeviceButton, Rebinding, input_spec, prelude::*, touch::TouchGesture};
+use crate::{
+    DeviceButton, Rebinding, bindings::CustomControls, input_spec, prelude::*, touch::TouchGesture,
+};
 
 /// The system that fills [`Controls`].
 pub const READ_DEVICES: &str = "input.read";
@@ -33,7 +35,7 @@ const TARGETING_CONTROLS: [Control; 5] = [
 ];
 
 /// A kind of input device.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub enum Device {
     /// Aims with the cursor.
@@ -48,7 +50,8 @@ pub enum Device {
 }
 
 /// The player's input in this frame, merged from all devices.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct Controls {
     /// The device that was last used to aim.
@@ -89,7 +92,8 @@ impl Controls {
 }
 
 /// Which devices a HUD is using. The world ignores those.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct HudFocus {
     /// The pointer is over the HUD, or dragging something of it.
@@ -124,8 +128,13 @@ pub(crate) fn plugin(app: &mut App) {
     app.world_mut().spawn((Name::new("Controls"), InputMap::<Control>::default()));
 }
 
-fn apply_bindings(bindings: Res<Bindings>, mut map: Single<&mut InputMap<Control>>) {
+fn apply_bindings(
+    mut bindings: ResMut<Bindings>,
+    custom: Res<CustomControls>,
+    mut map: Single<&mut InputMap<Control>>,
+) {
     if bindings.is_changed() {
+        bindings.bypass_change_detection().custom.clone_from(&custom);
         **map = bindings.input_map();
     }
 }

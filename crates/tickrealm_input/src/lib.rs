@@ -13,7 +13,8 @@
 //! fn offer_to_wave(pointed: Res<Pointed>, mut choices: ResMut<Choices>) {
 //!     if !pointed.entities.is_empty() {
 //!         choices.push(Choice::new("Wave", "", |world| {
-//!             world.write_message(Notice("You wave.".into()));
+//!             let text = world.resource::<Catalog>().tr("You wave.");
+//!             world.write_message(Notice(text));
 //!         }));
 //!     }
 //! }
@@ -23,6 +24,7 @@
 //! ```
 
 mod bindings;
+mod button_names;
 mod choices;
 mod controls;
 mod movement;
@@ -47,8 +49,8 @@ pub use crate::{
 pub mod prelude {
     pub use crate::{
         ControlsPlugin,
-        bindings::{Bindings, Control},
-        choices::{Choice, Choices, MoveOrder, LIST_CHOICES, Menu, TAKE_CHOICE},
+        bindings::{Bindings, Control, DeclareControl},
+        choices::{Choice, Choices, LIST_CHOICES, Menu, MoveOrder, TAKE_CHOICE},
         controls::{Controls, Device, HudFocus, READ_DEVICES},
         orbit::OrbitCamera,
         pointing::{Clickable, FIND_POINTED, Pointed},

@@ -4,7 +4,6 @@ use std::f32::consts::FRAC_PI_4;
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{input_spec, prelude::*};
@@ -46,7 +45,7 @@ fn steer(
 fn walk(
     mut commands: Commands,
     mut last_goal: Local<Option<Tile>>,
-    player: Single<(&Position, &RunEnergy), (With<LocalPlayer>, Without<Stride>)>,
+    player: Single<(&Position, &RunEnergy), (With<LocalPlayer>, Without<CustomMovement>)>,
     (steering, controls): (Res<Steering>, Res<Controls>),
     (collision, settings): (Res<Collision>, Res<MovementSettings>),
 ) {

@@ -12,7 +12,8 @@ pub(crate) const ZOOM_PER_NOTCH: f32 = 0.88;
 /// The camera that circles the player, and through which the pointer is aimed.
 ///
 /// Add it to one camera of your own to use that camera. Otherwise the presentation plugin spawns one.
-#[derive(Component, Clone, Debug, PartialEq)]
+#[derive(Component, Clone, Debug, PartialEq, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct OrbitCamera {
     /// Radians anticlockwise from looking north.

@@ -51,7 +51,8 @@ impl Clickable {
 
 /// What the pointer is over in the world, or the target of the keys or the gamepad. It is empty while the
 /// HUD is in use.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct Pointed {
     /// The position of the pointer or the target in the window.

@@ -17,7 +17,8 @@ const MAX_BYTES: u64 = 1 << 20;
 const MAX_NAMES: usize = 10;
 
 /// The folder of the preference files, or `None` to save nothing. The default is `preferences` in the user's folder.
-#[derive(Resource, Clone, Debug)]
+#[derive(Resource, Clone, Debug, Reflect)]
+#[reflect(Resource)]
 pub struct PreferencesFolder(pub Option<PathBuf>);
 
 impl Default for PreferencesFolder {
@@ -55,12 +56,12 @@ impl DeclarePreferences for App {
             if let Some(path) = file(world.resource()).filter(|path| path.exists()) {
                 match read::<R>(&path) {
                     Ok((value, text)) => {
-                        if let Some(warning) = unknown_fields_notice(&path, &text, &value) {
-                            world.write_message(warning);
+                        if let Some(warning) = unknown_fields_warning(&path, &text, &value) {
+                            warn_player(world, warning);
                         }
                         world.insert_resource(value);
                     }
-                    Err(error) => _ = world.write_message(rename_broken_file(&path, &error)),
+                    Err(error) => warn_player(world, rename_broken_file(&path, error)),
                 }
             }
             world.insert_resource(LastSaved(world.resource::<R>().clone()));
@@ -72,17 +73,20 @@ impl DeclarePreferences for App {
             if let Some(path) = file(&folder).filter(|_| value.is_changed() && *value != kept.0) {
                 commands.insert_resource(LastSaved(value.clone()));
                 if let Err(error) = write(&path, &*value, &kept.0) {
-                    commands.write_message(warning_notice(format!(
-                        "{} cannot be written: {error}",
-                        path.display()
-                    )));
+                    let text = phrase!(
+                        "{path} cannot be written: {error}",
+                        path = path.display().to_string(),
+                        error = error.to_string()
+                    );
+                    commands.queue(move |world: &mut World| warn_player(world, text));
                 }
             }
         };
         let loads = SystemSpec::once(
             format!("preferences.load_{name}"),
             "Loads the preferences from their file.",
-        );
+        )
+        .in_stage(LaunchStage::Content);
         let saves = SystemSpec::frame(
             Phase::PostRender,
             format!("preferences.save_{name}"),
@@ -90,7 +94,7 @@ impl DeclarePreferences for App {
         );
         self.init_resource::<PreferencesFolder>()
             .init_resource::<R>()
-            .declare_system(loads.only_on(Role::Client).priority(-100), load)
+            .declare_system(loads.only_on(Role::Client), load)
             .declare_system(saves.only_on(Role::Client), save)
     }
 }
@@ -101,15 +105,15 @@ fn options() -> ron::Options {
 }
 
 /// Returns the parsed value and the text of the file.
-fn read<R: DeserializeOwned>(path: &Path) -> Result<(R, String), String> {
+fn read<R: DeserializeOwned>(path: &Path) -> Result<(R, String), Phrase> {
     let mut bytes = Vec::new();
     let file =
         fs::File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes));
-    if file.map_err(|error| error.to_string())? as u64 > MAX_BYTES {
-        return Err("it is over 1 MiB".to_owned());
+    if file.map_err(|error| Phrase::verbatim(error.to_string()))? as u64 > MAX_BYTES {
+        return Err(phrase!("it is over 1 MiB"));
     }
-    let text = decode_text(&bytes).map_err(|error| error.to_string())?;
-    let value = options().from_str(&text).map_err(|error| error.to_string())?;
+    let text = decode_text(&bytes).map_err(|error| Phrase::verbatim(error.to_string()))?;
+    let value = options().from_str(&text).map_err(|error| Phrase::verbatim(error.to_string()))?;
     Ok((value, text))
 }
 
@@ -122,20 +126,21 @@ enum AnyRon {
 }
 
 /// Warns of fields that `text` has and `value` lacks. They are typos, or settings of a later release.
-fn unknown_fields_notice(path: &Path, text: &str, value: &impl Serialize) -> Option<Notice> {
+fn unknown_fields_warning(path: &Path, text: &str, value: &impl Serialize) -> Option<Phrase> {
     let parse = |text: &str| options().from_str::<AnyRon>(text).ok().map(|AnyRon::Value(it)| it);
     let mut names = Vec::new();
     list_unknown_fields(&parse(text)?, &parse(&options().to_string(value).ok()?)?, "", &mut names);
-    if names.is_empty() {
-        return None;
-    } else if names.len() > MAX_NAMES {
-        names.truncate(MAX_NAMES);
-        names.push("and more".to_owned());
-    }
-    let (path, names) = (path.display(), names.join(", "));
-    Some(warning_notice(format!(
-        "{path} has what this game does not know, and passes over: {names}."
-    )))
+    let warning = match names.len() {
+        0 => return None,
+        1..=MAX_NAMES => {
+            phrase!("{path} has what this game does not know, and passes over: {names}.")
+        }
+        _ => {
+            phrase!("{path} has what this game does not know, and passes over: {names}, and more.")
+        }
+    };
+    names.truncate(MAX_NAMES);
+    Some(warning.with("path", path.display().to_string()).with("names", names.join(", ")))
 }
 
 fn list_unknown_fields(written: &Value, kept: &Value, prefix: &str, names: &mut Vec<String>) {
@@ -178,19 +183,20 @@ fn unused_path(path: &Path, word: &str) -> PathBuf {
     unused
 }
 
-fn rename_broken_file(path: &Path, error: &str) -> Notice {
+fn rename_broken_file(path: &Path, error: Phrase) -> Phrase {
     let renamed = unused_path(path, "broken");
-    let outcome =
-        fs::rename(path, &renamed).map(|()| format!(" It is kept as {}.", renamed.display()));
-    warning_notice(format!(
-        "{} cannot be read: {error}.{}",
-        path.display(),
-        outcome.unwrap_or_default()
-    ))
+    let warning = match fs::rename(path, &renamed) {
+        Ok(()) => phrase!(
+            "{path} cannot be read: {error}. It is kept as {renamed}.",
+            renamed = renamed.display().to_string()
+        ),
+        Err(_) => phrase!("{path} cannot be read: {error}."),
+    };
+    warning.with("path", path.display().to_string()).with("error", error)
 }
 
-fn warning_notice(text: String) -> Notice {
-    let text = printable(&text);
-    warn!("{text}");
-    Notice(text)
+fn warn_player(world: &mut World, text: Phrase) {
+    warn!("{}", printable(&text.untranslated()));
+    let text = world.resource::<Catalog>().tr(text);
+    world.write_message(Notice(printable(&text)));
 }

@@ -5,7 +5,8 @@ use crate::{DeviceButton, input_spec, prelude::*};
 
 /// Insert this to bind a control to the next button that is released on a device. `Escape`, or a button of
 /// another device, cancels. While this resource exists, no control counts as pressed.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 pub struct Rebinding {
     /// The control to rebind.
     pub control: Control,

@@ -12,13 +12,17 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn give(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
+fn give(
+    In(mut call): In<Invocation>,
+    mut items: ItemTransactions,
+    world: &World,
+) -> Verdict<String> {
     let (player, item) =
         (call.player(world)?, world.resource::<Content>().find::<Item>(&call.word::<String>()?)?);
     let count = Some(call.optional()?.unwrap_or(1))
         .filter(|it| (1..=Stack::MAX).contains(it))
         .ok_or_else(|| call.usage_error())?;
-    world.transact(|items| {
+    items.transact(|items| {
         let goods = items.create(Cause::new("operator"), Stack::new(item, count));
         items.give(player, goods)
     })?;

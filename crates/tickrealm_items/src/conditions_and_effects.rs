@@ -60,7 +60,8 @@ impl Effect for GiveItem {
         })?;
         if overflows {
             let name = Item::name_of(self.0.item, plan.world().resource());
-            let text = format!("{name} is being held for you until you have room.");
+            let text =
+                phrase!("{item} is being held for you until you have room.", item = phrase!(name));
             plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
         }
         Ok(())

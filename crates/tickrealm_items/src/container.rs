@@ -1,4 +1,7 @@
-use bevy::{ecs::component::Mutable, prelude::*};
+use bevy::{
+    ecs::{component::Mutable, world::FilteredEntityRef},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -6,7 +9,7 @@ use tickrealm_core::prelude::*;
 use crate::{Holder, ledger, prelude::*};
 
 /// Slots that hold items. Only a [`Transaction`] changes one.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct Container {
     /// Trailing empty slots are not stored.
     slots: Vec<Option<Stack>>,
@@ -109,6 +112,19 @@ pub trait Holds: Component<Mutability = Mutable> + Sized {
     /// Its container, for a transaction to replace. Changing it otherwise fails the [`audit`](crate::audit).
     fn container_mut(&mut self) -> &mut Container;
 
+    /// Whether a transaction may leave the container on `owner` holding `after`. By default it may.
+    fn permits(_owner: FilteredEntityRef, _after: &Container) -> Verdict {
+        Ok(())
+    }
+
+    /// The refusal for something that does not fit.
+    fn no_room() -> Refusal {
+        Refusal::new("There is not enough room for that.")
+    }
+
+    /// Called on `owner` when a transaction has changed its container.
+    fn after_change(_owner: EntityWorldMut) {}
+
     /// A handle to this container on `entity`, for use in a transaction.
     fn of(entity: Entity) -> Holder {
         Holder::new::<Self>(entity)
@@ -117,15 +133,16 @@ pub trait Holds: Component<Mutability = Mutable> + Sized {
 
 /// Implements [`Holds`] for a type of this crate, given the field that is its container.
 macro_rules! holds {
-    ($holder:ty, $field:tt) => {
+    ($holder:ty, $field:tt $(, $($methods:tt)+)?) => {
         impl $crate::Holds for $holder {
             fn container(&self) -> &$crate::Container {
                 &self.$field
             }
 
             fn container_mut(&mut self) -> &mut $crate::Container {
-                &mut self.$field
-            }
+                &mut self.$field }
+
+            $($($methods)+)?
         }
     };
 }

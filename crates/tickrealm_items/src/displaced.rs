@@ -33,7 +33,8 @@ pub(crate) fn plugin(app: &mut App) {
         SystemSpec::once("items.salvage", "Returns piles on newly blocked tiles to their owners.");
     let names =
         SystemSpec::once("items.rename_piles", "Renames piles whose item has been renamed.");
-    let late = |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).priority(10);
+    let late =
+        |spec: SystemSpec| spec.and_on_reload().only_on(Role::Server).in_stage(LaunchStage::Finish);
     app.add_observer(revalidate_on_spawn)
         .declare_state::<DisplacedItems>("items.set_aside")
         .declare_system(late(spec), revalidate_all)
@@ -105,8 +106,9 @@ fn surplus(stack: Stack, content: &Content) -> u32 {
 
 fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -> bool {
     let equippable = |stack: Stack| content.get::<Equippable>(stack.item);
-    let weapon = worn.get(Slot::Weapon as usize).and_then(equippable);
-    let hands_are_full = slot == Slot::Shield as usize && weapon.is_some_and(|it| it.two_handed);
+    let weapon = worn.get(EquipmentSlot::Weapon as usize).and_then(equippable);
+    let hands_are_full =
+        slot == EquipmentSlot::Shield as usize && weapon.is_some_and(|it| it.two_handed);
     equippable(stack).is_some_and(|it| it.slot as usize == slot) && !hands_are_full
 }
 

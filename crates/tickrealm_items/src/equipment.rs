@@ -11,7 +11,7 @@ use crate::{container::holds, prelude::*};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
-pub enum Slot {
+pub enum EquipmentSlot {
     Head,
     Cape,
     Neck,
@@ -26,19 +26,20 @@ pub enum Slot {
 }
 
 /// What a character wears and wields. Everyone in view is sent it.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Equipment(Container);
 holds!(Equipment, 0);
 
 impl Default for Equipment {
     fn default() -> Self {
-        Self(Container::new(Slot::Ammunition as u16 + 1))
+        Self(Container::new(EquipmentSlot::Ammunition as u16 + 1))
     }
 }
 
 impl Equipment {
     /// What is in `slot`.
-    pub fn worn(&self, slot: Slot) -> Option<Stack> {
+    pub fn worn(&self, slot: EquipmentSlot) -> Option<Stack> {
         self.0.get(slot as usize)
     }
 }
@@ -49,7 +50,7 @@ impl Equipment {
 #[non_exhaustive]
 pub struct Equippable {
     /// The slot that it is worn in.
-    pub slot: Slot,
+    pub slot: EquipmentSlot,
     /// Whether the weapon takes both hands, and so cannot be used with a shield.
     #[serde(default)]
     pub two_handed: bool,
@@ -62,7 +63,7 @@ impl Section for Equippable {
     type Of = Item;
 
     fn check(&self, check: &mut Check) {
-        if self.two_handed && self.slot != Slot::Weapon {
+        if self.two_handed && self.slot != EquipmentSlot::Weapon {
             check.fail("two_handed", "only something in the `Weapon` slot can be two-handed");
         }
     }
@@ -70,13 +71,15 @@ impl Section for Equippable {
 
 /// Action: put what is in a slot back in the inventory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Unequip(pub Slot);
+pub struct Unequip(pub EquipmentSlot);
 
 pub(crate) fn plugin(app: &mut App) {
     let verb = ItemVerb::new("items.equip", "Wears or wields an item.", |stack, content| {
         Some(match content.get::<Equippable>(stack.item)?.slot {
-            Slot::Weapon | Slot::Shield | Slot::Ammunition => "Wield",
-            _ => "Wear",
+            EquipmentSlot::Weapon | EquipmentSlot::Shield | EquipmentSlot::Ammunition => {
+                translatable_verb("Wield")
+            }
+            _ => translatable_verb("Wear"),
         })
     });
     app.declare_section::<Equippable>("equip")
@@ -85,24 +88,28 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_action("items.unequip", "Takes something off.", unequip);
 }
 
-fn equip(In(ItemUse { player, slot, stack }): In<ItemUse>, world: &mut World) -> Verdict {
-    let content = world.resource::<Content>().clone();
+fn equip(
+    In(ItemUse { player, slot, stack }): In<ItemUse>,
+    mut items: ItemTransactions,
+    players: Query<&Levels>,
+    content: Res<Content>,
+) -> Verdict {
     let equippable = content.get::<Equippable>(stack.item).ok_or_else(Refusal::unavailable)?;
     for (&skill, &level) in &equippable.requires {
-        if world.get::<Levels>(player).map_or(1, |levels| levels.get(skill).base) < level {
+        if players.get(player).map_or(1, |levels| levels.get(skill).base) < level {
             return Err(SkillInfo::refusal(skill, level, &content));
         }
     }
 
     let (bag, body) = (Inventory::of(player), Equipment::of(player));
-    world.transact(|items| {
+    items.transact(|items| {
         let worn = items.view(body)?.clone();
-        let wields_two_hander = (worn.get(Slot::Weapon as usize))
+        let wields_two_hander = (worn.get(EquipmentSlot::Weapon as usize))
             .and_then(|weapon| content.get::<Equippable>(weapon.item))
             .is_some_and(|weapon| weapon.two_handed);
         let excluded = match equippable.slot {
-            Slot::Weapon if equippable.two_handed => Some(Slot::Shield),
-            Slot::Shield if wields_two_hander => Some(Slot::Weapon),
+            EquipmentSlot::Weapon if equippable.two_handed => Some(EquipmentSlot::Shield),
+            EquipmentSlot::Shield if wields_two_hander => Some(EquipmentSlot::Weapon),
             _ => None,
         };
         let joins_stack = |held: Stack| held.is_like(stack) && stack.stacks(&content);
@@ -123,8 +130,11 @@ fn equip(In(ItemUse { player, slot, stack }): In<ItemUse>, world: &mut World) ->
     })
 }
 
-fn unequip(In(Request { player, action, .. }): In<Request<Unequip>>, world: &mut World) -> Verdict {
-    world.transact(|items| {
+fn unequip(
+    In(Request { player, action, .. }): In<Request<Unequip>>,
+    mut items: ItemTransactions,
+) -> Verdict {
+    items.transact(|items| {
         let worn = items.take_slot(Equipment::of(player), action.0 as usize, u32::MAX)?;
         items.put(Inventory::of(player), worn)
     })

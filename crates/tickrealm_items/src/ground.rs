@@ -4,15 +4,26 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+use crate::transact::ItemSource;
 use crate::{container::holds, displaced::move_invalid_items, prelude::*};
+use bevy::ecs::world::FilteredEntityRef;
 
 const SPILL_RADIUS: u8 = 8;
 
 /// One stack on the ground.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(GroundItem)]
 pub struct Pile(Container);
-holds!(Pile, 0);
+holds!(
+    Pile,
+    0,
+    fn after_change(mut pile: EntityWorldMut) {
+        if pile.get::<Self>().is_some_and(|it| it.0.is_empty()) {
+            pile.retire();
+        }
+    }
+);
 
 impl Pile {
     /// What lies there.
@@ -72,26 +83,27 @@ impl PileIndex {
 
 /// The piles on `tile` that more like `sample` may join, oldest first.
 pub(crate) fn piles_to_join(
-    world: &World,
+    source: &dyn ItemSource,
     tile: Tile,
     sample: Stack,
     terms: PileTerms,
 ) -> Vec<Entity> {
-    let now = world.resource::<CurrentTick>().0;
-    let needs_privacy = terms.owner.is_some() && world.resource::<ItemSettings>().private_ticks > 0;
-    let may_join = |&pile: &Entity| {
+    let ground = source.ground();
+    let (now, needs_privacy) =
+        (ground.now.0, terms.owner.is_some() && ground.settings.private_ticks > 0);
+    let may_join = |pile: &FilteredEntityRef| {
         // An expired pile may be about to be removed, and a public one would expose private items added to it.
         let is_fresh = |state: &PileState| {
             state.gone_on > now && (!needs_privacy || state.public_on.is_none_or(|tick| tick > now))
         };
-        world.get::<Pile>(pile).and_then(Pile::stack).is_some_and(|held| held.is_like(sample))
-            && world.get::<Owner>(pile).map(|owner| owner.0) == terms.owner
-            && world.get::<PileState>(pile).is_some_and(is_fresh)
+        pile.get::<Pile>().and_then(Pile::stack).is_some_and(|held| held.is_like(sample))
+            && pile.get::<Owner>().map(|owner| owner.0) == terms.owner
+            && pile.get::<PileState>().is_some_and(is_fresh)
     };
-    let mut piles: Vec<_> =
-        world.resource::<PileIndex>().on(tile).iter().copied().filter(may_join).collect();
-    piles.sort_by_key(|&pile| EntityId::of(world, pile));
-    piles
+    let piles = ground.piles.on(tile).iter().filter_map(|&it| source.entity(it)).filter(may_join);
+    let mut piles: Vec<_> = piles.map(|it| (it.get::<EntityId>().copied(), it.id())).collect();
+    piles.sort_unstable();
+    piles.into_iter().map(|it| it.1).collect()
 }
 
 /// Extends a pile's timers, so that items merged into it last at least as long as they would in a new pile.
@@ -142,7 +154,9 @@ pub(crate) fn plugin(app: &mut App) {
     let take = Verb::new("items.take", "Picks something up.", |it| {
         it.target.contains::<Pile>().then_some("Take")
     });
-    let drop = ItemVerb::new("items.drop", "Puts an item on the ground.", |_, _| Some("Drop"));
+    let drop = ItemVerb::new("items.drop", "Puts an item on the ground.", |_, _| {
+        Some(translatable_verb("Drop"))
+    });
     app.init_resource::<PileIndex>()
         .declare_container::<Pile>("items.pile", Audience::Everyone)
         .declare_state::<PileState>("items.lying")
@@ -185,22 +199,25 @@ fn unindex_pile(
 
 fn take_pile(
     In(Attempt { actor, target, .. }): In<Attempt>,
-    world: &mut World,
+    mut items: ItemTransactions,
+    mut commands: Commands,
 ) -> Verdict<Progress> {
-    world.transact(|items| items.transfer_all(Pile::of(target), Inventory::of(actor), false))?;
-    move_invalid_items(world, actor);
+    items.transact(|items| items.transfer_all(Pile::of(target), Inventory::of(actor), false))?;
+    commands.queue(move |world: &mut World| move_invalid_items(world, actor));
     Ok(Progress::Done)
 }
 
-fn drop_item(In(ItemUse { player, slot, .. }): In<ItemUse>, world: &mut World) -> Verdict {
-    let at = world.get::<Position>(player).ok_or_else(Refusal::unavailable)?.tile();
-    let terms = PileTerms {
-        owner: world.get(player).copied(),
-        lasts: world.resource::<ItemSettings>().dropped_ticks,
-    };
-    world.transact(|items| {
+fn drop_item(
+    In(ItemUse { player, slot, .. }): In<ItemUse>,
+    mut items: ItemTransactions,
+    players: Query<(&Position, Option<&EntityId>)>,
+    settings: Res<ItemSettings>,
+) -> Verdict {
+    let (at, owner) = players.get(player).map_err(|_| Refusal::unavailable())?;
+    let terms = PileTerms { owner: owner.copied(), lasts: settings.dropped_ticks };
+    items.transact(|items| {
         let goods = items.take_slot(Inventory::of(player), slot, u32::MAX)?;
-        items.drop_on_tile(goods, at, terms)
+        items.drop_on_tile(goods, at.tile(), terms)
     })
 }
 

@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{ecs::world::FilteredEntityRef, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -7,9 +7,30 @@ use tickrealm_tiles::RunLoad;
 use crate::{container::holds, prelude::*};
 
 /// What a character carries.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Inventory(Container);
-holds!(Inventory, 0);
+impl Holds for Inventory {
+    fn container(&self) -> &Container {
+        &self.0
+    }
+
+    fn container_mut(&mut self) -> &mut Container {
+        &mut self.0
+    }
+
+    fn permits(player: FilteredEntityRef, after: &Container) -> Verdict {
+        let mut offer = player.get::<Trading>().into_iter().flat_map(|it| &it.offer);
+        match offer.any(|&it| after.count_like(it) < it.count) {
+            true => Err(Refusal::new("That is on offer in a trade.")),
+            false => Ok(()),
+        }
+    }
+
+    fn no_room() -> Refusal {
+        Refusal::new("There is not enough room in your inventory.")
+    }
+}
 
 impl Inventory {
     /// An empty one.
@@ -19,7 +40,8 @@ impl Inventory {
 }
 
 /// Items that did not fit in a player's inventory. They are safe here until the player uses [`Reclaim`].
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct ItemOverflow(Container);
 holds!(ItemOverflow, 0);
 
@@ -31,7 +53,7 @@ pub struct Reclaim;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SwapSlots {
     /// What is dragged.
-    pub from: Held,
+    pub from: InventoryItem,
     /// Where to.
     pub to: usize,
 }
@@ -121,10 +143,14 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn swap_slots(In(request): In<Request<SwapSlots>>, world: &mut World) -> Verdict {
+fn swap_slots(
+    In(request): In<Request<SwapSlots>>,
+    mut items: ItemTransactions,
+    inventories: Query<&Inventory>,
+) -> Verdict {
     let (SwapSlots { from, to }, bag) = (request.action, Inventory::of(request.player));
-    from.confirm(world, request.player)?;
-    world.transact(|items| {
+    from.confirm_in(inventories.get(request.player).ok())?;
+    items.transact(|items| {
         let dragged = items.take_slot(bag, from.slot, u32::MAX)?;
         if let Ok(displaced) = items.take_slot(bag, to, u32::MAX) {
             items.put_slot(bag, from.slot, displaced)?;
@@ -133,9 +159,12 @@ fn swap_slots(In(request): In<Request<SwapSlots>>, world: &mut World) -> Verdict
     })
 }
 
-fn reclaim(In(Request { player, .. }): In<Request<Reclaim>>, world: &mut World) -> Verdict {
+fn reclaim(
+    In(Request { player, .. }): In<Request<Reclaim>>,
+    mut items: ItemTransactions,
+) -> Verdict {
     let (held, bag) = (ItemOverflow::of(player), Inventory::of(player));
-    world.transact(|items| {
+    items.transact(|items| {
         let mut outcome = Err(Refusal::new("There is nothing that you can reclaim."));
         for stack in items.view(held)?.clone().stacks() {
             if items.content().get::<Item>(stack.item).is_none() {

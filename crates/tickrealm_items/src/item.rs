@@ -1,3 +1,4 @@
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -32,7 +33,7 @@ fn yes() -> bool {
 impl Item {
     /// The name of `item`, for a message.
     pub fn name_of(item: Id<Self>, content: &Content) -> &str {
-        content.get::<Self>(item).map_or("Unknown item", |item| &item.name)
+        content.get::<Self>(item).map_or(translatable("Unknown item"), |item| &item.name)
     }
 
     /// Whether it can be withdrawn from a bank as notes.
@@ -47,10 +48,15 @@ impl ContentKind for Item {
 
 impl Section for Item {
     type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
+        check.translatable(&self.examine);
+    }
 }
 
 /// Some number of one item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct Stack {
     /// Which item.
     pub item: Id<Item>,

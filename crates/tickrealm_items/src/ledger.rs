@@ -7,7 +7,7 @@ use tickrealm_core::prelude::*;
 use crate::prelude::*;
 
 /// Why items came into the world or left it.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect)]
 pub struct Cause(Cow<'static, str>);
 
 impl Cause {
@@ -26,9 +26,9 @@ impl Cause {
 }
 
 /// How many of one item have been created and destroyed for one cause.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
-pub struct Flow {
+pub struct LedgerTotals {
     /// The number created.
     pub created: u64,
     /// The number destroyed.
@@ -36,12 +36,13 @@ pub struct Flow {
 }
 
 /// Counts every item that is created or destroyed, by cause. A bank note counts as the item that it stands for.
-#[derive(Resource, Debug, Default, Serialize, Deserialize)]
-pub struct Ledger(BTreeMap<Id<Item>, BTreeMap<Cause, Flow>>);
+#[derive(Resource, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
+pub struct Ledger(BTreeMap<Id<Item>, BTreeMap<Cause, LedgerTotals>>);
 
 impl Ledger {
     /// Every item and cause with its flow.
-    pub fn iter(&self) -> impl Iterator<Item = (Id<Item>, &Cause, Flow)> {
+    pub fn iter(&self) -> impl Iterator<Item = (Id<Item>, &Cause, LedgerTotals)> {
         self.0.iter().flat_map(|(&item, causes)| {
             causes.iter().map(move |(cause, &flow)| (item, cause, flow))
         })
@@ -57,7 +58,7 @@ impl Ledger {
         flow.destroyed = flow.destroyed.saturating_add(stack.count.into());
     }
 
-    fn flow(&mut self, item: Id<Item>, cause: Cause) -> &mut Flow {
+    fn flow(&mut self, item: Id<Item>, cause: Cause) -> &mut LedgerTotals {
         self.0.entry(item).or_default().entry(cause).or_default()
     }
 }
@@ -160,5 +161,8 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Ledger>()
         .init_resource::<NetImports>()
         .declare_state_resource::<Ledger>("items.ledger")
-        .declare_system(spec.only_on(Role::Server).priority(-40), set_audit_baseline);
+        .declare_system(
+            spec.only_on(Role::Server).in_stage(LaunchStage::Restore).priority(10),
+            set_audit_baseline,
+        );
 }

@@ -41,10 +41,13 @@ mod economy;
 mod equipment;
 mod ground;
 mod ground_spawn;
+mod holder;
 mod inventory;
 mod item;
 mod ledger;
 mod loot;
+pub mod systems;
+mod transact;
 mod transaction;
 mod usage;
 
@@ -56,10 +59,11 @@ use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     economy::{Prices, Shop, TradeStep},
-    ledger::{Discrepancy, Flow, audit},
+    holder::Holder,
+    ledger::{Discrepancy, LedgerTotals, audit},
     loot::LootTable,
     prelude::*,
-    transaction::{Goods, Holder},
+    transaction::Goods,
     usage::ItemOffer,
 };
 
@@ -69,16 +73,17 @@ pub mod prelude {
         ItemSettings, ItemsPlugin,
         container::{Container, DeclareContainer, Holds},
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
-        equipment::{Equipment, Equippable, Slot, Unequip},
+        equipment::{Equipment, EquipmentSlot, Equippable, Unequip},
         ground::{Pile, PileTerms},
         inventory::{Inventory, ItemOverflow, Reclaim, SwapSlots},
         item::{Amount, Item, Stack},
         ledger::{Cause, Ledger},
         loot::drop_loot,
-        transaction::{Transact, Transaction},
+        transact::{ItemTransactions, Transact},
+        transaction::Transaction,
         usage::{
-            Combination, DeclareItemUse, Held, ItemUse, ItemVerb, ItemVerbs, UseItem, UseItemOn,
-            UseTarget,
+            Combination, DeclareItemUse, InventoryItem, ItemUse, ItemVerb, ItemVerbs, UseItem,
+            UseItemOn, UseTarget,
         },
     };
 }
@@ -113,7 +118,8 @@ impl Plugin for ItemsPlugin {
 }
 
 /// Settings for items. Times are in ticks.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ItemSettings {

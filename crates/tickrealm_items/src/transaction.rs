@@ -1,7 +1,7 @@
 //! The one place where items move. A transaction works on copies, which replace the originals only if
 //! every step of it succeeded.
 
-use std::{any::TypeId, collections::BTreeMap};
+use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use tickrealm_content::prelude::*;
@@ -9,47 +9,11 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    ground::{self, NewPile, PileIndex},
+    Holder,
+    ground::{self, NewPile},
     prelude::*,
+    transact::ItemSource,
 };
-
-/// One container of one entity. Make it with [`Holds::of`].
-#[derive(Clone, Copy, Debug)]
-pub struct Holder {
-    entity: Entity,
-    component: TypeId,
-    read: fn(&World, Entity) -> Option<&Container>,
-    write: fn(&mut World, Entity, Container),
-}
-
-impl Holder {
-    pub(crate) fn new<C: Holds>(entity: Entity) -> Self {
-        Self {
-            entity,
-            component: TypeId::of::<C>(),
-            read: |world, entity| Some(world.get::<C>(entity)?.container()),
-            write: |world, entity, container| {
-                if let Some(mut holder) = world.get_mut::<C>(entity) {
-                    *holder.container_mut() = container;
-                }
-            },
-        }
-    }
-
-    fn is<C: Holds>(self) -> bool {
-        self.component == TypeId::of::<C>()
-    }
-
-    pub(crate) fn no_room(self) -> Refusal {
-        Refusal::new(if self.is::<Inventory>() {
-            "There is not enough room in your inventory."
-        } else if self.is::<Bank>() {
-            "There is not enough room in your bank."
-        } else {
-            "There is not enough room for that."
-        })
-    }
-}
 
 /// Items in the middle of a transaction. It fails unless all are put somewhere or destroyed.
 #[derive(Debug)]
@@ -77,7 +41,7 @@ impl Goods {
 
 /// The pending changes of a transaction. Applying it as a command commits them.
 #[derive(Clone, Default)]
-struct Draft {
+pub(crate) struct Draft {
     copies: Vec<(Holder, Container)>,
     created: Vec<(Cause, Stack)>,
     destroyed: Vec<(Cause, Stack)>,
@@ -85,6 +49,12 @@ struct Draft {
     joined_piles: Vec<(Entity, PileTerms)>,
     /// Goods that were taken or created, and not yet put anywhere or destroyed.
     loose_goods: BTreeMap<Id<Item>, i64>,
+}
+
+impl Draft {
+    pub(crate) fn holders(&self) -> impl Iterator<Item = Holder> {
+        self.copies.iter().map(|it| it.0)
+    }
 }
 
 impl Command for Draft {
@@ -99,10 +69,8 @@ impl Command for Draft {
             ledger.record_destroyed(cause, stack);
         }
         for (holder, container) in self.copies {
-            let is_emptied_pile = holder.is::<Pile>() && container.is_empty();
-            (holder.write)(world, holder.entity, container);
-            if is_emptied_pile {
-                world.entity_mut(holder.entity).retire();
+            if let Ok(owner) = world.get_entity_mut(holder.entity) {
+                (holder.write)(owner, container);
             }
         }
         for (pile, terms) in self.joined_piles {
@@ -114,35 +82,9 @@ impl Command for Draft {
     }
 }
 
-/// Runs item [`Transaction`]s.
-pub trait Transact {
-    /// Applies everything that `moves` does, or nothing if it returns a refusal.
-    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T>;
-}
-
-impl Transact for World {
-    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T> {
-        let mut draft = Draft::default();
-        let outcome = Transaction::run(self, &mut draft, moves)?;
-        draft.apply(self);
-        Ok(outcome)
-    }
-}
-
-/// All the item effects of a plan make up one transaction, which commits with the plan.
-impl Transact for Plan<'_> {
-    fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T> {
-        // A copy, so that an effect that carries on after a refusal leaves nothing half done.
-        let mut draft = self.draft::<Draft>().clone();
-        let outcome = Transaction::run(self.world(), &mut draft, moves)?;
-        *self.draft() = draft;
-        Ok(outcome)
-    }
-}
-
 /// A set of item moves. See [`Transact`].
 pub struct Transaction<'a> {
-    world: &'a World,
+    source: &'a dyn ItemSource,
     draft: &'a mut Draft,
 }
 
@@ -155,12 +97,12 @@ impl<'a> Transaction<'a> {
         Transaction::run(world, &mut Draft::default(), moves)
     }
 
-    fn run<T>(
-        world: &'a World,
+    pub(crate) fn run<T>(
+        source: &'a dyn ItemSource,
         draft: &'a mut Draft,
         moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
     ) -> Verdict<T> {
-        let mut transaction = Self { world, draft };
+        let mut transaction = Self { source, draft };
         let outcome = moves(&mut transaction)?;
         transaction.validate()?;
         Ok(outcome)
@@ -172,18 +114,14 @@ impl<'a> Transaction<'a> {
             error!("a transaction did not put or destroy all its `{item}`, and was undone");
             return Err(Refusal::unavailable());
         }
-        for (holder, copy) in self.draft.copies.iter().filter(|(it, _)| it.is::<Inventory>()) {
-            let offer = self.world.get::<Trading>(holder.entity).map(|it| &it.offer);
-            if offer.into_iter().flatten().any(|&it| copy.count_like(it) < it.count) {
-                return Err(Refusal::new("That is on offer in a trade."));
-            }
-        }
-        Ok(())
+        self.draft.copies.iter().try_for_each(|(holder, copy)| {
+            self.source.entity(holder.entity).map_or(Ok(()), |owner| (holder.permits)(owner, copy))
+        })
     }
 
     /// The game's definitions.
     pub fn content(&self) -> &'a Content {
-        self.world.resource()
+        self.source.content()
     }
 
     /// What `holder` holds at this point of the transaction.
@@ -227,7 +165,12 @@ impl<'a> Transaction<'a> {
         let copy = self.copy(holder)?;
         if copy.count_like(stack) < stack.count {
             let name = Item::name_of(stack.item, content);
-            return Err(Refusal::new(format!("You need {} × {name}.", stack.count)));
+            return Err(phrase!(
+                "You need {count} × {item}.",
+                count = stack.count,
+                item = phrase!(name)
+            )
+            .into());
         }
         let mut wanted = stack.count;
         for (slot, held) in copy.clone().iter().filter(|(_, held)| held.is_like(stack)) {
@@ -328,7 +271,7 @@ impl<'a> Transaction<'a> {
     pub fn drop_near(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
         self.drop_what_fits(&mut goods, tile, terms);
         if goods.0.count > 0 {
-            for tile in ground::spill_tiles(self.world.resource(), tile) {
+            for tile in ground::spill_tiles(self.source.ground().collision, tile) {
                 self.drop_what_fits(&mut goods, tile, terms);
             }
         }
@@ -339,8 +282,8 @@ impl<'a> Transaction<'a> {
         if goods.0.stacks(self.content()) {
             self.join_piles(goods, tile, terms);
         }
-        let index = self.world.resource::<PileIndex>();
-        let room = index.room(tile, &self.draft.piles, self.world.resource());
+        let ground = self.source.ground();
+        let room = ground.piles.room(tile, &self.draft.piles, ground.settings);
         let per_pile = if goods.0.stacks(self.content()) { Stack::MAX } else { 1 };
         for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
             let stack = self.untrack_goods(goods.split(per_pile));
@@ -351,7 +294,7 @@ impl<'a> Transaction<'a> {
     /// Merges as much of `goods` as possible into piles of the same item and owner, including those that this
     /// transaction is about to spawn.
     fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
-        for pile in ground::piles_to_join(self.world, tile, goods.0, terms) {
+        for pile in ground::piles_to_join(self.source, tile, goods.0, terms) {
             let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
             let held = copy.count_like(goods.0);
             let part = goods.split(Stack::MAX.saturating_sub(held));
@@ -377,12 +320,10 @@ impl<'a> Transaction<'a> {
 
     fn copy(&mut self, holder: Holder) -> Verdict<&mut Container> {
         let copies = &mut self.draft.copies;
-        let same =
-            |other: &Holder| (other.entity, other.component) == (holder.entity, holder.component);
-        if let Some(at) = copies.iter().position(|(other, _)| same(other)) {
+        if let Some(at) = copies.iter().position(|(other, _)| other.is_same(holder)) {
             return Ok(&mut copies[at].1);
         }
-        let original = (holder.read)(self.world, holder.entity);
+        let original = self.source.container(holder);
         let original = original.ok_or(Refusal::new("That is no longer there."))?;
         Ok(&mut copies.push_mut((holder, original.clone())).1)
     }

@@ -9,23 +9,29 @@ use tickrealm_core::{Handler, prelude::*};
 use tickrealm_tiles::prelude::*;
 
 use crate::prelude::*;
+use crate::systems::USE_ITEM;
 
 const USE_ON: &str = "items.use_on_entity";
 
 /// An inventory slot, and the item that the client expects in it. If the slot holds something else the action is
 /// refused, so a repeated click cannot hit another item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Held {
+pub struct InventoryItem {
     /// The slot, from 0.
     pub slot: usize,
     /// The item.
     pub item: Id<Item>,
 }
 
-impl Held {
+impl InventoryItem {
     /// What is in the slot of `player`, if it is that item.
     pub fn confirm(self, world: &World, player: Entity) -> Verdict<Stack> {
-        let stack = world.get::<Inventory>(player).and_then(|bag| bag.get(self.slot));
+        self.confirm_in(world.get::<Inventory>(player))
+    }
+
+    /// Like [`confirm`](Self::confirm), for a handler that has looked up the player's inventory.
+    pub fn confirm_in(self, inventory: Option<&Inventory>) -> Verdict<Stack> {
+        let stack = inventory.and_then(|bag| bag.get(self.slot));
         stack
             .filter(|stack| stack.item == self.item)
             .ok_or(Refusal::new("You no longer have that."))
@@ -37,14 +43,14 @@ impl Held {
 #[non_exhaustive]
 pub struct UseItem {
     /// The item.
-    pub held: Held,
+    pub held: InventoryItem,
     /// The verb's declared name.
     pub verb: Cow<'static, str>,
 }
 
 impl UseItem {
     /// Uses the verb called `verb` on `held`.
-    pub fn new(held: Held, verb: &'static str) -> Self {
+    pub fn new(held: InventoryItem, verb: &'static str) -> Self {
         Self { held, verb: verb.into() }
     }
 }
@@ -54,14 +60,14 @@ impl UseItem {
 #[non_exhaustive]
 pub struct UseItemOn {
     /// The item.
-    pub held: Held,
+    pub held: InventoryItem,
     /// What it is used on.
     pub target: UseTarget,
 }
 
 impl UseItemOn {
     /// Uses `held` on `target`.
-    pub fn new(held: Held, target: UseTarget) -> Self {
+    pub fn new(held: InventoryItem, target: UseTarget) -> Self {
         Self { held, target }
     }
 }
@@ -71,7 +77,7 @@ impl UseItemOn {
 #[non_exhaustive]
 pub enum UseTarget {
     /// Another item of the inventory.
-    Item(Held),
+    Item(InventoryItem),
     /// Something in the world.
     Entity(EntityId),
 }
@@ -179,9 +185,7 @@ pub trait DeclareItemUse {
 }
 
 fn handler_spec(name: &'static str, description: &'static str) -> SystemSpec {
-    SystemSpec::on_demand(Phase::Logic, name, description)
-        .only_on(Role::Server)
-        .requires("items.use")
+    SystemSpec::on_demand(Phase::Logic, name, description).only_on(Role::Server).requires(USE_ITEM)
 }
 
 impl DeclareItemUse for App {
@@ -219,7 +223,7 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.init_resource::<ItemVerbs>()
         .declare_state::<PendingItemUse>("items.bringing")
-        .declare_action("items.use", "Uses a verb on a carried item.", use_item)
+        .declare_action(USE_ITEM, "Uses a verb on a carried item.", use_item)
         .declare_action("items.use_on", "Uses a carried item on something.", use_item_on)
         .declare_verb(use_on, arrive_with_item);
 }
@@ -241,7 +245,7 @@ fn use_item_on(
     In(Request { player, action, .. }): In<Request<UseItemOn>>,
     world: &mut World,
 ) -> Verdict {
-    let unnoted_item = |held: Held| match held.confirm(world, player)? {
+    let unnoted_item = |held: InventoryItem| match held.confirm(world, player)? {
         Stack { noted: true, .. } => Err(Refusal::new("That is only a note.")),
         stack => Ok(stack.item),
     };

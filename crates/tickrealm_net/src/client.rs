@@ -1,12 +1,13 @@
 use std::collections::VecDeque;
 
 use bevy::prelude::*;
-use tickrealm_content::{load_public, prelude::*};
+use tickrealm_content::{LanguageName, prelude::*, wire::load_public};
 use tickrealm_core::{
     prelude::*,
     wire::{OutgoingActions, SerdeContext},
 };
 
+use crate::systems::{LOG_NOTICES, RECEIVE, SEND, SYNC};
 use crate::{
     Farewell, Link,
     pace::Pacer,
@@ -27,11 +28,13 @@ pub struct ServerLink {
     /// The previous link's entities are still there. They are despawned when this link's first frame arrives.
     has_old_replica: bool,
     traffic: Traffic,
+    /// The languages that the server was last told.
+    languages: Vec<String>,
     sends_this_frame: bool,
 }
 
 /// What a [`ServerLink`] has carried, not counting what its transport adds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct Traffic {
     /// Bytes from the server.
@@ -42,7 +45,7 @@ pub struct Traffic {
     pub frames_in: u64,
     /// Frames to the server.
     pub frames_out: u64,
-    /// The serial of the last action that was sent, as its [`Answered`] will give it.
+    /// The serial of the last action that was sent, as its [`ActionAnswered`] will give it.
     pub last_action: u32,
 }
 
@@ -57,6 +60,7 @@ impl ServerLink {
             character: None,
             has_old_replica: true,
             traffic: default(),
+            languages: Vec::new(),
             sends_this_frame: false,
         }
     }
@@ -73,7 +77,8 @@ impl ServerLink {
 }
 
 /// The state of a client's connection to its server.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub enum ConnectionStatus {
     /// It has no character yet.
@@ -85,8 +90,20 @@ pub enum ConnectionStatus {
     Closed(Farewell),
 }
 
+/// On a client, the languages that its player reads, as tags such as `de-AT`, first choice first. The server gives it
+/// the best that the game has. The HUD sets this; without one it is empty, which gives the game's default language.
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
+pub struct PreferredLanguages(pub Vec<String>);
+
+/// On a client, the languages that the game has.
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
+pub struct AvailableLanguages(pub Vec<LanguageName>);
+
 /// The last 200 [`Notice`]s that a client has received, oldest first.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct NoticeLog(VecDeque<String>);
 
 impl NoticeLog {
@@ -108,25 +125,22 @@ pub(crate) fn plugin(app: &mut App) {
     };
     app.init_resource::<ConnectionStatus>()
         .init_resource::<NoticeLog>()
+        .init_resource::<PreferredLanguages>()
+        .init_resource::<AvailableLanguages>()
         .init_resource::<OutgoingActions>()
         .declare_system(
-            on_client(Phase::Network, "net.receive", "Reads the frames that the server has sent."),
+            on_client(Phase::Network, RECEIVE, "Reads the frames that the server has sent."),
             receive,
         )
         .declare_system(
-            on_client(Phase::Network, "net.sync", "Applies frames to the replica.")
-                .after("net.receive"),
+            on_client(Phase::Network, SYNC, "Applies frames to the replica.").after(RECEIVE),
             sync,
         )
         .declare_system(
-            on_client(Phase::Network, "net.log_notices", "Keeps the message log.")
-                .after("net.sync"),
+            on_client(Phase::Network, LOG_NOTICES, "Keeps the message log.").after(SYNC),
             log_notices,
         )
-        .declare_system(
-            on_client(Phase::PostRender, "net.send", "Sends the player's actions."),
-            send,
-        );
+        .declare_system(on_client(Phase::PostRender, SEND, "Sends the player's actions."), send);
 }
 
 fn receive(mut server: If<ResMut<ServerLink>>) {
@@ -179,7 +193,7 @@ fn by_number<T: Copy>(table: &[T], number: TypeNumber) -> Result<T, Farewell> {
 }
 
 fn apply_frame(world: &mut World, frame: &[u8], entity_budget: &mut usize) -> Result<(), Farewell> {
-    let mut selected = None;
+    let (mut selected, mut translated) = (None, None);
     let mut entered = Vec::new();
     for record in protocol::records(frame) {
         let (protocol, index) = (world.resource::<Protocol>(), world.resource::<EntityIndex>());
@@ -212,7 +226,18 @@ fn apply_frame(world: &mut World, frame: &[u8], entity_budget: &mut usize) -> Re
                     world.entity_mut(entity).retire();
                 }
             }
-            ToClient::Message(number, bytes) => deliver(world, number, bytes)?,
+            ToClient::Message(number, bytes) => {
+                deliver(world, number, translated.take().unwrap_or(bytes))?
+            }
+            ToClient::Translation(language, bytes) => {
+                if language == world.resource::<Catalog>().language() {
+                    translated = Some(bytes);
+                }
+            }
+            ToClient::Catalog(languages, catalog) => {
+                world.insert_resource(AvailableLanguages(languages));
+                world.insert_resource(catalog);
+            }
         }
     }
     finish_spawning(world, entered);
@@ -224,7 +249,8 @@ fn deliver(world: &mut World, number: TypeNumber, bytes: &[u8]) -> Result<(), Fa
     let (message, name) =
         (by_number(&protocol.messages, number)?, by_number(&protocol.message_names, number)?);
     if world.contains_resource::<MessageTap>() {
-        let spelling = SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
+        let spelling =
+            SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
         world
             .resource_mut::<MessageTap>()
             .0
@@ -240,9 +266,9 @@ pub(crate) fn apply_welcome(
 ) -> Result<(), Farewell> {
     load_public(world, content.to_owned()).map_err(|errors| {
         let messages: Vec<_> = errors.into_iter().take(10).map(|error| error.message).collect();
-        Farewell::stop(format!(
-            "The server's content does not fit this client: {}.",
-            messages.join("; ")
+        Farewell::stop(phrase!(
+            "The server's content does not fit this client: {errors}.",
+            errors = messages.join("; ")
         ))
     })?;
     // The server sets how often the client steps, so the rate is capped in case it is absurd.
@@ -285,11 +311,17 @@ fn send(world: &mut World, mut pacer: Local<Pacer>) {
         return;
     }
     let actions = world.resource_mut::<OutgoingActions>().drain();
+    let languages = world.resource::<PreferredLanguages>().0.clone();
     let Some(mut server) = world.get_resource_mut::<ServerLink>() else { return };
     let has_greeted = std::mem::replace(&mut server.has_greeted, true);
     server.traffic.last_action = actions.last().map_or(server.traffic.last_action, |it| it.serial);
 
-    let (protocol, mut frame) = (world.resource::<Protocol>(), Vec::new());
+    let mut frame = Vec::new();
+    if server.languages != languages {
+        server.languages.clone_from(&languages);
+        protocol::write(&mut frame, &ToServer::Languages(languages));
+    }
+    let protocol = world.resource::<Protocol>();
     if !has_greeted {
         protocol::write(&mut frame, &ToServer::Hello(protocol.manifest.clone()));
     }

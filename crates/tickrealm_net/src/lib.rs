@@ -45,20 +45,29 @@ mod protocol;
 mod server;
 pub mod socket;
 mod stream;
+pub mod systems;
 
 use bevy::prelude::*;
 use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
+/// What the host and physics need of the link. Any release may change it.
 #[doc(hidden)]
-pub use crate::{client::MessageTap, link::SendGuard, server::IncomingTap, stream::deserialize_clamped_position};
+pub mod wire {
+    #[cfg(feature = "sockets")]
+    pub use crate::socket::listen::{IncomingClient, Listener, SocketCounts};
+    pub use crate::{link::SendGuard, server::IncomingTap};
+}
+
+use crate::link::SendGuard;
 pub use crate::{
-    client::Traffic,
+    client::{AvailableLanguages, MessageTap, PreferredLanguages, Traffic},
     express::Express,
     light::{LightClient, LightClientKit},
     link::AfterDisconnect,
     prelude::*,
     server::{ConnectionId, SendThreads},
+    stream::deserialize_clamped_position,
 };
 
 /// What most plugins need.

@@ -9,7 +9,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 use smallvec::SmallVec;
 use tickrealm_content::prelude::*;
-use tickrealm_core::{prelude::*, wire::DeclaredActions};
+use tickrealm_core::{DeclaredActions, prelude::*};
 
 use crate::{
     Farewell, Link,
@@ -133,7 +133,10 @@ impl LightClient {
                 }
                 ToClient::Leave(id) => _ = self.entities.remove(&id),
                 ToClient::Message(number, bytes) => self.messages.push((number, bytes.into())),
-                ToClient::Tick(_) | ToClient::Set(..) => {}
+                ToClient::Tick(_)
+                | ToClient::Set(..)
+                | ToClient::Catalog(..)
+                | ToClient::Translation(..) => {}
             }
         }
         Ok(true)
@@ -171,7 +174,6 @@ impl LightClient {
     }
 
     /// See [`Link::stop_reading`].
-    #[doc(hidden)]
     pub fn stop_reading(&self) {
         self.link.stop_reading();
     }

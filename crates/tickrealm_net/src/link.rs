@@ -6,7 +6,9 @@ use std::{
     task::{Poll, Waker},
 };
 
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
+use tickrealm_core::prelude::*;
 
 /// The largest frame that a client accepts. The content, sent at the handshake, is by far the largest.
 pub(crate) const MAX_CLIENT_FRAME_BYTES: usize = 64 << 20;
@@ -40,7 +42,7 @@ pub type SendGuard = Arc<dyn Any + Send + Sync>;
 pub(crate) type Frame = (Vec<u8>, Option<SendGuard>);
 
 /// Why a [`Link`] ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
+#[derive(Clone, Debug, Eq, Serialize, Deserialize, thiserror::Error, Reflect)]
 #[error("{reason}")]
 #[non_exhaustive]
 pub struct Farewell {
@@ -48,10 +50,13 @@ pub struct Farewell {
     pub reason: String,
     /// What a client should do next.
     pub then: AfterDisconnect,
+    /// What `reason` was made from, if it has values.
+    #[serde(default)]
+    template: Option<Phrase>,
 }
 
 /// What a client should do when its link has ended.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum AfterDisconnect {
     /// Nothing: asking again would get the same answer.
@@ -75,24 +80,38 @@ impl AfterDisconnect {
     }
 }
 
+impl PartialEq for Farewell {
+    fn eq(&self, other: &Self) -> bool {
+        self.reason == other.reason && self.then == other.then
+    }
+}
+
 impl Farewell {
     /// Ends a link for `reason`, and tells the client what to do next.
-    pub fn new(reason: impl ToString, then: AfterDisconnect) -> Self {
-        Self { reason: reason.to_string(), then }
+    pub fn new(reason: impl IntoPhrase, then: AfterDisconnect) -> Self {
+        let phrase = reason.into_phrase();
+        let reason = phrase.untranslated();
+        Self { template: (phrase.source() != reason).then_some(phrase), reason, then }
+    }
+
+    /// The reason, for a client to translate.
+    pub fn phrase(&self) -> Phrase {
+        let template = self.template.clone().filter(|it| it.untranslated() == self.reason);
+        template.unwrap_or_else(|| Phrase::new(self.reason.clone()))
     }
 
     /// A permanent failure: the client should not try again.
-    pub fn stop(reason: impl ToString) -> Self {
+    pub fn stop(reason: impl IntoPhrase) -> Self {
         Self::new(reason, AfterDisconnect::Stop)
     }
 
     /// A temporary failure: the client should try again in a moment.
-    pub fn retry(reason: impl ToString) -> Self {
+    pub fn retry(reason: impl IntoPhrase) -> Self {
         Self::new(reason, AfterDisconnect::Retry)
     }
 
     pub(crate) fn lost() -> Self {
-        Self::retry("The connection was lost.")
+        Self::retry(phrase!("The connection was lost."))
     }
 }
 
@@ -168,9 +187,9 @@ impl Link {
             return Err(farewell.clone());
         }
         if pipe.is_overfull() {
-            let farewell = Farewell::retry(format!(
-                "Over {} bytes were waiting on the connection (the limit `queued_bytes`).",
-                pipe.limit
+            let farewell = Farewell::retry(phrase!(
+                "Over {limit} bytes were waiting on the connection (the limit `queued_bytes`).",
+                limit = pipe.limit
             ));
             (pipe.frames, pipe.bytes) = Default::default();
             drop(pipe);
@@ -208,7 +227,6 @@ impl Link {
 
     /// Makes a link from a `Dialer` stop reading its socket, as a hung client would. It can still send. This is for
     /// load tests.
-    #[doc(hidden)]
     pub fn stop_reading(&self) {
         lock(&self.incoming).is_reading_stopped = true;
     }

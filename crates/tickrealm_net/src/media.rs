@@ -6,6 +6,7 @@ use std::{
     time::Duration,
 };
 
+use crate::systems::SYNC;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
@@ -41,6 +42,21 @@ impl MediaLibrary {
         file
     }
 
+    /// The contents of a file, if they are here. Unlike [`get`](Self::get), it asks for nothing.
+    pub fn cached(&self, id: Id<Media>, content: &Content) -> Option<Arc<[u8]>> {
+        self.files.get(&content.get::<Media>(id)?.hash).cloned()
+    }
+
+    /// Adds a file that has come some other way.
+    pub fn insert(&mut self, contents: Vec<u8>) {
+        self.files.insert(Media::of(&contents).hash, contents.into());
+    }
+
+    /// The [hash](Media::hash) of each file that is here.
+    pub fn hashes(&self) -> impl Iterator<Item = u64> {
+        self.files.keys().copied()
+    }
+
     /// The bytes received and the total bytes requested, counted since the download queue was last empty.
     pub fn progress(&self) -> (usize, usize) {
         // The sizes come from the server and are not trusted, so the sum saturates.
@@ -67,7 +83,7 @@ struct Piece(Fetch, Vec<u8>);
 
 pub(crate) fn plugin(app: &mut App) {
     let each_frame = |role, description| {
-        SystemSpec::frame(Phase::Network, "net.media", description).only_on(role).after("net.sync")
+        SystemSpec::frame(Phase::Network, "net.media", description).only_on(role).after(SYNC)
     };
     app.init_resource::<MediaLibrary>()
         .replicate_message::<Piece>("net.piece")

@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
+use tickrealm_content::LanguageName;
 use tickrealm_core::{
+    DeclaredActions,
     prelude::*,
-    wire::{DeclaredActions, ReplicatedComponent, ReplicatedMessage, Replication, encode_into},
+    wire::{ReplicatedComponent, ReplicatedMessage, Replication, encode_into},
 };
 
 const VERSION: u32 = 2;
@@ -21,6 +23,8 @@ pub(crate) enum ToServer<'a> {
     Hello(Manifest),
     /// An action's type number, its serial and its encoded value.
     Action(TypeNumber, u32, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
+    /// The languages that the player reads, first choice first. It may come before the hello, and at any time after.
+    Languages(Vec<String>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -39,6 +43,10 @@ pub(crate) enum ToClient<'a> {
     Unset(TypeNumber),
     Leave(EntityId),
     Message(TypeNumber, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
+    /// The game's languages, and the public translations of the one that the player gets.
+    Catalog(Vec<LanguageName>, Catalog),
+    /// Replaces the bytes of the next `Message`, on clients that have this language.
+    Translation(&'a str, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
 }
 
 /// Writes a slice in one go. By default serde would write it byte by byte.
@@ -102,10 +110,13 @@ pub(crate) struct Manifest {
 
 impl Manifest {
     /// Checks that `client` can talk to a server with this manifest. The error says what differs.
-    pub(crate) fn check_compatible(&self, client: &Self) -> Result<(), String> {
+    pub(crate) fn check_compatible(&self, client: &Self) -> Result<(), Phrase> {
         if client.version != self.version {
-            let (ours, theirs) = (self.version, client.version);
-            return Err(format!("The server speaks protocol {ours} and the client {theirs}."));
+            return Err(phrase!(
+                "The server speaks protocol {server} and the client {client}.",
+                server = self.version.to_string(),
+                client = client.version.to_string()
+            ));
         }
         if client.names == self.names {
             return Ok(());
@@ -117,12 +128,12 @@ impl Manifest {
                 .take(MAX_LISTED_DIFFERENCES)
                 .map(|name| name.escape_debug().take(80).collect::<String>())
                 .collect();
-            if extra.is_empty() { "nothing".to_owned() } else { extra.join(", ") }
+            if extra.is_empty() { phrase!("nothing") } else { Phrase::verbatim(extra.join(", ")) }
         };
-        Err(format!(
-            "The plugins differ. Only the server has: {}. Only the client has: {}.",
-            only_in(self, client),
-            only_in(client, self),
+        Err(phrase!(
+            "The plugins differ. Only the server has: {server}. Only the client has: {client}.",
+            server = only_in(self, client),
+            client = only_in(client, self),
         ))
     }
 }
@@ -149,6 +160,7 @@ pub(crate) fn plugin(app: &mut App) {
             NUMBER_DECLARATIONS,
             "Gives each replicated component, message and action its number on the wire.",
         )
+        .in_stage(LaunchStage::Setup)
         .essential(),
         number_declarations,
     );

@@ -1,5 +1,6 @@
 //! Streams the transforms of entities that move freely, and so must be sent more often than once a tick.
 
+use crate::systems::{INTERPOLATE_POSES, SEND};
 use bevy::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize};
 use tickrealm_core::prelude::*;
@@ -7,7 +8,8 @@ use tickrealm_core::prelude::*;
 /// Sends an entity's `Transform` as often as [`Clocks::send_hz`] allows. Clients interpolate between the updates.
 ///
 /// If the entity has a [`Location`], that follows the transform, with north as `-Z`.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(EntityId, Transform)]
 pub struct Streamed {
     teleports: u8,
@@ -21,7 +23,8 @@ impl Streamed {
 }
 
 /// The latest pose of a [`Streamed`] entity. On a client, the entity's `Transform` follows this automatically.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct StreamedPose {
     #[serde(deserialize_with = "deserialize_clamped_position")]
     translation: Vec3,
@@ -32,7 +35,7 @@ pub struct StreamedPose {
 
 /// Deserializes a position from a server, clamped to the range in which an `f32` still tells whole units apart. This
 /// keeps a client's arithmetic from overflowing. NaN stays NaN.
-#[doc(hidden)]
+
 pub fn deserialize_clamped_position<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
     const FURTHEST: f32 = 16_777_216.0;
     Ok(Vec3::deserialize(from)?.map(|it| it.clamp(-FURTHEST, FURTHEST)))
@@ -71,14 +74,14 @@ pub(crate) fn plugin(app: &mut App) {
             )
             .essential()
             .only_on(Role::Server)
-            .before("net.send")
+            .before(SEND)
             .skip_when_empty::<With<Streamed>>(),
             update_poses,
         )
         .declare_system(
             SystemSpec::frame(
                 Phase::Animation,
-                "net.interpolate",
+                INTERPOLATE_POSES,
                 "Interpolates streamed entities between updates.",
             )
             .priority(-20)

@@ -20,10 +20,16 @@ pub struct Account {
     pub muted_until: Option<SystemTime>,
     /// Logged in from inside the server's process, and so an operator whatever the database says.
     #[serde(skip)]
-    pub(crate) is_local: bool,
+    #[doc(hidden)]
+    pub is_local: bool,
 }
 
 impl Account {
+    /// An account that is no operator, and is not muted.
+    pub fn new(id: EntityUuid, name: String) -> Self {
+        Self { id, name, is_operator: false, muted_until: None, is_local: false }
+    }
+
     /// An account that is in no database, as for a test. Its id is derived from its name, which must be 1 to 16
     /// letters, digits, `-`, `_` and inner spaces.
     pub fn named(name: &str) -> Verdict<Self> {
@@ -31,13 +37,7 @@ impl Account {
         let digest = ring::digest::digest(&ring::digest::SHA256, fold_name(name).as_bytes());
         let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| digest.as_ref()[at]))
             .into_uuid();
-        Ok(Self {
-            id: EntityUuid(id),
-            name: name.to_owned(),
-            is_operator: false,
-            muted_until: None,
-            is_local: false,
-        })
+        Ok(Self::new(EntityUuid(id), name.to_owned()))
     }
 
     /// Updates the character's name, operator role and mute to match the account.
@@ -58,7 +58,8 @@ pub(crate) struct Muted {
     pub(crate) until: SystemTime,
 }
 
-pub(crate) fn check_name(name: &str) -> Verdict {
+/// Refuses a name that an account cannot have.
+pub fn check_name(name: &str) -> Verdict {
     // Some letters are blank, and some turn into a whole phrase when they are folded.
     let is_blank = |it| matches!(it, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}');
     let is_allowed =
@@ -67,8 +68,9 @@ pub(crate) fn check_name(name: &str) -> Verdict {
         && name.chars().all(is_allowed)
         && fold_name(name).chars().count() <= 2 * MAX_NAME_CHARS;
     is_valid.then_some(()).ok_or_else(|| {
-        Refusal::new(format!(
-            "A name must be 1 to {MAX_NAME_CHARS} letters, digits, `-`, `_` and inner spaces."
+        Refusal::from(phrase!(
+            "A name must be 1 to {longest} letters, digits, `-`, `_` and inner spaces.",
+            longest = MAX_NAME_CHARS
         ))
     })
 }

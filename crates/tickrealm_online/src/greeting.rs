@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 /// Comes first in a greeting, in every version.
-pub(crate) const VERSION: u32 = 1;
+pub const VERSION: u32 = 1;
 
 /// A password or a token. Its `Debug` output hides the text.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -26,7 +26,8 @@ impl Secret {
     }
 }
 
-pub(crate) fn hexadecimal(bytes: &[u8]) -> String {
+/// `bytes` as lower-case hexadecimal.
+pub fn hexadecimal(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
@@ -58,20 +59,27 @@ pub enum Credentials {
     Local,
 }
 
+/// A client's first frame.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Greeting {
-    pub(crate) name: String,
-    pub(crate) credentials: Credentials,
+pub struct Greeting {
+    /// The account's name.
+    pub name: String,
+    /// The proof that the account is theirs.
+    pub credentials: Credentials,
     /// Without it, the world that the character is in, or else the server's first.
-    pub(crate) world: Option<String>,
+    pub world: Option<String>,
 }
 
+/// The answer to a login that has succeeded.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Grant {
-    pub(crate) token: Option<Secret>,
-    pub(crate) world: String,
+pub struct Grant {
+    /// What to log in with next time.
+    pub token: Option<Secret>,
+    /// The world that the link now goes to.
+    pub world: String,
 }
 
-pub(crate) fn encode(frame: &impl Serialize) -> Vec<u8> {
+/// A frame for the link.
+pub fn encode(frame: &impl Serialize) -> Vec<u8> {
     postcard::to_stdvec(frame).expect("greetings always encode")
 }

@@ -1,11 +1,9 @@
-//! Accounts, logins, chat and operators, and the [`Host`] that runs worlds behind one port.
+//! Accounts, logins, chat, operators' commands and messages between worlds.
 //!
-//! An `App` cannot cross threads, so a [`Game`] is a function that adds plugins. It is applied to every
-//! server world and every client, and a plugin is added only there.
+//! An `App` cannot cross threads, so a [`Game`] is a function that adds plugins. It is applied to every server world
+//! and every client, and a plugin is added only there. The crate `tickrealm_host` runs the worlds.
 //!
 //! ```
-//! use std::time::Duration;
-//!
 //! use tickrealm_content::prelude::*;
 //! use tickrealm_core::prelude::*;
 //! use tickrealm_net::prelude::*;
@@ -15,12 +13,8 @@
 //!     let content = ContentSource::default().with_file("hero.ron", r#"(players: {"player": (name: "Hero")})"#);
 //!     app.add_plugins((CorePlugin::default(), ContentPlugin::new(content), NetPlugin, OnlinePlugin));
 //! });
-//! let host = Host::open(game.clone(), HostOptions::default())?;
-//! host.worlds().start("main")?;
-//!
-//! let mut client = HeadlessClient::new(&game, host.local_login("Ada"))?;
-//! client.wait_for_character(Duration::from_secs(60))?;
-//! host.shut_down()?;
+//! let mut server = game.headless_app(Role::Server)?;
+//! server.update();
 //! # Ok::<(), bevy::prelude::BevyError>(())
 //! ```
 
@@ -28,33 +22,41 @@ mod account;
 mod client;
 mod game;
 mod greeting;
-#[cfg(feature = "host")]
-mod host;
 mod login;
+mod login_page;
 mod social;
+pub mod systems;
 mod throttle;
 
 use bevy::prelude::*;
 use tickrealm_core::Needs;
 use tickrealm_net::NetPlugin;
 
-#[cfg(feature = "host")]
-pub use crate::host::{
-    HostError, LoginLimits, Replay, ReplayError, Replayed, Worlds, change_account, hash_password,
-    issue_token,
-};
+/// What the host needs. Any release may change it.
+#[doc(hidden)]
+pub mod wire {
+    pub use crate::{
+        account::check_name,
+        greeting::{Grant, Greeting, VERSION, encode, hexadecimal},
+        login::log_out_everyone,
+        login_page::{LOGIN_PAGE_VERSION, LoginPageHeader, LoginPageRequest},
+        social::BusMessage,
+        throttle::{Rate, TokenBucket},
+    };
+}
+
 pub use crate::{
     account::Account,
     client::ClientError,
     login::ConnectedAccounts,
+    login_page::LoginPage,
     prelude::*,
-    social::{InVoiceChat, JoinVoice, Speak, Speech},
+    social::{InVoiceChat, JoinVoice, Speak, Speech, WorldDirectory},
 };
 
 /// What most games need.
 pub mod prelude {
-    #[cfg(feature = "host")]
-    pub use crate::host::{Host, HostOptions, SinglePlayerPlugin};
+
     pub use crate::{
         OnlinePlugin,
         client::{HeadlessClient, JoinPlugin, Login, Server},
@@ -62,8 +64,8 @@ pub mod prelude {
         greeting::{Credentials, Secret},
         login::{Hop, LoginSettings},
         social::{
-            Channel, ChatLine, ChatSettings, ContactAction, Contacts, Say, SocialView,
-            VoiceSettings,
+            Channel, ChatLine, ChatSettings, ContactAction, Contacts, DeclareWorldMessage,
+            FromWorldBus, Say, SocialView, VoiceSettings, WorldBus,
         },
     };
 }
@@ -74,7 +76,7 @@ pub struct OnlinePlugin;
 
 impl Plugin for OnlinePlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((login::plugin, social::plugin, client::plugin));
+        app.add_plugins((login::plugin, social::plugin, client::plugin, login_page::plugin));
     }
 
     fn finish(&self, app: &mut App) {

@@ -7,13 +7,14 @@ use bevy::{
 use bevy_rapier3d::prelude::*;
 use tickrealm_core::prelude::*;
 
+use crate::systems::DORMANCY;
 use crate::{body::DynamicBody, colliders::GroundColliders, prelude::*, server_step};
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         server_step(
             Phase::Physics,
-            "physics.dormancy",
+            DORMANCY,
             "Stops bodies that no player is near, and wakes them.",
         )
         .priority(-1)
@@ -25,7 +26,14 @@ pub(crate) fn plugin(app: &mut App) {
 fn sleep_and_wake(
     mut commands: Commands,
     bodies: Query<
-        (Entity, &Location, Has<Tireless>, Has<Collider>, Has<NeedsGround>, Has<RigidBodyDisabled>),
+        (
+            Entity,
+            &Location,
+            Has<AlwaysAwake>,
+            Has<Collider>,
+            Has<NeedsGround>,
+            Has<RigidBodyDisabled>,
+        ),
         With<DynamicBody>,
     >,
     joints: Query<(Entity, &ImpulseJoint)>,

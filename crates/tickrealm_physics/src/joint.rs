@@ -7,6 +7,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+use crate::systems::JOINTS;
 use crate::{body::DynamicBody, prelude::*, server_step};
 
 /// The stiffness of a breakable joint, and how far it stretches before it breaks.
@@ -130,7 +131,7 @@ impl Joint {
 struct Jointed;
 
 /// On a server, a joint was pulled harder than its `breaks_at`. It stays broken.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct JointBroke {
     /// The body that had it.
@@ -143,7 +144,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_system(
             server_step(
                 Phase::Physics,
-                "physics.joints",
+                JOINTS,
                 "Makes joints, and breaks those under too much force.",
             )
             .priority(5)

@@ -30,6 +30,7 @@ mod joint;
 mod probe;
 mod setup;
 mod stepping;
+mod systems;
 mod tile_sync;
 mod vehicle;
 mod volume;
@@ -46,14 +47,14 @@ pub use crate::{colliders::floor_groups, prelude::*, probe::ProbeHit};
 pub mod prelude {
     pub use crate::{
         PhysicsPlugin,
-        character::{FreeMovement, Steering, Stride},
+        character::{CharacterMotion, FreeMovement},
         colliders::NeedsGround,
         joint::JointBroke,
         probe::Probe,
         stepping::{PhysicsSettings, RAPIER},
         vehicle::{DRIVE, Dismount, Riding},
-        volume::{Visit, Visited},
     };
+    pub use tickrealm_tiles::{Steering, Visit, Visited};
 }
 
 /// Adds physics, and Rapier unless the app adds that itself. It needs `NetPlugin` and `TilesPlugin`.

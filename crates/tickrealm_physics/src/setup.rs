@@ -21,7 +21,8 @@ pub(crate) enum TimestepOwner {
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
-        SystemSpec::once("physics.find_rapier", "Refuses to start without Rapier."),
+        SystemSpec::once("physics.find_rapier", "Refuses to start without Rapier.")
+            .in_stage(LaunchStage::Setup),
         |world: &mut World| {
             if !world.contains_resource::<TimestepOwner>() {
                 refuse(world, "`PhysicsPlugin` needs `App::finish` to be called before the launch");

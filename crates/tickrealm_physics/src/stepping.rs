@@ -12,7 +12,8 @@ use crate::setup::TimestepOwner;
 pub const RAPIER: &str = "rapier.step";
 
 /// Settings for physics.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct PhysicsSettings {

@@ -5,7 +5,7 @@ use bevy_rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_tiles::{record_arrival, prelude::*};
+use tickrealm_tiles::{prelude::*, record_arrival};
 
 use crate::{
     colliders::{character_groups, floor_groups},
@@ -55,14 +55,14 @@ pub(crate) fn plugin(app: &mut App) {
                 "Records the warps that freely moving players cross.",
             )
             .priority(20)
-            .skip_when_empty::<With<Stride>>(),
+            .skip_when_empty::<With<CharacterMotion>>(),
             find_warps,
         );
 }
 
 fn find_warps(
     mut commands: Commands,
-    players: Query<(Entity, &Position, &Stride), Without<CrossedWarp>>,
+    players: Query<(Entity, &Position, &CharacterMotion), Without<CrossedWarp>>,
     collision: Res<Collision>,
 ) {
     for (player, at, stride) in &players {
@@ -100,7 +100,9 @@ fn find_tiles(
             crossed.map_or(WorldMap::tile_under(translation + to_corner, at.floor), |it| it.0);
         if tile != at.tile() {
             free_body.0 = Some(tile);
-            commands.entity(entity).queue(move |mut it: EntityWorldMut| record_arrival(&mut it, tile));
+            commands
+                .entity(entity)
+                .queue(move |mut it: EntityWorldMut| record_arrival(&mut it, tile));
         }
     }
 }
@@ -111,7 +113,7 @@ fn teleport(
         Entity,
         (&mut FreeBody, &mut Streamed, &mut Transform),
         (&Position, Option<&Footprint>, Option<&Facing>, Has<Player>),
-        (Option<&mut Velocity>, Option<&mut Stride>),
+        (Option<&mut Velocity>, Option<&mut CharacterMotion>),
     )>,
     map: Res<WorldMap>,
 ) {

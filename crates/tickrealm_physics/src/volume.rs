@@ -9,6 +9,7 @@ use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{prelude::*, tiles_crossed};
 
+use crate::systems::JOINTS;
 use crate::{prelude::*, server_step, tile_sync::FreeBody};
 
 /// A trigger volume that covers the footprint of its entity.
@@ -42,37 +43,6 @@ impl Section for Volume {
     }
 }
 
-/// A phase of an entity's visit to a trigger volume.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Visit {
-    /// Its start.
-    Enter,
-    /// Each later tick of it.
-    Stay,
-    /// Its end, also when the visitor or the volume is gone.
-    Leave,
-}
-
-impl Visit {
-    /// What content calls it.
-    pub fn name(self) -> &'static str {
-        ["enter", "stay", "leave"][self as usize]
-    }
-}
-
-/// On a server, something entered a volume, stayed in it or left it.
-#[derive(EntityEvent, Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Visited {
-    /// The volume.
-    pub entity: Entity,
-    /// The visitor, who may be gone by now.
-    pub visitor: EntityId,
-    /// Whether the visitor entered, stayed or left.
-    pub visit: Visit,
-}
-
 /// The entities inside a volume. The flag is true until the end of the tick in which the entity entered.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct Visitors(BTreeMap<EntityId, bool>);
@@ -98,7 +68,7 @@ pub(crate) fn plugin(app: &mut App) {
             )
             .priority(10)
             .after(RAPIER)
-            .after("physics.joints")
+            .after(JOINTS)
             .skip_when_empty::<With<FreeBody>>(),
             watch_bodies,
         )
@@ -153,7 +123,7 @@ fn report_visit(
 ) {
     commands.queue(move |world: &mut World| {
         world.resource_mut::<DueEffects>().0.push((blueprint, visitor, visit));
-        world.trigger(Visited { entity, visitor, visit });
+        world.trigger(Visited::new(entity, visitor, visit));
     });
 }
 

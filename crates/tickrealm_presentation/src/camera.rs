@@ -6,8 +6,7 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::client_spec;
-
-pub(crate) const FOLLOW: &str = "presentation.follow";
+use crate::systems::FOLLOW_CAMERA;
 
 const AIM: Vec3 = vec3(0.0, 0.9, 0.0);
 /// The least height above the ground of the camera, and of its line to the player.
@@ -22,7 +21,7 @@ struct DefaultCamera;
 pub(crate) fn plugin(app: &mut App) {
     let spec = client_spec(Phase::Input, "presentation.camera", "Finds the camera, or spawns one.");
     app.declare_system(spec.priority(-100), ensure_camera).declare_system(
-        client_spec(Phase::Render, FOLLOW, "Keeps the camera on the player."),
+        client_spec(Phase::Render, FOLLOW_CAMERA, "Keeps the camera on the player."),
         follow,
     );
 }

@@ -14,7 +14,6 @@ const SMALL_BALL: f32 = 0.45;
 /// One triangle of a model, anticlockwise from outside.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-#[doc(hidden)]
 pub struct Facet {
     /// Its corners.
     pub corners: [Vec3; 3],
@@ -31,7 +30,6 @@ impl Facet {
 }
 
 /// The triangles of `part`, in its model's space.
-#[doc(hidden)]
 pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
     let (place, color) = (part.transform(), part.color.unwrap_or_default());
     unit_shape(part)

@@ -14,7 +14,8 @@ use tickrealm_input::prelude::*;
 use crate::{client_spec, sky::Sun};
 
 /// The player's choice of graphics quality. It is saved in the preferences under `graphics`.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub enum Quality {
     /// High, or Low where there is no GPU.

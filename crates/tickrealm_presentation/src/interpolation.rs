@@ -6,9 +6,10 @@ use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_physics::prelude::*;
+use tickrealm_net::systems::INTERPOLATE_POSES;
 use tickrealm_tiles::prelude::*;
 
+use crate::systems::PLACE_ENTITIES;
 use crate::{client_spec, models::BUILD_MODELS, terrain::water_drop};
 
 pub(crate) const INTERPOLATE: &str = "presentation.glide";
@@ -31,7 +32,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(
             Phase::Animation,
-            "presentation.place",
+            PLACE_ENTITIES,
             "Places new entities, and queues the steps of those that moved.",
         )
         .priority(-20)
@@ -45,7 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
             "Moves and turns actors smoothly between ticks.",
         )
         .priority(-10)
-        .after("presentation.place"),
+        .after(PLACE_ENTITIES),
         interpolate,
     )
     .declare_system(
@@ -55,15 +56,14 @@ pub(crate) fn plugin(app: &mut App) {
             "Measures the speed of freely moving characters.",
         )
         .priority(-10)
-        .after("net.interpolate")
-        .after("physics.place_player")
+        .after(INTERPOLATE_POSES)
         .before(INTERPOLATE),
         measure_speed,
     );
 }
 
 fn measure_speed(
-    mut actors: Query<(&Transform, &mut TileInterpolation, Has<Riding>), With<StreamedPose>>,
+    mut actors: Query<(&Transform, &mut TileInterpolation, Has<Passenger>), With<StreamedPose>>,
     time: Res<Time<Real>>,
 ) {
     for (transform, mut interpolation, is_riding) in &mut actors {

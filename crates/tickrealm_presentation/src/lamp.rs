@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use tickrealm_art::ModelLight;
 use tickrealm_core::prelude::*;
 
+use crate::systems::DRAW_SKY;
 use crate::{
     client_spec,
     graphics::GraphicsDetail,
@@ -34,7 +35,7 @@ pub(crate) fn plugin(app: &mut App) {
             "presentation.lamps",
             "Lights the nearest lamps and flames when it is dark.",
         )
-        .after("presentation.sky")
+        .after(DRAW_SKY)
         .skip_when_empty::<With<Lamp>>(),
         update_lamps,
     );

@@ -30,20 +30,22 @@ mod projectile;
 mod random;
 mod roof;
 mod sky;
+pub mod systems;
 mod terrain;
 
+use crate::systems::{CULL, PLAY_ANIMATIONS};
 use bevy::{
     app::AnimationSystems, camera::visibility::VisibilitySystems, gizmos::GizmoPlugin,
     gltf::GltfPlugin, pbr::PbrPlugin, prelude::*, render::RenderPlugin,
     world_serialization::WorldSerializationPlugin,
 };
 use tickrealm_art::ArtPlugin;
+use tickrealm_core::systems::PROPAGATE_TRANSFORMS;
 use tickrealm_core::{Needs, prelude::*};
 use tickrealm_input::ControlsPlugin;
 use tickrealm_net::NetPlugin;
 
 pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
-#[doc(hidden)]
 pub use crate::{
     facets::{Facet, facets},
     models::ModelFacets,
@@ -62,10 +64,6 @@ pub struct PresentationPlugin;
 
 #[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
 struct CullingSystems;
-
-/// Stands for what Bevy does in its render world, which has schedules of its own.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-struct RenderWorld;
 
 impl Plugin for PresentationPlugin {
     fn build(&self, app: &mut App) {
@@ -111,27 +109,13 @@ impl Plugin for PresentationPlugin {
                 .in_set(CullingSystems),
         )
         .declare_engine_work(
-            client_spec(Phase::Animation, "bevy.animation", "Plays animation graphs."),
+            client_spec(Phase::Animation, PLAY_ANIMATIONS, "Plays animation graphs."),
             AnimationSystems,
         )
         .declare_engine_work(
-            client_spec(
-                Phase::Render,
-                "bevy.culling",
-                "Works out bounds, and what each camera sees.",
-            )
-            .after("bevy.transforms"),
+            client_spec(Phase::Render, CULL, "Works out bounds, and what each camera sees.")
+                .after(PROPAGATE_TRANSFORMS),
             CullingSystems,
-        )
-        .declare_engine_work(
-            client_spec(
-                Phase::Render,
-                "bevy.drawing",
-                "Sorts by material, and draws the copies of a mesh as instances.",
-            )
-            .priority(50)
-            .after("bevy.culling"),
-            RenderWorld,
         );
     }
 

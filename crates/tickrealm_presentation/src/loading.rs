@@ -15,6 +15,7 @@ use bevy::{
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
+use crate::systems::BUILD_TERRAIN;
 use crate::{client_spec, models::PendingGltf};
 
 /// Loading is done after this many frames with no work. The renderer lags the game, so it may find work late.
@@ -25,7 +26,8 @@ const BYTES_PER_CHUNK: usize = 64 << 10;
 const MAX_WAIT: Duration = Duration::from_secs(20);
 
 /// On a client, the loading progress of the ground, models and shaders around the player.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct Loading {
     ground: (usize, usize),
     has_player_chunk: bool,
@@ -67,7 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
     }
     app.init_resource::<Loading>().declare_system(
         client_spec(Phase::Render, "presentation.loading", "Works out how much is still to load.")
-            .after("presentation.terrain"),
+            .after(BUILD_TERRAIN),
         move |mut loading: ResMut<Loading>,
               imports: Query<(), With<PendingGltf>>,
               (media, time): (Res<MediaLibrary>, Res<Time<Real>>)| {

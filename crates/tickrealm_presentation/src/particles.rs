@@ -21,8 +21,8 @@ const MAX_DISTANCE: f32 = 30.0;
 const FADE: f32 = 0.3;
 
 /// A particle in flight.
-#[derive(Component, Clone, Copy, Debug)]
-#[doc(hidden)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
 pub struct Particle {
     /// Its kind.
     pub kind: Id<Particles>,

@@ -12,7 +12,7 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    camera::FOLLOW, client_spec, facets::Triangles, material::ShapeMaterials, models::Rigs,
+    client_spec, facets::Triangles, material::ShapeMaterials, models::Rigs, systems::FOLLOW_CAMERA,
 };
 
 /// In tiles.
@@ -22,8 +22,8 @@ const WALL_BAND: f32 = 0.55;
 const OVERHANG: f32 = 0.4;
 
 /// On a client, a [`Roof`] that is near enough to draw.
-#[derive(Component, Clone, Copy, Debug)]
-#[doc(hidden)]
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
 pub struct ShownRoof {
     area: Area,
     bounds: Aabb3d,
@@ -40,7 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
             "presentation.lift_roofs",
             "Hides roofs that would hide the player.",
         )
-        .after(FOLLOW)
+        .after(FOLLOW_CAMERA)
         .skip_when_empty::<With<ShownRoof>>(),
         hide_occluding,
     );

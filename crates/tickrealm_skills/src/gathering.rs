@@ -28,6 +28,10 @@ impl ContentKind for ToolKind {
 
 impl Section for ToolKind {
     type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
+    }
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -102,6 +106,7 @@ impl Section for Gather {
     type Of = Blueprint;
 
     fn check(&self, check: &mut Check) {
+        check.translatable(phrase!("verb" => &self.verb));
         check.at_least("period", self.period, 1);
         if self.yields.is_empty() {
             check.fail("yields", "`yields` needs at least one item");
@@ -131,7 +136,8 @@ impl Section for Gather {
 }
 
 /// A resource node that is depleted and waiting to respawn.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 pub struct Spent {
     until: u64,
@@ -150,7 +156,7 @@ struct DepletionProgress {
 struct NextMove(Option<u64>);
 
 /// A player got an item from a resource node.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Gathered {
     /// Who.
@@ -202,7 +208,8 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
         node.tool.map(|kind| best_tool(world.entity(actor), kind, level, &content)).transpose()?;
     let bag = world.get::<Inventory>(actor).ok_or_else(Refusal::unavailable)?;
     if let Some(bait) = node.bait.filter(|&bait| bag.count(bait) == 0) {
-        return Err(Refusal::new(format!("You need {}.", Item::name_of(bait, &content))));
+        let name = Item::name_of(bait, &content);
+        return Err(phrase!("You need {item}.", item = phrase!(name)).into());
     }
     if node.yields.iter().all(|it| bag.room_for(Stack::new(it.item, 1), &content) == 0) {
         return Err(Refusal::new("Your inventory is full."));
@@ -243,8 +250,12 @@ fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content
         .filter(|tool| tool.kind == kind && tool.level <= level)
         .max_by_key(|tool| (tool.power, Reverse(tool.period.unwrap_or(u32::MAX))))
         .ok_or_else(|| {
-            let name = content.get::<ToolKind>(kind).map_or("a tool", |kind| &kind.name);
-            Refusal::new(format!("You need {name} that you have the level to use."))
+            let name =
+                content.get::<ToolKind>(kind).map_or(translatable("a tool"), |kind| &kind.name);
+            Refusal::from(phrase!(
+                "You need {tool} that you have the level to use.",
+                tool = phrase!(name)
+            ))
         })
 }
 
@@ -269,7 +280,8 @@ fn reward(world: &mut World, entity: Entity, node: &Gather, gathered: &Yield) ->
         }
         items.produce(CAUSE, bag, Stack::new(item, 1))
     })?;
-    let text = format!("You get: {}.", Item::name_of(item, world.resource()));
+    let name = Item::name_of(item, world.resource());
+    let text = phrase!("You get: {item}.", item = phrase!(name));
     world.resource_mut::<Outbox>().tell(entity, text);
     world.entity_mut(entity).train(node.skill, gathered.xp);
     world.trigger(Gathered { entity, item });
@@ -349,12 +361,13 @@ fn move_node(world: &mut World, node: Entity, home: Tile, radius: u8) {
         let goal = Goal::new(spot, Reach::default());
         neighbours.any(|tile| collision.is_walkable(tile) && collision.reaches(tile.into(), goal))
     };
-    let spots: Vec<_> = (collision
-        .connected(home.into(), radius, |tile| ground(tile) == ground(home))
-        .into_iter())
-    .map(|corner| Area::new(corner, size))
-    .filter(|&spot| spot.tiles().all(is_free) && !collision.has_wall_through(spot) && is_reachable(spot))
-    .collect();
+    let spots: Vec<_> =
+        (collision.connected(home.into(), radius, |tile| ground(tile) == ground(home)).into_iter())
+            .map(|corner| Area::new(corner, size))
+            .filter(|&spot| {
+                spot.tiles().all(is_free) && !collision.has_wall_through(spot) && is_reachable(spot)
+            })
+            .collect();
 
     let Some(spot) = world.resource_mut::<Random>().stream(MOVE_RNG_STREAM).pick(&spots) else {
         return;

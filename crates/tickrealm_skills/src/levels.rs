@@ -9,7 +9,8 @@ use tickrealm_tiles::RunLoad;
 use crate::Xp;
 
 /// Settings for experience and levels.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SkillSettings {
@@ -41,8 +42,9 @@ impl Settings for SkillSettings {
     }
 }
 
-/// A player's experience in each skill. Add to it with [`Train`].
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A player's experience in each skill. Add to it with [`GrantXp`].
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(Levels)]
 pub struct Experience(pub(crate) BTreeMap<Id<Skill>, Xp>);
 
@@ -54,7 +56,8 @@ impl Experience {
 }
 
 /// A player's base level rose. It is triggered on the server, and sent to the player as a message.
-#[derive(Event, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Event, Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct LevelUp {
     /// Whose.
@@ -66,7 +69,8 @@ pub struct LevelUp {
 }
 
 /// Tells a player of experience gained.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct XpGained {
     /// In which skill.
@@ -76,7 +80,7 @@ pub struct XpGained {
 }
 
 /// Gives experience, on a server.
-pub trait Train {
+pub trait GrantXp {
     /// Adds `xp` to `skill`, and raises the level if that earns it. It does nothing for non-players.
     fn train(&mut self, skill: Id<Skill>, xp: Xp);
 
@@ -84,7 +88,7 @@ pub trait Train {
     fn require_level(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32>;
 }
 
-impl Train for EntityWorldMut<'_> {
+impl GrantXp for EntityWorldMut<'_> {
     fn train(&mut self, skill: Id<Skill>, xp: Xp) {
         let (entity, settings) = (self.id(), *self.resource::<SkillSettings>());
         let Some(mut experience) = self.get_mut::<Experience>() else {
@@ -124,8 +128,8 @@ impl Train for EntityWorldMut<'_> {
 
 fn announce_level_up(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
     let level_up = LevelUp { player: EntityId::of(world, entity), skill, level };
-    let text =
-        format!("Your {} level is now {level}!", SkillInfo::name_of(skill, world.resource()));
+    let name = SkillInfo::name_of(skill, world.resource());
+    let text = phrase!("Your {skill} level is now {level}!", skill = phrase!(name), level = level);
     let mut outbox = world.resource_mut::<Outbox>();
     outbox.tell(entity, text);
     outbox.to_player(entity, level_up);

@@ -47,7 +47,7 @@ pub mod prelude {
         SkillsPlugin,
         chance::SkillChance,
         gathering::{GATHER, Gathered, Spent},
-        levels::{Boost, Experience, LevelUp, SkillSettings, Train, XpGained},
+        levels::{Boost, Experience, GrantXp, LevelUp, SkillSettings, XpGained},
         recipes::{Made, Make, Recipe, RecipeMenu},
         xp::Xp,
     };

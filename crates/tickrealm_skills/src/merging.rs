@@ -7,7 +7,8 @@ use tickrealm_core::prelude::*;
 use crate::prelude::*;
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec = SystemSpec::once("skills.merge", "Merges skills that are renamed onto others.");
+    let spec = SystemSpec::once("skills.merge", "Merges skills that are renamed onto others.")
+        .in_stage(LaunchStage::Setup);
     app.declare_system(spec.and_on_reload().only_on(Role::Server), merge_all)
         .add_observer(merge_on_spawn);
 }

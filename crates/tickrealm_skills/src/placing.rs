@@ -63,9 +63,11 @@ pub(crate) fn check_site(world: &mut World, maker: Entity, places: Placement) ->
         .filter(|&(entity, _)| area_of(entity).is_some_and(|area| area.contains(site)))
         .map(|(_, name)| name.as_str())
         .min();
-    Err(Refusal::new(match obstacle {
-        Some(name) => format!("You need clear ground. In the way: {name}."),
-        None => "You need clear ground.".to_owned(),
+    Err(Refusal::from(match obstacle {
+        Some(name) => {
+            phrase!("You need clear ground. In the way: {obstacle}.", obstacle = phrase!(name))
+        }
+        None => phrase!("You need clear ground."),
     }))
 }
 

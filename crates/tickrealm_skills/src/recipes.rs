@@ -4,6 +4,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::systems::ACT_PLAYERS;
 
 use crate::{
     chance::is_time_to_roll,
@@ -27,6 +28,10 @@ impl ContentKind for Station {
 
 impl Section for Station {
     type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(phrase!("verb" => &self.verb));
+    }
 }
 
 #[derive(Deserialize)]
@@ -143,10 +148,8 @@ impl Recipe {
         let level = world.entity_mut(maker).require_level(self.skill, self.level)?;
         let bag = world.get::<Inventory>(maker).ok_or_else(Refusal::unavailable)?;
         if let Some(&tool) = self.tools.iter().find(|&&tool| bag.count(tool) == 0) {
-            return Err(Refusal::new(format!(
-                "You need {}.",
-                Item::name_of(tool, world.resource())
-            )));
+            let name = Item::name_of(tool, world.resource());
+            return Err(phrase!("You need {item}.", item = phrase!(name)).into());
         }
         Transaction::dry_run(world, |items| self.exchange(items, maker, &self.outputs))?;
         if let Some(places) = self.places {
@@ -163,7 +166,8 @@ impl Recipe {
 }
 
 /// A player who is choosing what to make.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct RecipeMenu {
     /// The choices, easiest first.
@@ -175,7 +179,7 @@ pub struct RecipeMenu {
 pub struct Make(pub Id<Recipe>, pub u32);
 
 /// A player succeeded at a recipe.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Made {
     /// Who.
@@ -216,7 +220,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "skills.work",
                 "Advances the recipes that players are making.",
             )
-            .after("tiles.act_players")
+            .after(ACT_PLAYERS)
             .skip_when_empty::<With<Making>>(),
             advance_recipes,
         );
@@ -260,7 +264,7 @@ fn combine(
 ) -> Option<Verdict> {
     let content = world.resource::<Content>().clone();
     let (menu, anchor) = match target {
-        UseTarget::Item(Held { item: other, .. }) => {
+        UseTarget::Item(InventoryItem { item: other, .. }) => {
             let least = if other == item { 2 } else { 1 };
             let fits = |it: &Recipe| {
                 it.station.is_none() && it.needs(item) >= least && it.needs(other) > 0
@@ -312,7 +316,7 @@ fn advance_recipes(world: &mut World) {
         world.resource::<TurnOrder>().of(Side::Players).filter(is_making).collect();
     for maker in makers {
         if let Err(refusal) = advance_recipe(world, maker, &content) {
-            world.resource_mut::<Outbox>().tell(maker, refusal);
+            world.resource_mut::<Outbox>().tell(maker, refusal.phrase());
             world.entity_mut(maker).close_screen();
         }
     }
@@ -344,7 +348,8 @@ fn advance_recipe(world: &mut World, entity: Entity, content: &Content) -> Verdi
         maker.resource_mut::<Outbox>().tell(entity, "It goes wrong.");
         return Ok(());
     }
-    maker.resource_mut::<Outbox>().tell(entity, format!("You make: {}.", recipe.name(content)));
+    let text = phrase!("You make: {item}.", item = phrase!(recipe.name(content)));
+    maker.resource_mut::<Outbox>().tell(entity, text);
     maker.train(recipe.skill, recipe.xp);
     if let Some(places) = recipe.places {
         places.place(world, entity);

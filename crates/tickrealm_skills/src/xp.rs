@@ -1,9 +1,10 @@
 use std::{fmt, sync::LazyLock};
 
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
 /// An amount of experience, exact to a tenth. Content writes it as a number, such as `37.5`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
 pub struct Xp {
     tenths: u32,
 }

@@ -107,6 +107,12 @@ impl Store {
         })
     }
 
+    /// The name of an account that looks the same as `name`, if any.
+    #[doc(hidden)]
+    pub fn lookalike_of(&mut self, name: &str) -> Result<Option<String>> {
+        self.sql(|sql| confusables::find(sql, name, Uuid::nil()))
+    }
+
     /// The account called `name`, in any letter case.
     pub fn account(&mut self, name: &str) -> Result<Option<AccountRecord>> {
         self.sql(|sql| by_name(sql, name))

@@ -7,11 +7,12 @@ use std::{
 };
 
 use crate::{
-    Database, Result, ServerLock, Store, StoreError,
+    Database, Result, Store, StoreError,
     database::Kind,
     file::{build_file, copy_owner, create_private, follow_links, with_suffix},
     schema::{self, MIGRATIONS, TABLES},
     sql::{Access, Connection, Value, values},
+    store::ServerLock,
 };
 
 fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {

@@ -24,14 +24,22 @@ pub(crate) fn register(
     account: Uuid,
     name: &str,
 ) -> Result<Option<String>> {
-    let mut lookalike = None;
     for likeness in skeletons(name) {
         let row = values![&likeness, account];
         sql.run("INSERT INTO likenesses VALUES ($1, $2) ON CONFLICT DO NOTHING", row)?;
-        let other = "SELECT name FROM likenesses JOIN accounts ON id = account WHERE likeness = $1 AND account <> $2";
-        lookalike = lookalike.or(sql.first(other, row)?.map(|mut it| it.text()).transpose()?);
     }
-    Ok(lookalike)
+    find(sql, name, account)
+}
+
+/// The name of an account other than `except` that looks the same as `name`, if any.
+pub(crate) fn find(sql: &mut dyn Connection, name: &str, except: Uuid) -> Result<Option<String>> {
+    let other = "SELECT name FROM likenesses JOIN accounts ON id = account WHERE likeness = $1 AND account <> $2";
+    for likeness in skeletons(name) {
+        if let Some(mut row) = sql.first(other, values![&likeness, except])? {
+            return Ok(Some(row.text()?));
+        }
+    }
+    Ok(None)
 }
 
 /// Registers the accounts of a format 1 save. Existing accounts that look alike are all kept.

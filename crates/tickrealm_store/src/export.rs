@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use ron::{ser::PrettyConfig, value::RawValue};
 use serde::{Deserialize, Serialize};
-use tickrealm_content::SavedGameInfo;
+use tickrealm_content::wire::SavedGameInfo;
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
 
 use crate::{
-    NewWorld, Result, Store, StoreError, WorldRecord, WorldStatus, accounts, confusables,
+    NewWorldOptions, Result, Store, StoreError, WorldRecord, WorldStatus, accounts, confusables,
     journal::{Journal, Overlay},
     rows::{self, StateRow},
     schema::MIGRATIONS,
@@ -148,7 +148,8 @@ impl Store {
         };
 
         self.transaction(Access::Copy, |sql| {
-            let provenance = export.provenance.map(|it| [(SavedGameInfo::KEY.to_owned(), it)].into());
+            let provenance =
+                export.provenance.map(|it| [(SavedGameInfo::KEY.to_owned(), it)].into());
             let ExportedWorld { id, seed, tick, entities } =
                 export.world.unwrap_or(ExportedWorld {
                     id: Uuid::new_v4(),
@@ -156,7 +157,7 @@ impl Store {
                     tick: 0,
                     entities: provenance.map(|it| (Uuid::nil(), it)).into_iter().collect(),
                 });
-            let new = NewWorld {
+            let new = NewWorldOptions {
                 name: name.to_owned(),
                 realm: Some(Uuid::new_v4().to_string()),
                 game: export.game,

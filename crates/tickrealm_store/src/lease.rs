@@ -4,12 +4,12 @@
 use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
-use tickrealm_content::SavedGameInfo;
+use tickrealm_content::wire::SavedGameInfo;
 use tickrealm_core::{prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
 use crate::{
-    Result, SaveOptions, Store, StoreError, LeaseRequest, WorldRecord, WorldStatus,
+    LeaseRequest, Result, SaveOptions, Store, StoreError, WorldRecord, WorldStatus,
     journal::{CommitPlan, Edit, Entry, FilledBuckets, Journal},
     rows::{self, StateRow},
     sql::{Access, Connection, Row, values},

@@ -34,6 +34,7 @@
 
 mod accounts;
 mod addresses;
+mod announcements;
 mod backup;
 mod certificates;
 mod confusables;
@@ -43,13 +44,14 @@ mod export;
 mod file;
 mod journal;
 mod lease;
-mod news;
+#[cfg(feature = "postgres")]
+mod postgres_url;
 mod rows;
 mod saves;
 mod schema;
 mod sql;
 mod store;
-#[cfg(test)]
+#[cfg(all(test, feature = "postgres"))]
 mod tests;
 mod watch;
 mod worlds;
@@ -60,23 +62,26 @@ pub use crate::{
     saves::{LoadReport, SaveStatus},
     worlds::{WorldRecord, WorldStatus},
 };
+/// What the host needs of the store. Any release may change it.
 #[doc(hidden)]
-pub use crate::{
-    file::create_private,
-    news::AnnouncementListener,
-    saves::{SaveRecording, SavedCharacter},
-    store::ServerLock,
-    watch::{FileFault, FileWatch},
-};
+pub mod wire {
+    pub use crate::{
+        announcements::AnnouncementListener,
+        file::create_private,
+        saves::SaveRecording,
+        store::ServerLock,
+        watch::{FileFault, FileWatch},
+    };
+}
 
 /// What most games need.
 pub mod prelude {
     pub use crate::{
         database::Database,
         error::StoreError,
-        saves::{SaveOptions, Saves, LeaseRequest},
+        saves::{LeaseRequest, SaveOptions, Saves},
         store::Store,
-        worlds::NewWorld,
+        worlds::NewWorldOptions,
     };
 }
 

@@ -16,7 +16,7 @@ const DEFAULT_NAME: &str = "main";
 /// The settings of a world to create.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct NewWorld {
+pub struct NewWorldOptions {
     /// 1 to 32 ASCII letters, digits, `-` and `_`.
     pub name: String,
     /// The realm to join. By default it is the realm of the world `"main"` if that runs the same game, and
@@ -28,7 +28,7 @@ pub struct NewWorld {
     pub seed: Option<u64>,
 }
 
-impl NewWorld {
+impl NewWorldOptions {
     /// A world that runs the default game, `"main"`.
     pub fn new(name: impl Into<String>) -> Self {
         Self { name: name.into(), realm: None, game: DEFAULT_NAME.to_owned(), seed: None }
@@ -147,7 +147,7 @@ pub(crate) fn find(sql: &mut dyn Connection, name: &str) -> Result<WorldRecord> 
 
 pub(crate) fn insert(
     sql: &mut dyn Connection,
-    world: &NewWorld,
+    world: &NewWorldOptions,
     id: Uuid,
     status: WorldStatus,
     tick: u64,
@@ -184,7 +184,7 @@ pub(crate) const LEFT_ON: &str =
 
 impl Store {
     /// Adds an empty world.
-    pub fn create_world(&mut self, world: &NewWorld) -> Result<WorldRecord> {
+    pub fn create_world(&mut self, world: &NewWorldOptions) -> Result<WorldRecord> {
         self.sql(|sql| insert(sql, world, Uuid::new_v4(), WorldStatus::Active, 0))
     }
 
@@ -242,7 +242,7 @@ impl Store {
     pub fn copy_world(&mut self, from: &str, to: &str, status: WorldStatus) -> Result<WorldRecord> {
         self.transaction(Access::Copy, |sql| {
             let old = find(sql, from)?;
-            let new = NewWorld { name: to.to_owned(), realm: Some(Uuid::new_v4().to_string()), game: old.game, seed: old.seed };
+            let new = NewWorldOptions { name: to.to_owned(), realm: Some(Uuid::new_v4().to_string()), game: old.game, seed: old.seed };
             let copy = insert(sql, &new, old.id, status, old.tick)?;
             let characters = format!(
                 "INSERT INTO characters SELECT $1, account, CASE WHEN c.world = $3 THEN $4 END, CASE WHEN c.world = $3 THEN c.left_on ELSE {LEFT_ON} END
@@ -268,8 +268,12 @@ impl Store {
                     "{name:?} is a save; delete it, or load it"
                 )));
             }
-            let new =
-                NewWorld { name: old.name, realm: Some(old.realm), game: old.game, seed: old.seed };
+            let new = NewWorldOptions {
+                name: old.name,
+                realm: Some(old.realm),
+                game: old.game,
+                seed: old.seed,
+            };
             insert(sql, &new, Uuid::new_v4(), old.status, 0)?;
             let statement = "UPDATE worlds SET is_stopped = $2, place = $3 WHERE name = $1";
             sql.run(statement, values![name, i64::from(old.is_stopped), old.place]).map(drop)

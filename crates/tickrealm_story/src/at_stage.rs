@@ -1,6 +1,6 @@
-//! The condition `AtStage`, and the check that the stages it names exist.
+//! The condition `AtStage`.
 
-use std::{cell::RefCell, collections::BTreeSet, num::NonZeroUsize};
+use std::num::NonZeroUsize;
 
 use bevy::prelude::*;
 use serde::Deserialize;
@@ -9,13 +9,7 @@ use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
 
-thread_local! {
-    // Conditions have no validation hook and may appear in any plugin's section. So each `AtStage` is recorded here
-    // while it is parsed, and is validated when its quest is checked.
-    static MENTIONED_STAGES: RefCell<BTreeSet<(Id<Quest>, StageRef)>> = RefCell::default();
-}
-
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[derive(Deserialize)]
 #[serde(untagged, expecting = "a stage is named by its id, or by its number from 1")]
 enum StageRef {
     Number(NonZeroUsize),
@@ -32,18 +26,8 @@ impl StageRef {
 }
 
 #[derive(Deserialize)]
-#[serde(from = "RawAtStage")]
+
 struct AtStage(Id<Quest>, StageRef);
-
-#[derive(Deserialize)]
-struct RawAtStage(Id<Quest>, StageRef);
-
-impl From<RawAtStage> for AtStage {
-    fn from(RawAtStage(quest, stage): RawAtStage) -> Self {
-        MENTIONED_STAGES.with_borrow_mut(|named| named.insert((quest, stage.clone())));
-        Self(quest, stage)
-    }
-}
 
 impl Condition for AtStage {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
@@ -54,30 +38,17 @@ impl Condition for AtStage {
                 && journal.progress(self.0).is_some_and(|progress| Some(progress.stage) == index)
         })
     }
-}
 
-/// Reports each stage of `quest` that an `AtStage` names but that does not exist.
-pub(crate) fn check_named_stages(check: &mut Check, quest: &Quest) {
-    let Some(id) = check.id::<Quest>() else { return };
-    let name = check.content().id_text(id);
-    MENTIONED_STAGES.with_borrow_mut(|named| {
-        let first = (id, StageRef::Number(NonZeroUsize::MIN));
-        let own: Vec<_> = named.range(first..).take_while(|it| it.0 == id).cloned().collect();
-        for mention in own {
-            named.remove(&mention);
-            let message = match mention.1 {
-                stage if stage.index_in(quest).is_some() => continue,
-                StageRef::Number(number) => format!(
-                    "`AtStage({name:?}, {number})` is used, but the last stage is {}",
-                    quest.stages.len()
-                ),
-                StageRef::Id(id) => {
-                    format!("`AtStage({name:?}, {id:?})` is used, but no stage has that id")
-                }
-            };
-            check.fail("stages", message);
-        }
-    });
+    fn check(&self, check: &mut Check) {
+        let Some(quest) = check.content().get::<Quest>(self.0) else { return };
+        let (name, last) = (check.content().id_text(self.0), quest.stages.len());
+        let (written, why) = match &self.1 {
+            stage if stage.index_in(quest).is_some() => return,
+            StageRef::Number(number) => (number.to_string(), format!("the last stage is {last}")),
+            StageRef::Id(id) => (format!("{id:?}"), "no stage has that id".to_owned()),
+        };
+        check.fail(&written, format!("`AtStage({name:?}, {written})` is used, but {why}"));
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -18,7 +18,7 @@ use crate::{TALK, journal, trigger};
 const MAX_SIGNALS: (usize, usize) = (100_000, 100);
 
 /// An event that involves a player, which quest goals and triggers can wait for.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Happening {
     /// Came into the world.
@@ -48,7 +48,8 @@ pub enum Happening {
 }
 
 /// The queue of happenings. Quests and triggers process it at the end of each tick.
-#[derive(Resource, Default, Serialize, Deserialize)]
+#[derive(Resource, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 pub struct Happenings(Vec<(EntityId, Happening)>);
 
 impl Happenings {

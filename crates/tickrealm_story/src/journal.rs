@@ -29,7 +29,7 @@ pub enum QuestStatus {
 }
 
 /// A player's progress in one quest.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct QuestProgress {
     /// The index of the current stage, which is also the number of stages done.
     pub stage: usize,
@@ -70,7 +70,8 @@ impl QuestProgress {
 }
 
 /// A player's quests. A player who has begun none has no journal.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Journal {
     quests: BTreeMap<Id<Quest>, QuestProgress>,
     tracked: Option<Id<Quest>>,
@@ -150,7 +151,7 @@ impl Journal {
 /// Changes a player's journal, and tells them `text`.
 pub(crate) fn update_and_tell(
     player: &mut EntityWorldMut,
-    text: String,
+    text: Phrase,
     change: impl FnOnce(&mut Journal),
 ) {
     change(&mut player.entry::<Journal>().or_default().get_mut());
@@ -253,7 +254,10 @@ fn is_in_grace_period(
         .0
         .insert(id, (edition, until));
     if waits {
-        let text = format!("{} has changed, and will move on in a little while.", quest.name);
+        let text = phrase!(
+            "{quest} has changed, and will move on in a little while.",
+            quest = phrase!(&quest.name)
+        );
         world.resource_mut::<Outbox>().tell(player, text);
     }
     Some(waits)
@@ -269,7 +273,7 @@ fn advance_quest(plan: &mut Plan, id: Id<Quest>, content: &Content) -> Option<Ve
         return None;
     }
     let content = content.clone();
-    let text = format!("Your journal has a new entry for {}.", quest.name);
+    let text = phrase!("Your journal has a new entry for {quest}.", quest = phrase!(&quest.name));
     plan.then(move |player| {
         update_and_tell(player, text, |journal| journal.change(id, &content, Outline::finish_stage))
     });

@@ -14,7 +14,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::{QuestStage, prelude::*};
 
 /// Hashes of the fields that identify a stage or a goal, the most distinctive first. A missing field is 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 struct Fingerprint([u32; 4]);
 
 impl Fingerprint {
@@ -89,7 +89,7 @@ fn align(
     found
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 enum StageStatus {
     Ahead,
     Begun(Counts),
@@ -97,7 +97,7 @@ enum StageStatus {
 }
 
 /// How often each goal has been met. The first `listed` are the stage's goals, and removed goals come after them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 struct Counts {
     goals: Vec<(Fingerprint, u32)>,
     listed: usize,
@@ -125,7 +125,7 @@ fn rearrange<T: Clone>(
 
 /// A quest's stages and a player's progress in each. The first `listed` are in the quest, and removed stages come after
 /// them.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub(crate) struct Outline {
     stages: Vec<(Fingerprint, StageStatus)>,
     listed: usize,
@@ -276,7 +276,8 @@ pub(crate) fn plugin(app: &mut App) {
     let spec = SystemSpec::once(
         "story.follow_edits",
         "Finds each player's place in quests that have been edited.",
-    );
+    )
+    .in_stage(LaunchStage::Setup);
     app.init_resource::<FirstOutlines>()
         .declare_state_resource::<FirstOutlines>("story.first_outlines")
         .declare_system(spec.and_on_reload().only_on(Role::Server), remap_after_edits)

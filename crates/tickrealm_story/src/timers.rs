@@ -24,7 +24,8 @@ pub(crate) fn plugin(app: &mut App) {
     let spec = SystemSpec::once(
         "story.follow_timers",
         "Records which timer labels triggers and quest goals wait for.",
-    );
+    )
+    .in_stage(LaunchStage::Setup);
     app.init_resource::<TimerLabels>()
         .declare_state_resource::<TimerLabels>("story.timer_labels")
         .declare_state::<DeferredTimers>("story.kept_timers")

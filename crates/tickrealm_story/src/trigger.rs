@@ -120,6 +120,10 @@ struct UseVerb(String);
 
 impl Section for UseVerb {
     type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(phrase!("verb" => &self.0));
+    }
 }
 
 /// What using an object does. The first outcome whose conditions hold is run.

@@ -26,7 +26,11 @@ fn tile_of(world: &World, entity: Entity) -> Verdict<Tile> {
     world.get::<Position>(entity).map(|at| at.tile()).ok_or_else(Refusal::unavailable)
 }
 
-fn teleport(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
+fn teleport(
+    In(mut call): In<Invocation>,
+    mut commands: Commands,
+    world: &World,
+) -> Verdict<String> {
     let player = call.player(world)?;
     let aim = if call.words_left() == 1 {
         tile_of(world, call.player(world)?)?
@@ -38,11 +42,11 @@ fn teleport(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> 
         .resource::<Collision>()
         .nearest_walkable(aim, 2)
         .ok_or(Refusal::new("There is nowhere to stand there."))?;
-    world.entity_mut(player).trigger(Interrupted::new).insert(Position::new(landing));
+    commands.entity(player).trigger(Interrupted::new).insert(Position::new(landing));
     Ok(format!("Teleported to {} {} {}.", landing.x, landing.z, landing.floor))
 }
 
-fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
+fn spawn(In(mut call): In<Invocation>, mut commands: Commands, world: &World) -> Verdict<String> {
     let id: String = call.word()?;
     let (blueprint, count) =
         (world.resource::<Content>().find(&id)?, call.optional()?.unwrap_or(1));
@@ -55,7 +59,8 @@ fn spawn(In(mut call): In<Invocation>, world: &mut World) -> Verdict<String> {
         return Err(Refusal::new("There is no room here."));
     }
     for spot in spots {
-        world.spawn_blueprint(blueprint, (Position::new(spot), Home(spot), Summoned { gone_on }));
+        commands
+            .spawn_blueprint(blueprint, (Position::new(spot), Home(spot), Summoned { gone_on }));
     }
     Ok(format!("Spawned {count} × {id}."))
 }

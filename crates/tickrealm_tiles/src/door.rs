@@ -8,7 +8,10 @@ use crate::prelude::*;
 const CLOSE_TIMER: &str = "tiles.close_door";
 
 /// A wall that opens, on the [`Facing`] edge of its tile. Insert a new value to open or shut it.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
 #[component(immutable)]
 #[non_exhaustive]
 pub struct Door {

@@ -31,14 +31,16 @@ mod position;
 mod region;
 mod space;
 mod spawner;
+pub mod systems;
 mod vacancy;
+mod visit;
 
 use bevy::prelude::*;
 use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
 pub use crate::{
-    actors::{RouteAhead, RunEnergySettings, Offer, RunLoad, record_arrival, tiles_crossed},
+    actors::{Offer, RunEnergySettings, RunLoad, record_arrival, tiles_crossed},
     map::{BUILD_MAP, Ground, Placing, Surface, Unplaced, Wall},
     passage::Warp,
     position::footprint_of,
@@ -51,16 +53,18 @@ pub mod prelude {
     pub use crate::{
         TilesPlugin,
         actors::{
-            Attempt, OpenScreen, CloseScreen, DeclareScreen, DeclareVerb, VerbContext, Focus, Follow,
-            Intent, Interact, Interacted, MovementSettings, Progress, RunEnergy, Screens,
-            SetRunning, Trail, Verb, Verbs, Walk, Wander,
+            Attempt, CloseScreen, DeclareScreen, DeclareVerb, Focus, Follow, Intent, Interact,
+            Interacted, MovementSettings, OpenScreen, Progress, RunEnergy, ScreenCommands, Screens,
+            SetRunning, Trail, Verb, VerbContext, Verbs, Walk, Wander,
         },
+        actors::{CustomMovement, Passenger, Steering},
         door::Door,
         map::WorldMap,
         position::{Facing, Home, Position, area_of},
         region::Region,
         space::{Area, Blocks, Collision, Edge, Edges, Footprint, Goal, Heading, Reach, Tile},
         spawner::Summoned,
+        visit::{Visit, Visited},
     };
 }
 

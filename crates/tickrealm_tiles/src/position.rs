@@ -11,7 +11,8 @@ use tickrealm_core::prelude::*;
 use crate::{passage::Warp, prelude::*, space::Flags};
 
 /// The south-west tile of an entity. Insert a new value to teleport it: collision and visibility are updated.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(EntityId, Location, CollisionMarks)]
 #[component(on_insert = sync_location)]
 pub struct Position(Tile);
@@ -29,11 +30,15 @@ impl Position {
 }
 
 /// The way a fixed object is turned; south if it has none. A door is on this edge of its tile.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
 pub struct Facing(pub Edge);
 
 /// Where the map placed an entity.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Home(pub Tile);
 
 /// The sides from which an object cannot be used.

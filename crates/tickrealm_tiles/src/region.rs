@@ -39,6 +39,7 @@ impl Section for Region {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
         if self.to.0 < self.from.x || self.to.1 < self.from.z {
             check.fail("to", "`to` must not be south or west of `from`");
         }

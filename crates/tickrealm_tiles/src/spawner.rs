@@ -50,7 +50,8 @@ pub(crate) struct SpawnedGroup {
 }
 
 /// Marks an entity that the `Spawn` effect made. Such a mob is leashed to where it appeared, and does not respawn.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Summoned {
     pub(crate) gone_on: Option<u64>,
 }

@@ -9,11 +9,12 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+use crate::systems::CLOSE_SETTINGS;
 use crate::{
     client_spec,
     layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET},
+    prelude::*,
     settings::SettingsPage,
-    theme::{ACCENT, OUTLINE},
 };
 
 /// Key repeat for a held direction, in seconds: the first delay, then the interval.
@@ -41,7 +42,7 @@ pub(crate) struct HudCursor {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<HudCursor>().declare_system(
         client_spec(Phase::Input, "ui.cursor", "Navigates the HUD by keyboard or gamepad.")
-            .after("ui.close_settings")
+            .after(CLOSE_SETTINGS)
             .after(READ_DEVICES)
             .before(BLOCK_WORLD_INPUT),
         navigate_hud,
@@ -199,7 +200,8 @@ pub(crate) fn show(
 ) {
     if let Some(focused) = cursor.focused {
         let painter = egui.get_mut().layer_painter(LayerId::new(Order::Tooltip, "cursor".into()));
-        painter.rect_stroke(focused, 4, (3.5, OUTLINE), egui::StrokeKind::Outside);
-        painter.rect_stroke(focused, 4, (2.5, ACCENT), egui::StrokeKind::Outside);
+        let palette = painter.palette();
+        painter.rect_stroke(focused, 4, (3.5, palette.outline), egui::StrokeKind::Outside);
+        painter.rect_stroke(focused, 4, (2.5, palette.accent), egui::StrokeKind::Outside);
     }
 }

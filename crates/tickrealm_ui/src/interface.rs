@@ -3,15 +3,16 @@
 use std::ops::RangeInclusive;
 
 use bevy::{prelude::*, window::PrimaryWindow};
-use bevy_egui::{
-    EguiContext, PrimaryEguiContext,
-    egui::{self, Ui},
-};
+use bevy_egui::{EguiContext, PrimaryEguiContext, egui::Ui};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use crate::{prelude::*, theme::*, widgets};
+use crate::{
+    language,
+    prelude::*,
+    widgets::{self, caption, sized_button},
+};
 
 const SCALE_RANGE: RangeInclusive<u16> = 50..=400;
 const SCALE_PRESETS: [u16; 7] = [75, 100, 125, 150, 200, 250, 300];
@@ -21,7 +22,8 @@ const MIN_HUD_SIZE: Vec2 = vec2(1024.0, 600.0);
 const AUTO_SCALE_SIZE: Vec2 = vec2(1440.0, 810.0);
 
 /// The player's HUD preferences. They are saved in the preferences file `interface`.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct InterfacePreferences {
@@ -30,10 +32,12 @@ pub struct InterfacePreferences {
     pub scale: Option<u16>,
     /// Whose names show over their heads.
     pub name_plates: NamePlates,
+    /// The tag of a language, such as `de`. With `None`, the default, it is the system's.
+    pub language: Option<String>,
 }
 
 /// Whose names show over their heads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum NamePlates {
     /// The names of other players and of nearby NPCs.
@@ -58,7 +62,6 @@ fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> 
 
 impl InterfacePreferences {
     /// The scale for a window of this logical size, capped so that the HUD fits. 1 is 100%.
-    #[doc(hidden)]
     pub fn scale_in(&self, window: Vec2) -> f32 {
         let automatic = (((window / AUTO_SCALE_SIZE).min_element() * 4.0).floor() / 4.0).max(1.0);
         let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
@@ -89,33 +92,48 @@ pub(crate) fn apply_scale(
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let palette = ui.palette();
     let mut settings = hud.world.resource::<InterfacePreferences>().clone();
     let zoom = ui.ctx().zoom_factor();
     let room = ui.ctx().content_rect().size() * zoom;
     let largest = max_scale_in(vec2(room.x, room.y).round());
 
-    ui.colored_label(ACCENT, "Scale");
+    ui.colored_label(palette.accent, ui.tr("Scale"));
     ui.horizontal(|ui| {
-        ui.spacing_mut().button_padding.x = 0.0;
         for scale in [None].into_iter().chain(SCALE_PRESETS.map(Some)) {
-            let (text, width) =
-                scale.map_or(("Automatic".to_owned(), 88.0), |it| (format!("{it}%"), 51.0));
-            let button = egui::Button::new(text).selected(settings.scale == scale);
+            let (text, width) = match scale {
+                Some(percent) => (ui.tr(phrase!("{percent}%", percent = percent)), 51.0),
+                None => (ui.tr("Automatic"), 88.0),
+            };
+            let is_chosen = settings.scale == scale;
             let fits = scale.is_none_or(|it| f32::from(it) / 100.0 <= largest);
-            let button = ui.add_enabled_ui(fits, |ui| ui.add_sized([width, 24.0], button)).inner;
-            if button.on_disabled_hover_text("The window is too small for this").clicked() {
+            let button = ui
+                .add_enabled_ui(fits, |ui| sized_button(ui, [width, 24.0], text, is_chosen))
+                .inner;
+            if button.on_disabled_hover_text(ui.tr("The window is too small for this")).clicked() {
                 settings.scale = scale;
             }
         }
     });
-    ui.label(caption(format!("It is {:.0}% now. Automatic grows with the window.", zoom * 100.0)));
+    let percent = (zoom * 100.0).round() as u32;
+    ui.label(caption(
+        ui,
+        phrase!("It is {percent}% now. Automatic grows with the window.", percent = percent),
+    ));
 
     ui.add_space(8.0);
-    ui.colored_label(ACCENT, "Name plates");
+    ui.colored_label(palette.accent, ui.tr("Name plates"));
     let kinds = [NamePlates::Everyone, NamePlates::Players, NamePlates::Nobody];
     let chosen = kinds.iter().position(|&it| it == settings.name_plates).unwrap_or_default();
-    if let Some(at) = widgets::tabs(ui, &["Players and people", "Players", "Nobody"], 3, chosen) {
+    let titles = [phrase!("Players and people"), phrase!("Players"), phrase!("Nobody")];
+    if let Some(at) = widgets::tabs(ui, titles, 3, chosen) {
         settings.name_plates = kinds[at];
+    }
+
+    if language::has_choice(hud.world) {
+        ui.add_space(8.0);
+        ui.colored_label(palette.accent, ui.tr("Language"));
+        language::language_picker(ui, hud.world, &mut settings.language);
     }
     hud.queue(move |world| _ = world.resource_mut::<InterfacePreferences>().set_if_neq(settings));
 }

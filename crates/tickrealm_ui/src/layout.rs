@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use bevy_egui::{
     EguiContext, EguiPrimaryContextPass, PrimaryEguiContext,
-    egui::{self, Align2, Area, Context, Ui, vec2},
+    egui::{self, Align2, Context, Ui, vec2},
 };
 use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_input::prelude::*;
@@ -11,14 +11,17 @@ use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
-    client_spec, cursor, debug, interface,
+    branding::Branding,
+    client_spec, cursor, debug,
+    input_method::InputMethod,
+    interface,
     map::{MINIMAP, MINIMAP_SIDE, WorldMapWindow},
     menu::from_window,
     panel::{DeclaredPanel, Panels, Place},
     settings,
-    theme::{self, MARGIN},
-    virtual_keyboard, widgets,
-    window_frame::window_frame,
+    style::{self, MARGIN},
+    virtual_keyboard,
+    widgets::{self, anchored_window, close_button},
 };
 
 pub(crate) const BLOCK_WORLD_INPUT: &str = "ui.shield";
@@ -33,6 +36,8 @@ const TABS_PER_ROW: usize = 4;
 struct Layout {
     /// The egui context that the theme was applied to. A new camera brings a new context.
     context: Option<Context>,
+    branding: Branding,
+    input_method: InputMethod,
     /// The pixels per point at which glyphs were last preloaded.
     glyph_scale: f32,
     tab: usize,
@@ -89,12 +94,13 @@ fn lay_out(
     let Ok(context) = contexts.single_mut(world).map(|mut it| it.get_mut().clone()) else { return };
     if layout.context.as_ref() != Some(&context) {
         *layout = Layout { context: Some(context.clone()), ..default() };
-        theme::apply(&context);
     }
-    if std::mem::replace(&mut layout.glyph_scale, context.pixels_per_point()) != layout.glyph_scale
-    {
-        theme::preload_glyphs(&context);
+    let has_new_fonts = layout.branding.update(&context, world);
+    let scale = context.pixels_per_point();
+    if std::mem::replace(&mut layout.glyph_scale, scale) != scale || has_new_fonts {
+        style::preload_glyphs(&context);
     }
+    layout.input_method.hide_its_enter(&context);
     let status = world.resource::<ConnectionStatus>();
     let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
     else {
@@ -144,17 +150,6 @@ fn lay_out(
     debug::show(&context, world, &shown);
 }
 
-pub(crate) fn anchored_window(
-    context: &Context,
-    name: &str,
-    align: Align2,
-    offset: egui::Vec2,
-    contents: impl FnOnce(&mut Ui),
-) -> egui::Rect {
-    let area = Area::new(egui::Id::new(name)).anchor(align, offset).fade_in(false);
-    area.show(context, |ui| window_frame(ui, 1.0, contents)).response.rect
-}
-
 fn show_side_panel(
     context: &Context,
     world: &mut World,
@@ -185,14 +180,8 @@ fn show_side_panel(
 fn show_screen(context: &Context, world: &mut World, screen: &DeclaredPanel) {
     anchored_window(context, screen.panel.name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
         screen.draw.run(world, ui);
-        if close_button_clicked(ui) {
+        if close_button(ui).clicked() {
             world.act(CloseScreen);
         }
     });
-}
-
-/// Adds a close button at the top right of what has been drawn. Returns whether it was clicked.
-pub(crate) fn close_button_clicked(ui: &mut Ui) -> bool {
-    let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
-    ui.place(corner, egui::Button::new("×")).on_hover_text("Close").clicked()
 }

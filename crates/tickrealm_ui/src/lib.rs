@@ -6,39 +6,48 @@
 //!
 //! ```
 //! use bevy::prelude::*;
+//! use tickrealm_core::prelude::*;
 //! use tickrealm_ui::{egui, prelude::*};
 //!
 //! #[derive(Component)]
 //! struct Thirst(u32);
 //!
 //! fn show_thirst(ui: &mut egui::Ui, _: &mut Hud, thirst: &Thirst) {
-//!     ui.label(format!("Thirst {}", thirst.0));
+//!     ui.label(ui.tr(phrase!("Thirst {level}", level = thirst.0)));
 //! }
 //!
 //! App::new().declare_panel(Panel::status("my_game.thirst", "Shows thirst."), show_thirst);
 //! ```
+//!
+//! The parts that the built-in panels are made of are in [`widgets`].
 
+mod branding;
+mod context;
 mod cursor;
 mod debug;
 mod egui_setup;
 mod hud;
 mod icons;
+mod input_method;
 mod interface;
+mod language;
 mod layout;
 mod loading;
 mod login;
 mod map;
 mod menu;
 mod name_plates;
+mod names;
 mod overhead;
 mod panel;
 mod panels;
 mod raster;
 mod settings;
-mod theme;
+mod splash;
+mod style;
+mod systems;
 mod virtual_keyboard;
-mod widgets;
-mod window_frame;
+pub mod widgets;
 
 use bevy::{input::InputPlugin, prelude::*, render::RenderPlugin};
 use bevy_egui::EguiPostUpdateSet;
@@ -47,12 +56,13 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_input::ControlsPlugin;
 use tickrealm_online::OnlinePlugin;
 
-pub use crate::{login::LoginForm, prelude::*};
+pub use crate::{context::Palette, language::SystemLanguages, login::LoginForm, prelude::*};
 
 /// What most plugins need.
 pub mod prelude {
     pub use crate::{
         HudPlugin,
+        context::HudContext,
         hud::Hud,
         interface::{InterfacePreferences, NamePlates},
         panel::{DeclarePanel, Panel},
@@ -67,7 +77,7 @@ impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
             egui_setup::plugin,
-            layout::plugin,
+            (layout::plugin, language::plugin),
             cursor::plugin,
             virtual_keyboard::plugin,
             settings::plugin,

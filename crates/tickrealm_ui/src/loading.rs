@@ -5,7 +5,13 @@ use bevy_egui::egui::{self, Align2, FontId, Rect, Ui, vec2};
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::prelude::*;
 
-use crate::{prelude::*, theme::*, widgets::paint_bar};
+use crate::{
+    names,
+    prelude::*,
+    splash::{self, Logo},
+    style::MARGIN,
+    widgets::paint_bar,
+};
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_panel(Panel::overlay("ui.loading", "Shows how far the world has loaded."), show);
@@ -20,8 +26,16 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let layer =
         cover.show(ui.ctx(), |ui| ui.allocate_rect(whole, egui::Sense::click())).response.layer_id;
     let painter = ui.ctx().layer_painter(layer);
-    painter.rect_filled(whole, 0, SUNKEN_FILL);
-    let write = |down, text: &str, size, color| {
+    let palette = ui.palette();
+    let plate = Rect::from_center_size(middle - vec2(0.0, 10.0), vec2(400.0, 112.0));
+    if splash::paint_background(&painter, whole) {
+        // The text could not be read on some pictures.
+        painter.rect_filled(plate, 5, palette.sunken.gamma_multiply(0.9));
+    }
+    if let Some(logo) = Logo::get(ui.ctx(), plate.width()) {
+        logo.paint(&painter, plate.center_top() - vec2(0.0, MARGIN + logo.size.y / 2.0));
+    }
+    let write = |down, text: String, size, color| {
         painter.text(
             middle + vec2(0.0, down),
             Align2::CENTER_CENTER,
@@ -30,13 +44,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             color,
         );
     };
-    write(-36.0, "Building the world", 26.0, ACCENT);
+    write(-36.0, ui.tr("Building the world"), 26.0, palette.accent);
     paint_bar(
         &painter,
         Rect::from_center_size(middle, vec2(360.0, 14.0)),
         fraction,
-        ACCENT,
-        RAISED_FILL,
+        palette.accent,
+        palette.raised,
     );
-    write(26.0, &format!("{:.0}%", 100.0 * fraction), 15.0, DIM_TEXT);
+    write(26.0, ui.tr(names::percent(fraction)), 15.0, palette.dim_text);
 }

@@ -9,11 +9,12 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
+use crate::systems::EXAMINE_PILES;
 use crate::{
-    client_spec,
+    Palette, client_spec,
     prelude::*,
-    theme::{self, *},
-    widgets::{self, outlined_text, with_commas},
+    style::MARGIN,
+    widgets::{self, outlined_text, popup_frame},
 };
 
 /// The menu closes when the pointer is this far from it.
@@ -39,7 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
         keep_hovered_choices,
     )
     .declare_system(
-        client_spec(Phase::Input, "ui.examine_piles", "Offers to examine ground items.")
+        client_spec(Phase::Input, EXAMINE_PILES, "Offers to examine ground items.")
             .after(LIST_CHOICES)
             .before(TAKE_CHOICE),
         examine_piles,
@@ -75,18 +76,30 @@ fn examine_piles(
     );
 }
 
-fn text_sections(choice: &Choice, hud: &Hud) -> [(String, Color32); 3] {
+fn text_sections(choice: &Choice, hud: &Hud, palette: Palette) -> [(String, Color32); 4] {
+    let catalog = hud.world.resource::<Catalog>();
+    let spaced = |text: Phrase| format!(" {}", catalog.tr(text));
     let about = choice.about.and_then(|it| hud.world.get_entity(it).ok());
     let own_level = hud.player.get::<CombatLevel>().map_or(0, |level| level.0);
     let count = about.and_then(|it| it.get::<Pile>()?.stack()).map_or(1, |stack| stack.count);
     let detail = match about.and_then(|it| it.get()) {
-        Some(&CombatLevel(level)) => {
-            (format!(" (level {level})"), if level > own_level { BAD } else { GOOD })
-        }
-        None if count > 1 => (format!(" × {}", with_commas(count)), TEXT),
+        Some(&CombatLevel(level)) => (
+            spaced(phrase!("(level {level})", level = level)),
+            if level > own_level { palette.bad } else { palette.good },
+        ),
+        None if count > 1 => (spaced(phrase!("× {count}", count = count)), palette.text),
         None => default(),
     };
-    [(format!("{} ", choice.verb), Color32::WHITE), (choice.subject.clone(), ACCENT), detail]
+    // A translation may put `…` where the subject goes. Otherwise that follows the verb.
+    let verb = catalog.tr(choice.verb_phrase());
+    let (before, after) =
+        verb.split_once('…').map_or((format!("{verb} "), ""), |it| (it.0.to_owned(), it.1));
+    [
+        (before, palette.strong_text()),
+        (catalog.tr(choice.subject_phrase()), palette.accent),
+        detail,
+        (after.to_owned(), palette.strong_text()),
+    ]
 }
 
 fn show_hover_text(ui: &mut Ui, hud: &mut Hud, _: &Player) {
@@ -94,9 +107,11 @@ fn show_hover_text(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(first) = choices.first().filter(|_| !hud.world.contains_resource::<Menu>()) else {
         return;
     };
-    let more = (choices.len() > 1).then(|| (format!("  +{} more", choices.len() - 1), TEXT));
+    let (palette, others) = (ui.palette().on_black(), choices.len() - 1);
+    let more = (others > 0)
+        .then(|| (format!("  {}", ui.tr(phrase!("+{count} more", count = others))), palette.text));
     let mut at = pos2(MARGIN + 2.0, MARGIN);
-    for (text, color) in text_sections(first, hud).into_iter().chain(more) {
+    for (text, color) in text_sections(first, hud, palette).into_iter().chain(more) {
         at = outlined_text(ui.painter(), at, Align2::LEFT_TOP, text, 16.0, color).right_top();
     }
 }
@@ -112,12 +127,12 @@ fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         .fade_in(false);
     let mut taken = None;
     let shown = area.show(ui.ctx(), |ui| {
-        theme::frame().inner_margin(4).show(ui, |ui| {
+        popup_frame(ui).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
             ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
                 for choice in menu.choices.iter().take(MAX_LINES) {
                     let mut line = LayoutJob::default();
-                    for (text, color) in text_sections(choice, hud) {
+                    for (text, color) in text_sections(choice, hud, ui.palette()) {
                         line.append(
                             &text,
                             0.0,

@@ -6,7 +6,7 @@ use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_online::prelude::*;
 
-use crate::{overhead::for_each_on_screen, prelude::*, theme::*};
+use crate::{prelude::*, style::BACKDROP, widgets::for_each_on_screen};
 
 const MAX_PLATES: usize = 20;
 /// The distances from the player, in tiles, at which NPC names begin to fade and are gone.
@@ -29,7 +29,7 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
+fn plate_of(ui: &Ui, entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
     let place =
         |entity: EntityRef| entity.get::<GlobalTransform>().map(GlobalTransform::translation);
     let (name, distance) =
@@ -41,18 +41,19 @@ fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
         NamePlates::Nobody => false,
     };
     let text = match (is_skulled, is_named) {
-        (true, true) => format!("☠ {name}"),
+        (true, true) => format!("☠ {}", ui.tr(Phrase::name_of(entity))),
         (true, false) => "☠".to_owned(),
-        (false, true) => name.to_owned(),
+        (false, true) => ui.tr(Phrase::name_of(entity)),
         (false, false) => return None,
     };
     let is_friend =
         |contacts: &Contacts| contacts.friends().any(|it| fold_name(it) == fold_name(name));
+    let palette = ui.palette().on_black();
     let (color, opacity) = match is_player {
-        _ if is_skulled => (BAD, 1.0),
-        true if hud.player.get().is_some_and(is_friend) => (GOOD, 1.0),
+        _ if is_skulled => (palette.bad, 1.0),
+        true if hud.player.get().is_some_and(is_friend) => (palette.good, 1.0),
         true => (OTHER_PLAYER, 1.0),
-        false => (ACCENT, egui::remap_clamp(distance, NPC_FADE.0..=NPC_FADE.1, 1.0..=0.0)),
+        false => (palette.accent, egui::remap_clamp(distance, NPC_FADE.0..=NPC_FADE.1, 1.0..=0.0)),
     };
     let rank = (!is_skulled, !is_player, (distance * 100.0) as u32);
     let bottom_centre = head - egui::vec2(0.0, 6.0);
@@ -62,7 +63,9 @@ fn plate_of(entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<Plate> {
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let mut plates = Vec::new();
     for_each_on_screen(ui, hud.world, |entity, _: &Actor, head, _| {
-        plates.extend(ui.max_rect().contains(head).then(|| plate_of(entity, head, hud)).flatten());
+        plates.extend(
+            ui.max_rect().contains(head).then(|| plate_of(ui, entity, head, hud)).flatten(),
+        );
     });
     plates.sort_by(|a, b| (a.rank, &a.text).cmp(&(b.rank, &b.text)));
 

@@ -1,19 +1,16 @@
 //! What floats over the world: health bars, hit splats and experience.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, Pos2, Rect, Stroke, Ui};
+use bevy_egui::egui::{self, Align2, Color32, Rect, Stroke, Ui};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_input::prelude::*;
 use tickrealm_skills::prelude::*;
 
 use crate::{
     client_spec,
-    menu::from_window,
     prelude::*,
-    theme::*,
-    widgets::{outlined_text, paint_bar},
+    widgets::{for_each_on_screen, outlined_text, paint_bar},
 };
 
 const SPLAT_SECONDS: f32 = 1.2;
@@ -79,43 +76,9 @@ fn keep_recent_messages(
     age(&mut recent.level_ups, level_ups.read().copied(), time.delta_secs(), BANNER_SECONDS);
 }
 
-/// Calls `draw` for each visible entity in front of the camera that has a `C`. It passes the screen positions
-/// of the entity's head and middle.
-pub(crate) fn for_each_on_screen<C: Component>(
-    ui: &Ui,
-    world: &World,
-    mut draw: impl FnMut(EntityRef, &C, Pos2, Pos2),
-) -> Option<()> {
-    let (camera, camera_transform) = world
-        .try_query_filtered::<(&Camera, &GlobalTransform), With<OrbitCamera>>()?
-        .single(world)
-        .ok()?;
-    for (entity, component, transform, shape) in
-        world.try_query::<(Entity, &C, &GlobalTransform, &Clickable)>()?.iter(world)
-    {
-        if world.get::<InheritedVisibility>(entity).is_some_and(|shown| !shown.get()) {
-            continue;
-        }
-        let project = |fraction: f32| {
-            camera.world_to_viewport(
-                camera_transform,
-                transform.translation() + Vec3::Y * shape.height() * fraction,
-            )
-        };
-        if let (Ok(head), Ok(middle)) = (project(1.05), project(0.5)) {
-            draw(
-                world.entity(entity),
-                component,
-                from_window(head, ui.ctx()),
-                from_window(middle, ui.ctx()),
-            );
-        }
-    }
-    Some(())
-}
-
 fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let (recent, painter) = (hud.world.resource::<RecentMessages>(), ui.painter());
+    let palette = ui.palette().on_black();
     for_each_on_screen(ui, hud.world, |entity, health: &Health, head, middle| {
         let hits = || recent.hits.iter().filter(|(hit, _)| entity.get() == Some(&hit.victim));
         if health.current < health.max || hits().next().is_some() {
@@ -125,8 +88,8 @@ fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 painter,
                 bar,
                 health.current as f32 / health.max.max(1) as f32,
-                GOOD,
-                DARK_RED,
+                palette.good,
+                palette.red,
             );
         }
 
@@ -136,41 +99,41 @@ fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             painter.circle(
                 at,
                 11.0,
-                if hit.damage > 0 { DARK_RED } else { DARK_BLUE },
+                if hit.damage > 0 { palette.red } else { palette.blue },
                 Stroke::new(1.0, Color32::BLACK),
             );
-            outlined_text(painter, at, Align2::CENTER_CENTER, hit.damage, 14.0, Color32::WHITE);
+            let damage = ui.number(hit.damage);
+            outlined_text(painter, at, Align2::CENTER_CENTER, damage, 14.0, Color32::WHITE);
         }
     });
 }
 
 fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
     let (recent, window) = (hud.world.resource::<RecentMessages>(), ui.max_rect());
+    let palette = ui.palette().on_black();
     for (gains, age) in &recent.gains {
         let done = age / XP_DROP_SECONDS;
         let mut at = window.center() + egui::vec2(70.0, -70.0 - 90.0 * done);
         for gain in gains {
             let points = f64::from(gain.xp.in_tenths()) / 10.0;
-            let text = format!("+{points} {}", SkillInfo::name_of(gain.skill, hud.content));
+            let skill = phrase!(SkillInfo::name_of(gain.skill, hud.content));
+            let text = ui.tr(phrase!("+{points} {skill}", points = points, skill = skill));
             at = outlined_text(
                 ui.painter(),
                 at,
                 Align2::LEFT_TOP,
                 text,
                 15.0,
-                Color32::WHITE.gamma_multiply(1.0 - done.powi(4)),
+                palette.strong_text().gamma_multiply(1.0 - done.powi(4)),
             )
             .left_bottom();
         }
     }
     let mut at = window.center_top() + egui::vec2(0.0, 70.0);
     for (level_up, _) in &recent.level_ups {
-        let text = format!(
-            "{} level {}!",
-            SkillInfo::name_of(level_up.skill, hud.content),
-            level_up.level
-        );
-        at =
-            outlined_text(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, ACCENT).center_bottom();
+        let skill = phrase!(SkillInfo::name_of(level_up.skill, hud.content));
+        let text = ui.tr(phrase!("{skill} level {level}!", skill = skill, level = level_up.level));
+        at = outlined_text(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, palette.accent)
+            .center_bottom();
     }
 }

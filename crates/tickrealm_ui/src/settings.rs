@@ -5,14 +5,14 @@ use bevy_egui::egui::{self, Align2, Context, Ui};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
+use crate::systems::CLOSE_SETTINGS;
 use crate::{
     client_spec,
-    layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET, anchored_window, close_button_clicked},
+    layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET},
     map::WorldMapWindow,
     panel::{DeclaredPanel, Place},
     prelude::*,
-    theme::*,
-    widgets,
+    widgets::{self, anchored_window, close_button, heading},
 };
 
 const WIDTH: f32 = 480.0;
@@ -36,7 +36,7 @@ pub(crate) fn plugin(app: &mut App) {
         show_buttons,
     )
     .declare_system(
-        client_spec(Phase::Input, "ui.close_settings", "Closes the settings.")
+        client_spec(Phase::Input, CLOSE_SETTINGS, "Closes the settings.")
             .after(READ_DEVICES)
             .before(BLOCK_WORLD_INPUT),
         |mut commands: Commands,
@@ -52,7 +52,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn show_buttons(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let open = [hud.world.contains_resource::<WorldMapWindow>(), is_open(hud.world)];
     let open = open.iter().position(|&it| it).unwrap_or(open.len());
-    match widgets::tabs(ui, &["Map", "Settings"], 2, open) {
+    match widgets::tabs(ui, [phrase!("Map"), phrase!("Settings")], 2, open) {
         Some(0) => hud.queue(WorldMapWindow::toggle),
         Some(_) => hud.queue(|world| {
             world.remove_resource::<WorldMapWindow>();
@@ -73,7 +73,7 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
         .unzip();
     anchored_window(context, "settings", Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
         ui.set_width(WIDTH);
-        ui.label(heading("Settings"));
+        ui.label(heading(ui, "Settings"));
         ui.add_space(2.0);
         open = widgets::tabs(ui, &titles, TABS_PER_ROW, open).unwrap_or(open);
         ui.separator();
@@ -87,7 +87,7 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
                 .show(ui, |ui| page.draw.run(world, ui));
         }
         world.insert_resource(SettingsPage(open));
-        if close_button_clicked(ui) {
+        if close_button(ui).clicked() {
             world.remove_resource::<SettingsPage>();
         }
     });

@@ -8,7 +8,14 @@ use bevy_egui::{
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use crate::{client_spec, layout::SCREEN_OFFSET, theme, window_frame::window_frame};
+use crate::systems::{CLOSE_SETTINGS, VIRTUAL_KEYBOARD};
+use crate::{
+    client_spec,
+    layout::SCREEN_OFFSET,
+    prelude::*,
+    style::MARGIN,
+    widgets::{sized_button, window_frame},
+};
 
 const ROWS: [[&str; 2]; 4] = [
     ["1234567890-", "!@#$%^&*()_"],
@@ -40,9 +47,9 @@ impl VirtualKeyboard {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<VirtualKeyboard>().declare_system(
-        client_spec(Phase::Input, "ui.keypad", "Sends on-screen keyboard presses to egui.")
+        client_spec(Phase::Input, VIRTUAL_KEYBOARD, "Sends on-screen keyboard presses to egui.")
             .after(READ_DEVICES)
-            .before("ui.close_settings"),
+            .before(CLOSE_SETTINGS),
         type_keys,
     );
 }
@@ -78,8 +85,8 @@ pub(crate) fn show(
     let field = context.memory(egui::Memory::focused).and_then(|it| context.read_response(it));
     let (side, inset) =
         match field.is_some_and(|it| it.rect.top() < context.content_rect().center().y) {
-            true => (Align2::CENTER_BOTTOM, -theme::MARGIN),
-            false => (Align2::CENTER_TOP, theme::MARGIN),
+            true => (Align2::CENTER_BOTTOM, -MARGIN),
+            false => (Align2::CENTER_TOP, MARGIN),
         };
     area.anchor(side, egui::vec2(SCREEN_OFFSET.x, inset)).show(context, |ui| {
         window_frame(ui, 1.0, |ui| {
@@ -96,18 +103,20 @@ pub(crate) fn show(
             }
             ui.horizontal(|ui| {
                 let is_shifted = virtual_keyboard.is_shifted;
-                let mut is_clicked = |label| {
-                    let button = egui::Button::new(label).selected(is_shifted && label == "Shift");
-                    ui.add_sized([88.4, KEY_SIZE.y], button).clicked()
+                let mut is_clicked = |label: Phrase, is_selected| {
+                    let label = ui.tr(label);
+                    sized_button(ui, [88.4, KEY_SIZE.y], label, is_selected).clicked()
                 };
-                virtual_keyboard.is_shifted ^= is_clicked("Shift");
-                if is_clicked("Space") {
+                virtual_keyboard.is_shifted ^= is_clicked(phrase!("button" => "Shift"), is_shifted);
+                if is_clicked(phrase!("button" => "Space"), false) {
                     virtual_keyboard.typed.push(Event::Text(" ".to_owned()));
                 }
-                for (label, key) in
-                    [("Delete", Key::Backspace), ("Close", Key::Escape), ("Enter", Key::Enter)]
-                {
-                    if is_clicked(label) {
+                for (label, key) in [
+                    (phrase!("Delete"), Key::Backspace),
+                    (phrase!("Close"), Key::Escape),
+                    (phrase!("button" => "Enter"), Key::Enter),
+                ] {
+                    if is_clicked(label, false) {
                         virtual_keyboard.press_key(key);
                     }
                 }

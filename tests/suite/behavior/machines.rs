@@ -63,5 +63,8 @@ fn the_starter_watchman_walks_his_whole_beat_and_remembers_faces() {
     }
     game.teleport(ada, tile(-15, 0));
     game.interact(ada, USE, watchman);
-    assert_eq!(game.messages::<Remark>(ada).last().unwrap().text, "A new face. That makes 1.");
+    assert_eq!(
+        game.messages::<OverheadSpeech>(ada).last().unwrap().text,
+        "A new face. That makes 1."
+    );
 }

@@ -26,7 +26,10 @@ fn with_script(script: &str) -> ContentSource {
 impl TestGame {
     /// What `client` heard said in `ticks`, each with its tick.
     fn remarks(&mut self, client: TestClient, ticks: u32) -> Vec<(u32, String)> {
-        self.record::<Remark>(client, ticks).into_iter().map(|(tick, it)| (tick, it.text)).collect()
+        self.record::<OverheadSpeech>(client, ticks)
+            .into_iter()
+            .map(|(tick, it)| (tick, it.text))
+            .collect()
     }
 
     fn stored(&self, entity: EntityId, key: &str) -> Option<DataValue> {

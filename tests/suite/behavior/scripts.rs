@@ -30,12 +30,12 @@ fn a_script_speaks_the_words_of_dialogue_and_all_of_a_call_happens_or_none() {
     );
     game.give(ada, "coins", 7);
     game.interact(ada, USE, imp);
-    assert_eq!(game.messages::<Remark>(ada)[0].text, USE);
+    assert_eq!(game.messages::<OverheadSpeech>(ada)[0].text, USE);
 
     game.interact(ada, USE, imp);
     assert_eq!((game.carried(ada, "coins"), game.carried(ada, "gem")), (2, 1));
     assert_eq!(
-        (game.stored(imp, "sales"), game.messages::<Remark>(ada)),
+        (game.stored(imp, "sales"), game.messages::<OverheadSpeech>(ada)),
         (Some(DataValue::Int(1)), vec![])
     );
     assert!(game.last_notice(ada).contains("Coins"), "{}", game.last_notice(ada));

@@ -98,11 +98,11 @@ fn carriage_returns_alone() {
 }
 
 #[test]
-fn utf16_in_either_order_with_or_without_a_mark() {
+fn utf16_in_either_order_needs_its_mark() {
     for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
-        for mark in ["\u{FEFF}", ""] {
-            assert_the_same_when_saved(|text| utf16(&format!("{mark}{text}"), bytes));
-        }
+        assert_the_same_when_saved(|text| utf16(&format!("\u{FEFF}{text}"), bytes));
+        let errors = content_errors(ContentSource::default().with_file("a.ron", utf16(RON, bytes)));
+        assert_eq!((&*errors[0].file, &*errors[0].help), ("a.ron", "save it as UTF-8"));
     }
 }
 
@@ -184,10 +184,10 @@ fn what_is_not_plain_unicode_text_is_named() {
     for name in ["b.ron", "b.rhai"] {
         for (bytes, message) in [
             (&b"// caf\xE9"[..], "is not UTF-8 text at line 1; save it as UTF-8"),
-            (b"\xFF\xFE\0\0/\0\0\0", "is UTF-32; save it as UTF-8"),
-            (b"\xFF\xFE/\0/", "starts as UTF-16 but is damaged; save it as UTF-8"),
+            (b"\xFF\xFE\0\0/\0\0\0", "is not UTF-16LE text at line 1; save it as UTF-8"),
+            (b"\xFF\xFE/\0/", "is not UTF-16LE text at line 1; save it as UTF-8"),
             (b"{\\rtf1\\ansi ()}", "is rich text; save it as plain text"),
-            (&[0; 512], "holds zero bytes, so it is damaged or is not text"),
+            (&[0; 512], "is not UTF-8 text at line 1; save it as UTF-8"),
         ] {
             assert_eq!(only_error(name, bytes).message, message);
         }

@@ -74,3 +74,49 @@ fn content_for_a_plugin_that_is_left_out_names_the_plugin() {
         assert_eq!(said, [(message, &help)]);
     }
 }
+
+#[test]
+fn every_key_of_every_optional_plugin_is_explained() {
+    use tickrealm::content::{KeyKind, declared_keys};
+    let keys =
+        |game| declared_keys(App::new().add_plugins(MinimalPlugins).add_plugins(game).world());
+    let all = keys(meadow(""));
+    for (plugin, leave_out) in OPTIONAL {
+        let left = keys(leave_out(meadow("")));
+        let mut unexplained = Vec::new();
+        for &(kind, key) in all.iter().filter(|it| !left.contains(it)) {
+            let ron = match kind {
+                KeyKind::Group => format!("({key}: {{}})"),
+                KeyKind::Settings => format!("(settings: ({key}: ()))"),
+                KeyKind::Field => format!(r#"(props: {{"a": (name: "A", {key}: ())}})"#),
+                KeyKind::Condition => format!("(test_logic: {{\"a\": (when: [{key}])}})"),
+                _ => format!("(test_logic: {{\"a\": (then: [{key}])}})"),
+            };
+            let launched = Harness::try_new(move |app| {
+                app.add_plugins(leave_out(meadow(&ron)))
+                    .declare_content::<Logic>("test_logic")
+                    .declare_fields::<Logic>();
+            });
+            let error = launched.err().unwrap();
+            if !error.causes().any(|it: &ContentError| it.help.starts_with("it needs")) {
+                unexplained.push((kind, key));
+            }
+        }
+        assert_eq!(unexplained, [], "src/optional.rs lacks these for {plugin}");
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Logic {
+    when: Conditions,
+    then: Effects,
+}
+
+impl ContentKind for Logic {
+    const NAME: &str = "logic";
+}
+
+impl Section for Logic {
+    type Of = Self;
+}

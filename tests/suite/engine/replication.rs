@@ -47,7 +47,7 @@ fn others_see_what_is_worn_but_not_what_is_carried_or_said() {
     let (mut game, ada) = TestGame::start("");
     let bob = game.join("Bob");
     game.arm(ada, "sword", 1);
-    game.refused(ada, Unequip(Slot::Head));
+    game.refused(ada, Unequip(EquipmentSlot::Head));
 
     let ada = game.id_of(ada);
     assert_eq!(game.sees::<Equipment>(bob, ada).unwrap().count(game.id("sword")), 1);

@@ -70,7 +70,7 @@ impl<'a> Realm<'a> {
         let mut store = Store::create(&Database::sqlite(&file)).unwrap();
         let sql = rusqlite::Connection::open(file).unwrap();
         for (number, name) in (1..).zip(WORLDS) {
-            let mut world = NewWorld::new(name);
+            let mut world = NewWorldOptions::new(name);
             (world.realm, world.seed) = (Some("realm".to_owned()), Some(seed + number));
             store.create_world(&world).unwrap();
             // Ids are random, and decide the order of rows.

@@ -13,8 +13,8 @@ fn equipping_and_unequipping_in_quick_succession_makes_no_copy() {
     for _ in 0..4 {
         game.act(ada, wield.clone());
         game.act(ada, wield.clone());
-        game.act(ada, Unequip(Slot::Weapon));
-        game.act(ada, Unequip(Slot::Weapon));
+        game.act(ada, Unequip(EquipmentSlot::Weapon));
+        game.act(ada, Unequip(EquipmentSlot::Weapon));
     }
     game.act(ada, wield);
     game.ticks(4);
@@ -45,7 +45,7 @@ fn what_cannot_be_stored_does_not_come_off() {
     game.fill_inventory(ada);
 
     assert_eq!(game.refused(ada, game.item_use(ada, "items.equip", "bow")), NO_ROOM);
-    assert_eq!(game.refused(ada, Unequip(Slot::Shield)), NO_ROOM);
+    assert_eq!(game.refused(ada, Unequip(EquipmentSlot::Shield)), NO_ROOM);
 }
 
 #[test]

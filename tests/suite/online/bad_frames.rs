@@ -4,8 +4,8 @@ use std::{io::Write, sync::Arc};
 
 use tickrealm::{
     core::{
-        Dice,
-        wire::{DeclaredActions, OutgoingActions, Replication},
+        DeclaredActions, Dice,
+        wire::{OutgoingActions, Replication},
     },
     net::{LightClient, LightClientKit, MessageTap},
 };

@@ -1,7 +1,8 @@
 use std::fs;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
-use tickrealm::net::{AfterDisconnect, socket::Listener};
+use tickrealm::net::AfterDisconnect;
+use tickrealm::net::wire::Listener;
 
 use super::*;
 

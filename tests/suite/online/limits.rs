@@ -108,7 +108,8 @@ fn actions_wait_their_turn_and_those_beyond_the_queue_are_dropped() {
     (0..9).for_each(|_| game.act(ada, SetRunning(true)));
     game.act(bob, SetRunning(true));
 
-    let answers = game.record::<Answered>(ada, 5).into_iter().map(|(tick, it)| (tick, it.serial));
+    let answers =
+        game.record::<ActionAnswered>(ada, 5).into_iter().map(|(tick, it)| (tick, it.serial));
     assert_eq!(answers.collect::<Vec<_>>(), [(1, 1), (1, 2), (2, 3), (2, 4), (3, 5)]);
     assert_says(game.last_notice(ada), "the setting `actions.queued`");
     assert_eq!((game.seen::<RunEnergy>(bob).running, game.last_notice(bob)), (true, ""));

@@ -4,7 +4,12 @@ use tickrealm::items::TradeStep;
 
 use super::*;
 
-fn give(served: &Served, client: &mut HeadlessClient, item: &'static str, count: u32) -> Held {
+fn give(
+    served: &Served,
+    client: &mut HeadlessClient,
+    item: &'static str,
+    count: u32,
+) -> InventoryItem {
     let (player, item) = (client.own_id(), client.resource::<Content>().id(item).unwrap());
     let given = served.host.worlds().with("main", move |world| {
         let pack = Inventory::of(world.resource::<EntityIndex>().get(player).unwrap());
@@ -12,7 +17,7 @@ fn give(served: &Served, client: &mut HeadlessClient, item: &'static str, count:
     });
     assert!(given.unwrap());
     client.until(|it| carried(it, item) == count);
-    Held { slot: 0, item }
+    InventoryItem { slot: 0, item }
 }
 
 fn carried(client: &HeadlessClient, item: Id<Item>) -> u32 {
@@ -26,9 +31,9 @@ fn bodies(served: &Served) -> usize {
 
 /// Sends `action` at once.
 fn send(client: &mut HeadlessClient, action: impl Serialize + Send + 'static) {
-    client.resource_mut::<Messages<Answered>>().clear();
+    client.resource_mut::<Messages<ActionAnswered>>().clear();
     client.act(action);
-    client.until(|it| !it.resource::<Messages<Answered>>().is_empty());
+    client.until(|it| !it.resource::<Messages<ActionAnswered>>().is_empty());
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::{
     sync::mpsc::{self, Receiver},
 };
 
-use tickrealm::net::socket::{IncomingClient, Listener};
+use tickrealm::net::wire::{IncomingClient, Listener};
 use tokio_tungstenite::tungstenite::{self, WebSocket, client::IntoClientRequest};
 
 use super::*;

@@ -6,10 +6,7 @@ use proptest::{
     test_runner::{Config, RngSeed, TestRunner},
 };
 use serde_json::json;
-use tickrealm::core::{
-    Dice,
-    wire::{DeclaredActions, OutgoingActions},
-};
+use tickrealm::core::{DeclaredActions, Dice, wire::OutgoingActions};
 
 use super::*;
 use crate::support::views::{Picture, spelling};
@@ -219,7 +216,11 @@ fn frames_are_the_same_on_any_number_of_threads() {
         game.server_mut().insert_resource(tickrealm::net::SendThreads(threads));
         let join = |number| {
             let (near, far) = Link::pair();
-            ConnectedAccounts::admit(game.server_mut(), far, Account::named(&format!("p{number}")).unwrap());
+            ConnectedAccounts::admit(
+                game.server_mut(),
+                far,
+                Account::named(&format!("p{number}")).unwrap(),
+            );
             near.send(hello.clone()).map(|()| near).unwrap()
         };
         let (links, mut dice): (Vec<_>, _) = ((0..620).map(join).collect(), Dice::new(1));

@@ -96,7 +96,8 @@ fn a_character_whose_client_falls_silent_in_a_jump_still_lands() {
     yard.client(ada).resource::<SystemRegistry>().get("net.send").unwrap().set_enabled(false);
     yard.steps(40);
     assert!(
-        yard.on_server::<Stride>(id).is_some_and(|it| it.grounded && it.velocity == Vec3::ZERO)
+        yard.on_server::<CharacterMotion>(id)
+            .is_some_and(|it| it.grounded && it.velocity == Vec3::ZERO)
     );
 }
 
@@ -123,5 +124,5 @@ fn another_player_sees_the_character_move_and_passes_through_it() {
     yard.go(EAST, 30);
     assert_near(yard.feet(), vec3(5.0, 0.0, -0.5), 0.1);
     assert_near(yard.sees::<Transform>(bob, id).unwrap().translation, yard.feet(), 0.001);
-    assert!(yard.sees::<Stride>(bob, id).is_none());
+    assert!(yard.sees::<CharacterMotion>(bob, id).is_none());
 }

@@ -67,7 +67,7 @@ fn a_tile_walker_drives_by_clicks_and_is_a_walker_again_afterwards() {
 
     yard.send(ada, Dismount);
     yard.tick();
-    assert!(!yard.has::<Stride>(ada) && !yard.has::<StreamedPose>(ada));
+    assert!(!yard.has::<CharacterMotion>(ada) && !yard.has::<StreamedPose>(ada));
     yard.walk(ada, tile(9, -9));
 }
 

@@ -44,7 +44,7 @@ fn a_tree_keeps_its_place_and_its_wait_and_a_machine_its_state_and_its_time() {
 
     let mut game = save.run(&rules);
     let (ada, passed) = (game.join("Ada"), game.now().0 - start);
-    let said = game.record::<Remark>(ada, 20);
+    let said = game.record::<OverheadSpeech>(ada, 20);
     let said: Vec<_> = said.iter().map(|(at, it)| (passed + u64::from(*at), &*it.text)).collect();
     assert_eq!(said, [(10, "two"), (14, "off")]);
 }
@@ -70,7 +70,10 @@ fn what_a_script_stores_outlasts_a_restart_and_what_is_on_a_player_goes_to_anoth
             game.spawn("imp", tile(1, 0));
         }
         poke(&mut game, ada);
-        assert_eq!(game.messages::<Remark>(ada)[0].text, format!(r#"{expected} [1.5, true, "é"]"#));
+        assert_eq!(
+            game.messages::<OverheadSpeech>(ada)[0].text,
+            format!(r#"{expected} [1.5, true, "é"]"#)
+        );
         log_out(&mut game, ada);
         stop(game);
     }

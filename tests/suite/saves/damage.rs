@@ -5,6 +5,7 @@ use super::{
     *,
 };
 use crate::support::fuzz::{Rounds, garble};
+use tickrealm::core::wire::CharacterStore;
 
 fn export_of_the_fixture() -> String {
     let folder = TempDir::new().unwrap();
@@ -20,10 +21,11 @@ fn play(export: &str, hello: &[u8]) -> Result<(), String> {
     let launched = Harness::saved(&village(), store, &LeaseRequest::new("main"));
     let mut game = launched.map_err(|error| error.to_string())?;
     // A login would only say that the character cannot be loaded.
-    accounts.iter().for_each(|it| game.server_mut().resource_mut::<Saves>().load(it.id));
+    let store = *game.server().resource::<CharacterStore>();
+    accounts.iter().for_each(|it| (store.load)(game.server_mut(), it.id));
     Saves::flush(game.server_mut()).map_err(|error| error.to_string())?;
-    for (_, loaded) in game.server_mut().resource_mut::<Saves>().take_loaded() {
-        assert!(!loaded.is_err_and(|error| error.to_string().contains("panicked")));
+    for (_, loaded) in (store.take_loaded)(game.server_mut()) {
+        assert!(!loaded.is_err_and(|error| format!("{error:?}").contains("panicked")));
     }
     let links = accounts.map(|account| {
         let (near, far) = Link::pair();

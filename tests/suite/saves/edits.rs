@@ -263,7 +263,7 @@ const PAID: &str = r#"(journal: "Bring a gem.", goals: [(text: "Gem", when: [Has
 const HUNT: &str = r#"(journal: "Hunt.", goals: [(text: "Ring", on: Signal("ring"), count: 3), (text: "Knock", on: Signal("knock"), count: 3)])"#;
 const ASK: &str = r#"(journal: "Ask.", goals: [(text: "Ask", on: Signal("ask"))])"#;
 
-fn approach(stages: &[&str]) -> String {
+fn errand(stages: &[&str]) -> String {
     format!(
         r#"(quests: {{"errand": (name: "Errand", summary: "An errand.", stages: [{}])}},
             triggers: {{"errand": (on: Join, once: true, then: [StartQuest("errand")])}})"#,

@@ -11,7 +11,7 @@ fn host_of(game: Game) -> Served {
 /// The worlds "main" and "isle", which are committed to only for a login, a logout or a command.
 fn two_worlds() -> Served {
     let served = host_of(field_game(""));
-    served.host.worlds().create(&NewWorld::new("isle")).unwrap();
+    served.host.worlds().create(&NewWorldOptions::new("isle")).unwrap();
     served
 }
 
@@ -29,7 +29,7 @@ fn each_world_has_its_own_systems_content_seed_and_clock() {
         app.add_plugins((CorePlugin::default(), content, NetPlugin, OnlinePlugin));
     });
     let served = host_of(field_game(""));
-    let (worlds, mut maiden) = (served.host.worlds(), NewWorld::new("maiden"));
+    let (worlds, mut maiden) = (served.host.worlds(), NewWorldOptions::new("maiden"));
     (maiden.game, maiden.seed) = ("flights".to_owned(), Some(7));
     assert!(matches!(worlds.create(&maiden), Err(HostError::NoGame(_))));
     served.host.add_game("flights", flights);
@@ -162,7 +162,7 @@ fn drop_save_as_pick_up_and_load_duplicates_nothing() {
         wait(ada, |ada| piles(ada).is_empty());
     };
     give_gems(worlds, &mut ada, 1);
-    let held = Held { slot: 0, item: gem_stack(&ada, 1).item };
+    let held = InventoryItem { slot: 0, item: gem_stack(&ada, 1).item };
     ada.act(UseItem::new(held, "items.drop"));
     wait(&mut ada, |ada| goods(ada) == (Some(0), 1));
 
@@ -179,13 +179,13 @@ fn drop_save_as_pick_up_and_load_duplicates_nothing() {
 #[test]
 fn a_new_world_joins_the_realm_of_main_unless_its_game_is_another() {
     let mut save = Save::new();
-    save.store.create_world(&NewWorld::new("old")).unwrap();
+    save.store.create_world(&NewWorldOptions::new("old")).unwrap();
     let export = save.store.export("old", None).unwrap();
     let imported = save.store.import(&export, "main").unwrap().realm;
     assert_ne!(imported, "main");
 
-    assert_eq!(save.store.create_world(&NewWorld::new("west")).unwrap().realm, imported);
-    let mut flight = NewWorld::new("maiden");
+    assert_eq!(save.store.create_world(&NewWorldOptions::new("west")).unwrap().realm, imported);
+    let mut flight = NewWorldOptions::new("maiden");
     flight.game = "flights".to_owned();
     assert_eq!(save.store.create_world(&flight).unwrap().realm, "flights");
 }

@@ -123,7 +123,9 @@ fn lose_five_gems(game: &mut TestGame, client: TestClient) {
 
 #[track_caller]
 fn headstone(game: &TestGame, client: TestClient) -> (EntityId, HeadstoneItems) {
-    let [stone] = game.in_view::<HeadstoneItems>(client)[..] else { panic!("one headstone was due") };
+    let [stone] = game.in_view::<HeadstoneItems>(client)[..] else {
+        panic!("one headstone was due")
+    };
     (*stone.get().unwrap(), stone.get::<HeadstoneItems>().unwrap().clone())
 }
 

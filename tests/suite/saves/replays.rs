@@ -32,7 +32,7 @@ fn fight(client: &mut HeadlessClient) {
 #[test]
 fn logins_fights_hops_pauses_kicks_and_restarts_are_repeated() {
     let (served, _save, file) = recorded(field_game(MARKET), u64::MAX);
-    let (worlds, mut east) = (served.host.worlds().clone(), NewWorld::new("east"));
+    let (worlds, mut east) = (served.host.worlds().clone(), NewWorldOptions::new("east"));
     east.realm = Some(worlds.list().unwrap().remove(0).realm);
     worlds.create(&east).unwrap();
     let (mut ada, mut bob) = (visit(&served, "Ada", "main"), visit(&served, "Bob", "main"));

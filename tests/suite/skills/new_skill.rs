@@ -21,7 +21,7 @@ fn one_file_adds_a_skill_with_its_resource_and_recipe() {
     game.until(100, |game| game.level(ada, "beekeeping").base == 2);
     assert_eq!(game.carried(ada, "comb"), 4);
 
-    let [held, other] = [0, 1].map(|slot| Held { slot, item: game.id("comb") });
+    let [held, other] = [0, 1].map(|slot| InventoryItem { slot, item: game.id("comb") });
     game.send(ada, UseItemOn::new(held, UseTarget::Item(other)));
     game.send(ada, Make(game.id("candle"), 2));
     game.until(10, |game| game.carried(ada, "candle") == 2);

@@ -114,7 +114,7 @@ fn a_recipe_is_offered_and_made_only_while_its_conditions_hold() {
     game.interact(ada, USE_STATION, stove);
     game.act(ada, Make(relish, 5));
     game.ticks(4);
-    game.act(ada, Unequip(Slot::Shield));
+    game.act(ada, Unequip(EquipmentSlot::Shield));
     game.ticks(8);
     assert_eq!((game.carried(ada, "gem"), game.last_notice(ada)), (1, "You cannot make that now."));
 }

@@ -7,6 +7,7 @@ mod play;
 #[expect(dead_code, reason = "the command's tests use the rest")]
 pub(crate) mod recount;
 pub(crate) mod served;
+pub(crate) mod sources;
 pub(crate) mod views;
 
 pub(crate) use bevy::prelude::*;

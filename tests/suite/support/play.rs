@@ -100,10 +100,13 @@ impl TestGame {
 
     /// The first slot that holds `item`.
     #[track_caller]
-    pub(crate) fn held(&self, client: TestClient, item: &str) -> Held {
+    pub(crate) fn held(&self, client: TestClient, item: &str) -> InventoryItem {
         let id = self.id(item);
         let found = self.seen::<Inventory>(client).iter().find(|(_, stack)| stack.item == id);
-        Held { slot: found.unwrap_or_else(|| panic!("no `{item}` is carried")).0, item: id }
+        InventoryItem {
+            slot: found.unwrap_or_else(|| panic!("no `{item}` is carried")).0,
+            item: id,
+        }
     }
 
     #[track_caller]

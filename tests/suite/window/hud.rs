@@ -5,7 +5,7 @@ pub(super) fn slot(index: usize) -> Vec2 {
     Vec2::new(1072.0 + 55.0 * (index % 4) as f32, 387.0 + 48.0 * (index / 4) as f32)
 }
 
-fn tab(index: usize) -> Vec2 {
+pub(super) fn tab(index: usize) -> Vec2 {
     Vec2::new(1072.0 + 55.0 * (index % 4) as f32, 311.0 + 28.0 * (index / 4) as f32)
 }
 
@@ -31,7 +31,7 @@ fn a_click_on_an_item_uses_it_and_never_reaches_the_world() {
     screen.click(MouseButton::Left);
     screen.click_at(slot(9));
     screen.ticks(4);
-    assert!(screen.ada().get::<Equipment>().unwrap().worn(Slot::Weapon).is_some());
+    assert!(screen.ada().get::<Equipment>().unwrap().worn(EquipmentSlot::Weapon).is_some());
     assert_eq!(screen.ada().get::<Position>().unwrap().tile(), tile(0, 0));
 }
 

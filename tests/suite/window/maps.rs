@@ -79,7 +79,7 @@ fn players_people_mobs_and_items_each_have_a_dot_of_their_own_colour() {
     screen.game.spawn("hermit", tile(-3, -4));
     screen.game.spawn("dummy", tile(3, 5));
     screen.give("gem", 1);
-    let held = Held { slot: 0, item: screen.game.id("gem") };
+    let held = InventoryItem { slot: 0, item: screen.game.id("gem") };
     screen.app.world_mut().act(UseItem::new(held, "items.drop"));
     screen.until(|screen| screen.carried("gem") == 0);
     screen.ticks(4);

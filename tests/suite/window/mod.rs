@@ -10,10 +10,13 @@ mod hud;
 mod interface;
 mod left_out;
 mod maps;
+mod outside_plugin;
 mod painted;
 mod picture;
 mod preferences;
+mod pseudo_language;
 mod sound;
+mod theme;
 mod touch;
 mod world;
 
@@ -72,29 +75,32 @@ impl Screen {
         add_plugins: impl Fn(&mut App) + Send + Sync + 'static,
         set_up: impl FnOnce(&mut App),
     ) -> Self {
-        let mut game = TestGame(Harness::new(add_plugins));
-        let bob = game.join_at("Bob", tile(-6, 6));
-
-        let mut app = App::new();
-        set_up(app.add_plugins(bevy_with_no_gpu()).insert_resource(PreferencesFolder(None)));
+        let mut screen = Self::start(TestGame(Harness::new(add_plugins)), set_up);
         let (near, far) = Link::pair();
-        ConnectedAccounts::admit(game.server_mut(), far, Account::named("Ada").unwrap());
+        ConnectedAccounts::admit(screen.game.server_mut(), far, Account::named("Ada").unwrap());
+        screen.app.insert_resource(ServerLink::new(near));
+        screen.ticks(4);
+        screen.load();
+        screen
+    }
+
+    /// A window that is not connected yet.
+    fn start(mut game: TestGame, set_up: impl FnOnce(&mut App)) -> Self {
+        let bob = game.join_at("Bob", tile(-6, 6));
+        let mut app = App::new();
+        app.add_plugins(bevy_with_no_gpu()).insert_resource(PreferencesFolder(None));
+        set_up(app.insert_resource(tickrealm::ui::SystemLanguages(Vec::new())));
         app.add_plugins(painted::plugin)
             .insert_resource(SoundOutput::Samples)
-            .insert_resource(ServerLink::new(near))
             .insert_resource(TimeUpdateStrategy::ManualDuration(FRAME));
         app.finish();
         app.cleanup();
-
         let window = app
             .world_mut()
             .query_filtered::<Entity, With<PrimaryWindow>>()
             .single(app.world())
             .unwrap();
-        let mut screen = Self { game, bob, app, window };
-        screen.ticks(4);
-        screen.load();
-        screen
+        Self { game, bob, app, window }
     }
 
     /// Waits for what other threads build. The game's clock stands still, however long that takes.

@@ -1,11 +1,14 @@
 //! Reads what the HUD has painted, as a player would.
 
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     sync::{Arc, Mutex},
 };
 
-use tickrealm::ui::egui::{self, Color32, ColorImage, ImageData, Shape, TextureId};
+use tickrealm::ui::{
+    bevy_egui::EguiContext,
+    egui::{self, Color32, ColorImage, ImageData, Shape, TextureId},
+};
 
 use super::*;
 
@@ -28,7 +31,18 @@ impl egui::Plugin for Reader {
     fn output_hook(&mut self, context: &egui::Context, output: &mut egui::FullOutput) {
         let mut painted = self.0.lock().unwrap();
         painted.zoom = context.zoom_factor();
-        painted.shapes = output.shapes.iter().map(|it| (it.shape.clone(), it.clip_rect)).collect();
+        painted.shapes = output
+            .shapes
+            .iter()
+            .flat_map(|it| {
+                let parts = if let Shape::Vec(parts) = &it.shape {
+                    &parts[..]
+                } else {
+                    std::slice::from_ref(&it.shape)
+                };
+                parts.iter().map(|part| (part.clone(), it.clip_rect))
+            })
+            .collect();
         for (id, deltas) in &output.textures_delta.set {
             for delta in deltas {
                 let ImageData::Color(image) = &delta.image;
@@ -39,10 +53,10 @@ impl egui::Plugin for Reader {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let panel = Panel::overlay("test.reader", "Notes what is painted.");
-    app.init_resource::<Reader>().declare_panel(panel, |ui, hud, _: &Player| {
-        ui.ctx().add_plugin(hud.world.resource::<Reader>().clone());
-    });
+    let attach = |mut contexts: Query<&mut EguiContext>, reader: Res<Reader>| {
+        contexts.iter_mut().for_each(|mut it| it.get_mut().add_plugin(reader.clone()));
+    };
+    app.init_resource::<Reader>().add_systems(Update, attach);
 }
 
 impl Screen {
@@ -62,6 +76,24 @@ impl Screen {
             };
             painted.shapes.iter().filter_map(read).collect()
         })
+    }
+
+    pub(super) fn texts_even_if_clipped(&self) -> Vec<String> {
+        self.galleys().iter().map(|it| it.text().to_owned()).collect()
+    }
+
+    /// How many different pictures the characters of `text` are drawn with.
+    pub(super) fn distinct_glyphs(&self, text: &str) -> usize {
+        let galleys = self.galleys();
+        let rows = galleys.iter().filter(|it| it.text() == text).flat_map(|it| &it.rows);
+        rows.flat_map(|it| &it.glyphs).map(|it| it.uv_rect.min).collect::<HashSet<_>>().len()
+    }
+
+    fn galleys(&self) -> Vec<Arc<egui::Galley>> {
+        let galley = |(shape, _): &(Shape, _)| {
+            if let Shape::Text(it) = shape { Some(it.galley.clone()) } else { None }
+        };
+        self.painted(|painted| painted.shapes.iter().filter_map(galley).collect())
     }
 
     pub(super) fn shows(&self, text: &str) -> bool {

@@ -18,7 +18,6 @@ use gltf::{Document, Gltf};
 type Result<T = ()> = std::result::Result<T, String>;
 
 /// A glTF file whose JSON has been validated. [`check_data`](Self::check_data) validates the rest.
-#[doc(hidden)]
 pub struct GltfFile {
     /// The parsed JSON.
     pub document: Document,

@@ -1,6 +1,6 @@
 //! A model stands on its origin and faces `+z`. One unit is a tile.
 
-mod fittings;
+mod extras;
 mod part;
 
 use bevy::prelude::*;
@@ -9,7 +9,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 pub use self::{
-    fittings::{Emitter, ModelExtras, GltfMapping, ModelLight, Socket},
+    extras::{Emitter, GltfMapping, ModelExtras, ModelLight, Socket},
     part::{Limb, ModelPart, PartShape, Pattern},
 };
 use crate::{Particles, Rgb};

@@ -110,7 +110,6 @@ impl ModelPart {
     }
 
     /// Reports numbers that are out of range.
-    #[doc(hidden)]
     pub fn check(&self, check: &mut Check) {
         self.size.iter().for_each(|&length| check.within("size", length, 0.001..=100.0));
         check_place(self.at, self.turn, check);
@@ -125,7 +124,6 @@ impl ModelPart {
     }
 
     /// It, and its reflection if it asks for one.
-    #[doc(hidden)]
     pub fn with_reflection(self) -> impl Iterator<Item = Self> {
         let plain = Self { mirror: false, ..self };
         std::iter::once(plain).chain(self.mirror.then(|| plain.reflected()))

@@ -11,7 +11,7 @@ use tickrealm_core::prelude::*;
 
 pub use self::{
     layer::{Filter, Layer, Wave},
-    rules::{Daytime, SoundTrigger, SoundRule, SoundSource, Soundscape},
+    rules::{Daytime, SoundRule, SoundSource, SoundTrigger, Soundscape},
     tune::{Note, Notes, Part},
 };
 
@@ -144,7 +144,8 @@ fn is_recording(file: &[u8]) -> bool {
 }
 
 /// Plays a sound once. A client may write it, and a server may send it through the `Outbox`.
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct PlaySound {
     /// The sound to play.

@@ -67,7 +67,6 @@ pub struct SoundRule {
 
 impl SoundRule {
     /// Higher for a rule with more conditions. In a tie, a rule with `by` wins.
-    #[doc(hidden)]
     pub fn rank(&self) -> (usize, bool) {
         let (by, at, grounds) = (self.by.len(), self.at.len(), self.grounds.len());
         let lists = [by, at, grounds, self.projectiles.len(), self.items.len()];

@@ -9,6 +9,7 @@ use kira::backend::cpal::cpal::{
     traits::{DeviceTrait, HostTrait, StreamTrait},
 };
 use rtrb::{Consumer, Producer, RingBuffer};
+use tickrealm_core::translatable;
 
 use super::RATE;
 
@@ -77,7 +78,8 @@ impl Recording {
 }
 
 fn open(recorded: Producer<f32>, report: Sender<String>) -> Result<cpal::Stream, String> {
-    let device = cpal::default_host().default_input_device().ok_or("there is none")?;
+    let device =
+        cpal::default_host().default_input_device().ok_or(translatable("there is none"))?;
     let format = device.default_input_config().map_err(|error| error.to_string())?;
     let stream = match format.sample_format() {
         SampleFormat::I16 => listen::<i16>(&device, format.config(), recorded, report),

@@ -36,7 +36,7 @@ pub(super) fn talk(
     mut encoder: Local<Option<SyncCell<Encoder>>>,
     member: Query<(), (With<LocalPlayer>, With<InVoiceChat>)>,
     controls: Option<Res<Controls>>,
-    (preferences, output): (Res<SoundPreferences>, Res<SoundOutput>),
+    (preferences, output, catalog): (Res<SoundPreferences>, Res<SoundOutput>, Res<Catalog>),
 ) {
     let is_held = std::mem::take(&mut microphone.is_held)
         || controls.is_some_and(|it| it.pressed(Control::Talk));
@@ -58,8 +58,9 @@ pub(super) fn talk(
             }
             Err(error) => {
                 let error = error.trim_end_matches('.');
-                let text = printable(&format!("The microphone cannot be used: {error}."));
-                commands.write_message(Notice(text));
+                let text =
+                    phrase!("The microphone cannot be used: {error}.", error = phrase!(error));
+                commands.write_message(Notice(printable(&catalog.tr(text))));
             }
         }
     }

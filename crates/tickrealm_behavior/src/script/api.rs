@@ -1,18 +1,15 @@
 //! The functions that scripts can call.
 
-use std::any::TypeId;
+use std::{any::TypeId, sync::Arc};
 
 use bevy::prelude::*;
-use rhai::{Dynamic, Engine, INT, ImmutableString};
-use tickrealm_content::prelude::*;
-use tickrealm_core::{
-    prelude::*,
-    wire::{ActionQueue, DeclaredActions, EncodedAction, SerdeContext},
-};
+use rhai::{Dynamic, Engine, INT, ImmutableString, Map};
+use tickrealm_content::{GameJson, prelude::*};
+use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
-    call::{Request, with_call},
+    call::with_call,
     sandbox::{self, ScriptResult},
     values,
 };
@@ -83,6 +80,11 @@ pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
         .register_fn("target", target)
         .register_fn("tick", || with_call(|world, _| world.resource::<CurrentTick>().0 as INT))
         .register_fn("roll", roll)
+        .register_fn("tr", |text: ImmutableString| template(text, None, Map::new()))
+        .register_fn("tr", |text: ImmutableString, values: Map| template(text, None, values))
+        .register_fn("tr", |one: ImmutableString, many: ImmutableString, values: Map| {
+            template(one, Some(many), values)
+        })
         .register_fn("act", act)
         .register_fn("act", |it: EntityHandle, name: &str| act(it, name, Dynamic::UNIT))
         .register_indexer_get(|it: &mut EntityHandle, key: ImmutableString| {
@@ -132,7 +134,7 @@ fn queue_effect(
     with_call(|world, call| {
         let effect =
             world.resource::<Content>().effect(name, arguments).map_err(|it| it.to_string())?;
-        call.add(world, subject.0, Request::Effect(effect)).map(Dynamic::from)
+        call.add(world, subject.0, effect).map(Dynamic::from)
     })
 }
 
@@ -153,16 +155,16 @@ fn roll(least: INT, most: INT) -> ScriptResult<INT> {
 fn act(player: EntityHandle, name: &str, value: Dynamic) -> ScriptResult {
     let json = values::to_json(value)?;
     with_call(|world, call| {
-        let declared = world.resource::<DeclaredActions>();
-        if declared.name_of::<RunCommand>() == Some(name) {
-            return Err("scripts have no operator's rights, and cannot run commands".into());
-        } else if declared.is_prompt(name) {
-            return Err(format!("`{name}` can come only from a player's device").into());
-        } else if world.get::<ActionQueue>(player.0).is_none() {
-            return Err("only a player can `act`".into());
-        }
-        let spelling = SerdeContext { content: Some(world.resource::<Content>().names()), ..default() };
-        let (name, bytes) = spelling.scope(|| declared.from_json(name, json))?;
-        call.add(world, player.0, Request::Action(EncodedAction { name, serial: 0, bytes }))
+        let action = GameJson::new(world).action(name, json)?;
+        action.check_for(world, player.0)?;
+        call.add(world, player.0, Arc::new(action))
     })
+}
+
+/// A text with values, in the form that [`ContentText`](tickrealm_content::ContentText) reads. As a plain map it is
+/// held to the same limits as any other value.
+fn template(text: ImmutableString, plural: Option<ImmutableString>, values: Map) -> Map {
+    let fields = [("text", text.into()), ("values", values.into())];
+    let fields = fields.into_iter().chain(plural.map(|it| ("plural", it.into())));
+    fields.map(|(key, value)| (key.into(), value)).collect()
 }

@@ -1,4 +1,4 @@
-//! Runs one script hook, and collects the effects and actions that it requests.
+//! Runs one script hook, and collects the effects and actions that it staged.
 
 use std::{
     cell::RefCell,
@@ -11,11 +11,7 @@ use bevy::prelude::*;
 use rhai::{Dynamic, Engine, EvalAltResult, Position, Scope};
 use scoped_tls::scoped_thread_local;
 use tickrealm_content::prelude::*;
-use tickrealm_core::{
-    Dice,
-    prelude::*,
-    wire::{ActionQueue, EncodedAction},
-};
+use tickrealm_core::{Dice, prelude::*};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
@@ -62,11 +58,6 @@ pub(super) struct TickUsage {
     pub(super) overruns: BTreeMap<(Id<Script>, Hook), u8>,
 }
 
-pub(super) enum Request {
-    Effect(Arc<dyn Effect>),
-    Action(EncodedAction),
-}
-
 pub(super) struct Call {
     pub(super) operations: u64,
     pub(super) memory: MemoryBudget,
@@ -74,7 +65,7 @@ pub(super) struct Call {
     limits: ScriptSettings,
     summoned_before: u32,
     spawns: u32,
-    requests: Vec<(Entity, Request)>,
+    staged: Vec<(Entity, Arc<dyn Effect>)>,
     lines: Vec<String>,
     /// A full copy of the stored values of each entity whose values this call has changed.
     values: BTreeMap<Entity, KeyValues>,
@@ -88,10 +79,15 @@ impl Call {
         self.memory.charge(value, self.operations)
     }
 
-    pub(super) fn add(&mut self, world: &World, subject: Entity, request: Request) -> ScriptResult {
+    pub(super) fn add(
+        &mut self,
+        world: &World,
+        subject: Entity,
+        effect: Arc<dyn Effect>,
+    ) -> ScriptResult {
         let ScriptSettings { effects, spawns, summoned, .. } = self.limits;
-        let more = if let Request::Effect(effect) = &request { effect.spawns() } else { 0 };
-        if self.requests.len() >= effects.into() {
+        let more = effect.spawns();
+        if self.staged.len() >= effects.into() {
             return Err(format!("over {effects} effects (the setting `scripts.effects`)").into());
         } else if self.spawns + more > spawns {
             return Err(format!("over {spawns} spawns (the setting `scripts.spawns`)").into());
@@ -99,14 +95,12 @@ impl Call {
             let limit = "the setting `scripts.summoned`";
             return Err(format!("over {summoned} summoned things in the world ({limit})").into());
         }
-        if let Request::Effect(effect) = &request
-            && let Some(key) = effect.new_key(world.entity(subject))
-        {
+        if let Some(key) = effect.new_key(world.entity(subject)) {
             self.check_flags(world, subject, values::flag_bytes(key))?;
             *self.pending_flag_bytes.entry(subject).or_default() += values::flag_bytes(key);
         }
         self.spawns += more;
-        self.requests.push((subject, request));
+        self.staged.push((subject, effect));
         Ok(())
     }
 
@@ -177,20 +171,9 @@ impl Call {
         for (entity, values) in self.values {
             stage_values(plan, entity, values)?;
         }
-        self.requests.into_iter().try_for_each(|(subject, request)| {
-            plan.about(subject, |plan| match request {
-                Request::Effect(effect) => effect.stage(plan),
-                Request::Action(action) => {
-                    plan.then(|player| {
-                        let limits = *player.resource::<ActionLimits>();
-                        if let Some(mut queue) = player.get_mut::<ActionQueue>() {
-                            queue.push(action, &limits);
-                        }
-                    });
-                    Ok(())
-                }
-            })
-        })
+        self.staged
+            .into_iter()
+            .try_for_each(|(subject, effect)| plan.about(subject, |plan| effect.stage(plan)))
     }
 }
 
@@ -212,7 +195,7 @@ fn stage_values(plan: &mut Plan, entity: Entity, mut values: KeyValues) -> Verdi
     })
 }
 
-/// Calls a hook with the plan's subject followed by `arguments`, and adds the hook's requests to `plan`.
+/// Calls a hook with the plan's subject followed by `arguments`, and adds the hook's staged to `plan`.
 pub(super) fn stage(
     plan: &mut Plan,
     id: Id<Script>,
@@ -250,7 +233,7 @@ pub(super) fn stage(
         limits,
         summoned_before: usage.summoned,
         spawns: 0,
-        requests: Vec::new(),
+        staged: Vec::new(),
         lines: Vec::new(),
         values: BTreeMap::new(),
         pending_flag_bytes: BTreeMap::new(),

@@ -12,7 +12,7 @@ const MAX_KEPT: usize = 100;
 const MAX_MESSAGE_CHARS: usize = 300;
 
 /// A script call that failed. None of its effects or actions were applied.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct ScriptFailure {
     /// The script's path in the game's folder.
@@ -70,7 +70,8 @@ impl fmt::Display for ScriptFailure {
 
 /// The last 100 failures that were reported. Failures on the same line are reported at most once every
 /// [`rest_ticks`](ScriptSettings::rest_ticks).
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct ScriptFailures(VecDeque<(ScriptFailure, CurrentTick)>);
 
 impl ScriptFailures {

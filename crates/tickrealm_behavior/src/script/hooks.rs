@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
@@ -280,6 +279,6 @@ fn run_queued_call(
         Plan::carry_out(world, entity, |plan| call::stage(plan, script, hook, arguments)).err()?;
     // Only a player who interacted with the entity is told why the call was refused.
     let player = world.resource::<EntityIndex>().get(other).filter(|_| hook == Hook::Interact)?;
-    world.resource_mut::<Outbox>().tell(player, refusal);
+    world.resource_mut::<Outbox>().tell(player, refusal.phrase());
     Some(())
 }

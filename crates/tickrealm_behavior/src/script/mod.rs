@@ -22,7 +22,8 @@ use self::source::Script;
 
 /// Resource limits for scripts. Work is counted in operations, not time, so a script behaves the same on every
 /// machine.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ScriptSettings {
@@ -123,6 +124,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "behavior.enlist",
                 "Makes entities whose script has gained an `on_tick` take turns.",
             )
+            .in_stage(LaunchStage::Setup)
             .and_on_reload()
             .only_on(Role::Server),
             add_missing_actors,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Stmt};
 use serde_json::Value;
 use tickrealm_content::{Review, prelude::*};
-use tickrealm_core::{prelude::*, wire::DeclaredActions};
+use tickrealm_core::{DeclaredActions, prelude::*};
 use tickrealm_tiles::prelude::*;
 
 use super::{
@@ -221,7 +221,7 @@ fn review_uses(review: &mut Review) {
     }
 }
 
-fn literal(argument: &Expr) -> Option<Value> {
+pub(super) fn literal(argument: &Expr) -> Option<Value> {
     match argument {
         Expr::StringConstant(text, _) => Some(text.as_str().into()),
         Expr::IntegerConstant(number, _) => Some((*number).into()),

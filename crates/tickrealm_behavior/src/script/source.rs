@@ -10,6 +10,7 @@ use super::{
     api,
     hooks::Hook,
     memory,
+    review::literal,
     sandbox::{self, EXPRESSION_DEPTH},
 };
 
@@ -126,5 +127,30 @@ impl TextFile for Script {
                 check.one_of_at(line_and_column(*at), "word", &call.name, &known);
             }
         });
+        if check.is_extracting() {
+            walk(&self.ast, &mut |path| mark_texts(path.last(), check));
+        }
+    }
+}
+
+/// Marks the texts that a call of `tr`, or of an effect, has written out.
+fn mark_texts(node: Option<&ASTNode>, check: &mut Check) {
+    let (name, arguments) = match node {
+        Some(ASTNode::Expr(Expr::MethodCall(call, _))) => (&call.name, &call.args[..]),
+        Some(ASTNode::Expr(Expr::FnCall(call, _)) | ASTNode::Stmt(Stmt::FnCall(call, _))) => {
+            (&call.name, call.args.get(usize::from(call.name != "tr")..).unwrap_or_default())
+        }
+        _ => return,
+    };
+    match (name.as_str(), arguments) {
+        ("tr", [Expr::StringConstant(one, _), Expr::StringConstant(many, _), ..]) => {
+            check.translatable(Phrase::new(one.to_string()).with_plural(many.to_string()));
+        }
+        ("tr", [Expr::StringConstant(text, _), ..]) => check.translatable(text),
+        _ => {
+            let values: Option<Vec<_>> = arguments.iter().map(literal).collect();
+            let effect = values.and_then(|it| check.content().effect(name, &it).ok());
+            effect.inspect(|it| it.check(check));
+        }
     }
 }

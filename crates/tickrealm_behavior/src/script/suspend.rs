@@ -36,6 +36,7 @@ pub(super) fn plugin(app: &mut App) {
                 "behavior.wake_scripts",
                 "Resumes the suspended hooks of scripts that a reload changed.",
             )
+            .in_stage(LaunchStage::Setup)
             .and_on_reload()
             .only_on(Role::Server),
             resume_edited,

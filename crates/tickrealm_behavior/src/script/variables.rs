@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rhai::{AST, ASTNode, Expr, FnCallExpr, Position, Stmt};
 use tickrealm_content::Review;
 use tickrealm_core::prelude::*;
-use tickrealm_physics::prelude::*;
+use tickrealm_tiles::Visit;
 use tickrealm_tiles::prelude::*;
 
 use super::{

@@ -12,11 +12,7 @@ use std::{
 use bevy::prelude::World;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tickrealm::{
-    core::wire::{DeclaredActions, OutgoingActions, SerdeContext},
-    net::MessageTap,
-    prelude::*,
-};
+use tickrealm::{content::GameJson, core::DeclaredActions, net::MessageTap, prelude::*};
 
 use crate::{
     GameFactory, Result,
@@ -75,18 +71,12 @@ fn read_lines(lines: &SyncSender<std::result::Result<Vec<u8>, String>>) -> io::R
     }
 }
 
-fn spelling(world: &World) -> SerdeContext {
-    SerdeContext { content: Some(world.resource::<Content>().names()), ..Default::default() }
-}
-
 /// Sends the action on one line of input, and returns its serial number.
 fn send(world: &mut World, line: &[u8]) -> std::result::Result<u32, String> {
     let order: Order =
         serde_json::from_slice(line.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(line))
             .map_err(|error| error.to_string())?;
-    let (name, bytes) = spelling(world)
-        .scope(|| world.resource::<DeclaredActions>().from_json(&order.action, order.args))?;
-    Ok(world.resource_mut::<OutgoingActions>().push(name, bytes))
+    Ok(GameJson::new(world).action(&order.action, order.args)?.send(world))
 }
 
 fn emit(line: Value) -> Result {
@@ -134,9 +124,7 @@ impl Agent {
             let now = *client.resource::<CurrentTick>();
             if let Some(character) = client.character().filter(|_| shown.replace(now) != Some(now))
             {
-                emit(
-                    spelling(&client).scope(|| view::describe(&client, character, self.entities)),
-                )?;
+                emit(view::describe(&client, character, self.entities))?;
             }
             if ended
                 .is_some_and(|since| unanswered.is_none() || since.elapsed() > FINAL_ANSWER_TIMEOUT)

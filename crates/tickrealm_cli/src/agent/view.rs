@@ -3,10 +3,7 @@
 use bevy::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use tickrealm::{
-    core::wire::{DeclaredActions, Replication},
-    prelude::*,
-};
+use tickrealm::{content::GameJson, core::DeclaredActions, prelude::*};
 
 /// Components that a view leaves out, since they add nothing to its other fields.
 const OMITTED_COMPONENTS: [&str; 8] = [
@@ -21,18 +18,13 @@ const OMITTED_COMPONENTS: [&str; 8] = [
 ];
 
 fn components(world: &World, entity: EntityRef) -> Map<String, Value> {
-    let declared = world
-        .resource::<Replication>()
-        .components
-        .iter()
-        .filter(|(name, _)| !OMITTED_COMPONENTS.contains(name));
-    declared
-        .filter_map(|(&name, component)| Some((name.to_owned(), (component.to_json)(entity)?)))
-        .collect()
+    let mut components = GameJson::new(world).components(entity);
+    components.retain(|name, _| !OMITTED_COMPONENTS.contains(&name.as_str()));
+    components
 }
 
 fn offer<A: Serialize + 'static>(world: &World, label: &str, action: A) -> Value {
-    json!({"label": label, "action": world.resource::<DeclaredActions>().name_of::<A>(), "args": serde_json::to_value(action).ok()})
+    json!({"label": label, "action": world.resource::<DeclaredActions>().name_of::<A>(), "args": GameJson::new(world).value(&action).ok()})
 }
 
 fn entity_json(world: &World, entity: EntityRef, offers: Vec<Value>) -> Value {
@@ -70,7 +62,7 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
     });
 
     let inventory = character.get::<Inventory>().into_iter().flat_map(|it| it.iter()).map(|(slot, stack)| {
-        let (held, verbs) = (Held { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
+        let (held, verbs) = (InventoryItem { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
         let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).collect();
         let name = Item::name_of(stack.item, content);
         json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers})

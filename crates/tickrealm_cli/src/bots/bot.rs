@@ -96,7 +96,7 @@ impl Bot {
         let Some(client) = &mut self.client else { return Ok(()) };
         let mut is_done = false;
         while client.receive()? {
-            for answer in client.messages::<Answered>() {
+            for answer in client.messages::<ActionAnswered>() {
                 if let Some((serial, kind, sent)) =
                     self.unanswered.take_if(|it| it.0 <= answer.serial)
                 {

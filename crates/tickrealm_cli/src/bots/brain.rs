@@ -200,14 +200,14 @@ impl Brain {
     }
 
     /// A random item from the inventory. It skips the first two slots, which likely hold the bot's tools.
-    fn pick_carried_item(&mut self, decision: &Decision) -> Option<Held> {
+    fn pick_carried_item(&mut self, decision: &Decision) -> Option<InventoryItem> {
         let slots: Vec<_> = decision
             .client
             .get::<Inventory>(decision.character)?
             .iter()
             .filter(|&(slot, _)| slot >= 2)
             .collect();
-        self.dice.pick(&slots).map(|&(slot, stack)| Held { slot, item: stack.item })
+        self.dice.pick(&slots).map(|&(slot, stack)| InventoryItem { slot, item: stack.item })
     }
 
     fn bank(&mut self, decision: &mut Decision) -> Sent {

@@ -2,19 +2,26 @@
 
 mod gltf;
 
-use std::path::PathBuf;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::PathBuf,
+};
 
 use serde::Serialize;
 use tickrealm::{
-    content::{ContentError, load_public, review},
+    content::{ContentError, review, wire::load_public},
     core::LaunchError,
     prelude::*,
 };
 
-use crate::{GameFactory, Result, print_json, print_line};
+use crate::{
+    GameFactory, Result, print_json, print_line,
+    translate::{Coverage, coverage},
+};
 
 /// The kind of the problems that keep a game from starting.
 const LOAD: &str = "load";
+const SYSTEMS: &str = "systems";
 
 #[derive(clap::Args)]
 pub(crate) struct Check {
@@ -50,9 +57,9 @@ impl Problem {
 
 impl Check {
     pub(crate) fn run(self, factory: &GameFactory) -> Result {
-        let problems = self.problems(factory)?;
+        let (problems, translations) = self.inspect(factory)?;
         let loads = problems.iter().all(|it| it.kind != LOAD);
-        self.print(&problems, loads)?;
+        self.print(&problems, &translations, loads)?;
         let count = match problems.len() {
             0 => return Ok(()),
             1 => "1 problem".to_owned(),
@@ -70,7 +77,7 @@ impl Check {
         self.folder.as_ref().map_or("the starter game".to_owned(), |it| it.display().to_string())
     }
 
-    fn problems(&self, factory: &GameFactory) -> Result<Vec<Problem>> {
+    fn inspect(&self, factory: &GameFactory) -> Result<(Vec<Problem>, Vec<Coverage>)> {
         let launched =
             factory.server(self.folder.as_deref()).headless_app_with(Role::Server, |app| {
                 app.declare_review("models", gltf::review_models);
@@ -78,49 +85,67 @@ impl Check {
             });
         let server = match launched {
             Ok(server) => server,
-            Err(error) => return Ok(self.load_problems(&error)),
+            Err(error) => return Ok((self.load_problems(&error), Vec::new())),
         };
         // A game may give its clients other plugins than its server.
         let mut client = factory.client().headless_app(Role::Client)?;
         let sent = server.world().resource::<Content>().public_text().to_owned();
         if let Err(errors) = load_public(client.world_mut(), sent) {
-            return Ok(errors.iter().map(|it| Problem::new(LOAD, it)).collect());
+            return Ok((errors.iter().map(|it| Problem::new(LOAD, it)).collect(), Vec::new()));
         }
-        let mut found = review(server.world());
+        let mut found: BTreeMap<_, Vec<_>> = review(server.world())
+            .into_iter()
+            .map(|(kind, all)| (kind, all.iter().map(|it| Problem::new(kind, it)).collect()))
+            .collect();
+        let registries = [&server, &client].map(|it| it.world().resource::<SystemRegistry>());
+        let unknown: BTreeSet<_> =
+            registries.iter().flat_map(|it| it.unknown_orders()).map(ToString::to_string).collect();
+        let help = "correct the name in `after` or `before`";
+        found.insert(
+            SYSTEMS,
+            unknown.into_iter().map(|it| self.unlocated(SYSTEMS, it, help)).collect(),
+        );
         if let Some(kind) = self.skipped.iter().find(|it| !found.contains_key(it.as_str())) {
             let kinds = found.into_keys().collect::<Vec<_>>().join(", ");
             return Err(format!("`{kind}` cannot be skipped; these can: {kinds}").into());
         }
         found.retain(|kind, _| self.skipped.iter().all(|it| it != kind));
-        let all = found.iter().flat_map(|(kind, all)| all.iter().map(|it| Problem::new(kind, it)));
-        Ok(all.collect())
+        Ok((
+            found.into_values().flatten().collect(),
+            coverage(server.world(), self.folder.as_deref())?,
+        ))
+    }
+
+    /// A problem that belongs to no particular file.
+    fn unlocated(&self, kind: &'static str, message: String, help: &str) -> Problem {
+        let (file, help, shown) = (self.game(), help.to_owned(), format!("error: {message}"));
+        Problem { kind, file, line: 0, column: 0, message, help, shown }
     }
 
     fn load_problems(&self, error: &LaunchError) -> Vec<Problem> {
         let mut problems: Vec<_> = error.causes().map(|it| Problem::new(LOAD, it)).collect();
-        // An error that belongs to no particular file, such as a missing player definition.
         if problems.is_empty() {
-            problems.push(Problem {
-                kind: LOAD,
-                file: self.game(),
-                line: 0,
-                column: 0,
-                message: error.to_string(),
-                help: "add what is missing to one of the game's files".to_owned(),
-                shown: format!("error: {error}"),
-            });
+            let help = "add what is missing to one of the game's files";
+            problems.push(self.unlocated(LOAD, error.to_string(), help));
         }
         problems
     }
 
-    fn print(&self, problems: &[Problem], loads: bool) -> Result {
+    fn print(&self, problems: &[Problem], translations: &[Coverage], loads: bool) -> Result {
         if self.json {
-            let report = serde_json::json!({"ok": problems.is_empty(), "loads": loads, "problems": problems});
-            print_json(report)
+            let ok = problems.is_empty();
+            return print_json(
+                serde_json::json!({"ok": ok, "loads": loads, "problems": problems, "translations": translations}),
+            );
         } else if problems.is_empty() {
-            print_line(format!("No problems in {}.", self.game()))
-        } else {
-            problems.iter().flat_map(|it| it.shown.lines().chain([""])).try_for_each(print_line)
+            print_line(format!("No problems in {}.", self.game()))?;
         }
+        problems.iter().flat_map(|it| it.shown.lines().chain([""])).try_for_each(print_line)?;
+        translations.iter().try_for_each(|Coverage { language, translated, total }| {
+            let percent = 100 * translated / total.max(&1);
+            print_line(format!(
+                "{language}: {translated} of {total} texts are translated ({percent}%)."
+            ))
+        })
     }
 }

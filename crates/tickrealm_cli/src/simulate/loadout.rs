@@ -108,7 +108,7 @@ fn use_carried(
     verb: &'static str,
 ) -> Option<UseItem> {
     let slot = game.character(player).get::<Inventory>()?.find(Stack::new(item, 1))?;
-    Some(UseItem::new(Held { slot, item }, verb))
+    Some(UseItem::new(InventoryItem { slot, item }, verb))
 }
 
 /// Sends an action as a player would. If it is refused, the error holds the game's notice.
@@ -120,7 +120,7 @@ fn act_or_fail(
 ) -> Result {
     game.act(player, action);
     game.tick();
-    if game.messages::<Answered>(player).iter().any(|it| !it.accepted) {
+    if game.messages::<ActionAnswered>(player).iter().any(|it| !it.accepted) {
         return Err(format!("{about}: {}", game.last_notice(player)).into());
     }
     Ok(())

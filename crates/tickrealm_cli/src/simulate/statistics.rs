@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::World;
 use serde::Serialize;
-use tickrealm::{items::Flow, prelude::*};
+use tickrealm::{items::LedgerTotals, prelude::*};
 
 pub(super) struct Statistics {
     tick_seconds: f64,
     began: u64,
-    ledger_before: Vec<(Id<Item>, Cause, Flow)>,
+    ledger_before: Vec<(Id<Item>, Cause, LedgerTotals)>,
     xp_tenths: BTreeMap<Id<Skill>, u64>,
     fights: u32,
     deaths: u32,
@@ -70,7 +70,7 @@ impl Statistics {
     }
 
     /// Items created or destroyed since the start, as `side` selects. Those despawned between rounds are left out.
-    fn items(&self, world: &World, side: fn(Flow) -> u64) -> BTreeMap<Id<Item>, u64> {
+    fn items(&self, world: &World, side: fn(LedgerTotals) -> u64) -> BTreeMap<Id<Item>, u64> {
         let mut counts = BTreeMap::new();
         for (item, cause, flow) in world.resource::<Ledger>().iter() {
             let before = self.ledger_before.iter().find(|it| (it.0, &it.1) == (item, cause));

@@ -5,6 +5,7 @@ mod checking;
 mod hunger;
 mod new;
 mod simulating;
+mod translating;
 mod tutorial;
 
 use std::fs;

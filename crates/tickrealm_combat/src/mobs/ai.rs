@@ -7,7 +7,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{Aggression, MobCombat, tolerance::AggressionTolerance};
-use crate::{attack::check_can_attack, hits::Hit, prelude::*};
+use crate::{Hit, attack::check_can_attack, prelude::*};
 
 const CELL_TILES: i32 = 16;
 
@@ -150,13 +150,11 @@ struct HurtPlayers {
 impl Effect for HurtPlayers {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (world, source, (least, most)) = (plan.world(), plan.subject(), self.damage);
-        let (attacker, due) = (EntityId::of(world, source.id()), world.resource::<CurrentTick>().0);
-        let is_source_safe =
-            source.contains::<Player>() && CombatZone::around(source, world.resource()).safe;
+        let attacker = source.id();
+        let hit = move |victim, damage| Hit::new(attacker, victim, damage).as_area_damage();
         let is_exposed = |&player: &EntityRef| {
             let sees = |(from, to)| world.resource::<Collision>().sees(from, to);
-            !is_source_safe
-                && !CombatZone::around(player, world.resource()).safe
+            hit(player.id(), 0).check(world).is_ok()
                 && area_of(player).zip(area_of(source)).is_some_and(sees)
         };
         for victim in players_within(world, source, self.within).filter(is_exposed) {
@@ -164,7 +162,8 @@ impl Effect for HurtPlayers {
                 plan.then(move |victim| {
                     let dice = victim.resource_mut::<Random>().into_inner().stream("combat.blasts");
                     let damage = dice.roll(least.into()..=most.into());
-                    CombatState::queue_hit(victim, Hit { attacker, damage, due, is_blast: true });
+                    let hit = hit(victim.id(), damage);
+                    victim.world_scope(|world| hit.apply(world));
                 });
                 Ok(())
             })?;

@@ -7,7 +7,7 @@ use serde_json::Value;
 use tickrealm_core::wire::SerdeContext;
 
 use super::registry::Readers;
-use crate::prelude::*;
+use crate::{prelude::*, shape::has_fields};
 
 /// Why a condition or an effect could not be built from its arguments.
 #[derive(Debug, thiserror::Error)]
@@ -29,7 +29,6 @@ impl Content {
     }
 
     /// The condition `name`. Its `arguments` are its fields in order, or one map of them.
-    #[doc(hidden)]
     pub fn condition(
         &self,
         name: &str,
@@ -39,7 +38,6 @@ impl Content {
     }
 
     /// The effect `name`. Its `arguments` are its fields in order, or one map of them.
-    #[doc(hidden)]
     pub fn effect(&self, name: &str, arguments: &[Value]) -> Result<Arc<dyn Effect>, WordError> {
         self.build_node(&self.schema.logic.effects, name, arguments)
     }
@@ -66,8 +64,8 @@ pub(super) fn read<T: DeserializeOwned>(arguments: &[Value]) -> serde_json::Resu
         // A single argument may be the whole value or its first field. If both fail, report the attempt
         // that got further.
         [only] => T::deserialize(only).or_else(|whole| {
-            let is_wrong_shape = whole.to_string().starts_with("invalid type");
-            as_fields().map_err(|first| if is_wrong_shape { first } else { whole })
+            let is_first_field = !only.is_object() && has_fields::<T>();
+            as_fields().map_err(|first| if is_first_field { first } else { whole })
         }),
         _ => as_fields(),
     }

@@ -2,10 +2,10 @@
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Recipients, prelude::*};
 
 use super::registry::LogicNode;
-use crate::prelude::*;
+use crate::{ContentText, prelude::*};
 
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -65,13 +65,17 @@ impl Effect for SetFlag {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Tell(String);
+struct Tell(ContentText);
 
 impl Effect for Tell {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (player, text) = (plan.subject().id(), self.0.clone());
+        let (player, text) = (plan.subject().id(), self.0.0.clone());
         plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
         Ok(())
+    }
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.0.0);
     }
 }
 
@@ -90,14 +94,23 @@ impl Condition for HealthBelow {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Say(String);
+struct Say(ContentText);
 
 impl Effect for Say {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let speaker = plan.subject().id();
-        let remark = Remark::new(EntityId::of(plan.world(), speaker), self.0.clone());
-        plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(speaker, remark));
+        let (id, text) = (EntityId::of(plan.world(), speaker), self.0.0.clone());
+        plan.then(move |subject| {
+            let mut outbox = subject.resource_mut::<Outbox>();
+            outbox.translated(Recipients::Viewers(speaker), text, move |it| {
+                OverheadSpeech::new(id, it)
+            });
+        });
         Ok(())
+    }
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.0.0);
     }
 }
 

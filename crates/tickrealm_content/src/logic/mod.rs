@@ -14,23 +14,34 @@ use serde::{Deserialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 
 pub use self::{arguments::WordError, plan::Plan};
-pub(crate) use self::{basic::plugin, registry::LogicRegistry};
+pub(crate) use self::{
+    basic::plugin,
+    registry::{LogicRegistry, LogicUse, take_uses},
+};
 use self::{
     on_component::{ComponentCondition, ComponentEffect},
     registry::{LogicNode, Reader},
 };
+use crate::Check;
 use crate::schema::{report_duplicate_key, schema};
 
 /// A question about a subject, such as `HasItem(item: "coins", count: 5)`.
 pub trait Condition: Send + Sync + 'static {
     /// Whether it is true of `subject`.
     fn holds(&self, world: &World, subject: EntityRef) -> bool;
+
+    /// Reports what its types cannot rule out, wherever content writes it. It runs when all content is parsed.
+    fn check(&self, _check: &mut Check) {}
 }
 
 /// A change, such as `GiveItem(item: "coins", count: 5)`.
 pub trait Effect: Send + Sync + 'static {
     /// Adds the change to `plan`, or refuses. Nothing happens unless every effect of the plan agrees.
     fn stage(&self, plan: &mut Plan) -> Verdict;
+
+    /// Reports what its types cannot rule out, and marks its [texts](Check::translatable), wherever content writes
+    /// it. It runs when all content is parsed.
+    fn check(&self, _check: &mut Check) {}
 
     /// How many entities it spawns. This counts toward a script's limit.
     fn spawns(&self) -> u32 {

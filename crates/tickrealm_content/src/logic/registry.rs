@@ -1,6 +1,6 @@
 //! Deserializes a condition or an effect by looking up its name among those that plugins declared.
 
-use std::{cell::RefCell, collections::BTreeMap, fmt, marker::PhantomData, sync::Arc};
+use std::{cell::RefCell, collections::BTreeMap, fmt, marker::PhantomData, ops::Range, sync::Arc};
 
 use ron::{error::Error, value::RawValue};
 use serde::{
@@ -12,7 +12,7 @@ use serde::{
 use serde_json::Value;
 
 use super::{Condition, Effect, arguments};
-use crate::{error::closest, outline};
+use crate::{Check, KeyKind, outline};
 
 pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 
@@ -48,21 +48,40 @@ pub(crate) struct LogicRegistry {
 
 thread_local! {
     // A thread-local, because serde cannot pass context to a value nested in a plugin's type.
-    static IN_USE: RefCell<LogicRegistry> = RefCell::default();
+    static IN_USE: RefCell<(LogicRegistry, Vec<LogicUse>)> = RefCell::default();
+}
+
+/// A condition or an effect that the parser has met.
+pub(crate) struct LogicUse {
+    pub(crate) kind: KeyKind,
+    /// The addresses of its text, or of its name if that is unknown.
+    pub(crate) span: Range<usize>,
+    /// `None` if its name is unknown.
+    pub(crate) check: Option<Box<dyn Fn(&mut Check)>>,
+}
+
+/// What has been parsed on this thread since the last call.
+pub(crate) fn take_uses() -> Vec<LogicUse> {
+    IN_USE.with_borrow_mut(|it| std::mem::take(&mut it.1))
+}
+
+fn record_use(kind: KeyKind, text: &str, check: Option<Box<dyn Fn(&mut Check)>>) {
+    let start = text.as_ptr().addr();
+    IN_USE
+        .with_borrow_mut(|it| it.1.push(LogicUse { kind, span: start..start + text.len(), check }));
 }
 
 /// Clears this thread's registry when dropped.
 pub(crate) struct RegistryGuard;
 
 impl LogicRegistry {
-    /// Each declared name, paired with `"condition"` or `"effect"`.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (&'static str, &&'static str)> {
-        let conditions = self.conditions.keys().map(|name| ("condition", name));
-        conditions.chain(self.effects.keys().map(|name| ("effect", name)))
+    pub(crate) fn names(&self) -> impl Iterator<Item = (KeyKind, &'static str)> {
+        let conditions = self.conditions.keys().map(|&name| (KeyKind::Condition, name));
+        conditions.chain(self.effects.keys().map(|&name| (KeyKind::Effect, name)))
     }
 
     pub(crate) fn enter(&self) -> RegistryGuard {
-        IN_USE.set(self.clone());
+        IN_USE.set((self.clone(), Vec::new()));
         RegistryGuard
     }
 }
@@ -83,34 +102,39 @@ impl<T: ?Sized> Clone for LogicNode<T> {
 
 impl<'de> Deserialize<'de> for LogicNode<dyn Condition> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        look_up(deserializer, "condition", |registry| &registry.conditions)
+        look_up(deserializer, KeyKind::Condition, |registry| &registry.conditions, Condition::check)
     }
 }
 
 impl<'de> Deserialize<'de> for LogicNode<dyn Effect> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        look_up(deserializer, "effect", |registry| &registry.effects)
+        look_up(deserializer, KeyKind::Effect, |registry| &registry.effects, Effect::check)
     }
 }
 
-fn look_up<'de, D: Deserializer<'de>, T: ?Sized>(
+fn look_up<'de, D: Deserializer<'de>, T: ?Sized + 'static>(
     deserializer: D,
-    sort: &str,
+    kind: KeyKind,
     readers: fn(&LogicRegistry) -> &Readers<T>,
+    check: fn(&T, &mut Check),
 ) -> Result<LogicNode<T>, D::Error> {
     let text = outline::trim_raw(<&RawValue>::deserialize(deserializer)?);
     let name = text.split(['(', '/']).next().unwrap_or(text).trim();
-    let read = IN_USE.with_borrow(|registry| {
+    let read = IN_USE.with_borrow(|(registry, _)| {
         readers(registry).get(name).map(|it| it.text.clone()).ok_or_else(|| {
             let known: Vec<_> = readers(registry).keys().copied().collect();
-            let help = match closest(name, &known) {
+            let help = match tickrealm_core::closest_name(name, &known) {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => format!("expected one of: {}", known.join(", ")),
             };
-            de::Error::custom(format!("unknown {sort} `{}`; {help}", name.escape_debug()))
+            de::Error::custom(format!("unknown {} `{}`; {help}", kind.noun(), name.escape_debug()))
         })
-    })?;
-    read(text).map(LogicNode).map_err(|error| match error {
+    });
+    let node = read.inspect_err(|_| record_use(kind, name, None))?(text);
+    if let Ok(node) = node.clone() {
+        record_use(kind, text, Some(Box::new(move |it| check(&node, it))));
+    }
+    node.map(LogicNode).map_err(|error| match error {
         Error::NoSuchStructField { expected, found, .. } => {
             de::Error::unknown_field(&found, expected)
         }

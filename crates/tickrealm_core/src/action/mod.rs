@@ -27,19 +27,32 @@ pub struct Request<A> {
 }
 
 /// Why something was not done, in words for the player.
+///
+/// One with values is made from a phrase: `Err(phrase!("You need {count} more.", count = 3).into())`.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Refusal(Cow<'static, str>);
+#[error("{}", .0.untranslated())]
+pub struct Refusal(Phrase);
+
+impl From<Phrase> for Refusal {
+    fn from(reason: Phrase) -> Self {
+        Self(reason)
+    }
+}
 
 impl Refusal {
     /// A refusal that gives `reason`.
     pub fn new(reason: impl Into<Cow<'static, str>>) -> Self {
-        Self(reason.into())
+        Self(Phrase::new(reason))
+    }
+
+    /// The reason, to translate. Printing a refusal gives only the source language.
+    pub fn phrase(&self) -> &Phrase {
+        &self.0
     }
 
     /// The refusal for a feature whose system is switched off.
     pub fn unavailable() -> Self {
-        Self::new("That is not available right now.")
+        phrase!("That is not available right now.").into()
     }
 }
 
@@ -47,13 +60,15 @@ impl Refusal {
 pub type Verdict<T = ()> = Result<T, Refusal>;
 
 /// A line for a player's message log.
-#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 pub struct Notice(pub String);
 
 /// Tells a player whether an action was accepted. A refusal's reason follows as a [`Notice`].
-#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
-pub struct Answered {
+pub struct ActionAnswered {
     /// The action's sequence number. Each client counts from 1.
     pub serial: u32,
     /// Whether the action was carried out, or started.
@@ -61,7 +76,8 @@ pub struct Answered {
 }
 
 /// Limits on players' actions, and how often the players' turn order is shuffled.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ActionLimits {
@@ -84,7 +100,7 @@ pub trait DeclareAction {
     /// Lets clients send `A` with [`Act::act`]. The server calls `handler` in [`TickStage::Actions`],
     /// and tells the player of a refusal.
     ///
-    /// `A` may be recursive, like a tree. An action that takes over 128 KiB of stack to decode is refused as malformed.
+    /// `A` may hold itself, as a tree does. One that is nested over 128 levels deep is refused as malformed.
     fn declare_action<A: Serialize + DeserializeOwned + Send + Sync + 'static, M>(
         &mut self,
         name: &'static str,
@@ -118,7 +134,7 @@ impl DeclareAction for App {
         let handler = self.declare_handler(spec, handler);
         let apply: Apply = Arc::new(move |world, player, bytes| {
             let action = decode::decode(bytes)
-                .map_err(|_| Refusal::new(format!("The action `{name}` was malformed.")))?;
+                .map_err(|_| phrase!("The action `{name}` was malformed.", name = name))?;
             let verdict = handler.run(world, Request { player, action });
             verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
         });
@@ -209,13 +225,13 @@ impl DeclaredActions {
         self.names.get(&TypeId::of::<A>()).copied()
     }
 
-    /// Whether the action `name` goes to [`PromptActions`], and not to an [`ActionQueue`].
+    /// Whether the action `name` is handled as soon as it arrives, and not in the tick.
     pub fn is_prompt(&self, name: &str) -> bool {
         self.prompt.contains(name)
     }
 
     /// Runs the vetoes for `player`, and returns the first refusal.
-    pub fn permit(&self, player: EntityRef) -> Verdict {
+    pub fn check_vetoes(&self, player: EntityRef) -> Verdict {
         self.vetoes.values().try_for_each(|veto| veto(player))
     }
 
@@ -225,6 +241,7 @@ impl DeclaredActions {
     }
 
     /// Encodes the action `name` from its JSON, using the current [`SerdeContext`](crate::wire::SerdeContext).
+    #[doc(hidden)]
     pub fn from_json(
         &self,
         name: &str,
@@ -244,6 +261,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<DeclaredActions>()
         .init_resource::<ActionLimits>()
         .replicate_message::<Notice>("core.notice")
-        .replicate_message::<Answered>("core.answered")
+        .replicate_message::<ActionAnswered>("core.answered")
         .add_plugins(queue::plugin);
 }

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 
 use super::DeclaredActions;
 use crate::prelude::*;
+use crate::systems::APPLY_ACTIONS;
 
 /// How many prompt actions one player may send per frame. The rest are dropped.
 const MAX_PROMPT_ACTIONS: usize = 128;
@@ -79,7 +80,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::tick(
                 TickStage::Actions,
-                "core.apply_actions",
+                APPLY_ACTIONS,
                 "Hands each player's queued actions to their handlers.",
             )
             .essential()
@@ -110,9 +111,9 @@ fn apply_actions(world: &mut World) {
         if let Some(mut queue) = world.get_mut::<ActionQueue>(player)
             && std::mem::take(&mut queue.overflowed)
         {
-            let text = format!(
-                "Too many actions: at most {} can wait (the setting `actions.queued`).",
-                limits.queued
+            let text = phrase!(
+                "Too many actions: at most {limit} can wait (the setting `actions.queued`).",
+                limit = limits.queued
             );
             world.resource_mut::<Outbox>().tell(player, text);
         }
@@ -123,9 +124,12 @@ fn apply_actions(world: &mut World) {
             };
             let verdict = apply(world, player, &action);
             let mut outbox = world.resource_mut::<Outbox>();
-            outbox.to_player(player, Answered { serial: action.serial, accepted: verdict.is_ok() });
+            outbox.to_player(
+                player,
+                ActionAnswered { serial: action.serial, accepted: verdict.is_ok() },
+            );
             if let Err(refusal) = verdict {
-                outbox.tell(player, refusal);
+                outbox.tell(player, refusal.phrase());
             }
         }
     }
@@ -137,7 +141,7 @@ fn apply(world: &mut World, player: Entity, action: &EncodedAction) -> Verdict {
         if let Some(Paused(reason)) = world.get_resource() {
             return Err(Refusal::new(reason.clone()));
         }
-        world.resource::<DeclaredActions>().permit(world.entity(player))?;
+        world.resource::<DeclaredActions>().check_vetoes(world.entity(player))?;
     }
     handle(world, player, action)
 }

@@ -8,7 +8,7 @@ use bevy::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use uuid::Uuid;
 
-use crate::{prelude::*, spelling::SerdeContext};
+use crate::{prelude::*, serde_context::SerdeContext};
 
 /// An entity's network id, the same on the server and on every client. It is never reused, and a character
 /// gets the same one each time it enters the same world.
@@ -16,7 +16,8 @@ use crate::{prelude::*, spelling::SerdeContext};
 /// State, actions and messages refer to entities by it. Spawn an entity with the default value, or with
 /// any entity kind, and it gets the next number. A server replicates and saves exactly the entities that
 /// have one.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Reflect)]
+#[reflect(Component)]
 #[require(EntityUuid)]
 #[component(on_add = register_id, on_remove = unregister_id)]
 pub struct EntityId(u64);
@@ -67,7 +68,9 @@ fn names_for_text(is_text: bool) -> Option<EntityNames> {
     Hash,
     Serialize,
     Deserialize,
+    Reflect,
 )]
+#[reflect(Component)]
 #[serde(transparent)]
 pub struct EntityUuid(pub Uuid);
 

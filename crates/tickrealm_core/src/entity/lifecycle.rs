@@ -5,7 +5,7 @@ use crate::prelude::*;
 /// An entity was built from its definition, or came into a client's view, and has all its components.
 ///
 /// For a single component, observe Bevy's `On<Add, C>` and `On<Remove, C>`.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Spawned {
     /// The new entity.
@@ -22,7 +22,7 @@ impl Spawned {
 /// An entity is gone from the game, or from a client's view.
 ///
 /// To read its components one last time, observe `On<Remove, EntityId>` instead.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Despawned {
     /// The `Entity` that it had in this `World`.
@@ -32,7 +32,7 @@ pub struct Despawned {
 }
 
 /// Trigger this to make an actor stop whatever it is doing.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Interrupted {
     /// The actor.
@@ -48,7 +48,7 @@ impl Interrupted {
 
 /// Trigger this to close whatever a player has open, such as a bank or a conversation. It does not stop
 /// them walking or fighting. [`Interrupted`] triggers this too.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Disturbed {
     /// The player.

@@ -19,8 +19,8 @@ pub use self::{
     lifecycle::{Despawned, Disturbed, Interrupted, Retire, Spawned},
     persistence::{Belonging, Departing, InTransit, Orphaned, Resumed},
     shared::{
-        ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, Owner, Private,
-        Remark, Scenery, Skill, Visual,
+        ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, OverheadSpeech,
+        Owner, Private, Scenery, Skill, Visual,
     },
 };
 use crate::prelude::{Audience, DeclareState, Replicate};
@@ -28,6 +28,7 @@ use crate::prelude::{Audience, DeclareState, Replicate};
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((identity::plugin, kinds::plugin, lifecycle::plugin))
         .declare_shared_state::<Name>("core.name", Audience::Everyone)
+        .declare_shared_state::<crate::NamePhrase>("core.name_phrase", Audience::Everyone)
         .declare_shared_state::<Health>("core.health", Audience::Everyone)
         .declare_shared_state::<Visual>("core.visual", Audience::Everyone)
         .declare_shared_state::<Levels>("core.levels", Audience::Owner)
@@ -38,5 +39,5 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<ChosenViewers>("core.chosen_viewers")
         .declare_state::<Belonging>("core.belonging")
         .replicate_message::<Gesture>("core.gesture")
-        .replicate_message::<Remark>("core.remark");
+        .replicate_message::<OverheadSpeech>("core.remark");
 }

@@ -11,7 +11,8 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::*;
 
 /// How much more damage an entity can take.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Health {
     /// What is left. At 0 the entity is dead.
     pub current: u32,
@@ -44,7 +45,8 @@ impl Health {
 }
 
 /// An actor that has lately attacked or been attacked.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct InCombat {
@@ -69,7 +71,7 @@ impl ContentKind for Skill {
 }
 
 /// A character's level in one skill.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct Level {
     /// The level earned, without boosts or drains.
     pub base: u32,
@@ -85,7 +87,8 @@ impl Level {
 }
 
 /// A character's stats: its level in each skill.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Levels(BTreeMap<Id<Skill>, Level>);
 
 impl Levels {
@@ -109,12 +112,14 @@ impl ContentKind for Model {
 }
 
 /// The model with which clients draw an entity.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(transparent)]
 pub struct Visual(pub Id<Model>);
 
 /// Tells the clients that see an actor to animate something it did.
-#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct Gesture {
     /// Who did it.
@@ -137,16 +142,17 @@ impl Gesture {
 }
 
 /// Speech from something other than a player, sent to the clients that see the speaker.
-#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
-pub struct Remark {
+pub struct OverheadSpeech {
     /// Who spoke.
     pub speaker: EntityId,
     /// What they said.
     pub text: String,
 }
 
-impl Remark {
+impl OverheadSpeech {
     /// `speaker` says `text`.
     pub fn new(speaker: EntityId, text: impl Into<String>) -> Self {
         Self { speaker, text: text.into() }
@@ -156,7 +162,8 @@ impl Remark {
 /// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.
 ///
 /// Whatever moves the entity keeps this up to date.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[reflect(Component)]
 pub struct Location {
     /// Tiles east.
     pub x: i32,
@@ -167,20 +174,34 @@ pub struct Location {
 }
 
 /// Part of the landscape, and so seen from further away than actors and items are.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
 pub struct Scenery;
 
 /// The player to whom an entity belongs.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Owner(pub EntityId);
 
 /// The players who are sent an entity's [`Audience::Chosen`] components, besides its [`Owner`]. They also
 /// see the entity when it is [`Private`].
 #[derive(
-    Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut, Serialize, Deserialize,
+    Component,
+    Clone,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deref,
+    DerefMut,
+    Serialize,
+    Deserialize,
+    Reflect,
 )]
+#[reflect(Component, Serialize, Deserialize)]
 pub struct ChosenViewers(pub BTreeSet<EntityId>);
 
 /// Hides an entity from everyone but its [`Owner`] and its [`ChosenViewers`].
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Private;

@@ -10,7 +10,7 @@ use bevy::{
 use super::{
     Rate, RegistryError, SystemEntry, SystemRegistry, SystemSpec,
     declare::{Declaration, Declarations, Work},
-    plan::{Plan, plan},
+    plan::{Plan, plan, unknown_orders},
 };
 use crate::{CurrentTick, LaunchError, Paused, Role, launch::Launch};
 
@@ -22,6 +22,9 @@ struct NamedSet(Cow<'static, str>);
 pub(crate) fn compile(world: &mut World) {
     let role = *world.resource::<Role>();
     let mut declarations = world.remove_resource::<Declarations>().unwrap_or_default().0;
+    let both_sides: Vec<_> = declarations.iter().map(|it| it.spec.clone()).collect();
+    let unknown_orders = unknown_orders(&both_sides, role);
+    unknown_orders.iter().for_each(|unknown| warn!("{unknown}"));
     declarations.retain(|declared| declared.spec.runs_on(role));
     let specs: Vec<_> = declarations.iter().map(|it| it.spec.clone()).collect();
 
@@ -40,7 +43,7 @@ pub(crate) fn compile(world: &mut World) {
         spec: specs[index].clone(),
         status: declarations[index].status.clone(),
     });
-    world.insert_resource(SystemRegistry { entries: entries.collect(), warnings });
+    world.insert_resource(SystemRegistry { entries: entries.collect(), warnings, unknown_orders });
     observe_pauses(world);
 
     let mut schedules = world.resource_mut::<Schedules>();

@@ -62,3 +62,19 @@ pub struct OrderWarning {
     /// The one that runs second.
     pub second: String,
 }
+
+/// A system is ordered `after` or `before` a name that no system has, so that order has no effect.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "`{system}` is ordered against `{name}`, but no system has that name{}",
+    suggestion.as_ref().map(|it| format!("; did you mean `{it}`?")).unwrap_or_default()
+)]
+#[non_exhaustive]
+pub struct UnknownOrder {
+    /// The system that asks for the order.
+    pub system: String,
+    /// The name that it gives.
+    pub name: String,
+    /// A system with a similar name.
+    pub suggestion: Option<String>,
+}

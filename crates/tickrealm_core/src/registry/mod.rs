@@ -15,18 +15,19 @@ use bevy::prelude::*;
 pub(crate) use self::compile::compile;
 pub use self::{
     declare::{DeclareSystem, make_essential},
-    error::{OrderWarning, RegistryError},
+    error::{OrderWarning, RegistryError, UnknownOrder},
     spec::{Rate, SystemSpec},
     status::{Handler, Timing},
 };
 use self::{spec::TieBreak, status::SystemStatus};
-use crate::Phase;
+use crate::{LaunchStage, Phase};
 
 /// The systems of this `App`, from [launch](crate::launch) on. It prints as a tree, in running order.
 #[derive(Resource, Debug)]
 pub struct SystemRegistry {
     entries: Vec<SystemEntry>,
     warnings: Vec<OrderWarning>,
+    unknown_orders: Vec<UnknownOrder>,
 }
 
 impl SystemRegistry {
@@ -43,6 +44,12 @@ impl SystemRegistry {
     /// The cases in which `before` or `after` overruled a priority. They are also logged at launch.
     pub fn warnings(&self) -> &[OrderWarning] {
         &self.warnings
+    }
+
+    /// The names in `after` and `before` that look misspelt. They are also logged at launch, and fail
+    /// `tickrealm check`.
+    pub fn unknown_orders(&self) -> &[UnknownOrder] {
+        &self.unknown_orders
     }
 }
 
@@ -72,6 +79,11 @@ impl SystemEntry {
     /// How often it runs.
     pub fn rate(&self) -> Rate {
         self.spec.rate
+    }
+
+    /// Its stage, if it runs once.
+    pub fn launch_stage(&self) -> Option<LaunchStage> {
+        (self.spec.rate == Rate::Once).then_some(self.spec.launch_stage)
     }
 
     /// Lower runs first.

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::{
-    OrderWarning, Rate, RegistryError,
+    OrderWarning, Rate, RegistryError, UnknownOrder,
     spec::{SystemSpec, TieBreak},
 };
+use crate::{LaunchStage, Role, closest_name};
 
 /// Pairs of indices into the specs: the first runs before the second.
 type Edges = BTreeSet<(usize, usize)>;
@@ -104,6 +105,36 @@ fn can_precede(first: &SystemSpec, second: &SystemSpec) -> bool {
         && first.tie_break != TieBreak::Last
 }
 
+/// A system that must run before another is pulled into that one's stage. Otherwise the other would wait for it, and
+/// fall behind the systems of later stages.
+fn launch_stages(specs: &[SystemSpec], edges: &Edges) -> Vec<LaunchStage> {
+    let mut stages: Vec<_> = specs.iter().map(|it| it.launch_stage).collect();
+    while let Some(&(first, second)) = edges.iter().find(|it| stages[it.0] > stages[it.1]) {
+        stages[first] = stages[second];
+    }
+    stages
+}
+
+/// The `after` and `before` names of the systems that run on `role`, which no system on either side has. A name is
+/// not reported if its plugin is merely left out.
+pub(super) fn unknown_orders(specs: &[SystemSpec], role: Role) -> Vec<UnknownOrder> {
+    let known: Vec<&str> = specs.iter().map(|it| &*it.name).collect();
+    let prefix = |name: &str| name.split_once('.').map(|it| it.0.to_owned());
+    let mut unknown = Vec::new();
+    for spec in specs.iter().filter(|it| it.runs_on(role)) {
+        for name in spec.after.iter().chain(&spec.before).filter(|it| !known.contains(&&***it)) {
+            let has_plugin = known.iter().any(|it| prefix(it) == prefix(name));
+            let meant = closest_name(name, &known);
+            let is_slip = |it: &str| strsim::osa_distance(it, name) <= 2;
+            if has_plugin || meant.is_some_and(is_slip) {
+                let (system, name) = (spec.name.to_string(), name.to_string());
+                unknown.push(UnknownOrder { system, name, suggestion: meant.map(str::to_owned) });
+            }
+        }
+    }
+    unknown
+}
+
 fn successors(edges: &Edges, index: usize) -> impl Iterator<Item = usize> {
     edges.range((index, 0)..(index + 1, 0)).map(|edge| edge.1)
 }
@@ -111,9 +142,10 @@ fn successors(edges: &Edges, index: usize) -> impl Iterator<Item = usize> {
 /// A topological sort that always takes the earliest system with no pending predecessor. It leaves out
 /// systems that are in a cycle or ordered after one.
 fn sort(specs: &[SystemSpec], edges: &Edges) -> Vec<usize> {
+    let stages = launch_stages(specs, edges);
     let key = |index: usize| {
         let spec = &specs[index];
-        (spec.position(), spec.rank(), &spec.name, index)
+        (spec.position(), spec.rank(), stages[index], &spec.name, index)
     };
     let mut waiting_for = vec![0_usize; specs.len()];
     for &(_, second) in edges {

@@ -8,7 +8,7 @@ use bevy::{
     prelude::*,
 };
 
-use crate::{FrameStart, GameTick, Phase, Role, TickStage, launch::Launch};
+use crate::{FrameStart, GameTick, LaunchStage, Phase, Role, TickStage, launch::Launch};
 
 type Text = Cow<'static, str>;
 
@@ -60,6 +60,7 @@ pub struct SystemSpec {
     pub(super) rate: Rate,
     pub(super) priority: i32,
     pub(super) tie_break: TieBreak,
+    pub(super) launch_stage: LaunchStage,
     pub(super) requires: Vec<Text>,
     pub(super) after: Vec<Text>,
     pub(super) before: Vec<Text>,
@@ -88,6 +89,7 @@ impl SystemSpec {
             rate,
             priority: 0,
             tie_break: TieBreak::Ordinary,
+            launch_stage: LaunchStage::Game,
             requires: Vec::new(),
             after: Vec::new(),
             before: Vec::new(),
@@ -100,7 +102,7 @@ impl SystemSpec {
         }
     }
 
-    /// A system that runs once, at [launch](crate::launch).
+    /// A system that runs once, at [launch](crate::launch). It is in [`LaunchStage::Game`], after the map is built.
     pub fn once(name: impl Into<Text>, description: impl Into<Text>) -> Self {
         Self::new(Phase::Logic, Rate::Once, name, description)
     }
@@ -144,8 +146,25 @@ impl SystemSpec {
     /// Lower runs first; the default is 0. [Engine work](crate::DeclareSystem::declare_engine_work) runs
     /// after the other systems of the same priority.
     pub fn priority(mut self, priority: i32) -> Self {
-        self.priority = priority;
+        self.priority = priority.saturating_add(self.launch_stage.base_priority());
         self
+    }
+
+    /// Moves a system that runs [`once`](Self::once) to another stage of the launch. Its priority then counts from
+    /// that stage's.
+    ///
+    /// # Panics
+    /// If it does not run once.
+    #[track_caller]
+    pub fn in_stage(mut self, stage: LaunchStage) -> Self {
+        assert!(
+            self.rate == Rate::Once,
+            "`{}`: `in_stage` needs a system that runs once",
+            self.name
+        );
+        let own = self.priority.saturating_sub(self.launch_stage.base_priority());
+        self.launch_stage = stage;
+        self.priority(own)
     }
 
     /// Refuses to launch without the system `name`. It implies no order.
@@ -154,13 +173,15 @@ impl SystemSpec {
         self
     }
 
-    /// Runs after the system `name`, if there is one.
+    /// Runs after the system `name`, if there is one. A name that looks misspelt is
+    /// [reported](crate::SystemRegistry::unknown_orders).
     pub fn after(mut self, name: impl Into<Text>) -> Self {
         self.after.push(name.into());
         self
     }
 
-    /// Runs before the system `name`, if there is one.
+    /// Runs before the system `name`, if there is one. A name that looks misspelt is
+    /// [reported](crate::SystemRegistry::unknown_orders).
     pub fn before(mut self, name: impl Into<Text>) -> Self {
         self.before.push(name.into());
         self

@@ -115,6 +115,8 @@ impl<I: SystemInput + 'static, O: 'static> Handler<I, O> {
     pub fn run(&self, world: &mut World, input: I::Inner<'_>) -> Option<O> {
         use bevy::ecs::system::RegisteredSystemError::Skipped;
 
+        // Commands that are still waiting would otherwise land between what the handler reads and what it writes.
+        world.flush();
         match world.run_system_with(self.id, input) {
             Ok(output) => Some(output),
             Err(Skipped(_)) => None,

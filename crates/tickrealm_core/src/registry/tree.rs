@@ -16,7 +16,7 @@ fn path(entry: &SystemEntry) -> Vec<String> {
     let phase = format!("{:?}", entry.phase());
     let rate = entry.rate().to_string();
     let mut path = match entry.rate() {
-        Rate::Once => vec!["Launch".to_owned()],
+        Rate::Once => vec!["Launch".to_owned(), format!("{:?}", entry.spec.launch_stage)],
         Rate::Tick { stage, .. } => vec![phase, rate, format!("{stage:?}")],
         _ => vec![phase, rate],
     };
@@ -26,9 +26,10 @@ fn path(entry: &SystemEntry) -> Vec<String> {
 
 fn notes(entry: &SystemEntry) -> String {
     let mut notes = Vec::new();
+    let base = entry.spec.launch_stage.base_priority();
     match (entry.spec.tie_break, entry.priority()) {
         (TieBreak::Last, _) => notes.push("last of all".to_owned()),
-        (_, 0) => {}
+        (_, priority) if priority == base => {}
         (_, i32::MIN) => notes.push("first".to_owned()),
         (_, i32::MAX) => notes.push("last".to_owned()),
         (_, priority) => notes.push(format!("priority {priority}")),

@@ -9,7 +9,8 @@ use tickrealm_tiles::prelude::*;
 use crate::{container::holds, prelude::*};
 
 /// A character's bank, which is the same at every booth. Everything stacks, and deposited notes turn into items.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Bank {
     #[deref]
     vault: Container,
@@ -17,7 +18,13 @@ pub struct Bank {
     layout: Vec<(Id<Item>, u8)>,
     placeholders: bool,
 }
-holds!(Bank, vault);
+holds!(
+    Bank,
+    vault,
+    fn no_room() -> Refusal {
+        Refusal::new("There is not enough room in your bank.")
+    }
+);
 
 impl Bank {
     /// The main tab is 0, and the others run up to the setting `bank_tabs`, which is at most this.
@@ -53,7 +60,8 @@ impl Bank {
 }
 
 /// A player who has their bank open.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 pub struct BankScreen;
 
@@ -62,7 +70,7 @@ pub struct BankScreen;
 #[non_exhaustive]
 pub enum BankAction {
     /// Deposits up to this many of what is in a slot.
-    Deposit(Held, u32),
+    Deposit(InventoryItem, u32),
     /// Deposits everything carried.
     DepositCarried,
     /// Deposits everything worn.
@@ -107,9 +115,13 @@ pub(super) fn plugin(app: &mut App) {
         .declare_action("items.bank", "Uses an open bank.", use_bank);
 }
 
-fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    let booth = world.get(attempt.target).copied();
-    world.entity_mut(attempt.actor).open_screen(BankScreen, booth);
+fn open(
+    In(attempt): In<Attempt>,
+    mut commands: Commands,
+    ids: Query<&EntityId>,
+) -> Verdict<Progress> {
+    let booth = ids.get(attempt.target).ok().copied();
+    commands.entity(attempt.actor).open_screen(BankScreen, booth);
     Ok(Progress::Done)
 }
 

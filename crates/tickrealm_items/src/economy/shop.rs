@@ -55,6 +55,7 @@ impl Section for Shop {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
         check.at_least("restock", self.restock, 1);
         check.within("stock", self.stock.len(), 0..=STOCK_SLOTS.into());
         let Prices { asks, pays, change, asks_at_least, pays_at_least } = self.prices;
@@ -134,7 +135,8 @@ holds!(ShopStock, goods);
 struct StockByShop(BTreeMap<Id<Shop>, Entity>);
 
 /// A player who has a shop open.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct ShopScreen {
     /// Which shop.
@@ -150,7 +152,7 @@ pub enum ShopAction {
     /// Buys up to this many.
     Buy(Id<Item>, u32),
     /// Sells up to this many of what is in a slot.
-    Sell(Held, u32),
+    Sell(InventoryItem, u32),
 }
 
 /// Both the section `shop` of a shopkeeper and the effect `OpenShop`.
@@ -193,6 +195,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_action("items.shop", "Buys or sells at an open shop.", handle_shop_action)
         .declare_system(
             SystemSpec::once("items.stock_shops", "Gives each new or edited shop its usual stock.")
+                .in_stage(LaunchStage::Setup)
                 .and_on_reload()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT),
@@ -295,33 +298,40 @@ fn show_stock(
     }
 }
 
-fn open(In(attempt): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    let keeper = world.entity(attempt.target);
-    let shop = world.resource::<Content>().of_entity::<OpenShop>(keeper);
-    let (screen, anchor) = (shop.ok_or_else(Refusal::unavailable)?.screen(), keeper.get().copied());
-    world.entity_mut(attempt.actor).open_screen(screen, anchor);
+fn open(
+    In(attempt): In<Attempt>,
+    mut commands: Commands,
+    keepers: Query<(&FromBlueprint, Option<&EntityId>)>,
+    content: Res<Content>,
+) -> Verdict<Progress> {
+    let (blueprint, anchor) = keepers.get(attempt.target).map_err(|_| Refusal::unavailable())?;
+    let shop = content.get::<OpenShop>(blueprint.0).ok_or_else(Refusal::unavailable)?;
+    commands.entity(attempt.actor).open_screen(shop.screen(), anchor.copied());
     Ok(Progress::Done)
 }
 
 fn handle_shop_action(
     In(Request { player, action, .. }): In<Request<ShopAction>>,
-    world: &mut World,
+    mut items: ItemTransactions,
+    customers: Query<(&ShopScreen, Option<&Inventory>)>,
+    by_shop: Res<StockByShop>,
+    content: Res<Content>,
 ) -> Verdict {
-    let id = world.get::<ShopScreen>(player).ok_or(Refusal::new("You are not at a shop."))?.shop;
-    let content = world.resource::<Content>().clone();
-    let shop_stock = world.resource::<StockByShop>().0.get(&id).copied();
+    let (screen, inventory) =
+        customers.get(player).map_err(|_| Refusal::new("You are not at a shop."))?;
+    let shop_stock = by_shop.0.get(&screen.shop).copied();
     let (shop, shop_stock) =
-        content.get::<Shop>(id).zip(shop_stock).ok_or_else(Refusal::unavailable)?;
+        content.get::<Shop>(screen.shop).zip(shop_stock).ok_or_else(Refusal::unavailable)?;
     let shop_deal =
         ShopDeal { shop, shop_stock: ShopStock::of(shop_stock), bag: Inventory::of(player) };
     match action {
         ShopAction::Buy(_, 0) | ShopAction::Sell(_, 0) => {
             Err(Refusal::new("You must deal in at least one."))
         }
-        ShopAction::Buy(item, count) => world.transact(|items| shop_deal.buy(items, item, count)),
+        ShopAction::Buy(item, count) => items.transact(|items| shop_deal.buy(items, item, count)),
         ShopAction::Sell(held, count) => {
-            let stack = held.confirm(world, player)?.with_count(count);
-            world.transact(|items| shop_deal.sell(items, stack))
+            let stack = held.confirm_in(inventory)?.with_count(count);
+            items.transact(|items| shop_deal.sell(items, stack))
         }
     }
 }

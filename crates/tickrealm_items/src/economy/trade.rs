@@ -1,6 +1,6 @@
 //! Offered items stay in their owner's inventory, locked, until one transaction swaps both offers.
 
-use bevy::prelude::*;
+use bevy::{ecs::resource::IsResource, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{IgnoreList, prelude::*};
@@ -9,7 +9,7 @@ use tickrealm_tiles::prelude::*;
 use crate::prelude::*;
 
 /// The two screens of a trade.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum TradeStep {
     /// Offers may change.
@@ -19,7 +19,8 @@ pub enum TradeStep {
 }
 
 /// One player's side of a trade. Closing the screen cancels the trade for both.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct Trading {
@@ -67,7 +68,7 @@ impl Trading {
 #[non_exhaustive]
 pub enum TradeAction {
     /// Adds up to this many of what is in a slot to the offer.
-    Offer(Held, u32),
+    Offer(InventoryItem, u32),
     /// Takes up to this stack out of the offer.
     Retract(Stack),
     /// Accepts the trade as it stood at this [revision](Trading::revision).
@@ -96,6 +97,7 @@ pub(super) fn plugin(app: &mut App) {
                 "items.end_stale_trades",
                 "Cancels trades that offer an item which a reload has changed.",
             )
+            .in_stage(LaunchStage::Setup)
             .and_on_reload()
             .only_on(Role::Server),
             end_stale_trades,
@@ -113,17 +115,21 @@ pub(super) fn plugin(app: &mut App) {
 
 fn request_trade(
     In(Attempt { actor, target, .. }): In<Attempt>,
-    world: &mut World,
+    mut commands: Commands,
+    mut outbox: ResMut<Outbox>,
+    players: Query<(EntityRef, &EntityId), Without<IsResource>>,
+    settings: Res<ItemSettings>,
+    now: Res<CurrentTick>,
 ) -> Verdict<Progress> {
-    let (asker, other) = (world.entity(actor), world.entity(target));
+    let [(asker, &own_id), (other, &partner)] =
+        players.get_many([actor, target]).map_err(|_| Refusal::unavailable())?;
     if asker.contains::<InCombat>() || other.contains::<InCombat>() {
         return Err(Refusal::new("There is no trading in the middle of a fight."));
     }
     if other.contains::<OpenScreen>() {
         return Err(Refusal::new("They are busy."));
     }
-    let (own_id, partner) = (EntityId::of(world, actor), EntityId::of(world, target));
-    let now = *world.resource::<CurrentTick>();
+
     if other.get::<AskedToTrade>().is_some_and(|asked| asked.with == own_id && now.0 <= asked.until)
     {
         let trading = Trading {
@@ -139,23 +145,22 @@ fn request_trade(
         };
         for (player, side) in [(target, trading.mirrored(own_id)), (actor, trading)] {
             let anchor = Some(side.partner);
-            let mut player = world.entity_mut(player);
+            let mut player = commands.entity(player);
             player.remove::<AskedToTrade>().insert(Intent::Idle).open_screen(side, anchor);
         }
     } else {
-        let name = asker.get::<Name>().cloned().unwrap_or_default();
         // The requester is not told that they are ignored, and a request that is still open is not announced again.
         let has_asked =
             asker.get::<AskedToTrade>().is_some_and(|it| it.with == partner && now.0 <= it.until);
         let should_notify = !has_asked && !IgnoreList::holds(other, asker);
-        let until = now.after(world.resource::<ItemSettings>().trade_request_ticks);
+        let until = now.after(settings.trade_request_ticks);
         if !has_asked {
-            world.entity_mut(actor).insert(AskedToTrade { with: partner, until });
+            commands.entity(actor).insert(AskedToTrade { with: partner, until });
         }
-        let mut outbox = world.resource_mut::<Outbox>();
         outbox.tell(actor, "You ask to trade.");
         if should_notify {
-            outbox.tell(target, format!("{name} would like to trade with you."));
+            let name = Phrase::name_of(asker);
+            outbox.tell(target, phrase!("{player} would like to trade with you.", player = name));
         }
     }
     Ok(Progress::Done)
@@ -163,12 +168,16 @@ fn request_trade(
 
 fn handle_trade_action(
     In(Request { player, action, .. }): In<Request<TradeAction>>,
-    world: &mut World,
+    mut commands: Commands,
+    traders: Query<(&EntityId, &Trading, Option<&Inventory>)>,
+    content: Res<Content>,
+    index: Res<EntityIndex>,
+    now: Res<CurrentTick>,
 ) -> Verdict {
     let not_trading = || Refusal::new("You are not trading.");
-    let mut trading = world.get::<Trading>(player).ok_or_else(not_trading)?.clone();
-    let partner = world.resource::<EntityIndex>().get(trading.partner).ok_or_else(not_trading)?;
-    let now = *world.resource::<CurrentTick>();
+    let (&own_id, trading, inventory) = traders.get(player).map_err(|_| not_trading())?;
+    let partner = index.get(trading.partner).ok_or_else(not_trading)?;
+    let (mut trading, now) = (trading.clone(), *now);
     match action {
         TradeAction::Accept(revision) if revision != trading.revision => {
             return Err(Refusal::new("The trade has changed. Look it over again."));
@@ -182,20 +191,19 @@ fn handle_trade_action(
             trading.revise(now);
         }
         TradeAction::Accept(_) => {
-            return complete_trade(
-                world,
-                [(player, trading.offer), (partner, trading.partner_offer)],
-            );
+            let sides = [(player, trading.offer), (partner, trading.partner_offer)];
+            commands.queue(move |world: &mut World| complete_trade(world, sides));
+            return Ok(());
         }
         _ if trading.step == TradeStep::Confirm => {
             return Err(Refusal::new("The offers can no longer change."));
         }
         TradeAction::Offer(held, count) => {
-            let stack = held.confirm(world, player)?;
-            if !stack.is_tradeable(world.resource()) {
+            let stack = held.confirm_in(inventory)?;
+            if !stack.is_tradeable(&content) {
                 return Err(Refusal::new("That cannot be traded."));
             }
-            let carried = world.get::<Inventory>(player).map_or(0, |bag| bag.count_like(stack));
+            let carried = inventory.map_or(0, |bag| bag.count_like(stack));
             change_offer(&mut trading.offer, stack, |offered| {
                 offered.saturating_add(count).min(carried)
             })?;
@@ -206,9 +214,8 @@ fn handle_trade_action(
             trading.revise(now);
         }
     }
-    let mirrored = trading.mirrored(EntityId::of(world, player));
-    world.entity_mut(partner).insert(mirrored);
-    world.entity_mut(player).insert(trading);
+    commands.entity(partner).insert(trading.mirrored(own_id));
+    commands.entity(player).insert(trading);
     Ok(())
 }
 
@@ -227,7 +234,7 @@ fn change_offer(offer: &mut Vec<Stack>, sample: Stack, change: impl FnOnce(u32) 
 }
 
 /// Swaps the two offers. The trade ends whether or not the swap succeeds.
-fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdict {
+fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) {
     // Offered items are locked while the trade screen is open, so it is closed first.
     for (player, _) in &sides {
         world.entity_mut(*player).insert(CompletingTrade);
@@ -243,14 +250,13 @@ fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) -> Verdic
         transfers.into_iter().try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
     });
     let outcome = match swapped {
-        Ok(()) => "The trade is done.",
-        Err(_) => "The trade is off: one of you has too little room.",
+        Ok(()) => translatable("The trade is done."),
+        Err(_) => translatable("The trade is off: one of you has too little room."),
     };
     for (player, _) in sides {
         world.entity_mut(player).remove::<CompletingTrade>();
         world.resource_mut::<Outbox>().tell(player, outcome);
     }
-    Ok(())
 }
 
 /// Keeps the end of a trade from being announced as a cancellation.

@@ -1,14 +1,20 @@
-use std::{collections::BTreeMap, sync::Arc, task::Waker, time::Duration};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+    task::Waker,
+    time::Duration,
+};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{TranslationSettings, prelude::*};
 use tickrealm_core::{
+    DeclaredActions,
     prelude::*,
-    wire::{ActionQueue, DeclaredActions, EncodedAction, PromptActions},
+    wire::{ActionQueue, EncodedAction, PromptActions},
 };
 
-use super::{IncomingTap, ready_list::ReadyList, view::View};
+use super::{IncomingTap, languages::ClientLanguage, ready_list::ReadyList, view::View};
 use crate::{
     Farewell, Link, SendGuard,
     protocol::{self, Protocol, ToClient, ToServer},
@@ -16,6 +22,8 @@ use crate::{
 
 /// The bytes read from one link per update. The rest stays queued, so one client cannot stall the server.
 const BYTES_READ_AT_ONCE: usize = 8 << 10;
+/// A catalogue is large and a request for one is small, so the rest wait for later frames.
+const CATALOGS_PER_FRAME: usize = 4;
 const GREETING_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Identifies one client's link for as long as it lasts.
@@ -32,6 +40,10 @@ pub struct Connections {
     receipt: Option<SendGuard>,
     ready_list: ReadyList,
     inbox: Vec<(ConnectionId, Vec<u8>)>,
+    /// The clients that have asked for another language, and wait for its catalogue.
+    language_requests: BTreeSet<ConnectionId>,
+    /// The clients whose character may not have their language yet.
+    language_changes: Vec<ConnectionId>,
 }
 
 struct Connection {
@@ -39,6 +51,7 @@ struct Connection {
     stage: Stage,
     /// Waking this puts the connection on the ready list, so that its link is read in the next frame.
     waker: Waker,
+    language: ClientLanguage,
 }
 
 enum Stage {
@@ -55,7 +68,7 @@ impl Connections {
         let (stage, waker) =
             (Stage::Greeting { waited: Duration::ZERO }, self.ready_list.waker(id));
         waker.wake_by_ref();
-        self.open.insert(id, Connection { link, stage, waker });
+        self.open.insert(id, Connection { link, stage, waker, language: default() });
         id
     }
 
@@ -76,6 +89,7 @@ impl Connections {
     pub fn admit(&mut self, id: ConnectionId, character: EntityId) {
         if let Some(connection) = self.open.get_mut(&id) {
             connection.stage = Stage::Playing(Box::new(View::new(character)));
+            self.language_changes.push(id);
         }
     }
 
@@ -111,6 +125,15 @@ impl Connections {
         })
     }
 
+    pub(super) fn take_language_changes(&mut self) -> Vec<(EntityId, Catalog)> {
+        let changed = self.language_changes.drain(..).filter_map(|id| self.open.get(&id));
+        let playing = changed.filter_map(|it| match &it.stage {
+            Stage::Playing(view) => Some((view.character(), it.language.catalog.clone())),
+            _ => None,
+        });
+        playing.collect()
+    }
+
     pub(super) fn views(&mut self) -> impl Iterator<Item = (&mut View, &Link)> {
         self.open.values_mut().filter_map(|it| match &mut it.stage {
             Stage::Playing(view) => Some((&mut **view, &it.link)),
@@ -140,7 +163,7 @@ impl Connections {
 
 pub(super) fn receive(
     mut connections: ResMut<Connections>,
-    mut wiretap: Option<ResMut<IncomingTap>>,
+    mut tap: Option<ResMut<IncomingTap>>,
     time: Res<Time<Real>>,
 ) {
     let Connections { open, ready_list, inbox, .. } = &mut *connections;
@@ -150,9 +173,9 @@ pub(super) fn receive(
             open.get_mut(&id).map(|it| it.read(time.delta(), |frame| inbox.push((id, frame))));
         ended.extend(read.and_then(Result::err).map(|farewell| (id, farewell)));
     }
-    if let Some(wiretap) = &mut wiretap {
-        wiretap.frames.extend_from_slice(inbox);
-        wiretap.ended.extend(ended.iter().map(|it| it.0));
+    if let Some(tap) = &mut tap {
+        tap.frames.extend_from_slice(inbox);
+        tap.ended.extend(ended.iter().map(|it| it.0));
     }
     ended.into_iter().for_each(|(id, farewell)| connections.close(id, farewell));
 }
@@ -187,33 +210,35 @@ pub(super) fn sync(
     mut connections: ResMut<Connections>,
     mut queues: Query<&mut ActionQueue>,
     mut prompt: ResMut<PromptActions>,
-    mut wiretap: Option<ResMut<IncomingTap>>,
+    mut tap: Option<ResMut<IncomingTap>>,
     declared: Res<DeclaredActions>,
     protocol: Res<Protocol>,
-    content: Res<Content>,
+    (content, translation): (Res<Content>, Res<TranslationSettings>),
     (clocks, mut announced_clocks): (Res<Clocks>, Local<Option<Clocks>>),
     limits: Res<ActionLimits>,
     index: Res<EntityIndex>,
 ) {
     let unreadable = || Farewell::stop("The client sent something that the server cannot read.");
-    let welcome = || {
+    let welcome = |connection: &mut Connection| {
         let mut frame = Vec::new();
         let welcome = ToClient::Welcome { content: content.public_text(), clocks: *clocks };
         protocol::write(&mut frame, &welcome);
-        frame
+        connection.language.choose(&content, &translation, &mut frame);
+        connection.link.send(frame)
     };
     if announced_clocks.replace(*clocks) != Some(*clocks) || content.is_changed() {
         connections.close_failing(|_, connection| match connection.stage {
             Stage::Greeting { .. } => Ok(()),
-            _ => connection.link.send(welcome()),
+            _ => welcome(connection),
         });
+        connections.language_changes = connections.open.keys().copied().collect();
     }
-    let mut arrivals = Vec::new();
+    let (mut arrivals, mut language_requests) = (Vec::new(), Vec::new());
     let mut handle = |id, connection: &mut Connection, record: ToServer| {
         match (record, &mut connection.stage) {
             (ToServer::Hello(manifest), Stage::Greeting { .. }) => {
                 protocol.manifest.check_compatible(&manifest).map_err(Farewell::stop)?;
-                connection.link.send(welcome())?;
+                welcome(connection)?;
                 connection.stage = Stage::AwaitingCharacter;
                 arrivals.push(id);
             }
@@ -233,6 +258,10 @@ pub(super) fn sync(
                 }
             }
             (ToServer::Action(..), Stage::AwaitingCharacter) => {}
+            (ToServer::Languages(wanted), stage) => {
+                language_requests.extend((!matches!(stage, Stage::Greeting { .. })).then_some(id));
+                connection.language.set_wanted(wanted);
+            }
             _ => return Err(unreadable()),
         }
         Ok(())
@@ -242,9 +271,21 @@ pub(super) fn sync(
         let handled = protocol::records(&frame)
             .try_for_each(|record| handle(id, connection, record.map_err(|_| unreadable())?));
         if let Err(farewell) = handled {
-            wiretap.iter_mut().for_each(|it| it.ended.push(id));
+            tap.iter_mut().for_each(|it| it.ended.push(id));
             connections.close(id, farewell);
         }
     }
     connections.arrivals.append(&mut arrivals);
+
+    connections.language_requests.extend(language_requests);
+    for _ in 0..CATALOGS_PER_FRAME {
+        let Some(id) = connections.language_requests.pop_first() else { break };
+        if let Some(connection) = connections.open.get_mut(&id) {
+            let mut frame = Vec::new();
+            connection.language.choose(&content, &translation, &mut frame);
+            // If the link has closed, `receive` reports why.
+            _ = connection.link.send(frame);
+            connections.language_changes.push(id);
+        }
+    }
 }

@@ -1,11 +1,12 @@
 mod connections;
+mod languages;
 mod mirror;
 mod ready_list;
 mod record;
 mod send;
+mod tap;
 mod view;
 mod visible_set;
-mod wiretap;
 mod zones;
 
 use bevy::prelude::*;
@@ -15,10 +16,11 @@ use tickrealm_core::prelude::*;
 pub use self::{
     connections::{ConnectionId, Connections},
     send::SendThreads,
+    tap::IncomingTap,
     view::ViewSettings,
-    wiretap::IncomingTap,
 };
 use crate::protocol::NUMBER_DECLARATIONS;
+use crate::systems::{RECEIVE, SEND, SYNC};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Connections>()
@@ -26,6 +28,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_settings::<ViewSettings>("view")
         .declare_system(
             SystemSpec::once("net.watch", "Starts tracking changes to replicated components.")
+                .in_stage(LaunchStage::Setup)
                 .essential()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT)
@@ -33,30 +36,22 @@ pub(crate) fn plugin(app: &mut App) {
             send::start_watching,
         )
         .declare_system(
-            SystemSpec::frame(
-                Phase::Network,
-                "net.receive",
-                "Reads the frames that clients have sent.",
-            )
-            .essential()
-            .only_on(Role::Server),
+            SystemSpec::frame(Phase::Network, RECEIVE, "Reads the frames that clients have sent.")
+                .essential()
+                .only_on(Role::Server),
             connections::receive,
         )
         .declare_system(
-            SystemSpec::frame(
-                Phase::Network,
-                "net.sync",
-                "Greets clients and queues their actions.",
-            )
-            .essential()
-            .only_on(Role::Server)
-            .after("net.receive"),
+            SystemSpec::frame(Phase::Network, SYNC, "Greets clients and queues their actions.")
+                .essential()
+                .only_on(Role::Server)
+                .after(RECEIVE),
             connections::sync,
         )
         .declare_system(
             SystemSpec::frame(
                 Phase::PostRender,
-                "net.send",
+                SEND,
                 "Sends each client what changed in its view.",
             )
             .essential()

@@ -1,6 +1,7 @@
 //! One send: what changed is encoded once, and each client's frame is put together from that.
 
 use std::{
+    cell::OnceCell,
     num::NonZeroUsize,
     sync::{Mutex, PoisonError},
     thread,
@@ -10,10 +11,10 @@ use bevy::{
     prelude::*,
     tasks::{TaskPool, TaskPoolBuilder},
 };
-use tickrealm_core::{prelude::*, wire::Recipients};
+use tickrealm_core::{Recipients, prelude::*};
 
 use super::{
-    Connections, ViewSettings,
+    Connections, ViewSettings, languages,
     mirror::{ChangeTracker, Mirror},
     view::FrameWriter,
     zones::zone_at,
@@ -34,7 +35,8 @@ const ENTITIES_WATCHED_BETWEEN_TICKS: usize = 10_000;
 
 /// The most threads on which a server builds its clients' frames, including the world's own thread. The contents of the
 /// frames do not depend on it. By default one for each core, up to 4.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 pub struct SendThreads(pub usize);
 
 impl Default for SendThreads {
@@ -93,6 +95,7 @@ pub(super) fn send(
     mut pacer: Local<Pacer>,
     streamed: &mut QueryState<(), With<Streamed>>,
 ) {
+    languages::update_characters(world);
     if !(pacer.may_send(world) && (pacer.has_ticked(world) || should_scan(world, streamed))) {
         return;
     }
@@ -175,15 +178,14 @@ fn locality_key(at: Location) -> u64 {
 
 /// Returns the records that go to every player.
 fn route_messages(world: &mut World, mirror: &mut Mirror) -> Vec<u8> {
-    let mut for_everyone = Vec::new();
+    let (mut for_everyone, languages_in_use) = (Vec::new(), OnceCell::new());
     for message in world.resource_mut::<Outbox>().drain() {
         let Some(number) =
             protocol::number_of(&world.resource::<Protocol>().message_names, message.name)
         else {
             continue;
         };
-        let record = ToClient::Message(number, &message.bytes);
-        match message.to {
+        let mut route = |record: ToClient| match message.to {
             Recipients::Player(player) => {
                 mirror.attach(EntityId::of(world, player), Audience::Owner, &record)
             }
@@ -191,7 +193,24 @@ fn route_messages(world: &mut World, mirror: &mut Mirror) -> Vec<u8> {
                 mirror.attach(EntityId::of(world, entity), Audience::Everyone, &record)
             }
             Recipients::Everyone => protocol::write(&mut for_everyone, &record),
-        }
+        };
+        let translated = match (&message.translate, message.to) {
+            (Some(translate), Recipients::Player(player)) => {
+                world.get::<PlayerLanguage>(player).map(|it| translate(it))
+            }
+            // The same bytes are copied to every viewer, so each gets all translations and picks one.
+            (Some(translate), _) => {
+                for catalog in languages_in_use.get_or_init(|| languages::in_use(world)) {
+                    let bytes = translate(catalog);
+                    if bytes != message.bytes {
+                        route(ToClient::Translation(catalog.language(), &bytes));
+                    }
+                }
+                None
+            }
+            (None, _) => None,
+        };
+        route(ToClient::Message(number, translated.as_ref().unwrap_or(&message.bytes)));
     }
     for_everyone
 }

@@ -14,7 +14,8 @@ use super::{
 use crate::protocol::{ToClient, write};
 
 /// How far a player sees, in tiles.
-#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ViewSettings {

@@ -1,81 +1,19 @@
-use std::{fmt, io, str::FromStr, sync::Arc, time::Duration};
+use std::{fmt::Display, io, sync::Arc, time::Duration};
 
 use rustls::pki_types::ServerName;
+use tickrealm_core::phrase;
 use tokio::{net::TcpStream, time::timeout};
 use tokio_rustls::TlsConnector;
-use tokio_tungstenite::{
-    client_async_with_config,
-    tungstenite::{Error, http::Uri},
-};
+use tokio_tungstenite::{client_async_with_config, tungstenite::Error};
 
 use super::{
-    DEFAULT_PORT, RUNTIME, SocketCounts, SocketError, Stream, Trust,
+    Address, NewCertificate, RUNTIME, SocketCounts, SocketError, Stream, Transport, Trust,
     pump::{self, Pump, Socket},
 };
 use crate::{Farewell, Link, link::MAX_CLIENT_FRAME_BYTES};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
 const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
-
-/// Where a server is: `host`, `host:port` or a `wss://` URL. A `ws://` URL means plain text.
-///
-/// A URL's path and query are sent unchanged, so that a proxy can route by them. A URL with a `#` is refused.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Address {
-    host: String,
-    port: u16,
-    /// With its query, and without its first `/`.
-    path: String,
-    is_plain: bool,
-}
-
-impl FromStr for Address {
-    type Err = SocketError;
-
-    fn from_str(text: &str) -> Result<Self, SocketError> {
-        let invalid = || {
-            SocketError::Invalid(format!(
-                "{text:?} is no address; write `host`, `host:port` or `wss://host:port/path`"
-            ))
-        };
-        // The parser would drop a fragment, which no WebSocket URL may have.
-        if text.contains('#') {
-            return Err(invalid());
-        }
-        let uri: Uri = text.trim().parse().map_err(|_| invalid())?;
-        let (is_plain, default_port) = match uri.scheme_str() {
-            None => (false, DEFAULT_PORT),
-            Some("wss") => (false, 443),
-            Some("ws") => (true, 80),
-            Some(_) => return Err(invalid()),
-        };
-        let authority = uri.authority().filter(|it| !it.host().is_empty()).ok_or_else(invalid)?;
-        let port = match authority.as_str().strip_prefix(authority.host()).ok_or_else(invalid)? {
-            "" => default_port,
-            _ => authority.port_u16().ok_or_else(invalid)?,
-        };
-        let query = uri.query().map(|it| format!("?{it}")).unwrap_or_default();
-        Ok(Self {
-            host: authority.host().to_lowercase(),
-            port,
-            path: format!("{}{query}", uri.path().trim_start_matches('/')),
-            is_plain,
-        })
-    }
-}
-
-impl fmt::Display for Address {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(
-            out,
-            "{}://{}:{}/{}",
-            if self.is_plain { "ws" } else { "wss" },
-            self.host,
-            self.port,
-            self.path
-        )
-    }
-}
 
 /// Opens links to servers.
 #[derive(Clone, Debug)]
@@ -118,7 +56,10 @@ impl Dialer {
                     .await
                 }
                 Ok(Err(farewell)) => far.close(farewell),
-                Err(_) => far.close(Farewell::retry(format!("{address} did not answer in time."))),
+                Err(_) => far.close(Farewell::retry(phrase!(
+                    "{address} did not answer in time.",
+                    address = address.to_string()
+                ))),
             }
         });
         near
@@ -126,10 +67,12 @@ impl Dialer {
 
     async fn connect(&self, address: &Address) -> Result<Socket, Farewell> {
         let unreachable = |error: io::Error| match error.kind() {
-            io::ErrorKind::InvalidData => {
-                Farewell::stop(format!("No secure link to {address} could be made: {error}."))
-            }
-            _ => Farewell::retry(format!("Cannot reach {address}: {error}.")),
+            io::ErrorKind::InvalidData => insecure(address, error),
+            _ => Farewell::retry(phrase!(
+                "Cannot reach {address}: {error}.",
+                address = address.to_string(),
+                error = error.to_string()
+            )),
         };
         let host = address.host.trim_matches(['[', ']']);
         let targets: Vec<_> =
@@ -148,8 +91,10 @@ impl Dialer {
         let stream: Box<dyn Stream> = if address.is_plain {
             Box::new(tcp)
         } else {
-            let (config, cert_id) = self.trust.client_config().map_err(Farewell::stop)?;
-            let name = ServerName::try_from(host.to_owned()).map_err(Farewell::stop)?;
+            let (config, cert_id) =
+                self.trust.client_config().map_err(|error| insecure(address, error))?;
+            let name =
+                ServerName::try_from(host.to_owned()).map_err(|error| insecure(address, error))?;
             let tls = TlsConnector::from(Arc::new(config))
                 .connect(name, tcp)
                 .await
@@ -168,9 +113,33 @@ impl Dialer {
         {
             Ok((socket, _)) => Ok(socket),
             Err(Error::Io(error)) => Err(unreachable(error)),
-            Err(error) => {
-                Err(Farewell::retry(format!("{address} did not answer as a game server: {error}.")))
-            }
+            Err(error) => Err(Farewell::retry(phrase!(
+                "{address} did not answer as a game server: {error}.",
+                address = address.to_string(),
+                error = error.to_string()
+            ))),
         }
+    }
+}
+
+fn insecure(address: &Address, error: impl Display) -> Farewell {
+    Farewell::stop(phrase!(
+        "No secure link to {address} could be made: {error}.",
+        address = address.to_string(),
+        error = error.to_string()
+    ))
+}
+
+impl Transport for Dialer {
+    fn dial(&self, address: &Address) -> Link {
+        self.dial(address)
+    }
+
+    fn take_unconfirmed(&self) -> Option<NewCertificate> {
+        self.trust.take_unconfirmed()
+    }
+
+    fn confirm(&self, certificate: &NewCertificate) -> Result<(), SocketError> {
+        self.trust.confirm(certificate)
     }
 }

@@ -24,7 +24,7 @@ const MAX_HEAD_BYTES: usize = 16 << 10;
 const MAX_HEADERS: usize = 124;
 /// The first byte that a TLS client sends.
 const TLS_HANDSHAKE: u8 = 0x16;
-const ABOUT: &str = "This is a Tickrealm server. Play on it with `tickrealm join`.";
+const ABOUT: &str = "This is a game server. To play, `join` it with the game's program.";
 
 pub(super) async fn accept(tcp: TcpStream, options: &ListenOptions) -> Option<(Socket, HeaderMap)> {
     let mut first = [0];

@@ -11,6 +11,7 @@ use std::{
 use bevy::log::warn;
 use futures_util::{FutureExt, StreamExt};
 use serde::{Deserialize, Serialize};
+use tickrealm_core::phrase;
 use tokio::{
     net::{TcpListener, TcpSocket, TcpStream},
     sync::Semaphore,
@@ -260,8 +261,10 @@ impl ListenerState {
         let (slot, most) = (ConnectionSlot(self, None), self.options.limits.connections);
         match self.traffic.connections.fetch_add(1, Relaxed) < most as u64 {
             true => Ok(slot),
-            false => Err(Farewell::retry(format!(
-                "The server is full, with {most} connections (the limit `connections`)."
+            false => Err(Farewell::retry(phrase!(
+                "The server is full, with {count} connection (the limit `connections`)."
+                    | "The server is full, with {count} connections (the limit `connections`).",
+                count = most
             ))),
         }
     }
@@ -271,8 +274,10 @@ impl ListenerState {
         let mut by_network = self.by_network.lock().unwrap_or_else(PoisonError::into_inner);
         let count = by_network.entry(network).or_default();
         if *count >= most && !network.is_loopback() {
-            return Err(Farewell::retry(format!(
-                "Your address has {most} connections already (the limit `connections_per_address`)."
+            return Err(Farewell::retry(phrase!(
+                "Your address has {count} connection already (the limit `connections_per_address`)."
+                    | "Your address has {count} connections already (the limit `connections_per_address`).",
+                count = most
             )));
         }
         *count += 1;
@@ -305,9 +310,9 @@ impl ListenerState {
             let forwarded = is_proxy.then(|| self.reserve_slot_for(address)).transpose()?;
             loop {
                 let late = |_| {
-                    Farewell::retry(format!(
-                        "No login came within {} s (the limit `handshake_seconds`).",
-                        limits.handshake_seconds
+                    Farewell::retry(phrase!(
+                        "No login came within {seconds} s (the limit `handshake_seconds`).",
+                        seconds = limits.handshake_seconds
                     ))
                 };
                 if let Some(greeting) =

@@ -1,37 +1,49 @@
 //! Links over the network: WebSocket, inside TLS.
 //!
 //! Once a socket is open, the `log` crate goes no finer than `debug`, so that no frame is ever logged.
+//!
+//! Without the feature `sockets` there are only addresses and the trait [`Transport`].
 
+mod address;
+#[cfg(feature = "sockets")]
 mod descriptors;
+#[cfg(feature = "sockets")]
 mod dial;
+#[cfg(feature = "sockets")]
 mod handshake;
+#[cfg(feature = "sockets")]
 mod identity;
-mod listen;
+#[cfg(feature = "sockets")]
+pub(crate) mod listen;
+#[cfg(feature = "sockets")]
 mod pins;
+#[cfg(feature = "sockets")]
 mod pump;
+#[cfg(feature = "sockets")]
+mod runtime;
+mod transport;
+#[cfg(feature = "sockets")]
 mod trust;
+#[cfg(feature = "sockets")]
 mod verifier;
 
-use std::{
-    io,
-    path::PathBuf,
-    sync::{Arc, LazyLock},
-    thread,
-};
-
-use rustls::crypto::CryptoProvider;
-use tokio::runtime::{Builder, Runtime};
+use std::{io, path::PathBuf};
 
 pub use self::{
-    dial::{Address, Dialer},
-    identity::TlsIdentity,
+    address::Address,
+    transport::{NewCertificate, Transport},
+};
+#[cfg(feature = "sockets")]
+pub use self::{
+    dial::Dialer,
+    identity::{TlsIdentity, create_secret},
     listen::{ListenOptions, SocketLimits},
-    trust::{NewCertificate, Trust},
+    trust::Trust,
 };
-#[doc(hidden)]
-pub use self::{
-    identity::create_secret,
-    listen::{IncomingClient, Listener, SocketCounts},
+#[cfg(feature = "sockets")]
+use self::{
+    listen::SocketCounts,
+    runtime::{RUNTIME, Stream, crypto},
 };
 
 /// The port of a server, unless another is named.
@@ -62,32 +74,9 @@ pub enum SocketError {
     Invalid(String),
 }
 
+#[cfg(feature = "sockets")]
 impl SocketError {
     fn file(path: &std::path::Path) -> impl FnOnce(io::Error) -> Self {
         move |source| Self::File { path: path.to_owned(), source }
     }
 }
-
-/// These threads serve every socket of the process, separately from the threads that run ticks.
-static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let runtime = Builder::new_multi_thread()
-        .worker_threads(cores.min(8))
-        .thread_name("sockets")
-        .enable_all()
-        .build();
-    runtime.expect("the system can start a thread")
-});
-
-#[expect(
-    deprecated,
-    reason = "the other provider takes minutes to build; this one lacks only post-quantum key exchange"
-)]
-fn crypto() -> Arc<CryptoProvider> {
-    Arc::new(rustls::crypto::ring::default_provider())
-}
-
-/// A socket, with TLS or without.
-trait Stream: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin {}
-
-impl<S: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin> Stream for S {}

@@ -6,6 +6,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use tickrealm_core::{Phrase, phrase};
+
 use super::verifier::CA_SIGNED;
 
 pub(super) struct Pins {
@@ -13,12 +15,18 @@ pub(super) struct Pins {
     text: String,
 }
 
-fn unusable(path: &Path) -> impl Fn(io::Error) -> String {
-    move |error| format!("The pins in {} cannot be used: {error}.", path.display())
+fn unusable(path: &Path) -> impl Fn(io::Error) -> Phrase {
+    move |error| {
+        phrase!(
+            "The pins in {file} cannot be used: {error}.",
+            file = path.display().to_string(),
+            error = error.to_string()
+        )
+    }
 }
 
 impl Pins {
-    pub(super) fn read(path: &Path) -> Result<Self, String> {
+    pub(super) fn read(path: &Path) -> Result<Self, Phrase> {
         let text = match fs::read_to_string(path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => String::new(),
             read => read.map_err(unusable(path))?,
@@ -46,7 +54,7 @@ impl Pins {
         })
     }
 
-    pub(super) fn add(self, server: &str, cert_id: &str) -> Result<(), String> {
+    pub(super) fn add(self, server: &str, cert_id: &str) -> Result<(), Phrase> {
         let gap = if self.text.is_empty() || self.text.ends_with('\n') { "" } else { "\n" };
         (self.path.parent().map_or(Ok(()), fs::create_dir_all))
             .and_then(|()| fs::OpenOptions::new().append(true).create(true).open(&self.path))

@@ -11,6 +11,7 @@ use futures_util::{
     FutureExt, SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
 };
+use tickrealm_core::phrase;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_tungstenite::{
     WebSocketStream,
@@ -69,9 +70,10 @@ pub(super) fn unpack(message: Option<Result<Message, Error>>) -> Result<Option<V
             Err(farewell.unwrap_or_else(|| Farewell::stop("Frames must be binary messages.")))
         }
         Some(Ok(Message::Ping(_) | Message::Pong(_))) => Ok(None),
-        Some(Err(Error::Capacity(error))) => {
-            Err(Farewell::stop(format!("A frame was over the limit `frame_bytes`. {error}.")))
-        }
+        Some(Err(Error::Capacity(error))) => Err(Farewell::stop(phrase!(
+            "A frame was over the limit `frame_bytes`. {error}.",
+            error = error.to_string()
+        ))),
         _ => Err(Farewell::lost()),
     }
 }
@@ -113,9 +115,9 @@ impl Pump<'_> {
     }
 
     fn idle_error(&self) -> Farewell {
-        Farewell::retry(format!(
-            "The connection was idle for {} s (the limit `idle_seconds`).",
-            self.idle.as_secs()
+        Farewell::retry(phrase!(
+            "The connection was idle for {seconds} s (the limit `idle_seconds`).",
+            seconds = self.idle.as_secs()
         ))
     }
 
@@ -145,9 +147,9 @@ impl Pump<'_> {
                 && self.requires_pongs
                 && heard - answered > self.idle
             {
-                return Farewell::retry(format!(
-                    "No ping was answered for {} s (the limit `idle_seconds`).",
-                    self.idle.as_secs()
+                return Farewell::retry(phrase!(
+                    "No ping was answered for {seconds} s (the limit `idle_seconds`).",
+                    seconds = self.idle.as_secs()
                 ));
             }
             match unpack(message) {

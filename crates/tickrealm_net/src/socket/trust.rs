@@ -13,9 +13,10 @@ use rustls::{
     pki_types::{CertificateDer, pem::PemObject},
 };
 use rustls_platform_verifier::Verifier as Authorities;
+use tickrealm_core::{Phrase, phrase};
 
 use super::{
-    SocketError, crypto,
+    NewCertificate, SocketError, crypto,
     pins::Pins,
     verifier::{CA_SIGNED, Verifier},
 };
@@ -41,16 +42,6 @@ pub struct Trust {
 struct Shared {
     pins: PathBuf,
     unconfirmed: Option<NewCertificate>,
-}
-
-/// A certificate that no authority has signed, from a server that the client has not connected to before.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct NewCertificate {
-    /// The server, as `host:port`.
-    pub server: String,
-    /// Its SHA-256, which the server logs when it starts.
-    pub fingerprint: String,
 }
 
 impl Trust {
@@ -99,7 +90,7 @@ impl Trust {
     pub fn confirm(&self, certificate: &NewCertificate) -> Result<(), SocketError> {
         let pins = Pins::read(&self.lock().pins);
         pins.and_then(|pins| pins.add(&certificate.server, &certificate.fingerprint))
-            .map_err(SocketError::Invalid)
+            .map_err(|why| SocketError::Invalid(why.untranslated()))
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
@@ -125,7 +116,7 @@ impl Trust {
     }
 
     /// Compares the `cert_id` of a finished handshake with the server's pin, or stores it as the pin.
-    pub(super) fn check_pin(&self, host: &str, port: u16, cert_id: &str) -> Result<(), String> {
+    pub(super) fn check_pin(&self, host: &str, port: u16, cert_id: &str) -> Result<(), Phrase> {
         let (mut shared, server) = (self.lock(), format!("{host}:{port}"));
         let pins = Pins::read(&shared.pins)?;
         // Judged by the host's name, not its resolved address, since whoever answers the DNS query could choose that.
@@ -139,16 +130,21 @@ impl Trust {
         match pins.of(&server) {
             Some(pin) if pin.eq_ignore_ascii_case(cert_id) => Ok(()),
             _ if cert_id == CA_SIGNED => pins.add(&server, cert_id),
-            pin if pin.is_some() || (!is_loopback && pins.is_ca_signed(host)) => Err(format!(
+            pin if pin.is_some() || (!is_loopback && pins.is_ca_signed(host)) => Err(phrase!(
                 "The certificate of {server} has changed, so nothing was sent to it. If its owner confirms \
-                 the fingerprint {cert_id}, remove the lines of {host} from {}.",
-                shared.pins.display()
+                 the fingerprint {fingerprint}, remove the lines of {host} from {file}.",
+                server = server,
+                fingerprint = cert_id,
+                host = host,
+                file = shared.pins.display().to_string()
             )),
             _ if is_confirmed => pins.add(&server, cert_id),
             _ => {
-                let refusal = format!(
+                let refusal = phrase!(
                     "No authority vouches for the certificate of {server}, so nothing was sent to it. Ask its \
-                     owner for the fingerprint in the server's log. If that is {cert_id}, give it as `--fingerprint`."
+                     owner for the fingerprint in the server's log. If that is {fingerprint}, give it as `--fingerprint`.",
+                    server = &server,
+                    fingerprint = cert_id
                 );
                 shared.unconfirmed =
                     Some(NewCertificate { server, fingerprint: cert_id.to_owned() })

@@ -4,10 +4,11 @@ use std::{
 };
 
 use bevy::prelude::*;
+use tickrealm_core::phrase;
 use tickrealm_net::{
     AfterDisconnect,
     prelude::*,
-    socket::{Address, Dialer, NewCertificate, Trust},
+    socket::{Address, NewCertificate, Transport},
 };
 
 use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
@@ -25,20 +26,18 @@ pub struct Server(Route);
 
 #[derive(Clone)]
 enum Route {
-    Socket(Dialer, Address),
-    #[cfg_attr(not(feature = "host"), expect(dead_code, reason = "only a host makes one"))]
+    Socket(Arc<dyn Transport>, Address),
     Local(Arc<dyn Fn(Link, Vec<u8>) + Send + Sync>),
 }
 
 impl Server {
-    /// The server at `address`.
-    pub fn new(dialer: Dialer, address: Address) -> Self {
-        Self(Route::Socket(dialer, address))
+    /// The server at `address`. The transport is usually a `Dialer`.
+    pub fn new(transport: impl Transport, address: Address) -> Self {
+        Self(Route::Socket(Arc::new(transport), address))
     }
 
     /// A server in this process. `on_connect` is given the server's end of each link, and the greeting.
-    #[cfg(feature = "host")]
-    pub(crate) fn local(on_connect: impl Fn(Link, Vec<u8>) + Send + Sync + 'static) -> Self {
+    pub fn local(on_connect: impl Fn(Link, Vec<u8>) + Send + Sync + 'static) -> Self {
         Self(Route::Local(Arc::new(on_connect)))
     }
 
@@ -47,14 +46,14 @@ impl Server {
         if let Route::Socket(_, address) = &self.0 { Some(address) } else { None }
     }
 
-    fn trust(&self) -> Option<&Trust> {
-        if let Route::Socket(dialer, _) = &self.0 { Some(dialer.trust()) } else { None }
+    pub(crate) fn transport(&self) -> Option<&dyn Transport> {
+        if let Route::Socket(transport, _) = &self.0 { Some(&**transport) } else { None }
     }
 
-    fn connect(&self, greeting: Vec<u8>) -> Link {
+    pub(crate) fn connect(&self, greeting: Vec<u8>) -> Link {
         match &self.0 {
-            Route::Socket(dialer, address) => {
-                let link = dialer.dial(address);
+            Route::Socket(transport, address) => {
+                let link = transport.dial(address);
                 // If the link has closed, `receive` reports why.
                 _ = link.send(greeting);
                 link
@@ -132,10 +131,14 @@ impl Login {
 
     /// Pins the [new certificate](Self::new_certificate), and goes on.
     pub fn confirm_certificate(&mut self) {
-        if let Some((trust, certificate)) = self.server.trust().zip(self.new_certificate()) {
-            self.stage = match trust.confirm(certificate) {
+        if let Some((transport, certificate)) = self.server.transport().zip(self.new_certificate())
+        {
+            self.stage = match transport.confirm(certificate) {
                 Ok(()) => Stage::Waiting(Instant::now()),
-                Err(error) => Stage::Refused(Farewell::stop(error)),
+                Err(error) => Stage::Refused(Farewell::stop(phrase!(
+                    "The certificate could not be saved. {error}",
+                    error = error.to_string()
+                ))),
             };
         }
     }
@@ -191,8 +194,8 @@ impl Login {
     /// Reports that the link has ended. The login tries again if `farewell` says so.
     pub fn lost(&mut self, farewell: Farewell) {
         const MAX_REDIRECTS: u32 = 3;
-        let trust = self.server.trust().filter(|_| self.is_interactive);
-        if let Some(certificate) = trust.and_then(Trust::take_unconfirmed) {
+        let transport = self.server.transport().filter(|_| self.is_interactive);
+        if let Some(certificate) = transport.and_then(Transport::take_unconfirmed) {
             self.stage = Stage::Confirming(certificate);
             return;
         }
@@ -204,9 +207,10 @@ impl Login {
         let (may_retry, tries) = (since.elapsed() < self.retry_for, *tries);
         let wait = match &farewell.then {
             AfterDisconnect::Retry if may_retry => Some(back_off(tries)),
-            AfterDisconnect::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => self
-                .redirect(world, address.as_deref())
-                .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) }),
+            AfterDisconnect::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => {
+                self.redirect(world, address.as_deref())
+                    .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) })
+            }
             _ => None,
         };
         self.stage =

@@ -6,6 +6,7 @@ mod login;
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
+use tickrealm_net::systems::{LOG_NOTICES, SYNC};
 
 pub use self::{
     headless::{ClientError, HeadlessClient},
@@ -41,10 +42,7 @@ pub(crate) fn plugin(app: &mut App) {
         "online.log_in",
         "Logs in, and again when the link is lost.",
     );
-    app.declare_system(
-        spec.only_on(Role::Client).after("net.sync").before("net.log_notices"),
-        poll_login,
-    );
+    app.declare_system(spec.only_on(Role::Client).after(SYNC).before(LOG_NOTICES), poll_login);
 }
 
 fn poll_login(
@@ -52,12 +50,13 @@ fn poll_login(
     mut login: If<ResMut<Login>>,
     mut status: ResMut<ConnectionStatus>,
     mut notices: MessageWriter<Notice>,
+    catalog: Res<Catalog>,
 ) {
     if let ConnectionStatus::Closed(farewell) = status.clone() {
         *status = ConnectionStatus::Connecting;
         // A new login has nothing to do with how the last one ended.
         if login.has_link() {
-            notices.write(Notice(farewell.reason.clone()));
+            notices.write(Notice(catalog.tr(farewell.phrase())));
             login.lost(farewell);
         }
     }

@@ -3,7 +3,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
-use super::{LoggedIn, ConnectedAccounts, departure::Leaving, saved};
+use super::{ConnectedAccounts, LoggedIn, departure::Leaving, saved};
 use crate::{Account, social::WorldBus};
 
 pub(super) fn log_in(world: &mut World) {

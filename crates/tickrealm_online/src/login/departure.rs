@@ -2,8 +2,8 @@ use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::{AfterDisconnect, prelude::*};
 
-use super::{Hop, LoggedIn, LoginSettings, ConnectedAccounts, saved};
-use crate::social::{Directory, WorldBus};
+use super::{ConnectedAccounts, Hop, LoggedIn, LoginSettings, saved};
+use crate::social::{WorldBus, WorldDirectory};
 
 /// A character whose client has disconnected.
 #[derive(Component)]
@@ -24,21 +24,22 @@ impl Leaving {
 
 pub(super) fn hop(
     In(Request { player, action: Hop(name), .. }): In<Request<Hop>>,
-    world: &mut World,
+    mut connections: ResMut<Connections>,
+    players: Query<(Option<&EntityUuid>, Has<InCombat>)>,
+    (accounts, bus, directory): (Res<ConnectedAccounts>, Res<WorldBus>, Res<WorldDirectory>),
 ) -> Verdict {
-    if world.entity(player).contains::<InCombat>() {
+    let (uuid, is_in_combat) = players.get(player).map_err(|_| Refusal::unavailable())?;
+    if is_in_combat {
         return Err(Refusal::new("You cannot leave in the middle of a fight."));
-    } else if name == world.resource::<WorldBus>().world {
+    } else if name == bus.world {
         return Err(Refusal::new("You are in that world already."));
-    } else if !world.resource::<Directory>().has_world(&name) {
+    } else if !directory.has_world(&name) {
         return Err(Refusal::new("There is no such world."));
     }
-    let connection =
-        world.get(player).and_then(|uuid| world.resource::<ConnectedAccounts>().current.get(uuid)).copied();
-    let farewell = Farewell::new(format!("Going to the world {name}."), AfterDisconnect::join(name, None));
-    world
-        .resource_mut::<Connections>()
-        .close(connection.ok_or_else(Refusal::unavailable)?, farewell);
+    let &connection =
+        uuid.and_then(|it| accounts.current.get(it)).ok_or_else(Refusal::unavailable)?;
+    let reason = phrase!("Going to the world {world}.", world = &name);
+    connections.close(connection, Farewell::new(reason, AfterDisconnect::join(name, None)));
     Ok(())
 }
 
@@ -81,8 +82,7 @@ pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
 }
 
 /// Disconnects everyone and removes their characters, whatever they are doing.
-#[cfg(feature = "host")]
-pub(crate) fn log_out_everyone(world: &mut World, farewell: &Farewell) {
+pub fn log_out_everyone(world: &mut World, farewell: &Farewell) {
     world.resource_mut::<Connections>().close_all(farewell);
     let kept: Vec<_> =
         players(world).into_iter().filter(|&it| saved::is_persistent(world, it)).collect();

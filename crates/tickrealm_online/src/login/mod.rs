@@ -10,16 +10,18 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::{LaunchError, prelude::*};
+use tickrealm_net::systems::RECEIVE;
 use tickrealm_net::{ConnectionId, prelude::*};
 
-#[cfg(feature = "host")]
-pub(crate) use self::departure::log_out_everyone;
+pub use self::departure::log_out_everyone;
+use crate::systems::{LOG_IN, LOG_OUT};
 use crate::{Account, social::WorldBus};
 
 const DEFAULT_CHARACTER: &str = "player";
 
 /// How characters come and go.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LoginSettings {
@@ -50,7 +52,6 @@ pub struct ConnectedAccounts {
     /// The one connection of each account that has its character, or is waiting for it.
     current: BTreeMap<EntityUuid, ConnectionId>,
     /// The accounts whose characters are being loaded, with how often that has been tried.
-    #[cfg(feature = "host")]
     loading: BTreeMap<EntityUuid, (Account, u32)>,
 }
 
@@ -114,20 +115,17 @@ pub(crate) fn plugin(app: &mut App) {
                 .only_on(Role::Server)
                 .and_on_reload()
                 .requires(LOAD_CONTENT)
-                .priority(-90),
+                .in_stage(LaunchStage::Content)
+                .priority(10),
             find_character,
         )
         .declare_system(
-            at_logins(
-                "online.logouts",
-                "Removes the characters of clients that have disconnected.",
-            )
-            .requires("net.receive"),
+            at_logins(LOG_OUT, "Removes the characters of clients that have disconnected.")
+                .requires(RECEIVE),
             departure::log_out,
         )
         .declare_system(
-            at_logins("online.logins", "Gives new clients their characters.")
-                .after("online.logouts"),
+            at_logins(LOG_IN, "Gives new clients their characters.").after(LOG_OUT),
             arrival::log_in,
         )
         .declare_system(
@@ -135,7 +133,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "online.log_out_strays",
                 "Logs out characters that were in the world when its server died.",
             )
-            .after("online.logins"),
+            .after(LOG_IN),
             departure::log_out_strays,
         );
 }

@@ -7,17 +7,19 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_net::systems::SYNC;
 
-use super::{BusMessage, Contacts, Directory, WorldBus};
+use super::{Contacts, DeclareWorldMessage, FromWorldBus, WorldBus, WorldDirectory};
+use crate::login::LoggedIn;
+use crate::systems::CHAT;
 use crate::{
     account::{Muted, check_name},
     throttle::{Rate, TokenBucket},
 };
 
-const CHAT: &str = "online.chat";
-
 /// The limits of chat.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ChatSettings {
@@ -54,7 +56,7 @@ impl Settings for ChatSettings {
 }
 
 /// Who hears a line.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Channel {
     /// Those who have the speaker in view.
@@ -70,7 +72,8 @@ pub enum Channel {
 pub struct Say(pub Channel, pub String);
 
 /// A line of chat. A client gets none from the players that it ignores.
-#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct ChatLine {
     /// The channel that it was said on.
@@ -92,12 +95,13 @@ struct ChatQueue {
     world: VecDeque<ChatLine>,
 }
 
-#[derive(Component, Default)]
+#[derive(Component)]
 struct RateLimit(TokenBucket);
 
 pub(super) fn plugin(app: &mut App) {
+    app.declare_world_message::<Whisper>("online.whisper").add_observer(receive_whisper);
     let spec = |role, description| {
-        SystemSpec::frame(Phase::Network, CHAT, description).only_on(role).after("net.sync")
+        SystemSpec::frame(Phase::Network, CHAT, description).only_on(role).after(SYNC)
     };
     app.init_resource::<ChatQueue>()
         .declare_settings::<ChatSettings>("chat")
@@ -114,61 +118,56 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-pub(super) fn tell_privately(world: &mut World, player: Entity, line: ChatLine) {
-    world.resource_mut::<Outbox>().to_player(player, UnfilteredLine(line));
-}
-
 fn say(
     In(Request { player, action: Say(channel, text), .. }): In<Request<Say>>,
-    world: &mut World,
+    mut commands: Commands,
+    speakers: Query<(&EntityId, &Name, Option<&Muted>, Option<&RateLimit>)>,
+    (mut queue, mut outbox, mut bus): (ResMut<ChatQueue>, ResMut<Outbox>, ResMut<WorldBus>),
+    (registry, directory): (Res<SystemRegistry>, Res<WorldDirectory>),
+    (settings, now): (Res<ChatSettings>, Res<CurrentTick>),
 ) -> Verdict {
     // With the chat system disabled, nothing would empty the queue.
-    if world.resource::<SystemRegistry>().get(CHAT).is_some_and(|it| !it.is_enabled()) {
+    if registry.get(CHAT).is_some_and(|it| !it.is_enabled()) {
         return Err(Refusal::unavailable());
     }
-    let settings = *world.resource::<ChatSettings>();
+    let (&id, own_name, muted, limit) = speakers.get(player).map_err(|_| Refusal::unavailable())?;
     let text = plain_text(&text, settings.length.into())?.to_owned();
-    if world.get::<Muted>(player).is_some_and(|it| SystemTime::now() < it.until) {
+    if muted.is_some_and(|it| SystemTime::now() < it.until) {
         return Err(Refusal::new("You are muted."));
     }
+    let room = usize::from(settings.world_backlog) + usize::from(settings.world_lines_per_tick);
     match &channel {
-        Channel::World
-            if world.resource::<ChatQueue>().world.len()
-                >= usize::from(settings.world_backlog)
-                    + usize::from(settings.world_lines_per_tick) =>
-        {
+        Channel::World if queue.world.len() >= room => {
             return Err(Refusal::new(
                 "World chat is too busy just now (the setting `chat.world_backlog`).",
             ));
         }
         Channel::Private(name) => {
             check_name(name)?;
-            world
-                .resource::<Directory>()
-                .world_of(&fold_name(name))
-                .ok_or_else(|| Refusal::new(format!("{name} is not online.")))?;
+            if directory.world_of(&fold_name(name)).is_none() {
+                return Err(phrase!("{player} is not online.", player = name).into());
+            }
         }
         _ => {}
     }
     let in_ticks = Duration::from_secs;
-    let (now, rate) = (
-        in_ticks(world.resource::<CurrentTick>().0),
-        Rate { burst: settings.burst.into(), every: in_ticks(settings.ticks_per_line.into()) },
-    );
-    if !world.entity_mut(player).entry::<RateLimit>().or_default().get_mut().0.spend(now, rate) {
+    let rate =
+        Rate { burst: settings.burst.into(), every: in_ticks(settings.ticks_per_line.into()) };
+    let mut bucket = limit.map(|it| it.0).unwrap_or_default();
+    if !bucket.spend(in_ticks(now.0), rate) {
         return Err(Refusal::new("You are talking too fast (the setting `chat.burst`)."));
     }
+    commands.entity(player).insert(RateLimit(bucket));
 
-    let from = world.get::<Name>(player).map(Name::to_string).unwrap_or_default();
-    let speaker = (channel == Channel::Nearby).then(|| EntityId::of(world, player));
+    let (from, speaker) = (own_name.to_string(), (channel == Channel::Nearby).then_some(id));
     let line =
         ChatLine { channel: channel.clone(), from: from.clone(), speaker, text: text.clone() };
     match channel {
-        Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, UnfilteredLine(line)),
-        Channel::World => world.resource_mut::<ChatQueue>().world.push_back(line),
+        Channel::Nearby => outbox.to_viewers(player, UnfilteredLine(line)),
+        Channel::World => queue.world.push_back(line),
         Channel::Private(to) => {
-            tell_privately(world, player, line);
-            world.resource_mut::<WorldBus>().post(BusMessage::Whisper { from, to, text });
+            bus.broadcast(&Whisper { from, to, text })?;
+            outbox.to_player(player, UnfilteredLine(line));
         }
     }
     Ok(())
@@ -194,4 +193,27 @@ fn filter(
 ) {
     let is_welcome = |line: &&ChatLine| !contacts.iter().any(|it| it.ignores(&line.from));
     lines.write_batch(heard.read().map(|it| &it.0).filter(is_welcome).cloned());
+}
+
+#[derive(Serialize, Deserialize)]
+struct Whisper {
+    from: String,
+    to: String,
+    text: String,
+}
+
+fn receive_whisper(
+    heard: On<FromWorldBus<Whisper>>,
+    mut outbox: ResMut<Outbox>,
+    players: Query<(Entity, &Name, &Contacts), With<LoggedIn>>,
+    (directory, bus): (Res<WorldDirectory>, Res<WorldBus>),
+) {
+    let Whisper { from, to, text } = &heard.message;
+    let (is_here, to) = (directory.world_of(to) == Some(bus.world_name()), fold_name(to));
+    let listener = is_here.then(|| players.iter().find(|it| fold_name(it.1) == to)).flatten();
+    if let Some((player, name, _)) = listener.filter(|(.., contacts)| !contacts.ignores(from)) {
+        let channel = Channel::Private(name.to_string());
+        let line = ChatLine { channel, from: from.clone(), speaker: None, text: text.clone() };
+        outbox.to_player(player, UnfilteredLine(line));
+    }
 }

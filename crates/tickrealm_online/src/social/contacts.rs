@@ -4,13 +4,14 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{IgnoreList, prelude::*};
 
-use super::{Directory, WorldBus};
+use super::{WorldBus, WorldDirectory};
 use crate::account::check_name;
 
 const MAX_CONTACTS: usize = 200;
 
 /// A player's friends and ignored players: at most 200 together.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(default)]
 pub struct Contacts {
     /// Both maps go from the case-folded name to the name as it was typed.
@@ -48,7 +49,8 @@ pub enum ContactAction {
 }
 
 /// What a player is shown of other worlds and of friends.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct SocialView {
     /// The world that they are in.
@@ -110,7 +112,9 @@ fn change_contacts(
         ContactAction::Forget(_) => {}
         _ if key == fold_name(own_name) => return Err(Refusal::new("That is you.")),
         _ if changed.friends.len() + changed.ignored.len() >= MAX_CONTACTS => {
-            return Err(Refusal::new(format!("Your lists hold at most {MAX_CONTACTS} names.")));
+            return Err(
+                phrase!("Your lists hold at most {limit} names.", limit = MAX_CONTACTS).into()
+            );
         }
         ContactAction::Befriend(_) => _ = changed.friends.insert(key, name.clone()),
         ContactAction::Ignore(_) => _ = changed.ignored.insert(key, name.clone()),
@@ -123,7 +127,7 @@ fn show_presence(
     mut commands: Commands,
     mut outbox: ResMut<Outbox>,
     players: Query<(Entity, Option<&Contacts>, Option<&SocialView>), With<Player>>,
-    directory: Res<Directory>,
+    directory: Res<WorldDirectory>,
     bus: Res<WorldBus>,
 ) {
     for (player, contacts, shown) in &players {
@@ -146,7 +150,7 @@ fn show_presence(
         for (name, _) in online()
             .filter(|(name, _)| shown.is_some_and(|it| !it.friends_online.contains_key(*name)))
         {
-            outbox.tell(player, format!("{name} is online."));
+            outbox.tell(player, phrase!("{player} is online.", player = name));
         }
         let friends_online =
             online().map(|(name, world)| (name.clone(), world.to_owned())).collect();

@@ -2,18 +2,27 @@
 
 mod chat;
 mod contacts;
+mod directory;
+mod operators;
 mod voice;
 mod world_bus;
 
 use bevy::prelude::*;
 
-pub(crate) use self::world_bus::{BusMessage, Directory, WorldBus};
 pub use self::{
     chat::{Channel, ChatLine, ChatSettings, Say},
     contacts::{ContactAction, Contacts, SocialView},
+    directory::WorldDirectory,
     voice::{InVoiceChat, JoinVoice, Speak, Speech, VoiceSettings},
+    world_bus::{BusMessage, DeclareWorldMessage, FromWorldBus, WorldBus},
 };
 
 pub(crate) fn plugin(app: &mut App) {
-    app.add_plugins((world_bus::plugin, chat::plugin, contacts::plugin, voice::plugin));
+    app.add_plugins((
+        world_bus::plugin,
+        operators::plugin,
+        chat::plugin,
+        contacts::plugin,
+        voice::plugin,
+    ));
 }

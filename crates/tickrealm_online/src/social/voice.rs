@@ -21,7 +21,8 @@ const SILENCE_TIMEOUT: Duration = Duration::from_millis(600);
 const ERROR_NOTICE_RATE: Rate = Rate { burst: 1, every: Duration::from_secs(10) };
 
 /// The limits of voice chat.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct VoiceSettings {
@@ -54,7 +55,8 @@ impl Settings for VoiceSettings {
 pub struct JoinVoice(pub bool);
 
 /// A player who has joined voice chat. Only these players can speak or hear speech.
-#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(VoiceLimits, ActiveSpeakers)]
 pub struct InVoiceChat;
 
@@ -70,7 +72,8 @@ impl Speak {
 }
 
 /// A packet of a nearby player's speech.
-#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Message)]
 #[non_exhaustive]
 pub struct Speech {
     /// The speaker's character.
@@ -145,13 +148,13 @@ fn speak(
         speakers.get_mut(player).map_err(|_| Refusal::unavailable())?;
     let now = time.elapsed();
     let fault = if muted.is_some_and(|it| SystemTime::now() < it.until) {
-        Some("You are muted.".to_owned())
+        Some(phrase!("You are muted."))
     } else if !(1..=Speak::MOST_BYTES).contains(&packet.len()) {
-        Some(format!("A packet of speech must have 1 to {} bytes.", Speak::MOST_BYTES))
+        Some(phrase!("A packet of speech must have 1 to {limit} bytes.", limit = Speak::MOST_BYTES))
     } else if !limits.packets.spend(now, PACKET_RATE) {
-        Some("Your speech came too fast, and some was dropped.".to_owned())
+        Some(phrase!("Your speech came too fast, and some was dropped."))
     } else if !in_world.try_add(player, now, settings.speakers) {
-        Some("Too many are speaking just now (the setting `voice.speakers`).".to_owned())
+        Some(phrase!("Too many are speaking just now (the setting `voice.speakers`)."))
     } else {
         None
     };
@@ -160,7 +163,7 @@ fn speak(
         if limits.error_notices.spend(now, ERROR_NOTICE_RATE) {
             outbox.tell(player, &fault);
         }
-        return Err(Refusal::new(fault));
+        return Err(fault.into());
     }
 
     let hearers = listeners.iter_mut().filter_map(|(&id, &there, contacts, mut active)| {

@@ -1,13 +1,21 @@
 //! Messages between worlds. A world receives its own messages too, so a single world works without a host.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{
+    any::{TypeId, type_name},
+    collections::BTreeMap,
+    fmt::Display,
+    time::Duration,
+};
 
 use bevy::prelude::*;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use tickrealm_core::LaunchError;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
+use tickrealm_net::systems::SYNC;
 
-use super::{Channel, ChatLine, Contacts};
+use super::WorldDirectory;
+use crate::systems::CHAT;
 use crate::{Account, ConnectedAccounts, login::LoggedIn};
 
 /// How often each world announces its players again, since messages can be lost.
@@ -17,30 +25,154 @@ const PRESENCE_TIMEOUT: Duration = Duration::from_secs(50);
 /// Keeps a message small enough for one PostgreSQL notification.
 const NAMES_PER_MESSAGE: usize = 80;
 
+/// As JSON. With its escapes and its envelope, it must fit in one PostgreSQL notification.
+const MAX_MESSAGE_BYTES: usize = 3_500;
+const MAX_MESSAGES_PER_FRAME: usize = 1_000;
+
+/// What hosts carry between worlds.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) enum BusMessage {
+#[expect(missing_docs, reason = "only the host sees it")]
+pub enum BusMessage {
     Present { world: String, names: Vec<String> },
     Absent { world: String, name: String },
     Closed { world: String },
     RollCall,
-    Whisper { from: String, to: String, text: String },
-    Broadcast(String),
-    Kick { name: String, reason: String },
+    Kick { name: String, reason: Phrase },
     Changed(Account),
+    Declared { name: String, from: String, to: Option<String>, json: String },
 }
 
+/// On a server, the event that a [declared message](DeclareWorldMessage) has arrived. It is triggered between ticks.
+#[derive(Event, Debug)]
+#[non_exhaustive]
+pub struct FromWorldBus<M: Send + Sync + 'static> {
+    /// The name of the world that sent it.
+    pub world: String,
+    /// What it sent.
+    pub message: M,
+}
+
+/// Declares messages between worlds.
+pub trait DeclareWorldMessage {
+    /// Lets worlds send each other `M` through the [`WorldBus`]. Observe [`FromWorldBus<M>`] to receive it.
+    ///
+    /// It travels as JSON. It cannot hold an `Id` or an `EntityId`, since those mean nothing in another world.
+    fn declare_world_message<M: Serialize + DeserializeOwned + Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self;
+}
+
+impl DeclareWorldMessage for App {
+    fn declare_world_message<M: Serialize + DeserializeOwned + Send + Sync + 'static>(
+        &mut self,
+        name: &'static str,
+    ) -> &mut Self {
+        let trigger: Trigger = |world, from, json| {
+            world.trigger(FromWorldBus::<M> { world: from, message: serde_json::from_str(json)? });
+            Ok(())
+        };
+        let mut bus = self.world_mut().get_resource_or_init::<WorldBus>();
+        let is_type_taken = bus.names.insert(TypeId::of::<M>(), name).is_some();
+        if bus.triggers.insert(name, trigger).is_some() || is_type_taken {
+            LaunchError::raise(self.world_mut(), DeclaredTwice(name));
+        }
+        self
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("the world message `{0}` is declared twice")]
+struct DeclaredTwice(&'static str);
+
+type Trigger = fn(&mut World, String, &str) -> serde_json::Result<()>;
+
+/// Sends messages to the worlds of every server that shares this one's database.
+///
+/// A message can be lost, as when a world is restarting, so never send items or anything else that must arrive. One
+/// may have 3,500 bytes as JSON, and a world may send 1,000 in a frame.
 #[derive(Resource)]
-pub(crate) struct WorldBus {
+pub struct WorldBus {
     pub(crate) world: String,
-    pub(crate) incoming: Vec<BusMessage>,
+    incoming: Vec<BusMessage>,
     /// Messages for the host to carry to other worlds. `None` if there is no host.
-    pub(crate) outgoing: Option<Vec<BusMessage>>,
+    outgoing: Option<Vec<BusMessage>>,
+    names: BTreeMap<TypeId, &'static str>,
+    triggers: BTreeMap<&'static str, Trigger>,
+    sent_in_frame: usize,
+}
+
+impl Default for WorldBus {
+    fn default() -> Self {
+        Self {
+            world: "main".to_owned(),
+            incoming: Vec::new(),
+            outgoing: None,
+            names: default(),
+            triggers: default(),
+            sent_in_frame: 0,
+        }
+    }
 }
 
 impl WorldBus {
-    /// The bus of a world that is not connected to any other.
-    pub(crate) fn new(world: &str) -> Self {
-        Self { world: world.to_owned(), incoming: Vec::new(), outgoing: None }
+    /// The name of this world.
+    pub fn world_name(&self) -> &str {
+        &self.world
+    }
+
+    /// Sends `message` to every world, this one included.
+    pub fn broadcast<M: Serialize + 'static>(&mut self, message: &M) -> Verdict {
+        self.send_declared(None, message)
+    }
+
+    /// Sends `message` to the world called `world`.
+    pub fn send<M: Serialize + 'static>(&mut self, world: &str, message: &M) -> Verdict {
+        self.send_declared(Some(world.to_owned()), message)
+    }
+
+    fn send_declared<M: Serialize + 'static>(
+        &mut self,
+        to: Option<String>,
+        message: &M,
+    ) -> Verdict {
+        let refuse = |why: &dyn Display| {
+            error!("`{}` cannot be sent to another world: {why}", type_name::<M>());
+            Refusal::unavailable()
+        };
+        let name = self.names.get(&TypeId::of::<M>());
+        let name = name.ok_or_else(|| refuse(&"it needs `declare_world_message`"))?.to_string();
+        let json = serde_json::to_string(message).map_err(|error| refuse(&error))?;
+        if json.len() > MAX_MESSAGE_BYTES {
+            return Err(phrase!(
+                "That is over the limit of {limit} bytes.",
+                limit = MAX_MESSAGE_BYTES
+            )
+            .into());
+        } else if self.sent_in_frame >= MAX_MESSAGES_PER_FRAME {
+            return Err(Refusal::new("The server is busy."));
+        }
+        self.sent_in_frame += 1;
+        self.post(BusMessage::Declared { name, from: self.world.clone(), to, json });
+        Ok(())
+    }
+
+    /// Names the world. If it `is_hosted`, messages are kept for [`take_outgoing`](Self::take_outgoing).
+    #[doc(hidden)]
+    pub fn attach(&mut self, world: &str, is_hosted: bool) {
+        (self.world, self.outgoing) = (world.to_owned(), is_hosted.then(Vec::new));
+    }
+
+    /// What the host has yet to carry to other worlds.
+    #[doc(hidden)]
+    pub fn take_outgoing(&mut self) -> Vec<BusMessage> {
+        self.outgoing.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
+    /// Adds a message from elsewhere.
+    #[doc(hidden)]
+    pub fn receive(&mut self, message: BusMessage) {
+        self.incoming.push(message);
     }
 
     pub(crate) fn post(&mut self, message: BusMessage) {
@@ -65,28 +197,6 @@ impl WorldBus {
     }
 }
 
-/// The worlds and players of every server, each with the time at which it was last announced.
-#[derive(Resource, Default)]
-pub(crate) struct Directory {
-    /// The world of each player, by case-folded name.
-    players: BTreeMap<String, (String, Duration)>,
-    worlds: BTreeMap<String, Duration>,
-}
-
-impl Directory {
-    pub(crate) fn world_of(&self, folded_name: &str) -> Option<&str> {
-        self.players.get(folded_name).map(|(world, _)| &**world)
-    }
-
-    pub(crate) fn has_world(&self, name: &str) -> bool {
-        self.worlds.contains_key(name)
-    }
-
-    pub(crate) fn worlds(&self) -> impl Iterator<Item = &String> {
-        self.worlds.keys()
-    }
-}
-
 pub(super) fn plugin(app: &mut App) {
     let spec = SystemSpec::frame(
         Phase::Network,
@@ -94,12 +204,9 @@ pub(super) fn plugin(app: &mut App) {
         "Handles messages from this world and from other worlds.",
     )
     .essential();
-    app.insert_resource(WorldBus::new("main"))
-        .init_resource::<Directory>()
-        .declare_system(spec.only_on(Role::Server).after("net.sync").before("online.chat"), listen)
-        .declare_command("players", "Lists who is in each world.", list_players)
-        .declare_command("kick PLAYER [REASON]", "Disconnects a player, in whichever world.", kick)
-        .declare_command("broadcast TEXT", "Tells everyone in every world.", broadcast);
+    app.init_resource::<WorldBus>()
+        .init_resource::<WorldDirectory>()
+        .declare_system(spec.only_on(Role::Server).after(SYNC).before(CHAT), listen);
 }
 
 fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
@@ -108,7 +215,7 @@ fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
         None => world.resource_mut::<WorldBus>().post(BusMessage::RollCall),
         Some(last) if now - last >= ROLL_CALL_INTERVAL => {
             answer_roll_call(world);
-            let mut directory = world.resource_mut::<Directory>();
+            let mut directory = world.resource_mut::<WorldDirectory>();
             directory.players.retain(|_, (_, heard)| now - *heard < PRESENCE_TIMEOUT);
             directory.worlds.retain(|_, heard| now - *heard < PRESENCE_TIMEOUT);
         }
@@ -116,6 +223,7 @@ fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
     }
     last_roll_call.take_if(|last| now - *last >= ROLL_CALL_INTERVAL);
     last_roll_call.get_or_insert(now);
+    world.resource_mut::<WorldBus>().sent_in_frame = 0;
     WorldBus::handle_incoming(world);
 }
 
@@ -130,7 +238,7 @@ fn answer_roll_call(world: &mut World) {
 }
 
 fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
-    let mut directory = world.resource_mut::<Directory>();
+    let mut directory = world.resource_mut::<WorldDirectory>();
     match message {
         BusMessage::Present { world, names } => {
             directory
@@ -139,7 +247,7 @@ fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
             directory.worlds.insert(world, now);
         }
         BusMessage::Absent { world, name } => {
-            if directory.world_of(&fold_name(&name)) == Some(&world) {
+            if directory.world_of(&name) == Some(&world) {
                 directory.players.remove(&fold_name(&name));
             }
         }
@@ -148,68 +256,20 @@ fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
             directory.worlds.remove(&world);
         }
         BusMessage::RollCall => answer_roll_call(world),
-        BusMessage::Whisper { from, to, text } => whisper(world, from, &to, text),
-        BusMessage::Broadcast(text) => world.resource_mut::<Outbox>().to_everyone(Notice(text)),
+        BusMessage::Declared { name, from, to, json } => {
+            let bus = world.resource::<WorldBus>();
+            // A world that runs another game may not know the message.
+            if let Some(&trigger) =
+                bus.triggers.get(&*name).filter(|_| to.is_none_or(|it| it == bus.world))
+            {
+                _ = trigger(world, from, &json)
+                    .inspect_err(|error| warn!(name, %error, "a world message cannot be read"));
+                world.flush();
+            }
+        }
         BusMessage::Kick { name, reason } => {
             ConnectedAccounts::disconnect(world, &name, &Farewell::stop(reason))
         }
         BusMessage::Changed(account) => ConnectedAccounts::update(world, &account),
     }
-}
-
-fn whisper(world: &mut World, from: String, to: &str, text: String) {
-    let (is_here, to) = (
-        world.resource::<Directory>().world_of(&fold_name(to))
-            == Some(&world.resource::<WorldBus>().world),
-        fold_name(to),
-    );
-    let mut players = world.query_filtered::<(Entity, &Name, &Contacts), With<LoggedIn>>();
-    let listener =
-        is_here.then(|| players.iter(world).find(|(_, name, _)| fold_name(name) == to)).flatten();
-    if let Some((player, name, _)) = listener.filter(|(.., contacts)| !contacts.ignores(&from)) {
-        let line =
-            ChatLine { channel: Channel::Private(name.to_string()), from, speaker: None, text };
-        super::chat::tell_privately(world, player, line);
-    }
-}
-
-fn list_players(_: In<Invocation>, directory: Res<Directory>) -> Verdict<String> {
-    const MAX_LISTED: usize = 100;
-    let line = |world: &String| {
-        let names: Vec<_> = directory
-            .players
-            .iter()
-            .filter(|(_, (place, _))| place == world)
-            .map(|(name, _)| &**name)
-            .collect();
-        format!("{world} ({}): {}\n", names.len(), names[..names.len().min(MAX_LISTED)].join(", "))
-    };
-    Ok(directory
-        .worlds()
-        .map(line)
-        .reduce(|all, line| all + &line)
-        .unwrap_or("No world has answered yet.".to_owned()))
-}
-
-fn kick(
-    In(mut call): In<Invocation>,
-    mut bus: ResMut<WorldBus>,
-    directory: Res<Directory>,
-) -> Verdict<String> {
-    let name: String = call.word()?;
-    directory
-        .world_of(&fold_name(&name))
-        .ok_or_else(|| Refusal::new(format!("{name} is not online.")))?;
-    let answer = format!("{name} is kicked.");
-    bus.post(BusMessage::Kick {
-        name,
-        reason: format!("An operator has kicked you. {}", call.rest()).trim().to_owned(),
-    });
-    Ok(answer)
-}
-
-fn broadcast(In(mut call): In<Invocation>, mut bus: ResMut<WorldBus>) -> Verdict<String> {
-    let text = Some(call.rest()).filter(|it| !it.is_empty()).ok_or_else(|| call.usage_error())?;
-    bus.post(BusMessage::Broadcast(format!("Announcement: {text}")));
-    Ok("It is announced.".to_owned())
 }

@@ -22,7 +22,7 @@ pub(super) fn plugin(app: &mut App) {
 fn move_characters(
     mut characters: Query<(
         &InputQueue,
-        &mut Stride,
+        &mut CharacterMotion,
         &mut Transform,
         &Location,
         &Focus,
@@ -47,7 +47,7 @@ fn move_characters(
     let seconds = time.delta_secs();
     for (inputs, mut stride, mut transform, place, focus, movement, is_riding) in &mut characters {
         let Some(last) = inputs.due.last() else { continue };
-        let mut next = Stride { heeded: last.number, ..*stride };
+        let mut next = CharacterMotion { heeded: last.number, ..*stride };
         let Some(movement) = movement.filter(|_| !is_riding) else {
             stride.set_if_neq(next);
             continue;

@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 
 use bevy::{ecs::resource::IsResource, prelude::*};
 use serde::{Deserialize, Serialize};
-use tickrealm_core::{prelude::*, wire::DeclaredActions};
-use tickrealm_tiles::{RouteAhead, prelude::*};
+use tickrealm_core::{DeclaredActions, prelude::*};
+use tickrealm_tiles::prelude::*;
 
 use super::PLAYER_CONTROLLER;
 use crate::{colliders::GroundColliders, prelude::*, server_step};
@@ -96,7 +96,14 @@ fn take_input(In(request): In<Request<MoveInput>>, mut players: Query<&mut Input
 fn pick_inputs(
     mut players: ParamSet<(
         Query<EntityRef, (With<InputQueue>, Without<IsResource>)>,
-        Query<(Entity, &mut InputQueue, &mut RouteAhead, &Stride, &Location, Has<Riding>)>,
+        Query<(
+            Entity,
+            &mut InputQueue,
+            &mut CustomMovement,
+            &CharacterMotion,
+            &Location,
+            Has<Riding>,
+        )>,
     )>,
     (actions, ground, map, time): (
         Res<DeclaredActions>,
@@ -105,10 +112,14 @@ fn pick_inputs(
         Res<Time>,
     ),
 ) {
-    let barred: Vec<_> =
-        players.p0().iter().filter(|&it| actions.permit(it).is_err()).map(|it| it.id()).collect();
+    let barred: Vec<_> = players
+        .p0()
+        .iter()
+        .filter(|&it| actions.check_vetoes(it).is_err())
+        .map(|it| it.id())
+        .collect();
     let max_lag = (MAX_LAG_SECONDS / time.delta_secs()).ceil() as u32;
-    for (player, mut inputs, mut course, stride, place, is_riding) in &mut players.p1() {
+    for (player, mut inputs, mut custom, stride, place, is_riding) in &mut players.p1() {
         let inputs = &mut *inputs;
         inputs.due.clear();
         if !ground.is_ready(place) {
@@ -129,7 +140,7 @@ fn pick_inputs(
             (inputs.is_held, inputs.expects_more) = (!last.is_neutral(), true);
             if inputs.due.iter().any(|it| !it.is_neutral()) {
                 inputs.has_steered = true;
-                course.clear();
+                custom.route_ahead.clear();
             }
         } else {
             let has_finished = !inputs.is_held && (is_riding || stride.is_at_rest());
@@ -139,7 +150,7 @@ fn pick_inputs(
                 let reach = if is_riding { ARRIVAL_RADIUS.1 } else { ARRIVAL_RADIUS.0 };
                 inputs.due.push(MoveInput {
                     number: stride.heeded,
-                    ..follow_route(&mut course, stride, reach, &map)
+                    ..follow_route(&mut custom.route_ahead, stride, reach, &map)
                 });
             }
         }
@@ -150,13 +161,18 @@ fn pick_inputs(
 }
 
 /// The input that moves a free character along its tile route, after the player clicks to move.
-fn follow_route(course: &mut RouteAhead, stride: &Stride, reach: f32, map: &WorldMap) -> MoveInput {
-    while let Some(&next) = course.front() {
+fn follow_route(
+    route: &mut VecDeque<Tile>,
+    stride: &CharacterMotion,
+    reach: f32,
+    map: &WorldMap,
+) -> MoveInput {
+    while let Some(&next) = route.front() {
         let gap = (map.centre(next.into()) - stride.position).xz();
         if gap.length() > reach {
             return MoveInput::new(vec2(gap.x, -gap.y).normalize(), false);
         }
-        course.pop_front();
+        route.pop_front();
     }
     MoveInput::default()
 }

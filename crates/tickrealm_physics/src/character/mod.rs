@@ -13,10 +13,10 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_tiles::{RouteAhead, prelude::*};
+use tickrealm_tiles::prelude::*;
 
 pub(crate) use self::inputs::InputQueue;
-pub use self::{prediction::Steering, stride::Stride};
+pub use self::stride::CharacterMotion;
 use crate::{colliders::character_groups, prelude::*, server_step, tile_sync::FreeBody};
 
 const PLAYER_CONTROLLER: &str = "physics.player_controller";
@@ -24,7 +24,8 @@ pub(crate) const CHARACTER_CONTROLLER: &str = "physics.character_controller";
 
 /// Lets a player move freely instead of from tile to tile. It is copied from their blueprint at each login. A plugin
 /// may insert, change or remove it on the server.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FreeMovement {
@@ -93,7 +94,7 @@ impl FreeMovement {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<FreeMovement>("free_movement")
         .replicate::<FreeMovement>("physics.free_movement", Audience::Owner)
-        .replicate::<Stride>("physics.stride", Audience::Owner)
+        .replicate::<CharacterMotion>("physics.stride", Audience::Owner)
         .add_plugins((inputs::plugin, controller::plugin, prediction::plugin))
         .declare_system(
             server_step(
@@ -138,13 +139,13 @@ fn update_player_bodies(
     >,
 ) {
     for (player, at, movement, transform) in &freed {
-        let stride = Stride::at(transform.map_or(Vec3::ZERO, |it| it.translation));
+        let stride = CharacterMotion::at(transform.map_or(Vec3::ZERO, |it| it.translation));
         commands
             .entity(player)
             .insert_if_new((
                 FreeBody::default(),
                 InputQueue::default(),
-                RouteAhead::default(),
+                CustomMovement::with_jumping(),
                 stride,
                 NeedsGround,
             ))
@@ -157,8 +158,16 @@ fn update_player_bodies(
     for (player, &at) in &grounded {
         commands
             .entity(player)
-            .remove::<(FreeBody, Streamed, InputQueue, RouteAhead, Stride, NeedsGround, RigidBody, Collider)>(
-            )
+            .remove::<(
+                FreeBody,
+                Streamed,
+                InputQueue,
+                CustomMovement,
+                CharacterMotion,
+                NeedsGround,
+                RigidBody,
+                Collider,
+            )>()
             .insert(at);
     }
 }

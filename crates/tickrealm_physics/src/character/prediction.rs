@@ -6,6 +6,8 @@ use std::collections::VecDeque;
 use bevy::{ecs::system::SystemParam, prelude::*};
 use bevy_rapier3d::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_net::systems::INTERPOLATE_POSES;
+use tickrealm_tiles::{CustomMovement, Passenger};
 
 use super::{
     CHARACTER_CONTROLLER, PLAYER_CONTROLLER,
@@ -18,19 +20,9 @@ use crate::{colliders::GroundColliders, prelude::*};
 const CORRECTION_RATE: f32 = 12.0;
 const MAX_SMOOTHED_ERROR: f32 = 3.0;
 
-/// On a client, the movement input for a free character or a vehicle. Input devices write it in `Phase::Input`.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Steering {
-    /// East and north. A length of 1 is full speed.
-    pub direction: Vec2,
-    /// Jumps, or leaves a vehicle. The next step clears it.
-    pub jump: bool,
-}
-
 #[derive(Component, Default)]
 struct Prediction {
-    stride: Stride,
+    stride: CharacterMotion,
     /// Inputs that were sent but are not yet in the server's stride. The last `unapplied` are not in ours either.
     unacknowledged: VecDeque<MoveInput>,
     unapplied: usize,
@@ -52,7 +44,7 @@ struct PredictionScene<'w, 's> {
 impl PredictionScene<'_, '_> {
     fn advance(
         &self,
-        stride: &mut Stride,
+        stride: &mut CharacterMotion,
         input: MoveInput,
         movement: &FreeMovement,
         place: &Location,
@@ -71,13 +63,23 @@ pub(super) fn plugin(app: &mut App) {
     let each_step =
         |name, description| SystemSpec::step(Phase::Logic, name, description).only_on(Role::Client);
     app.init_resource::<Steering>()
-        .add_observer(|added: On<Add, Stride>, mut commands: Commands, role: Res<Role>| {
+        .add_observer(|added: On<Add, CharacterMotion>, mut commands: Commands, role: Res<Role>| {
             if *role == Role::Client {
-                commands.entity(added.entity).try_insert((Prediction::default(), NeedsGround));
+                commands.entity(added.entity).try_insert((
+                    Prediction::default(),
+                    NeedsGround,
+                    CustomMovement::with_jumping(),
+                ));
             }
         })
-        .add_observer(|gone: On<Remove, Stride>, mut commands: Commands| {
-            commands.entity(gone.entity).try_remove::<(Prediction, NeedsGround)>();
+        .add_observer(|gone: On<Remove, CharacterMotion>, mut commands: Commands| {
+            commands.entity(gone.entity).try_remove::<(Prediction, NeedsGround, CustomMovement)>();
+        })
+        .add_observer(|added: On<Add, Riding>, mut commands: Commands| {
+            commands.entity(added.entity).try_insert(Passenger);
+        })
+        .add_observer(|gone: On<Remove, Riding>, mut commands: Commands| {
+            commands.entity(gone.entity).try_remove::<Passenger>();
         })
         .declare_system(
             each_step(PLAYER_CONTROLLER, "Sends the player's input for the step.").priority(4),
@@ -98,7 +100,7 @@ pub(super) fn plugin(app: &mut App) {
             )
             .only_on(Role::Client)
             .priority(-20)
-            .after("net.interpolate"),
+            .after(INTERPOLATE_POSES),
             place_player,
         );
 }
@@ -106,7 +108,7 @@ pub(super) fn plugin(app: &mut App) {
 fn send_input(
     mut commands: Commands,
     mut steering: ResMut<Steering>,
-    player: Option<Single<(&mut Prediction, &Stride, Has<Riding>)>>,
+    player: Option<Single<(&mut Prediction, &CharacterMotion, Has<Riding>)>>,
 ) {
     let input = MoveInput::new(steering.direction, std::mem::take(&mut steering.jump));
     let Some((mut prediction, confirmed, is_riding)) = player.map(Single::into_inner) else {
@@ -125,7 +127,13 @@ fn send_input(
 }
 
 fn predict(
-    player: Single<(&mut Prediction, Ref<Stride>, &Location, Option<&FreeMovement>, Has<Riding>)>,
+    player: Single<(
+        &mut Prediction,
+        Ref<CharacterMotion>,
+        &Location,
+        Option<&FreeMovement>,
+        Has<Riding>,
+    )>,
     scene: PredictionScene,
 ) {
     let (mut prediction, confirmed, place, movement, is_riding) = player.into_inner();

@@ -21,9 +21,10 @@ const MAX_FALL_SPEED: f32 = 40.0;
 const TURN_RATE: f32 = 14.0;
 
 /// The position and velocity of a free character. On its player's client, this is the latest state from the server.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
-pub struct Stride {
+pub struct CharacterMotion {
     /// The position of its feet.
     #[serde(deserialize_with = "bounds::position")]
     pub position: Vec3,
@@ -71,7 +72,7 @@ impl FreeMovement {
     }
 }
 
-impl Stride {
+impl CharacterMotion {
     pub(super) fn at(position: Vec3) -> Self {
         Self { position, ..default() }
     }

@@ -23,7 +23,8 @@ const STARTS_PER_STEP: usize = 8;
 
 /// Requests the map's colliders within 8 tiles of the entity's [`Location`]. Building them takes a few steps. Free
 /// characters and bodies that are awake get this component automatically.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Component)]
 pub struct NeedsGround;
 
 #[derive(Resource, Default)]

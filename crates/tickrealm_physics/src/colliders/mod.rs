@@ -16,6 +16,7 @@ use tickrealm_core::prelude::*;
 pub use self::ground::NeedsGround;
 pub(crate) use self::{ground::GroundColliders, obstacles::ColliderOwner};
 use crate::RAPIER;
+use crate::systems::DORMANCY;
 
 const FLOOR_GROUPS: i16 = 16;
 const JOB_STEPS: u8 = 4;
@@ -76,7 +77,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<chunk::WallHeight>()
         .declare_system(
             SystemSpec::step(Phase::Physics, GROUND, "Builds the colliders of ground and walls.")
-                .after("physics.dormancy"),
+                .after(DORMANCY),
             ground::update_colliders,
         )
         .declare_system(

@@ -167,7 +167,7 @@ fn drive(
 }
 
 fn carry_drivers(
-    mut drivers: Query<(&Riding, &mut Transform, &mut Stride)>,
+    mut drivers: Query<(&Riding, &mut Transform, &mut CharacterMotion)>,
     vehicles: Query<(&Transform, &FromBlueprint), Without<Riding>>,
     index: Res<EntityIndex>,
     content: Res<Content>,

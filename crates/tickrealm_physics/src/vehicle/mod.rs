@@ -69,7 +69,8 @@ struct Vehicle {
 }
 
 /// The vehicle that a player is driving.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(Sensor)]
 pub struct Riding(pub EntityId);
 
@@ -118,16 +119,27 @@ fn reach_of_seat(it: VerbContext, world: &World) -> Reach {
     if is_near { Reach::Within(2) } else { Reach::default() }
 }
 
-fn mount(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    let (driver, vehicle) = (EntityId::of(world, actor), EntityId::of(world, target));
-    world.entity_mut(target).insert(Vehicle { driver: Some(driver) });
-    world.entity_mut(actor).insert(Riding(vehicle));
+fn mount(
+    In(Attempt { actor, target, .. }): In<Attempt>,
+    mut commands: Commands,
+    ids: Query<&EntityId>,
+) -> Verdict<Progress> {
+    let [&driver, &vehicle] = ids.get_many([actor, target]).map_err(|_| Refusal::unavailable())?;
+    commands.entity(target).insert(Vehicle { driver: Some(driver) });
+    commands.entity(actor).insert(Riding(vehicle));
     Ok(Progress::Done)
 }
 
-fn dismount(In(request): In<Request<Dismount>>, world: &mut World) -> Verdict {
-    world.get::<Riding>(request.player).ok_or(Refusal::new("You are not driving anything."))?;
-    world.run_system_cached_with(eject_driver, request.player).map_err(|_| Refusal::unavailable())
+fn dismount(
+    In(request): In<Request<Dismount>>,
+    mut commands: Commands,
+    drivers: Query<(), With<Riding>>,
+) -> Verdict {
+    if !drivers.contains(request.player) {
+        return Err(Refusal::new("You are not driving anything."));
+    }
+    commands.run_system_cached_with(eject_driver, request.player);
+    Ok(())
 }
 
 /// Takes a driver out of their vehicle. They are placed beside it if there is room, but never beyond a wall.

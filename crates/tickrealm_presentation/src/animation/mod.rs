@@ -13,6 +13,7 @@ use tickrealm_input::prelude::*;
 
 pub(crate) use self::graph::{AnimationSet, AnimationSetBuilder};
 use self::graph::{ClipEvent, ClipNodes};
+use crate::systems::PLAY_ANIMATIONS;
 use crate::{
     client_spec,
     interpolation::{INTERPOLATE, TileInterpolation},
@@ -44,7 +45,6 @@ pub struct Animator {
 
 impl Animator {
     /// The blend weights of idle, walk and run.
-    #[doc(hidden)]
     pub fn blend(&self) -> [f32; 3] {
         self.blend
     }
@@ -100,7 +100,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "Sends a cue at each footstep and impact of a clip.",
             )
             .priority(10)
-            .after("bevy.animation"),
+            .after(PLAY_ANIMATIONS),
             send_cues,
         );
 }

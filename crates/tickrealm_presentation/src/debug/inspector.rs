@@ -20,7 +20,8 @@ const MAX_LISTED: usize = 500;
 const MAX_VALUE_CHARS: usize = 2_000;
 
 /// What to look at in this client's world, and what is found there while [`INSPECTOR`] is on.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct Inspection {
     /// Lists only the entities whose name contains this, or that have a component of this name. Ignores case.
@@ -38,7 +39,7 @@ pub struct Inspection {
 }
 
 /// A line in the list of entities.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Reflect)]
 #[non_exhaustive]
 pub struct ListedEntity {
     /// The entity.
@@ -50,7 +51,7 @@ pub struct ListedEntity {
 }
 
 /// One component of the chosen entity.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Reflect)]
 #[non_exhaustive]
 pub struct InspectedComponent {
     /// Its type, without paths.

@@ -14,6 +14,7 @@
 
 mod inspector;
 mod network;
+#[cfg(feature = "physics")]
 mod physics;
 mod profiler;
 mod render_stats;
@@ -24,10 +25,11 @@ use std::time::Duration;
 use bevy::{gizmos::GizmoMeshSystems, prelude::*};
 use tickrealm_core::prelude::*;
 
+#[cfg(feature = "physics")]
+pub use self::physics::PHYSICS;
 pub use self::{
     inspector::{INSPECTOR, InspectedComponent, Inspection, ListedEntity},
     network::{NETWORK, NetworkStats},
-    physics::PHYSICS,
     profiler::{FrameCost, PROFILER, Profile, SystemCost},
     render_stats::{Batches, RENDER_STATS, RenderStats},
     tiles::TILES,
@@ -64,6 +66,7 @@ pub(crate) fn plugin(app: &mut App) {
         )
         .add_plugins((
             tiles::plugin,
+            #[cfg(feature = "physics")]
             physics::plugin,
             profiler::plugin,
             render_stats::plugin,

@@ -4,6 +4,7 @@ use std::{collections::VecDeque, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_net::systems::SEND;
 use tickrealm_net::{Traffic, prelude::*};
 
 use super::{LastRun, tool_spec};
@@ -17,7 +18,8 @@ const RATE_WINDOW: Duration = Duration::from_secs(3);
 const MAX_AWAITED: usize = 256;
 
 /// Statistics of the server link, while [`NETWORK`] is on. Rates are per second, averaged over three seconds.
-#[derive(Resource, Clone, Copy, Debug, Default)]
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct NetworkStats {
     /// All that the link has carried.
@@ -47,7 +49,7 @@ struct History {
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<NetworkStats>().declare_system(
-        tool_spec(NETWORK, "Measures the traffic and the delay of the link.").after("net.send"),
+        tool_spec(NETWORK, "Measures the traffic and the delay of the link.").after(SEND),
         measure,
     );
 }
@@ -55,7 +57,7 @@ pub(super) fn plugin(app: &mut App) {
 fn measure(
     mut stats: ResMut<NetworkStats>,
     mut history: Local<History>,
-    mut answers: MessageReader<Answered>,
+    mut answers: MessageReader<ActionAnswered>,
     link: If<Res<ServerLink>>,
     (index, tick): (Res<EntityIndex>, Res<CurrentTick>),
     (mut last_run, time): (Local<LastRun>, Res<Time<Real>>),

@@ -14,7 +14,8 @@ pub const PROFILER: &str = "debug.profiler";
 const PERIOD: Duration = Duration::from_millis(500);
 
 /// Where this client's frame time goes, while [`PROFILER`] is on. Bevy's own work is not timed.
-#[derive(Resource, Clone, Debug, Default)]
+#[derive(Resource, Clone, Debug, Default, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct Profile {
     /// Up to [`Self::FRAMES`] of the latest frames, oldest first.
@@ -24,7 +25,7 @@ pub struct Profile {
 }
 
 /// The time that one frame took.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct FrameCost {
     /// The whole frame, including Bevy's work and any wait for the screen.
@@ -34,7 +35,7 @@ pub struct FrameCost {
 }
 
 /// The time that one system takes in a frame.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Reflect)]
 #[non_exhaustive]
 pub struct SystemCost {
     /// Its name in the registry.

@@ -31,7 +31,8 @@ use crate::client_spec;
 pub const RENDER_STATS: &str = "debug.render_stats";
 
 /// What is drawn in a frame, while [`RENDER_STATS`] is on. Culling, sorting and batching are Bevy's work.
-#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
+#[reflect(Resource)]
 #[non_exhaustive]
 pub struct RenderStats {
     /// The meshes that the player's camera sees.
@@ -47,7 +48,7 @@ pub struct RenderStats {
 }
 
 /// The instanced draws in Bevy's render phases, over all views. A GPU may take several in one call.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Reflect)]
 #[non_exhaustive]
 pub struct Batches {
     /// Batches of opaque and alpha-masked meshes.

@@ -78,7 +78,9 @@ pub(crate) struct ShapeMaterials {
 pub(crate) fn plugin(app: &mut App) {
     embedded_asset!(app, "shape.wgsl");
     app.add_plugins((MaterialPlugin::<ShapeMaterial>::default(), palette::plugin)).declare_system(
-        SystemSpec::once("presentation.materials", "Makes the materials.").only_on(Role::Client),
+        SystemSpec::once("presentation.materials", "Makes the materials.")
+            .in_stage(LaunchStage::Setup)
+            .only_on(Role::Client),
         make_materials,
     );
 }

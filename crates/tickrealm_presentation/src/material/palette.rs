@@ -52,11 +52,11 @@ pub(crate) struct Palette<'w> {
 
 impl Palette<'_> {
     /// The items that recolour their wearer.
-    pub(crate) const CLOTHES: [(Slot, Dye); 4] = [
-        (Slot::Body, Dye::Top),
-        (Slot::Legs, Dye::Legs),
-        (Slot::Hands, Dye::Hands),
-        (Slot::Feet, Dye::Feet),
+    pub(crate) const CLOTHES: [(EquipmentSlot, Dye); 4] = [
+        (EquipmentSlot::Body, Dye::Top),
+        (EquipmentSlot::Legs, Dye::Legs),
+        (EquipmentSlot::Hands, Dye::Hands),
+        (EquipmentSlot::Feet, Dye::Feet),
     ];
 
     /// The tag that shows these colours. If every slot is taken, it returns tag 0, which recolours nothing.

@@ -48,7 +48,7 @@ fn equip(
             hairstyle.or(usual).filter(|_| instance.rig.fittings.gltf.is_none()).map(Look::of);
         for &(slot, socket) in &instance.sockets {
             commands.entity(socket).despawn_children();
-            if let Some(look) = worn(slot).or(hair.filter(|_| slot == Slot::Head)) {
+            if let Some(look) = worn(slot).or(hair.filter(|_| slot == EquipmentSlot::Head)) {
                 rigs.spawn(
                     &mut commands,
                     look,

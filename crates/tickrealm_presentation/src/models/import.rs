@@ -39,7 +39,8 @@ impl PendingGltf {
 }
 
 /// On a client, the problems found in models. Each is also logged once.
-#[derive(Resource, Debug, Default)]
+#[derive(Resource, Debug, Default, Reflect)]
+#[reflect(Resource)]
 pub struct ModelWarnings(HashSet<String>);
 
 impl ModelWarnings {
@@ -50,7 +51,7 @@ impl ModelWarnings {
 
     fn add(&mut self, look: Look, content: &Content, problem: &str) {
         let name = look.model.map_or("?", |it| content.id_text(it));
-        let text = printable(&format!("model `{name}`: {trouble}"));
+        let text = printable(&format!("model `{name}`: {problem}"));
         if self.0.insert(text.clone()) {
             warn!("{text}");
         }
@@ -106,7 +107,7 @@ fn spawn_loaded_scenes(
             continue;
         };
         let mut warn = |file, problem: &str, why: &str| {
-            let text = format!("{} {trouble}: {why}", rigs.content.id_text(file));
+            let text = format!("{} {problem}: {why}", rigs.content.id_text(file));
             warnings.add(import.rig.look, &rigs.content, &text);
         };
         let scene = file.and_then(|file| {

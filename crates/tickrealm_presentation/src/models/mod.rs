@@ -42,7 +42,7 @@ pub(crate) struct ModelInstance {
     pub(crate) joints: Vec<(Entity, AnimationTargetId)>,
     /// The clips of its glTF files.
     pub(crate) animation_set: Option<Arc<AnimationSet>>,
-    sockets: Vec<(Slot, Entity)>,
+    sockets: Vec<(EquipmentSlot, Entity)>,
 }
 
 impl ModelInstance {

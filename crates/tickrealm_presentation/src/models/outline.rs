@@ -19,7 +19,6 @@ use crate::{Facet, client_spec, facets};
 
 /// On a client, provides the triangles of any [`Look`], for drawing icons.
 #[derive(Resource, Default)]
-#[doc(hidden)]
 pub struct ModelFacets(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
 
 impl ModelFacets {

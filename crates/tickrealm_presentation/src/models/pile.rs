@@ -11,7 +11,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{ModelInstance, ModelFacets, Rigs, new_root};
+use super::{ModelFacets, ModelInstance, Rigs, new_root};
 use crate::client_spec;
 
 const SCALE: f32 = 0.75;

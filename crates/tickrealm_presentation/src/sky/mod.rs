@@ -14,7 +14,8 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{camera::FOLLOW, client_spec, material::linear};
+use crate::systems::DRAW_SKY;
+use crate::{client_spec, material::linear, systems::FOLLOW_CAMERA};
 
 /// At the camera's exposure, this much light shows a colour as it is written.
 pub(crate) const FULL_LIGHT: f32 = 1_000.0;
@@ -54,16 +55,17 @@ pub(crate) fn plugin(app: &mut App) {
         .init_resource::<Darkness>()
         .declare_system(
             SystemSpec::once("presentation.raise_sky", "Spawns the sky and the sun.")
+                .in_stage(LaunchStage::Setup)
                 .only_on(Role::Client),
             spawn_sky,
         )
         .declare_system(
             client_spec(
                 Phase::Render,
-                "presentation.sky",
+                DRAW_SKY,
                 "Sets the sky, light and fog of the hour and the floor.",
             )
-            .after(FOLLOW),
+            .after(FOLLOW_CAMERA),
             light,
         );
 }

@@ -16,6 +16,7 @@ use tickrealm_tiles::prelude::*;
 
 pub(crate) use self::chunk_data::water_drop;
 use self::chunk_data::{ChunkData, SIDE};
+use crate::systems::BUILD_TERRAIN;
 use crate::{
     client_spec, facets::Triangles, graphics::GraphicsDetail, material::ShapeMaterials, prelude::*,
 };
@@ -45,7 +46,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(
             Phase::Render,
-            "presentation.terrain",
+            BUILD_TERRAIN,
             "Builds the ground, water, plants and walls near the player.",
         ),
         stream,

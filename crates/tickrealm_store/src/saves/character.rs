@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{DeclaredState, EntityNames},
+    wire::{CharacterStore, DeclaredState, EntityNames, LoadFailure, LoadedCharacter},
 };
 use uuid::Uuid;
 
@@ -14,12 +14,12 @@ use super::{
     codec::{Decoded, insert_decoded},
     recorder::Recorder,
 };
-use crate::lease::LEFT_BEHIND;
+use crate::{StoreError, lease::LEFT_BEHIND};
 
 /// A loaded character that a world has claimed. No other world can claim it until it is
 /// [unloaded](Saves::unload_character).
 #[must_use = "the character stays claimed, so it must be given a body"]
-pub struct SavedCharacter {
+pub(crate) struct SavedCharacter {
     pub(super) id: EntityId,
     pub(super) world: Uuid,
     pub(super) entities: Decoded,
@@ -29,11 +29,7 @@ pub struct SavedCharacter {
 impl SavedCharacter {
     /// Spawns the character and its belongings. If it has never been saved, `make_new` must spawn its entity, with
     /// the [`EntityUuid`] of its account.
-    pub fn arrive(
-        mut self,
-        world: &mut World,
-        make_new: impl FnOnce(&mut World) -> Entity,
-    ) -> Entity {
+    fn spawn(mut self, world: &mut World, make_new: impl FnOnce(&mut World) -> Entity) -> Entity {
         world.resource_mut::<LoadReport>().add_unknown(self.unknown);
         let mut recorder = world.resource_mut::<Recorder>();
         recorder.next.arrived.push(self.id);
@@ -65,10 +61,37 @@ impl SavedCharacter {
 }
 
 impl Saves {
+    /// Starts saving `world`, and lets its logins load characters.
+    pub(super) fn install(self, world: &mut World) {
+        world.insert_resource(self);
+        world.insert_resource(CharacterStore {
+            load: |world, account| world.resource_mut::<Self>().to_load.push(account),
+            take_loaded: Self::take_loaded,
+            has_character: Self::has_character,
+            unload: Self::unload_character,
+        });
+    }
+
+    fn take_loaded(world: &mut World) -> Vec<(EntityUuid, Result<LoadedCharacter, LoadFailure>)> {
+        let convert = |loaded: crate::Result<SavedCharacter>| match loaded {
+            Ok(character) => {
+                Ok(Box::new(|world: &mut World, make_new: &dyn Fn(&mut World) -> Entity| {
+                    character.spawn(world, make_new)
+                }) as LoadedCharacter)
+            }
+            Err(StoreError::Elsewhere(world)) => Err(LoadFailure::Elsewhere(world)),
+            Err(error @ (StoreError::Damaged(_) | StoreError::NewerState { .. })) => {
+                Err(LoadFailure::Unreadable(error.to_string()))
+            }
+            Err(_) => Err(LoadFailure::Unavailable),
+        };
+        let loaded = std::mem::take(&mut world.resource_mut::<Self>().loaded);
+        loaded.into_iter().map(|(account, it)| (account, convert(it))).collect()
+    }
+
     /// Unloads a character and its belongings from the world. The next commit, which starts at once, saves them and
     /// lets other worlds claim them.
-    #[doc(hidden)]
-    pub fn unload_character(world: &mut World, character: Entity) {
+    fn unload_character(world: &mut World, character: Entity) {
         let (id, now) = (EntityId::of(world, character), world.resource::<CurrentTick>().0);
         let mut belongings = world.query_filtered::<(Entity, &Owner), With<Belonging>>();
         let mut entities: Vec<_> = belongings
@@ -89,8 +112,7 @@ impl Saves {
     }
 
     /// Whether `entity` is a character that this world has claimed.
-    #[doc(hidden)]
-    pub fn has_character(world: &World, entity: Entity) -> bool {
+    fn has_character(world: &World, entity: Entity) -> bool {
         world
             .get_resource::<Recorder>()
             .is_some_and(|it| it.has_character(EntityId::of(world, entity)))

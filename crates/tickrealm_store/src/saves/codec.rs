@@ -3,7 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use bevy::prelude::*;
-use tickrealm_content::SavedNames;
+use tickrealm_content::wire::SavedNames;
 use tickrealm_core::{
     prelude::*,
     wire::{DeclaredState, EntityNames, SerdeContext, Storage},

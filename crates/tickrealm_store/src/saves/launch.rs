@@ -8,7 +8,10 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_content::{LOAD_CONTENT, SavedGameInfo, SavedNames};
+use tickrealm_content::{
+    LOAD_CONTENT,
+    wire::{SavedGameInfo, SavedNames},
+};
 use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
 use uuid::Uuid;
 
@@ -120,7 +123,7 @@ impl Saves {
             let (is_recording, (reports, received)) =
                 (world.contains_resource::<SaveRecording>(), mpsc::channel());
             let worker = SaveWorker { store, lease, codec, reports, is_recording, job: None };
-            world.insert_resource(Saves::new(start_worker(worker, options)?, received, options));
+            Saves::new(start_worker(worker, options)?, received, options).install(world);
             Ok(())
         });
         let saving = SystemSpec::frame(
@@ -146,11 +149,14 @@ pub(super) fn declare_restore(
         restore_world(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
     }));
     let spec = SystemSpec::once("store.restore", "Loads the world's last commit.").essential();
-    app.declare_system(spec.requires(LOAD_CONTENT).priority(-50), move |world: &mut World| {
-        if let Some(Err(error)) = once.get().take().map(|restore| restore(world)) {
-            LaunchError::raise(world, error);
-        }
-    });
+    app.declare_system(
+        spec.requires(LOAD_CONTENT).in_stage(LaunchStage::Restore),
+        move |world: &mut World| {
+            if let Some(Err(error)) = once.get().take().map(|restore| restore(world)) {
+                LaunchError::raise(world, error);
+            }
+        },
+    );
 }
 
 fn start_worker(worker: SaveWorker, options: SaveOptions) -> Result<WorkerHandle> {

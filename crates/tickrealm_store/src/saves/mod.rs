@@ -16,23 +16,23 @@ use std::{
 use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_core::{prelude::*, tell_operators};
 
-pub use self::{
-    character::SavedCharacter,
-    launch::{LoadReport, SaveOptions, LeaseRequest},
-    tape::SaveRecording,
-};
+use self::character::SavedCharacter;
 use self::{
     codec::Codec,
     recorder::Recorder,
     reply::LoadReply,
     worker::{Job, Report, SaveWorker},
 };
+pub use self::{
+    launch::{LeaseRequest, LoadReport, SaveOptions},
+    tape::SaveRecording,
+};
 use crate::{Result, StoreError};
 
 /// The most characters loaded per commit. The rest wait for the next, so that loading never delays commits for
 /// long.
 const MAX_LOADS_PER_COMMIT: usize = 200;
-const PAUSED: &str = "The world is paused until it can be saved again.";
+const PAUSED: &str = translatable("The world is paused until it can be saved again.");
 
 /// Saves a running world to its database, and loads characters into it.
 #[derive(Resource)]
@@ -42,6 +42,8 @@ pub struct Saves {
     options: SaveOptions,
     status: SaveStatus,
     is_busy: bool,
+    /// The pause that the store has made. It lifts no other, such as an operator's.
+    own_pause: Option<Paused>,
     /// The time since changes were last captured. `None` means that a capture is due now.
     since_capture: Option<Duration>,
     to_load: Vec<EntityUuid>,
@@ -85,6 +87,7 @@ impl Saves {
             options,
             status: default(),
             is_busy: false,
+            own_pause: None,
             since_capture: None,
             to_load: Vec::new(),
             loaded: Vec::new(),
@@ -95,19 +98,6 @@ impl Saves {
     /// How saving is going.
     pub fn status(&self) -> &SaveStatus {
         &self.status
-    }
-
-    /// Starts loading the character of `account`, which must not be in this world or loading already. The result
-    /// comes from [`take_loaded`](Self::take_loaded).
-    #[doc(hidden)]
-    pub fn load(&mut self, account: EntityUuid) {
-        self.to_load.push(account);
-    }
-
-    /// The characters that have been loaded, or could not be, since the last call.
-    #[doc(hidden)]
-    pub fn take_loaded(&mut self) -> Vec<(EntityUuid, Result<SavedCharacter>)> {
-        std::mem::take(&mut self.loaded)
     }
 
     /// Requests a commit as soon as possible. Returns the value that [`SaveStatus::commits`] will have once all
@@ -126,6 +116,7 @@ impl Saves {
     pub fn finish(world: &mut World) -> Result {
         let outcome = commit_and_wait(world, true);
         world.remove_resource::<Self>();
+        world.remove_resource::<tickrealm_core::wire::CharacterStore>();
         outcome
     }
 
@@ -247,7 +238,7 @@ fn save(world: &mut World, mut was_failing: Local<bool>) {
         if std::mem::replace(&mut *was_failing, failure.is_some()) != failure.is_some() {
             report_save_error(world, failure);
         }
-        pause_or_resume(world, is_stalled);
+        pause_or_resume(world, &mut saves.own_pause, is_stalled);
     });
 }
 
@@ -262,18 +253,19 @@ fn report_save_error(world: &mut World, failure: Option<StoreError>) {
     tell_operators(world, text);
 }
 
-fn pause_or_resume(world: &mut World, is_stalled: bool) {
+fn pause_or_resume(world: &mut World, own_pause: &mut Option<Paused>, is_stalled: bool) {
     let news = match world.get_resource::<Paused>() {
         None if is_stalled => {
-            world.insert_resource(Paused(PAUSED.to_owned()));
+            world.insert_resource(own_pause.insert(Paused(PAUSED.to_owned())).clone());
             PAUSED
         }
-        Some(paused) if paused.0 == PAUSED && !is_stalled => {
+        Some(pause) if !is_stalled && own_pause.as_ref() == Some(pause) => {
+            *own_pause = None;
             world.remove_resource::<Paused>();
-            "The world is saved, and goes on."
+            translatable("The world is saved, and goes on.")
         }
         _ => return,
     };
     warn!("{news}");
-    world.resource_mut::<Outbox>().to_everyone(Notice(news.to_owned()));
+    world.resource_mut::<Outbox>().tell_everyone(news);
 }

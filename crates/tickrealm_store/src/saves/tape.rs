@@ -30,7 +30,7 @@ impl SaveRecording {
     pub fn attach(self, app: &mut App) {
         declare_restore(app, self.origin.unwrap_or_default(), |world, codec| {
             let worker = WorkerHandle::Tape(Box::new(codec));
-            world.insert_resource(Saves::new(worker, mpsc::channel().1, default()));
+            Saves::new(worker, mpsc::channel().1, default()).install(world);
             Ok(())
         });
         let spec = SystemSpec::tick(

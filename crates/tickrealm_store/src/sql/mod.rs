@@ -1,6 +1,7 @@
 //! A common interface to SQLite and PostgreSQL. Statements are written once, with `$1` for a parameter, `{now}` for
 //! the database's clock in milliseconds, and `{lock}` to lock the selected rows for a later write.
 
+#[cfg(feature = "postgres")]
 mod postgres;
 mod sqlite;
 
@@ -8,10 +9,9 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-pub(crate) use self::{
-    postgres::{connect as connect_postgres, describe},
-    sqlite::inspect_file,
-};
+#[cfg(feature = "postgres")]
+pub(crate) use self::postgres::{Listener, describe};
+pub(crate) use self::sqlite::inspect_file;
 use crate::{Database, Result, StoreError, database::Kind};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -139,6 +139,7 @@ pub(crate) fn connect(database: &Database) -> Result<Box<dyn Connection>> {
     Ok(match &database.0 {
         Kind::Sqlite(path) => Box::new(sqlite::open_file(path)?),
         Kind::Memory(name) => Box::new(sqlite::open_memory(*name)?),
+        #[cfg(feature = "postgres")]
         Kind::Postgres(target) => Box::new(postgres::Postgres::new(target)?),
     })
 }

@@ -9,6 +9,7 @@ use std::{
 use postgres::{
     Client, NoTls, Statement,
     config::SslMode,
+    fallible_iterator::FallibleIterator,
     types::{IsNull, ToSql, Type, private::BytesMut, to_sql_checked},
 };
 use rustls::{
@@ -18,7 +19,7 @@ use rustls::{
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::{Access, Connection, Row, Value};
-use crate::{Result, StoreError, database::PostgresTarget};
+use crate::{Result, StoreError, postgres_url::PostgresTarget};
 
 const NOW: &str = "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS BIGINT)";
 const TIMEOUT: Duration = Duration::from_secs(10);
@@ -58,7 +59,7 @@ fn tls(target: &PostgresTarget) -> Result<MakeRustlsConnect> {
     Ok(MakeRustlsConnect::new(tls))
 }
 
-pub(crate) fn connect(target: &PostgresTarget) -> Result<Client> {
+fn connect(target: &PostgresTarget) -> Result<Client> {
     let mut config = target.config.clone();
     config
         .connect_timeout(target.config.get_connect_timeout().copied().unwrap_or(TIMEOUT))
@@ -180,5 +181,32 @@ impl Connection for Postgres {
         .iter_mut()
         .map(Row::text)
         .collect()
+    }
+}
+
+/// A connection that waits for notifications. It connects again when it must.
+#[derive(Default)]
+pub(crate) struct Listener(Option<Client>);
+
+impl Listener {
+    pub(crate) fn wait(
+        &mut self,
+        target: &PostgresTarget,
+        timeout: Duration,
+    ) -> Result<Vec<String>> {
+        let mut client = match self.0.take().filter(|it| !it.is_closed()) {
+            Some(client) => client,
+            None => {
+                let mut client = connect(target)?;
+                client.batch_execute("LISTEN tickrealm")?;
+                client
+            }
+        };
+        let mut notifications = client.notifications();
+        let first = notifications.timeout_iter(timeout).next()?;
+        let rest: Vec<_> = notifications.iter().collect()?;
+        drop(notifications);
+        self.0 = Some(client);
+        Ok(first.into_iter().chain(rest).map(|it| it.payload().to_owned()).collect())
     }
 }

@@ -60,7 +60,7 @@ on_both! {
         assert_eq!(store.create_account(hostile, Some(hostile)).unwrap().name, hostile);
         assert_eq!(store.account(hostile).unwrap().unwrap().password_hash.unwrap(), hostile);
         assert!(!has_token(&mut store, "' OR '1'='1"));
-        assert!(matches!(store.create_world(&NewWorld::new(hostile)), Err(StoreError::Invalid(_))));
+        assert!(matches!(store.create_world(&NewWorldOptions::new(hostile)), Err(StoreError::Invalid(_))));
         east.commit(&mut store, &writing([row(ada, hostile, hostile)])).unwrap();
         assert_eq!(
             state(&mut store, "east"),

@@ -145,7 +145,7 @@ on_both! {
 #[test]
 fn fuzz_a_damaged_journal_is_refused_or_read() {
     let mut store = Store::create(&Database::in_memory()).unwrap();
-    let world = store.create_world(&NewWorld::new("east")).unwrap();
+    let world = store.create_world(&NewWorldOptions::new("east")).unwrap();
     let mut east = take_journalling(&mut store, "east", 0);
     let id = Uuid::from_u128(0x40);
     let written = vec![row(id, "purse", "(coins:12)"), row(id, "név", "\"é\"")];

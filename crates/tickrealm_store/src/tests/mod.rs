@@ -81,7 +81,7 @@ impl Fixture {
     fn store(&self) -> Store {
         let mut store = Store::create(&self.database).unwrap();
         for name in ["east", "west"] {
-            store.create_world(&NewWorld::new(name)).unwrap();
+            store.create_world(&NewWorldOptions::new(name)).unwrap();
         }
         store
     }

@@ -4,7 +4,7 @@ on_both! {
     fn worlds_are_made_listed_and_paused(fixture) {
         let mut store = fixture.store();
         let isle =
-            NewWorld { seed: Some(u64::MAX), game: "flights".to_owned(), ..NewWorld::new("isle") };
+            NewWorldOptions { seed: Some(u64::MAX), game: "flights".to_owned(), ..NewWorldOptions::new("isle") };
         store.create_world(&isle).unwrap();
         store.set_paused("isle", true).unwrap();
 

@@ -59,6 +59,10 @@ impl Section for Dialogue {
     const SECRET: bool = true;
 
     fn check(&self, check: &mut Check) {
+        for node in self.nodes.values() {
+            check.translatable(&node.says);
+            node.responses.iter().for_each(|response| check.translatable(&response.says));
+        }
         if self.start.last().is_none_or(|opening| !opening.when.is_empty()) {
             check.fail("start", "`start` must end with an opening that has no `when`");
         }
@@ -81,14 +85,15 @@ impl Section for BlueprintDialogue {
 }
 
 /// What a player is being told, and may answer.
-#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct Conversation {
-    /// Who speaks.
+    /// Who speaks, in the source language.
     pub speaker: String,
-    /// What they say.
+    /// What they say, in the player's language.
     pub text: String,
-    /// The available answers. If there are none, choice 0 continues the conversation.
+    /// The available answers, in the same language. If there are none, choice 0 continues the conversation.
     pub responses: Vec<String>,
     /// Changes with each line that is shown. A [`Respond`] must give the current value.
     pub serial: u64,
@@ -133,6 +138,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_action("story.respond", "Answers in a conversation.", respond)
         .declare_system(
             SystemSpec::once("story.end_stale_talks", "Ends conversations that a reload rewrites.")
+                .in_stage(LaunchStage::Setup)
                 .and_on_reload()
                 .only_on(Role::Server),
             end_stale_conversations,
@@ -146,7 +152,7 @@ fn end_stale_conversations(
     talks: Query<(Entity, &Conversation)>,
 ) {
     for (player, _) in talks.iter().filter(|(_, talk)| reloaded.changes(talk.dialogue)) {
-        commands.entity(player).queue(|mut player: EntityWorldMut| player.close_screen());
+        commands.entity(player).close_screen();
     }
 }
 
@@ -190,15 +196,20 @@ impl DialogueSession {
         let offered: Vec<_> = (0..node.responses.len())
             .filter(|&at| node.responses[at].when.hold(world, self.player))
             .collect();
+        let reader = world.entity(self.player);
+        let own_name = reader.get::<Name>().map_or("", Name::as_str);
+        let fill_in =
+            |says: &str| PlayerLanguage::translate(reader, phrase!(says).with("name", own_name));
+        let text = fill_in(&node.says);
+        let responses = offered.iter().map(|&at| fill_in(&node.responses[at].says)).collect();
+
         let mut player = world.entity_mut(self.player);
-        let own_name = player.get::<Name>().cloned().unwrap_or_default();
-        let fill_in = |text: &str| text.replace("{name}", &own_name);
         let mut heard = player.entry::<LinesHeard>().or_default().into_mut();
         heard.0 = heard.0.wrapping_add(1);
         let conversation = Conversation {
             speaker: self.speaker,
-            text: fill_in(&node.says),
-            responses: offered.iter().map(|&at| fill_in(&node.responses[at].says)).collect(),
+            text,
+            responses,
             serial: heard.0,
             dialogue: self.dialogue,
             node: name.clone(),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{at_stage::check_named_stages, journal, outline::Outline, prelude::*};
+use crate::{journal, outline::Outline, prelude::*};
 
 /// The definition of a quest.
 #[derive(Clone, Deserialize)]
@@ -80,16 +80,21 @@ impl Section for Quest {
     type Of = Self;
 
     fn check(&self, check: &mut Check) {
+        for text in [&self.name, &self.summary].into_iter().chain(&self.hand_in) {
+            check.translatable(text);
+        }
         check.at_least("stages", self.stages.len(), 1);
-        check_named_stages(check, self);
+
         let mut ids = BTreeSet::new();
         for stage in &self.stages {
+            check.translatable(&stage.journal);
             check.at_least("goals", stage.goals.len(), 1);
             if let Some(id) = stage.id.as_ref().filter(|&id| !ids.insert(id)) {
                 check.fail(&format!("{id:?}"), format!("two stages have the id `{id}`"));
             }
         }
         for goal in self.stages.iter().flat_map(|stage| &stage.goals) {
+            check.translatable(&goal.text);
             check.at_least("count", goal.count, 1);
             if goal.on.is_none() && (goal.when.is_empty() || goal.count > 1) {
                 check.fail_in_string(
@@ -177,7 +182,7 @@ impl Effect for StartQuest {
         let quest =
             reserve_in_plan(plan, id).filter(|_| CanStart(id).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("You cannot start that quest now."))?;
-        let text = format!("Quest started: {}.", quest.name);
+        let text = phrase!("Quest started: {quest}.", quest = phrase!(&quest.name));
         let content = plan.world().resource::<Content>();
         let (outline, edition) = (Outline::new(quest, content), content.edition(id));
         plan.then(move |player| {
@@ -198,7 +203,7 @@ impl Effect for CompleteQuest {
         let quest = reserve_in_plan(plan, id)
             .filter(|_| QuestIs(id, QuestStatus::Ready).holds(plan.world(), plan.subject()));
         let quest = quest.ok_or(Refusal::new("That quest is not ready to be completed."))?;
-        let text = format!("Quest complete: {}!", quest.name);
+        let text = phrase!("Quest complete: {quest}!", quest = phrase!(&quest.name));
         plan.then(move |player| {
             journal::update_and_tell(player, text, |journal| journal.complete(id))
         });

@@ -3,11 +3,14 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{MOVE_PLAYERS, Movement};
+use super::Movement;
 use crate::prelude::*;
+use crate::systems::MOVE_PLAYERS;
+use crate::systems::WARP;
 
 /// The energy that a player spends on running.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(RunLoad)]
 #[non_exhaustive]
 pub struct RunEnergy {
@@ -34,7 +37,10 @@ impl Default for RunEnergy {
 }
 
 /// The stats that change the cost of running. The plugins for items and skills keep it up to date.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub struct RunLoad {
     /// The weight carried.
@@ -44,7 +50,7 @@ pub struct RunLoad {
 }
 
 /// How a [`RunLoad`] affects run energy.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RunEnergySettings {
@@ -86,7 +92,7 @@ pub(super) fn plugin(app: &mut App) {
                 "Spends and restores run energy.",
             )
             .after(MOVE_PLAYERS)
-            .before("tiles.warp"),
+            .before(WARP),
             update_energy,
         );
 }

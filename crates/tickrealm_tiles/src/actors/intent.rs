@@ -11,7 +11,8 @@ use crate::prelude::*;
 const MAX_TARGET_DISTANCE: u32 = 64;
 
 /// What an actor is trying to do. A new intent replaces the old one. It is not replicated to clients.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[require(Movement, Trail, Focus)]
 #[non_exhaustive]
 pub enum Intent {
@@ -38,7 +39,10 @@ impl Intent {
 }
 
 /// The target of an actor's [`Intent`]. Clients turn the actor to face it.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
 pub struct Focus(pub Option<EntityId>);
 
 /// Action: walk to a tile, or as near as can be.
@@ -50,7 +54,7 @@ pub struct Walk(pub Tile);
 pub struct Follow(pub EntityId);
 
 /// Action: walk up to an entity and use a [`Verb`] on it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub struct Interact {
     /// The entity.
@@ -75,7 +79,7 @@ impl Interact {
         };
         let verb = world.resource::<Verbs>().offered(&self.verb, encounter);
         let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
-        set_intent(world, actor, Intent::Interact(Self::new(name, self.target)));
+        set_intent(world.entity_mut(actor), Intent::Interact(Self::new(name, self.target)));
         Ok(())
     }
 }
@@ -116,21 +120,36 @@ fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
     }
 }
 
-fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
+fn walk(
+    In(request): In<Request<Walk>>,
+    mut commands: Commands,
+    positions: Query<&Position>,
+) -> Verdict {
     let Walk(tile) = request.action;
-    if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
+    if !positions.get(request.player).is_ok_and(|at| at.floor == tile.floor) {
         return Err(Refusal::new("You cannot walk there from here."));
     }
-    set_intent(world, request.player, Intent::Walk(tile));
+    commands
+        .entity(request.player)
+        .queue(move |player: EntityWorldMut| set_intent(player, Intent::Walk(tile)));
     Ok(())
 }
 
-fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
+fn follow(
+    In(request): In<Request<Follow>>,
+    mut commands: Commands,
+    entities: Query<EntityRef>,
+    index: Res<EntityIndex>,
+) -> Verdict {
     let Follow(id) = request.action;
-    if !target_for(world, request.player, id)?.contains::<Actor>() {
+    let follower = entities.get(request.player).map_err(|_| Refusal::unavailable())?;
+    let leader = index.get(id).and_then(|it| entities.get(it).ok());
+    if !check_target(follower, leader)?.contains::<Actor>() {
         return Err(Refusal::new("That is not going anywhere."));
     }
-    set_intent(world, request.player, Intent::Follow(id));
+    commands
+        .entity(request.player)
+        .queue(move |player: EntityWorldMut| set_intent(player, Intent::Follow(id)));
     Ok(())
 }
 
@@ -138,20 +157,24 @@ fn interact(In(request): In<Request<Interact>>, world: &mut World) -> Verdict {
     request.action.start(world, request.player)
 }
 
-fn set_intent(world: &mut World, entity: Entity, new: Intent) {
-    if world.entity(entity).contains::<OpenScreen>() {
-        world.entity_mut(entity).close_screen();
+fn set_intent(mut actor: EntityWorldMut, new: Intent) {
+    if actor.contains::<OpenScreen>() {
+        actor.close_screen();
     }
-    if let Some(mut intent) = world.get_mut(entity) {
+    if let Some(mut intent) = actor.get_mut::<Intent>() {
         *intent = new;
     }
 }
 
 /// The entity `id`, if `actor` may take it as a target: near enough, not hidden, and not itself.
 pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityRef<'_>> {
+    let target = world.resource::<EntityIndex>().get(id).map(|it| world.entity(it));
+    check_target(world.entity(actor), target)
+}
+
+fn check_target<'a>(actor: EntityRef, target: Option<EntityRef<'a>>) -> Verdict<EntityRef<'a>> {
     let gone = || Refusal::new("That is no longer there.");
-    let target = world.resource::<EntityIndex>().get(id).ok_or_else(gone)?;
-    let (actor, target) = (world.entity(actor), world.entity(target));
+    let target = target.ok_or_else(gone)?;
     if actor.id() == target.id() {
         return Err(Refusal::new("You cannot do that to yourself."));
     }

@@ -1,5 +1,6 @@
 //! Actors' intents, and the systems that carry them out.
 
+mod custom_movement;
 mod energy;
 mod intent;
 mod movement;
@@ -11,18 +12,20 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 
-pub(crate) use self::movement::{MOVE_PLAYERS, Movement};
+pub(crate) use self::movement::Movement;
 pub use self::{
-    energy::{RunEnergySettings, RunEnergy, RunLoad, SetRunning},
+    custom_movement::{CustomMovement, Passenger, Steering, record_arrival},
+    energy::{RunEnergy, RunEnergySettings, RunLoad, SetRunning},
     intent::{Focus, Follow, Intent, Interact, Walk},
-    movement::{RouteAhead, Trail, record_arrival, tiles_crossed},
-    screen::{OpenScreen, CloseScreen, DeclareScreen, Screens},
-    verbs::{Attempt, DeclareVerb, VerbContext, Interacted, Offer, Progress, Verb, Verbs},
+    movement::{Trail, tiles_crossed},
+    screen::{CloseScreen, DeclareScreen, OpenScreen, ScreenCommands, Screens},
+    verbs::{Attempt, DeclareVerb, Interacted, Offer, Progress, Verb, VerbContext, Verbs},
     wander::Wander,
 };
 
 /// Settings for walking and running.
-#[derive(Resource, Clone, Copy, Debug, Deserialize)]
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MovementSettings {

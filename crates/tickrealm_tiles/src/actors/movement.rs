@@ -1,18 +1,16 @@
 //! Carries out intents step by step. Players follow routes, and mobs head straight for their target.
 
-use std::collections::VecDeque;
-
 use bevy::{ecs::system::SystemParam, prelude::*};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
+use crate::systems::{MOVE_MOBS, MOVE_PLAYERS};
 use crate::{Route, position::Body, prelude::*, space::Flags};
 
-pub(crate) const MOVE_PLAYERS: &str = "tiles.move_players";
-
 /// The steps that led to an actor's [`Position`], in the last tick in which it moved. It is empty after a teleport.
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Trail(SmallVec<[Heading; 8]>);
 
 impl Trail {
@@ -29,7 +27,6 @@ impl Trail {
 }
 
 /// The tiles that `actor` stepped on in the tick `now`, latest first. If it did not move, the tile that it is on.
-#[doc(hidden)]
 pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item = Tile> {
     let has_moved = actor.get::<Movement>().is_some_and(|it| it.moved_on == now.0);
     let steps = actor.get::<Trail>().filter(|_| has_moved).map_or(&[][..], Trail::steps);
@@ -37,21 +34,6 @@ pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item =
     std::iter::successors(actor.get::<Position>().map(|at| at.tile()), move |tile| {
         back.next().map(|(east, north)| tile.offset(-east, -north))
     })
-}
-
-/// The tiles ahead on a player's route, as of the latest tick. A player with this component still gets routes, but the
-/// plugin that inserted it, such as physics, must do the moving.
-#[doc(hidden)]
-#[derive(Component, Clone, Debug, Default, PartialEq, Eq, Deref, DerefMut)]
-pub struct RouteAhead(pub VecDeque<Tile>);
-
-/// Records that `mover`, which does not move by tile steps, has arrived on `tile`. This triggers any warp there.
-#[doc(hidden)]
-pub fn record_arrival(mover: &mut EntityWorldMut, tile: Tile) {
-    let now = mover.resource::<CurrentTick>().0;
-    if let Some(mut movement) = mover.insert(Position::new(tile)).get_mut::<Movement>() {
-        movement.moved_on = now;
-    }
 }
 
 /// How far an actor has got with its intent.
@@ -91,7 +73,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_system(
             SystemSpec::tick(
                 TickStage::MobMove,
-                "tiles.move_mobs",
+                MOVE_MOBS,
                 "Steps mobs toward their destinations.",
             ),
             move_mobs,
@@ -234,18 +216,23 @@ fn move_mobs(
 
 fn move_players(
     mut context: MovementContext,
-    mut players: Query<(&mut Intent, &mut Movement, Option<&RunEnergy>, Option<&mut RouteAhead>)>,
+    mut players: Query<(
+        &mut Intent,
+        &mut Movement,
+        Option<&RunEnergy>,
+        Option<&mut CustomMovement>,
+    )>,
     mut outbox: ResMut<Outbox>,
     order: Res<TurnOrder>,
     settings: Res<MovementSettings>,
 ) {
     let mut routes_left = settings.routes_per_tick;
     for player in order.of(Side::Players) {
-        let Ok((mut intent, mut movement, energy, mut course)) = players.get_mut(player) else {
+        let Ok((mut intent, mut movement, energy, mut custom)) = players.get_mut(player) else {
             continue;
         };
-        if let Some(course) = &mut course {
-            course.set_if_neq(default());
+        if let Some(custom) = custom.as_mut().filter(|it| !it.route_ahead.is_empty()) {
+            custom.route_ahead.clear();
         }
         let Some((area, goal)) = context.pending_move(player, &mut intent, &mut movement) else {
             continue;
@@ -268,8 +255,8 @@ fn move_players(
             Some(energy) if energy.running => settings.run_steps,
             _ => settings.walk_steps,
         };
-        if let Some(course) = &mut course {
-            course.extend(movement.route.tiles(area.corner));
+        if let Some(custom) = &mut custom {
+            custom.route_ahead.extend(movement.route.tiles(area.corner));
         } else if context
             .walk(player, speed, |collision, area| next_step(&mut movement, collision, area))
         {

@@ -7,7 +7,8 @@ use tickrealm_core::prelude::*;
 use crate::prelude::*;
 
 /// A player who has a screen open.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[component(storage = "SparseSet")]
 #[non_exhaustive]
 pub struct OpenScreen {
@@ -75,6 +76,25 @@ impl Screens for EntityWorldMut<'_> {
     }
 }
 
+/// [`Screens`] for a system that has `Commands`.
+pub trait ScreenCommands {
+    /// Closes what is open, and opens `screen`, which belongs to the entity `anchor`.
+    fn open_screen(&mut self, screen: impl Component, anchor: Option<EntityId>);
+
+    /// Closes what is open.
+    fn close_screen(&mut self);
+}
+
+impl ScreenCommands for EntityCommands<'_> {
+    fn open_screen(&mut self, screen: impl Component, anchor: Option<EntityId>) {
+        self.queue_silenced(move |mut player: EntityWorldMut| player.open_screen(screen, anchor));
+    }
+
+    fn close_screen(&mut self) {
+        self.queue_silenced(|mut player: EntityWorldMut| player.close_screen());
+    }
+}
+
 pub(super) fn plugin(app: &mut App) {
     app.declare_screen::<OpenScreen>("tiles.attending")
         .declare_action("tiles.close_screen", "Closes whatever is open.", close)
@@ -90,8 +110,8 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn close(In(request): In<Request<CloseScreen>>, world: &mut World) -> Verdict {
-    world.entity_mut(request.player).close_screen();
+fn close(In(request): In<Request<CloseScreen>>, mut commands: Commands) -> Verdict {
+    commands.entity(request.player).close_screen();
     Ok(())
 }
 

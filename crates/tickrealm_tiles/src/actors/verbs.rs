@@ -7,6 +7,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{Handler, prelude::*};
 
 use super::{Movement, intent::target_for};
+use crate::systems::ACT_PLAYERS;
 use crate::{position::ClosedSides, prelude::*};
 
 type OfferFn = fn(VerbContext<'_>) -> Option<&str>;
@@ -105,7 +106,7 @@ pub struct Attempt {
 }
 
 /// An actor used a verb, and was not refused. The target may be gone by now.
-#[derive(EntityEvent, Clone, Copy, Debug)]
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Interacted {
     /// The actor.
@@ -214,8 +215,6 @@ impl DeclareVerb for App {
 
 type ActorQuery = QueryState<(&'static Intent, &'static Movement)>;
 
-const ACT_PLAYERS: &str = "tiles.act_players";
-
 pub(super) fn plugin(app: &mut App) {
     const FIRST: &str = "Uses each actor's verb if its target is in reach.";
     const AGAIN: &str = "Tries the verb again for actors that had to move first.";
@@ -265,7 +264,7 @@ fn act(world: &mut World, query: &mut ActorQuery, side: Side) {
             *intent = Intent::Idle;
         }
         if let Err(refusal) = verdict {
-            world.resource_mut::<Outbox>().tell(actor, refusal);
+            world.resource_mut::<Outbox>().tell(actor, refusal.phrase());
         }
     }
 }

@@ -6,7 +6,8 @@ use tickrealm_core::prelude::*;
 use crate::prelude::*;
 
 /// How far from its [`Home`] the effect `Stroll` takes an actor.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(default, deny_unknown_fields)]
 #[require(TicksOutOfRange)]
 #[non_exhaustive]

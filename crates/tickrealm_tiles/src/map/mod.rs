@@ -14,6 +14,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
+use tickrealm_core::systems::SYNC;
 
 pub use self::populate::{Placing, Unplaced};
 use self::{
@@ -162,7 +163,6 @@ impl WorldMap {
     }
 
     /// The smallest rectangle that holds the terrains and maps of `floor`. Its `max` is exclusive.
-    #[doc(hidden)]
     pub fn extent(content: &Content, floor: i16) -> Option<IRect> {
         let terrains = content.iter::<Terrain>().map(|(_, it)| it.span());
         let maps = content.iter::<DrawnMap>().map(|(_, it)| it.span());
@@ -174,7 +174,6 @@ impl WorldMap {
     }
 
     /// Where `blueprint` appears when nothing else places it.
-    #[doc(hidden)]
     pub fn start_of(blueprint: Id<Blueprint>, content: &Content) -> Option<Tile> {
         content.get::<StartTile>(blueprint).map(|it| it.0)
     }
@@ -241,15 +240,14 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_review("spawns", review::review_spawns)
         .declare_system(
             SystemSpec::once(BUILD_MAP, BUILDS)
+                .in_stage(LaunchStage::Map)
                 .and_on_reload()
                 .only_on(Role::Server)
                 .requires(LOAD_CONTENT),
             build_map,
         )
         .declare_system(
-            SystemSpec::frame(Phase::Network, BUILD_MAP, BUILDS)
-                .only_on(Role::Client)
-                .after("net.sync"),
+            SystemSpec::frame(Phase::Network, BUILD_MAP, BUILDS).only_on(Role::Client).after(SYNC),
             build_map,
         )
         .add_plugins((populate::plugin, stranded::plugin));

@@ -18,6 +18,7 @@ use super::{
     stash::{Place, PlacementStash},
 };
 use crate::prelude::*;
+use crate::systems::POPULATE;
 
 /// If a blueprint has more places than this, as a forest's trees do, only its entities with state of their own are
 /// tracked through map edits.
@@ -38,13 +39,11 @@ const DISPOSABLE_STATE: [&str; 9] = [
 /// makes cut and paste work.
 const PASTE_TICKS: u64 = 1_000;
 
-pub(super) const POPULATE: &str = "tiles.populate";
-
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 
 /// The map no longer places this blueprint here. Every entity of the blueprint with this [`Home`] leaves the world.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Unplaced {
     /// The blueprint that was placed.
@@ -67,7 +66,7 @@ impl Unplaced {
 }
 
 /// A map or a spawner is about to spawn a new entity.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
 pub struct Placing {
     /// What.
@@ -88,6 +87,7 @@ pub(super) fn plugin(app: &mut App) {
         .add_observer(retire_unplaced)
         .declare_system(
             SystemSpec::once(POPULATE, "Spawns what the map places.")
+                .in_stage(LaunchStage::Map)
                 .and_on_reload()
                 .only_on(Role::Server)
                 .after(BUILD_MAP),

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::populate::POPULATE;
+use crate::systems::POPULATE;
 use crate::{position::StartTile, prelude::*};
 
 /// How far a character that loads on a blocked tile may be moved. If no tile this near is free, it goes to the spawn.
@@ -28,7 +28,8 @@ struct BlockedHome {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    let spec = SystemSpec::once("tiles.rescue", "Moves players off tiles that a map edit blocked.");
+    let spec = SystemSpec::once("tiles.rescue", "Moves players off tiles that a map edit blocked.")
+        .in_stage(LaunchStage::Map);
     app.add_observer(rescue_arrival)
         .declare_state::<Rescued>("tiles.rescued")
         .declare_state::<BlockedHome>("tiles.blocked_home")

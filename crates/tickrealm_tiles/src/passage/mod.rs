@@ -7,18 +7,16 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
+use crate::systems::WARP;
 use crate::{
-    actors::{MOVE_PLAYERS, Movement},
-    position::CollisionMarks,
-    prelude::*,
-    space::Flags,
+    actors::Movement, position::CollisionMarks, prelude::*, space::Flags, systems::MOVE_PLAYERS,
 };
 
 /// If the destination is blocked, a free tile within this radius is used instead.
 const LANDING_RADIUS: u8 = 2;
-const BLOCKED: &str = "The way is blocked.";
+const BLOCKED: &str = translatable("The way is blocked.");
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 enum Destination {
     /// This many floors up from where the player stands.
     Floors(i16),
@@ -48,10 +46,15 @@ struct Stairs {
 
 impl Section for Stairs {
     type Of = Blueprint;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(phrase!("verb" => &self.verb));
+    }
 }
 
 /// Teleports a player who steps on it. It never blocks movement or sight, whatever its [`Blocks`].
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 #[serde(deny_unknown_fields)]
 pub struct Warp {
     to: Destination,
@@ -101,14 +104,14 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.declare_section::<Stairs>("stairs")
         .declare_section::<Warp>("warp")
-        .declare_shared_state::<Warp>("tiles.warp", Audience::Everyone)
+        .declare_shared_state::<Warp>(WARP, Audience::Everyone)
         .declare_effect::<Teleport>("Teleport")
         .declare_review("passages", review::review_passages)
         .declare_verb(climb, take_stairs)
         .declare_system(
             SystemSpec::tick(
                 TickStage::PlayerMove,
-                "tiles.warp",
+                WARP,
                 "Teleports players who stepped on a warp.",
             )
             .after(MOVE_PLAYERS)
@@ -155,7 +158,7 @@ fn warp_players(
             commands.trigger(Interrupted::new(player));
             match warp.to.landing(position.tile(), &collision) {
                 Ok(landing) => _ = commands.entity(player).insert(landing),
-                Err(refusal) => outbox.tell(player, refusal),
+                Err(refusal) => outbox.tell(player, refusal.phrase()),
             }
         }
     }

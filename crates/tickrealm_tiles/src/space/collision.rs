@@ -52,7 +52,10 @@ impl Flags {
 }
 
 /// What an object or wall stops. On a mob, anything but `Nothing` means that players cannot pass.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
 #[non_exhaustive]
 pub enum Blocks {
     /// It is no obstacle.

@@ -8,7 +8,18 @@ const MAX_COORDINATE: i32 = 1_000_000;
 ///
 /// When it is read from content or the network, `x` and `z` must be within a million of 0.
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    Reflect,
 )]
 #[serde(try_from = "Coordinates", into = "Coordinates")]
 pub struct Tile {
@@ -94,7 +105,7 @@ impl Tile {
 }
 
 /// One of the eight directions of a step.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[expect(missing_docs, reason = "the points of the compass")]
 pub enum Heading {
     West,
@@ -137,7 +148,9 @@ impl Heading {
 }
 
 /// One of the four sides of a tile.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect,
+)]
 #[expect(missing_docs, reason = "the points of the compass")]
 pub enum Edge {
     #[default]
@@ -181,7 +194,7 @@ impl From<Edge> for Heading {
 }
 
 /// A set of [`Edge`]s.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct Edges(u8);
 
 impl Edges {
@@ -202,7 +215,8 @@ impl FromIterator<Edge> for Edges {
 }
 
 /// How many tiles something covers. Anything that moves has a square footprint.
-#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
 pub struct Footprint {
     /// From west to east.
     pub width: u8,
@@ -224,7 +238,7 @@ impl Footprint {
 }
 
 /// A rectangle of tiles.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 pub struct Area {
     /// Its south-west tile.
     pub corner: Tile,

@@ -1,9 +1,10 @@
+use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
 
 use super::{Area, Collision, Edge, Edges, Flags, Heading, Tile};
 
 /// Where an actor must stand to have reached something.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Reach {
     /// With the actor's south-west tile on the target.
@@ -28,7 +29,7 @@ impl Default for Reach {
 }
 
 /// Something to reach.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub struct Goal {
     /// Where it is.

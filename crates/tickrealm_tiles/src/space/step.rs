@@ -56,7 +56,6 @@ impl Collision {
     }
 
     /// A mob's step toward the near side of `target`. It does no pathfinding, so a single obstacle can stop the mob.
-    #[doc(hidden)]
     pub fn chase_step(&self, mob: Area, target: Area) -> Option<Heading> {
         let (east, north) = mob.gap(target);
         let (near, far) = (target.corner, target.far_corner());

@@ -4,10 +4,11 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_presentation::debug::{INSPECTOR, Inspection};
 
+use super::note;
+use crate::systems::USE_ON;
 use crate::{
     client_spec,
     prelude::*,
-    theme::*,
     widgets::{row, scroll_area},
 };
 
@@ -26,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
             "ui.offer_inspection",
             "Offers to inspect what is under the pointer.",
         )
-        .after("ui.use_on")
+        .after(USE_ON)
         .before(TAKE_CHOICE),
         offer_inspection,
     );
@@ -40,7 +41,9 @@ fn offer_inspection(
 ) {
     if !pointed.entities.is_empty() && registry.get(INSPECTOR).is_some_and(|it| it.is_enabled()) {
         choices.extend(names.iter_many(&pointed.entities).map(|(entity, name)| {
-            Choice::new("Inspect", name.as_str(), move |world| choose(world, entity))
+            Choice::new("Inspect", Phrase::verbatim(name.as_str()), move |world| {
+                choose(world, entity)
+            })
         }));
     }
 }
@@ -56,7 +59,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         let field = egui::TextEdit::singleline(&mut search).hint_text("A name or a component");
         ui.add(field.char_limit(80).desired_width(LIST_WIDTH));
         ui.checkbox(&mut lists_all, "The client's own too");
-        ui.label(caption(format!("{} of {}", inspection.entities.len(), inspection.found)));
+        ui.label(note(ui, format!("{} of {}", inspection.entities.len(), inspection.found)));
     });
     hud.queue(move |world| {
         let mut inspection = world.resource_mut::<Inspection>();
@@ -84,6 +87,7 @@ fn show_entities(ui: &mut Ui, hud: &mut Hud, inspection: &Inspection) {
                 let entity = listed.entity;
                 let name = if listed.name.is_empty() { &entity.to_string() } else { &listed.name };
                 let place = listed.tile.map(|it| format!("{}, {}", it.x, it.z)).unwrap_or_default();
+                let [name, place] = [name, &place].map(Phrase::verbatim);
                 if row(ui, name, place, inspection.chosen == Some(entity), true).clicked() {
                     hud.queue(move |world| choose(world, entity));
                 }
@@ -95,8 +99,8 @@ fn show_entities(ui: &mut Ui, hud: &mut Hud, inspection: &Inspection) {
 fn show_components(ui: &mut Ui, inspection: &Inspection) {
     ui.spacing_mut().item_spacing.y = 1.0;
     for component in &inspection.components {
-        let name = RichText::new(&component.name).size(13.0).color(ACCENT);
-        let key = caption(component.key.unwrap_or_default());
+        let name = RichText::new(&component.name).size(13.0).color(ui.palette().accent);
+        let key = note(ui, component.key.unwrap_or_default());
         egui::Sides::new().shrink_left().truncate().show(
             ui,
             |ui| _ = ui.label(name),

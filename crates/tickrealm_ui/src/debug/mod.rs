@@ -11,10 +11,11 @@ use tickrealm_input::prelude::*;
 
 use crate::{
     client_spec,
-    layout::{BLOCK_WORLD_INPUT, close_button_clicked},
+    layout::BLOCK_WORLD_INPUT,
     panel::{DeclaredPanel, Place},
-    theme::*,
-    window_frame::window_frame,
+    prelude::*,
+    style::MARGIN,
+    widgets::{caption, close_button, heading, window_frame},
 };
 
 const PREFIX: &str = "debug.";
@@ -56,9 +57,9 @@ fn window(context: &Context, title: &str, position: Pos2, contents: impl FnOnce(
         .fade_in(false)
         .show(context, |ui| {
             window_frame(ui, 1.0, |ui| {
-                ui.label(heading(title));
+                ui.label(heading(ui, Phrase::verbatim(title)));
                 contents(ui);
-                has_closed = close_button_clicked(ui);
+                has_closed = close_button(ui).clicked();
             });
         });
     has_closed
@@ -103,11 +104,16 @@ fn show_switches(ui: &mut Ui, registry: &SystemRegistry) {
 /// A row with a name on the left and a value on the right.
 fn stat_row(ui: &mut Ui, name: &str, value: impl Into<String>) {
     ui.spacing_mut().item_spacing.y = 0.0;
-    let value = egui::RichText::new(value).color(egui::Color32::WHITE);
+    let value = egui::RichText::new(value).color(ui.palette().strong_text());
     egui::Sides::new().show(ui, |ui| _ = ui.label(name), |ui| _ = ui.label(value));
+}
+
+/// A caption that is not translated, as the debug tools are in English.
+fn note(ui: &Ui, text: impl Into<String>) -> egui::RichText {
+    caption(ui, Phrase::verbatim(text))
 }
 
 fn subheading(ui: &mut Ui, text: &str) {
     ui.add_space(4.0);
-    ui.label(caption(text).color(ACCENT));
+    ui.label(note(ui, text).color(ui.palette().accent));
 }

@@ -1,14 +1,13 @@
 use std::time::Duration;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, FontId, Sense, Ui, pos2, vec2};
+use bevy_egui::egui::{self, Align2, FontId, Sense, Ui, pos2, vec2};
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::debug::{PROFILER, Profile};
 
-use super::subheading;
+use super::{note, subheading};
 use crate::{
     prelude::*,
-    theme::*,
     widgets::{outlined_text, paint_bar, scroll_area},
 };
 
@@ -56,11 +55,12 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     });
     let engine = hud.world.resource::<SystemRegistry>().iter().filter(|it| it.is_engine_work());
     subheading(ui, "The engine's work, which is not timed");
-    ui.label(caption(engine.map(|it| it.name()).collect::<Vec<_>>().join(", ")));
+    ui.label(note(ui, engine.map(|it| it.name()).collect::<Vec<_>>().join(", ")));
 }
 
 /// Draws a bar for each frame. Its lower part is the time spent in the registry's systems.
 fn show_graph(ui: &mut Ui, profile: &Profile) {
+    let palette = ui.palette();
     let (rect, _) = ui.allocate_exact_size(vec2(WIDTH, 64.0), Sense::hover());
     let painter = ui.painter_at(rect);
     let frame_times = profile.frames.iter().map(|it| it.whole);
@@ -69,10 +69,10 @@ fn show_graph(ui: &mut Ui, profile: &Profile) {
         rect.bottom() - rect.height() * time.div_duration_f32(worst.max(2 * SIXTY_HERTZ))
     };
     let step = rect.width() / Profile::FRAMES as f32;
-    painter.rect_filled(rect, 3, SUNKEN_FILL);
+    painter.rect_filled(rect, 3, palette.sunken);
     for (age, frame) in profile.frames.iter().rev().enumerate() {
         let right = rect.right() - age as f32 * step;
-        for (time, color) in [(frame.whole, DARK_BLUE), (frame.systems, ACCENT)] {
+        for (time, color) in [(frame.whole, palette.blue), (frame.systems, palette.accent)] {
             let bar = egui::Rect::from_min_max(
                 pos2(right - step, level(time)),
                 pos2(right, rect.bottom()),
@@ -80,7 +80,7 @@ fn show_graph(ui: &mut Ui, profile: &Profile) {
             painter.rect_filled(bar, 0, color);
         }
     }
-    painter.hline(rect.x_range(), level(SIXTY_HERTZ), (1.0, GOOD));
+    painter.hline(rect.x_range(), level(SIXTY_HERTZ), (1.0, palette.good));
     let mean = frame_times.sum::<Duration>() / profile.frames.len().max(1) as u32;
     let text = format!("Frame: {} ms, at worst {}", millis(mean), millis(worst));
     outlined_text(
@@ -89,35 +89,38 @@ fn show_graph(ui: &mut Ui, profile: &Profile) {
         Align2::LEFT_TOP,
         text,
         12.0,
-        Color32::WHITE,
+        palette.on_black().strong_text(),
     );
     ui.horizontal(|ui| {
-        for (name, color) in
-            [("Systems", ACCENT), ("Engine and waiting", DARK_BLUE), ("60 a second", GOOD)]
-        {
+        for (name, color) in [
+            ("Systems", palette.accent),
+            ("Engine and waiting", palette.blue),
+            ("60 a second", palette.good),
+        ] {
             let (swatch, _) = ui.allocate_exact_size(vec2(8.0, 8.0), Sense::hover());
             ui.painter().rect_filled(swatch, 1, color);
-            ui.label(caption(name));
+            ui.label(note(ui, name));
         }
     });
 }
 
 fn row(ui: &mut Ui, name: &str, fraction: f32, figures: &[String]) {
+    let palette = ui.palette();
     let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), ROW), Sense::hover());
     if !ui.is_rect_visible(rect) {
         return;
     }
     let (painter, font) = (ui.painter(), FontId::proportional(12.0));
-    paint_bar(painter, rect, fraction, BORDER, SUNKEN_FILL);
+    paint_bar(painter, rect, fraction, palette.border, palette.sunken);
     painter.text(
         rect.left_center() + vec2(4.0, 0.0),
         Align2::LEFT_CENTER,
         name,
         font.clone(),
-        TEXT,
+        palette.text,
     );
     for (column, figure) in figures.iter().rev().enumerate() {
         let at = rect.right_center() - vec2(4.0 + 52.0 * column as f32, 0.0);
-        painter.text(at, Align2::RIGHT_CENTER, figure, font.clone(), Color32::WHITE);
+        painter.text(at, Align2::RIGHT_CENTER, figure, font.clone(), palette.strong_text());
     }
 }

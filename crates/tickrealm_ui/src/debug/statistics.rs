@@ -3,8 +3,8 @@ use bevy_egui::egui::Ui;
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::debug::{NETWORK, NetworkStats, RENDER_STATS, RenderStats};
 
-use super::{stat_row, subheading};
-use crate::{prelude::*, theme::*, widgets::with_commas};
+use super::{note, stat_row, subheading};
+use crate::prelude::*;
 
 const WIDTH: f32 = 226.0;
 
@@ -21,7 +21,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn show_rendering(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let stats = hud.world.resource::<RenderStats>();
-    let count = |ui: &mut Ui, name, count: usize| stat_row(ui, name, with_commas(count as u64));
+    let count = |ui: &mut Ui, name, count: usize| stat_row(ui, name, ui.number(count));
     ui.set_width(WIDTH);
     subheading(ui, "Meshes, as Bevy culls them");
     count(ui, "Visible", stats.visible);
@@ -30,7 +30,7 @@ fn show_rendering(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     count(ui, "Visible triangles", stats.triangles);
     subheading(ui, "Batches, as Bevy sorts and instances them");
     let Some(batches) = stats.batches else {
-        ui.label(caption("Nothing is rendered."));
+        ui.label(note(ui, "Nothing is rendered."));
         return;
     };
     count(ui, "Opaque", batches.opaque);
@@ -58,6 +58,6 @@ fn show_network(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     subheading(ui, "Server");
     let answer = stats.answer_time.map(|time| format!("{} ms", time.as_millis()));
     stat_row(ui, "Action to answer", answer.unwrap_or("none yet".to_owned()));
-    stat_row(ui, "Tick", with_commas(stats.tick));
-    stat_row(ui, "Entities in view", with_commas(stats.entities as u64));
+    stat_row(ui, "Tick", ui.number(stats.tick));
+    stat_row(ui, "Entities in view", ui.number(stats.entities));
 }

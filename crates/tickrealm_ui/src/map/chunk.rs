@@ -9,7 +9,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{Wall, prelude::*};
 
-use crate::{Hud, client_spec, theme::*};
+use crate::{Palette, client_spec, prelude::*};
 
 const PIXELS: i32 = 256;
 const MAX_DRAWN_PER_FRAME: usize = 4;
@@ -38,6 +38,8 @@ struct ChunkCache {
     textures: HashMap<MapChunk, (TextureHandle, u64)>,
     /// The colour and radius, in tiles, of each blueprint's dot. `None` if it is left off the map.
     marks: HashMap<Id<Blueprint>, Option<(Color32, f32)>>,
+    /// The colours with which the textures were drawn.
+    palette: Option<Palette>,
 }
 
 pub(super) fn plugin(app: &mut App) {
@@ -90,11 +92,15 @@ impl MapTextures {
         let mut cache =
             hud.world.resource::<Self>().0.lock().unwrap_or_else(PoisonError::into_inner);
         let (pass, mut budget) = (context.cumulative_pass_nr(), MAX_DRAWN_PER_FRAME);
+        let palette = context.palette();
+        if cache.palette.replace(palette) != Some(palette) {
+            cache.textures.clear();
+        }
         let mut ready = Vec::new();
         for chunk in wanted {
             if budget > 0 && !cache.textures.contains_key(&chunk) {
                 budget -= 1;
-                let image = cache.draw(chunk, hud.world.resource(), hud.content);
+                let image = cache.draw(chunk, hud.world.resource(), hud.content, palette);
                 cache.textures.insert(chunk, (context.load_texture("map", image, default()), pass));
             }
             if let Some((texture, shown)) = cache.textures.get_mut(&chunk) {
@@ -110,8 +116,14 @@ impl MapTextures {
 }
 
 impl ChunkCache {
-    fn draw(&mut self, chunk: MapChunk, map: &WorldMap, content: &Content) -> ColorImage {
-        let mut canvas = Canvas { chunk, pixels: vec![SUNKEN_FILL; (PIXELS * PIXELS) as usize] };
+    fn draw(
+        &mut self,
+        chunk: MapChunk,
+        map: &WorldMap,
+        content: &Content,
+        palette: Palette,
+    ) -> ColorImage {
+        let mut canvas = Canvas { chunk, pixels: vec![palette.sunken; (PIXELS * PIXELS) as usize] };
         // Include a border of tiles, since walls and trees reach over from the next chunk.
         let side = (PIXELS / chunk.pixels_per_tile) as u8 + 4;
         let tiles: Vec<_> = (Area::new(chunk.origin.offset(-2, -2), Footprint::new(side, side))
@@ -134,7 +146,7 @@ impl ChunkCache {
                 canvas.disc(
                     corner + vec2(0.6, 0.4),
                     radius + 0.06,
-                    color.lerp_to_gamma(OUTLINE, 0.55),
+                    color.lerp_to_gamma(palette.outline, 0.55),
                 );
                 canvas.disc(corner + 0.5, radius, color);
             }

@@ -9,7 +9,11 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::view::{View, map_position_of, tile_centre};
-use crate::{client_spec, prelude::*, theme::*};
+use crate::{
+    client_spec,
+    prelude::*,
+    style::{MARGIN, SHADOW},
+};
 
 pub(crate) const MINIMAP: &str = "ui.minimap";
 pub(crate) const MINIMAP_SIDE: f32 = 156.0;
@@ -119,34 +123,42 @@ fn ring(screen_centre: Pos2, radius: f32, corners: usize) -> Vec<Pos2> {
 }
 
 fn paint_rim(painter: &Painter, screen_centre: Pos2) {
+    let palette = painter.palette();
     let [inner, outer] = [RADIUS + 1.0, RIM].map(|radius| ring(screen_centre, radius, RIM_FACETS));
     for (at, next) in (0..RIM_FACETS).map(|at| (at, (at + 1) % RIM_FACETS)) {
         let facing = (outer[at].lerp(outer[next], 0.5) - screen_centre).normalized();
         let light = 0.45 + 0.4 * facing.dot(egui::vec2(-0.6, -0.8)) + 0.12 * (at % 2) as f32;
-        let color = RAISED_FILL.lerp_to_gamma(ACCENT, light);
+        let color = palette.raised.lerp_to_gamma(palette.accent, light);
         let facet = vec![outer[at], outer[next], inner[next], inner[at]];
         painter.add(Shape::convex_polygon(facet, color, (0.5, color)));
     }
-    painter.extend([inner, outer].map(|edge| Shape::closed_line(edge, (1.5, OUTLINE))));
+    painter.extend([inner, outer].map(|edge| Shape::closed_line(edge, (1.5, palette.outline))));
 }
 
 fn paint_flag(painter: &Painter, base: Pos2) {
+    let palette = painter.palette();
     let cloth = [(0.0, -11.0), (7.0, -8.0), (0.0, -5.0)].map(|(x, y)| base + egui::vec2(x, y));
-    painter.line_segment([base, cloth[0]], (1.5, OUTLINE));
-    painter.add(Shape::convex_polygon(cloth.to_vec(), BAD, (0.8, OUTLINE)));
+    painter.line_segment([base, cloth[0]], (1.5, palette.outline));
+    painter.add(Shape::convex_polygon(cloth.to_vec(), palette.bad, (0.8, palette.outline)));
 }
 
 /// Shows the north marker. Returns whether it was clicked.
 fn show_compass(ui: &Ui, at: Pos2) -> bool {
+    let palette = ui.palette();
     let rect = egui::Rect::from_center_size(at, egui::Vec2::splat(20.0));
     let button = ui.interact(rect, ui.id().with("compass"), Sense::click());
-    ui.painter().circle(at, 8.5, if button.hovered() { BAD } else { DARK_RED }, (1.5, OUTLINE));
+    ui.painter().circle(
+        at,
+        8.5,
+        if button.hovered() { palette.bad } else { palette.red },
+        (1.5, palette.outline),
+    );
     ui.painter().text(
         at,
         Align2::CENTER_CENTER,
-        "N",
+        ui.tr(phrase!("compass" => "N")),
         FontId::proportional(12.0),
         egui::Color32::WHITE,
     );
-    button.on_hover_text("Look north").clicked()
+    button.on_hover_text(ui.tr("Look north")).clicked()
 }

@@ -6,14 +6,18 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::chunk::{MapChunk, MapTextures};
-use crate::{Hud, theme::*};
+use crate::prelude::*;
 
 const PLAYERS: Color32 = Color32::WHITE;
 const NPCS: Color32 = Color32::from_rgb(0xff, 0xd8, 0x3c);
 const MOBS: Color32 = Color32::from_rgb(0xf0, 0x40, 0x30);
 const ITEMS: Color32 = Color32::from_rgb(0x50, 0xe0, 0xf0);
-pub(super) const LEGEND: [(&str, Color32); 4] =
-    [("Players", PLAYERS), ("People", NPCS), ("Creatures", MOBS), ("Items", ITEMS)];
+pub(super) const LEGEND: [(&str, Color32); 4] = [
+    (translatable("Players"), PLAYERS),
+    (translatable("People"), NPCS),
+    (translatable("Creatures"), MOBS),
+    (translatable("Items"), ITEMS),
+];
 
 /// Converts between the screen and map positions, which are in tiles east and north.
 #[derive(Clone, Copy)]
@@ -56,7 +60,11 @@ impl View {
 
     /// Fills a convex `outline` with ground, walls and scenery.
     pub(super) fn paint_terrain(self, painter: &Painter, hud: &Hud, outline: &[Pos2]) {
-        painter.add(Shape::convex_polygon(outline.to_vec(), SUNKEN_FILL, egui::Stroke::NONE));
+        painter.add(Shape::convex_polygon(
+            outline.to_vec(),
+            painter.palette().sunken,
+            egui::Stroke::NONE,
+        ));
         let outline: Vec<_> = outline.iter().map(|&at| self.to_map(at)).collect();
         let bounds = outline.iter().fold(Rect::EMPTY, |bounds, &it| bounds.union_point(it));
         let wanted =
@@ -87,21 +95,24 @@ impl View {
         for (positions, color, radius) in dots {
             for at in positions.into_iter().map(|it| self.to_screen(it)).filter(|&it| is_within(it))
             {
-                painter.circle(at, radius, color, (0.8, OUTLINE));
+                painter.circle(at, radius, color, (0.8, painter.palette().outline));
             }
         }
     }
 
     /// An arrow that points as the player's character faces.
     pub(super) fn paint_player(self, painter: &Painter, hud: &Hud, size: f32) {
+        let palette = painter.palette();
         let Some(at) = map_position_of(hud.player).map(|it| self.to_screen(it)) else { return };
         let facing = hud.player.get::<Transform>().map_or(Vec3::Z, |it| *it.back());
         let ahead =
             self.direction_on_screen(vec2(facing.x, -facing.z).normalize_or(Vec2::Y)) * size;
         let (tip, notch) = (at + ahead, at - ahead * 0.35);
         let [left, right] = [0.75, -0.75].map(|side| at - ahead * 0.8 + ahead.rot90() * side);
-        painter.add(Shape::closed_line(vec![tip, right, notch, left], (2.0, OUTLINE)));
-        for (half, color) in [([tip, notch, left], Color32::WHITE), ([tip, right, notch], ACCENT)] {
+        painter.add(Shape::closed_line(vec![tip, right, notch, left], (2.0, palette.outline)));
+        for (half, color) in
+            [([tip, notch, left], Color32::WHITE), ([tip, right, notch], palette.accent)]
+        {
             painter.add(Shape::convex_polygon(half.to_vec(), color, egui::Stroke::NONE));
         }
     }

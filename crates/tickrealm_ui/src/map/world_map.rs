@@ -3,20 +3,20 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, FontId, Painter, Sense, Ui};
+use bevy_egui::egui::{self, Align2, FontId, Painter, Sense, Ui};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::view::{LEGEND, View, map_position_of, tile_centre};
+use crate::systems::{CLOSE_SETTINGS, VIRTUAL_KEYBOARD};
 use crate::{
     client_spec,
-    layout::{BLOCK_WORLD_INPUT, close_button_clicked},
+    layout::BLOCK_WORLD_INPUT,
     prelude::*,
     settings::SettingsPage,
-    theme::*,
-    widgets::outlined_text,
-    window_frame::window_frame,
+    style::BACKDROP,
+    widgets::{caption, close_button, heading, outlined_text, window_frame},
 };
 
 /// The zoom range, in egui points per tile.
@@ -51,8 +51,8 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_panel(Panel::overlay("ui.world_map", "Shows the world map.").order(-3), show)
         .declare_system(
             client_spec(Phase::Input, "ui.steer_map", "Opens, moves and closes the world map.")
-                .after("ui.keypad")
-                .before("ui.close_settings")
+                .after(VIRTUAL_KEYBOARD)
+                .before(CLOSE_SETTINGS)
                 .before(BLOCK_WORLD_INPUT),
             control_map,
         );
@@ -84,10 +84,10 @@ fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
         ui.painter().rect_filled(ui.ctx().content_rect(), 0, BACKDROP);
         window_frame(ui, 1.0, |ui| {
             ui.set_width(size.x);
-            ui.label(heading("World map"));
+            ui.label(heading(ui, "World map"));
             show_terrain(ui, hud, &mut map, size, at.floor);
             ui.horizontal(|ui| show_buttons(ui, &mut map));
-            is_open = !close_button_clicked(ui);
+            is_open = !close_button(ui).clicked();
         });
     });
     hud.queue(move |world| match is_open {
@@ -123,7 +123,7 @@ fn show_terrain(ui: &mut Ui, hud: &Hud, map: &mut WorldMapWindow, size: egui::Ve
     view.paint_dots(&painter, hud, |at| rect.contains(at));
     paint_regions(&painter, hud, view);
     view.paint_player(&painter, hud, 8.0);
-    painter.rect_stroke(rect, 0, (1.5, OUTLINE), egui::StrokeKind::Inside);
+    painter.rect_stroke(rect, 0, (1.5, ui.palette().outline), egui::StrokeKind::Inside);
     response.on_hover_cursor(egui::CursorIcon::Grab);
 }
 
@@ -135,17 +135,21 @@ fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
             let corners = [region.from, Tile::new(region.to.0, region.to.1)];
             (
                 egui::Rect::from_points(&corners.map(|it| view.to_screen(tile_centre(it)))),
-                &region.name,
+                painter.tr(&region.name),
             )
         })
         .collect();
     regions.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
     let player = map_position_of(hud.player).map(|it| view.to_screen(it));
+    let palette = painter.palette().on_black();
     let mut taken: Vec<egui::Rect> = Vec::new();
     for (region, name) in regions {
         let seen = region.expand(view.scale / 2.0).intersect(painter.clip_rect());
-        let (size, color) =
-            if region.width() > 100.0 { (18.0, Color32::WHITE) } else { (13.0, TEXT) };
+        let (size, color) = if region.width() > 100.0 {
+            (18.0, palette.strong_text())
+        } else {
+            (13.0, palette.text)
+        };
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(size), color).size();
         let mut label = egui::Rect::from_center_size(seen.center(), text + egui::vec2(14.0, 4.0));
         if let Some(player) = player.filter(|&it| label.expand(10.0).contains(it)) {
@@ -161,17 +165,24 @@ fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
 }
 
 fn show_buttons(ui: &mut Ui, map: &mut WorldMapWindow) {
-    for (label, notches) in [("Zoom in", NOTCHES_PER_CLICK), ("Zoom out", -NOTCHES_PER_CLICK)] {
-        if ui.button(label).clicked() {
+    for (label, notches) in
+        [(phrase!("Zoom in"), NOTCHES_PER_CLICK), (phrase!("Zoom out"), -NOTCHES_PER_CLICK)]
+    {
+        if ui.button(ui.tr(label)).clicked() {
             map.scale = zoomed(map.scale, notches);
         }
     }
-    if ui.button("Find me").clicked() {
+    if ui.button(ui.tr("Find me")).clicked() {
         map.centre = None;
     }
     for (name, color) in LEGEND {
         let (dot, _) = ui.allocate_exact_size(egui::vec2(18.0, 10.0), Sense::hover());
-        ui.painter().circle(dot.right_center() - egui::vec2(4.0, 0.0), 3.5, color, (0.8, OUTLINE));
-        ui.label(caption(name));
+        ui.painter().circle(
+            dot.right_center() - egui::vec2(4.0, 0.0),
+            3.5,
+            color,
+            (0.8, ui.palette().outline),
+        );
+        ui.label(caption(ui, name));
     }
 }

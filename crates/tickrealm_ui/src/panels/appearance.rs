@@ -5,7 +5,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_presentation::facets;
 
-use crate::{prelude::*, raster, theme::*};
+use crate::{prelude::*, raster, widgets::caption};
 
 const PORTRAIT: f32 = 200.0;
 const SWATCH: [f32; 2] = [30.0, 26.0];
@@ -26,12 +26,12 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let AppearanceSettings { colors, hairstyles, .. } = hud.world.resource();
     let chosen = hud.player.get::<Appearance>().cloned().unwrap_or_default();
     if colors.is_empty() && hairstyles.is_empty() {
-        ui.label(caption("This game has no looks to choose from."));
+        ui.label(caption(ui, "This game has no looks to choose from."));
     }
     let worn = chosen.hairstyle.or(hairstyles.first().map(|it| it.1));
     ui.horizontal_wrapped(|ui| {
         for (name, model) in hairstyles {
-            if ui.add(egui::Button::new(name).selected(worn == Some(*model))).clicked() {
+            if ui.add(egui::Button::new(ui.tr(name)).selected(worn == Some(*model))).clicked() {
                 hud.act(Restyle::Hairstyle(*model));
             }
         }
@@ -54,7 +54,7 @@ fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Mo
         .data(|data| data.get_temp::<(PortraitKey, TextureHandle)>(slot))
         .filter(|it| it.0 == key);
     let picture = kept.map(|it| it.1).unwrap_or_else(|| {
-        let head = fittings.sockets.iter().find(|it| it.slot == Slot::Head);
+        let head = fittings.sockets.iter().find(|it| it.slot == EquipmentSlot::Head);
         let hair = hair.zip(head).map(|(hair, head)| (Look::of(hair), head.transform()));
         let mut all = Vec::new();
         for (look, place) in [(look, Transform::IDENTITY)].into_iter().chain(hair) {
@@ -73,15 +73,27 @@ fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Mo
     ui.data_mut(|data| data.insert_temp(slot, (key, picture)));
 }
 
+fn dye_name(dye: Dye) -> Phrase {
+    match dye {
+        Dye::Skin => phrase!("dye" => "Skin"),
+        Dye::Hair => phrase!("dye" => "Hair"),
+        Dye::Top => phrase!("dye" => "Top"),
+        Dye::Legs => phrase!("dye" => "Legs"),
+        Dye::Hands => phrase!("dye" => "Hands"),
+        Dye::Feet => phrase!("dye" => "Feet"),
+        _ => phrase!("Other"),
+    }
+}
+
 fn show_colors(ui: &mut Ui, hud: &mut Hud, chosen: &Appearance) {
     for (&dye, offered) in &hud.world.resource::<AppearanceSettings>().colors {
-        ui.label(caption(format!("{dye:?}")));
+        ui.label(caption(ui, dye_name(dye)));
         ui.horizontal_wrapped(|ui| {
             for &color @ Rgb([red, green, blue]) in offered {
                 let is_chosen = chosen.colors.get(&dye) == Some(&color);
                 let mut swatch = egui::Button::new("").fill(Color32::from_rgb(red, green, blue));
                 if is_chosen {
-                    swatch = swatch.stroke(Stroke::new(3.0, TEXT));
+                    swatch = swatch.stroke(Stroke::new(3.0, ui.palette().text));
                 }
                 if ui.add_sized(SWATCH, swatch).clicked() {
                     hud.act(Restyle::Color(dye, color));

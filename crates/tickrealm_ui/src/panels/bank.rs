@@ -5,8 +5,7 @@ use tickrealm_items::prelude::*;
 
 use crate::{
     prelude::*,
-    theme::*,
-    widgets::{self, Quantity},
+    widgets::{self, Quantity, caption, heading, sized_button},
 };
 
 #[derive(Resource, Clone, Default)]
@@ -28,11 +27,18 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
     ui.set_width(500.0);
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 10.0;
-        ui.label(heading("Bank"));
-        ui.label(caption(format!("{} of {} slots", bank.stacks().count(), bank.capacity())));
+        ui.label(heading(ui, "Bank"));
+        ui.label(caption(
+            ui,
+            phrase!(
+                "{used} of {count} slots",
+                used = bank.stacks().count(),
+                count = bank.capacity()
+            ),
+        ));
         ui.add(
             egui::TextEdit::singleline(&mut view.search)
-                .hint_text("Search")
+                .hint_text(ui.tr("Search"))
                 .desired_width(180.0)
                 .char_limit(40),
         );
@@ -41,19 +47,19 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
     widgets::scroll_area(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
     ui.horizontal(|ui| {
         Quantity::picker(ui, hud);
-        ui.checkbox(&mut view.as_notes, "Withdraw as notes");
+        ui.checkbox(&mut view.as_notes, ui.tr("Withdraw as notes"));
     });
     ui.horizontal(|ui| {
         for (label, action) in [
-            ("Deposit pack", BankAction::DepositCarried),
-            ("Deposit gear", BankAction::DepositWorn),
+            (phrase!("Deposit pack"), BankAction::DepositCarried),
+            (phrase!("Deposit gear"), BankAction::DepositWorn),
         ] {
-            if ui.button(label).clicked() {
+            if ui.button(ui.tr(label)).clicked() {
                 hud.act(action);
             }
         }
         let mut keeps = bank.keeps_placeholders();
-        if ui.checkbox(&mut keeps, "Keep placeholders").changed() {
+        if ui.checkbox(&mut keeps, ui.tr("Keep placeholders")).changed() {
             hud.act(BankAction::KeepPlaceholders(keeps));
         }
     });
@@ -61,13 +67,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
 }
 
 fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8) {
+    let palette = ui.palette();
     for tab in 0..=hud.world.resource::<ItemSettings>().bank_tabs {
-        let title = egui::RichText::new(if tab == 0 { "All".to_owned() } else { tab.to_string() });
+        let title = egui::RichText::new(if tab == 0 { ui.tr("All") } else { tab.to_string() });
         let is_used = tab == 0 || entries.iter().any(|entry| entry.1 == tab);
-        let button = egui::Button::new(title.color(if is_used { ACCENT } else { DIM_TEXT }))
-            .selected(tab == *open);
-        let button =
-            ui.add_sized([46.0, 24.0], button).on_hover_text("Drag an item here to file it");
+        let title = title.color(if is_used { palette.accent } else { palette.dim_text });
+        let button = sized_button(ui, [46.0, 24.0], title, tab == *open)
+            .on_hover_text(ui.tr("Drag an item here to file it"));
         if button.clicked() {
             *open = tab;
         }
@@ -79,9 +85,10 @@ fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8)
 
 fn show_items(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], view: &BankView) {
     let (search, content) = (view.search.trim().to_lowercase(), hud.content);
+    let catalog = hud.world.resource::<Catalog>();
     let is_shown = |&&(stack, tab): &&(Stack, u8)| match search.is_empty() {
         true => view.tab == 0 || view.tab == tab,
-        false => Item::name_of(stack.item, content).to_lowercase().contains(&search),
+        false => catalog.tr(Item::name_of(stack.item, content)).to_lowercase().contains(&search),
     };
     widgets::grid(ui, 9, entries.iter().filter(is_shown), |ui, &(stack, _)| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click_and_drag());
@@ -91,7 +98,12 @@ fn show_items(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], view: &BankVi
         }
         let withdraw = |count| BankAction::Withdraw(Stack { count, noted: view.as_notes, ..stack });
         widgets::item_actions(&response, hud, stack, None, |hud| {
-            Quantity::choices(hud, "Withdraw", stack, withdraw)
+            Quantity::choices(
+                hud,
+                [phrase!("verb" => "Withdraw {count}"), phrase!("verb" => "Withdraw all")],
+                stack,
+                withdraw,
+            )
         });
     });
 }

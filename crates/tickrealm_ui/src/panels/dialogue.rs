@@ -1,9 +1,13 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Key, RichText, Ui};
+use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_story::prelude::*;
 
-use crate::{prelude::*, theme::*};
+use crate::{
+    prelude::*,
+    widgets::{caption, heading},
+};
 
 const WIDTH: f32 = 440.0;
 const KEYS: [Key; 9] = [
@@ -24,16 +28,16 @@ pub(super) fn plugin(app: &mut App) {
 
 fn show(ui: &mut Ui, hud: &mut Hud, conversation: &Conversation) {
     ui.set_width(WIDTH);
-    ui.label(heading(&conversation.speaker));
+    ui.label(heading(ui, &conversation.speaker));
     ui.label(RichText::new(&conversation.text).size(15.0));
     ui.separator();
-    let go_on = ["Continue".to_owned()];
+    let go_on = [ui.tr("Continue")];
     let responses =
         if conversation.responses.is_empty() { &go_on[..] } else { &conversation.responses };
     let is_typing = hud.world.resource::<HudFocus>().keyboard;
     for (choice, response) in responses.iter().enumerate() {
         let button = egui::Button::new((
-            caption(format!("{}", choice + 1)),
+            caption(ui, Phrase::verbatim(ui.number(choice + 1))),
             response.as_str(),
             egui::Atom::grow(),
         ))

@@ -1,9 +1,13 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Ui};
+use tickrealm_core::prelude::*;
 use tickrealm_online::prelude::*;
 
 use super::log::Log;
-use crate::{prelude::*, theme::*, widgets::row};
+use crate::{
+    prelude::*,
+    widgets::{caption, row},
+};
 
 #[derive(Resource, Default)]
 struct TypedName(String);
@@ -24,16 +28,16 @@ fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
     let mut name = hud.world.resource::<TypedName>().0.clone();
     ui.add(
         egui::TextEdit::singleline(&mut name)
-            .hint_text("A player's name")
+            .hint_text(ui.tr("A player's name"))
             .char_limit(16)
             .desired_width(f32::INFINITY),
     );
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for (label, action) in [
-            ("Add friend", ContactAction::Befriend as fn(_) -> _),
-            ("Ignore", ContactAction::Ignore),
+            (phrase!("Add friend"), ContactAction::Befriend as fn(_) -> _),
+            (phrase!("Ignore"), ContactAction::Ignore),
         ] {
-            if ui.add_enabled(!name.trim().is_empty(), egui::Button::new(label)).clicked() {
+            if ui.add_enabled(!name.trim().is_empty(), egui::Button::new(ui.tr(label))).clicked() {
                 hud.act(action(std::mem::take(&mut name).trim().to_owned()));
             }
         }
@@ -45,12 +49,17 @@ fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
         contacts.friends().map(|it| (it, true)).chain(contacts.ignored().map(|it| (it, false)))
     {
         let world = view.friends_online.get(name);
-        let remark = world.map_or(if is_friend { "offline" } else { "ignored" }, String::as_str);
+        let remark = match world {
+            Some(world) => Phrase::verbatim(world),
+            None if is_friend => phrase!("offline"),
+            None => phrase!("ignored"),
+        };
         ui.horizontal(|ui| {
-            if ui.button("×").on_hover_text("Take off the list").clicked() {
+            if ui.button("×").on_hover_text(ui.tr("Take off the list")).clicked() {
                 hud.act(ContactAction::Forget(name.to_owned()));
             }
-            if row(ui, name, remark.to_owned(), false, world.is_some()).clicked() && world.is_some()
+            if row(ui, Phrase::verbatim(name), remark, false, world.is_some()).clicked()
+                && world.is_some()
             {
                 let name = name.to_owned();
                 hud.queue(move |world| Log::start_private_message(world, &name));
@@ -59,13 +68,11 @@ fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
     }
 
     ui.separator();
-    ui.label(caption("Worlds"));
+    ui.label(caption(ui, "Worlds"));
     for world in &view.worlds {
         let is_here = *world == view.world;
-        if row(ui, world, if is_here { "you are here" } else { "go" }.to_owned(), is_here, true)
-            .clicked()
-            && !is_here
-        {
+        let remark = if is_here { phrase!("you are here") } else { phrase!("go") };
+        if row(ui, Phrase::verbatim(world), remark, is_here, true).clicked() && !is_here {
             hud.act(Hop(world.clone()));
         }
     }

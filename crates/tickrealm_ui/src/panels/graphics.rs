@@ -3,13 +3,29 @@ use bevy_egui::egui::Ui;
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::prelude::*;
 
-use crate::{prelude::*, theme::*};
+use crate::{prelude::*, widgets::caption};
 
 const PRESETS: [(Quality, &str, &str); 4] = [
-    (Quality::Automatic, "Automatic", "High, or Low on a machine with no graphics card."),
-    (Quality::Low, "Low", "No shadows, grass or smooth edges, and few lights."),
-    (Quality::Medium, "Medium", "Shadows, smooth edges, and grass near you."),
-    (Quality::High, "High", "Sharper shadows, glow, and more grass, lights and particles."),
+    (
+        Quality::Automatic,
+        translatable("Automatic"),
+        translatable("High, or Low on a machine with no graphics card."),
+    ),
+    (
+        Quality::Low,
+        translatable("Low"),
+        translatable("No shadows, grass or smooth edges, and few lights."),
+    ),
+    (
+        Quality::Medium,
+        translatable("Medium"),
+        translatable("Shadows, smooth edges, and grass near you."),
+    ),
+    (
+        Quality::High,
+        translatable("High"),
+        translatable("Sharper shadows, glow, and more grass, lights and particles."),
+    ),
 ];
 
 pub(super) fn plugin(app: &mut App) {
@@ -24,9 +40,9 @@ pub(super) fn plugin(app: &mut App) {
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(&chosen) = hud.world.get_resource::<Quality>() else { return };
     for (quality, name, meaning) in PRESETS {
-        if ui.radio(quality == chosen, name).clicked() {
+        if ui.radio(quality == chosen, ui.tr(name)).clicked() {
             hud.queue(move |world| world.insert_resource(quality));
         }
-        ui.indent(name, |ui| ui.label(caption(meaning)));
+        ui.indent(name, |ui| ui.label(caption(ui, meaning)));
     }
 }

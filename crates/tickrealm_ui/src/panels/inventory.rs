@@ -6,20 +6,20 @@ use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
 use super::shop;
+use crate::systems::{EXAMINE_PILES, USE_ON};
 use crate::{
     client_spec,
     prelude::*,
-    theme::ACCENT,
     widgets::{self, Quantity},
 };
 
 /// The item that the next click uses on something.
 #[derive(Resource, Clone, Copy)]
-struct SelectedItem(Held);
+struct SelectedItem(InventoryItem);
 
 impl SelectedItem {
-    fn verb(self, content: &Content) -> String {
-        format!("Use {} on", Item::name_of(self.0.item, content))
+    fn verb(self, content: &Content) -> Phrase {
+        phrase!("verb" => "Use {item} on", item = phrase!(Item::name_of(self.0.item, content)))
     }
 
     fn on(self, target: UseTarget) -> UseItemOn {
@@ -32,10 +32,10 @@ pub(super) fn plugin(app: &mut App) {
         .declare_system(
             client_spec(
                 Phase::Input,
-                "ui.use_on",
+                USE_ON,
                 "Offers to use the picked item on what is under the pointer.",
             )
-            .after("ui.examine_piles")
+            .after(EXAMINE_PILES)
             .before(TAKE_CHOICE),
             offer_to_use,
         );
@@ -62,7 +62,7 @@ fn offer_to_use(world: &mut World) {
 }
 
 fn then_deselect(choice: Choice) -> Choice {
-    Choice::new(choice.verb.clone(), choice.subject.clone(), move |world| {
+    Choice::new(choice.verb_phrase(), choice.subject_phrase(), move |world| {
         world.remove_resource::<SelectedItem>();
         choice.take(world);
     })
@@ -81,18 +81,19 @@ fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
     widgets::grid(ui, 4, 0..inventory.capacity(), |ui, slot| {
         let stack = inventory.get(slot);
         let response = widgets::slot(ui, hud, stack, Sense::click_and_drag());
-        if let Some(from) = response.dnd_release_payload::<Held>().filter(|from| from.slot != slot)
+        if let Some(from) =
+            response.dnd_release_payload::<InventoryItem>().filter(|from| from.slot != slot)
         {
             hud.act(SwapSlots { from: *from, to: slot });
         }
         let Some(stack) = stack else { return };
-        let held = Held { slot, item: stack.item };
+        let held = InventoryItem { slot, item: stack.item };
         widgets::drag(&response, hud, stack, held);
         if selected.is_some_and(|selected| selected.0 == held) {
             ui.painter().rect_stroke(
                 response.rect,
                 4,
-                Stroke::new(2.0, ACCENT),
+                Stroke::new(2.0, ui.palette().accent),
                 StrokeKind::Inside,
             );
         }
@@ -103,14 +104,34 @@ fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
     });
 }
 
-fn choices(hud: &Hud, held: Held, stack: Stack, selected: Option<SelectedItem>) -> Vec<Choice> {
+fn choices(
+    hud: &Hud,
+    held: InventoryItem,
+    stack: Stack,
+    selected: Option<SelectedItem>,
+) -> Vec<Choice> {
     let name = Item::name_of(stack.item, hud.content);
     if hud.player.contains::<BankScreen>() {
-        return Quantity::choices(hud, "Deposit", stack, |count| BankAction::Deposit(held, count));
+        return Quantity::choices(
+            hud,
+            [phrase!("verb" => "Deposit {count}"), phrase!("verb" => "Deposit all")],
+            stack,
+            |count| BankAction::Deposit(held, count),
+        );
     } else if hud.player.contains::<ShopScreen>() {
-        return Quantity::choices(hud, "Sell", stack, |count| ShopAction::Sell(held, count));
+        return Quantity::choices(
+            hud,
+            [phrase!("verb" => "Sell {count}"), phrase!("verb" => "Sell all")],
+            stack,
+            |count| ShopAction::Sell(held, count),
+        );
     } else if hud.player.contains::<Trading>() {
-        return Quantity::choices(hud, "Offer", stack, |count| TradeAction::Offer(held, count));
+        return Quantity::choices(
+            hud,
+            [phrase!("verb" => "Offer {count}"), phrase!("verb" => "Offer all")],
+            stack,
+            |count| TradeAction::Offer(held, count),
+        );
     } else if let Some(selected) = selected {
         return vec![then_deselect(match selected.0 == held {
             true => Choice::new("Cancel", "", |_| {}),

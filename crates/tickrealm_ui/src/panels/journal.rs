@@ -1,10 +1,14 @@
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Color32, RichText, Ui, vec2};
+use bevy_egui::egui::{self, Align2, RichText, Ui, vec2};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_story::prelude::*;
 
-use crate::{prelude::*, theme::*, window_frame::window_frame};
+use crate::{
+    prelude::*,
+    style::MARGIN,
+    widgets::{caption, window_frame},
+};
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -20,56 +24,62 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show_journal(ui: &mut Ui, hud: &mut Hud, _: &Player) {
+    let palette = ui.palette();
     let blank = Journal::default();
     let journal = hud.player.get().unwrap_or(&blank);
     let mut quests: Vec<_> = hud.content.iter::<Quest>().collect();
     quests.sort_by_key(|(_, quest)| quest.order);
-    ui.label(caption(format!("Quest points: {}", journal.points(hud.content))));
+    ui.label(caption(ui, phrase!("Quest points: {points}", points = journal.points(hud.content))));
     for (id, quest) in quests {
         let status = journal.status(id, hud.content);
         let (color, is_open) = match status {
-            QuestStatus::InProgress | QuestStatus::Ready => (ACCENT, true),
-            QuestStatus::Completed => (GOOD, false),
-            _ => (TEXT, false),
+            QuestStatus::InProgress | QuestStatus::Ready => (palette.accent, true),
+            QuestStatus::Completed => (palette.good, false),
+            _ => (palette.text, false),
         };
-        let header = egui::CollapsingHeader::new(RichText::new(&quest.name).color(color));
+        let header = egui::CollapsingHeader::new(RichText::new(ui.tr(&quest.name)).color(color));
         header.id_salt((id.index(), is_open)).default_open(is_open).show_unindented(ui, |ui| {
-            ui.label(caption(&quest.summary));
+            ui.label(caption(ui, &quest.summary));
             let done = journal.progress(id).map_or(0, |progress| progress.stage);
             if let Some(stage) = journal.stage(id, hud.content) {
-                ui.label(&stage.journal);
+                ui.label(ui.tr(&stage.journal));
             }
             show_goals(ui, journal, id, hud.content);
             let mut is_tracked = journal.tracked() == Some(id);
-            if is_open && ui.checkbox(&mut is_tracked, "Show on screen").changed() {
+            if is_open && ui.checkbox(&mut is_tracked, ui.tr("Show on screen")).changed() {
                 hud.act(TrackQuest(is_tracked.then_some(id)));
             }
             for stage in quest.stages.iter().take(done).rev() {
-                ui.label(caption(&stage.journal).strikethrough());
+                ui.label(caption(ui, &stage.journal).strikethrough());
             }
         });
     }
 }
 
 fn show_goals(ui: &mut Ui, journal: &Journal, id: Id<Quest>, content: &Content) {
+    let palette = ui.palette();
     if let Some((stage, progress)) = journal.stage(id, content).zip(journal.progress(id)) {
         for (at, goal) in stage.goals.iter().enumerate() {
-            let count = if goal.count > 1 {
-                format!(" ({}/{})", progress.count(at), goal.count)
-            } else {
-                String::new()
-            };
+            let mut text = phrase!(&goal.text);
+            if goal.count > 1 {
+                text = phrase!(
+                    "{goal} ({done}/{needed})",
+                    goal = text,
+                    done = progress.count(at),
+                    needed = goal.count
+                );
+            }
             let (mark, color) = if progress.count(at) >= goal.count {
-                ("✔", GOOD)
+                ("✔", palette.good)
             } else {
-                ("•", Color32::WHITE)
+                ("•", palette.strong_text())
             };
-            ui.colored_label(color, format!("{mark} {}{count}", goal.text));
+            ui.colored_label(color, format!("{mark} {}", ui.tr(text)));
         }
     } else if journal.status(id, content) == QuestStatus::Ready
         && let Some(hand_in) = content.get::<Quest>(id).and_then(|quest| quest.hand_in.as_ref())
     {
-        ui.colored_label(Color32::WHITE, hand_in);
+        ui.colored_label(palette.strong_text(), ui.tr(hand_in));
     }
 }
 
@@ -83,7 +93,7 @@ fn show_tracker(ui: &mut Ui, hud: &mut Hud, journal: &Journal) {
     area.order(egui::Order::Background).interactable(false).show(ui.ctx(), |ui| {
         window_frame(ui, 0.94, |ui| {
             ui.set_width(230.0);
-            ui.colored_label(ACCENT, &quest.name);
+            ui.colored_label(ui.palette().accent, ui.tr(&quest.name));
             show_goals(ui, journal, id, hud.content);
         });
     });

@@ -9,8 +9,10 @@ use tickrealm_input::prelude::*;
 use tickrealm_online::prelude::*;
 
 use crate::{
-    client_spec, overhead::for_each_on_screen, prelude::*, theme::*, widgets::outlined_text,
-    window_frame::window_frame,
+    client_spec,
+    prelude::*,
+    style::MARGIN,
+    widgets::{for_each_on_screen, outlined_text, window_frame},
 };
 
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
@@ -24,7 +26,8 @@ const PRIVATE: Color32 = Color32::from_rgb(0xe6, 0xa8, 0xf0);
 
 #[derive(Resource, Default)]
 pub(super) struct Log {
-    lines: VecDeque<(String, Color32)>,
+    /// Each line with the colour of its chat channel. A notice has none.
+    lines: VecDeque<(String, Option<Color32>)>,
     typed: String,
     wants_focus: bool,
 }
@@ -63,26 +66,29 @@ fn keep_log(
     mut log: ResMut<Log>,
     mut notices: MessageReader<Notice>,
     mut chat: MessageReader<ChatLine>,
-    mut remarks: MessageReader<Remark>,
+    mut remarks: MessageReader<OverheadSpeech>,
     own_name: Query<&Name, With<LocalPlayer>>,
     index: Res<EntityIndex>,
+    catalog: Res<Catalog>,
     time: Res<Time<Real>>,
 ) {
-    log.lines.extend(notices.read().map(|notice| (notice.0.clone(), TEXT)));
+    log.lines.extend(notices.read().map(|notice| (notice.0.clone(), None)));
     for ChatLine { channel, from, speaker, text, .. } in chat.read() {
-        log.lines.push_back(match channel {
-            Channel::World => (format!("[World] {from}: {text}"), WORLD),
+        let (line, name, color) = match channel {
+            Channel::World => (phrase!("[World] {name}: {text}"), from, WORLD),
             Channel::Private(to) if own_name.iter().any(|it| it.as_str() == from) => {
-                (format!("[To {to}] {text}"), PRIVATE)
+                (phrase!("[To {name}] {text}"), to, PRIVATE)
             }
-            Channel::Private(_) => (format!("[From {from}] {text}"), PRIVATE),
-            _ => (format!("{from}: {text}"), NEARBY),
-        });
+            Channel::Private(_) => (phrase!("[From {name}] {text}"), from, PRIVATE),
+            _ => (phrase!("{name}: {text}"), from, NEARBY),
+        };
+        let line = line.with("name", name).with("text", text);
+        log.lines.push_back((catalog.tr(line), Some(color)));
         if let Some(speaker) = speaker.and_then(|id| index.get(id)) {
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
     }
-    for Remark { speaker, text, .. } in remarks.read() {
+    for OverheadSpeech { speaker, text, .. } in remarks.read() {
         if let Some(speaker) = index.get(*speaker) {
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
@@ -122,8 +128,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 (ui.ctx().content_rect().height() - RESERVED_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
             scroll.min_scrolled_height(height).max_height(height).show(ui, |ui| {
                 ui.spacing_mut().item_spacing.y = 1.0;
+                let palette = ui.palette();
                 for (line, color) in &hud.world.resource::<Log>().lines {
-                    ui.colored_label(*color, line);
+                    ui.colored_label(color.map_or(palette.text, |it| palette.on_window(it)), line);
                 }
             });
             if hud.player.contains::<Contacts>() {
@@ -137,10 +144,13 @@ fn show_chat_input(ui: &mut Ui, hud: &mut Hud) {
     let log = hud.world.resource::<Log>();
     let mut typed = log.typed.clone();
     let key = hud.world.resource::<Bindings>().get(Control::Chat).on(Device::Keyboard);
-    let key = key.map_or("Click".to_owned(), |it| it.to_string());
+    let hint = ui.tr(match key {
+        Some(key) => phrase!("{key} to chat.  /all TEXT   /to NAME TEXT", key = key.name()),
+        None => phrase!("Click to chat.  /all TEXT   /to NAME TEXT"),
+    });
     let field = ui.add(
         egui::TextEdit::singleline(&mut typed)
-            .hint_text(format!("{key} to chat.  /all TEXT   /to NAME TEXT"))
+            .hint_text(hint)
             .char_limit(300)
             .desired_width(SIZE.x),
     );

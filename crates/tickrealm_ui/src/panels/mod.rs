@@ -14,7 +14,7 @@ mod log;
 mod recipes;
 mod shop;
 mod skills;
-mod sound;
+
 mod status;
 mod trade;
 
@@ -35,6 +35,6 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         recipes::plugin,
-        (appearance::plugin, graphics::plugin, bindings::plugin, sound::plugin),
+        (appearance::plugin, graphics::plugin, bindings::plugin),
     ));
 }

@@ -1,12 +1,12 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{Align2, Sense, Ui, vec2};
 use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
 use tickrealm_items::{Shop, prelude::*};
 
 use crate::{
     prelude::*,
-    theme::*,
-    widgets::{self, Quantity, with_commas},
+    widgets::{self, Quantity, caption, heading},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -16,44 +16,55 @@ pub(super) fn plugin(app: &mut App) {
 fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
     let Some(shop) = hud.content.get::<Shop>(screen.shop) else { return };
     let balance = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(shop.currency));
-    let currency = Item::name_of(shop.currency, hud.content);
+    let currency = phrase!(Item::name_of(shop.currency, hud.content));
     ui.set_width(445.0);
-    ui.label(heading(&shop.name));
-    ui.label(caption(format!(
-        "Click here to buy, or in your pack to sell. You have {} {currency}.",
-        with_commas(balance)
-    )));
+    ui.label(heading(ui, &shop.name));
+    ui.label(caption(
+        ui,
+        phrase!(
+            "Click here to buy, or in your pack to sell. You have {count} {currency}.",
+            count = balance,
+            currency = currency.clone()
+        ),
+    ));
     widgets::scroll_area(ui, "shelves", 188.0, |ui| {
         widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
             let response = widgets::slot(ui, hud, Some(stack), Sense::click());
             let price = shop.asks(stack.item, stack.count, hud.content).next();
             if let Some(price) = price {
-                let color = if price <= balance.into() { GOOD } else { BAD };
+                let palette = ui.palette().on_black();
+                let color = if price <= balance.into() { palette.good } else { palette.bad };
                 widgets::outlined_text(
                     ui.painter(),
                     response.rect.right_bottom() - vec2(2.0, 0.0),
                     Align2::RIGHT_BOTTOM,
-                    with_commas(price),
+                    ui.number(price),
                     11.0,
                     color,
                 );
             }
-            let remark = price.map_or("Sold out".to_owned(), |price| {
-                format!("Costs {} {currency}", with_commas(price))
+            let remark = price.map_or(phrase!("Sold out"), |price| {
+                phrase!("Costs {count} {currency}", count = price, currency = currency.clone())
             });
             widgets::item_actions(&response, hud, stack, Some(remark), |hud| {
-                Quantity::choices(hud, "Buy", stack, |count| ShopAction::Buy(stack.item, count))
+                Quantity::choices(
+                    hud,
+                    [phrase!("verb" => "Buy {count}"), phrase!("verb" => "Buy all")],
+                    stack,
+                    |count| ShopAction::Buy(stack.item, count),
+                )
             });
         });
     });
     ui.horizontal(|ui| Quantity::picker(ui, hud));
 }
 
-pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content) -> String {
+pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content) -> Phrase {
     let stock = screen.stock.iter().find(|it| it.item == stack.item).map_or(0, |it| it.count);
     let offer = content.get::<Shop>(screen.shop).and_then(|shop| {
         let price = shop.pays(stack.item, stock, content)?.next()?;
-        Some(format!("Sells for {} {}", with_commas(price), Item::name_of(shop.currency, content)))
+        let currency = phrase!(Item::name_of(shop.currency, content));
+        Some(phrase!("Sells for {count} {currency}", count = price, currency = currency))
     });
-    offer.unwrap_or_else(|| "This shop does not buy it".to_owned())
+    offer.unwrap_or_else(|| phrase!("This shop does not buy it"))
 }

@@ -6,8 +6,7 @@ use tickrealm_skills::prelude::*;
 
 use crate::{
     prelude::*,
-    theme::*,
-    widgets::{paint_bar, with_commas},
+    widgets::{caption, paint_bar, truncated_text},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -38,7 +37,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, experience: &Experience) {
         });
     }
     let total: u64 = skills.iter().map(|&(skill, _)| u64::from(hud.level(skill).base)).sum();
-    ui.vertical_centered(|ui| ui.label(caption(format!("Total level {total}"))));
+    ui.vertical_centered(|ui| ui.label(caption(ui, phrase!("Total level {total}", total = total))));
 }
 
 fn show_skill(
@@ -50,13 +49,16 @@ fn show_skill(
     is_highest: bool,
 ) {
     let (rect, response) = ui.allocate_exact_size(vec2(width, 40.0), Sense::hover());
-    let (painter, inner) = (ui.painter(), rect.shrink(5.0));
+    let (painter, palette, inner) = (ui.painter(), ui.palette(), rect.shrink(5.0));
     let next_level = base.saturating_add(1);
     let [xp, start, next] =
         [xp, Xp::for_level(base), Xp::for_level(next_level)].map(|xp| xp.in_tenths() / 10);
     let (level, color) = match current.cmp(&base) {
-        std::cmp::Ordering::Equal => (base.to_string(), ACCENT),
-        order => (format!("{current}/{base}"), if order.is_gt() { GOOD } else { BAD }),
+        std::cmp::Ordering::Equal => (ui.number(base), palette.accent),
+        order => (
+            format!("{}/{}", ui.number(current), ui.number(base)),
+            if order.is_gt() { palette.good } else { palette.bad },
+        ),
     };
     let fraction = if is_highest {
         1.0
@@ -64,8 +66,9 @@ fn show_skill(
         xp.saturating_sub(start) as f32 / (next - start).max(1) as f32
     };
 
-    painter.rect_filled(rect, 4, RAISED_FILL);
-    painter.text(inner.left_top(), Align2::LEFT_TOP, name, FontId::proportional(12.0), TEXT);
+    painter.rect_filled(rect, 4, palette.raised);
+    let title = truncated_text(painter, ui.tr(name), 12.0, palette.text, inner.width());
+    painter.galley(inner.left_top(), title, palette.text);
     let figure = painter.text(
         inner.right_bottom() + vec2(0.0, 3.0),
         Align2::RIGHT_BOTTOM,
@@ -79,16 +82,18 @@ fn show_skill(
             .with_min_y(inner.bottom() - 6.0)
             .with_max_x(figure.left().min(inner.right() - 18.0) - 5.0),
         fraction,
-        DARK_GREEN,
-        SUNKEN_FILL,
+        palette.green,
+        palette.sunken,
     );
     response.on_hover_ui_at_pointer(|ui| {
-        ui.colored_label(ACCENT, format!("{name}: {} XP", with_commas(xp)));
+        let title = phrase!("{skill}: {points} XP", skill = phrase!(name), points = xp);
+        ui.colored_label(palette.accent, ui.tr(title));
         if !is_highest {
-            ui.label(format!(
-                "{} more to level {next_level}",
-                with_commas(next.saturating_sub(xp))
-            ));
+            ui.label(ui.tr(phrase!(
+                "{count} more to level {level}",
+                count = next.saturating_sub(xp),
+                level = next_level
+            )));
         }
     });
 }

@@ -3,12 +3,12 @@ use bevy_egui::egui::{Align2, Shape, Ui, vec2};
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
-use tickrealm_physics::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
+    names,
     prelude::*,
-    theme::*,
+    style::{BACKDROP, MARGIN},
     widgets::{gauge, outlined_text},
 };
 
@@ -41,31 +41,32 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show_health(ui: &mut Ui, _: &mut Hud, &Health { current, max }: &Health) {
-    gauge(ui, "Health", format!("{current} / {max}"), current as f32 / max.max(1) as f32, DARK_RED);
+    let value = format!("{} / {}", ui.number(current), ui.number(max));
+    gauge(ui, "Health", value, current as f32 / max.max(1) as f32, ui.palette().red);
 }
 
 fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
     if let Some(skill) = hud.world.resource::<CombatSettings>().skills.prayer {
         let Level { base, current } = hud.level(skill);
-        gauge(
-            ui,
-            "Prayer",
-            format!("{current} / {base}"),
-            current as f32 / base.max(1) as f32,
-            DARK_BLUE,
-        );
+        let value = format!("{} / {}", ui.number(current), ui.number(base));
+        gauge(ui, "Prayer", value, current as f32 / base.max(1) as f32, ui.palette().blue);
     }
 }
 
 fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
+    let palette = ui.palette();
     // A character that moves freely, not by tiles, has one speed and uses no run energy.
-    if hud.player.contains::<Stride>() {
+    if hud.player.contains::<CustomMovement>() {
         return;
     }
     let fraction = energy.points as f32 / RunEnergy::FULL as f32;
-    let (name, fill) = if energy.running { ("Running", DARK_GREEN) } else { ("Walking", BORDER) };
-    let bar = gauge(ui, name, format!("{:.0}%", fraction * 100.0), fraction, fill);
-    if bar.on_hover_text("Click to switch between walking and running").clicked() {
+    let (name, fill) = if energy.running {
+        (phrase!("Running"), palette.green)
+    } else {
+        (phrase!("Walking"), palette.border)
+    };
+    let bar = gauge(ui, name, ui.tr(names::percent(fraction)), fraction, fill);
+    if bar.on_hover_text(ui.tr("Click to switch between walking and running")).clicked() {
         hud.act(SetRunning(!energy.running));
     }
 }
@@ -74,25 +75,31 @@ fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &ItemOverflow) {
     if overflow.is_empty() {
         return;
     }
-    let button =
-        gauge(ui, "Reclaim held items", overflow.stacks().count().to_string(), 1.0, RAISED_FILL)
-            .on_hover_ui(|ui| {
-                for stack in overflow.stacks() {
-                    ui.label(format!(
-                        "{} × {}",
-                        Item::name_of(stack.item, hud.content),
-                        stack.count
-                    ));
-                }
-            });
+    let button = gauge(
+        ui,
+        "Reclaim held items",
+        ui.number(overflow.stacks().count()),
+        1.0,
+        ui.palette().raised,
+    )
+    .on_hover_ui(|ui| {
+        for stack in overflow.stacks() {
+            let item = phrase!(Item::name_of(stack.item, hud.content));
+            ui.label(ui.tr(phrase!("{item} × {count}", item = item, count = stack.count)));
+        }
+    });
     if button.clicked() {
         hud.act(Reclaim);
     }
 }
 
-fn show_jump(ui: &mut Ui, hud: &mut Hud, _: &Stride) {
-    let label = if hud.player.contains::<Riding>() { "Get out" } else { "Jump" };
-    if gauge(ui, label, String::new(), 1.0, RAISED_FILL).clicked() {
+fn show_jump(ui: &mut Ui, hud: &mut Hud, movement: &CustomMovement) {
+    if !movement.can_jump {
+        return;
+    }
+    let label =
+        if hud.player.contains::<Passenger>() { phrase!("Get out") } else { phrase!("Jump") };
+    if gauge(ui, label, String::new(), 1.0, ui.palette().raised).clicked() {
         hud.queue(|world| world.resource_mut::<Steering>().jump = true);
     }
 }
@@ -106,15 +113,21 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     else {
         return;
     };
+    let palette = ui.palette().on_black();
     let rule = match CombatZone::around(hud.player, hud.content) {
-        CombatZone { safe: true, .. } => Some(("No fighting", GOOD)),
-        CombatZone { player_combat: true, .. } => Some(("Players can attack you here", BAD)),
-        CombatZone { multi_combat: true, .. } => Some(("Many can attack you at once", ACCENT)),
+        CombatZone { safe: true, .. } => Some((ui.tr("No fighting"), palette.good)),
+        CombatZone { player_combat: true, .. } => {
+            Some((ui.tr("Players can attack you here"), palette.bad))
+        }
+        CombatZone { multi_combat: true, .. } => {
+            Some((ui.tr("Many can attack you at once"), palette.accent))
+        }
         _ => None,
     };
     let (painter, top) = (ui.painter(), ui.max_rect().center_top() + vec2(0.0, MARGIN + 3.0));
     let behind = painter.add(Shape::Noop);
-    let mut rect = outlined_text(painter, top, Align2::CENTER_TOP, &innermost.name, 18.0, TEXT);
+    let mut rect =
+        outlined_text(painter, top, Align2::CENTER_TOP, ui.tr(&innermost.name), 18.0, palette.text);
     if let Some((rule, color)) = rule {
         rect |= outlined_text(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
     }

@@ -5,9 +5,9 @@ use tickrealm_items::{TradeStep, prelude::*};
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
+    names,
     prelude::*,
-    theme::*,
-    widgets::{self, Quantity, with_commas},
+    widgets::{self, Quantity, caption, heading},
 };
 
 pub(super) fn plugin(app: &mut App) {
@@ -20,21 +20,29 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
         .resource::<EntityIndex>()
         .get(trade.partner)
         .and_then(|it| hud.world.get::<Name>(it));
-    let partner = partner.map_or("They", Name::as_str);
+    let partner = partner.map_or(phrase!("They"), |name| Phrase::verbatim(name.as_str()));
     let is_final = trade.step == TradeStep::Confirm;
     ui.set_width(460.0);
-    ui.label(heading(if is_final {
-        "Are you sure of this trade?".to_owned()
-    } else {
-        format!("Trading with {partner}")
-    }));
+    ui.label(heading(
+        ui,
+        if is_final {
+            phrase!("Are you sure of this trade?")
+        } else {
+            phrase!("Trading with {partner}", partner = partner.clone())
+        },
+    ));
     ui.columns_const(|[own, other]| {
         for (ui, title, offer, is_own) in [
-            (own, "You give".to_owned(), &trade.offer, true),
-            (other, format!("{partner} gives"), &trade.partner_offer, false),
+            (own, phrase!("You give"), &trade.offer, true),
+            (
+                other,
+                phrase!("{partner} gives", partner = partner.clone()),
+                &trade.partner_offer,
+                false,
+            ),
         ] {
-            ui.label(caption(&title));
-            widgets::scroll_area(ui, &title, 188.0, |ui| match is_final {
+            ui.label(caption(ui, &title));
+            widgets::scroll_area(ui, title.source(), 188.0, |ui| match is_final {
                 true => list_by_name(ui, hud, offer),
                 false => show_offer(ui, hud, offer, is_own),
             });
@@ -44,16 +52,20 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
         ui.horizontal(|ui| Quantity::picker(ui, hud));
     }
     ui.horizontal(|ui| {
-        if ui.add_enabled(!trade.accepted, bevy_egui::egui::Button::new("Accept")).clicked() {
+        if ui.add_enabled(!trade.accepted, bevy_egui::egui::Button::new(ui.tr("Accept"))).clicked()
+        {
             hud.act(TradeAction::Accept(trade.revision));
         }
-        if ui.button("Decline").clicked() {
+        if ui.button(ui.tr("Decline")).clicked() {
             hud.act(CloseScreen);
         }
         if trade.accepted {
-            ui.label(caption(format!("Waiting for {partner}…")));
+            ui.label(caption(ui, phrase!("Waiting for {partner}…", partner = partner.clone())));
         } else if trade.partner_accepted {
-            ui.colored_label(GOOD, format!("{partner} has accepted."));
+            ui.colored_label(
+                ui.palette().good,
+                ui.tr(phrase!("{partner} has accepted.", partner = partner.clone())),
+            );
         }
     });
 }
@@ -62,9 +74,12 @@ fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
     widgets::grid(ui, 4, offer, |ui, &stack| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click());
         widgets::item_actions(&response, hud, stack, None, |hud| match is_own {
-            true => Quantity::choices(hud, "Take back", stack, |count| {
-                TradeAction::Retract(stack.with_count(count))
-            }),
+            true => Quantity::choices(
+                hud,
+                [phrase!("verb" => "Take back {count}"), phrase!("verb" => "Take back all")],
+                stack,
+                |count| TradeAction::Retract(stack.with_count(count)),
+            ),
             false => Vec::new(),
         });
     });
@@ -73,14 +88,9 @@ fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
 /// Lists the offer as text, so that an item with a similar icon cannot pass for another.
 fn list_by_name(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
     if offer.is_empty() {
-        ui.colored_label(BAD, "Nothing at all");
+        ui.colored_label(ui.palette().bad, ui.tr("Nothing at all"));
     }
     for stack in offer {
-        let form = if stack.noted { " (note)" } else { "" };
-        ui.label(format!(
-            "{}{form} × {}",
-            Item::name_of(stack.item, hud.content),
-            with_commas(stack.count)
-        ));
+        ui.label(ui.tr(names::counted(*stack, hud.content)));
     }
 }

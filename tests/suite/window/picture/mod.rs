@@ -39,7 +39,7 @@ impl Screen {
 
     fn wield(&mut self, item: &str) {
         self.give(item, 1);
-        let held = Held { slot: 0, item: self.game.id(item) };
+        let held = InventoryItem { slot: 0, item: self.game.id(item) };
         self.app.world_mut().act(UseItem::new(held, "items.equip"));
         self.ticks(3);
     }

@@ -115,7 +115,8 @@ fn a_scaled_armature_shrinks_neither_the_click_box_nor_gear_nor_the_icon() {
     let (look, world) = (Look::of(screen.game.id("hero")), screen.world());
     world.resource::<ModelFacets>().get(look, world.resource());
     screen.frames(1);
-    let icon = screen.world().resource::<ModelFacets>().get(look, screen.world().resource()).unwrap();
+    let icon =
+        screen.world().resource::<ModelFacets>().get(look, screen.world().resource()).unwrap();
     assert!(icon[0].corners[2].abs_diff_eq(Vec3::Y * 2.0, 0.001), "{:?}", icon[0].corners);
 }
 

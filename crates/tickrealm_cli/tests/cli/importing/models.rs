@@ -1,6 +1,6 @@
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
-use tickrealm::art::{ModelExtras, GltfMapping};
+use tickrealm::art::{GltfMapping, ModelExtras};
 
 use super::*;
 
@@ -90,7 +90,10 @@ fn each_form_of_a_model_gets_the_same_guesses_and_plays() {
         let sockets: Vec<_> = sockets.iter().map(|it| (it.slot, it.node.as_deref())).collect();
         assert_eq!(
             sockets,
-            [(Slot::Weapon, Some("rig:RightHand")), (Slot::Shield, Some("rig:LeftHand"))]
+            [
+                (EquipmentSlot::Weapon, Some("rig:RightHand")),
+                (EquipmentSlot::Shield, Some("rig:LeftHand"))
+            ]
         );
         walk(&mut game, ada, Tile::new(2, 2), Tile::new(2, 2));
     }

@@ -146,7 +146,7 @@ fn the_tutorial_can_be_followed_and_its_game_played() {
     let honey = play.game.id("honey");
     let bag = play.game.seen::<Inventory>(play.me);
     let slot = (0..28).find(|&slot| bag.get(slot).is_some_and(|it| it.item == honey)).unwrap();
-    play.game.act(play.me, UseItem::new(Held { slot, item: honey }, "combat.consume"));
+    play.game.act(play.me, UseItem::new(InventoryItem { slot, item: honey }, "combat.consume"));
     play.until(|it| it.carried("honey") == 0);
     assert_eq!(play.game.seen::<Health>(play.me).current, 6);
 

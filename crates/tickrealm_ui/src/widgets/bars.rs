@@ -1,0 +1,44 @@
+//! Progress bars.
+
+use bevy_egui::egui::{self, Align2, Color32, Painter, Rect, Response, Sense, Ui, vec2};
+use tickrealm_core::IntoPhrase;
+
+use super::text::{outlined_text, paint_outlined, truncated_text};
+use crate::HudContext;
+
+/// Paints a bar that is filled from the left by `fraction`, from 0 to 1.
+pub fn paint_bar(painter: &Painter, rect: Rect, fraction: f32, fill: Color32, background: Color32) {
+    painter.rect_filled(rect, 3, background);
+    if fraction > 0.0 {
+        let full = rect.with_max_x(rect.left() + rect.width() * fraction.min(1.0));
+        let gloss = egui::CornerRadius { nw: 3, ne: 3, ..Default::default() };
+        painter.rect_filled(full, 3, fill);
+        painter.rect_filled(
+            full.with_max_y(full.center().y),
+            gloss,
+            fill.lerp_to_gamma(Color32::WHITE, 0.12),
+        );
+    }
+}
+
+/// A full-width progress bar that can be clicked, with `name` on the left and `value` on the right. It translates
+/// `name`, and not `value`.
+pub fn gauge(
+    ui: &mut Ui,
+    name: impl IntoPhrase,
+    value: impl ToString,
+    fraction: f32,
+    fill: Color32,
+) -> Response {
+    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
+    let (painter, palette) = (ui.painter(), ui.palette());
+    paint_bar(painter, rect, fraction, fill, palette.sunken);
+    painter.rect_stroke(rect, 3, (1.0, palette.outline), egui::StrokeKind::Inside);
+
+    let (inner, color) = (rect.shrink2(vec2(6.0, 0.0)), palette.on_black().strong_text());
+    let value =
+        outlined_text(painter, inner.right_center(), Align2::RIGHT_CENTER, value, 13.0, color);
+    let name = truncated_text(painter, ui.tr(name), 13.0, color, value.left() - inner.left() - 4.0);
+    paint_outlined(painter, inner.left_center(), Align2::LEFT_CENTER, &name, color);
+    if name.elided { response.on_hover_text(name.text()) } else { response }
+}

@@ -1,0 +1,44 @@
+//! The widgets that the built-in panels are made of, for a game's own panels.
+//!
+//! They take their colours from the game's theme. Each says whether it translates the text that it is given.
+//! Translate other text with [`HudContext::tr`](crate::HudContext::tr).
+//!
+//! ```
+//! use bevy::prelude::*;
+//! use tickrealm_items::prelude::*;
+//! use tickrealm_ui::{egui, prelude::*, widgets};
+//!
+//! #[derive(Component)]
+//! struct Pouch(Vec<Stack>);
+//!
+//! fn show_pouch(ui: &mut egui::Ui, hud: &mut Hud, pouch: &Pouch) {
+//!     ui.label(widgets::heading(ui, "Your pouch"));
+//!     widgets::grid(ui, 4, &pouch.0, |ui, &stack| {
+//!         let slot = widgets::slot(ui, hud, Some(stack), egui::Sense::click());
+//!         widgets::item_actions(&slot, hud, stack, None, |_| Vec::new());
+//!     });
+//! }
+//!
+//! App::new().declare_panel(Panel::tab("my_game.pouch", "Shows the pouch.", "Pouch"), show_pouch);
+//! ```
+
+mod bars;
+mod buttons;
+mod containers;
+mod items;
+mod on_screen;
+mod quantity;
+mod text;
+mod window_frame;
+
+pub use self::{
+    bars::{gauge, paint_bar},
+    buttons::{close_button, row, sized_button, tabs},
+    containers::{anchored_window, grid, popup_frame, scroll_area},
+    items::{SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot},
+    on_screen::for_each_on_screen,
+    quantity::Quantity,
+    text::{caption, heading, outlined_text, truncated_text},
+    window_frame::window_frame,
+};
+pub(crate) use self::{items::examine, text::signed};
