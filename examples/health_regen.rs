@@ -1,7 +1,7 @@
 //! A system of your own, placed among the suite's by priority and by name. It opens no window.
 
 use bevy::prelude::*;
-use tickrealm::prelude::*;
+use tickrealm::{combat::systems, prelude::*};
 
 const WELL: Tile = Tile::new(0, 3);
 
@@ -15,8 +15,8 @@ fn well_plugin(app: &mut App) {
     // Lower runs first, and most of the suite's systems have 0.
     .priority(50)
     // Without that system the launch fails, and names both.
-    .requires("combat.calm_down")
-    .after("combat.regenerate")
+    .requires(systems::LEAVE_COMBAT)
+    .after(systems::REGENERATE)
     .skip_when_empty::<With<Player>>();
     app.declare_system(spec, heal_by_the_well);
 }

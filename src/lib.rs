@@ -25,6 +25,10 @@ struct Readme;
 #[doc = include_str!("../docs/plugins.md")]
 struct PluginsPage;
 
+#[cfg(all(doctest, feature = "client"))]
+#[doc = include_str!("../docs/translating.md")]
+struct TranslatingPage;
+
 mod groups;
 #[cfg(feature = "server")]
 mod harness;

@@ -55,15 +55,19 @@ impl Harness {
 
     /// Launches the game from the last commit of a world, which is made if there is none, and saves it as
     /// a server would, but on this thread. Dropping the harness is a crash, after which a clone of
-    /// `tenancy` can have the world again at once.
-    pub fn saved(game: &Game, mut store: Store, tenancy: &LeaseRequest) -> Result<Self, HostError> {
-        if let Err(StoreError::Missing(_)) = store.world(&tenancy.world) {
-            store.create_world(&NewWorldOptions::new(&tenancy.world))?;
+    /// `lease_request` can have the world again at once.
+    pub fn saved(
+        game: &Game,
+        mut store: Store,
+        lease_request: &LeaseRequest,
+    ) -> Result<Self, HostError> {
+        if let Err(StoreError::Missing(_)) = store.world(&lease_request.world) {
+            store.create_world(&NewWorldOptions::new(&lease_request.world))?;
         }
-        let mut tenancy = tenancy.clone();
-        tenancy.options.inline = true;
+        let mut lease_request = lease_request.clone();
+        lease_request.options.inline = true;
         let server = game.headless_app_with(Role::Server, |app| {
-            Ok::<_, HostError>(Saves::attach(app, store, &tenancy).map(drop)?)
+            Ok::<_, HostError>(Saves::attach(app, store, &lease_request).map(drop)?)
         })?;
         Ok(Self::around(server, game.clone()))
     }

@@ -134,13 +134,13 @@ impl Whim<'_> {
 
         if self.dice.chance(1, 8) {
             match self.dice.roll(0..=3) {
-                0 => self.haggle(),
+                0 => self.change_offer(),
                 1 => self.bank(),
                 2 => self.shop(),
                 _ => self.anything(),
             }
         } else if character.contains::<Trading>() {
-            self.haggle();
+            self.change_offer();
         } else if character.contains::<BankScreen>() && self.dice.chance(3, 4) {
             self.bank();
         } else if character.contains::<ShopScreen>() && self.dice.chance(3, 4) {
@@ -201,7 +201,7 @@ impl Whim<'_> {
         others.iter().find(|it| it.get::<Name>().unwrap().as_str() == name)?.get().copied()
     }
 
-    fn haggle(&mut self) {
+    fn change_offer(&mut self) {
         let revision = self.game.replica(self.me).get::<Trading>().map_or(0, |it| it.revision);
         self.send(|it| match it.dice.roll(0..=9) {
             0..=2 => TradeAction::Offer(it.held(), it.count()),

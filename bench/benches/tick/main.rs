@@ -36,11 +36,14 @@ fn open(players: u32, folder: &std::path::Path) -> Stage {
     let server = game.headless_app_with(Role::Server, |app| {
         let mut store = Store::create(&Database::sqlite(folder.join("save.db")))?;
         store.create_world(&NewWorldOptions::new("main"))?;
-        let mut tenancy = LeaseRequest::new("main");
+        let mut lease_request = LeaseRequest::new("main");
         // The game's clock runs far ahead of the disk's.
-        (tenancy.options.interval, tenancy.options.lease, tenancy.options.pause_after) =
-            (HOUR, HOUR, HOUR);
-        Ok::<_, HostError>(Saves::attach(app, store, &tenancy).map(drop)?)
+        (
+            lease_request.options.interval,
+            lease_request.options.lease,
+            lease_request.options.pause_after,
+        ) = (HOUR, HOUR, HOUR);
+        Ok::<_, HostError>(Saves::attach(app, store, &lease_request).map(drop)?)
     });
     Stage::new(&game, server.expect("it launches"), players as usize)
 }

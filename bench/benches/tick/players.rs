@@ -23,7 +23,7 @@ impl Targets {
     fn of(world: &mut World) -> Self {
         let id = |id| world.resource::<Content>().id::<Blueprint>(id).map(FromBlueprint);
         let (tree, booth, mut cells) = (id("tree"), id("bank_booth"), HashMap::<_, Vec<_>>::new());
-        let mut things = world.query_filtered::<(&EntityId, &Position, &FromBlueprint, Has<Mob>), (Without<Spent>, Without<Dying>)>();
+        let mut things = world.query_filtered::<(&EntityId, &Position, &FromBlueprint, Has<Mob>), (Without<Depleted>, Without<Dying>)>();
         for (&id, at, &blueprint, is_mob) in things.iter(world) {
             let chore = match Some(blueprint) {
                 _ if is_mob => Chore::Fight,

@@ -123,7 +123,7 @@ fn play_world_sounds(
     mut cues: MessageReader<Cue>,
     (mut hits, mut shots): (MessageReader<HitLanded>, MessageReader<Projectile>),
     fallen: Query<Entity, Added<Dying>>,
-    spent: Query<Entity, Added<Spent>>,
+    spent: Query<Entity, Added<Depleted>>,
     doors: Query<(Entity, &Door), Changed<Door>>,
     ids: Query<Ref<EntityId>>,
 ) {

@@ -188,7 +188,7 @@ fn shoot(
     let breaks = world.resource_mut::<Random>().stream(RNG_STREAM).chance(1, one_in);
     let lands_on = world.get::<Position>(target).map(|at| at.tile()).filter(|_| !breaks);
     let terms =
-        PileTerms::new(world.get(archer).copied(), world.resource::<ItemSettings>().loot_ticks);
+        PileOwnership::new(world.get(archer).copied(), world.resource::<ItemSettings>().loot_ticks);
     world.transact(|items| {
         let shot = items.take_slot(Equipment::of(archer), slot as usize, 1)?;
         let item = shot.stack().item;

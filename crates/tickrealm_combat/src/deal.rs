@@ -11,7 +11,7 @@ use crate::{
 
 /// Damage that an attacker deals, and is credited with.
 ///
-/// It lands as an attack's does: viewers see it, [`Struck`] is triggered, and the victim retaliates. A kill gives the
+/// It lands as an attack's does: viewers see it, [`DamageDealt`] is triggered, and the victim retaliates. A kill gives the
 /// attacker the loot and counts for their quests. The damage is final, so armour and prayers do not lessen it, and it
 /// gives no experience.
 ///

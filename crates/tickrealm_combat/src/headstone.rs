@@ -115,7 +115,8 @@ pub(crate) fn take_items_on_death(
             let mut lost = items.take_slot(holder, slot, count)?;
             if is_pvp_zone {
                 let claimant = killer.filter(|_| lost.stack().is_tradeable(items.content()));
-                lost = items.drop_near(lost, at, PileTerms::new(claimant.or(Some(own_id)), lasts));
+                lost =
+                    items.drop_near(lost, at, PileOwnership::new(claimant.or(Some(own_id)), lasts));
                 any_fell |= lost.stack().count < count;
             }
             let stored = lost.split(items.room(HeadstoneItems::of(headstone), lost.stack())?);
@@ -227,7 +228,7 @@ fn expire_headstones(
         if remains.until > now.0 {
             continue;
         }
-        let terms = PileTerms::new(Some(owner.0), settings.spilled_ticks);
+        let terms = PileOwnership::new(Some(owner.0), settings.spilled_ticks);
         commands.queue(move |world: &mut World| {
             // Items that do not fit on the ground stay in the headstone, and are tried again next tick.
             _ = world.transact(|items| {

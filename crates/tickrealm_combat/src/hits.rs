@@ -54,7 +54,7 @@ pub struct HitLanded {
 /// On a server, a hit landed. A miss does 0 damage.
 #[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
-pub struct Struck {
+pub struct DamageDealt {
     /// On whom.
     pub entity: Entity,
     /// From whom. They may be gone by now.
@@ -205,7 +205,7 @@ fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
             *dealt = dealt.saturating_add(damage);
         }
     }
-    world.trigger(Struck { entity: victim, attacker: hit.attacker, damage });
+    world.trigger(DamageDealt { entity: victim, attacker: hit.attacker, damage });
 }
 
 fn regenerate(

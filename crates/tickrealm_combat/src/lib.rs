@@ -48,7 +48,7 @@ pub mod prelude {
         fighter::{CombatAction, CombatLevel, CombatOptions},
         gear::{Bonuses, DamageKind, Spell, Stance, WeaponType},
         headstone::HeadstoneItems,
-        hits::{CombatState, HitLanded, Struck},
+        hits::{CombatState, DamageDealt, HitLanded},
         prayer::{ActivePrayers, Prayer, SetPrayer},
         regeneration::Regeneration,
         settings::{CombatSettings, CombatSkills},

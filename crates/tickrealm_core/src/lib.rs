@@ -99,7 +99,7 @@ pub mod prelude {
         command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
         dormancy::{AlwaysAwake, Dormancy, NearPlayers},
         entity::{
-            Belonging, ChosenViewers, Combatant, DataValue, Departing, Despawned, Disturbed,
+            Belonging, ChosenViewers, CloseScreens, Combatant, DataValue, Departing, Despawned,
             EntityId, EntityIndex, EntityUuid, Gesture, GroundItem, Headstone, Health, InCombat,
             InTransit, Interactable, Interrupted, KeyValues, Level, Levels, LocalPlayer, Location,
             Mob, Model, Npc, Orphaned, OverheadSpeech, Owner, Player, Private, Prop, RemotePlayer,

@@ -42,7 +42,7 @@ pub(super) struct Runner {
 struct WorldThread {
     worlds: Worlds,
     game: Game,
-    tenancy: LeaseRequest,
+    lease_request: LeaseRequest,
     requests: Receiver<WorldRequest>,
     is_stopping: Cell<bool>,
 }
@@ -50,13 +50,14 @@ struct WorldThread {
 impl Runner {
     /// Returns once the world has loaded.
     pub(super) fn start(worlds: &Worlds, name: &str, game: Game) -> Result<Self, HostError> {
-        let (options, mut tenancy) = (&worlds.shared.options, LeaseRequest::new(name));
-        (tenancy.server, tenancy.options) = (options.public_address.clone(), options.saves);
+        let (options, mut lease_request) = (&worlds.shared.options, LeaseRequest::new(name));
+        (lease_request.server, lease_request.options) =
+            (options.public_address.clone(), options.saves);
         let ((requests, waiting), (report, launched)) = (mpsc::channel(), mpsc::channel());
         let world_thread = WorldThread {
             worlds: worlds.clone(),
             game,
-            tenancy,
+            lease_request,
             requests: waiting,
             is_stopping: Cell::new(false),
         };
@@ -82,7 +83,7 @@ impl Runner {
 
 impl WorldThread {
     fn run_with_reloads(self, report: &Sender<Result<(), HostError>>) -> Result<(), HostError> {
-        let name = &self.tenancy.world;
+        let name = &self.lease_request.world;
         let _span = info_span!("world", name).entered();
         let panicked = || HostError::Panicked(name.clone());
         let mut app = match catch_unwind(AssertUnwindSafe(|| self.load()))
@@ -115,7 +116,7 @@ impl WorldThread {
                 Ok(Err(error)) => error!(%error, "the world is down; loading its last commit"),
                 Err(_) => error!("the world panicked, and is not saved; loading its last commit"),
             }
-            self.worlds.shared.metrics.of(&self.tenancy.world).reloads.inc();
+            self.worlds.shared.metrics.of(&self.lease_request.world).reloads.inc();
             wait = if started.elapsed() > 4 * *RELOAD_WAITS.end() {
                 *RELOAD_WAITS.start()
             } else {
@@ -130,14 +131,14 @@ impl WorldThread {
 
     /// If this fails, the lease expires by itself.
     fn release(&self) {
-        _ = lock(&self.worlds.shared.store).release_world(&self.tenancy);
+        _ = lock(&self.worlds.shared.store).release_world(&self.lease_request);
     }
 
     /// What clients that try to join are told while the world is down.
     fn reason_while_down(&self, is_taken: bool) -> Farewell {
-        let world = self.tenancy.world.clone();
+        let world = self.lease_request.world.clone();
         let server = is_taken.then(|| lock(&self.worlds.shared.store).world(&world).ok()?.server);
-        match server.flatten().filter(|it| Some(it) != self.tenancy.server.as_ref()) {
+        match server.flatten().filter(|it| Some(it) != self.lease_request.server.as_ref()) {
             None => Farewell::retry("The world is starting again."),
             address => Farewell::new(
                 phrase!("The world {world} is on another server.", world = &world),
@@ -160,7 +161,7 @@ impl WorldThread {
     }
 
     fn load(&self) -> Result<App, HostError> {
-        let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
+        let (shared, name) = (&self.worlds.shared, &self.lease_request.world);
         let store = lock(&shared.store).reconnect()?;
         let mut game = String::new();
         let app = self.game.headless_app_with(Role::Server, |app| {
@@ -168,7 +169,7 @@ impl WorldThread {
                 return Err(HostError::NotOnline);
             }
             shared.recording.iter().for_each(|_| Recorder::prepare(app));
-            let record = Saves::attach(app, store, &self.tenancy)?;
+            let record = Saves::attach(app, store, &self.lease_request)?;
             game = record.game;
             if record.status == WorldStatus::Paused {
                 app.insert_resource(Paused(PAUSED.to_owned()));
@@ -189,7 +190,7 @@ impl WorldThread {
     /// Runs the world. An outer error means that it must be loaded again. Otherwise it was stopped, and the inner
     /// result says whether it was saved.
     fn run(&self, mut app: App) -> Result<Result<(), StoreError>, HostError> {
-        let (shared, name) = (&self.worlds.shared, &self.tenancy.world);
+        let (shared, name) = (&self.worlds.shared, &self.lease_request.world);
         loop {
             let started = Instant::now();
             run_frame(&mut app);

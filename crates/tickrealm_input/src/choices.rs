@@ -182,7 +182,7 @@ fn list_choices(world: &mut World, players: &mut QueryState<Entity, With<LocalPl
 fn choices_for(actor: EntityRef, world: &World) -> Vec<Choice> {
     const FOLLOW: i32 = 100;
     const EXAMINE: i32 = 101;
-    let (pointed, content) = (world.resource::<Pointed>(), world.resource::<Content>());
+    let (pointed, content) = (world.resource::<PointerTarget>(), world.resource::<Content>());
     let mut ranked = Vec::new();
     if let Some(tile) = pointed.tile {
         ranked.push((Verb::MENU_ONLY, Choice::walk(tile)));
@@ -211,7 +211,7 @@ fn take_choice(
     mut commands: Commands,
     controls: Res<Controls>,
     choices: Res<Choices>,
-    pointed: Res<Pointed>,
+    pointed: Res<PointerTarget>,
     menu: Option<Res<Menu>>,
 ) {
     let Some((at, first)) = pointed.at.zip(choices.first()) else { return };

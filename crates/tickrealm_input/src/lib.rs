@@ -1,7 +1,7 @@
 //! Turns devices into actions.
 //!
 //! Each frame, in [`Phase::Input`], it merges keyboard, mouse, gamepad and
-//! touch into [`Controls`], finds what the player points at or has targeted ([`Pointed`]), and lists what
+//! touch into [`Controls`], finds what the player points at or has targeted ([`PointerTarget`]), and lists what
 //! could be done there ([`Choices`]). Then it takes the first choice, or opens a [`Menu`] of them all. A
 //! plugin adds its own between the systems [`LIST_CHOICES`] and [`TAKE_CHOICE`]:
 //!
@@ -10,7 +10,7 @@
 //! use tickrealm_core::prelude::*;
 //! use tickrealm_input::prelude::*;
 //!
-//! fn offer_to_wave(pointed: Res<Pointed>, mut choices: ResMut<Choices>) {
+//! fn offer_to_wave(pointed: Res<PointerTarget>, mut choices: ResMut<Choices>) {
 //!     if !pointed.entities.is_empty() {
 //!         choices.push(Choice::new("Wave", "", |world| {
 //!             let text = world.resource::<Catalog>().tr("You wave.");
@@ -53,7 +53,7 @@ pub mod prelude {
         choices::{Choice, Choices, LIST_CHOICES, Menu, MoveOrder, TAKE_CHOICE},
         controls::{Controls, Device, HudFocus, READ_DEVICES},
         orbit::OrbitCamera,
-        pointing::{Clickable, FIND_POINTED, Pointed},
+        pointing::{Clickable, FIND_POINTED, PointerTarget},
         preferences::{DeclarePreferences, PreferencesFolder},
     };
 }

@@ -11,7 +11,7 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{input_spec, prelude::*};
 
-/// The system that fills [`Pointed`]. A HUD sets [`HudFocus`] before it.
+/// The system that fills [`PointerTarget`]. A HUD sets [`HudFocus`] before it.
 pub const FIND_POINTED: &str = "input.point";
 
 const MAX_DISTANCE: f32 = 100.0;
@@ -54,7 +54,7 @@ impl Clickable {
 #[derive(Resource, Clone, Debug, Default, Reflect)]
 #[reflect(Resource)]
 #[non_exhaustive]
-pub struct Pointed {
+pub struct PointerTarget {
     /// The position of the pointer or the target in the window.
     pub at: Option<Vec2>,
     /// The entities, nearest first. The player's own character is left out.
@@ -64,14 +64,14 @@ pub struct Pointed {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<Pointed>().declare_system(
+    app.init_resource::<PointerTarget>().declare_system(
         input_spec(FIND_POINTED, "Finds what is under the pointer.").after(READ_DEVICES),
         find_pointed,
     );
 }
 
 fn find_pointed(
-    mut pointed: ResMut<Pointed>,
+    mut pointed: ResMut<PointerTarget>,
     controls: Res<Controls>,
     camera: Single<(&Camera, &GlobalTransform), With<OrbitCamera>>,
     player: Query<&Position, With<LocalPlayer>>,
@@ -95,7 +95,7 @@ fn find_pointed(
         })
         .collect();
     hits.sort_by(|a, b| a.0.total_cmp(&b.0));
-    *pointed = Pointed {
+    *pointed = PointerTarget {
         at,
         entities: hits.into_iter().map(|(_, entity)| entity).collect(),
         tile: raycast_ground(ray, &map, player.floor),

@@ -22,7 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn pick_target(
-    mut pointed: ResMut<Pointed>,
+    mut pointed: ResMut<PointerTarget>,
     mut chosen: Local<Option<Entity>>,
     player: Single<EntityRef, (With<LocalPlayer>, Without<IsResource>)>,
     others: Query<EntityRef, (With<Clickable>, Without<LocalPlayer>, Without<IsResource>)>,

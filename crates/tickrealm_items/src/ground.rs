@@ -39,14 +39,14 @@ impl Pile {
 /// Who owns a pile on the ground, and how long it stays.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct PileTerms {
+pub struct PileOwnership {
     /// Only this player sees it at first. If the item is untradeable, nobody else ever does.
     pub owner: Option<EntityId>,
     /// The ticks until it is gone.
     pub lasts: u32,
 }
 
-impl PileTerms {
+impl PileOwnership {
     /// For `owner` or for anyone, and gone after `lasts` ticks.
     pub const fn new(owner: Option<EntityId>, lasts: u32) -> Self {
         Self { owner, lasts }
@@ -86,7 +86,7 @@ pub(crate) fn piles_to_join(
     source: &dyn ItemSource,
     tile: Tile,
     sample: Stack,
-    terms: PileTerms,
+    terms: PileOwnership,
 ) -> Vec<Entity> {
     let ground = source.ground();
     let (now, needs_privacy) =
@@ -107,7 +107,7 @@ pub(crate) fn piles_to_join(
 }
 
 /// Extends a pile's timers, so that items merged into it last at least as long as they would in a new pile.
-pub(crate) fn extend_timers(world: &mut World, pile: Entity, terms: PileTerms) {
+pub(crate) fn extend_timers(world: &mut World, pile: Entity, terms: PileOwnership) {
     let now = *world.resource::<CurrentTick>();
     let public_on = now.after(world.resource::<ItemSettings>().private_ticks);
     if let Some(mut state) = world.get_mut::<PileState>(pile) {
@@ -125,7 +125,7 @@ pub(crate) fn spill_tiles(collision: &Collision, centre: Tile) -> Vec<Tile> {
 pub(crate) struct NewPile {
     pub(crate) stack: Stack,
     pub(crate) tile: Tile,
-    pub(crate) terms: PileTerms,
+    pub(crate) terms: PileOwnership,
 }
 
 impl NewPile {
@@ -214,7 +214,7 @@ fn drop_item(
     settings: Res<ItemSettings>,
 ) -> Verdict {
     let (at, owner) = players.get(player).map_err(|_| Refusal::unavailable())?;
-    let terms = PileTerms { owner: owner.copied(), lasts: settings.dropped_ticks };
+    let terms = PileOwnership { owner: owner.copied(), lasts: settings.dropped_ticks };
     items.transact(|items| {
         let goods = items.take_slot(Inventory::of(player), slot, u32::MAX)?;
         items.drop_on_tile(goods, at.tile(), terms)

@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{Unplaced, prelude::*};
+use tickrealm_tiles::{PlacementRemoved, prelude::*};
 
 use crate::{ground::destroy_pile, prelude::*};
 
@@ -59,7 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn remove_unplaced_piles(
-    gone: On<Unplaced>,
+    gone: On<PlacementRemoved>,
     mut commands: Commands,
     mut sources: Query<(&Home, &FromBlueprint, &mut GroundSpawnState)>,
 ) {

@@ -74,7 +74,7 @@ pub mod prelude {
         container::{Container, DeclareContainer, Holds},
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
         equipment::{Equipment, EquipmentSlot, Equippable, Unequip},
-        ground::{Pile, PileTerms},
+        ground::{Pile, PileOwnership},
         inventory::{Inventory, ItemOverflow, Reclaim, SwapSlots},
         item::{Amount, Item, Stack},
         ledger::{Cause, Ledger},

@@ -126,8 +126,8 @@ pub fn drop_loot(world: &mut World, source: Entity, owner: Option<EntityId>) {
         // A stack that does not fit on the ground is not created.
         _ = world.transact(|items| {
             let goods = items.create(CAUSE, stack);
-            let rest = items.drop_near(goods, at.tile(), PileTerms { owner, lasts });
-            items.drop_on_tile(rest, at.tile(), PileTerms { owner, lasts })
+            let rest = items.drop_near(goods, at.tile(), PileOwnership { owner, lasts });
+            items.drop_on_tile(rest, at.tile(), PileOwnership { owner, lasts })
         });
     }
 }

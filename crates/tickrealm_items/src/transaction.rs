@@ -46,7 +46,7 @@ pub(crate) struct Draft {
     created: Vec<(Cause, Stack)>,
     destroyed: Vec<(Cause, Stack)>,
     piles: Vec<NewPile>,
-    joined_piles: Vec<(Entity, PileTerms)>,
+    joined_piles: Vec<(Entity, PileOwnership)>,
     /// Goods that were taken or created, and not yet put anywhere or destroyed.
     loose_goods: BTreeMap<Id<Item>, i64>,
 }
@@ -259,7 +259,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Drops `goods` on one tile, or refuses if the ground there is full.
-    pub fn drop_on_tile(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Verdict {
+    pub fn drop_on_tile(&mut self, mut goods: Goods, tile: Tile, terms: PileOwnership) -> Verdict {
         self.drop_what_fits(&mut goods, tile, terms);
         match goods.0.count {
             0 => Ok(()),
@@ -268,7 +268,7 @@ impl<'a> Transaction<'a> {
     }
 
     /// Drops `goods` on `tile` and, when that is full, on nearby tiles. Returns what is left over.
-    pub fn drop_near(&mut self, mut goods: Goods, tile: Tile, terms: PileTerms) -> Goods {
+    pub fn drop_near(&mut self, mut goods: Goods, tile: Tile, terms: PileOwnership) -> Goods {
         self.drop_what_fits(&mut goods, tile, terms);
         if goods.0.count > 0 {
             for tile in ground::spill_tiles(self.source.ground().collision, tile) {
@@ -278,7 +278,7 @@ impl<'a> Transaction<'a> {
         goods
     }
 
-    fn drop_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
+    fn drop_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileOwnership) {
         if goods.0.stacks(self.content()) {
             self.join_piles(goods, tile, terms);
         }
@@ -293,7 +293,7 @@ impl<'a> Transaction<'a> {
 
     /// Merges as much of `goods` as possible into piles of the same item and owner, including those that this
     /// transaction is about to spawn.
-    fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileTerms) {
+    fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileOwnership) {
         for pile in ground::piles_to_join(self.source, tile, goods.0, terms) {
             let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
             let held = copy.count_like(goods.0);

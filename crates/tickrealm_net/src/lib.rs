@@ -36,7 +36,7 @@
 
 mod client;
 mod encoded;
-mod express;
+mod immediate;
 mod light;
 mod link;
 mod media;
@@ -62,7 +62,7 @@ pub mod wire {
 use crate::link::SendGuard;
 pub use crate::{
     client::{AvailableLanguages, MessageTap, PreferredLanguages, Traffic},
-    express::Express,
+    immediate::ImmediateSender,
     light::{LightClient, LightClientKit},
     link::AfterDisconnect,
     prelude::*,
@@ -94,7 +94,7 @@ impl Plugin for NetPlugin {
             client::plugin,
             stream::plugin,
             media::plugin,
-            express::plugin,
+            immediate::plugin,
         ));
     }
 

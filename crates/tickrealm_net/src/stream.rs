@@ -35,7 +35,6 @@ pub struct StreamedPose {
 
 /// Deserializes a position from a server, clamped to the range in which an `f32` still tells whole units apart. This
 /// keeps a client's arithmetic from overflowing. NaN stays NaN.
-
 pub fn deserialize_clamped_position<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
     const FURTHEST: f32 = 16_777_216.0;
     Ok(Vec3::deserialize(from)?.map(|it| it.clamp(-FURTHEST, FURTHEST)))

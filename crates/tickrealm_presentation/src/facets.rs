@@ -14,14 +14,14 @@ const SMALL_BALL: f32 = 0.45;
 /// One triangle of a model, anticlockwise from outside.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Facet {
+pub struct ModelTriangle {
     /// Its corners.
     pub corners: [Vec3; 3],
     /// Its colour.
     pub color: Rgb,
 }
 
-impl Facet {
+impl ModelTriangle {
     /// The way it faces.
     pub fn normal(&self) -> Vec3 {
         let [a, b, c] = self.corners;
@@ -30,11 +30,11 @@ impl Facet {
 }
 
 /// The triangles of `part`, in its model's space.
-pub fn facets(part: &ModelPart) -> impl Iterator<Item = Facet> + use<> {
+pub fn facets(part: &ModelPart) -> impl Iterator<Item = ModelTriangle> + use<> {
     let (place, color) = (part.transform(), part.color.unwrap_or_default());
     unit_shape(part)
         .iter()
-        .map(move |it| Facet { corners: it.vertices.map(|corner| place * corner), color })
+        .map(move |it| ModelTriangle { corners: it.vertices.map(|corner| place * corner), color })
 }
 
 const SPIKE: [Triangle3d; 3] = {
@@ -78,7 +78,7 @@ pub(crate) struct Triangles {
 impl Triangles {
     /// Each colour must have a [`SurfaceEffect`] encoded in its alpha.
     pub(crate) fn add(&mut self, corners: [(Vec3, LinearRgba); 3]) {
-        let facet = Facet { corners: corners.map(|it| it.0), color: default() };
+        let facet = ModelTriangle { corners: corners.map(|it| it.0), color: default() };
         self.add_facing(facet.normal(), corners);
     }
 

@@ -47,8 +47,8 @@ use tickrealm_net::NetPlugin;
 
 pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
 pub use crate::{
-    facets::{Facet, facets},
-    models::ModelFacets,
+    facets::{ModelTriangle, facets},
+    models::ModelTriangles,
     particles::Particle,
     roof::ShownRoof,
 };

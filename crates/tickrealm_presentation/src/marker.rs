@@ -37,7 +37,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn show_target(
     mut gizmos: Gizmos,
     targets: Query<(&Transform, Option<&Footprint>)>,
-    pointed: Res<Pointed>,
+    pointed: Res<PointerTarget>,
     controls: Res<Controls>,
 ) {
     for (place, size) in targets.iter_many(&pointed.entities).filter(|_| controls.pointer.is_none())

@@ -139,7 +139,7 @@ impl Section for Gather {
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[component(storage = "SparseSet")]
-pub struct Spent {
+pub struct Depleted {
     until: u64,
     whole: Option<Visual>,
 }
@@ -168,13 +168,13 @@ pub struct Gathered {
 pub(crate) fn plugin(app: &mut App) {
     app.add_observer(restore_on_model_edit);
     let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
-        Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Spent>())?.verb)
+        Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Depleted>())?.verb)
     });
     app.declare_content::<ToolKind>("tool_kinds")
         .declare_fields::<ToolKind>()
         .declare_section::<Tool>("tool")
         .declare_section::<Gather>("gather")
-        .declare_shared_state::<Spent>("skills.spent", Audience::Everyone)
+        .declare_shared_state::<Depleted>("skills.spent", Audience::Everyone)
         .declare_state::<DepletionProgress>("skills.wear")
         .declare_state::<NextMove>("skills.next_hop")
         .declare_verb(verb, gather)
@@ -184,7 +184,7 @@ pub(crate) fn plugin(app: &mut App) {
                 "skills.regrow",
                 "Respawns depleted resource nodes.",
             )
-            .skip_when_empty::<With<Spent>>(),
+            .skip_when_empty::<With<Depleted>>(),
             respawn_nodes,
         )
         .declare_system(
@@ -295,21 +295,21 @@ fn deplete(mut node: EntityWorldMut, depletion: &Depletion) -> Progress {
         return Progress::Continue;
     }
     let until = now.after(dice.roll(depletion.respawn.0..=depletion.respawn.1));
-    node.remove::<DepletionProgress>().insert(Spent { until, whole });
+    node.remove::<DepletionProgress>().insert(Depleted { until, whole });
     if let Some(model) = depletion.model {
         node.insert(Visual(model));
     }
     Progress::Done
 }
 
-fn respawn_nodes(mut commands: Commands, nodes: Query<(Entity, &Spent)>, now: Res<CurrentTick>) {
+fn respawn_nodes(mut commands: Commands, nodes: Query<(Entity, &Depleted)>, now: Res<CurrentTick>) {
     for (node, _) in nodes.iter().filter(|(_, spent)| spent.until <= now.0) {
         commands.entity(node).queue_silenced(|mut node: EntityWorldMut| restore_node(&mut node));
     }
 }
 
 fn restore_node(node: &mut EntityWorldMut) {
-    if let Some(spent) = node.take::<Spent>() {
+    if let Some(spent) = node.take::<Depleted>() {
         node.remove::<Visual>();
         spent.whole.into_iter().for_each(|whole| _ = node.insert(whole));
     }
@@ -319,10 +319,10 @@ fn restore_node(node: &mut EntityWorldMut) {
 fn restore_on_model_edit(
     gone: On<Remove, Visual>,
     mut commands: Commands,
-    spent: Query<(), With<Spent>>,
+    spent: Query<(), With<Depleted>>,
 ) {
     if spent.contains(gone.entity) {
-        commands.entity(gone.entity).try_remove::<Spent>();
+        commands.entity(gone.entity).try_remove::<Depleted>();
     }
 }
 

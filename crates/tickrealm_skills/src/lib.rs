@@ -46,7 +46,7 @@ pub mod prelude {
     pub use crate::{
         SkillsPlugin,
         chance::SkillChance,
-        gathering::{GATHER, Gathered, Spent},
+        gathering::{Depleted, GATHER, Gathered},
         levels::{Boost, Experience, GrantXp, LevelUp, SkillSettings, XpGained},
         recipes::{Made, Make, Recipe, RecipeMenu},
         xp::Xp,

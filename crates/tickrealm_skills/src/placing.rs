@@ -89,7 +89,7 @@ fn remove_expired(
     settings: Res<ItemSettings>,
     now: Res<CurrentTick>,
 ) {
-    let terms = PileTerms::new(None, settings.loot_ticks);
+    let terms = PileOwnership::new(None, settings.loot_ticks);
     for (entity, _, &Expires { on, leaves }, &at) in placed.iter().sort::<&EntityId>() {
         if on > now.0 {
             continue;

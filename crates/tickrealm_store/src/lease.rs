@@ -47,7 +47,7 @@ pub(crate) struct Claim {
 
 pub(crate) struct Lease {
     pub(crate) world: WorldRecord,
-    /// The id of the [`LeaseRequest`], then an id unique to this lease. Taking a world again with the same tenancy thus
+    /// The id of the [`LeaseRequest`], then an id unique to this lease. Taking a world again with the same request thus
     /// fences the old lease, whose last commit may still be in flight.
     holder: String,
     length: Duration,
@@ -72,10 +72,13 @@ impl Commit {
 
 impl Lease {
     /// Acquires the world's lease, and reads the rows of the world and of the characters spawned in it.
-    pub(crate) fn take(store: &mut Store, tenancy: &LeaseRequest) -> Result<(Self, Vec<StateRow>)> {
+    pub(crate) fn take(
+        store: &mut Store,
+        lease_request: &LeaseRequest,
+    ) -> Result<(Self, Vec<StateRow>)> {
         let (name, SaveOptions { lease: length, journal_above, .. }) =
-            (&tenancy.world, tenancy.options);
-        let holder = format!("{}/{}", tenancy.holder, Uuid::new_v4());
+            (&lease_request.world, lease_request.options);
+        let holder = format!("{}/{}", lease_request.holder, Uuid::new_v4());
         store.transaction(Access::Write, |sql| {
             if worlds::find(sql, name)?.status == WorldStatus::Saved {
                 return Err(StoreError::Invalid(format!("{name:?} is a save; load it as a new world to play in it")));
@@ -85,7 +88,7 @@ impl Lease {
                  WHERE name = $1 AND (holder IS NULL OR holder LIKE $5 OR lease_until < {{now}}) RETURNING {}",
                 worlds::COLUMNS
             );
-            let row = sql.first(&statement, values![name, &holder, length, tenancy.server.as_ref(), &holder_pattern(tenancy)])?;
+            let row = sql.first(&statement, values![name, &holder, length, lease_request.server.as_ref(), &holder_pattern(lease_request)])?;
             let world = WorldRecord::read(row.ok_or_else(|| StoreError::InUse(format!("the world {name:?}")))?)?;
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
@@ -211,9 +214,9 @@ fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<
     row.map(read).transpose()
 }
 
-/// An SQL `LIKE` pattern that matches the holder of any lease that `tenancy` has taken.
-fn holder_pattern(tenancy: &LeaseRequest) -> String {
-    format!("{}/%", tenancy.holder)
+/// An SQL `LIKE` pattern that matches the holder of any lease that `lease_request` has taken.
+fn holder_pattern(lease_request: &LeaseRequest) -> String {
+    format!("{}/%", lease_request.holder)
 }
 
 fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
@@ -225,9 +228,9 @@ fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
 }
 
 impl Store {
-    /// Gives up the lease of a world that is not running, if `tenancy` has it.
+    /// Gives up the lease of a world that is not running, if `lease_request` has it.
     #[doc(hidden)]
-    pub fn release_world(&mut self, tenancy: &LeaseRequest) -> Result {
-        self.sql(|sql| release(sql, &tenancy.world, &holder_pattern(tenancy)))
+    pub fn release_world(&mut self, lease_request: &LeaseRequest) -> Result {
+        self.sql(|sql| release(sql, &lease_request.world, &holder_pattern(lease_request)))
     }
 }

@@ -41,7 +41,7 @@ use tickrealm_core::Needs;
 
 pub use crate::{
     actors::{Offer, RunEnergySettings, RunLoad, record_arrival, tiles_crossed},
-    map::{BUILD_MAP, Ground, Placing, Surface, Unplaced, Wall},
+    map::{BUILD_MAP, Ground, PlacementRemoved, Placing, Surface, Wall},
     passage::Warp,
     position::footprint_of,
     prelude::*,

@@ -180,7 +180,9 @@ impl Branding {
         let [text, headings, fallback] =
             wanted.each_ref().map(|it| it.iter().map(u64::to_string).collect::<Vec<_>>());
         let families = &mut definitions.families;
-        let proportional = [&text[..], &families[&FontFamily::Proportional], &fallback].concat();
+        // The built-in symbol fonts come last, since they have some Japanese punctuation in a heavier style.
+        let (latin, symbols) = families[&FontFamily::Proportional].split_at(1);
+        let proportional = [&text[..], latin, &fallback, symbols].concat();
         families.entry(FontFamily::Monospace).or_default().extend(text.into_iter().chain(fallback));
         families.insert(style::headings(), [headings, proportional.clone()].concat());
         families.insert(FontFamily::Proportional, proportional);

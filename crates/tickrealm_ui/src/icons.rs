@@ -7,7 +7,7 @@ use bevy_egui::egui::{self, ColorImage, TextureHandle, TextureId};
 use tickrealm_art::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_presentation::{Facet, ModelFacets};
+use tickrealm_presentation::{ModelTriangle, ModelTriangles};
 
 use crate::{client_spec, raster};
 
@@ -27,7 +27,7 @@ impl Icons {
     ) -> Option<TextureId> {
         let mut cache = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         if !cache.contains_key(&look) {
-            let facets = world.get_resource::<ModelFacets>()?.get(look, world.resource())?;
+            let facets = world.get_resource::<ModelTriangles>()?.get(look, world.resource())?;
             cache.insert(look, context.load_texture("icon", draw(facets.to_vec()), default()));
         }
         Some(cache[&look].id())
@@ -45,7 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-fn draw(facets: Vec<Facet>) -> ColorImage {
+fn draw(facets: Vec<ModelTriangle>) -> ColorImage {
     let (low, high) = raster::extent(&facets);
     let size = high - low;
     // A long model fills the square best along its diagonal, and a flat one when seen from above.

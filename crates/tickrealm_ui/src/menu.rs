@@ -65,7 +65,7 @@ pub(crate) fn from_window(at: Vec2, context: &Context) -> Pos2 {
 
 fn examine_piles(
     mut choices: ResMut<Choices>,
-    pointed: Res<Pointed>,
+    pointed: Res<PointerTarget>,
     piles: Query<&Pile>,
     content: Res<tickrealm_content::Content>,
 ) {

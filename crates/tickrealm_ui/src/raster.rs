@@ -2,17 +2,17 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::{Color32, ColorImage};
-use tickrealm_presentation::Facet;
+use tickrealm_presentation::ModelTriangle;
 
 const PADDING: f32 = 4.0;
 
-pub(crate) fn extent(facets: &[Facet]) -> (Vec3, Vec3) {
+pub(crate) fn extent(facets: &[ModelTriangle]) -> (Vec3, Vec3) {
     let corners = facets.iter().flat_map(|facet| facet.corners);
     corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), corner| (low.min(corner), high.max(corner)))
 }
 
 /// Renders `facets` rotated by `view`, scaled to fit a square of `side` pixels.
-pub(crate) fn draw(mut facets: Vec<Facet>, view: Quat, side: usize) -> ColorImage {
+pub(crate) fn draw(mut facets: Vec<ModelTriangle>, view: Quat, side: usize) -> ColorImage {
     facets.iter_mut().for_each(|facet| facet.corners = facet.corners.map(|corner| view * corner));
 
     let (low, high) = extent(&facets);

@@ -21,7 +21,7 @@ pub(crate) fn plugin(app: &mut App) {
 fn read_control(
     mut commands: Commands,
     controls: If<Res<Controls>>,
-    pointed: If<Res<Pointed>>,
+    pointed: If<Res<PointerTarget>>,
     mobs: Query<&EntityId, With<Mob>>,
 ) {
     if let Some(&target) =

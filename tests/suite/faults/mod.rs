@@ -50,7 +50,7 @@ struct Realm<'a> {
     worlds: Vec<Hosted>,
     rules: Game,
     store: Store,
-    tenancy: LeaseRequest,
+    lease_request: LeaseRequest,
     /// Goes round the product.
     sql: rusqlite::Connection,
     is_failing: bool,
@@ -77,18 +77,18 @@ impl<'a> Realm<'a> {
             let id = format!("0000000{number}-0000-4000-8000-000000000000");
             sql.execute("UPDATE worlds SET id = ?1 WHERE name = ?2", [&id, name]).unwrap();
         }
-        let mut tenancy = LeaseRequest::new("");
-        tenancy.options.lease = Duration::from_hours(1);
-        tenancy.options.interval = Duration::from_millis(700);
-        tenancy.options.pause_after = Duration::from_secs(2);
+        let mut lease_request = LeaseRequest::new("");
+        lease_request.options.lease = Duration::from_hours(1);
+        lease_request.options.interval = Duration::from_millis(700);
+        lease_request.options.pause_after = Duration::from_secs(2);
         // Commits here have about 20 changes.
-        tenancy.options.journal_above = [usize::MAX, 20, 0][seed as usize % 3];
+        lease_request.options.journal_above = [usize::MAX, 20, 0][seed as usize % 3];
         let (worlds, rules, dice) = (Vec::new(), Game::new(add_rules), Dice::new(seed));
         let mut realm = Self {
             worlds,
             rules,
             store,
-            tenancy,
+            lease_request,
             sql,
             is_failing: false,
             dice,
@@ -101,9 +101,9 @@ impl<'a> Realm<'a> {
 
     fn launch(&mut self, name: &str) -> Hosted {
         self.mend_database();
-        name.clone_into(&mut self.tenancy.world);
+        name.clone_into(&mut self.lease_request.world);
         let store = self.store.reconnect().unwrap();
-        let mut game = TestGame(Harness::saved(&self.rules, store, &self.tenancy).unwrap());
+        let mut game = TestGame(Harness::saved(&self.rules, store, &self.lease_request).unwrap());
         game.settings::<CombatSettings>().headstone_ticks = 60;
         game.settings::<CombatSettings>().in_combat_ticks = 4;
         let seats = (0..SEATS).map(|_| Seat::new(&mut game, &self.rules)).collect();

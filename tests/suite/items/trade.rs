@@ -39,8 +39,8 @@ fn goods_change_hands_once_both_have_accepted_both_screens() {
     accept(&mut game, [ada, bob, ada]);
     assert_eq!(game.seen::<Trading>(bob).step, TradeStep::Confirm);
     assert_eq!([goods(&game, ada), goods(&game, bob)], [(1, 0), (0, 50)]);
-    let haggle = TradeAction::Retract(game.stack("coins", 1));
-    assert_eq!(game.refused(bob, haggle), "The offers can no longer change.");
+    let retract = TradeAction::Retract(game.stack("coins", 1));
+    assert_eq!(game.refused(bob, retract), "The offers can no longer change.");
 
     accept(&mut game, [bob]);
     assert_eq!([goods(&game, ada), goods(&game, bob)], [(0, 30), (1, 20)]);

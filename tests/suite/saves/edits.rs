@@ -440,14 +440,14 @@ fn mending_a_typo_refills_neither_a_shop_nor_a_resource() {
     let (mut game, ada) = TestGame::start(&stall("Mien"));
     let (keeper, vein) = (game.spawn("cart", tile(0, 1)), game.spawn("vein", tile(1, 0)));
     game.interact(ada, "skills.gather", vein);
-    game.until(20, |game| game.on_server::<Spent>(vein).is_some());
+    game.until(20, |game| game.on_server::<Depleted>(vein).is_some());
     game.give(ada, "coins", 9_000);
     game.open::<ShopScreen>(ada, "items.open_shop", keeper);
     game.send(ada, ShopAction::Buy(game.id("gem"), 1));
 
     game.reload(&stall("Mine"));
     assert_eq!(game.seen::<ShopScreen>(ada).stock, [game.stack("gem", 0)]);
-    assert!(game.on_server::<Spent>(vein).is_some());
+    assert!(game.on_server::<Depleted>(vein).is_some());
 }
 
 #[test]

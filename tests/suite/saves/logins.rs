@@ -34,7 +34,7 @@ fn goods(game: &mut TestGame, name: &str) -> (u32, u32) {
 /// A save that is committed to only for a login, a logout, or when the test says.
 fn seldom_saved() -> Save {
     let mut save = Save::new();
-    save.tenancy.options.interval = HOUR;
+    save.lease_request.options.interval = HOUR;
     save
 }
 

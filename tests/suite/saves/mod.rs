@@ -38,7 +38,7 @@ const GRAVE: Tile = tile(6, 0);
 /// An SQLite save whose worlds are run by harnesses. Dropping one of those is a crash.
 struct Save {
     store: Store,
-    tenancy: LeaseRequest,
+    lease_request: LeaseRequest,
     folder: TempDir,
 }
 
@@ -49,9 +49,9 @@ impl Save {
 
     fn within(folder: TempDir) -> Self {
         let store = Store::create(&Database::sqlite(folder.path().join("save.db"))).unwrap();
-        let mut tenancy = LeaseRequest::new("main");
-        tenancy.options.lease = HOUR;
-        Self { store, tenancy, folder }
+        let mut lease_request = LeaseRequest::new("main");
+        lease_request.options.lease = HOUR;
+        Self { store, lease_request, folder }
     }
 
     /// Runs the world "main".
@@ -66,9 +66,9 @@ impl Save {
     }
 
     fn try_run(&self, game: &Game, world: &str) -> Result<TestGame, String> {
-        let mut tenancy = self.tenancy.clone();
-        world.clone_into(&mut tenancy.world);
-        let harness = Harness::saved(game, self.store.reconnect().unwrap(), &tenancy);
+        let mut lease_request = self.lease_request.clone();
+        world.clone_into(&mut lease_request.world);
+        let harness = Harness::saved(game, self.store.reconnect().unwrap(), &lease_request);
         harness.map(TestGame).map_err(|error| error.to_string())
     }
 

@@ -109,7 +109,7 @@ fn the_chance_of_success_grows_with_the_level() {
 fn a_spent_node_yields_to_only_one_and_then_grows_back() {
     let (mut game, ada, chop) = beside("sapling");
     let (bob, sapling) = (game.join("Bob"), chop.target);
-    let is_spent = |game: &TestGame| game.sees::<Spent>(ada, sapling).is_some();
+    let is_spent = |game: &TestGame| game.sees::<Depleted>(ada, sapling).is_some();
 
     game.act(ada, chop.clone());
     game.act(bob, chop.clone());

@@ -130,3 +130,25 @@ fn a_value_is_never_read_as_a_placeholder_and_nesting_is_bounded() {
     let doubled = (0..40).fold(phrase!("x"), |inner, _| phrase!("{a}{a}", a = inner));
     assert!(doubled.untranslated().len() < 1 << 20);
 }
+
+#[test]
+fn chinese_is_matched_by_its_script() {
+    for (simplified, traditional) in [("zh-Hans", "zh-Hant"), ("zh", "zh-TW"), ("zh-CN", "zh-HK")] {
+        let files = [simplified, traditional].map(|it| format!("lang/{it}.po"));
+        let game = start(files.into_iter().fold(field(""), |content, path| {
+            content.with_file(path, "msgid \"English\"\nmsgstr \"中文\"\n")
+        }));
+        let languages = game.server().resource::<Content>().languages();
+        let best = ["zh-CN", "zh-Hans-HK", "zh_TW.UTF-8", "zh-Hant-MO"]
+            .map(|it| languages.best([&it.to_owned()]).name.tag.as_str());
+        assert_eq!(best, [simplified, simplified, traditional, traditional]);
+    }
+}
+
+#[test]
+fn a_catalogue_that_no_system_would_ask_for_is_reported() {
+    for name in ["french.po", "fr/LC_MESSAGES/game.po"] {
+        let errors = read(name, "").errors().iter().map(|it| it.to_string()).collect::<String>();
+        assert!(errors.contains("is not named after a language"), "{name}: {errors}");
+    }
+}

@@ -48,8 +48,9 @@ pub(super) fn starter_in_pseudo_language() -> ContentSource {
 
 /// The words of `texts` that have Latin letters. The names of players, worlds and languages, and the letters on keys, are not translated.
 pub(super) fn untranslated(texts: impl IntoIterator<Item = String>) -> BTreeSet<String> {
-    let is_latin =
-        |word: &str| word.len() > 1 && !["Ada", "Bob", "main",  "English", "Deutsch"].contains(&word);
+    let is_latin = |word: &str| {
+        word.len() > 1 && !["Ada", "Bob", "main", "English", "Deutsch"].contains(&word)
+    };
     let has_latin = |text: &String| text.split(|it: char| !it.is_ascii_alphabetic()).any(is_latin);
     texts.into_iter().filter(has_latin).collect()
 }

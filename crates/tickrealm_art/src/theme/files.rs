@@ -3,7 +3,9 @@
 use std::io::Cursor;
 
 use image::{ImageReader, Limits, RgbaImage};
-use tickrealm_content::Review;
+use tickrealm_content::{Review, prelude::*};
+use tickrealm_core::Id;
+
 use ttf_parser::{Face, RawFace};
 
 use super::Theme;
@@ -42,11 +44,24 @@ pub fn check_font(bytes: &[u8]) -> Result<(), String> {
     face.tables().cmap.map(drop).ok_or_else(|| error(&"it has no characters"))
 }
 
+fn check_size(theme: &Theme, id: Id<Media>, (width, height): (u32, u32)) -> Result<(), String> {
+    let corner = theme.frame.filter(|it| it.picture == id).map(|it| u32::from(it.corner));
+    let hotspot = theme.cursor.filter(|it| it.picture == id).map(|it| it.hotspot);
+    if corner.is_some_and(|it| 2 * it > width.min(height)) {
+        Err(format!("is {width} by {height} pixels, and `corner` must be at most half of that"))
+    } else if hotspot.is_some_and(|(x, y)| u32::from(x) >= width || u32::from(y) >= height) {
+        Err(format!("is {width} by {height} pixels, and `hotspot` must be inside it"))
+    } else {
+        Ok(())
+    }
+}
+
 pub(super) fn review_theme(review: &mut Review) {
     let (content, theme) = (review.content(), review.world().resource::<Theme>());
-    let pictures = theme
-        .pictures()
-        .filter_map(|(id, side)| Some((id, decode_picture(content.media(id)?, side).err()?)));
+    let pictures = theme.pictures().filter_map(|(id, side)| {
+        let picture = decode_picture(content.media(id)?, side);
+        Some((id, picture.and_then(|it| check_size(theme, id, it.dimensions())).err()?))
+    });
     let fonts =
         theme.fonts.iter().filter_map(|id| Some((id, check_font(content.media(id)?).err()?)));
     for (id, error) in pictures.chain(fonts) {

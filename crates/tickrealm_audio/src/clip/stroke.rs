@@ -67,7 +67,7 @@ fn white_noise(state: &mut u32) -> f32 {
     *state as i32 as f32 / i32::MAX as f32
 }
 
-/// A sawtooth whose edge is rounded over two samples (PolyBLEP), to reduce aliasing.
+/// A sawtooth whose edge is rounded over two samples, to reduce aliasing.
 fn saw(phase: f32, step: f32) -> f32 {
     let rounding = if phase < step {
         (1.0 - phase / step).powi(2)

@@ -114,7 +114,7 @@ pub(super) fn plugin(app: &mut App) {
                 );
             }
         })
-        .add_observer(|it: On<Struck>, mut hooks: HookQueueWriter| {
+        .add_observer(|it: On<DamageDealt>, mut hooks: HookQueueWriter| {
             hooks.add(Hook::Hit, it.entity, it.attacker, Detail::Number(it.damage))
         })
         .add_observer(|it: On<Died>, mut hooks: HookQueueWriter| {

@@ -12,7 +12,12 @@ use std::{
 use bevy::prelude::World;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tickrealm::{content::GameJson, core::DeclaredActions, net::MessageTap, prelude::*};
+use tickrealm::{
+    content::GameJson,
+    core::DeclaredActions,
+    net::{MessageTap, PreferredLanguages},
+    prelude::*,
+};
 
 use crate::{
     GameFactory, Result,
@@ -95,6 +100,8 @@ impl Agent {
         let mut client =
             self.connect.client(factory, &self.name, self.connect.program_credentials()?)?;
         client.insert_resource(MessageTap::default());
+        // A program may look for a text, so the game's default language must not change it.
+        client.insert_resource(PreferredLanguages(vec![Catalog::SOURCE_LANGUAGE.to_owned()]));
         client.wait_for_character(SERVER_TIMEOUT)?;
         let declared = client.resource::<DeclaredActions>();
         let actions: Vec<_> = declared

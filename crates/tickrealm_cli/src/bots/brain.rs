@@ -28,7 +28,7 @@ pub(super) fn keep_needed_components(kit: LightClientKit) -> LightClientKit {
         .keeping::<Name>()
         .keeping::<Mob>()
         .keeping::<Dying>()
-        .keeping::<Spent>();
+        .keeping::<Depleted>();
     kit.keeping::<Pile>()
         .keeping::<Inventory>()
         .keeping::<Bank>()
@@ -156,7 +156,8 @@ impl Brain {
             }
             Activity::Gather => {
                 self.interact_with_nearby(&mut decision, "gather", GATHER, |decision, id| {
-                    decision.offers_verb(id, GATHER) && decision.client.get::<Spent>(id).is_none()
+                    decision.offers_verb(id, GATHER)
+                        && decision.client.get::<Depleted>(id).is_none()
                 })
             }
             Activity::Bank => self.bank(&mut decision),

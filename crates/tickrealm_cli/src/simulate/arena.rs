@@ -1,7 +1,7 @@
 //! An empty field in the game's world, where a character fights or gathers from one new target after another.
 
 use bevy::prelude::*;
-use tickrealm::{prelude::*, tiles::Unplaced};
+use tickrealm::{prelude::*, tiles::PlacementRemoved};
 
 use super::{
     loadout::{self, Loadout},
@@ -57,7 +57,9 @@ impl Arena {
         clear(world);
 
         let player = game.join("Simulation");
-        game.character(player).remove::<FreeMovement>().insert(Position::new(MIDDLE));
+        #[cfg(feature = "physics")]
+        game.character(player).remove::<FreeMovement>();
+        game.character(player).insert(Position::new(MIDDLE));
         Ok(Self { game, player, tick_seconds })
     }
 
@@ -111,7 +113,7 @@ impl Arena {
 
         let world = self.game.server_mut();
         // Cancels the respawn of the previous target.
-        world.trigger(Unplaced::new(blueprint, TARGET));
+        world.trigger(PlacementRemoved::new(blueprint, TARGET));
         world.flush();
         clear(world);
         let entity = world.spawn_blueprint(blueprint, (Position::new(TARGET), Home(TARGET)));
@@ -163,7 +165,7 @@ impl Arena {
         end: u64,
     ) -> Result {
         let mut refusals = 0;
-        while self.game.now().0 < end && self.has::<EntityId>(node) && !self.has::<Spent>(node) {
+        while self.game.now().0 < end && self.has::<EntityId>(node) && !self.has::<Depleted>(node) {
             self.repeat_order_if_idle(order, &mut refusals)?;
             self.tick(round_start, statistics);
             // Resets the inventory, so that it never fills and bait never runs out.

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{Placing, Unplaced, prelude::*};
+use tickrealm_tiles::{PlacementRemoved, Placing, prelude::*};
 
 use super::MobCombat;
 
@@ -49,7 +49,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn on_spawn_point_removed(
-    gone: On<Unplaced>,
+    gone: On<PlacementRemoved>,
     mut respawns: ResMut<Respawns>,
     mut unplaced: ResMut<UnplacedRespawns>,
 ) {

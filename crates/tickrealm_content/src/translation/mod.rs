@@ -1,6 +1,7 @@
 //! A game's languages: one gettext catalogue for each, in the folder `lang`.
 
 mod po;
+mod tag;
 mod template;
 mod text;
 
@@ -11,7 +12,10 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::{CatalogEntries, PluralRule, normalize_nfc, prelude::*};
 
 pub(crate) use self::po::CatalogFile;
-use self::po::Entry;
+use self::{
+    po::Entry,
+    tag::{MAX_TAG_BYTES, is_language_tag, is_traditional, primary},
+};
 pub use self::{
     template::{SourceText, Template},
     text::ContentText,
@@ -34,7 +38,16 @@ impl Default for TranslationSettings {
     }
 }
 
-impl Settings for TranslationSettings {}
+impl Settings for TranslationSettings {
+    fn check(&self, check: &mut Check) {
+        if !is_language_tag(&self.default_language) {
+            check.fail(
+                "default_language",
+                "`default_language` must be a tag such as `de` or `pt-BR`",
+            );
+        }
+    }
+}
 
 /// How a language is offered to players.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -134,17 +147,26 @@ impl Languages {
     /// The language for someone who reads `wanted`, which has their first choice first. A tag such as `de-AT` matches
     /// `de-AT`, then `de`, then any other German. With no match it is the source language.
     pub fn best<'a>(&self, wanted: impl IntoIterator<Item = &'a String>) -> &Language {
-        let primary = |tag: &str| tag.split('-').next().unwrap_or_default().to_lowercase();
         let matching = |wanted: &String| {
             let tag = wanted.split('.').next().unwrap_or_default().replace('_', "-");
             let ends = tag.rmatch_indices(['-', '@']).map(|(at, _)| at);
             let exact = |end| self.iter().find(|it| it.name.tag.eq_ignore_ascii_case(&tag[..end]));
-            let related = || self.iter().find(|it| primary(&it.name.tag) == primary(&tag));
-            [tag.len()].into_iter().chain(ends).find_map(exact).or_else(related)
+            let related = || {
+                let same = self.iter().filter(|it| primary(&it.name.tag) == primary(&tag));
+                same.min_by_key(|it| is_traditional(&it.name.tag) != is_traditional(&tag))
+            };
+            let is_same_script =
+                |it: &&Language| is_traditional(&it.name.tag) == is_traditional(&tag);
+            [tag.len()]
+                .into_iter()
+                .chain(ends)
+                .filter_map(exact)
+                .find(is_same_script)
+                .or_else(related)
         };
         wanted
             .into_iter()
-            .filter(|it| it.len() <= po::MAX_TAG_BYTES)
+            .filter(|it| it.len() <= MAX_TAG_BYTES)
             .find_map(matching)
             .unwrap_or(&self.all[0])
     }

@@ -5,13 +5,12 @@ use std::collections::BTreeSet;
 use ferrocat_po::{PoItem, parse_po};
 use tickrealm_core::{PluralRule, placeholders};
 
+use super::tag::is_language_tag;
 use crate::{
     ContentError,
     error::{Fault, locate},
     source::File,
 };
-
-pub(super) const MAX_TAG_BYTES: usize = 35;
 
 pub(crate) struct CatalogFile {
     /// From the file's name.
@@ -37,8 +36,7 @@ impl CatalogFile {
 
     /// `None` if the whole file is unusable. Faulty entries are left out.
     pub(super) fn parse(&self, errors: &mut Vec<ContentError>) -> Option<(PluralRule, Vec<Entry>)> {
-        let is_tag = |it: char| it.is_ascii_alphanumeric() || matches!(it, '-' | '@');
-        if self.tag.len() > MAX_TAG_BYTES || !self.tag.chars().all(is_tag) {
+        if !is_language_tag(&self.tag) {
             let message = "is not named after a language; call it `de.po`, `pt_BR.po` or the like";
             errors.push(self.error(message.to_owned()));
             return None;

@@ -50,12 +50,12 @@ impl Interrupted {
 /// them walking or fighting. [`Interrupted`] triggers this too.
 #[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
-pub struct Disturbed {
+pub struct CloseScreens {
     /// The player.
     pub entity: Entity,
 }
 
-impl Disturbed {
+impl CloseScreens {
     /// For `entity`.
     pub fn new(entity: Entity) -> Self {
         Self { entity }
@@ -86,7 +86,7 @@ struct Retired;
 
 pub(super) fn plugin(app: &mut App) {
     app.add_observer(|event: On<Interrupted>, mut commands: Commands| {
-        commands.trigger(Disturbed::new(event.entity));
+        commands.trigger(CloseScreens::new(event.entity));
     })
     .declare_system(
         SystemSpec::frame(Phase::PostRender, "core.cleanup", "Frees retired entities.")

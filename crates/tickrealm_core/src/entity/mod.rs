@@ -16,7 +16,7 @@ pub use self::{
         Combatant, GroundItem, Headstone, Interactable, LocalPlayer, Mob, Npc, Player, Prop,
         RemotePlayer, ResourceNode,
     },
-    lifecycle::{Despawned, Disturbed, Interrupted, Retire, Spawned},
+    lifecycle::{CloseScreens, Despawned, Interrupted, Retire, Spawned},
     persistence::{Belonging, Departing, InTransit, Orphaned, Resumed},
     shared::{
         ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, OverheadSpeech,

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_net::Express;
+use tickrealm_net::ImmediateSender;
 
 use super::Contacts;
 use crate::{
@@ -141,7 +141,7 @@ fn speak(
         With<InVoiceChat>,
     >,
     mut in_world: Local<ActiveSpeakers>,
-    (mut express, mut outbox): (Express, ResMut<Outbox>),
+    (mut immediate, mut outbox): (ImmediateSender, ResMut<Outbox>),
     (settings, time): (Res<VoiceSettings>, Res<Time<Real>>),
 ) -> Verdict {
     let (&speaker, name, &here, mut limits, muted, is_hidden, chosen) =
@@ -174,7 +174,7 @@ fn speak(
             && active.try_add(player, now, settings.heard_at_once);
         hears.then_some(id)
     });
-    express.send(hearers, &Speech { speaker, packet });
+    immediate.send(hearers, &Speech { speaker, packet });
     Ok(())
 }
 

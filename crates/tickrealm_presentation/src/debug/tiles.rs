@@ -30,7 +30,7 @@ fn draw(
     mut goal: Local<Option<Goal>>,
     player: Single<&Position, With<LocalPlayer>>,
     walkers: Query<(&Position, &Trail)>,
-    (map, collision, pointed): (Res<WorldMap>, Res<Collision>, Res<Pointed>),
+    (map, collision, pointed): (Res<WorldMap>, Res<Collision>, Res<PointerTarget>),
 ) {
     let here = player.tile();
     for tile in Area::around(here, RADIUS).tiles().filter(|&it| map.surface(it).is_some()) {

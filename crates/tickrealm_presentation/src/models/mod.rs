@@ -20,7 +20,7 @@ use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub use self::{import::ModelWarnings, outline::ModelFacets};
+pub use self::{import::ModelWarnings, outline::ModelTriangles};
 pub(crate) use self::{
     import::PendingGltf,
     rig::{Joint, Rig, Rigs},

@@ -15,31 +15,31 @@ use super::{
     files::{GltfFiles, scene_of},
     skin::{self, Bindposes},
 };
-use crate::{Facet, client_spec, facets};
+use crate::{ModelTriangle, client_spec, facets};
 
 /// On a client, provides the triangles of any [`Look`], for drawing icons.
 #[derive(Resource, Default)]
-pub struct ModelFacets(Mutex<HashMap<Look, Option<Arc<[Facet]>>>>);
+pub struct ModelTriangles(Mutex<HashMap<Look, Option<Arc<[ModelTriangle]>>>>);
 
-impl ModelFacets {
+impl ModelTriangles {
     /// `None` until the look's glTF file, if it has one, has loaded.
-    pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[Facet]>> {
+    pub fn get(&self, look: Look, content: &Content) -> Option<Arc<[ModelTriangle]>> {
         let unless_from_file =
             || look.fittings(content).gltf.is_none().then(|| of_parts(look, content));
         self.requested().entry(look).or_insert_with(unless_from_file).clone()
     }
 
-    fn requested(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[Facet]>>>> {
+    fn requested(&self) -> MutexGuard<'_, HashMap<Look, Option<Arc<[ModelTriangle]>>>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn of_parts(look: Look, content: &Content) -> Arc<[Facet]> {
+fn of_parts(look: Look, content: &Content) -> Arc<[ModelTriangle]> {
     look.parts(content).iter().flat_map(facets).collect()
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.init_resource::<ModelFacets>().declare_system(
+    app.init_resource::<ModelTriangles>().declare_system(
         client_spec(
             Phase::Logic,
             "presentation.outlines",
@@ -51,7 +51,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn read_files(
     mut files: GltfFiles,
-    (outlines, content): (Res<ModelFacets>, Res<Content>),
+    (outlines, content): (Res<ModelTriangles>, Res<Content>),
     (gltfs, scenes): (Res<Assets<Gltf>>, Res<Assets<WorldAsset>>),
     assets: (Res<Assets<Mesh>>, Res<Assets<StandardMaterial>>, Res<Assets<Image>>, Res<Bindposes>),
 ) {
@@ -84,7 +84,7 @@ fn of_scene(
         &Assets<Image>,
         &Bindposes,
     ),
-) -> Option<Vec<Facet>> {
+) -> Option<Vec<ModelTriangle>> {
     let mut all = Vec::new();
     let mut drawn = world.try_query::<(Entity, &Mesh3d, &MeshMaterial3d<StandardMaterial>)>()?;
     let ancestry =
@@ -124,7 +124,7 @@ fn of_scene(
                 .map(|it| it.to_linear().to_vec3());
             let color =
                 Rgb(Srgba::from(LinearRgba::from_vec3(color[0] * color[1])).to_u8_array_no_alpha());
-            all.push(Facet { corners: [a?, b?, c?], color });
+            all.push(ModelTriangle { corners: [a?, b?, c?], color });
         }
     }
     Some(all)

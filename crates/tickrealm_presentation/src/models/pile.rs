@@ -11,7 +11,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{ModelFacets, ModelInstance, Rigs, new_root};
+use super::{ModelInstance, ModelTriangles, Rigs, new_root};
 use crate::client_spec;
 
 const SCALE: f32 = 0.75;
@@ -36,7 +36,7 @@ fn lay_out(
     mut commands: Commands,
     mut rigs: Rigs,
     piles: Query<(Entity, &Pile, Option<&ModelInstance>), Or<(Changed<Pile>, With<Unmeasured>)>>,
-    outlines: Res<ModelFacets>,
+    outlines: Res<ModelTriangles>,
 ) {
     for (entity, pile, old) in &piles {
         let Some(stack) = pile.stack() else { continue };

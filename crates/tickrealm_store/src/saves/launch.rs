@@ -112,9 +112,13 @@ impl LoadReport {
 impl Saves {
     /// Takes a world's lease. When `app` launches it loads that world, and it saves to it from then on. Call this
     /// after the game's plugins are added.
-    pub fn attach(app: &mut App, mut store: Store, tenancy: &LeaseRequest) -> Result<WorldRecord> {
-        let (lease, rows) = Lease::take(&mut store, tenancy)?;
-        let (record, options) = (lease.world.clone(), tenancy.options);
+    pub fn attach(
+        app: &mut App,
+        mut store: Store,
+        lease_request: &LeaseRequest,
+    ) -> Result<WorldRecord> {
+        let (lease, rows) = Lease::take(&mut store, lease_request)?;
+        let (record, options) = (lease.world.clone(), lease_request.options);
         let origin = InitialState { world: record.id, seed: record.seed, rows };
         if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveRecording>() {
             tape.origin = Some(origin.clone());

@@ -11,9 +11,9 @@ use self::rounds::{Rounds, garble};
 use super::*;
 
 fn take_journalling(store: &mut Store, world: &str, above: usize) -> Lease {
-    let mut tenancy = tenancy(world);
-    tenancy.options.journal_above = above;
-    Lease::take(store, &tenancy).unwrap().0
+    let mut lease_request = lease_request(world);
+    lease_request.options.journal_above = above;
+    Lease::take(store, &lease_request).unwrap().0
 }
 
 fn journalled(store: &mut Store) -> u64 {
@@ -108,7 +108,7 @@ on_both! {
         expire_leases(&mut store);
         run(&mut store, "UPDATE journal SET changes = changes || 'write 1 99 x'");
         let before = (journalled(&mut store), state(&mut store, "east"));
-        assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::Damaged(_))));
+        assert!(matches!(Lease::take(&mut store, &lease_request("east")), Err(StoreError::Damaged(_))));
         assert_eq!((journalled(&mut store), state(&mut store, "east")), before);
     }
 

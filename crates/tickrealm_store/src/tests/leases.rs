@@ -7,12 +7,12 @@ fn purse(amount: &str, ada: Uuid) -> Commit {
 on_both! {
     fn a_world_has_one_holder_until_that_lets_go(fixture) {
         let (mut store, east, _) = fixture.populated();
-        assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::InUse(_))));
-        store.release_world(&tenancy("east")).unwrap();
+        assert!(matches!(Lease::take(&mut store, &lease_request("east")), Err(StoreError::InUse(_))));
+        store.release_world(&lease_request("east")).unwrap();
         assert!(store.world("east").unwrap().is_live, "only its holder releases a lease");
 
         east.release(&mut store).unwrap();
-        let (again, rows) = Lease::take(&mut store, &tenancy("east")).unwrap();
+        let (again, rows) = Lease::take(&mut store, &lease_request("east")).unwrap();
         assert_eq!((again.world.tick, rows.len()), (50, 2));
     }
 
@@ -29,14 +29,14 @@ on_both! {
     }
 
     fn a_late_commit_of_a_world_that_has_since_reloaded_is_fenced(fixture) {
-        let (mut store, tenancy, ada) = (fixture.store(), tenancy("east"), Uuid::new_v4());
-        let mut dropped = Lease::take(&mut store, &tenancy).unwrap().0;
-        let mut reloaded = Lease::take(&mut store, &tenancy).unwrap().0;
+        let (mut store, lease_request, ada) = (fixture.store(), lease_request("east"), Uuid::new_v4());
+        let mut dropped = Lease::take(&mut store, &lease_request).unwrap().0;
+        let mut reloaded = Lease::take(&mut store, &lease_request).unwrap().0;
 
         assert_eq!(dropped.commit(&mut store, &purse("1", ada)), Err(StoreError::Fenced));
         reloaded.commit(&mut store, &purse("2", ada)).unwrap();
         assert_eq!(state(&mut store, "east"), ["purse=2"]);
-        store.release_world(&tenancy).unwrap();
+        store.release_world(&lease_request).unwrap();
         assert!(!store.world("east").unwrap().is_live);
     }
 
@@ -68,7 +68,7 @@ on_both! {
         assert_eq!(west.claim(&mut store, ada).unwrap().left_on, 50);
 
         assert_eq!(east.commit(&mut store, &purse("0", ada)), Err(StoreError::Fenced));
-        let (east, rows) = Lease::take(&mut store, &tenancy("east")).unwrap();
+        let (east, rows) = Lease::take(&mut store, &lease_request("east")).unwrap();
         assert_eq!(rows, [row(east.world.id, "rock", "1")]);
     }
 

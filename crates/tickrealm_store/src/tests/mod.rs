@@ -99,14 +99,14 @@ impl Fixture {
     }
 }
 
-fn tenancy(world: &str) -> LeaseRequest {
-    let mut tenancy = LeaseRequest::new(world);
-    tenancy.options.lease = HOUR;
-    tenancy
+fn lease_request(world: &str) -> LeaseRequest {
+    let mut lease_request = LeaseRequest::new(world);
+    lease_request.options.lease = HOUR;
+    lease_request
 }
 
 fn take(store: &mut Store, world: &str) -> Lease {
-    Lease::take(store, &tenancy(world)).unwrap().0
+    Lease::take(store, &lease_request(world)).unwrap().0
 }
 
 fn expire_leases(store: &mut Store) {

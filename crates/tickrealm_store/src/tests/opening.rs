@@ -137,5 +137,5 @@ fn a_world_with_an_impossible_count_of_commits_is_not_run() {
     let fixture = Fixture::sqlite();
     let mut store = fixture.store();
     run(&mut store, "UPDATE worlds SET commits = -1");
-    assert!(matches!(Lease::take(&mut store, &tenancy("east")), Err(StoreError::Damaged(_))));
+    assert!(matches!(Lease::take(&mut store, &lease_request("east")), Err(StoreError::Damaged(_))));
 }

@@ -27,11 +27,11 @@ on_both! {
 
         store.copy_world("east", "dawn", WorldStatus::Saved).unwrap();
         east.commit(&mut store, &writing([row(ada, "purse", "0")])).unwrap();
-        assert!(matches!(Lease::take(&mut store, &tenancy("dawn")), Err(StoreError::Invalid(_))));
+        assert!(matches!(Lease::take(&mut store, &lease_request("dawn")), Err(StoreError::Invalid(_))));
 
         store.copy_world("dawn", "noon", WorldStatus::Active).unwrap();
         assert_eq!(state(&mut store, "noon"), ["hat=1", "purse=10", "rock=1"]);
-        let (noon, rows) = Lease::take(&mut store, &tenancy("noon")).unwrap();
+        let (noon, rows) = Lease::take(&mut store, &lease_request("noon")).unwrap();
         assert_eq!(rows, [row(noon.world.id, "rock", "1"), row(ada, "purse", "10")]);
         assert_eq!(noon.claim(&mut store, bob).unwrap().left_on, 60);
     }

@@ -22,7 +22,7 @@ pub struct CloseScreen;
 
 /// Declares components that stand for an open screen.
 pub trait DeclareScreen {
-    /// Declares `C` as state that is replicated to its player, and removed when the player is [`Disturbed`]: by moving,
+    /// Declares `C` as state that is replicated to its player, and removed when the player is [`CloseScreens`]: by moving,
     /// by being attacked, by opening something else, or by being too far from its anchor.
     fn declare_screen<C: Component + Serialize + DeserializeOwned>(
         &mut self,
@@ -36,7 +36,7 @@ impl DeclareScreen for App {
         key: &'static str,
     ) -> &mut Self {
         self.declare_shared_state::<C>(key, Audience::Owner).add_observer(
-            |event: On<Disturbed>, open: Query<(), With<C>>, mut commands: Commands| {
+            |event: On<CloseScreens>, open: Query<(), With<C>>, mut commands: Commands| {
                 if open.contains(event.entity) {
                     commands.entity(event.entity).try_remove::<C>();
                 }
@@ -66,7 +66,7 @@ impl Screens for EntityWorldMut<'_> {
     fn close_screen(&mut self) {
         let entity = self.id();
         self.world_scope(|world| {
-            world.trigger(Disturbed::new(entity));
+            world.trigger(CloseScreens::new(entity));
             world.flush();
         });
     }

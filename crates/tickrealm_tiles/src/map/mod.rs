@@ -16,7 +16,7 @@ use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_core::systems::SYNC;
 
-pub use self::populate::{Placing, Unplaced};
+pub use self::populate::{PlacementRemoved, Placing};
 use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,

@@ -45,7 +45,7 @@ struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 /// The map no longer places this blueprint here. Every entity of the blueprint with this [`Home`] leaves the world.
 #[derive(Event, Clone, Copy, Debug, Reflect)]
 #[non_exhaustive]
-pub struct Unplaced {
+pub struct PlacementRemoved {
     /// The blueprint that was placed.
     pub blueprint: Id<Blueprint>,
     /// Where.
@@ -54,7 +54,7 @@ pub struct Unplaced {
     is_handled: bool,
 }
 
-impl Unplaced {
+impl PlacementRemoved {
     /// For a plugin that takes something off the map.
     pub fn new(blueprint: Id<Blueprint>, home: Tile) -> Self {
         Self { blueprint, home, is_handled: false }
@@ -199,7 +199,7 @@ fn rearrange(
     after.move_rest(&away.into_iter().rev().collect(), |place| !old.contains(place));
     let after = after.layout;
 
-    // `Unplaced` cannot tell apart two entities on different edges of one tile, so both go and one is restored.
+    // `PlacementRemoved` cannot tell apart two entities on different edges of one tile, so both go and one is restored.
     let is_changed =
         |place: &&Place| !new.contains(*place) || before.get(*place) != after.get(*place);
     let homes: BTreeSet<_> = old.iter().filter(is_changed).map(|it| it.0).collect();
@@ -261,7 +261,7 @@ fn has_own_state(world: &World, entity: EntityRef) -> bool {
 }
 
 fn retire_unplaced(
-    unplaced: On<Unplaced>,
+    unplaced: On<PlacementRemoved>,
     mut commands: Commands,
     entities: Query<(Entity, &Home, &FromBlueprint), Without<Player>>,
 ) {

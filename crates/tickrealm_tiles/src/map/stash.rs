@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::{StashedEntity, prelude::*};
 use tickrealm_core::prelude::*;
 
-use super::{Placing, Unplaced};
+use super::{PlacementRemoved, Placing};
 use crate::{position::Shape, prelude::*, spawner::SpawnedGroup};
 
 /// A tile, and the edge of it that is faced.
@@ -80,7 +80,7 @@ impl PlacementStash {
         things.into_iter().map(|(&id, it)| (it.place, id))
     }
 
-    /// Triggers [`Unplaced`] for `blueprint` at each of `homes`. The entities in `things` are stashed, and any others
+    /// Triggers [`PlacementRemoved`] for `blueprint` at each of `homes`. The entities in `things` are stashed, and any others
     /// of that blueprint with one of those homes are retired.
     pub(crate) fn unplace(
         world: &mut World,
@@ -93,7 +93,7 @@ impl PlacementStash {
             world.entity_mut(entity).remove::<SpawnedGroup>();
         }
         let homes: BTreeSet<_> = homes.into_iter().collect();
-        homes.iter().for_each(|&home| world.trigger(Unplaced::handled(blueprint, home)));
+        homes.iter().for_each(|&home| world.trigger(PlacementRemoved::handled(blueprint, home)));
         world.flush();
         let called = world.resource::<Content>().id_text(blueprint).to_owned();
         let mut stuck = Vec::new();

@@ -35,7 +35,7 @@ pub(super) fn plugin(app: &mut App) {
 
 fn offer_inspection(
     mut choices: ResMut<Choices>,
-    pointed: Res<Pointed>,
+    pointed: Res<PointerTarget>,
     names: Query<(Entity, &Name)>,
     registry: Res<SystemRegistry>,
 ) {

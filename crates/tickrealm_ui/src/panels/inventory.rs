@@ -42,7 +42,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn offer_to_use(world: &mut World) {
-    let pointed = world.resource::<Pointed>();
+    let pointed = world.resource::<PointerTarget>();
     let Some(&selected) = world.get_resource::<SelectedItem>().filter(|_| pointed.at.is_some())
     else {
         return;

@@ -3,7 +3,7 @@ use std::{env, fs, path::Path};
 use serde_json::json;
 use tickrealm::{
     combat::ATTACK,
-    presentation::{ModelFacets, ModelWarnings},
+    presentation::{ModelTriangles, ModelWarnings},
 };
 
 use super::*;
@@ -81,10 +81,10 @@ fn a_file_is_scaled_pruned_armed_and_animated_by_its_mapping() {
     assert!(highest > 1.8 && cues.contains(&"attack".into()), "{highest} {cues:?}");
 
     let (look, world) = (Look::of(screen.game.id("puppet")), screen.world());
-    world.resource::<ModelFacets>().get(look, world.resource());
+    world.resource::<ModelTriangles>().get(look, world.resource());
     screen.frames(1);
     let icon =
-        screen.world().resource::<ModelFacets>().get(look, screen.world().resource()).unwrap();
+        screen.world().resource::<ModelTriangles>().get(look, screen.world().resource()).unwrap();
     assert_eq!(icon.iter().map(|it| it.color).collect::<Vec<_>>(), [Rgb([255, 0, 0])]);
 }
 

@@ -1,7 +1,7 @@
 //! Skinned figures, as the common packs ship them.
 
 use serde_json::{Value, json};
-use tickrealm::{combat::ATTACK, presentation::ModelFacets};
+use tickrealm::{combat::ATTACK, presentation::ModelTriangles};
 
 use super::{
     gltf::{height, node, warnings},
@@ -113,10 +113,10 @@ fn a_scaled_armature_shrinks_neither_the_click_box_nor_gear_nor_the_icon() {
     assert!((club.translation.distance(place(hand).translation) - 0.25).abs() < 0.001);
 
     let (look, world) = (Look::of(screen.game.id("hero")), screen.world());
-    world.resource::<ModelFacets>().get(look, world.resource());
+    world.resource::<ModelTriangles>().get(look, world.resource());
     screen.frames(1);
     let icon =
-        screen.world().resource::<ModelFacets>().get(look, screen.world().resource()).unwrap();
+        screen.world().resource::<ModelTriangles>().get(look, screen.world().resource()).unwrap();
     assert!(icon[0].corners[2].abs_diff_eq(Vec3::Y * 2.0, 0.001), "{:?}", icon[0].corners);
 }
 

@@ -34,7 +34,11 @@ impl Home {
 
 #[test]
 fn the_starter_game_and_the_sandbox_have_no_problems() {
-    assert_eq!(Home::new().run(&["check"]), "No problems in the starter game.\n");
+    let said = Home::new().run(&["check"]);
+    assert!(
+        said.starts_with("No problems in the starter game.\nde: ") && said.ends_with("(100%).\n"),
+        "{said}"
+    );
 
     let game = Harness::new(|app| _ = app.add_plugins(GamePlugins::new(sandbox::yard())));
     assert_eq!(review(game.server()).into_values().flatten().collect::<Vec<_>>(), []);

@@ -31,10 +31,10 @@ fn hunger_grows_in_private_until_the_cook_ends_it() {
 
 #[test]
 fn hunger_outlasts_a_restart() {
-    let (home, tenancy) = (Home::new(), LeaseRequest::new("main"));
+    let (home, lease_request) = (Home::new(), LeaseRequest::new("main"));
     let start = || {
         let store = Store::create(&Database::sqlite(home.0.path().join("save.db"))).unwrap();
-        let mut game = Harness::saved(&Game::new(example::game), store, &tenancy).unwrap();
+        let mut game = Harness::saved(&Game::new(example::game), store, &lease_request).unwrap();
         let ada = game.join("Ada");
         (game, ada)
     };

@@ -124,3 +124,21 @@ fn check_names_a_themes_broken_files() {
         "{said}"
     );
 }
+
+#[test]
+fn check_reports_a_corner_or_hotspot_that_its_picture_cannot_hold() {
+    let home = with_starter();
+    for name in ["game/frame.png", "game/cursor.png"] {
+        image::RgbaImage::new(8, 8).save(home.0.path().join(name)).unwrap();
+    }
+    let theme = |corner, y| {
+        let frame = format!(r#"frame: (picture: "frame.png", corner: {corner})"#);
+        let cursor = format!(r#"cursor: (picture: "cursor.png", hotspot: (0, {y}))"#);
+        home.write("game/theme.ron", &format!("(settings: (theme: ({frame}, {cursor})))"));
+    };
+    theme(4, 7);
+    home.run(&["check", "game"]);
+    theme(5, 8);
+    let said = problems(&home);
+    assert!(said.contains("`corner` must") && said.contains("`hotspot` must"), "{said}");
+}

@@ -40,6 +40,20 @@ fn an_agent_is_shown_its_view_takes_an_offer_and_is_told_of_bad_lines() {
     assert!(ada.process.0.wait().unwrap().success());
 }
 
+#[test]
+fn an_agent_reads_english_whatever_the_games_default_language() {
+    let home = village(100);
+    let game = home.0.path().join("game");
+    fs::create_dir(game.join("lang")).unwrap();
+    fs::write(game.join("lang/de.po"), include_str!("../../../../../assets/lang/de.po")).unwrap();
+    let settings = r#"(settings: (translation: (default_language: "de")))"#;
+    fs::write(game.join("german.ron"), settings).unwrap();
+    let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    ada.send(json!({"action": "core.command", "args": "help"}));
+    ada.until_told("Only operators can do that.");
+}
+
 fn copy_folder(from: &Path, to: &Path) {
     fs::create_dir(to).unwrap();
     for entry in fs::read_dir(from).unwrap().map(Result::unwrap) {

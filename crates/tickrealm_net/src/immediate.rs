@@ -14,7 +14,7 @@ use crate::{
     protocol::{self, Protocol, ToClient, TypeNumber},
 };
 
-/// A client with this many bytes queued gets no express messages, so they never overflow and close its link.
+/// A client with this many bytes queued gets no immediate messages, so they never overflow and close its link.
 const MAX_BACKLOG: usize = 32 << 10;
 
 /// The records that wait for the end of the frame, by character.
@@ -24,12 +24,12 @@ struct PendingFrames(BTreeMap<EntityId, Vec<u8>>);
 /// Sends messages from a server in this frame, ahead of the `Outbox`. They are dropped for a client that already has 32
 /// KiB queued.
 #[derive(SystemParam)]
-pub struct Express<'w> {
+pub struct ImmediateSender<'w> {
     pending: ResMut<'w, PendingFrames>,
     protocol: Res<'w, Protocol>,
 }
 
-impl Express<'_> {
+impl ImmediateSender<'_> {
     /// Sends `message`, which `replicate_message` must have declared, to each of `players`.
     pub fn send<M: Message + Serialize>(
         &mut self,
