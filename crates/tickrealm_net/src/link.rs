@@ -1,10 +1,11 @@
 use std::{
     any::Any,
     collections::VecDeque,
-    future::poll_fn,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
-    task::{Poll, Waker},
+    task::Waker,
 };
+#[cfg(feature = "sockets")]
+use std::{future::poll_fn, task::Poll};
 
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
@@ -151,6 +152,7 @@ impl Link {
     }
 
     /// A pair of which one end is served by a socket. At most `limit` bytes can be queued each way.
+    #[cfg(feature = "sockets")]
     pub(crate) fn socket_pair(limit: usize) -> (Self, Self) {
         Self::new_pair(limit, true)
     }
@@ -231,6 +233,7 @@ impl Link {
         lock(&self.incoming).is_reading_stopped = true;
     }
 
+    #[cfg(feature = "sockets")]
     pub(crate) fn is_reading_stopped(&self) -> bool {
         lock(&self.outgoing).is_reading_stopped
     }
@@ -245,6 +248,7 @@ impl Link {
     }
 
     /// Only one task may wait on an end.
+    #[cfg(feature = "sockets")]
     async fn wait<T>(&self, mut check: impl FnMut(&mut Pipe) -> Option<T>) -> T {
         poll_fn(|context| {
             let mut pipe = lock(&self.incoming);
@@ -257,10 +261,12 @@ impl Link {
         .await
     }
 
+    #[cfg(feature = "sockets")]
     pub(crate) async fn next_frame(&self) -> Result<Frame, Farewell> {
         self.wait(|pipe| pipe.pop().transpose()).await
     }
 
+    #[cfg(feature = "sockets")]
     pub(crate) async fn closed(&self) -> Farewell {
         self.wait(|pipe| pipe.closed.clone()).await
     }
