@@ -10,7 +10,7 @@ use crate::support::sources;
 /// These hold functions, links, devices, secrets or whole tables, and so have nothing to inspect.
 const NOT_DATA: &str = "ActionQueue Animator CharacterStore Choices Clickable Collision ConnectedAccounts Connections \
     Content ContentSource DeclaredActions DeclaredState EntityIndex FromWorldBus IncomingTap ItemVerbs LaunchError \
-    LoadReport Login LoginForm LoginPage MediaLibrary Menu MessageTap Microphone Mixer ModelFacets Outbox \
+    LoadReport Login LoginForm LoginPage MediaLibrary Menu MessageTap Microphone Mixer ModelTriangles Outbox \
     OutgoingActions PromptActions Reloaded Replication SaveRecording SavedGameInfo Saves Server ServerLink \
     SystemRegistry Verbs Voices WorldBus WorldMap";
 
