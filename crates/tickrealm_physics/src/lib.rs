@@ -9,7 +9,7 @@
 //! use tickrealm_core::prelude::*;
 //! use tickrealm_physics::prelude::*;
 //!
-//! fn mind_your_head(players: Query<(Entity, &Stride, &Location)>, probe: Probe, mut outbox: ResMut<Outbox>) {
+//! fn mind_your_head(players: Query<(Entity, &CharacterMotion, &Location)>, probe: Probe, mut outbox: ResMut<Outbox>) {
 //!     for (player, stride, place) in &players {
 //!         let up = Ray3d::new(stride.position + Vec3::Y * 1.7, Dir3::Y);
 //!         if probe.ray(up, 0.5, place.floor).is_some() {

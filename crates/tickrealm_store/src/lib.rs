@@ -13,11 +13,11 @@
 //! use tickrealm_store::prelude::*;
 //!
 //! let mut store = Store::create(&Database::in_memory())?;
-//! store.create_world(&NewWorld::new("main"))?;
+//! store.create_world(&NewWorldOptions::new("main"))?;
 //! let start = |store: &Store| -> Result<App> {
 //!     let mut app = App::new();
 //!     app.add_plugins((MinimalPlugins, CorePlugin::default(), ContentPlugin::default()));
-//!     Saves::attach(&mut app, store.reconnect()?, &Tenancy::new("main"))?;
+//!     Saves::attach(&mut app, store.reconnect()?, &LeaseRequest::new("main"))?;
 //!     launch(app.world_mut())?;
 //!     Ok(app)
 //! };
