@@ -205,7 +205,7 @@ fn id_of(path: &Path) -> String {
 fn file_type_of(path: &Path, schema: &Schema) -> Option<FileType> {
     if has_extension(path, "ron") {
         return Some(FileType::Definitions);
-    } else if has_extension(path, "po") && path.parent().is_some_and(|it| it.ends_with("lang")) {
+    } else if has_extension(path, "po") && path.iter().any(|it| it == "lang") {
         return Some(FileType::Catalog(path.file_stem()?.to_string_lossy().replace('_', "-")));
     } else if schema.media.iter().any(|extension| has_extension(path, extension)) {
         return Some(FileType::Media(id_of(path)));
