@@ -166,6 +166,22 @@ pub(crate) struct SectionSchema {
     pub(crate) strip: fn(&mut EntityWorldMut),
 }
 
+impl SectionSchema {
+    fn of<S: Section>(keys: Vec<&'static str>, inline: bool) -> Self {
+        Self {
+            kind: S::Of::NAME,
+            type_id: TypeId::of::<S>(),
+            keys,
+            inline,
+            secret: S::SECRET,
+            parser: parser::<S>(),
+            check: |parsed, check| typed::<S>(parsed).check(check),
+            spawn: |parsed, entity, content| typed::<S>(parsed).spawn(entity, content),
+            strip: S::strip,
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsSchema {
     pub(crate) is_before_login: bool,
@@ -198,16 +214,18 @@ enum SchemaError {
 
 impl DeclareContent for App {
     fn declare_content<K: ContentKind>(&mut self, group: &'static str) -> &mut Self {
-        add_group::<K>(self, group, None)
+        add_kind(self, K::NAME, TypeId::of::<K>());
+        add_group(self, group, Group { kind: K::NAME, insert_marker: None })
     }
 
     fn declare_blueprints<M: Component + Default>(&mut self, group: &'static str) -> &mut Self {
         let insert_marker = |entity: &mut EntityWorldMut| _ = entity.insert(M::default());
-        add_group::<Blueprint>(self, group, Some(insert_marker))
+        add_kind(self, Blueprint::NAME, TypeId::of::<Blueprint>());
+        add_group(self, group, Group { kind: Blueprint::NAME, insert_marker: Some(insert_marker) })
     }
 
     fn declare_section<S: Section>(&mut self, key: &'static str) -> &mut Self {
-        add_section::<S>(self, vec![key], false)
+        add_section(self, SectionSchema::of::<S>(vec![key], false))
     }
 
     fn declare_fields<S: Section>(&mut self) -> &mut Self {
@@ -215,11 +233,11 @@ impl DeclareContent for App {
         if fields.is_empty() {
             LaunchError::raise(self.world_mut(), SchemaError::NoFields(type_name::<S>()));
         }
-        add_section::<S>(self, fields.to_vec(), true)
+        add_section(self, SectionSchema::of::<S>(fields.to_vec(), true))
     }
 
     fn declare_text_files<F: TextFile>(&mut self) -> &mut Self {
-        add_kind::<F>(self);
+        add_kind(self, F::NAME, TypeId::of::<F>());
         let files = TextFileSchema {
             kind: F::NAME,
             type_id: TypeId::of::<F>(),
@@ -252,9 +270,7 @@ impl DeclareContent for App {
             apply: |parsed, world| world.insert_resource(typed::<S>(parsed).clone()),
             current: |world| Arc::new(world.get_resource::<S>().cloned().unwrap_or_default()),
         };
-        if schema(self).settings.insert(key, settings).is_some() {
-            report_duplicate_key(self, key, SETTINGS_GROUP.to_owned());
-        }
+        add_settings(self, key, settings);
         self.init_resource::<S>()
     }
 
@@ -295,52 +311,35 @@ fn typed<T: 'static>(parsed: &Parsed) -> &T {
 }
 
 /// Two kinds of one name would share their ids.
-fn add_kind<K: ContentKind>(app: &mut App) {
-    let own = TypeId::of::<K>();
-    if schema(app).kinds.insert(K::NAME, own).is_some_and(|other| other != own) {
-        LaunchError::raise(app.world_mut(), SchemaError::SharedKindName(K::NAME));
+fn add_kind(app: &mut App, name: &'static str, own: TypeId) {
+    if schema(app).kinds.insert(name, own).is_some_and(|other| other != own) {
+        LaunchError::raise(app.world_mut(), SchemaError::SharedKindName(name));
     }
 }
 
-fn add_group<'a, K: ContentKind>(
-    app: &'a mut App,
-    key: &'static str,
-    insert_marker: Option<fn(&mut EntityWorldMut)>,
-) -> &'a mut App {
-    add_kind::<K>(app);
-    let kind = K::NAME;
-    if schema(app).groups.insert(key, Group { kind, insert_marker }).is_some()
-        || key == SETTINGS_GROUP
-    {
+fn add_group<'a>(app: &'a mut App, key: &'static str, group: Group) -> &'a mut App {
+    if schema(app).groups.insert(key, group).is_some() || key == SETTINGS_GROUP {
         report_duplicate_key(app, key, "files".to_owned());
     }
     app
 }
 
-fn add_section<'a, S: Section>(
-    app: &'a mut App,
-    keys: Vec<&'static str>,
-    inline: bool,
-) -> &'a mut App {
-    let kind = S::Of::NAME;
+fn add_section(app: &mut App, section: SectionSchema) -> &mut App {
+    let kind = section.kind;
     let clash = schema(app)
         .sections_of(kind)
-        .find_map(|other| other.keys.iter().copied().find(|key| keys.contains(key)));
+        .find_map(|other| other.keys.iter().copied().find(|key| section.keys.contains(key)));
     if let Some(key) = clash {
         report_duplicate_key(app, key, format!("the kind `{kind}`"));
     }
     let sections = &mut schema(app).sections;
-    sections.push(SectionSchema {
-        kind,
-        type_id: TypeId::of::<S>(),
-        keys,
-        inline,
-        secret: S::SECRET,
-        parser: parser::<S>(),
-        check: |parsed, check| typed::<S>(parsed).check(check),
-        spawn: |parsed, entity, content| typed::<S>(parsed).spawn(entity, content),
-        strip: S::strip,
-    });
+    sections.push(section);
     sections.sort_by(|a, b| (a.kind, &a.keys).cmp(&(b.kind, &b.keys)));
     app
+}
+
+fn add_settings(app: &mut App, key: &'static str, settings: SettingsSchema) {
+    if schema(app).settings.insert(key, settings).is_some() {
+        report_duplicate_key(app, key, SETTINGS_GROUP.to_owned());
+    }
 }

@@ -121,12 +121,13 @@ impl DeclareCommand for App {
         let spec = SystemSpec::on_demand(Phase::Logic, format!("command.{word}"), description)
             .only_on(Role::Server);
         let handler = self.declare_handler(spec, handler);
-        self.world_mut()
-            .get_resource_or_init::<DeclaredCommands>()
-            .0
-            .insert(word, DeclaredCommand { usage, description, handler });
+        add_command(self.world_mut(), word, DeclaredCommand { usage, description, handler });
         self
     }
+}
+
+fn add_command(world: &mut World, word: &'static str, command: DeclaredCommand) {
+    world.get_resource_or_init::<DeclaredCommands>().0.insert(word, command);
 }
 
 pub(crate) fn plugin(app: &mut App) {

@@ -50,7 +50,11 @@ pub struct LaunchError(Vec<Arc<dyn Error + Send + Sync>>);
 impl LaunchError {
     /// Stops the launch of `world`. Call it while a plugin builds or from a system that runs once.
     pub fn raise(world: &mut World, cause: impl Error + Send + Sync + 'static) {
-        world.get_resource_or_init::<Self>().0.push(Arc::new(cause));
+        Self::add_cause(world, Arc::new(cause));
+    }
+
+    fn add_cause(world: &mut World, cause: Arc<dyn Error + Send + Sync>) {
+        world.get_resource_or_init::<Self>().0.push(cause);
     }
 
     /// The causes that are of type `E`.

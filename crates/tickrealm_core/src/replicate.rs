@@ -4,7 +4,11 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
-use bevy::{ecs::system::SystemState, platform::collections::HashMap, prelude::*};
+use bevy::{
+    ecs::{component::ComponentId, system::SystemState},
+    platform::collections::HashMap,
+    prelude::*,
+};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
@@ -58,12 +62,7 @@ impl Replicate for App {
             type_id: TypeId::of::<C>(),
             to_json: |entity| serde_json::to_value(entity.get::<C>()?).ok(),
         };
-        let world = self.world_mut();
-        let mut replication = world.get_resource_or_init::<Replication>();
-        if replication.components.insert(name, component).is_some() {
-            let sort = "replicated component";
-            LaunchError::raise(world, DeclaredTwice { sort, name });
-        }
+        add_component(self.world_mut(), name, component);
         self
     }
 
@@ -79,15 +78,23 @@ impl Replicate for App {
                 Ok(())
             },
         };
-        let world = self.add_message::<M>().world_mut();
-        let mut outbox = world.get_resource_or_init::<Outbox>();
-        let type_taken = outbox.names.insert(TypeId::of::<M>(), name).is_some();
-        let mut replication = world.get_resource_or_init::<Replication>();
-        if replication.messages.insert(name, message).is_some() || type_taken {
-            let sort = "replicated message";
-            LaunchError::raise(world, DeclaredTwice { sort, name });
-        }
+        add_message(self.add_message::<M>().world_mut(), name, message);
         self
+    }
+}
+
+fn add_component(world: &mut World, name: &'static str, component: ReplicatedComponent) {
+    if world.get_resource_or_init::<Replication>().components.insert(name, component).is_some() {
+        LaunchError::raise(world, DeclaredTwice { sort: "replicated component", name });
+    }
+}
+
+fn add_message(world: &mut World, name: &'static str, message: ReplicatedMessage) {
+    let mut outbox = world.get_resource_or_init::<Outbox>();
+    let type_taken = outbox.names.insert(message.type_id, name).is_some();
+    let mut replication = world.get_resource_or_init::<Replication>();
+    if replication.messages.insert(name, message).is_some() || type_taken {
+        LaunchError::raise(world, DeclaredTwice { sort: "replicated message", name });
     }
 }
 
@@ -135,23 +142,14 @@ pub struct ReplicatedMessage {
 pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
 
 pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
-    // An observer collects removals, because `RemovedComponents` would expire between sends.
-    let removals = Arc::new(Mutex::new(Vec::new()));
-    let noted = removals.clone();
-    world.add_observer(move |removed: On<Remove, C>, ids: Query<&EntityId>| {
-        let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
-        noted.extend(ids.get(removed.entity).copied());
-    });
-
+    let component = world.register_component::<C>();
+    let mut report_removals = watch_removals(world, component);
     let mut changes =
         SystemState::<Query<(&EntityId, &C), Or<(Changed<C>, Added<EntityId>)>>>::new(world);
     let mut bytes = Vec::new();
     Box::new(move |world, report| {
-        let mut removals = removals.lock().unwrap_or_else(PoisonError::into_inner);
         // Removals go first, so a component that was put back ends up present.
-        for id in removals.drain(..) {
-            report(id, None);
-        }
+        report_removals(world, report);
         let Ok(changed) = changes.get(world) else { return };
         // `for_each` iterates table by table, which is several times as fast as a `for` loop.
         changed.iter().for_each(|(&id, component)| {
@@ -159,6 +157,22 @@ pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
             encode_into(component, &mut bytes);
             report(id, Some(&bytes));
         });
+    })
+}
+
+/// An observer collects removals, because `RemovedComponents` would expire between sends.
+fn watch_removals(world: &mut World, component: ComponentId) -> ChangeFeed {
+    let removals = Arc::new(Mutex::new(Vec::new()));
+    let noted = removals.clone();
+    let observer = Observer::new(move |removed: On<Remove>, ids: Query<&EntityId>| {
+        let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
+        noted.extend(ids.get(removed.entity).copied());
+    });
+    world.spawn(observer.with_component(component));
+    Box::new(move |_, report| {
+        for id in removals.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
+            report(id, None);
+        }
     })
 }
 

@@ -184,6 +184,12 @@ pub trait DeclareItemUse {
     ) -> &mut Self;
 }
 
+fn add_verb(world: &mut World, verb: ItemVerb, handler: Handler<In<ItemUse>, Verdict>) {
+    let mut declared = world.get_resource_or_init::<ItemVerbs>();
+    declared.verbs.push((verb, handler));
+    declared.verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
+}
+
 fn handler_spec(name: &'static str, description: &'static str) -> SystemSpec {
     SystemSpec::on_demand(Phase::Logic, name, description).only_on(Role::Server).requires(USE_ITEM)
 }
@@ -195,9 +201,7 @@ impl DeclareItemUse for App {
         handler: impl IntoSystem<In<ItemUse>, Verdict, M>,
     ) -> &mut Self {
         let handler = self.declare_handler(handler_spec(verb.name, verb.description), handler);
-        let mut declared = self.world_mut().get_resource_or_init::<ItemVerbs>();
-        declared.verbs.push((verb, handler));
-        declared.verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
+        add_verb(self.world_mut(), verb, handler);
         self
     }
 

@@ -138,15 +138,9 @@ impl DeclareAction for App {
             let verdict = handler.run(world, Request { player, action });
             verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
         });
-        let world = self.world_mut();
-        let mut actions = world.get_resource_or_init::<DeclaredActions>();
-        // The registry reports a repeated name.
         let from_json = |json| serde_json::from_value::<A>(json).map(|action| encode(&action));
-        actions.handlers.insert(name, DeclaredAction { description, apply, from_json });
-        if actions.names.insert(TypeId::of::<A>(), name).is_some() {
-            let (sort, name) = ("action", type_name::<A>());
-            LaunchError::raise(world, DeclaredTwice { sort, name });
-        }
+        let action = DeclaredAction { description, apply, from_json };
+        add_action(self.world_mut(), name, (TypeId::of::<A>(), type_name::<A>()), action);
         self
     }
 
@@ -168,6 +162,20 @@ impl DeclareAction for App {
             LaunchError::raise(world, DeclaredTwice { sort: "veto", name });
         }
         self
+    }
+}
+
+fn add_action(
+    world: &mut World,
+    name: &'static str,
+    (type_id, type_name): (TypeId, &'static str),
+    action: DeclaredAction,
+) {
+    let mut actions = world.get_resource_or_init::<DeclaredActions>();
+    // The registry reports a repeated name.
+    actions.handlers.insert(name, action);
+    if actions.names.insert(type_id, name).is_some() {
+        LaunchError::raise(world, DeclaredTwice { sort: "action", name: type_name });
     }
 }
 

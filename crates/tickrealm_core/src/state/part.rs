@@ -11,7 +11,7 @@ use bevy::{ecs::change_detection::Tick, prelude::*};
 use ron::extensions::Extensions;
 use serde::{Serialize, de::DeserializeOwned};
 
-use super::encode;
+use super::{encode, encode_into};
 use crate::{
     EntityId,
     replicate::{ChangeFeed, watch},
@@ -83,6 +83,34 @@ fn read<T: Serialize + DeserializeOwned>(text: &str) -> Result<Vec<u8>, String> 
     OPTIONS.from_str::<T>(text).map(|value| encode(&value)).map_err(|error| error.code.to_string())
 }
 
+/// Encoded components, in any order. Sorting them as bytes compiles one sort, and not one for each type.
+#[derive(Default)]
+struct ValuesById {
+    starts: Vec<(EntityId, usize)>,
+    bytes: Vec<u8>,
+}
+
+impl ValuesById {
+    /// Where to append the value of `id`.
+    fn start(&mut self, id: EntityId) -> &mut Vec<u8> {
+        self.starts.push((id, self.bytes.len()));
+        &mut self.bytes
+    }
+
+    /// The encoding of a sorted map from id to value, or `None` if there are no values.
+    fn into_map_bytes(self) -> Option<Vec<u8>> {
+        let ends = self.starts.iter().skip(1).map(|it| it.1).chain([self.bytes.len()]);
+        let by_id: BTreeMap<_, _> =
+            self.starts.iter().zip(ends).map(|(&(id, start), end)| (id, start..end)).collect();
+        let mut map = encode(&by_id.len());
+        for (id, range) in by_id {
+            encode_into(&id, &mut map);
+            map.extend_from_slice(&self.bytes[range]);
+        }
+        (!self.starts.is_empty()).then_some(map)
+    }
+}
+
 impl StatePart {
     fn new<T: Serialize + DeserializeOwned + 'static>(
         storage: Storage,
@@ -113,8 +141,11 @@ impl StatePart {
         };
         Self::new::<C>(storage, |world| {
             let mut query = world.try_query::<(&EntityId, &C)>()?;
-            let by_id: BTreeMap<_, _> = query.iter(world).collect();
-            (!by_id.is_empty()).then(|| encode(&by_id))
+            let mut values = ValuesById::default();
+            for (&id, component) in query.iter(world) {
+                encode_into(component, values.start(id));
+            }
+            values.into_map_bytes()
         })
     }
 

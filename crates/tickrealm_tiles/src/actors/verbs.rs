@@ -205,12 +205,16 @@ impl DeclareVerb for App {
             .only_on(Role::Server)
             .requires(ACT_PLAYERS);
         let handler = self.declare_handler(spec, handler);
-        let mut verbs = self.world_mut().get_resource_or_init::<Verbs>();
-        let verbs = Arc::make_mut(&mut verbs.0);
-        verbs.push((verb, handler));
-        verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
+        add_verb(self.world_mut(), verb, handler);
         self
     }
+}
+
+fn add_verb(world: &mut World, verb: Verb, handler: Handler<In<Attempt>, Verdict<Progress>>) {
+    let mut verbs = world.get_resource_or_init::<Verbs>();
+    let verbs = Arc::make_mut(&mut verbs.0);
+    verbs.push((verb, handler));
+    verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
 }
 
 type ActorQuery = QueryState<(&'static Intent, &'static Movement)>;
