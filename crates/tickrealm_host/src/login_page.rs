@@ -111,12 +111,11 @@ impl Download {
         files.retain(|(media, _)| !asked.cached.contains(&media.hash));
         // Pictures are smaller than fonts, and show without them.
         files.sort_by_key(|(media, _)| media.bytes);
-        let wanted = asked.languages.iter().take(8).chain([&settings.default_language]);
         // If the link has closed, `advance` finds out.
         _ = link.send(encode(&LoginPageHeader {
             content: text.to_owned(),
-            languages: languages.iter().map(|it| it.name.clone()).collect(),
-            catalog: languages.best(wanted).before_login.clone(),
+            languages: languages.names(),
+            catalog: settings.choose(languages, &asked.languages).before_login.clone(),
             file_sizes: files.iter().map(|(media, _)| media.bytes).collect(),
         }));
         let files = files.into_iter().map(|(_, contents)| contents).collect();

@@ -234,7 +234,9 @@ fn apply_frame(world: &mut World, frame: &[u8], entity_budget: &mut usize) -> Re
                     translated = Some(bytes);
                 }
             }
-            ToClient::Catalog(languages, catalog) => {
+            ToClient::Catalog(bytes) => {
+                let (languages, catalog): (_, Catalog) =
+                    postcard::from_bytes(bytes).map_err(unreadable_frame)?;
                 world.insert_resource(AvailableLanguages(languages));
                 world.insert_resource(catalog);
             }

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize, Serializer};
-use tickrealm_content::LanguageName;
 use tickrealm_core::{
     DeclaredActions,
     prelude::*,
@@ -27,7 +26,8 @@ pub(crate) enum ToServer<'a> {
     Languages(Vec<String>),
 }
 
-#[derive(Serialize, Deserialize)]
+/// It is `Copy` because a variant that owns its data slows down the decoding of all.
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum ToClient<'a> {
     /// The answer to a greeting, sent again when the content is reloaded.
     Welcome {
@@ -43,8 +43,8 @@ pub(crate) enum ToClient<'a> {
     Unset(TypeNumber),
     Leave(EntityId),
     Message(TypeNumber, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
-    /// The game's languages, and the public translations of the one that the player gets.
-    Catalog(Vec<LanguageName>, Catalog),
+    /// Encodes the game's languages, and the public translations of the one that the player gets.
+    Catalog(#[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
     /// Replaces the bytes of the next `Message`, on clients that have this language.
     Translation(&'a str, #[serde(serialize_with = "serialize_as_bytes")] &'a [u8]),
 }

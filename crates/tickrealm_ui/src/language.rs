@@ -34,14 +34,16 @@ fn choose_language(
     (settings, system): (Res<InterfacePreferences>, Res<SystemLanguages>),
     (content, source, server): (Res<Content>, Res<ContentSource>, Option<Res<Server>>),
 ) {
+    if !settings.is_changed() && !system.is_changed() {
+        return;
+    }
     let wanted = settings.language.iter().chain(&system.0).cloned().collect();
     // Until a server has answered, the client's own catalogues explain what is going on.
     if preferred.set_if_neq(PreferredLanguages(wanted)) && server.is_some() && !content.is_loaded()
     {
         let own = Languages::read(&source);
         commands.insert_resource(own.best(&preferred.0).catalog.clone());
-        commands
-            .insert_resource(AvailableLanguages(own.iter().map(|it| it.name.clone()).collect()));
+        commands.insert_resource(AvailableLanguages(own.names()));
     }
 }
 

@@ -22,6 +22,8 @@ pub use self::{
 };
 use crate::{ContentError, prelude::*, tokens::tokens};
 
+const MAX_WANTED: usize = 8;
+
 /// How a player's language is chosen.
 #[derive(Resource, Clone, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
@@ -35,6 +37,13 @@ pub struct TranslationSettings {
 impl Default for TranslationSettings {
     fn default() -> Self {
         Self { default_language: Catalog::SOURCE_LANGUAGE.to_owned() }
+    }
+}
+
+impl TranslationSettings {
+    /// The language for a client that asks for `wanted`. Only its first eight choices count.
+    pub fn choose<'a>(&self, languages: &'a Languages, wanted: &[String]) -> &'a Language {
+        languages.best(wanted.iter().take(MAX_WANTED).chain([&self.default_language]))
     }
 }
 
@@ -142,6 +151,11 @@ impl Languages {
     /// Each language, starting with that of the source texts.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &Language> {
         self.all.iter()
+    }
+
+    /// What each language is called, for a player to choose from.
+    pub fn names(&self) -> Vec<LanguageName> {
+        self.iter().map(|it| it.name.clone()).collect()
     }
 
     /// The language for someone who reads `wanted`, which has their first choice first. A tag such as `de-AT` matches

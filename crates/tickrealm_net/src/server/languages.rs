@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use tickrealm_content::{TranslationSettings, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, wire::encode_into};
 
 use super::Connections;
 use crate::protocol::{self, ToClient};
 
+// These bound what a client can make the server keep.
 const MAX_WANTED: usize = 8;
 const MAX_TAG_BYTES: usize = 35;
 
@@ -33,9 +34,10 @@ impl ClientLanguage {
         frame: &mut Vec<u8>,
     ) {
         let languages = content.languages();
-        let chosen = languages.best(self.wanted.iter().chain([&settings.default_language]));
-        let names = languages.iter().map(|it| it.name.clone()).collect();
-        protocol::write(frame, &ToClient::Catalog(names, chosen.public.clone()));
+        let chosen = settings.choose(languages, &self.wanted);
+        let mut bytes = Vec::new();
+        encode_into(&(languages.names(), &chosen.public), &mut bytes);
+        protocol::write(frame, &ToClient::Catalog(&bytes));
         self.catalog = chosen.catalog.clone();
     }
 }
