@@ -53,6 +53,11 @@ impl LaunchError {
         Self::add_cause(world, Arc::new(cause));
     }
 
+    /// Stops the launch because two declarations of one `sort`, such as "veto", share a name or a type.
+    pub fn declared_twice(world: &mut World, sort: &'static str, name: &'static str) {
+        Self::raise(world, DeclaredTwice { sort, name });
+    }
+
     fn add_cause(world: &mut World, cause: Arc<dyn Error + Send + Sync>) {
         world.get_resource_or_init::<Self>().0.push(cause);
     }
@@ -118,10 +123,9 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-/// Two declarations of the same kind share a name or a type.
 #[derive(Debug, thiserror::Error)]
 #[error("the {sort} `{name}` is declared twice")]
-pub(crate) struct DeclaredTwice {
-    pub(crate) sort: &'static str,
-    pub(crate) name: &'static str,
+struct DeclaredTwice {
+    sort: &'static str,
+    name: &'static str,
 }

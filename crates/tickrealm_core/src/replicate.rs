@@ -13,7 +13,6 @@ use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
     Catalog, EntityId, IntoPhrase, LaunchError, Notice,
-    launch::DeclaredTwice,
     state::{encode, encode_into},
 };
 
@@ -85,7 +84,7 @@ impl Replicate for App {
 
 fn add_component(world: &mut World, name: &'static str, component: ReplicatedComponent) {
     if world.get_resource_or_init::<Replication>().components.insert(name, component).is_some() {
-        LaunchError::raise(world, DeclaredTwice { sort: "replicated component", name });
+        LaunchError::declared_twice(world, "replicated component", name);
     }
 }
 
@@ -94,7 +93,7 @@ fn add_message(world: &mut World, name: &'static str, message: ReplicatedMessage
     let type_taken = outbox.names.insert(message.type_id, name).is_some();
     let mut replication = world.get_resource_or_init::<Replication>();
     if replication.messages.insert(name, message).is_some() || type_taken {
-        LaunchError::raise(world, DeclaredTwice { sort: "replicated message", name });
+        LaunchError::declared_twice(world, "replicated message", name);
     }
 }
 

@@ -22,8 +22,6 @@ pub use self::{
 };
 use crate::{ContentError, prelude::*, tokens::tokens};
 
-const MAX_WANTED: usize = 8;
-
 /// How a player's language is chosen.
 #[derive(Resource, Clone, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
@@ -41,9 +39,14 @@ impl Default for TranslationSettings {
 }
 
 impl TranslationSettings {
-    /// The language for a client that asks for `wanted`. Only its first eight choices count.
+    /// How many of a client's languages count.
+    pub const MAX_WANTED: usize = 8;
+    /// Longer language tags are ignored.
+    pub const MAX_TAG_BYTES: usize = MAX_TAG_BYTES;
+
+    /// The language for a client that asks for `wanted`, which has its first choice first.
     pub fn choose<'a>(&self, languages: &'a Languages, wanted: &[String]) -> &'a Language {
-        languages.best(wanted.iter().take(MAX_WANTED).chain([&self.default_language]))
+        languages.best(wanted.iter().take(Self::MAX_WANTED).chain([&self.default_language]))
     }
 }
 

@@ -14,7 +14,7 @@ use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 pub use self::queue::{ActionQueue, EncodedAction, OutgoingActions, PromptActions};
-use crate::{LaunchError, launch::DeclaredTwice, prelude::*, state::encode};
+use crate::{LaunchError, prelude::*, state::encode};
 
 /// What a player asked for. Nothing in `action` can be trusted.
 #[derive(Debug)]
@@ -159,7 +159,7 @@ impl DeclareAction for App {
         let world = self.world_mut();
         let mut actions = world.get_resource_or_init::<DeclaredActions>();
         if actions.vetoes.insert(name, veto).is_some() {
-            LaunchError::raise(world, DeclaredTwice { sort: "veto", name });
+            LaunchError::declared_twice(world, "veto", name);
         }
         self
     }
@@ -175,7 +175,7 @@ fn add_action(
     // The registry reports a repeated name.
     actions.handlers.insert(name, action);
     if actions.names.insert(type_id, name).is_some() {
-        LaunchError::raise(world, DeclaredTwice { sort: "action", name: type_name });
+        LaunchError::declared_twice(world, "action", type_name);
     }
 }
 

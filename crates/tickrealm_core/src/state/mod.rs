@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use self::part::Migration;
 pub use self::part::{StatePart, Storage};
-use crate::{Audience, LaunchError, Replicate, launch::DeclaredTwice};
+use crate::{Audience, LaunchError, Replicate};
 
 /// Declares what makes up a world's state, each part under a stable key. It is saved, and
 /// [`state_hash`] covers it.
@@ -117,7 +117,7 @@ pub struct DeclaredState(BTreeMap<&'static str, StatePart>);
 fn declare<'a>(app: &'a mut App, name: &'static str, part: StatePart) -> &'a mut App {
     let world = app.world_mut();
     if world.get_resource_or_init::<DeclaredState>().0.insert(name, part).is_some() {
-        LaunchError::raise(world, DeclaredTwice { sort: "state key", name });
+        LaunchError::declared_twice(world, "state key", name);
     }
     app
 }

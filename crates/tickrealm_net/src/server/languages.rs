@@ -9,10 +9,6 @@ use tickrealm_core::{prelude::*, wire::encode_into};
 use super::Connections;
 use crate::protocol::{self, ToClient};
 
-// These bound what a client can make the server keep.
-const MAX_WANTED: usize = 8;
-const MAX_TAG_BYTES: usize = 35;
-
 #[derive(Default)]
 pub(super) struct ClientLanguage {
     wanted: Vec<String>,
@@ -21,9 +17,10 @@ pub(super) struct ClientLanguage {
 }
 
 impl ClientLanguage {
+    /// Keeps only what can count, so that a client cannot make the server hold more.
     pub(super) fn set_wanted(&mut self, wanted: Vec<String>) {
-        self.wanted =
-            wanted.into_iter().filter(|it| it.len() <= MAX_TAG_BYTES).take(MAX_WANTED).collect();
+        let tags = wanted.into_iter().filter(|it| it.len() <= TranslationSettings::MAX_TAG_BYTES);
+        self.wanted = tags.take(TranslationSettings::MAX_WANTED).collect();
     }
 
     /// Chooses the client's language, and adds the record that gives it the catalogue to `frame`.

@@ -75,15 +75,11 @@ impl DeclareWorldMessage for App {
         let mut bus = self.world_mut().get_resource_or_init::<WorldBus>();
         let is_type_taken = bus.names.insert(TypeId::of::<M>(), name).is_some();
         if bus.triggers.insert(name, trigger).is_some() || is_type_taken {
-            LaunchError::raise(self.world_mut(), DeclaredTwice(name));
+            LaunchError::declared_twice(self.world_mut(), "world message", name);
         }
         self
     }
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error("the world message `{0}` is declared twice")]
-struct DeclaredTwice(&'static str);
 
 type Trigger = fn(&mut World, String, &str) -> serde_json::Result<()>;
 
