@@ -73,3 +73,25 @@ fn several_ticks_in_one_frame_change_nothing() {
 fn another_seed_gives_another_world() {
     assert_ne!(hash_of(in_the_usual_order(7), 5), hash_of(in_the_usual_order(8), 5));
 }
+
+#[test]
+fn a_component_is_hashed_as_a_map_sorted_by_id_whatever_the_order_of_spawning() {
+    #[derive(Component, serde::Serialize, serde::Deserialize)]
+    struct Motto(String);
+
+    let mut app = App::new();
+    app.insert_resource(Role::Server).add_plugins(tickrealm_core::CorePlugin::default());
+    // Without core's own state, the hash covers this component alone.
+    app.world_mut().remove_resource::<tickrealm_core::wire::DeclaredState>();
+    app.declare_state::<Motto>("test.motto");
+    let mut by_id = std::collections::BTreeMap::new();
+    // Over 127 entries, so that their count takes two bytes.
+    for number in (0..200).map(|it| it * 77 % 200) {
+        let id: EntityId = serde_json::from_value((2 * number + 1).into()).unwrap();
+        let motto = "x".repeat(number % 7);
+        app.world_mut().spawn((id, Motto(motto.clone())));
+        by_id.insert(id, motto);
+    }
+    let bytes = [b"test.motto".to_vec(), postcard::to_stdvec(&by_id).unwrap()].concat();
+    assert_eq!(state_hash(app.world()), xxhash_rust::xxh3::xxh3_64(&bytes));
+}
