@@ -7,7 +7,7 @@
 //!
 //! | Feature, all on by default | Adds |
 //! |---|---|
-//! | `server` | Hosting and saving worlds: a server, single player and the test harness |
+//! | `server` | Hosting and saving worlds: a server, single player and the test harness. It adds nothing in a browser. |
 //! | `client` | The window: input, 3D presentation and the HUD |
 //! | `starter` | The starter game's content, embedded in the program. Playing it needs `scripting`. |
 //! | `physics` | Free movement, bodies, vehicles and volumes, on Rapier |
@@ -30,7 +30,7 @@ struct PluginsPage;
 struct TranslatingPage;
 
 mod groups;
-#[cfg(feature = "server")]
+#[cfg(all(feature = "server", not(target_family = "wasm")))]
 mod harness;
 mod optional;
 #[cfg(feature = "starter")]
@@ -53,7 +53,7 @@ pub use tickrealm_physics as physics;
 #[cfg(feature = "client")]
 pub use tickrealm_presentation as presentation;
 pub use tickrealm_skills as skills;
-#[cfg(feature = "server")]
+#[cfg(all(feature = "server", not(target_family = "wasm")))]
 pub use tickrealm_store as store;
 pub use tickrealm_story as story;
 pub use tickrealm_tiles as tiles;
@@ -62,13 +62,13 @@ pub use tickrealm_ui as ui;
 
 /// Accounts, logins, chat and messages between worlds. With the feature `server`, also the host that runs worlds.
 pub mod online {
-    #[cfg(feature = "server")]
+    #[cfg(all(feature = "server", not(target_family = "wasm")))]
     pub use tickrealm_host::*;
     pub use tickrealm_online::*;
 
     /// What most games need.
     pub mod prelude {
-        #[cfg(feature = "server")]
+        #[cfg(all(feature = "server", not(target_family = "wasm")))]
         pub use tickrealm_host::prelude::*;
         pub use tickrealm_online::prelude::*;
     }
@@ -91,7 +91,7 @@ pub mod prelude {
     pub use crate::{
         groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
     };
-    #[cfg(feature = "server")]
+    #[cfg(all(feature = "server", not(target_family = "wasm")))]
     pub use crate::{
         harness::{Harness, TestClient},
         store::prelude::*,

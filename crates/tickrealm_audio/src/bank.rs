@@ -8,7 +8,7 @@ use std::{
 use bevy::{
     ecs::system::SystemParam,
     prelude::*,
-    tasks::{Task, TaskPool, TaskPoolBuilder, block_on},
+    tasks::{Task, TaskPool, TaskPoolBuilder, block_on, futures::check_ready},
 };
 use kira::sound::static_sound::StaticSoundData;
 use tickrealm_art::{prelude::*, sound::SoundRule};
@@ -73,9 +73,12 @@ impl SoundBank<'_> {
         let key = (id, playback);
         self.prepare(id, playback);
         if let Clip::Loading(task) = self.clips.0.get_mut(&key)?
-            && (task.is_finished() || *self.output == SoundOutput::Samples)
+            && let Some(made) = match *self.output {
+                SoundOutput::Samples => Some(block_on(task)),
+                _ => check_ready(task),
+            }
         {
-            let made = block_on(task).map(Box::new);
+            let made = made.map(Box::new);
             let clip = made.map_or_else(|error| self.report(id, &error), Clip::Ready);
             self.clips.trim();
             self.clips.0.insert(key, clip);
@@ -90,10 +93,10 @@ impl SoundBank<'_> {
             let sound = self.content.get::<Sound>(id)?;
             let task = if let Some(file) = sound.file {
                 let bytes = self.library.get(file, &self.content)?;
-                WORKERS.spawn(async move { clip::decode(bytes) })
+                WORKERS.spawn(clip::decode(bytes))
             } else {
                 let (sound, content) = (sound.clone(), self.content.clone());
-                WORKERS.spawn(async move { Ok(clip::synthesise(&sound, &content, playback)) })
+                WORKERS.spawn(async move { Ok(clip::synthesise(&sound, &content, playback).await) })
             };
             self.clips.0.insert((id, playback), Clip::Loading(task));
         }

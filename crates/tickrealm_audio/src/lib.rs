@@ -31,6 +31,8 @@ mod mixer;
 mod occasions;
 mod one_shot;
 mod output;
+#[cfg(target_family = "wasm")]
+mod page;
 mod panels;
 mod preferences;
 mod soundscape;

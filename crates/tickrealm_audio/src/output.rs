@@ -50,11 +50,22 @@ impl Backend for OutputBackend {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.init_resource::<SoundOutput>().declare_system(
-        SystemSpec::once("audio.open", "Opens the sound device.")
-            .in_stage(LaunchStage::Setup)
-            .only_on(Role::Client),
+    let (name, description) = ("audio.open", "Opens the sound device.");
+    app.init_resource::<SoundOutput>();
+    #[cfg(not(target_family = "wasm"))]
+    app.declare_system(
+        SystemSpec::once(name, description).in_stage(LaunchStage::Setup).only_on(Role::Client),
         open,
+    );
+    // A browser plays nothing before the first click, and all the sounds until then would come at once.
+    #[cfg(target_family = "wasm")]
+    app.declare_system(
+        crate::audio_spec(name, description, -20),
+        |mut commands: Commands, mut is_open: Local<bool>| {
+            if crate::page::is_sound_allowed() && !std::mem::replace(&mut *is_open, true) {
+                commands.run_system_cached(open);
+            }
+        },
     );
 }
 

@@ -9,9 +9,11 @@ use tickrealm_ui::{
     widgets::caption,
 };
 
-use crate::{InterfaceClick, Microphone, Mixer, Voices, prelude::*};
+use crate::{InterfaceClick, Microphone, Mixer, Voices, prelude::*, voice::has_voice};
 
 const STEP: u8 = 5;
+/// The width of the labels and buttons in a row of volumes.
+const BESIDE_SLIDER: f32 = 236.0;
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_panel(
@@ -28,8 +30,9 @@ pub(crate) fn plugin(app: &mut App) {
 fn show_settings(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(&before) = hud.world.get_resource::<SoundPreferences>() else { return };
     let mut now = before;
+    let slider_width = (ui.available_width() - BESIDE_SLIDER).clamp(60.0, 220.0);
     egui::Grid::new("volumes").spacing([8.0, 8.0]).show(ui, |ui| {
-        ui.spacing_mut().slider_width = 220.0;
+        ui.spacing_mut().slider_width = slider_width;
         for (label, volume) in [
             (phrase!("Master"), &mut now.master),
             (phrase!("Music"), &mut now.music),
@@ -58,7 +61,9 @@ fn show_settings(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         ui.colored_label(ui.palette().bad, text);
     }
     ui.separator();
-    if hud.world.resource::<VoiceSettings>().enabled {
+    if !hud.world.resource::<VoiceSettings>().enabled {
+        ui.label(caption(ui, "This game has no voice chat."));
+    } else if has_voice() {
         ui.checkbox(&mut now.voice_chat, ui.tr("Voice chat"));
         ui.label(caption(
             ui,
@@ -66,7 +71,10 @@ fn show_settings(ui: &mut Ui, hud: &mut Hud, _: &Player) {
              Push to talk.",
         ));
     } else {
-        ui.label(caption(ui, "This game has no voice chat."));
+        ui.label(caption(
+            ui,
+            "Voice chat needs a browser with WebCodecs, and a page that is served over HTTPS.",
+        ));
     }
     if now != before {
         hud.queue(move |world| world.insert_resource(now));
@@ -86,7 +94,10 @@ fn show_voices(ui: &mut Ui, hud: &mut Hud, _: &InVoiceChat) {
     };
     // Also sense drags, because egui stops reporting a long press on a click-only button.
     let button = button.wrap().sense(egui::Sense::click_and_drag());
-    if ui.add_sized([ui.available_width(), 20.0], button).is_pointer_button_down_on() {
+    if ui
+        .add_sized([ui.available_width(), ui.target_height(20.0)], button)
+        .is_pointer_button_down_on()
+    {
         hud.queue(|world| world.resource_mut::<Microphone>().hold());
     }
     let index = hud.world.resource::<EntityIndex>();

@@ -15,137 +15,27 @@
 //! }
 //! ```
 
-mod admin;
-mod agent;
-mod bots;
-mod certificate;
-mod check;
-mod completions;
-mod connect;
-mod home;
-mod import;
-mod new;
-mod output;
-mod picture;
-mod replay;
-mod saves;
-mod serve;
-mod simulate;
-mod translate;
-#[cfg(feature = "window")]
-mod window;
+#[cfg(not(target_family = "wasm"))]
+mod commands;
 
-use std::{error::Error, path::Path, process::ExitCode, sync::Arc};
+use std::process::ExitCode;
 
 use bevy::prelude::App;
-use clap::Parser;
-use tickrealm::{net::SendThreads, prelude::*};
-
-use self::output::{print_json, print_line, print_stderr};
-
-type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
-
-/// Plays and hosts online RPGs that run on ticks and tiles.
-#[derive(Parser)]
-#[command(name = "tickrealm", version)]
-enum Command {
-    /// Writes a small game to start from
-    New(new::New),
-    /// Reports the problems in a game's content, and fails if there are any
-    Check(check::Check),
-    /// Measures a fight or a gathering spot: time to kill, chance of dying, XP and loot an hour
-    Simulate(simulate::Simulate),
-    /// Prints a script that lets a shell complete these commands
-    Completions(completions::Completions),
-    /// Plays alone, keeping your progress
-    #[cfg(feature = "window")]
-    Play(window::Play),
-    /// Runs a server
-    Serve(serve::Serve),
-    /// Repeats what `serve --record` recorded, and fails unless the state comes out the same
-    Replay(replay::Replay),
-    /// Joins a server
-    #[cfg(feature = "window")]
-    Join(window::Join),
-    /// Fills a server with bots, and reports how it served them
-    Bots(bots::Bots),
-    /// Lets a program play, through JSON lines on standard input and output
-    Agent(agent::Agent),
-    /// Logs in as an operator and runs commands
-    Admin(admin::Admin),
-    /// Draws a game's map, with its collision and spawns, as a PNG
-    Map(picture::Picture),
-    /// Reads in a Tiled map, a glTF model or an exported save
-    #[command(subcommand)]
-    Import(import::Import),
-    /// Lists the texts that players read, for translators
-    #[command(subcommand)]
-    Translate(translate::Translate),
-    #[command(flatten)]
-    Saves(saves::SaveCommand),
-}
-
-/// Builds a [`Game`] from some content, using the plugin setup that was passed to [`run`].
-#[derive(Clone)]
-struct GameFactory(Arc<dyn Fn(&mut App, ContentSource) + Send + Sync>);
-
-impl GameFactory {
-    /// The game in `folder`, or else the starter game.
-    fn server(&self, folder: Option<&Path>) -> Game {
-        self.with_content(folder.map_or_else(starter_content, ContentSource::folder))
-    }
-
-    /// Like [`server`](Self::server), but a folder is reloaded when its files are saved.
-    fn watched_server(&self, folder: Option<&Path>) -> Game {
-        self.with_content(folder.map_or_else(starter_content, ContentSource::folder).watched())
-    }
-
-    fn with_send_threads(&self, threads: Option<u16>) -> Self {
-        let factory = self.clone();
-        Self(Arc::new(move |app, content| {
-            (factory.0)(app, content);
-            threads.inspect(|&it| _ = app.insert_resource(SendThreads(it.into())));
-        }))
-    }
-
-    /// A client starts with no content, since the server sends it.
-    fn client(&self) -> Game {
-        self.with_content(ContentSource::default())
-    }
-
-    fn with_content(&self, content: ContentSource) -> Game {
-        let factory = self.clone();
-        Game::new(move |app| (factory.0)(app, content.clone()))
-    }
-}
+use tickrealm::prelude::ContentSource;
 
 /// Runs the subcommand that the program's arguments name. `add_plugins` sets up each server world and each
 /// client, and is given the content that the user asked for.
 ///
 /// It returns success, or prints an error and returns 1. After `--help` or `--version` it exits the process
 /// with 0, and after arguments that it cannot read with 2.
+///
+/// In a browser, where `web build` puts the same program, it starts the client.
 pub fn run(add_plugins: impl Fn(&mut App, ContentSource) + Send + Sync + 'static) -> ExitCode {
-    let factory = GameFactory(Arc::new(add_plugins));
-    let outcome = match Command::parse() {
-        Command::New(new) => new.run(),
-        Command::Check(check) => check.run(&factory),
-        Command::Simulate(simulate) => simulate.run(&factory),
-        Command::Completions(completions) => completions.run(),
-        #[cfg(feature = "window")]
-        Command::Play(play) => play.run(&factory),
-        #[cfg(feature = "window")]
-        Command::Join(join) => join.run(&factory),
-        Command::Serve(serve) => serve.run(&factory),
-        Command::Replay(replay) => replay.run(&factory),
-        Command::Bots(bots) => bots.run(&factory),
-        Command::Agent(agent) => agent.run(&factory),
-        Command::Admin(admin) => admin.run(&factory),
-        Command::Import(import) => import.run(&factory),
-        Command::Translate(translate) => translate.run(&factory),
-        Command::Saves(command) => command.run(),
-        Command::Map(picture) => picture.run(&factory),
-    };
-    let Err(error) = outcome else { return ExitCode::SUCCESS };
-    print_stderr(&format!("error: {error}"));
-    ExitCode::FAILURE
+    cfg_select! {
+        target_family = "wasm" => {
+            tickrealm_web::run(add_plugins);
+            ExitCode::SUCCESS
+        }
+        _ => { commands::run(add_plugins) }
+    }
 }

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 
 use tickrealm::prelude::*;
 
+#[cfg(not(target_family = "wasm"))]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -30,6 +30,11 @@ impl Media {
     pub fn of(contents: &[u8]) -> Self {
         Self { bytes: contents.len(), hash: xxh3_64(contents) }
     }
+
+    /// Its name in the folder `media` of a web site: its hash, in hexadecimal.
+    pub fn file_name(self) -> String {
+        format!("{:016x}", self.hash)
+    }
 }
 
 impl ContentKind for Media {

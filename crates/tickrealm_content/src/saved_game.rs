@@ -37,6 +37,11 @@ impl SavedGameInfo {
     /// Its key among a world's state.
     pub const KEY: &str = "content.game";
 
+    /// The `id` in the setting `game`, which may be empty.
+    pub fn id_of_loaded_game(world: &World) -> &str {
+        &world.resource::<GameSettings>().id
+    }
+
     /// Checks that a save belongs to the loaded game, and adds the save's past renames to the loaded content. `row`
     /// returns the saved text of a resource by its key. The error is a message for the operator.
     pub fn recall<'a>(world: &World, row: impl Fn(&str) -> Option<&'a str>) -> Result<(), String> {

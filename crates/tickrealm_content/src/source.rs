@@ -4,7 +4,7 @@ use std::{
     fs,
     io::{self, Read},
     path::{Component, Path, PathBuf},
-    sync::OnceLock,
+    sync::{Arc, OnceLock},
 };
 
 use bevy::prelude::*;
@@ -12,7 +12,7 @@ use tickrealm_core::normalize_nfc;
 use walkdir::WalkDir;
 
 use crate::{
-    ContentError,
+    Content, ContentError,
     encoding::clean_text,
     media::{self, MAX_MEDIA_BYTES, MAX_TOTAL_MEDIA_BYTES, MediaFiles},
     schema::Schema,
@@ -28,7 +28,7 @@ const MAX_FILE_BYTES: usize = 16 << 20;
 pub struct ContentSource {
     folder: Option<PathBuf>,
     pub(crate) is_watched: bool,
-    files: Vec<(String, Vec<u8>)>,
+    files: Vec<(String, Arc<[u8]>)>,
 }
 
 /// A decoded file.
@@ -102,7 +102,7 @@ impl ContentSource {
     /// Adds a file from memory. Errors call it `path`.
     #[must_use]
     pub fn with_file(mut self, path: impl Into<String>, contents: impl AsRef<[u8]>) -> Self {
-        self.files.push((path.into(), contents.as_ref().to_vec()));
+        self.files.push((path.into(), contents.as_ref().into()));
         self
     }
 
@@ -114,8 +114,21 @@ impl ContentSource {
             Path::new(path).components().all(|it| matches!(it, Component::Normal(_)));
         let on_disk =
             || Some(self.folder.as_ref()?.join(path)).filter(|it| stays_inside && it.is_file());
-        held.map(|(_, bytes)| bytes.clone())
+        held.map(|(_, bytes)| bytes.to_vec())
             .or_else(|| read_bounded(&on_disk()?, MAX_MEDIA_BYTES).ok())
+    }
+
+    /// Every file that `content` is read from, with its path under the folder. Passing them to
+    /// [`with_file`](Self::with_file) gives the same game.
+    pub fn files(&self, content: &Content) -> io::Result<Vec<(String, Arc<[u8]>)>> {
+        let read = |(_, path): (_, PathBuf)| {
+            Ok((
+                self.relative(&path.to_string_lossy()),
+                read_bounded(&path, MAX_MEDIA_BYTES)?.into(),
+            ))
+        };
+        let on_disk = self.on_disk(&content.schema, &mut Vec::new());
+        on_disk.into_iter().map(read).chain(self.files.iter().cloned().map(Ok)).collect()
     }
 
     /// The files of the folder that are content.
@@ -140,7 +153,7 @@ impl ContentSource {
         let held = self.files.iter().map(|(path, bytes)| {
             (
                 path.clone(),
-                Ok(bytes.clone()),
+                Ok(bytes.to_vec()),
                 file_type_of(Path::new(path), schema).unwrap_or(FileType::Definitions),
             )
         });

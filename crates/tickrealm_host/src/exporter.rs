@@ -1,7 +1,6 @@
 //! Answers any HTTP request with the metrics, one at a time, so that scrapers cost one thread and one connection.
 
 use std::{
-    convert::Infallible,
     io,
     net::{self, SocketAddr},
     sync::Arc,
@@ -9,13 +8,9 @@ use std::{
     time::Duration,
 };
 
-use hyper::{
-    Response,
-    header::{CONTENT_TYPE, HeaderValue},
-    server::conn::http1,
-    service::service_fn,
-};
-use hyper_util::rt::TokioIo;
+use axum::{Router, http::header::CONTENT_TYPE};
+use hyper::server::conn::http1;
+use hyper_util::{rt::TokioIo, service::TowerToHyperService};
 use tickrealm_net::socket::SocketError;
 use tokio::{
     net::TcpListener,
@@ -53,7 +48,7 @@ impl Exporter {
         thread::spawn(move || {
             runtime.block_on(async {
                 tokio::select! {
-                    () = serve(listener, &shared) => {}
+                    () = serve(listener, shared) => {}
                     _ = dropped => {}
                 }
             });
@@ -62,12 +57,9 @@ impl Exporter {
     }
 }
 
-async fn serve(listener: TcpListener, shared: &Shared) {
-    let metrics = |_| async {
-        let mut response = Response::new(shared.metrics.text());
-        response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(OPEN_METRICS));
-        Ok::<_, Infallible>(response)
-    };
+async fn serve(listener: TcpListener, shared: Arc<Shared>) {
+    let metrics = async move || ([(CONTENT_TYPE, OPEN_METRICS)], shared.metrics.text());
+    let site = TowerToHyperService::new(Router::new().fallback(metrics));
     let mut http = http1::Builder::new();
     http.keep_alive(false)
         .half_close(true)
@@ -77,11 +69,8 @@ async fn serve(listener: TcpListener, shared: &Shared) {
         match listener.accept().await {
             // A scraper that fails will come again.
             Ok((scraper, _)) => {
-                _ = timeout(
-                    TIMEOUT,
-                    http.serve_connection(TokioIo::new(scraper), service_fn(metrics)),
-                )
-                .await
+                _ = timeout(TIMEOUT, http.serve_connection(TokioIo::new(scraper), site.clone()))
+                    .await
             }
             // Most likely the process has run out of files, which passes.
             Err(_) => sleep(Duration::from_millis(100)).await,

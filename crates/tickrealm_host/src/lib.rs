@@ -35,6 +35,7 @@ mod relay;
 mod runner;
 mod shutdown;
 mod single_player;
+mod site;
 mod worlds;
 
 use std::{
@@ -57,11 +58,12 @@ pub use self::{
     gate::LoginLimits,
     recording::{Replay, ReplayError, Replayed},
     single_player::SinglePlayerPlugin,
+    site::{SiteDescription, SiteFile},
     worlds::Worlds,
 };
 use self::{
     exporter::Exporter, gate::Gate, metrics::Metrics, recording::Recording, relay::Relay,
-    runner::Runner, shutdown::Shutdown,
+    runner::Runner, shutdown::Shutdown, site::Published,
 };
 
 /// What most games need.
@@ -85,6 +87,8 @@ pub struct HostOptions {
     pub record: Option<PathBuf>,
     /// The recording ends before it grows past this. Default 1 GiB.
     pub record_bytes: u64,
+    /// The folder that `tickrealm web build` has written, whose client is served on every port. By default none.
+    pub web_client: Option<PathBuf>,
 }
 
 impl Default for HostOptions {
@@ -96,6 +100,7 @@ impl Default for HostOptions {
             saves: SaveOptions::default(),
             record: None,
             record_bytes: 1 << 30,
+            web_client: None,
         }
     }
 }
@@ -158,6 +163,7 @@ struct Shared {
     relay: Relay,
     metrics: Metrics,
     recording: Option<Recording>,
+    published: Published,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -195,6 +201,7 @@ impl Host {
             running: Mutex::default(),
             relay,
             metrics: Metrics::default(),
+            published: Published::default(),
         });
         relay_threads.start(&shared);
         recheck::start(&shared);
@@ -219,10 +226,11 @@ impl Host {
         &self.worlds
     }
 
-    /// Opens a port for players, and returns its address.
+    /// Opens a port for players and for the web page, and returns its address.
     pub fn listen(&mut self, options: ListenOptions) -> Result<SocketAddr, HostError> {
         let (gate, traffic) = (self.gate.clone(), self.worlds.shared.metrics.traffic.clone());
-        let listener = Listener::open(options, traffic, move |caller| {
+        let site = site::router(&self.worlds.shared, &options.origins);
+        let listener = Listener::open(options, traffic, site, move |caller| {
             gate.greet(caller.link, &caller.greeting, Some(caller.network))
         })?;
         Ok(self.listeners.push_mut(listener).address())

@@ -15,7 +15,7 @@ use tickrealm_content::{TranslationSettings, prelude::*};
 use tickrealm_net::prelude::*;
 use tickrealm_online::wire::{LoginPageHeader, LoginPageRequest, encode};
 
-use crate::{Shared, Worlds};
+use crate::Shared;
 
 /// Anyone may ask, so these limits bound what strangers can cost. A client that is refused can still log in.
 const MAX_DOWNLOADS: usize = 64;
@@ -24,8 +24,6 @@ const TIMEOUT: Duration = Duration::from_secs(120);
 /// Each download gets at most one piece in each round.
 const PIECE_BYTES: usize = 128 << 10;
 const ROUND: Duration = Duration::from_millis(20);
-/// A world is asked for its content at most this often.
-const REFRESH_INTERVAL: Duration = Duration::from_secs(1);
 
 struct Request {
     link: Link,
@@ -68,20 +66,17 @@ fn busy() -> Farewell {
 }
 
 fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
-    let (mut downloads, mut page, mut refreshed) = (Vec::<Download>::new(), None, None::<Instant>);
+    let mut downloads = Vec::<Download>::new();
     loop {
         let first = if downloads.is_empty() { Some(requests.recv().ok()?) } else { None };
         let shared = shared.upgrade()?;
         for request in first.into_iter().chain(requests.try_iter().take(MAX_DOWNLOADS)) {
-            if refreshed.is_none_or(|it| it.elapsed() > REFRESH_INTERVAL) {
-                (page, refreshed) = (first_worlds_page(&shared), Some(Instant::now()));
-            }
             let is_neighbour = |it: &&Download| it.network == request.network;
             let has_room = downloads.len() < MAX_DOWNLOADS
                 && downloads.iter().filter(is_neighbour).count() < MAX_DOWNLOADS_PER_NETWORK;
-            match page.as_ref().filter(|_| has_room) {
-                Some((content, settings)) => {
-                    downloads.push(Download::start(request, content, settings))
+            match shared.first_world().filter(|_| has_room) {
+                Some(world) => {
+                    downloads.push(Download::start(request, &world.content, &world.translation))
                 }
                 None => request.link.close(busy()),
             }
@@ -92,15 +87,6 @@ fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
     }
 }
 
-/// Players who name no world go to the first.
-fn first_worlds_page(shared: &Arc<Shared>) -> Option<(Content, TranslationSettings)> {
-    let worlds = Worlds::new(shared.clone());
-    let page = worlds.with(worlds.running().first()?, |world| {
-        (world.resource::<Content>().clone(), world.resource::<TranslationSettings>().clone())
-    });
-    page.ok()
-}
-
 impl Download {
     fn start(
         Request { link, asked, network }: Request,
@@ -108,7 +94,8 @@ impl Download {
         settings: &TranslationSettings,
     ) -> Self {
         let (languages, (text, mut files)) = (content.languages(), content.before_login());
-        files.retain(|(media, _)| !asked.cached.contains(&media.hash));
+        files
+            .retain(|(media, _)| asked.cached.as_ref().is_some_and(|it| !it.contains(&media.hash)));
         // Pictures are smaller than fonts, and show without them.
         files.sort_by_key(|(media, _)| media.bytes);
         // If the link has closed, `advance` finds out.

@@ -12,6 +12,7 @@ use std::{
 };
 
 use bevy::{log::info_span, prelude::*};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
@@ -183,6 +184,7 @@ impl WorldThread {
         if let Some(recording) = &shared.recording {
             Recorder::start(app.world_mut(), recording, name, game);
         }
+        shared.published.update(name, app.world());
         info!(tick = app.world().resource::<CurrentTick>().0, "the world is open");
         Ok(app)
     }
@@ -191,9 +193,14 @@ impl WorldThread {
     /// result says whether it was saved.
     fn run(&self, mut app: App) -> Result<Result<(), StoreError>, HostError> {
         let (shared, name) = (&self.worlds.shared, &self.lease_request.world);
+        let changed_at = |app: &App| app.world().resource_ref::<Content>().last_changed();
+        let mut published_at = changed_at(&app);
         loop {
             let started = Instant::now();
             run_frame(&mut app);
+            if std::mem::replace(&mut published_at, changed_at(&app)) != published_at {
+                shared.published.update(name, app.world());
+            }
             let world = app.world_mut();
             for message in world.resource_mut::<WorldBus>().take_outgoing() {
                 shared.broadcast(message, Some(name));

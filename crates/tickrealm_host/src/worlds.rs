@@ -152,7 +152,9 @@ impl Worlds {
         let runner = lock(&self.shared.running).extract_if(.., |it| it.name == name).next();
         let runner = runner.ok_or_else(|| HostError::NotRunning(name.to_owned()))?;
         runner.send(WorldRequest::Stop(farewell));
-        runner.join()
+        let stopped = runner.join();
+        self.shared.published.remove(name);
+        stopped
     }
 
     pub(super) fn stop_all(&self) -> Result<(), HostError> {

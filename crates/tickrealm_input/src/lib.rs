@@ -27,6 +27,7 @@ mod bindings;
 mod button_names;
 mod choices;
 mod controls;
+mod form_factor;
 mod movement;
 mod orbit;
 mod pointing;
@@ -52,6 +53,7 @@ pub mod prelude {
         bindings::{Bindings, Control, DeclareControl},
         choices::{Choice, Choices, LIST_CHOICES, Menu, MoveOrder, TAKE_CHOICE},
         controls::{Controls, Device, HudFocus, READ_DEVICES},
+        form_factor::FormFactor,
         orbit::OrbitCamera,
         pointing::{Clickable, FIND_POINTED, PointerTarget},
         preferences::{DeclarePreferences, PreferencesFolder},
@@ -68,7 +70,7 @@ impl Plugin for ControlsPlugin {
         if !needs.are_met() {
             return;
         }
-        app.add_plugins((
+        app.init_resource::<FormFactor>().add_plugins((
             bindings::plugin,
             rebinding::plugin,
             controls::plugin,

@@ -65,6 +65,13 @@ impl ServerLink {
         }
     }
 
+    /// Ends a client's link, and despawns all that the server has sent.
+    pub fn leave(world: &mut World) {
+        world.remove_resource::<Self>();
+        world.insert_resource(ConnectionStatus::Connecting);
+        despawn_replica(world);
+    }
+
     /// What it has carried so far.
     pub fn traffic(&self) -> Traffic {
         self.traffic

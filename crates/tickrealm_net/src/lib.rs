@@ -56,7 +56,12 @@ use tickrealm_core::Needs;
 pub mod wire {
     #[cfg(feature = "sockets")]
     pub use crate::socket::listen::{IncomingClient, Listener, SocketCounts};
-    pub use crate::{link::SendGuard, server::IncomingTap};
+    pub use crate::{
+        link::{MAX_CLIENT_FRAME_BYTES, SendGuard},
+        server::IncomingTap,
+    };
+    #[cfg(feature = "sockets")]
+    pub use axum::Router;
 }
 
 use crate::link::SendGuard;
@@ -65,6 +70,7 @@ pub use crate::{
     immediate::ImmediateSender,
     light::{LightClient, LightClientKit},
     link::AfterDisconnect,
+    media::MediaDownloader,
     prelude::*,
     server::{ConnectionId, SendThreads},
     stream::deserialize_clamped_position,

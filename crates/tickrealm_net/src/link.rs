@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
 /// The largest frame that a client accepts. The content, sent at the handshake, is by far the largest.
-pub(crate) const MAX_CLIENT_FRAME_BYTES: usize = 64 << 20;
+pub const MAX_CLIENT_FRAME_BYTES: usize = 64 << 20;
 
 /// Extra bytes counted for each frame, so that a flood of tiny frames also reaches the queue's limit.
 const FRAME_OVERHEAD: usize = 64;
@@ -111,7 +111,8 @@ impl Farewell {
         Self::new(reason, AfterDisconnect::Retry)
     }
 
-    pub(crate) fn lost() -> Self {
+    /// The link broke, and the client should try again.
+    pub fn lost() -> Self {
         Self::retry(phrase!("The connection was lost."))
     }
 }

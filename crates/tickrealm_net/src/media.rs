@@ -7,7 +7,10 @@ use std::{
 };
 
 use crate::systems::SYNC;
-use bevy::prelude::*;
+use bevy::{
+    prelude::*,
+    tasks::{Task, futures::check_ready},
+};
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -17,6 +20,14 @@ const PIECE_BYTES: usize = 128 << 10;
 const MAX_PIECES: usize = 8;
 /// A request is lost if the link drops, so it is repeated after this long.
 const RETRY_AFTER: Duration = Duration::from_secs(10);
+
+/// The most files that a [`MediaDownloader`] is given at once.
+const MAX_DOWNLOADS: usize = 6;
+
+/// On a client, another way to get a file, such as HTTP. If it gives nothing or the wrong bytes, the file comes over
+/// the link after all.
+#[derive(Resource)]
+pub struct MediaDownloader(pub fn(Media) -> Task<Option<Vec<u8>>>);
 
 /// A client's media. A file comes from its own [`ContentSource`] if that has the same one, as in single
 /// player, and otherwise from the server.
@@ -29,6 +40,8 @@ pub struct MediaLibrary {
     partial: Vec<u8>,
     asked_at: Option<Duration>,
     finished_bytes: usize,
+    /// The [`MediaDownloader`]'s work on wanted files, by hash. `None` once it has failed.
+    downloads: BTreeMap<u64, Option<Task<Option<Vec<u8>>>>>,
 }
 
 impl MediaLibrary {
@@ -65,10 +78,27 @@ impl MediaLibrary {
         (self.finished_bytes + self.partial.len(), in_all)
     }
 
+    /// Starts on the next wanted files, and finishes the first if it has come. Returns whether that is still to come.
+    fn poll_downloads(&mut self, downloader: &MediaDownloader) -> bool {
+        while let Some(&(_, first)) = self.wanted.front() {
+            for &(_, media) in self.wanted.iter().take(MAX_DOWNLOADS) {
+                self.downloads.entry(media.hash).or_insert_with(|| Some((downloader.0)(media)));
+            }
+            let Some(Some(task)) = self.downloads.get_mut(&first.hash) else { break };
+            let Some(contents) = check_ready(task) else { return true };
+            self.downloads.insert(first.hash, None);
+            if let Some(contents) = contents.filter(|it| Media::of(it) == first) {
+                self.finish(contents);
+            }
+        }
+        false
+    }
+
     fn finish(&mut self, contents: Vec<u8>) {
         if let Some((_, media)) = self.wanted.pop_front() {
             self.finished_bytes =
                 if self.wanted.is_empty() { 0 } else { self.finished_bytes + media.bytes };
+            self.downloads.remove(&media.hash);
             self.files.insert(media.hash, contents.into());
         }
     }
@@ -136,6 +166,7 @@ fn fetch(
     mut library: ResMut<MediaLibrary>,
     mut pieces: MessageReader<Piece>,
     (content, source, time): (Res<Content>, Res<ContentSource>, Res<Time<Real>>),
+    downloader: Option<Res<MediaDownloader>>,
 ) {
     if content.is_changed() {
         let mut files = std::mem::take(&mut library.files);
@@ -148,7 +179,9 @@ fn fetch(
             library.asked_at = None;
         }
     }
-    while let Some(&(id, media)) = library.wanted.front() {
+    while !downloader.as_ref().is_some_and(|it| library.poll_downloads(it))
+        && let Some(&(id, media)) = library.wanted.front()
+    {
         let is_untried = library.partial.is_empty() && library.asked_at.is_none();
         let own = is_untried.then(|| source.media(content.id_text(id))).flatten();
         if let Some(own) = own.filter(|it| Media::of(it) == media) {

@@ -1,8 +1,8 @@
-use std::time::SystemTime;
-
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 use tickrealm_core::prelude::*;
+use web_time::SystemTime;
 
 const MAX_NAME_CHARS: usize = 16;
 
@@ -34,9 +34,8 @@ impl Account {
     /// letters, digits, `-`, `_` and inner spaces.
     pub fn named(name: &str) -> Verdict<Self> {
         check_name(name)?;
-        let digest = ring::digest::digest(&ring::digest::SHA256, fold_name(name).as_bytes());
-        let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| digest.as_ref()[at]))
-            .into_uuid();
+        let digest = Sha256::digest(fold_name(name));
+        let id = uuid::Builder::from_random_bytes(std::array::from_fn(|at| digest[at])).into_uuid();
         Ok(Self::new(EntityUuid(id), name.to_owned()))
     }
 

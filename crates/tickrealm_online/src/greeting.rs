@@ -14,9 +14,8 @@ pub struct Secret(String);
 impl Secret {
     /// 256 random bits, in hexadecimal.
     pub fn random() -> Self {
-        let bits: [u8; 32] = ring::rand::generate(&ring::rand::SystemRandom::new())
-            .expect("the system gives random numbers")
-            .expose();
+        let mut bits = [0; 32];
+        getrandom::fill(&mut bits).expect("the system gives random numbers");
         Self(hexadecimal(&bits))
     }
 
@@ -57,6 +56,8 @@ pub enum Credentials {
     Token(Secret),
     /// No credentials. This is accepted only from inside the server's own process.
     Local,
+    /// Revokes this token, and does not log in.
+    LogOut(Secret),
 }
 
 /// A client's first frame.

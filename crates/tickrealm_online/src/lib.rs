@@ -45,9 +45,10 @@ pub mod wire {
     };
 }
 
+#[cfg(not(target_family = "wasm"))]
+pub use crate::client::ClientError;
 pub use crate::{
     account::Account,
-    client::ClientError,
     login::ConnectedAccounts,
     login_page::LoginPage,
     prelude::*,
@@ -57,9 +58,11 @@ pub use crate::{
 /// What most games need.
 pub mod prelude {
 
+    #[cfg(not(target_family = "wasm"))]
+    pub use crate::client::HeadlessClient;
     pub use crate::{
         OnlinePlugin,
-        client::{HeadlessClient, JoinPlugin, Login, Server},
+        client::{JoinPlugin, Login, Server},
         game::Game,
         greeting::{Credentials, Secret},
         login::{Hop, LoginSettings},

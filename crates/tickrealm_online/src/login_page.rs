@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::{LanguageName, wire::load_public};
 use tickrealm_core::prelude::*;
 use tickrealm_net::{
-    AvailableLanguages, PreferredLanguages,
+    AvailableLanguages, MediaDownloader, PreferredLanguages,
     prelude::*,
     socket::{NewCertificate, SocketError},
     systems::SYNC,
@@ -26,8 +26,8 @@ const MAX_BYTES: usize = 256 << 20;
 pub struct LoginPageRequest {
     /// The player's languages, first choice first.
     pub languages: Vec<String>,
-    /// The hashes of the files that it has already.
-    pub cached: Vec<u64>,
+    /// The hashes of the files that it has already, or `None` if it wants no files.
+    pub cached: Option<Vec<u64>>,
 }
 
 /// The first frame of the answer.
@@ -105,7 +105,8 @@ fn fetch(world: &mut World, page: &mut LoginPage) {
 
     let languages = world.resource::<PreferredLanguages>().0.clone();
     if page.asked.replace(languages.clone()).as_ref() != Some(&languages) {
-        let cached = world.resource::<MediaLibrary>().hashes().take(64).collect();
+        let cached = (!world.contains_resource::<MediaDownloader>())
+            .then(|| world.resource::<MediaLibrary>().hashes().take(64).collect());
         let link =
             server.connect(encode(&(LOGIN_PAGE_VERSION, LoginPageRequest { languages, cached })));
         page.download = Some(Download { link, file_sizes: None, received: Vec::new() });

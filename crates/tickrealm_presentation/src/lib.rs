@@ -48,14 +48,18 @@ use tickrealm_net::NetPlugin;
 pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
 pub use crate::{
     facets::{ModelTriangle, facets},
-    models::ModelTriangles,
+    models::{ModelTriangles, register_gltf_types},
     particles::Particle,
     roof::ShownRoof,
 };
 
 /// What most games need.
 pub mod prelude {
-    pub use crate::{PresentationPlugin, graphics::Quality, loading::Loading};
+    pub use crate::{
+        PresentationPlugin,
+        graphics::{Quality, WorldResolution},
+        loading::Loading,
+    };
 }
 
 /// Draws the world. It needs Bevy's `DefaultPlugins` before it, and the plugins for controls and art.

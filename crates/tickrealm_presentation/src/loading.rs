@@ -16,7 +16,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
 use crate::systems::BUILD_TERRAIN;
-use crate::{client_spec, models::PendingGltf};
+use crate::{client_spec, graphics::IS_IN_BROWSER, models::PendingGltf};
 
 /// Loading is done after this many frames with no work. The renderer lags the game, so it may find work late.
 const IDLE_FRAMES: u8 = 3;
@@ -62,8 +62,10 @@ pub(crate) fn plugin(app: &mut App) {
     let compiling = Arc::new(AtomicUsize::new(0));
     if let Some(renderer) = app.get_sub_app_mut(RenderApp) {
         let compiling = compiling.clone();
+        // WebGL2 makes pipelines at once, and Bevy leaves one in the queue for good there.
         let count = move |cache: Res<PipelineCache>| {
-            compiling.store(cache.waiting_pipelines().count(), Relaxed)
+            compiling
+                .store(if IS_IN_BROWSER { 0 } else { cache.waiting_pipelines().count() }, Relaxed)
         };
         renderer.add_systems(Render, count.in_set(RenderSystems::Cleanup));
     }

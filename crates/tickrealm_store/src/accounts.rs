@@ -1,9 +1,11 @@
 //! Accounts and their login tokens. Callers hash passwords and tokens before passing them in.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use tickrealm_core::prelude::*;
 use uuid::Uuid;
+
+use web_time::SystemTime;
 
 use crate::{
     Result, Store, StoreError, confusables,
@@ -128,6 +130,12 @@ impl Store {
                 hash.into(),
             )
         })
+    }
+
+    /// Makes the token with this hash unusable.
+    #[doc(hidden)]
+    pub fn revoke_token(&mut self, hash: &str) -> Result {
+        self.sql(|sql| sql.run("DELETE FROM tokens WHERE hash = $1", values![hash]).map(drop))
     }
 
     /// The accounts whose characters are in the world called `world`.

@@ -10,7 +10,10 @@ use std::{
     },
 };
 
-use crate::{Database, Result, Store, StoreError, schema, sql};
+use crate::{
+    Database, Result, Store, StoreError, schema,
+    sql::{self, Connection},
+};
 
 /// The identity of the file that a store opened. SQLite keeps committing to a file that has been deleted or
 /// replaced, and reports no error, so we check for that ourselves.
@@ -134,6 +137,7 @@ pub(crate) fn check_no_leftovers(path: &Path) -> Result {
 }
 
 /// Gives `new` the same owner as `old`, so that a restore run by root leaves a save that the server can open.
+#[cfg_attr(not(unix), expect(unused_variables, reason = "only Unix has owners"))]
 pub(crate) fn copy_owner(old: &Path, new: &Path) {
     #[cfg(unix)]
     if let Ok(old) = old.metadata() {
@@ -164,14 +168,17 @@ pub(crate) fn check_file(path: &Path, migrations: &[&str]) -> Result<usize> {
     if path.metadata().is_ok_and(|it| it.len() == 0) {
         return Err(empty());
     }
-    let mut sql = sql::inspect_file(path)?;
-    let format = schema::format_of(&mut *sql, migrations)?;
-    let verdict = sql.first("PRAGMA quick_check(1)", &[])?.map(|mut row| row.text()).transpose()?;
-    match verdict.filter(|it| it != "ok") {
-        Some(fault) => Err(StoreError::Damaged(fault)),
-        None if format == 0 => Err(empty()),
-        None => Ok(format),
+    match check_integrity(&mut *sql::inspect_file(path)?, migrations)? {
+        0 => Err(empty()),
+        format => Ok(format),
     }
+}
+
+/// Checks an SQLite database's integrity, and returns its format version.
+pub(crate) fn check_integrity(sql: &mut dyn Connection, migrations: &[&str]) -> Result<usize> {
+    let format = schema::format_of(sql, migrations)?;
+    let verdict = sql.first("PRAGMA quick_check(1)", &[])?.map(|mut row| row.text()).transpose()?;
+    verdict.filter(|it| it != "ok").map_or(Ok(format), |fault| Err(StoreError::Damaged(fault)))
 }
 
 /// Creates an SQLite file that only its owner can read. It appears at `path` only once it is complete.

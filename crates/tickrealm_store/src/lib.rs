@@ -36,6 +36,7 @@ mod accounts;
 mod addresses;
 mod announcements;
 mod backup;
+mod bytes;
 mod certificates;
 mod confusables;
 mod database;

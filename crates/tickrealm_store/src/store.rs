@@ -95,7 +95,7 @@ impl Store {
 
     fn migrate(&mut self, format: usize, migrations: &[&str]) -> Result {
         let _lock = (format > 0).then(|| self.exclude_servers()).transpose()?;
-        if format > 0 {
+        if format > 0 && !matches!(self.database.0, Kind::Memory(_)) {
             let path = self.backup_path(&format!("format-{format}"));
             self.copy_to_file(&path, &migrations[..format])?;
             info!(backup = %path.display(), "migrating the save from format {format} to {}", migrations.len());

@@ -46,7 +46,8 @@ enum Decoded {
 pub(crate) struct Branding {
     /// By the hash of the file.
     files: HashMap<u64, Decoded>,
-    style: Option<(Palette, bool)>,
+    /// The colours, and whether there is a font for headings and a layout for touch.
+    style: Option<(Palette, bool, bool)>,
     /// The hashes of the fonts for text, for headings and to fall back on.
     fonts: [Vec<u64>; 3],
     /// Whether fonts were set in the last frame, and so take effect in this one.
@@ -59,7 +60,7 @@ pub(crate) struct Branding {
 
 impl Branding {
     /// Call it each frame. It returns whether the fonts have changed.
-    pub(crate) fn update(&mut self, context: &Context, world: &mut World) -> bool {
+    pub(crate) fn update(&mut self, context: &Context, world: &mut World, is_touch: bool) -> bool {
         let has_new_fonts = std::mem::take(&mut self.has_new_fonts);
         let is_edited =
             world.is_resource_changed::<Content>() || world.is_resource_changed::<Theme>();
@@ -86,11 +87,11 @@ impl Branding {
         // Fonts take effect a frame after they are set, and egui panics at a family that it does not have yet.
         let has_headings =
             context.fonts(|it| it.definitions().families.contains_key(&style::headings()));
-        let wanted = (Palette::from(theme.colors), has_headings);
+        let wanted = (Palette::from(theme.colors), has_headings, is_touch);
         let is_restyled = self.style.replace(wanted) != Some(wanted);
         if is_restyled {
             store(context, wanted.0);
-            style::apply(context, wanted.0, has_headings);
+            style::apply(context, wanted.0, has_headings, is_touch);
         }
         is_restyled || has_new_fonts
     }

@@ -4,6 +4,8 @@ use bevy_egui::egui::{Color32, Context, Id, Painter, Ui};
 use tickrealm_art::{Rgb, theme::ThemeColors};
 use tickrealm_core::{PhraseValue, prelude::*};
 
+use crate::{style::FINGER, touch_layout::TouchAreas};
+
 /// The [colours of the game's theme](ThemeColors), for egui.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -76,7 +78,7 @@ impl From<ThemeColors> for Palette {
     }
 }
 
-/// Adds the HUD's language and colours to egui's `Ui`, `Painter` and `Context`.
+/// Adds the HUD's language, colours and layout to egui's `Ui`, `Painter` and `Context`.
 pub trait HudContext {
     /// The context that holds them.
     fn hud_context(&self) -> &Context;
@@ -94,6 +96,22 @@ pub trait HudContext {
     /// The game's colours.
     fn palette(&self) -> Palette {
         stored(self.hud_context()).unwrap_or_else(|| ThemeColors::default().into())
+    }
+
+    /// Whether the HUD is laid out for fingers, as on a phone.
+    fn is_touch_layout(&self) -> bool {
+        TouchAreas::get(self.hud_context()).is_some()
+    }
+
+    /// The height for something to click: `usual`, or that of a finger if that is needed and more.
+    fn target_height(&self, usual: f32) -> f32 {
+        if self.is_touch_layout() { usual.max(FINGER) } else { usual }
+    }
+
+    /// The width for the contents of a [screen](crate::Panel::screen): `wanted`, or as much as a phone has room for.
+    fn screen_width(&self, wanted: f32) -> f32 {
+        let context = self.hud_context();
+        TouchAreas::get(context).map_or(wanted, |it| wanted.min(it.window_width(context)))
     }
 }
 

@@ -10,10 +10,12 @@ use crate::{client_spec, icons::Icons, map::MapTextures};
 /// Present if the app left egui to choose a camera, in which case the HUD chooses. Egui would take the first
 /// camera, which the game's camera may draw over.
 #[derive(Resource)]
-struct AutoAttachToCamera;
+pub(crate) struct AutoAttachToCamera;
+
+pub(crate) const ATTACH: &str = "ui.attach";
 
 pub(crate) fn plugin(app: &mut App) {
-    let spec = client_spec(Phase::Input, "ui.attach", "Puts the HUD on the game's camera.");
+    let spec = client_spec(Phase::Input, ATTACH, "Puts the HUD on the game's camera.");
     app.declare_system(spec.priority(-99), attach).add_observer(
         // Textures belong to one context, so a new context needs the caches cleared.
         |_: On<Add, PrimaryEguiContext>,

@@ -3,7 +3,10 @@
 use std::ops::RangeInclusive;
 
 use bevy::{prelude::*, window::PrimaryWindow};
-use bevy_egui::{EguiContext, PrimaryEguiContext, egui::Ui};
+use bevy_egui::{
+    EguiContext, PrimaryEguiContext,
+    egui::{self, Ui},
+};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
@@ -11,13 +14,15 @@ use tickrealm_input::prelude::*;
 use crate::{
     language,
     prelude::*,
-    widgets::{self, caption, sized_button},
+    widgets::{self, caption},
 };
 
 const SCALE_RANGE: RangeInclusive<u16> = 50..=400;
 const SCALE_PRESETS: [u16; 7] = [75, 100, 125, 150, 200, 250, 300];
 /// The smallest area, in egui points, in which the parts of the HUD do not overlap.
 const MIN_HUD_SIZE: Vec2 = vec2(1024.0, 600.0);
+/// The same in the layout for touch.
+const MIN_TOUCH_HUD_SIZE: Vec2 = vec2(356.0, 300.0);
 /// In a large window, the automatic scale keeps at least this area, in egui points.
 const AUTO_SCALE_SIZE: Vec2 = vec2(1440.0, 810.0);
 
@@ -34,6 +39,27 @@ pub struct InterfacePreferences {
     pub name_plates: NamePlates,
     /// The tag of a language, such as `de`. With `None`, the default, it is the system's.
     pub language: Option<String>,
+    /// How the HUD is arranged.
+    pub layout: HudLayout,
+}
+
+/// How the HUD is arranged.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[non_exhaustive]
+pub enum HudLayout {
+    /// As suits the [`FormFactor`].
+    #[default]
+    Automatic,
+    /// For a mouse, with the side panel and the log always open.
+    Desktop,
+    /// For fingers, with large buttons and a bar of tabs.
+    Touch,
+}
+
+impl HudLayout {
+    pub(crate) fn is_touch(self, form: FormFactor) -> bool {
+        self == Self::Touch || (self == Self::Automatic && form == FormFactor::Handheld)
+    }
 }
 
 /// Whose names show over their heads.
@@ -63,22 +89,31 @@ fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> 
 impl InterfacePreferences {
     /// The scale for a window of this logical size, capped so that the HUD fits. 1 is 100%.
     pub fn scale_in(&self, window: Vec2) -> f32 {
+        self.scale_of_layout(window, self.layout == HudLayout::Touch)
+    }
+
+    fn scale_of_layout(&self, window: Vec2, is_touch: bool) -> f32 {
         let automatic = (((window / AUTO_SCALE_SIZE).min_element() * 4.0).floor() / 4.0).max(1.0);
         let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
-        wanted.min(max_scale_in(window)).max(f32::from(*SCALE_RANGE.start()) / 100.0)
+        wanted.min(max_scale_in(window, is_touch)).max(f32::from(*SCALE_RANGE.start()) / 100.0)
     }
 }
 
 /// The largest scale at which the HUD fits. It goes in steps of 5%, because each new scale rasterizes all
 /// glyphs again.
-fn max_scale_in(window: Vec2) -> f32 {
-    ((window / MIN_HUD_SIZE).min_element() * 20.0).floor() / 20.0
+fn max_scale_in(window: Vec2, is_touch: bool) -> f32 {
+    let least = if is_touch { MIN_TOUCH_HUD_SIZE } else { MIN_HUD_SIZE };
+    ((window / least).min_element() * 20.0).floor() / 20.0
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_preferences::<InterfacePreferences>("interface").declare_panel(
-        Panel::settings("ui.interface", "Sets the HUD's scale, and name plates.", "Interface")
-            .order(-9),
+        Panel::settings(
+            "ui.interface",
+            "Sets the HUD's scale and layout, and name plates.",
+            "Interface",
+        )
+        .order(-9),
         show,
     );
 }
@@ -86,20 +121,21 @@ pub(crate) fn plugin(app: &mut App) {
 pub(crate) fn apply_scale(
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
     window: Single<&Window, With<PrimaryWindow>>,
-    settings: Res<InterfacePreferences>,
+    (settings, form): (Res<InterfacePreferences>, Res<FormFactor>),
 ) {
-    egui.get_mut().set_zoom_factor(settings.scale_in(window.size()));
+    let is_touch = settings.layout.is_touch(*form);
+    egui.get_mut().set_zoom_factor(settings.scale_of_layout(window.size(), is_touch));
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let palette = ui.palette();
     let mut settings = hud.world.resource::<InterfacePreferences>().clone();
     let zoom = ui.ctx().zoom_factor();
-    let room = ui.ctx().content_rect().size() * zoom;
-    let largest = max_scale_in(vec2(room.x, room.y).round());
+    let room = ui.ctx().viewport_rect().size() * zoom;
+    let largest = max_scale_in(vec2(room.x, room.y).round(), ui.is_touch_layout());
 
     ui.colored_label(palette.accent, ui.tr("Scale"));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for scale in [None].into_iter().chain(SCALE_PRESETS.map(Some)) {
             let (text, width) = match scale {
                 Some(percent) => (ui.tr(phrase!("{percent}%", percent = percent)), 51.0),
@@ -107,9 +143,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             };
             let is_chosen = settings.scale == scale;
             let fits = scale.is_none_or(|it| f32::from(it) / 100.0 <= largest);
-            let button = ui
-                .add_enabled_ui(fits, |ui| sized_button(ui, [width, 24.0], text, is_chosen))
-                .inner;
+            let size = egui::vec2(width, ui.target_height(24.0));
+            let button =
+                ui.add_enabled(fits, egui::Button::new(text).selected(is_chosen).min_size(size));
             if button.on_disabled_hover_text(ui.tr("The window is too small for this")).clicked() {
                 settings.scale = scale;
             }
@@ -128,6 +164,15 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let titles = [phrase!("Players and people"), phrase!("Players"), phrase!("Nobody")];
     if let Some(at) = widgets::tabs(ui, titles, 3, chosen) {
         settings.name_plates = kinds[at];
+    }
+
+    ui.add_space(8.0);
+    ui.colored_label(palette.accent, ui.tr("Layout"));
+    let layouts = [HudLayout::Automatic, HudLayout::Desktop, HudLayout::Touch];
+    let chosen = layouts.iter().position(|&it| it == settings.layout).unwrap_or_default();
+    let titles = [phrase!("Automatic"), phrase!("For a mouse"), phrase!("For touch")];
+    if let Some(at) = widgets::tabs(ui, titles, 3, chosen) {
+        settings.layout = layouts[at];
     }
 
     if language::has_choice(hud.world) {

@@ -11,6 +11,7 @@ use tickrealm_net::prelude::*;
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
+    InterfacePreferences, PlatformUi,
     branding::Branding,
     client_spec, cursor, debug,
     input_method::InputMethod,
@@ -18,8 +19,9 @@ use crate::{
     map::{MINIMAP, MINIMAP_SIDE, WorldMapWindow},
     menu::from_window,
     panel::{DeclaredPanel, Panels, Place},
-    settings,
+    scaled_world, settings,
     style::{self, MARGIN},
+    touch_layout::{self, OpenSheet, TouchAreas},
     virtual_keyboard,
     widgets::{self, anchored_window, close_button},
 };
@@ -28,7 +30,8 @@ pub(crate) const BLOCK_WORLD_INPUT: &str = "ui.shield";
 /// The offset from the window's centre to the centre of a screen, such as the bank.
 pub(crate) const SCREEN_OFFSET: egui::Vec2 = vec2(-SIDE_WIDTH / 2.0, -40.0);
 pub(crate) const SIDE_WIDTH: f32 = 216.0;
-const STATUS_WIDTH: f32 = 156.0;
+pub(crate) const STATUS: &str = "status";
+pub(crate) const STATUS_WIDTH: f32 = 156.0;
 const SIDE_HEIGHT: f32 = 338.0;
 const TABS_PER_ROW: usize = 4;
 
@@ -42,10 +45,13 @@ struct Layout {
     glyph_scale: f32,
     tab: usize,
     had_screen: bool,
+    /// Whether a screen or the settings were open.
+    had_window: bool,
 }
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Panels>()
+        .init_resource::<OpenSheet>()
         .add_systems(
             EguiPrimaryContextPass,
             (interface::apply_scale, lay_out, virtual_keyboard::show, cursor::show, track_typing)
@@ -95,7 +101,10 @@ fn lay_out(
     if layout.context.as_ref() != Some(&context) {
         *layout = Layout { context: Some(context.clone()), ..default() };
     }
-    let has_new_fonts = layout.branding.update(&context, world);
+    scaled_world::paint(&context, world);
+    let is_touch = world.resource::<InterfacePreferences>().layout.is_touch(*world.resource());
+    TouchAreas::set(&context, is_touch.then(|| TouchAreas::new(&context, 0, false)));
+    let has_new_fonts = layout.branding.update(&context, world, is_touch);
     let scale = context.pixels_per_point();
     if std::mem::replace(&mut layout.glyph_scale, scale) != scale || has_new_fonts {
         style::preload_glyphs(&context);
@@ -104,7 +113,10 @@ fn lay_out(
     let status = world.resource::<ConnectionStatus>();
     let Some(player) = players.single(world).ok().filter(|_| *status == ConnectionStatus::Playing)
     else {
-        return crate::login::show(&context, world);
+        if !world.resource::<PlatformUi>().has_login_screen {
+            crate::login::show(&context, world);
+        }
+        return;
     };
 
     let (panels, registry) =
@@ -117,6 +129,21 @@ fn lay_out(
     let shown: Vec<_> = panels.0.iter().filter(is_on).collect();
     let placed = |place| shown.iter().filter(move |it| it.panel.place == place);
 
+    let screen = placed(Place::Screen).next().copied();
+    // A bank, shop or trade is used together with the inventory, which is the first tab.
+    if !std::mem::replace(&mut layout.had_screen, screen.is_some()) && screen.is_some() {
+        layout.tab = 0;
+    }
+    let has_window = screen.is_some() || settings::is_open(world);
+    if !std::mem::replace(&mut layout.had_window, has_window) && has_window {
+        world.resource_mut::<OpenSheet>().0 = None;
+    }
+    let screen = screen
+        .filter(|_| !settings::is_open(world) && !world.contains_resource::<WorldMapWindow>());
+    if is_touch {
+        touch_layout::arrange(&context, world, &shown, screen);
+    }
+
     let whole = egui::UiBuilder::new()
         .layer_id(egui::LayerId::background())
         .max_rect(context.content_rect());
@@ -127,24 +154,23 @@ fn lay_out(
     let has_minimap = shown.iter().any(|it| it.panel.name == MINIMAP);
     let inset = MARGIN + if has_minimap { MINIMAP_SIDE + 4.0 } else { 0.0 };
     if placed(Place::Status).next().is_some() {
-        anchored_window(&context, "status", Align2::RIGHT_TOP, vec2(-inset, MARGIN), |ui| {
+        let (corner, x) =
+            if is_touch { (Align2::LEFT_TOP, MARGIN) } else { (Align2::RIGHT_TOP, -inset) };
+        anchored_window(&context, STATUS, corner, vec2(x, MARGIN), |ui| {
             ui.set_width(STATUS_WIDTH);
             for row in placed(Place::Status) {
                 row.draw.run(world, ui);
             }
         });
     }
-
-    let screen = placed(Place::Screen).next();
-    // A bank, shop or trade is used together with the inventory, which is the first tab.
-    if !std::mem::replace(&mut layout.had_screen, screen.is_some()) && screen.is_some() {
-        layout.tab = 0;
+    match TouchAreas::get(&context) {
+        Some(areas) => touch_layout::show_tabs(&context, world, &shown, areas),
+        None => show_side_panel(&context, world, &shown, &mut layout.tab),
     }
-    show_side_panel(&context, world, &shown, &mut layout.tab);
-    if let Some(screen) =
-        screen.filter(|_| !settings::is_open(world) && !world.contains_resource::<WorldMapWindow>())
+    if let Some(screen) = screen
+        && central_window(&context, screen.panel.name, |ui| _ = screen.draw.run(world, ui))
     {
-        show_screen(&context, world, screen);
+        world.act(CloseScreen);
     }
     settings::show(&context, world, &shown);
     debug::show(&context, world, &shown);
@@ -177,11 +203,33 @@ fn show_side_panel(
     });
 }
 
-fn show_screen(context: &Context, world: &mut World, screen: &DeclaredPanel) {
-    anchored_window(context, screen.panel.name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
-        screen.draw.run(world, ui);
-        if close_button(ui).clicked() {
-            world.act(CloseScreen);
-        }
+/// Shows the window of a screen or the settings. Returns whether the player has closed it.
+pub(crate) fn central_window(
+    context: &Context,
+    name: &str,
+    contents: impl FnOnce(&mut Ui),
+) -> bool {
+    let mut is_closed = false;
+    let Some(TouchAreas { window, .. }) = TouchAreas::get(context) else {
+        anchored_window(context, name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
+            contents(ui);
+            is_closed = close_button(ui).clicked();
+        });
+        return is_closed;
+    };
+    let room = window.shrink(widgets::window_padding(context)).size();
+    let area = egui::Area::new(egui::Id::new(name)).pivot(Align2::CENTER_CENTER).fade_in(false);
+    let shown = area.fixed_pos(window.center()).show(context, |ui| {
+        widgets::window_frame(ui, 1.0, |ui| {
+            let scroll = egui::ScrollArea::both().min_scrolled_width(room.x).max_width(room.x);
+            widgets::show_scrolling(
+                ui,
+                scroll.min_scrolled_height(room.y).max_height(room.y),
+                contents,
+            );
+            is_closed = close_button(ui).clicked();
+        });
     });
+    context.move_to_top(shown.response.layer_id);
+    is_closed
 }

@@ -41,11 +41,14 @@ mod names;
 mod overhead;
 mod panel;
 mod panels;
+mod platform;
 mod raster;
+mod scaled_world;
 mod settings;
 mod splash;
 mod style;
 mod systems;
+mod touch_layout;
 mod virtual_keyboard;
 pub mod widgets;
 
@@ -56,7 +59,9 @@ use tickrealm_core::{Needs, prelude::*};
 use tickrealm_input::ControlsPlugin;
 use tickrealm_online::OnlinePlugin;
 
-pub use crate::{context::Palette, language::SystemLanguages, login::LoginForm, prelude::*};
+pub use crate::{
+    context::Palette, language::SystemLanguages, login::LoginForm, platform::PlatformUi, prelude::*,
+};
 
 /// What most plugins need.
 pub mod prelude {
@@ -64,7 +69,7 @@ pub mod prelude {
         HudPlugin,
         context::HudContext,
         hud::Hud,
-        interface::{InterfacePreferences, NamePlates},
+        interface::{HudLayout, InterfacePreferences, NamePlates},
         panel::{DeclarePanel, Panel},
     };
 }
@@ -77,7 +82,7 @@ impl Plugin for HudPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
             egui_setup::plugin,
-            (layout::plugin, language::plugin),
+            (layout::plugin, language::plugin, platform::plugin, scaled_world::plugin),
             cursor::plugin,
             virtual_keyboard::plugin,
             settings::plugin,

@@ -27,8 +27,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         cover.show(ui.ctx(), |ui| ui.allocate_rect(whole, egui::Sense::click())).response.layer_id;
     let painter = ui.ctx().layer_painter(layer);
     let palette = ui.palette();
-    let plate = Rect::from_center_size(middle - vec2(0.0, 10.0), vec2(400.0, 112.0));
-    if splash::paint_background(&painter, whole) {
+    let plate =
+        Rect::from_center_size(middle - vec2(0.0, 10.0), vec2(whole.width().min(400.0), 112.0));
+    if splash::paint_background(&painter) {
         // The text could not be read on some pictures.
         painter.rect_filled(plate, 5, palette.sunken.gamma_multiply(0.9));
     }
@@ -47,7 +48,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     write(-36.0, ui.tr("Building the world"), 26.0, palette.accent);
     paint_bar(
         &painter,
-        Rect::from_center_size(middle, vec2(360.0, 14.0)),
+        Rect::from_center_size(middle, vec2(plate.width() - 40.0, 14.0)),
         fraction,
         palette.accent,
         palette.raised,

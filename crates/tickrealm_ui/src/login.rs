@@ -43,7 +43,7 @@ enum FormMode {
 
 pub(crate) fn show(context: &Context, world: &mut World) {
     let whole = context.content_rect();
-    splash::paint_background(&context.layer_painter(egui::LayerId::background()), whole);
+    splash::paint_background(&context.layer_painter(egui::LayerId::background()));
     anchored_window(context, "login", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
         ui.set_width(WIDTH);
         // It scrolls only if a logo, a long error and many languages come together in a small window.
@@ -81,6 +81,9 @@ fn show_contents(ui: &mut Ui, world: &mut World) {
             }
         }
         (_, Some(reason)) => show_error(ui, Some(reason)),
+        (_, None) if world.get_resource().is_some_and(Login::is_logging_out) => {
+            ui.label(heading(ui, "Logging out…"));
+        }
         (server, None) => {
             let why = world.resource::<NoticeLog>().iter().next_back().map(str::to_owned);
             ui.label(heading(

@@ -12,9 +12,10 @@ use tickrealm_items::prelude::*;
 use crate::systems::EXAMINE_PILES;
 use crate::{
     Palette, client_spec,
+    context::stored,
     prelude::*,
     style::MARGIN,
-    widgets::{self, outlined_text, popup_frame},
+    widgets::{self, MenuItem, outlined_text, popup_frame},
 };
 
 /// The menu closes when the pointer is this far from it.
@@ -104,13 +105,14 @@ fn text_sections(choice: &Choice, hud: &Hud, palette: Palette) -> [(String, Colo
 
 fn show_hover_text(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let choices = &hud.world.resource::<HoveredChoices>().0;
-    let Some(first) = choices.first().filter(|_| !hud.world.contains_resource::<Menu>()) else {
+    let is_wanted = !hud.world.contains_resource::<Menu>() && !ui.is_touch_layout();
+    let Some(first) = choices.first().filter(|_| is_wanted) else {
         return;
     };
     let (palette, others) = (ui.palette().on_black(), choices.len() - 1);
     let more = (others > 0)
         .then(|| (format!("  {}", ui.tr(phrase!("+{count} more", count = others))), palette.text));
-    let mut at = pos2(MARGIN + 2.0, MARGIN);
+    let mut at = ui.max_rect().min + egui::vec2(MARGIN + 2.0, MARGIN);
     for (text, color) in text_sections(first, hud, palette).into_iter().chain(more) {
         at = outlined_text(ui.painter(), at, Align2::LEFT_TOP, text, 16.0, color).right_top();
     }
@@ -128,37 +130,60 @@ fn show_menu(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let mut taken = None;
     let shown = area.show(ui.ctx(), |ui| {
         popup_frame(ui).show(ui, |ui| {
-            ui.spacing_mut().item_spacing.y = 0.0;
-            ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
-                for choice in menu.choices.iter().take(MAX_LINES) {
-                    let mut line = LayoutJob::default();
-                    for (text, color) in text_sections(choice, hud, ui.palette()) {
-                        line.append(
-                            &text,
-                            0.0,
-                            TextFormat::simple(egui::FontId::proportional(14.0), color),
-                        );
-                    }
-                    if ui
-                        .add(
-                            egui::Button::selectable(false, line)
-                                .wrap_mode(egui::TextWrapMode::Extend),
-                        )
-                        .clicked()
-                    {
-                        taken = Some(choice.clone());
-                    }
-                }
-            });
+            let height = ui.ctx().content_rect().height() - 2.0 * MARGIN;
+            let scroll =
+                egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
+            scroll.show(ui, |ui| taken = show_choices(ui, hud, menu));
         });
     });
     let near = shown.response.rect.union(egui::Rect::from_pos(at)).expand(CLOSE_DISTANCE);
+    let is_touch = ui.is_touch_layout();
     let is_dismissed = !hud.world.resource::<HudFocus>().buttons
-        && ui.input(|input| input.pointer.latest_pos().is_some_and(|it| !near.contains(it)));
+        && ui.input(|input| match is_touch {
+            true => {
+                input.pointer.any_pressed()
+                    && input
+                        .pointer
+                        .interact_pos()
+                        .is_some_and(|it| !shown.response.rect.contains(it))
+            }
+            false => input.pointer.latest_pos().is_some_and(|it| !near.contains(it)),
+        });
     if is_dismissed || taken.is_some() {
         hud.queue(|world| {
             world.remove_resource::<Menu>();
             taken.inspect(|choice| choice.take(world));
         });
     }
+}
+
+/// Returns the choice that was clicked.
+fn show_choices(ui: &mut Ui, hud: &Hud, menu: &Menu) -> Option<Choice> {
+    // A finger cannot hover, so the menu says what a tooltip would.
+    if let Some((at, item)) = stored::<(Vec2, MenuItem)>(ui.ctx())
+        && at == menu.at
+        && ui.is_touch_layout()
+    {
+        egui::Frame::new().inner_margin(8).show(ui, |ui| item.describe(ui, hud.content));
+    }
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let mut taken = None;
+    ui.with_layout(egui::Layout::top_down_justified(egui::Align::LEFT), |ui| {
+        for choice in menu.choices.iter().take(MAX_LINES) {
+            let mut line = LayoutJob::default();
+            for (text, color) in text_sections(choice, hud, ui.palette()) {
+                line.append(
+                    &text,
+                    0.0,
+                    TextFormat::simple(egui::FontId::proportional(14.0), color),
+                );
+            }
+            let button =
+                egui::Button::selectable(false, line).wrap_mode(egui::TextWrapMode::Extend);
+            if ui.add(button).clicked() {
+                taken = Some(choice.clone());
+            }
+        }
+    });
+    taken
 }

@@ -14,6 +14,7 @@ pub struct Panel {
     description: &'static str,
     pub(crate) place: Place,
     order: i32,
+    pub(crate) uses_inventory: bool,
     pub(crate) has_resource: fn(&World) -> bool,
 }
 
@@ -30,7 +31,7 @@ pub(crate) enum Place {
 
 impl Panel {
     fn new(name: &'static str, description: &'static str, place: Place) -> Self {
-        Self { name, description, place, order: 0, has_resource: |_| true }
+        Self { name, description, place, order: 0, uses_inventory: false, has_resource: |_| true }
     }
 
     /// A page of the side panel, behind a button that says `title`.
@@ -68,6 +69,12 @@ impl Panel {
     /// Lower comes first. The default is 0, which is after the built-in tabs and settings pages.
     pub fn order(mut self, order: i32) -> Self {
         self.order = order;
+        self
+    }
+
+    /// Marks a screen that is used together with the inventory, as a bank is. A phone then shows both.
+    pub fn with_inventory(mut self) -> Self {
+        self.uses_inventory = true;
         self
     }
 

@@ -1,22 +1,23 @@
 //! The settings window, whose pages are panels.
 
 use bevy::prelude::*;
-use bevy_egui::egui::{self, Align2, Context, Ui};
+use bevy_egui::egui::{Context, Ui};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
 use crate::systems::CLOSE_SETTINGS;
 use crate::{
     client_spec,
-    layout::{BLOCK_WORLD_INPUT, SCREEN_OFFSET},
+    layout::{BLOCK_WORLD_INPUT, central_window},
     map::WorldMapWindow,
     panel::{DeclaredPanel, Place},
     prelude::*,
-    widgets::{self, anchored_window, close_button, heading},
+    touch_layout::TouchAreas,
+    widgets::{self, heading},
 };
 
 const WIDTH: f32 = 480.0;
-const TABS_PER_ROW: usize = 6;
+const MIN_TAB_WIDTH: f32 = 78.0;
 /// The height that a page leaves free for the settings window's own buttons and the message log.
 const RESERVED_HEIGHT: f32 = 310.0;
 const MIN_PAGE_HEIGHT: f32 = 40.0;
@@ -71,24 +72,34 @@ pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel
             if let Place::Settings(title) = it.panel.place { Some((title, it)) } else { None }
         })
         .unzip();
-    anchored_window(context, "settings", Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
-        ui.set_width(WIDTH);
+    let is_closed = central_window(context, "settings", |ui| {
+        ui.set_width(ui.screen_width(WIDTH));
         ui.label(heading(ui, "Settings"));
         ui.add_space(2.0);
-        open = widgets::tabs(ui, &titles, TABS_PER_ROW, open).unwrap_or(open);
+        let per_row = (ui.available_width() / MIN_TAB_WIDTH) as usize;
+        open = widgets::tabs(ui, &titles, per_row, open).unwrap_or(open);
         ui.separator();
-        if let Some(page) = pages.get(open) {
-            let height = (context.content_rect().height() - RESERVED_HEIGHT)
-                .clamp(MIN_PAGE_HEIGHT, MAX_PAGE_HEIGHT);
-            let scroll = egui::ScrollArea::vertical().id_salt(open).auto_shrink(false);
-            scroll
-                .min_scrolled_height(height)
-                .max_height(height)
-                .show(ui, |ui| page.draw.run(world, ui));
-        }
         world.insert_resource(SettingsPage(open));
-        if close_button(ui).clicked() {
-            world.remove_resource::<SettingsPage>();
+        let Some(page) = pages.get(open) else { return };
+        match TouchAreas::get(context) {
+            // The whole window scrolls. It keeps its height, so that the tabs stay under the finger.
+            Some(areas) => {
+                let top = ui.min_rect().top();
+                page.draw.run(world, ui);
+                ui.expand_to_include_y(
+                    top + areas.window.height() - 2.0 * widgets::window_padding(context) - 1.0,
+                );
+            }
+            None => {
+                let height = (context.content_rect().height() - RESERVED_HEIGHT)
+                    .clamp(MIN_PAGE_HEIGHT, MAX_PAGE_HEIGHT);
+                widgets::scroll_area(ui, page.panel.name, height, |ui| {
+                    _ = page.draw.run(world, ui)
+                });
+            }
         }
     });
+    if is_closed {
+        world.remove_resource::<SettingsPage>();
+    }
 }

@@ -6,8 +6,18 @@ use crate::{HudContext, branding::ThemeTextures, context::stored};
 
 const MAX_LOGO_HEIGHT: f32 = 140.0;
 
-/// Fills `rect`, and covers it with the login picture. Returns whether there is one.
-pub(crate) fn paint_background(painter: &Painter, rect: Rect) -> bool {
+/// Fills the window, also outside its safe area.
+pub(crate) fn paint_whole_window(painter: &Painter, color: Color32) {
+    unclipped(painter).rect_filled(painter.ctx().viewport_rect(), 0, color);
+}
+
+fn unclipped(painter: &Painter) -> Painter {
+    Painter::new(painter.ctx().clone(), painter.layer_id(), Rect::EVERYTHING)
+}
+
+/// Fills the window, and covers it with the login picture. Returns whether there is one.
+pub(crate) fn paint_background(painter: &Painter) -> bool {
+    let (painter, rect) = (unclipped(painter), painter.ctx().viewport_rect());
     painter.rect_filled(rect, 0, painter.palette().sunken);
     let Some(picture) = stored::<ThemeTextures>(painter.ctx()).and_then(|it| it.login_picture)
     else {

@@ -2,9 +2,13 @@
 
 use bevy_egui::egui::{self, Color32, Context, FontFamily, FontId, Stroke, TextStyle};
 
-use crate::Palette;
+use crate::{Palette, touch_layout::SCROLL_BAR};
 
 pub(crate) const MARGIN: f32 = 8.0;
+/// The space between widgets.
+pub(crate) const GAP: f32 = 4.0;
+/// The least height of what a finger must hit.
+pub(crate) const FINGER: f32 = 44.0;
 
 /// The backdrop of text that is drawn over the world.
 pub(crate) const BACKDROP: Color32 = Color32::from_black_alpha(215);
@@ -27,9 +31,11 @@ pub(crate) fn preload_glyphs(context: &Context) {
     }
 }
 
-pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool) {
+pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool, is_touch: bool) {
     // The scale comes from the player's preferences, so egui's zoom keys are off.
     context.options_mut(|options| options.zoom_with_keyboard = false);
+    let hold = if is_touch { 0.5 } else { egui::InputOptions::default().max_click_duration };
+    context.options_mut(|options| options.input_options.max_click_duration = hold);
     context.set_theme(egui::Theme::Dark);
     context.all_styles_mut(|style| {
         for (text, size) in [
@@ -43,12 +49,21 @@ pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool)
         if has_heading_font {
             style.text_styles.insert(TextStyle::Heading, FontId::new(18.0, headings()));
         }
-        style.spacing.item_spacing = egui::vec2(4.0, 4.0);
+        style.spacing.item_spacing = egui::Vec2::splat(GAP);
         style.spacing.button_padding = egui::vec2(8.0, 3.0);
         style.spacing.slider_width = 180.0;
         // A scroll bar that is always visible shows that there is more content.
         style.spacing.scroll =
             egui::style::ScrollStyle { bar_inner_margin: 2.0, ..egui::style::ScrollStyle::solid() };
+        let usual = egui::Spacing::default();
+        (style.spacing.interact_size, style.spacing.icon_width) =
+            (usual.interact_size, usual.icon_width);
+        if is_touch {
+            (style.spacing.interact_size, style.spacing.icon_width) =
+                (egui::Vec2::splat(FINGER), 22.0);
+            style.spacing.button_padding.x = 14.0;
+            style.spacing.scroll.bar_width = SCROLL_BAR - style.spacing.scroll.bar_inner_margin;
+        }
         style.interaction.selectable_labels = false;
         style.interaction.tooltip_delay = 0.25;
 

@@ -10,7 +10,7 @@ use tickrealm_input::prelude::*;
 
 use crate::systems::{CLOSE_SETTINGS, VIRTUAL_KEYBOARD};
 use crate::{
-    client_spec,
+    PlatformUi, client_spec,
     layout::SCREEN_OFFSET,
     prelude::*,
     style::MARGIN,
@@ -69,11 +69,12 @@ fn type_keys(
 pub(crate) fn show(
     mut virtual_keyboard: ResMut<VirtualKeyboard>,
     mut egui: Single<&mut EguiContext, With<PrimaryEguiContext>>,
-    controls: Res<Controls>,
+    (controls, platform): (Res<Controls>, Res<PlatformUi>),
 ) {
     let context = &*egui.get_mut();
-    let is_shown =
-        matches!(controls.device, Device::Gamepad | Device::Touch) && context.text_edit_focused();
+    let has_no_keys = controls.device == Device::Gamepad
+        || (controls.device == Device::Touch && !platform.has_keyboard);
+    let is_shown = has_no_keys && context.text_edit_focused();
     // Otherwise a press on a key would take the focus from the field.
     let surrender = if is_shown { SurrenderFocusOn::Never } else { default() };
     context.options_mut(|options| options.input_options.surrender_focus_on = surrender);

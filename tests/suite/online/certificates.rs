@@ -115,7 +115,10 @@ fn a_server_keeps_plain_text_to_loopback() {
     let mut options = ListenOptions::default();
     assert!(options.address.ip().is_loopback());
     options.address = ([0, 0, 0, 0], 0).into();
-    assert_says(Listener::open(options, default(), drop).unwrap_err(), "would show passwords");
+    assert_says(
+        Listener::open(options, default(), default(), drop).unwrap_err(),
+        "would show passwords",
+    );
 }
 
 /// Linux takes 0.0.0.0, which is no loopback address, to mean this machine.

@@ -22,7 +22,8 @@ impl Port {
         let (mut options, (answer, callers)) = (ListenOptions::default(), mpsc::channel());
         options.address.set_port(0);
         adjust(&mut options);
-        let listener = Listener::open(options, default(), move |it| _ = answer.send(it)).unwrap();
+        let listener =
+            Listener::open(options, default(), default(), move |it| _ = answer.send(it)).unwrap();
         Self { address: listener.address(), callers, _listener: listener }
     }
 

@@ -1,8 +1,8 @@
 //! Decodes recordings. Kira's own loader has no limit, and a small file can hold hours of silence.
 
-use std::{io::Cursor, panic::catch_unwind, sync::Arc};
+use std::{io::Cursor, panic::AssertUnwindSafe, sync::Arc};
 
-use bevy::utils::default;
+use bevy::{tasks::futures_lite::FutureExt, utils::default};
 use kira::{Frame, sound::static_sound::StaticSoundData};
 use symphonia::{
     core::{codecs::CodecParameters, errors::Error, formats::TrackType, io::MediaSourceStream},
@@ -10,16 +10,20 @@ use symphonia::{
 };
 use tickrealm_core::translatable;
 
+use super::share_thread;
+
 /// Eight minutes at 48 kHz.
 const MAX_SAMPLES: usize = 8 * 60 * 48_000;
 
-pub(crate) fn decode(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
+pub(crate) async fn decode(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
     // The file comes from a server, and a task hands its panic on to the frame that awaits it.
-    catch_unwind(move || read(bytes))
+    AssertUnwindSafe(read(bytes))
+        .catch_unwind()
+        .await
         .unwrap_or_else(|_| Err(translatable("it is damaged").to_owned()))
 }
 
-fn read(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
+async fn read(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
     let to_text = |error: Error| error.to_string();
     let stream = MediaSourceStream::new(Box::new(Cursor::new(bytes)), default());
     let mut file = get_probe().probe(&default(), stream, default(), default()).map_err(to_text)?;
@@ -49,6 +53,7 @@ fn read(bytes: Arc<[u8]>) -> Result<StaticSoundData, String> {
         if frames.len() > MAX_SAMPLES {
             return Err(translatable("it has more samples than 8 minutes at 48 kHz").to_owned());
         }
+        share_thread().await;
     }
     if frames.is_empty() {
         return Err(translatable("it holds no sound").to_owned());

@@ -11,23 +11,30 @@ use tickrealm_art::sound::{Layer, Part, Sound};
 use tickrealm_content::prelude::*;
 use tickrealm_core::Dice;
 
-use super::{RATE, random_signed, samples_in, stroke::stroke};
+use super::{RATE, random_signed, samples_in, share_thread, stroke::stroke};
 use crate::bank::Playback;
 
 const ECHO_SECONDS: f32 = 2.5;
+const ECHO_BLOCK: usize = 4_096;
 /// How much a note's volume varies at random, to sound hand-played.
 const VOLUME_VARIATION: f32 = 0.12;
 
 /// The same definition always gives the same samples, with a peak of 1.
-pub(crate) fn synthesise(sound: &Sound, content: &Content, playback: Playback) -> StaticSoundData {
+pub(crate) async fn synthesise(
+    sound: &Sound,
+    content: &Content,
+    playback: Playback,
+) -> StaticSoundData {
     let (mut frames, dice) = (vec![Frame::ZERO], &mut Dice::new(0));
-    add_layers(&mut frames, &sound.layers, (1.0, 0.0), dice);
-    sound.parts.iter().for_each(|part| add_part(&mut frames, part, sound, content, dice));
+    add_layers(&mut frames, &sound.layers, (1.0, 0.0), dice).await;
+    for part in &sound.parts {
+        add_part(&mut frames, part, sound, content, dice).await;
+    }
 
     let tune = (!sound.parts.is_empty()).then(|| sound.beats() * sound.beat_seconds());
     let loop_frames = tune.or(sound.loop_seconds).map_or(frames.len(), samples_in).max(1);
     if sound.echo > 0.0 {
-        add_echo(&mut frames, sound.echo);
+        add_echo(&mut frames, sound.echo).await;
     }
     if playback == Playback::Loop {
         wrap(&mut frames, loop_frames);
@@ -45,7 +52,7 @@ fn span(frames: &mut Vec<Frame>, start: f32, count: usize) -> &mut [Frame] {
     &mut frames[start..start + count]
 }
 
-fn add_layers(frames: &mut Vec<Frame>, layers: &[Layer], note: (f32, f32), dice: &mut Dice) {
+async fn add_layers(frames: &mut Vec<Frame>, layers: &[Layer], note: (f32, f32), dice: &mut Dice) {
     for layer in layers {
         for count in 0..layer.times {
             let [late, soft, side] = [(); 3].map(|()| layer.scatter * random_signed(dice));
@@ -56,11 +63,12 @@ fn add_layers(frames: &mut Vec<Frame>, layers: &[Layer], note: (f32, f32), dice:
             for (frame, sample) in span(frames, start, samples.len()).iter_mut().zip(samples) {
                 *frame += volume * sample;
             }
+            share_thread().await;
         }
     }
 }
 
-fn add_part(
+async fn add_part(
     frames: &mut Vec<Frame>,
     part: &Part,
     tune: &Sound,
@@ -83,21 +91,26 @@ fn add_part(
             &instrument.layers,
             (pitch, alike[0].beats * tune.beat_seconds()),
             dice,
-        );
+        )
+        .await;
         made.iter_mut().for_each(|it| *it = it.panned(Panning(part.pan)));
         for note in alike {
             let volume = part.volume * (1.0 + VOLUME_VARIATION * random_signed(dice));
             let place = span(frames, note.start * tune.beat_seconds(), made.len());
             place.iter_mut().zip(&made).for_each(|(frame, &it)| *frame += it * volume);
+            share_thread().await;
         }
     }
 }
 
-fn add_echo(frames: &mut Vec<Frame>, echo: f32) {
+async fn add_echo(frames: &mut Vec<Frame>, echo: f32) {
     let (mut reverb, _) = ReverbBuilder::new().feedback(0.86).damping(0.4).mix(Mix(echo)).build();
     frames.resize(frames.len() + samples_in(ECHO_SECONDS), Frame::ZERO);
-    reverb.init(RATE, frames.len());
-    reverb.process(frames, 1.0 / f64::from(RATE), &MockInfoBuilder::new().build());
+    reverb.init(RATE, ECHO_BLOCK);
+    for block in frames.chunks_mut(ECHO_BLOCK) {
+        reverb.process(block, 1.0 / f64::from(RATE), &MockInfoBuilder::new().build());
+        share_thread().await;
+    }
 }
 
 /// What runs past the end is heard at the start, so a loop has no seam.

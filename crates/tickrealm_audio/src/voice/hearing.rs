@@ -5,12 +5,12 @@ use std::{
 
 use bevy::{platform::cell::SyncCell, prelude::*};
 use kira::track::SpatialTrackHandle;
-use opus::{Channels, Decoder};
+
 use rtrb::Producer;
 use tickrealm_core::prelude::*;
 use tickrealm_online::{Speech, prelude::*};
 
-use super::{PACKET_SAMPLES, RATE, jitter::JitterBuffer};
+use super::{backend::Decoder, jitter::JitterBuffer};
 use crate::{
     Mixer,
     listener::Positions,
@@ -46,18 +46,15 @@ impl Voices {
 impl Voice {
     fn new(mixer: &mut Mixer, at: Vec3, range: f32) -> Option<Self> {
         let mut track = mixer.spatial_track(Bus::Voice, at, range)?;
-        let stream = (Decoder::new(RATE, Channels::Mono).ok()?, track.play(JitterBuffer).ok()?);
+        let stream = (Decoder::new()?, track.play(JitterBuffer).ok()?);
         Some(Self { track, stream: SyncCell::new(stream), silent_for: Duration::ZERO })
     }
 
-    /// A packet that is not valid Opus, or that holds too many samples, is dropped.
-    fn add(&mut self, packet: &[u8]) {
-        let ((decoder, buffer), mut samples) = (self.stream.get(), [0.0; PACKET_SAMPLES]);
-        if let Ok(count) = decoder.decode_float(packet, &mut samples, false) {
+    fn play_decoded(&mut self) {
+        let (decoder, buffer) = self.stream.get();
+        for sample in decoder.take_samples().into_iter().filter(|it| !it.is_nan()) {
             self.silent_for = Duration::ZERO;
-            for sample in samples[..count].iter().filter(|it| !it.is_nan()) {
-                _ = buffer.push(sample.clamp(-1.0, 1.0));
-            }
+            _ = buffer.push(sample.clamp(-1.0, 1.0));
         }
     }
 }
@@ -70,6 +67,7 @@ pub(super) fn hear(
     let place_of = |id| positions.of(positions.index.get(id).filter(|_| preferences.voice_chat)?);
     voices.0.retain(|&id, voice| {
         voice.silent_for += time.delta();
+        voice.play_decoded();
         let place = place_of(id).filter(|_| voice.silent_for < IDLE_TIMEOUT);
         place.map(|it| voice.track.set_position(it.to_array(), linear_tween(SMOOTHING))).is_some()
     });
@@ -82,7 +80,8 @@ pub(super) fn hear(
                 .map(|it| new.insert(it)),
         };
         if let Some(voice) = voice {
-            voice.add(packet);
+            voice.stream.get().0.push(packet);
         }
     }
+    voices.0.values_mut().for_each(Voice::play_decoded);
 }

@@ -90,6 +90,12 @@ impl Template {
         })
     }
 
+    /// The source texts that are used in a file whose path contains `part`.
+    pub fn used_in<'a>(&'a self, part: &'a str) -> impl Iterator<Item = &'a str> {
+        let is_used = move |item: &&PoItem| item.references.iter().any(|it| it.contains(part));
+        self.items.iter().filter(is_used).map(|item| item.msgid.as_str())
+    }
+
     pub(super) fn has_source(&self, source: &str) -> bool {
         self.index.contains_key(source)
     }

@@ -6,13 +6,14 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicU64, Ordering::Relaxed},
     },
-    time::{Duration, Instant},
+    time::Duration,
 };
 
 use bevy::{
     ecs::system::{Adapt, AdapterSystem, RunSystemError, SystemId, SystemParamValidationError},
     prelude::*,
 };
+use web_time::Instant;
 
 /// The time that a system has taken, not counting the commands it queued.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -43,6 +43,12 @@ impl Authenticator<'_> {
         if link.send(Vec::new()).is_err() {
             return;
         }
+        if let Credentials::LogOut(token) = &greeting.credentials {
+            let revoked = self.store.revoke_token(&hash_token(token));
+            return link.close(
+                revoked.map_or_else(unavailable, |()| Farewell::stop("You have logged out.")),
+            );
+        }
         let mut verified_at = Instant::now();
         let granted = self.authenticate(&greeting, network).and_then(|mut account| {
             // In single player nobody else could lift a ban.

@@ -113,7 +113,7 @@ impl Gate {
             Ok(both) => both,
             Err(farewell) => return link.close(farewell),
         };
-        let is_quick = matches!(greeting.credentials, Credentials::Token(_) | Credentials::Local);
+        let is_quick = has_token(&greeting) || greeting.credentials == Credentials::Local;
         shared.metrics.queued_logins.inc();
         let queue = if is_quick { &self.tokens } else { &self.passwords };
         if let Some(request) = queue.offer(LoginRequest { link, greeting, network }) {
@@ -146,13 +146,15 @@ impl Gate {
             _ => {}
         }
         // Tokens skip this limit, so that someone guessing from the same address cannot lock a player out.
-        if let Some(network) =
-            network.filter(|_| !matches!(greeting.credentials, Credentials::Token(_)))
-        {
+        if let Some(network) = network.filter(|_| !has_token(&greeting)) {
             self.throttles.check(&ThrottleKey::GuessesFrom(network))?;
         }
         Ok(greeting)
     }
+}
+
+fn has_token(greeting: &Greeting) -> bool {
+    matches!(greeting.credentials, Credentials::Token(_) | Credentials::LogOut(_))
 }
 
 /// Keeps the refusal's template, which printing it would lose.

@@ -51,6 +51,7 @@ impl Dialer {
                         traffic: &SocketCounts::default(),
                         idle: IDLE_TIMEOUT,
                         requires_pongs: false,
+                        is_browser: false,
                     }
                     .run(socket)
                     .await

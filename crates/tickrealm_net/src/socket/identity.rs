@@ -14,13 +14,19 @@ use rustls::{
     sign::{CertifiedKey, SingleCertAndKey},
 };
 
-use super::{SocketError, crypto, verifier::fingerprint};
+use super::{
+    AcmeOptions, SocketError,
+    acme::{self, Renewal},
+    crypto,
+    verifier::fingerprint,
+};
 
 /// A server's certificate and key.
 #[derive(Clone, Debug)]
 pub struct TlsIdentity {
     pub(super) config: Arc<ServerConfig>,
     fingerprint: String,
+    _renewal: Option<Arc<Renewal>>,
 }
 
 /// Each PEM text comes with the path to name in errors.
@@ -80,16 +86,35 @@ impl ResolvesServerCert for ReloadingCertificate {
     }
 }
 
+fn server_config(resolver: Arc<dyn ResolvesServerCert>) -> Result<ServerConfig, SocketError> {
+    let builder = ServerConfig::builder_with_provider(crypto())
+        .with_safe_default_protocol_versions()
+        .map_err(|error| SocketError::Invalid(error.to_string()))?;
+    Ok(builder.with_no_client_auth().with_cert_resolver(resolver))
+}
+
 impl TlsIdentity {
     fn new(
         first: &CertifiedKey,
         resolver: Arc<dyn ResolvesServerCert>,
     ) -> Result<Self, SocketError> {
-        let builder = ServerConfig::builder_with_provider(crypto())
-            .with_safe_default_protocol_versions()
-            .map_err(|error| SocketError::Invalid(error.to_string()))?;
-        let config = Arc::new(builder.with_no_client_auth().with_cert_resolver(resolver));
-        Ok(Self { config, fingerprint: fingerprint(&first.cert[0]) })
+        let config = Arc::new(server_config(resolver)?);
+        Ok(Self { config, fingerprint: fingerprint(&first.cert[0]), _renewal: None })
+    }
+
+    /// Gets a certificate from an authority such as Let's Encrypt, and renews it for as long as this or a clone lives.
+    /// The authority checks the name by connecting to port 443, which a listener with this identity must serve.
+    ///
+    /// It returns at once. Until the first certificate has come, clients cannot connect.
+    pub fn from_acme(options: &AcmeOptions) -> Result<Self, SocketError> {
+        let (resolver, renewal) = acme::start(options)?;
+        let mut config = server_config(resolver)?;
+        config.alpn_protocols = vec![b"http/1.1".to_vec(), acme::CHALLENGE_PROTOCOL.to_vec()];
+        Ok(Self {
+            config: Arc::new(config),
+            fingerprint: String::new(),
+            _renewal: Some(Arc::new(renewal)),
+        })
     }
 
     /// From PEM files, which may be one file: the chain, leaf first, and the key. When they change, new
@@ -128,7 +153,8 @@ impl TlsIdentity {
         Self::from_files(path, path)
     }
 
-    /// The SHA-256 of the certificate that was loaded at the start. This is what clients pin.
+    /// The SHA-256 of the certificate that was loaded at the start. This is what clients pin. With ACME it
+    /// is empty.
     pub fn fingerprint(&self) -> &str {
         &self.fingerprint
     }

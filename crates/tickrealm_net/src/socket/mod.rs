@@ -4,23 +4,34 @@
 //!
 //! Without the feature `sockets` there are only addresses and the trait [`Transport`].
 
+#[cfg(feature = "sockets")]
+mod acme;
 mod address;
+#[cfg(feature = "sockets")]
+mod connection;
 #[cfg(feature = "sockets")]
 mod descriptors;
 #[cfg(feature = "sockets")]
 mod dial;
-#[cfg(feature = "sockets")]
-mod handshake;
+
 #[cfg(feature = "sockets")]
 mod identity;
 #[cfg(feature = "sockets")]
 pub(crate) mod listen;
 #[cfg(feature = "sockets")]
+mod options;
+#[cfg(feature = "sockets")]
+mod peer;
+#[cfg(feature = "sockets")]
 mod pins;
 #[cfg(feature = "sockets")]
 mod pump;
 #[cfg(feature = "sockets")]
+mod requests;
+#[cfg(feature = "sockets")]
 mod runtime;
+#[cfg(feature = "sockets")]
+mod slots;
 mod transport;
 #[cfg(feature = "sockets")]
 mod trust;
@@ -29,16 +40,17 @@ mod verifier;
 
 use std::{io, path::PathBuf};
 
+#[cfg(feature = "sockets")]
+pub use self::{
+    acme::AcmeOptions,
+    dial::Dialer,
+    identity::{TlsIdentity, create_secret},
+    options::{ListenOptions, SocketLimits},
+    trust::Trust,
+};
 pub use self::{
     address::Address,
     transport::{NewCertificate, Transport},
-};
-#[cfg(feature = "sockets")]
-pub use self::{
-    dial::Dialer,
-    identity::{TlsIdentity, create_secret},
-    listen::{ListenOptions, SocketLimits},
-    trust::Trust,
 };
 #[cfg(feature = "sockets")]
 use self::{

@@ -36,6 +36,8 @@ pub(super) type Socket = WebSocketStream<Box<dyn Stream>>;
 const PIECE_BYTES: usize = 16 << 10;
 /// How long a closed link has to get its last frames out.
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
+/// A web page counts on this.
+const MAX_BROWSER_PING_INTERVAL: Duration = Duration::from_secs(10);
 const MAX_REASON_BYTES: usize = 2_000;
 
 pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
@@ -57,6 +59,8 @@ pub(super) struct Pump<'a> {
     /// Whether the other end must prove that it is reading, by answering pings. If not, this end pings only when it has
     /// received nothing.
     pub(super) requires_pongs: bool,
+    /// A web page cannot see pings, so it gets an empty message with each, to know that the link still works.
+    pub(super) is_browser: bool,
 }
 
 /// Turns a WebSocket message into a frame, or `None` for a ping or a pong.
@@ -171,7 +175,11 @@ impl Pump<'_> {
         sink: &mut SplitSink<Socket, Message>,
         has_heard: &AtomicBool,
     ) -> Farewell {
-        let mut next_ping = pin!(sleep(self.idle / 3));
+        let interval = match self.is_browser {
+            true => MAX_BROWSER_PING_INTERVAL.min(self.idle / 3),
+            false => self.idle / 3,
+        };
+        let mut next_ping = pin!(sleep(interval));
         loop {
             let (frame, _receipt) = tokio::select! {
                 biased;
@@ -186,11 +194,13 @@ impl Pump<'_> {
             loop {
                 // A ping that is nearly due is sent along with a frame, which saves a packet.
                 let (now, piece) = (Instant::now(), pieces.next());
-                let is_due = now + self.idle / 12 >= next_ping.deadline();
+                let is_due = now + interval / 4 >= next_ping.deadline();
                 if is_due {
-                    next_ping.as_mut().reset(now + self.idle / 3);
+                    next_ping.as_mut().reset(now + interval);
                 }
                 let pings = is_due && (self.requires_pongs || !has_heard.swap(false, Relaxed));
+                let piece =
+                    piece.or_else(|| self.is_browser.then(|| Message::Binary(Bytes::new())));
                 let send = async {
                     for message in
                         pings.then(|| Message::Ping(Bytes::new())).into_iter().chain(piece)

@@ -6,7 +6,11 @@ use std::{
 };
 
 use rustls::crypto::CryptoProvider;
-use tokio::runtime::{Builder, Runtime};
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    net::TcpStream,
+    runtime::{Builder, Runtime},
+};
 
 /// These threads serve every socket of the process, separately from the threads that run ticks.
 pub(super) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
@@ -14,6 +18,23 @@ pub(super) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let runtime = Builder::new_multi_thread()
         .worker_threads(cores.min(8))
         .thread_name("sockets")
+        .enable_all()
+        .build();
+    runtime.expect("the system can start a thread")
+});
+
+/// One thread serves all pages and files, and another reads them. They yield to everything else, so no number of
+/// requests makes a tick late.
+pub(super) static HTTP_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
+    let runtime = Builder::new_multi_thread()
+        .worker_threads(1)
+        .max_blocking_threads(1)
+        .thread_name("http")
+        // On other systems this would slow the whole process.
+        .on_thread_start(|| {
+            #[cfg(target_os = "linux")]
+            let _ = rustix::process::nice(19);
+        })
         .enable_all()
         .build();
     runtime.expect("the system can start a thread")
@@ -28,9 +49,24 @@ pub(super) fn crypto() -> Arc<CryptoProvider> {
 }
 
 /// A socket, with TLS or without.
-pub(super) trait Stream:
-    tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin
-{
+pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {
+    fn tcp(&self) -> &TcpStream;
 }
 
-impl<S: tokio::io::AsyncRead + tokio::io::AsyncWrite + Send + Unpin> Stream for S {}
+impl Stream for TcpStream {
+    fn tcp(&self) -> &TcpStream {
+        self
+    }
+}
+
+impl Stream for tokio_rustls::server::TlsStream<TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref().0
+    }
+}
+
+impl Stream for tokio_rustls::client::TlsStream<TcpStream> {
+    fn tcp(&self) -> &TcpStream {
+        self.get_ref().0
+    }
+}

@@ -1,7 +1,4 @@
-use std::{
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm_core::phrase;
@@ -11,6 +8,8 @@ use tickrealm_net::{
     socket::{Address, NewCertificate, Transport},
 };
 
+use web_time::Instant;
+
 use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
@@ -19,6 +18,9 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 const RECONNECT_FOR: Duration = Duration::from_secs(600);
 /// A link that lasted this long counts as a success, so losing it resets the backoff.
 const STABLE_AFTER: Duration = Duration::from_secs(10);
+
+/// How long a client keeps trying to tell the server that it has logged out.
+const LOG_OUT_FOR: Duration = Duration::from_secs(10);
 
 /// A server that a client can log in to.
 #[derive(Resource, Clone)]
@@ -79,6 +81,7 @@ pub struct Login {
     /// When the current run of failures began, and how many attempts it has had.
     failing: Option<(Instant, u32)>,
     is_interactive: bool,
+    last_failure: Option<Farewell>,
 }
 
 enum Stage {
@@ -100,6 +103,7 @@ impl Login {
             retry_for: Duration::ZERO,
             failing: None,
             is_interactive: false,
+            last_failure: None,
         }
     }
 
@@ -114,6 +118,11 @@ impl Login {
     #[must_use]
     pub fn retry_for(self, retry_for: Duration) -> Self {
         Self { retry_for, ..self }
+    }
+
+    /// Like [`retry_for`](Self::retry_for), for a login that is under way.
+    pub fn set_retry_for(&mut self, retry_for: Duration) {
+        self.retry_for = retry_for;
     }
 
     /// Makes the login wait at a [new certificate](Self::new_certificate) for a person to confirm it. Without this, a
@@ -153,6 +162,31 @@ impl Login {
         if let Credentials::Token(token) = &self.greeting.credentials { Some(token) } else { None }
     }
 
+    /// The account's name, as it was given.
+    pub fn name(&self) -> &str {
+        &self.greeting.name
+    }
+
+    /// Why the latest attempt or link ended, while it is trying again.
+    pub fn last_failure(&self) -> Option<&Farewell> {
+        self.last_failure.as_ref()
+    }
+
+    /// Makes a client leave its world, and asks the server to revoke its token. The login screen comes back.
+    pub fn log_out(world: &mut World) {
+        ServerLink::leave(world);
+        let Some(login) = world.remove_resource::<Self>() else { return };
+        if let Some(token) = login.token().cloned() {
+            let revoking = Self::new(login.server, login.greeting.name, Credentials::LogOut(token));
+            world.insert_resource(revoking.retry_for(LOG_OUT_FOR));
+        }
+    }
+
+    /// Whether it is only revoking its token.
+    pub fn is_logging_out(&self) -> bool {
+        matches!(self.greeting.credentials, Credentials::LogOut(_))
+    }
+
     pub(super) fn has_link(&self) -> bool {
         matches!(self.stage, Stage::Granted(_))
     }
@@ -181,6 +215,7 @@ impl Login {
     }
 
     fn accept(&mut self, Grant { token, world }: Grant) -> Option<Link> {
+        self.last_failure = None;
         if let Some(token) = token {
             self.greeting.credentials = Credentials::Token(token);
         }
@@ -213,6 +248,7 @@ impl Login {
             }
             _ => None,
         };
+        self.last_failure = Some(farewell.clone());
         self.stage =
             wait.map_or(Stage::Refused(farewell), |wait| Stage::Waiting(Instant::now() + wait));
     }

@@ -1,5 +1,6 @@
 //! A client's side of logging in.
 
+#[cfg(not(target_family = "wasm"))]
 mod headless;
 mod login;
 
@@ -8,10 +9,9 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 use tickrealm_net::systems::{LOG_NOTICES, SYNC};
 
-pub use self::{
-    headless::{ClientError, HeadlessClient},
-    login::{Login, Server},
-};
+#[cfg(not(target_family = "wasm"))]
+pub use self::headless::{ClientError, HeadlessClient};
+pub use self::login::{Login, Server};
 use crate::Game;
 
 /// Makes this `App` a client of a server elsewhere. Add it after Bevy's `DefaultPlugins`.

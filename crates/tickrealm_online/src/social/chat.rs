@@ -1,7 +1,4 @@
-use std::{
-    collections::VecDeque,
-    time::{Duration, SystemTime},
-};
+use std::{collections::VecDeque, time::Duration};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -10,6 +7,8 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::systems::SYNC;
 
 use super::{Contacts, DeclareWorldMessage, FromWorldBus, WorldBus, WorldDirectory};
+use web_time::SystemTime;
+
 use crate::login::LoggedIn;
 use crate::systems::CHAT;
 use crate::{

@@ -1,6 +1,6 @@
 //! Passes speech on to nearby players. The server never decodes it, and keeps none.
 
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,8 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::ImmediateSender;
 
 use super::Contacts;
+use web_time::SystemTime;
+
 use crate::{
     account::Muted,
     throttle::{Rate, TokenBucket},

@@ -62,6 +62,7 @@ impl ModelWarnings {
 struct AnimationSetCache(HashMap<Look, Arc<AnimationSet>>);
 
 pub(super) fn plugin(app: &mut App) {
+    super::register_gltf_types(&mut app.world().resource::<AppTypeRegistry>().write());
     app.init_resource::<ModelWarnings>()
         .init_resource::<AnimationSetCache>()
         .add_observer(finish_import)

@@ -3,6 +3,7 @@
 mod door;
 mod equipment;
 mod files;
+mod gltf_types;
 mod import;
 mod nodes;
 mod outline;
@@ -20,7 +21,7 @@ use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-pub use self::{import::ModelWarnings, outline::ModelTriangles};
+pub use self::{gltf_types::register_gltf_types, import::ModelWarnings, outline::ModelTriangles};
 pub(crate) use self::{
     import::PendingGltf,
     rig::{Joint, Rig, Rigs},

@@ -15,7 +15,7 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::systems::DRAW_SKY;
-use crate::{client_spec, material::linear, systems::FOLLOW_CAMERA};
+use crate::{client_spec, graphics::IS_IN_BROWSER, material::linear, systems::FOLLOW_CAMERA};
 
 /// At the camera's exposure, this much light shows a colour as it is written.
 pub(crate) const FULL_LIGHT: f32 = 1_000.0;
@@ -84,9 +84,10 @@ fn spawn_sky(
         NotShadowCaster,
     ));
     let cascades = CascadeShadowConfigBuilder {
-        num_cascades: 2,
+        // WebGL2 has one.
+        num_cascades: if IS_IN_BROWSER { 1 } else { 2 },
         first_cascade_far_bound: 22.0,
-        maximum_distance: 56.0,
+        maximum_distance: if IS_IN_BROWSER { 44.0 } else { 56.0 },
         ..default()
     };
     commands.spawn((Sun, DirectionalLight::default(), cascades.build()));

@@ -9,12 +9,14 @@ mod tape;
 mod worker;
 
 use std::{
-    sync::mpsc::{Receiver, RecvTimeoutError, Sender},
-    time::{Duration, Instant},
+    sync::mpsc::{Receiver, RecvTimeoutError, Sender, TryRecvError},
+    time::Duration,
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_core::{prelude::*, tell_operators};
+
+use web_time::Instant;
 
 use self::character::SavedCharacter;
 use self::{
@@ -140,7 +142,7 @@ impl Saves {
             worker.attempt();
         }
         loop {
-            let report = match self.reports.get().recv_timeout(std::mem::take(&mut timeout)) {
+            let report = match receive(self.reports.get(), std::mem::take(&mut timeout)) {
                 Ok(report) => report,
                 Err(RecvTimeoutError::Timeout) => return,
                 Err(RecvTimeoutError::Disconnected) => {
@@ -191,6 +193,18 @@ impl Saves {
             .error
             .clone()
             .unwrap_or_else(|| StoreError::Database("it does not answer".to_owned()))
+    }
+}
+
+/// `recv_timeout` reads the system's clock even for no time at all, and that panics in a browser.
+fn receive(
+    reports: &Receiver<Report>,
+    timeout: Duration,
+) -> std::result::Result<Report, RecvTimeoutError> {
+    match reports.try_recv() {
+        Err(TryRecvError::Empty) if timeout.is_zero() => Err(RecvTimeoutError::Timeout),
+        Err(TryRecvError::Empty) => reports.recv_timeout(timeout),
+        received => received.map_err(|_| RecvTimeoutError::Disconnected),
     }
 }
 

@@ -11,7 +11,7 @@ use uuid::Uuid;
 
 #[cfg(feature = "postgres")]
 pub(crate) use self::postgres::{Listener, describe};
-pub(crate) use self::sqlite::inspect_file;
+pub(crate) use self::sqlite::{inspect_file, read_memory, write_memory};
 use crate::{Database, Result, StoreError, database::Kind};
 
 #[derive(Clone, Debug, PartialEq)]

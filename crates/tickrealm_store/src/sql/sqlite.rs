@@ -1,6 +1,6 @@
 use std::{path::Path, thread, time::Duration};
 
-use rusqlite::{ErrorCode, OpenFlags, config::DbConfig, types::ValueRef};
+use rusqlite::{ErrorCode, MAIN_DB, OpenFlags, backup::Backup, config::DbConfig, types::ValueRef};
 use uuid::Uuid;
 
 use super::{Access, Connection, Row, Value};
@@ -51,6 +51,23 @@ fn open_existing(path: &Path) -> Result<rusqlite::Connection> {
 
 pub(super) fn open_memory(name: Uuid) -> Result<rusqlite::Connection> {
     prepare(rusqlite::Connection::open(format!("file:/{name}?vfs=memdb"))?)
+}
+
+pub(crate) fn read_memory(name: Uuid) -> Result<Vec<u8>> {
+    Ok(open_memory(name)?.serialize(MAIN_DB)?.to_vec())
+}
+
+/// Fills the in-memory database `name` with a file's `bytes`. It lasts while some connection to it does.
+pub(crate) fn write_memory(name: Uuid, bytes: &[u8]) -> Result<Box<dyn Connection>> {
+    // These two bytes ask for a write-ahead log, which a database in memory cannot have.
+    let mut bytes = bytes.to_vec();
+    bytes.iter_mut().skip(18).take(2).for_each(|it| *it = 1);
+    let (mut file, mut shared) = (rusqlite::Connection::open_in_memory()?, open_memory(name)?);
+    if !bytes.is_empty() {
+        file.deserialize_read_exact(MAIN_DB, &bytes[..], bytes.len(), true)?;
+    }
+    Backup::new(&file, &mut shared)?.step(-1)?;
+    Ok(Box::new(shared))
 }
 
 /// Polls for a lock for about 5 s. SQLite does not queue waiters, and its own timeout backs off to polling every

@@ -145,7 +145,7 @@ fn paint_flag(painter: &Painter, base: Pos2) {
 /// Shows the north marker. Returns whether it was clicked.
 fn show_compass(ui: &Ui, at: Pos2) -> bool {
     let palette = ui.palette();
-    let rect = egui::Rect::from_center_size(at, egui::Vec2::splat(20.0));
+    let rect = egui::Rect::from_center_size(at, egui::Vec2::splat(ui.target_height(20.0)));
     let button = ui.interact(rect, ui.id().with("compass"), Sense::click());
     ui.painter().circle(
         at,

@@ -15,6 +15,7 @@ use crate::{
     layout::BLOCK_WORLD_INPUT,
     prelude::*,
     settings::SettingsPage,
+    splash::paint_whole_window,
     style::BACKDROP,
     widgets::{caption, close_button, heading, outlined_text, window_frame},
 };
@@ -77,16 +78,20 @@ fn control_map(
 
 fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     let Some(mut map) = hud.world.get_resource::<WorldMapWindow>().copied() else { return };
-    let size = (ui.max_rect().size() - RESERVED_SPACE).min(MAX_SIZE).max(egui::Vec2::splat(100.0));
+    // Buttons for fingers are higher, and push the legend to a second row.
+    let buttons = egui::vec2(0.0, if ui.is_touch_layout() { 64.0 } else { 0.0 });
+    let size = (ui.max_rect().size() - RESERVED_SPACE - buttons)
+        .min(MAX_SIZE)
+        .max(egui::Vec2::splat(100.0));
     let area = egui::Area::new("world_map".into()).order(egui::Order::Foreground).fade_in(false);
     let mut is_open = true;
     area.anchor(Align2::CENTER_CENTER, egui::Vec2::ZERO).show(ui.ctx(), |ui| {
-        ui.painter().rect_filled(ui.ctx().content_rect(), 0, BACKDROP);
+        paint_whole_window(ui.painter(), BACKDROP);
         window_frame(ui, 1.0, |ui| {
             ui.set_width(size.x);
             ui.label(heading(ui, "World map"));
             show_terrain(ui, hud, &mut map, size, at.floor);
-            ui.horizontal(|ui| show_buttons(ui, &mut map));
+            ui.horizontal_wrapped(|ui| show_buttons(ui, &mut map));
             is_open = !close_button(ui).clicked();
         });
     });

@@ -36,7 +36,11 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             }
         }
     });
-    ui.horizontal_top(|ui| {
+    let layout = match ui.available_width() < 2.0 * PORTRAIT {
+        true => egui::Layout::top_down(egui::Align::Min),
+        false => egui::Layout::left_to_right(egui::Align::Min),
+    };
+    ui.with_layout(layout, |ui| {
         show_portrait(ui, hud, &chosen, worn);
         ui.vertical(|ui| show_colors(ui, hud, &chosen));
     });
@@ -95,7 +99,7 @@ fn show_colors(ui: &mut Ui, hud: &mut Hud, chosen: &Appearance) {
                 if is_chosen {
                     swatch = swatch.stroke(Stroke::new(3.0, ui.palette().text));
                 }
-                if ui.add_sized(SWATCH, swatch).clicked() {
+                if ui.add_sized(SWATCH.map(|it| ui.target_height(it)), swatch).clicked() {
                     hud.act(Restyle::Color(dye, color));
                 }
             }

@@ -8,6 +8,9 @@ use crate::{
     widgets::{self, Quantity, caption, heading, sized_button},
 };
 
+/// The room for the button that closes the bank.
+const BESIDE_SEARCH: f32 = 48.0;
+
 #[derive(Resource, Clone, Default)]
 struct BankView {
     /// The open tab. Tab 0 shows everything.
@@ -18,13 +21,13 @@ struct BankView {
 
 pub(super) fn plugin(app: &mut App) {
     app.init_resource::<BankView>()
-        .declare_panel(Panel::screen("ui.bank", "Shows the bank."), show);
+        .declare_panel(Panel::screen("ui.bank", "Shows the bank.").with_inventory(), show);
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
     let Some(bank) = hud.player.get::<Bank>() else { return };
     let (mut view, entries) = (hud.world.resource::<BankView>().clone(), bank.entries());
-    ui.set_width(500.0);
+    ui.set_width(ui.screen_width(500.0));
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 10.0;
         ui.label(heading(ui, "Bank"));
@@ -37,19 +40,21 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
             ),
         ));
         ui.add(
-            egui::TextEdit::singleline(&mut view.search)
+            widgets::text_field(ui, &mut view.search)
                 .hint_text(ui.tr("Search"))
-                .desired_width(180.0)
+                .desired_width((ui.available_width() - BESIDE_SEARCH).clamp(40.0, 180.0))
                 .char_limit(40),
         );
     });
-    ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
+    egui::ScrollArea::horizontal().show(ui, |ui| {
+        ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
+    });
     widgets::scroll_area(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         Quantity::picker(ui, hud);
         ui.checkbox(&mut view.as_notes, ui.tr("Withdraw as notes"));
     });
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         for (label, action) in [
             (phrase!("Deposit pack"), BankAction::DepositCarried),
             (phrase!("Deposit gear"), BankAction::DepositWorn),

@@ -26,12 +26,13 @@ pub(super) fn plugin(app: &mut App) {
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let (bindings, rebinding) =
         (hud.world.resource::<Bindings>(), hud.world.get_resource::<Rebinding>());
+    let cell = [((ui.available_width() - LABEL_WIDTH) / 3.0 - 6.0).clamp(48.0, CELL[0]), CELL[1]];
     egui::Grid::new("bindings").spacing([6.0, 3.0]).show(ui, |ui| {
         if ui.button(ui.tr("Reset all")).clicked() && rebinding.is_none() {
             hud.queue(|world| world.insert_resource(Bindings::default()));
         }
         for (_, name) in DEVICES {
-            ui.add_sized(CELL, egui::Label::new(caption(ui, name)).truncate());
+            ui.add_sized(cell, egui::Label::new(caption(ui, name)).truncate());
         }
         ui.end_row();
         for (control, label) in bindings.controls() {
@@ -51,7 +52,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 } else {
                     bound.map(|it| ui.tr(it.name())).unwrap_or_default()
                 };
-                if sized_button(ui, CELL, text, is_waiting).clicked() && rebinding.is_none() {
+                if sized_button(ui, cell, text, is_waiting).clicked() && rebinding.is_none() {
                     hud.queue(move |world| world.insert_resource(Rebinding::new(control, device)));
                 }
             }

@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, conversation: &Conversation) {
-    ui.set_width(WIDTH);
+    ui.set_width(ui.screen_width(WIDTH));
     ui.label(heading(ui, &conversation.speaker));
     ui.label(RichText::new(&conversation.text).size(15.0));
     ui.separator();
@@ -46,7 +46,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, conversation: &Conversation) {
             KEYS.get(choice).is_some_and(|&key| input.key_pressed(key))
                 || (responses.len() == 1 && input.key_pressed(Key::Space))
         });
-        if ui.add(button.min_size(egui::vec2(WIDTH, 26.0))).clicked() || (is_keyed && !is_typing) {
+        if ui.add(button.min_size(egui::vec2(ui.available_width(), 26.0))).clicked()
+            || (is_keyed && !is_typing)
+        {
             hud.act(Respond::new(conversation.serial, choice));
         }
     }

@@ -63,7 +63,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
     });
 
     let bonuses = Bonuses::of(equipment, hud.content);
-    egui::Grid::new("bonuses").spacing([16.0, 0.0]).show(ui, |ui| {
+    egui::Grid::new("bonuses").spacing([16.0, 0.0]).min_row_height(18.0).show(ui, |ui| {
         let show_name = |ui: &mut Ui, name: Phrase, width: f32| {
             ui.label(truncated_text(ui.painter(), ui.tr(name), 12.0, palette.dim_text, width));
         };

@@ -6,7 +6,7 @@ use tickrealm_online::prelude::*;
 use super::log::Log;
 use crate::{
     prelude::*,
-    widgets::{caption, row},
+    widgets::{caption, row, text_field},
 };
 
 #[derive(Resource, Default)]
@@ -27,7 +27,7 @@ pub(super) fn plugin(app: &mut App) {
 fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
     let mut name = hud.world.resource::<TypedName>().0.clone();
     ui.add(
-        egui::TextEdit::singleline(&mut name)
+        text_field(ui, &mut name)
             .hint_text(ui.tr("A player's name"))
             .char_limit(16)
             .desired_width(f32::INFINITY),

@@ -3,14 +3,13 @@ use bevy_egui::egui::Ui;
 use tickrealm_core::prelude::*;
 use tickrealm_presentation::prelude::*;
 
-use crate::{prelude::*, widgets::caption};
+use crate::{
+    prelude::*,
+    widgets::{caption, tabs},
+};
 
 const PRESETS: [(Quality, &str, &str); 4] = [
-    (
-        Quality::Automatic,
-        translatable("Automatic"),
-        translatable("High, or Low on a machine with no graphics card."),
-    ),
+    (Quality::Automatic, translatable("Automatic"), translatable("What suits this device.")),
     (
         Quality::Low,
         translatable("Low"),
@@ -45,4 +44,18 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         }
         ui.indent(name, |ui| ui.label(caption(ui, meaning)));
     }
+
+    let Some(&chosen) = hud.world.get_resource::<WorldResolution>() else { return };
+    ui.add_space(8.0);
+    ui.colored_label(ui.palette().accent, ui.tr("Resolution of the world"));
+    let shares = [None, Some(50), Some(75), Some(100)];
+    let resolutions =
+        shares.map(|it| it.map_or(WorldResolution::Automatic, WorldResolution::Percent));
+    let titles =
+        shares.map(|it| it.map_or(phrase!("Automatic"), |it| phrase!("{percent}%", percent = it)));
+    let open = resolutions.iter().position(|&it| it == chosen).unwrap_or(shares.len());
+    if let Some(at) = tabs(ui, titles, shares.len(), open) {
+        hud.queue(move |world| world.insert_resource(resolutions[at]));
+    }
+    ui.label(caption(ui, "Lower is faster. Text and panels stay sharp."));
 }

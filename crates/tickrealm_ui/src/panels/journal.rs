@@ -5,6 +5,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_story::prelude::*;
 
 use crate::{
+    layout::{STATUS, STATUS_WIDTH},
     prelude::*,
     style::MARGIN,
     widgets::{caption, window_frame},
@@ -89,10 +90,13 @@ fn show_tracker(ui: &mut Ui, hud: &mut Hud, journal: &Journal) {
     else {
         return;
     };
-    let area = egui::Area::new("tracker".into()).anchor(Align2::LEFT_TOP, vec2(MARGIN, 36.0));
+    // In the layout for touch the bars have this corner, so it goes under them.
+    let bars = ui.memory(|it| it.area_rect(STATUS)).filter(|_| ui.is_touch_layout());
+    let (top, width) = bars.map_or((36.0, 230.0), |it| (it.height() + 2.0 * MARGIN, STATUS_WIDTH));
+    let area = egui::Area::new("tracker".into()).anchor(Align2::LEFT_TOP, vec2(MARGIN, top));
     area.order(egui::Order::Background).interactable(false).show(ui.ctx(), |ui| {
         window_frame(ui, 0.94, |ui| {
-            ui.set_width(230.0);
+            ui.set_width(width);
             ui.colored_label(ui.palette().accent, ui.tr(&quest.name));
             show_goals(ui, journal, id, hud.content);
         });

@@ -11,14 +11,18 @@ use tickrealm_online::prelude::*;
 use crate::{
     client_spec,
     prelude::*,
-    style::MARGIN,
-    widgets::{for_each_on_screen, outlined_text, window_frame},
+    style::{BACKDROP, FINGER, GAP, MARGIN},
+    touch_layout::{OpenSheet, TouchAreas, show_sheet},
+    widgets::{for_each_on_screen, outlined_text, text_field, window_frame},
 };
 
+pub(crate) const LOG: &str = "ui.log";
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
 /// In a short window the log shrinks, to leave this much height for a screen such as the bank.
 const RESERVED_HEIGHT: f32 = 540.0;
 const MAX_LINES: usize = 100;
+/// In the layout for touch, this many of the latest lines show over the world, for this long.
+const RECENT: (usize, Duration) = (3, Duration::from_secs(8));
 const SPEECH_TIME: Duration = Duration::from_secs(5);
 const NEARBY: Color32 = Color32::from_rgb(0xff, 0xee, 0x88);
 const WORLD: Color32 = Color32::from_rgb(0x9c, 0xcf, 0xff);
@@ -28,6 +32,8 @@ const PRIVATE: Color32 = Color32::from_rgb(0xe6, 0xa8, 0xf0);
 pub(super) struct Log {
     /// Each line with the colour of its chat channel. A notice has none.
     lines: VecDeque<(String, Option<Color32>)>,
+    /// When each of the latest lines came.
+    recent: VecDeque<Duration>,
     typed: String,
     wants_focus: bool,
 }
@@ -52,7 +58,7 @@ pub(super) fn plugin(app: &mut App) {
             keep_log,
         )
         .declare_panel(
-            Panel::overlay("ui.log", "Shows the message log and the chat input.").order(-5),
+            Panel::overlay(LOG, "Shows the message log and the chat input.").order(-5),
             show,
         )
         .declare_panel(
@@ -72,6 +78,7 @@ fn keep_log(
     catalog: Res<Catalog>,
     time: Res<Time<Real>>,
 ) {
+    let before = log.lines.len();
     log.lines.extend(notices.read().map(|notice| (notice.0.clone(), None)));
     for ChatLine { channel, from, speaker, text, .. } in chat.read() {
         let (line, name, color) = match channel {
@@ -92,6 +99,11 @@ fn keep_log(
         if let Some(speaker) = index.get(*speaker) {
             commands.entity(speaker).insert(Speech(text.clone(), time.elapsed() + SPEECH_TIME));
         }
+    }
+    let (added, now) = (log.lines.len() - before, time.elapsed());
+    log.recent.extend(std::iter::repeat_n(now, added));
+    while log.recent.len() > RECENT.0 || log.recent.front().is_some_and(|&it| now > it + RECENT.1) {
+        log.recent.pop_front();
     }
     let surplus = log.lines.len().saturating_sub(MAX_LINES);
     log.lines.drain(..surplus);
@@ -114,30 +126,59 @@ fn show_speech(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
-    let area = egui::Area::new("log".into())
-        .anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN))
-        .fade_in(false);
-    area.show(ui.ctx(), |ui| {
-        window_frame(ui, 0.96, |ui| {
-            ui.set_width(SIZE.x);
-            let scroll = egui::ScrollArea::vertical()
-                .auto_shrink(false)
-                .stick_to_bottom(true)
-                .animated(false);
-            let height =
-                (ui.ctx().content_rect().height() - RESERVED_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
-            scroll.min_scrolled_height(height).max_height(height).show(ui, |ui| {
-                ui.spacing_mut().item_spacing.y = 1.0;
-                let palette = ui.palette();
-                for (line, color) in &hud.world.resource::<Log>().lines {
-                    ui.colored_label(color.map_or(palette.text, |it| palette.on_window(it)), line);
-                }
+    let Some(areas) = TouchAreas::get(ui.ctx()) else {
+        let height = (ui.max_rect().height() - RESERVED_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
+        let area = egui::Area::new("log".into()).anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN));
+        area.fade_in(false).show(ui.ctx(), |ui| {
+            window_frame(ui, 0.96, |ui| {
+                ui.set_width(SIZE.x);
+                show_log(ui, hud, height);
             });
-            if hud.player.contains::<Contacts>() {
-                show_chat_input(ui, hud);
-            }
         });
+        return;
+    };
+    if wants_focus(hud) || hud.world.resource::<OpenSheet>().0 == Some(LOG) {
+        hud.queue(|world| world.resource_mut::<OpenSheet>().0 = Some(LOG));
+        show_sheet(ui.ctx(), areas, |ui, height| {
+            show_log(ui, hud, (height - FINGER - GAP).max(0.0))
+        });
+    } else {
+        paint_recent_lines(ui, hud.world.resource(), areas.free);
+    }
+}
+
+fn paint_recent_lines(ui: &Ui, log: &Log, free: egui::Rect) {
+    let (painter, palette, mut corner) =
+        (ui.painter(), ui.palette().on_black(), free.left_bottom());
+    let (padding, width) = (vec2(6.0, 2.0), free.width().min(SIZE.x));
+    for (line, color) in log.lines.iter().rev().take(log.recent.len()) {
+        let (font, color) = (egui::FontId::proportional(14.0), color.unwrap_or(palette.text));
+        let text = painter.layout(line.clone(), font, color, width - 2.0 * padding.x);
+        let rect = Align2::LEFT_BOTTOM.anchor_size(corner, text.size() + 2.0 * padding);
+        painter.rect_filled(rect, 3, BACKDROP);
+        painter.galley(rect.min + padding, text, color);
+        corner.y = rect.top() - 1.0;
+    }
+}
+
+fn show_log(ui: &mut Ui, hud: &mut Hud, height: f32) {
+    let scroll =
+        egui::ScrollArea::vertical().auto_shrink(false).stick_to_bottom(true).animated(false);
+    scroll.min_scrolled_height(height).max_height(height).show(ui, |ui| {
+        ui.spacing_mut().item_spacing.y = 1.0;
+        let palette = ui.palette();
+        for (line, color) in &hud.world.resource::<Log>().lines {
+            ui.colored_label(color.map_or(palette.text, |it| palette.on_window(it)), line);
+        }
     });
+    if hud.player.contains::<Contacts>() {
+        show_chat_input(ui, hud);
+    }
+}
+
+fn wants_focus(hud: &Hud) -> bool {
+    hud.world.resource::<Log>().wants_focus
+        || hud.world.resource::<Controls>().just_pressed(Control::Chat)
 }
 
 fn show_chat_input(ui: &mut Ui, hud: &mut Hud) {
@@ -145,19 +186,17 @@ fn show_chat_input(ui: &mut Ui, hud: &mut Hud) {
     let mut typed = log.typed.clone();
     let key = hud.world.resource::<Bindings>().get(Control::Chat).on(Device::Keyboard);
     let hint = ui.tr(match key {
+        _ if ui.is_touch_layout() => phrase!("Tap to chat.  /all TEXT   /to NAME TEXT"),
         Some(key) => phrase!("{key} to chat.  /all TEXT   /to NAME TEXT", key = key.name()),
         None => phrase!("Click to chat.  /all TEXT   /to NAME TEXT"),
     });
     let field = ui.add(
-        egui::TextEdit::singleline(&mut typed)
-            .hint_text(hint)
-            .char_limit(300)
-            .desired_width(SIZE.x),
+        text_field(ui, &mut typed).hint_text(hint).char_limit(300).desired_width(f32::INFINITY),
     );
     let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
     if is_entered && field.lost_focus() {
         send(hud, std::mem::take(&mut typed).trim());
-    } else if log.wants_focus || hud.world.resource::<Controls>().just_pressed(Control::Chat) {
+    } else if wants_focus(hud) {
         field.request_focus();
         // Resetting the field's state puts the text cursor at the end.
         egui::TextEdit::store_state(ui.ctx(), field.id, default());

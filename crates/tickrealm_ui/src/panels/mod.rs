@@ -1,5 +1,6 @@
 //! The built-in panels.
 
+mod account;
 mod appearance;
 mod bank;
 mod bindings;
@@ -14,11 +15,12 @@ mod log;
 mod recipes;
 mod shop;
 mod skills;
-
 mod status;
 mod trade;
 
 use bevy::prelude::*;
+
+pub(crate) use self::log::LOG;
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<crate::widgets::Quantity>().add_plugins((
@@ -35,6 +37,6 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         recipes::plugin,
-        (appearance::plugin, graphics::plugin, bindings::plugin),
+        (account::plugin, appearance::plugin, graphics::plugin, bindings::plugin),
     ));
 }

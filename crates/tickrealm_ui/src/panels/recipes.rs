@@ -17,7 +17,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, menu: &RecipeMenu) {
-    ui.set_width(440.0);
+    ui.set_width(ui.screen_width(440.0));
     ui.label(heading(ui, "What will you make?"));
     let height =
         menu.recipes.len().min(MAX_ROWS) as f32 * (SLOT_SIZE.y + ui.spacing().item_spacing.y);
@@ -30,7 +30,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, menu: &RecipeMenu) {
             }
         }
     });
-    ui.horizontal(|ui| Quantity::picker(ui, hud));
+    ui.horizontal_wrapped(|ui| Quantity::picker(ui, hud));
 }
 
 /// Shows one recipe. Returns how many to make if the player clicked it.

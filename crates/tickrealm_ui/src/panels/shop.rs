@@ -10,14 +10,14 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::screen("ui.shop", "Shows a shop."), show);
+    app.declare_panel(Panel::screen("ui.shop", "Shows a shop.").with_inventory(), show);
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
     let Some(shop) = hud.content.get::<Shop>(screen.shop) else { return };
     let balance = hud.player.get::<Inventory>().map_or(0, |bag| bag.count(shop.currency));
     let currency = phrase!(Item::name_of(shop.currency, hud.content));
-    ui.set_width(445.0);
+    ui.set_width(ui.screen_width(445.0));
     ui.label(heading(ui, &shop.name));
     ui.label(caption(
         ui,
@@ -56,7 +56,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
             });
         });
     });
-    ui.horizontal(|ui| Quantity::picker(ui, hud));
+    ui.horizontal_wrapped(|ui| Quantity::picker(ui, hud));
 }
 
 pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content) -> Phrase {

@@ -48,7 +48,9 @@ fn show_skill(
     xp: Xp,
     is_highest: bool,
 ) {
-    let (rect, response) = ui.allocate_exact_size(vec2(width, 40.0), Sense::hover());
+    // A finger that rests on it shows the tooltip only if it can be pressed.
+    let sense = if ui.is_touch_layout() { Sense::click() } else { Sense::hover() };
+    let (rect, response) = ui.allocate_exact_size(vec2(width, ui.target_height(40.0)), sense);
     let (painter, palette, inner) = (ui.painter(), ui.palette(), rect.shrink(5.0));
     let next_level = base.saturating_add(1);
     let [xp, start, next] =
@@ -85,7 +87,7 @@ fn show_skill(
         palette.green,
         palette.sunken,
     );
-    response.on_hover_ui_at_pointer(|ui| {
+    response.on_hover_ui(|ui| {
         let title = phrase!("{skill}: {points} XP", skill = phrase!(name), points = xp);
         ui.colored_label(palette.accent, ui.tr(title));
         if !is_highest {

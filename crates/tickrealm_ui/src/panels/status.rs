@@ -6,11 +6,14 @@ use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
+    map::MINIMAP_SIDE,
     names,
     prelude::*,
     style::{BACKDROP, MARGIN},
-    widgets::{gauge, outlined_text},
+    widgets::{gauge, gauge_button, outlined_text},
 };
+
+const MIN_WIDTH_FOR_REGION: f32 = 600.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(Panel::status("ui.health", "Shows health.").order(-40), show_health)
@@ -65,7 +68,7 @@ fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
     } else {
         (phrase!("Walking"), palette.border)
     };
-    let bar = gauge(ui, name, ui.tr(names::percent(fraction)), fraction, fill);
+    let bar = gauge_button(ui, name, ui.tr(names::percent(fraction)), fraction, fill);
     if bar.on_hover_text(ui.tr("Click to switch between walking and running")).clicked() {
         hud.act(SetRunning(!energy.running));
     }
@@ -75,7 +78,7 @@ fn show_overflow(ui: &mut Ui, hud: &mut Hud, overflow: &ItemOverflow) {
     if overflow.is_empty() {
         return;
     }
-    let button = gauge(
+    let button = gauge_button(
         ui,
         "Reclaim held items",
         ui.number(overflow.stacks().count()),
@@ -99,7 +102,7 @@ fn show_jump(ui: &mut Ui, hud: &mut Hud, movement: &CustomMovement) {
     }
     let label =
         if hud.player.contains::<Passenger>() { phrase!("Get out") } else { phrase!("Jump") };
-    if gauge(ui, label, String::new(), 1.0, ui.palette().raised).clicked() {
+    if gauge_button(ui, label, String::new(), 1.0, ui.palette().raised).clicked() {
         hud.queue(|world| world.resource_mut::<Steering>().jump = true);
     }
 }
@@ -124,10 +127,18 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
         }
         _ => None,
     };
-    let (painter, top) = (ui.painter(), ui.max_rect().center_top() + vec2(0.0, MARGIN + 3.0));
+    let (painter, whole) = (ui.painter(), ui.max_rect());
+    // A narrow screen has no room at the top, so there it goes under the minimap.
+    let (top, size) = match ui.is_touch_layout() && whole.width() < MIN_WIDTH_FOR_REGION {
+        true => (
+            whole.right_top() + vec2(-MARGIN - MINIMAP_SIDE / 2.0, 2.0 * MARGIN + MINIMAP_SIDE),
+            14.0,
+        ),
+        false => (whole.center_top() + vec2(0.0, MARGIN + 3.0), 18.0),
+    };
     let behind = painter.add(Shape::Noop);
     let mut rect =
-        outlined_text(painter, top, Align2::CENTER_TOP, ui.tr(&innermost.name), 18.0, palette.text);
+        outlined_text(painter, top, Align2::CENTER_TOP, ui.tr(&innermost.name), size, palette.text);
     if let Some((rule, color)) = rule {
         rect |= outlined_text(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
     }

@@ -11,7 +11,10 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::screen("ui.trade", "Shows both screens of a trade."), show);
+    app.declare_panel(
+        Panel::screen("ui.trade", "Shows both screens of a trade.").with_inventory(),
+        show,
+    );
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
@@ -22,7 +25,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
         .and_then(|it| hud.world.get::<Name>(it));
     let partner = partner.map_or(phrase!("They"), |name| Phrase::verbatim(name.as_str()));
     let is_final = trade.step == TradeStep::Confirm;
-    ui.set_width(460.0);
+    ui.set_width(ui.screen_width(460.0));
     ui.label(heading(
         ui,
         if is_final {
@@ -49,9 +52,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
         }
     });
     if !is_final {
-        ui.horizontal(|ui| Quantity::picker(ui, hud));
+        ui.horizontal_wrapped(|ui| Quantity::picker(ui, hud));
     }
-    ui.horizontal(|ui| {
+    ui.horizontal_wrapped(|ui| {
         if ui.add_enabled(!trade.accepted, bevy_egui::egui::Button::new(ui.tr("Accept"))).clicked()
         {
             hud.act(TradeAction::Accept(trade.revision));

@@ -1,10 +1,12 @@
 //! Progress bars.
 
 use bevy_egui::egui::{self, Align2, Color32, Painter, Rect, Response, Sense, Ui, vec2};
-use tickrealm_core::IntoPhrase;
+use tickrealm_core::{IntoPhrase, Phrase};
 
 use super::text::{outlined_text, paint_outlined, truncated_text};
 use crate::HudContext;
+
+const HEIGHT: f32 = 20.0;
 
 /// Paints a bar that is filled from the left by `fraction`, from 0 to 1.
 pub fn paint_bar(painter: &Painter, rect: Rect, fraction: f32, fill: Color32, background: Color32) {
@@ -30,7 +32,37 @@ pub fn gauge(
     fraction: f32,
     fill: Color32,
 ) -> Response {
-    let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width(), 20.0), Sense::click());
+    gauge_of_height(ui, HEIGHT, name.into_phrase(), value.to_string(), fraction, fill)
+}
+
+/// A [`gauge`] that is meant to be clicked, and so is high enough for a finger where that is needed.
+pub fn gauge_button(
+    ui: &mut Ui,
+    name: impl IntoPhrase,
+    value: impl ToString,
+    fraction: f32,
+    fill: Color32,
+) -> Response {
+    gauge_of_height(
+        ui,
+        ui.target_height(HEIGHT),
+        name.into_phrase(),
+        value.to_string(),
+        fraction,
+        fill,
+    )
+}
+
+fn gauge_of_height(
+    ui: &mut Ui,
+    height: f32,
+    name: Phrase,
+    value: String,
+    fraction: f32,
+    fill: Color32,
+) -> Response {
+    let (rect, response) =
+        ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
     let (painter, palette) = (ui.painter(), ui.palette());
     paint_bar(painter, rect, fraction, fill, palette.sunken);
     painter.rect_stroke(rect, 3, (1.0, palette.outline), egui::StrokeKind::Inside);

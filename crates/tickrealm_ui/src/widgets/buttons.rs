@@ -1,13 +1,16 @@
 //! Buttons that keep their size in every language.
 
-use bevy_egui::egui::{Align2, Button, Color32, Response, RichText, TextStyle, Ui, Vec2, vec2};
+use bevy_egui::egui::{
+    Align2, Button, Color32, FontId, Rect, Response, RichText, Sense, StrokeKind, TextStyle, Ui,
+    Vec2, vec2,
+};
 use tickrealm_core::IntoPhrase;
 
 use super::text::caption;
-use crate::HudContext;
+use crate::{HudContext, style::FINGER};
 
-/// A button of exactly `size`. Text that does not fit is shortened, and shown whole in a tooltip. It does not
-/// translate `text`.
+/// A button of exactly `size`, or as high as a finger where that is needed. Text that does not fit is shortened, and
+/// shown whole in a tooltip. It does not translate `text`.
 pub fn sized_button(
     ui: &mut Ui,
     size: impl Into<Vec2>,
@@ -15,6 +18,7 @@ pub fn sized_button(
     is_selected: bool,
 ) -> Response {
     let (size, text): (Vec2, RichText) = (size.into(), text.into());
+    let size = vec2(size.x, ui.target_height(size.y));
     let whole = text.text().to_owned();
     // The text may use the whole width.
     let padding = std::mem::take(&mut ui.spacing_mut().button_padding.x);
@@ -71,7 +75,23 @@ pub fn row(
 /// Adds a close button at the top right of what has been drawn, so call it last.
 pub fn close_button(ui: &mut Ui) -> Response {
     let corner = Align2::RIGHT_TOP.anchor_size(ui.min_rect().right_top(), vec2(24.0, 22.0));
-    ui.place(corner, Button::new("×")).on_hover_text(ui.tr("Close"))
+    if !ui.is_touch_layout() {
+        return ui.place(corner, Button::new("×")).on_hover_text(ui.tr("Close"));
+    }
+    // It is drawn no higher than a heading, and can be hit all around.
+    let corner = corner.with_min_x(corner.right() - 34.0).expand2(vec2(0.0, 2.0));
+    let target = Rect::from_center_size(corner.center(), Vec2::splat(FINGER));
+    let response = ui.interact(target, ui.id().with("close"), Sense::click());
+    let (look, painter) = (ui.style().interact(&response), ui.painter());
+    painter.rect(corner, look.corner_radius, look.bg_fill, look.bg_stroke, StrokeKind::Inside);
+    painter.text(
+        corner.center(),
+        Align2::CENTER_CENTER,
+        "×",
+        FontId::proportional(18.0),
+        look.text_color(),
+    );
+    response
 }
 
 fn with_tooltip_if_wider(ui: &Ui, response: Response, text: String, room: f32) -> Response {

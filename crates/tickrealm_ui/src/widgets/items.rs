@@ -2,7 +2,8 @@
 
 use bevy::prelude::World;
 use bevy_egui::egui::{
-    self, Align2, Color32, Painter, Pos2, Rect, Response, Sense, Ui, pos2, vec2,
+    self, Align2, Color32, Painter, Pos2, Rect, Response, Sense, Ui, pos2, style::ScrollAnimation,
+    vec2,
 };
 use tickrealm_art::prelude::*;
 use tickrealm_combat::prelude::*;
@@ -11,8 +12,16 @@ use tickrealm_core::{Phrase, phrase};
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::text::{caption, outlined_text, signed};
-use crate::{Hud, HudContext, icons::Icons, menu, names};
+use super::{
+    containers::Overflows,
+    text::{caption, outlined_text, signed},
+};
+use crate::{
+    Hud, HudContext,
+    context::{store, stored},
+    icons::Icons,
+    menu, names,
+};
 
 /// The size of a [`slot`], in points.
 pub const SLOT_SIZE: egui::Vec2 = vec2(51.0, 44.0);
@@ -54,6 +63,9 @@ fn shortened(painter: &Painter, count: u32) -> String {
 /// Draws an item slot, which is empty if `stack` is `None`. Give it a use with [`item_actions`] and [`drag`].
 pub fn slot(ui: &mut Ui, hud: &Hud, stack: Option<Stack>, sense: Sense) -> Response {
     let (rect, response) = ui.allocate_exact_size(SLOT_SIZE, sense);
+    if ui.is_touch_layout() {
+        scroll_on_swipe(ui, &response);
+    }
     if ui.is_rect_visible(rect) {
         let palette = ui.palette();
         let (fill, rim) = match stack {
@@ -69,11 +81,32 @@ pub fn slot(ui: &mut Ui, hud: &Hud, stack: Option<Stack>, sense: Sense) -> Respo
     response
 }
 
+/// Whether the current drag of a slot scrolls, and does not move the item.
+#[derive(Clone, Copy)]
+struct IsSwipe(bool);
+
+/// A finger has no wheel, so a drag that starts up or down scrolls, if there is more to see.
+fn scroll_on_swipe(ui: &Ui, slot: &Response) {
+    if slot.drag_started() {
+        let way = ui.input(|it| Some(it.pointer.latest_pos()? - it.pointer.press_origin()?));
+        let overflows = stored(ui.ctx()).is_some_and(|Overflows(it)| it);
+        store(ui.ctx(), IsSwipe(overflows && way.is_some_and(|it| it.y.abs() > it.x.abs())));
+    }
+    if slot.dragged() && is_swipe(ui.ctx()) {
+        ui.scroll_with_delta_animation(vec2(0.0, slot.drag_delta().y), ScrollAnimation::none());
+    }
+}
+
+fn is_swipe(context: &egui::Context) -> bool {
+    context.is_touch_layout() && stored(context).is_some_and(|IsSwipe(it)| it)
+}
+
 /// Lets a [`slot`] that senses drags be dragged. The widget that it is dropped on gets `payload` from
 /// [`Response::dnd_release_payload`].
 pub fn drag(slot: &Response, hud: &Hud, stack: Stack, payload: impl Send + Sync + 'static) {
-    if let Some(at) =
-        slot.interact_pointer_pos().filter(|_| slot.dragged_by(egui::PointerButton::Primary))
+    if let Some(at) = slot
+        .interact_pointer_pos()
+        .filter(|_| slot.dragged_by(egui::PointerButton::Primary) && !is_swipe(&slot.ctx))
     {
         slot.dnd_set_drag_payload(payload);
         paint_stack(
@@ -94,18 +127,15 @@ pub fn item_actions(
     remark: Option<Phrase>,
     choices: impl FnOnce(&Hud) -> Vec<Choice>,
 ) {
-    if !slot.hovered() && !slot.clicked() {
+    if !slot.hovered() && !slot.clicked() && !slot.secondary_clicked() {
         return;
     }
     let mut choices = choices(hud);
     choices.extend(examine(stack, hud.content));
-    slot.clone().on_hover_ui_at_pointer(|ui| {
-        ui.set_max_width(220.0);
-        describe(ui, hud.content, stack);
-        if let Some(remark) = remark {
-            ui.label(ui.tr(remark));
-        }
-    });
+    let about = MenuItem { stack, remark };
+    if !slot.ctx.is_touch_layout() {
+        slot.clone().on_hover_ui_at_pointer(|ui| about.describe(ui, hud.content));
+    }
     if let Some(first) = choices.first().cloned().filter(|_| slot.clicked()) {
         hud.queue(move |world| {
             world.remove_resource::<Menu>();
@@ -113,9 +143,27 @@ pub fn item_actions(
         });
     } else if let Some(at) = slot.interact_pointer_pos().filter(|_| slot.secondary_clicked()) {
         let at = menu::to_window(at, &slot.ctx);
+        store(&slot.ctx, (at, about));
         hud.queue(move |world| world.insert_resource(Menu::new(at, choices)));
     } else {
         hud.queue(move |world: &mut World| world.insert_resource(Choices(choices)));
+    }
+}
+
+/// The item that a menu is about. It is kept in egui's context, with the menu's position.
+#[derive(Clone)]
+pub(crate) struct MenuItem {
+    stack: Stack,
+    remark: Option<Phrase>,
+}
+
+impl MenuItem {
+    pub(crate) fn describe(&self, ui: &mut Ui, content: &Content) {
+        ui.set_max_width(220.0);
+        describe(ui, content, self.stack);
+        if let Some(remark) = &self.remark {
+            ui.label(ui.tr(remark));
+        }
     }
 }
 

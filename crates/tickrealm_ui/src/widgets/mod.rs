@@ -32,13 +32,18 @@ mod text;
 mod window_frame;
 
 pub use self::{
-    bars::{gauge, paint_bar},
+    bars::{gauge, gauge_button, paint_bar},
     buttons::{close_button, row, sized_button, tabs},
     containers::{anchored_window, grid, popup_frame, scroll_area},
     items::{SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot},
     on_screen::for_each_on_screen,
     quantity::Quantity,
-    text::{caption, heading, outlined_text, truncated_text},
+    text::{caption, heading, outlined_text, text_field, truncated_text},
     window_frame::window_frame,
 };
-pub(crate) use self::{items::examine, text::signed};
+pub(crate) use self::{
+    containers::{fixed_scroll_area, show_scrolling},
+    items::{MenuItem, examine},
+    text::signed,
+    window_frame::window_padding,
+};

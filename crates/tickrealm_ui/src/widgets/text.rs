@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy_egui::egui::{
-    Align2, Color32, FontId, Painter, Pos2, Rect, RichText, Ui,
+    self, Align2, Color32, FontId, Painter, Pos2, Rect, RichText, Ui,
     emath::GuiRounding,
     text::{Galley, LayoutJob, TextWrapping},
     vec2,
@@ -81,4 +81,10 @@ pub(super) fn paint_outlined(
 /// `number` with its sign, even if that is a plus.
 pub(crate) fn signed(ui: &Ui, number: i32) -> String {
     format!("{}{}", if number < 0 { "" } else { "+" }, ui.number(number))
+}
+
+/// A field for one line of text, high enough for a finger where that is needed. Add it with `ui.add`.
+pub fn text_field<'a>(ui: &egui::Ui, text: &'a mut String) -> egui::TextEdit<'a> {
+    let field = egui::TextEdit::singleline(text);
+    if ui.is_touch_layout() { field.margin(egui::Margin::symmetric(8, 14)) } else { field }
 }

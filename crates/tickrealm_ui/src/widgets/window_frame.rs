@@ -1,6 +1,8 @@
 //! The background and border of each HUD window: the theme's picture, or else facets with cut corners and a rim.
 
-use bevy_egui::egui::{self, Color32, Mesh, Pos2, Rect, Shape, TextureHandle, Ui, pos2, vec2};
+use bevy_egui::egui::{
+    self, Color32, Context, Mesh, Pos2, Rect, Shape, TextureHandle, Ui, pos2, vec2,
+};
 use tickrealm_core::Dice;
 
 use crate::{HudContext, Palette, branding::ThemeTextures, context::stored, style::SHADOW};
@@ -15,23 +17,28 @@ const FACET_LIGHT: Color32 = Color32::from_rgb_additive(0x36, 0x20, 0x1c);
 
 /// Draws `contents` in the frame of the HUD's windows. The world shows through if `opacity` is under 1.
 pub fn window_frame(ui: &mut Ui, opacity: f32, contents: impl FnOnce(&mut Ui)) {
-    let picture =
-        stored::<ThemeTextures>(ui.ctx()).and_then(|it| it.frame).map(|(picture, corner)| {
-            // Some of the picture must be left for the edges and the middle.
-            let corner = f32::from(corner).min((picture.size_vec2().min_elem() - 1.0) / 2.0);
-            (picture, corner)
-        });
-    let padding = picture.as_ref().map_or(PADDING, |it| (0.6 * it.1).clamp(PADDING, MAX_PADDING));
-
+    let (picture, padding) = (frame_picture(ui.ctx()), window_padding(ui.ctx()));
     let behind = ui.painter().add(Shape::Noop);
-    let rect =
-        egui::Frame::new().inner_margin(padding.round() as i8).show(ui, contents).response.rect;
+    let rect = egui::Frame::new().inner_margin(padding as i8).show(ui, contents).response.rect;
     let mut shapes = vec![Shape::from(SHADOW.as_shape(rect, CORNER_CUT))];
     match picture {
         Some((picture, corner)) => shapes.push(nine_slice(&picture, corner, rect, opacity)),
         None => shapes.extend(built_in(rect, ui.palette(), opacity)),
     }
     ui.painter().set(behind, shapes);
+}
+
+/// The theme's picture, with the size of a corner.
+fn frame_picture(context: &Context) -> Option<(TextureHandle, f32)> {
+    let (picture, corner) = stored::<ThemeTextures>(context)?.frame?;
+    // Some of the picture must be left for the edges and the middle.
+    let corner = f32::from(corner).min((picture.size_vec2().min_elem() - 1.0) / 2.0);
+    Some((picture, corner))
+}
+
+/// The space between a window's edge and its contents.
+pub(crate) fn window_padding(context: &Context) -> f32 {
+    frame_picture(context).map_or(PADDING, |it| (0.6 * it.1).clamp(PADDING, MAX_PADDING).round())
 }
 
 /// Stretches `picture` over `rect`, except for its corners, which are `corner` pixels wide and keep their size.

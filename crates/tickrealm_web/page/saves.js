@@ -1,0 +1,193 @@
+// Keeps the save of a game with no server in IndexedDB. A save is a whole SQLite file, which is replaced in one
+// transaction, and only by the tab that holds the game's lock.
+
+import { fail } from "./bridge.js";
+import { element, show } from "./screens.js";
+import { tr } from "./texts.js";
+
+const MAX_FILE_BYTES = 256 << 20;
+/** After a reload, the last page may take a moment to give the lock up. */
+const QUIET_WAIT_MILLISECONDS = 1500;
+
+let key = "";
+/** @type {IDBDatabase | undefined} Absent if storage was refused. Nothing is then written, since a save may be there. */
+let database;
+/** @type {Uint8Array<ArrayBuffer> | undefined} */
+let latest;
+let isReplaced = false;
+/** @type {{ check: (save: Uint8Array) => string | undefined, flush: () => void } | undefined} */
+let program;
+
+/**
+ * @template T
+ * @param {IDBRequest<T>} request
+ * @returns {Promise<T>}
+ */
+function resultOf(request) {
+  return new Promise((resolve, reject) => {
+    request.onsuccess = () => resolve(request.result);
+    request.onerror = () => reject(request.error);
+  });
+}
+
+/** Waits for the lock, and holds it for as long as the page lives. */
+async function lock() {
+  const notice = setTimeout(() => {
+    show("waiting", tr("The game is open in another tab. Close that one to play here."));
+  }, QUIET_WAIT_MILLISECONDS);
+  try {
+    await new Promise((resolve, reject) => {
+      navigator.locks.request(`tickrealm/${key}`, () => new Promise(() => resolve(null))).catch(reject);
+    });
+  } finally {
+    clearTimeout(notice);
+  }
+  show("entering");
+}
+
+/** @param {string} text Empty if all is well. */
+function warn(text) {
+  element("banner-text").textContent = text;
+  element("banner").hidden = text === "";
+}
+
+/** @param {unknown} error */
+function reportFailure(error) {
+  console.error(error);
+  if (error instanceof DOMException && error.name === "QuotaExceededError") {
+    warn(tr("The browser's storage is full, so your progress is not being kept."));
+  } else if (isSecureContext) {
+    warn(tr("The browser refuses to store the game, so your progress is not being kept."));
+  } else {
+    warn(tr("This page is not served over HTTPS, so your progress is not being kept."));
+  }
+}
+
+/** @param {string} id What tells this game's save from others on the same site. */
+export async function openSaves(id) {
+  key = id;
+  wireDialog();
+  try {
+    await lock();
+    const opening = indexedDB.open("tickrealm", 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("saves");
+    const opened = await resultOf(opening);
+    latest = await resultOf(opened.transaction("saves").objectStore("saves").get(key));
+    database = opened;
+  } catch (error) {
+    reportFailure(error);
+  }
+}
+
+/**
+ * @param {Uint8Array | undefined} save Nothing deletes it.
+ * @returns {Promise<void>}
+ */
+function write(save) {
+  return new Promise((resolve, reject) => {
+    if (!database) {
+      throw new Error("There is no storage.");
+    }
+    const transaction = database.transaction("saves", "readwrite", { durability: "strict" });
+    transaction.oncomplete = () => resolve();
+    transaction.onabort = () => reject(transaction.error);
+    transaction.objectStore("saves").put(save, key);
+    // Without this, a page that is closing would lose the write.
+    transaction.commit();
+  });
+}
+
+export function storedSave() {
+  return latest;
+}
+
+/** @param {Uint8Array<ArrayBuffer>} save */
+export function storeSave(save) {
+  latest = save;
+  if (database && !isReplaced) {
+    write(save).then(() => warn(""), reportFailure);
+  }
+}
+
+function flush() {
+  if (document.body.dataset.state !== "failed") {
+    program?.flush();
+  }
+}
+
+/**
+ * @param {(save: Uint8Array) => string | undefined} check
+ * @param {() => void} storeNow
+ */
+export function connectSaves(check, storeNow) {
+  program = { check, flush: storeNow };
+  element("open-saves").hidden = false;
+  addEventListener("pagehide", flush);
+  document.addEventListener("visibilitychange", flush);
+}
+
+/** @param {string} why */
+export function refuseSave(why) {
+  fail(latest ? tr("Your save cannot be opened. It has not been changed.") : tr("The game cannot start."), why);
+}
+
+export function showSaves() {
+  element("saves-message").textContent = "";
+  element("replace").hidden = true;
+  element("saves", HTMLDialogElement).showModal();
+}
+
+function download() {
+  flush();
+  if (latest) {
+    const link = document.createElement("a");
+    link.href = URL.createObjectURL(new Blob([latest], { type: "application/vnd.sqlite3" }));
+    link.download = `${document.title} ${new Date().toISOString().slice(0, 10)}.db`;
+    link.click();
+    setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  }
+}
+
+/** @param {Uint8Array | undefined} save */
+function offerToReplace(save) {
+  element("saves-message").textContent = tr("This replaces your progress in this browser. Download it first to keep it.");
+  element("replace").hidden = false;
+  element("replace").onclick = async () => {
+    isReplaced = true;
+    try {
+      await write(save);
+      location.reload();
+    } catch (error) {
+      isReplaced = false;
+      element("saves", HTMLDialogElement).close();
+      reportFailure(error);
+    }
+  };
+}
+
+async function load() {
+  const picker = element("file", HTMLInputElement);
+  const file = picker.files?.[0];
+  if (!file) {
+    return;
+  }
+  const save = file.size <= MAX_FILE_BYTES ? new Uint8Array(await file.arrayBuffer()) : undefined;
+  picker.value = "";
+  const fault = save ? program?.check(save) : tr("It is over 256 MiB.");
+  if (fault === undefined) {
+    offerToReplace(save);
+  } else {
+    element("replace").hidden = true;
+    element("saves-message").textContent = `${tr("That file cannot be loaded.")} ${fault}`;
+  }
+}
+
+function wireDialog() {
+  element("open-saves").addEventListener("click", showSaves);
+  element("download").addEventListener("click", download);
+  element("banner-download").addEventListener("click", download);
+  element("load").addEventListener("click", () => element("file").click());
+  element("file").addEventListener("change", load);
+  element("restart").addEventListener("click", () => offerToReplace(undefined));
+  element("close-saves").addEventListener("click", () => element("saves", HTMLDialogElement).close());
+}
