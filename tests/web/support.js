@@ -1,5 +1,6 @@
 // Starts servers, browsers and native players on loopback, and waits on their state.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
@@ -45,8 +46,8 @@ export function run(home, ...args) {
   return execFileSync(PROGRAM, args, { cwd: home, env: environment(home), encoding: "utf8" });
 }
 
-function start(test, home, args) {
-  const child = spawn(PROGRAM, args, { cwd: home, env: environment(home), stdio: ["pipe", "pipe", "ignore"] });
+export function start(test, home, program, args) {
+  const child = spawn(program, args, { cwd: home, env: environment(home), stdio: ["pipe", "pipe", "ignore"] });
   const exited = once(child, "exit");
   const stop = () => (child.kill(), exited);
   test.after(stop);
@@ -54,16 +55,17 @@ function start(test, home, args) {
 }
 
 export async function serve(test, home, ...args) {
+  const plain = args.includes("--domain") ? [] : ["--plain"];
   const listen = args.includes("--listen") ? [] : ["--listen", "127.0.0.1:0"];
-  const { lines, stop } = start(test, home, ["serve", "--plain", "--web", CLIENT, ...listen, ...args]);
-  const [line] = await once(lines, "line");
+  const { lines, stop } = start(test, home, PROGRAM, ["serve", "--web", CLIENT, ...plain, ...listen, ...args]);
+  const [line = assert.fail("The server did not start.")] = await Promise.race([once(lines, "line"), once(lines, "close")]);
   const address = line.split("//")[1];
   return { address, url: `http://${address}/`, stop };
 }
 
 /** A native player. `view` is what it saw last, and `heard` all else that it was sent. */
 export async function nativePlayer(test, home, server, name) {
-  const { child, lines } = start(test, home, ["agent", `ws://${server.address}`, "--name", name]);
+  const { child, lines } = start(test, home, PROGRAM, ["agent", `ws://${server.address}`, "--name", name]);
   const player = { heard: [], act: (action, args) => child.stdin.write(`${JSON.stringify({ action, args })}\n`) };
   lines.on("line", (line) => {
     const message = JSON.parse(line);
@@ -71,6 +73,14 @@ export async function nativePlayer(test, home, server, name) {
   });
   await until(`${name} to arrive`, () => player.view);
   return player;
+}
+
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((it) => once(it, "listening")));
+  const ports = servers.map((it) => it.address().port);
+  await Promise.all(servers.map((it) => once(it.close(), "close")));
+  return ports;
 }
 
 export function bundle(home, ...args) {
@@ -176,4 +186,19 @@ export async function click(page, x, y, button = "left") {
   await frames(page, 2);
   await page.mouse.click(x, y, { button });
   await frames(page, 2);
+}
+
+export async function tap(page, x, y) {
+  const session = await page.createCDPSession();
+  const touch = (type, touchPoints) => session.send("Input.dispatchTouchEvent", { type, touchPoints });
+  await Promise.all([touch("touchStart", [{ x, y }]), touch("touchEnd", [])]);
+  await frames(page, 4);
+  await session.detach();
+}
+
+/** How many of `item` the characters in a save carry, at its last commit. */
+export function carried(home, item, save = "tickrealm.db") {
+  const inventories = run(home, "export", "--db", save).split("\n").filter((it) => it.includes('"items.inventory"'));
+  const stacks = inventories.join().matchAll(new RegExp(`item:"${item}",count:(\\d+)`, "g"));
+  return [...stacks].reduce((sum, [, count]) => sum + Number(count), 0);
 }

@@ -24,6 +24,9 @@ pub(crate) fn plugin(app: &mut App) {
         client_spec(Phase::Render, FOLLOW_CAMERA, "Keeps the camera on the player."),
         follow,
     );
+    let spec =
+        client_spec(Phase::Input, "presentation.fit_view", "Widens the view on an upright screen.");
+    app.declare_system(spec, fit_view);
 }
 
 fn ensure_camera(
@@ -51,6 +54,16 @@ fn ensure_camera(
             ));
         }
         _ => {}
+    }
+}
+
+/// The usual angle is measured upwards, so an upright phone would show only a narrow strip.
+fn fit_view(mut projection: Single<&mut Projection, With<DefaultCamera>>) {
+    let Projection::Perspective(view) = &**projection else { return };
+    let usual = (PerspectiveProjection::default().fov / 2.0).tan();
+    let fov = 2.0 * (usual / view.aspect_ratio.clamp(0.4, 1.0).sqrt()).atan();
+    if (view.fov - fov).abs() > 0.001 {
+        **projection = Projection::Perspective(PerspectiveProjection { fov, ..view.clone() });
     }
 }
 

@@ -218,8 +218,9 @@ pub(crate) fn central_window(
         return is_closed;
     };
     let room = window.shrink(widgets::window_padding(context)).size();
-    let area = egui::Area::new(egui::Id::new(name)).pivot(Align2::CENTER_CENTER).fade_in(false);
-    let shown = area.fixed_pos(window.center()).show(context, |ui| {
+    let area = egui::Area::new(egui::Id::new(name)).pivot(Align2::CENTER_BOTTOM).fade_in(false);
+    // At the bottom it is near the thumb, and a short one leaves the character in view.
+    let shown = area.fixed_pos(window.center_bottom()).show(context, |ui| {
         widgets::window_frame(ui, 1.0, |ui| {
             let scroll = egui::ScrollArea::both().min_scrolled_width(room.x).max_width(room.x);
             widgets::show_scrolling(

@@ -11,6 +11,7 @@ use crate::{
     layout::{BLOCK_WORLD_INPUT, central_window},
     map::WorldMapWindow,
     panel::{DeclaredPanel, Place},
+    panels::BINDINGS,
     prelude::*,
     touch_layout::TouchAreas,
     widgets::{self, heading},
@@ -67,6 +68,9 @@ fn show_buttons(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 
 pub(crate) fn show(context: &Context, world: &mut World, shown: &[&DeclaredPanel]) {
     let Some(&SettingsPage(mut open)) = world.get_resource() else { return };
+    // A phone seldom has keys, so their page comes last there.
+    let mut shown = shown.to_vec();
+    shown.sort_by_key(|it| context.is_touch_layout() && it.panel.name == BINDINGS);
     let (titles, pages): (Vec<_>, Vec<&&DeclaredPanel>) = (shown.iter())
         .filter_map(|it| {
             if let Place::Settings(title) = it.panel.place { Some((title, it)) } else { None }

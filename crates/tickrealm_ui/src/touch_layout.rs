@@ -19,7 +19,7 @@ const SHEET_SLOTS: f32 = 5.0;
 /// The most that the sheet takes of an upright screen's height.
 const SHEET_SHARE: f32 = 0.34;
 const MAX_SHEET_WIDTH: f32 = 440.0;
-const MAX_WINDOW_SIZE: egui::Vec2 = vec2(560.0, 640.0);
+const MAX_WINDOW_SIZE: egui::Vec2 = vec2(560.0, 720.0);
 /// The width that a scroll bar takes.
 pub(crate) const SCROLL_BAR: f32 = 6.0;
 
@@ -87,7 +87,8 @@ impl TouchAreas {
             (true, true) => above.with_max_y(sheet.top() - GAP),
             (true, false) => above.with_max_x(sheet.left() - GAP),
         };
-        let window = Rect::from_center_size(free.center(), free.size().min(MAX_WINDOW_SIZE));
+        let window =
+            Align2::CENTER_BOTTOM.align_size_within_rect(free.size().min(MAX_WINDOW_SIZE), free);
         Self { bar, sheet, window, free }
     }
 

@@ -12,6 +12,7 @@ mod playing;
 mod port;
 mod proxies;
 mod replicas;
+mod site;
 mod streams;
 mod tap;
 

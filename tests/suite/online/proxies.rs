@@ -147,25 +147,3 @@ fn a_proxy_may_write_the_port_or_brackets_around_an_address() {
         assert_eq!(port.next_caller().network.to_string(), network, "{header}");
     }
 }
-
-#[test]
-fn a_request_that_is_no_websocket_gets_an_http_answer() {
-    use std::io::{Read, Write};
-    let folder = TempDir::new().unwrap();
-    let identity = TlsIdentity::self_signed(&folder.path().join("own.pem")).unwrap();
-    let (plain, secure) = (Port::open(|_| {}), Port::open(|it| it.tls = Some(identity)));
-    for (port, request, status) in [
-        (&plain, "GET /health HTTP/1.1\r\nHost: a\r\n\r\n", "200"),
-        (&plain, "HEAD / HTTP/1.0\r\n\r\n", "200"),
-        (&plain, "POST / HTTP/1.1\r\n\r\n", "405"),
-        (&plain, "what is this\r\n\r\n", "400"),
-        (&secure, "GET / HTTP/1.1\r\n\r\n", "400"),
-    ] {
-        let (mut stream, mut answer) =
-            (std::net::TcpStream::connect(port.address).unwrap(), String::new());
-        stream.write_all(request.as_bytes()).unwrap();
-        stream.read_to_string(&mut answer).unwrap();
-        assert!(answer.starts_with(&format!("HTTP/1.1 {status} ")), "{request:?}: {answer}");
-        assert_eq!(answer.ends_with("\r\n\r\n"), request.starts_with("HEAD"));
-    }
-}

@@ -43,3 +43,29 @@ fn a_save_of_format_1_opens_whole() {
     assert_eq!(game.carried(ada, "shield"), 5, "the shop had four left");
     assert_eq!(audit(game.server()), []);
 }
+
+#[test]
+fn a_save_goes_through_its_bytes_whole() {
+    let lease_request = LeaseRequest::new("main");
+    let store = Store::from_bytes(&fs::read(fixture("save.db")).unwrap()).unwrap();
+    let mut game =
+        TestGame(Harness::saved(&village(), store.reconnect().unwrap(), &lease_request).unwrap());
+    let ada = game.join("Ada");
+    game.give(ada, "gem", 2);
+    Saves::finish(game.server_mut()).unwrap();
+
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("save.db"), store.to_bytes().unwrap()).unwrap();
+    let save = Save::within(folder);
+    let mut game = save.run(&village());
+    let ada = game.join("Ada");
+    assert_eq!(["gem", "coins"].map(|it| game.carried(ada, it)), [5, 135]);
+}
+
+#[test]
+fn bytes_that_are_no_save_are_refused() {
+    let whole = fs::read(fixture("save.db")).unwrap();
+    for bytes in [&[][..], b"some text that someone took for a save", &whole[..whole.len() / 2]] {
+        assert!(matches!(Store::from_bytes(bytes), Err(StoreError::Damaged(_))), "{}", bytes.len());
+    }
+}

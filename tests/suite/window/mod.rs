@@ -12,6 +12,7 @@ mod left_out;
 mod maps;
 mod outside_plugin;
 mod painted;
+mod phone;
 mod picture;
 mod preferences;
 mod pseudo_language;

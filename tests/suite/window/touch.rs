@@ -3,12 +3,12 @@ use bevy::input::touch::TouchPhase::{self, *};
 use super::{hud::slot, *};
 
 impl Screen {
-    fn finger(&mut self, id: u64, phase: TouchPhase, position: Vec2) {
+    pub(super) fn finger(&mut self, id: u64, phase: TouchPhase, position: Vec2) {
         self.send(TouchInput { phase, position, window: self.window, force: None, id });
         self.frames(1);
     }
 
-    fn touch(&mut self, position: Vec2, frames: usize) {
+    pub(super) fn touch(&mut self, position: Vec2, frames: usize) {
         self.finger(0, Started, position);
         self.frames(frames);
         self.finger(0, Ended, position);

@@ -7,6 +7,7 @@ mod new;
 mod simulating;
 mod translating;
 mod tutorial;
+mod web;
 
 use std::fs;
 

@@ -55,11 +55,12 @@ pub(crate) fn router(shared: &Arc<Shared>, origins: &[String]) -> Router {
             "/icon.svg",
             get(async |site, request| client_file(site, "icon.svg".into(), request).await),
         )
-        .route("/client/{version}/{name}", get(versioned_file))
         .route("/media/{name}", get(media))
         .route("/{name}", get(description))
         .fallback(async || not_found())
         .layer(CompressionLayer::new())
+        // These are compressed when they are built.
+        .route("/client/{version}/{name}", get(versioned_file))
         .layer(map_response(add_headers))
         .with_state(Arc::downgrade(shared))
 }

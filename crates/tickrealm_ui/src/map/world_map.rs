@@ -25,6 +25,8 @@ const SCALES: RangeInclusive<f32> = 2.0..=16.0;
 const ZOOM_PER_NOTCH: f32 = 1.2;
 const NOTCHES_PER_CLICK: f32 = 2.0;
 const POINTS_PER_SECOND: f32 = 500.0;
+/// A narrower map has its legend under its buttons.
+const ONE_ROW_WIDTH: f32 = 640.0;
 const MAX_SIZE: egui::Vec2 = egui::vec2(1100.0, 700.0);
 /// The part of the window that the map leaves free for the buttons and a margin.
 const RESERVED_SPACE: egui::Vec2 = egui::vec2(36.0, 90.0);
@@ -78,8 +80,10 @@ fn control_map(
 
 fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     let Some(mut map) = hud.world.get_resource::<WorldMapWindow>().copied() else { return };
-    // Buttons for fingers are higher, and push the legend to a second row.
-    let buttons = egui::vec2(0.0, if ui.is_touch_layout() { 64.0 } else { 0.0 });
+    // Buttons for fingers are higher, and the legend may need a row of its own.
+    let rows = ui.target_height(24.0) - 24.0
+        + 22.0 * f32::from(ui.max_rect().width() - RESERVED_SPACE.x < ONE_ROW_WIDTH);
+    let buttons = egui::vec2(0.0, rows);
     let size = (ui.max_rect().size() - RESERVED_SPACE - buttons)
         .min(MAX_SIZE)
         .max(egui::Vec2::splat(100.0));
@@ -179,6 +183,9 @@ fn show_buttons(ui: &mut Ui, map: &mut WorldMapWindow) {
     }
     if ui.button(ui.tr("Find me")).clicked() {
         map.centre = None;
+    }
+    if ui.max_rect().width() < ONE_ROW_WIDTH {
+        ui.end_row();
     }
     for (name, color) in LEGEND {
         let (dot, _) = ui.allocate_exact_size(egui::vec2(18.0, 10.0), Sense::hover());

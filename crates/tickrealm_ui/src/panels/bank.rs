@@ -50,9 +50,15 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
         ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
     });
     widgets::scroll_area(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
+    let is_touch = ui.is_touch_layout();
+    let notes = |ui: &mut Ui, view: &mut BankView| {
+        ui.checkbox(&mut view.as_notes, ui.tr("Withdraw as notes"))
+    };
     ui.horizontal_wrapped(|ui| {
         Quantity::picker(ui, hud);
-        ui.checkbox(&mut view.as_notes, ui.tr("Withdraw as notes"));
+        if !is_touch {
+            notes(ui, &mut view);
+        }
     });
     ui.horizontal_wrapped(|ui| {
         for (label, action) in [
@@ -62,6 +68,10 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
             if ui.button(ui.tr(label)).clicked() {
                 hud.act(action);
             }
+        }
+        if is_touch {
+            ui.end_row();
+            notes(ui, &mut view);
         }
         let mut keeps = bank.keeps_placeholders();
         if ui.checkbox(&mut keeps, ui.tr("Keep placeholders")).changed() {

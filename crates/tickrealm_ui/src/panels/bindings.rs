@@ -8,6 +8,7 @@ use crate::{
     widgets::{caption, sized_button, truncated_text},
 };
 
+pub(crate) const BINDINGS: &str = "ui.bindings";
 const DEVICES: [(Device, &str); 3] = [
     (Device::Keyboard, translatable("Keyboard")),
     (Device::Mouse, translatable("Mouse")),
@@ -18,7 +19,7 @@ const LABEL_WIDTH: f32 = 128.0;
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::settings("ui.bindings", "Changes which button does what.", "Controls").order(-10),
+        Panel::settings(BINDINGS, "Changes which button does what.", "Controls").order(-10),
         show,
     );
 }

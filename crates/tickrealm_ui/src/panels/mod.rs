@@ -20,7 +20,7 @@ mod trade;
 
 use bevy::prelude::*;
 
-pub(crate) use self::log::LOG;
+pub(crate) use self::{bindings::BINDINGS, log::LOG};
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<crate::widgets::Quantity>().add_plugins((

@@ -49,9 +49,16 @@ pub fn grid<T>(
     let fitting = ((ui.available_width() + gap) / (SLOT_SIZE.x + gap)) as usize;
     let columns = if ui.is_touch_layout() { fitting } else { columns }.max(1);
     ui.set_min_width(columns as f32 * (SLOT_SIZE.x + gap) - gap);
+    let spare = ui.available_width() - columns as f32 * SLOT_SIZE.x;
+    let spread = ui
+        .is_touch_layout()
+        .then(|| (spare / (columns.max(2) - 1) as f32).floor().clamp(gap, 3.0 * gap));
     let mut cells = cells.into_iter().peekable();
     while cells.peek().is_some() {
-        ui.horizontal(|ui| cells.by_ref().take(columns).for_each(|it| cell(ui, it)));
+        ui.horizontal(|ui| {
+            ui.spacing_mut().item_spacing.x = spread.unwrap_or(gap);
+            cells.by_ref().take(columns).for_each(|it| cell(ui, it));
+        });
     }
 }
 

@@ -196,6 +196,7 @@ fn the_knight_and_the_fox_walk_and_fight_at_the_right_size() {
             (reach.iter().map(|it| it.distance(reach[0])).fold(0.0, f32::max), cues)
         };
 
+        assert_a_browser_could_spawn_the_scenes(screen.world());
         screen.app.world_mut().act(Walk(tile(10, 0)));
         let (stride, cues) = travel(&mut screen, foot);
         assert!(stride > 0.1 && cues.contains(&"step".into()), "{model}: {stride} {cues:?}");
@@ -210,4 +211,26 @@ fn the_knight_and_the_fox_walk_and_fight_at_the_right_size() {
     let held: Vec<_> = screen.meshes_of(hand).into_iter().filter(|&it| is_shown(it)).collect();
     assert_eq!(held.len(), 1, "the sword, and none of the Knight's own");
     assert_eq!(warnings(&screen), [""; 0]);
+}
+
+/// A browser's build knows only the types that are registered by name.
+fn assert_a_browser_could_spawn_the_scenes(world: &World) {
+    use bevy::ecs::component::ComponentCloneBehavior::Ignore;
+    let mut registry = bevy::reflect::TypeRegistry::empty();
+    tickrealm::presentation::register_gltf_types(&mut registry);
+    let scenes = world.resource::<Assets<WorldAsset>>();
+    assert!(!scenes.is_empty());
+    for WorldAsset { world, .. } in scenes.iter().map(|it| it.1) {
+        let entities = world
+            .archetypes()
+            .iter()
+            .filter(|it| !it.is_empty() && it.contains(world.component_id::<Transform>().unwrap()));
+        for info in entities
+            .flat_map(|it| it.iter_components())
+            .filter_map(|it| world.components().get_info(it))
+        {
+            let is_known = registry.contains(info.type_id().unwrap());
+            assert!(is_known || matches!(info.clone_behavior(), Ignore), "{}", info.name());
+        }
+    }
 }

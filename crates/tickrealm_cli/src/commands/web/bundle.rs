@@ -41,9 +41,9 @@ impl Bundle {
     pub(super) fn run(self, factory: &GameFactory) -> Result {
         let server = factory.server(self.folder.as_deref()).headless_app(Role::Server)?;
         let id = match self.folder {
-Some(_) => SavedGameInfo::id_of_loaded_game(server.world()),
-None => "tickrealm-starter",
-};
+            Some(_) => SavedGameInfo::id_of_loaded_game(server.world()),
+            None => "tickrealm-starter",
+        };
         if id.is_empty() {
             return Err(
                 "a bundle needs an id, which tells its save from other games' on the same site; \
