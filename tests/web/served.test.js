@@ -8,7 +8,7 @@ import * as s from "./support.js";
 
 const FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
 /** Where these are in a window of the size `DESKTOP`. */
-const HUD = { firstSlot: [815, 265], settings: [807, 102], accountTab: [604, 162], logOut: [195, 222] };
+const HUD = { firstSlot: [815, 265], settings: [807, 78], accountTab: [604, 122], logOut: [195, 179] };
 
 async function setUp(t, ...browserArguments) {
   const home = s.tempFolder(t);

@@ -163,7 +163,7 @@ struct Shared {
     relay: Relay,
     metrics: Metrics,
     recording: Option<Recording>,
-    published: Published,
+    published: Arc<Published>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -201,7 +201,7 @@ impl Host {
             running: Mutex::default(),
             relay,
             metrics: Metrics::default(),
-            published: Published::default(),
+            published: Arc::default(),
         });
         relay_threads.start(&shared);
         recheck::start(&shared);

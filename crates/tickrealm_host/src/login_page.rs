@@ -74,7 +74,7 @@ fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
             let is_neighbour = |it: &&Download| it.network == request.network;
             let has_room = downloads.len() < MAX_DOWNLOADS
                 && downloads.iter().filter(is_neighbour).count() < MAX_DOWNLOADS_PER_NETWORK;
-            match shared.first_world().filter(|_| has_room) {
+            match shared.published.first().filter(|_| has_room) {
                 Some(world) => {
                     downloads.push(Download::start(request, &world.content, &world.translation))
                 }

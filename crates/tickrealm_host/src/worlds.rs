@@ -107,6 +107,7 @@ impl Worlds {
         running.push(runner);
         running.sort_by_cached_key(|it| roster.place_of(&it.name));
         drop(running);
+        self.shared.published.sort(|it| roster.place_of(it));
         Ok(store.mark_started(name)?)
     }
 

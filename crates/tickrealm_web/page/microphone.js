@@ -9,10 +9,10 @@ class Microphone extends AudioWorkletProcessor {
   /** @type {number[]} */
   #samples = [];
 
-  /** @param {{ processorOptions: number }} options */
+  /** @param {{ processorOptions: { sampleRate: number } }} options */
   constructor(options) {
     super();
-    this.#step = sampleRate / options.processorOptions;
+    this.#step = sampleRate / options.processorOptions.sampleRate;
   }
 
   /** @param {Float32Array[][]} inputs */

@@ -36,7 +36,7 @@ export class Recorder {
   async #open() {
     this.#stream = await navigator.mediaDevices.getUserMedia({ audio: { channelCount: 1, echoCancellation: true } });
     await this.#context.audioWorklet.addModule(new URL("microphone.js", import.meta.url));
-    const options = { numberOfOutputs: 0, processorOptions: FORMAT.sampleRate };
+    const options = { numberOfOutputs: 0, processorOptions: FORMAT };
     const node = new AudioWorkletNode(this.#context, "microphone", options);
     node.port.onmessage = ({ data }) => this.#chunks.push(data);
     this.#context.createMediaStreamSource(this.#stream).connect(node);

@@ -5,10 +5,7 @@
 mod description;
 mod published;
 
-use std::{
-    path::PathBuf,
-    sync::{Arc, Weak},
-};
+use std::{path::PathBuf, sync::Arc};
 
 use axum::{
     Router,
@@ -34,10 +31,16 @@ use crate::Shared;
 /// For a file whose address changes with its contents.
 const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 
-type Site = State<Weak<Shared>>;
+#[derive(Clone)]
+struct Sources {
+    client: Option<PathBuf>,
+    worlds: Arc<Published>,
+}
+
+type Site = State<Sources>;
 
 /// `origins` are the other sites that may show the page in a frame.
-pub(crate) fn router(shared: &Arc<Shared>, origins: &[String]) -> Router {
+pub(crate) fn router(shared: &Shared, origins: &[String]) -> Router {
     let policy = security_policy(origins, shared.options.public_address.is_some());
     let add_headers = move |mut response: Response| {
         let headers = response.headers_mut();
@@ -62,7 +65,10 @@ pub(crate) fn router(shared: &Arc<Shared>, origins: &[String]) -> Router {
         // These are compressed when they are built.
         .route("/client/{version}/{name}", get(versioned_file))
         .layer(map_response(add_headers))
-        .with_state(Arc::downgrade(shared))
+        .with_state(Sources {
+            client: shared.options.web_client.clone(),
+            worlds: shared.published.clone(),
+        })
 }
 
 /// A server that shares its database may send a player on to another.
@@ -85,13 +91,11 @@ fn not_found() -> Response {
     (StatusCode::NOT_FOUND, "There is no such file.\n").into_response()
 }
 
-fn client_folder(State(shared): &Site) -> Option<PathBuf> {
-    shared.upgrade()?.options.web_client.clone()
-}
-
 async fn page(site: Site, request: Request) -> Response {
     // A folder that is not a client's may have a page that is not for the public.
-    if client_folder(&site)
+    if site
+        .client
+        .as_ref()
         .is_some_and(|it| it.join("client").is_dir() && it.join("index.html").is_file())
     {
         return client_file(site, "index.html".into(), request).await;
@@ -100,7 +104,7 @@ async fn page(site: Site, request: Request) -> Response {
 }
 
 async fn client_file(site: Site, path: PathBuf, request: Request) -> Response {
-    let Some(folder) = client_folder(&site) else { return not_found() };
+    let Some(folder) = &site.client else { return not_found() };
     let mut file = ServeFile::new(folder.join(path)).precompressed_br().precompressed_gzip();
     match file.try_call(request).await {
         Ok(response) if response.status() != StatusCode::NOT_FOUND => response.map(Body::new),
@@ -129,8 +133,8 @@ async fn versioned_file(
     response
 }
 
-async fn description(State(shared): Site, Path(name): Path<String>) -> Response {
-    let Some(world) = shared.upgrade().and_then(|it| it.first_world()) else {
+async fn description(site: Site, Path(name): Path<String>) -> Response {
+    let Some(world) = site.worlds.first() else {
         return (StatusCode::SERVICE_UNAVAILABLE, "No world is open on this server.\n")
             .into_response();
     };
@@ -140,8 +144,8 @@ async fn description(State(shared): Site, Path(name): Path<String>) -> Response 
     }
 }
 
-async fn media(State(shared): Site, Path(name): Path<String>) -> Response {
-    let Some((path, contents)) = shared.upgrade().and_then(|it| it.media(&name)) else {
+async fn media(site: Site, Path(name): Path<String>) -> Response {
+    let Some((path, contents)) = site.worlds.media(&name) else {
         return not_found();
     };
     // No other type is named, so that a browser never takes a game's file for a page or a script.

@@ -9,11 +9,11 @@ use tickrealm_content::{TranslationSettings, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::{SiteDescription, SiteFile};
-use crate::{Shared, lock};
+use crate::lock;
 
 /// What anyone may see of each world. Worlds put it here, so that no request waits for a tick or delays one.
 #[derive(Default)]
-pub(crate) struct Published(Mutex<BTreeMap<String, Arc<PublicWorld>>>);
+pub(crate) struct Published(Mutex<Vec<(String, Arc<PublicWorld>)>>);
 
 pub(crate) struct PublicWorld {
     pub(crate) content: Content,
@@ -48,27 +48,29 @@ impl PublicWorld {
 
 impl Published {
     pub(crate) fn update(&self, name: &str, world: &World) {
-        lock(&self.0).insert(name.to_owned(), Arc::new(PublicWorld::of(world)));
+        let (public, mut all) = (Arc::new(PublicWorld::of(world)), lock(&self.0));
+        match all.iter_mut().find(|it| it.0 == name) {
+            Some(known) => known.1 = public,
+            None => all.push((name.to_owned(), public)),
+        }
     }
 
     pub(crate) fn remove(&self, name: &str) {
-        lock(&self.0).remove(name);
+        lock(&self.0).retain(|it| it.0 != name);
     }
-}
 
-impl Shared {
-    fn public_worlds(&self) -> Vec<Arc<PublicWorld>> {
-        let running: Vec<_> = lock(&self.running).iter().map(|it| it.name.clone()).collect();
-        let published = lock(&self.published.0);
-        running.iter().filter_map(|name| published.get(name).cloned()).collect()
+    /// Orders the worlds by the `place` of each name.
+    pub(crate) fn sort(&self, mut place: impl FnMut(&str) -> usize) {
+        lock(&self.0).sort_by_cached_key(|it| place(&it.0));
     }
 
     /// Where players go who name no world.
-    pub(crate) fn first_world(&self) -> Option<Arc<PublicWorld>> {
-        self.public_worlds().into_iter().next()
+    pub(crate) fn first(&self) -> Option<Arc<PublicWorld>> {
+        lock(&self.0).first().map(|it| it.1.clone())
     }
 
     pub(super) fn media(&self, name: &str) -> Option<(String, Arc<[u8]>)> {
-        self.public_worlds().iter().find_map(|world| world.media(name))
+        let all = lock(&self.0).clone();
+        all.iter().find_map(|(_, world)| world.media(name))
     }
 }

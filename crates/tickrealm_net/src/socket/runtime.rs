@@ -33,7 +33,7 @@ pub(super) static HTTP_RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
         // On other systems this would slow the whole process.
         .on_thread_start(|| {
             #[cfg(target_os = "linux")]
-            let _ = rustix::process::nice(19);
+            let _ = rustix::process::nice(10);
         })
         .enable_all()
         .build();
