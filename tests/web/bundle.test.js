@@ -15,13 +15,15 @@ test("a bundled game", async (t) => {
   let page = first;
 
   const twigsIn = (file) => s.carried(home, "twig", file);
+  const downloads = join(home, "downloads");
   let copies = 0;
   /** How many twigs the save in the browser's storage has. */
   const stored = async () => {
     const base64 = await page.evaluate(async () => {
       const done = (request) => new Promise((resolve) => (request.onsuccess = () => resolve(request.result)));
       const database = await done(indexedDB.open("tickrealm"));
-      return (await done(database.transaction("saves").objectStore("saves").get("field")))?.toBase64();
+      const chunks = await done(database.transaction("saves").objectStore("saves").getAll());
+      return new Uint8Array(await new Blob(chunks).arrayBuffer()).toBase64();
     });
     const file = join(home, `copy-${copies++}.db`);
     return base64 && (writeFileSync(file, base64, "base64"), twigsIn(file));
@@ -44,7 +46,7 @@ test("a bundled game", async (t) => {
   });
 
   await t.test("has a save that can be downloaded and loaded again", async () => {
-    const downloads = join(home, "downloads");
+    
     await (await browser.target().createCDPSession()).send("Browser.setDownloadBehavior", { behavior: "allow", downloadPath: downloads });
     await press("#download");
     const name = await s.until("the download", () => existsSync(downloads) && readdirSync(downloads).find((it) => it.endsWith(".db")));
@@ -68,5 +70,23 @@ test("a bundled game", async (t) => {
     assert.equal(await stored(), 8);
     await session.send("Storage.overrideQuotaForOrigin", { origin });
     await page.waitForSelector("#banner", { hidden: true });
+  });
+
+  await t.test("says when storage is refused, and can still play a downloaded save", async () => {
+    await page.evaluateOnNewDocument(() => (IDBFactory.prototype.open = () => { throw new DOMException("", "SecurityError"); }));
+    await page.reload();
+    await s.reach(page, "playing");
+    assert.match(await s.text(page, "#banner-text"), /refuses/);
+    await press("#open-saves");
+    const [earlier] = readdirSync(downloads);
+    await (await page.$("#file")).uploadFile(join(downloads, earlier));
+    await page.waitForSelector("#replace", { visible: true });
+    await press("#replace");
+    await s.until("the loaded twigs", async () => {
+      await press("#download");
+      await s.frames(page, 10);
+      const later = readdirSync(downloads).filter((it) => it !== earlier && it.includes(" (") && it.endsWith(".db"));
+      return later.some((it) => twigsIn(join(downloads, it)) === 7);
+    });
   });
 });

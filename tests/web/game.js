@@ -15,7 +15,8 @@ export function writeField(home, title = "Field") {
     models: {"block": (parts: [(shape: Box, size: (0.8, 0.8, 0.8), at: (0, 0.4, 0), color: "#a04030")])},
     items: {
       "crown": (name: "Crown", model: "block", equip: (slot: Head)),
-      "twig": (name: "Twig", model: "block", stackable: true),
+      // Its text makes the content large enough to be sent compressed.
+      "twig": (name: "Twig", examine: "${"Thin. ".repeat(8000)}", model: "block", stackable: true),
     },
     mobs: {"rat": (name: "Rat", model: "block", loot: "rat", combat: (health: 1, max_hit: 0, respawn: 5000))},
     loot_tables: {"rat": (always: [(item: "crown")])},

@@ -89,10 +89,15 @@ test("a player on a computer", async (t) => {
   await t.test("logs out, which makes the token useless", async () => {
     const session = () => page.evaluate(() => localStorage.getItem("tickrealm/session/"));
     const token = await session();
+    assert.equal(JSON.parse(token).world, "main");
     await page.bringToFront();
-    for (const place of [HUD.settings, HUD.accountTab, HUD.logOut]) {
-      await s.click(page, ...place);
-    }
+    await s.until("the click on Log out", async () => {
+      await page.keyboard.press("Escape");
+      for (const place of [HUD.settings, HUD.accountTab, HUD.logOut]) {
+        await s.click(page, ...place);
+      }
+      return (await s.stateOf(page)) !== "playing";
+    });
     await s.reach(page, "login");
     assert.deepEqual([await s.text(page, "#message"), await session()], ["You have logged out.", null]);
 

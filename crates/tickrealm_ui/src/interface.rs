@@ -162,7 +162,8 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let kinds = [NamePlates::Everyone, NamePlates::Players, NamePlates::Nobody];
     let chosen = kinds.iter().position(|&it| it == settings.name_plates).unwrap_or_default();
     let titles = [phrase!("Players and people"), phrase!("Players"), phrase!("Nobody")];
-    if let Some(at) = widgets::tabs(ui, titles, 3, chosen) {
+    let per_row = (ui.available_width() / 140.0) as usize;
+    if let Some(at) = widgets::tabs(ui, titles, per_row, chosen) {
         settings.name_plates = kinds[at];
     }
 

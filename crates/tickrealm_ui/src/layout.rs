@@ -135,7 +135,7 @@ fn lay_out(
         layout.tab = 0;
     }
     let has_window = screen.is_some() || settings::is_open(world);
-    if !std::mem::replace(&mut layout.had_window, has_window) && has_window {
+    if std::mem::replace(&mut layout.had_window, has_window) != has_window {
         world.resource_mut::<OpenSheet>().0 = None;
     }
     let screen = screen

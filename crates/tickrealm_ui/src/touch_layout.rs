@@ -9,6 +9,7 @@ use crate::{
     context::{store, stored},
     panel::{DeclaredPanel, Place},
     panels::LOG,
+    settings,
     style::{FINGER, GAP, MARGIN},
     widgets::{self, SLOT_SIZE, window_frame, window_padding},
 };
@@ -37,17 +38,23 @@ pub(crate) struct TouchAreas {
     pub(crate) window: Rect,
     /// What the bar and the sheet leave of the world.
     pub(crate) free: Rect,
+    /// Whether the window is a screen that is used with the inventory.
+    has_inventory: bool,
+    pub(crate) has_window: bool,
 }
 
 type Tab<'a> = (&'static str, &'a DeclaredPanel);
 
-fn tabs<'a>(shown: &[&'a DeclaredPanel]) -> Vec<Tab<'a>> {
+/// Beside a screen that is used with the inventory, there are only that, which is the first tab, and the chat.
+fn tabs<'a>(shown: &[&'a DeclaredPanel], has_inventory: bool) -> Vec<Tab<'a>> {
     let title = |it: &DeclaredPanel| match it.panel.place {
         Place::Tab(title) => Some(title),
         _ => (it.panel.name == LOG).then_some(translatable("Chat")),
     };
     let mut tabs: Vec<_> = shown.iter().filter_map(|&it| Some((title(it)?, it))).collect();
     tabs.sort_by_key(|(_, it)| it.panel.name == LOG);
+    let first = tabs.first().map(|(_, it)| it.panel.name);
+    tabs.retain(|(_, it)| !has_inventory || [first, Some(LOG)].contains(&Some(it.panel.name)));
     tabs
 }
 
@@ -89,7 +96,7 @@ impl TouchAreas {
         };
         let window =
             Align2::CENTER_BOTTOM.align_size_within_rect(free.size().min(MAX_WINDOW_SIZE), free);
-        Self { bar, sheet, window, free }
+        Self { bar, sheet, window, free, has_inventory: false, has_window: false }
     }
 
     /// The width inside the frame of a window.
@@ -98,22 +105,31 @@ impl TouchAreas {
     }
 }
 
-/// Works out the areas. A screen that is used with the inventory, which is the first tab, hides the other tabs.
+/// Works out the areas of this frame.
 pub(crate) fn arrange(
     context: &Context,
     world: &mut World,
     shown: &[&DeclaredPanel],
     screen: Option<&DeclaredPanel>,
 ) {
-    let (tabs, mut open) = (tabs(shown), world.resource_mut::<OpenSheet>());
-    let needs_inventory = screen.is_some_and(|it| it.panel.uses_inventory);
-    if needs_inventory {
-        open.0 = tabs.first().map(|(_, it)| it.panel.name);
+    let has_inventory = screen.is_some_and(|it| it.panel.uses_inventory);
+    let has_window = screen.is_some() || settings::is_open(world);
+    let (tabs, mut open) = (tabs(shown, has_inventory), world.resource_mut::<OpenSheet>());
+    let names = || tabs.iter().map(|(_, it)| it.panel.name);
+    open.0 = names().find(|&it| Some(it) == open.0).or(names().next().filter(|_| has_inventory));
+    let count = if context.text_edit_focused() { 0 } else { tabs.len() };
+    let mut areas = TouchAreas {
+        has_inventory,
+        has_window,
+        ..TouchAreas::new(context, count, open.0.is_some())
+    };
+    // Two tabs fit under a sheet that is beside the window, which then gets the whole height.
+    if let Some(bar) =
+        areas.bar.as_mut().filter(|_| has_inventory && areas.window.right() < areas.sheet.left())
+    {
+        (bar.min.x, areas.window.max.y) = (areas.sheet.left(), bar.bottom());
     }
-    open.0 = open.0.filter(|&name| tabs.iter().any(|(_, it)| it.panel.name == name));
-    let has_bar = !needs_inventory && !context.text_edit_focused();
-    let count = if has_bar { tabs.len() } else { 0 };
-    TouchAreas::set(context, Some(TouchAreas::new(context, count, open.0.is_some())));
+    TouchAreas::set(context, Some(areas));
 }
 
 pub(crate) fn show_tabs(
@@ -122,7 +138,7 @@ pub(crate) fn show_tabs(
     shown: &[&DeclaredPanel],
     areas: TouchAreas,
 ) {
-    let (tabs, open) = (tabs(shown), world.resource::<OpenSheet>().0);
+    let (tabs, open) = (tabs(shown, areas.has_inventory), world.resource::<OpenSheet>().0);
     let open = tabs.iter().position(|(_, it)| Some(it.panel.name) == open);
     if let Some(bar) = areas.bar {
         Area::new("tab_bar".into()).fixed_pos(bar.min).fade_in(false).show(context, |ui| {

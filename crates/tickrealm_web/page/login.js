@@ -14,13 +14,32 @@ const field = (/** @type {string} */ id) => element(id, HTMLInputElement);
 /**
  * @param {string} name
  * @param {string} token
+ * @param {string | undefined} world
  */
-export function keepSession(name, token) {
-  remember(SESSION, `${token} ${name}`);
+export function keepSession(name, token, world) {
+  // Each tab keeps its own account over a reload, and a new tab gets the latest.
+  const session = JSON.stringify({ name, token, world });
+  remember(SESSION, session);
+  remember(SESSION, session, "sessionStorage");
 }
 
 export function forgetSession() {
-  remember(SESSION, null);
+  if (recallSession("localStorage")?.token === recallSession("sessionStorage")?.token) {
+    remember(SESSION, null);
+  }
+  remember(SESSION, null, "sessionStorage");
+}
+
+/**
+ * @param {"localStorage" | "sessionStorage"} storage
+ * @returns {{ name: string, token: string, world?: string } | null}
+ */
+function recallSession(storage) {
+  try {
+    return JSON.parse(recall(SESSION, storage) ?? "null");
+  } catch {
+    return null;
+  }
 }
 
 function mode() {
@@ -31,18 +50,18 @@ function showMode() {
   const isRegistering = mode() === "Register";
   field("password").autocomplete = isRegistering ? "new-password" : "current-password";
   field("second").disabled = element("second-row").hidden = mode() === "Password";
-  element("second-label").textContent = isRegistering ? tr("Password again") : tr("New password");
+  field("new").disabled = element("new-row").hidden = mode() !== "ChangePassword";
 }
 
 /** @param {SubmitEvent} event */
 function submit(event) {
   event.preventDefault();
-  const [password, second] = [field("password").value, field("second").value];
-  if (mode() === "Register" && password !== second) {
+  const passwords = ["password", "new"].map(field).filter((it) => !it.disabled).map((it) => it.value);
+  if (mode() !== "Password" && passwords.at(-1) !== field("second").value) {
     show("login", tr("The passwords differ."));
     return;
   }
-  const credentials = { [mode()]: mode() === "ChangePassword" ? [password, second] : password };
+  const credentials = { [mode()]: mode() === "ChangePassword" ? passwords : passwords[0] };
   request({ type: "LogIn", name: field("name").value.trim(), credentials, world: field("world").value.trim() || null });
   show("entering");
 }
@@ -56,7 +75,7 @@ async function followState(event) {
     field("name").value = name;
     showMode();
   } else if (state === "login" && message && (await isOutdated().catch(() => false))) {
-    element("message").textContent = tr("The server has a new version of the game. Reload the page to get it.");
+    element("message").textContent = `${message} ${tr("The server has a new version of the game. Reload the page to get it.")}`;
     element("reload").hidden = false;
   }
 }
@@ -66,7 +85,7 @@ export function startLogin() {
   form.dataset.isUsed = "";
   form.addEventListener("submit", submit);
   element("modes").addEventListener("change", showMode);
-  document.addEventListener("language", showMode);
+  
   document.addEventListener("gamestate", followState);
   element("cancel").addEventListener("click", () => {
     request({ type: "Cancel" });
@@ -79,10 +98,10 @@ export function startLogin() {
   });
   showMode();
 
-  const [, token, name] = /^(\S+) (.+)$/.exec(recall(SESSION) ?? "") ?? [];
-  if (token && name) {
-    field("name").value = name;
-    request({ type: "LogIn", name, credentials: { Token: token }, world: null });
+  const session = recallSession("sessionStorage") ?? recallSession("localStorage");
+  if (session) {
+    field("name").value = session.name;
+    request({ type: "LogIn", name: session.name, credentials: { Token: session.token }, world: session.world });
   }
-  show(token ? "entering" : "login");
+  show(session ? "entering" : "login");
 }

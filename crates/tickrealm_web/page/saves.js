@@ -1,7 +1,7 @@
-// Keeps the save of a game with no server in IndexedDB. A save is a whole SQLite file, which is replaced in one
-// transaction, and only by the tab that holds the game's lock.
+// Keeps the save of a game with no server, in the one tab that holds the game's lock, and lets the player move it.
 
 import { fail } from "./bridge.js";
+import { SaveDatabase } from "./database.js";
 import { element, show } from "./screens.js";
 import { tr } from "./texts.js";
 
@@ -9,35 +9,32 @@ const MAX_FILE_BYTES = 256 << 20;
 /** After a reload, the last page may take a moment to give the lock up. */
 const QUIET_WAIT_MILLISECONDS = 1500;
 
-let key = "";
-/** @type {IDBDatabase | undefined} Absent if storage was refused. Nothing is then written, since a save may be there. */
+
+/** @type {SaveDatabase | undefined} Absent if storage was refused. Nothing is then written, since a save may be there. */
 let database;
 /** @type {Uint8Array<ArrayBuffer> | undefined} */
 let latest;
 let isReplaced = false;
-/** @type {{ check: (save: Uint8Array) => string | undefined, flush: () => void } | undefined} */
+/**
+ * @typedef {object} Program
+ * @property {(save: Uint8Array) => string | undefined} check Says what is wrong with a save.
+ * @property {(save: Uint8Array | undefined) => void} restart Plays another save, or a new game.
+ * @property {() => void} flush Stores all changes so far.
+ */
+/** @type {Program | undefined} */
 let program;
 
 /**
- * @template T
- * @param {IDBRequest<T>} request
- * @returns {Promise<T>}
+ * Waits for the lock, and holds it for as long as the page lives.
+ * @param {string} id
  */
-function resultOf(request) {
-  return new Promise((resolve, reject) => {
-    request.onsuccess = () => resolve(request.result);
-    request.onerror = () => reject(request.error);
-  });
-}
-
-/** Waits for the lock, and holds it for as long as the page lives. */
-async function lock() {
+async function lock(id) {
   const notice = setTimeout(() => {
     show("waiting", tr("The game is open in another tab. Close that one to play here."));
   }, QUIET_WAIT_MILLISECONDS);
   try {
     await new Promise((resolve, reject) => {
-      navigator.locks.request(`tickrealm/${key}`, () => new Promise(() => resolve(null))).catch(reject);
+      navigator.locks.request(`tickrealm/${id}`, () => new Promise(() => resolve(null))).catch(reject);
     });
   } finally {
     clearTimeout(notice);
@@ -47,8 +44,11 @@ async function lock() {
 
 /** @param {string} text Empty if all is well. */
 function warn(text) {
-  element("banner-text").textContent = text;
-  element("banner").hidden = text === "";
+  // A warning that the player has closed stays closed.
+  if (element("banner-text").textContent !== text) {
+    element("banner-text").textContent = text;
+    element("banner").hidden = text === "";
+  }
 }
 
 /** @param {unknown} error */
@@ -65,36 +65,16 @@ function reportFailure(error) {
 
 /** @param {string} id What tells this game's save from others on the same site. */
 export async function openSaves(id) {
-  key = id;
   wireDialog();
   try {
-    await lock();
-    const opening = indexedDB.open("tickrealm", 1);
-    opening.onupgradeneeded = () => opening.result.createObjectStore("saves");
-    const opened = await resultOf(opening);
-    latest = await resultOf(opened.transaction("saves").objectStore("saves").get(key));
+    await lock(id);
+    const opened = await SaveDatabase.open(id);
+    const save = await opened.read();
+    latest = save.length > 0 ? save : undefined;
     database = opened;
   } catch (error) {
     reportFailure(error);
   }
-}
-
-/**
- * @param {Uint8Array | undefined} save Nothing deletes it.
- * @returns {Promise<void>}
- */
-function write(save) {
-  return new Promise((resolve, reject) => {
-    if (!database) {
-      throw new Error("There is no storage.");
-    }
-    const transaction = database.transaction("saves", "readwrite", { durability: "strict" });
-    transaction.oncomplete = () => resolve();
-    transaction.onabort = () => reject(transaction.error);
-    transaction.objectStore("saves").put(save, key);
-    // Without this, a page that is closing would lose the write.
-    transaction.commit();
-  });
 }
 
 export function storedSave() {
@@ -105,7 +85,7 @@ export function storedSave() {
 export function storeSave(save) {
   latest = save;
   if (database && !isReplaced) {
-    write(save).then(() => warn(""), reportFailure);
+    database.write(save).then(() => warn(""), reportFailure);
   }
 }
 
@@ -116,11 +96,12 @@ function flush() {
 }
 
 /**
- * @param {(save: Uint8Array) => string | undefined} check
- * @param {() => void} storeNow
+ * @param {Program["check"]} check
+ * @param {Program["restart"]} restart
+ * @param {Program["flush"]} storeNow
  */
-export function connectSaves(check, storeNow) {
-  program = { check, flush: storeNow };
+export function connectSaves(check, restart, storeNow) {
+  program = { check, restart, flush: storeNow };
   element("open-saves").hidden = false;
   addEventListener("pagehide", flush);
   document.addEventListener("visibilitychange", flush);
@@ -148,19 +129,20 @@ function download() {
   }
 }
 
-/** @param {Uint8Array | undefined} save */
+/** @param {Uint8Array<ArrayBuffer> | undefined} save */
 function offerToReplace(save) {
   element("saves-message").textContent = tr("This replaces your progress in this browser. Download it first to keep it.");
   element("replace").hidden = false;
   element("replace").onclick = async () => {
+    element("saves", HTMLDialogElement).close();
     isReplaced = true;
-    try {
-      await write(save);
+    const isStored = await database?.write(save ?? new Uint8Array()).then(() => true, reportFailure);
+    if (isStored) {
       location.reload();
-    } catch (error) {
+    } else if (document.body.dataset.state !== "failed") {
+      // A reload would lose it.
       isReplaced = false;
-      element("saves", HTMLDialogElement).close();
-      reportFailure(error);
+      program?.restart(save);
     }
   };
 }
@@ -186,6 +168,7 @@ function wireDialog() {
   element("open-saves").addEventListener("click", showSaves);
   element("download").addEventListener("click", download);
   element("banner-download").addEventListener("click", download);
+  element("banner-close").addEventListener("click", () => (element("banner").hidden = true));
   element("load").addEventListener("click", () => element("file").click());
   element("file").addEventListener("change", load);
   element("restart").addEventListener("click", () => offerToReplace(undefined));

@@ -1,9 +1,12 @@
 // Local storage, which a browser may refuse. What is kept there is a convenience, so the game goes on without it.
 
-/** @param {string} key */
-export function recall(key) {
+/**
+ * @param {string} key
+ * @param {"localStorage" | "sessionStorage"} [storage] The second is this tab's own.
+ */
+export function recall(key, storage = "localStorage") {
   try {
-    return localStorage.getItem(`tickrealm/${key}`);
+    return window[storage].getItem(`tickrealm/${key}`);
   } catch {
     return null;
   }
@@ -12,13 +15,14 @@ export function recall(key) {
 /**
  * @param {string} key
  * @param {string | null} value `null` removes it.
+ * @param {"localStorage" | "sessionStorage"} [storage]
  */
-export function remember(key, value) {
+export function remember(key, value, storage = "localStorage") {
   try {
     if (value === null) {
-      localStorage.removeItem(`tickrealm/${key}`);
+      window[storage].removeItem(`tickrealm/${key}`);
     } else {
-      localStorage.setItem(`tickrealm/${key}`, value);
+      window[storage].setItem(`tickrealm/${key}`, value);
     }
   } catch (error) {
     console.warn(`${key} cannot be kept: ${error}`);

@@ -98,7 +98,10 @@ export function watchTyping() {
     const isComposing = event.isComposing || event.keyCode === 229;
     if (!isComposing && (KEYS.includes(event.key) || (command && event.key === "a"))) {
       event.preventDefault();
-      press(event.key, event.shiftKey, command);
+      // The Enter that has opened the chat may still be held.
+      if (event.key !== "Enter" || !event.repeat) {
+        press(event.key, event.shiftKey, command);
+      }
       reset();
     }
   });

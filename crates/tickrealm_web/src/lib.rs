@@ -18,6 +18,7 @@ macro_rules! page_files {
 #[cfg(not(target_family = "wasm"))]
 pub const PAGE_FILES: &[(&str, &str)] = page_files![
     "bridge.js",
+    "database.js",
     "download.js",
     "frames.js",
     "icon.svg",

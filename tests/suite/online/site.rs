@@ -240,12 +240,15 @@ fn slow_requests_and_idle_connections_are_ended() {
 }
 
 #[test]
-fn a_page_is_sent_empty_messages_to_show_that_the_link_works() {
+fn a_page_is_sent_signs_of_life_and_large_frames_compressed() {
     let port = Port::open(|it| {
         (it.limits.idle_seconds, it.origins) = (3, vec!["https://example.org".into()])
     });
     let mut page = Raw::connect(port.address, &[("origin", "https://example.org")]).saying("hi");
-    let _caller = port.next_caller();
+    let caller = port.next_caller();
+    caller.link.send(vec![7; 100_000]).unwrap();
+    let frame = page.answer().unwrap();
+    assert!(frame.starts_with(&[0x1f, 0x8b]) && frame.len() < 2_000);
     assert_eq!(page.answer(), Ok(Vec::new()));
 }
 

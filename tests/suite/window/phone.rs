@@ -66,6 +66,10 @@ fn tabs_and_windows_fit_the_safe_area_both_ways_up() {
         screen.assert_inside(safe, &["×", "Bank", "Deposit pack"]);
         screen.tap_on("Deposit pack");
         screen.until(|it| it.carried("bronze_sword") == 0);
+        screen.tap_on("Chat");
+        assert!(
+            screen.shows("Tap to chat.  /all TEXT   /to NAME TEXT") && screen.shows("Deposit pack")
+        );
     }
 }
 

@@ -2,11 +2,13 @@
 //! farewell, as JSON.
 
 use std::{
+    io::Write,
     pin::pin,
     sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::Duration,
 };
 
+use flate2::{Compression, write::GzEncoder};
 use futures_util::{
     FutureExt, SinkExt, StreamExt,
     stream::{SplitSink, SplitStream},
@@ -38,6 +40,7 @@ const PIECE_BYTES: usize = 16 << 10;
 const CLOSE_GRACE: Duration = Duration::from_secs(2);
 /// A web page counts on this.
 const MAX_BROWSER_PING_INTERVAL: Duration = Duration::from_secs(10);
+const COMPRESSED_FROM_BYTES: usize = 32 << 10;
 const MAX_REASON_BYTES: usize = 2_000;
 
 pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
@@ -189,6 +192,7 @@ impl Pump<'_> {
                 },
                 () = &mut next_ping => (Vec::new(), None),
             };
+            let frame = if self.is_browser { compress_if_large(frame) } else { frame };
             self.traffic.sent.fetch_add(frame.len() as u64, Relaxed);
             let mut pieces = pieces(frame.into()).peekable();
             loop {
@@ -221,6 +225,16 @@ impl Pump<'_> {
             }
         }
     }
+}
+
+/// A web page is often on a slow line, and gets the content at each login. It tells such a frame by gzip's first two
+/// bytes, with which no other begins.
+fn compress_if_large(frame: Vec<u8>) -> Vec<u8> {
+    if frame.len() < COMPRESSED_FROM_BYTES {
+        return frame;
+    }
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::new(2));
+    gzip.write_all(&frame).and_then(|()| gzip.finish()).unwrap_or(frame)
 }
 
 fn pieces(frame: Bytes) -> impl Iterator<Item = Message> {

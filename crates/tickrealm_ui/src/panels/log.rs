@@ -143,18 +143,23 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
             show_log(ui, hud, (height - FINGER - GAP).max(0.0))
         });
     } else {
-        paint_recent_lines(ui, hud.world.resource(), areas.free);
+        paint_recent_lines(ui, hud.world.resource(), areas);
     }
 }
 
-fn paint_recent_lines(ui: &Ui, log: &Log, free: egui::Rect) {
-    let (painter, palette, mut corner) =
-        (ui.painter(), ui.palette().on_black(), free.left_bottom());
-    let (padding, width) = (vec2(6.0, 2.0), free.width().min(SIZE.x));
-    for (line, color) in log.lines.iter().rev().take(log.recent.len()) {
+/// With a window open, only the last line shows. It is at the top, over the window's heading.
+fn paint_recent_lines(ui: &Ui, log: &Log, TouchAreas { free, has_window, .. }: TouchAreas) {
+    let (order, align, count) = match has_window {
+        true => (egui::Order::Tooltip, Align2::LEFT_TOP, log.recent.len().min(1)),
+        false => (egui::Order::Background, Align2::LEFT_BOTTOM, log.recent.len()),
+    };
+    let painter = ui.ctx().layer_painter(egui::LayerId::new(order, LOG.into()));
+    let (palette, mut corner) = (ui.palette().on_black(), align.pos_in_rect(&free));
+    let (padding, width) = (vec2(6.0, 2.0), (free.width() - FINGER).min(SIZE.x));
+    for (line, color) in log.lines.iter().rev().take(count) {
         let (font, color) = (egui::FontId::proportional(14.0), color.unwrap_or(palette.text));
         let text = painter.layout(line.clone(), font, color, width - 2.0 * padding.x);
-        let rect = Align2::LEFT_BOTTOM.anchor_size(corner, text.size() + 2.0 * padding);
+        let rect = align.anchor_size(corner, text.size() + 2.0 * padding);
         painter.rect_filled(rect, 3, BACKDROP);
         painter.galley(rect.min + padding, text, color);
         corner.y = rect.top() - 1.0;

@@ -19,14 +19,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
     let currency = phrase!(Item::name_of(shop.currency, hud.content));
     ui.set_width(ui.screen_width(445.0));
     ui.label(heading(ui, &shop.name));
-    ui.label(caption(
-        ui,
-        phrase!(
-            "Click here to buy, or in your pack to sell. You have {count} {currency}.",
-            count = balance,
-            currency = currency.clone()
-        ),
-    ));
+    let help = match ui.is_touch_layout() {
+        true => phrase!("Tap here to buy, or in your pack to sell. You have {count} {currency}."),
+        false => {
+            phrase!("Click here to buy, or in your pack to sell. You have {count} {currency}.")
+        }
+    };
+    ui.label(caption(ui, help.with("count", balance).with("currency", currency.clone())));
     widgets::scroll_area(ui, "shelves", 188.0, |ui| {
         widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
             let response = widgets::slot(ui, hud, Some(stack), Sense::click());

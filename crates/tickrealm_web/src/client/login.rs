@@ -50,7 +50,8 @@ fn take_requests(world: &mut World) {
 #[derive(Default)]
 struct Shown {
     state: (&'static str, String),
-    token: Option<Secret>,
+    /// The token and the world that the page has been given to keep.
+    session: Option<(Secret, Option<String>)>,
     /// Whether the current login has got into the world.
     has_played: bool,
 }
@@ -69,15 +70,16 @@ fn show_state(
     };
     let state = match (login, &*status) {
         (Some(login), _) if login.is_logging_out() => {
-            if shown.token.take().is_some() {
+            if shown.session.take().is_some() {
                 page::forget_session();
             }
             ("leaving", String::new())
         }
         (Some(mut login), status) => {
-            if let Some(token) = login.token().filter(|&it| shown.token.as_ref() != Some(it)) {
-                page::keep_session(login.name(), token.reveal());
-                shown.token = Some(token.clone());
+            let session = login.token().map(|it| (it.clone(), login.world().map(str::to_owned)));
+            if let Some((token, world)) = session.as_ref().filter(|_| session != shown.session) {
+                page::keep_session(login.name(), token.reveal(), world.as_deref());
+                shown.session = session;
             }
             if login.token().is_some() {
                 // A phone may sleep for hours.
@@ -94,7 +96,7 @@ fn show_state(
             let farewell = if let ConnectionStatus::Closed(it) = status { Some(it) } else { None };
             // A token that never got in has expired. One that did may be in use by the tab that has taken over.
             let is_refused = farewell.is_some_and(|it| it.then == AfterDisconnect::Stop);
-            if shown.token.take().is_some() && !shown.has_played && is_refused {
+            if shown.session.take().is_some() && !shown.has_played && is_refused {
                 page::forget_session();
             }
             shown.has_played = false;

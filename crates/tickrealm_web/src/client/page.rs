@@ -36,7 +36,7 @@ extern "C" {
 #[wasm_bindgen(raw_module = "./login.js")]
 extern "C" {
     #[wasm_bindgen(js_name = keepSession)]
-    pub(super) fn keep_session(name: &str, token: &str);
+    pub(super) fn keep_session(name: &str, token: &str, world: Option<&str>);
     #[wasm_bindgen(js_name = forgetSession)]
     pub(super) fn forget_session();
 }
@@ -82,7 +82,7 @@ extern "C" {
     pub(super) fn refuse_save(why: &str);
     #[wasm_bindgen(js_name = showSaves)]
     pub(super) fn show_saves();
-    /// `check` returns what is wrong with a save, and `flush` stores all changes so far.
+
     #[wasm_bindgen(js_name = connectSaves)]
-    pub(super) fn connect_saves(check: JsValue, flush: JsValue);
+    pub(super) fn connect_saves(check: JsValue, restart: JsValue, flush: JsValue);
 }

@@ -49,6 +49,8 @@ impl LocalWorld {
 
         let mut lease_request = LeaseRequest::new(WORLD);
         lease_request.options.inline = true;
+        // The journal saves time on a disk, and here it would only make the file larger.
+        lease_request.options.journal_above = usize::MAX;
         let app = game.headless_app_with(Role::Server, |app| {
             Saves::attach(app, store.reconnect()?, &lease_request)?;
             Ok::<_, Box<dyn std::error::Error>>(())
@@ -75,8 +77,16 @@ pub(super) fn start(app: &mut App, game: Game) -> Result<(), String> {
     let check = move |save: Vec<u8>| {
         LocalWorld::open(&checked_game, Some(&save)).err().map(|it| it.to_string())
     };
+    let restarted_game = game.clone();
+    // The client finds its link closed, and logs in again.
+    let restart =
+        move |save: Option<Vec<u8>>| match LocalWorld::open(&restarted_game, save.as_deref()) {
+            Ok(world) => RUNNING.set(Some(world)),
+            Err(error) => page::crash(&error.to_string()),
+        };
     page::connect_saves(
         Closure::<dyn Fn(Vec<u8>) -> Option<String>>::new(check).into_js_value(),
+        Closure::<dyn Fn(Option<Vec<u8>>)>::new(restart).into_js_value(),
         Closure::<dyn Fn()>::new(flush).into_js_value(),
     );
     let world =

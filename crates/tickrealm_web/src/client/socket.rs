@@ -1,8 +1,9 @@
 //! Links over the browser's WebSocket. A binary message is a frame, and a text message is the farewell.
 
-use std::cell::RefCell;
+use std::{cell::RefCell, io::Read};
 
 use bevy::prelude::*;
+use flate2::read::GzDecoder;
 use tickrealm::{
     net::{
         socket::{Address, Transport},
@@ -41,7 +42,7 @@ pub(super) fn plugin(app: &mut App) {
 fn pump(link: &Link, socket: &Socket) -> bool {
     while let Some(frame) = socket.take() {
         // If the link has closed, that shows below.
-        _ = link.send(frame);
+        _ = link.send(decompress(frame));
     }
     if let Some(text) = socket.farewell() {
         link.close(serde_json::from_str(&text).unwrap_or_else(|_| match socket.has_opened() {
@@ -61,4 +62,15 @@ fn pump(link: &Link, socket: &Socket) -> bool {
     }
     socket.close();
     false
+}
+
+/// The server compresses large frames.
+fn decompress(frame: Vec<u8>) -> Vec<u8> {
+    if !frame.starts_with(&[0x1f, 0x8b]) {
+        return frame;
+    }
+    let mut plain = Vec::new();
+    let read =
+        GzDecoder::new(&frame[..]).take(MAX_CLIENT_FRAME_BYTES as u64).read_to_end(&mut plain);
+    if read.is_ok() { plain } else { frame }
 }
