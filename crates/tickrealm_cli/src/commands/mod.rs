@@ -48,7 +48,7 @@ enum Command {
     #[cfg(feature = "window")]
     Play(window::Play),
     /// Runs a server
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Repeats what `serve --record` recorded, and fails unless the state comes out the same
     Replay(replay::Replay),
     /// Joins a server

@@ -1,6 +1,5 @@
 //! Keeps preferences in files.
 
-pub(super) use std::fs::{copy, rename};
 use std::{
     fs,
     io::{self, Read},
@@ -26,4 +25,12 @@ pub(super) fn write(path: &Path, text: &str) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(&temporary, text)?;
     fs::rename(temporary, path)
+}
+
+pub(super) fn copy(from: &Path, to: &Path) -> io::Result<()> {
+    fs::copy(from, to).map(drop)
+}
+
+pub(super) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    fs::rename(from, to)
 }
