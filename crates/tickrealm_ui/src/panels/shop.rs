@@ -25,7 +25,8 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
             phrase!("Click here to buy, or in your pack to sell. You have {count} {currency}.")
         }
     };
-    ui.label(caption(ui, help.with("count", balance).with("currency", currency.clone())));
+    let help = help.with("count", balance).with("currency", currency.clone());
+    ui.label(caption(ui, help));
     widgets::scroll_area(ui, "shelves", 188.0, |ui| {
         widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
             let response = widgets::slot(ui, hud, Some(stack), Sense::click());

@@ -179,16 +179,16 @@ impl Serve {
         let metrics = self.metrics.map(|address| host.serve_metrics(address)).transpose()?;
         info!(%address, certificate, database = %options.database, "listening");
         let scheme = if self.plain { "ws" } else { "wss" };
-        let has_client = options.web_client.is_some_and(|it| it.join("index.html").is_file());
-        let link = match has_client {
-            true => format!("Play at {}", link(address, self.domain.as_deref(), self.plain)),
-            false => "To let browsers play, run `web build`".to_owned(),
-        };
+        match options.web_client.is_some_and(|it| it.join("index.html").is_file()) {
+            true => {
+                info!("play in a browser at {}", link(address, self.domain.as_deref(), self.plain))
+            }
+            false => info!("to let browsers play, run `web build`"),
+        }
         // Printed from another thread, so that the server runs even if standard output is blocked or closed.
         thread::spawn(move || {
             _ = print_line(format!("Listening on {scheme}://{address}"));
             _ = metrics.map(|address| print_line(format!("Metrics on http://{address}")));
-            _ = print_line(link);
         });
 
         while !signal.is_received() && !host.has_stopped() {

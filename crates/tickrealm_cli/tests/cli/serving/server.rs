@@ -92,8 +92,8 @@ fn accepting_resumes_after_callers_have_taken_all_the_files_that_they_may() {
 
     let port = address.trim_start_matches("wss://");
     let crowd: Vec<_> = (0..100).map(|_| TcpStream::connect(port).unwrap()).collect();
-    // Half of the 80 are kept for saving, and 10 of the rest for turning callers away.
-    eventually(|| scrape(&metrics).contains("\ntickrealm_connections 30\n").then_some(()));
+    // Half of the 80 are kept for saving, 10 of the rest for turning callers away, and 5 for the web page.
+    eventually(|| scrape(&metrics).contains("\ntickrealm_connections 25\n").then_some(()));
     bob.send(json!({"action": "tiles.walk", "args": [0, 5, 0]}));
     bob.next(|it| it["me"]["at"] == json!([0, 5, 0]));
     drop(crowd);
