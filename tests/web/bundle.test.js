@@ -1,7 +1,7 @@
 // A game with no server, on a plain file host.
 
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
@@ -78,15 +78,17 @@ test("a bundled game", async (t) => {
     await s.reach(page, "playing");
     assert.match(await s.text(page, "#banner-text"), /refuses/);
     await press("#open-saves");
-    const [earlier] = readdirSync(downloads);
-    await (await page.$("#file")).uploadFile(join(downloads, earlier));
+    const earlier = join(home, "earlier.db");
+    renameSync(join(downloads, readdirSync(downloads).find((it) => it.endsWith(".db"))), earlier);
+    await (await page.$("#file")).uploadFile(earlier);
     await page.waitForSelector("#replace", { visible: true });
     await press("#replace");
     await s.until("the loaded twigs", async () => {
       await press("#download");
       await s.frames(page, 10);
-      const later = readdirSync(downloads).filter((it) => it !== earlier && it.includes(" (") && it.endsWith(".db"));
-      return later.some((it) => twigsIn(join(downloads, it)) === 7);
+      const name = readdirSync(downloads).find((it) => it.endsWith(".db"));
+      const later = join(home, `copy-${copies++}.db`);
+      return name && (renameSync(join(downloads, name), later), twigsIn(later) === 7);
     });
   });
 });
