@@ -58,7 +58,7 @@ pub use self::{
     gate::LoginLimits,
     recording::{Replay, ReplayError, Replayed},
     single_player::SinglePlayerPlugin,
-    site::{SiteDescription, SiteFile},
+    site::{ClientFolder, SiteDescription, SiteFile},
     worlds::Worlds,
 };
 use self::{

@@ -9,6 +9,7 @@ use std::{
 use super::*;
 
 const VERSION: &str = "0123456789abcdef";
+const PAGE: &str = r#"<script src="client/0123456789abcdef/main.js"></script>"#;
 const LOGO: &[u8] = b"not quite a picture, but long enough to be worth compressing";
 const THEMED: &str = r#"(settings: (theme: (title: "<b>Mine</b>", logo: "logo.png")))"#;
 
@@ -51,7 +52,7 @@ fn serve_site(adjust: impl FnOnce(&mut ListenOptions)) -> (Served, TempDir) {
     fs::create_dir_all(folder.path().join("client").join(VERSION)).unwrap();
     let own = |name: &str| format!("client/{VERSION}/{name}");
     for (path, text) in [
-        ("index.html".to_owned(), "the page"),
+        ("index.html".to_owned(), PAGE),
         ("tickrealm.db".to_owned(), "private"),
         ("secret.js".to_owned(), "private"),
         (own("key.pem"), "private"),
@@ -71,7 +72,7 @@ fn serve_site(adjust: impl FnOnce(&mut ListenOptions)) -> (Served, TempDir) {
 fn the_page_comes_with_a_strict_policy_and_its_files_may_be_kept() {
     let (served, _folder) = serve_site(|_| {});
     let page = get(&served, "/");
-    assert_eq!((page.status, &page.body[..]), (200, &b"the page"[..]));
+    assert_eq!((page.status, &page.body[..]), (200, PAGE.as_bytes()));
     for part in
         ["default-src 'none'", "frame-ancestors 'self'", "nosniff", "cache-control: no-cache"]
     {
@@ -126,6 +127,17 @@ fn nothing_else_can_be_fetched() {
         assert_eq!(answer.status, 404, "{path}");
         assert!(!answer.head.contains("immutable"), "{path}");
     }
+}
+
+#[test]
+fn a_folder_that_holds_no_client_stays_private() {
+    let (served, folder) = serve_site(|_| {});
+    fs::write(folder.path().join("icon.svg"), "an icon").unwrap();
+    assert_eq!(get(&served, "/icon.svg").body, b"an icon");
+
+    fs::write(folder.path().join("index.html"), "private").unwrap();
+    assert_says(String::from_utf8(get(&served, "/").body).unwrap(), "tickrealm web build");
+    assert_eq!(get(&served, "/icon.svg").status, 404);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! No request names a path on disk but a file of the client. Media comes from memory, by its hash.
 
+mod client_folder;
 mod description;
 mod published;
 
@@ -24,8 +25,11 @@ use axum::{
 };
 use tower_http::{compression::CompressionLayer, services::ServeFile};
 
-pub use self::description::{SiteDescription, SiteFile};
 pub(crate) use self::published::Published;
+pub use self::{
+    client_folder::ClientFolder,
+    description::{SiteDescription, SiteFile},
+};
 use crate::Shared;
 
 /// For a file whose address changes with its contents.
@@ -35,6 +39,13 @@ const IMMUTABLE: &str = "public, max-age=31536000, immutable";
 struct Sources {
     client: Option<PathBuf>,
     worlds: Arc<Published>,
+}
+
+impl Sources {
+    /// A folder that is not a client's may have files that are not for the public.
+    fn has_client(&self) -> bool {
+        self.client.as_deref().and_then(ClientFolder::open).is_some()
+    }
 }
 
 type Site = State<Sources>;
@@ -54,10 +65,7 @@ pub(crate) fn router(shared: &Shared, origins: &[String]) -> Router {
         .route("/", get(page).options(async || ()))
         .route("/index.html", get(page))
         .route("/health", get(async || "OK\n"))
-        .route(
-            "/icon.svg",
-            get(async |site, request| client_file(site, "icon.svg".into(), request).await),
-        )
+        .route("/icon.svg", get(icon))
         .route("/media/{name}", get(media))
         .route("/{name}", get(description))
         .fallback(async || not_found())
@@ -92,15 +100,18 @@ fn not_found() -> Response {
 }
 
 async fn page(site: Site, request: Request) -> Response {
-    // A folder that is not a client's may have a page that is not for the public.
-    if site
-        .client
-        .as_ref()
-        .is_some_and(|it| it.join("client").is_dir() && it.join("index.html").is_file())
-    {
+    if site.has_client() {
         return client_file(site, "index.html".into(), request).await;
     }
     ([(CONTENT_TYPE, "text/html; charset=utf-8")], include_str!("no_client.html")).into_response()
+}
+
+async fn icon(site: Site, request: Request) -> Response {
+    if site.has_client() {
+        client_file(site, "icon.svg".into(), request).await
+    } else {
+        not_found()
+    }
 }
 
 async fn client_file(site: Site, path: PathBuf, request: Request) -> Response {
@@ -117,12 +128,11 @@ async fn versioned_file(
     Path((version, name)): Path<(String, String)>,
     request: Request,
 ) -> Response {
-    let is_version = version.len() == 16 && version.bytes().all(|it| it.is_ascii_hexdigit());
     let is_name = name.split_once('.').is_some_and(|(stem, extension)| {
         stem.bytes().all(|it| it.is_ascii_lowercase() || it == b'_')
             && ["js", "wasm", "css", "svg"].contains(&extension)
     });
-    if !is_version || !is_name {
+    if !ClientFolder::is_hash(&version) || !is_name {
         return not_found();
     }
     let mut response =

@@ -11,7 +11,8 @@ use tickrealm_core::prelude::*;
 use super::{SiteDescription, SiteFile};
 use crate::lock;
 
-/// What anyone may see of each world. Worlds put it here, so that no request waits for a tick or delays one.
+/// What anyone may see of each world, in the order in which players are offered them. It is a copy, so that no request
+/// takes a lock that a tick needs.
 #[derive(Default)]
 pub(crate) struct Published(Mutex<Vec<(String, Arc<PublicWorld>)>>);
 

@@ -15,7 +15,7 @@ use bevy::log::info;
 use serde::{Serialize, de::DeserializeOwned};
 use tickrealm::{
     net::socket::{AcmeOptions, Address, DEFAULT_PORT, ListenOptions, SocketLimits, TlsIdentity},
-    online::LoginLimits,
+    online::{ClientFolder, LoginLimits},
     prelude::*,
 };
 
@@ -179,11 +179,11 @@ impl Serve {
         let metrics = self.metrics.map(|address| host.serve_metrics(address)).transpose()?;
         info!(%address, certificate, database = %options.database, "listening");
         let scheme = if self.plain { "ws" } else { "wss" };
-        match options.web_client.is_some_and(|it| it.join("index.html").is_file()) {
-            true => {
+        match options.web_client.as_deref().and_then(ClientFolder::open) {
+            Some(_) => {
                 info!("play in a browser at {}", link(address, self.domain.as_deref(), self.plain))
             }
-            false => info!("to let browsers play, run `web build`"),
+            None => info!("to let browsers play, run `web build`"),
         }
         // Printed from another thread, so that the server runs even if standard output is blocked or closed.
         thread::spawn(move || {
@@ -200,7 +200,7 @@ impl Serve {
 
     fn web_client(&self) -> Result<Option<PathBuf>> {
         match &self.web {
-            Some(folder) if !folder.join("client").is_dir() => Err(format!(
+            Some(folder) if ClientFolder::open(folder).is_none() => Err(format!(
                 "{} holds no web client; make one with `web build --out FOLDER`",
                 folder.display()
             )

@@ -11,13 +11,13 @@ use bevy::prelude::World;
 use serde_json::json;
 use tickrealm::{
     content::wire::SavedGameInfo,
-    online::{SiteDescription, SiteFile},
+    online::{ClientFolder, SiteDescription, SiteFile},
     prelude::*,
 };
 
 use super::{
     Build, at,
-    client::{Client, check_replaceable, is_hash},
+    client::{Client, check_replaceable},
 };
 use crate::commands::{GameFactory, Result, print_line};
 
@@ -95,7 +95,11 @@ fn write_content(server: &World, out: &Path) -> Result<Vec<serde_json::Value>> {
     fs::create_dir_all(&folder).map_err(at(&folder))?;
     for entry in fs::read_dir(&folder).map_err(at(&folder))? {
         let entry = entry?;
-        if entry.file_name().to_str().is_some_and(|it| is_hash(it) && !packs.contains_key(it)) {
+        if entry
+            .file_name()
+            .to_str()
+            .is_some_and(|it| ClientFolder::is_hash(it) && !packs.contains_key(it))
+        {
             fs::remove_file(entry.path()).map_err(at(&entry.path()))?;
         }
     }

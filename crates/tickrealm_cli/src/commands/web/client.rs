@@ -1,5 +1,4 @@
-//! The folder of a web client: `index.html`, and all else under `client/VERSION`. The version is a hash, so browsers
-//! may keep those files for good.
+//! Writes the folder of a web client.
 
 use std::{
     fs::{self, File},
@@ -9,6 +8,7 @@ use std::{
 
 use brotli::enc::BrotliEncoderParams;
 use flate2::{Compression, write::GzEncoder};
+use tickrealm::online::ClientFolder;
 use tickrealm_web::PAGE_FILES;
 use wasm_bindgen_cli_support::Bindgen;
 use xxhash_rust::xxh3::Xxh3;
@@ -18,11 +18,7 @@ use crate::commands::{Result, print_stderr};
 
 const PROGRAM: &str = "program_bg.wasm";
 
-pub(super) struct Client {
-    pub(super) folder: PathBuf,
-    /// The folder of its version, relative to `folder`.
-    version: String,
-}
+pub(super) struct Client(pub(super) ClientFolder);
 
 /// Refuses a folder in which writing a client could destroy something.
 pub(super) fn check_replaceable(folder: &Path) -> Result {
@@ -44,18 +40,10 @@ pub(super) fn check_replaceable(folder: &Path) -> Result {
     Ok(())
 }
 
-/// Whether a file is called by a hash, as those are that a build may delete.
-pub(super) fn is_hash(name: &str) -> bool {
-    name.len() == 16 && name.bytes().all(|it| it.is_ascii_hexdigit())
-}
-
 impl Client {
     pub(super) fn open(folder: &Path) -> Result<Self> {
-        let page = fs::read_to_string(folder.join("index.html")).unwrap_or_default();
-        let version =
-            page.split("\"client/").nth(1).and_then(|it| it.get(..16)).filter(|it| is_hash(it));
-        let version = version.ok_or_else(|| format!("{} holds no web client", folder.display()))?;
-        Ok(Self { folder: folder.to_owned(), version: format!("client/{version}") })
+        let found = ClientFolder::open(folder).map(Self);
+        Ok(found.ok_or_else(|| format!("{} holds no web client", folder.display()))?)
     }
 
     /// Puts the compiled `program` together with the page. A server that is running has the old client or the new one
@@ -64,7 +52,8 @@ impl Client {
         let (program, mut hash) = (fs::read(program).map_err(at(program))?, Xxh3::new());
         hash.update(&program);
         PAGE_FILES.iter().for_each(|(_, text)| hash.update(text.as_bytes()));
-        let client = Self { folder, version: format!("client/{:016x}", hash.digest()) };
+        let client =
+            Self(ClientFolder { path: folder, version: format!("client/{:016x}", hash.digest()) });
         client.fill_version(|draft| {
             print_stderr("Joining the program to the page…");
             let mut bindgen = Bindgen::new();
@@ -88,20 +77,22 @@ impl Client {
             Ok(())
         })?;
 
-        let bytes = client.folder.join(&client.version).join(PROGRAM).metadata()?.len();
+        let bytes = client.version_folder().join(PROGRAM).metadata()?.len();
         let (_, page) =
             PAGE_FILES.iter().find(|it| it.0 == "index.html").ok_or("the page is missing")?;
         client.publish(
-            &page.replace("$CLIENT", &client.version).replace("$PROGRAM_BYTES", &bytes.to_string()),
+            &page
+                .replace("$CLIENT", &client.0.version)
+                .replace("$PROGRAM_BYTES", &bytes.to_string()),
         )?;
         Ok(client)
     }
 
     /// Copies it for a file host, which compresses by itself or not at all.
     pub(super) fn copy_to(&self, folder: PathBuf) -> Result {
-        let copy = Self { folder, version: self.version.clone() };
+        let copy = Self(ClientFolder { path: folder, version: self.0.version.clone() });
         copy.fill_version(|draft| {
-            for entry in fs::read_dir(self.folder.join(&self.version))? {
+            for entry in fs::read_dir(self.version_folder())? {
                 let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
                 if !path.extension().is_some_and(|it| it == "br" || it == "gz") {
                     fs::copy(&path, draft.join(name)).map_err(at(&path))?;
@@ -109,12 +100,16 @@ impl Client {
             }
             Ok(())
         })?;
-        copy.publish(&fs::read_to_string(self.folder.join("index.html"))?)
+        copy.publish(&fs::read_to_string(self.0.path.join("index.html"))?)
+    }
+
+    fn version_folder(&self) -> PathBuf {
+        self.0.path.join(&self.0.version)
     }
 
     /// Makes the version's folder, whole or not at all, unless it is there already.
     fn fill_version(&self, fill: impl FnOnce(&Path) -> Result) -> Result {
-        let folder = self.folder.join(&self.version);
+        let folder = self.version_folder();
         if !folder.is_dir() {
             let draft = folder.with_extension("new");
             fs::create_dir_all(&draft).map_err(at(&draft))?;
@@ -126,14 +121,16 @@ impl Client {
 
     /// Replaces `index.html`, and deletes the other versions.
     fn publish(&self, page: &str) -> Result {
-        let (draft, version) = (self.folder.join(".index.html"), self.folder.join(&self.version));
+        let (draft, version) = (self.0.path.join(".index.html"), self.version_folder());
         fs::write(&draft, page).map_err(at(&draft))?;
-        fs::rename(&draft, self.folder.join("index.html")).map_err(at(&draft))?;
-        fs::copy(version.join("icon.svg"), self.folder.join("icon.svg"))
-            .map_err(at(&self.folder))?;
-        for entry in fs::read_dir(self.folder.join("client"))? {
+        fs::rename(&draft, self.0.path.join("index.html")).map_err(at(&draft))?;
+        fs::copy(version.join("icon.svg"), self.0.path.join("icon.svg"))
+            .map_err(at(&self.0.path))?;
+        for entry in fs::read_dir(self.0.path.join("client"))? {
             let path = entry?.path();
-            if path != version && path.file_stem().and_then(|it| it.to_str()).is_some_and(is_hash) {
+            if path != version
+                && path.file_stem().and_then(|it| it.to_str()).is_some_and(ClientFolder::is_hash)
+            {
                 fs::remove_dir_all(&path).map_err(at(&path))?;
             }
         }
@@ -142,7 +139,7 @@ impl Client {
 
     pub(super) fn describe_size(&self) -> Result<String> {
         let (mut plain, mut brotli, mut gzip) = (0.0, 0.0, 0.0);
-        for entry in fs::read_dir(self.folder.join(&self.version))? {
+        for entry in fs::read_dir(self.version_folder())? {
             let path = entry?.path();
             *match path.extension().and_then(|it| it.to_str()) {
                 Some("br") => &mut brotli,
