@@ -88,11 +88,8 @@ fn percent<'de, D: Deserializer<'de>>(from: D) -> Result<Option<u16>, D::Error> 
 
 impl InterfacePreferences {
     /// The scale for a window of this logical size, capped so that the HUD fits. 1 is 100%.
-    pub fn scale_in(&self, window: Vec2) -> f32 {
-        self.scale_of_layout(window, self.layout == HudLayout::Touch)
-    }
-
-    fn scale_of_layout(&self, window: Vec2, is_touch: bool) -> f32 {
+    pub fn scale_in(&self, window: Vec2, form: FormFactor) -> f32 {
+        let is_touch = self.layout.is_touch(form);
         let automatic = (((window / AUTO_SCALE_SIZE).min_element() * 4.0).floor() / 4.0).max(1.0);
         let wanted = self.scale.map_or(automatic, |percent| f32::from(percent) / 100.0);
         wanted.min(max_scale_in(window, is_touch)).max(f32::from(*SCALE_RANGE.start()) / 100.0)
@@ -123,8 +120,7 @@ pub(crate) fn apply_scale(
     window: Single<&Window, With<PrimaryWindow>>,
     (settings, form): (Res<InterfacePreferences>, Res<FormFactor>),
 ) {
-    let is_touch = settings.layout.is_touch(*form);
-    egui.get_mut().set_zoom_factor(settings.scale_of_layout(window.size(), is_touch));
+    egui.get_mut().set_zoom_factor(settings.scale_in(window.size(), *form));
 }
 
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
@@ -159,22 +155,22 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 
     ui.add_space(8.0);
     ui.colored_label(palette.accent, ui.tr("Name plates"));
-    let kinds = [NamePlates::Everyone, NamePlates::Players, NamePlates::Nobody];
-    let chosen = kinds.iter().position(|&it| it == settings.name_plates).unwrap_or_default();
-    let titles = [phrase!("Players and people"), phrase!("Players"), phrase!("Nobody")];
+    let kinds = [
+        (NamePlates::Everyone, phrase!("Players and people")),
+        (NamePlates::Players, phrase!("Players")),
+        (NamePlates::Nobody, phrase!("Nobody")),
+    ];
     let per_row = (ui.available_width() / 140.0) as usize;
-    if let Some(at) = widgets::tabs(ui, titles, per_row, chosen) {
-        settings.name_plates = kinds[at];
-    }
+    widgets::picker(ui, kinds, per_row, &mut settings.name_plates);
 
     ui.add_space(8.0);
     ui.colored_label(palette.accent, ui.tr("Layout"));
-    let layouts = [HudLayout::Automatic, HudLayout::Desktop, HudLayout::Touch];
-    let chosen = layouts.iter().position(|&it| it == settings.layout).unwrap_or_default();
-    let titles = [phrase!("Automatic"), phrase!("For a mouse"), phrase!("For touch")];
-    if let Some(at) = widgets::tabs(ui, titles, 3, chosen) {
-        settings.layout = layouts[at];
-    }
+    let layouts = [
+        (HudLayout::Automatic, phrase!("Automatic")),
+        (HudLayout::Desktop, phrase!("For a mouse")),
+        (HudLayout::Touch, phrase!("For touch")),
+    ];
+    widgets::picker(ui, layouts, 3, &mut settings.layout);
 
     if language::has_choice(hud.world) {
         ui.add_space(8.0);

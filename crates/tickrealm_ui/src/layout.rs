@@ -141,7 +141,7 @@ fn lay_out(
     let screen = screen
         .filter(|_| !settings::is_open(world) && !world.contains_resource::<WorldMapWindow>());
     if is_touch {
-        touch_layout::arrange(&context, world, &shown, screen);
+        touch_layout::arrange(&context, world, &shown, screen, has_window);
     }
 
     let whole = egui::UiBuilder::new()

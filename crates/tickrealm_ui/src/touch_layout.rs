@@ -9,7 +9,6 @@ use crate::{
     context::{store, stored},
     panel::{DeclaredPanel, Place},
     panels::LOG,
-    settings,
     style::{FINGER, GAP, MARGIN},
     widgets::{self, SLOT_SIZE, window_frame, window_padding},
 };
@@ -111,9 +110,10 @@ pub(crate) fn arrange(
     world: &mut World,
     shown: &[&DeclaredPanel],
     screen: Option<&DeclaredPanel>,
+    has_window: bool,
 ) {
     let has_inventory = screen.is_some_and(|it| it.panel.uses_inventory);
-    let has_window = screen.is_some() || settings::is_open(world);
+
     let (tabs, mut open) = (tabs(shown, has_inventory), world.resource_mut::<OpenSheet>());
     let names = || tabs.iter().map(|(_, it)| it.panel.name);
     open.0 = names().find(|&it| Some(it) == open.0).or(names().next().filter(|_| has_inventory));

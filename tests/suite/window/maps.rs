@@ -59,7 +59,8 @@ fn the_minimap_fills_its_rim_and_keeps_within_it() {
     let mut screen = Screen::open("");
     for size in [vec2(1280.0, 720.0), vec2(3840.0, 2160.0)] {
         screen.resize(size);
-        let scale = screen.world().resource::<InterfacePreferences>().scale_in(size);
+        let scale =
+            screen.world().resource::<InterfacePreferences>().scale_in(size, FormFactor::Desktop);
         for tile in Area::around(tile(0, 0), 19).tiles() {
             let offset = vec2(tile.x as f32 + 0.13, tile.z as f32 + 0.31) * 4.0;
             let is_land = screen

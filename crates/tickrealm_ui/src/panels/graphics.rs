@@ -5,7 +5,7 @@ use tickrealm_presentation::prelude::*;
 
 use crate::{
     prelude::*,
-    widgets::{caption, tabs},
+    widgets::{caption, picker},
 };
 
 const PRESETS: [(Quality, &str, &str); 4] = [
@@ -45,17 +45,14 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         ui.indent(name, |ui| ui.label(caption(ui, meaning)));
     }
 
-    let Some(&chosen) = hud.world.get_resource::<WorldResolution>() else { return };
+    let Some(mut chosen) = hud.world.get_resource::<WorldResolution>().copied() else { return };
     ui.add_space(8.0);
     ui.colored_label(ui.palette().accent, ui.tr("Resolution of the world"));
-    let shares = [None, Some(50), Some(75), Some(100)];
-    let resolutions =
-        shares.map(|it| it.map_or(WorldResolution::Automatic, WorldResolution::Percent));
-    let titles =
-        shares.map(|it| it.map_or(phrase!("Automatic"), |it| phrase!("{percent}%", percent = it)));
-    let open = resolutions.iter().position(|&it| it == chosen).unwrap_or(shares.len());
-    if let Some(at) = tabs(ui, titles, shares.len(), open) {
-        hud.queue(move |world| world.insert_resource(resolutions[at]));
+    let shares =
+        [50, 75, 100].map(|it| (WorldResolution::Percent(it), phrase!("{percent}%", percent = it)));
+    let choices = [(WorldResolution::Automatic, phrase!("Automatic"))].into_iter().chain(shares);
+    if picker(ui, choices, 4, &mut chosen) {
+        hud.queue(move |world| world.insert_resource(chosen));
     }
     ui.label(caption(ui, "Lower is faster. Text and panels stay sharp."));
 }

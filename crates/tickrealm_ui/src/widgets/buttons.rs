@@ -52,6 +52,20 @@ pub fn tabs(
     clicked
 }
 
+/// [`tabs`] that choose one of several values, each with its title. Returns whether one was clicked.
+pub fn picker<T: Copy + PartialEq>(
+    ui: &mut Ui,
+    choices: impl IntoIterator<Item = (T, impl IntoPhrase)>,
+    max_per_row: usize,
+    value: &mut T,
+) -> bool {
+    let (values, titles): (Vec<_>, Vec<_>) = choices.into_iter().unzip();
+    let open = values.iter().position(|it| it == value).unwrap_or(values.len());
+    let clicked = tabs(ui, titles, max_per_row, open);
+    *value = clicked.map_or(*value, |at| values[at]);
+    clicked.is_some()
+}
+
 /// A full-width button, with `name` on the left and `remark` on the right. It translates both, so pass a player's
 /// name as a [`Phrase::verbatim`](tickrealm_core::Phrase::verbatim).
 pub fn row(

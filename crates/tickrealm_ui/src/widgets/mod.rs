@@ -33,7 +33,7 @@ mod window_frame;
 
 pub use self::{
     bars::{gauge, gauge_button, paint_bar},
-    buttons::{close_button, row, sized_button, tabs},
+    buttons::{close_button, picker, row, sized_button, tabs},
     containers::{anchored_window, grid, popup_frame, scroll_area},
     items::{SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot},
     on_screen::for_each_on_screen,
