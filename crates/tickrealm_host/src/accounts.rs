@@ -3,6 +3,7 @@
 use std::{net::IpAddr, time::Duration};
 
 use argon2::{Argon2, Params, PasswordHash, PasswordHasher, PasswordVerifier};
+use sha2::{Digest, Sha256};
 use tickrealm_core::prelude::*;
 use tickrealm_store::{AccountChange, AccountRecord, prelude::*};
 use unicode_normalization::UnicodeNormalization;
@@ -70,7 +71,7 @@ pub(super) fn hash_address(account: &AccountRecord, network: IpAddr) -> String {
 }
 
 fn sha256(text: &str) -> String {
-    hexadecimal(ring::digest::digest(&ring::digest::SHA256, text.as_bytes()).as_ref())
+    hexadecimal(&Sha256::digest(text))
 }
 
 /// A new token that logs `account` in for `lifetime`. `None` if it has been banned, or its password has changed.
