@@ -18,8 +18,6 @@ async function setUp(t, ...browserArguments) {
   return { home, server, bob, browser };
 }
 
-
-
 test("a player on a computer", async (t) => {
   const { home, server, bob, browser } = await setUp(t, ...FAKE_MICROPHONE);
   const page = await s.open(browser);

@@ -1,6 +1,6 @@
 // Fetches the game's description, its program and its files.
 
-import { element, showProgress } from "./screens.js";
+import { showProgress } from "./screens.js";
 
 /**
  * The contents of `game.json`.
@@ -83,7 +83,6 @@ export async function downloadGame(game) {
   };
   const [module, contents] = await Promise.all([compile(), Promise.all(files.map(read))]);
   content = game.bundle && contents;
-  element("progress", HTMLProgressElement).value = 1;
   return module;
 }
 

@@ -85,7 +85,6 @@ export function startLogin() {
   form.dataset.isUsed = "";
   form.addEventListener("submit", submit);
   element("modes").addEventListener("change", showMode);
-  
   document.addEventListener("gamestate", followState);
   element("cancel").addEventListener("click", () => {
     request({ type: "Cancel" });
