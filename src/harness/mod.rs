@@ -58,16 +58,11 @@ impl Harness {
     /// `lease_request` can have the world again at once.
     pub fn saved(
         game: &Game,
-        mut store: Store,
+        store: Store,
         lease_request: &LeaseRequest,
     ) -> Result<Self, HostError> {
-        if let Err(StoreError::Missing(_)) = store.world(&lease_request.world) {
-            store.create_world(&NewWorldOptions::new(&lease_request.world))?;
-        }
-        let mut lease_request = lease_request.clone();
-        lease_request.options.inline = true;
         let server = game.headless_app_with(Role::Server, |app| {
-            Ok::<_, HostError>(Saves::attach(app, store, &lease_request).map(drop)?)
+            Saves::attach_inline(app, store, lease_request.clone()).map_err(HostError::from)
         })?;
         Ok(Self::around(server, game.clone()))
     }

@@ -5,9 +5,10 @@ use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_store::prelude::*;
 
 use super::{Host, HostError, HostOptions, lock};
-use tickrealm_online::Game;
-
-const WORLD: &str = "main";
+use tickrealm_online::{
+    Game,
+    wire::{SOLO_PLAYER, SOLO_WORLD},
+};
 
 /// Makes this `App` a client of a [`Host`] in the same process, so that a slow frame never slows the
 /// tick. Add it after Bevy's `DefaultPlugins`. The player is an operator.
@@ -20,7 +21,7 @@ pub struct SinglePlayerPlugin {
 impl SinglePlayerPlugin {
     /// Plays `game`. Nothing is kept unless it is [`saved_in`](Self::saved_in) a database.
     pub fn new(game: Game) -> Self {
-        Self { game, name: "Wanderer".to_owned(), options: default() }
+        Self { game, name: SOLO_PLAYER.to_owned(), options: default() }
     }
 
     /// Names the player's character.
@@ -44,7 +45,7 @@ impl Plugin for SinglePlayerPlugin {
     fn build(&self, app: &mut App) {
         self.game.add_to(app, Role::Client);
         match Host::open(self.game.clone(), self.options.clone())
-            .and_then(|host| host.worlds().start(WORLD).map(|()| host))
+            .and_then(|host| host.worlds().start(SOLO_WORLD).map(|()| host))
         {
             Ok(host) => {
                 _ = app

@@ -6,6 +6,11 @@ use web_time::SystemTime;
 
 const MAX_NAME_CHARS: usize = 16;
 
+/// The character of single player. A window and a browser use the same, so that a save can move between them.
+pub const SOLO_PLAYER: &str = "Wanderer";
+/// The world of single player.
+pub const SOLO_WORLD: &str = "main";
+
 /// The authenticated identity of a client.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]

@@ -36,7 +36,7 @@ use tickrealm_net::NetPlugin;
 #[doc(hidden)]
 pub mod wire {
     pub use crate::{
-        account::check_name,
+        account::{SOLO_PLAYER, SOLO_WORLD, check_name},
         greeting::{Grant, Greeting, VERSION, encode, hexadecimal},
         login::log_out_everyone,
         login_page::{LOGIN_PAGE_VERSION, LoginPageHeader, LoginPageRequest},

@@ -4,7 +4,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use tickrealm::{prelude::*, ui::LoginForm};
+use tickrealm::{online::wire::SOLO_PLAYER, prelude::*, ui::LoginForm};
 
 use crate::commands::{GameFactory, Result, connect::Connect, home, print_stderr};
 
@@ -14,7 +14,7 @@ pub(crate) struct Play {
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
     /// Your character's name
-    #[arg(long, default_value = "Wanderer")]
+    #[arg(long, default_value = SOLO_PLAYER)]
     name: String,
     /// Where progress is kept: a file or a postgres:// URL [default: in your data folder]
     #[arg(long)]

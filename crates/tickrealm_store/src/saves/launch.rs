@@ -22,7 +22,9 @@ use super::{
     tape::{InitialState, SaveRecording},
     worker::SaveWorker,
 };
-use crate::{Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow};
+use crate::{
+    NewWorldOptions, Result, Store, StoreError, WorldRecord, lease::Lease, rows::StateRow,
+};
 
 /// The limit for a saved tick. Deadlines are computed by adding to the tick, which must not overflow.
 const TICK_LIMIT: u64 = 1 << 62;
@@ -137,6 +139,20 @@ impl Saves {
         );
         app.declare_system(saving.priority(10).essential(), super::save);
         Ok(record)
+    }
+
+    /// Like [`attach`](Self::attach), but it saves on the calling thread, and makes the world if there is none.
+    #[doc(hidden)]
+    pub fn attach_inline(
+        app: &mut App,
+        mut store: Store,
+        mut lease_request: LeaseRequest,
+    ) -> Result<()> {
+        if let Err(StoreError::Missing(_)) = store.world(&lease_request.world) {
+            store.create_world(&NewWorldOptions::new(&lease_request.world))?;
+        }
+        lease_request.options.inline = true;
+        Self::attach(app, store, &lease_request).map(drop)
     }
 }
 

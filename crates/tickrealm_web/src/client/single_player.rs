@@ -8,7 +8,7 @@ use tickrealm::{
     net::systems::RECEIVE,
     online::{
         Account, ConnectedAccounts,
-        wire::{Grant, encode},
+        wire::{Grant, SOLO_PLAYER, SOLO_WORLD, encode},
     },
     prelude::*,
     ui::{egui::Ui, widgets::caption},
@@ -17,10 +17,6 @@ use tickrealm_store::prelude::*;
 use wasm_bindgen::prelude::*;
 
 use super::{page, spec};
-
-/// These are what `tickrealm play` uses, so a save can move between the two.
-const WORLD: &str = "main";
-const PLAYER: &str = "Wanderer";
 
 thread_local! {
     static RUNNING: RefCell<Option<LocalWorld>> = const { RefCell::new(None) };
@@ -39,20 +35,19 @@ impl LocalWorld {
         let mut store =
             save.map_or_else(|| Store::create(&Database::in_memory()), Store::from_bytes)?;
         store.lock_for_serving()?;
-        if let Err(StoreError::Missing(_)) = store.world(WORLD) {
-            store.create_world(&NewWorldOptions::new(WORLD))?;
-        }
-        let record =
-            store.account(PLAYER)?.map_or_else(|| store.create_account(PLAYER, None), Ok)?;
+
+        let record = store
+            .account(SOLO_PLAYER)?
+            .map_or_else(|| store.create_account(SOLO_PLAYER, None), Ok)?;
         let mut account = Account::new(record.id, record.name);
         account.is_local = true;
 
-        let mut lease_request = LeaseRequest::new(WORLD);
-        lease_request.options.inline = true;
+        let mut lease_request = LeaseRequest::new(SOLO_WORLD);
+
         // The journal saves time on a disk, and here it would only make the file larger.
         lease_request.options.journal_above = usize::MAX;
         let app = game.headless_app_with(Role::Server, |app| {
-            Saves::attach(app, store.reconnect()?, &lease_request)?;
+            Saves::attach_inline(app, store.reconnect()?, lease_request)?;
             Ok::<_, Box<dyn std::error::Error>>(())
         })?;
         Ok(Self { app, store, account, stored_commits: 0 })
@@ -99,7 +94,7 @@ pub(super) fn start(app: &mut App, game: Game) -> Result<(), String> {
         RUNNING.with_borrow_mut(|running| {
             let Some(running) = running else { return };
             for link in arrivals.try_iter() {
-                _ = link.send(encode(&Grant { token: None, world: WORLD.to_owned() }));
+                _ = link.send(encode(&Grant { token: None, world: SOLO_WORLD.to_owned() }));
                 ConnectedAccounts::admit(running.app.world_mut(), link, running.account.clone());
             }
             running.app.update();
@@ -108,7 +103,7 @@ pub(super) fn start(app: &mut App, game: Game) -> Result<(), String> {
     };
     let mut update = bevy::platform::cell::SyncCell::new(update);
     game.add_to(app, Role::Client);
-    app.insert_resource(Login::new(server, PLAYER, Credentials::Local))
+    app.insert_resource(Login::new(server, SOLO_PLAYER, Credentials::Local))
         .declare_system(
             spec(Phase::Network, "web.run_world", "Runs the world of a game with no server.")
                 .before(RECEIVE),
