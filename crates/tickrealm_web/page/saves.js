@@ -9,7 +9,6 @@ const MAX_FILE_BYTES = 256 << 20;
 /** After a reload, the last page may take a moment to give the lock up. */
 const QUIET_WAIT_MILLISECONDS = 1500;
 
-
 /** @type {SaveDatabase | undefined} Absent if storage was refused. Nothing is then written, since a save may be there. */
 let database;
 /** @type {Uint8Array<ArrayBuffer> | undefined} */
