@@ -141,7 +141,7 @@ fn advance(world: &mut World, mob: Entity, machine: &Machine) -> Option<()> {
     let name = match current {
         Some((state, since)) => {
             let applies = |it: &&Transition| {
-                now.saturating_sub(since) >= it.after.into() && it.when.hold(world, mob)
+                now.saturating_sub(since) >= u64::from(it.after) && it.when.hold(world, mob)
             };
             &state.next.iter().find(applies)?.to
         }

@@ -209,7 +209,7 @@ pub(super) fn stage(
     let mut usage = interpreter.usage();
     let is_suspended = usage.to_suspend.contains(&(id, hook))
         || world.resource::<SuspendedHooks>().has(id, hook, *world.resource());
-    if is_suspended || usage.operations >= limits.operations_per_tick.into() {
+    if is_suspended || usage.operations >= u64::from(limits.operations_per_tick) {
         return Err(Refusal::unavailable());
     }
     let Some(program) = script.hook(hook) else {
@@ -248,7 +248,7 @@ pub(super) fn stage(
     usage.operations += CALL_OPERATIONS + call.operations;
     call.lines.iter().for_each(|line| info!(script = ?file, "{line}"));
     // Some of Rhai's functions, such as `sort`, swallow errors from their callbacks, so check the limit again.
-    let has_overrun = call.operations > limits.operations.into();
+    let has_overrun = call.operations > u64::from(limits.operations);
     let overrun = || EvalAltResult::ErrorTerminated(Dynamic::UNIT, Position::NONE).into();
     if let Some(error) = outcome.err().or_else(|| has_overrun.then(overrun)) {
         // A single overrun does not suspend an event hook, since that would block other players' calls too.

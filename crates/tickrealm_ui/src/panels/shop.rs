@@ -33,7 +33,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
             let price = shop.asks(stack.item, stack.count, hud.content).next();
             if let Some(price) = price {
                 let palette = ui.palette().on_black();
-                let color = if price <= balance.into() { palette.good } else { palette.bad };
+                let color = if price <= u64::from(balance) { palette.good } else { palette.bad };
                 widgets::outlined_text(
                     ui.painter(),
                     response.rect.right_bottom() - vec2(2.0, 0.0),
