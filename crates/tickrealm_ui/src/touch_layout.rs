@@ -113,7 +113,6 @@ pub(crate) fn arrange(
     has_window: bool,
 ) {
     let has_inventory = screen.is_some_and(|it| it.panel.uses_inventory);
-
     let (tabs, mut open) = (tabs(shown, has_inventory), world.resource_mut::<OpenSheet>());
     let names = || tabs.iter().map(|(_, it)| it.panel.name);
     open.0 = names().find(|&it| Some(it) == open.0).or(names().next().filter(|_| has_inventory));

@@ -12,7 +12,7 @@ use super::{SiteDescription, SiteFile};
 use crate::lock;
 
 /// What anyone may see of each world, in the order in which players are offered them. It is a copy, so that no request
-/// takes a lock that a tick needs.
+/// waits for a tick.
 #[derive(Default)]
 pub(crate) struct Published(Mutex<Vec<(String, Arc<PublicWorld>)>>);
 

@@ -43,7 +43,6 @@ impl LocalWorld {
         account.is_local = true;
 
         let mut lease_request = LeaseRequest::new(SOLO_WORLD);
-
         // The journal saves time on a disk, and here it would only make the file larger.
         lease_request.options.journal_above = usize::MAX;
         let app = game.headless_app_with(Role::Server, |app| {

@@ -6,6 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use bevy::prelude::Deref;
 use brotli::enc::BrotliEncoderParams;
 use flate2::{Compression, write::GzEncoder};
 use tickrealm::online::ClientFolder;
@@ -18,7 +19,8 @@ use crate::commands::{Result, print_stderr};
 
 const PROGRAM: &str = "program_bg.wasm";
 
-pub(super) struct Client(pub(super) ClientFolder);
+#[derive(Deref)]
+pub(super) struct Client(ClientFolder);
 
 /// Refuses a folder in which writing a client could destroy something.
 pub(super) fn check_replaceable(folder: &Path) -> Result {
@@ -81,16 +83,14 @@ impl Client {
         let (_, page) =
             PAGE_FILES.iter().find(|it| it.0 == "index.html").ok_or("the page is missing")?;
         client.publish(
-            &page
-                .replace("$CLIENT", &client.0.version)
-                .replace("$PROGRAM_BYTES", &bytes.to_string()),
+            &page.replace("$CLIENT", &client.version).replace("$PROGRAM_BYTES", &bytes.to_string()),
         )?;
         Ok(client)
     }
 
     /// Copies it for a file host, which compresses by itself or not at all.
     pub(super) fn copy_to(&self, folder: PathBuf) -> Result {
-        let copy = Self(ClientFolder { path: folder, version: self.0.version.clone() });
+        let copy = Self(ClientFolder { path: folder, version: self.version.clone() });
         copy.fill_version(|draft| {
             for entry in fs::read_dir(self.version_folder())? {
                 let (path, name) = entry.map(|it| (it.path(), it.file_name()))?;
@@ -100,11 +100,11 @@ impl Client {
             }
             Ok(())
         })?;
-        copy.publish(&fs::read_to_string(self.0.path.join("index.html"))?)
+        copy.publish(&fs::read_to_string(self.path.join("index.html"))?)
     }
 
     fn version_folder(&self) -> PathBuf {
-        self.0.path.join(&self.0.version)
+        self.path.join(&self.version)
     }
 
     /// Makes the version's folder, whole or not at all, unless it is there already.
@@ -121,12 +121,11 @@ impl Client {
 
     /// Replaces `index.html`, and deletes the other versions.
     fn publish(&self, page: &str) -> Result {
-        let (draft, version) = (self.0.path.join(".index.html"), self.version_folder());
+        let (draft, version) = (self.path.join(".index.html"), self.version_folder());
         fs::write(&draft, page).map_err(at(&draft))?;
-        fs::rename(&draft, self.0.path.join("index.html")).map_err(at(&draft))?;
-        fs::copy(version.join("icon.svg"), self.0.path.join("icon.svg"))
-            .map_err(at(&self.0.path))?;
-        for entry in fs::read_dir(self.0.path.join("client"))? {
+        fs::rename(&draft, self.path.join("index.html")).map_err(at(&draft))?;
+        fs::copy(version.join("icon.svg"), self.path.join("icon.svg")).map_err(at(&self.path))?;
+        for entry in fs::read_dir(self.path.join("client"))? {
             let path = entry?.path();
             if path != version
                 && path.file_stem().and_then(|it| it.to_str()).is_some_and(ClientFolder::is_hash)

@@ -35,7 +35,7 @@ impl Web {
         match self {
             Self::Build(build) => {
                 let client = build.run()?;
-                print_line(format!("The web client is in {}.", client.0.path.display()))?;
+                print_line(format!("The web client is in {}.", client.path.display()))?;
                 print_line(client.describe_size()?)
             }
             Self::Bundle(bundle) => bundle.run(factory),
