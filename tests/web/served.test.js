@@ -150,6 +150,12 @@ test("the page says what is wrong, and a title stays text", async (t) => {
   assert.match(await s.text(blind, "#message"), /needs WebGL2/);
   assert.deepEqual([await blind.title(), await s.text(blind, "#title")], [title, title]);
 
+  const sideways = await s.open(browser, server.url, { ...s.PHONE, width: 844, height: 390 });
+  await s.logIn(sideways, "Ada", "Register", "short");
+  await s.until("a refusal", () => s.text(sideways, "#message"));
+  assert.ok(await (await sideways.$("#message")).isIntersectingViewport({ threshold: 0.9 }));
+  await sideways.close();
+
   const offline = await s.open(browser);
   await offline.setRequestInterception(true);
   offline.on("request", (it) => (it.url().endsWith(".wasm") ? it.abort() : it.continue()));

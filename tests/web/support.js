@@ -17,7 +17,7 @@ const { TICKREALM_PROGRAM: PROGRAM, TICKREALM_WEB_CLIENT: CLIENT } = process.env
 /** Only a test that has failed waits this long. */
 const PATIENCE = 240_000;
 export const PASSWORD = "correct horse";
-export const PHONE = { width: 390, height: 844, isMobile: true, hasTouch: true };
+export const PHONE = { width: 390, height: 844, deviceScaleFactor: 2, isMobile: true, hasTouch: true };
 export const DESKTOP = { width: 1024, height: 600 };
 
 /** Calls `found` until it gives something. */

@@ -88,6 +88,8 @@ function measureEdges() {
 
 export function watchCanvas() {
   const canvas = element("game");
+  // Chromium reports it wrongly while it emulates a phone. Without it, winit scales the CSS size, as it does in Safari.
+  Reflect.deleteProperty(ResizeObserverEntry.prototype, "devicePixelContentBoxSize");
   measureEdges();
   new ResizeObserver(measureEdges).observe(element("safe-area"));
   visualViewport?.addEventListener("resize", measureEdges);

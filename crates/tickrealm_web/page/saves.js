@@ -111,9 +111,18 @@ export function refuseSave(why) {
   fail(latest ? tr("Your save cannot be opened. It has not been changed.") : tr("The game cannot start."), why);
 }
 
-export function showSaves() {
-  element("saves-message").textContent = "";
+/**
+ * @param {string} message
+ * @param {string} [details]
+ */
+function showMessage(message, details = "") {
+  element("saves-message").textContent = message;
+  element("saves-details").textContent = details;
   element("replace").hidden = true;
+}
+
+export function showSaves() {
+  showMessage("");
   element("saves", HTMLDialogElement).showModal();
 }
 
@@ -130,7 +139,7 @@ function download() {
 
 /** @param {Uint8Array<ArrayBuffer> | undefined} save */
 function offerToReplace(save) {
-  element("saves-message").textContent = tr("This replaces your progress in this browser. Download it first to keep it.");
+  showMessage(tr("This replaces your progress in this browser. Download it first to keep it."));
   element("replace").hidden = false;
   element("replace").onclick = async () => {
     element("saves", HTMLDialogElement).close();
@@ -158,8 +167,7 @@ async function load() {
   if (fault === undefined) {
     offerToReplace(save);
   } else {
-    element("replace").hidden = true;
-    element("saves-message").textContent = `${tr("That file cannot be loaded.")} ${fault}`;
+    showMessage(tr("That file cannot be loaded as a save of this game. Your progress is unchanged."), fault);
   }
 }
 

@@ -44,6 +44,9 @@ export function show(state, message = "") {
   element("reload").hidden = state !== "failed";
   if (state === "playing" && before !== state) {
     element("game").focus();
+  } else if (message) {
+    // The form is taller than a phone on its side.
+    element("message").scrollIntoView({ block: "center" });
   }
 }
 

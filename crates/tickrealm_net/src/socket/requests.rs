@@ -184,7 +184,9 @@ impl ResponderState {
 }
 
 fn needs_tls() -> Response {
-    bad_request("This port needs TLS.\n")
+    bad_request(
+        "This port needs TLS. A server behind a proxy that does TLS is started with --plain.\n",
+    )
 }
 
 fn bad_request(text: &'static str) -> Response {

@@ -10,6 +10,8 @@ use crate::{
 
 /// The room for the button that closes the bank.
 const BESIDE_SEARCH: f32 = 48.0;
+/// Below this width, the two checkboxes get a row of their own.
+const NARROW: f32 = 460.0;
 
 #[derive(Resource, Clone, Default)]
 struct BankView {
@@ -50,13 +52,13 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
         ui.horizontal(|ui| show_tabs(ui, hud, &entries, &mut view.tab));
     });
     widgets::scroll_area(ui, "vault", 236.0, |ui| show_items(ui, hud, &entries, &view));
-    let is_touch = ui.is_touch_layout();
+    let is_narrow = ui.available_width() < NARROW;
     let notes = |ui: &mut Ui, view: &mut BankView| {
         ui.checkbox(&mut view.as_notes, ui.tr("Withdraw as notes"))
     };
     ui.horizontal_wrapped(|ui| {
         Quantity::picker(ui, hud);
-        if !is_touch {
+        if !is_narrow {
             notes(ui, &mut view);
         }
     });
@@ -69,7 +71,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &BankScreen) {
                 hud.act(action);
             }
         }
-        if is_touch {
+        if is_narrow {
             ui.end_row();
             notes(ui, &mut view);
         }

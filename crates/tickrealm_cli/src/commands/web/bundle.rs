@@ -66,7 +66,8 @@ impl Bundle {
             fs::write(&path, text).map_err(at(&path))?;
         }
         print_line(format!(
-            "The game is in {}. Upload all of it to a file host.",
+            "The game is in {0}. Upload all of it to a file host.\n\
+             Browsers do not run it from a file. To try it here: python3 -m http.server -d {0}",
             self.out.display()
         ))
     }
