@@ -37,7 +37,6 @@ export function fail(message, details = "") {
   show("failed", message);
   element("loading").hidden = true;
   element("details").textContent = details;
-  element("details").hidden = details === "";
 }
 
 /** @param {string} details */

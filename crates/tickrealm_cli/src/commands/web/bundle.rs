@@ -67,7 +67,7 @@ impl Bundle {
         }
         print_line(format!(
             "The game is in {0}. Upload all of it to a file host.\n\
-             Browsers do not run it from a file. To try it here: python3 -m http.server -d {0}",
+             Browsers do not run it from a file. To try it here: python3 -m http.server -b 127.0.0.1 -d {0}",
             self.out.display()
         ))
     }
