@@ -177,7 +177,9 @@ export async function logIn(page, name, mode = "Register", password = PASSWORD) 
   for (const [selector, value] of [["#name", name], ["#password", password], ["#second", password]]) {
     await page.$eval(selector, (it, value) => (it.value = value), value);
   }
-  await page.click("#play");
+  // A click could miss, since the button moves when the progress bar appears.
+  await page.focus("#play");
+  await page.keyboard.press("Enter");
 }
 
 /** The HUD must first see the pointer arrive, and a press that spans slow frames would count as holding. */
