@@ -19,15 +19,21 @@ impl GamePlugins {
 
 impl PluginGroup for GamePlugins {
     fn build(self) -> PluginGroupBuilder {
+        let content = self.content;
+        #[cfg(feature = "starter")]
+        let content = content.with_base("starter", starter_content);
         let group = PluginGroupBuilder::start::<Self>()
             .add(CorePlugin::default())
-            .add(ContentPlugin::new(self.content))
+            .add(ContentPlugin::new(content))
             .add(NetPlugin)
             .add(TilesPlugin)
             .add(ItemsPlugin)
             .add(SkillsPlugin)
             .add(CombatPlugin)
             .add(StoryPlugin)
+            .add(StatusesPlugin)
+            .add(AbilitiesPlugin)
+            .add(ScreensPlugin)
             .add(BehaviorPlugin)
             .add(ArtPlugin)
             .add(OnlinePlugin)

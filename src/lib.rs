@@ -46,6 +46,7 @@ pub use tickrealm_core as core;
 #[cfg(feature = "client")]
 pub use tickrealm_input as input;
 pub use tickrealm_items as items;
+pub use tickrealm_mechanics as mechanics;
 pub use tickrealm_net as net;
 
 #[cfg(feature = "physics")]
@@ -84,8 +85,9 @@ pub mod prelude {
     pub use crate::starter::starter_content;
     pub use crate::{
         art::prelude::*, behavior::prelude::*, combat::prelude::*, content::prelude::*,
-        core::prelude::*, groups::GamePlugins, items::prelude::*, net::prelude::*,
-        online::prelude::*, skills::prelude::*, story::prelude::*, tiles::prelude::*,
+        core::prelude::*, groups::GamePlugins, items::prelude::*, mechanics::prelude::*,
+        net::prelude::*, online::prelude::*, skills::prelude::*, story::prelude::*,
+        tiles::prelude::*,
     };
     #[cfg(feature = "client")]
     pub use crate::{

@@ -39,6 +39,10 @@ pub struct Harness {
 pub struct TestClient(usize);
 
 impl Harness {
+    /// What the clock of a new world shows: noon on Monday, the fifth of January 2026, UTC. Only ticks and
+    /// [`pass_time`](Self::pass_time) move it on.
+    pub const START_TIME: u64 = 1_767_614_400;
+
     /// Launches the game that `add_plugins` sets up.
     #[track_caller]
     pub fn new(add_plugins: impl Fn(&mut App) + Send + Sync + 'static) -> Self {
@@ -68,6 +72,8 @@ impl Harness {
     }
 
     fn around(mut server: App, game: Game) -> Self {
+        let start = server.world().resource::<RealTime>().0.max(Self::START_TIME);
+        server.insert_resource(WallClock::Simulated(start * 1_000));
         // The first update only starts Bevy's clocks.
         advance(&mut server, Duration::ZERO);
         Self { game, server, clients: Vec::new(), slow_links: Vec::new() }
@@ -130,6 +136,12 @@ impl Harness {
     /// Clients send, the server runs one tick, and clients receive.
     pub fn tick(&mut self) {
         self.ticks_in_one_frame(1);
+    }
+
+    /// Moves the server's clock by `seconds`, which may be below 0. No tick runs.
+    pub fn pass_time(&mut self, seconds: i64) {
+        let now = self.server().resource::<WallClock>().seconds().saturating_add_signed(seconds);
+        self.server_mut().insert_resource(WallClock::Simulated(now * 1_000));
     }
 
     /// Runs `count` ticks.

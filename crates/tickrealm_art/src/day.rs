@@ -23,6 +23,14 @@ impl Default for DaySettings {
     }
 }
 
+impl DaySettings {
+    fn hour(&self, tick: f64) -> f32 {
+        let passed =
+            if self.ticks == 0 { 0.0 } else { (tick / f64::from(self.ticks)).fract() as f32 };
+        (self.first_hour + 24.0 * passed).rem_euclid(24.0)
+    }
+}
+
 impl Settings for DaySettings {
     fn check(&self, check: &mut Check) {
         check.within("first_hour", self.first_hour, 0.0..=24.0);
@@ -56,32 +64,23 @@ impl TimeOfDay {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_settings::<DaySettings>("day").init_resource::<TimeOfDay>().declare_system(
-        SystemSpec::frame(Phase::Logic, "art.time_of_day", "Works out the hour.")
-            .only_on(Role::Client),
-        update_time_of_day,
-    );
+    let hour = Term::new(|it| {
+        it.world().resource::<DaySettings>().hour(it.world().resource::<CurrentTick>().0 as f64)
+    });
+    app.declare_settings::<DaySettings>("day")
+        .declare_term("game_hour", hour)
+        .init_resource::<TimeOfDay>()
+        .declare_system(
+            SystemSpec::frame(Phase::Logic, "art.time_of_day", "Works out the hour.")
+                .only_on(Role::Client),
+            update_time_of_day,
+        );
 }
 
-/// A client is sent the tick only when something else changes, so it extrapolates between updates.
 fn update_time_of_day(
     mut hour: ResMut<TimeOfDay>,
-    mut ticks_since: Local<f32>,
-    (tick, settings, clocks, time): (
-        Res<CurrentTick>,
-        Res<DaySettings>,
-        Res<Clocks>,
-        Res<Time<Real>>,
-    ),
+    tick: Res<SmoothTick>,
+    settings: Res<DaySettings>,
 ) {
-    *ticks_since = if tick.is_changed() {
-        0.0
-    } else {
-        *ticks_since + time.delta().div_duration_f32(clocks.tick())
-    };
-    let passed = tick
-        .0
-        .checked_rem(settings.ticks.into())
-        .map(|it| (it as f32 + *ticks_since) / settings.ticks as f32);
-    hour.0 = (settings.first_hour + 24.0 * passed.unwrap_or(0.0)).rem_euclid(24.0);
+    hour.0 = settings.hour(tick.0);
 }

@@ -4,9 +4,9 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_items::prelude::*;
+use tickrealm_items::{carried_item, prelude::*, stack_context};
 
-use crate::prelude::*;
+use crate::{effects::Heal, prelude::*};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -32,22 +32,6 @@ impl Section for Consumable {
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 struct ConsumeCooldown(#[serde(with = "deadline")] u64);
 
-#[derive(Clone, Copy, Deserialize)]
-#[serde(transparent)]
-struct Heal(u32);
-
-impl Effect for Heal {
-    fn stage(&self, plan: &mut Plan) -> Verdict {
-        let points = self.0;
-        plan.then(move |subject| {
-            if let Some(mut health) = subject.get_mut::<Health>().filter(|it| !it.is_dead()) {
-                health.heal(points);
-            }
-        });
-        Ok(())
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
     let verb =
         ItemVerb::new("combat.consume", "Eats, drinks or buries an item.", |stack, content| {
@@ -55,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
         });
     app.declare_section::<Consumable>("consume")
         .declare_state::<ConsumeCooldown>("combat.next_bite")
-        .declare_effect::<Heal>("Heal")
+        .declare_event("consume", &["item", "count"])
         .declare_item_verb(verb.priority(-1), consume);
 }
 
@@ -71,9 +55,13 @@ fn consume(In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut Wor
             items.destroy(Cause::new("consumed"), portion);
             Ok(())
         })?;
-        Heal(consumable.heals).stage(plan)?;
-        consumable.effects.stage(plan)
+        Heal(consumable.heals.into()).stage(plan)?;
+        let context = EffectContext::default().with_item(carried_item(plan.world(), player, slot));
+        plan.with_context(context, |plan| consumable.effects.stage(plan))
     })?;
+    GameEvent::announce(world, player, "consume", |world| {
+        stack_context(world, player, stack.with_count(1)).with_item(None)
+    });
 
     let eating_ticks = world.resource::<CombatSettings>().eating_ticks;
     let mut player = world.entity_mut(player);

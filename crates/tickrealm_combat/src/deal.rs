@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{
-    attack::check_can_attack,
+    attack::{check_can_attack, no_fighting},
     hits::{AttackRecord, QueuedHit},
     prelude::*,
 };
@@ -12,7 +12,7 @@ use crate::{
 /// Damage that an attacker deals, and is credited with.
 ///
 /// It lands as an attack's does: viewers see it, [`DamageDealt`] is triggered, and the victim retaliates. A kill gives the
-/// attacker the loot and counts for their quests. The damage is final, so armour and prayers do not lessen it, and it
+/// attacker the loot and counts for their quests. The damage is final, so only the stat `damage_taken` lessens it, and it
 /// gives no experience.
 ///
 /// ```
@@ -34,13 +34,28 @@ pub struct Hit {
     victim: Entity,
     damage: u32,
     delay: u32,
-    is_area: bool,
+    sort: HitSort,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum HitSort {
+    Attack,
+    Area,
+    Effect,
+    Lingering,
+}
+
+/// Who answers for what `fighter` does, and is credited with it: its owner if it has one here, or else itself.
+pub fn principal(world: &World, fighter: Entity) -> Entity {
+    let owner =
+        world.get::<Owner>(fighter).and_then(|it| world.resource::<EntityIndex>().get(it.0));
+    owner.unwrap_or(fighter)
 }
 
 impl Hit {
     /// One that lands in the victim's next stage for hits.
     pub fn new(attacker: Entity, victim: Entity, damage: u32) -> Self {
-        Self { attacker, victim, damage, delay: 0, is_area: false }
+        Self { attacker, victim, damage, delay: 0, sort: HitSort::Attack }
     }
 
     /// Has it land no sooner than this many ticks from now.
@@ -51,7 +66,18 @@ impl Hit {
     /// Makes it area damage, as from a trap or a blast. That starts no fight: it hurts anyone outside a safe region,
     /// whoever else is fighting them, and gives no skull.
     pub fn as_area_damage(self) -> Self {
-        Self { is_area: true, ..self }
+        Self { sort: HitSort::Area, ..self }
+    }
+
+    /// Makes it the hit of an ability. That is like an attack's, but a mob's hurts even someone whom another is
+    /// fighting, and claims nobody.
+    pub fn as_effect(self) -> Self {
+        Self { sort: HitSort::Effect, ..self }
+    }
+
+    /// Makes it lingering damage, as from poison. That starts and prolongs no fight, and nobody hits back.
+    pub fn as_lingering(self) -> Self {
+        Self { sort: HitSort::Lingering, ..self }
     }
 
     /// Whether the rules allow it now.
@@ -63,15 +89,33 @@ impl Hit {
         let (attacker, victim) =
             find(self.attacker).zip(victim).ok_or(Refusal::new("You cannot do that."))?;
         let zone = |entity| CombatZone::around(entity, world.resource());
-        let is_forbidden = match self.is_area {
-            true => zone(victim).safe || (attacker.contains::<Player>() && zone(attacker).safe),
-            false => {
-                check_can_attack(world, attacker, victim)?;
-                self.is_between_players(world)
-                    && !(zone(attacker).player_combat && zone(victim).player_combat)
+        let by_player = world.get::<Player>(principal(world, attacker.id())).is_some();
+        if self.sort == HitSort::Area {
+            let is_safe = zone(victim).safe || (by_player && zone(attacker).safe);
+            return if is_safe { Err(no_fighting()) } else { Ok(()) };
+        } else if self.attacker != self.victim
+            && principal(world, self.attacker) == principal(world, self.victim)
+        {
+            return Err(Refusal::new("You cannot do that."));
+        } else if self.claims(world) {
+            check_can_attack(world, attacker, victim)?;
+        }
+        let allows_players = zone(victim).player_combat
+            && (self.sort == HitSort::Lingering || zone(attacker).player_combat);
+        let is_forbidden = zone(victim).safe || (self.is_between_players(world) && !allows_players);
+        if is_forbidden { Err(no_fighting()) } else { Ok(()) }
+    }
+
+    /// Whether it takes part in the rule that only one may attack a victim.
+    fn claims(&self, world: &World) -> bool {
+        match self.sort {
+            HitSort::Attack => true,
+            HitSort::Effect => {
+                self.attacker != self.victim
+                    && world.get::<Player>(principal(world, self.attacker)).is_some()
             }
-        };
-        if is_forbidden { Err(Refusal::new("There is no fighting here.")) } else { Ok(()) }
+            HitSort::Area | HitSort::Lingering => false,
+        }
     }
 
     /// [Checks](Self::check) it, and sends it on its way.
@@ -83,13 +127,16 @@ impl Hit {
     pub(crate) fn launch(self, world: &mut World) {
         let (now, settings) =
             (*world.resource::<CurrentTick>(), *world.resource::<CombatSettings>());
-        let attacker = EntityId::of(world, self.attacker);
-        if !self.is_area {
+        let (attacker, answering) =
+            (EntityId::of(world, self.attacker), principal(world, self.attacker));
+        if self.claims(world) {
             if self.is_between_players(world) {
-                Skulled::apply_for_attack(world, self.attacker, self.victim);
+                Skulled::apply_for_attack(world, answering, principal(world, self.victim));
             }
+            let claim =
+                AttackRecord(EntityId::of(world, answering), now.after(settings.claim_ticks));
             if let Some(mut state) = world.get_mut::<CombatState>(self.victim) {
-                state.claim = Some(AttackRecord(attacker, now.after(settings.claim_ticks)));
+                state.claim = Some(claim);
             }
             world
                 .entity_mut(self.attacker)
@@ -99,14 +146,15 @@ impl Hit {
             attacker,
             damage: self.damage,
             due: now.after(self.delay),
-            is_blast: self.is_area,
+            is_blast: self.sort == HitSort::Area,
+            is_lingering: self.sort == HitSort::Lingering,
         };
         CombatState::queue_hit(&mut world.entity_mut(self.victim), hit);
     }
 
     fn is_between_players(&self, world: &World) -> bool {
-        self.attacker != self.victim
-            && [self.attacker, self.victim].iter().all(|&it| world.get::<Player>(it).is_some())
+        let sides = [self.attacker, self.victim].map(|it| principal(world, it));
+        sides[0] != sides[1] && sides.iter().all(|&it| world.get::<Player>(it).is_some())
     }
 }
 

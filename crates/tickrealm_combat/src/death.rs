@@ -67,6 +67,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_shared_state::<Dying>("combat.dying", Audience::Everyone)
         .declare_shared_state::<Skulled>("combat.skulled", Audience::Everyone)
         .declare_state::<RecentAttackers>("combat.provoked")
+        .declare_event("death", &[])
+        .declare_event("kill", &[])
+        .declare_event("respawn", &[])
         .declare_veto("combat.dying", |player| match player.get::<Health>() {
             Some(health) if health.is_dead() => {
                 Err(Refusal::new("You are in no state to do that."))
@@ -118,6 +121,13 @@ pub(crate) fn start_dying(world: &mut World, entity: Entity) {
     world.trigger(Interrupted::new(entity));
     world.trigger(Died { entity, killer });
     world.flush();
+    GameEvent::announce(world, entity, "death", |_| EffectContext::targeting(dying.killer));
+    if let Some(killer) = killer {
+        GameEvent::announce(world, killer, "kill", |world| {
+            EffectContext::targeting(EntityId::of(world, entity))
+                .with_tile(world.get(entity).copied())
+        });
+    }
 }
 
 fn finish_dying(
@@ -140,6 +150,7 @@ fn finish_dying(
             if is_player {
                 headstone::take_items_on_death(world, entity, dying.kept_items, killer);
                 revive(world, entity);
+                GameEvent::announce(world, entity, "respawn", |_| default());
             } else {
                 drop_loot(world, entity, killer);
                 mobs::schedule_respawn(world, entity);

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{StatRules, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -13,6 +13,7 @@ use crate::{
     prayer::PrayerEffects,
     prelude::*,
     settings::level_in,
+    stats::{ATTACK_STATS, DEFENCE_STATS, MAX_HEALTH},
 };
 
 /// How a player has chosen to fight.
@@ -60,6 +61,7 @@ pub(crate) struct Fighter<'a> {
     pub(crate) entity: EntityRef<'a>,
     content: &'a Content,
     settings: &'a CombatSettings,
+    scope: Scope<'a>,
 }
 
 /// The attack that a fighter would make.
@@ -84,7 +86,32 @@ impl AttackProfile<'_> {
 
 impl<'a> Fighter<'a> {
     pub(crate) fn new(entity: EntityRef<'a>, world: &'a World) -> Self {
-        Self { entity, content: world.resource(), settings: world.resource() }
+        Self {
+            entity,
+            content: world.resource(),
+            settings: world.resource(),
+            scope: Scope::new(world, entity),
+        }
+    }
+
+    /// The same fighter, whose stats may depend on the target of `context`.
+    pub(crate) fn facing(self, context: &'a EffectContext) -> Self {
+        Self { scope: self.scope.with_context(context), ..self }
+    }
+
+    pub(crate) fn scope(self) -> Scope<'a> {
+        self.scope
+    }
+
+    /// The stat `id`, of which its gear gives `bonus`.
+    pub(crate) fn stat(self, id: &str, bonus: impl Into<f64>) -> i32 {
+        i32::from(self.scope.modified(id, bonus.into()) as i16)
+    }
+
+    /// The ticks from an attack to the next.
+    pub(crate) fn interval(self) -> u32 {
+        let speed = (100.0 + self.scope.modified("attack_speed", 0.0)).max(1.0);
+        ((f64::from(self.profile().interval) * 100.0 / speed).round() as u32).max(1)
     }
 
     pub(crate) fn as_mob(self) -> Option<&'a MobCombat> {
@@ -92,6 +119,18 @@ impl<'a> Fighter<'a> {
     }
 
     pub(crate) fn profile(self) -> AttackProfile<'a> {
+        self.profile_with(self.entity.get::<CombatOptions>().copied().unwrap_or_default())
+    }
+
+    /// The attack that it would make if it had chosen no spell.
+    pub(crate) fn weapon_profile(self) -> AttackProfile<'a> {
+        self.profile_with(CombatOptions {
+            spell: None,
+            ..self.entity.get().copied().unwrap_or_default()
+        })
+    }
+
+    fn profile_with(self, options: CombatOptions) -> AttackProfile<'a> {
         let plain = |kind, stance, interval, reach: u8| AttackProfile {
             kind,
             stance,
@@ -103,7 +142,6 @@ impl<'a> Fighter<'a> {
         if let Some(mob) = self.as_mob() {
             return plain(mob.hits, Stance::Controlled, mob.interval, mob.reach);
         }
-        let options = self.entity.get::<CombatOptions>().copied().unwrap_or_default();
         if let Some(spell) = options.spell.and_then(|spell| self.content.get::<Spell>(spell)) {
             let stance =
                 if options.casts_defensively { Stance::DefensiveSpell } else { Stance::Spell };
@@ -158,7 +196,8 @@ impl<'a> Fighter<'a> {
                 stances,
             ),
         };
-        formulas::roll(effective, self.bonuses().attack.against(profile.kind))
+        let bonus = self.bonuses().attack.against(profile.kind);
+        formulas::roll(effective, self.stat(ATTACK_STATS[profile.kind as usize], bonus))
     }
 
     pub(crate) fn defence_roll(self, kind: DamageKind) -> i64 {
@@ -174,21 +213,36 @@ impl<'a> Fighter<'a> {
             }
             (None, _) => formulas::effective_defence(defence.0, defence.1, stance, stances),
         };
-        formulas::roll(effective, self.bonuses().defence.against(kind))
+        formulas::roll(
+            effective,
+            self.stat(DEFENCE_STATS[kind as usize], self.bonuses().defence.against(kind)),
+        )
+    }
+
+    pub(crate) fn spell_max_hit(self, base: u32) -> u32 {
+        formulas::spell_max_hit(base, self.stat("magic_damage", self.bonuses().magic_damage))
     }
 
     pub(crate) fn max_hit(self, profile: AttackProfile) -> u32 {
         let CombatSettings { skills, stances, .. } = *self.settings;
         let (bonuses, boosts) = (self.bonuses(), self.prayer_effects().boosts);
         if let Some(spell) = profile.spell {
-            return formulas::spell_max_hit(spell.max_hit.into(), bonuses.magic_damage.into());
+            return self.spell_max_hit(spell.max_hit.into());
         }
         let (level, boost, bonus) = match profile.kind {
-            DamageKind::Ranged => {
-                (self.level(skills.ranged), boosts.ranged_strength, bonuses.ranged_strength)
+            DamageKind::Ranged => (
+                self.level(skills.ranged),
+                boosts.ranged_strength,
+                self.stat("ranged_strength", bonuses.ranged_strength),
+            ),
+            DamageKind::Magic => {
+                (self.level(skills.magic), 0, self.stat("magic_damage", bonuses.magic_damage))
             }
-            DamageKind::Magic => (self.level(skills.magic), 0, bonuses.magic_damage),
-            _ => (self.level(skills.strength), boosts.strength, bonuses.strength),
+            _ => (
+                self.level(skills.strength),
+                boosts.strength,
+                self.stat("strength", bonuses.strength),
+            ),
         };
         let effective = match self.as_mob() {
             Some(MobCombat { max_hit: Some(fixed), .. }) => return u32::from(*fixed),
@@ -201,7 +255,7 @@ impl<'a> Fighter<'a> {
                 stances,
             ),
         };
-        formulas::max_hit(effective, bonus.into())
+        formulas::max_hit(effective, bonus)
     }
 }
 
@@ -280,11 +334,13 @@ fn update_combat_levels(
     mut commands: Commands,
     mut fighters: Query<(Entity, &Levels, &mut Health, Has<Player>), Changed<Levels>>,
     settings: Res<CombatSettings>,
+    stats: Res<StatRules>,
 ) {
     let skills = settings.skills;
     for (fighter, levels, mut health, is_player) in &mut fighters {
         let base = |skill: Option<Id<Skill>>| skill.map_or(1, |skill| levels.get(skill).base);
-        if is_player && skills.hitpoints.is_some() && health.max != base(skills.hitpoints) {
+        let is_trained = is_player && skills.hitpoints.is_some();
+        if is_trained && !stats.is_in_use(MAX_HEALTH) && health.max != base(skills.hitpoints) {
             let gain = base(skills.hitpoints).saturating_sub(health.max);
             health.max = base(skills.hitpoints);
             if !health.is_dead() {
@@ -295,7 +351,7 @@ fn update_combat_levels(
             attack: base(skills.attack),
             strength: base(skills.strength),
             defence: base(skills.defence),
-            hitpoints: health.max,
+            hitpoints: if is_trained { base(skills.hitpoints) } else { health.max },
             ranged: base(skills.ranged),
             magic: base(skills.magic),
             prayer: base(skills.prayer),

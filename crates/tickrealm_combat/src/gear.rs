@@ -125,7 +125,7 @@ impl Bonuses {
         let is_loaded = ammunition_slot(equipment, content) == Some(EquipmentSlot::Ammunition);
         let counted = equipment
             .iter()
-            .filter(|&(slot, _)| is_loaded || slot != EquipmentSlot::Ammunition as usize);
+            .filter(|&(slot, _)| is_loaded || slot != EquipmentSlot::Ammunition.index());
         let bonuses = counted.filter_map(|(_, stack)| content.get::<Self>(stack.item).copied());
         bonuses.fold(Self::default(), Add::add)
     }

@@ -119,9 +119,7 @@ pub(crate) fn take_items_on_death(
                     items.drop_near(lost, at, PileOwnership::new(claimant.or(Some(own_id)), lasts));
                 any_fell |= lost.stack().count < count;
             }
-            let stored = lost.split(items.room(HeadstoneItems::of(headstone), lost.stack())?);
-            any_stored |= stored.stack().count > 0;
-            items.put(HeadstoneItems::of(headstone), stored)?;
+            any_stored |= items.put_what_fits(HeadstoneItems::of(headstone), &mut lost)? > 0;
             items.put(ItemOverflow::of(player), lost)?;
         }
         Ok((any_fell, any_stored))

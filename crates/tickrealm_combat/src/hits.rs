@@ -4,11 +4,15 @@ use std::{cmp::Reverse, collections::BTreeMap};
 
 use bevy::{ecs::entity::EntityHashSet, prelude::*};
 use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::systems::{HIT_MOBS, HIT_PLAYERS, LEAVE_COMBAT, REGENERATE};
-use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
+use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*, principal};
+
+/// The name under which [guards](DeclareAction::declare_guard) are asked whether a fighter may hit back by itself.
+pub const RETALIATE: &str = "combat.retaliate";
 
 /// A fighter's cooldown, the hits on their way to it, and who has hurt it. It stays on the server.
 #[derive(Component, Clone, Debug, Default, Serialize, Deserialize, Reflect)]
@@ -34,6 +38,9 @@ pub(crate) struct QueuedHit {
     /// Whether it comes from a content effect, which may hurt players even where they cannot fight each other.
     #[serde(default)]
     pub(crate) is_blast: bool,
+    /// Whether it starts no fight, as poison does not.
+    #[serde(default)]
+    pub(crate) is_lingering: bool,
 }
 
 /// An attacker, and the tick until which their attack counts.
@@ -69,6 +76,20 @@ impl CombatState {
         self.next_attack
     }
 
+    /// Makes `fighter` wait for its next attack as long as one of its usual attacks does.
+    pub fn start_cooldown(world: &mut World, fighter: Entity) {
+        let interval = Fighter::new(world.entity(fighter), world).interval();
+        let next = world.resource::<CurrentTick>().after(interval);
+        if let Some(mut state) = world.get_mut::<Self>(fighter) {
+            state.next_attack = next;
+        }
+    }
+
+    /// Where `fighter` must stand to attack with its weapon.
+    pub fn weapon_reach(world: &World, fighter: EntityRef) -> Reach {
+        Fighter::new(fighter, world).weapon_profile().reach()
+    }
+
     /// The damage of the hits that are on their way to it.
     pub(crate) fn incoming_damage(&self) -> u32 {
         self.hits.iter().map(|hit| hit.damage).fold(0, u32::saturating_add)
@@ -94,6 +115,9 @@ impl CombatState {
         if let Some(mut state) = victim.get_mut::<Self>() {
             state.hits.push(hit);
         }
+        if hit.is_lingering {
+            return;
+        }
         let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
         let until = victim.resource::<CurrentTick>().after(ticks);
         if victim.insert(InCombat::new(until)).contains::<OpenScreen>() {
@@ -103,7 +127,10 @@ impl CombatState {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_state::<CombatState>("combat.state").replicate_message::<HitLanded>("combat.hit");
+    app.declare_state::<CombatState>("combat.state")
+        .replicate_message::<HitLanded>("combat.hit")
+        .declare_event("hit", &["damage", "blocked"])
+        .declare_event("hurt", &["damage", "blocked", "lingering"]);
     for (stage, side, name) in [
         (TickStage::MobHits, Side::Mobs, HIT_MOBS),
         (TickStage::PlayerHits, Side::Players, HIT_PLAYERS),
@@ -143,7 +170,17 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     });
     let hurt: EntityHashSet = hurt.map(|it| it.0).collect();
     let turns = world.resource::<TurnOrder>().of(side);
-    let victims: Vec<_> = turns.filter(|it| hurt.contains(it)).collect();
+    let mut victims: Vec<_> = turns.filter(|it| hurt.contains(it)).collect();
+    if side == Side::Mobs && victims.len() < hurt.len() {
+        // Lingering damage does not keep a mob awake, but hurts it all the same.
+        let awake: EntityHashSet = victims.iter().copied().collect();
+        let mut dormant: Vec<_> = hurt
+            .into_iter()
+            .filter(|it| !awake.contains(it) && world.get::<Player>(*it).is_none())
+            .collect();
+        dormant.sort_by_key(|&it| EntityId::of(world, it));
+        victims.extend(dormant);
+    }
     for victim in victims {
         let Some(mut state) = world.get_mut::<CombatState>(victim) else {
             continue;
@@ -166,7 +203,9 @@ fn is_protected_by_zone(world: &World, victim: Entity, hit: QueuedHit) -> bool {
     let zone = CombatZone::around(victim, world.resource());
     let is_pvp = !hit.is_blast
         && victim.contains::<Player>()
-        && attacker.is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
+        && attacker
+            .map(|it| principal(world, it))
+            .is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
     zone.safe || (is_pvp && !zone.player_combat)
 }
 
@@ -175,10 +214,11 @@ fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
         return;
     }
     let now = *world.resource::<CurrentTick>();
+    let taken = damage_taken(world, victim, hit);
     let Some(mut health) = world.get_mut::<Health>(victim).filter(|it| !it.is_dead()) else {
         return;
     };
-    let damage = hit.damage.min(health.current);
+    let damage = taken.min(health.current);
     health.current -= damage;
     let landed = HitLanded { victim: EntityId::of(world, victim), damage };
     world.resource_mut::<Outbox>().to_viewers(victim, landed);
@@ -188,24 +228,51 @@ fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
         Some(options) => options.retaliates && fighter.entity.get() == Some(&Intent::Idle),
         None => fighter.entity.get::<Intent>().is_some_and(|intent| intent.target().is_none()),
     };
-    let retaliation_tick = now.after(fighter.profile().interval / 2);
+    let retaliation_tick = now.after(fighter.interval() / 2);
     // If a mob retaliated against attackers beyond its leash, each hit could lure it a step further from home.
     let attacker = world.resource::<EntityIndex>().get(hit.attacker);
     let is_too_far =
         attacker.is_some_and(|it| is_beyond_leash(world, fighter.entity, world.entity(it)));
-    let retaliates =
-        is_free && !is_too_far && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
+    let retaliates = is_free
+        && !is_too_far
+        && !hit.is_lingering
+        && GuardContext::new(victim, RETALIATE).with_target(attacker).check(world).is_ok()
+        && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
+    let credited = attacker.map_or(hit.attacker, |it| EntityId::of(world, principal(world, it)));
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(retaliation_tick);
         }
         if damage > 0 {
             state.hurt_on = Some(now.0);
-            let dealt = state.damage_by.entry(hit.attacker).or_default();
+        }
+        if damage > 0 && credited != landed.victim {
+            let dealt = state.damage_by.entry(credited).or_default();
             *dealt = dealt.saturating_add(damage);
         }
     }
     world.trigger(DamageDealt { entity: victim, attacker: hit.attacker, damage });
+    let context = |other| {
+        EffectContext::targeting(other)
+            .with_number("damage", damage)
+            .with_number("blocked", hit.damage.saturating_sub(taken))
+            .with_number("lingering", hit.is_lingering)
+    };
+    GameEvent::announce(world, victim, "hurt", |_| context(hit.attacker));
+    // If lingering damage counted as a hit, a poisonous mob's poison would renew itself.
+    if let Some(attacker) = attacker.filter(|&it| it != victim && !hit.is_lingering) {
+        GameEvent::announce(world, attacker, "hit", |_| context(landed.victim));
+    }
+}
+
+/// The stat's formulas can read the attacker as `target`, and `event.damage`.
+fn damage_taken(world: &World, victim: Entity, hit: QueuedHit) -> u32 {
+    const DAMAGE_TAKEN: &str = "damage_taken";
+    if !Stat::is_in_use(world, DAMAGE_TAKEN) {
+        return hit.damage;
+    }
+    let context = EffectContext::targeting(hit.attacker).with_number("damage", hit.damage);
+    Scope::new(world, world.entity(victim)).with_context(&context).scaled(DAMAGE_TAKEN, hit.damage)
 }
 
 fn regenerate(

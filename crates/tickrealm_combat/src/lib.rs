@@ -15,6 +15,7 @@ mod attack;
 mod consume;
 mod deal;
 mod death;
+mod effects;
 mod fighter;
 pub mod formulas;
 mod gear;
@@ -24,6 +25,7 @@ mod mobs;
 mod prayer;
 mod regeneration;
 mod settings;
+mod stats;
 pub mod systems;
 mod tuning;
 mod zones;
@@ -33,8 +35,9 @@ use tickrealm_core::Needs;
 use tickrealm_skills::SkillsPlugin;
 
 pub use crate::{
-    deal::Hit,
+    deal::{Hit, principal},
     gear::{DamageKindBonuses, FightingStyle},
+    hits::RETALIATE,
     prelude::*,
     tuning::{HitDelays, PrayerResistance, ProjectileDelay, StanceBonuses, XpShares},
 };
@@ -72,6 +75,8 @@ impl Plugin for CombatPlugin {
             regeneration::plugin,
             prayer::plugin,
             consume::plugin,
+            effects::plugin,
+            stats::plugin,
             mobs::plugin,
             death::plugin,
             headstone::plugin,

@@ -8,13 +8,13 @@ use bevy::{
     },
 };
 use serde::{Deserialize, Serialize, Serializer};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{DeclareStats, StatModifiers, StatSource, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_items::prelude::*;
+
 use tickrealm_tiles::prelude::*;
 
 use crate::systems::HIT_PLAYERS;
-use crate::{formulas, prelude::*};
+use crate::{fighter::Fighter, formulas, prelude::*};
 
 /// The definition of a prayer. Prayers that boost the same thing, or that both protect, exclude each other.
 #[derive(Clone, Debug, Deserialize)]
@@ -34,6 +34,8 @@ pub struct Prayer {
     protects_from: Option<ProtectionKind>,
     #[serde(default)]
     keeps_item: bool,
+    #[serde(default)]
+    stats: StatModifiers,
 }
 
 impl ContentKind for Prayer {
@@ -46,6 +48,20 @@ impl Section for Prayer {
     fn check(&self, check: &mut Check) {
         check.translatable(&self.name);
         check.translatable(&self.description);
+    }
+}
+
+impl StatSource for Prayer {
+    fn modifiers(&self) -> &StatModifiers {
+        &self.stats
+    }
+
+    fn total(scope: &Scope, stat: Id<Stat>) -> f64 {
+        let active = scope.subject().get::<ActivePrayers>().into_iter();
+        active
+            .flat_map(|it| it.definitions(scope.content()))
+            .map(|it| it.stats.get(stat, scope))
+            .sum()
     }
 }
 
@@ -168,6 +184,8 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.declare_content::<Prayer>("prayers")
         .declare_fields::<Prayer>()
+        .declare_stat_source::<Prayer>()
+        .refresh_formulas_on::<ActivePrayers>()
         .declare_section::<Altar>("altar")
         .declare_shared_state::<ActivePrayers>("combat.prayers", Audience::Owner)
         .declare_state::<PendingDrain>("combat.drained")
@@ -227,20 +245,23 @@ fn refill(
 }
 
 fn drain(
-    mut players: Query<(Entity, &mut ActivePrayers, &mut PendingDrain, &mut Levels, &Equipment)>,
-    mut outbox: ResMut<Outbox>,
-    content: Res<Content>,
-    settings: Res<CombatSettings>,
+    world: &mut World,
+    all: &mut QueryState<(Entity, &ActivePrayers)>,
+    players: &mut QueryState<(&mut ActivePrayers, &mut PendingDrain, &mut Levels)>,
 ) {
+    let (content, settings) =
+        (world.resource::<Content>().clone(), *world.resource::<CombatSettings>());
     let Some(skill) = settings.skills.prayer else {
         return;
     };
-    for (player, mut active, mut drained, mut levels, worn) in &mut players {
-        if active.0.is_empty() {
+    let praying: Vec<_> = all.iter(world).filter(|it| !it.1.0.is_empty()).map(|it| it.0).collect();
+    for player in praying {
+        let fighter = Fighter::new(world.entity(player), world);
+        let bonus = fighter.stat("prayer", fighter.bonuses().prayer);
+        let resistance = formulas::prayer_resistance(bonus, settings.prayer_resistance);
+        let Ok((mut active, mut drained, mut levels)) = players.get_mut(world, player) else {
             continue;
-        }
-        let bonus = Bonuses::of(worn, &content).prayer;
-        let resistance = formulas::prayer_resistance(bonus.into(), settings.prayer_resistance);
+        };
         let mut level = levels.get(skill);
         drained.0 = drained.0.saturating_add(active.drain(&content));
         while drained.0 > resistance && level.current > 0 {
@@ -251,7 +272,7 @@ fn drain(
         if level.current == 0 {
             active.0.clear();
             drained.0 = 0;
-            outbox.tell(player, "You have run out of prayer points.");
+            world.resource_mut::<Outbox>().tell(player, "You have run out of prayer points.");
         }
     }
 }

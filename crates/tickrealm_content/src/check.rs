@@ -58,7 +58,8 @@ impl<'a> Check<'a> {
 
     /// Reports `message` at the first occurrence of `word` in the section, or else at the section's start.
     pub fn fail(&mut self, word: &str, message: impl Into<String>) {
-        let at = find_word(self.searchable(), word).unwrap_or(self.text);
+        let at =
+            find_word(self.searchable(), word).filter(|it| !it.is_empty()).unwrap_or(self.text);
         let help = format!("change `{}`", word.trim_matches('"'));
         self.faults.push(Fault::new(at, message, help));
     }
@@ -86,6 +87,12 @@ impl<'a> Check<'a> {
             let at = find_word(self.searchable(), &format!("{name:?}")).unwrap_or(self.text);
             self.faults.push(Fault::unknown(at, sort, name, known));
         }
+    }
+
+    /// Reports the word `name` inside a string, with a suggestion from `known`.
+    pub(crate) fn unknown_word(&mut self, sort: &str, name: &str, known: &[&str]) {
+        let at = find_word(self.searchable(), name).unwrap_or(self.text);
+        self.faults.push(Fault::unknown(at, sort, name, known));
     }
 
     /// Like [`one_of`](Self::one_of), for a name at a line and a column of a [`TextFile`](crate::TextFile).

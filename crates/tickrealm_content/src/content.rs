@@ -43,6 +43,11 @@ impl Content {
         })
     }
 
+    /// The ids of the definitions of kind `K`, sorted.
+    pub fn ids<K: ContentKind>(&self) -> Vec<&str> {
+        self.tables.ids(K::NAME)
+    }
+
     /// The definition's id as written in files, or `"?"` for a handle that is not from this content.
     pub fn id_text<K: ContentKind>(&self, id: Id<K>) -> &str {
         self.tables.id(K::NAME, id.index()).unwrap_or("?")

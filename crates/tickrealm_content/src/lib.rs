@@ -51,6 +51,8 @@ mod content;
 mod document;
 mod encoding;
 mod error;
+mod extending;
+mod formula;
 mod handles;
 mod json;
 mod load;
@@ -70,6 +72,7 @@ mod skill;
 mod source;
 mod span;
 mod stash;
+mod stats;
 mod tables;
 mod tokens;
 mod translation;
@@ -89,9 +92,12 @@ pub mod wire {
 pub use crate::{
     encoding::decode_text,
     error::ContentError,
+    formula::{
+        CalendarSettings, FromFormula, PendingValues, StalePlayers, ValueHolder, WorldValues,
+    },
     json::{GameJson, ParsedAction},
     load::source_texts,
-    logic::WordError,
+    logic::{After, AwaitedEvents, ContextItem, DefaultTarget, WordError},
     mention::Mention,
     optional::{KeyKind, declared_keys},
     prelude::*,
@@ -99,6 +105,7 @@ pub use crate::{
     review::{Review, review},
     schema::TextFault,
     stash::StashedEntity,
+    stats::{DeclareStats, StatModifiers, StatRules, StatSource},
     translation::{
         ContentText, Language, LanguageName, Languages, SourceText, Template, TranslationSettings,
     },
@@ -111,12 +118,17 @@ pub mod prelude {
         blueprint::{Blueprint, FromBlueprint, SpawnBlueprint},
         check::Check,
         content::Content,
-        logic::{Condition, Conditions, DeclareWord, Effect, Effects, Plan},
+        formula::{Formula, FormulaInputs, FormulaValue, Term},
+        logic::{
+            Condition, Conditions, DeclareWord, Effect, EffectContext, Effects, GameEvent, Plan,
+            Scope,
+        },
         media::Media,
         reload::Reloaded,
         schema::{DeclareContent, Section, Settings, TextFile},
         skill::SkillInfo,
         source::ContentSource,
+        stats::{Stat, Stats},
     };
 }
 
@@ -152,6 +164,8 @@ impl Plugin for ContentPlugin {
                 blueprint::plugin,
                 blueprint_version::plugin,
                 logic::plugin,
+                formula::plugin,
+                stats::plugin,
                 saved_game::plugin,
                 translation::plugin,
                 watch::plugin,

@@ -147,3 +147,19 @@ impl ContentNames for SavedNames {
         Some(self.handles.lock().id(kind, index).cloned().unwrap_or_else(|| format!("#{index}")))
     }
 }
+
+/// The ids that are defined now, and those that have been renamed to one.
+pub(crate) struct CurrentNames(pub(crate) Content);
+
+impl ContentNames for CurrentNames {
+    fn index(&self, kind: &'static str, name: &str) -> Option<u32> {
+        let Content { tables, handles, .. } = &self.0;
+        tables
+            .index(kind, name)
+            .or_else(|| tables.index(kind, handles.lock().renames.get(kind, name)?))
+    }
+
+    fn name(&self, kind: &'static str, index: u32) -> Option<String> {
+        self.0.tables.name(kind, index)
+    }
+}

@@ -116,6 +116,12 @@ impl<'a> Review<'a> {
         definitions.filter(|it| it.fields.is_none()).map(|it| it.part.value)
     }
 
+    /// The text of each definition that is written in RON.
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &'a str> {
+        let definitions = self.document.definitions.values().flat_map(BTreeMap::values);
+        definitions.filter(|it| it.fields.is_some()).map(|it| it.part.value)
+    }
+
     /// Reports a problem at `place`, and how to fix it.
     pub fn report(&mut self, place: &'a str, message: impl Into<String>, help: impl Into<String>) {
         self.faults.push(Fault::new(place, message, help));

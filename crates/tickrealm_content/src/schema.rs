@@ -132,7 +132,7 @@ pub(crate) struct Schema {
     pub(crate) settings: BTreeMap<&'static str, SettingsSchema>,
     pub(crate) text_files: BTreeMap<&'static str, TextFileSchema>,
     pub(crate) media: Vec<&'static str>,
-    pub(crate) standard: BTreeMap<&'static str, &'static str>,
+    pub(crate) standard: BTreeMap<String, String>,
     pub(crate) logic: LogicRegistry,
     pub(crate) optional: OptionalKeys,
     pub(crate) reviews: BTreeMap<&'static str, fn(&mut Review)>,
@@ -256,7 +256,7 @@ impl DeclareContent for App {
     }
 
     fn declare_standard_content(&mut self, path: &'static str, ron: &'static str) -> &mut Self {
-        if schema(self).standard.insert(path, ron).is_some() {
+        if schema(self).standard.insert(path.to_owned(), ron.to_owned()).is_some() {
             report_duplicate_key(self, path, "standard content".to_owned());
         }
         self

@@ -14,6 +14,7 @@ use walkdir::WalkDir;
 use crate::{
     Content, ContentError,
     encoding::clean_text,
+    extending::{self, Bases},
     media::{self, MAX_MEDIA_BYTES, MAX_TOTAL_MEDIA_BYTES, MediaFiles},
     schema::Schema,
     translation::CatalogFile,
@@ -29,6 +30,7 @@ pub struct ContentSource {
     folder: Option<PathBuf>,
     pub(crate) is_watched: bool,
     files: Vec<(String, Arc<[u8]>)>,
+    bases: Bases,
 }
 
 /// A decoded file.
@@ -58,6 +60,7 @@ impl File {
     }
 }
 
+#[derive(Clone, PartialEq)]
 pub(crate) enum FileType {
     /// The game's RON.
     Definitions,
@@ -106,6 +109,13 @@ impl ContentSource {
         self
     }
 
+    /// Lets a file say `extends: "NAME"`, to build on the game that `base` gives.
+    #[must_use]
+    pub fn with_base(mut self, name: &'static str, base: fn() -> Self) -> Self {
+        self.bases.insert(name, base);
+        self
+    }
+
     /// The contents of the file whose id is `path`, if this source has it.
     pub fn media(&self, path: &str) -> Option<Vec<u8>> {
         let held = self.files.iter().find(|(name, _)| id_of(Path::new(name)) == path);
@@ -119,16 +129,20 @@ impl ContentSource {
     }
 
     /// Every file that `content` is read from, with its path under the folder. Passing them to
-    /// [`with_file`](Self::with_file) gives the same game.
+    /// [`with_file`](Self::with_file) gives the same game, even where what it extends is not at hand.
     pub fn files(&self, content: &Content) -> io::Result<Vec<(String, Arc<[u8]>)>> {
-        let read = |(_, path): (_, PathBuf)| {
-            Ok((
-                self.relative(&path.to_string_lossy()),
-                read_bounded(&path, MAX_MEDIA_BYTES)?.into(),
-            ))
-        };
-        let on_disk = self.on_disk(&content.schema, &mut Vec::new());
-        on_disk.into_iter().map(read).chain(self.files.iter().cloned().map(Ok)).collect()
+        let mut errors = Vec::new();
+        let SourceFiles { files, media, catalogs } = self.read(&content.schema, &mut errors);
+        if let Some(error) = errors.first() {
+            return Err(io::Error::other(error.one_line()));
+        }
+        let texts = files.into_iter().chain(catalogs.into_iter().filter_map(|it| it.file.ok()));
+        let texts = texts.filter_map(|File { path, text, file_type, .. }| match file_type {
+            FileType::Generated | FileType::Standard => None,
+            FileType::Text(_, id) => Some((id, text.into_bytes().into())),
+            _ => Some((self.relative(&path), text.into_bytes().into())),
+        });
+        Ok(texts.chain(media).collect())
     }
 
     /// The files of the folder that are content.
@@ -144,6 +158,20 @@ impl ContentSource {
     }
 
     pub(crate) fn read(&self, schema: &Schema, errors: &mut Vec<ContentError>) -> SourceFiles {
+        let mut all = self.read_own(schema, errors);
+        extending::merge(&mut all, &self.bases, schema, errors);
+        let list =
+            File::new("the list of media".into(), media::list(&all.media), FileType::Generated);
+        let standard = schema
+            .standard
+            .iter()
+            .map(|(path, text)| File::new(path.clone(), text.clone(), FileType::Standard));
+        all.files.extend([list].into_iter().chain(standard));
+        all
+    }
+
+    /// Without the game that it extends, and without what plugins add.
+    pub(crate) fn read_own(&self, schema: &Schema, errors: &mut Vec<ContentError>) -> SourceFiles {
         let limit_of = |file_type: &FileType| {
             if let FileType::Media(_) = file_type { MAX_MEDIA_BYTES } else { MAX_FILE_BYTES }
         };
@@ -195,12 +223,6 @@ impl ContentSource {
             });
             errors.extend(taken.err().map(|message| ContentError::about_file(path, message)));
         }
-        let list = File::new("the list of media".into(), media::list(&media), FileType::Generated);
-        let standard = schema
-            .standard
-            .iter()
-            .map(|(&path, &text)| File::new(path.to_owned(), text.to_owned(), FileType::Standard));
-        let files = files.into_iter().chain([list]).chain(standard).collect();
         SourceFiles { files, media, catalogs }
     }
 }

@@ -69,6 +69,12 @@ impl CurrentTick {
     }
 }
 
+/// On a client, the tick as a number with a fraction, for countdowns. A client is sent the tick only when something
+/// else changes, so this runs on between updates.
+#[derive(Resource, Clone, Copy, Debug, Default, PartialEq, Reflect)]
+#[reflect(Resource)]
+pub struct SmoothTick(pub f64);
+
 /// Pauses a server while it exists: the tick number stands still, and ticks run only the systems marked
 /// [`even_when_paused`](SystemSpec::even_when_paused). The string is the reason, which players who act are told.
 /// It is translated as a whole, so mark it with [`translatable`](crate::translatable).
@@ -78,6 +84,17 @@ pub struct Paused(pub String);
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<CurrentTick>()
+        .init_resource::<SmoothTick>()
+        .declare_system(
+            SystemSpec::frame(
+                Phase::Logic,
+                "core.smooth_tick",
+                "Estimates the tick between updates.",
+            )
+            .only_on(Role::Client)
+            .priority(-10),
+            smooth_tick,
+        )
         .declare_state_resource::<CurrentTick>("core.tick")
         .declare_system(
             SystemSpec::once("core.start_clocks", "Sets the initial rates of Bevy's clocks.")
@@ -101,6 +118,19 @@ pub(crate) fn plugin(app: &mut App) {
                 .even_when_paused(),
             run_due_ticks,
         );
+}
+
+fn smooth_tick(
+    mut smooth: ResMut<SmoothTick>,
+    tick: Res<CurrentTick>,
+    clocks: Res<Clocks>,
+    time: Res<Time<Real>>,
+) {
+    smooth.0 = if tick.is_changed() {
+        tick.0 as f64
+    } else {
+        smooth.0 + time.delta().div_duration_f64(clocks.tick())
+    };
 }
 
 fn apply_clocks(

@@ -52,6 +52,7 @@ mod motion;
 mod needs;
 mod phase;
 mod random;
+mod real_time;
 mod registry;
 mod replicate;
 mod role;
@@ -82,7 +83,7 @@ pub use crate::{
         Handler, OrderWarning, Rate, RegistryError, SystemEntry, Timing, UnknownOrder,
         make_essential,
     },
-    replicate::Recipients,
+    replicate::{Recipients, Redact},
     text::{closest_name, normalize_nfc},
     transforms::propagate_transforms,
     translation::{CatalogEntries, PhraseValue, PluralRule, placeholders},
@@ -93,9 +94,10 @@ pub mod prelude {
     pub use crate::{
         CorePlugin,
         action::{
-            Act, ActionAnswered, ActionLimits, DeclareAction, Notice, Refusal, Request, Verdict,
+            Act, ActionAnswered, ActionLimits, DeclareAction, GuardContext, Notice, Refusal,
+            Request, Verdict,
         },
-        clock::{Clocks, CurrentTick, Paused},
+        clock::{Clocks, CurrentTick, Paused, SmoothTick},
         command::{CommandFinished, DeclareCommand, Invocation, Operator, RunCommand},
         dormancy::{AlwaysAwake, Dormancy, NearPlayers},
         entity::{
@@ -111,6 +113,7 @@ pub mod prelude {
         phase::{Phase, TickStage},
         phrase,
         random::Random,
+        real_time::{RealTime, WallClock},
         registry::{DeclareSystem, SystemRegistry, SystemSpec},
         replicate::{Audience, Outbox, Replicate},
         role::Role,
@@ -186,6 +189,7 @@ impl Plugin for CorePlugin {
                 command::plugin,
                 state::plugin,
                 timer::plugin,
+                real_time::plugin,
                 motion::plugin,
             ));
     }

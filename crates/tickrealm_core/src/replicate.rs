@@ -1,5 +1,6 @@
 use std::{
     any::{TypeId, type_name},
+    borrow::Cow,
     collections::BTreeMap,
     sync::{Arc, Mutex, PoisonError},
 };
@@ -37,6 +38,13 @@ pub trait Replicate {
         audience: Audience,
     ) -> &mut Self;
 
+    /// Like [`replicate`](Self::replicate), but clients get only what [`Redact`] leaves of it.
+    fn replicate_redacted<C: Redact + Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        audience: Audience,
+    ) -> &mut Self;
+
     /// Lets the server send `M` through the [`Outbox`]. Clients read it with a `MessageReader`.
     fn replicate_message<M: Message + Serialize + DeserializeOwned>(
         &mut self,
@@ -44,7 +52,27 @@ pub trait Replicate {
     ) -> &mut Self;
 }
 
+/// A component of which clients may see only a part.
+pub trait Redact: Clone {
+    /// What clients are sent.
+    fn redacted(&self) -> Cow<'_, Self>;
+}
+
 impl Replicate for App {
+    fn replicate_redacted<C: Redact + Component + Serialize + DeserializeOwned>(
+        &mut self,
+        name: &'static str,
+        audience: Audience,
+    ) -> &mut Self {
+        let mut replication =
+            self.replicate::<C>(name, audience).world_mut().resource_mut::<Replication>();
+        if let Some(component) = replication.components.get_mut(name) {
+            component.watch =
+                |world| watch_with(world, |it: &C, bytes| encode_into(&it.redacted(), bytes));
+        }
+        self
+    }
+
     fn replicate<C: Component + Serialize + DeserializeOwned>(
         &mut self,
         name: &'static str,
@@ -141,6 +169,13 @@ pub struct ReplicatedMessage {
 pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
 
 pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
+    watch_with(world, encode_into::<C>)
+}
+
+fn watch_with<C: Component>(
+    world: &mut World,
+    encode: impl Fn(&C, &mut Vec<u8>) + Send + Sync + 'static,
+) -> ChangeFeed {
     let component = world.register_component::<C>();
     let mut report_removals = watch_removals(world, component);
     let mut changes =
@@ -153,7 +188,7 @@ pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
         // `for_each` iterates table by table, which is several times as fast as a `for` loop.
         changed.iter().for_each(|(&id, component)| {
             bytes.clear();
-            encode_into(component, &mut bytes);
+            encode(component, &mut bytes);
             report(id, Some(&bytes));
         });
     })

@@ -1,21 +1,60 @@
 //! Conditions and effects about items.
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_content::prelude::*;
+use tickrealm_content::{FromFormula, prelude::*};
 use tickrealm_core::prelude::*;
 
-use crate::prelude::*;
+use crate::{ItemProperty, LootTable, prelude::*};
 
-const CAUSE: Cause = Cause::new("effect");
+pub(crate) const CAUSE: Cause = Cause::new("effect");
+/// The most items with data that one effect makes.
+const MAX_UNIQUE_ITEMS: u32 = 100;
+
+/// A number of items. One that is written out is at least 1.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(transparent)]
+struct Count(#[serde(deserialize_with = "crate::item::count")] u32);
+
+impl Default for Count {
+    fn default() -> Self {
+        Self(1)
+    }
+}
+
+impl From<Count> for FormulaValue {
+    fn from(count: Count) -> Self {
+        count.0.into()
+    }
+}
+
+impl FromFormula for Count {
+    fn from_formula(value: FormulaValue) -> Self {
+        Self(u32::from_formula(value).min(Stack::MAX))
+    }
+}
+
+/// An [`Amount`] whose count may be a formula.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct ComputedAmount {
+    item: Id<Item>,
+    #[serde(default)]
+    count: Formula<Count>,
+}
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct HasItem(Amount);
+struct HasItem(ComputedAmount);
 
 impl Condition for HasItem {
-    fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        subject.get::<Inventory>().is_some_and(|bag| bag.count(self.0.item) >= self.0.count)
+    fn holds_in(&self, scope: &Scope) -> bool {
+        scope
+            .subject()
+            .get::<Inventory>()
+            .is_some_and(|bag| bag.count(self.0.item) >= self.0.count.get(scope).0)
     }
 }
 
@@ -47,35 +86,69 @@ impl Condition for Wears {
 }
 
 #[derive(Deserialize)]
-#[serde(transparent)]
-struct GiveItem(Amount);
+#[serde(deny_unknown_fields)]
+struct GiveItem {
+    item: Id<Item>,
+    #[serde(default)]
+    count: Formula<Count>,
+    #[serde(default)]
+    properties: BTreeMap<Id<ItemProperty>, Formula<FormulaValue>>,
+}
 
 impl Effect for GiveItem {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let player = plan.subject().id();
-        let overflows = plan.transact(|items| {
-            let goods = items.create(CAUSE, self.0);
-            let room = items.room(Inventory::of(player), goods.stack())?;
-            items.give(player, goods).map(|()| room < self.0.count)
-        })?;
-        if overflows {
-            let name = Item::name_of(self.0.item, plan.world().resource());
-            let text =
-                phrase!("{item} is being held for you until you have room.", item = phrase!(name));
-            plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
+        let (scope, mut data) = (plan.scope(), ItemData::default());
+        for (&property, value) in &self.properties {
+            data.set(self.item, property, value.get(&scope), scope.content());
         }
-        Ok(())
+        let stack = Stack::new(self.item, self.count.get(&scope).0);
+        if !data.is_empty() && stack.count > MAX_UNIQUE_ITEMS {
+            return Err(Inventory::no_room());
+        }
+        give(plan, stack, data)
     }
+}
+
+/// Effect: gives one roll of a loot table.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct GiveLoot(Id<LootTable>);
+
+impl Effect for GiveLoot {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let content = plan.world().resource::<Content>();
+
+        let table = content.get::<LootTable>(self.0).ok_or_else(Refusal::unavailable)?;
+        let stacks = table.roll(content, &mut plan.scope().dice());
+        stacks.into_iter().try_for_each(|stack| give(plan, stack, default()))
+    }
+}
+
+fn give(plan: &mut Plan, stack: Stack, data: ItemData) -> Verdict {
+    let player = plan.subject().id();
+    let overflows = plan.transact(|items| {
+        let mut goods = items.create(CAUSE, stack).with_data(data);
+        let fitting = items.put_what_fits(Inventory::of(player), &mut goods)?;
+        items.put(ItemOverflow::of(player), goods).map(|()| fitting < stack.count)
+    })?;
+    if overflows {
+        let name = Item::name_of(stack.item, plan.world().resource());
+        let text =
+            phrase!("{item} is being held for you until you have room.", item = phrase!(name));
+        plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
+    }
+    Ok(())
 }
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct TakeItem(Amount);
+struct TakeItem(ComputedAmount);
 
 impl Effect for TakeItem {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let bag = Inventory::of(plan.subject().id());
-        plan.transact(|items| items.consume(CAUSE, bag, self.0))
+        let stack = Stack::new(self.0.item, self.0.count.get(&plan.scope()).0);
+        plan.transact(|items| items.consume(CAUSE, bag, stack))
     }
 }
 
@@ -84,5 +157,6 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_condition::<Owns>("Owns")
         .declare_condition::<Wears>("Wears")
         .declare_effect::<GiveItem>("GiveItem")
+        .declare_effect::<GiveLoot>("GiveLoot")
         .declare_effect::<TakeItem>("TakeItem");
 }

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use bevy::{
     ecs::{component::Mutable, world::FilteredEntityRef},
     prelude::*,
@@ -6,7 +8,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{Holder, ledger, prelude::*};
+use crate::{Holder, UniqueItem, ledger, prelude::*};
 
 /// Slots that hold items. Only a [`Transaction`] changes one.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -15,17 +17,20 @@ pub struct Container {
     slots: Vec<Option<Stack>>,
     capacity: u16,
     stacks_everything: bool,
+    /// The data of the items that have any, by slot. Each is alone in its slot.
+    #[serde(default)]
+    data: BTreeMap<usize, ItemData>,
 }
 
 impl Container {
     /// Empty, with `capacity` slots.
     pub const fn new(capacity: u16) -> Self {
-        Self { slots: Vec::new(), capacity, stacks_everything: false }
+        Self { slots: Vec::new(), capacity, stacks_everything: false, data: BTreeMap::new() }
     }
 
     /// Empty, with `capacity` slots, in each of which any item stacks, as in a bank.
     pub const fn stacking(capacity: u16) -> Self {
-        Self { slots: Vec::new(), capacity, stacks_everything: true }
+        Self { slots: Vec::new(), capacity, stacks_everything: true, data: BTreeMap::new() }
     }
 
     /// How many slots it has.
@@ -36,6 +41,30 @@ impl Container {
     /// What is in `slot`.
     pub fn get(&self, slot: usize) -> Option<Stack> {
         *self.slots.get(slot)?
+    }
+
+    /// The data of the item in `slot`, if it has any.
+    pub fn data(&self, slot: usize) -> Option<&ItemData> {
+        self.data.get(&slot)
+    }
+
+    /// Each slot whose item has data of its own, with that item.
+    pub fn unique_items(&self) -> impl Iterator<Item = (usize, UniqueItem)> {
+        let unique = |(&slot, data): (&usize, &ItemData)| {
+            Some((slot, UniqueItem { item: self.get(slot)?.item, data: data.clone() }))
+        };
+        self.data.iter().filter_map(unique)
+    }
+
+    /// Like [`iter`](Self::iter), without the items that have data.
+    pub fn iter_plain(&self) -> impl Iterator<Item = (usize, Stack)> {
+        self.iter().filter(|(slot, _)| !self.data.contains_key(slot))
+    }
+
+    /// Like [`count_like`](Self::count_like), without the items that have data.
+    pub fn count_plain(&self, sample: Stack) -> u32 {
+        let alike = self.iter_plain().filter(|(_, stack)| stack.is_like(sample));
+        alike.fold(0, |sum, (_, stack)| sum.saturating_add(stack.count))
     }
 
     /// Each filled slot, with what is in it.
@@ -69,9 +98,9 @@ impl Container {
         alike.fold(0, |sum, stack| sum.saturating_add(stack.count))
     }
 
-    /// The first slot that holds the same item as `sample`, in the same form (noted or not).
+    /// The first slot that holds the same item as `sample`, in the same form (noted or not) and with no data.
     pub fn find(&self, sample: Stack) -> Option<usize> {
-        self.iter().find(|(_, stack)| stack.is_like(sample)).map(|(slot, _)| slot)
+        self.iter_plain().find(|(_, stack)| stack.is_like(sample)).map(|(slot, _)| slot)
     }
 
     /// How many more like `sample` would fit.
@@ -92,6 +121,31 @@ impl Container {
 
     pub(crate) fn first_free(&self) -> usize {
         self.slots.iter().position(Option::is_none).unwrap_or(self.slots.len())
+    }
+
+    pub(crate) fn grow(&mut self, capacity: u16) {
+        self.capacity = self.capacity.max(capacity);
+    }
+
+    pub(crate) fn all_data(&self) -> &BTreeMap<usize, ItemData> {
+        &self.data
+    }
+
+    pub(crate) fn without_data(&self) -> Self {
+        Self { slots: self.slots.clone(), data: BTreeMap::new(), ..*self }
+    }
+
+    /// Takes up to `most` out of `slot`, which holds `held`. Returns how many, and their data.
+    pub(crate) fn take(&mut self, slot: usize, held: Stack, most: u32) -> (u32, Option<ItemData>) {
+        let count = most.min(held.count);
+        self.set(slot, held.with_count(held.count - count));
+        (count, if count > 0 { self.data.remove(&slot) } else { None })
+    }
+
+    /// Puts one item with data in an empty slot.
+    pub(crate) fn set_unique(&mut self, slot: usize, item: Id<Item>, data: ItemData) {
+        self.set(slot, Stack::new(item, 1));
+        self.data.insert(slot, data);
     }
 
     /// A count of 0 empties the slot.

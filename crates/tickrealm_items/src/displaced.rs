@@ -9,17 +9,19 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{Holder, prelude::*};
+use crate::{Holder, UniqueItem, prelude::*};
 
 /// The slots that a player's displaced items came from.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct DisplacedItems(Vec<DisplacedStack>);
 
-#[derive(Clone, Copy, Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct DisplacedStack {
     is_worn: bool,
     slot: usize,
     stack: Stack,
+    #[serde(default)]
+    data: Option<ItemData>,
 }
 
 fn holder(player: Entity, is_worn: bool) -> Holder {
@@ -106,10 +108,10 @@ fn surplus(stack: Stack, content: &Content) -> u32 {
 
 fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -> bool {
     let equippable = |stack: Stack| content.get::<Equippable>(stack.item);
-    let weapon = worn.get(EquipmentSlot::Weapon as usize).and_then(equippable);
+    let weapon = worn.get(EquipmentSlot::Weapon.index()).and_then(equippable);
     let hands_are_full =
-        slot == EquipmentSlot::Shield as usize && weapon.is_some_and(|it| it.two_handed);
-    equippable(stack).is_some_and(|it| it.slot as usize == slot) && !hands_are_full
+        slot == EquipmentSlot::Shield.index() && weapon.is_some_and(|it| it.two_handed);
+    equippable(stack).is_some_and(|it| it.slot.index() == slot) && !hands_are_full
 }
 
 /// Tries to return a displaced stack to its slot. Returns whether to try again later, which is when it is still in the
@@ -117,7 +119,7 @@ fn can_be_worn(stack: Stack, slot: usize, worn: &Container, content: &Content) -
 fn put_back(
     world: &mut World,
     player: Entity,
-    DisplacedStack { is_worn, slot, stack }: DisplacedStack,
+    DisplacedStack { is_worn, slot, stack, data }: DisplacedStack,
 ) -> bool {
     let (overflow, holder) = (ItemOverflow::of(player), holder(player, is_worn));
     let waits = world.transact(|items| {
@@ -126,8 +128,7 @@ fn put_back(
             count: stack.count.saturating_add(held.get(slot).map_or(0, |it| it.count)),
             ..stack
         };
-        let is_taken =
-            held.get(slot).is_some_and(|it| (it.item, it.noted) != (stack.item, stack.noted));
+        let is_taken = held.get(slot).is_some_and(|it| !it.is_like(stack));
         if is_taken || items.view(overflow)?.count_like(stack) < stack.count {
             return Ok(false);
         } else if surplus(together, content) > 0
@@ -135,16 +136,47 @@ fn put_back(
         {
             return Ok(true);
         }
-        let goods = items.take(overflow, stack)?;
+        let goods = match &data {
+            Some(data) => {
+                let slot = UniqueItem { item: stack.item, data: data.clone() }
+                    .key()
+                    .find_in(items.view(overflow)?)?;
+                items.take_slot(overflow, slot, 1)?
+            }
+            None => items.take(overflow, stack)?,
+        };
         items.put_slot(holder, slot, goods).map(|()| false)
     });
     waits.unwrap_or(false)
 }
 
+/// Custom slots are numbered anew at each launch, so what is worn in them is moved to its present number. If that
+/// fails, it counts as misplaced.
+fn renumber_custom_slots(world: &mut World, player: Entity) {
+    let content = world.resource::<Content>().clone();
+    let Ok(mut wearer) = world.get_entity_mut(player) else { return };
+    Equipment::make_room(&mut wearer, &content);
+    let worn = wearer.get::<Equipment>().into_iter().flat_map(|it| it.iter());
+    let wanted = worn.filter_map(|(slot, stack)| {
+        Some((slot, content.get::<Equippable>(stack.item)?.slot.index()))
+    });
+    let moves: Vec<_> = wanted
+        .filter(|&(from, to)| from != to && from.min(to) >= EquipmentSlot::STANDARD_COUNT)
+        .collect();
+    let body = Equipment::of(player);
+    _ = world.transact(|items| {
+        let taken =
+            moves.into_iter().map(|(from, to)| Ok((to, items.take_slot(body, from, u32::MAX)?)));
+        let taken = taken.collect::<Verdict<Vec<_>>>()?;
+        taken.into_iter().try_for_each(|(to, goods)| items.put_slot(body, to, goods))
+    });
+}
+
 pub(crate) fn move_invalid_items(world: &mut World, player: Entity) {
+    renumber_custom_slots(world, player);
     let DisplacedItems(mut waiting) =
         world.get_entity_mut(player).ok().and_then(|mut it| it.take()).unwrap_or_default();
-    waiting.retain(|&displaced| put_back(world, player, displaced));
+    waiting.retain(|displaced| put_back(world, player, displaced.clone()));
 
     let moved = world.transact(|items| {
         let (content, mut moved) = (items.content(), Vec::new());
@@ -155,7 +187,12 @@ pub(crate) fn move_invalid_items(world: &mut World, player: Entity) {
                 let count = if is_misplaced { stack.count } else { surplus(stack, content) };
                 if count > 0 {
                     let goods = items.take_slot(holder(player, is_worn), slot, count)?;
-                    moved.push(DisplacedStack { is_worn, slot, stack: goods.stack() });
+                    moved.push(DisplacedStack {
+                        is_worn,
+                        slot,
+                        stack: goods.stack(),
+                        data: goods.data().next().cloned(),
+                    });
                     items.put(ItemOverflow::of(player), goods)?;
                 }
             }

@@ -5,7 +5,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::transact::ItemSource;
-use crate::{container::holds, displaced::move_invalid_items, prelude::*};
+use crate::{aimed::announcement, container::holds, displaced::move_invalid_items, prelude::*};
 use bevy::ecs::world::FilteredEntityRef;
 
 const SPILL_RADIUS: u8 = 8;
@@ -29,6 +29,11 @@ impl Pile {
     /// What lies there.
     pub fn stack(&self) -> Option<Stack> {
         self.0.get(0)
+    }
+
+    /// The data of what lies there, if it has any.
+    pub fn data(&self) -> Option<&ItemData> {
+        self.0.data(0)
     }
 
     pub(crate) const fn empty() -> Self {
@@ -96,7 +101,7 @@ pub(crate) fn piles_to_join(
         let is_fresh = |state: &PileState| {
             state.gone_on > now && (!needs_privacy || state.public_on.is_none_or(|tick| tick > now))
         };
-        pile.get::<Pile>().and_then(Pile::stack).is_some_and(|held| held.is_like(sample))
+        pile.get::<Pile>().is_some_and(|it| it.0.find(sample).is_some())
             && pile.get::<Owner>().map(|owner| owner.0) == terms.owner
             && pile.get::<PileState>().is_some_and(is_fresh)
     };
@@ -124,13 +129,14 @@ pub(crate) fn spill_tiles(collision: &Collision, centre: Tile) -> Vec<Tile> {
 #[derive(Clone)]
 pub(crate) struct NewPile {
     pub(crate) stack: Stack,
+    pub(crate) data: Option<ItemData>,
     pub(crate) tile: Tile,
     pub(crate) terms: PileOwnership,
 }
 
 impl NewPile {
     pub(crate) fn spawn(self, world: &mut World) {
-        let Self { stack, tile, terms } = self;
+        let Self { stack, data, tile, terms } = self;
         let (now, content) = (*world.resource::<CurrentTick>(), world.resource::<Content>());
         let private_ticks = world.resource::<ItemSettings>().private_ticks;
         let state = PileState {
@@ -140,7 +146,10 @@ impl NewPile {
         };
         let name = Name::new(Item::name_of(stack.item, content).to_owned());
         let mut pile = Pile::empty();
-        pile.0.set(0, stack);
+        match data {
+            Some(data) => pile.0.set_unique(0, stack.item, data),
+            None => pile.0.set(0, stack),
+        }
 
         let mut pile = world.spawn((pile, name, Position::new(tile), state));
         if let Some(owner) = terms.owner {
@@ -162,6 +171,8 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<PileState>("items.lying")
         .declare_verb(take.reach(|_| Reach::Upon), take_pile)
         .declare_item_verb(drop.priority(100), drop_item)
+        .declare_event("take", &["item", "count"])
+        .declare_event("drop", &["item", "count"])
         .add_observer(index_pile)
         .add_observer(unindex_pile)
         .declare_system(
@@ -202,14 +213,21 @@ fn take_pile(
     mut items: ItemTransactions,
     mut commands: Commands,
 ) -> Verdict<Progress> {
-    items.transact(|items| items.transfer_all(Pile::of(target), Inventory::of(actor), false))?;
+    let taken = items.transact(|items| {
+        let before = items.view(Pile::of(target))?.get(0);
+        items.transfer_all(Pile::of(target), Inventory::of(actor), false)?;
+        let left = items.view(Pile::of(target))?.get(0).map_or(0, |it| it.count);
+        Ok(before.map(|it| it.with_count(it.count - left)))
+    })?;
+    taken.inspect(|&stack| commands.queue(announcement(actor, "take", stack)));
     commands.queue(move |world: &mut World| move_invalid_items(world, actor));
     Ok(Progress::Done)
 }
 
 fn drop_item(
-    In(ItemUse { player, slot, .. }): In<ItemUse>,
+    In(ItemUse { player, slot, stack }): In<ItemUse>,
     mut items: ItemTransactions,
+    mut commands: Commands,
     players: Query<(&Position, Option<&EntityId>)>,
     settings: Res<ItemSettings>,
 ) -> Verdict {
@@ -218,7 +236,9 @@ fn drop_item(
     items.transact(|items| {
         let goods = items.take_slot(Inventory::of(player), slot, u32::MAX)?;
         items.drop_on_tile(goods, at.tile(), terms)
-    })
+    })?;
+    commands.queue(announcement(player, "drop", stack));
+    Ok(())
 }
 
 pub(crate) fn destroy_pile(world: &mut World, pile: Entity, cause: Cause) {

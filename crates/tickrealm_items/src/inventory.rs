@@ -20,10 +20,9 @@ impl Holds for Inventory {
     }
 
     fn permits(player: FilteredEntityRef, after: &Container) -> Verdict {
-        let mut offer = player.get::<Trading>().into_iter().flat_map(|it| &it.offer);
-        match offer.any(|&it| after.count_like(it) < it.count) {
-            true => Err(Refusal::new("That is on offer in a trade.")),
-            false => Ok(()),
+        match player.get::<Trading>().is_none_or(|it| it.is_covered_by(after)) {
+            true => Ok(()),
+            false => Err(Refusal::new("That is on offer in a trade.")),
         }
     }
 
@@ -94,6 +93,7 @@ impl Section for StartingKit {
             Bank::with_slots(settings.bank_slots),
             ItemOverflow(Container::stacking(u16::MAX)),
         ));
+        Equipment::make_room(entity, content);
         let given = entity
             .world_scope(|world| world.transact(|items| self.give_to(items, player, content)));
         if let Err(refusal) = given {
@@ -113,7 +113,7 @@ impl StartingKit {
             let equippable =
                 content.get::<Equippable>(amount.item).ok_or_else(Refusal::unavailable)?;
             let goods = items.create(CAUSE, amount);
-            items.put_slot(Equipment::of(player), equippable.slot as usize, goods)?;
+            items.put_slot(Equipment::of(player), equippable.slot.index(), goods)?;
         }
         for &amount in &self.banked {
             items.produce(CAUSE, Bank::of(player), amount)?;
@@ -125,6 +125,7 @@ impl StartingKit {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_fields::<StartingKit>()
         .declare_container::<Inventory>("items.inventory", Audience::Owner)
+        .refresh_formulas_on::<Inventory>()
         .declare_container::<ItemOverflow>("items.overflow", Audience::Owner)
         .declare_action("items.swap_slots", "Rearranges the inventory.", swap_slots)
         .declare_action(
@@ -165,18 +166,10 @@ fn reclaim(
 ) -> Verdict {
     let (held, bag) = (ItemOverflow::of(player), Inventory::of(player));
     items.transact(|items| {
-        let mut outcome = Err(Refusal::new("There is nothing that you can reclaim."));
-        for stack in items.view(held)?.clone().stacks() {
-            if items.content().get::<Item>(stack.item).is_none() {
-                continue;
-            }
-            if items.room(bag, stack)? > 0 {
-                outcome = Ok(items.transfer(held, bag, stack, stack.noted)?);
-            } else if outcome.is_err() {
-                outcome = Err(bag.no_room());
-            }
-        }
-        outcome
+        let content = items.content();
+        let outcome =
+            items.transfer_where(held, bag, false, |it| content.get::<Item>(it.item).is_some());
+        outcome.unwrap_or(Err(Refusal::new("There is nothing that you can reclaim.")))
     })
 }
 

@@ -112,7 +112,7 @@ fn one() -> u32 {
     1
 }
 
-fn count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+pub(crate) fn count<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
     let count = u32::deserialize(deserializer)?;
     if (1..=Stack::MAX).contains(&count) {
         Ok(count)

@@ -33,19 +33,23 @@
 //! assert!(audit(world).is_empty());
 //! ```
 
+mod aimed;
 mod commands;
 mod conditions_and_effects;
 mod container;
 mod displaced;
 mod economy;
 mod equipment;
+mod goods;
 mod ground;
 mod ground_spawn;
 mod holder;
 mod inventory;
 mod item;
+mod item_data;
 mod ledger;
 mod loot;
+mod slots;
 pub mod systems;
 mod transact;
 mod transaction;
@@ -58,12 +62,16 @@ use tickrealm_core::Needs;
 use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
+    aimed::{carried_item, stack_context},
     economy::{Prices, Shop, TradeStep},
+    equipment::{ItemStats, WornItemData},
+    goods::Goods,
     holder::Holder,
+    item_data::{ItemProperty, UniqueItem, UniqueItemKey},
     ledger::{Discrepancy, LedgerTotals, audit},
     loot::LootTable,
     prelude::*,
-    transaction::Goods,
+    slots::SlotInfo,
     usage::ItemOffer,
 };
 
@@ -73,12 +81,14 @@ pub mod prelude {
         ItemSettings, ItemsPlugin,
         container::{Container, DeclareContainer, Holds},
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
-        equipment::{Equipment, EquipmentSlot, Equippable, Unequip},
+        equipment::{Equipment, Equippable, Unequip},
         ground::{Pile, PileOwnership},
         inventory::{Inventory, ItemOverflow, Reclaim, SwapSlots},
         item::{Amount, Item, Stack},
+        item_data::ItemData,
         ledger::{Cause, Ledger},
         loot::drop_loot,
+        slots::EquipmentSlot,
         transact::{ItemTransactions, Transact},
         transaction::Transaction,
         usage::{
@@ -99,6 +109,9 @@ impl Plugin for ItemsPlugin {
             .declare_fields::<Item>()
             .add_plugins((
                 commands::plugin,
+                aimed::plugin,
+                item_data::plugin,
+                slots::plugin,
                 ledger::plugin,
                 inventory::plugin,
                 usage::plugin,

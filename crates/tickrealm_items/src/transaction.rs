@@ -9,35 +9,11 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    Holder,
+    Goods, Holder,
     ground::{self, NewPile},
     prelude::*,
     transact::ItemSource,
 };
-
-/// Items in the middle of a transaction. It fails unless all are put somewhere or destroyed.
-#[derive(Debug)]
-#[must_use = "goods must be put somewhere or destroyed"]
-pub struct Goods(Stack);
-
-impl Goods {
-    /// What they are.
-    pub fn stack(&self) -> Stack {
-        self.0
-    }
-
-    /// Splits off up to `count`.
-    pub fn split(&mut self, count: u32) -> Self {
-        let count = count.min(self.0.count);
-        self.0.count -= count;
-        Self(self.0.with_count(count))
-    }
-
-    /// The same goods as notes, or as the item itself.
-    pub fn noted(self, noted: bool) -> Self {
-        Self(Stack { noted, ..self.0 })
-    }
-}
 
 /// The pending changes of a transaction. Applying it as a command commits them.
 #[derive(Clone, Default)]
@@ -54,6 +30,11 @@ pub(crate) struct Draft {
 impl Draft {
     pub(crate) fn holders(&self) -> impl Iterator<Item = Holder> {
         self.copies.iter().map(|it| it.0)
+    }
+
+    /// What `holder` will hold, if the draft has touched it.
+    pub(crate) fn copy_of(&self, holder: Holder) -> Option<&Container> {
+        self.copies.iter().find(|it| it.0.is_same(holder)).map(|it| &it.1)
     }
 }
 
@@ -139,12 +120,12 @@ impl<'a> Transaction<'a> {
     pub fn create(&mut self, cause: Cause, stack: impl Into<Stack>) -> Goods {
         let stack = stack.into();
         self.draft.created.push((cause, stack));
-        self.track_goods(stack)
+        self.track_goods(stack, Vec::new())
     }
 
     /// Destroys items.
     pub fn destroy(&mut self, cause: Cause, goods: Goods) {
-        let stack = self.untrack_goods(goods);
+        let (stack, _) = self.untrack_goods(goods);
         self.draft.destroyed.push((cause, stack));
     }
 
@@ -159,7 +140,7 @@ impl<'a> Transaction<'a> {
         self.take(holder, stack).map(|goods| self.destroy(cause, goods))
     }
 
-    /// Takes exactly `stack` out of `holder`, from its earliest slots.
+    /// Takes exactly `stack` out of `holder`, from its earliest slots. Items with data go last.
     pub fn take(&mut self, holder: Holder, stack: impl Into<Stack>) -> Verdict<Goods> {
         let (stack, content) = (stack.into(), self.content());
         let copy = self.copy(holder)?;
@@ -172,96 +153,137 @@ impl<'a> Transaction<'a> {
             )
             .into());
         }
-        let mut wanted = stack.count;
-        for (slot, held) in copy.clone().iter().filter(|(_, held)| held.is_like(stack)) {
-            let part = wanted.min(held.count);
-            copy.set(slot, held.with_count(held.count - part));
-            wanted -= part;
+        let mut slots: Vec<_> = copy.iter().filter(|(_, held)| held.is_like(stack)).collect();
+        slots.sort_by_key(|&(slot, _)| copy.data(slot).is_some());
+        let (mut wanted, mut all_data) = (stack.count, Vec::new());
+        for (slot, held) in slots {
+            let (count, data) = copy.take(slot, held, wanted);
+            wanted -= count;
+            all_data.extend(data);
         }
-        Ok(self.track_goods(stack))
+        Ok(self.track_goods(stack, all_data))
     }
 
     /// Takes up to `most` out of one slot, which must not be empty.
     pub fn take_slot(&mut self, holder: Holder, slot: usize, most: u32) -> Verdict<Goods> {
         let copy = self.copy(holder)?;
-        let held = copy.get(slot).ok_or(Refusal::new("There is nothing there."))?;
-        let count = most.min(held.count);
-        copy.set(slot, held.with_count(held.count - count));
-        Ok(self.track_goods(held.with_count(count)))
+        let held = copy.get(slot).ok_or_else(nothing_there)?;
+        let (count, data) = copy.take(slot, held, most);
+        Ok(self.track_goods(held.with_count(count), data.into_iter().collect()))
     }
 
     /// Puts all of `goods` in `holder`.
     pub fn put(&mut self, holder: Holder, mut goods: Goods) -> Verdict {
-        let (sample, content) = (goods.0, self.content());
-        if self.room(holder, sample)? < sample.count {
-            return Err(holder.no_room());
-        }
-        while goods.0.count > 0 {
+        self.put_what_fits(holder, &mut goods)?;
+        if goods.stack.count == 0 { Ok(()) } else { Err(holder.no_room()) }
+    }
+
+    /// Puts as many of `goods` in `holder` as fit, and returns how many those were.
+    pub fn put_what_fits(&mut self, holder: Holder, goods: &mut Goods) -> Verdict<u32> {
+        let (sample, content) = (goods.stack, self.content());
+        let mut plain = goods.split(self.room(holder, sample)?.min(goods.plain_count()));
+        while plain.stack.count > 0 {
             let copy = self.copy(holder)?;
             let (slot, count) = match copy.would_stack(sample, content) {
                 true => (copy.find(sample), sample.count),
                 false => (None, 1),
             };
             let slot = slot.unwrap_or(copy.first_free());
-            self.put_slot(holder, slot, goods.split(count))?;
+            self.put_slot(holder, slot, plain.split(count))?;
         }
-        Ok(())
+        while goods.plain_count() == 0
+            && goods.stack.count > 0
+            && self.copy(holder)?.free_slots() > 0
+        {
+            let slot = self.copy(holder)?.first_free();
+            self.put_slot(holder, slot, goods.split(1))?;
+        }
+        Ok(sample.count - goods.stack.count)
     }
 
     /// Puts `goods` in one slot, which must be empty or hold a stack that they can join.
     pub fn put_slot(&mut self, holder: Holder, slot: usize, goods: Goods) -> Verdict {
-        let (stack, content) = (goods.0, self.content());
+        let (stack, content) = (goods.stack, self.content());
         let copy = self.copy(holder)?;
-        let most = if copy.would_stack(stack, content) { Stack::MAX } else { 1 };
+        let stacks =
+            copy.would_stack(stack, content) && goods.data.is_empty() && copy.data(slot).is_none();
         let held = copy.get(slot).unwrap_or(stack.with_count(0));
         let total = held.count.saturating_add(stack.count);
-        if slot >= copy.capacity() || !held.is_like(stack) || total > most {
+        if slot >= copy.capacity()
+            || !held.is_like(stack)
+            || total > if stacks { Stack::MAX } else { 1 }
+        {
             return Err(holder.no_room());
         }
-        copy.set(slot, stack.with_count(total));
-        self.untrack_goods(goods);
+        match self.untrack_goods(goods).1 {
+            Some(data) => self.copy(holder)?.set_unique(slot, stack.item, data),
+            None => self.copy(holder)?.set(slot, stack.with_count(total)),
+        }
         Ok(())
     }
 
     /// Moves up to `wanted` from one holder to another, as many as there are and as fit, turning them
-    /// into notes or back as `noted` says. Refuses if that is none.
+    /// into notes or back as `noted` says. Items with data go last, and as they are. Refuses if none moves.
     pub fn transfer(&mut self, from: Holder, to: Holder, wanted: Stack, noted: bool) -> Verdict {
-        let held = self.view(from)?.count_like(wanted).min(wanted.count);
-        if held == 0 {
-            return Err(Refusal::new("There is nothing there."));
+        let source = self.view(from)?;
+        if source.count_like(wanted).min(wanted.count) == 0 {
+            return Err(nothing_there());
         }
-        // Try to move at least one, so that a full container gives the "no room" refusal.
-        let count = held.min(self.room(to, Stack { noted, ..wanted })?.max(1));
-        let goods = self.take(from, wanted.with_count(count))?;
-        self.put(to, goods.noted(noted))
+        let unique = source.unique_items().filter(|(_, it)| it.stack().is_like(wanted));
+        let (slots, plain): (Vec<_>, _) =
+            (unique.map(|it| it.0).collect(), source.count_plain(wanted));
+        let mut moved = plain.min(wanted.count).min(self.room(to, Stack { noted, ..wanted })?);
+        let goods = self.take(from, wanted.with_count(moved))?;
+        self.put(to, goods.noted(noted))?;
+        for slot in slots {
+            if moved < wanted.count && self.view(to)?.free_slots() > 0 {
+                self.transfer_slot(from, slot, to)?;
+                moved += 1;
+            }
+        }
+        if moved > 0 { Ok(()) } else { Err(to.no_room()) }
+    }
+
+    /// Moves all that is in one slot to another holder, or refuses.
+    pub fn transfer_slot(&mut self, from: Holder, slot: usize, to: Holder) -> Verdict {
+        let goods = self.take_slot(from, slot, u32::MAX)?;
+        self.put(to, goods)
     }
 
     /// Moves as much as fits from one holder to another, with notes turned back into items if `unnote`.
     /// Refuses if that is nothing.
     pub fn transfer_all(&mut self, from: Holder, to: Holder, unnote: bool) -> Verdict {
-        let mut outcome = Err(Refusal::new("There is nothing there."));
-        for stack in self.view(from)?.clone().stacks() {
-            let noted = stack.noted && !unnote;
-            if self.room(to, Stack { noted, ..stack })? > 0 {
-                outcome = Ok(self.transfer(from, to, stack, noted)?);
-            } else if outcome.is_err() {
-                outcome = Err(to.no_room());
-            }
-        }
-        outcome
+        self.transfer_where(from, to, unnote, |_| true).unwrap_or_else(|| Err(nothing_there()))
+    }
+
+    /// Like [`transfer_all`](Self::transfer_all), for the stacks that `is_wanted` accepts. `None` if there are none.
+    pub(crate) fn transfer_where(
+        &mut self,
+        from: Holder,
+        to: Holder,
+        unnote: bool,
+        is_wanted: impl Fn(Stack) -> bool,
+    ) -> Option<Verdict> {
+        let stacks: Vec<_> = match self.view(from) {
+            Ok(source) => source.stacks().filter(|&it| is_wanted(it)).collect(),
+            Err(refusal) => return Some(Err(refusal)),
+        };
+        // A transfer that refuses has moved nothing, so the others can go on.
+        let outcomes =
+            stacks.into_iter().map(|it| self.transfer(from, to, it, it.noted && !unnote));
+        outcomes.reduce(|sum, outcome| outcome.or(sum))
     }
 
     /// Gives `goods` to a player. What the inventory has no room for waits in their [`ItemOverflow`].
     pub fn give(&mut self, player: Entity, mut goods: Goods) -> Verdict {
-        let fitting = goods.split(self.room(Inventory::of(player), goods.0)?);
-        self.put(Inventory::of(player), fitting)?;
+        self.put_what_fits(Inventory::of(player), &mut goods)?;
         self.put(ItemOverflow::of(player), goods)
     }
 
     /// Drops `goods` on one tile, or refuses if the ground there is full.
     pub fn drop_on_tile(&mut self, mut goods: Goods, tile: Tile, terms: PileOwnership) -> Verdict {
         self.drop_what_fits(&mut goods, tile, terms);
-        match goods.0.count {
+        match goods.stack.count {
             0 => Ok(()),
             _ => Err(Refusal::new("There is no room on the ground here.")),
         }
@@ -270,7 +292,7 @@ impl<'a> Transaction<'a> {
     /// Drops `goods` on `tile` and, when that is full, on nearby tiles. Returns what is left over.
     pub fn drop_near(&mut self, mut goods: Goods, tile: Tile, terms: PileOwnership) -> Goods {
         self.drop_what_fits(&mut goods, tile, terms);
-        if goods.0.count > 0 {
+        if goods.stack.count > 0 {
             for tile in ground::spill_tiles(self.source.ground().collision, tile) {
                 self.drop_what_fits(&mut goods, tile, terms);
             }
@@ -279,40 +301,45 @@ impl<'a> Transaction<'a> {
     }
 
     fn drop_what_fits(&mut self, goods: &mut Goods, tile: Tile, terms: PileOwnership) {
-        if goods.0.stacks(self.content()) {
+        if goods.stack.stacks(self.content()) {
             self.join_piles(goods, tile, terms);
         }
         let ground = self.source.ground();
         let room = ground.piles.room(tile, &self.draft.piles, ground.settings);
-        let per_pile = if goods.0.stacks(self.content()) { Stack::MAX } else { 1 };
-        for _ in 0..room.min(goods.0.count.div_ceil(per_pile)) {
-            let stack = self.untrack_goods(goods.split(per_pile));
-            self.draft.piles.push(NewPile { stack, tile, terms });
+        let per_pile = if goods.stack.stacks(self.content()) { Stack::MAX } else { 1 };
+        for _ in 0..room {
+            let count = if goods.plain_count() > 0 { per_pile.min(goods.plain_count()) } else { 1 };
+            if goods.stack.count == 0 {
+                break;
+            }
+            let (stack, data) = self.untrack_goods(goods.split(count));
+            self.draft.piles.push(NewPile { stack, data, tile, terms });
         }
     }
 
     /// Merges as much of `goods` as possible into piles of the same item and owner, including those that this
     /// transaction is about to spawn.
     fn join_piles(&mut self, goods: &mut Goods, tile: Tile, terms: PileOwnership) {
-        for pile in ground::piles_to_join(self.source, tile, goods.0, terms) {
+        for pile in ground::piles_to_join(self.source, tile, goods.stack, terms) {
             let Ok(copy) = self.copy(Pile::of(pile)) else { continue };
-            let held = copy.count_like(goods.0);
-            let part = goods.split(Stack::MAX.saturating_sub(held));
-            if part.0.count > 0 {
-                copy.set(0, part.0.with_count(held + part.0.count));
+            let held = copy.count_like(goods.stack);
+            let part = goods.split(Stack::MAX.saturating_sub(held).min(goods.plain_count()));
+            if part.stack.count > 0 {
+                copy.set(0, part.stack.with_count(held + part.stack.count));
                 self.untrack_goods(part);
                 self.draft.joined_piles.push((pile, terms));
             }
         }
-        let sample = goods.0;
+        let sample = goods.stack;
         let planned = self.draft.piles.iter_mut().find(|it| {
             (it.tile, it.terms.owner) == (tile, terms.owner)
                 && it.stack.is_like(sample)
                 && it.stack.count < Stack::MAX
+                && it.data.is_none()
         });
         if let Some(pile) = planned.filter(|_| sample.count > 0) {
-            let part = goods.split(Stack::MAX - pile.stack.count);
-            pile.stack.count += part.0.count;
+            let part = goods.split((Stack::MAX - pile.stack.count).min(goods.plain_count()));
+            pile.stack.count += part.stack.count;
             pile.terms.lasts = pile.terms.lasts.max(terms.lasts);
             self.untrack_goods(part);
         }
@@ -328,13 +355,18 @@ impl<'a> Transaction<'a> {
         Ok(&mut copies.push_mut((holder, original.clone())).1)
     }
 
-    fn track_goods(&mut self, stack: Stack) -> Goods {
+    fn track_goods(&mut self, stack: Stack, data: Vec<ItemData>) -> Goods {
         *self.draft.loose_goods.entry(stack.item).or_default() += i64::from(stack.count);
-        Goods(stack)
+        Goods { stack, data }
     }
 
-    fn untrack_goods(&mut self, Goods(stack): Goods) -> Stack {
+    /// Returns what the goods were, and the data of the last that has any.
+    fn untrack_goods(&mut self, Goods { stack, mut data }: Goods) -> (Stack, Option<ItemData>) {
         *self.draft.loose_goods.entry(stack.item).or_default() -= i64::from(stack.count);
-        stack
+        (stack, data.pop())
     }
+}
+
+fn nothing_there() -> Refusal {
+    Refusal::new("There is nothing there.")
 }

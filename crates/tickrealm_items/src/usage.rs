@@ -11,6 +11,7 @@ use tickrealm_tiles::prelude::*;
 use crate::prelude::*;
 use crate::systems::USE_ITEM;
 
+const USE_ON_ACTION: &str = "items.use_on";
 const USE_ON: &str = "items.use_on_entity";
 
 /// An inventory slot, and the item that the client expects in it. If the slot holds something else the action is
@@ -147,6 +148,8 @@ pub struct Combination {
     pub player: Entity,
     /// The item that is used. It is never a bank note.
     pub item: Id<Item>,
+    /// Its slot in the inventory.
+    pub slot: usize,
     /// On what.
     pub target: UseTarget,
 }
@@ -159,6 +162,11 @@ pub struct ItemVerbs {
 }
 
 impl ItemVerbs {
+    /// The name of each verb.
+    pub fn names(&self) -> impl Iterator<Item = &'static str> {
+        self.verbs.iter().map(|it| it.0.name)
+    }
+
     /// What can be done with `stack`, in menu order.
     pub fn offers<'a>(&self, stack: Stack, content: &'a Content) -> Vec<ItemOffer<'a>> {
         self.verbs.iter().filter_map(|(verb, _)| verb.offer(stack, content)).collect()
@@ -219,7 +227,7 @@ impl DeclareItemUse for App {
 
 /// The item that a player is walking to a target to use. It is not replicated, so client menus never show the verb.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct PendingItemUse(Id<Item>);
+struct PendingItemUse(Id<Item>, #[serde(default)] usize);
 
 pub(crate) fn plugin(app: &mut App) {
     let use_on = Verb::new(USE_ON, "Uses a carried item on the target.", |it| {
@@ -228,7 +236,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<ItemVerbs>()
         .declare_state::<PendingItemUse>("items.bringing")
         .declare_action(USE_ITEM, "Uses a verb on a carried item.", use_item)
-        .declare_action("items.use_on", "Uses a carried item on something.", use_item_on)
+        .declare_action(USE_ON_ACTION, "Uses a carried item on something.", use_item_on)
         .declare_verb(use_on, arrive_with_item);
 }
 
@@ -241,6 +249,7 @@ fn use_item(
         |verb: &ItemVerb| verb.name == action.verb && verb.offer(stack, world.resource()).is_some();
     let found = world.resource::<ItemVerbs>().verbs.iter().find(|(verb, _)| applies(verb));
     let handler = found.ok_or(Refusal::new("You cannot do that."))?.1.clone();
+    GuardContext::new(player, &action.verb).with_slot(slot).check(world)?;
     let verdict = handler.run(world, ItemUse { player, slot, stack });
     verdict.unwrap_or_else(|| Err(Refusal::unavailable()))
 }
@@ -254,15 +263,24 @@ fn use_item_on(
         stack => Ok(stack.item),
     };
     let (item, target) = (unnoted_item(action.held)?, action.target);
+    let thing = if let UseTarget::Entity(id) = target {
+        world.resource::<EntityIndex>().get(id)
+    } else {
+        None
+    };
+    GuardContext::new(player, USE_ON_ACTION)
+        .with_slot(action.held.slot)
+        .with_target(thing)
+        .check(world)?;
     match target {
         UseTarget::Item(other) if other.slot == action.held.slot => Err(nothing_happens()),
         UseTarget::Item(other) => {
             unnoted_item(other)?;
-            combine(world, Combination { player, item, target })
+            combine(world, Combination { player, item, slot: action.held.slot, target })
         }
         UseTarget::Entity(id) => {
             let before = world.entity_mut(player).take::<PendingItemUse>();
-            world.entity_mut(player).insert(PendingItemUse(item));
+            world.entity_mut(player).insert(PendingItemUse(item, action.held.slot));
             Interact::new(USE_ON, id).start(world, player).inspect_err(|_| match before {
                 Some(before) => _ = world.entity_mut(player).insert(before),
                 None => _ = world.entity_mut(player).remove::<PendingItemUse>(),
@@ -276,14 +294,15 @@ fn arrive_with_item(
     world: &mut World,
 ) -> Verdict<Progress> {
     let pending = world.entity_mut(player).take::<PendingItemUse>();
-    let is_carried =
-        |item: &Id<Item>| world.get::<Inventory>(player).is_some_and(|bag| bag.count(*item) > 0);
-    let item = pending
-        .map(|it| it.0)
-        .filter(is_carried)
-        .ok_or(Refusal::new("You no longer have that."))?;
+    // The inventory may have been rearranged on the way.
+    let find = |PendingItemUse(item, slot)| {
+        let alike =
+            world.get::<Inventory>(player)?.iter().filter(|it| it.1.is_like(Stack::new(item, 1)));
+        Some((item, alike.map(|it| it.0).min_by_key(|&it| it != slot)?))
+    };
+    let (item, slot) = pending.and_then(find).ok_or(Refusal::new("You no longer have that."))?;
     let target = UseTarget::Entity(EntityId::of(world, target));
-    combine(world, Combination { player, item, target })?;
+    combine(world, Combination { player, item, slot, target })?;
     Ok(Progress::Done)
 }
 

@@ -3,6 +3,7 @@
 use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
+use tickrealm_mechanics::CameraShot;
 use tickrealm_tiles::prelude::*;
 
 use crate::client_spec;
@@ -13,6 +14,7 @@ const AIM: Vec3 = vec3(0.0, 0.9, 0.0);
 const CLEARANCE: f32 = 0.6;
 const SAMPLES: u8 = 8;
 const ZOOM_RATE: f32 = 14.0;
+const DIRECTION_RATE: f32 = 3.0;
 
 /// Marks the camera that is spawned when the app has none of its own.
 #[derive(Component)]
@@ -67,18 +69,61 @@ fn fit_view(mut projection: Single<&mut Projection, With<DefaultCamera>>) {
     }
 }
 
+/// What the camera looks at, and from where.
+#[derive(Clone, Copy)]
+struct View {
+    aim: Vec3,
+    turn: Quat,
+    distance: f32,
+}
+
+impl View {
+    fn new(aim: Vec3, yaw: f32, pitch: f32, distance: f32) -> Self {
+        Self { aim: aim + AIM, turn: Quat::from_euler(EulerRot::YXZ, yaw, -pitch, 0.0), distance }
+    }
+
+    fn toward(self, other: Self, share: f32) -> Self {
+        Self {
+            aim: self.aim.lerp(other.aim, share),
+            turn: self.turn.slerp(other.turn, share),
+            distance: self.distance.lerp(other.distance, share),
+        }
+    }
+}
+
 fn follow(
     mut distance: Local<Option<f32>>,
+    mut directed: Local<Option<(View, f32)>>,
     camera: Single<(&mut Transform, &OrbitCamera)>,
-    player: Single<(&Transform, &Position), (With<LocalPlayer>, Without<OrbitCamera>)>,
+    player: Single<
+        (&Transform, &Position, Option<&CameraShot>),
+        (With<LocalPlayer>, Without<OrbitCamera>),
+    >,
     (map, time): (Res<WorldMap>, Res<Time<Real>>),
 ) {
-    let ((mut transform, orbit), (body, position)) = (camera.into_inner(), *player);
+    let ((mut transform, orbit), (body, position, shot)) = (camera.into_inner(), *player);
     let distance = distance.get_or_insert(orbit.distance);
     distance.smooth_nudge(&orbit.distance, ZOOM_RATE, time.delta_secs());
-    let aim = body.translation + AIM;
-    let mut boom =
-        Quat::from_euler(EulerRot::YXZ, orbit.yaw, -orbit.pitch, 0.0) * Vec3::Z * *distance;
+    let own = View::new(body.translation, orbit.yaw, orbit.pitch, *distance);
+
+    // `directed` is the view that content has asked for, and how far it has taken over from the player's.
+    let step = 1.0 - (-DIRECTION_RATE * time.delta_secs()).exp();
+    if let Some(shot) = shot {
+        let (yaw, pitch) = (
+            shot.heading.map_or(orbit.yaw, |it| -it.to_radians()),
+            shot.pitch.map_or(orbit.pitch, f32::to_radians),
+        );
+        let wanted =
+            View::new(map.centre(shot.at.into()), yaw, pitch, shot.distance.unwrap_or(*distance));
+        let (view, share) = directed.unwrap_or((wanted, 0.0));
+        *directed = Some((view.toward(wanted, step), share.lerp(1.0, step)));
+    } else {
+        *directed =
+            directed.map(|(view, share)| (view, share.lerp(0.0, step))).filter(|it| it.1 > 0.001);
+    }
+    let View { aim, turn, distance } =
+        directed.map_or(own, |(view, share)| own.toward(view, share));
+    let mut boom = turn * Vec3::Z * distance;
     for share in (1..=SAMPLES).map(|step| f32::from(step) / f32::from(SAMPLES)) {
         let point = aim + boom * share;
         let least = map.ground_point(point.x, -point.z, position.floor).y + CLEARANCE;

@@ -32,6 +32,7 @@ mod roof;
 mod sky;
 pub mod systems;
 mod terrain;
+mod warning;
 
 use crate::systems::{CULL, PLAY_ANIMATIONS};
 use bevy::{
@@ -98,7 +99,7 @@ impl Plugin for PresentationPlugin {
             interpolation::plugin,
             animation::plugin,
             projectile::plugin,
-            marker::plugin,
+            (marker::plugin, warning::plugin),
             debug::plugin,
         ))
         .configure_sets(

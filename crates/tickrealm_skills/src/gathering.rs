@@ -2,16 +2,17 @@ use std::cmp::Reverse;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{DeclareStats, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_items::prelude::*;
+use tickrealm_items::{prelude::*, stack_context};
 use tickrealm_tiles::prelude::*;
 
-use crate::{chance::is_time_to_roll, prelude::*};
+use crate::{chance::is_time_to_roll, levels::skill_context, prelude::*};
 
 /// The verb that gathers from a resource node.
 pub const GATHER: &str = "skills.gather";
 const CAUSE: Cause = Cause::new("gathering");
+const GATHER_CHANCE: &str = "gather_chance";
 const RNG_STREAM: &str = "skills.gathering";
 const MOVE_RNG_STREAM: &str = "skills.move_nodes";
 
@@ -170,7 +171,9 @@ pub(crate) fn plugin(app: &mut App) {
     let verb = Verb::new(GATHER, "Gathers from a resource node.", |it| {
         Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Depleted>())?.verb)
     });
-    app.declare_content::<ToolKind>("tool_kinds")
+    app.declare_stat(GATHER_CHANCE, translatable("Gathering chance"), true)
+        .declare_event("gather", &["item", "count", "skill"])
+        .declare_content::<ToolKind>("tool_kinds")
         .declare_fields::<ToolKind>()
         .declare_section::<Tool>("tool")
         .declare_section::<Gather>("gather")
@@ -224,6 +227,7 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
     }
 
     let power = tool.and_then(|tool| tool.power).unwrap_or(100);
+    let power = with_gather_chance(world, actor, target, node.skill, power);
     let mut within_level: Vec<_> = node.yields.iter().filter(|it| it.level <= level).collect();
     within_level.sort_by_key(|it| Reverse(it.level));
     let dice = world.resource_mut::<Random>().into_inner().stream(RNG_STREAM);
@@ -233,12 +237,34 @@ fn gather(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> 
         return Ok(Progress::Continue);
     };
     reward(world, actor, node, gathered)?;
+    GameEvent::announce(world, actor, "gather", |world| {
+        let mut context = stack_context(world, actor, Stack::new(gathered.item, 1));
+        context.target = world.get(target).copied();
+        context.with_text("skill", content.id_text(node.skill))
+    });
     match &node.depletes {
         Some(depletion) if work_ticks >= depletion.after => {
             Ok(deplete(world.entity_mut(target), depletion))
         }
         _ => Ok(Progress::Continue),
     }
+}
+
+/// The stat's formulas can tell nodes apart by `target` and `event.skill`.
+fn with_gather_chance(
+    world: &World,
+    actor: Entity,
+    node: Entity,
+    skill: Id<Skill>,
+    power: u16,
+) -> u16 {
+    if !Stat::is_in_use(world, GATHER_CHANCE) {
+        return power;
+    }
+    let mut context = skill_context(world, skill);
+    context.target = world.get(node).copied();
+    let scope = Scope::new(world, world.entity(actor)).with_context(&context);
+    u16::try_from(scope.scaled(GATHER_CHANCE, power.into())).unwrap_or(u16::MAX)
 }
 
 fn best_tool(actor: EntityRef, kind: Id<ToolKind>, level: u32, content: &Content) -> Verdict<Tool> {

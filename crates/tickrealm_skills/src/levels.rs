@@ -2,11 +2,13 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{DeclareStats, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::RunLoad;
 
 use crate::Xp;
+
+const XP_RATE: &str = "xp_rate";
 
 /// Settings for experience and levels.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
@@ -91,6 +93,7 @@ pub trait GrantXp {
 impl GrantXp for EntityWorldMut<'_> {
     fn train(&mut self, skill: Id<Skill>, xp: Xp) {
         let (entity, settings) = (self.id(), *self.resource::<SkillSettings>());
+        let xp = at_own_rate(self.world(), entity, skill, xp);
         let Some(mut experience) = self.get_mut::<Experience>() else {
             return;
         };
@@ -103,6 +106,16 @@ impl GrantXp for EntityWorldMut<'_> {
         experience.0.insert(skill, after);
         let xp = Xp::tenths(after.in_tenths() - before.in_tenths());
         self.resource_mut::<Outbox>().to_player(entity, XpGained { skill, xp });
+        self.world_scope(|world| {
+            GameEvent::announce(world, entity, "xp", |world| {
+                let mut context = skill_context(world, skill);
+                context.values.insert(
+                    "amount".to_owned(),
+                    DataValue::Float(f64::from(xp.in_tenths()) / 10.0),
+                );
+                context
+            });
+        });
 
         let level = after.level(settings.highest_level);
         let Some(mut levels) = self.get_mut::<Levels>().filter(|it| it.get(skill).base < level)
@@ -126,6 +139,23 @@ impl GrantXp for EntityWorldMut<'_> {
     }
 }
 
+/// What formulas are told of `skill`.
+pub(crate) fn skill_context(world: &World, skill: Id<Skill>) -> EffectContext {
+    EffectContext::default().with_text("skill", world.resource::<Content>().id_text(skill))
+}
+
+fn at_own_rate(world: &World, player: Entity, skill: Id<Skill>, xp: Xp) -> Xp {
+    if !Stat::is_in_use(world, XP_RATE) {
+        return xp;
+    }
+    let context = skill_context(world, skill);
+    Xp::tenths(
+        Scope::new(world, world.entity(player))
+            .with_context(&context)
+            .scaled(XP_RATE, xp.in_tenths()),
+    )
+}
+
 fn announce_level_up(world: &mut World, entity: Entity, skill: Id<Skill>, level: u32) {
     let level_up = LevelUp { player: EntityId::of(world, entity), skill, level };
     let name = SkillInfo::name_of(skill, world.resource());
@@ -135,6 +165,9 @@ fn announce_level_up(world: &mut World, entity: Entity, skill: Id<Skill>, level:
     outbox.to_player(entity, level_up);
     Gesture::show(world, entity, "cheer");
     world.trigger(level_up);
+    GameEvent::announce(world, entity, "level", |world| {
+        skill_context(world, skill).with_number("level", level)
+    });
 }
 
 /// Effect: changes a current level by `flat` plus `percent` of the base level. It never moves the level further than
@@ -180,12 +213,12 @@ impl Boost {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
-struct GiveXp(Id<Skill>, Xp);
+#[derive(Deserialize)]
+struct GiveXp(Id<Skill>, Formula<Xp>);
 
 impl Effect for GiveXp {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let Self(skill, xp) = *self;
+        let (skill, xp) = (self.0, self.1.get(&plan.scope()));
         plan.then(move |subject| subject.train(skill, xp));
         Ok(())
     }
@@ -257,6 +290,13 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_condition::<HasLevel>("HasLevel")
         .declare_effect::<GiveXp>("GiveXp")
         .declare_effect::<Boost>("Boost")
+        .declare_stat(XP_RATE, translatable("Experience gained"), true)
+        .declare_term(
+            "xp",
+            Term::of(|it, skill| it.subject().get().map(|it: &Experience| it.get(skill))),
+        )
+        .declare_event("xp", &["skill", "amount"])
+        .declare_event("level", &["skill", "level"])
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,

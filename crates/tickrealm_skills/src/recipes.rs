@@ -2,7 +2,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_items::prelude::*;
+use tickrealm_items::{prelude::*, stack_context};
 use tickrealm_tiles::prelude::*;
 use tickrealm_tiles::systems::ACT_PLAYERS;
 
@@ -201,6 +201,7 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
+        .declare_event("craft", &["recipe", "skill", "item", "count"])
         .declare_section::<BlueprintStation>("station")
         .declare_section::<StationPower>("station_power")
         .declare_content::<Recipe>("recipes")
@@ -355,5 +356,11 @@ fn advance_recipe(world: &mut World, entity: Entity, content: &Content) -> Verdi
         places.place(world, entity);
     }
     world.trigger(Made { entity, recipe: id });
+    GameEvent::announce(world, entity, "craft", |world| {
+        let made = recipe.outputs.first().map(|&it| stack_context(world, entity, it.into()));
+        made.unwrap_or_default()
+            .with_text("recipe", content.id_text(id))
+            .with_text("skill", content.id_text(recipe.skill))
+    });
     Ok(())
 }

@@ -2,6 +2,7 @@ use std::{fmt, sync::LazyLock};
 
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
+use tickrealm_content::{FormulaValue, FromFormula};
 
 /// An amount of experience, exact to a tenth. Content writes it as a number, such as `37.5`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Reflect)]
@@ -47,6 +48,18 @@ impl Xp {
     /// The level that it earns, up to `highest`.
     pub fn level(self, highest: u32) -> u32 {
         (THRESHOLDS.partition_point(|&start| Self::whole(start) <= self) as u32).min(highest)
+    }
+}
+
+impl From<Xp> for FormulaValue {
+    fn from(xp: Xp) -> Self {
+        (f64::from(xp.tenths) / 10.0).into()
+    }
+}
+
+impl FromFormula for Xp {
+    fn from_formula(value: FormulaValue) -> Self {
+        Self::tenths((value.number() * 10.0).round() as u32)
     }
 }
 

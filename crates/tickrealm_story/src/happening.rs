@@ -11,13 +11,13 @@ use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{TALK, journal, trigger};
+use crate::{TALK, events, journal, trigger};
 
 /// Triggers can signal each other in an endless loop. The limit for one tick is the first number plus the second for
 /// each player. Past it, the most frequent signal is dropped.
 const MAX_SIGNALS: (usize, usize) = (100_000, 100);
 
-/// An event that involves a player, which quest goals and triggers can wait for.
+/// Something that happened to a player or another entity, which quest goals and triggers can wait for.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Happening {
@@ -45,31 +45,46 @@ pub enum Happening {
     Timer(String),
     /// Was the subject of the effect `Signal`, or of a plugin's report.
     Signal(String),
+    /// Was the subject of the [`GameEvent`] with this name.
+    Event(String),
 }
 
 /// The queue of happenings. Quests and triggers process it at the end of each tick.
 #[derive(Resource, Default, Serialize, Deserialize, Reflect)]
 #[reflect(Resource)]
-pub struct Happenings(Vec<(EntityId, Happening)>);
+pub struct Happenings(Vec<Queued>);
+
+#[derive(Serialize, Deserialize, Reflect)]
+struct Queued(EntityId, Happening, #[serde(default)] EffectContext);
 
 impl Happenings {
     /// Adds to the queue.
     pub fn report(&mut self, player: EntityId, happening: Happening) {
-        self.0.push((player, happening));
+        self.0.push(Queued(player, happening, default()));
     }
 
     fn commonest_signal(&self) -> Option<Happening> {
-        let mut counts = BTreeMap::<_, usize>::new();
-        for (_, happening) in &self.0 {
-            if let Happening::Signal(name) = happening {
-                *counts.entry(name).or_default() += 1;
+        let mut counts = BTreeMap::<_, (usize, _)>::new();
+        for Queued(_, happening, _) in &self.0 {
+            if let Happening::Signal(name) | Happening::Event(name) = happening {
+                counts.entry(name).or_insert((0, happening)).0 += 1;
             }
         }
-        counts.into_iter().max_by_key(|it| it.1).map(|it| Happening::Signal(it.0.clone()))
+        counts.into_values().max_by_key(|it| it.0).map(|it| it.1.clone())
     }
 }
 
 impl Happening {
+    pub(crate) fn check(&self, check: &mut Check) {
+        if let Self::Event(name) = self {
+            check.one_of("event", name, &Vec::from_iter(check.content().event_names()));
+        }
+    }
+
+    pub(crate) fn may_be_of_anyone(&self) -> bool {
+        matches!(self, Self::Signal(_) | Self::Event(_))
+    }
+
     /// The happening as RON text, as it is written in content.
     pub(crate) fn to_ron(&self, content: &Content) -> String {
         let spelling = SerdeContext { content: Some(content.names()), ..default() };
@@ -81,7 +96,7 @@ impl Happening {
 struct Reporter<'w, 's> {
     happenings: ResMut<'w, Happenings>,
     players: Query<'w, 's, &'static EntityId, With<Player>>,
-    blueprints: Query<'w, 's, &'static FromBlueprint>,
+    blueprints: Query<'w, 's, (&'static FromBlueprint, &'static EntityId)>,
     role: Res<'w, Role>,
 }
 
@@ -98,15 +113,21 @@ impl Reporter<'_, '_> {
         other: Entity,
         happening: fn(Id<Blueprint>) -> Happening,
     ) {
-        if let Ok(&FromBlueprint(blueprint)) = self.blueprints.get(other) {
-            self.report(player, happening(blueprint));
+        if let (Role::Server, Ok(&id), Ok((blueprint, &other))) =
+            (*self.role, self.players.get(player), self.blueprints.get(other))
+        {
+            self.happenings.0.push(Queued(
+                id,
+                happening(blueprint.0),
+                EffectContext::targeting(other),
+            ));
         }
     }
 }
 
 /// Happenings that were still queued when a player left. They are reported when the player returns.
 #[derive(Component, Serialize, Deserialize)]
-struct CarriedOver(Vec<Happening>);
+struct CarriedOver(Vec<Happening>, #[serde(default)] Vec<EffectContext>);
 
 /// Saves a departing player's queued happenings. `Interrupted` is the last event of a departure, so by then everything
 /// that leaving causes has been queued.
@@ -117,12 +138,18 @@ fn carry_over(
 ) {
     let Ok(&id) = departing.get(interruption.entity) else { return };
     commands.entity(interruption.entity).queue_silenced(move |mut player: EntityWorldMut| {
-        let mut due = player.take::<CarriedOver>().map_or_else(Vec::new, |it| it.0);
+        let CarriedOver(mut due, mut contexts) =
+            player.take().unwrap_or(CarriedOver(Vec::new(), Vec::new()));
+        contexts.resize(due.len(), default());
         let queue = &mut player.resource_mut::<Happenings>().into_inner().0;
-        let own = queue.extract_if(.., |it| it.0 == id).map(|it| it.1);
-        due.extend(own.filter(|it| *it != Happening::Join));
+        for Queued(_, happening, context) in
+            queue.extract_if(.., |it| it.0 == id).filter(|it| it.1 != Happening::Join)
+        {
+            due.push(happening);
+            contexts.push(context);
+        }
         if !due.is_empty() {
-            player.insert(CarriedOver(due));
+            player.insert(CarriedOver(due, contexts));
         }
     });
 }
@@ -130,11 +157,15 @@ fn carry_over(
 fn report_join(
     arrival: On<Spawned>,
     mut commands: Commands,
-    carried: Query<&CarriedOver>,
+    carried: Query<(&EntityId, &CarriedOver)>,
     mut reporter: Reporter,
 ) {
-    if let Ok(CarriedOver(due)) = carried.get(arrival.entity) {
-        due.iter().for_each(|it| reporter.report(arrival.entity, it.clone()));
+    if let Ok((&id, CarriedOver(due, contexts))) = carried.get(arrival.entity) {
+        let contexts = contexts.iter().cloned().chain(std::iter::repeat_with(default));
+        reporter
+            .happenings
+            .0
+            .extend(due.iter().zip(contexts).map(|(it, context)| Queued(id, it.clone(), context)));
         commands.entity(arrival.entity).try_remove::<CarriedOver>();
     }
     reporter.report(arrival.entity, Happening::Join);
@@ -152,7 +183,8 @@ impl Effect for Signal {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (player, signal) =
             (EntityId::of(plan.world(), plan.subject().id()), Happening::Signal(self.0.clone()));
-        plan.then(move |subject| subject.resource_mut::<Happenings>().report(player, signal));
+        let queued = Queued(player, signal, plan.scope().context().clone());
+        plan.then(move |subject| subject.resource_mut::<Happenings>().0.push(queued));
         Ok(())
     }
 }
@@ -177,6 +209,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(|it: On<LevelUp>, mut to: ResMut<Happenings>| {
             to.report(it.player, Happening::LevelUp(it.skill))
         })
+        .add_observer(queue_event)
         .add_observer(report_death)
         .add_observer(report_interaction)
         .declare_system(
@@ -197,6 +230,16 @@ pub(crate) fn plugin(app: &mut App) {
             .priority(30),
             advance,
         );
+}
+
+fn queue_event(event: On<GameEvent>, mut happenings: ResMut<Happenings>, ids: Query<&EntityId>) {
+    if let Ok(&id) = ids.get(event.entity) {
+        happenings.0.push(Queued(
+            id,
+            Happening::Event(event.name.to_owned()),
+            event.context.clone(),
+        ));
+    }
 }
 
 fn report_death(death: On<Died>, mut reporter: Reporter) {
@@ -234,9 +277,11 @@ fn report_regions(
         }
         for &region in before.iter().filter(|region| !now.contains(region)) {
             happenings.report(id, Happening::Leave(region));
+            commands.queue(events::about_region(player, "leave", region));
         }
         for &region in now.iter().filter(|region| !before.contains(region)) {
             happenings.report(id, Happening::Enter(region));
+            commands.queue(events::about_region(player, "enter", region));
         }
         commands.entity(player).insert(InRegions(now));
     }
@@ -246,10 +291,11 @@ fn advance(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
     let (limit, mut runaways) = (MAX_SIGNALS.0 + MAX_SIGNALS.1 * players.len(), Vec::new());
-    for (id, happening) in std::mem::take(&mut world.resource_mut::<Happenings>().0) {
+    for Queued(id, happening, context) in std::mem::take(&mut world.resource_mut::<Happenings>().0)
+    {
         if let Some(player) = world.resource::<EntityIndex>().get(id) {
-            journal::count_happening(world, player, &happening, &content);
-            trigger::fire_on(world, player, &happening, &content);
+            journal::count_happening(world, player, &happening, &context, &content);
+            trigger::fire_on(world, player, &happening, &context, &content);
         }
         // What is in the queue now was set off by triggers in this tick.
         let mut next = world.resource_mut::<Happenings>();
@@ -268,8 +314,10 @@ fn advance(world: &mut World) {
         error!("{text}");
         tell_operators(world, text);
     }
+    let timed = trigger::Timed::find(world, &content);
+    timed.fire_for_others(world);
     for player in players {
         journal::advance_quests(world, player, &content);
-        trigger::fire_periodic(world, player, &content);
+        timed.fire_for(world, player);
     }
 }

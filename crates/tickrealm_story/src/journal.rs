@@ -194,11 +194,15 @@ pub(crate) fn count_happening(
     world: &mut World,
     player: Entity,
     happening: &Happening,
+    context: &EffectContext,
     content: &Content,
 ) {
     for id in world.get::<Journal>(player).map(Journal::open_quests).unwrap_or_default() {
         recount(world, (player, id), content, |world, goal, count| {
-            let counts = goal.on.as_ref() == Some(happening) && goal.when.hold(world, player);
+            let counts = goal.on.as_ref() == Some(happening)
+                && goal
+                    .when
+                    .holds_in(&Scope::new(world, world.entity(player)).with_context(context));
             counts.then(|| i32::from(count < goal.count))
         });
     }

@@ -27,13 +27,16 @@
 
 mod at_stage;
 mod dialogue;
+mod events;
 mod happening;
 mod journal;
 mod outline;
 mod quest;
 mod reachable;
 mod timers;
+mod timetable;
 mod trigger;
+mod usable;
 
 use bevy::prelude::*;
 use tickrealm_core::Needs;
@@ -64,6 +67,7 @@ impl Plugin for StoryPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((
             happening::plugin,
+            events::plugin,
             dialogue::plugin,
             quest::plugin,
             at_stage::plugin,
@@ -71,6 +75,7 @@ impl Plugin for StoryPlugin {
             outline::plugin,
             timers::plugin,
             trigger::plugin,
+            usable::plugin,
         ));
     }
 

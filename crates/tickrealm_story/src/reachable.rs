@@ -231,7 +231,7 @@ fn spawnable_blueprints(review: &Review) -> BTreeSet<Id<Blueprint>> {
     let mut spawns = review.mentions("spawn");
     // Blueprints that a map's legend places are already in the world, and were counted above.
     spawns.retain(|it| !matches!(it.path.first(), Some(&"tiles" | &"edges")));
-    spawns.extend(review.mentions("Spawn"));
+    spawns.extend(["Spawn", "what"].into_iter().flat_map(|word| review.mentions(word)));
     let named: BTreeSet<_> = spawns.iter().map(|it| it.string).collect();
     blueprints.extend(review.ids::<Blueprint>().filter(|&id| {
         content.group_of(id) == Some("players")

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{prelude::*, trigger};
+use crate::{events, prelude::*};
 
 /// The timer labels that content waits for now (`awaited`), and those that it once did but no longer does (`gone`).
 #[derive(Resource, Default, Serialize, Deserialize)]
@@ -46,11 +46,9 @@ fn update_labels(
     players: Query<(&EntityId, Entity), With<DeferredTimers>>,
     content: Res<Content>,
 ) {
-    let stages = content.iter::<Quest>().flat_map(|it| &it.1.stages);
-    let goals = stages.flat_map(|it| &it.goals).filter_map(|it| it.on.as_ref());
     let label =
         |it: &Happening| if let Happening::Timer(it) = it { Some(it.clone()) } else { None };
-    let awaited: BTreeSet<_> = goals.chain(trigger::awaited(&content)).filter_map(label).collect();
+    let awaited: BTreeSet<_> = events::awaited(&content).filter_map(label).collect();
     let gone = &(&labels.gone | &labels.awaited) - &awaited;
     *labels = TimerLabels { awaited, gone };
     for (_, player) in players.iter().sort::<&EntityId>() {

@@ -1,4 +1,4 @@
-//! Effects that follow from a happening, from the clock, or from using an object.
+//! Effects that follow from a happening or from the clock.
 
 use std::collections::BTreeSet;
 
@@ -6,22 +6,41 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
 
-use crate::{Happening, dialogue::carry_out_anchored, reachable::Reachable};
+use crate::{
+    Happening,
+    reachable::Reachable,
+    timetable::{TimesKept, Timetable},
+};
 
 #[derive(Deserialize)]
-struct Trigger {
+pub(crate) struct Trigger {
     on: Option<Happening>,
-    /// Fires for every player, on each tick whose number is a multiple of this.
+    /// Fires on each tick whose number is a multiple of this.
     every: Option<u32>,
+    at: Option<Timetable>,
+    who: Option<Subjects>,
     #[serde(default)]
     when: Conditions,
     then: Effects,
-    /// At most once for each character.
+    /// At most once for each subject.
     #[serde(default)]
     once: bool,
 }
+
+/// Whom a trigger fires for.
+#[derive(PartialEq, Deserialize)]
+enum Subjects {
+    Players,
+    Anyone,
+    Only(Vec<Id<Blueprint>>),
+    World,
+}
+
+/// The subject of the triggers that fire for the world. It has no place, and nobody sees it.
+#[derive(Component, Serialize, Deserialize)]
+#[require(EntityId, Private)]
+struct WorldSubject;
 
 impl ContentKind for Trigger {
     const NAME: &str = "trigger";
@@ -33,41 +52,111 @@ impl Section for Trigger {
 
     fn check(&self, check: &mut Check) {
         check.at_least("every", self.every.unwrap_or(1), 1);
-        if self.on.is_some() == self.every.is_some() {
-            check.fail("then", "a trigger needs either `on` or `every`");
+        if [self.on.is_some(), self.every.is_some(), self.at.is_some()]
+            .iter()
+            .filter(|&&it| it)
+            .count()
+            != 1
+        {
+            check.fail("then", "a trigger needs either `on`, `every` or `at`");
         }
+        self.on.iter().for_each(|it| it.check(check));
+        self.at.iter().for_each(|it| it.check(check));
+        let is_for_others = self.who.as_ref().is_some_and(|it| *it != Subjects::Players);
+        if is_for_others && self.on.as_ref().is_some_and(|it| !it.may_be_of_anyone()) {
+            check.fail("who", "only players have this happening");
+            check.suggest("wait for an `Event`, such as `Event(\"death\")`");
+        }
+    }
+}
+
+impl Trigger {
+    fn is_for(&self, subject: EntityRef) -> bool {
+        match &self.who {
+            // A mob can signal too.
+            None if matches!(self.on, Some(Happening::Signal(_))) => true,
+            None | Some(Subjects::Players) => subject.contains::<Player>(),
+            Some(Subjects::Anyone) => true,
+            Some(Subjects::Only(all)) => {
+                subject.get::<FromBlueprint>().is_some_and(|it| all.contains(&it.0))
+            }
+            Some(Subjects::World) => subject.contains::<WorldSubject>(),
+        }
+    }
+
+    fn fire(&self, world: &mut World, id: Id<Self>, subject: Entity, context: &EffectContext) {
+        let Ok(entity) = world.get_entity(subject) else { return };
+        let has_fired = entity.get::<FiredOnce>().is_some_and(|fired| fired.0.contains(&id));
+        if has_fired || !self.when.holds_in(&Scope::new(world, entity).with_context(context)) {
+            return;
+        }
+        // The player did not ask for this, so they are not told of a refusal.
+        _ = Plan::carry_out(world, subject, |plan| {
+            if self.once {
+                plan.then(move |it| {
+                    _ = it.entry::<FiredOnce>().or_default().get_mut().0.insert(id)
+                });
+            }
+            plan.with_context(context.clone(), |plan| self.then.stage(plan))
+        });
     }
 }
 
 #[derive(Component, Default, Serialize, Deserialize)]
 struct FiredOnce(BTreeSet<Id<Trigger>>);
 
-pub(crate) fn fire_on(world: &mut World, player: Entity, happening: &Happening, content: &Content) {
-    fire(world, player, content, |trigger| trigger.on.as_ref() == Some(happening));
-}
-
-pub(crate) fn fire_periodic(world: &mut World, player: Entity, content: &Content) {
-    let now = world.resource::<CurrentTick>().0;
-    fire(world, player, content, |trigger| {
-        trigger.every.is_some_and(|ticks| now.is_multiple_of(ticks.into()))
-    });
-}
-
-fn fire(world: &mut World, player: Entity, content: &Content, is_due: impl Fn(&Trigger) -> bool) {
-    for (id, trigger) in content.iter::<Trigger>().filter(|(_, trigger)| is_due(trigger)) {
-        let has_fired = world.get::<FiredOnce>(player).is_some_and(|fired| fired.0.contains(&id));
-        if has_fired || !trigger.when.hold(world, player) {
-            continue;
+pub(crate) fn fire_on(
+    world: &mut World,
+    subject: Entity,
+    happening: &Happening,
+    context: &EffectContext,
+    content: &Content,
+) {
+    for (id, trigger) in content.iter::<Trigger>().filter(|it| it.1.on.as_ref() == Some(happening))
+    {
+        if world.get_entity(subject).is_ok_and(|it| trigger.is_for(it)) {
+            trigger.fire(world, id, subject, context);
         }
-        // The player did not ask for this, so they are not told of a refusal.
-        _ = Plan::carry_out(world, player, |plan| {
-            if trigger.once {
-                plan.then(move |player| {
-                    _ = player.entry::<FiredOnce>().or_default().get_mut().0.insert(id)
-                });
+    }
+}
+
+/// The triggers that go by the clock and may be due in this tick, each with the latest time of its timetable.
+pub(crate) struct Timed<'a>(Vec<(Id<Trigger>, &'a Trigger, Option<i64>)>);
+
+impl<'a> Timed<'a> {
+    pub(crate) fn find(world: &World, content: &'a Content) -> Self {
+        let now = world.resource::<CurrentTick>().0;
+        let is_due = |it: &Trigger| {
+            it.at.is_some() || it.every.is_some_and(|ticks| now.is_multiple_of(ticks.into()))
+        };
+        let due = content.iter::<Trigger>().filter(|it| is_due(it.1));
+        Self(due.map(|(id, it)| (id, it, it.at.map(|at| at.latest(world)))).collect())
+    }
+
+    pub(crate) fn fire_for(&self, world: &mut World, subject: Entity) {
+        for &(id, trigger, time) in &self.0 {
+            if world.get_entity(subject).is_ok_and(|it| trigger.is_for(it))
+                && time.is_none_or(|time| TimesKept::note(world, subject, id, time))
+            {
+                trigger.fire(world, id, subject, &default());
             }
-            trigger.then.stage(plan)
-        });
+        }
+    }
+
+    /// Fires them for the world, and for the actors that are awake and are no players.
+    pub(crate) fn fire_for_others(&self, world: &mut World) {
+        let any = |wanted: fn(&Subjects) -> bool| {
+            self.0.iter().any(|it| it.1.who.as_ref().is_some_and(wanted))
+        };
+        if any(|it| *it == Subjects::World) {
+            let found = world.query_filtered::<Entity, With<WorldSubject>>().iter(world).next();
+            let subject = found.unwrap_or_else(|| world.spawn(WorldSubject).id());
+            self.fire_for(world, subject);
+        }
+        if any(|it| matches!(it, Subjects::Anyone | Subjects::Only(_))) {
+            let actors: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
+            actors.into_iter().for_each(|actor| self.fire_for(world, actor));
+        }
     }
 }
 
@@ -113,70 +202,12 @@ impl Effect for StartTimer {
     }
 }
 
-/// The menu label of an object that has `on_use`.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct UseVerb(String);
-
-impl Section for UseVerb {
-    type Of = Blueprint;
-
-    fn check(&self, check: &mut Check) {
-        check.translatable(phrase!("verb" => &self.0));
-    }
-}
-
-/// What using an object does. The first outcome whose conditions hold is run.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct OnUse(Vec<Outcome>);
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-struct Outcome {
-    #[serde(default)]
-    when: Conditions,
-    then: Effects,
-}
-
-impl Section for OnUse {
-    type Of = Blueprint;
-    const SECRET: bool = true;
-
-    fn check(&self, check: &mut Check) {
-        if check.sibling::<UseVerb>().is_none() {
-            check.fail("then", "`on_use` needs a `use_verb` beside it, for the menu");
-        }
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
-    let verb =
-        Verb::new("story.use_object", "Uses an object, running its `on_use` effects.", |it| {
-            Some(&it.section::<UseVerb>()?.0)
-        });
     app.declare_content::<Trigger>("triggers")
         .declare_fields::<Trigger>()
         .declare_review("triggers", review_triggers)
-        .declare_section::<UseVerb>("use_verb")
-        .declare_section::<OnUse>("on_use")
         .declare_state::<FiredOnce>("story.fired_once")
-        .declare_effect::<StartTimer>("StartTimer")
-        .declare_verb(verb, use_object);
-}
-
-fn use_object(
-    In(Attempt { actor, target, .. }): In<Attempt>,
-    world: &mut World,
-) -> Verdict<Progress> {
-    let content = world.resource::<Content>().clone();
-    // An object with no `on_use` exists for triggers and goals. Using it must succeed, since a refused use is not
-    // reported to them.
-    if let Some(OnUse(outcomes)) = content.of_entity::<OnUse>(world.entity(target)) {
-        let outcome = outcomes.iter().find(|outcome| outcome.when.hold(world, actor));
-        let outcome = outcome.ok_or(Refusal::new("Nothing happens."))?;
-        let anchor = world.get(target).copied();
-        carry_out_anchored(world, actor, anchor, |plan| outcome.then.stage(plan))?;
-    }
-    Ok(Progress::Done)
+        .declare_state::<TimesKept>("story.times_kept")
+        .declare_state::<WorldSubject>("story.world_subject")
+        .declare_effect::<StartTimer>("StartTimer");
 }

@@ -23,14 +23,17 @@
 //! ```
 
 mod actors;
+mod cells;
 mod commands;
 mod door;
 mod map;
 mod passage;
 mod position;
 mod region;
+mod search;
 mod space;
 mod spawner;
+mod summon;
 pub mod systems;
 mod vacancy;
 mod visit;
@@ -40,11 +43,16 @@ use tickrealm_content::ContentPlugin;
 use tickrealm_core::Needs;
 
 pub use crate::{
-    actors::{Offer, RunEnergySettings, RunLoad, record_arrival, tiles_crossed},
+    actors::{
+        Immobile, MOVE, Offer, Pace, RunEnergySettings, RunLoad, record_arrival, target_for,
+        tiles_crossed,
+    },
+    cells::entities_near,
     map::{BUILD_MAP, Ground, PlacementRemoved, Placing, Surface, Wall},
     passage::Warp,
     position::footprint_of,
     prelude::*,
+    search::Search,
     space::Route,
 };
 
@@ -63,7 +71,7 @@ pub mod prelude {
         position::{Facing, Home, Position, area_of},
         region::Region,
         space::{Area, Blocks, Collision, Edge, Edges, Footprint, Goal, Heading, Reach, Tile},
-        spawner::Summoned,
+        summon::Summoned,
         visit::{Visit, Visited},
     };
 }
@@ -74,7 +82,7 @@ pub struct TilesPlugin;
 
 impl Plugin for TilesPlugin {
     fn build(&self, app: &mut App) {
-        app.init_resource::<Collision>().add_plugins((
+        app.init_resource::<Collision>().init_resource::<cells::EntityCells>().add_plugins((
             map::plugin,
             position::plugin,
             actors::plugin,
@@ -83,6 +91,8 @@ impl Plugin for TilesPlugin {
             passage::plugin,
             region::plugin,
             spawner::plugin,
+            search::plugin,
+            summon::plugin,
         ));
     }
 

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{passage::Warp, prelude::*, space::Flags};
+use crate::{cells::EntityCells, passage::Warp, prelude::*, space::Flags};
 
 /// The south-west tile of an entity. Insert a new value to teleport it: collision and visibility are updated.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[require(EntityId, Location, CollisionMarks)]
-#[component(on_insert = sync_location)]
+#[component(on_insert = sync_location, on_discard = unlist)]
 pub struct Position(Tile);
 
 impl Position {
@@ -122,15 +122,32 @@ fn remove_marks(mut world: DeferredWorld, context: HookContext) {
     }
 }
 
-fn location(Tile { x, z, floor }: Tile) -> Location {
-    Location { x, z, floor }
+impl From<Tile> for Location {
+    fn from(Tile { x, z, floor }: Tile) -> Self {
+        Self { x, z, floor }
+    }
 }
 
-fn sync_location(mut world: DeferredWorld, context: HookContext) {
-    if let Some(&Position(tile)) = world.get(context.entity)
-        && let Some(mut stored) = world.get_mut(context.entity)
-    {
-        *stored = location(tile);
+impl From<Location> for Tile {
+    fn from(Location { x, z, floor }: Location) -> Self {
+        Self { x, z, floor }
+    }
+}
+
+fn sync_location(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let Some(&Position(tile)) = world.get(entity) else { return };
+    if let Some(mut stored) = world.get_mut::<Location>(entity) {
+        *stored = tile.into();
+    }
+    if let Some(mut cells) = world.get_resource_mut::<EntityCells>() {
+        cells.relocate(entity, None, Some(tile));
+    }
+}
+
+fn unlist(mut world: DeferredWorld, HookContext { entity, .. }: HookContext) {
+    let tile = world.get::<Position>(entity).map(|at| at.tile());
+    if let Some(mut cells) = world.get_resource_mut::<EntityCells>() {
+        cells.relocate(entity, tile, None);
     }
 }
 
@@ -154,7 +171,7 @@ impl BodyItem<'_, '_> {
         self.marks.area.corner = tile;
         self.marks.add_to(collision);
         self.position.0 = tile;
-        *self.location = location(tile);
+        *self.location = tile.into();
     }
 }
 

@@ -49,40 +49,8 @@ pub(crate) struct SpawnedGroup {
     homes: Vec<Tile>,
 }
 
-/// Marks an entity that the `Spawn` effect made. Such a mob is leashed to where it appeared, and does not respawn.
-#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
-#[reflect(Component)]
-pub struct Summoned {
-    pub(crate) gone_on: Option<u64>,
-}
-
-/// Effect: spawns something beside the subject, permanently or for a number of ticks.
-#[derive(Deserialize)]
-struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
-
-impl Effect for Spawn {
-    fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (blueprint, at) = (self.0, area_of(plan.subject()));
-        let room = at.map(|at| vacancies(plan.world(), blueprint, at, 2));
-        let spot = plan.draft::<Reserved>().pick(room.unwrap_or_default(), 1).pop();
-        let spot = spot.ok_or(Refusal::new("There is no room here."))?;
-        let gone_on = self.1.map(|ticks| plan.world().resource::<CurrentTick>().after(ticks));
-        plan.then(move |subject| {
-            let parts = (Position::new(spot), Home(spot), Summoned { gone_on });
-            subject.world_scope(|world| world.spawn_blueprint(blueprint, parts));
-        });
-        Ok(())
-    }
-
-    fn spawns(&self) -> u32 {
-        1
-    }
-}
-
 pub(crate) fn plugin(app: &mut App) {
     app.declare_section::<Spawner>("spawner")
-        .declare_effect::<Spawn>("Spawn")
-        .declare_state::<Summoned>("tiles.summoned")
         .declare_state::<SpawnedGroup>("tiles.filled")
         .add_observer(unplace_group)
         .declare_system(
@@ -92,15 +60,6 @@ pub(crate) fn plugin(app: &mut App) {
                 "Spawns the group of each spawner that has just appeared.",
             ),
             spawn_groups,
-        )
-        .declare_system(
-            SystemSpec::tick(
-                TickStage::Expiry,
-                "tiles.dismiss",
-                "Removes summoned entities whose time is up.",
-            )
-            .skip_when_empty::<With<Summoned>>(),
-            remove_expired_summons,
         );
 }
 
@@ -125,19 +84,6 @@ fn unplace_group(
         let group: Vec<_> = group.map(|(entity, _, home)| ((home.0, None), entity)).collect();
         PlacementStash::unplace(world, (blueprint, Some(spawner)), homes, &group);
     });
-}
-
-/// Summons that are in combat stay until the fight ends, so that nobody is cheated of a kill.
-fn remove_expired_summons(
-    mut commands: Commands,
-    summoned: Query<(Entity, &EntityId, &Summoned), Without<InCombat>>,
-    now: Res<CurrentTick>,
-) {
-    for (entity, _, summoned) in summoned.iter().sort::<&EntityId>() {
-        if summoned.gone_on.is_some_and(|tick| tick <= now.0) {
-            commands.entity(entity).retire();
-        }
-    }
 }
 
 fn spawn_groups(

@@ -210,12 +210,23 @@ pub(crate) fn central_window(
     contents: impl FnOnce(&mut Ui),
 ) -> bool {
     let mut is_closed = false;
+    central_window_with(context, name, contents, |ui| is_closed = close_button(ui).clicked());
+    is_closed
+}
+
+/// The same window, in which `on_top` draws over the contents and does not scroll with them.
+pub(crate) fn central_window_with(
+    context: &Context,
+    name: &str,
+    contents: impl FnOnce(&mut Ui),
+    on_top: impl FnOnce(&mut Ui),
+) {
     let Some(TouchAreas { window, .. }) = TouchAreas::get(context) else {
         anchored_window(context, name, Align2::CENTER_CENTER, SCREEN_OFFSET, |ui| {
             contents(ui);
-            is_closed = close_button(ui).clicked();
+            on_top(ui);
         });
-        return is_closed;
+        return;
     };
     let room = window.shrink(widgets::window_padding(context)).size();
     let area = egui::Area::new(egui::Id::new(name)).pivot(Align2::CENTER_BOTTOM).fade_in(false);
@@ -228,9 +239,8 @@ pub(crate) fn central_window(
                 scroll.min_scrolled_height(room.y).max_height(room.y),
                 contents,
             );
-            is_closed = close_button(ui).clicked();
+            on_top(ui);
         });
     });
     context.move_to_top(shown.response.layer_id);
-    is_closed
 }

@@ -186,6 +186,11 @@ pub struct Emitter {
 }
 
 impl Emitter {
+    /// One that gives off `per_second` of `particles`, from the point `at` of a model.
+    pub fn new(particles: Id<Particles>, at: [f32; 3], per_second: f32) -> Self {
+        Self { particles, at, per_second }
+    }
+
     pub(super) fn scaled(self, scale: f32) -> Self {
         Self { at: self.at.map(|it| it * scale), ..self }
     }

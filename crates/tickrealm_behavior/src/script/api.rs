@@ -4,12 +4,14 @@ use std::{any::TypeId, sync::Arc};
 
 use bevy::prelude::*;
 use rhai::{Dynamic, Engine, INT, ImmutableString, Map};
-use tickrealm_content::{GameJson, prelude::*};
+use tickrealm_content::{GameJson, ValueHolder, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::{
     call::with_call,
+    modules::Modules,
+    reach,
     sandbox::{self, ScriptResult},
     values,
 };
@@ -85,22 +87,32 @@ pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
         .register_fn("tr", |one: ImmutableString, many: ImmutableString, values: Map| {
             template(one, Some(many), values)
         })
+        .set_module_resolver(Modules::default())
         .register_fn("act", act)
         .register_fn("act", |it: EntityHandle, name: &str| act(it, name, Dynamic::UNIT))
         .register_indexer_get(|it: &mut EntityHandle, key: ImmutableString| {
-            with_call(|world, call| {
-                let value = call.stored(world, it.0, &key).map_or(Dynamic::UNIT, values::from_data);
-                call.charge(&value).map(|()| value)
-            })
+            read_stored(ValueHolder::Entity(it.0), &key)
         })
         .register_indexer_set(|it: &mut EntityHandle, key: ImmutableString, value: Dynamic| {
-            let value = (!value.is_unit()).then(|| values::to_data(value)).transpose()?;
-            with_call(|world, call| call.store(world, it.0, &key, value))
+            write_stored(ValueHolder::Entity(it.0), &key, value)
         });
+    reach::register(&mut engine, content);
     for (name, word_fn) in words(content) {
         register_word(&mut engine, name, word_fn);
     }
     engine
+}
+
+pub(super) fn read_stored(holder: ValueHolder, key: &str) -> ScriptResult<Dynamic> {
+    with_call(|world, call| {
+        let value = call.stored(world, holder, key).map_or(Dynamic::UNIT, values::from_data);
+        call.charge(&value).map(|()| value)
+    })
+}
+
+pub(super) fn write_stored(holder: ValueHolder, key: &str, value: Dynamic) -> ScriptResult {
+    let value = (!value.is_unit()).then(|| values::to_data(value)).transpose()?;
+    with_call(|world, call| call.store(world, holder, key, value))
 }
 
 fn register_word(engine: &mut Engine, name: &'static str, word_fn: WordFn) {
@@ -119,10 +131,10 @@ fn test_condition(
     subject: EntityHandle,
     arguments: &[serde_json::Value],
 ) -> ScriptResult<Dynamic> {
-    with_call(|world, _| {
+    with_call(|world, call| {
         let condition =
             world.resource::<Content>().condition(name, arguments).map_err(|it| it.to_string())?;
-        Ok(condition.holds(world, world.entity(subject.0)).into())
+        Ok(condition.holds_in(&call.scope(world, subject.0)).into())
     })
 }
 

@@ -8,15 +8,15 @@ use std::{
 };
 
 use bevy::prelude::*;
-use rhai::{Dynamic, Engine, EvalAltResult, Position, Scope};
+use rhai::{Dynamic, Engine, EvalAltResult, Position};
 use scoped_tls::scoped_thread_local;
-use tickrealm_content::prelude::*;
+use tickrealm_content::{PendingValues, ValueHolder, prelude::*};
 use tickrealm_core::{Dice, prelude::*};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::{
     Script, ScriptFailure, ScriptSettings, api::EntityHandle, hooks::Hook, memory::MemoryBudget,
-    sandbox::ScriptResult, suspend::SuspendedHooks, values,
+    modules, sandbox::ScriptResult, suspend::SuspendedHooks, values,
 };
 
 /// The fixed cost of a call, in operations, so that the budget also limits many tiny calls.
@@ -59,6 +59,9 @@ pub(super) struct TickUsage {
 }
 
 pub(super) struct Call {
+    pub(super) script: Id<Script>,
+    pub(super) subject: Entity,
+    context: EffectContext,
     pub(super) operations: u64,
     pub(super) memory: MemoryBudget,
     pub(super) dice: Dice,
@@ -67,13 +70,22 @@ pub(super) struct Call {
     spawns: u32,
     staged: Vec<(Entity, Arc<dyn Effect>)>,
     lines: Vec<String>,
-    /// A full copy of the stored values of each entity whose values this call has changed.
-    values: BTreeMap<Entity, KeyValues>,
+    /// A full copy of the stored values of each holder whose values this call, or its plan, has changed.
+    values: BTreeMap<ValueHolder, KeyValues>,
+    /// The keys that this call has stored.
+    written: BTreeSet<(ValueHolder, String)>,
     /// The bytes that this call's effects will add to each entity's flags and timers.
     pending_flag_bytes: BTreeMap<Entity, usize>,
 }
 
 impl Call {
+    /// What a condition or a term about `entity` sees.
+    pub(super) fn scope<'a>(&'a self, world: &'a World, entity: Entity) -> Scope<'a> {
+        Scope::new(world, world.entity(self.subject))
+            .with_context(&self.context)
+            .about(world.entity(entity))
+    }
+
     /// Counts `value` toward the memory limit. Call it whenever `value` may be copied.
     pub(super) fn charge(&mut self, value: &Dynamic) -> ScriptResult {
         self.memory.charge(value, self.operations)
@@ -106,7 +118,7 @@ impl Call {
 
     /// Flags and timers have a separate limit, so that many story flags do not use up the storage for scripts.
     fn check_flags(&self, world: &World, entity: Entity, more: usize) -> ScriptResult {
-        let kept = self.values.get(&entity).or_else(|| world.get(entity));
+        let kept = self.values.get(&ValueHolder::Entity(entity)).or_else(|| world.get(entity));
         let flags = kept.into_iter().flat_map(|it| it.iter()).filter(|(_, it)| values::is_flag(it));
         let timers = world.get::<Timers>(entity).into_iter().flat_map(Timers::labels);
         let held: usize =
@@ -131,75 +143,93 @@ impl Call {
     pub(super) fn stored<'a>(
         &'a self,
         world: &'a World,
-        entity: Entity,
+        holder: ValueHolder,
         key: &str,
     ) -> Option<&'a DataValue> {
-        self.values.get(&entity).or_else(|| world.get(entity))?.get(key)
+        self.values.get(&holder).or_else(|| holder.values(world))?.get(key)
     }
 
     pub(super) fn store(
         &mut self,
         world: &World,
-        entity: Entity,
+        holder: ValueHolder,
         key: &str,
         value: Option<DataValue>,
     ) -> ScriptResult {
         let is_flag = value.as_ref().is_some_and(values::is_flag);
-        if is_flag && !self.stored(world, entity, key).is_some_and(values::is_flag) {
+        if let ValueHolder::Entity(entity) = holder
+            && is_flag
+            && !self.stored(world, holder, key).is_some_and(values::is_flag)
+        {
             self.check_flags(world, entity, values::flag_bytes(key))?;
         }
+        self.written.insert((holder, key.to_owned()));
         let kept = self
             .values
-            .entry(entity)
-            .or_insert_with(|| world.get(entity).cloned().unwrap_or_default());
+            .entry(holder)
+            .or_insert_with(|| holder.values(world).cloned().unwrap_or_default());
         let Some(value) = value else {
             kept.remove(key);
             return Ok(());
         };
-        let (before, limit) = (kept.insert(key.to_owned(), value), self.limits.stored_bytes);
-        if is_flag || values::stored_bytes(kept) <= limit as usize {
+        let before = kept.insert(key.to_owned(), value);
+        let (bytes, limit, place, setting) = match holder {
+            ValueHolder::World => {
+                (values::all_bytes(kept), self.limits.world_bytes, "the world", "world_bytes")
+            }
+            ValueHolder::Entity(_) if is_flag => return Ok(()),
+            ValueHolder::Entity(_) => {
+                (values::stored_bytes(kept), self.limits.stored_bytes, "one entity", "stored_bytes")
+            }
+        };
+        if bytes <= limit as usize {
             return Ok(());
         }
         // Undo the change, since the script may catch the error and continue.
         kept.remove(key);
         kept.extend(before.map(|value| (key.to_owned(), value)));
-        Err(format!("over {limit} bytes stored on one entity (the setting `scripts.stored_bytes`)")
+        Err(format!("over {limit} bytes stored on {place} (the setting `scripts.{setting}`)")
             .into())
     }
 
     fn stage(self, plan: &mut Plan) -> Verdict {
-        for (entity, values) in self.values {
-            stage_values(plan, entity, values)?;
+        for (holder, key) in &self.written {
+            plan.store(*holder, key, self.stored(plan.world(), *holder, key).cloned());
         }
         self.staged
             .into_iter()
-            .try_for_each(|(subject, effect)| plan.about(subject, |plan| effect.stage(plan)))
+            .try_for_each(|(subject, effect)| plan.aimed_at(subject, |plan| effect.stage(plan)))
     }
 }
 
-/// Only what differs is written, since other effects of the plan may set flags.
-fn stage_values(plan: &mut Plan, entity: Entity, mut values: KeyValues) -> Verdict {
-    let before = plan.world().get::<KeyValues>(entity).cloned().unwrap_or_default();
-    let gone: Vec<_> = before.keys().filter(|&key| !values.contains_key(key)).cloned().collect();
-    values.retain(|key, value| before.get(key) != Some(value));
-    if values.is_empty() && gone.is_empty() {
-        return Ok(());
-    }
-    plan.about(entity, |plan| {
-        plan.then(move |entity| {
-            let mut kept = entity.entry::<KeyValues>().or_default().into_mut();
-            kept.retain(|key, _| !gone.contains(key));
-            kept.extend(values.0);
-        });
-        Ok(())
-    })
+/// The stored values of the holders that earlier effects of `plan` change, with those changes.
+fn planned_values(plan: &Plan) -> BTreeMap<ValueHolder, KeyValues> {
+    let changed = plan.scope().draft::<PendingValues>().into_iter().flat_map(|it| it.iter());
+    let merged = changed.map(|(&holder, changes)| {
+        let mut all = holder.values(plan.world()).cloned().unwrap_or_default();
+        all.retain(|key, _| !changes.contains_key(key));
+        all.extend(changes.iter().filter_map(|(key, value)| Some((key.clone(), value.clone()?))));
+        (holder, all)
+    });
+    merged.collect()
 }
 
-/// Calls a hook with the plan's subject followed by `arguments`, and adds the hook's staged to `plan`.
+/// Calls a hook with the plan's subject followed by `arguments`, and adds what the hook lists to `plan`.
 pub(super) fn stage(
     plan: &mut Plan,
     id: Id<Script>,
     hook: Hook,
+    arguments: Vec<Dynamic>,
+) -> Verdict {
+    stage_function(plan, id, hook, None, arguments)
+}
+
+/// Like [`stage`], but with a `function` it calls that in place of the hook.
+pub(super) fn stage_function(
+    plan: &mut Plan,
+    id: Id<Script>,
+    hook: Hook,
+    function: Option<&str>,
     arguments: Vec<Dynamic>,
 ) -> Verdict {
     let world = plan.world();
@@ -212,20 +242,30 @@ pub(super) fn stage(
     if is_suspended || usage.operations >= u64::from(limits.operations_per_tick) {
         return Err(Refusal::unavailable());
     }
-    let Some(program) = script.hook(hook) else {
+    let Some(program) = script.program(hook, function) else {
         let missing = "the script has no such function".into();
         usage.failures.push(ScriptFailure::new(content.id_text(id), hook, &missing, &limits));
         return Err(Refusal::unavailable());
     };
     let arguments = [Dynamic::from(EntityHandle(plan.subject().id()))].into_iter().chain(arguments);
-    let mut scope: Scope =
+    let mut scope: rhai::Scope =
         program.parameters.iter().map(ToString::to_string).zip(arguments).collect();
 
     // Random streams need `&mut World`, so the dice are seeded from the tick and the operations used so far in it.
     let moment = [world.resource::<CurrentTick>().0, usage.operations].map(u64::to_le_bytes);
+    let imported = modules::imports(&script.ast, content)
+        .flat_map(|it| modules::with_imports(it, content))
+        .flatten();
+    let temporaries = imported
+        .filter_map(|it| content.file(it))
+        .map(|it| it.temporaries)
+        .fold(script.temporaries, u64::max);
     let call = RefCell::new(Call {
+        script: id,
+        subject: plan.subject().id(),
+        context: plan.scope().context().clone(),
         operations: 0,
-        memory: MemoryBudget::new(limits.memory_mib, script.temporaries),
+        memory: MemoryBudget::new(limits.memory_mib, temporaries),
         dice: Dice::new(xxh3_64_with_seed(
             moment.as_flattened(),
             world.resource::<Random>().seed(),
@@ -235,7 +275,8 @@ pub(super) fn stage(
         spawns: 0,
         staged: Vec::new(),
         lines: Vec::new(),
-        values: BTreeMap::new(),
+        values: planned_values(plan),
+        written: BTreeSet::new(),
         pending_flag_bytes: BTreeMap::new(),
     });
     let run = || interpreter.engine.run_ast_with_scope(&mut scope, &program.body);

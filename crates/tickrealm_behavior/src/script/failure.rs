@@ -32,9 +32,12 @@ impl ScriptFailure {
         mut error: &EvalAltResult,
         limits: &ScriptSettings,
     ) -> Self {
-        let mut line = error.position().line();
-        while let EvalAltResult::ErrorInFunctionCall(_, _, inner, _) = error {
-            (error, line) = (inner, inner.position().line().or(line));
+        let (mut file, mut line) = (file, error.position().line());
+        while let EvalAltResult::ErrorInFunctionCall(_, module, inner, _) = error {
+            if let Some(inner_line) = inner.position().line() {
+                (file, line) = (if module.is_empty() { file } else { module }, Some(inner_line));
+            }
+            error = inner;
         }
         let message = match error {
             EvalAltResult::ErrorTerminated(..) => {

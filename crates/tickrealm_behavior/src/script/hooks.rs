@@ -48,7 +48,7 @@ impl Hook {
             Self::Hit => &["me", "attacker", "damage"],
             Self::Death => &["me", "killer"],
             Self::Trigger => &["me", "visitor", "event"],
-            Self::Run => &["subject"],
+            Self::Run => &["subject", "event"],
         }
     }
 }
@@ -275,8 +275,13 @@ fn run_queued_call(
         Detail::Text(text) => text.into(),
     };
     let arguments = vec![EntityHandle::find(world, other), detail];
-    let refusal =
-        Plan::carry_out(world, entity, |plan| call::stage(plan, script, hook, arguments)).err()?;
+    let refusal = Plan::carry_out(world, entity, |plan| {
+        let target = Some(other).filter(|&it| it != EntityId::default());
+        plan.with_context(EffectContext::targeting(target), |plan| {
+            call::stage(plan, script, hook, arguments)
+        })
+    })
+    .err()?;
     // Only a player who interacted with the entity is told why the call was refused.
     let player = world.resource::<EntityIndex>().get(other).filter(|_| hook == Hook::Interact)?;
     world.resource_mut::<Outbox>().tell(player, refusal.phrase());

@@ -5,6 +5,8 @@ mod call;
 mod failure;
 mod hooks;
 mod memory;
+mod modules;
+mod reach;
 mod review;
 mod sandbox;
 mod source;
@@ -44,6 +46,8 @@ pub struct ScriptSettings {
     pub summoned: u32,
     /// The bytes that may be stored on one entity, not counting flags. Default 4,096.
     pub stored_bytes: u32,
+    /// The bytes that may be stored on the world. Default 65,536.
+    pub world_bytes: u32,
     /// Scripts cannot add a flag or timer if an entity's flags and timers would exceed this many bytes. Default
     /// 32,768.
     pub flag_bytes: u32,
@@ -63,6 +67,7 @@ impl Default for ScriptSettings {
             spawns: 8,
             summoned: 2_000,
             stored_bytes: 4_096,
+            world_bytes: 65_536,
             flag_bytes: 32_768,
             rest_ticks: 100,
         }
@@ -101,14 +106,24 @@ impl Section for ScriptSection {
     }
 }
 
-/// Effect: calls a script's `on_run`. The script's effects join the same plan as the effects listed with this one.
+/// Effect: calls a script's `on_run`, or another of its functions. The script's effects join the same plan as the effects listed with this one.
 #[derive(Deserialize)]
-#[serde(transparent)]
-struct RunScript(Id<Script>);
+struct RunScript(Id<Script>, #[serde(default)] Option<String>);
 
 impl Effect for RunScript {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        call::stage(plan, self.0, hooks::Hook::Run, Vec::new())
+        let event = reach::event(&plan.scope());
+        call::stage_function(plan, self.0, hooks::Hook::Run, self.1.as_deref(), vec![event])
+    }
+
+    fn check(&self, check: &mut Check) {
+        if let Some((script, name)) = check.content().file(self.0).zip(self.1.as_ref()) {
+            check.one_of(
+                "function",
+                name,
+                &Vec::from_iter(script.ast.iter_fn_def().map(|it| it.name.as_str())),
+            );
+        }
     }
 }
 

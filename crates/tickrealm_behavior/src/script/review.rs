@@ -6,11 +6,12 @@ use rhai::{AST, ASTNode, Expr, FnCallExpr, Stmt};
 use serde_json::Value;
 use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::{DeclaredActions, prelude::*};
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{Search, prelude::*};
 
 use super::{
     ScriptSection, api,
     hooks::Hook,
+    modules, reach,
     sandbox::UNAVAILABLE,
     source::{Script, line_and_column, walk},
     variables::{review_comparisons, review_properties},
@@ -52,6 +53,9 @@ pub(super) fn review_scripts(review: &mut Review) {
     for (_, data) in content.iter::<KeyValues>() {
         data.keys().for_each(|key| _ = of_entities.remove(key));
     }
+    // A script may well store a value under the name of a term.
+    reach::terms(content).for_each(|(name, _)| _ = of_entities.remove(name));
+    of_entities.remove("owner");
     for id in review.ids::<Script>() {
         let Some(Script { ast, .. }) = content.file(id) else { continue };
         let called = review_calls(review, id, ast, &offered);
@@ -87,11 +91,32 @@ fn review_calls(
             _ => return,
         };
         called.insert(call.name.to_string());
-        if let Some((message, help)) = call_error(review, call, is_method, [&own, offered]) {
+        let error = match call.namespace.is_empty() {
+            true => call_error(review, call, is_method, [&own, offered]),
+            false => imported_call_error(review, ast, call),
+        };
+        if let Some((message, help)) = error {
             review.report(review.place_in_file(id, line_and_column(*at)), message, help);
         }
     });
     called
+}
+
+fn imported_call_error(
+    review: &mut Review,
+    ast: &AST,
+    call: &FnCallExpr,
+) -> Option<(String, String)> {
+    let has_alias = |it: &&Stmt| matches!(it, Stmt::Import(import, _) if import.1.name == call.namespace.root());
+    let (path, _) = modules::imported_path(ast.statements().iter().find(has_alias)?)?;
+    let module = &review.content().file::<Script>(review.content().id(path)?)?.ast;
+    let fits =
+        module.iter_fn_def().any(|it| it.name == call.name && it.params.len() == call.args.len());
+    let known: Vec<_> =
+        module.iter_fn_def().map(|it| it.name.as_str()).filter(|&it| it != call.name).collect();
+    let message =
+        format!("{path} has no function `{}` that takes {} arguments", call.name, call.args.len());
+    (!fits).then(|| (message, review.suggestion(&call.name, &known, "define it there")))
 }
 
 fn call_error(
@@ -119,6 +144,28 @@ fn call_error(
         return (!known.contains(&action.as_str())).then(|| {
             (format!("unknown action `{action}`"), review.suggestion(action, &known, &help()))
         });
+    } else if let Some(Expr::StringConstant(argument, _)) = call.args.last()
+        && !own.contains_key(name)
+        && let Err(why) = review.content().check_term(name, argument)
+    {
+        return Some((why, "give it an id that content defines".to_owned()));
+    } else if let ("after", Some(Expr::StringConstant(function, _))) =
+        (name, call.args.get(1 + usize::from(!is_method)))
+        && !own.contains_key(name)
+        && !own.contains_key(function.as_str())
+    {
+        let help = review.suggestion(
+            function,
+            &Vec::from_iter(own.keys().map(String::as_str)),
+            "define it in this file",
+        );
+        return Some((format!("unknown function `{function}`"), help));
+    } else if let ("find", Some(search @ Value::Object(_))) =
+        (name, call.args.last().and_then(literal))
+        && !own.contains_key(name)
+        && let Err(why) = review.content().read_argument::<Search>(&search)
+    {
+        return Some((format!("`find`: {why}"), "give it the fields of a search".to_owned()));
     } else if BUILT_IN.contains(&name) {
         return None;
     } else if let Some((_, instead)) =
@@ -180,11 +227,13 @@ fn review_uses(review: &mut Review) {
     let mut used: BTreeSet<_> = content.iter::<ScriptSection>().map(|it| it.1.0).collect();
     for (run, id) in runs.iter().filter_map(|it| Some((it, content.id::<Script>(it.string?)?))) {
         used.insert(id);
-        if !has(id, Hook::Run) {
+        if run.second.is_none_or(|it| it == ")") && !has(id, Hook::Run) {
             let message = format!("{} has no `on_run` to call", content.id_text(id));
             review.report(run.place, message, "give it `fn on_run(subject)`");
         }
     }
+    let scripts = review.ids::<Script>().filter_map(|id| content.file(id));
+    used.extend(scripts.flat_map(|it| modules::imports(&it.ast, content)));
     let may_run_any = runs.iter().any(|it| it.string.is_none());
     for id in review.ids::<Script>().filter(|id| !used.contains(id) && !may_run_any) {
         let help =
@@ -226,6 +275,7 @@ pub(super) fn literal(argument: &Expr) -> Option<Value> {
         Expr::StringConstant(text, _) => Some(text.as_str().into()),
         Expr::IntegerConstant(number, _) => Some((*number).into()),
         Expr::BoolConstant(truth, _) => Some((*truth).into()),
+        Expr::Array(all, _) => all.iter().map(literal).collect::<Option<_>>().map(Value::Array),
         Expr::Map(map, _) => {
             let entries = map.0.iter().map(|(key, it)| Some((key.name.to_string(), literal(it)?)));
             entries.collect::<Option<_>>().map(Value::Object)

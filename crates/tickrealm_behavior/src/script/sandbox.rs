@@ -12,7 +12,7 @@ use super::call::with_call;
 
 const STRING_BYTES: usize = 2_048;
 /// The most elements in one value, counting nested ones.
-const ELEMENTS: usize = 256;
+pub(super) const ELEMENTS: usize = 256;
 /// The most bytes of map keys in one value.
 const KEY_BYTES: usize = 4_096;
 const VARIABLES: usize = 128;
@@ -21,8 +21,8 @@ pub(super) const EXPRESSION_DEPTH: (usize, usize) = (32, 32);
 
 /// Functions that Rhai's library has and scripts do not, each with what to do instead.
 pub(super) const UNAVAILABLE: [(&str, &str); 3] = [
-    ("timestamp", "count ticks with `tick()`"),
-    ("sleep", "start a timer, or count ticks in `on_tick`"),
+    ("timestamp", "use `now()` or `tick()`"),
+    ("sleep", "use `after`, or count ticks in `on_tick`"),
     ("parse_json", "write a map, as in `#{key: 1}`"),
 ];
 
@@ -43,11 +43,12 @@ pub(super) fn engine() -> Engine {
         .set_max_map_size(ELEMENTS)
         .set_max_variables(VARIABLES)
         .set_max_expr_depths(EXPRESSION_DEPTH.0, EXPRESSION_DEPTH.1);
-    for symbol in ["import", "eval", "Fn", "curry", "this"] {
+    for symbol in ["eval", "Fn", "curry", "this"] {
         engine.disable_symbol(symbol);
     }
-    let no_clock =
-        || -> ScriptResult { Err("scripts have no clock; count ticks with `tick()`".into()) };
+    let no_clock = || -> ScriptResult {
+        Err("scripts have no clock of their own; use `now()` or `tick()`".into())
+    };
     engine
         .register_fn("sleep", move |_: INT| no_clock())
         .register_fn("sleep", move |_: FLOAT| no_clock())

@@ -1,6 +1,9 @@
 //! Compiles a script's file, and checks it for mistakes before it runs.
 
-use std::sync::LazyLock;
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, LazyLock, Mutex, PoisonError},
+};
 
 use rhai::{AST, ASTNode, Engine, Expr, ImmutableString, ParseErrorType, Position, Stmt};
 use tickrealm_content::{TextFault, prelude::*};
@@ -9,7 +12,7 @@ use tickrealm_core::prelude::*;
 use super::{
     api,
     hooks::Hook,
-    memory,
+    memory, modules,
     review::literal,
     sandbox::{self, EXPRESSION_DEPTH},
 };
@@ -17,7 +20,9 @@ use super::{
 pub(super) struct Script {
     pub(super) ast: AST,
     pub(super) temporaries: u64,
-    hooks: [Option<Program>; Hook::ALL.len()],
+    hooks: [Option<Arc<Program>>; Hook::ALL.len()],
+    /// The other functions that `RunScript` has called.
+    others: Mutex<BTreeMap<String, Arc<Program>>>,
 }
 
 /// The body of a hook, as a script of its own. Rhai reports an exceeded limit at the line of the outermost call, so
@@ -28,10 +33,11 @@ pub(super) struct Program {
 }
 
 impl Program {
-    fn of(hook: Hook, ast: &AST) -> Option<Self> {
-        let function = ast.iter_fn_def().find(|it| it.name == hook.name())?;
+    fn of(name: &str, ast: &AST) -> Option<Arc<Self>> {
+        let function = ast.iter_fn_def().find(|it| it.name == name)?;
         let span = function.body.start_position()..=function.body.end_position();
-        let mut statements = Vec::new();
+        // These are the imports.
+        let mut statements = ast.statements().to_vec();
         ast.walk(&mut |path| {
             if let &[ASTNode::Stmt(outermost)] = path
                 && span.contains(&outermost.position())
@@ -41,17 +47,27 @@ impl Program {
             true
         });
         let body = AST::new(statements, ast.shared_lib().clone());
-        Some(Self { parameters: function.params.to_vec(), body })
+        Some(Arc::new(Self { parameters: function.params.to_vec(), body }))
     }
 }
 
 impl Script {
-    pub(super) fn hook(&self, hook: Hook) -> Option<&Program> {
-        self.hooks[hook as usize].as_ref()
+    /// The function `name`, or else that of `hook`.
+    pub(super) fn program(&self, hook: Hook, name: Option<&str>) -> Option<Arc<Program>> {
+        let Some(name) = name else { return self.hooks[hook as usize].clone() };
+        let mut others = self.others.lock().unwrap_or_else(PoisonError::into_inner);
+        if !others.contains_key(name) {
+            others.insert(name.to_owned(), Program::of(name, &self.ast)?);
+        }
+        others.get(name).cloned()
+    }
+
+    pub(super) fn has_function(&self, name: &str) -> bool {
+        self.ast.iter_fn_def().any(|it| it.name == name)
     }
 
     pub(super) fn has(&self, hook: Hook) -> bool {
-        self.hook(hook).is_some()
+        self.hooks[hook as usize].is_some()
     }
 }
 
@@ -85,18 +101,37 @@ impl TextFile for Script {
             };
             TextFault::new(line_and_column(error.position()), message)
         })?;
-        if let Some(stray) = ast.statements().first() {
-            let message = "a script holds only functions, and this is outside any".to_owned();
+        let mut nested_import = None;
+        walk(&ast, &mut |path| {
+            if let [.., ASTNode::Stmt(Stmt::Import(_, at))] = path
+                && ast.statements().iter().all(|it| it.position() != *at)
+            {
+                nested_import.get_or_insert(*at);
+            }
+        });
+        if let Some(at) = nested_import {
+            return Err(TextFault::new(
+                line_and_column(at),
+                "`import` goes at the top of the script, outside any function",
+            ));
+        }
+        if let Some(stray) = ast.statements().iter().find(|it| modules::imported_path(it).is_none())
+        {
+            let message =
+                "a script holds only functions and imports, and this is outside any function"
+                    .to_owned();
             return Err(TextFault::new(line_and_column(stray.position()), message));
         }
         Ok(Self {
-            hooks: Hook::ALL.map(|hook| Program::of(hook, &ast)),
+            hooks: Hook::ALL.map(|hook| Program::of(hook.name(), &ast)),
+            others: Mutex::default(),
             temporaries: memory::max_temporaries(&ast),
             ast,
         })
     }
 
     fn check(&self, check: &mut Check) {
+        modules::check_imports(&self.ast, check);
         let names = Hook::ALL.map(Hook::name);
         for function in self.ast.iter_fn_def().filter(|it| it.name.starts_with("on_")) {
             let Some(hook) = Hook::ALL.into_iter().find(|hook| function.name == hook.name()) else {
@@ -123,6 +158,7 @@ impl TextFile for Script {
                 | ASTNode::Stmt(Stmt::FnCall(call, at)),
             ) = path.last()
                 && call.name.starts_with(char::is_uppercase)
+                && call.namespace.is_empty()
             {
                 check.one_of_at(line_and_column(*at), "word", &call.name, &known);
             }

@@ -83,6 +83,11 @@ pub(super) fn stored_bytes(values: &KeyValues) -> usize {
     values.iter().filter(|(_, value)| !is_flag(value)).map(entry_bytes).sum()
 }
 
+/// The same, with flags.
+pub(super) fn all_bytes(values: &KeyValues) -> usize {
+    values.iter().map(entry_bytes).sum()
+}
+
 fn entry_bytes((key, value): (&String, &DataValue)) -> usize {
     key.len() + bytes_of(value)
 }

@@ -71,7 +71,11 @@ fn entity_parameters(ast: &AST, functions: &Functions) -> BTreeSet<Parameter> {
     });
     let hooks = functions.0.values().filter(|it| it.0.starts_with("on_"));
     let mut due: Vec<_> = hooks
-        .flat_map(|(name, all)| all.iter().take(2).map(|it| (name.clone(), it.clone())))
+        .flat_map(|(name, all)| {
+            all.iter()
+                .take(if name == Hook::Run.name() { 1 } else { 2 })
+                .map(|it| (name.clone(), it.clone()))
+        })
         .collect();
     let mut found = BTreeSet::new();
     while let Some(parameter) = due.pop() {
@@ -113,7 +117,7 @@ pub(super) fn review_properties(
     });
     if let Some(&at) = stored.get("health") {
         let message = "`.health` is a stored value, and setting it does not change the health";
-        let help = "use `Heal` or `HurtPlayers`, or write `[\"health\"]` if you mean the value";
+        let help = "use `Heal` or `Damage`, or write `[\"health\"]` if you mean the value";
         review.report(review.place_in_file(id, line_and_column(at)), message, help);
     }
     for (name, at) in read.into_iter().filter(|it| !stored.contains_key(&it.0)) {

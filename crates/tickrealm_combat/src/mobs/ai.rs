@@ -10,6 +10,8 @@ use super::{Aggression, MobCombat, tolerance::AggressionTolerance};
 use crate::{Hit, attack::check_can_attack, prelude::*};
 
 const CELL_TILES: i32 = 16;
+const NOTICE_RANGE: &str = "notice_range";
+const MAX_NOTICE_TILES: i32 = 32;
 
 fn combat_of<'a>(world: &'a World, mob: EntityRef) -> Option<&'a MobCombat> {
     world.resource::<Content>().of_entity(mob)
@@ -21,8 +23,11 @@ fn target_of<'a>(world: &'a World, mob: EntityRef) -> Option<EntityRef<'a>> {
 }
 
 pub(crate) fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) -> bool {
-    let distance =
-        mob.get::<Home>().zip(target.get::<Position>()).map(|(home, at)| at.distance(home.0));
+    let owner = mob
+        .get::<Owner>()
+        .and_then(|it| world.get::<Position>(world.resource::<EntityIndex>().get(it.0)?));
+    let home = owner.map(|at| at.tile()).or(mob.get::<Home>().map(|home| home.0));
+    let distance = home.zip(target.get::<Position>()).map(|(home, at)| at.distance(home));
     distance
         .zip(combat_of(world, mob))
         .is_some_and(|(distance, it)| distance > u32::from(it.leash) + u32::from(it.reach))
@@ -92,8 +97,15 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
     let now = world.resource::<CurrentTick>().0;
     let settings = world.resource::<CombatSettings>();
     let tolerance = u64::from(settings.tolerance_ticks);
-    let notices = |player: EntityRef| {
-        let there = area_of(player).filter(|&there| here.distance(there) <= range.into())?;
+    // The stat counts on both sides: on a mob it sharpens its senses, and on a player it gives them away.
+    let has_stat = Stat::is_in_use(world, NOTICE_RANGE);
+    let stat =
+        |it| if has_stat { Scope::new(world, it).modified(NOTICE_RANGE, 0.0) as i32 } else { 0 };
+    let range = i32::from(range).saturating_add(stat(mob));
+    let notices = |player| {
+        let reach = u32::try_from(range.saturating_add(stat(player)).min(MAX_NOTICE_TILES)).ok()?;
+        let there = area_of(player)
+            .filter(|&there| here.distance(there) <= reach && !player.contains::<Private>())?;
         let is_too_strong = player.get::<CombatLevel>()?.0
             > level.saturating_mul(settings.aggression_level_factor)
             && !any_level
@@ -107,7 +119,8 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
         (!is_ignored && check_can_attack(world, mob, player).is_ok())
             .then(|| player.get().copied())?
     };
-    let nearby = world.resource::<PlayerCells>().near(here, range.into());
+    let nearby =
+        world.resource::<PlayerCells>().near(here, if has_stat { MAX_NOTICE_TILES } else { range });
     Some(nearby.filter_map(|player| notices(world.get_entity(player).ok()?)).collect())
 }
 

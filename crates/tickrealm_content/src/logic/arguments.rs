@@ -1,6 +1,6 @@
 //! Builds conditions and effects from JSON values, for scripts that call them as functions.
 
-use std::sync::Arc;
+use std::{cell::Cell, sync::Arc};
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -8,6 +8,16 @@ use tickrealm_core::wire::SerdeContext;
 
 use super::registry::Readers;
 use crate::{prelude::*, shape::has_fields};
+
+thread_local! {
+    static IS_READING_ARGUMENTS: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether the values that are being read come from a script. Their texts may be a player's, so they are never taken
+/// for formulas.
+pub(crate) fn is_reading_arguments() -> bool {
+    IS_READING_ARGUMENTS.get()
+}
 
 /// Why a condition or an effect could not be built from its arguments.
 #[derive(Debug, thiserror::Error)]
@@ -52,8 +62,20 @@ impl Content {
         let reader = readers
             .get(name)
             .ok_or_else(|| error("there is no such condition or effect".to_owned()))?;
+        self.reading_arguments(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
+    }
+
+    /// Reads a value that a script has passed, as the arguments of words are read.
+    pub fn read_argument<T: DeserializeOwned>(&self, value: &Value) -> serde_json::Result<T> {
+        self.reading_arguments(|| T::deserialize(value))
+    }
+
+    fn reading_arguments<T>(&self, read: impl FnOnce() -> T) -> T {
         let spelling = SerdeContext { content: Some(self.names()), ..SerdeContext::default() };
-        spelling.scope(|| (reader.values)(arguments)).map_err(|it| error(it.to_string()))
+        let outer = IS_READING_ARGUMENTS.replace(true);
+        let value = spelling.scope(read);
+        IS_READING_ARGUMENTS.set(outer);
+        value
     }
 }
 

@@ -5,15 +5,15 @@ use serde::Deserialize;
 use tickrealm_core::{Recipients, prelude::*};
 
 use super::registry::LogicNode;
-use crate::{ContentText, prelude::*};
+use crate::{ContentText, ValueHolder, prelude::*};
 
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Not(LogicNode<dyn Condition>);
 
 impl Condition for Not {
-    fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        !self.0.0.holds(world, subject)
+    fn holds_in(&self, scope: &Scope) -> bool {
+        !self.0.0.holds_in(scope)
     }
 }
 
@@ -22,14 +22,8 @@ impl Condition for Not {
 struct AnyOf(Vec<LogicNode<dyn Condition>>);
 
 impl Condition for AnyOf {
-    fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        self.0.iter().any(|node| node.0.holds(world, subject))
-    }
-}
-
-impl Condition for Conditions {
-    fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        self.hold(world, subject.id())
+    fn holds_in(&self, scope: &Scope) -> bool {
+        self.0.iter().any(|node| node.0.holds_in(scope))
     }
 }
 
@@ -38,22 +32,22 @@ impl Condition for Conditions {
 struct Flag(String);
 
 impl Condition for Flag {
-    fn holds(&self, _: &World, subject: EntityRef) -> bool {
-        let values = subject.get::<KeyValues>();
-        values.and_then(|values| values.get(&self.0)) == Some(&DataValue::Bool(true))
+    fn holds_in(&self, scope: &Scope) -> bool {
+        scope.stored(ValueHolder::Entity(scope.subject().id()), &self.0)
+            == Some(&DataValue::Bool(true))
     }
 }
 
-#[derive(Clone, Deserialize)]
+#[derive(Deserialize)]
 struct SetFlag(String, bool);
 
 impl Effect for SetFlag {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let Self(key, value) = self.clone();
-        plan.then(move |subject| {
-            let mut values = subject.entry::<KeyValues>().or_default();
-            values.get_mut().insert(key, DataValue::Bool(value));
-        });
+        plan.store(
+            ValueHolder::Entity(plan.subject().id()),
+            &self.0,
+            Some(DataValue::Bool(self.1)),
+        );
         Ok(())
     }
 
@@ -69,13 +63,79 @@ struct Tell(ContentText);
 
 impl Effect for Tell {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (player, text) = (plan.subject().id(), self.0.0.clone());
+        let (player, text) = (plan.subject().id(), self.0.fill(&plan.scope()));
         plan.then(move |subject| subject.resource_mut::<Outbox>().tell(player, text));
         Ok(())
     }
 
     fn check(&self, check: &mut Check) {
-        check.translatable(&self.0.0);
+        self.0.check(check);
+    }
+}
+
+/// Adds a line to every player's message log.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Announce(ContentText);
+
+impl Effect for Announce {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let text = self.0.fill(&plan.scope());
+        plan.then(move |subject| subject.resource_mut::<Outbox>().tell_everyone(text));
+        Ok(())
+    }
+
+    fn check(&self, check: &mut Check) {
+        self.0.check(check);
+    }
+}
+
+/// Has the subject's model play a gesture, such as `"cast"`.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Animate(String);
+
+impl Effect for Animate {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let actor = plan.subject().id();
+        let gesture = Gesture::new(EntityId::of(plan.world(), actor), self.0.clone());
+        plan.then(move |subject| subject.resource_mut::<Outbox>().to_viewers(actor, gesture));
+        Ok(())
+    }
+}
+
+/// Changes the model with which the subject is drawn.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct SetModel(Id<Model>);
+
+impl Effect for SetModel {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let visual = Visual(self.0);
+        plan.then(move |subject| _ = subject.insert(visual));
+        Ok(())
+    }
+}
+
+/// Changes what the subject is called. A player keeps their name.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct SetName(ContentText);
+
+impl Effect for SetName {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        if plan.subject().contains::<Player>() {
+            return Err(Refusal::unavailable());
+        }
+        let name = self.0.fill(&plan.scope());
+        plan.then(move |subject| {
+            _ = subject.insert((Name::new(name.untranslated()), NamePhrase(name)))
+        });
+        Ok(())
+    }
+
+    fn check(&self, check: &mut Check) {
+        self.0.check(check);
     }
 }
 
@@ -99,7 +159,7 @@ struct Say(ContentText);
 impl Effect for Say {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let speaker = plan.subject().id();
-        let (id, text) = (EntityId::of(plan.world(), speaker), self.0.0.clone());
+        let (id, text) = (EntityId::of(plan.world(), speaker), self.0.fill(&plan.scope()));
         plan.then(move |subject| {
             let mut outbox = subject.resource_mut::<Outbox>();
             outbox.translated(Recipients::Viewers(speaker), text, move |it| {
@@ -110,11 +170,11 @@ impl Effect for Say {
     }
 
     fn check(&self, check: &mut Check) {
-        check.translatable(&self.0.0);
+        self.0.check(check);
     }
 }
 
-pub(crate) fn plugin(app: &mut App) {
+pub(super) fn plugin(app: &mut App) {
     app.declare_condition::<Not>("Not")
         .declare_condition::<AnyOf>("AnyOf")
         .declare_condition::<Conditions>("AllOf")
@@ -123,5 +183,9 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_effect::<Say>("Say")
         .declare_effect::<SetFlag>("SetFlag")
         .declare_effect::<Tell>("Tell")
+        .declare_effect::<SetModel>("SetModel")
+        .declare_effect::<SetName>("SetName")
+        .declare_effect::<Announce>("Announce")
+        .declare_effect::<Animate>("Animate")
         .declare_review("flags", super::review::review_flags);
 }

@@ -2,10 +2,16 @@
 
 mod arguments;
 mod basic;
+mod context;
+mod control;
+mod event;
+mod follow_up;
 mod on_component;
 mod plan;
 mod registry;
 mod review;
+mod schedule;
+mod scope;
 
 use std::sync::Arc;
 
@@ -13,22 +19,38 @@ use bevy::{ecs::component::Mutable, prelude::*};
 use serde::{Deserialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 
-pub use self::{arguments::WordError, plan::Plan};
+pub use self::{
+    arguments::WordError,
+    context::{ContextItem, EffectContext},
+    event::{AwaitedEvents, GameEvent},
+    plan::Plan,
+    schedule::After,
+    scope::{DefaultTarget, Scope},
+};
 pub(crate) use self::{
-    basic::plugin,
-    registry::{LogicRegistry, LogicUse, take_uses},
+    arguments::is_reading_arguments,
+    registry::{LogicRegistry, LogicUse, record_check, take_uses, to_serde_error},
 };
 use self::{
     on_component::{ComponentCondition, ComponentEffect},
     registry::{LogicNode, Reader},
 };
-use crate::Check;
 use crate::schema::{report_duplicate_key, schema};
+use crate::{Check, Term};
 
 /// A question about a subject, such as `HasItem(item: "coins", count: 5)`.
+///
+/// Implement either `holds` or `holds_in`.
 pub trait Condition: Send + Sync + 'static {
     /// Whether it is true of `subject`.
-    fn holds(&self, world: &World, subject: EntityRef) -> bool;
+    fn holds(&self, world: &World, subject: EntityRef) -> bool {
+        self.holds_in(&Scope::new(world, subject))
+    }
+
+    /// The same, for a condition that needs more than its subject, such as one with a formula.
+    fn holds_in(&self, scope: &Scope) -> bool {
+        self.holds(scope.world(), scope.subject())
+    }
 
     /// Reports what its types cannot rule out, wherever content writes it. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
@@ -76,7 +98,13 @@ impl Conditions {
     /// Whether all are true of `subject`.
     pub fn hold(&self, world: &World, subject: Entity) -> bool {
         let subject = world.get_entity(subject);
-        subject.is_ok_and(|subject| self.0.iter().all(|node| node.0.holds(world, subject)))
+        subject.is_ok_and(|subject| self.holds(world, subject))
+    }
+}
+
+impl Condition for Conditions {
+    fn holds_in(&self, scope: &Scope) -> bool {
+        self.0.iter().all(|node| node.0.holds_in(scope))
     }
 }
 
@@ -134,6 +162,12 @@ pub trait DeclareWord {
         name: &'static str,
         change: fn(&mut C, &A),
     ) -> &mut Self;
+
+    /// Lets formulas read `term` as `name`. Scripts get it as a method of entities.
+    fn declare_term(&mut self, name: &'static str, term: Term) -> &mut Self;
+
+    /// Lets content wait for the [`GameEvent`] `name`. `values` are the names that formulas can read from `event`.
+    fn declare_event(&mut self, name: &'static str, values: &'static [&'static str]) -> &mut Self;
 }
 
 impl DeclareWord for App {
@@ -172,6 +206,20 @@ impl DeclareWord for App {
         };
         add_effect(self, name, Reader::new(make))
     }
+
+    fn declare_term(&mut self, name: &'static str, term: Term) -> &mut Self {
+        if schema(self).logic.terms.insert(name, term).is_some() {
+            report_duplicate_key(self, name, "terms".to_owned());
+        }
+        self
+    }
+
+    fn declare_event(&mut self, name: &'static str, values: &'static [&'static str]) -> &mut Self {
+        if schema(self).logic.events.insert(name, values).is_some() {
+            report_duplicate_key(self, name, "events".to_owned());
+        }
+        self
+    }
 }
 
 fn add_condition<'a>(
@@ -190,4 +238,11 @@ fn add_effect<'a>(app: &'a mut App, name: &'static str, reader: Reader<dyn Effec
         report_duplicate_key(app, name, "effects".to_owned());
     }
     app
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.init_resource::<scope::DiceCount>()
+        .init_resource::<follow_up::Nesting>()
+        .init_resource::<AwaitedEvents>()
+        .add_plugins((basic::plugin, control::plugin, schedule::plugin));
 }

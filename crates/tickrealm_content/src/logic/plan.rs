@@ -3,6 +3,10 @@ use std::any::Any;
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
+use crate::{EffectContext, Scope};
+
+pub(super) type Draft = (Box<dyn Any>, fn(Box<dyn Any>, &mut World));
+
 /// A transaction of effects: changes that are validated but not yet applied.
 ///
 /// Each [`Effect`](crate::Effect) looks at the unchanged world, and either refuses or adds steps that
@@ -10,7 +14,8 @@ use tickrealm_core::prelude::*;
 pub struct Plan<'w> {
     world: &'w World,
     subject: Entity,
-    drafts: Vec<(Box<dyn Any>, fn(Box<dyn Any>, &mut World))>,
+    context: EffectContext,
+    drafts: Vec<Draft>,
     steps: Vec<(Entity, Box<dyn FnOnce(&mut EntityWorldMut)>)>,
 }
 
@@ -22,7 +27,7 @@ impl<'w> Plan<'w> {
         stage: impl FnOnce(&mut Plan) -> Verdict,
     ) -> Verdict {
         world.get_entity(subject).map_err(|_| Refusal::unavailable())?;
-        let mut plan = Plan { world, subject, drafts: Vec::new(), steps: Vec::new() };
+        let mut plan = Plan::new(world, subject);
         stage(&mut plan)?;
         let Plan { drafts, steps, .. } = plan;
         for (draft, commit) in drafts {
@@ -35,6 +40,44 @@ impl<'w> Plan<'w> {
             world.flush();
         }
         Ok(())
+    }
+
+    /// Whether [`carry_out`](Self::carry_out) would succeed now. It changes nothing.
+    pub fn dry_run(
+        world: &World,
+        subject: Entity,
+        stage: impl FnOnce(&mut Plan) -> Verdict,
+    ) -> Verdict {
+        world.get_entity(subject).map_err(|_| Refusal::unavailable())?;
+        stage(&mut Plan::new(world, subject))
+    }
+
+    fn new(world: &'w World, subject: Entity) -> Self {
+        Self { world, subject, context: default(), drafts: Vec::new(), steps: Vec::new() }
+    }
+
+    /// What conditions and formulas see at this point of the plan.
+    pub fn scope(&self) -> Scope<'_> {
+        let mut scope = Scope::new(self.world, self.subject()).with_context(&self.context);
+        scope.drafts = &self.drafts;
+        scope
+    }
+
+    /// Runs `stage` with another context.
+    pub fn with_context(
+        &mut self,
+        context: EffectContext,
+        stage: impl FnOnce(&mut Self) -> Verdict,
+    ) -> Verdict {
+        let outer = std::mem::replace(&mut self.context, context);
+        let verdict = stage(self);
+        self.context = outer;
+        verdict
+    }
+
+    /// Like [`about`](Self::about), but the present subject becomes the source, unless there is one already.
+    pub fn aimed_at(&mut self, other: Entity, stage: impl FnOnce(&mut Self) -> Verdict) -> Verdict {
+        self.with_context(self.scope().handed_on(), |plan| plan.about(other, stage))
     }
 
     /// The world, with none of the plan's changes.

@@ -12,7 +12,7 @@ use serde::{
 use serde_json::Value;
 
 use super::{Condition, Effect, arguments};
-use crate::{Check, KeyKind, outline};
+use crate::{Check, KeyKind, Term, outline};
 
 pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 
@@ -44,6 +44,9 @@ impl<T: ?Sized> Clone for Reader<T> {
 pub(crate) struct LogicRegistry {
     pub(super) conditions: Readers<dyn Condition>,
     pub(super) effects: Readers<dyn Effect>,
+    pub(crate) terms: BTreeMap<&'static str, Term>,
+    /// The names of each event's values.
+    pub(crate) events: BTreeMap<&'static str, &'static [&'static str]>,
 }
 
 thread_local! {
@@ -69,6 +72,11 @@ fn record_use(kind: KeyKind, text: &str, check: Option<Box<dyn Fn(&mut Check)>>)
     let start = text.as_ptr().addr();
     IN_USE
         .with_borrow_mut(|it| it.1.push(LogicUse { kind, span: start..start + text.len(), check }));
+}
+
+/// Has `check` run on `text`, a part of what is being parsed, once all content is parsed.
+pub(crate) fn record_check(text: &str, check: impl Fn(&mut Check) + 'static) {
+    record_use(KeyKind::Effect, text, Some(Box::new(check)));
 }
 
 /// Clears this thread's registry when dropped.
@@ -118,6 +126,9 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized + 'static>(
     readers: fn(&LogicRegistry) -> &Readers<T>,
     check: fn(&T, &mut Check),
 ) -> Result<LogicNode<T>, D::Error> {
+    if arguments::is_reading_arguments() {
+        return Err(de::Error::custom("it holds other words, so only RON can write it"));
+    }
     let text = outline::trim_raw(<&RawValue>::deserialize(deserializer)?);
     let name = text.split(['(', '/']).next().unwrap_or(text).trim();
     let read = IN_USE.with_borrow(|(registry, _)| {
@@ -134,7 +145,12 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized + 'static>(
     if let Ok(node) = node.clone() {
         record_use(kind, text, Some(Box::new(move |it| check(&node, it))));
     }
-    node.map(LogicNode).map_err(|error| match error {
+    node.map(LogicNode).map_err(to_serde_error)
+}
+
+/// Passes on an error from a part that was parsed by itself.
+pub(crate) fn to_serde_error<E: de::Error>(error: Error) -> E {
+    match error {
         Error::NoSuchStructField { expected, found, .. } => {
             de::Error::unknown_field(&found, expected)
         }
@@ -142,7 +158,7 @@ fn look_up<'de, D: Deserializer<'de>, T: ?Sized + 'static>(
             de::Error::unknown_variant(&found, expected)
         }
         other => de::Error::custom(outline::describe(&other)),
-    })
+    }
 }
 
 /// Reads `Name`, `Name(value, …)` or `Name(field: value, …)` as a `T`.

@@ -26,6 +26,8 @@ fn flags_set<'a>(review: &Review<'a>) -> Option<BTreeSet<&'a str>> {
     let effects = review.mentions("SetFlag").into_iter().filter(|it| it.second != Some("false"));
     let mut set = effects.map(|it| it.string).collect::<Option<BTreeSet<_>>>()?;
     set.extend(review.content().iter::<KeyValues>().flat_map(|it| it.1.keys()).map(String::as_str));
+    let values = review.mentions("Set").into_iter().filter_map(|it| it.string);
+    set.extend(values.filter_map(|it| Some(it.rsplit_once("value.")?.1)));
     for script in review.text_files() {
         for words in tokens(script).collect::<Vec<_>>().windows(5) {
             match *words {

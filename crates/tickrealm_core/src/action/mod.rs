@@ -1,6 +1,7 @@
 //! Actions: the requests that players send to the server, and the server's answers.
 
 mod decode;
+mod guard;
 mod queue;
 
 use std::{
@@ -13,7 +14,10 @@ use std::{
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-pub use self::queue::{ActionQueue, EncodedAction, OutgoingActions, PromptActions};
+pub use self::{
+    guard::GuardContext,
+    queue::{ActionQueue, EncodedAction, OutgoingActions, PromptActions},
+};
 use crate::{LaunchError, prelude::*, state::encode};
 
 /// What a player asked for. Nothing in `action` can be trusted.
@@ -121,6 +125,14 @@ pub trait DeclareAction {
 
     /// Refuses every action of a player for whom `veto` returns an error.
     fn declare_veto(&mut self, name: &'static str, veto: fn(EntityRef) -> Verdict) -> &mut Self;
+
+    /// Asks `guard` before each action, and before each verb of a player or a mob. A verb that goes on is asked
+    /// about in every tick.
+    fn declare_guard(
+        &mut self,
+        name: &'static str,
+        guard: fn(&World, GuardContext) -> Verdict,
+    ) -> &mut Self;
 }
 
 impl DeclareAction for App {
@@ -160,6 +172,14 @@ impl DeclareAction for App {
         let mut actions = world.get_resource_or_init::<DeclaredActions>();
         if actions.vetoes.insert(name, veto).is_some() {
             LaunchError::declared_twice(world, "veto", name);
+        }
+        self
+    }
+
+    fn declare_guard(&mut self, name: &'static str, guard: guard::Guard) -> &mut Self {
+        let world = self.world_mut();
+        if world.get_resource_or_init::<guard::Guards>().0.insert(name, guard).is_some() {
+            LaunchError::declared_twice(world, "guard", name);
         }
         self
     }
@@ -268,6 +288,7 @@ impl DeclaredActions {
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<DeclaredActions>()
         .init_resource::<ActionLimits>()
+        .init_resource::<guard::Guards>()
         .replicate_message::<Notice>("core.notice")
         .replicate_message::<ActionAnswered>("core.answered")
         .add_plugins(queue::plugin);

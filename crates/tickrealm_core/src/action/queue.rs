@@ -142,6 +142,7 @@ fn apply(world: &mut World, player: Entity, action: &EncodedAction) -> Verdict {
             return Err(Refusal::new(reason.clone()));
         }
         world.resource::<DeclaredActions>().check_vetoes(world.entity(player))?;
+        GuardContext { is_action: true, ..GuardContext::new(player, action.name) }.check(world)?;
     }
     handle(world, player, action)
 }

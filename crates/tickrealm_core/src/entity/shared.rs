@@ -162,7 +162,9 @@ impl OverheadSpeech {
 /// Roughly where an entity is, which decides who sees it. An entity without one is seen by everyone.
 ///
 /// Whatever moves the entity keeps this up to date.
-#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Reflect)]
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, Reflect,
+)]
 #[reflect(Component)]
 pub struct Location {
     /// Tiles east.

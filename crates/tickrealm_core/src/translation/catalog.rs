@@ -124,7 +124,7 @@ impl Catalog {
 pub fn placeholders(text: &str) -> impl Iterator<Item = (Range<usize>, &str)> {
     text.match_indices('{').filter_map(|(start, _)| {
         let rest = &text[start + 1..];
-        let length = rest.find(|it: char| !it.is_alphanumeric() && it != '_')?;
+        let length = rest.find(|it: char| !it.is_alphanumeric() && !matches!(it, '_' | '.'))?;
         (length > 0 && rest[length..].starts_with('}'))
             .then(|| (start..start + length + 2, &rest[..length]))
     })

@@ -35,6 +35,8 @@ enum Event {
     Paused(Option<String>),
     Frame {
         time: Duration,
+        /// What the wall clock showed, in seconds since 1970.
+        clock: u64,
         links: IncomingTap,
         save: SaveRecording,
     },

@@ -89,6 +89,7 @@ impl Recorder {
         recorder.frames += 1;
         Self::record(world, |world| Event::Frame {
             time: world.resource::<Time<Real>>().delta(),
+            clock: world.resource::<WallClock>().seconds(),
             links: take(world),
             save: take(world),
         });

@@ -168,7 +168,8 @@ impl Run {
             Event::Heard(message) => world.resource_mut::<WorldBus>().receive(message),
             Event::Paused(Some(reason)) => world.insert_resource(Paused(reason)),
             Event::Paused(None) => _ = world.remove_resource::<Paused>(),
-            Event::Frame { time, links, save } => {
+            Event::Frame { time, clock, links, save } => {
+                world.insert_resource(WallClock::Fixed(clock));
                 for (id, frame) in links.frames {
                     // The world may have closed the link.
                     _ = self.links.get(&id).map(|link| link.send(frame));

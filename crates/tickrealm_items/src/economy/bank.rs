@@ -6,7 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{container::holds, prelude::*};
+use crate::{UniqueItemKey, container::holds, prelude::*};
 
 /// A character's bank, which is the same at every booth. Everything stacks, and deposited notes turn into items.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
@@ -35,16 +35,15 @@ impl Bank {
         Self { vault: Container::stacking(slots), layout: Vec::new(), placeholders: false }
     }
 
-    /// What it holds, with each one's tab, in the order shown. A placeholder has a count of 0.
+    /// What it holds, with each one's tab, in the order shown. A placeholder has a count of 0. Items with data are
+    /// not among these, but in [`unique_items`](Container::unique_items).
     pub fn entries(&self) -> Vec<(Stack, u8)> {
-        let mut counts: BTreeMap<_, _> =
-            self.vault.stacks().map(|it| (it.item, it.count)).collect();
+        let plain = || self.vault.iter_plain().map(|it| it.1);
+        let mut counts: BTreeMap<_, _> = plain().map(|it| (it.item, it.count)).collect();
         let mut take = |item| Stack::new(item, counts.remove(&item).unwrap_or(0));
         let mut entries: Vec<_> =
             self.layout.iter().map(|&(item, tab)| (take(item), tab)).collect();
-        entries.extend(
-            self.vault.stacks().filter(|it| counts.contains_key(&it.item)).map(|it| (it, 0)),
-        );
+        entries.extend(plain().filter(|it| counts.contains_key(&it.item)).map(|it| (it, 0)));
         entries.retain(|(stack, _)| stack.count > 0 || self.placeholders);
         entries
     }
@@ -83,6 +82,8 @@ pub enum BankAction {
     MoveBefore(Id<Item>, Id<Item>),
     /// Says whether items keep their places when the last is withdrawn.
     KeepPlaceholders(bool),
+    /// Withdraws an item that has data.
+    WithdrawUnique(UniqueItemKey),
 }
 
 #[derive(Deserialize)]
@@ -136,7 +137,14 @@ fn use_bank(
     match action {
         BankAction::Deposit(held, count) => {
             let stack = held.confirm(world, player)?.with_count(count);
-            world.transact(|items| items.transfer(bag, vault, stack, false))?;
+            world.transact(|items| {
+                if count == 0 || items.view(bag)?.data(held.slot).is_none() {
+                    return items.transfer(bag, vault, stack, false);
+                }
+                // The one that was clicked goes first, and others of its kind follow as far as they fit.
+                items.transfer_slot(bag, held.slot, vault)?;
+                items.transfer(bag, vault, stack.with_count(count - 1), false).or(Ok(()))
+            })?;
         }
         BankAction::DepositCarried => {
             world.transact(|items| items.transfer_all(bag, vault, true))?
@@ -146,7 +154,12 @@ fn use_bank(
         }
         BankAction::Withdraw(Stack { item, count, noted }) => world.transact(|items| {
             let noted = noted && items.content().get::<Item>(item).is_some_and(Item::has_note);
-            items.transfer(vault, bag, Stack::new(item, count), noted)
+            let plain = items.view(vault)?.count_plain(Stack::new(item, 1));
+            items.transfer(vault, bag, Stack::new(item, count.min(plain)), noted)
+        })?,
+        BankAction::WithdrawUnique(key) => world.transact(|items| {
+            let slot = key.find_in(items.view(vault)?)?;
+            items.transfer_slot(vault, slot, bag)
         })?,
         _ => {}
     }

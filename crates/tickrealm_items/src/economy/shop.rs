@@ -6,7 +6,9 @@ use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{Holder, Prices, container::holds, prelude::*};
+use crate::{
+    Holder, Prices, UniqueItem, UniqueItemKey, aimed::announcement, container::holds, prelude::*,
+};
 
 /// Each unit is priced separately, so this limit bounds the work of one purchase or sale.
 const MAX_UNITS_PER_DEAL: u32 = 10_000;
@@ -114,7 +116,13 @@ impl Shop {
     fn visible_stock(&self, shop_stock: &Container) -> Vec<Stack> {
         let listed =
             self.stock.iter().map(|entry| Stack::new(entry.item, shop_stock.count(entry.item)));
-        listed.chain(shop_stock.stacks().filter(|it| self.entry(it.item).is_none())).collect()
+        let mut all: Vec<_> = listed.collect();
+        for stack in shop_stock.stacks() {
+            if all.iter().all(|it| it.item != stack.item) {
+                all.push(stack.with_count(shop_stock.count(stack.item)));
+            }
+        }
+        all
     }
 }
 
@@ -143,16 +151,38 @@ pub struct ShopScreen {
     pub shop: Id<Shop>,
     /// What it has. Something that is sold out has a count of 0.
     pub stock: Vec<Stack>,
+    /// Those of them that have data, and are bought one by one.
+    #[serde(default)]
+    pub unique: Vec<UniqueItem>,
+}
+
+impl ShopScreen {
+    /// How many of `item` it has, with data or without. Prices go by this.
+    pub fn count(&self, item: Id<Item>) -> u32 {
+        self.stock.iter().find(|it| it.item == item).map_or(0, |it| it.count)
+    }
+
+    /// What is for sale: a line for the items of each kind that have no data, and one for each item that has.
+    pub fn lines(&self) -> impl Iterator<Item = (Stack, Option<&UniqueItem>)> {
+        self.stock.iter().flat_map(|&stack| {
+            let unique: Vec<_> = self.unique.iter().filter(|it| it.item == stack.item).collect();
+            let plain = stack.with_count(stack.count.saturating_sub(unique.len() as u32));
+            let plain = (plain.count > 0 || unique.is_empty()).then_some((plain, None));
+            plain.into_iter().chain(unique.into_iter().map(|it| (it.stack(), Some(it))))
+        })
+    }
 }
 
 /// Action: buy or sell up to 10,000 items at an open shop. It stops when stock, money or room runs out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ShopAction {
-    /// Buys up to this many.
+    /// Buys up to this many that have no data.
     Buy(Id<Item>, u32),
     /// Sells up to this many of what is in a slot.
     Sell(InventoryItem, u32),
+    /// Buys an item that has data.
+    BuyUnique(UniqueItemKey),
 }
 
 /// Both the section `shop` of a shopkeeper and the effect `OpenShop`.
@@ -163,7 +193,7 @@ struct OpenShop(Id<Shop>);
 impl OpenShop {
     fn screen(self) -> ShopScreen {
         // `show_stock` fills in the stock before the tick ends.
-        ShopScreen { shop: self.0, stock: Vec::new() }
+        ShopScreen { shop: self.0, stock: Vec::new(), unique: Vec::new() }
     }
 }
 
@@ -191,6 +221,8 @@ pub(super) fn plugin(app: &mut App) {
         .declare_effect::<OpenShop>("OpenShop")
         .declare_container::<ShopStock>("items.shelves", Audience::Owner)
         .declare_screen::<ShopScreen>("items.shop_screen")
+        .declare_event("buy", &["item", "count"])
+        .declare_event("sell", &["item", "count"])
         .declare_verb(verb.priority(1), open)
         .declare_action("items.shop", "Buys or sells at an open shop.", handle_shop_action)
         .declare_system(
@@ -262,6 +294,19 @@ fn add_stock(world: &mut World, shop_stock: Entity, stack: Stack) {
     _ = world.transact(|items| items.produce(RESTOCK, ShopStock::of(shop_stock), stack));
 }
 
+/// What players have brought in with data of its own goes first, so that it does not take the place of the usual stock.
+fn remove_one(world: &mut World, shop_stock: Holder, item: Id<Item>) {
+    _ = world.transact(|items| {
+        let unique = items.view(shop_stock)?.unique_items().find(|it| it.1.item == item);
+        let one = match unique {
+            Some((slot, _)) => items.take_slot(shop_stock, slot, 1)?,
+            None => items.take(shop_stock, Stack::new(item, 1))?,
+        };
+        items.destroy(RESTOCK, one);
+        Ok(())
+    });
+}
+
 fn restock(world: &mut World) {
     let (content, now) = (world.resource::<Content>().clone(), world.resource::<CurrentTick>().0);
     for (id, shop_stock) in world.resource::<StockByShop>().0.clone() {
@@ -275,7 +320,7 @@ fn restock(world: &mut World) {
             if is_due && count < shop.usual_stock(item) {
                 add_stock(world, shop_stock, one);
             } else if is_due && count > shop.usual_stock(item) {
-                _ = world.transact(|items| items.consume(RESTOCK, ShopStock::of(shop_stock), one));
+                remove_one(world, ShopStock::of(shop_stock), item);
             }
         }
     }
@@ -294,6 +339,7 @@ fn show_stock(
             && let Some(shop) = content.get::<Shop>(screen.shop)
         {
             screen.stock = shop.visible_stock(&shop_stock.goods);
+            screen.unique = shop_stock.goods.unique_items().map(|it| it.1).collect();
         }
     }
 }
@@ -313,6 +359,7 @@ fn open(
 fn handle_shop_action(
     In(Request { player, action, .. }): In<Request<ShopAction>>,
     mut items: ItemTransactions,
+    mut commands: Commands,
     customers: Query<(&ShopScreen, Option<&Inventory>)>,
     by_shop: Res<StockByShop>,
     content: Res<Content>,
@@ -324,16 +371,28 @@ fn handle_shop_action(
         content.get::<Shop>(screen.shop).zip(shop_stock).ok_or_else(Refusal::unavailable)?;
     let shop_deal =
         ShopDeal { shop, shop_stock: ShopStock::of(shop_stock), bag: Inventory::of(player) };
-    match action {
+    let (event, stack) = match action {
         ShopAction::Buy(_, 0) | ShopAction::Sell(_, 0) => {
-            Err(Refusal::new("You must deal in at least one."))
+            return Err(Refusal::new("You must deal in at least one."));
         }
-        ShopAction::Buy(item, count) => items.transact(|items| shop_deal.buy(items, item, count)),
+        ShopAction::Buy(item, count) => {
+            ("buy", items.transact(|items| shop_deal.buy(items, item, count, None))?)
+        }
+        ShopAction::BuyUnique(key) => (
+            "buy",
+            items.transact(|items| {
+                let slot = key.find_in(items.view(shop_deal.shop_stock)?)?;
+                shop_deal.buy(items, key.item(), 1, Some(slot))
+            })?,
+        ),
         ShopAction::Sell(held, count) => {
             let stack = held.confirm_in(inventory)?.with_count(count);
-            items.transact(|items| shop_deal.sell(items, stack))
+            let unique = inventory.and_then(|it| it.data(held.slot)).map(|_| held.slot);
+            ("sell", items.transact(|items| shop_deal.sell(items, stack, unique))?)
         }
-    }
+    };
+    commands.queue(announcement(player, event, stack));
+    Ok(())
 }
 
 struct ShopDeal<'a> {
@@ -355,9 +414,19 @@ fn within_budget(prices: impl Iterator<Item = u64>, most: u32, budget: u32) -> (
 }
 
 impl ShopDeal<'_> {
-    fn buy(&self, items: &mut Transaction, item: Id<Item>, wanted: u32) -> Verdict {
-        let stock = items.view(self.shop_stock)?.count(item);
-        if stock == 0 {
+    /// Buys the item with data that is in the slot `unique`, or else only items with none. Returns what was bought.
+    fn buy(
+        &self,
+        items: &mut Transaction,
+        item: Id<Item>,
+        wanted: u32,
+        unique: Option<usize>,
+    ) -> Verdict<Stack> {
+        let shelves = items.view(self.shop_stock)?;
+        let stock = shelves.count(item);
+        let wanted =
+            if unique.is_some() { 1 } else { wanted.min(shelves.count_plain(Stack::new(item, 1))) };
+        if wanted == 0 {
             return Err(Refusal::new("The shop has none of that."));
         }
         let money = items.view(self.bag)?.count(self.shop.currency);
@@ -369,10 +438,16 @@ impl ShopDeal<'_> {
             return Err(Refusal::new("You cannot afford that."));
         }
         items.consume(PAYMENT, self.bag, Stack::new(self.shop.currency, cost))?;
-        items.transfer(self.shop_stock, self.bag, Stack::new(item, count), false)
+        hand_over(items, [self.shop_stock, self.bag], Stack::new(item, count), unique)
     }
 
-    fn sell(&self, items: &mut Transaction, offered: Stack) -> Verdict {
+    /// Like [`buy`](Self::buy), the other way.
+    fn sell(
+        &self,
+        items: &mut Transaction,
+        offered: Stack,
+        unique: Option<usize>,
+    ) -> Verdict<Stack> {
         let stock = items.view(self.shop_stock)?.count(offered.item);
         let prices = self.shop.pays(offered.item, stock, items.content());
         let prices = prices.ok_or(Refusal::new("The shop does not buy that."))?;
@@ -381,13 +456,31 @@ impl ShopDeal<'_> {
             return Err(Refusal::new("The shop has no room for that."));
         }
         let bag = items.view(self.bag)?;
-        let most = offered.count.min(bag.count_like(offered)).min(stock_room);
+        let most = if unique.is_some() {
+            1
+        } else {
+            offered.count.min(bag.count_plain(offered)).min(stock_room)
+        };
         let money_room = Stack::MAX.saturating_sub(bag.count(self.shop.currency));
         let (count, pay) = within_budget(prices, most, money_room);
         if count == 0 {
             return Err(Refusal::new("You cannot carry any more money."));
         }
-        items.transfer(self.bag, self.shop_stock, offered.with_count(count), false)?;
-        items.produce(PAYMENT, self.bag, Stack::new(self.shop.currency, pay))
+        let sold =
+            hand_over(items, [self.bag, self.shop_stock], offered.with_count(count), unique)?;
+        items.produce(PAYMENT, self.bag, Stack::new(self.shop.currency, pay)).map(|()| sold)
     }
+}
+
+fn hand_over(
+    items: &mut Transaction,
+    [from, to]: [Holder; 2],
+    stack: Stack,
+    unique: Option<usize>,
+) -> Verdict<Stack> {
+    match unique {
+        Some(slot) => items.transfer_slot(from, slot, to)?,
+        None => items.transfer(from, to, stack, false)?,
+    }
+    Ok(stack)
 }

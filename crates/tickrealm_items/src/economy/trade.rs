@@ -6,7 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{IgnoreList, prelude::*};
 use tickrealm_tiles::prelude::*;
 
-use crate::prelude::*;
+use crate::{UniqueItem, UniqueItemKey, prelude::*};
 
 /// The two screens of a trade.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -30,10 +30,16 @@ pub struct Trading {
     pub step: TradeStep,
     /// Changes whenever an offer or the step changes. [`TradeAction::Accept`] must give the current value.
     pub revision: u64,
-    /// What this player offers.
+    /// What this player offers of items with no data.
     pub offer: Vec<Stack>,
-    /// What the partner offers.
+    /// What the partner offers of those.
     pub partner_offer: Vec<Stack>,
+    /// The items with data that this player offers.
+    #[serde(default)]
+    pub unique_offer: Vec<UniqueItem>,
+    /// Those that the partner offers.
+    #[serde(default)]
+    pub partner_unique_offer: Vec<UniqueItem>,
     /// Whether this player has accepted this revision.
     pub accepted: bool,
     /// Whether the partner has accepted this revision.
@@ -43,6 +49,16 @@ pub struct Trading {
 }
 
 impl Trading {
+    /// Whether `bag` holds exactly what this player offers.
+    pub(crate) fn is_covered_by(&self, bag: &Container) -> bool {
+        let has_enough = |item: &UniqueItem| {
+            bag.unique_items().filter(|it| it.1 == *item).count()
+                >= self.unique_offer.iter().filter(|&it| it == item).count()
+        };
+        self.offer.iter().all(|&it| bag.count_plain(it) >= it.count)
+            && self.unique_offer.iter().all(has_enough)
+    }
+
     fn revise(&mut self, now: CurrentTick) {
         self.revision = self.revision.wrapping_add(1);
         self.accepted = false;
@@ -56,6 +72,8 @@ impl Trading {
             partner,
             offer: self.partner_offer.clone(),
             partner_offer: self.offer.clone(),
+            unique_offer: self.partner_unique_offer.clone(),
+            partner_unique_offer: self.unique_offer.clone(),
             accepted: self.partner_accepted,
             partner_accepted: self.accepted,
             ..*self
@@ -73,6 +91,8 @@ pub enum TradeAction {
     Retract(Stack),
     /// Accepts the trade as it stood at this [revision](Trading::revision).
     Accept(u64),
+    /// Takes an item that has data out of the offer.
+    RetractUnique(UniqueItemKey),
 }
 
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
@@ -91,6 +111,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_state::<AskedToTrade>("items.asked_to_trade")
         .declare_verb(verb.priority(Verb::MENU_ONLY), request_trade)
         .declare_action("items.trade", "Changes or accepts an offer.", handle_trade_action)
+        .declare_event("trade", &[])
         .add_observer(cancel_for_partner)
         .declare_system(
             SystemSpec::once(
@@ -139,6 +160,8 @@ fn request_trade(
             revision: now.0 << 24,
             offer: Vec::new(),
             partner_offer: Vec::new(),
+            unique_offer: Vec::new(),
+            partner_unique_offer: Vec::new(),
             accepted: false,
             partner_accepted: false,
             changed_on: now.0,
@@ -191,7 +214,7 @@ fn handle_trade_action(
             trading.revise(now);
         }
         TradeAction::Accept(_) => {
-            let sides = [(player, trading.offer), (partner, trading.partner_offer)];
+            let sides = [(player, trading.clone()), (partner, trading.mirrored(own_id))];
             commands.queue(move |world: &mut World| complete_trade(world, sides));
             return Ok(());
         }
@@ -203,10 +226,22 @@ fn handle_trade_action(
             if !stack.is_tradeable(&content) {
                 return Err(Refusal::new("That cannot be traded."));
             }
-            let carried = inventory.map_or(0, |bag| bag.count_like(stack));
-            change_offer(&mut trading.offer, stack, |offered| {
-                offered.saturating_add(count).min(carried)
-            })?;
+            let bag = inventory.ok_or_else(Refusal::unavailable)?;
+            if let Some(data) = bag.data(held.slot) {
+                trading.unique_offer.push(UniqueItem { item: stack.item, data: data.clone() });
+                if count == 0 || !trading.is_covered_by(bag) {
+                    return Err(no_change());
+                }
+            } else {
+                change_offer(&mut trading.offer, stack, |offered| {
+                    offered.saturating_add(count).min(bag.count_plain(stack))
+                })?;
+            }
+            trading.revise(now);
+        }
+        TradeAction::RetractUnique(key) => {
+            let at = trading.unique_offer.iter().position(|it| it.key() == key);
+            trading.unique_offer.remove(at.ok_or_else(no_change)?);
             trading.revise(now);
         }
         TradeAction::Retract(stack) => {
@@ -219,13 +254,15 @@ fn handle_trade_action(
     Ok(())
 }
 
+fn no_change() -> Refusal {
+    Refusal::new("That would not change your offer.")
+}
+
 fn change_offer(offer: &mut Vec<Stack>, sample: Stack, change: impl FnOnce(u32) -> u32) -> Verdict {
     let at = offer.iter().position(|stack| stack.is_like(sample));
     let before = at.map_or(0, |at| offer[at].count);
     match (at, change(before)) {
-        (_, count) if count == before => {
-            return Err(Refusal::new("That would not change your offer."));
-        }
+        (_, count) if count == before => return Err(no_change()),
         (Some(at), 0) => _ = offer.remove(at),
         (Some(at), count) => offer[at].count = count,
         (None, count) => offer.push(sample.with_count(count)),
@@ -234,7 +271,7 @@ fn change_offer(offer: &mut Vec<Stack>, sample: Stack, change: impl FnOnce(u32) 
 }
 
 /// Swaps the two offers. The trade ends whether or not the swap succeeds.
-fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) {
+fn complete_trade(world: &mut World, sides: [(Entity, Trading); 2]) {
     // Offered items are locked while the trade screen is open, so it is closed first.
     for (player, _) in &sides {
         world.entity_mut(*player).insert(CompletingTrade);
@@ -242,9 +279,17 @@ fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) {
     world.entity_mut(sides[0].0).close_screen();
     let swapped = world.transact(|items| {
         let mut transfers = Vec::new();
-        for ((giver, offer), (taker, _)) in sides.iter().zip(sides.iter().rev()) {
-            for &stack in offer {
-                transfers.push((*taker, items.take(Inventory::of(*giver), stack)?));
+        for ((giver, side), (taker, _)) in sides.iter().zip(sides.iter().rev()) {
+            let bag = Inventory::of(*giver);
+            for &stack in &side.offer {
+                transfers.push((*taker, items.take(bag, stack)?));
+            }
+            for item in &side.unique_offer {
+                let found = items.view(bag)?.unique_items().find(|it| it.1 == *item);
+                transfers.push((
+                    *taker,
+                    items.take_slot(bag, found.ok_or_else(Refusal::unavailable)?.0, 1)?,
+                ));
             }
         }
         transfers.into_iter().try_for_each(|(taker, goods)| items.put(Inventory::of(taker), goods))
@@ -253,9 +298,12 @@ fn complete_trade(world: &mut World, sides: [(Entity, Vec<Stack>); 2]) {
         Ok(()) => translatable("The trade is done."),
         Err(_) => translatable("The trade is off: one of you has too little room."),
     };
-    for (player, _) in sides {
+    for (player, side) in sides {
         world.entity_mut(player).remove::<CompletingTrade>();
         world.resource_mut::<Outbox>().tell(player, outcome);
+        if swapped.is_ok() {
+            GameEvent::announce(world, player, "trade", |_| EffectContext::targeting(side.partner));
+        }
     }
 }
 
@@ -294,7 +342,12 @@ fn end_stale_trades(
     sides: Query<(Entity, &Trading)>,
 ) {
     for (entity, trading) in &sides {
-        if trading.offer.iter().any(|stack| reloaded.changes(stack.item)) {
+        let mut offered = trading
+            .offer
+            .iter()
+            .map(|it| it.item)
+            .chain(trading.unique_offer.iter().map(|it| it.item));
+        if offered.any(|item| reloaded.changes(item)) {
             commands.entity(entity).queue_silenced(cancel_trade);
         }
     }

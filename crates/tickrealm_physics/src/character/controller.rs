@@ -26,7 +26,7 @@ fn move_characters(
         &mut Transform,
         &Location,
         &Focus,
-        Option<&FreeMovement>,
+        (Option<&FreeMovement>, super::stride::Hindrance),
         Has<Riding>,
     )>,
     mut velocities: Query<&mut Velocity>,
@@ -45,13 +45,16 @@ fn move_characters(
         return;
     };
     let seconds = time.delta_secs();
-    for (inputs, mut stride, mut transform, place, focus, movement, is_riding) in &mut characters {
+    for (inputs, mut stride, mut transform, place, focus, (movement, hindrance), is_riding) in
+        &mut characters
+    {
         let Some(last) = inputs.due.last() else { continue };
         let mut next = CharacterMotion { heeded: last.number, ..*stride };
         let Some(movement) = movement.filter(|_| !is_riding) else {
             stride.set_if_neq(next);
             continue;
         };
+        let movement = &movement.hindered(hindrance);
         let context = StepContext { gravity: settings.gravity, seconds, floor: place.floor };
         let mut touches = Vec::new();
         let (tree, filter) = (&simulation.broad_phase, context.obstacles());

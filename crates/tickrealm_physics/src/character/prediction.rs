@@ -9,6 +9,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::systems::INTERPOLATE_POSES;
 use tickrealm_tiles::{CustomMovement, Passenger};
 
+use super::stride::Hindrance;
 use super::{
     CHARACTER_CONTROLLER, PLAYER_CONTROLLER,
     inputs::{MAX_INPUTS, MoveInput},
@@ -133,10 +134,11 @@ fn predict(
         &Location,
         Option<&FreeMovement>,
         Has<Riding>,
+        Hindrance,
     )>,
     scene: PredictionScene,
 ) {
-    let (mut prediction, confirmed, place, movement, is_riding) = player.into_inner();
+    let (mut prediction, confirmed, place, movement, is_riding, hindrance) = player.into_inner();
     let Prediction { stride, unacknowledged, unapplied, offset, .. } = &mut *prediction;
     unacknowledged.retain(|input| input.number > confirmed.heeded);
     let replayed = unacknowledged.len().saturating_sub(std::mem::take(unapplied));
@@ -144,6 +146,7 @@ fn predict(
         *stride = *confirmed;
         return;
     };
+    let movement = &movement.hindered(hindrance);
     if confirmed.is_changed() {
         let predicted = std::mem::replace(stride, *confirmed).position;
         unacknowledged
@@ -158,12 +161,21 @@ fn predict(
 
 /// Interpolates toward the next predicted step, so that even a frame with no fixed step responds to input.
 fn place_player(
-    player: Single<(&mut Prediction, &mut Transform, &Location, &FreeMovement, Has<Riding>)>,
+    player: Single<(
+        &mut Prediction,
+        &mut Transform,
+        &Location,
+        &FreeMovement,
+        Has<Riding>,
+        Hindrance,
+    )>,
     steering: Res<Steering>,
     scene: PredictionScene,
     time: Res<Time<bevy::time::Real>>,
 ) {
-    let (mut prediction, mut transform, place, movement, is_riding) = player.into_inner();
+    let (mut prediction, mut transform, place, movement, is_riding, hindrance) =
+        player.into_inner();
+    let movement = &movement.hindered(hindrance);
     let input = MoveInput::new(steering.direction, steering.jump);
     if is_riding || (input.is_neutral() && prediction.unacknowledged.is_empty()) {
         prediction.offset = None;

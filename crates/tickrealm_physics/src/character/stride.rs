@@ -11,6 +11,8 @@ use bevy_rapier3d::{
 };
 use serde::{Deserialize, Serialize};
 
+use tickrealm_tiles::{Immobile, Pace};
+
 use super::{bounds, inputs::MoveInput};
 use crate::{colliders::character_groups, prelude::*};
 
@@ -54,7 +56,18 @@ impl StepContext {
     }
 }
 
+/// What keeps a character from its usual speed.
+pub(super) type Hindrance = (Option<&'static Pace>, Has<Immobile>);
+
 impl FreeMovement {
+    pub(super) fn hindered(&self, (pace, is_immobile): (Option<&Pace>, bool)) -> Self {
+        Self {
+            speed: self.speed * Pace::factor(pace, is_immobile),
+            jump: if is_immobile { 0.0 } else { self.jump },
+            ..*self
+        }
+    }
+
     pub(super) fn controller(&self, is_grounded: bool) -> KinematicCharacterController {
         let autostep = CharacterAutostep {
             max_height: CharacterLength::Absolute(self.step),

@@ -22,7 +22,7 @@ const SLOTS: u32 = SIDE * SIDE / TEXELS_PER_OUTFIT as u32;
 /// After this many new outfits, the slots of those that nobody wears are freed.
 const SWEEP_AFTER: usize = 256;
 
-/// A texel for each dye, which is transparent if that dye is not set.
+/// A texel for each dye, which is transparent if that dye is not set. The last tints the whole model.
 type Outfit = [[u8; 4]; TEXELS_PER_OUTFIT];
 
 #[derive(Resource)]
@@ -59,11 +59,18 @@ impl Palette<'_> {
         (EquipmentSlot::Feet, Dye::Feet),
     ];
 
-    /// The tag that shows these colours. If every slot is taken, it returns tag 0, which recolours nothing.
-    pub(crate) fn tag(&mut self, colors: impl IntoIterator<Item = (Dye, Rgb)>) -> MeshTag {
+    /// The tag that shows these colours, and `tint` over all of them. If every slot is taken, it returns tag 0, which recolours nothing.
+    pub(crate) fn tag(
+        &mut self,
+        colors: impl IntoIterator<Item = (Dye, Rgb)>,
+        tint: Option<Rgb>,
+    ) -> MeshTag {
         let mut outfit = Outfit::default();
-        for (dye, Rgb([red, green, blue])) in colors {
-            outfit[dye as usize] = [red, green, blue, u8::MAX];
+        let dyes = colors.into_iter().map(|(dye, color)| (dye as usize, color));
+        for (texel, Rgb([red, green, blue])) in
+            dyes.chain(tint.map(|it| (TEXELS_PER_OUTFIT - 1, it)))
+        {
+            outfit[texel] = [red, green, blue, u8::MAX];
         }
         if let Some(&slot) = self.outfits.slots.get(&outfit) {
             return MeshTag(slot);

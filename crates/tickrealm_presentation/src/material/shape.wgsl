@@ -117,6 +117,12 @@ fn fragment(in: VertexOutput, @builtin(front_facing) is_front: bool) -> Fragment
         let dye = textureLoad(outfits, vec2(texel % 256u, texel / 256u), 0);
         color = select(color, dye, dye.a > 0.5);
     }
+    let tag = get_tag(in.instance_index);
+    if tag != 0u {
+        let texel = tag * 8u + 7u;
+        let tint = textureLoad(outfits, vec2(texel % 256u, texel / 256u), 0);
+        color = vec4(mix(color.rgb, tint.rgb, 0.55 * tint.a), color.a);
+    }
     surface.material.base_color = color;
 
     let lit = apply_pbr_lighting(surface);

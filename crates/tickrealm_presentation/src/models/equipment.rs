@@ -5,7 +5,7 @@ use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{BUILD_MODELS, ModelInstance, Rigs};
+use super::{BUILD_MODELS, CombinedLook, ModelInstance, Rigs};
 use crate::{client_spec, material::Palette};
 
 pub(super) fn plugin(app: &mut App) {
@@ -21,23 +21,29 @@ fn equip(
     mut commands: Commands,
     mut rigs: Rigs,
     changed: Query<
-        (&ModelInstance, Option<&Equipment>, Option<&Appearance>, Has<Player>),
         (
-            Or<(With<Player>, With<Equipment>, With<Appearance>)>,
+            &ModelInstance,
+            Option<&Equipment>,
+            Option<&Appearance>,
+            Has<Player>,
+            Option<&CombinedLook>,
+        ),
+        (
+            Or<(With<Player>, With<Equipment>, With<Appearance>, With<CombinedLook>)>,
             Or<(Changed<ModelInstance>, Changed<Equipment>, Changed<Appearance>)>,
         ),
     >,
     (mut palette, choices): (Palette, Res<AppearanceSettings>),
 ) {
     let content = rigs.content.clone();
-    for (instance, equipment, appearance, is_player) in &changed {
+    for (instance, equipment, appearance, is_player, statuses) in &changed {
         let worn = |slot| Some(ItemLook::of(equipment?.worn(slot)?.item, &content));
         let Appearance { mut colors, hairstyle, .. } = appearance.cloned().unwrap_or_default();
         colors.extend(appearance.and_then(|it| Some((Dye::Hands, it.color(Dye::Hands)?))));
         colors.extend(
             Palette::CLOTHES.iter().filter_map(|&(slot, dye)| Some((dye, worn(slot)?.tint?))),
         );
-        let tag = palette.tag(colors);
+        let tag = palette.tag(colors, statuses.and_then(|it| it.tint));
         for entity in instance.joints.iter().map(|it| it.0).chain([instance.root]) {
             commands.entity(entity).insert(tag.clone());
         }

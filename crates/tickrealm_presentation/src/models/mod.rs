@@ -11,16 +11,18 @@ mod pile;
 mod retarget;
 mod rig;
 mod skin;
+mod statuses;
 
 use std::{f32::consts::TAU, sync::Arc};
 
 use bevy::{animation::AnimationTargetId, prelude::*};
-use tickrealm_art::prelude::*;
+use tickrealm_art::{Emitter, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
 
+use self::statuses::CombinedLook;
 pub use self::{gltf_types::register_gltf_types, import::ModelWarnings, outline::ModelTriangles};
 pub(crate) use self::{
     import::PendingGltf,
@@ -29,10 +31,14 @@ pub(crate) use self::{
 use crate::{
     animation::AnimationSet,
     client_spec,
+    particles::ParticleSource,
     random::{dice_for_tile, fraction},
 };
 
 pub(crate) const BUILD_MODELS: &str = "presentation.dress";
+
+/// Where on its bearer the particles of a status start, and how many there are in a second.
+const STATUS_PARTICLES: ([f32; 3], f32) = ([0.0, 0.9, 0.0], 8.0);
 
 /// The child entities that show an entity.
 #[derive(Component)]
@@ -61,6 +67,7 @@ pub(crate) fn plugin(app: &mut App) {
         equipment::plugin,
         pile::plugin,
         door::plugin,
+        statuses::plugin,
     ))
     .add_observer(remove_model)
     .declare_system(
@@ -103,15 +110,24 @@ fn build_models(
     mut commands: Commands,
     mut rigs: Rigs,
     changed: Query<
-        (Entity, Option<&Visual>, Option<&ModelInstance>, Option<&Position>, Has<Scenery>),
+        (
+            Entity,
+            Option<&Visual>,
+            Option<&ModelInstance>,
+            Option<&Position>,
+            Has<Scenery>,
+            Option<&CombinedLook>,
+        ),
         (
             Or<(With<Visual>, With<Actor>, With<Headstone>, With<ResourceNode>, With<Door>)>,
-            Or<(Changed<Visual>, Without<ModelInstance>)>,
+            Or<(Changed<Visual>, Changed<CombinedLook>, Without<ModelInstance>)>,
         ),
     >,
 ) {
-    for (entity, visual, old, position, is_scenery) in &changed {
-        let rig = rigs.get(visual.map(|it| Look::of(it.0)).unwrap_or_default());
+    for (entity, visual, old, position, is_scenery, statuses) in &changed {
+        let statuses = statuses.copied().unwrap_or_default();
+        let rig =
+            rigs.get(statuses.model.or(visual.map(|it| it.0)).map(Look::of).unwrap_or_default());
         let mut place = Transform::default();
         if let Some(position) = position.filter(|_| is_scenery && rig.fittings.vary > 0.0) {
             let mut dice = dice_for_tile(position.tile());
@@ -120,5 +136,15 @@ fn build_models(
         }
         let root = new_root(&mut commands, entity, old, place);
         rigs.show(&mut commands, rig, root, Some(entity));
+        if let Some(particles) = statuses.particles {
+            commands.spawn((
+                ParticleSource::bundle(Emitter::new(
+                    particles,
+                    STATUS_PARTICLES.0,
+                    STATUS_PARTICLES.1,
+                )),
+                ChildOf(root),
+            ));
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{ContentText, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -29,7 +29,7 @@ struct Opening {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DialogueNode {
-    says: String,
+    says: ContentText,
     /// Effects that run when the node is reached.
     #[serde(default)]
     then: Effects,
@@ -42,7 +42,7 @@ struct DialogueNode {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Response {
-    says: String,
+    says: ContentText,
     #[serde(default)]
     when: Conditions,
     #[serde(default)]
@@ -60,8 +60,8 @@ impl Section for Dialogue {
 
     fn check(&self, check: &mut Check) {
         for node in self.nodes.values() {
-            check.translatable(&node.says);
-            node.responses.iter().for_each(|response| check.translatable(&response.says));
+            node.says.check(check);
+            node.responses.iter().for_each(|response| response.says.check(check));
         }
         if self.start.last().is_none_or(|opening| !opening.when.is_empty()) {
             check.fail("start", "`start` must end with an opening that has no `when`");
@@ -156,7 +156,19 @@ fn end_stale_conversations(
     }
 }
 
-/// Carries out a plan, and anchors any screen that it opens to `anchor`. Returns whether it opened one.
+/// Whether `conditions` hold for `player`, with `anchor` as the target.
+pub(crate) fn hold_at(
+    conditions: &Conditions,
+    world: &World,
+    player: Entity,
+    anchor: Option<EntityId>,
+) -> bool {
+    conditions.holds_in(
+        &Scope::new(world, world.entity(player)).with_context(&EffectContext::targeting(anchor)),
+    )
+}
+
+/// Carries out a plan whose target is `anchor`, and anchors any screen that it opens there. Returns whether it opened one.
 pub(crate) fn carry_out_anchored(
     world: &mut World,
     player: Entity,
@@ -165,7 +177,7 @@ pub(crate) fn carry_out_anchored(
 ) -> Verdict<bool> {
     Plan::carry_out(world, player, |plan| {
         plan.then(|player| player.close_screen());
-        stage(plan)
+        plan.with_context(EffectContext::targeting(anchor), stage)
     })?;
     let mut attending = world.get_mut::<OpenScreen>(player);
     Ok(attending.as_mut().map(|attending| attending.anchor = anchor).is_some())
@@ -194,12 +206,12 @@ impl DialogueSession {
         };
 
         let offered: Vec<_> = (0..node.responses.len())
-            .filter(|&at| node.responses[at].when.hold(world, self.player))
+            .filter(|&at| hold_at(&node.responses[at].when, world, self.player, self.anchor))
             .collect();
         let reader = world.entity(self.player);
-        let own_name = reader.get::<Name>().map_or("", Name::as_str);
-        let fill_in =
-            |says: &str| PlayerLanguage::translate(reader, phrase!(says).with("name", own_name));
+        let context = EffectContext::targeting(self.anchor);
+        let scope = Scope::new(world, reader).with_context(&context);
+        let fill_in = |says: &ContentText| PlayerLanguage::translate(reader, says.fill(&scope));
         let text = fill_in(&node.says);
         let responses = offered.iter().map(|&at| fill_in(&node.responses[at].says)).collect();
 
@@ -228,7 +240,9 @@ fn talk(
     let dialogue =
         content.of_entity::<BlueprintDialogue>(speaker).ok_or_else(Refusal::unavailable)?.0;
     let openings = content.get::<Dialogue>(dialogue).map_or(&[][..], |it| &it.start);
-    let opening = openings.iter().find(|opening| opening.when.hold(world, player));
+    let opening = openings
+        .iter()
+        .find(|opening| hold_at(&opening.when, world, player, speaker.get().copied()));
     let session = DialogueSession {
         player,
         anchor: speaker.get().copied(),
@@ -258,6 +272,7 @@ fn respond(In(Request { player, action, .. }): In<Request<Respond>>, world: &mut
         return session.proceed(world, &Effects::default(), node.next.as_ref());
     }
     let response = said.offered.get(action.choice).and_then(|&at| node.responses.get(at));
-    let response = response.filter(|it| it.when.hold(world, player)).ok_or_else(too_late)?;
+    let response =
+        response.filter(|it| hold_at(&it.when, world, player, anchor)).ok_or_else(too_late)?;
     session.proceed(world, &response.then, response.next.as_ref())
 }

@@ -94,6 +94,7 @@ impl Section for Quest {
             }
         }
         for goal in self.stages.iter().flat_map(|stage| &stage.goals) {
+            goal.on.iter().for_each(|it| it.check(check));
             check.translatable(&goal.text);
             check.at_least("count", goal.count, 1);
             if goal.on.is_none() && (goal.when.is_empty() || goal.count > 1) {
@@ -186,7 +187,8 @@ impl Effect for StartQuest {
         let content = plan.world().resource::<Content>();
         let (outline, edition) = (Outline::new(quest, content), content.edition(id));
         plan.then(move |player| {
-            journal::update_and_tell(player, text, |journal| journal.start(id, outline, edition))
+            journal::update_and_tell(player, text, |journal| journal.start(id, outline, edition));
+            crate::events::announce_quest(player, "quest_start", id);
         });
         quest.on_start.stage(plan)
     }
@@ -205,7 +207,8 @@ impl Effect for CompleteQuest {
         let quest = quest.ok_or(Refusal::new("That quest is not ready to be completed."))?;
         let text = phrase!("Quest complete: {quest}!", quest = phrase!(&quest.name));
         plan.then(move |player| {
-            journal::update_and_tell(player, text, |journal| journal.complete(id))
+            journal::update_and_tell(player, text, |journal| journal.complete(id));
+            crate::events::announce_quest(player, "quest_complete", id);
         });
         quest.rewards.stage(plan)
     }

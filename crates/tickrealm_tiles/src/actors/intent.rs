@@ -2,9 +2,10 @@ use std::borrow::Cow;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_content::DefaultTarget;
 use tickrealm_core::prelude::*;
 
-use super::Movement;
+use super::{MOVE, Movement};
 use crate::prelude::*;
 
 /// The greatest distance to a target, in tiles. No route can lead further than this.
@@ -79,13 +80,15 @@ impl Interact {
         };
         let verb = world.resource::<Verbs>().offered(&self.verb, encounter);
         let name = verb.ok_or(Refusal::new("You cannot do that."))?.name();
+        GuardContext::new(actor, name).with_target(encounter.target.id()).check(world)?;
         set_intent(world.entity_mut(actor), Intent::Interact(Self::new(name, self.target)));
         Ok(())
     }
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_state::<Intent>("tiles.intent")
+    app.insert_resource(DefaultTarget(|actor| actor.get::<Intent>()?.target()))
+        .declare_state::<Intent>("tiles.intent")
         .replicate::<Focus>("tiles.focus", Audience::Everyone)
         .declare_action("tiles.walk", "Walks to a tile.", walk)
         .declare_action("tiles.follow", "Follows another actor.", follow)
@@ -120,36 +123,23 @@ fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
     }
 }
 
-fn walk(
-    In(request): In<Request<Walk>>,
-    mut commands: Commands,
-    positions: Query<&Position>,
-) -> Verdict {
+fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {
     let Walk(tile) = request.action;
-    if !positions.get(request.player).is_ok_and(|at| at.floor == tile.floor) {
+    GuardContext::new(request.player, MOVE).check(world)?;
+    if world.get::<Position>(request.player).is_none_or(|at| at.floor != tile.floor) {
         return Err(Refusal::new("You cannot walk there from here."));
     }
-    commands
-        .entity(request.player)
-        .queue(move |player: EntityWorldMut| set_intent(player, Intent::Walk(tile)));
+    set_intent(world.entity_mut(request.player), Intent::Walk(tile));
     Ok(())
 }
 
-fn follow(
-    In(request): In<Request<Follow>>,
-    mut commands: Commands,
-    entities: Query<EntityRef>,
-    index: Res<EntityIndex>,
-) -> Verdict {
+fn follow(In(request): In<Request<Follow>>, world: &mut World) -> Verdict {
     let Follow(id) = request.action;
-    let follower = entities.get(request.player).map_err(|_| Refusal::unavailable())?;
-    let leader = index.get(id).and_then(|it| entities.get(it).ok());
-    if !check_target(follower, leader)?.contains::<Actor>() {
+    GuardContext::new(request.player, MOVE).check(world)?;
+    if !target_for(world, request.player, id)?.contains::<Actor>() {
         return Err(Refusal::new("That is not going anywhere."));
     }
-    commands
-        .entity(request.player)
-        .queue(move |player: EntityWorldMut| set_intent(player, Intent::Follow(id)));
+    set_intent(world.entity_mut(request.player), Intent::Follow(id));
     Ok(())
 }
 
@@ -167,21 +157,22 @@ fn set_intent(mut actor: EntityWorldMut, new: Intent) {
 }
 
 /// The entity `id`, if `actor` may take it as a target: near enough, not hidden, and not itself.
-pub(super) fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityRef<'_>> {
-    let target = world.resource::<EntityIndex>().get(id).map(|it| world.entity(it));
-    check_target(world.entity(actor), target)
-}
-
-fn check_target<'a>(actor: EntityRef, target: Option<EntityRef<'a>>) -> Verdict<EntityRef<'a>> {
+pub fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityRef<'_>> {
+    let (actor, target) =
+        (world.entity(actor), world.resource::<EntityIndex>().get(id).map(|it| world.entity(it)));
     let gone = || Refusal::new("That is no longer there.");
     let target = target.ok_or_else(gone)?;
     if actor.id() == target.id() {
         return Err(Refusal::new("You cannot do that to yourself."));
     }
     let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
+    let is_chosen = target
+        .get::<ChosenViewers>()
+        .zip(actor.get())
+        .is_some_and(|(chosen, id)| chosen.contains(id));
     let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
     if distance.is_none_or(|it| it > MAX_TARGET_DISTANCE)
-        || (target.contains::<Private>() && !is_owner)
+        || (target.contains::<Private>() && !is_owner && !is_chosen)
     {
         return Err(gone());
     }

@@ -1,9 +1,11 @@
 //! Actors' intents, and the systems that carry them out.
 
 mod custom_movement;
+mod effects;
 mod energy;
 mod intent;
 mod movement;
+mod pace;
 mod screen;
 mod verbs;
 mod wander;
@@ -16,8 +18,9 @@ pub(crate) use self::movement::Movement;
 pub use self::{
     custom_movement::{CustomMovement, Passenger, Steering, record_arrival},
     energy::{RunEnergy, RunEnergySettings, RunLoad, SetRunning},
-    intent::{Focus, Follow, Intent, Interact, Walk},
+    intent::{Focus, Follow, Intent, Interact, Walk, target_for},
     movement::{Trail, tiles_crossed},
+    pace::{Immobile, MOVE, Pace},
     screen::{CloseScreen, DeclareScreen, OpenScreen, ScreenCommands, Screens},
     verbs::{Attempt, DeclareVerb, Interacted, Offer, Progress, Verb, VerbContext, Verbs},
     wander::Wander,
@@ -90,5 +93,7 @@ pub(crate) fn plugin(app: &mut App) {
         movement::plugin,
         energy::plugin,
         wander::plugin,
+        pace::plugin,
+        effects::plugin,
     ));
 }

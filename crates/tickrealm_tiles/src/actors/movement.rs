@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
 use crate::systems::{MOVE_MOBS, MOVE_PLAYERS};
-use crate::{Route, position::Body, prelude::*, space::Flags};
+use crate::{Immobile, Pace, Route, cells::EntityCells, position::Body, prelude::*, space::Flags};
 
 /// The steps that led to an actor's [`Position`], in the last tick in which it moved. It is empty after a teleport.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -102,6 +102,8 @@ fn reset_on_teleport(
 #[derive(SystemParam)]
 struct MovementContext<'w, 's> {
     bodies: Query<'w, 's, (Body, Option<&'static mut Trail>)>,
+    paces: Query<'w, 's, (Option<&'static Pace>, Has<Immobile>), Or<(With<Pace>, With<Immobile>)>>,
+    cells: ResMut<'w, EntityCells>,
     collision: ResMut<'w, Collision>,
     index: Res<'w, EntityIndex>,
     now: Res<'w, CurrentTick>,
@@ -131,17 +133,29 @@ impl MovementContext<'_, '_> {
         (goal.area.corner.floor == mover.corner.floor).then_some(goal)
     }
 
-    /// Takes up to `most` steps, updating collision after each one. Returns whether the actor moved.
+    /// Whether a slow pace gives `actor` no step in this tick.
+    fn is_held_back(&self, actor: Entity, usual: u8) -> bool {
+        self.paces
+            .get(actor)
+            .is_ok_and(|it| it.0.is_some_and(|pace| pace.steps(usual, *self.now) == 0))
+    }
+
+    /// Takes up to `usual` steps at the usual pace, updating collision after each one. Returns whether the actor moved.
     fn walk(
         &mut self,
         actor: Entity,
-        most: u8,
+        usual: u8,
         mut choose: impl FnMut(&Collision, Area) -> Option<Heading>,
     ) -> bool {
+        let most = match self.paces.get(actor) {
+            Ok((Some(pace), false)) => pace.steps(usual, *self.now),
+            Ok(_) => 0,
+            Err(_) => usual,
+        };
         let Ok((mut body, Some(mut trail))) = self.bodies.get_mut(actor) else {
             return false;
         };
-        let mut steps = SmallVec::new();
+        let (start, mut steps) = (body.area().corner, SmallVec::new());
         while steps.len() < most.into()
             && let Some(heading) = choose(&self.collision, body.area())
         {
@@ -154,6 +168,7 @@ impl MovementContext<'_, '_> {
         let moved = !steps.is_empty();
         if moved {
             trail.0 = steps;
+            self.cells.relocate(actor, Some(start), Some(body.area().corner));
         }
         moved
     }
@@ -208,7 +223,9 @@ fn move_mobs(
             movement.moved_on = context.now.0;
         }
         let has_arrived = context.area(mob).is_some_and(|area| area.corner == goal.area.corner);
-        if matches!(*intent, Intent::Walk(_)) && (has_arrived || !moved) {
+        if matches!(*intent, Intent::Walk(_))
+            && (has_arrived || (!moved && !context.is_held_back(mob, settings.walk_steps)))
+        {
             *intent = Intent::Idle;
         }
     }

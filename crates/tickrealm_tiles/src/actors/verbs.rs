@@ -313,6 +313,11 @@ fn attempt(
     }
     movement.acted_on = now;
     movement.forget_route();
+    if let Err(refusal) = GuardContext::new(actor, verb.name).with_target(target).check(world) {
+        // A mob keeps its target through a stun.
+        let is_player = world.get::<Player>(actor).is_some();
+        return Some(if is_player { Err(refusal) } else { Ok(Progress::Continue) });
+    }
     let verdict = handler.run(world, Attempt { actor, target });
     if let Some(Ok(_)) = verdict {
         world.trigger(Interacted { entity: actor, target, verb: verb.name });

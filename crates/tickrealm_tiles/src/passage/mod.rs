@@ -75,7 +75,7 @@ impl Section for Warp {
 /// Effect: puts the subject on a tile, or on a free one beside it.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct Teleport(Tile);
+pub(crate) struct Teleport(pub(crate) Tile);
 
 impl Effect for Teleport {
     fn stage(&self, plan: &mut Plan) -> Verdict {

@@ -1,6 +1,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Sense, Ui};
 use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
 use crate::{
@@ -103,12 +104,33 @@ fn show_tabs(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], open: &mut u8)
 fn show_items(ui: &mut Ui, hud: &mut Hud, entries: &[(Stack, u8)], view: &BankView) {
     let (search, content) = (view.search.trim().to_lowercase(), hud.content);
     let catalog = hud.world.resource::<Catalog>();
-    let is_shown = |&&(stack, tab): &&(Stack, u8)| match search.is_empty() {
+    let is_shown = |stack: Stack, tab| match search.is_empty() {
         true => view.tab == 0 || view.tab == tab,
         false => catalog.tr(Item::name_of(stack.item, content)).to_lowercase().contains(&search),
     };
-    widgets::grid(ui, 9, entries.iter().filter(is_shown), |ui, &(stack, _)| {
+    // An item with data is filed with others of its kind.
+    let tab_of = |item| entries.iter().find(|it| it.0.item == item).map_or(0, |it| it.1);
+    let unique = hud.player.get::<Bank>().into_iter().flat_map(|it| it.unique_items());
+    let unique = unique.map(|(_, it)| (it.stack(), tab_of(it.item), Some(it)));
+    let all = entries.iter().map(|&(stack, tab)| (stack, tab, None)).chain(unique);
+    widgets::grid(ui, 9, all.filter(|it| is_shown(it.0, it.1)), |ui, (stack, _, unique)| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click_and_drag());
+        if let Some(item) = unique {
+            let verb = phrase!("verb" => "Withdraw {count}", count = 1);
+            let choice = Choice::action(
+                verb,
+                Item::name_of(item.item, content),
+                BankAction::WithdrawUnique(item.key()),
+            );
+            return widgets::unique_item_actions(
+                &response,
+                hud,
+                stack,
+                Some(&item.data),
+                None,
+                |_| vec![choice],
+            );
+        }
         widgets::drag(&response, hud, stack, stack.item);
         if let Some(item) = response.dnd_release_payload::<Id<Item>>() {
             hud.act(BankAction::MoveBefore(*item, stack.item));

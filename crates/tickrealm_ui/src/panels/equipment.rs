@@ -1,29 +1,16 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Sense, Ui};
 use tickrealm_combat::prelude::*;
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
-use tickrealm_items::prelude::*;
+use tickrealm_items::{WornItemData, prelude::*};
 
 use crate::{
     names,
     prelude::*,
-    widgets::{self, SLOT_SIZE, signed, truncated_text},
+    widgets::{self, SLOT_SIZE, signed, stat_figure, truncated_text},
 };
-
-const SLOTS: [(EquipmentSlot, &str); 11] = [
-    (EquipmentSlot::Head, translatable("Head")),
-    (EquipmentSlot::Cape, translatable("Cape")),
-    (EquipmentSlot::Neck, translatable("Neck")),
-    (EquipmentSlot::Ammunition, translatable("Ammo")),
-    (EquipmentSlot::Weapon, translatable("Weapon")),
-    (EquipmentSlot::Body, translatable("Body")),
-    (EquipmentSlot::Shield, translatable("Shield")),
-    (EquipmentSlot::Ring, translatable("Ring")),
-    (EquipmentSlot::Hands, translatable("Hands")),
-    (EquipmentSlot::Legs, translatable("Legs")),
-    (EquipmentSlot::Feet, translatable("Feet")),
-];
 
 /// The most that each column of the bonuses may take, for the table to fit the side panel.
 const COLUMN_WIDTHS: [f32; 3] = [96.0, 40.0, 48.0];
@@ -37,12 +24,13 @@ pub(super) fn plugin(app: &mut App) {
 
 fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
     let palette = ui.palette();
-    widgets::grid(ui, 4, SLOTS, |ui, (slot, label)| {
+    widgets::grid(ui, 4, EquipmentSlot::shown(hud.content), |ui, (slot, label)| {
         let response = widgets::slot(ui, hud, equipment.worn(slot), Sense::click());
         if let Some(stack) = equipment.worn(slot) {
             let remove =
                 Choice::action("Remove", Item::name_of(stack.item, hud.content), Unequip(slot));
-            widgets::item_actions(&response, hud, stack, None, |_| vec![remove]);
+            let data = hud.player.get::<WornItemData>().and_then(|it| it.get(&slot.index()));
+            widgets::unique_item_actions(&response, hud, stack, data, None, |_| vec![remove]);
         } else {
             let label = truncated_text(
                 ui.painter(),
@@ -62,7 +50,14 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
         }
     });
 
-    let bonuses = Bonuses::of(equipment, hud.content);
+    // A bonus that is also among the stats has its whole value there.
+    let (mut bonuses, mut stats) = (Bonuses::of(equipment, hud.content), Vec::new());
+    for &(id, amount) in hud.player.get::<Stats>().into_iter().flat_map(|it| it.iter()) {
+        match bonuses.stat_mut(hud.content.id_text(id)) {
+            Some(bonus) => *bonus = amount as i16,
+            None => stats.extend(hud.content.get::<Stat>(id).map(|stat| (stat, amount))),
+        }
+    }
     egui::Grid::new("bonuses").spacing([16.0, 0.0]).min_row_height(18.0).show(ui, |ui| {
         let show_name = |ui: &mut Ui, name: Phrase, width: f32| {
             ui.label(truncated_text(ui.painter(), ui.tr(name), 12.0, palette.dim_text, width));
@@ -86,6 +81,11 @@ fn show(ui: &mut Ui, hud: &mut Hud, equipment: &Equipment) {
             for figure in figures {
                 ui.label(signed(ui, figure));
             }
+            ui.end_row();
+        }
+        for (stat, amount) in stats {
+            show_name(ui, phrase!(&stat.name), COLUMN_WIDTHS[0]);
+            ui.label(stat_figure(ui, stat, amount));
             ui.end_row();
         }
     });

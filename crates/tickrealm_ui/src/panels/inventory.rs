@@ -5,13 +5,15 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::shop;
+use super::{abilities::Aiming, shop};
 use crate::systems::{EXAMINE_PILES, USE_ON};
 use crate::{
     client_spec,
     prelude::*,
     widgets::{self, Quantity},
 };
+
+pub(super) const INVENTORY: &str = "ui.inventory";
 
 /// The item that the next click uses on something.
 #[derive(Resource, Clone, Copy)]
@@ -28,7 +30,7 @@ impl SelectedItem {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::tab("ui.inventory", "Shows the inventory.", "Pack").order(-70), show)
+    app.declare_panel(Panel::tab(INVENTORY, "Shows the inventory.", "Pack").order(-70), show)
         .declare_system(
             client_spec(
                 Phase::Input,
@@ -98,7 +100,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, inventory: &Inventory) {
             );
         }
         let remark = hud.player.get().map(|screen| shop::selling_price(screen, stack, hud.content));
-        widgets::item_actions(&response, hud, stack, remark, |hud| {
+        widgets::unique_item_actions(&response, hud, stack, inventory.data(slot), remark, |hud| {
             choices(hud, held, stack, selected)
         });
     });
@@ -132,6 +134,10 @@ fn choices(
             stack,
             |count| TradeAction::Offer(held, count),
         );
+    } else if let Some(aimed) =
+        hud.world.get_resource::<Aiming>().and_then(|it| it.choice_for_item(held, hud.content))
+    {
+        return vec![aimed];
     } else if let Some(selected) = selected {
         return vec![then_deselect(match selected.0 == held {
             true => Choice::new("Cancel", "", |_| {}),

@@ -17,6 +17,7 @@ use crate::{
 };
 
 pub(crate) const LOG: &str = "ui.log";
+pub(super) const LOG_AREA: &str = "log";
 const SIZE: egui::Vec2 = vec2(440.0, 104.0);
 /// In a short window the log shrinks, to leave this much height for a screen such as the bank.
 const RESERVED_HEIGHT: f32 = 540.0;
@@ -128,7 +129,8 @@ fn show_speech(ui: &mut Ui, hud: &mut Hud, _: &Player) {
 fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(areas) = TouchAreas::get(ui.ctx()) else {
         let height = (ui.max_rect().height() - RESERVED_HEIGHT).clamp(SIZE.y / 2.0, SIZE.y);
-        let area = egui::Area::new("log".into()).anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN));
+        let area =
+            egui::Area::new(LOG_AREA.into()).anchor(Align2::LEFT_BOTTOM, vec2(MARGIN, -MARGIN));
         area.fade_in(false).show(ui.ctx(), |ui| {
             window_frame(ui, 0.96, |ui| {
                 ui.set_width(SIZE.x);

@@ -1,5 +1,6 @@
 //! The built-in panels.
 
+mod abilities;
 mod account;
 mod appearance;
 mod bank;
@@ -13,9 +14,11 @@ mod inventory;
 mod journal;
 mod log;
 mod recipes;
+mod screens;
 mod shop;
 mod skills;
 mod status;
+mod statuses;
 mod trade;
 
 use bevy::prelude::*;
@@ -36,7 +39,7 @@ pub(crate) fn plugin(app: &mut App) {
         bank::plugin,
         shop::plugin,
         trade::plugin,
-        recipes::plugin,
+        (recipes::plugin, abilities::plugin, screens::plugin, statuses::plugin),
         (account::plugin, appearance::plugin, graphics::plugin, bindings::plugin),
     ));
 }

@@ -2,6 +2,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{Align2, Sense, Ui, vec2};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_input::prelude::*;
 use tickrealm_items::{Shop, prelude::*};
 
 use crate::{
@@ -28,9 +29,12 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
     let help = help.with("count", balance).with("currency", currency.clone());
     ui.label(caption(ui, help));
     widgets::scroll_area(ui, "shelves", 188.0, |ui| {
-        widgets::grid(ui, 8, &screen.stock, |ui, &stack| {
+        widgets::grid(ui, 8, screen.lines(), |ui, (stack, unique)| {
             let response = widgets::slot(ui, hud, Some(stack), Sense::click());
-            let price = shop.asks(stack.item, stack.count, hud.content).next();
+            let price = shop
+                .asks(stack.item, screen.count(stack.item), hud.content)
+                .next()
+                .filter(|_| stack.count > 0);
             if let Some(price) = price {
                 let palette = ui.palette().on_black();
                 let color = if price <= u64::from(balance) { palette.good } else { palette.bad };
@@ -46,21 +50,35 @@ fn show(ui: &mut Ui, hud: &mut Hud, screen: &ShopScreen) {
             let remark = price.map_or(phrase!("Sold out"), |price| {
                 phrase!("Costs {count} {currency}", count = price, currency = currency.clone())
             });
-            widgets::item_actions(&response, hud, stack, Some(remark), |hud| {
-                Quantity::choices(
-                    hud,
-                    [phrase!("verb" => "Buy {count}"), phrase!("verb" => "Buy all")],
-                    stack,
-                    |count| ShopAction::Buy(stack.item, count),
-                )
-            });
+            widgets::unique_item_actions(
+                &response,
+                hud,
+                stack,
+                unique.map(|it| &it.data),
+                Some(remark),
+                |hud| {
+                    if let Some(item) = unique {
+                        let (verb, name) = (
+                            phrase!("verb" => "Buy {count}", count = 1),
+                            Item::name_of(item.item, hud.content),
+                        );
+                        return vec![Choice::action(verb, name, ShopAction::BuyUnique(item.key()))];
+                    }
+                    Quantity::choices(
+                        hud,
+                        [phrase!("verb" => "Buy {count}"), phrase!("verb" => "Buy all")],
+                        stack,
+                        |count| ShopAction::Buy(stack.item, count),
+                    )
+                },
+            );
         });
     });
     ui.horizontal_wrapped(|ui| Quantity::picker(ui, hud));
 }
 
 pub(super) fn selling_price(screen: &ShopScreen, stack: Stack, content: &Content) -> Phrase {
-    let stock = screen.stock.iter().find(|it| it.item == stack.item).map_or(0, |it| it.count);
+    let stock = screen.count(stack.item);
     let offer = content.get::<Shop>(screen.shop).and_then(|shop| {
         let price = shop.pays(stack.item, stock, content)?.next()?;
         let currency = phrase!(Item::name_of(shop.currency, content));

@@ -1,7 +1,8 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{Sense, Ui};
 use tickrealm_core::prelude::*;
-use tickrealm_items::{TradeStep, prelude::*};
+use tickrealm_input::prelude::*;
+use tickrealm_items::{TradeStep, UniqueItem, prelude::*};
 use tickrealm_tiles::prelude::CloseScreen;
 
 use crate::{
@@ -35,19 +36,20 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
         },
     ));
     ui.columns_const(|[own, other]| {
-        for (ui, title, offer, is_own) in [
-            (own, phrase!("You give"), &trade.offer, true),
+        for (ui, title, offer, unique, is_own) in [
+            (own, phrase!("You give"), &trade.offer, &trade.unique_offer, true),
             (
                 other,
                 phrase!("{partner} gives", partner = partner.clone()),
                 &trade.partner_offer,
+                &trade.partner_unique_offer,
                 false,
             ),
         ] {
             ui.label(caption(ui, &title));
             widgets::scroll_area(ui, title.source(), 188.0, |ui| match is_final {
-                true => list_by_name(ui, hud, offer),
-                false => show_offer(ui, hud, offer, is_own),
+                true => list_by_name(ui, hud, offer, unique),
+                false => show_offer(ui, hud, offer, unique, is_own),
             });
         }
     });
@@ -73,9 +75,27 @@ fn show(ui: &mut Ui, hud: &mut Hud, trade: &Trading) {
     });
 }
 
-fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
-    widgets::grid(ui, 4, offer, |ui, &stack| {
+fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], unique: &[UniqueItem], is_own: bool) {
+    let all =
+        offer.iter().map(|&it| (it, None)).chain(unique.iter().map(|it| (it.stack(), Some(it))));
+    widgets::grid(ui, 4, all, |ui, (stack, unique)| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click());
+        if let Some(item) = unique {
+            let (verb, name) = (
+                phrase!("verb" => "Take back {count}", count = 1),
+                Item::name_of(item.item, hud.content),
+            );
+            let choice =
+                is_own.then(|| Choice::action(verb, name, TradeAction::RetractUnique(item.key())));
+            return widgets::unique_item_actions(
+                &response,
+                hud,
+                stack,
+                Some(&item.data),
+                None,
+                |_| choice.into_iter().collect(),
+            );
+        }
         widgets::item_actions(&response, hud, stack, None, |hud| match is_own {
             true => Quantity::choices(
                 hud,
@@ -89,11 +109,17 @@ fn show_offer(ui: &mut Ui, hud: &mut Hud, offer: &[Stack], is_own: bool) {
 }
 
 /// Lists the offer as text, so that an item with a similar icon cannot pass for another.
-fn list_by_name(ui: &mut Ui, hud: &Hud, offer: &[Stack]) {
-    if offer.is_empty() {
+fn list_by_name(ui: &mut Ui, hud: &Hud, offer: &[Stack], unique: &[UniqueItem]) {
+    if offer.is_empty() && unique.is_empty() {
         ui.colored_label(ui.palette().bad, ui.tr("Nothing at all"));
     }
-    for stack in offer {
-        ui.label(ui.tr(names::counted(*stack, hud.content)));
+    let plain = ItemData::default();
+    for (stack, data) in
+        offer.iter().map(|&it| (it, &plain)).chain(unique.iter().map(|it| (it.stack(), &it.data)))
+    {
+        ui.label(ui.tr(names::counted(stack, hud.content)));
+        for line in data.describe(stack.item, hud.content) {
+            ui.label(caption(ui, line));
+        }
     }
 }

@@ -10,7 +10,7 @@ use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Phrase, phrase};
 use tickrealm_input::prelude::*;
-use tickrealm_items::prelude::*;
+use tickrealm_items::{ItemStats, prelude::*};
 
 use super::{
     containers::Overflows,
@@ -127,12 +127,24 @@ pub fn item_actions(
     remark: Option<Phrase>,
     choices: impl FnOnce(&Hud) -> Vec<Choice>,
 ) {
+    unique_item_actions(slot, hud, stack, None, remark, choices);
+}
+
+/// [`item_actions`] for an item that may have `data`, which the tooltip lists.
+pub fn unique_item_actions(
+    slot: &Response,
+    hud: &mut Hud,
+    stack: Stack,
+    data: Option<&ItemData>,
+    remark: Option<Phrase>,
+    choices: impl FnOnce(&Hud) -> Vec<Choice>,
+) {
     if !slot.hovered() && !slot.clicked() && !slot.secondary_clicked() {
         return;
     }
     let mut choices = choices(hud);
     choices.extend(examine(stack, hud.content));
-    let about = MenuItem { stack, remark };
+    let about = MenuItem { stack, data: data.cloned().unwrap_or_default(), remark };
     if !slot.ctx.is_touch_layout() {
         slot.clone().on_hover_ui_at_pointer(|ui| about.describe(ui, hud.content));
     }
@@ -154,6 +166,7 @@ pub fn item_actions(
 #[derive(Clone)]
 pub(crate) struct MenuItem {
     stack: Stack,
+    data: ItemData,
     remark: Option<Phrase>,
 }
 
@@ -161,10 +174,18 @@ impl MenuItem {
     pub(crate) fn describe(&self, ui: &mut Ui, content: &Content) {
         ui.set_max_width(220.0);
         describe(ui, content, self.stack);
+        for line in self.data.describe(self.stack.item, content) {
+            ui.label(ui.tr(line));
+        }
         if let Some(remark) = &self.remark {
             ui.label(ui.tr(remark));
         }
     }
+}
+
+/// The value of a stat, with its sign.
+pub(crate) fn stat_figure(ui: &Ui, stat: &Stat, amount: f32) -> String {
+    format!("{}{}", signed(ui, amount.round() as i32), if stat.percent { "%" } else { "" })
 }
 
 pub(crate) fn examine(stack: Stack, content: &Content) -> Option<Choice> {
@@ -185,6 +206,20 @@ fn describe(ui: &mut Ui, content: &Content, stack: Stack) {
         if bonus != 0 {
             let text = phrase!("{amount} {bonus}", amount = signed(ui, bonus), bonus = name);
             ui.label(caption(ui, text).color(if bonus > 0 { palette.good } else { palette.bad }));
+        }
+    }
+    for (stat, amount) in
+        content.get::<ItemStats>(stack.item).into_iter().flat_map(|it| it.0.fixed())
+    {
+        if let Some(stat) = content.get::<Stat>(stat).filter(|it| !it.hidden) {
+            ui.label(caption(
+                ui,
+                phrase!(
+                    "{amount} {bonus}",
+                    amount = stat_figure(ui, stat, amount as f32),
+                    bonus = phrase!(&stat.name)
+                ),
+            ));
         }
     }
 }

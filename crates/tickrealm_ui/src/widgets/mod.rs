@@ -25,6 +25,7 @@
 mod bars;
 mod buttons;
 mod containers;
+mod icon;
 mod items;
 mod on_screen;
 mod quantity;
@@ -35,7 +36,11 @@ pub use self::{
     bars::{gauge, gauge_button, paint_bar},
     buttons::{close_button, picker, row, sized_button, tabs},
     containers::{anchored_window, grid, popup_frame, scroll_area},
-    items::{SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot},
+    icon::{paint_badge, seconds_until, short_time},
+    items::{
+        SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot,
+        unique_item_actions,
+    },
     on_screen::for_each_on_screen,
     quantity::Quantity,
     text::{caption, heading, outlined_text, text_field, truncated_text},
@@ -43,7 +48,7 @@ pub use self::{
 };
 pub(crate) use self::{
     containers::{fixed_scroll_area, show_scrolling},
-    items::{MenuItem, examine},
+    items::{MenuItem, examine, stat_figure},
     text::signed,
     window_frame::window_padding,
 };

@@ -3,7 +3,13 @@
 use bevy::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use tickrealm::{content::GameJson, core::DeclaredActions, prelude::*};
+use tickrealm::{
+    content::GameJson,
+    core::DeclaredActions,
+    items::ItemProperty,
+    mechanics::{AbilityBar, Aim, ContentScreen, ShownScreens, Widget},
+    prelude::*,
+};
 
 /// Components that a view leaves out, since they add nothing to its other fields.
 const OMITTED_COMPONENTS: [&str; 8] = [
@@ -57,15 +63,27 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
         entity_json(
             world,
             target,
-            verbs.iter().map(|it| offer(world, it.label, Interact::new(it.verb, id))).collect(),
+            verbs
+                .iter()
+                .map(|it| offer(world, it.label, Interact::new(it.verb, id)))
+                .chain(ability_offers(world, character, AbilityTarget::Entity(id), |it| {
+                    suits(it, target)
+                }))
+                .collect(),
         )
     });
 
     let inventory = character.get::<Inventory>().into_iter().flat_map(|it| it.iter()).map(|(slot, stack)| {
         let (held, verbs) = (InventoryItem { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
-        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).collect();
+        let aimed = ability_offers(world, character, AbilityTarget::Item(held), |it| it.aim() == Aim::Item);
+        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).chain(aimed).collect();
         let name = Item::name_of(stack.item, content);
-        json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers})
+        let mut entry = json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers});
+        let properties = properties(content, stack.item, character.get::<Inventory>().and_then(|it| it.data(slot)));
+        if !properties.is_empty() {
+            entry["properties"] = properties.into();
+        }
+        entry
     });
     json!({
         "type": "view",
@@ -76,9 +94,82 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
     })
 }
 
-/// The actions offered by the open dialogue, menu, shop, bank or trade.
+fn properties(content: &Content, item: Id<Item>, data: Option<&ItemData>) -> Map<String, Value> {
+    let value = |id| match data.unwrap_or(&default()).get(item, id, content).into_data()? {
+        DataValue::Bool(truth) => Some(json!(truth)),
+        DataValue::Int(number) => Some(json!(number)),
+        DataValue::Float(number) => Some(json!(number)),
+        DataValue::Text(text) => Some(json!(text)),
+        _ => None,
+    };
+    content
+        .iter::<ItemProperty>()
+        .filter_map(|(id, _)| Some((content.id_text(id).to_owned(), value(id)?)))
+        .collect()
+}
+
+/// The name of an item that has data, with its properties.
+fn unique_name(content: &Content, item: Id<Item>, data: &ItemData) -> String {
+    let lines: Vec<_> = data.describe(item, content).iter().map(Phrase::untranslated).collect();
+    let name = Item::name_of(item, content);
+    if lines.is_empty() { name.to_owned() } else { format!("{name} ({})", lines.join(", ")) }
+}
+
+fn suits(ability: &Ability, target: EntityRef) -> bool {
+    ability.accepts_thing(target)
+        && match ability.aim() {
+            Aim::Enemy => target.contains::<Health>(),
+            Aim::Friend => target.contains::<Player>() || target.contains::<Owner>(),
+            aim => aim == Aim::Thing,
+        }
+}
+
+/// The abilities of the bar that `is_wanted` accepts, aimed at `target`.
+fn ability_offers(
+    world: &World,
+    character: EntityRef,
+    target: AbilityTarget,
+    is_wanted: impl Fn(&Ability) -> bool,
+) -> Vec<Value> {
+    let bar = character.get::<AbilityBar>().into_iter().flat_map(|it| it.iter());
+    let known = bar.filter_map(|it| {
+        Some((it.ability, world.resource::<Content>().get::<Ability>(it.ability)?))
+    });
+    known
+        .filter(|it| is_wanted(it.1))
+        .map(|(id, it)| offer(world, &it.name, UseAbility::new(id, target)))
+        .collect()
+}
+
+/// The buttons of the screens that content lays out.
+fn button_offers(world: &World, character: EntityRef) -> Vec<Value> {
+    let standing = character.get::<ShownScreens>().into_iter().flat_map(|it| it.iter());
+    let mut offers = Vec::new();
+    for view in character.get::<ContentScreen>().map(|it| &**it).into_iter().chain(standing) {
+        let fields = view.rows.iter().flatten().filter_map(|widget| match widget {
+            Widget::Number { name, start, .. } => Some((name.clone(), start.to_string())),
+            Widget::Field { name, start, .. } => Some((name.clone(), start.clone())),
+            _ => None,
+        });
+        for widget in view.rows.iter().flatten() {
+            let (label, button) = match widget {
+                Widget::Button { label, button: Some(button) } => (label.clone(), button),
+                Widget::Item { stack, data, button: Some(button) } => {
+                    (format!("Choose {}", unique_name(world.resource(), stack.item, data)), button)
+                }
+                _ => continue,
+            };
+            let mut press = PressButton::new(view, *button);
+            press.fields.extend(fields.clone());
+            offers.push(offer(world, &label, press));
+        }
+    }
+    offers
+}
+
+/// The actions offered by whatever is open, and the abilities that need no target.
 fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
-    let (content, mut offers) = (world.resource::<Content>(), Vec::new());
+    let (content, mut offers) = (world.resource::<Content>(), button_offers(world, character));
     if let Some(Conversation { responses, serial, .. }) = character.get() {
         let labels =
             responses.iter().map(String::as_str).chain(responses.is_empty().then_some("Continue"));
@@ -95,16 +186,30 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
                 .map(|recipe| offer(world, &format!("Make {}", recipe.name(content)), Make(id, 1))),
         );
     }
-    for stack in character.get::<ShopScreen>().iter().flat_map(|it| &it.stock) {
-        offers.push(offer(
-            world,
-            &format!("Buy {}", Item::name_of(stack.item, content)),
-            ShopAction::Buy(stack.item, 1),
-        ));
+    for (stack, unique) in character.get::<ShopScreen>().into_iter().flat_map(ShopScreen::lines) {
+        offers.push(match unique {
+            Some(it) => offer(
+                world,
+                &format!("Buy {}", unique_name(content, it.item, &it.data)),
+                ShopAction::BuyUnique(it.key()),
+            ),
+            None => offer(
+                world,
+                &format!("Buy {}", Item::name_of(stack.item, content)),
+                ShopAction::Buy(stack.item, 1),
+            ),
+        });
     }
     if let Some(bank) = character.get::<BankScreen>().and(character.get::<Bank>()) {
         offers.push(offer(world, "Deposit pack", BankAction::DepositCarried));
-        offers.extend(bank.stacks().map(|it| {
+        offers.extend(bank.unique_items().map(|(_, it)| {
+            offer(
+                world,
+                &format!("Withdraw {}", unique_name(content, it.item, &it.data)),
+                BankAction::WithdrawUnique(it.key()),
+            )
+        }));
+        offers.extend(bank.iter_plain().map(|(_, it)| {
             offer(
                 world,
                 &format!("Withdraw {}", Item::name_of(it.item, content)),
@@ -118,5 +223,8 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
             .map(|trade| offer(world, "Accept", TradeAction::Accept(trade.revision))),
     );
     offers.extend(character.get::<OpenScreen>().map(|_| offer(world, "Close", CloseScreen)));
+    offers.extend(ability_offers(world, character, AbilityTarget::None, |it| {
+        matches!(it.aim(), Aim::Me | Aim::Friend)
+    }));
     offers
 }

@@ -1,7 +1,9 @@
 //! An empty field in the game's world, where a character fights or gathers from one new target after another.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
-use tickrealm::{prelude::*, tiles::PlacementRemoved};
+use tickrealm::{mechanics::Casting, prelude::*, tiles::PlacementRemoved};
 
 use super::{
     loadout::{self, Loadout},
@@ -30,6 +32,8 @@ struct RoundStart {
     bag: Inventory,
     worn: Equipment,
     food: Option<Id<Item>>,
+    statuses: Vec<Arc<dyn Effect>>,
+    abilities: Vec<Id<Ability>>,
 }
 
 fn field_content() -> String {
@@ -71,13 +75,22 @@ impl Arena {
     ) -> Result<Report> {
         let blueprint = self.game.server().resource::<Content>().find(target)?;
         let food = loadout.apply(&mut self.game, self.player)?;
-        // Maximum health is updated from the new levels in the next tick.
+        let content = self.game.server().resource::<Content>().clone();
+        let statuses = loadout.statuses(&content)?;
+        self.reset_statuses(&statuses);
+        // Maximum health and the bar are updated from these in the next tick.
         self.game.tick();
         let mut character = self.game.character(self.player);
         let parts = character.get_components::<(&Levels, &Inventory, &Equipment)>();
         let (levels, bag, worn) = parts.map_err(|_| "a simulation needs combat and items")?;
-        let round_start =
-            RoundStart { levels: levels.clone(), bag: bag.clone(), worn: worn.clone(), food };
+        let round_start = RoundStart {
+            levels: levels.clone(),
+            bag: bag.clone(),
+            worn: worn.clone(),
+            food,
+            statuses,
+            abilities: loadout.abilities(character.as_readonly(), &content)?,
+        };
         character.insert(Experience::default());
 
         let mut statistics = Statistics::new(self.game.server(), self.tick_seconds);
@@ -102,6 +115,7 @@ impl Arena {
         blueprint: Id<Blueprint>,
         round_start: &RoundStart,
     ) -> Option<(Entity, Interact)> {
+        self.reset_statuses(&round_start.statuses);
         let mut character = self.game.character(self.player);
         let (actor, health) = (character.id(), Health::full(character.get::<Health>()?.max));
         character.insert((
@@ -125,6 +139,19 @@ impl Arena {
         Some((entity, Interact::new(verb, *target.get()?)))
     }
 
+    /// What an earlier round has left on the character is taken off. Its pools and cooldowns carry on.
+    fn reset_statuses(&mut self, statuses: &[Arc<dyn Effect>]) {
+        let player = self.game.character(self.player).id();
+        let world = self.game.server_mut();
+        let content = world.resource::<Content>();
+        let harmful = content.iter::<Status>().filter(|it| it.1.harmful);
+        let cures = harmful.filter_map(|(id, _)| {
+            content.effect("RemoveStatus", &[content.id_text(id).into()]).ok()
+        });
+        let all: Vec<_> = cures.chain(statuses.iter().cloned()).collect();
+        _ = Plan::carry_out(world, player, |plan| all.iter().try_for_each(|it| it.stage(plan)));
+    }
+
     fn fight(
         &mut self,
         mob: Entity,
@@ -143,6 +170,7 @@ impl Arena {
                 loadout::eat(&mut self.game, self.player, food);
             }
             self.repeat_order_if_idle(order, &mut refusals)?;
+            loadout::use_ability(&mut self.game, self.player, &round_start.abilities, order.target);
             self.tick(round_start, statistics);
         }
         let kill_ticks = self.has::<Dying>(mob).then(|| self.game.now().0 - began);
@@ -176,7 +204,15 @@ impl Arena {
 
     /// Gives the order again if the character has stopped.
     fn repeat_order_if_idle(&mut self, order: &Interact, refusals: &mut u32) -> Result {
-        if self.game.character(self.player).get() != Some(&Intent::Idle) {
+        let character = self.game.character(self.player);
+        if character.contains::<Casting>() {
+            return Ok(());
+        }
+        // A status such as a stun may refuse orders for a long time.
+        if character.get::<Statuses>().is_some_and(|all| all.iter().any(|it| it.until.is_some())) {
+            *refusals = 0;
+        }
+        if character.get() != Some(&Intent::Idle) {
             *refusals = 0;
         } else if *refusals == MAX_REFUSALS {
             return Err(self.game.last_notice(self.player).into());

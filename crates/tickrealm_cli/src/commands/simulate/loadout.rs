@@ -1,6 +1,12 @@
-//! The levels, gear, food and combat style of the simulated character.
+//! The levels, gear, food, statuses and abilities of the simulated character.
 
-use tickrealm::prelude::*;
+use std::sync::Arc;
+
+use bevy::prelude::EntityRef;
+use tickrealm::{
+    mechanics::{AbilityBar, Aim, Casting, Cooldowns},
+    prelude::*,
+};
 
 use crate::commands::Result;
 
@@ -27,6 +33,12 @@ pub(super) struct Loadout {
     /// A spell to attack with
     #[arg(long, value_name = "ID", conflicts_with = "style")]
     spell: Option<String>,
+    /// A status that the character has at the start of each round; may be repeated
+    #[arg(long = "status", value_name = "ID[=STACKS]")]
+    statuses: Vec<String>,
+    /// An ability to use in fights whenever it is ready and affordable; may be repeated
+    #[arg(long = "use", value_name = "ID")]
+    abilities: Vec<String>,
 }
 
 impl Loadout {
@@ -60,6 +72,37 @@ impl Loadout {
         Ok(Some(food))
     }
 
+    /// The effects that give the character its statuses.
+    pub(super) fn statuses(&self, content: &Content) -> Result<Vec<Arc<dyn Effect>>> {
+        let effect = |text: &String| {
+            let (id, stacks) = text.rsplit_once('=').unwrap_or((text, "1"));
+            content.find::<Status>(id)?;
+            Ok(content.effect("AddStatus", &[id.into(), number(stacks, u32::MAX, text)?.into()])?)
+        };
+        self.statuses.iter().map(effect).collect()
+    }
+
+    /// The abilities to use, each of which must be on the character's bar.
+    pub(super) fn abilities(
+        &self,
+        character: EntityRef,
+        content: &Content,
+    ) -> Result<Vec<Id<Ability>>> {
+        let find = |text: &String| {
+            let id = content.find::<Ability>(text)?;
+            if !character
+                .get::<AbilityBar>()
+                .is_some_and(|bar| bar.iter().any(|it| it.ability == id))
+            {
+                return Err(
+                    format!("`{text}` is not on this character's bar; see its `on_bar`").into()
+                );
+            }
+            Ok(id)
+        };
+        self.abilities.iter().map(find).collect()
+    }
+
     fn set_levels(&self, game: &mut Harness, player: TestClient, content: &Content) -> Result {
         let highest = game.server().resource::<SkillSettings>().highest_level;
         let mut levels = game.character(player).get::<Levels>().cloned().unwrap_or_default();
@@ -84,6 +127,32 @@ pub(super) fn eat(game: &mut Harness, player: TestClient, food: Id<Item>) {
     if let Some(action) = use_carried(game, player, food, CONSUME) {
         game.act(player, action);
     }
+}
+
+/// Has the character use the first of `abilities` that is ready and that it can afford, on `foe` if that takes aiming.
+pub(super) fn use_ability(
+    game: &mut Harness,
+    player: TestClient,
+    abilities: &[Id<Ability>],
+    foe: EntityId,
+) {
+    let (me, now) = (game.replica(player), game.now().0);
+    let is_possible = |&&id: &&Id<Ability>| {
+        me.get::<AbilityBar>()
+            .is_some_and(|bar| bar.iter().any(|it| it.ability == id && it.is_affordable))
+            && me.get::<Cooldowns>().and_then(|it| it.get(&id)).is_none_or(|it| it.until <= now + 1)
+    };
+    let Some(&id) = abilities.iter().find(is_possible).filter(|_| !me.contains::<Casting>()) else {
+        return;
+    };
+    let world = game.server();
+    let tile = world.resource::<EntityIndex>().get(foe).and_then(|it| world.get::<Position>(it));
+    let target = match world.resource::<Content>().get::<Ability>(id).map(Ability::aim) {
+        Some(Aim::Enemy | Aim::Thing) => AbilityTarget::Entity(foe),
+        Some(Aim::Tile) => tile.map_or(AbilityTarget::None, |at| AbilityTarget::Tile(at.tile())),
+        _ => AbilityTarget::None,
+    };
+    game.act(player, UseAbility::new(id, target));
 }
 
 fn number(text: &str, most: u32, within: &str) -> Result<u32> {

@@ -1,0 +1,116 @@
+//! The functions with which a script reaches beyond the entities that it is given.
+
+use std::sync::Arc;
+
+use bevy::prelude::*;
+use rhai::{Array, Dynamic, Engine, INT, ImmutableString, Map};
+use tickrealm_content::{After, ValueHolder, prelude::*};
+use tickrealm_core::prelude::*;
+use tickrealm_tiles::Search;
+
+use super::{
+    api::{EntityHandle, RUN_SCRIPT, read_stored, write_stored},
+    call::with_call,
+    sandbox::{ELEMENTS, ScriptResult},
+    values,
+};
+
+/// A search costs one operation for this many entities that it looks at.
+const ENTITIES_PER_OPERATION: usize = 4;
+/// The terms that scripts have as functions of their own.
+const OWN_FUNCTIONS: [&str; 10] =
+    ["name", "health", "max_health", "x", "z", "floor", "is_player", "tick", "world", "value"];
+
+/// The world, as a script holds it.
+#[derive(Clone, Copy)]
+struct WorldHandle;
+
+/// The terms that are methods of entities, each with whether it takes an argument.
+pub(super) fn terms(content: &Content) -> impl Iterator<Item = (&'static str, bool)> {
+    content.term_names().filter(|it| !OWN_FUNCTIONS.contains(&it.0))
+}
+
+pub(super) fn register(engine: &mut Engine, content: &Content) {
+    engine
+        .register_type_with_name::<WorldHandle>("World")
+        .register_fn("world", || WorldHandle)
+        .register_indexer_get(|_: &mut WorldHandle, key: ImmutableString| {
+            read_stored(ValueHolder::World, &key)
+        })
+        .register_indexer_set(|_: &mut WorldHandle, key: ImmutableString, value: Dynamic| {
+            write_stored(ValueHolder::World, &key, value)
+        })
+        .register_fn("owner", |it: EntityHandle| {
+            with_call(|world, _| {
+                world
+                    .get::<Owner>(it.0)
+                    .map_or(Dynamic::UNIT, |owner| EntityHandle::find(world, owner.0))
+            })
+        })
+        .register_fn("find", find)
+        .register_fn("after", |it: EntityHandle, ticks: INT, function: &str| {
+            after(it, ticks, function, None)
+        })
+        .register_fn("after", |it: EntityHandle, ticks: INT, function: &str, name: &str| {
+            after(it, ticks, function, Some(name))
+        });
+    for (name, has_argument) in terms(content) {
+        if has_argument {
+            engine.register_fn(name, move |it: EntityHandle, argument: &str| {
+                term(Some(it), name, argument)
+            });
+        } else {
+            engine.register_fn(name, move |it: EntityHandle| term(Some(it), name, ""));
+            engine.register_fn(name, move || term(None, name, ""));
+        }
+    }
+}
+
+fn term(of: Option<EntityHandle>, name: &str, argument: &str) -> ScriptResult<Dynamic> {
+    with_call(|world, call| {
+        world.resource::<Content>().check_term(name, argument)?;
+        let value = call.scope(world, of.map_or(call.subject, |it| it.0)).term(name, argument);
+        Ok(value.into_data().as_ref().map_or(Dynamic::UNIT, values::from_data))
+    })
+}
+
+fn find(around: EntityHandle, search: Map) -> ScriptResult<Array> {
+    let search = values::to_json(search.into())?;
+    with_call(|world, call| {
+        let search: Search = world
+            .resource::<Content>()
+            .read_argument(&search)
+            .map_err(|it| format!("`find`: {it}"))?;
+        let (found, looked_at) = search.run(&Scope::new(world, world.entity(around.0)));
+        call.operations += (looked_at / ENTITIES_PER_OPERATION) as u64;
+        Ok(found.into_iter().take(ELEMENTS).map(|it| Dynamic::from(EntityHandle(it))).collect())
+    })
+}
+
+fn after(subject: EntityHandle, ticks: INT, function: &str, name: Option<&str>) -> ScriptResult {
+    let ticks = u32::try_from(ticks).map_err(|_| "`after` takes a number of ticks, from 0")?;
+    with_call(|world, call| {
+        let content = world.resource::<Content>();
+        if !content.file(call.script).is_some_and(|it| it.has_function(function)) {
+            return Err(format!("this script has no function `{function}`").into());
+        }
+        let effects = format!("[{RUN_SCRIPT}({:?}, {function:?})]", content.id_text(call.script));
+        let effect = After::new(ticks, &effects, name.map(str::to_owned), content)?;
+        call.add(world, subject.0, Arc::new(effect))
+    })
+}
+
+/// What `on_run` is given as its second argument.
+pub(super) fn event(scope: &Scope) -> Dynamic {
+    let handle =
+        |it: Option<EntityRef>| it.map_or(Dynamic::UNIT, |it| Dynamic::from(EntityHandle(it.id())));
+    let mut event: Map = scope
+        .context()
+        .values
+        .iter()
+        .map(|(key, it)| (key.into(), values::from_data(it)))
+        .collect();
+    event.insert("source".into(), handle(scope.source()));
+    event.insert("target".into(), handle(scope.target()));
+    event.into()
+}

@@ -1,0 +1,235 @@
+//! Statuses: lasting conditions of an entity, such as poison, a stun or a class.
+
+mod changes;
+mod consequences;
+mod words;
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_art::{Particles, Rgb};
+use tickrealm_content::{ContentText, DeclareStats, StatModifiers, StatSource, prelude::*};
+use tickrealm_core::prelude::*;
+
+pub(crate) use self::consequences::refresh_immobile;
+use crate::{Icon, restriction::Restriction};
+
+/// What players can know of the definition of a status.
+#[derive(Clone, Debug, Deserialize)]
+#[non_exhaustive]
+pub struct Status {
+    /// What players see it called.
+    pub name: String,
+    /// What players are told that it does.
+    #[serde(default)]
+    pub description: String,
+    /// How it is pictured.
+    #[serde(default)]
+    pub icon: Icon,
+    /// Whether it is shown to nobody.
+    #[serde(default)]
+    pub hidden: bool,
+    /// Whether it can be put only on those whom its source may hurt.
+    #[serde(default)]
+    pub harmful: bool,
+    /// How it changes its bearer's look.
+    #[serde(default)]
+    pub look: StatusLook,
+}
+
+/// How a status changes its bearer's look.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct StatusLook {
+    /// The model that is drawn in place of the bearer's own.
+    pub model: Option<Id<Model>>,
+    /// The colour with which the bearer is tinted.
+    pub tint: Option<Rgb>,
+    /// Particles that come from the bearer.
+    pub particles: Option<Id<Particles>>,
+}
+
+impl ContentKind for Status {
+    const NAME: &str = "status";
+}
+
+impl Section for Status {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.translatable(&self.name);
+        check.translatable(&self.description);
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub(crate) struct StatusRules {
+    ticks: Option<Formula<u32>>,
+    /// A duration in real time, which goes on while its bearer is away.
+    seconds: Option<Formula<u32>>,
+    stacking: Stacking,
+    every: Option<u32>,
+    each: Effects,
+    on_start: Effects,
+    on_end: Effects,
+    stats: StatModifiers,
+    tags: Vec<String>,
+    immune_to: Vec<String>,
+    pub(crate) forbids: Restriction,
+    says: Option<ContentText>,
+    unseen: bool,
+    seen_by: Option<Conditions>,
+    survives_death: bool,
+}
+
+/// What happens when a status is added to someone who has it.
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+enum Stacking {
+    /// The greater number of stacks and the later end hold.
+    #[default]
+    Refresh,
+    /// Stacks add up to this many, and the time starts again.
+    Stack(u32),
+    /// The times add up.
+    Extend,
+    /// Nothing changes.
+    Ignore,
+}
+
+impl Section for StatusRules {
+    type Of = Status;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        check.at_least("every", self.every.unwrap_or(1), 1);
+        if self.every.is_some() == self.each.is_empty() {
+            check.fail(
+                if self.each.is_empty() { "every" } else { "each" },
+                "`every` and `each` go together",
+            );
+            check.suggest("give it both, as in `every: 5, each: [Heal(1)]`");
+        }
+        if self.ticks.is_some() && self.seconds.is_some() {
+            check.fail("seconds", "a status has `ticks` or `seconds`, not both");
+        }
+        if self.seen_by.is_some() && !self.unseen {
+            check.fail("seen_by", "`seen_by` needs `unseen: true`");
+        }
+        if self.stacking == Stacking::Stack(0) {
+            check.fail("Stack", "a status must have room for at least one stack");
+        }
+        self.says.iter().for_each(|text| text.check(check));
+        check_kinds(&self.immune_to, check);
+    }
+}
+
+impl StatusRules {
+    /// Whether `kind` is its id, or one of its tags.
+    fn is_of_kind(id: Id<Status>, kind: &str, content: &Content) -> bool {
+        content.id_text(id) == kind
+            || content.get::<Self>(id).is_some_and(|it| it.tags.iter().any(|tag| tag == kind))
+    }
+}
+
+/// Reports each of `kinds` that is neither the id nor a tag of any status.
+fn check_kinds(kinds: &[String], check: &mut Check) {
+    let content = check.content();
+    // Clients are not sent tags.
+    if kinds.is_empty()
+        || content.iter::<Status>().any(|it| content.get::<StatusRules>(it.0).is_none())
+    {
+        return;
+    }
+    let names = |(id, rules): (_, &'_ StatusRules)| {
+        rules.tags.clone().into_iter().chain([content.id_text(id).to_owned()])
+    };
+    let known: Vec<_> = content.iter::<StatusRules>().flat_map(names).collect();
+    let known: Vec<_> = known.iter().map(String::as_str).collect();
+    kinds.iter().for_each(|kind| check.one_of("status or tag", kind, &known));
+}
+
+impl StatSource for StatusRules {
+    fn modifiers(&self) -> &StatModifiers {
+        &self.stats
+    }
+
+    fn total(scope: &Scope, stat: Id<Stat>) -> f64 {
+        rules_of(scope.subject(), scope.content()).map(|(_, it)| it.stats.get(stat, scope)).sum()
+    }
+}
+
+/// The statuses that entities of a blueprint never get, by id or by tag.
+#[derive(Deserialize)]
+#[serde(transparent)]
+struct Immunities(Vec<String>);
+
+impl Section for Immunities {
+    type Of = Blueprint;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        check_kinds(&self.0, check);
+    }
+}
+
+/// A status on its bearer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[non_exhaustive]
+pub struct ActiveStatus {
+    /// Which status.
+    pub status: Id<Status>,
+    /// How many times over, from 1.
+    pub stacks: u32,
+    /// The tick on which it ends, if it does.
+    #[serde(with = "deadline")]
+    pub until: Option<u64>,
+    /// The real time at which it ends, if it goes by that. `until` is then an estimate.
+    ends_at: Option<u64>,
+    /// Periodic effects are counted from this tick.
+    #[serde(with = "deadline")]
+    since: u64,
+    source: Option<EntityId>,
+}
+
+/// An entity's statuses, oldest first. Only a player is sent their own.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
+pub struct Statuses(Vec<ActiveStatus>);
+
+impl Statuses {
+    /// `status`, if it is among them.
+    pub fn find(&self, status: Id<Status>) -> Option<&ActiveStatus> {
+        self.0.iter().find(|it| it.status == status)
+    }
+}
+
+/// What everyone who sees an entity is sent of its statuses: those that have a look, or are not hidden.
+#[derive(
+    Component, Clone, Debug, Default, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
+pub struct VisibleStatuses(Vec<Id<Status>>);
+
+/// The statuses of `bearer` that content still defines.
+fn rules_of<'a>(
+    bearer: EntityRef<'a>,
+    content: &'a Content,
+) -> impl Iterator<Item = (&'a ActiveStatus, &'a StatusRules)> {
+    let all = bearer.get::<Statuses>().into_iter().flat_map(|it| &it.0);
+    all.filter_map(|it| Some((it, content.get::<StatusRules>(it.status)?)))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Status>("statuses")
+        .declare_fields::<Status>()
+        .declare_fields::<StatusRules>()
+        .declare_section::<Immunities>("immune_to")
+        .declare_stat_source::<StatusRules>()
+        .declare_shared_state::<Statuses>("statuses.active", Audience::Owner)
+        .replicate::<VisibleStatuses>("statuses.visible", Audience::Everyone)
+        .refresh_formulas_on::<Statuses>()
+        .add_plugins((changes::plugin, consequences::plugin, words::plugin));
+}

@@ -1,0 +1,53 @@
+//! Rules with which content refuses a player's verb or action.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::{ContentText, prelude::*};
+use tickrealm_core::prelude::*;
+use tickrealm_items::carried_item;
+
+use crate::restriction::Restriction;
+
+#[derive(Deserialize)]
+pub(crate) struct Veto {
+    pub(crate) forbids: Restriction,
+    #[serde(default)]
+    when: Conditions,
+    says: ContentText,
+}
+
+impl ContentKind for Veto {
+    const NAME: &str = "veto";
+}
+
+impl Section for Veto {
+    type Of = Self;
+    const SECRET: bool = true;
+
+    fn check(&self, check: &mut Check) {
+        self.says.check(check);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_content::<Veto>("vetoes")
+        .declare_fields::<Veto>()
+        .declare_guard("vetoes.content", guard);
+}
+
+fn guard(world: &World, deed: GuardContext) -> Verdict {
+    let Some(player) = world.get_entity(deed.actor).ok().filter(EntityRef::contains::<Player>)
+    else {
+        return Ok(());
+    };
+    let vetoes = world.resource::<Content>().iter::<Veto>().map(|it| it.1);
+    for veto in vetoes.filter(|it| it.forbids.covers(deed.name, deed.is_action)) {
+        let context = EffectContext::targeting(deed.target.and_then(|it| world.get(it).copied()))
+            .with_item(deed.slot.and_then(|slot| carried_item(world, deed.actor, slot)));
+        let scope = Scope::new(world, player).with_context(&context);
+        if veto.when.holds_in(&scope) {
+            return Err(veto.says.fill(&scope).into());
+        }
+    }
+    Ok(())
+}

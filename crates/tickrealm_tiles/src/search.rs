@@ -1,0 +1,150 @@
+//! Finds entities by place, kind and owner, and aims effects at them or at a tile.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{entities_near, prelude::*, summon::Dismissed};
+
+/// What to look for. It finds only what was made from a blueprint, and nobody who has fallen.
+#[derive(Clone, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Search {
+    /// Without it the whole world is searched.
+    within: Option<Formula<u8>>,
+    /// Measures from the subject, even if a tile was aimed at.
+    around_me: bool,
+    who: Sort,
+    blueprints: Vec<Id<Blueprint>>,
+    /// Only what belongs to the subject.
+    owned: bool,
+    in_sight: bool,
+    include_me: bool,
+    when: Conditions,
+    most: Option<Formula<u16>>,
+    /// Goes by chance, and not by distance.
+    random: bool,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize)]
+enum Sort {
+    #[default]
+    Anything,
+    Players,
+    Mobs,
+    Npcs,
+    Fighters,
+    Scenery,
+}
+
+impl Sort {
+    fn includes(self, entity: EntityRef) -> bool {
+        match self {
+            Self::Anything => true,
+            Self::Players => entity.contains::<Player>(),
+            Self::Mobs => entity.contains::<Mob>(),
+            Self::Npcs => entity.contains::<Npc>(),
+            Self::Fighters => entity.contains::<Combatant>(),
+            Self::Scenery => entity.contains::<Scenery>(),
+        }
+    }
+}
+
+impl Search {
+    /// What it finds, nearest first, and how many entities it had to look at.
+    pub fn run(&self, scope: &Scope) -> (Vec<Entity>, usize) {
+        let (world, me) = (scope.world(), scope.subject());
+        let aim = scope.context().tile.filter(|_| !self.around_me);
+        let centre = aim.map(|it| Tile::from(it).into()).or_else(|| area_of(me));
+        let candidates = self.candidates(scope, centre);
+        let looked_at = candidates.len();
+        let describe = |entity: EntityRef| {
+            let (blueprint, areas) =
+                (entity.get::<FromBlueprint>()?.0, centre.zip(area_of(entity)));
+            let is_wanted = self.who.includes(entity)
+                && (self.include_me || entity.id() != me.id())
+                && (self.blueprints.is_empty() || self.blueprints.contains(&blueprint))
+                && (!self.owned || entity.get::<Owner>().map(|it| &it.0) == me.get())
+                && !entity.get().is_some_and(Health::is_dead)
+                && !entity.contains::<Dismissed>()
+                && (!self.in_sight
+                    || areas.is_some_and(|it| world.resource::<Collision>().sees(it.1, it.0)));
+            let distance = areas.map_or(u32::MAX, |(from, to)| from.distance(to));
+            is_wanted.then_some((distance, *entity.get::<EntityId>()?, entity.id()))
+        };
+        let mut found: Vec<_> = candidates.into_iter().filter_map(describe).collect();
+        // Conditions may roll dice, so they are tested only once the order is fixed.
+        found.sort_unstable();
+        if self.random {
+            scope.dice().shuffle(&mut found);
+        }
+        let most = self.most.as_ref().map_or(usize::MAX, |it| it.get(scope).into());
+        let holds = |&it: &Entity| self.when.holds_in(&scope.about(world.entity(it)));
+        (found.into_iter().map(|it| it.2).filter(holds).take(most).collect(), looked_at)
+    }
+
+    fn candidates<'a>(&self, scope: &Scope<'a>, centre: Option<Area>) -> Vec<EntityRef<'a>> {
+        let world = scope.world();
+        let Some(within) = &self.within else {
+            let all = match self.who {
+                Sort::Players => all_with::<Player>(world),
+                _ if self.owned => all_with::<Owner>(world),
+                _ => all_with::<FromBlueprint>(world),
+            };
+            return all.into_iter().map(|it| world.entity(it)).collect();
+        };
+        let tiles = within.get(scope);
+        centre.into_iter().flat_map(|it| entities_near(world, it, tiles)).collect()
+    }
+}
+
+fn all_with<C: Component>(world: &World) -> Vec<Entity> {
+    let all = world.try_query_filtered::<Entity, With<C>>();
+    all.map(|mut it| it.iter(world).collect()).unwrap_or_default()
+}
+
+impl Condition for Search {
+    fn holds_in(&self, scope: &Scope) -> bool {
+        !self.run(scope).0.is_empty()
+    }
+}
+
+#[derive(Deserialize)]
+struct OnEach(Search, Effects);
+
+impl Effect for OnEach {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        plan.then_for_each(self.0.run(&plan.scope()).0, &self.1);
+        Ok(())
+    }
+}
+
+/// Aims effects at a tile: its `x` and `z`, and its floor unless that is the subject's.
+#[derive(Deserialize)]
+struct OnTile(Formula<i32>, Formula<i32>, Effects, #[serde(default)] Option<Formula<i32>>);
+
+impl Effect for OnTile {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let scope = plan.scope();
+        let own_floor = scope.subject().get::<Position>().map_or(0, |at| at.floor);
+        let floor = self.3.as_ref().map_or(own_floor.into(), |it| it.get(&scope));
+        let tile =
+            Tile::from_numbers(&[self.0.get(&scope), self.1.get(&scope), floor].map(i64::from));
+        let tile = Location::from(tile.ok_or_else(Refusal::unavailable)?);
+        plan.with_context(scope.context().clone().with_tile(tile), |plan| self.2.stage(plan))
+    }
+}
+
+fn distance(scope: &Scope) -> Option<u32> {
+    Some(area_of(scope.subject())?.distance(area_of(scope.target()?)?))
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_condition::<Search>("Finds")
+        .declare_effect::<OnEach>("OnEach")
+        .declare_effect::<OnTile>("OnTile")
+        .declare_term("distance", Term::new(distance))
+        .declare_term("aim_x", Term::new(|it| it.tile().map(|at| at.x)))
+        .declare_term("aim_z", Term::new(|it| it.tile().map(|at| at.z)));
+}

@@ -1,0 +1,168 @@
+//! The effects that bring something into the world, and take it out again.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
+
+use crate::{
+    prelude::*,
+    vacancy::{Reserved, vacancies},
+};
+
+/// How far from the wanted tile something may appear.
+const RADIUS: u8 = 2;
+
+/// Marks an entity that an effect made. Such a mob is leashed to where it appeared, or to its owner, and does not
+/// respawn.
+#[derive(Component, Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
+#[reflect(Component)]
+pub struct Summoned {
+    #[serde(with = "deadline")]
+    pub(crate) gone_on: Option<u64>,
+}
+
+/// Effect: spawns something beside the subject, permanently or for a number of ticks.
+#[derive(Deserialize)]
+struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
+
+impl Effect for Spawn {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let summon = Summon {
+            what: self.0,
+            ticks: self.1.map(Formula::from),
+            owned: false,
+            private: false,
+            exact: false,
+            at: None,
+            then: default(),
+        };
+        summon.stage_around(plan, area_of(plan.subject()))
+    }
+
+    fn spawns(&self) -> u32 {
+        1
+    }
+}
+
+/// Effect: spawns something at the tile that was aimed at, or else beside the subject.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Summon {
+    what: Id<Blueprint>,
+    ticks: Option<Formula<u32>>,
+    #[serde(default)]
+    owned: bool,
+    /// Only its owner sees it.
+    #[serde(default)]
+    private: bool,
+    /// Puts it on the very tile, whatever is there.
+    #[serde(default)]
+    exact: bool,
+    at: Option<Tile>,
+    /// Effects on the new entity.
+    #[serde(default)]
+    then: Effects,
+}
+
+impl Summon {
+    fn stage_around(&self, plan: &mut Plan, around: Option<Area>) -> Verdict {
+        let (blueprint, world) = (self.what, plan.world());
+        let spot = around.and_then(|around| match self.exact {
+            true => Some(around.corner).filter(|&it| world.resource::<Collision>().covers(it)),
+            false => {
+                plan.draft::<Reserved>().pick(vacancies(world, blueprint, around, RADIUS), 1).pop()
+            }
+        });
+        let (spot, scope) = (spot.ok_or(Refusal::new("There is no room here."))?, plan.scope());
+        let gone_on =
+            self.ticks.as_ref().map(|it| world.resource::<CurrentTick>().after(it.get(&scope)));
+        let owner =
+            plan.subject().get().map(|&id| Owner(id)).filter(|_| self.owned || self.private);
+        let (is_private, effects, context) = (self.private, self.then.clone(), scope.handed_on());
+        plan.then(move |subject| {
+            let parts = (Position::new(spot), Home(spot), Summoned { gone_on });
+            let is_player = subject.contains::<Player>();
+            subject.world_scope(|world| {
+                let new = match owner {
+                    None => world.spawn_blueprint(blueprint, parts),
+                    Some(owner) if !is_player => world.spawn_blueprint(blueprint, (parts, owner)),
+                    // It must not fall asleep when its owner teleports away.
+                    Some(owner) => {
+                        world.spawn_blueprint(blueprint, (parts, owner, Belonging, AlwaysAwake))
+                    }
+                };
+                if is_private {
+                    world.entity_mut(new).insert(Private);
+                }
+                _ = effects.run(world, new, &context);
+            });
+        });
+        Ok(())
+    }
+}
+
+impl Effect for Summon {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let aim = self.at.or(plan.scope().context().tile.map(Tile::from));
+        self.stage_around(plan, aim.map(Area::from).or_else(|| area_of(plan.subject())))
+    }
+
+    fn check(&self, check: &mut Check) {
+        if check.content().group_of(self.what) == Some("players") {
+            check.fail("what", "a character cannot be summoned");
+        }
+    }
+
+    fn spawns(&self) -> u32 {
+        1
+    }
+}
+
+/// Effect: takes something that was summoned out of the world.
+#[derive(Deserialize)]
+struct Despawn;
+
+impl Effect for Despawn {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        plan.subject().get::<Summoned>().ok_or_else(Refusal::unavailable)?;
+        // It goes at the end of the tick, so that the effects after this one still find it.
+        plan.then(|subject| _ = subject.insert((Summoned { gone_on: Some(0) }, Dismissed)));
+        Ok(())
+    }
+}
+
+/// A summon that goes in this tick, even if it is in a fight.
+#[derive(Component)]
+#[component(storage = "SparseSet")]
+pub(crate) struct Dismissed;
+
+pub(crate) fn plugin(app: &mut App) {
+    app.declare_effect::<Spawn>("Spawn")
+        .declare_effect::<Summon>("Summon")
+        .declare_effect::<Despawn>("Despawn")
+        .declare_state::<Summoned>("tiles.summoned")
+        .declare_system(
+            SystemSpec::tick(
+                TickStage::Expiry,
+                "tiles.dismiss",
+                "Removes summoned entities whose time is up.",
+            )
+            .priority(90)
+            .skip_when_empty::<With<Summoned>>(),
+            remove_expired_summons,
+        );
+}
+
+/// Summons that are in combat stay until the fight ends, so that nobody is cheated of a kill.
+fn remove_expired_summons(
+    mut commands: Commands,
+    summoned: Query<(Entity, &EntityId, &Summoned), Or<(Without<InCombat>, With<Dismissed>)>>,
+    now: Res<CurrentTick>,
+) {
+    for (entity, _, summoned) in summoned.iter().sort::<&EntityId>() {
+        if summoned.gone_on.is_some_and(|tick| tick <= now.0) {
+            commands.entity(entity).retire();
+        }
+    }
+}
