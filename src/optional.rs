@@ -16,7 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
 type Keys = &'static [(KeyKind, &'static [&'static str])];
 
 /// A test compares this with what the plugins declare.
-const OPTIONAL: [(&str, Keys); 9] = [
+const OPTIONAL: [(&str, Keys); 12] = [
     (
         "it needs `TilesPlugin`, which this game leaves out",
         &[
@@ -36,8 +36,25 @@ const OPTIONAL: [(&str, Keys); 9] = [
                 ],
             ),
             (Settings, &["movement"]),
-            (Condition, &["InRegion"]),
-            (Effect, &["Spawn", "Stroll", "Teleport"]),
+            (Condition, &["Finds", "InRegion"]),
+            (
+                Effect,
+                &[
+                    "Despawn",
+                    "FollowOwner",
+                    "OnEach",
+                    "OnTile",
+                    "Push",
+                    "SetHome",
+                    "Spawn",
+                    "Stroll",
+                    "Summon",
+                    "Teleport",
+                    "TeleportToAim",
+                    "UseVerb",
+                    "WalkToAim",
+                ],
+            ),
         ],
     ),
     (
@@ -54,11 +71,35 @@ const OPTIONAL: [(&str, Keys); 9] = [
     (
         "it needs `ItemsPlugin`, which this game leaves out",
         &[
-            (Group, &["items", "loot_tables", "shops"]),
-            (Field, &["bank", "banked", "carries", "equip", "lays", "loot", "shop", "wears"]),
+            (Group, &["item_properties", "items", "loot_tables", "shops", "slots"]),
+            (
+                Field,
+                &[
+                    "bank",
+                    "banked",
+                    "carries",
+                    "equip",
+                    "lays",
+                    "loot",
+                    "properties",
+                    "shop",
+                    "wears",
+                ],
+            ),
             (Settings, &["items"]),
-            (Condition, &["HasItem", "Owns", "Wears"]),
-            (Effect, &["GiveItem", "OpenBank", "OpenShop", "TakeItem"]),
+            (Condition, &["HasItem", "ItemIs", "Owns", "Wears"]),
+            (
+                Effect,
+                &[
+                    "GiveItem",
+                    "GiveLoot",
+                    "OnItem",
+                    "OpenBank",
+                    "OpenShop",
+                    "TakeItem",
+                    "UseUpItem",
+                ],
+            ),
         ],
     ),
     (
@@ -93,8 +134,22 @@ const OPTIONAL: [(&str, Keys); 9] = [
                 ],
             ),
             (Settings, &["combat"]),
-            (Condition, &["IsAggressive", "IsIdle", "PlayerWithin", "TargetBeyondLeash"]),
-            (Effect, &["AttackNearbyPlayer", "DropTarget", "Heal", "HurtPlayers"]),
+            (
+                Condition,
+                &["IsAggressive", "IsEnemy", "IsIdle", "PlayerWithin", "TargetBeyondLeash"],
+            ),
+            (
+                Effect,
+                &[
+                    "AttackNearbyPlayer",
+                    "Damage",
+                    "DropTarget",
+                    "Heal",
+                    "HurtPlayers",
+                    "LoseHealth",
+                    "Strike",
+                ],
+            ),
         ],
     ),
     (
@@ -105,6 +160,27 @@ const OPTIONAL: [(&str, Keys); 9] = [
             (Condition, &["AtStage", "CanStart", "QuestIs", "QuestPoints"]),
             (Effect, &["CompleteQuest", "Signal", "StartQuest", "StartTimer"]),
         ],
+    ),
+    (
+        "it needs `StatusesPlugin`, which this game leaves out",
+        &[
+            (Group, &["statuses", "vetoes"]),
+            (Field, &["immune_to"]),
+            (Condition, &["HasStatus"]),
+            (Effect, &["AddStatus", "RemoveStatus"]),
+        ],
+    ),
+    (
+        "it needs `AbilitiesPlugin`, which this game leaves out",
+        &[
+            (Group, &["abilities", "pools"]),
+            (Field, &["abilities"]),
+            (Effect, &["Interrupt", "UseAbility", "WarnGround"]),
+        ],
+    ),
+    (
+        "it needs `ScreensPlugin`, which this game leaves out",
+        &[(Group, &["screens"]), (Effect, &["Camera", "CloseScreen", "Fade", "OpenScreen"])],
     ),
     (
         "it needs `BehaviorPlugin`, which this game leaves out",

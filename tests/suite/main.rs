@@ -2,10 +2,12 @@
 
 mod behavior;
 mod combat;
+mod cookbook;
 mod engine;
 mod faults;
 mod instancing;
 mod items;
+mod mechanics;
 mod online;
 mod physics;
 mod random_play;

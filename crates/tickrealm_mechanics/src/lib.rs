@@ -23,10 +23,8 @@ mod screen;
 mod status;
 mod veto;
 
-use bevy::prelude::*;
-use tickrealm_combat::CombatPlugin;
-use tickrealm_core::Needs;
-use tickrealm_items::ItemsPlugin;
+use bevy::{app::Plugins, prelude::*};
+use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     ability::{AbilityBar, Aim, BarEntry, Casting, Cooldown, Cooldowns, GroundWarning},
@@ -51,45 +49,41 @@ pub mod prelude {
     };
 }
 
-/// Adds statuses and vetoes.
+/// Adds statuses and vetoes. Add it after `TilesPlugin`.
 #[derive(Debug, Default)]
 pub struct StatusesPlugin;
 
 impl Plugin for StatusesPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((status::plugin, veto::plugin, restriction::plugin));
-    }
-
-    fn finish(&self, app: &mut App) {
-        Needs::of(self, app).plugin::<tickrealm_tiles::TilesPlugin>();
+        add_with_tiles(app, (status::plugin, veto::plugin, restriction::plugin));
     }
 }
 
-/// Adds abilities, and the pools that pay for them.
+/// Adds abilities, and the pools that pay for them. Add it after `TilesPlugin`.
 #[derive(Debug, Default)]
 pub struct AbilitiesPlugin;
 
 impl Plugin for AbilitiesPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((ability::plugin, pool::plugin));
-    }
-
-    fn finish(&self, app: &mut App) {
-        Needs::of(self, app).plugin::<ItemsPlugin>().plugin::<CombatPlugin>();
+        add_with_tiles(app, (ability::plugin, pool::plugin));
     }
 }
 
-/// Adds screens that content lays out, and lets content direct the camera.
+/// Adds screens that content lays out, and lets content direct the camera. Add it after `TilesPlugin`.
 #[derive(Debug, Default)]
 pub struct ScreensPlugin;
 
 impl Plugin for ScreensPlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins(screen::plugin);
+        add_with_tiles(app, screen::plugin);
     }
+}
 
-    fn finish(&self, app: &mut App) {
-        Needs::of(self, app).plugin::<tickrealm_tiles::TilesPlugin>();
+/// These plugins work with whichever others a game has, so leaving one of those out never forces them out too. With no
+/// tiles there is nothing for them to work on.
+fn add_with_tiles<M>(app: &mut App, plugins: impl Plugins<M>) {
+    if app.is_plugin_added::<TilesPlugin>() {
+        app.add_plugins(plugins);
     }
 }
 

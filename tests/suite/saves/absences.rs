@@ -19,7 +19,7 @@ fn bereaved(game: &mut TestGame) -> u64 {
     let ada = game.join("Ada");
     lose_five_gems(game, ada);
     let left = time_left(game, ada);
-    log_out(game, ada);
+    game.log_out(ada);
     left
 }
 
@@ -30,7 +30,7 @@ fn a_timer_stands_still_while_its_character_is_away() {
     let (ada, mut timers) = (game.join("Ada"), Timers::default());
     timers.start("curse", game.now(), 20);
     game.character(ada).insert(timers);
-    log_out(&mut game, ada);
+    game.log_out(ada);
     game.ticks(40);
 
     let (ada, now) = (game.join("Ada"), game.now());
@@ -54,7 +54,7 @@ fn a_headstone_leaves_with_its_owner_who_recovers_it_after_a_restart() {
     assert_stood_still(left, time_left(&game, ada));
     game.interact(ada, "combat.recover", headstone(&game, ada).0);
     game.until(15, |game| game.carried(ada, "gem") == 8);
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let ada = game.join("Ada");
     assert_eq!((game.carried(ada, "gem"), count_of::<Headstone>(&mut game)), (8, 0));
@@ -72,14 +72,14 @@ fn a_headstone_keeps_its_time_while_its_owner_is_in_a_world_with_another_clock()
         for _ in 0..2 {
             let ada = old.join("Ada");
             assert_eq!((old.carried(ada, "gem"), count_of::<Headstone>(&mut old)), (3, 0));
-            log_out(&mut old, ada);
+            old.log_out(ada);
         }
         game.ticks(20);
         let ada = game.join("Ada");
         assert_stood_still(left, time_left(&game, ada));
         game.ticks(10);
         left = time_left(&game, ada);
-        log_out(&mut game, ada);
+        game.log_out(ada);
     }
 }
 
@@ -98,7 +98,7 @@ fn a_headstone_of_a_world_that_is_gone_waits_for_the_plugin_that_hands_it_back()
     });
     let mut game = save.run_world(&peaceful, "garden");
     let ada = game.join("Ada");
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let mut game = save.run(&whole);
     let ada = game.join("Ada");

@@ -74,7 +74,7 @@ fn what_a_script_stores_outlasts_a_restart_and_what_is_on_a_player_goes_to_anoth
             game.messages::<OverheadSpeech>(ada)[0].text,
             format!(r#"{expected} [1.5, true, "é"]"#)
         );
-        log_out(&mut game, ada);
+        game.log_out(ada);
         stop(game);
     }
 }

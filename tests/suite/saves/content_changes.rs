@@ -11,7 +11,7 @@ fn with_rubies() -> Save {
     let ada = game.join("Ada");
     game.give(ada, "ruby", 3);
     game.use_item(ada, "items.drop", "ruby");
-    log_out(&mut game, ada);
+    game.log_out(ada);
     save
 }
 
@@ -52,7 +52,7 @@ fn a_removed_item_is_reported_and_waits_until_it_is_defined_again() {
     );
     assert!(game.seen::<Inventory>(ada).is_empty());
     assert_eq!(game.refused(ada, Reclaim), "There is nothing that you can reclaim.");
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let mut game = save.run(&field_game(RUBY));
     let ada = game.join("Ada");
@@ -69,7 +69,7 @@ fn a_saved_world_gains_and_loses_what_its_map_does() {
     game.entity(kept).get_mut::<Health>().unwrap().current = 2;
     game.entity(slain).get_mut::<Health>().unwrap().current = 0;
     game.until(10, |game| game.on_server::<Mob>(slain).is_none());
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let mut game = save.run(&yard("h  #", 5));
     let ada = game.join("Ada");
@@ -105,7 +105,7 @@ fn a_reload_brings_back_an_item_that_the_save_alone_knew_and_saves_new_ones_by_i
     assert_eq!(game.server().resource::<LoadReport>().missing_content(), []);
     game.send(ada, Reclaim);
     game.give(ada, "acorn", 1);
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let mut game = save.run(&field_game(both));
     let ada = game.join("Ada");
@@ -118,7 +118,7 @@ fn a_headstone_that_was_built_over_while_its_owner_was_away_is_moved() {
     let mut game = save.run(&field_game(""));
     let ada = game.join("Ada");
     lose_five_gems(&mut game, ada);
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let pond = r#"(maps: {"pond": (origin: (6, 0), legend: "plain", rows: ["~"])})"#;
     let mut game = save.run(&field_game(pond));

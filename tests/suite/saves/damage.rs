@@ -118,7 +118,7 @@ fn counters_that_are_saved_at_their_limits_do_not_overflow() {
     let ada = game.join("Ada");
     let [vine, baker, rat] = [("vine", 1, 0), ("baker", -1, 0), ("rat", 3, 3)]
         .map(|(blueprint, x, z)| game.spawn(blueprint, tile(x, z)));
-    log_out(&mut game, ada);
+    game.log_out(ada);
     let rows = EXTREMES
         .replace("U64", &u64::MAX.to_string())
         .replace("U32", &u32::MAX.to_string())

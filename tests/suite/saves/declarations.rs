@@ -56,7 +56,7 @@ fn hungry(points: u32) -> Save {
     let mut game = save.run(&game_with(hunger));
     let ada = game.join("Ada");
     game.character(ada).insert(Hunger { points });
-    log_out(&mut game, ada);
+    game.log_out(ada);
     save
 }
 
@@ -123,7 +123,7 @@ fn migrations_run_in_order_and_once() {
         let mut game = save.run(&game_with(belly));
         let ada = game.join("Ada");
         assert_eq!(game.character(ada).get(), Some(&Belly("4 and 1".to_owned())));
-        log_out(&mut game, ada);
+        game.log_out(ada);
     }
 }
 
@@ -195,7 +195,7 @@ fn the_state_of_an_absent_plugin_is_reported_kept_and_comes_back() {
     let ada = game.join("Ada");
     let unknown: Vec<_> = game.server().resource::<LoadReport>().unknown_keys().keys().collect();
     assert_eq!(unknown, ["test.hunger", "test.pet", "test.rung"]);
-    log_out(&mut game, ada);
+    game.log_out(ada);
 
     let mut game = save.run(&game_with(|app| _ = app.add_plugins((pets, hunger))));
     let ada = game.join("Ada");

@@ -205,7 +205,7 @@ fn what_happens_to_a_player_as_they_leave_is_carried_over() {
     let here = game.at(ada);
     game.spawn("plate", here);
     game.ticks(2);
-    log_out(&mut game, ada);
+    game.log_out(ada);
     let ada = game.join("Ada");
     game.ticks(2);
     assert_eq!(game.carried(ada, "coins"), 1);
@@ -355,7 +355,7 @@ fn a_journal_of_format_1_is_read_against_the_quest_as_the_world_first_had_it() {
     let ada = game.join("Ada");
     game.give(ada, "gem", 1);
     game.ticks(3);
-    log_out(&mut game, ada);
+    game.log_out(ada);
     stop(game);
     let old = r#"(quests:{"errand":(stage:1,counts:{1:2},completed:false)},tracked:None)"#;
     save.sql().execute("UPDATE state SET data = ?1 WHERE key = 'story.journal'", [old]).unwrap();
@@ -384,7 +384,7 @@ fn a_skill_that_is_renamed_onto_another_adds_its_experience() {
     let mut game = save.run(&field_game(YEWS));
     let ada = game.join("Ada");
     game.tick();
-    log_out(&mut game, ada);
+    game.log_out(ada);
     stop(game);
     for _ in 0..2 {
         let mut game = save.run(&field_game(MERGED));
@@ -456,7 +456,7 @@ fn a_renamed_item_that_is_gone_for_a_while_comes_back_to_everyone_at_once() {
     let mut game = save.run(&field_game(r#"(items: {"ruby": (name: "Ruby")})"#));
     let [ada, bob] = ["Ada", "Bob"].map(|name| game.join(name));
     [ada, bob].into_iter().for_each(|it| game.give(it, "ruby", 1));
-    log_out(&mut game, bob);
+    game.log_out(bob);
     let renamed =
         r#"(items: {"glass": (name: "Ruby")}, settings: (renames: {"item": {"ruby": "glass"}}))"#;
     game.reload(renamed);

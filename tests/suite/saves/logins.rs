@@ -62,7 +62,7 @@ fn a_crash_undoes_both_sides_of_a_trade_unless_one_side_has_logged_out() {
         accept(&mut game, ada);
         assert_eq!(game.carried(ada, "coins"), 30);
         if logs_out {
-            log_out(&mut game, ada);
+            game.log_out(ada);
         }
 
         let mut game = save.run(&rules);

@@ -12,6 +12,7 @@ mod free_bodies;
 mod hosted;
 mod logins;
 mod many_worlds;
+mod mechanics;
 mod other_games;
 mod outages;
 mod replays;
@@ -104,14 +105,6 @@ fn commit(game: &mut TestGame) {
 #[track_caller]
 fn stop(mut game: TestGame) {
     commit(&mut game);
-}
-
-/// Cuts the link, and waits until the character has left.
-#[track_caller]
-fn log_out(game: &mut TestGame, client: TestClient) {
-    let id = game.id_of(client);
-    game.disconnect(client);
-    game.until(150, |game| game.on_server::<Player>(id).is_none());
 }
 
 /// Has the player die at the [`GRAVE`] with eight gems, of which they keep three.

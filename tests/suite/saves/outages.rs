@@ -41,7 +41,7 @@ fn on_a_full_disk_operators_are_told_logins_refused_and_after_30_seconds_the_wor
     let last_saved = game.now().0;
     save.sql().execute_batch(FILL).unwrap();
     game.give(cy, "gem", 2);
-    log_out(&mut game, cy);
+    game.log_out(cy);
 
     let cy = game.connect("Cy", rules.clone());
     game.ticks(3);

@@ -192,7 +192,7 @@ fn edits_and_their_undoing_leave_every_character_and_stored_value_as_it_was() {
         let mut game = save.run(&field_game(&drafts[0].text()));
         let [_, bob] = play(&mut game);
         let before = lasting_state(&game);
-        log_out(&mut game, bob);
+        game.log_out(bob);
 
         for _ in 0..dice.roll(2..=8) {
             let mut draft = drafts[drafts.len() - 1].clone();
@@ -211,7 +211,7 @@ fn edits_and_their_undoing_leave_every_character_and_stored_value_as_it_was() {
             }
             if dice.chance(1, 4) {
                 let bob = game.join("Bob");
-                log_out(&mut game, bob);
+                game.log_out(bob);
             }
         }
 

@@ -44,12 +44,12 @@ fn whoever_logs_out_in_a_volume_leaves_it_first_and_takes_nothing_to_another_wor
     let [mut game, mut isle] = ["main", "isle"].map(|name| save.run_world(&rules, name));
     let mut ada = borrow(&mut game);
     for _ in 0..2 {
-        log_out(&mut game, ada);
+        game.log_out(ada);
         ada = game.join("Ada");
         assert_eq!(loans(&mut game, ada), [1, 5]);
     }
 
-    log_out(&mut game, ada);
+    game.log_out(ada);
     let ada = isle.join("Ada");
     assert_eq!(loans(&mut isle, ada), [0, 0]);
 }
@@ -121,7 +121,7 @@ fn a_driver_who_logs_out_arrives_on_foot_in_any_world_and_the_seat_is_free() {
         let (save, rules) = (Save::new(), with_physics(crate::physics::yard("")));
         let [mut game, mut isle] = ["main", "isle"].map(|name| save.run_world(&rules, name));
         let (ada, cart) = seated(&mut game);
-        log_out(&mut game, ada);
+        game.log_out(ada);
 
         let there = if is_hop { &mut isle } else { &mut game };
         let ada = there.join("Ada");

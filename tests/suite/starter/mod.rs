@@ -1,6 +1,7 @@
 //! The game in `assets/`, played by a new character through actions alone.
 
 mod first_steps;
+mod mechanics;
 mod quests;
 
 use crate::support::*;

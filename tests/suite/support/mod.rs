@@ -2,6 +2,7 @@
 
 mod arrange;
 pub(crate) mod fuzz;
+mod mechanics;
 pub(crate) mod parts;
 mod play;
 #[expect(dead_code, reason = "the command's tests use the rest")]

@@ -7,9 +7,12 @@ use super::*;
 pub(crate) type LeaveOut = fn(PluginGroupBuilder) -> PluginGroupBuilder;
 
 /// Each optional plugin of the rules, with those that need it.
-pub(crate) const OPTIONAL: [(&str, LeaveOut); 7] = [
+pub(crate) const OPTIONAL: [(&str, LeaveOut); 10] = [
     ("PhysicsPlugin", |it| it.disable::<PhysicsPlugin>()),
     ("StoryPlugin", |it| it.disable::<StoryPlugin>()),
+    ("StatusesPlugin", |it| it.disable::<StatusesPlugin>()),
+    ("AbilitiesPlugin", |it| it.disable::<AbilitiesPlugin>()),
+    ("ScreensPlugin", |it| it.disable::<ScreensPlugin>()),
     ("BehaviorPlugin", |it| it.disable::<BehaviorPlugin>()),
     ("ArtPlugin", |it| it.disable::<ArtPlugin>()),
     ("CombatPlugin", |it| it.disable::<CombatPlugin>()),

@@ -18,8 +18,19 @@ use super::{
 /// A search costs one operation for this many entities that it looks at.
 const ENTITIES_PER_OPERATION: usize = 4;
 /// The terms that scripts have as functions of their own.
-const OWN_FUNCTIONS: [&str; 10] =
-    ["name", "health", "max_health", "x", "z", "floor", "is_player", "tick", "world", "value"];
+const OWN_FUNCTIONS: [&str; 11] = [
+    "id",
+    "name",
+    "health",
+    "max_health",
+    "x",
+    "z",
+    "floor",
+    "is_player",
+    "tick",
+    "world",
+    "value",
+];
 
 /// The world, as a script holds it.
 #[derive(Clone, Copy)]

@@ -16,6 +16,10 @@ fn blueprint(scope: &Scope) -> Option<String> {
 pub(super) fn plugin(app: &mut App) {
     app.declare_term("event", Term::keyed(|it, key| it.context().values.get(key).cloned()))
         .declare_term("name", Term::new(|it| Phrase::name_of(it.subject())))
+        .declare_term(
+            "id",
+            Term::new(|it| serde_json::json!(it.subject().get::<EntityId>()).as_u64()),
+        )
         .declare_term("blueprint", Term::new(blueprint))
         .declare_term("is_player", Term::new(|it| it.subject().contains::<Player>()))
         .declare_term("in_combat", Term::new(|it| it.subject().contains::<InCombat>()))

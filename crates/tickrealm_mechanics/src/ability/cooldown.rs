@@ -45,7 +45,7 @@ impl Effect for Start {
         for (id, rules) in content.iter::<AbilityRules>() {
             let is_affected =
                 id == ability || (group.is_some() && rules.cooldown_group.as_ref() == group);
-            if is_affected && ticks_left(world, user, id) < ticks.into() {
+            if is_affected && ticks_left(world, user, id) < u64::from(ticks) {
                 set(plan, id, ticks);
             }
         }

@@ -37,7 +37,9 @@ pub(super) fn reach(world: &World, user: EntityRef, ability: Id<Ability>) -> Rea
     {
         Ok((Some(tiles @ 2..), ..)) => Reach::Within(tiles),
         Ok((None, _, Aim::Tile)) => Reach::Within(USUAL_TILE_RANGE),
-        Ok((None, true, _)) => CombatState::weapon_reach(world, user),
+        Ok((None, true, _)) if user.contains::<CombatState>() => {
+            CombatState::weapon_reach(world, user)
+        }
         _ => Reach::default(),
     }
 }
@@ -47,12 +49,20 @@ impl Order {
         Some(world.entity(world.resource::<EntityIndex>().get(self.context.target?)?))
     }
 
+    /// The same, with the tile on which its target stands now.
+    fn aimed(mut self, world: &World) -> Self {
+        if definition(world.resource(), self.ability).is_ok_and(|it| it.0.aim().is_at_entity()) {
+            self.context.tile = self.target(world).and_then(|it| it.get().copied());
+        }
+        self
+    }
+
     /// Whether nothing but time and distance keeps `user` from it.
     pub(super) fn check(&self, world: &World, user: Entity) -> Verdict {
         let (ability, _) = definition(world.resource(), self.ability)?;
         self.check_guards(world, user)?;
         self.check_target(world, user, ability.aim())?;
-        self.check_means(world, user)
+        self.clone().aimed(world).check_means(world, user)
     }
 
     pub(super) fn check_guards(&self, world: &World, user: Entity) -> Verdict {
@@ -184,12 +194,11 @@ impl Order {
 
     /// Starts the cast, or finishes it at once if it takes no time.
     pub(super) fn begin(mut self, world: &mut World, user: Entity) -> Verdict {
+        self = self.aimed(world);
         let content = world.resource::<Content>().clone();
-        let (ability, rules) = definition(&content, self.ability)?;
+        let (_, rules) = definition(&content, self.ability)?;
         if world.get::<casting::Casting>(user).is_some() {
             return Err(not_so_fast());
-        } else if ability.aim().is_at_entity() {
-            self.context.tile = self.target(world).and_then(|it| it.get().copied());
         }
         let ticks =
             rules.cast.get(&Scope::new(world, world.entity(user)).with_context(&self.context));
@@ -213,7 +222,7 @@ impl Order {
         let effects =
             Effects::default().and(start_cooldown).and(rules.cost.clone()).and(rules.then.clone());
         effects.run(world, user, &self.context)?;
-        if rules.attack {
+        if rules.attack && world.get::<CombatState>(user).is_some() {
             CombatState::start_cooldown(world, user);
         }
         GameEvent::announce(world, user, "ability", |_| {
