@@ -59,7 +59,7 @@ impl Plugin for StatusesPlugin {
     }
 }
 
-/// Adds abilities, and the pools that pay for them. Add it after `TilesPlugin`.
+/// Adds abilities, and the pools that pay for them. Add it after `TilesPlugin` and `ItemsPlugin`.
 #[derive(Debug, Default)]
 pub struct AbilitiesPlugin;
 

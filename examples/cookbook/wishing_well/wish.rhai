@@ -4,7 +4,7 @@ import "ranking.rhai" as ranking;
 fn on_run(player, event) {
     player.TakeItem("coins", event.coins);
     let wish = #{who: player.name(), coins: event.coins, wish: event.wish};
-    world()["wishes"] = ranking::with_entry(world()["wishes"] ?? [], wish, "coins", 5);
+    set_world("wishes", ranking::with_entry(world("wishes") ?? [], wish, "coins", 5));
     player.after(3, "splash");
 }
 

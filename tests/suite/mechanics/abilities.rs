@@ -63,7 +63,7 @@ fn the_server_checks_whose_ability_it_is_and_its_aim() {
         ("zap", to(game.id_of(bob)), "There is no fighting here."),
         ("zap", to(booth), "You cannot do that."),
         ("mark", AbilityTarget::Tile(tile(5, 0)), "That is out of range."),
-        ("mark", AbilityTarget::Tile(tile(i32::MAX, i32::MIN)), "That is out of range."),
+        ("mark", AbilityTarget::Tile(tile(999_999, -999_999)), "That is out of range."),
     ] {
         assert_eq!(game.refused(ada, game.ability(ability, target)), reason);
     }

@@ -38,7 +38,7 @@ fn a_trade_delivers_exactly_the_item_that_it_showed() {
     game.interact(bob, "items.ask_to_trade", game.id_of(ada));
     game.send(ada, TradeAction::Offer(wand_in(&game, 1), 1));
     let shown = game.seen::<Trading>(bob).partner_unique_offer.clone();
-    game.send(ada, SwapSlots(0, 1));
+    game.send(ada, SwapSlots { from: wand_in(&game, 0), to: 1 });
     for client in [ada, bob, ada, bob] {
         game.send(client, TradeAction::Accept(game.seen::<Trading>(client).revision));
     }

@@ -13,14 +13,14 @@ fn scripted(script: &str) -> ContentSource {
 fn a_script_finds_entities_imports_a_module_and_keeps_a_value_on_the_world() {
     let (mut game, ada) = TestGame::start_from(scripted(
         r#"
-        import "lib/shared.rhai" as shared;
+        import "lib/shared.rhai" as lib;
         fn on_run(me) {
             me.Summon(#{what: "rat", owned: true});
-            for it in me.find(#{within: 9, blueprints: ["dummy"]}) { it.Damage(shared::double(me.level("hitpoints"))); }
-            world()["runs"] = (world()["runs"] ?? 0) + 1;
+            for it in me.find(#{within: 9, blueprints: ["dummy"]}) { it.Damage(lib::double(me.level("hitpoints"))); }
+            set_world("runs", (world("runs") ?? 0) + 1);
             me.after(2, "report");
         }
-        fn report(me) { me.Tell(`${world()["runs"]} ${me.find(#{owned: true}).len()} ${year()}`); }
+        fn report(me) { me.Tell(`${world("runs")} ${me.find(#{owned: true}).len()} ${year()}`); }
     "#,
     ));
     let (near, far) = (game.spawn("dummy", tile(4, 0)), game.spawn("dummy", tile(10, 0)));
@@ -37,8 +37,8 @@ fn a_script_finds_entities_imports_a_module_and_keeps_a_value_on_the_world() {
 fn a_failure_in_a_module_names_its_line_and_leaves_nothing_done() {
     let (mut game, ada) = TestGame::start_from(scripted(
         r#"
-        import "lib/shared.rhai" as shared;
-        fn on_run(me) { me.GiveItem("gem"); world()["ran"] = true; shared::fail(); }
+        import "lib/shared.rhai" as lib;
+        fn on_run(me) { me.GiveItem("gem"); set_world("ran", true); lib::fail(); }
     "#,
     ));
     game.refused(ada, game.ability("0", AbilityTarget::None));

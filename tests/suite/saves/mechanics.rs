@@ -77,8 +77,8 @@ fn a_restart_with_the_clock_set_back_pays_no_day_twice() {
 
     let mut second = save.run(&game(""));
     let ada = second.join("Ada");
-    for gems in [2, 3] {
-        second.pass_time(86_400);
+    for (days, gems) in [(-1, 2), (1, 2), (1, 3)] {
+        second.pass_time(days * 86_400);
         second.ticks(2);
         assert_eq!(second.carried(ada, "gem"), gems);
     }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use rhai::{Array, Dynamic, Engine, INT, ImmutableString, Map};
+use rhai::{Array, Dynamic, Engine, INT, Map};
 use tickrealm_content::{After, ValueHolder, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::Search;
@@ -32,10 +32,6 @@ const OWN_FUNCTIONS: [&str; 11] = [
     "value",
 ];
 
-/// The world, as a script holds it.
-#[derive(Clone, Copy)]
-struct WorldHandle;
-
 /// The terms that are methods of entities, each with whether it takes an argument.
 pub(super) fn terms(content: &Content) -> impl Iterator<Item = (&'static str, bool)> {
     content.term_names().filter(|it| !OWN_FUNCTIONS.contains(&it.0))
@@ -43,13 +39,9 @@ pub(super) fn terms(content: &Content) -> impl Iterator<Item = (&'static str, bo
 
 pub(super) fn register(engine: &mut Engine, content: &Content) {
     engine
-        .register_type_with_name::<WorldHandle>("World")
-        .register_fn("world", || WorldHandle)
-        .register_indexer_get(|_: &mut WorldHandle, key: ImmutableString| {
-            read_stored(ValueHolder::World, &key)
-        })
-        .register_indexer_set(|_: &mut WorldHandle, key: ImmutableString, value: Dynamic| {
-            write_stored(ValueHolder::World, &key, value)
+        .register_fn("world", |key: &str| read_stored(ValueHolder::World, key))
+        .register_fn("set_world", |key: &str, value: Dynamic| {
+            write_stored(ValueHolder::World, key, value)
         })
         .register_fn("owner", |it: EntityHandle| {
             with_call(|world, _| {

@@ -75,11 +75,13 @@ pub(super) fn plugin(app: &mut App) {
     declare_place::<1>(app);
     declare_place::<2>(app);
     declare_place::<3>(app);
-    app.declare_combination(
-        "abilities.combine",
-        "Uses the ability that an item sets off.",
-        combine,
-    );
+    if app.is_plugin_added::<ItemsPlugin>() {
+        app.declare_combination(
+            "abilities.combine",
+            "Uses the ability that an item sets off.",
+            combine,
+        );
+    }
 }
 
 fn declare_place<const PLACE: usize>(app: &mut App) {
@@ -106,8 +108,11 @@ fn declare_place<const PLACE: usize>(app: &mut App) {
             Order { ability, context: EffectContext::targeting(EntityId::of(world, target)) }
                 .attempt(world, actor)
         },
-    )
-    .declare_item_verb(
+    );
+    if !app.is_plugin_added::<ItemsPlugin>() {
+        return;
+    }
+    app.declare_item_verb(
         item_verb,
         |In(ItemUse { player, slot, stack, .. }): In<ItemUse>, world: &mut World| {
             let (ability, _) =
