@@ -14,18 +14,30 @@ const MOBS: [&str; 6] = ["chicken", "cow", "rat", "goblin", "boar", "spider"];
 pub struct Province {
     players: u32,
     mobs: u32,
+    content: &'static str,
 }
 
 impl Province {
     /// For this many `players`.
     pub fn new(players: u32) -> Self {
-        Self { players, mobs: MOBS_PER_PLAYER * players }
+        Self { players, mobs: MOBS_PER_PLAYER * players, content: "" }
     }
 
     /// The same land with another number of mobs.
     #[must_use]
     pub fn with_mobs(self, mobs: u32) -> Self {
         Self { mobs, ..self }
+    }
+
+    /// The same, with one more file of content.
+    #[must_use]
+    pub fn with_content(self, content: &'static str) -> Self {
+        Self { content, ..self }
+    }
+
+    /// How many players it has room for.
+    pub fn players(self) -> u32 {
+        self.players
     }
 
     /// How many mobs it has.
@@ -42,10 +54,12 @@ impl Province {
     pub fn add_to(self, app: &mut App) {
         let land = include_str!("province.ron").replace("SIDE", &self.side().to_string());
         let spec = SystemSpec::once("province.stock", "Scatters the mobs.").only_on(Role::Server);
-        app.add_plugins(GamePlugins::new(starter_content().with_file("province.ron", land)))
-            .insert_resource(self)
-            .add_observer(settle)
-            .declare_system(spec.priority(100), stock);
+        app.add_plugins(GamePlugins::new(
+            starter_content().with_file("province.ron", land).with_file("more.ron", self.content),
+        ))
+        .insert_resource(self)
+        .add_observer(settle)
+        .declare_system(spec.priority(100), stock);
     }
 
     fn free_tile(self, collision: &Collision, dice: &mut Dice) -> Tile {

@@ -73,7 +73,11 @@ impl Harness {
 
     fn around(mut server: App, game: Game) -> Self {
         let start = server.world().resource::<RealTime>().0.max(Self::START_TIME);
-        server.insert_resource(WallClock::Simulated(start * 1_000));
+        // A save has only whole seconds, and a resumed world must go on exactly as the first would have.
+        let (tick, clocks) =
+            (server.world().resource::<CurrentTick>(), server.world().resource::<Clocks>());
+        let fraction = tick.0 % 1_000 * u64::from(clocks.tick_ms) % 1_000;
+        server.insert_resource(WallClock::Simulated(start * 1_000 + fraction));
         // The first update only starts Bevy's clocks.
         advance(&mut server, Duration::ZERO);
         Self { game, server, clients: Vec::new(), slow_links: Vec::new() }

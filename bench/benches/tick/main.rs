@@ -1,6 +1,7 @@
 //! The whole tick of a saved world: 2,000 players among 8,000 mobs, and then ten times that.
 
 mod players;
+mod statuses;
 
 use std::{collections::BTreeMap, env, thread, time::Duration};
 
@@ -31,8 +32,8 @@ struct Times {
     commits: Samples,
 }
 
-fn open(players: u32, folder: &std::path::Path) -> Stage {
-    let game = Game::new(move |app| Province::new(players).add_to(app));
+fn open(province: Province, folder: &std::path::Path) -> Stage {
+    let game = Game::new(move |app| province.add_to(app));
     let server = game.headless_app_with(Role::Server, |app| {
         let mut store = Store::create(&Database::sqlite(folder.join("save.db")))?;
         store.create_world(&NewWorldOptions::new("main"))?;
@@ -45,7 +46,7 @@ fn open(players: u32, folder: &std::path::Path) -> Stage {
         ) = (HOUR, HOUR, HOUR);
         Ok::<_, HostError>(Saves::attach(app, store, &lease_request).map(drop)?)
     });
-    Stage::new(&game, server.expect("it launches"), players as usize)
+    Stage::new(&game, server.expect("it launches"), province.players() as usize)
 }
 
 fn await_commit(stage: &mut Stage, wanted: u64) {
@@ -107,7 +108,7 @@ fn spent_by_system(stage: &Stage) -> BTreeMap<String, Duration> {
 fn measure(players: u32, ticks: u64) -> Times {
     let (folder, province) = (tempfile::tempdir().expect("a folder"), Province::new(players));
     eprintln!("{players} players and {} mobs on {1} × {1} tiles", province.mobs(), province.side());
-    let (mut stage, mut times) = (open(players, folder.path()), Times::default());
+    let (mut stage, mut times) = (open(province, folder.path()), Times::default());
     play(&mut stage, WARM_UP, &mut Times::default());
     let before = spent_by_system(&stage);
     let (sent, accepted) = play(&mut stage, ticks, &mut times);
@@ -126,6 +127,9 @@ fn measure(players: u32, ticks: u64) -> Times {
 }
 
 fn main() {
+    if env::args().any(|it| it == "--statuses") {
+        return statuses::compare();
+    }
     let report = |report: Report, suffix, Times { ticks, rests, commits }: &Times| {
         report
             .millis(&format!("mean{suffix}_ms"), ticks.mean())

@@ -227,7 +227,7 @@ impl DeclareItemUse for App {
 
 /// The item that a player is walking to a target to use. It is not replicated, so client menus never show the verb.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
-struct PendingItemUse(Id<Item>, #[serde(default)] usize);
+struct PendingItemUse(Id<Item>, usize);
 
 pub(crate) fn plugin(app: &mut App) {
     let use_on = Verb::new(USE_ON, "Uses a carried item on the target.", |it| {
@@ -235,6 +235,7 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.init_resource::<ItemVerbs>()
         .declare_state::<PendingItemUse>("items.bringing")
+        .declare_migration("items.bringing", |item: Id<Item>| PendingItemUse(item, 0))
         .declare_action(USE_ITEM, "Uses a verb on a carried item.", use_item)
         .declare_action(USE_ON_ACTION, "Uses a carried item on something.", use_item_on)
         .declare_verb(use_on, arrive_with_item);

@@ -127,7 +127,7 @@ impl Reporter<'_, '_> {
 
 /// Happenings that were still queued when a player left. They are reported when the player returns.
 #[derive(Component, Serialize, Deserialize)]
-struct CarriedOver(Vec<Happening>, #[serde(default)] Vec<EffectContext>);
+struct CarriedOver(Vec<(Happening, EffectContext)>);
 
 /// Saves a departing player's queued happenings. `Interrupted` is the last event of a departure, so by then everything
 /// that leaving causes has been queued.
@@ -138,18 +138,12 @@ fn carry_over(
 ) {
     let Ok(&id) = departing.get(interruption.entity) else { return };
     commands.entity(interruption.entity).queue_silenced(move |mut player: EntityWorldMut| {
-        let CarriedOver(mut due, mut contexts) =
-            player.take().unwrap_or(CarriedOver(Vec::new(), Vec::new()));
-        contexts.resize(due.len(), default());
+        let CarriedOver(mut due) = player.take().unwrap_or(CarriedOver(Vec::new()));
         let queue = &mut player.resource_mut::<Happenings>().into_inner().0;
-        for Queued(_, happening, context) in
-            queue.extract_if(.., |it| it.0 == id).filter(|it| it.1 != Happening::Join)
-        {
-            due.push(happening);
-            contexts.push(context);
-        }
+        let own = queue.extract_if(.., |it| it.0 == id).filter(|it| it.1 != Happening::Join);
+        due.extend(own.map(|Queued(_, happening, context)| (happening, context)));
         if !due.is_empty() {
-            player.insert(CarriedOver(due, contexts));
+            player.insert(CarriedOver(due));
         }
     });
 }
@@ -160,12 +154,11 @@ fn report_join(
     carried: Query<(&EntityId, &CarriedOver)>,
     mut reporter: Reporter,
 ) {
-    if let Ok((&id, CarriedOver(due, contexts))) = carried.get(arrival.entity) {
-        let contexts = contexts.iter().cloned().chain(std::iter::repeat_with(default));
+    if let Ok((&id, CarriedOver(due))) = carried.get(arrival.entity) {
         reporter
             .happenings
             .0
-            .extend(due.iter().zip(contexts).map(|(it, context)| Queued(id, it.clone(), context)));
+            .extend(due.iter().cloned().map(|(it, context)| Queued(id, it, context)));
         commands.entity(arrival.entity).try_remove::<CarriedOver>();
     }
     reporter.report(arrival.entity, Happening::Join);
@@ -194,6 +187,9 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state_resource::<Happenings>("story.happenings")
         .declare_state::<InRegions>("story.in_regions")
         .declare_state::<CarriedOver>("story.carried_over")
+        .declare_migration("story.carried_over", |old: Vec<Happening>| {
+            CarriedOver(old.into_iter().map(|it| (it, default())).collect())
+        })
         .declare_effect::<Signal>("Signal")
         .add_observer(report_join)
         .add_observer(carry_over)

@@ -110,7 +110,9 @@ fn slips_in_a_script_are_found_at_load_with_their_places() {
     assert_eq!(faults("\nfn on_tick(me, you) {}"), ["imp.rhai:2:4 `on_tick` is given only (me)"]);
     assert_eq!(
         faults("let x = 1;"),
-        ["imp.rhai:1:1 a script holds only functions, and this is outside any"]
+        [
+            "imp.rhai:1:1 a script holds only functions and imports, and this is outside any function"
+        ]
     );
     assert!(faults("fn on_tock(me) {}")[0].starts_with("imp.rhai:1:4 `on_tock` is no hook"));
 }

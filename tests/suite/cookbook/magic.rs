@@ -8,7 +8,7 @@ fn the_buff_potion_has_three_doses_and_leaves_its_drinker_weary() {
     game.use_item(ada, FIRST_OF_ITEM, "fury_flask");
     assert_eq!(game.described(ada, "fury_flask"), ["Doses: 2"]);
     assert_eq!(game.stat(ada, "damage_dealt"), 20.0);
-    game.act(ada, SetRunning(false));
+
     game.act(ada, Walk(tile(12, 0)));
     assert_eq!(game.until(12, |game| game.at(ada) == tile(12, 0)), 8);
 

@@ -8,11 +8,12 @@ use super::*;
 use crate::support::sources;
 
 /// These hold functions, links, devices, secrets or whole tables, and so have nothing to inspect.
-const NOT_DATA: &str = "ActionQueue Animator CharacterStore Choices Clickable Collision ConnectedAccounts Connections \
-    Content ContentSource DeclaredActions DeclaredState EntityIndex FromWorldBus IncomingTap ItemVerbs LaunchError \
+const NOT_DATA: &str = "ActionQueue Animator AwaitedEvents CharacterStore Choices Clickable Collision ConnectedAccounts Connections \
+    Content ContentSource DeclaredActions DeclaredState DefaultTarget EntityIndex FromWorldBus GameEvent \
+    IncomingTap ItemVerbs LaunchError \
     LoadReport Login LoginForm LoginPage MediaDownloader MediaLibrary Menu MessageTap Microphone Mixer \
     ModelTriangles Outbox OutgoingActions PromptActions Reloaded Replication SaveRecording SavedGameInfo Saves \
-    Server ServerLink SystemRegistry Verbs Voices WorldBus WorldMap";
+    Server ServerLink StalePlayers StatRules SystemRegistry Verbs Voices WorldBus WorldMap";
 
 #[test]
 fn every_public_component_resource_and_message_is_registered() {

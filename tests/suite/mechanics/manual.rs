@@ -22,8 +22,9 @@ fn the_manuals_mechanics_load_on_top_of_the_starter_game_and_pass_the_check() {
 #[test]
 fn the_manual_has_every_term_event_and_word() {
     let folder = std::fs::read_dir(format!("{}/docs/content", env!("CARGO_MANIFEST_DIR"))).unwrap();
-    let manual: String =
+    let mut manual: String =
         folder.map(|it| std::fs::read_to_string(it.unwrap().path()).unwrap()).collect();
+    manual += include_str!("../../../docs/content.md");
     let (game, _) = TestGame::start("");
     let content = game.server().resource::<Content>();
     let keys = tickrealm::content::declared_keys(game.server()).into_iter().map(|it| it.1);

@@ -39,9 +39,10 @@ fn gear_item_data_prayers_statuses_and_blueprints_add_up_within_limits() {
 fn walking_goes_by_move_speed() {
     for (percent, ticks) in [(100, 5), (-50, 20)] {
         let (mut game, ada) = boosted(&format!(r#""move_speed": {percent}"#));
-        game.act(ada, SetRunning(false));
+
         game.act(ada, Walk(tile(10, 0)));
         assert!(game.until(30, |game| game.at(ada) == tile(10, 0)).abs_diff(ticks) <= 1);
+        assert_eq!(game.seen::<RunEnergy>(ada), &RunEnergy::default());
     }
 }
 

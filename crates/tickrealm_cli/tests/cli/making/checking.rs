@@ -299,7 +299,7 @@ fn slips_that_would_fail_silently_in_play_are_found() {
     );
     home.finds(&[
         ("scripts", "it.rhai:1", "did you mean `on_interact`?"),
-        ("scripts", "it.rhai:2", "count ticks with `tick()`"),
+        ("scripts", "it.rhai:2", "use `now()` or `tick()`"),
         ("scripts", "it.rhai:3", "write `.name()`"),
         ("scripts", "it.rhai:4", "`roll` does not take 1 arguments"),
         ("passages", "it.rhai:4", "(-900, 0)"),
