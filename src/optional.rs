@@ -91,6 +91,8 @@ const OPTIONAL: [(&str, Keys); 12] = [
             (
                 Effect,
                 &[
+                    "DropItem",
+                    "DropLoot",
                     "GiveItem",
                     "GiveLoot",
                     "OnItem",

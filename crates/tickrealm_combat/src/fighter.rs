@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::{StatRules, prelude::*};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -13,7 +13,7 @@ use crate::{
     prayer::PrayerEffects,
     prelude::*,
     settings::level_in,
-    stats::{ATTACK_STATS, DEFENCE_STATS, MAX_HEALTH},
+    stats::{ATTACK_STATS, DEFENCE_STATS, ExtraHealth},
 };
 
 /// How a player has chosen to fight.
@@ -332,17 +332,20 @@ fn set_combat_options(
 
 fn update_combat_levels(
     mut commands: Commands,
-    mut fighters: Query<(Entity, &Levels, &mut Health, Has<Player>), Changed<Levels>>,
+    mut fighters: Query<
+        (Entity, &Levels, &mut Health, Has<Player>, Option<&ExtraHealth>),
+        Changed<Levels>,
+    >,
     settings: Res<CombatSettings>,
-    stats: Res<StatRules>,
 ) {
     let skills = settings.skills;
-    for (fighter, levels, mut health, is_player) in &mut fighters {
+    for (fighter, levels, mut health, is_player, extra) in &mut fighters {
         let base = |skill: Option<Id<Skill>>| skill.map_or(1, |skill| levels.get(skill).base);
         let is_trained = is_player && skills.hitpoints.is_some();
-        if is_trained && !stats.is_in_use(MAX_HEALTH) && health.max != base(skills.hitpoints) {
-            let gain = base(skills.hitpoints).saturating_sub(health.max);
-            health.max = base(skills.hitpoints);
+        let max = base(skills.hitpoints).saturating_add_signed(extra.map_or(0, |it| it.0)).max(1);
+        if is_trained && health.max != max {
+            let gain = max.saturating_sub(health.max);
+            health.max = max;
             if !health.is_dead() {
                 health.heal(gain);
             }

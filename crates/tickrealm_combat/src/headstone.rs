@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::{Holder, prelude::*};
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{Expires, Lifetimes, prelude::*};
 
 use crate::prelude::*;
 
@@ -34,6 +34,16 @@ impl HeadstoneItems {
     }
 }
 
+impl Expires for HeadstoneItems {
+    fn end(&self) -> Option<u64> {
+        Some(self.until)
+    }
+
+    fn set_end(&mut self, tick: u64) {
+        self.until = tick;
+    }
+}
+
 impl Holds for HeadstoneItems {
     fn container(&self) -> &Container {
         &self.goods
@@ -49,6 +59,7 @@ pub(crate) fn plugin(app: &mut App) {
         let is_owner = it.target.get::<Owner>().map(|owner| &owner.0) == it.actor.get();
         (is_owner && it.target.contains::<HeadstoneItems>()).then_some("Recover")
     });
+    Lifetimes::add::<HeadstoneItems>(app);
     app.declare_container::<HeadstoneItems>("combat.remains", Audience::Owner)
         .add_observer(return_to_owner)
         .declare_verb(verb.reach(|_| Reach::Upon), recover)

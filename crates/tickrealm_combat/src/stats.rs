@@ -1,17 +1,18 @@
 //! The standard stats of combat.
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::{DeclareStats, StalePlayers, prelude::*};
 use tickrealm_core::prelude::*;
 
-use crate::{fighter::Fighter, prelude::*, settings::level_in};
+use crate::{fighter::Fighter, prelude::*};
 
 /// The stats for accuracy, in the order of [`DamageKind`].
 pub(crate) const ATTACK_STATS: [&str; 5] =
     ["attack_stab", "attack_slash", "attack_crush", "attack_ranged", "attack_magic"];
 pub(crate) const DEFENCE_STATS: [&str; 5] =
     ["defence_stab", "defence_slash", "defence_crush", "defence_ranged", "defence_magic"];
-pub(crate) const MAX_HEALTH: &str = "max_health";
+const MAX_HEALTH: &str = "max_health";
 
 /// Each stat that is one of the [`Bonuses`].
 const BONUSES: [(&str, &str, fn(&mut Bonuses) -> &mut i16); 14] = [
@@ -49,6 +50,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_stat("healing_taken", translatable("Healing taken"), true)
         .declare_stat(MAX_HEALTH, translatable("Extra health"), false)
         .declare_stat("notice_range", translatable("Noticed from"), false)
+        .declare_state::<ExtraHealth>("combat.extra_health")
         .declare_innate_stats(|scope, id| {
             Fighter::new(scope.subject(), scope.world())
                 .bonuses()
@@ -66,20 +68,29 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
+/// How much of a player's `Health::max` comes from the stat.
+#[derive(Component, Serialize, Deserialize)]
+pub(crate) struct ExtraHealth(pub(crate) i32);
+
 /// More room for health heals nobody, or putting gear on and off would.
-fn apply_max_health(world: &mut World) {
-    if !Stat::is_in_use(world, MAX_HEALTH) {
-        return;
-    }
-    for &player in StalePlayers::find(world).iter() {
-        let (scope, hitpoints) = (
-            Scope::new(world, world.entity(player)),
-            world.resource::<CombatSettings>().skills.hitpoints,
-        );
-        let max = (f64::from(level_in(scope.subject(), hitpoints).base) + scope.stat(MAX_HEALTH))
-            .max(1.0) as u32;
-        if let Some(mut health) = world.get_mut::<Health>(player) {
-            health.set_if_neq(Health { current: health.current.min(max), max });
+fn apply_max_health(world: &mut World, raised: &mut QueryState<Entity, With<ExtraHealth>>) {
+    let players = match Stat::is_in_use(world, MAX_HEALTH) {
+        true => StalePlayers::find(world),
+        // A reload may have removed the last modifier.
+        false => raised.iter(world).collect(),
+    };
+    for &player in players.iter() {
+        let wanted = Scope::new(world, world.entity(player)).stat(MAX_HEALTH) as i32;
+        let mut player = world.entity_mut(player);
+        let applied = player.get::<ExtraHealth>().map_or(0, |it| it.0);
+        let Some(mut health) = player.get_mut::<Health>() else { continue };
+        let own = health.max.saturating_sub_signed(applied);
+        let max = own.saturating_add_signed(wanted).max(1);
+        health.set_if_neq(Health { current: health.current.min(max), max });
+        match max.wrapping_sub(own).cast_signed() {
+            extra if extra == applied => {}
+            0 => _ = player.remove::<ExtraHealth>(),
+            extra => _ = player.insert(ExtraHealth(extra)),
         }
     }
 }

@@ -97,7 +97,7 @@ pub use crate::{
     },
     json::{GameJson, ParsedAction},
     load::source_texts,
-    logic::{After, AwaitedEvents, ContextItem, DefaultTarget, WordError},
+    logic::{After, AwaitedEvents, ContextItem, DefaultTarget, ItemMarks, WordError},
     mention::Mention,
     optional::{KeyKind, declared_keys},
     prelude::*,

@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_content::{ContextItem, prelude::*};
+use tickrealm_content::{ContextItem, ItemMarks, prelude::*};
 use tickrealm_core::prelude::*;
 
 use crate::{Holder, ItemProperty, conditions_and_effects::CAUSE, prelude::*, transaction::Draft};
@@ -19,7 +19,7 @@ pub(crate) fn context_item(
     content: &Content,
 ) -> Option<ContextItem> {
     let id = content.id_text(container(holder, is_worn)?.get(slot)?.item).to_owned();
-    Some(ContextItem { holder: *holder.get()?, is_worn, slot, id })
+    Some(ContextItem { holder: *holder.get()?, is_worn, slot, id, mark: None })
 }
 
 /// The context of an event about some items. Its item is the first of them that `player` carries with no data.
@@ -46,6 +46,18 @@ fn container(holder: EntityRef<'_>, is_worn: bool) -> Option<&Container> {
     } else {
         holder.get().map(Inventory::container)
     }
+}
+
+fn marks(world: &World, item: &ContextItem) -> Vec<(usize, u32)> {
+    let holder = world.resource::<EntityIndex>().get(item.holder);
+    let Some(container) = holder.and_then(|it| container(world.entity(it), item.is_worn)) else {
+        return Vec::new();
+    };
+    let content = world.resource::<Content>();
+    let alike = container.iter().filter(|it| content.id_text(it.1.item) == item.id);
+    alike
+        .map(|(slot, _)| (slot, container.data(slot).map_or(0, |it| it.lasting_hash(content))))
+        .collect()
 }
 
 /// Where the context's item was, and what it is.
@@ -168,7 +180,8 @@ pub(crate) fn plugin(app: &mut App) {
         .writable(write_property)
         .labelled(|content, id| Some(phrase!(&content.get::<ItemProperty>(content.id(id)?)?.name)));
     let free_slots = Term::new(|it| container(it.subject(), false).map(Container::free_slots));
-    app.declare_effect::<UseUpItem>("UseUpItem")
+    app.insert_resource(ItemMarks(marks))
+        .declare_effect::<UseUpItem>("UseUpItem")
         .declare_effect::<WithItem<Effects>>("OnItem")
         .declare_condition::<WithItem<Conditions>>("ItemIs")
         .declare_term("item", property)

@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::{FromFormula, prelude::*};
 use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 use crate::{ItemProperty, LootTable, prelude::*};
 
@@ -87,7 +88,7 @@ impl Condition for Wears {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct GiveItem {
+struct GiveItem<const DROPS: bool> {
     item: Id<Item>,
     #[serde(default)]
     count: Formula<Count>,
@@ -95,7 +96,7 @@ struct GiveItem {
     properties: BTreeMap<Id<ItemProperty>, Formula<FormulaValue>>,
 }
 
-impl Effect for GiveItem {
+impl<const DROPS: bool> Effect for GiveItem<DROPS> {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (scope, mut data) = (plan.scope(), ItemData::default());
         for (&property, value) in &self.properties {
@@ -105,23 +106,41 @@ impl Effect for GiveItem {
         if !data.is_empty() && stack.count > MAX_UNIQUE_ITEMS {
             return Err(Inventory::no_room());
         }
-        give(plan, stack, data)
+        if DROPS { put_down(plan, stack, data) } else { give(plan, stack, data) }
     }
 }
 
-/// Effect: gives one roll of a loot table.
+/// Effect: gives or drops one roll of a loot table.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct GiveLoot(Id<LootTable>);
+struct GiveLoot<const DROPS: bool>(Id<LootTable>);
 
-impl Effect for GiveLoot {
+impl<const DROPS: bool> Effect for GiveLoot<DROPS> {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let content = plan.world().resource::<Content>();
 
         let table = content.get::<LootTable>(self.0).ok_or_else(Refusal::unavailable)?;
         let stacks = table.roll(content, &mut plan.scope().dice());
-        stacks.into_iter().try_for_each(|stack| give(plan, stack, default()))
+        stacks.into_iter().try_for_each(|stack| {
+            if DROPS { put_down(plan, stack, default()) } else { give(plan, stack, default()) }
+        })
     }
+}
+
+/// On the tile that was aimed at, as a mob's loot falls: it is the subject's at first, if that is a player.
+fn put_down(plan: &mut Plan, stack: Stack, data: ItemData) -> Verdict {
+    let tile = Tile::from(plan.scope().tile().ok_or_else(Refusal::unavailable)?);
+    let owner = plan.subject().get().copied().filter(|_| plan.subject().contains::<Player>());
+    let terms = PileOwnership::new(owner, plan.world().resource::<ItemSettings>().loot_ticks);
+    plan.transact(|items| {
+        let goods = items.create(CAUSE, stack).with_data(data);
+        let left = items.drop_near(goods, tile, terms);
+        if left.stack().count > 0 {
+            return Err(Refusal::new("There is no room here."));
+        }
+        items.destroy(CAUSE, left);
+        Ok(())
+    })
 }
 
 fn give(plan: &mut Plan, stack: Stack, data: ItemData) -> Verdict {
@@ -156,7 +175,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_condition::<HasItem>("HasItem")
         .declare_condition::<Owns>("Owns")
         .declare_condition::<Wears>("Wears")
-        .declare_effect::<GiveItem>("GiveItem")
-        .declare_effect::<GiveLoot>("GiveLoot")
+        .declare_effect::<GiveItem<false>>("GiveItem")
+        .declare_effect::<GiveItem<true>>("DropItem")
+        .declare_effect::<GiveLoot<false>>("GiveLoot")
+        .declare_effect::<GiveLoot<true>>("DropLoot")
         .declare_effect::<TakeItem>("TakeItem");
 }

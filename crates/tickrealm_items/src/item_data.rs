@@ -79,6 +79,15 @@ impl ItemData {
         );
     }
 
+    /// A hash that is the same after a restart, and never 0.
+    pub(crate) fn lasting_hash(&self, content: &Content) -> u32 {
+        let named: BTreeMap<_, _> =
+            self.0.iter().map(|(&id, value)| (content.id_text(id), value)).collect();
+        let mut bytes = Vec::new();
+        encode_into(&named, &mut bytes);
+        xxh3_64(&bytes) as u32 | 1
+    }
+
     /// A line for each property that an `item` with this data has, such as "Charges: 3".
     pub fn describe(&self, item: Id<Item>, content: &Content) -> Vec<Phrase> {
         let lines = content.iter::<ItemProperty>().filter_map(|(id, property)| {

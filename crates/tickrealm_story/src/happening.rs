@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use bevy::{ecs::system::SystemParam, prelude::*};
+use bevy::{
+    ecs::{system::SystemParam, world::DeferredWorld},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
@@ -176,8 +179,11 @@ impl Effect for Signal {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (player, signal) =
             (EntityId::of(plan.world(), plan.subject().id()), Happening::Signal(self.0.clone()));
-        let queued = Queued(player, signal, plan.scope().context().clone());
-        plan.then(move |subject| subject.resource_mut::<Happenings>().0.push(queued));
+        let mut context = plan.scope().context().clone();
+        plan.then(move |subject| {
+            context.suspend(subject.world());
+            subject.resource_mut::<Happenings>().0.push(Queued(player, signal, context));
+        });
         Ok(())
     }
 }
@@ -228,12 +234,14 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn queue_event(event: On<GameEvent>, mut happenings: ResMut<Happenings>, ids: Query<&EntityId>) {
-    if let Ok(&id) = ids.get(event.entity) {
-        happenings.0.push(Queued(
+fn queue_event(event: On<GameEvent>, mut world: DeferredWorld) {
+    if let Some(&id) = world.get::<EntityId>(event.entity) {
+        let mut context = event.context.clone();
+        context.suspend(&world);
+        world.resource_mut::<Happenings>().0.push(Queued(
             id,
             Happening::Event(event.name.to_owned()),
-            event.context.clone(),
+            context,
         ));
     }
 }
@@ -287,9 +295,11 @@ fn advance(world: &mut World) {
     let content = world.resource::<Content>().clone();
     let players: Vec<_> = world.resource::<TurnOrder>().of(Side::Players).collect();
     let (limit, mut runaways) = (MAX_SIGNALS.0 + MAX_SIGNALS.1 * players.len(), Vec::new());
-    for Queued(id, happening, context) in std::mem::take(&mut world.resource_mut::<Happenings>().0)
+    for Queued(id, happening, mut context) in
+        std::mem::take(&mut world.resource_mut::<Happenings>().0)
     {
         if let Some(player) = world.resource::<EntityIndex>().get(id) {
+            context.resume(world);
             journal::count_happening(world, player, &happening, &context, &content);
             trigger::fire_on(world, player, &happening, &context, &content);
         }

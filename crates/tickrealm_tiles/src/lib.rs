@@ -26,6 +26,7 @@ mod actors;
 mod cells;
 mod commands;
 mod door;
+mod lifetime;
 mod map;
 mod passage;
 mod position;
@@ -48,6 +49,7 @@ pub use crate::{
         tiles_crossed,
     },
     cells::entities_near,
+    lifetime::{Expires, Lifetimes},
     map::{BUILD_MAP, Ground, PlacementRemoved, Placing, Surface, Wall},
     passage::Warp,
     position::footprint_of,
@@ -92,6 +94,7 @@ impl Plugin for TilesPlugin {
             region::plugin,
             spawner::plugin,
             search::plugin,
+            lifetime::plugin,
             summon::plugin,
         ));
     }

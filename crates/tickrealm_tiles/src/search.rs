@@ -25,6 +25,8 @@ pub struct Search {
     most: Option<Formula<u16>>,
     /// Goes by chance, and not by distance.
     random: bool,
+    /// Goes by this, greatest first, and only then by distance.
+    highest: Option<Formula<f64>>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
@@ -78,6 +80,12 @@ impl Search {
         found.sort_unstable();
         if self.random {
             scope.dice().shuffle(&mut found);
+        }
+        if let Some(rank) = &self.highest {
+            let mut ranked: Vec<_> =
+                found.iter().map(|&it| (rank.get(&scope.about(world.entity(it.2))), it)).collect();
+            ranked.sort_by(|one, other| other.0.total_cmp(&one.0));
+            found = ranked.into_iter().map(|it| it.1).collect();
         }
         let most = self.most.as_ref().map_or(usize::MAX, |it| it.get(scope).into());
         let holds = |&it: &Entity| self.when.holds_in(&scope.about(world.entity(it)));

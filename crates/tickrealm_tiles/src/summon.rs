@@ -6,6 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::{
+    Expires, Lifetimes,
     prelude::*,
     vacancy::{Reserved, vacancies},
 };
@@ -20,6 +21,16 @@ const RADIUS: u8 = 2;
 pub struct Summoned {
     #[serde(with = "deadline")]
     pub(crate) gone_on: Option<u64>,
+}
+
+impl Expires for Summoned {
+    fn end(&self) -> Option<u64> {
+        self.gone_on
+    }
+
+    fn set_end(&mut self, tick: u64) {
+        self.gone_on = Some(tick);
+    }
 }
 
 /// Effect: spawns something beside the subject, permanently or for a number of ticks.
@@ -125,6 +136,9 @@ struct Despawn;
 
 impl Effect for Despawn {
     fn stage(&self, plan: &mut Plan) -> Verdict {
+        if plan.subject().contains::<Dismissed>() {
+            return Err(Refusal::new("That is no longer there."));
+        }
         plan.subject().get::<Summoned>().ok_or_else(Refusal::unavailable)?;
         // It goes at the end of the tick, so that the effects after this one still find it.
         plan.then(|subject| _ = subject.insert((Summoned { gone_on: Some(0) }, Dismissed)));
@@ -138,6 +152,7 @@ impl Effect for Despawn {
 pub(crate) struct Dismissed;
 
 pub(crate) fn plugin(app: &mut App) {
+    Lifetimes::add::<Summoned>(app);
     app.declare_effect::<Spawn>("Spawn")
         .declare_effect::<Summon>("Summon")
         .declare_effect::<Despawn>("Despawn")
@@ -157,11 +172,14 @@ pub(crate) fn plugin(app: &mut App) {
 /// Summons that are in combat stay until the fight ends, so that nobody is cheated of a kill.
 fn remove_expired_summons(
     mut commands: Commands,
-    summoned: Query<(Entity, &EntityId, &Summoned), Or<(Without<InCombat>, With<Dismissed>)>>,
+    summoned: Query<
+        (Entity, &EntityId, &Summoned, Has<Dismissed>),
+        Or<(Without<InCombat>, With<Dismissed>)>,
+    >,
     now: Res<CurrentTick>,
 ) {
-    for (entity, _, summoned) in summoned.iter().sort::<&EntityId>() {
-        if summoned.gone_on.is_some_and(|tick| tick <= now.0) {
+    for (entity, _, summoned, is_dismissed) in summoned.iter().sort::<&EntityId>() {
+        if is_dismissed || summoned.gone_on.is_some_and(|tick| tick <= now.0) {
             commands.entity(entity).retire();
         }
     }

@@ -83,6 +83,7 @@ fn the_cutscene_holds_the_player_and_gives_the_camera_back() {
 fn a_class_must_be_chosen_once_and_outlasts_death() {
     let (mut game, ada) = recipe("classes");
     assert_eq!(game.refused(ada, Walk(ROAD)), "Choose a class first.");
+    assert_eq!(game.health(ada), 10);
     let other_choice = game.button(ada, "Rogue").unwrap();
     game.press(ada, "Warrior", &[]);
     assert_eq!(game.refused(ada, other_choice), "That is no longer on offer.");

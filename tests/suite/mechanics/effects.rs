@@ -100,3 +100,67 @@ fn a_summon_has_its_owner_and_its_lifetime() {
     assert_eq!(game.on_server(rat), Some(&Owner(game.id_of(ada))));
     assert_eq!(game.until(9, |game| game.nearest(ada, "rat").is_none()), 5);
 }
+
+#[test]
+fn of_two_who_despawn_one_thing_in_one_tick_only_one_is_paid() {
+    let (mut game, ada) =
+        start("", &[r#"Summon(what: "boulder")"#, r#"GiveItem(item: "gem"), OnTarget([Despawn])"#]);
+    let bob = game.join("Bob");
+    game.cast(ada, "0");
+    let claim = game.ability("1", AbilityTarget::Entity(game.nearest(ada, "boulder").unwrap()));
+    game.act(ada, claim);
+    game.send(bob, claim);
+    game.ticks(3);
+    assert_eq!(game.carried(ada, "gem") + game.carried(bob, "gem"), 1);
+}
+
+#[test]
+fn a_mob_can_be_turned_on_whoever_ranks_highest() {
+    let threat = r#"triggers: {"threat": (who: Only(["dummy"]), every: 1, then: [
+        OnEach((within: 9, who: Players, when: [Is("value.threat")], highest: "value.threat", most: 1), [
+            Targeting(Me, [OnSource([UseVerb("combat.attack")])]),
+        ]),
+    ])}"#;
+    let (mut game, ada) = start(threat, &[r#"Add("value.threat", 1)"#]);
+    let (bob, dummy) = (game.join_at("Bob", tile(-4, 0)), game.spawn("dummy", tile(2, 0)));
+    game.cast(ada, "0");
+    game.cast(bob, "0");
+    assert_eq!(game.target_of(dummy), Some(game.id_of(ada)));
+    game.cast(bob, "0");
+    assert_eq!(game.target_of(dummy), Some(game.id_of(bob)));
+}
+
+#[test]
+fn a_headstones_lifetime_can_be_read_and_extended() {
+    let (mut game, ada) = start(
+        "",
+        &[r#"Set("target.lifetime", 5)"#, r#"Add("target.lifetime", "target.lifetime + 20")"#],
+    );
+    game.give(ada, "gem", 5);
+    game.die(ada);
+    let stone = *game.in_view::<HeadstoneItems>(ada)[0].get().unwrap();
+    game.cast_on(ada, "0", stone);
+    game.cast_on(ada, "1", stone);
+    assert_eq!(game.until(40, |game| game.on_server::<HeadstoneItems>(stone).is_none()), 28);
+}
+
+#[test]
+fn a_procedure_is_part_of_its_callers_list_and_cannot_run_without_end() {
+    let procedures = r#"procedures: {
+        "pay": (then: [Spend("value.credit", 1), GiveItem(item: "gem")]),
+        "loop": (then: [GiveItem(item: "coins"), Call("loop")]),
+    }"#;
+    let (mut game, ada) = start(
+        procedures,
+        &[
+            r#"Add("value.credit", 1), Call("pay")"#,
+            r#"GiveItem(item: "coins"), Call("pay")"#,
+            r#"Call("loop")"#,
+        ],
+    );
+    game.cast(ada, "0");
+    assert_eq!(game.carried(ada, "gem"), 1);
+    for deed in ["1", "2"] {
+        game.refused(ada, game.ability(deed, AbilityTarget::None));
+    }
+}

@@ -139,3 +139,55 @@ fn one_of_a_stack_that_gets_data_leaves_the_stack() {
     game.fill_inventory(ada);
     game.refused(ada, game.ability("1", AbilityTarget::None));
 }
+
+#[test]
+fn a_cast_a_screen_and_a_wait_keep_to_their_item_when_the_pack_is_rearranged() {
+    for (how, cast) in [("UseUpItem", 4), ("After(4, [UseUpItem])", 0), (r#"OpenScreen("ask")"#, 0)]
+    {
+        let groups = format!(
+            r#"{WANDS}
+            screens: {{"ask": (parts: [Button(label: "Tap", then: [Add("item.charges", -1)]), Button(label: "Yes", then: [UseUpItem])])}},
+            abilities: {{"break": (name: "Break", on_items: ["wand"], cast: {cast}, then: [{how}])}}"#
+        );
+        let (mut game, ada) = start(
+            &groups,
+            &[r#"GiveItem(item: "wand", properties: {"charges": 5}), GiveItem(item: "wand")"#],
+        );
+        game.cast(ada, "0");
+        game.use_item(ada, "abilities.item_1", "wand");
+        game.send(ada, SwapSlots { from: wand_in(&game, 0), to: 1 });
+        game.ticks(4);
+        if game.button(ada, "Yes").is_some() {
+            game.press(ada, "Tap", &[]);
+            game.press(ada, "Yes", &[]);
+        }
+        assert_eq!(game.described(ada, "wand"), ["Charges: 9"], "{how}");
+    }
+}
+
+#[test]
+fn a_repeated_effect_goes_on_changing_its_item() {
+    let (mut game, ada) = start(
+        WANDS,
+        &[
+            r#"OnItem(Item("wand"), [Repeat(every: 1, times: 3, then: [Spend("item.charges", 1)])])"#,
+        ],
+    );
+    game.give(ada, "wand", 2);
+    game.cast(ada, "0");
+    game.ticks(4);
+    assert_eq!(game.described(ada, "wand"), ["Charges: 6", "Charges: 9"]);
+}
+
+#[test]
+fn a_kill_can_drop_an_item_with_rolled_data_for_the_killer() {
+    let trigger = r#"triggers: {"affix": (on: Event("kill"), then: [DropItem(item: "wand", properties: {"charges": "roll(20, 20)"}), DropLoot("rat")])}"#;
+    let (mut game, ada) = start(&format!("{WANDS}{trigger}"), &["OnTarget([Damage(9)])"]);
+    let (bob, rat) = (game.join("Bob"), game.spawn("rat", tile(3, 0)));
+    game.cast_on(ada, "0", rat);
+    game.until(10, |game| game.piles(ada, "bones").len() == 2);
+    assert_eq!(game.piles(bob, "wand"), []);
+    game.interact(ada, "items.take", game.piles(ada, "wand")[0]);
+    game.until(10, |game| game.described(ada, "wand") == ["Charges: 20"]);
+    assert_eq!((game.at(ada), audit(game.server())), (tile(3, 0), vec![]));
+}

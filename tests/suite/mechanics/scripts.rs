@@ -63,3 +63,17 @@ fn searching_counts_against_the_limit_of_operations() {
     game.refused(ada, game.ability("0", AbilityTarget::None));
     game.walk(ada, tile(1, 0));
 }
+
+#[test]
+fn a_script_aims_each_effect_where_it_likes() {
+    let (mut game, ada) = TestGame::start_from(scripted(
+        r#"fn on_run(me) {
+        let both = me.find(#{blueprints: ["dummy"]});
+        aim_at(both[1]); both[0].UseVerb("combat.attack");
+        aim_at(-5, 2, 0); me.TeleportToAim();
+    }"#,
+    ));
+    let (near, far) = (game.spawn("dummy", tile(2, 0)), game.spawn("dummy", tile(4, 0)));
+    game.cast(ada, "0");
+    assert_eq!((game.target_of(near), game.at(ada)), (Some(far), tile(-5, 2)));
+}

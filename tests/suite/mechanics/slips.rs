@@ -31,6 +31,8 @@ fn a_slip_is_reported_with_its_place_and_the_likely_word() {
         (trigger(r#"After(2, [Heal("helth")])"#), "helth", "health"),
         (trigger(r#"Add("value.kills", 1), Heal("value.kils")"#), "kils", "kills"),
         (trigger(r#"After(1, [], "fuse"), Cancel("fuze")"#), "", "fuse"),
+        (trigger(r#"If([Is("target.blueprint == 'orge'")], [])"#), "orge", "ogre"),
+        (trigger(r#"Set("value.kills", "value.kills"), Add("value.kils", 1)"#), "kils", "kills"),
         (trigger(r#"UseVerb("combat.atack")"#), "", "combat.attack"),
         (trigger("OnEach((withn: 2), [])"), "withn", "within"),
         (r#"triggers: {"a": (on: Event("kil"), then: [])}"#.into(), "", "kill"),
@@ -64,6 +66,7 @@ fn what_cannot_work_is_refused_with_the_cause() {
         (trigger(&format!(r#"Heal("{}1{}")"#, "(".repeat(100), ")".repeat(100))), "deep"),
         (r#"statuses: {"a": (name: "A", every: 2)}"#.into(), "go together"),
         (r#"abilities: {"a": (name: "A", warning: 1)}"#.into(), "during the `cast`"),
+        (r#"abilities: {"a": (name: "A")}"#.into(), "nobody can use"),
         (r#"triggers: {"a": (at: Daily(24, 0), then: [])}"#.into(), "from 0 to 23"),
     ] {
         let said = reports(&groups).concat();

@@ -87,3 +87,19 @@ fn a_mob_notices_by_notice_range() {
         assert_eq!(game.target_of(ogre), is_noticed.then(|| game.id_of(ada)), "{range} {away}");
     }
 }
+
+#[test]
+fn extra_health_is_room_and_no_healing_and_levels_still_heal() {
+    let (mut game, ada) = start(
+        r#"items: {"charm": (name: "Charm", equip: (slot: Neck), stats: {"max_health": 5})}"#,
+        &[],
+    );
+    assert_eq!(game.seen::<Health>(ada), &Health { current: 10, max: 10 });
+    game.arm(ada, "charm", 1);
+    assert_eq!(game.seen::<Health>(ada), &Health { current: 10, max: 15 });
+    game.train_to(ada, "hitpoints", 12);
+    assert_eq!(game.seen::<Health>(ada), &Health { current: 12, max: 17 });
+    game.set_health(ada, 17);
+    game.reload(r#"(items: {"charm": (name: "Charm", equip: (slot: Neck))})"#);
+    assert_eq!(game.seen::<Health>(ada), &Health { current: 12, max: 12 });
+}

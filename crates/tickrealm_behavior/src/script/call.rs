@@ -61,14 +61,15 @@ pub(super) struct TickUsage {
 pub(super) struct Call {
     pub(super) script: Id<Script>,
     pub(super) subject: Entity,
-    context: EffectContext,
+    pub(super) context: EffectContext,
     pub(super) operations: u64,
     pub(super) memory: MemoryBudget,
     pub(super) dice: Dice,
     limits: ScriptSettings,
     summoned_before: u32,
     spawns: u32,
-    staged: Vec<(Entity, Arc<dyn Effect>)>,
+    /// Each effect with its subject, and the target and tile that it had.
+    staged: Vec<(Entity, Arc<dyn Effect>, Option<EntityId>, Option<Location>)>,
     lines: Vec<String>,
     /// A full copy of the stored values of each holder whose values this call, or its plan, has changed.
     values: BTreeMap<ValueHolder, KeyValues>,
@@ -112,7 +113,7 @@ impl Call {
             *self.pending_flag_bytes.entry(subject).or_default() += values::flag_bytes(key);
         }
         self.spawns += more;
-        self.staged.push((subject, effect));
+        self.staged.push((subject, effect, self.context.target, self.context.tile));
         Ok(())
     }
 
@@ -196,9 +197,11 @@ impl Call {
         for (holder, key) in &self.written {
             plan.store(*holder, key, self.stored(plan.world(), *holder, key).cloned());
         }
-        self.staged
-            .into_iter()
-            .try_for_each(|(subject, effect)| plan.aimed_at(subject, |plan| effect.stage(plan)))
+        self.staged.into_iter().try_for_each(|(subject, effect, target, tile)| {
+            let mut context = plan.scope().context().clone().with_tile(tile);
+            context.target = target;
+            plan.with_context(context, |plan| plan.aimed_at(subject, |plan| effect.stage(plan)))
+        })
     }
 }
 

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use rhai::{Array, Dynamic, Engine, INT, Map};
 use tickrealm_content::{After, ValueHolder, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::Search;
+use tickrealm_tiles::{Search, Tile};
 
 use super::{
     api::{EntityHandle, RUN_SCRIPT, read_stored, write_stored},
@@ -51,6 +51,18 @@ pub(super) fn register(engine: &mut Engine, content: &Content) {
             })
         })
         .register_fn("find", find)
+        .register_fn("aim_at", |it: EntityHandle| {
+            with_call(|world, call| {
+                (call.context.target, call.context.tile) =
+                    (world.get(it.0).copied(), world.get(it.0).copied());
+            })
+        })
+        .register_fn("aim_at", |x: INT, z: INT, floor: INT| -> ScriptResult {
+            let tile =
+                Tile::from_numbers(&[x, z, floor]).ok_or("`aim_at`: there is no such tile")?;
+            with_call(|_, call| call.context.tile = Some(tile.into()));
+            Ok(())
+        })
         .register_fn("after", |it: EntityHandle, ticks: INT, function: &str| {
             after(it, ticks, function, None)
         })

@@ -66,7 +66,7 @@ impl Term {
 }
 
 /// Whom a term is read from.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, serde::Deserialize)]
 pub(crate) enum Party {
     Me,
     Source,
@@ -137,7 +137,7 @@ impl Path {
         self.argument.as_deref().unwrap_or_default()
     }
 
-    pub(super) fn subject<'a>(&self, scope: &Scope<'a>) -> Option<EntityRef<'a>> {
+    pub(crate) fn subject<'a>(&self, scope: &Scope<'a>) -> Option<EntityRef<'a>> {
         self.parties.iter().try_fold(scope.subject(), |it, party| party.find(&scope.about(it)))
     }
 

@@ -31,12 +31,37 @@ pub struct ContextItem {
     pub slot: usize,
     /// Its id in content. If the slot holds something else, the item is gone.
     pub id: String,
+    /// What its data was when its effects began to wait.
+    #[serde(default)]
+    pub mark: Option<u32>,
 }
+
+/// Lists the slots of an item's container that hold its kind, each with a hash of the data there.
+#[derive(Resource, Clone, Copy)]
+pub struct ItemMarks(pub fn(&World, &ContextItem) -> Vec<(usize, u32)>);
 
 impl EffectContext {
     /// One with only a target.
     pub fn targeting(target: impl Into<Option<EntityId>>) -> Self {
         Self { target: target.into(), ..default() }
+    }
+
+    /// Notes what its item is like, before the context is kept for later.
+    pub fn suspend(&mut self, world: &World) {
+        if let Some((item, marks)) = self.item.as_mut().zip(world.get_resource::<ItemMarks>()) {
+            item.mark =
+                marks.0(world, item).into_iter().find(|it| it.0 == item.slot).map(|it| it.1);
+        }
+    }
+
+    /// Finds the item of a [suspended](Self::suspend) context again. Another of its kind may be in its slot by now, and
+    /// must not be taken for it.
+    pub fn resume(&mut self, world: &World) {
+        if let Some((item, marks)) = self.item.as_mut().zip(world.get_resource::<ItemMarks>()) {
+            let alike = marks.0(world, item).into_iter().filter(|it| Some(it.1) == item.mark);
+            item.slot =
+                alike.map(|it| it.0).min_by_key(|&it| it != item.slot).unwrap_or(u16::MAX.into());
+        }
     }
 
     /// Sets the [`source`](Self::source).

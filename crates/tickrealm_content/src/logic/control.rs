@@ -123,6 +123,23 @@ impl<const PARTY: usize> Effect for About<PARTY, Effects> {
     }
 }
 
+/// Effects with another party as their target.
+#[derive(Deserialize)]
+struct Targeting(Party, Effects);
+
+impl Effect for Targeting {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        let scope = plan.scope();
+        let Some(target) = self.0.find(&scope) else { return Ok(()) };
+        let context = EffectContext {
+            target: target.get().copied(),
+            tile: target.get().copied(),
+            ..scope.context().clone()
+        };
+        plan.with_context(context, |plan| self.1.stage(plan))
+    }
+}
+
 pub(super) fn plugin(app: &mut App) {
     const SOURCE: usize = Party::Source as usize;
     const TARGET: usize = Party::Target as usize;
@@ -133,6 +150,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_condition::<About<TARGET, Conditions>>("TargetIs")
         .declare_condition::<About<OWNER, Conditions>>("OwnerIs")
         .declare_effect::<If>("If")
+        .declare_effect::<Targeting>("Targeting")
         .declare_effect::<Require>("Require")
         .declare_effect::<Refuse>("Refuse")
         .declare_effect::<Try>("Try")

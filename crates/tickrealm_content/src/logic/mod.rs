@@ -8,6 +8,7 @@ mod event;
 mod follow_up;
 mod on_component;
 mod plan;
+mod procedure;
 mod registry;
 mod review;
 mod schedule;
@@ -21,7 +22,7 @@ use tickrealm_core::prelude::*;
 
 pub use self::{
     arguments::WordError,
-    context::{ContextItem, EffectContext},
+    context::{ContextItem, EffectContext, ItemMarks},
     event::{AwaitedEvents, GameEvent},
     plan::Plan,
     schedule::After,
@@ -244,5 +245,5 @@ pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<scope::DiceCount>()
         .init_resource::<follow_up::Nesting>()
         .init_resource::<AwaitedEvents>()
-        .add_plugins((basic::plugin, control::plugin, schedule::plugin));
+        .add_plugins((basic::plugin, control::plugin, procedure::plugin, schedule::plugin));
 }

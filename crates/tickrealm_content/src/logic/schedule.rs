@@ -125,7 +125,7 @@ fn schedule(
     }
     added.push(subject.id());
     let every = ticks.max(1);
-    let scheduled = Scheduled {
+    let mut scheduled = Scheduled {
         name,
         due: plan.world().resource::<CurrentTick>().after(every),
         every,
@@ -135,6 +135,7 @@ fn schedule(
         effects: Some(written.effects.clone()),
     };
     plan.then(move |subject| {
+        scheduled.context.suspend(subject.world());
         let all = &mut subject.entry::<ScheduledEffects>().or_default().into_mut().into_inner().0;
         all.retain(|it| it.name.is_none() || it.name != scheduled.name);
         all.push(scheduled);
@@ -192,8 +193,20 @@ fn run_due(world: &mut World, waiting: &mut QueryState<(&EntityId, Entity, &Sche
     due.sort_unstable();
     for (_, entity) in due {
         // One at a time, since a list may cancel those after it.
-        while let Some((effects, context)) = take_due(world, entity, now) {
+        while let Some((effects, kept)) = take_due(world, entity, now) {
+            let mut context = kept.clone();
+            context.resume(world);
             _ = effects.run(world, entity, &context);
+            // The list may have changed its item, and must still know it the next time.
+            context.suspend(world);
+            if let Some(mut all) =
+                world.get_mut::<ScheduledEffects>(entity).filter(|_| context.item != kept.item)
+            {
+                all.0
+                    .iter_mut()
+                    .filter(|it| it.context.item == kept.item)
+                    .for_each(|it| it.context.item.clone_from(&context.item));
+            }
         }
         if world.get::<ScheduledEffects>(entity).is_some_and(|it| it.0.is_empty()) {
             world.entity_mut(entity).remove::<ScheduledEffects>();

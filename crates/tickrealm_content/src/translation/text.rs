@@ -18,7 +18,9 @@ impl ContentText {
     /// The text, with the values of its terms.
     pub fn fill(&self, scope: &Scope) -> Phrase {
         self.terms(scope.content()).fold(self.phrase.clone(), |phrase, (name, path)| {
-            phrase.with(name.to_owned(), path.read(scope).into_phrase_value())
+            let value =
+                if path.subject(scope).is_some() { path.read(scope) } else { String::new().into() };
+            phrase.with(name.to_owned(), value.into_phrase_value())
         })
     }
 

@@ -36,10 +36,11 @@ struct Cast {
 pub(super) fn start(
     world: &mut World,
     user: Entity,
-    order: Order,
+    mut order: Order,
     ticks: u32,
     warning: Option<u8>,
 ) {
+    order.context.suspend(world);
     let until = world.resource::<CurrentTick>().after(ticks);
     let tile = order.context.tile.or(world.get(user).copied());
     let warning =
@@ -52,14 +53,13 @@ pub(super) fn start(
     refresh_immobile(world, user);
 }
 
-fn stop(world: &mut World, user: Entity) -> Option<Order> {
-    let (_, Cast { order, warning }) =
-        world.get_entity_mut(user).ok()?.take::<(Casting, Cast)>()?;
+fn stop(world: &mut World, user: Entity) {
+    let cast = world.get_entity_mut(user).ok().and_then(|mut it| it.take::<(Casting, Cast)>());
+    let Some((_, Cast { warning, .. })) = cast else { return };
     if let Some(warning) = warning.and_then(|id| world.resource::<EntityIndex>().get(id)) {
         world.entity_mut(warning).retire();
     }
     refresh_immobile(world, user);
-    Some(order)
 }
 
 /// Effect: ends the subject's cast, with nothing paid and nothing done.
@@ -69,7 +69,7 @@ struct Interrupt;
 impl Effect for Interrupt {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let user = plan.subject().id();
-        plan.then(move |it| _ = it.world_scope(|world| stop(world, user)));
+        plan.then(move |it| it.world_scope(|world| stop(world, user)));
         Ok(())
     }
 }
@@ -84,7 +84,7 @@ pub(super) fn plugin(app: &mut App) {
             |it: On<Interrupted>, mut commands: Commands, casts: Query<(), With<Cast>>| {
                 let user = it.entity;
                 if casts.contains(user) {
-                    commands.queue(move |world: &mut World| _ = stop(world, user));
+                    commands.queue(move |world: &mut World| stop(world, user));
                 }
             },
         )
@@ -131,7 +131,9 @@ fn advance_one(world: &mut World, user: Entity) -> Verdict {
         stop(world, user);
         return Ok(());
     }
-    cast.order.check_guards(world, user)?;
+    let mut order = cast.order.clone();
+    order.context.resume(world);
+    order.check_guards(world, user)?;
     if casting.until > world.resource::<CurrentTick>().0 {
         refresh_immobile(world, user);
         return Ok(());
@@ -142,10 +144,11 @@ fn advance_one(world: &mut World, user: Entity) -> Verdict {
         .get::<AbilityRules>(casting.ability)
         .is_some_and(|it| it.warning.is_some());
     if is_marked {
-        cast.order.check_means(world, user)?;
+        order.check_means(world, user)?;
     } else {
-        cast.order.check(world, user)?;
-        cast.order.check_target_is_near(world, user)?;
+        order.check(world, user)?;
+        order.check_target_is_near(world, user)?;
     }
-    stop(world, user).map_or(Ok(()), |order| order.finish(world, user))
+    stop(world, user);
+    order.finish(world, user)
 }

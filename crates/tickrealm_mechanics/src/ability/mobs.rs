@@ -13,7 +13,7 @@ use crate::{Casting, prelude::*};
 /// Whenever the mob's next attack is due, it uses the first of these that it can, in place of that attack.
 #[derive(Deserialize)]
 #[serde(transparent)]
-struct MobAbilities(Vec<Id<Ability>>);
+pub(super) struct MobAbilities(pub(super) Vec<Id<Ability>>);
 
 impl Section for MobAbilities {
     type Of = Blueprint;

@@ -10,7 +10,7 @@ mod warning;
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_content::{ContentText, prelude::*};
+use tickrealm_content::{ContentText, Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
@@ -164,11 +164,33 @@ impl Section for AbilityRules {
     }
 }
 
+fn review_abilities(review: &mut Review) {
+    let (content, uses) = (review.content(), review.mentions("UseAbility"));
+    for (id, ability) in content.iter::<Ability>() {
+        let name = content.id_text(id);
+        let is_used = !(ability.on_things.is_empty()
+            && ability.on_items.is_empty()
+            && ability.using.is_empty())
+            || content.get::<AbilityRules>(id).is_some_and(|it| it.on_bar.is_some())
+            || content.iter::<mobs::MobAbilities>().any(|it| it.1.0.contains(&id))
+            || uses.iter().any(|it| it.may_name(name));
+        if !is_used {
+            let help = "give it `on_bar: []`, or list it in a mob's `abilities`";
+            review.report(
+                review.place(id, &[]),
+                format!("nobody can use the ability `{name}`"),
+                help,
+            );
+        }
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Ability>("abilities")
         .declare_fields::<Ability>()
         .declare_fields::<AbilityRules>()
         .declare_event("ability", &["ability"])
+        .declare_review("abilities", review_abilities)
         .add_plugins((
             bar::plugin,
             casting::plugin,

@@ -20,6 +20,18 @@ const ITEM_VERBS: [&str; PLACES] =
     ["abilities.item_1", "abilities.item_2", "abilities.item_3", "abilities.item_4"];
 
 impl Ability {
+    /// Whether using `item` on `other` sets it off.
+    pub fn joins_items(&self, item: Id<Item>, other: Id<Item>) -> bool {
+        self.using.contains(&item)
+            && self.aim() == Aim::Item
+            && (self.on_items.is_empty() || self.on_items.contains(&other))
+    }
+
+    /// Whether using `item` on `thing` sets it off.
+    pub fn joins_thing(&self, item: Id<Item>, thing: EntityRef) -> bool {
+        self.using.contains(&item) && self.aim().is_at_entity() && self.accepts_thing(thing)
+    }
+
     /// Whether `on_things` lets it be aimed at `target`.
     pub fn accepts_thing(&self, target: EntityRef) -> bool {
         self.on_things.is_empty()
@@ -133,15 +145,11 @@ fn combine(
 ) -> Option<Verdict> {
     let content = world.resource::<Content>().clone();
     let fits = |ability: &Ability| match target {
-        UseTarget::Item(other) => {
-            ability.aim() == Aim::Item
-                && (ability.on_items.is_empty() || ability.on_items.contains(&other.item))
-        }
-        UseTarget::Entity(id) => {
-            let thing = world.resource::<EntityIndex>().get(id);
-            ability.aim().is_at_entity()
-                && thing.is_some_and(|it| ability.accepts_thing(world.entity(it)))
-        }
+        UseTarget::Item(other) => ability.joins_items(item, other.item),
+        UseTarget::Entity(id) => world
+            .resource::<EntityIndex>()
+            .get(id)
+            .is_some_and(|it| ability.joins_thing(item, world.entity(it))),
         _ => false,
     };
     let context = match target {
@@ -153,7 +161,7 @@ fn combine(
         }
         _ => return None,
     };
-    let fitting = content.iter::<Ability>().filter(|it| it.1.using.contains(&item) && fits(it.1));
+    let fitting = content.iter::<Ability>().filter(|it| fits(it.1));
     let orders: Vec<_> =
         fitting.map(|(ability, _)| Order { ability, context: context.clone() }).collect();
     let order = orders.iter().find(|it| it.check(world, player).is_ok()).or(orders.first())?;

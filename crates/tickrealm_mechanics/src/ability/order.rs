@@ -157,7 +157,7 @@ impl Order {
     }
 
     /// Has `user` use it at once, or walk up to its target first.
-    pub(super) fn give(self, world: &mut World, user: Entity) -> Verdict {
+    pub(super) fn give(mut self, world: &mut World, user: Entity) -> Verdict {
         self.check(world, user)?;
         let (ability, rules) = definition(world.resource(), self.ability)?;
         let other = self.target(world).filter(|it| ability.aim().is_at_entity() && it.id() != user);
@@ -165,6 +165,7 @@ impl Order {
             return Err(Refusal::new("That is not ready yet."));
         }
         if let Some(target) = other.and_then(|it| it.get().copied()) {
+            self.context.suspend(world);
             world.entity_mut(user).insert(self);
             return Interact::new(APPROACH, target).start(world, user);
         } else if !self.is_in_range(world, user) {
@@ -213,7 +214,7 @@ impl Order {
     }
 
     /// Pays for it and carries out its effects, both or neither.
-    pub(super) fn finish(self, world: &mut World, user: Entity) -> Verdict {
+    pub(super) fn finish(mut self, world: &mut World, user: Entity) -> Verdict {
         let content = world.resource::<Content>().clone();
         let (ability, rules) = definition(&content, self.ability)?;
         let ticks =
@@ -231,6 +232,7 @@ impl Order {
         let is_free = world.get::<Player>(user).is_some() && ability.aim().is_at_entity();
         match self.context.target.filter(|_| is_free) {
             Some(target) if rules.repeats => {
+                self.context.suspend(world);
                 world.entity_mut(user).insert(self);
                 _ = Interact::new(APPROACH, target).start(world, user);
             }
@@ -284,7 +286,8 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn arrive(In(Attempt { actor, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {
-    let order = world.get::<Order>(actor).ok_or_else(Refusal::unavailable)?.clone();
+    let mut order = world.get::<Order>(actor).ok_or_else(Refusal::unavailable)?.clone();
+    order.context.resume(world);
     super::bar::check_still_offered(world, actor, &order)?;
     order.attempt(world, actor)
 }

@@ -25,6 +25,19 @@ pub struct ContentScreen(ScreenView);
 #[component(storage = "SparseSet")]
 struct ScreenContext(EffectContext);
 
+impl ScreenContext {
+    fn new(mut context: EffectContext, world: &World) -> Self {
+        context.suspend(world);
+        Self(context)
+    }
+
+    fn resumed(&self, world: &World) -> EffectContext {
+        let mut context = self.0.clone();
+        context.resume(world);
+        context
+    }
+}
+
 /// The screens that show by themselves, since their `shown_while` holds.
 #[derive(Component, Clone, Debug, Default, PartialEq, Deref, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -63,7 +76,7 @@ impl Effect for Open {
             if let Some((view, _)) = render(&scope, screen) {
                 let anchor = player.anchor();
                 player.open_screen(ContentScreen(view), anchor);
-                player.insert(ScreenContext(context));
+                player.insert(ScreenContext::new(context, player.world()));
             }
         });
         Ok(())
@@ -125,7 +138,8 @@ fn refresh_open(
             world.entity_mut(player).remove::<ScreenContext>();
             continue;
         };
-        match render(&Scope::new(world, entity).with_context(&context.0), open.screen) {
+        match render(&Scope::new(world, entity).with_context(&context.resumed(world)), open.screen)
+        {
             Some((view, _)) if view == open.0 => {}
             Some((view, _)) => _ = world.entity_mut(player).insert(ContentScreen(view)),
             None => world.entity_mut(player).close_screen(),
@@ -160,9 +174,14 @@ fn press(
 ) -> Verdict {
     let (entity, content) = (world.entity(player), world.resource::<Content>());
     let too_late = || Refusal::new("That is no longer on offer.");
+    let is_open = entity.get::<ContentScreen>().is_some_and(|it| it.screen == action.screen);
+    let kept = entity
+        .get::<ScreenContext>()
+        .filter(|_| is_open)
+        .map(|it| (it.0.clone(), it.resumed(world)));
     let mut scope = Scope::new(world, entity);
-    if entity.get::<ContentScreen>().is_some_and(|it| it.screen == action.screen) {
-        scope = scope.with_context(&entity.get::<ScreenContext>().ok_or_else(too_late)?.0);
+    if let Some((_, resumed)) = &kept {
+        scope = scope.with_context(resumed);
     } else {
         let shown_while =
             content.get::<ScreenLayout>(action.screen).and_then(|it| it.shown_while.as_ref());
@@ -176,6 +195,13 @@ fn press(
         context.values.extend(read_field(widget, &action.fields)?);
     }
     effects.run(world, player, &context)?;
+    // The press may have changed the screen's item, which must still be known for the next.
+    if let Some((_, resumed)) =
+        kept.filter(|it| world.get::<ScreenContext>(player).is_some_and(|now| now.0 == it.0))
+    {
+        let context = ScreenContext::new(resumed, world);
+        world.entity_mut(player).insert(context);
+    }
     GameEvent::announce(world, player, "press", |_| context);
     Ok(())
 }

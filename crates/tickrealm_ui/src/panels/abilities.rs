@@ -225,10 +225,10 @@ fn show_entry(ui: &mut Ui, hud: &mut Hud, (number, entry): (usize, BarEntry)) {
         );
         outlined_text(
             painter,
-            rect.center(),
-            Align2::CENTER_CENTER,
+            rect.center_bottom(),
+            Align2::CENTER_BOTTOM,
             ui.tr(short_time(left)),
-            14.0,
+            12.0,
             Color32::WHITE,
         );
     }

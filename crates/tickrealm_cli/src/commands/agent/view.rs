@@ -49,17 +49,21 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
             .get_resource::<Verbs>()
             .map(|it| it.offers(VerbContext::new(character, target, content)))
             .unwrap_or_default();
-        if !verbs.is_empty() || !target.contains::<Scenery>() {
+        let joined = use_on_offers(world, character, UseTarget::Entity(id), |it, item| {
+            it.joins_thing(item, target)
+        });
+        if !verbs.is_empty() || !joined.is_empty() || !target.contains::<Scenery>() {
             nearby.push((
                 area_of(character).zip(area_of(target)).map(|(here, there)| here.distance(there)),
                 id,
                 target,
                 verbs,
+                joined,
             ));
         }
     }
     nearby.sort_by_key(|&(distance, id, ..)| (distance, id));
-    let entities = nearby.into_iter().take(max_entities).map(|(_, id, target, verbs)| {
+    let entities = nearby.into_iter().take(max_entities).map(|(_, id, target, verbs, joined)| {
         entity_json(
             world,
             target,
@@ -69,6 +73,7 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
                 .chain(ability_offers(world, character, AbilityTarget::Entity(id), |it| {
                     suits(it, target)
                 }))
+                .chain(joined)
                 .collect(),
         )
     });
@@ -76,7 +81,8 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
     let inventory = character.get::<Inventory>().into_iter().flat_map(|it| it.iter()).map(|(slot, stack)| {
         let (held, verbs) = (InventoryItem { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
         let aimed = ability_offers(world, character, AbilityTarget::Item(held), |it| it.aim() == Aim::Item);
-        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).chain(aimed).collect();
+        let joined = use_on_offers(world, character, UseTarget::Item(held), |it, item| it.joins_items(item, stack.item));
+        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).chain(aimed).chain(joined).collect();
         let name = Item::name_of(stack.item, content);
         let mut entry = json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers});
         let properties = properties(content, stack.item, character.get::<Inventory>().and_then(|it| it.data(slot)));
@@ -139,6 +145,22 @@ fn ability_offers(
         .filter(|it| is_wanted(it.1))
         .map(|(id, it)| offer(world, &it.name, UseAbility::new(id, target)))
         .collect()
+}
+
+/// The abilities that using a carried item on `target` would set off.
+fn use_on_offers(
+    world: &World,
+    character: EntityRef,
+    target: UseTarget,
+    joins: impl Fn(&Ability, Id<Item>) -> bool,
+) -> Vec<Value> {
+    let offer_of = |(_, ability): (_, &Ability)| {
+        let carried = character.get::<Inventory>()?.iter().filter(|it| !it.1.noted);
+        let mut held = carried.map(|(slot, stack)| InventoryItem { slot, item: stack.item });
+        let held = held.find(|&it| joins(ability, it.item) && target != UseTarget::Item(it))?;
+        Some(offer(world, &ability.name, UseItemOn::new(held, target)))
+    };
+    world.resource::<Content>().iter::<Ability>().filter_map(offer_of).collect()
 }
 
 /// The buttons of the screens that content lays out.

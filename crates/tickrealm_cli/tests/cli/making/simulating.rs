@@ -8,6 +8,8 @@ const TARGETS: &str = r#"(
         "gnat": (name: "Gnat", loot: "gnat", combat: (health: 1, max_hit: 0, respawn: 1)),
         "ogre": (name: "Ogre", levels: {"attack": 99}, combat: (health: 9000, max_hit: 3)),
     },
+    statuses: {"hasty": (name: "Hasty", stats: {"attack_speed": 300})},
+    abilities: {"smite": (name: "Smite", on_bar: [], aim: Enemy, cooldown: 3, then: [OnTarget([Damage(3)])])},
     loot_tables: {"gnat": (always: [(item: "logs", count: (2, 2))])},
     resources: {"spring": (name: "Spring", gather: (
         verb: "Draw", skill: "woodcutting", bait: "coins", period: 5,
@@ -94,4 +96,12 @@ fn what_cannot_be_simulated_says_why() {
         let complaint = home.fail(&line.split(' ').collect::<Vec<_>>());
         assert!(complaint.contains(why), "{arguments}: {complaint}");
     }
+}
+
+#[test]
+fn statuses_and_abilities_count_in_a_fight() {
+    let seconds = |arguments| figure(&simulate(arguments), "/seconds_to_kill");
+    let usual = seconds("dummy");
+    assert!(seconds("dummy --status hasty") < usual * 0.7);
+    assert!(seconds("dummy --use smite") < usual * 0.7);
 }

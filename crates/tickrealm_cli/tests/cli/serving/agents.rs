@@ -79,3 +79,46 @@ fn the_python_example_chops_logs_in_the_starter_game() {
     assert!(output.status.success(), "{output:?}");
     assert_says(&String::from_utf8_lossy(&output.stdout), "Chopped");
 }
+
+#[test]
+fn an_agent_is_offered_abilities_and_buttons_and_sees_statuses_and_item_data() {
+    const MECHANICS: &str = r#"(
+        item_properties: {"ripeness": (name: "Ripeness")},
+        statuses: {"full": (name: "Full")},
+        screens: {"order": (parts: [
+            Number(name: "ripeness", label: "Ripeness", max: 9),
+            Button(label: "Order", then: [GiveItem(item: "berry", count: 2, properties: {"ripeness": "event.ripeness"})]),
+        ])},
+        abilities: {
+            "ring": (name: "Ring", on_bar: [], then: [OpenScreen("order")]),
+            "mash": (name: "Mash", using: ["berry"], on_items: ["berry"], then: [AddStatus("full")]),
+        },
+    )"#;
+    let home = village(100);
+    fs::write(home.0.path().join("game/mechanics.ron"), MECHANICS).unwrap();
+    let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    let mut offered = |place: &str, label: &str| {
+        let find = |view: &Value| {
+            view.pointer(place)?["offers"]
+                .as_array()?
+                .iter()
+                .find(|it| it["label"] == label)
+                .cloned()
+        };
+        let view = ada.next(|it| find(it).is_some());
+        let mut offer = find(&view).unwrap();
+        if let Some(field) = offer.pointer_mut("/args/fields/ripeness") {
+            *field = json!("7");
+        }
+        ada.send(offer);
+        view
+    };
+    offered("/me", "Ring");
+    offered("/me", "Order");
+    assert_eq!(
+        offered("/inventory/0", "Mash")["inventory"][0]["properties"],
+        json!({"ripeness": 7})
+    );
+    ada.next(|it| it["me"]["components"]["statuses.active"][0]["status"] == "full");
+}
