@@ -10,6 +10,7 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{
     Hit,
+    deal::check_may_harm,
     fighter::{AttackProfile, Fighter},
     formulas,
     gear::{WeaponFields, ammunition_slot},
@@ -80,7 +81,7 @@ pub(crate) fn check_can_attack(world: &World, attacker: EntityRef, victim: Entit
     {
         return Err(Refusal::new("Someone else is fighting that."));
     }
-    Ok(())
+    check_may_harm(world, attacker.id(), victim.id())
 }
 
 fn attack(In(Attempt { actor, target, .. }): In<Attempt>, world: &mut World) -> Verdict<Progress> {

@@ -45,6 +45,20 @@ enum HitSort {
     Lingering,
 }
 
+/// The name under which guards are asked whether one fighter may hurt another, by whatever means.
+pub const HARM: &str = "combat.harm";
+
+pub(crate) fn check_may_harm(world: &World, attacker: Entity, victim: Entity) -> Verdict {
+    if attacker == victim {
+        return Ok(());
+    }
+    let mut deed =
+        GuardContext::new(principal(world, attacker), HARM).with_target(principal(world, victim));
+    // It is no verb: a stun does not stop a poison or an arrow that is on its way.
+    deed.is_action = true;
+    deed.check(world)
+}
+
 /// Who answers for what `fighter` does, and is credited with it: its owner if it has one here, or else itself.
 pub fn principal(world: &World, fighter: Entity) -> Entity {
     let owner =
@@ -88,6 +102,7 @@ impl Hit {
         });
         let (attacker, victim) =
             find(self.attacker).zip(victim).ok_or(Refusal::new("You cannot do that."))?;
+        check_may_harm(world, self.attacker, self.victim)?;
         let zone = |entity| CombatZone::around(entity, world.resource());
         let by_player = world.get::<Player>(principal(world, attacker.id())).is_some();
         if self.sort == HitSort::Area {

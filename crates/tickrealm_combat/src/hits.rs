@@ -265,14 +265,21 @@ fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
     }
 }
 
-/// The stat's formulas can read the attacker as `target`, and `event.damage`.
+/// The formulas of these stats can read the attacker as `target`, and `event.damage`.
 fn damage_taken(world: &World, victim: Entity, hit: QueuedHit) -> u32 {
     const DAMAGE_TAKEN: &str = "damage_taken";
-    if !Stat::is_in_use(world, DAMAGE_TAKEN) {
+    const LEAST_HEALTH: &str = "least_health";
+    if !Stat::is_in_use(world, DAMAGE_TAKEN) && !Stat::is_in_use(world, LEAST_HEALTH) {
         return hit.damage;
     }
     let context = EffectContext::targeting(hit.attacker).with_number("damage", hit.damage);
-    Scope::new(world, world.entity(victim)).with_context(&context).scaled(DAMAGE_TAKEN, hit.damage)
+    let scope = Scope::new(world, world.entity(victim)).with_context(&context);
+    let (health, least) = (
+        scope.subject().get().map_or(0, |it: &Health| it.current),
+        scope.stat(LEAST_HEALTH) as u32,
+    );
+    let taken = scope.scaled(DAMAGE_TAKEN, hit.damage);
+    if least == 0 { taken } else { taken.min(health.saturating_sub(least)) }
 }
 
 fn regenerate(

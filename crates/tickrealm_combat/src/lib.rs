@@ -35,6 +35,7 @@ use tickrealm_core::Needs;
 use tickrealm_skills::SkillsPlugin;
 
 pub use crate::{
+    deal::HARM,
     deal::{Hit, principal},
     gear::{DamageKindBonuses, FightingStyle},
     hits::RETALIATE,

@@ -49,6 +49,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_stat("damage_taken", translatable("Damage taken"), true)
         .declare_stat("healing_taken", translatable("Healing taken"), true)
         .declare_stat(MAX_HEALTH, translatable("Extra health"), false)
+        .declare_stat("least_health", translatable("Protected health"), false)
         .declare_stat("notice_range", translatable("Noticed from"), false)
         .declare_state::<ExtraHealth>("combat.extra_health")
         .declare_innate_stats(|scope, id| {

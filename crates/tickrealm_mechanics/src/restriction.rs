@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm_combat::RETALIATE;
+use tickrealm_combat::{HARM, RETALIATE};
 use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::DeclaredActions;
 use tickrealm_items::prelude::*;
@@ -37,7 +37,7 @@ fn review_restrictions(review: &mut Review) {
     let known: Vec<&str> = (world.resource::<DeclaredActions>().names())
         .chain(world.resource::<Verbs>().names())
         .chain(world.get_resource::<ItemVerbs>().into_iter().flat_map(ItemVerbs::names))
-        .chain([MOVE, RETALIATE])
+        .chain([HARM, MOVE, RETALIATE])
         .map(|it| it as &str)
         .chain(abilities.iter().map(String::as_str))
         .collect();

@@ -1,7 +1,8 @@
-//! Rules with which content refuses a player's verb or action.
+//! Rules with which content refuses a player's verb or action, or anyone's harm to another.
 
 use bevy::prelude::*;
 use serde::Deserialize;
+use tickrealm_combat::HARM;
 use tickrealm_content::{ContentText, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_items::carried_item;
@@ -36,7 +37,8 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn guard(world: &World, deed: GuardContext) -> Verdict {
-    let Some(player) = world.get_entity(deed.actor).ok().filter(EntityRef::contains::<Player>)
+    let Some(actor) =
+        world.get_entity(deed.actor).ok().filter(|it| it.contains::<Player>() || deed.name == HARM)
     else {
         return Ok(());
     };
@@ -44,7 +46,7 @@ fn guard(world: &World, deed: GuardContext) -> Verdict {
     for veto in vetoes.filter(|it| it.forbids.covers(deed.name, deed.is_action)) {
         let context = EffectContext::targeting(deed.target.and_then(|it| world.get(it).copied()))
             .with_item(deed.slot.and_then(|slot| carried_item(world, deed.actor, slot)));
-        let scope = Scope::new(world, player).with_context(&context);
+        let scope = Scope::new(world, actor).with_context(&context);
         if veto.when.holds_in(&scope) {
             return Err(veto.says.fill(&scope).into());
         }

@@ -107,14 +107,7 @@ impl GrantXp for EntityWorldMut<'_> {
         let xp = Xp::tenths(after.in_tenths() - before.in_tenths());
         self.resource_mut::<Outbox>().to_player(entity, XpGained { skill, xp });
         self.world_scope(|world| {
-            GameEvent::announce(world, entity, "xp", |world| {
-                let mut context = skill_context(world, skill);
-                context.values.insert(
-                    "amount".to_owned(),
-                    DataValue::Float(f64::from(xp.in_tenths()) / 10.0),
-                );
-                context
-            });
+            GameEvent::announce(world, entity, "xp", |world| xp_context(world, skill, xp));
         });
 
         let level = after.level(settings.highest_level);
@@ -144,11 +137,17 @@ pub(crate) fn skill_context(world: &World, skill: Id<Skill>) -> EffectContext {
     EffectContext::default().with_text("skill", world.resource::<Content>().id_text(skill))
 }
 
+fn xp_context(world: &World, skill: Id<Skill>, xp: Xp) -> EffectContext {
+    let mut context = skill_context(world, skill);
+    context.values.insert("amount".to_owned(), DataValue::Float(f64::from(xp.in_tenths()) / 10.0));
+    context
+}
+
 fn at_own_rate(world: &World, player: Entity, skill: Id<Skill>, xp: Xp) -> Xp {
     if !Stat::is_in_use(world, XP_RATE) {
         return xp;
     }
-    let context = skill_context(world, skill);
+    let context = xp_context(world, skill, xp);
     Xp::tenths(
         Scope::new(world, world.entity(player))
             .with_context(&context)

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use tickrealm_content::{AwaitedEvents, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{DESPAWN, prelude::*};
 
 use crate::{prelude::*, trigger};
 
@@ -19,6 +19,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(announce_arrival)
         .add_observer(announce_interaction)
         .add_observer(fire_logout)
+        .add_observer(fire_despawn)
         .declare_system(
             SystemSpec::once(
                 "story.await_events",
@@ -89,10 +90,19 @@ fn announce_interaction(it: On<Interacted>, mut commands: Commands, awaited: Res
 fn fire_logout(departure: On<Add, Departing>, mut commands: Commands, awaited: Res<AwaitedEvents>) {
     let player = departure.entity;
     if awaited.contains("logout") {
-        commands.queue(move |world: &mut World| {
-            let (content, logout) =
-                (world.resource::<Content>().clone(), Happening::Event("logout".to_owned()));
-            trigger::fire_on(world, player, &logout, &default(), &content);
-        });
+        commands.queue(move |world: &mut World| fire_now(world, player, "logout"));
     }
+}
+
+/// Its triggers fire at once too.
+fn fire_despawn(event: On<GameEvent>, mut commands: Commands) {
+    let summon = event.entity;
+    if event.name == DESPAWN {
+        commands.queue(move |world: &mut World| fire_now(world, summon, DESPAWN));
+    }
+}
+
+fn fire_now(world: &mut World, subject: Entity, name: &str) {
+    let content = world.resource::<Content>().clone();
+    trigger::fire_on(world, subject, &Happening::Event(name.to_owned()), &default(), &content);
 }

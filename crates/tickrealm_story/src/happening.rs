@@ -12,7 +12,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{prelude::*, tell_operators, wire::SerdeContext};
 use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{DESPAWN, prelude::*};
 
 use crate::{TALK, events, journal, trigger};
 
@@ -235,7 +235,7 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn queue_event(event: On<GameEvent>, mut world: DeferredWorld) {
-    if let Some(&id) = world.get::<EntityId>(event.entity) {
+    if let Some(&id) = world.get::<EntityId>(event.entity).filter(|_| event.name != DESPAWN) {
         let mut context = event.context.clone();
         context.suspend(&world);
         world.resource_mut::<Happenings>().0.push(Queued(

@@ -56,6 +56,7 @@ pub use crate::{
     prelude::*,
     search::Search,
     space::Route,
+    summon::DESPAWN,
 };
 
 /// What most plugins need.

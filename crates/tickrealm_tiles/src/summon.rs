@@ -11,6 +11,8 @@ use crate::{
     vacancy::{Reserved, vacancies},
 };
 
+/// The event that a summon is the subject of just before it goes.
+pub const DESPAWN: &str = "despawn";
 /// How far from the wanted tile something may appear.
 const RADIUS: u8 = 2;
 
@@ -156,6 +158,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_effect::<Spawn>("Spawn")
         .declare_effect::<Summon>("Summon")
         .declare_effect::<Despawn>("Despawn")
+        .declare_event(DESPAWN, &[])
         .declare_state::<Summoned>("tiles.summoned")
         .declare_system(
             SystemSpec::tick(
@@ -180,6 +183,7 @@ fn remove_expired_summons(
 ) {
     for (entity, _, summoned, is_dismissed) in summoned.iter().sort::<&EntityId>() {
         if is_dismissed || summoned.gone_on.is_some_and(|tick| tick <= now.0) {
+            commands.queue(GameEvent::command(entity, DESPAWN, |_| default()));
             commands.entity(entity).retire();
         }
     }

@@ -108,3 +108,37 @@ fn a_veto_refuses_a_verb_with_its_reason() {
     game.teleport(ada, ARENA);
     assert_eq!(game.refused(ada, game.item_use(ada, "combat.consume", "bread")), "No Bread here.");
 }
+
+#[test]
+fn a_veto_on_harm_makes_sides_that_attacks_effects_and_mobs_all_keep_to() {
+    let veto = r#"vetoes: {"sides": (forbids: ["combat.harm"], when: [Is("value.side == target.value.side")], says: "Same side.")}"#;
+    let (mut game, ada) = start(veto, &["OnTarget([Damage(1)])", r#"Set("value.side", 1)"#]);
+    let ogre = game.spawn("ogre", tile(1, 0));
+    game.interact(ada, ATTACK, ogre);
+    assert_eq!(game.last_notice(ada), "Same side.");
+    game.cast_on(ada, "0", ogre);
+    game.ticks(5);
+    assert_eq!((game.health_of(ogre), game.target_of(ogre)), (9_000, None));
+
+    game.cast(ada, "1");
+    game.until(5, |game| game.target_of(ogre).is_some());
+    game.cast_on(ada, "0", ogre);
+    game.until(1, |game| game.health_of(ogre) < 9_000);
+}
+
+#[test]
+fn a_summon_that_goes_ends_its_statuses_and_is_heard_of_once() {
+    let groups = r#"
+        statuses: {"pledge": (name: "Pledge", on_end: [OnOwner([GiveItem(item: "gem")])])},
+        triggers: {"bye": (who: Anyone, on: Event("despawn"), then: [OnOwner([GiveItem(item: "coins", count: "source.value.held")])])},
+    "#;
+    let (mut game, ada) = start(
+        groups,
+        &[
+            r#"Summon(what: "boulder", owned: true, ticks: 3, then: [AddStatus("pledge"), Set("value.held", 7), Set("owner.value.held", 1)])"#,
+        ],
+    );
+    game.cast(ada, "0");
+    game.ticks(6);
+    assert_eq!((game.carried(ada, "gem"), game.carried(ada, "coins")), (1, 7));
+}

@@ -65,7 +65,8 @@ fn damage_taken_can_stop_every_hit() {
 
 #[test]
 fn experience_and_gathering_go_by_their_stats() {
-    let (mut game, ada) = boosted(r#""xp_rate": "if(event.skill == 'foraging', 50, 0)""#);
+    let (mut game, ada) =
+        boosted(r#""xp_rate": "if(event.skill == 'foraging', 5 * event.amount, 0)""#);
     let bush = game.spawn("bush", tile(1, 0));
     game.interact(ada, GATHER, bush);
     game.until(10, |game| game.carried(ada, "berry") == 1);
@@ -102,4 +103,13 @@ fn extra_health_is_room_and_no_healing_and_levels_still_heal() {
     game.set_health(ada, 17);
     game.reload(r#"(items: {"charm": (name: "Charm", equip: (slot: Neck))})"#);
     assert_eq!(game.seen::<Health>(ada), &Health { current: 12, max: 12 });
+}
+
+#[test]
+fn no_hit_takes_health_below_least_health() {
+    let (mut game, ada) = boosted(r#""least_health": 1"#);
+    game.spawn("ogre", tile(1, 0));
+    game.until(100, |game| game.health(ada) == 1);
+    assert!(game.hits_on(ada, game.id_of(ada), 30).len() > 5 && game.health(ada) >= 1);
+    assert_eq!(game.times_told(ada, "You have died."), 0);
 }

@@ -37,7 +37,12 @@ pub(super) fn review_values(review: &mut Review) {
         if !given.contains(key) && !set.contains(&(term, key)) {
             let same_term = set.iter().filter(|it| it.0 == term).map(|it| it.1);
             let known: Vec<_> = same_term.chain(given.iter().copied()).collect();
-            let help = review.suggestion(key, &known, "add a `Set` or an `Add` for it");
+            let otherwise = if term == "event" {
+                "use a value that the event has, or a field of the screen"
+            } else {
+                "add a `Set` or an `Add` for it"
+            };
+            let help = review.suggestion(key, &known, otherwise);
             review.report(key, format!("nothing sets `{term}.{key}`"), help);
         }
     }

@@ -104,7 +104,9 @@ pub(super) fn plugin(app: &mut App) {
 fn guard(world: &World, deed: GuardContext) -> Verdict {
     let is_held = || {
         deed.name == RETALIATE
-            || (world.get::<Player>(deed.actor).is_none() && !deed.name.starts_with("ability."))
+            || (world.get::<Player>(deed.actor).is_none()
+                && !deed.is_action
+                && !deed.name.starts_with("ability."))
     };
     match world.get::<Casting>(deed.actor).is_some() && is_held() {
         true => Err(Refusal::unavailable()),

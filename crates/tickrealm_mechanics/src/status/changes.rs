@@ -2,8 +2,9 @@
 
 use bevy::prelude::*;
 use tickrealm_combat::prelude::*;
-use tickrealm_content::prelude::*;
+use tickrealm_content::{AwaitedEvents, prelude::*};
 use tickrealm_core::prelude::*;
+use tickrealm_tiles::DESPAWN;
 
 use super::{ActiveStatus, Immunities, Stacking, StatusRules, consequences, rules_of};
 use crate::prelude::*;
@@ -105,9 +106,11 @@ fn context_of(active: ActiveStatus, content: &Content) -> EffectContext {
 }
 
 pub(super) fn plugin(app: &mut App) {
+    app.world_mut().get_resource_or_init::<AwaitedEvents>().insert(DESPAWN.to_owned());
     app.declare_event("status_start", &["status", "stacks"])
         .declare_event("status_end", &["status", "stacks", "expired"])
         .add_observer(end_on_death)
+        .add_observer(end_on_despawn)
         .declare_system(
             SystemSpec::tick(
                 TickStage::World,
@@ -133,6 +136,14 @@ fn end_on_death(
     for &ActiveStatus { status, .. } in
         bearers.get(bearer).into_iter().flat_map(|it| &it.0).filter(ends)
     {
+        commands.queue(move |world: &mut World| remove(world, bearer, status, u32::MAX));
+    }
+}
+
+fn end_on_despawn(event: On<GameEvent>, mut commands: Commands, bearers: Query<&Statuses>) {
+    let bearer = event.entity;
+    let all = bearers.get(bearer).ok().filter(|_| event.name == DESPAWN);
+    for &ActiveStatus { status, .. } in all.into_iter().flat_map(|it| &it.0) {
         commands.queue(move |world: &mut World| remove(world, bearer, status, u32::MAX));
     }
 }
