@@ -11,7 +11,7 @@ const STATUS: &str = r##"(
     statuses: {"vigour": (
         name: "Vigour", look: (tint: "#ffd080"), ticks: "roll(60, 140)", every: 10, each: [Heal(1)],
         stats: {"strength": 2, "defence_stab": "level.defence / 2"},
-        on_end: [AddStatus("vigour")],
+        on_end: [AddStatus("vigour")], survives_death: true,
     )},
     triggers: {"vigour": (on: Join, then: [AddStatus("vigour")])},
 )"##;
