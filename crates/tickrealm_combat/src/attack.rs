@@ -53,7 +53,8 @@ fn offer(VerbContext { actor, target, content, .. }: VerbContext<'_>) -> Option<
     let sides_with_player = |it: EntityRef| it.contains::<Player>() || it.contains::<Belonging>();
     let is_pvp = sides_with_player(actor) && sides_with_player(target);
     let side = |it: EntityRef| it.get::<Owner>().map(|it| it.0).or(it.get().copied());
-    if actor.id() != target.id() && side(actor) == side(target) {
+    let is_either_owned = actor.contains::<Owner>() || target.contains::<Owner>();
+    if is_either_owned && actor.id() != target.id() && side(actor) == side(target) {
         return None;
     }
     let allows_pvp = |fighter| CombatZone::around(fighter, content).player_combat;

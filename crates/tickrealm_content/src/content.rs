@@ -67,7 +67,9 @@ impl Content {
     pub fn iter<S: Section>(&self) -> impl Iterator<Item = (Id<S::Of>, &S)> {
         let column = self.sections.get(&TypeId::of::<S>()).map_or(&[][..], Vec::as_slice);
         let section = |id: Id<_>| column.get(id.index())?.as_ref()?.downcast_ref();
-        self.tables.defined().filter_map(move |id| Some((id, section(id)?)))
+        // Rules ask often for kinds that a game does not use, so those skip the search by name.
+        let ids = (!column.is_empty()).then(|| self.tables.defined());
+        ids.into_iter().flatten().filter_map(move |id| Some((id, section(id)?)))
     }
 
     /// A hash of a definition's text, ignoring whitespace and comments.

@@ -165,14 +165,13 @@ pub fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityR
     if actor.id() == target.id() {
         return Err(Refusal::new("You cannot do that to yourself."));
     }
-    let is_owner = target.get::<Owner>().map(|owner| &owner.0) == actor.get();
-    let is_chosen = target
-        .get::<ChosenViewers>()
-        .zip(actor.get())
-        .is_some_and(|(chosen, id)| chosen.contains(id));
+    let may_see = |viewer: &EntityId| {
+        target.get::<Owner>().is_some_and(|owner| owner.0 == *viewer)
+            || target.get::<ChosenViewers>().is_some_and(|chosen| chosen.contains(viewer))
+    };
     let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
     if distance.is_none_or(|it| it > MAX_TARGET_DISTANCE)
-        || (target.contains::<Private>() && !is_owner && !is_chosen)
+        || (target.contains::<Private>() && !actor.get().is_some_and(may_see))
     {
         return Err(gone());
     }
