@@ -37,6 +37,16 @@ impl PluginGroup for GamePlugins {
             .add(BehaviorPlugin)
             .add(ArtPlugin)
             .add(OnlinePlugin)
+            .add(RealmPlugin)
+            .add(InstancesPlugin)
+            .add(PartiesPlugin)
+            .add(DungeonsPlugin)
+            .add(HousesPlugin)
+            .add(DuelsPlugin)
+            .add(GuildsPlugin)
+            .add(MailPlugin)
+            .add(MarketPlugin)
+            .add(LeaderboardsPlugin)
             .add(crate::optional::plugin);
         #[cfg(feature = "physics")]
         let group = group.add_after::<TilesPlugin>(PhysicsPlugin);

@@ -53,7 +53,9 @@ pub use tickrealm_net as net;
 pub use tickrealm_physics as physics;
 #[cfg(feature = "client")]
 pub use tickrealm_presentation as presentation;
+pub use tickrealm_realm as realm;
 pub use tickrealm_skills as skills;
+pub use tickrealm_social as social;
 #[cfg(all(feature = "server", not(target_family = "wasm")))]
 pub use tickrealm_store as store;
 pub use tickrealm_story as story;
@@ -86,8 +88,8 @@ pub mod prelude {
     pub use crate::{
         art::prelude::*, behavior::prelude::*, combat::prelude::*, content::prelude::*,
         core::prelude::*, groups::GamePlugins, items::prelude::*, mechanics::prelude::*,
-        net::prelude::*, online::prelude::*, skills::prelude::*, story::prelude::*,
-        tiles::prelude::*,
+        net::prelude::*, online::prelude::*, realm::prelude::*, skills::prelude::*,
+        social::prelude::*, story::prelude::*, tiles::prelude::*,
     };
     #[cfg(feature = "client")]
     pub use crate::{

@@ -32,6 +32,8 @@ pub struct Harness {
     server: App,
     clients: Vec<App>,
     slow_links: Vec<SlowLink>,
+    /// Gives those who join a saved world their accounts, by which other worlds find them.
+    accounts: Option<Store>,
 }
 
 /// One of the clients of a [`Harness`].
@@ -65,10 +67,11 @@ impl Harness {
         store: Store,
         lease_request: &LeaseRequest,
     ) -> Result<Self, HostError> {
+        let accounts = Some(store.reconnect()?);
         let server = game.headless_app_with(Role::Server, |app| {
             Saves::attach_inline(app, store, lease_request.clone()).map_err(HostError::from)
         })?;
-        Ok(Self::around(server, game.clone()))
+        Ok(Self { accounts, ..Self::around(server, game.clone()) })
     }
 
     fn around(mut server: App, game: Game) -> Self {
@@ -80,7 +83,7 @@ impl Harness {
         server.insert_resource(WallClock::Simulated(start * 1_000 + fraction));
         // The first update only starts Bevy's clocks.
         advance(&mut server, Duration::ZERO);
-        Self { game, server, clients: Vec::new(), slow_links: Vec::new() }
+        Self { game, server, clients: Vec::new(), slow_links: Vec::new(), accounts: None }
     }
 
     /// Adds a client, and ticks until it has its character: once, or twice in a world that is saved.
@@ -116,7 +119,11 @@ impl Harness {
             self.slow_links.push(SlowLink::before(&mut far, delay));
         }
         match Account::named(name) {
-            Ok(account) => _ = ConnectedAccounts::admit(self.server_mut(), far, account),
+            Ok(account) => {
+                // A test may have made the database fail on purpose.
+                _ = self.accounts.as_mut().map(|it| it.ensure_account(account.id, name));
+                ConnectedAccounts::admit(self.server_mut(), far, account);
+            }
             Err(refusal) => far.close(Farewell::stop(refusal)),
         }
         client.insert_resource(ServerLink::new(near));
@@ -140,6 +147,19 @@ impl Harness {
     /// Clients send, the server runs one tick, and clients receive.
     pub fn tick(&mut self) {
         self.ticks_in_one_frame(1);
+    }
+
+    /// Runs one tick of each of `worlds`, and carries the messages that they send each other from now on.
+    pub fn tick_together(worlds: &mut [&mut Self]) {
+        for from in 0..worlds.len() {
+            worlds[from].server_mut().resource_mut::<WorldBus>().attach();
+            worlds[from].tick();
+            for message in worlds[from].server_mut().resource_mut::<WorldBus>().take_outgoing() {
+                for (_, other) in worlds.iter_mut().enumerate().filter(|it| it.0 != from) {
+                    other.server_mut().resource_mut::<WorldBus>().receive(message.clone());
+                }
+            }
+        }
     }
 
     /// Moves the server's clock by `seconds`, which may be below 0. No tick runs.

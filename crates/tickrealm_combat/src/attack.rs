@@ -9,7 +9,7 @@ use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    Hit,
+    Allies, Hit,
     deal::check_may_harm,
     fighter::{AttackProfile, Fighter},
     formulas,
@@ -77,9 +77,11 @@ pub(crate) fn check_can_attack(world: &World, attacker: EntityRef, victim: Entit
         return Err(no_fighting());
     }
     let claimant = victim.get::<CombatState>().and_then(|state| state.claimant(world));
-    if !zone.multi_combat
-        && claimant.is_some_and(|claimant| claimant != principal(world, attacker.id()))
-    {
+    let is_rival = |claimant| {
+        let own = principal(world, attacker.id());
+        claimant != own && world.get::<Allies>(own).is_none_or(|it| world.get(claimant) != Some(it))
+    };
+    if !zone.multi_combat && claimant.is_some_and(is_rival) {
         return Err(Refusal::new("Someone else is fighting that."));
     }
     check_may_harm(world, attacker.id(), victim.id())
@@ -247,7 +249,7 @@ fn cast(world: &mut World, caster: Entity, content: &Content) -> Verdict<Option<
         let mut owed = spell.cost.iter().filter(|cost| !supplied.contains(&&cost.item));
         owed.try_for_each(|&cost| items.consume(Cause::new("spell"), Inventory::of(caster), cost))
     })?;
-    world.entity_mut(caster).train(magic, spell.xp);
+    world.entity_mut(caster).earn(XpSource::Combat, magic, spell.xp);
     Ok(spell.projectile)
 }
 
@@ -309,7 +311,11 @@ fn grant_combat_xp(
         awards.into_iter().chain([(hitpoints, settings.hitpoints_xp_per_damage)])
     {
         if let Some(skill) = skill {
-            player.train(skill, Xp::tenths(damage.saturating_mul(hundredths) / 10));
+            player.earn(
+                XpSource::Combat,
+                skill,
+                Xp::tenths(damage.saturating_mul(hundredths) / 10),
+            );
         }
     }
 }

@@ -9,6 +9,8 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{headstone, hits::AttackRecord, mobs, prayer::PrayerEffects, prelude::*};
 
+const KEEPS_ALL: u32 = u32::MAX;
+
 /// A fighter that has died. It does nothing until it is removed or respawns.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -31,6 +33,16 @@ pub struct Died {
     pub killer: Option<Entity>,
 }
 
+/// A dead mob is about to drop its loot. An observer may change whose that is.
+#[derive(EntityEvent, Clone, Debug, Reflect)]
+#[non_exhaustive]
+pub struct DroppingLoot {
+    /// The mob.
+    pub entity: Entity,
+    /// The loot is rolled once for each of these. At first it holds the killer, or `None` if that is no player.
+    pub owners: Vec<Option<EntityId>>,
+}
+
 /// A player who recently started a fight with another player, and so keeps no items on death.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -46,6 +58,9 @@ struct RecentAttackers(Vec<AttackRecord>);
 impl Skulled {
     /// Skulls `attacker` for attacking the player `victim`, unless the victim attacked first.
     pub(crate) fn apply_for_attack(world: &mut World, attacker: Entity, victim: Entity) {
+        if CombatZone::around(world.entity(victim), world.resource()).safe_death {
+            return;
+        }
         let now = *world.resource::<CurrentTick>();
         let until = now.after(world.resource::<CombatSettings>().skull_ticks);
         let (attacker_id, victim_id) = (EntityId::of(world, attacker), EntityId::of(world, victim));
@@ -98,11 +113,16 @@ pub(crate) fn start_dying(world: &mut World, entity: Entity) {
     let (index, is_player) = (world.resource::<EntityIndex>(), fighter.contains::<Player>());
     let ticks = if is_player { settings.player_dying_ticks } else { settings.mob_dying_ticks };
     let usually_kept = if fighter.contains::<Skulled>() { 0 } else { settings.kept_items };
+    let is_safe = CombatZone::around(fighter, world.resource()).safe_death;
     let dying = Dying {
         until: world.resource::<CurrentTick>().after(ticks),
         killer: fighter.get::<CombatState>().and_then(|state| state.top_damage_dealer(index)),
-        kept_items: usually_kept
-            + u32::from(PrayerEffects::of(fighter, world.resource()).keeps_item),
+        kept_items: match is_safe {
+            true => KEEPS_ALL,
+            false => {
+                usually_kept + u32::from(PrayerEffects::of(fighter, world.resource()).keeps_item)
+            }
+        },
     };
     let killer = dying.killer.and_then(|id| index.get(id));
 
@@ -148,11 +168,17 @@ fn finish_dying(
             };
             let killer = dying.killer.filter(is_a_player);
             if is_player {
-                headstone::take_items_on_death(world, entity, dying.kept_items, killer);
+                if dying.kept_items != KEEPS_ALL {
+                    headstone::take_items_on_death(world, entity, dying.kept_items, killer);
+                    // A safe death must not be a way to shed a skull.
+                    world.entity_mut(entity).remove::<(Skulled, RecentAttackers)>();
+                }
                 revive(world, entity);
                 GameEvent::announce(world, entity, "respawn", |_| default());
             } else {
-                drop_loot(world, entity, killer);
+                let mut loot = DroppingLoot { entity, owners: vec![killer] };
+                world.trigger_ref(&mut loot);
+                loot.owners.into_iter().for_each(|owner| drop_loot(world, entity, owner));
                 mobs::schedule_respawn(world, entity);
                 world.entity_mut(entity).retire();
             }
@@ -179,9 +205,7 @@ fn revive(world: &mut World, player: Entity) {
 
     let mut player = world.entity_mut(player);
     let health = Health::full(player.get::<Health>().map_or(1, |health| health.max));
-    player
-        .remove::<(Dying, Skulled, RecentAttackers, InCombat)>()
-        .insert((health, CombatState::default()));
+    player.remove::<(Dying, InCombat)>().insert((health, CombatState::default()));
     if let Some(mut energy) = player.get_mut::<RunEnergy>() {
         energy.points = RunEnergy::FULL;
     }

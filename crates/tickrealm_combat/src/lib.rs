@@ -35,12 +35,13 @@ use tickrealm_core::Needs;
 use tickrealm_skills::SkillsPlugin;
 
 pub use crate::{
-    deal::HARM,
-    deal::{Hit, principal},
+    deal::{HARM, Hit, principal},
+    death::DroppingLoot,
     gear::{DamageKindBonuses, FightingStyle},
     hits::RETALIATE,
     prelude::*,
     tuning::{HitDelays, PrayerResistance, ProjectileDelay, StanceBonuses, XpShares},
+    zones::Allies,
 };
 
 /// What most plugins need.

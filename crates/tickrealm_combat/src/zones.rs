@@ -1,10 +1,17 @@
 use bevy::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
+use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 /// The rules of fighting in a region. Outside all regions, fights are one on one and against mobs only.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+///
+/// As a component, it holds for that fighter in place of the rules of their regions. It is not saved.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
+#[component(storage = "SparseSet")]
 #[serde(default)]
 #[non_exhaustive]
 pub struct CombatZone {
@@ -14,6 +21,8 @@ pub struct CombatZone {
     pub multi_combat: bool,
     /// Players may attack each other, mobs attack players of any level, and the dead leave no headstone.
     pub player_combat: bool,
+    /// The dead keep all their items, and attacking a player gives no skull.
+    pub safe_death: bool,
 }
 
 impl Section for CombatZone {
@@ -23,6 +32,9 @@ impl Section for CombatZone {
 impl CombatZone {
     /// The rules where `entity` is: those of all its regions together.
     pub fn around(entity: EntityRef, content: &Content) -> Self {
+        if let Some(&own) = entity.get() {
+            return own;
+        }
         let regions =
             entity.get::<Position>().into_iter().flat_map(|at| Region::all_at(content, at.tile()));
         let mut sum = Self::default();
@@ -30,12 +42,18 @@ impl CombatZone {
             sum.safe |= zone.safe;
             sum.multi_combat |= zone.multi_combat;
             sum.player_combat |= zone.player_combat;
+            sum.safe_death |= zone.safe_death;
         }
         sum.player_combat &= !sum.safe;
         sum
     }
 }
 
+/// Fighters with the same number may all attack one victim, even outside multi-combat zones. It is not saved.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
+pub struct Allies(pub u64);
+
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_fields::<CombatZone>();
+    app.declare_fields::<CombatZone>().replicate::<CombatZone>("combat.zone", Audience::Everyone);
 }

@@ -87,7 +87,12 @@ pub struct SavedNames {
 impl SavedNames {
     /// For the content that `world` has loaded, and whatever it reloads.
     pub fn new(world: &World) -> Self {
-        Self { handles: world.resource::<Content>().handles.clone(), not_renamed: Vec::new() }
+        Self::of(world.resource())
+    }
+
+    /// For `content`, and whatever replaces it in a reload.
+    pub fn of(content: &Content) -> Self {
+        Self { handles: content.handles.clone(), not_renamed: Vec::new() }
     }
 
     /// Each kind and id that was read and is not defined.

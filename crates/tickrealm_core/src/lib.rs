@@ -53,6 +53,7 @@ mod needs;
 mod phase;
 mod random;
 mod real_time;
+mod realm_link;
 mod registry;
 mod replicate;
 mod role;
@@ -105,7 +106,7 @@ pub mod prelude {
             EntityId, EntityIndex, EntityUuid, Gesture, GroundItem, Headstone, Health, InCombat,
             InTransit, Interactable, Interrupted, KeyValues, Level, Levels, LocalPlayer, Location,
             Mob, Model, Npc, Orphaned, OverheadSpeech, Owner, Player, Private, Prop, RemotePlayer,
-            ResourceNode, Resumed, Retire, Scenery, Skill, Spawned, Visual,
+            ResourceNode, Resumed, Retire, Scenery, Skill, Spawned, Visual, WorldClosing,
         },
         id::{ContentKind, Id},
         launch::LaunchStage,
@@ -139,6 +140,9 @@ pub mod wire {
         entity::EntityNames,
         id::with_id_resolver,
         launch::run_reload_systems,
+        realm_link::{
+            ParcelRow, RealmLink, RealmReplies, RealmRequests, RealmRows, RealmWork, RecordRow,
+        },
         replicate::{
             ChangeFeed, EncodedMessage, ReplicatedComponent, ReplicatedMessage, Replication,
         },

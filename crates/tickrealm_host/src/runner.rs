@@ -175,7 +175,7 @@ impl WorldThread {
             if record.status == WorldStatus::Paused {
                 app.insert_resource(Paused(PAUSED.to_owned()));
             }
-            app.world_mut().resource_mut::<WorldBus>().attach(name, true);
+            app.world_mut().resource_mut::<WorldBus>().attach();
             commands::declare(app, self.worlds.clone());
             metrics::declare(app, Arc::new(shared.metrics.of(name)));
             Ok(())

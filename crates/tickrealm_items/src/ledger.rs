@@ -73,21 +73,23 @@ pub struct Discrepancy {
     pub surplus: i128,
 }
 
-/// Items loaded from the save, minus those written back to it. The ledger does not count these, so that the ledgers of
+/// Items loaded from the save or imported as cargo, minus those that went the other way. The ledger does not count these, so that the ledgers of
 /// a realm's worlds add up to everything that the realm holds.
 #[derive(Resource, Default)]
-struct NetImports(BTreeMap<Id<Item>, i128>);
+pub(crate) struct NetImports(BTreeMap<Id<Item>, i128>);
 
 impl NetImports {
     fn add(&mut self, container: &Container, sign: i128) {
-        container.stacks().for_each(|stack| {
-            *self.0.entry(stack.item).or_default() += sign * i128::from(stack.count)
-        });
+        container.stacks().for_each(|stack| self.add_stack(stack, sign));
+    }
+
+    pub(crate) fn add_stack(&mut self, stack: Stack, sign: i128) {
+        *self.0.entry(stack.item).or_default() += sign * i128::from(stack.count);
     }
 }
 
-/// Counts the items in every declared container, and compares that with the [`Ledger`] and with what characters have
-/// brought into and out of the world. Returns the items that do not add up.
+/// Counts the items in every declared container, and compares that with the [`Ledger`] and with what characters and
+/// parcels have brought into and out of the world. Returns the items that do not add up.
 pub fn audit(world: &World) -> Vec<Discrepancy> {
     let mut surplus: BTreeMap<_, _> =
         world.resource::<NetImports>().0.iter().map(|(&item, count)| (item, -count)).collect();

@@ -34,6 +34,7 @@
 //! ```
 
 mod aimed;
+mod cargo;
 mod commands;
 mod conditions_and_effects;
 mod container;
@@ -63,6 +64,7 @@ use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     aimed::{carried_item, stack_context},
+    cargo::CargoTally,
     economy::{Prices, Shop, TradeStep},
     equipment::{ItemStats, WornItemData},
     goods::Goods,
@@ -79,6 +81,7 @@ pub use crate::{
 pub mod prelude {
     pub use crate::{
         ItemSettings, ItemsPlugin,
+        cargo::Cargo,
         container::{Container, DeclareContainer, Holds},
         economy::{Bank, BankAction, BankScreen, ShopAction, ShopScreen, TradeAction, Trading},
         equipment::{Equipment, Equippable, Unequip},

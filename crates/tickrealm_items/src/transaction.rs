@@ -11,6 +11,7 @@ use tickrealm_tiles::prelude::*;
 use crate::{
     Goods, Holder,
     ground::{self, NewPile},
+    ledger::NetImports,
     prelude::*,
     transact::ItemSource,
 };
@@ -21,6 +22,8 @@ pub(crate) struct Draft {
     copies: Vec<(Holder, Container)>,
     created: Vec<(Cause, Stack)>,
     destroyed: Vec<(Cause, Stack)>,
+    /// What comes into the world as cargo, with 1, or leaves it, with -1.
+    imported: Vec<(Stack, i128)>,
     piles: Vec<NewPile>,
     joined_piles: Vec<(Entity, PileOwnership)>,
     /// Goods that were taken or created, and not yet put anywhere or destroyed.
@@ -48,6 +51,9 @@ impl Command for Draft {
         }
         for (cause, stack) in self.destroyed {
             ledger.record_destroyed(cause, stack);
+        }
+        for (stack, sign) in self.imported {
+            world.resource_mut::<NetImports>().add_stack(stack, sign);
         }
         for (holder, container) in self.copies {
             if let Ok(owner) = world.get_entity_mut(holder.entity) {
@@ -129,6 +135,24 @@ impl<'a> Transaction<'a> {
         self.draft.destroyed.push((cause, stack));
     }
 
+    /// Takes `goods` out of the world. They are lost unless the cargo reaches the realm in the same commit, so leave
+    /// this to a realm task.
+    pub fn export(&mut self, goods: Goods) -> Cargo {
+        let (stack, _) = self.untrack_goods(Goods { stack: goods.stack, data: Vec::new() });
+        self.draft.imported.push((stack, -1));
+        Cargo::from_goods(goods)
+    }
+
+    /// Brings `cargo` into the world. It is doubled unless it leaves the realm in the same commit, so leave this to
+    /// the delivery of a parcel.
+    pub fn import(&mut self, cargo: &Cargo) -> Vec<Goods> {
+        let import = |(stack, data): (Stack, Option<&ItemData>)| {
+            self.draft.imported.push((stack, 1));
+            self.track_goods(stack, data.cloned().into_iter().collect())
+        };
+        cargo.iter().map(import).collect()
+    }
+
     /// Creates `stack` in `holder`.
     pub fn produce(&mut self, cause: Cause, holder: Holder, stack: impl Into<Stack>) -> Verdict {
         let goods = self.create(cause, stack);
@@ -170,6 +194,26 @@ impl<'a> Transaction<'a> {
         let held = copy.get(slot).ok_or_else(nothing_there)?;
         let (count, data) = copy.take(slot, held, most);
         Ok(self.track_goods(held.with_count(count), data.into_iter().collect()))
+    }
+
+    /// Takes up to `most` of what is in `slot`: that slot first, and then others that hold the same with no data. An
+    /// item with data is taken alone.
+    pub fn take_like(&mut self, holder: Holder, slot: usize, most: u32) -> Verdict<Goods> {
+        let mut goods = self.take_slot(holder, slot, most)?;
+        if goods.data.is_empty() {
+            let more = self
+                .view(holder)?
+                .count_plain(goods.stack)
+                .min(most.min(Stack::MAX).saturating_sub(goods.stack.count));
+            goods.stack.count += self.take(holder, goods.stack.with_count(more))?.stack.count;
+        }
+        if goods.stack.count == 0 { Err(nothing_there()) } else { Ok(goods) }
+    }
+
+    /// Takes out all that `holder` holds.
+    pub fn take_all(&mut self, holder: Holder) -> Verdict<Vec<Goods>> {
+        let slots: Vec<_> = self.view(holder)?.iter().map(|it| it.0).collect();
+        slots.into_iter().map(|slot| self.take_slot(holder, slot, u32::MAX)).collect()
     }
 
     /// Puts all of `goods` in `holder`.

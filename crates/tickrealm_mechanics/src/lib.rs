@@ -31,11 +31,13 @@ pub use crate::{
     icon::Icon,
     pool::{PoolLevel, ShownPools},
     prelude::*,
+    restriction::Restriction,
     screen::{
         CameraShot, ContentScreen, ScreenFade, ScreenLayout, ScreenPlace, ScreenView, ShownScreens,
         Widget,
     },
     status::{ActiveStatus, StatusLook, VisibleStatuses},
+    veto::context_of,
 };
 
 /// What most plugins need.

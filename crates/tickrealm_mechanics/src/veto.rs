@@ -44,12 +44,19 @@ fn guard(world: &World, deed: GuardContext) -> Verdict {
     };
     let vetoes = world.resource::<Content>().iter::<Veto>().map(|it| it.1);
     for veto in vetoes.filter(|it| it.forbids.covers(deed.name, deed.is_action)) {
-        let context = EffectContext::targeting(deed.target.and_then(|it| world.get(it).copied()))
-            .with_item(deed.slot.and_then(|slot| carried_item(world, deed.actor, slot)));
+        let context = context_of(world, deed);
         let scope = Scope::new(world, actor).with_context(&context);
         if veto.when.holds_in(&scope) {
             return Err(veto.says.fill(&scope).into());
         }
     }
     Ok(())
+}
+
+/// The target, item and values of something that a guard is asked about, for conditions.
+pub fn context_of(world: &World, deed: GuardContext) -> EffectContext {
+    let mut context = EffectContext::targeting(deed.target.and_then(|it| world.get(it).copied()))
+        .with_item(deed.slot.and_then(|slot| carried_item(world, deed.actor, slot)));
+    context.values = deed.values.cloned().unwrap_or_default();
+    context
 }

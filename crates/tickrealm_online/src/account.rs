@@ -56,10 +56,19 @@ impl Account {
     }
 }
 
-/// Chat does not affect the simulation, so a mute can use the wall clock.
+/// A character whose account may not chat.
 #[derive(Component)]
 pub(crate) struct Muted {
     pub(crate) until: SystemTime,
+}
+
+/// Refuses if `player` is muted at the time `now`. Call it before others are shown what a player has typed.
+pub fn check_not_muted(player: EntityRef, now: RealTime) -> Verdict {
+    let now = SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(now.0);
+    match player.get::<Muted>().is_some_and(|it| now < it.until) {
+        true => Err(Refusal::new("You are muted.")),
+        false => Ok(()),
+    }
 }
 
 /// Refuses a name that an account cannot have.

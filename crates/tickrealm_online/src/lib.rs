@@ -40,19 +40,19 @@ pub mod wire {
         greeting::{Grant, Greeting, VERSION, encode, hexadecimal},
         login::log_out_everyone,
         login_page::{LOGIN_PAGE_VERSION, LoginPageHeader, LoginPageRequest},
-        social::BusMessage,
-        throttle::{Rate, TokenBucket},
+        social::{BusMessage, Destination},
     };
 }
 
 #[cfg(not(target_family = "wasm"))]
 pub use crate::client::ClientError;
 pub use crate::{
-    account::Account,
-    login::ConnectedAccounts,
+    account::{Account, check_not_muted},
+    login::{ConnectedAccounts, LoggedIn},
     login_page::LoginPage,
     prelude::*,
-    social::{InVoiceChat, JoinVoice, Speak, Speech, WorldDirectory},
+    social::{ChatGroups, InVoiceChat, JoinVoice, Speak, Speech, WorldDirectory},
+    throttle::{Rate, TokenBucket},
 };
 
 /// What most games need.
@@ -67,8 +67,8 @@ pub mod prelude {
         greeting::{Credentials, Secret},
         login::{Hop, LoginSettings},
         social::{
-            Channel, ChatLine, ChatSettings, ContactAction, Contacts, DeclareWorldMessage,
-            FromWorldBus, Say, SocialView, VoiceSettings, WorldBus,
+            Channel, ChatLine, ChatSettings, ContactAction, Contacts, DeclareChatGroup,
+            DeclareWorldMessage, FromWorldBus, Say, SocialView, VoiceSettings, WorldBus,
         },
     };
 }

@@ -49,17 +49,19 @@ pub(crate) fn plugin(app: &mut App) {
 fn stream(
     mut commands: Commands,
     mut built: Local<HashMap<Id<Roof>, Entity>>,
+    mut built_in: Local<Option<Plot>>,
     mut rigs: Rigs,
     player: Single<Ref<Position>, With<LocalPlayer>>,
     (map, content, materials): (Res<WorldMap>, Res<Content>, Res<ShapeMaterials>),
 ) {
-    if map.is_changed() {
+    let plot = Plot::at(player.tile());
+    if std::mem::replace(&mut *built_in, plot) != plot || map.is_changed() {
         built.drain().for_each(|(_, old)| commands.entity(old).despawn());
     } else if !player.is_changed() {
         return;
     }
     for (id, roof) in content.iter::<Roof>() {
-        let area = roof.area();
+        let area = Area::new(Plot::translate(roof.from, player.tile(), &content), roof.area().size);
         if area.distance(player.tile().into()) > DRAW_DISTANCE {
             built.remove(&id).into_iter().for_each(|old| commands.entity(old).despawn());
         } else if !built.contains_key(&id) {

@@ -309,7 +309,7 @@ fn reward(world: &mut World, entity: Entity, node: &Gather, gathered: &Yield) ->
     let name = Item::name_of(item, world.resource());
     let text = phrase!("You get: {item}.", item = phrase!(name));
     world.resource_mut::<Outbox>().tell(entity, text);
-    world.entity_mut(entity).train(node.skill, gathered.xp);
+    world.entity_mut(entity).earn(XpSource::Gathering, node.skill, gathered.xp);
     world.trigger(Gathered { entity, item });
     Ok(())
 }

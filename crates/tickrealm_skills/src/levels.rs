@@ -81,10 +81,39 @@ pub struct XpGained {
     pub xp: Xp,
 }
 
+/// The work for which experience is earned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Reflect)]
+#[non_exhaustive]
+pub enum XpSource {
+    /// An attack.
+    Combat,
+    /// A resource node.
+    Gathering,
+    /// A recipe.
+    Crafting,
+}
+
+/// A player is about to get experience for work. An observer may change the amount, as to share it.
+#[derive(EntityEvent, Clone, Copy, Debug, Reflect)]
+#[non_exhaustive]
+pub struct EarningXp {
+    /// The player.
+    pub entity: Entity,
+    /// For what.
+    pub source: XpSource,
+    /// In which skill.
+    pub skill: Id<Skill>,
+    /// How much.
+    pub xp: Xp,
+}
+
 /// Gives experience, on a server.
 pub trait GrantXp {
     /// Adds `xp` to `skill`, and raises the level if that earns it. It does nothing for non-players.
     fn train(&mut self, skill: Id<Skill>, xp: Xp);
+
+    /// Like [`train`](Self::train), for work. It triggers [`EarningXp`] first.
+    fn earn(&mut self, source: XpSource, skill: Id<Skill>, xp: Xp);
 
     /// The current level in `skill`, or a refusal that names the level `needed`.
     fn require_level(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32>;
@@ -121,6 +150,15 @@ impl GrantXp for EntityWorldMut<'_> {
             Level { base: level, current: old.current.saturating_add(level - old.base) },
         );
         self.world_scope(|world| announce_level_up(world, entity, skill, level));
+    }
+
+    fn earn(&mut self, source: XpSource, skill: Id<Skill>, xp: Xp) {
+        let mut earning = EarningXp { entity: self.id(), source, skill, xp };
+        self.world_scope(|world| {
+            world.trigger_ref(&mut earning);
+            world.flush();
+        });
+        self.train(skill, earning.xp);
     }
 
     fn require_level(&self, skill: Id<Skill>, needed: u32) -> Verdict<u32> {

@@ -39,7 +39,7 @@ use bevy::prelude::*;
 use tickrealm_core::Needs;
 use tickrealm_items::ItemsPlugin;
 
-pub use crate::{prelude::*, recipes::Station};
+pub use crate::{levels::EarningXp, prelude::*, recipes::Station};
 
 /// What most plugins need.
 pub mod prelude {
@@ -47,7 +47,7 @@ pub mod prelude {
         SkillsPlugin,
         chance::SkillChance,
         gathering::{Depleted, GATHER, Gathered},
-        levels::{Boost, Experience, GrantXp, LevelUp, SkillSettings, XpGained},
+        levels::{Boost, Experience, GrantXp, LevelUp, SkillSettings, XpGained, XpSource},
         recipes::{Made, Make, Recipe, RecipeMenu},
         xp::Xp,
     };

@@ -351,7 +351,7 @@ fn advance_recipe(world: &mut World, entity: Entity, content: &Content) -> Verdi
     }
     let text = phrase!("You make: {item}.", item = phrase!(recipe.name(content)));
     maker.resource_mut::<Outbox>().tell(entity, text);
-    maker.train(recipe.skill, recipe.xp);
+    maker.earn(XpSource::Crafting, recipe.skill, recipe.xp);
     if let Some(places) = recipe.places {
         places.place(world, entity);
     }

@@ -91,6 +91,15 @@ pub(crate) fn insert(
 }
 
 impl Store {
+    /// Adds an account with this id and no password, unless the id or the name is taken.
+    #[doc(hidden)]
+    pub fn ensure_account(&mut self, id: EntityUuid, name: &str) -> Result {
+        match self.sql(|sql| insert(sql, id.0, name, None)) {
+            Err(StoreError::Taken(_)) => Ok(()),
+            added => added.map(drop),
+        }
+    }
+
     /// Creates an account, unless the name is taken in any letter case or looks like a name that is. Use
     /// `tickrealm_online::hash_password` to make the hash.
     pub fn create_account(

@@ -24,6 +24,7 @@ fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
             "journal" => {
                 ("WHERE realm = $1 AND world = $2 AND bucket = $3", Some("realm, world, bucket"))
             }
+            "records" | "parcels" => ("WHERE realm = $1 AND kind = $2", Some("realm, kind")),
             _ => ("", None),
         };
         let parts: Vec<Vec<Value>> = match columns {

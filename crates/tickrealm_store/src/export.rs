@@ -11,6 +11,7 @@ use uuid::Uuid;
 use crate::{
     NewWorldOptions, Result, Store, StoreError, WorldRecord, WorldStatus, accounts, confusables,
     journal::{Journal, Overlay},
+    realm::ExportedRealm,
     rows::{self, StateRow},
     schema::MIGRATIONS,
     sql::{Access, Connection, values},
@@ -30,6 +31,8 @@ struct Export {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     provenance: Option<(u32, Box<RawValue>)>,
     characters: Vec<ExportedCharacter>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    realm: Option<ExportedRealm>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -92,8 +95,8 @@ fn import_entities(
 }
 
 impl Store {
-    /// Exports a world's last commit with all the characters of its realm, or only the given `character`. The
-    /// export includes password hashes, but not operator roles or tokens.
+    /// Exports a world's last commit with all the characters, records and parcels of its realm, or only the given
+    /// `character` and its parcels. The export includes password hashes, but not operator roles or tokens.
     pub fn export(&mut self, world: &str, character: Option<&str>) -> Result<String> {
         let export = self.transaction(Access::Read, |sql| {
             let WorldRecord { realm, id, game, seed, tick, .. } = worlds::find(sql, world)?;
@@ -116,7 +119,8 @@ impl Store {
                 Some(_) => None,
                 None => export_entities(sql, &realm, id, &newer)?.remove(&Uuid::nil()).and_then(|mut it| it.remove(SavedGameInfo::KEY)),
             };
-            Ok(Export { format: MIGRATIONS.len() as i64, game, world, provenance, characters })
+            let realm = ExportedRealm::read(sql, &realm, character.and(characters.first()).map(|it| it.account))?;
+            Ok(Export { format: MIGRATIONS.len() as i64, game, world, provenance, characters, realm })
         })?;
         options()
             .to_string_pretty(&export, PrettyConfig::new())
@@ -167,6 +171,7 @@ impl Store {
             worlds::set_stopped(sql, name, true)?;
             let world = worlds::find(sql, name)?;
             import_entities(sql, &world.realm, id, entities)?;
+            export.realm.map_or(Ok(()), |it| it.write(sql, &world))?;
             export
                 .characters
                 .into_iter()

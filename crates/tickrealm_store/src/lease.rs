@@ -5,12 +5,16 @@ use std::{collections::BTreeSet, time::Duration};
 
 use serde::{Deserialize, Serialize};
 use tickrealm_content::wire::SavedGameInfo;
-use tickrealm_core::{prelude::*, wire::EntityNames};
+use tickrealm_core::{
+    prelude::*,
+    wire::{EntityNames, RealmReplies, RealmRequests},
+};
 use uuid::Uuid;
 
 use crate::{
     LeaseRequest, Result, SaveOptions, Store, StoreError, WorldRecord, WorldStatus,
     journal::{CommitPlan, Edit, Entry, FilledBuckets, Journal},
+    realm::{self, Inbox},
     rows::{self, StateRow},
     sql::{Access, Connection, Row, values},
     worlds,
@@ -21,7 +25,7 @@ use crate::{
 pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 
 /// Everything that changed in a world since the commit before.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Commit {
     pub(crate) tick: u64,
     pub(crate) written: Vec<StateRow>,
@@ -32,6 +36,7 @@ pub(crate) struct Commit {
     pub(crate) arrived: Vec<Uuid>,
     /// The characters that left, each with the tick on which it did.
     pub(crate) departed: Vec<(Uuid, u64)>,
+    pub(crate) realm: RealmRequests,
     /// Whether the world is closing. Its last commit folds the whole journal.
     pub(crate) is_last: bool,
 }
@@ -53,6 +58,9 @@ pub(crate) struct Lease {
     length: Duration,
     journal_above: usize,
     filled: FilledBuckets,
+    inbox: Inbox,
+    /// What the latest attempt at a commit brought back. It counts if that attempt went through unnoticed.
+    attempted: (Inbox, RealmReplies),
 }
 
 impl Commit {
@@ -93,6 +101,7 @@ impl Lease {
 
             sql.run("UPDATE characters SET world = NULL WHERE world = $1 AND left_on IS NOT NULL", values![name])?;
             world.journal().fold(sql)?;
+            realm::adopt_parcels(sql, &world)?;
             let mut rows = rows::of(sql, &world.realm, world.id)?;
             if rows.is_empty() {
                 rows.extend(provenance_of_realm(sql, &world)?);
@@ -100,7 +109,8 @@ impl Lease {
             for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
                 rows.extend(rows::of(sql, &world.realm, character.uuid()?)?);
             }
-            Ok((Self { world, holder, length, journal_above, filled: FilledBuckets::default() }, rows))
+            let (filled, inbox, attempted) = Default::default();
+            Ok((Self { world, holder, length, journal_above, filled, inbox, attempted }, rows))
         })
     }
 
@@ -113,12 +123,12 @@ impl Lease {
     }
 
     /// Writes a commit. After an error, retry with the same commit: if it did go through, it is not applied twice.
-    pub(crate) fn commit(&mut self, store: &mut Store, commit: &Commit) -> Result {
-        let (WorldRecord { name, id, .. }, number) = (&self.world, self.world.commits + 1);
+    pub(crate) fn commit(&mut self, store: &mut Store, commit: &Commit) -> Result<RealmReplies> {
+        let (id, number) = (self.world.id, self.world.commits + 1);
         let is_small = commit.entries().count() <= self.journal_above;
         let departed = commit.departed.iter().map(|it| it.0);
         let mut plan =
-            CommitPlan::new((*id, number), self.filled, commit.entries(), departed, is_small);
+            CommitPlan::new((id, number), self.filled, commit.entries(), departed, is_small);
         if commit.is_last {
             plan.fold_everything();
         }
@@ -126,6 +136,7 @@ impl Lease {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
+            let name = &self.world.name;
             plan.execute(sql, self.world.journal())?;
             for &account in &commit.arrived {
                 sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
@@ -133,10 +144,16 @@ impl Lease {
             for &(account, tick) in &commit.departed {
                 sql.run("UPDATE characters SET world = NULL, left_on = $3 WHERE account = $1 AND world = $2", values![account, name, tick])?;
             }
-            sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick]).map(drop)
+            sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick])?;
+            let (answers, mut inbox) = (realm::serve(sql, &self.world, &commit.realm)?, self.inbox.clone());
+            let parcels = inbox.fetch(sql, &self.world, commit)?;
+            let counter = inbox.seen;
+            self.attempted = (inbox, RealmReplies { answers, parcels, counter });
+            Ok(())
         })?;
-        (self.world.commits, self.filled) = (number, plan.filled());
-        Ok(())
+        let (inbox, replies) = std::mem::take(&mut self.attempted);
+        (self.world.commits, self.filled, self.inbox) = (number, plan.filled(), inbox);
+        Ok(replies)
     }
 
     /// Claims a character that is in no running world. If it is in a world whose lease has expired, that world is
@@ -208,7 +225,7 @@ fn provenance_of_realm(sql: &mut dyn Connection, world: &WorldRecord) -> Result<
     let (entity, key) = (Uuid::nil(), SavedGameInfo::KEY);
     let row = sql.first(statement, values![&world.realm, &world.game, entity, key])?;
     let read = |mut row: Row| {
-        let version = row.int()?.try_into().unwrap_or(u32::MAX);
+        let version = row.version()?;
         Ok(StateRow { keeper: world.id, entity, key: key.to_owned(), version, data: row.text()? })
     };
     row.map(read).transpose()

@@ -47,6 +47,7 @@ mod journal;
 mod lease;
 #[cfg(feature = "postgres")]
 mod postgres_url;
+mod realm;
 mod rows;
 mod saves;
 mod schema;

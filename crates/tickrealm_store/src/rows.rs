@@ -25,7 +25,7 @@ pub(crate) fn of(sql: &mut dyn Connection, realm: &str, keeper: Uuid) -> Result<
             keeper,
             entity: row.uuid()?,
             key: row.text()?,
-            version: row.int()?.try_into().unwrap_or(u32::MAX),
+            version: row.version()?,
             data: row.text()?,
         })
     };

@@ -78,8 +78,38 @@ pub(crate) const MIGRATIONS: &[&str] = &["
     CREATE TABLE certificates (server TEXT PRIMARY KEY, pem TEXT NOT NULL);
 "];
 
+/// The rest of format 2. It is a script of its own, since a save may be of that format and lack these tables.
+pub(crate) const REALM_TABLES: &str = "
+    -- Whoever changes a realm's records or parcels locks its row here. `counter` is the last number that it gave out.
+    CREATE TABLE realms (realm TEXT PRIMARY KEY, counter BIGINT NOT NULL);
+    CREATE TABLE records (
+        realm TEXT NOT NULL,
+        kind TEXT NOT NULL,
+        key TEXT NOT NULL,
+        list TEXT,
+        rank BIGINT NOT NULL,
+        tie BIGINT NOT NULL,
+        version BIGINT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (realm, kind, key)
+    );
+    CREATE INDEX records_in_order ON records (realm, kind, list, rank, tie, key);
+    -- `recipient` is the id of an account, or of a world.
+    CREATE TABLE parcels (
+        realm TEXT NOT NULL,
+        number BIGINT NOT NULL,
+        recipient TEXT NOT NULL,
+        is_for_world BIGINT NOT NULL,
+        kind TEXT NOT NULL,
+        version BIGINT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (realm, number)
+    );
+    CREATE INDEX parcels_by_recipient ON parcels (realm, recipient, number);
+";
+
 /// The tables that the migrations create. Any other tables in the database must be left alone.
-pub(crate) const TABLES: [&str; 11] = [
+pub(crate) const TABLES: [&str; 14] = [
     "accounts",
     "addresses",
     "certificates",
@@ -87,6 +117,9 @@ pub(crate) const TABLES: [&str; 11] = [
     "journal",
     "likenesses",
     "news",
+    "parcels",
+    "realms",
+    "records",
     "state",
     "tickrealm",
     "tokens",
@@ -116,6 +149,10 @@ pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result
     }
 }
 
+pub(crate) fn lacks_realm_tables(sql: &mut dyn Connection) -> Result<bool> {
+    Ok(!sql.tables()?.iter().any(|it| it == "realms"))
+}
+
 /// Runs the migrations that the database lacks. Call it inside a transaction.
 pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
     let format = format_of(sql, migrations)?;
@@ -124,6 +161,9 @@ pub(crate) fn migrate(sql: &mut dyn Connection, migrations: &[&str]) -> Result {
         Journal::fold_all(sql)?;
     }
     migrations[format..].iter().try_for_each(|script| sql.script(script))?;
+    if migrations.len() > 1 && lacks_realm_tables(sql)? {
+        sql.script(REALM_TABLES)?;
+    }
     for table in sql.tables()?.iter().filter(|it| TABLES.contains(&it.as_str())) {
         sql.restrict_to_owner(table)?;
         if table == "likenesses" && format == 1 {

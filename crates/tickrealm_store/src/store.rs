@@ -20,6 +20,8 @@ pub struct Store {
     pub(crate) database: Database,
     pub(crate) connection: Option<Box<dyn Connection>>,
     pub(crate) file: Option<Arc<OpenedFile>>,
+    /// Set only by tests.
+    pub(crate) loses_next_reply: bool,
 }
 
 /// Stops other servers from using an SQLite file, until it is dropped or its process exits.
@@ -53,7 +55,7 @@ impl Store {
     }
 
     pub(crate) fn unconnected(database: Database) -> Self {
-        Self { database, connection: None, file: None }
+        Self { database, connection: None, file: None, loses_next_reply: false }
     }
 
     pub(crate) fn open_with(
@@ -84,6 +86,8 @@ impl Store {
             return Err(missing());
         } else if format < migrations.len() {
             store.migrate(format, migrations)?;
+        } else if format > 1 && store.sql(schema::lacks_realm_tables)? {
+            store.run_migrations(migrations)?;
         }
         if let Kind::Sqlite(path) = &database.0
             && (may_create || !path.metadata().is_ok_and(|it| it.permissions().readonly()))
@@ -100,6 +104,15 @@ impl Store {
             self.copy_to_file(&path, &migrations[..format])?;
             info!(backup = %path.display(), "migrating the save from format {format} to {}", migrations.len());
         }
+        self.run_migrations(migrations)?;
+        if format > 0 {
+            // Reconnect, since the prepared statements refer to the old columns.
+            self.connection = Some(self.connect()?);
+        }
+        Ok(())
+    }
+
+    fn run_migrations(&mut self, migrations: &[&str]) -> Result {
         let is_shared = self.database.is_shared();
         self.transaction(Access::Write, |sql| {
             if is_shared {
@@ -107,12 +120,7 @@ impl Store {
                 sql.script("SELECT pg_advisory_xact_lock(7439)")?;
             }
             schema::migrate(sql, migrations)
-        })?;
-        if format > 0 {
-            // Reconnect, since the prepared statements refer to the old columns.
-            self.connection = Some(self.connect()?);
-        }
-        Ok(())
+        })
     }
 
     /// A new file name, containing `why`, for a backup of data that is about to be replaced.
@@ -183,7 +191,12 @@ impl Store {
     /// Another connection to the same database.
     pub fn reconnect(&self) -> Result<Self> {
         let connection = Some(self.connect()?);
-        Ok(Self { database: self.database.clone(), connection, file: self.file.clone() })
+        Ok(Self {
+            database: self.database.clone(),
+            connection,
+            file: self.file.clone(),
+            loses_next_reply: false,
+        })
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>> {
@@ -219,7 +232,7 @@ impl Store {
         access: Access,
         work: impl FnOnce(&mut dyn Connection) -> Result<T>,
     ) -> Result<T> {
-        self.sql(|sql| {
+        let value = self.sql(|sql| {
             sql.begin(access)?;
             let outcome = work(sql).and_then(|value| sql.script("COMMIT").map(|()| value));
             if outcome.is_err() {
@@ -227,6 +240,10 @@ impl Store {
                 _ = sql.script("ROLLBACK");
             }
             outcome
-        })
+        })?;
+        match std::mem::take(&mut self.loses_next_reply) {
+            true => Err(StoreError::Database("the reply was lost".to_owned())),
+            false => Ok(value),
+        }
     }
 }

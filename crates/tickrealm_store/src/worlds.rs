@@ -7,6 +7,7 @@ use uuid::Uuid;
 use crate::{
     Result, Store, StoreError,
     journal::Journal,
+    realm::{copy_realm, delete_realm},
     sql::{Access, Connection, Row, values},
 };
 
@@ -238,7 +239,7 @@ impl Store {
         self.sql(|sql| set_stopped(sql, name, true))
     }
 
-    /// Copies the last commit of the world `from`, with all its realm's characters, into a new realm.
+    /// Copies the last commit of the world `from`, with all its realm's characters, records and parcels, into a new realm.
     pub fn copy_world(&mut self, from: &str, to: &str, status: WorldStatus) -> Result<WorldRecord> {
         self.transaction(Access::Copy, |sql| {
             let old = find(sql, from)?;
@@ -252,6 +253,7 @@ impl Store {
             let state = "INSERT INTO state SELECT $1, keeper, entity, key, version, data FROM state
                          WHERE realm = $2 AND (keeper = $3 OR keeper IN (SELECT account FROM characters WHERE realm = $2))";
             sql.run(state, values![&copy.realm, &old.realm, old.id])?;
+            copy_realm(sql, &old.realm, &copy.realm)?;
             let others = sql.run("SELECT id FROM worlds WHERE realm = $1 AND name <> $2", values![&old.realm, from])?.iter_mut().map(Row::uuid).collect::<Result<Vec<_>>>()?;
             let mut newer = Journal::overlay_of(sql, &old.realm)?;
             newer.retain_keepers(|keeper| !others.contains(&keeper));
@@ -289,8 +291,7 @@ impl Store {
                     .first("SELECT 1 FROM worlds WHERE realm = $1", values![&old.realm])?
                     .is_none()
             {
-                sql.run("DELETE FROM state WHERE realm = $1", values![&old.realm])?;
-                sql.run("DELETE FROM characters WHERE realm = $1", values![&old.realm])?;
+                delete_realm(sql, &old.realm)?;
             }
             Ok(())
         })

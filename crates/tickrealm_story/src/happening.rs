@@ -63,7 +63,12 @@ struct Queued(EntityId, Happening, #[serde(default)] EffectContext);
 impl Happenings {
     /// Adds to the queue.
     pub fn report(&mut self, player: EntityId, happening: Happening) {
-        self.0.push(Queued(player, happening, default()));
+        self.report_with(player, happening, default());
+    }
+
+    /// Adds to the queue, with a target or values for the conditions and effects that it sets off.
+    pub fn report_with(&mut self, subject: EntityId, happening: Happening, context: EffectContext) {
+        self.0.push(Queued(subject, happening, context));
     }
 
     fn commonest_signal(&self) -> Option<Happening> {

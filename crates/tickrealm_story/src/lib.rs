@@ -33,6 +33,7 @@ mod journal;
 mod outline;
 mod quest;
 mod reachable;
+mod realm;
 mod timers;
 mod timetable;
 mod trigger;
@@ -75,6 +76,7 @@ impl Plugin for StoryPlugin {
             outline::plugin,
             timers::plugin,
             trigger::plugin,
+            realm::plugin,
             usable::plugin,
         ));
     }

@@ -79,7 +79,7 @@ impl<'a> Reachable<'a> {
             review.mentions("item").into_iter().filter(|it| it.path.first() == Some(&"gather"));
         (reachable.yields, reachable.signals, reachable.timers) = (
             reachable.uses(yields),
-            reachable.uses(effects("Signal")),
+            reachable.uses(effects("Signal").chain(effects("SignalRealm"))),
             reachable.uses(effects("StartTimer")),
         );
         let stations = review.mentions("station").into_iter();

@@ -35,12 +35,19 @@ enum Subjects {
     Anyone,
     Only(Vec<Id<Blueprint>>),
     World,
+    /// The world, in only one of the realm's worlds.
+    Realm,
 }
 
 /// The subject of the triggers that fire for the world. It has no place, and nobody sees it.
 #[derive(Component, Serialize, Deserialize)]
 #[require(EntityId, Private)]
 struct WorldSubject;
+
+pub(crate) fn world_subject(world: &mut World) -> Entity {
+    let found = world.query_filtered::<Entity, With<WorldSubject>>().iter(world).next();
+    found.unwrap_or_else(|| world.spawn(WorldSubject).id())
+}
 
 impl ContentKind for Trigger {
     const NAME: &str = "trigger";
@@ -62,6 +69,9 @@ impl Section for Trigger {
         }
         self.on.iter().for_each(|it| it.check(check));
         self.at.iter().for_each(|it| it.check(check));
+        if self.who == Some(Subjects::Realm) && self.at.is_none() {
+            check.fail("who", "a trigger for the realm needs `at`, since each world has ticks and events of its own");
+        }
         let is_for_others = self.who.as_ref().is_some_and(|it| *it != Subjects::Players);
         if is_for_others && self.on.as_ref().is_some_and(|it| !it.may_be_of_anyone()) {
             check.fail("who", "only players have this happening");
@@ -80,11 +90,17 @@ impl Trigger {
             Some(Subjects::Only(all)) => {
                 subject.get::<FromBlueprint>().is_some_and(|it| all.contains(&it.0))
             }
-            Some(Subjects::World) => subject.contains::<WorldSubject>(),
+            Some(Subjects::World | Subjects::Realm) => subject.contains::<WorldSubject>(),
         }
     }
 
-    fn fire(&self, world: &mut World, id: Id<Self>, subject: Entity, context: &EffectContext) {
+    pub(crate) fn fire(
+        &self,
+        world: &mut World,
+        id: Id<Self>,
+        subject: Entity,
+        context: &EffectContext,
+    ) {
         let Ok(entity) = world.get_entity(subject) else { return };
         let has_fired = entity.get::<FiredOnce>().is_some_and(|fired| fired.0.contains(&id));
         if has_fired || !self.when.holds_in(&Scope::new(world, entity).with_context(context)) {
@@ -138,7 +154,10 @@ impl<'a> Timed<'a> {
             if world.get_entity(subject).is_ok_and(|it| trigger.is_for(it))
                 && time.is_none_or(|time| TimesKept::note(world, subject, id, time))
             {
-                trigger.fire(world, id, subject, &default());
+                match time.filter(|_| trigger.who == Some(Subjects::Realm)) {
+                    Some(time) => crate::realm::offer_job(world, id, time),
+                    None => trigger.fire(world, id, subject, &default()),
+                }
             }
         }
     }
@@ -148,9 +167,8 @@ impl<'a> Timed<'a> {
         let any = |wanted: fn(&Subjects) -> bool| {
             self.0.iter().any(|it| it.1.who.as_ref().is_some_and(wanted))
         };
-        if any(|it| *it == Subjects::World) {
-            let found = world.query_filtered::<Entity, With<WorldSubject>>().iter(world).next();
-            let subject = found.unwrap_or_else(|| world.spawn(WorldSubject).id());
+        if any(|it| matches!(it, Subjects::World | Subjects::Realm)) {
+            let subject = world_subject(world);
             self.fire_for(world, subject);
         }
         if any(|it| matches!(it, Subjects::Anyone | Subjects::Only(_))) {

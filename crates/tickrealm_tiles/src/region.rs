@@ -25,8 +25,9 @@ impl Region {
             && (self.from.z..=self.to.1).contains(&tile.z)
     }
 
-    /// The regions that `tile` is in, in the order of their ids.
+    /// The regions that `tile` is in, in the order of their ids. A [`Plot`] has those of its original.
     pub fn all_at(content: &Content, tile: Tile) -> impl Iterator<Item = (Id<Self>, &Self)> {
+        let tile = Plot::original(tile, content);
         content.iter::<Self>().filter(move |(_, region)| region.contains(tile))
     }
 }
@@ -52,8 +53,9 @@ struct InRegion(Id<Region>);
 
 impl Condition for InRegion {
     fn holds(&self, world: &World, subject: EntityRef) -> bool {
-        let region = world.resource::<Content>().get::<Region>(self.0);
-        region.zip(subject.get::<Position>()).is_some_and(|(region, at)| region.contains(at.tile()))
+        let content = world.resource::<Content>();
+        let found = content.get::<Region>(self.0).zip(subject.get::<Position>());
+        found.is_some_and(|(region, at)| region.contains(Plot::original(at.tile(), content)))
     }
 }
 

@@ -11,7 +11,7 @@ use crate::{entities_near, prelude::*, summon::Dismissed};
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
-    /// Without it the whole world is searched.
+    /// Without it the whole world is searched, or the subject's whole plot.
     within: Option<Formula<u8>>,
     /// Measures from the subject, even if a tile was aimed at.
     around_me: bool,
@@ -100,7 +100,9 @@ impl Search {
                 _ if self.owned => all_with::<Owner>(world),
                 _ => all_with::<FromBlueprint>(world),
             };
-            return all.into_iter().map(|it| world.entity(it)).collect();
+            let (all, plot) =
+                (all.into_iter().map(|it| world.entity(it)), Plot::of(scope.subject()));
+            return all.filter(|&it| plot.is_none() || Plot::of(it) == plot).collect();
         };
         let tiles = within.get(scope);
         centre.into_iter().flat_map(|it| entities_near(world, it, tiles)).collect()
@@ -135,13 +137,24 @@ struct OnTile(Formula<i32>, Formula<i32>, Effects, #[serde(default)] Option<Form
 impl Effect for OnTile {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let scope = plan.scope();
-        let own_floor = scope.subject().get::<Position>().map_or(0, |at| at.floor);
+        let own_floor = original(&scope, scope.subject().get().copied()).map_or(0, |at| at.floor);
         let floor = self.3.as_ref().map_or(own_floor.into(), |it| it.get(&scope));
         let tile =
             Tile::from_numbers(&[self.0.get(&scope), self.1.get(&scope), floor].map(i64::from));
-        let tile = Location::from(tile.ok_or_else(Refusal::unavailable)?);
-        plan.with_context(scope.context().clone().with_tile(tile), |plan| self.2.stage(plan))
+        let tile = tile.ok_or_else(Refusal::unavailable)?;
+        let tile = match Plot::of(scope.subject()).filter(|_| self.3.is_none()) {
+            Some(plot) => plot.copy_of(tile, scope.content()),
+            None => Plot::translate_for(tile, &scope),
+        };
+        plan.with_context(scope.context().clone().with_tile(Location::from(tile)), |plan| {
+            self.2.stage(plan)
+        })
     }
+}
+
+/// In a plot, content knows tiles by their originals.
+fn original(scope: &Scope, place: Option<Location>) -> Option<Tile> {
+    place.map(|it| Plot::original(it.into(), scope.content()))
 }
 
 fn distance(scope: &Scope) -> Option<u32> {
@@ -153,6 +166,12 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_effect::<OnEach>("OnEach")
         .declare_effect::<OnTile>("OnTile")
         .declare_term("distance", Term::new(distance))
-        .declare_term("aim_x", Term::new(|it| it.tile().map(|at| at.x)))
-        .declare_term("aim_z", Term::new(|it| it.tile().map(|at| at.z)));
+        .declare_term("x", Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.x)))
+        .declare_term("z", Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.z)))
+        .declare_term(
+            "floor",
+            Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.floor)),
+        )
+        .declare_term("aim_x", Term::new(|it| original(it, it.tile()).map(|at| at.x)))
+        .declare_term("aim_z", Term::new(|it| original(it, it.tile()).map(|at| at.z)));
 }

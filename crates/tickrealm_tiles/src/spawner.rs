@@ -76,6 +76,10 @@ fn unplace_group(
     let homes = homes.clone();
     commands.queue(move |world: &mut World| {
         let lasts = world.resource::<EntityIndex>().get(spawner).is_some();
+        // A plot that is cleared takes the whole group along.
+        if !lasts && homes.iter().all(|&it| Plot::at(it).is_some()) {
+            return;
+        }
         let mut things = world
             .query_filtered::<(Entity, &FromBlueprint, &Home), (Without<Player>, Without<Summoned>)>();
         let group = things

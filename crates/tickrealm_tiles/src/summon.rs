@@ -117,7 +117,11 @@ impl Summon {
 
 impl Effect for Summon {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let aim = self.at.or(plan.scope().context().tile.map(Tile::from));
+        let aim = self.at.map(|it| Plot::translate_for(it, &plan.scope())).or(plan
+            .scope()
+            .context()
+            .tile
+            .map(Tile::from));
         self.stage_around(plan, aim.map(Area::from).or_else(|| area_of(plan.subject())))
     }
 

@@ -21,6 +21,7 @@ use crate::{
     panel::{DeclaredPanel, Panels, Place},
     scaled_world, settings,
     style::{self, MARGIN},
+    tabs::Tab,
     touch_layout::{self, OpenSheet, TouchAreas},
     virtual_keyboard,
     widgets::{self, anchored_window, close_button},
@@ -182,24 +183,19 @@ fn show_side_panel(
     shown: &[&DeclaredPanel],
     chosen: &mut usize,
 ) {
-    let (titles, pages): (Vec<_>, Vec<_>) = shown
-        .iter()
-        .filter_map(|it| match it.panel.place {
-            Place::Tab(title) => Some((title, *it)),
-            _ => None,
-        })
-        .unzip();
-    let open = if *chosen < pages.len() { *chosen } else { 0 };
-    let Some(page) = pages.get(open) else { return };
+    let tabs = Tab::all(shown);
+    let open = if *chosen < tabs.len() { *chosen } else { 0 };
+    let Some(tab) = tabs.get(open) else { return };
     anchored_window(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
         ui.set_width(SIDE_WIDTH);
-        *chosen = widgets::tabs(ui, &titles, TABS_PER_ROW, open).unwrap_or(*chosen);
+        *chosen = widgets::tabs(ui, tabs.iter().map(|it| it.title), TABS_PER_ROW, open)
+            .unwrap_or(*chosen);
         ui.separator();
-        let scroll = egui::ScrollArea::vertical().id_salt(page.panel.name).auto_shrink(false);
+        let scroll = egui::ScrollArea::vertical().id_salt(tab.name()).auto_shrink(false);
         scroll
             .min_scrolled_height(SIDE_HEIGHT)
             .max_height(SIDE_HEIGHT)
-            .show(ui, |ui| page.draw.run(world, ui));
+            .show(ui, |ui| tab.show(ui, world));
     });
 }
 

@@ -48,6 +48,7 @@ mod settings;
 mod splash;
 mod style;
 mod systems;
+mod tabs;
 mod touch_layout;
 mod virtual_keyboard;
 pub mod widgets;

@@ -5,6 +5,7 @@ use bevy_egui::egui::{self, Align2, Color32, FontId, Rect, Ui};
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_online::prelude::*;
+use tickrealm_social::GuildTag;
 
 use crate::{prelude::*, style::BACKDROP, widgets::for_each_on_screen};
 
@@ -40,10 +41,14 @@ fn plate_of(ui: &Ui, entity: EntityRef, head: egui::Pos2, hud: &Hud) -> Option<P
         NamePlates::Players => is_player,
         NamePlates::Nobody => false,
     };
+    let named = || match entity.get() {
+        Some(GuildTag(tag)) => format!("[{tag}] {}", ui.tr(Phrase::name_of(entity))),
+        None => ui.tr(Phrase::name_of(entity)),
+    };
     let text = match (is_skulled, is_named) {
-        (true, true) => format!("☠ {}", ui.tr(Phrase::name_of(entity))),
+        (true, true) => format!("☠ {}", named()),
         (true, false) => "☠".to_owned(),
-        (false, true) => ui.tr(Phrase::name_of(entity)),
+        (false, true) => named(),
         (false, false) => return None,
     };
     let is_friend =

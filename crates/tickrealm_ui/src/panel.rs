@@ -3,6 +3,8 @@ use std::sync::Arc;
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
 use tickrealm_core::{Handler, prelude::*};
+use tickrealm_input::prelude::*;
+use tickrealm_items::prelude::*;
 
 use crate::Hud;
 
@@ -14,6 +16,7 @@ pub struct Panel {
     description: &'static str,
     pub(crate) place: Place,
     order: i32,
+    pub(crate) page: Option<&'static str>,
     pub(crate) uses_inventory: bool,
     pub(crate) has_resource: fn(&World) -> bool,
 }
@@ -31,7 +34,15 @@ pub(crate) enum Place {
 
 impl Panel {
     fn new(name: &'static str, description: &'static str, place: Place) -> Self {
-        Self { name, description, place, order: 0, uses_inventory: false, has_resource: |_| true }
+        Self {
+            name,
+            description,
+            place,
+            order: 0,
+            page: None,
+            uses_inventory: false,
+            has_resource: |_| true,
+        }
     }
 
     /// A page of the side panel, behind a button that says `title`.
@@ -72,6 +83,12 @@ impl Panel {
         self
     }
 
+    /// Tabs that have the same title share one button, behind which each is a page called `title`.
+    pub fn page(mut self, title: &'static str) -> Self {
+        self.page = Some(title);
+        self
+    }
+
     /// Marks a screen that is used together with the inventory, as a bank is. A phone then shows both.
     pub fn with_inventory(mut self) -> Self {
         self.uses_inventory = true;
@@ -94,7 +111,15 @@ pub trait DeclarePanel {
         panel: Panel,
         draw: fn(&mut Ui, &mut Hud, &C),
     ) -> &mut Self;
+
+    /// While the player's character has a `C`, a carried item offers only these `choices`, as it does at a bank.
+    fn declare_item_choices<C: Component>(&mut self, choices: ItemChoices) -> &mut Self;
 }
+
+type ItemChoices = fn(&Hud, InventoryItem, Stack) -> Vec<Choice>;
+
+#[derive(Resource, Default)]
+pub(crate) struct DeclaredItemChoices(pub(crate) Vec<(fn(EntityRef) -> bool, ItemChoices)>);
 
 #[derive(Clone)]
 pub(crate) struct DeclaredPanel {
@@ -107,6 +132,14 @@ pub(crate) struct DeclaredPanel {
 pub(crate) struct Panels(pub(crate) Arc<Vec<DeclaredPanel>>);
 
 impl DeclarePanel for App {
+    fn declare_item_choices<C: Component>(&mut self, choices: ItemChoices) -> &mut Self {
+        self.world_mut()
+            .get_resource_or_init::<DeclaredItemChoices>()
+            .0
+            .push((|player| player.contains::<C>(), choices));
+        self
+    }
+
     fn declare_panel<C: Component>(
         &mut self,
         panel: Panel,

@@ -7,9 +7,10 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     context::{store, stored},
-    panel::{DeclaredPanel, Place},
+    panel::DeclaredPanel,
     panels::LOG,
     style::{FINGER, GAP, MARGIN},
+    tabs::Tab,
     widgets::{self, SLOT_SIZE, window_frame, window_padding},
 };
 
@@ -42,18 +43,12 @@ pub(crate) struct TouchAreas {
     pub(crate) has_window: bool,
 }
 
-type Tab<'a> = (&'static str, &'a DeclaredPanel);
-
 /// Beside a screen that is used with the inventory, there are only that, which is the first tab, and the chat.
 fn tabs<'a>(shown: &[&'a DeclaredPanel], has_inventory: bool) -> Vec<Tab<'a>> {
-    let title = |it: &DeclaredPanel| match it.panel.place {
-        Place::Tab(title) => Some(title),
-        _ => (it.panel.name == LOG).then_some(translatable("Chat")),
-    };
-    let mut tabs: Vec<_> = shown.iter().filter_map(|&it| Some((title(it)?, it))).collect();
-    tabs.sort_by_key(|(_, it)| it.panel.name == LOG);
-    let first = tabs.first().map(|(_, it)| it.panel.name);
-    tabs.retain(|(_, it)| !has_inventory || [first, Some(LOG)].contains(&Some(it.panel.name)));
+    let mut tabs = Tab::all(shown);
+    tabs.truncate(if has_inventory { 1 } else { tabs.len() });
+    let log = shown.iter().find(|it| it.panel.name == LOG);
+    tabs.extend(log.map(|&log| Tab { title: translatable("Chat"), pages: vec![log] }));
     tabs
 }
 
@@ -114,7 +109,7 @@ pub(crate) fn arrange(
 ) {
     let has_inventory = screen.is_some_and(|it| it.panel.uses_inventory);
     let (tabs, mut open) = (tabs(shown, has_inventory), world.resource_mut::<OpenSheet>());
-    let names = || tabs.iter().map(|(_, it)| it.panel.name);
+    let names = || tabs.iter().map(Tab::name);
     open.0 = names().find(|&it| Some(it) == open.0).or(names().next().filter(|_| has_inventory));
     let count = if context.text_edit_focused() { 0 } else { tabs.len() };
     let mut areas = TouchAreas {
@@ -138,23 +133,20 @@ pub(crate) fn show_tabs(
     areas: TouchAreas,
 ) {
     let (tabs, open) = (tabs(shown, areas.has_inventory), world.resource::<OpenSheet>().0);
-    let open = tabs.iter().position(|(_, it)| Some(it.panel.name) == open);
+    let open = tabs.iter().position(|it| Some(it.name()) == open);
     if let Some(bar) = areas.bar {
         Area::new("tab_bar".into()).fixed_pos(bar.min).fade_in(false).show(context, |ui| {
             ui.set_width(bar.width());
-            let (titles, per_row) = (tabs.iter().map(|it| it.0), tabs_per_row(bar.width()));
+            let (titles, per_row) = (tabs.iter().map(|it| it.title), tabs_per_row(bar.width()));
             if let Some(at) = widgets::tabs(ui, titles, per_row, open.unwrap_or(tabs.len())) {
-                world.resource_mut::<OpenSheet>().0 =
-                    (open != Some(at)).then(|| tabs[at].1.panel.name);
+                world.resource_mut::<OpenSheet>().0 = (open != Some(at)).then(|| tabs[at].name());
             }
         });
     }
     // The log is an overlay, and shows its own sheet.
-    if let Some(page) = open.map(|at| tabs[at].1).filter(|it| it.panel.name != LOG) {
+    if let Some(tab) = open.map(|at| &tabs[at]).filter(|it| it.name() != LOG) {
         show_sheet(context, areas, |ui, height| {
-            widgets::fixed_scroll_area(ui, page.panel.name, height, |ui| {
-                _ = page.draw.run(world, ui)
-            });
+            widgets::fixed_scroll_area(ui, tab.name(), height, |ui| tab.show(ui, world));
         });
     }
 }

@@ -155,6 +155,7 @@ impl Default for Soundscape {
 impl Soundscape {
     /// The soundscape for `tile` at `hour`. The smallest region wins, and in a tie, one that names a time.
     pub fn at(content: &Content, tile: Tile, hour: TimeOfDay) -> Option<&Self> {
+        let tile = Plot::original(tile, content);
         let now = if hour.is_night() { Daytime::Night } else { Daytime::Day };
         let tiles_in = |it: &Region| {
             (u64::from(it.to.0.abs_diff(it.from.x)) + 1)

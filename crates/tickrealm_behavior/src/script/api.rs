@@ -31,6 +31,15 @@ impl EntityHandle {
         world.resource::<EntityIndex>().get(id).map_or(Dynamic::UNIT, |it| Dynamic::from(Self(it)))
     }
 
+    /// In a plot, scripts know tiles by their originals.
+    fn coordinate(self, pick: fn(Tile) -> i32) -> Dynamic {
+        with_call(|world, _| {
+            let tile =
+                world.get::<Position>(self.0).map(|at| Plot::original(at.tile(), world.resource()));
+            tile.map_or(Dynamic::UNIT, |it| INT::from(pick(it)).into())
+        })
+    }
+
     /// Reads from the entity's component `C`, or returns `()` if it has none.
     fn read<C: Component, T: Into<Dynamic>>(self, read: impl Fn(&C) -> T) -> Dynamic {
         with_call(|world, _| world.get(self.0).map_or(Dynamic::UNIT, |it| read(it).into()))
@@ -73,9 +82,9 @@ pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
         .register_fn("max_health", |it: EntityHandle| {
             it.read(|health: &Health| INT::from(health.max))
         })
-        .register_fn("x", |it: EntityHandle| it.read(|at: &Position| INT::from(at.x)))
-        .register_fn("z", |it: EntityHandle| it.read(|at: &Position| INT::from(at.z)))
-        .register_fn("floor", |it: EntityHandle| it.read(|at: &Position| INT::from(at.floor)))
+        .register_fn("x", |it: EntityHandle| it.coordinate(|at| at.x))
+        .register_fn("z", |it: EntityHandle| it.coordinate(|at| at.z))
+        .register_fn("floor", |it: EntityHandle| it.coordinate(|at| at.floor.into()))
         .register_fn("is_player", |it: EntityHandle| {
             with_call(|world, _| world.get::<Player>(it.0).is_some())
         })

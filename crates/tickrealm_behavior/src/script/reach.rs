@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use rhai::{Array, Dynamic, Engine, INT, Map};
 use tickrealm_content::{After, ValueHolder, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{Search, Tile};
+use tickrealm_tiles::{Plot, Position, Search, Tile};
 
 use super::{
     api::{EntityHandle, RUN_SCRIPT, read_stored, write_stored},
@@ -60,7 +60,10 @@ pub(super) fn register(engine: &mut Engine, content: &Content) {
         .register_fn("aim_at", |x: INT, z: INT, floor: INT| -> ScriptResult {
             let tile =
                 Tile::from_numbers(&[x, z, floor]).ok_or("`aim_at`: there is no such tile")?;
-            with_call(|_, call| call.context.tile = Some(tile.into()));
+            with_call(|world, call| {
+                let here = world.get::<Position>(call.subject).map(|at| at.tile());
+                call.context.tile = Some(Plot::translate(tile, here, world.resource()).into());
+            });
             Ok(())
         })
         .register_fn("after", |it: EntityHandle, ticks: INT, function: &str| {

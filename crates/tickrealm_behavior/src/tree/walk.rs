@@ -116,7 +116,10 @@ impl TreeRunner<'_> {
                 Plan::carry_out(self.world, self.mob, |plan| effects.stage(plan)).is_ok(),
             ),
             &Node::Wait(ticks) => self.wait(ticks, node_id),
-            &Node::Goto(tile) => self.go_to(tile).unwrap_or(Failed),
+            &Node::Goto(tile) => {
+                let scope = Scope::new(self.world, self.world.entity(self.mob));
+                self.go_to(Plot::translate_for(tile, &scope)).unwrap_or(Failed)
+            }
             &Node::GotoFromHome(east, north) => (self.world.get(self.mob).copied())
                 .and_then(|Home(home)| self.go_to(home.offset(east.into(), north.into())))
                 .unwrap_or(Failed),

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{PlacementRemoved, Placing, prelude::*};
+use tickrealm_tiles::{InstanceTemplate, PlacementRemoved, Placing, PlotCleared, prelude::*};
 
 use super::MobCombat;
 
@@ -20,7 +20,7 @@ struct Respawns(RespawnQueue);
 #[derive(Resource, Default, Serialize, Deserialize)]
 struct UnplacedRespawns(RespawnQueue);
 
-/// Schedules `mob` to respawn at its home, if it has one and was not summoned.
+/// Schedules `mob` to respawn at its home, if it has one, was not summoned, and is in no instance that forbids it.
 pub(crate) fn schedule_respawn(world: &mut World, mob: Entity) {
     let mob = world.entity(mob);
     let combat = world.resource::<Content>().of_entity::<MobCombat>(mob);
@@ -30,6 +30,12 @@ pub(crate) fn schedule_respawn(world: &mut World, mob: Entity) {
     if let Ok((&id, &FromBlueprint(blueprint), &Home(home))) =
         mob.get_components::<(&EntityId, &FromBlueprint, &Home)>()
         && !mob.contains::<Summoned>()
+        && Plot::at(home).is_none_or(|plot| {
+            world
+                .resource::<Content>()
+                .get(plot.template())
+                .is_none_or(|it: &InstanceTemplate| it.respawns)
+        })
     {
         world.resource_mut::<Respawns>().0.insert((due, id), (blueprint, home));
     }
@@ -42,6 +48,9 @@ pub(super) fn plugin(app: &mut App) {
         .declare_state_resource::<UnplacedRespawns>("combat.homeless")
         .add_observer(on_spawn_point_removed)
         .add_observer(on_spawn_point_added)
+        .add_observer(|cleared: On<PlotCleared>, mut respawns: ResMut<Respawns>| {
+            respawns.0.retain(|_, it| Plot::at(it.1) != Some(cleared.0))
+        })
         .declare_system(
             SystemSpec::tick(TickStage::Expiry, "combat.respawn_mobs", "Respawns dead mobs."),
             respawn_mobs,
@@ -53,7 +62,8 @@ fn on_spawn_point_removed(
     mut respawns: ResMut<Respawns>,
     mut unplaced: ResMut<UnplacedRespawns>,
 ) {
-    unplaced.0.extend(respawns.0.extract_if(.., |_, it| *it == (gone.blueprint, gone.home)));
+    let waiting = respawns.0.extract_if(.., |_, it| *it == (gone.blueprint, gone.home));
+    unplaced.0.extend(waiting.filter(|_| Plot::at(gone.home).is_none()));
 }
 
 fn on_spawn_point_added(
@@ -62,6 +72,9 @@ fn on_spawn_point_added(
     mut unplaced: ResMut<UnplacedRespawns>,
     now: Res<CurrentTick>,
 ) {
+    if Plot::at(placing.home).is_some() {
+        return;
+    }
     unplaced.0.retain(|&(due, _), _| due > now.0);
     let own = unplaced.0.iter().filter(|it| it.1.0 == placing.blueprint);
     if let Some((&key, _)) = own.min_by_key(|it| it.1.1.distance(placing.home)) {

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// The terms whose keys are free, so that a slip in one still loads.
-const KEYED: [&str; 3] = ["value", "world", "event"];
+const KEYED: [&str; 5] = ["value", "world", "realm", "instance", "event"];
 
 /// The terms that give an id, each with its kind.
 const IDS: [(&str, &str); 9] = [
@@ -37,10 +37,10 @@ pub(super) fn review_values(review: &mut Review) {
         if !given.contains(key) && !set.contains(&(term, key)) {
             let same_term = set.iter().filter(|it| it.0 == term).map(|it| it.1);
             let known: Vec<_> = same_term.chain(given.iter().copied()).collect();
-            let otherwise = if term == "event" {
-                "use a value that the event has, or a field of the screen"
-            } else {
-                "add a `Set` or an `Add` for it"
+            let otherwise = match term {
+                "event" => "use a value that the event has, or a field of the screen",
+                "realm" => "add a `ChangeRealm` for it",
+                _ => "add a `Set` or an `Add` for it",
             };
             let help = review.suggestion(key, &known, otherwise);
             review.report(key, format!("nothing sets `{term}.{key}`"), help);

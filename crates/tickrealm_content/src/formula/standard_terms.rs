@@ -27,8 +27,5 @@ pub(super) fn plugin(app: &mut App) {
         .declare_term("max_health", Term::new(|it| it.subject().get().map(|it: &Health| it.max)))
         .declare_term("level", Term::of(|it, skill| level(it, skill).current))
         .declare_term("base_level", Term::of(|it, skill| level(it, skill).base))
-        .declare_term("x", Term::new(|it| it.subject().get().map(|at: &Location| at.x)))
-        .declare_term("z", Term::new(|it| it.subject().get().map(|at: &Location| at.z)))
-        .declare_term("floor", Term::new(|it| it.subject().get().map(|at: &Location| at.floor)))
         .declare_term("tick", Term::new(|it| it.world().resource::<CurrentTick>().0));
 }

@@ -25,12 +25,14 @@ pub struct GuardContext<'a> {
     pub target: Option<Entity>,
     /// The inventory slot of the item that it would be done with.
     pub slot: Option<usize>,
+    /// What a veto's formulas read as `event.NAME`.
+    pub values: Option<&'a BTreeMap<String, DataValue>>,
 }
 
 impl<'a> GuardContext<'a> {
     /// `actor` is about to use the verb `name`.
     pub fn new(actor: Entity, name: &'a str) -> Self {
-        Self { actor, name, is_action: false, target: None, slot: None }
+        Self { actor, name, is_action: false, target: None, slot: None, values: None }
     }
 
     /// Sets the [`target`](Self::target).

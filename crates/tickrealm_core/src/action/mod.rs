@@ -133,6 +133,10 @@ pub trait DeclareAction {
         name: &'static str,
         guard: fn(&World, GuardContext) -> Verdict,
     ) -> &mut Self;
+
+    /// Lists names, other than those of verbs and actions, that a plugin [asks guards](GuardContext::check) about. Content
+    /// may then forbid them.
+    fn declare_guarded(&mut self, names: &[&'static str]) -> &mut Self;
 }
 
 impl DeclareAction for App {
@@ -181,6 +185,11 @@ impl DeclareAction for App {
         if world.get_resource_or_init::<guard::Guards>().0.insert(name, guard).is_some() {
             LaunchError::declared_twice(world, "guard", name);
         }
+        self
+    }
+
+    fn declare_guarded(&mut self, names: &[&'static str]) -> &mut Self {
+        self.world_mut().get_resource_or_init::<DeclaredActions>().guarded.extend(names);
         self
     }
 }
@@ -239,6 +248,7 @@ pub struct DeclaredActions {
     names: HashMap<TypeId, &'static str>,
     handlers: BTreeMap<&'static str, DeclaredAction>,
     prompt: BTreeSet<&'static str>,
+    guarded: BTreeSet<&'static str>,
     vetoes: BTreeMap<&'static str, fn(EntityRef) -> Verdict>,
 }
 
@@ -246,6 +256,11 @@ impl DeclaredActions {
     /// The actions' names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
         self.handlers.keys().copied()
+    }
+
+    /// The names from [`declare_guarded`](DeclareAction::declare_guarded), sorted.
+    pub fn guarded_names(&self) -> impl Iterator<Item = &'static str> {
+        self.guarded.iter().copied()
     }
 
     /// The name of the action `A`.

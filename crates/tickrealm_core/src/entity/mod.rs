@@ -17,7 +17,7 @@ pub use self::{
         RemotePlayer, ResourceNode,
     },
     lifecycle::{CloseScreens, Despawned, Interrupted, Retire, Spawned},
-    persistence::{Belonging, Departing, InTransit, Orphaned, Resumed},
+    persistence::{Belonging, Departing, InTransit, Orphaned, Resumed, WorldClosing},
     shared::{
         ChosenViewers, Gesture, Health, InCombat, Level, Levels, Location, Model, OverheadSpeech,
         Owner, Private, Scenery, Skill, Visual,

@@ -20,6 +20,11 @@ pub struct InTransit;
 #[reflect(Component)]
 pub struct Departing;
 
+/// Present while a world logs everyone out because it is stopping. Those who are [`Departing`] did not choose to go.
+#[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
+#[reflect(Resource)]
+pub struct WorldClosing;
+
 /// An entity that is saved with the player that its [`Owner`](crate::Owner) names, and that leaves and
 /// enters the world with them. Insert both components at spawn, and never change the owner. To give its
 /// contents to another player, move the contents.

@@ -10,7 +10,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 
 use crate::lock;
-use tickrealm_online::wire::{Rate, TokenBucket};
+use tickrealm_online::{Rate, TokenBucket};
 
 /// The limits of logging in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -142,7 +142,6 @@ impl Replay {
         let game = self.games.get(game).ok_or_else(|| ReplayError::NoGame(game.to_owned()))?;
         let app = game.headless_app_with(Role::Server, |app| {
             save.attach(app);
-            app.world_mut().get_resource_or_init::<WorldBus>().attach(&world, false);
             Ok::<_, ReplayError>(())
         })?;
         if app.world().get_resource().map(Content::fingerprint) != Some(content) {

@@ -56,7 +56,11 @@ impl Effect for Camera {
         let scope = plan.scope();
         let aim = scope.context().tile.or_else(|| scope.target()?.get().copied()).or(scope.tile());
         let shot = CameraShot {
-            at: self.at.or(aim.map(Tile::from)).ok_or_else(Refusal::unavailable)?,
+            at: self
+                .at
+                .map(|it| Plot::translate_for(it, &scope))
+                .or(aim.map(Tile::from))
+                .ok_or_else(Refusal::unavailable)?,
             heading: self.heading,
             pitch: self.pitch.map(|it| it.clamp(5.0, 89.0)),
             distance: self.distance.map(|it| it.clamp(2.0, 40.0)),

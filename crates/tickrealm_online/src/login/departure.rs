@@ -83,10 +83,12 @@ pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
 
 /// Disconnects everyone and removes their characters, whatever they are doing.
 pub fn log_out_everyone(world: &mut World, farewell: &Farewell) {
+    world.insert_resource(WorldClosing);
     world.resource_mut::<Connections>().close_all(farewell);
     let kept: Vec<_> =
         players(world).into_iter().filter(|&it| saved::is_persistent(world, it)).collect();
     remove_players(world, |player| kept.contains(&player.id()));
+    world.remove_resource::<WorldClosing>();
 }
 
 fn players(world: &mut World) -> Vec<Entity> {

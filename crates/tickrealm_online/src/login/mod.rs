@@ -99,9 +99,13 @@ impl ConnectedAccounts {
     }
 }
 
-/// A character that a client has controlled since this world was launched.
-#[derive(Component)]
-pub(crate) struct LoggedIn;
+/// On a server, a character that a client has controlled since this world was launched.
+///
+/// Observe `On<Add, LoggedIn>` to set up what is not saved. Unlike `Spawned`, that also comes for a player who is back
+/// after a crash.
+#[derive(Component, Clone, Copy, Debug, Reflect)]
+#[reflect(Component)]
+pub struct LoggedIn;
 
 pub(crate) fn plugin(app: &mut App) {
     let at_logins = |name, description| {

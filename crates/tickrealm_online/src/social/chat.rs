@@ -1,18 +1,20 @@
-use std::{collections::VecDeque, time::Duration};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    time::Duration,
+};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_net::systems::SYNC;
 
 use super::{Contacts, DeclareWorldMessage, FromWorldBus, WorldBus, WorldDirectory};
-use web_time::SystemTime;
 
 use crate::login::LoggedIn;
 use crate::systems::CHAT;
 use crate::{
-    account::{Muted, check_name},
+    account::{check_name, check_not_muted},
     throttle::{Rate, TokenBucket},
 };
 
@@ -64,6 +66,49 @@ pub enum Channel {
     World,
     /// The player with this name, in whichever world.
     Private(String),
+    /// The speaker's [group](DeclareChatGroup) of this sort, such as `"party"`.
+    Group(String),
+}
+
+type PassOn = fn(&mut World, Entity, ChatLine) -> Verdict;
+
+/// The sorts of group that players can talk to.
+#[derive(Resource, Default)]
+pub struct ChatGroups(BTreeMap<&'static str, (&'static str, PassOn)>);
+
+impl ChatGroups {
+    /// What players see the group `name` called, if there is such a group.
+    pub fn title(&self, name: &str) -> Option<&'static str> {
+        self.0.get(name).map(|it| it.0)
+    }
+}
+
+/// Declares channels of chat.
+pub trait DeclareChatGroup {
+    /// Lets players talk on `Channel::Group(name)`, which they type as `/name TEXT`. The log marks such lines with
+    /// `title`. Once a line has passed the limits of chat, `pass_on` gets it with its speaker, and
+    /// [sends](ChatLine::send_to) it to those who should hear it.
+    fn declare_chat_group(
+        &mut self,
+        name: &'static str,
+        title: &'static str,
+        pass_on: PassOn,
+    ) -> &mut Self;
+}
+
+impl DeclareChatGroup for App {
+    fn declare_chat_group(
+        &mut self,
+        name: &'static str,
+        title: &'static str,
+        pass_on: PassOn,
+    ) -> &mut Self {
+        let world = self.world_mut();
+        if world.get_resource_or_init::<ChatGroups>().0.insert(name, (title, pass_on)).is_some() {
+            LaunchError::declared_twice(world, "chat group", name);
+        }
+        self
+    }
 }
 
 /// Action: say something.
@@ -85,6 +130,13 @@ pub struct ChatLine {
     pub text: String,
 }
 
+impl ChatLine {
+    /// Sends it to `listener`, who sees it unless they ignore the speaker.
+    pub fn send_to(&self, listener: Entity, outbox: &mut Outbox) {
+        outbox.to_player(listener, UnfilteredLine(self.clone()));
+    }
+}
+
 /// A line as it crosses the link. It is encoded once for all recipients, so each client filters out ignored players.
 #[derive(Message, Serialize, Deserialize)]
 struct UnfilteredLine(ChatLine);
@@ -103,10 +155,15 @@ pub(super) fn plugin(app: &mut App) {
         SystemSpec::frame(Phase::Network, CHAT, description).only_on(role).after(SYNC)
     };
     app.init_resource::<ChatQueue>()
+        .init_resource::<ChatGroups>()
         .declare_settings::<ChatSettings>("chat")
         .add_message::<ChatLine>()
         .replicate_message::<UnfilteredLine>("online.chat")
-        .declare_action("online.say", "Says something nearby, to the world or in private.", say)
+        .declare_action(
+            "online.say",
+            "Says something nearby, to the world, to a group or in private.",
+            say,
+        )
         .declare_system(
             spec(Role::Server, "Sends the world chat that is waiting, within its budget."),
             flush,
@@ -119,57 +176,58 @@ pub(super) fn plugin(app: &mut App) {
 
 fn say(
     In(Request { player, action: Say(channel, text), .. }): In<Request<Say>>,
-    mut commands: Commands,
-    speakers: Query<(&EntityId, &Name, Option<&Muted>, Option<&RateLimit>)>,
-    (mut queue, mut outbox, mut bus): (ResMut<ChatQueue>, ResMut<Outbox>, ResMut<WorldBus>),
-    (registry, directory): (Res<SystemRegistry>, Res<WorldDirectory>),
-    (settings, now): (Res<ChatSettings>, Res<CurrentTick>),
+    world: &mut World,
 ) -> Verdict {
     // With the chat system disabled, nothing would empty the queue.
-    if registry.get(CHAT).is_some_and(|it| !it.is_enabled()) {
+    if world.resource::<SystemRegistry>().get(CHAT).is_some_and(|it| !it.is_enabled()) {
         return Err(Refusal::unavailable());
     }
-    let (&id, own_name, muted, limit) = speakers.get(player).map_err(|_| Refusal::unavailable())?;
+    let (settings, speaker) = (*world.resource::<ChatSettings>(), world.entity(player));
     let text = plain_text(&text, settings.length.into())?.to_owned();
-    if muted.is_some_and(|it| SystemTime::now() < it.until) {
-        return Err(Refusal::new("You are muted."));
-    }
-    let room = usize::from(settings.world_backlog) + usize::from(settings.world_lines_per_tick);
-    match &channel {
-        Channel::World if queue.world.len() >= room => {
-            return Err(Refusal::new(
-                "World chat is too busy just now (the setting `chat.world_backlog`).",
-            ));
-        }
-        Channel::Private(name) => {
-            check_name(name)?;
-            if directory.world_of(&fold_name(name)).is_none() {
-                return Err(phrase!("{player} is not online.", player = name).into());
-            }
-        }
-        _ => {}
-    }
+    check_not_muted(speaker, RealTime(world.resource::<WallClock>().seconds()))?;
+    check_is_open(world, &channel)?;
     let in_ticks = Duration::from_secs;
     let rate =
         Rate { burst: settings.burst.into(), every: in_ticks(settings.ticks_per_line.into()) };
-    let mut bucket = limit.map(|it| it.0).unwrap_or_default();
-    if !bucket.spend(in_ticks(now.0), rate) {
+    let mut bucket = speaker.get::<RateLimit>().map(|it| it.0).unwrap_or_default();
+    if !bucket.spend(in_ticks(world.resource::<CurrentTick>().0), rate) {
         return Err(Refusal::new("You are talking too fast (the setting `chat.burst`)."));
     }
-    commands.entity(player).insert(RateLimit(bucket));
 
-    let (from, speaker) = (own_name.to_string(), (channel == Channel::Nearby).then_some(id));
+    let from = speaker.get::<Name>().map(Name::to_string).unwrap_or_default();
+    let speaker = speaker.get().copied().filter(|_| channel == Channel::Nearby);
     let line =
         ChatLine { channel: channel.clone(), from: from.clone(), speaker, text: text.clone() };
     match channel {
-        Channel::Nearby => outbox.to_viewers(player, UnfilteredLine(line)),
-        Channel::World => queue.world.push_back(line),
+        Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, UnfilteredLine(line)),
+        Channel::World => world.resource_mut::<ChatQueue>().world.push_back(line),
         Channel::Private(to) => {
-            bus.broadcast(&Whisper { from, to, text })?;
-            outbox.to_player(player, UnfilteredLine(line));
+            world.resource_mut::<WorldBus>().broadcast(&Whisper { from, to, text })?;
+            line.send_to(player, &mut world.resource_mut());
+        }
+        Channel::Group(name) => {
+            let group = world.resource::<ChatGroups>().0.get(&*name);
+            group.ok_or(Refusal::new("There is no such channel."))?.1(world, player, line)?;
         }
     }
+    world.entity_mut(player).insert(RateLimit(bucket));
     Ok(())
+}
+
+fn check_is_open(world: &World, channel: &Channel) -> Verdict {
+    let settings = world.resource::<ChatSettings>();
+    let room = usize::from(settings.world_backlog) + usize::from(settings.world_lines_per_tick);
+    match channel {
+        Channel::World if world.resource::<ChatQueue>().world.len() >= room => {
+            Err(Refusal::new("World chat is too busy just now (the setting `chat.world_backlog`)."))
+        }
+        Channel::Private(name) => {
+            check_name(name)?;
+            let place = world.resource::<WorldDirectory>().world_of(name);
+            place.map(drop).ok_or_else(|| phrase!("{player} is not online.", player = name).into())
+        }
+        _ => Ok(()),
+    }
 }
 
 fn flush(

@@ -10,11 +10,11 @@ mod world_bus;
 use bevy::prelude::*;
 
 pub use self::{
-    chat::{Channel, ChatLine, ChatSettings, Say},
+    chat::{Channel, ChatGroups, ChatLine, ChatSettings, DeclareChatGroup, Say},
     contacts::{ContactAction, Contacts, SocialView},
     directory::WorldDirectory,
     voice::{InVoiceChat, JoinVoice, Speak, Speech, VoiceSettings},
-    world_bus::{BusMessage, DeclareWorldMessage, FromWorldBus, WorldBus},
+    world_bus::{BusMessage, DeclareWorldMessage, Destination, FromWorldBus, WorldBus},
 };
 
 pub(crate) fn plugin(app: &mut App) {

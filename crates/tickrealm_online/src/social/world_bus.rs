@@ -9,8 +9,7 @@ use std::{
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
-use tickrealm_core::LaunchError;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{LaunchError, prelude::*, wire::RealmLink};
 use tickrealm_net::prelude::*;
 use tickrealm_net::systems::SYNC;
 
@@ -39,7 +38,16 @@ pub enum BusMessage {
     RollCall,
     Kick { name: String, reason: Phrase },
     Changed(Account),
-    Declared { name: String, from: String, to: Option<String>, json: String },
+    Declared { name: String, from: String, to: Destination, json: String },
+}
+
+/// The worlds that a declared message is for.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[expect(missing_docs, reason = "only the host sees it")]
+pub enum Destination {
+    All,
+    Realm(String),
+    World(String),
 }
 
 /// On a server, the event that a [declared message](DeclareWorldMessage) has arrived. It is triggered between ticks.
@@ -90,6 +98,7 @@ type Trigger = fn(&mut World, String, &str) -> serde_json::Result<()>;
 #[derive(Resource)]
 pub struct WorldBus {
     pub(crate) world: String,
+    realm: String,
     incoming: Vec<BusMessage>,
     /// Messages for the host to carry to other worlds. `None` if there is no host.
     outgoing: Option<Vec<BusMessage>>,
@@ -102,6 +111,7 @@ impl Default for WorldBus {
     fn default() -> Self {
         Self {
             world: "main".to_owned(),
+            realm: String::new(),
             incoming: Vec::new(),
             outgoing: None,
             names: default(),
@@ -119,19 +129,20 @@ impl WorldBus {
 
     /// Sends `message` to every world, this one included.
     pub fn broadcast<M: Serialize + 'static>(&mut self, message: &M) -> Verdict {
-        self.send_declared(None, message)
+        self.send_declared(Destination::All, message)
+    }
+
+    /// Sends `message` to the worlds that share this one's characters, this one included.
+    pub fn send_to_realm<M: Serialize + 'static>(&mut self, message: &M) -> Verdict {
+        self.send_declared(Destination::Realm(self.realm.clone()), message)
     }
 
     /// Sends `message` to the world called `world`.
     pub fn send<M: Serialize + 'static>(&mut self, world: &str, message: &M) -> Verdict {
-        self.send_declared(Some(world.to_owned()), message)
+        self.send_declared(Destination::World(world.to_owned()), message)
     }
 
-    fn send_declared<M: Serialize + 'static>(
-        &mut self,
-        to: Option<String>,
-        message: &M,
-    ) -> Verdict {
+    fn send_declared<M: Serialize + 'static>(&mut self, to: Destination, message: &M) -> Verdict {
         let refuse = |why: &dyn Display| {
             error!("`{}` cannot be sent to another world: {why}", type_name::<M>());
             Refusal::unavailable()
@@ -153,10 +164,10 @@ impl WorldBus {
         Ok(())
     }
 
-    /// Names the world. If it `is_hosted`, messages are kept for [`take_outgoing`](Self::take_outgoing).
+    /// From now on, messages are kept for [`take_outgoing`](Self::take_outgoing).
     #[doc(hidden)]
-    pub fn attach(&mut self, world: &str, is_hosted: bool) {
-        (self.world, self.outgoing) = (world.to_owned(), is_hosted.then(Vec::new));
+    pub fn attach(&mut self) {
+        self.outgoing.get_or_insert_default();
     }
 
     /// What the host has yet to carry to other worlds.
@@ -200,9 +211,20 @@ pub(super) fn plugin(app: &mut App) {
         "Handles messages from this world and from other worlds.",
     )
     .essential();
+    let naming = SystemSpec::once(
+        "online.name_world",
+        "Takes the names of the world and its realm from the save.",
+    );
     app.init_resource::<WorldBus>()
         .init_resource::<WorldDirectory>()
-        .declare_system(spec.only_on(Role::Server).after(SYNC).before(CHAT), listen);
+        .declare_system(spec.only_on(Role::Server).after(SYNC).before(CHAT), listen)
+        .declare_system(naming.only_on(Role::Server).in_stage(LaunchStage::Restore), take_names);
+}
+
+fn take_names(link: If<Res<RealmLink>>, mut bus: ResMut<WorldBus>) {
+    if !link.world.is_empty() {
+        (bus.world, bus.realm) = (link.world.clone(), link.realm.clone());
+    }
 }
 
 fn listen(world: &mut World, mut last_roll_call: Local<Option<Duration>>) {
@@ -254,10 +276,13 @@ fn handle_message(world: &mut World, message: BusMessage, now: Duration) {
         BusMessage::RollCall => answer_roll_call(world),
         BusMessage::Declared { name, from, to, json } => {
             let bus = world.resource::<WorldBus>();
+            let is_for_this_world = match to {
+                Destination::All => true,
+                Destination::Realm(realm) => realm == bus.realm,
+                Destination::World(world) => world == bus.world,
+            };
             // A world that runs another game may not know the message.
-            if let Some(&trigger) =
-                bus.triggers.get(&*name).filter(|_| to.is_none_or(|it| it == bus.world))
-            {
+            if let Some(&trigger) = bus.triggers.get(&*name).filter(|_| is_for_this_world) {
                 _ = trigger(world, from, &json)
                     .inspect_err(|error| warn!(name, %error, "a world message cannot be read"));
                 world.flush();

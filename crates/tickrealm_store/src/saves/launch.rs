@@ -12,7 +12,11 @@ use tickrealm_content::{
     LOAD_CONTENT,
     wire::{SavedGameInfo, SavedNames},
 };
-use tickrealm_core::{LaunchError, prelude::*, wire::EntityNames};
+use tickrealm_core::{
+    LaunchError,
+    prelude::*,
+    wire::{EntityNames, RealmLink},
+};
 use uuid::Uuid;
 
 use super::{
@@ -121,7 +125,8 @@ impl Saves {
     ) -> Result<WorldRecord> {
         let (lease, rows) = Lease::take(&mut store, lease_request)?;
         let (record, options) = (lease.world.clone(), lease_request.options);
-        let origin = InitialState { world: record.id, seed: record.seed, rows };
+        let (name, realm) = (record.name.clone(), record.realm.clone());
+        let origin = InitialState { world: record.id, name, realm, seed: record.seed, rows };
         if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveRecording>() {
             tape.origin = Some(origin.clone());
         }
@@ -165,6 +170,7 @@ pub(super) fn declare_restore(
     if let Some(seed) = origin.seed {
         app.insert_resource(Random::new(seed));
     }
+    app.insert_resource(RealmLink { realm: origin.realm, world: origin.name, ..default() });
     let mut once = SyncCell::new(Some(move |world: &mut World| {
         restore_world(world, origin.world, &mut origin.rows).and_then(|codec| then(world, codec))
     }));

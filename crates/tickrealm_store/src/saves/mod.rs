@@ -14,7 +14,11 @@ use std::{
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
-use tickrealm_core::{prelude::*, tell_operators};
+use tickrealm_core::{
+    prelude::*,
+    tell_operators,
+    wire::{RealmLink, RealmReplies},
+};
 
 use web_time::Instant;
 
@@ -51,6 +55,9 @@ pub struct Saves {
     to_load: Vec<EntityUuid>,
     loaded: Vec<(EntityUuid, Result<SavedCharacter>)>,
     unrecorded: Vec<LoadReply>,
+    replies: RealmReplies,
+    /// Whether the last commit went to the journal. Such a world does not commit early for its realm's tasks.
+    is_large: bool,
 }
 
 enum WorkerHandle {
@@ -94,6 +101,8 @@ impl Saves {
             to_load: Vec::new(),
             loaded: Vec::new(),
             unrecorded: Vec::new(),
+            replies: default(),
+            is_large: false,
         }
     }
 
@@ -107,6 +116,14 @@ impl Saves {
     pub fn hurry(&mut self) -> u64 {
         self.since_capture = None;
         self.status.commits + 1 + u64::from(self.is_busy)
+    }
+
+    /// For tests of a world that commits inline: the next transaction succeeds, but seems to fail.
+    #[doc(hidden)]
+    pub fn lose_next_reply(&mut self) {
+        if let WorkerHandle::Inline(worker) = self.worker.get() {
+            worker.store.loses_next_reply = true;
+        }
     }
 
     /// Commits all changes so far, and blocks until that is done.
@@ -126,7 +143,11 @@ impl Saves {
         let snapshot =
             world.resource_scope(|world, mut recorder: Mut<Recorder>| recorder.capture(world));
         let loads = if is_last { 0 } else { self.to_load.len().min(MAX_LOADS_PER_COMMIT) };
-        let job = Job { snapshot, to_load: self.to_load.drain(..loads).collect(), is_last };
+        let mut link = world.resource_mut::<RealmLink>();
+        let realm = std::mem::take(&mut link.requests);
+        (link.is_urgent, self.is_large) =
+            (false, snapshot.changes.len() > self.options.journal_above);
+        let job = Job { snapshot, realm, to_load: self.to_load.drain(..loads).collect(), is_last };
         (self.is_busy, self.since_capture) = (true, Some(Duration::ZERO));
         match self.worker.get() {
             WorkerHandle::Thread(jobs) => _ = jobs.send(job),
@@ -158,7 +179,8 @@ impl Saves {
                     self.unrecorded.extend(reply);
                 }
                 Report::Failed(error) => self.status.error = Some(error),
-                Report::Done => {
+                Report::Done(replies) => {
+                    self.replies.append(replies);
                     let SaveStatus { commits, since_commit: between_commits, .. } = self.status;
                     self.status = SaveStatus { commits: commits + 1, between_commits, ..default() };
                     self.is_busy = false;
@@ -226,8 +248,9 @@ fn save(world: &mut World, mut was_failing: Local<bool>) {
         saves.since_capture = saves.since_capture.map(|it| it + elapsed);
         saves.receive_reports(Duration::ZERO);
 
-        let is_awaited =
-            !saves.to_load.is_empty() || !world.resource::<Recorder>().next.departed.is_empty();
+        let is_awaited = !saves.to_load.is_empty()
+            || !world.resource::<Recorder>().next.departed.is_empty()
+            || (world.resource::<RealmLink>().is_urgent && !saves.is_large);
         if !saves.is_busy
             && (is_awaited || saves.since_capture.is_none_or(|it| it >= saves.options.interval))
         {
@@ -245,10 +268,13 @@ fn save(world: &mut World, mut was_failing: Local<bool>) {
                 saves.unrecorded.push(LoadReply { account, now: 0, claim: Err(error.clone()) });
             }
         }
-        let unrecorded = std::mem::take(&mut saves.unrecorded);
+        let (unrecorded, replies) =
+            (std::mem::take(&mut saves.unrecorded), std::mem::take(&mut saves.replies));
         if let Some(mut tape) = world.get_resource_mut::<SaveRecording>() {
             tape.replies.extend(unrecorded);
+            tape.from_realm.append(replies.clone());
         }
+        world.resource_mut::<RealmLink>().replies.append(replies);
         if std::mem::replace(&mut *was_failing, failure.is_some()) != failure.is_some() {
             report_save_error(world, failure);
         }

@@ -4,7 +4,10 @@ use std::sync::mpsc;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{
+    prelude::*,
+    wire::{RealmLink, RealmReplies},
+};
 use uuid::Uuid;
 
 use super::{Saves, WorkerHandle, launch::declare_restore, recorder::Recorder, reply::LoadReply};
@@ -15,12 +18,15 @@ use crate::rows::StateRow;
 pub struct SaveRecording {
     pub(super) origin: Option<InitialState>,
     pub(super) replies: Vec<LoadReply>,
+    pub(super) from_realm: RealmReplies,
 }
 
 /// What a world is loaded from.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct InitialState {
     pub(super) world: Uuid,
+    pub(super) name: String,
+    pub(super) realm: String,
     pub(super) seed: Option<u64>,
     pub(super) rows: Vec<StateRow>,
 }
@@ -39,6 +45,7 @@ impl SaveRecording {
             "Discards tracked changes, since a replay saves nothing.",
         );
         app.declare_system(spec.every(100).essential(), |world: &mut World| {
+            world.resource_mut::<RealmLink>().requests = default();
             world.resource_scope(|world, mut recorder: Mut<Recorder>| _ = recorder.capture(world))
         });
     }
@@ -49,6 +56,7 @@ impl SaveRecording {
             && let WorkerHandle::Tape(codec) = worker.get()
         {
             loaded.extend(self.replies.into_iter().map(|it| (it.account, it.decode(codec))));
+            world.resource_mut::<RealmLink>().replies.append(self.from_realm);
         }
     }
 }

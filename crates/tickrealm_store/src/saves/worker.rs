@@ -7,7 +7,10 @@ use std::{
 };
 
 use bevy::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{
+    prelude::*,
+    wire::{RealmReplies, RealmRequests},
+};
 
 use super::{SavedCharacter, codec::Codec, recorder::Snapshot, reply::LoadReply};
 use crate::{
@@ -19,6 +22,7 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 
 pub(super) struct Job {
     pub(super) snapshot: Snapshot,
+    pub(super) realm: RealmRequests,
     /// The characters to load. They are loaded after the commit, so that none is older than its last logout.
     pub(super) to_load: Vec<EntityUuid>,
     /// Whether to give the lease up afterwards.
@@ -29,7 +33,7 @@ pub(super) enum Report {
     /// The last field is a copy of the database's reply, if a `SaveRecording` is recording.
     Loaded(EntityUuid, Result<SavedCharacter>, Option<LoadReply>),
     Failed(StoreError),
-    Done,
+    Done(RealmReplies),
 }
 
 pub(super) struct SaveWorker {
@@ -68,18 +72,25 @@ impl SaveWorker {
         let Some((mut job, mut commit)) = self.job.take() else { return };
         let committed = self.commit(&job, &mut commit);
         for account in std::mem::take(&mut job.to_load) {
-            let loaded = self.load(account, job.snapshot.tick, committed.clone());
+            let loaded = self.load(
+                account,
+                job.snapshot.tick,
+                committed.as_ref().map(drop).map_err(Clone::clone),
+            );
             self.report(loaded);
         }
-        if let Err(error) = committed {
-            self.job = Some((job, commit));
-            return self.report(Report::Failed(error));
-        }
+        let replies = match committed {
+            Ok(replies) => replies,
+            Err(error) => {
+                self.job = Some((job, commit));
+                return self.report(Report::Failed(error));
+            }
+        };
         if job.is_last {
             // A failure is harmless: everything is saved, and the lease expires by itself.
             _ = self.lease.release(&mut self.store);
         }
-        self.report(Report::Done);
+        self.report(Report::Done(replies));
         if !job.is_last {
             // A lasting error is reported by the next commit.
             _ = self.store.checkpoint_if_needed();
@@ -91,12 +102,14 @@ impl SaveWorker {
         _ = self.reports.send(report);
     }
 
-    fn commit(&mut self, job: &Job, encoded: &mut Option<Commit>) -> Result {
+    fn commit(&mut self, job: &Job, encoded: &mut Option<Commit>) -> Result<RealmReplies> {
         let commit = match encoded {
             Some(commit) => commit,
-            None => {
-                encoded.insert(Commit { is_last: job.is_last, ..self.codec.encode(&job.snapshot)? })
-            }
+            None => encoded.insert(Commit {
+                is_last: job.is_last,
+                realm: job.realm.clone(),
+                ..self.codec.encode(&job.snapshot)?
+            }),
         };
         self.lease.commit(&mut self.store, commit)
     }

@@ -101,6 +101,11 @@ impl Row {
         self.maybe_text()?.map_or_else(Self::wrong_type, Ok)
     }
 
+    /// The version of a piece of state. One that is too large is too new for any game.
+    pub(crate) fn version(&mut self) -> Result<u32> {
+        Ok(self.int()?.try_into().unwrap_or(u32::MAX))
+    }
+
     pub(crate) fn uuid(&mut self) -> Result<Uuid> {
         self.text()?.parse().or_else(|_| Self::wrong_type())
     }

@@ -53,7 +53,9 @@ on_both! {
         east.commit(&mut store, &Commit { is_last: true, ..Commit::default() }).unwrap();
         assert_eq!((state(&mut store, "east"), journalled(&mut store)), (LATEST.map(String::from).into(), 0));
 
-        (0..2).for_each(|_| east.commit(&mut store, &writing([row(ada, "purse", "4")])).unwrap());
+        for _ in 0..2 {
+            east.commit(&mut store, &writing([row(ada, "purse", "4")])).unwrap();
+        }
         east.release(&mut store).unwrap();
         let scripts = [schema::MIGRATIONS, &["UPDATE state SET data = data || '0'"]].concat();
         store.transaction(sql::Access::Write, |sql| schema::migrate(sql, &scripts)).unwrap();

@@ -2,6 +2,8 @@
 
 mod drawn;
 mod moves;
+mod plot;
+mod plot_exit;
 mod populate;
 mod review;
 mod stash;
@@ -16,10 +18,14 @@ use tickrealm_content::{LOAD_CONTENT, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_core::systems::SYNC;
 
-pub use self::populate::{PlacementRemoved, Placing};
 use self::{
     drawn::{DrawnMap, Legend},
     terrain::Terrain,
+};
+pub use self::{
+    plot::{InstanceTemplate, Plot, PlotCleared},
+    plot_exit::PlotExit,
+    populate::{PlacementRemoved, Placing},
 };
 pub(crate) use self::{
     review::format_tile,
@@ -102,6 +108,8 @@ pub struct WorldMap {
     walls: BTreeMap<(Tile, Edge), Id<Wall>>,
     /// What the server spawns: at most one thing on a tile, and one on each of its edges.
     placements: BTreeMap<(Tile, Option<Edge>), Placement>,
+    /// The plots that have been laid, each with the south-west tile of its original.
+    plots: BTreeMap<Plot, Tile>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -123,6 +131,7 @@ impl WorldMap {
 
     /// What the map places on `tile`, whether or not it is there now.
     pub fn placed(&self, tile: Tile) -> Option<Id<Blueprint>> {
+        let tile = Plot::at(tile).and_then(|it| it.original_in(tile, self)).unwrap_or(tile);
         self.placements.get(&(tile, None)).map(|placement| placement.blueprint)
     }
 
@@ -164,13 +173,18 @@ impl WorldMap {
 
     /// The smallest rectangle that holds the terrains and maps of `floor`. Its `max` is exclusive.
     pub fn extent(content: &Content, floor: i16) -> Option<IRect> {
+        let areas = Self::spans(content).filter(|it| it.0 == floor).map(|it| it.1);
+        areas.filter(|it| !it.is_empty()).reduce(|all, it| all.union(it))
+    }
+
+    /// The floor and rectangle of each terrain and map.
+    fn spans(content: &Content) -> impl Iterator<Item = (i16, IRect)> {
         let terrains = content.iter::<Terrain>().map(|(_, it)| it.span());
         let maps = content.iter::<DrawnMap>().map(|(_, it)| it.span());
-        let areas = terrains.chain(maps).filter(|it| it.0.floor == floor).map(|(origin, size)| {
+        terrains.chain(maps).map(|(origin, size)| {
             let min = IVec2::new(origin.x, origin.z);
-            IRect { min, max: min.saturating_add(size) }
-        });
-        areas.filter(|it| !it.is_empty()).reduce(|all, it| all.union(it))
+            (origin.floor, IRect { min, max: min.saturating_add(size) })
+        })
     }
 
     /// Where `blueprint` appears when nothing else places it.
@@ -250,10 +264,25 @@ pub(crate) fn plugin(app: &mut App) {
             SystemSpec::frame(Phase::Network, BUILD_MAP, BUILDS).only_on(Role::Client).after(SYNC),
             build_map,
         )
+        .declare_system(
+            SystemSpec::frame(
+                Phase::Network,
+                "tiles.stamp_plot",
+                "Copies the map into the plot that the player is in.",
+            )
+            .only_on(Role::Client)
+            .after(BUILD_MAP),
+            plot::stamp_own_plot,
+        )
         .add_plugins((populate::plugin, stranded::plugin));
 }
 
-fn build_map(mut commands: Commands, content: Res<Content>, all_marks: Query<&CollisionMarks>) {
+fn build_map(
+    mut commands: Commands,
+    content: Res<Content>,
+    old: Res<WorldMap>,
+    all_marks: Query<&CollisionMarks>,
+) {
     if !content.is_changed() {
         return;
     }
@@ -269,11 +298,12 @@ fn build_map(mut commands: Commands, content: Res<Content>, all_marks: Query<&Co
         map.paint(&mut canvas);
     }
 
-    let Canvas { map, mut collision, .. } = canvas;
+    let Canvas { mut map, mut collision, .. } = canvas;
     for (&(tile, edge), &wall) in &map.walls {
         let blocks = content.get::<Wall>(wall).map_or(Blocks::Nothing, |wall| wall.blocks);
         collision.add_wall(tile, edge, blocks);
     }
+    old.plots.keys().for_each(|plot| _ = plot.stamp(&mut map, &mut collision, &content));
     for marks in &all_marks {
         marks.add_to(&mut collision);
     }

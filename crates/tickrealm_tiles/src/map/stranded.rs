@@ -6,7 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::systems::POPULATE;
-use crate::{position::StartTile, prelude::*};
+use crate::{PlotExit, position::StartTile, prelude::*};
 
 /// How far a character that loads on a blocked tile may be moved. If no tile this near is free, it goes to the spawn.
 const NUDGE_RADIUS: u8 = 2;
@@ -31,6 +31,7 @@ pub(super) fn plugin(app: &mut App) {
     let spec = SystemSpec::once("tiles.rescue", "Moves players off tiles that a map edit blocked.")
         .in_stage(LaunchStage::Map);
     app.add_observer(rescue_arrival)
+        .declare_state::<PlotExit>("tiles.plot_exit")
         .declare_state::<Rescued>("tiles.rescued")
         .declare_state::<BlockedHome>("tiles.blocked_home")
         .declare_system(spec.and_on_reload().only_on(Role::Server).after(POPULATE), rescue_all);
@@ -44,17 +45,26 @@ fn rescue_arrival(
 ) {
     let player = arrival.entity;
     if players.contains(player) {
-        commands.queue(move |world: &mut World| rescue(world, player, NUDGE_RADIUS));
+        commands.queue(move |world: &mut World| rescue_loaded(world, player));
     }
 }
 
 fn rescue_all(world: &mut World) {
-    // At the launch these are the characters that were in the world when it crashed.
-    let nudge = if world.contains_resource::<Reloaded>() { 0 } else { NUDGE_RADIUS };
     let mut players = world.query_filtered::<(&EntityId, Entity), With<Player>>();
     let mut players: Vec<_> = players.iter(world).map(|(&id, entity)| (id, entity)).collect();
     players.sort_unstable();
-    players.into_iter().for_each(|(_, player)| rescue(world, player, nudge));
+    for (_, player) in players {
+        match world.contains_resource::<Reloaded>() {
+            true => rescue(world, player, 0),
+            // These are the characters that were in the world when it crashed.
+            false => rescue_loaded(world, player),
+        }
+    }
+}
+
+fn rescue_loaded(world: &mut World, player: Entity) {
+    PlotExit::bring_out_all(world, player);
+    rescue(world, player, NUDGE_RADIUS);
 }
 
 fn rescue(world: &mut World, player: Entity, nudge: u8) {

@@ -31,8 +31,10 @@ impl Destination {
         }
     }
 
-    fn landing(self, from: Tile, collision: &Collision) -> Verdict<Position> {
-        let landing = collision.nearest_walkable(self.aim(from), LANDING_RADIUS);
+    fn landing(self, from: Tile, collision: &Collision, content: &Content) -> Verdict<Position> {
+        // Stairs that lead out of a plot's template lead out of the plot.
+        let aim = Plot::translate(self.aim(Plot::original(from, content)), from, content);
+        let landing = collision.nearest_walkable(aim, LANDING_RADIUS);
         landing.map(Position::new).ok_or(Refusal::new(BLOCKED))
     }
 }
@@ -86,7 +88,9 @@ impl Effect for Teleport {
         let fits = |area: Area| {
             area.tiles().all(|it| collision.is_walkable(it)) && !collision.has_wall_through(area)
         };
-        let mut near = collision.walkable_near(self.0, LANDING_RADIUS).into_iter();
+        let mut near = collision
+            .walkable_near(Plot::translate_for(self.0, &plan.scope()), LANDING_RADIUS)
+            .into_iter();
         let landing = near
             .find(|&it| fits(Area::new(it, size)))
             .map(Position::new)
@@ -131,7 +135,11 @@ fn take_stairs(
         entities.get_many([attempt.actor, attempt.target])
         && let Some(stairs) = content.get::<Stairs>(blueprint.0)
     {
-        commands.entity(attempt.actor).insert(stairs.to.landing(from.tile(), &collision)?);
+        commands.entity(attempt.actor).insert(stairs.to.landing(
+            from.tile(),
+            &collision,
+            &content,
+        )?);
     }
     Ok(Progress::Done)
 }
@@ -143,6 +151,7 @@ fn warp_players(
     warps: Query<(&EntityId, &CollisionMarks, &Warp)>,
     order: Res<TurnOrder>,
     collision: Res<Collision>,
+    content: Res<Content>,
     now: Res<CurrentTick>,
 ) {
     for player in order.of(Side::Players) {
@@ -156,7 +165,7 @@ fn warp_players(
         let underfoot = warps.iter().filter(|(_, marks, _)| marks.area().contains(position.tile()));
         if let Some((.., warp)) = underfoot.min_by_key(|&(id, ..)| id) {
             commands.trigger(Interrupted::new(player));
-            match warp.to.landing(position.tile(), &collision) {
+            match warp.to.landing(position.tile(), &collision, &content) {
                 Ok(landing) => _ = commands.entity(player).insert(landing),
                 Err(refusal) => outbox.tell(player, refusal.phrase()),
             }

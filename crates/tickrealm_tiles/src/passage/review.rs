@@ -15,7 +15,7 @@ pub(super) fn review_passages(review: &mut Review) {
 
     for teleport in review.mentions("Teleport") {
         if let Some(aim) = Tile::from_numbers(&teleport.numbers)
-            && Destination::At(aim).landing(aim, collision).is_err()
+            && Destination::At(aim).landing(aim, collision, review.content()).is_err()
         {
             dead_ends.push((teleport.place, "this teleport".to_owned(), aim));
         }
@@ -34,7 +34,7 @@ pub(super) fn review_passages(review: &mut Review) {
         let margin = u8::from(field == "stairs");
         let works_from = |area: &&Area| {
             let mut starts = area.tiles().flat_map(|tile| Area::around(tile, margin).tiles());
-            starts.any(|from| to.landing(from, collision).is_ok())
+            starts.any(|from| to.landing(from, collision, review.content()).is_ok())
         };
         // A passage that is not on a map yet can be checked only if its destination is a fixed tile.
         let anywhere = if let Destination::At(tile) = to { vec![tile.into()] } else { Vec::new() };

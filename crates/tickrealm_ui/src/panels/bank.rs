@@ -23,6 +23,10 @@ struct BankView {
 }
 
 pub(super) fn plugin(app: &mut App) {
+    app.declare_item_choices::<BankScreen>(|hud, held, stack| {
+        let verbs = [phrase!("verb" => "Deposit {count}"), phrase!("verb" => "Deposit all")];
+        Quantity::choices(hud, verbs, stack, |count| BankAction::Deposit(held, count))
+    });
     app.init_resource::<BankView>()
         .declare_panel(Panel::screen("ui.bank", "Shows the bank.").with_inventory(), show);
 }

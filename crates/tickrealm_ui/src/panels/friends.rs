@@ -19,6 +19,7 @@ pub(super) fn plugin(app: &mut App) {
             "Shows the friends list, the ignore list and other worlds.",
             "Social",
         )
+        .page(translatable("Friends"))
         .order(-5),
         show,
     );

@@ -7,11 +7,7 @@ use tickrealm_items::prelude::*;
 
 use super::{abilities::Aiming, shop};
 use crate::systems::{EXAMINE_PILES, USE_ON};
-use crate::{
-    client_spec,
-    prelude::*,
-    widgets::{self, Quantity},
-};
+use crate::{client_spec, panel::DeclaredItemChoices, prelude::*, widgets};
 
 pub(super) const INVENTORY: &str = "ui.inventory";
 
@@ -113,27 +109,10 @@ fn choices(
     selected: Option<SelectedItem>,
 ) -> Vec<Choice> {
     let name = Item::name_of(stack.item, hud.content);
-    if hud.player.contains::<BankScreen>() {
-        return Quantity::choices(
-            hud,
-            [phrase!("verb" => "Deposit {count}"), phrase!("verb" => "Deposit all")],
-            stack,
-            |count| BankAction::Deposit(held, count),
-        );
-    } else if hud.player.contains::<ShopScreen>() {
-        return Quantity::choices(
-            hud,
-            [phrase!("verb" => "Sell {count}"), phrase!("verb" => "Sell all")],
-            stack,
-            |count| ShopAction::Sell(held, count),
-        );
-    } else if hud.player.contains::<Trading>() {
-        return Quantity::choices(
-            hud,
-            [phrase!("verb" => "Offer {count}"), phrase!("verb" => "Offer all")],
-            stack,
-            |count| TradeAction::Offer(held, count),
-        );
+    if let Some((_, choices)) =
+        hud.world.resource::<DeclaredItemChoices>().0.iter().find(|it| it.0(hud.player))
+    {
+        return choices(hud, held, stack);
     } else if let Some(aimed) =
         hud.world.get_resource::<Aiming>().and_then(|it| it.choice_for_item(held, hud.content))
     {

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Key, Ui, vec2};
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
-use tickrealm_online::prelude::*;
+use tickrealm_online::{ChatGroups, prelude::*};
 
 use crate::{
     client_spec,
@@ -28,6 +28,7 @@ const SPEECH_TIME: Duration = Duration::from_secs(5);
 const NEARBY: Color32 = Color32::from_rgb(0xff, 0xee, 0x88);
 const WORLD: Color32 = Color32::from_rgb(0x9c, 0xcf, 0xff);
 const PRIVATE: Color32 = Color32::from_rgb(0xe6, 0xa8, 0xf0);
+const GROUP: Color32 = Color32::from_rgb(0x9c, 0xe8, 0xb0);
 
 #[derive(Resource, Default)]
 pub(super) struct Log {
@@ -42,8 +43,13 @@ pub(super) struct Log {
 impl Log {
     /// Starts a private message to `name`.
     pub(super) fn start_private_message(world: &mut World, name: &str) {
+        Self::start_line(world, format!("/to {} ", name.replace(' ', "_")));
+    }
+
+    /// Lets the player type on from `start`.
+    pub(super) fn start_line(world: &mut World, start: String) {
         let mut log = world.resource_mut::<Self>();
-        (log.typed, log.wants_focus) = (format!("/to {} ", name.replace(' ', "_")), true);
+        (log.typed, log.wants_focus) = (start, true);
     }
 }
 
@@ -76,7 +82,7 @@ fn keep_log(
     mut remarks: MessageReader<OverheadSpeech>,
     own_name: Query<&Name, With<LocalPlayer>>,
     index: Res<EntityIndex>,
-    catalog: Res<Catalog>,
+    (catalog, groups): (Res<Catalog>, Res<ChatGroups>),
     time: Res<Time<Real>>,
 ) {
     let before = log.lines.len();
@@ -88,6 +94,10 @@ fn keep_log(
                 (phrase!("[To {name}] {text}"), to, PRIVATE)
             }
             Channel::Private(_) => (phrase!("[From {name}] {text}"), from, PRIVATE),
+            Channel::Group(group) => {
+                let title = phrase!(groups.title(group).unwrap_or_default());
+                (phrase!("[{group}] {name}: {text}", group = title), from, GROUP)
+            }
             _ => (phrase!("{name}: {text}"), from, NEARBY),
         };
         let line = line.with("name", name).with("text", text);
@@ -229,6 +239,9 @@ fn send(hud: &mut Hud, line: &str) {
     match &*word {
         "all" => hud.act(Say(Channel::World, rest)),
         "to" => hud.act(Say(Channel::Private(split(&rest).0), split(&rest).1)),
+        _ if hud.world.resource::<ChatGroups>().title(&word).is_some() => {
+            hud.act(Say(Channel::Group(word), rest))
+        }
         _ => hud.act(RunCommand(command.to_owned())),
     }
 }

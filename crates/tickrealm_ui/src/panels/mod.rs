@@ -17,6 +17,7 @@ mod recipes;
 mod screens;
 mod shop;
 mod skills;
+mod social;
 mod status;
 mod statuses;
 mod trade;
@@ -39,7 +40,7 @@ pub(crate) fn plugin(app: &mut App) {
         bank::plugin,
         shop::plugin,
         trade::plugin,
-        (recipes::plugin, abilities::plugin, screens::plugin, statuses::plugin),
+        (recipes::plugin, abilities::plugin, screens::plugin, statuses::plugin, social::plugin),
         (account::plugin, appearance::plugin, graphics::plugin, bindings::plugin),
     ));
 }

@@ -11,6 +11,10 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
+    app.declare_item_choices::<ShopScreen>(|hud, held, stack| {
+        let verbs = [phrase!("verb" => "Sell {count}"), phrase!("verb" => "Sell all")];
+        Quantity::choices(hud, verbs, stack, |count| ShopAction::Sell(held, count))
+    });
     app.declare_panel(Panel::screen("ui.shop", "Shows a shop.").with_inventory(), show);
 }
 

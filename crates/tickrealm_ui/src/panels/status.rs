@@ -1,6 +1,7 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{Align2, Shape, Ui, vec2};
 use tickrealm_combat::prelude::*;
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -107,15 +108,15 @@ fn show_jump(ui: &mut Ui, hud: &mut Hud, movement: &CustomMovement) {
     }
 }
 
-fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
-    let size = |region: &Region| {
+pub(super) fn innermost_region(content: &Content, tile: Tile) -> Option<&Region> {
+    let size = |region: &&Region| {
         i64::from(region.to.0 - region.from.x + 1) * i64::from(region.to.1 - region.from.z + 1)
     };
-    let Some((_, innermost)) =
-        Region::all_at(hud.content, at.tile()).min_by_key(|(_, region)| size(region))
-    else {
-        return;
-    };
+    Region::all_at(content, tile).map(|it| it.1).min_by_key(size)
+}
+
+fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
+    let Some(innermost) = innermost_region(hud.content, at.tile()) else { return };
     let palette = ui.palette().on_black();
     let rule = match CombatZone::around(hud.player, hud.content) {
         CombatZone { safe: true, .. } => Some((ui.tr("No fighting"), palette.good)),

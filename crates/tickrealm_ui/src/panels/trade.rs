@@ -12,6 +12,10 @@ use crate::{
 };
 
 pub(super) fn plugin(app: &mut App) {
+    app.declare_item_choices::<Trading>(|hud, held, stack| {
+        let verbs = [phrase!("verb" => "Offer {count}"), phrase!("verb" => "Offer all")];
+        Quantity::choices(hud, verbs, stack, |count| TradeAction::Offer(held, count))
+    });
     app.declare_panel(
         Panel::screen("ui.trade", "Shows both screens of a trade.").with_inventory(),
         show,

@@ -53,19 +53,25 @@ impl Quantity {
         stack: Stack,
         action: impl Fn(u32) -> A,
     ) -> Vec<Choice> {
-        let ([some, all], chosen) = (verbs, hud.world.resource::<Self>().0);
-        let counts =
-            std::iter::once(chosen).chain(Self::PRESETS.into_iter().filter(|&it| it != chosen));
         let name = Item::name_of(stack.item, hud.content);
-        counts
-            .map(|count| {
-                let verb = if count == Self::ALL {
-                    all.clone()
-                } else {
-                    some.clone().with("count", count)
-                };
-                Choice::action(verb, name, action(count))
-            })
+        Self::counts(hud, verbs)
+            .map(|(verb, count)| Choice::action(verb, name, action(count)))
             .collect()
+    }
+
+    /// The verb and the count of each of those [`choices`](Self::choices).
+    pub fn counts(
+        hud: &Hud,
+        [some, all]: [Phrase; 2],
+    ) -> impl Iterator<Item = (Phrase, u32)> + use<> {
+        let chosen = hud.world.resource::<Self>().0;
+        let counts = std::iter::once(chosen)
+            .chain(Self::PRESETS.into_iter().filter(move |&it| it != chosen));
+        counts.map(move |count| {
+            (
+                if count == Self::ALL { all.clone() } else { some.clone().with("count", count) },
+                count,
+            )
+        })
     }
 }

@@ -1,0 +1,157 @@
+//! A character's mailbox as a realm record, and the parcels that tell of it.
+
+use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Uuid, prelude::*};
+use tickrealm_items::{Goods, prelude::*};
+use tickrealm_online::prelude::*;
+use tickrealm_realm::{hand_over, hold_for, prelude::*};
+
+use crate::players::{announce, tell, uuid_of};
+
+/// The list of all mailboxes, in the order in which their next letters expire.
+const DUE: &str = "due";
+const SWEEP_TICKS: u32 = 100;
+const MAILBOXES_PER_SWEEP: u32 = 50;
+
+/// Its key is its owner's id.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Mailbox {
+    pub(super) letters: Vec<Letter>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Letter {
+    pub(super) number: u64,
+    pub(super) sender: EntityUuid,
+    pub(super) from: String,
+    pub(super) to: String,
+    pub(super) text: String,
+    pub(super) goods: Cargo,
+    /// In seconds since 1970.
+    pub(super) expires: u64,
+}
+
+impl Stored for Mailbox {
+    const KIND: &str = "social.mailbox";
+}
+
+impl Record for Mailbox {
+    fn place(&self) -> Option<ListPlace> {
+        Some(ListPlace {
+            list: DUE.to_owned(),
+            rank: self.letters.iter().map(|it| it.expires).min()?.cast_signed(),
+            tie: 0,
+        })
+    }
+
+    fn cargo(&self) -> Vec<&Cargo> {
+        self.letters.iter().map(|it| &it.goods).collect()
+    }
+}
+
+impl Mailbox {
+    /// The mailbox of `owner`, without the letters that have expired or are unwanted. Their items are sent back.
+    pub(super) fn sort_out(
+        realm: &mut RealmTransaction,
+        owner: EntityUuid,
+        is_unwanted: impl Fn(&Letter) -> bool,
+    ) -> Verdict<Self> {
+        let (mut mailbox, now) =
+            (realm.get::<Self>(&owner.0.to_string())?.unwrap_or_default(), realm.now());
+        let gone: Vec<_> =
+            mailbox.letters.extract_if(.., |it| it.expires <= now || is_unwanted(it)).collect();
+        if !gone.is_empty() {
+            mailbox.save(realm, owner)?;
+        }
+        for letter in gone.into_iter().filter(|it| !it.goods.is_empty()) {
+            realm.post(letter.sender, &MailNews::Returned(letter.to), letter.goods)?;
+        }
+        Ok(mailbox)
+    }
+
+    pub(super) fn save(&self, realm: &mut RealmTransaction, owner: EntityUuid) -> Verdict {
+        let key = owner.0.to_string();
+        if self.letters.is_empty() { realm.remove::<Self>(&key) } else { realm.put(&key, self) }
+    }
+}
+
+/// Each but `Taken` has the other player's name.
+#[derive(Serialize, Deserialize)]
+pub(super) enum MailNews {
+    Sent(String),
+    Received(String),
+    Taken,
+    Returned(String),
+}
+
+impl Stored for MailNews {
+    const KIND: &str = "social.mail_news";
+}
+
+impl Parcel for MailNews {
+    fn unpack(&self, items: &mut Transaction, recipient: Entity, goods: Vec<Goods>) -> Verdict {
+        match self {
+            Self::Taken => {
+                goods.into_iter().try_for_each(|goods| hand_over(items, recipient, goods))
+            }
+            _ => hold_for(items, recipient, goods),
+        }
+    }
+
+    fn arrive(self, world: &mut World, recipient: Option<Entity>) {
+        let Some(player) = recipient else { return };
+        let (event, text, other) = match self {
+            Self::Received(from)
+                if world.get::<Contacts>(player).is_some_and(|it| it.ignores(&from)) =>
+            {
+                let owner = uuid_of(world, player);
+                return RealmTask::new(move |realm| {
+                    Mailbox::sort_out(realm, owner, |it| it.from == from).map(drop)
+                })
+                .unhurried()
+                .queue(world);
+            }
+            Self::Received(from) => ("mail_receive", phrase!("You have mail from {player}."), from),
+            Self::Sent(to) => ("mail_send", phrase!("Your letter to {player} is sent."), to),
+            Self::Returned(to) => {
+                ("mail_return", phrase!("What you sent to {player} has come back."), to)
+            }
+            Self::Taken => return,
+        };
+        tell(world, player, text.with("player", &other));
+        announce(world, player, event, EffectContext::default().with_text("player", &other));
+    }
+}
+
+pub(super) fn plugin(app: &mut App) {
+    let spec = SystemSpec::tick(
+        TickStage::Expiry,
+        "social.return_mail",
+        "Sends back the mail that nobody has claimed.",
+    );
+    app.declare_parcel::<MailNews>()
+        .declare_event("mail_send", &["player", "stacks"])
+        .declare_event("mail_receive", &["player"])
+        .declare_event("mail_return", &["player"])
+        .declare_system(spec.every(SWEEP_TICKS), sweep);
+}
+
+/// Any world may do this, since a letter that has been sent back is gone.
+fn sweep(world: &mut World) {
+    if world.resource::<Realm>().counter() == 0 {
+        return;
+    }
+    let task = RealmTask::new(|realm| {
+        let due = realm.list::<Mailbox>(
+            DUE,
+            i64::MIN..=realm.now().cast_signed(),
+            MAILBOXES_PER_SWEEP,
+        )?;
+        let mut owners = due.iter().filter_map(|it| it.0.parse::<Uuid>().ok());
+        owners
+            .try_for_each(|owner| Mailbox::sort_out(realm, EntityUuid(owner), |_| false).map(drop))
+    });
+    task.unhurried().queue(world);
+}
