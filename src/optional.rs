@@ -16,7 +16,7 @@ pub(crate) fn plugin(app: &mut App) {
 type Keys = &'static [(KeyKind, &'static [&'static str])];
 
 /// A test compares this with what the plugins declare.
-const OPTIONAL: [(&str, Keys); 12] = [
+const OPTIONAL: [(&str, Keys); 22] = [
     (
         "it needs `TilesPlugin`, which this game leaves out",
         &[
@@ -131,6 +131,7 @@ const OPTIONAL: [(&str, Keys); 12] = [
                     "projectile",
                     "regeneration",
                     "safe",
+                    "safe_death",
                     "supplies",
                     "weapon",
                 ],
@@ -160,7 +161,7 @@ const OPTIONAL: [(&str, Keys); 12] = [
             (Group, &["dialogues", "quests", "triggers"]),
             (Field, &["dialogue", "on_use", "use_verb"]),
             (Condition, &["AtStage", "CanStart", "QuestIs", "QuestPoints"]),
-            (Effect, &["CompleteQuest", "Signal", "StartQuest", "StartTimer"]),
+            (Effect, &["CompleteQuest", "Signal", "SignalRealm", "StartQuest", "StartTimer"]),
         ],
     ),
     (
@@ -183,6 +184,60 @@ const OPTIONAL: [(&str, Keys); 12] = [
     (
         "it needs `ScreensPlugin`, which this game leaves out",
         &[(Group, &["screens"]), (Effect, &["Camera", "CloseScreen", "Fade", "OpenScreen"])],
+    ),
+    (
+        "it needs `RealmPlugin` and what that builds on",
+        &[(Settings, &["realm"]), (Effect, &["ChangeRealm", "SendParcel"])],
+    ),
+    (
+        "it needs `InstancesPlugin` and what that builds on",
+        &[
+            (Group, &["instances"]),
+            (Settings, &["instances"]),
+            (Condition, &["InInstance"]),
+            (Effect, &["CloseInstance", "EnterInstance", "LeaveInstance"]),
+        ],
+    ),
+    (
+        "it needs `PartiesPlugin` and what that builds on",
+        &[(Settings, &["parties"]), (Effect, &["OnParty"])],
+    ),
+    (
+        "it needs `DungeonsPlugin` and what that builds on",
+        &[(Field, &["dungeon", "dungeon_door"]), (Effect, &["EnterDungeon"])],
+    ),
+    (
+        "it needs `HousesPlugin` and what that builds on",
+        &[
+            (Field, &["furniture", "house_storage"]),
+            (Settings, &["houses"]),
+            (Effect, &["EnterHouse", "OpenHouseStorage"]),
+        ],
+    ),
+    (
+        "it needs `DuelsPlugin` and what that builds on",
+        &[(Group, &["duel_rules"]), (Settings, &["duels"])],
+    ),
+    (
+        "it needs `GuildsPlugin` and what that builds on",
+        &[
+            (Group, &["guild_ranks"]),
+            (Field, &["guild_bank"]),
+            (Settings, &["guilds"]),
+            (Effect, &["OpenGuildBank"]),
+        ],
+    ),
+    (
+        "it needs `MailPlugin` and what that builds on",
+        &[(Field, &["mailbox"]), (Settings, &["mail"]), (Effect, &["OpenMail"])],
+    ),
+    (
+        "it needs `MarketPlugin` and what that builds on",
+        &[(Field, &["market", "tax_free"]), (Settings, &["market"]), (Effect, &["OpenMarket"])],
+    ),
+    (
+        "it needs `LeaderboardsPlugin` and what that builds on",
+        &[(Group, &["leaderboards"]), (Settings, &["leaderboards"])],
     ),
     (
         "it needs `BehaviorPlugin`, which this game leaves out",

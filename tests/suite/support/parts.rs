@@ -7,7 +7,17 @@ use super::*;
 pub(crate) type LeaveOut = fn(PluginGroupBuilder) -> PluginGroupBuilder;
 
 /// Each optional plugin of the rules, with those that need it.
-pub(crate) const OPTIONAL: [(&str, LeaveOut); 10] = [
+pub(crate) const OPTIONAL: [(&str, LeaveOut); 20] = [
+    ("PartiesPlugin", |it| it.disable::<PartiesPlugin>()),
+    ("DungeonsPlugin", |it| it.disable::<DungeonsPlugin>()),
+    ("HousesPlugin", |it| it.disable::<HousesPlugin>()),
+    ("DuelsPlugin", |it| it.disable::<DuelsPlugin>()),
+    ("GuildsPlugin", |it| it.disable::<GuildsPlugin>()),
+    ("MailPlugin", |it| it.disable::<MailPlugin>()),
+    ("MarketPlugin", |it| it.disable::<MarketPlugin>()),
+    ("LeaderboardsPlugin", |it| it.disable::<LeaderboardsPlugin>()),
+    ("InstancesPlugin", |it| it.disable::<InstancesPlugin>()),
+    ("RealmPlugin", |it| it.disable::<RealmPlugin>()),
     ("PhysicsPlugin", |it| it.disable::<PhysicsPlugin>()),
     ("StoryPlugin", |it| it.disable::<StoryPlugin>()),
     ("StatusesPlugin", |it| it.disable::<StatusesPlugin>()),

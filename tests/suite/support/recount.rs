@@ -52,6 +52,7 @@ pub(crate) fn held<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Totals {
             *totals.entry(item.to_owned()).or_default() += sum_after(rest, "count:");
         }
     }
+    totals.retain(|_, count| *count != 0);
     totals
 }
 
@@ -72,7 +73,13 @@ impl Recount {
             key,
             data,
         };
-        Self { tick: tick as u64, rows: rows.into_iter().map(row).collect() }
+        let mut rows: Vec<_> = rows.into_iter().map(row).collect();
+        let shared = "SELECT kind, data FROM records UNION ALL SELECT kind, data FROM parcels";
+        let row = |it: &rusqlite::Row| {
+            Ok(Row { keeper: "realm".into(), key: it.get(0)?, data: it.get(1)? })
+        };
+        rows.extend(sql.prepare(shared).unwrap().query_map([], row).unwrap().map(Result::unwrap));
+        Self { tick: tick as u64, rows }
     }
 
     pub(crate) fn under(&self, key: &str) -> impl Iterator<Item = &Row> {

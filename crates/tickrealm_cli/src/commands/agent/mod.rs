@@ -1,5 +1,6 @@
 //! Lets a program play. `docs/agents.md` describes the JSON lines that it sends and receives.
 
+mod social;
 mod view;
 
 use std::{

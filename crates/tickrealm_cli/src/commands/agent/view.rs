@@ -11,6 +11,8 @@ use tickrealm::{
     prelude::*,
 };
 
+use super::social;
+
 /// Components that a view leaves out, since they add nothing to its other fields.
 const OMITTED_COMPONENTS: [&str; 8] = [
     "core.name",
@@ -29,7 +31,7 @@ fn components(world: &World, entity: EntityRef) -> Map<String, Value> {
     components
 }
 
-fn offer<A: Serialize + 'static>(world: &World, label: &str, action: A) -> Value {
+pub(super) fn offer<A: Serialize + 'static>(world: &World, label: &str, action: A) -> Value {
     json!({"label": label, "action": world.resource::<DeclaredActions>().name_of::<A>(), "args": GameJson::new(world).value(&action).ok()})
 }
 
@@ -74,6 +76,7 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
                     suits(it, target)
                 }))
                 .chain(joined)
+                .chain(social::player_offers(world, character, target))
                 .collect(),
         )
     });
@@ -82,7 +85,7 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
         let (held, verbs) = (InventoryItem { slot, item: stack.item }, world.resource::<ItemVerbs>().offers(stack, content));
         let aimed = ability_offers(world, character, AbilityTarget::Item(held), |it| it.aim() == Aim::Item);
         let joined = use_on_offers(world, character, UseTarget::Item(held), |it, item| it.joins_items(item, stack.item));
-        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).chain(aimed).chain(joined).collect();
+        let offers: Vec<_> = verbs.iter().map(|it| offer(world, it.label, UseItem::new(held, it.verb))).chain(aimed).chain(joined).chain(social::item_offers(world, character, held, stack)).collect();
         let name = Item::name_of(stack.item, content);
         let mut entry = json!({"slot": slot, "item": content.id_text(stack.item), "name": name, "count": stack.count, "noted": stack.noted, "offers": offers});
         let properties = properties(content, stack.item, character.get::<Inventory>().and_then(|it| it.data(slot)));
@@ -115,7 +118,7 @@ fn properties(content: &Content, item: Id<Item>, data: Option<&ItemData>) -> Map
 }
 
 /// The name of an item that has data, with its properties.
-fn unique_name(content: &Content, item: Id<Item>, data: &ItemData) -> String {
+pub(super) fn unique_name(content: &Content, item: Id<Item>, data: &ItemData) -> String {
     let lines: Vec<_> = data.describe(item, content).iter().map(Phrase::untranslated).collect();
     let name = Item::name_of(item, content);
     if lines.is_empty() { name.to_owned() } else { format!("{name} ({})", lines.join(", ")) }
@@ -244,6 +247,7 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
             .get::<Trading>()
             .map(|trade| offer(world, "Accept", TradeAction::Accept(trade.revision))),
     );
+    offers.extend(social::own_offers(world, character));
     offers.extend(character.get::<OpenScreen>().map(|_| offer(world, "Close", CloseScreen)));
     offers.extend(ability_offers(world, character, AbilityTarget::None, |it| {
         matches!(it.aim(), Aim::Me | Aim::Friend)

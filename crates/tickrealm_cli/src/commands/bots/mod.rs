@@ -17,7 +17,11 @@ use tickrealm::{
     prelude::*,
 };
 
-use self::{bot::Bot, brain::SharedKnowledge, report::Report};
+use self::{
+    bot::Bot,
+    brain::{Activity, SharedKnowledge},
+    report::Report,
+};
 use crate::commands::{
     GameFactory, Result,
     connect::{Connect, SERVER_TIMEOUT},
@@ -45,6 +49,9 @@ pub(crate) struct Bots {
     /// The mean number of ticks from one of a bot's accepted actions to its next
     #[arg(long, default_value_t = 2.5, value_parser = pace, value_name = "TICKS")]
     pace: f32,
+    /// They do only these, in turn. By default they do everything that the game offers
+    #[arg(long, value_delimiter = ',', value_name = "ACTIVITIES")]
+    only: Vec<Activity>,
     /// Their accounts are this and a number, and are registered if they are new
     #[arg(long, default_value = "bot")]
     prefix: String,
@@ -112,7 +119,8 @@ impl Bots {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(6);
         let template = factory.client().headless_app(Role::Client)?;
-        let mut knowledge = SharedKnowledge::new(template.world(), &self.prefix, self.pace);
+        let mut knowledge =
+            SharedKnowledge::new(template.world(), &self.prefix, self.pace, &self.only);
         let kit = Arc::new(brain::keep_needed_components(LightClientKit::new(template)));
         let (server, (credentials, at_once)) = (self.connect.server()?, self.credentials()?);
         let (mut bots, mut report) = (Vec::<Bot>::new(), Report::default());

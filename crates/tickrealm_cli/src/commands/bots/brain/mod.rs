@@ -1,5 +1,7 @@
 //! Chooses a bot's next action. It uses no game's content ids, only the verbs that entities offer.
 
+mod together;
+
 use std::{
     collections::HashSet,
     time::{Duration, Instant},
@@ -12,7 +14,6 @@ use tickrealm::{
     prelude::*,
 };
 
-const OPEN_BANK: &str = "items.open_bank";
 const TICKS_PER_ACTIVITY: u32 = 30;
 const CHAT_LINES: [&str; 4] = [
     "Fine day for it.",
@@ -29,7 +30,8 @@ pub(super) fn keep_needed_components(kit: LightClientKit) -> LightClientKit {
         .keeping::<Mob>()
         .keeping::<Dying>()
         .keeping::<Depleted>();
-    kit.keeping::<Pile>()
+    together::keep_needed_components(kit)
+        .keeping::<Pile>()
         .keeping::<Inventory>()
         .keeping::<Bank>()
         .keeping::<BankScreen>()
@@ -44,12 +46,14 @@ pub(super) struct SharedKnowledge {
     tick: Duration,
     /// The mean number of ticks from one accepted action to the next.
     pace: f32,
+    /// What bots do in turn. If it is empty, they do everything.
+    chosen: Vec<Activity>,
     /// Every pair of a blueprint and a verb that it offers. `None` until the content has arrived.
     offers: Option<HashSet<(Id<Blueprint>, &'static str)>>,
 }
 
 impl SharedKnowledge {
-    pub(super) fn new(client: &World, prefix: &str, pace: f32) -> Self {
+    pub(super) fn new(client: &World, prefix: &str, pace: f32, chosen: &[Activity]) -> Self {
         let verbs = client.get_resource().cloned().unwrap_or_default();
         Self {
             verbs,
@@ -57,6 +61,7 @@ impl SharedKnowledge {
             started: Instant::now(),
             tick: Clocks::default().tick(),
             pace,
+            chosen: chosen.to_vec(),
             offers: None,
         }
     }
@@ -85,14 +90,22 @@ impl SharedKnowledge {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Activity {
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Activity {
     Walk,
     Fight,
     Gather,
     Bank,
     Trade,
     DropAndTake,
+    Party,
+    Dungeon,
+    House,
+    Duel,
+    Guild,
+    Mail,
+    Market,
+    Leaderboard,
 }
 
 pub(super) struct Brain {
@@ -128,8 +141,12 @@ impl Brain {
         let pair = self.number / 2;
         let period = (knowledge.started.elapsed().div_duration_f64(knowledge.tick) as u32 + pair)
             / TICKS_PER_ACTIVITY;
-        let timetable = [Walk, Gather, Bank, Trade, Fight, DropAndTake, Gather, Fight];
-        timetable[(period + pair) as usize % timetable.len()]
+        let turn = (period + pair) as usize;
+        let together = [Market, Party, Mail, Duel, Guild, House, Dungeon, Leaderboard];
+        let together = together[(turn / 9 + pair as usize) % together.len()];
+        let usual = [Walk, Gather, Bank, Trade, Fight, DropAndTake, Gather, Fight, together];
+        let timetable = if knowledge.chosen.is_empty() { &usual[..] } else { &knowledge.chosen };
+        timetable[turn % timetable.len()]
     }
 
     pub(super) fn act(
@@ -139,21 +156,19 @@ impl Brain {
         knowledge: &SharedKnowledge,
     ) -> Sent {
         let at = client.get::<Position>(character).map_or(default(), Position::tile);
-        let home = *self.home.get_or_insert(at);
+        let (home, activity) = (*self.home.get_or_insert(at), self.activity(knowledge));
         if client.get::<Dying>(character).is_some() {
             return None;
         }
         let mut decision = Decision { client, character, at, knowledge };
-        let sent = match self.activity(knowledge) {
+        if let Some(sent) = self.wind_up(&mut decision, activity) {
+            return Some(sent);
+        }
+        let sent = match activity {
             _ if self.dice.chance(1, 12) => decision
                 .send("chat", Say(Channel::Nearby, (*self.dice.pick(&CHAT_LINES)?).to_owned())),
             Activity::Walk => None,
-            Activity::Fight => {
-                self.interact_with_nearby(&mut decision, "fight", ATTACK, |decision, id| {
-                    decision.client.get::<Mob>(id).is_some()
-                        && decision.client.get::<Dying>(id).is_none()
-                })
-            }
+            Activity::Fight => self.fight(&mut decision),
             Activity::Gather => {
                 self.interact_with_nearby(&mut decision, "gather", GATHER, |decision, id| {
                     decision.offers_verb(id, GATHER)
@@ -170,6 +185,14 @@ impl Brain {
                     decision.client.get::<Pile>(id).is_some()
                 })
             }
+            Activity::Party => self.party(&mut decision),
+            Activity::Dungeon => self.dungeon(&mut decision),
+            Activity::House => self.house(&mut decision),
+            Activity::Duel => self.duel(&mut decision, home),
+            Activity::Guild => self.guild(&mut decision),
+            Activity::Mail => self.mail(&mut decision),
+            Activity::Market => self.market(&mut decision),
+            Activity::Leaderboard => self.leaderboard(&mut decision),
         };
         sent.or_else(|| {
             let centre = if at.distance(home) > 40 && at.floor == home.floor { home } else { at };
@@ -200,6 +223,27 @@ impl Brain {
         decision.send(kind, Interact::new(verb, self.target?))
     }
 
+    fn use_nearby(
+        &mut self,
+        decision: &mut Decision,
+        kind: &'static str,
+        verb: &'static str,
+    ) -> Sent {
+        self.interact_with_nearby(decision, kind, verb, |decision, id| {
+            decision.offers_verb(id, verb)
+        })
+    }
+
+    fn fight(&mut self, decision: &mut Decision) -> Sent {
+        self.interact_with_nearby(decision, "fight", ATTACK, |decision, id| {
+            decision.client.get::<Mob>(id).is_some() && decision.client.get::<Dying>(id).is_none()
+        })
+    }
+
+    fn partner(&self, decision: &Decision) -> String {
+        format!("{}{}", decision.knowledge.prefix, self.number ^ 1)
+    }
+
     /// A random item from the inventory. It skips the first two slots, which likely hold the bot's tools.
     fn pick_carried_item(&mut self, decision: &Decision) -> Option<InventoryItem> {
         let slots: Vec<_> = decision
@@ -213,9 +257,7 @@ impl Brain {
 
     fn bank(&mut self, decision: &mut Decision) -> Sent {
         if decision.client.get::<BankScreen>(decision.character).is_none() {
-            return self.interact_with_nearby(decision, "bank", OPEN_BANK, |decision, id| {
-                decision.offers_verb(id, OPEN_BANK)
-            });
+            return self.use_nearby(decision, "bank", "items.open_bank");
         }
         let banked: Vec<_> = decision.client.get::<Bank>(decision.character)?.stacks().collect();
         let deposit = self
@@ -231,7 +273,7 @@ impl Brain {
 
     fn trade(&mut self, decision: &mut Decision, home: Tile) -> Sent {
         let Some(trade) = decision.client.get::<Trading>(decision.character) else {
-            let partner = format!("{}{}", decision.knowledge.prefix, self.number ^ 1);
+            let partner = self.partner(decision);
             let asked = self.interact_with_nearby(
                 decision,
                 "trade",
@@ -252,6 +294,11 @@ impl Brain {
 }
 
 impl Decision<'_> {
+    /// The `C` of the bot's own character.
+    fn own<C: Component + serde::de::DeserializeOwned>(&self) -> Option<C> {
+        self.client.get(self.character)
+    }
+
     fn send(&mut self, kind: &'static str, action: impl serde::Serialize + 'static) -> Sent {
         self.client.act(&action).map(|serial| (kind, serial))
     }
