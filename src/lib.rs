@@ -25,6 +25,10 @@ struct Readme;
 #[doc = include_str!("../docs/plugins.md")]
 struct PluginsPage;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/realm-plugins.md")]
+struct RealmPluginsPage;
+
 #[cfg(all(doctest, feature = "client"))]
 #[doc = include_str!("../docs/translating.md")]
 struct TranslatingPage;

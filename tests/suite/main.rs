@@ -23,5 +23,6 @@ mod starter;
 mod story;
 mod support;
 mod tiles;
+mod together;
 mod translation;
 mod window;

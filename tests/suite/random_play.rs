@@ -32,7 +32,7 @@ pub(crate) const MARKET: &str = r#"(
 )"#;
 
 /// The only ways in which the rules let an item leave the world.
-const LAWFUL: [&str; 7] =
+pub(crate) const LAWFUL: [&str; 7] =
     ["ammunition", "consumed", "expired", "recipe", "shop payment", "shop stock", "spell"];
 
 #[test]

@@ -135,6 +135,14 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_condition::<IsEnemy>("IsEnemy")
         .declare_event("heal", &["amount"])
         .declare_term(
+            "attacks_with",
+            Term::new(|it| format!("{:?}", Fighter::new(it.subject(), it.world()).profile().kind)),
+        )
+        .declare_term(
+            "is_praying",
+            Term::new(|it| it.subject().get().is_some_and(|it: &ActivePrayers| *it != default())),
+        )
+        .declare_term(
             "combat_level",
             Term::new(|it| it.subject().get().map(|it: &CombatLevel| it.0)),
         );

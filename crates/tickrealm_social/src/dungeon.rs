@@ -244,7 +244,7 @@ fn record_boss(world: &mut World, id: InstanceId, blueprint: Id<Blueprint>) -> O
     for player in visitors(world, id) {
         show(world, player, run.clone());
         if run.is_beaten() {
-            tell(world, player, "The dungeon is beaten.");
+            tell(world, player, phrase!("The dungeon is beaten."));
             _ = content.get::<Dungeon>(template)?.reward.run(world, player, &context);
             announce(world, player, "dungeon_complete", context.clone());
         }
@@ -278,7 +278,7 @@ fn end_runs(world: &mut World) {
         over.filter_map(|(&id, _)| Some((id, all.get(id)?.template()))).collect::<Vec<_>>()
     {
         for player in visitors(world, id) {
-            tell(world, player, "Your time in the dungeon is up.");
+            tell(world, player, phrase!("Your time in the dungeon is up."));
             announce(world, player, "dungeon_fail", context_of(world, template));
         }
         world.resource_mut::<Instances>().close(id);

@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use tickrealm::items::audit;
 
 use super::*;
-use crate::support::recount::{Recount, held};
+use crate::{
+    random_play::LAWFUL,
+    support::recount::{Recount, held},
+};
 
 /// A text that only its player may ever be sent, as a component and as a message.
 #[derive(Component, Serialize, Deserialize)]
@@ -35,8 +38,69 @@ fn confide(
     }
 }
 
+/// A message that each world sends to its realm in every tick. It may be lost, but never repeated or overtaken.
+#[derive(Resource, Clone, Copy, Default, PartialEq, PartialOrd, Serialize, Deserialize)]
+pub(super) struct Pulse {
+    launch: u64,
+    number: u64,
+}
+
+#[derive(Resource, Default)]
+struct HeardPulses {
+    new: Vec<(String, Pulse)>,
+    latest: BTreeMap<String, Pulse>,
+}
+
+impl Pulse {
+    pub(super) fn plugin(app: &mut App) {
+        let spec = SystemSpec::tick(TickStage::World, "test.pulse", "Sends a numbered message.");
+        app.init_resource::<Self>()
+            .init_resource::<HeardPulses>()
+            .declare_world_message::<Self>("test.pulse")
+            .declare_system(spec, |mut pulse: ResMut<Self>, mut bus: ResMut<WorldBus>| {
+                pulse.number += 1;
+                bus.send_to_realm(&*pulse).unwrap();
+            })
+            .add_observer(|it: On<FromWorldBus<Self>>, mut heard: ResMut<HeardPulses>| {
+                heard.new.push((it.world.clone(), it.message))
+            });
+    }
+
+    pub(super) fn start(server: &mut World, launch: u64) {
+        server.insert_resource(Self { launch, number: 0 });
+    }
+
+    pub(super) fn check(server: &mut World, tally: &mut Tally) {
+        let here = server.resource::<WorldBus>().world_name().to_owned();
+        let HeardPulses { new, latest } = server.resource_mut::<HeardPulses>().into_inner();
+        for (world, pulse) in new.drain(..) {
+            (world != here).then(|| tally.add("messages between worlds"));
+            assert!(
+                latest.insert(world, pulse) < Some(pulse),
+                "a message came twice, or out of order"
+            );
+        }
+    }
+}
+
 pub(super) fn items_in_memory(server: &World) {
     assert_eq!(audit(server), []);
+    for (_, cause, flow) in server.resource::<Ledger>().iter() {
+        let is_lawful =
+            LAWFUL.iter().chain(&["guild fee", "market tax"]).any(|it| *it == cause.name());
+        assert!(is_lawful || flow.destroyed == 0, "items were lost to {cause:?}");
+    }
+}
+
+pub(super) fn nobody_in_a_closed_instance(server: &World) {
+    for (_, entity) in server.resource::<EntityIndex>().iter() {
+        let (entity, all) = (server.entity(entity), server.resource::<Instances>());
+        assert_eq!(
+            Plot::of(entity).is_some(),
+            all.around(entity).is_some(),
+            "something is left in a closed instance"
+        );
+    }
 }
 
 /// The audit of a world starts afresh when it is loaded, so only this sees what a crash or a login doubles.

@@ -2,8 +2,23 @@
 
 use std::collections::VecDeque;
 
+use tickrealm::net::AfterDisconnect;
+
 use super::*;
-use crate::{random_play::follow_whim, support::views::Picture};
+use crate::support::views::Picture;
+
+/// What players are told, and what it shows has happened.
+const NEWS: [(&str, &str); 9] = [
+    ("The trade is done.", "trades"),
+    ("You have died.", "deaths"),
+    ("A parcel has come", "parcels"),
+    ("You have mail", "letters"),
+    ("is complete.", "orders filled"),
+    ("withdrew from the guild", "withdrawals from a guild's bank"),
+    ("You have won your duel", "duels won"),
+    ("Your duel was broken off", "stakes returned after a crash"),
+    ("left an instance", "instances left"),
+];
 
 pub(super) struct Seat {
     client: TestClient,
@@ -54,7 +69,13 @@ impl Seat {
         game.client(self.client).resource()
     }
 
-    pub(super) fn before_tick(&mut self, game: &mut TestGame, dice: &mut Dice, tally: &mut Tally) {
+    pub(super) fn before_tick(
+        &mut self,
+        game: &mut TestGame,
+        dice: &mut Dice,
+        tally: &mut Tally,
+        follow_whim: impl Fn(&mut TestGame, TestClient, u64),
+    ) {
         if self.line.take_if(|_| dice.chance(1, 120)).is_some() {
             tally.add("cut links");
         }
@@ -67,16 +88,27 @@ impl Seat {
         line.pass(dice, tally);
     }
 
-    pub(super) fn after_tick(&mut self, game: &mut TestGame, dice: &mut Dice, tally: &mut Tally) {
+    /// Returns the player and the world, if they have been sent to another.
+    pub(super) fn after_tick(
+        &mut self,
+        game: &mut TestGame,
+        dice: &mut Dice,
+        tally: &mut Tally,
+    ) -> Option<(&'static str, String)> {
         let status = self.status(game).clone();
-        self.line.take_if(|_| matches!(status, ConnectionStatus::Closed(_)));
-        let Some(line) = &mut self.line else { return };
+        if let ConnectionStatus::Closed(farewell) = status {
+            let player = self.line.take()?.player;
+            let AfterDisconnect::Join { world, .. } = farewell.then else { return None };
+            return Some((player, world));
+        }
+        let line = self.line.as_mut()?;
         if let Some(due) = line.due.take().filter(|_| status == ConnectionStatus::Playing) {
             due.assert_is_replica_in(game.client(self.client));
             checks::no_goods_of_others(game, self.client);
             tally.add("replicas checked");
         }
         line.take_from(game.server(), dice, tally);
+        None
     }
 }
 
@@ -107,7 +139,7 @@ impl Line {
             assert_eq!(owner, self.player, "a secret has leaked");
             tally.add("secrets told to their owners");
         }
-        for (text, what) in [("The trade is done.", "trades"), ("You have died.", "deaths")] {
+        for (text, what) in NEWS {
             holds(text).then(|| tally.add(what));
         }
 

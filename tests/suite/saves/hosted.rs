@@ -85,15 +85,15 @@ pub(super) fn has_reloaded(host: &Host, world: &str) -> bool {
 }
 
 /// A new database on the tests' PostgreSQL.
-pub(super) struct Postgres {
-    pub(super) database: Database,
+pub(crate) struct Postgres {
+    pub(crate) database: Database,
     pub(super) name: String,
     /// Connected to another database of the same server.
     pub(super) admin: postgres::Client,
 }
 
 impl Postgres {
-    pub(super) fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let server =
             std::env::var("TICKREALM_TEST_POSTGRES").expect("scripts/with-postgres sets it");
         let name = format!("test_{}", &Secret::random().reveal()[..16]);

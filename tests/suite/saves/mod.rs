@@ -9,7 +9,7 @@ mod declarations;
 mod edits;
 mod format_1;
 mod free_bodies;
-mod hosted;
+pub(crate) mod hosted;
 mod logins;
 mod many_worlds;
 mod mechanics;

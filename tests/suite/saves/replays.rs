@@ -2,10 +2,16 @@
 
 use std::{fs, path::PathBuf};
 
-use tickrealm::online::{Replay, ReplayError};
+use tickrealm::{
+    online::{Replay, ReplayError},
+    social::MarketScreen,
+};
 
 use super::{hosted::*, *};
-use crate::random_play::MARKET;
+use crate::{
+    random_play::MARKET,
+    together::{OPEN_MARKET, TOWN},
+};
 
 fn recorded(game: Game, most_bytes: u64) -> (Served, Save, PathBuf) {
     let save = Save::new();
@@ -61,6 +67,47 @@ fn logins_fights_hops_pauses_kicks_and_restarts_are_repeated() {
     let told: Vec<_> = runs.iter().map(|it| (&*it.world, it.first_tick > 0, it.is_whole)).collect();
     assert_eq!(told, [("main", false, true), ("east", false, true), ("east", true, true)]);
     assert_eq!([runs[0].hash, runs[2].hash], hashes);
+}
+
+#[test]
+fn orders_parcels_and_instances_across_two_worlds_are_repeated() {
+    let content = field(MARKET).with_file("town.ron", TOWN);
+    let (served, _save, file) =
+        recorded(Game::new(move |app| _ = app.add_plugins(rules(content.clone()))), u64::MAX);
+    let worlds = served.host.worlds().clone();
+    worlds.create(&NewWorldOptions::new("east")).unwrap();
+    let mut players = [visit(&served, "Ada", "main"), visit(&served, "Bob", "east")];
+    let content = players[0].resource::<Content>().clone();
+    let (berry, exchange) =
+        (content.id("berry").unwrap(), FromBlueprint(content.id("exchange").unwrap()));
+    let order =
+        |it: &HeadlessClient| it.character()?.get::<MarketScreen>()?.orders.first().cloned();
+    for (player, action) in
+        players.iter_mut().zip([MarketAction::Sell(berry, 3, 20), MarketAction::Buy(berry, 3, 20)])
+    {
+        let mut things = player.try_query::<(&FromBlueprint, &EntityId)>().unwrap();
+        let stall = *things.iter(player).find(|it| *it.0 == exchange).unwrap().1;
+        player.act(Interact::new(OPEN_MARKET, stall));
+        wait(player, |it| it.character().unwrap().contains::<MarketScreen>());
+        player.act(action);
+        wait(player, |it| order(it).is_some());
+    }
+    for (player, berries) in players.iter_mut().zip([1, 7]) {
+        wait(player, |it| order(it).is_some_and(|it| it.filled == 3));
+        let number = order(player).unwrap().number;
+        player.act(MarketAction::Collect(number));
+        wait(player, |it| {
+            order(it).is_none()
+                && it.character().unwrap().get::<Inventory>().unwrap().count(berry) == berries
+        });
+        player.act(HouseAction::Enter);
+        wait(player, |it| it.character().unwrap().contains::<InInstance>());
+    }
+
+    let hashes = ["main", "east"].map(|world| last_hash(&worlds, world));
+    served.host.shut_down().unwrap();
+    let runs = Replay::new(served.game).run(&file).unwrap();
+    assert_eq!(runs.iter().map(|it| it.hash).collect::<Vec<_>>(), hashes);
 }
 
 #[test]

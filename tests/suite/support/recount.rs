@@ -7,7 +7,7 @@ pub(crate) type Totals = BTreeMap<String, i64>;
 pub(crate) struct Row {
     pub(crate) keeper: String,
     pub(crate) key: String,
-    data: String,
+    pub(crate) data: String,
 }
 
 pub(crate) struct Recount {

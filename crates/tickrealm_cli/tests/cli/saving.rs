@@ -1,8 +1,10 @@
 //! The save tools, and a server that is killed.
 
 mod killing;
+mod migrating;
 #[path = "../../../../tests/suite/support/recount.rs"]
 mod recount;
+mod together;
 mod tools;
 
 use std::{
@@ -15,7 +17,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::support::{Home, Running};
+use crate::support::{Home, Running, new_postgres, psql};
 
 /// Only a failing test waits this long.
 const PATIENCE: Duration = Duration::from_secs(90);
@@ -66,9 +68,14 @@ struct Server {
 impl Server {
     #[track_caller]
     fn start(home: &Home) -> Self {
-        let arguments =
-            ["serve", "game", "--plain", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"];
-        let log = fs::File::create(path(home, "serve.log")).unwrap();
+        Self::start_with(home, &["--listen", "127.0.0.1:0"])
+    }
+
+    #[track_caller]
+    fn start_with(home: &Home, more: &[&str]) -> Self {
+        let arguments = [&["serve", "game", "--plain", "--metrics", "127.0.0.1:0"], more].concat();
+        let log =
+            fs::File::options().create(true).append(true).open(path(home, "serve.log")).unwrap();
         let mut process =
             Running(command(home, &arguments).stdout(Stdio::piped()).stderr(log).spawn().unwrap());
         let mut lines =

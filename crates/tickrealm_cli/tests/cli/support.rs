@@ -71,3 +71,19 @@ impl Home {
         )
     }
 }
+
+/// What PostgreSQL answers to `query`, a row to a line.
+#[track_caller]
+pub(crate) fn psql(url: &str, query: &str) -> String {
+    let Output { status, stdout, stderr } =
+        Command::new("psql").args([url, "-XAtqc", query]).output().unwrap();
+    assert!(status.success(), "{query}: {}", String::from_utf8_lossy(&stderr));
+    String::from_utf8(stdout).unwrap()
+}
+
+/// The URL of a new database.
+pub(crate) fn new_postgres(name: &str) -> String {
+    let server = std::env::var("TICKREALM_TEST_POSTGRES").expect("scripts/with-postgres sets it");
+    psql(&format!("{server}/postgres"), &format!("CREATE DATABASE {name}"));
+    format!("{server}/{name}")
+}

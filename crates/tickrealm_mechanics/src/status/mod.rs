@@ -200,6 +200,21 @@ pub struct ActiveStatus {
 pub struct Statuses(Vec<ActiveStatus>);
 
 impl Statuses {
+    /// Ends the harmful statuses that `bearer` has from `source`, or from its summons.
+    pub fn cure_from(world: &mut World, bearer: Entity, source: EntityId) {
+        let owner =
+            |id| world.get::<Owner>(world.resource::<EntityIndex>().get(id)?).map(|it| it.0);
+        let is_meant = |it: &&ActiveStatus| {
+            world.resource::<Content>().get::<Status>(it.status).is_some_and(|it| it.harmful)
+                && it.source.is_some_and(|id| id == source || owner(id) == Some(source))
+        };
+        let all = world.get::<Self>(bearer).into_iter().flat_map(|it| it.iter());
+        for status in all.filter(is_meant).map(|it| it.status).collect::<Vec<_>>() {
+            changes::remove(world, bearer, status, u32::MAX);
+        }
+        refresh_immobile(world, bearer);
+    }
+
     /// `status`, if it is among them.
     pub fn find(&self, status: Id<Status>) -> Option<&ActiveStatus> {
         self.0.iter().find(|it| it.status == status)

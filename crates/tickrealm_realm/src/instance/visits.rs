@@ -4,7 +4,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{InstanceTemplate, PlotExit, prelude::*};
+use tickrealm_tiles::{InstanceTemplate, MOVE, PlotExit, prelude::*};
 
 use super::{InstanceInfo, closing::CLOSE};
 use crate::prelude::*;
@@ -140,6 +140,7 @@ fn leave(In(Request { player, .. }): In<Request<LeaveInstance>>, world: &mut Wor
     } else if world.get::<InCombat>(player).is_some() {
         return Err(Refusal::new("You cannot leave in the middle of a fight."));
     }
+    GuardContext::new(player, MOVE).check(world)?;
     Instances::leave(world, player);
     Ok(())
 }

@@ -6,9 +6,9 @@ use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_realm::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{Immobile, prelude::*};
 
-use super::{DuelRule, DuelSettings, Stake, stake};
+use super::{DuelRule, DuelSettings, Stake, rules, stake};
 use crate::players::{about, all_with, announce, find, name_of, permit, tell, uuid_of};
 
 /// A player who is fighting a duel.
@@ -64,7 +64,10 @@ pub(super) fn start(world: &mut World, sides: [Entity; 2], rules: Vec<Id<DuelRul
             player.get::<Position>().map_or(default(), |it| it.tile()),
             player.get::<Health>().map(|it| it.current),
         );
-        player.get_mut::<Stake>().into_iter().for_each(|mut it| it.health = health);
+        player
+            .get_mut::<Stake>()
+            .into_iter()
+            .for_each(|mut it| it.fight = health.zip(Some(opponent)));
         player.insert((
             zone,
             Dueling {
@@ -120,6 +123,13 @@ fn losers(world: &World, sides: [(Entity, &Dueling); 2]) -> [bool; 2] {
 fn judge(world: &mut World) {
     let now = *world.resource::<CurrentTick>();
     for player in all_with::<Dueling>(world) {
+        // A guard stops only walks, and not the steps toward a target.
+        if world
+            .get::<Dueling>(player)
+            .is_some_and(|it| rules::forbid_moving(&it.rules, world.resource()))
+        {
+            world.entity_mut(player).insert_if_new(Immobile);
+        }
         let Some(sides) = both_sides(world, player) else { continue };
         let (lost, players) = (losers(world, sides), sides.map(|it| it.0));
         // An arrow that is still in the air may make it a draw.

@@ -7,6 +7,8 @@ use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_mechanics::{Restriction, context_of};
 
+use tickrealm_tiles::MOVE;
+
 use super::Dueling;
 
 /// The definition of a rule for duels.
@@ -102,6 +104,14 @@ pub(super) fn check_needs(world: &World, player: Entity, rules: &[Id<DuelRule>])
         )
         .into())
     })
+}
+
+/// Whether one of `rules` forbids it always.
+pub(super) fn forbid_moving(rules: &[Id<DuelRule>], content: &Content) -> bool {
+    rules
+        .iter()
+        .filter_map(|&it| content.get::<Limits>(it))
+        .any(|it| it.when.is_empty() && it.forbids.covers(MOVE, false))
 }
 
 fn guard(world: &World, deed: GuardContext) -> Verdict {

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
+use tickrealm_mechanics::prelude::*;
 use tickrealm_online::LoggedIn;
 
 use super::DuelSettings;
@@ -16,8 +17,8 @@ use crate::players::{about_tradeable, permit, tell};
 #[component(storage = "SparseSet")]
 pub struct Stake {
     goods: Container,
-    /// Their health when the fight began. They get it back afterwards.
-    pub(super) health: Option<u32>,
+    /// Once they fight: their health at the start, which they get back afterwards, and their opponent.
+    pub(super) fight: Option<(u32, EntityId)>,
 }
 
 impl Holds for Stake {
@@ -54,7 +55,11 @@ pub(super) fn plugin(app: &mut App) {
                 let player = login.entity;
                 if stakes.contains(player) {
                     commands.queue(move |world: &mut World| {
-                        tell(world, player, "Your duel was broken off. Your stake is yours again.");
+                        tell(
+                            world,
+                            player,
+                            phrase!("Your duel was broken off. Your stake is yours again."),
+                        );
                         settle(world, player, player);
                     });
                 }
@@ -64,7 +69,7 @@ pub(super) fn plugin(app: &mut App) {
 
 pub(super) fn prepare(world: &mut World, player: Entity) {
     let goods = Container::new(world.resource::<DuelSettings>().stake_slots);
-    world.entity_mut(player).insert_if_new(Stake { goods, health: None });
+    world.entity_mut(player).insert_if_new(Stake { goods, fight: None });
 }
 
 pub(super) fn lines(world: &World, player: Entity) -> Vec<StakeLine> {
@@ -105,8 +110,11 @@ pub(super) fn settle(world: &mut World, player: Entity, taker: Entity) {
         })
     };
     let is_paid = pay(world, taker).or_else(|_| pay(world, player)).is_ok();
+    let fight = world.get_mut::<Stake>(player).and_then(|mut it| it.fight.take());
+    // Poison must not follow them to where death has a price.
+    fight.inspect(|it| Statuses::cure_from(world, player, it.1));
     let mut player = world.entity_mut(player);
-    if let Some(before) = player.get_mut::<Stake>().and_then(|mut it| it.health.take()) {
+    if let Some((before, _)) = fight {
         // This also drops the hits that are still on their way.
         player.remove::<InCombat>().insert(CombatState::default());
         player

@@ -233,7 +233,7 @@ fn decline_for_both(
     };
     commands.queue(move |world: &mut World| {
         stake::settle(world, player, player);
-        tell(world, player, "The duel is off.");
+        tell(world, player, phrase!("The duel is off."));
         if let Some(other) =
             find(world, opponent).filter(|&it| world.get::<DuelScreen>(it).is_some())
         {

@@ -20,6 +20,7 @@ use crate::players::{permit, tell};
 const NAME_CHARS: RangeInclusive<usize> = 3..=24;
 const TAG_CHARS: RangeInclusive<usize> = 2..=4;
 const INVITATION_SECONDS: u64 = 600;
+const RENEWAL_SECONDS: u64 = 60;
 const MAX_INVITED: usize = 50;
 
 fn is_word(text: &str, length: RangeInclusive<usize>, marks: &str) -> bool {
@@ -78,7 +79,7 @@ pub(super) fn found(world: &mut World, player: Entity, name: &str, tag: &str) ->
         realm.put(&GuildLink::of_tag(&tag), &GuildLink(guild.key()))?;
         add_member(realm, &mut guild, &asker)?;
         let fee = std::mem::take(realm.carried());
-        realm.post(asker.id, &News::Founded(name.clone()), fee)
+        realm.post(asker.id, &News::Founded { guild: name.clone(), tag: tag.clone() }, fee)
     });
     task.start_with(world, player, |items| {
         cost.into_iter().map(|it| items.take(Inventory::of(player), it)).collect()
@@ -104,7 +105,10 @@ pub(super) fn invite(world: &mut World, player: Entity, name: String) -> Verdict
             realm.now(),
         );
         check_has_no_guild(realm, id, translatable("They are in a guild already."))?;
-        guild.invited.retain(|it| it.1 > now);
+        // A player who has hopped no longer sees their invitation, so it can be renewed.
+        guild.invited.retain(|it| {
+            it.1 > now && (it.0 != id || it.1 + RENEWAL_SECONDS > now + INVITATION_SECONDS)
+        });
         if guild.invited.iter().any(|it| it.0 == id) {
             return Err(Refusal::new("They have been invited already."));
         } else if guild.invited.len() >= MAX_INVITED {

@@ -26,6 +26,8 @@ pub use self::{
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GuildSettings {
+    /// With `false` it has none, whatever ranks it defines. Default true.
+    pub enabled: bool,
     /// The most members. Default 100.
     pub size: u16,
     /// The slots of a guild's bank. Default 50.
@@ -37,7 +39,7 @@ pub struct GuildSettings {
 
 impl Default for GuildSettings {
     fn default() -> Self {
-        Self { size: 100, bank_slots: 50, cost: None }
+        Self { enabled: true, size: 100, bank_slots: 50, cost: None }
     }
 }
 

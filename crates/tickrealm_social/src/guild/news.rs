@@ -14,7 +14,10 @@ use crate::players::{about_items, announce, tell};
 #[derive(Serialize, Deserialize)]
 pub(super) enum News {
     /// It carries the fee, which is destroyed as it arrives.
-    Founded(String),
+    Founded {
+        guild: String,
+        tag: String,
+    },
     Invited {
         guild: String,
         from: String,
@@ -34,7 +37,7 @@ impl Stored for News {
 impl Parcel for News {
     fn unpack(&self, items: &mut Transaction, recipient: Entity, goods: Vec<Goods>) -> Verdict {
         goods.into_iter().try_for_each(|goods| match self {
-            Self::Founded(_) => {
+            Self::Founded { .. } => {
                 items.destroy(Cause::new("guild fee"), goods);
                 Ok(())
             }
@@ -48,10 +51,10 @@ impl Parcel for News {
         };
         let about = |name: &str| EffectContext::default().with_text("guild", name);
         match self {
-            Self::Founded(name) => {
+            Self::Founded { guild: name, tag } => {
                 roster::set_guild(world, player, Some(&name));
                 tell(world, player, phrase!("You have founded the guild {guild}.", guild = &name));
-                announce(world, player, "guild_found", about(&name));
+                announce(world, player, "guild_found", about(&name).with_text("tag", &tag));
             }
             Self::Invited { guild, from, until } => {
                 if until > world.resource::<RealTime>().0

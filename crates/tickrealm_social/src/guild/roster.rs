@@ -10,7 +10,7 @@ use tickrealm_online::{LoggedIn, WorldDirectory, prelude::*};
 use tickrealm_realm::prelude::*;
 
 use super::{
-    GuildRank,
+    GuildRank, GuildSettings,
     record::{CHANGED, Guild, Member, no_guild},
 };
 use crate::players::{all_with, offer_view, show};
@@ -72,9 +72,12 @@ pub struct GuildInvitation {
 #[reflect(Component)]
 pub struct GuildTag(pub String);
 
-/// The key of the guild that a player was last told they are in. It only says which one to fetch.
+/// The guild that a player was last told they are in. It says which one to fetch, and gives no rights.
 #[derive(Component, Serialize, Deserialize)]
-struct InGuild(String);
+struct InGuild {
+    key: String,
+    name: String,
+}
 
 #[derive(Resource, Default)]
 struct Guilds {
@@ -97,7 +100,8 @@ pub(super) fn plugin(app: &mut App) {
         "Keeps rosters and tags up to date.",
     );
     offer_view::<GuildView>(app, "social.offer_guilds", |world| {
-        world.resource::<Content>().iter::<GuildRank>().next().is_some()
+        world.resource::<GuildSettings>().enabled
+            && world.resource::<Content>().iter::<GuildRank>().next().is_some()
     });
     app.init_resource::<Guilds>()
         .declare_state::<InGuild>("social.in_guild")
@@ -107,7 +111,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_chat_group("guild", translatable("Guild"), pass_on)
         .declare_term(
             "guild",
-            Term::new(|it| membership(it.world(), it.subject()).map(|it| it.0.name.clone())),
+            Term::new(|it| it.subject().get().map(|it: &InGuild| it.name.clone())),
         )
         .declare_term("guild_rank", Term::new(rank_level))
         .declare_system(spec.skip_when_empty::<With<GuildView>>(), keep_up)
@@ -122,7 +126,7 @@ pub(super) fn plugin(app: &mut App) {
 }
 
 fn membership<'a>(world: &'a World, player: EntityRef) -> Option<(&'a Guild, &'a Member)> {
-    let guild = world.resource::<Guilds>().known.get(&player.get::<InGuild>()?.0)?.as_ref()?;
+    let guild = world.resource::<Guilds>().known.get(&player.get::<InGuild>()?.key)?.as_ref()?;
     Some((guild, guild.member(*player.get()?)?))
 }
 
@@ -136,7 +140,7 @@ pub(super) fn set_guild(world: &mut World, player: Entity, name: Option<&str>) {
     let mut player = world.entity_mut(player);
     player.get_mut::<GuildView>().into_iter().for_each(|mut it| *it = default());
     player.remove::<(InGuild, GuildTag)>();
-    name.inspect(|it| _ = player.insert(InGuild(fold_name(it))));
+    name.inspect(|it| _ = player.insert(InGuild { key: fold_name(it), name: it.to_string() }));
 }
 
 pub(super) fn add_invitation(world: &mut World, player: Entity, invitation: GuildInvitation) {
@@ -177,7 +181,7 @@ fn hear_line(
         .flatten()
         .flat_map(|it| &it.members)
         .filter_map(|it| index.by_uuid(it.id));
-    here.filter(|&it| members.get(it).is_ok_and(|it| it.0 == *key))
+    here.filter(|&it| members.get(it).is_ok_and(|it| it.key == *key))
         .for_each(|member| line.send_to(member, &mut outbox));
 }
 
@@ -190,7 +194,7 @@ fn keep_up(world: &mut World) {
     let mut by_guild = BTreeMap::<_, Vec<_>>::new();
     for player in all_with::<InGuild>(world) {
         by_guild
-            .entry(world.get::<InGuild>(player).map(|it| it.0.clone()).unwrap_or_default())
+            .entry(world.get::<InGuild>(player).map(|it| it.key.clone()).unwrap_or_default())
             .or_default()
             .push(player);
     }

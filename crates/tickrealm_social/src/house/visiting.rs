@@ -9,6 +9,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::{IgnoreList, prelude::*};
 use tickrealm_online::prelude::*;
 use tickrealm_realm::{EnteredInstance, InstanceClosing, LeftInstance, prelude::*};
+use tickrealm_tiles::MOVE;
 
 use super::{House, HouseAccess, HouseSettings, HouseView, furniture};
 use crate::players::{about, announce, find, name_of, permit, tell, uuid_of};
@@ -98,6 +99,7 @@ pub(super) fn go(world: &mut World, player: Entity, host: Entity) -> Verdict {
     } else if player != host && guests >= settings.guests.into() {
         return Err(Refusal::new("That house is full."));
     }
+    GuardContext::new(player, MOVE).check(world)?;
     permit(world, player, "house.enter", &about(world, host))?;
     enter(world, player, host)
 }
@@ -160,7 +162,7 @@ fn put_out_guests(world: &mut World) {
         unwelcome.extend(guests.filter(|&it| !may_stay(it)));
     }
     for guest in unwelcome {
-        tell(world, guest, "The house is closed to you now.");
+        tell(world, guest, phrase!("The house is closed to you now."));
         Instances::leave(world, guest);
     }
 }

@@ -24,6 +24,8 @@ const LAST_COUNTED_PLACE: u32 = 10_000;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LeaderboardSettings {
+    /// With `false` the game has none, whatever it defines. Default true.
+    pub enabled: bool,
     /// Whether each skill has one, and the sum of all levels too. Default false.
     pub skills: bool,
     /// How many places are shown. Default 25.
@@ -34,7 +36,7 @@ pub struct LeaderboardSettings {
 
 impl Default for LeaderboardSettings {
     fn default() -> Self {
-        Self { skills: false, shown: 25, update_ticks: 100 }
+        Self { enabled: true, skills: false, shown: 25, update_ticks: 100 }
     }
 }
 
@@ -83,15 +85,16 @@ pub enum Board {
 impl Board {
     /// All that the game has.
     pub fn all(world: &World) -> Vec<Self> {
-        let (content, has_skills) =
-            (world.resource::<Content>(), world.resource::<LeaderboardSettings>().skills);
+        let (content, settings) =
+            (world.resource::<Content>(), world.resource::<LeaderboardSettings>());
         let skills = [Self::TotalLevel]
             .into_iter()
             .chain(content.iter::<SkillInfo>().map(|it| Self::Skill(it.0)));
         content
             .iter::<Leaderboard>()
             .map(|it| Self::Named(it.0))
-            .chain(skills.filter(|_| has_skills))
+            .chain(skills.filter(|_| settings.skills))
+            .filter(|_| settings.enabled)
             .collect()
     }
 

@@ -86,17 +86,15 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn post_share(world: &mut World) {
+fn post_share(
+    world: &mut World,
+    players: &mut QueryState<(&EntityUuid, Entity), With<LeaderboardsView>>,
+) {
     let period = u64::from(world.resource::<LeaderboardSettings>().update_ticks);
-    let players = world
-        .resource::<TurnOrder>()
-        .of(Side::Players)
-        .skip((world.resource::<CurrentTick>().0 % period) as usize);
-    players
-        .step_by(period as usize)
-        .collect::<Vec<_>>()
-        .into_iter()
-        .for_each(|player| post(world, player));
+    let turn = world.resource::<CurrentTick>().0 % period;
+    let due = players.iter(world).filter(|it| it.0.0.as_u64_pair().0 % period == turn);
+    let due: BTreeMap<_, _> = due.map(|(id, player)| (id.0, player)).collect();
+    due.into_values().for_each(|player| post(world, player));
 }
 
 /// A score of 0 is not listed.

@@ -80,7 +80,8 @@ impl Mailbox {
 /// Each but `Taken` has the other player's name.
 #[derive(Serialize, Deserialize)]
 pub(super) enum MailNews {
-    Sent(String),
+    /// With the number of its stacks.
+    Sent(String, u32),
     Received(String),
     Taken,
     Returned(String),
@@ -102,6 +103,7 @@ impl Parcel for MailNews {
 
     fn arrive(self, world: &mut World, recipient: Option<Entity>) {
         let Some(player) = recipient else { return };
+        let mut context = EffectContext::default();
         let (event, text, other) = match self {
             Self::Received(from)
                 if world.get::<Contacts>(player).is_some_and(|it| it.ignores(&from)) =>
@@ -114,14 +116,17 @@ impl Parcel for MailNews {
                 .queue(world);
             }
             Self::Received(from) => ("mail_receive", phrase!("You have mail from {player}."), from),
-            Self::Sent(to) => ("mail_send", phrase!("Your letter to {player} is sent."), to),
+            Self::Sent(to, stacks) => {
+                context = context.with_number("stacks", stacks);
+                ("mail_send", phrase!("Your letter to {player} is sent."), to)
+            }
             Self::Returned(to) => {
                 ("mail_return", phrase!("What you sent to {player} has come back."), to)
             }
             Self::Taken => return,
         };
         tell(world, player, text.with("player", &other));
-        announce(world, player, event, EffectContext::default().with_text("player", &other));
+        announce(world, player, event, context.with_text("player", &other));
     }
 }
 

@@ -224,7 +224,8 @@ fn send(
         )?;
     }
 
-    let (sender, from) = (uuid_of(world, player), name_of(world, player));
+    let (sender, from, stacks) =
+        (uuid_of(world, player), name_of(world, player), attached.len() as u32);
     let task = RealmTask::new(move |realm| {
         let (recipient, name) = Some(realm.character(&to)?)
             .filter(|it| it.0 != sender)
@@ -256,7 +257,7 @@ fn send(
         });
         mailbox.save(realm, recipient)?;
         realm.post(recipient, &MailNews::Received(from.clone()), default())?;
-        realm.post(sender, &MailNews::Sent(name), default())
+        realm.post(sender, &MailNews::Sent(name, stacks), default())
     });
     let task = task.then_with_player(|player, ()| {
         player.get_mut::<MailScreen>().into_iter().for_each(|mut it| it.sent += 1)

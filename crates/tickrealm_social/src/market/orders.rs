@@ -103,7 +103,7 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_parcel::<MarketNews>()
         .declare_guarded(&["market.buy", "market.sell"])
         .declare_event("market_order", &["item", "count", "price", "buys"])
-        .declare_event("market_buy", &["item", "count", "coins"])
+        .declare_event("market_buy", &["item", "count", "coins", "tax"])
         .declare_event("market_sell", &["item", "count", "coins", "tax"]);
 }
 
@@ -181,7 +181,9 @@ pub(super) fn place(
             tell(
                 world,
                 it,
-                "Your order met too many others at once. Collect it, and order the rest again.",
+                phrase!(
+                    "Your order met too many others at once. Collect it, and order the rest again."
+                ),
             )
         });
     });

@@ -70,6 +70,15 @@ on_both! {
         assert!(worlds[1].place < worlds[0].place && !worlds[0].is_stopped, "{worlds:?}");
     }
 
+    fn a_save_of_format_2_that_lacks_the_realms_tables_gets_them(fixture) {
+        let (mut store, ..) = fixture.populated();
+        run(&mut store, "DROP TABLE realms; DROP TABLE records; DROP TABLE parcels");
+        let mut store = Store::open(&fixture.database).unwrap();
+        store.back_up(&fixture.file("after.db")).unwrap();
+        run(&mut store, "SELECT * FROM realms, records, parcels");
+        assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
+    }
+
     fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(fixture) {
         let (mut store, east, _) = fixture.populated();
         let migrate =

@@ -41,6 +41,33 @@ fn an_agent_is_shown_its_view_takes_an_offer_and_is_told_of_bad_lines() {
 }
 
 #[test]
+fn an_agent_is_offered_each_way_of_playing_together() {
+    let home = Home::new();
+    let (_server, address) = home.serve("127.0.0.1:0", &[]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    let own = |view: &Value, label: &str| {
+        view["me"]["offers"].as_array()?.iter().find(|it| it["label"] == label).cloned()
+    };
+    let view = ada.next(|it| offer(it, "Market").is_some() && own(it, "Found a guild").is_some());
+    for (label, action) in [
+        ("Invite to a party", "party"),
+        ("Challenge to a duel", "duel"),
+        ("Found a guild", "guild"),
+        ("Go to your house", "house"),
+    ] {
+        assert_eq!(own(&view, label).unwrap()["action"], format!("social.{action}"));
+    }
+    for (counter, label, action) in
+        [("Mail", "Send a letter", "social.mail"), ("Market", "Search the market", "social.market")]
+    {
+        ada.send(offer(&view, counter).unwrap());
+        assert_eq!(own(&ada.next(|it| own(it, label).is_some()), label).unwrap()["action"], action);
+    }
+    ada.send(own(&view, "Go to your house").unwrap());
+    ada.next(|it| own(it, "Leave this place").is_some());
+}
+
+#[test]
 fn an_agent_reads_english_whatever_the_games_default_language() {
     let home = village(100);
     let game = home.0.path().join("game");

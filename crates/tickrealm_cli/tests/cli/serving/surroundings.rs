@@ -3,6 +3,7 @@
 use std::{net::TcpStream, process::Command};
 
 use super::*;
+use crate::support::{new_postgres, psql};
 
 /// Starts `serve` from a shell that has run `setup`, with its log going to `log`.
 fn serve_after(home: &Home, setup: &str, log: Stdio, arguments: &[&str]) -> (Running, String) {
@@ -81,16 +82,6 @@ fn callers_past_the_limit_on_open_files_leave_some_for_the_save() {
     drop(callers);
 }
 
-/// The URL of a new database.
-fn new_postgres(name: &str) -> String {
-    let server = std::env::var("TICKREALM_TEST_POSTGRES").expect("scripts/with-postgres sets it");
-    let made = Command::new("psql")
-        .args([&format!("{server}/postgres"), "-Xqc", &format!("CREATE DATABASE {name}")])
-        .status();
-    assert!(made.unwrap().success());
-    format!("{server}/{name}")
-}
-
 #[test]
 #[ignore = "needs PostgreSQL"]
 fn the_debug_log_holds_no_hash() {
@@ -101,10 +92,7 @@ fn the_debug_log_holds_no_hash() {
     assert!(server.terminate());
 
     let query = "SELECT password_hash FROM accounts UNION ALL SELECT hash FROM tokens";
-    let hashes = String::from_utf8(
-        Command::new("psql").args([&url, "-XAtc", query]).output().unwrap().stdout,
-    )
-    .unwrap();
+    let hashes = psql(&url, query);
     let log = read(&home, "serve.log");
     assert_says(&log, "executing statement");
     assert_eq!(hashes.lines().map(|it| log.contains(it)).collect::<Vec<_>>(), [false, false]);

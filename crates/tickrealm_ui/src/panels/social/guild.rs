@@ -143,7 +143,8 @@ fn show_powers(ui: &mut Ui, hud: &mut Hud, member: &RosterEntry, own: Id<GuildRa
             hud.act(GuildAction::SetRank(member.name.clone(), id));
         }
     }
-    if GuildRank::allows(own, GuildPermission::Kick, content) && careful_button(ui, phrase!("Kick"))
+    if GuildRank::allows(own, GuildPermission::Kick, content)
+        && careful_button(ui, phrase!("Put out"))
     {
         hud.act(GuildAction::Kick(member.name.clone()));
     }

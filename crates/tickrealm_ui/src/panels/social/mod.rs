@@ -130,8 +130,9 @@ fn withdrawal_grid<'a, A: Serialize + Clone + Send + Sync + 'static>(
                 None => Quantity::choices(hud, verbs, stack, |count| take(stack.item, count)),
                 Some(data) => {
                     let key = UniqueItem { item: stack.item, data: data.clone() }.key();
+                    let verb = verbs[0].clone().with("count", 1);
                     vec![Choice::action(
-                        verbs[0].clone().with("count", 1),
+                        verb,
                         Item::name_of(stack.item, hud.content),
                         take_unique(key),
                     )]

@@ -114,7 +114,7 @@ fn show_page(ui: &mut Ui, hud: &mut Hud, party: &PartyView) {
                 ui.horizontal_wrapped(|ui| {
                     for (label, action) in [
                         (phrase!("Make leader"), PartyAction::Promote as fn(_) -> _),
-                        (phrase!("Kick"), PartyAction::Kick),
+                        (phrase!("Put out"), PartyAction::Kick),
                     ] {
                         if button(ui, label) {
                             hud.act(action(member.name.clone()));
