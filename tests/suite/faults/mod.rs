@@ -11,7 +11,10 @@ mod together;
 use std::{collections::BTreeMap, env, panic, time::Duration};
 
 use tempfile::TempDir;
-use tickrealm::core::{Dice, wire::RealmLink};
+use tickrealm::{
+    core::{Dice, wire::RealmLink},
+    social::Dueling,
+};
 
 use self::{
     checks::{Pulse, Secret},
@@ -183,7 +186,11 @@ impl<'a> Realm<'a> {
                 ("crashes before an answer was taken", !link.replies.answers.is_empty()),
                 ("crashes before a delivery was committed", !link.requests.delivered.is_empty()),
             ];
-            if is_fenced || self.dice.chance(1, 250) {
+            let mut players = self.worlds[number].game.server().try_query::<&Dueling>();
+            let has_duel = players
+                .as_mut()
+                .is_some_and(|it| it.iter(self.worlds[number].game.server()).len() > 0);
+            if is_fenced || self.dice.chance(1, if has_duel { 40 } else { 250 }) {
                 under_way.into_iter().filter(|it| it.1).for_each(|it| self.tally.add(it.0));
                 // The old one is dropped with whatever it had not committed.
                 self.worlds[number] = self.launch(name);

@@ -15,16 +15,16 @@ pub(crate) struct Recount {
     pub(crate) rows: Vec<Row>,
 }
 
-/// By keeper and entity, and then by key.
+/// By keeper, entity and realm, and then by key.
 type Rows = BTreeMap<(String, String), String>;
 
 /// No data in these tests has a line break.
-fn follow(changes: &str, rows: &mut Rows) {
-    let (mut lines, mut about) = (changes.lines(), "");
+fn follow(changes: &str, realm: &str, rows: &mut Rows) {
+    let (mut lines, mut about) = (changes.lines(), String::new());
     while let Some(line) = lines.next() {
-        let place = |key: &str| (about.to_owned(), key.to_owned());
+        let place = |key: &str| (about.clone(), key.to_owned());
         match line.split_once(' ').unwrap_or((line, "")) {
-            ("entity", ids) => about = ids,
+            ("entity", ids) => about = format!("{ids} {realm}"),
             ("despawn", _) => rows.retain(|it, _| it.0 != about),
             ("remove", key) => _ = rows.remove(&place(key)),
             (_, header) => {
@@ -60,13 +60,18 @@ impl Recount {
     pub(crate) fn of(sql: &rusqlite::Connection) -> Self {
         let tick: i64 =
             sql.query_row("SELECT max(tick) FROM worlds", [], |row| row.get(0)).unwrap();
-        let mut state =
-            sql.prepare("SELECT keeper || ' ' || entity, key, data FROM state").unwrap();
+        let mut state = sql
+            .prepare("SELECT keeper || ' ' || entity || ' ' || realm, key, data FROM state")
+            .unwrap();
         let rows = state.query_map([], |row| Ok(((row.get(0)?, row.get(1)?), row.get(2)?)));
         let mut rows: Rows = rows.unwrap().map(Result::unwrap).collect();
-        let mut journal = sql.prepare("SELECT changes FROM journal ORDER BY number").unwrap();
-        for changes in journal.query_map([], |row| row.get::<_, String>(0)).unwrap() {
-            follow(&changes.unwrap(), &mut rows);
+        let mut journal =
+            sql.prepare("SELECT changes, realm FROM journal ORDER BY number").unwrap();
+        for entry in
+            journal.query_map([], |row| Ok([row.get::<_, String>(0)?, row.get(1)?])).unwrap()
+        {
+            let [changes, realm] = entry.unwrap();
+            follow(&changes, &realm, &mut rows);
         }
         let row = |((about, key), data): ((String, _), _)| Row {
             keeper: about[..36].to_owned(),

@@ -74,14 +74,14 @@ fn whoever_logs_out_or_crashes_inside_comes_back_at_the_door_with_all_that_they_
 }
 
 #[test]
-fn a_headstone_is_brought_out_to_the_door() {
+fn a_headstone_is_brought_out_to_its_owner() {
     let (mut town, ada, _) = start();
     town.cast(ada, 0);
     town.game(ada).die(ada.1);
     town.ticks(12);
     assert!(open(&town).is_empty() && !town.has::<InInstance>(ada));
     let stone = *town.game(ada).in_view::<HeadstoneItems>(ada.1)[0].get().unwrap();
-    assert!(town.game(ada).tile_of(stone).distance(DOORSTEP) <= 1);
+    assert!(town.game(ada).tile_of(stone).distance(tile(0, 0)) <= 1);
     town.does(ada, Interact::new("combat.recover", stone));
     assert_eq!(town.owned(ada, "gem"), 8);
 }
@@ -100,7 +100,7 @@ fn a_world_refuses_more_than_its_limit_and_puts_out_intruders() {
 
 #[test]
 fn a_script_opens_an_instance_under_a_name_of_its_own() {
-    let script = r#"fn on_run(me) { me.EnterInstance("cave", "'raid'"); }"#;
+    let script = r#"fn on_run(me) { me.EnterInstance("cave", "raid"); }"#;
     let content = with_deeds("", &[r#"RunScript("it.rhai")"#]).with_file("town.ron", TOWN);
     let (mut game, ada) = TestGame::start_from(content.with_file("it.rhai", script));
     game.cast(ada, "0");

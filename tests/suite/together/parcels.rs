@@ -65,7 +65,7 @@ fn a_full_pack_loses_nothing() {
 
 #[test]
 fn a_script_sends_a_parcel_in_a_world_that_is_not_saved() {
-    let script = r#"fn on_run(me) { me.SendParcel(#{to: "'Bob'", item: "gem", count: 3}); }"#;
+    let script = r#"fn on_run(me) { me.SendParcel(#{to: "Bob", item: "gem", count: 3}); }"#;
     let (mut game, ada) = TestGame::start_from(
         with_deeds("", &[r#"RunScript("it.rhai")"#]).with_file("it.rhai", script),
     );

@@ -84,8 +84,10 @@ on_both! {
 
     fn a_job_of_the_realm_runs_once_even_if_a_world_crashes(database) {
         let job = r#"triggers: {"rent": (who: Realm, at: Daily(0, 0), then: [ChangeRealm(key: "days", add: 1)])}"#;
-        let mut town = Town::new(database, job, &[r#"Tell("{realm.days}")"#]);
-        town.settle();
+        let mut town = Town::new(database, job, &[r#"Tell("day {realm.days}")"#]);
+        let ada = town.join("Ada", EAST);
+        let days = |town: &mut Town| town.answer(ada, town.deed(0))[4..].parse::<u32>().unwrap_or(0);
+        let before = days(&mut town);
         for step in 0..6 {
             town.pass_time(86_400);
             town.ticks(step);
@@ -94,9 +96,8 @@ on_both! {
             let behind = now.cast_signed() - town.worlds[MAIN].server().resource::<WallClock>().seconds().cast_signed();
             town.worlds[MAIN].pass_time(behind);
             town.ticks(16);
+            assert_eq!(days(&mut town), before + step + 1);
         }
-        let ada = town.join("Ada", EAST);
-        assert_eq!(town.answer(ada, town.deed(0)), "7", "the first day, and six more");
     }
 }
 

@@ -29,9 +29,9 @@ pub(super) struct Who(pub(super) usize, pub(super) TestClient);
 pub(super) struct Town {
     pub(super) worlds: Vec<TestGame>,
     pub(super) store: Store,
-    pub(super) rules: Game,
-    pub(super) lease_request: LeaseRequest,
-    pub(super) folder: TempDir,
+    rules: Game,
+    lease_request: LeaseRequest,
+    _folder: TempDir,
 }
 
 impl Town {
@@ -60,8 +60,9 @@ impl Town {
         lease_request.options.lease = Duration::from_hours(1);
         lease_request.options.interval = Duration::from_millis(100);
         let rules = Game::new(move |app| _ = app.add_plugins((rules(content.clone()), plugin)));
-        let mut town = Self { worlds: Vec::new(), store, rules, lease_request, folder };
+        let mut town = Self { worlds: Vec::new(), store, rules, lease_request, _folder: folder };
         town.worlds = WORLDS.map(|it| town.launch(it)).into();
+        town.ticks(1);
         town
     }
 

@@ -18,6 +18,7 @@ mod preferences;
 mod pseudo_language;
 mod sound;
 mod theme;
+mod together;
 mod touch;
 mod world;
 

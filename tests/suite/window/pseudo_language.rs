@@ -13,7 +13,7 @@ use super::*;
 
 const CLOCKS: &str = "(settings: (clocks: (step_hz: 10, tick_ms: 100, send_hz: 10)))";
 
-fn pseudo(text: &str) -> String {
+pub(super) fn pseudo(text: &str) -> String {
     let kept: Vec<_> = placeholders(text).map(|it| it.0).collect();
     let convert = |(at, letter): (usize, char)| match letter {
         'a'..='z' | 'A'..='Z' if !kept.iter().any(|it| it.contains(&at)) => {
@@ -55,13 +55,13 @@ pub(super) fn untranslated(texts: impl IntoIterator<Item = String>) -> BTreeSet<
     texts.into_iter().filter(has_latin).collect()
 }
 
-struct Tour {
-    screen: Screen,
+pub(super) struct Tour {
+    pub(super) screen: Screen,
     seen: BTreeSet<String>,
 }
 
 impl Tour {
-    fn start() -> Self {
+    pub(super) fn start() -> Self {
         let content = starter_in_pseudo_language();
         let rules = move |app: &mut App| _ = app.add_plugins(rules(content.clone()));
         let screen = Screen::open_app(rules.clone(), |app| {
@@ -73,19 +73,19 @@ impl Tour {
         Self { screen, seen: BTreeSet::new() }
     }
 
-    fn look(&mut self) {
+    pub(super) fn look(&mut self) {
         self.screen.frames(2);
         self.seen.extend(self.screen.texts_even_if_clipped());
         self.seen.extend(self.screen.world().resource::<NoticeLog>().iter().map(str::to_owned));
     }
 
-    fn act(&mut self, action: impl Serialize + Send + 'static) {
+    pub(super) fn act(&mut self, action: impl Serialize + Send + 'static) {
         self.screen.app.world_mut().act(action);
         self.screen.ticks(2);
         self.look();
     }
 
-    fn click_on(&mut self, source: &str) {
+    pub(super) fn click_on(&mut self, source: &str) {
         self.screen.click_on(&pseudo(source));
         self.look();
     }
@@ -98,7 +98,7 @@ impl Tour {
     }
 
     #[track_caller]
-    fn finish(self, at_least: usize) {
+    pub(super) fn finish(self, at_least: usize) {
         assert_eq!(untranslated(self.seen.clone()), BTreeSet::new());
         assert!(self.seen.len() >= at_least, "only {} texts were seen", self.seen.len());
     }

@@ -101,7 +101,10 @@ fn dialogue_that_is_never_reached_or_never_ends_is_found() {
     assert!(shown.contains("x.ron:3:13") && shown.contains("add a response"), "{shown}");
     home.run(&["check", "game", "--skip", "dialogues"]);
     let refusal = home.fail(&["check", "game", "--skip", "dialog"]);
-    assert!(refusal.contains("these can: abilities, behaviors, dialogues"), "{refusal}");
+    assert!(
+        refusal.contains("these can: abilities, behaviors, dialogues, duel_rules"),
+        "{refusal}"
+    );
 }
 
 #[test]

@@ -11,6 +11,7 @@ const PRICES: std::ops::RangeInclusive<u32> = 1..=4;
 
 pub(super) fn keep_needed_components(kit: LightClientKit) -> LightClientKit {
     kit.keeping::<InInstance>()
+        .keeping::<DungeonView>()
         .keeping::<PartyView>()
         .keeping::<HouseView>()
         .keeping::<HouseStorage>()
@@ -32,14 +33,20 @@ impl Brain {
 
     /// Gets out of what an earlier activity has left the bot in. It may be refused, so it is not tried every time.
     pub(super) fn wind_up(&mut self, decision: &mut Decision, activity: Activity) -> Sent {
+        let belongs_inside = match activity {
+            Activity::House => decision.own::<HouseView>().is_some_and(|it| it.is_home),
+            Activity::Dungeon => decision.own::<DungeonView>().is_some(),
+            Activity::Duel => decision.own::<Dueling>().is_some(),
+            _ => false,
+        };
         let is_inside = decision.own::<InInstance>().is_some();
         let is_in_party = decision.own::<PartyView>().is_some_and(|it| !it.members.is_empty());
         match activity {
-            Activity::House | Activity::Duel | Activity::Dungeon => None,
+            _ if belongs_inside => None,
             _ if !(is_inside || is_in_party) || self.dice.chance(1, 2) => None,
             _ if decision.own::<Dueling>().is_some() => decision.send("duel", DuelAction::Forfeit),
             _ if is_inside => decision.send("instance", LeaveInstance),
-            Activity::Party | Activity::Fight => None,
+            Activity::Party | Activity::Dungeon | Activity::Fight => None,
             _ => decision.send("party", PartyAction::Leave),
         }
     }
@@ -100,9 +107,6 @@ impl Brain {
                 }
                 _ => DuelAction::Accept(terms.revision),
             },
-            _ if decision.own::<InInstance>().is_some() => {
-                return decision.send("instance", LeaveInstance);
-            }
             _ if self.dice.chance(1, 3) => return decision.send("walk", Walk(home)),
             _ => DuelAction::Challenge(self.partner(decision)),
         };
