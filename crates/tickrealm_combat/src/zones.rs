@@ -55,5 +55,20 @@ impl CombatZone {
 pub struct Allies(pub u64);
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_fields::<CombatZone>().replicate::<CombatZone>("combat.zone", Audience::Everyone);
+    app.declare_fields::<CombatZone>()
+        .replicate::<CombatZone>("combat.zone", Audience::Everyone)
+        .declare_guard("combat.no_reclaiming", forbid_reclaiming);
+}
+
+/// Held items take no room and survive death, so they would be a second pack at no risk.
+fn forbid_reclaiming(world: &World, deed: GuardContext) -> Verdict {
+    let is_at_risk = |it: EntityRef| {
+        it.contains::<InCombat>() || CombatZone::around(it, world.resource()).player_combat
+    };
+    match deed.name == "items.reclaim" && is_at_risk(world.entity(deed.actor)) {
+        true => {
+            Err(Refusal::new("You cannot reclaim items in a fight, or where players may fight."))
+        }
+        false => Ok(()),
+    }
 }

@@ -1,12 +1,14 @@
 //! The game as JSON, for tools and script languages, which know no plugin's types.
 
+use std::sync::Arc;
+
 use bevy::prelude::*;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use tickrealm_core::{
     DeclaredActions,
     prelude::*,
-    wire::{ActionQueue, EncodedAction, OutgoingActions, Replication, SerdeContext},
+    wire::{ActionQueue, ContentNames, EncodedAction, OutgoingActions, Replication, SerdeContext},
 };
 
 use crate::prelude::*;
@@ -49,8 +51,21 @@ impl<'w> GameJson<'w> {
     }
 
     fn scope<T>(self, work: impl FnOnce() -> T) -> T {
-        SerdeContext { content: Some(self.0.resource::<Content>().names()), ..default() }
-            .scope(work)
+        let names = NamesOrNumbers(self.0.resource::<Content>().names());
+        SerdeContext { content: Some(Arc::new(names)), ..default() }.scope(work)
+    }
+}
+
+/// What a save holds and content no longer defines is written as `#7`, so that it can still be shown and moved.
+struct NamesOrNumbers(Arc<dyn ContentNames>);
+
+impl ContentNames for NamesOrNumbers {
+    fn index(&self, kind: &'static str, name: &str) -> Option<u32> {
+        self.0.index(kind, name).or_else(|| name.strip_prefix('#')?.parse().ok())
+    }
+
+    fn name(&self, kind: &'static str, index: u32) -> Option<String> {
+        Some(self.0.name(kind, index).unwrap_or_else(|| format!("#{index}")))
     }
 }
 

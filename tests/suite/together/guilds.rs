@@ -114,3 +114,25 @@ fn members_act_only_on_lower_ranks_and_a_leader_hands_over_before_leaving() {
         "You have founded the guild The Owls."
     );
 }
+
+#[test]
+fn an_item_that_content_no_longer_defines_is_shown_to_agents_and_can_be_withdrawn() {
+    let (mut town, ada, _) = start(Backend::Sqlite, r#"items: {"relic": (name: "Relic")}"#);
+    town.game(ada).give(ada.1, "relic", 1);
+    town.uses(ada, OPEN_GUILD_BANK, "guild_chest");
+    town.does(ada, GuildAction::Deposit(town.held(ada, "relic"), 1));
+    town.restart_with("");
+    let ada = town.join("Ada", MAIN);
+    town.uses(ada, OPEN_GUILD_BANK, "guild_chest");
+
+    let game = town.game(ada);
+    let json = tickrealm::content::GameJson::new(game.client(ada.1));
+    let item = json.components(game.replica(ada.1))["social.guild_bank_screen"]["goods"]["slots"]
+        [0]["item"]
+        .clone();
+    let action = json.action("social.guild", serde_json::json!({"Withdraw": [item, 1]})).unwrap();
+    action.send(game.client_mut(ada.1));
+    town.settle();
+    assert_eq!(town.answer(ada, GuildAction::Disband), "You are no longer in the guild The Owls.");
+    assert_eq!(town.totals()["relic"], 1);
+}

@@ -74,14 +74,14 @@ fn whoever_logs_out_or_crashes_inside_comes_back_at_the_door_with_all_that_they_
 }
 
 #[test]
-fn a_headstone_is_brought_out_to_its_owner() {
-    let (mut town, ada, _) = start();
-    town.cast(ada, 0);
+fn a_headstone_is_brought_out_to_the_door_though_others_stay_inside() {
+    let (mut town, ada, bob) = start();
+    [ada, bob].into_iter().for_each(|it| town.cast(it, 1));
     town.game(ada).die(ada.1);
     town.ticks(12);
-    assert!(open(&town).is_empty() && !town.has::<InInstance>(ada));
+    assert!(town.has::<InInstance>(bob) && !town.has::<InInstance>(ada));
     let stone = *town.game(ada).in_view::<HeadstoneItems>(ada.1)[0].get().unwrap();
-    assert!(town.game(ada).tile_of(stone).distance(tile(0, 0)) <= 1);
+    assert_eq!(town.game(ada).tile_of(stone), DOORSTEP);
     town.does(ada, Interact::new("combat.recover", stone));
     assert_eq!(town.owned(ada, "gem"), 8);
 }

@@ -109,7 +109,7 @@ fn an_order_that_is_unfit_or_over_the_limit_is_refused_without_loss() {
     for (action, refusal) in [
         (MarketAction::Sell(gem, 1, 5), "You can have at most 1 orders."),
         (MarketAction::Sell(gem, 3, 5), "You need 3 × Gem."),
-        (MarketAction::Sell(cup, 1, 5), "You need 1 × Cup."),
+        (MarketAction::Sell(cup, 1, 5), "An item that is one of a kind"),
         (MarketAction::Sell(gem, 1, 901), "Too dear."),
         (MarketAction::Sell(keepsake, 1, 5), "That cannot be traded."),
         (MarketAction::Buy(coins, 1, 1), "That cannot be traded."),

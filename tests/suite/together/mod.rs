@@ -25,6 +25,7 @@ macro_rules! on_both {
 mod copies;
 mod duels;
 mod dungeons;
+mod format_2;
 mod guilds;
 mod houses;
 mod instances;

@@ -80,6 +80,13 @@ impl Town {
         self.settle();
     }
 
+    /// Crashes both worlds, and starts them with `groups` in place of what the test had added.
+    pub(super) fn restart_with(&mut self, groups: &str) {
+        let content = with_deeds(groups, &[]).with_file("town.ron", TOWN);
+        self.rules = Game::new(move |app| _ = app.add_plugins(rules(content.clone())));
+        [MAIN, EAST].into_iter().for_each(|it| self.crash(it));
+    }
+
     pub(super) fn ticks(&mut self, count: u32) {
         for _ in 0..count {
             Harness::tick_together(

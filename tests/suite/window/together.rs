@@ -17,7 +17,8 @@ impl Pair {
             tour.screen.app.insert_resource(FormFactor::Handheld);
         }
         // Name plates go with their bearers, to the edge and beyond.
-        tour.screen.app.world_mut().resource_mut::<InterfacePreferences>().name_plates = NamePlates::Players;
+        tour.screen.app.world_mut().resource_mut::<InterfacePreferences>().name_plates =
+            NamePlates::Players;
         tour.screen.resize(size);
         let (bob, beside) = (tour.screen.bob, tour.screen.at().offset(1, 0));
         tour.screen.game.teleport(bob, beside);
@@ -92,9 +93,11 @@ fn do_everything(size: Vec2) {
     assert!(pair.seen::<LeaderboardScreen>().own_place.is_some());
 
     pair.both_use(OPEN_GUILD_BANK, "thimble_guild_coffer");
-    pair.bob(GuildAction::Deposit(pair.bobs_coins(), 5));
-    pair.click(&["History", "History"]);
-    assert_eq!(pair.seen::<GuildBankScreen>().history.len(), 1);
+    pair.bob(GuildAction::Deposit(pair.bobs_coins(), 77));
+    pair.bob(GuildAction::SetRank("Ada".into(), pair.tour.screen.game.id("thimble_fellow")));
+    pair.settle();
+    pair.click(&["77", "History"]);
+    assert_eq!(pair.seen::<GuildBankScreen>().history[0].change, -1);
 
     pair.both_use(OPEN_MAIL, "thimble_post_box");
     pair.bob(MailAction::Send {
@@ -104,13 +107,13 @@ fn do_everything(size: Vec2) {
     });
     pair.settle();
     pair.click(&["with items, 30 days left", "Take the items", "Reply"]);
-    assert_eq!(pair.tour.screen.carried("coins"), 507);
+    assert_eq!(pair.tour.screen.carried("coins"), 508);
 
     pair.both_use(OPEN_MARKET, "thimble_exchange");
     pair.bob(MarketAction::Buy(logs, 2, 40));
     pair.ada(MarketAction::Look(logs));
     pair.click(&["Sell for 40", "Collect", "Buy and sell", "Back"]);
-    assert_eq!(pair.tour.screen.carried("coins"), 547);
+    assert_eq!(pair.tour.screen.carried("coins"), 548);
 
     pair.ada(CloseScreen);
     pair.bob(DuelAction::Challenge("Ada".into()));
@@ -121,7 +124,7 @@ fn do_everything(size: Vec2) {
     pair.click(&["Accept"]);
     assert_eq!(pair.seen::<Dueling>().rules.len(), 1);
     pair.bob(DuelAction::Forfeit);
-    assert_eq!(pair.tour.screen.carried("coins"), 556);
+    assert_eq!(pair.tour.screen.carried("coins"), 557);
 
     pair.both_use("social.enter_dungeon", "tithe_door");
     assert!(pair.seen::<DungeonView>().ends_on.is_some());

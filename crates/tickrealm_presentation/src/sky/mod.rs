@@ -10,6 +10,7 @@ use bevy::{
     shader::ShaderRef,
 };
 use tickrealm_art::{LightingPreset, prelude::*};
+use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
@@ -104,9 +105,9 @@ fn light(
     player: Query<&Position, With<LocalPlayer>>,
     (mut ambient, mut clear): (ResMut<GlobalAmbientLight>, ResMut<ClearColor>),
     (mut skies, mut darkness): (ResMut<Assets<Sky>>, ResMut<Darkness>),
-    (lighting, hour): (Res<Lighting>, Res<TimeOfDay>),
+    (lighting, hour, content): (Res<Lighting>, Res<TimeOfDay>, Res<Content>),
 ) {
-    let is_outdoors = player.iter().any(|at| at.floor >= 0);
+    let is_outdoors = player.iter().any(|at| Plot::original(at.tile(), &content).floor >= 0);
     let (height, east) = (hour.sun_path().fract() * PI).sin_cos();
     let toward = vec3(east, 0.8 * height, 0.6 * height).normalize();
     let ease =

@@ -103,6 +103,8 @@ fn begin_visit(world: &mut World, id: InstanceId, player: Entity) {
 
 fn end_visit(world: &mut World, player: Entity) {
     let Some(InInstance { id, template }) = world.entity_mut(player).take() else { return };
+    // They may never be let in again.
+    PlotExit::bring_out_belongings(world, player);
     let visitor = EntityId::of(world, player);
     world
         .resource_mut::<Instances>()
@@ -177,6 +179,8 @@ fn track(
         .collect();
     strays.sort_unstable();
     for (_, player, open_to_operator) in strays {
+        // One who has died finds their headstone where they went in, and not where they woke.
+        PlotExit::bring_out_belongings(world, player);
         PlotExit::note(&mut world.entity_mut(player));
         if let Some(id) = open_to_operator {
             end_visit(world, player);

@@ -198,6 +198,9 @@ fn take_plain(items: &mut Transaction, player: Entity, stack: Stack) -> Verdict<
     let (bag, notes) = (Inventory::of(player), Stack { noted: true, ..stack });
     let noted = items.view(bag)?.count_plain(notes).min(stack.count);
     if items.view(bag)?.count_plain(stack) < stack.count - noted {
+        if items.view(bag)?.unique_items().any(|it| it.1.item == stack.item) {
+            return Err(Refusal::new("An item that is one of a kind cannot be sold here."));
+        }
         let name = phrase!(Item::name_of(stack.item, items.content()));
         return Err(phrase!("You need {count} × {item}.", count = stack.count, item = name).into());
     }

@@ -43,6 +43,12 @@ impl PlotExit {
 
     /// Brings `player` and all their belongings out of plots.
     pub fn bring_out_all(world: &mut World, player: Entity) {
+        Self::bring_out_belongings(world, player);
+        Self::bring_out(world, player, player);
+    }
+
+    /// Brings out only their belongings, such as a headstone.
+    pub fn bring_out_belongings(world: &mut World, player: Entity) {
         if world.get::<Self>(player).is_none() {
             return;
         }
@@ -51,8 +57,6 @@ impl PlotExit {
         let mut theirs: Vec<_> =
             belongings.iter(world).filter(|it| *it.2 == owner).map(|it| (*it.0, it.1)).collect();
         theirs.sort_unstable();
-        for entity in theirs.into_iter().map(|it| it.1).chain([player]) {
-            Self::bring_out(world, entity, player);
-        }
+        theirs.into_iter().for_each(|it| Self::bring_out(world, it.1, player));
     }
 }

@@ -70,6 +70,8 @@ fn show_terms(ui: &mut Ui, hud: &mut Hud, terms: &DuelScreen) {
     ui.set_width(ui.screen_width(460.0));
     ui.label(heading(ui, phrase!("Duel with {player}", player = opponent.clone())));
     ui.horizontal_wrapped(|ui| {
+        // Otherwise a box is as near to the rule before it as to its own.
+        ui.spacing_mut().item_spacing.x = 16.0;
         for (id, rule) in hud.content.iter::<DuelRule>() {
             let mut is_on = terms.rules.contains(&id);
             if ui.checkbox(&mut is_on, ui.tr(&rule.name)).changed() {

@@ -146,7 +146,7 @@ fn show_furniture(ui: &mut Ui, hud: &mut Hud, house: &House, chosen: &mut Option
             phrase!("Furniture to place")
         },
     ));
-    widgets::grid(ui, 4, carried, |ui, (slot, stack)| {
+    widgets::grid(ui, 3, carried, |ui, (slot, stack)| {
         let response = widgets::slot(ui, hud, Some(stack), Sense::click());
         widgets::item_actions(&response, hud, stack, None, |_| {
             vec![Choice::new(
