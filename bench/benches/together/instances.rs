@@ -16,10 +16,9 @@ const AT_ONCE: usize = 20;
 const CONTENT: &str = r#"(
     extends: "starter",
     players: {"player": (levels: {"hitpoints": 99, "defence": 99})},
-    // Past the first door, among the mobs.
-    instances: {"tithe_cellars": (entrance: (204, 10, -1))},
     abilities: {
-        "descend": (name: "Descend", on_bar: [], then: [EnterDungeon("tithe_cellars")]),
+        // Whoever stays is put past the first door, among the mobs.
+        "descend": (name: "Descend", on_bar: [], then: [EnterDungeon("tithe_cellars"), After(9, [Teleport(204, 10, -1)], "on")]),
         "close": (name: "Close", on_bar: [], then: [DropItem(item: "coins"), CloseInstance]),
     },
 )"#;
