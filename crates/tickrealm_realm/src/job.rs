@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::prelude::*;
 
 /// This world is the one that does a job. It is triggered in the tick, and only in one world of the realm.
-#[derive(Event, Clone, Debug, Serialize, Deserialize)]
+#[derive(Event, Clone, Debug, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub struct RealmJob {
     /// Which job.

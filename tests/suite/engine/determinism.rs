@@ -59,7 +59,7 @@ fn the_order_of_plugins_changes_nothing() {
             SkillsPlugin,
         ))
         .add_plugins((ItemsPlugin, TilesPlugin, NetPlugin, ContentPlugin::new(bustle())))
-        .add_plugins(CorePlugin::default().with_seed(7));
+        .add_plugins((RealmPlugin, InstancesPlugin, CorePlugin::default().with_seed(7)));
     });
     assert_eq!(hash_of(backwards, 1), hash_of(in_the_usual_order(7), 1));
 }

@@ -8,11 +8,11 @@ use super::*;
 use crate::support::sources;
 
 /// These hold functions, links, devices, secrets or whole tables, and so have nothing to inspect.
-const NOT_DATA: &str = "ActionQueue Animator AwaitedEvents CharacterStore Choices Clickable Collision ConnectedAccounts Connections \
+const NOT_DATA: &str = "ActionQueue Animator AwaitedEvents CharacterStore ChatGroups Choices Clickable Collision ConnectedAccounts Connections \
     Content ContentSource DeclaredActions DeclaredState DefaultTarget EntityIndex FromWorldBus GameEvent \
-    IncomingTap ItemMarks ItemVerbs Lifetimes LaunchError \
+    IncomingTap Instances ItemMarks ItemVerbs Lifetimes LaunchError \
     LoadReport Login LoginForm LoginPage MediaDownloader MediaLibrary Menu MessageTap Microphone Mixer \
-    ModelTriangles Outbox OutgoingActions PromptActions Reloaded Replication SaveRecording SavedGameInfo Saves \
+    ModelTriangles Outbox OutgoingActions PromptActions Realm RealmLink Reloaded Replication SaveRecording SavedGameInfo Saves \
     Server ServerLink StalePlayers StatRules SystemRegistry Verbs Voices WorldBus WorldMap";
 
 #[test]

@@ -187,7 +187,7 @@ fn a_system_is_guarded_because_it_says_so_and_not_for_its_name() {
     let guarded = "command.system command.systems core.apply_actions core.command core.order_turns \
         core.tick net.express net.fetch net.media net.number_declarations net.receive net.send \
         net.stream net.sync net.watch online.bulletins online.log_out_strays online.logins \
-        online.logouts test.heart";
+        online.logouts realm.receive test.heart";
     let mut names: Vec<_> =
         registry.iter().filter(|it| it.is_essential()).map(|it| it.name()).collect();
     names.sort_unstable();
