@@ -62,13 +62,10 @@ pub(crate) fn plugin(app: &mut App) {
 
 /// Held items take no room and survive death, so they would be a second pack at no risk.
 fn forbid_reclaiming(world: &World, deed: GuardContext) -> Verdict {
-    let is_at_risk = |it: EntityRef| {
-        it.contains::<InCombat>() || CombatZone::around(it, world.resource()).player_combat
-    };
-    match deed.name == "items.reclaim" && is_at_risk(world.entity(deed.actor)) {
-        true => {
-            Err(Refusal::new("You cannot reclaim items in a fight, or where players may fight."))
-        }
+    let is_at_risk =
+        || CombatZone::around(world.entity(deed.actor), world.resource()).player_combat;
+    match deed.name == "items.reclaim" && is_at_risk() {
+        true => Err(Refusal::new("You cannot reclaim items where players may fight.")),
         false => Ok(()),
     }
 }

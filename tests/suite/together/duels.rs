@@ -71,7 +71,7 @@ fn the_winner_takes_both_stakes_and_the_loser_drops_nothing_else() {
     let (mut town, ada, bob) = fight();
     let eat = UseItem::new(town.held(ada, "bread"), "combat.consume");
     assert_eq!(town.answer(ada, eat), "That is against the rule “No food”.");
-    assert!(town.answer(ada, Reclaim).starts_with("You cannot reclaim items in a fight"));
+    assert!(town.answer(ada, Reclaim).starts_with("You cannot reclaim items"));
     town.game(ada).set_health(ada.1, 2);
     town.does(bob, Interact::new(ATTACK, *town.seen(ada)));
     town.game(bob).train_to(bob.1, "hitpoints", 90);

@@ -83,8 +83,10 @@ fn show_order(ui: &mut Ui, hud: &mut Hud, market: &ItemMarket, form: &mut Market
         u64::from(count) * u64::from(price),
         u64::from(count) * u64::from(settings.tax(item, price, hud.content)),
     );
-    let (can_buy, can_sell) =
-        (settings.currency(hud.content).map_or(0, carried) >= total, carried(item) >= count.into());
+    let (can_buy, can_sell) = (
+        settings.currency(hud.content).map_or(0, carried) >= total,
+        carried(item) >= u64::from(count),
+    );
     ui.horizontal_wrapped(|ui| {
         let sell = if tax == 0 {
             phrase!("Sell for {total}")
