@@ -16,9 +16,10 @@ impl Pair {
         if size.min_element() < 500.0 {
             tour.screen.app.insert_resource(FormFactor::Handheld);
         }
-        // Name plates go with their bearers, to the edge and beyond.
-        tour.screen.app.world_mut().resource_mut::<InterfacePreferences>().name_plates =
-            NamePlates::Players;
+        // Their names and their words go with them, to the edge of the screen and beyond.
+        let server = tour.screen.game.server_mut();
+        let npcs: Vec<_> = server.query_filtered::<Entity, With<Npc>>().iter(server).collect();
+        npcs.into_iter().for_each(|it| server.entity_mut(it).retire());
         tour.screen.resize(size);
         let (bob, beside) = (tour.screen.bob, tour.screen.at().offset(1, 0));
         tour.screen.game.teleport(bob, beside);
