@@ -130,18 +130,18 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     };
     let (painter, whole) = (ui.painter(), ui.max_rect());
     // A narrow screen has no room at the top, so there it goes under the minimap.
-    let (top, size) = match ui.is_touch_layout() && whole.width() < MIN_WIDTH_FOR_REGION {
+    let (top, align, size) = match ui.is_touch_layout() && whole.width() < MIN_WIDTH_FOR_REGION {
         true => (
-            whole.right_top() + vec2(-MARGIN - MINIMAP_SIDE / 2.0, 2.0 * MARGIN + MINIMAP_SIDE),
+            whole.right_top() + vec2(-MARGIN - 12.0, 2.0 * MARGIN + MINIMAP_SIDE),
+            Align2::RIGHT_TOP,
             14.0,
         ),
-        false => (whole.center_top() + vec2(0.0, MARGIN + 3.0), 18.0),
+        false => (whole.center_top() + vec2(0.0, MARGIN + 3.0), Align2::CENTER_TOP, 18.0),
     };
     let behind = painter.add(Shape::Noop);
-    let mut rect =
-        outlined_text(painter, top, Align2::CENTER_TOP, ui.tr(&innermost.name), size, palette.text);
+    let mut rect = outlined_text(painter, top, align, ui.tr(&innermost.name), size, palette.text);
     if let Some((rule, color)) = rule {
-        rect |= outlined_text(painter, rect.center_bottom(), Align2::CENTER_TOP, rule, 13.0, color);
+        rect |= outlined_text(painter, top + vec2(0.0, rect.height()), align, rule, 13.0, color);
     }
     painter.set(behind, Shape::rect_filled(rect.expand2(vec2(12.0, 3.0)), 5, BACKDROP));
 }
