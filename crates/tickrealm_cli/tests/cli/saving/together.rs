@@ -91,6 +91,8 @@ fn servers_killed_while_bots_trade_across_two_worlds_leave_every_item_counted() 
             servers[at] = Some(open(&home, &url, WORLDS[at]));
         }
     }
+    let taxed = "SELECT count(*) FROM (SELECT data FROM state UNION ALL SELECT changes FROM journal) AS it WHERE data LIKE '%market tax%'";
+    wait_until(|| number(taxed) > 0);
     for (server, _bots) in servers.into_iter().flatten() {
         assert!(server.shut_down().success(), "{}", log_of(&home));
     }
