@@ -46,13 +46,17 @@ fn bots_do_all_eight_things() {
 fn open(home: &Home, url: &str, world: &str) -> (Server, Running) {
     let server =
         Server::start_with(home, &["--listen", "127.0.0.1:0", "--db", url, "--world", world]);
+    let bots = send_bots(home, &server, world);
+    (server, bots)
+}
+
+fn send_bots(home: &Home, server: &Server, world: &str) -> Running {
     let prefix = format!("{world}-");
     let mut bots = command(
         home,
         &["bots", &server.address, "--count", "6", "--prefix", &prefix, "--only", "market"],
     );
-    let bots = bots.args(["--seconds", "600"]).stdout(Stdio::null()).spawn().unwrap();
-    (server, Running(bots))
+    Running(bots.args(["--seconds", "600"]).stdout(Stdio::null()).spawn().unwrap())
 }
 
 #[test]
@@ -73,6 +77,13 @@ fn servers_killed_while_bots_trade_across_two_worlds_leave_every_item_counted() 
     for round in 0..rounds {
         let fatal = progress() + u64::from(dice.roll(100..=300));
         wait_until(|| {
+            // The first bot does not retry a login that a busy machine has held up.
+            for ((server, bots), world) in servers.iter_mut().flatten().zip(WORLDS) {
+                assert_eq!(server.process.0.try_wait().unwrap(), None, "{}", log_of(&home));
+                if bots.0.try_wait().unwrap().is_some() {
+                    *bots = send_bots(&home, server, world);
+                }
+            }
             progress() >= fatal
                 && number("SELECT count(*) FROM characters WHERE left_on IS NULL") == 12
         });
