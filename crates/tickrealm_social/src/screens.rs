@@ -4,6 +4,7 @@ use bevy::prelude::*;
 use serde::{Serialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 use tickrealm_realm::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 use crate::players::all_with;
 
@@ -34,6 +35,17 @@ pub(crate) trait RealmScreen:
     /// What it becomes with `loaded`. `None` if the player has asked for something else meanwhile.
     fn updated(&self, loaded: Self) -> Option<Self> {
         Some(loaded)
+    }
+
+    /// Opens it empty, and starts the task that fills it.
+    fn open_and_load(world: &mut World, player: Entity, anchor: Option<EntityId>) -> Verdict
+    where
+        Self: Default,
+    {
+        Realm::count_request(world, player)?;
+        world.entity_mut(player).open_screen(Self::default(), anchor);
+        refresh::<Self>(world, player);
+        Ok(())
     }
 }
 

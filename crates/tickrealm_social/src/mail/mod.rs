@@ -9,7 +9,6 @@ use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_online::{check_not_muted, prelude::*};
 use tickrealm_realm::prelude::*;
-use tickrealm_tiles::prelude::*;
 
 use self::mailbox::{Letter, MailNews, Mailbox};
 use crate::{
@@ -134,10 +133,7 @@ impl Counter for MailScreen {
     const LABEL: &str = translatable_verb("Mail");
 
     fn open(world: &mut World, player: Entity, anchor: Option<EntityId>) -> Verdict {
-        Realm::count_request(world, player)?;
-        world.entity_mut(player).open_screen(Self::default(), anchor);
-        refresh::<Self>(world, player);
-        Ok(())
+        Self::open_and_load(world, player, anchor)
     }
 }
 

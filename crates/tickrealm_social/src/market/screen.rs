@@ -6,7 +6,6 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_realm::prelude::*;
-use tickrealm_tiles::prelude::*;
 
 use super::{
     DayPrices, MarketSettings, OrderSide,
@@ -184,10 +183,7 @@ impl Counter for MarketScreen {
     }
 
     fn open(world: &mut World, player: Entity, anchor: Option<EntityId>) -> Verdict {
-        Realm::count_request(world, player)?;
-        world.entity_mut(player).open_screen(Self::default(), anchor);
-        refresh::<Self>(world, player);
-        Ok(())
+        Self::open_and_load(world, player, anchor)
     }
 }
 
