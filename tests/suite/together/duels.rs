@@ -151,3 +151,23 @@ fn a_rule_can_hold_both_in_place_and_an_opponents_poison_ends_with_the_duel() {
     town.does(ada, Walk(tile(0, 3)));
     assert!(town.at(ada) == tile(0, 3) && !town.game(bob).bears(bob.1, "poison"));
 }
+
+#[test]
+fn a_status_that_holds_a_player_outlasts_a_duel_that_held_them_too() {
+    let groups = r#"
+        duel_rules: {"still": (name: "Still", forbids: ["tiles.move"])},
+        statuses: {"rooted": (name: "Rooted", ticks: 40, forbids: ["tiles.move"])},
+    "#;
+    let mut town = Town::new(Backend::Sqlite, groups, &[r#"AddStatus("rooted")"#]);
+    let (ada, bob) = (town.join("Ada", MAIN), town.join("Bob", MAIN));
+    town.does(ada, DuelAction::Challenge("Bob".into()));
+    town.does(bob, DuelAction::Challenge("Ada".into()));
+    town.does(bob, DuelAction::SetRule(town.id("still"), true));
+    [ada, bob].into_iter().for_each(|it| town.does(it, accept(&town, it)));
+    town.does(ada, UseAbility::new(town.id("0"), AbilityTarget::None));
+    town.does(ada, DuelAction::Forfeit);
+
+    let held = |town: &Town| [ada, bob].map(|it| town.has::<tickrealm::tiles::Immobile>(it));
+    assert_eq!(held(&town), [true, false]);
+    town.until(40, |it| held(it) == [false, false]);
+}

@@ -45,11 +45,7 @@ pub(crate) fn refresh_immobile(world: &mut World, actor: Entity) {
     let entity = world.entity(actor);
     let is_held = rules_of(entity, world.resource()).any(|it| it.1.forbids.covers(MOVE, false))
         || (entity.contains::<Casting>() && !entity.contains::<Player>());
-    match (is_held, entity.contains::<Immobile>()) {
-        (true, false) => _ = world.entity_mut(actor).insert(Immobile),
-        (false, true) => _ = world.entity_mut(actor).remove::<Immobile>(),
-        _ => {}
-    }
+    Immobile::set(&mut world.entity_mut(actor), "mechanics.held", is_held);
 }
 
 /// Clients count down in ticks, also for statuses that go by real time.

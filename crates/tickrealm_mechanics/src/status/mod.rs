@@ -212,7 +212,6 @@ impl Statuses {
         for status in all.filter(is_meant).map(|it| it.status).collect::<Vec<_>>() {
             changes::remove(world, bearer, status, u32::MAX);
         }
-        refresh_immobile(world, bearer);
     }
 
     /// `status`, if it is among them.

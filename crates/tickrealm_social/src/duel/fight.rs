@@ -11,6 +11,8 @@ use tickrealm_tiles::{Immobile, prelude::*};
 use super::{DuelRule, DuelSettings, Stake, rules, stake};
 use crate::players::{about, all_with, announce, find, name_of, permit, tell, uuid_of};
 
+const HELD: &str = "social.duel";
+
 /// A player who is fighting a duel.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -58,8 +60,11 @@ pub(super) fn start(world: &mut World, sides: [Entity; 2], rules: Vec<Id<DuelRul
     let starts_on = now.after(settings.countdown_ticks);
     let (ends_on, mut zone) = (starts_on + u64::from(settings.fight_ticks), CombatZone::default());
     (zone.player_combat, zone.multi_combat, zone.safe_death) = (true, true, true);
+    let must_stand = rules::forbid_moving(&rules, world.resource());
     for (player, other) in [(sides[0], sides[1]), (sides[1], sides[0])] {
         let (opponent, mut player) = (EntityId::of(world, other), world.entity_mut(player));
+        // A guard stops only walks, and not the steps toward a target.
+        Immobile::set(&mut player, HELD, must_stand);
         let (came_from, health) = (
             player.get::<Position>().map_or(default(), |it| it.tile()),
             player.get::<Health>().map(|it| it.current),
@@ -123,13 +128,6 @@ fn losers(world: &World, sides: [(Entity, &Dueling); 2]) -> [bool; 2] {
 fn judge(world: &mut World) {
     let now = *world.resource::<CurrentTick>();
     for player in all_with::<Dueling>(world) {
-        // A guard stops only walks, and not the steps toward a target.
-        if world
-            .get::<Dueling>(player)
-            .is_some_and(|it| rules::forbid_moving(&it.rules, world.resource()))
-        {
-            world.entity_mut(player).insert_if_new(Immobile);
-        }
         let Some(sides) = both_sides(world, player) else { continue };
         let (lost, players) = (losers(world, sides), sides.map(|it| it.0));
         // An arrow that is still in the air may make it a draw.
@@ -161,6 +159,7 @@ fn finish(world: &mut World, players: [Entity; 2], lost: [bool; 2]) {
         let Some(duel) = world.entity_mut(player).remove::<CombatZone>().take::<Dueling>() else {
             continue;
         };
+        Immobile::set(&mut world.entity_mut(player), HELD, false);
         world.resource_mut::<Instances>().close(duel.arena);
         Instances::leave(world, player);
         if duel.has_fallen {

@@ -1,5 +1,7 @@
 //! How fast actors move, and whether they can.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{DeclareStats, prelude::*};
@@ -17,6 +19,26 @@ const MAX_STEPS: u64 = 8;
 #[reflect(Component)]
 #[component(storage = "SparseSet")]
 pub struct Immobile;
+
+/// The reasons for which an actor is [`Immobile`].
+#[derive(Component, Default)]
+#[component(storage = "SparseSet")]
+struct HeldBy(BTreeSet<&'static str>);
+
+impl Immobile {
+    /// Holds `actor` in place for `reason`, or ends that. It moves again once no reason is left, so plugins do not free
+    /// each other's actors. Reasons are not saved.
+    pub fn set(actor: &mut EntityWorldMut, reason: &'static str, is_held: bool) {
+        if is_held {
+            actor.insert_if_new(Self).entry::<HeldBy>().or_default().get_mut().0.insert(reason);
+        } else if actor
+            .get_mut::<HeldBy>()
+            .is_some_and(|mut it| it.0.remove(reason) && it.0.is_empty())
+        {
+            actor.remove::<(Self, HeldBy)>();
+        }
+    }
+}
 
 /// The speed of an actor whose stat `move_speed` is not 0, as a percentage of the usual one.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
