@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_combat::prelude::*;
-use tickrealm_content::prelude::*;
+use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_realm::{EnteredInstance, InstanceClosing, InstanceOpened, LeftInstance, prelude::*};
-use tickrealm_tiles::{InstanceTemplate, prelude::*};
+use tickrealm_tiles::{InstanceTemplate, prelude::*, spawn_mentions};
 
 use crate::{
     InParty,
@@ -149,7 +149,10 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_guarded(&["dungeon.enter"])
         .declare_event("dungeon_complete", &["instance", "ticks"])
         .declare_event("dungeon_fail", &["instance"])
-        .declare_review("dungeons", review_doors)
+        .declare_review("dungeons", |review| {
+            review_doors(review);
+            review_bosses(review);
+        })
         .declare_system(spec.priority(20), end_runs)
         .add_observer(begin_run)
         .add_observer(count_boss)
@@ -177,7 +180,7 @@ fn use_door(
     Plan::carry_out(world, actor, |plan| EnterDungeon(door).stage(plan)).map(|()| Progress::Done)
 }
 
-fn review_doors(review: &mut tickrealm_content::Review) {
+fn review_doors(review: &mut Review) {
     let content = review.content();
     for mention in ["dungeon_door", "EnterDungeon"]
         .into_iter()
@@ -193,6 +196,26 @@ fn review_doors(review: &mut tickrealm_content::Review) {
                 format!("the instance `{name}` is no dungeon"),
                 "give it `dungeon: ()`, or use `EnterInstance`",
             );
+        }
+    }
+}
+
+fn review_bosses(review: &mut Review) {
+    let (world, content, spawns) = (review.world(), review.content(), spawn_mentions(review));
+    let mut placed = world.try_query::<(&FromBlueprint, &Position)>();
+    for (id, dungeon) in content.iter::<Dungeon>() {
+        let Some(template) = content.get::<InstanceTemplate>(id) else { continue };
+        for (number, &boss) in dungeon.bosses.iter().enumerate() {
+            let name = content.id_text(boss);
+            let is_placed = (placed.iter_mut().flat_map(|it| it.iter(world)))
+                .any(|(from, at)| from.0 == boss && template.contains(at.tile()));
+            if !is_placed && !spawns.iter().any(|it| it.may_name(name)) {
+                review.report(
+                    review.place(id, &["dungeon", "bosses", &number.to_string()]),
+                    format!("the boss `{name}` is never in the dungeon, so nobody can beat it"),
+                    "put it on the dungeon's map, or have something summon it",
+                );
+            }
         }
     }
 }

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tickrealm_content::{Mention, Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_skills::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{prelude::*, spawn_mentions};
 
 use crate::{
     dialogue::{BlueprintDialogue, Dialogue},
@@ -228,11 +228,7 @@ fn spawnable_blueprints(review: &Review) -> BTreeSet<Id<Blueprint>> {
     let mut placed = world.try_query::<&FromBlueprint>();
     let mut blueprints: BTreeSet<_> =
         placed.iter_mut().flat_map(|it| it.iter(world)).map(|it| it.0).collect();
-    let mut spawns = review.mentions("spawn");
-    // Blueprints that a map's legend places are already in the world, and were counted above.
-    spawns.retain(|it| !matches!(it.path.first(), Some(&"tiles" | &"edges")));
-    spawns.extend(["Spawn", "what"].into_iter().flat_map(|word| review.mentions(word)));
-    let named: BTreeSet<_> = spawns.iter().map(|it| it.string).collect();
+    let named: BTreeSet<_> = spawn_mentions(review).iter().map(|it| it.string).collect();
     blueprints.extend(review.ids::<Blueprint>().filter(|&id| {
         content.group_of(id) == Some("players")
             || content.id_text(id) == "headstone"

@@ -52,7 +52,7 @@ pub use crate::{
     lifetime::{Expires, Lifetimes},
     map::{
         BUILD_MAP, Ground, InstanceTemplate, PlacementRemoved, Placing, PlotCleared, PlotExit,
-        Surface, Wall,
+        Surface, Wall, spawn_mentions,
     },
     passage::Warp,
     position::footprint_of,

@@ -41,3 +41,18 @@ fn leaving_the_party_or_running_out_of_time_puts_a_player_out() {
     town.assert_told(ada, "dungeon_fail cave");
     assert_eq!((town.owned(ada, "jam"), town.at(ada).floor), (0, 0));
 }
+
+#[test]
+fn check_finds_a_boss_that_is_never_in_its_dungeon() {
+    let finds = |town: String, groups: &str| {
+        let (game, _) = TestGame::start_from(field(groups).with_file("town.ron", town));
+        game.findings().iter().any(|it| it.contains("the boss `rat_king` is never in the dungeon"))
+    };
+    let elsewhere = || TOWN.replace(".K.r", "...r").replace("P X", "PKX");
+    assert!(!finds(TOWN.to_owned(), ""));
+    assert!(finds(elsewhere(), ""));
+    assert!(!finds(
+        elsewhere(),
+        r#"triggers: {"call": (on: Join, then: [Summon(what: "rat_king")])}"#
+    ));
+}

@@ -136,3 +136,16 @@ fn an_item_that_content_no_longer_defines_is_shown_to_agents_and_can_be_withdraw
     assert_eq!(town.answer(ada, GuildAction::Disband), "You are no longer in the guild The Owls.");
     assert_eq!(town.totals()["relic"], 1);
 }
+
+#[test]
+fn check_finds_a_guild_bank_in_a_game_without_ranks() {
+    let finds = |content| {
+        TestGame::start_from(content)
+            .0
+            .findings()
+            .iter()
+            .any(|it| it.contains("the game has no guilds"))
+    };
+    assert!(finds(field(r#"props: {"chest": (name: "Chest", guild_bank: ())}"#)));
+    assert!(!finds(field("").with_file("town.ron", TOWN)));
+}

@@ -107,3 +107,18 @@ fn a_script_opens_an_instance_under_a_name_of_its_own() {
     let owner = game.server().resource::<Instances>().iter().next().map(|it| it.1.owner().clone());
     assert_eq!(owner, Some(InstanceOwner::Named("raid".into())), "{}", game.last_notice(ada));
 }
+
+#[test]
+fn a_map_on_the_floors_of_copies_is_refused_only_in_a_game_with_instances() {
+    let attic = || {
+        field(
+            r#"
+            legends: {"attic": (tiles: {'.': (ground: "grass")})},
+            maps: {"attic": (origin: (0, 0, 16384), legend: "attic", rows: ["."])},
+        "#,
+        )
+    };
+    TestGame::start_from(attic());
+    let errors = content_errors(attic().with_file("town.ron", TOWN));
+    assert!(matches!(&errors[..], [only] if only.to_string().contains("floors from 16,384 up")));
+}

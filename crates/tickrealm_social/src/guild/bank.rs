@@ -2,13 +2,13 @@
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_content::{Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 use tickrealm_realm::prelude::*;
-use tickrealm_tiles::prelude::*;
 
 use super::{
-    GuildPermission, GuildSettings, GuildView,
+    GuildPermission, GuildRank, GuildSettings, GuildView,
     news::News,
     record::{Asker, no_guild},
 };
@@ -118,10 +118,7 @@ impl Counter for GuildBankScreen {
     }
 
     fn open(world: &mut World, player: Entity, anchor: Option<EntityId>) -> Verdict {
-        Realm::count_request(world, player)?;
-        world.entity_mut(player).open_screen(Self::default(), anchor);
-        refresh::<Self>(world, player);
-        Ok(())
+        Self::open_and_load(world, player, anchor)
     }
 }
 
@@ -132,6 +129,19 @@ pub(super) fn plugin(app: &mut App) {
         "social.refresh_guild_banks",
     );
     declare_counter::<GuildBankScreen>(app);
+    app.declare_review("guilds", review_banks);
+}
+
+fn review_banks(review: &mut Review) {
+    if GuildRank::all(review.content()).is_empty() {
+        for bank in review.mentions(GuildBankScreen::FIELD) {
+            review.report(
+                bank.place,
+                "nobody can use this bank, since the game has no guilds",
+                "define `guild_ranks`",
+            );
+        }
+    }
 }
 
 fn check_is_open(world: &World, player: Entity) -> Verdict {

@@ -26,6 +26,7 @@ pub use self::{
     plot::{InstanceTemplate, Plot, PlotCleared},
     plot_exit::PlotExit,
     populate::{PlacementRemoved, Placing},
+    review::spawn_mentions,
 };
 pub(crate) use self::{
     review::format_tile,

@@ -59,6 +59,14 @@ impl Section for InstanceTemplate {
         if check.id::<Self>().is_some_and(|id| first_floor(id).is_none()) {
             check.fail("from", "a game has at most 1,024 instances");
         }
+        let is_first = check.content().iter::<Self>().next().map(|it| it.0) == check.id();
+        if is_first && WorldMap::spans(check.content()).any(|it| it.0 >= FIRST_FLOOR) {
+            check.fail(
+                "from",
+                "copies of instances need the floors from 16,384 up, and a map lies there",
+            );
+            check.suggest("move that map to a lower floor");
+        }
     }
 }
 

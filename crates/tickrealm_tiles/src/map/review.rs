@@ -1,9 +1,9 @@
-//! Finds actors that are placed where they cannot stand.
+//! Finds what content spawns, and the actors that are placed where they cannot stand.
 
 use std::collections::BTreeMap;
 
 use bevy::prelude::*;
-use tickrealm_content::{Review, prelude::*};
+use tickrealm_content::{Mention, Review, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::{drawn::DrawnMap, terrain::Terrain};
@@ -46,6 +46,15 @@ pub(super) fn review_spawns(review: &mut Review) {
             review.report(scatter.place, message, "scatter it only on bands of walkable ground");
         }
     }
+}
+
+/// For a review: wherever content or a script spawns a blueprint, other than in a legend. What a map places is already
+/// in the review's world.
+pub fn spawn_mentions<'a>(review: &Review<'a>) -> Vec<Mention<'a>> {
+    let mut spawns = review.mentions("spawn");
+    spawns.retain(|it| !matches!(it.path.first(), Some(&"tiles" | &"edges")));
+    spawns.extend(["Spawn", "what"].into_iter().flat_map(|word| review.mentions(word)));
+    spawns
 }
 
 /// Scenery may stand anywhere, as a fishing spot does on water.
