@@ -17,7 +17,7 @@ use super::{
 use crate::{
     counter::{Counter, declare_counter},
     players::uuid_of,
-    screens::{RealmScreen, declare_realm_screen, refresh},
+    screens::{RealmScreen, declare_realm_screen},
 };
 
 const MAX_FOUND: u32 = 10;
