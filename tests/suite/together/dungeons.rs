@@ -53,6 +53,6 @@ fn check_finds_a_boss_that_is_never_in_its_dungeon() {
     assert!(finds(elsewhere(), ""));
     assert!(!finds(
         elsewhere(),
-        r#"triggers: {"call": (on: Join, then: [Summon(what: "rat_king")])}"#
+        r#"(triggers: {"call": (on: Join, then: [Summon(what: "rat_king")])})"#
     ));
 }

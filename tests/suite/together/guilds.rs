@@ -146,6 +146,6 @@ fn check_finds_a_guild_bank_in_a_game_without_ranks() {
             .iter()
             .any(|it| it.contains("the game has no guilds"))
     };
-    assert!(finds(field(r#"props: {"chest": (name: "Chest", guild_bank: ())}"#)));
+    assert!(finds(field(r#"(props: {"chest": (name: "Chest", guild_bank: ())})"#)));
     assert!(!finds(field("").with_file("town.ron", TOWN)));
 }

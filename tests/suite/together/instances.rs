@@ -112,10 +112,10 @@ fn a_script_opens_an_instance_under_a_name_of_its_own() {
 fn a_map_on_the_floors_of_copies_is_refused_only_in_a_game_with_instances() {
     let attic = || {
         field(
-            r#"
+            r#"(
             legends: {"attic": (tiles: {'.': (ground: "grass")})},
             maps: {"attic": (origin: (0, 0, 16384), legend: "attic", rows: ["."])},
-        "#,
+        )"#,
         )
     };
     TestGame::start_from(attic());
