@@ -74,6 +74,20 @@ fn whoever_logs_out_or_crashes_inside_comes_back_at_the_door_with_all_that_they_
 }
 
 #[test]
+fn what_was_dropped_inside_outlasts_a_reset_of_the_world() {
+    let (mut town, ada, _) = start();
+    town.cast(ada, 0);
+    drop_gem(&mut town, ada);
+    let world = town.worlds[MAIN].server_mut();
+    tickrealm::online::wire::log_out_everyone(world, &Farewell::stop("Closing."));
+    Saves::finish(world).unwrap();
+    town.store.reset_world("main").unwrap();
+    town.crash(MAIN);
+    let ada = town.join("Ada", MAIN);
+    assert_eq!(town.owned(ada, "gem"), 8);
+}
+
+#[test]
 fn a_headstone_is_brought_out_to_the_door_though_others_stay_inside() {
     let (mut town, ada, bob) = start();
     [ada, bob].into_iter().for_each(|it| town.cast(it, 1));

@@ -89,6 +89,7 @@ pub fn log_out_everyone(world: &mut World, farewell: &Farewell) {
         players(world).into_iter().filter(|&it| saved::is_persistent(world, it)).collect();
     remove_players(world, |player| kept.contains(&player.id()));
     world.remove_resource::<WorldClosing>();
+    world.flush();
 }
 
 fn players(world: &mut World) -> Vec<Entity> {

@@ -40,6 +40,10 @@ pub(super) fn plugin(app: &mut App) {
         "Closes the instances that were open when the world stopped.",
     );
     app.declare_parcel::<LeftBehind>()
+        // The world may never start again, as when it is reset or deleted.
+        .add_observer(|_: On<Remove, WorldClosing>, mut commands: Commands| {
+            commands.queue(close_all)
+        })
         .declare_system(
             SystemSpec::tick(
                 TickStage::Expiry,
@@ -52,11 +56,15 @@ pub(super) fn plugin(app: &mut App) {
         .declare_system(
             leftovers.only_on(Role::Server).in_stage(LaunchStage::Map).priority(5),
             |world: &mut World| {
-                close(world, world.resource::<Instances>().open.keys().copied().collect());
+                close_all(world);
                 // Their floors may stand for other templates by now.
                 world.resource_mut::<Instances>().spare.clear();
             },
         );
+}
+
+fn close_all(world: &mut World) {
+    close(world, world.resource::<Instances>().open.keys().copied().collect());
 }
 
 fn close_due(world: &mut World) {
