@@ -159,6 +159,7 @@ impl Hit {
         }
         let hit = QueuedHit {
             attacker,
+            owner: (answering != self.attacker).then(|| EntityId::of(world, answering)),
             damage: self.damage,
             due: now.after(self.delay),
             is_blast: self.sort == HitSort::Area,

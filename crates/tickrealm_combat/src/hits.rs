@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::systems::{HIT_MOBS, HIT_PLAYERS, LEAVE_COMBAT, REGENERATE};
-use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*, principal};
+use crate::{death, fighter::Fighter, mobs::is_beyond_leash, prelude::*};
 
 /// The name under which [guards](DeclareAction::declare_guard) are asked whether a fighter may hit back by itself.
 pub const RETALIATE: &str = "combat.retaliate";
@@ -32,6 +32,9 @@ pub struct CombatState {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 pub(crate) struct QueuedHit {
     pub(crate) attacker: EntityId,
+    /// Whose summon the attacker is. It may be gone before the hit lands.
+    #[serde(default)]
+    pub(crate) owner: Option<EntityId>,
     pub(crate) damage: u32,
     #[serde(with = "deadline")]
     pub(crate) due: u64,
@@ -41,6 +44,12 @@ pub(crate) struct QueuedHit {
     /// Whether it starts no fight, as poison does not.
     #[serde(default)]
     pub(crate) is_lingering: bool,
+}
+
+impl QueuedHit {
+    fn credited(&self) -> EntityId {
+        self.owner.unwrap_or(self.attacker)
+    }
 }
 
 /// An attacker, and the tick until which their attack counts.
@@ -129,7 +138,7 @@ impl CombatState {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<CombatState>("combat.state")
         .replicate_message::<HitLanded>("combat.hit")
-        .declare_event("hit", &["damage", "blocked"])
+        .declare_event("hit", &["damage", "blocked", "lingering"])
         .declare_event("hurt", &["damage", "blocked", "lingering"]);
     for (stage, side, name) in [
         (TickStage::MobHits, Side::Mobs, HIT_MOBS),
@@ -189,7 +198,7 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
         for hit in due {
             land(world, victim, hit);
         }
-        let fighter = world.entity(victim);
+        let Ok(fighter) = world.get_entity(victim) else { continue };
         if fighter.get::<Health>().is_some_and(Health::is_dead) && !fighter.contains::<Dying>() {
             death::start_dying(world, victim);
         }
@@ -198,14 +207,12 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
 
 /// While the hit was in flight, the victim may have reached a zone where the attack is not allowed.
 fn is_protected_by_zone(world: &World, victim: Entity, hit: QueuedHit) -> bool {
-    let (victim, attacker) =
-        (world.entity(victim), world.resource::<EntityIndex>().get(hit.attacker));
+    let Ok(victim) = world.get_entity(victim) else { return true };
+    let attacker = world.resource::<EntityIndex>().get(hit.credited());
     let zone = CombatZone::around(victim, world.resource());
     let is_pvp = !hit.is_blast
         && victim.contains::<Player>()
-        && attacker
-            .map(|it| principal(world, it))
-            .is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
+        && attacker.is_some_and(|it| it != victim.id() && world.get::<Player>(it).is_some());
     zone.safe || (is_pvp && !zone.player_combat)
 }
 
@@ -238,7 +245,7 @@ fn land(world: &mut World, victim: Entity, hit: QueuedHit) {
         && !hit.is_lingering
         && GuardContext::new(victim, RETALIATE).with_target(attacker).check(world).is_ok()
         && Interact::new(ATTACK, hit.attacker).start(world, victim).is_ok();
-    let credited = attacker.map_or(hit.attacker, |it| EntityId::of(world, principal(world, it)));
+    let credited = hit.credited();
     if let Some(mut state) = world.get_mut::<CombatState>(victim) {
         if retaliates {
             state.next_attack = state.next_attack.max(retaliation_tick);

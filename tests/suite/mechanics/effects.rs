@@ -164,3 +164,24 @@ fn a_procedure_is_part_of_its_callers_list_and_cannot_run_without_end() {
         game.refused(ada, game.ability(deed, AbilityTarget::None));
     }
 }
+
+#[test]
+fn an_owner_is_credited_with_the_hit_and_the_poison_of_a_summon_that_has_gone() {
+    let groups = r#"
+        statuses: {"venom": (name: "Venom", every: 3, each: [LoseHealth(5)])},
+        triggers: {
+            "kill": (on: Event("kill"), then: [Add("value.kills", 1)]),
+            "trap": (who: Only(["boulder"]), on: Event("spawn"), then: [
+                OnEach((within: 5, blueprints: ["rat"]), [Call("harm")]), Despawn,
+            ]),
+        },
+    "#;
+    for harm in ["Damage(5)", r#"AddStatus("venom")"#] {
+        let groups = format!(r#"{groups} procedures: {{"harm": (then: [{harm}])}}"#);
+        let (mut game, ada) = start(&groups, &[r#"Summon(what: "boulder", owned: true)"#]);
+        game.spawn("rat", tile(3, 0));
+        game.cast(ada, "0");
+        game.ticks(15);
+        assert_eq!((game.nearest(ada, "boulder"), game.value(ada, "kills")), (None, 1.0), "{harm}");
+    }
+}

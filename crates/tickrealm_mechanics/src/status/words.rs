@@ -31,12 +31,15 @@ impl Effect for AddStatus {
             return Ok(());
         }
         let amount = |formula: Option<&Formula<u32>>| formula.map(|it| it.get(&scope));
+        // A summon may be gone long before its poison is.
+        let summon = scope.source().filter(|it| it.id() != scope.subject().id());
+        let owner = summon.and_then(|it| it.get::<Owner>()).map(|it| it.0);
         let dose = Dose {
             status,
             stacks: amount(self.1.as_ref()).unwrap_or(1),
             ticks: amount(self.2.as_ref().or(rules.ticks.as_ref())),
             seconds: amount(rules.seconds.as_ref().filter(|_| self.2.is_none())),
-            source: scope.handed_on().source,
+            source: owner.or(scope.handed_on().source),
         };
         let bearer = scope.subject().id();
         plan.then(move |it| it.world_scope(|world| changes::add(world, bearer, dose)));
