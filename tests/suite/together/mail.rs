@@ -55,10 +55,7 @@ fn what_cannot_be_sent_is_refused_without_loss() {
     town.set::<MailSettings>(|it| it.letters = 1);
     town.does(ada, letter(&town, ada, "Hello", &[]));
     for (action, refusal) in [
-        (
-            letter(&town, ada, "", &[("gem", 3)]),
-            "The mailbox of Bob has no room for more from you.",
-        ),
+        (letter(&town, ada, "", &[("gem", 3)]), "The mailbox of Bob is full."),
         (letter(&town, ada, "", &[("gem", 1), ("keepsake", 1)]), "That cannot be traded."),
         (letter(&town, ada, "", &[("cup", 1)]), "Fragile."),
         (letter(&town, ada, "", &[("gem", 1); 7]), "A letter holds at most 6 stacks."),
@@ -92,4 +89,17 @@ fn mail_from_an_ignored_player_is_never_shown_and_its_items_go_back() {
         (0, 0)
     );
     assert_eq!(town.owned(ada, "gem"), 5);
+}
+
+#[test]
+fn limits_hold_for_a_whole_letter_and_for_each_sender() {
+    let veto = r#"vetoes: {"no": (forbids: ["mail.attach"], when: [Is("event.count > 2")], says: "Too many.")}"#;
+    let (mut town, ada) = start(Backend::Sqlite, veto);
+    town.set::<MailSettings>(|it| it.per_sender = 1);
+    let two_gems = letter(&town, ada, "", &[("gem", 2)]);
+    assert_eq!(town.answer(ada, letter(&town, ada, "", &[("gem", 2), ("gem", 2)])), "Too many.");
+    town.does(ada, two_gems);
+    town.does(ada, letter(&town, ada, "", &[("gem", 2)]));
+    town.assert_told(ada, "The mailbox of Bob has no room for more from you.");
+    assert_eq!(town.owned(ada, "gem"), 3);
 }

@@ -99,3 +99,12 @@ fn members_cannot_hurt_each_other() {
     [ada, bob].into_iter().for_each(|it| town.game(it).teleport(it.1, WILDS));
     assert_eq!(town.answer(ada, Interact::new(ATTACK, *town.seen(bob))), "They are in your party.");
 }
+
+#[test]
+fn one_who_is_left_alone_can_join_another_party() {
+    let (mut town, [ada, bob, cy]) = start("");
+    assert_eq!(town.answer(cy, PartyAction::Invite("Ada".into())), "They are in a party already.");
+    town.does(bob, PartyAction::Leave);
+    town.form_party(cy, &[ada]);
+    assert_eq!(members(&town, ada), ["Cy", "Ada"]);
+}

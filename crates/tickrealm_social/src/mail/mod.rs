@@ -211,7 +211,10 @@ fn send(
             .with_text("player", &to)
             .with_number("stacks", attached.len() as i64),
     )?;
-    for &(held, count) in attached {
+    for &(held, _) in attached {
+        // A limit on an item must hold for the letter, however it is split up.
+        let alike = attached.iter().filter(|it| it.0.item == held.item);
+        let count = alike.map(|it| it.1).fold(0, u32::saturating_add);
         permit(
             world,
             player,
@@ -228,9 +231,9 @@ fn send(
             .ok_or(Refusal::new("That is you."))?;
         let mut mailbox = Mailbox::sort_out(realm, recipient, |_| false)?;
         let from_sender = mailbox.letters.iter().filter(|it| it.sender == sender).count();
-        if mailbox.letters.len() >= settings.letters.into()
-            || from_sender >= settings.per_sender.into()
-        {
+        if mailbox.letters.len() >= settings.letters.into() {
+            return Err(phrase!("The mailbox of {player} is full.", player = name).into());
+        } else if from_sender >= settings.per_sender.into() {
             return Err(phrase!(
                 "The mailbox of {player} has no room for more from you.",
                 player = name

@@ -133,6 +133,11 @@ fn led_by(world: &World, leader: Entity, name: &str) -> Verdict<Entity> {
     member.ok_or(Refusal::new("They are not in your party."))
 }
 
+/// One whom all others have left stays in the party, and so keeps its dungeon, but is free to join another.
+fn has_company(world: &World, player: Entity) -> bool {
+    InParty::members(world, player).len() > 1
+}
+
 fn check_has_room(world: &World, leader: Entity) -> Verdict {
     let settings = world.resource::<PartySettings>();
     if !settings.enabled {
@@ -147,7 +152,7 @@ fn check_has_room(world: &World, leader: Entity) -> Verdict {
 fn invite(world: &mut World, leader: Entity, guest: Entity) -> Verdict {
     check_leads(world, leader)?;
     check_has_room(world, leader)?;
-    if world.get::<InParty>(guest).is_some() {
+    if has_company(world, guest) {
         return Err(Refusal::new("They are in a party already."));
     }
     permit(world, leader, "party.invite", &about(world, guest))?;
@@ -177,11 +182,14 @@ fn join(world: &mut World, guest: Entity, leader: Entity) -> Verdict {
     let is_invited = |all: &Invitations| all.0.iter().any(|it| it.from == name_of(world, leader));
     if !world.get(guest).is_some_and(is_invited) || check_leads(world, leader).is_err() {
         return Err(no_invitation());
-    } else if world.get::<InParty>(guest).is_some() {
+    } else if has_company(world, guest) {
         return Err(Refusal::new("You are in a party already."));
     }
     check_has_room(world, leader)?;
     permit(world, guest, "party.join", &about(world, leader))?;
+    if world.get::<InParty>(guest).is_some() {
+        leave(world, guest)?;
+    }
     let number = world.get::<InParty>(leader).map(|it| it.0).unwrap_or_else(|| {
         let mut parties = world.resource_mut::<Parties>();
         parties.formed += 1;
