@@ -15,6 +15,8 @@ fn formulas_have_the_usual_operators_and_read_both_sides() {
         ("level.hitpoints + value.never_set", "10"),
         ("target.blueprint + distance", "rat3"),
         ("roll(4, 4)", "4"),
+        ("(0 == nothing) + (false == nothing) + (nothing != value.never_set)", "0"),
+        ("(value.never_set == nothing) + (value.never_set == 0) + (x != nothing)", "3"),
         ("year * 10000 + month * 100 + day + weekday / 10 - 20260000", "105.1"),
     ];
     let deeds = cases

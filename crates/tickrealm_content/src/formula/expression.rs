@@ -47,6 +47,13 @@ impl Expression {
         match self {
             Self::Constant(value) => value.clone(),
             Self::Term(path) => path.read(scope),
+            // Elsewhere `nothing` counts as 0, but here the question is whether something is set.
+            Self::Call(function @ (Function::Equal | Function::Unequal), sides)
+                if sides.iter().any(|it| matches!(it, Self::Constant(FormulaValue::Nothing))) =>
+            {
+                let is_unset = sides.iter().all(|it| it.value(scope) == FormulaValue::Nothing);
+                (is_unset == (*function == Function::Equal)).into()
+            }
             Self::Call(function, arguments) => {
                 function.apply(|at| arguments[at].value(scope), scope)
             }

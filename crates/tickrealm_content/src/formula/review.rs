@@ -53,7 +53,11 @@ pub(super) fn review_values(review: &mut Review) {
             && strings.iter().filter(|&&it| it == name).count() == 1
             && review.text_files().all(|it| !it.contains(&format!("{name:?}")))
         {
-            let others: Vec<_> = strings.iter().copied().filter(|&it| it != name).collect();
+            let others: Vec<_> = strings
+                .iter()
+                .copied()
+                .filter(|&it| it != name && it.chars().all(is_word_char))
+                .collect();
             let help =
                 review.suggestion(name, &others, "give that name to an `After` or a `Repeat`");
             review.report(cancel.place, format!("no effects wait under the name `{name}`"), help);
