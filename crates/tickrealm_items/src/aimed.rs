@@ -62,7 +62,7 @@ fn marks(world: &World, item: &ContextItem) -> Vec<(usize, u32)> {
 
 /// Where the context's item was, and what it is.
 fn place(scope: &Scope) -> Option<(Holder, usize, Id<Item>)> {
-    let item = scope.context().item.as_ref()?;
+    let item = scope.item()?;
     let holder = scope.world().resource::<EntityIndex>().get(item.holder)?;
     let holder = if item.is_worn { Equipment::of(holder) } else { Inventory::of(holder) };
     Some((holder, item.slot, scope.content().id(&item.id)?))
@@ -79,10 +79,10 @@ fn current<'a>(scope: &Scope<'a>) -> Option<(Stack, Option<&'a ItemData>)> {
 }
 
 /// Runs `change` on one of the context's item, and refuses if that is gone.
-fn change_item(
+fn change_item<T>(
     plan: &mut Plan,
-    change: impl FnOnce(&mut Transaction, Holder, usize) -> Verdict,
-) -> Verdict {
+    change: impl FnOnce(&mut Transaction, Holder, usize) -> Verdict<T>,
+) -> Verdict<T> {
     let gone = || Refusal::new("You no longer have that.");
     let (holder, slot, item) = place(&plan.scope()).ok_or_else(gone)?;
     plan.transact(|items| {
@@ -97,7 +97,7 @@ fn read_property(scope: &Scope, property: Id<ItemProperty>) -> Option<FormulaVal
 }
 
 fn write_property(plan: &mut Plan, property: &str, value: FormulaValue) -> Verdict {
-    change_item(plan, |items, holder, slot| {
+    let new_slot = change_item(plan, |items, holder, slot| {
         let content = items.content();
         let (property, one) = (content.find(property)?, items.take_slot(holder, slot, 1)?);
         if one.stack().noted {
@@ -106,12 +106,18 @@ fn write_property(plan: &mut Plan, property: &str, value: FormulaValue) -> Verdi
         let mut data = one.data().next().cloned().unwrap_or_default();
         data.set(one.stack().item, property, value, content);
         let one = one.with_data(data);
-        match items.view(holder)?.get(slot) {
-            None => items.put_slot(holder, slot, one),
-            // It was one of a stack, and needs a slot of its own.
-            Some(_) => items.put(Inventory::of(holder.entity), one),
+        if items.view(holder)?.get(slot).is_none() || one.data().next().is_none() {
+            return items.put_slot(holder, slot, one).map(|()| None);
         }
-    })
+        // It was one of a stack, and needs a slot of its own.
+        let bag = Inventory::of(holder.entity);
+        let free = items.view(bag)?.first_free();
+        items.put_slot(bag, free, one).map(|()| Some(free))
+    })?;
+    if let Some((slot, item)) = new_slot.zip(plan.scope().item().cloned()) {
+        plan.follow_item(ContextItem { is_worn: false, slot, ..item });
+    }
+    Ok(())
 }
 
 /// Effect: destroys one of the context's item.

@@ -5,7 +5,10 @@ use tickrealm_content::{AwaitedEvents, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{DESPAWN, prelude::*};
 
-use crate::{prelude::*, trigger};
+use crate::{
+    prelude::*,
+    trigger::{self, IMMEDIATE_EVENTS, Timing},
+};
 
 pub(crate) fn plugin(app: &mut App) {
     app.declare_event("spawn", &[])
@@ -19,7 +22,7 @@ pub(crate) fn plugin(app: &mut App) {
         .add_observer(announce_arrival)
         .add_observer(announce_interaction)
         .add_observer(fire_logout)
-        .add_observer(fire_despawn)
+        .add_observer(fire_early)
         .declare_system(
             SystemSpec::once(
                 "story.await_events",
@@ -90,19 +93,29 @@ fn announce_interaction(it: On<Interacted>, mut commands: Commands, awaited: Res
 fn fire_logout(departure: On<Add, Departing>, mut commands: Commands, awaited: Res<AwaitedEvents>) {
     let player = departure.entity;
     if awaited.contains("logout") {
-        commands.queue(move |world: &mut World| fire_now(world, player, "logout"));
+        commands.queue(fire_now(player, "logout", default(), Timing::Usual));
     }
 }
 
-/// Its triggers fire at once too.
-fn fire_despawn(event: On<GameEvent>, mut commands: Commands) {
-    let summon = event.entity;
-    if event.name == DESPAWN {
-        commands.queue(move |world: &mut World| fire_now(world, summon, DESPAWN));
-    }
+/// Fires the triggers for a summon that is about to go, and those that are immediate.
+fn fire_early(event: On<GameEvent>, mut commands: Commands) {
+    let timing = match event.name {
+        DESPAWN => Timing::Usual,
+        name if IMMEDIATE_EVENTS.contains(&name) => Timing::Immediate,
+        _ => return,
+    };
+    commands.queue(fire_now(event.entity, event.name, event.context.clone(), timing));
 }
 
-fn fire_now(world: &mut World, subject: Entity, name: &str) {
-    let content = world.resource::<Content>().clone();
-    trigger::fire_on(world, subject, &Happening::Event(name.to_owned()), &default(), &content);
+fn fire_now(
+    subject: Entity,
+    name: &'static str,
+    context: EffectContext,
+    timing: Timing,
+) -> impl Command<Out = ()> {
+    move |world: &mut World| {
+        let (content, event) =
+            (world.resource::<Content>().clone(), Happening::Event(name.to_owned()));
+        trigger::fire_on(world, subject, &event, &context, &content, timing);
+    }
 }

@@ -14,7 +14,10 @@ use tickrealm_items::prelude::*;
 use tickrealm_skills::prelude::*;
 use tickrealm_tiles::{DESPAWN, prelude::*};
 
-use crate::{TALK, events, journal, trigger};
+use crate::{
+    TALK, events, journal,
+    trigger::{self, Timing},
+};
 
 /// Triggers can signal each other in an endless loop. The limit for one tick is the first number plus the second for
 /// each player. Past it, the most frequent signal is dropped.
@@ -184,7 +187,7 @@ impl Effect for Signal {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (player, signal) =
             (EntityId::of(plan.world(), plan.subject().id()), Happening::Signal(self.0.clone()));
-        let mut context = plan.scope().context().clone();
+        let mut context = plan.scope().context().clone().with_item(plan.scope().item().cloned());
         plan.then(move |subject| {
             context.suspend(subject.world());
             subject.resource_mut::<Happenings>().0.push(Queued(player, signal, context));
@@ -306,7 +309,7 @@ fn advance(world: &mut World) {
         if let Some(player) = world.resource::<EntityIndex>().get(id) {
             context.resume(world);
             journal::count_happening(world, player, &happening, &context, &content);
-            trigger::fire_on(world, player, &happening, &context, &content);
+            trigger::fire_on(world, player, &happening, &context, &content, Timing::Usual);
         }
         // What is in the queue now was set off by triggers in this tick.
         let mut next = world.resource_mut::<Happenings>();

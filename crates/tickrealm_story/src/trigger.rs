@@ -26,6 +26,19 @@ pub(crate) struct Trigger {
     /// At most once for each subject.
     #[serde(default)]
     once: bool,
+    /// Fires before the next event of its kind is worked out, and not at the end of the tick.
+    #[serde(default)]
+    immediate: bool,
+}
+
+/// The events whose amounts come from stats. The code that announces them expects any effect to follow at once.
+pub(crate) const IMMEDIATE_EVENTS: [&str; 2] = ["hurt", "xp"];
+
+/// Which of a happening's triggers are to fire.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Timing {
+    Usual,
+    Immediate,
 }
 
 /// Whom a trigger fires for.
@@ -72,6 +85,11 @@ impl Section for Trigger {
         if self.who == Some(Subjects::Realm) && self.at.is_none() {
             check.fail("who", "a trigger for the realm needs `at`, since each world has ticks and events of its own");
         }
+        let may_be_immediate =
+            matches!(&self.on, Some(Happening::Event(name)) if IMMEDIATE_EVENTS.contains(&&**name));
+        if self.immediate && !may_be_immediate {
+            check.fail("immediate", "only a trigger on the event `hurt` or `xp` can be immediate");
+        }
         let is_for_others = self.who.as_ref().is_some_and(|it| *it != Subjects::Players);
         if is_for_others && self.on.as_ref().is_some_and(|it| !it.may_be_of_anyone()) {
             check.fail("who", "only players have this happening");
@@ -107,7 +125,7 @@ impl Trigger {
             return;
         }
         // The player did not ask for this, so they are not told of a refusal.
-        _ = Plan::carry_out(world, subject, |plan| {
+        _ = Plan::carry_out_nested(world, subject, |plan| {
             if self.once {
                 plan.then(move |it| {
                     _ = it.entry::<FiredOnce>().or_default().get_mut().0.insert(id)
@@ -127,9 +145,12 @@ pub(crate) fn fire_on(
     happening: &Happening,
     context: &EffectContext,
     content: &Content,
+    timing: Timing,
 ) {
-    for (id, trigger) in content.iter::<Trigger>().filter(|it| it.1.on.as_ref() == Some(happening))
-    {
+    let is_due = |it: &Trigger| {
+        it.on.as_ref() == Some(happening) && it.immediate == (timing == Timing::Immediate)
+    };
+    for (id, trigger) in content.iter::<Trigger>().filter(|it| is_due(it.1)) {
         if world.get_entity(subject).is_ok_and(|it| trigger.is_for(it)) {
             trigger.fire(world, id, subject, context);
         }
@@ -197,6 +218,30 @@ fn review_triggers(review: &mut Review) {
         {
             let message = format!("trigger `{}` never fires: {why}", content.id_text(id));
             review.report(review.place(id, &["on"]), message, help);
+        }
+        // A press also has what was typed.
+        if let Some(Happening::Event(event)) = &trigger.on
+            && event != "press"
+        {
+            review_event_values(review, review.place(id, &[]), event);
+        }
+    }
+}
+
+/// Finds each `event.NAME` in the `text` of a trigger that its `event` does not have.
+fn review_event_values<'a>(review: &mut Review<'a>, text: &'a str, event: &str) {
+    let mut known = review.content().event_values(event).to_vec();
+    known.extend(text.contains("Strike").then_some("damage"));
+    let paths = text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it));
+    for name in paths.filter_map(|it| it.strip_prefix("event.")?.split('.').next()) {
+        if !name.is_empty() && !known.contains(&name) {
+            let listed = format!("its values are: {}", known.join(", "));
+            let help = review.suggestion(
+                name,
+                &known,
+                if known.is_empty() { "it has none" } else { &listed },
+            );
+            review.report(name, format!("the event `{event}` has no value `{name}`"), help);
         }
     }
 }

@@ -142,3 +142,28 @@ fn a_summon_that_goes_ends_its_statuses_and_is_heard_of_once() {
     game.ticks(6);
     assert_eq!((game.carried(ada, "gem"), game.carried(ada, "coins")), (1, 7));
 }
+
+#[test]
+fn an_immediate_trigger_fires_once_and_between_the_hits_of_one_tick() {
+    let ward = r#"
+        statuses: {"ward": (name: "Ward", stats: {"damage_taken": "-100 * min(stacks.ward, event.damage) / event.damage"})},
+        triggers: {"ward": (on: Event("hurt"), immediate: true, then: [
+            RemoveStatus("ward", "event.blocked"), Add("value.hits", 1),
+        ])},
+    "#;
+    let (mut game, ada) =
+        start(ward, &[r#"AddStatus("ward", 6), Damage(4), Damage(4), Damage(4)"#]);
+    game.cast(ada, "0");
+    game.ticks(2);
+    assert_eq!((game.health(ada), game.value(ada, "hits")), (4, 3.0));
+}
+
+#[test]
+fn an_immediate_trigger_that_sets_itself_off_is_stopped() {
+    let more =
+        r#"triggers: {"more": (on: Event("xp"), immediate: true, then: [GiveXp("foraging", 1)])}"#;
+    let (mut game, ada) = start(more, &[r#"GiveXp("foraging", 1)"#]);
+    game.cast(ada, "0");
+    game.ticks(3);
+    assert!((Xp::tenths(100)..Xp::tenths(200)).contains(&game.xp(ada, "foraging")));
+}

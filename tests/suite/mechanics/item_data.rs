@@ -191,3 +191,15 @@ fn a_kill_can_drop_an_item_with_rolled_data_for_the_killer() {
     game.until(10, |game| game.described(ada, "wand") == ["Charges: 20"]);
     assert_eq!((game.at(ada), audit(game.server())), (tile(3, 0), vec![]));
 }
+
+#[test]
+fn all_changes_of_a_list_go_to_the_one_item_that_left_the_stack() {
+    let deed = r#"OnItem(Item("dart"), [
+        Set("item.maker", "name"), Add("item.charges", 1), Try([Add("item.charges", 2)]),
+    ])"#;
+    let (mut game, ada) = start(WANDS, &[r#"GiveItem(item: "dart", count: 5)"#, deed]);
+    game.cast(ada, "0");
+    game.cast(ada, "1");
+    assert_eq!(game.described(ada, "dart"), ["", "Charges: 3, Maker: Ada"]);
+    assert_eq!(game.carried(ada, "dart"), 5);
+}

@@ -67,6 +67,11 @@ fn what_cannot_work_is_refused_with_the_cause() {
         (r#"statuses: {"a": (name: "A", every: 2)}"#.into(), "go together"),
         (r#"abilities: {"a": (name: "A", warning: 1)}"#.into(), "during the `cast`"),
         (r#"abilities: {"a": (name: "A")}"#.into(), "nobody can use"),
+        (
+            r#"triggers: {"a": (on: Event("hurt"), then: [Heal("event.amount")])}"#.into(),
+            "`hurt` has no value `amount`",
+        ),
+        (r#"triggers: {"a": (on: Join, immediate: true, then: [])}"#.into(), "`hurt` or `xp`"),
         (r#"triggers: {"a": (at: Daily(24, 0), then: [])}"#.into(), "from 0 to 23"),
     ] {
         let said = reports(&groups).concat();

@@ -36,6 +36,16 @@ pub struct ContextItem {
     pub mark: Option<u32>,
 }
 
+/// The items that a plan has taken out of their stacks, and where each went.
+#[derive(Default)]
+pub(super) struct MovedItems(pub(super) Vec<(ContextItem, ContextItem)>);
+
+impl Command for MovedItems {
+    type Out = ();
+
+    fn apply(self, _: &mut World) {}
+}
+
 /// Lists the slots of an item's container that hold its kind, each with a hash of the data there.
 #[derive(Resource, Clone, Copy)]
 pub struct ItemMarks(pub fn(&World, &ContextItem) -> Vec<(usize, u32)>);

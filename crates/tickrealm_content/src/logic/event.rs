@@ -53,4 +53,9 @@ impl Content {
     pub fn event_names(&self) -> impl Iterator<Item = &'static str> {
         self.schema.logic.events.keys().copied()
     }
+
+    /// The names of the values that come with `event`.
+    pub fn event_values(&self, event: &str) -> &'static [&'static str] {
+        self.schema.logic.events.get(event).copied().unwrap_or_default()
+    }
 }

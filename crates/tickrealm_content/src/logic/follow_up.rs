@@ -24,15 +24,22 @@ impl Effects {
         if self.is_empty() {
             return Ok(());
         }
-        nested(world, subject, |world| {
-            Plan::carry_out(world, subject, |plan| {
-                plan.with_context(context.clone(), |plan| self.stage(plan))
-            })
+        Plan::carry_out_nested(world, subject, |plan| {
+            plan.with_context(context.clone(), |plan| self.stage(plan))
         })
     }
 }
 
 impl Plan<'_> {
+    /// Like [`carry_out`](Self::carry_out), for a plan that another may have set off. It refuses in a runaway.
+    pub fn carry_out_nested(
+        world: &mut World,
+        subject: Entity,
+        stage: impl FnOnce(&mut Plan) -> Verdict,
+    ) -> Verdict {
+        nested(world, subject, |world| Plan::carry_out(world, subject, stage))
+    }
+
     /// Adds a step that carries out `effects` for each of `subjects` in turn. Each has a plan of its own, so a refusal
     /// stops neither the others nor this plan.
     pub fn then_for_each(&mut self, subjects: Vec<Entity>, effects: &Effects) {

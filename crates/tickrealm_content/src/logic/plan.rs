@@ -3,7 +3,8 @@ use std::any::Any;
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-use crate::{EffectContext, Scope};
+use super::context::MovedItems;
+use crate::{ContextItem, EffectContext, Scope};
 
 pub(super) type Draft = (Box<dyn Any>, fn(Box<dyn Any>, &mut World));
 
@@ -108,6 +109,12 @@ impl<'w> Plan<'w> {
         }
         let found = self.drafts.iter_mut().find_map(|(draft, _)| draft.downcast_mut());
         found.expect("it was just added")
+    }
+
+    /// Notes that the context's item is now at `place`, so that later effects keep to it.
+    pub fn follow_item(&mut self, place: ContextItem) {
+        let moved = self.scope().item().cloned().map(|from| (from, place));
+        self.draft::<MovedItems>().0.extend(moved);
     }
 
     /// Adds a step, to be done to the subject.

@@ -4,8 +4,8 @@ use bevy::prelude::*;
 use tickrealm_core::{Dice, prelude::*};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::plan::Draft;
-use crate::{prelude::*, stats::StatsInProgress};
+use super::{context::MovedItems, plan::Draft};
+use crate::{ContextItem, prelude::*, stats::StatsInProgress};
 
 static NO_CONTEXT: EffectContext = EffectContext {
     source: None,
@@ -85,7 +85,19 @@ impl<'a> Scope<'a> {
     /// The context, with its source and target filled in, for effects that go on with another subject or at a later time.
     pub fn handed_on(&self) -> EffectContext {
         let source = self.context.source.or_else(|| self.world.get(self.first_subject).copied());
-        EffectContext { source, target: self.target_id(), ..self.context.clone() }
+        let item = self.item().cloned();
+        EffectContext { source, target: self.target_id(), item, ..self.context.clone() }
+    }
+
+    /// The context's item, wherever the plan has [moved](Plan::follow_item) it.
+    pub fn item(&self) -> Option<&'a ContextItem> {
+        let moves = self.draft::<MovedItems>().into_iter().flat_map(|it| &it.0);
+        Some(
+            moves.fold(
+                self.context.item.as_ref()?,
+                |at, (from, to)| if at == from { to } else { at },
+            ),
+        )
     }
 
     /// Who caused this, if they are still in the world.
