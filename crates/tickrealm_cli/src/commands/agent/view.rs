@@ -247,6 +247,8 @@ fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
             .get::<Trading>()
             .map(|trade| offer(world, "Accept", TradeAction::Accept(trade.revision))),
     );
+    let held = character.get::<ItemOverflow>().filter(|it| !it.is_empty());
+    offers.extend(held.map(|_| offer(world, "Reclaim", Reclaim)));
     offers.extend(social::own_offers(world, character));
     offers.extend(character.get::<OpenScreen>().map(|_| offer(world, "Close", CloseScreen)));
     offers.extend(ability_offers(world, character, AbilityTarget::None, |it| {

@@ -110,6 +110,7 @@ fn the_python_example_chops_logs_in_the_starter_game() {
 #[test]
 fn an_agent_is_offered_abilities_and_buttons_and_sees_statuses_and_item_data() {
     const MECHANICS: &str = r#"(
+        items: {"cobble": (name: "Cobble", tradeable: false)},
         item_properties: {"ripeness": (name: "Ripeness")},
         statuses: {"full": (name: "Full")},
         screens: {"order": (parts: [
@@ -117,6 +118,7 @@ fn an_agent_is_offered_abilities_and_buttons_and_sees_statuses_and_item_data() {
             Button(label: "Order", then: [GiveItem(item: "berry", count: 2, properties: {"ripeness": "event.ripeness"})]),
         ])},
         abilities: {
+            "post": (name: "Post", on_bar: [], then: [SendParcel(to: "name", item: "cobble", count: 40)]),
             "ring": (name: "Ring", on_bar: [], then: [OpenScreen("order")]),
             "mash": (name: "Mash", using: ["berry"], on_items: ["berry"], then: [AddStatus("full")]),
         },
@@ -147,5 +149,7 @@ fn an_agent_is_offered_abilities_and_buttons_and_sees_statuses_and_item_data() {
         offered("/inventory/0", "Mash")["inventory"][0]["properties"],
         json!({"ripeness": 7})
     );
-    ada.next(|it| it["me"]["components"]["statuses.active"][0]["status"] == "full");
+    offered("/me", "Post");
+    let view = offered("/me", "Reclaim");
+    assert_eq!(view["me"]["components"]["statuses.active"][0]["status"], "full");
 }
