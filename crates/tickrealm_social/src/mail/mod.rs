@@ -211,16 +211,15 @@ fn send(
             .with_text("player", &to)
             .with_number("stacks", attached.len() as i64),
     )?;
-    for &(held, _) in attached {
+    let bag = world.get::<Inventory>(player).ok_or_else(Refusal::unavailable)?;
+    for &(held, count) in attached {
         // A limit on an item must hold for the letter, however it is split up.
-        let alike = attached.iter().filter(|it| it.0.item == held.item);
-        let count = alike.map(|it| it.1).fold(0, u32::saturating_add);
-        permit(
-            world,
-            player,
-            "mail.attach",
-            &about_tradeable(world, player, held, count)?.with_text("player", &to),
-        )?;
+        let asked = attached.iter().filter(|it| it.0.item == held.item).map(|it| i64::from(it.1));
+        let owned = bag.iter().filter(|it| it.1.item == held.item).map(|it| i64::from(it.1.count));
+        let context = about_tradeable(world, player, held, count)?
+            .with_number("count", asked.sum::<i64>().min(owned.sum()))
+            .with_text("player", &to);
+        permit(world, player, "mail.attach", &context)?;
     }
 
     let (sender, from, stacks) =
