@@ -48,6 +48,11 @@ impl Content {
         self.tables.ids(K::NAME)
     }
 
+    /// The name of each kind that has definitions, with their ids, sorted.
+    pub fn all_ids(&self) -> impl Iterator<Item = (&'static str, Vec<&str>)> {
+        self.tables.0.keys().map(|&kind| (kind, self.tables.ids(kind)))
+    }
+
     /// The definition's id as written in files, or `"?"` for a handle that is not from this content.
     pub fn id_text<K: ContentKind>(&self, id: Id<K>) -> &str {
         self.tables.id(K::NAME, id.index()).unwrap_or("?")

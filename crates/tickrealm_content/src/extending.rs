@@ -61,7 +61,7 @@ pub(crate) fn merge(
 }
 
 /// Takes `extends` out of the files, and finds the game that it names.
-fn take_base(
+pub(crate) fn take_base(
     files: &mut [File],
     bases: &Bases,
     errors: &mut Vec<ContentError>,

@@ -52,6 +52,7 @@ mod document;
 mod encoding;
 mod error;
 mod extending;
+mod folder;
 mod formula;
 mod handles;
 mod json;
@@ -89,9 +90,12 @@ pub mod wire {
     pub use crate::{load::load_public, names::SavedNames, saved_game::SavedGameInfo};
 }
 
+#[cfg(not(target_family = "wasm"))]
+pub use crate::folder::{FileChange, SaveError};
 pub use crate::{
     encoding::decode_text,
     error::ContentError,
+    folder::{ContentFolder, FileStamp},
     formula::{
         CalendarSettings, FromFormula, PendingValues, StalePlayers, ValueHolder, WorldValues,
     },
@@ -100,10 +104,12 @@ pub use crate::{
     logic::{After, AwaitedEvents, ContextItem, DefaultTarget, ItemMarks, WordError},
     mention::Mention,
     optional::{KeyKind, declared_keys},
+    outline::{RonPart, read_ron, ron_parts},
     prelude::*,
     reload::reload,
     review::{Review, review},
     schema::TextFault,
+    shape::{ContentGroup, Field, Form, Shape, content_groups},
     stash::StashedEntity,
     stats::{DeclareStats, StatModifiers, StatRules, StatSource},
     translation::{

@@ -1,17 +1,17 @@
 //! Splits RON text into parts without interpreting them. The parts are slices, so their positions in the
 //! file are known.
 
-use std::fmt;
+use std::{fmt, ops::Range};
 
 use ron::{Options, error::Error, extensions::Extensions, value::RawValue};
 use serde::{
     Deserialize, Deserializer,
-    de::{IgnoredAny, MapAccess, Visitor},
+    de::{IgnoredAny, MapAccess, SeqAccess, Visitor},
 };
 
 use crate::{
     error::Fault,
-    span::{is_word_char, slice_spanning},
+    span::{is_word_char, range_in, slice_spanning},
 };
 
 /// Counted in the parser's recursion steps. One level of brackets takes up to two.
@@ -86,6 +86,39 @@ pub(crate) fn parts(text: &str) -> Vec<Part<'_>> {
             .collect(),
         _ => Vec::new(),
     }
+}
+
+/// Where a field, a map's entry or an element is in a text of RON, in bytes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RonPart {
+    /// Empty for an element.
+    pub key: Range<usize>,
+    /// Without the space and comments around it.
+    pub value: Range<usize>,
+}
+
+/// Reads `text` as content's files are read, where `Some` and the brackets of newtypes may be left out.
+pub fn read_ron<'a, T: Deserialize<'a>>(text: &'a str) -> Option<T> {
+    read(text, |parser| T::deserialize(parser)).ok()
+}
+
+/// Splits the struct, tuple, variant, map or list at `value` in `text` into its parts. `None` for any other value, and
+/// for one with a syntax error.
+pub fn ron_parts(text: &str, value: Range<usize>) -> Option<Vec<RonPart>> {
+    let unnamed = skip_blank(text.get(value)?).trim_start_matches(is_word_char);
+    let elements =
+        |all: Vec<_>| all.into_iter().map(|it| part(text, &trim_raw(it)[..0], it)).collect();
+    let parts = match skip_blank(unnamed).chars().next()? {
+        '(' => fields(unnamed).ok().or_else(|| {
+            read(unnamed, |parser| parser.deserialize_tuple(0, Elements)).ok().map(elements)
+        })?,
+        '{' => entries(unnamed).ok()?,
+        '[' => elements(read(unnamed, |parser| parser.deserialize_seq(Elements)).ok()?),
+        _ => return None,
+    };
+    let locate =
+        |it: Part| Some(RonPart { key: range_in(text, it.key)?, value: range_in(text, it.value)? });
+    parts.into_iter().map(locate).collect()
 }
 
 fn part<'a>(text: &'a str, key: &'a str, value: &'a RawValue) -> Part<'a> {
@@ -172,5 +205,19 @@ impl<'a, K: Deserialize<'a>> Visitor<'a> for Pairs<'a, K> {
             self.0.push(pair);
         }
         Ok(self.0)
+    }
+}
+
+struct Elements;
+
+impl<'a> Visitor<'a> for Elements {
+    type Value = Vec<&'a RawValue>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("values")
+    }
+
+    fn visit_seq<A: SeqAccess<'a>>(self, mut elements: A) -> Result<Self::Value, A::Error> {
+        std::iter::from_fn(|| elements.next_element().transpose()).collect()
     }
 }

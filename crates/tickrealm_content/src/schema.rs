@@ -13,7 +13,7 @@ use crate::{
     logic::LogicRegistry,
     optional::OptionalKeys,
     parse::{Parsed, Parser, parser},
-    shape::field_names,
+    shape::{ProbeRoot, field_names, probe_root},
 };
 
 /// One plugin's part of a definition.
@@ -160,6 +160,7 @@ pub(crate) struct SectionSchema {
     pub(crate) keys: Vec<&'static str>,
     pub(crate) inline: bool,
     pub(crate) secret: bool,
+    pub(crate) probe: ProbeRoot,
     pub(crate) parser: Parser,
     pub(crate) check: fn(&Parsed, &mut Check),
     pub(crate) spawn: fn(&Parsed, &mut EntityWorldMut, &Content),
@@ -174,6 +175,7 @@ impl SectionSchema {
             keys,
             inline,
             secret: S::SECRET,
+            probe: probe_root::<S>(),
             parser: parser::<S>(),
             check: |parsed, check| typed::<S>(parsed).check(check),
             spawn: |parsed, entity, content| typed::<S>(parsed).spawn(entity, content),

@@ -15,6 +15,7 @@ use crate::{
     Content, ContentError,
     encoding::clean_text,
     extending::{self, Bases},
+    folder::{FileStamp, staged},
     media::{self, MAX_MEDIA_BYTES, MAX_TOTAL_MEDIA_BYTES, MediaFiles},
     schema::Schema,
     translation::CatalogFile,
@@ -27,10 +28,10 @@ const MAX_FILE_BYTES: usize = 16 << 20;
 /// Text files are UTF-8, or UTF-16 with a byte order mark, and hold at most 16 MiB each.
 #[derive(Resource, Clone, Debug, Default)]
 pub struct ContentSource {
-    folder: Option<PathBuf>,
+    pub(crate) folder: Option<PathBuf>,
     pub(crate) is_watched: bool,
-    files: Vec<(String, Arc<[u8]>)>,
-    bases: Bases,
+    pub(crate) files: Vec<(String, Arc<[u8]>)>,
+    pub(crate) bases: Bases,
 }
 
 /// A decoded file.
@@ -74,6 +75,20 @@ pub(crate) enum FileType {
     Media(String),
     /// A gettext catalogue, with the tag of its language.
     Catalog(String),
+}
+
+/// A file of a game's folder.
+pub(crate) struct DiskFile {
+    file_type: FileType,
+    pub(crate) path: PathBuf,
+    /// Where its contents are. After a crash in the middle of a save, that may be elsewhere.
+    real: PathBuf,
+}
+
+impl DiskFile {
+    pub(crate) fn stamp(&self) -> FileStamp {
+        self.real.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok()
+    }
 }
 
 /// All that a source holds.
@@ -146,15 +161,24 @@ impl ContentSource {
     }
 
     /// The files of the folder that are content.
-    pub(crate) fn on_disk(
-        &self,
-        schema: &Schema,
-        errors: &mut Vec<ContentError>,
-    ) -> Vec<(FileType, PathBuf)> {
+    pub(crate) fn on_disk(&self, schema: &Schema, errors: &mut Vec<ContentError>) -> Vec<DiskFile> {
         let Some(folder) = &self.folder else { return Vec::new() };
-        let classify =
-            |path: PathBuf| Some((file_type_of(path.strip_prefix(folder).ok()?, schema)?, path));
-        find_files(folder, errors).into_iter().filter_map(classify).collect()
+        let (mut paths, staged) = (find_files(folder, errors), staged::paths(folder));
+        paths.extend(staged.iter().map(|it| folder.join(it)).filter(|it| !it.exists()));
+        paths.sort();
+        let classify = |path: PathBuf| {
+            let inside = path.strip_prefix(folder).ok()?;
+            let real = staged
+                .iter()
+                .find(|it| *it == inside)
+                .and_then(|it| staged::replacement(folder, it));
+            Some(DiskFile {
+                file_type: file_type_of(inside, schema)?,
+                real: real.unwrap_or_else(|| path.clone()),
+                path,
+            })
+        };
+        paths.into_iter().filter_map(classify).collect()
     }
 
     pub(crate) fn read(&self, schema: &Schema, errors: &mut Vec<ContentError>) -> SourceFiles {
@@ -175,9 +199,10 @@ impl ContentSource {
         let limit_of = |file_type: &FileType| {
             if let FileType::Media(_) = file_type { MAX_MEDIA_BYTES } else { MAX_FILE_BYTES }
         };
-        let read = self.on_disk(schema, errors).into_iter().map(|(file_type, path)| {
-            (path.display().to_string(), read_bounded(&path, limit_of(&file_type)), file_type)
-        });
+        let read =
+            self.on_disk(schema, errors).into_iter().map(|DiskFile { file_type, path, real }| {
+                (path.display().to_string(), read_bounded(&real, limit_of(&file_type)), file_type)
+            });
         let held = self.files.iter().map(|(path, bytes)| {
             (
                 path.clone(),
@@ -288,7 +313,7 @@ fn find_files(folder: &Path, errors: &mut Vec<ContentError>) -> Vec<PathBuf> {
 }
 
 /// Stops one byte past the limit, so that a huge file is refused quickly.
-fn read_bounded(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
+pub(crate) fn read_bounded(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     fs::File::open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)

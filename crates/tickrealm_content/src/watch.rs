@@ -7,15 +7,15 @@ use std::{
         mpsc::{self, Receiver, RecvTimeoutError, Sender},
     },
     thread,
-    time::{Duration, SystemTime},
+    time::Duration,
 };
 
 use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_core::{prelude::*, tell_operators};
 
 use crate::{
-    ContentError, handles::SharedHandles, load::load_source, prelude::*, reload::apply_load,
-    schema::Schema,
+    ContentError, FileStamp, handles::SharedHandles, load::load_source, prelude::*,
+    reload::apply_load, schema::Schema,
 };
 
 /// The folder is polled, because file notifications do not work everywhere, such as on shared folders and
@@ -57,13 +57,9 @@ impl Watcher {
     }
 }
 
-fn file_stamps(
-    source: &ContentSource,
-    schema: &Schema,
-) -> Vec<(Option<(u64, SystemTime)>, PathBuf)> {
-    let stamp = |path: &PathBuf| path.metadata().and_then(|it| Ok((it.len(), it.modified()?))).ok();
+fn file_stamps(source: &ContentSource, schema: &Schema) -> Vec<(FileStamp, PathBuf)> {
     let files = source.on_disk(schema, &mut Vec::new());
-    files.into_iter().map(|(_, path)| (stamp(&path), path)).collect()
+    files.into_iter().map(|it| (it.stamp(), it.path)).collect()
 }
 
 pub(crate) fn plugin(app: &mut App) {

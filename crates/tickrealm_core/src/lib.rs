@@ -44,6 +44,7 @@ mod clock;
 mod command;
 mod dormancy;
 mod entity;
+mod floors;
 mod home;
 mod id;
 mod ignore_list;
@@ -73,6 +74,7 @@ pub use uuid::Uuid;
 pub use crate::{
     action::DeclaredActions,
     command::tell_operators,
+    floors::FloorStacks,
     home::user_folder,
     ignore_list::IgnoreList,
     launch::{LaunchError, launch},
@@ -179,6 +181,7 @@ impl Plugin for CorePlugin {
     fn build(&self, app: &mut App) {
         app.init_resource::<Role>()
             .init_resource::<Catalog>()
+            .init_resource::<FloorStacks>()
             .insert_resource(self.clocks)
             .insert_resource(Random::new(self.seed))
             .declare_state_resource::<Random>("core.random")

@@ -35,6 +35,7 @@ mod preferences;
 mod rebinding;
 mod targeting;
 mod touch;
+mod viewpoint;
 
 use bevy::{input::InputPlugin, prelude::*};
 use tickrealm_core::{Needs, prelude::*};
@@ -44,6 +45,7 @@ pub use crate::{
     bindings::{Binding, DeviceButton},
     prelude::*,
     rebinding::Rebinding,
+    viewpoint::{FreeCamera, Viewpoint},
 };
 
 /// What most plugins need.

@@ -9,7 +9,7 @@ use bevy::{
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use crate::{input_spec, prelude::*};
+use crate::{Viewpoint, input_spec, prelude::*};
 
 /// The system that fills [`PointerTarget`]. A HUD sets [`HudFocus`] before it.
 pub const FIND_POINTED: &str = "input.point";
@@ -57,7 +57,7 @@ impl Clickable {
 pub struct PointerTarget {
     /// The position of the pointer or the target in the window.
     pub at: Option<Vec2>,
-    /// The entities, nearest first. The player's own character is left out.
+    /// The entities on the player's floor, nearest first. The player's own character is left out.
     pub entities: Vec<Entity>,
     /// The ground tile under the pointer.
     pub tile: Option<Tile>,
@@ -74,23 +74,26 @@ fn find_pointed(
     mut pointed: ResMut<PointerTarget>,
     controls: Res<Controls>,
     camera: Single<(&Camera, &GlobalTransform), With<OrbitCamera>>,
-    player: Query<&Position, With<LocalPlayer>>,
-    targets: Query<(Entity, &Clickable, &GlobalTransform, &ViewVisibility), Without<LocalPlayer>>,
+    viewpoint: Viewpoint,
+    targets: Query<
+        (Entity, &Clickable, &GlobalTransform, &ViewVisibility, Option<&Position>),
+        Without<LocalPlayer>,
+    >,
     map: Res<WorldMap>,
     hud: Res<HudFocus>,
 ) {
     *pointed = default();
     let (camera, camera_transform) = *camera;
     let at = controls.pointer.filter(|_| !hud.pointer);
-    let (Some(ray), Ok(player)) =
-        (at.and_then(|at| camera.viewport_to_world(camera_transform, at).ok()), player.single())
+    let (Some(ray), Some(Tile { floor, .. })) =
+        (at.and_then(|at| camera.viewport_to_world(camera_transform, at).ok()), viewpoint.tile())
     else {
         return;
     };
     let mut hits: Vec<_> = targets
         .iter()
-        .filter(|(.., visibility)| visibility.get())
-        .filter_map(|(entity, shape, transform, _)| {
+        .filter(|(.., visibility, at)| visibility.get() && at.is_none_or(|it| it.floor == floor))
+        .filter_map(|(entity, shape, transform, ..)| {
             Some((shape.distance_along(ray, transform)?, entity))
         })
         .collect();
@@ -98,7 +101,7 @@ fn find_pointed(
     *pointed = PointerTarget {
         at,
         entities: hits.into_iter().map(|(_, entity)| entity).collect(),
-        tile: raycast_ground(ray, &map, player.floor),
+        tile: raycast_ground(ray, &map, floor),
     };
 }
 

@@ -72,7 +72,7 @@ pub use crate::{
     link::AfterDisconnect,
     media::MediaDownloader,
     prelude::*,
-    server::{ConnectionId, SendThreads},
+    server::{ConnectionId, RemoteView, SendThreads},
     stream::deserialize_clamped_position,
 };
 

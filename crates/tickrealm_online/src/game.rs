@@ -4,7 +4,9 @@ use bevy::{ecs::schedule::SingleThreadedExecutor, prelude::*};
 use tickrealm_core::{LaunchError, launch, prelude::*, propagate_transforms};
 
 /// A function that adds a game's plugins to an `App`. The same one builds both servers and clients.
-#[derive(Clone)]
+///
+/// It is a resource of each `App` that it has set up.
+#[derive(Resource, Clone)]
 pub struct Game(Arc<dyn Fn(&mut App) + Send + Sync>);
 
 impl Game {
@@ -15,7 +17,7 @@ impl Game {
 
     /// Makes `app` the given side of the game. Bevy's own plugins must be there already.
     pub fn add_to(&self, app: &mut App, role: Role) {
-        app.insert_resource(role);
+        app.insert_resource(role).insert_resource(self.clone());
         (self.0)(app);
     }
 

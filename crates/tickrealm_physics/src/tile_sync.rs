@@ -5,7 +5,7 @@ use bevy_rapier3d::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_tiles::{prelude::*, record_arrival};
+use tickrealm_tiles::{MapChanges, MapCursor, prelude::*, record_arrival};
 
 use crate::{
     colliders::{character_groups, floor_groups},
@@ -79,8 +79,9 @@ fn find_tiles(
         (Entity, &mut FreeBody, &Position, &Transform, Option<&Footprint>, Option<&CrossedWarp>),
         Without<RigidBodyDisabled>,
     >,
-    map: Res<WorldMap>,
+    (map, mut cursor): (Res<WorldMap>, Local<MapCursor>),
 ) {
+    let changes = map.changes(&mut cursor);
     for (entity, mut free_body, at, &Transform { translation, .. }, size, crossed) in &mut bodies {
         if crossed.is_some() {
             commands.entity(entity).remove::<CrossedWarp>();
@@ -90,7 +91,10 @@ fn find_tiles(
         }
         let under = WorldMap::tile_under(translation, at.floor);
         let ground = map.surface(under).filter(|_| translation.is_finite());
-        if ground.is_none_or(|ground| translation.y < ground.height - MAX_SINK_DEPTH) {
+        let has_sunk =
+            ground.is_none_or(|it| translation.y < map.level(under) + it.height - MAX_SINK_DEPTH);
+        // An edit may have put ground or a wall where the body is. The middle of its tile is clear of both.
+        if has_sunk || (matches!(changes, MapChanges::Areas(_)) && changes.touch(under)) {
             free_body.0 = None;
             continue;
         }

@@ -2,7 +2,7 @@
 
 use bevy::{core_pipeline::tonemapping::Tonemapping, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_input::prelude::*;
+use tickrealm_input::{FreeCamera, prelude::*};
 use tickrealm_mechanics::CameraShot;
 use tickrealm_tiles::prelude::*;
 
@@ -99,12 +99,14 @@ fn follow(
         (&Transform, &Position, Option<&CameraShot>),
         (With<LocalPlayer>, Without<OrbitCamera>),
     >,
-    (map, time): (Res<WorldMap>, Res<Time<Real>>),
+    (map, time, free): (Res<WorldMap>, Res<Time<Real>>, Option<Res<FreeCamera>>),
 ) {
     let ((mut transform, orbit), (body, position, shot)) = (camera.into_inner(), *player);
     let distance = distance.get_or_insert(orbit.distance);
     distance.smooth_nudge(&orbit.distance, ZOOM_RATE, time.delta_secs());
-    let own = View::new(body.translation, orbit.yaw, orbit.pitch, *distance);
+    let (aim, floor, shot) =
+        free.map_or((body.translation, position.floor, shot), |it| (it.aim, it.floor, None));
+    let own = View::new(aim, orbit.yaw, orbit.pitch, *distance);
 
     // `directed` is the view that content has asked for, and how far it has taken over from the player's.
     let step = 1.0 - (-DIRECTION_RATE * time.delta_secs()).exp();
@@ -126,7 +128,7 @@ fn follow(
     let mut boom = turn * Vec3::Z * distance;
     for share in (1..=SAMPLES).map(|step| f32::from(step) / f32::from(SAMPLES)) {
         let point = aim + boom * share;
-        let least = map.ground_point(point.x, -point.z, position.floor).y + CLEARANCE;
+        let least = map.ground_point(point.x, -point.z, floor).y + CLEARANCE;
         boom.y = boom.y.max((least - aim.y) / share);
     }
     *transform = Transform::from_translation(aim + boom).looking_at(aim, Vec3::Y);

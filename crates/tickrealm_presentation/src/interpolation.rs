@@ -7,7 +7,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 use tickrealm_net::systems::INTERPOLATE_POSES;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{MapCursor, prelude::*};
 
 use crate::systems::PLACE_ENTITIES;
 use crate::{client_spec, models::BUILD_MODELS, terrain::water_drop};
@@ -42,6 +42,16 @@ pub(crate) fn plugin(app: &mut App) {
     .declare_system(
         client_spec(
             Phase::Animation,
+            "presentation.follow_ground",
+            "Keeps entities on ground that is raised or lowered.",
+        )
+        .priority(-20)
+        .before(PLACE_ENTITIES),
+        follow_ground,
+    )
+    .declare_system(
+        client_spec(
+            Phase::Animation,
             INTERPOLATE,
             "Moves and turns actors smoothly between ticks.",
         )
@@ -71,6 +81,23 @@ fn measure_speed(
         let stride = before.map_or(0.0, |before| (transform.translation - before).xz().length());
         interpolation.speed = stride / time.delta_secs().max(f32::EPSILON);
         interpolation.waypoints.clear();
+    }
+}
+
+fn follow_ground(
+    mut cursor: Local<MapCursor>,
+    mut standing: Query<(&mut Transform, &Position, Option<&Footprint>), Without<StreamedPose>>,
+    (map, content): (Res<WorldMap>, Res<Content>),
+) {
+    let changes = map.changes(&mut cursor);
+    if changes.is_empty() {
+        return;
+    }
+    for (mut transform, at, size) in &mut standing {
+        let area = Area::new(at.tile(), size.copied().unwrap_or_default());
+        if changes.touch(area) {
+            transform.translation.y = map.centre(area).y - water_drop(at.tile(), &map, &content);
+        }
     }
 }
 

@@ -5,6 +5,8 @@ use std::f32::consts::PI;
 use bevy::prelude::*;
 use tickrealm_art::ModelLight;
 use tickrealm_core::prelude::*;
+use tickrealm_input::Viewpoint;
+use tickrealm_tiles::prelude::*;
 
 use crate::systems::DRAW_SKY;
 use crate::{
@@ -43,14 +45,15 @@ pub(crate) fn plugin(app: &mut App) {
 
 fn update_lamps(
     mut lamps: Query<(&Lamp, &GlobalTransform, &mut PointLight, &mut Visibility)>,
-    player: Single<&Transform, With<LocalPlayer>>,
+    (viewpoint, map): (Viewpoint, Res<WorldMap>),
     (darkness, detail, time): (Res<Darkness>, Res<GraphicsDetail>, Res<Time>),
 ) {
+    let Some(here) = viewpoint.tile().map(|it| map.centre(it.into())) else { return };
     let mut lamps: Vec<_> = lamps.iter_mut().collect();
     let count = if darkness.0 > 0.0 { detail.lamps } else { 0 };
     if (1..lamps.len()).contains(&count) {
         lamps.select_nth_unstable_by_key(count, |it| {
-            it.1.translation().distance_squared(player.translation) as u32
+            it.1.translation().distance_squared(here) as u32
         });
     }
     for (rank, (Lamp(light), place, mut bulb, mut visibility)) in lamps.into_iter().enumerate() {

@@ -18,6 +18,7 @@ mod animation;
 mod camera;
 pub mod debug;
 mod facets;
+mod floors;
 mod graphics;
 mod interpolation;
 mod lamp;
@@ -49,6 +50,7 @@ use tickrealm_net::NetPlugin;
 pub use crate::{animation::Animator, models::ModelWarnings, prelude::*};
 pub use crate::{
     facets::{ModelTriangle, facets},
+    floors::ShownFloors,
     models::{ModelTriangles, register_gltf_types},
     particles::Particle,
     roof::ShownRoof,
@@ -93,7 +95,7 @@ impl Plugin for PresentationPlugin {
             lamp::plugin,
             roof::plugin,
             particles::plugin,
-            camera::plugin,
+            (camera::plugin, floors::plugin),
             terrain::plugin,
             models::plugin,
             interpolation::plugin,

@@ -7,6 +7,7 @@ use tickrealm_art::{Emitter, Particles, prelude::*};
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Dice, prelude::*};
+use tickrealm_input::Viewpoint;
 use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -188,13 +189,12 @@ fn burst(
 fn emit(
     mut spawner: ParticleSpawner,
     mut sources: Query<(&mut ParticleSource, &GlobalTransform, &InheritedVisibility)>,
-    player: Single<&Transform, With<LocalPlayer>>,
+    (viewpoint, map): (Viewpoint, Res<WorldMap>),
     time: Res<Time>,
 ) {
+    let Some(here) = viewpoint.tile().map(|it| map.centre(it.into())) else { return };
     let mut sources: Vec<_> = (sources.iter_mut())
-        .map(|(source, place, shown)| {
-            (place.translation().distance(player.translation), source, place, shown)
-        })
+        .map(|(source, place, shown)| (place.translation().distance(here), source, place, shown))
         .collect();
     sources.sort_unstable_by_key(|it| it.0 as u32);
     for (distance, mut source, place, shown) in sources {

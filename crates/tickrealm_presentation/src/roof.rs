@@ -7,12 +7,16 @@ use bevy::{
 };
 use tickrealm_art::prelude::*;
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
-use tickrealm_input::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_core::{FloorStacks, prelude::*};
+use tickrealm_input::{FreeCamera, Viewpoint, prelude::*};
+use tickrealm_tiles::{MapChanges, MapCursor, prelude::*};
 
 use crate::{
-    client_spec, facets::Triangles, material::ShapeMaterials, models::Rigs, systems::FOLLOW_CAMERA,
+    ShownFloors, client_spec,
+    facets::Triangles,
+    floors::{CHEST, CHOOSE_FLOORS},
+    material::ShapeMaterials,
+    models::Rigs,
 };
 
 /// In tiles.
@@ -40,7 +44,7 @@ pub(crate) fn plugin(app: &mut App) {
             "presentation.lift_roofs",
             "Hides roofs that would hide the player.",
         )
-        .after(FOLLOW_CAMERA)
+        .after(CHOOSE_FLOORS)
         .skip_when_empty::<With<ShownRoof>>(),
         hide_occluding,
     );
@@ -49,22 +53,26 @@ pub(crate) fn plugin(app: &mut App) {
 fn stream(
     mut commands: Commands,
     mut built: Local<HashMap<Id<Roof>, Entity>>,
-    mut built_in: Local<Option<Plot>>,
+    (mut built_for, mut cursor): (Local<Option<Tile>>, Local<MapCursor>),
     mut rigs: Rigs,
-    player: Single<Ref<Position>, With<LocalPlayer>>,
+    (viewpoint, stacks): (Viewpoint, Res<FloorStacks>),
     (map, content, materials): (Res<WorldMap>, Res<Content>, Res<ShapeMaterials>),
 ) {
-    let plot = Plot::at(player.tile());
-    if std::mem::replace(&mut *built_in, plot) != plot || map.is_changed() {
+    let Some(here) = viewpoint.tile() else { return };
+    let (before, changes) = (built_for.replace(here), map.changes(&mut cursor));
+    if before.and_then(Plot::at) != Plot::at(here) || matches!(changes, MapChanges::All) {
         built.drain().for_each(|(_, old)| commands.entity(old).despawn());
-    } else if !player.is_changed() {
+    } else if before == Some(here) && changes.is_empty() {
         return;
     }
     for (id, roof) in content.iter::<Roof>() {
-        let area = Area::new(Plot::translate(roof.from, player.tile(), &content), roof.area().size);
-        if area.distance(player.tile().into()) > DRAW_DISTANCE {
+        let area = Area::new(Plot::translate(roof.from, here, &content), roof.area().size);
+        let is_near = stacks.around(here.floor).contains(&area.corner.floor)
+            && area.distance(here.on_floor(area.corner.floor).into()) <= DRAW_DISTANCE;
+        if !is_near || changes.touch(area) {
             built.remove(&id).into_iter().for_each(|old| commands.entity(old).despawn());
-        } else if !built.contains_key(&id) {
+        }
+        if is_near && !built.contains_key(&id) {
             let size = vec2(area.size.width.into(), area.size.length.into());
             let (width, length) = (size.min_element(), size.max_element());
             let rise = WALL_BAND + roof.pitch * width / 2.0;
@@ -137,14 +145,21 @@ fn hide_occluding(
     mut roofs: Query<(&ShownRoof, &mut Visibility)>,
     player: Single<&Transform, With<LocalPlayer>>,
     camera: Single<&Transform, With<OrbitCamera>>,
+    (floors, free): (Res<ShownFloors>, Option<Res<FreeCamera>>),
 ) {
-    let chest = player.translation + Vec3::Y * 0.8;
+    let chest = player.translation + CHEST;
     let Ok((way, length)) = Dir3::new_and_length(camera.translation - chest) else { return };
     let sight = RayCast3d::new(chest, way, length);
     for (roof, mut visibility) in &mut roofs {
-        let is_in_the_way = roof.area.contains(WorldMap::tile_under(chest, roof.area.corner.floor))
-            || sight.aabb_intersection_at(&roof.bounds).is_some();
-        visibility.set_if_neq(if is_in_the_way {
+        let floor = roof.area.corner.floor;
+        let is_in_the_way = match &free {
+            Some(free) => floor >= free.floor && !free.shows_overhead,
+            None => {
+                roof.area.contains(WorldMap::tile_under(chest, floor))
+                    || sight.aabb_intersection_at(&roof.bounds).is_some()
+            }
+        };
+        visibility.set_if_neq(if is_in_the_way || !floors.contains(&floor) {
             Visibility::Hidden
         } else {
             Visibility::Inherited

@@ -51,14 +51,15 @@ pub use crate::{
     cells::entities_near,
     lifetime::{Expires, Lifetimes},
     map::{
-        BUILD_MAP, Ground, InstanceTemplate, PlacementRemoved, Placing, PlotCleared, PlotExit,
-        Surface, Wall, spawn_mentions,
+        BUILD_MAP, FloorSettings, Ground, InstanceTemplate, MAX_HEIGHT, MapCell, MapChanges,
+        MapCursor, NO_HEIGHT, Placement, PlacementRemoved, Placing, PlotCleared, PlotExit, Surface,
+        Terrains, Wall, spawn_mentions,
     },
     passage::Warp,
     position::footprint_of,
     prelude::*,
     search::Search,
-    space::Route,
+    space::{Route, TileRect},
     summon::DESPAWN,
 };
 

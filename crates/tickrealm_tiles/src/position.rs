@@ -86,7 +86,7 @@ impl CollisionMarks {
         self.area
     }
 
-    fn tile_flags(self) -> impl Iterator<Item = (Tile, Flags)> {
+    pub(crate) fn tile_flags(self) -> impl Iterator<Item = (Tile, Flags)> {
         let area = self.area;
         let covered = self.flags.map(|flags| area.tiles().map(move |tile| (tile, flags)));
         let wall = self.wall.map(|(edge, blocks)| blocks.as_wall(area.corner, edge));

@@ -130,6 +130,15 @@ fn lay_out(
     let shown: Vec<_> = panels.0.iter().filter(is_on).collect();
     let placed = |place| shown.iter().filter(move |it| it.panel.place == place);
 
+    let whole = egui::UiBuilder::new()
+        .layer_id(egui::LayerId::background())
+        .max_rect(context.content_rect());
+    let mut backdrop = Ui::new(context.clone(), "backdrop".into(), whole);
+    if let Some(workspace) = placed(Place::Workspace).next() {
+        workspace.draw.run(world, &mut backdrop);
+        return;
+    }
+
     let screen = placed(Place::Screen).next().copied();
     // A bank, shop or trade is used together with the inventory, which is the first tab.
     if !std::mem::replace(&mut layout.had_screen, screen.is_some()) && screen.is_some() {
@@ -145,10 +154,6 @@ fn lay_out(
         touch_layout::arrange(&context, world, &shown, screen, has_window);
     }
 
-    let whole = egui::UiBuilder::new()
-        .layer_id(egui::LayerId::background())
-        .max_rect(context.content_rect());
-    let mut backdrop = Ui::new(context.clone(), "backdrop".into(), whole);
     for overlay in placed(Place::Overlay) {
         overlay.draw.run(world, &mut backdrop);
     }

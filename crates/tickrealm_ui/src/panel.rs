@@ -28,6 +28,7 @@ pub(crate) enum Place {
     Status,
     Screen,
     Overlay,
+    Workspace,
     /// A debug window. Holds the name of the system that switches it on.
     Tool(&'static str),
 }
@@ -68,6 +69,11 @@ impl Panel {
     /// A panel that positions its own contents. Its `Ui` spans the window, behind everything else.
     pub fn overlay(name: &'static str, description: &'static str) -> Self {
         Self::new(name, description, Place::Overlay)
+    }
+
+    /// Like an [`overlay`](Self::overlay), but it takes the place of the whole HUD while it shows, as the editor does.
+    pub fn workspace(name: &'static str, description: &'static str) -> Self {
+        Self::new(name, description, Place::Workspace)
     }
 
     /// A window that shows while the system called `tool` is switched on. Closing it switches that off.

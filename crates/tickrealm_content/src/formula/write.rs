@@ -5,13 +5,18 @@ use serde::{Deserialize, Deserializer, de};
 use tickrealm_core::prelude::*;
 
 use super::{Path, expression::Expression, parser};
-use crate::{ContentText, prelude::*};
+use crate::{
+    ContentText,
+    prelude::*,
+    shape::{Asked, hint},
+};
 
 /// A term to write to, such as `"value.kills"`.
 struct Place(Path);
 
 impl<'de> Deserialize<'de> for Place {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        hint(Asked::TextLike("\"value.name\""));
         match parser::parse(&String::deserialize(deserializer)?).map_err(de::Error::custom)? {
             Expression::Term(path) => Ok(Self(path)),
             _ => Err(de::Error::custom("expected one term, such as \"value.kills\"")),

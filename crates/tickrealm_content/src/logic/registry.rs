@@ -12,7 +12,10 @@ use serde::{
 use serde_json::Value;
 
 use super::{Condition, Effect, arguments};
-use crate::{Check, KeyKind, Term, outline};
+use crate::{
+    Check, KeyKind, Term, outline,
+    shape::{Asked, ProbeRoot, hint, probe_root},
+};
 
 pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 
@@ -20,6 +23,7 @@ pub(super) type Readers<T> = BTreeMap<&'static str, Reader<T>>;
 pub(super) struct Reader<T: ?Sized> {
     pub(super) text: Arc<dyn Fn(&str) -> Result<Arc<T>, Error> + Send + Sync>,
     pub(super) values: Arc<dyn Fn(&[Value]) -> serde_json::Result<Arc<T>> + Send + Sync>,
+    probe: ProbeRoot,
 }
 
 impl<T: ?Sized + 'static> Reader<T> {
@@ -30,13 +34,14 @@ impl<T: ?Sized + 'static> Reader<T> {
         Self {
             text: Arc::new(move |text| read_node(text).map(make)),
             values: Arc::new(move |values| arguments::read(values).map(make)),
+            probe: if size_of::<A>() == 0 { probe_root::<()>() } else { probe_root::<A>() },
         }
     }
 }
 
 impl<T: ?Sized> Clone for Reader<T> {
     fn clone(&self) -> Self {
-        Self { text: self.text.clone(), values: self.values.clone() }
+        Self { text: self.text.clone(), values: self.values.clone(), probe: self.probe }
     }
 }
 
@@ -88,6 +93,16 @@ impl LogicRegistry {
         conditions.chain(self.effects.keys().map(|&name| (KeyKind::Effect, name)))
     }
 
+    /// The types of the conditions, or else of the effects.
+    pub(crate) fn probes(&self, kind: KeyKind) -> Vec<(&'static str, ProbeRoot)> {
+        match kind {
+            KeyKind::Condition => {
+                self.conditions.iter().map(|(&name, it)| (name, it.probe)).collect()
+            }
+            _ => self.effects.iter().map(|(&name, it)| (name, it.probe)).collect(),
+        }
+    }
+
     pub(crate) fn enter(&self) -> RegistryGuard {
         IN_USE.set((self.clone(), Vec::new()));
         RegistryGuard
@@ -110,12 +125,14 @@ impl<T: ?Sized> Clone for LogicNode<T> {
 
 impl<'de> Deserialize<'de> for LogicNode<dyn Condition> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        hint(Asked::Condition);
         look_up(deserializer, KeyKind::Condition, |registry| &registry.conditions, Condition::check)
     }
 }
 
 impl<'de> Deserialize<'de> for LogicNode<dyn Effect> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        hint(Asked::Effect);
         look_up(deserializer, KeyKind::Effect, |registry| &registry.effects, Effect::check)
     }
 }

@@ -9,7 +9,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 use tickrealm_core::{prelude::*, wire::SerdeContext};
 
 use super::registry::to_serde_error;
-use crate::{names::CurrentNames, outline, prelude::*};
+use crate::{
+    names::CurrentNames,
+    outline,
+    prelude::*,
+    shape::{Asked, hint},
+};
 
 /// The most lists that may wait on one entity.
 const MAX_WAITING: usize = 64;
@@ -25,6 +30,7 @@ struct WrittenEffects {
 
 impl<'de> Deserialize<'de> for WrittenEffects {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        hint(Asked::Effects);
         let text = outline::trim_raw(<&RawValue>::deserialize(deserializer)?);
         let effects = outline::read(text, |parser| Effects::deserialize(parser));
         Ok(Self { text: text.into(), effects: effects.map_err(|it| to_serde_error(it.0))? })

@@ -171,7 +171,7 @@ pub struct Location {
     pub x: i32,
     /// Tiles north.
     pub z: i32,
-    /// Only entities on the same floor see each other.
+    /// Entities see each other on the same floor, and across [stacked](crate::FloorStacks) ones.
     pub floor: i16,
 }
 

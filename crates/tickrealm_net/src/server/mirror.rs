@@ -140,6 +140,10 @@ impl Mirror {
         (zone.layer != Layer::Everywhere).then_some(Location { x, z, floor: zone.at.floor })
     }
 
+    pub(super) fn member(&self, id: EntityId) -> Option<&Member> {
+        Some(self.zones.member(self.record(*self.slots.get(&id)?).index))
+    }
+
     /// Whether nothing has happened since the last send.
     pub(super) fn is_unchanged(&self) -> bool {
         !self.members_changed && self.slots_with_delta.is_empty()

@@ -17,7 +17,7 @@ pub use self::{
     connections::{ConnectionId, Connections},
     send::SendThreads,
     tap::IncomingTap,
-    view::ViewSettings,
+    view::{RemoteView, ViewSettings},
 };
 use crate::protocol::NUMBER_DECLARATIONS;
 use crate::systems::{RECEIVE, SEND, SYNC};

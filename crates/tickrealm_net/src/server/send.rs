@@ -11,10 +11,10 @@ use bevy::{
     prelude::*,
     tasks::{TaskPool, TaskPoolBuilder},
 };
-use tickrealm_core::{Recipients, prelude::*};
+use tickrealm_core::{FloorStacks, Recipients, prelude::*};
 
 use super::{
-    Connections, ViewSettings, languages,
+    Connections, RemoteView, ViewSettings, languages,
     mirror::{ChangeTracker, Mirror},
     view::FrameWriter,
     zones::zone_at,
@@ -51,6 +51,8 @@ pub(super) struct Sender {
     mirror: Mirror,
     /// The settings that the last send used.
     settings: ViewSettings,
+    stacks: FloorStacks,
+    had_remote_views: bool,
     send_pool: SendPool,
 }
 
@@ -76,7 +78,14 @@ impl SendPool {
 
 pub(super) fn start_watching(world: &mut World) {
     let (tracker, mirror) = (ChangeTracker::new(world), Mirror::new(world.resource()));
-    world.insert_resource(Sender { tracker, mirror, settings: default(), send_pool: default() });
+    world.insert_resource(Sender {
+        tracker,
+        mirror,
+        settings: default(),
+        stacks: default(),
+        had_remote_views: false,
+        send_pool: default(),
+    });
     // The outbox keeps no messages until it has been drained once.
     world.resource_mut::<Outbox>().drain();
 }
@@ -94,6 +103,7 @@ pub(super) fn send(
     world: &mut World,
     mut pacer: Local<Pacer>,
     streamed: &mut QueryState<(), With<Streamed>>,
+    remote_views: &mut QueryState<(&EntityId, &RemoteView)>,
 ) {
     languages::update_characters(world);
     if !(pacer.may_send(world) && (pacer.has_ticked(world) || should_scan(world, streamed))) {
@@ -101,7 +111,14 @@ pub(super) fn send(
     }
     pacer.record_send(world);
     world.resource_scope(|world, sender: Mut<Sender>| {
-        let Sender { tracker, mirror, settings, send_pool } = sender.into_inner();
+        let Sender { tracker, mirror, settings, stacks, had_remote_views, send_pool } =
+            sender.into_inner();
+        let remote: Vec<_> = remote_views.iter(world).map(|(&id, view)| (id, view.0)).collect();
+        if std::mem::replace(had_remote_views, !remote.is_empty()) || !remote.is_empty() {
+            for (view, _) in world.resource_mut::<Connections>().views() {
+                view.set_remote(remote.iter().find(|it| it.0 == view.character()).map(|it| it.1));
+            }
+        }
         tracker.update_mirror(world, mirror);
         let for_everyone = route_messages(world, mirror);
         mirror.build_delta();
@@ -109,10 +126,13 @@ pub(super) fn send(
         let mut header = Vec::new();
         protocol::write(&mut header, &ToClient::Tick(*world.resource()));
         let before = std::mem::replace(settings, *world.resource());
+        let has_new_stacks = stacks != world.resource::<FloorStacks>();
+        stacks.clone_from(world.resource());
         let pass = SendPass {
             mirror,
             settings: *settings,
-            has_new_settings: before != *settings,
+            stacks,
+            has_new_settings: before != *settings || has_new_stacks,
             header,
             for_everyone,
         };
@@ -124,6 +144,7 @@ pub(super) fn send(
 struct SendPass<'a> {
     mirror: &'a Mirror,
     settings: ViewSettings,
+    stacks: &'a FloorStacks,
     has_new_settings: bool,
     header: Vec<u8>,
     for_everyone: Vec<u8>,
@@ -154,7 +175,8 @@ impl SendPass<'_> {
         let batches = Mutex::new(clients.chunks_mut(BATCH));
         let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
         let work = || {
-            let mut writer = FrameWriter::new(self.mirror, self.settings, self.has_new_settings);
+            let mut writer =
+                FrameWriter::new(self.mirror, self.settings, self.stacks, self.has_new_settings);
             for (at, view, link) in std::iter::from_fn(next_batch).flatten() {
                 view.awaits_reply = false;
                 let [leaves, updates] = writer.write(view, *at, link.backlog());

@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{FloorStacks, prelude::*};
 
 use super::{
     mirror::Mirror,
@@ -40,6 +40,12 @@ impl Settings for ViewSettings {
     }
 }
 
+/// On a server, centres a player's view here and not on their character, as for a free camera. They see actors as far
+/// away as scenery, and still get their character.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Reflect)]
+#[reflect(Component)]
+pub struct RemoteView(pub Location);
+
 /// The most bytes of newly visible entities in one send. A larger burst is spread over several sends.
 const ENTRY_BYTES: usize = 64 << 10;
 const LAYERS: [Layer; 3] = [Layer::Actors, Layer::Scenery, Layer::Everywhere];
@@ -49,6 +55,8 @@ pub(super) struct View {
     has_sent_control: bool,
     /// Its client has acted since the last send, and so waits for an answer.
     pub(super) awaits_reply: bool,
+    remote: Option<Location>,
+    has_new_centre: bool,
     layers: [LayerView; LAYERS.len()],
 }
 
@@ -65,7 +73,18 @@ struct LayerView {
 
 impl View {
     pub(super) fn new(character: EntityId) -> Self {
-        Self { character, has_sent_control: false, awaits_reply: false, layers: default() }
+        Self {
+            character,
+            has_sent_control: false,
+            awaits_reply: false,
+            remote: None,
+            has_new_centre: false,
+            layers: default(),
+        }
+    }
+
+    pub(super) fn set_remote(&mut self, centre: Option<Location>) {
+        self.has_new_centre |= std::mem::replace(&mut self.remote, centre) != centre;
     }
 
     pub(super) fn character(&self) -> EntityId {
@@ -74,7 +93,7 @@ impl View {
 
     /// Whether the client must be sent something even if nothing has changed.
     pub(super) fn has_pending(&self) -> bool {
-        !self.has_sent_control || self.layers.iter().any(|it| it.is_behind)
+        !self.has_sent_control || self.has_new_centre || self.layers.iter().any(|it| it.is_behind)
     }
 }
 
@@ -82,6 +101,7 @@ impl View {
 pub(super) struct FrameWriter<'a> {
     mirror: &'a Mirror,
     settings: ViewSettings,
+    stacks: &'a FloorStacks,
     has_new_settings: bool,
     visible_sets: [VisibleSet<'a>; LAYERS.len()],
     /// By slot: the clearance that the current client had at the last send. All 0 between clients.
@@ -92,10 +112,16 @@ pub(super) struct FrameWriter<'a> {
 }
 
 impl<'a> FrameWriter<'a> {
-    pub(super) fn new(mirror: &'a Mirror, settings: ViewSettings, has_new_settings: bool) -> Self {
+    pub(super) fn new(
+        mirror: &'a Mirror,
+        settings: ViewSettings,
+        stacks: &'a FloorStacks,
+        has_new_settings: bool,
+    ) -> Self {
         Self {
             mirror,
             settings,
+            stacks,
             has_new_settings,
             visible_sets: default(),
             had: vec![0; mirror.records.len()],
@@ -119,11 +145,17 @@ impl<'a> FrameWriter<'a> {
             write(&mut self.leaves, &ToClient::Control(view.character));
         }
         let (ViewSettings { actors, scenery, .. }, zones) = (self.settings, &self.mirror.zones);
+        let (at, is_remote) = (view.remote.or(at), view.remote.is_some());
+        let floors = at.map(|at| self.stacks.around(at.floor).into_inner()).unwrap_or_default();
+        // The usual delta would miss a character that is outside its own view.
+        let is_irregular = std::mem::take(&mut view.has_new_centre) || is_remote;
         for (layer, seen) in LAYERS.into_iter().zip(&mut view.layers) {
             let area = match layer {
-                Layer::Actors => at.map(|centre| ViewArea { centre, radius: actors }),
-                Layer::Scenery => {
-                    at.map(|at| ViewArea { centre: snap_to_grid(at), radius: scenery })
+                Layer::Actors if !is_remote => {
+                    at.map(|centre| ViewArea { centre, radius: actors, floors })
+                }
+                Layer::Actors | Layer::Scenery => {
+                    at.map(|at| ViewArea { centre: snap_to_grid(at), radius: scenery, floors })
                 }
                 Layer::Everywhere => Some(default()),
             };
@@ -131,8 +163,13 @@ impl<'a> FrameWriter<'a> {
             seen.overlapped.update(layer, area, zones);
             let needs_rescan =
                 has_moved || seen.is_behind || seen.is_crowded || self.has_new_settings;
-            if needs_rescan || seen.overlapped.zones(zones).any(|zone| zone.members_changed) {
-                self.rescan(layer, seen, view.character, ENTRY_BYTES.saturating_sub(backlog));
+            let follows_character = is_irregular && layer == Layer::Actors;
+            if needs_rescan
+                || follows_character
+                || seen.overlapped.zones(zones).any(|zone| zone.members_changed)
+            {
+                let budget = ENTRY_BYTES.saturating_sub(backlog);
+                self.rescan(layer, seen, (view.character, follows_character), budget);
             } else {
                 self.write_delta(seen, view.character);
             }
@@ -152,7 +189,13 @@ impl<'a> FrameWriter<'a> {
     }
 
     /// Works out again which entities the client sees. No more enter once the updates are `budget` bytes long.
-    fn rescan(&mut self, layer: Layer, seen: &mut LayerView, viewer: EntityId, budget: usize) {
+    fn rescan(
+        &mut self,
+        layer: Layer,
+        seen: &mut LayerView,
+        (viewer, may_be_outside): (EntityId, bool),
+        budget: usize,
+    ) {
         let (mirror, visible) = (self.mirror, &mut self.visible_sets[layer as usize]);
         let max_players =
             if layer == Layer::Scenery { usize::MAX } else { self.settings.players.into() };
@@ -161,7 +204,9 @@ impl<'a> FrameWriter<'a> {
 
         seen.known.iter().for_each(|&(slot, clearance)| self.had[slot as usize] = clearance);
         self.known.clear();
-        visible.seen_by(viewer).for_each(|member| {
+        let is_outside = may_be_outside && visible.seen_by(viewer).all(|it| it.id != viewer);
+        let own = is_outside.then(|| mirror.member(viewer)).flatten();
+        visible.seen_by(viewer).chain(own).for_each(|member| {
             let (had, clearance) =
                 (self.had[member.slot as usize], clearance_of(mirror, member, viewer));
             if clearance == 0 {

@@ -25,6 +25,8 @@ pub(super) enum Layer {
 pub(super) struct ViewArea {
     pub(super) centre: Location,
     pub(super) radius: u16,
+    /// The lowest and the highest floor.
+    pub(super) floors: (i16, i16),
 }
 
 impl ViewArea {
@@ -40,8 +42,9 @@ impl ViewArea {
 
     /// The first and the last of the zones that it overlaps.
     fn span(self) -> [Location; 2] {
-        [-i32::from(self.radius), self.radius.into()].map(|reach| {
-            let Location { x, z, floor } = self.centre;
+        let radius = i32::from(self.radius);
+        [(-radius, self.floors.0), (radius, self.floors.1)].map(|(reach, floor)| {
+            let Location { x, z, .. } = self.centre;
             zone_at(Location { x: x.saturating_add(reach), z: z.saturating_add(reach), floor })
         })
     }
@@ -141,10 +144,12 @@ impl OverlappedZones {
         (self.span, self.zone_count_if_gaps) = (span, None);
         self.numbers.clear();
         let Some([low, high]) = span else { return };
-        for (z, x) in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| (z, x))) {
-            match zones.numbers.get(&(layer, Location { x, z, ..low })) {
-                Some(&number) => self.numbers.push(number),
-                None => self.zone_count_if_gaps = Some(zones.len()),
+        for floor in low.floor..=high.floor {
+            for (z, x) in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| (z, x))) {
+                match zones.numbers.get(&(layer, Location { x, z, floor })) {
+                    Some(&number) => self.numbers.push(number),
+                    None => self.zone_count_if_gaps = Some(zones.len()),
+                }
             }
         }
     }

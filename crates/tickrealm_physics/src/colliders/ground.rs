@@ -7,7 +7,7 @@ use bevy::{
 use bevy_rapier3d::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::prelude::*;
+use tickrealm_tiles::{MapCursor, prelude::*};
 
 use super::{
     BackgroundJob,
@@ -77,14 +77,15 @@ pub(super) fn update_colliders(
     mut commands: Commands,
     mut ground: ResMut<GroundColliders>,
     places: Query<&Location, With<NeedsGround>>,
-    map: Res<WorldMap>,
+    (map, mut cursor): (Res<WorldMap>, Local<MapCursor>),
     content: Res<Content>,
 ) {
     let GroundColliders { chunks, changed } = &mut *ground;
     let kept: HashSet<_> =
         places.iter().flat_map(|place| chunks_around(place, KEEP_RADIUS)).collect();
-    for (corner, stale) in chunks.extract_if(|corner, _| map.is_changed() || !kept.contains(corner))
-    {
+    let (changes, size) = (map.changes(&mut cursor), Footprint::new(SIDE as u8, SIDE as u8));
+    let is_stale = |corner| changes.touch(Area::new(corner, size)) || !kept.contains(&corner);
+    for (corner, stale) in chunks.extract_if(|&corner, _| is_stale(corner)) {
         stale.entities.into_iter().for_each(|entity| commands.entity(entity).despawn());
         changed.insert(corner);
     }

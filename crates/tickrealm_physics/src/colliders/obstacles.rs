@@ -9,7 +9,7 @@ use bevy::{
 use bevy_rapier3d::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{Warp, prelude::*};
+use tickrealm_tiles::{MapCursor, Warp, prelude::*};
 
 use super::{
     GroundColliders,
@@ -84,9 +84,10 @@ pub(super) fn update_colliders(
     scenery: Query<SceneryPiece, (With<Scenery>, Without<DynamicBody>)>,
     reshaped: Query<SceneryPiece, (With<Scenery>, Without<DynamicBody>, Reshaped)>,
     shaped: Query<Entity, Or<(With<Obstacle>, With<DynamicBody>)>>,
-    (map, content): (Res<WorldMap>, Res<Content>),
+    (map, content, mut cursor): (Res<WorldMap>, Res<Content>, Local<MapCursor>),
 ) {
     shapes.poll(&content);
+    let changes = map.changes(&mut cursor);
     if content.is_changed() {
         shaped.iter().for_each(|it| _ = commands.entity(it).remove::<(Obstacle, Collider)>());
     }
@@ -109,7 +110,9 @@ pub(super) fn update_colliders(
         due.insert(piece.entity);
     }
     let affected = scenery.iter_many(ground.changed.iter().flat_map(|chunk| index.on(chunk)));
-    let misplaced = affected.filter(|piece| piece.has_obstacle != ground.touches(piece.area()));
+    let misplaced = affected.filter(|piece| {
+        piece.has_obstacle != ground.touches(piece.area()) || changes.touch(piece.area())
+    });
     due.extend(misplaced.map(|piece| piece.entity));
 
     let mut is_waiting = false;

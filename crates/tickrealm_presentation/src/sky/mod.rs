@@ -102,12 +102,12 @@ fn light(
         (&MeshMaterial3d<Sky>, &mut Transform, &mut Visibility),
         (Without<Sun>, Without<OrbitCamera>),
     >,
-    player: Query<&Position, With<LocalPlayer>>,
+    viewpoint: tickrealm_input::Viewpoint,
     (mut ambient, mut clear): (ResMut<GlobalAmbientLight>, ResMut<ClearColor>),
     (mut skies, mut darkness): (ResMut<Assets<Sky>>, ResMut<Darkness>),
     (lighting, hour, content): (Res<Lighting>, Res<TimeOfDay>, Res<Content>),
 ) {
-    let is_outdoors = player.iter().any(|at| Plot::original(at.tile(), &content).floor >= 0);
+    let is_outdoors = viewpoint.tile().is_some_and(|at| Plot::original(at, &content).floor >= 0);
     let (height, east) = (hour.sun_path().fract() * PI).sin_cos();
     let toward = vec3(east, 0.8 * height, 0.6 * height).normalize();
     let ease =

@@ -25,6 +25,8 @@ pub(super) struct ChunkData {
     pub(super) origin: Tile,
     pub(super) content: Content,
     pub(super) walls: Vec<(IVec2, IVec2, Id<Wall>)>,
+    /// The height of its floor. Above 0, its ground is a deck with air under it.
+    pub(super) level: f32,
     surfaces: Vec<Option<Surface>>,
 }
 
@@ -50,11 +52,16 @@ impl ChunkData {
         Self {
             origin,
             content: content.clone(),
+            level: map.level(origin),
             walls: edges
                 .filter_map(|(at, edge, along)| Some((at, at + along, map.wall(tile(at), edge)?)))
                 .collect(),
             surfaces: square(-1, SPAN).map(|at| map.surface(tile(at))).collect(),
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.walls.is_empty() && self.surfaces.iter().all(Option::is_none)
     }
 
     pub(super) fn tile(&self, at: IVec2) -> Tile {
@@ -84,7 +91,7 @@ impl ChunkData {
         let heights = square(-1, 2).filter_map(|step| Some(self.surface(at + step)?.height));
         let (height, tile) =
             (heights.clone().sum::<f32>() / heights.count().max(1) as f32, self.tile(at));
-        vec3(tile.x as f32, height, -tile.z as f32)
+        vec3(tile.x as f32, self.level + height, -tile.z as f32)
     }
 
     /// Takes a point of a model that is centred on a tile to the world, sheared to the slope.

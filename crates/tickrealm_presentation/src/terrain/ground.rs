@@ -19,6 +19,7 @@ use crate::{
 const RIM: [(i32, i32); 8] = [(0, 0), (1, 0), (2, 0), (2, 1), (2, 2), (1, 2), (0, 2), (0, 1)];
 const VERTICES_PER_SIDE: i32 = 2 * SIDE + 1;
 const DECK: f32 = 0.14;
+const JOISTS: f32 = 0.16;
 
 pub(super) fn add_ground(data: &ChunkData, is_fine: bool, layers: &mut Layers) {
     // Most tiles need only their corners.
@@ -72,8 +73,18 @@ pub(super) fn add_ground(data: &ChunkData, is_fine: bool, layers: &mut Layers) {
         }
         if is_decked {
             add_deck(data, at, look, &mut layers.walls);
+        } else if data.level > 0.0 && !is_sunk {
+            add_joists(data, at, look, &mut layers.walls);
         }
     }
+}
+
+/// Gives an upper floor a thickness, an underside and a shadow.
+fn add_joists(data: &ChunkData, at: IVec2, look: &GroundLook, triangles: &mut Triangles) {
+    let (size, dark) = (vec3(1.0, JOISTS, 1.0), Rgb(look.color.0.map(|it| it / 5 * 3)));
+    // A top that is level with the ground would z-fight with it.
+    let middle = Vec3::NEG_Y * (JOISTS / 2.0 + 0.02);
+    triangles.add_part(&ModelPart::new(PartShape::Box, size, middle, dark), data.slope(at));
 }
 
 /// Adds a deck: built ground stays level where the land slopes into water, with posts under its edge.

@@ -7,11 +7,13 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface, Wall};
+use super::{Canvas, Ground, MAX_HEIGHT, OUT_OF_BOUNDS, Surface, Wall};
 use crate::prelude::*;
 
 /// The character that leaves the lower layers unchanged.
 const CLEAR: char = ' ';
+/// Stands in a map's `heights` for a tile that keeps the height which it has.
+pub const NO_HEIGHT: &str = ".";
 
 /// What the characters of a map mean.
 #[derive(Default, Deserialize)]
@@ -65,6 +67,9 @@ pub(super) struct DrawnMap {
     pub(super) layer: i32,
     /// Flattens the ground to this height. Without it, the height of the layer underneath is kept.
     height: Option<f32>,
+    /// A row of numbers for each row of tiles. They overrule `height`.
+    #[serde(default)]
+    heights: Vec<String>,
 }
 
 /// One character of a map.
@@ -93,7 +98,8 @@ impl Section for DrawnMap {
         if !self.cells().all(|cell| cell.tile.is_in_bounds()) {
             check.fail("origin", OUT_OF_BOUNDS);
         }
-        check.within("height", self.height.unwrap_or_default(), -1_000.0..=1_000.0);
+        check.within("height", self.height.unwrap_or_default(), -MAX_HEIGHT..=MAX_HEIGHT);
+        self.check_heights(check);
         let Some(legend) = check.content().get::<Legend>(self.legend) else {
             return;
         };
@@ -117,6 +123,33 @@ impl DrawnMap {
     pub(super) fn span(&self) -> (Tile, IVec2) {
         let characters = IVec2::new(self.width() as i32, self.rows.len() as i32);
         (self.origin, characters / (1 + i32::from(self.edges)))
+    }
+
+    fn check_heights(&self, check: &mut Check) {
+        let size = self.span().1.as_usizevec2();
+        if ![0, size.y].contains(&self.heights.len()) {
+            let (rows, tiles) = (self.heights.len(), size.y);
+            return check.fail(
+                "heights",
+                format!("`heights` has {rows} rows, and the map has {tiles} rows of tiles"),
+            );
+        }
+        let is_sound = |word: &str| {
+            word == NO_HEIGHT || word.parse::<f32>().is_ok_and(|it| it.abs() <= MAX_HEIGHT)
+        };
+        let fault = self.heights.iter().find_map(|row| {
+            let mut words = row.split_ascii_whitespace().enumerate();
+            Some((row, words.find(|&(east, word)| east >= size.x || !is_sound(word))?))
+        });
+        if let Some((row, (east, word))) = fault {
+            let message = match east < size.x {
+                true => format!(
+                    "{word:?} is no height: write a number from -{MAX_HEIGHT} to {MAX_HEIGHT}, or `{NO_HEIGHT}`"
+                ),
+                false => format!("this row of `heights` is longer than the map's {} tiles", size.x),
+            };
+            check.fail_in_string(row, word.as_ptr().addr() - row.as_ptr().addr(), message);
+        }
     }
 
     /// In characters.
@@ -175,10 +208,18 @@ impl DrawnMap {
                 let under = canvas.map.surface(tile);
                 if let Some(ground) = meaning.ground.or(under.map(|it| it.ground)) {
                     let height = self.height.or(under.map(|it| it.height)).unwrap_or_default();
-                    canvas.paint(tile, Surface { ground, height });
+                    canvas.paint(tile, Some(Surface { ground, height }));
                 }
                 if let Some(blueprint) = meaning.spawn {
                     canvas.place(tile, blueprint, meaning.facing);
+                }
+            }
+        }
+        for (row, north) in self.heights.iter().rev().zip(0..) {
+            for (word, east) in row.split_ascii_whitespace().zip(0..) {
+                let tile = self.origin.offset(east, north);
+                if let Some((surface, height)) = canvas.map.surface(tile).zip(word.parse().ok()) {
+                    *canvas.map.surfaces.get_mut(tile) = Some(Surface { height, ..surface });
                 }
             }
         }

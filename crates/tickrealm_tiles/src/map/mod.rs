@@ -1,10 +1,14 @@
 //! Builds the map from content: seeded terrain first, then drawn maps over it.
 
+mod changes;
 mod drawn;
+mod edit;
+mod floors;
 mod moves;
 mod plot;
 mod plot_exit;
 mod populate;
+mod repopulate;
 mod review;
 mod stash;
 mod stranded;
@@ -13,20 +17,26 @@ mod terrain;
 use std::{collections::BTreeMap, f32::consts::FRAC_PI_2};
 
 use bevy::prelude::*;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use tickrealm_content::{LOAD_CONTENT, prelude::*};
-use tickrealm_core::prelude::*;
 use tickrealm_core::systems::SYNC;
+use tickrealm_core::{FloorStacks, prelude::*};
 
 use self::{
+    changes::ChangeLog,
     drawn::{DrawnMap, Legend},
     terrain::Terrain,
 };
 pub use self::{
+    changes::{MapChanges, MapCursor},
+    drawn::NO_HEIGHT,
+    edit::MapCell,
+    floors::FloorSettings,
     plot::{InstanceTemplate, Plot, PlotCleared},
     plot_exit::PlotExit,
     populate::{PlacementRemoved, Placing},
     review::spawn_mentions,
+    terrain::Terrains,
 };
 pub(crate) use self::{
     review::format_tile,
@@ -41,6 +51,9 @@ use crate::{
 /// The name of the system that builds the [`WorldMap`]. A server runs it at launch and on a reload, and a client runs
 /// it when content arrives.
 pub const BUILD_MAP: &str = "tiles.build_map";
+
+/// How far ground may lie above or below its floor.
+pub const MAX_HEIGHT: f32 = 1_000.0;
 
 const OUT_OF_BOUNDS: &str = "it reaches beyond the last tile, a million from 0";
 
@@ -83,6 +96,12 @@ impl Default for Wall {
     }
 }
 
+impl Wall {
+    fn blocks(wall: Option<Id<Self>>, content: &Content) -> Blocks {
+        wall.and_then(|it| content.get::<Self>(it)).map_or(Blocks::Nothing, |it| it.blocks)
+    }
+}
+
 impl ContentKind for Wall {
     const NAME: &str = "wall";
 }
@@ -92,13 +111,20 @@ impl Section for Wall {
 }
 
 /// The ground of one tile.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Surface {
     /// Its type.
     pub ground: Id<Ground>,
-    /// In tiles, above the floor's level. No rule depends on it.
+    /// In tiles, above the floor's [level](WorldMap::level). No rule depends on it.
     pub height: f32,
+}
+
+impl Surface {
+    /// `ground`, at `height`.
+    pub fn new(ground: Id<Ground>, height: f32) -> Self {
+        Self { ground, height }
+    }
 }
 
 /// The ground and walls of the world. Server and client build the same map from content.
@@ -111,12 +137,19 @@ pub struct WorldMap {
     placements: BTreeMap<(Tile, Option<Edge>), Placement>,
     /// The plots that have been laid, each with the south-west tile of its original.
     plots: BTreeMap<Plot, Tile>,
+    floors: FloorSettings,
+    /// The highest stacked floor that has had ground or walls.
+    top_floor: i16,
+    log: ChangeLog,
 }
 
-#[derive(Clone, Copy, Debug)]
-struct Placement {
-    blueprint: Id<Blueprint>,
-    facing: Option<Edge>,
+/// What a map places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Placement {
+    /// What is spawned.
+    pub blueprint: Id<Blueprint>,
+    /// The way that it is turned, if the map says.
+    pub facing: Option<Edge>,
 }
 
 impl WorldMap {
@@ -133,15 +166,20 @@ impl WorldMap {
     /// What the map places on `tile`, whether or not it is there now.
     pub fn placed(&self, tile: Tile) -> Option<Id<Blueprint>> {
         let tile = Plot::at(tile).and_then(|it| it.original_in(tile, self)).unwrap_or(tile);
-        self.placements.get(&(tile, None)).map(|placement| placement.blueprint)
+        self.placement(tile, None).map(|it| it.blueprint)
     }
 
-    /// The height of the south-west corner of `tile`: the mean of the ground that meets there.
+    /// What the map places on `tile`, or on one `edge` of it. A plot has none of its own.
+    pub fn placement(&self, tile: Tile, edge: Option<Edge>) -> Option<Placement> {
+        self.placements.get(&(tile, edge)).copied()
+    }
+
+    /// The height of the south-west corner of `tile` in Bevy's space: the mean of the ground that meets there.
     pub fn corner_height(&self, tile: Tile) -> f32 {
         let around = [(0, 0), (-1, 0), (0, -1), (-1, -1)]
             .map(|(east, north)| self.surface(tile.offset(east, north)));
         let sum: f32 = around.iter().flatten().map(|surface| surface.height).sum();
-        sum / around.iter().flatten().count().max(1) as f32
+        self.level(tile) + sum / around.iter().flatten().count().max(1) as f32
     }
 
     /// The point on the ground at `east`, `north`, in Bevy's space, where north is `-Z`.
@@ -201,19 +239,20 @@ fn wall_key(tile: Tile, edge: Edge) -> (Tile, Edge) {
     }
 }
 
-/// The map while it is being built.
+/// The map while it is being built or edited.
 struct Canvas<'a> {
     content: &'a Content,
-    map: WorldMap,
-    collision: Collision,
+    map: &'a mut WorldMap,
+    collision: &'a mut Collision,
 }
 
 impl Canvas<'_> {
     /// Lays new ground, which clears away what a lower layer put on the tile.
-    fn paint(&mut self, tile: Tile, surface: Surface) {
-        let ground = self.content.get::<Ground>(surface.ground);
+    fn paint(&mut self, tile: Tile, surface: Option<Surface>) {
+        let ground = surface.and_then(|it| self.content.get::<Ground>(it.ground));
         self.collision.set_ground(tile, ground.is_some_and(|it| it.walkable));
-        *self.map.surfaces.get_mut(tile) = Some(surface);
+        *self.map.surfaces.get_mut(tile) = surface;
+        self.map.note_floor(tile.floor);
         self.map.placements.remove(&(tile, None));
     }
 
@@ -229,7 +268,8 @@ impl Canvas<'_> {
         wall: Option<Id<Wall>>,
         spawn: Option<Id<Blueprint>>,
     ) {
-        let WorldMap { walls, placements, .. } = &mut self.map;
+        self.map.note_floor(tile.floor);
+        let WorldMap { walls, placements, .. } = self.map;
         walls.remove(&wall_key(tile, edge));
         walls.extend(wall.map(|wall| (wall_key(tile, edge), wall)));
         placements.remove(&(tile, Some(edge)));
@@ -242,6 +282,7 @@ impl Canvas<'_> {
 pub(crate) fn plugin(app: &mut App) {
     const BUILDS: &str = "Builds the map and its collision from content.";
     app.init_resource::<WorldMap>()
+        .declare_settings::<FloorSettings>("floors")
         .declare_content::<Ground>("grounds")
         .declare_fields::<Ground>()
         .declare_content::<Wall>("walls")
@@ -281,33 +322,30 @@ pub(crate) fn plugin(app: &mut App) {
 fn build_map(
     mut commands: Commands,
     content: Res<Content>,
-    old: Res<WorldMap>,
+    (old, floors): (Res<WorldMap>, Res<FloorSettings>),
     all_marks: Query<&CollisionMarks>,
 ) {
     if !content.is_changed() {
         return;
     }
-    let mut canvas = Canvas { content: &content, map: default(), collision: default() };
-    let mut terrains: Vec<_> = content.iter::<Terrain>().map(|(_, terrain)| terrain).collect();
-    terrains.sort_by_key(|terrain| terrain.layer);
-    for terrain in terrains {
-        terrain.paint(&mut canvas);
-    }
+    let mut map = WorldMap { floors: *floors, log: old.log.next(), ..default() };
+    let mut collision = Collision::default();
+    let mut canvas = Canvas { content: &content, map: &mut map, collision: &mut collision };
+    Terrains::of(&content).paint(&mut canvas);
     let mut drawn: Vec<_> = content.iter::<DrawnMap>().map(|(_, map)| map).collect();
     drawn.sort_by_key(|map| map.layer);
     for map in drawn {
         map.paint(&mut canvas);
     }
 
-    let Canvas { mut map, mut collision, .. } = canvas;
     for (&(tile, edge), &wall) in &map.walls {
-        let blocks = content.get::<Wall>(wall).map_or(Blocks::Nothing, |wall| wall.blocks);
-        collision.add_wall(tile, edge, blocks);
+        collision.add_wall(tile, edge, Wall::blocks(Some(wall), &content));
     }
     old.plots.keys().for_each(|plot| _ = plot.stamp(&mut map, &mut collision, &content));
     for marks in &all_marks {
         marks.add_to(&mut collision);
     }
+    commands.insert_resource::<FloorStacks>(map.stacks(&content));
     commands.insert_resource(map);
     commands.insert_resource(collision);
 }

@@ -70,7 +70,7 @@ impl Section for InstanceTemplate {
     }
 }
 
-fn first_floor(template: Id<InstanceTemplate>) -> Option<i16> {
+pub(super) fn first_floor(template: Id<InstanceTemplate>) -> Option<i16> {
     i16::try_from(template.index()).ok()?.checked_mul(FLOORS_PER_TEMPLATE)?.checked_add(FIRST_FLOOR)
 }
 
@@ -240,11 +240,7 @@ impl Plot {
                 if let Some(wall) = map.wall(original, edge)
                     && map.walls.insert(wall_key(tile, edge), wall).is_none()
                 {
-                    collision.add_wall(
-                        tile,
-                        edge,
-                        content.get::<Wall>(wall).map_or(Blocks::Nothing, |it| it.blocks),
-                    );
+                    collision.add_wall(tile, edge, Wall::blocks(Some(wall), content));
                 }
             }
         }
@@ -272,7 +268,7 @@ pub(super) fn stamp_own_plot(
         return;
     };
     if plot.stamp(map.bypass_change_detection(), &mut collision, &content) {
-        map.set_changed();
+        map.log = map.log.next();
         // What arrived with the player had no ground to mark.
         for marks in all_marks.iter().filter(|it| Plot::at(it.area().corner) == Some(plot)) {
             marks.add_to(&mut collision);

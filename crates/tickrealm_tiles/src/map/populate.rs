@@ -37,10 +37,10 @@ const DISPOSABLE_STATE: [&str; 9] = [
 ];
 /// An entity that is removed from a map is reused if its blueprint is placed elsewhere within this many ticks. This
 /// makes cut and paste work.
-const PASTE_TICKS: u64 = 1_000;
+pub(super) const PASTE_TICKS: u64 = 1_000;
 
 #[derive(Resource, Default, Serialize, Deserialize)]
-struct Placed(BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
+pub(super) struct Placed(pub(super) BTreeSet<(Tile, Option<Edge>, Id<Blueprint>)>);
 
 /// The map no longer places this blueprint here. Every entity of the blueprint with this [`Home`] leaves the world.
 #[derive(Event, Clone, Copy, Debug, Reflect)]
@@ -250,7 +250,7 @@ impl Homes {
     }
 }
 
-fn has_own_state(world: &World, entity: EntityRef) -> bool {
+pub(super) fn has_own_state(world: &World, entity: EntityRef) -> bool {
     let given = world.resource::<Content>().of_entity::<KeyValues>(entity);
     let mut others = world
         .resource::<DeclaredState>()

@@ -88,11 +88,29 @@ impl PlacementStash {
         homes: impl IntoIterator<Item = Tile>,
         things: &[(Place, Entity)],
     ) {
+        let homes: BTreeSet<_> = homes.into_iter().collect();
+        let stuck = Self::stash(world, (blueprint, spawner), &homes, things);
+        let mut placed = world.query_filtered::<(Entity, &Home, &FromBlueprint), Without<Player>>();
+        let rest = placed.iter(world).filter(|(entity, home, from)| {
+            from.0 == blueprint && homes.contains(&home.0) && !stuck.contains(entity)
+        });
+        for entity in rest.map(|it| it.0).collect::<Vec<_>>() {
+            world.commands().entity(entity).retire();
+        }
+        world.flush();
+    }
+
+    /// The same, but retires nothing. Returns the entities that could not be stashed.
+    pub(super) fn stash(
+        world: &mut World,
+        (blueprint, spawner): (Id<Blueprint>, Option<EntityId>),
+        homes: &BTreeSet<Tile>,
+        things: &[(Place, Entity)],
+    ) -> Vec<Entity> {
         for &(_, entity) in things {
             // If the entity is a spawner, this stashes its group too.
             world.entity_mut(entity).remove::<SpawnedGroup>();
         }
-        let homes: BTreeSet<_> = homes.into_iter().collect();
         homes.iter().for_each(|&home| world.trigger(PlacementRemoved::handled(blueprint, home)));
         world.flush();
         let called = world.resource::<Content>().id_text(blueprint).to_owned();
@@ -113,14 +131,7 @@ impl PlacementStash {
                 }
             }
         }
-        let mut placed = world.query_filtered::<(Entity, &Home, &FromBlueprint), Without<Player>>();
-        let rest = placed.iter(world).filter(|(entity, home, from)| {
-            from.0 == blueprint && homes.contains(&home.0) && !stuck.contains(entity)
-        });
-        for entity in rest.map(|it| it.0).collect::<Vec<_>>() {
-            world.commands().entity(entity).retire();
-        }
-        world.flush();
+        stuck
     }
 
     /// Restores the stashed entity `stashed` at `place`. If there is none, or that fails, it spawns a new one.

@@ -6,12 +6,15 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
 use crate::systems::POPULATE;
-use crate::{PlotExit, position::StartTile, prelude::*};
+use crate::{PlotExit, TileRect, position::StartTile, prelude::*};
 
 /// How far a character that loads on a blocked tile may be moved. If no tile this near is free, it goes to the spawn.
 const NUDGE_RADIUS: u8 = 2;
 /// How far to search for a free tile when the spawn itself is blocked.
 const SPAWN_SEARCH_RADIUS: u8 = 32;
+
+/// How far an edit of the running map may push someone aside.
+const PUSH_RADIUS: u8 = 8;
 
 /// Records a rescue. The entity moves back if it is still at `to` when `from` is free again.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
@@ -60,6 +63,55 @@ fn rescue_all(world: &mut World) {
             false => rescue_loaded(world, player),
         }
     }
+}
+
+/// Moves actors and belongings in `areas` that have no room any more to the nearest tiles that have.
+pub(super) fn rescue_within(world: &mut World, areas: &[TileRect]) {
+    let mut movable = world
+        .query_filtered::<(Entity, &EntityId, &Position), Or<(With<Actor>, With<Belonging>)>>();
+    let inside =
+        movable.iter(world).filter(|it| areas.iter().any(|area| area.contains(it.2.tile())));
+    let mut inside: Vec<_> = inside.map(|(entity, &id, _)| (id, entity)).collect();
+    inside.sort_unstable();
+    for (_, entity) in inside {
+        let (actor, collision) = (world.entity(entity), world.resource::<Collision>());
+        let is_player = actor.contains::<Player>();
+        let Some(area) = area_of(actor) else { continue };
+        // A map may well put a banker in a booth, but a player must be able to walk away.
+        let has_room = |area: Area| {
+            area.tiles().all(|it| collision.is_walkable(it))
+                && !collision.has_wall_through(area)
+                && !(is_player && is_walled_in(area.corner, world.resource(), collision))
+        };
+        if has_room(area) {
+            continue;
+        }
+        let connected = collision.walkable_near(area.corner, PUSH_RADIUS).into_iter();
+        let mut near =
+            connected.chain(Area::around(area.corner, PUSH_RADIUS).tiles_from(area.corner));
+        match near.find(|&it| has_room(area.at(it))) {
+            Some(tile) => {
+                _ = world.entity_mut(entity).insert(Position::new(tile)).trigger(Interrupted::new)
+            }
+            None if is_player => rescue(world, entity, 0),
+            None => {}
+        }
+    }
+    let mut homes = world.query_filtered::<(Entity, &Home, Has<BlockedHome>), With<Player>>();
+    let affected =
+        homes.iter(world).filter(|it| it.2 || areas.iter().any(|area| area.contains(it.1.0)));
+    for player in affected.map(|it| it.0).collect::<Vec<_>>() {
+        update_home(world, player);
+    }
+}
+
+/// A shut door does not count, since it can be opened.
+fn is_walled_in(tile: Tile, map: &WorldMap, collision: &Collision) -> bool {
+    Edge::ALL.into_iter().all(|edge| {
+        let is_wall =
+            map.wall(tile, edge).is_some() && collision.wall(tile, edge) != Blocks::Nothing;
+        is_wall || !collision.is_walkable(tile.step(edge))
+    })
 }
 
 fn rescue_loaded(world: &mut World, player: Entity) {

@@ -6,8 +6,8 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Dice, prelude::*};
 
-use super::{Canvas, Ground, OUT_OF_BOUNDS, Surface};
-use crate::prelude::*;
+use super::{Canvas, Ground, MAX_HEIGHT, OUT_OF_BOUNDS, Placement, Surface};
+use crate::{TileRect, prelude::*};
 
 const MAX_SIDE: u16 = 4_096;
 /// The limit for all terrains together. Without it, a few bytes from a server could make a client generate any amount.
@@ -33,7 +33,7 @@ pub(super) struct Terrain {
     bands: Vec<Band>,
     /// Higher layers are painted over lower ones. Drawn maps go over all terrains.
     #[serde(default)]
-    pub(super) layer: i32,
+    layer: i32,
 }
 
 fn default_scale() -> f32 {
@@ -71,8 +71,7 @@ impl Section for Terrain {
     fn check(&self, check: &mut Check) {
         check.within("size", self.size.0, 1..=MAX_SIDE);
         check.within("size", self.size.1, 1..=MAX_SIDE);
-        let far = self.origin.offset(i32::from(self.size.0) - 1, i32::from(self.size.1) - 1);
-        if !far.is_in_bounds() {
+        if !self.rect().north_east().is_in_bounds() {
             check.fail("origin", OUT_OF_BOUNDS);
         }
         let tiles = |Self { size: (east, north), .. }: &Self| {
@@ -84,7 +83,7 @@ impl Section for Terrain {
             check.fail("size", format!("the terrains together cover over {MAX_TILES} tiles"));
         }
         check.at_least("scale", self.scale, 1.0);
-        check.within("relief", self.relief, 0.0..=1_000.0);
+        check.within("relief", self.relief, 0.0..=MAX_HEIGHT);
         let Some((_, lower)) = self.bands.split_last() else {
             return check.fail("bands", "`bands` needs at least one band");
         };
@@ -104,32 +103,60 @@ impl Terrain {
         (self.origin, IVec2::new(self.size.0.into(), self.size.1.into()))
     }
 
-    pub(super) fn paint(&self, canvas: &mut Canvas) {
+    fn rect(&self) -> TileRect {
+        let far = self.origin.offset(i32::from(self.size.0) - 1, i32::from(self.size.1) - 1);
+        TileRect::between(self.origin, far)
+    }
+
+    fn noise(&self) -> FastNoiseLite {
         // The library adds 1 for each of its three octaves, and does not wrap.
         let mut noise = FastNoiseLite::with_seed(self.seed.min(i32::MAX - 3));
         noise.set_frequency(Some(self.scale.recip()));
         noise.set_fractal_type(Some(FractalType::FBm));
-        for north in 0..self.size.1 {
-            for east in 0..self.size.0 {
-                let tile = self.origin.offset(east.into(), north.into());
-                self.paint_tile(canvas, tile, noise.get_noise_2d(tile.x as f32, tile.z as f32));
-            }
-        }
+        noise
     }
 
-    fn paint_tile(&self, canvas: &mut Canvas, tile: Tile, elevation: f32) {
+    fn at(&self, tile: Tile, noise: &FastNoiseLite) -> Option<(Surface, Option<Placement>)> {
+        let elevation = noise.get_noise_2d(tile.x as f32, tile.z as f32);
         let fits = |band: &&Band| band.below.is_none_or(|limit| elevation < limit);
-        let Some(band) = self.bands.iter().find(fits).or(self.bands.last()) else {
-            return;
-        };
+        let band = self.bands.iter().find(fits).or(self.bands.last())?;
         let height = self.relief * band.below.filter(|_| band.level).unwrap_or(elevation);
-        canvas.paint(tile, Surface { ground: band.ground, height });
 
         // Each tile seeds its own random generator, so that resizing the terrain moves nothing.
         let place = u64::from(tile.x.cast_unsigned()) << 32 | u64::from(tile.z.cast_unsigned());
         let mut dice = Dice::new(place ^ u64::from(self.seed.cast_unsigned()).rotate_left(21));
-        if let Some(scatter) = band.scatter.iter().find(|it| dice.chance(1, it.one_in)) {
-            canvas.place(tile, scatter.spawn, dice.pick(&Edge::ALL).copied());
+        let scatter = band.scatter.iter().find(|it| dice.chance(1, it.one_in));
+        let placement = scatter
+            .map(|it| Placement { blueprint: it.spawn, facing: dice.pick(&Edge::ALL).copied() });
+        Some((Surface { ground: band.ground, height }, placement))
+    }
+}
+
+/// A game's terrains, which say what lies under its drawn maps.
+pub struct Terrains<'a>(Vec<(&'a Terrain, FastNoiseLite)>);
+
+impl<'a> Terrains<'a> {
+    /// Those of `content`.
+    pub fn of(content: &'a Content) -> Self {
+        let mut all: Vec<_> = content.iter::<Terrain>().map(|(_, it)| (it, it.noise())).collect();
+        all.sort_by_key(|it| it.0.layer);
+        Self(all)
+    }
+
+    /// The ground that they give `tile`, and what they scatter on it.
+    pub fn at(&self, tile: Tile) -> Option<(Surface, Option<Placement>)> {
+        let (terrain, noise) = self.0.iter().rfind(|it| it.0.rect().contains(tile))?;
+        terrain.at(tile, noise)
+    }
+
+    pub(super) fn paint(&self, canvas: &mut Canvas) {
+        for (terrain, noise) in &self.0 {
+            for tile in terrain.rect().tiles() {
+                if let Some((surface, placement)) = terrain.at(tile, noise) {
+                    canvas.paint(tile, Some(surface));
+                    placement.inspect(|it| canvas.place(tile, it.blueprint, it.facing));
+                }
+            }
         }
     }
 }

@@ -156,6 +156,11 @@ impl Collision {
         self.grid.covers(tile)
     }
 
+    /// Makes it [cover](Self::covers) `tile`.
+    pub(crate) fn extend_to(&mut self, tile: Tile) {
+        self.grid.get_mut(tile);
+    }
+
     pub(crate) fn mark(&mut self, tile: Tile, flags: Flags) {
         let marked = self.grid.get_mut(tile);
         for flag in marked.intersection(flags) {

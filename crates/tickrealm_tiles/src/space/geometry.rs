@@ -99,7 +99,8 @@ impl Tile {
         Self { x: clamp(self.x), z: clamp(self.z), ..self }
     }
 
-    pub(crate) fn is_in_bounds(self) -> bool {
+    /// Whether it is within a million of 0, as every tile of a map is.
+    pub fn is_in_bounds(self) -> bool {
         self == self.clamped()
     }
 }

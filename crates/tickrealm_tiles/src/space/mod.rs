@@ -7,6 +7,7 @@ mod geometry;
 mod grid;
 mod nearby;
 mod reach;
+mod rect;
 mod route;
 mod sight;
 mod step;
@@ -16,5 +17,6 @@ pub use self::{
     collision::{Blocks, Collision},
     geometry::{Area, Edge, Edges, Footprint, Heading, Tile},
     reach::{Goal, Reach},
+    rect::TileRect,
     route::Route,
 };

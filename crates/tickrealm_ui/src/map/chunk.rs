@@ -7,7 +7,7 @@ use bevy_egui::egui::{self, Color32, ColorImage, TextureHandle, TextureId};
 use tickrealm_art::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
-use tickrealm_tiles::{Wall, prelude::*};
+use tickrealm_tiles::{MapChanges, MapCursor, TileRect, Wall, prelude::*};
 
 use crate::{Palette, client_spec, prelude::*};
 
@@ -17,6 +17,7 @@ const MAX_DRAWN_PER_FRAME: usize = 4;
 const MAX_CACHED: usize = 128;
 /// Lower scenery, such as a flower or a mat, is left off the map.
 const MIN_SCENERY_HEIGHT: f32 = 0.55;
+const LOWER_FLOOR_LIGHT: f32 = 0.6;
 const SOLID_WALL: Color32 = Color32::from_rgb(0xfb, 0xf3, 0xe0);
 const LOW_WALL: Color32 = Color32::from_rgb(0x55, 0x38, 0x1e);
 
@@ -49,9 +50,13 @@ pub(super) fn plugin(app: &mut App) {
             "ui.forget_maps",
             "Clears cached map textures when the map changes.",
         ),
-        |map: Res<WorldMap>, mut textures: ResMut<MapTextures>| {
-            if map.is_changed() {
-                *textures = default();
+        |map: Res<WorldMap>, mut cursor: Local<MapCursor>, mut textures: ResMut<MapTextures>| {
+            match map.changes(&mut cursor) {
+                MapChanges::All => *textures = default(),
+                changes => {
+                    let cache = textures.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+                    cache.textures.retain(|chunk, _| !changes.touch(chunk.drawn_tiles()));
+                }
             }
         },
     );
@@ -73,6 +78,12 @@ impl MapChunk {
             .collect();
         chunks.sort_by_key(|it| it.area().center().distance(area.center()) as u32);
         chunks
+    }
+
+    /// Its tiles and a border, since walls and trees reach over from the next chunk.
+    fn drawn_tiles(self) -> TileRect {
+        let last = PIXELS / self.pixels_per_tile - 1;
+        TileRect::between(self.origin, self.origin.offset(last, last)).grown(2)
     }
 
     /// The area that the chunk covers, in tiles east and north.
@@ -124,18 +135,21 @@ impl ChunkCache {
         palette: Palette,
     ) -> ColorImage {
         let mut canvas = Canvas { chunk, pixels: vec![palette.sunken; (PIXELS * PIXELS) as usize] };
-        // Include a border of tiles, since walls and trees reach over from the next chunk.
-        let side = (PIXELS / chunk.pixels_per_tile) as u8 + 4;
-        let tiles: Vec<_> = (Area::new(chunk.origin.offset(-2, -2), Footprint::new(side, side))
-            .tiles())
-        .filter_map(|tile| Some((tile, vec2(tile.x as f32, tile.z as f32), map.surface(tile)?)))
-        .collect();
+        // Where an upper floor has no ground, the one under it shows through.
+        let under = |tile: &Tile| (map.level(*tile) > 0.0).then(|| tile.on_floor(tile.floor - 1));
+        let seen = |tile| {
+            std::iter::successors(Some(tile), under).find_map(|it| Some((it, map.surface(it)?)))
+        };
+        let tiles: Vec<_> = (chunk.drawn_tiles().tiles().filter_map(seen))
+            .map(|(tile, surface)| (tile, vec2(tile.x as f32, tile.z as f32), surface))
+            .collect();
 
         for &(tile, corner, surface) in &tiles {
             // Slopes are lit from the north-west.
             let rise = map.surface(tile.offset(-1, 1)).map_or(0.0, |it| surface.height - it.height);
             let color = content.get::<GroundLook>(surface.ground).map(|it| it.color);
-            let color = shaded(color.unwrap_or_default(), 1.0 + (rise * 0.6).clamp(-0.15, 0.15));
+            let light = if tile.floor == chunk.origin.floor { 1.0 } else { LOWER_FLOOR_LIGHT };
+            let color = shaded(color.unwrap_or_default(), light + (rise * 0.6).clamp(-0.15, 0.15));
             canvas.fill(Rect::from_corners(corner, corner + 1.0), color);
         }
         for &(tile, corner, _) in &tiles {
@@ -154,7 +168,9 @@ impl ChunkCache {
         let half = Vec2::splat((0.5 / chunk.pixels_per_tile as f32).max(0.125));
         for &(tile, corner, _) in &tiles {
             for (edge, along) in [(Edge::South, Vec2::X), (Edge::West, Vec2::Y)] {
-                if let Some(wall) = map.wall(tile, edge).and_then(|it| content.get::<Wall>(it)) {
+                let wall =
+                    map.wall(tile.on_floor(chunk.origin.floor), edge).or(map.wall(tile, edge));
+                if let Some(wall) = wall.and_then(|it| content.get::<Wall>(it)) {
                     let color =
                         if wall.blocks == Blocks::WalkingAndSight { SOLID_WALL } else { LOW_WALL };
                     canvas.fill(Rect::from_corners(corner - half, corner + along + half), color);

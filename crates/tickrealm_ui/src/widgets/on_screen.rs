@@ -3,6 +3,8 @@
 use bevy::prelude::*;
 use bevy_egui::egui::{Pos2, Ui};
 use tickrealm_input::prelude::*;
+use tickrealm_presentation::ShownFloors;
+use tickrealm_tiles::prelude::*;
 
 use crate::menu::from_window;
 
@@ -18,7 +20,11 @@ pub fn for_each_on_screen<C: Component>(
     let (Some(mut cameras), Some(mut entities)) = (cameras, entities) else { return };
     let Ok((camera, camera_transform)) = cameras.single(world) else { return };
     for (entity, component, transform, shape) in entities.iter(world) {
-        if world.get::<InheritedVisibility>(entity).is_some_and(|shown| !shown.get()) {
+        let place = world.get::<Position>(entity).zip(world.get_resource::<ShownFloors>());
+        let is_covered =
+            place.is_some_and(|(at, floors)| floors.cover(at.tile(), world.resource()));
+        if is_covered || world.get::<InheritedVisibility>(entity).is_some_and(|shown| !shown.get())
+        {
             continue;
         }
         let project = |fraction: f32| {

@@ -1,4 +1,4 @@
-//! Learns the shape of a type from what it asks of a deserializer.
+//! Learns the names of a struct's fields.
 
 use serde::{
     Deserializer,
