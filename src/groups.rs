@@ -47,6 +47,7 @@ impl PluginGroup for GamePlugins {
             .add(MailPlugin)
             .add(MarketPlugin)
             .add(LeaderboardsPlugin)
+            .add(EditorPlugin)
             .add(crate::optional::plugin);
         #[cfg(feature = "physics")]
         let group = group.add_after::<TilesPlugin>(PhysicsPlugin);
@@ -65,7 +66,8 @@ impl PluginGroup for ClientPlugins {
         let group = PluginGroupBuilder::start::<Self>()
             .add(ControlsPlugin)
             .add(PresentationPlugin)
-            .add(HudPlugin);
+            .add(HudPlugin)
+            .add(EditorUiPlugin);
         #[cfg(feature = "sound")]
         let group = group.add_before::<HudPlugin>(SoundPlugin);
         group

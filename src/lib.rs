@@ -47,6 +47,7 @@ pub use tickrealm_behavior as behavior;
 pub use tickrealm_combat as combat;
 pub use tickrealm_content as content;
 pub use tickrealm_core as core;
+pub use tickrealm_editor as editor;
 #[cfg(feature = "client")]
 pub use tickrealm_input as input;
 pub use tickrealm_items as items;
@@ -90,14 +91,27 @@ pub mod prelude {
     #[cfg(feature = "starter")]
     pub use crate::starter::starter_content;
     pub use crate::{
-        art::prelude::*, behavior::prelude::*, combat::prelude::*, content::prelude::*,
-        core::prelude::*, groups::GamePlugins, items::prelude::*, mechanics::prelude::*,
-        net::prelude::*, online::prelude::*, realm::prelude::*, skills::prelude::*,
-        social::prelude::*, story::prelude::*, tiles::prelude::*,
+        art::prelude::*,
+        behavior::prelude::*,
+        combat::prelude::*,
+        content::prelude::*,
+        core::prelude::*,
+        editor::{AllowEditing, EditorPlugin},
+        groups::GamePlugins,
+        items::prelude::*,
+        mechanics::prelude::*,
+        net::prelude::*,
+        online::prelude::*,
+        realm::prelude::*,
+        skills::prelude::*,
+        social::prelude::*,
+        story::prelude::*,
+        tiles::prelude::*,
     };
     #[cfg(feature = "client")]
     pub use crate::{
-        groups::ClientPlugins, input::prelude::*, presentation::prelude::*, ui::prelude::*,
+        editor::EditorUiPlugin, groups::ClientPlugins, input::prelude::*, presentation::prelude::*,
+        ui::prelude::*,
     };
     #[cfg(all(feature = "server", not(target_family = "wasm")))]
     pub use crate::{

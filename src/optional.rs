@@ -16,7 +16,11 @@ pub(crate) fn plugin(app: &mut App) {
 type Keys = &'static [(KeyKind, &'static [&'static str])];
 
 /// A test compares this with what the plugins declare.
-const OPTIONAL: [(&str, Keys); 22] = [
+const OPTIONAL: [(&str, Keys); 23] = [
+    (
+        "it needs `EditorPlugin`, which this game leaves out",
+        &[(Group, &["pieces"]), (Settings, &["draft"])],
+    ),
     (
         "it needs `TilesPlugin`, which this game leaves out",
         &[
@@ -35,7 +39,7 @@ const OPTIONAL: [(&str, Keys); 22] = [
                     "warp",
                 ],
             ),
-            (Settings, &["movement"]),
+            (Settings, &["floors", "movement"]),
             (Condition, &["Finds", "InRegion"]),
             (
                 Effect,

@@ -3,6 +3,7 @@
 mod behavior;
 mod combat;
 mod cookbook;
+mod editor;
 mod engine;
 mod faults;
 mod instancing;

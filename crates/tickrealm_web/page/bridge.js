@@ -108,6 +108,12 @@ export function watchCanvas() {
       event.preventDefault();
     }
   });
+  // The editor saves and shows its grid with these.
+  addEventListener("keydown", (event) => {
+    if ((event.ctrlKey || event.metaKey) && ["s", "g"].includes(event.key)) {
+      event.preventDefault();
+    }
+  });
   canvas.addEventListener("webglcontextlost", () => {
     fail(tr("The browser has taken the graphics away from the game. Reload the page to go on."));
   });

@@ -6,7 +6,7 @@ import { element } from "./screens.js";
 
 /** The field always starts with this, since some keyboards report no Backspace in an empty one. */
 const START = " ";
-const KEYS = ["Enter", "Escape", "Tab", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown"];
+const KEYS = ["Enter", "Escape", "Tab", "Delete", "Home", "End", "ArrowLeft", "ArrowRight", "ArrowUp", "ArrowDown", "F2"];
 /** The frames that the HUD may take to notice a tap on one of its fields. */
 const FRAMES_TO_FOCUS = 4;
 
@@ -96,7 +96,7 @@ export function watchTyping() {
     const command = event.ctrlKey || event.metaKey;
     // Safari ends a composition before the Enter that confirms it, which only this code shows.
     const isComposing = event.isComposing || event.keyCode === 229;
-    if (!isComposing && (KEYS.includes(event.key) || (command && event.key === "a"))) {
+    if (!isComposing && (KEYS.includes(event.key) || (command && ["a", "s"].includes(event.key)))) {
       event.preventDefault();
       // The Enter that has opened the chat may still be held.
       if (event.key !== "Enter" || !event.repeat) {

@@ -3,6 +3,7 @@
 mod bindings;
 mod buttons;
 mod debug;
+mod editor;
 mod examining;
 mod frame_order;
 mod host_app;
@@ -255,7 +256,12 @@ fn bevy_with_no_gpu() -> bevy::app::PluginGroupBuilder {
         render_creation: WgpuSettings { backends: None, ..default() }.into(),
         ..default()
     };
-    DefaultPlugins.set(no_gpu).disable::<WinitPlugin>().disable::<LogPlugin>()
+    DefaultPlugins
+        .set(no_gpu)
+        .disable::<WinitPlugin>()
+        .disable::<LogPlugin>()
+        // Without it, despawning a light panics.
+        .add(bevy::render::sync_world::SyncWorldPlugin)
 }
 
 fn phrase(choice: &Choice) -> String {

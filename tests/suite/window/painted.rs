@@ -128,6 +128,11 @@ impl Screen {
         })
     }
 
+    pub(super) fn filled_polygons(&self) -> usize {
+        let is_filled = |(shape, _): &&(Shape, _)| matches!(shape, Shape::Path(it) if it.closed && it.fill.a() > 0);
+        self.painted(|painted| painted.shapes.iter().filter(is_filled).count())
+    }
+
     /// The colour of the foremost dot within a pixel of `at`.
     pub(super) fn dot_at(&self, at: Vec2) -> Option<Color32> {
         self.painted(|painted| {

@@ -47,6 +47,9 @@ enum Command {
     /// Plays alone, keeping your progress
     #[cfg(feature = "window")]
     Play(window::Play),
+    /// Opens a game in the editor
+    #[cfg(feature = "window")]
+    Edit(window::Edit),
     /// Runs a server
     Serve(Box<serve::Serve>),
     /// Repeats what `serve --record` recorded, and fails unless the state comes out the same
@@ -62,7 +65,7 @@ enum Command {
     Admin(admin::Admin),
     /// Draws a game's map, with its collision and spawns, as a PNG
     Map(picture::Picture),
-    /// Reads in a Tiled map, a glTF model or an exported save
+    /// Reads in a Tiled map, a heightmap, a glTF model or an exported save
     #[command(subcommand)]
     Import(import::Import),
     /// Lists the texts that players read, for translators
@@ -89,6 +92,15 @@ impl GameFactory {
     /// Like [`server`](Self::server), but a folder is reloaded when its files are saved.
     fn watched_server(&self, folder: Option<&Path>) -> Game {
         self.with_content(folder.map_or_else(starter_content, ContentSource::folder).watched())
+    }
+
+    /// The game in `folder`, which operators may edit.
+    fn editable_server(&self, folder: &Path) -> Game {
+        let (factory, content) = (self.clone(), ContentSource::folder(folder));
+        Game::new(move |app| {
+            (factory.0)(app, content.clone());
+            app.insert_resource(AllowEditing).declare_review("models", check::review_models);
+        })
     }
 
     fn with_send_threads(&self, threads: Option<u16>) -> Self {
@@ -123,6 +135,8 @@ pub(crate) fn run(
         Command::Play(play) => play.run(&factory),
         #[cfg(feature = "window")]
         Command::Join(join) => join.run(&factory),
+        #[cfg(feature = "window")]
+        Command::Edit(edit) => edit.run(&factory),
         Command::Serve(serve) => serve.run(&factory),
         Command::Replay(replay) => replay.run(&factory),
         Command::Bots(bots) => bots.run(&factory),

@@ -4,7 +4,7 @@ use std::{
 };
 
 use bevy::prelude::*;
-use tickrealm::{online::wire::SOLO_PLAYER, prelude::*, ui::LoginForm};
+use tickrealm::{editor::EditorOpen, online::wire::SOLO_PLAYER, prelude::*, ui::LoginForm};
 
 use crate::commands::{GameFactory, Result, connect::Connect, home, print_stderr};
 
@@ -13,6 +13,21 @@ pub(crate) struct Play {
     /// The game's folder, which is reloaded when a file is saved [default: the starter game]
     #[arg(value_name = "DIR")]
     folder: Option<PathBuf>,
+    #[command(flatten)]
+    solo: Solo,
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Edit {
+    /// The game's folder
+    #[arg(value_name = "DIR", default_value = ".")]
+    folder: PathBuf,
+    #[command(flatten)]
+    solo: Solo,
+}
+
+#[derive(clap::Args)]
+struct Solo {
     /// Your character's name
     #[arg(long, default_value = SOLO_PLAYER)]
     name: String,
@@ -32,25 +47,35 @@ pub(crate) struct Join {
 
 impl Play {
     pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let folder = self.folder.as_deref();
+        run_window(self.solo.plugin(factory.watched_server(folder), folder)?)
+    }
+}
+
+impl Edit {
+    pub(crate) fn run(self, factory: &GameFactory) -> Result {
+        let game = self.solo.plugin(factory.editable_server(&self.folder), Some(&self.folder))?;
+        run_window((game, |app: &mut App| _ = app.insert_resource(EditorOpen)))
+    }
+}
+
+impl Solo {
+    fn plugin(self, game: Game, folder: Option<&Path>) -> Result<SinglePlayerPlugin> {
         let database = match &self.db {
             Some(text) => text.parse()?,
             None => {
-                let file = home::folder()?.join("saves").join(self.save_name()?);
+                let file = home::folder()?.join("saves").join(Self::save_name(folder)?);
                 suggest_saves_with_same_name(&file);
                 Database::sqlite(file)
             }
         };
         print_stderr(&format!("Progress is kept in {database}."));
-        run_window(
-            SinglePlayerPlugin::new(factory.watched_server(self.folder.as_deref()))
-                .with_name(self.name)
-                .saved_in(database),
-        )
+        Ok(SinglePlayerPlugin::new(game).with_name(self.name).saved_in(database))
     }
 
     /// The save's file name includes a hash of the whole path, since two games' folders may have the same name.
-    fn save_name(&self) -> Result<String> {
-        let Some(folder) = &self.folder else { return Ok("starter.db".to_owned()) };
+    fn save_name(folder: Option<&Path>) -> Result<String> {
+        let Some(folder) = folder else { return Ok("starter.db".to_owned()) };
         let path =
             fs::canonicalize(folder).map_err(|error| format!("{}: {error}", folder.display()))?;
         let path_hash = xxhash_rust::xxh3::xxh3_64(path.as_os_str().as_encoded_bytes()) as u32;

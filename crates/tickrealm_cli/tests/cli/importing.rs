@@ -4,6 +4,7 @@ mod bridges;
 mod classes;
 mod edits;
 mod figures;
+mod heightmaps;
 mod large_tiles;
 mod layers;
 mod lines;

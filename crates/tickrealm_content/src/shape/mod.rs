@@ -142,6 +142,12 @@ impl Shape {
         if let Form::Struct(fields) = self.form() { fields } else { &[] }
     }
 
+    /// The shape of `(value)`, as which a variant holds anything but a struct or a tuple.
+    #[must_use]
+    pub fn in_brackets(&self) -> Self {
+        Self::known(&self.0.schema, Form::Tuple("", vec![self.clone()]))
+    }
+
     /// The least that can be written for it, in RON. References in it are empty, so it may not load.
     pub fn example(&self) -> String {
         self.example_within(MAX_EXAMPLE_DEPTH)

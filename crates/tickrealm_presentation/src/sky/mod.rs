@@ -108,6 +108,8 @@ fn light(
     (lighting, hour, content): (Res<Lighting>, Res<TimeOfDay>, Res<Content>),
 ) {
     let is_outdoors = viewpoint.tile().is_some_and(|at| Plot::original(at, &content).floor >= 0);
+    // Whoever has a free camera is building, and needs the light.
+    let hour = if viewpoint.free().is_some() { TimeOfDay(11.0) } else { *hour };
     let (height, east) = (hour.sun_path().fract() * PI).sin_cos();
     let toward = vec3(east, 0.8 * height, 0.6 * height).normalize();
     let ease =

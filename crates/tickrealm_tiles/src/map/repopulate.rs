@@ -33,7 +33,11 @@ pub(super) fn repopulate(
         let mut placed = world.resource_mut::<Placed>();
         old.iter().for_each(|&(tile, facing)| _ = placed.0.remove(&(tile, facing, blueprint)));
         placed.0.extend(new.iter().map(|&(tile, facing)| (tile, facing, blueprint)));
-        remove(world, blueprint, &old, !new.is_empty());
+        // What moves to where nothing is placed yet, as when a paste is undone, is stashed as if it stood there.
+        let is_unplaced = |to: Tile| new.range((to, None)..).next().is_none_or(|it| it.0 != to);
+        let detours =
+            moves.iter().filter(|it| is_unplaced(*it.0)).map(|(&to, &from)| (from, to)).collect();
+        remove(world, blueprint, &old, !new.is_empty(), &detours);
         due.extend(assign(world, blueprint, &new, &moves).into_iter().map(|it| (blueprint, it)));
     }
     for (blueprint, (place, id)) in due {
@@ -43,7 +47,13 @@ pub(super) fn repopulate(
 }
 
 /// Stashes the entities at `places`. Scenery that has no state of its own is retired, unless it `may_move`.
-fn remove(world: &mut World, blueprint: Id<Blueprint>, places: &BTreeSet<Place>, may_move: bool) {
+fn remove(
+    world: &mut World,
+    blueprint: Id<Blueprint>,
+    places: &BTreeSet<Place>,
+    may_move: bool,
+    detours: &BTreeMap<Tile, Tile>,
+) {
     let is_from = |entity: &EntityRef, (tile, _): Place| {
         entity.get() == Some(&Home(tile))
             && entity.get() == Some(&FromBlueprint(blueprint))
@@ -71,10 +81,16 @@ fn remove(world: &mut World, blueprint: Id<Blueprint>, places: &BTreeSet<Place>,
                 .map(|(place, entity)| (place, entity.id())),
         );
     }
-    let (kept, rest): (Vec<_>, Vec<_>) = found.into_iter().partition(|&(_, entity)| {
+    let (mut kept, rest): (Vec<_>, Vec<_>) = found.into_iter().partition(|&(_, entity)| {
         let entity = world.entity(entity);
         may_move || entity.contains::<Actor>() || has_own_state(world, entity)
     });
+    for ((tile, _), entity) in &mut kept {
+        if let Some(&to) = detours.get(tile) {
+            *tile = to;
+            world.entity_mut(*entity).insert((Position::new(to), Home(to)));
+        }
+    }
     PlacementStash::stash(world, (blueprint, None), &places.iter().map(|it| it.0).collect(), &kept);
     rest.into_iter().for_each(|(_, entity)| world.entity_mut(entity).retire());
     world.flush();

@@ -1,6 +1,7 @@
 //! What is drawn, judged by the entities that the renderer is given.
 
 mod animation;
+mod floors;
 mod gltf;
 mod models;
 mod scenery;

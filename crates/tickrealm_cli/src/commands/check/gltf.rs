@@ -8,7 +8,7 @@ use tickrealm_art::{GltfFile, GltfMapping};
 
 const EXPORT_AGAIN: &str = "export it again, as glTF 2 within the limits of a model";
 
-pub(super) fn review_models(review: &mut Review) {
+pub(crate) fn review_models(review: &mut Review) {
     let content = review.content();
     let (mappings, sockets) = (review.mentions("gltf"), review.mentions("node"));
     // Many models may share a clip file, so each file's data is checked only once.

@@ -14,6 +14,7 @@ use tickrealm::{
     prelude::*,
 };
 
+pub(super) use self::gltf::review_models;
 use crate::commands::{
     GameFactory, Result, print_json, print_line,
     translate::{Coverage, coverage},
@@ -80,7 +81,7 @@ impl Check {
     fn inspect(&self, factory: &GameFactory) -> Result<(Vec<Problem>, Vec<Coverage>)> {
         let launched =
             factory.server(self.folder.as_deref()).headless_app_with(Role::Server, |app| {
-                app.declare_review("models", gltf::review_models);
+                app.declare_review("models", review_models);
                 Ok::<_, LaunchError>(())
             });
         let server = match launched {

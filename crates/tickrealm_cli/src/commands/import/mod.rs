@@ -1,5 +1,6 @@
 //! Turns other programs' files into content.
 
+mod heightmap;
 mod map;
 mod model;
 mod remarks;
@@ -17,6 +18,7 @@ use std::{
 use serde_json::Value;
 
 use self::{
+    heightmap::ImportHeightmap,
     map::ImportMap,
     model::ImportModel,
     staging::{CommittedFiles, StagedFiles},
@@ -30,6 +32,8 @@ const MAX_FILE_BYTES: u64 = 32 << 20;
 pub(crate) enum Import {
     /// Adds a Tiled map or world to a game
     Map(ImportMap),
+    /// Shapes a game's land from a picture, in which lighter is higher
+    Heightmap(ImportHeightmap),
     /// Adds a glTF model to a game
     Model(ImportModel),
     /// Makes a new world, in a realm of its own, from an export
@@ -40,6 +44,7 @@ impl Import {
     pub(crate) fn run(self, factory: &GameFactory) -> Result {
         match self {
             Self::Map(map) => map.run(factory),
+            Self::Heightmap(picture) => picture.run(factory),
             Self::Model(model) => model.run(factory),
             Self::Save(save) => save.run(),
         }

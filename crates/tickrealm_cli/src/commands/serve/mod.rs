@@ -30,6 +30,9 @@ pub(crate) struct Serve {
     /// Reloads the folder when a file is saved
     #[arg(long, requires = "folder")]
     watch: bool,
+    /// Lets operators edit the game in its folder, from a window or a browser. It implies --watch
+    #[arg(long, requires = "folder")]
+    edit: bool,
     /// Where to listen; 0.0.0.0 lets other machines in [default: 127.0.0.1, or 0.0.0.0:443 with --domain]
     #[arg(long, value_name = "ADDR", value_parser = socket_address)]
     listen: Option<SocketAddr>,
@@ -75,7 +78,7 @@ pub(crate) struct Serve {
     #[arg(long, value_name = "ADDR")]
     metrics: Option<SocketAddr>,
     /// Records all that comes into the worlds in this new file, for `replay`
-    #[arg(long, value_name = "FILE", conflicts_with = "watch")]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["watch", "edit"])]
     record: Option<PathBuf>,
     /// The recording ends before it grows past this
     #[arg(long, value_name = "MIB", default_value_t = 1_024, requires = "record", value_parser = clap::value_parser!(u32).range(1..))]
@@ -155,7 +158,11 @@ impl Serve {
             None => ListenOptions::default().address,
         });
         let (folder, factory) = (self.folder.as_deref(), factory.with_send_threads(self.threads));
-        let game = if self.watch { factory.watched_server(folder) } else { factory.server(folder) };
+        let game = match folder.filter(|_| self.edit) {
+            Some(folder) => factory.editable_server(folder),
+            None if self.watch => factory.watched_server(folder),
+            None => factory.server(folder),
+        };
         if options.database.path().is_some_and(|it| !it.exists()) {
             // A start that fails must not leave a save behind, which would then belong to this game.
             TcpListener::bind(address)
