@@ -71,7 +71,7 @@ impl EditorCamera {
         }
     }
 
-    pub(super) fn steer(&mut self, view: &Viewport, link: &mut Link, hud: &mut Hud) {
+    pub(super) fn steer(&mut self, view: &Viewport, shows_roofs: bool, link: &mut Link, hud: &mut Hud) {
         let Some(mut orbit) = view
             .world
             .try_query::<&OrbitCamera>()
@@ -125,7 +125,8 @@ impl EditorCamera {
         if self.reported.is_none_or(|it| it.distance(self.tile()) > REPORT_TILES) {
             link.request(EditorRequest::Look(*self.reported.insert(self.tile())));
         }
-        let free = self.free;
+        let mut free = self.free;
+        free.shows_overhead |= shows_roofs;
         hud.queue(move |world| {
             world.insert_resource(free);
             for mut camera in world.query::<&mut OrbitCamera>().iter_mut(world) {

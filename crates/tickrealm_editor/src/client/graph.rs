@@ -1,19 +1,18 @@
 //! Draws a dialogue or a quest as boxes and arrows.
 
-use std::collections::VecDeque;
-
 use tickrealm_ui::{
-    egui::{self, Pos2, Rect, Stroke, Ui, pos2, vec2},
+    egui::{self, Align2, Color32, FontId, Rect, Stroke, Ui, Vec2, epaint::CubicBezierShape, pos2, vec2},
     prelude::*,
 };
 
 use super::form::{Document, Node};
 use crate::{DefinitionKey, OpenDefinition};
 
-const SIZE: egui::Vec2 = vec2(150.0, 66.0);
-const GAP: egui::Vec2 = vec2(18.0, 46.0);
-const MAX_LABEL_CHARS: usize = 22;
-const MAX_TEXT_CHARS: usize = 70;
+const SIZE: Vec2 = vec2(250.0, 50.0);
+const GAP: f32 = 22.0;
+const INDENT: f32 = 22.0;
+const MAX_LABEL_CHARS: usize = 44;
+const MAX_TEXT_CHARS: usize = 84;
 
 /// What a click on a box leads to.
 #[derive(Clone)]
@@ -135,103 +134,68 @@ impl Graph {
         graph
     }
 
-    /// The row of each box: how many arrows away it is from one that nothing leads to.
-    fn rows(&self) -> Vec<usize> {
-        let is_root = |number| number == 0 || self.arrows.iter().all(|it| it.1 != number);
-        let mut rows: Vec<_> = (0..self.boxes.len()).map(|it| is_root(it).then_some(0)).collect();
-        let mut open: VecDeque<_> = (0..rows.len()).filter(|&it| is_root(it)).collect();
-        while let Some(from) = open.pop_front() {
-            for &(_, to, _) in self.arrows.iter().filter(|it| it.0 == from) {
-                if rows[to].is_none() {
-                    rows[to] = rows[from].map(|it| it + 1);
-                    open.push_back(to);
-                }
+    /// The boxes from top to bottom, each after the one that first leads to it. Each comes with that arrow, and with how
+    /// often the way to it has branched.
+    fn order(&self) -> Vec<(usize, Option<usize>, usize)> {
+        let (mut order, mut is_placed) = (Vec::new(), vec![false; self.boxes.len()]);
+        let mut roots: Vec<_> = (0..self.boxes.len()).collect();
+        roots.sort_by_key(|&number| self.arrows.iter().any(|it| it.1 == number));
+        for root in roots {
+            let mut open = Vec::from_iter((!std::mem::replace(&mut is_placed[root], true)).then_some((root, None, 0)));
+            while let Some(place @ (from, _, depth)) = open.pop() {
+                order.push(place);
+                let leaving = self.arrows.iter().enumerate().filter(|it| it.1.0 == from);
+                let next: Vec<_> = leaving.filter(|it| !std::mem::replace(&mut is_placed[it.1.1], true)).collect();
+                let depth = depth + usize::from(next.len() > 1);
+                open.extend(next.iter().rev().map(|&(arrow, it)| (it.1, Some(arrow), depth)));
             }
         }
-        rows.into_iter().map(Option::unwrap_or_default).collect()
+        order
     }
 }
 
 fn shortened(text: &str, most: usize) -> String {
-    text.char_indices()
-        .nth(most)
-        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-pub(super) fn show(
-    ui: &mut Ui,
-    definition: &OpenDefinition,
-    document: &Document,
-) -> Option<Target> {
-    let graph = if definition.key.group == "quests" {
-        Graph::of_quest(definition, document)
-    } else {
-        Graph::of_dialogue(document)
-    };
-    let (rows, origin, colors) = (graph.rows(), ui.cursor().min, ui.palette());
-    let count = |row, before: usize| rows[..before].iter().filter(|&&it| it == row).count() as f32;
-    let widest = rows.iter().map(|&it| count(it, rows.len())).fold(0.0, f32::max);
-    let place = |(number, &row)| {
-        let column = count(row, number) + (widest - count(row, rows.len())) / 2.0;
-        Rect::from_min_size(
-            origin + (SIZE + GAP) * vec2(column, row as f32) + vec2(GAP.x, 0.0),
-            SIZE,
-        )
-    };
-    let places: Vec<_> = rows.iter().enumerate().map(place).collect();
-
-    for (number, (from, to, label)) in graph.arrows.iter().enumerate() {
-        let (start, end) = (places[*from].center_bottom(), places[*to].center_top());
-        let bend = vec2(if end.y > start.y { 0.0 } else { SIZE.x * 0.8 }, GAP.y * 0.7);
-        let points = [start, start + bend, pos2(end.x + bend.x, end.y - bend.y), end];
-        let curve = egui::epaint::CubicBezierShape::from_points_stroke(
-            points,
-            false,
-            egui::Color32::TRANSPARENT,
-            Stroke::new(1.5, colors.dim_text),
-        );
-        let twins = graph.arrows[..number].iter().filter(|it| (it.0, it.1) == (*from, *to)).count();
-        let at: Pos2 = curve.sample(0.7) - vec2(0.0, 12.0 * twins as f32);
-        ui.painter().add(curve);
-        ui.painter().add(egui::Shape::convex_polygon(
-            vec![end, end + vec2(-4.0, -7.0), end + vec2(4.0, -7.0)],
-            colors.dim_text,
-            Stroke::NONE,
-        ));
-        tickrealm_ui::widgets::outlined_text(
-            ui.painter(),
-            at,
-            egui::Align2::CENTER_BOTTOM,
-            shortened(label, MAX_LABEL_CHARS),
-            11.0,
-            colors.on_black().accent,
-        );
+pub(super) fn show(ui: &mut Ui, definition: &OpenDefinition, document: &Document) -> Option<Target> {
+    let graph = if definition.key.group == "quests" { Graph::of_quest(definition, document) } else { Graph::of_dialogue(document) };
+    let (order, origin, colors) = (graph.order(), ui.cursor().min, ui.palette());
+    let mut places = vec![Rect::ZERO; order.len()];
+    for (row, &(number, _, depth)) in order.iter().enumerate() {
+        places[number] = Rect::from_min_size(origin + vec2(INDENT * depth as f32, (SIZE.y + GAP) * row as f32), SIZE);
     }
+
+    let (painter, mut aside) = (ui.painter().clone(), vec![0.0; order.len()]);
+    for (number, (from, to, label)) in graph.arrows.iter().enumerate() {
+        let (start, end, stroke) = (places[*from], places[*to], Stroke::new(1.5, colors.dim_text));
+        let (tip, toward, label_at) = if !order.iter().any(|it| it.1 == Some(number)) {
+            // An arrow to a box that has its place already goes around on the right.
+            let (from_side, tip) = (start.right_top() + vec2(0.0, 12.0 + aside[*from]), end.right_bottom() - vec2(0.0, 8.0));
+            let bend = vec2(24.0 + (tip.y - from_side.y).abs().sqrt() * 3.0, 0.0);
+            let points = [from_side, from_side + bend, tip + bend, tip];
+            painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke));
+            aside[*from] += 12.0;
+            (tip, -Vec2::X, from_side + vec2(6.0, 0.0))
+        } else {
+            let (foot, is_indented) = (start.left_bottom() + vec2(INDENT / 2.0, 0.0), end.left() > start.left());
+            let (tip, toward) = if is_indented { (end.left_center(), Vec2::X) } else { (pos2(foot.x, end.top()), Vec2::Y) };
+            painter.line(vec![foot, pos2(foot.x, tip.y), tip], stroke);
+            (tip, toward, end.left_top() + vec2(INDENT, -2.0))
+        };
+        let (back, side) = (tip - toward * 7.0, toward.rot90() * 4.0);
+        painter.add(egui::Shape::convex_polygon(vec![tip, back + side, back - side], colors.dim_text, Stroke::NONE));
+        painter.text(label_at, Align2::LEFT_BOTTOM, shortened(label, MAX_LABEL_CHARS), FontId::proportional(11.0), colors.accent);
+    }
+
     let mut clicked = None;
     for ((title, text, target), rect) in graph.boxes.into_iter().zip(places) {
         let response = ui.allocate_rect(rect, egui::Sense::click()).on_hover_text(&text);
-        let painter = ui.painter().with_clip_rect(rect.intersect(ui.clip_rect()));
-        painter.rect(
-            rect,
-            4,
-            colors.raised,
-            (1.0, if response.hovered() { colors.accent } else { colors.border }),
-            egui::StrokeKind::Inside,
-        );
-        painter.text(
-            rect.min + vec2(6.0, 4.0),
-            egui::Align2::LEFT_TOP,
-            title,
-            egui::FontId::proportional(13.0),
-            colors.accent,
-        );
-        let text = painter.layout(
-            shortened(&text, MAX_TEXT_CHARS),
-            egui::FontId::proportional(11.0),
-            colors.text,
-            SIZE.x - 12.0,
-        );
-        painter.galley(rect.min + vec2(6.0, 22.0), text, colors.text);
+        let (painter, rim) = (painter.with_clip_rect(rect), if response.hovered() { colors.accent } else { colors.border });
+        painter.rect(rect, 4, colors.raised, (1.0, rim), egui::StrokeKind::Inside);
+        painter.text(rect.min + vec2(6.0, 3.0), Align2::LEFT_TOP, title, FontId::proportional(13.0), colors.strong_text());
+        let text = painter.layout(shortened(&text, MAX_TEXT_CHARS), FontId::proportional(11.0), colors.text, SIZE.x - 12.0);
+        painter.galley(rect.min + vec2(6.0, 19.0), text, colors.text);
         clicked = clicked.or(response.clicked().then_some(target));
     }
     clicked

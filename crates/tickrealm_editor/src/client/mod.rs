@@ -27,7 +27,7 @@ use tickrealm_ui::{
 };
 
 use self::{
-    camera::EditorCamera, definitions::Browser, link::Link, overlays::Overlays, tools::Tools,
+    camera::EditorCamera, definitions::Browser, link::Link, overlays::Overlays, tools::{Tool, Tools},
     viewport::Viewport,
 };
 use crate::{Builder, EditorPlugin, EditorUpdate};
@@ -185,7 +185,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Builder) {
             browser.open(key, None);
             *side = Some(SidePanel::Definitions);
         }
-        camera.steer(&view, link, hud);
+        camera.steer(&view, tools.current == Tool::Roof, link, hud);
     }
     browser.finish_frame(link);
     if std::mem::take(is_closing) {

@@ -178,7 +178,6 @@ fn a_quests_graph_and_uses_lead_to_its_dialogue_and_that_graph_to_a_node() {
     desk.resize(vec2(1280.0, 720.0));
     desk.click_on("Form");
     assert!(!desk.shows("Mind the big one, east of the pond."));
-    desk.resize(vec2(2400.0, 720.0));
     desk.click_on("Graph");
     desk.press_button("thank");
     desk.ticks(8);

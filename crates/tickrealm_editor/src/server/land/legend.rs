@@ -110,7 +110,7 @@ pub(in crate::server) fn free_key(
         .flat_map(|it| [it.to_ascii_uppercase(), it.to_ascii_lowercase()]);
     let signs = match meaning {
         Meaning { spawn: Some(_), .. } => "",
-        Meaning { wall: Some(_), .. } => "#|-=:!",
+        Meaning { wall: Some(_), .. } => "#:=!%+",
         Meaning { ground: Some(_), .. } => ".,:;=~%-",
         _ => "_",
     };

@@ -216,6 +216,8 @@ impl Brain {
                 .entities()
                 .filter(|&id| fits(decision, id))
                 .filter_map(distance)
+                // That is the distance to another floor.
+                .filter(|it| it.0 != u32::MAX)
                 .collect();
             found.sort_unstable();
             self.target = self.dice.pick(&found[..found.len().min(4)]).map(|it| it.1);
