@@ -130,11 +130,11 @@ test("a player on a phone taps to walk, and chats with the system's keyboard", a
   await s.tap(page, ...chatTab);
   await s.tap(page, ...chatField);
   assert.ok(await isTyping(page));
-  await page.keyboard.type("Hi Bpb");
+  await page.keyboard.type("Grüße, Bpb");
   // A phone's keyboard corrects a word by replacing it.
   await page.$eval("#typing", (it) => ((it.value = it.value.replace("Bpb", "Bob")), it.dispatchEvent(new Event("input"))));
   await page.keyboard.press("Enter");
-  await s.until("Bob to hear it", () => bob.heard.some((it) => it.includes('"Hi Bob"')));
+  await s.until("Bob to hear it", () => bob.heard.some((it) => it.includes('"Grüße, Bob"')));
   assert.deepEqual(page.errors, []);
 });
 

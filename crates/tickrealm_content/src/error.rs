@@ -102,6 +102,7 @@ impl<'a> Fault<'a> {
     /// should name, such as `"field"`.
     pub(crate) fn unknown(at: &'a str, sort: &str, name: &str, known: &[&str]) -> Self {
         let help = match tickrealm_core::closest_name(name, known) {
+            _ if name.is_empty() && known.is_empty() => "add one, and choose it".to_owned(),
             _ if name.is_empty() && known.len() > Self::MAX_LISTED => "choose one".to_owned(),
             Some(meant) => format!("did you mean `{meant}`?"),
             None if known.is_empty() => "there are none".to_owned(),

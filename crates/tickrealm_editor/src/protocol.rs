@@ -269,7 +269,6 @@ pub struct Finding {
 }
 
 #[derive(Debug)]
-#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a page has no folder to edit"))]
 pub(crate) enum Asked {
     Edit(Edit),
     Request(EditorRequest),

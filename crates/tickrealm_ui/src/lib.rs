@@ -47,7 +47,7 @@ mod scaled_world;
 mod settings;
 mod splash;
 mod style;
-mod systems;
+pub mod systems;
 mod tabs;
 mod touch_layout;
 mod virtual_keyboard;

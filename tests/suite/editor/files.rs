@@ -107,6 +107,36 @@ fn a_change_to_the_same_line_is_a_conflict_that_the_builder_settles() {
 }
 
 #[test]
+fn rows_are_never_merged_into_a_map_that_has_grown() {
+    const PATH: &str = "maps/area_1.ron";
+    for keeps_draft in [true, false] {
+        let mut site = Site::open(&village());
+        site.paint(rect((60, 60), (61, 61)), "sand");
+        site.save();
+        site.paint(rect((55, 58), (56, 58)), "path");
+        site.edit(Change::Sculpt(Cover::Rect(rect((55, 58), (56, 58))), Sculpt::Raise(1.0)));
+        let saved = site.text(PATH);
+        let row = saved
+            .lines()
+            .rfind(|it| it.trim().starts_with('"') && it.contains(|it: char| !" \",".contains(it)));
+        let last = saved.rfind(row.unwrap()).unwrap() + row.unwrap().find('"').unwrap();
+        let blank = row.unwrap().trim().replace(|it| !"\",".contains(it), " ");
+        let by_hand = format!("{}{blank}{}", &saved[..last], &saved[last + blank.len()..]);
+        fs::write(site.folder.path().join(PATH), &by_hand).unwrap();
+        site.wait(|it| !it.heard().status.conflicts.is_empty());
+        assert!(site.heard().status.conflicts[0].in_draft.contains("origin"));
+
+        site.edit(Change::Resolve { path: PATH.to_owned(), keeps_draft });
+        site.save();
+        assert_eq!(
+            [tile(60, 61), tile(60, 60), tile(55, 58)].map(|it| site.ground(it)),
+            if keeps_draft { ["sand", "sand", "path"] } else { ["sand", "", ""] }
+        );
+        assert_eq!(site.text(PATH) == by_hand, !keeps_draft);
+    }
+}
+
+#[test]
 fn a_file_that_a_text_editor_has_broken_is_left_alone() {
     let mut site = Site::open(&village());
     site.rewrite("world.ron", "maps: {", "maps: {{");

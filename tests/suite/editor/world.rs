@@ -115,6 +115,23 @@ fn stairs_lead_to_the_floor_above_and_back() {
 }
 
 #[test]
+fn stairs_replace_nothing_and_move_with_their_other_end() {
+    let mut site = Site::open(&village());
+    let stairs = |at| Change::Stairs(at, Edge::South);
+    assert!(site.try_edit(stairs(tile(2, 2))).unwrap_err().contains("trader"));
+    assert!(site.try_edit(stairs(tile(0, 0).on_floor(i16::MAX))).is_err());
+    assert!(site.heard().status.unsaved.is_empty() && !site.heard().status.can_undo);
+
+    site.paint(rect((-1, -1), (2, 1)).on_floor(1), "planks");
+    site.edit(stairs(tile(1, 0)));
+    site.edit(Change::Move(tile(1, 0), tile(1, 1)));
+    site.edit(Change::Move(tile(1, 1).on_floor(1), tile(2, 0).on_floor(1)));
+    let ends = |at: Tile| [at, at.on_floor(1)].map(|it| site.standing(it).map(|it| it.0));
+    assert_eq!(ends(tile(2, 0)), [Some("stairs_up"), Some("stairs_down")]);
+    assert_eq!([tile(1, 0), tile(1, 1)].map(ends), [[None; 2]; 2]);
+}
+
+#[test]
 fn an_instance_that_is_open_or_opened_later_has_the_edit() {
     let mut site = Site::open(&village());
     site.edit(Change::Define(

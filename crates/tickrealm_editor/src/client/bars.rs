@@ -47,7 +47,7 @@ impl Workspace {
                 (SidePanel::Help, "Help".to_owned(), false),
             ];
             for (panel, title, is_urgent) in panels {
-                let title = if is_urgent {
+                let title = if is_urgent && self.side != Some(panel) {
                     RichText::new(title).color(ui.palette().bad)
                 } else {
                     title.into()
@@ -77,7 +77,8 @@ impl Workspace {
             }
             (Some(Ok(text)), _) => (text.clone(), colors.good),
             _ if self.link.findings.iter().any(|it| it.stops_loading) => (
-                "The world shows the last draft that loaded. See Problems.".to_owned(),
+                "Your changes are kept, but some cannot show until the draft loads. See Problems."
+                    .to_owned(),
                 colors.accent,
             ),
             _ => (self.tools.current.hint().to_owned(), colors.dim_text),

@@ -71,7 +71,13 @@ impl EditorCamera {
         }
     }
 
-    pub(super) fn steer(&mut self, view: &Viewport, shows_roofs: bool, link: &mut Link, hud: &mut Hud) {
+    pub(super) fn steer(
+        &mut self,
+        view: &Viewport,
+        shows_roofs: bool,
+        link: &mut Link,
+        hud: &mut Hud,
+    ) {
         let Some(mut orbit) = view
             .world
             .try_query::<&OrbitCamera>()

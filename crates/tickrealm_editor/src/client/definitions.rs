@@ -30,6 +30,7 @@ pub(super) struct Browser {
     groups: Vec<ContentGroup>,
     group: Option<&'static str>,
     search: String,
+    focuses_search: bool,
     /// The definitions that were opened one from another. The last is the open one.
     trail: Vec<DefinitionKey>,
     /// Where the trail goes at the end of the frame, after what was being typed has been sent.
@@ -139,6 +140,7 @@ impl Browser {
                         .clicked()
                     {
                         (self.group, self.search) = (Some(group.name), default());
+                        self.focuses_search = true;
                     }
                 }
             });
@@ -148,7 +150,11 @@ impl Browser {
             ui.button("Back").clicked().then(|| self.group = None);
             ui.heading(group.name);
         });
-        ui.add(TextEdit::singleline(&mut self.search).hint_text("Search, or type a new id"));
+        let search =
+            ui.add(TextEdit::singleline(&mut self.search).hint_text("Search, or type a new id"));
+        if std::mem::take(&mut self.focuses_search) {
+            search.request_focus();
+        }
         let typed = self.search.trim().to_owned();
         if !typed.is_empty()
             && !link.ids(group.name).contains(&typed)

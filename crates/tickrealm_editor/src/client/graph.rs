@@ -1,7 +1,9 @@
 //! Draws a dialogue or a quest as boxes and arrows.
 
 use tickrealm_ui::{
-    egui::{self, Align2, Color32, FontId, Rect, Stroke, Ui, Vec2, epaint::CubicBezierShape, pos2, vec2},
+    egui::{
+        self, Align2, Color32, FontId, Rect, Stroke, Ui, Vec2, epaint::CubicBezierShape, pos2, vec2,
+    },
     prelude::*,
 };
 
@@ -141,11 +143,14 @@ impl Graph {
         let mut roots: Vec<_> = (0..self.boxes.len()).collect();
         roots.sort_by_key(|&number| self.arrows.iter().any(|it| it.1 == number));
         for root in roots {
-            let mut open = Vec::from_iter((!std::mem::replace(&mut is_placed[root], true)).then_some((root, None, 0)));
+            let mut open = Vec::from_iter(
+                (!std::mem::replace(&mut is_placed[root], true)).then_some((root, None, 0)),
+            );
             while let Some(place @ (from, _, depth)) = open.pop() {
                 order.push(place);
                 let leaving = self.arrows.iter().enumerate().filter(|it| it.1.0 == from);
-                let next: Vec<_> = leaving.filter(|it| !std::mem::replace(&mut is_placed[it.1.1], true)).collect();
+                let next: Vec<_> =
+                    leaving.filter(|it| !std::mem::replace(&mut is_placed[it.1.1], true)).collect();
                 let depth = depth + usize::from(next.len() > 1);
                 open.extend(next.iter().rev().map(|&(arrow, it)| (it.1, Some(arrow), depth)));
             }
@@ -155,15 +160,28 @@ impl Graph {
 }
 
 fn shortened(text: &str, most: usize) -> String {
-    text.char_indices().nth(most).map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+    text.char_indices()
+        .nth(most)
+        .map_or_else(|| text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
 }
 
-pub(super) fn show(ui: &mut Ui, definition: &OpenDefinition, document: &Document) -> Option<Target> {
-    let graph = if definition.key.group == "quests" { Graph::of_quest(definition, document) } else { Graph::of_dialogue(document) };
+pub(super) fn show(
+    ui: &mut Ui,
+    definition: &OpenDefinition,
+    document: &Document,
+) -> Option<Target> {
+    let graph = if definition.key.group == "quests" {
+        Graph::of_quest(definition, document)
+    } else {
+        Graph::of_dialogue(document)
+    };
     let (order, origin, colors) = (graph.order(), ui.cursor().min, ui.palette());
     let mut places = vec![Rect::ZERO; order.len()];
     for (row, &(number, _, depth)) in order.iter().enumerate() {
-        places[number] = Rect::from_min_size(origin + vec2(INDENT * depth as f32, (SIZE.y + GAP) * row as f32), SIZE);
+        places[number] = Rect::from_min_size(
+            origin + vec2(INDENT * depth as f32, (SIZE.y + GAP) * row as f32),
+            SIZE,
+        );
     }
 
     let (painter, mut aside) = (ui.painter().clone(), vec![0.0; order.len()]);
@@ -171,30 +189,67 @@ pub(super) fn show(ui: &mut Ui, definition: &OpenDefinition, document: &Document
         let (start, end, stroke) = (places[*from], places[*to], Stroke::new(1.5, colors.dim_text));
         let (tip, toward, label_at) = if !order.iter().any(|it| it.1 == Some(number)) {
             // An arrow to a box that has its place already goes around on the right.
-            let (from_side, tip) = (start.right_top() + vec2(0.0, 12.0 + aside[*from]), end.right_bottom() - vec2(0.0, 8.0));
+            let (from_side, tip) = (
+                start.right_top() + vec2(0.0, 12.0 + aside[*from]),
+                end.right_bottom() - vec2(0.0, 8.0),
+            );
             let bend = vec2(24.0 + (tip.y - from_side.y).abs().sqrt() * 3.0, 0.0);
             let points = [from_side, from_side + bend, tip + bend, tip];
-            painter.add(CubicBezierShape::from_points_stroke(points, false, Color32::TRANSPARENT, stroke));
+            painter.add(CubicBezierShape::from_points_stroke(
+                points,
+                false,
+                Color32::TRANSPARENT,
+                stroke,
+            ));
             aside[*from] += 12.0;
             (tip, -Vec2::X, from_side + vec2(6.0, 0.0))
         } else {
-            let (foot, is_indented) = (start.left_bottom() + vec2(INDENT / 2.0, 0.0), end.left() > start.left());
-            let (tip, toward) = if is_indented { (end.left_center(), Vec2::X) } else { (pos2(foot.x, end.top()), Vec2::Y) };
+            let (foot, is_indented) =
+                (start.left_bottom() + vec2(INDENT / 2.0, 0.0), end.left() > start.left());
+            let (tip, toward) = if is_indented {
+                (end.left_center(), Vec2::X)
+            } else {
+                (pos2(foot.x, end.top()), Vec2::Y)
+            };
             painter.line(vec![foot, pos2(foot.x, tip.y), tip], stroke);
             (tip, toward, end.left_top() + vec2(INDENT, -2.0))
         };
         let (back, side) = (tip - toward * 7.0, toward.rot90() * 4.0);
-        painter.add(egui::Shape::convex_polygon(vec![tip, back + side, back - side], colors.dim_text, Stroke::NONE));
-        painter.text(label_at, Align2::LEFT_BOTTOM, shortened(label, MAX_LABEL_CHARS), FontId::proportional(11.0), colors.accent);
+        painter.add(egui::Shape::convex_polygon(
+            vec![tip, back + side, back - side],
+            colors.dim_text,
+            Stroke::NONE,
+        ));
+        painter.text(
+            label_at,
+            Align2::LEFT_BOTTOM,
+            shortened(label, MAX_LABEL_CHARS),
+            FontId::proportional(11.0),
+            colors.accent,
+        );
     }
 
     let mut clicked = None;
     for ((title, text, target), rect) in graph.boxes.into_iter().zip(places) {
         let response = ui.allocate_rect(rect, egui::Sense::click()).on_hover_text(&text);
-        let (painter, rim) = (painter.with_clip_rect(rect), if response.hovered() { colors.accent } else { colors.border });
+        let (painter, rim) = (
+            painter.with_clip_rect(rect),
+            if response.hovered() { colors.accent } else { colors.border },
+        );
         painter.rect(rect, 4, colors.raised, (1.0, rim), egui::StrokeKind::Inside);
-        painter.text(rect.min + vec2(6.0, 3.0), Align2::LEFT_TOP, title, FontId::proportional(13.0), colors.strong_text());
-        let text = painter.layout(shortened(&text, MAX_TEXT_CHARS), FontId::proportional(11.0), colors.text, SIZE.x - 12.0);
+        painter.text(
+            rect.min + vec2(6.0, 3.0),
+            Align2::LEFT_TOP,
+            title,
+            FontId::proportional(13.0),
+            colors.strong_text(),
+        );
+        let text = painter.layout(
+            shortened(&text, MAX_TEXT_CHARS),
+            FontId::proportional(11.0),
+            colors.text,
+            SIZE.x - 12.0,
+        );
         painter.galley(rect.min + vec2(6.0, 19.0), text, colors.text);
         clicked = clicked.or(response.clicked().then_some(target));
     }

@@ -24,10 +24,15 @@ use tickrealm_tiles::prelude::*;
 use tickrealm_ui::{
     egui::{self, Ui},
     prelude::*,
+    systems::VIRTUAL_KEYBOARD,
 };
 
 use self::{
-    camera::EditorCamera, definitions::Browser, link::Link, overlays::Overlays, tools::{Tool, Tools},
+    camera::EditorCamera,
+    definitions::Browser,
+    link::Link,
+    overlays::Overlays,
+    tools::{Tool, Tools},
     viewport::Viewport,
 };
 use crate::{Builder, EditorPlugin, EditorUpdate};
@@ -79,7 +84,7 @@ impl Plugin for EditorUiPlugin {
                     "Opens the editor, and keeps its input from the game.",
                 )
                 .after(READ_DEVICES)
-                .before(FIND_POINTED),
+                .before(VIRTUAL_KEYBOARD),
                 switch,
             )
             .declare_system(

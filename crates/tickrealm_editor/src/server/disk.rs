@@ -164,6 +164,7 @@ impl Worker {
             if let SaveError::Changed(path) = &error {
                 // The change may have left the file's length and time as they were.
                 self.stamps[0].insert(path.clone(), None);
+                return format!("{error}; save again in a moment, when that has been merged");
             }
             error.to_string()
         })

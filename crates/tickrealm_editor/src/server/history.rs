@@ -95,6 +95,8 @@ impl Step {
 pub(super) struct History {
     done: VecDeque<Step>,
     bytes: usize,
+    /// Counts the steps that were ever pushed.
+    pub(super) pushed: usize,
     /// For each builder, the gestures that they can redo. The last applies to the present text.
     undone: BTreeMap<String, Vec<Vec<Step>>>,
 }
@@ -112,6 +114,16 @@ impl History {
     pub(super) fn push(&mut self, step: Step) {
         self.undone.remove(&step.author.0);
         self.record(step);
+        self.pushed += 1;
+    }
+
+    /// Forgets the steps since [`pushed`](Self::pushed) was `mark`, and returns those that take them back.
+    pub(super) fn roll_back(&mut self, mark: usize) -> Vec<Step> {
+        let taken = self.done.split_off(self.done.len().saturating_sub(self.pushed - mark));
+        self.bytes -= taken.iter().map(Step::bytes).sum::<usize>();
+        let inverses: Vec<_> = taken.iter().rev().map(Step::inverse).collect();
+        inverses.iter().for_each(|it| self.keep_redos_valid(it));
+        inverses
     }
 
     fn record(&mut self, step: Step) {

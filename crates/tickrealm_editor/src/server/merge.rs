@@ -1,11 +1,17 @@
 //! Compares and merges texts by lines.
 
+use std::{collections::BTreeMap, ops::Range};
+
 use diffy::{ConflictStyle, DiffOptions, Line, MergeOptions};
+use tickrealm_content::{read_ron, ron_parts};
+use tickrealm_tiles::prelude::*;
 
 use crate::Splice;
 
 /// Longer than any run of `<`, `=` or `>` that starts a line of RON.
 const MARKER_LENGTH: usize = 71;
+/// Stands for a line end between lines that must be merged as one. Unicode keeps it for such use.
+const JOINT: &str = "\u{fdd0}";
 
 /// The splices that turn `old` into `new`, in the order in which they apply.
 pub(super) fn difference(old: &str, new: &str) -> Vec<Splice> {
@@ -41,10 +47,59 @@ pub(super) struct Clash {
     pub(super) lines: [String; 2],
 }
 
+/// A map's origin, and the length of each row.
+type Extent = (Option<Tile>, Vec<usize>);
+
+/// Where each map is in a file's text, by its id.
+fn maps_in(text: &str) -> BTreeMap<&str, (Range<usize>, Extent)> {
+    let parts = |range| ron_parts(text, range).unwrap_or_default();
+    let field = |range, name: &str| {
+        Some(parts(range).into_iter().find(|it| text[it.key.clone()] == *name)?.value)
+    };
+    let maps = field(0..text.len(), "maps").into_iter().flat_map(parts);
+    maps.map(|map| {
+        let written = |name| field(map.value.clone(), name).map(|it| &text[it]);
+        let rows: Vec<String> = written("rows").and_then(read_ron).unwrap_or_default();
+        let extent = (
+            written("origin").and_then(read_ron),
+            rows.iter().map(|it| it.chars().count()).collect(),
+        );
+        (&text[map.key], (map.value, extent))
+    })
+    .collect()
+}
+
+/// Makes one line of each map that a side has moved or grown, since the other side's rows do not fit it.
+fn join_reshaped_maps(texts: [&str; 3]) -> [String; 3] {
+    let maps = texts.map(maps_in);
+    std::array::from_fn(|side| {
+        let is_reshaped = |id: &str, extent: &Extent| {
+            maps.iter().filter_map(|it| it.get(id)).any(|it| it.1 != *extent)
+        };
+        let mut ranges: Vec<_> = maps[side]
+            .iter()
+            .filter(|(id, it)| is_reshaped(id, &it.1))
+            .map(|it| it.1.0.clone())
+            .collect();
+        ranges.sort_by_key(|it| it.start);
+        let mut text = texts[side].to_owned();
+        for range in ranges.into_iter().rev() {
+            text.replace_range(range.clone(), &texts[side][range].replace('\n', JOINT));
+        }
+        text
+    })
+}
+
 pub(super) fn merge(base: &str, draft: &str, disk: &str) -> Result<String, Clash> {
+    if draft == base {
+        return Ok(disk.to_owned());
+    }
+    let [base, draft, disk] = join_reshaped_maps([base, draft, disk]);
+    let split = |text: String| text.replace(JOINT, "\n");
     let mut options = MergeOptions::new();
     options.set_conflict_style(ConflictStyle::Merge).set_conflict_marker_length(MARKER_LENGTH);
-    options.merge(base, draft, disk).map_err(|marked| {
+    options.merge(&base, &draft, &disk).map(split).map_err(|marked| {
+        let marked = split(marked);
         let markers = ["<", "=", ">"].map(|it| it.repeat(MARKER_LENGTH));
         let (mut clash, mut side) = (Clash::default(), None);
         for line in marked.split_inclusive('\n') {

@@ -72,7 +72,11 @@ fn edit(
             // The tools read the running map, and the ids of the running content.
             session.update_content(world);
             session.whole_index()?;
-            return session.use_tool(change, seat.copied.as_ref(), world);
+            let mark = session.history.pushed;
+            return session.use_tool(change, seat.copied.as_ref(), world).inspect_err(|_| {
+                let steps = session.history.roll_back(mark);
+                session.replay(&steps);
+            });
         }
     }
     .map(|()| None)

@@ -42,7 +42,7 @@ fn covered(cover: &Cover, map: &WorldMap) -> Outcome<BTreeMap<Tile, f32>> {
                         / (f32::from(radius) + 0.5);
                     if share < 1.0 {
                         let strength: &mut f32 = tiles.entry(tile).or_default();
-                        *strength = strength.max(SmoothStepCurve.sample_clamped(1.0 - share));
+                        *strength = strength.max(1.0 - share * share * (3.0 - 2.0 * share));
                     }
                 }
             }
@@ -131,6 +131,39 @@ fn place(things: impl IntoIterator<Item = (Tile, Option<Placement>)>) -> Stroke 
     Stroke { things: things.into_iter().collect(), ..default() }
 }
 
+/// The id of what the map places on `tile`.
+fn standing(tile: Tile, world: &World) -> Option<&str> {
+    let thing = world.resource::<WorldMap>().placement(tile, None)?;
+    Some(world.resource::<Content>().id_text(thing.blueprint))
+}
+
+fn check_vacant(tile: Tile, world: &World) -> Outcome {
+    standing(tile, world).map_or(Ok(()), |id| {
+        Err(format!("Something stands there already: {id}, on floor {}.", tile.floor))
+    })
+}
+
+/// Stairs take their other end along.
+fn move_thing(from: Tile, to: Tile, world: &World) -> Outcome<Stroke> {
+    let shifted = |tile: Tile, floors| tile.on_floor(tile.floor.saturating_add(floors));
+    let [up, down] = STAIRS.map(Some);
+    let other_end = [(1, [up, down]), (-1, [down, up])].into_iter().find(|&(floors, ends)| {
+        [from, shifted(from, floors)].map(|it| standing(it, world)) == ends
+    });
+    let mut stroke = Stroke::default();
+    for floors in std::iter::once(0).chain(other_end.map(|it| it.0)) {
+        let (from, to) = (shifted(from, floors), shifted(to, floors));
+        check_vacant(to, world)?;
+        let thing = world
+            .resource::<WorldMap>()
+            .placement(from, None)
+            .ok_or("Nothing stands there any more.")?;
+        stroke.things.extend([(from, None), (to, Some(thing))]);
+        stroke.moves.push((from, to));
+    }
+    Ok(stroke)
+}
+
 impl Session {
     /// Returns what the builder is to be told, if anything.
     pub(super) fn use_tool(
@@ -154,15 +187,14 @@ impl Session {
                 stroke
             }
             Change::Place(tile, thing) => place([(tile, thing)]),
-            Change::Move(_, to) if map.placement(to, None).is_some() => {
-                return Err("Something stands there already.".to_owned());
-            }
-            Change::Move(from, to) => {
-                let thing = map.placement(from, None).ok_or("Nothing stands there any more.")?;
-                Stroke { moves: vec![(from, to)], ..place([(from, None), (to, Some(thing))]) }
-            }
+            Change::Move(from, to) => move_thing(from, to, world)?,
             Change::Stairs(tile, facing) => {
                 let above = tile.on_floor(tile.floor.saturating_add(1));
+                for (tile, end) in [tile, above].into_iter().zip(STAIRS) {
+                    if standing(tile, world) != Some(end) {
+                        check_vacant(tile, world)?;
+                    }
+                }
                 remark = map.surface(above).is_none().then(|| {
                     format!("Paint some ground on floor {} for the stairs to lead to.", above.floor)
                 });
@@ -242,9 +274,10 @@ impl Session {
         let (index, spawn) = (self.whole_index()?, content.id_text(spawn));
         if index.get(Blueprint::NAME, spawn).is_some_and(|it| it.field("spawner").is_some())
             || radius > MAX_RADIUS
+            || count == 0
         {
             return Err(format!(
-                "A spawner cannot spawn spawners, and has a radius of at most {MAX_RADIUS}."
+                "A spawner cannot spawn spawners. Its count is at least 1, and its radius at most {MAX_RADIUS}."
             ));
         }
         let spawner = format!("(spawn: {}, count: {count}, radius: {radius})", quote(spawn));

@@ -88,7 +88,10 @@ impl Section for Quest {
         let mut ids = BTreeSet::new();
         for stage in &self.stages {
             check.translatable(&stage.journal);
-            check.at_least("goals", stage.goals.len(), 1);
+            if stage.goals.is_empty() {
+                check.fail("goals", "a stage needs at least 1 goal");
+                check.suggest("add one to `goals`");
+            }
             if let Some(id) = stage.id.as_ref().filter(|&id| !ids.insert(id)) {
                 check.fail(&format!("{id:?}"), format!("two stages have the id `{id}`"));
             }
@@ -103,6 +106,7 @@ impl Section for Quest {
                     0,
                     "a goal needs `on`, or else `when` and no `count`",
                 );
+                check.suggest("add `on`");
             }
         }
     }

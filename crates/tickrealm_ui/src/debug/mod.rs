@@ -15,6 +15,7 @@ use crate::{
     panel::{DeclaredPanel, Place},
     prelude::*,
     style::MARGIN,
+    systems::VIRTUAL_KEYBOARD,
     widgets::{caption, close_button, heading, window_frame},
 };
 
@@ -31,7 +32,7 @@ struct ToolList;
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((profiler::plugin, statistics::plugin, inspector::plugin)).declare_system(
         client_spec(Phase::Input, "ui.debug_tools", "Opens and closes the list of debug tools.")
-            .after(READ_DEVICES)
+            .after(VIRTUAL_KEYBOARD)
             .before(BLOCK_WORLD_INPUT),
         |mut commands: Commands, controls: Res<Controls>, list: Option<Res<ToolList>>| match list {
             _ if !controls.just_pressed(Control::DebugTools) => {}

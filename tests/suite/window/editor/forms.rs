@@ -46,7 +46,7 @@ impl Desk {
         self.resize(vec2(1280.0, 1600.0));
         self.key(KeyCode::F3);
         self.click_on(group);
-        self.click_on("Search, or type a new id");
+        self.frames(2);
         self.write(id);
         let add = format!("Add {id} to the {group}");
         let line = if self.shows(&add) { &add } else { id };

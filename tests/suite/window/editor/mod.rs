@@ -181,6 +181,17 @@ fn one_key_switches_between_editing_and_playing_from_that_spot() {
 }
 
 #[test]
+fn the_editors_keys_do_not_reach_the_game() {
+    let mut desk = Desk::open();
+    desk.key(KeyCode::F3);
+    desk.key(KeyCode::F2);
+    desk.settle();
+    assert!(desk.shows("Edit (F2)") && !desk.shows("Debug tools"), "{:?}", desk.texts());
+    desk.key(KeyCode::F3);
+    assert!(desk.shows("Debug tools"));
+}
+
+#[test]
 fn the_shortcuts_are_listed() {
     let mut desk = Desk::open();
     desk.key(KeyCode::F1);

@@ -175,7 +175,7 @@ fn regions_instances_and_maps_are_drawn() {
     let world = desk.text("world.ron");
     assert!(
         world.contains(r#""region_1": (name: "New region", from: (-3, -4), to: (0, -2))"#)
-            && world.contains("roofs: {},"),
+            && world.contains("roofs: {\n    },"),
         "{world}"
     );
     assert!(

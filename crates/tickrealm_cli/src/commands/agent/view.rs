@@ -48,7 +48,10 @@ pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize)
     {
         let target = world.entity(entity);
         // Other floors are sent to be drawn, and nothing on them can be reached.
-        if area_of(character).zip(area_of(target)).is_some_and(|(here, there)| here.corner.floor != there.corner.floor) {
+        if area_of(character)
+            .zip(area_of(target))
+            .is_some_and(|(here, there)| here.corner.floor != there.corner.floor)
+        {
             continue;
         }
         let verbs = world
