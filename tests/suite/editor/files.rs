@@ -116,12 +116,10 @@ fn rows_are_never_merged_into_a_map_that_has_grown() {
         site.paint(rect((55, 58), (56, 58)), "path");
         site.edit(Change::Sculpt(Cover::Rect(rect((55, 58), (56, 58))), Sculpt::Raise(1.0)));
         let saved = site.text(PATH);
-        let row = saved
-            .lines()
-            .rfind(|it| it.trim().starts_with('"') && it.contains(|it: char| !" \",".contains(it)));
-        let last = saved.rfind(row.unwrap()).unwrap() + row.unwrap().find('"').unwrap();
-        let blank = row.unwrap().trim().replace(|it| !"\",".contains(it), " ");
-        let by_hand = format!("{}{blank}{}", &saved[..last], &saved[last + blank.len()..]);
+        // Rubs out the southern row of sand.
+        let row = saved.lines().rfind(|it| it.ends_with("\",") && it.contains('.')).unwrap();
+        let (north, south) = saved.rsplit_once(row).unwrap();
+        let by_hand = format!("{north}{}{south}", row.replace('.', " "));
         fs::write(site.folder.path().join(PATH), &by_hand).unwrap();
         site.wait(|it| !it.heard().status.conflicts.is_empty());
         assert!(site.heard().status.conflicts[0].in_draft.contains("origin"));
