@@ -119,6 +119,12 @@ impl Plugin for PresentationPlugin {
             client_spec(Phase::Animation, PLAY_ANIMATIONS, "Plays animation graphs."),
             AnimationSystems,
         )
+        // Left to run earlier, it makes a new mesh miss the frame in which the old one goes.
+        .declare_engine_work(
+            client_spec(Phase::Render, "bevy.assets", "Announces new and changed assets.")
+                .before(CULL),
+            bevy::asset::AssetEventSystems,
+        )
         .declare_engine_work(
             client_spec(Phase::Render, CULL, "Works out bounds, and what each camera sees.")
                 .after(PROPAGATE_TRANSFORMS),

@@ -114,6 +114,14 @@ fn what_stands_on_land_that_is_raised_goes_up_with_it_and_only_that_land_is_buil
         .map(|it| MapCell::Tile(it, Some(Surface::new(grass, 2.0)), None))
         .collect();
     WorldMap::edit(screen.app.world_mut(), &cells, &[]);
+    let rebuilt = (0..10_000).find_map(|_| {
+        screen.frames(1);
+        meshes(&screen).into_iter().find(|it| !before.contains(it))
+    });
+    // Or the ground would be missing for a frame.
+    let id_of_mesh = screen.world().get::<Mesh3d>(rebuilt.unwrap()).unwrap().id();
+    let events = screen.world().resource::<Messages<AssetEvent<Mesh>>>();
+    assert!(events.get_cursor().read(events).any(|it| it.is_added(id_of_mesh)));
     screen.load();
 
     let dummy = screen.world().resource::<EntityIndex>().get(id).unwrap();
