@@ -187,7 +187,7 @@ impl Effect for Signal {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         let (player, signal) =
             (EntityId::of(plan.world(), plan.subject().id()), Happening::Signal(self.0.clone()));
-        let mut context = plan.scope().context().clone().with_item(plan.scope().item().cloned());
+        let mut context = plan.scope().current_context();
         plan.then(move |subject| {
             context.suspend(subject.world());
             subject.resource_mut::<Happenings>().0.push(Queued(player, signal, context));

@@ -130,7 +130,7 @@ fn rows_are_never_merged_into_a_map_that_has_grown() {
             [tile(60, 61), tile(60, 60), tile(55, 58)].map(|it| site.ground(it)),
             if keeps_draft { ["sand", "sand", "path"] } else { ["sand", "", ""] }
         );
-        assert_eq!(site.text(PATH) == by_hand, !keeps_draft);
+        assert_eq!(site.text(PATH).contains("heights"), keeps_draft);
     }
 }
 

@@ -203,3 +203,15 @@ fn all_changes_of_a_list_go_to_the_one_item_that_left_the_stack() {
     assert_eq!(game.described(ada, "dart"), ["", "Charges: 3, Maker: Ada"]);
     assert_eq!(game.carried(ada, "dart"), 5);
 }
+
+#[test]
+fn a_screen_is_about_the_item_that_left_the_stack() {
+    let screen = r#"screens: {"forge": (title: "Forge", parts: [Button(label: "Charge", then: [Add("item.charges", 1)])])},"#;
+    let deed = r#"OnItem(Item("dart"), [Set("item.maker", "name"), OpenScreen("forge")])"#;
+    let deeds = [r#"GiveItem(item: "dart", count: 5)"#, deed];
+    let (mut game, ada) = start(&format!("{screen}{WANDS}"), &deeds);
+    game.cast(ada, "0");
+    game.cast(ada, "1");
+    game.press(ada, "Charge", &[]);
+    assert_eq!(game.described(ada, "dart"), ["", "Charges: 1, Maker: Ada"]);
+}

@@ -266,7 +266,7 @@ pub(super) fn stage_function(
     let call = RefCell::new(Call {
         script: id,
         subject: plan.subject().id(),
-        context: plan.scope().context().clone(),
+        context: plan.scope().current_context(),
         operations: 0,
         memory: MemoryBudget::new(limits.memory_mib, temporaries),
         dice: Dice::new(xxh3_64_with_seed(

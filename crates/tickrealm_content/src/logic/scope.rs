@@ -82,11 +82,15 @@ impl<'a> Scope<'a> {
         self.context
     }
 
-    /// The context, with its source and target filled in, for effects that go on with another subject or at a later time.
+    /// A copy of the context, whose item is [where the plan leaves it](Self::item).
+    pub fn current_context(&self) -> EffectContext {
+        self.context.clone().with_item(self.item().cloned())
+    }
+
+    /// The same, with its source and target filled in, for effects that go on with another subject or at a later time.
     pub fn handed_on(&self) -> EffectContext {
         let source = self.context.source.or_else(|| self.world.get(self.first_subject).copied());
-        let item = self.item().cloned();
-        EffectContext { source, target: self.target_id(), item, ..self.context.clone() }
+        EffectContext { source, target: self.target_id(), ..self.current_context() }
     }
 
     /// The context's item, wherever the plan has [moved](Plan::follow_item) it.

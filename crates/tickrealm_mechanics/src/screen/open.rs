@@ -70,7 +70,7 @@ struct Open(Id<ScreenLayout>);
 impl Effect for Open {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         plan.subject().get::<Player>().ok_or_else(Refusal::unavailable)?;
-        let (screen, context) = (self.0, plan.scope().context().clone());
+        let (screen, context) = (self.0, plan.scope().current_context());
         plan.then(move |player| {
             let scope = Scope::new(player.world(), player.as_readonly()).with_context(&context);
             if let Some((view, _)) = render(&scope, screen) {
