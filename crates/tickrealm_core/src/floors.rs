@@ -3,11 +3,12 @@
 use std::ops::RangeInclusive;
 
 use bevy::prelude::*;
+use serde::{Deserialize, Serialize};
 
 /// The groups of floors that lie above one another, such as a street and its houses' upper storeys. A player is sent
 /// the entities of all floors in their group. The map keeps it up to date.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Reflect)]
-#[reflect(Resource)]
+#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Reflect, Serialize, Deserialize)]
+#[reflect(opaque, Resource, Clone, Serialize, Deserialize)]
 pub struct FloorStacks(pub Vec<RangeInclusive<i16>>);
 
 impl FloorStacks {

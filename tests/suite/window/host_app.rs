@@ -1,6 +1,5 @@
 //! An app that has its own camera, egui and Rapier.
 
-use bevy::render::sync_world::SyncWorldPlugin;
 use tickrealm::{
     physics::rapier::prelude::{Collider, NoUserData, RapierPhysicsPlugin, RigidBody},
     ui::{
@@ -88,8 +87,7 @@ fn a_camera_with_the_marker_is_the_only_one_and_follows_the_player() {
 
 #[test]
 fn a_camera_may_be_handed_over_and_taken_back_in_play() {
-    // With no GPU Bevy leaves this out, and then cannot despawn a camera.
-    let mut screen = Screen::inside(|app| _ = app.add_plugins(SyncWorldPlugin), |_| {});
+    let mut screen = Screen::inside(|_| {}, |_| {});
     let health = screen.place_of("Health");
     let theirs = screen.app.world_mut().spawn((Camera3d::default(), OrbitCamera::default())).id();
     screen.ticks(2);

@@ -260,7 +260,7 @@ fn bevy_with_no_gpu() -> bevy::app::PluginGroupBuilder {
         .set(no_gpu)
         .disable::<WinitPlugin>()
         .disable::<LogPlugin>()
-        // Without it, despawning a light panics.
+        // Without it, despawning a light or a camera panics.
         .add(bevy::render::sync_world::SyncWorldPlugin)
 }
 

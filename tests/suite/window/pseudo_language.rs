@@ -66,9 +66,7 @@ impl Tour {
         let rules = move |app: &mut App| _ = app.add_plugins(rules(content.clone()));
         let screen = Screen::open_app(rules.clone(), |app| {
             Game::new(rules).add_to(app, Role::Client);
-            // Without it, an app with no GPU panics when a lamp is removed.
-            app.add_plugins((bevy::render::sync_world::SyncWorldPlugin, ClientPlugins))
-                .insert_resource(SystemLanguages(vec!["xx".to_owned()]));
+            app.add_plugins(ClientPlugins).insert_resource(SystemLanguages(vec!["xx".to_owned()]));
         });
         Self { screen, seen: BTreeSet::new() }
     }

@@ -18,7 +18,7 @@ mod viewport;
 use std::sync::{Mutex, PoisonError};
 
 use bevy::prelude::*;
-use tickrealm_core::{Needs, prelude::*};
+use tickrealm_core::prelude::*;
 use tickrealm_input::{FreeCamera, prelude::*};
 use tickrealm_tiles::prelude::*;
 use tickrealm_ui::{
@@ -35,7 +35,7 @@ use self::{
     tools::{Tool, Tools},
     viewport::Viewport,
 };
-use crate::{Builder, EditorPlugin, EditorUpdate};
+use crate::{Builder, EditorUpdate};
 
 /// While a client has this resource and its player is a [`Builder`], the editor takes the place of the HUD.
 #[derive(Resource, Clone, Copy, Debug, Default, Reflect)]
@@ -73,10 +73,14 @@ enum SidePanel {
 
 impl Plugin for EditorUiPlugin {
     fn build(&self, app: &mut App) {
+        if !app.is_plugin_added::<HudPlugin>() {
+            return;
+        }
         let spec = |phase, name, description| {
             SystemSpec::frame(phase, name, description).only_on(Role::Client)
         };
         app.init_resource::<SharedWorkspace>()
+            .add_message::<EditorUpdate>()
             .declare_system(
                 spec(
                     Phase::Input,
@@ -103,10 +107,6 @@ impl Plugin for EditorUiPlugin {
                 Panel::workspace("editor.workspace", "Shows the editor.").only_with::<FreeCamera>(),
                 show,
             );
-    }
-
-    fn finish(&self, app: &mut App) {
-        Needs::of(self, app).plugin::<EditorPlugin>().plugin::<HudPlugin>();
     }
 }
 
