@@ -40,6 +40,8 @@ mod optional;
 #[cfg(feature = "starter")]
 mod starter;
 
+#[cfg(all(feature = "server", not(target_family = "wasm")))]
+pub use tickrealm_admin as admin;
 pub use tickrealm_art as art;
 #[cfg(feature = "sound")]
 pub use tickrealm_audio as audio;

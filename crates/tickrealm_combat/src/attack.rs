@@ -267,7 +267,7 @@ fn shoot(
     let lands_on = world.get::<Position>(target).map(|at| at.tile()).filter(|_| !breaks);
     let terms =
         PileOwnership::new(world.get(archer).copied(), world.resource::<ItemSettings>().loot_ticks);
-    world.transact(|items| {
+    world.transact_for(Cause::new("ammunition"), |items| {
         let shot = items.take_slot(Equipment::of(archer), slot.index(), 1)?;
         let item = shot.stack().item;
         if let Some(tile) = lands_on {

@@ -45,6 +45,8 @@ impl Expires for HeadstoneItems {
 }
 
 impl Holds for HeadstoneItems {
+    const PLACE: Option<&'static str> = Some("headstone");
+
     fn container(&self) -> &Container {
         &self.goods
     }
@@ -78,7 +80,7 @@ fn return_to_owner(orphan: On<Orphaned>, mut commands: Commands) {
     let Orphaned { entity, owner, .. } = *orphan;
     commands.queue(move |world: &mut World| {
         if world
-            .transact(|items| {
+            .transact_for(Cause::new("world gone"), |items| {
                 items.transfer_all(HeadstoneItems::of(entity), ItemOverflow::of(owner), false)
             })
             .is_ok()
@@ -99,7 +101,7 @@ fn move_leftovers_to_headstone(world: &mut World, orphan: Entity, owner: Entity)
         world.entity_mut(orphan).remove::<Owner>();
         let headstone = find_or_spawn_headstone(world, owner, at);
         reset_expiry(world, headstone);
-        _ = world.transact(|items| {
+        _ = world.transact_for(Cause::new("world gone"), |items| {
             items.transfer_all(HeadstoneItems::of(orphan), HeadstoneItems::of(headstone), false)
         });
     }
@@ -120,7 +122,7 @@ pub(crate) fn take_items_on_death(
         (EntityId::of(world, player), world.resource::<ItemSettings>().loot_ticks);
     let headstone = find_or_spawn_headstone(world, player, at);
     // On a refusal nothing moves, and the player keeps everything.
-    let moved = world.transact(|items| {
+    let moved = world.transact_for(Cause::new("death"), |items| {
         let (mut any_fell, mut any_stored) = (false, false);
         for (holder, slot, count) in losses(items, player, kept)? {
             let mut lost = items.take_slot(holder, slot, count)?;
@@ -215,7 +217,7 @@ fn recover(
     mut outbox: ResMut<Outbox>,
 ) -> Verdict<Progress> {
     let headstone = HeadstoneItems::of(target);
-    let is_emptied = items.transact(|items| {
+    let is_emptied = items.transact_for(Cause::new("headstone"), |items| {
         items.transfer_all(headstone, Inventory::of(actor), false)?;
         Ok(items.view(headstone)?.is_empty())
     })?;
@@ -240,7 +242,7 @@ fn expire_headstones(
         let terms = PileOwnership::new(Some(owner.0), settings.spilled_ticks);
         commands.queue(move |world: &mut World| {
             // Items that do not fit on the ground stay in the headstone, and are tried again next tick.
-            _ = world.transact(|items| {
+            _ = world.transact_for(Cause::new("headstone expired"), |items| {
                 for (slot, _) in items.view(HeadstoneItems::of(headstone))?.clone().iter() {
                     let goods = items.take_slot(HeadstoneItems::of(headstone), slot, u32::MAX)?;
                     let rest = items.drop_near(goods, at.tile(), terms);

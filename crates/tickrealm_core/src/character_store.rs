@@ -17,14 +17,25 @@ pub struct CharacterStore {
     pub unload: fn(&mut World, Entity),
 }
 
-/// Spawns a claimed character. For one that was never saved, it calls the function that it is given.
-pub type LoadedCharacter = Box<dyn FnOnce(&mut World, &dyn Fn(&mut World) -> Entity) -> Entity>;
+/// Spawns a claimed character.
+pub type LoadedCharacter = Box<dyn FnOnce(&mut World, Arrival) -> Entity>;
+
+/// Why a character is spawned.
+#[derive(Clone, Copy)]
+pub enum Arrival<'a> {
+    /// To play. The function makes one that was never saved.
+    Login(&'a dyn Fn(&mut World) -> Entity),
+    /// To be changed and unloaded at once. No event tells of it, and one that was never saved has only its id.
+    Visit,
+}
 
 /// Why a character was not loaded.
 #[derive(Debug)]
 pub enum LoadFailure {
     /// The world with this name still has it.
     Elsewhere(String),
+    /// Its world has stopped committing, and has it until the lease runs out.
+    Stalled,
     /// It is damaged, or from a newer version of the game. The text says how.
     Unreadable(String),
     /// The database cannot be reached.

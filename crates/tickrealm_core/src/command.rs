@@ -5,9 +5,15 @@ use std::{collections::BTreeMap, fmt::Write, str::FromStr};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Handler, make_essential, prelude::*};
+use crate::{
+    Handler, make_essential,
+    prelude::*,
+    wire::{History, HistoryEntry},
+};
 
 const MAX_LINE_CHARS: usize = 300;
+/// What follows this in a line is the operator's reason.
+const REASON_MARK: &str = " reason: ";
 
 /// Marks a player who may run commands. It is set from their account at each login, and is never saved.
 #[derive(Component, Clone, Copy, Debug, Default, Serialize, Deserialize, Reflect)]
@@ -154,11 +160,13 @@ fn run_command(
         return Err(Refusal::new("Only operators can do that."));
     }
     let line = plain_text(&action.0, MAX_LINE_CHARS)?;
+    let (line, reason) = line.split_once(REASON_MARK).unwrap_or((line, ""));
     let (word, rest) = line.split_once(' ').unwrap_or((line, ""));
     let command = world.resource::<DeclaredCommands>().0.get(word).cloned();
     let command = command
         .ok_or_else(|| Refusal::new(format!("There is no command `{word}`. Try `help`.")))?;
-    info!(operator = world.get::<Name>(player).map(Name::as_str), line, "command");
+    let author = world.get::<Name>(player).map(Name::to_string).unwrap_or_default();
+    info!(operator = author, line, "command");
 
     let invocation = Invocation {
         operator: player,
@@ -166,7 +174,11 @@ fn run_command(
         usage: command.usage.to_owned(),
     };
     let answer =
-        command.handler.run(world, invocation).unwrap_or_else(|| Err(Refusal::unavailable()))?;
+        command.handler.run(world, invocation).unwrap_or_else(|| Err(Refusal::unavailable()));
+    let (line, reason) = (line.to_owned(), reason.to_owned());
+    let outcome = answer.clone().map_err(|refusal| refusal.to_string());
+    History::record(world, HistoryEntry::Command { author, line, reason, outcome });
+    let answer = answer?;
     if !answer.is_empty() {
         Invocation::answer(world, EntityId::of(world, player), Ok(answer));
     }

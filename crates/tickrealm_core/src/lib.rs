@@ -45,6 +45,7 @@ mod command;
 mod dormancy;
 mod entity;
 mod floors;
+mod history;
 mod home;
 mod id;
 mod ignore_list;
@@ -138,8 +139,9 @@ pub mod prelude {
 pub mod wire {
     pub use crate::{
         action::{ActionQueue, EncodedAction, OutgoingActions, PromptActions},
-        character_store::{CharacterStore, LoadFailure, LoadedCharacter},
+        character_store::{Arrival, CharacterStore, LoadFailure, LoadedCharacter},
         entity::EntityNames,
+        history::{CharacterState, History, HistoryEntry, ItemMove, ItemPlace},
         id::with_id_resolver,
         launch::run_reload_systems,
         realm_link::{

@@ -6,7 +6,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::EntityUuid;
+use crate::{EntityUuid, wire::ItemMove};
 
 /// A realm record, as it is stored.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +58,8 @@ pub trait RealmRows {
     fn write(&mut self, kind: &str, key: &str, row: Option<RecordRow>);
     /// Adds a parcel.
     fn post(&mut self, parcel: ParcelRow);
+    /// Adds to the history.
+    fn record_move(&mut self, _moved: ItemMove) {}
 }
 
 /// Work on a realm's rows, which returns its encoded answer. It runs again if its commit fails.

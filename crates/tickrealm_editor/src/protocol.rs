@@ -88,6 +88,8 @@ pub enum Change {
     Move(Tile, Tile),
     /// Puts stairs on a tile, and their top on the floor above.
     Stairs(Tile, Edge),
+    /// Removes the end of stairs that is on a tile, and their other end.
+    RemoveStairs(Tile),
     /// Puts a spawner on a tile.
     Spawner {
         /// Where.

@@ -87,6 +87,7 @@ pub fn issue_token(
 pub(super) fn account_of(record: AccountRecord) -> Account {
     let mut account = Account::new(record.id, record.name);
     (account.is_operator, account.muted_until) = (record.is_operator, record.muted_until);
+    (account.notices.warning, account.notices.must_rename) = (record.warning, record.must_rename);
     account
 }
 
@@ -107,6 +108,16 @@ pub(super) fn change(
         None => BusMessage::Changed(account_of(account.clone())),
     };
     Ok((account, message))
+}
+
+/// Tells everyone in every world of the servers that use `store`.
+pub fn announce(store: &mut Store, text: &str) -> Result<(), StoreError> {
+    relay::announce(store, uuid::Uuid::nil(), &BusMessage::announcement(text))
+}
+
+/// Disconnects a player from outside a server, and tells them why.
+pub fn kick(store: &mut Store, name: &str, reason: Phrase) -> Result<(), StoreError> {
+    relay::announce(store, uuid::Uuid::nil(), &BusMessage::Kick { name: name.to_owned(), reason })
 }
 
 /// Changes an account from outside a server. Running servers put it into effect within a second.

@@ -29,6 +29,7 @@ mod exporter;
 mod gate;
 mod login_page;
 mod metrics;
+mod notices;
 mod recheck;
 mod recording;
 mod relay;
@@ -36,26 +37,30 @@ mod runner;
 mod shutdown;
 mod single_player;
 mod site;
+mod standby;
 mod worlds;
 
 use std::{
     collections::BTreeMap,
     net::SocketAddr,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError},
 };
 
+use axum::Router;
+use prometheus_client::registry::Metric;
 use tickrealm_core::LaunchError;
 use tickrealm_net::{
     socket::{ListenOptions, SocketError},
     wire::Listener,
 };
-use tickrealm_online::prelude::*;
+use tickrealm_online::{prelude::*, wire::Standbys};
 use tickrealm_store::{prelude::*, wire::ServerLock};
 
 pub use self::{
-    accounts::{change_account, hash_password, issue_token},
-    gate::LoginLimits,
+    accounts::{announce, change_account, hash_password, issue_token, kick},
+    gate::{LoginLimits, PasswordChecker},
+    metrics::WorldHealth,
     recording::{Replay, ReplayError, Replayed},
     single_player::SinglePlayerPlugin,
     site::{ClientFolder, SiteDescription, SiteFile},
@@ -63,7 +68,7 @@ pub use self::{
 };
 use self::{
     exporter::Exporter, gate::Gate, metrics::Metrics, recording::Recording, relay::Relay,
-    runner::Runner, shutdown::Shutdown, site::Published,
+    runner::Runner, shutdown::Shutdown, site::Published, worlds::Roster,
 };
 
 /// What most games need.
@@ -89,6 +94,8 @@ pub struct HostOptions {
     pub record_bytes: u64,
     /// The folder that `tickrealm web build` has written, whose client is served on every port. By default none.
     pub web_client: Option<PathBuf>,
+    /// Whether it takes over the worlds of servers that share its database and have died or frozen. Default false.
+    pub standby: bool,
 }
 
 impl Default for HostOptions {
@@ -101,6 +108,7 @@ impl Default for HostOptions {
             record: None,
             record_bytes: 1 << 30,
             web_client: None,
+            standby: false,
         }
     }
 }
@@ -164,6 +172,11 @@ struct Shared {
     metrics: Metrics,
     recording: Option<Recording>,
     published: Arc<Published>,
+    /// Held while a world starts or stops.
+    roster: Mutex<Roster>,
+    standbys: Mutex<Standbys>,
+    /// Set when the first port opens, with the fingerprint of its certificate if it has one of its own.
+    fingerprint: OnceLock<Option<String>>,
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -176,6 +189,7 @@ pub struct Host {
     gate: Gate,
     listeners: Vec<Listener>,
     exporter: Option<Exporter>,
+    pages: Router,
     /// `None` once it has stopped.
     shutdown: Option<Shutdown>,
     _lock: ServerLock,
@@ -202,16 +216,23 @@ impl Host {
             relay,
             metrics: Metrics::default(),
             published: Arc::default(),
+            roster: Mutex::default(),
+            standbys: Mutex::default(),
+            fingerprint: OnceLock::new(),
         });
         relay_threads.start(&shared);
         recheck::start(&shared);
         let (gate, worlds) = (Gate::open(&shared)?, Worlds::new(shared));
+        if worlds.shared.options.database.is_shared() {
+            standby::start(&worlds)?;
+        }
         Ok(Self {
             gate,
             shutdown: Some(Shutdown::prepare(worlds.clone(), watch)),
             worlds,
             listeners: Vec::new(),
             exporter: None,
+            pages: Router::new(),
             _lock: server_lock,
         })
     }
@@ -226,13 +247,41 @@ impl Host {
         &self.worlds
     }
 
+    /// How it was set up.
+    pub fn options(&self) -> &HostOptions {
+        &self.worlds.shared.options
+    }
+
+    /// Another connection to its database.
+    pub fn connect(&self) -> Result<Store, HostError> {
+        Ok(lock(&self.worlds.shared.store).reconnect()?)
+    }
+
+    /// For pages that need a login.
+    pub fn password_checker(&self) -> PasswordChecker {
+        PasswordChecker::new(&self.gate)
+    }
+
+    /// Serves `pages` too, on the ports that are opened from now on. Their handlers must not block.
+    pub fn add_pages(&mut self, pages: Router) {
+        self.pages = std::mem::take(&mut self.pages).merge(pages);
+    }
+
+    /// Adds to the [metrics](Self::metrics).
+    pub fn add_metric(&self, name: &str, help: &str, metric: impl Metric) {
+        lock(&self.worlds.shared.metrics.registry).register(name, help, metric);
+    }
+
     /// Opens a port for players and for the web page, and returns its address.
     pub fn listen(&mut self, options: ListenOptions) -> Result<SocketAddr, HostError> {
         let (gate, traffic) = (self.gate.clone(), self.worlds.shared.metrics.traffic.clone());
-        let site = site::router(&self.worlds.shared, &options.origins);
+        let site = site::router(&self.worlds.shared, &options.origins).merge(self.pages.clone());
+        let fingerprint =
+            options.tls.as_ref().map(|it| it.fingerprint().to_owned()).filter(|it| !it.is_empty());
         let listener = Listener::open(options, traffic, site, move |caller| {
             gate.greet(caller.link, &caller.greeting, Some(caller.network))
         })?;
+        _ = self.worlds.shared.fingerprint.set(fingerprint);
         Ok(self.listeners.push_mut(listener).address())
     }
 

@@ -1,8 +1,9 @@
 //! What a host measures about itself.
 
 use std::{
+    collections::BTreeMap,
     sync::{
-        Arc,
+        Arc, Mutex,
         atomic::{AtomicU64, Ordering::Relaxed},
     },
     time::{Duration, Instant},
@@ -23,13 +24,15 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{prelude::*, wire::SocketCounts};
 use tickrealm_store::prelude::*;
 
+use crate::lock;
+
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
 type Histograms = Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>;
 type Seconds = Gauge<f64, AtomicU64>;
 type BySystem = Family<[(&'static str, String); 2], Counter<f64, AtomicU64>>;
 
 pub(super) struct Metrics {
-    registry: Registry,
+    pub(super) registry: Mutex<Registry>,
     pub(super) traffic: Arc<SocketCounts>,
     pub(super) queued_logins: Gauge,
     sent: Counter,
@@ -43,12 +46,65 @@ pub(super) struct Metrics {
     queued_bytes: ByWorld<Gauge>,
     since_commit: ByWorld<Seconds>,
     system_seconds: BySystem,
+    vitals: Mutex<BTreeMap<String, Arc<Mutex<Vitals>>>>,
+}
+
+/// The sums behind a [`WorldHealth`].
+#[derive(Clone, Copy, Default)]
+struct Vitals {
+    ticks: u64,
+    tick_time: Duration,
+    /// When the latest tick was due, and how long a tick is.
+    latest: Option<(Instant, Duration)>,
+}
+
+/// How a world is doing. Its counts begin when the server starts.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WorldHealth {
+    /// The world's name.
+    pub name: String,
+    /// Whether it is ticking or paused by an operator, and is being saved.
+    pub is_ready: bool,
+    /// The characters in it.
+    pub players: u64,
+    /// Its ticks.
+    pub ticks: u64,
+    /// Their time together.
+    pub tick_time: Duration,
+    /// Those that were late.
+    pub late_ticks: u64,
+    /// How often it went back to its last commit.
+    pub reloads: u64,
+}
+
+impl WorldMetrics {
+    pub(super) fn health(&self, saves: &SaveOptions) -> WorldHealth {
+        let (Vitals { ticks, tick_time, latest }, patience) =
+            (*lock(&self.vitals), saves.interval.saturating_mul(5));
+        let is_ticking = latest.is_some_and(|(due, tick)| due.elapsed() < patience + tick);
+        WorldHealth {
+            name: self.name.clone(),
+            is_ready: is_ticking && self.since_commit.get() < patience.as_secs_f64(),
+            players: self.players.get().unsigned_abs(),
+            ticks,
+            tick_time,
+            late_ticks: self.late_ticks.get(),
+            reloads: self.reloads.get(),
+        }
+    }
+
+    pub(super) fn mark_down(&self) {
+        self.reloads.inc();
+        lock(&self.vitals).latest = None;
+    }
 }
 
 /// The metrics of one world.
 pub(super) struct WorldMetrics {
     name: String,
-    pub(super) reloads: Counter,
+    reloads: Counter,
+    vitals: Arc<Mutex<Vitals>>,
     tick_seconds: Histogram,
     commit_gaps: Histogram,
     late_ticks: Counter,
@@ -113,7 +169,8 @@ impl Default for Metrics {
             ),
             since_commit: add(to, "seconds_since_commit", "The age of the last commit", default()),
             system_seconds: add(to, "system_seconds", "Time spent in each system", default()),
-            registry,
+            vitals: default(),
+            registry: Mutex::new(registry),
         }
     }
 }
@@ -123,6 +180,7 @@ impl Metrics {
         let labels = [("world", world.to_owned())];
         WorldMetrics {
             name: world.to_owned(),
+            vitals: lock(&self.vitals).entry(world.to_owned()).or_default().clone(),
             reloads: self.reloads.get_or_create_owned(&labels),
             tick_seconds: self.tick_seconds.get_or_create_owned(&labels),
             commit_gaps: self.commit_gaps.get_or_create_owned(&labels),
@@ -140,7 +198,7 @@ impl Metrics {
         self.connections.set(self.traffic.connections.load(Relaxed).cast_signed());
         let mut text = String::new();
         // Writing to a string cannot fail.
-        _ = encode(&mut text, &self.registry);
+        _ = encode(&mut text, &lock(&self.registry));
         text
     }
 }
@@ -156,6 +214,9 @@ impl Drop for Stopwatch {
     fn drop(&mut self) {
         let taken = self.due.elapsed();
         self.metrics.tick_seconds.observe(taken.as_secs_f64());
+        let mut vitals = lock(&self.metrics.vitals);
+        (vitals.ticks, vitals.tick_time) = (vitals.ticks + 1, vitals.tick_time + taken);
+        drop(vitals);
         if taken > self.tick {
             self.metrics.late_ticks.inc();
             warn!(
@@ -178,6 +239,7 @@ pub(super) fn declare(app: &mut App, metrics: Arc<WorldMetrics>) {
         let due = frame.checked_sub(world.resource::<Time<Fixed>>().overstep()).unwrap_or(frame);
         let stopwatch =
             Stopwatch { metrics: metrics.clone(), due, tick: world.resource::<Clocks>().tick() };
+        lock(&metrics.vitals).latest = Some((due, stopwatch.tick));
         world.resource_mut::<Connections>().attach_send_guard(Arc::new(stopwatch));
 
         metrics.players.set(world.resource::<TurnOrder>().of(Side::Players).count() as i64);

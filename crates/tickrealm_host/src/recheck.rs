@@ -14,7 +14,7 @@ use tickrealm_store::{AccountRecord, prelude::*};
 
 use super::{Shared, lock, recording::Recorder, runner::WorldRequest};
 use crate::accounts::account_of;
-use tickrealm_online::{ConnectedAccounts, WorldBus, wire::BusMessage};
+use tickrealm_online::{Account, ConnectedAccounts, WorldBus, wire::BusMessage};
 
 /// Its thread ends by itself when the host is gone.
 pub(super) fn start(shared: &Arc<Shared>) {
@@ -47,20 +47,23 @@ fn recheck(shared: &Shared) -> Result<(), StoreError> {
 }
 
 fn enforce(world: &mut World, accounts: Vec<AccountRecord>) {
+    // The end of a mute is read by the database's clock, and differs a little each time.
+    let rights = |it: &Account| {
+        (it.is_operator, it.muted_until.is_some(), it.name.clone(), it.notices.clone())
+    };
     let known: BTreeMap<_, _> = world
         .resource::<ConnectedAccounts>()
         .accounts()
         .filter(|it| !it.is_local)
-        .map(|it| (it.id, (it.is_operator, it.muted_until.is_some())))
+        .map(|it| (it.id, rights(it)))
         .collect();
     for account in accounts {
+        let (is_banned, account) = (account.banned_until.is_some(), account_of(account));
         let message = match known.get(&account.id) {
-            Some(_) if account.banned_until.is_some() => {
+            Some(_) if is_banned => {
                 BusMessage::Kick { name: account.name, reason: phrase!("You have been banned.") }
             }
-            Some(&rights) if rights != (account.is_operator, account.muted_until.is_some()) => {
-                BusMessage::Changed(account_of(account))
-            }
+            Some(known) if *known != rights(&account) => BusMessage::Changed(account),
             _ => continue,
         };
         Recorder::record_bus_message(world, &message);

@@ -17,7 +17,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
-use super::{HostError, Worlds, commands, lock, metrics, recording::Recorder};
+use super::{HostError, Worlds, commands, lock, metrics, notices, recording::Recorder};
 use tickrealm_online::{
     Account, ConnectedAccounts, Game, OnlinePlugin, WorldBus,
     wire::{BusMessage, log_out_everyone},
@@ -117,7 +117,7 @@ impl WorldThread {
                 Ok(Err(error)) => error!(%error, "the world is down; loading its last commit"),
                 Err(_) => error!("the world panicked, and is not saved; loading its last commit"),
             }
-            self.worlds.shared.metrics.of(&self.lease_request.world).reloads.inc();
+            self.worlds.shared.metrics.of(&self.lease_request.world).mark_down();
             wait = if started.elapsed() > 4 * *RELOAD_WAITS.end() {
                 *RELOAD_WAITS.start()
             } else {
@@ -177,6 +177,7 @@ impl WorldThread {
             }
             app.world_mut().resource_mut::<WorldBus>().attach();
             commands::declare(app, self.worlds.clone());
+            notices::declare(app, shared, name.clone());
             metrics::declare(app, Arc::new(shared.metrics.of(name)));
             Ok(())
         });

@@ -1,6 +1,6 @@
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, mpsc},
     thread,
     time::{Duration, Instant},
 };
@@ -11,7 +11,7 @@ use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldRecord, WorldStatus, prelude::*};
 
 use super::{
-    HostError, Shared, lock,
+    HostError, Shared, WorldHealth, lock,
     runner::{PAUSED, Runner, WorldRequest},
 };
 
@@ -20,12 +20,10 @@ use super::{
 #[derive(Clone)]
 pub struct Worlds {
     pub(super) shared: Arc<Shared>,
-    /// Held while a world starts or stops.
-    roster: Arc<Mutex<Roster>>,
 }
 
 #[derive(Default)]
-struct Roster {
+pub(super) struct Roster {
     is_closed: bool,
     /// A world that is stopped and started again gets its old place back.
     order: Vec<String>,
@@ -49,7 +47,7 @@ pub(super) enum LastWorld {
 
 impl Worlds {
     pub(super) fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, roster: default() }
+        Self { shared }
     }
 
     /// Every world and save in the database, whichever server runs it.
@@ -60,6 +58,14 @@ impl Worlds {
     /// The names of the worlds that this host runs. Players go to the first unless they choose.
     pub fn running(&self) -> Vec<String> {
         lock(&self.shared.running).iter().map(|it| it.name.clone()).collect()
+    }
+
+    /// How each world that this host runs is doing. It does not wait for them.
+    pub fn health(&self) -> Vec<WorldHealth> {
+        self.running()
+            .into_iter()
+            .map(|name| self.shared.metrics.of(&name).health(&self.shared.options.saves))
+            .collect()
     }
 
     /// Makes a world, and runs it.
@@ -74,7 +80,7 @@ impl Worlds {
     /// Runs a world from its last commit, making it if there is none. If a server that has died still has
     /// its lease, this waits for that to expire.
     pub fn start(&self, name: &str) -> Result<(), HostError> {
-        let mut roster = lock(&self.roster);
+        let mut roster = lock(&self.shared.roster);
         if roster.is_closed {
             return Err(HostError::NotRunning(name.to_owned()));
         } else if self.running().iter().any(|it| it == name) {
@@ -114,7 +120,8 @@ impl Worlds {
     /// Runs the worlds that this server ran before, in the order in which they first ran, except those that were
     /// stopped. If all were stopped it runs the first, and if there are none it makes `"main"`.
     ///
-    /// It fails only if the first cannot start. Any other that cannot is logged, and left out.
+    /// It fails only if the first cannot start. Any other that cannot is logged, and left out. A
+    /// [standby](crate::HostOptions::standby) needs no world, and makes none.
     pub fn start_previous(&self) -> Result<(), HostError> {
         let options = &self.shared.options;
         let mut worlds = self.list()?;
@@ -123,10 +130,12 @@ impl Worlds {
                 && (!options.database.is_shared() || it.server == options.public_address)
         });
         worlds.sort_by_key(|it| (it.place.unwrap_or(u64::MAX), it.name != "main"));
-        worlds.iter().for_each(|it| _ = lock(&self.roster).place_of(&it.name));
+        worlds.iter().for_each(|it| _ = lock(&self.shared.roster).place_of(&it.name));
 
         let mut wanted = worlds.iter().filter(|it| !it.is_stopped);
-        self.start(wanted.next().or(worlds.first()).map_or("main", |it| &it.name))?;
+        if !options.standby {
+            self.start(wanted.next().or(worlds.first()).map_or("main", |it| &it.name))?;
+        }
         for world in wanted {
             if let Err(error) = self.start(&world.name) {
                 error!(world = world.name, "this world is left out: {error}");
@@ -146,7 +155,7 @@ impl Worlds {
     }
 
     fn close(&self, last: LastWorld, name: &str, farewell: Farewell) -> Result<(), HostError> {
-        let _turn = lock(&self.roster);
+        let _turn = lock(&self.shared.roster);
         if last == LastWorld::StaysOpen && self.running() == [name] {
             return Err(HostError::OnlyWorld(name.to_owned()));
         }
@@ -159,7 +168,7 @@ impl Worlds {
     }
 
     pub(super) fn stop_all(&self) -> Result<(), HostError> {
-        lock(&self.roster).is_closed = true;
+        lock(&self.shared.roster).is_closed = true;
         let runners = std::mem::take(&mut *lock(&self.shared.running));
         runners.iter().for_each(|it| {
             it.send(WorldRequest::Stop(Farewell::retry("The server is restarting, or has closed.")))
@@ -296,7 +305,7 @@ impl Worlds {
         }
         let deleted = self.destroy(name, "delete", Store::delete_world);
         match deleted {
-            Ok(_) => lock(&self.roster).order.retain(|it| it != name),
+            Ok(_) => lock(&self.shared.roster).order.retain(|it| it != name),
             Err(_) => this.iter().try_for_each(|it| self.start(it))?,
         }
         deleted

@@ -46,6 +46,9 @@ impl CargoTally {
 }
 
 impl Cargo {
+    /// What the history calls items that are on their way into or out of a world.
+    pub const PLACE: &str = "parcel";
+
     /// Whether it holds nothing.
     pub fn is_empty(&self) -> bool {
         self.slots.is_empty()

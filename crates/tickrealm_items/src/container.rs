@@ -160,6 +160,9 @@ impl Container {
 
 /// A component that is a [`Container`] of items. Declare it with [`DeclareContainer`].
 pub trait Holds: Component<Mutability = Mutable> + Sized {
+    /// What the history calls it. By default that is its key, without the prefix.
+    const PLACE: Option<&'static str> = None;
+
     /// Its container.
     fn container(&self) -> &Container;
 
@@ -218,7 +221,7 @@ impl DeclareContainer for App {
         key: &'static str,
         audience: Audience,
     ) -> &mut Self {
-        ledger::track_container::<C>(self);
+        ledger::track_container::<C>(self, key);
         self.declare_shared_state::<C>(key, audience)
     }
 }

@@ -11,6 +11,8 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{Holder, UniqueItem, prelude::*};
 
+const EDIT: Cause = Cause::new("content changed");
+
 /// The slots that a player's displaced items came from.
 #[derive(Component, Default, Serialize, Deserialize)]
 struct DisplacedItems(Vec<DisplacedStack>);
@@ -92,8 +94,9 @@ fn return_blocked_piles(world: &mut World, only: Option<Entity>) {
         .filter_map(|(&id, pile, _, owner)| Some((id, (pile, index.get(owner.0)?))))
         .collect();
     for (pile, owner) in due.into_values().filter(|it| only.is_none_or(|only| only == it.1)) {
-        _ = world
-            .transact(|items| items.transfer_all(Pile::of(pile), ItemOverflow::of(owner), false));
+        _ = world.transact_for(EDIT, |items| {
+            items.transfer_all(Pile::of(pile), ItemOverflow::of(owner), false)
+        });
     }
 }
 
@@ -122,7 +125,7 @@ fn put_back(
     DisplacedStack { is_worn, slot, stack, data }: DisplacedStack,
 ) -> bool {
     let (overflow, holder) = (ItemOverflow::of(player), holder(player, is_worn));
-    let waits = world.transact(|items| {
+    let waits = world.transact_for(EDIT, |items| {
         let (content, held) = (items.content(), items.view(holder)?.clone());
         let together = Stack {
             count: stack.count.saturating_add(held.get(slot).map_or(0, |it| it.count)),
@@ -164,7 +167,7 @@ fn renumber_custom_slots(world: &mut World, player: Entity) {
         .filter(|&(from, to)| from != to && from.min(to) >= EquipmentSlot::STANDARD_COUNT)
         .collect();
     let body = Equipment::of(player);
-    _ = world.transact(|items| {
+    _ = world.transact_for(EDIT, |items| {
         let taken =
             moves.into_iter().map(|(from, to)| Ok((to, items.take_slot(body, from, u32::MAX)?)));
         let taken = taken.collect::<Verdict<Vec<_>>>()?;
@@ -178,7 +181,7 @@ pub(crate) fn move_invalid_items(world: &mut World, player: Entity) {
         world.get_entity_mut(player).ok().and_then(|mut it| it.take()).unwrap_or_default();
     waiting.retain(|displaced| put_back(world, player, displaced.clone()));
 
-    let moved = world.transact(|items| {
+    let moved = world.transact_for(EDIT, |items| {
         let (content, mut moved) = (items.content(), Vec::new());
         for is_worn in [false, true] {
             let held = items.view(holder(player, is_worn))?.clone();

@@ -132,7 +132,7 @@ pub(crate) fn plugin(app: &mut App) {
             _ => translatable_verb("Wear"),
         })
     });
-    ledger::track_container::<Equipment>(app);
+    ledger::track_container::<Equipment>(app, "items.equipment");
     app.declare_section::<Equippable>("equip")
         .declare_section::<ItemStats>("stats")
         .declare_stat_source::<ItemStats>()
@@ -181,7 +181,7 @@ fn equip(
     }
 
     let (bag, body) = (Inventory::of(player), Equipment::of(player));
-    let taken_off = items.transact(|items| {
+    let taken_off = items.transact_for(Cause::new("equipped"), |items| {
         let mut taken_off = Vec::new();
         let worn = items.view(body)?.clone();
         let wields_two_hander = (worn.get(EquipmentSlot::Weapon.index()))
@@ -224,7 +224,7 @@ fn unequip(
     mut items: ItemTransactions,
     mut commands: Commands,
 ) -> Verdict {
-    let stack = items.transact(|items| {
+    let stack = items.transact_for(Cause::new("unequipped"), |items| {
         let worn = items.take_slot(Equipment::of(player), action.0.index(), u32::MAX)?;
         let stack = worn.stack();
         items.put(Inventory::of(player), worn).map(|()| stack)

@@ -5,7 +5,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::transact::ItemSource;
-use crate::{aimed::announcement, container::holds, displaced::move_invalid_items, prelude::*};
+use crate::{aimed::announcement, displaced::move_invalid_items, prelude::*};
 use bevy::ecs::world::FilteredEntityRef;
 
 const SPILL_RADIUS: u8 = 8;
@@ -15,15 +15,24 @@ const SPILL_RADIUS: u8 = 8;
 #[reflect(Component)]
 #[require(GroundItem)]
 pub struct Pile(Container);
-holds!(
-    Pile,
-    0,
+
+impl Holds for Pile {
+    const PLACE: Option<&'static str> = Some("ground");
+
+    fn container(&self) -> &Container {
+        &self.0
+    }
+
+    fn container_mut(&mut self) -> &mut Container {
+        &mut self.0
+    }
+
     fn after_change(mut pile: EntityWorldMut) {
         if pile.get::<Self>().is_some_and(|it| it.0.is_empty()) {
             pile.retire();
         }
     }
-);
+}
 
 impl Pile {
     /// What lies there.
@@ -213,7 +222,7 @@ fn take_pile(
     mut items: ItemTransactions,
     mut commands: Commands,
 ) -> Verdict<Progress> {
-    let taken = items.transact(|items| {
+    let taken = items.transact_for(Cause::new("picked up"), |items| {
         let before = items.view(Pile::of(target))?.get(0);
         items.transfer_all(Pile::of(target), Inventory::of(actor), false)?;
         let left = items.view(Pile::of(target))?.get(0).map_or(0, |it| it.count);
@@ -233,7 +242,7 @@ fn drop_item(
 ) -> Verdict {
     let (at, owner) = players.get(player).map_err(|_| Refusal::unavailable())?;
     let terms = PileOwnership { owner: owner.copied(), lasts: settings.dropped_ticks };
-    items.transact(|items| {
+    items.transact_for(Cause::new("dropped"), |items| {
         let goods = items.take_slot(Inventory::of(player), slot, u32::MAX)?;
         items.drop_on_tile(goods, at.tile(), terms)
     })?;

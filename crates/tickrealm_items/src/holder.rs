@@ -9,11 +9,17 @@ use crate::prelude::*;
 #[derive(Clone, Copy, Debug)]
 pub struct Holder {
     pub(crate) entity: Entity,
-    component: TypeId,
+    pub(crate) component: TypeId,
     pub(crate) read: for<'w> fn(FilteredEntityRef<'w, '_>) -> Option<&'w Container>,
     pub(crate) write: fn(EntityWorldMut, Container),
     pub(crate) permits: fn(FilteredEntityRef, &Container) -> Verdict,
     pub(crate) no_room: fn() -> Refusal,
+}
+
+impl PartialEq for Holder {
+    fn eq(&self, other: &Self) -> bool {
+        (self.entity, self.component) == (other.entity, other.component)
+    }
 }
 
 impl Holder {
@@ -31,10 +37,6 @@ impl Holder {
             permits: C::permits,
             no_room: C::no_room,
         }
-    }
-
-    pub(crate) fn is_same(self, other: Self) -> bool {
-        (self.entity, self.component) == (other.entity, other.component)
     }
 
     pub(crate) fn no_room(self) -> Refusal {

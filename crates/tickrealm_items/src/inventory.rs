@@ -165,7 +165,7 @@ fn reclaim(
     mut items: ItemTransactions,
 ) -> Verdict {
     let (held, bag) = (ItemOverflow::of(player), Inventory::of(player));
-    items.transact(|items| {
+    items.transact_for(Cause::new("reclaimed"), |items| {
         let content = items.content();
         let outcome =
             items.transfer_where(held, bag, false, |it| content.get::<Item>(it.item).is_some());

@@ -1,14 +1,14 @@
-use std::{borrow::Cow, collections::BTreeMap};
+use std::{any::TypeId, borrow::Cow, collections::BTreeMap};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-use crate::prelude::*;
+use crate::{Holder, prelude::*, saved::LEDGER_KEY};
 
 /// Why items came into the world or left it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect)]
-pub struct Cause(Cow<'static, str>);
+pub struct Cause(pub(crate) Cow<'static, str>);
 
 impl Cause {
     /// The container that held them was removed, as when a character logs out of a world that is not saved.
@@ -93,8 +93,8 @@ impl NetImports {
 pub fn audit(world: &World) -> Vec<Discrepancy> {
     let mut surplus: BTreeMap<_, _> =
         world.resource::<NetImports>().0.iter().map(|(&item, count)| (item, -count)).collect();
-    for scan in &world.resource::<ContainerScanners>().0 {
-        for stack in scan(world) {
+    for container in &world.resource::<DeclaredContainers>().0 {
+        for stack in (container.scan)(world) {
             *surplus.entry(stack.item).or_default() += i128::from(stack.count);
         }
     }
@@ -105,16 +105,45 @@ pub fn audit(world: &World) -> Vec<Discrepancy> {
     mismatched.map(|(item, surplus)| Discrepancy { item, surplus }).collect()
 }
 
-#[derive(Resource, Default)]
-struct ContainerScanners(Vec<fn(&World) -> Vec<Stack>>);
+/// Counts items that were created, or below 0 destroyed, by no transaction of this world.
+pub fn count_outside(world: &mut World, cause: Cause, item: Id<Item>, gain: i64) {
+    *world.resource_mut::<NetImports>().0.entry(item).or_default() -= i128::from(gain);
+    let totals = world.resource_mut::<Ledger>().into_inner().flow(item, cause);
+    let total = if gain > 0 { &mut totals.created } else { &mut totals.destroyed };
+    *total = total.saturating_add(gain.unsigned_abs());
+}
 
-pub(crate) fn track_container<C: Holds>(app: &mut App) {
-    app.world_mut().get_resource_or_init::<ContainerScanners>().0.push(|world| {
+#[derive(Resource, Default)]
+pub(crate) struct DeclaredContainers(Vec<DeclaredContainer>);
+
+struct DeclaredContainer {
+    component: TypeId,
+    name: &'static str,
+    of: fn(Entity) -> Holder,
+    scan: fn(&World) -> Vec<Stack>,
+}
+
+impl DeclaredContainers {
+    pub(crate) fn name_of(&self, holder: Holder) -> &'static str {
+        self.0.iter().find(|it| it.component == holder.component).map_or("container", |it| it.name)
+    }
+
+    pub(crate) fn on<'w>(&self, entity: EntityRef<'w>) -> Vec<(Holder, &'w Container)> {
+        let holders = self.0.iter().map(|it| (it.of)(entity.id()));
+        holders.filter_map(|holder| Some((holder, (holder.read)(entity.into())?))).collect()
+    }
+}
+
+pub(crate) fn track_container<C: Holds>(app: &mut App, key: &'static str) {
+    let scan = |world: &World| {
         let Some(mut holders) = world.try_query::<&C>() else {
             return Vec::new();
         };
         holders.iter(world).flat_map(|it| it.container().stacks()).collect()
-    });
+    };
+    let name = C::PLACE.or(key.rsplit('.').next()).unwrap_or(key);
+    let container = DeclaredContainer { component: TypeId::of::<C>(), name, of: C::of, scan };
+    app.world_mut().get_resource_or_init::<DeclaredContainers>().0.push(container);
     app.add_observer(record_removed_container::<C>).add_observer(record_loaded_container::<C>);
 }
 
@@ -162,7 +191,7 @@ pub(crate) fn plugin(app: &mut App) {
     );
     app.init_resource::<Ledger>()
         .init_resource::<NetImports>()
-        .declare_state_resource::<Ledger>("items.ledger")
+        .declare_state_resource::<Ledger>(LEDGER_KEY)
         .declare_system(
             spec.only_on(Role::Server).in_stage(LaunchStage::Restore).priority(10),
             set_audit_baseline,

@@ -41,15 +41,18 @@ mod container;
 mod displaced;
 mod economy;
 mod equipment;
+mod flows;
 mod goods;
 mod ground;
 mod ground_spawn;
+mod history;
 mod holder;
 mod inventory;
 mod item;
 mod item_data;
 mod ledger;
 mod loot;
+mod saved;
 mod slots;
 pub mod systems;
 mod transact;
@@ -67,12 +70,15 @@ pub use crate::{
     cargo::CargoTally,
     economy::{Prices, Shop, TradeStep},
     equipment::{ItemStats, WornItemData},
+    flows::{Flows, Transfer},
     goods::Goods,
+    history::replace_containers,
     holder::Holder,
     item_data::{ItemProperty, UniqueItem, UniqueItemKey},
-    ledger::{Discrepancy, LedgerTotals, audit},
+    ledger::{Discrepancy, LedgerTotals, audit, count_outside},
     loot::LootTable,
     prelude::*,
+    saved::{LEDGER_KEY, SavedStack, saved_ledger, saved_stacks},
     slots::SlotInfo,
     usage::ItemOffer,
 };

@@ -9,7 +9,7 @@ use bevy::{
     prelude::*,
 };
 use tickrealm_content::prelude::*;
-use tickrealm_core::prelude::*;
+use tickrealm_core::{prelude::*, wire::History};
 use tickrealm_tiles::prelude::*;
 
 use crate::{Holder, ground::PileIndex, prelude::*, transaction::Draft};
@@ -18,6 +18,18 @@ use crate::{Holder, ground::PileIndex, prelude::*, transaction::Draft};
 pub trait Transact {
     /// Applies everything that `moves` does, or nothing if it returns a refusal.
     fn transact<T>(&mut self, moves: impl FnOnce(&mut Transaction) -> Verdict<T>) -> Verdict<T>;
+
+    /// Like [`transact`](Self::transact), and the history gives `why` as the reason for the moves.
+    fn transact_for<T>(
+        &mut self,
+        why: Cause,
+        moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
+    ) -> Verdict<T> {
+        self.transact(|items| {
+            items.why = Some(why);
+            moves(items)
+        })
+    }
 }
 
 /// All that a transaction reads.
@@ -25,6 +37,7 @@ pub(crate) trait ItemSource {
     fn entity(&self, entity: Entity) -> Option<FilteredEntityRef<'_, '_>>;
     fn content(&self) -> &Content;
     fn ground(&self) -> Ground<'_>;
+    fn history(&self) -> Option<&History>;
 
     fn container(&self, holder: Holder) -> Option<&Container> {
         (holder.read)(self.entity(holder.entity)?)
@@ -46,6 +59,10 @@ impl ItemSource for World {
 
     fn content(&self) -> &Content {
         self.resource()
+    }
+
+    fn history(&self) -> Option<&History> {
+        self.get_resource()
     }
 
     fn ground(&self) -> Ground<'_> {
@@ -112,6 +129,7 @@ struct SystemSource<'w, 's, Mutated: Bundle> {
     collision: Res<'w, Collision>,
     settings: Res<'w, ItemSettings>,
     now: Res<'w, CurrentTick>,
+    history: Option<Res<'w, History>>,
 }
 
 impl<Mutated: Bundle> ItemSource for SystemSource<'_, '_, Mutated> {
@@ -121,6 +139,10 @@ impl<Mutated: Bundle> ItemSource for SystemSource<'_, '_, Mutated> {
 
     fn content(&self) -> &Content {
         &self.content
+    }
+
+    fn history(&self) -> Option<&History> {
+        self.history.as_deref()
     }
 
     fn ground(&self) -> Ground<'_> {

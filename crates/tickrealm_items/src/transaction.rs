@@ -9,8 +9,9 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    Goods, Holder,
+    Flows, Goods, Holder, Transfer,
     ground::{self, NewPile},
+    history::{self, End},
     ledger::NetImports,
     prelude::*,
     transact::ItemSource,
@@ -28,6 +29,8 @@ pub(crate) struct Draft {
     joined_piles: Vec<(Entity, PileOwnership)>,
     /// Goods that were taken or created, and not yet put anywhere or destroyed.
     loose_goods: BTreeMap<Id<Item>, i64>,
+    /// For the history.
+    transfers: Vec<(Transfer<End>, Option<Cause>)>,
 }
 
 impl Draft {
@@ -37,7 +40,7 @@ impl Draft {
 
     /// What `holder` will hold, if the draft has touched it.
     pub(crate) fn copy_of(&self, holder: Holder) -> Option<&Container> {
-        self.copies.iter().find(|it| it.0.is_same(holder)).map(|it| &it.1)
+        self.copies.iter().find(|it| it.0 == holder).map(|it| &it.1)
     }
 }
 
@@ -45,6 +48,9 @@ impl Command for Draft {
     type Out = ();
 
     fn apply(self, world: &mut World) {
+        for (transfer, why) in self.transfers {
+            history::record(world, transfer, why);
+        }
         let mut ledger = world.resource_mut::<Ledger>();
         for (cause, stack) in self.created {
             ledger.record_created(cause, stack);
@@ -73,6 +79,9 @@ impl Command for Draft {
 pub struct Transaction<'a> {
     source: &'a dyn ItemSource,
     draft: &'a mut Draft,
+    /// `None` if no history is kept.
+    flows: Option<Flows<End>>,
+    pub(crate) why: Option<Cause>,
 }
 
 impl<'a> Transaction<'a> {
@@ -89,9 +98,13 @@ impl<'a> Transaction<'a> {
         draft: &'a mut Draft,
         moves: impl FnOnce(&mut Transaction) -> Verdict<T>,
     ) -> Verdict<T> {
-        let mut transaction = Self { source, draft };
+        let flows = history::keeps_moves(source.history()).then(Flows::default);
+        let mut transaction = Self { source, draft, flows, why: None };
         let outcome = moves(&mut transaction)?;
         transaction.validate()?;
+        let Self { draft, flows, why, .. } = transaction;
+        let transfers = flows.into_iter().flat_map(Flows::into_transfers);
+        draft.transfers.extend(transfers.map(|it| (it, why.clone())));
         Ok(outcome)
     }
 
@@ -125,20 +138,21 @@ impl<'a> Transaction<'a> {
     /// Creates new items.
     pub fn create(&mut self, cause: Cause, stack: impl Into<Stack>) -> Goods {
         let stack = stack.into();
-        self.draft.created.push((cause, stack));
-        self.track_goods(stack, Vec::new())
+        self.draft.created.push((cause.clone(), stack));
+        self.track_goods(End::Nowhere(cause), stack, Vec::new())
     }
 
     /// Destroys items.
     pub fn destroy(&mut self, cause: Cause, goods: Goods) {
-        let (stack, _) = self.untrack_goods(goods);
+        let (stack, _) = self.untrack_goods(End::Nowhere(cause.clone()), goods);
         self.draft.destroyed.push((cause, stack));
     }
 
     /// Takes `goods` out of the world. They are lost unless the cargo reaches the realm in the same commit, so leave
     /// this to a realm task.
     pub fn export(&mut self, goods: Goods) -> Cargo {
-        let (stack, _) = self.untrack_goods(Goods { stack: goods.stack, data: Vec::new() });
+        let (stack, _) =
+            self.untrack_goods(End::Cargo, Goods { stack: goods.stack, data: goods.data.clone() });
         self.draft.imported.push((stack, -1));
         Cargo::from_goods(goods)
     }
@@ -148,7 +162,7 @@ impl<'a> Transaction<'a> {
     pub fn import(&mut self, cargo: &Cargo) -> Vec<Goods> {
         let import = |(stack, data): (Stack, Option<&ItemData>)| {
             self.draft.imported.push((stack, 1));
-            self.track_goods(stack, data.cloned().into_iter().collect())
+            self.track_goods(End::Cargo, stack, data.cloned().into_iter().collect())
         };
         cargo.iter().map(import).collect()
     }
@@ -185,7 +199,7 @@ impl<'a> Transaction<'a> {
             wanted -= count;
             all_data.extend(data);
         }
-        Ok(self.track_goods(stack, all_data))
+        Ok(self.track_goods(End::Holder(holder), stack, all_data))
     }
 
     /// Takes up to `most` out of one slot, which must not be empty.
@@ -193,7 +207,11 @@ impl<'a> Transaction<'a> {
         let copy = self.copy(holder)?;
         let held = copy.get(slot).ok_or_else(nothing_there)?;
         let (count, data) = copy.take(slot, held, most);
-        Ok(self.track_goods(held.with_count(count), data.into_iter().collect()))
+        Ok(self.track_goods(
+            End::Holder(holder),
+            held.with_count(count),
+            data.into_iter().collect(),
+        ))
     }
 
     /// Takes up to `most` of what is in `slot`: that slot first, and then others that hold the same with no data. An
@@ -259,7 +277,7 @@ impl<'a> Transaction<'a> {
         {
             return Err(holder.no_room());
         }
-        match self.untrack_goods(goods).1 {
+        match self.untrack_goods(End::Holder(holder), goods).1 {
             Some(data) => self.copy(holder)?.set_unique(slot, stack.item, data),
             None => self.copy(holder)?.set(slot, stack.with_count(total)),
         }
@@ -356,7 +374,8 @@ impl<'a> Transaction<'a> {
             if goods.stack.count == 0 {
                 break;
             }
-            let (stack, data) = self.untrack_goods(goods.split(count));
+            let (stack, data) =
+                self.untrack_goods(End::Ground(tile, terms.owner), goods.split(count));
             self.draft.piles.push(NewPile { stack, data, tile, terms });
         }
     }
@@ -370,7 +389,7 @@ impl<'a> Transaction<'a> {
             let part = goods.split(Stack::MAX.saturating_sub(held).min(goods.plain_count()));
             if part.stack.count > 0 {
                 copy.set(0, part.stack.with_count(held + part.stack.count));
-                self.untrack_goods(part);
+                self.untrack_goods(End::Ground(tile, terms.owner), part);
                 self.draft.joined_piles.push((pile, terms));
             }
         }
@@ -385,13 +404,13 @@ impl<'a> Transaction<'a> {
             let part = goods.split((Stack::MAX - pile.stack.count).min(goods.plain_count()));
             pile.stack.count += part.stack.count;
             pile.terms.lasts = pile.terms.lasts.max(terms.lasts);
-            self.untrack_goods(part);
+            self.untrack_goods(End::Ground(tile, terms.owner), part);
         }
     }
 
     fn copy(&mut self, holder: Holder) -> Verdict<&mut Container> {
         let copies = &mut self.draft.copies;
-        if let Some(at) = copies.iter().position(|(other, _)| other.is_same(holder)) {
+        if let Some(at) = copies.iter().position(|(other, _)| *other == holder) {
             return Ok(&mut copies[at].1);
         }
         let original = self.source.container(holder);
@@ -399,15 +418,26 @@ impl<'a> Transaction<'a> {
         Ok(&mut copies.push_mut((holder, original.clone())).1)
     }
 
-    fn track_goods(&mut self, stack: Stack, data: Vec<ItemData>) -> Goods {
-        *self.draft.loose_goods.entry(stack.item).or_default() += i64::from(stack.count);
-        Goods { stack, data }
+    fn track_goods(&mut self, from: End, stack: Stack, data: Vec<ItemData>) -> Goods {
+        let goods = Goods { stack, data };
+        self.count(&from, &goods, -1);
+        goods
     }
 
     /// Returns what the goods were, and the data of the last that has any.
-    fn untrack_goods(&mut self, Goods { stack, mut data }: Goods) -> (Stack, Option<ItemData>) {
-        *self.draft.loose_goods.entry(stack.item).or_default() -= i64::from(stack.count);
-        (stack, data.pop())
+    fn untrack_goods(&mut self, to: End, mut goods: Goods) -> (Stack, Option<ItemData>) {
+        self.count(&to, &goods, 1);
+        (goods.stack, goods.data.pop())
+    }
+
+    /// Notes that `end` has gained `goods`, or with a `sign` of -1 lost them.
+    fn count(&mut self, end: &End, goods: &Goods, sign: i64) {
+        let stack = goods.stack;
+        *self.draft.loose_goods.entry(stack.item).or_default() -= sign * i64::from(stack.count);
+        if let Some(flows) = &mut self.flows {
+            flows.add(end, (stack.with_count(goods.plain_count()), None), sign);
+            goods.data.iter().for_each(|it| flows.add(end, (stack.with_count(1), Some(it)), sign));
+        }
     }
 }
 

@@ -4,6 +4,8 @@ use sha2::{Digest, Sha256};
 use tickrealm_core::prelude::*;
 use web_time::SystemTime;
 
+use crate::moderation::{AccountNotices, AccountRenamed};
+
 const MAX_NAME_CHARS: usize = 16;
 
 /// The character of single player. A window and a browser use the same, so that a save can move between them.
@@ -23,6 +25,9 @@ pub struct Account {
     pub is_operator: bool,
     /// It cannot chat until then.
     pub muted_until: Option<SystemTime>,
+    /// What its player must answer.
+    #[serde(default)]
+    pub notices: AccountNotices,
     /// Logged in from inside the server's process, and so an operator whatever the database says.
     #[serde(skip)]
     #[doc(hidden)]
@@ -32,7 +37,14 @@ pub struct Account {
 impl Account {
     /// An account that is no operator, and is not muted.
     pub fn new(id: EntityUuid, name: String) -> Self {
-        Self { id, name, is_operator: false, muted_until: None, is_local: false }
+        Self {
+            id,
+            name,
+            is_operator: false,
+            muted_until: None,
+            notices: default(),
+            is_local: false,
+        }
     }
 
     /// An account that is in no database, as for a test. Its id is derived from its name, which must be 1 to 16
@@ -44,9 +56,20 @@ impl Account {
         Ok(Self::new(EntityUuid(id), name.to_owned()))
     }
 
-    /// Updates the character's name, operator role and mute to match the account.
+    /// Updates the character's name, role, mute and notices to match the account.
     pub(crate) fn apply(&self, character: &mut EntityWorldMut) {
-        character.remove::<(Operator, Muted)>().insert(Name::new(self.name.clone()));
+        let is_renamed = character.get::<Name>().is_some_and(|it| it.as_str() != self.name);
+        character
+            .remove::<(Operator, Muted, AccountNotices)>()
+            .insert(Name::new(self.name.clone()));
+        if is_renamed {
+            character.world_scope(|world| {
+                world.trigger(AccountRenamed::new(self.id, self.name.clone()))
+            });
+        }
+        if self.notices != default() {
+            character.insert(self.notices.clone());
+        }
         if self.is_operator || self.is_local {
             character.insert(Operator);
         }

@@ -78,6 +78,21 @@ pub struct Grant {
     pub token: Option<Secret>,
     /// The world that the link now goes to.
     pub world: String,
+    /// Where to go if this server stops answering.
+    pub standbys: Standbys,
+}
+
+/// The servers that take over the worlds of one that dies. A world sends them again when they change.
+#[derive(bevy::prelude::Message, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Standbys(pub Vec<Standby>);
+
+/// One of the [`Standbys`].
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Standby {
+    /// Its public address.
+    pub address: String,
+    /// That of its certificate, which a client thus need not ask its player about.
+    pub fingerprint: Option<String>,
 }
 
 /// A frame for the link.

@@ -24,6 +24,7 @@ mod game;
 mod greeting;
 mod login;
 mod login_page;
+mod moderation;
 mod social;
 pub mod systems;
 mod throttle;
@@ -37,9 +38,10 @@ use tickrealm_net::NetPlugin;
 pub mod wire {
     pub use crate::{
         account::{SOLO_PLAYER, SOLO_WORLD, check_name},
-        greeting::{Grant, Greeting, VERSION, encode, hexadecimal},
+        greeting::{Grant, Greeting, Standby, Standbys, VERSION, encode, hexadecimal},
         login::log_out_everyone,
         login_page::{LOGIN_PAGE_VERSION, LoginPageHeader, LoginPageRequest},
+        moderation::NoticeAnswered,
         social::{BusMessage, Destination},
     };
 }
@@ -48,8 +50,11 @@ pub mod wire {
 pub use crate::client::ClientError;
 pub use crate::{
     account::{Account, check_not_muted},
-    login::{ConnectedAccounts, LoggedIn},
+    login::{ConnectedAccounts, IfOnline, LoggedIn, visit_character},
     login_page::LoginPage,
+    moderation::{
+        AccountErased, AccountNotices, AccountRenamed, AnswerNotice, Offence, ReportPlayer,
+    },
     prelude::*,
     social::{ChatGroups, InVoiceChat, JoinVoice, Speak, Speech, WorldDirectory},
     throttle::{Rate, TokenBucket},
@@ -79,7 +84,13 @@ pub struct OnlinePlugin;
 
 impl Plugin for OnlinePlugin {
     fn build(&self, app: &mut App) {
-        app.add_plugins((login::plugin, social::plugin, client::plugin, login_page::plugin));
+        app.add_plugins((
+            login::plugin,
+            social::plugin,
+            moderation::plugin,
+            client::plugin,
+            login_page::plugin,
+        ));
     }
 
     fn finish(&self, app: &mut App) {

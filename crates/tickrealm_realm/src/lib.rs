@@ -32,11 +32,13 @@
 //! }
 //! ```
 
+mod account_news;
 mod gift;
 mod instance;
 mod job;
 mod memory;
 mod parcel;
+mod repair;
 mod stored;
 mod task;
 mod transaction;
@@ -57,6 +59,16 @@ pub use crate::{
     stored::OldValue,
     task::RECEIVE,
 };
+
+/// What the operators' tools need. Any release may change it.
+#[doc(hidden)]
+pub mod wire {
+    pub use crate::{
+        account_news::AccountNews,
+        parcel::encode_parcel,
+        repair::{Repair, RepairRequest, RepairedItems},
+    };
+}
 
 /// What most plugins need.
 pub mod prelude {

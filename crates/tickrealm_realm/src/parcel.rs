@@ -14,6 +14,8 @@ use tickrealm_items::{Goods, prelude::*};
 
 use crate::{
     Stored,
+    account_news::{AccountNews, Discarded},
+    repair::RepairRequest,
     stored::{self, fault, serde_context},
 };
 
@@ -86,6 +88,11 @@ pub(crate) fn wrap<P: Parcel>(parcel: &P, cargo: &Cargo) -> Verdict<String> {
     stored::write(P::KIND, &Envelope { cargo: cargo.clone(), message })
 }
 
+/// The kind, version and text of a parcel that has no items.
+pub fn encode_parcel<P: Parcel>(parcel: &P) -> Verdict<(String, u32, String)> {
+    wrap(parcel, &Cargo::default()).map(|text| (P::KIND.to_owned(), P::VERSION, text))
+}
+
 #[derive(Resource, Default)]
 struct Inbox {
     kinds: BTreeMap<&'static str, fn(&mut World, &ParcelRow, Option<Entity>) -> Verdict>,
@@ -94,7 +101,10 @@ struct Inbox {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_parcel::<Plain>();
+    app.declare_parcel::<Plain>()
+        .declare_parcel::<RepairRequest>()
+        .declare_parcel::<AccountNews>()
+        .declare_parcel::<Discarded>();
 }
 
 pub(crate) fn deliver_all(world: &mut World, new: Vec<ParcelRow>) {
@@ -132,7 +142,7 @@ fn deliver<P: Parcel>(world: &mut World, row: &ParcelRow, recipient: Option<Enti
     };
     match recipient.and_then(|it| Some((it, held(world, it)?))) {
         Some((player, held_before)) => {
-            world.transact(|items| {
+            world.transact_for(Cause::new("delivered"), |items| {
                 let goods = items.import(&cargo);
                 parcel.unpack(items, player, goods)
             })?;

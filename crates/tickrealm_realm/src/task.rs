@@ -12,7 +12,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{RealmLink, RealmReplies, RealmRows, encode_into},
+    wire::{History, RealmLink, RealmReplies, RealmRows, encode_into},
 };
 use tickrealm_items::{Goods, prelude::*};
 use tickrealm_online::{Rate, TokenBucket};
@@ -26,6 +26,8 @@ use crate::{
 
 /// The system that takes the answers of tasks, and delivers parcels.
 pub const RECEIVE: &str = "realm.receive";
+
+const SENT: Cause = Cause::new("sent");
 
 type Work<A> = Box<dyn Fn(&mut RealmTransaction) -> Verdict<A> + Send + Sync>;
 type Then<A> = Box<dyn FnOnce(&mut World, Option<Entity>, A) + Send + Sync>;
@@ -64,7 +66,7 @@ impl Realm {
         parcel: P,
         take: impl FnOnce(&mut Transaction) -> Verdict<Vec<Goods>>,
     ) -> Verdict {
-        let cargo = world.transact(|items| export(items, take))?;
+        let cargo = world.transact_for(SENT, |items| export(items, take))?;
         let task = RealmTask::new(move |realm| {
             let cargo = std::mem::take(realm.carried());
             realm.post(to, &parcel, cargo)
@@ -116,12 +118,13 @@ pub struct RealmTask<A> {
     work: Work<A>,
     then: Option<Then<A>>,
     is_urgent: bool,
+    why: Cause,
 }
 
 impl<A: Serialize + DeserializeOwned + 'static> RealmTask<A> {
     /// `work` runs on another thread, and runs again if a commit fails. If it refuses or panics, it has changed nothing.
     pub fn new(work: impl Fn(&mut RealmTransaction) -> Verdict<A> + Send + Sync + 'static) -> Self {
-        Self { work: Box::new(work), then: None, is_urgent: true }
+        Self { work: Box::new(work), then: None, is_urgent: true, why: SENT }
     }
 
     /// Says what to do with the answer, unless the task refuses. It gets the task's player, if they are still there.
@@ -140,6 +143,11 @@ impl<A: Serialize + DeserializeOwned + 'static> RealmTask<A> {
         self.then(|world, player, answer| {
             _ = player.map(|it| then(&mut world.entity_mut(it), answer))
         })
+    }
+
+    /// Gives the history a reason for the moves of items that it makes.
+    pub fn because(self, why: Cause) -> Self {
+        Self { why, ..self }
     }
 
     /// Lets it wait for the next regular commit. Otherwise the world commits early for it.
@@ -171,8 +179,10 @@ impl<A: Serialize + DeserializeOwned + 'static> RealmTask<A> {
         player: Entity,
         take: impl FnOnce(&mut Transaction) -> Verdict<Vec<Goods>>,
     ) -> Verdict {
-        let (limit, cargo) =
-            (spend_allowance(world, player)?, world.transact(|items| export(items, take))?);
+        let (limit, cargo) = (
+            spend_allowance(world, player)?,
+            world.transact_for(self.why.clone(), |items| export(items, take))?,
+        );
         world.entity_mut(player).insert(limit);
         self.send(world, Sender::of(world.entity(player), true), cargo);
         Ok(())
@@ -191,7 +201,7 @@ impl<A: Serialize + DeserializeOwned + 'static> RealmTask<A> {
     ) -> Verdict {
         plan.subject().get::<Player>().ok_or_else(Refusal::unavailable)?;
         check_room_for_effect(plan.world())?;
-        let cargo = plan.transact(|items| export(items, take))?;
+        let cargo = plan.transact_for(self.why.clone(), |items| export(items, take))?;
         self.stage_carrying(plan, cargo)
     }
 
@@ -204,10 +214,13 @@ impl<A: Serialize + DeserializeOwned + 'static> RealmTask<A> {
     }
 
     fn send(self, world: &mut World, sender: Sender, cargo: Cargo) {
-        let (Self { work, then, is_urgent }, context, now) =
+        let (Self { work, then, is_urgent, why }, context, now) =
             (self, serde_context(world.resource()), world.resource::<RealTime>().0);
+        let keeps_moves = world.get_resource::<History>().is_some_and(|it| it.keeps_moves);
+        let history = keeps_moves.then(|| (why, world.resource::<Content>().clone()));
         let run = move |rows: &mut dyn RealmRows| {
-            let answer = context.scope(|| attempt(rows, &work, sender.uuid, &cargo, now));
+            let answer =
+                context.scope(|| attempt(rows, &work, sender.uuid, &cargo, now, history.as_ref()));
             let mut bytes = Vec::new();
             encode_into(&answer.map_err(|it| it.phrase().clone()), &mut bytes);
             bytes
@@ -252,13 +265,14 @@ fn attempt<A>(
     sender: Option<EntityUuid>,
     cargo: &Cargo,
     now: u64,
+    history: Option<&(Cause, Content)>,
 ) -> Verdict<A> {
-    let mut realm = RealmTransaction::new(rows, cargo.clone(), now);
+    let mut realm = RealmTransaction::new(rows, sender, cargo, now);
     let answer = catch_unwind(AssertUnwindSafe(|| work(&mut realm)))
         .unwrap_or_else(|_| Err(fault("", "a realm task panicked, and was undone")));
-    let answer = answer.and_then(|it| realm.finish(sender).map(|()| it));
+    let answer = answer.and_then(|it| realm.finish(sender, history).map(|()| it));
     if answer.is_err() {
-        RealmTransaction::new(rows, cargo.clone(), now).finish(sender)?;
+        RealmTransaction::new(rows, sender, cargo, now).finish(sender, history)?;
     }
     answer
 }

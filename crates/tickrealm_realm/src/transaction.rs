@@ -1,15 +1,18 @@
 //! What a task does to the realm. Its changes are kept aside, and written only if all of it succeeds.
 
-use std::{collections::BTreeMap, ops::RangeInclusive};
+use std::{borrow::Cow, collections::BTreeMap, ops::RangeInclusive};
 
+use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{ParcelRow, RealmRows, RecordRow},
+    wire::{ItemMove, ItemPlace, ParcelRow, RealmRows, RecordRow},
 };
-use tickrealm_items::{CargoTally, prelude::*};
+use tickrealm_items::{CargoTally, Flows, Transfer, prelude::*};
 
 use crate::{
-    Parcel, Stored, parcel,
+    Parcel, Stored,
+    account_news::Discarded,
+    parcel,
     stored::{self, fault},
 };
 
@@ -27,6 +30,12 @@ pub trait Record: Stored {
     /// All the items that it holds.
     fn cargo(&self) -> Vec<&Cargo> {
         Vec::new()
+    }
+
+    /// Whose those items are, and what the history calls the record under `key`. By default they are nobody's, and it is
+    /// called by its kind.
+    fn holder(&self, _key: &str) -> (Option<EntityUuid>, String) {
+        (None, Self::KIND.to_owned())
     }
 }
 
@@ -53,6 +62,11 @@ pub struct RealmTransaction<'a> {
     carried: Cargo,
     tally: CargoTally,
     now: u64,
+    flows: Flows<ItemPlace>,
+}
+
+fn place(account: Option<EntityUuid>, name: impl Into<Cow<'static, str>>) -> ItemPlace {
+    ItemPlace { account, name: name.into(), is_on_character: false }
 }
 
 fn check_key(kind: &str, key: &str) -> Verdict {
@@ -66,10 +80,40 @@ fn check_key(kind: &str, key: &str) -> Verdict {
 }
 
 impl<'a> RealmTransaction<'a> {
-    pub(crate) fn new(rows: &'a mut dyn RealmRows, carried: Cargo, now: u64) -> Self {
-        let mut tally = CargoTally::default();
-        tally.add(&carried, -1);
-        Self { rows, records: BTreeMap::new(), parcels: Vec::new(), carried, tally, now }
+    pub(crate) fn new(
+        rows: &'a mut dyn RealmRows,
+        sender: Option<EntityUuid>,
+        carried: &Cargo,
+        now: u64,
+    ) -> Self {
+        let (records, parcels, tally, flows) = Default::default();
+        let mut realm =
+            Self { rows, records, parcels, carried: carried.clone(), tally, now, flows };
+        realm.count_cargo(&place(sender, Cargo::PLACE), carried, -1);
+        realm
+    }
+
+    fn count_cargo(&mut self, place: &ItemPlace, cargo: &Cargo, sign: i64) {
+        self.tally.add(cargo, sign);
+        cargo.iter().for_each(|it| self.flows.add(place, it, sign));
+    }
+
+    fn count_record(&mut self, key: &str, record: &impl Record, sign: i64) {
+        for cargo in record.cargo() {
+            let (owner, name) = record.holder(key);
+            self.count_cargo(&place(owner, name), cargo, sign);
+        }
+    }
+
+    /// Destroys `cargo`. The ledger counts that a commit later.
+    pub fn discard(&mut self, cargo: Cargo) -> Verdict {
+        if !cargo.is_empty() {
+            self.post_to_own_world(&Discarded(
+                cargo.iter().map(|it| (it.0.item, it.0.count)).collect(),
+            ))?;
+            self.tally.add(&cargo, 1);
+        }
+        Ok(())
     }
 
     /// The time at which the task was started, in seconds since 1970.
@@ -107,7 +151,7 @@ impl<'a> RealmTransaction<'a> {
         place.iter().try_for_each(|it| check_key(R::KIND, &it.0))?;
         let row = RecordRow { place, version: R::VERSION, data: stored::write(R::KIND, record)? };
         self.replace::<R>(key, Some(row))?;
-        record.cargo().into_iter().for_each(|it| self.tally.add(it, 1));
+        self.count_record(key, record, 1);
         Ok(())
     }
 
@@ -118,7 +162,7 @@ impl<'a> RealmTransaction<'a> {
 
     fn replace<R: Record>(&mut self, key: &str, row: Option<RecordRow>) -> Verdict {
         let old = self.get::<R>(key)?;
-        old.iter().flat_map(R::cargo).for_each(|it| self.tally.add(it, -1));
+        old.iter().for_each(|it| self.count_record(key, it, -1));
         if let Some(kept) =
             self.records.get_mut(&(R::KIND, key.to_owned())).filter(|it| it.0 != row)
         {
@@ -173,12 +217,16 @@ impl<'a> RealmTransaction<'a> {
             version: P::VERSION,
             data,
         });
-        self.tally.add(cargo, 1);
+        self.count_cargo(&place(recipient, Cargo::PLACE), cargo, 1);
         Ok(())
     }
 
-    /// Sends what is still carried back to `sender`, and writes everything.
-    pub(crate) fn finish(mut self, sender: Option<EntityUuid>) -> Verdict {
+    /// Sends what is still carried back to `sender`, and writes everything. With `history`, the moves are recorded too.
+    pub(crate) fn finish(
+        mut self,
+        sender: Option<EntityUuid>,
+        history: Option<&(Cause, Content)>,
+    ) -> Verdict {
         if let Some(sender) = sender.filter(|_| !self.carried.is_empty()) {
             let rest = std::mem::take(&mut self.carried);
             self.post(sender, &parcel::Plain, rest)?;
@@ -194,6 +242,13 @@ impl<'a> RealmTransaction<'a> {
             self.rows.write(kind, &key, row);
         }
         self.parcels.into_iter().for_each(|it| self.rows.post(it));
+        let Some((why, content)) = history else { return Ok(()) };
+        for Transfer { from, to, item, data, count } in self.flows.into_transfers() {
+            let (item, data) =
+                (content.id_text(item).to_owned(), data.map(|it| it.to_ron(content)));
+            let (from, to, why) = (Some(from), Some(to), why.name().to_owned().into());
+            self.rows.record_move(ItemMove { item, count, data, from, to, why, tile: None });
+        }
         Ok(())
     }
 }

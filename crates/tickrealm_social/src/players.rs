@@ -16,12 +16,16 @@ pub(crate) fn track(app: &mut App) {
     }
     app.init_resource::<PlayersByName>()
         .add_observer(
-            |it: On<Add, LoggedIn>, names: Query<&Name>, mut all: ResMut<PlayersByName>| {
+            |it: On<Insert, (LoggedIn, Name)>,
+             names: Query<&Name, With<LoggedIn>>,
+             mut all: ResMut<PlayersByName>| {
                 all.0.extend(names.get(it.entity).map(|name| (fold_name(name), it.entity)));
             },
         )
         .add_observer(
-            |it: On<Remove, LoggedIn>, names: Query<&Name>, mut all: ResMut<PlayersByName>| {
+            |it: On<Discard, (LoggedIn, Name)>,
+             names: Query<&Name, With<LoggedIn>>,
+             mut all: ResMut<PlayersByName>| {
                 names
                     .get(it.entity)
                     .into_iter()

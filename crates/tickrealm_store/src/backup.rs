@@ -9,48 +9,61 @@ use std::{
 use crate::{
     Database, Result, Store, StoreError,
     database::Kind,
-    file::{build_file, copy_owner, create_private, follow_links, with_suffix},
-    schema::{self, MIGRATIONS, TABLES},
-    sql::{Access, Connection, Value, values},
+    file::{build_file, check_file, copy_owner, create_private, follow_links, with_suffix},
+    journal::Journal,
+    rows,
+    schema::{self, MIGRATIONS},
+    sql::{Access, Row, values},
     store::ServerLock,
+    tables::{Digests, copy_tables, digest_tables},
 };
-
-fn copy_tables(from: &mut dyn Connection, to: &mut dyn Connection) -> Result {
-    for table in to.tables()?.into_iter().filter(|it| TABLES.contains(&it.as_str())) {
-        to.script(&format!("DELETE FROM \"{table}\""))?;
-        // Large tables are copied in parts, so that a copy needs little memory.
-        let (filter, columns) = match &*table {
-            "state" => ("WHERE realm = $1 AND keeper = $2", Some("realm, keeper")),
-            "journal" => {
-                ("WHERE realm = $1 AND world = $2 AND bucket = $3", Some("realm, world, bucket"))
-            }
-            "records" | "parcels" => ("WHERE realm = $1 AND kind = $2", Some("realm, kind")),
-            _ => ("", None),
-        };
-        let parts: Vec<Vec<Value>> = match columns {
-            Some(columns) => (from.run(&format!("SELECT DISTINCT {columns} FROM {table}"), &[])?)
-                .into_iter()
-                .map(|row| row.0.collect())
-                .collect(),
-            None => vec![Vec::new()],
-        };
-        for part in parts {
-            let rows = from.run(&format!("SELECT * FROM \"{table}\" {filter}"), &part)?;
-            let width = rows.first().map_or(1, |row| row.0.len());
-            to.run_many(
-                &format!("INSERT INTO \"{table}\" VALUES {{rows}}"),
-                width,
-                &rows.into_iter().flat_map(|row| row.0).collect::<Vec<_>>(),
-            )?;
-        }
-    }
-    to.run("UPDATE worlds SET holder = NULL, lease_until = $1", values![0_i64]).map(drop)
-}
 
 impl Store {
     /// Writes a consistent snapshot of the whole database to a new file. Servers may keep running.
     pub fn back_up(&mut self, path: &Path) -> Result {
-        self.copy_to_file(path, MIGRATIONS)
+        self.copy_to_file(path, MIGRATIONS).map(drop)
+    }
+
+    /// Like [`back_up`](Self::back_up). It then opens the file again, checks it, and compares all its rows with those that
+    /// were copied. `recount` is given the realm, key and RON of each row of state, record and parcel in it.
+    #[doc(hidden)]
+    pub fn back_up_checked(
+        &mut self,
+        path: &Path,
+        recount: &mut dyn FnMut(&str, &str, &str),
+    ) -> Result {
+        let copied = self.copy_to_file(path, MIGRATIONS)?;
+        Self::check_backup(path, &copied, recount).inspect_err(|_| _ = fs::remove_file(path))
+    }
+
+    pub(crate) fn check_backup(
+        path: &Path,
+        copied: &Digests,
+        recount: &mut dyn FnMut(&str, &str, &str),
+    ) -> Result {
+        check_file(path, MIGRATIONS)?;
+        Self::unconnected(Database::sqlite(path)).transaction(Access::Read, |sql| {
+            let found = digest_tables(sql)?;
+            if let Some((table, _)) = copied.iter().find(|(table, digest)| found.get(*table) != Some(digest)) {
+                return Err(StoreError::Database(format!("the table `{table}` of the backup is not what was copied")));
+            }
+            for realm in sql.run("SELECT DISTINCT realm FROM worlds WHERE status <> 'saved'", &[])?.iter_mut().map(Row::text) {
+                let realm = realm?;
+                let newer = Journal::overlay_of(sql, &realm)?;
+                let keepers = "SELECT id FROM worlds WHERE realm = $1 UNION SELECT account FROM characters WHERE realm = $1";
+                for keeper in sql.run(keepers, values![&realm])?.iter_mut().map(Row::uuid) {
+                    let keeper = keeper?;
+                    let mut rows = rows::of(sql, &realm, keeper)?;
+                    newer.apply_to_rows(keeper, &mut rows);
+                    rows.iter().for_each(|row| recount(&realm, &row.key, &row.data));
+                }
+                let shared = "SELECT kind, data FROM records WHERE realm = $1 UNION ALL SELECT kind, data FROM parcels WHERE realm = $1";
+                for mut row in sql.run(shared, values![&realm])? {
+                    recount(&realm, &row.text()?, &row.text()?);
+                }
+            }
+            Ok(())
+        })
     }
 
     /// Backs up to a new file beside the save, with `why` in its name, and returns the path. With PostgreSQL the
@@ -64,16 +77,18 @@ impl Store {
         Ok(Some(std::path::absolute(&path).unwrap_or(path)))
     }
 
-    pub(crate) fn copy_to_file(&mut self, path: &Path, migrations: &[&str]) -> Result {
+    pub(crate) fn copy_to_file(&mut self, path: &Path, migrations: &[&str]) -> Result<Digests> {
         if path.exists() {
             return Err(StoreError::Taken(path.display().to_string()));
         }
+        let mut digests = Digests::new();
         build_file(path, |copy| {
             copy.transaction(Access::Write, |to| {
                 schema::migrate(to, migrations)?;
-                self.transaction(Access::Read, |from| copy_tables(from, to))
+                self.transaction(Access::Read, |from| copy_tables(from, to)).map(|it| digests = it)
             })
-        })
+        })?;
+        Ok(digests)
     }
 
     /// Replaces the contents of `database` with the backup at `path`, unless a server is using the database. The

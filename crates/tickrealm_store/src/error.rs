@@ -28,6 +28,9 @@ pub enum StoreError {
     /// The character is in this other world, which is running.
     #[error("the character is in the world `{0}`")]
     Elsewhere(String),
+    /// The character is in this other world, which has stopped committing but still has its lease.
+    #[error("the character is in the world `{0}`, which does not answer")]
+    Stalled(String),
     /// The named account, world, character or save does not exist.
     #[error("there is no {0}")]
     Missing(String),

@@ -207,7 +207,7 @@ fn import_character(sql: &mut dyn Connection, realm: &str, character: ExportedCh
         }
     }
     let added = sql.first(
-        "INSERT INTO characters VALUES ($1, $2, NULL, $3) ON CONFLICT DO NOTHING RETURNING 1",
+        "INSERT INTO characters (realm, account, left_on) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING 1",
         values![realm, account, left_on],
     )?;
     added.ok_or_else(|| StoreError::Invalid(format!("the export has {name:?} twice")))?;

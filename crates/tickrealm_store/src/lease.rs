@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::wire::SavedGameInfo;
 use tickrealm_core::{
     prelude::*,
-    wire::{EntityNames, RealmReplies, RealmRequests},
+    wire::{EntityNames, HistoryEntry, RealmReplies, RealmRequests},
 };
 use uuid::Uuid;
 
 use crate::{
     LeaseRequest, Result, SaveOptions, Store, StoreError, WorldRecord, WorldStatus,
+    history::{self, SnapshotSchedule, Stamp},
     journal::{CommitPlan, Edit, Entry, FilledBuckets, Journal},
     realm::{self, Inbox},
     rows::{self, StateRow},
@@ -28,6 +29,9 @@ pub(crate) const LEFT_BEHIND: &str = "core.left_behind";
 #[derive(Clone, Default)]
 pub(crate) struct Commit {
     pub(crate) tick: u64,
+    /// The time, in seconds since 1970.
+    pub(crate) second: u64,
+    pub(crate) history: Vec<(u64, HistoryEntry)>,
     pub(crate) written: Vec<StateRow>,
     /// Keeper, entity and key.
     pub(crate) removed: Vec<(Uuid, Uuid, &'static str)>,
@@ -61,6 +65,13 @@ pub(crate) struct Lease {
     inbox: Inbox,
     /// What the latest attempt at a commit brought back. It counts if that attempt went through unnoticed.
     attempted: (Inbox, RealmReplies),
+    /// The latest stamp that the world has used, and that of its last commit.
+    clock: Stamp,
+    committed_at: Stamp,
+    /// `None` if no history is kept.
+    snapshots: Option<SnapshotSchedule>,
+    /// The keys of state that a rollback leaves alone.
+    pub(crate) exempt: Vec<String>,
 }
 
 impl Commit {
@@ -84,7 +95,7 @@ impl Lease {
         store: &mut Store,
         lease_request: &LeaseRequest,
     ) -> Result<(Self, Vec<StateRow>)> {
-        let (name, SaveOptions { lease: length, journal_above, .. }) =
+        let (name, SaveOptions { lease: length, journal_above, history, .. }) =
             (&lease_request.world, lease_request.options);
         let holder = format!("{}/{}", lease_request.holder, Uuid::new_v4());
         store.transaction(Access::Write, |sql| {
@@ -109,8 +120,9 @@ impl Lease {
             for mut character in sql.run("SELECT account FROM characters WHERE world = $1", values![name])? {
                 rows.extend(rows::of(sql, &world.realm, character.uuid()?)?);
             }
-            let (filled, inbox, attempted) = Default::default();
-            Ok((Self { world, holder, length, journal_above, filled, inbox, attempted }, rows))
+            let (filled, inbox, attempted, clock, committed_at, exempt) = Default::default();
+            let snapshots = history.then(SnapshotSchedule::default);
+            Ok((Self { world, holder, length, journal_above, filled, inbox, attempted, clock, committed_at, snapshots, exempt }, rows))
         })
     }
 
@@ -132,20 +144,29 @@ impl Lease {
         if commit.is_last {
             plan.fold_everything();
         }
+        let due = self.snapshots.as_ref().map(|it| it.due(commit)).unwrap_or_default();
         store.transaction(Access::Write, |sql| {
             if self.renew(sql)? >= number {
                 return Ok(());
             }
-            let name = &self.world.name;
+            let WorldRecord { name, realm, tick, .. } = &self.world;
+            for &account in &due {
+                let rows = Journal::rows_of_character(sql, realm, account)?;
+                history::take_snapshot(sql, realm, &rows, (self.committed_at, *tick), &self.exempt)?;
+            }
             plan.execute(sql, self.world.journal())?;
+            history::write(sql, &self.world, &mut self.clock, &commit.history)?;
+            let left_at = self.clock.advance(commit.second, id);
             for &account in &commit.arrived {
-                sql.run("UPDATE characters SET left_on = NULL WHERE account = $1 AND world = $2", values![account, name])?;
+                sql.run("UPDATE characters SET left_on = NULL, left_at = NULL WHERE account = $1 AND world = $2", values![account, name])?;
             }
             for &(account, tick) in &commit.departed {
-                sql.run("UPDATE characters SET world = NULL, left_on = $3 WHERE account = $1 AND world = $2", values![account, name, tick])?;
+                sql.run("UPDATE characters SET world = NULL, left_on = $3, left_at = $4 WHERE account = $1 AND world = $2", values![account, name, tick, left_at])?;
             }
             sql.run("UPDATE worlds SET commits = $2, tick = $3 WHERE name = $1", values![name, number, commit.tick])?;
-            let (answers, mut inbox) = (realm::serve(sql, &self.world, &commit.realm)?, self.inbox.clone());
+            let ((answers, moves), mut inbox) = (realm::serve(sql, &self.world, &commit.realm)?, self.inbox.clone());
+            let moves: Vec<_> = moves.into_iter().map(|it| (commit.second, HistoryEntry::Move(it))).collect();
+            history::write(sql, &self.world, &mut self.clock, &moves)?;
             let parcels = inbox.fetch(sql, &self.world, commit)?;
             let counter = inbox.seen;
             self.attempted = (inbox, RealmReplies { answers, parcels, counter });
@@ -153,25 +174,32 @@ impl Lease {
         })?;
         let (inbox, replies) = std::mem::take(&mut self.attempted);
         (self.world.commits, self.filled, self.inbox) = (number, plan.filled(), inbox);
+        (self.world.tick, self.committed_at) = (commit.tick, self.clock.advance(commit.second, id));
+        self.snapshots.iter_mut().for_each(|it| it.note(commit, &due));
         Ok(replies)
     }
 
     /// Claims a character that is in no running world. If it is in a world whose lease has expired, that world is
     /// fenced.
-    pub(crate) fn claim(&self, store: &mut Store, account: Uuid) -> Result<Claim> {
-        let WorldRecord { name, realm, .. } = &self.world;
+    pub(crate) fn claim(&mut self, store: &mut Store, account: Uuid) -> Result<Claim> {
         store.transaction(Access::Write, |sql| {
             self.renew(sql)?;
-            sql.run("INSERT INTO characters VALUES ($1, $2, NULL, 0) ON CONFLICT DO NOTHING", values![realm, account])?;
-            let row = sql.first("SELECT world, left_on FROM characters WHERE realm = $1 AND account = $2 {lock}", values![realm, account])?;
+            let WorldRecord { name, realm, .. } = &self.world;
+            sql.run("INSERT INTO characters (realm, account, left_on) VALUES ($1, $2, 0) ON CONFLICT DO NOTHING", values![realm, account])?;
+            let row = sql.first("SELECT world, left_on, left_at FROM characters WHERE realm = $1 AND account = $2 {lock}", values![realm, account])?;
             let mut row = row.ok_or_else(|| StoreError::Missing("such character".to_owned()))?;
             let (had_it, mut left_on) = (row.maybe_text()?, row.maybe_int()?);
+            let left_at = row.maybe_int()?.map_or(self.committed_at, Stamp);
+            self.clock = self.clock.max(left_at);
             if had_it.as_ref() == Some(name) {
                 // The character was despawned here without being unloaded, so the journal may still hold changes.
                 self.world.journal().fold_character(sql, account)?;
             } else if let Some(other) = had_it {
                 let fence = "UPDATE worlds SET holder = NULL WHERE name = $1 AND (holder IS NULL OR lease_until < {now}) RETURNING tick, id";
-                let mut fenced = sql.first(fence, values![&other])?.ok_or(StoreError::Elsewhere(other))?;
+                let Some(mut fenced) = sql.first(fence, values![&other])? else {
+                    let is_stalled = is_stalled(sql, &other, self.length)?;
+                    return Err(if is_stalled { StoreError::Stalled(other) } else { StoreError::Elsewhere(other) });
+                };
                 left_on = left_on.or(Some(fenced.int()?));
                 Journal { realm, world: fenced.uuid()? }.fold_character(sql, account)?;
             }
@@ -179,6 +207,9 @@ impl Lease {
             sql.run("UPDATE characters SET world = $3, left_on = $4 WHERE realm = $1 AND account = $2", values![realm, account, name, left_on])?;
             let worlds = sql.run("SELECT id FROM worlds WHERE realm = $1", values![realm])?.iter_mut().map(Row::uuid).collect::<Result<_>>()?;
             let rows = rows::of(sql, realm, account)?;
+            if self.snapshots.is_some() {
+                history::take_snapshot(sql, realm, &rows, (left_at, left_on), &self.exempt)?;
+            }
             rows::write(sql, realm, &self.newly_left_behind(&rows, left_on))?;
             Ok(Claim { rows, left_on, worlds })
         })
@@ -238,13 +269,33 @@ fn holder_pattern(lease_request: &LeaseRequest) -> String {
 
 fn release(sql: &mut dyn Connection, world: &str, holder: &str) -> Result {
     sql.run(
-        "UPDATE worlds SET holder = NULL WHERE name = $1 AND holder LIKE $2",
+        "UPDATE worlds SET holder = NULL, lease_until = 0 WHERE name = $1 AND holder LIKE $2",
         values![world, holder],
     )
     .map(drop)
 }
 
+/// Whether a world whose leases last for `length` has missed a commit, and has not given its lease up.
+fn is_stalled(sql: &mut dyn Connection, world: &str, length: Duration) -> Result<bool> {
+    let statement =
+        "SELECT 1 FROM worlds WHERE name = $1 AND lease_until > 0 AND lease_until < {now} + $2";
+    Ok(sql.first(statement, values![world, length * 3 / 4])?.is_some())
+}
+
 impl Store {
+    /// Whether `world` has missed a commit, so that its server may have died. `lease` is the length of its leases.
+    #[doc(hidden)]
+    pub fn is_stalled(&mut self, world: &str, lease: Duration) -> Result<bool> {
+        self.sql(|sql| is_stalled(sql, world, lease))
+    }
+
+    /// The worlds whose leases have run out and were not given up, in the order in which they first ran.
+    #[doc(hidden)]
+    pub fn abandoned_worlds(&mut self) -> Result<Vec<String>> {
+        let statement = "SELECT name FROM worlds WHERE lease_until > 0 AND lease_until < {now} AND is_stopped = 0 ORDER BY place";
+        self.sql(|sql| sql.run(statement, &[])?.iter_mut().map(Row::text).collect())
+    }
+
     /// Gives up the lease of a world that is not running, if `lease_request` has it.
     #[doc(hidden)]
     pub fn release_world(&mut self, lease_request: &LeaseRequest) -> Result {

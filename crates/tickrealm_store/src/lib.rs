@@ -40,9 +40,11 @@ mod bytes;
 mod certificates;
 mod confusables;
 mod database;
+mod erasure;
 mod error;
 mod export;
 mod file;
+mod history;
 mod journal;
 mod lease;
 #[cfg(feature = "postgres")]
@@ -53,23 +55,28 @@ mod saves;
 mod schema;
 mod sql;
 mod store;
+mod tables;
 #[cfg(all(test, feature = "postgres"))]
 mod tests;
 mod watch;
 mod worlds;
 
 pub use crate::{
-    accounts::{AccountChange, AccountRecord},
+    accounts::{AccountChange, AccountRecord, StaffRole},
     prelude::*,
     saves::{LoadReport, SaveStatus},
     worlds::{WorldRecord, WorldStatus},
 };
-/// What the host needs of the store. Any release may change it.
+/// What the host and the operators' tools need of the store. Any release may change it.
 #[doc(hidden)]
 pub mod wire {
     pub use crate::{
         announcements::AnnouncementListener,
         file::create_private,
+        history::{
+            ActionRecord, MoveFilter, MovePlace, MoveRecord, NewAction, Reading, ReportRecord,
+            ReportedLine, Stamp, StoredCharacter, WorldParcel, thin_out,
+        },
         saves::SaveRecording,
         store::ServerLock,
         watch::{FileFault, FileWatch},

@@ -76,6 +76,90 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         PRIMARY KEY (account, hash)
     );
     CREATE TABLE certificates (server TEXT PRIMARY KEY, pem TEXT NOT NULL);
+", "
+    -- `role` is one below that of an operator. `warning` is shown until the player has acknowledged it.
+    ALTER TABLE accounts ADD COLUMN role TEXT;
+    ALTER TABLE accounts ADD COLUMN warning TEXT;
+    ALTER TABLE accounts ADD COLUMN must_rename BIGINT NOT NULL DEFAULT 0;
+    CREATE TABLE former_names (folded_name TEXT PRIMARY KEY, account TEXT NOT NULL);
+    -- A lease that was given up now ends at 0, which tells it from one whose server died.
+    UPDATE worlds SET lease_until = 0 WHERE holder IS NULL;
+    -- From here on, `at` and `left_at` are stamps: seconds since 1970 times 2^30, plus a number that keeps the order.
+    ALTER TABLE characters ADD COLUMN left_at BIGINT;
+    CREATE TABLE moves (
+        at BIGINT NOT NULL,
+        realm TEXT NOT NULL,
+        world TEXT NOT NULL,
+        item TEXT NOT NULL,
+        count BIGINT NOT NULL,
+        data TEXT,
+        giver TEXT,
+        source TEXT,
+        is_from_character BIGINT NOT NULL,
+        taker TEXT,
+        target TEXT,
+        is_to_character BIGINT NOT NULL,
+        why TEXT NOT NULL,
+        tile TEXT
+    );
+    CREATE INDEX moves_by_time ON moves (at);
+    CREATE INDEX moves_by_item ON moves (item, at);
+    CREATE INDEX moves_by_giver ON moves (giver, at) WHERE giver IS NOT NULL;
+    CREATE INDEX moves_by_taker ON moves (taker, at) WHERE taker IS NOT NULL;
+    CREATE TABLE snapshots (
+        account TEXT NOT NULL,
+        realm TEXT NOT NULL,
+        at BIGINT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (account, realm, at)
+    );
+    CREATE INDEX snapshots_by_time ON snapshots (at);
+    -- `succeeded` is null while a world has yet to answer.
+    CREATE TABLE actions (
+        id TEXT PRIMARY KEY,
+        at BIGINT NOT NULL,
+        author TEXT NOT NULL,
+        account TEXT,
+        realm TEXT,
+        what TEXT NOT NULL,
+        reason TEXT NOT NULL,
+        succeeded BIGINT,
+        outcome TEXT,
+        undo TEXT,
+        undoes TEXT
+    );
+    CREATE INDEX actions_by_time ON actions (at);
+    CREATE INDEX actions_by_account ON actions (account, at);
+    CREATE INDEX actions_that_undo ON actions (undoes) WHERE undoes IS NOT NULL;
+    CREATE TABLE reports (
+        id TEXT PRIMARY KEY,
+        at BIGINT NOT NULL,
+        world TEXT NOT NULL,
+        reporter TEXT NOT NULL,
+        accused TEXT NOT NULL,
+        offence TEXT NOT NULL,
+        comment TEXT NOT NULL,
+        closed_by TEXT,
+        resolution TEXT
+    );
+    CREATE INDEX reports_by_time ON reports (at);
+    CREATE INDEX reports_by_reporter ON reports (reporter);
+    CREATE TABLE reported_lines (
+        report TEXT NOT NULL,
+        at BIGINT NOT NULL,
+        speaker TEXT NOT NULL,
+        channel TEXT NOT NULL,
+        text TEXT NOT NULL
+    );
+    CREATE INDEX reported_lines_by_report ON reported_lines (report);
+    -- What servers measure about themselves, as JSON.
+    CREATE TABLE readings (
+        kind TEXT NOT NULL,
+        name TEXT NOT NULL,
+        second BIGINT NOT NULL,
+        data TEXT NOT NULL,
+        PRIMARY KEY (kind, second, name)
+    );
 "];
 
 /// The rest of format 2. It is a script of its own, since a save may be of that format and lack these tables.
@@ -109,17 +193,24 @@ pub(crate) const REALM_TABLES: &str = "
 ";
 
 /// The tables that the migrations create. Any other tables in the database must be left alone.
-pub(crate) const TABLES: [&str; 14] = [
+pub(crate) const TABLES: [&str; 21] = [
     "accounts",
+    "actions",
     "addresses",
     "certificates",
     "characters",
+    "former_names",
     "journal",
     "likenesses",
+    "moves",
     "news",
     "parcels",
+    "readings",
     "realms",
     "records",
+    "reported_lines",
+    "reports",
+    "snapshots",
     "state",
     "tickrealm",
     "tokens",
@@ -149,7 +240,7 @@ pub(crate) fn format_of(sql: &mut dyn Connection, migrations: &[&str]) -> Result
     }
 }
 
-pub(crate) fn lacks_realm_tables(sql: &mut dyn Connection) -> Result<bool> {
+fn lacks_realm_tables(sql: &mut dyn Connection) -> Result<bool> {
     Ok(!sql.tables()?.iter().any(|it| it == "realms"))
 }
 

@@ -86,8 +86,6 @@ impl Store {
             return Err(missing());
         } else if format < migrations.len() {
             store.migrate(format, migrations)?;
-        } else if format > 1 && store.sql(schema::lacks_realm_tables)? {
-            store.run_migrations(migrations)?;
         }
         if let Kind::Sqlite(path) = &database.0
             && (may_create || !path.metadata().is_ok_and(|it| it.permissions().readonly()))
@@ -190,13 +188,13 @@ impl Store {
 
     /// Another connection to the same database.
     pub fn reconnect(&self) -> Result<Self> {
-        let connection = Some(self.connect()?);
-        Ok(Self {
-            database: self.database.clone(),
-            connection,
-            file: self.file.clone(),
-            loses_next_reply: false,
-        })
+        Ok(Self { connection: Some(self.connect()?), ..self.connect_later() })
+    }
+
+    /// Like [`reconnect`](Self::reconnect), but it connects only when it is first used.
+    #[doc(hidden)]
+    pub fn connect_later(&self) -> Self {
+        Self { file: self.file.clone(), ..Self::unconnected(self.database.clone()) }
     }
 
     fn connect(&self) -> Result<Box<dyn Connection>> {

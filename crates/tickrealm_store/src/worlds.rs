@@ -246,7 +246,7 @@ impl Store {
             let new = NewWorldOptions { name: to.to_owned(), realm: Some(Uuid::new_v4().to_string()), game: old.game, seed: old.seed };
             let copy = insert(sql, &new, old.id, status, old.tick)?;
             let characters = format!(
-                "INSERT INTO characters SELECT $1, account, CASE WHEN c.world = $3 THEN $4 END, CASE WHEN c.world = $3 THEN c.left_on ELSE {LEFT_ON} END
+                "INSERT INTO characters (realm, account, world, left_on) SELECT $1, account, CASE WHEN c.world = $3 THEN $4 END, CASE WHEN c.world = $3 THEN c.left_on ELSE {LEFT_ON} END
                  FROM characters c WHERE realm = $2"
             );
             sql.run(&characters, values![&copy.realm, &old.realm, from, to])?;

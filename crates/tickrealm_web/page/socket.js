@@ -1,7 +1,7 @@
 // A WebSocket that the program polls. A binary message is a frame, and a text message is the server's farewell.
 
 /** The server sends something at least every ten seconds, if only an empty message, since a page cannot see pings. */
-const SILENT_SECONDS = 35;
+const SILENT_SECONDS = 20;
 /** After the device has slept, a connection that still works shows it within this time. */
 const SECONDS_AFTER_SLEEP = 12;
 

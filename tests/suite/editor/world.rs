@@ -132,6 +132,20 @@ fn stairs_replace_nothing_and_move_with_their_other_end() {
 }
 
 #[test]
+fn removing_stairs_takes_both_their_ends_and_nothing_else() {
+    let mut site = Site::open(&village());
+    site.paint(rect((-1, -1), (2, 1)).on_floor(1), "planks");
+    site.edit(Change::Stairs(tile(1, 0), Edge::South));
+    site.edit(Change::Move(tile(2, 2), tile(0, 1).on_floor(1)));
+    for elsewhere in [tile(0, 1), tile(0, 1).on_floor(1)] {
+        assert!(site.try_edit(Change::RemoveStairs(elsewhere)).unwrap_err().contains("no stairs"));
+    }
+    site.edit(Change::RemoveStairs(tile(1, 0).on_floor(1)));
+    let left = [tile(1, 0), tile(1, 0).on_floor(1), tile(0, 1).on_floor(1)];
+    assert_eq!(left.map(|it| site.standing(it).map(|it| it.0)), [None, None, Some("trader")]);
+}
+
+#[test]
 fn an_instance_that_is_open_or_opened_later_has_the_edit() {
     let mut site = Site::open(&village());
     site.edit(Change::Define(

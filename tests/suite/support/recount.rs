@@ -87,6 +87,26 @@ impl Recount {
         Self { tick: tick as u64, rows }
     }
 
+    /// What each character has must be what the history says that it got, less what it parted with.
+    #[track_caller]
+    pub(crate) fn assert_history_adds_up(&self, sql: &rusqlite::Connection) {
+        let realms: i64 = sql
+            .query_row("SELECT count(DISTINCT realm) FROM worlds", [], |row| row.get(0))
+            .unwrap();
+        let net = "SELECT item, sum(count * ((taker IS ?1 AND is_to_character) - (giver IS ?1 AND is_from_character))) AS net
+                   FROM moves GROUP BY item HAVING net <> 0";
+        // A copy of a realm has no history.
+        for character in self.under("core.player").filter(|_| realms == 1) {
+            let own = self
+                .rows
+                .iter()
+                .filter(|it| it.keeper == character.keeper && it.key != "combat.remains");
+            let mut net = sql.prepare(net).unwrap();
+            let recorded = net.query_map([&character.keeper], |row| Ok((row.get(0)?, row.get(1)?)));
+            assert_eq!(recorded.unwrap().map(Result::unwrap).collect::<Totals>(), held(own));
+        }
+    }
+
     pub(crate) fn under(&self, key: &str) -> impl Iterator<Item = &Row> {
         self.rows.iter().filter(move |row| row.key == key)
     }

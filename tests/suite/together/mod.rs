@@ -33,6 +33,7 @@ mod leaderboards;
 mod mail;
 mod manual;
 mod market;
+mod operating;
 mod parcels;
 mod parties;
 mod records;

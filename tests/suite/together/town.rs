@@ -58,6 +58,7 @@ impl Town {
             .into_iter()
             .for_each(|it| _ = store.create_world(&NewWorldOptions::new(it)).unwrap());
         lease_request.options.lease = Duration::from_hours(1);
+        lease_request.options.history = true;
         lease_request.options.interval = Duration::from_millis(100);
         let rules = Game::new(move |app| _ = app.add_plugins((rules(content.clone()), plugin)));
         let mut town = Self { worlds: Vec::new(), store, rules, lease_request, _folder: folder };
@@ -117,8 +118,9 @@ impl Town {
         self.worlds.iter_mut().for_each(|it| Saves::flush(it.server_mut()).unwrap());
         let folder = TempDir::new().unwrap();
         self.store.back_up(&folder.path().join("copy.db")).unwrap();
-        let recount =
-            Recount::of(&rusqlite::Connection::open(folder.path().join("copy.db")).unwrap());
+        let sql = rusqlite::Connection::open(folder.path().join("copy.db")).unwrap();
+        let recount = Recount::of(&sql);
+        recount.assert_history_adds_up(&sql);
         assert_eq!(held(&recount.rows), recount.booked());
         recount.booked()
     }

@@ -9,6 +9,7 @@ mod completions;
 mod connect;
 mod home;
 mod import;
+mod manage;
 mod new;
 mod output;
 mod picture;
@@ -63,6 +64,8 @@ enum Command {
     Agent(agent::Agent),
     /// Logs in as an operator and runs commands
     Admin(admin::Admin),
+    /// Looks after a live game: the history of items, repairs, reports, bans, backups and restarts
+    Manage(Box<manage::Manage>),
     /// Draws a game's map, with its collision and spawns, as a PNG
     Map(picture::Picture),
     /// Reads in a Tiled map, a heightmap, a glTF model or an exported save
@@ -142,6 +145,7 @@ pub(crate) fn run(
         Command::Bots(bots) => bots.run(&factory),
         Command::Agent(agent) => agent.run(&factory),
         Command::Admin(admin) => admin.run(&factory),
+        Command::Manage(manage) => manage.run(),
         Command::Import(import) => import.run(&factory),
         Command::Translate(translate) => translate.run(&factory),
         #[cfg(feature = "web")]

@@ -12,7 +12,7 @@ use tickrealm::{
     store::AccountChange,
 };
 
-use crate::commands::{Result, certificate, home, output::print, print_line};
+use crate::commands::{Result, certificate, home, manage::owner, output::print, print_line};
 
 const MAX_IMPORTED_BYTES: u64 = 2 << 30;
 
@@ -20,7 +20,13 @@ const MAX_IMPORTED_BYTES: u64 = 2 << 30;
 pub(crate) struct Db {
     /// The save: an SQLite file or a postgres:// URL
     // A string, since clap would print a URL that it cannot parse, with its password.
-    #[arg(long, default_value = "tickrealm.db", env = "TICKREALM_DB", hide_env_values = true)]
+    #[arg(
+        long,
+        default_value = "tickrealm.db",
+        env = "TICKREALM_DB",
+        hide_env_values = true,
+        global = true
+    )]
     pub(crate) db: String,
 }
 
@@ -139,8 +145,12 @@ impl SaveCommand {
     pub(crate) fn run(self) -> Result {
         match self {
             Self::Operator { name, revoke, db } => {
-                let account =
-                    change_account(&mut db.open()?, &name, AccountChange::Operator(!revoke))?;
+                let mut store = db.open()?;
+                let account = change_account(&mut store, &name, AccountChange::Operator(!revoke))?;
+                owner(&mut store).record(
+                    Some(&account),
+                    if revoke { "set the role to none" } else { "set the role to operator" },
+                )?;
                 print_line(format!(
                     "{} is {} operator.",
                     account.name,
@@ -165,6 +175,7 @@ impl SaveCommand {
 fn restore(file: &Path, db: &Db) -> Result {
     let kept = Store::restore(&db.database()?, file)?;
     print_line(format!("Restored {} from {}.", db.full_location(), file.display()))?;
+    owner(&mut db.open()?).record(None, &format!("restore from {}", file.display()))?;
     let pem = certificate::file_path(db)?;
     if kept.is_none() {
         print_line(
@@ -197,7 +208,8 @@ fn set_password(name: &str, may_create: bool, db: &Db) -> Result {
             "There was no account called {name}. It is made, and its password is set."
         ));
     }
-    change_account(&mut store, name, AccountChange::PasswordHash(hash))?;
+    let account = change_account(&mut store, name, AccountChange::PasswordHash(hash))?;
+    owner(&mut store).record(Some(&account), "set the password")?;
     print_line(format!("The password of {name} is set."))
 }
 

@@ -4,6 +4,8 @@ mod killing;
 mod migrating;
 #[path = "../../../../tests/suite/support/recount.rs"]
 mod recount;
+#[cfg(unix)]
+mod standby;
 mod together;
 mod tools;
 
@@ -117,5 +119,8 @@ fn recount_of(home: &Home, file: &str) -> recount::Recount {
     {
         fs::copy(path(home, name), copy.path().join(name)).unwrap();
     }
-    recount::Recount::of(&rusqlite::Connection::open(copy.path().join(file)).unwrap())
+    let sql = rusqlite::Connection::open(copy.path().join(file)).unwrap();
+    let recount = recount::Recount::of(&sql);
+    recount.assert_history_adds_up(&sql);
+    recount
 }

@@ -3,6 +3,8 @@
 mod admin;
 mod agents;
 mod bots;
+mod console;
+mod manage;
 mod replays;
 mod server;
 #[cfg(unix)]
@@ -87,7 +89,7 @@ struct Agent {
 
 impl Agent {
     fn join(home: &Home, address: &str, name: &str) -> Self {
-        let mut command = home.command(&["agent", address, "--name", name]);
+        let mut command = home.command(&["agent", address, &format!("--name={name}")]);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { output: BufReader::new(child.stdout.take().unwrap()), process: Running(child) }
     }

@@ -117,6 +117,11 @@ impl EntityNames {
         place.and_then(|place| guests.in_order.get(place)).copied().unwrap_or_default()
     }
 
+    /// The UUID of `id`, if that is a guest.
+    pub fn guest(&self, id: EntityId) -> Option<EntityUuid> {
+        (id.0.is_multiple_of(2) && id != default()).then(|| self.uuid(id))
+    }
+
     /// The id of `uuid`. A new guest is given the next even id.
     pub fn id(&self, uuid: EntityUuid) -> EntityId {
         let (world, number) = uuid.0.as_u64_pair();

@@ -28,6 +28,7 @@ use crate::prelude::{Audience, DeclareState, Replicate};
 pub(crate) fn plugin(app: &mut App) {
     app.add_plugins((identity::plugin, kinds::plugin, lifecycle::plugin))
         .declare_shared_state::<Name>("core.name", Audience::Everyone)
+        .exempt_from_rollback("core.name")
         .declare_shared_state::<crate::NamePhrase>("core.name_phrase", Audience::Everyone)
         .declare_shared_state::<Health>("core.health", Audience::Everyone)
         .declare_shared_state::<Visual>("core.visual", Audience::Everyone)

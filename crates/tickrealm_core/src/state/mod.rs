@@ -51,6 +51,13 @@ pub trait DeclareState {
         key: &'static str,
     ) -> &mut Self;
 
+    /// An operator's rollback of a character leaves the state under `key` as it is. That suits state which must agree
+    /// with something outside the character, such as a realm record.
+    ///
+    /// # Panics
+    /// If `key` is not declared yet.
+    fn exempt_from_rollback(&mut self, key: &'static str) -> &mut Self;
+
     /// Adds a migration of the state under `key` from one version to the next. The first call migrates from
     /// version 1, the next from version 2, and so on. The last `New` must be the type that is declared now.
     ///
@@ -89,6 +96,15 @@ impl DeclareState for App {
     }
 
     #[track_caller]
+    fn exempt_from_rollback(&mut self, key: &'static str) -> &mut Self {
+        match self.world_mut().get_resource_or_init::<DeclaredState>().0.get_mut(key) {
+            Some(part) => part.rolls_back = false,
+            None => panic!("declare the state `{key}` before exempting it"),
+        }
+        self
+    }
+
+    #[track_caller]
     fn declare_migration<Old, New>(
         &mut self,
         key: &'static str,
@@ -113,6 +129,13 @@ impl DeclareState for App {
 /// Everything declared through [`DeclareState`], by key.
 #[derive(Resource, Clone, Default, Deref)]
 pub struct DeclaredState(BTreeMap<&'static str, StatePart>);
+
+impl DeclaredState {
+    /// The keys that a rollback leaves alone.
+    pub fn exempt_keys(&self) -> Vec<String> {
+        self.iter().filter(|it| !it.1.rolls_back).map(|it| it.0.to_string()).collect()
+    }
+}
 
 fn declare<'a>(app: &'a mut App, name: &'static str, part: StatePart) -> &'a mut App {
     let world = app.world_mut();

@@ -22,6 +22,8 @@ use crate::{
 pub struct StatePart {
     /// Where it lives in a `World`.
     pub storage: Storage,
+    /// Whether rolling a character back changes it.
+    pub rolls_back: bool,
     pub(super) hashed_bytes: fn(&World) -> Option<Vec<u8>>,
     type_id: TypeId,
     write: fn(&[u8]) -> Result<String, String>,
@@ -40,6 +42,8 @@ pub enum Storage {
         get: fn(EntityRef) -> Option<Vec<u8>>,
         /// Puts it on an entity.
         insert: fn(&mut EntityWorldMut, &[u8]) -> postcard::Result<()>,
+        /// Takes it off an entity.
+        remove: fn(&mut EntityWorldMut),
     },
     /// In a resource.
     Resource {
@@ -123,6 +127,7 @@ impl StatePart {
         };
         Self {
             storage,
+            rolls_back: true,
             hashed_bytes,
             type_id: TypeId::of::<T>(),
             write,
@@ -138,6 +143,7 @@ impl StatePart {
             insert: |entity, bytes| {
                 postcard::from_bytes::<C>(bytes).map(|it| _ = entity.insert(it))
             },
+            remove: |entity| _ = entity.remove::<C>(),
         };
         Self::new::<C>(storage, |world| {
             let mut query = world.try_query::<(&EntityId, &C)>()?;

@@ -218,14 +218,7 @@ impl Tools {
             }
             Tool::Wall => Change::Edges(drag.edges(), Self::material(self.wall, drag, link)?, None),
             Tool::Door => Change::Edges(drag.edges(), None, Self::material(self.door, drag, link)?),
-            Tool::Stairs if removes => {
-                let tile = pick(view, drag.now)?;
-                link.edit(
-                    drag.gesture,
-                    Change::Place(tile.on_floor(tile.floor.saturating_add(1)), None),
-                );
-                Change::Place(tile, None)
-            }
+            Tool::Stairs if removes => Change::RemoveStairs(pick(view, drag.now)?),
             Tool::Stairs => {
                 Change::Stairs(start, drag.heading().map_or(self.facing, Edge::opposite))
             }

@@ -143,15 +143,28 @@ fn check_vacant(tile: Tile, world: &World) -> Outcome {
     })
 }
 
-/// Stairs take their other end along.
-fn move_thing(from: Tile, to: Tile, world: &World) -> Outcome<Stroke> {
-    let shifted = |tile: Tile, floors| tile.on_floor(tile.floor.saturating_add(floors));
+fn shifted(tile: Tile, floors: i16) -> Tile {
+    tile.on_floor(tile.floor.saturating_add(floors))
+}
+
+/// The floor of `tile`, as 0, and if stairs stand there that of their other end.
+fn floors_taken(tile: Tile, world: &World) -> impl Iterator<Item = i16> + use<> {
     let [up, down] = STAIRS.map(Some);
     let other_end = [(1, [up, down]), (-1, [down, up])].into_iter().find(|&(floors, ends)| {
-        [from, shifted(from, floors)].map(|it| standing(it, world)) == ends
+        [tile, shifted(tile, floors)].map(|it| standing(it, world)) == ends
     });
+    std::iter::once(0).chain(other_end.map(|it| it.0))
+}
+
+fn remove_stairs(tile: Tile, world: &World) -> Outcome<Stroke> {
+    standing(tile, world).filter(|it| STAIRS.contains(it)).ok_or("There are no stairs there.")?;
+    Ok(place(floors_taken(tile, world).map(|floors| (shifted(tile, floors), None))))
+}
+
+/// Stairs take their other end along.
+fn move_thing(from: Tile, to: Tile, world: &World) -> Outcome<Stroke> {
     let mut stroke = Stroke::default();
-    for floors in std::iter::once(0).chain(other_end.map(|it| it.0)) {
+    for floors in floors_taken(from, world) {
         let (from, to) = (shifted(from, floors), shifted(to, floors));
         check_vacant(to, world)?;
         let thing = world
@@ -188,6 +201,7 @@ impl Session {
             }
             Change::Place(tile, thing) => place([(tile, thing)]),
             Change::Move(from, to) => move_thing(from, to, world)?,
+            Change::RemoveStairs(tile) => remove_stairs(tile, world)?,
             Change::Stairs(tile, facing) => {
                 let above = tile.on_floor(tile.floor.saturating_add(1));
                 for (tile, end) in [tile, above].into_iter().zip(STAIRS) {

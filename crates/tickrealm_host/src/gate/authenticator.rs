@@ -26,7 +26,7 @@ use tickrealm_online::{
     wire::{self, Grant, Greeting},
 };
 
-fn unavailable(error: StoreError) -> Farewell {
+pub(super) fn unavailable(error: StoreError) -> Farewell {
     error!(%error, "a login failed");
     Farewell::retry("The server cannot reach its database just now.")
 }
@@ -66,10 +66,8 @@ impl Authenticator<'_> {
                 account = self.change_password(&account.name, new)?;
                 verified_at = Instant::now();
             }
-            Ok((
-                Grant { token: self.issue_token(&greeting.credentials, &account)?, world },
-                account,
-            ))
+            let token = self.issue_token(&greeting.credentials, &account)?;
+            Ok((Grant { token, world, standbys: lock(&self.shared.standbys).clone() }, account))
         });
         match granted {
             Ok((grant, account)) => {
@@ -179,7 +177,7 @@ impl Authenticator<'_> {
     }
 
     /// Checks a password. Each attempt is charged to the rate limits before hashing, and refunded if it was right.
-    fn verify(
+    pub(super) fn verify(
         &mut self,
         account: Option<AccountRecord>,
         password: &Secret,
@@ -253,6 +251,12 @@ impl Authenticator<'_> {
             .ok_or_else(|| Farewell::retry("No world is open on this server."))?;
         if here.contains(&name) {
             return Ok(name);
+        }
+        let options = &self.shared.options;
+        // The client must not wait for the other server, which may have frozen.
+        if options.standby && self.store.is_stalled(&name, options.saves.lease).unwrap_or(false) {
+            let then = AfterDisconnect::join(name, options.public_address.clone());
+            return Err(Farewell::new("The world is starting again.", then));
         }
         match self.store.world(&name) {
             Ok(world)

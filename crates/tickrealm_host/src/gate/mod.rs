@@ -15,17 +15,17 @@ use std::{
 
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
-use tickrealm_store::prelude::*;
+use tickrealm_store::{AccountRecord, prelude::*};
 
 pub use self::limits::LoginLimits;
 use self::{
-    authenticator::Authenticator,
+    authenticator::{Authenticator, unavailable},
     limits::{ThrottleKey, Throttles},
 };
 use super::{Shared, accounts::check_password, lock};
 use crate::login_page::LoginPageServer;
 use tickrealm_online::{
-    Credentials,
+    Credentials, Secret,
     wire::{Greeting, LOGIN_PAGE_VERSION, VERSION, check_name},
 };
 
@@ -150,6 +150,35 @@ impl Gate {
             self.throttles.check(&ThrottleKey::GuessesFrom(network))?;
         }
         Ok(greeting)
+    }
+}
+
+/// Checks passwords for something other than a game, within the limits on guesses that players' logins have.
+#[derive(Clone)]
+pub struct PasswordChecker {
+    throttles: Arc<Throttles>,
+    shared: Weak<Shared>,
+}
+
+impl PasswordChecker {
+    pub(super) fn new(gate: &Gate) -> Self {
+        Self { throttles: gate.throttles.clone(), shared: gate.shared.clone() }
+    }
+
+    /// The account called `name`, if it has this password. `network` is where the attempt comes from.
+    pub fn check(
+        &self,
+        store: &mut Store,
+        name: &str,
+        password: &Secret,
+        network: IpAddr,
+    ) -> Result<AccountRecord, Farewell> {
+        let shared = self.shared.upgrade().ok_or_else(stopping)?;
+        let account =
+            check_name(name).ok().map(|()| store.account(name)).transpose().map_err(unavailable)?;
+        let mut authenticator =
+            Authenticator { store, throttles: &self.throttles, shared: &shared };
+        authenticator.verify(account.flatten(), password, Some(network), "Wrong name or password.")
     }
 }
 

@@ -30,7 +30,7 @@ pub use self::{
     client_folder::ClientFolder,
     description::{SiteDescription, SiteFile},
 };
-use crate::Shared;
+use crate::{Shared, Worlds};
 
 /// For a file whose address changes with its contents.
 const IMMUTABLE: &str = "public, max-age=31536000, immutable";
@@ -51,7 +51,7 @@ impl Sources {
 type Site = State<Sources>;
 
 /// `origins` are the other sites that may show the page in a frame.
-pub(crate) fn router(shared: &Shared, origins: &[String]) -> Router {
+pub(crate) fn router(shared: &Arc<Shared>, origins: &[String]) -> Router {
     let policy = security_policy(origins, shared.options.public_address.is_some());
     let add_headers = move |mut response: Response| {
         let headers = response.headers_mut();
@@ -61,10 +61,12 @@ pub(crate) fn router(shared: &Shared, origins: &[String]) -> Router {
         headers.entry(CACHE_CONTROL).or_insert(HeaderValue::from_static("no-cache"));
         std::future::ready(response)
     };
+    let host = Arc::downgrade(shared);
     Router::new()
         .route("/", get(page).options(async || ()))
         .route("/index.html", get(page))
         .route("/health", get(async || "OK\n"))
+        .route("/ready", get(async move || readiness(host.upgrade().map(Worlds::new))))
         .route("/icon.svg", get(icon))
         .route("/media/{name}", get(media))
         .route("/{name}", get(description))
@@ -93,6 +95,16 @@ fn security_policy(origins: &[String], has_peers: bool) -> HeaderValue {
         framers.join(" ")
     );
     policy.trim_end().try_into().expect("it is plain ASCII")
+}
+
+fn readiness(worlds: Option<Worlds>) -> (StatusCode, &'static str) {
+    match worlds.is_some_and(|it| it.health().iter().any(|it| it.is_ready)) {
+        true => (StatusCode::OK, "Ready\n"),
+        false => (
+            StatusCode::SERVICE_UNAVAILABLE,
+            "No world is ticking and being saved on this server.\n",
+        ),
+    }
 }
 
 fn not_found() -> Response {

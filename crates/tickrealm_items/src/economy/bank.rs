@@ -8,6 +8,8 @@ use tickrealm_tiles::prelude::*;
 
 use crate::{UniqueItemKey, container::holds, prelude::*};
 
+const BANKING: Cause = Cause::new("bank");
+
 /// A character's bank, which is the same at every booth. Everything stacks, and deposited notes turn into items.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Deref, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -137,7 +139,7 @@ fn use_bank(
     match action {
         BankAction::Deposit(held, count) => {
             let stack = held.confirm(world, player)?.with_count(count);
-            world.transact(|items| {
+            world.transact_for(BANKING, |items| {
                 if count == 0 || items.view(bag)?.data(held.slot).is_none() {
                     return items.transfer(bag, vault, stack, false);
                 }
@@ -147,17 +149,21 @@ fn use_bank(
             })?;
         }
         BankAction::DepositCarried => {
-            world.transact(|items| items.transfer_all(bag, vault, true))?
+            world.transact_for(BANKING, |items| items.transfer_all(bag, vault, true))?
         }
         BankAction::DepositWorn => {
-            world.transact(|items| items.transfer_all(Equipment::of(player), vault, true))?;
+            world.transact_for(BANKING, |items| {
+                items.transfer_all(Equipment::of(player), vault, true)
+            })?;
         }
-        BankAction::Withdraw(Stack { item, count, noted }) => world.transact(|items| {
-            let noted = noted && items.content().get::<Item>(item).is_some_and(Item::has_note);
-            let plain = items.view(vault)?.count_plain(Stack::new(item, 1));
-            items.transfer(vault, bag, Stack::new(item, count.min(plain)), noted)
-        })?,
-        BankAction::WithdrawUnique(key) => world.transact(|items| {
+        BankAction::Withdraw(Stack { item, count, noted }) => {
+            world.transact_for(BANKING, |items| {
+                let noted = noted && items.content().get::<Item>(item).is_some_and(Item::has_note);
+                let plain = items.view(vault)?.count_plain(Stack::new(item, 1));
+                items.transfer(vault, bag, Stack::new(item, count.min(plain)), noted)
+            })?
+        }
+        BankAction::WithdrawUnique(key) => world.transact_for(BANKING, |items| {
             let slot = key.find_in(items.view(vault)?)?;
             items.transfer_slot(vault, slot, bag)
         })?,

@@ -13,6 +13,7 @@ use crate::{
 /// Each unit is priced separately, so this limit bounds the work of one purchase or sale.
 const MAX_UNITS_PER_DEAL: u32 = 10_000;
 const STOCK_SLOTS: u16 = 200;
+const SALE: Cause = Cause::new("shop");
 const PAYMENT: Cause = Cause::new("shop payment");
 const RESTOCK: Cause = Cause::new("shop stock");
 
@@ -137,7 +138,7 @@ struct ShopStock {
     shop: Id<Shop>,
     goods: Container,
 }
-holds!(ShopStock, goods);
+holds!(ShopStock, goods, const PLACE: Option<&'static str> = Some("shop"););
 
 #[derive(Resource, Default)]
 struct StockByShop(BTreeMap<Id<Shop>, Entity>);
@@ -376,11 +377,11 @@ fn handle_shop_action(
             return Err(Refusal::new("You must deal in at least one."));
         }
         ShopAction::Buy(item, count) => {
-            ("buy", items.transact(|items| shop_deal.buy(items, item, count, None))?)
+            ("buy", items.transact_for(SALE, |items| shop_deal.buy(items, item, count, None))?)
         }
         ShopAction::BuyUnique(key) => (
             "buy",
-            items.transact(|items| {
+            items.transact_for(SALE, |items| {
                 let slot = key.find_in(items.view(shop_deal.shop_stock)?)?;
                 shop_deal.buy(items, key.item(), 1, Some(slot))
             })?,
@@ -388,7 +389,7 @@ fn handle_shop_action(
         ShopAction::Sell(held, count) => {
             let stack = held.confirm_in(inventory)?.with_count(count);
             let unique = inventory.and_then(|it| it.data(held.slot)).map(|_| held.slot);
-            ("sell", items.transact(|items| shop_deal.sell(items, stack, unique))?)
+            ("sell", items.transact_for(SALE, |items| shop_deal.sell(items, stack, unique))?)
         }
     };
     commands.queue(announcement(player, event, stack));

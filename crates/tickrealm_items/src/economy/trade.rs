@@ -277,7 +277,7 @@ fn complete_trade(world: &mut World, sides: [(Entity, Trading); 2]) {
         world.entity_mut(*player).insert(CompletingTrade);
     }
     world.entity_mut(sides[0].0).close_screen();
-    let swapped = world.transact(|items| {
+    let swapped = world.transact_for(Cause::new("trade"), |items| {
         let mut transfers = Vec::new();
         for ((giver, side), (taker, _)) in sides.iter().zip(sides.iter().rev()) {
             let bag = Inventory::of(*giver);

@@ -13,7 +13,8 @@ use super::{
 use crate::{Farewell, Link, link::MAX_CLIENT_FRAME_BYTES};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(15);
-const IDLE_TIMEOUT: Duration = Duration::from_secs(30);
+/// Short enough that a client is with a standby within 30 s of its server freezing.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(20);
 
 /// Opens links to servers.
 #[derive(Clone, Debug)]
@@ -138,6 +139,10 @@ impl Transport for Dialer {
 
     fn take_unconfirmed(&self) -> Option<NewCertificate> {
         self.trust.take_unconfirmed()
+    }
+
+    fn expect_certificate(&self, address: &Address, fingerprint: &str) {
+        self.trust.expect(format!("{}:{}", address.host, address.port), fingerprint);
     }
 
     fn confirm(&self, certificate: &NewCertificate) -> Result<(), SocketError> {

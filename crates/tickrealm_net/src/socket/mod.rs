@@ -46,6 +46,7 @@ pub use self::{
     dial::Dialer,
     identity::{TlsIdentity, create_secret},
     options::{ListenOptions, SocketLimits},
+    peer::Caller,
     trust::Trust,
 };
 pub use self::{

@@ -8,7 +8,7 @@ use http::{
     uri::Authority,
 };
 
-use super::ListenOptions;
+use super::{ListenOptions, slots::network_of};
 use crate::Farewell;
 
 /// The other end of a connection.
@@ -19,7 +19,33 @@ pub(super) struct Peer {
     pub(super) has_tls: bool,
 }
 
+/// Who has sent a request. The site finds an `Option` of it among the request's extensions.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Caller {
+    /// Their address, or for IPv6 its /64 network.
+    pub network: IpAddr,
+    /// Whether the browser has reached the server or its proxy by TLS. If not, it is on this machine.
+    pub is_secure: bool,
+    /// Whether the request says that it comes from one of this server's own pages.
+    pub is_from_own_page: bool,
+}
+
 impl Peer {
+    /// `None` unless the request is encrypted, or comes from this machine under a local name.
+    pub(super) fn caller(self, headers: &HeaderMap, options: &ListenOptions) -> Option<Caller> {
+        let is_secure = self.has_tls || (self.is_proxy && !self.is_local(headers));
+        let address = self
+            .real_address(headers, options)
+            .ok()
+            .filter(|_| is_secure || self.is_local(headers))?;
+        let is_own =
+            headers.get(ORIGIN).is_some_and(|it| self.is_own_origin(it.as_bytes(), headers));
+        let is_from_own_page =
+            is_own && headers.get("sec-fetch-site").is_none_or(|it| it == "same-origin");
+        Some(Caller { network: network_of(address), is_secure, is_from_own_page })
+    }
+
     /// The host that the client asked for.
     pub(super) fn host(self, headers: &HeaderMap) -> Option<Authority> {
         let forwarded = headers.get("x-forwarded-host").filter(|_| self.is_proxy);
@@ -75,6 +101,14 @@ impl Peer {
         if !headers.get_all(ORIGIN).iter().all(|origin| is_allowed(origin.as_bytes())) {
             return Err(Farewell::stop("This web page is not among the server's `origins`."));
         }
+        self.real_address(headers, options)
+    }
+
+    fn real_address(
+        self,
+        headers: &HeaderMap,
+        options: &ListenOptions,
+    ) -> Result<IpAddr, Farewell> {
         if !self.is_proxy {
             return match self.has_tls || self.address.is_loopback() {
                 true => Ok(self.address),

@@ -120,7 +120,7 @@ impl Service<Request<Incoming>> for Responder {
     type Error = Infallible;
     type Future = BoxFuture<'static, Result<Response, Infallible>>;
 
-    fn call(&self, request: Request<Incoming>) -> Self::Future {
+    fn call(&self, mut request: Request<Incoming>) -> Self::Future {
         let state = self.0.clone();
         if request.headers().contains_key(SEC_WEBSOCKET_KEY) {
             return std::future::ready(Ok(state.answer_upgrade(request))).boxed();
@@ -138,6 +138,8 @@ impl Service<Request<Incoming>> for Responder {
             } else if state.lacks_tls() && !state.peer.is_local(request.headers()) {
                 Ok(state.redirect_to_tls(&request))
             } else {
+                let caller = state.peer.caller(request.headers(), &state.listener.options);
+                request.extensions_mut().insert(caller);
                 TowerToHyperService::<Router>::new(state.listener.site.clone()).call(request).await
             }
         }

@@ -11,6 +11,9 @@ pub trait Transport: Send + Sync + 'static {
         None
     }
 
+    /// Takes a trusted server's word that the new server at `address` has a certificate with this fingerprint.
+    fn expect_certificate(&self, _address: &Address, _fingerprint: &str) {}
+
     /// Trusts `certificate` from now on.
     fn confirm(&self, _certificate: &NewCertificate) -> Result<(), SocketError> {
         Ok(())

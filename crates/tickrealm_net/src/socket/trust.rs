@@ -1,6 +1,7 @@
 //! Which certificates a client trusts.
 
 use std::{
+    collections::BTreeMap,
     fs,
     net::IpAddr,
     path::{Path, PathBuf},
@@ -42,6 +43,8 @@ pub struct Trust {
 struct Shared {
     pins: PathBuf,
     unconfirmed: Option<NewCertificate>,
+    /// The fingerprints that trusted servers have given for others.
+    expected: BTreeMap<String, String>,
 }
 
 impl Trust {
@@ -51,7 +54,11 @@ impl Trust {
             authorities: SYSTEM_AUTHORITIES.clone(),
             own_roots: Vec::new(),
             fingerprints: Vec::new(),
-            shared: Arc::new(Mutex::new(Shared { pins: pins.into(), unconfirmed: None })),
+            shared: Arc::new(Mutex::new(Shared {
+                pins: pins.into(),
+                unconfirmed: None,
+                expected: BTreeMap::new(),
+            })),
         }
     }
 
@@ -91,6 +98,10 @@ impl Trust {
         let pins = Pins::read(&self.lock().pins);
         pins.and_then(|pins| pins.add(&certificate.server, &certificate.fingerprint))
             .map_err(|why| SocketError::Invalid(why.untranslated()))
+    }
+
+    pub(super) fn expect(&self, server: String, fingerprint: &str) {
+        self.lock().expected.insert(server, fingerprint.to_owned());
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
@@ -139,6 +150,8 @@ impl Trust {
                 file = shared.pins.display().to_string()
             )),
             _ if is_confirmed => pins.add(&server, cert_id),
+            // It is not pinned, so that one server cannot decide whom a player trusts later.
+            _ if shared.expected.get(&server).is_some_and(|it| it == cert_id) => Ok(()),
             _ => {
                 let refusal = phrase!(
                     "No authority vouches for the certificate of {server}, so nothing was sent to it. Ask its \

@@ -1,4 +1,4 @@
-use std::{sync::Arc, time::Duration};
+use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm_core::phrase;
@@ -10,7 +10,7 @@ use tickrealm_net::{
 
 use web_time::Instant;
 
-use crate::greeting::{self, Credentials, Grant, Greeting, Secret, VERSION};
+use crate::greeting::{self, Credentials, Grant, Greeting, Secret, Standbys, VERSION};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -18,6 +18,8 @@ const LONGEST_WAIT: Duration = Duration::from_secs(5);
 const RECONNECT_FOR: Duration = Duration::from_secs(600);
 /// A link that lasted this long counts as a success, so losing it resets the backoff.
 const STABLE_AFTER: Duration = Duration::from_secs(10);
+
+const MAX_FALLBACKS: usize = 8;
 
 /// How long a client keeps trying to tell the server that it has logged out.
 const LOG_OUT_FOR: Duration = Duration::from_secs(10);
@@ -82,6 +84,8 @@ pub struct Login {
     failing: Option<(Instant, u32)>,
     is_interactive: bool,
     last_failure: Option<Farewell>,
+    /// The other servers to try, in turn, when this one does not let it in.
+    fallbacks: VecDeque<Address>,
 }
 
 enum Stage {
@@ -104,6 +108,7 @@ impl Login {
             failing: None,
             is_interactive: false,
             last_failure: None,
+            fallbacks: VecDeque::new(),
         }
     }
 
@@ -214,7 +219,8 @@ impl Login {
         Ok(None)
     }
 
-    fn accept(&mut self, Grant { token, world }: Grant) -> Option<Link> {
+    fn accept(&mut self, Grant { token, world, standbys }: Grant) -> Option<Link> {
+        self.add_standbys(&standbys);
         self.last_failure = None;
         if let Some(token) = token {
             self.greeting.credentials = Credentials::Token(token);
@@ -223,6 +229,29 @@ impl Login {
         match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
             Stage::Asking(link) => Some(link),
             _ => None,
+        }
+    }
+
+    pub(super) fn add_standbys(&mut self, standbys: &Standbys) {
+        let Route::Socket(transport, current) = &self.server.0 else { return };
+        for standby in &standbys.0 {
+            let Some(address) = standby.address.parse().ok().filter(|it| it != current) else {
+                continue;
+            };
+            standby.fingerprint.iter().for_each(|it| transport.expect_certificate(&address, it));
+            self.fallbacks.retain(|it| *it != address);
+            self.fallbacks.push_front(address);
+        }
+        self.fallbacks.truncate(MAX_FALLBACKS);
+    }
+
+    fn turn_to_next_server(&mut self) {
+        if let Route::Socket(_, address) = &mut self.server.0
+            && let Some(next) = self.fallbacks.pop_front()
+        {
+            let last = std::mem::replace(address, next);
+            self.fallbacks.retain(|it| *it != last);
+            self.fallbacks.push_back(last);
         }
     }
 
@@ -241,7 +270,10 @@ impl Login {
         *tries += 1;
         let (may_retry, tries) = (since.elapsed() < self.retry_for, *tries);
         let wait = match &farewell.then {
-            AfterDisconnect::Retry if may_retry => Some(back_off(tries)),
+            AfterDisconnect::Retry if may_retry => {
+                self.turn_to_next_server();
+                Some(back_off(tries))
+            }
             AfterDisconnect::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => {
                 self.redirect(world, address.as_deref())
                     .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) })
@@ -256,7 +288,12 @@ impl Login {
     fn redirect(&mut self, world: &str, elsewhere: Option<&str>) -> Option<()> {
         self.greeting.world = Some(world.to_owned());
         if let (Route::Socket(_, address), Some(elsewhere)) = (&mut self.server.0, elsewhere) {
-            *address = elsewhere.parse().ok()?;
+            let last = std::mem::replace(address, elsewhere.parse().ok()?);
+            // A standby sends a client back to a server that seems alive, and may be needed after all.
+            if !self.fallbacks.is_empty() && last != *address {
+                self.fallbacks.retain(|it| *it != last && it != address);
+                self.fallbacks.push_front(last);
+            }
         }
         Some(())
     }

@@ -12,7 +12,7 @@ use tickrealm_net::systems::{LOG_NOTICES, SYNC};
 #[cfg(not(target_family = "wasm"))]
 pub use self::headless::{ClientError, HeadlessClient};
 pub use self::login::{Login, Server};
-use crate::Game;
+use crate::{Game, greeting::Standbys};
 
 /// Makes this `App` a client of a server elsewhere. Add it after Bevy's `DefaultPlugins`.
 ///
@@ -42,7 +42,8 @@ pub(crate) fn plugin(app: &mut App) {
         "online.log_in",
         "Logs in, and again when the link is lost.",
     );
-    app.declare_system(spec.only_on(Role::Client).after(SYNC).before(LOG_NOTICES), poll_login);
+    app.replicate_message::<Standbys>("online.standbys")
+        .declare_system(spec.only_on(Role::Client).after(SYNC).before(LOG_NOTICES), poll_login);
 }
 
 fn poll_login(
@@ -50,8 +51,10 @@ fn poll_login(
     mut login: If<ResMut<Login>>,
     mut status: ResMut<ConnectionStatus>,
     mut notices: MessageWriter<Notice>,
+    mut standbys: MessageReader<Standbys>,
     catalog: Res<Catalog>,
 ) {
+    standbys.read().for_each(|it| login.add_standbys(it));
     if let ConnectionStatus::Closed(farewell) = status.clone() {
         *status = ConnectionStatus::Connecting;
         // A new login has nothing to do with how the last one ended.

@@ -101,17 +101,21 @@ fn players(world: &mut World) -> Vec<Entity> {
 
 fn remove_players(world: &mut World, should_remove: impl Fn(EntityRef) -> bool) {
     for entity in players(world) {
-        if !should_remove(world.entity(entity)) {
-            continue;
+        if should_remove(world.entity(entity)) {
+            depart(world, entity);
+            saved::unload_character(world, entity);
         }
-        world.trigger(Interrupted::new(entity));
-        world.flush();
-        // Handling the first interruption may open a screen again, so there is a second.
-        world.entity_mut(entity).insert(Departing).trigger(Interrupted::new);
-        world.flush();
-        let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
-        info!(name, "logged out");
-        world.resource_mut::<WorldBus>().announce_logout(name);
-        saved::unload_character(world, entity);
     }
+}
+
+/// Ends all that a character is doing, and tells everyone that it is leaving.
+pub(super) fn depart(world: &mut World, entity: Entity) {
+    world.trigger(Interrupted::new(entity));
+    world.flush();
+    // Handling the first interruption may open a screen again, so there is a second.
+    world.entity_mut(entity).insert(Departing).trigger(Interrupted::new);
+    world.flush();
+    let name = world.get::<Name>(entity).map(Name::to_string).unwrap_or_default();
+    info!(name, "logged out");
+    world.resource_mut::<WorldBus>().announce_logout(name);
 }

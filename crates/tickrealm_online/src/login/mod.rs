@@ -3,6 +3,7 @@
 mod arrival;
 mod departure;
 mod saved;
+mod visit;
 
 use std::collections::BTreeMap;
 
@@ -13,7 +14,10 @@ use tickrealm_core::{LaunchError, prelude::*};
 use tickrealm_net::systems::RECEIVE;
 use tickrealm_net::{ConnectionId, prelude::*};
 
-pub use self::departure::log_out_everyone;
+pub use self::{
+    departure::log_out_everyone,
+    visit::{IfOnline, visit_character},
+};
 use crate::systems::{LOG_IN, LOG_OUT};
 use crate::{Account, social::WorldBus};
 
@@ -94,7 +98,13 @@ impl ConnectedAccounts {
         let playing = visitors.current.get(&account.id).and_then(|it| visitors.accounts.get(it));
         let account = playing.unwrap_or(account).clone();
         if let Some(character) = world.resource::<EntityIndex>().by_uuid(account.id) {
+            let old = world.get::<Name>(character).map(Name::to_string);
             account.apply(&mut world.entity_mut(character));
+            if let Some(old) = old.filter(|it| *it != account.name) {
+                let mut bus = world.resource_mut::<WorldBus>();
+                bus.announce_logout(old);
+                bus.announce_login(&account.name);
+            }
         }
     }
 }
@@ -112,6 +122,7 @@ pub(crate) fn plugin(app: &mut App) {
         SystemSpec::tick(TickStage::Logins, name, description).even_when_paused().essential()
     };
     app.init_resource::<ConnectedAccounts>()
+        .init_resource::<visit::Visits>()
         .declare_settings::<LoginSettings>("login")
         .declare_action("online.hop", "Leaves for another world.", departure::hop)
         .declare_system(

@@ -5,13 +5,14 @@ use std::time::Duration;
 use bevy::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{CharacterStore, LoadFailure},
+    wire::{Arrival, CharacterStore, LoadFailure},
 };
 use tickrealm_net::prelude::*;
 
 use super::{
     ConnectedAccounts,
     arrival::{give_to_client, new_character},
+    visit::{self, Visits},
 };
 use crate::Account;
 
@@ -27,22 +28,35 @@ fn store(world: &World) -> Option<CharacterStore> {
 /// Starts loading the account's character. Returns false if the world is not saved.
 pub(super) fn start_loading(world: &mut World, account: &Account) -> bool {
     let Some(store) = store(world) else { return false };
-    let mut accounts = world.resource_mut::<ConnectedAccounts>();
-    if accounts.loading.insert(account.id, (account.clone(), 1)).is_none() {
+    if !is_loading(world, account.id) {
         (store.load)(world, account.id);
     }
+    world.resource_mut::<ConnectedAccounts>().loading.insert(account.id, (account.clone(), 1));
     true
+}
+
+pub(super) fn is_loading(world: &World, account: EntityUuid) -> bool {
+    world.resource::<ConnectedAccounts>().loading.contains_key(&account)
+        || world.resource::<Visits>().0.contains_key(&account)
 }
 
 pub(super) fn finish_loading(world: &mut World) {
     let Some(store) = store(world) else { return };
     let tick = world.resource::<Clocks>().tick();
     for (id, loaded) in (store.take_loaded)(world) {
+        if let Some(visits) = world.resource_mut::<Visits>().0.remove(&id) {
+            visit::finish(world, visits, loaded);
+            // Its player has come meanwhile.
+            if is_loading(world, id) {
+                (store.load)(world, id);
+            }
+            continue;
+        }
         let mut accounts = world.resource_mut::<ConnectedAccounts>();
         let Some((account, tries)) = accounts.loading.remove(&id) else { continue };
         match (loaded, accounts.current.get(&id).copied()) {
             (Ok(spawn), _) => {
-                let entity = spawn(world, &|world| new_character(world, &account));
+                let entity = spawn(world, Arrival::Login(&|world| new_character(world, &account)));
                 give_to_client(world, &account, entity);
             }
             (Err(LoadFailure::Elsewhere(_)), Some(_))
@@ -63,6 +77,9 @@ fn explain(failure: LoadFailure) -> Farewell {
     match failure {
         LoadFailure::Elsewhere(world) => {
             Farewell::stop(phrase!("Your character is still in the world {world}.", world = world))
+        }
+        LoadFailure::Stalled => {
+            Farewell::retry("The world that has your character does not answer just now.")
         }
         LoadFailure::Unreadable(_) => Farewell::stop(
             "Your character cannot be loaded. It is untouched; please tell an operator.",

@@ -15,6 +15,7 @@ use crate::login::LoggedIn;
 use crate::systems::CHAT;
 use crate::{
     account::{check_name, check_not_muted},
+    moderation::RecentChat,
     throttle::{Rate, TokenBucket},
 };
 
@@ -198,6 +199,7 @@ fn say(
     let speaker = speaker.get().copied().filter(|_| channel == Channel::Nearby);
     let line =
         ChatLine { channel: channel.clone(), from: from.clone(), speaker, text: text.clone() };
+    let said = line.clone();
     match channel {
         Channel::Nearby => world.resource_mut::<Outbox>().to_viewers(player, UnfilteredLine(line)),
         Channel::World => world.resource_mut::<ChatQueue>().world.push_back(line),
@@ -211,6 +213,7 @@ fn say(
         }
     }
     world.entity_mut(player).insert(RateLimit(bucket));
+    RecentChat::add(world, player, said);
     Ok(())
 }
 

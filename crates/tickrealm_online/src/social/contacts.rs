@@ -63,6 +63,7 @@ pub struct SocialView {
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_shared_state::<Contacts>("online.contacts", Audience::Owner)
+        .exempt_from_rollback("online.contacts")
         .replicate::<SocialView>("online.social_view", Audience::Owner)
         .declare_action("online.contact", "Befriends, ignores or forgets a name.", change_contacts)
         .declare_system(

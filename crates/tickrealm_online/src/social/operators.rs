@@ -4,14 +4,29 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-use super::{BusMessage, WorldDirectory};
+use super::{BusMessage, Destination, WorldDirectory};
 use crate::prelude::*;
 
 #[derive(Serialize, Deserialize)]
 struct Announcement(String);
 
+const ANNOUNCEMENT: &str = "online.announcement";
+
+impl BusMessage {
+    /// What the command `broadcast` sends.
+    pub fn announcement(text: &str) -> Self {
+        let json = serde_json::to_string(&Announcement(text.to_owned())).unwrap_or_default();
+        Self::Declared {
+            name: ANNOUNCEMENT.to_owned(),
+            from: String::new(),
+            to: Destination::All,
+            json,
+        }
+    }
+}
+
 pub(super) fn plugin(app: &mut App) {
-    app.declare_world_message::<Announcement>("online.announcement")
+    app.declare_world_message::<Announcement>(ANNOUNCEMENT)
         .add_observer(announce)
         .declare_command("players", "Lists who is in each world.", list_players)
         .declare_command("kick PLAYER [REASON]", "Disconnects a player, in whichever world.", kick)

@@ -11,6 +11,8 @@ use tickrealm_online::LoggedIn;
 use super::DuelSettings;
 use crate::players::{about_tradeable, permit, tell};
 
+const DUEL: Cause = Cause::new("duel");
+
 /// What a player has staked on a duel.
 #[derive(Component, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
@@ -84,14 +86,14 @@ pub(super) fn lines(world: &World, player: Entity) -> Vec<StakeLine> {
 
 pub(super) fn add(world: &mut World, player: Entity, held: InventoryItem, count: u32) -> Verdict {
     permit(world, player, "duel.stake", &about_tradeable(world, player, held, count)?)?;
-    world.transact(|items| {
+    world.transact_for(DUEL, |items| {
         let goods = items.take_like(Inventory::of(player), held.slot, count)?;
         items.put(Stake::of(player), goods)
     })
 }
 
 pub(super) fn take_back(world: &mut World, player: Entity, slot: usize, count: u32) -> Verdict {
-    world.transact(|items| {
+    world.transact_for(DUEL, |items| {
         let goods = items.take_like(Stake::of(player), slot, count)?;
         items.put(Inventory::of(player), goods)
     })
@@ -102,7 +104,7 @@ pub(super) fn take_back(world: &mut World, player: Entity, slot: usize, count: u
 /// What `taker` has no room for even in their overflow goes back to `player`, or else waits for their next login.
 pub(super) fn settle(world: &mut World, player: Entity, taker: Entity) {
     let pay = |world: &mut World, to| {
-        world.transact(|items| {
+        world.transact_for(DUEL, |items| {
             items
                 .take_all(Stake::of(player))?
                 .into_iter()

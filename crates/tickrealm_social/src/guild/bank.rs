@@ -18,6 +18,7 @@ use crate::{
     screens::{RealmScreen, declare_realm_screen, refresh},
 };
 
+const BANKING: Cause = Cause::new("guild bank");
 const HISTORY_ENTRIES: usize = 100;
 
 /// A player who has their guild's bank open, and what it holds.
@@ -62,6 +63,10 @@ impl Stored for GuildBank {
 impl Record for GuildBank {
     fn cargo(&self) -> Vec<&Cargo> {
         vec![&self.goods]
+    }
+
+    fn holder(&self, key: &str) -> (Option<EntityUuid>, String) {
+        (None, format!("bank of the guild {key}"))
     }
 }
 
@@ -174,7 +179,7 @@ pub(super) fn deposit(
         realm.put(&key, &bank)?;
         realm.post(asker.id, &News::Deposited(item, count), default())
     });
-    task.start_with(world, player, |items| {
+    task.because(BANKING).start_with(world, player, |items| {
         Ok(vec![items.take_like(Inventory::of(player), held.slot, count)?])
     })?;
     refresh::<GuildBankScreen>(world, player);
@@ -198,9 +203,27 @@ pub(super) fn withdraw(
         realm.put(&key, &bank)?;
         realm.post(asker.id, &News::Withdrew(item, count), moved)
     });
-    task.start(world, player)?;
+    task.because(BANKING).start(world, player)?;
     refresh::<GuildBankScreen>(world, player);
     Ok(())
+}
+
+/// Changes a member's name in the bank's history.
+pub(super) fn rename_member(
+    realm: &mut RealmTransaction,
+    key: &str,
+    old: &str,
+    new: &str,
+) -> Verdict {
+    let Some(mut bank) = realm.get::<GuildBank>(key)? else { return Ok(()) };
+    bank.history.iter_mut().filter(|it| it.player == old).for_each(|it| it.player = new.to_owned());
+    realm.put(key, &bank)
+}
+
+/// Removes the bank of the guild `key`, and destroys what it holds.
+pub(super) fn discard(realm: &mut RealmTransaction, key: &str) -> Verdict {
+    let goods = realm.get::<GuildBank>(key)?.unwrap_or_default().goods;
+    realm.remove::<GuildBank>(key).and_then(|()| realm.discard(goods))
 }
 
 /// Removes the bank of the guild `key`, or refuses if it holds anything.

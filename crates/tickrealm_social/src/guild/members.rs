@@ -81,7 +81,7 @@ pub(super) fn found(world: &mut World, player: Entity, name: &str, tag: &str) ->
         let fee = std::mem::take(realm.carried());
         realm.post(asker.id, &News::Founded { guild: name.clone(), tag: tag.clone() }, fee)
     });
-    task.start_with(world, player, |items| {
+    task.because(Cause::new("guild fee")).start_with(world, player, |items| {
         cost.into_iter().map(|it| items.take(Inventory::of(player), it)).collect()
     })
 }
@@ -183,7 +183,7 @@ pub(super) fn disband(world: &mut World, player: Entity) -> Verdict {
     task.start(world, player)
 }
 
-fn end_guild(realm: &mut RealmTransaction, mut guild: Guild) -> Verdict {
+pub(super) fn end_guild(realm: &mut RealmTransaction, mut guild: Guild) -> Verdict {
     bank::close(realm, &guild.key())?;
     guild.members.clone().into_iter().try_for_each(|it| remove_member(realm, &mut guild, it.id))?;
     realm.remove::<GuildLink>(&GuildLink::of_tag(&guild.tag))?;

@@ -1,6 +1,7 @@
 //! Guilds, which span the worlds of a realm. Each is a realm record, and every change is a task that checks the rights
 //! of whoever asks against that record.
 
+mod accounts;
 mod bank;
 mod members;
 mod news;
@@ -92,7 +93,7 @@ pub(crate) fn plugin(app: &mut App) {
             "guild.deposit",
             "guild.withdraw",
         ])
-        .add_plugins((ranks::plugin, news::plugin, roster::plugin, bank::plugin));
+        .add_plugins((ranks::plugin, news::plugin, roster::plugin, bank::plugin, accounts::plugin));
 }
 
 fn handle(

@@ -105,6 +105,7 @@ pub(super) fn plugin(app: &mut App) {
     });
     app.init_resource::<Guilds>()
         .declare_state::<InGuild>("social.in_guild")
+        .exempt_from_rollback("social.in_guild")
         .replicate::<GuildView>("social.guild", Audience::Owner)
         .replicate::<GuildTag>("social.guild_tag", Audience::Everyone)
         .declare_world_message::<GuildLine>("social.guild_line")

@@ -202,7 +202,7 @@ pub(super) fn place(
 
     let slot = (0..).find(|&it| pieces.get(it).is_none()).unwrap_or_default();
     world.entity_mut(player).insert_if_new(empty);
-    world.transact(|items| {
+    world.transact_for(super::HOUSE, |items| {
         let goods = items.take_slot(Inventory::of(player), held.slot, 1)?;
         items.put_slot(House::of(player), slot, goods)
     })?;
@@ -243,7 +243,9 @@ pub(super) fn turn(world: &mut World, player: Entity, slot: usize) -> Verdict {
 
 pub(super) fn remove(world: &mut World, player: Entity, slot: usize) -> Verdict {
     let (_, (item, _)) = (own_plot(world, player)?, piece(world, player, slot)?);
-    world.transact(|items| items.transfer_slot(House::of(player), slot, Inventory::of(player)))?;
+    world.transact_for(super::HOUSE, |items| {
+        items.transfer_slot(House::of(player), slot, Inventory::of(player))
+    })?;
     set_spot(world, player, slot, None)?;
     standing(world, player, slot).into_iter().for_each(|it| world.entity_mut(it).retire());
     announce(world, player, "house_remove", about_items(world.resource(), item, 1));

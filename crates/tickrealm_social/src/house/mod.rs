@@ -19,6 +19,8 @@ pub use self::{
 };
 use crate::players::offer_view;
 
+const HOUSE: Cause = Cause::new("house");
+
 const MAX_FURNITURE: u16 = 500;
 
 /// The rules of houses.

@@ -81,7 +81,7 @@ pub(super) fn store(world: &mut World, player: Entity, held: InventoryItem, coun
         &about_items(world.resource(), stack.item, count)
             .with_item(carried_item(world, player, held.slot)),
     )?;
-    world.transact(|items| {
+    world.transact_for(super::HOUSE, |items| {
         let goods = items.take_like(Inventory::of(player), held.slot, count)?;
         items.put(HouseStorage::of(player), goods.noted(false))
     })
@@ -89,7 +89,7 @@ pub(super) fn store(world: &mut World, player: Entity, held: InventoryItem, coun
 
 pub(super) fn take(world: &mut World, player: Entity, wanted: Stack) -> Verdict {
     check_is_open(world, player)?;
-    world.transact(|items| {
+    world.transact_for(super::HOUSE, |items| {
         let count = items.view(HouseStorage::of(player))?.count_plain(wanted).min(wanted.count);
         items.transfer(
             HouseStorage::of(player),
@@ -102,7 +102,7 @@ pub(super) fn take(world: &mut World, player: Entity, wanted: Stack) -> Verdict 
 
 pub(super) fn take_unique(world: &mut World, player: Entity, key: UniqueItemKey) -> Verdict {
     check_is_open(world, player)?;
-    world.transact(|items| {
+    world.transact_for(super::HOUSE, |items| {
         let slot = key.find_in(items.view(HouseStorage::of(player))?)?;
         items.transfer_slot(HouseStorage::of(player), slot, Inventory::of(player))
     })

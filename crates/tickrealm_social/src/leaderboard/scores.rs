@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{AwaitedEvents, prelude::*};
 use tickrealm_core::prelude::*;
+use tickrealm_online::{AccountErased, AccountRenamed};
 use tickrealm_realm::prelude::*;
 use tickrealm_skills::prelude::*;
 
@@ -70,6 +71,13 @@ pub(super) fn plugin(app: &mut App) {
     );
     app.declare_fields::<Scoring>()
         .declare_state::<Posted>("social.posted_scores")
+        .exempt_from_rollback("social.posted_scores")
+        .add_observer(|it: On<AccountRenamed>, mut commands: Commands| {
+            commands.queue(rename(it.account, Some(it.name.clone())))
+        })
+        .add_observer(|it: On<AccountErased>, mut commands: Commands| {
+            commands.queue(rename(it.0, None))
+        })
         .declare_guarded(&["leaderboard.list"])
         .declare_event(TOP, &["board", "score"])
         .declare_system(spec.priority(100).skip_when_empty::<With<LeaderboardsView>>(), post_share)
@@ -84,6 +92,23 @@ pub(super) fn plugin(app: &mut App) {
                 }
             },
         );
+}
+
+/// Puts `name` on the scores of `owner`, or with none removes them.
+fn rename(owner: EntityUuid, name: Option<String>) -> impl Command<Out = ()> {
+    move |world: &mut World| {
+        let keys: Vec<_> = Board::all(world)
+            .into_iter()
+            .map(|it| Score::key(&it.list(world.resource()), owner))
+            .collect();
+        let task = RealmTask::new(move |realm| {
+            keys.iter().try_for_each(|key| match realm.get::<Score>(key)?.zip(name.clone()) {
+                Some((score, name)) => realm.put(key, &Score { name, ..score }),
+                None => realm.remove::<Score>(key),
+            })
+        });
+        task.queue(world);
+    }
 }
 
 fn post_share(

@@ -5,13 +5,14 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Uuid, prelude::*};
 use tickrealm_items::{Goods, prelude::*};
-use tickrealm_online::prelude::*;
+use tickrealm_online::{AccountErased, prelude::*};
 use tickrealm_realm::{hand_over, hold_for, prelude::*};
 
 use crate::players::{announce, tell, uuid_of};
 
 /// The list of all mailboxes, in the order in which their next letters expire.
 const DUE: &str = "due";
+pub(super) const MAIL: Cause = Cause::new("mail");
 const SWEEP_TICKS: u32 = 100;
 const MAILBOXES_PER_SWEEP: u32 = 50;
 
@@ -48,6 +49,10 @@ impl Record for Mailbox {
 
     fn cargo(&self) -> Vec<&Cargo> {
         self.letters.iter().map(|it| &it.goods).collect()
+    }
+
+    fn holder(&self, key: &str) -> (Option<EntityUuid>, String) {
+        (key.parse().ok().map(EntityUuid), "mailbox".to_owned())
     }
 }
 
@@ -112,6 +117,7 @@ impl Parcel for MailNews {
                 return RealmTask::new(move |realm| {
                     Mailbox::sort_out(realm, owner, |it| it.from == from).map(drop)
                 })
+                .because(MAIL)
                 .unhurried()
                 .queue(world);
             }
@@ -137,6 +143,12 @@ pub(super) fn plugin(app: &mut App) {
         "Sends back the mail that nobody has claimed.",
     );
     app.declare_parcel::<MailNews>()
+        .add_observer(|erased: On<AccountErased>, mut commands: Commands| {
+            let owner = erased.0;
+            let task =
+                RealmTask::new(move |realm| Mailbox::sort_out(realm, owner, |_| true).map(drop));
+            commands.queue(move |world: &mut World| task.because(MAIL).queue(world));
+        })
         .declare_event("mail_send", &["player", "stacks"])
         .declare_event("mail_receive", &["player"])
         .declare_event("mail_return", &["player"])
@@ -158,5 +170,5 @@ fn sweep(world: &mut World) {
         owners
             .try_for_each(|owner| Mailbox::sort_out(realm, EntityUuid(owner), |_| false).map(drop))
     });
-    task.unhurried().queue(world);
+    task.because(MAIL).unhurried().queue(world);
 }

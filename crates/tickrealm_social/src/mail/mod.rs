@@ -10,7 +10,7 @@ use tickrealm_items::prelude::*;
 use tickrealm_online::{check_not_muted, prelude::*};
 use tickrealm_realm::prelude::*;
 
-use self::mailbox::{Letter, MailNews, Mailbox};
+use self::mailbox::{Letter, MAIL, MailNews, Mailbox};
 use crate::{
     counter::{Counter, declare_counter},
     players::{about_tradeable, name_of, permit, uuid_of},
@@ -118,6 +118,7 @@ impl RealmScreen for MailScreen {
             };
             Ok(Self { letters: mailbox.letters.into_iter().rev().map(view).collect(), sent: 0 })
         })
+        .because(MAIL)
     }
 
     fn updated(&self, loaded: Self) -> Option<Self> {
@@ -168,11 +169,12 @@ fn handle(
                 mailbox.save(realm, owner)?;
                 realm.post(owner, &MailNews::Taken, goods)
             });
-            task.start(world, player)?;
+            task.because(MAIL).start(world, player)?;
         }
         MailAction::Delete(number) => RealmTask::new(move |realm| {
             Mailbox::sort_out(realm, owner, |it| it.number == number).map(drop)
         })
+        .because(MAIL)
         .start(world, player)?,
     }
     refresh::<MailScreen>(world, player);
@@ -260,7 +262,7 @@ fn send(
     let task = task.then_with_player(|player, ()| {
         player.get_mut::<MailScreen>().into_iter().for_each(|mut it| it.sent += 1)
     });
-    task.start_with(world, player, |items| {
+    task.because(MAIL).start_with(world, player, |items| {
         let bag = Inventory::of(player);
         // Each slot gives its own first, so that one attachment cannot empty the slot of another.
         let mut goods = attached

@@ -104,6 +104,10 @@ impl Record for Order {
     fn cargo(&self) -> Vec<&Cargo> {
         vec![&self.held, &self.proceeds]
     }
+
+    fn holder(&self, _: &str) -> (Option<EntityUuid>, String) {
+        (Some(self.owner), "market order".to_owned())
+    }
 }
 
 /// One match of a new order.

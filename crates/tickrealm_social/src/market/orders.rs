@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::{Goods, prelude::*};
+use tickrealm_online::AccountErased;
 use tickrealm_realm::{hand_over, prelude::*};
 
 use super::{
@@ -14,6 +15,8 @@ use super::{
     prices::PriceHistory,
 };
 use crate::players::{about_items, announce, permit, tell, uuid_of};
+
+const MARKET: Cause = Cause::new("market");
 
 /// The numbers of a character's orders. Its key is their id.
 #[derive(Default, Serialize, Deserialize)]
@@ -101,10 +104,24 @@ fn about_order(content: &Content, side: OrderSide, stack: Stack, price: u32) -> 
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_parcel::<MarketNews>()
+        .add_observer(erase_orders)
         .declare_guarded(&["market.buy", "market.sell"])
         .declare_event("market_order", &["item", "count", "price", "buys"])
         .declare_event("market_buy", &["item", "count", "coins", "tax"])
         .declare_event("market_sell", &["item", "count", "coins", "tax"]);
+}
+
+fn erase_orders(erased: On<AccountErased>, mut commands: Commands) {
+    let owner = erased.0;
+    let task = RealmTask::new(move |realm| {
+        for order in orders_of(realm, owner)? {
+            realm.remove::<Order>(&order.number.to_string())?;
+            realm.discard(order.held)?;
+            realm.discard(order.proceeds)?;
+        }
+        realm.remove::<Trader>(&owner.0.to_string())
+    });
+    commands.queue(move |world: &mut World| task.queue(world));
 }
 
 pub(super) fn place(
@@ -187,7 +204,7 @@ pub(super) fn place(
             )
         });
     });
-    task.start_with(world, player, |items| match side {
+    task.because(MARKET).start_with(world, player, |items| match side {
         OrderSide::Buy => take_plain(items, player, Stack::new(currency, total)),
         OrderSide::Sell => take_plain(items, player, stack),
     })
@@ -242,5 +259,5 @@ pub(super) fn collect(world: &mut World, player: Entity, number: u64, cancels: b
             cargo,
         )
     });
-    task.start(world, player)
+    task.because(MARKET).start(world, player)
 }

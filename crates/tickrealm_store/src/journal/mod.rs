@@ -17,6 +17,7 @@ pub(crate) use self::{
 };
 use crate::{
     Result, StoreError,
+    rows::{self, StateRow},
     sql::{Connection, Row, Value, values},
 };
 
@@ -139,6 +140,25 @@ impl Journal<'_> {
             Journal { realm, world: row.uuid()? }.read(sql, row.int()?, &mut overlay)?;
         }
         Ok(overlay)
+    }
+
+    /// The rows of a character, with the changes that its world's journal has for it.
+    pub(crate) fn rows_of_character(
+        sql: &mut dyn Connection,
+        realm: &str,
+        account: Uuid,
+    ) -> Result<Vec<StateRow>> {
+        let (mut overlay, mut rows) = (Overlay::default(), rows::of(sql, realm, account)?);
+        let statement = "SELECT id FROM characters JOIN worlds ON name = world WHERE account = $1 AND characters.realm = $2";
+        if let Some(mut row) = sql.first(statement, values![account, realm])? {
+            Journal { realm, world: row.uuid()? }.read(
+                sql,
+                bucket_of(account) as u64,
+                &mut overlay,
+            )?;
+        }
+        overlay.apply_to_rows(account, &mut rows);
+        Ok(rows)
     }
 
     fn fold_bucket(self, sql: &mut dyn Connection, bucket: u64) -> Result {

@@ -32,7 +32,7 @@ pub(crate) fn copy_realm(sql: &mut dyn Connection, from: &str, to: &str) -> Resu
 }
 
 pub(crate) fn delete_realm(sql: &mut dyn Connection, realm: &str) -> Result {
-    for table in ["state", "characters", "realms", "records", "parcels"] {
+    for table in ["state", "characters", "realms", "records", "parcels", "snapshots"] {
         sql.run(&format!("DELETE FROM {table} WHERE realm = $1"), values![realm])?;
     }
     Ok(())

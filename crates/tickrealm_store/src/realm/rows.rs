@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use tickrealm_core::{
     prelude::*,
-    wire::{ParcelRow, RealmRows, RecordRow},
+    wire::{ItemMove, ParcelRow, RealmRows, RecordRow},
 };
 use uuid::Uuid;
 
@@ -17,23 +17,25 @@ pub(super) const RECORD_COLUMNS: &str = "list, rank, tie, version, data";
 const ON_LIST: &str =
     "FROM records WHERE realm = $1 AND kind = $2 AND list = $3 AND rank BETWEEN $4 AND $5";
 
-pub(super) struct SqlRows<'a> {
+pub(crate) struct SqlRows<'a> {
     sql: &'a mut dyn Connection,
     world: &'a WorldRecord,
     /// The realm's counter as it was when it was locked, and as it is now.
     counter: (u64, u64),
     failure: Option<StoreError>,
+    moves: Vec<ItemMove>,
 }
 
 impl<'a> SqlRows<'a> {
-    pub(super) fn lock(sql: &'a mut dyn Connection, world: &'a WorldRecord) -> Result<Self> {
+    pub(crate) fn lock(sql: &'a mut dyn Connection, world: &'a WorldRecord) -> Result<Self> {
         let statement = "INSERT INTO realms VALUES ($1, 0) ON CONFLICT (realm) DO UPDATE SET counter = realms.counter RETURNING counter";
         let counter =
             sql.first(statement, values![&world.realm])?.map_or(Ok(0), |mut it| it.int())?;
-        Ok(Self { sql, world, counter: (counter, counter), failure: None })
+        Ok(Self { sql, world, counter: (counter, counter), failure: None, moves: Vec::new() })
     }
 
-    pub(super) fn finish(self) -> Result {
+    /// Returns the moves that the tasks made.
+    pub(crate) fn finish(self) -> Result<Vec<ItemMove>> {
         self.failure.map_or(Ok(()), Err)?;
         if self.counter.0 != self.counter.1 {
             self.sql.run(
@@ -41,7 +43,7 @@ impl<'a> SqlRows<'a> {
                 values![&self.world.realm, self.counter.1],
             )?;
         }
-        Ok(())
+        Ok(self.moves)
     }
 
     fn attempt<T: Default>(
@@ -175,5 +177,9 @@ impl RealmRows for SqlRows<'_> {
     fn post(&mut self, parcel: ParcelRow) {
         let world = self.world.id;
         self.attempt(|sql, realm| write_parcel(sql, (realm, world), &parcel))
+    }
+
+    fn record_move(&mut self, moved: ItemMove) {
+        self.moves.push(moved);
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{CharacterStore, DeclaredState, EntityNames, LoadFailure, LoadedCharacter},
+    wire::{Arrival, CharacterStore, DeclaredState, EntityNames, LoadFailure, LoadedCharacter},
 };
 use uuid::Uuid;
 
@@ -27,9 +27,8 @@ pub(crate) struct SavedCharacter {
 }
 
 impl SavedCharacter {
-    /// Spawns the character and its belongings. If it has never been saved, `make_new` must spawn its entity, with
-    /// the [`EntityUuid`] of its account.
-    fn spawn(mut self, world: &mut World, make_new: impl FnOnce(&mut World) -> Entity) -> Entity {
+    /// Spawns the character and its belongings.
+    fn spawn(mut self, world: &mut World, arrival: Arrival) -> Entity {
         world.resource_mut::<LoadReport>().add_unknown(self.unknown);
         let mut recorder = world.resource_mut::<Recorder>();
         recorder.next.arrived.push(self.id);
@@ -40,18 +39,22 @@ impl SavedCharacter {
 
         let saved =
             self.entities.remove(&self.id).and_then(|parts| insert_decoded(world, self.id, &parts));
-        let owner = saved.unwrap_or_else(|| make_new(world));
+        let is_login = matches!(arrival, Arrival::Login(_));
+        let owner = saved.unwrap_or_else(|| match arrival {
+            Arrival::Login(make_new) => make_new(world),
+            Arrival::Visit => world.spawn(self.id).id(),
+        });
         for (id, parts) in self.entities {
             let uuid = world.resource::<EntityIndex>().names().uuid(id);
             if let Some(entity) = insert_decoded(world, id, &parts)
-                .filter(|_| !EntityNames::is_native(uuid, self.world))
+                .filter(|_| is_login && !EntityNames::is_native(uuid, self.world))
             {
                 world.trigger(Orphaned::new(entity, owner));
                 world.flush();
                 world.entity_mut(entity).retire();
             }
         }
-        if let Some(entity) = saved {
+        if let Some(entity) = saved.filter(|_| is_login) {
             // The character may come from a world that crashed while it was in the middle of an action.
             world.entity_mut(entity).trigger(Interrupted::new).trigger(Spawned::new);
         }
@@ -75,11 +78,11 @@ impl Saves {
     fn take_loaded(world: &mut World) -> Vec<(EntityUuid, Result<LoadedCharacter, LoadFailure>)> {
         let convert = |loaded: crate::Result<SavedCharacter>| match loaded {
             Ok(character) => {
-                Ok(Box::new(|world: &mut World, make_new: &dyn Fn(&mut World) -> Entity| {
-                    character.spawn(world, make_new)
-                }) as LoadedCharacter)
+                Ok(Box::new(|world: &mut World, arrival: Arrival| character.spawn(world, arrival))
+                    as LoadedCharacter)
             }
             Err(StoreError::Elsewhere(world)) => Err(LoadFailure::Elsewhere(world)),
+            Err(StoreError::Stalled(_)) => Err(LoadFailure::Stalled),
             Err(error @ (StoreError::Damaged(_) | StoreError::NewerState { .. })) => {
                 Err(LoadFailure::Unreadable(error.to_string()))
             }

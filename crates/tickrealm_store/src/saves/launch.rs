@@ -15,7 +15,7 @@ use tickrealm_content::{
 use tickrealm_core::{
     LaunchError,
     prelude::*,
-    wire::{EntityNames, RealmLink},
+    wire::{DeclaredState, EntityNames, History, RealmLink},
 };
 use uuid::Uuid;
 
@@ -48,6 +48,8 @@ pub struct SaveOptions {
     pub last_try: Duration,
     /// A commit of more changes than this goes to the world's journal. Default 10,000.
     pub journal_above: usize,
+    /// Whether moves of items and earlier states of characters are kept, for operators. Default false.
+    pub history: bool,
     /// Whether to commit on the world's own thread, which is useful in tests. Default false.
     pub inline: bool,
 }
@@ -61,6 +63,7 @@ impl Default for SaveOptions {
             lease: seconds(15),
             last_try: seconds(10),
             journal_above: 10_000,
+            history: false,
             inline: false,
         }
     }
@@ -123,14 +126,16 @@ impl Saves {
         mut store: Store,
         lease_request: &LeaseRequest,
     ) -> Result<WorldRecord> {
-        let (lease, rows) = Lease::take(&mut store, lease_request)?;
+        let (mut lease, rows) = Lease::take(&mut store, lease_request)?;
         let (record, options) = (lease.world.clone(), lease_request.options);
         let (name, realm) = (record.name.clone(), record.realm.clone());
         let origin = InitialState { world: record.id, name, realm, seed: record.seed, rows };
         if let Some(mut tape) = app.world_mut().get_resource_mut::<SaveRecording>() {
             tape.origin = Some(origin.clone());
         }
+        app.insert_resource(History { keeps_moves: options.history, ..default() });
         declare_restore(app, origin, move |world, codec| {
+            lease.exempt = world.resource::<DeclaredState>().exempt_keys();
             let (is_recording, (reports, received)) =
                 (world.contains_resource::<SaveRecording>(), mpsc::channel());
             let worker = SaveWorker { store, lease, codec, reports, is_recording, job: None };

@@ -17,7 +17,7 @@ use bevy::{platform::cell::SyncCell, prelude::*};
 use tickrealm_core::{
     prelude::*,
     tell_operators,
-    wire::{RealmLink, RealmReplies},
+    wire::{History, RealmLink, RealmReplies},
 };
 
 use web_time::Instant;
@@ -147,7 +147,16 @@ impl Saves {
         let realm = std::mem::take(&mut link.requests);
         (link.is_urgent, self.is_large) =
             (false, snapshot.changes.len() > self.options.journal_above);
-        let job = Job { snapshot, realm, to_load: self.to_load.drain(..loads).collect(), is_last };
+        let history = std::mem::take(&mut world.resource_mut::<History>().entries);
+        let second = world.resource::<WallClock>().seconds();
+        let job = Job {
+            snapshot,
+            realm,
+            history,
+            second,
+            to_load: self.to_load.drain(..loads).collect(),
+            is_last,
+        };
         (self.is_busy, self.since_capture) = (true, Some(Duration::ZERO));
         match self.worker.get() {
             WorkerHandle::Thread(jobs) => _ = jobs.send(job),

@@ -9,7 +9,7 @@ use std::{
 use bevy::prelude::*;
 use tickrealm_core::{
     prelude::*,
-    wire::{RealmReplies, RealmRequests},
+    wire::{HistoryEntry, RealmReplies, RealmRequests},
 };
 
 use super::{SavedCharacter, codec::Codec, recorder::Snapshot, reply::LoadReply};
@@ -23,6 +23,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(500);
 pub(super) struct Job {
     pub(super) snapshot: Snapshot,
     pub(super) realm: RealmRequests,
+    pub(super) history: Vec<(u64, HistoryEntry)>,
+    /// The time, in seconds since 1970.
+    pub(super) second: u64,
     /// The characters to load. They are loaded after the commit, so that none is older than its last logout.
     pub(super) to_load: Vec<EntityUuid>,
     /// Whether to give the lease up afterwards.
@@ -70,7 +73,7 @@ impl SaveWorker {
     /// Tries the job once. If the commit fails, the job is kept for a retry.
     pub(super) fn attempt(&mut self) {
         let Some((mut job, mut commit)) = self.job.take() else { return };
-        let committed = self.commit(&job, &mut commit);
+        let committed = self.commit(&mut job, &mut commit);
         for account in std::mem::take(&mut job.to_load) {
             let loaded = self.load(
                 account,
@@ -102,12 +105,14 @@ impl SaveWorker {
         _ = self.reports.send(report);
     }
 
-    fn commit(&mut self, job: &Job, encoded: &mut Option<Commit>) -> Result<RealmReplies> {
+    fn commit(&mut self, job: &mut Job, encoded: &mut Option<Commit>) -> Result<RealmReplies> {
         let commit = match encoded {
             Some(commit) => commit,
             None => encoded.insert(Commit {
                 is_last: job.is_last,
                 realm: job.realm.clone(),
+                second: job.second,
+                history: std::mem::take(&mut job.history),
                 ..self.codec.encode(&job.snapshot)?
             }),
         };

@@ -14,7 +14,7 @@ pub(crate) use self::postgres::{Listener, describe};
 pub(crate) use self::sqlite::{inspect_file, read_memory, write_memory};
 use crate::{Database, Result, StoreError, database::Kind};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub(crate) enum Value {
     Null,
     Int(i64),
@@ -37,6 +37,12 @@ impl From<Duration> for Value {
     fn from(time: Duration) -> Self {
         // The cap is large enough to mean forever, and small enough to add to the clock without overflow.
         Self::Int(time.as_millis().min(1 << 50) as i64)
+    }
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self::Int(truth.into())
     }
 }
 
@@ -107,7 +113,11 @@ impl Row {
     }
 
     pub(crate) fn uuid(&mut self) -> Result<Uuid> {
-        self.text()?.parse().or_else(|_| Self::wrong_type())
+        self.maybe_uuid()?.map_or_else(Self::wrong_type, Ok)
+    }
+
+    pub(crate) fn maybe_uuid(&mut self) -> Result<Option<Uuid>> {
+        self.maybe_text()?.map(|it| it.parse().or_else(|_| Self::wrong_type())).transpose()
     }
 }
 

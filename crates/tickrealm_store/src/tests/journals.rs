@@ -63,7 +63,7 @@ on_both! {
     }
 
     fn a_character_that_was_never_put_away_is_claimed_as_it_was_last_saved(fixture) {
-        let (mut store, east, ada) = busy(fixture);
+        let (mut store, mut east, ada) = busy(fixture);
         assert_eq!(east.claim(&mut store, ada).unwrap().rows, [row(ada, "purse", "3")]);
     }
 

@@ -42,7 +42,7 @@ on_both! {
 
     fn a_character_is_let_go_by_the_commit_that_saves_its_departure(fixture) {
         let (mut store, mut east, ada) = fixture.populated();
-        let west = take(&mut store, "west");
+        let mut west = take(&mut store, "west");
         assert_eq!(
             west.claim(&mut store, ada).err(),
             Some(StoreError::Elsewhere("east".to_owned()))
@@ -64,7 +64,7 @@ on_both! {
     fn taking_a_character_from_a_silent_world_fences_all_of_it(fixture) {
         let (mut store, mut east, ada) = fixture.populated();
         expire_leases(&mut store);
-        let west = take(&mut store, "west");
+        let mut west = take(&mut store, "west");
         assert_eq!(west.claim(&mut store, ada).unwrap().left_on, 50);
 
         assert_eq!(east.commit(&mut store, &purse("0", ada)), Err(StoreError::Fenced));
@@ -80,7 +80,7 @@ on_both! {
 
         let [east, west] = std::thread::scope(|scope| {
             let start = &start;
-            let race = leases.map(|(lease, mut store)| {
+            let race = leases.map(|(mut lease, mut store)| {
                 scope.spawn(move || {
                     accounts.map(|account| {
                         start.wait();

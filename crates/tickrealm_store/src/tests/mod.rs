@@ -26,6 +26,7 @@ mod accounts;
 mod commits;
 mod copies;
 mod format_1;
+mod history;
 mod journals;
 mod leases;
 mod opening;

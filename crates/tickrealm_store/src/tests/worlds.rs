@@ -31,7 +31,7 @@ on_both! {
 
         store.copy_world("dawn", "noon", WorldStatus::Active).unwrap();
         assert_eq!(state(&mut store, "noon"), ["hat=1", "purse=10", "rock=1"]);
-        let (noon, rows) = Lease::take(&mut store, &lease_request("noon")).unwrap();
+        let (mut noon, rows) = Lease::take(&mut store, &lease_request("noon")).unwrap();
         assert_eq!(rows, [row(noon.world.id, "rock", "1"), row(ada, "purse", "10")]);
         assert_eq!(noon.claim(&mut store, bob).unwrap().left_on, 60);
     }

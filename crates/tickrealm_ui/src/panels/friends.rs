@@ -3,7 +3,7 @@ use bevy_egui::egui::{self, Ui};
 use tickrealm_core::prelude::*;
 use tickrealm_online::prelude::*;
 
-use super::log::Log;
+use super::{log::Log, moderation::ReportForm};
 use crate::{
     prelude::*,
     widgets::{caption, row, text_field},
@@ -41,6 +41,10 @@ fn show(ui: &mut Ui, hud: &mut Hud, view: &SocialView) {
             if ui.add_enabled(!name.trim().is_empty(), egui::Button::new(ui.tr(label))).clicked() {
                 hud.act(action(std::mem::take(&mut name).trim().to_owned()));
             }
+        }
+        if ui.button(ui.tr("Report a player")).clicked() {
+            let name = std::mem::take(&mut name);
+            hud.queue(move |world| ReportForm::open(world, name.trim()));
         }
     });
     hud.queue(|world| world.insert_resource(TypedName(name)));

@@ -8,6 +8,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 use tickrealm_online::{ChatGroups, prelude::*};
 
+use super::moderation::ReportForm;
 use crate::{
     client_spec,
     prelude::*,
@@ -238,6 +239,7 @@ fn send(hud: &mut Hud, line: &str) {
     let (word, rest) = split(command);
     match &*word {
         "all" => hud.act(Say(Channel::World, rest)),
+        "report" => hud.queue(move |world| ReportForm::open(world, &rest)),
         "to" => hud.act(Say(Channel::Private(split(&rest).0), split(&rest).1)),
         _ if hud.world.resource::<ChatGroups>().title(&word).is_some() => {
             hud.act(Say(Channel::Group(word), rest))

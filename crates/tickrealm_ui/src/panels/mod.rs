@@ -13,6 +13,7 @@ mod graphics;
 mod inventory;
 mod journal;
 mod log;
+mod moderation;
 mod recipes;
 mod screens;
 mod shop;
@@ -41,6 +42,12 @@ pub(crate) fn plugin(app: &mut App) {
         shop::plugin,
         trade::plugin,
         (recipes::plugin, abilities::plugin, screens::plugin, statuses::plugin, social::plugin),
-        (account::plugin, appearance::plugin, graphics::plugin, bindings::plugin),
+        (
+            account::plugin,
+            appearance::plugin,
+            graphics::plugin,
+            bindings::plugin,
+            moderation::plugin,
+        ),
     ));
 }

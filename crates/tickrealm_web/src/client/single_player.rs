@@ -93,7 +93,11 @@ pub(super) fn start(app: &mut App, game: Game) -> Result<(), String> {
         RUNNING.with_borrow_mut(|running| {
             let Some(running) = running else { return };
             for link in arrivals.try_iter() {
-                _ = link.send(encode(&Grant { token: None, world: SOLO_WORLD.to_owned() }));
+                _ = link.send(encode(&Grant {
+                    token: None,
+                    world: SOLO_WORLD.to_owned(),
+                    standbys: default(),
+                }));
                 ConnectedAccounts::admit(running.app.world_mut(), link, running.account.clone());
             }
             running.app.update();

@@ -1,6 +1,7 @@
 //! Runs a server.
 
 mod logging;
+mod restart;
 mod signals;
 
 use std::{
@@ -14,12 +15,13 @@ use std::{
 use bevy::log::info;
 use serde::{Serialize, de::DeserializeOwned};
 use tickrealm::{
+    admin::{Admin, AdminLimits, AdminOptions},
     net::socket::{AcmeOptions, Address, DEFAULT_PORT, ListenOptions, SocketLimits, TlsIdentity},
-    online::{ClientFolder, LoginLimits},
+    online::{ClientFolder, HostError, LoginLimits},
     prelude::*,
 };
 
-use self::signals::StopSignal;
+use self::{restart::Restart, signals::StopSignal};
 use crate::commands::{GameFactory, Result, certificate, home, print_line, saves::Db};
 
 #[derive(clap::Args)]
@@ -71,6 +73,18 @@ pub(crate) struct Serve {
     /// Where players reach this server, for other servers of the same database to send them
     #[arg(long, value_name = "ADDR")]
     public_address: Option<Address>,
+    /// Takes over the worlds of any server of the same PostgreSQL database that dies or freezes
+    #[arg(long, requires = "public_address")]
+    standby: bool,
+    /// The folder for scheduled backups [default: beside the save]
+    #[arg(long, value_name = "FOLDER", env = "TICKREALM_BACKUPS")]
+    backups: Option<PathBuf>,
+    /// The item whose sources and sinks the console plots
+    #[arg(long, value_name = "ITEM", default_value = "coins")]
+    money: String,
+    /// Serves no console at /admin
+    #[arg(long)]
+    no_console: bool,
     /// Sets a limit, such as `connections_per_address=50`; may be repeated
     #[arg(long = "limit", value_name = "NAME=NUMBER")]
     limits: Vec<String>,
@@ -139,19 +153,31 @@ impl Serve {
         let mut known = Vec::new();
         let sockets: SocketLimits = take_limits(&mut self.limits, &mut known)?;
         let logins: LoginLimits = take_limits(&mut self.limits, &mut known)?;
+        let mut admin = AdminOptions::default();
+        admin.limits = take_limits::<AdminLimits>(&mut self.limits, &mut known)?;
+        (admin.backups, admin.money, admin.console) =
+            (self.backups.take(), self.money.clone(), !self.no_console);
         if let Some(unknown) = self.limits.first() {
             return Err(
                 format!("there is no limit `{unknown}`; there are: {}", known.join(", ")).into()
             );
         }
-        let _log = logging::start(self.log_json);
-        let signal = StopSignal::register()?;
+        let log = logging::start(self.log_json);
+        let (signal, restart) = (StopSignal::register()?, Restart::prepare()?);
+        if self.record.take_if(|_| Restart::has_happened()).is_some() {
+            info!("the recording has ended with the restart");
+        }
 
         let mut options = HostOptions::default();
         (options.database, options.logins, options.public_address) =
             (self.db.database()?, logins, self.public_address.as_ref().map(Address::to_string));
         (options.record, options.record_bytes) =
             (self.record.take(), u64::from(self.record_limit) << 20);
+        (options.standby, options.saves.history) =
+            (self.standby, admin.limits.history_days > 0 && admin.limits.history_rows > 0);
+        if self.standby && !options.database.is_shared() {
+            return Err("a standby needs PostgreSQL, since an SQLite file has one server".into());
+        }
         options.web_client = self.web_client()?;
         let address = self.listen.unwrap_or(match self.domain {
             Some(_) => ([0, 0, 0, 0], 443).into(),
@@ -174,8 +200,15 @@ impl Serve {
         }
         match &self.worlds[..] {
             [] => host.worlds().start_previous()?,
-            named => named.iter().try_for_each(|world| host.worlds().start(world))?,
+            named => named.iter().try_for_each(|world| match host.worlds().start(world) {
+                Err(HostError::Store(StoreError::InUse(_))) if self.standby => {
+                    info!(world, "another server has this world");
+                    Ok(())
+                }
+                started => started,
+            })?,
         }
+        let admin = Admin::start(&mut host, admin)?;
 
         let mut listen = ListenOptions::default();
         (listen.address, listen.tls, listen.limits) = (address, self.identity(&options)?, sockets);
@@ -192,17 +225,33 @@ impl Serve {
             }
             None => info!("to let browsers play, run `web build`"),
         }
+        if !self.no_console {
+            info!(
+                "the console is at /admin of {}",
+                link(address, self.domain.as_deref(), self.plain)
+            );
+        }
         // Printed from another thread, so that the server runs even if standard output is blocked or closed.
         thread::spawn(move || {
             _ = print_line(format!("Listening on {scheme}://{address}"));
             _ = metrics.map(|address| print_line(format!("Metrics on http://{address}")));
         });
 
-        while !signal.is_received() && !host.has_stopped() {
+        while !signal.is_received() && !host.has_stopped() && !admin.wants_restart() {
             thread::sleep(Duration::from_millis(50));
         }
         info!("shutting down");
-        Ok(host.shut_down()?)
+        let wants_restart = admin.wants_restart();
+        drop(admin);
+        host.shut_down()?;
+        if wants_restart && !signal.is_received() {
+            info!("restarting");
+            drop(log);
+            restart
+                .run()
+                .map_err(|error| format!("the program cannot be started again: {error}"))?;
+        }
+        Ok(())
     }
 
     fn web_client(&self) -> Result<Option<PathBuf>> {

@@ -2,10 +2,11 @@ use std::{io::Read, net::TcpStream};
 
 use super::*;
 
-const SERVE: [&str; 6] = ["serve", "game", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"];
+pub(super) const SERVE: [&str; 6] =
+    ["serve", "game", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"];
 
 /// Starts `command`, and returns it with the addresses of its game and its metrics.
-fn start(home: &Home, command: &mut Command) -> (Running, String, String) {
+pub(super) fn start(home: &Home, command: &mut Command) -> (Running, String, String) {
     let [out, log] =
         ["serve.out", "serve.log"].map(|it| File::create(home.0.path().join(it)).unwrap());
     let mut server = Running(command.stdout(out).stderr(log).spawn().unwrap());
@@ -25,7 +26,7 @@ fn ask_for_metrics(address: &str) -> TcpStream {
     scraper
 }
 
-fn scrape(address: &str) -> String {
+pub(super) fn scrape(address: &str) -> String {
     let mut text = String::new();
     ask_for_metrics(address).read_to_string(&mut text).unwrap();
     text

@@ -1,0 +1,293 @@
+//! Takes a character back to an earlier state, and undoes repairs.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+use tickrealm_core::wire::CharacterState;
+use tickrealm_items::saved_stacks;
+use tickrealm_online::wire::hexadecimal;
+use tickrealm_realm::wire::Repair;
+use tickrealm_store::{
+    StaffRole,
+    wire::{MoveFilter, MovePlace, MoveRecord, Stamp},
+};
+
+use super::{Done, Move, Operation, Show, repairs::Patient, table_of_moves};
+use crate::{
+    Result, Staff, refuse,
+    staff::typed,
+    table::{Cell, Table},
+    time::{Time, parse_time},
+};
+
+const MAX_MOVES: u32 = 200_000;
+const MOVES_SHOWN: usize = 100;
+
+/// Shows what taking a character back to an earlier time would do, and with --confirm does it
+#[derive(clap::Args, Deserialize)]
+pub struct RollBack {
+    player: String,
+    /// It goes back to its last snapshot up to this time: UTC like `2027-01-31 18:30`, or how long ago like `2h`
+    #[arg(value_name = "TIME")]
+    to: String,
+    /// The code that the preview gives
+    #[arg(long, value_name = "CODE")]
+    confirm: Option<String>,
+    /// Any world of the character's realm [default: the first]
+    #[arg(long)]
+    world: Option<String>,
+}
+
+/// Undoes a repair. That of a rollback is shown first, and needs --confirm
+#[derive(clap::Args, Deserialize)]
+pub struct Undo {
+    /// The repair's id, which `actions` shows
+    action: String,
+    /// The code that the preview gives
+    #[arg(long, value_name = "CODE")]
+    confirm: Option<String>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum Outcome {
+    Preview(Preview),
+    Done(Done),
+}
+
+#[derive(Default, Serialize)]
+pub struct Preview {
+    pub(crate) player: String,
+    what: String,
+    /// The time of the state that it would get.
+    time: Option<Time>,
+    items: Vec<ItemChange>,
+    /// The other keys of state that would change.
+    state: Vec<String>,
+    /// The latest of the moves by which items have changed hands since.
+    moves: Vec<Move>,
+    /// False if the history no longer has all of those.
+    is_complete: bool,
+    pub(crate) confirm: String,
+}
+
+#[derive(Default, Serialize)]
+struct ItemChange {
+    item: String,
+    data: Option<String>,
+    now: u64,
+    then: u64,
+    /// It would get back what is now somewhere else.
+    duplicated: u64,
+    /// It would lose what has come from somewhere else.
+    lost: u64,
+}
+
+impl Preview {
+    fn new(
+        staff: &mut Staff,
+        patient: &Patient,
+        since: Stamp,
+        then: &CharacterState,
+    ) -> Result<Self> {
+        let (account, now) = (Some(patient.account.id), &patient.character.state);
+        let filter = MoveFilter {
+            realm: Some(patient.realm.clone()),
+            account,
+            item: None,
+            between: (since, Stamp::END),
+            most: MAX_MOVES,
+        };
+        let mut moves = staff.store.moves(&filter)?;
+        let is_complete = moves.len() < MAX_MOVES as usize;
+        let is_own = |place: &Option<MovePlace>| {
+            place.as_ref().map(|it| it.is_on_character && it.account == account)
+        };
+        let outflow = |it: &MoveRecord| match (is_own(&it.from), is_own(&it.to)) {
+            (Some(true), Some(false)) => it.count.cast_signed(),
+            (Some(false), Some(true)) => -it.count.cast_signed(),
+            _ => 0,
+        };
+
+        // By item and data: how many it has now, had then, and has handed out since.
+        let mut counts = BTreeMap::<_, (u64, u64, i64)>::new();
+        let stacks = |state: &CharacterState| {
+            state.parts.values().flat_map(|it| saved_stacks(&it.1)).collect::<Vec<_>>()
+        };
+        stacks(now)
+            .into_iter()
+            .for_each(|it| counts.entry((it.item, it.data)).or_default().0 += u64::from(it.count));
+        stacks(then)
+            .into_iter()
+            .for_each(|it| counts.entry((it.item, it.data)).or_default().1 += u64::from(it.count));
+        moves.iter().for_each(|it| {
+            counts.entry((it.item.clone(), it.data.clone())).or_default().2 += outflow(it)
+        });
+        counts.retain(|_, &mut (now, then, out)| now != then || out != 0);
+        // Those that only lead on from a parcel say who has the items now.
+        let has_moved = |it: &MoveRecord| {
+            counts.get(&(it.item.clone(), it.data.clone())).is_some_and(|it| it.2 != 0)
+        };
+        moves.retain(|it| {
+            has_moved(it)
+                && (outflow(it) != 0 || [is_own(&it.from), is_own(&it.to)] == [Some(false); 2])
+        });
+
+        let handed: Vec<_> =
+            counts.iter().filter(|it| it.1.2 != 0).map(|(item, it)| (item, it.2)).collect();
+        let confirm =
+            hexadecimal(&Sha256::digest(format!("{account:?} {since:?} {handed:?}"))[..4]);
+        let differs = |key: &&String| {
+            !then.exempt.contains(key) && now.parts.get(*key) != then.parts.get(*key)
+        };
+        let added = now.parts.keys().filter(|it| !then.parts.contains_key(*it));
+        let change = |((item, data), (now, then, out)): (_, (_, _, i64))| ItemChange {
+            item,
+            data,
+            now,
+            then,
+            duplicated: out.max(0).unsigned_abs(),
+            lost: out.min(0).unsigned_abs(),
+        };
+        Ok(Self {
+            time: Some(since.into()),
+            state: then.parts.keys().chain(added).filter(differs).cloned().collect(),
+            items: counts.into_iter().map(change).collect(),
+            moves: moves.into_iter().take(MOVES_SHOWN).map(Move::from).collect(),
+            is_complete,
+            confirm,
+            ..Self::default()
+        })
+    }
+
+    /// Makes `repair` if `confirm` shows that this is the preview that was seen.
+    fn settle(
+        self,
+        staff: &mut Staff,
+        patient: Patient,
+        confirm: Option<String>,
+        repair: Repair,
+        undoes: Option<String>,
+    ) -> Result<Outcome> {
+        match confirm {
+            None => Ok(Outcome::Preview(Self { player: patient.account.name, ..self })),
+            Some(code) if code == self.confirm => {
+                patient.mend(staff, self.what, repair, undoes).map(Outcome::Done)
+            }
+            Some(_) => refuse(
+                "that is not the preview's code. Items may have changed hands since, so look at the preview again",
+            ),
+        }
+    }
+}
+
+impl Operation for RollBack {
+    const NEEDS: StaffRole = StaffRole::Support;
+    type Output = Outcome;
+
+    fn run(self, staff: &mut Staff) -> Result<Outcome> {
+        let (patient, (_, last)) =
+            (Patient::find(staff, &self.player, self.world.as_deref())?, parse_time(&self.to)?);
+        let (name, snapshots) =
+            (&patient.account.name, staff.store.snapshots(&patient.realm, patient.account.id)?);
+        if let Some(left) = patient.character.left_at.filter(|it| *it <= last) {
+            return refuse(format!(
+                "the character of {name} has not changed since {}",
+                Time::from(left)
+            ));
+        }
+        let Some(&at) = snapshots.iter().find(|it| **it <= last) else {
+            let oldest = snapshots.last().map_or("there is none at all".to_owned(), |it| {
+                format!("the oldest is of {}", Time::from(*it))
+            });
+            return refuse(format!("there is no snapshot of {name} from that early; {oldest}"));
+        };
+        let state = staff.store.snapshot(&patient.realm, patient.account.id, at)?;
+        let preview = Preview {
+            what: format!("roll back to {}", Time::from(at)),
+            ..Preview::new(staff, &patient, at, &state)?
+        };
+        preview.settle(staff, patient, self.confirm, Repair::RollBack(state), None)
+    }
+}
+
+impl Operation for Undo {
+    const NEEDS: StaffRole = StaffRole::Support;
+    type Output = Outcome;
+
+    fn run(self, staff: &mut Staff) -> Result<Outcome> {
+        let Some(action) = staff.store.action(typed("an id", &self.action)?)? else {
+            return refuse(format!("there is no action {:?}", self.action));
+        };
+        let repair = action.undo.and_then(|it| ron::from_str::<Repair>(&it).ok());
+        let (Some(repair), Some(player), Some(realm)) = (repair, action.player, action.realm)
+        else {
+            return refuse("only a repair that was made can be undone");
+        };
+        if let Some(other) = action.undone_by.filter(|it| Some(it) != staff.action_id.as_ref()) {
+            return refuse(format!("that has been undone already, by {other}"));
+        }
+        let account = staff.account(&player)?;
+        let (patient, what) = (
+            Patient::in_realm(staff, account, realm)?,
+            format!("undo {} ({})", action.id, action.what),
+        );
+        let (preview, confirm) = match &repair {
+            Repair::RollBack(state) => {
+                let mut preview = Preview::new(staff, &patient, action.at, state)?;
+                preview.is_complete &= staff.store.oldest_move()?.is_none_or(|it| it <= action.at);
+                (preview, self.confirm)
+            }
+            _ => (Preview::default(), staff.action_id.is_some().then(String::new)),
+        };
+        Preview { what, ..preview }.settle(staff, patient, confirm, repair, Some(action.id))
+    }
+}
+
+impl Show for Outcome {
+    fn tables(&self) -> Vec<Table> {
+        let preview = match self {
+            Self::Done(done) => return done.tables(),
+            Self::Preview(preview) => preview,
+        };
+        let is_partial = preview.time.is_some() && !preview.is_complete;
+        let facts = [
+            ("Player", Cell::player(Some(&preview.player))),
+            ("What", Cell::new(&preview.what)),
+            ("State that changes", Cell::new(preview.state.join(", "))),
+            (
+                "Careful",
+                Cell::maybe(is_partial.then_some("Some of the moves since then are not counted."))
+                    .alarming_if(true),
+            ),
+            ("Code to confirm", Cell::new(&preview.confirm)),
+        ];
+        let row = |it: &ItemChange| {
+            let [duplicated, lost] = [it.duplicated, it.lost]
+                .map(|it| Cell::maybe((it > 0).then_some(it)).alarming_if(true));
+            vec![
+                Cell::new(&it.item),
+                Cell::new(it.now),
+                Cell::new(it.then),
+                duplicated,
+                lost,
+                Cell::maybe(it.data.as_ref()),
+            ]
+        };
+        let mut tables = vec![Table::facts("Preview: nothing has been changed", facts)];
+        if preview.time.is_some() {
+            tables.push(Table::new(
+                "Items",
+                &["Item", "Has now", "Would have", "Duplicated", "Lost", "Data"],
+                preview.items.iter().map(row),
+            ));
+            tables.push(table_of_moves("How they changed hands", &preview.moves));
+        }
+        tables
+    }
+
+    fn action(&self) -> Option<&str> {
+        if let Self::Done(done) = self { done.action() } else { None }
+    }
+}

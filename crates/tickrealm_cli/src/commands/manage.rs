@@ -1,0 +1,65 @@
+//! What the console does, from the command line.
+
+use std::path::PathBuf;
+
+use tickrealm::{
+    admin::{AnyOperation, Staff},
+    prelude::*,
+};
+
+use crate::commands::{Result, output::print, print_json, saves::Db};
+
+#[derive(clap::Args)]
+pub(crate) struct Manage {
+    #[command(subcommand)]
+    operation: AnyOperation,
+    /// Why. It is kept with the action, and whatever is done to an account needs one
+    #[arg(long, global = true, value_name = "TEXT")]
+    reason: Option<String>,
+    /// Acts as this member of staff, within their role [default: as the owner of the save]
+    #[arg(long = "as", global = true, value_name = "NAME")]
+    author: Option<String>,
+    /// Prints one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+    /// Prints the first table as CSV
+    #[arg(long, global = true, conflicts_with = "json")]
+    csv: bool,
+    /// The folder of backups, if `serve` is given one
+    #[arg(long, global = true, value_name = "FOLDER", env = "TICKREALM_BACKUPS")]
+    backups: Option<PathBuf>,
+    #[command(flatten)]
+    db: Db,
+}
+
+/// Whoever runs this program. No account can have such a name.
+pub(crate) fn owner(store: &mut Store) -> Staff<'_> {
+    let user = ["SUDO_USER", "USER", "USERNAME"].into_iter().find_map(|it| std::env::var(it).ok());
+    Staff::owner(
+        store,
+        format!("{} (command line)", printable(user.as_deref().unwrap_or("someone"))),
+    )
+}
+
+impl Manage {
+    pub(crate) fn run(self) -> Result {
+        let mut store = self.db.open()?;
+        let staff = match self.author {
+            Some(name) => {
+                let account = store
+                    .account(&name)?
+                    .ok_or_else(|| format!("there is no account called {name:?}"))?;
+                Staff::of(&mut store, &account)?
+            }
+            None => owner(&mut store),
+        };
+        let answer = self
+            .operation
+            .run(&mut staff.because(self.reason.as_deref())?.with_backups(self.backups))?;
+        match (self.json, self.csv) {
+            (true, _) => print_json(answer.json),
+            (_, true) => print(answer.csv()),
+            _ => print(answer.text()),
+        }
+    }
+}
