@@ -1,5 +1,6 @@
 //! The whole tick of a saved world: 2,000 players among 8,000 mobs, and then ten times that.
 
+mod history;
 mod players;
 mod statuses;
 
@@ -32,12 +33,13 @@ struct Times {
     commits: Samples,
 }
 
-fn open(province: Province, folder: &std::path::Path) -> Stage {
+fn open(province: Province, folder: &std::path::Path, history: bool) -> Stage {
     let game = Game::new(move |app| province.add_to(app));
     let server = game.headless_app_with(Role::Server, |app| {
         let mut store = Store::create(&Database::sqlite(folder.join("save.db")))?;
         store.create_world(&NewWorldOptions::new("main"))?;
         let mut lease_request = LeaseRequest::new("main");
+        lease_request.options.history = history;
         // The game's clock runs far ahead of the disk's.
         (
             lease_request.options.interval,
@@ -100,6 +102,17 @@ fn check_work(stage: &mut Stage, players: u32) {
     assert!(logs.min(bones).min(banked as u64) > u64::from(players) / 4, "the players idled");
 }
 
+/// Two worlds take turns tick by tick, so that whatever else the machine does slows both alike.
+fn play_in_turns(mut stages: [Stage; 2], players: u32) -> [(Stage, Times); 2] {
+    stages.iter_mut().for_each(|stage| _ = play(stage, WARM_UP, &mut Times::default()));
+    let mut worlds = stages.map(|stage| (stage, Times::default()));
+    for _ in 0..TICKS {
+        worlds.iter_mut().for_each(|(stage, times)| _ = play(stage, 1, times));
+    }
+    worlds.iter_mut().for_each(|(stage, _)| check_work(stage, players));
+    worlds
+}
+
 fn spent_by_system(stage: &Stage) -> BTreeMap<String, Duration> {
     let systems = stage.server.world().resource::<SystemRegistry>().iter();
     systems.filter_map(|it| Some((it.name().to_owned(), it.timing()?.total))).collect()
@@ -108,7 +121,7 @@ fn spent_by_system(stage: &Stage) -> BTreeMap<String, Duration> {
 fn measure(players: u32, ticks: u64) -> Times {
     let (folder, province) = (tempfile::tempdir().expect("a folder"), Province::new(players));
     eprintln!("{players} players and {} mobs on {1} × {1} tiles", province.mobs(), province.side());
-    let (mut stage, mut times) = (open(province, folder.path()), Times::default());
+    let (mut stage, mut times) = (open(province, folder.path(), true), Times::default());
     play(&mut stage, WARM_UP, &mut Times::default());
     let before = spent_by_system(&stage);
     let (sent, accepted) = play(&mut stage, ticks, &mut times);
@@ -129,6 +142,8 @@ fn measure(players: u32, ticks: u64) -> Times {
 fn main() {
     if env::args().any(|it| it == "--statuses") {
         return statuses::compare();
+    } else if env::args().any(|it| it == "--history") {
+        return history::compare();
     }
     let report = |report: Report, suffix, Times { ticks, rests, commits }: &Times| {
         report

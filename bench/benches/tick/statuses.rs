@@ -3,7 +3,7 @@
 use tickrealm::prelude::*;
 use tickrealm_bench::{Province, Report, Stage};
 
-use crate::{TICKS, Times, WARM_UP, check_work, open, play};
+use crate::{open, play_in_turns};
 
 const PLAYERS: u32 = 2_000;
 /// It is shown to all, changes stats that fights read, has a periodic effect, and runs out and comes back.
@@ -26,19 +26,10 @@ fn bearers(stage: &mut Stage) -> usize {
         .count()
 }
 
-/// Two worlds take turns tick by tick, so that whatever else the machine does slows both alike.
 pub(crate) fn compare() {
     let folders = [(); 2].map(|()| tempfile::tempdir().expect("a folder"));
-    let mut worlds = [("", &folders[0]), (STATUS, &folders[1])].map(|(ron, folder)| {
-        let mut stage = open(Province::new(PLAYERS).with_content(ron), folder.path());
-        play(&mut stage, WARM_UP, &mut Times::default());
-        (stage, Times::default())
-    });
-    for _ in 0..TICKS {
-        worlds.iter_mut().for_each(|(stage, times)| _ = play(stage, 1, times));
-    }
-    worlds.iter_mut().for_each(|(stage, _)| check_work(stage, PLAYERS));
-    let [(mut without, plain), (mut with, busy)] = worlds;
+    let stages = [("", &folders[0]), (STATUS, &folders[1])].map(|(ron, folder)| open(Province::new(PLAYERS).with_content(ron), folder.path(), true));
+    let [(mut without, plain), (mut with, busy)] = play_in_turns(stages, PLAYERS);
     assert!(bearers(&mut without) == 0 && bearers(&mut with) > PLAYERS as usize * 99 / 100);
     Report::new("statuses")
         .millis("without_ms", plain.ticks.mean())
