@@ -47,6 +47,7 @@ impl PluginGroup for GamePlugins {
             .add(MailPlugin)
             .add(MarketPlugin)
             .add(LeaderboardsPlugin)
+            .add(GymPlugin)
             .add(EditorPlugin)
             .add(crate::optional::plugin);
         #[cfg(feature = "physics")]

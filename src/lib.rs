@@ -34,6 +34,7 @@ struct RealmPluginsPage;
 struct TranslatingPage;
 
 mod groups;
+pub mod gym;
 #[cfg(all(feature = "server", not(target_family = "wasm")))]
 mod harness;
 mod optional;
@@ -98,6 +99,7 @@ pub mod prelude {
         core::prelude::*,
         editor::{AllowEditing, EditorPlugin},
         groups::GamePlugins,
+        gym::GymPlugin,
         items::prelude::*,
         mechanics::prelude::*,
         net::prelude::*,

@@ -16,7 +16,8 @@ pub(crate) fn plugin(app: &mut App) {
 type Keys = &'static [(KeyKind, &'static [&'static str])];
 
 /// A test compares this with what the plugins declare.
-const OPTIONAL: [(&str, Keys); 23] = [
+const OPTIONAL: [(&str, Keys); 24] = [
+    ("it needs `GymPlugin`, which this game leaves out", &[(Group, &["gym_tasks"])]),
     (
         "it needs `EditorPlugin`, which this game leaves out",
         &[(Group, &["pieces"]), (Settings, &["draft"])],

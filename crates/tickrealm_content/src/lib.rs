@@ -141,6 +141,13 @@ pub mod prelude {
 /// The system that loads content on a server. Systems that run once and read content come after it.
 pub const LOAD_CONTENT: &str = "content.load";
 
+/// A server that launches with this resource reads no files, which makes many short-lived worlds of one game cheap.
+///
+/// The content must come from a server with the same plugins. The worlds share their ids, so they should not be saved
+/// or reloaded.
+#[derive(Resource)]
+pub struct PreloadedContent(pub Content);
+
 /// Loads [`Content`] when a server launches. A client ignores the source, and is sent its content.
 #[derive(Debug, Default)]
 pub struct ContentPlugin {
@@ -190,6 +197,9 @@ impl Plugin for ContentPlugin {
 }
 
 fn load_content(world: &mut World) {
+    if let Some(PreloadedContent(content)) = world.remove_resource() {
+        return load::install(world, content);
+    }
     let source = world.resource::<ContentSource>().clone();
     let schema = Arc::new(world.resource::<schema::Schema>().clone());
     let handles = handles::SharedHandles::default();

@@ -7,7 +7,8 @@ use super::*;
 pub(crate) type LeaveOut = fn(PluginGroupBuilder) -> PluginGroupBuilder;
 
 /// Each optional plugin of the rules, with those that need it.
-pub(crate) const OPTIONAL: [(&str, LeaveOut); 21] = [
+pub(crate) const OPTIONAL: [(&str, LeaveOut); 22] = [
+    ("GymPlugin", |it| it.disable::<GymPlugin>()),
     ("EditorPlugin", |it| it.disable::<EditorPlugin>()),
     ("PartiesPlugin", |it| it.disable::<PartiesPlugin>()),
     ("DungeonsPlugin", |it| it.disable::<DungeonsPlugin>()),

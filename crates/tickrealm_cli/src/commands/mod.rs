@@ -7,8 +7,10 @@ mod certificate;
 mod check;
 mod completions;
 mod connect;
+mod gym;
 mod home;
 mod import;
+mod mcp;
 mod new;
 mod output;
 mod picture;
@@ -61,6 +63,10 @@ enum Command {
     Bots(bots::Bots),
     /// Lets a program play, through JSON lines on standard input and output
     Agent(agent::Agent),
+    /// Lets an agent play, as an MCP server on standard input and output
+    Mcp(mcp::Mcp),
+    /// Steps seeded worlds as fast as they go, for reinforcement learning
+    Gym(gym::Gym),
     /// Logs in as an operator and runs commands
     Admin(admin::Admin),
     /// Draws a game's map, with its collision and spawns, as a PNG
@@ -141,6 +147,8 @@ pub(crate) fn run(
         Command::Replay(replay) => replay.run(&factory),
         Command::Bots(bots) => bots.run(&factory),
         Command::Agent(agent) => agent.run(&factory),
+        Command::Mcp(mcp) => mcp.run(&factory),
+        Command::Gym(gym) => gym.run(&factory),
         Command::Admin(admin) => admin.run(&factory),
         Command::Import(import) => import.run(&factory),
         Command::Translate(translate) => translate.run(&factory),

@@ -1,6 +1,7 @@
 //! A game maker's tools.
 
 mod checking;
+mod gym;
 #[cfg(feature = "window")]
 mod hunger;
 mod new;

@@ -1,7 +1,7 @@
 //! Lets a program play. `docs/agents.md` describes the JSON lines that it sends and receives.
 
 mod social;
-mod view;
+pub(super) mod view;
 
 use std::{
     io::{self, BufRead, ErrorKind, Read, Write},

@@ -31,7 +31,7 @@ fn components(world: &World, entity: EntityRef) -> Map<String, Value> {
     components
 }
 
-pub(super) fn offer<A: Serialize + 'static>(world: &World, label: &str, action: A) -> Value {
+pub(crate) fn offer<A: Serialize + 'static>(world: &World, label: &str, action: A) -> Value {
     json!({"label": label, "action": world.resource::<DeclaredActions>().name_of::<A>(), "args": GameJson::new(world).value(&action).ok()})
 }
 
@@ -40,7 +40,7 @@ fn entity_json(world: &World, entity: EntityRef, offers: Vec<Value>) -> Value {
     json!({"id": entity.get::<EntityId>(), "name": name, "at": at, "components": components(world, entity), "offers": offers})
 }
 
-pub(super) fn describe(world: &World, character: EntityRef, max_entities: usize) -> Value {
+pub(crate) fn describe(world: &World, character: EntityRef, max_entities: usize) -> Value {
     let content = world.resource::<Content>();
     let mut nearby = Vec::new();
     for (id, entity) in
@@ -200,7 +200,7 @@ fn button_offers(world: &World, character: EntityRef) -> Vec<Value> {
 }
 
 /// The actions offered by whatever is open, and the abilities that need no target.
-fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
+pub(crate) fn screen_offers(world: &World, character: EntityRef) -> Vec<Value> {
     let (content, mut offers) = (world.resource::<Content>(), button_offers(world, character));
     if let Some(Conversation { responses, serial, .. }) = character.get() {
         let labels =
