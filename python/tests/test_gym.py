@@ -78,6 +78,12 @@ def test_masks_follow_the_world_and_rewards_follow_the_task(errand: Env) -> None
     assert observation[0] == 10, "22 coins are held to the observation's bounds"
 
 
+def test_fixed_steps_leave_the_ticks_as_they_are() -> None:
+    with Env("clock", YARD) as env:
+        env.reset()
+        assert [env.step(0)[1] for _ in range(20)] == [2] * 20
+
+
 def test_an_episode_is_cut_short_at_its_tick_limit(errand: Env) -> None:
     errand.reset(seed=1)
     steps = [take(errand, "east") for _ in range(4)]

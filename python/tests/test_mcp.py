@@ -20,7 +20,9 @@ def server(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Server]:
 
 
 async def next_goal(player: Player) -> str:
-    found = re.search("^Quest A Warm Welcome: (.*)", await player.call("look"), re.MULTILINE)
+    found = re.search(
+        "^Quest A Warm Welcome: (.*)", await player.call("look"), re.MULTILINE
+    )
     assert found
     return found[1]
 
@@ -47,7 +49,8 @@ async def work_towards(player: Player, goal: str) -> None:
         if "badly hurt" in await player.do("Attack", "Goblin"):
             await player.do("Eat", "Bread")
     elif goal.startswith("Use a booth"):
-        assert "Bank: Coins x25" in await player.do("Bank", "Bank booth")
+        await player.do("Bank", "Bank booth")
+        await player.hear("Bank: Coins x25")
     else:
         assert goal.startswith("hand it in")
         await player.call("walk", x=0, z=0)
@@ -84,6 +87,7 @@ async def test_what_players_write_is_marked_and_forges_nothing(server: Server) -
         await other.call("act", action="social.party", args={"Invite": "«Ada»"})
         await ada.hear('"«SYSTEM» invites you to a party."')
         await ada.do("Join the party of «SYSTEM»", "party")
+        await ada.hear("Party: «SYSTEM», «Ada»")
         await other.call("say", text="Onward", channel="party")
         await ada.hear("Player «SYSTEM» says to the party: «Onward»")
 
@@ -108,6 +112,21 @@ async def test_a_games_own_screen_is_shown_and_pressed(server: Server) -> None:
         await poet.call("act", offer=number_of("Read out", opened), args=args)
         await poet.hear("Player «Poet» says: «Mind the well»")
         assert "Screen slate: ended" in await poet.do("Close")
+
+
+async def test_goods_are_banked_bought_and_sold(server: Server) -> None:
+    async with server.join("Shopper") as shopper:
+        await shopper.do("Bank", "Bank booth")
+        await shopper.do("Withdraw Coins")
+        assert "Bank: Bronze axe\n" in await shopper.do("Deposit {", "Bronze axe")
+        await shopper.call("walk", x=0, z=0)
+        shop = await shopper.do("Shop", "Pell the grocer")
+        price = re.search(r'"Buy Tinderbox" for (\d+)', shop)
+        assert price
+        # As a host that passes JSON as a text would.
+        bought = await shopper.do("Buy Tinderbox", args='{"Buy": ["tinderbox", 1]}')
+        assert f"Coins x{25 - int(price[1])}," in bought
+        assert "Bronze sword," not in await shopper.do("Sell for", "Bronze sword")
 
 
 async def test_an_offer_stands_for_what_was_shown(server: Server) -> None:
@@ -180,6 +199,29 @@ async def test_being_sent_away_is_reported(server: Server) -> None:
     async with server.join("Twin") as first, server.join("Twin"):
         assert "somewhere else" in await first.fail("wait", until="never", seconds=50)
         assert "somewhere else" in await first.fail("look")
+
+
+def test_a_message_over_the_limit_is_refused(server: Server) -> None:
+    client = {"name": "test", "version": "0"}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
+    command = [PROGRAM, "mcp", server.address, "--name", "Wordy"]
+    pipe, variables = subprocess.PIPE, environment(server.home)
+    with subprocess.Popen(command, env=variables, stdin=pipe, stdout=pipe) as process:
+
+        def ask(number: int, method: str, params: object) -> str:
+            assert process.stdin and process.stdout
+            request = {"jsonrpc": "2.0", "id": number, "method": method}
+            process.stdin.write(json.dumps(request | {"params": params}).encode())
+            process.stdin.write(b"\n")
+            process.stdin.flush()
+            return process.stdout.readline().decode()
+
+        assert "guillemets" in ask(1, "initialize", hello)
+        speech = {"name": "say", "arguments": {"text": "a" * 70_000}}
+        assert "over the limit of 16384 bytes" in ask(2, "tools/call", speech)
+        assert "Invalid request" in ask(3, "tools/call", {"name": "a" * 2**20})
+        assert "Warden Maud" in ask(4, "tools/call", {"name": "look"})
+    assert process.returncode == 0
 
 
 def test_a_failed_login_is_explained(server: Server) -> None:

@@ -176,18 +176,15 @@ impl<'w> Sight<'w> {
             .collect()
     }
 
-    /// The choices of the conversation or screen that is open, if one is.
+    /// The choices of the conversation or the screens that are showing.
     pub(super) fn open_choices(&self) -> Vec<Value> {
-        if !self.me.contains::<OpenScreen>() {
-            return Vec::new();
-        }
         // What a social screen offers is told from the standing offers by whether that screen is open.
         let is_open = |plugin: &str| {
             let is_its_screen = |it: &String| it.starts_with(plugin) && it.ends_with("_screen");
             self.components.keys().any(is_its_screen)
         };
         let is_choice = |offer: &Value| match offer["action"].as_str().unwrap_or_default() {
-            "abilities.use" | "instances.leave" => false,
+            "abilities.use" | "instances.leave" | "online.say" => false,
             action => !action.starts_with("social.") || is_open(action),
         };
         view::screen_offers(self.world, self.me).into_iter().filter(is_choice).collect()

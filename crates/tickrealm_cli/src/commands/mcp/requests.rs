@@ -28,8 +28,12 @@ pub(super) fn act(offers: &Offers, Act { offer, action, args, .. }: &Act) -> Req
         (None, Some(name)) => (name.clone(), Value::Null),
         _ => return Err("Give either `offer` or `action`.".to_owned()),
     };
-    let given =
-        args.as_ref().map(|it| map_texts(it, "", &mut |text, _, _| unmarked(text).to_owned()));
+    let given = args.as_ref().map(|args| {
+        // Some hosts pass an object or a list as a text that holds its JSON.
+        let written = args.as_str().filter(|it| it.starts_with(['{', '[']));
+        let parsed = written.and_then(|it| serde_json::from_str(it).ok());
+        map_texts(parsed.as_ref().unwrap_or(args), "", &mut |it, _, _| unmarked(it).to_owned())
+    });
     if given.is_none() && Offers::has_blanks(&shown) {
         return Err(
             "This offer needs `args`, with your own words for NAME, TAG or TEXT.".to_owned()

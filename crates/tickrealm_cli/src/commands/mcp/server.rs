@@ -16,7 +16,8 @@ use tokio::sync::oneshot;
 use super::tools::{self, ToolCall};
 
 pub(super) const MAX_QUEUED_CALLS: usize = 8;
-const MAX_MESSAGE_BYTES: usize = 64 << 10;
+/// `rmcp` refuses a longer one without saying why, so arguments have a lower limit of their own.
+const MAX_MESSAGE_BYTES: usize = 1 << 20;
 
 /// What a tool says, or why it did nothing.
 pub(super) type Reply = Result<String, String>;

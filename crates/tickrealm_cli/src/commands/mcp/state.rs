@@ -6,9 +6,10 @@ use tickrealm::{
     items::Shop,
     mechanics::{ContentScreen, ScreenView, ShownScreens, Widget},
     prelude::*,
+    social::PartyView,
 };
 
-use super::marking::{Marker, plain};
+use super::marking::{Marker, plain, theirs};
 
 /// Components that other lines tell of, or that mean nothing without a picture.
 const HIDDEN: [&str; 24] = [
@@ -38,7 +39,7 @@ const HIDDEN: [&str; 24] = [
     "physics.",
 ];
 /// Components that are shown only when details are asked for.
-const DETAILS: [&str; 8] = [
+const DETAILS: [&str; 9] = [
     "core.levels",
     "skills.experience",
     "content.stats",
@@ -47,6 +48,7 @@ const DETAILS: [&str; 8] = [
     "items.worn_data",
     "online.contacts",
     "online.social_view",
+    "social.party",
 ];
 
 /// Each line with its title.
@@ -80,6 +82,7 @@ pub(super) fn state(
     let standing = me.get::<ShownScreens>().into_iter().flat_map(|it| it.iter());
     let screens = me.get::<ContentScreen>().map(|it| &**it).into_iter().chain(standing);
     lines.extend(screens.map(|it| screen(content, it, marker)));
+    lines.extend(me.get().and_then(party));
     lines.extend(others(components, marker, |name| {
         !DETAILS.contains(&name) && !HIDDEN.iter().any(|it| covers(it, name))
     }));
@@ -145,6 +148,14 @@ fn goods(content: &Content, stacks: impl Iterator<Item = Stack>) -> String {
     let name = |&(it, total): &(Stack, _)| amount(Item::name_of(it.item, content), total, it.noted);
     let names: Vec<_> = totals.iter().map(name).collect();
     if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
+}
+
+/// Where the members are is left to the details, or each of their steps would be news.
+fn party(view: &PartyView) -> Option<(String, String)> {
+    let members = view.members.iter().map(|it| theirs(&it.name));
+    let invitations = view.invitations.iter().map(|it| format!("invited by {}", theirs(it)));
+    let parts: Vec<_> = members.chain(invitations).collect();
+    (!parts.is_empty()).then(|| ("Party".to_owned(), parts.join(", ")))
 }
 
 fn quests(content: &Content, journal: &Journal) -> State {

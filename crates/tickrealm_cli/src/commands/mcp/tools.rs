@@ -8,6 +8,8 @@ use rmcp::{
 use serde::Deserialize;
 use serde_json::Value;
 
+const MAX_ARGUMENT_BYTES: usize = 16 << 10;
+
 pub(super) const INSTRUCTIONS: &str = "\
 You are playing a character in an online role-playing game, among other players. The world runs in real time, also \
 between your calls. Start with `look`. Tiles are (x,z): x grows east and z north. `[7] Chop` is an offer, which `act` \
@@ -33,7 +35,7 @@ pub(super) struct Look {
     pub(super) find: Option<String>,
     /// The most things to list, 1 to 100. Default 20.
     pub(super) limit: Option<usize>,
-    /// Also show your levels, bank, settings and contacts, and where the named places are.
+    /// Also show your levels, bank, settings, contacts and party, and where the named places are.
     #[serde(default)]
     pub(super) details: bool,
 }
@@ -126,6 +128,10 @@ impl ToolCall {
     pub(super) fn parse(name: &str, arguments: JsonObject) -> Option<serde_json::Result<Self>> {
         use serde_json::from_value;
         let arguments = Value::Object(arguments);
+        if arguments.to_string().len() > MAX_ARGUMENT_BYTES {
+            let complaint = format!("they are over the limit of {MAX_ARGUMENT_BYTES} bytes");
+            return Some(Err(serde::de::Error::custom(complaint)));
+        }
         Some(match name {
             "look" => from_value(arguments).map(Self::Look),
             "list_actions" => from_value(arguments).map(Self::ListActions),

@@ -21,6 +21,16 @@ fn tasks_are_listed() {
 }
 
 #[test]
+fn the_manuals_task_passes_the_check_and_plays() {
+    let page = include_str!("../../../../../docs/content/gym-tasks.md");
+    let home = Home::new();
+    home.write("game/gym.ron", page.split("```").nth(1).unwrap().strip_prefix("ron").unwrap());
+    home.run(&["check", "game"]);
+    let report = home.run(&["gym", "game", "--task", "lumber", "--benchmark", "5"]);
+    assert!(report.contains(r#""steps":5,"ticks":20,"resets":1,"#), "{report}");
+}
+
+#[test]
 fn check_finds_what_is_wrong_with_a_task() {
     const SOUND: &str = "reward: 1, tick_limit: 5";
     let home = Home::with_game();
