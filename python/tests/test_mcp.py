@@ -125,7 +125,7 @@ async def test_goods_are_banked_bought_and_sold(server: Server) -> None:
         assert price
         # As a host that passes JSON as a text would.
         bought = await shopper.do("Buy Tinderbox", args='{"Buy": ["tinderbox", 1]}')
-        assert f"Coins x{25 - int(price[1])}," in bought
+        assert re.search(rf"Tinderbox.*Coins x{25 - int(price[1])}\b", bought)
         assert "Bronze sword," not in await shopper.do("Sell for", "Bronze sword")
 
 
