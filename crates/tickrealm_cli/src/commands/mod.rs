@@ -7,9 +7,11 @@ mod certificate;
 mod check;
 mod completions;
 mod connect;
+mod gym;
 mod home;
 mod import;
 mod manage;
+mod mcp;
 mod new;
 mod output;
 mod picture;
@@ -62,6 +64,10 @@ enum Command {
     Bots(bots::Bots),
     /// Lets a program play, through JSON lines on standard input and output
     Agent(agent::Agent),
+    /// Lets an agent play, as an MCP server on standard input and output
+    Mcp(mcp::Mcp),
+    /// Steps seeded worlds as fast as they go, for reinforcement learning
+    Gym(gym::Gym),
     /// Logs in as an operator and runs commands
     Admin(admin::Admin),
     /// Looks after a live game: the history of items, repairs, reports, bans, backups and restarts
@@ -144,6 +150,8 @@ pub(crate) fn run(
         Command::Replay(replay) => replay.run(&factory),
         Command::Bots(bots) => bots.run(&factory),
         Command::Agent(agent) => agent.run(&factory),
+        Command::Mcp(mcp) => mcp.run(&factory),
+        Command::Gym(gym) => gym.run(&factory),
         Command::Admin(admin) => admin.run(&factory),
         Command::Manage(manage) => manage.run(),
         Command::Import(import) => import.run(&factory),
