@@ -13,7 +13,13 @@ use crate::{open, play_in_turns};
 const PLAYERS: u32 = 2_000;
 
 fn moves_in(folder: &Path) -> usize {
-    let all = MoveFilter { realm: None, account: None, item: None, between: (Stamp(0), Stamp::END), most: u32::MAX };
+    let all = MoveFilter {
+        realm: None,
+        account: None,
+        item: None,
+        between: (Stamp(0), Stamp::END),
+        most: u32::MAX,
+    };
     let store = Store::open(&Database::sqlite(folder.join("save.db")));
     store.and_then(|mut it| it.moves(&all)).expect("the save opens").len()
 }

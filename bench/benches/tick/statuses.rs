@@ -28,7 +28,8 @@ fn bearers(stage: &mut Stage) -> usize {
 
 pub(crate) fn compare() {
     let folders = [(); 2].map(|()| tempfile::tempdir().expect("a folder"));
-    let stages = [("", &folders[0]), (STATUS, &folders[1])].map(|(ron, folder)| open(Province::new(PLAYERS).with_content(ron), folder.path(), true));
+    let stages = [("", &folders[0]), (STATUS, &folders[1])]
+        .map(|(ron, folder)| open(Province::new(PLAYERS).with_content(ron), folder.path(), true));
     let [(mut without, plain), (mut with, busy)] = play_in_turns(stages, PLAYERS);
     assert!(bearers(&mut without) == 0 && bearers(&mut with) > PLAYERS as usize * 99 / 100);
     Report::new("statuses")

@@ -221,5 +221,6 @@ impl RepairedItems {
 
 fn tell(world: &mut World, player: Entity, text: Phrase, stack: Stack) {
     let item = phrase!(Item::name_of(stack.item, world.resource()));
-    world.resource_mut::<Outbox>().tell(player, text.with("count", stack.count).with("item", item));
+    let text = text.with("count", stack.count).with("item", item);
+    world.resource_mut::<Outbox>().tell(player, text);
 }

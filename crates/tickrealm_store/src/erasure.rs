@@ -95,6 +95,9 @@ impl Store {
                 any_world(sql, &realm)?.map(|it| post_to_world(sql, &it, farewell(&character)?)).transpose()?;
             }
             ERASURES.iter().try_for_each(|it| sql.run(it, values![account.0]).map(drop))?;
+            // With SQLite, announcements stay until a server reads them.
+            let patterns = (format!("%{}%", account.0), format!("%\"{name}\"%"));
+            sql.run("DELETE FROM news WHERE text LIKE $1 OR text LIKE $2", values![&patterns.0, &patterns.1])?;
             sql.run("UPDATE actions SET author = 'an erased account' WHERE author = $1", values![&name])?;
             sql.run("UPDATE reports SET closed_by = 'an erased account' WHERE closed_by = $1", values![&name]).map(drop)
         })

@@ -1,5 +1,6 @@
 //! Two saved worlds of one realm, which tick together. After each step of a test, every item is counted.
 
+use std::path::Path;
 use std::time::Duration;
 
 use tempfile::TempDir;
@@ -31,7 +32,7 @@ pub(super) struct Town {
     pub(super) store: Store,
     rules: Game,
     lease_request: LeaseRequest,
-    _folder: TempDir,
+    folder: TempDir,
 }
 
 impl Town {
@@ -61,9 +62,24 @@ impl Town {
         lease_request.options.history = true;
         lease_request.options.interval = Duration::from_millis(100);
         let rules = Game::new(move |app| _ = app.add_plugins((rules(content.clone()), plugin)));
-        let mut town = Self { worlds: Vec::new(), store, rules, lease_request, _folder: folder };
+        let mut town = Self { worlds: Vec::new(), store, rules, lease_request, folder };
         town.worlds = WORLDS.map(|it| town.launch(it)).into();
         town.ticks(1);
+        town
+    }
+
+    /// The town as the backup `file` has it.
+    pub(super) fn restored(backend: Backend, file: &Path) -> Self {
+        let mut town = Self::new(backend, "", &[]);
+        town.worlds.drain(..).for_each(|mut it| Saves::finish(it.server_mut()).unwrap());
+        let database = match backend {
+            Backend::Sqlite => Database::sqlite(town.folder.path().join("restored.db")),
+            Backend::Postgres => Postgres::new().database,
+        };
+        Store::restore(&database, file).unwrap();
+        town.store = Store::open(&database).unwrap();
+        town.worlds = WORLDS.map(|it| town.launch(it)).into();
+        town.settle();
         town
     }
 

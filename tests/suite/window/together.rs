@@ -1,8 +1,14 @@
 //! Ada does each thing with Bob through its panel, in a made-up language, at each size of screen.
 
-use tickrealm::social::*;
+use tickrealm::{
+    online::{AccountNotices, AnswerNotice, wire::NoticeAnswered},
+    social::*,
+};
 
-use super::{pseudo_language::Tour, *};
+use super::{
+    pseudo_language::{Tour, pseudo},
+    *,
+};
 use crate::together::{OPEN_GUILD_BANK, OPEN_MAIL, OPEN_MARKET};
 
 struct Pair {
@@ -130,6 +136,63 @@ fn do_everything(size: Vec2) {
     pair.both_use("social.enter_dungeon", "tithe_door");
     assert!(pair.seen::<DungeonView>().ends_on.is_some());
     pair.tour.finish(100);
+}
+
+#[test]
+fn a_player_is_reported_and_a_moderators_notices_are_answered() {
+    let mut pair = Pair::new(vec2(390.0, 844.0));
+    let write = |pair: &mut Pair, field, text: &str| {
+        pair.click(&[field]);
+        pair.tour.screen.strike(KeyCode::KeyQ, Key::Character(text.into()));
+        pair.settle();
+    };
+    pair.tour.screen.game.server_mut().init_resource::<tickrealm::core::wire::History>();
+    let bob = pair.tour.screen.at().offset(1, 0);
+    pair.tour.screen.point_at(bob, 0.5);
+    pair.tour.screen.click(MouseButton::Right);
+    pair.tour.screen.click_on(&format!("{} Bob", pseudo("Report")));
+    pair.settle();
+    write(&mut pair, "What happened?", "Обман");
+    pair.click(&["Scam", "Send the report"]);
+    assert!(!pair.tour.screen.shows(&pseudo("Send the report")));
+    assert!(
+        pair.tour
+            .screen
+            .world()
+            .resource::<NoticeLog>()
+            .iter()
+            .any(|it| it.starts_with(&pseudo("Thank you.")))
+    );
+
+    #[derive(Resource, Default)]
+    struct Answers(Vec<AnswerNotice>);
+    let server = pair.tour.screen.game.server_mut();
+    server.init_resource::<Answers>();
+    server.add_observer(|it: On<NoticeAnswered>, mut answers: ResMut<Answers>| {
+        answers.0.push(it.answer.clone())
+    });
+    let show = |pair: &mut Pair, warning: Option<&str>| {
+        let mut notices = AccountNotices::default();
+        (notices.warning, notices.must_rename) = (warning.map(str::to_owned), true);
+        let server = pair.tour.screen.game.server_mut();
+        let ada = server
+            .query::<(Entity, &Name)>()
+            .iter(server)
+            .find(|it| it.1.as_str() == "Ada")
+            .unwrap()
+            .0;
+        server.entity_mut(ada).insert(notices);
+        pair.settle();
+    };
+    show(&mut pair, Some("Хватит"));
+    assert!(pair.tour.screen.shows("Хватит"));
+    pair.click(&["I have read it"]);
+    show(&mut pair, None);
+    write(&mut pair, "Your new name", "Сова");
+    pair.click(&["Take this name"]);
+    let answers = &pair.tour.screen.game.server().resource::<Answers>().0;
+    assert_eq!(*answers, [AnswerNotice::Acknowledge, AnswerNotice::ChooseName("Сова".into())]);
+    pair.tour.finish(20);
 }
 
 #[test]

@@ -45,6 +45,8 @@ pub(crate) struct SnapshotSchedule {
     /// The second of each one's latest.
     taken: BTreeMap<Uuid, u64>,
     last_commit: u64,
+    /// How many more could have been taken with it.
+    spare: u64,
 }
 
 impl SnapshotSchedule {
@@ -63,7 +65,7 @@ impl SnapshotSchedule {
         };
         let givers = givers.map(|it| it.0).filter(|it| is_due(it, GAPS.0));
         let others = self.taken.iter().filter(|it| it.1 + GAPS.1 <= commit.second).map(|it| *it.0);
-        let most = PER_SECOND * commit.second.saturating_sub(self.last_commit).min(10);
+        let most = self.allowance(commit);
         let mut due = Vec::new();
         for account in givers.chain(others) {
             if due.len() as u64 >= most {
@@ -78,7 +80,13 @@ impl SnapshotSchedule {
     pub(crate) fn note(&mut self, commit: &Commit, taken: &[Uuid]) {
         self.taken.extend(taken.iter().chain(&commit.arrived).map(|&it| (it, commit.second)));
         commit.departed.iter().for_each(|it| _ = self.taken.remove(&it.0));
+        self.spare = self.allowance(commit).saturating_sub(taken.len() as u64);
         self.last_commit = commit.second;
+    }
+
+    fn allowance(&self, commit: &Commit) -> u64 {
+        (self.spare + PER_SECOND * commit.second.saturating_sub(self.last_commit))
+            .min(10 * PER_SECOND)
     }
 }
 

@@ -48,7 +48,7 @@ fn fill(store: &mut Store, rows: u64) {
     let (giver, taker) = (player("n * 7"), player("n * 13 + 1"));
     run(store, &format!(
         "INSERT INTO moves WITH RECURSIVE numbers(n) AS (SELECT CAST(1 AS BIGINT) UNION ALL SELECT n + 1 FROM numbers WHERE n < {rows})
-         SELECT n * 1024, 'main', 'main', CASE WHEN n % 2 = 0 THEN 'coins' ELSE 'item' || n % 199 END, 1, NULL,
+         SELECT n * 1024, 'main', 'main', CASE WHEN n % 2 = 0 THEN 'coins' ELSE 'item' || (n % 199) END, 1, NULL,
          {giver}, 'inventory', 1, {taker}, 'inventory', 1, 'trade', '1 2 0' FROM numbers"
     ));
 }
@@ -123,6 +123,13 @@ on_both! {
         run(&mut store, "UPDATE worlds SET lease_until = 1 WHERE name = 'west'");
         assert_eq!(store.abandoned_worlds().unwrap(), ["west"]);
         assert_eq!(["east", "west"].map(|it| store.is_stalled(it, HOUR).unwrap()), [false, true]);
+    }
+
+    fn a_character_in_a_world_that_has_missed_commits_is_worth_waiting_for(fixture) {
+        let (mut store, _east, ada) = fixture.populated();
+        let mut west = take(&mut store, "west");
+        store.sql(|sql| sql.run("UPDATE worlds SET lease_until = {now} + 3000 WHERE name = 'east'", &[])).unwrap();
+        assert_eq!(west.claim(&mut store, ada).err(), Some(StoreError::Stalled("east".to_owned())));
     }
 
     fn a_save_of_format_2_is_migrated_with_all_that_it_has(fixture) {

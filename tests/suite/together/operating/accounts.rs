@@ -80,7 +80,9 @@ on_both! {
         town.log_out(bob);
         town.manage("erase", &[("player", "Bob"), ("confirm", "Bob")]);
         town.ticks(20);
-        assert_eq!((rows_with(&mut town, "owl"), town.totals().len()), (Vec::new(), 0));
+        assert_eq!(rows_with(&mut town, "owl"), [""; 0]);
+        // Only the shops' stock is left.
+        assert_eq!(town.totals().into_keys().collect::<Vec<_>>(), ["bread", "sword"]);
     }
 
     fn a_forced_name_reaches_guilds_and_leaderboards_and_the_old_one_stays_taken(database) {

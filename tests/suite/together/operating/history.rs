@@ -60,9 +60,11 @@ on_both! {
         let mut town = Town::new(database, "", &[]);
         let ada = town.join_with("Ada", MAIN, &[("gem", 1)]);
         town.settle();
-        town.game(ada).give(ada.1, "jam", 1);
+        let game = town.game(ada);
+        let (jam, player) = (game.stack("jam", 1), game.character(ada.1).id());
+        game.server_mut().transact(|items| items.produce(Cause::new("test"), Inventory::of(player), jam)).unwrap();
         town.crash(MAIN);
-        assert_eq!([town.trace(&[("item", "gem")]).len(), town.trace(&[("item", "jam")]).len()], [1, 0]);
+        assert_eq!(["gem", "jam"].map(|it| (town.inspected("Ada", it), town.trace(&[("item", it)]).len())), [(1, 1), (0, 0)]);
         town.totals();
     }
 }

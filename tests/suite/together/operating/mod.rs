@@ -1,6 +1,7 @@
 //! What operators do to a live realm.
 
 mod accounts;
+mod format_3;
 mod history;
 mod repairs;
 mod reports;
@@ -84,7 +85,7 @@ impl Town {
     fn trade(&mut self, offers: [(Who, &[(&str, u32)]); 2]) {
         let [first, second] = offers.map(|it| it.0);
         for (who, other) in [(first, second), (second, first)] {
-            self.does(who, Interact::new("items.trade", *self.seen(other)));
+            self.does(who, Interact::new("items.ask_to_trade", *self.seen(other)));
         }
         for (who, items) in offers {
             items.iter().for_each(|&(item, count)| {
@@ -92,11 +93,7 @@ impl Town {
             });
         }
         for who in [first, second, first, second] {
-            if let Some(revision) =
-                self.has::<Trading>(who).then(|| self.seen::<Trading>(who).revision)
-            {
-                self.does(who, TradeAction::Accept(revision));
-            }
+            self.does(who, TradeAction::Accept(self.seen::<Trading>(who).revision));
         }
     }
 

@@ -73,11 +73,10 @@ fn take_over(name: &str, how: &str) {
         wait_until(|| {
             first.metric("reloads_total") > 1 && count("SELECT commits FROM worlds") > commits + 1
         });
-        assert!(
-            log_of(&home).contains("lease was lost")
-                && !is_ready(&first)
-                && has_all_players(&standby)
-        );
+        let log = log_of(&home);
+        assert!(log.contains("lease was lost"), "{log}");
+        assert!(!is_ready(&first), "{log}");
+        assert!(has_all_players(&standby), "{log}");
         assert_eq!((lease(), standby.metric("reloads_total")), (held_by, 0));
     }
     assert!(
