@@ -195,6 +195,19 @@ async def test_mistakes_and_refusals_say_why(server: Server, mode: str) -> None:
             assert "Places: " in await player.call("look", details=True)
 
 
+async def test_a_moderators_notices_can_be_answered(server: Server) -> None:
+    async with server.join("Rascal") as player:
+        server.run("manage", "warn", "Rascal", "Behave", "--reason", "A test")
+        await player.hear('A moderator warns you: "Behave"')
+        await player.do("Acknowledge")
+        server.run("manage", "rename", "Rascal", "--reason", "A test")
+        await player.do("Choose a new name", args={"ChooseName": "Saint"})
+        with anyio.fail_after(40):
+            while "Saint" not in server.run("manage", "players", "--csv"):
+                await player.call("wait", seconds=1)
+        assert "stopped short" in await player.call("walk", x=9999, z=0)
+
+
 async def test_being_sent_away_is_reported(server: Server) -> None:
     async with server.join("Twin") as first, server.join("Twin"):
         assert "somewhere else" in await first.fail("wait", until="never", seconds=50)

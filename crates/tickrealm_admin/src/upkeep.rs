@@ -60,8 +60,12 @@ impl Upkeep {
         upkeep
     }
 
-    fn postpone_backup(&mut self) {
+    fn note_last_backup(&self) {
         self.last_backup.set(self.backups.files().first().map_or(0, |it| it.0.0.cast_signed()));
+    }
+
+    fn postpone_backup(&mut self) {
+        self.note_last_backup();
         self.next_look = Instant::now()
             + BACKUP_DELAY.min(Duration::from_secs(self.limits.backup_seconds.into()));
     }
@@ -73,6 +77,8 @@ impl Upkeep {
         }
         if Instant::now() >= self.next_pruning {
             self.next_pruning = Instant::now() + PRUNE_INTERVAL;
+            // Staff make backups too.
+            self.note_last_backup();
             _ = self
                 .prune(store)
                 .inspect_err(|error| warn!(%error, "the history cannot be pruned"));

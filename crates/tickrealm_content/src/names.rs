@@ -64,6 +64,13 @@ impl Content {
         self.tables.clone()
     }
 
+    /// The id that a save writes for `id`. Unlike [`id_text`](Self::id_text), it knows those that content no longer defines.
+    pub fn saved_id_text<K: ContentKind>(&self, id: Id<K>) -> String {
+        let former = || self.handles.lock().id(K::NAME, u32::try_from(id.index()).ok()?).cloned();
+        let defined = self.tables.id(K::NAME, id.index()).map(str::to_owned);
+        defined.or_else(former).unwrap_or_else(|| format!("#{}", id.index()))
+    }
+
     /// The definition that `id` has been renamed to. Loaded state keeps an old id where renaming would
     /// collide with the new one, as among a map's keys. A plugin can use this to merge the two entries.
     pub fn renamed<K: ContentKind>(&self, id: Id<K>) -> Option<Id<K>> {

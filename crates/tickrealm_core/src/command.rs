@@ -175,7 +175,7 @@ fn run_command(
     };
     let answer =
         command.handler.run(world, invocation).unwrap_or_else(|| Err(Refusal::unavailable()));
-    let (line, reason) = (line.to_owned(), reason.to_owned());
+    let (line, reason) = (format!("/{line}"), reason.to_owned());
     let outcome = answer.clone().map_err(|refusal| refusal.to_string());
     History::record(world, HistoryEntry::Command { author, line, reason, outcome });
     let answer = answer?;

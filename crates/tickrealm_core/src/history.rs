@@ -31,11 +31,11 @@ impl History {
 pub enum HistoryEntry {
     /// Items have moved.
     Move(ItemMove),
-    /// An operator has run a command in the game.
+    /// An operator has done something in the game, such as run a command.
     Command {
         /// Their name.
         author: String,
-        /// The command, without the reason.
+        /// What they did. If its second word is a player's name, it is about that player.
         line: String,
         /// Why, if they said.
         reason: String,

@@ -99,7 +99,7 @@ impl WorldThread {
         };
         _ = report.send(Ok(()));
 
-        let mut wait = *RELOAD_WAITS.start();
+        let (mut wait, mut was_taken) = (*RELOAD_WAITS.start(), false);
         loop {
             let started = Instant::now();
             let outcome = catch_unwind(AssertUnwindSafe(|| {
@@ -114,10 +114,15 @@ impl WorldThread {
                     self.release();
                     return Err(panicked());
                 }
+                _ if is_taken && was_taken => {}
+                _ if is_taken => warn!("another server has the world; standing by"),
                 Ok(Err(error)) => error!(%error, "the world is down; loading its last commit"),
                 Err(_) => error!("the world panicked, and is not saved; loading its last commit"),
             }
-            self.worlds.shared.metrics.of(&self.lease_request.world).mark_down();
+            if !is_taken {
+                self.worlds.shared.metrics.of(&self.lease_request.world).mark_down();
+            }
+            was_taken = is_taken;
             wait = if started.elapsed() > 4 * *RELOAD_WAITS.end() {
                 *RELOAD_WAITS.start()
             } else {

@@ -1,6 +1,6 @@
 //! Records who gave what to whom.
 
-use bevy::prelude::*;
+use bevy::{ecs::world::DeferredWorld, prelude::*};
 use tickrealm_content::prelude::*;
 use tickrealm_core::{
     prelude::*,
@@ -32,31 +32,52 @@ pub(crate) fn keeps_moves(history: Option<&History>) -> bool {
     history.is_some_and(|it| it.keeps_moves)
 }
 
-/// Call it while the entities at both ends exist. A move that concerns no player is left out.
+/// Call it while the entities at both ends exist.
 pub(crate) fn record(world: &mut World, transfer: Transfer<End>, why: Option<Cause>) {
+    if let Some(moved) = describe(world, transfer, why) {
+        History::record(world, HistoryEntry::Move(moved));
+    }
+}
+
+/// Records the loss of what `holder` has, as it is removed outside any transaction.
+pub(crate) fn record_despawn(mut world: DeferredWorld, holder: Holder) {
+    let entity = world.entity(holder.entity);
+    let is_lost = keeps_moves(world.get_resource()) && !entity.contains::<InTransit>();
+    let Some(container) = (holder.read)(entity.into()).filter(|_| is_lost) else { return };
+    let moves = container.iter().filter_map(|(slot, stack)| {
+        let (from, to) = (End::Holder(holder), End::Nowhere(Cause::DESPAWNED));
+        let (item, data, count) = (stack.item, container.data(slot).cloned(), stack.count.into());
+        describe(&world, Transfer { from, to, item, data, count }, None)
+    });
+    let now = world.resource::<WallClock>().seconds();
+    let entries: Vec<_> = moves.map(|it| (now, HistoryEntry::Move(it))).collect();
+    world.resource_mut::<History>().entries.extend(entries);
+}
+
+/// A move that concerns no player is left out.
+fn describe(world: &World, transfer: Transfer<End>, why: Option<Cause>) -> Option<ItemMove> {
     let Transfer { from, to, item, data, count } = transfer;
     let why = match (&from, &to) {
         (End::Nowhere(cause), _) | (_, End::Nowhere(cause)) => cause.clone(),
         _ => why.unwrap_or(UNEXPLAINED),
     };
     let mut places = [&from, &to].map(|it| place_of(world, it));
-    let Some(account) = places.iter().flatten().find_map(|it| it.account) else { return };
+    let account = places.iter().flatten().find_map(|it| it.account)?;
     // Cargo is its sender's as it leaves, and its recipient's as it arrives.
     for (end, place) in [&from, &to].into_iter().zip(&mut places) {
         place.iter_mut().filter(|_| *end == End::Cargo).for_each(|it| it.account = Some(account));
     }
     let tile = tile_of(world, &from).or_else(|| tile_of(world, &to));
     let ([from, to], content) = (places, world.resource::<Content>());
-    let moved = ItemMove {
-        item: content.id_text(item).to_owned(),
+    Some(ItemMove {
+        item: content.saved_id_text(item),
         count,
         data: data.map(|it| it.to_ron(content)),
         from,
         to,
         why: why.0,
         tile: tile.map(|it| [it.x, it.z, it.floor.into()]),
-    };
-    History::record(world, HistoryEntry::Move(moved));
+    })
 }
 
 fn place_of(world: &World, end: &End) -> Option<ItemPlace> {

@@ -1,10 +1,10 @@
 use std::{any::TypeId, borrow::Cow, collections::BTreeMap};
 
-use bevy::prelude::*;
+use bevy::{ecs::world::DeferredWorld, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_core::prelude::*;
 
-use crate::{Holder, prelude::*, saved::LEDGER_KEY};
+use crate::{Holder, history, prelude::*, saved::LEDGER_KEY};
 
 /// Why items came into the world or left it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect)]
@@ -145,6 +145,9 @@ pub(crate) fn track_container<C: Holds>(app: &mut App, key: &'static str) {
     let container = DeclaredContainer { component: TypeId::of::<C>(), name, of: C::of, scan };
     app.world_mut().get_resource_or_init::<DeclaredContainers>().0.push(container);
     app.add_observer(record_removed_container::<C>).add_observer(record_loaded_container::<C>);
+    app.add_observer(|it: On<Discard, C>, world: DeferredWorld| {
+        history::record_despawn(world, C::of(it.entity))
+    });
 }
 
 fn record_loaded_container<C: Holds>(

@@ -93,6 +93,11 @@ impl Repair {
                 let known = known.ok_or_else(|| {
                     Refusal::new(format!("Characters have no state called `{key}`."))
                 })?;
+                if !declared[known].rolls_back {
+                    return Err(Refusal::new(format!(
+                        "`{key}` follows something outside the character, and cannot be set."
+                    )));
+                }
                 let parts = value.map(|it| (key.clone(), it)).into_iter().collect();
                 let mut old = replace_state(
                     world,

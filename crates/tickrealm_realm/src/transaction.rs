@@ -244,8 +244,7 @@ impl<'a> RealmTransaction<'a> {
         self.parcels.into_iter().for_each(|it| self.rows.post(it));
         let Some((why, content)) = history else { return Ok(()) };
         for Transfer { from, to, item, data, count } in self.flows.into_transfers() {
-            let (item, data) =
-                (content.id_text(item).to_owned(), data.map(|it| it.to_ron(content)));
+            let (item, data) = (content.saved_id_text(item), data.map(|it| it.to_ron(content)));
             let (from, to, why) = (Some(from), Some(to), why.name().to_owned().into());
             self.rows.record_move(ItemMove { item, count, data, from, to, why, tile: None });
         }

@@ -94,6 +94,9 @@ impl Store {
     /// Replaces the contents of `database` with the backup at `path`, unless a server is using the database. The
     /// old contents are kept in a file, whose path is returned.
     pub fn restore(database: &Database, path: &Path) -> Result<Option<PathBuf>> {
+        if !path.exists() {
+            return Err(StoreError::Missing(format!("file {}", path.display())));
+        }
         // Opening the backup may migrate it, so work on a copy.
         let scratch = TempFolder(
             std::env::temp_dir().join(format!("tickrealm-restore-{}", uuid::Uuid::new_v4())),

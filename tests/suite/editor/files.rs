@@ -7,6 +7,20 @@ fn name_of(site: &Site, blueprint: &str) -> String {
 }
 
 #[test]
+fn a_save_is_recorded_with_its_builder() {
+    use tickrealm::core::wire::{History, HistoryEntry};
+    let mut site = Site::open(&village());
+    site.server_mut().init_resource::<History>();
+    site.patch(("props", "lantern"), "Lantern", "Lamp");
+    site.save();
+    let entries = &site.server().resource::<History>().entries;
+    assert!(
+        matches!(&entries[..], [(_, HistoryEntry::Command { author, line, .. })] if author == "Ada" && line == "edit world.ron"),
+        "{entries:?}"
+    );
+}
+
+#[test]
 fn unsaved_work_survives_a_restart_even_if_its_last_record_is_cut_short() {
     let mut site = Site::open(&village());
     site.patch(("props", "lantern"), "Lantern", "Lamp");

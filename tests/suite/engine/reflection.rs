@@ -9,10 +9,10 @@ use crate::support::sources;
 
 /// These hold functions, links, devices, secrets or whole tables, and so have nothing to inspect.
 const NOT_DATA: &str = "ActionQueue Animator AwaitedEvents CharacterStore ChatGroups Choices Clickable Collision ConnectedAccounts Connections \
-    Content ContentSource DeclaredActions DeclaredState DefaultTarget EntityIndex FromWorldBus Game GameEvent \
+    Content ContentSource DeclaredActions DeclaredState DefaultTarget EntityIndex FromWorldBus Game GameEvent History \
     IncomingTap Instances ItemMarks ItemVerbs Lifetimes LaunchError \
     LoadReport Login LoginForm LoginPage MediaDownloader MediaLibrary Menu MessageTap Microphone Mixer \
-    ModelTriangles Outbox OutgoingActions PromptActions Realm RealmLink Reloaded Replication SaveRecording SavedGameInfo Saves \
+    ModelTriangles Outbox OutgoingActions PreloadedContent PromptActions Realm RealmLink Reloaded Replication SaveRecording SavedGameInfo Saves \
     Server ServerLink StalePlayers StatRules SystemRegistry Verbs Voices WorldBus WorldMap";
 
 #[test]

@@ -48,7 +48,7 @@ fn a_plain_click_on_another_player_walks_and_does_not_trade() {
     screen.ticks(2);
     screen.point_at(tile(2, 2), 0.15);
     screen.click(MouseButton::Right);
-    assert_eq!(screen.menu(), ["Walk here", "Trade with Bob", "Follow Bob"]);
+    assert_eq!(screen.menu(), ["Walk here", "Trade with Bob", "Follow Bob", "Report Bob"]);
 }
 
 #[test]

@@ -97,7 +97,7 @@ impl<'a> Page<'a> {
         let id = Some(self.query.get("done"))
             .filter(|it| !it.is_empty() && it.bytes().all(|it| it.is_ascii_hexdigit()));
         let action = id
-            .map(|it| self.staff.store.action(it))
+            .map(|it| self.staff.store.find_action(it))
             .transpose()?
             .flatten()
             .filter(|it| it.succeeded == Some(true));

@@ -6,7 +6,7 @@ use tickrealm_store::{
     wire::{ActionRecord, Stamp},
 };
 
-use super::{Operation, Show, repairs::is_overdue, row_limit};
+use super::{Operation, STAFF, Show, repairs::is_overdue, row_limit};
 use crate::{
     Result, Staff,
     table::{Cell, Table},
@@ -79,6 +79,13 @@ impl From<ActionRecord> for Action {
     }
 }
 
+impl Action {
+    /// For a player to read. A reason may name whoever reported them.
+    pub(super) fn without_staff(self) -> Self {
+        Self { author: STAFF.to_owned(), reason: String::new(), ..self }
+    }
+}
+
 impl Operation for Actions {
     const NEEDS: StaffRole = StaffRole::Moderator;
     type Output = FoundActions;
@@ -103,7 +110,7 @@ pub(crate) fn table_of_actions(title: &str, actions: &[Action]) -> Table {
         let outcome = match (&it.undone_by, it.succeeded, it.outcome.as_deref().unwrap_or_default())
         {
             (Some(other), ..) => format!("Undone by {other}."),
-            (_, None, _) => "No outcome yet.".to_owned(),
+            (_, None, _) => "Under way, or cut short.".to_owned(),
             (_, Some(false), why) => format!("Failed: {why}"),
             (_, Some(true), outcome) => outcome.to_owned(),
         };

@@ -1,6 +1,7 @@
 //! Searches the moves of items.
 
 use serde::{Deserialize, Serialize};
+use tickrealm_core::closest_name;
 use tickrealm_store::{
     StaffRole,
     wire::{MoveFilter, MovePlace, MoveRecord, Stamp},
@@ -8,7 +9,7 @@ use tickrealm_store::{
 
 use super::{Operation, Show, row_limit};
 use crate::{
-    Result, Staff,
+    Result, Staff, refuse,
     staff::typed,
     table::{Cell, Table},
     time::{Time, parse_time, stamp_text},
@@ -105,9 +106,23 @@ impl Operation for SearchHistory {
             most: row_limit(self.limit, 100)?,
         };
         let moves = staff.store.moves(&filter)?;
+        if let Some(item) = filter.item.filter(|_| moves.is_empty()) {
+            check_item(staff, &item)?;
+        }
         let next = moves.get(filter.most as usize - 1).map(|last| stamp_text(Stamp(last.at.0 - 1)));
         Ok(FoundMoves { moves: moves.into_iter().map(Move::from).collect(), next })
     }
+}
+
+/// A mistyped id must not look as if the item had never moved.
+fn check_item(staff: &mut Staff, item: &str) -> Result {
+    let known = staff.store.moved_items()?;
+    let known: Vec<_> = known.iter().map(String::as_str).collect();
+    if known.contains(&item) {
+        return Ok(());
+    }
+    let help = closest_name(item, &known).map(|it| format!(". Did you mean `{it}`?"));
+    refuse(format!("the history has no item with the id {item:?}{}", help.unwrap_or_default()))
 }
 
 pub(crate) fn table_of_moves(title: &str, moves: &[Move]) -> Table {

@@ -25,6 +25,8 @@ use crate::{
 
 /// The most rows of one answer.
 const MAX_ROWS: u32 = 10_000;
+/// What an export has in place of the name of a member of staff.
+const STAFF: &str = "staff";
 
 /// Something that staff can do. [`Staff::run`] does it.
 pub trait Operation: DeserializeOwned {
@@ -81,7 +83,9 @@ impl Answer {
 
     /// For a terminal.
     pub fn text(&self) -> String {
-        self.tables.iter().map(Table::text).collect::<Vec<_>>().join("\n")
+        let more =
+            self.json["next"].as_str().map(|it| format!("For earlier ones, add --until {it}\n"));
+        self.tables.iter().map(Table::text).chain(more).collect::<Vec<_>>().join("\n")
     }
 
     /// Its first table, for a spreadsheet.

@@ -66,11 +66,11 @@ impl Operation for Export {
             (account.id, Vec::new(), Vec::new(), BTreeMap::new());
         for report in staff.store.reports_of(id)? {
             let mut whole = whole_report(staff, &report.id)?;
-            reported_chat.extend(whole.chat.into_iter().filter(|it| it.speaker == account.name));
             if whole.report.reporter.as_ref() != Some(&account.name) {
-                whole.report.hide_reporter();
+                whole.hide_reporter();
             }
-            reports.push(whole.report);
+            reported_chat.extend(whole.chat.into_iter().filter(|it| it.speaker == account.name));
+            reports.push(whole.report.without_staff());
         }
         let store = &mut *staff.store;
         for realm in store.realms_of(id)? {
@@ -112,7 +112,7 @@ impl Operation for Export {
             actions: store
                 .actions(Some(id), Stamp::END, u32::MAX)?
                 .into_iter()
-                .map(Action::from)
+                .map(|it| Action::from(it).without_staff())
                 .collect(),
         })
     }

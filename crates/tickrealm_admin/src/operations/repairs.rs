@@ -72,7 +72,7 @@ impl Patient {
         let parcel = encode_parcel(&request).map_err(|why| AdminError::Refused(why.to_string()))?;
         staff.store.send_action(&action, &world, parcel, Stamp::now().before(ANSWERED_WITHIN))?;
         loop {
-            match staff.store.action(&action.id)? {
+            match staff.store.find_action(&action.id)? {
                 Some(ActionRecord { succeeded: Some(true), what, .. }) => {
                     return Ok(Done {
                         action: action.id,

@@ -6,7 +6,7 @@ use tickrealm_store::{
     wire::{ReportRecord, ReportedLine},
 };
 
-use super::{Done, Operation, Show, row_limit};
+use super::{Done, Operation, STAFF, Show, row_limit};
 use crate::{
     Result, Staff, refuse,
     staff::typed,
@@ -63,9 +63,9 @@ impl From<ReportRecord> for Report {
 }
 
 impl Report {
-    /// Whoever was reported must not learn by whom.
-    pub(super) fn hide_reporter(&mut self) {
-        (self.reporter, self.comment) = (None, String::new());
+    /// For a player to read. What staff write may name other players.
+    pub(super) fn without_staff(self) -> Self {
+        Self { closed_by: self.closed_by.map(|_| STAFF.to_owned()), resolution: None, ..self }
     }
 
     fn state(&self) -> Cell {
@@ -130,6 +130,14 @@ pub(crate) struct Line {
     pub(crate) speaker: String,
     channel: String,
     text: String,
+}
+
+impl WholeReport {
+    /// Whoever was reported must not learn by whom. Private lines were said to the reporter, and so would tell.
+    pub(super) fn hide_reporter(&mut self) {
+        (self.report.reporter, self.report.comment) = (None, String::new());
+        self.chat.retain(|it| it.channel != "private");
+    }
 }
 
 pub(super) fn whole_report(staff: &mut Staff, id: &str) -> Result<WholeReport> {

@@ -1,6 +1,9 @@
 //! Takes a character back to an earlier state, and undoes repairs.
 
-use std::collections::BTreeMap;
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, VecDeque},
+};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -23,6 +26,9 @@ use crate::{
 
 const MAX_MOVES: u32 = 200_000;
 const MOVES_SHOWN: usize = 100;
+/// How many kinds of item are followed to their later owners, and through how many players each.
+const FOLLOWED: (usize, usize) = (20, 8);
+const REPAIR: &str = "repair";
 
 /// Shows what taking a character back to an earlier time would do, and with --confirm does it
 #[derive(clap::Args, Deserialize)]
@@ -84,6 +90,34 @@ struct ItemChange {
     lost: u64,
 }
 
+/// What those who got an item by the moves `given` have done with such items since, and then those who got them next.
+fn follow<'m>(
+    staff: &mut Staff,
+    patient: &Patient,
+    given: impl DoubleEndedIterator<Item = &'m MoveRecord>,
+) -> Result<Vec<MoveRecord>> {
+    let owner = |place: &Option<MovePlace>| place.as_ref().and_then(|it| it.account);
+    let (mut seen, mut later) = (vec![patient.account.id], Vec::new());
+    let mut leads: VecDeque<_> = given.rev().cloned().collect();
+    while let Some(lead) = leads.pop_front().filter(|_| seen.len() <= FOLLOWED.1) {
+        let Some(holder) = owner(&lead.to).filter(|it| !seen.contains(it)) else { continue };
+        seen.push(holder);
+        let mut moves = staff.store.moves(&MoveFilter {
+            realm: Some(patient.realm.clone()),
+            account: Some(holder),
+            item: Some(lead.item),
+            between: (lead.at, Stamp::END),
+            most: MOVES_SHOWN as u32,
+        })?;
+        moves.retain(|it| {
+            it.data == lead.data && (it.why == REPAIR || owner(&it.to) != Some(holder))
+        });
+        leads.extend(moves.iter().rev().cloned());
+        later.extend(moves);
+    }
+    Ok(later)
+}
+
 impl Preview {
     fn new(
         staff: &mut Staff,
@@ -130,25 +164,35 @@ impl Preview {
             counts.get(&(it.item.clone(), it.data.clone())).is_some_and(|it| it.2 != 0)
         };
         moves.retain(|it| {
-            has_moved(it)
-                && (outflow(it) != 0 || [is_own(&it.from), is_own(&it.to)] == [Some(false); 2])
+            let leads_on = [is_own(&it.from), is_own(&it.to)] == [Some(false); 2];
+            has_moved(it) && (outflow(it) != 0 || leads_on || it.why == REPAIR)
         });
-
-        let handed: Vec<_> =
-            counts.iter().filter(|it| it.1.2 != 0).map(|(item, it)| (item, it.2)).collect();
         let confirm =
-            hexadecimal(&Sha256::digest(format!("{account:?} {since:?} {handed:?}"))[..4]);
+            hexadecimal(&Sha256::digest(format!("{account:?} {since:?} {counts:?}"))[..4]);
+
+        for ((item, data), (.., out)) in counts.iter_mut().filter(|it| it.1.2 > 0).take(FOLLOWED.0)
+        {
+            let given = moves.iter().filter(|it| it.item == *item && it.data == *data);
+            let later = follow(staff, patient, given)?;
+            let repaired =
+                |it: &MoveRecord| it.count.cast_signed() * if it.to.is_none() { 1 } else { -1 };
+            let taken_back: i64 = later.iter().filter(|it| it.why == REPAIR).map(repaired).sum();
+            *out -= taken_back.clamp(0, *out);
+            moves.extend(later);
+        }
+        moves.sort_by_key(|it| Reverse(it.at));
+        moves.dedup();
         let differs = |key: &&String| {
             !then.exempt.contains(key) && now.parts.get(*key) != then.parts.get(*key)
         };
         let added = now.parts.keys().filter(|it| !then.parts.contains_key(*it));
-        let change = |((item, data), (now, then, out)): (_, (_, _, i64))| ItemChange {
+        let change = |((item, data), (now, then, out)): (_, (u64, u64, i64))| ItemChange {
             item,
             data,
             now,
             then,
-            duplicated: out.max(0).unsigned_abs(),
-            lost: out.min(0).unsigned_abs(),
+            duplicated: out.max(0).unsigned_abs().min(then.saturating_sub(now)),
+            lost: out.min(0).unsigned_abs().min(now.saturating_sub(then)),
         };
         Ok(Self {
             time: Some(since.into()),
@@ -176,7 +220,7 @@ impl Preview {
                 patient.mend(staff, self.what, repair, undoes).map(Outcome::Done)
             }
             Some(_) => refuse(
-                "that is not the preview's code. Items may have changed hands since, so look at the preview again",
+                "that is not the preview's code. The character's items may have changed since, so look at the preview again. A short ban holds them still",
             ),
         }
     }
@@ -217,7 +261,7 @@ impl Operation for Undo {
     type Output = Outcome;
 
     fn run(self, staff: &mut Staff) -> Result<Outcome> {
-        let Some(action) = staff.store.action(typed("an id", &self.action)?)? else {
+        let Some(action) = staff.store.find_action(typed("an id", &self.action)?)? else {
             return refuse(format!("there is no action {:?}", self.action));
         };
         let repair = action.undo.and_then(|it| ron::from_str::<Repair>(&it).ok());

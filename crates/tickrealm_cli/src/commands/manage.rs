@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use serde_json::json;
 use tickrealm::{
-    admin::{AnyOperation, Staff},
+    admin::{Answer, AnyOperation, Staff},
     prelude::*,
 };
 
@@ -43,6 +44,16 @@ pub(crate) fn owner(store: &mut Store) -> Staff<'_> {
 
 impl Manage {
     pub(crate) fn run(self) -> Result {
+        let (json, csv) = (self.json, self.csv);
+        match self.answer() {
+            Ok(answer) if json => print_json(answer.json),
+            Ok(answer) => print(if csv { answer.csv() } else { answer.text() }),
+            Err(error) if json => print_json(json!({"error": error.to_string()})).and(Err(error)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn answer(self) -> Result<Answer> {
         let mut store = self.db.open()?;
         let staff = match self.author {
             Some(name) => {
@@ -53,13 +64,7 @@ impl Manage {
             }
             None => owner(&mut store),
         };
-        let answer = self
-            .operation
-            .run(&mut staff.because(self.reason.as_deref())?.with_backups(self.backups))?;
-        match (self.json, self.csv) {
-            (true, _) => print_json(answer.json),
-            (_, true) => print(answer.csv()),
-            _ => print(answer.text()),
-        }
+        let mut staff = staff.because(self.reason.as_deref())?.with_backups(self.backups);
+        Ok(self.operation.run(&mut staff)?)
     }
 }

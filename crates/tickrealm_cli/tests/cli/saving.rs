@@ -113,14 +113,20 @@ fn log_of(home: &Home) -> String {
 }
 
 /// It reads a copy, so that the server finds the file and its log as they were left.
-fn recount_of(home: &Home, file: &str) -> recount::Recount {
+fn read_save<T>(home: &Home, file: &str, read: impl FnOnce(&rusqlite::Connection) -> T) -> T {
     let copy = tempfile::tempdir().unwrap();
     for name in [file.to_owned(), format!("{file}-wal")].iter().filter(|it| path(home, it).exists())
     {
         fs::copy(path(home, name), copy.path().join(name)).unwrap();
     }
-    let sql = rusqlite::Connection::open(copy.path().join(file)).unwrap();
-    let recount = recount::Recount::of(&sql);
-    recount.assert_history_adds_up(&sql);
-    recount
+    read(&rusqlite::Connection::open(copy.path().join(file)).unwrap())
+}
+
+/// It also checks the history, which an imported save lacks.
+fn recount_of(home: &Home, file: &str) -> recount::Recount {
+    read_save(home, file, |sql| {
+        let recount = recount::Recount::of(sql);
+        recount.assert_history_adds_up(sql);
+        recount
+    })
 }

@@ -3,7 +3,11 @@
 use std::sync::Arc;
 
 use bevy::prelude::*;
-use tickrealm_core::{prelude::*, tell_operators};
+use tickrealm_core::{
+    prelude::*,
+    tell_operators,
+    wire::{History, HistoryEntry},
+};
 
 use super::{
     disk::{Contents, Job, Report},
@@ -42,7 +46,8 @@ impl Session {
         } else if self.saver.is_some() {
             return Err("A save is under way. Try again in a moment.".to_owned());
         }
-        self.saver = Some(builder);
+        self.saver =
+            Some((builder, world.get::<Name>(builder).map(Name::to_string).unwrap_or_default()));
         self.write_journal();
         self.disk.start(Job::Save(self.draft.changes(), self.source(0)));
         Ok(None)
@@ -80,18 +85,28 @@ impl Session {
                         self.draft.files[file].set_base(change.after.clone());
                     }
                     self.compact_journal();
+                    let Some((saver, author)) = self.saver.take() else { continue };
                     let update = match outcome {
                         Ok(changes) => {
                             let paths =
                                 changes.iter().map(|it| &*it.path).collect::<Vec<_>>().join(", ");
                             info!(files = paths, "the editor has saved");
-                            EditorUpdate::Done(format!("Saved {paths}."))
+                            let (line, reason, done) =
+                                (format!("edit {paths}"), String::new(), format!("Saved {paths}."));
+                            History::record(
+                                world,
+                                HistoryEntry::Command {
+                                    author,
+                                    line,
+                                    reason,
+                                    outcome: Ok(done.clone()),
+                                },
+                            );
+                            EditorUpdate::Done(done)
                         }
                         Err(why) => EditorUpdate::Refused(format!("Nothing was saved: {why}.")),
                     };
-                    self.saver
-                        .take()
-                        .inspect(|&it| world.resource_mut::<Outbox>().to_player(it, update));
+                    world.resource_mut::<Outbox>().to_player(saver, update);
                 }
             }
         }

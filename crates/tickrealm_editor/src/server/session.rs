@@ -41,7 +41,7 @@ pub(super) struct Session {
     pub(super) needs_reload: bool,
     pub(super) disk_error: Option<String>,
     /// The builder who waits for a save.
-    pub(super) saver: Option<Entity>,
+    pub(super) saver: Option<(Entity, String)>,
     index: Option<Arc<Index>>,
     land: Option<Arc<Land>>,
     /// The places that the world has yet to follow, and the moves among them.

@@ -20,6 +20,8 @@ const RECONNECT_FOR: Duration = Duration::from_secs(600);
 const STABLE_AFTER: Duration = Duration::from_secs(10);
 
 const MAX_FALLBACKS: usize = 8;
+/// A standby may still be loading the world, and going back to a frozen server would cost a timeout.
+const STAY_WITH_FALLBACK: Duration = Duration::from_secs(8);
 
 /// How long a client keeps trying to tell the server that it has logged out.
 const LOG_OUT_FOR: Duration = Duration::from_secs(10);
@@ -268,15 +270,20 @@ impl Login {
         }
         let (since, tries) = self.failing.get_or_insert((Instant::now(), 0));
         *tries += 1;
-        let (may_retry, tries) = (since.elapsed() < self.retry_for, *tries);
+        let (failing_for, tries) = (since.elapsed(), *tries);
+        let may_retry = failing_for < self.retry_for;
+        // The servers are asked in turn, so each is asked as often as a single one would be.
+        let pause = back_off(tries) / (1 + self.fallbacks.len() as u32);
         let wait = match &farewell.then {
             AfterDisconnect::Retry if may_retry => {
-                self.turn_to_next_server();
-                Some(back_off(tries))
+                if tries == 1 || failing_for > STAY_WITH_FALLBACK {
+                    self.turn_to_next_server();
+                }
+                Some(pause)
             }
             AfterDisconnect::Join { world, address, .. } if may_retry || tries <= MAX_REDIRECTS => {
                 self.redirect(world, address.as_deref())
-                    .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { back_off(tries) })
+                    .map(|()| if tries <= MAX_REDIRECTS { Duration::ZERO } else { pause })
             }
             _ => None,
         };

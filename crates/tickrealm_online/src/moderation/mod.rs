@@ -27,7 +27,7 @@ pub struct AccountNotices {
 }
 
 /// Action: answer the [`AccountNotices`].
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum AnswerNotice {
     /// The warning has been read.
@@ -37,7 +37,7 @@ pub enum AnswerNotice {
 }
 
 /// An [`AnswerNotice`] that the host must put in the database.
-#[derive(Event, Clone)]
+#[derive(Event, Clone, Reflect)]
 #[doc(hidden)]
 pub struct NoticeAnswered {
     pub account: EntityUuid,
@@ -47,7 +47,7 @@ pub struct NoticeAnswered {
 
 /// On a server, an account has a new name. At least one world of each realm in which it has played hears of it. Observe it to
 /// change the name in your records.
-#[derive(Event, Clone, Debug)]
+#[derive(Event, Clone, Debug, Reflect)]
 #[non_exhaustive]
 pub struct AccountRenamed {
     /// The account, whose character may be offline.
@@ -65,7 +65,7 @@ impl AccountRenamed {
 
 /// On a server, an account and its characters have been erased. One world of each realm in which it has played hears of it.
 /// Observe it to remove your records of it.
-#[derive(Event, Clone, Copy, Debug)]
+#[derive(Event, Clone, Copy, Debug, Reflect)]
 pub struct AccountErased(pub EntityUuid);
 
 #[derive(Component, Clone, Copy, Default)]

@@ -123,7 +123,11 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<RecentChat>()
         .init_resource::<ReportLimits>()
         .declare_world_message::<Reported>("online.reported")
-        .declare_action("online.report", "Reports a player to the moderators.", report)
+        .declare_action(
+            "online.report",
+            r#"Reports a player to the moderators: {"name": …, "offence": "Abuse", "comment": …}."#,
+            report,
+        )
         .declare_system(spec.every(100), forget)
         .add_observer(
             |heard: On<FromWorldBus<Reported>>, mut commands: Commands, bus: Res<WorldBus>| {

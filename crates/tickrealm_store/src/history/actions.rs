@@ -112,7 +112,7 @@ pub(super) fn write_command(
         id: NewAction::new_id(),
         author: author.to_owned(),
         account: account.map(|it| it.id),
-        what: format!("/{line}"),
+        what: line.to_owned(),
         reason: reason.to_owned(),
         undoes: None,
     };
@@ -182,7 +182,7 @@ impl Store {
 
     /// The action with this id.
     #[doc(hidden)]
-    pub fn action(&mut self, id: &str) -> Result<Option<ActionRecord>> {
+    pub fn find_action(&mut self, id: &str) -> Result<Option<ActionRecord>> {
         let statement = format!("SELECT {COLUMNS} FROM actions a WHERE id = $1");
         self.sql(|sql| sql.first(&statement, values![id]))?.map(read).transpose()
     }

@@ -65,8 +65,7 @@ pub(crate) fn write<'a>(
 
 impl Store {
     /// Deletes the moves that are older than `age` or not among the newest `most`, and the snapshots of their time.
-    /// Reports that are
-    /// closed, and operators' actions, are deleted once they are older than `audit_age`.
+    /// Reports that are closed, and operators' actions, are deleted once they are older than `audit_age`.
     #[doc(hidden)]
     pub fn prune_history(&mut self, age: Duration, most: u64, audit_age: Duration) -> Result {
         let (oldest, oldest_audit) = (Stamp::now().before(age), Stamp::now().before(audit_age));

@@ -147,6 +147,16 @@ impl Store {
         Ok(found)
     }
 
+    /// The ids of the items that the history has.
+    #[doc(hidden)]
+    pub fn moved_items(&mut self) -> Result<Vec<String>> {
+        // DISTINCT would read the whole index.
+        let statement = "WITH RECURSIVE found(id) AS (SELECT min(item) FROM moves
+            UNION ALL SELECT (SELECT min(item) FROM moves WHERE item > id) FROM found WHERE id IS NOT NULL)
+            SELECT id FROM found WHERE id IS NOT NULL";
+        self.sql(|sql| sql.run(statement, &[]))?.iter_mut().map(Row::text).collect()
+    }
+
     /// The stamp of the oldest move that is still kept.
     #[doc(hidden)]
     pub fn oldest_move(&mut self) -> Result<Option<Stamp>> {

@@ -42,7 +42,7 @@ on_both! {
         run(&mut store, "UPDATE tickrealm SET format = 99");
         assert_eq!(
             Store::create(&fixture.database).err(),
-            Some(StoreError::NewerFormat { found: 99, known: 2 })
+            Some(StoreError::NewerFormat { found: 99, known: MIGRATIONS.len() as i64 })
         );
 
         run(&mut store, "DROP TABLE tickrealm");
@@ -71,12 +71,17 @@ on_both! {
     }
 
     fn a_save_of_format_2_that_lacks_the_realms_tables_gets_them(fixture) {
-        let (mut store, ..) = fixture.populated();
-        run(&mut store, "DROP TABLE realms; DROP TABLE records; DROP TABLE parcels");
+        let (mut old, id) = (Store::open_with(&fixture.database, &MIGRATIONS[..2], true).unwrap(), Uuid::new_v4());
+        run(&mut old, &format!(
+            "INSERT INTO worlds (name, realm, id, game, status) VALUES ('east', 'east', '{id}', 'main', 'active');
+             INSERT INTO state VALUES ('east', '{id}', '{id}', 'rock', 1, '1');
+             DROP TABLE realms; DROP TABLE records; DROP TABLE parcels"
+        ));
         let mut store = Store::open(&fixture.database).unwrap();
+        backups(fixture, 2).into_iter().try_for_each(fs::remove_file).unwrap();
         store.back_up(&fixture.file("after.db")).unwrap();
         run(&mut store, "SELECT * FROM realms, records, parcels");
-        assert_eq!(state(&mut store, "east"), ["purse=10", "rock=1"]);
+        assert_eq!(state(&mut store, "east"), ["rock=1"]);
     }
 
     fn a_migration_waits_for_servers_is_backed_up_and_is_all_or_nothing(fixture) {
@@ -124,8 +129,8 @@ fn a_damaged_file_is_refused_and_left_untouched() {
 #[test]
 fn a_newer_or_foreign_file_is_left_untouched_with_its_log() {
     assert!(
-        refusal(&crashed_after("UPDATE tickrealm SET format = 3"))
-            .starts_with("the save is of format 3")
+        refusal(&crashed_after("UPDATE tickrealm SET format = 99"))
+            .starts_with("the save is of format 99")
     );
     assert!(
         refusal(&crashed_after("DROP TABLE tickrealm")).contains("other than a Tickrealm save")

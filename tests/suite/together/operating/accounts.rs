@@ -17,6 +17,7 @@ fn entangled(database: Backend) -> (Town, Who) {
     town.trade([(zelda, &[("gem", 1)]), (bob, &[])]);
     town.mail(bob, "Zelda", "jam", 1);
     town.does(zelda, Say(Channel::Nearby, "Her words".into()));
+    town.does(zelda, Say(Channel::Private("Bob".into()), "A whisper".into()));
     town.does(
         bob,
         ReportPlayer { name: "Zelda".into(), offence: Offence::Scam, comment: "His words".into() },
@@ -55,11 +56,14 @@ fn rows_with(town: &mut Town, text: &str) -> Vec<String> {
 on_both! {
     fn an_export_has_what_is_theirs_and_not_who_reported_them(database) {
         let (mut town, _) = entangled(database);
+        town.manage("mute", &[("player", "Zelda"), ("length", "1h")]);
         let export = town.manage("export", &[("player", "zelda")]).to_string();
         for part in ["social.order", "social.mailbox", "social.score", "items.inventory", "Her words", "trade", "Scam"] {
             assert!(export.contains(part), "{part}");
         }
-        assert!(!export.contains("His words") && !export.contains(r#""reporter":"Bob""#));
+        for part in ["His words", r#""reporter":"Bob""#, "A whisper", r#""Owner""#, "a test"] {
+            assert!(!export.contains(part), "{part}");
+        }
     }
 
     fn an_erased_account_leaves_no_name_and_the_ledger_adds_up(database) {

@@ -53,6 +53,7 @@ on_both! {
         town.is_refused("history", &[("since", "last Tuesday")], "is no time");
         town.is_refused("history", &[("player", "Nobody")], "no account called");
         town.is_refused("history", &[("item", "a\0b")], "printable");
+        town.is_refused("history", &[("item", "Coin")], "Did you mean `coins`?");
         town.is_refused("history", &[("limit", "10001")], "from 1 to 10000");
     }
 
@@ -64,7 +65,8 @@ on_both! {
         let (jam, player) = (game.stack("jam", 1), game.character(ada.1).id());
         game.server_mut().transact(|items| items.produce(Cause::new("test"), Inventory::of(player), jam)).unwrap();
         town.crash(MAIN);
-        assert_eq!(["gem", "jam"].map(|it| (town.inspected("Ada", it), town.trace(&[("item", it)]).len())), [(1, 1), (0, 0)]);
+        assert_eq!(["gem", "jam"].map(|it| town.inspected("Ada", it)), [1, 0]);
+        assert_eq!(town.trace(&[]), ["1 -/- > Ada/inventory: test"]);
         town.totals();
     }
 }
@@ -118,4 +120,17 @@ fn two_items_with_data_that_are_swapped_each_have_their_move() {
             moved["data"].as_str().unwrap().contains(moved["from"]["player"].as_str().unwrap())
         );
     }
+}
+
+#[test]
+fn a_pile_that_is_despawned_leaves_a_trace() {
+    let mut town = Town::new(Backend::Sqlite, "", &[]);
+    let ada = town.join_with("Ada", MAIN, &[("gem", 1)]);
+    town.game(ada).use_item(ada.1, "items.drop", "gem");
+    let server = town.game(ada).server_mut();
+    let pile = server.query_filtered::<Entity, With<Pile>>().single(server).unwrap();
+    server.entity_mut(pile).retire();
+    town.settle();
+    assert_eq!(town.trace(&[("item", "gem")])[2], "1 Ada/ground > -/-: despawned");
+    town.totals();
 }

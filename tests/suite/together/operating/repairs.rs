@@ -66,6 +66,42 @@ on_both! {
 }
 
 #[test]
+fn a_preview_follows_an_item_to_its_last_owner_and_counts_repairs() {
+    let mut town = Town::new(Backend::Sqlite, "", &[]);
+    let [ada, eve, cy] = [("Ada", "gem"), ("Eve", "jam"), ("Cy", "jam")]
+        .map(|it| town.join_with(it.0, MAIN, &[(it.1, 1)]));
+    town.settle();
+    town.pass_time(60);
+    town.trade([(ada, &[("gem", 1)]), (eve, &[])]);
+    let traded = town.manage("history", &[("item", "gem")])["moves"][0]["stamp"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    town.trade([(eve, &[("gem", 1)]), (cy, &[])]);
+    let target = [("player", "Ada"), ("to", &*traded)];
+    let preview = town.manage("rollback", &target);
+    assert_eq!(
+        (&preview["items"][0]["duplicated"], &preview["moves"][0]["to"]["player"]),
+        (&json!(1), &json!("Cy"))
+    );
+
+    for (verb, player, moves) in [("take", "Cy", 3), ("give", "Ada", 4)] {
+        town.manage(verb, &[("player", player), ("item", "gem")]);
+        let preview = town.manage("rollback", &target);
+        assert_eq!(
+            (&preview["items"][0]["duplicated"], preview["moves"].as_array().unwrap().len()),
+            (&json!(0), moves)
+        );
+    }
+
+    // It must not destroy what its preview has not shown.
+    let code = town.manage("rollback", &target)["confirm"].as_str().unwrap().to_owned();
+    town.game(ada).give(ada.1, "coins", 9);
+    town.settle();
+    town.is_refused("rollback", &[target[0], target[1], ("confirm", &code)], "preview again");
+}
+
+#[test]
 fn an_offline_character_goes_back_to_how_it_left_an_earlier_time() {
     let mut town = Town::new(Backend::Sqlite, "", &[]);
     for item in ["gem", "jam"] {
@@ -131,6 +167,7 @@ fn state_is_set_and_a_repair_that_cannot_be_made_changes_nothing() {
     for (name, fields, why) in [
         ("set", [("key", "tiles.position"), ("value", "(3, oops")], "cannot be read"),
         ("set", [("key", "items.ledger"), ("value", "{}")], "no state called"),
+        ("set", [("key", "core.name"), ("value", "\"Boss\"")], "outside the character"),
         ("give", [("item", "gme"), ("count", "1")], "Did you mean `gem`?"),
         ("give", [("item", "gem"), ("count", "0")], "count must be"),
         ("give", [("item", "gem"), ("data", "{")], "data cannot be read"),

@@ -1,4 +1,4 @@
-//! The offers of parties, instances, houses, duels, guilds, mail, the market and leaderboards.
+//! The offers of parties, instances, houses, duels, guilds, mail, the market, leaderboards and moderators' notices.
 //!
 //! Where an action needs a name, a text or a price, its offer has an example that the agent replaces.
 
@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tickrealm::{
     items::{UniqueItem, UniqueItemKey},
+    online::{AccountNotices, AnswerNotice},
     prelude::*,
     social::*,
 };
@@ -29,6 +30,15 @@ impl<'a> Offers<'a> {
 
     fn add(&mut self, label: impl AsRef<str>, action: impl Serialize + 'static) {
         self.all.push(offer(self.world, label.as_ref(), action));
+    }
+
+    fn notices(&mut self, notices: &AccountNotices) {
+        if notices.warning.is_some() {
+            self.add("Acknowledge the moderator's warning", AnswerNotice::Acknowledge);
+        }
+        if notices.must_rename {
+            self.add("Choose a new name", AnswerNotice::ChooseName(NAME.to_owned()));
+        }
     }
 
     fn is_me(&self, name: &str) -> bool {
@@ -214,6 +224,7 @@ impl<'a> Offers<'a> {
 /// What `character` can do that is about no other entity and no carried item.
 pub(super) fn own_offers(world: &World, character: EntityRef) -> Vec<Value> {
     let mut offers = Offers::new(world, character);
+    character.get().inspect(|it| offers.notices(it));
     character.get().inspect(|it| offers.party(it));
     character.get().inspect(|it| offers.house(it));
     character.get().inspect(|it| offers.duel(it));

@@ -9,13 +9,15 @@ use tickrealm::prelude::*;
 use super::marking::{Marker, plain, theirs};
 
 const MAX_LINES: usize = 60;
-/// Messages that only drive pictures and sound, or are for operators.
-const IGNORED: [&str; 8] = [
+/// Messages that only drive pictures, sound and connections, that a notice repeats, or that are for operators.
+const IGNORED: [&str; 10] = [
     "core.answered",
     "core.gesture",
     "core.command_finished",
     "combat.projectile",
     "online.speech",
+    "online.standbys",
+    "skills.level_up",
     "art.",
     "net.",
     "editor.",
@@ -104,10 +106,6 @@ fn describe(
             }
         }
         "skills.xp_gained" => format!("+{} {} XP", data["xp"].as_f64()?, plain(text("skill")?)),
-        "skills.level_up" => {
-            entity("player").filter(|it| it.id() == me.id())?;
-            format!("Your {} level is now {}", plain(text("skill")?), data["level"])
-        }
         _ if IGNORED.iter().any(|it| name.starts_with(it)) => return None,
         _ => format!("{name} {}", marker.data(data)),
     })

@@ -109,7 +109,7 @@ impl Session {
     fn start(&mut self, tool: ToolCall) -> Result<Begun, String> {
         let me = self.client.character().ok_or_else(|| self.absence())?;
         let sight = Sight::new(&self.client, me);
-        let to_idle = |until, seconds| Waiting::new(Goal::Idle, until, seconds);
+        let to_idle = |until, seconds| Waiting::new(Goal::Idle(None), until, seconds);
         let ((name, args), mut waiting) = match tool {
             ToolCall::Look(it) => return self.reporter.look(&sight, &it).map(Begun::Finished),
             ToolCall::ListActions(it) => {
@@ -121,7 +121,10 @@ impl Session {
             ToolCall::Act(it) => {
                 (requests::act(&self.reporter.offers, &it)?, to_idle(it.until, it.seconds)?)
             }
-            ToolCall::Walk(it) => (requests::walk(&sight, &it)?, to_idle(None, it.seconds)?),
+            ToolCall::Walk(it) => (
+                requests::walk(&sight, &it)?,
+                Waiting::new(Goal::Idle(Some((it.x, it.z))), None, it.seconds)?,
+            ),
             ToolCall::UseItem(it) => (requests::use_item(&sight, &it)?, to_idle(None, it.seconds)?),
             ToolCall::Say(it) => {
                 (requests::say(&sight, &it)?, Waiting::new(Goal::Answer, None, None)?)

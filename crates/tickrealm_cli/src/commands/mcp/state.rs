@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 use tickrealm::{
     items::Shop,
     mechanics::{ContentScreen, ScreenView, ShownScreens, Widget},
+    online::AccountNotices,
     prelude::*,
     social::PartyView,
 };
@@ -12,7 +13,7 @@ use tickrealm::{
 use super::marking::{Marker, plain, theirs};
 
 /// Components that other lines tell of, or that mean nothing without a picture.
-const HIDDEN: [&str; 24] = [
+const HIDDEN: [&str; 25] = [
     "core.name",
     "core.visual",
     "core.player",
@@ -33,6 +34,7 @@ const HIDDEN: [&str; 24] = [
     "combat.level",
     "abilities.bar",
     "online.in_voice_chat",
+    "online.notices",
     "art.",
     "editor.",
     "net.",
@@ -83,6 +85,7 @@ pub(super) fn state(
     let screens = me.get::<ContentScreen>().map(|it| &**it).into_iter().chain(standing);
     lines.extend(screens.map(|it| screen(content, it, marker)));
     lines.extend(me.get().and_then(party));
+    lines.extend(me.get().into_iter().flat_map(notices));
     lines.extend(others(components, marker, |name| {
         !DETAILS.contains(&name) && !HIDDEN.iter().any(|it| covers(it, name))
     }));
@@ -148,6 +151,12 @@ fn goods(content: &Content, stacks: impl Iterator<Item = Stack>) -> String {
     let name = |&(it, total): &(Stack, _)| amount(Item::name_of(it.item, content), total, it.noted);
     let names: Vec<_> = totals.iter().map(name).collect();
     if names.is_empty() { "nothing".to_owned() } else { names.join(", ") }
+}
+
+fn notices(AccountNotices { warning, must_rename, .. }: &AccountNotices) -> State {
+    let warning = warning.iter().map(|it| ("A moderator warns you", format!("\"{}\"", plain(it))));
+    let rename = must_rename.then(|| ("Name", "a moderator has taken yours away".to_owned()));
+    warning.chain(rename).map(|(title, text)| (title.to_owned(), text)).collect()
 }
 
 /// Where the members are is left to the details, or each of their steps would be news.

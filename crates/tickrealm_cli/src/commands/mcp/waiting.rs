@@ -22,8 +22,8 @@ pub(super) enum Goal {
     News,
     /// The server's answer to an action.
     Answer,
-    /// That answer, and then for the character to be idle.
-    Idle,
+    /// That answer, and then for the character to be idle, after a walk if there is a tile.
+    Idle(Option<(i32, i32)>),
 }
 
 pub(super) struct Waiting {
@@ -85,11 +85,18 @@ impl Waiting {
             Some("Something has happened.")
         } else if was_hit && health.current <= health.max / 2 {
             Some("You are badly hurt.")
-        } else if self.goal == Goal::Idle && is_idle {
-            Some("You are idle again.")
+        } else if let Goal::Idle(aim) = self.goal
+            && is_idle
+        {
+            match aim.is_none_or(|it| Some(it) == tile.map(|at| (at.x, at.z))) {
+                true => Some("You are idle again."),
+                false => Some(
+                    "You have stopped short of that tile. It is blocked, or too far for one walk.",
+                ),
+            }
         } else if self.began.elapsed() < self.longest {
             None
-        } else if self.goal == Goal::Idle {
+        } else if matches!(self.goal, Goal::Idle(_)) {
             Some("The time is up, and you are still at it.")
         } else {
             Some("The time is up.")

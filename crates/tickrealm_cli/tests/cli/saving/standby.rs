@@ -62,16 +62,22 @@ fn take_over(name: &str, how: &str) {
 
     let failed = Instant::now();
     signal(&first, how);
-    wait_until(|| has_all_players(&standby));
+    // The world opens with the characters that it had, so the number of players does not show who is back.
+    wait_until(|| {
+        let log = log_of(&home);
+        let since = log.split_once("taking over").map_or("", |it| it.1);
+        (0..BOTS).all(|it| since.contains(&format!("logged in name=\"bot{it}\"")))
+    });
     println!("after {how}, {BOTS} players were back in {:?}", failed.elapsed());
-    wait_until(|| is_ready(&standby));
+    wait_until(|| is_ready(&standby) && has_all_players(&standby));
 
     if how == "STOP" {
         let lease = || psql(&url, "SELECT holder, server FROM worlds");
         let (held_by, commits) = (lease(), count("SELECT commits FROM worlds"));
         signal(&first, "CONT");
         wait_until(|| {
-            first.metric("reloads_total") > 1 && count("SELECT commits FROM worlds") > commits + 1
+            log_of(&home).contains("standing by")
+                && count("SELECT commits FROM worlds") > commits + 1
         });
         let log = log_of(&home);
         assert!(log.contains("lease was lost"), "{log}");

@@ -16,7 +16,7 @@ fn served_home() -> (Home, Server) {
 }
 
 fn berries(home: &Home, file: &str) -> Option<i64> {
-    held(&recount_of(home, file).rows).get("berry").copied()
+    held(&read_save(home, file, recount::Recount::of).rows).get("berry").copied()
 }
 
 #[test]
