@@ -7,7 +7,7 @@ import * as s from "./support.js";
 
 const GAME = `(
   settings: (clocks: (tick_ms: 100)),
-  players: {"player": (name: "Hero")},
+  players: {"player": (name: "Hero", start: (0, 0))},
   items: {"sword": (name: "Sword")},
   grounds: {"grass": (color: "#55aa55")},
   legends: {"field": (tiles: {'.': (ground: "grass")})},

@@ -78,7 +78,9 @@ impl SnapshotSchedule {
 
     /// Call it once `commit` has gone through.
     pub(crate) fn note(&mut self, commit: &Commit, taken: &[Uuid]) {
-        self.taken.extend(taken.iter().chain(&commit.arrived).map(|&it| (it, commit.second)));
+        // A newcomer may have no snapshot at all, so the first thing that it parts with must not wait for the gap.
+        let arrived = commit.arrived.iter().map(|&it| (it, commit.second.saturating_sub(GAPS.0)));
+        self.taken.extend(arrived.chain(taken.iter().map(|&it| (it, commit.second))));
         commit.departed.iter().for_each(|it| _ = self.taken.remove(&it.0));
         self.spare = self.allowance(commit).saturating_sub(taken.len() as u64);
         self.last_commit = commit.second;
