@@ -14,13 +14,13 @@ const MOBS: [&str; 6] = ["chicken", "cow", "rat", "goblin", "boar", "spider"];
 pub struct Province {
     players: u32,
     mobs: u32,
-    content: &'static str,
+    content: &'static [&'static str],
 }
 
 impl Province {
     /// For this many `players`.
     pub fn new(players: u32) -> Self {
-        Self { players, mobs: MOBS_PER_PLAYER * players, content: "" }
+        Self { players, mobs: MOBS_PER_PLAYER * players, content: &[] }
     }
 
     /// The same land with another number of mobs.
@@ -29,9 +29,9 @@ impl Province {
         Self { mobs, ..self }
     }
 
-    /// The same, with one more file of content.
+    /// The same, with more files of content.
     #[must_use]
-    pub fn with_content(self, content: &'static str) -> Self {
+    pub fn with_content(self, content: &'static [&'static str]) -> Self {
         Self { content, ..self }
     }
 
@@ -54,12 +54,14 @@ impl Province {
     pub fn add_to(self, app: &mut App) {
         let land = include_str!("province.ron").replace("SIDE", &self.side().to_string());
         let spec = SystemSpec::once("province.stock", "Scatters the mobs.").only_on(Role::Server);
-        app.add_plugins(GamePlugins::new(
-            starter_content().with_file("province.ron", land).with_file("more.ron", self.content),
-        ))
-        .insert_resource(self)
-        .add_observer(settle)
-        .declare_system(spec.priority(100), stock);
+        let mut content = starter_content().with_file("province.ron", land);
+        for (number, &text) in self.content.iter().enumerate() {
+            content = content.with_file(format!("more{number}.ron"), text);
+        }
+        app.add_plugins(GamePlugins::new(content))
+            .insert_resource(self)
+            .add_observer(settle)
+            .declare_system(spec.priority(100), stock);
     }
 
     fn free_tile(self, collision: &Collision, dice: &mut Dice) -> Tile {

@@ -1,6 +1,5 @@
-//! What a send costs: beside `bevy_replicon` where players are spread out, and in a crowd.
+//! What a send costs beside `bevy_replicon`, on one thread each.
 
-mod crowd;
 mod ours;
 mod replicon;
 mod scene;
@@ -46,15 +45,10 @@ fn main() {
         assert_eq!(peer.view(client), view);
         in_view += view.len();
     }
-    drop((ours, peer));
-
-    let [crowd_sends, crowd_frames] = crowd::measure();
     Report::new("replication")
         .figure("in_view", in_view as f64 / CLIENTS as f64)
         .millis("ours_ms", our_times.median())
         .millis("replicon_ms", peer_times.median())
         .ratio("speedup", peer_times.median(), our_times.median())
-        .millis("crowd_ms", crowd_sends.median())
-        .millis("crowd_whole_tick_ms", crowd_frames.median())
         .print();
 }

@@ -2,7 +2,7 @@ use std::{sync::Arc, time::Duration};
 
 use bevy::prelude::*;
 use tickrealm::{
-    net::{LightClient, LightClientKit},
+    net::{LightClient, LightClientKit, SendThreads},
     prelude::*,
 };
 use tickrealm_bench::advance;
@@ -27,6 +27,7 @@ impl Ours {
             let clocks = "(settings: (clocks: (step_hz: 10, tick_ms: 100, send_hz: 10)))";
             let content = ContentSource::default().with_file("clocks.ron", clocks);
             app.add_plugins((CorePlugin::default(), ContentPlugin::new(content), NetPlugin))
+                .insert_resource(SendThreads(1))
                 .replicate::<Place>("place", Audience::Everyone)
                 .replicate::<Label>("label", Audience::Everyone);
         });

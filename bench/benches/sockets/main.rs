@@ -16,7 +16,7 @@ use std::{
 
 use serde_json::Value;
 use tickrealm::prelude::*;
-use tickrealm_bench::{Province, Report};
+use tickrealm_bench::{Province, Report, argument};
 
 use self::server::{Running, Server, loopback_bytes};
 
@@ -26,6 +26,8 @@ const MOBS: &str = "TICKREALM_BENCH_MOBS";
 /// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
 const PACE: &str = "4.6";
 const LOGIN_PATIENCE: Duration = Duration::from_secs(900);
+/// For the first commit, which writes the whole world.
+const SETTLING: Duration = Duration::from_secs(8);
 const BETWEEN_SAMPLES: Duration = Duration::from_secs(1);
 const BETWEEN_LOOKS_AT_THE_LOG: Duration = Duration::from_millis(50);
 
@@ -34,11 +36,6 @@ struct Scene {
     bots: u32,
     has_province: bool,
     deaf_percent: u32,
-}
-
-fn argument(name: &str) -> Option<u32> {
-    env::args()
-        .find_map(|it| Some(it.strip_prefix(name)?.strip_prefix('=')?.parse().expect("a number")))
 }
 
 fn main() -> ExitCode {
@@ -84,6 +81,8 @@ impl Scene {
             program
         };
         let (server, mut bots) = (Server::start(program()), program());
+        thread::sleep(SETTLING);
+        let empty_mib = server.process.resident_mib();
         bots.args(["bots", &server.address, "--db", "tickrealm.db", "--pace", PACE, "--json"])
             .stdout(Stdio::piped());
         for (flag, value) in
@@ -99,7 +98,8 @@ impl Scene {
         }
         eprintln!("{}: all {} are in after {:.0?}", self.name, self.bots, called.elapsed());
 
-        let report = self.watch(&server, &bots, seconds, folder.path());
+        let report =
+            self.watch(&server, &bots, seconds, folder.path()).figure("empty_mib", empty_mib);
         let mut output = String::new();
         bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
         let played: Value = serde_json::from_str(&output).expect("the bots report");
@@ -125,6 +125,7 @@ impl Scene {
         let counters =
             || [server.process.processor_seconds(), bots.processor_seconds(), loopback_bytes()];
         let (first, before, started) = (server.metrics(), counters(), Instant::now());
+        let threads = server.process.seconds_by_thread();
         let (mut memory, mut log_sizes, mut most_since_commit) = (Vec::new(), Vec::new(), 0.0);
         while started.elapsed() + 3 * BETWEEN_SAMPLES < Duration::from_secs(seconds.into()) {
             for _ in 0..BETWEEN_SAMPLES.div_duration_f64(BETWEEN_LOOKS_AT_THE_LOG).round() as u32 {
@@ -138,12 +139,19 @@ impl Scene {
         }
         let (last, after, seconds) =
             (server.metrics(), counters(), started.elapsed().as_secs_f64());
-        let gain = |name, label| last.get(name, label) - first.get(name, label);
+        let gain = |name: &str, label| last.get(name, label) - first.get(name, label);
         let [server_cores, bot_cores, loopback] =
             [0, 1, 2].map(|it| (after[it] - before[it]) / seconds);
         let (ticks, commits) =
             (gain("tick_seconds_count", ""), gain("commit_gap_seconds_count", ""));
         let has_left = f64::from(self.bots) - last.get("players", "");
+        let mut by_thread = server.process.seconds_by_thread();
+        for (name, seconds) in &mut by_thread {
+            *seconds =
+                (1e4 * (*seconds - threads.get(name).unwrap_or(&0.0)) / ticks).round() / 10.0;
+        }
+        let traffic = ["sent_frames", "sent_bytes", "received_frames", "received_bytes"]
+            .map(|name| (name, (gain(&format!("{name}_total"), "") / ticks).round()));
         assert!(has_left <= self.deaf() as f64, "{has_left} players are gone");
         Report::new("sockets")
             .with("scene", self.name)
@@ -151,6 +159,14 @@ impl Scene {
             .figure("seconds", seconds)
             .figure("ticks", ticks)
             .figure("late_ticks", gain("late_ticks_total", ""))
+            .figure("late_ticks_with_logins", last.get("late_ticks_total", ""))
+            .figure("cpu_ms", 1e3 * server_cores * seconds / ticks)
+            .with(
+                "cpu_ms_by_thread",
+                Value::from_iter(by_thread.into_iter().filter(|it| it.1 > 0.0)),
+            )
+            .with("in_a_tick", Value::from_iter(traffic))
+            .figure("mib", memory[memory.len() - 1])
             .figure("mean_tick_ms", 1e3 * gain("tick_seconds_sum", "") / ticks)
             .figure("commits", commits)
             .figure(

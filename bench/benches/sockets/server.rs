@@ -1,11 +1,14 @@
 //! The server's process, as seen from outside. Its memory and processor time are read from Linux's `/proc`.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::{BufRead, BufReader, Read, Write},
     net::TcpStream,
     process::{Child, Command, Stdio},
 };
+
+use tickrealm_bench::other_threads;
 
 /// Ends its process when it is dropped.
 pub(crate) struct Running(pub(crate) Child);
@@ -26,6 +29,15 @@ impl Running {
         let status = self.proc("status");
         let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:"));
         number(line.and_then(|it| it.split_whitespace().next())) / 1_024.0
+    }
+
+    /// Threads that share a name are added up.
+    pub(crate) fn seconds_by_thread(&self) -> BTreeMap<String, f64> {
+        let mut seconds = BTreeMap::new();
+        for (name, time) in other_threads(&self.0.id().to_string()) {
+            *seconds.entry(name).or_default() += time.as_secs_f64();
+        }
+        seconds
     }
 
     pub(crate) fn processor_seconds(&self) -> f64 {

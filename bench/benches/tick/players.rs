@@ -57,6 +57,8 @@ pub(crate) fn act(stage: &mut Stage, dice: &mut Dice) -> u64 {
         let (Some(at), Some(&Home(home))) = (character.get::<Position>(), character.get()) else {
             continue;
         };
+        // In a dungeon they stroll about where they are.
+        let home = if home.floor == at.floor { home } else { at.tile() };
         let timetable = [Walk, Gather, Bank, Fight, Fight];
         let chore = timetable[((now + 7 * turn) / TICKS_PER_CHORE) as usize % timetable.len()];
         let (target, is_at_bank) =

@@ -94,14 +94,15 @@ fn machine_of<'a>(entity: EntityRef, content: &'a Content) -> Option<&'a Machine
     content.get(content.of_entity::<MachineSection>(entity)?.0)
 }
 
-/// The tree of the machine's current state, or of its start state if it has not started.
-pub(crate) fn tree_of(
-    blueprint: Id<Blueprint>,
-    state: Option<&MachineState>,
+/// Gives the tree of a machine's current state, or of its start state if it has not started.
+pub(crate) fn trees(
     content: &Content,
-) -> Option<Id<Tree>> {
-    let machine = content.get::<Machine>(content.get::<MachineSection>(blueprint)?.0)?;
-    machine.states.get(state.map_or(&machine.start, |it| &it.name))?.tree
+) -> impl Fn(Id<Blueprint>, Option<&MachineState>) -> Option<Id<Tree>> {
+    let sections = content.lookup::<MachineSection>();
+    move |blueprint, state| {
+        let machine = content.get::<Machine>(sections(blueprint)?.0)?;
+        machine.states.get(state.map_or(&machine.start, |it| &it.name))?.tree
+    }
 }
 
 pub(crate) fn plugin(app: &mut App) {
@@ -120,9 +121,11 @@ pub(crate) fn plugin(app: &mut App) {
         );
 }
 
-fn run_machines(world: &mut World) {
+fn run_machines(world: &mut World, actors: &mut QueryState<(Entity, &FromBlueprint), With<Actor>>) {
     let content = world.resource::<Content>().clone();
-    let machines: Vec<_> = (world.resource::<TurnOrder>().of(Side::Mobs))
+    let section = content.lookup::<MachineSection>();
+    let mobs = actors.iter(world).filter(|(_, from)| section(from.0).is_some()).map(|it| it.0);
+    let machines: Vec<_> = (world.resource::<TurnOrder>().sort(Side::Mobs, mobs).into_iter())
         .filter_map(|mob| Some((mob, machine_of(world.get_entity(mob).ok()?, &content)?)))
         .collect();
     for (mob, machine) in machines {

@@ -132,11 +132,11 @@ pub(crate) fn start_dying(world: &mut World, entity: Entity) {
         world.resource_mut::<Outbox>().tell(entity, "You have died.");
         // A player keeps their id when they respawn, unlike a mob, so those who target them must be stopped.
         let id = Some(EntityId::of(world, entity));
-        for mut intent in
-            world.query::<&mut Intent>().iter_mut(world).filter(|it| it.target() == id)
-        {
-            *intent = Intent::Idle;
-        }
+        world.query::<&mut Intent>().iter_mut(world).for_each(|mut intent| {
+            if intent.target() == id {
+                *intent = Intent::Idle;
+            }
+        });
     }
     world.trigger(Interrupted::new(entity));
     world.trigger(Died { entity, killer });

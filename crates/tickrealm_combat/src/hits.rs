@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
-use bevy::{ecs::entity::EntityHashSet, prelude::*};
+use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -129,7 +129,11 @@ impl CombatState {
         }
         let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
         let until = victim.resource::<CurrentTick>().after(ticks);
-        if victim.insert(InCombat::new(until)).contains::<OpenScreen>() {
+        match victim.get_mut::<InCombat>() {
+            Some(mut in_combat) => *in_combat = InCombat::new(until),
+            None => _ = victim.insert(InCombat::new(until)),
+        }
+        if victim.contains::<OpenScreen>() {
             victim.close_screen();
         }
     }
@@ -168,27 +172,27 @@ pub(crate) fn plugin(app: &mut App) {
     );
 }
 
-type Fighters = QueryState<(Entity, &'static CombatState, Option<&'static Health>)>;
+type Fighters = QueryState<(Entity, &'static CombatState, Option<&'static Health>, Has<Player>)>;
 
 fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
     let now = world.resource::<CurrentTick>().0;
     let is_due = |hit: &QueuedHit| hit.due <= now;
-    // Something other than a hit may also have reduced health to 0.
-    let hurt = fighters.iter(world).filter(|(_, state, health)| {
-        state.hits.iter().any(is_due) || health.is_some_and(Health::is_dead)
+    let mut hurt = Vec::new();
+    fighters.iter(world).for_each(|(fighter, state, health, is_player)| {
+        // Something other than a hit may also have reduced health to 0.
+        if is_player == (side == Side::Players)
+            && (state.hits.iter().any(is_due) || health.is_some_and(Health::is_dead))
+        {
+            hurt.push(fighter);
+        }
     });
-    let hurt: EntityHashSet = hurt.map(|it| it.0).collect();
-    let turns = world.resource::<TurnOrder>().of(side);
-    let mut victims: Vec<_> = turns.filter(|it| hurt.contains(it)).collect();
-    if side == Side::Mobs && victims.len() < hurt.len() {
+    let order = world.resource::<TurnOrder>();
+    let mut victims = order.sort(side, hurt.iter().copied());
+    if side == Side::Mobs {
         // Lingering damage does not keep a mob awake, but hurts it all the same.
-        let awake: EntityHashSet = victims.iter().copied().collect();
-        let mut dormant: Vec<_> = hurt
-            .into_iter()
-            .filter(|it| !awake.contains(it) && world.get::<Player>(*it).is_none())
-            .collect();
-        dormant.sort_by_key(|&it| EntityId::of(world, it));
-        victims.extend(dormant);
+        hurt.retain(|&it| !order.contains(side, it));
+        hurt.sort_by_key(|&it| EntityId::of(world, it));
+        victims.extend(hurt);
     }
     for victim in victims {
         let Some(mut state) = world.get_mut::<CombatState>(victim) else {
@@ -300,7 +304,10 @@ fn regenerate(
         let has_rested =
             state.hurt_on.is_none_or(|tick| now.0.saturating_sub(tick) >= u64::from(delay));
         if health.current == health.max {
-            state.damage_by.clear();
+            // Or else every fighter would count as changed, and be saved again.
+            if !state.damage_by.is_empty() {
+                state.damage_by.clear();
+            }
         } else if has_rested && !health.is_dead() {
             health.heal(1);
         }

@@ -35,10 +35,10 @@ impl CombatZone {
         if let Some(&own) = entity.get() {
             return own;
         }
-        let regions =
-            entity.get::<Position>().into_iter().flat_map(|at| Region::all_at(content, at.tile()));
         let mut sum = Self::default();
-        for zone in regions.filter_map(|(id, _)| content.get::<Self>(id)) {
+        let Some(at) = entity.get::<Position>() else { return sum };
+        for zone in Region::all_at(content, at.tile()).filter_map(|(id, _)| content.get::<Self>(id))
+        {
             sum.safe |= zone.safe;
             sum.multi_combat |= zone.multi_combat;
             sum.player_combat |= zone.player_combat;

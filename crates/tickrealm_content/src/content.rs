@@ -14,8 +14,8 @@ pub struct Content {
     pub(crate) schema: Arc<Schema>,
     pub(crate) tables: Arc<Tables>,
     pub(crate) handles: SharedHandles,
-    /// For each type of section, its value in each definition of its kind.
-    pub(crate) sections: Arc<HashMap<TypeId, Vec<Option<Parsed>>>>,
+    /// By the type of section.
+    pub(crate) sections: Arc<HashMap<TypeId, Column>>,
     pub(crate) settings: Arc<BTreeMap<&'static str, Parsed>>,
     /// The hash of each field of each blueprint, by blueprint id.
     pub(crate) field_hashes: Arc<BTreeMap<String, FieldHashes>>,
@@ -26,11 +26,20 @@ pub struct Content {
     pub(crate) fingerprint: u64,
 }
 
+/// The values of one type of section.
+#[derive(Default)]
+pub(crate) struct Column {
+    /// By handle.
+    pub(crate) values: Vec<Option<Parsed>>,
+    /// The handles that have a value, in the order of their ids.
+    pub(crate) present: Vec<u32>,
+}
+
 impl Content {
     /// The handle of the definition that files call `id`.
     pub fn id<K: ContentKind>(&self, id: &str) -> Option<Id<K>> {
         let find = |id: &str| self.tables.index(K::NAME, id);
-        find(id).or_else(|| find(&normalize_nfc(id))).map(Id::from_index)
+        find(id).or_else(|| (!id.is_ascii()).then(|| find(&normalize_nfc(id)))?).map(Id::from_index)
     }
 
     /// Like [`id`](Self::id), for an id that someone typed. The refusal suggests what they meant.
@@ -70,11 +79,16 @@ impl Content {
 
     /// Every definition that has the section `S`, in the order of their ids.
     pub fn iter<S: Section>(&self) -> impl Iterator<Item = (Id<S::Of>, &S)> {
-        let column = self.sections.get(&TypeId::of::<S>()).map_or(&[][..], Vec::as_slice);
-        let section = |id: Id<_>| column.get(id.index())?.as_ref()?.downcast_ref();
-        // Rules ask often for kinds that a game does not use, so those skip the search by name.
-        let ids = (!column.is_empty()).then(|| self.tables.defined());
-        ids.into_iter().flatten().filter_map(move |id| Some((id, section(id)?)))
+        let column = self.sections.get(&TypeId::of::<S>());
+        column.map_or(&[][..], |it| &it.present).iter().filter_map(move |&index| {
+            Some((Id::from_index(index), column?.values[index as usize].as_ref()?.downcast_ref()?))
+        })
+    }
+
+    /// [`get`](Self::get) as a function, which is quicker for many definitions in a row.
+    pub fn lookup<'a, S: Section>(&'a self) -> impl Fn(Id<S::Of>) -> Option<&'a S> + Copy {
+        let values = self.sections.get(&TypeId::of::<S>()).map_or(&[][..], |it| &it.values);
+        move |id| values.get(id.index())?.as_ref()?.downcast_ref()
     }
 
     /// A hash of a definition's text, ignoring whitespace and comments.
@@ -115,6 +129,6 @@ impl Content {
 
     #[inline]
     pub(crate) fn parsed(&self, section: TypeId, index: usize) -> Option<&Parsed> {
-        self.sections.get(&section)?.get(index)?.as_ref()
+        self.sections.get(&section)?.values.get(index)?.as_ref()
     }
 }

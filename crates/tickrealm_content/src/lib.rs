@@ -101,7 +101,9 @@ pub use crate::{
     },
     json::{GameJson, ParsedAction},
     load::source_texts,
-    logic::{After, AwaitedEvents, ContextItem, DefaultTarget, ItemMarks, WordError},
+    logic::{
+        After, AwaitedEvents, ContextItem, DefaultTarget, ItemMarks, WordError, retain_matching,
+    },
     mention::Mention,
     optional::{KeyKind, declared_keys},
     outline::{RonPart, read_ron, ron_parts},

@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
     Blueprint, Check, Content, ContentError, ContentSource, KeyKind, Languages, SourceText,
+    content::Column,
     document::{Definition, Document},
     error::{Fault, MAX_COMPARISONS, find_in, locate},
     handles::SharedHandles,
@@ -131,13 +132,16 @@ fn load(
     let mut loader =
         Loader { schema: &schema, tables: tables.clone(), findings, unchecked: Vec::new() };
 
-    let mut sections = HashMap::<_, Vec<_>>::new();
+    let mut sections = HashMap::<_, Column>::new();
     for (&kind, definitions) in &document.definitions {
         let table = &tables.0[kind];
         for (&index, definition) in table.defined.iter().zip(definitions.values()) {
-            let mut keep = |section, value| {
-                let column = sections.entry(section).or_insert_with(|| vec![None; table.ids.len()]);
-                column[index as usize] = value;
+            let mut keep = |section, value: Option<_>| {
+                let Column { values, present } = sections.entry(section).or_default();
+                values.resize(table.ids.len(), None);
+                present
+                    .extend((value.is_some() && present.last() != Some(&index)).then_some(index));
+                values[index as usize] = value;
             };
             let not_required = loader.report_unknown_fields(kind, definition);
             for section in schema.sections_of(kind) {

@@ -76,10 +76,12 @@ fn update_near_players(
     let reach = i32::from(dormancy.wake_tiles.div_ceil(CELL_TILES as u16));
     let occupied: HashSet<_> = players.iter().flatten().copied().map(cell_of).collect();
     near.everywhere = players.iter().any(|place| place.is_none());
-    near.cells.clear();
+    let mut rows = HashSet::with_capacity(2 * occupied.len());
     for cell in occupied {
-        for x in cell.x - reach..=cell.x + reach {
-            near.cells.extend((cell.z - reach..=cell.z + reach).map(|z| Location { x, z, ..cell }));
-        }
+        rows.extend((cell.x - reach..=cell.x + reach).map(|x| Location { x, ..cell }));
+    }
+    near.cells.clear();
+    for cell in rows {
+        near.cells.extend((cell.z - reach..=cell.z + reach).map(|z| Location { z, ..cell }));
     }
 }

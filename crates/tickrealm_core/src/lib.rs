@@ -39,6 +39,7 @@
 //! ```
 
 mod action;
+mod changes;
 mod character_store;
 mod clock;
 mod command;
@@ -139,6 +140,7 @@ pub mod prelude {
 pub mod wire {
     pub use crate::{
         action::{ActionQueue, EncodedAction, OutgoingActions, PromptActions},
+        changes::{ChangeFeed, ChangeScan},
         character_store::{Arrival, CharacterStore, LoadFailure, LoadedCharacter},
         entity::EntityNames,
         history::{CharacterState, History, HistoryEntry, ItemMove, ItemPlace},
@@ -147,9 +149,7 @@ pub mod wire {
         realm_link::{
             ParcelRow, RealmLink, RealmReplies, RealmRequests, RealmRows, RealmWork, RecordRow,
         },
-        replicate::{
-            ChangeFeed, EncodedMessage, ReplicatedComponent, ReplicatedMessage, Replication,
-        },
+        replicate::{EncodedMessage, ReplicatedComponent, ReplicatedMessage, Replication},
         serde_context::{ContentNames, SerdeContext},
         state::{DeclaredState, StatePart, Storage, encode_into},
     };

@@ -8,6 +8,8 @@ use rand_pcg::{
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use crate::{CurrentTick, EntityId};
+
 /// The world's random streams. Each has a name, so a new feature never disturbs another's rolls.
 #[derive(Resource, Debug, Serialize, Deserialize, Reflect)]
 #[reflect(Resource)]
@@ -31,6 +33,15 @@ impl Random {
     pub fn stream(&mut self, name: impl Into<Cow<'static, str>>) -> &mut Dice {
         let fresh = |name: &Cow<str>| Dice::new(xxh3_64_with_seed(name.as_bytes(), self.seed));
         self.streams.entry(name.into()).or_insert_with_key(fresh)
+    }
+
+    /// A source of dice for the tick `now`, one for each entity. They follow from the seed, `name`, the tick and the
+    /// entity alone, so a roll can be looked at ahead of time, and in any order.
+    #[inline]
+    pub fn by_entity(&self, name: &str, now: CurrentTick) -> impl Fn(EntityId) -> Dice + use<> {
+        let stream = xxh3_64_with_seed(name.as_bytes(), self.seed);
+        let moment = xxh3_64_with_seed(&now.0.to_le_bytes(), stream);
+        move |id| Dice(Pcg32::new(xxh3_64_with_seed(&id.0.to_le_bytes(), moment), stream))
     }
 }
 

@@ -2,18 +2,14 @@ use std::{
     any::{TypeId, type_name},
     borrow::Cow,
     collections::BTreeMap,
-    sync::{Arc, Mutex, PoisonError},
 };
 
-use bevy::{
-    ecs::{component::ComponentId, system::SystemState},
-    platform::collections::HashMap,
-    prelude::*,
-};
+use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Serialize, de::DeserializeOwned};
 
 use crate::{
-    Catalog, EntityId, IntoPhrase, LaunchError, Notice,
+    Catalog, IntoPhrase, LaunchError, Notice,
+    changes::{ChangeFeed, watch, watch_with},
     state::{encode, encode_into},
 };
 
@@ -31,7 +27,7 @@ pub enum Audience {
 
 /// Declares what a server sends to its clients. Both sides must declare the same names.
 pub trait Replicate {
-    /// Keeps clients' copies of `C` up to date, on every entity that has an [`EntityId`].
+    /// Keeps clients' copies of `C` up to date, on every entity that has an [`EntityId`](crate::EntityId).
     fn replicate<C: Component + Serialize + DeserializeOwned>(
         &mut self,
         name: &'static str,
@@ -163,51 +159,6 @@ pub struct ReplicatedMessage {
     pub type_id: TypeId,
     /// The message as JSON, if JSON can represent it.
     pub to_json: fn(&[u8]) -> Option<serde_json::Value>,
-}
-
-/// Reports each entity whose component changed since the last call: its bytes, or `None` if removed.
-pub type ChangeFeed = Box<dyn FnMut(&World, &mut dyn FnMut(EntityId, Option<&[u8]>)) + Send + Sync>;
-
-pub(crate) fn watch<C: Component + Serialize>(world: &mut World) -> ChangeFeed {
-    watch_with(world, encode_into::<C>)
-}
-
-fn watch_with<C: Component>(
-    world: &mut World,
-    encode: impl Fn(&C, &mut Vec<u8>) + Send + Sync + 'static,
-) -> ChangeFeed {
-    let component = world.register_component::<C>();
-    let mut report_removals = watch_removals(world, component);
-    let mut changes =
-        SystemState::<Query<(&EntityId, &C), Or<(Changed<C>, Added<EntityId>)>>>::new(world);
-    let mut bytes = Vec::new();
-    Box::new(move |world, report| {
-        // Removals go first, so a component that was put back ends up present.
-        report_removals(world, report);
-        let Ok(changed) = changes.get(world) else { return };
-        // `for_each` iterates table by table, which is several times as fast as a `for` loop.
-        changed.iter().for_each(|(&id, component)| {
-            bytes.clear();
-            encode(component, &mut bytes);
-            report(id, Some(&bytes));
-        });
-    })
-}
-
-/// An observer collects removals, because `RemovedComponents` would expire between sends.
-fn watch_removals(world: &mut World, component: ComponentId) -> ChangeFeed {
-    let removals = Arc::new(Mutex::new(Vec::new()));
-    let noted = removals.clone();
-    let observer = Observer::new(move |removed: On<Remove>, ids: Query<&EntityId>| {
-        let mut noted = noted.lock().unwrap_or_else(PoisonError::into_inner);
-        noted.extend(ids.get(removed.entity).copied());
-    });
-    world.spawn(observer.with_component(component));
-    Box::new(move |_, report| {
-        for id in removals.lock().unwrap_or_else(PoisonError::into_inner).drain(..) {
-            report(id, None);
-        }
-    })
 }
 
 /// Messages on their way from the server to clients.

@@ -1,4 +1,5 @@
 use bevy::{platform::collections::HashSet, prelude::*};
+use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
@@ -31,6 +32,9 @@ pub struct TurnOrder {
     mobs: Vec<Turn>,
     players: Vec<Turn>,
     next_shuffle: u64,
+    /// By the index of an `Entity`, its place on its side. An entry counts only if that turn names the entity.
+    #[serde(skip)]
+    places: Vec<u32>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
@@ -44,11 +48,47 @@ struct Turn {
 impl TurnOrder {
     /// The actors of one side. An actor that was removed during this tick is still listed.
     pub fn of(&self, side: Side) -> impl Iterator<Item = Entity> {
-        let turns = match side {
+        self.turns(side).iter().filter_map(|turn| turn.entity)
+    }
+
+    /// Those of `actors` that have a turn on this side, in order and each once.
+    ///
+    /// Where few actors have something to do, it is much quicker to find them with a query and sort them than to look
+    /// at each actor in turn.
+    pub fn sort(&self, side: Side, actors: impl IntoIterator<Item = Entity>) -> Vec<Entity> {
+        let mut places = FixedBitSet::with_capacity(self.turns(side).len());
+        actors.into_iter().filter_map(|it| self.place(side, it)).for_each(|it| places.insert(it));
+        places.ones().filter_map(|place| self.turns(side)[place].entity).collect()
+    }
+
+    /// Whether `actor` has a turn on this side.
+    #[inline]
+    pub fn contains(&self, side: Side, actor: Entity) -> bool {
+        self.place(side, actor).is_some()
+    }
+
+    #[inline]
+    fn turns(&self, side: Side) -> &[Turn] {
+        match side {
             Side::Mobs => &self.mobs,
             Side::Players => &self.players,
-        };
-        turns.iter().filter_map(|turn| turn.entity)
+        }
+    }
+
+    #[inline]
+    fn place(&self, side: Side, actor: Entity) -> Option<usize> {
+        let place = *self.places.get(actor.index_u32() as usize)? as usize;
+        (self.turns(side).get(place)?.entity == Some(actor)).then_some(place)
+    }
+
+    fn note_places(&mut self) {
+        for (place, turn) in (0..).zip(&self.mobs).chain((0..).zip(&self.players)) {
+            let index = turn.entity.map_or(0, Entity::index_u32) as usize;
+            if self.places.len() <= index {
+                self.places.resize(index + 1, 0);
+            }
+            self.places[index] = place;
+        }
     }
 }
 
@@ -86,8 +126,15 @@ fn order_turns(
     let awake = mobs.iter().filter(|&(_, _, place, is_fighting, is_tireless)| {
         is_fighting || is_tireless || place.is_none_or(|&place| near.contains(place))
     });
-    order.mobs.clear();
-    order.mobs.extend(awake.map(|(entity, id, ..)| turn(entity, id)));
+    // Most were awake in the last tick too, and a list that is nearly in order sorts quickly.
+    let (mut is_still_awake, mut woken) = (vec![false; order.mobs.len()], Vec::new());
+    awake.for_each(|(entity, id, ..)| match order.place(Side::Mobs, entity) {
+        Some(place) => is_still_awake[place] = true,
+        None => woken.push(turn(entity, id)),
+    });
+    let mut is_still_awake = is_still_awake.into_iter();
+    order.mobs.retain(|_| is_still_awake.next() == Some(true));
+    order.mobs.append(&mut woken);
     order.mobs.sort_by_key(|turn| turn.id);
 
     order.players.retain_mut(|turn| {
@@ -107,4 +154,5 @@ fn order_turns(
         let (least, most) = limits.reshuffle_ticks;
         order.next_shuffle = now.after(dice.roll(least..=most));
     }
+    order.note_places();
 }

@@ -24,6 +24,7 @@
 //! ```
 
 mod accounts;
+mod admission;
 mod commands;
 mod exporter;
 mod gate;

@@ -22,8 +22,10 @@ use prometheus_client::{
 };
 use tickrealm_core::prelude::*;
 use tickrealm_net::{prelude::*, wire::SocketCounts};
+use tickrealm_online::ConnectedAccounts;
 use tickrealm_store::prelude::*;
 
+use crate::admission::{Capacity, Occupancy};
 use crate::lock;
 
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
@@ -37,12 +39,15 @@ pub(super) struct Metrics {
     pub(super) queued_logins: Gauge,
     sent: Counter,
     received: Counter,
+    sent_frames: Counter,
+    received_frames: Counter,
     connections: Gauge,
     tick_seconds: Histograms,
     commit_gaps: Histograms,
     late_ticks: ByWorld<Counter>,
     reloads: ByWorld<Counter>,
     players: ByWorld<Gauge>,
+    waiting: ByWorld<Gauge>,
     queued_bytes: ByWorld<Gauge>,
     since_commit: ByWorld<Seconds>,
     system_seconds: BySystem,
@@ -50,8 +55,9 @@ pub(super) struct Metrics {
 }
 
 /// The sums behind a [`WorldHealth`].
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 struct Vitals {
+    capacity: Capacity,
     ticks: u64,
     tick_time: Duration,
     /// When the latest tick was due, and how long a tick is.
@@ -80,8 +86,8 @@ pub struct WorldHealth {
 
 impl WorldMetrics {
     pub(super) fn health(&self, saves: &SaveOptions) -> WorldHealth {
-        let (Vitals { ticks, tick_time, latest }, patience) =
-            (*lock(&self.vitals), saves.interval.saturating_mul(5));
+        let (Vitals { ticks, tick_time, latest, .. }, patience) =
+            (lock(&self.vitals).clone(), saves.interval.saturating_mul(5));
         let is_ticking = latest.is_some_and(|(due, tick)| due.elapsed() < patience + tick);
         WorldHealth {
             name: self.name.clone(),
@@ -94,7 +100,16 @@ impl WorldMetrics {
         }
     }
 
+    pub(super) fn occupancy(&self, world: &World) -> Occupancy {
+        Occupancy {
+            players: self.players.get() as usize,
+            connections: world.resource::<ConnectedAccounts>().accounts().len(),
+            capacity: lock(&self.vitals).capacity.estimate(),
+        }
+    }
+
     pub(super) fn mark_down(&self) {
+        self.players.set(0);
         self.reloads.inc();
         lock(&self.vitals).latest = None;
     }
@@ -109,6 +124,7 @@ pub(super) struct WorldMetrics {
     commit_gaps: Histogram,
     late_ticks: Counter,
     players: Gauge,
+    pub(super) waiting: Gauge,
     queued_bytes: Gauge,
     since_commit: Seconds,
     system_seconds: BySystem,
@@ -133,6 +149,8 @@ impl Default for Metrics {
             queued_logins: add(to, "queued_logins", "Logins that wait for the gate", default()),
             sent: add(to, "sent_bytes", "Frames written to sockets", default()),
             received: add(to, "received_bytes", "Frames read from sockets", default()),
+            sent_frames: add(to, "sent_frames", "The number of frames written", default()),
+            received_frames: add(to, "received_frames", "The number of frames read", default()),
             connections: add(to, "connections", "Open sockets", default()),
             tick_seconds: add(
                 to,
@@ -161,6 +179,7 @@ impl Default for Metrics {
                 default(),
             ),
             players: add(to, "players", "Characters in the world", default()),
+            waiting: add(to, "waiting_players", "Players in the queue to enter", default()),
             queued_bytes: add(
                 to,
                 "queued_bytes",
@@ -186,6 +205,7 @@ impl Metrics {
             commit_gaps: self.commit_gaps.get_or_create_owned(&labels),
             late_ticks: self.late_ticks.get_or_create_owned(&labels),
             players: self.players.get_or_create_owned(&labels),
+            waiting: self.waiting.get_or_create_owned(&labels),
             queued_bytes: self.queued_bytes.get_or_create_owned(&labels),
             since_commit: self.since_commit.get_or_create_owned(&labels),
             system_seconds: self.system_seconds.clone(),
@@ -193,8 +213,14 @@ impl Metrics {
     }
 
     pub(super) fn text(&self) -> String {
-        self.sent.inner().store(self.traffic.sent.load(Relaxed), Relaxed);
-        self.received.inner().store(self.traffic.received.load(Relaxed), Relaxed);
+        for (counter, count) in [
+            (&self.sent, &self.traffic.sent),
+            (&self.received, &self.traffic.received),
+            (&self.sent_frames, &self.traffic.sent_frames),
+            (&self.received_frames, &self.traffic.received_frames),
+        ] {
+            counter.inner().store(count.load(Relaxed), Relaxed);
+        }
         self.connections.set(self.traffic.connections.load(Relaxed).cast_signed());
         let mut text = String::new();
         // Writing to a string cannot fail.
@@ -216,6 +242,8 @@ impl Drop for Stopwatch {
         self.metrics.tick_seconds.observe(taken.as_secs_f64());
         let mut vitals = lock(&self.metrics.vitals);
         (vitals.ticks, vitals.tick_time) = (vitals.ticks + 1, vitals.tick_time + taken);
+        let players = self.metrics.players.get() as usize;
+        vitals.capacity.note(players, taken.div_duration_f64(self.tick));
         drop(vitals);
         if taken > self.tick {
             self.metrics.late_ticks.inc();

@@ -17,10 +17,13 @@ use tickrealm_core::prelude::*;
 use tickrealm_net::{AfterDisconnect, prelude::*};
 use tickrealm_store::{WorldStatus, prelude::*};
 
-use super::{HostError, Worlds, commands, lock, metrics, notices, recording::Recorder};
+use super::{
+    HostError, Worlds, admission::AdmissionQueue, commands, lock, metrics, notices,
+    recording::Recorder,
+};
 use tickrealm_online::{
-    Account, ConnectedAccounts, Game, OnlinePlugin, WorldBus,
-    wire::{BusMessage, log_out_everyone},
+    Account, ConnectedAccounts, Game, LoggedIn, OnlinePlugin, WorldBus,
+    wire::{BusMessage, QueuePlace, encode, log_out_everyone},
 };
 
 pub(super) const PAUSED: &str = translatable("An operator has paused the world.");
@@ -201,6 +204,8 @@ impl WorldThread {
         let (shared, name) = (&self.worlds.shared, &self.lease_request.world);
         let changed_at = |app: &App| app.world().resource_ref::<Content>().last_changed();
         let mut published_at = changed_at(&app);
+        let (mut queue, opened) = (AdmissionQueue::new(shared.options.logins), Instant::now());
+        let metrics = shared.metrics.of(name);
         loop {
             let started = Instant::now();
             run_frame(&mut app);
@@ -217,17 +222,30 @@ impl WorldThread {
                 return Err(error.into());
             }
 
+            if queue.len() > 0 {
+                while let Some((link, account)) =
+                    queue.next(opened.elapsed(), metrics.occupancy(world))
+                {
+                    admit(world, link, account);
+                }
+                queue.tell_places(opened.elapsed());
+            }
+            metrics.waiting.set(queue.len() as i64);
+
             // Requests are handled until the next step is due, and for at least a millisecond even if it is overdue.
             let fixed = world.resource::<Time<Fixed>>();
             let due = (started + fixed.timestep().saturating_sub(fixed.overstep()))
                 .max(Instant::now() + Duration::from_millis(1));
             while let Some(left) = due.checked_duration_since(Instant::now()) {
                 match self.requests.recv_timeout(left) {
+                    Ok(WorldRequest::Admit(link, account)) if skips_queue(world, &account) => {
+                        admit(world, link, account);
+                    }
                     Ok(WorldRequest::Admit(link, account)) => {
-                        Recorder::record_admission(world, &account);
-                        ConnectedAccounts::admit(world, link, account);
+                        queue.join(link, account, metrics.occupancy(world));
                     }
                     Ok(WorldRequest::Deliver(message)) => {
+                        queue.receive(&message);
                         Recorder::record_bus_message(world, &message);
                         world.resource_mut::<WorldBus>().receive(message)
                     }
@@ -235,6 +253,7 @@ impl WorldThread {
                     Ok(WorldRequest::Stop(farewell)) => {
                         self.is_stopping.set(true);
                         Recorder::close(world);
+                        queue.close_all(&farewell);
                         log_out_everyone(world, &farewell);
                         shared.broadcast(BusMessage::Closed { world: name.clone() }, Some(name));
                         return Ok(Saves::finish(world)
@@ -245,6 +264,21 @@ impl WorldThread {
                 }
             }
         }
+    }
+}
+
+/// Operators do, and so does whoever comes back to a character that is still in play, perhaps in a fight.
+fn skips_queue(world: &World, account: &Account) -> bool {
+    let character = world.resource::<EntityIndex>().by_uuid(account.id);
+    account.is_operator
+        || account.is_local
+        || character.is_some_and(|it| world.get::<LoggedIn>(it).is_some())
+}
+
+fn admit(world: &mut World, link: Link, account: Account) {
+    if link.send(encode(&QueuePlace::ENTER)).is_ok() {
+        Recorder::record_admission(world, &account);
+        ConnectedAccounts::admit(world, link, account);
     }
 }
 

@@ -4,8 +4,6 @@ use std::{
     sync::{Arc, Mutex, MutexGuard, PoisonError},
     task::Waker,
 };
-#[cfg(feature = "sockets")]
-use std::{future::poll_fn, task::Poll};
 
 use bevy::reflect::Reflect;
 use serde::{Deserialize, Serialize};
@@ -29,12 +27,13 @@ struct Pipe {
     frames: VecDeque<Frame>,
     bytes: usize,
     limit: usize,
-    /// Whether a socket drains this pipe. If not, a frame counts as delivered once it is queued, however slowly it is
-    /// read, and carries no receipt.
-    feeds_socket: bool,
+    /// Whether a socket drains this pipe and has room. If not, a frame counts as delivered once it is queued, however
+    /// slowly it is read.
+    keeps_receipts: bool,
     is_reading_stopped: bool,
-    closed: Option<Farewell>,
+    closed: Option<Box<Farewell>>,
     reader: Option<Waker>,
+    is_awaited: bool,
 }
 
 /// A guard that is dropped when the last frame that carries it has been written to its socket, or discarded.
@@ -123,8 +122,8 @@ fn lock(pipe: &Mutex<Pipe>) -> MutexGuard<'_, Pipe> {
 
 impl Pipe {
     fn wake(&mut self) {
-        if let Some(reader) = self.reader.take() {
-            reader.wake();
+        if let (true, Some(reader)) = (std::mem::take(&mut self.is_awaited), &self.reader) {
+            reader.wake_by_ref();
         }
     }
 
@@ -139,7 +138,7 @@ impl Pipe {
         let frame = self.frames.pop_front();
         match (&frame, &self.closed) {
             (Some((bytes, _)), _) => self.bytes -= bytes.len(),
-            (None, Some(farewell)) => return Err(farewell.clone()),
+            (None, Some(farewell)) => return Err(Farewell::clone(farewell)),
             (None, None) => {}
         }
         Ok(frame)
@@ -158,16 +157,17 @@ impl Link {
         Self::new_pair(limit, true)
     }
 
-    fn new_pair(limit: usize, feeds_socket: bool) -> (Self, Self) {
+    fn new_pair(limit: usize, keeps_receipts: bool) -> (Self, Self) {
         let pipe = || {
             Arc::new(Mutex::new(Pipe {
                 frames: VecDeque::new(),
                 bytes: 0,
                 limit,
-                feeds_socket,
+                keeps_receipts,
                 is_reading_stopped: false,
                 closed: None,
                 reader: None,
+                is_awaited: false,
             }))
         };
         let near = Self { outgoing: pipe(), incoming: pipe() };
@@ -186,7 +186,7 @@ impl Link {
         receipt: Option<&SendGuard>,
     ) -> Result<(), Farewell> {
         let mut pipe = lock(&self.outgoing);
-        if let Some(farewell) = &pipe.closed {
+        if let Some(farewell) = pipe.closed.as_deref() {
             return Err(farewell.clone());
         }
         if pipe.is_overfull() {
@@ -201,7 +201,7 @@ impl Link {
         }
         if !frame.is_empty() {
             pipe.bytes += frame.len();
-            let receipt = receipt.filter(|_| pipe.feeds_socket).cloned();
+            let receipt = receipt.filter(|_| pipe.keeps_receipts).cloned();
             pipe.frames.push_back((frame, receipt));
             pipe.wake();
         }
@@ -213,14 +213,16 @@ impl Link {
         Ok(lock(&self.incoming).pop()?.map(|(bytes, _)| bytes))
     }
 
-    /// Like [`receive`](Self::receive). If no frame is queued, `waker` is woken when one arrives or the link closes.
-    pub(crate) fn receive_or_wake(&self, waker: &Waker) -> Result<Option<Vec<u8>>, Farewell> {
+    /// Like [`receive`](Self::receive). If no frame is queued, `waker` is woken when one arrives or the link closes. It
+    /// must be the same in every call.
+    pub(crate) fn next_or_wake(&self, waker: &Waker) -> Result<Option<Frame>, Farewell> {
         let mut pipe = lock(&self.incoming);
         let frame = pipe.pop()?;
         if frame.is_none() {
-            pipe.reader = Some(waker.clone());
+            pipe.is_awaited = true;
+            pipe.reader.get_or_insert_with(|| waker.clone());
         }
-        Ok(frame.map(|(bytes, _)| bytes))
+        Ok(frame)
     }
 
     /// The bytes that were sent and that the other end has not yet read.
@@ -243,33 +245,24 @@ impl Link {
     pub fn close(&self, farewell: Farewell) {
         for pipe in [&self.outgoing, &self.incoming] {
             let mut pipe = lock(pipe);
-            pipe.closed.get_or_insert_with(|| farewell.clone());
+            pipe.closed.get_or_insert_with(|| Box::new(farewell.clone()));
             pipe.wake();
         }
     }
 
-    /// Only one task may wait on an end.
+    /// Why the link has closed, if it has.
     #[cfg(feature = "sockets")]
-    async fn wait<T>(&self, mut check: impl FnMut(&mut Pipe) -> Option<T>) -> T {
-        poll_fn(|context| {
-            let mut pipe = lock(&self.incoming);
-            let ready = check(&mut pipe);
-            if ready.is_none() {
-                pipe.reader = Some(context.waker().clone());
-            }
-            ready.map_or(Poll::Pending, Poll::Ready)
-        })
-        .await
+    pub(crate) fn farewell(&self) -> Option<Farewell> {
+        lock(&self.incoming).closed.as_deref().cloned()
     }
 
+    /// While this end's socket has no room, the frames that wait for it carry no receipts.
     #[cfg(feature = "sockets")]
-    pub(crate) async fn next_frame(&self) -> Result<Frame, Farewell> {
-        self.wait(|pipe| pipe.pop().transpose()).await
-    }
-
-    #[cfg(feature = "sockets")]
-    pub(crate) async fn closed(&self) -> Farewell {
-        self.wait(|pipe| pipe.closed.clone()).await
+    pub(crate) fn set_stalled(&self, is_stalled: bool) {
+        let mut pipe = lock(&self.incoming);
+        if std::mem::replace(&mut pipe.keeps_receipts, !is_stalled) && is_stalled {
+            pipe.frames.iter_mut().for_each(|(_, receipt)| *receipt = None);
+        }
     }
 }
 

@@ -58,9 +58,16 @@ pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
     encode_into(record, frame);
 }
 
-/// The variant indices of [`ToClient::Set`] and [`ToClient::Unset`].
+/// The variant indices of [`ToClient::Select`], [`ToClient::Set`] and [`ToClient::Unset`].
+const SELECT: u8 = 3;
 const SET: u8 = 4;
 const UNSET: u8 = 5;
+
+/// Encodes a [`ToClient::Select`].
+#[inline]
+pub(crate) fn select_record(id: EntityId, buffer: &mut [u8; 16]) -> &[u8] {
+    postcard::to_slice(&(SELECT, id), buffer).expect("two numbers take at most 11 bytes")
+}
 
 /// Encodes the part of a [`ToClient::Set`] that precedes its `bytes`. For `None`, encodes a whole [`ToClient::Unset`].
 #[inline]

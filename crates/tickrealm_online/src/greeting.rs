@@ -1,11 +1,11 @@
-//! The first frame in each direction, which authenticates the client. After that the link is handed to a world.
+//! The first frames in each direction, which authenticate the client and queue it. After that the link is handed to a world.
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 /// Comes first in a greeting, in every version.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 
 /// A password or a token. Its `Debug` output hides the text.
 #[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -80,6 +80,15 @@ pub struct Grant {
     pub world: String,
     /// Where to go if this server stops answering.
     pub standbys: Standbys,
+}
+
+/// Sent after a [`Grant`], again and again while the client waits to enter its world. The first in the queue has 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct QueuePlace(pub u32);
+
+impl QueuePlace {
+    /// The wait is over, and the world has the link from here on.
+    pub const ENTER: Self = Self(0);
 }
 
 /// The servers that take over the worlds of one that dies. A world sends them again when they change.

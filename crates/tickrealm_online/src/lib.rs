@@ -38,7 +38,7 @@ use tickrealm_net::NetPlugin;
 pub mod wire {
     pub use crate::{
         account::{SOLO_PLAYER, SOLO_WORLD, check_name},
-        greeting::{Grant, Greeting, Standby, Standbys, VERSION, encode, hexadecimal},
+        greeting::{Grant, Greeting, QueuePlace, Standby, Standbys, VERSION, encode, hexadecimal},
         login::log_out_everyone,
         login_page::{LOGIN_PAGE_VERSION, LoginPageHeader, LoginPageRequest},
         moderation::NoticeAnswered,

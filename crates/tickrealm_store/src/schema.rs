@@ -160,6 +160,9 @@ pub(crate) const MIGRATIONS: &[&str] = &["
         data TEXT NOT NULL,
         PRIMARY KEY (kind, second, name)
     );
+", "
+    -- The journal's buckets are assigned differently. Every migration begins by folding it.
+    DELETE FROM journal;
 "];
 
 /// The rest of format 2. It is a script of its own, since a save may be of that format and lack these tables.

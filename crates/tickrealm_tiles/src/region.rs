@@ -19,6 +19,7 @@ pub struct Region {
 
 impl Region {
     /// Whether `tile` is in it.
+    #[inline]
     pub fn contains(&self, tile: Tile) -> bool {
         tile.floor == self.from.floor
             && (self.from.x..=self.to.0).contains(&tile.x)

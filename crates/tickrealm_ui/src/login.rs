@@ -90,7 +90,8 @@ fn show_contents(ui: &mut Ui, world: &mut World) {
                 ui,
                 if why.is_some() { "Coming back…" } else { "Entering the world…" },
             ));
-            ui.label(caption(ui, Phrase::verbatim(why.unwrap_or_default())));
+            let progress = world.get_resource().and_then(Login::progress);
+            ui.label(caption(ui, progress.unwrap_or(Phrase::verbatim(why.unwrap_or_default()))));
             if server.is_some() && ui.button(ui.tr("Cancel")).clicked() {
                 world.remove_resource::<Login>();
                 world.remove_resource::<ServerLink>();

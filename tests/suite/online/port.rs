@@ -6,7 +6,7 @@ use std::{
 };
 
 use tickrealm::net::wire::{IncomingClient, Listener};
-use tokio_tungstenite::tungstenite::{self, WebSocket, client::IntoClientRequest};
+use tungstenite::{WebSocket, client::IntoClientRequest};
 
 use super::*;
 

@@ -180,7 +180,7 @@ fn upgrade(host: &str, headers: &str) -> String {
 
 /// Asks for a WebSocket on `stream`, and greets the server.
 fn greet_from(mut stream: TcpStream, host: &str, origin: &str) -> Result<Vec<u8>, String> {
-    use tokio_tungstenite::tungstenite::{WebSocket, protocol::Role};
+    use tungstenite::{WebSocket, protocol::Role};
     stream.write_all(upgrade(host, &format!("Origin: {origin}\r\n")).as_bytes()).unwrap();
     assert_says(read_head(&mut stream), " 101 ");
     Raw(WebSocket::from_raw_socket(stream, Role::Client, None))

@@ -196,14 +196,22 @@ fn operations_used(world: &World) -> u64 {
     world.get_resource::<Interpreter>().map_or(u64::MAX, |it| it.usage().operations)
 }
 
-fn run_tick_hooks(world: &mut World) {
+fn run_tick_hooks(
+    world: &mut World,
+    actors: &mut QueryState<(&EntityId, Entity, &FromBlueprint), With<Actor>>,
+) {
     run_queued_calls(world);
     let limits = *world.resource::<ScriptSettings>();
     let (order, content) = (world.resource::<TurnOrder>(), world.resource::<Content>());
-    let mut due: Vec<_> = (order.of(Side::Mobs).chain(order.of(Side::Players)))
-        .filter_map(|entity| Some((EntityId::of(world, entity), entity, script_of(world, entity)?)))
-        .filter(|&(.., script)| content.file(script).is_some_and(|it| it.has(Hook::Tick)))
-        .collect();
+    let (section, mut due) = (content.lookup::<ScriptSection>(), Vec::new());
+    actors.iter(world).for_each(|(&id, actor, from)| {
+        if let Some(&ScriptSection(script)) = section(from.0)
+            && content.file(script).is_some_and(|it| it.has(Hook::Tick))
+            && (order.contains(Side::Mobs, actor) || order.contains(Side::Players, actor))
+        {
+            due.push((id, actor, script));
+        }
+    });
     let first = std::mem::take(&mut world.resource_mut::<HookQueue>().first);
     due.sort_by_key(|&(id, ..)| (id < first, id));
 

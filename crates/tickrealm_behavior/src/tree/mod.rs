@@ -3,6 +3,8 @@
 mod node;
 mod walk;
 
+use std::collections::BTreeMap;
+
 use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_combat::CombatPlugin;
@@ -10,7 +12,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
-use self::walk::TreeRunner;
+use self::{node::Node, walk::TreeRunner};
 pub(crate) use self::{
     node::Tree,
     walk::{NodeId, TreeProgress, cooldowns_of},
@@ -58,29 +60,45 @@ pub(crate) fn own_tree(
     state: Option<&MachineState>,
     content: &Content,
 ) -> Option<Id<Tree>> {
-    machine::tree_of(blueprint, state, content)
+    machine::trees(content)(blueprint, state)
         .or_else(|| Some(content.get::<TreeSection>(blueprint)?.0))
 }
 
-fn run_trees(
-    world: &mut World,
-    mob_query: &mut QueryState<
-        (Option<&FromBlueprint>, Option<&MachineState>, Option<&Health>, Has<Wander>),
-        With<EntityId>,
-    >,
-) {
+/// With fewer mobs on a tree, running it for all costs less than narrowing them down.
+const NARROWED_FROM: usize = 64;
+
+type Mobs = QueryState<
+    (Entity, Option<&'static FromBlueprint>, Option<&'static MachineState>, Has<Wander>),
+    (With<Actor>, Without<Player>),
+>;
+
+fn run_trees(world: &mut World, mobs: &mut Mobs) {
     let content = world.resource::<Content>().clone();
-    let standard = content.id("standard");
-    let mut routes_left = world.resource::<MovementSettings>().mob_routes_per_tick;
-    let mobs: Vec<_> = world.resource::<TurnOrder>().of(Side::Mobs).collect();
-    for mob in mobs {
-        let Ok((blueprint, state, health, wanders)) = mob_query.get(world, mob) else { continue };
-        if health.is_some_and(Health::is_dead) {
-            continue;
+    let (standard, sections) = (content.id("standard"), content.lookup::<TreeSection>());
+    let machines = machine::trees(&content);
+    let tree_of =
+        |(_, from, state, wanders): (Entity, Option<&FromBlueprint>, Option<&_>, bool)| {
+            let own = from.and_then(|it| machines(it.0, state).or_else(|| Some(sections(it.0)?.0)));
+            own.or(standard.filter(|_| wanders))
+        };
+
+    let (order, mut groups) = (world.resource::<TurnOrder>(), BTreeMap::<_, Vec<_>>::new());
+    mobs.iter(world).filter(|mob| order.contains(Side::Mobs, mob.0)).for_each(|mob| {
+        tree_of(mob).into_iter().for_each(|tree| groups.entry(tree).or_default().push(mob.0));
+    });
+    let mut busy = Vec::new();
+    for (tree, group) in groups {
+        match group.len() < NARROWED_FROM {
+            true => busy.extend(group),
+            false => Node::Run(tree).find_busy(world, &group, &mut busy),
         }
-        let own = |&FromBlueprint(blueprint)| own_tree(blueprint, state, &content);
-        let tree = blueprint.and_then(own).or(standard.filter(|_| wanders));
-        if let Some(tree) = tree {
+    }
+
+    let mut routes_left = world.resource::<MovementSettings>().mob_routes_per_tick;
+    for mob in order.sort(Side::Mobs, busy) {
+        if let Some(tree) = mobs.get(world, mob).ok().and_then(tree_of)
+            && !world.get(mob).is_some_and(Health::is_dead)
+        {
             TreeRunner { world, mob, content: &content, routes_left: &mut routes_left }.walk(tree);
         }
     }

@@ -1,5 +1,6 @@
 //! The nodes of a behavior tree, and the limits on its size and depth.
 
+use bevy::prelude::{Entity, World};
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -40,6 +41,32 @@ impl Node {
                 std::slice::from_ref(only)
             }
             _ => &[],
+        }
+    }
+
+    /// Adds to `busy` at least those of `mobs` for which running it could change something.
+    pub(super) fn find_busy(&self, world: &World, mobs: &[Entity], busy: &mut Vec<Entity>) {
+        match self {
+            Self::Select(_) | Self::All(_) | Self::Invert(_) => {
+                self.children().iter().for_each(|child| child.find_busy(world, mobs, busy));
+            }
+            &Self::Run(tree) => {
+                let tree = world.resource::<Content>().get::<Tree>(tree);
+                tree.into_iter().for_each(|it| it.root.find_busy(world, mobs, busy));
+            }
+            Self::While(when, child) => {
+                let mut mobs = mobs.to_vec();
+                when.narrow(world, &mut mobs);
+                child.find_busy(world, &mobs, busy);
+            }
+            Self::Do(effects) => {
+                let mut mobs = mobs.to_vec();
+                effects.narrow(world, &mut mobs);
+                busy.append(&mut mobs);
+            }
+            Self::If(_) | Self::Until(_) => {}
+            // The rest keep track of their progress, or roll dice.
+            _ => busy.extend(mobs),
         }
     }
 }

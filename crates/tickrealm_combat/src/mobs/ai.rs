@@ -2,7 +2,7 @@
 
 use bevy::{platform::collections::HashMap, prelude::*};
 use serde::Deserialize;
-use tickrealm_content::prelude::*;
+use tickrealm_content::{prelude::*, retain_matching};
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
@@ -40,6 +40,10 @@ impl Condition for IsIdle {
     fn holds(&self, _: &World, mob: EntityRef) -> bool {
         mob.get::<Intent>().is_some_and(|it| it.target().is_none()) && !mob.contains::<Dying>()
     }
+
+    fn narrow(&self, world: &World, mobs: &mut Vec<Entity>) {
+        retain_matching::<&Intent>(world, mobs, |intent| intent.target().is_none());
+    }
 }
 
 #[derive(Deserialize)]
@@ -49,6 +53,13 @@ impl Condition for IsAggressive {
     fn holds(&self, world: &World, mob: EntityRef) -> bool {
         combat_of(world, mob).is_some_and(|it| it.aggression.is_some())
     }
+
+    fn narrow(&self, world: &World, mobs: &mut Vec<Entity>) {
+        let combat = world.resource::<Content>().lookup::<MobCombat>();
+        retain_matching::<&FromBlueprint>(world, mobs, |from| {
+            combat(from.0).is_some_and(|it| it.aggression.is_some())
+        });
+    }
 }
 
 #[derive(Deserialize)]
@@ -57,6 +68,11 @@ struct TargetBeyondLeash;
 impl Condition for TargetBeyondLeash {
     fn holds(&self, world: &World, mob: EntityRef) -> bool {
         target_of(world, mob).is_some_and(|target| is_beyond_leash(world, mob, target))
+    }
+
+    fn narrow(&self, world: &World, mobs: &mut Vec<Entity>) {
+        retain_matching::<&Intent>(world, mobs, |intent| intent.target().is_some());
+        mobs.retain(|&mob| self.holds(world, world.entity(mob)));
     }
 }
 
@@ -87,6 +103,25 @@ impl Effect for AttackNearbyPlayer {
             });
         }
         Ok(())
+    }
+
+    fn narrow(&self, world: &World, mobs: &mut Vec<Entity>) {
+        if Stat::is_in_use(world, NOTICE_RANGE) {
+            return;
+        }
+        let (combat, cells) =
+            (world.resource::<Content>().lookup::<MobCombat>(), world.resource::<PlayerCells>());
+        retain_matching::<(&FromBlueprint, &Position, Option<&Footprint>)>(
+            world,
+            mobs,
+            |(from, at, size)| {
+                let range = combat(from.0).map_or(0, |it| it.aggression.unwrap_or_default().range);
+                let here = Area::new(at.tile(), size.copied().unwrap_or_default());
+                cells
+                    .near(here, range.into())
+                    .any(|(_, there)| here.distance(there) <= range.into())
+            },
+        );
     }
 }
 
@@ -121,7 +156,7 @@ fn noticed_players(world: &World, mob: EntityRef) -> Option<Vec<EntityId>> {
     };
     let nearby =
         world.resource::<PlayerCells>().near(here, if has_stat { MAX_NOTICE_TILES } else { range });
-    Some(nearby.filter_map(|player| notices(world.get_entity(player).ok()?)).collect())
+    Some(nearby.filter_map(|(player, _)| notices(world.get_entity(player).ok()?)).collect())
 }
 
 /// The living players up to `tiles` from `subject`, other than itself.
@@ -136,6 +171,7 @@ fn players_within<'a>(
         };
         let nearby = world.resource::<PlayerCells>().near(here, tiles.into());
         nearby
+            .map(|it| it.0)
             .filter(move |&it| it != subject.id())
             .filter_map(|it| world.get_entity(it).ok())
             .filter(is_near)
@@ -189,16 +225,17 @@ impl Effect for HurtPlayers {
     }
 }
 
-/// A coarse spatial grid of the living players, in turn order, so that a mob checks only those near it.
+/// A coarse spatial grid of the living players, in turn order, so that a mob checks only those near it. Each has
+/// the place that it had at the start of the tick.
 #[derive(Resource, Default)]
-struct PlayerCells(HashMap<Tile, Vec<Entity>>);
+struct PlayerCells(HashMap<Tile, Vec<(Entity, Area)>>);
 
 impl PlayerCells {
     fn cell(tile: Tile) -> Tile {
         Tile { x: tile.x.div_euclid(CELL_TILES), z: tile.z.div_euclid(CELL_TILES), ..tile }
     }
 
-    fn near(&self, area: Area, range: i32) -> impl Iterator<Item = Entity> {
+    fn near(&self, area: Area, range: i32) -> impl Iterator<Item = (Entity, Area)> {
         let low = Self::cell(area.corner.offset(-range, -range));
         let high = Self::cell(area.far_corner().offset(range, range));
         let size = Footprint::new((high.x - low.x + 1) as u8, (high.z - low.z + 1) as u8);
@@ -228,13 +265,15 @@ pub(super) fn plugin(app: &mut App) {
 
 fn index_players(
     mut cells: ResMut<PlayerCells>,
-    players: Query<&Position, Without<Dying>>,
+    players: Query<(&Position, Option<&Footprint>), Without<Dying>>,
     order: Res<TurnOrder>,
 ) {
-    cells.0.clear();
+    // Cells that are in use keep their memory.
+    cells.0.retain(|_, players| players.drain(..).len() > 0);
     for player in order.of(Side::Players) {
-        if let Ok(at) = players.get(player) {
-            cells.0.entry(PlayerCells::cell(at.tile())).or_default().push(player);
+        if let Ok((at, size)) = players.get(player) {
+            let area = Area::new(at.tile(), size.copied().unwrap_or_default());
+            cells.0.entry(PlayerCells::cell(at.tile())).or_default().push((player, area));
         }
     }
 }

@@ -16,7 +16,10 @@ mod scope;
 
 use std::sync::Arc;
 
-use bevy::{ecs::component::Mutable, prelude::*};
+use bevy::{
+    ecs::{component::Mutable, query::ReadOnlyQueryData},
+    prelude::*,
+};
 use serde::{Deserialize, de::DeserializeOwned};
 use tickrealm_core::prelude::*;
 
@@ -53,6 +56,10 @@ pub trait Condition: Send + Sync + 'static {
         self.holds(scope.world(), scope.subject())
     }
 
+    /// Removes from `subjects` some or all of those of which it is false. Behavior trees call this in each tick with
+    /// many mobs at once, and skip those for which nothing in their tree could happen.
+    fn narrow(&self, _world: &World, _subjects: &mut Vec<Entity>) {}
+
     /// Reports what its types cannot rule out, wherever content writes it. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
 }
@@ -66,6 +73,9 @@ pub trait Effect: Send + Sync + 'static {
     /// it. It runs when all content is parsed.
     fn check(&self, _check: &mut Check) {}
 
+    /// Removes from `subjects` some or all of those to which it would do nothing. See [`Condition::narrow`].
+    fn narrow(&self, _world: &World, _subjects: &mut Vec<Entity>) {}
+
     /// How many entities it spawns. This counts toward a script's limit.
     fn spawns(&self) -> u32 {
         0
@@ -75,6 +85,19 @@ pub trait Effect: Send + Sync + 'static {
     /// counts toward a script's limit.
     fn new_key(&self, _subject: EntityRef) -> Option<&str> {
         None
+    }
+}
+
+/// Keeps those of `subjects` that have the components `D` and pass `test`. It suits [`Condition::narrow`].
+pub fn retain_matching<D: ReadOnlyQueryData>(
+    world: &World,
+    subjects: &mut Vec<Entity>,
+    mut test: impl FnMut(D::Item<'_, '_>) -> bool,
+) {
+    // There is no query for a component that no entity has ever had, even if it is optional.
+    if let Some(query) = world.try_query::<D>() {
+        let query = query.query_manual(world);
+        subjects.retain(|&it| query.get_inner(it).is_ok_and(&mut test));
     }
 }
 
@@ -107,6 +130,10 @@ impl Condition for Conditions {
     fn holds_in(&self, scope: &Scope) -> bool {
         self.0.iter().all(|node| node.0.holds_in(scope))
     }
+
+    fn narrow(&self, world: &World, subjects: &mut Vec<Entity>) {
+        self.0.iter().for_each(|node| node.0.narrow(world, subjects));
+    }
 }
 
 /// A list of effects, which happen all together or not at all. Use it as a field of a section.
@@ -131,6 +158,12 @@ impl Effects {
 impl Effect for Effects {
     fn stage(&self, plan: &mut Plan) -> Verdict {
         self.0.iter().try_for_each(|node| node.0.stage(plan))
+    }
+
+    fn narrow(&self, world: &World, subjects: &mut Vec<Entity>) {
+        if let [only] = &self.0[..] {
+            only.0.narrow(world, subjects);
+        }
     }
 }
 

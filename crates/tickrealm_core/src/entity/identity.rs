@@ -20,7 +20,7 @@ use crate::{prelude::*, serde_context::SerdeContext};
 #[reflect(Component)]
 #[require(EntityUuid)]
 #[component(on_add = register_id, on_remove = unregister_id)]
-pub struct EntityId(u64);
+pub struct EntityId(pub(crate) u64);
 
 impl EntityId {
     /// The id of `entity`. If it has none, the default id, which refers to no entity.

@@ -93,6 +93,7 @@ pub struct Levels(BTreeMap<Id<Skill>, Level>);
 
 impl Levels {
     /// The level in `skill`, which is 1 unless set.
+    #[inline]
     pub fn get(&self, skill: Id<Skill>) -> Level {
         self.0.get(&skill).copied().unwrap_or(Level::new(1))
     }

@@ -14,7 +14,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use super::{encode, encode_into};
 use crate::{
     EntityId,
-    replicate::{ChangeFeed, watch},
+    changes::{ChangeFeed, watch},
 };
 
 /// How to save and restore one type of state.

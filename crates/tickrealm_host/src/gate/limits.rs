@@ -26,6 +26,10 @@ pub struct LoginLimits {
     pub logins_per_minute: u32,
     /// Passwords that wait to be hashed. Default 128.
     pub queued_logins: u16,
+    /// Players in one world. A world also takes no more than it can serve on time. Default 20,000.
+    pub players_per_world: u32,
+    /// Players who enter one world. The rest wait in a queue. Default 200.
+    pub admissions_per_second: u32,
     /// How long a token lasts. Default 604,800, which is a week.
     pub token_seconds: u32,
     /// How often the accounts of online players are read again, in case a change was missed. Default 20.
@@ -40,6 +44,8 @@ impl Default for LoginLimits {
             logins_per_minute: 60,
             recheck_seconds: 20,
             queued_logins: 128,
+            players_per_world: 20_000,
+            admissions_per_second: 200,
             token_seconds: 7 * 24 * 60 * 60,
         }
     }

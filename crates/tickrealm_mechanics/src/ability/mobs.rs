@@ -41,18 +41,22 @@ pub(super) fn plugin(app: &mut App) {
 
 fn choose(
     world: &mut World,
-    mobs: &mut QueryState<(&Intent, &CombatState, &FromBlueprint), Without<Casting>>,
+    mobs: &mut QueryState<(Entity, &Intent, &CombatState, &FromBlueprint), Without<Casting>>,
 ) {
     let (content, now) = (world.resource::<Content>().clone(), world.resource::<CurrentTick>().0);
     if content.iter::<MobAbilities>().next().is_none() {
         return;
     }
-    mobs.update_archetypes(world);
-    let due = world.resource::<TurnOrder>().of(Side::Mobs).filter_map(|mob| {
-        let (Intent::Interact(fight), state, blueprint) = mobs.get_manual(world, mob).ok()? else {
+    let abilities_of = content.lookup::<MobAbilities>();
+    let able =
+        mobs.iter(world).filter(|it| it.1.target().is_some() && abilities_of(it.3.0).is_some());
+    let able = world.resource::<TurnOrder>().sort(Side::Mobs, able.map(|it| it.0));
+    let due = able.into_iter().filter_map(|mob| {
+        let (_, Intent::Interact(fight), state, blueprint) = mobs.get_manual(world, mob).ok()?
+        else {
             return None;
         };
-        let abilities = content.get::<MobAbilities>(blueprint.0)?;
+        let abilities = abilities_of(blueprint.0)?;
         (fight.verb == ATTACK && state.next_attack() <= now).then_some((
             mob,
             fight.target,

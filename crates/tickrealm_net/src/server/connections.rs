@@ -57,7 +57,7 @@ struct Connection {
 enum Stage {
     Greeting { waited: Duration },
     AwaitingCharacter,
-    Playing(Box<View>),
+    Playing(View),
 }
 
 impl Connections {
@@ -88,7 +88,7 @@ impl Connections {
     /// Gives a client its character, whose view it is sent from now on.
     pub fn admit(&mut self, id: ConnectionId, character: EntityId) {
         if let Some(connection) = self.open.get_mut(&id) {
-            connection.stage = Stage::Playing(Box::new(View::new(character)));
+            connection.stage = Stage::Playing(View::new(character));
             self.language_changes.push(id);
         }
     }
@@ -136,7 +136,7 @@ impl Connections {
 
     pub(super) fn views(&mut self) -> impl Iterator<Item = (&mut View, &Link)> {
         self.open.values_mut().filter_map(|it| match &mut it.stage {
-            Stage::Playing(view) => Some((&mut **view, &it.link)),
+            Stage::Playing(view) => Some((view, &it.link)),
             _ => None,
         })
     }
@@ -191,8 +191,8 @@ impl Connection {
         }
         let mut bytes = 0;
         while bytes < BYTES_READ_AT_ONCE {
-            match self.link.receive_or_wake(&self.waker) {
-                Ok(Some(frame)) => {
+            match self.link.next_or_wake(&self.waker) {
+                Ok(Some((frame, _))) => {
                     bytes += frame.len();
                     keep(frame);
                 }

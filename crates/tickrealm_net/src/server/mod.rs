@@ -1,10 +1,12 @@
 mod connections;
+mod frame;
 mod languages;
 mod mirror;
 mod ready_list;
 mod record;
 mod send;
 mod tap;
+mod tracker;
 mod view;
 mod visible_set;
 mod zones;

@@ -14,6 +14,10 @@ struct ConnectionWaker(ReadyList, ConnectionId);
 
 impl Wake for ConnectionWaker {
     fn wake(self: Arc<Self>) {
+        self.wake_by_ref();
+    }
+
+    fn wake_by_ref(self: &Arc<Self>) {
         self.0.lock().push(self.1);
     }
 }

@@ -4,16 +4,24 @@ use bevy::prelude::*;
 use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
-use super::zones::{Layer, MemberIndex};
-use crate::{
-    encoded::EncodedComponents,
-    protocol::{self, TypeNumber},
-};
+use super::zones::{Layer, MemberIndex, Slot};
+use crate::encoded::EncodedComponents;
 
 /// How many of an entity's tiers a client is sent. 0 means that it does not see the entity at all.
+///
+/// The tiers are the data for everyone in view, the extra data for chosen viewers, and the extra data for the owner.
 pub(super) type Clearance = u8;
 pub(super) const PUBLIC: Clearance = 1;
 pub(super) const FULL: Clearance = 3;
+
+/// The index of the tier that holds the data for `audience`.
+pub(super) fn tier_index(audience: Audience) -> usize {
+    match audience {
+        Audience::Everyone => 0,
+        Audience::Chosen => 1,
+        _ => 2,
+    }
+}
 
 /// What decides who sees an entity.
 #[derive(PartialEq)]
@@ -44,43 +52,43 @@ impl Access {
     }
 }
 
-/// The fields are in this order so that those which most sends read are adjacent in memory.
-#[repr(C)]
-pub(super) struct EntityRecord {
-    pub(super) access: Option<Box<Access>>,
-    pub(super) index: MemberIndex,
-    pub(super) has_delta: bool,
-    /// The data for everyone in view, the extra data for chosen viewers, and the extra data for the owner.
-    pub(super) tiers: [Tier; FULL as usize],
-}
-
-/// The index of the tier that holds the data for `audience`.
-pub(super) fn tier_index(audience: Audience) -> usize {
-    match audience {
-        Audience::Everyone => 0,
-        Audience::Chosen => 1,
-        _ => 2,
-    }
-}
-
+/// A value for each tier. Most entities have only public data, so the rest takes no room until it is written.
 #[derive(Default)]
-pub(super) struct Tier {
-    pub(super) state: EncodedComponents<72>,
-    /// `Set` and `Unset` records since the last send.
-    pub(super) changes: SmallVec<[u8; 24]>,
-    /// `Message` records since the last send.
-    pub(super) messages: Vec<u8>,
+pub(super) struct Tiers<T> {
+    public: T,
+    private: Option<Box<[T; FULL as usize - 1]>>,
 }
 
-impl Tier {
-    /// Stores a component, or removes it for `None`. Returns whether it differs from what clients were last sent.
-    pub(super) fn update(&mut self, number: TypeNumber, bytes: Option<&[u8]>) -> bool {
-        let is_changed = self.state.set(number, bytes);
-        if is_changed {
-            let mut buffer = [0; 16];
-            self.changes.extend_from_slice(protocol::change_header(number, bytes, &mut buffer));
-            self.changes.extend_from_slice(bytes.unwrap_or_default());
-        }
-        is_changed
+impl<T: Default> Tiers<T> {
+    #[inline]
+    pub(super) fn get(&self, tier: usize) -> Option<&T> {
+        if tier == 0 { Some(&self.public) } else { Some(&self.private.as_ref()?[tier - 1]) }
     }
+
+    #[inline]
+    pub(super) fn get_mut(&mut self, tier: usize) -> &mut T {
+        if tier == 0 {
+            &mut self.public
+        } else {
+            &mut self.private.get_or_insert_default()[tier - 1]
+        }
+    }
+}
+
+pub(super) struct EntityRecord {
+    /// `None` once it is removed.
+    pub(super) entity: Option<Entity>,
+    pub(super) index: MemberIndex,
+    pub(super) access: Option<Box<Access>>,
+    /// Whether it was added since the last send. No client has it then, so its changes need no recording.
+    pub(super) is_new: bool,
+    pub(super) state: Tiers<EncodedComponents<72>>,
+}
+
+/// What has happened to an entity since the last send.
+#[derive(Default)]
+pub(super) struct Delta {
+    pub(super) slot: Slot,
+    /// A `Select` with `Set` and `Unset` records, if it has changes, and then `Message` records.
+    pub(super) records: Tiers<SmallVec<[u8; 40]>>,
 }

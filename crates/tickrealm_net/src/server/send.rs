@@ -8,16 +8,19 @@ use std::{
 };
 
 use bevy::{
+    platform::collections::HashMap,
     prelude::*,
     tasks::{TaskPool, TaskPoolBuilder},
 };
 use tickrealm_core::{FloorStacks, Recipients, prelude::*};
 
 use super::{
-    Connections, RemoteView, ViewSettings, languages,
-    mirror::{ChangeTracker, Mirror},
-    view::FrameWriter,
-    zones::zone_at,
+    Connections, RemoteView, ViewSettings,
+    frame::{FrameWriter, SendPass, Viewer},
+    languages,
+    mirror::Mirror,
+    tracker::ChangeTracker,
+    zones::Layer,
 };
 use crate::{
     Streamed,
@@ -121,13 +124,13 @@ pub(super) fn send(
         }
         tracker.update_mirror(world, mirror);
         let for_everyone = route_messages(world, mirror);
-        mirror.build_delta();
 
         let mut header = Vec::new();
         protocol::write(&mut header, &ToClient::Tick(*world.resource()));
         let before = std::mem::replace(settings, *world.resource());
         let has_new_stacks = stacks != world.resource::<FloorStacks>();
         stacks.clone_from(world.resource());
+        let stacks = &*stacks;
         let pass = SendPass {
             mirror,
             settings: *settings,
@@ -136,64 +139,57 @@ pub(super) fn send(
             header,
             for_everyone,
         };
-        pass.deliver(send_pool, *world.resource(), &mut world.resource_mut());
-        mirror.clear_delta();
+        world.resource_scope(|world, mut connections: Mut<Connections>| {
+            deliver(&pass, send_pool, world, &mut connections);
+        });
+        mirror.finish_send();
     });
 }
 
-struct SendPass<'a> {
-    mirror: &'a Mirror,
-    settings: ViewSettings,
-    stacks: &'a FloorStacks,
-    has_new_settings: bool,
-    header: Vec<u8>,
-    for_everyone: Vec<u8>,
-}
+fn deliver(
+    pass: &SendPass,
+    send_pool: &mut SendPool,
+    world: &World,
+    connections: &mut Connections,
+) {
+    let (mirror, index) = (pass.mirror, world.resource::<EntityIndex>());
+    let is_unchanged =
+        mirror.is_unchanged() && pass.for_everyone.is_empty() && !pass.has_new_settings;
+    let receipt = connections.take_receipt();
+    let mut clients: Vec<_> = (connections.views())
+        .filter(|(view, _)| !is_unchanged || view.has_pending())
+        .map(|(view, link)| {
+            let character = view.character();
+            let slot = index.get(character).and_then(|it| mirror.slot_of(it));
+            let at = slot.and_then(|it| mirror.location(it));
+            (Viewer { character, slot, at, backlog: 0 }, view, link)
+        })
+        .collect();
+    // Writing to thousands of sockets takes a while, so clients that await a reply go first. Neighbours go together
+    // because they read the same zones, which then stay in the CPU cache.
+    let has_queue = clients.len() > CLIENTS_WRITTEN_AT_ONCE;
+    clients.sort_by_cached_key(|(viewer, view, _)| {
+        (has_queue && !view.awaits_reply, viewer.at.map_or(0, locality_key))
+    });
 
-impl SendPass<'_> {
-    fn deliver(
-        &self,
-        send_pool: &mut SendPool,
-        SendThreads(threads): SendThreads,
-        connections: &mut Connections,
-    ) {
-        let is_unchanged =
-            self.mirror.is_unchanged() && self.for_everyone.is_empty() && !self.has_new_settings;
-        let receipt = connections.take_receipt();
-        let mut clients: Vec<_> = (connections.views())
-            .filter(|(view, _)| !is_unchanged || view.has_pending())
-            .map(|(view, link)| (self.mirror.location(view.character()), view, link))
-            .collect();
-        // Writing to thousands of sockets takes a while, so clients that await a reply go first. Neighbours go together
-        // because they read the same zones, which then stay in the CPU cache.
-        let has_queue = clients.len() > CLIENTS_WRITTEN_AT_ONCE;
-        clients.sort_by_cached_key(|(at, view, _)| {
-            (has_queue && !view.awaits_reply, at.map(locality_key))
-        });
-
-        let helpers = threads.min(clients.len() / CLIENTS_PER_THREAD).saturating_sub(1);
-        let batches = Mutex::new(clients.chunks_mut(BATCH));
-        let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
-        let work = || {
-            let mut writer =
-                FrameWriter::new(self.mirror, self.settings, self.stacks, self.has_new_settings);
-            for (at, view, link) in std::iter::from_fn(next_batch).flatten() {
-                view.awaits_reply = false;
-                let [leaves, updates] = writer.write(view, *at, link.backlog());
-                let parts = [&self.header, leaves, updates, &self.for_everyone];
-                if parts[1..].iter().any(|part| !part.is_empty()) {
-                    // If the link has closed, `receive` reports why.
-                    _ = link.send_with(parts.concat(), receipt.as_ref());
-                }
+    let threads = world.resource::<SendThreads>().0.min(clients.len() / CLIENTS_PER_THREAD);
+    let batches = Mutex::new(clients.chunks_mut(BATCH));
+    let next_batch = || batches.lock().unwrap_or_else(PoisonError::into_inner).next();
+    send_pool.run(threads.saturating_sub(1), &|| {
+        let mut writer = FrameWriter::new(pass);
+        for (viewer, view, link) in std::iter::from_fn(next_batch).flatten() {
+            view.awaits_reply = false;
+            if let Some(frame) = writer.write(view, Viewer { backlog: link.backlog(), ..*viewer }) {
+                // If the link has closed, `receive` reports why.
+                _ = link.send_with(frame, receipt.as_ref());
             }
-        };
-        send_pool.run(helpers, &work);
-    }
+        }
+    });
 }
 
 /// Sorts zone by zone, and tile by tile within each. Distant tiles may share a key, which only costs some speed.
 fn locality_key(at: Location) -> u64 {
-    let zone = zone_at(at);
+    let zone = Layer::Actors.zone_at(at);
     let bytes = [at.floor.into(), zone.z >> 8, zone.z, zone.x >> 8, zone.x, 0, at.z, at.x];
     u64::from_be_bytes(bytes.map(|it| it as u8))
 }
@@ -201,19 +197,13 @@ fn locality_key(at: Location) -> u64 {
 /// Returns the records that go to every player.
 fn route_messages(world: &mut World, mirror: &mut Mirror) -> Vec<u8> {
     let (mut for_everyone, languages_in_use) = (Vec::new(), OnceCell::new());
+    let names = world.resource::<Protocol>().message_names.iter().copied();
+    let numbers: HashMap<_, _> = names.zip(0..).collect();
     for message in world.resource_mut::<Outbox>().drain() {
-        let Some(number) =
-            protocol::number_of(&world.resource::<Protocol>().message_names, message.name)
-        else {
-            continue;
-        };
+        let Some(&number) = numbers.get(message.name) else { continue };
         let mut route = |record: ToClient| match message.to {
-            Recipients::Player(player) => {
-                mirror.attach(EntityId::of(world, player), Audience::Owner, &record)
-            }
-            Recipients::Viewers(entity) => {
-                mirror.attach(EntityId::of(world, entity), Audience::Everyone, &record)
-            }
+            Recipients::Player(player) => mirror.attach(player, Audience::Owner, &record),
+            Recipients::Viewers(entity) => mirror.attach(entity, Audience::Everyone, &record),
             Recipients::Everyone => protocol::write(&mut for_everyone, &record),
         };
         let translated = match (&message.translate, message.to) {

@@ -1,87 +1,128 @@
 //! Finds the entities in a view area. Clients who stand on the same tile share the result.
 
-use tickrealm_core::prelude::*;
-
-use super::zones::{Member, ViewArea, Zone};
+use super::{
+    mirror::Mirror,
+    zones::{Member, Slot, ViewArea, Zone},
+};
 
 #[derive(Default)]
-pub(super) struct VisibleSet<'a> {
+pub(super) struct VisibleSet {
     area: Option<ViewArea>,
-    pub(super) members: Vec<&'a Member>,
-    /// In a crowd, the players at the cut-off distance. Only some of them are shown.
-    edge_players: Vec<&'a Member>,
-    /// Whether the player limit was reached. `members` then holds one player more than the limit, to allow for the
-    /// viewer's own character.
-    pub(super) is_crowded: bool,
+    /// Those that everyone here sees alike.
+    pub(super) common: Vec<Slot>,
+    /// Their public deltas.
+    pub(super) delta: Vec<u8>,
+    /// Those that have access rules.
+    ruled: Vec<Slot>,
+    /// Set if the player limit was reached.
+    pub(super) crowd: Option<Crowd>,
+    members: Vec<Member>,
+    with_delta: Vec<Slot>,
+}
+
+/// Players do not count toward their own limit, so whoever is among the nearest sees one more.
+pub(super) struct Crowd {
+    nearest: Vec<Slot>,
+    next_nearest: Slot,
+    /// The players at the cut-off distance who are not among the nearest.
+    left_out: Vec<Slot>,
 }
 
 fn counts_toward_limit(member: &Member) -> bool {
     member.is_player && !member.is_private
 }
 
-impl<'a> VisibleSet<'a> {
+/// Fills `out` with the `items` that pass `test`. With no branch to mispredict, it is several times as fast as a filter.
+#[inline]
+fn select<T: Copy>(out: &mut [T], items: &[T], test: impl Fn(&T) -> bool) -> usize {
+    items.iter().fold(0, |count, item| {
+        out[count] = *item;
+        count + usize::from(test(item))
+    })
+}
+
+impl VisibleSet {
     pub(super) fn update(
         &mut self,
+        mirror: &Mirror,
         area: Option<ViewArea>,
-        zones: impl Iterator<Item = &'a Zone>,
+        zones: &[&Zone],
         max_players: usize,
     ) {
         if std::mem::replace(&mut self.area, area) == area {
             return;
         }
-        self.members.clear();
-        self.is_crowded = false;
-        let Some(area) = area else { return };
-        for zone in zones {
-            // This loop has no branch to mispredict, which makes it several times as fast as a filter.
-            let mut count = self.members.len();
-            self.members.extend(&zone.members);
-            for member in &zone.members {
-                self.members[count] = member;
-                count += usize::from(area.contains(member));
-            }
-            self.members.truncate(count);
-        }
-        if self.members.len() > max_players {
-            self.keep_nearest_players(area, max_players + 1);
-        }
-    }
-
-    /// Shrinks the view to the nearest `limit` players, breaking ties by id. The last player to make the cut ends up
-    /// last in `members`.
-    fn keep_nearest_players(&mut self, area: ViewArea, mut limit: usize) {
-        let mut rings = vec![0; usize::from(area.radius) + 1];
-        for member in self.members.iter().filter(|it| counts_toward_limit(it)) {
-            rings[area.distance(member) as usize] += 1;
-        }
-        let is_overfull = rings.iter().sum::<usize>() > limit;
-        let fills_up = |&ring: &usize| {
-            let is_full = ring >= limit;
-            limit -= if is_full { 0 } else { ring };
-            is_full
-        };
-        let Some(edge) = rings.iter().position(fills_up).map(|edge| edge as u32) else { return };
-
-        self.edge_players.clear();
-        self.members.retain(|&member| {
-            let is_edge_player = area.distance(member) == edge && counts_toward_limit(member);
-            self.edge_players.extend(is_edge_player.then_some(member));
-            (area.distance(member) <= edge || !is_overfull) && !is_edge_player
+        let (area, most) =
+            (area.unwrap_or_default(), zones.iter().map(|it| it.members.len()).sum());
+        self.members.resize(self.members.len().max(most), Member::default());
+        let mut count = zones.iter().fold(0, |count, zone| {
+            count + select(&mut self.members[count..], &zone.members, |it| area.contains(it))
         });
-        self.edge_players.select_nth_unstable_by_key(limit - 1, |it| it.id);
-        self.members.extend(&self.edge_players[..limit]);
-        self.is_crowded = true;
+        self.crowd = None;
+        if count > max_players {
+            self.members.truncate(count);
+            self.crowd = keep_nearest_players(&mut self.members, mirror, area, max_players);
+            count = self.members.len();
+        }
+
+        let members = &self.members[..count];
+        self.ruled.clear();
+        self.common.clear();
+        self.common.extend(members.iter().map(|it| it.slot));
+        if members.iter().any(|it| it.has_access_rules) {
+            let mut rules = members.iter().map(|it| it.has_access_rules);
+            self.ruled.extend(self.common.extract_if(.., |_| rules.next() == Some(true)));
+        }
+        self.with_delta.resize(self.with_delta.len().max(count), 0);
+        let has_delta = |&slot: &Slot| mirror.delta_numbers[slot as usize] != 0;
+        let count = select(&mut self.with_delta, &self.common, has_delta);
+        self.delta.clear();
+        for &slot in &self.with_delta[..count] {
+            self.delta.extend_from_slice(mirror.delta(slot, 0));
+        }
     }
 
-    /// The members in `viewer`'s view, before access rules are applied.
-    pub(super) fn seen_by(&self, viewer: EntityId) -> impl Iterator<Item = &'a Member> {
-        let own = self.edge_players.iter().filter(|_| self.is_crowded);
-        let is_counted =
-            || self.members.iter().any(|it| it.id == viewer && counts_toward_limit(it));
-        let (shown, own) = match self.is_crowded && !is_counted() {
-            true => (self.members.len() - 1, own.copied().find(|it| it.id == viewer)),
-            false => (self.members.len(), None),
-        };
-        self.members[..shown].iter().copied().chain(own)
+    /// Those in view that are not `common`, before access rules are applied. `own` is the viewer's character.
+    pub(super) fn others(&self, own: Option<Slot>) -> impl Iterator<Item = Slot> {
+        let extra = self.crowd.as_ref().zip(own).and_then(|(crowd, own)| {
+            let is_counted = own == crowd.next_nearest || crowd.nearest.contains(&own);
+            if is_counted {
+                Some(crowd.next_nearest)
+            } else {
+                crowd.left_out.contains(&own).then_some(own)
+            }
+        });
+        self.ruled.iter().copied().chain(extra)
     }
+}
+
+/// Shrinks the view to the nearest `limit` players, breaking ties by id. Returns `None` if there are no more than that.
+fn keep_nearest_players(
+    members: &mut Vec<Member>,
+    mirror: &Mirror,
+    area: ViewArea,
+    limit: usize,
+) -> Option<Crowd> {
+    let mut rings = vec![0; usize::from(area.radius) + 1];
+    for member in members.iter() {
+        rings[area.distance(member) as usize] += usize::from(counts_toward_limit(member));
+    }
+    let (is_overfull, mut room) = (rings.iter().sum::<usize>() > limit + 1, limit);
+    let overflows = |&ring: &usize| room.checked_sub(ring).map(|left| room = left).is_none();
+    let edge = rings.iter().position(overflows)? as u32;
+
+    let mut edge_players = Vec::new();
+    members.retain(|member| {
+        let is_edge_player = area.distance(member) == edge && counts_toward_limit(member);
+        edge_players.extend(is_edge_player.then_some(*member));
+        (area.distance(member) <= edge || !is_overfull) && !is_edge_player
+    });
+    let (shown, next, left_out) =
+        edge_players.select_nth_unstable_by_key(room, |it| mirror.ids[it.slot as usize]);
+    members.extend_from_slice(shown);
+    Some(Crowd {
+        nearest: members.iter().filter(|it| counts_toward_limit(it)).map(|it| it.slot).collect(),
+        next_nearest: next.slot,
+        left_out: left_out.iter().map(|it| it.slot).collect(),
+    })
 }

@@ -1,12 +1,8 @@
 //! A spatial index of entities. Each zone stores, contiguously, all that a view needs to know about most of its
 //! members.
 
-use std::ops::Range;
-
 use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_core::prelude::*;
-
-const ZONE_TILES: i32 = 16;
 
 /// An entity's index in the mirror's tables. It is reused once no view refers to it.
 pub(super) type Slot = u32;
@@ -18,6 +14,16 @@ pub(super) enum Layer {
     Scenery,
     /// Entities with no location, all in one zone.
     Everywhere,
+}
+
+impl Layer {
+    /// The zone that contains a tile, in zone coordinates. Zones are 16 tiles across, and 32 for scenery, which is seen
+    /// from further away.
+    #[inline]
+    pub(super) fn zone_at(self, Location { x, z, floor }: Location) -> Location {
+        let bits = if self == Self::Scenery { 5 } else { 4 };
+        Location { x: x >> bits, z: z >> bits, floor }
+    }
 }
 
 /// The square that a client sees of one layer.
@@ -35,36 +41,36 @@ impl ViewArea {
         member.x.abs_diff(self.centre.x).max(member.z.abs_diff(self.centre.z))
     }
 
+    /// The same as a distance within the radius, in fewer instructions.
     #[inline]
     pub(super) fn contains(self, member: &Member) -> bool {
-        self.distance(member) <= self.radius.into()
+        let radius = i32::from(self.radius);
+        let is_near = |one: i32, other: i32| {
+            one.wrapping_sub(other.wrapping_sub(radius)).cast_unsigned()
+                <= 2 * radius.cast_unsigned()
+        };
+        is_near(member.x, self.centre.x) & is_near(member.z, self.centre.z)
     }
 
     /// The first and the last of the zones that it overlaps.
-    fn span(self) -> [Location; 2] {
+    fn span(self, layer: Layer) -> [Location; 2] {
         let radius = i32::from(self.radius);
         [(-radius, self.floors.0), (radius, self.floors.1)].map(|(reach, floor)| {
             let Location { x, z, .. } = self.centre;
-            zone_at(Location { x: x.saturating_add(reach), z: z.saturating_add(reach), floor })
+            layer.zone_at(Location {
+                x: x.saturating_add(reach),
+                z: z.saturating_add(reach),
+                floor,
+            })
         })
     }
 }
 
-/// The zone that contains a tile, in zone coordinates.
-pub(super) fn zone_at(Location { x, z, floor }: Location) -> Location {
-    Location { x: x.div_euclid(ZONE_TILES), z: z.div_euclid(ZONE_TILES), floor }
-}
-
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Member {
-    pub(super) id: EntityId,
     pub(super) slot: Slot,
     pub(super) x: i32,
     pub(super) z: i32,
-    /// The range of the mirror's `delta` that holds its public changes and messages.
-    pub(super) delta: Range<u32>,
-    /// Whether any of its tiers has changes or messages.
-    pub(super) has_delta: bool,
     pub(super) is_player: bool,
     /// Whether its record has an `Access`, which must be consulted to know who sees what.
     pub(super) has_access_rules: bool,
@@ -77,84 +83,123 @@ pub(super) struct Zone {
     pub(super) members: Vec<Member>,
     /// Since the last send, a member was added, removed or moved, or its access rules changed.
     pub(super) members_changed: bool,
-    pub(super) has_delta: bool,
+    /// The members that have a delta. It is kept only while `members_changed` is false.
+    pub(super) with_delta: Vec<Member>,
 }
 
 /// Where a [`Member`] is stored: the index of its zone, and its index within that zone.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub(super) struct MemberIndex {
     pub(super) zone: u32,
     offset: u32,
 }
 
 /// Zones are never removed, so their indices stay valid.
-#[derive(Default, Deref, DerefMut)]
+#[derive(Default, Deref)]
 pub(super) struct Zones {
     #[deref]
     all: Vec<Zone>,
     numbers: HashMap<(Layer, Location), u32>,
+    /// The zones in which something has happened since the last send.
+    touched: Vec<u32>,
 }
 
 impl Zones {
+    #[inline]
     pub(super) fn member(&self, index: MemberIndex) -> &Member {
         &self.all[index.zone as usize].members[index.offset as usize]
     }
 
-    pub(super) fn member_mut(&mut self, index: MemberIndex) -> &mut Member {
-        &mut self.all[index.zone as usize].members[index.offset as usize]
+    pub(super) fn has_changed(&self) -> bool {
+        !self.touched.is_empty()
+    }
+
+    fn touch(&mut self, number: u32) -> &mut Zone {
+        let zone = &mut self.all[number as usize];
+        if !zone.members_changed && zone.with_delta.is_empty() {
+            self.touched.push(number);
+        }
+        zone
+    }
+
+    pub(super) fn note_change(&mut self, number: u32) -> &mut Vec<Member> {
+        let zone = self.touch(number);
+        zone.members_changed = true;
+        &mut zone.members
+    }
+
+    pub(super) fn note_delta(&mut self, index: MemberIndex) {
+        let zone = self.touch(index.zone);
+        if !zone.members_changed {
+            zone.with_delta.push(zone.members[index.offset as usize]);
+        }
+    }
+
+    pub(super) fn finish_send(&mut self) {
+        for number in self.touched.drain(..) {
+            let zone = &mut self.all[number as usize];
+            zone.members_changed = false;
+            zone.with_delta.clear();
+        }
     }
 
     pub(super) fn add(&mut self, layer: Layer, at: Location, member: Member) -> MemberIndex {
-        let at = zone_at(at);
+        let at = layer.zone_at(at);
         let zone = *self.numbers.entry((layer, at)).or_insert_with(|| {
-            let members = Vec::new();
-            self.all.push(Zone { layer, at, members, members_changed: false, has_delta: false });
+            let (members, with_delta) = default();
+            self.all.push(Zone { layer, at, members, members_changed: false, with_delta });
             self.all.len() as u32 - 1
         });
-        let Zone { members, members_changed, .. } = &mut self.all[zone as usize];
+        let members = self.note_change(zone);
         members.push(member);
-        *members_changed = true;
         MemberIndex { zone, offset: members.len() as u32 - 1 }
+    }
+
+    pub(super) fn replace(&mut self, index: MemberIndex, member: Member) {
+        if *self.member(index) != member {
+            self.note_change(index.zone)[index.offset as usize] = member;
+        }
     }
 
     /// Removes a member by swapping the zone's last one into its place. Returns the slot of the one that moved.
     pub(super) fn remove(&mut self, index: MemberIndex) -> Option<Slot> {
-        let Zone { members, members_changed, .. } = &mut self.all[index.zone as usize];
+        let members = self.note_change(index.zone);
         members.swap_remove(index.offset as usize);
-        *members_changed = true;
         members.get(index.offset as usize).map(|it| it.slot)
     }
 }
 
-/// The zones that a view area overlaps. The list is cached, and computed again only when it could differ.
+/// The zones that a view area overlaps. Neighbours share the result.
 #[derive(Default)]
-pub(super) struct OverlappedZones {
-    numbers: Vec<u32>,
+pub(super) struct OverlappedZones<'a> {
     span: Option<[Location; 2]>,
-    /// If some zones in the span did not exist yet, the number of zones at that time. A new zone may fill a gap.
-    zone_count_if_gaps: Option<usize>,
+    pub(super) zones: Vec<&'a Zone>,
+    /// Whether any of them has `members_changed`.
+    pub(super) members_changed: bool,
+    /// Their members that have a delta, unless members have changed.
+    pub(super) with_delta: Vec<Member>,
 }
 
-impl OverlappedZones {
-    pub(super) fn update(&mut self, layer: Layer, area: Option<ViewArea>, zones: &Zones) {
-        let span = area.map(ViewArea::span);
-        if span == self.span && self.zone_count_if_gaps.is_none_or(|count| count == zones.len()) {
+impl<'a> OverlappedZones<'a> {
+    pub(super) fn update(&mut self, layer: Layer, area: Option<ViewArea>, zones: &'a Zones) {
+        let span = area.map(|it| it.span(layer));
+        if std::mem::replace(&mut self.span, span) == span {
             return;
         }
-        (self.span, self.zone_count_if_gaps) = (span, None);
-        self.numbers.clear();
-        let Some([low, high]) = span else { return };
-        for floor in low.floor..=high.floor {
-            for (z, x) in (low.z..=high.z).flat_map(|z| (low.x..=high.x).map(move |x| (z, x))) {
-                match zones.numbers.get(&(layer, Location { x, z, floor })) {
-                    Some(&number) => self.numbers.push(number),
-                    None => self.zone_count_if_gaps = Some(zones.len()),
+        self.zones.clear();
+        if let Some([low, high]) = span {
+            for floor in low.floor..=high.floor {
+                for z in low.z..high.z + 1 {
+                    let find = |x| zones.numbers.get(&(layer, Location { x, z, floor }));
+                    let row = (low.x..high.x + 1).filter_map(find);
+                    self.zones.extend(row.map(|&number| &zones[number as usize]));
                 }
             }
         }
-    }
-
-    pub(super) fn zones<'a>(&self, zones: &'a Zones) -> impl Iterator<Item = &'a Zone> {
-        self.numbers.iter().map(|&number| &zones[number as usize])
+        self.members_changed = self.zones.iter().any(|zone| zone.members_changed);
+        self.with_delta.clear();
+        if !self.members_changed {
+            self.zones.iter().for_each(|zone| self.with_delta.extend(&zone.with_delta));
+        }
     }
 }

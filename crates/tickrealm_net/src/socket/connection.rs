@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use futures_util::StreamExt;
 use http::header::ORIGIN;
 use tickrealm_core::phrase;
 use tokio::{
@@ -15,13 +14,13 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 use tokio_rustls::TlsAcceptor;
-use tokio_tungstenite::{WebSocketStream, tungstenite::protocol::Role};
+use tungstenite::{WebSocket, protocol::Role};
 
 use super::{
-    SocketCounts, Stream, acme,
+    SocketCounts, Stream, acme, event_loop,
     listen::{IncomingClient, ListenerState},
     peer::Peer,
-    pump::{self, Pump},
+    pump::{self, FirstFrame, Pump, PumpOptions},
     requests::{FirstRequest, Requests, Upgrade},
     slots::{Slot, network_of},
 };
@@ -77,50 +76,52 @@ fn slot_for(state: &ListenerState, address: IpAddr) -> Result<Slot, Farewell> {
     })
 }
 
-pub(super) async fn serve(state: Arc<ListenerState>, tcp: TcpStream, address: IpAddr) {
-    // Boxed, so that an open connection does not keep the handshake's memory.
-    let Some((upgrade, peer, seat, deadline)) = Box::pin(shake_hands(&state, tcp, address)).await
-    else {
-        return;
-    };
-    let (Upgrade { stream, unread, headers }, limits) = (upgrade, state.options.limits);
+/// `permit` counts the socket for as long as it is open.
+pub(super) async fn serve(
+    state: Arc<ListenerState>,
+    tcp: TcpStream,
+    address: IpAddr,
+    permit: OwnedSemaphorePermit,
+) -> Option<()> {
+    let (Upgrade { stream, unread, headers }, peer, seat, deadline) =
+        shake_hands(&state, tcp, address).await?;
+    let limits = state.options.limits;
     _ = socket2::SockRef::from(stream.tcp()).set_send_buffer_size(KERNEL_SEND_BYTES);
     let config = Some(pump::config(limits.frame_bytes));
-    let mut socket =
-        WebSocketStream::from_partially_read(stream, unread, Role::Server, config).await;
-
-    let (is_browser, address) =
-        (headers.contains_key(ORIGIN), peer.check(&headers, &state.options));
-    drop(headers);
-    let admitted = async {
-        seat.slots.as_ref().map_err(Clone::clone)?;
-        let address = address?;
-        let forwarded = peer.is_proxy.then(|| slot_for(&state, address)).transpose()?;
-        loop {
-            let late = |_| {
-                Farewell::retry(phrase!(
-                    "No login came within {seconds} s (the limit `handshake_seconds`).",
-                    seconds = limits.handshake_seconds
-                ))
-            };
-            if let Some(greeting) =
-                pump::unpack(timeout_at(deadline, socket.next()).await.map_err(late)?)?
-            {
-                return Ok((forwarded, greeting, network_of(address)));
-            }
-        }
+    let socket =
+        WebSocket::from_partially_read(stream.into_wire().ok()?, unread, Role::Server, config);
+    let options = PumpOptions {
+        idle: Duration::from_secs(limits.idle_seconds.max(1).into()),
+        requires_pongs: true,
+        is_browser: headers.contains_key(ORIGIN),
     };
-    match admitted.await {
-        Ok((_forwarded, greeting, network)) => {
-            let (link, far) = Link::socket_pair(limits.queued_bytes);
-            (state.on_connect)(IncomingClient { link, greeting, network });
-            let idle = Duration::from_secs(limits.idle_seconds.max(1).into());
-            Pump { link: &far, traffic: &state.traffic, idle, requires_pongs: true, is_browser }
-                .run(socket)
-                .await;
+    let (link, far) = Link::socket_pair(limits.queued_bytes);
+    let mut pump = Pump::new(socket, far, state.traffic.clone(), options);
+
+    let admitted = seat.slots.as_ref().map_err(Clone::clone).and_then(|_| {
+        let address = peer.check(&headers, &state.options)?;
+        Ok((peer.is_proxy.then(|| slot_for(&state, address)).transpose()?, network_of(address)))
+    });
+    match admitted {
+        Ok((forwarded, network)) => {
+            let if_late = Farewell::retry(phrase!(
+                "No login came within {seconds} s (the limit `handshake_seconds`).",
+                seconds = limits.handshake_seconds
+            ));
+            let take = Box::new(move |greeting| {
+                (state.on_connect)(IncomingClient { link, greeting, network })
+            });
+            pump.first_frame =
+                Some(Box::new(FirstFrame { deadline: deadline.into_std(), if_late, take }));
+            pump.guard = Box::new((permit, seat, forwarded));
         }
-        Err(farewell) => pump::close_with_reason(&mut socket, &farewell).await,
+        Err(farewell) => {
+            link.close(farewell);
+            pump.guard = Box::new((permit, seat));
+        }
     }
+    event_loop::spawn(pump);
+    Some(())
 }
 
 /// Returns once the client has asked for a WebSocket, with the time by which its first frame must come.

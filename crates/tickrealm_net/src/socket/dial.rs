@@ -1,14 +1,16 @@
 use std::{fmt::Display, io, sync::Arc, time::Duration};
 
 use rustls::pki_types::ServerName;
+use socket2::SockRef;
 use tickrealm_core::phrase;
-use tokio::{net::TcpStream, time::timeout};
+use tokio::{net::TcpStream, task::spawn_blocking, time::timeout};
 use tokio_rustls::TlsConnector;
-use tokio_tungstenite::{client_async_with_config, tungstenite::Error};
+use tungstenite::{Error, HandshakeError, WebSocket, client::client_with_config};
 
 use super::{
-    Address, NewCertificate, RUNTIME, SocketCounts, SocketError, Stream, Transport, Trust,
-    pump::{self, Pump, Socket},
+    Address, NewCertificate, RUNTIME, SocketError, Stream, Transport, Trust, event_loop,
+    pump::{self, Pump, PumpOptions},
+    wire::Wire,
 };
 use crate::{Farewell, Link, link::MAX_CLIENT_FRAME_BYTES};
 
@@ -47,27 +49,21 @@ impl Dialer {
         RUNTIME.spawn(async move {
             match timeout(HANDSHAKE_TIMEOUT, dialer.connect(&address)).await {
                 Ok(Ok(socket)) => {
-                    Pump {
-                        link: &far,
-                        traffic: &SocketCounts::default(),
+                    let options = PumpOptions {
                         idle: IDLE_TIMEOUT,
                         requires_pongs: false,
                         is_browser: false,
-                    }
-                    .run(socket)
-                    .await
+                    };
+                    event_loop::spawn(Pump::new(socket, far, Arc::default(), options));
                 }
                 Ok(Err(farewell)) => far.close(farewell),
-                Err(_) => far.close(Farewell::retry(phrase!(
-                    "{address} did not answer in time.",
-                    address = address.to_string()
-                ))),
+                Err(_) => far.close(too_slow(&address)),
             }
         });
         near
     }
 
-    async fn connect(&self, address: &Address) -> Result<Socket, Farewell> {
+    async fn connect(&self, address: &Address) -> Result<WebSocket<Wire>, Farewell> {
         let unreachable = |error: io::Error| match error.kind() {
             io::ErrorKind::InvalidData => insecure(address, error),
             _ => Farewell::retry(phrase!(
@@ -106,14 +102,13 @@ impl Dialer {
             self.trust.check_pin(&address.host, address.port, cert_id).map_err(Farewell::stop)?;
             Box::new(tls)
         };
-        match client_async_with_config(
-            address.to_string(),
-            stream,
-            Some(pump::config(MAX_CLIENT_FRAME_BYTES)),
-        )
-        .await
+        let (wire, url) = (stream.into_wire().map_err(unreachable)?, address.to_string());
+        match spawn_blocking(move || open_websocket(wire, &url))
+            .await
+            .map_err(|_| Farewell::lost())?
         {
-            Ok((socket, _)) => Ok(socket),
+            Ok(Some(socket)) => Ok(socket),
+            Ok(None) => Err(too_slow(address)),
             Err(Error::Io(error)) => Err(unreachable(error)),
             Err(error) => Err(Farewell::retry(phrase!(
                 "{address} did not answer as a game server: {error}.",
@@ -122,6 +117,25 @@ impl Dialer {
             ))),
         }
     }
+}
+
+/// Blocks while it shakes hands. Returns `None` if the server takes too long.
+fn open_websocket(wire: Wire, url: &str) -> Result<Option<WebSocket<Wire>>, Error> {
+    let tcp = SockRef::from(&wire.tcp.stream);
+    tcp.set_nonblocking(false)?;
+    tcp.set_read_timeout(Some(HANDSHAKE_TIMEOUT))?;
+    match client_with_config(url, wire, Some(pump::config(MAX_CLIENT_FRAME_BYTES))) {
+        Ok((socket, _)) => {
+            SockRef::from(&socket.get_ref().tcp.stream).set_nonblocking(true)?;
+            Ok(Some(socket))
+        }
+        Err(HandshakeError::Interrupted(_)) => Ok(None),
+        Err(HandshakeError::Failure(error)) => Err(error),
+    }
+}
+
+fn too_slow(address: &Address) -> Farewell {
+    Farewell::retry(phrase!("{address} did not answer in time.", address = address.to_string()))
 }
 
 fn insecure(address: &Address, error: impl Display) -> Farewell {

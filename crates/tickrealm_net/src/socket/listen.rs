@@ -9,7 +9,6 @@ use std::{
 
 use axum::Router;
 use bevy::log::warn;
-use futures_util::FutureExt;
 use tokio::{
     net::{TcpListener, TcpSocket},
     sync::Semaphore,
@@ -24,6 +23,9 @@ use crate::Link;
 
 /// Telling a client that it is over a limit takes a handshake. Beyond this many at once, clients are just disconnected.
 const MAX_REFUSALS: usize = 64;
+/// About a thousand a second. When thousands come back at once, their handshakes must not hold up the players' frames.
+const ACCEPTED_AT_ONCE: u64 = 16;
+const BETWEEN_ACCEPTS: Duration = Duration::from_millis(15);
 
 /// A client that has connected and sent its first frame.
 #[derive(Debug)]
@@ -37,14 +39,18 @@ pub struct IncomingClient {
     pub network: IpAddr,
 }
 
-/// Counts of a listener's frames, in bytes, and of its connections.
+/// Counts of a listener's frames and connections.
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct SocketCounts {
-    /// To clients, in all.
+    /// The bytes of all frames to clients.
     pub sent: AtomicU64,
-    /// From clients, in all.
+    /// The bytes of all frames from clients.
     pub received: AtomicU64,
+    /// The number of frames to clients.
+    pub sent_frames: AtomicU64,
+    /// The number of frames from clients.
+    pub received_frames: AtomicU64,
     /// Open now.
     pub connections: AtomicU64,
 }
@@ -158,12 +164,20 @@ fn fit_to_descriptors(limits: &mut SocketLimits) -> (usize, usize) {
 
 async fn accept(listener: TcpListener, state: Arc<ListenerState>, sockets: Arc<Semaphore>) {
     let mut is_failing = false;
-    while let Ok(permit) = sockets.clone().acquire_owned().await {
+    for count in 1_u64.. {
+        let Ok(permit) = sockets.clone().acquire_owned().await else { return };
+        if count.is_multiple_of(ACCEPTED_AT_ONCE) {
+            sleep(BETWEEN_ACCEPTS).await;
+        }
         match listener.accept().await {
             Ok((tcp, peer)) => {
                 is_failing = false;
-                let served = connection::serve(state.clone(), tcp, peer.ip().to_canonical());
-                tokio::spawn(served.map(|()| drop(permit)));
+                tokio::spawn(connection::serve(
+                    state.clone(),
+                    tcp,
+                    peer.ip().to_canonical(),
+                    permit,
+                ));
             }
             // Most likely the process has run out of files, which passes as connections close.
             Err(error) => {

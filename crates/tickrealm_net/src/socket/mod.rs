@@ -13,7 +13,8 @@ mod connection;
 mod descriptors;
 #[cfg(feature = "sockets")]
 mod dial;
-
+#[cfg(feature = "sockets")]
+mod event_loop;
 #[cfg(feature = "sockets")]
 mod identity;
 #[cfg(feature = "sockets")]
@@ -37,6 +38,8 @@ mod transport;
 mod trust;
 #[cfg(feature = "sockets")]
 mod verifier;
+#[cfg(feature = "sockets")]
+mod wire;
 
 use std::{io, path::PathBuf};
 

@@ -21,7 +21,7 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use tokio::{sync::Notify, time::timeout};
-use tokio_tungstenite::tungstenite::handshake::server::create_response_with_body;
+use tungstenite::handshake::server::create_response_with_body;
 
 use super::{Stream, listen::ListenerState, peer::Peer, runtime::HTTP_RUNTIME, slots::Slot};
 

@@ -1,6 +1,7 @@
 //! What all sockets share.
 
 use std::{
+    io,
     sync::{Arc, LazyLock},
     thread,
 };
@@ -12,12 +13,14 @@ use tokio::{
     runtime::{Builder, Runtime},
 };
 
-/// These threads serve every socket of the process, separately from the threads that run ticks.
+use super::wire::Wire;
+
+/// These threads open every socket of the process, separately from the threads that run ticks.
 pub(super) static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
     let cores = thread::available_parallelism().map_or(1, usize::from);
     let runtime = Builder::new_multi_thread()
-        .worker_threads(cores.min(8))
-        .thread_name("sockets")
+        .worker_threads((cores / 2).clamp(1, 4))
+        .thread_name("handshakes")
         .enable_all()
         .build();
     runtime.expect("the system can start a thread")
@@ -51,11 +54,16 @@ pub(super) fn crypto() -> Arc<CryptoProvider> {
 /// A socket, with TLS or without.
 pub(super) trait Stream: AsyncRead + AsyncWrite + Send + Unpin {
     fn tcp(&self) -> &TcpStream;
+    fn into_wire(self: Box<Self>) -> io::Result<Wire>;
 }
 
 impl Stream for TcpStream {
     fn tcp(&self) -> &TcpStream {
         self
+    }
+
+    fn into_wire(self: Box<Self>) -> io::Result<Wire> {
+        Wire::new(*self, None)
     }
 }
 
@@ -63,10 +71,20 @@ impl Stream for tokio_rustls::server::TlsStream<TcpStream> {
     fn tcp(&self) -> &TcpStream {
         self.get_ref().0
     }
+
+    fn into_wire(self: Box<Self>) -> io::Result<Wire> {
+        let (tcp, tls) = self.into_inner();
+        Wire::new(tcp, Some(tls.into()))
+    }
 }
 
 impl Stream for tokio_rustls::client::TlsStream<TcpStream> {
     fn tcp(&self) -> &TcpStream {
         self.get_ref().0
+    }
+
+    fn into_wire(self: Box<Self>) -> io::Result<Wire> {
+        let (tcp, tls) = self.into_inner();
+        Wire::new(tcp, Some(tls.into()))
     }
 }

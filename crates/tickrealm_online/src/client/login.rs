@@ -1,7 +1,7 @@
 use std::{collections::VecDeque, sync::Arc, time::Duration};
 
 use bevy::prelude::*;
-use tickrealm_core::phrase;
+use tickrealm_core::{Phrase, phrase};
 use tickrealm_net::{
     AfterDisconnect,
     prelude::*,
@@ -10,7 +10,7 @@ use tickrealm_net::{
 
 use web_time::Instant;
 
-use crate::greeting::{self, Credentials, Grant, Greeting, Secret, Standbys, VERSION};
+use crate::greeting::{self, Credentials, Grant, Greeting, QueuePlace, Secret, Standbys, VERSION};
 
 const FIRST_WAIT: Duration = Duration::from_millis(250);
 const LONGEST_WAIT: Duration = Duration::from_secs(5);
@@ -93,6 +93,7 @@ pub struct Login {
 enum Stage {
     Waiting(Instant),
     Asking(Link),
+    Queued(Link, Option<u32>),
     Confirming(NewCertificate),
     Granted(Instant),
     Refused(Farewell),
@@ -179,6 +180,17 @@ impl Login {
         self.last_failure.as_ref()
     }
 
+    /// Its place in the queue of those who wait to enter the world, while it is there. The first has 1.
+    pub fn queue_place(&self) -> Option<u32> {
+        if let Stage::Queued(_, place) = self.stage { place } else { None }
+    }
+
+    /// What to tell its player while it is not in yet: its place in the queue, or why it is trying again.
+    pub fn progress(&self) -> Option<Phrase> {
+        let queued = |place| phrase!("You are number {place} in the queue.", place = place);
+        self.queue_place().map(queued).or_else(|| Some(self.last_failure()?.phrase()))
+    }
+
     /// Makes a client leave its world, and asks the server to revoke its token. The login screen comes back.
     pub fn log_out(world: &mut World) {
         ServerLink::leave(world);
@@ -206,32 +218,47 @@ impl Login {
                 self.stage =
                     Stage::Asking(self.server.connect(greeting::encode(&(VERSION, &self.greeting))))
             }
-            Stage::Asking(link) => {
-                match link.receive().map(|frame| frame.map(|it| postcard::from_bytes(&it))) {
-                    Ok(Some(Ok(grant))) => return Ok(self.accept(grant)),
-                    Ok(Some(Err(_))) => {
-                        self.lost(Farewell::stop("The server's answer cannot be read."))
-                    }
-                    Ok(None) => {}
-                    Err(farewell) => self.lost(farewell),
+            _ => {}
+        }
+        while let Stage::Asking(link) | Stage::Queued(link, _) = &self.stage {
+            match link.receive().map(|frame| frame.map(|it| self.read_answer(&it))) {
+                Ok(Some(Ok(Some(link)))) => return Ok(Some(link)),
+                Ok(Some(Ok(None))) => {}
+                Ok(Some(Err(_))) => {
+                    self.lost(Farewell::stop("The server's answer cannot be read."))
                 }
+                Ok(None) => break,
+                Err(farewell) => self.lost(farewell),
             }
-            Stage::Waiting(_) | Stage::Confirming(_) | Stage::Granted(_) => {}
         }
         Ok(None)
     }
 
-    fn accept(&mut self, Grant { token, world, standbys }: Grant) -> Option<Link> {
+    /// Returns the link once the world has it.
+    fn read_answer(&mut self, frame: &[u8]) -> postcard::Result<Option<Link>> {
+        let place = match self.stage {
+            Stage::Asking(_) => {
+                postcard::from_bytes(frame).map(|grant| self.accept(grant)).map(|()| None)?
+            }
+            _ => Some(postcard::from_bytes::<QueuePlace>(frame)?),
+        };
+        match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
+            Stage::Queued(link, _) if place == Some(QueuePlace::ENTER) => return Ok(Some(link)),
+            Stage::Asking(link) | Stage::Queued(link, _) => {
+                self.stage = Stage::Queued(link, place.map(|it| it.0))
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn accept(&mut self, Grant { token, world, standbys }: Grant) {
         self.add_standbys(&standbys);
         self.last_failure = None;
         if let Some(token) = token {
             self.greeting.credentials = Credentials::Token(token);
         }
         (self.greeting.world, self.retry_for) = (Some(world), self.retry_for.max(RECONNECT_FOR));
-        match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
-            Stage::Asking(link) => Some(link),
-            _ => None,
-        }
     }
 
     pub(super) fn add_standbys(&mut self, standbys: &Standbys) {

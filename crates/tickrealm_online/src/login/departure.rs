@@ -1,4 +1,4 @@
-use bevy::prelude::*;
+use bevy::{ecs::query::QueryFilter, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_net::{AfterDisconnect, prelude::*};
 
@@ -63,7 +63,7 @@ pub(super) fn log_out(world: &mut World) {
 
     // Disconnecting must not be a way to escape a fight or a death.
     let now = world.resource::<CurrentTick>().0;
-    remove_players(world, |player| {
+    remove_players::<With<Leaving>>(world, |_, player| {
         let is_held = player.contains::<InCombat>() || player.get().is_some_and(Health::is_dead);
         player.get::<Leaving>().is_some_and(|leaving| leaving.deadline <= now || !is_held)
     });
@@ -71,13 +71,9 @@ pub(super) fn log_out(world: &mut World) {
 
 pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
     if !std::mem::replace(&mut *has_run, true) && world.contains_resource::<Resumed>() {
-        let strays: Vec<_> = players(world)
-            .into_iter()
-            .filter(|&it| {
-                saved::is_persistent(world, it) && !world.entity(it).contains::<LoggedIn>()
-            })
-            .collect();
-        remove_players(world, |player| strays.contains(&player.id()));
+        remove_players::<Without<LoggedIn>>(world, |world, it| {
+            saved::is_persistent(world, it.id())
+        });
     }
 }
 
@@ -85,23 +81,20 @@ pub(super) fn log_out_strays(world: &mut World, mut has_run: Local<bool>) {
 pub fn log_out_everyone(world: &mut World, farewell: &Farewell) {
     world.insert_resource(WorldClosing);
     world.resource_mut::<Connections>().close_all(farewell);
-    let kept: Vec<_> =
-        players(world).into_iter().filter(|&it| saved::is_persistent(world, it)).collect();
-    remove_players(world, |player| kept.contains(&player.id()));
+    remove_players::<()>(world, |world, it| saved::is_persistent(world, it.id()));
     world.remove_resource::<WorldClosing>();
     world.flush();
 }
 
-fn players(world: &mut World) -> Vec<Entity> {
-    let mut players: Vec<_> =
-        world.query_filtered::<(&EntityId, Entity), With<Player>>().iter(world).collect();
+fn remove_players<F: QueryFilter>(
+    world: &mut World,
+    should_remove: impl Fn(&World, EntityRef) -> bool,
+) {
+    let mut players = world.query_filtered::<(&EntityId, Entity), (With<Player>, F)>();
+    let mut players: Vec<_> = players.iter(world).map(|(&id, entity)| (id, entity)).collect();
     players.sort_unstable();
-    players.into_iter().map(|(_, entity)| entity).collect()
-}
-
-fn remove_players(world: &mut World, should_remove: impl Fn(EntityRef) -> bool) {
-    for entity in players(world) {
-        if should_remove(world.entity(entity)) {
+    for (_, entity) in players {
+        if should_remove(world, world.entity(entity)) {
             depart(world, entity);
             saved::unload_character(world, entity);
         }

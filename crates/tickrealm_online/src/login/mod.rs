@@ -70,7 +70,7 @@ impl ConnectedAccounts {
     }
 
     /// The account of each connection.
-    pub fn accounts(&self) -> impl Iterator<Item = &Account> {
+    pub fn accounts(&self) -> impl ExactSizeIterator<Item = &Account> {
         self.accounts.values()
     }
 

@@ -130,7 +130,10 @@ fn show_presence(
     players: Query<(Entity, Option<&Contacts>, Option<&SocialView>), With<Player>>,
     directory: Res<WorldDirectory>,
     bus: Res<WorldBus>,
+    mut worlds: Local<Vec<String>>,
 ) {
+    let has_same_worlds = worlds.iter().eq(directory.worlds());
+    *worlds = directory.worlds().cloned().collect();
     for (player, contacts, shown) in &players {
         let online = || {
             contacts
@@ -139,7 +142,7 @@ fn show_presence(
                 .filter_map(|(key, name)| Some((name, directory.world_of(key)?)))
         };
         let is_current = |shown: &SocialView| {
-            shown.worlds.iter().eq(directory.worlds())
+            has_same_worlds
                 && online().count() == shown.friends_online.len()
                 && online().all(|(name, world)| {
                     shown.friends_online.get(name).is_some_and(|it| it == world)
@@ -155,11 +158,7 @@ fn show_presence(
         }
         let friends_online =
             online().map(|(name, world)| (name.clone(), world.to_owned())).collect();
-        let view = SocialView {
-            world: bus.world.clone(),
-            worlds: directory.worlds().cloned().collect(),
-            friends_online,
-        };
+        let view = SocialView { world: bus.world.clone(), worlds: worlds.clone(), friends_online };
         commands.entity(player).insert(view).insert_if_new(Contacts::default());
     }
 }

@@ -3,8 +3,6 @@
 //! A line `entity KEEPER ENTITY` names the entity that the following lines change. Each of those is `despawn`,
 //! `remove KEY` or `write VERSION BYTES KEY`. A `write` is followed by that many bytes of data and a newline.
 
-use std::fmt::Write;
-
 use uuid::Uuid;
 
 #[derive(Clone, Copy)]
@@ -21,18 +19,29 @@ pub(crate) enum Edit<'a> {
     Write { key: &'a str, version: u32, data: &'a str },
 }
 
+/// It avoids `format!`, which would take several times as long.
 pub(super) fn write(entries: &[Entry]) -> String {
-    let mut text = String::new();
+    let size = |it: &Entry| if let Edit::Write { data, .. } = it.edit { data.len() } else { 0 };
+    let mut text = String::with_capacity(entries.iter().map(|it| 64 + size(it)).sum());
+    let ([mut one, mut other], mut numbers) =
+        ([Uuid::encode_buffer(); 2], [itoa::Buffer::new(); 2]);
     for run in entries.chunk_by(|a, b| a.target == b.target) {
-        _ = writeln!(text, "entity {} {}", run[0].target.0, run[0].target.1);
+        let (keeper, entity) = run[0].target;
+        let ids = (
+            keeper.hyphenated().encode_lower(&mut one),
+            entity.hyphenated().encode_lower(&mut other),
+        );
+        text.extend(["entity ", ids.0, " ", ids.1, "\n"]);
         for entry in run {
-            _ = match entry.edit {
-                Edit::Despawn => writeln!(text, "despawn"),
-                Edit::Remove { key } => writeln!(text, "remove {key}"),
+            match entry.edit {
+                Edit::Despawn => text.push_str("despawn\n"),
+                Edit::Remove { key } => text.extend(["remove ", key, "\n"]),
                 Edit::Write { key, version, data } => {
-                    writeln!(text, "write {version} {} {key}\n{data}", data.len())
+                    let [one, other] = &mut numbers;
+                    let (version, bytes) = (one.format(version), other.format(data.len()));
+                    text.extend(["write ", version, " ", bytes, " ", key, "\n", data, "\n"]);
                 }
-            };
+            }
         }
     }
     text

@@ -21,9 +21,12 @@ use crate::{
     sql::{Connection, Row, Value, values},
 };
 
-const BUCKETS: usize = 1_024;
+/// Each bucket costs a row in every commit. But a logout folds its character's bucket, so those must be small.
+const CHARACTER_BUCKETS: usize = 192;
+const WORLD_BUCKETS: usize = 64;
+const BUCKETS: usize = CHARACTER_BUCKETS + WORLD_BUCKETS;
 /// Each bucket is folded once in this many commits.
-const FOLD_PERIOD: u64 = 32;
+const FOLD_PERIOD: u64 = 64;
 
 /// The journal of one world.
 #[derive(Clone, Copy)]
@@ -50,9 +53,13 @@ pub(crate) struct CommitPlan<'a> {
     before: FilledBuckets,
 }
 
-fn bucket_of(id: Uuid) -> usize {
-    // The lowest bit is skipped because the ids of a world's own entities are all odd.
-    (id.as_u128() >> 1) as usize % BUCKETS
+fn bucket_of(character: Uuid) -> usize {
+    character.as_u64_pair().1 as u32 as usize % CHARACTER_BUCKETS
+}
+
+/// Entities with neighbouring ids share a bucket, since their rows share pages in the database.
+fn world_bucket_of(entity: Uuid) -> usize {
+    CHARACTER_BUCKETS + (entity.as_u64_pair().1 as u32 >> 5) as usize % WORLD_BUCKETS
 }
 
 impl<'a> CommitPlan<'a> {
@@ -71,7 +78,8 @@ impl<'a> CommitPlan<'a> {
         let mut buckets: Vec<_> = (0..).zip(before.0).map(|it| (Vec::new(), is_due(it))).collect();
         departed.for_each(|character| buckets[bucket_of(character)].1 = true);
         for entry @ Entry { target: (keeper, entity), .. } in entries {
-            buckets[bucket_of(if keeper == world { entity } else { keeper })].0.push(entry);
+            let bucket = if keeper == world { world_bucket_of(entity) } else { bucket_of(keeper) };
+            buckets[bucket].0.push(entry);
         }
         Self { number, buckets, before }
     }

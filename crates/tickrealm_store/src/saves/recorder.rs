@@ -121,7 +121,7 @@ impl Recorder {
         let index = world.resource::<EntityIndex>();
         for &mut (key, ref mut feed) in &mut self.feeds {
             let mut removed = HashSet::new();
-            feed(world, &mut |entity, bytes| {
+            feed(world, &mut |_, entity, bytes| {
                 let has_row = || index.get(entity).is_some() && self.keepers.contains_key(&entity);
                 if bytes.is_none() && !(has_row() && removed.insert(entity)) {
                     return;

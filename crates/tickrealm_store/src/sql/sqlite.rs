@@ -80,10 +80,10 @@ fn wait_for_lock(tries: i32) -> bool {
 fn prepare(mut connection: rusqlite::Connection) -> Result<rusqlite::Connection> {
     connection.busy_handler(Some(wait_for_lock))?;
     connection.set_prepared_statement_cache_capacity(64);
-    // Each commit of a busy world rewrites the same pages, so up to 192 MiB of them are cached. The write-ahead log
-    // is checkpointed at the latest when it has 16,000 pages, which is 64 MiB.
+    // A cache of 8 MiB holds one commit of a busy world, and the system caches the rest. The write-ahead log is
+    // checkpointed at the latest when it has 16,000 pages, which is 64 MiB.
     connection.execute_batch(
-        "PRAGMA synchronous = FULL; PRAGMA cache_size = -196608;
+        "PRAGMA synchronous = FULL; PRAGMA cache_size = -8192; PRAGMA temp_store = MEMORY;
          PRAGMA wal_autocheckpoint = 16000; PRAGMA journal_size_limit = 134217728",
     )?;
     Ok(connection)

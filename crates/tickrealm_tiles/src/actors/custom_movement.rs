@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use bevy::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::Movement;
+use super::LastTurn;
 use crate::prelude::*;
 
 /// A player whom a plugin moves, in place of the usual steps from tile to tile. Insert it on both sides.
@@ -48,7 +48,7 @@ pub struct Steering {
 /// Records that `mover`, which does not move by tile steps, has arrived on `tile`. This triggers any warp there.
 pub fn record_arrival(mover: &mut EntityWorldMut, tile: Tile) {
     let now = mover.resource::<CurrentTick>().0;
-    if let Some(mut movement) = mover.insert(Position::new(tile)).get_mut::<Movement>() {
-        movement.moved_on = now;
+    if let Some(mut last) = mover.insert(Position::new(tile)).get_mut::<LastTurn>() {
+        last.moved_on = now;
     }
 }

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-use super::Movement;
+use super::LastTurn;
 use crate::Pace;
 use crate::prelude::*;
 use crate::systems::MOVE_PLAYERS;
@@ -118,17 +118,17 @@ fn set_running(
 }
 
 fn update_energy(
-    mut players: Query<(&mut RunEnergy, &RunLoad, &Movement, &Trail, Has<Pace>)>,
+    mut players: Query<(&mut RunEnergy, &RunLoad, &LastTurn, &Trail, Has<Pace>)>,
     settings: Res<MovementSettings>,
     now: Res<CurrentTick>,
 ) {
     let RunEnergySettings { heaviest_kg, tireless_agility, agility_per_rest } = settings.exertion;
-    for (mut energy, load, movement, trail, is_paced) in &mut players {
+    for (mut energy, load, last, trail, is_paced) in &mut players {
         let agility = load.agility.min(tireless_agility);
         // One whom a stat speeds up may take several steps at a walk.
         let is_run =
             trail.steps().len() > settings.walk_steps.into() && (energy.running || !is_paced);
-        if movement.moved_on == now.0 && is_run {
+        if last.moved_on == now.0 && is_run {
             let burden = settings.load_cost * load.kilograms.min(heaviest_kg) / heaviest_kg;
             let cost =
                 (settings.run_cost + burden) * (tireless_agility - agility) / tireless_agility;

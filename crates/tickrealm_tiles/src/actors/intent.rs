@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::DefaultTarget;
 use tickrealm_core::prelude::*;
 
-use super::{MOVE, Movement};
+use super::{LastTurn, MOVE, Movement};
 use crate::prelude::*;
 
 /// The greatest distance to a target, in tiles. No route can lead further than this.
@@ -14,7 +14,7 @@ const MAX_TARGET_DISTANCE: u32 = 64;
 /// What an actor is trying to do. A new intent replaces the old one. It is not replicated to clients.
 #[derive(Component, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
-#[require(Movement, Trail, Focus)]
+#[require(Movement, LastTurn, Trail, Focus)]
 #[non_exhaustive]
 pub enum Intent {
     /// Nothing.
@@ -118,9 +118,7 @@ fn stop_when_interrupted(event: On<Interrupted>, mut intents: Query<&mut Intent>
 }
 
 fn show_focus(mut actors: Query<(&Intent, &mut Focus), Changed<Intent>>) {
-    for (intent, mut focus) in &mut actors {
-        focus.set_if_neq(Focus(intent.target()));
-    }
+    actors.iter_mut().for_each(|(intent, mut focus)| _ = focus.set_if_neq(Focus(intent.target())));
 }
 
 fn walk(In(request): In<Request<Walk>>, world: &mut World) -> Verdict {

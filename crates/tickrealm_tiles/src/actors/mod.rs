@@ -14,7 +14,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 
-pub(crate) use self::movement::Movement;
+pub(crate) use self::movement::{LastTurn, Movement};
 pub use self::{
     custom_movement::{CustomMovement, Passenger, Steering, record_arrival},
     energy::{RunEnergy, RunEnergySettings, RunLoad, SetRunning},

@@ -28,7 +28,7 @@ impl Trail {
 
 /// The tiles that `actor` stepped on in the tick `now`, latest first. If it did not move, the tile that it is on.
 pub fn tiles_crossed(actor: EntityRef, now: CurrentTick) -> impl Iterator<Item = Tile> {
-    let has_moved = actor.get::<Movement>().is_some_and(|it| it.moved_on == now.0);
+    let has_moved = actor.get::<LastTurn>().is_some_and(|it| it.moved_on == now.0);
     let steps = actor.get::<Trail>().filter(|_| has_moved).map_or(&[][..], Trail::steps);
     let mut back = steps.iter().skip(1).rev().map(|heading| heading.delta());
     std::iter::successors(actor.get::<Position>().map(|at| at.tile()), move |tile| {
@@ -44,9 +44,12 @@ pub(crate) struct Movement {
     plan: Option<(Intent, Goal)>,
     /// The reach that the current verb needs, as last computed in the act stage.
     pub(super) reach: Reach,
-    #[serde(with = "deadline")]
+}
+
+/// The latest ticks on which an actor used a verb, and took a step. They matter only for a moment, so they are not saved.
+#[derive(Component, Clone, Copy, Default)]
+pub(crate) struct LastTurn {
     pub(super) acted_on: u64,
-    #[serde(with = "deadline")]
     pub(crate) moved_on: u64,
 }
 
@@ -54,6 +57,10 @@ impl Movement {
     pub(super) fn forget_route(&mut self) {
         self.route = Route::default();
         self.plan = None;
+    }
+
+    pub(super) fn has_route(&self) -> bool {
+        self.plan.is_some()
     }
 
     fn needs_route(&self, intent: &Intent, goal: Goal) -> bool {
@@ -115,12 +122,12 @@ impl MovementContext<'_, '_> {
     }
 
     /// `None` if there is nowhere to go.
-    fn goal(&self, mover: Area, intent: &Intent, reach: Reach) -> Option<Goal> {
+    fn goal(&self, mover: Area, intent: &Intent, movement: &Movement) -> Option<Goal> {
         let goal = match intent {
             Intent::Idle => return None,
             Intent::Walk(tile) => Goal::new(*tile, Reach::Upon),
             Intent::Interact(interact) => {
-                Goal::new(self.area(self.index.get(interact.target)?)?, reach)
+                Goal::new(self.area(self.index.get(interact.target)?)?, movement.reach)
             }
             Intent::Follow(leader) => {
                 let (body, trail) = self.bodies.get(self.index.get(*leader)?).ok()?;
@@ -140,21 +147,21 @@ impl MovementContext<'_, '_> {
             .is_ok_and(|it| it.0.is_some_and(|pace| pace.steps(usual, *self.now) == 0))
     }
 
-    /// Takes up to `usual` steps at the usual pace, updating collision after each one. Returns whether the actor moved.
+    /// Takes up to `usual` steps at the usual pace, updating collision after each one. Returns where the actor ends up,
+    /// if it moved.
     fn walk(
         &mut self,
         actor: Entity,
         usual: u8,
         mut choose: impl FnMut(&Collision, Area) -> Option<Heading>,
-    ) -> bool {
+    ) -> Option<Tile> {
         let most = match self.paces.get(actor) {
             Ok((Some(pace), false)) => pace.steps(usual, *self.now),
             Ok(_) => 0,
             Err(_) => usual,
         };
-        let Ok((mut body, Some(mut trail))) = self.bodies.get_mut(actor) else {
-            return false;
-        };
+        let (mut body, trail) = self.bodies.get_mut(actor).ok()?;
+        let mut trail = trail?;
         let (start, mut steps) = (body.area().corner, SmallVec::new());
         while steps.len() < most.into()
             && let Some(heading) = choose(&self.collision, body.area())
@@ -165,27 +172,21 @@ impl MovementContext<'_, '_> {
                 break;
             }
         }
-        let moved = !steps.is_empty();
-        if moved {
-            trail.0 = steps;
-            self.cells.relocate(actor, Some(start), Some(body.area().corner));
-        }
-        moved
+        let end = (!steps.is_empty()).then(|| body.area().corner)?;
+        trail.set_if_neq(Trail(steps));
+        self.cells.relocate(actor, Some(start), Some(end));
+        Some(end)
     }
 
-    /// Where `actor` is and where it wants to be, if it has a move to make this tick.
+    /// Where `actor` is and where it wants to be, if it has a move to make.
     fn pending_move(
         &self,
         actor: Entity,
         intent: &mut Mut<Intent>,
         movement: &mut Mut<Movement>,
     ) -> Option<(Area, Goal)> {
-        if movement.acted_on == self.now.0 || (**intent == Intent::Idle && movement.plan.is_none())
-        {
-            return None;
-        }
         let area = self.area(actor)?;
-        let goal = self.goal(area, intent, movement.reach);
+        let goal = self.goal(area, intent, movement);
         if goal.is_none() {
             intent.set_if_neq(Intent::Idle);
             movement.forget_route();
@@ -196,20 +197,23 @@ impl MovementContext<'_, '_> {
 
 fn move_mobs(
     mut context: MovementContext,
-    mut mobs: Query<(&mut Intent, &mut Movement)>,
+    mut mobs: Query<(Entity, &mut Intent, &mut Movement, &mut LastTurn), Without<Player>>,
     mut random: ResMut<Random>,
     order: Res<TurnOrder>,
     settings: Res<MovementSettings>,
 ) {
     let dice = random.stream("tiles.sidestep");
-    for mob in order.of(Side::Mobs) {
-        let Ok((mut intent, mut movement)) = mobs.get_mut(mob) else {
+    let due = mobs
+        .iter()
+        .filter(|(_, intent, _, last)| **intent != Intent::Idle && last.acted_on != context.now.0);
+    for mob in order.sort(Side::Mobs, due.map(|it| it.0)) {
+        let Ok((_, mut intent, mut movement, mut last)) = mobs.get_mut(mob) else {
             continue;
         };
-        let Some((_, goal)) = context.pending_move(mob, &mut intent, &mut movement) else {
+        let Some((start, goal)) = context.pending_move(mob, &mut intent, &mut movement) else {
             continue;
         };
-        let moved = context.walk(mob, settings.walk_steps, |collision, area| {
+        let end = context.walk(mob, settings.walk_steps, |collision, area| {
             if goal.reach == Reach::Upon {
                 collision.step_toward(area, goal.area.corner)
             } else if area.distance(goal.area) == 0 {
@@ -219,12 +223,12 @@ fn move_mobs(
                 collision.chase_step(area, goal.area)
             }
         });
-        if moved {
-            movement.moved_on = context.now.0;
+        if end.is_some() {
+            last.moved_on = context.now.0;
         }
-        let has_arrived = context.area(mob).is_some_and(|area| area.corner == goal.area.corner);
+        let has_arrived = end.unwrap_or(start.corner) == goal.area.corner;
         if matches!(*intent, Intent::Walk(_))
-            && (has_arrived || (!moved && !context.is_held_back(mob, settings.walk_steps)))
+            && (has_arrived || (end.is_none() && !context.is_held_back(mob, settings.walk_steps)))
         {
             *intent = Intent::Idle;
         }
@@ -236,6 +240,7 @@ fn move_players(
     mut players: Query<(
         &mut Intent,
         &mut Movement,
+        &mut LastTurn,
         Option<&RunEnergy>,
         Option<&mut CustomMovement>,
     )>,
@@ -245,11 +250,15 @@ fn move_players(
 ) {
     let mut routes_left = settings.routes_per_tick;
     for player in order.of(Side::Players) {
-        let Ok((mut intent, mut movement, energy, mut custom)) = players.get_mut(player) else {
+        let Ok((mut intent, mut movement, mut last, energy, mut custom)) = players.get_mut(player)
+        else {
             continue;
         };
         if let Some(custom) = custom.as_mut().filter(|it| !it.route_ahead.is_empty()) {
             custom.route_ahead.clear();
+        }
+        if last.acted_on == context.now.0 || (*intent == Intent::Idle && !movement.has_route()) {
+            continue;
         }
         let Some((area, goal)) = context.pending_move(player, &mut intent, &mut movement) else {
             continue;
@@ -276,8 +285,9 @@ fn move_players(
             custom.route_ahead.extend(movement.route.tiles(area.corner));
         } else if context
             .walk(player, speed, |collision, area| next_step(&mut movement, collision, area))
+            .is_some()
         {
-            movement.moved_on = context.now.0;
+            last.moved_on = context.now.0;
         }
         if matches!(*intent, Intent::Walk(_))
             && movement.plan.is_some()

@@ -6,7 +6,7 @@ use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Handler, prelude::*};
 
-use super::{Movement, intent::target_for};
+use super::{LastTurn, Movement, intent::target_for};
 use crate::systems::ACT_PLAYERS;
 use crate::{position::ClosedSides, prelude::*};
 
@@ -217,7 +217,7 @@ fn add_verb(world: &mut World, verb: Verb, handler: Handler<In<Attempt>, Verdict
     verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
 }
 
-type ActorQuery = QueryState<(&'static Intent, &'static Movement)>;
+type ActorQuery = QueryState<(Entity, &'static Intent, &'static LastTurn)>;
 
 pub(super) fn plugin(app: &mut App) {
     const FIRST: &str = "Uses each actor's verb if its target is in reach.";
@@ -239,16 +239,14 @@ pub(super) fn plugin(app: &mut App) {
 fn act(world: &mut World, query: &mut ActorQuery, side: Side) {
     let verbs = world.resource::<Verbs>().clone();
     let now = world.resource::<CurrentTick>().0;
-    let actors: Vec<_> = world.resource::<TurnOrder>().of(side).collect();
-    for actor in actors {
-        let Ok((Intent::Interact(interact), &Movement { acted_on: last_act, .. })) =
+    let due =
+        query.iter(world).filter(|it| matches!(it.1, Intent::Interact(_)) && it.2.acted_on != now);
+    for actor in world.resource::<TurnOrder>().sort(side, due.map(|it| it.0)) {
+        let Ok((_, Intent::Interact(interact), &LastTurn { acted_on: last_act, .. })) =
             query.get(world, actor)
         else {
             continue;
         };
-        if last_act == now {
-            continue;
-        }
         let interact = interact.clone();
         let verdict = attempt(world, &verbs, actor, &interact).unwrap_or_else(|| {
             // An actor that acted on the target last tick saw what happened to it, and needs no message.
@@ -311,8 +309,10 @@ fn attempt(
     if !in_reach {
         return Some(Ok(Progress::Continue));
     }
-    movement.acted_on = now;
-    movement.forget_route();
+    if movement.has_route() {
+        movement.forget_route();
+    }
+    world.get_mut::<LastTurn>(actor)?.acted_on = now;
     if let Err(refusal) = GuardContext::new(actor, verb.name).with_target(target).check(world) {
         // A mob keeps its target through a stun.
         let is_player = world.get::<Player>(actor).is_some();

@@ -1,9 +1,11 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_content::prelude::*;
+use tickrealm_content::{prelude::*, retain_matching};
 use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
+
+const DICE: &str = "tiles.wander";
 
 /// How far from its [`Home`] the effect `Stroll` takes an actor.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -65,6 +67,22 @@ impl Effect for Stroll {
         plan.then(|mob| _ = stroll(mob));
         Ok(())
     }
+
+    fn narrow(&self, world: &World, mobs: &mut Vec<Entity>) {
+        type Stroller = (
+            &'static EntityId,
+            &'static Wander,
+            &'static Home,
+            &'static Position,
+            &'static TicksOutOfRange,
+        );
+        let dice = world.resource::<Random>().by_entity(DICE, *world.resource());
+        retain_matching::<Stroller>(world, mobs, |(&id, wander, home, at, strayed)| {
+            dice(id).chance(1, wander.one_in)
+                || strayed.0 > 0
+                || at.distance(home.0) > wander.radius.into()
+        });
+    }
 }
 
 fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
@@ -78,7 +96,7 @@ fn stroll(mob: &mut EntityWorldMut) -> Option<()> {
     if is_astray && ticks > mob.resource::<MovementSettings>().stray_ticks {
         mob.insert(Position::new(home));
     } else if is_free && (wander.radius > 0 || is_astray) {
-        let dice = mob.resource_mut::<Random>().into_inner().stream("tiles.wander");
+        let mut dice = mob.resource::<Random>().by_entity(DICE, *mob.resource())(*mob.get()?);
         if dice.chance(1, wander.one_in) {
             let aim = home.offset(dice.offset(wander.radius), dice.offset(wander.radius));
             *mob.get_mut()? = Intent::Walk(aim.clamped());

@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 
 use crate::systems::WARP;
 use crate::{
-    actors::Movement, position::CollisionMarks, prelude::*, space::Flags, systems::MOVE_PLAYERS,
+    actors::LastTurn, position::CollisionMarks, prelude::*, space::Flags, systems::MOVE_PLAYERS,
 };
 
 /// If the destination is blocked, a free tile within this radius is used instead.
@@ -147,7 +147,7 @@ fn take_stairs(
 fn warp_players(
     mut commands: Commands,
     mut outbox: ResMut<Outbox>,
-    players: Query<(&Position, &Movement)>,
+    players: Query<(&Position, &LastTurn)>,
     warps: Query<(&EntityId, &CollisionMarks, &Warp)>,
     order: Res<TurnOrder>,
     collision: Res<Collision>,
@@ -155,11 +155,11 @@ fn warp_players(
     now: Res<CurrentTick>,
 ) {
     for player in order.of(Side::Players) {
-        let Ok((position, movement)) = players.get(player) else {
+        let Ok((position, last)) = players.get(player) else {
             continue;
         };
         // Only a step triggers a warp. Arriving by teleport does not, so two warps can lead to each other.
-        if movement.moved_on != now.0 || !collision.has(position.tile(), Flags::WARP) {
+        if last.moved_on != now.0 || !collision.has(position.tile(), Flags::WARP) {
             continue;
         }
         let underfoot = warps.iter().filter(|(_, marks, _)| marks.area().contains(position.tile()));

@@ -147,6 +147,7 @@ impl Collision {
         self.has(tile, Flags::WARP)
     }
 
+    #[inline]
     pub(crate) fn has(&self, tile: Tile, any: Flags) -> bool {
         self.grid.get(tile).intersects(any)
     }

@@ -22,6 +22,7 @@ fn place_in_chunk(tile: Tile) -> usize {
 }
 
 impl<T: Copy + Default> Grid<T> {
+    #[inline]
     pub(crate) fn get(&self, tile: Tile) -> T {
         let chunk = self.chunks.get(chunk_of(tile));
         chunk.map_or_else(T::default, |chunk| chunk[place_in_chunk(tile)])

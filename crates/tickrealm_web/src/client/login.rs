@@ -86,10 +86,11 @@ fn show_state(
                 login.set_retry_for(Duration::MAX);
             }
             shown.has_played |= *status == ConnectionStatus::Playing;
+            let progress = login.progress().map(|it| catalog.tr(it)).unwrap_or_default();
             match status {
                 ConnectionStatus::Playing => ("playing", String::new()),
-                _ if shown.has_played => ("reconnecting", reason(login.last_failure())),
-                _ => ("entering", reason(login.last_failure())),
+                _ if shown.has_played => ("reconnecting", progress),
+                _ => ("entering", progress),
             }
         }
         (None, status) => {

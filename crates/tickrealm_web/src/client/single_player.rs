@@ -8,7 +8,7 @@ use tickrealm::{
     net::systems::RECEIVE,
     online::{
         Account, ConnectedAccounts,
-        wire::{Grant, SOLO_PLAYER, SOLO_WORLD, encode},
+        wire::{Grant, QueuePlace, SOLO_PLAYER, SOLO_WORLD, encode},
     },
     prelude::*,
     ui::{egui::Ui, widgets::caption},
@@ -98,6 +98,7 @@ pub(super) fn start(app: &mut App, game: Game) -> Result<(), String> {
                     world: SOLO_WORLD.to_owned(),
                     standbys: default(),
                 }));
+                _ = link.send(encode(&QueuePlace::ENTER));
                 ConnectedAccounts::admit(running.app.world_mut(), link, running.account.clone());
             }
             running.app.update();

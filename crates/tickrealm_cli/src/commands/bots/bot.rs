@@ -77,6 +77,7 @@ impl Bot {
             Ok(None) => {}
             Err(farewell) => self.login_failure = Some(farewell),
         }
+        report.last_in_queue = report.last_in_queue.max(self.login.queue_place().unwrap_or(0));
         if let Err(farewell) = self.play(knowledge, report) {
             self.client = None;
             if self.is_deaf {

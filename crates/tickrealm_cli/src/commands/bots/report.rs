@@ -34,6 +34,8 @@ pub(super) struct Report {
     /// Latencies from when bots stop reading until the server has dropped the last of them.
     during_deaf: Latencies,
     disconnects: BTreeMap<String, u64>,
+    /// The furthest place in a world's queue that any was told.
+    pub(super) last_in_queue: u32,
     pub(super) deaf: usize,
     /// Deaf bots that the server dropped. They are not counted in `disconnects`.
     pub(super) deaf_dropped: usize,
@@ -90,6 +92,7 @@ impl Report {
                 "latency_ms": {"p50": median, "p99": slow, "max": slowest},
                 "disconnects": disconnects,
                 "disconnect_reasons": self.disconnects,
+                "last_in_queue": self.last_in_queue,
                 "deaf": self.deaf,
                 "deaf_dropped": self.deaf_dropped,
                 "deaf_p99_ms": (self.deaf > 0).then(|| json!({"before": before, "during": during})),

@@ -1,7 +1,7 @@
 //! 2,046 players of the starter game in a box 13 tiles across, all walking and talking in every tick.
 
 use tickrealm::{core::Dice, net::SendThreads, prelude::*};
-use tickrealm_bench::{Samples, Stage};
+use tickrealm_bench::{Report, Samples, Stage, cpu_of, helpers_cpu};
 
 const PLAYERS: usize = 2_046;
 const SIDE: i32 = 13;
@@ -15,8 +15,7 @@ const BOX: &str = r#"(
     terrains: {"box": (seed: 1, origin: (1000, 1000), size: (13, 13), bands: [(ground: "grass")])},
 )"#;
 
-/// The time of each tick's send, and of its whole frame.
-pub(crate) fn measure() -> [Samples; 2] {
+pub(crate) fn measure() -> Report {
     assert_eq!(LINE.len(), 50);
     let game = Game::new(|app| {
         let content = starter_content().with_file("box.ron", BOX);
@@ -38,7 +37,8 @@ pub(crate) fn measure() -> [Samples; 2] {
             client.act(&Walk(goal));
             client.act(&Say(Channel::Nearby, LINE.to_owned()));
         }
-        let frame = stage.step_to_tick();
+        let helped = helpers_cpu();
+        let frame = cpu_of(|| _ = stage.step_to_tick()) + (helpers_cpu() - helped);
         let send = stage.server.world().resource::<SystemRegistry>().get("net.send");
         let send = send.and_then(|it| it.timing()).expect("it is timed").last;
         let mut heard = 0;
@@ -54,7 +54,7 @@ pub(crate) fn measure() -> [Samples; 2] {
     }
     stage.check_replicas();
     assert!(stage.witnesses().all(|it| it.entities().count() == 251));
-    [sends, frames]
+    Report::new("crowd").millis("cpu_ms", frames.mean()).millis("send_ms", sends.median())
 }
 
 fn tile_of(stage: &Stage, client: usize) -> Tile {

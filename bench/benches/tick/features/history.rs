@@ -8,9 +8,8 @@ use tickrealm::{
 };
 use tickrealm_bench::{Province, Report};
 
-use crate::{open, play_in_turns};
-
-const PLAYERS: u32 = 2_000;
+use super::play_in_turns;
+use crate::scene::{PLAYERS, Scene};
 
 fn moves_in(folder: &Path) -> usize {
     let all = MoveFilter {
@@ -24,11 +23,12 @@ fn moves_in(folder: &Path) -> usize {
     store.and_then(|mut it| it.moves(&all)).expect("the save opens").len()
 }
 
-pub(crate) fn compare() {
-    let folders = [(); 2].map(|()| tempfile::tempdir().expect("a folder"));
-    let stages = [0, 1].map(|at| open(Province::new(PLAYERS), folders[at].path(), at == 1));
-    let [(_, without), (_, with)] = play_in_turns(stages, PLAYERS);
-    let moves = folders.each_ref().map(|it| moves_in(it.path()));
+pub(super) fn compare() -> Report {
+    let mut scenes = [false, true]
+        .map(|has_history| Scene::new(Province::new(PLAYERS), |it| it.history = has_history));
+    play_in_turns(&mut scenes);
+    let moves = scenes.each_ref().map(|it| moves_in(it.folder.path()));
+    let [without, with] = scenes.map(|it| it.tally);
     eprintln!("  {} moves recorded", moves[1]);
     assert!(moves[0] == 0 && moves[1] > 10 * PLAYERS as usize);
     Report::new("history")
@@ -37,5 +37,4 @@ pub(crate) fn compare() {
         .ratio("overhead", with.ticks.mean(), without.ticks.mean())
         .millis("commit_without_ms", without.commits.mean())
         .millis("commit_with_ms", with.commits.mean())
-        .print();
 }
