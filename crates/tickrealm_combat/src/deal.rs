@@ -5,7 +5,7 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     attack::{check_can_attack, no_fighting},
-    hits::{AttackRecord, QueuedHit},
+    hits::{AttackRecord, QueuedHit, enter_combat},
     prelude::*,
 };
 
@@ -153,9 +153,7 @@ impl Hit {
             if let Some(mut state) = world.get_mut::<CombatState>(self.victim) {
                 state.claim = Some(claim);
             }
-            world
-                .entity_mut(self.attacker)
-                .insert(InCombat::new(now.after(settings.in_combat_ticks)));
+            enter_combat(&mut world.entity_mut(self.attacker));
         }
         let hit = QueuedHit {
             attacker,

@@ -127,15 +127,19 @@ impl CombatState {
         if hit.is_lingering {
             return;
         }
-        let ticks = victim.resource::<CombatSettings>().in_combat_ticks;
-        let until = victim.resource::<CurrentTick>().after(ticks);
-        match victim.get_mut::<InCombat>() {
-            Some(mut in_combat) => *in_combat = InCombat::new(until),
-            None => _ = victim.insert(InCombat::new(until)),
-        }
+        enter_combat(victim);
         if victim.contains::<OpenScreen>() {
             victim.close_screen();
         }
+    }
+}
+
+pub(crate) fn enter_combat(fighter: &mut EntityWorldMut) {
+    let ticks = fighter.resource::<CombatSettings>().in_combat_ticks;
+    let until = fighter.resource::<CurrentTick>().after(ticks);
+    match fighter.get_mut::<InCombat>() {
+        Some(mut in_combat) => in_combat.until = until,
+        None => _ = fighter.insert(InCombat::new(until)),
     }
 }
 

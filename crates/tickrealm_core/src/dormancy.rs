@@ -1,6 +1,9 @@
 //! Tracks which parts of the world have a player nearby. The rest is dormant and is not simulated.
 
-use bevy::{platform::collections::HashSet, prelude::*};
+use bevy::{
+    platform::collections::{HashMap, HashSet},
+    prelude::*,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::prelude::*;
@@ -34,7 +37,10 @@ pub struct AlwaysAwake;
 #[derive(Resource, Debug, Default, Reflect)]
 #[reflect(Resource)]
 pub struct NearPlayers {
-    cells: HashSet<Location>,
+    /// Each with the number of `occupied` cells that are within `reach` of it.
+    cells: HashMap<Location, u32>,
+    occupied: HashSet<Location>,
+    reach: i32,
     /// A player that has no location sees everything.
     everywhere: bool,
 }
@@ -43,7 +49,7 @@ impl NearPlayers {
     /// Whether `place` is near a player.
     #[inline]
     pub fn contains(&self, place: Location) -> bool {
-        self.everywhere || self.cells.contains(&cell_of(place))
+        self.everywhere || self.cells.contains_key(&cell_of(place))
     }
 }
 
@@ -76,12 +82,25 @@ fn update_near_players(
     let reach = i32::from(dormancy.wake_tiles.div_ceil(CELL_TILES as u16));
     let occupied: HashSet<_> = players.iter().flatten().copied().map(cell_of).collect();
     near.everywhere = players.iter().any(|place| place.is_none());
-    let mut rows = HashSet::with_capacity(2 * occupied.len());
-    for cell in occupied {
-        rows.extend((cell.x - reach..=cell.x + reach).map(|x| Location { x, ..cell }));
+    let near = &mut *near;
+    if std::mem::replace(&mut near.reach, reach) != reach {
+        (near.cells, near.occupied) = default();
     }
-    near.cells.clear();
-    for cell in rows {
-        near.cells.extend((cell.z - reach..=cell.z + reach).map(|z| Location { z, ..cell }));
+    // Few cells gain their first player or lose their last in any one tick.
+    let around = |&cell: &Location| {
+        let columns = cell.x - reach..=cell.x + reach;
+        columns.flat_map(move |x| {
+            (cell.z - reach..=cell.z + reach).map(move |z| Location { x, z, ..cell })
+        })
+    };
+    for cell in occupied.difference(&near.occupied).flat_map(around) {
+        *near.cells.entry(cell).or_default() += 1;
     }
+    for cell in near.occupied.difference(&occupied).flat_map(around) {
+        match near.cells.get_mut(&cell) {
+            Some(count @ 2..) => *count -= 1,
+            _ => _ = near.cells.remove(&cell),
+        }
+    }
+    near.occupied = occupied;
 }

@@ -37,7 +37,10 @@ pub fn normalize_nfc(text: &str) -> Cow<'_, str> {
 
 /// Normalizes a name for comparison. Letter case, Unicode form and the separator (space, `-` or `_`) are ignored.
 pub fn fold_name(name: &str) -> String {
-    let name = name.nfkc().collect::<String>().to_lowercase().to_uppercase().to_lowercase();
+    let name = match name.is_ascii() {
+        true => name.to_ascii_lowercase(),
+        false => name.nfkc().collect::<String>().to_lowercase().to_uppercase().to_lowercase(),
+    };
     name.replace([' ', '-'], "_")
 }
 

@@ -37,13 +37,12 @@ pub(crate) fn plugin(app: &mut App) {
 }
 
 fn guard(world: &World, deed: GuardContext) -> Verdict {
-    let Some(actor) =
-        world.get_entity(deed.actor).ok().filter(|it| it.contains::<Player>() || deed.name == HARM)
-    else {
-        return Ok(());
-    };
     let vetoes = world.resource::<Content>().iter::<Veto>().map(|it| it.1);
     for veto in vetoes.filter(|it| it.forbids.covers(deed.name, deed.is_action)) {
+        let actor = world.get_entity(deed.actor).ok();
+        let Some(actor) = actor.filter(|it| it.contains::<Player>() || deed.name == HARM) else {
+            break;
+        };
         let context = context_of(world, deed);
         let scope = Scope::new(world, actor).with_context(&context);
         if veto.when.holds_in(&scope) {

@@ -58,15 +58,49 @@ pub(crate) fn write(frame: &mut Vec<u8>, record: &impl Serialize) {
     encode_into(record, frame);
 }
 
-/// The variant indices of [`ToClient::Select`], [`ToClient::Set`] and [`ToClient::Unset`].
+/// Variant indices of [`ToClient`].
 const SELECT: u8 = 3;
 const SET: u8 = 4;
 const UNSET: u8 = 5;
+const LEAVE: u8 = 6;
 
-/// Encodes a [`ToClient::Select`].
-#[inline]
-pub(crate) fn select_record(id: EntityId, buffer: &mut [u8; 16]) -> &[u8] {
-    postcard::to_slice(&(SELECT, id), buffer).expect("two numbers take at most 11 bytes")
+/// An entity's id as it is on the wire. Most records of a crowd's frames are little more than that.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct EncodedId {
+    length: u8,
+    /// Its [`ToClient::Select`].
+    record: [u8; 11],
+}
+
+impl EncodedId {
+    pub(crate) fn new(id: EntityId) -> Self {
+        let mut record = [0; 11];
+        let written = postcard::to_slice(&(SELECT, id), &mut record);
+        Self { length: written.expect("two numbers take at most 11 bytes").len() as u8, record }
+    }
+
+    pub(crate) fn select_record(&self) -> &[u8] {
+        &self.record[..self.length.into()]
+    }
+
+    #[inline]
+    pub(crate) fn write_select(self, frame: &mut Vec<u8>) {
+        // A copy of a fixed size is a few instructions.
+        let end = frame.len() + usize::from(self.length);
+        frame.extend_from_slice(&self.record);
+        frame.truncate(end);
+    }
+
+    #[inline]
+    pub(crate) fn write_leave(self, frame: &mut Vec<u8>) {
+        let start = frame.len();
+        self.write_select(frame);
+        frame[start] = LEAVE;
+    }
+
+    pub(crate) fn decode(self) -> EntityId {
+        postcard::from_bytes(&self.record[1..]).unwrap_or_default()
+    }
 }
 
 /// Encodes the part of a [`ToClient::Set`] that precedes its `bytes`. For `None`, encodes a whole [`ToClient::Unset`].

@@ -36,7 +36,10 @@ pub(crate) fn is_time_to_roll(actor: &mut EntityWorldMut, period: u32) -> bool {
     let now = *actor.resource::<CurrentTick>();
     let pending = actor.get::<NextRoll>().map(|next| next.0).filter(|&tick| tick >= now.0);
     let due = pending.unwrap_or(now.after(period.saturating_sub(1)));
-    actor.insert(NextRoll(if due == now.0 { now.after(period) } else { due }));
+    let next = if due == now.0 { now.after(period) } else { due };
+    if pending != Some(next) {
+        actor.insert(NextRoll(next));
+    }
     due == now.0
 }
 

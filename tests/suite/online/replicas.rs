@@ -223,7 +223,7 @@ fn frames_are_the_same_on_any_number_of_threads() {
             );
             near.send(hello.clone()).map(|()| near).unwrap()
         };
-        let (links, mut dice): (Vec<_>, _) = ((0..620).map(join).collect(), Dice::new(1));
+        let (links, mut dice): (Vec<_>, _) = ((0..2_520).map(join).collect(), Dice::new(1));
         for _ in 0..4 {
             game.tick();
             let mut players = game.server_mut().query_filtered::<Entity, With<Player>>();

@@ -246,7 +246,7 @@ struct DeclaredAction {
 #[derive(Resource, Clone, Default)]
 pub struct DeclaredActions {
     names: HashMap<TypeId, &'static str>,
-    handlers: BTreeMap<&'static str, DeclaredAction>,
+    handlers: HashMap<&'static str, DeclaredAction>,
     prompt: BTreeSet<&'static str>,
     guarded: BTreeSet<&'static str>,
     vetoes: BTreeMap<&'static str, fn(EntityRef) -> Verdict>,
@@ -255,7 +255,7 @@ pub struct DeclaredActions {
 impl DeclaredActions {
     /// The actions' names, sorted.
     pub fn names(&self) -> impl Iterator<Item = &'static str> {
-        self.handlers.keys().copied()
+        self.handlers.keys().copied().collect::<BTreeSet<_>>().into_iter()
     }
 
     /// The names from [`declare_guarded`](DeclareAction::declare_guarded), sorted.

@@ -32,8 +32,9 @@ impl EntityId {
 
 impl Serialize for EntityId {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match names_for_text(serializer.is_human_readable()) {
-            Some(names) => names.uuid(*self).serialize(serializer),
+        let uuid = || SerdeContext::current(|it| Some(it.entities.as_ref()?.uuid(*self)));
+        match serializer.is_human_readable().then(uuid).flatten() {
+            Some(uuid) => uuid.serialize(serializer),
             None => serializer.serialize_u64(self.0),
         }
     }

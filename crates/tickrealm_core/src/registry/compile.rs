@@ -43,7 +43,9 @@ pub(crate) fn compile(world: &mut World) {
         spec: specs[index].clone(),
         status: declarations[index].status.clone(),
     });
-    world.insert_resource(SystemRegistry { entries: entries.collect(), warnings, unknown_orders });
+    let entries: Vec<_> = entries.collect();
+    let places = entries.iter().map(|it| it.spec.name.clone()).zip(0..).collect();
+    world.insert_resource(SystemRegistry { entries, places, warnings, unknown_orders });
     observe_pauses(world);
 
     let mut schedules = world.resource_mut::<Schedules>();

@@ -10,7 +10,9 @@ mod tree;
 
 use std::sync::Arc;
 
-use bevy::prelude::*;
+use std::borrow::Cow;
+
+use bevy::{platform::collections::HashMap, prelude::*};
 
 pub(crate) use self::compile::compile;
 pub use self::{
@@ -26,6 +28,8 @@ use crate::{LaunchStage, Phase};
 #[derive(Resource, Debug)]
 pub struct SystemRegistry {
     entries: Vec<SystemEntry>,
+    /// In `entries`, by name.
+    places: HashMap<Cow<'static, str>, usize>,
     warnings: Vec<OrderWarning>,
     unknown_orders: Vec<UnknownOrder>,
 }
@@ -33,7 +37,7 @@ pub struct SystemRegistry {
 impl SystemRegistry {
     /// The system called `name`.
     pub fn get(&self, name: &str) -> Option<&SystemEntry> {
-        self.iter().find(|entry| entry.name() == name)
+        Some(&self.entries[*self.places.get(name)?])
     }
 
     /// Every system, in running order.

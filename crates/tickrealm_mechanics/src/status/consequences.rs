@@ -105,7 +105,10 @@ fn apply_on_arrival(
 }
 
 fn guard(world: &World, deed: GuardContext) -> Verdict {
-    let Some(actor) = world.get_entity(deed.actor).ok().filter(EntityRef::contains::<Statuses>)
+    let Some(actor) = world
+        .get_entity(deed.actor)
+        .ok()
+        .filter(|it| it.get().is_some_and(|it: &Statuses| !it.0.is_empty()))
     else {
         return Ok(());
     };

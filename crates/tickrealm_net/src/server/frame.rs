@@ -9,12 +9,14 @@ use super::{
     record::{Clearance, FULL, PUBLIC},
     view::{LAYERS, LayerView, Seen, View},
     visible_set::VisibleSet,
-    zones::{Layer, OverlappedZones, Slot, ViewArea},
+    zones::{Layer, Move, OverlappedZones, Slot, ViewArea},
 };
 use crate::protocol::{ToClient, write};
 
 /// The most bytes of newly visible entities in one send. A larger burst is spread over several sends.
 const ENTRY_BYTES: usize = 64 << 10;
+/// With more moves around it than this, a view is worked out afresh.
+const MOVES_FOLLOWED: usize = 200;
 
 /// What all the frames of one send share.
 pub(super) struct SendPass<'a> {
@@ -24,6 +26,12 @@ pub(super) struct SendPass<'a> {
     pub(super) has_new_settings: bool,
     pub(super) header: Vec<u8>,
     pub(super) for_everyone: Vec<u8>,
+}
+
+impl SendPass<'_> {
+    fn max_players(&self, layer: Layer) -> usize {
+        if layer == Layer::Scenery { usize::MAX } else { self.settings.players.into() }
+    }
 }
 
 /// The client whose frame is being written.
@@ -107,14 +115,14 @@ impl<'a> FrameWriter<'a> {
             overlapped.update(layer, area, &pass.mirror.zones);
             let follows_character = is_irregular && layer == Layer::Actors;
             let is_unsettled = seen.is_behind || seen.is_crowded || pass.has_new_settings;
-            if has_moved || is_unsettled || follows_character || overlapped.members_changed {
+            let may_overflow = overlapped.move_count > 0
+                && (overlapped.members > pass.max_players(layer)
+                    || overlapped.move_count > MOVES_FOLLOWED
+                    || viewer.backlog > 0);
+            if has_moved || is_unsettled || follows_character || may_overflow {
                 self.rescan(layer, seen, viewer, follows_character);
             } else if let Some(area) = area {
-                // The client already knows exactly the entities in its view area.
-                for member in overlapped.with_delta.iter().filter(|it| area.contains(it)) {
-                    let tiers = 0..viewer.clearance(pass.mirror, member.slot).into();
-                    tiers.for_each(|it| self.deltas.extend(pass.mirror.delta(member.slot, it)));
-                }
+                self.follow_changes(layer, area, &mut seen.known, viewer);
             }
         }
         let common = |layer: usize| match self.has_common_delta[layer] {
@@ -135,12 +143,47 @@ impl<'a> FrameWriter<'a> {
         parts[1..].iter().any(|part| !part.is_empty()).then(|| parts.concat())
     }
 
+    /// The quick way, for a view that has not moved and whose limits cannot have been reached.
+    fn follow_changes(
+        &mut self,
+        layer: Layer,
+        area: ViewArea,
+        known: &mut Vec<Seen>,
+        viewer: Viewer,
+    ) {
+        let (mirror, overlapped) = (self.pass.mirror, &self.overlapped[layer as usize]);
+        overlapped.moves().filter(|it| it.may_matter_to(area)).for_each(
+            |&Move { slot, .. }| {
+                let clearance = if mirror.is_in(slot, layer, area) {
+                    viewer.clearance(mirror, slot)
+                } else {
+                    0
+                };
+                let (now, place) =
+                    (Seen::new(slot, clearance), known.iter().position(|it| it.slot() == slot));
+                let had = place.map_or(0, |it| known.swap_remove(it).clearance());
+                if clearance != 0 {
+                    known.push(now);
+                }
+                match clearance {
+                    _ if clearance == had => {}
+                    0 => mirror.ids[slot as usize].write_leave(&mut self.leaves),
+                    _ => write_tiers(&mut self.entries, mirror, now, had),
+                }
+            },
+        );
+        overlapped.with_delta().filter(|it| area.contains(it)).for_each(|member| {
+            let is_plain = !member.has_access_rules && Some(member.slot) != viewer.slot;
+            let clearance = if is_plain { PUBLIC } else { viewer.clearance(mirror, member.slot) };
+            (0..clearance.into()).for_each(|it| self.deltas.extend(mirror.delta(member.slot, it)));
+        });
+    }
+
     /// Works out again which entities the client sees. One that enters gets its state and also its delta, which repeats a
     /// little, but lets neighbours share their deltas.
     fn rescan(&mut self, layer: Layer, seen: &mut LayerView, viewer: Viewer, may_be_outside: bool) {
         let (mirror, visible) = (self.pass.mirror, &mut self.visible_sets[layer as usize]);
-        let max_players =
-            if layer == Layer::Scenery { usize::MAX } else { self.pass.settings.players.into() };
+        let max_players = self.pass.max_players(layer);
         visible.update(mirror, seen.area, &self.overlapped[layer as usize].zones, max_players);
         (seen.is_behind, seen.is_crowded) = (false, visible.crowd.is_some());
 
@@ -156,10 +199,8 @@ impl<'a> FrameWriter<'a> {
         let others = others.map(|it| Seen::new(it, viewer.clearance(mirror, it)));
         now.extend(others.filter(|it| it.clearance() != 0));
         let mut shared = visible.common.len();
-        if *now != seen.known {
-            seen.is_behind = !self.write_differences(&seen.known, viewer);
-            seen.known.clone_from(&self.seen_now);
-        }
+        seen.is_behind = !self.write_differences(&seen.known, viewer);
+        seen.known.clone_from(&self.seen_now);
 
         if seen.is_behind {
             shared = 0;
@@ -192,7 +233,7 @@ impl<'a> FrameWriter<'a> {
         });
         let left = known.iter().filter(|it| std::mem::take(&mut had[it.slot() as usize]) != 0);
         for it in left.take(known.len() - stayed) {
-            write(&mut self.leaves, &ToClient::Leave(mirror.ids[it.slot() as usize]));
+            mirror.ids[it.slot() as usize].write_leave(&mut self.leaves);
         }
         self.seen_now.len() == wanted
     }
@@ -207,7 +248,7 @@ fn snap_to_grid(at: Location) -> Location {
 /// Writes the state of the tiers that a client gains, and takes back those that it loses.
 #[inline(never)]
 fn write_tiers(out: &mut Vec<u8>, mirror: &Mirror, now: Seen, had: Clearance) {
-    write(out, &ToClient::Select(mirror.ids[now.slot() as usize]));
+    mirror.ids[now.slot() as usize].write_select(out);
     let (state, had, has) = (&mirror.record(now.slot()).state, had.into(), now.clearance().into());
     (had..has).filter_map(|tier| state.get(tier)).for_each(|it| out.extend(it.records()));
     (has..had).for_each(|tier: usize| out.extend(&mirror.unsets[tier]));

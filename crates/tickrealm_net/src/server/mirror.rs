@@ -7,16 +7,16 @@ use tickrealm_core::prelude::*;
 
 use super::{
     record::{Delta, EntityRecord, FULL, Placement, tier_index},
-    zones::{Layer, Member, Slot, Zones},
+    zones::{Layer, Member, Slot, ViewArea, Zones},
 };
-use crate::protocol::{self, Protocol, ToClient, TypeNumber};
+use crate::protocol::{self, EncodedId, Protocol, ToClient, TypeNumber};
 
 #[derive(Default)]
 pub(super) struct Mirror {
     pub(super) zones: Zones,
     /// Indexed by slot, as are `ids` and `delta_numbers`.
     pub(super) records: Vec<EntityRecord>,
-    pub(super) ids: Vec<EntityId>,
+    pub(super) ids: Vec<EncodedId>,
     /// The place of each entity's delta in `deltas`, counted from 1. It is 0 for one that has none.
     pub(super) delta_numbers: Vec<u32>,
     deltas: Vec<Delta>,
@@ -60,6 +60,16 @@ impl Mirror {
         (zone.layer != Layer::Everywhere).then_some(Location { x, z, floor: zone.at.floor })
     }
 
+    /// Whether an entity is in `area` of `layer`.
+    pub(super) fn is_in(&self, slot: Slot, layer: Layer, area: ViewArea) -> bool {
+        let EntityRecord { entity, index, .. } = *self.record(slot);
+        let (zone, floors) = (&self.zones[index.zone as usize], area.floors.0..=area.floors.1);
+        entity.is_some()
+            && zone.layer == layer
+            && floors.contains(&zone.at.floor)
+            && area.contains(self.zones.member(index))
+    }
+
     /// The changes and messages that one tier of an entity has had since the last send.
     #[inline]
     pub(super) fn delta(&self, slot: Slot, tier: usize) -> &[u8] {
@@ -86,7 +96,7 @@ impl Mirror {
             let (id, mut buffer) = (self.ids[slot as usize], [0; 16]);
             let delta = self.delta_mut(slot, tier);
             if delta.is_empty() {
-                delta.extend_from_slice(protocol::select_record(id, &mut buffer));
+                delta.extend_from_slice(id.select_record());
             }
             delta.extend_from_slice(protocol::change_header(number, bytes, &mut buffer));
             delta.extend_from_slice(bytes.unwrap_or_default());
@@ -122,6 +132,7 @@ impl Mirror {
     }
 
     pub(super) fn place(&mut self, entity: Entity, id: EntityId, placement: Placement) {
+        let id = EncodedId::new(id);
         if self.slot_of(entity).is_some_and(|slot| self.ids[slot as usize] != id) {
             self.remove(entity);
         }
@@ -140,7 +151,7 @@ impl Mirror {
             let record = &mut self.records[slot as usize];
             if record.access != access {
                 record.access = access;
-                self.zones.note_change(record.index.zone);
+                self.zones.note_change(record.index);
             }
             return self.replace_member(layer, location, member);
         }
@@ -159,11 +170,15 @@ impl Mirror {
         self.new.push(slot);
     }
 
-    pub(super) fn relocate(&mut self, entity: Entity, to: Location) {
-        let Some(slot) = self.slot_of(entity) else { return };
-        let index = self.record(slot).index;
-        let member = Member { x: to.x, z: to.z, ..*self.zones.member(index) };
-        self.replace_member(self.zones[index.zone as usize].layer, to, member);
+    pub(super) fn relocate(&mut self, moves: &[(Entity, Location)]) {
+        // The records are found in a loop of their own, so that the processor fetches many from memory at once.
+        let slots: Vec<_> =
+            moves.iter().filter_map(|&(entity, to)| Some((self.slot_of(entity)?, to))).collect();
+        for (slot, to) in slots {
+            let index = self.record(slot).index;
+            let member = Member { x: to.x, z: to.z, ..*self.zones.member(index) };
+            self.replace_member(self.zones[index.zone as usize].layer, to, member);
+        }
     }
 
     fn replace_member(&mut self, layer: Layer, at: Location, member: Member) {

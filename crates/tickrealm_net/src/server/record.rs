@@ -75,6 +75,8 @@ impl<T: Default> Tiers<T> {
     }
 }
 
+/// It fills two cache lines.
+#[repr(align(64))]
 pub(super) struct EntityRecord {
     /// `None` once it is removed.
     pub(super) entity: Option<Entity>,

@@ -30,8 +30,8 @@ use crate::{
 
 /// A thread takes this many clients at a time.
 const BATCH: usize = 64;
-/// With fewer clients than this, waking another thread costs more than it saves.
-const CLIENTS_PER_THREAD: usize = 200;
+/// One thread serves this many in a few milliseconds. Another would have to fetch the same data into its own cache.
+const CLIENTS_PER_THREAD: usize = 1_250;
 /// Up to this many clients, the last gets its frame within about 50 ms of the first, so the order hardly matters.
 const CLIENTS_WRITTEN_AT_ONCE: usize = 2_500;
 const ENTITIES_WATCHED_BETWEEN_TICKS: usize = 10_000;

@@ -16,6 +16,9 @@ use super::{
 };
 use crate::protocol::Protocol;
 
+/// Their records fit in the processor's first cache.
+const MOVES_AT_ONCE: usize = 128;
+
 #[derive(QueryData)]
 struct Placed {
     id: &'static EntityId,
@@ -99,7 +102,9 @@ impl ChangeTracker {
                 }
             }
         }
-        self.moves.for_each(world, |entity, _, &location| mirror.relocate(entity, location));
+        let mut moves = Vec::new();
+        self.moves.for_each(world, |entity, _, &location| moves.push((entity, location)));
+        moves.chunks(MOVES_AT_ONCE).for_each(|it| mirror.relocate(it));
         for (number, (tier, feed)) in (0..).zip(&mut self.feeds) {
             feed(world, &mut |entity, _, bytes| mirror.update(entity, *tier, number, bytes));
         }

@@ -34,7 +34,7 @@ fn counts_toward_limit(member: &Member) -> bool {
 
 /// Fills `out` with the `items` that pass `test`. With no branch to mispredict, it is several times as fast as a filter.
 #[inline]
-fn select<T: Copy>(out: &mut [T], items: &[T], test: impl Fn(&T) -> bool) -> usize {
+fn select<T: Copy>(out: &mut [T], items: &[T], mut test: impl FnMut(&T) -> bool) -> usize {
     items.iter().fold(0, |count, item| {
         out[count] = *item;
         count + usize::from(test(item))
@@ -104,25 +104,31 @@ fn keep_nearest_players(
     limit: usize,
 ) -> Option<Crowd> {
     let mut rings = vec![0; usize::from(area.radius) + 1];
-    for member in members.iter() {
-        rings[area.distance(member) as usize] += usize::from(counts_toward_limit(member));
+    let distances: Vec<_> = members.iter().map(|it| area.distance(it)).collect();
+    for (member, &distance) in members.iter().zip(&distances) {
+        rings[distance as usize] += usize::from(counts_toward_limit(member));
     }
     let (is_overfull, mut room) = (rings.iter().sum::<usize>() > limit + 1, limit);
     let overflows = |&ring: &usize| room.checked_sub(ring).map(|left| room = left).is_none();
     let edge = rings.iter().position(overflows)? as u32;
 
+    let mut distances = distances.into_iter();
+    let reach = if is_overfull { edge } else { u32::MAX };
+    let mut near = members.clone();
+    let count = select(&mut near, members, |_| distances.next().is_some_and(|it| it <= reach));
+    members.clear();
     let mut edge_players = Vec::new();
-    members.retain(|member| {
-        let is_edge_player = area.distance(member) == edge && counts_toward_limit(member);
-        edge_players.extend(is_edge_player.then_some(*member));
-        (area.distance(member) <= edge || !is_overfull) && !is_edge_player
-    });
-    let (shown, next, left_out) =
-        edge_players.select_nth_unstable_by_key(room, |it| mirror.ids[it.slot as usize]);
-    members.extend_from_slice(shown);
+    for &member in &near[..count] {
+        match area.distance(&member) == edge && counts_toward_limit(&member) {
+            true => edge_players.push((mirror.ids[member.slot as usize].decode(), member)),
+            false => members.push(member),
+        }
+    }
+    let (shown, next, left_out) = edge_players.select_nth_unstable_by_key(room, |it| it.0);
+    members.extend(shown.iter().map(|it| it.1));
     Some(Crowd {
         nearest: members.iter().filter(|it| counts_toward_limit(it)).map(|it| it.slot).collect(),
-        next_nearest: next.slot,
-        left_out: left_out.iter().map(|it| it.slot).collect(),
+        next_nearest: next.1.slot,
+        left_out: left_out.iter().map(|it| it.1.slot).collect(),
     })
 }

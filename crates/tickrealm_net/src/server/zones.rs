@@ -8,7 +8,7 @@ use tickrealm_core::prelude::*;
 pub(super) type Slot = u32;
 
 /// Each layer has its own view distance.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Layer {
     Actors,
     Scenery,
@@ -41,15 +41,20 @@ impl ViewArea {
         member.x.abs_diff(self.centre.x).max(member.z.abs_diff(self.centre.z))
     }
 
-    /// The same as a distance within the radius, in fewer instructions.
     #[inline]
     pub(super) fn contains(self, member: &Member) -> bool {
+        self.covers(member.x, member.z)
+    }
+
+    /// The same as a distance within the radius, in fewer instructions.
+    #[inline]
+    fn covers(self, x: i32, z: i32) -> bool {
         let radius = i32::from(self.radius);
         let is_near = |one: i32, other: i32| {
             one.wrapping_sub(other.wrapping_sub(radius)).cast_unsigned()
                 <= 2 * radius.cast_unsigned()
         };
-        is_near(member.x, self.centre.x) & is_near(member.z, self.centre.z)
+        is_near(x, self.centre.x) & is_near(z, self.centre.z)
     }
 
     /// The first and the last of the zones that it overlaps.
@@ -81,10 +86,29 @@ pub(super) struct Zone {
     pub(super) layer: Layer,
     pub(super) at: Location,
     pub(super) members: Vec<Member>,
-    /// Since the last send, a member was added, removed or moved, or its access rules changed.
-    pub(super) members_changed: bool,
-    /// The members that have a delta. It is kept only while `members_changed` is false.
-    pub(super) with_delta: Vec<Member>,
+    /// What has happened since the last send, as is `with_delta`.
+    moves: Vec<Move>,
+    with_delta: Vec<Member>,
+}
+
+/// A member that may have entered or left some views.
+#[derive(Clone, Copy)]
+pub(super) struct Move {
+    pub(super) slot: Slot,
+    /// Where it was, relative to `to`. `None` if it was added or removed, or its access rules changed.
+    from: Option<(i16, i16)>,
+    to: (i32, i32),
+}
+
+impl Move {
+    #[inline]
+    pub(super) fn may_matter_to(&self, area: ViewArea) -> bool {
+        let (x, z) = self.to;
+        let was_inside = self
+            .from
+            .is_some_and(|(east, north)| area.covers(x + i32::from(east), z + i32::from(north)));
+        was_inside != area.covers(x, z)
+    }
 }
 
 /// Where a [`Member`] is stored: the index of its zone, and its index within that zone.
@@ -94,12 +118,20 @@ pub(super) struct MemberIndex {
     offset: u32,
 }
 
+/// One number hashes faster than four.
+#[inline]
+fn key_of(layer: Layer, Location { x, z, floor }: Location) -> u128 {
+    [layer as i32, floor.into(), x, z]
+        .into_iter()
+        .fold(0, |key, it| key << 32 | u128::from(it.cast_unsigned()))
+}
+
 /// Zones are never removed, so their indices stay valid.
 #[derive(Default, Deref)]
 pub(super) struct Zones {
     #[deref]
     all: Vec<Zone>,
-    numbers: HashMap<(Layer, Location), u32>,
+    numbers: HashMap<u128, u32>,
     /// The zones in which something has happened since the last send.
     touched: Vec<u32>,
 }
@@ -116,54 +148,60 @@ impl Zones {
 
     fn touch(&mut self, number: u32) -> &mut Zone {
         let zone = &mut self.all[number as usize];
-        if !zone.members_changed && zone.with_delta.is_empty() {
+        if zone.moves.is_empty() && zone.with_delta.is_empty() {
             self.touched.push(number);
         }
         zone
     }
 
-    pub(super) fn note_change(&mut self, number: u32) -> &mut Vec<Member> {
-        let zone = self.touch(number);
-        zone.members_changed = true;
-        &mut zone.members
+    /// Has every view that the member is in look at it afresh.
+    pub(super) fn note_change(&mut self, index: MemberIndex) {
+        let &Member { slot, x, z, .. } = self.member(index);
+        self.touch(index.zone).moves.push(Move { slot, from: None, to: (x, z) });
     }
 
     pub(super) fn note_delta(&mut self, index: MemberIndex) {
         let zone = self.touch(index.zone);
-        if !zone.members_changed {
-            zone.with_delta.push(zone.members[index.offset as usize]);
-        }
+        zone.with_delta.push(zone.members[index.offset as usize]);
     }
 
     pub(super) fn finish_send(&mut self) {
         for number in self.touched.drain(..) {
             let zone = &mut self.all[number as usize];
-            zone.members_changed = false;
+            zone.moves.clear();
             zone.with_delta.clear();
         }
     }
 
     pub(super) fn add(&mut self, layer: Layer, at: Location, member: Member) -> MemberIndex {
         let at = layer.zone_at(at);
-        let zone = *self.numbers.entry((layer, at)).or_insert_with(|| {
-            let (members, with_delta) = default();
-            self.all.push(Zone { layer, at, members, members_changed: false, with_delta });
+        let zone = *self.numbers.entry(key_of(layer, at)).or_insert_with(|| {
+            let (members, moves, with_delta) = default();
+            self.all.push(Zone { layer, at, members, moves, with_delta });
             self.all.len() as u32 - 1
         });
-        let members = self.note_change(zone);
+        let members = &mut self.all[zone as usize].members;
         members.push(member);
-        MemberIndex { zone, offset: members.len() as u32 - 1 }
+        let index = MemberIndex { zone, offset: members.len() as u32 - 1 };
+        self.note_change(index);
+        index
     }
 
-    pub(super) fn replace(&mut self, index: MemberIndex, member: Member) {
-        if *self.member(index) != member {
-            self.note_change(index.zone)[index.offset as usize] = member;
+    /// `new` must be in the same zone.
+    pub(super) fn replace(&mut self, index: MemberIndex, new: Member) {
+        let old = *self.member(index);
+        if old != new {
+            let (zone, from) =
+                (self.touch(index.zone), ((old.x - new.x) as i16, (old.z - new.z) as i16));
+            zone.members[index.offset as usize] = new;
+            zone.moves.push(Move { slot: new.slot, from: Some(from), to: (new.x, new.z) });
         }
     }
 
     /// Removes a member by swapping the zone's last one into its place. Returns the slot of the one that moved.
     pub(super) fn remove(&mut self, index: MemberIndex) -> Option<Slot> {
-        let members = self.note_change(index.zone);
+        self.note_change(index);
+        let members = &mut self.all[index.zone as usize].members;
         members.swap_remove(index.offset as usize);
         members.get(index.offset as usize).map(|it| it.slot)
     }
@@ -174,10 +212,9 @@ impl Zones {
 pub(super) struct OverlappedZones<'a> {
     span: Option<[Location; 2]>,
     pub(super) zones: Vec<&'a Zone>,
-    /// Whether any of them has `members_changed`.
-    pub(super) members_changed: bool,
-    /// Their members that have a delta, unless members have changed.
-    pub(super) with_delta: Vec<Member>,
+    /// How many members they have, and how many moves.
+    pub(super) members: usize,
+    pub(super) move_count: usize,
 }
 
 impl<'a> OverlappedZones<'a> {
@@ -190,16 +227,21 @@ impl<'a> OverlappedZones<'a> {
         if let Some([low, high]) = span {
             for floor in low.floor..=high.floor {
                 for z in low.z..high.z + 1 {
-                    let find = |x| zones.numbers.get(&(layer, Location { x, z, floor }));
+                    let find = |x| zones.numbers.get(&key_of(layer, Location { x, z, floor }));
                     let row = (low.x..high.x + 1).filter_map(find);
                     self.zones.extend(row.map(|&number| &zones[number as usize]));
                 }
             }
         }
-        self.members_changed = self.zones.iter().any(|zone| zone.members_changed);
-        self.with_delta.clear();
-        if !self.members_changed {
-            self.zones.iter().for_each(|zone| self.with_delta.extend(&zone.with_delta));
-        }
+        self.members = self.zones.iter().map(|it| it.members.len()).sum();
+        self.move_count = self.zones.iter().map(|it| it.moves.len()).sum();
+    }
+
+    pub(super) fn moves(&self) -> impl Iterator<Item = &'a Move> {
+        self.zones.iter().flat_map(|it| &it.moves)
+    }
+
+    pub(super) fn with_delta(&self) -> impl Iterator<Item = &'a Member> {
+        self.zones.iter().flat_map(|it| &it.with_delta)
     }
 }

@@ -5,7 +5,7 @@ use std::{
     time::Duration,
 };
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 use serde::{Deserialize, Serialize};
 use tickrealm_core::{
     prelude::*,
@@ -71,7 +71,7 @@ pub struct ReportPlayer {
 /// What has been said in this world lately, by the speaker's case-folded name, and how many lines there have been. It is
 /// never saved.
 #[derive(Resource, Default)]
-pub(crate) struct RecentChat(BTreeMap<String, VecDeque<SaidLine>>, u64);
+pub(crate) struct RecentChat(HashMap<String, VecDeque<SaidLine>>, u64);
 
 struct SaidLine {
     /// Orders the lines of one second.

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use bevy::prelude::*;
+use bevy::{platform::collections::HashMap, prelude::*};
 use tickrealm_content::wire::SavedNames;
 use tickrealm_core::{
     prelude::*,
@@ -114,7 +114,9 @@ impl Codec {
         };
         // Sorting keeps the journal small, since it names an entity once for each consecutive group of its changes.
         let mut changes: Vec<_> = snapshot.changes.iter().collect();
-        changes.sort_by_key(|it| it.entity);
+        changes.sort_by_cached_key(|it| it.entity);
+        commit.written.reserve(changes.len());
+        let parts: HashMap<_, _> = self.parts.iter().map(|(&key, part)| (key, part)).collect();
         self.spelling(0).scope(|| {
             for change in changes {
                 let (keeper, entity, key) =
@@ -122,7 +124,7 @@ impl Codec {
                 match snapshot.bytes_of(change) {
                     None => commit.removed.push((keeper, entity, key)),
                     Some(bytes) => {
-                        let part = &self.parts[key];
+                        let part = parts[key];
                         let data = part.to_text(bytes).map_err(|why| {
                             StoreError::Invalid(format!("`{key}` cannot be saved: {why}"))
                         })?;

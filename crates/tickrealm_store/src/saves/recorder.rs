@@ -65,6 +65,7 @@ pub(super) struct Recorder {
     /// The characters that this world has claimed.
     characters: HashSet<EntityId>,
     captured_on: Option<Tick>,
+    last_size: (usize, usize),
     pub(super) next: Snapshot,
 }
 
@@ -118,6 +119,9 @@ impl Recorder {
     pub(super) fn capture(&mut self, world: &World) -> Snapshot {
         let mut snapshot =
             Snapshot { tick: world.resource::<CurrentTick>().0, ..std::mem::take(&mut self.next) };
+        // The last snapshot was about as large, and growing a list copies it.
+        snapshot.changes.reserve(self.last_size.0 * 9 / 8);
+        snapshot.bytes.reserve(self.last_size.1 * 9 / 8);
         let index = world.resource::<EntityIndex>();
         for &mut (key, ref mut feed) in &mut self.feeds {
             let mut removed = HashSet::new();
@@ -152,6 +156,7 @@ impl Recorder {
                 self.resources.insert(key, bytes);
             }
         }
+        self.last_size = (snapshot.changes.len(), snapshot.bytes.len());
         snapshot
     }
 }

@@ -156,8 +156,16 @@ fn set_intent(mut actor: EntityWorldMut, new: Intent) {
 
 /// The entity `id`, if `actor` may take it as a target: near enough, not hidden, and not itself.
 pub fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityRef<'_>> {
-    let (actor, target) =
-        (world.entity(actor), world.resource::<EntityIndex>().get(id).map(|it| world.entity(it)));
+    find_target(world, world.entity(actor), id).map(|it| it.0)
+}
+
+/// [`target_for`], with the areas of the actor and the target.
+pub(super) fn find_target<'w>(
+    world: &'w World,
+    actor: EntityRef,
+    id: EntityId,
+) -> Verdict<(EntityRef<'w>, [Area; 2])> {
+    let target = world.resource::<EntityIndex>().get(id).map(|it| world.entity(it));
     let gone = || Refusal::new("That is no longer there.");
     let target = target.ok_or_else(gone)?;
     if actor.id() == target.id() {
@@ -167,11 +175,11 @@ pub fn target_for(world: &World, actor: Entity, id: EntityId) -> Verdict<EntityR
         target.get::<Owner>().is_some_and(|owner| owner.0 == *viewer)
             || target.get::<ChosenViewers>().is_some_and(|chosen| chosen.contains(viewer))
     };
-    let distance = area_of(actor).zip(area_of(target)).map(|(from, to)| from.distance(to));
-    if distance.is_none_or(|it| it > MAX_TARGET_DISTANCE)
+    let (here, there) = area_of(actor).zip(area_of(target)).ok_or_else(gone)?;
+    if here.distance(there) > MAX_TARGET_DISTANCE
         || (target.contains::<Private>() && !actor.get().is_some_and(may_see))
     {
         return Err(gone());
     }
-    Ok(target)
+    Ok((target, [here, there]))
 }

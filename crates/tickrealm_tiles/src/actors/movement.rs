@@ -51,6 +51,8 @@ pub(crate) struct Movement {
 pub(crate) struct LastTurn {
     pub(super) acted_on: u64,
     pub(crate) moved_on: u64,
+    /// When its target was last out of reach, and which that was.
+    pub(super) missed: Option<(u64, Entity)>,
 }
 
 impl Movement {

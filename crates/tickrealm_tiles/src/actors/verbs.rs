@@ -6,9 +6,12 @@ use bevy::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Handler, prelude::*};
 
-use super::{LastTurn, Movement, intent::target_for};
+use super::{LastTurn, Movement, intent::find_target};
 use crate::systems::ACT_PLAYERS;
-use crate::{position::ClosedSides, prelude::*};
+use crate::{
+    position::{ClosedSides, CollisionMarks},
+    prelude::*,
+};
 
 type OfferFn = fn(VerbContext<'_>) -> Option<&str>;
 
@@ -217,6 +220,7 @@ fn add_verb(world: &mut World, verb: Verb, handler: Handler<In<Attempt>, Verdict
     verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
 }
 
+type Places = QueryState<(&'static CollisionMarks, Option<&'static Movement>)>;
 type ActorQuery = QueryState<(Entity, &'static Intent, &'static LastTurn)>;
 
 pub(super) fn plugin(app: &mut App) {
@@ -230,17 +234,31 @@ pub(super) fn plugin(app: &mut App) {
         (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
-        app.declare_system(spec, move |world: &mut World, query: &mut ActorQuery| {
-            act(world, query, side)
-        });
+        app.declare_system(
+            spec,
+            move |world: &mut World, query: &mut ActorQuery, places: &mut Places| {
+                act(world, query, places, side)
+            },
+        );
     }
 }
 
-fn act(world: &mut World, query: &mut ActorQuery, side: Side) {
+fn act(world: &mut World, query: &mut ActorQuery, places: &mut Places, side: Side) {
     let verbs = world.resource::<Verbs>().clone();
     let now = world.resource::<CurrentTick>().0;
-    let due =
-        query.iter(world).filter(|it| matches!(it.1, Intent::Interact(_)) && it.2.acted_on != now);
+    places.update_archetypes(world);
+    // One that was out of reach earlier in this tick, and is still far off, needs no second look.
+    let is_far_off = |actor, last: &LastTurn| {
+        let (_, target) = last.missed.filter(|it| it.0 == now)?;
+        let ((here, movement), (there, _)) =
+            (places.get_manual(world, actor).ok()?, places.get_manual(world, target).ok()?);
+        Some(here.area().distance(there.area()) > movement?.reach.most_tiles())
+    };
+    let due = query.iter(world).filter(|&(actor, intent, last)| {
+        matches!(intent, Intent::Interact(_))
+            && last.acted_on != now
+            && is_far_off(actor, last) != Some(true)
+    });
     for actor in world.resource::<TurnOrder>().sort(side, due.map(|it| it.0)) {
         let Ok((_, Intent::Interact(interact), &LastTurn { acted_on: last_act, .. })) =
             query.get(world, actor)
@@ -280,12 +298,11 @@ fn attempt(
 ) -> Option<Verdict<Progress>> {
     let (content, collision) = (world.resource::<Content>(), world.resource::<Collision>());
     let (verb, handler) = verbs.find(&interact.verb)?;
-    let (actor_ref, target) =
-        (world.entity(actor), target_for(world, actor, interact.target).ok()?);
+    let actor_ref = world.entity(actor);
+    let (target, [here, there]) = find_target(world, actor_ref, interact.target).ok()?;
     let encounter = VerbContext { actor: actor_ref, target, content };
     (verb.offer)(encounter)?;
 
-    let (here, there) = (area_of(actor_ref)?, area_of(target)?);
     let wanted = match verb.reach {
         ReachRule::Plain(reach) => reach(encounter),
         ReachRule::InWorld(reach) => reach(encounter, world),
@@ -304,15 +321,17 @@ fn attempt(
     };
 
     let (target, now) = (target.id(), world.resource::<CurrentTick>().0);
-    let mut movement = world.get_mut::<Movement>(actor)?;
+    let mut actor_mut = world.entity_mut(actor);
+    let mut movement = actor_mut.get_mut::<Movement>()?;
     movement.reborrow().map_unchanged(|it| &mut it.reach).set_if_neq(reach);
     if !in_reach {
+        actor_mut.get_mut::<LastTurn>()?.missed = Some((now, target));
         return Some(Ok(Progress::Continue));
     }
     if movement.has_route() {
         movement.forget_route();
     }
-    world.get_mut::<LastTurn>(actor)?.acted_on = now;
+    actor_mut.get_mut::<LastTurn>()?.acted_on = now;
     if let Err(refusal) = GuardContext::new(actor, verb.name).with_target(target).check(world) {
         // A mob keeps its target through a stun.
         let is_player = world.get::<Player>(actor).is_some();

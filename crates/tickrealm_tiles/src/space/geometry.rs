@@ -89,8 +89,10 @@ impl Tile {
     }
 
     /// The steps to `other` over open ground, or `u32::MAX` if it is on another floor.
+    #[inline]
     pub fn distance(self, other: Self) -> u32 {
-        Area::from(self).distance(other.into())
+        let steps = self.x.abs_diff(other.x).max(self.z.abs_diff(other.z));
+        if self.floor == other.floor { steps } else { u32::MAX }
     }
 
     /// The nearest tile that is in bounds.
@@ -139,8 +141,13 @@ impl Heading {
 
     /// The heading with the signs of `east` and `north`, unless both are 0.
     pub fn along(east: i32, north: i32) -> Option<Self> {
-        let signs = (east.signum(), north.signum());
-        Self::ALL.into_iter().find(|heading| heading.delta() == signs)
+        use Heading::*;
+        const BY_SIGNS: [[Option<Heading>; 3]; 3] = [
+            [Some(SouthWest), Some(South), Some(SouthEast)],
+            [Some(West), None, Some(East)],
+            [Some(NorthWest), Some(North), Some(NorthEast)],
+        ];
+        BY_SIGNS[(north.signum() + 1) as usize][(east.signum() + 1) as usize]
     }
 
     pub(crate) fn between(from: Tile, to: Tile) -> Option<Self> {
@@ -274,6 +281,7 @@ impl Area {
     }
 
     /// Its north-east tile.
+    #[inline]
     pub fn far_corner(self) -> Tile {
         let span = |tiles: u8| i32::from(tiles.max(1)) - 1;
         self.corner.offset(span(self.size.width), span(self.size.length))
@@ -286,17 +294,20 @@ impl Area {
     }
 
     /// Its tile that is nearest to `tile`.
+    #[inline]
     pub fn nearest(self, tile: Tile) -> Tile {
         let (near, far) = (self.corner, self.far_corner());
         Tile { x: tile.x.clamp(near.x, far.x), z: tile.z.clamp(near.z, far.z), ..near }
     }
 
     /// Whether `tile` is in it.
+    #[inline]
     pub fn contains(self, tile: Tile) -> bool {
         self.nearest(tile) == tile
     }
 
     /// The steps between the nearest tiles of the two: 0 if they overlap, `u32::MAX` across floors.
+    #[inline]
     pub fn distance(self, other: Self) -> u32 {
         if self.corner.floor != other.corner.floor {
             return u32::MAX;
@@ -306,6 +317,7 @@ impl Area {
     }
 
     /// The offset from this area's nearest tile to the other's.
+    #[inline]
     pub(crate) fn gap(self, other: Self) -> (i32, i32) {
         let ours = self.nearest(other.corner);
         let theirs = other.nearest(ours);

@@ -16,7 +16,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use self::search::Search;
-use super::{Area, Collision, Goal, Heading, Tile};
+use super::{Area, Collision, Goal, Heading, Reach, Tile};
 
 const MAX_TURNS: usize = 25;
 
@@ -78,6 +78,14 @@ impl Collision {
     ///
     /// It ignores actors, stays within 64 tiles of the start, and ends at its 25th turn.
     pub fn route(&self, mover: Area, goal: Goal) -> Route {
+        // Keys and sticks send a player one step at a time.
+        if goal == Goal::new(goal.area.corner, Reach::Upon)
+            && mover.corner.distance(goal.area.corner) == 1
+            && Heading::between(mover.corner, goal.area.corner)
+                .is_some_and(|it| self.can_step(mover, it))
+        {
+            return Route([goal.area.corner].into());
+        }
         let search = Search::new(self, mover, goal);
         search.as_ref().and_then(Search::reach_or_approach).unwrap_or_default()
     }
