@@ -8,3 +8,4 @@ s/\bNewWorldOptions\b/NewWorld/g
 /options\.history = /d
 /^mod features;/d
 /=> features::/d
+/"--only"/d

@@ -1,13 +1,13 @@
 //! `tickrealm serve` with TLS and SQLite, and `tickrealm bots` in another process, over loopback.
 //!
-//! Arguments: any of `spread`, `deaf` and `town` (all by default), `seconds=N`, and `bots=N` and
-//! `mobs=N` for the first two.
+//! Arguments: any of `spread`, `deaf`, `town`, `restart` and `flood` (all by default), `seconds=N`, `bots=N`
+//! and `mobs=N`. With `as-released`, bots do only what those of the first release do.
 
 mod server;
+mod surges;
 
 use std::{
     env, fs,
-    io::Read,
     path::Path,
     process::{Command, ExitCode, Stdio},
     thread,
@@ -25,9 +25,9 @@ const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
 const MOBS: &str = "TICKREALM_BENCH_MOBS";
 /// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
 const PACE: &str = "4.6";
+/// What the bots of the first release do, in turn.
+const RELEASED_ACTIVITIES: &str = "walk,gather,bank,trade,fight,drop-and-take,gather,fight";
 const LOGIN_PATIENCE: Duration = Duration::from_secs(900);
-/// For the first commit, which writes the whole world.
-const SETTLING: Duration = Duration::from_secs(8);
 const BETWEEN_SAMPLES: Duration = Duration::from_secs(1);
 const BETWEEN_LOOKS_AT_THE_LOG: Duration = Duration::from_millis(50);
 
@@ -50,15 +50,19 @@ fn main() -> ExitCode {
         });
     }
     let bots = argument("bots").unwrap_or(10_000);
-    let scenes = [
-        Scene { name: "spread", bots, has_province: true, deaf_percent: 0 },
-        Scene { name: "deaf", bots, has_province: true, deaf_percent: 5 },
-        Scene { name: "town", bots: 2_000, has_province: false, deaf_percent: 0 },
+    let scene =
+        |name, bots, has_province, deaf_percent| Scene { name, bots, has_province, deaf_percent };
+    let scenes: [(Scene, u32, fn(&Scene, u32) -> Report); 5] = [
+        (scene("spread", bots, true, 0), 600, Scene::run),
+        (scene("deaf", bots, true, 5), 600, Scene::run),
+        (scene("town", 2_000, false, 0), 600, Scene::run),
+        (scene("restart", bots, true, 0), 180, surges::restart),
+        (scene("flood", bots, false, 0), 60, surges::flood),
     ];
-    let is_named = |scene: &&Scene| env::args().any(|it| it == scene.name);
-    let runs_all = !scenes.iter().any(|it| is_named(&it));
-    for scene in scenes.iter().filter(|it| runs_all || is_named(it)) {
-        scene.run(argument("seconds").unwrap_or(600)).print();
+    let is_named = |scene: &Scene| env::args().any(|it| it == scene.name);
+    let runs_all = !scenes.iter().any(|it| is_named(&it.0));
+    for (scene, seconds, run) in scenes.iter().filter(|it| runs_all || is_named(&it.0)) {
+        run(scene, argument("seconds").unwrap_or(*seconds)).print();
     }
     ExitCode::SUCCESS
 }
@@ -68,41 +72,68 @@ impl Scene {
         (0..self.bots).filter(|number| number % 100 < self.deaf_percent).count()
     }
 
-    fn run(&self, seconds: u32) -> Report {
-        let folder = tempfile::tempdir().expect("a folder");
-        let program = || {
-            let mut program = Command::new(env::current_exe().expect("its own path"));
-            program.env(PROVINCE, if self.has_province { self.bots } else { 0 }.to_string());
-            program.envs(argument("mobs").map(|it| (MOBS, it.to_string())));
-            program
-                .current_dir(folder.path())
-                .env("TICKREALM_HOME", folder.path())
-                .env_remove("TICKREALM_DB");
-            program
-        };
-        let (server, mut bots) = (Server::start(program()), program());
-        thread::sleep(SETTLING);
-        let empty_mib = server.process.resident_mib();
-        bots.args(["bots", &server.address, "--db", "tickrealm.db", "--pace", PACE, "--json"])
-            .stdout(Stdio::piped());
+    fn program(&self, folder: &Path) -> Command {
+        let mut program = Command::new(env::current_exe().expect("its own path"));
+        program.env(PROVINCE, if self.has_province { self.bots } else { 0 }.to_string());
+        program.envs(argument("mobs").map(|it| (MOBS, it.to_string())));
+        program.current_dir(folder).env("TICKREALM_HOME", folder).env_remove("TICKREALM_DB");
+        program
+    }
+
+    fn start_bots(&self, server: &Server, folder: &Path, seconds: u32) -> Running {
+        let mut bots = self.program(folder);
+        bots.args(["bots", &server.address, "--db", "tickrealm.db", "--pace", PACE, "--json"]);
+        if env::args().any(|it| it == "as-released") {
+            bots.args(["--only", RELEASED_ACTIVITIES]);
+        }
         for (flag, value) in
             [("--count", self.bots), ("--seconds", seconds), ("--deaf", self.deaf_percent)]
         {
             bots.arg(flag).arg(value.to_string());
         }
-        let (mut bots, called) = (Running(bots.spawn().expect("it starts")), Instant::now());
-        while server.metrics().get("players", "") != f64::from(self.bots) {
+        Running(bots.stdout(Stdio::piped()).spawn().expect("it starts"))
+    }
+
+    fn start_newcomer(&self, server: &Server, folder: &Path, number: u32) -> Running {
+        let (mut bot, prefix) = (self.program(folder), format!("late{number}x"));
+        bot.args([
+            "bots",
+            &server.address,
+            "--db",
+            "tickrealm.db",
+            "--count",
+            "1",
+            "--prefix",
+            &prefix,
+        ]);
+        Running(bot.stdout(Stdio::null()).spawn().expect("it starts"))
+    }
+
+    /// Returns the most that were in the queue at once.
+    fn await_logins(&self, server: &Server, bots: &mut Running) -> f64 {
+        let (called, mut most_waiting) = (Instant::now(), 0.0);
+        loop {
+            let metrics = server.metrics();
+            most_waiting = metrics.get("waiting_players", "").max(most_waiting);
+            if metrics.get("players", "") == f64::from(self.bots) {
+                eprintln!("{}: all {} are in after {:.0?}", self.name, self.bots, called.elapsed());
+                return most_waiting;
+            }
             let is_running = matches!(bots.0.try_wait(), Ok(None));
             assert!(is_running && called.elapsed() < LOGIN_PATIENCE, "the bots did not all get in");
             thread::sleep(BETWEEN_SAMPLES / 5);
         }
-        eprintln!("{}: all {} are in after {:.0?}", self.name, self.bots, called.elapsed());
+    }
+
+    fn run(&self, seconds: u32) -> Report {
+        let folder = tempfile::tempdir().expect("a folder");
+        let server = Server::start(self.program(folder.path()), "127.0.0.1:0");
+        let mut bots = self.start_bots(&server, folder.path(), seconds);
+        self.await_logins(&server, &mut bots);
 
         let report =
-            self.watch(&server, &bots, seconds, folder.path()).figure("empty_mib", empty_mib);
-        let mut output = String::new();
-        bots.0.stdout.take().expect("it is piped").read_to_string(&mut output).expect("it is text");
-        let played: Value = serde_json::from_str(&output).expect("the bots report");
+            self.watch(&server, &bots, seconds, folder.path());
+        let played = bots.report();
         assert_eq!(played["deaf"], self.deaf());
         assert_eq!(played["deaf_dropped"], self.deaf(), "all the deaf must be dropped in time");
         assert!(played["ticks_per_action"].is_f64(), "no action was accepted");

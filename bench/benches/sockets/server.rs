@@ -8,6 +8,7 @@ use std::{
     process::{Child, Command, Stdio},
 };
 
+use serde_json::Value;
 use tickrealm_bench::other_threads;
 
 /// Ends its process when it is dropped.
@@ -21,6 +22,11 @@ impl Drop for Running {
 }
 
 impl Running {
+    /// Waits for the line of JSON that it ends with.
+    pub(crate) fn report(&mut self) -> Value {
+        serde_json::from_reader(self.0.stdout.take().expect("it is piped")).expect("it reports")
+    }
+
     fn proc(&self, file: &str) -> String {
         fs::read_to_string(format!("/proc/{}/{file}", self.0.id())).unwrap_or_default()
     }
@@ -65,8 +71,8 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn start(mut program: Command) -> Self {
-        program.args(["serve", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]);
+    pub(crate) fn start(mut program: Command, address: &str) -> Self {
+        program.args(["serve", "--listen", address, "--metrics", "127.0.0.1:0"]);
         let mut process = Running(
             program.env("RUST_LOG", "warn").stdout(Stdio::piped()).spawn().expect("it starts"),
         );
@@ -76,6 +82,12 @@ impl Server {
             line.strip_prefix(prefix).expect("it says where it listens").to_owned()
         });
         Self { process, address, metrics }
+    }
+
+    /// Stops it as a service manager would.
+    pub(crate) fn stop(mut self) {
+        let sent = Command::new("kill").arg(self.process.0.id().to_string()).status();
+        assert!(sent.and_then(|_| self.process.0.wait()).is_ok_and(|it| it.success()), "it stops");
     }
 
     pub(crate) fn metrics(&self) -> Metrics {

@@ -82,8 +82,9 @@ impl AdmissionQueue {
         self.waiting.len()
     }
 
-    /// Queues a player, or refuses them if the world is full. A second login of an account takes the place of the first.
-    pub(super) fn join(&mut self, link: Link, account: Account, occupancy: Occupancy) {
+    /// Queues a player, or refuses them and returns false if the world is full. A second login of an account takes the
+    /// place of the first.
+    pub(super) fn join(&mut self, link: Link, account: Account, occupancy: Occupancy) -> bool {
         let newcomer = Waiting { link, account, tell_at: Duration::ZERO };
         if let Some(earlier) =
             self.waiting.iter_mut().find(|it| it.account.id == newcomer.account.id)
@@ -94,9 +95,11 @@ impl AdmissionQueue {
             >= self.most_players.min(occupancy.capacity.unwrap_or(usize::MAX))
         {
             newcomer.link.close(Farewell::retry("The world is full. Try again in a moment."));
+            return false;
         } else {
             self.waiting.push_back(newcomer);
         }
+        true
     }
 
     /// Takes the next player, if they may enter now.

@@ -242,7 +242,9 @@ impl WorldThread {
                         admit(world, link, account);
                     }
                     Ok(WorldRequest::Admit(link, account)) => {
-                        queue.join(link, account, metrics.occupancy(world));
+                        if !queue.join(link, account, metrics.occupancy(world)) {
+                            metrics.refused.inc();
+                        }
                     }
                     Ok(WorldRequest::Deliver(message)) => {
                         queue.receive(&message);

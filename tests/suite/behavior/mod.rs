@@ -3,6 +3,7 @@
 mod dormancy;
 mod machines;
 mod manual;
+mod narrowing;
 mod queues;
 mod script_limits;
 mod scripts;

@@ -11,6 +11,7 @@ mod operators;
 mod playing;
 mod port;
 mod proxies;
+mod queue;
 mod replicas;
 mod site;
 mod streams;

@@ -213,7 +213,7 @@ fn another_protocol_or_other_plugins_are_named_in_the_refusal() {
     let served = Served::start("");
     let from_the_future = call(&dialer(&served.folder), served.address, "\x07new ways");
     let farewell = next(&from_the_future).unwrap_err();
-    assert_eq!(farewell.reason, "The server speaks protocol 1 and the client 7.");
+    assert_eq!(farewell.reason, "The server speaks protocol 2 and the client 7.");
 
     let other = Game::new(|app| _ = app.add_plugins(rules(default()).disable::<StoryPlugin>()));
     let mut ada =

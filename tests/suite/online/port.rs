@@ -88,5 +88,5 @@ impl Raw {
 
 /// The first frame of a client, as the protocol has it.
 pub(super) fn greeting(name: &str, credentials: Credentials) -> Vec<u8> {
-    postcard::to_stdvec(&(1_u32, name, credentials, None::<String>)).unwrap()
+    postcard::to_stdvec(&(2_u32, name, credentials, None::<String>)).unwrap()
 }

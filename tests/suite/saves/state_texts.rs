@@ -43,7 +43,7 @@ fn a_frozen_row_of_each_key_is_read_whole() {
         tick_shift: 0,
     };
 
-    let files = ["rows.txt", "../format-2/rows.txt"];
+    let files = ["rows.txt", "../format-2/rows.txt", "../format-4/rows.txt"];
     let rows = files.map(|it| fs::read_to_string(fixture(it)).unwrap()).concat();
     let mut unseen: BTreeSet<_> = parts.keys().copied().collect();
     for row in rows.lines() {

@@ -46,6 +46,14 @@ pub(crate) struct Movement {
     pub(super) reach: Reach,
 }
 
+/// Version 1 also had the ticks of [`LastTurn`], which are passed over.
+#[derive(Serialize, Deserialize)]
+struct MovementV1 {
+    route: Route,
+    plan: Option<(Intent, Goal)>,
+    reach: Reach,
+}
+
 /// The latest ticks on which an actor used a verb, and took a step. They matter only for a moment, so they are not saved.
 #[derive(Component, Clone, Copy, Default)]
 pub(crate) struct LastTurn {
@@ -77,6 +85,11 @@ impl Movement {
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_state::<Movement>("tiles.movement")
+        .declare_migration("tiles.movement", |MovementV1 { route, plan, reach }| Movement {
+            route,
+            plan,
+            reach,
+        })
         .declare_shared_state::<Trail>("tiles.trail", Audience::Everyone)
         .add_observer(reset_on_teleport)
         .declare_system(

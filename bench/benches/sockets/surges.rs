@@ -1,0 +1,77 @@
+//! Everyone at once: after a restart, and at a world that cannot hold them.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use tickrealm_bench::Report;
+
+use crate::{BETWEEN_SAMPLES, LOGIN_PATIENCE, Scene, server::Server};
+
+const PLAY_BEFORE_RESTART: Duration = Duration::from_secs(10);
+/// A world counts as full once it has taken nobody for this long.
+const FULL_AFTER: Duration = Duration::from_secs(30);
+
+/// The bots play for `seconds` in all, which must leave them time to come back.
+pub(crate) fn restart(scene: &Scene, seconds: u32) -> Report {
+    let folder = tempfile::tempdir().expect("a folder");
+    let first = Server::start(scene.program(folder.path()), "127.0.0.1:0");
+    let mut bots = scene.start_bots(&first, folder.path(), seconds);
+    scene.await_logins(&first, &mut bots);
+    thread::sleep(PLAY_BEFORE_RESTART);
+
+    let (address, stopped) = (first.address.clone(), Instant::now());
+    first.stop();
+    let (stopping, server) =
+        (stopped.elapsed(), Server::start(scene.program(folder.path()), &address));
+    let (down, most_waiting) = (stopped.elapsed(), scene.await_logins(&server, &mut bots));
+    let (returning, metrics) = (stopped.elapsed() - down, server.metrics());
+    let played = bots.report();
+    assert_eq!(played["disconnects"], scene.bots, "each lost its link once");
+    Report::new("restart")
+        .with("bots", scene.bots)
+        .figure("stopping_seconds", stopping.as_secs_f64())
+        .figure("down_seconds", down.as_secs_f64())
+        .figure("returning_seconds", returning.as_secs_f64())
+        .figure("most_waiting", most_waiting)
+        .with("last_in_queue", played["last_in_queue"].clone())
+        .figure("late_ticks", metrics.get("late_ticks_total", ""))
+}
+
+pub(crate) fn flood(scene: &Scene, seconds: u32) -> Report {
+    let folder = tempfile::tempdir().expect("a folder");
+    let server = Server::start(scene.program(folder.path()), "127.0.0.1:0");
+    let _bots = scene.start_bots(&server, folder.path(), seconds);
+    let (started, mut grown, mut players) = (Instant::now(), Instant::now(), 0.0);
+    while players == 0.0 || grown.elapsed() < FULL_AFTER {
+        assert!(
+            started.elapsed() < LOGIN_PATIENCE && players < f64::from(scene.bots),
+            "it never filled"
+        );
+        thread::sleep(BETWEEN_SAMPLES);
+        let now = server.metrics().get("players", "");
+        if now > players * 1.02 {
+            (players, grown) = (now, Instant::now());
+        }
+    }
+
+    // The limit follows the load, so a newcomer may also find a place in the queue.
+    let before = server.metrics();
+    let _newcomers: Vec<_> = (0..10)
+        .map(|number| {
+            thread::sleep(Duration::from_secs(seconds.into()) / 10);
+            scene.start_newcomer(&server, folder.path(), number)
+        })
+        .collect();
+    let after = server.metrics();
+    let gain = |name| after.get(name, "") - before.get(name, "");
+    Report::new("flood")
+        .with("bots", scene.bots)
+        .figure("players", after.get("players", ""))
+        .figure("waiting", after.get("waiting_players", ""))
+        .figure("refusals", after.get("refused_players_total", ""))
+        .figure("mean_tick_ms", 1e3 * gain("tick_seconds_sum") / gain("tick_seconds_count"))
+        .figure("ticks_with_logins", after.get("tick_seconds_count", ""))
+        .figure("late_ticks_with_logins", after.get("late_ticks_total", ""))
+}
