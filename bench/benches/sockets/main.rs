@@ -131,8 +131,7 @@ impl Scene {
         let mut bots = self.start_bots(&server, folder.path(), seconds);
         self.await_logins(&server, &mut bots);
 
-        let report =
-            self.watch(&server, &bots, seconds, folder.path());
+        let report = self.watch(&server, &bots, seconds, folder.path());
         let played = bots.report();
         assert_eq!(played["deaf"], self.deaf());
         assert_eq!(played["deaf_dropped"], self.deaf(), "all the deaf must be dropped in time");

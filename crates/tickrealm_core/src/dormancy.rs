@@ -38,6 +38,7 @@ pub struct AlwaysAwake;
 #[reflect(Resource)]
 pub struct NearPlayers {
     /// Each with the number of `occupied` cells that are within `reach` of it.
+    #[reflect(ignore)]
     cells: HashMap<Location, u32>,
     occupied: HashSet<Location>,
     reach: i32,

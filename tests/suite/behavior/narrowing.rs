@@ -12,11 +12,11 @@ fn story(root: &str) -> Vec<Vec<(Position, Focus)>> {
             "ewe": (name: "Ewe", tree: "herd", size: (2, 2), wander: (radius: 1, one_in: 3), combat: ()),
         }})"#
     ));
+    game.send(ada, CombatAction::Retaliate(false));
     let mut dice = Dice::new(1);
     let mut spot = move || tile(dice.offset(14), dice.offset(14));
     let mobs: Vec<_> =
         (0..80).map(|it| game.spawn(if it % 4 == 0 { "ewe" } else { "midge" }, spot())).collect();
-    game.send(ada, CombatAction::Retaliate(false));
     let moment = |tick: usize| {
         if tick.is_multiple_of(5) {
             game.teleport(ada, spot());

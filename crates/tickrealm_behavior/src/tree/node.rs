@@ -64,8 +64,7 @@ impl Node {
                 effects.narrow(world, &mut mobs);
                 busy.append(&mut mobs);
             }
-            Self::If(_) | Self::Until(_) => {}
-            // The rest keep track of their progress, or roll dice.
+            // The rest keep track of their progress, roll dice, or are rare outside a sequence.
             _ => busy.extend(mobs),
         }
     }
