@@ -107,7 +107,7 @@ on_both! {
         assert_eq!(refusal(&text), "another account called \"Ada\" exists already");
         assert!(refusal(&text[..text.len() / 2]).starts_with("the export cannot be read"));
         assert!(
-            refusal(&text.replace("format: 3", "format: 9, novelty: 1")).contains("of format 9")
+            refusal(&text.replace("format: 4", "format: 9, novelty: 1")).contains("of format 9")
         );
         assert_eq!(store.worlds().unwrap().len(), 2);
     }

@@ -99,6 +99,6 @@ fn a_kill_while_postgres_is_migrated_loses_nothing() {
     psql(&url, "DROP TRIGGER stall ON tickrealm");
     assert_eq!(psql(&url, "SELECT format, to_regclass('records') FROM tickrealm"), "1|\n");
     assert_eq!(export(&home, &url), expected);
-    assert_eq!(psql(&url, "SELECT format, to_regclass('records') FROM tickrealm"), "3|records\n");
+    assert_eq!(psql(&url, "SELECT format, to_regclass('records') FROM tickrealm"), "4|records\n");
     assert_eq!(export(&home, &copies(&home, "tickrealm")[0]), expected);
 }
