@@ -27,7 +27,7 @@ fn ability(stage: &Stage, id: &str) -> UseAbility {
 }
 
 fn gather_parties(stage: &mut Stage) {
-    let (players, descend) = (stage.clients.len(), ability(stage, "descend"));
+    let players = stage.clients.len();
     let mut round = |act: &dyn Fn(&mut Stage, usize)| {
         (0..players).step_by(PARTY).for_each(|leader| act(stage, leader));
         for _ in 0..3 {
@@ -44,12 +44,16 @@ fn gather_parties(stage: &mut Stage) {
             stage.clients[leader + seat].act(&PartyAction::Accept(name(leader)));
         });
     }
-    for seat in 0..PARTY {
-        round(&|stage, leader| {
-            if leader.is_multiple_of(PARTY * DELVING) {
-                stage.clients[leader + seat].act(&descend);
-            }
-        });
+}
+
+/// Whoever has died there goes back in.
+fn send_into_dungeons(stage: &mut Stage) {
+    let (descend, now) = (ability(stage, "descend"), stage.now() as usize);
+    let delvers = (0..stage.clients.len()).filter(|it| (it / PARTY).is_multiple_of(DELVING));
+    for player in delvers.filter(|it| it % PARTY == (now + 2) % PARTY) {
+        if stage.character(player).get::<Position>().is_some_and(|at| at.floor == 0) {
+            stage.clients[player].act(&descend);
+        }
     }
 }
 
@@ -59,6 +63,7 @@ pub(super) fn measure() -> Report {
     let logs = scene.stage.server.world().resource::<Content>().id("logs").expect("it is defined");
     let (trade, mut orders) = (ability(&scene.stage, "trade"), 0);
     let report = scene.measure(TICKS, |stage| {
+        send_into_dungeons(stage);
         // The two ticks of a visit fall between the player's other actions.
         let due = |ahead| (stage.now() as usize + ahead) % TICKS_BETWEEN_ORDERS;
         let [opening, ordering] =
