@@ -129,7 +129,7 @@ def play_round(
 
     both("tick", "tick")
     note("mix", now["tick"], "mix")
-    note("tenfold", now["tick"], f"players={10 * PLAYERS}", "ticks=120")
+    note("tenfold", now["tick"], f"players={10 * PLAYERS}")
     both("crowd", "tick", "crowd")
     scene = ["spread", "as-released", f"mobs={4 * PLAYERS}", f"seconds={seconds}"]
     both("serve", "sockets", *scene, f"bots={PLAYERS}")
