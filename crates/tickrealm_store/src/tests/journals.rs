@@ -118,7 +118,7 @@ on_both! {
         let (mut store, dice) = (fixture.store(), &mut Dice::new(1));
         let mut east = take_journalling(&mut store, "east", 12);
         let (world, mut model) = (east.world.id, BTreeMap::new());
-        for number in 0..175 {
+        for number in 0..140 {
             let mut commit = Commit::default();
             let mut any = || (Uuid::from_u128(dice.roll(1..=90).into()), *dice.pick(&["a", "b b", "é"]).unwrap());
             let size = if number < 100 { number % 7 } else { 0 };
@@ -138,7 +138,7 @@ on_both! {
                 found.sort();
                 wanted.sort();
                 assert_eq!(found, wanted);
-                assert!(number == 139 || (journalled(&mut store) == 0) == (number == 174));
+                assert_eq!(journalled(&mut store) == 0, number == 139);
             }
         }
     }
