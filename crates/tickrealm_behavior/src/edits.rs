@@ -9,7 +9,7 @@ use tickrealm_core::prelude::*;
 
 use crate::{
     machine::{Machine, MachineSection, MachineState},
-    tree::{NodeId, Tree, TreeProgress, cooldowns_of, own_tree},
+    tree::{NodeId, Tree, TreeProgress, cooldowns_of, own_trees},
 };
 
 /// Each machine's states and each tree's cooldowns as of the last content load, used to detect edits.
@@ -99,7 +99,7 @@ fn migrate_cooldowns(
         previous.cooldowns.extend((!now.is_empty()).then_some((id, now)));
     }
     for (blueprint, state, mut progress) in &mut entities {
-        if let Some(moves) = own_tree(blueprint.0, state, &content).and_then(|it| moves.get(&it)) {
+        if let Some(moves) = own_trees(&content)(blueprint.0, state).and_then(|it| moves.get(&it)) {
             progress.relocate(moves);
         }
     }

@@ -125,11 +125,10 @@ fn run_machines(world: &mut World, actors: &mut QueryState<(Entity, &FromBluepri
     let content = world.resource::<Content>().clone();
     let section = content.lookup::<MachineSection>();
     let mobs = actors.iter(world).filter(|(_, from)| section(from.0).is_some()).map(|it| it.0);
-    let machines: Vec<_> = (world.resource::<TurnOrder>().sort(Side::Mobs, mobs).into_iter())
-        .filter_map(|mob| Some((mob, machine_of(world.get_entity(mob).ok()?, &content)?)))
-        .collect();
-    for (mob, machine) in machines {
-        if is_alive(world, mob) {
+    for mob in world.resource::<TurnOrder>().sort(Side::Mobs, mobs) {
+        if let Some(machine) = world.get_entity(mob).ok().and_then(|it| machine_of(it, &content))
+            && is_alive(world, mob)
+        {
             advance(world, mob, machine);
         }
     }

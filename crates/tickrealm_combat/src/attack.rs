@@ -76,10 +76,7 @@ pub(crate) fn check_can_attack(world: &World, attacker: EntityRef, victim: Entit
     if zone.safe || CombatZone::around(attacker, world.resource()).safe {
         return Err(no_fighting());
     }
-    // Most often the claim is the attacker's own, and needs no closer look.
-    let state =
-        victim.get::<CombatState>().filter(|it| it.claim.map(|it| it.0) != attacker.get().copied());
-    let claimant = state.and_then(|state| state.claimant(world));
+    let claimant = victim.get::<CombatState>().and_then(|state| state.claimant(world));
     let is_rival = |claimant| {
         let own = principal(world, attacker.id());
         claimant != own && world.get::<Allies>(own).is_none_or(|it| world.get(claimant) != Some(it))

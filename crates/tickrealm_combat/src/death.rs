@@ -1,5 +1,7 @@
 //! Death, and what follows it: a mob drops loot, and a player respawns.
 
+use std::collections::BTreeSet;
+
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
@@ -130,13 +132,6 @@ pub(crate) fn start_dying(world: &mut World, entity: Entity) {
     if is_player {
         world.entity_mut(entity).insert(ActivePrayers::default());
         world.resource_mut::<Outbox>().tell(entity, "You have died.");
-        // A player keeps their id when they respawn, unlike a mob, so those who target them must be stopped.
-        let id = Some(EntityId::of(world, entity));
-        world.query::<&mut Intent>().iter_mut(world).for_each(|mut intent| {
-            if intent.target() == id {
-                *intent = Intent::Idle;
-            }
-        });
     }
     world.trigger(Interrupted::new(entity));
     world.trigger(Died { entity, killer });
@@ -148,6 +143,15 @@ pub(crate) fn start_dying(world: &mut World, entity: Entity) {
                 .with_tile(world.get(entity).copied())
         });
     }
+}
+
+/// A player keeps their id when they respawn, unlike a mob, so those who target them must be stopped.
+pub(crate) fn stop_targeting(world: &mut World, dead_players: &BTreeSet<EntityId>) {
+    world.query::<&mut Intent>().iter_mut(world).for_each(|mut intent| {
+        if intent.target().is_some_and(|it| dead_players.contains(&it)) {
+            *intent = Intent::Idle;
+        }
+    });
 }
 
 fn finish_dying(

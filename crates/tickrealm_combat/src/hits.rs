@@ -1,6 +1,9 @@
 //! What happens to a victim: queued hits land, it retaliates, and it regenerates health.
 
-use std::{cmp::Reverse, collections::BTreeMap};
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -198,6 +201,7 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
         hurt.sort_by_key(|&it| EntityId::of(world, it));
         victims.extend(hurt);
     }
+    let mut dead_players = BTreeSet::new();
     for victim in victims {
         let Some(mut state) = world.get_mut::<CombatState>(victim) else {
             continue;
@@ -208,8 +212,12 @@ fn land_hits(world: &mut World, fighters: &mut Fighters, side: Side) {
         }
         let Ok(fighter) = world.get_entity(victim) else { continue };
         if fighter.get::<Health>().is_some_and(Health::is_dead) && !fighter.contains::<Dying>() {
+            dead_players.extend(fighter.get::<EntityId>().filter(|_| side == Side::Players));
             death::start_dying(world, victim);
         }
+    }
+    if !dead_players.is_empty() {
+        death::stop_targeting(world, &dead_players);
     }
 }
 

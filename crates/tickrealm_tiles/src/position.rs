@@ -101,22 +101,6 @@ impl CollisionMarks {
         }
     }
 
-    fn move_to(&mut self, corner: Tile, collision: &mut Collision) {
-        let (from, before) = (self.area.corner, *self);
-        self.area.corner = corner;
-        match self.flags.filter(|_| self.area.size == default()) {
-            // Nearly every step is by an actor of one tile, and both its tiles are on the map.
-            Some(flags) if collision.covers(from) && collision.covers(corner) => {
-                collision.unmark(from, flags);
-                collision.mark(corner, flags);
-            }
-            _ => {
-                before.remove_from(collision);
-                self.add_to(collision);
-            }
-        }
-    }
-
     fn remove_from(self, collision: &mut Collision) {
         for (tile, flags) in self.tile_flags() {
             if collision.covers(tile) {
@@ -183,7 +167,9 @@ impl BodyItem<'_, '_> {
 
     pub(crate) fn step(&mut self, heading: Heading, collision: &mut Collision) {
         let tile = self.position.step(heading);
-        self.marks.move_to(tile, collision);
+        self.marks.remove_from(collision);
+        self.marks.area.corner = tile;
+        self.marks.add_to(collision);
         self.position.0 = tile;
         *self.location = tile.into();
     }

@@ -54,14 +54,12 @@ pub(crate) fn declare_standard_trees(app: &mut App) {
         .declare_standard_content("the standard tree for fights", fighting);
 }
 
-/// The tree of an entity's machine state, or else the tree of its blueprint.
-pub(crate) fn own_tree(
-    blueprint: Id<Blueprint>,
-    state: Option<&MachineState>,
+/// Gives the tree of an entity's machine state, or else the tree of its blueprint.
+pub(crate) fn own_trees(
     content: &Content,
-) -> Option<Id<Tree>> {
-    machine::trees(content)(blueprint, state)
-        .or_else(|| Some(content.get::<TreeSection>(blueprint)?.0))
+) -> impl Fn(Id<Blueprint>, Option<&MachineState>) -> Option<Id<Tree>> {
+    let (machines, sections) = (machine::trees(content), content.lookup::<TreeSection>());
+    move |blueprint, state| machines(blueprint, state).or_else(|| Some(sections(blueprint)?.0))
 }
 
 /// With fewer mobs on a tree, running it for all costs less than narrowing them down.
@@ -74,12 +72,10 @@ type Mobs = QueryState<
 
 fn run_trees(world: &mut World, mobs: &mut Mobs) {
     let content = world.resource::<Content>().clone();
-    let (standard, sections) = (content.id("standard"), content.lookup::<TreeSection>());
-    let machines = machine::trees(&content);
+    let (standard, own_tree) = (content.id("standard"), own_trees(&content));
     let tree_of =
         |(_, from, state, wanders): (Entity, Option<&FromBlueprint>, Option<&_>, bool)| {
-            let own = from.and_then(|it| machines(it.0, state).or_else(|| Some(sections(it.0)?.0)));
-            own.or(standard.filter(|_| wanders))
+            from.and_then(|it| own_tree(it.0, state)).or(standard.filter(|_| wanders))
         };
 
     let (order, mut groups) = (world.resource::<TurnOrder>(), BTreeMap::<_, Vec<_>>::new());

@@ -238,9 +238,8 @@ impl PlayerCells {
     fn near(&self, area: Area, range: i32) -> impl Iterator<Item = (Entity, Area)> {
         let low = Self::cell(area.corner.offset(-range, -range));
         let high = Self::cell(area.far_corner().offset(range, range));
-        let (width, length) = (high.x - low.x + 1, high.z - low.z + 1);
-        let cells = (0..width * length).map(move |it| low.offset(it % width, it / width));
-        cells.filter_map(|cell| self.0.get(&cell)).flatten().copied()
+        let size = Footprint::new((high.x - low.x + 1) as u8, (high.z - low.z + 1) as u8);
+        Area::new(low, size).tiles().filter_map(|cell| self.0.get(&cell)).flatten().copied()
     }
 }
 

@@ -14,7 +14,7 @@ use tickrealm_skills::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 pub use self::{members::PartyAction, sharing::LootRule};
-use crate::players::{self, find, name_of, offer_view};
+use crate::players::{find, offer_view};
 
 /// The rules of parties.
 #[derive(Resource, Clone, Debug, Deserialize, Reflect)]
@@ -179,17 +179,27 @@ fn pass_on(world: &mut World, speaker: Entity, line: ChatLine) -> Verdict {
     Ok(())
 }
 
-fn show_parties(world: &mut World) {
-    for player in players::all_with::<InParty>(world) {
-        let describe = |member: Entity| PartyMember {
-            id: EntityId::of(world, member),
-            name: name_of(world, member),
-            health: world.get(member).copied().unwrap_or_default(),
-            at: world.get::<Position>(member).map_or(default(), |it| it.tile()),
-        };
-        let members = InParty::members(world, player).into_iter().map(describe).collect();
-        if let Some(view) = world.get_mut::<PartyView>(player) {
-            view.map_unchanged(|it| &mut it.members).set_if_neq(members);
+fn show_parties(
+    mut views: Query<&mut PartyView>,
+    players: Query<(Option<&Name>, Option<&Health>, Option<&Position>)>,
+    (parties, index): (Res<Parties>, Res<EntityIndex>),
+) {
+    let describe = |&id: &EntityId| {
+        let (name, health, at) = players.get(index.get(id)?).ok()?;
+        Some(PartyMember {
+            id,
+            name: name.map(Name::to_string).unwrap_or_default(),
+            health: health.copied().unwrap_or_default(),
+            at: at.map_or(default(), |it| it.tile()),
+        })
+    };
+    for party in parties.all.values() {
+        let members: Vec<_> = party.members.iter().filter_map(describe).collect();
+        let mut views = views.iter_many_mut(members.iter().filter_map(|it| index.get(it.id)));
+        while let Some(mut view) = views.fetch_next() {
+            if view.members != members {
+                view.members.clone_from(&members);
+            }
         }
     }
 }

@@ -59,8 +59,6 @@ struct MovementV1 {
 pub(crate) struct LastTurn {
     pub(super) acted_on: u64,
     pub(crate) moved_on: u64,
-    /// When its target was last out of reach, and which that was.
-    pub(super) missed: Option<(u64, Entity)>,
 }
 
 impl Movement {
@@ -137,12 +135,12 @@ impl MovementContext<'_, '_> {
     }
 
     /// `None` if there is nowhere to go.
-    fn goal(&self, mover: Area, intent: &Intent, movement: &Movement) -> Option<Goal> {
+    fn goal(&self, mover: Area, intent: &Intent, reach: Reach) -> Option<Goal> {
         let goal = match intent {
             Intent::Idle => return None,
             Intent::Walk(tile) => Goal::new(*tile, Reach::Upon),
             Intent::Interact(interact) => {
-                Goal::new(self.area(self.index.get(interact.target)?)?, movement.reach)
+                Goal::new(self.area(self.index.get(interact.target)?)?, reach)
             }
             Intent::Follow(leader) => {
                 let (body, trail) = self.bodies.get(self.index.get(*leader)?).ok()?;
@@ -201,7 +199,7 @@ impl MovementContext<'_, '_> {
         movement: &mut Mut<Movement>,
     ) -> Option<(Area, Goal)> {
         let area = self.area(actor)?;
-        let goal = self.goal(area, intent, movement);
+        let goal = self.goal(area, intent, movement.reach);
         if goal.is_none() {
             intent.set_if_neq(Intent::Idle);
             movement.forget_route();

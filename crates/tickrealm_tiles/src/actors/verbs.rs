@@ -8,10 +8,7 @@ use tickrealm_core::{Handler, prelude::*};
 
 use super::{LastTurn, Movement, intent::find_target};
 use crate::systems::ACT_PLAYERS;
-use crate::{
-    position::{ClosedSides, CollisionMarks},
-    prelude::*,
-};
+use crate::{position::ClosedSides, prelude::*};
 
 type OfferFn = fn(VerbContext<'_>) -> Option<&str>;
 
@@ -220,7 +217,6 @@ fn add_verb(world: &mut World, verb: Verb, handler: Handler<In<Attempt>, Verdict
     verbs.sort_by_key(|(verb, _)| (verb.priority, verb.name));
 }
 
-type Places = QueryState<(&'static CollisionMarks, Option<&'static Movement>)>;
 type ActorQuery = QueryState<(Entity, &'static Intent, &'static LastTurn)>;
 
 pub(super) fn plugin(app: &mut App) {
@@ -234,31 +230,17 @@ pub(super) fn plugin(app: &mut App) {
         (TickStage::PlayerActAgain, Side::Players, "tiles.act_players_again", AGAIN),
     ] {
         let spec = SystemSpec::tick(stage, name, description);
-        app.declare_system(
-            spec,
-            move |world: &mut World, query: &mut ActorQuery, places: &mut Places| {
-                act(world, query, places, side)
-            },
-        );
+        app.declare_system(spec, move |world: &mut World, query: &mut ActorQuery| {
+            act(world, query, side)
+        });
     }
 }
 
-fn act(world: &mut World, query: &mut ActorQuery, places: &mut Places, side: Side) {
+fn act(world: &mut World, query: &mut ActorQuery, side: Side) {
     let verbs = world.resource::<Verbs>().clone();
     let now = world.resource::<CurrentTick>().0;
-    places.update_archetypes(world);
-    // One that was out of reach earlier in this tick, and is still far off, needs no second look.
-    let is_far_off = |actor, last: &LastTurn| {
-        let (_, target) = last.missed.filter(|it| it.0 == now)?;
-        let ((here, movement), (there, _)) =
-            (places.get_manual(world, actor).ok()?, places.get_manual(world, target).ok()?);
-        Some(here.area().distance(there.area()) > movement?.reach.most_tiles())
-    };
-    let due = query.iter(world).filter(|&(actor, intent, last)| {
-        matches!(intent, Intent::Interact(_))
-            && last.acted_on != now
-            && is_far_off(actor, last) != Some(true)
-    });
+    let due = (query.iter(world))
+        .filter(|(_, intent, last)| matches!(intent, Intent::Interact(_)) && last.acted_on != now);
     for actor in world.resource::<TurnOrder>().sort(side, due.map(|it| it.0)) {
         let Ok((_, Intent::Interact(interact), &LastTurn { acted_on: last_act, .. })) =
             query.get(world, actor)
@@ -325,7 +307,6 @@ fn attempt(
     let mut movement = actor_mut.get_mut::<Movement>()?;
     movement.reborrow().map_unchanged(|it| &mut it.reach).set_if_neq(reach);
     if !in_reach {
-        actor_mut.get_mut::<LastTurn>()?.missed = Some((now, target));
         return Some(Ok(Progress::Continue));
     }
     if movement.has_route() {

@@ -20,13 +20,6 @@ pub enum Reach {
     Within(u8),
 }
 
-impl Reach {
-    /// No actor that is further from the target than this has reached it.
-    pub(crate) fn most_tiles(self) -> u32 {
-        if let Self::Within(tiles) = self { tiles.into() } else { 1 }
-    }
-}
-
 impl Default for Reach {
     /// Beside it, on any side.
     fn default() -> Self {
@@ -77,9 +70,7 @@ impl Collision {
         toward.is_some_and(|edge| {
             let touches =
                 |tile: Tile| target.contains(tile.step(edge)) && !self.has(tile, Flags::wall(edge));
-            let is_small = actor.size == Default::default();
-            !closed.contains(edge.opposite())
-                && if is_small { touches(actor.corner) } else { actor.tiles().any(touches) }
+            !closed.contains(edge.opposite()) && actor.tiles().any(touches)
         })
     }
 }
