@@ -7,16 +7,15 @@ use super::{
     ViewSettings,
     mirror::Mirror,
     record::{Clearance, FULL, PUBLIC},
+    selection::Selection,
     view::{LAYERS, LayerView, Seen, View},
     visible_set::VisibleSet,
-    zones::{Layer, Move, OverlappedZones, Slot, ViewArea},
+    zones::{Layer, OverlappedZones, Slot, ViewArea},
 };
 use crate::protocol::{ToClient, write};
 
 /// The most bytes of newly visible entities in one send. A larger burst is spread over several sends.
 const ENTRY_BYTES: usize = 64 << 10;
-/// With more moves around it than this, a view is worked out afresh.
-const MOVES_FOLLOWED: usize = 200;
 
 /// What all the frames of one send share.
 pub(super) struct SendPass<'a> {
@@ -59,6 +58,7 @@ pub(super) struct FrameWriter<'a> {
     /// By slot: the clearance that the current client had at the last send. All 0 between clients.
     had: Vec<Clearance>,
     seen_now: Vec<Seen>,
+    differing: Selection<Seen>,
     /// The parts of the frame, in order. Leaves come first, since an entity may have moved to another layer.
     leaves: Vec<u8>,
     entries: Vec<u8>,
@@ -78,6 +78,7 @@ impl<'a> FrameWriter<'a> {
             visible_sets,
             had,
             seen_now,
+            differing: default(),
             leaves,
             entries,
             has_common_delta,
@@ -115,14 +116,10 @@ impl<'a> FrameWriter<'a> {
             overlapped.update(layer, area, &pass.mirror.zones);
             let follows_character = is_irregular && layer == Layer::Actors;
             let is_unsettled = seen.is_behind || seen.is_crowded || pass.has_new_settings;
-            let may_overflow = overlapped.move_count > 0
-                && (overlapped.members > pass.max_players(layer)
-                    || overlapped.move_count > MOVES_FOLLOWED
-                    || viewer.backlog > 0);
-            if has_moved || is_unsettled || follows_character || may_overflow {
+            if has_moved || is_unsettled || follows_character || overlapped.has_changed {
                 self.rescan(layer, seen, viewer, follows_character);
             } else if let Some(area) = area {
-                self.follow_changes(layer, area, &mut seen.known, viewer);
+                self.write_deltas(layer, area, viewer);
             }
         }
         let common = |layer: usize| match self.has_common_delta[layer] {
@@ -143,39 +140,13 @@ impl<'a> FrameWriter<'a> {
         parts[1..].iter().any(|part| !part.is_empty()).then(|| parts.concat())
     }
 
-    /// The quick way, for a view that has not moved and whose limits cannot have been reached.
-    fn follow_changes(
-        &mut self,
-        layer: Layer,
-        area: ViewArea,
-        known: &mut Vec<Seen>,
-        viewer: Viewer,
-    ) {
+    /// The quick way, for a view that nothing has entered or left.
+    fn write_deltas(&mut self, layer: Layer, area: ViewArea, viewer: Viewer) {
         let (mirror, overlapped) = (self.pass.mirror, &self.overlapped[layer as usize]);
-        overlapped.moves().filter(|it| it.may_matter_to(area)).for_each(
-            |&Move { slot, .. }| {
-                let clearance = if mirror.is_in(slot, layer, area) {
-                    viewer.clearance(mirror, slot)
-                } else {
-                    0
-                };
-                let (now, place) =
-                    (Seen::new(slot, clearance), known.iter().position(|it| it.slot() == slot));
-                let had = place.map_or(0, |it| known.swap_remove(it).clearance());
-                if clearance != 0 {
-                    known.push(now);
-                }
-                match clearance {
-                    _ if clearance == had => {}
-                    0 => mirror.ids[slot as usize].write_leave(&mut self.leaves),
-                    _ => write_tiers(&mut self.entries, mirror, now, had),
-                }
-            },
-        );
         overlapped.with_delta().filter(|it| area.contains(it)).for_each(|member| {
             let is_plain = !member.has_access_rules && Some(member.slot) != viewer.slot;
             let clearance = if is_plain { PUBLIC } else { viewer.clearance(mirror, member.slot) };
-            (0..clearance.into()).for_each(|it| self.deltas.extend(mirror.delta(member.slot, it)));
+            mirror.write_deltas(&mut self.deltas, member.slot, 0..clearance);
         });
     }
 
@@ -187,14 +158,15 @@ impl<'a> FrameWriter<'a> {
         visible.update(mirror, seen.area, &self.overlapped[layer as usize].zones, max_players);
         (seen.is_behind, seen.is_crowded) = (false, visible.crowd.is_some());
 
-        let (now, own) = (&mut self.seen_now, viewer.slot.unwrap_or(Slot::MAX));
-        now.clear();
-        now.extend(
-            visible.common.iter().map(|&it| Seen::new(it, if it == own { FULL } else { PUBLIC })),
-        );
-        let is_own_common = visible.common.contains(&own);
-        let is_outside =
-            may_be_outside && !is_own_common && visible.others(viewer.slot).all(|it| it != own);
+        let now = &mut self.seen_now;
+        now.clone_from(&visible.common);
+        let own = now.iter_mut().find(|it| Some(it.slot()) == viewer.slot).map(|own| {
+            *own = Seen::new(own.slot(), FULL);
+            own.slot()
+        });
+        let is_outside = may_be_outside
+            && own.is_none()
+            && visible.others(viewer.slot).all(|it| Some(it) != viewer.slot);
         let others = visible.others(viewer.slot).chain(viewer.slot.filter(|_| is_outside));
         let others = others.map(|it| Seen::new(it, viewer.clearance(mirror, it)));
         now.extend(others.filter(|it| it.clearance() != 0));
@@ -204,38 +176,37 @@ impl<'a> FrameWriter<'a> {
 
         if seen.is_behind {
             shared = 0;
-        } else if is_own_common {
-            (1..FULL.into()).for_each(|tier| self.deltas.extend(mirror.delta(own, tier)));
+        } else if let Some(own) = own {
+            mirror.write_deltas(&mut self.deltas, own, PUBLIC..FULL);
         }
         self.has_common_delta[layer as usize] = !seen.is_behind;
         for it in &self.seen_now[shared..] {
-            let tiers = 0..it.clearance().into();
-            tiers.for_each(|tier| self.deltas.extend(mirror.delta(it.slot(), tier)));
+            mirror.write_deltas(&mut self.deltas, it.slot(), 0..it.clearance());
         }
     }
 
     /// Takes the client from `known` to `seen_now`. Returns false if some had to be left out of that for now.
     fn write_differences(&mut self, known: &[Seen], viewer: Viewer) -> bool {
         let (mirror, budget) = (self.pass.mirror, ENTRY_BYTES.saturating_sub(viewer.backlog));
-        let (had, wanted, mut stayed) = (&mut self.had[..], self.seen_now.len(), 0);
+        let (had, now, mut all_fit) = (&mut self.had[..], &mut self.seen_now, true);
         known.iter().for_each(|it| had[it.slot() as usize] = it.clearance());
-        self.seen_now.retain(|&it| {
-            let had = std::mem::take(&mut had[it.slot() as usize]);
-            stayed += usize::from(had != 0);
-            if had == it.clearance() {
-                return true;
+        for &it in self.differing.clear().add(now, |it| had[it.slot() as usize] != it.clearance()) {
+            let had = &mut had[it.slot() as usize];
+            if *had != 0 || Some(it.slot()) == viewer.slot || self.entries.len() < budget {
+                write_tiers(&mut self.entries, mirror, it, std::mem::replace(had, it.clearance()));
+            } else {
+                all_fit = false;
             }
-            let fits = had != 0 || Some(it.slot()) == viewer.slot || self.entries.len() < budget;
-            if fits {
-                write_tiers(&mut self.entries, mirror, it, had);
-            }
-            fits
-        });
-        let left = known.iter().filter(|it| std::mem::take(&mut had[it.slot() as usize]) != 0);
-        for it in left.take(known.len() - stayed) {
+        }
+        if !all_fit {
+            now.retain(|it| had[it.slot() as usize] != 0);
+        }
+        now.iter().for_each(|it| had[it.slot() as usize] = 0);
+        let has_left = |it: &Seen| std::mem::take(&mut had[it.slot() as usize]) != 0;
+        for it in self.differing.clear().add(known, has_left) {
             mirror.ids[it.slot() as usize].write_leave(&mut self.leaves);
         }
-        self.seen_now.len() == wanted
+        all_fit
     }
 }
 
@@ -246,7 +217,6 @@ fn snap_to_grid(at: Location) -> Location {
 }
 
 /// Writes the state of the tiers that a client gains, and takes back those that it loses.
-#[inline(never)]
 fn write_tiers(out: &mut Vec<u8>, mirror: &Mirror, now: Seen, had: Clearance) {
     mirror.ids[now.slot() as usize].write_select(out);
     let (state, had, has) = (&mirror.record(now.slot()).state, had.into(), now.clearance().into());

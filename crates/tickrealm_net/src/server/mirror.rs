@@ -1,13 +1,15 @@
 //! The encoded form of every replicated entity, indexed by zone. A change is encoded here once, however many clients
 //! see it.
 
+use std::ops::Range;
+
 use bevy::prelude::*;
 use smallvec::SmallVec;
 use tickrealm_core::prelude::*;
 
 use super::{
-    record::{Delta, EntityRecord, FULL, Placement, tier_index},
-    zones::{Layer, Member, Slot, ViewArea, Zones},
+    record::{Clearance, Delta, EntityRecord, FULL, Placement, tier_index},
+    zones::{Layer, Member, Slot, Zones},
 };
 use crate::protocol::{self, EncodedId, Protocol, ToClient, TypeNumber};
 
@@ -18,7 +20,7 @@ pub(super) struct Mirror {
     pub(super) records: Vec<EntityRecord>,
     pub(super) ids: Vec<EncodedId>,
     /// The place of each entity's delta in `deltas`, counted from 1. It is 0 for one that has none.
-    pub(super) delta_numbers: Vec<u32>,
+    delta_numbers: Vec<u32>,
     deltas: Vec<Delta>,
     /// For each tier, an `Unset` record for every component that the tier may hold.
     pub(super) unsets: [Vec<u8>; FULL as usize],
@@ -60,21 +62,18 @@ impl Mirror {
         (zone.layer != Layer::Everywhere).then_some(Location { x, z, floor: zone.at.floor })
     }
 
-    /// Whether an entity is in `area` of `layer`.
-    pub(super) fn is_in(&self, slot: Slot, layer: Layer, area: ViewArea) -> bool {
-        let EntityRecord { entity, index, .. } = *self.record(slot);
-        let (zone, floors) = (&self.zones[index.zone as usize], area.floors.0..=area.floors.1);
-        entity.is_some()
-            && zone.layer == layer
-            && floors.contains(&zone.at.floor)
-            && area.contains(self.zones.member(index))
+    #[inline]
+    pub(super) fn has_delta(&self, slot: Slot) -> bool {
+        self.delta_numbers[slot as usize] != 0
     }
 
-    /// The changes and messages that one tier of an entity has had since the last send.
+    /// Writes the changes and messages that some tiers of an entity have had since the last send.
     #[inline]
-    pub(super) fn delta(&self, slot: Slot, tier: usize) -> &[u8] {
-        let place = self.delta_numbers[slot as usize].checked_sub(1);
-        place.and_then(|it| self.deltas[it as usize].records.get(tier)).map_or(&[], |it| it)
+    pub(super) fn write_deltas(&self, out: &mut Vec<u8>, slot: Slot, tiers: Range<Clearance>) {
+        let Some(place) = self.delta_numbers[slot as usize].checked_sub(1) else { return };
+        for tier in tiers.filter_map(|it| self.deltas[place as usize].records.get(it.into())) {
+            out.extend_from_slice(tier);
+        }
     }
 
     /// Whether nothing has happened since the last send.

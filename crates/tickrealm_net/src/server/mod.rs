@@ -4,6 +4,7 @@ mod languages;
 mod mirror;
 mod ready_list;
 mod record;
+mod selection;
 mod send;
 mod tap;
 mod tracker;

@@ -66,7 +66,7 @@ pub(super) struct LayerView {
 }
 
 /// An entity's slot, and in the low two bits a client's clearance for it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Seen(u32);
 
 impl Seen {

@@ -2,6 +2,9 @@
 
 use super::{
     mirror::Mirror,
+    record::PUBLIC,
+    selection::Selection,
+    view::Seen,
     zones::{Member, Slot, ViewArea, Zone},
 };
 
@@ -9,15 +12,15 @@ use super::{
 pub(super) struct VisibleSet {
     area: Option<ViewArea>,
     /// Those that everyone here sees alike.
-    pub(super) common: Vec<Slot>,
+    pub(super) common: Vec<Seen>,
     /// Their public deltas.
     pub(super) delta: Vec<u8>,
     /// Those that have access rules.
     ruled: Vec<Slot>,
     /// Set if the player limit was reached.
     pub(super) crowd: Option<Crowd>,
-    members: Vec<Member>,
-    with_delta: Vec<Slot>,
+    members: Selection<Member>,
+    with_delta: Selection<Seen>,
 }
 
 /// Players do not count toward their own limit, so whoever is among the nearest sees one more.
@@ -28,17 +31,18 @@ pub(super) struct Crowd {
     left_out: Vec<Slot>,
 }
 
-fn counts_toward_limit(member: &Member) -> bool {
-    member.is_player && !member.is_private
+/// Where a view reaches its limit of players.
+#[derive(Clone, Copy)]
+struct CutOff {
+    distance: u16,
+    /// How many players at that distance still fit.
+    room: usize,
+    /// Whether the view ends there. It does not if the one player too many may be the viewer.
+    is_overfull: bool,
 }
 
-/// Fills `out` with the `items` that pass `test`. With no branch to mispredict, it is several times as fast as a filter.
-#[inline]
-fn select<T: Copy>(out: &mut [T], items: &[T], mut test: impl FnMut(&T) -> bool) -> usize {
-    items.iter().fold(0, |count, item| {
-        out[count] = *item;
-        count + usize::from(test(item))
-    })
+fn counts_toward_limit(member: &Member) -> bool {
+    member.is_player & !member.is_private
 }
 
 impl VisibleSet {
@@ -52,33 +56,28 @@ impl VisibleSet {
         if std::mem::replace(&mut self.area, area) == area {
             return;
         }
-        let (area, most) =
-            (area.unwrap_or_default(), zones.iter().map(|it| it.members.len()).sum());
-        self.members.resize(self.members.len().max(most), Member::default());
-        let mut count = zones.iter().fold(0, |count, zone| {
-            count + select(&mut self.members[count..], &zone.members, |it| area.contains(it))
-        });
-        self.crowd = None;
-        if count > max_players {
-            self.members.truncate(count);
-            self.crowd = keep_nearest_players(&mut self.members, mirror, area, max_players);
-            count = self.members.len();
+        let area = area.unwrap_or_default();
+        let cut_off = CutOff::find(zones, area, max_players);
+        let radius = cut_off.filter(|it| it.is_overfull).map_or(area.radius, |it| it.distance);
+        self.members.clear();
+        for zone in zones {
+            self.members.add(&zone.members, |it| ViewArea { radius, ..area }.contains(it));
         }
+        let thinned = cut_off.map(|it| it.break_ties(&self.members, mirror, area));
+        let members = thinned.as_ref().map_or(&self.members[..], |it| &it.0);
 
-        let members = &self.members[..count];
         self.ruled.clear();
         self.common.clear();
-        self.common.extend(members.iter().map(|it| it.slot));
+        self.common.extend(members.iter().map(|it| Seen::new(it.slot, PUBLIC)));
         if members.iter().any(|it| it.has_access_rules) {
             let mut rules = members.iter().map(|it| it.has_access_rules);
-            self.ruled.extend(self.common.extract_if(.., |_| rules.next() == Some(true)));
+            let ruled = self.common.extract_if(.., |_| rules.next() == Some(true));
+            self.ruled.extend(ruled.map(Seen::slot));
         }
-        self.with_delta.resize(self.with_delta.len().max(count), 0);
-        let has_delta = |&slot: &Slot| mirror.delta_numbers[slot as usize] != 0;
-        let count = select(&mut self.with_delta, &self.common, has_delta);
+        self.crowd = thinned.map(|it| it.1);
         self.delta.clear();
-        for &slot in &self.with_delta[..count] {
-            self.delta.extend_from_slice(mirror.delta(slot, 0));
+        for it in self.with_delta.clear().add(&self.common, |it| mirror.has_delta(it.slot())) {
+            mirror.write_deltas(&mut self.delta, it.slot(), 0..PUBLIC);
         }
     }
 
@@ -96,39 +95,49 @@ impl VisibleSet {
     }
 }
 
-/// Shrinks the view to the nearest `limit` players, breaking ties by id. Returns `None` if there are no more than that.
-fn keep_nearest_players(
-    members: &mut Vec<Member>,
-    mirror: &Mirror,
-    area: ViewArea,
-    limit: usize,
-) -> Option<Crowd> {
-    let mut rings = vec![0; usize::from(area.radius) + 1];
-    let distances: Vec<_> = members.iter().map(|it| area.distance(it)).collect();
-    for (member, &distance) in members.iter().zip(&distances) {
-        rings[distance as usize] += usize::from(counts_toward_limit(member));
-    }
-    let (is_overfull, mut room) = (rings.iter().sum::<usize>() > limit + 1, limit);
-    let overflows = |&ring: &usize| room.checked_sub(ring).map(|left| room = left).is_none();
-    let edge = rings.iter().position(overflows)? as u32;
-
-    let mut distances = distances.into_iter();
-    let reach = if is_overfull { edge } else { u32::MAX };
-    let mut near = members.clone();
-    let count = select(&mut near, members, |_| distances.next().is_some_and(|it| it <= reach));
-    members.clear();
-    let mut edge_players = Vec::new();
-    for &member in &near[..count] {
-        match area.distance(&member) == edge && counts_toward_limit(&member) {
-            true => edge_players.push((mirror.ids[member.slot as usize].decode(), member)),
-            false => members.push(member),
+impl CutOff {
+    /// `None` if `area` has no more than `limit` players.
+    fn find(zones: &[&Zone], area: ViewArea, limit: usize) -> Option<Self> {
+        if zones.iter().map(|it| it.members.len()).sum::<usize>() <= limit {
+            return None;
         }
+        // The last ring takes those who are out of view.
+        let mut rings = vec![0; usize::from(area.radius) + 2];
+        for zone in zones {
+            for member in &zone.members {
+                let ring = area.distance(member).min(u32::from(area.radius) + 1);
+                rings[ring as usize] += usize::from(counts_toward_limit(member));
+            }
+        }
+        rings.pop();
+        let mut room = limit;
+        let overflows = |&ring: &usize| room.checked_sub(ring).map(|left| room = left).is_none();
+        let distance = rings.iter().position(overflows)? as u16;
+        Some(Self { distance, room, is_overfull: rings.iter().sum::<usize>() > limit + 1 })
     }
-    let (shown, next, left_out) = edge_players.select_nth_unstable_by_key(room, |it| it.0);
-    members.extend(shown.iter().map(|it| it.1));
-    Some(Crowd {
-        nearest: members.iter().filter(|it| counts_toward_limit(it)).map(|it| it.slot).collect(),
-        next_nearest: next.1.slot,
-        left_out: left_out.iter().map(|it| it.1.slot).collect(),
-    })
+
+    /// Of the players at the cut-off distance, keeps those with the lowest ids.
+    fn break_ties(
+        self,
+        members: &[Member],
+        mirror: &Mirror,
+        area: ViewArea,
+    ) -> (Vec<Member>, Crowd) {
+        let (mut kept, mut tied) = (Vec::with_capacity(members.len()), Vec::new());
+        for &member in members {
+            match area.distance(&member) == u32::from(self.distance) && counts_toward_limit(&member)
+            {
+                true => tied.push((mirror.ids[member.slot as usize].decode(), member)),
+                false => kept.push(member),
+            }
+        }
+        let (shown, next, left_out) = tied.select_nth_unstable_by_key(self.room, |it| it.0);
+        kept.extend(shown.iter().map(|it| it.1));
+        let crowd = Crowd {
+            nearest: kept.iter().filter(|it| counts_toward_limit(it)).map(|it| it.slot).collect(),
+            next_nearest: next.1.slot,
+            left_out: left_out.iter().map(|it| it.1.slot).collect(),
+        };
+        (kept, crowd)
+    }
 }

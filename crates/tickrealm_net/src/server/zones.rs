@@ -41,14 +41,9 @@ impl ViewArea {
         member.x.abs_diff(self.centre.x).max(member.z.abs_diff(self.centre.z))
     }
 
-    #[inline]
-    pub(super) fn contains(self, member: &Member) -> bool {
-        self.covers(member.x, member.z)
-    }
-
     /// The same as a distance within the radius, in fewer instructions.
     #[inline]
-    fn covers(self, x: i32, z: i32) -> bool {
+    pub(super) fn contains(self, &Member { x, z, .. }: &Member) -> bool {
         let radius = i32::from(self.radius);
         let is_near = |one: i32, other: i32| {
             one.wrapping_sub(other.wrapping_sub(radius)).cast_unsigned()
@@ -86,29 +81,9 @@ pub(super) struct Zone {
     pub(super) layer: Layer,
     pub(super) at: Location,
     pub(super) members: Vec<Member>,
-    /// What has happened since the last send, as is `with_delta`.
-    moves: Vec<Move>,
+    /// Whether a member has come, gone, moved or had its access rules changed since the last send.
+    has_changed: bool,
     with_delta: Vec<Member>,
-}
-
-/// A member that may have entered or left some views.
-#[derive(Clone, Copy)]
-pub(super) struct Move {
-    pub(super) slot: Slot,
-    /// Where it was, relative to `to`. `None` if it was added or removed, or its access rules changed.
-    from: Option<(i16, i16)>,
-    to: (i32, i32),
-}
-
-impl Move {
-    #[inline]
-    pub(super) fn may_matter_to(&self, area: ViewArea) -> bool {
-        let (x, z) = self.to;
-        let was_inside = self
-            .from
-            .is_some_and(|(east, north)| area.covers(x + i32::from(east), z + i32::from(north)));
-        was_inside != area.covers(x, z)
-    }
 }
 
 /// Where a [`Member`] is stored: the index of its zone, and its index within that zone.
@@ -148,7 +123,7 @@ impl Zones {
 
     fn touch(&mut self, number: u32) -> &mut Zone {
         let zone = &mut self.all[number as usize];
-        if zone.moves.is_empty() && zone.with_delta.is_empty() {
+        if !zone.has_changed && zone.with_delta.is_empty() {
             self.touched.push(number);
         }
         zone
@@ -156,8 +131,7 @@ impl Zones {
 
     /// Has every view that the member is in look at it afresh.
     pub(super) fn note_change(&mut self, index: MemberIndex) {
-        let &Member { slot, x, z, .. } = self.member(index);
-        self.touch(index.zone).moves.push(Move { slot, from: None, to: (x, z) });
+        self.touch(index.zone).has_changed = true;
     }
 
     pub(super) fn note_delta(&mut self, index: MemberIndex) {
@@ -168,7 +142,7 @@ impl Zones {
     pub(super) fn finish_send(&mut self) {
         for number in self.touched.drain(..) {
             let zone = &mut self.all[number as usize];
-            zone.moves.clear();
+            zone.has_changed = false;
             zone.with_delta.clear();
         }
     }
@@ -176,8 +150,8 @@ impl Zones {
     pub(super) fn add(&mut self, layer: Layer, at: Location, member: Member) -> MemberIndex {
         let at = layer.zone_at(at);
         let zone = *self.numbers.entry(key_of(layer, at)).or_insert_with(|| {
-            let (members, moves, with_delta) = default();
-            self.all.push(Zone { layer, at, members, moves, with_delta });
+            let (members, has_changed, with_delta) = default();
+            self.all.push(Zone { layer, at, members, has_changed, with_delta });
             self.all.len() as u32 - 1
         });
         let members = &mut self.all[zone as usize].members;
@@ -189,12 +163,9 @@ impl Zones {
 
     /// `new` must be in the same zone.
     pub(super) fn replace(&mut self, index: MemberIndex, new: Member) {
-        let old = *self.member(index);
-        if old != new {
-            let (zone, from) =
-                (self.touch(index.zone), ((old.x - new.x) as i16, (old.z - new.z) as i16));
-            zone.members[index.offset as usize] = new;
-            zone.moves.push(Move { slot: new.slot, from: Some(from), to: (new.x, new.z) });
+        if *self.member(index) != new {
+            self.all[index.zone as usize].members[index.offset as usize] = new;
+            self.note_change(index);
         }
     }
 
@@ -212,9 +183,7 @@ impl Zones {
 pub(super) struct OverlappedZones<'a> {
     span: Option<[Location; 2]>,
     pub(super) zones: Vec<&'a Zone>,
-    /// How many members they have, and how many moves.
-    pub(super) members: usize,
-    pub(super) move_count: usize,
+    pub(super) has_changed: bool,
 }
 
 impl<'a> OverlappedZones<'a> {
@@ -233,12 +202,7 @@ impl<'a> OverlappedZones<'a> {
                 }
             }
         }
-        self.members = self.zones.iter().map(|it| it.members.len()).sum();
-        self.move_count = self.zones.iter().map(|it| it.moves.len()).sum();
-    }
-
-    pub(super) fn moves(&self) -> impl Iterator<Item = &'a Move> {
-        self.zones.iter().flat_map(|it| &it.moves)
+        self.has_changed = self.zones.iter().any(|it| it.has_changed);
     }
 
     pub(super) fn with_delta(&self) -> impl Iterator<Item = &'a Member> {

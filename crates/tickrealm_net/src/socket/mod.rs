@@ -8,12 +8,13 @@
 mod acme;
 mod address;
 #[cfg(feature = "sockets")]
+mod closing;
+#[cfg(feature = "sockets")]
 mod connection;
 #[cfg(feature = "sockets")]
 mod descriptors;
 #[cfg(feature = "sockets")]
 mod dial;
-#[cfg(feature = "sockets")]
 mod event_loop;
 #[cfg(feature = "sockets")]
 mod identity;

@@ -2,7 +2,7 @@
 //! farewell, as JSON.
 
 use std::{
-    io::{self, ErrorKind::WouldBlock, Read, Write},
+    io::{ErrorKind::WouldBlock, Write},
     sync::{Arc, atomic::Ordering::Relaxed},
     task::Waker,
     time::{Duration, Instant},
@@ -22,20 +22,20 @@ use tungstenite::{
     },
 };
 
-use super::{SocketCounts, wire::Wire};
+use super::{
+    SocketCounts,
+    closing::{CLOSE_GRACE, Closing, MAX_REASON_BYTES},
+    wire::Wire,
+};
 use crate::{Farewell, Link};
 
 /// Large frames are sent in pieces of this size. Otherwise each socket would keep a buffer as big as its largest frame.
 const PIECE_BYTES: usize = 2_000;
 /// After this much, other sockets get their turn.
 const MESSAGES_READ_AT_ONCE: usize = 64;
-const BYTES_DISCARDED_AT_ONCE: u64 = 64 << 10;
-/// How long a closed link has to get its last frames out, and then the socket to get the farewell out.
-const CLOSE_GRACE: Duration = Duration::from_secs(2);
 /// A web page counts on this.
 const MAX_BROWSER_PING_INTERVAL: Duration = Duration::from_secs(10);
 const COMPRESSED_FROM_BYTES: usize = 32 << 10;
-const MAX_REASON_BYTES: usize = 2_000;
 
 pub(super) fn config(frame_bytes: usize) -> WebSocketConfig {
     // At trace level tungstenite logs whole frames, with the passwords and tokens in them.
@@ -100,9 +100,7 @@ pub(super) struct Pump {
     blocked: Option<Instant>,
     /// When the link was found closed while the socket had no room.
     abandoned: Option<Instant>,
-    /// Once the farewell is on its way, the time by which the other end must have closed.
-    closing: Option<Instant>,
-    is_shut_down: bool,
+    closing: Option<Closing>,
 }
 
 fn is_blocked(error: &Error) -> bool {
@@ -132,7 +130,6 @@ impl Pump {
             blocked: None,
             abandoned: None,
             closing: None,
-            is_shut_down: false,
         }
     }
 
@@ -151,11 +148,10 @@ impl Pump {
         if self.closing.is_none() {
             match self.exchange(now, waker) {
                 Ok(due) => return Some(due),
-                Err(farewell) => self.say_farewell(farewell, now),
+                Err(farewell) => self.begin_closing(farewell, now),
             }
         }
-        let is_waiting = self.await_close(waker).is_err_and(|it| it.kind() == WouldBlock);
-        self.closing.filter(|&deadline| is_waiting && now < deadline)
+        self.closing.as_mut()?.turn(&mut self.socket, now, waker)
     }
 
     fn exchange(&mut self, now: Instant, waker: &Waker) -> Result<Instant, Farewell> {
@@ -290,31 +286,11 @@ impl Pump {
             .map_or(Ok(()), Err)
     }
 
-    fn say_farewell(&mut self, mut farewell: Farewell, now: Instant) {
+    fn begin_closing(&mut self, farewell: Farewell, now: Instant) {
         self.link.close(farewell.clone());
         while let Ok(Some(_)) = self.link.receive() {}
-        (self.closing, self.rest) = (Some(now + CLOSE_GRACE), Bytes::new());
-        farewell.reason.truncate(farewell.reason.floor_char_boundary(MAX_REASON_BYTES));
-        // The other side may be gone, or not listening.
-        _ = self.socket.write(Message::text(serde_json::to_string(&farewell).unwrap_or_default()));
-        _ = self.socket.close(None);
-    }
-
-    /// Closing with input unread would reset the connection, and lose the farewell.
-    fn await_close(&mut self, waker: &Waker) -> io::Result<()> {
-        if !self.is_shut_down {
-            self.socket
-                .flush()
-                .map_err(|it| if let Error::Io(it) = it { it } else { io::Error::other(it) })?;
-            self.socket.get_mut().shut_down()?;
-            self.is_shut_down = true;
-        }
-        let mut input = Read::take(&mut self.socket.get_mut().tcp, BYTES_DISCARDED_AT_ONCE);
-        if io::copy(&mut input, &mut io::sink())? < BYTES_DISCARDED_AT_ONCE {
-            return Ok(());
-        }
-        waker.wake_by_ref();
-        Err(WouldBlock.into())
+        self.rest = Bytes::new();
+        self.closing = Some(Closing::begin(&mut self.socket, farewell, now));
     }
 }
 
