@@ -51,6 +51,24 @@ fn each_world_has_its_own_systems_content_seed_and_clock() {
 }
 
 #[test]
+fn a_player_who_hops_to_a_full_world_comes_back_and_is_told_why() {
+    let mut options = HostOptions::default();
+    options.logins.players_per_world = 1;
+    let served = Served::start_with(field_game(""), options, "main", |_| {});
+    served.host.worlds().create(&NewWorldOptions::new("isle")).unwrap();
+    let (mut ada, _bob) = (visit(&served, "Ada", "main"), visit(&served, "Bob", "isle"));
+    eventually(|| served.host.metrics().contains("tickrealm_players{world=\"isle\"} 1"));
+
+    let knows_isle = |view: &SocialView| view.worlds.len() == 2;
+    wait(&mut ada, |ada| ada.character().and_then(|it| it.get()).is_some_and(knows_isle));
+    ada.act(Hop("isle".to_owned()));
+    wait(&mut ada, |ada| was_told(ada, "The world is full."));
+    wait(&mut ada, |ada| matches!(ada.resource(), ConnectionStatus::Playing));
+    wait(&mut ada, |ada| world_of(ada) == Some("main"));
+    assert_eq!(ada.resource::<Login>().world(), Some("main"));
+}
+
+#[test]
 fn clients_choose_a_world_on_the_one_port_and_hop_with_their_items() {
     let served = two_worlds();
     let (mut ada, bob) = (visit(&served, "Ada", "isle"), served.join("Bob"));

@@ -88,6 +88,8 @@ pub struct Login {
     last_failure: Option<Farewell>,
     /// The other servers to try, in turn, when this one does not let it in.
     fallbacks: VecDeque<Address>,
+    /// During a hop, the way back to the world that it left.
+    way_back: Option<AfterDisconnect>,
 }
 
 enum Stage {
@@ -112,6 +114,7 @@ impl Login {
             is_interactive: false,
             last_failure: None,
             fallbacks: VecDeque::new(),
+            way_back: None,
         }
     }
 
@@ -210,6 +213,10 @@ impl Login {
         matches!(self.stage, Stage::Granted(_))
     }
 
+    pub(super) fn is_hopping(&self) -> bool {
+        self.way_back.is_some()
+    }
+
     /// Advances the login, so call it often. Returns a link to a world after each successful login. An error is final.
     pub fn poll(&mut self) -> Result<Option<Link>, Farewell> {
         match &self.stage {
@@ -236,19 +243,20 @@ impl Login {
 
     /// Returns the link once the world has it.
     fn read_answer(&mut self, frame: &[u8]) -> postcard::Result<Option<Link>> {
-        let place = match self.stage {
-            Stage::Asking(_) => {
-                postcard::from_bytes(frame).map(|grant| self.accept(grant)).map(|()| None)?
+        self.stage = match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
+            Stage::Asking(link) => {
+                self.accept(postcard::from_bytes(frame)?);
+                Stage::Queued(link, None)
             }
-            _ => Some(postcard::from_bytes::<QueuePlace>(frame)?),
+            Stage::Queued(link, _) => match postcard::from_bytes(frame)? {
+                QueuePlace::ENTER => {
+                    self.way_back = None;
+                    return Ok(Some(link));
+                }
+                QueuePlace(place) => Stage::Queued(link, Some(place)),
+            },
+            other => other,
         };
-        match std::mem::replace(&mut self.stage, Stage::Granted(Instant::now())) {
-            Stage::Queued(link, _) if place == Some(QueuePlace::ENTER) => return Ok(Some(link)),
-            Stage::Asking(link) | Stage::Queued(link, _) => {
-                self.stage = Stage::Queued(link, place.map(|it| it.0))
-            }
-            _ => {}
-        }
         Ok(None)
     }
 
@@ -301,7 +309,7 @@ impl Login {
         let may_retry = failing_for < self.retry_for;
         // The servers are asked in turn, so each is asked as often as a single one would be.
         let pause = back_off(tries) / (1 + self.fallbacks.len() as u32);
-        let wait = match &farewell.then {
+        let wait = match &self.next_step(&farewell.then) {
             AfterDisconnect::Retry if may_retry => {
                 if tries == 1 || failing_for > STAY_WITH_FALLBACK {
                     self.turn_to_next_server();
@@ -317,6 +325,22 @@ impl Login {
         self.last_failure = Some(farewell.clone());
         self.stage =
             wait.map_or(Stage::Refused(farewell), |wait| Stage::Waiting(Instant::now() + wait));
+    }
+
+    /// One who hops to a world that turns them away goes back, and is not left outside both.
+    fn next_step(&mut self, told: &AfterDisconnect) -> AfterDisconnect {
+        match (&self.stage, told) {
+            (Stage::Granted(_), AfterDisconnect::Join { .. }) => {
+                let address = self.server.address().map(Address::to_string);
+                self.way_back =
+                    self.world().map(|it| AfterDisconnect::join(it.to_owned(), address));
+                told.clone()
+            }
+            (Stage::Queued(..), AfterDisconnect::Retry) => {
+                self.way_back.take().unwrap_or(AfterDisconnect::Retry)
+            }
+            _ => told.clone(),
+        }
     }
 
     fn redirect(&mut self, world: &str, elsewhere: Option<&str>) -> Option<()> {

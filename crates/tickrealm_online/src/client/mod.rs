@@ -63,9 +63,13 @@ fn poll_login(
             login.lost(farewell);
         }
     }
+    let was_hopping = login.is_hopping();
     match login.poll() {
         Ok(Some(link)) => commands.insert_resource(ServerLink::new(link)),
-        Ok(None) => {}
+        Ok(None) => {
+            let refusal = login.last_failure().filter(|_| was_hopping && !login.is_hopping());
+            notices.write_batch(refusal.map(|it| Notice(catalog.tr(it.phrase()))));
+        }
         Err(farewell) => {
             *status = ConnectionStatus::Closed(farewell);
             commands.remove_resource::<Login>();
