@@ -68,7 +68,8 @@ impl PluginGroup for ClientPlugins {
             .add(ControlsPlugin)
             .add(PresentationPlugin)
             .add(HudPlugin)
-            .add(EditorUiPlugin);
+            .add(EditorUiPlugin)
+            .add(SingleThreadedPlugin);
         #[cfg(feature = "sound")]
         let group = group.add_before::<HudPlugin>(SoundPlugin);
         group

@@ -30,6 +30,7 @@ mod particles;
 mod projectile;
 mod random;
 mod roof;
+mod single_threaded;
 mod sky;
 pub mod systems;
 mod terrain;
@@ -62,6 +63,7 @@ pub mod prelude {
         PresentationPlugin,
         graphics::{Quality, WorldResolution},
         loading::Loading,
+        single_threaded::SingleThreadedPlugin,
     };
 }
 

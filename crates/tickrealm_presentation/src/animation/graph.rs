@@ -1,4 +1,7 @@
-//! The animation graph of a model. Gaits (idle, walk, run) blend under one node, and gestures blend over that.
+//! The animation graphs of a model. Gaits (idle, walk, run) blend under one node, and a gesture blends over that.
+//!
+//! Bevy visits every node of a graph for every joint in every frame, so each gesture has a small graph of its own. The
+//! gaits have the same nodes in all of them, and play on when an actor changes its graph.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +9,7 @@ use bevy::{animation::AnimationTargetId, ecs::system::SystemParam, prelude::*};
 
 use super::clips::{self, IMPACT};
 
-const GAITS: [&str; 3] = ["idle", "walk", "run"];
+const GAITS: [&str; 4] = ["rest", "idle", "walk", "run"];
 const LEGS: u32 = 0;
 /// In seconds. A clip of one key has no length to loop over, and Bevy panics once a seek time overflows.
 const CLIP_LENGTH: (f32, f32) = (0.1, 3_600.0);
@@ -27,7 +30,14 @@ pub(super) struct ClipEvent {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct ClipNodes {
+pub(super) struct Gait {
+    pub(super) node: AnimationNodeIndex,
+    pub(super) seconds: f32,
+}
+
+#[derive(Clone)]
+pub(super) struct GestureGraph {
+    pub(super) graph: Handle<AnimationGraph>,
     pub(super) full_body: AnimationNodeIndex,
     /// The same with the legs left out.
     pub(super) upper_body: AnimationNodeIndex,
@@ -35,23 +45,18 @@ pub(super) struct ClipNodes {
 }
 
 pub(crate) struct AnimationSet {
+    /// The one with no gesture.
     pub(super) graph: Handle<AnimationGraph>,
-    pub(super) motions: BTreeMap<String, ClipNodes>,
+    pub(super) rest: Gait,
+    pub(super) gaits: [Gait; 3],
+    gestures: BTreeMap<String, GestureGraph>,
 }
 
 impl AnimationSet {
-    pub(super) fn gaits(&self) -> [ClipNodes; 3] {
-        GAITS.map(|name| self.motions[name])
-    }
-
     /// A gesture that has no clip plays the `make` clip.
-    pub(super) fn gesture(&self, name: &str) -> ClipNodes {
-        *self.motions.get(name).filter(|_| !is_gait(name)).unwrap_or(&self.motions["make"])
+    pub(super) fn gesture(&self, name: &str) -> &GestureGraph {
+        self.gestures.get(name).unwrap_or(&self.gestures["make"])
     }
-}
-
-fn is_gait(name: &str) -> bool {
-    name == "rest" || GAITS.contains(&name)
 }
 
 #[derive(SystemParam)]
@@ -62,7 +67,7 @@ pub(crate) struct AnimationSetBuilder<'w> {
 
 impl AnimationSetBuilder<'_> {
     pub(super) fn built_in(&mut self, is_quadruped: bool) -> AnimationSet {
-        self.build_graph(clips::built_in(is_quadruped).collect(), [])
+        self.build_graphs(clips::built_in(is_quadruped).collect(), [])
     }
 
     pub(crate) fn clip(&self, handle: &Handle<AnimationClip>) -> Option<&AnimationClip> {
@@ -85,42 +90,50 @@ impl AnimationSetBuilder<'_> {
         }
         let mut all: BTreeMap<&str, _> = clips::built_in(true).collect();
         all.extend(own);
-        self.build_graph(all, legs)
+        self.build_graphs(all, legs)
     }
 
-    fn build_graph(
+    fn build_graphs(
         &mut self,
-        clips: BTreeMap<&str, AnimationClip>,
+        mut clips: BTreeMap<&str, AnimationClip>,
         legs: impl IntoIterator<Item = AnimationTargetId>,
     ) -> AnimationSet {
-        let mut graph = AnimationGraph::new();
-        legs.into_iter().for_each(|leg| graph.add_target_to_mask_group(leg, LEGS));
-        let (root, gaits) = (graph.root, graph.add_blend(1.0, graph.root));
-        let has_legs = !graph.mask_groups.is_empty();
-        let motions = clips.into_iter().map(|(name, mut clip)| {
-            let (seconds, is_step) = (clip.duration(), is_gait(name));
-            let events: &[f32] = match name {
-                "rest" | "idle" => &[],
-                "walk" | "run" => &[0.04, 0.54],
-                _ => &[IMPACT],
-            };
-            for share in events {
-                clip.add_event_fn(share * seconds, move |commands, entity, _, weight| {
-                    // Walk and run are in phase, so only the one with more weight sends the footstep.
-                    if !is_step || weight > 0.5 {
-                        commands.write_message(ClipEvent { entity, is_step });
-                    }
-                });
-            }
-            let clip = self.clips.add(clip);
-            let full_body = graph.add_clip(clip.clone(), 1.0, if is_step { gaits } else { root });
-            let upper_body = if has_legs && !is_step {
-                graph.add_clip_with_mask(clip, 1 << LEGS, 1.0, root)
-            } else {
-                full_body
-            };
-            (name.to_owned(), ClipNodes { full_body, upper_body, seconds })
+        let mut base = AnimationGraph::new();
+        legs.into_iter().for_each(|leg| base.add_target_to_mask_group(leg, LEGS));
+        let blend = base.add_blend(1.0, base.root);
+        let [rest, gaits @ ..] = GAITS.map(|name| {
+            let (clip, seconds) = self.add_clip(name, clips.remove(name).unwrap_or_default());
+            Gait { node: base.add_clip(clip, 1.0, blend), seconds }
         });
-        AnimationSet { motions: motions.collect(), graph: self.graphs.add(graph) }
+        let gestures = clips.into_iter().map(|(name, clip)| {
+            let ((clip, seconds), mut graph) = (self.add_clip(name, clip), base.clone());
+            let full_body = graph.add_clip(clip.clone(), 1.0, base.root);
+            let upper_body = match graph.mask_groups.is_empty() {
+                true => full_body,
+                false => graph.add_clip_with_mask(clip, 1 << LEGS, 1.0, base.root),
+            };
+            let graph = self.graphs.add(graph);
+            (name.to_owned(), GestureGraph { graph, full_body, upper_body, seconds })
+        });
+        AnimationSet { gestures: gestures.collect(), graph: self.graphs.add(base), rest, gaits }
+    }
+
+    /// Gives it its footsteps or its impact. Also returns its length in seconds.
+    fn add_clip(&mut self, name: &str, mut clip: AnimationClip) -> (Handle<AnimationClip>, f32) {
+        let (seconds, is_step) = (clip.duration(), GAITS.contains(&name));
+        let events: &[f32] = match name {
+            "rest" | "idle" => &[],
+            "walk" | "run" => &[0.04, 0.54],
+            _ => &[IMPACT],
+        };
+        for share in events {
+            clip.add_event_fn(share * seconds, move |commands, entity, _, weight| {
+                // Walk and run are in phase, so only the one with more weight sends the footstep.
+                if !is_step || weight > 0.5 {
+                    commands.write_message(ClipEvent { entity, is_step });
+                }
+            });
+        }
+        (self.clips.add(clip), seconds)
     }
 }

@@ -12,7 +12,7 @@ use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
 pub(crate) use self::graph::{AnimationSet, AnimationSetBuilder};
-use self::graph::{ClipEvent, ClipNodes};
+use self::graph::{ClipEvent, GestureGraph};
 use crate::systems::PLAY_ANIMATIONS;
 use crate::{
     client_spec,
@@ -40,7 +40,7 @@ pub struct Animator {
     /// Tiles a second, smoothed.
     speed: f32,
     blend: [f32; 3],
-    gesture: Option<(Cow<'static, str>, ClipNodes, AnimationNodeIndex)>,
+    gesture: Option<(Cow<'static, str>, GestureGraph, AnimationNodeIndex)>,
 }
 
 impl Animator {
@@ -56,7 +56,7 @@ impl Animator {
 
     fn begin(&mut self, name: Cow<'static, str>, player: &mut AnimationPlayer) {
         self.end(player);
-        let motion = self.animation_set.gesture(&name);
+        let motion = self.animation_set.gesture(&name).clone();
         let node =
             if self.blend[0] > 0.5 || name == DEATH { motion.full_body } else { motion.upper_body };
         player.start(node).set_weight(0.0);
@@ -126,12 +126,12 @@ fn add_animators(
         let mut player = AnimationPlayer::default();
         if instance.animation_set.is_some() {
             // A file's clips leave the root alone, so this brings it back after a built-in gesture.
-            player.play(animation_set.motions["rest"].full_body).set_weight(0.001).repeat();
+            player.play(animation_set.rest.node).set_weight(0.001).repeat();
         }
         // Offset the cycles, so that the actors in a crowd do not move in unison.
         let phase = (entity.index_u32() % 16) as f32 / 16.0;
-        for gait in animation_set.gaits() {
-            player.play(gait.full_body).set_seek_time(phase * gait.seconds).repeat();
+        for gait in animation_set.gaits {
+            player.play(gait.node).set_seek_time(phase * gait.seconds).repeat();
         }
         let graph = AnimationGraphHandle(animation_set.graph.clone());
         let animator =
@@ -173,12 +173,18 @@ fn blend(
     mut actors: Query<(
         &mut Animator,
         &mut AnimationPlayer,
+        &mut AnimationGraphHandle,
         Option<&TileInterpolation>,
         &Clickable,
     )>,
     (clocks, time): (Res<Clocks>, Res<Time>),
 ) {
-    for (mut animator, mut player, interpolation, shape) in &mut actors {
+    for (mut animator, mut player, mut graph, interpolation, shape) in &mut actors {
+        let wanted =
+            animator.gesture.as_ref().map_or(&animator.animation_set.graph, |it| &it.1.graph);
+        if graph.0 != *wanted {
+            graph.0 = wanted.clone();
+        }
         animator.speed.smooth_nudge(
             &interpolation.map_or(0.0, |it| it.speed),
             EASE_RATE,
@@ -191,9 +197,9 @@ fn blend(
 
         let stride = STRIDES.0.lerp(STRIDES.1, running) * shape.height().clamp(0.8, 3.0);
         let cycles = (animator.speed / stride).min(4.0);
-        for (at, gait) in animator.animation_set.gaits().into_iter().enumerate() {
+        for (at, gait) in animator.animation_set.gaits.into_iter().enumerate() {
             let speed = if at == 0 { 1.0 } else { cycles * gait.seconds };
-            player.play(gait.full_body).set_weight(animator.blend[at]).set_speed(speed);
+            player.play(gait.node).set_weight(animator.blend[at]).set_speed(speed);
         }
 
         let Some((name, motion, node)) = &animator.gesture else { continue };

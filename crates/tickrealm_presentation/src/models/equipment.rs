@@ -5,8 +5,17 @@ use tickrealm_art::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
 
-use super::{BUILD_MODELS, CombinedLook, ModelInstance, Rigs};
+use super::{BUILD_MODELS, CombinedLook, ModelInstance, Rigs, Socket};
 use crate::{client_spec, material::Palette};
+
+/// On the model of an item or a hairstyle.
+#[derive(Component)]
+#[relationship(relationship_target = WornModels)]
+struct WornBy(Entity);
+
+#[derive(Component)]
+#[relationship_target(relationship = WornBy)]
+struct WornModels(Vec<Entity>);
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_system(
@@ -22,6 +31,7 @@ fn equip(
     mut rigs: Rigs,
     changed: Query<
         (
+            Entity,
             &ModelInstance,
             Option<&Equipment>,
             Option<&Appearance>,
@@ -36,7 +46,7 @@ fn equip(
     (mut palette, choices): (Palette, Res<AppearanceSettings>),
 ) {
     let content = rigs.content.clone();
-    for (instance, equipment, appearance, is_player, statuses) in &changed {
+    for (wearer, instance, equipment, appearance, is_player, statuses) in &changed {
         let worn = |slot| Some(ItemLook::of(equipment?.worn(slot)?.item, &content));
         let Appearance { mut colors, hairstyle, .. } = appearance.cloned().unwrap_or_default();
         colors.extend(appearance.and_then(|it| Some((Dye::Hands, it.color(Dye::Hands)?))));
@@ -52,13 +62,13 @@ fn equip(
         let usual = choices.hairstyles.first().filter(|_| is_player).map(|it| it.1);
         let hair =
             hairstyle.or(usual).filter(|_| instance.rig.fittings.gltf.is_none()).map(Look::of);
-        for &(slot, socket) in &instance.sockets {
-            commands.entity(socket).despawn_children();
+        commands.entity(wearer).despawn_related::<WornModels>();
+        for &Socket { slot, parent, place } in &instance.sockets {
             if let Some(look) = worn(slot).or(hair.filter(|_| slot == EquipmentSlot::Head)) {
                 rigs.spawn(
                     &mut commands,
                     look,
-                    (Transform::default(), tag.clone(), ChildOf(socket)),
+                    (place, tag.clone(), ChildOf(parent), WornBy(wearer)),
                 );
             }
         }

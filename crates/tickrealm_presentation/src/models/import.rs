@@ -164,10 +164,7 @@ fn finish_import(
         // An item keeps its own size, whatever unit the file is in.
         let place = Transform::from_scale(nodes.transform_in(parent, root).scale.recip())
             * socket.transform();
-        instance.sockets.push((
-            socket.slot,
-            commands.spawn((place, Visibility::default(), ChildOf(parent))).id(),
-        ));
+        instance.sockets.push(super::Socket { slot: socket.slot, parent, place });
     }
     let legs: Vec<_> =
         mapping.legs.iter().filter_map(find).flat_map(|it| nodes.subtree(it)).collect();

@@ -49,7 +49,14 @@ pub(crate) struct ModelInstance {
     pub(crate) joints: Vec<(Entity, AnimationTargetId)>,
     /// The clips of its glTF files.
     pub(crate) animation_set: Option<Arc<AnimationSet>>,
-    sockets: Vec<(EquipmentSlot, Entity)>,
+    sockets: Vec<Socket>,
+}
+
+/// Where an item is worn. It has no entity of its own, since each would be moved in every frame.
+struct Socket {
+    slot: EquipmentSlot,
+    parent: Entity,
+    place: Transform,
 }
 
 impl ModelInstance {

@@ -14,7 +14,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_input::prelude::*;
 
-use super::{ModelInstance, PendingGltf};
+use super::{ModelInstance, PendingGltf, Socket};
 use crate::{
     client_spec, facets, facets::Triangles, lamp::Lamp, material::ShapeMaterials,
     particles::ParticleSource,
@@ -173,10 +173,7 @@ impl Rigs<'_> {
             let (pivot, parent) =
                 limb.map_or((Vec3::ZERO, root), |&(bone, limb)| (bone.pivot, limb));
             place.translation -= pivot;
-            instance.sockets.push((
-                socket.slot,
-                commands.spawn((place, Visibility::default(), ChildOf(parent))).id(),
-            ));
+            instance.sockets.push(Socket { slot: socket.slot, parent, place });
         }
         commands.entity(owner).insert((instance, rig.shape.clone()));
     }

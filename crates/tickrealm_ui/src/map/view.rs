@@ -92,10 +92,13 @@ impl View {
             (positions::<Npc>(hud, self.floor), NPCS, 2.5),
             (positions::<RemotePlayer>(hud, self.floor), PLAYERS, 2.5),
         ];
+        let outline = painter.palette().outline;
         for (positions, color, radius) in dots {
             for at in positions.into_iter().map(|it| self.to_screen(it)).filter(|&it| is_within(it))
             {
-                painter.circle(at, radius, color, (0.8, painter.palette().outline));
+                // Egui draws a filled circle as one square of a texture, and an outline as many triangles.
+                painter.circle_filled(at, radius + 0.8, outline);
+                painter.circle_filled(at, radius, color);
             }
         }
     }
