@@ -9,3 +9,5 @@ s/\bNewWorldOptions\b/NewWorld/g
 /^mod features;/d
 /=> features::/d
 /"--only"/d
+/^const RELEASED_ACTIVITIES/d
+/What the bots of the first release do/d

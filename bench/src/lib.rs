@@ -4,6 +4,7 @@ mod cpu;
 mod province;
 mod report;
 mod samples;
+mod square;
 mod stage;
 
 pub use self::{
@@ -11,6 +12,7 @@ pub use self::{
     province::Province,
     report::Report,
     samples::{Samples, in_turns, timed},
+    square::add_square,
     stage::{Stage, advance},
 };
 

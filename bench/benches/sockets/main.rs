@@ -1,8 +1,10 @@
 //! `tickrealm serve` with TLS and SQLite, and `tickrealm bots` in another process, over loopback.
 //!
 //! Arguments: any of `spread`, `deaf`, `town`, `restart` and `flood` (all by default), `seconds=N`, `bots=N`
-//! and `mobs=N`. With `as-released`, bots do only what those of the first release do.
+//! and `mobs=N`. With `as-released`, bots do only what those of the first release do. With `postgres`, under
+//! `scripts/with-postgres`, the save is there.
 
+mod database;
 mod server;
 mod surges;
 
@@ -16,13 +18,15 @@ use std::{
 
 use serde_json::Value;
 use tickrealm::prelude::*;
-use tickrealm_bench::{Province, Report, argument};
+use tickrealm_bench::{Province, Report, add_square, argument};
 
 use self::server::{Running, Server, loopback_bytes};
 
 /// Set for a process that is to be the `tickrealm` command: the players that its province has room for.
 const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
 const MOBS: &str = "TICKREALM_BENCH_MOBS";
+/// Set for a process that is to be the `tickrealm` command, with the scene of the frame benchmark.
+const SQUARE: &str = "TICKREALM_BENCH_SQUARE";
 /// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
 const PACE: &str = "4.6";
 /// What the bots of the first release do, in turn.
@@ -39,7 +43,9 @@ struct Scene {
 }
 
 fn main() -> ExitCode {
-    if let Ok(players) = env::var(PROVINCE) {
+    if env::var(SQUARE).is_ok() {
+        return tickrealm_cli::run(|app, _| add_square(app));
+    } else if let Ok(players) = env::var(PROVINCE) {
         return tickrealm_cli::run(move |app, content| match players.parse() {
             Ok(players @ 1..) => {
                 let usual = Province::new(players);
@@ -76,13 +82,24 @@ impl Scene {
         let mut program = Command::new(env::current_exe().expect("its own path"));
         program.env(PROVINCE, if self.has_province { self.bots } else { 0 }.to_string());
         program.envs(argument("mobs").map(|it| (MOBS, it.to_string())));
-        program.current_dir(folder).env("TICKREALM_HOME", folder).env_remove("TICKREALM_DB");
+        program
+            .current_dir(folder)
+            .env("TICKREALM_HOME", folder)
+            .env("TICKREALM_DB", database::address());
         program
     }
 
     fn start_bots(&self, server: &Server, folder: &Path, seconds: u32) -> Running {
         let mut bots = self.program(folder);
-        bots.args(["bots", &server.address, "--db", "tickrealm.db", "--pace", PACE, "--json"]);
+        bots.args([
+            "bots",
+            &server.address,
+            "--db",
+            &database::address(),
+            "--pace",
+            PACE,
+            "--json",
+        ]);
         if env::args().any(|it| it == "as-released") {
             bots.args(["--only", RELEASED_ACTIVITIES]);
         }
@@ -100,7 +117,7 @@ impl Scene {
             "bots",
             &server.address,
             "--db",
-            "tickrealm.db",
+            &database::address(),
             "--count",
             "1",
             "--prefix",
@@ -155,13 +172,13 @@ impl Scene {
         let counters =
             || [server.process.processor_seconds(), bots.processor_seconds(), loopback_bytes()];
         let (first, before, started) = (server.metrics(), counters(), Instant::now());
-        let threads = server.process.seconds_by_thread();
+        let (threads, postgres) = (server.process.seconds_by_thread(), database::Usage::now());
         let (mut memory, mut log_sizes, mut most_since_commit) = (Vec::new(), Vec::new(), 0.0);
         while started.elapsed() + 3 * BETWEEN_SAMPLES < Duration::from_secs(seconds.into()) {
             for _ in 0..BETWEEN_SAMPLES.div_duration_f64(BETWEEN_LOOKS_AT_THE_LOG).round() as u32 {
                 thread::sleep(BETWEEN_LOOKS_AT_THE_LOG);
-                let log = fs::metadata(folder.join("tickrealm.db-wal")).expect("there is a log");
-                log_sizes.push(log.len() as f64 / f64::from(1 << 20));
+                let log = fs::metadata(folder.join("tickrealm.db-wal")).map_or(0, |it| it.len());
+                log_sizes.push(log as f64 / f64::from(1 << 20));
             }
             memory.push(server.process.resident_mib());
             most_since_commit =
@@ -183,7 +200,7 @@ impl Scene {
         let traffic = ["sent_frames", "sent_bytes", "received_frames", "received_bytes"]
             .map(|name| (name, (gain(&format!("{name}_total"), "") / ticks).round()));
         assert!(has_left <= self.deaf() as f64, "{has_left} players are gone");
-        Report::new("sockets")
+        let report = Report::new("sockets")
             .with("scene", self.name)
             .with("bots", self.bots)
             .figure("seconds", seconds)
@@ -213,7 +230,11 @@ impl Scene {
             .figure("loopback_bytes_per_bot_second", loopback / f64::from(self.bots))
             .with("most_write_ahead_log_mib_by_fifth", most_by_fifth(&log_sizes))
             .figure("server_cores", server_cores)
-            .figure("bot_cores", bot_cores)
+            .figure("bot_cores", bot_cores);
+        match postgres {
+            Some(usage) => usage.add_to(report, seconds, self.bots),
+            None => report,
+        }
     }
 }
 

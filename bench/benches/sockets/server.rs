@@ -47,10 +47,15 @@ impl Running {
     }
 
     pub(crate) fn processor_seconds(&self) -> f64 {
-        let stat = self.proc("stat");
-        let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
-        fields.skip(11).take(2).map(|hundredths| number(Some(hundredths)) / 100.0).sum()
+        processor_seconds(&self.0.id().to_string())
     }
+}
+
+/// Of a process, with those of its children that have ended.
+pub(crate) fn processor_seconds(process: &str) -> f64 {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat")).unwrap_or_default();
+    let fields = stat.rsplit(')').next().unwrap_or_default().split_whitespace();
+    fields.skip(11).take(4).map(|hundredths| number(Some(hundredths)) / 100.0).sum()
 }
 
 fn number(text: Option<&str>) -> f64 {
