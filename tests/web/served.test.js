@@ -138,6 +138,19 @@ test("a player on a phone taps to walk, and chats with the system's keyboard", a
   assert.deepEqual(page.errors, []);
 });
 
+test("a player is told their place in the queue, and enters when those ahead have left", async (t) => {
+  const home = s.tempFolder(t);
+  const [server, browser] = await Promise.all([s.serve(t, home, writeField(home), "--limit", "admissions_per_second=1"), s.launch(t)]);
+  const [bob, page] = await Promise.all([s.nativePlayer(t, home, server, "Bob"), s.open(browser, server.url)]);
+  const bots = s.startBots(t, home, server, 200);
+  await s.until("the first bot to enter", () => JSON.stringify(bob.view).includes('"bot'));
+
+  await s.logIn(page, "Ada");
+  await s.until("her place", async () => /^You are number \d+ in the queue\.$/.test(await s.text(page, "#message")));
+  await bots.stop();
+  await s.reach(page, "playing");
+});
+
 test("the page says what is wrong, and a title stays text", async (t) => {
   const home = s.tempFolder(t);
   const title = "<img src=x>\"</title>";

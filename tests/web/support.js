@@ -75,6 +75,10 @@ export async function nativePlayer(test, home, server, name) {
   return player;
 }
 
+export function startBots(test, home, server, count) {
+  return start(test, home, PROGRAM, ["bots", `ws://${server.address}`, "--count", String(count), "--db", "tickrealm.db"]);
+}
+
 export async function freePorts(count) {
   const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
   await Promise.all(servers.map((it) => once(it, "listening")));

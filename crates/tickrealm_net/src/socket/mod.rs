@@ -15,6 +15,7 @@ mod connection;
 mod descriptors;
 #[cfg(feature = "sockets")]
 mod dial;
+#[cfg(feature = "sockets")]
 mod event_loop;
 #[cfg(feature = "sockets")]
 mod identity;
