@@ -21,7 +21,7 @@ pub(crate) fn restart(scene: &Scene, seconds: u32) -> Report {
     scene.await_logins(&first, &mut bots);
     thread::sleep(PLAY_BEFORE_RESTART);
 
-    let (address, stopped) = (first.address.clone(), Instant::now());
+    let (address, stopped) = (first.address.replace("wss://", ""), Instant::now());
     first.stop();
     let (stopping, server) =
         (stopped.elapsed(), Server::start(scene.program(folder.path()), &address));
