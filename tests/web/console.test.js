@@ -24,7 +24,7 @@ async function press(page, label, within = "body") {
   );
   await Promise.all([page.waitForNavigation(), found.click()]);
   const spill = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-  assert.equal(spill, 0, `${page.url()} is wider than the phone`);
+  assert.equal(spill, 0, `${page.url()} is wider than the screen`);
 }
 
 async function submit(page, action, label, fields) {
@@ -78,6 +78,18 @@ test("an operator traces an item, mends its owner, deals with a report and makes
   await submit(page, "rollback", "Roll back", { reason: "She was tricked" });
   await s.until("Ada to have it again", () => swords(ada).length);
 
+  await press(page, "Mend");
+  const inventory = 'form:has([name=key][value="items.inventory"])';
+  await page.$eval(`${inventory} textarea`, (it) => {
+    it.closest("details").open = true;
+    it.value = it.value.replace(/Some\(\(item:"sword".*?\)\)/, "$&,$&");
+  });
+  await page.type(`${inventory} [name=reason]`, "A spare");
+  await press(page, "Set", inventory);
+  assert.equal(await s.text(page, 'td[data-label="Would have"]'), "2");
+  await press(page, "Confirm");
+  await s.until("her spare", () => swords(ada).length === 2);
+
   await press(page, "Reports");
   await press(page, "Read");
   assert.equal(await s.text(page, "td[data-label=Text]"), RUDE);
@@ -89,12 +101,14 @@ test("an operator traces an item, mends its owner, deals with a report and makes
 
   await press(page, "Backups");
   await press(page, "Back up now");
-  assert.match(await s.text(page, "td[data-label=Recount]"), /^2 items, as the ledger says/);
+  assert.match(await s.text(page, "td[data-label=Recount]"), /^3 items, as the ledger says/);
   await press(page, "Server");
   await submit(page, "announce", "Announce", { text: "All is well" });
   await s.until("the announcement", () => ada.heard.some((it) => it.includes("All is well")));
   await press(page, "Actions");
   assert.match(await s.text(page, "tbody"), /BossAdaroll back to .*She was tricked/);
+  await page.setViewport({ ...s.PHONE, width: 1000 });
+  await press(page, "Actions");
   assert.deepEqual(page.errors, []);
   await press(page, "Log out");
   assert.equal(await page.$("nav"), null);

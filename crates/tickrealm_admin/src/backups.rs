@@ -136,7 +136,8 @@ impl BackupFolder {
 
     /// A backup that filled the disk would stop the game from being saved.
     fn make_room(&self, database: &Database) -> io::Result<()> {
-        fs::create_dir_all(&self.0)?;
+        fs::create_dir_all(&self.0)
+            .map_err(|error| io::Error::other(format!("this folder cannot be made: {error}")))?;
         for (_, draft) in self.entries().filter(|it| it.0.contains(UNCHECKED)) {
             if draft.metadata()?.modified()?.elapsed().is_ok_and(|it| it > ABANDONED_AFTER) {
                 fs::remove_file(draft)?;

@@ -45,11 +45,14 @@ impl<'a> Staff<'a> {
 
     /// Gives the reason for what they do.
     pub fn because(self, reason: Option<&str>) -> Result<Self> {
-        let reason = reason
-            .filter(|it| !it.trim().is_empty())
-            .map(|it| typed("a reason", it))
-            .transpose()?;
+        let reason =
+            reason.filter(|it| !it.trim().is_empty()).map(Self::check_reason).transpose()?;
         Ok(Self { reason: reason.unwrap_or_default().to_owned(), ..self })
+    }
+
+    /// Refuses a reason that is too long, or is not printable.
+    pub fn check_reason(reason: &str) -> Result<&str> {
+        typed("a reason", reason)
     }
 
     /// Names the folder for backups, if that is not the usual one.

@@ -61,7 +61,10 @@ impl Upkeep {
     }
 
     fn note_last_backup(&self) {
-        self.last_backup.set(self.backups.files().first().map_or(0, |it| it.0.0.cast_signed()));
+        // A folder that cannot be read just now says nothing about when it was last written.
+        if let Some((time, _)) = self.backups.files().first() {
+            self.last_backup.set(time.0.cast_signed());
+        }
     }
 
     fn postpone_backup(&mut self) {

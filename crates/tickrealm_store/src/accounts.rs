@@ -214,6 +214,7 @@ impl Store {
             "SELECT live.world, {COLUMNS} FROM accounts LEFT JOIN (SELECT account, min(world) AS world FROM characters
              WHERE world IN (SELECT name FROM worlds WHERE holder IS NOT NULL AND lease_until >= {{now}}) GROUP BY account) AS live
              ON account = id WHERE length(replace(folded_name, $1, '')) < length(folded_name) OR $1 = ''
+             OR id IN (SELECT f.account FROM former_names f WHERE length(replace(f.folded_name, $1, '')) < length(f.folded_name))
              ORDER BY live.world IS NULL, folded_name LIMIT $2"
         );
         let read = |mut row: Row| {

@@ -27,7 +27,7 @@ use tickrealm_host::PasswordChecker;
 use tickrealm_net::socket::Caller;
 use tickrealm_store::Store;
 
-use self::{layout::problem, session::Session, workers::Workers};
+use self::{forms::Forms, layout::problem, session::Session, workers::Workers};
 use crate::{AdminError, AnyOperation, Result, Staff, backups::BackupFolder, table::page_address};
 
 const MAX_FORM_BYTES: usize = 256 << 10;
@@ -206,6 +206,10 @@ async fn act(
         let back = Some(form.get("back"))
             .filter(|it| it.starts_with("/admin/") && it.bytes().all(|it| it.is_ascii_graphic()));
         let back = back.map_or_else(|| page_address("overview", &[]), str::to_owned);
+        if let Some(code) = answer.json["confirm"].as_str() {
+            let forms = Forms { session, back };
+            return Ok(pages::confirmation(&forms, &operation, &form, code, &answer.tables));
+        }
         Ok(Redirect::to(&format!("{back}&done={}", answer.action.unwrap_or_default()))
             .into_response())
     };

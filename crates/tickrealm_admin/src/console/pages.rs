@@ -11,7 +11,11 @@ use super::{
     plot::plot,
     session::Session,
 };
-use crate::{AdminError, Result, Staff, operations::*, table::page_address};
+use crate::{
+    AdminError, Result, Staff,
+    operations::*,
+    table::{Table, page_address},
+};
 
 /// The pages that can be had as CSV. Each has the name of its operation.
 pub(super) const LISTS: [&str; 5] = ["history", "players", "reports", "actions", "trends"];
@@ -52,6 +56,21 @@ pub(super) fn show(
         }
     };
     Ok(layout::page(StatusCode::OK, Some(session), title, html! { (page.last_action()?) (body) }))
+}
+
+/// Shows the `preview` that a form has led to, and lets it be sent again with the preview's `code`.
+pub(super) fn confirmation(
+    forms: &Forms,
+    operation: &str,
+    sent: &Fields,
+    code: &str,
+    preview: &[Table],
+) -> Response {
+    let kept = sent.0.iter().filter(|it| !["id", "signature", "back", "confirm"].contains(&&*it.0));
+    let fields =
+        html! { @for (name, value) in kept { (hidden(name, value)) } (hidden("confirm", code)) };
+    let body = html! { (tables(preview)) (forms.open(operation, "Confirm", fields)) };
+    layout::page(StatusCode::OK, Some(forms.session), "Confirm", body)
 }
 
 impl<'a> Page<'a> {
@@ -116,13 +135,14 @@ impl<'a> Page<'a> {
 
     fn overview(&mut self) -> Result<Markup> {
         let (status, series) = (self.run::<Status>()?, self.run::<Trends>()?);
+        let shown = Some(self.query.get("over")).filter(|it| !it.is_empty()).unwrap_or("2h");
         Ok(html! {
             (tables(&status.tables()))
             section {
                 h2 { "Over time" }
                 p.links {
                     @for (span, label) in [("2h", "2 hours"), ("1d", "A day"), ("7d", "A week"), ("30d", "30 days")] {
-                        a href=(page_address("overview", &[("over", span)])) { (label) }
+                        a href=(page_address("overview", &[("over", span)])) aria-current=[(span == shown).then_some("true")] { (label) }
                     }
                     a href=(self.varied("trends", &[("format", "csv")])) { "Download as CSV" }
                 }

@@ -4,6 +4,7 @@ mod audit;
 mod history;
 mod moderation;
 mod players;
+mod preview;
 mod privacy;
 mod repairs;
 mod reports;
@@ -15,8 +16,8 @@ use serde::{Serialize, de::DeserializeOwned};
 use tickrealm_store::StaffRole;
 
 pub(crate) use self::{
-    audit::*, history::*, moderation::*, players::*, privacy::*, repairs::*, reports::*,
-    rollback::*, server::*, trends::*,
+    audit::*, history::*, moderation::*, players::*, preview::*, privacy::*, repairs::*,
+    reports::*, rollback::*, server::*, trends::*,
 };
 use crate::{
     AdminError, Result, Staff, refuse,

@@ -25,7 +25,7 @@ const CENTURY_SECONDS: u64 = 100 * 365 * 86_400;
 /// Lists accounts, those who are online first
 #[derive(clap::Args, Deserialize)]
 pub struct Players {
-    /// Only those whose names have this in them
+    /// Only those whose present or former names have this in them
     find: Option<String>,
     /// How many, up to 10,000 [default: 100]
     #[arg(long)]
@@ -141,7 +141,8 @@ pub struct Inspected {
 
 #[derive(Serialize)]
 pub(crate) struct Character {
-    last_seen: Option<Time>,
+    /// When it last left a world, or was mended while offline.
+    last_changed: Option<Time>,
     /// By the key of each container, belonging, parcel or record.
     items: BTreeMap<String, Vec<SavedStack>>,
     /// The RON under each key.
@@ -164,7 +165,7 @@ impl Character {
                 .into_iter()
                 .for_each(|it| items.entry(key.clone()).or_default().push(it));
         }
-        Self { last_seen: left_at.map(Time::from), items, state }
+        Self { last_changed: left_at.map(Time::from), items, state }
     }
 
     fn table_of_items(&self, player: &str) -> Table {
@@ -220,9 +221,10 @@ impl Show for Inspected {
     fn tables(&self) -> Vec<Table> {
         let (account, character) = (&self.account, self.character.as_ref());
         let state = |key| Cell::maybe(character.and_then(|it| it.state.get(key)));
+        let snapshots: Vec<_> = self.snapshots.iter().map(Time::to_string).collect();
         let facts = [
             ("Online in", Cell::maybe(account.online_in.as_ref())),
-            ("Last seen", Cell::maybe(character.and_then(|it| it.last_seen))),
+            ("Last played or mended", Cell::maybe(character.and_then(|it| it.last_changed))),
             ("Character", Cell::maybe(character.is_none().then_some("none in this realm"))),
             ("Role", Cell::maybe(account.role.map(StaffRole::name))),
             ("Banned", until(account.banned_until)),
@@ -230,6 +232,7 @@ impl Show for Inspected {
             ("Unread warning", Cell::maybe(account.unread_warning.as_ref())),
             ("New name", Cell::maybe(account.must_rename.then_some("not chosen yet"))),
             ("Former names", Cell::new(self.former_names.join(", "))),
+            ("Snapshots", Cell::new(snapshots.join(", "))),
             ("Tile", state("tiles.position")),
             ("Health", state("core.health")),
             ("Account", Cell::new(account.id.0)),

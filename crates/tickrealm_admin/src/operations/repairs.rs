@@ -166,39 +166,3 @@ impl Operation for Take {
         self.items.mend(staff, "take", Repair::Take)
     }
 }
-
-/// Replaces one part of a character's state, such as where it stands
-#[derive(clap::Args, Deserialize)]
-pub struct Set {
-    player: String,
-    /// A key that `player` shows, such as `tiles.position`
-    key: String,
-    /// Its new value, in RON
-    #[arg(allow_hyphen_values = true)]
-    value: String,
-    /// Any world of the character's realm [default: the first]
-    #[arg(long)]
-    world: Option<String>,
-}
-
-impl Operation for Set {
-    const NEEDS: StaffRole = StaffRole::Support;
-    type Output = Done;
-
-    fn run(self, staff: &mut Staff) -> Result<Done> {
-        let (patient, key) = (
-            Patient::find(staff, &self.player, self.world.as_deref())?,
-            typed("a key", &self.key)?,
-        );
-        let state = &patient.character.state;
-        let Some(&(version, _)) = state.parts.get(key) else {
-            return refuse(format!(
-                "the character of {} has no state called `{key}`",
-                patient.account.name
-            ));
-        };
-        let what = format!("set {key} to {}", self.value.chars().take(200).collect::<String>());
-        let repair = Repair::Set(key.to_owned(), Some((version, self.value)), state.tick);
-        patient.mend(staff, what, repair, None)
-    }
-}

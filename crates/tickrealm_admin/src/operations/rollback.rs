@@ -1,34 +1,32 @@
-//! Takes a character back to an earlier state, and undoes repairs.
+//! Repairs that replace a character's state, and so may need a preview.
 
-use std::{
-    cmp::Reverse,
-    collections::{BTreeMap, VecDeque},
-};
-
-use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
-use tickrealm_core::wire::CharacterState;
-use tickrealm_items::saved_stacks;
-use tickrealm_online::wire::hexadecimal;
+use serde::Deserialize;
 use tickrealm_realm::wire::Repair;
-use tickrealm_store::{
-    StaffRole,
-    wire::{MoveFilter, MovePlace, MoveRecord, Stamp},
-};
+use tickrealm_store::StaffRole;
 
-use super::{Done, Move, Operation, Show, repairs::Patient, table_of_moves};
+use super::{Operation, Outcome, Preview, repairs::Patient};
 use crate::{
     Result, Staff, refuse,
     staff::typed,
-    table::{Cell, Table},
     time::{Time, parse_time},
 };
 
-const MAX_MOVES: u32 = 200_000;
-const MOVES_SHOWN: usize = 100;
-/// How many kinds of item are followed to their later owners, and through how many players each.
-const FOLLOWED: (usize, usize) = (20, 8);
-const REPAIR: &str = "repair";
+/// Replaces one part of a character's state, such as where it stands. A change to its items is shown first, and needs --confirm
+#[derive(clap::Args, Deserialize)]
+pub struct Set {
+    player: String,
+    /// A key that `player` shows, such as `tiles.position`
+    key: String,
+    /// Its new value, in RON
+    #[arg(allow_hyphen_values = true)]
+    value: String,
+    /// The code that the preview gives
+    #[arg(long, value_name = "CODE")]
+    confirm: Option<String>,
+    /// Any world of the character's realm [default: the first]
+    #[arg(long)]
+    world: Option<String>,
+}
 
 /// Shows what taking a character back to an earlier time would do, and with --confirm does it
 #[derive(clap::Args, Deserialize)]
@@ -45,7 +43,7 @@ pub struct RollBack {
     world: Option<String>,
 }
 
-/// Undoes a repair. That of a rollback is shown first, and needs --confirm
+/// Undoes a repair. One that puts earlier items back is shown first, and needs --confirm
 #[derive(clap::Args, Deserialize)]
 pub struct Undo {
     /// The repair's id, which `actions` shows
@@ -55,174 +53,23 @@ pub struct Undo {
     confirm: Option<String>,
 }
 
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Outcome {
-    Preview(Preview),
-    Done(Done),
-}
+impl Operation for Set {
+    const NEEDS: StaffRole = StaffRole::Support;
+    type Output = Outcome;
 
-#[derive(Default, Serialize)]
-pub struct Preview {
-    pub(crate) player: String,
-    what: String,
-    /// The time of the state that it would get.
-    time: Option<Time>,
-    items: Vec<ItemChange>,
-    /// The other keys of state that would change.
-    state: Vec<String>,
-    /// The latest of the moves by which items have changed hands since.
-    moves: Vec<Move>,
-    /// False if the history no longer has all of those.
-    is_complete: bool,
-    pub(crate) confirm: String,
-}
-
-#[derive(Default, Serialize)]
-struct ItemChange {
-    item: String,
-    data: Option<String>,
-    now: u64,
-    then: u64,
-    /// It would get back what is now somewhere else.
-    duplicated: u64,
-    /// It would lose what has come from somewhere else.
-    lost: u64,
-}
-
-/// What those who got an item by the moves `given` have done with such items since, and then those who got them next.
-fn follow<'m>(
-    staff: &mut Staff,
-    patient: &Patient,
-    given: impl DoubleEndedIterator<Item = &'m MoveRecord>,
-) -> Result<Vec<MoveRecord>> {
-    let owner = |place: &Option<MovePlace>| place.as_ref().and_then(|it| it.account);
-    let (mut seen, mut later) = (vec![patient.account.id], Vec::new());
-    let mut leads: VecDeque<_> = given.rev().cloned().collect();
-    while let Some(lead) = leads.pop_front().filter(|_| seen.len() <= FOLLOWED.1) {
-        let Some(holder) = owner(&lead.to).filter(|it| !seen.contains(it)) else { continue };
-        seen.push(holder);
-        let mut moves = staff.store.moves(&MoveFilter {
-            realm: Some(patient.realm.clone()),
-            account: Some(holder),
-            item: Some(lead.item),
-            between: (lead.at, Stamp::END),
-            most: MOVES_SHOWN as u32,
-        })?;
-        moves.retain(|it| {
-            it.data == lead.data && (it.why == REPAIR || owner(&it.to) != Some(holder))
-        });
-        leads.extend(moves.iter().rev().cloned());
-        later.extend(moves);
-    }
-    Ok(later)
-}
-
-impl Preview {
-    fn new(
-        staff: &mut Staff,
-        patient: &Patient,
-        since: Stamp,
-        then: &CharacterState,
-    ) -> Result<Self> {
-        let (account, now) = (Some(patient.account.id), &patient.character.state);
-        let filter = MoveFilter {
-            realm: Some(patient.realm.clone()),
-            account,
-            item: None,
-            between: (since, Stamp::END),
-            most: MAX_MOVES,
+    fn run(self, staff: &mut Staff) -> Result<Outcome> {
+        let patient = Patient::find(staff, &self.player, self.world.as_deref())?;
+        let (key, state) = (typed("a key", &self.key)?, &patient.character.state);
+        let Some(&(version, _)) = state.parts.get(key) else {
+            return refuse(format!(
+                "the character of {} has no state called `{key}`",
+                patient.account.name
+            ));
         };
-        let mut moves = staff.store.moves(&filter)?;
-        let is_complete = moves.len() < MAX_MOVES as usize;
-        let is_own = |place: &Option<MovePlace>| {
-            place.as_ref().map(|it| it.is_on_character && it.account == account)
-        };
-        let outflow = |it: &MoveRecord| match (is_own(&it.from), is_own(&it.to)) {
-            (Some(true), Some(false)) => it.count.cast_signed(),
-            (Some(false), Some(true)) => -it.count.cast_signed(),
-            _ => 0,
-        };
-
-        // By item and data: how many it has now, had then, and has handed out since.
-        let mut counts = BTreeMap::<_, (u64, u64, i64)>::new();
-        let stacks = |state: &CharacterState| {
-            state.parts.values().flat_map(|it| saved_stacks(&it.1)).collect::<Vec<_>>()
-        };
-        stacks(now)
-            .into_iter()
-            .for_each(|it| counts.entry((it.item, it.data)).or_default().0 += u64::from(it.count));
-        stacks(then)
-            .into_iter()
-            .for_each(|it| counts.entry((it.item, it.data)).or_default().1 += u64::from(it.count));
-        moves.iter().for_each(|it| {
-            counts.entry((it.item.clone(), it.data.clone())).or_default().2 += outflow(it)
-        });
-        counts.retain(|_, &mut (now, then, out)| now != then || out != 0);
-        // Those that only lead on from a parcel say who has the items now.
-        let has_moved = |it: &MoveRecord| {
-            counts.get(&(it.item.clone(), it.data.clone())).is_some_and(|it| it.2 != 0)
-        };
-        moves.retain(|it| {
-            let leads_on = [is_own(&it.from), is_own(&it.to)] == [Some(false); 2];
-            has_moved(it) && (outflow(it) != 0 || leads_on || it.why == REPAIR)
-        });
-        let confirm =
-            hexadecimal(&Sha256::digest(format!("{account:?} {since:?} {counts:?}"))[..4]);
-
-        for ((item, data), (.., out)) in counts.iter_mut().filter(|it| it.1.2 > 0).take(FOLLOWED.0)
-        {
-            let given = moves.iter().filter(|it| it.item == *item && it.data == *data);
-            let later = follow(staff, patient, given)?;
-            let repaired =
-                |it: &MoveRecord| it.count.cast_signed() * if it.to.is_none() { 1 } else { -1 };
-            let taken_back: i64 = later.iter().filter(|it| it.why == REPAIR).map(repaired).sum();
-            *out -= taken_back.clamp(0, *out);
-            moves.extend(later);
-        }
-        moves.sort_by_key(|it| Reverse(it.at));
-        moves.dedup();
-        let differs = |key: &&String| {
-            !then.exempt.contains(key) && now.parts.get(*key) != then.parts.get(*key)
-        };
-        let added = now.parts.keys().filter(|it| !then.parts.contains_key(*it));
-        let change = |((item, data), (now, then, out)): (_, (u64, u64, i64))| ItemChange {
-            item,
-            data,
-            now,
-            then,
-            duplicated: out.max(0).unsigned_abs().min(then.saturating_sub(now)),
-            lost: out.min(0).unsigned_abs().min(now.saturating_sub(then)),
-        };
-        Ok(Self {
-            time: Some(since.into()),
-            state: then.parts.keys().chain(added).filter(differs).cloned().collect(),
-            items: counts.into_iter().map(change).collect(),
-            moves: moves.into_iter().take(MOVES_SHOWN).map(Move::from).collect(),
-            is_complete,
-            confirm,
-            ..Self::default()
-        })
-    }
-
-    /// Makes `repair` if `confirm` shows that this is the preview that was seen.
-    fn settle(
-        self,
-        staff: &mut Staff,
-        patient: Patient,
-        confirm: Option<String>,
-        repair: Repair,
-        undoes: Option<String>,
-    ) -> Result<Outcome> {
-        match confirm {
-            None => Ok(Outcome::Preview(Self { player: patient.account.name, ..self })),
-            Some(code) if code == self.confirm => {
-                patient.mend(staff, self.what, repair, undoes).map(Outcome::Done)
-            }
-            Some(_) => refuse(
-                "that is not the preview's code. The character's items may have changed since, so look at the preview again. A short ban holds them still",
-            ),
-        }
+        let what = format!("set {key} to {}", self.value.chars().take(200).collect::<String>());
+        let repair = Repair::Set(key.to_owned(), Some((version, self.value)), state.tick);
+        let preview = Preview::of(staff, &patient, what, &repair, None)?;
+        preview.settle(staff, patient, self.confirm, repair, None)
     }
 }
 
@@ -247,12 +94,11 @@ impl Operation for RollBack {
             });
             return refuse(format!("there is no snapshot of {name} from that early; {oldest}"));
         };
-        let state = staff.store.snapshot(&patient.realm, patient.account.id, at)?;
-        let preview = Preview {
-            what: format!("roll back to {}", Time::from(at)),
-            ..Preview::new(staff, &patient, at, &state)?
-        };
-        preview.settle(staff, patient, self.confirm, Repair::RollBack(state), None)
+        let repair =
+            Repair::RollBack(staff.store.snapshot(&patient.realm, patient.account.id, at)?);
+        let what = format!("roll back to {}", Time::from(at));
+        let preview = Preview::of(staff, &patient, what, &repair, Some(at))?;
+        preview.settle(staff, patient, self.confirm, repair, None)
     }
 }
 
@@ -277,61 +123,8 @@ impl Operation for Undo {
             Patient::in_realm(staff, account, realm)?,
             format!("undo {} ({})", action.id, action.what),
         );
-        let (preview, confirm) = match &repair {
-            Repair::RollBack(state) => {
-                let mut preview = Preview::new(staff, &patient, action.at, state)?;
-                preview.is_complete &= staff.store.oldest_move()?.is_none_or(|it| it <= action.at);
-                (preview, self.confirm)
-            }
-            _ => (Preview::default(), staff.action_id.is_some().then(String::new)),
-        };
-        Preview { what, ..preview }.settle(staff, patient, confirm, repair, Some(action.id))
-    }
-}
-
-impl Show for Outcome {
-    fn tables(&self) -> Vec<Table> {
-        let preview = match self {
-            Self::Done(done) => return done.tables(),
-            Self::Preview(preview) => preview,
-        };
-        let is_partial = preview.time.is_some() && !preview.is_complete;
-        let facts = [
-            ("Player", Cell::player(Some(&preview.player))),
-            ("What", Cell::new(&preview.what)),
-            ("State that changes", Cell::new(preview.state.join(", "))),
-            (
-                "Careful",
-                Cell::maybe(is_partial.then_some("Some of the moves since then are not counted."))
-                    .alarming_if(true),
-            ),
-            ("Code to confirm", Cell::new(&preview.confirm)),
-        ];
-        let row = |it: &ItemChange| {
-            let [duplicated, lost] = [it.duplicated, it.lost]
-                .map(|it| Cell::maybe((it > 0).then_some(it)).alarming_if(true));
-            vec![
-                Cell::new(&it.item),
-                Cell::new(it.now),
-                Cell::new(it.then),
-                duplicated,
-                lost,
-                Cell::maybe(it.data.as_ref()),
-            ]
-        };
-        let mut tables = vec![Table::facts("Preview: nothing has been changed", facts)];
-        if preview.time.is_some() {
-            tables.push(Table::new(
-                "Items",
-                &["Item", "Has now", "Would have", "Duplicated", "Lost", "Data"],
-                preview.items.iter().map(row),
-            ));
-            tables.push(table_of_moves("How they changed hands", &preview.moves));
-        }
-        tables
-    }
-
-    fn action(&self) -> Option<&str> {
-        if let Self::Done(done) = self { done.action() } else { None }
+        let mut preview = Preview::of(staff, &patient, what, &repair, Some(action.at))?;
+        preview.is_complete &= staff.store.oldest_move()?.is_none_or(|it| it <= action.at);
+        preview.settle(staff, patient, self.confirm, repair, Some(action.id))
     }
 }

@@ -35,7 +35,7 @@ pub(crate) struct Manage {
 
 /// Whoever runs this program. No account can have such a name.
 pub(crate) fn owner(store: &mut Store) -> Staff<'_> {
-    let user = ["SUDO_USER", "USER", "USERNAME"].into_iter().find_map(|it| std::env::var(it).ok());
+    let user = std::env::var("SUDO_USER").ok().or_else(|| whoami::username().ok());
     Staff::owner(
         store,
         format!("{} (command line)", printable(user.as_deref().unwrap_or("someone"))),

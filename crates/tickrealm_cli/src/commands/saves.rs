@@ -7,9 +7,10 @@ use std::{
 };
 
 use tickrealm::{
+    admin::{AdminError, Staff},
     online::{Account, change_account, hash_password},
     prelude::*,
-    store::AccountChange,
+    store::{AccountChange, AccountRecord},
 };
 
 use crate::commands::{Result, certificate, home, manage::owner, output::print, print_line};
@@ -58,6 +59,24 @@ impl Db {
     }
 }
 
+#[derive(clap::Args)]
+pub(crate) struct Why {
+    /// Why. It is kept with the action
+    #[arg(long, value_name = "TEXT", value_parser = check_reason)]
+    reason: Option<String>,
+}
+
+/// The reason is recorded after the work is done, when it is too late to refuse it.
+fn check_reason(text: &str) -> std::result::Result<String, AdminError> {
+    Staff::check_reason(text).map(str::to_owned)
+}
+
+impl Why {
+    fn record(&self, store: &mut Store, account: Option<&AccountRecord>, what: &str) -> Result {
+        Ok(owner(store).because(self.reason.as_deref())?.record(account, what)?)
+    }
+}
+
 #[derive(clap::Subcommand)]
 pub(crate) enum SaveCommand {
     /// Makes an account an operator. This is how the first one is made
@@ -68,6 +87,8 @@ pub(crate) enum SaveCommand {
         #[arg(long)]
         revoke: bool,
         #[command(flatten)]
+        why: Why,
+        #[command(flatten)]
         db: Db,
     },
     /// Sets an account's password, making the account if need be
@@ -77,6 +98,8 @@ pub(crate) enum SaveCommand {
         /// Makes the save too if there is none, as before a server's first start
         #[arg(long)]
         create: bool,
+        #[command(flatten)]
+        why: Why,
         #[command(flatten)]
         db: Db,
     },
@@ -91,6 +114,8 @@ pub(crate) enum SaveCommand {
     Restore {
         /// What `backup` wrote
         file: PathBuf,
+        #[command(flatten)]
+        why: Why,
         #[command(flatten)]
         db: Db,
     },
@@ -144,10 +169,11 @@ impl ImportSave {
 impl SaveCommand {
     pub(crate) fn run(self) -> Result {
         match self {
-            Self::Operator { name, revoke, db } => {
+            Self::Operator { name, revoke, why, db } => {
                 let mut store = db.open()?;
                 let account = change_account(&mut store, &name, AccountChange::Operator(!revoke))?;
-                owner(&mut store).record(
+                why.record(
+                    &mut store,
                     Some(&account),
                     if revoke { "set the role to none" } else { "set the role to operator" },
                 )?;
@@ -157,14 +183,14 @@ impl SaveCommand {
                     if revoke { "no" } else { "an" }
                 ))
             }
-            Self::Password { name, create, db } => set_password(&name, create, &db),
+            Self::Password { name, create, why, db } => set_password(&name, create, &why, &db),
             Self::Backup { file, db } => {
                 let mut store = db.open()?;
                 certificate::copy_into_save(&db, &mut store)?;
                 store.back_up(&file)?;
                 print_line(format!("Backed up to {}.", file.display()))
             }
-            Self::Restore { file, db } => restore(&file, &db),
+            Self::Restore { file, why, db } => restore(&file, &why, &db),
             Self::Export { file, world, character, db } => {
                 write_new(file.as_deref(), &db.open()?.export(&world, character.as_deref())?)
             }
@@ -172,10 +198,10 @@ impl SaveCommand {
     }
 }
 
-fn restore(file: &Path, db: &Db) -> Result {
+fn restore(file: &Path, why: &Why, db: &Db) -> Result {
     let kept = Store::restore(&db.database()?, file)?;
     print_line(format!("Restored {} from {}.", db.full_location(), file.display()))?;
-    owner(&mut db.open()?).record(None, &format!("restore from {}", file.display()))?;
+    why.record(&mut db.open()?, None, &format!("restore from {}", file.display()))?;
     let pem = certificate::file_path(db)?;
     if kept.is_none() {
         print_line(
@@ -197,7 +223,7 @@ fn restore(file: &Path, db: &Db) -> Result {
     })
 }
 
-fn set_password(name: &str, may_create: bool, db: &Db) -> Result {
+fn set_password(name: &str, may_create: bool, why: &Why, db: &Db) -> Result {
     Account::named(name)?;
     let existing = (!may_create).then(|| db.open()).transpose()?;
     let hash = hash_password(&home::ask_password("New password: ")?)?;
@@ -209,7 +235,7 @@ fn set_password(name: &str, may_create: bool, db: &Db) -> Result {
         ));
     }
     let account = change_account(&mut store, name, AccountChange::PasswordHash(hash))?;
-    owner(&mut store).record(Some(&account), "set the password")?;
+    why.record(&mut store, Some(&account), "set the password")?;
     print_line(format!("The password of {name} is set."))
 }
 

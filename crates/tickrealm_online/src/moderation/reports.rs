@@ -59,7 +59,7 @@ impl Offence {
 /// Action: report a player to the moderators.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReportPlayer {
-    /// Their name. They must be online, or have spoken in this world lately.
+    /// Their name. They must be online, or have been in this world lately.
     pub name: String,
     /// What for.
     pub offence: Offence,
@@ -102,6 +102,19 @@ impl RecentChat {
     }
 }
 
+/// The second at which each case-folded name has left this world. Logging out is no escape from a report.
+#[derive(Resource, Default)]
+struct RecentDepartures(HashMap<String, u64>);
+
+fn note_departure(
+    departure: On<Add, Departing>,
+    names: Query<&Name>,
+    mut departures: ResMut<RecentDepartures>,
+    clock: Res<WallClock>,
+) {
+    departures.0.extend(names.get(departure.entity).map(|it| (fold_name(it), clock.seconds())));
+}
+
 /// By account, so that logging in again earns no more reports.
 #[derive(Resource, Default)]
 struct ReportLimits(BTreeMap<EntityUuid, TokenBucket>);
@@ -121,6 +134,7 @@ pub(super) fn plugin(app: &mut App) {
         "Forgets chat that is too old for a report.",
     );
     app.init_resource::<RecentChat>()
+        .init_resource::<RecentDepartures>()
         .init_resource::<ReportLimits>()
         .declare_world_message::<Reported>("online.reported")
         .declare_action(
@@ -129,6 +143,7 @@ pub(super) fn plugin(app: &mut App) {
             report,
         )
         .declare_system(spec.every(100), forget)
+        .add_observer(note_departure)
         .add_observer(
             |heard: On<FromWorldBus<Reported>>, mut commands: Commands, bus: Res<WorldBus>| {
                 if heard.world != bus.world_name() {
@@ -141,9 +156,15 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn forget(mut chat: ResMut<RecentChat>, mut limits: ResMut<ReportLimits>, clock: Res<WallClock>) {
+fn forget(
+    mut chat: ResMut<RecentChat>,
+    mut departures: ResMut<RecentDepartures>,
+    mut limits: ResMut<ReportLimits>,
+    clock: Res<WallClock>,
+) {
     let now = clock.seconds();
     chat.0.retain(|_, lines| lines.back().is_some_and(|it| it.time + KEPT_SECONDS > now));
+    departures.0.retain(|_, left| *left + KEPT_SECONDS > now);
     limits.0.retain(|_, it| !it.is_full(Duration::from_secs(now)));
 }
 
@@ -163,12 +184,16 @@ fn report(
     };
     let names = [fold_name(own_name), fold_name(&name)];
     let is_known = world.resource::<WorldDirectory>().world_of(&name).is_some()
-        || world.resource::<RecentChat>().0.contains_key(&names[1]);
+        || world.resource::<RecentDepartures>().0.contains_key(&names[1]);
     let now = Duration::from_secs(world.resource::<WallClock>().seconds());
     if names[0] == names[1] {
         return Err(Refusal::new("That is you."));
     } else if !is_known {
-        return Err(phrase!("{player} is not online.", player = name).into());
+        return Err(phrase!(
+            "{player} is not online, and has not been in this world lately.",
+            player = name
+        )
+        .into());
     } else if !world.contains_resource::<History>() {
         return Err(Refusal::unavailable());
     } else if !world

@@ -97,7 +97,9 @@ on_both! {
         assert_eq!(town.seen::<GuildView>(bob).guild.as_ref().unwrap().members[0].name, "Quill");
         assert!(town.seen::<LeaderboardScreen>(bob).rows.iter().any(|it| it.0 == "Quill"));
         assert_eq!(town.store.account("zelda").unwrap().unwrap().name, "Quill");
-        assert_eq!(town.manage("players", &[("find", "UIL")])["players"][0]["name"], "Quill");
+        for part in ["UIL", "eld"] {
+            assert_eq!(town.manage("players", &[("find", part)])["players"][0]["name"], "Quill");
+        }
     }
 }
 

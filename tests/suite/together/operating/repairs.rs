@@ -178,6 +178,35 @@ fn state_is_set_and_a_repair_that_cannot_be_made_changes_nothing() {
 }
 
 #[test]
+fn setting_a_container_and_undoing_that_each_show_first_what_happens_to_items() {
+    let mut town = Town::new(Backend::Sqlite, "", &[]);
+    let ada = town.join_with("Ada", MAIN, &[("gem", 5)]);
+    town.log_out(ada);
+    let found = town.manage("player", &[("player", "Ada")]);
+    let value = found["character"]["state"]["items.inventory"].as_str().unwrap();
+    let value = value.replacen("\"gem\"", "\"jam\"", 1);
+    let set = [("player", "Ada"), ("key", "items.inventory"), ("value", &*value)];
+    let preview = town.manage("set", &set);
+    assert_eq!((&preview["items"][1]["item"], town.inspected("Ada", "jam")), (&json!("jam"), 0));
+    let code = ("confirm", preview["confirm"].as_str().unwrap());
+    town.manage("set", &[set[0], set[1], set[2], code]);
+    assert_eq!(preview["items"][1]["then"], town.inspected("Ada", "jam"));
+
+    // She had the coins before the repair that is undone, and has parted with them since.
+    town.join_with("Ada", MAIN, &[("coins", 9)]);
+    let bob = town.join("Bob", MAIN);
+    town.settle();
+    let found = town.manage("player", &[("player", "Ada")]);
+    let same = found["character"]["state"]["items.inventory"].as_str().unwrap();
+    let harmless = town.manage("set", &[set[0], set[1], ("value", same)]);
+    let ada = town.join("Ada", MAIN);
+    town.trade([(ada, &[("coins", 9)]), (bob, &[])]);
+    town.settle();
+    let preview = town.manage("undo", &[("action", id_of(&harmless))]);
+    assert_eq!((&preview["items"][0]["duplicated"], town.totals()["coins"]), (&json!(9), 9));
+}
+
+#[test]
 fn a_request_that_a_world_gets_late_is_refused() {
     let mut town = Town::new(Backend::Sqlite, "", &[]);
     town.join("Ada", MAIN);

@@ -39,7 +39,7 @@ fn reports_are_limited_and_checked() {
     let mut town = Town::new(Backend::Sqlite, "", &[]);
     let (ada, _bob) = (town.join("Ada", MAIN), town.join("Bob", MAIN));
     assert_eq!(town.answer(ada, report("Ada")), "That is you.");
-    assert_eq!(town.answer(ada, report("Nobody")), "Nobody is not online.");
+    assert!(town.answer(ada, report("Nobody")).starts_with("Nobody is not online"));
     assert!(
         town.answer(ada, ReportPlayer { comment: "a".repeat(201), ..report("Bob") })
             .contains("200")
@@ -49,4 +49,16 @@ fn reports_are_limited_and_checked() {
     let ada = town.join("Ada", MAIN);
     assert!(town.answer(ada, report("Bob")).contains("Please wait"));
     assert_eq!(town.manage("reports", &[])["reports"].as_array().unwrap().len(), 3);
+}
+
+#[test]
+fn a_player_who_left_without_a_word_can_be_reported_for_a_quarter_of_an_hour() {
+    let mut town = Town::new(Backend::Sqlite, "", &[]);
+    let (ada, bob) = (town.join("Ada", MAIN), town.join("Bob", MAIN));
+    town.log_out(bob);
+    for (seconds, answer) in [(800, "Thank you."), (200, "Bob is not online")] {
+        town.pass_time(seconds);
+        town.ticks(100);
+        assert!(town.answer(ada, report("Bob")).starts_with(answer));
+    }
 }

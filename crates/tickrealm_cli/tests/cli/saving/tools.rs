@@ -36,7 +36,9 @@ fn a_backup_of_a_live_server_is_restored_once_that_has_stopped() {
     assert!(server.shut_down().success());
     assert_eq!(berries(&home, "tickrealm.db"), Some(7));
 
-    let said = home.run(&["restore", "monday.db"]);
+    assert!(home.fail(&["restore", "monday.db", "--reason", &"a".repeat(301)]).contains("300"));
+    let said = home.run(&["restore", "monday.db", "--reason", "Too many berries"]);
+    assert!(home.run(&["manage", "actions"]).contains("Too many berries"));
     let kept = said.trim().rsplit_once("is kept in ").unwrap().1.trim_end_matches('.');
     assert!(Server::start(&home).shut_down().success());
     assert_eq!([berries(&home, "tickrealm.db"), berries(&home, kept)], [Some(3), Some(7)]);
