@@ -23,7 +23,7 @@ async function press(page, label, within = "body") {
     within,
   );
   await Promise.all([page.waitForNavigation(), found.click()]);
-  const spill = await page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+  const spill = await page.evaluate(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
   assert.equal(spill, 0, `${page.url()} is wider than the screen`);
 }
 
