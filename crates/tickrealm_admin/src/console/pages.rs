@@ -135,7 +135,8 @@ impl<'a> Page<'a> {
 
     fn overview(&mut self) -> Result<Markup> {
         let (status, series) = (self.run::<Status>()?, self.run::<Trends>()?);
-        let shown = Some(self.query.get("over")).filter(|it| !it.is_empty()).unwrap_or("2h");
+        let shown =
+            Some(self.query.get("over")).filter(|it| !it.is_empty()).unwrap_or(DEFAULT_SPAN);
         Ok(html! {
             (tables(&status.tables()))
             section {

@@ -212,14 +212,12 @@ impl Preview {
         repair: Repair,
         undoes: Option<String>,
     ) -> Result<Outcome> {
+        let is_confirmed = confirm.as_ref() == Some(&self.confirm);
+        if is_confirmed || (!self.needs_code && staff.action_id.is_some()) {
+            return patient.mend(staff, self.what, repair, undoes).map(Outcome::Done);
+        }
         match confirm {
-            _ if !self.needs_code && staff.action_id.is_some() => {
-                patient.mend(staff, self.what, repair, undoes).map(Outcome::Done)
-            }
             None => Ok(Outcome::Preview(Self { player: patient.account.name, ..self })),
-            Some(code) if code == self.confirm => {
-                patient.mend(staff, self.what, repair, undoes).map(Outcome::Done)
-            }
             Some(_) => refuse(
                 "that is not the preview's code. The character's items may have changed since, so look at the preview again. A short ban holds them still",
             ),

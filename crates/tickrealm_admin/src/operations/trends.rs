@@ -14,6 +14,7 @@ use crate::{
     time::{Time, parse_span},
 };
 
+pub(crate) const DEFAULT_SPAN: &str = "2h";
 const MAX_POINTS: u64 = 120;
 const LONGEST: Duration = Duration::from_hours(31 * 24);
 
@@ -60,7 +61,7 @@ impl Operation for Trends {
     type Output = Series;
 
     fn run(self, staff: &mut Staff) -> Result<Series> {
-        let span = parse_span(self.over.as_deref().unwrap_or("2h"))?;
+        let span = parse_span(self.over.as_deref().unwrap_or(DEFAULT_SPAN))?;
         if span > LONGEST || span.as_secs() < 60 {
             return refuse("the span must be from `1m` to `31d`");
         }

@@ -39,7 +39,10 @@ fn reports_are_limited_and_checked() {
     let mut town = Town::new(Backend::Sqlite, "", &[]);
     let (ada, _bob) = (town.join("Ada", MAIN), town.join("Bob", MAIN));
     assert_eq!(town.answer(ada, report("Ada")), "That is you.");
-    assert!(town.answer(ada, report("Nobody")).starts_with("Nobody is not online"));
+    assert_eq!(
+        town.answer(ada, report("Nobody")),
+        "Nobody is not online, and has not been in this world lately."
+    );
     assert!(
         town.answer(ada, ReportPlayer { comment: "a".repeat(201), ..report("Bob") })
             .contains("200")
