@@ -229,7 +229,8 @@ fn set_password(name: &str, may_create: bool, why: &Why, db: &Db) -> Result {
     let hash = hash_password(&home::ask_password("New password: ")?)?;
     let mut store = existing.map_or_else(|| Store::create(&db.db.parse()?), Ok)?;
     if store.account(name)?.is_none() {
-        store.create_account(name, Some(&hash))?;
+        let account = store.create_account(name, Some(&hash))?;
+        why.record(&mut store, Some(&account), "made the account")?;
         return print_line(format!(
             "There was no account called {name}. It is made, and its password is set."
         ));

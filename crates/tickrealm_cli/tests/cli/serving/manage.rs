@@ -36,7 +36,8 @@ fn a_warning_waits_until_it_is_read_and_a_player_chooses_a_new_name() {
     let home = village(100);
     let (_server, address) = home.serve("127.0.0.1:0", &["game"]);
     home.run(&["password", "Rude"]);
-    home.run(&["password", "Bob"]);
+    home.run(&["password", "Bob", "--reason", "A friend"]);
+    assert_eq!(manage(&home, "actions")["actions"][0]["reason"], "A friend");
     assert_says(&home.fail(&["manage", "warn", "Rude", "Stop"]), "give a reason");
     manage(&home, "warn Rude Stop");
     let mut player = Agent::join(&home, &address, "Rude");
