@@ -27,6 +27,8 @@ const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
 const MOBS: &str = "TICKREALM_BENCH_MOBS";
 /// Set for a process that is to be the `tickrealm` command, with the scene of the frame benchmark.
 const SQUARE: &str = "TICKREALM_BENCH_SQUARE";
+/// Set for a server that is to be slow: the microseconds that a tick loses to each player.
+const DELAY: &str = "TICKREALM_BENCH_DELAY";
 /// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
 const PACE: &str = "4.6";
 /// What the bots of the first release do, in turn.
@@ -50,7 +52,13 @@ fn main() -> ExitCode {
             Ok(players @ 1..) => {
                 let usual = Province::new(players);
                 let mobs = env::var(MOBS).map_or(usual.mobs(), |it| it.parse().expect("a number"));
-                usual.with_mobs(mobs).add_to(app)
+                usual.with_mobs(mobs).add_to(app);
+                if let Ok(micros) = env::var(DELAY) {
+                    surges::slow_down(
+                        app,
+                        Duration::from_micros(micros.parse().expect("a number")),
+                    );
+                }
             }
             _ => _ = app.add_plugins(GamePlugins::new(content)),
         });
@@ -63,7 +71,7 @@ fn main() -> ExitCode {
         (scene("deaf", bots, true, 5), 600, Scene::run),
         (scene("town", 2_000, false, 0), 600, Scene::run),
         (scene("restart", bots, true, 0), 180, surges::restart),
-        (scene("flood", bots, false, 0), 60, surges::flood),
+        (scene("flood", bots, true, 0), 60, surges::flood),
     ];
     let is_named = |scene: &Scene| env::args().any(|it| it == scene.name);
     let runs_all = !scenes.iter().any(|it| is_named(&it.0));
