@@ -27,8 +27,8 @@ const PROVINCE: &str = "TICKREALM_BENCH_PROVINCE";
 const MOBS: &str = "TICKREALM_BENCH_MOBS";
 /// Set for a process that is to be the `tickrealm` command, with the scene of the frame benchmark.
 const SQUARE: &str = "TICKREALM_BENCH_SQUARE";
-/// Set for a server that is to be slow: the microseconds that a tick loses to each player.
-const DELAY: &str = "TICKREALM_BENCH_DELAY";
+/// Set for a server whose tick is to be delayed by each player.
+const SLOW: &str = "TICKREALM_BENCH_SLOW";
 /// Pauses are random, so this mean leaves the slowest bot an accepted action for every 5 ticks.
 const PACE: &str = "4.6";
 /// What the bots of the first release do, in turn.
@@ -53,11 +53,8 @@ fn main() -> ExitCode {
                 let usual = Province::new(players);
                 let mobs = env::var(MOBS).map_or(usual.mobs(), |it| it.parse().expect("a number"));
                 usual.with_mobs(mobs).add_to(app);
-                if let Ok(micros) = env::var(DELAY) {
-                    surges::slow_down(
-                        app,
-                        Duration::from_micros(micros.parse().expect("a number")),
-                    );
+                if env::var(SLOW).is_ok() {
+                    surges::slow_down(app);
                 }
             }
             _ => _ = app.add_plugins(GamePlugins::new(content)),

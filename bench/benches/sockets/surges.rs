@@ -9,19 +9,19 @@ use bevy::prelude::*;
 use tickrealm::prelude::*;
 use tickrealm_bench::Report;
 
-use crate::{BETWEEN_SAMPLES, DELAY, LOGIN_PATIENCE, Scene, server::Server};
+use crate::{BETWEEN_SAMPLES, LOGIN_PATIENCE, SLOW, Scene, server::Server};
 
 const PLAY_BEFORE_RESTART: Duration = Duration::from_secs(10);
 /// A world counts as full once it has taken nobody for this long.
 const FULL_AFTER: Duration = Duration::from_secs(30);
 /// Bots that share a machine with the server run out of time before it does, unless its players cost more.
-const MICROS_PER_PLAYER: &str = "100";
+const DELAY_PER_PLAYER: Duration = Duration::from_micros(100);
 
-/// Stands for a game whose rules take `delay` more for each player.
-pub(crate) fn slow_down(app: &mut App, delay: Duration) {
+/// Stands for a game whose rules take longer for each player.
+pub(crate) fn slow_down(app: &mut App) {
     let spec = SystemSpec::tick(TickStage::World, "province.delay", "Waits for each player.");
-    app.declare_system(spec, move |players: Query<(), With<Player>>| {
-        thread::sleep(delay * players.iter().len() as u32);
+    app.declare_system(spec, |players: Query<(), With<Player>>| {
+        thread::sleep(DELAY_PER_PLAYER * players.iter().len() as u32);
     });
 }
 
@@ -54,7 +54,7 @@ pub(crate) fn restart(scene: &Scene, seconds: u32) -> Report {
 pub(crate) fn flood(scene: &Scene, seconds: u32) -> Report {
     let folder = tempfile::tempdir().expect("a folder");
     let mut program = scene.program(folder.path());
-    program.env(DELAY, MICROS_PER_PLAYER);
+    program.env(SLOW, "1");
     let server = Server::start(program, "127.0.0.1:0");
     let _bots = scene.start_bots(&server, folder.path(), seconds);
     let (started, mut grown, mut players) = (Instant::now(), Instant::now(), 0.0);
