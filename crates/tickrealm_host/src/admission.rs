@@ -9,37 +9,10 @@ use tickrealm_online::{
     wire::{BusMessage, QueuePlace, encode},
 };
 
-use crate::LoginLimits;
+use crate::{LoginLimits, capacity::Capacity};
 
-/// A world takes this many however slow it is, since its players are hardly the cause then.
-const LEAST_CAPACITY: usize = 100;
-/// The share of a tick that a full world takes to run it and write its updates.
-const FULL_LOAD: f64 = 0.75;
-const SAMPLES: usize = 5;
 /// How often waiting players are told their place, and how much longer that is for each place further back.
 const TELL_EVERY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_micros(500));
-
-/// How many players a world could hold, judged by its latest ticks.
-#[derive(Clone, Default)]
-pub(super) struct Capacity(VecDeque<usize>);
-
-impl Capacity {
-    /// Notes a tick that took the share `load` of its time.
-    pub(super) fn note(&mut self, players: usize, load: f64) {
-        if players < LEAST_CAPACITY / 2 {
-            return self.0.clear();
-        }
-        self.0.push_front((players as f64 * FULL_LOAD / load) as usize);
-        self.0.truncate(SAMPLES);
-    }
-
-    /// The middle estimate, so that one slow tick does not count. `None` while too few play to tell.
-    pub(super) fn estimate(&self) -> Option<usize> {
-        let mut samples = Vec::from(self.0.clone());
-        samples.sort_unstable();
-        samples.get(samples.len() / 2).map(|&it| it.max(LEAST_CAPACITY))
-    }
-}
 
 /// How full a world is.
 #[derive(Clone, Copy)]
@@ -47,7 +20,14 @@ pub(super) struct Occupancy {
     pub(super) players: usize,
     /// These include the players who are on their way in.
     pub(super) connections: usize,
-    pub(super) capacity: Option<usize>,
+    room: usize,
+    is_full: bool,
+}
+
+impl Occupancy {
+    pub(super) fn new(players: usize, connections: usize, capacity: &Capacity) -> Self {
+        Self { players, connections, room: capacity.room(), is_full: capacity.is_full(players) }
+    }
 }
 
 struct Waiting {
@@ -91,9 +71,7 @@ impl AdmissionQueue {
         {
             let earlier = std::mem::replace(earlier, newcomer);
             earlier.link.close(Farewell::stop("You have logged in from somewhere else."));
-        } else if occupancy.players
-            >= self.most_players.min(occupancy.capacity.unwrap_or(usize::MAX))
-        {
+        } else if occupancy.is_full || occupancy.players >= self.most_players {
             newcomer.link.close(Farewell::retry("The world is full. Try again in a moment."));
             return false;
         } else {
@@ -104,7 +82,7 @@ impl AdmissionQueue {
 
     /// Takes the next player, if they may enter now.
     pub(super) fn next(&mut self, now: Duration, occupancy: Occupancy) -> Option<(Link, Account)> {
-        let room = self.most_players.min(occupancy.capacity.unwrap_or(LEAST_CAPACITY));
+        let room = self.most_players.min(occupancy.room);
         let may_enter =
             |_: &mut _| occupancy.connections < room && self.admissions.spend(now, self.rate);
         self.waiting.pop_front_if(may_enter).map(|it| (it.link, it.account))
@@ -151,17 +129,21 @@ impl AdmissionQueue {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::capacity::LEAST_CAPACITY;
 
-    /// Plays 300 ticks in which 5,000 want in, and each player takes `cost` of a tick. Returns the players, the highest
-    /// load and how many were refused.
     fn flood(cost: impl Fn(usize) -> f64) -> (usize, f64, usize) {
+        play(5_000, |players, _| cost(players))
+    }
+
+    /// Plays 300 ticks in which `logins` want in, 100 in each. `cost` gives the load from the players and the tick. Returns
+    /// the players, the highest load and how many were refused.
+    fn play(logins: usize, cost: impl Fn(usize, u64) -> f64) -> (usize, f64, usize) {
         let (mut queue, mut capacity) =
             (AdmissionQueue::new(LoginLimits::default()), Capacity::default());
         let (mut links, mut entering) = (Vec::new(), VecDeque::from([0; 2]));
-        let (mut occupancy, mut highest) =
-            (Occupancy { players: 0, connections: 0, capacity: None }, 0_f64);
+        let (mut occupancy, mut highest) = (Occupancy::new(0, 0, &capacity), 0_f64);
         for tick in 0..300 {
-            for number in (links.len()..5_000).take(100) {
+            for number in (links.len()..logins).take(100) {
                 let (near, far) = Link::pair();
                 queue.join(far, Account::named(&format!("p{number}")).unwrap(), occupancy);
                 links.push(near);
@@ -177,9 +159,9 @@ mod tests {
             }
             entering.push_back(occupancy.connections - before);
             occupancy.players += entering.pop_front().unwrap();
-            highest = highest.max(cost(occupancy.players));
-            capacity.note(occupancy.players, cost(occupancy.players));
-            occupancy.capacity = capacity.estimate();
+            highest = highest.max(cost(occupancy.players, tick));
+            capacity.note(occupancy.players, cost(occupancy.players, tick));
+            occupancy = Occupancy::new(occupancy.players, occupancy.connections, &capacity);
         }
         let is_refused =
             |link: &&Link| link.receive().is_err_and(|it| it.reason.contains("is full"));
@@ -196,6 +178,35 @@ mod tests {
 
         let (players, highest, _) = flood(|players| (players as f64 / 2_000.0).powi(2));
         assert!(players > 1_500 && highest < 1.0, "in a crowd: {players}, {highest}");
+    }
+
+    #[test]
+    fn a_world_leaves_room_for_the_ticks_that_save() {
+        let saving = |tick| if tick % 4 == 0 { 1.5 } else { 1.0 };
+        let (players, highest, _) =
+            play(30_000, |players, tick| saving(tick) * players as f64 / 6_000.0);
+        assert!(players > 2_900 && highest < 0.8, "{players}, {highest}");
+    }
+
+    #[test]
+    fn a_quiet_stretch_does_not_overfill_a_world() {
+        let quiet = |tick| if tick % 80 >= 60 { 0.5 } else { 1.0 };
+        let (players, highest, _) =
+            play(30_000, |players, tick| quiet(tick) * players as f64 / 4_000.0);
+        assert!(players > 2_900 && highest < 0.8, "{players}, {highest}");
+    }
+
+    #[test]
+    fn a_few_slow_ticks_turn_nobody_away() {
+        let stall = |tick| if tick % 20 == 19 { 3.0 } else { 0.0 };
+        let played = play(5_000, |players, tick| stall(tick) + players as f64 / 20_000.0);
+        assert!(matches!(played, (5_000, _, 0)), "{played:?}");
+    }
+
+    #[test]
+    fn a_world_with_many_mobs_queues_those_who_come_at_once() {
+        let played = flood(|players| 0.3 + players as f64 / 20_000.0);
+        assert!(matches!(played, (5_000, _, 0)), "{played:?}");
     }
 
     #[test]

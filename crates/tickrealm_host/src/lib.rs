@@ -25,6 +25,7 @@
 
 mod accounts;
 mod admission;
+mod capacity;
 mod commands;
 mod exporter;
 mod gate;

@@ -25,8 +25,8 @@ use tickrealm_net::{prelude::*, wire::SocketCounts};
 use tickrealm_online::ConnectedAccounts;
 use tickrealm_store::prelude::*;
 
-use crate::admission::{Capacity, Occupancy};
 use crate::lock;
+use crate::{admission::Occupancy, capacity::Capacity};
 
 type ByWorld<M> = Family<[(&'static str, String); 1], M>;
 type Histograms = Family<[(&'static str, String); 1], Histogram, fn() -> Histogram>;
@@ -102,11 +102,8 @@ impl WorldMetrics {
     }
 
     pub(super) fn occupancy(&self, world: &World) -> Occupancy {
-        Occupancy {
-            players: self.players.get() as usize,
-            connections: world.resource::<ConnectedAccounts>().accounts().len(),
-            capacity: lock(&self.vitals).capacity.estimate(),
-        }
+        let connections = world.resource::<ConnectedAccounts>().accounts().len();
+        Occupancy::new(self.players.get() as usize, connections, &lock(&self.vitals).capacity)
     }
 
     pub(super) fn mark_down(&self) {
