@@ -150,7 +150,7 @@ def play_round(
 
 
 def print_table(rows: list[Row], rounds: list[Round]) -> dict[str, float]:
-    """Prints the median of each figure and ratio, and returns those of the ratios."""
+    """Prints each median ratio with the figures of its round, and returns the ratios."""
     medians = {}
     print(f"{'':24}{'ratio':>8}{'least':>8}{'most':>8}  {'target':15}of")
     for row in rows:
@@ -159,6 +159,7 @@ def print_table(rows: list[Row], rounds: list[Round]) -> dict[str, float]:
         )
         ratios = [one / other for one, other in zip(above, below, strict=True)]
         ratio = medians[row.key] = round(statistics.median(ratios), 3)
+        middle = ratios.index(statistics.median_low(ratios))
         sign, _, bound = row.target.partition(" ")
         is_missed = sign and (
             ratio < float(bound) if sign == ">=" else ratio > float(bound)
@@ -166,8 +167,8 @@ def print_table(rows: list[Row], rounds: list[Round]) -> dict[str, float]:
         print(
             f"{row.key:24}{ratio:8.2f}{min(ratios):8.2f}{max(ratios):8.2f}  "
             f"{row.target + (' MISSED' if is_missed else ''):15}"
-            f"{row.above} {statistics.median(above):.2f} / "
-            f"{row.below} {statistics.median(below):.2f} {row.unit}"
+            f"{row.above} {above[middle]:.2f} / "
+            f"{row.below} {below[middle]:.2f} {row.unit}"
         )
     print()
     return medians

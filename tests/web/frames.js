@@ -3,7 +3,22 @@
 import * as s from "./support.js";
 
 const WARM_UP_FRAMES = 60;
+const PROFILED_FRAMES = 60;
 const [url, count] = [process.argv[2], Number(process.argv[3])];
+
+/** The share of each kind of code in the time for which the page was not idle. */
+async function profile(page, session) {
+  await session.send("Profiler.enable");
+  await session.send("Profiler.start");
+  await s.frames(page, PROFILED_FRAMES);
+  const nodes = (await session.send("Profiler.stop")).profile.nodes.filter((it) => it.callFrame.functionName !== "(idle)");
+  const total = nodes.reduce((sum, it) => sum + it.hitCount, 0);
+  const percent = { wasm: 0, javascript: 0, browser: 0 };
+  for (const { callFrame, hitCount } of nodes) {
+    percent[callFrame.url.includes("wasm") ? "wasm" : callFrame.url ? "javascript" : "browser"] += (100 * hitCount) / total;
+  }
+  return percent;
+}
 
 const cleanUps = [];
 try {
@@ -39,7 +54,8 @@ try {
   const before = await totals();
   await s.frames(page, count);
   const after = await totals();
-  console.log(JSON.stringify({ cpu_ms: (after.ms - before.ms) / count, draw_calls: (after.draws - before.draws) / count }));
+  const percent = await profile(page, session);
+  console.log(JSON.stringify({ cpu_ms: (after.ms - before.ms) / count, draw_calls: (after.draws - before.draws) / count, percent }));
 } finally {
   await Promise.all(cleanUps.map((it) => it()));
 }

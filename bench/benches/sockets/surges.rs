@@ -52,11 +52,13 @@ pub(crate) fn restart(scene: &Scene, seconds: u32) -> Report {
 }
 
 pub(crate) fn flood(scene: &Scene, seconds: u32) -> Report {
+    // The bots give up two minutes after the last of them got in.
+    let seconds = seconds.min(60);
     let folder = tempfile::tempdir().expect("a folder");
     let mut program = scene.program(folder.path());
     program.env(SLOW, "1");
     let server = Server::start(program, "127.0.0.1:0");
-    let _bots = scene.start_bots(&server, folder.path(), seconds);
+    let mut bots = scene.start_bots(&server, folder.path(), seconds);
     let (started, mut grown, mut players) = (Instant::now(), Instant::now(), 0.0);
     while players == 0.0 || grown.elapsed() < FULL_AFTER {
         assert!(
@@ -79,6 +81,7 @@ pub(crate) fn flood(scene: &Scene, seconds: u32) -> Report {
         })
         .collect();
     let after = server.metrics();
+    assert!(matches!(bots.0.try_wait(), Ok(None)), "the bots have given up");
     let gain = |name| after.get(name, "") - before.get(name, "");
     Report::new("flood")
         .with("bots", scene.bots)

@@ -2,6 +2,7 @@
 
 use std::{collections::VecDeque, time::Duration};
 
+use bevy::log::info;
 use tickrealm_core::prelude::*;
 use tickrealm_net::prelude::*;
 use tickrealm_online::{
@@ -46,7 +47,7 @@ pub(super) struct AdmissionQueue {
 
 impl AdmissionQueue {
     pub(super) fn new(limits: LoginLimits) -> Self {
-        let per_second = limits.admissions_per_second.max(1);
+        let per_second = limits.admissions_per_second.get();
         Self {
             waiting: VecDeque::new(),
             most_players: limits.players_per_world as usize,
@@ -72,6 +73,7 @@ impl AdmissionQueue {
             let earlier = std::mem::replace(earlier, newcomer);
             earlier.link.close(Farewell::stop("You have logged in from somewhere else."));
         } else if occupancy.is_full || occupancy.players >= self.most_players {
+            info!(name = newcomer.account.name, "refused a login, because the world is full");
             newcomer.link.close(Farewell::retry("The world is full. Try again in a moment."));
             return false;
         } else {

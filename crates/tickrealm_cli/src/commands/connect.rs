@@ -1,13 +1,19 @@
-use std::{path::PathBuf, time::Duration};
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
 
 use tickrealm::{
     net::socket::{Address, Dialer, Trust},
+    online::ClientError,
     prelude::*,
 };
 
-use crate::commands::{GameFactory, Result, home};
+use crate::commands::{GameFactory, Result, home, output::print_stderr};
 
 pub(crate) const SERVER_TIMEOUT: Duration = Duration::from_secs(120);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// How to reach a server.
 #[derive(clap::Args)]
@@ -55,4 +61,22 @@ impl Connect {
             Login::new(self.server()?, name, credentials).in_world(self.world.clone()),
         )?)
     }
+}
+
+/// Waits until `client` has a character, and says on standard error what keeps it waiting. Only a silent server times out.
+pub(crate) fn enter_world(client: &mut HeadlessClient) -> Result {
+    let (mut said, mut answered) = (String::new(), Instant::now());
+    while client.character().is_none() {
+        if let Some(progress) = client.resource::<Login>().progress() {
+            answered = Instant::now();
+            if std::mem::replace(&mut said, progress.untranslated()) != said {
+                print_stderr(&said);
+            }
+        } else if answered.elapsed() > SERVER_TIMEOUT {
+            return Err(ClientError::TimedOut.into());
+        }
+        thread::sleep(POLL_INTERVAL);
+        client.update()?;
+    }
+    Ok(())
 }

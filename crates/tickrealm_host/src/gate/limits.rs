@@ -1,6 +1,7 @@
 use std::{
     collections::HashMap,
     net::IpAddr,
+    num::NonZeroU32,
     sync::Mutex,
     time::{Duration, Instant},
 };
@@ -29,7 +30,7 @@ pub struct LoginLimits {
     /// Players in one world. A world also takes no more than it can serve on time. Default 20,000.
     pub players_per_world: u32,
     /// Players who enter one world. The rest wait in a queue. Default 200.
-    pub admissions_per_second: u32,
+    pub admissions_per_second: NonZeroU32,
     /// How long a token lasts. Default 604,800, which is a week.
     pub token_seconds: u32,
     /// How often the accounts of online players are read again, in case a change was missed. Default 20.
@@ -45,7 +46,7 @@ impl Default for LoginLimits {
             recheck_seconds: 20,
             queued_logins: 128,
             players_per_world: 20_000,
-            admissions_per_second: 200,
+            admissions_per_second: const { NonZeroU32::new(200).unwrap() },
             token_seconds: 7 * 24 * 60 * 60,
         }
     }

@@ -191,7 +191,8 @@ impl Login {
     /// What to tell its player while it is not in yet: its place in the queue, or why it is trying again.
     pub fn progress(&self) -> Option<Phrase> {
         let queued = |place| phrase!("You are number {place} in the queue.", place = place);
-        self.queue_place().map(queued).or_else(|| Some(self.last_failure()?.phrase()))
+        let failure = self.last_failure().filter(|_| !matches!(self.stage, Stage::Refused(_)));
+        self.queue_place().map(queued).or_else(|| Some(failure?.phrase()))
     }
 
     /// Makes a client leave its world, and asks the server to revoke its token. The login screen comes back.
@@ -300,7 +301,10 @@ impl Login {
             self.stage = Stage::Confirming(certificate);
             return;
         }
-        if matches!(self.stage, Stage::Granted(since) if since.elapsed() > STABLE_AFTER) {
+        // A wait in the queue, however long, is no failure.
+        if self.queue_place().is_some()
+            || matches!(self.stage, Stage::Granted(since) if since.elapsed() > STABLE_AFTER)
+        {
             self.failing = None;
         }
         let (since, tries) = self.failing.get_or_insert((Instant::now(), 0));
@@ -361,4 +365,19 @@ impl Login {
 fn back_off(tries: u32) -> Duration {
     let jitter = f32::from(uuid::Uuid::new_v4().as_bytes()[0]) / 255.0;
     LONGEST_WAIT.min(FIRST_WAIT * (1 << tries.min(8))).mul_f32(0.5 + jitter / 2.0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_wait_in_the_queue_does_not_use_up_the_retries() {
+        let credentials = Credentials::Register("password".to_owned().into());
+        let mut login = Login::new(Server::local(|_, _| {}), "Ada", credentials);
+        (login.failing, login.stage) =
+            (Some((Instant::now(), 7)), Stage::Queued(Link::pair().0, Some(3)));
+        login.lost(Farewell::retry("The server is restarting."));
+        assert!(matches!(login.failing, Some((_, 1))));
+    }
 }

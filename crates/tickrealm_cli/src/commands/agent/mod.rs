@@ -22,7 +22,7 @@ use tickrealm::{
 
 use crate::commands::{
     GameFactory, Result,
-    connect::{Connect, SERVER_TIMEOUT},
+    connect::{Connect, enter_world},
     output::json_line,
 };
 
@@ -103,7 +103,7 @@ impl Agent {
         client.insert_resource(MessageTap::default());
         // A program may look for a text, so the game's default language must not change it.
         client.insert_resource(PreferredLanguages(vec![Catalog::SOURCE_LANGUAGE.to_owned()]));
-        client.wait_for_character(SERVER_TIMEOUT)?;
+        enter_world(&mut client)?;
         let declared = client.resource::<DeclaredActions>();
         let actions: Vec<_> = declared
             .names()
@@ -113,7 +113,8 @@ impl Agent {
 
         let (typed, lines) = mpsc::sync_channel(16);
         thread::spawn(move || read_lines(&typed));
-        let (mut shown, mut unanswered, mut ended) = (None, None, None::<Instant>);
+        let (mut shown, mut unsent, mut unanswered, mut ended) =
+            (None, None, None, None::<Instant>);
         loop {
             for (name, data) in std::mem::take(&mut client.resource_mut::<MessageTap>().0) {
                 unanswered.take_if(|serial: &mut u32| {
@@ -139,13 +140,19 @@ impl Agent {
             {
                 return Ok(());
             }
-            match client.character().map_or(Err(TryRecvError::Empty), |_| lines.try_recv()) {
-                Ok(line) => emit(match line.and_then(|line| send(&mut client, &line)) {
+            // It reads ahead, so that it sees its input end while it is reconnecting too.
+            if unsent.is_none() {
+                match lines.try_recv() {
+                    Ok(line) => unsent = Some(line),
+                    Err(TryRecvError::Disconnected) => _ = ended.get_or_insert_with(Instant::now),
+                    Err(TryRecvError::Empty) => {}
+                }
+            }
+            if let Some(line) = unsent.take_if(|_| client.character().is_some()) {
+                emit(match line.and_then(|line| send(&mut client, &line)) {
                     Ok(serial) => json!({"type": "sent", "serial": unanswered.insert(serial)}),
                     Err(error) => json!({"type": "error", "error": error}),
-                })?,
-                Err(TryRecvError::Disconnected) => _ = ended.get_or_insert_with(Instant::now),
-                Err(TryRecvError::Empty) => {}
+                })?;
             }
             thread::sleep(POLL_INTERVAL);
             client.update()?;

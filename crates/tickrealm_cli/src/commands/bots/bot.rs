@@ -3,6 +3,7 @@
 use std::{sync::Arc, time::Instant};
 
 use tickrealm::{
+    core::Phrase,
     net::{LightClient, LightClientKit},
     prelude::*,
 };
@@ -43,6 +44,11 @@ impl Bot {
 
     pub(super) fn is_logging_in(&self) -> bool {
         !self.has_played
+    }
+
+    /// What keeps it out of the world for now.
+    pub(super) fn login_progress(&self) -> Option<Phrase> {
+        self.login.progress()
     }
 
     /// Why it has given up logging in, if it has.

@@ -114,6 +114,18 @@ impl Bots {
         Ok((tokens, TOKENS_AT_ONCE))
     }
 
+    fn describe_stall(&self, entered: usize, bots: &[Bot]) -> String {
+        let told = bots.iter().find_map(Bot::login_progress);
+        format!(
+            "only {entered} of {} bots got in, and no more in {} s. {}",
+            self.count,
+            SERVER_TIMEOUT.as_secs(),
+            told.map_or("The server did not say why.".to_owned(), |it| {
+                format!("The next was told: {}", it.untranslated())
+            })
+        )
+    }
+
     pub(crate) fn run(self, factory: &GameFactory) -> Result {
         // Lowers the priority. Real players use none of a server's CPU, so bots on its machine get only what it leaves.
         #[cfg(target_os = "linux")]
@@ -135,8 +147,9 @@ impl Bots {
         };
 
         let bar = progress(self.count, "Logging in")?;
+        let (mut entered, mut last_entry) = (0, Instant::now());
         while bots.len() < self.count as usize || bots.iter().any(Bot::is_logging_in) {
-            // The first bot logs in alone and does not retry, so that a wrong address is reported at once.
+            // The first bot logs in alone and must reach the server first time, so that a wrong address is reported at once.
             let first_is_in = bots.first().is_some_and(|it| !it.is_logging_in());
             let logging_in = bots.iter().filter(|it| it.is_logging_in()).count();
             let room = if first_is_in {
@@ -144,7 +157,12 @@ impl Bots {
             } else {
                 usize::from(bots.is_empty())
             };
-            bar.set_position((bots.len() - logging_in) as u64);
+            if entered < bots.len() - logging_in {
+                (entered, last_entry) = (bots.len() - logging_in, Instant::now());
+                bar.set_position(entered as u64);
+            } else if last_entry.elapsed() > SERVER_TIMEOUT {
+                return Err(self.describe_stall(entered, &bots).into());
+            }
             for number in (bots.len() as u32..self.count).take(room) {
                 let login = Login::new(
                     server.clone(),

@@ -29,7 +29,7 @@ use tickrealm::{
 use self::{server::MAX_QUEUED_CALLS, session::Session};
 use crate::commands::{
     GameFactory, Result,
-    connect::{Connect, SERVER_TIMEOUT},
+    connect::{Connect, enter_world},
 };
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
@@ -50,7 +50,7 @@ impl Mcp {
         client.insert_resource(MessageTap::default());
         // Players' names are found in the server's sentences by their English wording.
         client.insert_resource(PreferredLanguages(vec![Catalog::SOURCE_LANGUAGE.to_owned()]));
-        client.wait_for_character(SERVER_TIMEOUT)?;
+        enter_world(&mut client)?;
 
         let (sender, calls) = mpsc::sync_channel(MAX_QUEUED_CALLS);
         let protocol = thread::spawn(move || server::serve(sender));

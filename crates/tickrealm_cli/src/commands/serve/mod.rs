@@ -134,18 +134,20 @@ fn take_limits<L: Default + Serialize + DeserializeOwned>(
     known: &mut Vec<String>,
 ) -> Result<L> {
     let mut limits = serde_json::to_value(L::default())?;
-    for (name, value) in limits.as_object_mut().into_iter().flatten() {
-        known.push(name.clone());
-        for pair in given.extract_if(.., |pair| pair.split('=').next() == Some(name)) {
+    for (name, default) in limits.as_object().cloned().into_iter().flatten() {
+        for pair in given.extract_if(.., |pair| pair.split('=').next() == Some(&name)) {
             let number = pair.split_once('=').and_then(|(_, number)| number.parse::<u64>().ok());
-            *value = number
+            limits[&name] = number
                 .ok_or_else(|| {
-                    format!("the limit `{pair}` needs a whole number, as in `{name}={value}`")
+                    format!("the limit `{pair}` needs a whole number, as in `{name}={default}`")
                 })?
                 .into();
+            L::deserialize(&limits)
+                .map_err(|error| format!("a limit is too large or too small: `{pair}`: {error}"))?;
         }
+        known.push(name);
     }
-    Ok(serde_json::from_value(limits).map_err(|error| format!("a limit is too large: {error}"))?)
+    Ok(serde_json::from_value(limits)?)
 }
 
 impl Serve {

@@ -41,6 +41,30 @@ fn an_agent_is_shown_its_view_takes_an_offer_and_is_told_of_bad_lines() {
 }
 
 #[test]
+fn an_agent_and_the_log_say_that_a_world_is_full() {
+    let home = village(100);
+    let (_server, address) = home.serve("127.0.0.1:0", &["game", "--limit", "players_per_world=0"]);
+    let mut agent = home.command(&["agent", &address, "--name", "Ada"]);
+    let mut agent = Running(agent.stderr(Stdio::piped()).spawn().unwrap());
+    let mut said = BufReader::new(agent.0.stderr.take().unwrap()).lines().map(Result::unwrap);
+    assert!(said.any(|it| it == "The world is full. Try again in a moment."));
+    eventually(|| read(&home, "serve.log").contains("because the world is full").then_some(()));
+}
+
+#[test]
+fn an_agent_stops_when_its_input_ends_while_the_server_is_away() {
+    let home = village(100);
+    let (server, address) = home.serve("127.0.0.1:0", &["game"]);
+    let mut ada = Agent::join(&home, &address, "Ada");
+    ada.next_of("view");
+    drop(server);
+    // A new connection shows that it has noticed.
+    drop(std::net::TcpListener::bind(address.replace("wss://", "")).unwrap().accept());
+    ada.process.0.stdin = None;
+    assert!(eventually(|| ada.process.0.try_wait().unwrap()).success());
+}
+
+#[test]
 fn an_agent_is_offered_each_way_of_playing_together() {
     let home = Home::new();
     let (_server, address) = home.serve("127.0.0.1:0", &[]);

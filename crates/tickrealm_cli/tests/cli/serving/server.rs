@@ -136,6 +136,7 @@ fn options_that_make_no_sense_are_explained() {
         (["--limit", "players=5"], "there is no limit `players=5`; there are: "),
         (["--limit", "frame_bytes=lots"], "needs a whole number, as in `frame_bytes=65536`"),
         (["--limit", "idle_seconds=99999999"], "a limit is too large"),
+        (["--limit", "admissions_per_second=0"], "too small: `admissions_per_second=0`"),
         (["--cert", "missing.pem"], "missing.pem"),
     ] {
         assert_says(&home.fail(&[&SERVE[..], &options].concat()), complaint);
