@@ -121,7 +121,7 @@ impl Bots {
             self.count,
             SERVER_TIMEOUT.as_secs(),
             told.map_or("The server did not say why.".to_owned(), |it| {
-                format!("The next was told: {}", it.untranslated())
+                format!("One was told: {}", it.untranslated())
             })
         )
     }
