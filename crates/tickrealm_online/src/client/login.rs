@@ -377,7 +377,7 @@ mod tests {
         let mut login = Login::new(Server::local(|_, _| {}), "Ada", credentials);
         (login.failing, login.stage) =
             (Some((Instant::now(), 7)), Stage::Queued(Link::pair().0, Some(3)));
-        login.lost(Farewell::retry("The server is restarting."));
+        login.lost(Farewell::retry("The server's answer cannot be read."));
         assert!(matches!(login.failing, Some((_, 1))));
     }
 }
