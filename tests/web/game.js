@@ -2,6 +2,8 @@
 
 import { click, frames, until, writeGame } from "./support.js";
 
+const TICK = 600;
+
 /** The rat is two tiles north of the start, and the tree two tiles west. */
 export function writeField(home, title = "Field") {
   return writeGame(home, `(
@@ -44,12 +46,26 @@ export function seen(player, name) {
   return player.view.entities.find((it) => it.name === name);
 }
 
-/** Clicks `tile` until `isDone`. A click is lost while the world is still being built. */
-export function clickUntil(page, observer, tile, height, what, isDone) {
+/** Ada's tile, once she has stood on it for long enough that her camera has arrived too. */
+export async function restingTile(page, observer) {
+  let [tile, since] = [undefined, 0];
+  await until("Ada to stand still", () => {
+    const { at } = seen(observer, "Ada");
+    if (String(at) !== String(tile)) {
+      [tile, since] = [at, Date.now()];
+    }
+    return Date.now() - since > 2 * TICK;
+  });
+  await frames(page, 2);
+  return tile;
+}
+
+/** Clicks the tile that `target` gives until `isDone`. A click is lost while the world is still being built. */
+export function clickUntil(page, observer, target, height, what, isDone) {
   return until(what, async () => {
+    const from = await restingTile(page, observer);
     if (!(await isDone())) {
-      await click(page, ...pixelOf(page, seen(observer, "Ada").at, tile, height));
-      await frames(page, 4);
+      await click(page, ...pixelOf(page, from, target(), height));
     }
     return isDone();
   });

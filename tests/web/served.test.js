@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { clickUntil, isTyping, pixelOf, say, seen, writeField } from "./game.js";
+import { clickUntil, isTyping, pixelOf, restingTile, say, seen, writeField } from "./game.js";
 import * as s from "./support.js";
 
 const FAKE_MICROPHONE = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"];
@@ -36,9 +36,12 @@ test("a player on a computer", async (t) => {
     await s.logIn(page, "Ada");
     await s.reach(page, "playing");
     await s.until("Bob to see Ada", ada);
-    await clickUntil(page, bob, [1, 0], 0, "Ada to walk", () => ada().at[0] === 1);
-    await clickUntil(page, bob, [0, 2], 0.4, "the rat to die", () => !seen(bob, "Rat"));
-    await clickUntil(page, bob, [0, 2], 0.1, "the crown to be taken", () => s.carried(home, "crown") === 1);
+    await clickUntil(page, bob, () => [1, 0], 0, "Ada to walk", () => ada().at[0] === 1);
+    // The rat steps aside if a click misses it and Ada walks onto its tile. Its loot falls where it was last.
+    let ratTile;
+    const rat = () => (ratTile = seen(bob, "Rat")?.at ?? ratTile);
+    await clickUntil(page, bob, rat, 0.4, "the rat to die", () => !seen(bob, "Rat"));
+    await clickUntil(page, bob, rat, 0.1, "the crown to be taken", () => s.carried(home, "crown") === 1);
 
     await page.reload();
     await s.reach(page, "playing");
@@ -68,7 +71,7 @@ test("a player on a computer", async (t) => {
   });
 
   await t.test("goes on gathering in a hidden tab, which comes back by itself after a restart", async () => {
-    await clickUntil(page, bob, [-2, 0], 0.4, "the first twig", () => s.carried(home, "twig") > 0);
+    await clickUntil(page, bob, () => [-2, 0], 0.4, "the first twig", () => s.carried(home, "twig") > 0);
     const other = await s.open(browser);
     await s.until("the tab to be hidden", () => page.evaluate(() => document.hidden));
     const before = s.carried(home, "twig");
@@ -122,8 +125,8 @@ test("a player on a phone taps to walk, and chats with the system's keyboard", a
   await s.reach(page, "playing");
   await s.until("Bob to see Ada", () => seen(bob, "Ada"));
   await s.until("Ada to walk", async () => {
-    await s.tap(page, ...pixelOf(page, seen(bob, "Ada").at, [1, -1], 0));
-    return String(seen(bob, "Ada").at) === "1,-1,0";
+    await s.tap(page, ...pixelOf(page, await restingTile(page, bob), [1, -1], 0));
+    return String(await restingTile(page, bob)) === "1,-1,0";
   });
 
   const [chatTab, chatField] = [[335, 814], [200, 708]];
