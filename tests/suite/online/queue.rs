@@ -44,6 +44,14 @@ fn players_are_told_their_place_and_enter_in_turn() {
 }
 
 #[test]
+fn a_client_that_runs_out_of_time_in_the_queue_says_so() {
+    let (served, _first) = taken();
+    let mut ada = HeadlessClient::new(&served.game, waiting(&served, "Ada", 1)).unwrap();
+    let error = ada.wait_for_character(Duration::ZERO).unwrap_err();
+    assert_says(error.to_string(), "waiting to enter. You are number 1 in the queue.");
+}
+
+#[test]
 fn a_second_login_keeps_the_accounts_place() {
     let (served, _first) = taken();
     let (mut ada, _bob) = (waiting(&served, "Ada", 1), waiting(&served, "Bob", 2));

@@ -1,8 +1,4 @@
-use std::{
-    path::PathBuf,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{path::PathBuf, time::Duration};
 
 use tickrealm::{
     net::socket::{Address, Dialer, Trust},
@@ -13,7 +9,6 @@ use tickrealm::{
 use crate::commands::{GameFactory, Result, home, output::print_stderr};
 
 pub(crate) const SERVER_TIMEOUT: Duration = Duration::from_secs(120);
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// How to reach a server.
 #[derive(clap::Args)]
@@ -65,18 +60,19 @@ impl Connect {
 
 /// Waits until `client` has a character, and says on standard error what keeps it waiting. Only a silent server times out.
 pub(crate) fn enter_world(client: &mut HeadlessClient) -> Result {
-    let (mut said, mut answered) = (String::new(), Instant::now());
+    let (mut progress, mut said) = (None, None);
     while client.character().is_none() {
-        if let Some(progress) = client.resource::<Login>().progress() {
-            answered = Instant::now();
-            if std::mem::replace(&mut said, progress.untranslated()) != said {
-                print_stderr(&said);
-            }
-        } else if answered.elapsed() > SERVER_TIMEOUT {
-            return Err(ClientError::TimedOut.into());
+        let has_news = |it: &mut HeadlessClient| {
+            (it.character().is_some() || it.progress() != progress).then_some(())
+        };
+        match client.wait_for(SERVER_TIMEOUT, has_news) {
+            Ok(()) | Err(ClientError::StillWaiting(_)) => progress = client.progress(),
+            Err(error) => return Err(error.into()),
         }
-        thread::sleep(POLL_INTERVAL);
-        client.update()?;
+        if let Some(news) = progress.as_ref().filter(|_| progress != said) {
+            print_stderr(news);
+            said.clone_from(&progress);
+        }
     }
     Ok(())
 }

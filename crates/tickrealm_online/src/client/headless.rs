@@ -38,6 +38,9 @@ pub enum ClientError {
     /// The time ran out.
     #[error("The server did not answer in time.")]
     TimedOut,
+    /// The time ran out in a queue, or between two attempts to log in. It holds [`HeadlessClient::progress`].
+    #[error("The time ran out while waiting to enter. {0}")]
+    StillWaiting(String),
 }
 
 impl HeadlessClient {
@@ -71,7 +74,9 @@ impl HeadlessClient {
             }
             updated.map_err(ClientError::Closed)?;
             if started.elapsed() > timeout {
-                return Err(ClientError::TimedOut);
+                return Err(self
+                    .progress()
+                    .map_or(ClientError::TimedOut, ClientError::StillWaiting));
             }
             thread::sleep(POLL_INTERVAL);
         }
@@ -80,6 +85,11 @@ impl HeadlessClient {
     /// Keeps updating until it has a character.
     pub fn wait_for_character(&mut self, timeout: Duration) -> Result<(), ClientError> {
         self.wait_for(timeout, |client| client.character().map(drop))
+    }
+
+    /// What keeps it out of the world, in English: its place in the queue, or why it is trying again.
+    pub fn progress(&self) -> Option<String> {
+        Some(self.get_resource::<Login>()?.progress()?.untranslated())
     }
 
     /// Its character, while it is playing.

@@ -59,7 +59,10 @@ fn an_agent_stops_when_its_input_ends_while_the_server_is_away() {
     ada.next_of("view");
     drop(server);
     // A new connection shows that it has noticed.
-    drop(std::net::TcpListener::bind(address.replace("wss://", "")).unwrap().accept());
+    let listener = std::net::TcpListener::bind(address.replace("wss://", "")).unwrap();
+    listener.set_nonblocking(true).unwrap();
+    eventually(|| listener.accept().ok());
+    drop(listener);
     ada.process.0.stdin = None;
     assert!(eventually(|| ada.process.0.try_wait().unwrap()).success());
 }
