@@ -10,10 +10,16 @@ use tickrealm_online::{
     wire::{BusMessage, QueuePlace, encode},
 };
 
-use crate::{LoginLimits, capacity::Capacity};
+use crate::{
+    LoginLimits,
+    capacity::{Capacity, LEAST_CAPACITY},
+};
 
 /// How often waiting players are told their place, and how much longer that is for each place further back.
 const TELL_EVERY: (Duration, Duration) = (Duration::from_secs(1), Duration::from_micros(500));
+
+/// Refused clients keep trying, and would fill the log. A metric counts every refusal.
+const LOGGED_REFUSALS: Rate = Rate { burst: 10, every: Duration::from_secs(10) };
 
 /// How full a world is.
 #[derive(Clone, Copy)]
@@ -22,12 +28,17 @@ pub(super) struct Occupancy {
     /// These include the players who are on their way in.
     pub(super) connections: usize,
     room: usize,
-    is_full: bool,
+    is_busy: bool,
 }
 
 impl Occupancy {
     pub(super) fn new(players: usize, connections: usize, capacity: &Capacity) -> Self {
-        Self { players, connections, room: capacity.room(), is_full: capacity.is_full(players) }
+        Self { players, connections, room: capacity.room(), is_busy: capacity.is_busy() }
+    }
+
+    /// Whether a newcomer would wait for long. The last places fill slowly, so they do not count.
+    fn is_full(self) -> bool {
+        self.is_busy && self.players >= LEAST_CAPACITY.max(self.room * 95 / 100)
     }
 }
 
@@ -43,6 +54,7 @@ pub(super) struct AdmissionQueue {
     most_players: usize,
     rate: Rate,
     admissions: TokenBucket,
+    logged_refusals: TokenBucket,
 }
 
 impl AdmissionQueue {
@@ -56,6 +68,7 @@ impl AdmissionQueue {
                 every: Duration::from_secs(1) / per_second,
             },
             admissions: TokenBucket::default(),
+            logged_refusals: TokenBucket::default(),
         }
     }
 
@@ -65,15 +78,23 @@ impl AdmissionQueue {
 
     /// Queues a player, or refuses them and returns false if the world is full. A second login of an account takes the
     /// place of the first.
-    pub(super) fn join(&mut self, link: Link, account: Account, occupancy: Occupancy) -> bool {
+    pub(super) fn join(
+        &mut self,
+        now: Duration,
+        link: Link,
+        account: Account,
+        occupancy: Occupancy,
+    ) -> bool {
         let newcomer = Waiting { link, account, tell_at: Duration::ZERO };
         if let Some(earlier) =
             self.waiting.iter_mut().find(|it| it.account.id == newcomer.account.id)
         {
             let earlier = std::mem::replace(earlier, newcomer);
             earlier.link.close(Farewell::stop("You have logged in from somewhere else."));
-        } else if occupancy.is_full || occupancy.players >= self.most_players {
-            info!(name = newcomer.account.name, "refused a login, because the world is full");
+        } else if occupancy.is_full() || occupancy.players >= self.most_players {
+            if self.logged_refusals.spend(now, LOGGED_REFUSALS) {
+                info!(name = newcomer.account.name, "refused a login, because the world is full");
+            }
             newcomer.link.close(Farewell::retry("The world is full. Try again in a moment."));
             return false;
         } else {
@@ -131,7 +152,6 @@ impl AdmissionQueue {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::capacity::LEAST_CAPACITY;
 
     fn flood(cost: impl Fn(usize) -> f64) -> (usize, f64, usize) {
         play(5_000, |players, _| cost(players))
@@ -147,7 +167,12 @@ mod tests {
         for tick in 0..300 {
             for number in (links.len()..logins).take(100) {
                 let (near, far) = Link::pair();
-                queue.join(far, Account::named(&format!("p{number}")).unwrap(), occupancy);
+                queue.join(
+                    Duration::from_millis(600 * tick),
+                    far,
+                    Account::named(&format!("p{number}")).unwrap(),
+                    occupancy,
+                );
                 links.push(near);
             }
             let before = occupancy.connections;

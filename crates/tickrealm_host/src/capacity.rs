@@ -46,11 +46,9 @@ impl Capacity {
         latest.min(self.least(REMEMBERED, BUSY_LOAD).unwrap_or(latest)).max(LEAST_CAPACITY)
     }
 
-    /// Whether a newcomer would wait for long. The last places fill slowly, so they do not count.
-    pub(super) fn is_full(&self, players: usize) -> bool {
-        let is_busy =
-            [LATEST, REMEMBERED].into_iter().any(|it| self.least(it, BUSY_LOAD).is_some());
-        is_busy && players >= LEAST_CAPACITY.max(self.room() * 95 / 100)
+    /// Whether its ticks take so long that [`room`](Self::room) will hardly grow.
+    pub(super) fn is_busy(&self) -> bool {
+        [LATEST, REMEMBERED].into_iter().any(|it| self.least(it, BUSY_LOAD).is_some())
     }
 
     fn least(&self, window: Window, least_load: f64) -> Option<usize> {

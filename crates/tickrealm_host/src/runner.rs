@@ -242,7 +242,7 @@ impl WorldThread {
                         admit(world, link, account);
                     }
                     Ok(WorldRequest::Admit(link, account)) => {
-                        if !queue.join(link, account, metrics.occupancy(world)) {
+                        if !queue.join(opened.elapsed(), link, account, metrics.occupancy(world)) {
                             metrics.refused.inc();
                         }
                     }
