@@ -52,8 +52,10 @@ pub(crate) fn restart(scene: &Scene, seconds: u32) -> Report {
 }
 
 pub(crate) fn flood(scene: &Scene, seconds: u32) -> Report {
-    // The bots give up two minutes after the last of them got in.
-    let seconds = seconds.min(60);
+    assert!(
+        seconds <= 60,
+        "`flood` plays for at most 60 seconds, as bots that cannot enter give up"
+    );
     let folder = tempfile::tempdir().expect("a folder");
     let mut program = scene.program(folder.path());
     program.env(SLOW, "1");
