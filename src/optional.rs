@@ -166,7 +166,10 @@ const OPTIONAL: [(&str, Keys); 24] = [
             (Group, &["dialogues", "quests", "triggers"]),
             (Field, &["dialogue", "on_use", "use_verb"]),
             (Condition, &["AtStage", "CanStart", "QuestIs", "QuestPoints"]),
-            (Effect, &["CompleteQuest", "Signal", "SignalRealm", "StartQuest", "StartTimer"]),
+            (
+                Effect,
+                &["CompleteQuest", "Hint", "Signal", "SignalRealm", "StartQuest", "StartTimer"],
+            ),
         ],
     ),
     (
@@ -265,17 +268,18 @@ const OPTIONAL: [(&str, Keys); 24] = [
                     "sound_sources",
                     "sounds",
                     "soundscapes",
+                    "weathers",
                 ],
             ),
             (
                 Field,
                 &[
-                    "color", "cover", "crown", "depth", "from", "gable", "height", "model",
+                    "color", "cover", "crown", "depth", "from", "gable", "height", "icon", "model",
                     "pattern", "pitch", "sharp", "spans", "tint", "to", "trim",
                 ],
             ),
-            (Settings, &["appearance", "day", "lighting", "theme"]),
-            (Effect, &["PlaySound"]),
+            (Settings, &["appearance", "day", "lighting", "theme", "weather"]),
+            (Effect, &["OpenAppearance", "PlaySound"]),
         ],
     ),
     (

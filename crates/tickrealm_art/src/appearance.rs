@@ -6,6 +6,7 @@ use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 use crate::Rgb;
 
@@ -79,9 +80,31 @@ pub enum Restyle {
     Hairstyle(Id<Model>),
 }
 
+/// The screen on which a player chooses their look.
+#[derive(
+    Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
+)]
+#[reflect(Component)]
+pub struct AppearanceScreen;
+
+/// Effect: opens the [`AppearanceScreen`].
+#[derive(Deserialize)]
+struct OpenAppearance;
+
+impl Effect for OpenAppearance {
+    fn stage(&self, plan: &mut Plan) -> Verdict {
+        if plan.subject().contains::<Player>() {
+            plan.then(|player| player.open_screen(AppearanceScreen, None));
+        }
+        Ok(())
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_settings::<AppearanceSettings>("appearance")
         .declare_shared_state::<Appearance>("art.appearance", Audience::Everyone)
+        .declare_screen::<AppearanceScreen>("art.appearance_screen")
+        .declare_effect::<OpenAppearance>("OpenAppearance")
         .declare_action("art.restyle", "Changes a colour or the hairstyle.", restyle);
 }
 

@@ -89,6 +89,19 @@ pub struct Roof {
     pub crown: Option<Id<Model>>,
 }
 
+impl Roof {
+    /// Whether a roof or a higher floor is over `tile`.
+    pub fn shelters(tile: Tile, map: &WorldMap, content: &Content) -> bool {
+        let original = Plot::original(tile, content);
+        let covers = |roof: &Self| {
+            roof.area().contains(original.on_floor(roof.from.floor))
+                && roof.from.floor >= original.floor
+        };
+        (original.floor >= 0 && map.surface(tile.on_floor(tile.floor.saturating_add(1))).is_some())
+            || content.iter::<Self>().any(|it| covers(it.1))
+    }
+}
+
 fn dark_wood() -> Rgb {
     Rgb([0x5f, 0x40, 0x28])
 }

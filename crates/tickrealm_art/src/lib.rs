@@ -1,4 +1,4 @@
-//! How a game looks and sounds, as content: models, ground, roofs, particles, light, players' appearance and
+//! How a game looks and sounds, as content: models, ground, roofs, particles, light, weather, icons, players' appearance and
 //! [`sound`].
 //!
 //! It draws and plays nothing, so a server with no GPU can check this content and pass it on to clients.
@@ -30,12 +30,14 @@ mod color;
 mod day;
 #[cfg(feature = "decoders")]
 mod gltf_file;
+mod icon;
 mod land;
 mod lighting;
 mod model;
 mod particles;
 pub mod sound;
 pub mod theme;
+mod weather;
 
 use std::borrow::Cow;
 
@@ -48,11 +50,14 @@ use tickrealm_items::prelude::*;
 #[cfg(feature = "decoders")]
 pub use crate::gltf_file::GltfFile;
 pub use crate::{
+    appearance::AppearanceScreen,
     color::ParseRgbError,
+    icon::Icon,
     lighting::LightingPreset,
     model::{Emitter, GltfMapping, ModelExtras, ModelLight, Socket},
     particles::Particles,
     prelude::*,
+    weather::{Weather, WeatherSettings},
 };
 
 /// What most plugins need.
@@ -77,6 +82,7 @@ impl Plugin for ArtPlugin {
     fn build(&self, app: &mut App) {
         app.add_plugins((model::plugin, blueprint::plugin, day::plugin, sound::plugin))
             .add_plugins((land::plugin, particles::plugin, appearance::plugin, theme::plugin))
+            .add_plugins((icon::plugin, weather::plugin))
             .declare_settings::<Lighting>("lighting")
             .add_message::<Cue>()
             .declare_fields::<ItemLook>();

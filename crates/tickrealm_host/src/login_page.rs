@@ -11,16 +11,17 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tickrealm_content::{TranslationSettings, prelude::*};
 use tickrealm_net::prelude::*;
 use tickrealm_online::wire::{LoginPageHeader, LoginPageRequest, encode};
 
-use crate::Shared;
+use crate::{Shared, site::PublicWorld};
 
 /// Anyone may ask, so these limits bound what strangers can cost. A client that is refused can still log in.
 const MAX_DOWNLOADS: usize = 64;
 const MAX_DOWNLOADS_PER_NETWORK: usize = 4;
 const TIMEOUT: Duration = Duration::from_secs(120);
+/// A game with more public content than this has no scene behind its login form.
+const MAX_SCENE_BYTES: usize = 2 << 20;
 /// Each download gets at most one piece in each round.
 const PIECE_BYTES: usize = 128 << 10;
 const ROUND: Duration = Duration::from_millis(20);
@@ -76,7 +77,11 @@ fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
                 && downloads.iter().filter(is_neighbour).count() < MAX_DOWNLOADS_PER_NETWORK;
             match shared.published.first().filter(|_| has_room) {
                 Some(world) => {
-                    downloads.push(Download::start(request, &world.content, &world.translation))
+                    // The scene needs the public content. That is no secret from someone who may make an account.
+                    let has_scene = world.theme.scene.is_some()
+                        && shared.options.logins.registrations_per_hour > 0
+                        && world.content.public_text().len() <= MAX_SCENE_BYTES;
+                    downloads.push(Download::start(request, &world, has_scene));
                 }
                 None => request.link.close(busy()),
             }
@@ -90,10 +95,12 @@ fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
 impl Download {
     fn start(
         Request { link, asked, network }: Request,
-        content: &Content,
-        settings: &TranslationSettings,
+        world: &PublicWorld,
+        has_scene: bool,
     ) -> Self {
+        let PublicWorld { content, translation: settings, .. } = world;
         let (languages, (text, mut files)) = (content.languages(), content.before_login());
+        let text = if has_scene { content.public_text() } else { text };
         files
             .retain(|(media, _)| asked.cached.as_ref().is_some_and(|it| !it.contains(&media.hash)));
         // Pictures are smaller than fonts, and show without them.

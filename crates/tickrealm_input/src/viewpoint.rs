@@ -18,6 +18,13 @@ pub struct FreeCamera {
     pub shows_overhead: bool,
 }
 
+impl FreeCamera {
+    /// Looks at `aim` on `floor`, with the roofs on.
+    pub fn outside(aim: Vec3, floor: i16) -> Self {
+        Self { aim, floor, shows_overhead: true }
+    }
+}
+
 /// Finds the tile around which the world is drawn: that of the [`FreeCamera`], or else the player's.
 #[derive(SystemParam)]
 pub struct Viewpoint<'w, 's> {
@@ -26,10 +33,10 @@ pub struct Viewpoint<'w, 's> {
 }
 
 impl Viewpoint<'_, '_> {
-    /// `None` while the client has no character.
+    /// `None` while the client has neither.
     pub fn tile(&self) -> Option<Tile> {
-        let player = self.player.single().ok()?.tile();
-        Some(self.free().map_or(player, |it| WorldMap::tile_under(it.aim, it.floor)))
+        let free = self.free().map(|it| WorldMap::tile_under(it.aim, it.floor));
+        free.or_else(|| Some(self.player.single().ok()?.tile()))
     }
 
     /// The free camera, if there is one.

@@ -16,7 +16,6 @@
 //! ```
 
 mod ability;
-mod icon;
 mod pool;
 mod restriction;
 mod screen;
@@ -28,7 +27,6 @@ use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
     ability::{AbilityBar, Aim, BarEntry, Casting, Cooldown, Cooldowns, GroundWarning},
-    icon::Icon,
     pool::{PoolLevel, ShownPools},
     prelude::*,
     restriction::Restriction,

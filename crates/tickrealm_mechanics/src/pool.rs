@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
-use tickrealm_art::Rgb;
+use tickrealm_art::{Icon, Rgb};
 use tickrealm_content::{FromFormula, StalePlayers, prelude::*};
 use tickrealm_core::prelude::*;
 
@@ -18,6 +18,9 @@ pub struct Pool {
     pub name: String,
     /// The colour of its bar.
     pub color: Option<Rgb>,
+    /// The picture beside its bar.
+    #[serde(default)]
+    pub icon: Icon,
 }
 
 impl ContentKind for Pool {

@@ -13,6 +13,7 @@ use tickrealm_net::{
     socket::{NewCertificate, SocketError},
     systems::SYNC,
 };
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{greeting::encode, prelude::*};
 
@@ -33,7 +34,7 @@ pub struct LoginPageRequest {
 /// The first frame of the answer.
 #[derive(Serialize, Deserialize)]
 pub struct LoginPageHeader {
-    /// The settings that are sent before login, as RON.
+    /// The settings that are sent before login, or all the public content if the theme has a scene, as RON.
     pub content: String,
     /// The game's languages.
     pub languages: Vec<LanguageName>,
@@ -56,6 +57,10 @@ pub struct LoginPage {
     /// Whether it has the whole content, to which entities may refer.
     has_played: bool,
 }
+
+/// The hash of the content that the page has given.
+#[derive(Resource, PartialEq)]
+struct LoadedText(u64);
 
 struct Download {
     link: Link,
@@ -145,8 +150,11 @@ fn apply_header(world: &mut World, frame: &[u8], keeps_content: bool) -> Option<
         postcard::from_bytes(frame).ok()?;
     world.insert_resource(AvailableLanguages(languages));
     world.insert_resource(catalog);
-    if !keeps_content {
+    // The page is fetched again for another language, and loading the same content would rebuild the scene.
+    let hash = xxh3_64(content.as_bytes());
+    if !keeps_content && world.get_resource() != Some(&LoadedText(hash)) {
         load_public(world, content).ok()?;
+        world.insert_resource(LoadedText(hash));
     }
     file_sizes.reverse();
     (file_sizes.iter().fold(0, |sum: usize, &it| sum.saturating_add(it)) <= MAX_BYTES)

@@ -6,8 +6,8 @@ use tickrealm_input::{FreeCamera, prelude::*};
 use tickrealm_mechanics::CameraShot;
 use tickrealm_tiles::prelude::*;
 
-use crate::client_spec;
 use crate::systems::FOLLOW_CAMERA;
+use crate::{TitleScene, client_spec};
 
 const AIM: Vec3 = vec3(0.0, 0.9, 0.0);
 /// The least height above the ground of the camera, and of its line to the player.
@@ -95,18 +95,26 @@ fn follow(
     mut distance: Local<Option<f32>>,
     mut directed: Local<Option<(View, f32)>>,
     camera: Single<(&mut Transform, &OrbitCamera)>,
-    player: Single<
-        (&Transform, &Position, Option<&CameraShot>),
-        (With<LocalPlayer>, Without<OrbitCamera>),
+    player: Option<
+        Single<
+            (&Transform, &Position, Option<&CameraShot>),
+            (With<LocalPlayer>, Without<OrbitCamera>),
+        >,
     >,
-    (map, time, free): (Res<WorldMap>, Res<Time<Real>>, Option<Res<FreeCamera>>),
+    (map, time): (Res<WorldMap>, Res<Time<Real>>),
+    (free, title): (Option<Res<FreeCamera>>, Option<Res<TitleScene>>),
 ) {
-    let ((mut transform, orbit), (body, position, shot)) = (camera.into_inner(), *player);
+    let (mut transform, orbit) = camera.into_inner();
     let distance = distance.get_or_insert(orbit.distance);
     distance.smooth_nudge(&orbit.distance, ZOOM_RATE, time.delta_secs());
-    let (aim, floor, shot) =
-        free.map_or((body.translation, position.floor, shot), |it| (it.aim, it.floor, None));
-    let own = View::new(aim, orbit.yaw, orbit.pitch, *distance);
+    let on_player = player.map(|it| (it.0.translation, it.1.floor, it.2));
+    let Some((aim, floor, shot)) = free.map(|it| (it.aim, it.floor, None)).or(on_player) else {
+        return;
+    };
+    let own = match title {
+        Some(title) => View::new(aim, title.yaw(), TitleScene::PITCH, TitleScene::DISTANCE),
+        None => View::new(aim, orbit.yaw, orbit.pitch, *distance),
+    };
 
     // `directed` is the view that content has asked for, and how far it has taken over from the player's.
     let step = 1.0 - (-DIRECTION_RATE * time.delta_secs()).exp();

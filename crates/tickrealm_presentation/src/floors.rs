@@ -63,13 +63,14 @@ pub(crate) fn plugin(app: &mut App) {
 fn choose(
     mut shown: ResMut<ShownFloors>,
     viewpoint: Viewpoint,
-    player: Single<&Transform, With<LocalPlayer>>,
+    player: Query<&Transform, With<LocalPlayer>>,
     camera: Single<&Transform, With<OrbitCamera>>,
     (map, stacks, settings): (Res<WorldMap>, Res<FloorStacks>, Res<FloorSettings>),
 ) {
     let Some(here) = viewpoint.tile() else { return };
     let (lowest, highest) = stacks.around(here.floor).into_inner();
-    let (chest, eye) = (player.translation + CHEST, camera.translation);
+    let (chest, eye) =
+        (player.single().map_or(Vec3::ZERO, |it| it.translation) + CHEST, camera.translation);
     let is_in_the_way = |&floor: &i16| match viewpoint.free() {
         Some(free) => !free.shows_overhead,
         None => {

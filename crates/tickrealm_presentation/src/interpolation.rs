@@ -28,6 +28,13 @@ pub(crate) struct TileInterpolation {
     pub(crate) speed: f32,
 }
 
+impl TileInterpolation {
+    pub(crate) fn walk_on_to(&mut self, point: Vec3) {
+        self.waypoints.push_back(point);
+        self.steps_per_tick = 1.0;
+    }
+}
+
 pub(crate) fn plugin(app: &mut App) {
     app.declare_system(
         client_spec(

@@ -34,7 +34,9 @@ mod single_threaded;
 mod sky;
 pub mod systems;
 mod terrain;
+mod title_scene;
 mod warning;
+mod weather;
 
 use crate::systems::{CULL, PLAY_ANIMATIONS};
 use bevy::{
@@ -55,6 +57,7 @@ pub use crate::{
     models::{ModelTriangles, register_gltf_types},
     particles::Particle,
     roof::ShownRoof,
+    title_scene::TitleScene,
 };
 
 /// What most games need.
@@ -103,7 +106,7 @@ impl Plugin for PresentationPlugin {
             interpolation::plugin,
             animation::plugin,
             projectile::plugin,
-            (marker::plugin, warning::plugin),
+            (marker::plugin, warning::plugin, title_scene::plugin, weather::plugin),
             debug::plugin,
         ))
         .configure_sets(

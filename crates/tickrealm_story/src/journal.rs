@@ -122,7 +122,9 @@ impl Journal {
     pub(crate) fn complete(&mut self, quest: Id<Quest>) {
         let progress = self.quests.entry(quest).or_default();
         (progress.completed, progress.outline) = (true, default());
-        self.tracked.take_if(|tracked| *tracked == quest);
+        if self.tracked == Some(quest) {
+            self.tracked = self.open_quests().first().copied();
+        }
     }
 
     pub(crate) fn remap_after_edits(&mut self, first: &FirstOutlines, content: &Content) {
@@ -143,7 +145,8 @@ impl Journal {
         }
     }
 
-    fn open_quests(&self) -> Vec<Id<Quest>> {
+    /// The quests that are begun and not completed.
+    pub fn open_quests(&self) -> Vec<Id<Quest>> {
         self.quests.iter().filter(|(_, progress)| !progress.completed).map(|(&id, _)| id).collect()
     }
 }

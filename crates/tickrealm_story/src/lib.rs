@@ -29,6 +29,7 @@ mod at_stage;
 mod dialogue;
 mod events;
 mod happening;
+mod hint;
 mod journal;
 mod outline;
 mod quest;
@@ -44,9 +45,10 @@ use tickrealm_core::Needs;
 use tickrealm_tiles::TilesPlugin;
 
 pub use crate::{
+    hint::Hint,
     journal::QuestProgress,
     prelude::*,
-    quest::{QuestGoal, QuestStage},
+    quest::{QuestGoal, QuestOffers, QuestStage},
 };
 
 /// What most plugins need.
@@ -78,6 +80,7 @@ impl Plugin for StoryPlugin {
             trigger::plugin,
             realm::plugin,
             usable::plugin,
+            hint::plugin,
         ));
     }
 

@@ -55,7 +55,7 @@ pub use crate::{
         MapCursor, NO_HEIGHT, Placement, PlacementRemoved, Placing, PlotCleared, PlotExit, Surface,
         Terrains, Wall, spawn_mentions,
     },
-    passage::Warp,
+    passage::{Warp, passage_destination},
     position::footprint_of,
     prelude::*,
     search::Search,

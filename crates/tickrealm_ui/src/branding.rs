@@ -11,9 +11,7 @@ use bevy::{
 };
 use bevy_egui::{
     EguiGlobalSettings,
-    egui::{
-        ColorImage, Context, FontData, FontDefinitions, FontFamily, TextureHandle, TextureOptions,
-    },
+    egui::{ColorImage, Context, FontData, FontDefinitions, TextureHandle, TextureOptions},
 };
 use image::{DynamicImage, RgbaImage};
 use tickrealm_art::theme::{Theme, ThemeFonts, check_font, decode_picture};
@@ -23,7 +21,7 @@ use tickrealm_net::prelude::*;
 
 use crate::{
     context::{Palette, store},
-    style,
+    fonts, style,
 };
 
 /// The theme's pictures that the HUD draws. They are kept in egui's context.
@@ -49,7 +47,7 @@ pub(crate) struct Branding {
     /// The colours, and whether there is a font for headings and a layout for touch.
     style: Option<(Palette, bool, bool)>,
     /// The hashes of the fonts for text, for headings and to fall back on.
-    fonts: [Vec<u64>; 3],
+    fonts: Option<[Vec<u64>; 3]>,
     /// Whether fonts were set in the last frame, and so take effect in this one.
     has_new_fonts: bool,
     has_cursor: bool,
@@ -86,7 +84,7 @@ impl Branding {
 
         // Fonts take effect a frame after they are set, and egui panics at a family that it does not have yet.
         let has_headings =
-            context.fonts(|it| it.definitions().families.contains_key(&style::headings()));
+            context.fonts(|it| it.definitions().families.contains_key(&fonts::headings()));
         let wanted = (Palette::from(theme.colors), has_headings, is_touch);
         let is_restyled = self.style.replace(wanted) != Some(wanted);
         if is_restyled {
@@ -170,25 +168,17 @@ impl Branding {
         };
         let wanted = [&fonts.text, &fonts.headings, &fonts.fallback].map(usable);
         // An app with egui of its own may have set fonts, which a theme without any leaves alone.
-        if wanted == self.fonts {
+        let has_own = self.fonts.is_none()
+            && wanted.iter().all(Vec::is_empty)
+            && context.fonts(|it| it.definitions().families != FontDefinitions::default().families);
+        if has_own || self.fonts.as_ref() == Some(&wanted) {
             return;
         }
-
-        let mut definitions = FontDefinitions::default();
-        definitions
-            .font_data
-            .extend(wanted.iter().flatten().filter_map(|it| Some((it.to_string(), font(it)?))));
-        let [text, headings, fallback] =
-            wanted.each_ref().map(|it| it.iter().map(u64::to_string).collect::<Vec<_>>());
-        let families = &mut definitions.families;
-        // The built-in symbol fonts come last, since they have some Japanese punctuation in a heavier style.
-        let (latin, symbols) = families[&FontFamily::Proportional].split_at(1);
-        let proportional = [&text[..], latin, &fallback, symbols].concat();
-        families.entry(FontFamily::Monospace).or_default().extend(text.into_iter().chain(fallback));
-        families.insert(style::headings(), [headings, proportional.clone()].concat());
-        families.insert(FontFamily::Proportional, proportional);
-        context.set_fonts(definitions);
-        (self.fonts, self.has_new_fonts) = (wanted, true);
+        let named = |hashes: &Vec<u64>| {
+            hashes.iter().filter_map(|it| Some((it.to_string(), font(it)?))).collect()
+        };
+        context.set_fonts(fonts::definitions(wanted.each_ref().map(named)));
+        (self.fonts, self.has_new_fonts) = (Some(wanted), true);
     }
 
     fn set_textures(&self, context: &Context, theme: &Theme, content: &Content) {

@@ -27,7 +27,7 @@ const MIN_TOUCH_HUD_SIZE: Vec2 = vec2(356.0, 300.0);
 const AUTO_SCALE_SIZE: Vec2 = vec2(1440.0, 810.0);
 
 /// The player's HUD preferences. They are saved in the preferences file `interface`.
-#[derive(Resource, Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect)]
+#[derive(Resource, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default)]
 #[non_exhaustive]
@@ -41,6 +41,14 @@ pub struct InterfacePreferences {
     pub language: Option<String>,
     /// How the HUD is arranged.
     pub layout: HudLayout,
+    /// Whether hints are shown, and a quest is suggested to a player who has none. Default true.
+    pub hints: bool,
+}
+
+impl Default for InterfacePreferences {
+    fn default() -> Self {
+        Self { scale: None, name_plates: default(), language: None, layout: default(), hints: true }
+    }
 }
 
 /// How the HUD is arranged.
@@ -107,7 +115,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_preferences::<InterfacePreferences>("interface").declare_panel(
         Panel::settings(
             "ui.interface",
-            "Sets the HUD's scale and layout, and name plates.",
+            "Sets the HUD's scale and layout, name plates and hints.",
             "Interface",
         )
         .order(-9),
@@ -171,6 +179,9 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
         (HudLayout::Touch, phrase!("For touch")),
     ];
     widgets::picker(ui, layouts, 3, &mut settings.layout);
+
+    ui.add_space(8.0);
+    ui.checkbox(&mut settings.hints, ui.tr("Show hints"));
 
     if language::has_choice(hud.world) {
         ui.add_space(8.0);

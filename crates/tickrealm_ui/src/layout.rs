@@ -33,7 +33,7 @@ pub(crate) const SCREEN_OFFSET: egui::Vec2 = vec2(-SIDE_WIDTH / 2.0, -40.0);
 pub(crate) const SIDE_WIDTH: f32 = 216.0;
 pub(crate) const STATUS: &str = "status";
 pub(crate) const STATUS_WIDTH: f32 = 156.0;
-const SIDE_HEIGHT: f32 = 338.0;
+const SIDE_HEIGHT: f32 = 333.0;
 const TABS_PER_ROW: usize = 4;
 
 #[derive(Default)]
@@ -193,9 +193,7 @@ fn show_side_panel(
     let Some(tab) = tabs.get(open) else { return };
     anchored_window(context, "side", Align2::RIGHT_BOTTOM, vec2(-MARGIN, -MARGIN), |ui| {
         ui.set_width(SIDE_WIDTH);
-        *chosen = widgets::tabs(ui, tabs.iter().map(|it| it.title), TABS_PER_ROW, open)
-            .unwrap_or(*chosen);
-        ui.separator();
+        *chosen = Tab::show_buttons(&tabs, ui, world, TABS_PER_ROW, open).unwrap_or(*chosen);
         let scroll = egui::ScrollArea::vertical().id_salt(tab.name()).auto_shrink(false);
         scroll
             .min_scrolled_height(SIDE_HEIGHT)

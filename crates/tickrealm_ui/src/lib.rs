@@ -21,11 +21,15 @@
 //!
 //! The parts that the built-in panels are made of are in [`widgets`].
 
+mod banners;
 mod branding;
+mod click_mark;
 mod context;
 mod cursor;
 mod debug;
 mod egui_setup;
+mod fonts;
+mod guidance;
 mod hud;
 mod icons;
 mod input_method;
@@ -90,7 +94,7 @@ impl Plugin for HudPlugin {
             icons::plugin,
             loading::plugin,
             menu::plugin,
-            overhead::plugin,
+            (overhead::plugin, banners::plugin, click_mark::plugin, guidance::plugin),
             name_plates::plugin,
             interface::plugin,
             map::plugin,

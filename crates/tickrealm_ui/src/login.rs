@@ -6,6 +6,7 @@ use tickrealm_art::theme::Theme;
 use tickrealm_core::prelude::*;
 use tickrealm_net::{prelude::*, socket::NewCertificate};
 use tickrealm_online::{LoginPage, prelude::*};
+use tickrealm_presentation::{TitleScene, prelude::*};
 
 use crate::{
     language,
@@ -15,6 +16,7 @@ use crate::{
 };
 
 const WIDTH: f32 = 340.0;
+const SCENE_FADE_SECONDS: f32 = 1.0;
 /// The height that the form leaves free for its frame and a margin.
 const RESERVED_HEIGHT: f32 = 56.0;
 
@@ -43,8 +45,25 @@ enum FormMode {
 
 pub(crate) fn show(context: &Context, world: &mut World) {
     let whole = context.content_rect();
-    splash::paint_background(&context.layer_painter(egui::LayerId::background()));
-    anchored_window(context, "login", Align2::CENTER_CENTER, egui::Vec2::ZERO, |ui| {
+    let (painter, has_scene) = (
+        context.layer_painter(egui::LayerId::background()),
+        world.contains_resource::<TitleScene>(),
+    );
+    // The scene is covered until its ground has been built.
+    let is_built = has_scene && world.resource::<Loading>().progress().is_none();
+    let mut cover = painter.clone();
+    cover.set_opacity(
+        1.0 - context.animate_bool_with_time("title_scene".into(), is_built, SCENE_FADE_SECONDS)
+            * f32::from(has_scene),
+    );
+    splash::paint_background(&cover);
+    // On a wide window the form leaves the middle to the scene.
+    let aside = if has_scene {
+        (whole.width() / 2.0 - WIDTH).clamp(0.0, 0.27 * whole.width())
+    } else {
+        0.0
+    };
+    anchored_window(context, "login", Align2::CENTER_CENTER, egui::vec2(-aside, 0.0), |ui| {
         ui.set_width(WIDTH);
         // It scrolls only if a logo, a long error and many languages come together in a small window.
         let height = (whole.height() - RESERVED_HEIGHT).max(RESERVED_HEIGHT);
@@ -115,7 +134,7 @@ fn show_form(
 ) {
     if !has_logo {
         let title = world.get_resource::<Theme>().and_then(|it| it.title.as_deref());
-        ui.label(heading(ui, title.unwrap_or("Welcome")));
+        ui.vertical_centered(|ui| ui.label(heading(ui, title.unwrap_or("Welcome")).size(36.0)));
     }
     let mut form = world.get_resource_or_init::<LoginForm>();
     if let Some(credentials) = form.show(ui, &server, reason) {
@@ -185,7 +204,7 @@ impl LoginForm {
         reason: Option<Phrase>,
     ) -> Option<Credentials> {
         let address = server.address().map(ToString::to_string).unwrap_or_default();
-        ui.label(caption(ui, Phrase::verbatim(address)));
+        ui.vertical_centered(|ui| ui.label(caption(ui, Phrase::verbatim(address))));
         ui.horizontal_wrapped(|ui| {
             for (mode, title) in [
                 (FormMode::LogIn, phrase!("Log in")),
@@ -223,7 +242,9 @@ impl LoginForm {
         ui.add_space(4.0);
         let is_ready = !self.name.trim().is_empty() && !self.password.is_empty() && !is_mistyped;
         let size = egui::vec2(ui.available_width(), 30.0);
-        let button = ui.add_enabled(is_ready, egui::Button::new(ui.tr("Play")).min_size(size));
+        let play = egui::Button::new((egui::Atom::grow(), ui.tr("Play"), egui::Atom::grow()))
+            .selected(is_ready);
+        let button = ui.add_enabled(is_ready, play.min_size(size));
         (button.clicked() || (is_ready && ui.input(|input| input.key_pressed(egui::Key::Enter))))
             .then(|| {
                 let [password, second_password] = [&mut self.password, &mut self.second_password]

@@ -164,7 +164,7 @@ fn show_choices(ui: &mut Ui, hud: &Hud, menu: &Menu) -> Option<Choice> {
         && at == menu.at
         && ui.is_touch_layout()
     {
-        egui::Frame::new().inner_margin(8).show(ui, |ui| item.describe(ui, hud.content));
+        egui::Frame::new().inner_margin(8).show(ui, |ui| item.describe(ui, hud));
     }
     ui.spacing_mut().item_spacing.y = 0.0;
     let mut taken = None;

@@ -1,7 +1,10 @@
 //! What floats over the world: health bars, hit splats and experience.
 
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
+
 use bevy::prelude::*;
 use bevy_egui::egui::{self, Align2, Color32, Rect, Stroke, Ui};
+use tickrealm_art::Icon;
 use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
@@ -10,13 +13,12 @@ use tickrealm_skills::prelude::*;
 use crate::{
     client_spec,
     prelude::*,
-    widgets::{for_each_on_screen, outlined_text, paint_bar},
+    widgets::{for_each_on_screen, outlined_text, paint_bar, paint_icon},
 };
 
 const SPLAT_SECONDS: f32 = 1.2;
 const BAR_SECONDS: f32 = 6.0;
 const XP_DROP_SECONDS: f32 = 2.0;
-const BANNER_SECONDS: f32 = 4.0;
 
 /// Recent messages, each with its age in seconds.
 #[derive(Resource, Default)]
@@ -24,18 +26,17 @@ struct RecentMessages {
     hits: Vec<(HitLanded, f32)>,
     /// XP gains from the same tick are grouped, and float up together.
     gains: Vec<(Vec<XpGained>, f32)>,
-    level_ups: Vec<(LevelUp, f32)>,
 }
 
 pub(crate) fn plugin(app: &mut App) {
     // A game may leave out the plugins that send these.
-    app.add_message::<HitLanded>().add_message::<XpGained>().add_message::<LevelUp>();
+    app.add_message::<HitLanded>().add_message::<XpGained>();
     app.init_resource::<RecentMessages>()
         .declare_system(
             client_spec(
                 Phase::Logic,
                 "ui.remember",
-                "Keeps recent hits, XP gains and level-ups while they are displayed.",
+                "Keeps recent hits and XP gains while they are displayed.",
             ),
             keep_recent_messages,
         )
@@ -44,8 +45,7 @@ pub(crate) fn plugin(app: &mut App) {
             show_overhead,
         )
         .declare_panel(
-            Panel::overlay("ui.xp_drops", "Shows experience and levels as they are gained.")
-                .order(-10),
+            Panel::overlay("ui.xp_drops", "Shows experience as it is gained.").order(-10),
             show_gains,
         );
 }
@@ -62,7 +62,6 @@ fn keep_recent_messages(
     mut recent: ResMut<RecentMessages>,
     mut hits: MessageReader<HitLanded>,
     mut gains: MessageReader<XpGained>,
-    mut level_ups: MessageReader<LevelUp>,
     time: Res<Time>,
 ) {
     let gains: Vec<_> = gains.read().copied().collect();
@@ -73,7 +72,6 @@ fn keep_recent_messages(
         time.delta_secs(),
         XP_DROP_SECONDS,
     );
-    age(&mut recent.level_ups, level_ups.read().copied(), time.delta_secs(), BANNER_SECONDS);
 }
 
 fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
@@ -89,23 +87,37 @@ fn show_overhead(ui: &mut Ui, hud: &mut Hud, _: &Player) {
                 bar,
                 health.current as f32 / health.max.max(1) as f32,
                 palette.good,
-                palette.red,
+                palette.red.lerp_to_gamma(Color32::BLACK, 0.5),
             );
         }
 
         let spots = [(0.0, 0.0), (-20.0, 12.0), (20.0, 12.0), (0.0, -22.0)];
         for ((hit, _), (x, y)) in hits().filter(|(_, age)| *age < SPLAT_SECONDS).zip(spots) {
             let at = middle + egui::vec2(x, y);
-            painter.circle(
-                at,
-                11.0,
-                if hit.damage > 0 { palette.red } else { palette.blue },
-                Stroke::new(1.0, Color32::BLACK),
-            );
+            match hit.damage {
+                0 => _ = painter.circle(at, 10.0, palette.blue, Stroke::new(1.0, Color32::BLACK)),
+                _ => paint_splat(painter, at, palette.red),
+            }
             let damage = ui.number(hit.damage);
             outlined_text(painter, at, Align2::CENTER_CENTER, damage, 14.0, Color32::WHITE);
         }
     });
+}
+
+/// A star, so that a hit differs from a miss in more than its colour.
+fn paint_splat(painter: &egui::Painter, at: egui::Pos2, color: Color32) {
+    for (radius, color) in [(16.0, Color32::BLACK), (14.0, color)] {
+        for start in [0.0, FRAC_PI_4] {
+            let corner = |number: u8| {
+                at + egui::Vec2::angled(start + FRAC_PI_2 * f32::from(number)) * radius
+            };
+            painter.add(egui::Shape::convex_polygon(
+                (0..4).map(corner).collect(),
+                color,
+                Stroke::NONE,
+            ));
+        }
+    }
 }
 
 fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
@@ -113,27 +125,20 @@ fn show_gains(ui: &mut Ui, hud: &mut Hud, _: &Experience) {
     let palette = ui.palette().on_black();
     for (gains, age) in &recent.gains {
         let done = age / XP_DROP_SECONDS;
-        let mut at = window.center() + egui::vec2(70.0, -70.0 - 90.0 * done);
+        let mut at = window.center()
+            + egui::vec2((window.width() / 2.0 - 150.0).clamp(0.0, 70.0), -70.0 - 90.0 * done);
         for gain in gains {
             let points = f64::from(gain.xp.in_tenths()) / 10.0;
             let skill = phrase!(SkillInfo::name_of(gain.skill, hud.content));
             let text = ui.tr(phrase!("+{points} {skill}", points = points, skill = skill));
-            at = outlined_text(
-                ui.painter(),
-                at,
-                Align2::LEFT_TOP,
-                text,
-                15.0,
-                palette.strong_text().gamma_multiply(1.0 - done.powi(4)),
-            )
-            .left_bottom();
+            let opacity = 1.0 - done.powi(4);
+            if let Some(icon) = Icon::look_of(gain.skill, hud.content) {
+                let place = Align2::RIGHT_TOP
+                    .anchor_size(at - egui::vec2(2.0, 0.0), egui::Vec2::splat(22.0));
+                paint_icon(ui.painter(), hud, icon, place, Color32::WHITE.gamma_multiply(opacity));
+            }
+            let color = palette.strong_text().gamma_multiply(opacity);
+            at = outlined_text(ui.painter(), at, Align2::LEFT_TOP, text, 15.0, color).left_bottom();
         }
-    }
-    let mut at = window.center_top() + egui::vec2(0.0, 70.0);
-    for (level_up, _) in &recent.level_ups {
-        let skill = phrase!(SkillInfo::name_of(level_up.skill, hud.content));
-        let text = ui.tr(phrase!("{skill} level {level}!", skill = skill, level = level_up.level));
-        at = outlined_text(ui.painter(), at, Align2::CENTER_TOP, text, 28.0, palette.accent)
-            .center_bottom();
     }
 }

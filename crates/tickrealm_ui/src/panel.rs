@@ -17,6 +17,7 @@ pub struct Panel {
     pub(crate) place: Place,
     order: i32,
     pub(crate) page: Option<&'static str>,
+    pub(crate) icon: Option<&'static str>,
     pub(crate) uses_inventory: bool,
     pub(crate) has_resource: fn(&World) -> bool,
 }
@@ -41,6 +42,7 @@ impl Panel {
             place,
             order: 0,
             page: None,
+            icon: None,
             uses_inventory: false,
             has_resource: |_| true,
         }
@@ -92,6 +94,12 @@ impl Panel {
     /// Tabs that have the same title share one button, behind which each is a page called `title`.
     pub fn page(mut self, title: &'static str) -> Self {
         self.page = Some(title);
+        self
+    }
+
+    /// Gives a tab's button a picture of the model with this id.
+    pub fn icon(mut self, model: &'static str) -> Self {
+        self.icon = Some(model);
         self
     }
 

@@ -5,6 +5,7 @@ use bevy_egui::egui::{Color32, ColorImage};
 use tickrealm_presentation::ModelTriangle;
 
 const PADDING: f32 = 4.0;
+const OUTLINE: Color32 = Color32::from_rgb(0x14, 0x0e, 0x0a);
 
 pub(crate) fn extent(facets: &[ModelTriangle]) -> (Vec3, Vec3) {
     let corners = facets.iter().flat_map(|facet| facet.corners);
@@ -30,6 +31,19 @@ pub(crate) fn draw(mut facets: Vec<ModelTriangle>, view: Quat, side: usize) -> C
         canvas.fill(facet.corners.map(to_pixels), Color32::from_rgb(red, green, blue));
     }
     ColorImage::new([side; 2], canvas.colors)
+}
+
+/// Adds a dark line of `width` pixels around what is drawn, which sets it off from any background.
+pub(crate) fn outlined(mut image: ColorImage, width: usize) -> ColorImage {
+    let (side, plain) = (image.width(), image.pixels.clone());
+    let around = |at: usize| [at.saturating_sub(width), at, (at + width).min(side - 1)];
+    for (at, pixel) in image.pixels.iter_mut().enumerate().filter(|it| it.1.a() == 0) {
+        let is_drawn = |y: usize| around(at % side).iter().any(|x| plain[y * side + x].a() > 0);
+        if around(at / side).into_iter().any(is_drawn) {
+            *pixel = OUTLINE;
+        }
+    }
+    image
 }
 
 struct Canvas {

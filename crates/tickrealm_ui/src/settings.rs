@@ -14,7 +14,7 @@ use crate::{
     panels::BINDINGS,
     prelude::*,
     touch_layout::TouchAreas,
-    widgets::{self, heading},
+    widgets::{self, TabButton, heading},
 };
 
 const WIDTH: f32 = 480.0;
@@ -54,7 +54,9 @@ pub(crate) fn plugin(app: &mut App) {
 fn show_buttons(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let open = [hud.world.contains_resource::<WorldMapWindow>(), is_open(hud.world)];
     let open = open.iter().position(|&it| it).unwrap_or(open.len());
-    match widgets::tabs(ui, [phrase!("Map"), phrase!("Settings")], 2, open) {
+    let buttons = [(phrase!("Map"), "icon_map"), (phrase!("Settings"), "icon_settings")]
+        .map(|(title, icon)| TabButton { title, icon: Some(icon), is_pointed_at: false });
+    match widgets::icon_tabs(ui, hud.world, &buttons, 2, open) {
         Some(0) => hud.queue(WorldMapWindow::toggle),
         Some(_) => hud.queue(|world| {
             world.remove_resource::<WorldMapWindow>();

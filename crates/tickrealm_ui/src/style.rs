@@ -1,8 +1,8 @@
 //! Sets egui's style from the game's colours and fonts.
 
-use bevy_egui::egui::{self, Color32, Context, FontFamily, FontId, Stroke, TextStyle};
+use bevy_egui::egui::{self, Color32, Context, FontId, Stroke, TextStyle};
 
-use crate::{Palette, touch_layout::SCROLL_BAR};
+use crate::{Palette, fonts, touch_layout::SCROLL_BAR};
 
 pub(crate) const MARGIN: f32 = 8.0;
 /// The space between widgets.
@@ -16,16 +16,11 @@ pub(crate) const BACKDROP: Color32 = Color32::from_black_alpha(215);
 pub(crate) const SHADOW: egui::Shadow =
     egui::Shadow { offset: [0, 3], blur: 10, spread: 0, color: Color32::from_black_alpha(110) };
 
-/// The family of the theme's fonts for headings.
-pub(crate) fn headings() -> FontFamily {
-    FontFamily::Name("headings".into())
-}
-
 /// A glyph is missing for a frame when it is first drawn, and the whole HUD vanishes for a frame when the font
 /// atlas grows. So the common glyphs are rasterized at the start.
 pub(crate) fn preload_glyphs(context: &Context) {
     let glyphs: String = (' '..='~').collect();
-    let fonts = [11.0, 12.0, 13.0, 14.0, 15.0, 16.0, 18.0, 28.0].map(FontId::proportional);
+    let fonts = [11.0, 12.0, 13.0, 14.0, 15.0, 16.0, 18.0].map(FontId::proportional);
     for font in fonts.into_iter().chain([TextStyle::Heading.resolve(&context.global_style())]) {
         context.fonts_mut(|fonts| fonts.layout_no_wrap(glyphs.clone(), font, Color32::PLACEHOLDER));
     }
@@ -47,7 +42,7 @@ pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool,
             style.text_styles.insert(text, FontId::proportional(size));
         }
         if has_heading_font {
-            style.text_styles.insert(TextStyle::Heading, FontId::new(18.0, headings()));
+            style.text_styles.insert(TextStyle::Heading, FontId::new(19.0, fonts::headings()));
         }
         style.spacing.item_spacing = egui::Vec2::splat(GAP);
         style.spacing.button_padding = egui::vec2(8.0, 3.0);
@@ -81,9 +76,8 @@ pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool,
             // Egui's own text cursor is pale.
             visuals.text_cursor.stroke.color = palette.text;
         }
-        // The font is thin, and this makes it look bolder.
         visuals.text_options.color_transfer_function =
-            egui::epaint::FontColorTransferFunction::Gamma(0.55);
+            egui::epaint::FontColorTransferFunction::Gamma(0.9);
         // Otherwise each glyph is rasterized again for each subpixel offset.
         visuals.text_options.subpixel_binning = false;
         let widgets = &mut visuals.widgets;

@@ -2,10 +2,12 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
+use tickrealm_core::Phrase;
 
 use crate::{
+    guidance::Hints,
     panel::{DeclaredPanel, Place},
-    widgets,
+    widgets::{self, TabButton},
 };
 
 const PAGES_PER_ROW: usize = 5;
@@ -33,6 +35,29 @@ impl<'a> Tab<'a> {
     /// That of its first page.
     pub(crate) fn name(&self) -> &'static str {
         self.pages[0].panel.name
+    }
+
+    /// Shows a button for each of `tabs`, and returns the index of the clicked one.
+    pub(crate) fn show_buttons(
+        tabs: &[Self],
+        ui: &mut Ui,
+        world: &World,
+        max_per_row: usize,
+        open: usize,
+    ) -> Option<usize> {
+        let pointed_at = Hints::tab_pointed_at(world);
+        let button = |tab: &Self| TabButton {
+            title: Phrase::new(tab.title),
+            icon: tab.pages.iter().find_map(|it| it.panel.icon),
+            is_pointed_at: tab.pages.iter().any(|it| Some(it.panel.name) == pointed_at),
+        };
+        widgets::icon_tabs(
+            ui,
+            world,
+            &tabs.iter().map(button).collect::<Vec<_>>(),
+            max_per_row,
+            open,
+        )
     }
 
     pub(crate) fn show(&self, ui: &mut Ui, world: &mut World) {

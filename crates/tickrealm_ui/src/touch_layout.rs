@@ -137,8 +137,10 @@ pub(crate) fn show_tabs(
     if let Some(bar) = areas.bar {
         Area::new("tab_bar".into()).fixed_pos(bar.min).fade_in(false).show(context, |ui| {
             ui.set_width(bar.width());
-            let (titles, per_row) = (tabs.iter().map(|it| it.title), tabs_per_row(bar.width()));
-            if let Some(at) = widgets::tabs(ui, titles, per_row, open.unwrap_or(tabs.len())) {
+            let per_row = tabs_per_row(bar.width());
+            if let Some(at) =
+                Tab::show_buttons(&tabs, ui, world, per_row, open.unwrap_or(tabs.len()))
+            {
                 world.resource_mut::<OpenSheet>().0 = (open != Some(at)).then(|| tabs[at].name());
             }
         });

@@ -55,6 +55,14 @@ export function showState(state, message) {
   document.dispatchEvent(new CustomEvent("gamestate", { detail: { state, message } }));
 }
 
+/**
+ * Lets the canvas show through around the login form.
+ * @param {boolean} isShown
+ */
+export function showScene(isShown) {
+  document.body.toggleAttribute("data-scene", isShown);
+}
+
 /** The socket is at the page's own path, so that a proxy can route both alike. */
 export function serverAddress() {
   return new URL(".", location.href).href.replace(/^http/, "ws");

@@ -1,5 +1,6 @@
 //! The game in `assets/`, played by a new character through actions alone.
 
+mod first_hour;
 mod first_steps;
 mod mechanics;
 mod quests;

@@ -7,6 +7,7 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 #[cfg(feature = "decoders")]
 pub use self::files::{check_font, decode_picture};
@@ -29,6 +30,8 @@ pub struct Theme {
     pub logo: Option<Id<Media>>,
     /// Fills the window behind the login form.
     pub login_picture: Option<Id<Media>>,
+    /// A part of the world to show behind the login form, in place of that picture.
+    pub scene: Option<ThemeScene>,
     /// The HUD's colours.
     pub colors: ThemeColors,
     /// The HUD's fonts.
@@ -37,6 +40,19 @@ pub struct Theme {
     pub frame: Option<ThemeFrame>,
     /// The mouse pointer.
     pub cursor: Option<ThemeCursor>,
+}
+
+/// The place that the camera circles while a player logs in.
+///
+/// To draw it, clients are sent the game's public content before they log in.
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Reflect)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct ThemeScene {
+    /// The tile in the middle.
+    pub at: Tile,
+    /// The hour of the day, from 0 to 24. Without it, the hour at which a world starts.
+    pub hour: Option<f32>,
 }
 
 /// The colours of a [`Theme`].
@@ -83,7 +99,7 @@ impl Default for ThemeColors {
             text: Rgb([0xf6, 0xec, 0xd4]),
             dim_text: Rgb([0xb8, 0xaa, 0x8e]),
             accent: Rgb([0xf2, 0xc6, 0x5a]),
-            good: Rgb([0x8c, 0xd0, 0x6c]),
+            good: Rgb([0x92, 0xe8, 0xb8]),
             bad: Rgb([0xf0, 0x7a, 0x62]),
             red: Rgb([0xb0, 0x32, 0x2a]),
             green: Rgb([0x4c, 0x8a, 0x38]),
@@ -161,6 +177,7 @@ impl Settings for Theme {
                 check.fail("title", "`title` must be one line of 1 to 80 characters");
             }
         }
+        check.within("hour", self.scene.and_then(|it| it.hour).unwrap_or(0.0), 0.0..=24.0);
         let content = check.content();
         let pictures = self.pictures().map(|(id, _)| (id, PICTURES));
         for (id, extensions) in pictures.chain(self.fonts.iter().map(|id| (id, FONTS))) {

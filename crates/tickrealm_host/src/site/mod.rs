@@ -25,7 +25,7 @@ use axum::{
 };
 use tower_http::{compression::CompressionLayer, services::ServeFile};
 
-pub(crate) use self::published::Published;
+pub(crate) use self::published::{PublicWorld, Published};
 pub use self::{
     client_folder::ClientFolder,
     description::{SiteDescription, SiteFile},

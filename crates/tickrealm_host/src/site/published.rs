@@ -19,7 +19,7 @@ pub(crate) struct Published(Mutex<Vec<(String, Arc<PublicWorld>)>>);
 pub(crate) struct PublicWorld {
     pub(crate) content: Content,
     pub(crate) translation: TranslationSettings,
-    pub(super) theme: Theme,
+    pub(crate) theme: Theme,
     media: OnceLock<BTreeMap<String, Id<Media>>>,
     files: OnceLock<[SiteFile; 2]>,
 }

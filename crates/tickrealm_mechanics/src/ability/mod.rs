@@ -10,6 +10,7 @@ mod warning;
 
 use bevy::prelude::*;
 use serde::Deserialize;
+use tickrealm_art::Icon;
 use tickrealm_content::{ContentText, Review, prelude::*};
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
@@ -20,7 +21,6 @@ pub use self::{
     cooldown::{Cooldown, Cooldowns},
     warning::GroundWarning,
 };
-use crate::Icon;
 
 const MAX_RANGE: u8 = 32;
 

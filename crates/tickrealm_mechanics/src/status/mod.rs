@@ -6,12 +6,13 @@ mod words;
 
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
+use tickrealm_art::Icon;
 use tickrealm_art::{Particles, Rgb};
 use tickrealm_content::{ContentText, DeclareStats, StatModifiers, StatSource, prelude::*};
 use tickrealm_core::prelude::*;
 
 pub(crate) use self::consequences::refresh_immobile;
-use crate::{Icon, restriction::Restriction};
+use crate::restriction::Restriction;
 
 /// What players can know of the definition of a status.
 #[derive(Clone, Debug, Deserialize)]

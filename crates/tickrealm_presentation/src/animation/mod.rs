@@ -109,7 +109,10 @@ fn add_animators(
     mut commands: Commands,
     mut builder: AnimationSetBuilder,
     mut built_in: Local<[Option<Arc<AnimationSet>>; 2]>,
-    actors: Query<(Entity, &ModelInstance), (With<Actor>, Changed<ModelInstance>)>,
+    actors: Query<
+        (Entity, &ModelInstance),
+        (Or<(With<Actor>, With<TileInterpolation>)>, Changed<ModelInstance>),
+    >,
 ) {
     for (entity, instance) in &actors {
         let is_quadruped = instance.rig.is_quadruped;

@@ -16,7 +16,10 @@ use tickrealm_input::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use crate::systems::DRAW_SKY;
-use crate::{client_spec, graphics::IS_IN_BROWSER, material::linear, systems::FOLLOW_CAMERA};
+use crate::{
+    TitleScene, client_spec, graphics::IS_IN_BROWSER, material::linear, systems::FOLLOW_CAMERA,
+    weather::ShownWeather,
+};
 
 /// At the camera's exposure, this much light shows a colour as it is written.
 pub(crate) const FULL_LIGHT: f32 = 1_000.0;
@@ -42,6 +45,9 @@ struct Sky {
     /// The direction to the sun or the moon in `xyz`, and the darkness in `w`.
     #[uniform(0)]
     body: Vec4,
+    /// How overcast it is, in `x`. WebGL2 needs the whole sixteen bytes.
+    #[uniform(0)]
+    clouds: Vec4,
 }
 
 impl Material for Sky {
@@ -106,10 +112,15 @@ fn light(
     (mut ambient, mut clear): (ResMut<GlobalAmbientLight>, ResMut<ClearColor>),
     (mut skies, mut darkness): (ResMut<Assets<Sky>>, ResMut<Darkness>),
     (lighting, hour, content): (Res<Lighting>, Res<TimeOfDay>, Res<Content>),
+    (weather, title): (Res<ShownWeather>, Option<Res<TitleScene>>),
 ) {
     let is_outdoors = viewpoint.tile().is_some_and(|at| Plot::original(at, &content).floor >= 0);
-    // Whoever has a free camera is building, and needs the light.
-    let hour = if viewpoint.free().is_some() { TimeOfDay(11.0) } else { *hour };
+    let hour = match title {
+        Some(title) => title.scene.hour.map_or(*hour, TimeOfDay),
+        // Whoever has a free camera is building, and needs the light.
+        None if viewpoint.free().is_some() => TimeOfDay(11.0),
+        None => *hour,
+    };
     let (height, east) = (hour.sun_path().fract() * PI).sin_cos();
     let toward = vec3(east, 0.8 * height, 0.6 * height).normalize();
     let ease =
@@ -119,14 +130,18 @@ fn light(
         true if hour.is_night() => (lighting.twilight, lighting.night, ease(0.0, 0.45)),
         true => (lighting.twilight, lighting.day, ease(0.15, 0.6)),
     };
-    let color = |of: fn(&LightingPreset) -> Rgb| linear(of(&edge)).mix(&linear(of(&mood)), share);
+    let color = |of: fn(&LightingPreset) -> Rgb| {
+        let clear = linear(of(&edge)).mix(&linear(of(&mood)), share);
+        clear.mix(&LinearRgba::gray(0.75 * clear.luminance()), weather.clouds)
+    };
     let number = |of: fn(&LightingPreset) -> f32| of(&edge).lerp(of(&mood), share);
     darkness.0 = 0.4.lerp(f32::from(hour.is_night() || !is_outdoors), share);
 
     let ((mut fog, eye, orbit), (mut sun, mut aim)) = (camera.into_inner(), sun.into_inner());
     let haze = color(|it| it.haze);
     (fog.color, clear.0) = (haze.into(), haze.into());
-    let [start, end] = [number(|it| it.fog.0), number(|it| it.fog.1)].map(|it| it + orbit.distance);
+    let [start, end] = [number(|it| it.fog.0), number(|it| it.fog.1)]
+        .map(|it| it * (1.0 - weather.fog) + orbit.distance);
     fog.falloff = FogFalloff::Linear { start, end };
     (ambient.color, ambient.brightness) =
         (color(|it| it.ambient.0).into(), FULL_LIGHT * number(|it| it.ambient.1));
@@ -134,6 +149,7 @@ fn light(
     // The light goes out at the horizon, where the sun and the moon change places.
     let (way, strength) =
         if is_outdoors { (toward, ease(0.0, 0.12)) } else { (vec3(-0.4, 1.0, 0.5), 1.0) };
+    let strength = strength * (1.0 - 0.8 * weather.clouds);
     (sun.color, sun.illuminance) =
         (color(|it| it.sun.0).into(), FULL_LIGHT * PI * strength * number(|it| it.sun.1));
     aim.look_to(-way.with_y(way.y.max(LOWEST_LIGHT)), Vec3::Y);
@@ -143,6 +159,7 @@ fn light(
     visibility.set_if_neq(if is_outdoors { Visibility::Inherited } else { Visibility::Hidden });
     if let Some(mut sky) = skies.get_mut(&material.0) {
         let body = toward.extend(if hour.is_night() { share } else { 0.0 });
-        *sky = Sky { overhead: color(|it| it.sky), haze, light: sun.color.into(), body };
+        let (overhead, light) = (color(|it| it.sky), sun.color.into());
+        *sky = Sky { overhead, haze, light, body, clouds: Vec4::splat(weather.clouds) };
     }
 }

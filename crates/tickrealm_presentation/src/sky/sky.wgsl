@@ -5,6 +5,7 @@ struct Sky {
     haze: vec4<f32>,
     light: vec4<f32>,
     body: vec4<f32>,
+    clouds: vec4<f32>,
 }
 
 @group(#{MATERIAL_BIND_GROUP}) @binding(0) var<uniform> sky: Sky;
@@ -38,5 +39,6 @@ fn fragment(in: VertexOutput) -> @location(0) vec4<f32> {
     let thickness = billow(way.xz / (way.y + 0.14) * 1.5 + globals.time * 0.012);
     let cloud = mix(sky.haze.rgb, sky.light.rgb * 0.4 + 0.62, (1.0 - night) * 0.85) * (1.2 - 0.5 * thickness);
     color = mix(color, cloud, 0.9 * smoothstep(0.14, 0.22, thickness));
+    color = mix(color, sky.haze.rgb * (0.85 - 0.35 * thickness), smoothstep(0.0, 0.7, sky.clouds.x));
     return vec4(mix(sky.haze.rgb, color, smoothstep(0.0, 0.06, way.y)), 1.0);
 }

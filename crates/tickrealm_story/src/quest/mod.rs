@@ -1,5 +1,6 @@
 //! The definition of a quest, and the conditions and effects that start, test and complete one.
 
+mod offers;
 mod review;
 
 use std::{cell::RefCell, collections::BTreeSet};
@@ -8,7 +9,9 @@ use bevy::prelude::*;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
+use tickrealm_tiles::prelude::*;
 
+pub use self::offers::QuestOffers;
 use crate::{journal, outline::Outline, prelude::*};
 
 /// The definition of a quest.
@@ -23,6 +26,10 @@ pub struct Quest {
     pub stages: Vec<QuestStage>,
     /// What the journal says when all stages are done. Without it, the quest then completes by itself.
     pub hand_in: Option<String>,
+    /// Who starts it. They have a mark over their head for a player who can start it.
+    pub giver: Option<Id<Blueprint>>,
+    /// To whom it is handed in, if that is not the giver. They have a mark once it is ready.
+    pub hand_in_to: Option<Id<Blueprint>>,
     /// The quest points that it earns.
     #[serde(default)]
     pub points: u16,
@@ -62,6 +69,10 @@ pub struct QuestGoal {
     /// How many times. Default 1.
     #[serde(default = "once")]
     pub count: u32,
+    /// What the maps point at: the nearest thing of this blueprint.
+    pub find: Option<Id<Blueprint>>,
+    /// Where the maps point. With `find`, they point at a thing near this tile.
+    pub near: Option<Tile>,
     /// The happening that counts toward it. Without one, the goal is met for as long as `when` holds.
     pub(crate) on: Option<Happening>,
     #[serde(default)]
@@ -70,6 +81,13 @@ pub struct QuestGoal {
 
 fn once() -> u32 {
     1
+}
+
+impl Quest {
+    /// To whom it is handed in, if content says.
+    pub fn receiver(&self) -> Option<Id<Blueprint>> {
+        self.hand_in_to.or(self.giver)
+    }
 }
 
 impl ContentKind for Quest {
@@ -219,7 +237,8 @@ impl Effect for CompleteQuest {
 }
 
 pub(crate) fn plugin(app: &mut App) {
-    app.declare_content::<Quest>("quests")
+    app.add_plugins(offers::plugin)
+        .declare_content::<Quest>("quests")
         .declare_fields::<Quest>()
         .declare_review("quests", review::review_quests)
         .declare_condition::<QuestIs>("QuestIs")

@@ -174,6 +174,11 @@ impl WorldMap {
         self.placements.get(&(tile, edge)).copied()
     }
 
+    /// All that the map places, each with its tile and, for a door or the like, its edge.
+    pub fn placements(&self) -> impl Iterator<Item = (Tile, Option<Edge>, Placement)> {
+        self.placements.iter().map(|(&(tile, edge), &placement)| (tile, edge, placement))
+    }
+
     /// The height of the south-west corner of `tile` in Bevy's space: the mean of the ground that meets there.
     pub fn corner_height(&self, tile: Tile) -> f32 {
         let around = [(0, 0), (-1, 0), (0, -1), (-1, -1)]

@@ -74,6 +74,16 @@ impl Section for Warp {
     }
 }
 
+/// Where stairs or a warp of `blueprint` lead, if one stands on `tile`.
+pub fn passage_destination(
+    blueprint: Id<Blueprint>,
+    tile: Tile,
+    content: &Content,
+) -> Option<Tile> {
+    let stairs = content.get::<Stairs>(blueprint).map(|it| it.to);
+    Some(stairs.or(content.get::<Warp>(blueprint).map(|it| it.to))?.aim(tile))
+}
+
 /// Effect: puts the subject on a tile, or on a free one beside it.
 #[derive(Deserialize)]
 #[serde(transparent)]

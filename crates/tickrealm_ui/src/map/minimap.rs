@@ -100,6 +100,12 @@ fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
         }
         view.paint_player(painter, hud, 5.5);
         paint_rim(painter, view.screen_centre);
+        view.paint_quests(painter, hud, 18.0, |at| match at - view.screen_centre {
+            offset if offset.length() > RADIUS - 9.0 => {
+                view.screen_centre + offset.normalized() * (RADIUS - 9.0)
+            }
+            _ => at,
+        });
 
         let north = view.screen_centre + view.direction_on_screen(Vec2::Y) * (RADIUS + 2.0);
         if show_compass(ui, north) {

@@ -6,18 +6,50 @@ use tickrealm_core::prelude::*;
 use tickrealm_tiles::prelude::*;
 
 use super::chunk::{MapChunk, MapTextures};
-use crate::prelude::*;
+use crate::{
+    guidance::{Destination, Guidance},
+    prelude::*,
+    widgets::{icon_named, paint_icon},
+};
 
-const PLAYERS: Color32 = Color32::WHITE;
-const NPCS: Color32 = Color32::from_rgb(0xff, 0xd8, 0x3c);
-const MOBS: Color32 = Color32::from_rgb(0xf0, 0x40, 0x30);
-const ITEMS: Color32 = Color32::from_rgb(0x50, 0xe0, 0xf0);
-pub(super) const LEGEND: [(&str, Color32); 4] = [
+const GOAL: Color32 = Color32::from_rgb(0x6c, 0xf0, 0xff);
+const PLAYERS: Dot = Dot::Round(Color32::WHITE);
+const NPCS: Dot = Dot::Diamond(Color32::from_rgb(0xff, 0xd8, 0x3c));
+const MOBS: Dot = Dot::Triangle(Color32::from_rgb(0xf0, 0x40, 0x30));
+const ITEMS: Dot = Dot::Square(Color32::from_rgb(0x50, 0xe0, 0xf0));
+pub(super) const LEGEND: [(&str, Dot); 4] = [
     (translatable("Players"), PLAYERS),
     (translatable("People"), NPCS),
     (translatable("Creatures"), MOBS),
     (translatable("Items"), ITEMS),
 ];
+
+/// What stands for an entity. Each kind has a shape of its own, so that colour is not needed to tell them apart.
+#[derive(Clone, Copy)]
+pub(super) enum Dot {
+    Round(Color32),
+    Diamond(Color32),
+    Triangle(Color32),
+    Square(Color32),
+}
+
+impl Dot {
+    pub(super) fn paint(self, painter: &Painter, at: Pos2, radius: f32, outline: Color32) {
+        let (color, corners): (_, &[[f32; 2]]) = match self {
+            Self::Round(color) => {
+                // Egui draws a filled circle as one square of a texture, and an outline as many triangles.
+                painter.circle_filled(at, radius + 0.8, outline);
+                painter.circle_filled(at, radius, color);
+                return;
+            }
+            Self::Diamond(color) => (color, &[[0.0, -1.5], [1.2, 0.0], [0.0, 1.5], [-1.2, 0.0]]),
+            Self::Triangle(color) => (color, &[[0.0, -1.5], [1.4, 1.0], [-1.4, 1.0]]),
+            Self::Square(color) => (color, &[[-0.8, -0.8], [0.8, -0.8], [0.8, 0.8], [-0.8, 0.8]]),
+        };
+        let points = corners.iter().map(|&it| at + egui::Vec2::from(it) * radius).collect();
+        painter.add(Shape::convex_polygon(points, color, (0.8, outline)));
+    }
+}
 
 /// Converts between the screen and map positions, which are in tiles east and north.
 #[derive(Clone, Copy)]
@@ -87,19 +119,53 @@ impl View {
     /// Paints a dot for each item, mob, NPC and other player that `is_within` the view.
     pub(super) fn paint_dots(self, painter: &Painter, hud: &Hud, is_within: impl Fn(Pos2) -> bool) {
         let dots = [
-            (positions::<GroundItem>(hud, self.floor), ITEMS, 2.0),
-            (positions::<Mob>(hud, self.floor), MOBS, 2.5),
-            (positions::<Npc>(hud, self.floor), NPCS, 2.5),
-            (positions::<RemotePlayer>(hud, self.floor), PLAYERS, 2.5),
+            (positions::<GroundItem>(hud, self.floor), ITEMS),
+            (positions::<Mob>(hud, self.floor), MOBS),
+            (positions::<Npc>(hud, self.floor), NPCS),
+            (positions::<RemotePlayer>(hud, self.floor), PLAYERS),
         ];
         let outline = painter.palette().outline;
-        for (positions, color, radius) in dots {
+        for (positions, dot) in dots {
             for at in positions.into_iter().map(|it| self.to_screen(it)).filter(|&it| is_within(it))
             {
-                // Egui draws a filled circle as one square of a texture, and an outline as many triangles.
-                painter.circle_filled(at, radius + 0.8, outline);
-                painter.circle_filled(at, radius, color);
+                dot.paint(painter, at, 2.5, outline);
             }
+        }
+    }
+
+    /// Paints the marks of quests, `side` points wide. `hold` gives the nearest point that is in the view, where a
+    /// goal that lies beyond it gets an arrow.
+    pub(super) fn paint_quests(
+        self,
+        painter: &Painter,
+        hud: &Hud,
+        side: f32,
+        hold: impl Fn(Pos2) -> Pos2,
+    ) {
+        let Guidance { marks, goal, .. } = hud.world.resource();
+        let on_screen = |it: Destination| {
+            let entity = it.entity.and_then(|it| hud.world.get_entity(it).ok());
+            self.to_screen(entity.and_then(map_position_of).unwrap_or(tile_centre(it.tile)))
+        };
+        let goal = goal.filter(|it| it.tile.floor == self.floor);
+        let marks = marks.iter().filter_map(|&(_, mark, place)| Some((place?, mark)));
+        let pin =
+            goal.filter(|&goal| marks.clone().all(|it| it.0 != goal)).map(|it| (it, "icon_goal"));
+        for (place, mark) in marks.chain(pin) {
+            let at = on_screen(place);
+            if let Some(icon) = icon_named(hud, mark).filter(|_| hold(at) == at) {
+                let rect = egui::Align2::CENTER_BOTTOM.anchor_size(at, egui::Vec2::splat(side));
+                paint_icon(painter, hud, icon, rect, Color32::WHITE);
+            }
+        }
+        if let Some(beyond) = goal.map(on_screen).filter(|&it| hold(it) != it) {
+            let (at, ahead) = (hold(beyond), (beyond - hold(beyond)).normalized() * side * 0.45);
+            let corners = vec![
+                at + ahead,
+                at - ahead * 0.6 - ahead.rot90() * 0.8,
+                at - ahead * 0.6 + ahead.rot90() * 0.8,
+            ];
+            painter.add(Shape::convex_polygon(corners, GOAL, (1.5, painter.palette().outline)));
         }
     }
 

@@ -12,6 +12,7 @@ use super::view::{LEGEND, View, map_position_of, tile_centre};
 use crate::systems::{CLOSE_SETTINGS, VIRTUAL_KEYBOARD};
 use crate::{
     client_spec,
+    guidance::Guidance,
     layout::BLOCK_WORLD_INPUT,
     prelude::*,
     settings::SettingsPage,
@@ -26,7 +27,7 @@ const ZOOM_PER_NOTCH: f32 = 1.2;
 const NOTCHES_PER_CLICK: f32 = 2.0;
 const POINTS_PER_SECOND: f32 = 500.0;
 /// A narrower map has its legend under its buttons.
-const ONE_ROW_WIDTH: f32 = 640.0;
+const ONE_ROW_WIDTH: f32 = 720.0;
 const MAX_SIZE: egui::Vec2 = egui::vec2(1100.0, 700.0);
 /// The part of the window that the map leaves free for the buttons and a margin.
 const RESERVED_SPACE: egui::Vec2 = egui::vec2(36.0, 90.0);
@@ -95,7 +96,7 @@ fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
             ui.set_width(size.x);
             ui.label(heading(ui, "World map"));
             show_terrain(ui, hud, &mut map, size, at.floor);
-            ui.horizontal_wrapped(|ui| show_buttons(ui, &mut map));
+            ui.horizontal_wrapped(|ui| show_buttons(ui, hud, &mut map));
             is_open = !close_button(ui).clicked();
         });
     });
@@ -132,6 +133,7 @@ fn show_terrain(ui: &mut Ui, hud: &Hud, map: &mut WorldMapWindow, size: egui::Ve
     view.paint_dots(&painter, hud, |at| rect.contains(at));
     paint_regions(&painter, hud, view);
     view.paint_player(&painter, hud, 8.0);
+    view.paint_quests(&painter, hud, 30.0, |at| rect.shrink(18.0).clamp(at));
     painter.rect_stroke(rect, 0, (1.5, ui.palette().outline), egui::StrokeKind::Inside);
     response.on_hover_cursor(egui::CursorIcon::Grab);
 }
@@ -173,7 +175,7 @@ fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
     }
 }
 
-fn show_buttons(ui: &mut Ui, map: &mut WorldMapWindow) {
+fn show_buttons(ui: &mut Ui, hud: &Hud, map: &mut WorldMapWindow) {
     for (label, notches) in
         [(phrase!("Zoom in"), NOTCHES_PER_CLICK), (phrase!("Zoom out"), -NOTCHES_PER_CLICK)]
     {
@@ -184,16 +186,21 @@ fn show_buttons(ui: &mut Ui, map: &mut WorldMapWindow) {
     if ui.button(ui.tr("Find me")).clicked() {
         map.centre = None;
     }
+    if let Some(goal) = hud.world.resource::<Guidance>().goal
+        && ui.button(ui.tr("Goal")).clicked()
+    {
+        map.centre = Some(tile_centre(goal.tile));
+    }
     if ui.max_rect().width() < ONE_ROW_WIDTH {
         ui.end_row();
     }
-    for (name, color) in LEGEND {
-        let (dot, _) = ui.allocate_exact_size(egui::vec2(18.0, 10.0), Sense::hover());
-        ui.painter().circle(
-            dot.right_center() - egui::vec2(4.0, 0.0),
+    for (name, dot) in LEGEND {
+        let (_, place) = ui.allocate_space(egui::vec2(16.0, 10.0));
+        dot.paint(
+            ui.painter(),
+            place.right_center() - egui::vec2(4.0, 0.0),
             3.5,
-            color,
-            (0.8, ui.palette().outline),
+            ui.palette().outline,
         );
         ui.label(caption(ui, name));
     }

@@ -2,6 +2,7 @@
 
 use bevy::prelude::*;
 use bevy_egui::egui::Ui;
+use tickrealm_art::Icon;
 use tickrealm_combat::{formulas, prelude::*};
 use tickrealm_core::{PhraseValue, prelude::*};
 use tickrealm_items::prelude::*;
@@ -9,20 +10,24 @@ use tickrealm_items::prelude::*;
 use crate::{
     names,
     prelude::*,
-    widgets::{caption, heading, list_amounts, row},
+    widgets::{caption, heading, list_amounts, row, row_with_icon},
 };
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::tab("ui.combat", "Offers the weapon's styles.", "Fight").order(-30),
+        Panel::tab("ui.combat", "Offers the weapon's styles.", "Fight")
+            .icon("icon_fight")
+            .order(-30),
         show_styles,
     )
     .declare_panel(
-        Panel::tab("ui.prayers", "Turns prayers on and off.", "Prayer").order(-20),
+        Panel::tab("ui.prayers", "Turns prayers on and off.", "Prayer")
+            .icon("icon_prayer")
+            .order(-20),
         show_prayers,
     )
     .declare_panel(
-        Panel::tab("ui.spells", "Shows the spell book.", "Magic").order(-10),
+        Panel::tab("ui.spells", "Shows the spell book.", "Magic").icon("icon_magic").order(-10),
         show_spells,
     );
 }
@@ -119,8 +124,10 @@ fn show_prayers(ui: &mut Ui, hud: &mut Hud, active: &ActivePrayers) {
     let mut prayers: Vec<_> = hud.content.iter::<Prayer>().collect();
     prayers.sort_by_key(|(_, prayer)| prayer.level);
     for (id, prayer) in prayers {
-        let button = row(
+        let button = row_with_icon(
             ui,
+            hud,
+            Icon::look_of(id, hud.content),
             &prayer.name,
             phrase!("Level {level}", level = prayer.level),
             active.contains(id),
@@ -139,8 +146,10 @@ fn show_spells(ui: &mut Ui, hud: &mut Hud, options: &CombatOptions) {
     spells.sort_by_key(|(_, spell)| spell.level);
     for (id, spell) in spells {
         let is_chosen = options.spell == Some(id);
-        let button = row(
+        let button = row_with_icon(
             ui,
+            hud,
+            Icon::look_of(id, hud.content),
             &spell.name,
             phrase!("Level {level}", level = spell.level),
             is_chosen,

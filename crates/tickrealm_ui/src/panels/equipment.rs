@@ -17,7 +17,9 @@ const COLUMN_WIDTHS: [f32; 3] = [96.0, 40.0, 48.0];
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_panel(
-        Panel::tab("ui.equipment", "Shows what is worn, and its bonuses.", "Gear").order(-60),
+        Panel::tab("ui.equipment", "Shows what is worn, and its bonuses.", "Gear")
+            .icon("icon_gear")
+            .order(-60),
         show,
     );
 }

@@ -19,6 +19,7 @@ pub(super) fn plugin(app: &mut App) {
             "Shows the friends list, the ignore list and other worlds.",
             "Social",
         )
+        .icon("icon_social")
         .page(translatable("Friends"))
         .order(-5),
         show,

@@ -26,17 +26,20 @@ impl SelectedItem {
 }
 
 pub(super) fn plugin(app: &mut App) {
-    app.declare_panel(Panel::tab(INVENTORY, "Shows the inventory.", "Pack").order(-70), show)
-        .declare_system(
-            client_spec(
-                Phase::Input,
-                USE_ON,
-                "Offers to use the picked item on what is under the pointer.",
-            )
-            .after(EXAMINE_PILES)
-            .before(TAKE_CHOICE),
-            offer_to_use,
-        );
+    app.declare_panel(
+        Panel::tab(INVENTORY, "Shows the inventory.", "Pack").icon("icon_pack").order(-70),
+        show,
+    )
+    .declare_system(
+        client_spec(
+            Phase::Input,
+            USE_ON,
+            "Offers to use the picked item on what is under the pointer.",
+        )
+        .after(EXAMINE_PILES)
+        .before(TAKE_CHOICE),
+        offer_to_use,
+    );
 }
 
 fn offer_to_use(world: &mut World) {

@@ -66,7 +66,9 @@ pub(super) fn plugin(app: &mut App) {
             keep_log,
         )
         .declare_panel(
-            Panel::overlay(LOG, "Shows the message log and the chat input.").order(-5),
+            Panel::overlay(LOG, "Shows the message log and the chat input.")
+                .icon("icon_chat")
+                .order(-5),
             show,
         )
         .declare_panel(

@@ -11,7 +11,7 @@ use crate::{
     names,
     prelude::*,
     style::{BACKDROP, MARGIN},
-    widgets::{gauge, gauge_button, outlined_text},
+    widgets::{gauge_button, gauge_with_icon, icon_named, outlined_heading, outlined_text},
 };
 
 const MIN_WIDTH_FOR_REGION: f32 = 600.0;
@@ -44,16 +44,32 @@ pub(super) fn plugin(app: &mut App) {
         );
 }
 
-fn show_health(ui: &mut Ui, _: &mut Hud, &Health { current, max }: &Health) {
+fn show_health(ui: &mut Ui, hud: &mut Hud, &Health { current, max }: &Health) {
     let value = format!("{} / {}", ui.number(current), ui.number(max));
-    gauge(ui, "Health", value, current as f32 / max.max(1) as f32, ui.palette().red);
+    gauge_with_icon(
+        ui,
+        hud,
+        (icon_named(hud, "icon_health"), false),
+        phrase!("Health"),
+        value,
+        current as f32 / max.max(1) as f32,
+        ui.palette().red,
+    );
 }
 
 fn show_prayer_points(ui: &mut Ui, hud: &mut Hud, _: &ActivePrayers) {
     if let Some(skill) = hud.world.resource::<CombatSettings>().skills.prayer {
         let Level { base, current } = hud.level(skill);
         let value = format!("{} / {}", ui.number(current), ui.number(base));
-        gauge(ui, "Prayer", value, current as f32 / base.max(1) as f32, ui.palette().blue);
+        gauge_with_icon(
+            ui,
+            hud,
+            (icon_named(hud, "icon_prayer"), false),
+            phrase!("Prayer"),
+            value,
+            current as f32 / base.max(1) as f32,
+            ui.palette().blue,
+        );
     }
 }
 
@@ -69,7 +85,15 @@ fn show_energy(ui: &mut Ui, hud: &mut Hud, energy: &RunEnergy) {
     } else {
         (phrase!("Walking"), palette.border)
     };
-    let bar = gauge_button(ui, name, ui.tr(names::percent(fraction)), fraction, fill);
+    let bar = gauge_with_icon(
+        ui,
+        hud,
+        (icon_named(hud, "icon_run"), true),
+        name,
+        ui.tr(names::percent(fraction)),
+        fraction,
+        fill,
+    );
     if bar.on_hover_text(ui.tr("Click to switch between walking and running")).clicked() {
         hud.act(SetRunning(!energy.running));
     }
@@ -130,16 +154,26 @@ fn show_region(ui: &mut Ui, hud: &mut Hud, at: &Position) {
     };
     let (painter, whole) = (ui.painter(), ui.max_rect());
     // A narrow screen has no room at the top, so there it goes under the minimap.
-    let (top, align, size) = match ui.is_touch_layout() && whole.width() < MIN_WIDTH_FOR_REGION {
+    let (top, align, size, max_width) = match ui.is_touch_layout()
+        && whole.width() < MIN_WIDTH_FOR_REGION
+    {
         true => (
             whole.right_top() + vec2(-MARGIN - 12.0, 2.0 * MARGIN + MINIMAP_SIDE),
             Align2::RIGHT_TOP,
-            14.0,
+            15.0,
+            MINIMAP_SIDE - 24.0,
         ),
-        false => (whole.center_top() + vec2(0.0, MARGIN + 3.0), Align2::CENTER_TOP, 18.0),
+        false => (whole.center_top() + vec2(0.0, MARGIN + 3.0), Align2::CENTER_TOP, 19.0, 260.0),
     };
     let behind = painter.add(Shape::Noop);
-    let mut rect = outlined_text(painter, top, align, ui.tr(&innermost.name), size, palette.text);
+    let mut rect = outlined_heading(
+        painter,
+        top,
+        align,
+        ui.tr(&innermost.name),
+        (size, max_width),
+        palette.text,
+    );
     if let Some((rule, color)) = rule {
         rect |= outlined_text(painter, top + vec2(0.0, rect.height()), align, rule, 13.0, color);
     }

@@ -9,8 +9,8 @@ use tickrealm_mechanics::{ActiveStatus, Casting, ShownPools, VisibleStatuses, pr
 use crate::{
     prelude::*,
     widgets::{
-        caption, for_each_on_screen, gauge, outlined_text, paint_badge, paint_bar, seconds_until,
-        short_time,
+        caption, for_each_on_screen, gauge_with_icon, outlined_text, paint_badge, paint_bar,
+        seconds_until, short_time,
     },
 };
 
@@ -40,7 +40,16 @@ fn show_pools(ui: &mut Ui, hud: &mut Hud, pools: &ShownPools) {
             Color32::from_rgb(red, green, blue)
         });
         let value = format!("{} / {}", ui.number(level.current), ui.number(level.max));
-        gauge(ui, &pool.name, value, level.current as f32 / level.max.max(1) as f32, fill);
+        let icon = (pool.icon.look(hud.content), false);
+        gauge_with_icon(
+            ui,
+            hud,
+            icon,
+            &pool.name,
+            value,
+            level.current as f32 / level.max.max(1) as f32,
+            fill,
+        );
     }
 }
 

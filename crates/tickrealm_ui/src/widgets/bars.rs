@@ -1,12 +1,17 @@
 //! Progress bars.
 
 use bevy_egui::egui::{self, Align2, Color32, Painter, Rect, Response, Sense, Ui, vec2};
+use tickrealm_art::Look;
 use tickrealm_core::{IntoPhrase, Phrase};
 
-use super::text::{outlined_text, paint_outlined, truncated_text};
-use crate::HudContext;
+use super::{
+    icon::paint_icon,
+    text::{outlined_text, paint_outlined, truncated_text},
+};
+use crate::{Hud, HudContext};
 
 const HEIGHT: f32 = 20.0;
+const ICON: f32 = 23.0;
 
 /// Paints a bar that is filled from the left by `fraction`, from 0 to 1.
 pub fn paint_bar(painter: &Painter, rect: Rect, fraction: f32, fill: Color32, background: Color32) {
@@ -32,7 +37,7 @@ pub fn gauge(
     fraction: f32,
     fill: Color32,
 ) -> Response {
-    gauge_of_height(ui, HEIGHT, name.into_phrase(), value.to_string(), fraction, fill)
+    draw_gauge(ui, (HEIGHT, 0.0), name.into_phrase(), value.to_string(), fraction, fill)
 }
 
 /// A [`gauge`] that is meant to be clicked, and so is high enough for a finger where that is needed.
@@ -43,9 +48,9 @@ pub fn gauge_button(
     fraction: f32,
     fill: Color32,
 ) -> Response {
-    gauge_of_height(
+    draw_gauge(
         ui,
-        ui.target_height(HEIGHT),
+        (ui.target_height(HEIGHT), 0.0),
         name.into_phrase(),
         value.to_string(),
         fraction,
@@ -53,9 +58,31 @@ pub fn gauge_button(
     )
 }
 
-fn gauge_of_height(
+/// A [`gauge`] with an icon at its left end. One that `is_button` is high enough for a finger where that is needed.
+pub fn gauge_with_icon(
     ui: &mut Ui,
-    height: f32,
+    hud: &Hud,
+    (icon, is_button): (Option<Look>, bool),
+    name: impl IntoPhrase,
+    value: impl ToString,
+    fraction: f32,
+    fill: Color32,
+) -> Response {
+    let height = if is_button { ui.target_height(HEIGHT) } else { HEIGHT };
+    let indent = icon.map_or(0.0, |_| ICON);
+    let response =
+        draw_gauge(ui, (height, indent), name.into_phrase(), value.to_string(), fraction, fill);
+    if let Some(icon) = icon {
+        let place = Align2::LEFT_CENTER
+            .anchor_size(response.rect.left_center() - vec2(2.0, 0.0), vec2(ICON, ICON));
+        paint_icon(ui.painter(), hud, icon, place, Color32::WHITE);
+    }
+    response
+}
+
+fn draw_gauge(
+    ui: &mut Ui,
+    (height, indent): (f32, f32),
     name: Phrase,
     value: String,
     fraction: f32,
@@ -63,14 +90,15 @@ fn gauge_of_height(
 ) -> Response {
     let (rect, response) =
         ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::click());
-    let (painter, palette) = (ui.painter(), ui.palette());
+    let (painter, palette, rect) =
+        (ui.painter(), ui.palette(), rect.with_min_x(rect.left() + indent));
     paint_bar(painter, rect, fraction, fill, palette.sunken);
     painter.rect_stroke(rect, 3, (1.0, palette.outline), egui::StrokeKind::Inside);
 
-    let (inner, color) = (rect.shrink2(vec2(6.0, 0.0)), palette.on_black().strong_text());
+    let (inner, color) = (rect.shrink2(vec2(5.0, 0.0)), palette.on_black().strong_text());
     let value =
-        outlined_text(painter, inner.right_center(), Align2::RIGHT_CENTER, value, 13.0, color);
-    let name = truncated_text(painter, ui.tr(name), 13.0, color, value.left() - inner.left() - 4.0);
+        outlined_text(painter, inner.right_center(), Align2::RIGHT_CENTER, value, 12.0, color);
+    let name = truncated_text(painter, ui.tr(name), 12.0, color, value.left() - inner.left() - 4.0);
     paint_outlined(painter, inner.left_center(), Align2::LEFT_CENTER, &name, color);
     if name.elided { response.on_hover_text(name.text()) } else { response }
 }

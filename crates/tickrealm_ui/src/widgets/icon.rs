@@ -1,12 +1,24 @@
-//! The pictures of statuses and abilities.
+//! Pictures of models.
 
-use bevy_egui::egui::{Align2, Color32, Painter, Rect, StrokeKind};
-use tickrealm_art::prelude::*;
+use bevy_egui::egui::{Align2, Color32, Painter, Pos2, Rect, StrokeKind, pos2};
+use tickrealm_art::{Icon, prelude::*};
 use tickrealm_core::prelude::*;
-use tickrealm_mechanics::Icon;
 
-use super::{outlined_text, paint_icon};
-use crate::{Hud, HudContext};
+use super::outlined_text;
+use crate::{Hud, HudContext, icons::Icons};
+
+/// The model with this id, such as the standard `icon_map`, if the game has it.
+pub fn icon_named(hud: &Hud, model: &str) -> Option<Look> {
+    hud.content.id(model).map(Look::of)
+}
+
+/// Paints a picture of the model `look` in `rect`, or nothing while the model loads. A white `tint` leaves its
+/// colours as they are.
+pub fn paint_icon(painter: &Painter, hud: &Hud, look: Look, rect: Rect, tint: Color32) {
+    let icons = hud.world.resource::<Icons>();
+    let Some(texture) = icons.get(look, rect.width(), hud.world, painter.ctx()) else { return };
+    painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
+}
 
 /// Paints `icon` in a square. It translates `name`, whose first letters stand in for a picture.
 pub fn paint_badge(painter: &Painter, hud: &Hud, icon: Icon, name: &str, rect: Rect) {
@@ -15,7 +27,7 @@ pub fn paint_badge(painter: &Painter, hud: &Hud, icon: Icon, name: &str, rect: R
         .color
         .map_or(palette.raised, |Rgb([red, green, blue])| Color32::from_rgb(red, green, blue));
     painter.rect(rect, 4, fill, (1.0, palette.outline), StrokeKind::Inside);
-    match icon.model.map(Look::of).or(icon.item.map(|it| ItemLook::of(it, hud.content))) {
+    match icon.look(hud.content) {
         Some(look) => paint_icon(painter, hud, look, rect.shrink(2.0), Color32::WHITE),
         None => {
             let letters: String = painter.tr(name).chars().take(2).collect();

@@ -1,39 +1,25 @@
-//! Item slots, icons and tooltips.
+//! Item slots, and what clicking and dragging them does.
 
 use bevy::prelude::World;
 use bevy_egui::egui::{
-    self, Align2, Color32, Painter, Pos2, Rect, Response, Sense, Ui, pos2, style::ScrollAnimation,
-    vec2,
+    self, Align2, Color32, Painter, Pos2, Rect, Response, Sense, Ui, style::ScrollAnimation, vec2,
 };
 use tickrealm_art::prelude::*;
-use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::{Phrase, phrase};
 use tickrealm_input::prelude::*;
-use tickrealm_items::{ItemStats, prelude::*};
+use tickrealm_items::prelude::*;
 
-use super::{
-    containers::Overflows,
-    text::{caption, outlined_text, signed},
-};
+use super::{containers::Overflows, icon::paint_icon, item_tooltip::MenuItem, text::outlined_text};
 use crate::{
     Hud, HudContext,
     context::{store, stored},
-    icons::Icons,
-    menu, names,
+    menu,
 };
 
 /// The size of a [`slot`], in points.
 pub const SLOT_SIZE: egui::Vec2 = vec2(51.0, 44.0);
 const ICON: f32 = 38.0;
-
-/// Paints a picture of the model `look` in `rect`, or nothing while the model loads. A white `tint` leaves its
-/// colours as they are.
-pub fn paint_icon(painter: &Painter, hud: &Hud, look: Look, rect: Rect, tint: Color32) {
-    let icons = hud.world.resource::<Icons>();
-    let Some(texture) = icons.get(look, hud.world, painter.ctx()) else { return };
-    painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
-}
 
 /// Paints the icon and the count of `stack` around `centre`, as a [`slot`] does.
 pub fn paint_stack(painter: &Painter, hud: &Hud, stack: Stack, centre: Pos2) {
@@ -146,7 +132,7 @@ pub fn unique_item_actions(
     choices.extend(examine(stack, hud.content));
     let about = MenuItem { stack, data: data.cloned().unwrap_or_default(), remark };
     if !slot.ctx.is_touch_layout() {
-        slot.clone().on_hover_ui_at_pointer(|ui| about.describe(ui, hud.content));
+        slot.clone().on_hover_ui_at_pointer(|ui| about.describe(ui, hud));
     }
     if let Some(first) = choices.first().cloned().filter(|_| slot.clicked()) {
         hud.queue(move |world| {
@@ -162,66 +148,8 @@ pub fn unique_item_actions(
     }
 }
 
-/// The item that a menu is about. It is kept in egui's context, with the menu's position.
-#[derive(Clone)]
-pub(crate) struct MenuItem {
-    stack: Stack,
-    data: ItemData,
-    remark: Option<Phrase>,
-}
-
-impl MenuItem {
-    pub(crate) fn describe(&self, ui: &mut Ui, content: &Content) {
-        ui.set_max_width(220.0);
-        describe(ui, content, self.stack);
-        for line in self.data.describe(self.stack.item, content) {
-            ui.label(ui.tr(line));
-        }
-        if let Some(remark) = &self.remark {
-            ui.label(ui.tr(remark));
-        }
-    }
-}
-
-/// The value of a stat, with its sign.
-pub(crate) fn stat_figure(ui: &Ui, stat: &Stat, amount: f32) -> String {
-    format!("{}{}", signed(ui, amount.round() as i32), if stat.percent { "%" } else { "" })
-}
-
 pub(crate) fn examine(stack: Stack, content: &Content) -> Option<Choice> {
     content.get::<Item>(stack.item).map(|item| Choice::examine(&item.name, &item.examine))
-}
-
-fn describe(ui: &mut Ui, content: &Content, stack: Stack) {
-    let palette = ui.palette();
-    let name =
-        if stack.count > 1 { names::counted(stack, content) } else { names::item(stack, content) };
-    ui.colored_label(palette.accent, ui.tr(name));
-    for (&skill, &level) in content.get::<Equippable>(stack.item).iter().flat_map(|it| &it.requires)
-    {
-        ui.label(caption(ui, names::requirement(skill, level, content)));
-    }
-    for (name, bonus) in content.get::<Bonuses>(stack.item).into_iter().flat_map(names::all_bonuses)
-    {
-        if bonus != 0 {
-            let text = phrase!("{amount} {bonus}", amount = signed(ui, bonus), bonus = name);
-            ui.label(caption(ui, text).color(if bonus > 0 { palette.good } else { palette.bad }));
-        }
-    }
-    for (stat, amount) in
-        content.get::<ItemStats>(stack.item).into_iter().flat_map(|it| it.0.fixed())
-    {
-        if let Some(stat) = content.get::<Stat>(stat).filter(|it| !it.hidden) {
-            ui.label(caption(
-                ui,
-                phrase!(
-                    "{amount} {bonus}",
-                    amount = stat_figure(ui, stat, amount as f32),
-                    bonus = phrase!(&stat.name)
-                ),
-            ));
-        }
-    }
 }
 
 /// Lists required items, one per line, in red if the player carries too few. It translates their names.

@@ -26,6 +26,7 @@ mod bars;
 mod buttons;
 mod containers;
 mod icon;
+mod item_tooltip;
 mod items;
 mod on_screen;
 mod quantity;
@@ -33,22 +34,21 @@ mod text;
 mod window_frame;
 
 pub use self::{
-    bars::{gauge, gauge_button, paint_bar},
-    buttons::{close_button, picker, row, sized_button, tabs},
+    bars::{gauge, gauge_button, gauge_with_icon, paint_bar},
+    buttons::{close_button, picker, row, row_with_icon, sized_button, tabs},
     containers::{anchored_window, grid, popup_frame, scroll_area},
-    icon::{paint_badge, seconds_until, short_time},
-    items::{
-        SLOT_SIZE, drag, item_actions, list_amounts, paint_icon, paint_stack, slot,
-        unique_item_actions,
-    },
+    icon::{icon_named, paint_badge, paint_icon, seconds_until, short_time},
+    items::{SLOT_SIZE, drag, item_actions, list_amounts, paint_stack, slot, unique_item_actions},
     on_screen::for_each_on_screen,
     quantity::Quantity,
     text::{caption, heading, outlined_text, text_field, truncated_text},
     window_frame::window_frame,
 };
 pub(crate) use self::{
+    buttons::{TabButton, icon_tabs},
     containers::{fixed_scroll_area, show_scrolling},
-    items::{MenuItem, examine, stat_figure},
-    text::signed,
+    item_tooltip::{MenuItem, stat_figure},
+    items::examine,
+    text::{outlined_heading, signed},
     window_frame::window_padding,
 };

@@ -51,6 +51,22 @@ pub fn outlined_text(
     paint_outlined(painter, at, align, &galley, color)
 }
 
+/// [`outlined_text`] in the font of headings. It is made smaller if it is wider than `max_width`.
+pub(crate) fn outlined_heading(
+    painter: &Painter,
+    at: Pos2,
+    align: Align2,
+    text: String,
+    (size, max_width): (f32, f32),
+    color: Color32,
+) -> Rect {
+    let family = egui::TextStyle::Heading.resolve(&painter.ctx().global_style()).family;
+    let lay_out =
+        |size| painter.layout_no_wrap(text.clone(), FontId::new(size, family.clone()), color);
+    let galley = lay_out((size * max_width / lay_out(size).size().x).clamp(8.0, size).floor());
+    paint_outlined(painter, at, align, &galley, color)
+}
+
 pub(super) fn paint_outlined(
     painter: &Painter,
     at: Pos2,
@@ -71,10 +87,7 @@ pub(super) fn paint_outlined(
             Color32::from_black_alpha(color.a()),
         );
     }
-    // The font is thin, so the text is painted twice. On a large screen the offset also widens the strokes.
-    for offset in [vec2(0.0, 0.0), vec2(0.4, 0.0)] {
-        painter.galley(rect.min + offset, galley.clone(), color);
-    }
+    painter.galley(rect.min, galley.clone(), color);
     rect
 }
 

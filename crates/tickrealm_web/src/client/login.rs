@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use bevy::prelude::*;
 use serde::Deserialize;
-use tickrealm::{net::AfterDisconnect, prelude::*};
+use tickrealm::{net::AfterDisconnect, prelude::*, presentation::TitleScene};
 
 use super::{page, spec};
 
@@ -54,14 +54,20 @@ struct Shown {
     session: Option<(Secret, Option<String>)>,
     /// Whether the current login has got into the world.
     has_played: bool,
+    has_scene: bool,
 }
 
 fn show_state(
     login: Option<ResMut<Login>>,
     (status, catalog): (Res<ConnectionStatus>, Res<Catalog>),
     preferences: Res<InterfacePreferences>,
+    (scene, loading): (Option<Res<TitleScene>>, Res<Loading>),
     mut shown: Local<Shown>,
 ) {
+    let has_scene = scene.is_some() && loading.progress().is_none();
+    if std::mem::replace(&mut shown.has_scene, has_scene) != has_scene {
+        page::show_scene(has_scene);
+    }
     if preferences.is_changed() {
         page::choose_language(preferences.language.as_deref());
     }

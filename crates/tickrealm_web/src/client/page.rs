@@ -15,6 +15,8 @@ extern "C" {
     pub(super) fn covered_edges() -> Vec<f32>;
     #[wasm_bindgen(js_name = showState)]
     pub(super) fn show_state(state: &str, text: &str);
+    #[wasm_bindgen(js_name = showScene)]
+    pub(super) fn show_scene(is_shown: bool);
     #[wasm_bindgen(js_name = takeRequest)]
     pub(super) fn take_request() -> Option<String>;
 }

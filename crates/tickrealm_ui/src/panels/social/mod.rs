@@ -47,7 +47,7 @@ fn social_page(
     title: &'static str,
     order: i32,
 ) -> Panel {
-    Panel::tab(name, description, "Social").page(title).order(order)
+    Panel::tab(name, description, "Social").icon("icon_social").page(title).order(order)
 }
 
 /// Lets `draw` change the resource `R`, which holds what the player has typed and chosen.

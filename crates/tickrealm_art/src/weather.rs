@@ -1,0 +1,124 @@
+//! Weather. It follows from the tick and the place, so every client has the same and nothing is sent or saved.
+
+use bevy::prelude::*;
+use serde::Deserialize;
+use tickrealm_content::prelude::*;
+use tickrealm_core::{Dice, prelude::*};
+use tickrealm_tiles::prelude::*;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::{Particles, prelude::*};
+
+/// A kind of weather, such as rain or mist.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Weather {
+    /// The percentage of periods that have it. Default 20.
+    pub chance: u32,
+    /// Where it happens. With none, everywhere above ground.
+    pub regions: Vec<Id<Region>>,
+    /// What falls around the player.
+    pub particles: Option<Id<Particles>>,
+    /// How many of those start in a second. Default 100.
+    pub per_second: f32,
+    /// A loop that is heard, and more softly under a roof.
+    pub sound: Option<Id<Sound>>,
+    /// From 0 to 1, how far clouds hide the sun and turn the sky grey.
+    pub clouds: f32,
+    /// From 0 to 0.9, how far the fog closes in.
+    pub fog: f32,
+}
+
+impl Default for Weather {
+    fn default() -> Self {
+        Self {
+            chance: 20,
+            regions: Vec::new(),
+            particles: None,
+            per_second: 100.0,
+            sound: None,
+            clouds: 0.0,
+            fog: 0.0,
+        }
+    }
+}
+
+/// How often the weather changes.
+#[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
+#[reflect(Resource)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct WeatherSettings {
+    /// The length of a period, for each of which the weather is rolled anew. Default 400.
+    pub ticks: u32,
+}
+
+impl Default for WeatherSettings {
+    fn default() -> Self {
+        Self { ticks: 400 }
+    }
+}
+
+impl Settings for WeatherSettings {
+    fn check(&self, check: &mut Check) {
+        check.at_least("ticks", self.ticks, 1);
+    }
+}
+
+impl Weather {
+    /// The weather on `tile` in the tick `now`, or `None` if it is clear or underground.
+    ///
+    /// Each kind is rolled by itself. If several come up, one with `regions` wins, and then the first by id.
+    pub fn at(
+        tile: Tile,
+        now: CurrentTick,
+        settings: WeatherSettings,
+        content: &Content,
+    ) -> Option<(Id<Self>, &Self)> {
+        let (tile, period) =
+            (Plot::original(tile, content), now.0 / u64::from(settings.ticks.max(1)));
+        let is_here = |it: &Self| match &it.regions[..] {
+            [] => tile.floor >= 0,
+            regions => regions
+                .iter()
+                .filter_map(|&it| content.get::<Region>(it))
+                .any(|it| it.contains(tile)),
+        };
+        let comes_up = |id: Id<Self>, it: &Self| {
+            Dice::new(xxh3_64_with_seed(content.id_text(id).as_bytes(), period))
+                .chance(it.chance, 100)
+        };
+        let due = content.iter::<Self>().filter(|&(id, it)| is_here(it) && comes_up(id, it));
+        due.min_by_key(|(_, it)| it.regions.is_empty())
+    }
+}
+
+impl ContentKind for Weather {
+    const NAME: &str = "weather";
+}
+
+impl Section for Weather {
+    type Of = Self;
+
+    fn check(&self, check: &mut Check) {
+        check.within("chance", self.chance, 0..=100);
+        check.within("per_second", self.per_second, 0.0..=2_000.0);
+        check.within("clouds", self.clouds, 0.0..=1.0);
+        check.within("fog", self.fog, 0.0..=0.9);
+    }
+}
+
+pub(crate) fn plugin(app: &mut App) {
+    let id = Term::new(|it| {
+        let (world, content) = (it.world(), it.content());
+        let tile = it.subject().get::<Position>().map(|at| at.tile());
+        let weather =
+            tile.and_then(|at| Weather::at(at, *world.resource(), *world.resource(), content));
+        weather.map_or("", |it| content.id_text(it.0)).to_owned()
+    });
+    app.declare_content::<Weather>("weathers")
+        .declare_fields::<Weather>()
+        .declare_settings::<WeatherSettings>("weather")
+        .declare_term("weather", id);
+}
