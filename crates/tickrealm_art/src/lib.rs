@@ -57,7 +57,7 @@ pub use crate::{
     model::{Emitter, GltfMapping, ModelExtras, ModelLight, Socket},
     particles::Particles,
     prelude::*,
-    weather::{Weather, WeatherSettings},
+    weather::{Precipitation, Weather, WeatherSettings},
 };
 
 /// What most plugins need.

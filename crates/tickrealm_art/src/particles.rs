@@ -30,8 +30,6 @@ pub struct Particles {
     pub rise: f32,
     /// Their downward acceleration, in tiles per second squared.
     pub gravity: f32,
-    /// How many times as long as wide each is. Above 1 it points the way that it set out, and does not tumble.
-    pub stretch: f32,
 }
 
 impl Default for Particles {
@@ -47,7 +45,6 @@ impl Default for Particles {
             speed: 1.0,
             rise: 0.0,
             gravity: 0.0,
-            stretch: 1.0,
         }
     }
 }
@@ -78,7 +75,6 @@ impl Section for Particles {
         check.within("speed", self.speed, 0.0..=50.0);
         check.within("rise", self.rise, -50.0..=50.0);
         check.within("gravity", self.gravity, -50.0..=50.0);
-        check.within("stretch", self.stretch, 1.0..=100.0);
     }
 }
 

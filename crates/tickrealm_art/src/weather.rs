@@ -7,7 +7,7 @@ use tickrealm_core::{Dice, prelude::*};
 use tickrealm_tiles::prelude::*;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Particles, prelude::*};
+use crate::prelude::*;
 
 /// A kind of weather, such as rain or mist.
 #[derive(Clone, Debug, Deserialize)]
@@ -19,9 +19,7 @@ pub struct Weather {
     /// Where it happens. With none, everywhere above ground.
     pub regions: Vec<Id<Region>>,
     /// What falls around the player.
-    pub particles: Option<Id<Particles>>,
-    /// How many of those start in a second. Default 100.
-    pub per_second: f32,
+    pub falls: Option<Precipitation>,
     /// A loop that is heard, and more softly under a roof.
     pub sound: Option<Id<Sound>>,
     /// From 0 to 1, how far clouds hide the sun and turn the sky grey.
@@ -32,14 +30,35 @@ pub struct Weather {
 
 impl Default for Weather {
     fn default() -> Self {
+        Self { chance: 20, regions: Vec::new(), falls: None, sound: None, clouds: 0.0, fog: 0.0 }
+    }
+}
+
+/// Raindrops, snowflakes or the like. The defaults are those of rain.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Precipitation {
+    /// Each drop has one of these.
+    pub colors: Vec<Rgb>,
+    /// The width and the height of a drop, in tiles.
+    pub size: (f32, f32),
+    /// How many tiles it falls in a second.
+    pub speed: f32,
+    /// The most tiles that it drifts sideways in a second.
+    pub drift: f32,
+    /// How many drops are in the air over each tile.
+    pub density: f32,
+}
+
+impl Default for Precipitation {
+    fn default() -> Self {
         Self {
-            chance: 20,
-            regions: Vec::new(),
-            particles: None,
-            per_second: 100.0,
-            sound: None,
-            clouds: 0.0,
-            fog: 0.0,
+            colors: vec![Rgb([0xd4, 0xe4, 0xf4])],
+            size: (0.018, 0.45),
+            speed: 13.0,
+            drift: 0.5,
+            density: 4.0,
         }
     }
 }
@@ -103,7 +122,14 @@ impl Section for Weather {
 
     fn check(&self, check: &mut Check) {
         check.within("chance", self.chance, 0..=100);
-        check.within("per_second", self.per_second, 0.0..=2_000.0);
+        if let Some(Precipitation { colors, size, speed, drift, density }) = &self.falls {
+            check.within("colors", colors.len(), 1..=8);
+            check.within("size", size.0, 0.005..=2.0);
+            check.within("size", size.1, 0.005..=2.0);
+            check.within("speed", *speed, 0.2..=50.0);
+            check.within("drift", *drift, 0.0..=20.0);
+            check.within("density", *density, 0.0..=20.0);
+        }
         check.within("clouds", self.clouds, 0.0..=1.0);
         check.within("fog", self.fog, 0.0..=0.9);
     }

@@ -78,7 +78,7 @@ fn run(requests: &Receiver<Request>, shared: &Weak<Shared>) -> Option<()> {
             match shared.published.first().filter(|_| has_room) {
                 Some(world) => {
                     // The scene needs the public content. That is no secret from someone who may make an account.
-                    let has_scene = world.theme.scene.is_some()
+                    let has_scene = world.theme.shown_scene().is_some()
                         && shared.options.logins.registrations_per_hour > 0
                         && world.content.public_text().len() <= MAX_SCENE_BYTES;
                     downloads.push(Download::start(request, &world, has_scene));

@@ -58,6 +58,7 @@ pub use crate::{
     particles::Particle,
     roof::ShownRoof,
     title_scene::TitleScene,
+    weather::FallingDrops,
 };
 
 /// What most games need.

@@ -16,7 +16,6 @@ use crate::{
     material::ShapeMaterials, models::ModelInstance, random::fraction,
 };
 
-pub(crate) const MOVE: &str = "presentation.particles";
 /// Sources further than this from the player emit nothing.
 const MAX_DISTANCE: f32 = 30.0;
 /// The fraction of its life over which a particle shrinks away.
@@ -60,18 +59,18 @@ struct ParticleState {
 }
 
 #[derive(SystemParam)]
-pub(crate) struct ParticleSpawner<'w, 's> {
+struct ParticleSpawner<'w, 's> {
     commands: Commands<'w, 's>,
     state: ResMut<'w, ParticleState>,
     meshes: ResMut<'w, Assets<Mesh>>,
-    pub(crate) content: Res<'w, Content>,
+    content: Res<'w, Content>,
     materials: Res<'w, ShapeMaterials>,
-    pub(crate) detail: Res<'w, GraphicsDetail>,
+    detail: Res<'w, GraphicsDetail>,
 }
 
 impl ParticleSpawner<'_, '_> {
     /// Spawns `count` particles with random ages of up to `seconds`. It stops once `most` are alive.
-    pub(crate) fn spawn_particles(
+    fn spawn_particles(
         &mut self,
         kind: Id<Particles>,
         from: Vec3,
@@ -125,6 +124,7 @@ impl ParticleSpawner<'_, '_> {
 }
 
 pub(crate) fn plugin(app: &mut App) {
+    const MOVE: &str = "presentation.particles";
     app.insert_resource(ParticleState { dice: Dice::new(0), meshes: default(), alive: 0 })
         .declare_system(
             client_spec(
@@ -236,14 +236,12 @@ fn move_particles(
             continue;
         };
         let share = age / life;
-        let width = kind.size.0.lerp(kind.size.1, share) * ((1.0 - share) / FADE).min(1.0);
         *transform = Transform {
             translation: origin + velocity * age - Vec3::Y * kind.gravity * age * age / 2.0,
-            rotation: match kind.stretch > 1.0 {
-                true => Quat::from_rotation_arc(Vec3::Y, velocity.normalize_or(Vec3::Y)),
-                false => Quat::from_scaled_axis(spin * (1.0 + 2.0 * share)),
-            },
-            scale: vec3(width, width * kind.stretch, width),
+            rotation: Quat::from_scaled_axis(spin * (1.0 + 2.0 * share)),
+            scale: Vec3::splat(
+                kind.size.0.lerp(kind.size.1, share) * ((1.0 - share) / FADE).min(1.0),
+            ),
         };
         particle.age += time.delta_secs();
         state.alive += 1;

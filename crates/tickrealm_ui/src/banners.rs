@@ -41,6 +41,10 @@ struct Banners {
     age: f32,
 }
 
+pub(crate) fn is_showing(world: &World) -> bool {
+    !world.resource::<Banners>().waiting.is_empty()
+}
+
 pub(crate) fn plugin(app: &mut App) {
     let spec = client_spec(
         Phase::Logic,

@@ -12,7 +12,9 @@ pub(crate) fn paint_whole_window(painter: &Painter, color: Color32) {
 }
 
 fn unclipped(painter: &Painter) -> Painter {
-    Painter::new(painter.ctx().clone(), painter.layer_id(), Rect::EVERYTHING)
+    let mut painter = painter.clone();
+    painter.set_clip_rect(Rect::EVERYTHING);
+    painter
 }
 
 /// Fills the window, and covers it with the login picture. Returns whether there is one.

@@ -45,7 +45,7 @@ pub(crate) fn apply(context: &Context, palette: Palette, has_heading_font: bool,
             style.text_styles.insert(TextStyle::Heading, FontId::new(19.0, fonts::headings()));
         }
         style.spacing.item_spacing = egui::Vec2::splat(GAP);
-        style.spacing.button_padding = egui::vec2(8.0, 3.0);
+        style.spacing.button_padding = egui::vec2(8.0, 2.0);
         style.spacing.slider_width = 180.0;
         // A scroll bar that is always visible shows that there is more content.
         style.spacing.scroll =

@@ -7,6 +7,7 @@ mod occasions;
 mod places;
 mod starter;
 mod voice;
+mod weather;
 
 use std::{f64::consts::TAU, time::Duration};
 

@@ -75,7 +75,7 @@ fn the_minimap_fills_its_rim_and_keeps_within_it() {
 }
 
 #[test]
-fn players_people_mobs_and_items_each_have_a_dot_of_their_own_colour() {
+fn players_people_mobs_and_items_each_have_a_dot_of_their_own_colour_and_shape() {
     let mut screen = Screen::open(YARD);
     screen.game.spawn("hermit", tile(-3, -4));
     screen.game.spawn("dummy", tile(3, 5));
@@ -87,7 +87,8 @@ fn players_people_mobs_and_items_each_have_a_dot_of_their_own_colour() {
 
     let places = [(-6.0, 6.0), (-3.0, -4.0), (3.0, 5.0), (0.0, 0.0)];
     let dots = places.map(|(east, north)| screen.dot_at(on_minimap(east, north)).unwrap());
-    assert_eq!(std::collections::HashSet::from(dots).len(), 4);
+    assert_eq!(std::collections::HashSet::from(dots.clone().map(|it| it.0)).len(), 4);
+    assert_eq!(std::collections::HashSet::from(dots.map(|it| it.1)).len(), 4);
     assert_eq!(screen.dot_at(on_minimap(5.0, -5.0)), None);
 }
 

@@ -133,12 +133,19 @@ impl Screen {
         self.painted(|painted| painted.shapes.iter().filter(is_filled).count())
     }
 
-    /// The colour of the foremost dot within a pixel of `at`.
-    pub(super) fn dot_at(&self, at: Vec2) -> Option<Color32> {
+    /// The colour and the outline of the foremost dot within a pixel of `at`. A round one has no outline.
+    pub(super) fn dot_at(&self, at: Vec2) -> Option<(Color32, Vec<IVec2>)> {
         self.painted(|painted| {
             let at = egui::pos2(at.x, at.y) / painted.zoom;
+            let is_dot = |it: egui::Rect| it.center().distance(at) < 1.0 && it.height() < 10.0;
+            let from_middle = |it: &egui::Pos2| vec2(it.x - at.x, it.y - at.y).round().as_ivec2();
             painted.shapes.iter().rev().find_map(|(shape, _)| match shape {
-                Shape::Circle(dot) if dot.center.distance(at) < 1.0 => Some(dot.fill),
+                Shape::Circle(dot) if dot.center.distance(at) < 1.0 => Some((dot.fill, Vec::new())),
+                Shape::Path(dot)
+                    if dot.fill.a() > 0 && is_dot(egui::Rect::from_points(&dot.points)) =>
+                {
+                    Some((dot.fill, dot.points.iter().map(from_middle).collect()))
+                }
                 _ => None,
             })
         })

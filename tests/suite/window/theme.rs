@@ -78,6 +78,54 @@ fn the_login_screen_is_branded_before_login() {
     assert!(screen.world().resource::<Content>().id::<Item>("coins").is_none());
 }
 
+const SCENE: &str = r##"(
+    settings: (theme: (scene: (at: (0, 0)))),
+    models: {"goose": (parts: [(shape: Box, size: (1, 1, 1))])},
+    npcs: {"goose": (name: "Goose", model: "goose", wander: (radius: 3))},
+    legends: {"pond": (tiles: {'g': (spawn: "goose")})},
+    maps: {"pond": (origin: (2, 2), legend: "pond", rows: ["g"])},
+)"##;
+
+impl Screen {
+    fn geese(&self) -> Vec<Vec3> {
+        let geese = self.world().try_query_filtered::<&Transform, With<Visual>>();
+        geese
+            .map(|mut all| all.iter(self.world()).map(|it| it.translation).collect())
+            .unwrap_or_default()
+    }
+}
+
+#[test]
+fn the_world_moves_behind_the_login_form_and_gives_way_to_the_real_one() {
+    let served = serve(field(SCENE));
+    let mut screen = Screen::at_login(&served, "en");
+    screen.wait_for(|it| it.geese().len() == 1 && it.world().resource::<Loading>().is_done());
+    let before = screen.geese();
+    screen.wait_for(|it| it.geese() != before);
+    assert!(screen.shows("Password"));
+
+    screen.app.insert_resource(Login::new(
+        served.server(),
+        "Ada",
+        Credentials::Register("long enough, surely".into()),
+    ));
+    screen.wait_for(|it| it.shows("Health"));
+    assert!(!screen.world().contains_resource::<tickrealm::input::FreeCamera>());
+    assert_eq!(screen.geese().len(), 1);
+}
+
+#[test]
+fn a_server_on_which_nobody_can_register_keeps_its_scene_to_itself() {
+    let game = Game::new(|app| _ = app.add_plugins(rules(field(SCENE))));
+    let mut options = HostOptions::default();
+    options.logins.registrations_per_hour = 0;
+    let served = Served::start_with(game, options, "main", |_| {});
+    let mut screen = Screen::at_login(&served, "en");
+    screen.wait_for(|it| it.world().resource::<Content>().is_loaded());
+    assert!(screen.world().resource::<Content>().id::<Item>("coins").is_none());
+    assert!(screen.shows("Password") && screen.geese().is_empty());
+}
+
 #[test]
 fn the_login_screen_and_its_refusals_are_in_the_players_language() {
     let served = serve(starter_in_pseudo_language());

@@ -30,7 +30,7 @@ pub struct Theme {
     pub logo: Option<Id<Media>>,
     /// Fills the window behind the login form.
     pub login_picture: Option<Id<Media>>,
-    /// A part of the world to show behind the login form, in place of that picture.
+    /// A part of the world to show behind the login form, if there is no such picture.
     pub scene: Option<ThemeScene>,
     /// The HUD's colours.
     pub colors: ThemeColors,
@@ -145,6 +145,11 @@ pub struct ThemeCursor {
 }
 
 impl Theme {
+    /// The scene, unless a picture takes its place.
+    pub fn shown_scene(&self) -> Option<ThemeScene> {
+        self.scene.filter(|_| self.login_picture.is_none())
+    }
+
     /// Its pictures, each with the most pixels that a side of it may have.
     pub fn pictures(&self) -> impl Iterator<Item = (Id<Media>, u32)> {
         let (frame, cursor) = (self.frame.map(|it| it.picture), self.cursor.map(|it| it.picture));

@@ -10,9 +10,10 @@ use tickrealm_story::Hint;
 use tickrealm_tiles::prelude::*;
 
 use crate::{
-    client_spec,
+    banners, client_spec,
     layout::STATUS_WIDTH,
     prelude::*,
+    settings,
     style::{FINGER, MARGIN},
     touch_layout::TouchAreas,
     widgets::{caption, icon_named, paint_icon, window_frame},
@@ -76,7 +77,8 @@ fn show(ui: &mut Ui, hud: &mut Hud, _: &Player) {
     let Some(hint) = hud.world.resource::<Hints>().waiting.front() else { return };
     // Its time does not run while something covers it.
     let is_loading = hud.world.get_resource().and_then(Loading::progress).is_some();
-    if is_loading || hud.player.contains::<OpenScreen>() || crate::settings::is_open(hud.world) {
+    let has_window = hud.player.contains::<OpenScreen>() || settings::is_open(hud.world);
+    if is_loading || has_window || banners::is_showing(hud.world) {
         return;
     }
     let whole = ui.max_rect();

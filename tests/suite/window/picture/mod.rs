@@ -8,6 +8,7 @@ mod scenery;
 mod skins;
 mod surroundings;
 mod visibility;
+mod weather;
 
 use bevy::ecs::message::MessageCursor;
 use tickrealm::presentation::Animator;
