@@ -8,6 +8,7 @@ mod engine;
 mod faults;
 mod instancing;
 mod items;
+mod manual;
 mod mechanics;
 mod online;
 mod physics;

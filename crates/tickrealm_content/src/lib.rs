@@ -111,7 +111,7 @@ pub use crate::{
     reload::reload,
     review::{Review, review},
     schema::TextFault,
-    shape::{ContentGroup, Field, Form, Shape, content_groups},
+    shape::{ContentGroup, Field, Form, Shape, content_groups, setting_groups},
     stash::StashedEntity,
     stats::{DeclareStats, StatModifiers, StatRules, StatSource},
     translation::{

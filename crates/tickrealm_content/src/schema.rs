@@ -187,6 +187,7 @@ impl SectionSchema {
 #[derive(Clone, Copy)]
 pub(crate) struct SettingsSchema {
     pub(crate) is_before_login: bool,
+    pub(crate) probe: ProbeRoot,
     pub(crate) parser: Parser,
     pub(crate) check: fn(&Parsed, &mut Check),
     pub(crate) apply: fn(&Parsed, &mut World),
@@ -267,6 +268,7 @@ impl DeclareContent for App {
     fn declare_settings<S: Settings>(&mut self, key: &'static str) -> &mut Self {
         let settings = SettingsSchema {
             is_before_login: S::BEFORE_LOGIN,
+            probe: probe_root::<S>(),
             parser: parser::<S>(),
             check: |parsed, check| typed::<S>(parsed).check(check),
             apply: |parsed, world| world.insert_resource(typed::<S>(parsed).clone()),

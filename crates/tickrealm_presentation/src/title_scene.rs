@@ -79,7 +79,8 @@ fn build_or_clear(
     (players, stand_ins): (Query<(), With<LocalPlayer>>, Query<Entity, With<StandIn>>),
     (theme, map, content, time): (Res<Theme>, Res<WorldMap>, Res<Content>, Res<Time<Real>>),
 ) {
-    let wanted = theme.shown_scene().filter(|it| players.is_empty() && map.surface(it.at).is_some());
+    let wanted =
+        theme.shown_scene().filter(|it| players.is_empty() && map.surface(it.at).is_some());
     match (shown, wanted) {
         (Some(mut shown), Some(_)) if !map.is_changed() => shown.seconds += time.delta_secs(),
         (Some(_), _) => {

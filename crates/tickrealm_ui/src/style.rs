@@ -10,6 +10,9 @@ pub(crate) const GAP: f32 = 4.0;
 /// The least height of what a finger must hit.
 pub(crate) const FINGER: f32 = 44.0;
 
+pub(crate) const WHOLE_TEXTURE: egui::Rect =
+    egui::Rect::from_min_max(egui::Pos2::ZERO, egui::pos2(1.0, 1.0));
+
 /// The backdrop of text that is drawn over the world.
 pub(crate) const BACKDROP: Color32 = Color32::from_black_alpha(215);
 

@@ -122,7 +122,7 @@ fn a_hint_shows_until_it_is_read_and_none_does_once_they_are_turned_off() {
     assert!(!screen.shows("Click it, Ada.") && !screen.shows("See Cook to begin."));
     assert_eq!(screen.at(), tile(0, 0), "no click went through to the world");
 
-    ["Settings", "Interface", "For touch", "Show hints", "×"]
+    ["Settings", "Interface", "Show hints", "For touch", "×"]
         .into_iter()
         .for_each(|it| screen.click_on(it));
     screen.drop_pebble();

@@ -15,6 +15,9 @@ impl Screen {
             |app| _ = app.add_plugins(rules(starter_content())),
             PreferencesFolder(None),
         );
+        screen.app.world_mut().act(CloseScreen);
+        screen.app.world_mut().resource_mut::<InterfacePreferences>().hints = false;
+        screen.ticks(2);
         let mut platform = screen
             .app
             .insert_resource(FormFactor::Handheld)
@@ -76,7 +79,8 @@ fn tabs_and_windows_fit_the_safe_area_both_ways_up() {
 #[test]
 fn a_tab_is_as_high_as_a_finger() {
     let (mut screen, _) = Screen::phone(UPRIGHT);
-    let middle = screen.place_of("Skills").center();
+    // The title is under the icon.
+    let middle = screen.place_of("Skills").center() - Vec2::Y * 14.5;
     for (off, is_open) in [(-21.0, true), (21.0, false)] {
         screen.touch(middle + Vec2::Y * off, 1);
         screen.frames(3);

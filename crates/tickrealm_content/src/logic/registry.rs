@@ -34,7 +34,10 @@ impl<T: ?Sized + 'static> Reader<T> {
         Self {
             text: Arc::new(move |text| read_node(text).map(make)),
             values: Arc::new(move |values| arguments::read(values).map(make)),
-            probe: if size_of::<A>() == 0 { probe_root::<()>() } else { probe_root::<A>() },
+            probe: match size_of::<A>() {
+                0 => ProbeRoot { rust_type: std::any::type_name::<A>(), ..probe_root::<()>() },
+                _ => probe_root::<A>(),
+            },
         }
     }
 }

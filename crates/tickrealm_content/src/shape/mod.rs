@@ -75,6 +75,8 @@ pub struct Field {
     pub shape: Shape,
     /// Whether it must be written.
     pub is_required: bool,
+    /// The path of the Rust type that has it. A section under a key of its own has none.
+    pub owner: Option<&'static str>,
 }
 
 /// A group in which files may define things, such as `items`.
@@ -97,7 +99,12 @@ pub fn content_groups(world: &World) -> Vec<ContentGroup> {
         let fields = schema.sections_of(group.kind).flat_map(|section| {
             let shape = Shape::new(&schema, section.probe);
             if !section.inline {
-                return vec![Field { name: section.keys[0], shape, is_required: false }];
+                return vec![Field {
+                    name: section.keys[0],
+                    shape,
+                    is_required: false,
+                    owner: None,
+                }];
             }
             shape.fields().to_vec()
         });
@@ -108,6 +115,12 @@ pub fn content_groups(world: &World) -> Vec<ContentGroup> {
         }
     };
     groups.map(group).collect()
+}
+
+/// The groups of settings that the plugins of `world` have declared, in the order of their keys.
+pub fn setting_groups(world: &World) -> Vec<(&'static str, Shape)> {
+    let schema = Arc::new(world.resource::<Schema>().clone());
+    schema.settings.iter().map(|(&key, it)| (key, Shape::new(&schema, it.probe))).collect()
 }
 
 impl Shape {
@@ -135,6 +148,19 @@ impl Shape {
     /// How it is written.
     pub fn form(&self) -> &Form {
         self.0.form.get_or_init(|| self.examine())
+    }
+
+    /// The path of the Rust type that was declared, if this is a whole section, setting, condition or effect.
+    pub fn declared_type(&self) -> Option<&'static str> {
+        self.0.path.is_empty().then_some(self.0.root.rust_type)
+    }
+
+    /// The path of the Rust struct or enum that has its fields or variants.
+    pub fn rust_type(&self) -> Option<&'static str> {
+        match self.run(None)? {
+            Outcome::Asked(Asked::Struct(name, _) | Asked::Enum(name, _)) => Some(name),
+            _ => None,
+        }
     }
 
     /// Its fields, if it is a struct.
@@ -243,8 +269,10 @@ impl Shape {
                 }
                 Form::Tuple(name, parts)
             }
-            Asked::Struct(names) => Form::Struct(self.find_required(names.iter().map(named))),
-            Asked::Enum(names) => Form::Choice(names.iter().map(named).collect()),
+            Asked::Struct(owner, names) => {
+                Form::Struct(self.find_required(owner, names.iter().map(named)))
+            }
+            Asked::Enum(_, names) => Form::Choice(names.iter().map(named).collect()),
             Asked::Condition => words(KeyKind::Condition),
             Asked::Effect => words(KeyKind::Effect),
             Asked::Effects => Form::List(Self::known(schema, words(KeyKind::Effect))),
@@ -255,9 +283,14 @@ impl Shape {
     }
 
     /// Writes one more field each time that the type says it is missing.
-    fn find_required(&self, fields: impl Iterator<Item = (&'static str, Self)>) -> Vec<Field> {
-        let mut fields: Vec<_> =
-            fields.map(|(name, shape)| Field { name, shape, is_required: false }).collect();
+    fn find_required(
+        &self,
+        owner: &'static str,
+        fields: impl Iterator<Item = (&'static str, Self)>,
+    ) -> Vec<Field> {
+        let mut fields: Vec<_> = fields
+            .map(|(name, shape)| Field { name, shape, is_required: false, owner: Some(owner) })
+            .collect();
         let mut written = String::new();
         while let Some(Outcome::Parsed(Err(Error::MissingStructField { field, .. }))) =
             self.run(Some(&format!("({written})")))

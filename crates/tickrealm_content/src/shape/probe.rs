@@ -1,6 +1,6 @@
 //! A deserializer that walks down a path into a type, and notes what the type asks for at its end.
 
-use std::{cell::Cell, marker::PhantomData};
+use std::{any::type_name, cell::Cell, marker::PhantomData};
 
 use ron::error::Error;
 use serde::{
@@ -46,8 +46,9 @@ pub(crate) enum Asked {
     List,
     Map,
     Tuple(&'static str, usize),
-    Struct(&'static [&'static str]),
-    Enum(&'static [&'static str]),
+    /// With the name of its Rust type.
+    Struct(&'static str, &'static [&'static str]),
+    Enum(&'static str, &'static [&'static str]),
     Condition,
     Effect,
     Effects,
@@ -60,10 +61,14 @@ pub(super) enum Outcome {
 }
 
 /// Starts a probe at some type.
-pub(crate) type ProbeRoot = fn(Probe);
+#[derive(Clone, Copy)]
+pub(crate) struct ProbeRoot {
+    pub(crate) start: fn(Probe),
+    pub(crate) rust_type: &'static str,
+}
 
 pub(crate) fn probe_root<T: DeserializeOwned>() -> ProbeRoot {
-    |probe| _ = probe.enter(PhantomData::<T>)
+    ProbeRoot { start: |probe| _ = probe.enter(PhantomData::<T>), rust_type: type_name::<T>() }
 }
 
 /// Finds what the type at `path` asks for, or else whether it accepts `text`. `None` if the path cannot be followed.
@@ -73,7 +78,7 @@ pub(super) fn run(root: ProbeRoot, path: &[Step], text: Option<&str>) -> Option<
         REFERRED_KIND.set(Some(kind));
         0
     };
-    with_id_resolver(note_kind, || root(Probe { path, text, outcome: &outcome }));
+    with_id_resolver(note_kind, || (root.start)(Probe { path, text, outcome: &outcome }));
     outcome.take()
 }
 
@@ -200,7 +205,7 @@ impl<'a> Deserializer<'a> for Probe<'a> {
         fields: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_map(self.parts(Asked::Struct(fields))?)
+        visitor.visit_map(self.parts(Asked::Struct(type_name::<V::Value>(), fields))?)
     }
 
     fn deserialize_enum<V: Visitor<'a>>(
@@ -209,7 +214,7 @@ impl<'a> Deserializer<'a> for Probe<'a> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        visitor.visit_enum(self.parts(Asked::Enum(variants))?)
+        visitor.visit_enum(self.parts(Asked::Enum(type_name::<V::Value>(), variants))?)
     }
 }
 

@@ -9,6 +9,7 @@ use tickrealm_tiles::prelude::*;
 use crate::{
     prelude::*,
     raster,
+    style::WHOLE_TEXTURE,
     widgets::{caption, heading, picker, sized_button},
 };
 
@@ -130,7 +131,7 @@ fn show_portrait(ui: &mut Ui, hud: &Hud, chosen: &Appearance, hair: Option<Id<Mo
     });
     ui.painter().rect_filled(rect, 4, ui.palette().raised);
     let figure = egui::Rect::from_center_size(rect.center(), egui::Vec2::splat(1.1 * side));
-    egui::Image::new((picture.id(), figure.size())).paint_at(ui, figure);
+    ui.painter().image(picture.id(), figure, WHOLE_TEXTURE, Color32::WHITE);
     ui.data_mut(|data| data.insert_temp(slot, (key, picture)));
     response.on_hover_text(ui.tr("Drag to turn"));
 }

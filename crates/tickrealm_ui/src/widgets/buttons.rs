@@ -2,8 +2,8 @@
 
 use bevy::prelude::World;
 use bevy_egui::egui::{
-    Align2, Atom, Button, Color32, FontId, Image, Rect, Response, RichText, Sense, StrokeKind,
-    TextStyle, Ui, Vec2, vec2,
+    Align2, Atom, Button, Color32, FontId, Rect, Response, RichText, Sense, StrokeKind, TextStyle,
+    Ui, Vec2, vec2,
 };
 use tickrealm_art::Look;
 use tickrealm_content::Content;
@@ -13,7 +13,11 @@ use super::{
     icon::paint_icon,
     text::{caption, truncated_text},
 };
-use crate::{Hud, HudContext, icons::Icons, style::FINGER};
+use crate::{
+    Hud, HudContext,
+    icons::Icons,
+    style::{FINGER, WHOLE_TEXTURE},
+};
 
 const ICON_TAB_HEIGHT: f32 = 35.0;
 const ROW_ICON: f32 = 28.0;
@@ -102,7 +106,7 @@ pub(crate) fn icon_tabs(
         let middle = match texture {
             Some(texture) => {
                 let place = Align2::CENTER_TOP.anchor_size(rect.center_top(), Vec2::splat(side));
-                Image::new((texture, place.size())).paint_at(ui, place);
+                painter.image(texture, place, WHOLE_TEXTURE, Color32::WHITE);
                 rect.center_bottom() - vec2(0.0, 7.5)
             }
             None => rect.center(),

@@ -1,11 +1,11 @@
 //! Pictures of models.
 
-use bevy_egui::egui::{Align2, Color32, Painter, Pos2, Rect, StrokeKind, pos2};
+use bevy_egui::egui::{Align2, Color32, Painter, Rect, StrokeKind};
 use tickrealm_art::{Icon, prelude::*};
 use tickrealm_core::prelude::*;
 
 use super::outlined_text;
-use crate::{Hud, HudContext, icons::Icons};
+use crate::{Hud, HudContext, icons::Icons, style::WHOLE_TEXTURE};
 
 /// The model with this id, such as the standard `icon_map`, if the game has it.
 pub fn icon_named(hud: &Hud, model: &str) -> Option<Look> {
@@ -17,7 +17,7 @@ pub fn icon_named(hud: &Hud, model: &str) -> Option<Look> {
 pub fn paint_icon(painter: &Painter, hud: &Hud, look: Look, rect: Rect, tint: Color32) {
     let icons = hud.world.resource::<Icons>();
     let Some(texture) = icons.get(look, rect.width(), hud.world, painter.ctx()) else { return };
-    painter.image(texture, rect, Rect::from_min_max(Pos2::ZERO, pos2(1.0, 1.0)), tint);
+    painter.image(texture, rect, WHOLE_TEXTURE, tint);
 }
 
 /// Paints `icon` in a square. It translates `name`, whose first letters stand in for a picture.
