@@ -4,6 +4,7 @@ use tickrealm_combat::prelude::*;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_items::prelude::*;
+use tickrealm_tiles::prelude::*;
 
 /// Each kind of damage, with the names of its attack bonus and its defence bonus.
 pub(crate) const DAMAGE_KINDS: [(DamageKind, &str, &str); 5] = [
@@ -56,6 +57,23 @@ pub(crate) fn counted(stack: Stack, content: &Content) -> Phrase {
 pub(crate) fn requirement(skill: Id<Skill>, level: u32, content: &Content) -> Phrase {
     let skill = phrase!(SkillInfo::name_of(skill, content));
     phrase!("Needs level {level} {skill}", level = level, skill = skill)
+}
+
+/// How far `to` is, and which way.
+pub(crate) fn directions(from: Tile, to: Tile) -> Phrase {
+    let eighths =
+        ((to.x - from.x) as f32).atan2((to.z - from.z) as f32) / std::f32::consts::FRAC_PI_4;
+    let way = match (eighths.round() as i32).rem_euclid(8) {
+        0 => phrase!("north"),
+        1 => phrase!("north-east"),
+        2 => phrase!("east"),
+        3 => phrase!("south-east"),
+        4 => phrase!("south"),
+        5 => phrase!("south-west"),
+        6 => phrase!("west"),
+        _ => phrase!("north-west"),
+    };
+    phrase!("{count} tile {way}" | "{count} tiles {way}", count = from.distance(to), way = way)
 }
 
 /// `fraction` in whole percent.

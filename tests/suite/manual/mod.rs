@@ -2,6 +2,7 @@
 //!
 //! Names and types come from a running game. Meanings, defaults and ranges come from the source.
 
+mod links;
 mod pages;
 mod source;
 mod values;

@@ -88,7 +88,7 @@ fn a_quest_is_pointed_out_from_its_offer_to_its_end() {
     assert_eq!([COOK, tile(-3, 0)].map(|it| screen.mark_over(it)), [None, GOAL]);
 
     screen.give("berry", 1);
-    screen.until(|it| it.shows(&format!("{} steps east", 40 - it.at().x)));
+    screen.until(|it| it.shows(&format!("{} tiles east", 40 - it.at().x)));
     assert_eq!(screen.mark_over(tile(-3, 0)), None);
     screen.strike(KeyCode::KeyM, Key::Character("m".into()));
     screen.frames(4);
@@ -97,7 +97,7 @@ fn a_quest_is_pointed_out_from_its_offer_to_its_end() {
     screen.strike(KeyCode::Escape, Key::Escape);
 
     screen.give("jam", 1);
-    screen.until(|it| it.shows("12 steps south"));
+    screen.until(|it| it.shows("12 tiles south"));
 
     screen.give("bread", 1);
     screen.until(|it| it.shows("Go back."));

@@ -10,6 +10,7 @@ use tickrealm_tiles::prelude::*;
 use super::Guidance;
 use crate::{
     layout::{STATUS, STATUS_WIDTH},
+    names,
     prelude::*,
     style::MARGIN,
     widgets::{caption, window_frame},
@@ -77,27 +78,10 @@ fn show(ui: &mut Ui, hud: &mut Hud, at: &Position) {
                     ui.label(ui.tr(phrase!("See {giver} to begin.", giver = phrase!(giver))));
                 }
             }
-            if let Some(text) = guidance.goal.and_then(|it| directions(at.tile(), it.tile)) {
-                ui.label(caption(ui, text));
+            let goal = guidance.goal.map(|it| it.tile).filter(|it| it.floor == at.floor);
+            if let Some(goal) = goal.filter(|it| it.distance(at.tile()) >= IN_PLAIN_SIGHT) {
+                ui.label(caption(ui, names::directions(at.tile(), goal)));
             }
         });
     });
-}
-
-fn directions(from: Tile, to: Tile) -> Option<Phrase> {
-    let distance =
-        Some(from.distance(to)).filter(|&it| it >= IN_PLAIN_SIGHT && from.floor == to.floor)?;
-    let eighths =
-        ((to.x - from.x) as f32).atan2((to.z - from.z) as f32) / std::f32::consts::FRAC_PI_4;
-    let text = match (eighths.round() as i32).rem_euclid(8) {
-        0 => phrase!("{steps} steps north"),
-        1 => phrase!("{steps} steps north-east"),
-        2 => phrase!("{steps} steps east"),
-        3 => phrase!("{steps} steps south-east"),
-        4 => phrase!("{steps} steps south"),
-        5 => phrase!("{steps} steps south-west"),
-        6 => phrase!("{steps} steps west"),
-        _ => phrase!("{steps} steps north-west"),
-    };
-    Some(text.with("steps", distance))
 }

@@ -7,6 +7,7 @@ use tickrealm_tiles::prelude::*;
 
 use super::{button, invitation, name_form, social_page, with_form};
 use crate::{
+    names,
     panels::{log::Log, status::innermost_region},
     prelude::*,
     widgets::{caption, gauge, gauge_button},
@@ -75,16 +76,7 @@ fn place_of(hud: &Hud, member: &PartyMember) -> Phrase {
     let Some(here) = here.filter(|it| it.distance(member.at) > 0) else {
         return name.map_or(phrase!("Elsewhere"), |it| phrase!(it));
     };
-    let (east, north) = ((member.at.x - here.x) as f32, (member.at.z - here.z) as f32);
-    let ways = [phrase!("east"), phrase!("north"), phrase!("west"), phrase!("south")];
-    let way = ways
-        [(north.atan2(east) / std::f32::consts::FRAC_PI_2).round().rem_euclid(4.0) as usize]
-        .clone();
-    let distance = phrase!(
-        "{count} tile {way}" | "{count} tiles {way}",
-        count = here.distance(member.at),
-        way = way
-    );
+    let distance = names::directions(here, member.at);
     name.map_or(distance.clone(), |it| {
         phrase!("{place}, {distance}", place = phrase!(it), distance = distance)
     })
