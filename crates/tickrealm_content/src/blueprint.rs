@@ -15,7 +15,7 @@ pub struct Blueprint {
     /// What players are told when they examine it.
     #[serde(default)]
     pub examine: String,
-    /// Whether it stays awake with no player near.
+    /// Whether it stays awake with no player near, where others become dormant.
     #[serde(default)]
     pub tireless: bool,
 }

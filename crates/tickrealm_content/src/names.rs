@@ -14,7 +14,8 @@ use tickrealm_core::{
 
 use crate::{handles::SharedHandles, prelude::*};
 
-/// The setting `renames`: for each kind, maps old ids that saves may still use to their current ids.
+/// For each kind of definition, maps old ids that saves may still hold to their current ids, as in
+/// `renames: {"item": {"loaf": "bread"}}`.
 #[derive(Resource, Clone, Debug, Default, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Renames(BTreeMap<String, BTreeMap<String, String>>);

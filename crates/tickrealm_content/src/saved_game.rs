@@ -11,11 +11,14 @@ use crate::{blueprint_version, handles::Rename, prelude::*};
 /// One game is far larger than another if it has over twice as many definitions, plus this many.
 const FAR_LARGER_MARGIN: usize = 50;
 
-/// The setting `game`.
+/// Which game this is, so that it is not run on another game's save by mistake.
 #[derive(Resource, Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct GameSettings {
+    /// Any text that tells this game's saves from those of other games. Without it, they are told apart by their
+    /// definitions. A bundle for the web needs one.
     id: String,
+    /// Lets the game run on the save of any game, and makes that save its own. Take it out again after one start.
     adopts_saves: bool,
 }
 

@@ -27,12 +27,15 @@ pub struct Stat {
     /// Whether it is shown with a percent sign.
     #[serde(default)]
     pub percent: bool,
-    /// Whether it is kept from players.
+    /// Whether it is kept from players. Other stats are shown in the Gear tab, unless they are 0.
     #[serde(default)]
     pub hidden: bool,
+    /// A formula for what everyone has before any modifiers. Without it the base is 0.
     #[serde(default)]
     base: Formula<f64>,
+    /// The lowest that the total can be. Without it there is no limit.
     min: Option<f64>,
+    /// The highest that the total can be. Without it there is no limit.
     max: Option<f64>,
 }
 
@@ -179,7 +182,7 @@ impl Scope<'_> {
     }
 }
 
-/// The stats of a blueprint's entities.
+/// Formulas for what is always added to its stats, as in `{"move_speed": 100}`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct BlueprintStats(StatModifiers);
@@ -210,6 +213,7 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_fields::<Stat>()
         .declare_section::<BlueprintStats>("stats")
         .declare_stat_source::<BlueprintStats>()
+        // Term `stat.STAT`: the total of a stat: its base and all that modifies it.
         .declare_term("stat", term)
         .replicate::<Stats>("content.stats", Audience::Owner)
         .declare_system(

@@ -10,17 +10,23 @@ use crate::{hand_over, prelude::*};
 
 const EVENT: &str = "parcel";
 
+/// Gives items to a character exactly once, even if they are offline or in another world, as in
+/// `SendParcel(to: "target.name", item: "coins", count: 5)`. It refuses if too many tasks are waiting for the realm.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct SendParcel {
-    /// The name of a character.
+    /// A formula for the character's name, such as `"'Ada'"` or `"target.name"`.
     to: Formula<FormulaValue>,
+    /// What to send.
     item: Id<Item>,
+    /// A formula for how many. Without it 1 is sent, and at 0 nothing is.
     #[serde(default)]
     count: Option<Formula<u32>>,
-    /// Whether the items come out of the subject's inventory. Otherwise they are new.
+    /// Whether the items come out of the subject's inventory. The effect then refuses if they are not there. Otherwise
+    /// they are new.
     #[serde(default)]
     taken: bool,
+    /// What the recipient is told, in place of "A parcel has come for you…".
     #[serde(default)]
     says: Option<ContentText>,
 }
@@ -100,6 +106,7 @@ pub(crate) fn plugin(app: &mut App) {
     if app.is_plugin_added::<ItemsPlugin>() {
         app.declare_parcel::<Gift>()
             .declare_effect::<SendParcel>("SendParcel")
+            // Event `parcel`: a player received the items of a `SendParcel`.
             .declare_event(EVENT, &["item", "count"]);
     }
 }

@@ -117,17 +117,19 @@ impl Plugin for InstancesPlugin {
     }
 }
 
-/// The limits on what players ask of the realm.
+/// The limits on tasks. A task is one request to the realm, such as a `ChangeRealm`, a `SendParcel`, or something that
+/// a player does with a guild, mail, the market or a leaderboard.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RealmSettings {
-    /// How many tasks a player may start at once. Default 10.
+    /// How many tasks a player's actions may start at once. Tasks that effects start do not count. Default 10.
     pub burst: u16,
-    /// The ticks that it takes a player to earn another. Default 1.
+    /// How many ticks it takes a player to earn another task. Default 1.
     pub ticks_per_task: u16,
-    /// How many tasks of a world's players may wait for a commit. Effects may have ten times as many. Default 500.
+    /// How many tasks from players' actions may wait in one world. Effects refuse once ten times as many wait in all.
+    /// Default 500.
     pub waiting: u16,
 }
 

@@ -54,18 +54,24 @@ struct Fetching {
     asked_at: u64,
 }
 
+/// Changes a value that all worlds of the realm share, as in `ChangeRealm(key: "fund", add: 10)`. The change is made
+/// when the world is next saved, and the event `realm_change` then gives the result. It refuses if the realm would have
+/// over 4,096 values, the value over 4,096 bytes, or too many tasks are waiting for the realm.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ChangeRealm {
+    /// The value's name, of 1 to 64 characters. The term `realm.NAME` reads it.
     key: String,
+    /// A formula for the new value. `"nothing"` removes the value. Give either this or `add`.
     #[serde(default)]
     set: Option<Formula<FormulaValue>>,
+    /// A formula for what to add to the value. Give either this or `set`.
     #[serde(default)]
     add: Option<Formula<f64>>,
-    /// It changes only if it has this value.
+    /// A formula. The value changes only if it equals this beforehand.
     #[serde(default)]
     if_it_is: Option<Formula<FormulaValue>>,
-    /// It changes only if that leaves it no lower than this.
+    /// A formula. The value changes only if the result is no lower than this.
     #[serde(default)]
     at_least: Option<Formula<f64>>,
 }
@@ -174,7 +180,11 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state_resource::<RealmValues>("realm.values")
         .declare_parcel::<Outcome>()
         .declare_effect::<ChangeRealm>("ChangeRealm")
+        // Event `realm_change`: a `ChangeRealm` that the subject carried out has been decided. A player gets it even
+        //   after a logout or a crash. `done` is 0 if `if_it_is` or `at_least` stopped the change.
         .declare_event(EVENT, &["key", "old", "new", "done"])
+        // Term `realm.NAME`: this world's copy of a value that all worlds of the realm share. Only `ChangeRealm`
+        //   changes it.
         .declare_term(
             "realm",
             Term::keyed(|it, key| it.world().resource::<RealmValues>().values.get(key).cloned()),

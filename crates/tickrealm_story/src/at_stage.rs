@@ -25,6 +25,8 @@ impl StageRef {
     }
 }
 
+/// Holds if the subject's quest is at the stage with this `id`, as in `AtStage("firewood", "chop")`. A number in place
+/// of the id names a stage by its place, counted from 1.
 #[derive(Deserialize)]
 
 struct AtStage(Id<Quest>, StageRef);

@@ -11,13 +11,21 @@ use crate::{
 };
 
 pub(crate) fn plugin(app: &mut App) {
+    // Event `spawn`: the subject came into the world, and is not a player.
     app.declare_event("spawn", &[])
+        // Event `login`: a player came into the world.
         .declare_event("login", &[])
+        // Event `logout`: a player is about to leave the world. After a crash, it comes when the world is back.
         .declare_event("logout", &[])
+        // Event `interact`: the subject used a verb. The target is what it was used on.
         .declare_event("interact", &["verb"])
+        // Event `enter`: a player came into a region.
         .declare_event("enter", &["region"])
+        // Event `leave`: a player went out of a region.
         .declare_event("leave", &["region"])
+        // Event `quest_start`: a player started a quest.
         .declare_event("quest_start", &["quest"])
+        // Event `quest_complete`: a player completed a quest.
         .declare_event("quest_complete", &["quest"])
         .add_observer(announce_arrival)
         .add_observer(announce_interaction)

@@ -27,31 +27,33 @@ const MAX_SIGNALS: (usize, usize) = (100_000, 100);
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum Happening {
-    /// Came into the world.
+    /// The player came into the world.
     Join,
-    /// Died.
+    /// The player died.
     Die,
-    /// Came into a region, by any means.
+    /// The player came into this region, by any means.
     Enter(Id<Region>),
-    /// Went out of a region.
+    /// The player went out of this region.
     Leave(Id<Region>),
-    /// Began a conversation.
+    /// The player began to talk to something of this blueprint.
     Talk(Id<Blueprint>),
-    /// Used any verb on something. One that goes on, such as attacking, counts each tick.
+    /// The player used any verb on something of this blueprint. A verb that goes on, such as attacking, counts each
+    /// tick.
     Interact(Id<Blueprint>),
-    /// Dealt the most damage to something that died.
+    /// The player did the most damage to something of this blueprint that died, or shares the kill as a member of a
+    /// party.
     Kill(Id<Blueprint>),
-    /// Got an item from a resource node.
+    /// The player got this item by gathering.
     Gather(Id<Item>),
-    /// Succeeded at a recipe.
+    /// The player succeeded at this recipe.
     Make(Id<Recipe>),
-    /// Gained a level.
+    /// The player gained a level in this skill.
     LevelUp(Id<Skill>),
-    /// Had a timer with this label run out.
+    /// The player's timer with this label ran out. The effect `StartTimer` starts one.
     Timer(String),
-    /// Was the subject of the effect `Signal`, or of a plugin's report.
+    /// A signal with this name was sent, by the effect `Signal` or `SignalRealm` or by a plugin.
     Signal(String),
-    /// Was the subject of the [`GameEvent`] with this name.
+    /// The event with this name happened to the subject, as in `Event("hurt")`.
     Event(String),
 }
 
@@ -179,6 +181,8 @@ fn report_join(
 #[derive(Component, Default, Serialize, Deserialize)]
 struct InRegions(Vec<Id<Region>>);
 
+/// Reports the happening `Signal` with this name for the subject, as in `Signal("bell")`. Triggers and quest goals can
+/// wait for it. They get the source, target, item and `event` values of the list that sent it.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Signal(String);

@@ -18,11 +18,17 @@ pub struct Hint {
     pub tab: Option<String>,
 }
 
+/// Shows the subject a card with a piece of advice, as in `Hint(text: "Click food to eat it.")`. Players can turn hints
+/// off.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ShowHint {
+    /// The advice. It is translated, and may hold terms such as `{name}`.
     text: ContentText,
+    /// The advice to show in place of `text` in the layout for touch screens.
     touch: Option<ContentText>,
+    /// The name of a tab whose button pulses while the hint shows. The built-in tabs are `ui.inventory`,
+    /// `ui.equipment`, `ui.skills`, `ui.journal`, `ui.combat`, `ui.prayers` and `ui.spells`.
     tab: Option<String>,
 }
 

@@ -18,13 +18,13 @@ use crate::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum QuestStatus {
-    /// Not begun.
+    /// The player has not started it.
     NotStarted,
-    /// At one of its stages.
+    /// The player is at one of its stages.
     InProgress,
-    /// Past its last stage, and yet to be handed in.
+    /// All its stages are done, and it has yet to be handed in.
     Ready,
-    /// Done and paid.
+    /// It is done, and its rewards are paid.
     Completed,
 }
 

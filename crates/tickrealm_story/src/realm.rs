@@ -40,7 +40,10 @@ fn do_job(job: On<RealmJob>, mut commands: Commands, content: Res<Content>) {
     }
 }
 
-/// Effect: a `Signal` whose subject is the world, in each world of the realm.
+/// Effect: reports the happening `Signal` in each running world of the realm, this one included, as in
+/// `SignalRealm("paid")`. Its subject is the world, so give the trigger `who: World`. A map of formulas may follow, as
+/// in `SignalRealm("paid", {"winner": "name"})`, and the trigger reads their results as `event.NAME`. A signal is not
+/// saved, and can be lost.
 #[derive(Deserialize)]
 struct SignalRealm(String, #[serde(default)] BTreeMap<String, Formula<FormulaValue>>);
 

@@ -13,22 +13,33 @@ const MINUTE: i64 = 60;
 const HOUR: i64 = 60 * MINUTE;
 const DAY: i64 = 24 * HOUR;
 
+/// The real times at which a trigger fires, in the time zone of the setting `calendar`.
 #[derive(Clone, Copy, Deserialize)]
 pub(crate) enum Timetable {
-    /// Every so many minutes, counted from midnight of a Monday.
+    /// Every so many minutes, counted from midnight of a Monday, as in `Minutes(15)`.
     Minutes(u32),
+    /// Each day at an hour from 0 to 23 and a minute, as in `Daily(18, 30)`.
     Daily(u8, u8),
+    /// Each week on a day, at an hour and a minute, as in `Weekly(Saturday, 18, 0)`.
     Weekly(Weekday, u8, u8),
 }
 
+/// A day of the real week.
 #[derive(Clone, Copy, Deserialize)]
 pub(crate) enum Weekday {
+    /// The day on which the term `weekday` is 1.
     Monday,
+    /// The day on which `weekday` is 2.
     Tuesday,
+    /// The day on which `weekday` is 3.
     Wednesday,
+    /// The day on which `weekday` is 4.
     Thursday,
+    /// The day on which `weekday` is 5.
     Friday,
+    /// The day on which `weekday` is 6.
     Saturday,
+    /// The day on which `weekday` is 7.
     Sunday,
 }
 

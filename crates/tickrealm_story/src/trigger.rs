@@ -15,18 +15,25 @@ use crate::{
 
 #[derive(Deserialize)]
 pub(crate) struct Trigger {
+    /// The happening that fires it. A trigger has exactly one of `on`, `every` and `at`.
     on: Option<Happening>,
-    /// Fires on each tick whose number is a multiple of this.
+    /// It fires on each tick whose number is a multiple of this. At least 1.
     every: Option<u32>,
+    /// The real times of the day or the week at which it fires.
     at: Option<Timetable>,
+    /// Whom it fires for. Without it, a trigger on a `Signal` fires for any subject, and any other trigger for players.
+    /// With `on`, anything but `Players` needs an `Event` or a `Signal`.
     who: Option<Subjects>,
+    /// It fires only if these conditions hold.
     #[serde(default)]
     when: Conditions,
+    /// The effects that happen when it fires. If they refuse, the player is not told.
     then: Effects,
-    /// At most once for each subject.
+    /// Whether it fires at most once for each subject, such as each character.
     #[serde(default)]
     once: bool,
-    /// Fires before the next event of its kind is worked out, and not at the end of the tick.
+    /// Whether it fires straight after its event, before the next one is worked out, and not at the end of the tick.
+    /// Only a trigger on the event `hurt` or `xp` can.
     #[serde(default)]
     immediate: bool,
 }
@@ -44,11 +51,17 @@ pub(crate) enum Timing {
 /// Whom a trigger fires for.
 #[derive(PartialEq, Deserialize)]
 enum Subjects {
+    /// Each player.
     Players,
+    /// Players and all other entities. With `every` or `at`, mobs and NPCs count only while they are awake, and scenery
+    /// never does.
     Anyone,
+    /// Entities of these blueprints, as in `Only(["goblin"])`.
     Only(Vec<Id<Blueprint>>),
+    /// The world itself, once, with `every`, `at` or a signal from `SignalRealm`. The subject has no place, so aim its
+    /// effects with `OnEach`, `OnTile` or the `at` of `Summon`.
     World,
-    /// The world, in only one of the realm's worlds.
+    /// The same as `World`, but in only one of the realm's worlds. It needs `at`.
     Realm,
 }
 
@@ -246,7 +259,8 @@ fn review_event_values<'a>(review: &mut Review<'a>, text: &'a str, event: &str) 
     }
 }
 
-/// Effect: reports the happening `Timer(label)` after some ticks.
+/// Effect: starts a timer with a label and a number of ticks, as in `StartTimer("nudge", 150)`. When it runs out, the
+/// subject has the happening `Timer("nudge")`. It replaces a running timer with the same label.
 #[derive(Clone, Deserialize)]
 struct StartTimer(String, u32);
 

@@ -8,7 +8,7 @@ use tickrealm_tiles::prelude::*;
 
 use crate::dialogue::{carry_out_anchored, hold_at};
 
-/// The menu label of an object that has `on_use`.
+/// A word for its menu, such as `"Search"`. Choosing it carries out `on_use`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct UseVerb(String);
@@ -21,16 +21,20 @@ impl Section for UseVerb {
     }
 }
 
-/// What using an object does. The first outcome whose conditions hold is run.
+/// What using it does: the first outcome whose conditions hold. If none holds, the player is told "Nothing happens.",
+/// and it does not count as an `Interact`. It needs a `use_verb`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct OnUse(Vec<Outcome>);
 
+/// One thing that can happen when a player uses an object.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Outcome {
+    /// The outcome is chosen only if these conditions hold.
     #[serde(default)]
     when: Conditions,
+    /// Its effects. The player is the subject, and the object is the target.
     then: Effects,
 }
 

@@ -11,13 +11,13 @@ const DAY: i64 = 86_400;
 /// The first of January 1970 came this many days after a Monday.
 const DAYS_SINCE_MONDAY: i64 = 3;
 
-/// The time zone of the game's days and timetables.
+/// The time zone of the terms for the date and time, and of triggers that have `at`.
 #[derive(Resource, Clone, Copy, Debug, Default, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CalendarSettings {
-    /// How many minutes it is ahead of UTC. Default 0.
+    /// How many minutes the game's time zone is ahead of UTC. Default 0.
     pub utc_offset_minutes: i16,
 }
 
@@ -49,13 +49,22 @@ fn date(scope: &Scope) -> UtcDateTime {
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_settings::<CalendarSettings>("calendar")
+        // Term `now`: the real time, in seconds since 1970.
         .declare_term("now", Term::new(|it| it.world().resource::<RealTime>().0))
+        // Term `today`: a number that rises by 1 at each real midnight, in the time zone of the setting `calendar`.
         .declare_term("today", Term::new(|it| seconds(it) / DAY))
+        // Term `this_week`: a number that rises by 1 as each real Monday begins.
         .declare_term("this_week", Term::new(|it| (seconds(it) / DAY + DAYS_SINCE_MONDAY) / 7))
+        // Term `year`: the real year.
         .declare_term("year", Term::new(|it| date(it).year()))
+        // Term `month`: the real month, from 1 to 12.
         .declare_term("month", Term::new(|it| u8::from(date(it).month())))
+        // Term `day`: the real day of the month, from 1 to 31.
         .declare_term("day", Term::new(|it| date(it).day()))
+        // Term `weekday`: the real day of the week, from 1 for Monday to 7 for Sunday.
         .declare_term("weekday", Term::new(|it| date(it).weekday().number_from_monday()))
+        // Term `hour`: the real hour, from 0 to 23, in the time zone of the setting `calendar`.
         .declare_term("hour", Term::new(|it| date(it).hour()))
+        // Term `minute`: the real minute of the hour, from 0 to 59.
         .declare_term("minute", Term::new(|it| date(it).minute()));
 }

@@ -104,6 +104,10 @@ pub(super) fn plugin(app: &mut App) {
         .writable(|plan, key, value| write(plan, ValueHolder::World, key, value));
     app.init_resource::<WorldValues>()
         .declare_state_resource::<WorldValues>("content.world_values")
+        // Term `value.NAME`: a value that is stored on the subject and saved with it. `Set`, `Add` and `Spend` change
+        //   it. It is `nothing` until it is set.
         .declare_term("value", own)
+        // Term `world.NAME`: a value that is stored on this world and saved with it. `Set`, `Add` and `Spend` change
+        //   it. It is `nothing` until it is set.
         .declare_term("world", shared);
 }

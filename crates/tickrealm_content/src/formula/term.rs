@@ -65,12 +65,16 @@ impl Term {
     }
 }
 
-/// Whom a term is read from.
+/// One of the entities that a list of effects involves.
 #[derive(Clone, Copy, PartialEq, serde::Deserialize)]
 pub(crate) enum Party {
+    /// The subject: whom an effect changes, and whom a condition or a term is about.
     Me,
+    /// Whoever caused the effects, and is credited with damage and healing. It is the list's first subject.
     Source,
+    /// Whoever was aimed at, talked to, used or hit, or else what the first subject is attacking.
     Target,
+    /// Whom the subject belongs to.
     Owner,
 }
 

@@ -44,6 +44,9 @@ impl Place {
     }
 }
 
+/// Gives a term the result of a formula, as in `Set("value.class", "'rogue'")`. The formula `"nothing"` removes a
+/// stored value. The terms that can be changed are `value`, `world`, `instance`, `pool`, `cooldown`, `lifetime` and
+/// `item`. They may be someone else's, as in `"target.value.marks"`.
 #[derive(Deserialize)]
 struct Set(Place, Formula<FormulaValue>);
 
@@ -57,6 +60,7 @@ impl Effect for Set {
     }
 }
 
+/// Adds the result of a formula to a term, as in `Add("world.pot", 5)`. It can change the same terms as `Set`.
 #[derive(Deserialize)]
 struct Add(Place, Formula<f64>);
 
@@ -71,7 +75,9 @@ impl Effect for Add {
     }
 }
 
-/// Takes an amount off, or refuses if there is less than that.
+/// Takes the result of a formula off a term, as in `Spend("pool.mana", 5)`, and refuses if there is less than that. The
+/// reason for the refusal may follow, as in `Spend("value.points", 5, "Too few.")`. It can change the same terms as
+/// `Set`. An amount below 0 counts as 0.
 #[derive(Deserialize)]
 struct Spend(Place, Formula<f64>, #[serde(default)] Option<ContentText>);
 

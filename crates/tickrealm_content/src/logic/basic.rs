@@ -7,6 +7,7 @@ use tickrealm_core::{Recipients, prelude::*};
 use super::registry::LogicNode;
 use crate::{ContentText, ValueHolder, prelude::*};
 
+/// Holds if the condition inside does not, as in `Not(Flag("met"))`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Not(LogicNode<dyn Condition>);
@@ -17,6 +18,7 @@ impl Condition for Not {
     }
 }
 
+/// Holds if at least one condition of the list does, as in `AnyOf([Flag("met"), Wears("cap")])`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct AnyOf(Vec<LogicNode<dyn Condition>>);
@@ -27,6 +29,7 @@ impl Condition for AnyOf {
     }
 }
 
+/// Holds if `SetFlag` has set the subject's flag with this name, as in `Flag("met")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Flag(String);
@@ -38,6 +41,8 @@ impl Condition for Flag {
     }
 }
 
+/// Sets a flag of the subject, as in `SetFlag("met", true)`, or clears it with `false`. Flags are saved, and the
+/// condition `Flag` tests them.
 #[derive(Deserialize)]
 struct SetFlag(String, bool);
 
@@ -57,6 +62,7 @@ impl Effect for SetFlag {
     }
 }
 
+/// Adds a line to the subject's message log, as in `Tell("Hello, {name}.")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Tell(ContentText);
@@ -73,7 +79,7 @@ impl Effect for Tell {
     }
 }
 
-/// Adds a line to every player's message log.
+/// Adds a line to the message log of every player in the world, as in `Announce("The gates open.")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Announce(ContentText);
@@ -90,7 +96,7 @@ impl Effect for Announce {
     }
 }
 
-/// Has the subject's model play a gesture, such as `"cast"`.
+/// Has the subject's model play a gesture, as in `Animate("cast")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Animate(String);
@@ -104,7 +110,7 @@ impl Effect for Animate {
     }
 }
 
-/// Changes the model with which the subject is drawn.
+/// Changes the model with which the subject is drawn, as in `SetModel("wolf")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct SetModel(Id<Model>);
@@ -117,7 +123,7 @@ impl Effect for SetModel {
     }
 }
 
-/// Changes what the subject is called. A player keeps their name.
+/// Changes what the subject is called, as in `SetName("{owner.name}'s wolf")`. It refuses for a player.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct SetName(ContentText);
@@ -139,7 +145,7 @@ impl Effect for SetName {
     }
 }
 
-/// Less than this percentage of its health is left.
+/// Holds if less than this percentage of the subject's health is left, as in `HealthBelow(50)`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct HealthBelow(u8);
@@ -152,6 +158,7 @@ impl Condition for HealthBelow {
     }
 }
 
+/// Shows words over the subject's head, to all who see it, as in `Say("Halt!")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Say(ContentText);

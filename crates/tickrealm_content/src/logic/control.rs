@@ -6,6 +6,7 @@ use tickrealm_core::prelude::*;
 
 use crate::{ContentText, formula::Party, prelude::*};
 
+/// Holds if a formula gives `true`, a number other than 0, or a text that is not empty, as in `Is("health < 5")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Is(Formula<f64>);
@@ -16,7 +17,7 @@ impl Condition for Is {
     }
 }
 
-/// Holds this many times in a hundred.
+/// Holds at random, this many times in a hundred, as in `Chance(25)`. The number is a formula.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Chance(Formula<f64>);
@@ -27,6 +28,8 @@ impl Condition for Chance {
     }
 }
 
+/// Carries out the first list of effects if the conditions hold, and otherwise the second, which may be left out. An
+/// example is `If([Flag("met")], [Say("You again!")], [Say("Hello.")])`.
 #[derive(Deserialize)]
 struct If(Conditions, Effects, #[serde(default)] Effects);
 
@@ -36,6 +39,7 @@ impl Effect for If {
     }
 }
 
+/// Refuses with the given reason unless the conditions hold, as in `Require([Flag("met")], "Not yet.")`.
 #[derive(Deserialize)]
 struct Require(Conditions, ContentText);
 
@@ -50,6 +54,7 @@ impl Effect for Require {
     }
 }
 
+/// Always refuses, with the given reason, as in `Refuse("No.")`. Nothing else in its list then happens.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Refuse(ContentText);
@@ -64,6 +69,8 @@ impl Effect for Refuse {
     }
 }
 
+/// Carries out a list of effects whose refusal stops nothing else, as in `Try([TakeItem(item: "coins")])`. The list is
+/// decided in its turn, so it sees all that earlier effects have done.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Try(Effects);
@@ -75,17 +82,22 @@ impl Effect for Try {
     }
 }
 
-/// One row, picked by weight from those whose conditions hold.
+/// Picks one row at random from the rows whose `when` holds, and carries out its effects. An example is
+/// `OneOf([(weight: 3, then: [Heal(1)]), (then: [Heal(5)])])`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct OneOf(Vec<WeightedEffects>);
 
+/// One row of the effect `OneOf`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct WeightedEffects {
+    /// A formula for how likely this row is, compared with the others. Without it the weight is 1.
     weight: Option<Formula<u16>>,
+    /// The row can be picked only while these conditions hold.
     #[serde(default)]
     when: Conditions,
+    /// The effects that happen if the row is picked.
     then: Effects,
 }
 
@@ -105,6 +117,10 @@ impl Effect for OneOf {
     }
 }
 
+/// Makes the party in its name, which is the source, the target or the owner, the subject of a list. So
+/// `OnTarget([Heal(5)])` heals the target, and `OwnerIs([Flag("met")])` tests the owner. If there is no such party, the
+/// effect does nothing and the condition does not hold.
+///
 /// Conditions or effects about the [`Party`] with this number, and not about the subject.
 #[derive(Deserialize)]
 #[serde(transparent)]
@@ -123,7 +139,9 @@ impl<const PARTY: usize> Effect for About<PARTY, Effects> {
     }
 }
 
-/// Effects with another party as their target.
+/// Carries out a list of effects with another party as the target, and aimed at that party's tile. So
+/// `Targeting(Me, [OnSource([UseVerb("combat.attack")])])` has the source attack the subject. If there is no such
+/// party, nothing happens.
 #[derive(Deserialize)]
 struct Targeting(Party, Effects);
 

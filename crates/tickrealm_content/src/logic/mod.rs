@@ -101,7 +101,7 @@ pub fn retain_matching<D: ReadOnlyQueryData>(
     }
 }
 
-/// A list of conditions, all of which must hold. Use it as a field of a section.
+/// A list of conditions, which holds if all of them do.
 #[derive(Clone, Default, Deserialize)]
 #[serde(transparent)]
 pub struct Conditions(Vec<LogicNode<dyn Condition>>);

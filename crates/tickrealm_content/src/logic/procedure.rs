@@ -11,6 +11,7 @@ const MAX_CALLS: u32 = 32;
 
 #[derive(Deserialize)]
 struct Procedure {
+    /// The effects that `Call` carries out.
     then: Effects,
 }
 
@@ -32,6 +33,8 @@ impl Command for CallCount {
     fn apply(self, _: &mut World) {}
 }
 
+/// Carries out the effects of a procedure as if they were written here, as in `Call("pay")`. One list makes at most 32
+/// calls, and refuses if it needs more.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Call(Id<Procedure>);

@@ -65,7 +65,9 @@ impl Command for Additions {
     fn apply(self, _: &mut World) {}
 }
 
-/// Effect: carries out a list of effects after some ticks. With a name, it replaces whatever waits under that name.
+/// Effect: carries out a list of effects after some ticks, as in `After(5, [Say("Boom!")])`. The ticks are a formula,
+/// and count as at least 1. A name may follow the list, as in `After(5, [Say("Boom!")], "fuse")`. It then replaces
+/// whatever waits under that name, and `Cancel` can stop it. It refuses if 64 lists already wait on the subject.
 #[derive(Deserialize)]
 pub struct After(Formula<u32>, WrittenEffects, #[serde(default)] Option<String>);
 
@@ -88,12 +90,18 @@ impl Effect for After {
     }
 }
 
+/// Carries out a list of effects again and again, as in `Repeat(every: 2, times: 3, then: [Heal(1)])`. It needs
+/// `times`, a `name` or both. It refuses if 64 lists already wait on the subject.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Repeat {
+    /// A name by which `Cancel` can stop it. It replaces whatever waits on the subject under that name.
     name: Option<String>,
+    /// A formula for the ticks before the first time, and between one time and the next. At least 1.
     every: Formula<u32>,
+    /// A formula for how many times. Without it, the effects repeat until they are cancelled.
     times: Option<Formula<u32>>,
+    /// The effects that happen each time.
     then: WrittenEffects,
 }
 
@@ -149,6 +157,7 @@ fn schedule(
     Ok(())
 }
 
+/// Stops the `After` or `Repeat` that waits on the subject under this name, as in `Cancel("fuse")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Cancel(String);

@@ -23,9 +23,9 @@ pub use self::{
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct InstanceSettings {
-    /// How many may be open in one world. Default 2,000.
+    /// How many instances may be open in one world. Default 2,000.
     pub most: u16,
-    /// How many may open in one tick. Default 20.
+    /// How many instances may open in one tick. Default 20.
     pub per_tick: u16,
 }
 
@@ -46,14 +46,14 @@ impl Settings for InstanceSettings {
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct InstanceInfo {
-    /// What players see it called.
+    /// The name that is shown to players in it.
     pub name: String,
     /// The tile of the original on which players arrive.
     pub entrance: Tile,
-    /// How long it stays open with nobody in it. Default 100.
+    /// How many ticks it stays open with nobody in it. Default 100.
     #[serde(default = "usual_linger")]
     pub linger_ticks: u32,
-    /// Whether players may leave it at will, outside a fight. Default true.
+    /// Whether players have a Leave button. It works outside a fight, unless they may not move. Default true.
     #[serde(default = "yes")]
     pub can_leave: bool,
 }

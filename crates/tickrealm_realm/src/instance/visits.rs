@@ -123,7 +123,9 @@ pub(super) fn plugin(app: &mut App) {
     );
     app.replicate::<InInstance>("instances.inside", Audience::Owner)
         .declare_action("instances.leave", "Leaves the instance that the player is in.", leave)
+        // Event `instance_enter`: a player came into an instance. `instance` is its id.
         .declare_event("instance_enter", &["instance"])
+        // Event `instance_leave`: a player went out of an instance, by any means. `instance` is its id.
         .declare_event("instance_leave", &["instance"])
         .declare_review("instances", review_entrances)
         .add_observer(leave_with_the_world)

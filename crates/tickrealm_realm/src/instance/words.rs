@@ -13,7 +13,10 @@ use crate::prelude::*;
 const MAX_VALUES: usize = 256;
 const MAX_OWNER_CHARS: usize = 100;
 
-/// The formula gives the name that the instance is shared under. Without one it is the subject's own.
+/// Moves a player into their own copy of an instance, and opens the copy if need be, as in `EnterInstance("cellar")`. A
+/// formula may follow, as in `EnterInstance("cellar", "guild")`. All players for whom it gives the same name share a
+/// copy, and if it gives `nothing` the copy is the player's own. It refuses if the subject is not a player, or the
+/// world has no room for another instance.
 #[derive(Deserialize)]
 struct EnterInstance(Id<InstanceTemplate>, #[serde(default)] Option<Formula<FormulaValue>>);
 
@@ -43,6 +46,7 @@ impl Effect for EnterInstance {
     }
 }
 
+/// Moves the subject out of their instance, back to where they were before they came in. It works even in a fight.
 #[derive(Deserialize)]
 struct Leave;
 
@@ -54,6 +58,7 @@ impl Effect for Leave {
     }
 }
 
+/// Closes the instance that the subject is in, at the end of the tick.
 #[derive(Deserialize)]
 struct CloseInstance;
 
@@ -66,6 +71,7 @@ impl Effect for CloseInstance {
     }
 }
 
+/// Holds if the subject is in a copy of this instance, as in `InInstance("cellar")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct IsIn(Id<InstanceTemplate>);
@@ -122,5 +128,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_effect::<Leave>("LeaveInstance")
         .declare_effect::<CloseInstance>("CloseInstance")
         .declare_condition::<IsIn>("InInstance")
+        // Term `instance.NAME`: a value that is stored on the subject's instance until it closes. `Set`, `Add` and
+        //   `Spend` change it, and refuse outside an instance. Each copy stores at most 256 values.
         .declare_term("instance", Term::keyed(read_value).writable(write_value));
 }

@@ -13,40 +13,52 @@ pub const TALK: &str = "story.talk";
 
 #[derive(Deserialize)]
 pub(crate) struct Dialogue {
-    /// The conversation begins at the first opening whose conditions hold.
+    /// Where the conversation begins. The first opening whose `when` holds is used, and the last must have no `when`.
     start: Vec<Opening>,
+    /// The steps of the conversation, by name.
     nodes: BTreeMap<String, DialogueNode>,
 }
 
+/// One way for a dialogue to begin.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Opening {
+    /// The opening is used only if these conditions hold.
     #[serde(default)]
     when: Conditions,
+    /// The name of the node at which the conversation begins.
     node: String,
 }
 
+/// One step of a dialogue: what the speaker says, and what the player may answer.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DialogueNode {
+    /// What the speaker says. `{name}` is the player's name, and other terms in braces work too.
     says: ContentText,
-    /// Effects that run when the node is reached.
+    /// Effects that happen as the node is reached. The player is the subject, and the speaker is the target.
     #[serde(default)]
     then: Effects,
+    /// The answers from which the player chooses.
     #[serde(default)]
     responses: Vec<Response>,
-    /// The node that follows when no response is available.
+    /// The name of the node that follows when no response is on offer. Without it the conversation ends there.
     next: Option<String>,
 }
 
+/// An answer that the player can give in a dialogue.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Response {
+    /// What the player says. Terms in braces are filled in.
     says: ContentText,
+    /// The response is offered only while these conditions hold.
     #[serde(default)]
     when: Conditions,
+    /// Effects that happen when it is chosen. These and the effects of the next node happen together or not at all.
     #[serde(default)]
     then: Effects,
+    /// The name of the node that it leads to. Without it the conversation ends.
     next: Option<String>,
 }
 
@@ -76,6 +88,7 @@ impl Section for Dialogue {
     }
 }
 
+/// The dialogue that begins when a player talks to it.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct BlueprintDialogue(pub(crate) Id<Dialogue>);

@@ -22,24 +22,29 @@ pub struct Quest {
     pub name: String,
     /// What the journal says before it is begun.
     pub summary: String,
-    /// Done in order.
+    /// Its stages, which are done in order. It needs at least one.
     pub stages: Vec<QuestStage>,
-    /// What the journal says when all stages are done. Without it, the quest then completes by itself.
+    /// What the journal says after the last stage, until the effect `CompleteQuest`. Without it, the quest completes by
+    /// itself after the last stage.
     pub hand_in: Option<String>,
-    /// Who starts it. They have a mark over their head for a player who can start it.
+    /// The blueprint of whoever starts the quest. They have an exclamation mark over their head while the player can
+    /// start it. Without a giver the quest has no such mark.
     pub giver: Option<Id<Blueprint>>,
-    /// To whom it is handed in, if that is not the giver. They have a mark once it is ready.
+    /// Who has a question mark over their head once the quest is ready to hand in. Without it, the giver does.
     pub hand_in_to: Option<Id<Blueprint>>,
     /// The quest points that it earns.
     #[serde(default)]
     pub points: u16,
-    /// Lower comes first in the journal.
+    /// Lower comes first in the journal, and is suggested first by the tracker.
     #[serde(default)]
     pub order: i32,
+    /// Conditions that must hold for a player to start it.
     #[serde(default)]
     requires: Conditions,
+    /// Effects that happen as it starts.
     #[serde(default)]
     on_start: Effects,
+    /// Effects that happen as it is completed.
     #[serde(default)]
     rewards: Effects,
 }
@@ -49,32 +54,37 @@ pub struct Quest {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QuestStage {
-    /// Identifies the stage in saves, however it is edited. Without an id it is matched by its texts.
+    /// Names the stage for `AtStage`, and in saves, so that players keep their place however it is edited. Without an
+    /// id it is recognised by its texts and its goals.
     pub id: Option<String>,
-    /// What the journal says during it.
+    /// What the journal says during this stage.
     pub journal: String,
-    /// Done in any order.
+    /// What the player must do, in any order. It needs at least one goal.
     pub goals: Vec<QuestGoal>,
+    /// Effects that happen when all its goals are met. If they refuse, the stage waits until they can happen.
     #[serde(default)]
     pub(crate) then: Effects,
 }
 
-/// One thing to do.
+/// One thing to do in a stage of a quest. It needs `on`, `when` or both.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QuestGoal {
     /// What the tracker says.
     pub text: String,
-    /// How many times. Default 1.
+    /// How many times the happening in `on` must come about. A count above 1 needs `on`. Default 1.
     #[serde(default = "once")]
     pub count: u32,
-    /// What the maps point at: the nearest thing of this blueprint.
+    /// A blueprint. The nearest thing of that kind gets a marker on the maps.
     pub find: Option<Id<Blueprint>>,
-    /// Where the maps point. With `find`, they point at a thing near this tile.
+    /// A tile. Alone, it is the place that the maps point at. With `find`, only things within 12 tiles of it get the
+    /// marker.
     pub near: Option<Tile>,
     /// The happening that counts toward it. Without one, the goal is met for as long as `when` holds.
     pub(crate) on: Option<Happening>,
+    /// With `on`, the conditions that must hold for the happening to count. Without `on`, the goal is met while these
+    /// hold.
     #[serde(default)]
     pub(crate) when: Conditions,
 }
@@ -136,6 +146,7 @@ fn status(subject: EntityRef, quest: Id<Quest>, content: &Content) -> QuestStatu
         .map_or(QuestStatus::NotStarted, |journal| journal.status(quest, content))
 }
 
+/// Holds if the subject's quest has this status, as in `QuestIs("firewood", Ready)`.
 #[derive(Deserialize)]
 struct QuestIs(Id<Quest>, QuestStatus);
 
@@ -145,6 +156,8 @@ impl Condition for QuestIs {
     }
 }
 
+/// Holds if the subject has not started the quest and its `requires` hold, as in `CanStart("firewood")`. If those
+/// requirements lead back to the same quest, the inner `CanStart` does not hold.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct CanStart(Id<Quest>);
@@ -171,6 +184,7 @@ impl Condition for CanStart {
     }
 }
 
+/// Holds if the subject has at least this many quest points, as in `QuestPoints(3)`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct QuestPoints(u32);
@@ -195,6 +209,7 @@ fn reserve_in_plan<'w>(plan: &mut Plan<'w>, id: Id<Quest>) -> Option<&'w Quest> 
     plan.draft::<QuestsInPlan>().0.insert(id).then(|| plan.world().resource::<Content>().get(id))?
 }
 
+/// Starts a quest and carries out its `on_start`, as in `StartQuest("firewood")`. It refuses unless `CanStart` holds.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct StartQuest(Id<Quest>);
@@ -216,6 +231,8 @@ impl Effect for StartQuest {
     }
 }
 
+/// Completes a quest and pays its rewards, as in `CompleteQuest("firewood")`. It refuses unless the quest is `Ready`.
+///
 /// Pays the rewards in the same plan that marks the quest done, so they are paid once.
 #[derive(Deserialize)]
 #[serde(transparent)]
