@@ -21,25 +21,26 @@ pub enum Dye {
     Skin,
     /// Hair and beard.
     Hair,
-    /// It takes the tint of the `Body` item.
+    /// The clothes on the upper body. They take the `tint` of the item in the `Body` slot.
     Top,
-    /// It takes the tint of the `Legs` item.
+    /// The clothes on the legs. They take the `tint` of the item in the `Legs` slot.
     Legs,
-    /// It takes the tint of the `Hands` item, or else the colour of the skin.
+    /// The hands. They take the `tint` of the item in the `Hands` slot, or else the colour of the skin.
     Hands,
-    /// It takes the tint of the `Feet` item.
+    /// The shoes. They take the `tint` of the item in the `Feet` slot.
     Feet,
 }
 
-/// What players may choose from.
+/// The looks that players may choose from. Their choice is saved with their character.
 #[derive(Resource, Clone, Debug, Default, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AppearanceSettings {
-    /// The colours of each part.
+    /// The colours on offer for each dye, such as `{Hair: ["#6b3f22", "#d8ac50"]}`. Each dye has at most 16.
     pub colors: BTreeMap<Dye, Vec<Rgb>>,
-    /// Names, and models that go on a bare head. A player who has not chosen has the first.
+    /// At most 32 of `("Name", "model")`. The model is drawn at an empty `Head` socket. A player who has not chosen has
+    /// the first.
     pub hairstyles: Vec<(String, Id<Model>)>,
 }
 
@@ -87,7 +88,8 @@ pub enum Restyle {
 #[reflect(Component)]
 pub struct AppearanceScreen;
 
-/// Effect: opens the [`AppearanceScreen`].
+/// Effect: opens the window in which a player chooses their look from the setting `appearance`. For any other subject,
+/// nothing happens.
 #[derive(Deserialize)]
 struct OpenAppearance;
 

@@ -7,6 +7,8 @@ use tickrealm_core::prelude::*;
 
 use crate::prelude::*;
 
+/// The model that it is drawn with. Without one, an actor, resource or door is drawn as a plain bundle. Other scenery
+/// is then not drawn, and cannot be clicked.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct BlueprintModel(Id<Model>);

@@ -5,13 +5,14 @@ use serde::Deserialize;
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-/// How days pass.
+/// The cycle of day and night. The hour follows from the world's tick, so all its players have the same. The sun rises
+/// at 5 and sets at 21.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DaySettings {
-    /// The length of a day and its night. At 0 the hour never changes. Default 3,000.
+    /// The ticks in a day and its night. At 0 the hour never changes. Default 3,000.
     pub ticks: u32,
     /// The hour at which a new world starts. Default 9.
     pub first_hour: f32,
@@ -68,6 +69,7 @@ pub(crate) fn plugin(app: &mut App) {
         it.world().resource::<DaySettings>().hour(it.world().resource::<CurrentTick>().0 as f64)
     });
     app.declare_settings::<DaySettings>("day")
+        // Term `game_hour`: the hour of the game's cycle of day and night, from 0 to 24. The setting `day` controls it.
         .declare_term("game_hour", hour)
         .init_resource::<TimeOfDay>()
         .declare_system(

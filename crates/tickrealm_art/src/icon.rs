@@ -11,7 +11,7 @@ use tickrealm_items::Item;
 
 use crate::prelude::*;
 
-/// How something is pictured in the HUD.
+/// How something is pictured in the HUD, as in `(model: "icon_health")` or `(item: "bronze_axe")`.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -36,6 +36,7 @@ impl Icon {
     }
 }
 
+/// Its picture in the HUD.
 #[derive(Deserialize)]
 #[serde(transparent, bound = "")]
 struct IconOf<K> {

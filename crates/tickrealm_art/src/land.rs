@@ -16,17 +16,18 @@ const LONGEST_ROOF: i64 = 64;
 #[serde(default)]
 #[non_exhaustive]
 pub struct GroundLook {
-    /// Its colour.
+    /// Its colour. Without this, it is `"#909090"`.
     pub color: Rgb,
-    /// Whether its edge is crisp, as for paving, or fades into its neighbours.
+    /// Whether it has a crisp edge, as paving does. Other ground fades into its neighbours.
     pub sharp: bool,
-    /// What is painted over its colour. Ground that is not sharp is mottled by default.
+    /// A pattern that is painted over its colour. Without this, ground that is not `sharp` is `Mottled`.
     pub pattern: Option<Pattern>,
-    /// Above 0 it is water, whose surface lies half this far below the land.
+    /// Above 0 it is water, whose surface lies half this many tiles below the land.
     pub depth: f32,
-    /// The water that it is a bridge over.
+    /// Makes it a bridge over this water, which must be a ground with a `depth`.
     pub spans: Option<Id<Ground>>,
-    /// Decorative models that are scattered on it, each with the average number per tile.
+    /// Models that are strewn on it for show, each with how many a tile has on average, as in `[("blades", 1.3)]`. The
+    /// numbers add up to at most 8. They are no entities, and cannot be clicked.
     pub cover: Vec<(Id<Model>, f32)>,
 }
 
@@ -54,7 +55,7 @@ impl Section for GroundLook {
 #[serde(default)]
 #[non_exhaustive]
 pub struct WallLook {
-    /// One tile's length of it, running along `x`.
+    /// The model of one tile's length of the wall, running along `x`.
     pub model: Option<Id<Model>>,
 }
 
@@ -68,24 +69,24 @@ impl Section for WallLook {
 pub struct Roof {
     /// Its south-west tile, and its floor.
     pub from: Tile,
-    /// The `x` and `z` of its north-east tile.
+    /// The `x` and `z` of its north-east tile. A roof has at most 64 tiles each way.
     pub to: (i32, i32),
     /// The colour of its slopes.
     pub color: Rgb,
-    /// The colour of the wall under them.
+    /// The colour of the wall under its slopes.
     pub gable: Rgb,
-    /// What is painted over that wall.
+    /// A pattern that is painted over the wall under its slopes.
     pub pattern: Option<Pattern>,
     /// The colour of its beams.
     #[serde(default = "dark_wood")]
     pub trim: Rgb,
-    /// The height of the walls that it rests on.
+    /// The height in tiles of the walls that it rests on.
     #[serde(default = "usual_height")]
     pub height: f32,
     /// How far it rises for each tile across.
     #[serde(default = "usual_pitch")]
     pub pitch: f32,
-    /// Something that stands on its ridge, such as a chimney.
+    /// A model that stands on its ridge, such as a chimney.
     pub crown: Option<Id<Model>>,
 }
 

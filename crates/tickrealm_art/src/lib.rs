@@ -115,7 +115,10 @@ impl Cue {
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct ItemLook {
+    /// Its model on the ground, in the hand and as an icon. Without one, it is drawn as a plain bundle.
     model: Option<Id<Model>>,
+    /// The colour of its model's parts that have none. It overrides the model's own `tint`. In the `Body`, `Legs`,
+    /// `Hands` or `Feet` slot, it also colours the wearer's matching dye.
     tint: Option<Rgb>,
 }
 

@@ -4,19 +4,21 @@ use tickrealm_content::prelude::*;
 
 use crate::Rgb;
 
-/// The light at each time of day. Between them it is blended.
+/// The light at each time of day. It is blended from each to the next. A preset that you replace needs all of its
+/// fields.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Lighting {
-    /// With the sun well up.
+    /// The light while the sun is well up. Without this, it is
+    /// `(sky: "#4a8fe0", haze: "#c2def0", sun: ("#fff0d2", 1), ambient: ("#cfe0ff", 0.55), fog: (20, 43))`.
     pub day: LightingPreset,
-    /// As it rises and sets.
+    /// The light as the sun rises and sets.
     pub twilight: LightingPreset,
-    /// By the moon.
+    /// The light at night.
     pub night: LightingPreset,
-    /// On floors below 0, at any hour.
+    /// The light on floors below 0, at any hour.
     pub underground: LightingPreset,
 }
 
@@ -25,15 +27,17 @@ pub struct Lighting {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LightingPreset {
-    /// Overhead.
+    /// The colour of the sky overhead.
     pub sky: Rgb,
-    /// At the horizon, and of the fog.
+    /// The colour of the horizon and of the fog.
     pub haze: Rgb,
-    /// The light of the sun or the moon, and its strength. At 1, what faces it has its own colour.
+    /// The colour of the light of the sun or the moon, and its strength, from 0 to 10. At 1, a surface that faces the
+    /// light has its own colour.
     pub sun: (Rgb, f32),
-    /// The light from all sides, and its strength.
+    /// The colour of the light from all sides, and its strength, from 0 to 10.
     pub ambient: (Rgb, f32),
-    /// Where fog starts and where it is solid, in tiles beyond the player.
+    /// Where fog starts and where it is solid, in tiles beyond the player. The first is from 0 to 200. The second is at
+    /// least 1 further, and at most 201. Land is built for at least 48 tiles.
     pub fog: (f32, f32),
 }
 

@@ -12,21 +12,21 @@ use crate::{PartShape, Rgb};
 pub struct Particles {
     /// The shape of each particle.
     pub shape: PartShape,
-    /// Each has one of these.
+    /// From 1 to 8 colours, of which each particle has one. Without this, they are grey.
     pub colors: Vec<Rgb>,
     /// Whether they shine by themselves.
     pub glows: bool,
     /// How many a burst has.
     pub count: u16,
-    /// How long each lasts, give or take a quarter.
+    /// How many seconds each lasts, give or take a quarter.
     pub seconds: f32,
-    /// The width of each at first, and just before it shrinks away.
+    /// The width of each in tiles, at first and just before it shrinks away. Both are from 0 to 10.
     pub size: (f32, f32),
-    /// How far from the source they may start.
+    /// How many tiles from the source they may start.
     pub spread: f32,
-    /// Tiles a second, in any direction.
+    /// Their speed in tiles a second, in a random direction.
     pub speed: f32,
-    /// Tiles a second upward, on top of that.
+    /// An upward speed in tiles a second, which is added to `speed`.
     pub rise: f32,
     /// Their downward acceleration, in tiles per second squared.
     pub gravity: f32,

@@ -14,17 +14,17 @@ use crate::prelude::*;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Weather {
-    /// The percentage of periods that have it. Default 20.
+    /// The percentage of periods in which it comes up. The setting `weather` says how long a period is. Default 20.
     pub chance: u32,
-    /// Where it happens. With none, everywhere above ground.
+    /// Where it happens. Without this, it is everywhere on floor 0 and above.
     pub regions: Vec<Id<Region>>,
-    /// What falls around the player.
+    /// What falls from the sky. `falls: ()` is rain.
     pub falls: Option<Precipitation>,
-    /// A loop that is heard, and more softly under a roof.
+    /// A sound that loops. It is softer under a roof.
     pub sound: Option<Id<Sound>>,
-    /// From 0 to 1, how far clouds hide the sun and turn the sky grey.
+    /// How far clouds hide the sun and turn the sky grey.
     pub clouds: f32,
-    /// From 0 to 0.9, how far the fog closes in.
+    /// How far the fog closes in.
     pub fog: f32,
 }
 
@@ -39,15 +39,15 @@ impl Default for Weather {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Precipitation {
-    /// Each drop has one of these.
+    /// From 1 to 8 colours, of which each drop has one. Without this, drops are pale blue.
     pub colors: Vec<Rgb>,
-    /// The width and the height of a drop, in tiles.
+    /// The width and the height of a drop in tiles, each from 0.005 to 2.
     pub size: (f32, f32),
-    /// How many tiles it falls in a second.
+    /// How many tiles a drop falls in a second, from 0.2 to 50.
     pub speed: f32,
-    /// The most tiles that it drifts sideways in a second.
+    /// The most tiles that a drop drifts sideways in a second, from 0 to 20.
     pub drift: f32,
-    /// How many drops are in the air over each tile.
+    /// How many drops are in the air over each tile, from 0 to 20. Low quality shows no more than about 4.
     pub density: f32,
 }
 
@@ -69,7 +69,7 @@ impl Default for Precipitation {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct WeatherSettings {
-    /// The length of a period, for each of which the weather is rolled anew. Default 400.
+    /// The ticks in a period. The weather is rolled anew for each period. Default 400.
     pub ticks: u32,
 }
 
@@ -146,5 +146,6 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Weather>("weathers")
         .declare_fields::<Weather>()
         .declare_settings::<WeatherSettings>("weather")
+        // Term `weather`: the id of the weather where the subject stands, or `''` if the sky is clear.
         .declare_term("weather", id);
 }

@@ -24,6 +24,8 @@ pub(crate) trait Counter: Send + Sync + 'static {
     fn open(world: &mut World, player: Entity, anchor: Option<EntityId>) -> Verdict;
 }
 
+/// Written `()`. A player who uses it opens the screen that the field is named after: their own mailbox, the market,
+/// their guild's bank, or their house's storage while they are at home.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, bound = "")]
 struct Field<C> {
@@ -35,6 +37,9 @@ impl<C: Counter> Section for Field<C> {
     type Of = Blueprint;
 }
 
+/// Effect: opens the screen that the effect is named after, for a subject who is a player. It refuses for any other
+/// subject. `OpenGuildBank` also refuses for a player with no guild, `OpenHouseStorage` for a player who is not at
+/// home, and `OpenMarket` if the market has no currency.
 #[derive(Deserialize)]
 #[serde(from = "Word", bound = "")]
 struct Open<C>(PhantomData<C>);

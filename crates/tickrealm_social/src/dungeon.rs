@@ -15,18 +15,21 @@ use crate::{
     players::{announce, find, permit, show, tell},
 };
 
-/// The section `dungeon` of an instance.
+/// Makes an instance a dungeon, which a party shares. `dungeon: ()` is enough. Clients are not sent it.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Dungeon {
-    /// It is beaten when one of each has died.
+    /// The dungeon is beaten when one entity of each of these blueprints has died in it. List a blueprint twice to need
+    /// two.
     bosses: Vec<Id<Blueprint>>,
-    /// How many a party must have to open it.
+    /// How many members a party needs to open it.
     least_players: u8,
+    /// How many players may be inside at once. Without this, there is no limit.
     most_players: Option<u8>,
-    /// How long the party has to beat it.
+    /// The time to beat it, counted from when it opens. When the time is up, it closes. Without this, there is no
+    /// limit.
     ticks: Option<u32>,
-    /// For each player who is inside when it is beaten.
+    /// Effects on each player who is inside when it is beaten. It needs `bosses`.
     reward: Effects,
 }
 
@@ -49,7 +52,9 @@ impl Section for Dungeon {
     }
 }
 
-/// The section `dungeon_door` of a blueprint, and the effect `EnterDungeon`.
+/// Takes a player into their party's copy of a dungeon. A blueprint with `dungeon_door: "my_den"` has the verb Enter,
+/// and the effect is `EnterDungeon("my_den")`. Both refuse if the party is too small, the dungeon is full, or a veto
+/// forbids `"dungeon.enter"`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct EnterDungeon(Id<InstanceTemplate>);
@@ -147,7 +152,10 @@ pub(crate) fn plugin(app: &mut App) {
         .replicate::<DungeonView>("social.dungeon", Audience::Owner)
         .declare_verb(verb, use_door)
         .declare_guarded(&["dungeon.enter"])
+        // Event `dungeon_complete`: the subject was inside a dungeon when its last boss died. `instance` is the
+        //   dungeon's id, and `ticks` is the time since it opened.
         .declare_event("dungeon_complete", &["instance", "ticks"])
+        // Event `dungeon_fail`: the subject was inside a dungeon when its time ran out. `instance` is the dungeon's id.
         .declare_event("dungeon_fail", &["instance"])
         .declare_review("dungeons", |review| {
             review_doors(review);

@@ -26,11 +26,15 @@ impl Door {
     }
 }
 
+/// Makes it a door: a wall that players can open and shut, as in `door: (shuts_after: 50)`. Place it with the `edges`
+/// of a legend.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct DoorSection {
+    /// Whether it starts open.
     #[serde(default)]
     open: bool,
+    /// The ticks after which it shuts by itself. Without this, it stays open.
     shuts_after: Option<u32>,
 }
 

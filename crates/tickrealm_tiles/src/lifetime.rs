@@ -47,5 +47,6 @@ fn set_ticks_left(plan: &mut Plan, _: &str, ticks: FormulaValue) -> Verdict {
 
 pub(crate) fn plugin(app: &mut App) {
     app.init_resource::<Lifetimes>()
+        // Term `lifetime`: the ticks until a summon or a headstone is removed. `Set`, `Add` and `Spend` can change it.
         .declare_term("lifetime", Term::new(ticks_left).writable(set_ticks_left));
 }

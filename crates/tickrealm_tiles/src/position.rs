@@ -185,8 +185,12 @@ impl BodyReadOnlyItem<'_, '_> {
 #[derive(Deserialize)]
 #[serde(default)]
 pub(crate) struct Shape {
+    /// Its width and length in tiles when it faces south, each from 1 to 16. Keep whatever moves square.
     size: (u8, u8),
+    /// What it stops. Without this, scenery stops `WalkingAndSight`, and anything else `Nothing`. Players walk through
+    /// a mob or NPC only if it blocks `Nothing`.
     blocks: Option<Blocks>,
+    /// The sides from which it cannot be used, when it faces south.
     closed_sides: Vec<Edge>,
 }
 
@@ -231,7 +235,7 @@ impl Section for Shape {
     }
 }
 
-/// Where a blueprint appears when nothing else places it, as for a new character.
+/// The tile on which a new character begins, and near which they return after death.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct StartTile(pub(crate) Tile);

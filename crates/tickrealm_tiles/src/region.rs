@@ -9,7 +9,7 @@ use crate::prelude::*;
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Region {
-    /// The name that players see.
+    /// The name that is shown to players in it.
     pub name: String,
     /// Its south-west tile, and its floor.
     pub from: Tile,
@@ -48,6 +48,7 @@ impl Section for Region {
     }
 }
 
+/// Condition: the subject stands in the region, as in `InRegion("hut")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct InRegion(Id<Region>);

@@ -7,36 +7,51 @@ use tickrealm_core::prelude::*;
 
 use crate::{entities_near, prelude::*, summon::Dismissed};
 
-/// What to look for. It finds only what was made from a blueprint, and nobody who has fallen.
+/// A search for entities, nearest first. It finds only what was made from a blueprint, and nobody who is dead. As a
+/// condition, `Finds(within: 3, who: Players)` holds if the search finds anything.
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Search {
-    /// Without it the whole world is searched, or the subject's whole plot.
+    /// How far to search, in tiles from the tile that was aimed at, or else from the subject. It is a formula, up
+    /// to 255. Without this, the whole world is searched, or the subject's whole instance.
     within: Option<Formula<u8>>,
     /// Measures from the subject, even if a tile was aimed at.
     around_me: bool,
+    /// The sort of entity to find. Without this, it is `Anything`.
     who: Sort,
+    /// Finds only entities of these blueprints. Without this, any will do.
     blueprints: Vec<Id<Blueprint>>,
-    /// Only what belongs to the subject.
+    /// Finds only what belongs to the subject.
     owned: bool,
+    /// Finds only what can be seen from the centre of the search.
     in_sight: bool,
+    /// Whether the subject may be found too.
     include_me: bool,
+    /// Conditions that must hold. Each entity that is found is their subject in turn.
     when: Conditions,
+    /// The most entities to find, as a formula. Without this, there is no limit.
     most: Option<Formula<u16>>,
-    /// Goes by chance, and not by distance.
+    /// Picks by chance, and not by distance.
     random: bool,
-    /// Goes by this, greatest first, and only then by distance.
+    /// A formula about each entity that is found. The greatest result comes first, and distance only breaks ties.
     highest: Option<Formula<f64>>,
 }
 
+/// The sort of entity that a search finds.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 enum Sort {
+    /// Any entity.
     #[default]
     Anything,
+    /// Players' characters.
     Players,
+    /// Entities that are defined under `mobs`.
     Mobs,
+    /// Entities that are defined under `npcs`.
     Npcs,
+    /// Anything that can fight, players included.
     Fighters,
+    /// Fixed things, such as props, resources and stations.
     Scenery,
 }
 
@@ -120,6 +135,8 @@ impl Condition for Search {
     }
 }
 
+/// Effect: carries out a list with each entity that a search finds as the subject, as in
+/// `OnEach((within: 3, who: Mobs), [Damage(1)])`. The search has brackets of its own.
 #[derive(Deserialize)]
 struct OnEach(Search, Effects);
 
@@ -130,7 +147,8 @@ impl Effect for OnEach {
     }
 }
 
-/// Aims effects at a tile: its `x` and `z`, and its floor unless that is the subject's.
+/// Effect: carries out a list aimed at a tile, as in `OnTile(3, "z + 1", [SetHome])`. It takes formulas for `x` and
+/// `z`, and then the list. A formula for the floor may follow; without one, it is the subject's floor.
 #[derive(Deserialize)]
 struct OnTile(Formula<i32>, Formula<i32>, Effects, #[serde(default)] Option<Formula<i32>>);
 
@@ -165,13 +183,19 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_condition::<Search>("Finds")
         .declare_effect::<OnEach>("OnEach")
         .declare_effect::<OnTile>("OnTile")
+        // Term `distance`: the tiles between the subject and the target.
         .declare_term("distance", Term::new(distance))
+        // Term `x`: how far east the subject's tile is. In an instance, it is that of the original tile.
         .declare_term("x", Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.x)))
+        // Term `z`: how far north the subject's tile is. In an instance, it is that of the original tile.
         .declare_term("z", Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.z)))
+        // Term `floor`: the subject's floor. In an instance, it is that of the original tile.
         .declare_term(
             "floor",
             Term::new(|it| original(it, it.subject().get().copied()).map(|at| at.floor)),
         )
+        // Term `aim_x`: the `x` of the tile that was aimed at, or else of the subject's tile.
         .declare_term("aim_x", Term::new(|it| original(it, it.tile()).map(|at| at.x)))
+        // Term `aim_z`: the `z` of the tile that was aimed at, or else of the subject's tile.
         .declare_term("aim_z", Term::new(|it| original(it, it.tile()).map(|at| at.z)));
 }

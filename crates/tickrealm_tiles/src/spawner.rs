@@ -11,12 +11,16 @@ use crate::{
     vacancy::{Reserved, vacancies},
 };
 
-/// Spawns a group around an entity, once, when that entity appears. Each member's tile becomes its [`Home`].
+/// Scatters a group around the entity, once, when it appears, as in `spawner: (spawn: "rat", count: 3, radius: 4)`.
+/// They go on tiles that can be walked to from the spawner, and each has its tile as its home.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Spawner {
+    /// The blueprint to spawn. It cannot be a spawner itself.
     spawn: Id<Blueprint>,
+    /// How many to spawn, up to 255.
     count: u8,
+    /// How many tiles from the spawner they may be.
     radius: u8,
 }
 

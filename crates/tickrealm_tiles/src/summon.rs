@@ -35,7 +35,8 @@ impl Expires for Summoned {
     }
 }
 
-/// Effect: spawns something beside the subject, permanently or for a number of ticks.
+/// Effect: spawns a blueprint within 2 tiles of the subject, where the whole of it fits. `Spawn("rat")` is for good,
+/// and `Spawn("rat", 100)` is for 100 ticks. A mob that is spawned so does not respawn. It refuses if there is no room.
 #[derive(Deserialize)]
 struct Spawn(Id<Blueprint>, #[serde(default)] Option<u32>);
 
@@ -58,22 +59,29 @@ impl Effect for Spawn {
     }
 }
 
-/// Effect: spawns something at the tile that was aimed at, or else beside the subject.
+/// Effect: spawns a blueprint within 2 tiles of the tile that was aimed at, or else of the subject, as in
+/// `Summon(what: "wolf", owned: true)`. It refuses if there is no room.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Summon {
+    /// The blueprint. It cannot be one of `players`.
     what: Id<Blueprint>,
+    /// How long it stays, as a formula. A summon that is in a fight stays until the fight ends. Without this, it stays
+    /// for good.
     ticks: Option<Formula<u32>>,
+    /// Whether it belongs to the subject. What a player owns is saved with them, and leaves the world while they are
+    /// away.
     #[serde(default)]
     owned: bool,
-    /// Only its owner sees it.
+    /// Whether only the subject sees it. It then also belongs to the subject.
     #[serde(default)]
     private: bool,
-    /// Puts it on the very tile, whatever is there.
+    /// Puts it on exactly that tile, whatever is there.
     #[serde(default)]
     exact: bool,
+    /// The tile to use in place of the one that was aimed at.
     at: Option<Tile>,
-    /// Effects on the new entity.
+    /// Effects, with the new entity as the subject.
     #[serde(default)]
     then: Effects,
 }
@@ -136,7 +144,8 @@ impl Effect for Summon {
     }
 }
 
-/// Effect: takes something that was summoned out of the world.
+/// Effect: removes the subject at the end of the tick. It refuses unless an effect summoned or spawned the subject, and
+/// it refuses a second time in the same tick.
 #[derive(Deserialize)]
 struct Despawn;
 
@@ -162,6 +171,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_effect::<Spawn>("Spawn")
         .declare_effect::<Summon>("Summon")
         .declare_effect::<Despawn>("Despawn")
+        // Event `despawn`: the subject is a summon that is about to be removed. Its triggers fire at once.
         .declare_event(DESPAWN, &[])
         .declare_state::<Summoned>("tiles.summoned")
         .declare_system(

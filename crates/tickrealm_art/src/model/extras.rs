@@ -36,20 +36,22 @@ pub struct ModelExtras {
 pub struct GltfMapping {
     /// A `.glb` or `.gltf` file.
     pub file: Id<Media>,
-    /// More such files, whose clips move the bones of `file` that have the same names.
+    /// More such files to take animation clips from, at most 64. Their clips move the bones of `file` that have the
+    /// same names.
     #[serde(default)]
     pub clip_files: Vec<Id<Media>>,
-    /// Degrees about each axis that make it stand up and face `+z`.
+    /// Degrees about `x`, `y` and `z` that make it stand up and face `+z`. Without this, it is not turned.
     #[serde(default)]
     pub turn: [f32; 3],
-    /// The clip for each motion, such as `"idle"`, and for each gesture. It is looked for in `file` and
-    /// then in `clip_files`, unless it names its file, as `Walking.glb#mixamo.com` does.
+    /// The clip for each motion and gesture, as in `{"idle": "Idle"}`, at most 64. A clip is looked for in `file` and
+    /// then in `clip_files`, unless it names its file, as `Walking.glb#mixamo.com` does. A clip with no name is
+    /// `Animation0`, `Animation1` and so on, by its place in its file.
     #[serde(default)]
     pub clips: BTreeMap<String, String>,
-    /// Nodes that are not drawn.
+    /// The names of nodes that are not drawn.
     #[serde(default)]
     pub hide: Vec<String>,
-    /// Nodes that, with their descendants, keep the walk animation while a gesture plays.
+    /// The names of nodes that go on walking while a gesture plays, with all the nodes below them.
     #[serde(default)]
     pub legs: Vec<String>,
 }
@@ -94,21 +96,24 @@ impl GltfMapping {
     }
 }
 
-/// Where the item in one slot is drawn.
+/// The place on a model where the item in one equipment slot is drawn.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Socket {
-    /// Which slot.
+    /// The slot, such as `Weapon` or `Head`.
     pub slot: EquipmentSlot,
-    /// The limb that it swings with; left or right goes by the sign of its `x`.
+    /// The limb that the item swings with. It is the right one if the `x` of `at` is below 0.
     pub limb: Option<Limb>,
-    /// The node of a glTF model that it follows, and from which it is then measured, in tiles.
+    /// The node of a glTF model that the item follows. `at` is then measured from that node, in tiles.
     pub node: Option<String>,
+    /// Where the origin of the item's model goes, each number from -100 to 100. Without this, it is `(0, 0, 0)`.
     #[serde(default)]
     at: [f32; 3],
+    /// Turns the item by degrees about `x`, then `y`, then `z`, each from -360 to 360.
     #[serde(default)]
     turn: [f32; 3],
+    /// What the item's size is multiplied by.
     #[serde(default = "one")]
     scale: f32,
 }
@@ -139,7 +144,7 @@ impl Socket {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ModelLight {
-    /// Where it is.
+    /// Its position in the model.
     pub at: [f32; 3],
     /// Its colour.
     pub color: Rgb,
@@ -178,7 +183,7 @@ impl ModelLight {
 pub struct Emitter {
     /// The kind of particles.
     pub particles: Id<Particles>,
-    /// Its position in the model.
+    /// Its position in the model. Without this, it is `(0, 0, 0)`.
     #[serde(default)]
     pub at: [f32; 3],
     /// How many particles it emits each second.

@@ -21,17 +21,26 @@ const MAX_FITTINGS: usize = 16;
 #[derive(Deserialize)]
 #[serde(default)]
 struct ModelFields {
-    /// Another model, whose parts and fittings it also has.
+    /// Another model, whose parts and other fields it also has. Bases go at most 8 deep.
     base: Option<Id<Model>>,
+    /// What its size is multiplied by.
     scale: f32,
-    /// The colour of parts that have none.
+    /// The colour of parts that have none. It overrides a base's tint, and an item's `tint` overrides it.
     tint: Option<Rgb>,
+    /// The shapes that it is built from, at most 256.
     parts: Vec<ModelPart>,
+    /// A glTF file to draw in place of the parts.
     gltf: Option<GltfMapping>,
+    /// Where equipment is drawn on it. It has at most 16.
     sockets: Vec<Socket>,
+    /// Lights that shine at night and underground, at most 16.
     lights: Vec<ModelLight>,
+    /// Steady sources of particles, at most 16, as in `[(particles: "smoke", at: (0, 1, 0), per_second: 2)]`.
     emits: Vec<Emitter>,
+    /// The particles that fly when it is hit, gathered from or worked at.
     struck: Option<Id<Particles>>,
+    /// Above 0, each piece of scenery is turned its own way, and is larger or smaller by up to this fraction. From 0 to
+    /// 0.5.
     vary: Option<f32>,
 }
 

@@ -4,34 +4,34 @@ use tickrealm_content::prelude::*;
 
 use crate::{Dye, Rgb};
 
-/// One shape of a model.
+/// One shape of a model. It may have only one of `glows`, `glows_at_night`, `pattern` and `dye`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ModelPart {
     /// Which shape.
     pub shape: PartShape,
-    /// Its extent on each axis.
+    /// Its extent in tiles along `x`, `y` and `z`, each from 0.001 to 100.
     pub size: [f32; 3],
-    /// Its centre.
+    /// Its centre, each number from -100 to 100. Without this, it is `(0, 0, 0)`.
     #[serde(default)]
     pub at: [f32; 3],
-    /// Degrees about `x`, then `y`, then `z`.
+    /// Turns it by degrees about `x`, then `y`, then `z`, each from -360 to 360.
     #[serde(default)]
     pub turn: [f32; 3],
-    /// Without one it takes the model's tint.
+    /// Its colour. Without one, it takes the model's `tint`.
     pub color: Option<Rgb>,
     /// Whether it shines by itself.
     #[serde(default)]
     pub glows: bool,
-    /// Whether it shines once the light has gone, as a window does.
+    /// Whether it shines after dark, as a window does.
     #[serde(default)]
     pub glows_at_night: bool,
-    /// What is painted over its colour.
+    /// A pattern that is painted over its colour.
     pub pattern: Option<Pattern>,
     /// Which colour of a character's appearance or clothes replaces its own.
     pub dye: Option<Dye>,
-    /// The limb that it swings with; left or right goes by the sign of its `x`.
+    /// The limb that it swings with. A limb swings from the top of its first part. The right side is at `-x`.
     pub limb: Option<Limb>,
     /// Adds its reflection across `x`.
     #[serde(default)]
@@ -46,9 +46,9 @@ pub enum PartShape {
     Box,
     /// A faceted sphere.
     Ball,
-    /// Upright.
+    /// An upright cylinder.
     Cylinder,
-    /// Point up.
+    /// A cone with its point up.
     Cone,
     /// A roof shape, with its ridge along `z`.
     Wedge,
@@ -60,7 +60,7 @@ pub enum PartShape {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum Limb {
-    /// Swings against the leg on its side, and strikes.
+    /// Swings opposite to the leg on its side, and strikes blows.
     Arm,
     /// Swings with each step.
     Leg,

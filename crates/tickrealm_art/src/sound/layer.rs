@@ -7,35 +7,35 @@ use tickrealm_content::prelude::*;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Layer {
-    /// Its shape.
+    /// The shape of its wave.
     pub wave: Wave,
-    /// Its pitch. An instrument is written for the note A4, which is 440.
+    /// Its pitch in hertz. An instrument is written for the note A4, which is 440.
     pub hz: f32,
-    /// A low-pass, band-pass or high-pass filter.
+    /// Keeps only some frequencies, as in `Band(800)`.
     pub filter: Option<Filter>,
     /// What its pitch and its filter have been multiplied by at the end of a stroke.
     pub glide: f32,
     /// Its peak volume, relative to the other layers.
     pub volume: f32,
-    /// When its first stroke starts.
+    /// When its first stroke starts, from 0 to 300.
     pub start: f32,
-    /// How long a stroke takes to reach full volume.
+    /// How long a stroke takes to reach full volume, from 0.001 to 60.
     pub attack: f32,
-    /// How long it stays at full volume.
+    /// How long a stroke stays at full volume, from 0 to 60.
     pub hold: f32,
     /// Whether, in an instrument, it is also sustained for the length of the note.
     pub held: bool,
-    /// How long it takes to fade out.
+    /// How long a stroke takes to fade out, from 0.001 to 60.
     pub decay: f32,
-    /// How often a second its pitch wavers, and by what fraction.
+    /// How many times a second its pitch wavers, up to 1,000, and by what fraction, up to 1.
     pub vibrato: (f32, f32),
-    /// How often a second its volume dips, and by what fraction.
+    /// How many times a second its volume dips, up to 1,000, and by what fraction, up to 1.
     pub tremolo: (f32, f32),
     /// How many strokes there are.
     pub times: u16,
-    /// The time from each to the next.
+    /// The time from each stroke to the next, from 0 to 60.
     pub every: f32,
-    /// How much each stroke's time, volume and pan vary at random, from 0 to 1.
+    /// How much each stroke's time, volume and pan vary at random.
     pub scatter: f32,
     /// The fraction by which each stroke's pitch varies at random.
     pub vary: f32,
@@ -64,11 +64,11 @@ impl Default for Layer {
     }
 }
 
-/// The shape of a [`Layer`].
+/// The shape of a layer's wave.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum Wave {
-    /// Pure.
+    /// A pure tone.
     Sine,
     /// Soft, like a flute.
     Triangle,
@@ -80,7 +80,7 @@ pub enum Wave {
     Noise,
 }
 
-/// A filter on a [`Layer`], with its frequency in hertz.
+/// A filter on a layer, with its frequency in hertz, from 20 to 14,000.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[non_exhaustive]
 pub enum Filter {

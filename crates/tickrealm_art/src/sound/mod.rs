@@ -28,21 +28,23 @@ const MIN_STROKE_SECONDS: f32 = 0.002;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Sound {
-    /// An Ogg Vorbis or WAV file.
+    /// The path of an Ogg Vorbis or WAV file, such as `"sounds/bell.ogg"`. A sound has exactly one of `file`, `layers`
+    /// and `parts`.
     pub file: Option<Id<Media>>,
-    /// Waves that sound together.
+    /// Up to 32 waves that sound together.
     pub layers: Vec<Layer>,
-    /// The voices of a tune.
+    /// Up to 16 voices of a tune.
     pub parts: Vec<Part>,
     /// The tune's tempo, in beats a minute. Default 100.
     pub tempo: f32,
-    /// The loop length of its layers. Sound that runs past the end is mixed into the next repeat.
+    /// When a loop of layers starts again, from 0.1 to 300. Sound that runs past the end is mixed into the next repeat.
+    /// Without this, the loop is as long as the layers.
     pub loop_seconds: Option<f32>,
-    /// The amount of reverb on layers or a tune, from 0 to 1.
+    /// The amount of reverb on layers or a tune.
     pub echo: f32,
-    /// The peak of layers or a tune, or what a file is multiplied by. Default 0.5.
+    /// Layers and tunes are scaled to this peak, and a file is multiplied by it. Default 0.5.
     pub volume: f32,
-    /// The fraction by which its pitch varies at random each time that it is played.
+    /// The fraction by which its pitch varies at random each time that it is played. Loops do not vary.
     pub vary: f32,
     /// The distance in tiles at which it fades to nothing. Default 16.
     pub range: f32,
@@ -161,6 +163,7 @@ impl PlaySound {
     }
 }
 
+/// Effect: plays a sound from the subject, to all who have the subject in view, as in `PlaySound("knock")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct PlaySoundEffect(Id<Sound>);

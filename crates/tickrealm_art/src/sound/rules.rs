@@ -10,33 +10,34 @@ use tickrealm_tiles::{Ground, prelude::*};
 use super::Sound;
 use crate::TimeOfDay;
 
-/// Something that can be given a sound.
+/// An occasion that a sound rule can give a sound.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum SoundTrigger {
-    /// A foot lands.
+    /// A foot lands. It is heard from the walker.
     Step,
-    /// The gesture with this name reaches its moment of impact.
+    /// The blow of a gesture falls, as in `Gesture("attack")`, `Gesture("gather")` or `Gesture("make")`. It is heard
+    /// from the actor.
     Gesture(String),
-    /// A fighter fires a projectile.
+    /// A fighter fires a projectile. It is heard from the shooter.
     Shot,
-    /// A fighter is hurt.
+    /// A fighter is hurt. It is heard from the victim.
     Hit,
-    /// A hit on a fighter does no harm.
+    /// A hit on a fighter does no harm. It is heard from the victim.
     Miss,
-    /// A fighter dies.
+    /// A fighter dies. It is heard from the fighter.
     Death,
-    /// A resource runs out.
+    /// A resource runs out. It is heard from the resource.
     Spent,
-    /// A door opens.
+    /// A door opens. It is heard from the door.
     Open,
-    /// A door shuts.
+    /// A door shuts. It is heard from the door.
     Shut,
-    /// The player's inventory gains an item.
+    /// The player's inventory gains an item. It is a sound of the interface.
     Gain,
-    /// The player gains a level.
+    /// The player gains a level. It is a sound of the interface.
     LevelUp,
-    /// The player clicks something of the HUD.
+    /// The player clicks something in the HUD. It is a sound of the interface.
     Click,
 }
 
@@ -46,21 +47,22 @@ pub enum SoundTrigger {
 pub struct SoundRule {
     /// The occasion that triggers it.
     pub on: SoundTrigger,
-    /// One of these is played. With none, the occasion is silent.
+    /// Sounds, of which one is picked at random. `[]` is silence.
     pub play: Vec<Id<Sound>>,
-    /// Only if it happens to one of these.
+    /// The rule fits only if the occasion happens to an entity of one of these blueprints. Without this, any will do.
     #[serde(default)]
     pub by: Vec<Id<Blueprint>>,
-    /// Only if that entity's `Focus` is one of these or, when it has no focus, it stands beside one.
+    /// The rule fits only if that entity's target is of one of these blueprints. If it has no target, it must stand
+    /// beside one. Without this, any will do.
     #[serde(default)]
     pub at: Vec<Id<Blueprint>>,
-    /// Only on one of these.
+    /// The rule fits only if the entity stands on one of these grounds. Without this, any will do.
     #[serde(default)]
     pub grounds: Vec<Id<Ground>>,
-    /// Only if what is shot looks like one of these.
+    /// For `Shot` only: the rule fits only if the projectile has one of these models. Without this, any will do.
     #[serde(default)]
     pub projectiles: Vec<Id<Model>>,
-    /// Only if what is gained is one of these.
+    /// For `Gain` only: the rule fits only if one of these items is gained. Without this, any will do.
     #[serde(default)]
     pub items: Vec<Id<Item>>,
 }
@@ -95,12 +97,12 @@ impl Section for SoundRule {
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct SoundSource {
-    /// The loop.
+    /// The sound that loops, on the effects bus. It is heard from the nearest of the source's entities and tiles.
     pub sound: Id<Sound>,
-    /// The blueprints of the entities that make the sound.
+    /// The blueprints of the entities that make the sound, such as fires. A source needs this or `grounds`.
     #[serde(default)]
     pub blueprints: Vec<Id<Blueprint>>,
-    /// The ground types that make the sound.
+    /// The grounds that make the sound, such as water.
     #[serde(default)]
     pub grounds: Vec<Id<Ground>>,
 }
@@ -134,15 +136,15 @@ pub enum Daytime {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Soundscape {
-    /// Where. With none, everywhere.
+    /// The regions in which it plays. Without this, it plays everywhere.
     pub regions: Vec<Id<Region>>,
-    /// When. With none, always.
+    /// The part of the day in which it plays. Without this, it always plays.
     pub time: Option<Daytime>,
-    /// A loop on the music bus.
+    /// A sound that loops on the music bus.
     pub music: Option<Id<Sound>>,
-    /// A loop on the effects bus.
+    /// A sound that loops on the effects bus.
     pub ambience: Option<Id<Sound>>,
-    /// How long these take to replace what was playing. Default 3.
+    /// How long its sounds take to replace what was playing. Default 3.
     pub fade_seconds: f32,
 }
 

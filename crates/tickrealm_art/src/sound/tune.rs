@@ -16,17 +16,19 @@ const LONGEST_INSTRUMENT_SECONDS: f32 = 10.0;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Part {
-    /// A sound of layers.
+    /// A sound of `layers` that lasts at most 10 seconds, written for the note A4, which is 440 Hz. Only its layers
+    /// count.
     pub instrument: Id<Sound>,
-    /// What it plays.
+    /// From 1 to 4,000 notes, such as `"C4 F#3:0.5 C4+E4+G4:2 r"`. A number after a colon is a length, `+` makes a
+    /// chord, and `r` is a rest.
     pub notes: Notes,
-    /// The beats in a note of length 1.
+    /// The beats in a note of length 1, from 0.125 to 16.
     #[serde(default = "one")]
     pub beat: f32,
     /// Its volume, relative to the other parts.
     #[serde(default = "one")]
     pub volume: f32,
-    /// From -1, on the left, to 1.
+    /// Where it is heard: -1 is on the left, and 1 on the right.
     #[serde(default)]
     pub pan: f32,
 }

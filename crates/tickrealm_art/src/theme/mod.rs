@@ -16,27 +16,30 @@ use crate::Rgb;
 const PICTURES: [&str; 3] = ["png", "jpg", "jpeg"];
 const FONTS: [&str; 3] = ["ttf", "otf", "ttc"];
 
-/// The setting `theme`. Clients get it before they log in.
+/// The game's own name and look. Clients get it before they log in. Pictures are PNG or JPEG files.
 #[derive(Resource, Clone, Debug, Default, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Theme {
-    /// The game's name, for the window and the login screen.
+    /// The window's title, of up to 80 characters. It heads the login screen if there is no `logo`.
     pub title: Option<String>,
-    /// The window's icon.
+    /// The window's icon on Windows and X11, of at most 1,024 pixels a side. Other systems take it from the app's
+    /// package.
     pub icon: Option<Id<Media>>,
-    /// Shown above the login form, in place of the title.
+    /// A picture that is shown above the login form and while the world loads, of at most 2,048 pixels a side. It
+    /// shrinks to fit.
     pub logo: Option<Id<Media>>,
-    /// Fills the window behind the login form.
+    /// A picture that covers the window behind the login form and while the world loads, of at most 4,096 pixels a
+    /// side. It is cropped to the window's shape.
     pub login_picture: Option<Id<Media>>,
-    /// A part of the world to show behind the login form, if there is no such picture.
+    /// A part of the world to show behind the login form, if there is no `login_picture`.
     pub scene: Option<ThemeScene>,
     /// The HUD's colours.
     pub colors: ThemeColors,
     /// The HUD's fonts.
     pub fonts: ThemeFonts,
-    /// The frame of the HUD's windows.
+    /// The background of each window of the HUD.
     pub frame: Option<ThemeFrame>,
     /// The mouse pointer.
     pub cursor: Option<ThemeCursor>,
@@ -55,7 +58,7 @@ pub struct ThemeScene {
     pub hour: Option<f32>,
 }
 
-/// The colours of a [`Theme`].
+/// The colours of the HUD.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -108,16 +111,16 @@ impl Default for ThemeColors {
     }
 }
 
-/// The fonts of a [`Theme`]. Each character is drawn in the first font that has it.
+/// The fonts of the HUD, as lists of TTF, OTF or TTC files. Each character is drawn in the first font that has it.
 #[derive(Clone, Debug, Default, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ThemeFonts {
-    /// Tried before the built-in font.
+    /// Tried before the built-in fonts, also for headings.
     pub text: Vec<Id<Media>>,
-    /// For headings, tried before those for text.
+    /// Tried first, for headings only.
     pub headings: Vec<Id<Media>>,
-    /// Tried after the built-in font, for scripts that it lacks.
+    /// Tried after the built-in font, for writing systems that it lacks.
     pub fallback: Vec<Id<Media>>,
 }
 
@@ -126,18 +129,18 @@ pub struct ThemeFonts {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ThemeFrame {
-    /// The picture.
+    /// The picture, of at most 1,024 pixels a side.
     pub picture: Id<Media>,
     /// The size of a corner in the picture, in pixels.
     pub corner: u16,
 }
 
-/// The mouse pointer of a [`Theme`].
+/// The mouse pointer.
 #[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ThemeCursor {
-    /// The picture.
+    /// The picture, of at most 128 pixels a side.
     pub picture: Id<Media>,
     /// The pixel that points, from the top left. Default `(0, 0)`.
     #[serde(default)]

@@ -41,8 +41,12 @@ pub(super) fn plugin(app: &mut App) {
     );
     app.replicate::<Dueling>("social.dueling", Audience::Owner)
         .declare_guarded(&["duel.forfeit"])
+        // Event `duel_start`: the subject was moved to the arena of a duel. The target is the opponent.
         .declare_event("duel_start", &[])
+        // Event `duel_end`: the subject finished a duel. The target is the opponent. `result` is `'won'`, `'lost'` or
+        //   `'draw'`.
         .declare_event("duel_end", &["result"])
+        // Term `in_duel`: whether the subject is in the arena of a duel.
         .declare_term("in_duel", Term::new(|it| it.subject().contains::<Dueling>()))
         .declare_system(spec.priority(15).skip_when_empty::<With<Dueling>>(), judge)
         .add_observer(|death: On<Died>, mut duels: Query<&mut Dueling>| {

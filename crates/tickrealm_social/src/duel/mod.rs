@@ -29,17 +29,18 @@ use crate::players::other_than;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DuelSettings {
-    /// What each duel's arena is a copy of. Without it, the game has no duels.
+    /// The instance that each duel's arena is a copy of. Without this, the game has no duels.
     pub arena: Option<Id<InstanceTemplate>>,
-    /// The tiles of the original on which the two start. Without them, both start at its entrance.
+    /// The two tiles on which the players start, as tiles of the arena's original. Without this, both start at its
+    /// entrance.
     pub starts: Option<(Tile, Tile)>,
-    /// The most stacks that each may stake. 0 turns stakes off. Default 12.
+    /// The most stacks that each player may stake. At 0 there are no stakes. Default 12.
     pub stake_slots: u16,
-    /// How long a challenge stands. Default 50.
+    /// How long a challenge can be answered. Until then, the challenger cannot challenge anyone else. Default 50.
     pub challenge_ticks: u32,
-    /// How long they wait before they may fight. Default 5.
+    /// How long the players wait in the arena before they may hurt each other. Default 5.
     pub countdown_ticks: u32,
-    /// After this long it is a draw. Default 1,000.
+    /// The longest that a fight lasts. It is then a draw. Default 1,000.
     pub fight_ticks: u32,
 }
 

@@ -37,10 +37,12 @@ impl Section for DuelRule {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Limits {
+    /// The verbs and actions that neither player may use in the fight, named as in a veto. `"tiles.move"` holds both in
+    /// place.
     forbids: Restriction,
-    /// It forbids only when these hold.
+    /// `forbids` applies only while these conditions hold, as in a veto.
     when: Conditions,
-    /// What must be true of both players when the duel starts.
+    /// Conditions that must hold for both players as they accept.
     needs: Conditions,
 }
 

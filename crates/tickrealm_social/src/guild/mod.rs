@@ -21,19 +21,20 @@ pub use self::{
     roster::{GuildInvitation, GuildRoster, GuildTag, GuildView, RosterEntry},
 };
 
-/// The limits of guilds. A game has guilds if it defines [`GuildRank`]s.
+/// The limits of guilds. A game has guilds if it defines `guild_ranks`.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct GuildSettings {
-    /// With `false` it has none, whatever ranks it defines. Default true.
+    /// With `false` the game has no guilds, whatever ranks it defines. Default true.
     pub enabled: bool,
-    /// The most members. Default 100.
+    /// The most members in a guild. Default 100.
     pub size: u16,
-    /// The slots of a guild's bank. Default 50.
+    /// The slots of a guild's bank. Everything stacks in it, except items with data. Default 50.
     pub bank_slots: u16,
-    /// What founding one costs. By default it is free.
+    /// The items that founding a guild uses up. They are returned if the name or the tag is taken. Without this,
+    /// founding is free.
     #[reflect(ignore)]
     pub cost: Option<Amount>,
 }

@@ -106,9 +106,14 @@ impl Parcel for News {
 
 pub(super) fn plugin(app: &mut App) {
     app.declare_parcel::<News>()
+        // Event `guild_found`: the subject founded a guild. `guild` is its name, and `tag` its tag.
         .declare_event("guild_found", &["guild", "tag"])
+        // Event `guild_join`: the subject accepted an invitation to a guild. `guild` is its name.
         .declare_event("guild_join", &["guild"])
+        // Event `guild_leave`: the subject left a guild, was kicked, or had their guild disbanded. `guild` is its name.
         .declare_event("guild_leave", &["guild"])
+        // Event `guild_deposit`: the subject moved items into their guild's bank.
         .declare_event("guild_deposit", &["item", "count"])
+        // Event `guild_withdraw`: the subject moved items out of their guild's bank.
         .declare_event("guild_withdraw", &["item", "count"]);
 }

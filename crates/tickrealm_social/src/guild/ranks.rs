@@ -11,11 +11,12 @@ use tickrealm_core::prelude::*;
 pub struct GuildRank {
     /// What players see it called.
     pub name: String,
-    /// Members act only on those of a lower level.
+    /// Its order among ranks, from 0 to 255. Members act only on members of a lower level. No two ranks may have the
+    /// same level.
     pub level: u8,
-    /// The most members who may have it.
+    /// The most members who may be given it. Without this, there is no limit.
     pub most: Option<u16>,
-    /// What they may do.
+    /// What members of this rank may do. The highest rank may do everything.
     #[serde(default)]
     pub may: Vec<GuildPermission>,
 }
@@ -26,13 +27,13 @@ pub struct GuildRank {
 pub enum GuildPermission {
     /// Inviting players.
     Invite,
-    /// Putting out members of lower rank.
+    /// Removing members of lower rank.
     Kick,
-    /// Giving members of lower rank another that is lower.
+    /// Changing the rank of a lower member, to any rank below one's own.
     Promote,
     /// Putting items in the bank.
     Deposit,
-    /// Taking them out.
+    /// Taking items out of the bank.
     Withdraw,
 }
 

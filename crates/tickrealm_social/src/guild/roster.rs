@@ -110,10 +110,13 @@ pub(super) fn plugin(app: &mut App) {
         .replicate::<GuildTag>("social.guild_tag", Audience::Everyone)
         .declare_world_message::<GuildLine>("social.guild_line")
         .declare_chat_group("guild", translatable("Guild"), pass_on)
+        // Term `guild`: the name of the subject's guild, or `nothing`.
         .declare_term(
             "guild",
             Term::new(|it| it.subject().get().map(|it: &InGuild| it.name.clone())),
         )
+        // Term `guild_rank`: the `level` of the subject's rank in their guild, or `nothing`. It is known only a few
+        //   ticks after a player logs in, founds or joins, so a trigger on those events cannot rely on it.
         .declare_term("guild_rank", Term::new(rank_level))
         .declare_system(spec.skip_when_empty::<With<GuildView>>(), keep_up)
         .add_observer(hear_line)

@@ -11,7 +11,8 @@ use tickrealm_tiles::{InstanceTemplate, footprint_of, prelude::*};
 use super::{House, HouseSettings, Spot, change, check_is_home};
 use crate::players::{about_items, announce, permit};
 
-/// The section `furniture` of an item: what stands in a house where it is placed.
+/// Makes the item furniture. This is the prop that stands in a house where the item is placed. The prop's fields work
+/// as usual, so furniture can be a `station` or a `bank`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(transparent)]
 pub struct Furnishing(pub Id<Blueprint>);
@@ -67,7 +68,9 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_section::<Furnishing>("furniture")
         .replicate::<Furniture>("social.furniture", Audience::Everyone)
         .declare_guarded(&["house.place"])
+        // Event `house_place`: the subject placed a piece of furniture.
         .declare_event("house_place", &["item", "count"])
+        // Event `house_remove`: the subject picked up a piece of furniture.
         .declare_event("house_remove", &["item", "count"]);
 }
 

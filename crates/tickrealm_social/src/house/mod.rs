@@ -29,13 +29,13 @@ const MAX_FURNITURE: u16 = 500;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HouseSettings {
-    /// What every house is a copy of. Without it, the game has no houses.
+    /// The instance that every house is a copy of. Without this, the game has no houses.
     pub instance: Option<Id<InstanceTemplate>>,
     /// The most pieces of furniture in a house. Default 50.
     pub furniture: u16,
-    /// The slots of a new house's storage. Default 40.
+    /// The slots that a house's storage gets when it is first opened. Default 40.
     pub storage_slots: u16,
-    /// The most names on a guest list, and the most guests at once. Default 20.
+    /// The most names on a guest list, and the most guests at once, from 0 to 255. Default 20.
     pub guests: u8,
 }
 

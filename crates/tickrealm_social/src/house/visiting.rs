@@ -18,7 +18,8 @@ use crate::players::{about, announce, find, name_of, permit, tell, uuid_of};
 #[derive(Resource, Default)]
 struct OpenHouses(BTreeMap<InstanceId, EntityId>);
 
-/// Effect: takes the subject to their own house, wherever they are.
+/// Effect: takes the subject to their own house from anywhere, even out of a fight. No veto stops it. It refuses if the
+/// subject is no player, or the game has no houses.
 #[derive(Deserialize)]
 struct EnterHouse;
 
@@ -48,6 +49,7 @@ pub(super) fn plugin(app: &mut App) {
     app.init_resource::<OpenHouses>()
         .declare_effect::<EnterHouse>("EnterHouse")
         .declare_guarded(&["house.enter"])
+        // Event `house_enter`: the subject came into a house. The target is its owner.
         .declare_event("house_enter", &[])
         .declare_system(spec.priority(20), put_out_guests)
         .add_observer(show_host)

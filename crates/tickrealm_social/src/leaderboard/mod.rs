@@ -24,13 +24,13 @@ const LAST_COUNTED_PLACE: u32 = 10_000;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct LeaderboardSettings {
-    /// With `false` the game has none, whatever it defines. Default true.
+    /// With `false` the game has no leaderboards, whatever it defines. Default true.
     pub enabled: bool,
-    /// Whether each skill has one, and the sum of all levels too. Default false.
+    /// Whether each skill has a board, by experience, and the sum of all base levels has one too. Default false.
     pub skills: bool,
     /// How many places are shown. Default 25.
     pub shown: u8,
-    /// How often a player's scores are brought up to date while they play. Default 100.
+    /// About how many ticks pass between updates of a player's scores while they play. Default 100.
     pub update_ticks: u32,
 }
 

@@ -19,8 +19,9 @@ const MAX_SCORE: f64 = (1_u64 << 53) as f64;
 
 #[derive(Deserialize)]
 struct Scoring {
+    /// A formula about the player, rounded down. A score of 0 is not listed. Clients are not sent it.
     score: Formula<f64>,
-    /// Who is on it.
+    /// Only players for whom these conditions hold are listed. Clients are not sent them.
     #[serde(default)]
     when: Conditions,
 }
@@ -79,6 +80,8 @@ pub(super) fn plugin(app: &mut App) {
             commands.queue(rename(it.0, None))
         })
         .declare_guarded(&["leaderboard.list"])
+        // Event `leaderboard_top`: the subject took first place from someone else, or is the first on a board. `board`
+        //   is the board's id, the skill's id, or `'total'`. A player who has just left the world does not get it.
         .declare_event(TOP, &["board", "score"])
         .declare_system(spec.priority(100).skip_when_empty::<With<LeaderboardsView>>(), post_share)
         // That is the last event of a departure, so it follows whatever content does at a logout.

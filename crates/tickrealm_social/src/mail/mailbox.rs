@@ -149,8 +149,12 @@ pub(super) fn plugin(app: &mut App) {
                 RealmTask::new(move |realm| Mailbox::sort_out(realm, owner, |_| true).map(drop));
             commands.queue(move |world: &mut World| task.because(MAIL).queue(world));
         })
+        // Event `mail_send`: the subject sent a letter, which is now in the recipient's mailbox. `player` is the
+        //   recipient's name, and `stacks` is the number of stacks in it.
         .declare_event("mail_send", &["player", "stacks"])
+        // Event `mail_receive`: the subject was told of a new letter. `player` is the sender's name.
         .declare_event("mail_receive", &["player"])
+        // Event `mail_return`: the subject got the items of a letter back. `player` is the name of its recipient.
         .declare_event("mail_return", &["player"])
         .declare_system(spec.every(SWEEP_TICKS), sweep);
 }

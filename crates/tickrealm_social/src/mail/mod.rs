@@ -27,13 +27,13 @@ const DAY: u64 = 86_400;
 pub struct MailSettings {
     /// The most letters in a mailbox. Default 30.
     pub letters: u8,
-    /// The most of those from one sender. Default 10.
+    /// The most letters from one sender in a mailbox, up to 255. Default 10.
     pub per_sender: u8,
     /// The most characters in a letter. Default 400.
     pub length: u16,
-    /// The most stacks in a letter. Default 6.
+    /// The most stacks of items in a letter. Default 6.
     pub attachments: u8,
-    /// After this many days a letter is removed, and its items go back. Default 30.
+    /// After this many real days a letter is removed, and its items go back to the sender. Default 30.
     pub days: u16,
 }
 

@@ -27,13 +27,14 @@ use crate::screens::refresh;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MarketSettings {
-    /// The item that it uses as money. By default, the one with the id `"coins"`.
+    /// The item that is used as money. Without this, it is the item with the id `"coins"`.
     pub currency: Option<Id<Item>>,
-    /// The most orders that a player may have. Default 8.
+    /// The most orders that a player may have. A complete order counts until it is collected. Default 8.
     pub orders: u8,
-    /// The percentage of each unit's price that the seller pays as tax, rounded down. Default 0.
+    /// The percentage of each unit's price that the seller pays as tax. It is rounded down for each unit, and the coins
+    /// are destroyed. Default 0.
     pub tax_percent: f64,
-    /// The most tax on one unit. By default there is no limit.
+    /// The most tax on one unit. Without this, there is no limit.
     pub most_tax: Option<u32>,
 }
 
@@ -70,6 +71,7 @@ impl MarketSettings {
     }
 }
 
+/// With `true`, the market takes no tax when the item is sold.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct TaxFree(bool);

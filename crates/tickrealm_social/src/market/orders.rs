@@ -106,8 +106,14 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_parcel::<MarketNews>()
         .add_observer(erase_orders)
         .declare_guarded(&["market.buy", "market.sell"])
+        // Event `market_order`: the subject placed an order at the market. `price` is for one unit, and `buys` is 1 for
+        //   an order to buy.
         .declare_event("market_order", &["item", "count", "price", "buys"])
+        // Event `market_buy`: the subject collected items that they had bought at the market. `coins` is what they
+        //   paid.
         .declare_event("market_buy", &["item", "count", "coins", "tax"])
+        // Event `market_sell`: the subject collected the coins of a sale at the market. `coins` is the sum before
+        //   `tax`.
         .declare_event("market_sell", &["item", "count", "coins", "tax"]);
 }
 

@@ -66,7 +66,10 @@ pub(super) fn plugin(app: &mut App) {
         },
     )
     .declare_guarded(&["party.invite", "party.join"])
+    // Event `party_join`: the subject joined a party, or became the leader of a new one. The target is who invited
+    //   them, or for a new leader, the first guest.
     .declare_event("party_join", &[])
+    // Event `party_leave`: the subject left a party, was kicked, or logged out.
     .declare_event("party_leave", &[])
     .declare_system(spec.skip_when_empty::<With<Invitations>>(), show_invitations)
     .add_observer(

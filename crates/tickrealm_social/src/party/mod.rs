@@ -24,23 +24,24 @@ use crate::players::{find, offer_view};
 pub struct PartySettings {
     /// Whether the game has parties. Default false.
     pub enabled: bool,
-    /// The most members. Default 5.
+    /// The most members in a party. Default 5.
     pub size: u8,
-    /// How long an invitation stands. Default 100.
+    /// How long an invitation can be accepted. Default 100.
     pub invitation_ticks: u32,
-    /// Members share with those who are within this many tiles. Default 30.
+    /// Members share only with members who are alive, on the same floor and within this many tiles. Default 30.
     pub range: u16,
-    /// The work whose experience is shared. By default it is combat.
+    /// The kinds of work whose experience is shared. Without this, it is `[Combat]`. `GiveXp` is never shared.
     pub xp_from: Vec<XpSource>,
-    /// The percentage of it that is split evenly, the earner included. Default 100.
+    /// The percentage of that experience which is split evenly. The earner gets a share too, and keeps the rest.
+    /// Default 100.
     pub xp_share: u8,
-    /// The percentage by which that grows for each other member who shares. Default 0.
+    /// The percentage by which the split experience grows for each other member who shares. Default 0.
     pub xp_bonus: u8,
     /// Who gets what a mob drops.
     pub loot: LootRule,
-    /// Whether a kill counts for the quests of all who share. Default true.
+    /// Whether the happening `Kill` counts for all members who share, in quests and triggers. Default true.
     pub shares_kills: bool,
-    /// Whether members can hurt each other where players may fight. Default false.
+    /// Whether members can hurt each other where players may fight. They always can in a duel. Default false.
     pub friendly_fire: bool,
 }
 
@@ -123,7 +124,8 @@ pub struct PartyMember {
     pub at: Tile,
 }
 
-/// Effect: carries out a list for the subject, and for each member of their party who is in range.
+/// Effect: carries out a list for the subject, and for each member of their party who is near enough to share with
+/// them, as in `OnParty([Heal(10)])`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct OnParty(Effects);
@@ -149,14 +151,17 @@ pub(crate) fn plugin(app: &mut App) {
         .replicate::<PartyView>("social.party", Audience::Owner)
         .declare_chat_group("party", translatable("Party"), pass_on)
         .declare_effect::<OnParty>("OnParty")
+        // Term `party`: a text that is the same for all members of the subject's party, or `nothing` without a party.
         .declare_term(
             "party",
             Term::new(|it| it.subject().get().map(|it: &InParty| format!("party {}", it.0))),
         )
+        // Term `party_size`: the number of members in the subject's party, or 0 without a party.
         .declare_term(
             "party_size",
             Term::new(|it| InParty::members(it.world(), it.subject().id()).len()),
         )
+        // Term `leads_party`: whether the subject is the leader of a party.
         .declare_term(
             "leads_party",
             Term::new(|it| {

@@ -19,6 +19,7 @@ fn aim(plan: &Plan) -> Verdict<Tile> {
     plan.scope().tile().map(Tile::from).ok_or_else(Refusal::unavailable)
 }
 
+/// Effect: does what `Teleport` does, to the tile that was aimed at. It refuses if no tile there is free.
 #[derive(Deserialize)]
 struct TeleportToAim;
 
@@ -28,6 +29,7 @@ impl Effect for TeleportToAim {
     }
 }
 
+/// Effect: has the subject walk to the tile that was aimed at.
 #[derive(Deserialize)]
 struct WalkToAim;
 
@@ -37,6 +39,8 @@ impl Effect for WalkToAim {
     }
 }
 
+/// Effect: makes the tile that was aimed at the subject's home. A mob wanders about its home, and a player returns
+/// there after death.
 #[derive(Deserialize)]
 struct SetHome;
 
@@ -48,7 +52,8 @@ impl Effect for SetHome {
     }
 }
 
-/// Moves the subject so many tiles away from the source, or toward it if that is below 0. Obstacles stop it.
+/// Effect: moves the subject a number of tiles away from the source, as in `Push(2)`. The number is a formula, and
+/// counts as at most 32 either way. Below 0 it pulls the subject toward the source. Obstacles stop the move.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Push(Formula<i32>);
@@ -76,7 +81,8 @@ impl Effect for Push {
     }
 }
 
-/// Has the subject walk up to the target and use a verb on it.
+/// Effect: has the subject walk up to the target and use a verb on it, as in `UseVerb("combat.attack")`. Without a
+/// target, nothing happens.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct UseVerb(String);
@@ -96,7 +102,8 @@ impl Effect for UseVerb {
     }
 }
 
-/// One tick of keeping up with the subject's owner. It finishes what it is doing first, unless it is left far behind.
+/// Effect: has the subject follow its owner, unless it is busy with a verb. If it is over 12 tiles away, it is
+/// teleported beside the owner. This does one tick of following, so put it in a behavior tree.
 #[derive(Deserialize)]
 struct FollowOwner;
 

@@ -50,7 +50,7 @@ pub struct RunLoad {
     pub agility: u32,
 }
 
-/// How a [`RunLoad`] affects run energy.
+/// How a player's load and agility affect run energy.
 #[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

@@ -26,29 +26,30 @@ pub use self::{
     wander::Wander,
 };
 
-/// Settings for walking and running.
+/// Walking and running. Full run energy is 10,000.
 #[derive(Resource, Clone, Copy, Debug, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct MovementSettings {
-    /// Steps in a tick at a walk, and for every mob. Default 1.
+    /// How many tiles a walking player, or any mob, moves in a tick. Default 1.
     pub walk_steps: u8,
-    /// Steps in a tick at a run. Default 2.
+    /// How many tiles a running player moves in a tick, from `walk_steps` to 8. Default 2.
     pub run_steps: u8,
-    /// Energy spent on a tick of running with no load. Default 60.
+    /// The energy spent on a tick of running with no load, up to 10,000. Default 60.
     pub run_cost: u32,
-    /// What the heaviest load adds to that. Default 67.
+    /// What the heaviest load adds to `run_cost`, up to 10,000. Default 67.
     pub load_cost: u32,
-    /// Energy regained on any other tick, before agility. Default 15.
+    /// The energy regained on a tick without running, up to 10,000. Agility adds to it. Default 15.
     pub rest_gain: u32,
     /// How load and agility affect the cost and the gain.
     pub exertion: RunEnergySettings,
-    /// A screen closes when its player is further than this from its anchor. Default 2.
+    /// A bank, shop, trade or conversation closes when the player is more than this many tiles from what opened it.
+    /// Default 2.
     pub screen_tiles: u8,
     /// The most player routes searched in one tick. Further players wait for the next tick. Default 4,000.
     pub routes_per_tick: u32,
-    /// The same for mobs that a behavior tree sends somewhere. Default 200.
+    /// The most routes searched in one tick for mobs that a behavior tree sends somewhere. Default 200.
     pub mob_routes_per_tick: u32,
     /// Ticks after which a wandering mob that cannot walk home is teleported there. Default 500.
     pub stray_ticks: u32,

@@ -7,14 +7,15 @@ use crate::prelude::*;
 
 const DICE: &str = "tiles.wander";
 
-/// How far from its [`Home`] the effect `Stroll` takes an actor.
+/// Makes a mob or NPC stroll about its home, as in `wander: (radius: 5, one_in: 8)`. The effect `Stroll` does the
+/// strolling, and the standard behavior tree runs that effect.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[serde(default, deny_unknown_fields)]
 #[require(TicksOutOfRange)]
 #[non_exhaustive]
 pub struct Wander {
-    /// How far from home it goes. At 0 it only returns. Default 5.
+    /// How many tiles from home it goes. At 0 it only returns home. Default 5.
     pub radius: u16,
     /// Each tick, it picks a new tile with a chance of one in this many. Default 8.
     pub one_in: u32,
@@ -58,7 +59,7 @@ impl Section for Wander {
 #[derive(Component, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 struct TicksOutOfRange(u32);
 
-/// Effect: one tick of wandering, for an actor that has nothing else to do.
+/// Effect: does one tick of the subject's `wander`, unless the subject has a target.
 #[derive(Deserialize)]
 struct Stroll;
 

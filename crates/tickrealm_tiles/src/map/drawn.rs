@@ -19,22 +19,34 @@ pub const NO_HEIGHT: &str = ".";
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Legend {
+    /// What each character means on a tile, as in `{'.': (ground: "grass")}`. A space cannot be given a meaning: it
+    /// always leaves what lies underneath.
     tiles: BTreeMap<char, TileKey>,
+    /// What each character means on the edge between two tiles, as in `{'#': (wall: "fence")}`. Only a map with
+    /// `edges: true` uses these.
     edges: BTreeMap<char, EdgeKey>,
 }
 
+/// What a character of a map puts on a tile.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct TileKey {
+    /// The tile's ground. New ground removes what a lower layer placed on the tile. Without this, the ground underneath
+    /// is kept.
     ground: Option<Id<Ground>>,
+    /// A blueprint to place on the tile. A large thing is placed by its south-west tile.
     spawn: Option<Id<Blueprint>>,
+    /// The side that the placed thing faces. Without this, it faces `South`.
     facing: Option<Edge>,
 }
 
+/// What a character of a map puts on the edge between two tiles. An entry of `()` clears the edge.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct EdgeKey {
+    /// The wall that stands on the edge.
     wall: Option<Id<Wall>>,
+    /// A blueprint to place on the edge, such as a door.
     spawn: Option<Id<Blueprint>>,
 }
 
@@ -54,20 +66,25 @@ impl Section for Legend {
 
 #[derive(Deserialize)]
 pub(super) struct DrawnMap {
-    /// The south-west tile.
+    /// The south-west tile, and the floor. Without this, it is `(0, 0)`.
     #[serde(default)]
     origin: Tile,
+    /// The legend that says what the characters of `rows` mean.
     legend: Id<Legend>,
-    /// Whether every other row and column stands for the edges between tiles.
+    /// Whether every other row and column stands for the edges between tiles, starting with the first. The count of
+    /// rows must then be odd. Corners are ignored.
     #[serde(default)]
     edges: bool,
+    /// The map, as a string for each row, with north at the top. A space leaves what lies underneath.
     rows: Vec<String>,
-    /// Higher layers are painted over lower ones.
+    /// Its order among maps. A higher layer is laid over a lower one, and ties go by id.
     #[serde(default)]
     pub(super) layer: i32,
-    /// Flattens the ground to this height. Without it, the height of the layer underneath is kept.
+    /// Levels the ground at this height, in tiles above the map's floor, from -1,000 to 1,000. Without this, the height
+    /// underneath is kept.
     height: Option<f32>,
-    /// A row of numbers for each row of tiles. They overrule `height`.
+    /// A string for each row of tiles, with north at the top, such as `"0.5 1.25 . 2"`. Each number is one tile's
+    /// height, from -1,000 to 1,000, and overrules `height`. A dot, or the end of the row, keeps the tile's height.
     #[serde(default)]
     heights: Vec<String>,
 }

@@ -9,7 +9,7 @@ use bevy::prelude::*;
 use super::{InstanceTemplate, plot::first_floor};
 use crate::prelude::*;
 
-/// The setting `floors`.
+/// How floors are drawn above one another.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]

@@ -85,7 +85,7 @@ impl Section for Ground {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Wall {
-    /// What it stops. The default is walking and sight.
+    /// What the wall stops. Without this, it is `WalkingAndSight`.
     pub blocks: Blocks,
 }
 

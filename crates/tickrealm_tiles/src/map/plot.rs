@@ -26,11 +26,11 @@ const CELL_RADIUS: i32 = 64;
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct InstanceTemplate {
-    /// Its south-west tile, on its lowest floor.
+    /// The south-west tile of the original, on its lowest floor.
     pub from: Tile,
-    /// The `x` and `z` of its north-east tile.
+    /// The `x` and `z` of the original's north-east tile. An instance has at most 120 tiles each way.
     pub to: (i32, i32),
-    /// How many floors it has. Default 1.
+    /// How many floors it has, from 1 to 8. Default 1.
     #[serde(default = "one")]
     pub floors: u8,
     /// Whether mobs come back after they die. Default false.

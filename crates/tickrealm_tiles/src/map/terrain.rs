@@ -17,21 +17,22 @@ const MARGIN: u64 = 32;
 
 #[derive(Deserialize)]
 pub(super) struct Terrain {
+    /// Picks the noise. The same seed always gives the same land.
     seed: i32,
-    /// The south-west tile.
+    /// The south-west tile. Without this, it is `(0, 0)`.
     #[serde(default)]
     origin: Tile,
-    /// Tiles from west to east, and from south to north.
+    /// Tiles from west to east, and from south to north, each from 1 to 4,096.
     size: (u16, u16),
     /// Roughly the tiles from one hilltop to the next.
     #[serde(default = "default_scale")]
     scale: f32,
-    /// The height of ground at elevation 1.
+    /// The height in tiles of ground at elevation 1, from 0 to 1,000. Of the rules, only physics depends on height.
     #[serde(default)]
     relief: f32,
-    /// Lowest first.
+    /// The ground for each range of elevation, lowest first. There must be at least one.
     bands: Vec<Band>,
-    /// Higher layers are painted over lower ones. Drawn maps go over all terrains.
+    /// Its order among terrains. A higher layer is laid over a lower one, and ties go by id. Maps go over all terrains.
     #[serde(default)]
     layer: i32,
 }
@@ -46,18 +47,24 @@ fn default_scale() -> f32 {
 struct Band {
     /// The band's upper limit of elevation. The last band takes all the rest, and needs none.
     below: Option<f32>,
+    /// The ground that covers the band.
     ground: Id<Ground>,
-    /// Lies flat at the band's upper limit, as water does.
+    /// Whether it lies flat at the height of `below`, as water does.
     #[serde(default)]
     level: bool,
+    /// Things to place at random, as in `[(spawn: "tree", one_in: 40)]`. For each tile, the first entry whose roll
+    /// succeeds is placed.
     #[serde(default)]
     scatter: Vec<Scatter>,
 }
 
+/// Something that a band of terrain places at random.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Scatter {
+    /// The blueprint to place.
     spawn: Id<Blueprint>,
+    /// Each tile has a chance of one in this many. At least 1.
     one_in: u32,
 }
 

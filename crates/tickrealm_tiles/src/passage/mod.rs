@@ -16,10 +16,13 @@ use crate::{
 const LANDING_RADIUS: u8 = 2;
 const BLOCKED: &str = translatable("The way is blocked.");
 
+/// Where stairs or a warp lead. If that tile is blocked, the player lands on a walkable tile within 2, with no wall
+/// between.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 enum Destination {
-    /// This many floors up from where the player stands.
+    /// This many floors up from the player's tile, as in `Floors(1)`. Below 0 it leads down.
     Floors(i16),
+    /// A tile, as in `At(10, 4, -1)`.
     At(Tile),
 }
 
@@ -39,10 +42,13 @@ impl Destination {
     }
 }
 
+/// Moves a player who uses it, as in `stairs: (verb: "Climb", to: Floors(1))`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Stairs {
+    /// The word in the menu, such as `"Climb"`.
     verb: String,
+    /// Where it leads.
     to: Destination,
 }
 
@@ -54,11 +60,13 @@ impl Section for Stairs {
     }
 }
 
-/// Teleports a player who steps on it. It never blocks movement or sight, whatever its [`Blocks`].
+/// Teleports a player who steps on it, as in `warp: (to: At(10, 4, -1))`. It never stops walking or sight, whatever its
+/// `blocks` says.
 #[derive(Component, Clone, Copy, Debug, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[serde(deny_unknown_fields)]
 pub struct Warp {
+    /// Where it leads.
     to: Destination,
 }
 
@@ -84,7 +92,8 @@ pub fn passage_destination(
     Some(stairs.or(content.get::<Warp>(blueprint).map(|it| it.to))?.aim(tile))
 }
 
-/// Effect: puts the subject on a tile, or on a free one beside it.
+/// Effect: moves the subject to a tile, as in `Teleport(2, 2, 0)`, or to a free tile within 2 of it. It refuses if none
+/// is walkable.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Teleport(pub(crate) Tile);

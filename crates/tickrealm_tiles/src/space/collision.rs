@@ -51,7 +51,7 @@ impl Flags {
     }
 }
 
-/// What an object or wall stops. On a mob, anything but `Nothing` means that players cannot pass.
+/// What an object or wall stops. Players can walk through a mob or NPC only if it blocks `Nothing`.
 #[derive(
     Component, Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Reflect,
 )]
@@ -61,9 +61,9 @@ pub enum Blocks {
     /// It is no obstacle.
     #[default]
     Nothing,
-    /// It is low enough to see and shoot over.
+    /// It stops walking, but is low enough to see and shoot over.
     Walking,
-    /// It is solid.
+    /// It stops walking, sight and shots.
     WalkingAndSight,
 }
 

@@ -161,10 +161,14 @@ impl Heading {
 )]
 #[expect(missing_docs, reason = "the points of the compass")]
 pub enum Edge {
+    /// The side toward lower `z`.
     #[default]
     South,
+    /// The side toward lower `x`.
     West,
+    /// The side toward higher `z`.
     North,
+    /// The side toward higher `x`.
     East,
 }
 
