@@ -23,23 +23,24 @@ impl Plugin for GymPlugin {
 #[derive(Clone, Deserialize)]
 #[non_exhaustive]
 pub struct GymTask {
-    /// What it asks for, in a sentence.
+    /// What it asks for, in a sentence. `tickrealm gym` lists it.
     #[serde(default)]
     pub description: String,
-    /// Applied before an episode's first observation.
+    /// Effects before an episode's first observation. If they refuse, the reset fails.
     #[serde(default)]
     pub setup: Effects,
-    /// What the learner chooses from, by place in this list.
+    /// The 1 to 1,000 actions that the learner chooses from, by their place in this list. One must be a `Wait` with no
+    /// `when`.
     pub actions: Vec<GymAction>,
-    /// What the learner is shown, in this order.
+    /// The 1 to 1,000 observations that the learner is shown, in this order.
     pub observations: Vec<GymObservation>,
-    /// Each step is paid the amount by which this has risen.
+    /// A formula. Each step is paid the amount by which it has risen. The default is 0.
     #[serde(default)]
     pub score: Formula<f64>,
-    /// Each step is also paid this.
+    /// A formula. Each step is also paid its value. The default is 0, and a task needs this or a `score`.
     #[serde(default)]
     pub reward: Formula<f64>,
-    /// Ends the episode. If it is empty, only `tick_limit` does.
+    /// Conditions that end the episode, tested after each tick. With none, only `tick_limit` ends it.
     #[serde(default)]
     pub done: Conditions,
     /// The ticks after which an episode is cut short.
@@ -47,7 +48,8 @@ pub struct GymTask {
     /// How many ticks follow each action.
     #[serde(default = "one")]
     pub ticks_per_step: u32,
-    /// Whether fixed steps keep the game's rate, as physics needs. Otherwise there is about one to a tick.
+    /// Whether to keep the game's `clocks.step_hz`, which physics needs. Otherwise there is about one fixed step to a
+    /// tick.
     #[serde(default)]
     pub fixed_steps: bool,
 }
@@ -65,31 +67,36 @@ pub struct GymAction {
     pub name: String,
     /// What the character does.
     pub does: GymMove,
-    /// It is masked unless these hold.
+    /// Conditions. The action is masked, which means unavailable, unless they hold.
     #[serde(default)]
     pub when: Conditions,
 }
 
-/// What a [`GymAction`] asks of the server, as a player could.
+/// What an action has the character do, as a player could. An action is masked while what it needs is missing.
+/// "Nearest" is among the things within `view.actors` tiles.
 #[derive(Clone, Debug, Deserialize)]
 pub enum GymMove {
     /// Nothing, so the character goes on with what it is doing.
     Wait,
-    /// Walks so many tiles east and north.
+    /// Walks so many tiles east and north, each from -128 to 127, as in `Step(1, -1)`. It needs a walkable tile there.
     Step(i8, i8),
-    /// Walks to a tile.
+    /// Walks to a tile, as in `WalkTo(2, 3)`. The tile must be walkable, and on the character's floor.
     WalkTo(Tile),
-    /// Uses a verb on the nearest thing that offers it.
+    /// Uses a verb on the nearest thing that offers it, as in `Verb("items.take")`. It needs such a thing.
     Verb(String),
-    /// The same, among the things of one blueprint.
+    /// Uses a verb on the nearest thing of a blueprint that offers it, as in `VerbOn("combat.attack", "goblin")`. It
+    /// needs such a thing.
     VerbOn(String, Id<Blueprint>),
-    /// Uses a verb on a carried item.
+    /// Uses a verb on a carried item, as in `ItemVerb("combat.consume", "bread")`. It needs the item, which must offer
+    /// the verb.
     ItemVerb(String, Id<Item>),
-    /// Uses one carried item on another.
+    /// Uses one carried item on another, as in `Combine("tinderbox", "logs")`. It needs both.
     Combine(Id<Item>, Id<Item>),
-    /// Uses a carried item on the nearest thing of a blueprint.
+    /// Uses a carried item on the nearest thing of a blueprint, as in `UseItemOn("raw_minnow", "campfire")`. It needs
+    /// both.
     UseItemOn(Id<Item>, Id<Blueprint>),
-    /// Takes the choice with this label in whatever is open, or the untargeted ability of this name.
+    /// Takes the offer with this label, as in `Choose("Show me the ropes.")`: an answer, a recipe, a button, a
+    /// purchase, or an ability that needs no target. It needs such an offer.
     Choose(String),
 }
 
@@ -104,16 +111,17 @@ pub struct GymObservation {
     pub reads: GymReading,
 }
 
-/// The source of a [`GymObservation`].
+/// Where the numbers of an observation come from.
 #[derive(Clone, Deserialize)]
 pub enum GymReading {
-    /// A formula, held between a least and a most.
+    /// A formula, clamped between a least and a most, as in `Number("health / max_health", 0, 1)`.
     Number(Formula<f64>, f32, f32),
-    /// 1 if the conditions hold, or else 0.
+    /// 1 if the conditions hold, or else 0, as in `Holds([Wears("cap")])`.
     Holds(Conditions),
     /// 1 while the character is walking, working, fighting or has something open, or else 0.
     Busy,
-    /// Three numbers for the nearest thing of a blueprint: 1 if there is one, and how far east and north it is.
+    /// Three numbers for the nearest thing of a blueprint that is neither used up nor dead, as in `Nearest("goblin")`.
+    /// `NAME.seen` is 1, and `NAME.east` and `NAME.north` say how far away it is. All are 0 if there is none.
     Nearest(Id<Blueprint>),
 }
 

@@ -44,6 +44,8 @@ pub(crate) fn plugin(app: &mut App) {
         .reach_in_world(|it, world| Fighter::new(it.actor, world).profile().reach())
         .priority(-1);
     app.replicate_message::<Projectile>("combat.projectile")
+        // Event `attack`: the subject made an attack, which has yet to land. The target is the victim. `hits` is the
+        //   damage kind, such as `'Slash'`.
         .declare_event("attack", &["damage", "hits"])
         .declare_verb(verb, attack);
 }

@@ -8,15 +8,19 @@ use tickrealm_items::{carried_item, prelude::*, stack_context};
 
 use crate::{effects::Heal, prelude::*};
 
+/// Lets a player use up an item, as by eating or drinking it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Consumable {
+    /// The word in the menu, such as `"Eat"`.
     verb: String,
+    /// The health that it restores. An item that heals also delays the player's pending attack.
     #[serde(default)]
     heals: u32,
+    /// Effects on the player. If they refuse, the item is not used up.
     #[serde(default)]
     effects: Effects,
-    /// The ticks before another item can be consumed. The default is the setting `eating_ticks`.
+    /// The ticks before another item can be consumed. The default is the setting `combat.eating_ticks`.
     ticks: Option<u32>,
 }
 
@@ -39,6 +43,7 @@ pub(crate) fn plugin(app: &mut App) {
         });
     app.declare_section::<Consumable>("consume")
         .declare_state::<ConsumeCooldown>("combat.next_bite")
+        // Event `consume`: the subject used up an item that has `consume`.
         .declare_event("consume", &["item", "count"])
         .declare_item_verb(verb.priority(-1), consume);
 }

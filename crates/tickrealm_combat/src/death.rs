@@ -84,8 +84,12 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_shared_state::<Dying>("combat.dying", Audience::Everyone)
         .declare_shared_state::<Skulled>("combat.skulled", Audience::Everyone)
         .declare_state::<RecentAttackers>("combat.provoked")
+        // Event `death`: the subject died. The target is the killer.
         .declare_event("death", &[])
+        // Event `kill`: the subject did the most damage to someone who died. The victim is the target, and the victim's
+        //   tile is aimed at.
         .declare_event("kill", &[])
+        // Event `respawn`: the subject is a player who is back from death.
         .declare_event("respawn", &[])
         .declare_veto("combat.dying", |player| match player.get::<Health>() {
             Some(health) if health.is_dead() => {

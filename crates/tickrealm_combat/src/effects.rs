@@ -14,7 +14,8 @@ use crate::{
     prelude::*,
 };
 
-/// Effect: restores health.
+/// Effect: restores the subject's health, as in `Heal(5)`. The amount is a formula, and the stat `healing_taken` scales
+/// it. It does nothing for the dead.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Heal(pub(crate) Formula<u32>);
@@ -43,7 +44,10 @@ impl Effect for Heal {
     }
 }
 
-/// Effect: a hit on the subject, for which the source is credited. Where the rules forbid the hit, it does nothing.
+/// Effect: a hit on the subject that cannot miss, as in `Damage(5)`. The amount is a formula, and the source is
+/// credited with it. After `Damage` the subject hits back. `LoseHealth` starts no fight and closes no screen, so it
+/// suits poison. Both do nothing where the source may not hurt the subject, as in a `safe` region. The hit lands in the
+/// subject's next turn.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Damage<const PROVOKES: bool>(Formula<u32>);
@@ -59,19 +63,23 @@ impl<const PROVOKES: bool> Effect for Damage<PROVOKES> {
     }
 }
 
-/// Effect: the source makes an attack on the subject, which is rolled as its usual ones are.
+/// Effect: the source attacks the subject, as in `Strike(accuracy: 20)`. The attack is rolled, and gives experience, as
+/// the source's usual attacks do. It refuses if the source may not hurt the subject, is the subject itself, or lacks
+/// the ammunition.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Strike {
-    /// Without it, that of the source's weapon.
+    /// The damage kind. With it, no ammunition is used. The default is that of the source's weapon.
     hits: Option<DamageKind>,
-    /// A percentage that is added to the attack roll.
+    /// A percentage that is added to the attack roll, as a formula. The default is 0.
     accuracy: Formula<i32>,
-    /// A percentage that is added to the most damage.
+    /// A percentage that is added to the most damage, as a formula. The default is 0.
     damage: Formula<i32>,
+    /// Replaces the source's usual most damage, as a formula. `hits: Magic` needs it.
     max_hit: Option<Formula<u32>>,
+    /// The model that flies to the subject.
     projectile: Option<Id<Model>>,
-    /// Effects on the subject, if the attack does not miss.
+    /// Effects on the subject, unless the attack misses. They can read `event.damage`.
     then: Effects,
 }
 
@@ -115,7 +123,7 @@ impl Effect for Strike {
     }
 }
 
-/// Condition: the rules of zones and fights let the source hurt the subject.
+/// Condition: the source may hurt the subject, by the rules of regions and fights and any veto on `"combat.harm"`.
 #[derive(Deserialize)]
 struct IsEnemy;
 
@@ -133,15 +141,20 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_effect::<Damage<false>>("LoseHealth")
         .declare_effect::<Strike>("Strike")
         .declare_condition::<IsEnemy>("IsEnemy")
+        // Event `heal`: the subject restored someone's health with `Heal` or with food. The target is who was healed.
         .declare_event("heal", &["amount"])
+        // Term `attacks_with`: the damage kind of its plain attack, with its weapon or its chosen spell, such as
+        //   `'Ranged'`.
         .declare_term(
             "attacks_with",
             Term::new(|it| format!("{:?}", Fighter::new(it.subject(), it.world()).profile().kind)),
         )
+        // Term `is_praying`: whether it has a prayer on.
         .declare_term(
             "is_praying",
             Term::new(|it| it.subject().get().is_some_and(|it: &ActivePrayers| *it != default())),
         )
+        // Term `combat_level`: its combat level.
         .declare_term(
             "combat_level",
             Term::new(|it| it.subject().get().map(|it: &CombatLevel| it.0)),

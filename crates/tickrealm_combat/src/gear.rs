@@ -17,46 +17,58 @@ pub(crate) const REACH_LIMIT: u8 = 32;
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 pub enum DamageKind {
+    /// A melee thrust.
     Stab,
+    /// A melee cut.
     Slash,
+    /// A melee blow.
     #[default]
     Crush,
+    /// A shot or a thrown weapon.
     Ranged,
+    /// A spell.
     Magic,
 }
 
-/// How a player fights, which decides a small bonus and what is trained.
+/// How a player fights, which decides a small bonus and the skills that are trained. The figures are in the setting
+/// `combat`. A style that hits `Ranged` trains ranged instead, unless it is `Longrange`. All damage also trains
+/// hitpoints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum Stance {
-    /// More accurate. Trains attack, or ranged with a ranged weapon.
+    /// Hits more often. Trains attack.
     Accurate,
     /// Hits harder. Trains strength.
     Aggressive,
-    /// Defends better. Trains defence.
+    /// Is hit less often. Trains defence.
     Defensive,
     /// A small bonus to attack, strength and defence. Trains all three.
     Controlled,
-    /// Attacks faster. Trains ranged.
+    /// Attacks sooner, by 1 tick by default. Trains attack, or ranged with a ranged weapon.
     Rapid,
-    /// Reaches further and defends better. Trains ranged and defence.
+    /// Reaches further, by 2 tiles by default, and is hit less often. Trains ranged and defence.
     Longrange,
-    /// Casting. Trains magic.
+    /// The stance of casting a spell. Trains magic.
     Spell,
-    /// Casting. Trains magic and defence.
+    /// The stance of casting a spell defensively. Trains magic and defence.
     DefensiveSpell,
 }
 
-/// A bonus for each [`DamageKind`].
+/// A bonus for each damage kind, as in `(stab: 4, slash: 6)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[expect(missing_docs, reason = "each is the bonus for its kind")]
 #[non_exhaustive]
 pub struct DamageKindBonuses {
+    /// For `Stab` attacks.
     pub stab: i16,
+    /// For `Slash` attacks.
     pub slash: i16,
+    /// For `Crush` attacks.
     pub crush: i16,
+    /// For `Ranged` attacks.
     pub ranged: i16,
+    /// For `Magic` attacks.
     pub magic: i16,
 }
 
@@ -81,22 +93,23 @@ impl Add for DamageKindBonuses {
     }
 }
 
-/// Combat bonuses: those of an item while it is worn, or a mob's own.
+/// Combat bonuses, which an item adds while it is worn, or which a mob has of its own. Ammunition counts only with a
+/// weapon that fires it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Bonuses {
-    /// To accuracy.
+    /// Adds to accuracy, by the damage kind of the attack.
     pub attack: DamageKindBonuses,
-    /// To defence.
+    /// Adds to defence, by the damage kind of the incoming attack.
     pub defence: DamageKindBonuses,
-    /// To melee damage.
+    /// Adds to melee damage.
     pub strength: i16,
-    /// To ranged damage.
+    /// Adds to ranged damage.
     pub ranged_strength: i16,
-    /// To spell damage, in thousandths.
+    /// Adds to spell damage, in thousandths.
     pub magic_damage: i16,
-    /// To how long prayer points last.
+    /// Makes prayer points last longer.
     pub prayer: i16,
 }
 
@@ -137,10 +150,10 @@ impl Bonuses {
 pub struct WeaponType {
     /// The ticks between attacks.
     pub interval: u32,
-    /// In tiles. Default 1.
+    /// How far it attacks, in tiles. The setting `combat.longest_reach` caps it. Default 1.
     #[serde(default = "default_reach")]
     pub reach: u8,
-    /// The ways to use it.
+    /// The 1 to 8 fighting styles that a player chooses from.
     pub styles: Cow<'static, [FightingStyle]>,
     /// Whether the weapon itself is the ammunition.
     #[serde(default)]
@@ -160,7 +173,7 @@ pub struct FightingStyle {
     pub name: Cow<'static, str>,
     /// Decides the style's bonus and the skills that it trains.
     pub stance: Stance,
-    /// The damage type.
+    /// Its damage kind, which may be any but `Magic`.
     pub hits: DamageKind,
 }
 
@@ -218,8 +231,11 @@ impl WeaponType {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct WeaponFields {
+    /// Makes it a weapon of this type. It needs `equip: (slot: Weapon)`.
     weapon: Option<Id<WeaponType>>,
+    /// Makes it ammunition for these weapon types. It needs `equip: (slot: Ammunition)`.
     ammunition_for: Vec<Id<WeaponType>>,
+    /// The model that flies when it is shot or thrown.
     pub(crate) projectile: Option<Id<Model>>,
     /// Items that spells do not use up while this one is worn.
     pub(crate) supplies: Vec<Id<Item>>,
@@ -264,14 +280,14 @@ pub struct Spell {
     pub level: u32,
     /// The most damage, before bonuses.
     pub max_hit: u16,
-    /// What a cast earns, hit or miss.
+    /// The experience for each cast, hit or miss.
     pub xp: Xp,
     /// What a cast uses up.
     pub cost: Vec<Amount>,
     /// The ticks between casts. Default 5.
     #[serde(default = "default_spell_interval")]
     pub interval: u32,
-    /// In tiles. Default 10.
+    /// How far it can be cast, in tiles. The setting `combat.longest_reach` caps it. Default 10.
     #[serde(default = "default_spell_reach")]
     pub reach: u8,
     /// The model of the projectile.

@@ -149,7 +149,11 @@ pub(crate) fn enter_combat(fighter: &mut EntityWorldMut) {
 pub(crate) fn plugin(app: &mut App) {
     app.declare_state::<CombatState>("combat.state")
         .replicate_message::<HitLanded>("combat.hit")
+        // Event `hit`: the subject landed a hit, or missed with 0 damage. The target is the victim. `LoseHealth` does
+        //   not count. The values are those of `hurt`.
         .declare_event("hit", &["damage", "blocked", "lingering"])
+        // Event `hurt`: the subject was hit or missed. The target is the attacker. `blocked` is what the stat
+        //   `damage_taken` took off, and `lingering` is 1 for `LoseHealth`.
         .declare_event("hurt", &["damage", "blocked", "lingering"]);
     for (stage, side, name) in [
         (TickStage::MobHits, Side::Mobs, HIT_MOBS),

@@ -22,18 +22,24 @@ use crate::{fighter::Fighter, formulas, prelude::*};
 pub struct Prayer {
     /// What players see it called.
     pub name: String,
-    /// What players are told that it does.
+    /// Its tooltip.
     #[serde(default)]
     pub description: String,
     /// The base prayer level needed.
     pub level: u32,
-    /// How fast it uses up prayer points. With no prayer bonus, 60 is one point a tick.
+    /// How fast it uses up prayer points. With no prayer bonus and the default `prayer_resistance`, 60 is one point a
+    /// tick.
     pub drain: u16,
+    /// The percentages that it adds to levels. Prayers that boost the same thing turn each other off.
     #[serde(default)]
     boosts: Boosts,
+    /// Stops all such damage from mobs, and some from players, as `combat.protected_percent` says. Prayers that protect
+    /// turn each other off.
     protects_from: Option<ProtectionKind>,
+    /// Whether the player keeps one more item on death.
     #[serde(default)]
     keeps_item: bool,
+    /// What it adds to stats while it is on, as formulas.
     #[serde(default)]
     stats: StatModifiers,
 }
@@ -73,15 +79,21 @@ impl Prayer {
     }
 }
 
-/// Percentages added to levels.
+/// The percentages that a prayer adds to levels in combat.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Boosts {
+    /// For melee accuracy.
     pub(crate) attack: u8,
+    /// For melee damage.
     pub(crate) strength: u8,
+    /// For defence.
     pub(crate) defence: u8,
+    /// For ranged accuracy.
     pub(crate) ranged: u8,
+    /// For ranged damage.
     pub(crate) ranged_strength: u8,
+    /// For magic.
     pub(crate) magic: u8,
 }
 
@@ -97,10 +109,14 @@ impl Boosts {
     }
 }
 
+/// The attacks that a prayer protects from.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 enum ProtectionKind {
+    /// `Stab`, `Slash` and `Crush` attacks.
     Melee,
+    /// Shots and thrown weapons.
     Ranged,
+    /// Spells.
     Magic,
 }
 
@@ -170,6 +186,7 @@ struct PendingDrain(u32);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SetPrayer(pub Id<Prayer>, pub bool);
 
+/// With `altar: ()`, a player can refill their prayer points here.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Altar {}

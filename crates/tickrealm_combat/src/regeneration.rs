@@ -3,15 +3,17 @@ use serde::{Deserialize, Serialize};
 use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 
-/// How fast one fighter regenerates health. It overrides [`CombatSettings`](crate::CombatSettings).
+/// How fast a mob or a player regains health, in place of the rate in the setting `combat`.
+///
+/// A plugin may insert it as a component, which lasts until the blueprint is edited.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Regeneration {
-    /// The ticks that a point of health takes, at least 1.
+    /// The ticks to regain a point of health.
     pub ticks: u32,
-    /// The ticks after damage in which none comes back. Default 0.
+    /// How many ticks after damage there is no regeneration. Default 0.
     #[serde(default)]
     pub delay: u32,
 }

@@ -11,7 +11,7 @@ use crate::{HitDelays, PrayerResistance, StanceBonuses, XpShares, gear::REACH_LI
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CombatSettings {
-    /// Which skills combat uses.
+    /// Which of the game's skills plays each part in combat. By default none does.
     pub skills: CombatSkills,
     /// Whether a player's attack that lands does at least 1 damage. Default false.
     pub lift_zero_hits: bool,
@@ -23,41 +23,44 @@ pub struct CombatSettings {
     pub xp_shares: XpShares,
     /// What stances add.
     pub stances: StanceBonuses,
-    /// No attack reaches further, whatever its weapon, spell or mob says. Default 10.
+    /// No attack reaches further than this, whatever its weapon, spell or mob says. From 1 to 32 tiles. Default 10.
     pub longest_reach: u8,
     /// How long projectiles fly.
     pub hit_delays: HitDelays,
     /// How much drain it takes to use up a prayer point.
     pub prayer_resistance: PrayerResistance,
-    /// How long after an attack nobody else may attack the victim, outside multi-combat zones. Default 8.
+    /// How long after an attack nobody else may attack the victim, outside `multi_combat` regions. Default 8.
     pub claim_ticks: u32,
-    /// How long a fighter stays [`InCombat`]. Default 16.
+    /// How long after an attack both sides count as in combat. Default 16.
+    ///
+    /// They have the component [`InCombat`] for that long.
     pub in_combat_ticks: u32,
-    /// The time to regain a point of health. Default 100.
+    /// The time to regain a point of health, unless a blueprint has its own `regeneration`. Default 100.
     pub regeneration_ticks: u32,
     /// How long after damage there is no regeneration. Default 0.
     pub regeneration_delay: u32,
-    /// The cooldown for eating, which is also added to a running attack cooldown. Default 3.
+    /// The time between bites, and how much a bite delays a pending attack. Default 3.
     pub eating_ticks: u32,
-    /// One shot in this many breaks; the rest fall at the target. Default 5.
+    /// One shot in this many breaks. The rest fall at the target, or stay in the quiver if the ground is full.
+    /// Default 5.
     pub ammunition_breaks_one_in: u32,
-    /// The share of a player's max hit that gets through a protection prayer. Default 60.
+    /// The percentage of an attacking player's most damage that gets through a protection prayer. Default 60.
     pub protected_percent: u32,
     /// How long a player must stay in one area before aggressive mobs ignore them. Default 1,000.
     pub tolerance_ticks: u32,
-    /// The radius of that area, in tiles. Default 10.
+    /// The radius of the area for `tolerance_ticks`, in tiles. Default 10.
     pub tolerance_radius: u8,
-    /// Aggressive mobs ignore players of over this many times their level. Default 2.
+    /// Aggressive mobs ignore players of over this many times their own combat level. Default 2.
     pub aggression_level_factor: u32,
     /// The time from a mob's death until its loot drops. Default 3.
     pub mob_dying_ticks: u32,
     /// The time from a player's death until they respawn. Default 6.
     pub player_dying_ticks: u32,
-    /// How many tiles from their home a player may respawn. Default 2.
+    /// How many tiles from their home a player may respawn. At first, home is their blueprint's `start`. Default 2.
     pub respawn_radius: u8,
     /// How many single items a player keeps on death. Default 3.
     pub kept_items: u32,
-    /// How long a player who starts a fight with another is skulled, and so forfeits `kept_items`. Default 2,000.
+    /// How long a player who starts a fight with another has a skull, and so forfeits `kept_items`. Default 2,000.
     pub skull_ticks: u32,
     /// How long a headstone stands. Default 1,500.
     pub headstone_ticks: u32,
@@ -126,13 +129,13 @@ pub struct CombatSkills {
     pub strength: Option<Id<Skill>>,
     /// Avoiding hits.
     pub defence: Option<Id<Skill>>,
-    /// A player's health.
+    /// A player's health. Without it, a player has 1 health.
     pub hitpoints: Option<Id<Skill>>,
     /// Accuracy and damage of shots.
     pub ranged: Option<Id<Skill>>,
-    /// Accuracy of spells, and defence against them.
+    /// Accuracy of spells, and defence against them. Without it, there are no spells.
     pub magic: Option<Id<Skill>>,
-    /// Its current level is the prayer points.
+    /// Its current level is the player's prayer points. Without it, there are no prayers.
     pub prayer: Option<Id<Skill>>,
 }
 

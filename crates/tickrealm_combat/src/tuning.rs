@@ -4,7 +4,7 @@ use bevy::reflect::Reflect;
 use serde::Deserialize;
 use tickrealm_content::prelude::*;
 
-/// What each [`Stance`](crate::Stance) adds.
+/// What each stance adds.
 #[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -15,15 +15,15 @@ pub struct StanceBonuses {
     pub aggressive_levels: u32,
     /// Levels of defence for `Defensive`. Default 3.
     pub defensive_levels: u32,
-    /// Levels of all three for `Controlled`. Default 1.
+    /// Levels of attack, strength and defence for `Controlled`. Default 1.
     pub controlled_levels: u32,
     /// Levels of defence for `Longrange`. Default 3.
     pub longrange_levels: u32,
     /// Levels of accuracy for casting. Default 1.
     pub spell_levels: u32,
-    /// How much sooner `Rapid` attacks. Default 1.
+    /// How many ticks sooner `Rapid` attacks. Default 1.
     pub rapid_ticks: u32,
-    /// How much further `Longrange` reaches. Default 2.
+    /// How many tiles further `Longrange` reaches. Default 2.
     pub longrange_tiles: u8,
 }
 
@@ -98,7 +98,7 @@ impl XpShares {
     }
 }
 
-/// How much drain it takes to use up one prayer point.
+/// How much of a prayer's `drain` it takes to use up one prayer point.
 #[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -127,11 +127,11 @@ impl PrayerResistance {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct HitDelays {
-    /// Ammunition. Default 1, 3 and 6.
+    /// For ammunition. The default is `(ticks: 1, extra_tiles: 3, tiles_per_tick: 6)`.
     pub shot: ProjectileDelay,
-    /// A thrown weapon. Default 1, 0 and 6.
+    /// For a thrown weapon. The default is `(ticks: 1, extra_tiles: 0, tiles_per_tick: 6)`.
     pub thrown: ProjectileDelay,
-    /// Magic. Default 1, 1 and 3.
+    /// For magic. The default is `(ticks: 1, extra_tiles: 1, tiles_per_tick: 3)`.
     pub spell: ProjectileDelay,
 }
 
@@ -155,15 +155,15 @@ impl HitDelays {
     }
 }
 
-/// A flight lasts `ticks + (extra_tiles + distance) / tiles_per_tick`, rounded down.
+/// A projectile flies for `ticks + (extra_tiles + distance) / tiles_per_tick` ticks, rounded down.
 #[derive(Clone, Copy, Debug, Deserialize, Reflect)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProjectileDelay {
-    /// The least that it lasts.
+    /// The ticks that every flight takes, from 0 to 100.
     pub ticks: u32,
-    /// Added to the distance.
+    /// Tiles that are added to the distance, from 0 to 100.
     pub extra_tiles: u32,
-    /// Its speed.
+    /// Its speed, from 1 to 100.
     pub tiles_per_tick: u32,
 }

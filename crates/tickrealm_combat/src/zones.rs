@@ -15,13 +15,16 @@ use tickrealm_tiles::prelude::*;
 #[serde(default)]
 #[non_exhaustive]
 pub struct CombatZone {
-    /// Nobody attacks or is attacked. It overrules the rest.
+    /// Nobody attacks or is attacked here, and a hit that is on its way does not land. It overrules `multi_combat` and
+    /// `player_combat`.
     pub safe: bool,
-    /// Many may attack one.
+    /// Several attackers may fight one victim at once.
     pub multi_combat: bool,
-    /// Players may attack each other, mobs attack players of any level, and the dead leave no headstone.
+    /// Players may attack each other while both are in such a region, and aggressive mobs attack players of any level.
+    /// A player who dies here leaves their items on the ground, not in a headstone.
     pub player_combat: bool,
-    /// The dead keep all their items, and attacking a player gives no skull.
+    /// A player who dies here keeps all their items, and attacking a player here gives no skull. A skull that they
+    /// already had stays.
     pub safe_death: bool,
 }
 

@@ -5,19 +5,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::{GameTick, prelude::*};
 
-/// The rates at which a world runs. They may be changed at any time; a zero counts as 1.
+/// The rates at which a world runs.
+///
+/// They may be changed at any time; a zero counts as 1.
 #[derive(Resource, Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
 #[reflect(Resource)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Clocks {
-    /// Fixed steps a second, for physics and free movement. Default 30.
+    /// Fixed steps a second, for physics and free movement, from 1 to 1,000. Default 30.
     pub step_hz: u32,
-    /// The length of a tick. Default 600.
+    /// The length of a tick in milliseconds, at least 1. Default 600.
     pub tick_ms: u32,
-    /// The maximum number of updates sent to a client per second, unless the tick rate is higher. Default 8.
+    /// The most sends a second between a client and the server, each way, at least 1. A server also sends after every
+    /// tick. Default 8.
     pub send_hz: u32,
-    /// How much lost time a server catches up on after a stall; the rest is skipped. Default 3,000.
+    /// The most lost time that a server makes up after a stall, in milliseconds. The rest is skipped. Default 3,000.
     pub catch_up_ms: u32,
 }
 

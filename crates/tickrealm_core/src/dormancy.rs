@@ -17,8 +17,8 @@ const CELL_TILES: i32 = 16;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Dormancy {
-    /// Everything within this many tiles of a player is awake. The test uses a coarse grid, so some things
-    /// up to 30 tiles further away are awake too. Default 32.
+    /// Mobs and bodies within this many tiles of a player are awake, from 1 to 256. Some up to 30 tiles further away
+    /// are awake too. Keep it above `view.actors`, or players see mobs stand still. Default 32.
     pub wake_tiles: u16,
 }
 

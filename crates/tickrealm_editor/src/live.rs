@@ -6,7 +6,7 @@ use tickrealm_content::prelude::*;
 use tickrealm_core::prelude::*;
 use tickrealm_tiles::{BUILD_MAP, MapCell, prelude::*};
 
-/// The setting `draft`, which only the editor writes.
+/// The editor writes this setting for itself. Leave it out of your files.
 #[derive(Resource, Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct DraftSettings {

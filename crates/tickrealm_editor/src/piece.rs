@@ -15,22 +15,26 @@ use crate::{
 
 #[derive(Deserialize)]
 pub(crate) struct Piece {
+    /// What each character for a tile means in the rows, as in a legend.
     #[serde(default)]
     pub(crate) tiles: BTreeMap<char, Meaning>,
+    /// What each character for an edge means in the rows, as in a legend.
     #[serde(default)]
     pub(crate) edges: BTreeMap<char, Meaning>,
-    /// From the lowest up.
+    /// Its 1 to 8 floors, from the lowest up.
     pub(crate) floors: Vec<PieceFloor>,
-    /// Their tiles count from the piece's south-west one.
+    /// Its roofs, with tiles counted from the piece's south-west corner.
     #[serde(default)]
     pub(crate) roofs: Vec<Roof>,
 }
 
-/// It is written as a map with `edges` is.
+/// One floor of a piece. It is written like a map with `edges`.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct PieceFloor {
+    /// An odd number of rows, in which edges and tiles alternate. A space leaves what is already there.
     pub(crate) rows: Vec<String>,
+    /// The heights of the ground, as in a map, with one row for each row of tiles. It may be left out.
     #[serde(default)]
     pub(crate) heights: Vec<String>,
 }

@@ -120,7 +120,8 @@ fn write_property(plan: &mut Plan, property: &str, value: FormulaValue) -> Verdi
     Ok(())
 }
 
-/// Effect: destroys one of the context's item.
+/// Effect: destroys the current item, or one of its stack. That is the item that was used, aimed at or picked with
+/// `OnItem`. It refuses if the item is gone.
 #[derive(Deserialize)]
 struct UseUpItem;
 
@@ -135,9 +136,9 @@ impl Effect for UseUpItem {
 /// Which of the subject's items is meant.
 #[derive(Deserialize)]
 enum Pick {
-    /// What is worn in this slot.
+    /// What the subject wears in this slot, as in `Slot(Weapon)`.
     Slot(EquipmentSlot),
-    /// One that is worn, or else the first that is carried.
+    /// An item of this kind that the subject wears, or else the first that they carry, as in `Item("cap")`.
     Item(Id<Item>),
 }
 
@@ -155,6 +156,9 @@ impl Pick {
     }
 }
 
+/// Picks one of the subject's items as the current item for a list, as in `OnItem(Slot(Weapon), [UseUpItem])`. The
+/// effect `OnItem` carries out its effects, and does nothing if there is no such item. The condition `ItemIs` holds if
+/// the item is there and its conditions hold.
 #[derive(Deserialize)]
 struct WithItem<T>(Pick, T);
 
@@ -190,11 +194,19 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_effect::<UseUpItem>("UseUpItem")
         .declare_effect::<WithItem<Effects>>("OnItem")
         .declare_condition::<WithItem<Conditions>>("ItemIs")
+        // Term `item.PROPERTY`: a property of the current item, which is the item that was used, aimed at or picked
+        //   with `OnItem`. `Set`, `Add` and `Spend` can change it.
         .declare_term("item", property)
+        // Term `item_id`: the id of the current item's definition, as a text.
         .declare_term("item_id", Term::new(|it| it.context().item.as_ref().map(|it| it.id.clone())))
+        // Term `item_name`: the name of the current item.
         .declare_term("item_name", Term::new(|it| definition(it).map(|it| phrase!(&it.name))))
+        // Term `item_value`: the `value` in the current item's definition.
         .declare_term("item_value", Term::new(|it| definition(it).map(|it| it.value)))
+        // Term `item_tradeable`: whether the current item is `tradeable`.
         .declare_term("item_tradeable", Term::new(|it| definition(it).map(|it| it.tradeable)))
+        // Term `carried.ITEM`: how many of an item are in its inventory.
         .declare_term("carried", Term::of(count_carried))
+        // Term `free_slots`: how many slots of its inventory are empty.
         .declare_term("free_slots", free_slots);
 }

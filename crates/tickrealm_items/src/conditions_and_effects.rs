@@ -37,15 +37,19 @@ impl FromFormula for Count {
     }
 }
 
-/// An [`Amount`] whose count may be a formula.
+/// A number of an item, as in `(item: "coins", count: 5)`. The count may be a formula.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct ComputedAmount {
+    /// Which item.
     item: Id<Item>,
+    /// How many, as a formula. The default is 1.
     #[serde(default)]
     count: Formula<Count>,
 }
 
+/// Condition: the subject's inventory has at least that many of an item, as in `HasItem(item: "coins", count: 5)`. Bank
+/// notes do not count, and the items' properties are ignored.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct HasItem(ComputedAmount);
@@ -59,7 +63,8 @@ impl Condition for HasItem {
     }
 }
 
-/// Condition: the item, noted or not, is in the inventory, equipment, bank or overflow.
+/// Condition: the subject has the item anywhere, as in `Owns("cap")`: carried, worn, banked, or held for them until
+/// they have room. Bank notes count.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Owns(Id<Item>);
@@ -76,6 +81,7 @@ impl Condition for Owns {
     }
 }
 
+/// Condition: the subject wears or wields the item, as in `Wears("cap")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Wears(Id<Item>);
@@ -86,12 +92,20 @@ impl Condition for Wears {
     }
 }
 
+/// Effect: makes new items, as in `GiveItem(item: "coins", count: 5)`. `GiveItem` puts them in the subject's inventory,
+/// and what does not fit is held for the player until they have room. `DropItem` puts them on the tile that was aimed
+/// at, or else under the subject, and refuses if the ground has no room. If the subject is a player, only they see the
+/// dropped items at first, as with loot.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct GiveItem<const DROPS: bool> {
+    /// Which item.
     item: Id<Item>,
+    /// How many, as a formula. The default is 1.
     #[serde(default)]
     count: Formula<Count>,
+    /// Property values for the new items, as formulas, such as `{"maker": "name"}`. If they differ from the item's
+    /// usual values, the effect refuses to make more than 100.
     #[serde(default)]
     properties: BTreeMap<Id<ItemProperty>, Formula<FormulaValue>>,
 }
@@ -110,7 +124,8 @@ impl<const DROPS: bool> Effect for GiveItem<DROPS> {
     }
 }
 
-/// Effect: gives or drops one roll of a loot table.
+/// Effect: rolls a loot table once, as in `GiveLoot("rat")`. `GiveLoot` hands the result to the subject as `GiveItem`
+/// does. `DropLoot` puts it on the ground as `DropItem` does, and refuses if there is no room.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct GiveLoot<const DROPS: bool>(Id<LootTable>);
@@ -159,6 +174,8 @@ fn give(plan: &mut Plan, stack: Stack, data: ItemData) -> Verdict {
     Ok(())
 }
 
+/// Effect: takes items from the subject's inventory, whatever their properties, as in
+/// `TakeItem(item: "coins", count: 5)`. It refuses if there are too few, or if they are on offer in a trade.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct TakeItem(ComputedAmount);

@@ -36,7 +36,8 @@ impl Redact for Equipment {
 #[reflect(Component)]
 pub struct WornItemData(BTreeMap<usize, ItemData>);
 
-/// The section `stats` of an item: what it adds while it is worn. Its formulas can read the item's properties.
+/// What an item adds to stats while it is worn, so it needs `equip`. The amounts are formulas, which can read the
+/// item's properties.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub struct ItemStats(pub StatModifiers);
@@ -93,17 +94,17 @@ impl Equipment {
     }
 }
 
-/// The section `equip` of an item that can be worn.
+/// Lets an item be worn or wielded.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Equippable {
     /// The slot that it is worn in.
     pub slot: EquipmentSlot,
-    /// Whether the weapon takes both hands, and so cannot be used with a shield.
+    /// Whether it takes both hands, and so cannot be used with a shield. Only for the slot `Weapon`.
     #[serde(default)]
     pub two_handed: bool,
-    /// The base levels needed.
+    /// The base level needed in each skill, such as `{"attack": 10}`.
     #[serde(default)]
     pub requires: BTreeMap<Id<Skill>, u32>,
 }
@@ -140,7 +141,9 @@ pub(crate) fn plugin(app: &mut App) {
         .replicate_redacted::<Equipment>("items.equipment", Audience::Everyone)
         .replicate::<WornItemData>("items.worn_data", Audience::Owner)
         .refresh_formulas_on::<Equipment>()
+        // Event `equip`: the subject put on an item.
         .declare_event("equip", &["item", "count"])
+        // Event `unequip`: the subject took off an item, or replaced it with another.
         .declare_event("unequip", &["item", "count"])
         .declare_system(
             SystemSpec::tick(

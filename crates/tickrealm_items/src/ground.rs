@@ -180,7 +180,9 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_state::<PileState>("items.lying")
         .declare_verb(take.reach(|_| Reach::Upon), take_pile)
         .declare_item_verb(drop.priority(100), drop_item)
+        // Event `take`: the subject picked up items from the ground.
         .declare_event("take", &["item", "count"])
+        // Event `drop`: the subject dropped items.
         .declare_event("drop", &["item", "count"])
         .add_observer(index_pile)
         .add_observer(unindex_pile)

@@ -10,12 +10,15 @@ use crate::{ground::destroy_pile, prelude::*};
 
 const CAUSE: Cause = Cause::new("supply");
 
-/// The section `lays`: an item that spawns on the entity's tile, for anyone to take.
+/// An item that lies on the entity's tile for anyone to take, and returns after it is taken.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct GroundSpawn {
+    /// Which item.
     item: Id<Item>,
+    /// How many. The default is 1.
     count: Option<u32>,
+    /// The ticks until it returns.
     respawn: u32,
 }
 

@@ -61,8 +61,11 @@ pub struct SwapSlots {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct StartingKit {
+    /// What a new character has in their inventory, such as `[(item: "bread", count: 3)]`.
     carries: Vec<Amount>,
+    /// What a new character wears. Each item needs `equip`.
     wears: Vec<Amount>,
+    /// What a new character has in their bank.
     banked: Vec<Amount>,
 }
 

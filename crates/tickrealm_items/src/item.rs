@@ -12,16 +12,16 @@ pub struct Item {
     /// What players are told when they examine it.
     #[serde(default)]
     pub examine: String,
-    /// Its worth, from which shops work out prices.
+    /// Its worth. Shops work out prices from it, and a player who dies keeps their most valuable items.
     #[serde(default)]
     pub value: u32,
-    /// Whether any number fit in one slot.
+    /// Whether many fit in one slot, up to 2,147,483,647.
     #[serde(default)]
     pub stackable: bool,
     /// Whether it can pass to another player or a shop. Default true.
     #[serde(default = "yes")]
     pub tradeable: bool,
-    /// The weight of one, which makes running cost more energy. Stackable and noted items weigh nothing.
+    /// The weight of one, which makes running cost more energy. Stackable items and bank notes weigh nothing.
     #[serde(default)]
     pub grams: u32,
 }
@@ -97,13 +97,13 @@ impl Stack {
     }
 }
 
-/// A number of an item, as content writes it: `(item: "coins", count: 5)`. The count defaults to 1.
+/// A number of an item, as in `(item: "coins", count: 5)`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Amount {
     /// Which item.
     pub item: Id<Item>,
-    /// How many, from 1 to [`Stack::MAX`].
+    /// How many, from 1 to 2,147,483,647.
     #[serde(default = "one", deserialize_with = "count")]
     pub count: u32,
 }

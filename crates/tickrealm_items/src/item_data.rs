@@ -14,7 +14,7 @@ use crate::prelude::*;
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct ItemProperty {
-    /// What players see it called.
+    /// What tooltips show beside its value.
     pub name: String,
 }
 
@@ -30,7 +30,8 @@ impl Section for ItemProperty {
     }
 }
 
-/// The section `properties` of an item: the values that a new one has.
+/// The values that a new item has for its properties, such as `{"wear": 100}`. Each is a number, a text, `true` or
+/// `false`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct InitialProperties(BTreeMap<Id<ItemProperty>, FormulaValue>);

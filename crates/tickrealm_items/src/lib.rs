@@ -149,17 +149,18 @@ pub struct ItemSettings {
     pub inventory_slots: u16,
     /// The slots in a new character's bank. Default 480.
     pub bank_slots: u16,
-    /// The tabs in every bank, besides the main one. Default 9.
+    /// The tabs in every bank, besides the main one, from 0 to 9. Default 9.
     pub bank_tabs: u8,
-    /// How long only its owner sees something on the ground. Default 100.
+    /// How long only its owner sees something on the ground. What is not tradeable stays private. Default 100.
     pub private_ticks: u32,
     /// How long loot stays on the ground. Default 200.
     pub loot_ticks: u32,
     /// How long an item that a player drops stays on the ground. Default 300.
     pub dropped_ticks: u32,
-    /// The most piles on one tile. Default 128.
+    /// The most stacks on one tile. A stackable item joins its owner's pile of the same item while that pile is
+    /// private, and restarts the pile's timers. Default 128.
     pub piles_per_tile: u32,
-    /// The most piles in the world. Default 65,536.
+    /// The most stacks on the ground in the whole world. Default 65,536.
     pub piles_per_world: u32,
     /// How long a trade request stays open. Default 50.
     pub trade_request_ticks: u32,

@@ -15,19 +15,27 @@ const MAX_TABLES_PER_ROLL: usize = 1_000;
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct LootTable {
+    /// Rows that all drop every time.
     always: Vec<LootRow>,
+    /// Rows of which exactly one drops, picked by `weight`.
     one_of: Vec<LootRow>,
+    /// Rows that are each rolled separately, by their `one_in`.
     rare: Vec<LootRow>,
 }
 
-/// An item, another table, or nothing.
+/// One row of a loot table. It drops an item or rolls another table. A row with neither drops nothing.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct LootRow {
+    /// The item that drops.
     item: Option<Id<Item>>,
+    /// The least and the most of the item that drop. The default is `(1, 1)`.
     count: Option<(u32, u32)>,
+    /// Another table to roll. A table cannot contain itself, and one roll visits at most 1,000 tables.
     table: Option<Id<LootTable>>,
+    /// How likely the row is, relative to the others in `one_of`. Each row there needs one, from 1 to 65,535.
     weight: u16,
+    /// The row drops one time in this many. Each row in `rare` needs one, of at least 1.
     one_in: u32,
 }
 
@@ -103,6 +111,7 @@ impl LootTable {
     }
 }
 
+/// The loot table that a mob drops when it dies.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Loot(Id<LootTable>);

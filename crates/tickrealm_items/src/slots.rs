@@ -12,18 +12,29 @@ use tickrealm_core::prelude::*;
 #[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 pub enum EquipmentSlot {
+    /// For helmets and hats.
     Head,
+    /// For capes.
     Cape,
+    /// For amulets.
     Neck,
+    /// The main hand.
     Weapon,
+    /// For body armour and shirts.
     Body,
+    /// The off hand, which a two-handed weapon keeps empty.
     Shield,
+    /// For leg armour and trousers.
     Legs,
+    /// For gloves.
     Hands,
+    /// For boots.
     Feet,
+    /// For rings.
     Ring,
+    /// For what a ranged weapon fires.
     Ammunition,
-    /// One that a game defines under `slots`.
+    /// A slot that the game defines under `slots`, as in `Custom("belt")`.
     Custom(Id<SlotInfo>),
 }
 
@@ -94,8 +105,10 @@ fn standard(
 pub struct SlotInfo {
     /// What players see it called.
     pub name: String,
+    /// Lower comes first in the Gear tab. The standard slots have 10 to 110. Without it, a standard slot keeps its
+    /// place and a new slot comes last.
     order: Option<i32>,
-    /// For a standard slot that the game has no use for.
+    /// Hides a standard slot that the game has no use for. No item may name a hidden slot.
     #[serde(default)]
     hidden: bool,
 }

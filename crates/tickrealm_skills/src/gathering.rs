@@ -19,7 +19,7 @@ const MOVE_RNG_STREAM: &str = "skills.move_nodes";
 /// A sort of tool, such as an axe.
 #[derive(Deserialize)]
 struct ToolKind {
-    /// With its article, as in "You need an axe."
+    /// Its name with an article, such as `"an axe"`, for the line "You need an axe."
     name: String,
 }
 
@@ -35,15 +35,19 @@ impl Section for ToolKind {
     }
 }
 
+/// Makes an item a tool for gathering. It counts whether it is carried or worn, and the best tool that the player can
+/// use is picked.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Tool {
+    /// Which kind of tool it is.
     kind: Id<ToolKind>,
+    /// The level needed to use it, in the skill of the resource.
     #[serde(default)]
     level: u32,
-    /// Scales the chance, in percent.
+    /// Scales the chance of success, in percent. The default is 100.
     power: Option<u16>,
-    /// Replaces the node's period.
+    /// Replaces the resource's `period`, the ticks between rolls. At least 1.
     period: Option<u32>,
 }
 
@@ -55,17 +59,28 @@ impl Section for Tool {
     }
 }
 
+/// Makes a blueprint a resource that players gather from, such as a tree. While a player works it, they roll for its
+/// `yields` every `period` ticks.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Gather {
+    /// The word in the menu, such as `"Chop"`.
     verb: String,
+    /// The skill that it needs and trains.
     skill: Id<Skill>,
+    /// The kind of tool needed. Without it, none is.
     tool: Option<Id<ToolKind>>,
+    /// An item that is needed. Each success uses up one.
     bait: Option<Id<Item>>,
+    /// The ticks between rolls.
     #[serde(default = "default_period")]
     period: u32,
+    /// What it can give, at least one entry. The entry with the highest `level` is rolled first, and the player gets
+    /// the first that succeeds.
     yields: Vec<Yield>,
+    /// Lets it run out for a while. Without it, it never does.
     depletes: Option<Depletion>,
+    /// Makes it move now and then, as a fishing spot does.
     moves: Option<Relocation>,
 }
 
@@ -73,33 +88,44 @@ pub(crate) fn default_period() -> u32 {
     4
 }
 
+/// One item that a resource can give.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Yield {
+    /// Which item.
     item: Id<Item>,
+    /// The level needed.
     #[serde(default)]
     level: u32,
+    /// The experience for each success.
     xp: Xp,
+    /// The chance of each roll, as `(low, high)`: about `low` out of 256 at level 1 and `high` at level 99, on a
+    /// straight line.
     chance: SkillChance,
 }
 
+/// How a resource runs out and comes back.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Depletion {
-    /// Each success depletes the node with a chance of one in this many.
+    /// Each success uses up the resource with a chance of one in this many. The default is 1.
     one_in: Option<u32>,
-    /// The ticks of work before the node can be depleted.
+    /// The ticks of work before a success can use it up. They count back down while nobody works it.
     #[serde(default)]
     after: u32,
+    /// The least and the most ticks until it is back.
     respawn: (u32, u32),
+    /// Its look while it is used up, such as a stump.
     model: Option<Id<Model>>,
 }
 
-/// Makes a node move now and then to another tile of the same ground type, as a fishing spot does.
+/// Makes a resource hop now and then to a free tile of the same stretch of ground, as a fishing spot does.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Relocation {
+    /// The least and the most ticks between moves.
     every: (u32, u32),
+    /// How far from its home it may go, from 1 to 32 tiles.
     radius: u8,
 }
 
@@ -172,6 +198,7 @@ pub(crate) fn plugin(app: &mut App) {
         Some(&it.section::<Gather>().filter(|_| !it.target.contains::<Depleted>())?.verb)
     });
     app.declare_stat(GATHER_CHANCE, translatable("Gathering chance"), true)
+        // Event `gather`: the subject gathered an item. The target is the resource.
         .declare_event("gather", &["item", "count", "skill"])
         .declare_content::<ToolKind>("tool_kinds")
         .declare_fields::<ToolKind>()

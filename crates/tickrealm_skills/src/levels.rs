@@ -16,13 +16,13 @@ const XP_RATE: &str = "xp_rate";
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SkillSettings {
-    /// Default 99, and at most 126.
+    /// The highest level that experience earns, from 1 to 126. Default 99.
     pub highest_level: u32,
     /// The most experience in one skill. Default 200 million.
     pub most_xp: Xp,
     /// Every this many ticks, a boosted or drained level moves one step toward its base. Default 100.
     pub restore_ticks: u32,
-    /// The skill that makes running cheaper, if there is one.
+    /// The skill that makes running cheaper and resting faster. By default there is none.
     pub agility: Option<Id<Skill>>,
 }
 
@@ -85,11 +85,11 @@ pub struct XpGained {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Reflect)]
 #[non_exhaustive]
 pub enum XpSource {
-    /// An attack.
+    /// Attacking.
     Combat,
-    /// A resource node.
+    /// Gathering from a resource.
     Gathering,
-    /// A recipe.
+    /// Making a recipe.
     Crafting,
 }
 
@@ -207,21 +207,22 @@ fn announce_level_up(world: &mut World, entity: Entity, skill: Id<Skill>, level:
     });
 }
 
-/// Effect: changes a current level by `flat` plus `percent` of the base level. It never moves the level further than
-/// that from the base, so boosts do not stack. A negative total drains the level.
+/// Effect: changes the subject's current level by `flat` plus `percent` of the base level, as in
+/// `Boost(skill: "woodcraft", flat: 2, percent: 10)`. It never moves the level further than that from the base, so
+/// boosts do not add up. A negative total drains the level.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Boost {
     /// Which skill.
     pub skill: Id<Skill>,
-    /// Whole levels.
+    /// The levels to add.
     #[serde(default)]
     pub flat: i16,
-    /// A share of the base level.
+    /// The percentage of the base level to add.
     #[serde(default)]
     pub percent: i16,
-    /// Never goes above the base level.
+    /// Whether it stops at the base level, so that it only undoes a drain.
     #[serde(default)]
     pub only_restores: bool,
 }
@@ -250,6 +251,7 @@ impl Boost {
     }
 }
 
+/// Effect: gives the subject experience in a skill, as in `GiveXp("woodcraft", 100)`. The amount is a formula.
 #[derive(Deserialize)]
 struct GiveXp(Id<Skill>, Formula<Xp>);
 
@@ -261,6 +263,8 @@ impl Effect for GiveXp {
     }
 }
 
+/// Condition: the subject's base level in a skill is at least this, as in `HasLevel("woodcraft", 10)`. Boosts do not
+/// count.
 #[derive(Deserialize)]
 struct HasLevel(Id<Skill>, u32);
 
@@ -272,7 +276,8 @@ impl Condition for HasLevel {
 
 #[derive(Deserialize)]
 struct Recovery {
-    /// Whether the level drifts back to its base. It is off for a skill whose level is spent as points, such as prayer.
+    /// Whether a boosted or drained level drifts back to its base. Turn it off for a skill whose level is spent as
+    /// points, such as prayer.
     #[serde(default = "yes")]
     recovers: bool,
 }
@@ -288,6 +293,7 @@ impl Section for Recovery {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct StartingLevels {
+    /// Its starting levels, each from 1 to 10,000, such as `{"woodcraft": 10}`. Other skills start at 1.
     levels: BTreeMap<Id<Skill>, u32>,
 }
 
@@ -328,11 +334,14 @@ pub(crate) fn plugin(app: &mut App) {
         .declare_effect::<GiveXp>("GiveXp")
         .declare_effect::<Boost>("Boost")
         .declare_stat(XP_RATE, translatable("Experience gained"), true)
+        // Term `xp.SKILL`: its experience in a skill.
         .declare_term(
             "xp",
             Term::of(|it, skill| it.subject().get().map(|it: &Experience| it.get(skill))),
         )
+        // Event `xp`: the subject gained experience.
         .declare_event("xp", &["skill", "amount"])
+        // Event `level`: the subject gained a level. `level` is the new one.
         .declare_event("level", &["skill", "level"])
         .declare_system(
             SystemSpec::tick(

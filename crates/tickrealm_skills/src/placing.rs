@@ -9,11 +9,15 @@ use tickrealm_tiles::{footprint_of, prelude::*};
 
 use crate::recipes::{CAUSE, RNG_STREAM};
 
+/// Something that a recipe puts where the maker stands, such as a fire. All the tiles that it covers must be clear.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Placement {
+    /// The blueprint to place.
     pub(crate) spawn: Id<Blueprint>,
+    /// The least and the most ticks that it stays.
     pub(crate) lasts: (u32, u32),
+    /// An item that is left on the ground when it goes, such as ashes.
     leaves: Option<Id<Item>>,
 }
 

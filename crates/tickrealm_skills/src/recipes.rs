@@ -19,6 +19,7 @@ pub(crate) const RNG_STREAM: &str = "skills.recipes";
 /// A sort of workplace, such as an anvil.
 #[derive(Clone, Debug, Deserialize)]
 pub struct Station {
+    /// The word in the menu, such as `"Smith at"`.
     verb: String,
 }
 
@@ -34,6 +35,7 @@ impl Section for Station {
     }
 }
 
+/// Makes it a station of this kind, where players make the recipes that name it.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct BlueprintStation(Id<Station>);
@@ -69,17 +71,17 @@ pub struct Recipe {
     /// The level needed.
     #[serde(default)]
     pub level: u32,
-    /// What a success earns.
+    /// The experience for each success.
     pub xp: Xp,
-    /// What it uses up.
+    /// What it uses up, at least one amount.
     pub inputs: Vec<Amount>,
-    /// What must be carried, and is kept.
+    /// Items that must be carried, and are kept.
     #[serde(default)]
     pub tools: Vec<Id<Item>>,
-    /// What a success gives.
+    /// What a success gives. A recipe needs this or `places`.
     #[serde(default)]
     pub outputs: Vec<Amount>,
-    /// Where it is made.
+    /// Where it is offered. Without it, the recipe is offered when two of its inputs and tools are used on each other.
     pub station: Option<Id<Station>>,
     /// The ticks for each try. Default 4.
     #[serde(default = "default_period")]
@@ -87,9 +89,12 @@ pub struct Recipe {
     /// It is offered, and can be made, only while these hold.
     #[serde(default)]
     when: Conditions,
+    /// The chance of success, as `(low, high)`: about `low` out of 256 at level 1 and `high` at level 99. Without it,
+    /// every try succeeds.
     chance: Option<SkillChance>,
     /// What a failure gives, using up the inputs. Without it a failure costs only time.
     spoils: Option<Vec<Amount>>,
+    /// What a success puts where the maker stands, such as a fire.
     places: Option<Placement>,
 }
 
@@ -201,6 +206,7 @@ pub(crate) fn plugin(app: &mut App) {
     });
     app.declare_content::<Station>("stations")
         .declare_fields::<Station>()
+        // Event `craft`: the subject succeeded at a recipe. `item` and `count` are those of its first output.
         .declare_event("craft", &["recipe", "skill", "item", "count"])
         .declare_section::<BlueprintStation>("station")
         .declare_section::<StationPower>("station_power")

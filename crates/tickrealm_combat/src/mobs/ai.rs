@@ -33,6 +33,7 @@ pub(crate) fn is_beyond_leash(world: &World, mob: EntityRef, target: EntityRef) 
         .is_some_and(|(distance, it)| distance > u32::from(it.leash) + u32::from(it.reach))
 }
 
+/// Condition: the subject has no target, and is not dying.
 #[derive(Deserialize)]
 struct IsIdle;
 
@@ -46,6 +47,7 @@ impl Condition for IsIdle {
     }
 }
 
+/// Condition: the subject is a mob whose `combat` has `aggression`.
 #[derive(Deserialize)]
 struct IsAggressive;
 
@@ -62,6 +64,7 @@ impl Condition for IsAggressive {
     }
 }
 
+/// Condition: the subject is a mob whose target is further from the mob's home than its `leash` plus its `reach`.
 #[derive(Deserialize)]
 struct TargetBeyondLeash;
 
@@ -76,6 +79,7 @@ impl Condition for TargetBeyondLeash {
     }
 }
 
+/// Effect: the subject stops what it is doing, such as attacking.
 #[derive(Deserialize)]
 struct DropTarget;
 
@@ -86,7 +90,8 @@ impl Effect for DropTarget {
     }
 }
 
-/// Attacks one of the players that the mob notices, if it notices any.
+/// Effect: the subject, a mob, attacks a random one of the players that its `aggression` notices. A mob without
+/// `aggression` uses the default values. If it notices nobody, nothing happens.
 #[derive(Deserialize)]
 struct AttackNearbyPlayer;
 
@@ -178,6 +183,7 @@ fn players_within<'a>(
     })
 }
 
+/// Condition: a living player other than the subject is within this many tiles, up to 255, as in `PlayerWithin(5)`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct PlayerWithin(u8);
@@ -188,11 +194,15 @@ impl Condition for PlayerWithin {
     }
 }
 
-/// Effect: damage that ignores armour, to each player in range and in sight who is not in a safe zone.
+/// Effect: hits each other player in range and in sight of the subject, as in `HurtPlayers(within: 2, damage: (4, 9))`.
+/// No armour or prayer stops it. It spares players in a `safe` region, and hits nobody if the subject is a player in
+/// one.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct HurtPlayers {
+    /// The range in tiles, up to 255.
     within: u8,
+    /// The least and the most damage, which is rolled for each player.
     damage: (u16, u16),
 }
 

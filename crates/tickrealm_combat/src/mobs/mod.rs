@@ -16,18 +16,30 @@ use crate::{
     prelude::*,
 };
 
+/// Lets a mob fight, with these figures and its blueprint's `levels`.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct MobCombat {
+    /// Its full health, up to 65,535.
     health: u16,
+    /// The damage kind of its attacks. The default is `Crush`.
     pub(crate) hits: DamageKind,
+    /// The ticks between its attacks.
     pub(crate) interval: u32,
+    /// How far it attacks, from 1 to 32 tiles. The default is 1, and the setting `combat.longest_reach` caps it.
     pub(crate) reach: u8,
+    /// The most damage of an attack. Without it, that is worked out from its levels.
     pub(crate) max_hit: Option<u16>,
+    /// The model that flies when it attacks.
     pub(crate) projectile: Option<Id<Model>>,
+    /// Its combat bonuses, written as an item's are.
     pub(crate) bonuses: Bonuses,
+    /// It gives up on, and does not hit back at, a target that is more than this many tiles plus its `reach` from its
+    /// home. For a summon with an owner, the distance is from the owner.
     leash: u16,
+    /// The ticks until it is back after it dies.
     respawn: u32,
+    /// Makes it attack players unprovoked.
     aggression: Option<Aggression>,
 }
 
@@ -48,12 +60,16 @@ impl Default for MobCombat {
     }
 }
 
+/// Which players a mob attacks unprovoked.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Aggression {
+    /// How near a player must be, from 1 to 32 tiles.
     range: u8,
+    /// Whether it must have a line of sight to the player.
     needs_sight: bool,
-    /// Also attacks players far above its level, whom mobs otherwise ignore.
+    /// Whether it attacks players of any level. Otherwise it ignores those of over `combat.aggression_level_factor`
+    /// times its combat level.
     any_level: bool,
 }
 

@@ -85,11 +85,12 @@ pub struct ActionAnswered {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ActionLimits {
-    /// How many of a player's actions are applied per tick; the rest wait. Default 5.
+    /// How many of a player's actions are applied in one tick, at least 1. The rest wait. Default 5.
     pub per_tick: usize,
-    /// How many of a player's actions may be queued. Further ones are dropped, and the player is told. Default 40.
+    /// How many of a player's actions may wait, at least 1. Further ones are dropped, and the player is told.
+    /// Default 40.
     pub queued: usize,
-    /// The minimum and maximum ticks between shuffles of the players' turn order. Default 100 and 150.
+    /// The least and the most ticks between shuffles of the order in which players act, each at least 1.
     pub reshuffle_ticks: (u32, u32),
 }
 

@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Component, Clone, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize, Reflect,
 )]
+/// Free-form values that are stored on an entity. Formulas read them as `value.NAME`, and scripts as `it["NAME"]`. They
+/// stay on the server.
 #[reflect(Component)]
 #[serde(transparent)]
 pub struct KeyValues(pub BTreeMap<String, DataValue>);
 
-/// A value in [`KeyValues`].
+/// A value that is stored on an entity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Reflect)]
 #[reflect(opaque, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -22,7 +24,7 @@ pub enum DataValue {
     Int(i64),
     /// A number with a fraction.
     Float(f64),
-    /// A string.
+    /// A text.
     Text(String),
     /// Values in order.
     List(Vec<DataValue>),

@@ -88,6 +88,7 @@ pub enum BankAction {
     WithdrawUnique(UniqueItemKey),
 }
 
+/// With `bank: ()`, a player can open their bank here.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct BankBooth {}
@@ -96,6 +97,7 @@ impl Section for BankBooth {
     type Of = Blueprint;
 }
 
+/// Effect: opens the subject's bank.
 #[derive(Deserialize)]
 struct OpenBank;
 

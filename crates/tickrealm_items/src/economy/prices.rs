@@ -1,6 +1,7 @@
 use serde::Deserialize;
 
-/// How a shop's prices follow its stock. All are in thousandths of an item's value.
+/// How a shop's prices follow its stock. All are in thousandths of an item's `value`. So that buying and selling back
+/// never makes a profit, `asks` must be at least `pays` plus `change`, and `asks_at_least` at least `pays_at_least`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]

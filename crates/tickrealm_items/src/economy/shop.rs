@@ -28,13 +28,13 @@ pub struct Shop {
     /// How its prices follow its stock.
     #[serde(default)]
     pub prices: Prices,
-    /// Whether it buys what it does not list.
+    /// Whether it also buys tradeable items that are not in `stock`.
     #[serde(default)]
     pub buys_anything: bool,
-    /// Every this many ticks, each item's stock moves one step toward its usual count. A stock entry may override it.
-    /// Default 100.
+    /// Every this many ticks, the stock of each item moves by 1 toward its usual `count`. Default 100.
     #[serde(default = "default_restock")]
     pub restock: u32,
+    /// What it sells: up to 200 entries, each for a different item. All players in a world share the stock.
     stock: Vec<StockEntry>,
 }
 
@@ -42,11 +42,15 @@ fn default_restock() -> u32 {
     100
 }
 
+/// One item that a shop sells.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct StockEntry {
+    /// Which item.
     item: Id<Item>,
+    /// How many the shop usually has. It may be 0.
     count: u32,
+    /// Replaces the shop's `restock` for this item. At least 1.
     restock: Option<u32>,
 }
 
@@ -186,7 +190,8 @@ pub enum ShopAction {
     BuyUnique(UniqueItemKey),
 }
 
-/// Both the section `shop` of a shopkeeper and the effect `OpenShop`.
+/// Opens a shop for the player. A blueprint with `shop: "bakery"` does so when it is used, and the effect is written
+/// `OpenShop("bakery")`.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(transparent)]
 struct OpenShop(Id<Shop>);
@@ -222,7 +227,9 @@ pub(super) fn plugin(app: &mut App) {
         .declare_effect::<OpenShop>("OpenShop")
         .declare_container::<ShopStock>("items.shelves", Audience::Owner)
         .declare_screen::<ShopScreen>("items.shop_screen")
+        // Event `buy`: the subject bought from a shop.
         .declare_event("buy", &["item", "count"])
+        // Event `sell`: the subject sold to a shop.
         .declare_event("sell", &["item", "count"])
         .declare_verb(verb.priority(1), open)
         .declare_action("items.shop", "Buys or sells at an open shop.", handle_shop_action)

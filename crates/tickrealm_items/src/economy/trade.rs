@@ -111,6 +111,7 @@ pub(super) fn plugin(app: &mut App) {
         .declare_state::<AskedToTrade>("items.asked_to_trade")
         .declare_verb(verb.priority(Verb::MENU_ONLY), request_trade)
         .declare_action("items.trade", "Changes or accepts an offer.", handle_trade_action)
+        // Event `trade`: the subject finished a trade with another player, who is the target.
         .declare_event("trade", &[])
         .add_observer(cancel_for_partner)
         .declare_system(

@@ -16,11 +16,11 @@ use super::{
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ViewSettings {
-    /// For actors, ground items and everything else that is not [`Scenery`]. Default 15.
+    /// How far a player sees characters, mobs, items on the ground and all else but scenery. Default 15.
     pub actors: u16,
-    /// [`Scenery`], give or take 4 tiles. Default 44.
+    /// How far a player sees scenery, give or take 4 tiles. Default 44.
     pub scenery: u16,
-    /// In a crowd the view of actors shrinks to this many of the nearest other players. Default 250.
+    /// In a crowd, the range of `actors` shrinks to take in only this many of the nearest other players. Default 250.
     pub players: u16,
 }
 

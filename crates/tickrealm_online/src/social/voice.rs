@@ -30,9 +30,9 @@ const ERROR_NOTICE_RATE: Rate = Rate { burst: 1, every: Duration::from_secs(10) 
 pub struct VoiceSettings {
     /// Whether the game has voice chat. Default true.
     pub enabled: bool,
-    /// How far a voice carries, in tiles. Default 12.
+    /// How far a voice carries, in tiles. A speaker who is out of view is not heard. Default 12.
     pub range: u16,
-    /// How many voices one player is sent at once. Default 6.
+    /// How many voices one player is sent at once. The speakers who began first are kept. Default 6.
     pub heard_at_once: u16,
     /// How many players of a world may speak at once. Default 100.
     pub speakers: u16,
