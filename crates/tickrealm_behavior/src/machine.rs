@@ -14,27 +14,36 @@ use crate::{
 
 #[derive(Deserialize)]
 pub(crate) struct Machine {
+    /// The name of the first state.
     start: String,
+    /// The states, by name.
     pub(crate) states: BTreeMap<String, State>,
 }
 
+/// One state of a state machine.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct State {
+    /// Effects that happen when the machine enters this state. The state changes even if they refuse.
     enter: Effects,
+    /// Effects that happen when the machine leaves this state. The state changes even if they refuse.
     leave: Effects,
+    /// The behavior tree to follow in this state. Without it, the entity follows its usual tree.
     tree: Option<Id<Tree>>,
     /// The transitions out of this state. The first that applies is taken.
     next: Vec<Transition>,
 }
 
+/// A way from one state of a machine to another.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Transition {
+    /// The name of the state that it leads to.
     to: String,
+    /// It applies only if these conditions hold.
     #[serde(default)]
     when: Conditions,
-    /// The minimum number of ticks spent in the state before this applies.
+    /// It applies only once the machine has been in the present state for this many ticks.
     #[serde(default)]
     after: u32,
 }
@@ -56,6 +65,7 @@ impl Section for Machine {
     }
 }
 
+/// The state machine that it runs. Players run no machine.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct MachineSection(pub(crate) Id<Machine>);
@@ -80,6 +90,7 @@ pub struct MachineState {
     pub since: u64,
 }
 
+/// Condition: the subject's state machine is in the state with this name, as in `InState("angry")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct InState(String);

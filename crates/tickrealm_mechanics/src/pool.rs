@@ -37,12 +37,17 @@ impl Section for Pool {
 
 #[derive(Deserialize)]
 struct PoolRules {
+    /// How much it holds when it is full, as a formula.
     max: Formula<u32>,
-    /// Without it the pool starts full.
+    /// How much it holds at first, as a formula. Without it, the pool starts full.
     start: Option<Formula<u32>>,
+    /// How much is added once in `every` ticks, as a formula. A negative amount drains the pool. Without it, nothing is
+    /// added.
     #[serde(default)]
     gains: Formula<i32>,
+    /// The ticks from one gain to the next. It is at least 1, which is also the default.
     every: Option<u32>,
+    /// A player sees the pool's bar while these conditions hold. Without them, the bar always shows.
     #[serde(default)]
     shown_while: Conditions,
 }
@@ -123,7 +128,9 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Pool>("pools")
         .declare_fields::<Pool>()
         .declare_fields::<PoolRules>()
+        // Term `pool.POOL`: how much is in a pool. `Set`, `Add` and `Spend` can change it.
         .declare_term("pool", term)
+        // Term `pool_max.POOL`: how much a pool holds when it is full.
         .declare_term("pool_max", Term::of(|it, pool| level(it, pool).map(|it| it.max)))
         .declare_state::<Pools>("abilities.pools")
         .replicate::<ShownPools>("abilities.shown_pools", Audience::Owner)

@@ -11,9 +11,19 @@ use crate::restriction::Restriction;
 
 #[derive(Deserialize)]
 pub(crate) struct Veto {
+    /// The names of the verbs and actions that it refuses, such as `"items.drop"`, `"story.talk"` or
+    /// `"combat.set_prayer"`. `"tiles.move"` is walking. `"combat.attack"` is a plain attack and `"combat.retaliate"`
+    /// is only hitting back, and neither stops an ability. `"combat.harm"` is hurting the target by any means, or
+    /// adding a `harmful` status to it. `"ability.meteor"` is each ability with that id or tag. A name that ends in
+    /// `*`, such as `"items.*"`, stands for all that start the same way. `"*"` alone stands for every verb, every
+    /// ability and moving, but never for an action such as chatting, logging out or pressing a screen's button.
     pub(crate) forbids: Restriction,
+    /// It refuses only while these conditions hold, and always if there are none. The player is the subject, and the
+    /// verb's target or item is available too. If the forbidden name has values, they are read as `event.NAME`. A veto
+    /// applies only to players, except that `"combat.harm"` applies to mobs too, and counts a summon as its owner.
     #[serde(default)]
     when: Conditions,
+    /// The reason that the player is given.
     says: ContentText,
 }
 

@@ -8,12 +8,17 @@ use tickrealm_core::prelude::*;
 
 use crate::{server_step, tile_sync::FreeBody};
 
+/// Makes the entity a body that falls, slides and can be pushed. Its shape is its `collider`, or else its model.
 #[derive(Component, Clone, Copy, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct DynamicBody {
+    /// How heavy it is. By default, a character that moves freely has a mass of 70.
     pub(crate) mass: f32,
+    /// How strongly it resists sliding.
     friction: f32,
+    /// How much of its speed it keeps when it bounces.
     bounce: f32,
+    /// How fast it slows down and stops spinning.
     drag: f32,
 }
 

@@ -14,23 +14,31 @@ use crate::{body::DynamicBody, prelude::*, server_step};
 const BREAKABLE_STIFFNESS: f32 = 1e6;
 const BREAK_DISTANCE: f32 = 0.05;
 
+/// Holds a `body` where it was placed, by joining it to the world or to another body.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Joint {
+    /// How the body may still move.
     kind: JointKind,
-    /// The anchor, in the body's local space. So is the axis.
+    /// The point that is held, as `(x, y, z)` in the body's own space. Each coordinate is from -100 to 100. The default
+    /// is `(0, 0, 0)`.
     #[serde(default)]
     at: [f32; 3],
+    /// The direction that a hinge turns about or a slider moves along, in the body's own space. The default is
+    /// `(0, 1, 0)`, which is up.
     #[serde(default = "upright")]
     axis: [f32; 3],
-    /// In degrees for a hinge, and in tiles for a slider.
+    /// How far it may move each way: the least, from -180 to 0, and the most, from 0 to 180. They are degrees for a
+    /// hinge, and tiles for a slider. Without them, there is no limit.
     limits: Option<(f32, f32)>,
-    /// How hard it pulls back to where it started.
+    /// How hard a hinge or a slider pulls back to where it started.
     #[serde(default)]
     spring: f32,
-    /// The offset to the other body in tiles east and north, as if this one faced south. Without it, the body is joined
-    /// to the world.
+    /// The tiles east and north to where the other body was placed, when this one faces south. Without it, the body is
+    /// joined to the world.
     to: Option<(i8, i8)>,
+    /// The force that breaks it, at least 0.01. A body weighs its `mass` times gravity. A break is saved. Without it,
+    /// the joint never breaks.
     breaks_at: Option<f32>,
 }
 
@@ -38,10 +46,14 @@ fn upright() -> [f32; 3] {
     Vec3::Y.into()
 }
 
+/// How a joint lets its body move.
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 enum JointKind {
+    /// The body cannot move or turn.
     Fixed,
+    /// The body turns about the joint's `axis`, as a gate does.
     Hinge,
+    /// The body moves along the joint's `axis`, as a drawer does.
     Slider,
 }
 

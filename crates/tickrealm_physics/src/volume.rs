@@ -12,15 +12,20 @@ use tickrealm_tiles::{prelude::*, tiles_crossed};
 use crate::systems::JOINTS;
 use crate::{prelude::*, server_step, tile_sync::FreeBody};
 
-/// A trigger volume that covers the footprint of its entity.
+/// A trigger volume, which covers the entity's tiles and notices who visits them. The visitor is the subject of its
+/// effects.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Volume {
+    /// How high it reaches, in tiles. A jump can clear a low one.
     height: f32,
-    /// Whether mobs and dynamic bodies trigger it too.
+    /// Whether mobs, NPCs and bodies set it off, as well as players.
     anything: bool,
+    /// Effects that happen once, when a visit starts.
     enter: Effects,
+    /// Effects that happen in each later tick of the visit.
     stay: Effects,
+    /// Effects that happen once, when the visit ends or the volume is removed.
     leave: Effects,
 }
 

@@ -72,33 +72,53 @@ pub(super) fn engine(content: &Content, limits: &ScriptSettings) -> Engine {
         .register_type_with_name::<EntityHandle>("Entity")
         .register_fn("==", |one: EntityHandle, other: EntityHandle| one == other)
         .register_fn("!=", |one: EntityHandle, other: EntityHandle| one != other)
+        // Function `it.name()`: the entity's name.
         .register_fn("name", |it: EntityHandle| it.read(Name::to_string))
+        // Function `it.id()`: the entity's number in this world.
         .register_fn("id", |it: EntityHandle| {
             it.read(|id: &EntityId| serde_json::json!(id).as_i64().unwrap_or(0))
         })
+        // Function `it.health()`: the entity's health, or `()` if it has none.
         .register_fn("health", |it: EntityHandle| {
             it.read(|health: &Health| INT::from(health.current))
         })
+        // Function `it.max_health()`: the entity's full health, or `()` if it has none.
         .register_fn("max_health", |it: EntityHandle| {
             it.read(|health: &Health| INT::from(health.max))
         })
+        // Function `it.x()`: how far east the entity's tile is. In an instance, it is that of the original tile.
         .register_fn("x", |it: EntityHandle| it.coordinate(|at| at.x))
+        // Function `it.z()`: how far north the entity's tile is. In an instance, it is that of the original tile.
         .register_fn("z", |it: EntityHandle| it.coordinate(|at| at.z))
+        // Function `it.floor()`: the floor that the entity is on. In an instance, it is that of the original tile.
         .register_fn("floor", |it: EntityHandle| it.coordinate(|at| at.floor.into()))
+        // Function `it.is_player()`: whether the entity is a player.
         .register_fn("is_player", |it: EntityHandle| {
             with_call(|world, _| world.get::<Player>(it.0).is_some())
         })
+        // Function `it.target()`: what the entity is attacking, using or following, or `()`.
         .register_fn("target", target)
+        // Function `tick()`: the number of this tick.
         .register_fn("tick", || with_call(|world, _| world.resource::<CurrentTick>().0 as INT))
+        // Function `roll(least, most)`: a random whole number from `least` to `most`, which follows from the world's
+        //   seed.
         .register_fn("roll", roll)
+        // Function `tr(text, values)`: a text for `Say` or `Tell` that can be translated, as in
+        //   `tr("Hello, {who}.", #{who: name})`. The values may be left out. With two texts before the values, the
+        //   value `count` chooses between them as singular and plural.
         .register_fn("tr", |text: ImmutableString| template(text, None, Map::new()))
         .register_fn("tr", |text: ImmutableString, values: Map| template(text, None, values))
         .register_fn("tr", |one: ImmutableString, many: ImmutableString, values: Map| {
             template(one, Some(many), values)
         })
         .set_module_resolver(Modules::default())
+        // Function `player.act(action, value)`: queues an action, written as for agents, as in
+        //   `player.act("tiles.walk", [2, 3])`. It is checked in its turn, as the player's own actions are. Leave out
+        //   the value if the action has none. It takes no operator's command, and no prompt action such as steering.
         .register_fn("act", act)
         .register_fn("act", |it: EntityHandle, name: &str| act(it, name, Dynamic::UNIT))
+        // Function `it["key"]`: a value that is stored on the entity, or `()`. `it["key"] = value` stores one, and
+        //   assigning `()` removes it.
         .register_indexer_get(|it: &mut EntityHandle, key: ImmutableString| {
             read_stored(ValueHolder::Entity(it.0), &key)
         })

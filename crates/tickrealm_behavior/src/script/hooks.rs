@@ -23,12 +23,23 @@ const MAX_QUEUED: (usize, usize) = (20_000, 2);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Hook {
+    // Hook `on_spawn(me)`: called when the entity is spawned or respawns, but not when a world resumes from its save.
+    //   For a player, it is called at each login and change of world.
     Spawn,
+    // Hook `on_tick(me)`: called in each tick, while the entity is alive and not dormant.
     Tick,
+    // Hook `on_interact(me, player, verb)`: called when a verb other than attacking is used on the entity. `verb` is
+    //   its name, such as `"story.use_object"` for the entity's `use_verb`. A verb that goes on calls it in each tick.
     Interact,
+    // Hook `on_hit(me, attacker, damage)`: called when a hit lands on the entity. A miss does 0 damage.
     Hit,
+    // Hook `on_death(me, killer)`: called when the entity dies. The killer is whoever did the most damage.
     Death,
+    // Hook `on_trigger(me, visitor, event)`: called when something visits the entity's `volume`. `event` is `"enter"`,
+    //   `"stay"` or `"leave"`.
     Trigger,
+    // Hook `on_run(subject, event)`: called by the effect `RunScript`. `event` is a map that holds `source`, `target`
+    //   and the values of the event.
     Run,
 }
 

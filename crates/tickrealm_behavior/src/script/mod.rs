@@ -31,8 +31,8 @@ use self::source::Script;
 pub struct ScriptSettings {
     /// The most Rhai operations in one call. Default 10,000.
     pub operations: u32,
-    /// No call starts once a tick has used this many operations, and no `on_tick` once it has used half. Default
-    /// 400,000.
+    /// No call starts once a tick has used this many operations, and no `on_tick` once it has used half. Each call
+    /// counts 20 more than it uses. It must be at least `operations`. Default 400,000.
     pub operations_per_tick: u32,
     /// The deepest nesting of function calls. Default 16.
     pub depth: u8,
@@ -40,16 +40,17 @@ pub struct ScriptSettings {
     pub memory_mib: u16,
     /// The most effects and actions in one call. Printed lines have the same limit. Default 64.
     pub effects: u16,
-    /// Entities that one call may spawn. Default 8.
+    /// The most entities that one call may spawn. Default 8.
     pub spawns: u32,
-    /// Scripts spawn nothing while the world holds this many summoned things. Default 2,000.
+    /// Scripts spawn nothing while the world holds this many entities that `Spawn` made. Default 2,000.
     pub summoned: u32,
-    /// The bytes that may be stored on one entity, not counting flags. Default 4,096.
+    /// A script cannot store a value that takes an entity's values past this many bytes. Keys and text count their
+    /// length, and each value 8 more. A blueprint's `data` counts too, but flags do not. Default 4,096.
     pub stored_bytes: u32,
-    /// The bytes that may be stored on the world. Default 65,536.
+    /// The same limit as `stored_bytes`, for the values that are stored on the world. Default 65,536.
     pub world_bytes: u32,
-    /// Scripts cannot add a flag or timer if an entity's flags and timers would exceed this many bytes. Default
-    /// 32,768.
+    /// A script cannot add a flag or a timer that takes an entity's flags and timers past this many bytes. Each counts
+    /// the length of its name and 8 more, whoever set it. The limit does not apply to other content. Default 32,768.
     pub flag_bytes: u32,
     /// How many ticks a hook is suspended for after it repeatedly runs out of operations. `on_tick` is suspended
     /// after any failure. Default 100.
@@ -84,7 +85,7 @@ impl Settings for ScriptSettings {
     }
 }
 
-/// The script of a blueprint.
+/// The Rhai script whose hooks are called for it. The path starts at the game's folder, and has `/` between names.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct ScriptSection(Id<Script>);
@@ -106,7 +107,9 @@ impl Section for ScriptSection {
     }
 }
 
-/// Effect: calls a script's `on_run`, or another of its functions. The script's effects join the same plan as the effects listed with this one.
+/// Effect: calls a script's `on_run`, as in `RunScript("toll.rhai")`. The name of another function may follow, to call
+/// that instead: `RunScript("toll.rhai", "pay")`. The script's effects join the list that holds this one. It refuses if
+/// the script fails or is suspended, if one of its effects refuses, or if the tick has no operations left.
 #[derive(Deserialize)]
 struct RunScript(Id<Script>, #[serde(default)] Option<String>);
 

@@ -39,10 +39,13 @@ pub(super) fn terms(content: &Content) -> impl Iterator<Item = (&'static str, bo
 
 pub(super) fn register(engine: &mut Engine, content: &Content) {
     engine
+        // Function `world(key)`: a value that is stored on the world, or `()`.
         .register_fn("world", |key: &str| read_stored(ValueHolder::World, key))
+        // Function `set_world(key, value)`: stores a value on the world. Storing `()` removes it.
         .register_fn("set_world", |key: &str, value: Dynamic| {
             write_stored(ValueHolder::World, key, value)
         })
+        // Function `it.owner()`: the entity that this one belongs to, or `()`.
         .register_fn("owner", |it: EntityHandle| {
             with_call(|world, _| {
                 world
@@ -50,7 +53,11 @@ pub(super) fn register(engine: &mut Engine, content: &Content) {
                     .map_or(Dynamic::UNIT, |owner| EntityHandle::find(world, owner.0))
             })
         })
+        // Function `it.find(search)`: an array of up to 256 entities that a search around the entity finds, as in
+        //   `it.find(#{within: 5, who: "Players"})`. Every 4 entities that it looks at cost one operation.
         .register_fn("find", find)
+        // Function `aim_at(it)`: makes an entity the target of the conditions and effects that follow in this call.
+        //   `aim_at(x, z, floor)` aims them at a tile instead.
         .register_fn("aim_at", |it: EntityHandle| {
             with_call(|world, call| {
                 (call.context.target, call.context.tile) =
@@ -66,6 +73,8 @@ pub(super) fn register(engine: &mut Engine, content: &Content) {
             });
             Ok(())
         })
+        // Function `it.after(ticks, function)`: calls a function of this script later, as `on_run` is called, with the
+        //   entity as its subject: `it.after(5, "ring")`. A name for the timer may follow, as for the effect `After`.
         .register_fn("after", |it: EntityHandle, ticks: INT, function: &str| {
             after(it, ticks, function, None)
         })

@@ -50,19 +50,27 @@ pub(super) fn engine() -> Engine {
         Err("scripts have no clock of their own; use `now()` or `tick()`".into())
     };
     engine
+        // Function `sleep(seconds)`: always fails. Use `after`, or count ticks in `on_tick`.
         .register_fn("sleep", move |_: INT| no_clock())
         .register_fn("sleep", move |_: FLOAT| no_clock())
+        // Function `timestamp()`: always fails. Use `now()` or `tick()`.
         .register_fn("timestamp", no_clock)
-        // It is `eval` by another name.
+        // Rhai's `parse_json` is `eval` by another name.
+        // Function `parse_json(text)`: always fails. Write a map, as in `#{key: 1}`.
         .register_fn("parse_json", |_: &str| -> ScriptResult {
             Err("scripts have no `parse_json`".into())
         })
+        // Function `value.pad(length, padding)`: lengthens a text or an array to `length`, by repeating `padding` at
+        //   its end.
         .register_fn("pad", pad_text)
         .register_fn("pad", pad_array)
+        // Function `array.map(function)`: a new array of what a function of the script gives for each element.
         .register_fn("map", map)
         .register_fn("map", |context: NativeCallContext, all: &mut Array, name: &str| {
             map(context, all, FnPtr::new(name)?)
         })
+        // Function `array.zip(other, function)`: a new array of what a function of the script gives for each pair of
+        //   elements from two arrays.
         .register_fn("zip", zip);
     // Rhai does not check a value's size after an indexed assignment, so each variable is checked whenever it is
     // used.

@@ -19,6 +19,8 @@ pub(crate) use self::{
 };
 use crate::machine::{self, MachineState};
 
+/// The behavior tree that it follows, unless the state of its `machine` names another. Without it, an entity that has
+/// `wander` or `combat` follows the tree `"standard"`. Players follow no tree.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct TreeSection(Id<Tree>);

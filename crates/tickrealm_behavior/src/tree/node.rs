@@ -12,24 +12,46 @@ const MAX_DEPTH: usize = 64;
 
 #[derive(Deserialize)]
 pub(crate) struct Tree {
+    /// The node that is run in each tick. Counting the trees that it runs, a tree has at most 1,000 nodes and 64
+    /// levels.
     pub(super) root: Node,
 }
 
+/// One step of a behavior tree. Each time that it is run, it succeeds, fails or is still running.
 #[derive(Deserialize)]
 pub(super) enum Node {
+    /// Tries its children in order until one does not fail, and fails if all of them do. It starts from the first child
+    /// in each tick.
     Select(Vec<Node>),
+    /// Runs its children in order, and fails as soon as one fails. If a child is still running, it goes on from that
+    /// child in the next tick.
     Sequence(Vec<Node>),
+    /// Runs every child. It is running while any child is, and otherwise succeeds.
     All(Vec<Node>),
+    /// Runs the node if the conditions hold, and otherwise fails: `While([IsIdle], Do([Stroll]))`.
     While(Conditions, Box<Node>),
+    /// Runs the node. Once the node has succeeded, this fails for the given number of ticks:
+    /// `Cooldown(20, Do([Say("Halt!")]))`.
     Cooldown(u32, Box<Node>),
+    /// Runs the node, and swaps success and failure.
     Invert(Box<Node>),
+    /// Runs another tree, as in `Run("patrol")`. Trees may not run each other in a circle.
     Run(Id<Tree>),
+    /// Succeeds if the conditions hold, and otherwise fails.
     If(Conditions),
+    /// Is running until the conditions hold, and then succeeds.
     Until(Conditions),
+    /// Succeeds at random, and otherwise fails. `OneIn(4)` succeeds one time in four.
     OneIn(u32),
+    /// Carries out the effects and succeeds, or fails if one of them refuses.
     Do(Effects),
+    /// Is running for a number of ticks, and then succeeds.
     Wait(u32),
+    /// Walks to a tile, around obstacles, as in `Goto(14, 10)`. It succeeds on arrival, and fails if there is no route.
+    /// It waits while the entity has a target.
     Goto(Tile),
+    /// Walks as `Goto` does, to the tile that is so many tiles east and north of where the entity was placed:
+    /// `GotoFromHome(6, 0)`.
     GotoFromHome(i16, i16),
 }
 

@@ -62,7 +62,7 @@ fn stop(world: &mut World, user: Entity) {
     refresh_immobile(world, user);
 }
 
-/// Effect: ends the subject's cast, with nothing paid and nothing done.
+/// Effect: ends the subject's cast, if there is one. The ability costs nothing and does not take effect.
 #[derive(Deserialize)]
 struct Interrupt;
 
@@ -78,6 +78,7 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_shared_state::<Casting>("abilities.casting", Audience::Everyone)
         .declare_state::<Cast>("abilities.cast")
         .declare_effect::<Interrupt>("Interrupt")
+        // Term `is_casting`: whether the subject is in the middle of casting an ability.
         .declare_term("is_casting", Term::new(|it| it.subject().contains::<Casting>()))
         .declare_guard("abilities.casting", guard)
         .add_observer(

@@ -70,5 +70,6 @@ pub(super) fn plugin(app: &mut App) {
         },
     );
     app.declare_shared_state::<Cooldowns>("abilities.cooldowns", Audience::Owner)
+        // Term `cooldown.ABILITY`: the ticks until the subject can use an ability again. `Set` and `Add` can change it.
         .declare_term("cooldown", term);
 }

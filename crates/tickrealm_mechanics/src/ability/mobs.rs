@@ -10,7 +10,8 @@ use tickrealm_tiles::prelude::*;
 use super::order::Order;
 use crate::{Casting, prelude::*};
 
-/// Whenever the mob's next attack is due, it uses the first of these that it can, in place of that attack.
+/// The abilities of a mob. Whenever its attack is due in a fight, it uses the first of these that it can, in place of
+/// that attack. It aims at its foe or at its foe's tile, and with `aim: Friend` at itself.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(super) struct MobAbilities(pub(super) Vec<Id<Ability>>);

@@ -30,25 +30,31 @@ const MAX_RANGE: u8 = 32;
 pub struct Ability {
     /// What players see it called, on the bar and in menus.
     pub name: String,
-    /// What players are told that it does.
+    /// The text of its tooltip.
     #[serde(default)]
     pub description: String,
-    /// How it is pictured.
+    /// Its picture. With no model or item, it shows the first letters of its name.
     #[serde(default)]
     pub icon: Icon,
-    /// Lower comes first on the bar.
+    /// Abilities with a lower number come first, on the bar and in menus.
     #[serde(default)]
     pub order: i32,
+    /// What it is aimed at. The default is `Item` if it has both `using` and `on_items`, `Thing` if it otherwise has
+    /// `using` or `on_things`, and `Me` in any other case.
     aim: Option<Aim>,
-    /// The blueprints in whose menu it is.
+    /// The blueprints whose menus offer it, under its name. With `"player"` it is in the menu of other players. A menu
+    /// has room for four abilities.
     #[serde(default)]
     on_things: Vec<Id<Blueprint>>,
-    /// The items in whose menu it is.
+    /// The items whose menus offer it. A menu has room for four abilities.
     #[serde(default)]
     on_items: Vec<Id<Item>>,
-    /// Using one of these on something sets it off. The two fields above then only say on what.
+    /// Using one of these items on something starts the ability. `on_things` or `on_items` then says what the item can
+    /// be used on, and adds nothing to menus.
     #[serde(default)]
     using: Vec<Id<Item>>,
+    /// Names of your own for groups of abilities. A veto or a status that forbids `"ability.fire"` forbids each ability
+    /// with the tag `"fire"`.
     #[serde(default)]
     tags: Vec<String>,
 }
@@ -57,11 +63,11 @@ pub struct Ability {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub enum Aim {
-    /// Nothing: it is just used.
+    /// Nothing. It takes effect where its user stands.
     Me,
     /// A fighter whom its user may attack.
     Enemy,
-    /// Its user, or a fighter on their side.
+    /// Its user, or a fighter on their side. All players and their summons are one side.
     Friend,
     /// Any entity.
     Thing,
@@ -127,22 +133,39 @@ impl Aim {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct AbilityRules {
-    /// It is on the bar of each player for whom these hold.
+    /// It is on the ability bar of each player for whom these conditions hold, so `[]` gives it to everyone. Without
+    /// this field, it is on nobody's bar.
     on_bar: Option<Conditions>,
+    /// It can be used only while these conditions hold for its user.
     when: Conditions,
-    /// The refusal when `when` does not hold.
+    /// The reason that a player is given when `when` does not hold.
     says: Option<ContentText>,
+    /// Effects that pay for it, such as `Spend` and `TakeItem`. If they would refuse, it does not start. They are
+    /// carried out when the cast ends.
     cost: Effects,
+    /// How far it reaches, from 1 to 32 tiles. It needs a line of sight, and a player walks into range of an entity.
+    /// The default is 10 with `aim: Tile`, or else the weapon's range with `attack`. In any other case the user must
+    /// stand beside the target.
     range: Option<u8>,
+    /// The ticks until it takes effect, as a formula. Without it, it takes effect at once.
     cast: Formula<u32>,
+    /// The ticks from when it takes effect until it can be used again, as a formula. Without it, there is no wait.
     cooldown: Formula<u32>,
+    /// A name of your own. Using an ability starts its cooldown for all abilities with the same group.
     cooldown_group: Option<String>,
-    /// It takes the place of an attack.
+    /// Whether it takes the place of an attack. It waits until the user's next attack is due, and the fight then goes
+    /// on.
     attack: bool,
+    /// Whether it is used on its target again and again, until the player does something else. It must be aimed at an
+    /// entity.
     repeats: bool,
-    /// The radius of the warning that marks the aimed tile during the cast.
+    /// The radius of a square that marks the aimed tile during the cast, from 0 to 32 tiles. Everyone sees the mark,
+    /// and the ability lands there even if its target has moved. It needs a `cast`.
     warning: Option<u8>,
+    /// Effects that happen as the cast starts. If they refuse, it does not start.
     on_start: Effects,
+    /// Effects that happen as the cast ends, with the user as their subject. They happen together with the `cost`, or
+    /// neither does.
     then: Effects,
 }
 
@@ -189,6 +212,7 @@ pub(crate) fn plugin(app: &mut App) {
     app.declare_content::<Ability>("abilities")
         .declare_fields::<Ability>()
         .declare_fields::<AbilityRules>()
+        // Event `ability`: the subject used an ability. The target is what it was aimed at, and `ability` is its id.
         .declare_event("ability", &["ability"])
         .declare_review("abilities", review_abilities)
         .add_plugins((

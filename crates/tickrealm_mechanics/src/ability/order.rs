@@ -243,7 +243,9 @@ impl Order {
     }
 }
 
-/// Effect: has the subject use an ability, on the same target, tile and item.
+/// Effect: makes the subject use an ability, as in `UseAbility("meteor")`, on the same target, tile and item as this
+/// effect has. This lets a tree or a trigger use one. It refuses if the ability is forbidden, not ready or out of
+/// range, if its `when` does not hold, or if the subject cannot pay for it.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Use(Id<Ability>);

@@ -30,7 +30,8 @@ pub(super) fn spawn(world: &mut World, tile: Tile, radius: u8, ticks: u32) -> En
     EntityId::of(world, warning)
 }
 
-/// Effect: marks the tiles within a radius of the one that was aimed at, for some ticks.
+/// Effect: marks a square around the aimed tile, for everyone to see. It takes the radius in tiles, at most 32, and
+/// then the ticks that the mark lasts, as in `WarnGround(1, 4)`. Both are formulas.
 #[derive(Deserialize)]
 struct WarnGround(Formula<u8>, Formula<u32>);
 

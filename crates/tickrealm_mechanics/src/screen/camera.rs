@@ -36,17 +36,24 @@ pub struct ScreenFade {
     until: u64,
 }
 
+/// Effect: points the player's camera at a tile for a while, as in
+/// `Camera(ticks: 20, at: (6, 0), heading: 90, pitch: 20, distance: 7)`. It does not stop the player from acting.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Camera {
+    /// The ticks until the player has their own view back.
     ticks: u32,
-    /// Without it, the tile that was aimed at, or the target's.
+    /// The tile to look at. Without it, the camera looks at the tile that was aimed at, or else at the target, or else
+    /// at the player.
     #[serde(default)]
     at: Option<Tile>,
+    /// The direction in which it looks, in degrees from north, from -360 to 360. Without it, the player's own is kept.
     #[serde(default)]
     heading: Option<f32>,
+    /// How steeply it looks down, from 5 to 89 degrees. Without it, the player's own is kept.
     #[serde(default)]
     pitch: Option<f32>,
+    /// How far it is from the tile, from 2 to 40 tiles. Without it, the player's own is kept.
     #[serde(default)]
     distance: Option<f32>,
 }
@@ -78,6 +85,8 @@ impl Effect for Camera {
     }
 }
 
+/// Effect: fades the player's picture to black for a number of ticks, at most 1,000, as in `Fade(3)`. It does not stop
+/// the player from acting.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Fade(u32);

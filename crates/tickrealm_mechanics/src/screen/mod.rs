@@ -19,10 +19,14 @@ pub use self::{
 /// The definition of a screen.
 #[derive(Deserialize)]
 pub struct ScreenLayout {
+    /// The heading of its window.
     title: Option<ContentText>,
+    /// What it shows, from the top. At most 500 parts are shown.
     parts: Vec<layout::Part>,
-    /// It shows by itself while these hold, and cannot be closed.
+    /// With these conditions, the screen shows by itself while they hold, and cannot be closed. Without them, it shows
+    /// only after `OpenScreen`.
     shown_while: Option<Conditions>,
+    /// Where it is drawn. The default is `Window`.
     #[serde(default)]
     place: ScreenPlace,
 }
@@ -34,7 +38,7 @@ pub enum ScreenPlace {
     /// In a window in the middle.
     #[default]
     Window,
-    /// Small, at the edge of the picture.
+    /// Small, at the edge of the picture. The screen needs `shown_while`.
     Corner,
 }
 

@@ -63,6 +63,8 @@ impl PressButton {
     }
 }
 
+/// Effect: opens a screen for the subject, as in `OpenScreen("dice")`. The screen keeps the target, the item and the
+/// `event` values that this effect has. It refuses if the subject is not a player.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Open(Id<ScreenLayout>);
@@ -83,6 +85,7 @@ impl Effect for Open {
     }
 }
 
+/// Effect: closes whatever the subject has open, such as a screen or a bank.
 #[derive(Deserialize)]
 struct Close;
 
@@ -99,6 +102,8 @@ pub(super) fn plugin(app: &mut App) {
         .replicate::<ShownScreens>("screens.shown", Audience::Owner)
         .declare_effect::<Open>("OpenScreen")
         .declare_effect::<Close>("CloseScreen")
+        // Event `press`: the subject pressed a button of a screen, whose id is `screen`. What they entered in each
+        //   field is a value under the field's name. A button in a `List` also gives its `key` and `entry`.
         .declare_event("press", &["screen", "key", "entry"])
         .declare_action("screens.press", "Presses a button of a screen.", press)
         .declare_system(

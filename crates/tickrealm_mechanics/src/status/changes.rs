@@ -107,7 +107,11 @@ fn context_of(active: ActiveStatus, content: &Content) -> EffectContext {
 
 pub(super) fn plugin(app: &mut App) {
     app.world_mut().get_resource_or_init::<AwaitedEvents>().insert(DESPAWN.to_owned());
+    // Event `status_start`: the subject got a status that they did not have. `status` is its id, and the source is
+    //   whoever added it.
     app.declare_event("status_start", &["status", "stacks"])
+        // Event `status_end`: the subject lost a status. `status` is its id, and `expired` says whether its time ran
+        //   out.
         .declare_event("status_end", &["status", "stacks", "expired"])
         .add_observer(end_on_death)
         .add_observer(end_on_despawn)

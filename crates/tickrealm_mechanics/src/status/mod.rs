@@ -20,16 +20,17 @@ use crate::restriction::Restriction;
 pub struct Status {
     /// What players see it called.
     pub name: String,
-    /// What players are told that it does.
+    /// The text of its tooltip.
     #[serde(default)]
     pub description: String,
-    /// How it is pictured.
+    /// Its picture. With no model or item, it shows the first letters of its name.
     #[serde(default)]
     pub icon: Icon,
-    /// Whether it is shown to nobody.
+    /// Whether its icon is left out. Its `look` still shows.
     #[serde(default)]
     pub hidden: bool,
-    /// Whether it can be put only on those whom its source may hurt.
+    /// If this is set, the status is not added to a fighter whom its source may not hurt. Set it on every status that
+    /// an enemy adds.
     #[serde(default)]
     pub harmful: bool,
     /// How it changes its bearer's look.
@@ -44,7 +45,7 @@ pub struct Status {
 pub struct StatusLook {
     /// The model that is drawn in place of the bearer's own.
     pub model: Option<Id<Model>>,
-    /// The colour with which the bearer is tinted.
+    /// The colour with which the bearer is tinted. A model from a `gltf` file is not tinted.
     pub tint: Option<Rgb>,
     /// Particles that come from the bearer.
     pub particles: Option<Id<Particles>>,
@@ -66,33 +67,54 @@ impl Section for Status {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct StatusRules {
+    /// How many ticks it lasts, as a formula. The time stands still while a player is logged out. With neither this nor
+    /// `seconds`, it lasts until it is removed.
     ticks: Option<Formula<u32>>,
-    /// A duration in real time, which goes on while its bearer is away.
+    /// How many seconds of real time it lasts, as a formula. The time goes on while a player is logged out. A status
+    /// cannot have both this and `ticks`.
     seconds: Option<Formula<u32>>,
+    /// What happens when it is added to someone who already has it. The default is `Refresh`.
     stacking: Stacking,
+    /// The ticks between one run of `each` and the next, at least 1. They are counted from when the status started.
     every: Option<u32>,
+    /// Effects that happen once in `every` ticks. The two fields must be given together.
     each: Effects,
+    /// Effects that happen when it starts. They do not happen again if it is added while it lasts.
     on_start: Effects,
+    /// Effects that happen when it ends. `event.expired` says whether its time ran out. A summon's statuses end when
+    /// the summon disappears.
     on_end: Effects,
+    /// What it adds to its bearer's stats. The amounts are formulas, which can read `stacks.ID`.
     stats: StatModifiers,
+    /// Names of your own for groups of statuses. `RemoveStatus`, `HasStatus` and `immune_to` take a tag in place of an
+    /// id.
     tags: Vec<String>,
+    /// The ids and tags of statuses that cannot be added to the bearer while this one lasts.
     immune_to: Vec<String>,
+    /// The verbs and actions that its bearer cannot use, named as in a veto's `forbids`. `["*"]` stuns the bearer, and
+    /// `["tiles.move"]` holds them in place.
     pub(crate) forbids: Restriction,
+    /// The reason that a player is given when `forbids` stops them. Without it, they are told the name of the status.
     says: Option<ContentText>,
+    /// Whether its bearer is invisible. Other players are not sent the bearer, and mobs neither notice nor go on
+    /// attacking them.
     unseen: bool,
+    /// A player for whom these conditions hold still sees an `unseen` bearer. That player is the subject, and the
+    /// bearer is the target. Without this field, nobody does.
     seen_by: Option<Conditions>,
+    /// Whether it stays when its bearer dies.
     survives_death: bool,
 }
 
-/// What happens when a status is added to someone who has it.
+/// What happens when a status is added to someone who already has it.
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 enum Stacking {
-    /// The greater number of stacks and the later end hold.
+    /// It keeps the greater number of stacks, and the later of the two ends.
     #[default]
     Refresh,
-    /// Stacks add up to this many, and the time starts again.
+    /// The stacks add up to at most this number, as in `Stack(5)`, and the time starts again.
     Stack(u32),
-    /// The times add up.
+    /// The times add up, and it keeps the greater number of stacks.
     Extend,
     /// Nothing changes.
     Ignore,
@@ -160,7 +182,7 @@ impl StatSource for StatusRules {
     }
 }
 
-/// The statuses that entities of a blueprint never get, by id or by tag.
+/// The ids and tags of statuses that cannot be added to it.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct Immunities(Vec<String>);

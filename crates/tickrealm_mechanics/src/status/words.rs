@@ -13,7 +13,9 @@ use super::{
 };
 use crate::prelude::*;
 
-/// Effect: adds a status, with some stacks, and for some ticks in place of its usual time.
+/// Effect: adds a status to the subject, as in `AddStatus("chilled")`. The number of stacks may follow, which is
+/// otherwise 1, and then ticks to use in place of its usual time: `AddStatus("chilled", 2, 50)`. Both are formulas. If
+/// the subject is immune, it does nothing, and does not refuse.
 #[derive(Deserialize)]
 struct AddStatus(
     Id<Status>,
@@ -57,7 +59,8 @@ fn is_protected(scope: &Scope) -> bool {
     })
 }
 
-/// Effect: ends the statuses that have an id or a tag, or takes some stacks off each.
+/// Effect: ends each of the subject's statuses that has this id or tag, as in `RemoveStatus("cold")`. If a formula
+/// follows, as in `RemoveStatus("chilled", 1)`, it takes that many stacks off each instead.
 #[derive(Deserialize)]
 struct RemoveStatus(String, #[serde(default)] Option<Formula<u32>>);
 
@@ -85,6 +88,7 @@ impl Effect for RemoveStatus {
     }
 }
 
+/// Condition: the subject has a status with this id or tag, as in `HasStatus("cold")`.
 #[derive(Deserialize)]
 #[serde(transparent)]
 struct HasStatus(String);
@@ -112,6 +116,9 @@ pub(super) fn plugin(app: &mut App) {
     app.declare_effect::<AddStatus>("AddStatus")
         .declare_effect::<RemoveStatus>("RemoveStatus")
         .declare_condition::<HasStatus>("HasStatus")
+        // Term `stacks.STATUS`: how many stacks of a status the subject has, or 0 without the status.
         .declare_term("stacks", Term::of(|it, status| active(it, status).map_or(0, |it| it.stacks)))
+        // Term `ticks_left.STATUS`: the ticks until a status of the subject ends. It is 0 without the status, and for a
+        //   status that has no end.
         .declare_term("ticks_left", Term::of(ticks_left));
 }

@@ -22,35 +22,36 @@ use crate::{colliders::character_groups, prelude::*, server_step, tile_sync::Fre
 const PLAYER_CONTROLLER: &str = "physics.player_controller";
 pub(crate) const CHARACTER_CONTROLLER: &str = "physics.character_controller";
 
-/// Lets a player move freely instead of from tile to tile. It is copied from their blueprint at each login. A plugin
-/// may insert, change or remove it on the server.
+/// Lets a player move freely instead of from tile to tile. It is read from their blueprint at each login.
+///
+/// A plugin may insert, change or remove it on the server.
 #[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Reflect)]
 #[reflect(Component)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct FreeMovement {
-    /// Tiles a second. Default 4.5.
+    /// How fast the character moves, in tiles a second. Default 4.5.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub speed: f32,
     /// Speed gained or lost in a second. Default 40.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub acceleration: f32,
-    /// How high a jump goes. Default 1.
+    /// How high a jump goes, in tiles. Default 1.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub jump: f32,
-    /// The highest ledge that needs no jump. Default 0.35.
+    /// The highest ledge that needs no jump, in tiles, from 0 to `height`. Default 0.35.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub step: f32,
     /// The steepest slope that can be walked, in degrees. Default 45.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub slope: f32,
-    /// The radius of the capsule collider. Default 0.3.
+    /// The radius of the character's body, which is a capsule, in tiles. Default 0.3.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub radius: f32,
-    /// The height of the capsule collider. Default 1.6.
+    /// The height of the character's body, in tiles, from twice `radius` to 10. Default 1.6.
     #[serde(deserialize_with = "bounds::non_negative")]
     pub height: f32,
-    /// The mass with which it pushes dynamic bodies. Default 70.
+    /// The mass with which the character pushes bodies. Default 70.
     pub mass: f32,
 }
 

@@ -25,6 +25,8 @@ pub(super) fn default_height(blocks: Blocks) -> Option<f32> {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct WallHeight {
+    /// How high it is for physics, from 0.05 to 100 tiles. Without it, the height depends on `blocks`: 2.5 for
+    /// `WalkingAndSight`, 1.3 for `Walking`, and none for `Nothing`.
     height: Option<f32>,
 }
 

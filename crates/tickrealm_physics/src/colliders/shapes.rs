@@ -21,14 +21,21 @@ const SIDES: u8 = 12;
 const MIN_SIZE: Vec3 = Vec3::splat(0.001);
 const MAX_SIZE: Vec3 = Vec3::splat(1_000.0);
 
+/// The entity's solid shape for physics. Without it, a `body` has the shape of its model, and scenery is a box a little
+/// smaller than its tiles, as high as its `blocks` says.
 #[derive(Clone, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) enum ColliderSection {
-    /// The parts of the entity's own model.
+    /// The parts of the entity's own model. After scaling, the size of each part is limited to between 0.001 and 1,000
+    /// tiles.
     Model,
+    /// From 1 to 256 parts, written as those of a model are.
     Parts(Vec<ModelPart>),
+    /// A mesh of triangles. On a `body` it is filled out to its convex hull.
     Mesh {
+        /// The corners of the triangles, as `(x, y, z)` in the entity's own space. Each coordinate is from -100 to 100.
         points: Vec<[f32; 3]>,
+        /// From 1 to 100,000 triangles. Each is three positions in `points`, counted from 0.
         triangles: Vec<[u32; 3]>,
     },
 }

@@ -16,17 +16,23 @@ pub const DRIVE: &str = "physics.drive";
 /// How far from their seat a driver may be placed on leaving.
 const LANDING_RADIUS: u8 = 3;
 
-/// Four wheels under a body that faces `+z`. The front two steer.
+/// Makes a `body` a vehicle with four wheels and one seat, which players can drive. Its front is `+z`, and the front
+/// wheels steer.
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 struct Wheels {
-    /// The hub of a front wheel. The others mirror it.
+    /// The middle of a front wheel, as `(x, y, z)` in the body's own space. The other wheels mirror it. Each coordinate
+    /// is from 0.05 to 10.
     hub: [f32; 3],
+    /// The radius of a wheel, in tiles.
     radius: f32,
+    /// Where the driver's feet are, as `(x, y, z)` in the body's own space. Each coordinate is from -10 to 10.
     seat: [f32; 3],
+    /// Its top speed, in tiles a second.
     speed: f32,
+    /// The speed that it gains in a second.
     acceleration: f32,
-    /// In degrees.
+    /// How far the front wheels turn, in degrees.
     steering: f32,
 }
 
