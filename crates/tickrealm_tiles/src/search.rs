@@ -51,7 +51,7 @@ enum Sort {
     Npcs,
     /// Anything that can fight, players included.
     Fighters,
-    /// Fixed things, such as props, resources and stations.
+    /// Entities that are defined under `props` or `resources`.
     Scenery,
 }
 
