@@ -3,12 +3,11 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Free-form data on an entity, for values that do not need their own component. It stays on the server.
+/// Free-form values that are stored on an entity. Formulas read them as `value.NAME`, and scripts as `it["NAME"]`. They
+/// stay on the server.
 #[derive(
     Component, Clone, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize, Reflect,
 )]
-/// Free-form values that are stored on an entity. Formulas read them as `value.NAME`, and scripts as `it["NAME"]`. They
-/// stay on the server.
 #[reflect(Component)]
 #[serde(transparent)]
 pub struct KeyValues(pub BTreeMap<String, DataValue>);

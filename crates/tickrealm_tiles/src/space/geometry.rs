@@ -159,7 +159,6 @@ impl Heading {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect,
 )]
-#[expect(missing_docs, reason = "the points of the compass")]
 pub enum Edge {
     /// The side toward lower `z`.
     #[default]
