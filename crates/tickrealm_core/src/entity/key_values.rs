@@ -3,7 +3,8 @@ use std::collections::BTreeMap;
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 
-/// Free-form data on an entity, for values that do not need their own component. It stays on the server.
+/// Free-form values that are stored on an entity. Formulas read them as `value.NAME`, and scripts as `it["NAME"]`. They
+/// stay on the server.
 #[derive(
     Component, Clone, Debug, Default, PartialEq, Deref, DerefMut, Serialize, Deserialize, Reflect,
 )]
@@ -11,7 +12,7 @@ use serde::{Deserialize, Serialize};
 #[serde(transparent)]
 pub struct KeyValues(pub BTreeMap<String, DataValue>);
 
-/// A value in [`KeyValues`].
+/// A value that is stored on an entity.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, Reflect)]
 #[reflect(opaque, Clone, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -22,7 +23,7 @@ pub enum DataValue {
     Int(i64),
     /// A number with a fraction.
     Float(f64),
-    /// A string.
+    /// A text.
     Text(String),
     /// Values in order.
     List(Vec<DataValue>),

@@ -159,12 +159,15 @@ impl Heading {
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Reflect,
 )]
-#[expect(missing_docs, reason = "the points of the compass")]
 pub enum Edge {
+    /// The side toward lower `z`.
     #[default]
     South,
+    /// The side toward lower `x`.
     West,
+    /// The side toward higher `z`.
     North,
+    /// The side toward higher `x`.
     East,
 }
 
