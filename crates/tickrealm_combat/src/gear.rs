@@ -14,7 +14,6 @@ pub(crate) const REACH_LIMIT: u8 = 32;
 
 /// An attack's damage type, which selects both the attacker's accuracy bonus and the victim's defence bonus.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 pub enum DamageKind {
     /// A melee thrust.
@@ -57,7 +56,6 @@ pub enum Stance {
 /// A bonus for each damage kind, as in `(stab: 4, slash: 6)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-#[expect(missing_docs, reason = "each is the bonus for its kind")]
 #[non_exhaustive]
 pub struct DamageKindBonuses {
     /// For `Stab` attacks.

@@ -193,8 +193,17 @@ impl Outbox {
         message: impl Fn(String) -> M + Send + Sync + 'static,
     ) {
         let text = text.into_phrase();
-        if let Some(posted) = self.enqueue(to, &message(text.untranslated())) {
-            posted.translate = Some(Box::new(move |catalog| encode(&message(catalog.tr(&text)))));
+        self.in_each_language(to, move |catalog| message(catalog.tr(&text)));
+    }
+
+    /// Sends each recipient what `message` makes with the catalogue of their language.
+    pub fn in_each_language<M: Message + Serialize>(
+        &mut self,
+        to: Recipients,
+        message: impl Fn(&Catalog) -> M + Send + Sync + 'static,
+    ) {
+        if let Some(posted) = self.enqueue(to, &message(&Catalog::default())) {
+            posted.translate = Some(Box::new(move |catalog| encode(&message(catalog))));
         }
     }
 

@@ -9,7 +9,6 @@ use tickrealm_core::prelude::*;
 
 /// Where on the body something is worn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[expect(missing_docs, reason = "the names say it all")]
 #[non_exhaustive]
 pub enum EquipmentSlot {
     /// For helmets and hats.

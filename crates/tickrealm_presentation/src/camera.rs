@@ -94,7 +94,7 @@ impl View {
 fn follow(
     mut distance: Local<Option<f32>>,
     mut directed: Local<Option<(View, f32)>>,
-    camera: Single<(&mut Transform, &OrbitCamera)>,
+    camera: Single<(&mut Transform, &OrbitCamera, &Camera)>,
     player: Option<
         Single<
             (&Transform, &Position, Option<&CameraShot>),
@@ -104,7 +104,7 @@ fn follow(
     (map, time): (Res<WorldMap>, Res<Time<Real>>),
     (free, title): (Option<Res<FreeCamera>>, Option<Res<TitleScene>>),
 ) {
-    let (mut transform, orbit) = camera.into_inner();
+    let (mut transform, orbit, camera) = camera.into_inner();
     let distance = distance.get_or_insert(orbit.distance);
     distance.smooth_nudge(&orbit.distance, ZOOM_RATE, time.delta_secs());
     let on_player = player.map(|it| (it.0.translation, it.1.floor, it.2));
@@ -112,7 +112,7 @@ fn follow(
         return;
     };
     let own = match title {
-        Some(title) => View::new(aim, title.yaw(), TitleScene::PITCH, TitleScene::DISTANCE),
+        Some(title) => View::new(aim, title.yaw(), TitleScene::pitch(camera), TitleScene::DISTANCE),
         None => View::new(aim, orbit.yaw, orbit.pitch, *distance),
     };
 

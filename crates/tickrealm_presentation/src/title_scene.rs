@@ -37,8 +37,12 @@ pub struct TitleScene {
 }
 
 impl TitleScene {
-    pub(crate) const PITCH: f32 = 0.42;
     pub(crate) const DISTANCE: f32 = 21.0;
+
+    /// On an upright screen the form covers the middle, and a low camera would leave only sky above it.
+    pub(crate) fn pitch(camera: &Camera) -> f32 {
+        if camera.logical_viewport_size().is_some_and(|it| it.y > it.x) { 0.85 } else { 0.42 }
+    }
 
     pub(crate) fn yaw(&self) -> f32 {
         TAU * self.seconds / SECONDS_PER_TURN

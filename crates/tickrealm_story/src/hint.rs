@@ -3,7 +3,7 @@
 use bevy::prelude::*;
 use serde::{Deserialize, Serialize};
 use tickrealm_content::{ContentText, prelude::*};
-use tickrealm_core::prelude::*;
+use tickrealm_core::{Recipients, prelude::*};
 
 /// A piece of advice for the player, in their language. The HUD shows it unless they have turned hints off.
 #[derive(Message, Clone, Debug, PartialEq, Eq, Serialize, Deserialize, Reflect)]
@@ -34,15 +34,16 @@ struct ShowHint {
 
 impl Effect for ShowHint {
     fn stage(&self, plan: &mut Plan) -> Verdict {
-        let (reader, scope) = (plan.subject(), plan.scope());
-        let fill_in = |text: &ContentText| PlayerLanguage::translate(reader, text.fill(&scope));
-        let hint = Hint {
-            text: fill_in(&self.text),
-            touch: self.touch.as_ref().map(fill_in),
-            tab: self.tab.clone(),
+        let (player, scope) = (Recipients::Player(plan.subject().id()), plan.scope());
+        let (text, touch) = (self.text.fill(&scope), self.touch.as_ref().map(|it| it.fill(&scope)));
+        let tab = self.tab.clone();
+        // It is translated as it is sent, since a player who has just joined has no language yet.
+        let hint = move |catalog: &Catalog| Hint {
+            text: catalog.tr(&text),
+            touch: touch.as_ref().map(|it| catalog.tr(it)),
+            tab: tab.clone(),
         };
-        let player = reader.id();
-        plan.then(move |subject| subject.resource_mut::<Outbox>().to_player(player, hint));
+        plan.then(move |subject| subject.resource_mut::<Outbox>().in_each_language(player, hint));
         Ok(())
     }
 

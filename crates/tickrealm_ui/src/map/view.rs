@@ -134,14 +134,15 @@ impl View {
     }
 
     /// Paints the marks of quests, `side` points wide. `hold` gives the nearest point that is in the view, where a
-    /// goal that lies beyond it gets an arrow.
+    /// goal that lies beyond it gets an arrow. Returns what the marks cover.
     pub(super) fn paint_quests(
         self,
         painter: &Painter,
         hud: &Hud,
         side: f32,
         hold: impl Fn(Pos2) -> Pos2,
-    ) {
+    ) -> Vec<egui::Rect> {
+        let mut covered = Vec::new();
         let Guidance { marks, goal, .. } = hud.world.resource();
         let on_screen = |it: Destination| {
             let entity = it.entity.and_then(|it| hud.world.get_entity(it).ok());
@@ -156,6 +157,7 @@ impl View {
             if let Some(icon) = icon_named(hud, mark).filter(|_| hold(at) == at) {
                 let rect = egui::Align2::CENTER_BOTTOM.anchor_size(at, egui::Vec2::splat(side));
                 paint_icon(painter, hud, icon, rect, Color32::WHITE);
+                covered.push(rect);
             }
         }
         if let Some(beyond) = goal.map(on_screen).filter(|&it| hold(it) != it) {
@@ -167,6 +169,7 @@ impl View {
             ];
             painter.add(Shape::convex_polygon(corners, GOAL, (1.5, painter.palette().outline)));
         }
+        covered
     }
 
     /// An arrow that points as the player's character faces.

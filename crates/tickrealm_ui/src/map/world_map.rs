@@ -28,6 +28,8 @@ const NOTCHES_PER_CLICK: f32 = 2.0;
 const POINTS_PER_SECOND: f32 = 500.0;
 /// A narrower map has its legend under its buttons.
 const ONE_ROW_WIDTH: f32 = 720.0;
+/// How far down a region's name is moved to find room, in the order of trying.
+const LABEL_SHIFTS: [f32; 7] = [0.0, -25.0, 25.0, -45.0, 45.0, -65.0, 65.0];
 const MAX_SIZE: egui::Vec2 = egui::vec2(1100.0, 700.0);
 /// The part of the window that the map leaves free for the buttons and a margin.
 const RESERVED_SPACE: egui::Vec2 = egui::vec2(36.0, 90.0);
@@ -131,15 +133,17 @@ fn show_terrain(ui: &mut Ui, hud: &Hud, map: &mut WorldMapWindow, size: egui::Ve
     let outline = [rect.left_top(), rect.right_top(), rect.right_bottom(), rect.left_bottom()];
     view.paint_terrain(&painter, hud, &outline);
     view.paint_dots(&painter, hud, |at| rect.contains(at));
-    paint_regions(&painter, hud, view);
     view.paint_player(&painter, hud, 8.0);
-    view.paint_quests(&painter, hud, 30.0, |at| rect.shrink(18.0).clamp(at));
+    let mut taken = view.paint_quests(&painter, hud, 30.0, |at| rect.shrink(18.0).clamp(at));
+    let player = map_position_of(hud.player).map(|it| view.to_screen(it));
+    taken.extend(player.map(|it| egui::Rect::from_center_size(it, egui::Vec2::splat(20.0))));
+    paint_regions(&painter, hud, view, taken);
     painter.rect_stroke(rect, 0, (1.5, ui.palette().outline), egui::StrokeKind::Inside);
     response.on_hover_cursor(egui::CursorIcon::Grab);
 }
 
-/// Larger regions are named first, and a name that would cover another is left out.
-fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
+/// Larger regions are named first, and a name that has no room beside what is `taken` is left out.
+fn paint_regions(painter: &Painter, hud: &Hud, view: View, mut taken: Vec<egui::Rect>) {
     let regions = hud.content.iter::<Region>().filter(|(_, it)| it.from.floor == view.floor);
     let mut regions: Vec<_> = regions
         .map(|(_, region)| {
@@ -151,9 +155,7 @@ fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
         })
         .collect();
     regions.sort_by(|a, b| b.0.area().total_cmp(&a.0.area()));
-    let player = map_position_of(hud.player).map(|it| view.to_screen(it));
     let palette = painter.palette().on_black();
-    let mut taken: Vec<egui::Rect> = Vec::new();
     for (region, name) in regions {
         let seen = region.expand(view.scale / 2.0).intersect(painter.clip_rect());
         let (size, color) = if region.width() > 100.0 {
@@ -162,12 +164,13 @@ fn paint_regions(painter: &Painter, hud: &Hud, view: View) {
             (13.0, palette.text)
         };
         let text = painter.layout_no_wrap(name.clone(), FontId::proportional(size), color).size();
-        let mut label = egui::Rect::from_center_size(seen.center(), text + egui::vec2(14.0, 4.0));
-        if let Some(player) = player.filter(|&it| label.expand(10.0).contains(it)) {
-            label = label.translate(egui::vec2(0.0, player.y - 12.0 - label.bottom()));
-        }
-        let fits = seen.is_positive() && painter.clip_rect().contains_rect(label);
-        if fits && !taken.iter().any(|it| it.intersects(label)) {
+        let label = egui::Rect::from_center_size(seen.center(), text + egui::vec2(14.0, 4.0));
+        let is_free = |label: &egui::Rect| {
+            painter.clip_rect().contains_rect(*label)
+                && !taken.iter().any(|it| it.intersects(*label))
+        };
+        let mut places = LABEL_SHIFTS.iter().map(|&down| label.translate(egui::vec2(0.0, down)));
+        if let Some(label) = places.find(is_free).filter(|_| seen.is_positive()) {
             painter.rect_filled(label, 4, BACKDROP);
             outlined_text(painter, label.center(), Align2::CENTER_CENTER, name, size, color);
             taken.push(label);
