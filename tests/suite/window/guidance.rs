@@ -66,7 +66,8 @@ impl Screen {
 
     fn drop_pebble(&mut self) {
         self.give("pebble", 1);
-        let held = InventoryItem { slot: 0, item: self.game.id("pebble") };
+        let (slot, stack) = self.ada().get::<Inventory>().unwrap().iter().last().unwrap();
+        let held = InventoryItem { slot, item: stack.item };
         self.app.world_mut().act(UseItem::new(held, "items.drop"));
         self.ticks(4);
     }

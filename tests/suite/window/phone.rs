@@ -15,9 +15,7 @@ impl Screen {
             |app| _ = app.add_plugins(rules(starter_content())),
             PreferencesFolder(None),
         );
-        screen.app.world_mut().act(CloseScreen);
-        screen.app.world_mut().resource_mut::<InterfacePreferences>().hints = false;
-        screen.ticks(2);
+        screen.skip_the_welcome();
         let mut platform = screen
             .app
             .insert_resource(FormFactor::Handheld)

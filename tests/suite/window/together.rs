@@ -19,6 +19,7 @@ struct Pair {
 impl Pair {
     fn new(size: Vec2) -> Self {
         let mut tour = Tour::start();
+        tour.screen.skip_the_welcome();
         if size.min_element() < 500.0 {
             tour.screen.app.insert_resource(FormFactor::Handheld);
         }
