@@ -113,7 +113,7 @@ fn check_reports_placeholders_and_says_how_much_is_translated() {
 fn check_names_a_themes_broken_files() {
     let home = with_starter();
     home.write(
-        "game/theme.ron",
+        "game/theme/theme.ron",
         r#"(settings: (theme: (logo: "logo.png", fonts: (text: ["text.ttf"]))))"#,
     );
     home.write("game/logo.png", "<html>");
@@ -134,7 +134,7 @@ fn check_reports_a_corner_or_hotspot_that_its_picture_cannot_hold() {
     let theme = |corner, y| {
         let frame = format!(r#"frame: (picture: "frame.png", corner: {corner})"#);
         let cursor = format!(r#"cursor: (picture: "cursor.png", hotspot: (0, {y}))"#);
-        home.write("game/theme.ron", format!("(settings: (theme: ({frame}, {cursor})))"));
+        home.write("game/theme/theme.ron", format!("(settings: (theme: ({frame}, {cursor})))"));
     };
     theme(4, 7);
     home.run(&["check", "game"]);
