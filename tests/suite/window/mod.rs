@@ -144,9 +144,8 @@ impl Screen {
         panic!("it never happened; the log says {:?}", self.world().resource::<NoticeLog>());
     }
 
-    /// The starter game greets a new player with the window for their look, and with hints.
+    /// The starter game greets a new player with hints.
     fn skip_the_welcome(&mut self) {
-        self.app.world_mut().act(CloseScreen);
         self.app.world_mut().resource_mut::<InterfacePreferences>().hints = false;
         self.ticks(2);
     }

@@ -155,7 +155,6 @@ fn all_that_comes_of_using_each_thing_in_the_game_is_translated() {
     }
 
     tour.screen.game.teleport(tour.screen.bob, start.offset(1, 0));
-    tour.screen.game.send(tour.screen.bob, CloseScreen);
     let bob = tour.screen.game.id_of(tour.screen.bob);
     tour.act(Interact::new("items.ask_to_trade", bob));
     tour.screen.game.act(tour.screen.bob, Interact::new("items.ask_to_trade", ada));
